@@ -1,0 +1,95 @@
+package io.cacheport.sheet;
+
+import java.time.format.DateTimeFormatter;
+import org.jspecify.annotations.Nullable;
+
+/** One field of a table. */
+public final class Field {
+    private final int position;
+    private final String name;
+    private final FieldType type;
+    private final boolean key;
+    private final @Nullable DateTimeFormatter format;
+    private final @Nullable String compute;
+
+    Field(
+            int position,
+            String name,
+            FieldType type,
+            boolean key,
+            @Nullable DateTimeFormatter format,
+            @Nullable String compute) {
+        this.position = position;
+        this.name = name;
+        this.type = type;
+        this.key = key;
+        this.format = format;
+        this.compute = compute;
+    }
+
+    /** Returns the field's place in its sheet, from 0. */
+    public int position() {
+        return position;
+    }
+
+    /** Returns the name as the sheet spells it. */
+    public String name() {
+        return name;
+    }
+
+    /** Returns the type of the field's values. */
+    public FieldType type() {
+        return type;
+    }
+
+    /** Whether the field is part of the key. */
+    public boolean isKey() {
+        return key;
+    }
+
+    /** Returns the expression that computes the field, if it has one. */
+    public @Nullable String compute() {
+        return compute;
+    }
+
+    /**
+     * Reads a value as a message spells it.
+     *
+     * @return the text to store, or null if the value counts as not given
+     * @throws ValueException if the value does not fit
+     */
+    public @Nullable String read(String text) {
+        if (type == FieldType.STRING) {
+            if (key && text.isBlank()) {
+                throw ValueException.invalid("is a key field, so it must not be blank");
+            }
+            return whole(text);
+        }
+        if (text.isBlank()) {
+            return null;
+        }
+        if (format != null) {
+            return type == FieldType.DATE ? Dates.date(text, format) : Dates.timestamp(text, format);
+        }
+        if (type == FieldType.JSON) {
+            String json = whole(type.read(text));
+            return json.equals("null") ? null : json;
+        }
+        return type.read(text);
+    }
+
+    /** Half a surrogate pair has no UTF-8, and would be stored as a question mark. */
+    private static String whole(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (Character.isSurrogate(text.charAt(i)) && !Character.isSupplementaryCodePoint(text.codePointAt(i++))) {
+                throw ValueException.expected("text with no half of a surrogate pair", text);
+            }
+        }
+        return text;
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

@@ -1,0 +1,39 @@
+package io.cacheport.sheet;
+
+import org.jspecify.annotations.Nullable;
+
+/** The compiled expression of a computed field. It is a pure function of the entry, and its work is bounded. */
+public final class Formula {
+
+    /** A part of an expression, over the stored text of the fields as now given and as they were. */
+    interface Term {
+        @Nullable
+        Object evaluate(@Nullable String[] given, @Nullable String[] stored);
+    }
+
+    private final Field field;
+    private final Term term;
+
+    Formula(Field field, Term term) {
+        this.field = field;
+        this.term = term;
+    }
+
+    /** Returns the field that this computes. */
+    public Field field() {
+        return field;
+    }
+
+    /**
+     * Computes the field.
+     *
+     * @param given the fields as the write gives them, with the computed fields above this one
+     * @param stored the fields as they were before the write
+     * @return the text to store, or null for no value
+     * @throws ValueException if there is no result, or it does not fit the field
+     */
+    public @Nullable String evaluate(@Nullable String[] given, @Nullable String[] stored) {
+        Object result = term.evaluate(given, stored);
+        return result == null ? null : field.read(Operations.text(result));
+    }
+}

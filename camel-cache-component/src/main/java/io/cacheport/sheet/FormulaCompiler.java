@@ -1,0 +1,143 @@
+package io.cacheport.sheet;
+
+import com.ezylang.evalex.Expression;
+import com.ezylang.evalex.config.ExpressionConfiguration;
+import com.ezylang.evalex.parser.ASTNode;
+import com.ezylang.evalex.parser.ParseException;
+import com.ezylang.evalex.parser.Token;
+import io.cacheport.sheet.Formula.Term;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compiles an expression against its sheet.
+ *
+ * <p>EvalEx parses; the meaning is ours, in {@link Operations}. Its evaluator rounds sums as it rounds quotients, joins
+ * text when one side of {@code +} is null, and looks names up at every call.
+ */
+final class FormulaCompiler {
+    private static final ExpressionConfiguration SYNTAX = ExpressionConfiguration.builder()
+            .arraysAllowed(false)
+            .implicitMultiplicationAllowed(false)
+            .singleQuoteStringLiteralsAllowed(true)
+            .build();
+    private static final int LONGEST = 2000;
+    private static final String CACHE_VALUE = "_cacheValue";
+    private static final String STORED = "_stored";
+
+    private final Field target;
+    private final List<Field> fields;
+    private final Consumer<String> faults;
+
+    private FormulaCompiler(Field target, List<Field> fields, Consumer<String> faults) {
+        this.target = target;
+        this.fields = fields;
+        this.faults = faults;
+    }
+
+    static Optional<Formula> compile(String expression, Field target, List<Field> fields, Consumer<String> faults) {
+        if (expression.length() > LONGEST) {
+            return Optional.empty(); // the schema has reported it
+        }
+        ASTNode tree;
+        try {
+            tree = new Expression(expression, SYNTAX).getAbstractSyntaxTree();
+        } catch (ParseException e) {
+            faults.accept("can't be read at character " + e.getStartPosition() + ": " + e.getMessage());
+            return Optional.empty();
+        } catch (RuntimeException e) {
+            faults.accept("is no complete expression; an example is COALESCE(_cacheValue, 0) + 1");
+            return Optional.empty();
+        }
+        return Optional.of(new Formula(target, new FormulaCompiler(target, fields, faults).term(tree)));
+    }
+
+    private Term term(ASTNode node) {
+        Token token = node.getToken();
+        String word = token.getValue();
+        return switch (token.getType()) {
+            case NUMBER_LITERAL -> number(word);
+            case STRING_LITERAL -> constant(word);
+            case VARIABLE_OR_CONSTANT -> name(word);
+            case STRUCTURE_SEPARATOR -> storedField(node.getParameters());
+            default ->
+                operation(word, node.getParameters().stream().map(this::term).toList());
+        };
+    }
+
+    private Term operation(String word, List<Term> operands) {
+        Term term = Operations.of(word.toUpperCase(Locale.ROOT), operands);
+        return term != null
+                ? term
+                : fault("uses " + word + ", which a computed field can't; the functions are " + Operations.FUNCTIONS);
+    }
+
+    private Term number(String word) {
+        try {
+            return constant(new BigDecimal(Numbers.decimal(word)));
+        } catch (ValueException e) {
+            return fault("has a number that " + e.getMessage());
+        }
+    }
+
+    private Term name(String word) {
+        if (word.equalsIgnoreCase(CACHE_VALUE)) {
+            return stored(target);
+        }
+        Field field = find(word);
+        if (field == null) {
+            return switch (Words.fold(word)) {
+                case "true" -> constant(true);
+                case "false" -> constant(false);
+                case "null" -> constant(null);
+                default -> unknown(word);
+            };
+        }
+        if (field.compute() != null && field.position() >= target.position()) {
+            return fault(
+                    "uses " + Words.quote(word) + ", which is not computed yet; for its value before the write use "
+                            + (field.equals(target) ? CACHE_VALUE : STORED + "." + field.name()));
+        }
+        return (given, stored) -> Operations.value(field.type(), given[field.position()]);
+    }
+
+    private Term storedField(List<ASTNode> parts) {
+        if (!parts.get(0).getToken().getValue().equalsIgnoreCase(STORED)) {
+            return fault("has a dot that does not follow _stored, as in _stored.price");
+        }
+        String word = parts.get(1).getToken().getValue();
+        Field field = find(word);
+        return field == null ? unknown(word) : stored(field);
+    }
+
+    private static Term stored(Field field) {
+        return (given, stored) -> Operations.value(field.type(), stored[field.position()]);
+    }
+
+    private @Nullable Field find(String word) {
+        return fields.stream()
+                .filter(field -> Words.fold(field.name()).equals(Words.fold(word)))
+                .findFirst()
+                .orElse(null);
+    }
+
+    private Term unknown(String word) {
+        List<String> names = new ArrayList<>(fields.stream().map(Field::name).toList());
+        names.add(CACHE_VALUE);
+        return fault("uses " + Words.quote(word) + ", which is no field; " + Words.didYouMean(word, names));
+    }
+
+    private Term fault(String text) {
+        faults.accept(text);
+        return constant(null);
+    }
+
+    private static Term constant(@Nullable Object value) {
+        return (given, stored) -> value;
+    }
+}

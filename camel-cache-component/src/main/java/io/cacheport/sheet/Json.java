@@ -1,0 +1,91 @@
+package io.cacheport.sheet;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+
+/** JSON as the cache reads it: within our limits rather than Jackson's, and with every number's digits kept. */
+public final class Json {
+    /** Makes parsers that refuse deep nesting and endless numbers, but take a string of any length. */
+    public static final JsonFactory FACTORY = JsonFactory.builder()
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxNestingDepth(100)
+                    .maxNumberLength(Numbers.MAX_LENGTH)
+                    .maxStringLength(Integer.MAX_VALUE)
+                    .build())
+            .build();
+
+    private Json() {}
+
+    /** Copies the value that the parser is at, each number as it was typed. Leaves the parser at its last token. */
+    public static void copy(JsonParser from, JsonGenerator to) throws IOException {
+        int depth = 0;
+        do {
+            JsonToken token = from.currentToken();
+            if (token.isNumeric()) {
+                to.writeNumber(from.getText());
+            } else {
+                to.copyCurrentEvent(from);
+            }
+            depth += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
+        } while (depth > 0 && from.nextToken() != null);
+    }
+
+    /** Returns the value that the parser is at as compact text. Leaves the parser at its last token. */
+    public static String text(JsonParser from) throws IOException {
+        StringWriter text = new StringWriter();
+        try (JsonGenerator to = FACTORY.createGenerator(text)) {
+            copy(from, to);
+        }
+        return text.toString();
+    }
+
+    /** Returns what Jackson found wrong, without its hints about parser features and its own way to give a place. */
+    public static String complaint(JsonProcessingException e) {
+        return e.getOriginalMessage()
+                .replaceAll("\\[Source: [^;]*; (line: \\d+(, column: \\d+)?)\\]", "$1")
+                .replaceAll("(line|column): ", "$1 ")
+                .replaceAll("(: enable `| \\(not recognized as one since| \\(consider enabling).*", "")
+                .replaceAll("\\p{Cntrl}", " ");
+    }
+
+    static String compact(String text) {
+        try (JsonParser parser = FACTORY.createParser(text)) {
+            String compact = parser.nextToken() == null ? null : text(parser);
+            if (compact == null || parser.nextToken() != null) {
+                throw ValueException.expected("one JSON value", text);
+            }
+            return compact;
+        } catch (StreamConstraintsException e) {
+            throw ValueException.tooLarge("is nested more than 100 deep, or has a number of more than 1,000 digits");
+        } catch (IOException e) {
+            throw ValueException.expected("JSON", text);
+        }
+    }
+
+    /** Returns stored JSON as maps, lists, strings, booleans and exact numbers. */
+    static Object toJava(String text) {
+        try {
+            return Mapper.EXACT.readValue(text, Object.class);
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Loaded only when a caller wants Java objects. */
+    private static final class Mapper {
+        static final ObjectMapper EXACT = JsonMapper.builder(FACTORY.copy())
+                .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+                .build();
+    }
+}

@@ -1,0 +1,133 @@
+package io.cacheport.sheet;
+
+import com.fasterxml.jackson.core.io.NumberOutput;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.regex.Pattern;
+
+/** Reads numbers into their stored text, and compares that text without parsing it. */
+final class Numbers {
+    private static final int MAX_DIGITS = 1000;
+    private static final int MAX_EXPONENT = 1000;
+
+    /** The longest that a number within both limits can be when it is written out, with room for a sign and a point. */
+    static final int MAX_LENGTH = MAX_DIGITS + MAX_EXPONENT + 10;
+
+    private static final Pattern SPELLING = Pattern.compile("[-+]?+(\\d++\\.?+\\d*+|\\.\\d++)([eE][-+]?+\\d++)?+");
+
+    private Numbers() {}
+
+    static String integer(String text, long min, long max, String expected) {
+        if (text.length() < 10 && isPlain(text, false) && max >= Integer.MAX_VALUE) {
+            return text;
+        }
+        BigDecimal number = parse(text, expected).stripTrailingZeros();
+        if (number.scale() > 0) {
+            throw ValueException.expected(expected, text);
+        }
+        if (number.compareTo(BigDecimal.valueOf(min)) < 0 || number.compareTo(BigDecimal.valueOf(max)) > 0) {
+            throw ValueException.expected(expected + " from " + min + " to " + max, text);
+        }
+        return Long.toString(number.longValue());
+    }
+
+    static String decimal(String text) {
+        return text.length() < MAX_DIGITS && isPlain(text, true)
+                ? text
+                : parse(text, "a decimal").toPlainString();
+    }
+
+    // Jackson prints the shortest digits on every JDK. Double.toString changed in 19, and servers must agree on keys.
+    static String singlePrecision(String text) {
+        float number = Float.parseFloat(parse(text, "a float").toString());
+        if (Float.isInfinite(number)) {
+            throw ValueException.expected("a float, at most " + Float.MAX_VALUE, text);
+        }
+        return NumberOutput.toString(number + 0.0f, true);
+    }
+
+    static String doublePrecision(String text) {
+        double number = Double.parseDouble(parse(text, "a double").toString());
+        if (Double.isInfinite(number)) {
+            throw ValueException.expected("a double, at most " + Double.MAX_VALUE, text);
+        }
+        return NumberOutput.toString(number + 0.0, true);
+    }
+
+    private static BigDecimal parse(String text, String expected) {
+        String spelled = text.strip();
+        try {
+            if (spelled.length() <= MAX_LENGTH) {
+                return withinLimits(new BigDecimal(spelled));
+            }
+        } catch (NumberFormatException e) {
+            // Either no number, or one whose exponent overflows an int: the spelling tells which.
+        }
+        throw SPELLING.matcher(spelled).matches() ? pastLimits() : ValueException.expected(expected, text);
+    }
+
+    static BigDecimal withinLimits(BigDecimal number) {
+        long exponent = (long) number.precision() - number.scale() - 1;
+        if (Math.abs(exponent) > MAX_EXPONENT) {
+            throw pastLimits();
+        }
+        // 1E+1000 is within the limits, so it must also be read back once it has been written out.
+        if (number.precision() > MAX_DIGITS
+                && (number.scale() != 0 || number.stripTrailingZeros().precision() > MAX_DIGITS)) {
+            throw pastLimits();
+        }
+        return number;
+    }
+
+    private static ValueException pastLimits() {
+        return ValueException.tooLarge("has more than 1,000 digits, or an exponent past 1,000 either way");
+    }
+
+    /** Whether the text is already as it would be stored. Anything doubtful, such as {@code -0.5}, is not. */
+    private static boolean isPlain(String text, boolean mayHaveFraction) {
+        int length = text.length();
+        int first = length > 0 && text.charAt(0) == '-' ? 1 : 0;
+        int point = -1;
+        for (int i = first; i < length; i++) {
+            char c = text.charAt(i);
+            if (c == '.' && mayHaveFraction && point < 0) {
+                point = i;
+            } else if (c < '0' || c > '9') {
+                return false;
+            }
+        }
+        int wholeDigits = (point < 0 ? length : point) - first;
+        return wholeDigits > 0
+                && point != length - 1
+                && (text.charAt(first) != '0' || (wholeDigits == 1 && first == 0));
+    }
+
+    /** Returns where a stored decimal ends once the zeros that do not change its value are left off. */
+    static int significantEnd(byte[] text, int from, int to) {
+        int point = wholeEnd(text, from, to);
+        int end = to;
+        while (end > point && (text[end - 1] == '0' || end - 1 == point)) {
+            end--;
+        }
+        return end;
+    }
+
+    /** Compares two stored numbers that have no exponent and no spare zeros. */
+    static int compare(byte[] a, int aFrom, int aTo, byte[] b, int bFrom, int bTo) {
+        boolean negative = a[aFrom] == '-';
+        if (negative != (b[bFrom] == '-')) {
+            return negative ? -1 : 1;
+        }
+        int longer = (wholeEnd(a, aFrom, aTo) - aFrom) - (wholeEnd(b, bFrom, bTo) - bFrom);
+        int magnitude = longer != 0 ? longer : Arrays.compare(a, aFrom, aTo, b, bFrom, bTo);
+        return negative ? -magnitude : magnitude;
+    }
+
+    private static int wholeEnd(byte[] text, int from, int to) {
+        int at = from;
+        while (at < to && text[at] != '.') {
+            at++;
+        }
+        return at;
+    }
+}

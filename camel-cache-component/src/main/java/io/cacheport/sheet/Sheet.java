@@ -1,0 +1,204 @@
+package io.cacheport.sheet;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A property sheet: the fields and settings of one cache. Immutable, and valid by construction. */
+public final class Sheet {
+
+    /** What a cache holds. */
+    public enum Kind {
+        /** Entries made of fields. */
+        TABLE,
+        /** Any body under a string key. */
+        DOCUMENTS
+    }
+
+    /** What a write does to the stored data fields that it leaves out. */
+    public enum Update {
+        /** Keeps them. */
+        MERGE,
+        /** Drops them. */
+        REPLACE
+    }
+
+    /** Who shares a table. */
+    public enum Scope {
+        /** Every server of the cluster. */
+        CLUSTER,
+        /** Nobody: each server has its own. */
+        NODE
+    }
+
+    private final JsonNode json;
+    private final String name;
+    private final List<Field> fields;
+    private final List<Field> keyFields;
+    private final List<Formula> formulas;
+    private final Map<String, Field> byName = new HashMap<>();
+
+    Sheet(JsonNode json, List<Field> fields, List<Formula> formulas) {
+        this.json = json;
+        this.name = json.path("name").asText();
+        this.fields = List.copyOf(fields);
+        this.keyFields = fields.stream().filter(Field::isKey).toList();
+        this.formulas = List.copyOf(formulas);
+        for (Field field : fields) {
+            byName.put(field.name(), field);
+            byName.put(Words.fold(field.name()), field);
+        }
+    }
+
+    /** Starts a sheet in Java. It is checked as a file would be. */
+    public static SheetBuilder named(String name) {
+        return new SheetBuilder(name);
+    }
+
+    /**
+     * Reads a sheet from a file.
+     *
+     * @throws SheetException with every fault, if the file is missing or wrong
+     */
+    public static Sheet read(Path file) {
+        try {
+            return read(Files.readAllBytes(file), file.toString());
+        } catch (NoSuchFileException e) {
+            throw new SheetException(List.of(file + ": no such file"));
+        } catch (IOException e) {
+            throw new SheetException(List.of(file + ": can't be read: " + e.getMessage()));
+        }
+    }
+
+    /**
+     * Reads a sheet from a file's content.
+     *
+     * @param source what faults call the file
+     * @throws SheetException with every fault
+     */
+    public static Sheet read(byte[] content, String source) {
+        return SheetReader.read(SheetSource.parse(content, source));
+    }
+
+    /**
+     * Reads a sheet from JSON text.
+     *
+     * @throws SheetException with every fault
+     */
+    public static Sheet parse(String json) {
+        return read(json.getBytes(StandardCharsets.UTF_8), "sheet");
+    }
+
+    /** Returns the cache's name. */
+    public String name() {
+        return name;
+    }
+
+    /** Returns what the cache holds. */
+    public Kind kind() {
+        return Words.constant(Kind.class, json.path("kind").asText("table"));
+    }
+
+    /** Returns every field, in the sheet's order. */
+    public List<Field> fields() {
+        return fields;
+    }
+
+    /** Returns the key fields, in the sheet's order. */
+    public List<Field> keyFields() {
+        return keyFields;
+    }
+
+    /** Returns the data fields, in the sheet's order. */
+    public List<Field> dataFields() {
+        return fields.stream().filter(field -> !field.isKey()).toList();
+    }
+
+    /** Finds a field by name, whatever its letter case and surrounding spaces. */
+    public @Nullable Field field(String name) {
+        Field exact = byName.get(name);
+        return exact != null ? exact : byName.get(Words.fold(name));
+    }
+
+    /** Returns the formulas of the computed fields, in the order they run. */
+    public List<Formula> formulas() {
+        return formulas;
+    }
+
+    /** Returns the size limit, if there is one. */
+    public @Nullable Threshold threshold() {
+        JsonNode threshold = json.get("threshold");
+        if (threshold == null) {
+            return null;
+        }
+        String remove = threshold.path("remove").asText("least-recently-added");
+        return new Threshold(threshold.path("entries").asInt(), Words.constant(Threshold.Remove.class, remove));
+    }
+
+    /** Returns what a write does to the fields that it leaves out. */
+    public Update update() {
+        return Words.constant(Update.class, json.path("update").asText("merge"));
+    }
+
+    /** Returns how long an entry lasts after its last write, if not for ever. */
+    public @Nullable Duration expireAfterWrite() {
+        return duration("/expire/afterWrite");
+    }
+
+    /** Returns how long an entry lasts after it was last written or found, if not for ever. */
+    public @Nullable Duration expireAfterAccess() {
+        return duration("/expire/afterAccess");
+    }
+
+    private @Nullable Duration duration(String pointer) {
+        String text = json.at(pointer).textValue();
+        return text == null ? null : Duration.parse(text);
+    }
+
+    /** Returns how many parts the cache is spread over. */
+    public int shards() {
+        return json.path("shards").asInt(1);
+    }
+
+    /** Returns the endpoint that is asked on a miss, if there is one. */
+    public @Nullable String loader() {
+        return json.path("loader").textValue();
+    }
+
+    /** Returns who shares the table. */
+    public Scope scope() {
+        return Words.constant(Scope.class, json.path("scope").asText("cluster"));
+    }
+
+    /** Returns the sheet as JSON that {@link #parse} takes back. */
+    public String toJson() {
+        return json.toString();
+    }
+
+    JsonNode json() {
+        return json;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Sheet sheet && json.equals(sheet.json);
+    }
+
+    @Override
+    public int hashCode() {
+        return json.hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

@@ -1,0 +1,99 @@
+package io.cacheport.sheet;
+
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonPointer;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A sheet's JSON before it is checked. It knows where each part stands in the file, and collects the faults. */
+final class SheetSource {
+    static final ObjectMapper MAPPER = JsonMapper.builder()
+            .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_TRAILING_COMMA)
+            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+            .build();
+
+    private record Fault(int line, int column, String text) {}
+
+    private final String name;
+    private final JsonNode json;
+    private final Map<String, JsonLocation> places;
+    private final List<Fault> faults = new ArrayList<>();
+
+    private SheetSource(String name, JsonNode json, Map<String, JsonLocation> places) {
+        this.name = name;
+        this.json = json;
+        this.places = places;
+    }
+
+    static SheetSource of(JsonNode json) {
+        return new SheetSource("sheet " + json.path("name"), json, Map.of());
+    }
+
+    static SheetSource parse(byte[] content, String name) {
+        Map<String, JsonLocation> places = new HashMap<>();
+        try (JsonParser parser = MAPPER.createParser(content)) {
+            if (parser.nextToken() == null) {
+                throw unreadable(name, null, "the file is empty; a sheet is a JSON object with a name and fields");
+            }
+            do {
+                places.putIfAbsent(
+                        parser.getParsingContext().pathAsPointer().toString(), parser.currentTokenLocation());
+            } while (!parser.getParsingContext().inRoot() && parser.nextToken() != null);
+            if (parser.nextToken() != null) {
+                throw unreadable(name, parser.currentTokenLocation(), "the sheet has ended; a file holds one sheet");
+            }
+            return new SheetSource(name, MAPPER.readTree(content), places);
+        } catch (JsonProcessingException e) {
+            throw unreadable(name, e.getLocation(), "this is not JSON: " + Json.complaint(e));
+        } catch (IOException e) {
+            throw unreadable(name, null, "this is not JSON: " + e.getMessage());
+        }
+    }
+
+    private static SheetException unreadable(String name, @Nullable JsonLocation at, String text) {
+        return new SheetException(List.of(place(name, at) + ": " + text));
+    }
+
+    private static String place(String name, @Nullable JsonLocation at) {
+        return at == null ? name : name + ":" + at.getLineNr() + ":" + at.getColumnNr();
+    }
+
+    JsonNode json() {
+        return json;
+    }
+
+    /** Notes a fault at a JSON Pointer, which the message shows as {@code fields[2].type}. */
+    void fault(String pointer, String text) {
+        StringBuilder path = new StringBuilder();
+        for (JsonPointer step = JsonPointer.compile(pointer); !step.matches(); step = step.tail()) {
+            path.append(
+                    step.mayMatchElement() ? "[" + step.getMatchingIndex() + "]" : "." + step.getMatchingProperty());
+        }
+        String part = path.isEmpty() ? "the sheet" : path.substring(path.charAt(0) == '.' ? 1 : 0);
+        JsonLocation at = places.get(pointer);
+        String line = place(name, at) + ": " + part + " " + text;
+        faults.add(at == null ? new Fault(0, 0, line) : new Fault(at.getLineNr(), at.getColumnNr(), line));
+    }
+
+    void throwFaults() {
+        if (!faults.isEmpty()) {
+            throw new SheetException(faults.stream()
+                    .sorted(Comparator.comparingInt(Fault::line).thenComparingInt(Fault::column))
+                    .map(Fault::text)
+                    .distinct()
+                    .toList());
+        }
+    }
+}

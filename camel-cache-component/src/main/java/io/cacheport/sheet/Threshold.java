@@ -1,0 +1,22 @@
+package io.cacheport.sheet;
+
+/**
+ * The exact size limit of a table.
+ *
+ * @param entries the most entries held
+ * @param remove what an add removes from a full table
+ */
+public record Threshold(int entries, Remove remove) {
+
+    /** The ways to make room. */
+    public enum Remove {
+        /** The entry added longest ago. Updates don't count. */
+        LEAST_RECENTLY_ADDED,
+        /** The entry written longest ago. */
+        LEAST_RECENTLY_UPDATED,
+        /** The entry written or found longest ago. */
+        LEAST_RECENTLY_ACCESSED,
+        /** Every entry. */
+        ALL
+    }
+}

@@ -1,0 +1,5 @@
+/** The property sheet: a cache's fields, their types and values, and its settings. */
+@NullMarked
+package io.cacheport.sheet;
+
+import org.jspecify.annotations.NullMarked;
