@@ -1,0 +1,108 @@
+package io.cacheport.table;
+
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.Arrays;
+
+/** Slots from oldest to newest, each with a stamp that never falls along the list. Changes can be rolled back. */
+final class Order {
+    /** What comes before the oldest slot and after the newest. */
+    static final int END = 0;
+
+    private static final int UNLINKED = -1;
+    private static final int SMALL_JOURNAL = 4096;
+
+    private int[] next = {END};
+    private int[] previous = {END};
+    private long[] stamps = {0};
+
+    /** Two numbers for each change since the last commit: the slot with the one that was before it, and its stamp. */
+    private long[] journal = new long[16];
+
+    private int journalLength;
+
+    int oldest() {
+        return next[END];
+    }
+
+    int after(int slot) {
+        return next[slot];
+    }
+
+    long stamp(int slot) {
+        return stamps[slot];
+    }
+
+    /** Makes a slot the newest, whether or not it is in the order yet. */
+    void touch(int slot, long stamp) {
+        if (slot >= next.length) {
+            int old = next.length;
+            next = Arrays.copyOf(next, Slots.roomFor(slot));
+            previous = Arrays.copyOf(previous, next.length);
+            stamps = Arrays.copyOf(stamps, next.length);
+            Arrays.fill(previous, old, previous.length, UNLINKED);
+        }
+        remove(slot);
+        link(slot, previous[END], stamp);
+    }
+
+    void remove(int slot) {
+        if (journalLength == journal.length) {
+            journal = Arrays.copyOf(journal, journalLength * 2);
+        }
+        journal[journalLength++] = (long) previous[slot] << 32 | slot;
+        journal[journalLength++] = stamps[slot];
+        unlink(slot);
+    }
+
+    private void link(int slot, int before, long stamp) {
+        stamps[slot] = stamp;
+        previous[slot] = before;
+        next[slot] = next[before];
+        previous[next[before]] = slot;
+        next[before] = slot;
+    }
+
+    private void unlink(int slot) {
+        if (previous[slot] != UNLINKED) {
+            next[previous[slot]] = next[slot];
+            previous[next[slot]] = previous[slot];
+            previous[slot] = UNLINKED;
+        }
+    }
+
+    void commit() {
+        journalLength = 0;
+        if (journal.length > SMALL_JOURNAL) {
+            journal = new long[SMALL_JOURNAL];
+        }
+    }
+
+    void rollBack() {
+        for (int at = journalLength - 2; at >= 0; at -= 2) {
+            int slot = (int) journal[at];
+            int before = (int) (journal[at] >> 32);
+            unlink(slot);
+            if (before != UNLINKED) {
+                link(slot, before, journal[at + 1]);
+            }
+        }
+        commit();
+    }
+
+    /** Writes the order, with each slot under the number that it will have when read. */
+    void write(DataOutput out, int[] renumbered) throws IOException {
+        for (int slot = oldest(); slot != END; slot = next[slot]) {
+            out.writeInt(renumbered[slot]);
+            out.writeLong(stamps[slot]);
+        }
+    }
+
+    void read(DataInput in, int size) throws IOException {
+        for (int i = 0; i < size; i++) {
+            touch(in.readInt(), in.readLong());
+            commit();
+        }
+    }
+}

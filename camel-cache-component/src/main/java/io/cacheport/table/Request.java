@@ -1,0 +1,26 @@
+package io.cacheport.table;
+
+import java.util.List;
+
+/**
+ * A valid message: its steps take effect in order, and all or none.
+ *
+ * @param steps the steps, by ascending index
+ */
+public record Request(List<Step> steps) {
+
+    /** A request of one step. */
+    public static Request of(Step step) {
+        return new Request(List.of(step));
+    }
+
+    /** Whether any step is more than a lookup. */
+    public boolean writes() {
+        for (Step step : steps) {
+            if (!(step instanceof Step.Find)) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,266 @@
+package io.cacheport.table;
+
+import io.cacheport.sheet.Field;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.ValueException;
+import io.cacheport.sheet.Words;
+import io.cacheport.table.Fault.Code;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rules that turn what an entry gives into what happens. A format feeds it names and values, entry by entry, and
+ * gets a request, or a {@link Rejection} with all the faults. Any method may throw that early, at a limit.
+ */
+public final class RequestBuilder {
+
+    /** What the port that took the message wants done. */
+    public enum Intent {
+        /** Write where key and data are given, else look up. */
+        INPUT,
+        /** Look up, whatever is given. */
+        LOOKUP,
+        /** Delete. */
+        DELETE,
+        /** Look up the entries that have a full key, and pass over the others. */
+        ENRICH,
+        /** Take a loader's answer: an entry that gives data is a write, with or without its key. */
+        LOAD
+    }
+
+    private final Sheet sheet;
+    private final Intent intent;
+    private final List<Step> steps = new ArrayList<>();
+    private final List<Fault> faults = new ArrayList<>();
+    private final Entry.Packer packer = new Entry.Packer();
+    private long heapBytes;
+
+    // The entry under way.
+    private final @Nullable String[] values;
+    private final boolean[] named;
+    private int index;
+    private int line;
+    private int faultsBefore;
+    private int keysGiven;
+    private int dataGiven;
+    private boolean all;
+    private boolean match;
+    private List<Integer> unset = List.of();
+
+    /** Starts a message. */
+    public RequestBuilder(Sheet sheet, Intent intent) {
+        this.sheet = sheet;
+        this.intent = intent;
+        this.values = new String[sheet.fields().size()];
+        this.named = new boolean[values.length];
+    }
+
+    /** Makes faults name a line of the file, rather than the entry's place, from here on. */
+    public void atLine(int line) {
+        this.line = line;
+    }
+
+    /** Returns the field that the entry names, or null after noting that there is none or that it is named twice. */
+    public @Nullable Field field(String name) {
+        Field field = known(name);
+        if (field == null) {
+            return null;
+        }
+        if (named[field.position()]) {
+            fault(Code.INVALID_VALUE, field.name(), Words.quote(field.name()) + " is given twice; keep one");
+            return null;
+        }
+        named[field.position()] = true;
+        return field;
+    }
+
+    private @Nullable Field known(String name) {
+        Field field = sheet.field(name);
+        if (field == null) {
+            List<String> names = name.startsWith("$")
+                    ? List.of("$all", "$match", "$unset")
+                    : sheet.fields().stream().map(Field::name).toList();
+            fault(
+                    Code.UNKNOWN_FIELD,
+                    name,
+                    "there is no field " + Words.quote(name) + "; " + Words.didYouMean(name, names));
+        }
+        return field;
+    }
+
+    /** Gives a field's value as the message spells it. For a {@code json} field, that is JSON text. */
+    public void value(Field field, String text) {
+        if (intent == Intent.ENRICH && text.isBlank()) {
+            return;
+        }
+        try {
+            String stored = field.read(text);
+            if (stored == null) {
+                return;
+            }
+            if (!field.isKey()) {
+                dataGiven++;
+            } else if (isLongKey(stored)) {
+                throw ValueException.tooLarge("is a key field, so it must be at most 4 KiB");
+            } else {
+                keysGiven++;
+            }
+            values[field.position()] = stored;
+        } catch (ValueException e) {
+            invalid(field, e);
+        }
+    }
+
+    private static boolean isLongKey(String text) {
+        return text.length() > Limits.KEY_BYTES
+                || (text.length() > Limits.KEY_BYTES / 3
+                        && text.getBytes(StandardCharsets.UTF_8).length > Limits.KEY_BYTES);
+    }
+
+    /** Notes that a field's value does not fit. */
+    public void invalid(Field field, ValueException e) {
+        Code code = e.isTooLarge() ? Code.TOO_LARGE : Code.INVALID_VALUE;
+        fault(code, field.name(), Words.quote(field.name()) + " " + e.getMessage());
+    }
+
+    /** The entry has {@code "$all": true}. */
+    public void all() {
+        all = true;
+    }
+
+    /** The entry has {@code "$match": true}. */
+    public void match() {
+        match = true;
+    }
+
+    /** The entry's {@code $unset} has this name. */
+    public void unset(String name) {
+        Field field = known(name);
+        if (field != null && field.isKey()) {
+            fault(
+                    Code.INVALID_VALUE,
+                    field.name(),
+                    Words.quote(field.name()) + " is a key field, so it can't be unset");
+        } else if (field != null && !unset.contains(field.position())) {
+            unset = new ArrayList<>(unset);
+            unset.add(field.position());
+        }
+    }
+
+    /** Notes a fault of the entry under way. The reason gains the cache's name and the entry's place. */
+    public void fault(Code code, @Nullable String field, String reason) {
+        String place = line > 0 ? "line " + line : "entry " + index;
+        faults.add(new Fault(index, code, field, sheet.name() + ", " + place + ": " + reason));
+        if (faults.size() == Limits.FAULTS) {
+            throw new Rejection(faults);
+        }
+    }
+
+    /** Returns the rejection of the whole message, for the caller to throw. The reason gains the cache's name. */
+    public Rejection reject(Code code, String reason) {
+        return new Rejection(code, sheet.name() + ": " + reason);
+    }
+
+    /** Ends the entry under way. What follows belongs to the next. */
+    public void endEntry() {
+        if (index == Limits.ENTRIES) {
+            throw reject(Code.TOO_LARGE, "the message has more than 1,000,000 entries; split it");
+        }
+        // With a value at fault, what the entry lacks is a guess: the misspelt name may be its key.
+        Step step = faults.size() == faultsBefore ? step() : null;
+        if (step != null) {
+            steps.add(step);
+            heapBytes += step.entry().size() + Limits.HEAP_BYTES_PER_ENTRY;
+            if (heapBytes > Limits.HEAP_BYTES) {
+                throw reject(Code.TOO_LARGE, "the message needs over a third of the heap; split it, or raise -Xmx");
+            }
+        }
+        index++;
+        faultsBefore = faults.size();
+        keysGiven = 0;
+        dataGiven = 0;
+        all = false;
+        match = false;
+        unset = List.of();
+        Arrays.fill(values, null);
+        Arrays.fill(named, false);
+    }
+
+    private @Nullable Step step() {
+        boolean fullKey = keysGiven == sheet.keyFields().size();
+        boolean data = dataGiven > 0 || !unset.isEmpty();
+        if (intent == Intent.ENRICH) {
+            return fullKey ? search(List.of()) : null;
+        }
+        if (intent == Intent.LOAD) {
+            return data ? write() : null;
+        }
+        if (all) {
+            if (keysGiven > 0 || data) {
+                fault(Code.INVALID_VALUE, "$all", "\"$all\" matches every entry, so it must be alone in its entry");
+            }
+            return search(List.of());
+        }
+        if (fullKey) {
+            return data && intent == Intent.INPUT ? write() : search(List.of());
+        }
+        if (keysGiven == 0) {
+            missingKey("no key is given; give ", "");
+        } else if (intent == Intent.DELETE && !match) {
+            missingKey("only part of the key is given; give ", ", or \"$match\": true to delete every match");
+        }
+        return search(data ? ignored() : List.of());
+    }
+
+    private Step write() {
+        for (int position : unset) {
+            if (values[position] != null) {
+                String name = sheet.fields().get(position).name();
+                fault(Code.INVALID_VALUE, name, Words.quote(name) + " is both given and unset; keep one");
+            }
+        }
+        for (String value : values) {
+            packer.add(value);
+        }
+        return new Step.Write(index, packer.finish(), unset);
+    }
+
+    private Step search(List<String> ignored) {
+        for (int position = 0; position < values.length; position++) {
+            packer.add(sheet.fields().get(position).isKey() ? values[position] : null);
+        }
+        Entry key = packer.finish();
+        return intent == Intent.DELETE ? new Step.Delete(index, key, ignored) : new Step.Find(index, key, ignored);
+    }
+
+    private List<String> ignored() {
+        return sheet.dataFields().stream()
+                .filter(field -> values[field.position()] != null || unset.contains(field.position()))
+                .map(Field::name)
+                .toList();
+    }
+
+    private void missingKey(String before, String after) {
+        List<String> missing = sheet.keyFields().stream()
+                .filter(field -> values[field.position()] == null)
+                .map(Field::name)
+                .toList();
+        String names = String.join(" and ", missing.stream().map(Words::quote).toList());
+        fault(Code.MISSING_KEY, missing.get(0), before + names + after);
+    }
+
+    /**
+     * Ends the message.
+     *
+     * @throws Rejection if any entry had a fault
+     */
+    public Request build() {
+        if (!faults.isEmpty()) {
+            throw new Rejection(faults);
+        }
+        return new Request(steps);
+    }
+}

@@ -1,0 +1,77 @@
+package io.cacheport.table;
+
+import io.cacheport.sheet.Formula;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.Threshold;
+import io.cacheport.sheet.Threshold.Remove;
+import io.cacheport.sheet.ValueException;
+import io.cacheport.sheet.Words;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a sheet means for a running table. */
+record Settings(Sheet sheet, int mostEntries, Remove remove, boolean merges, boolean lookupsChange) {
+
+    static Settings of(Sheet sheet) {
+        Threshold threshold = sheet.threshold();
+        Remove remove = threshold == null ? Remove.LEAST_RECENTLY_ADDED : threshold.remove();
+        return new Settings(
+                sheet,
+                threshold == null ? Integer.MAX_VALUE : threshold.entries(),
+                remove,
+                sheet.update() == Sheet.Update.MERGE,
+                remove == Remove.LEAST_RECENTLY_ACCESSED || sheet.expireAfterAccess() != null);
+    }
+
+    boolean updatesReorder() {
+        return remove == Remove.LEAST_RECENTLY_UPDATED || lookupsReorder();
+    }
+
+    boolean lookupsReorder() {
+        return remove == Remove.LEAST_RECENTLY_ACCESSED;
+    }
+
+    /** Returns the entry as a write leaves it: merged or replaced, less what is unset, and with its fields computed. */
+    Entry written(Step.Write write, Entry stored) {
+        Entry given = write.entry();
+        boolean computes = computes(write);
+        if (!computes && write.unset().isEmpty()) {
+            return merges ? given.over(stored) : given;
+        }
+        int fields = sheet.fields().size();
+        @Nullable String[] values = given.texts(fields);
+        @Nullable String[] before = stored.texts(fields);
+        for (Formula formula : computes ? sheet.formulas() : List.<Formula>of()) {
+            values[formula.field().position()] = compute(formula, values, before, write.index());
+        }
+        for (int field = 0; merges && field < fields; field++) {
+            boolean computed = computes && sheet.fields().get(field).compute() != null;
+            if (values[field] == null && !computed && !write.unset().contains(field)) {
+                values[field] = before[field];
+            }
+        }
+        return Entry.of(values);
+    }
+
+    /** A write that gives or unsets a computed field is a reset or a restore, and computes nothing. */
+    private boolean computes(Step.Write write) {
+        for (Formula formula : sheet.formulas()) {
+            int field = formula.field().position();
+            if (write.entry().has(field) || write.unset().contains(field)) {
+                return false;
+            }
+        }
+        return !sheet.formulas().isEmpty();
+    }
+
+    private @Nullable String compute(Formula formula, @Nullable String[] given, @Nullable String[] stored, int index) {
+        try {
+            return formula.evaluate(given, stored);
+        } catch (ValueException e) {
+            String field = formula.field().name();
+            String reason =
+                    sheet.name() + ", entry " + index + ": computed " + Words.quote(field) + " " + e.getMessage();
+            throw new Rejection(List.of(new Fault(index, Fault.Code.COMPUTE_FAILED, field, reason)));
+        }
+    }
+}
