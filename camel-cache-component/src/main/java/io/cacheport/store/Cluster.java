@@ -1,0 +1,174 @@
+package io.cacheport.store;
+
+import com.hazelcast.client.HazelcastClient;
+import com.hazelcast.client.config.ClientConfig;
+import com.hazelcast.client.config.XmlClientConfigBuilder;
+import com.hazelcast.client.config.YamlClientConfigBuilder;
+import com.hazelcast.cluster.Member;
+import com.hazelcast.config.Config;
+import com.hazelcast.config.JavaSerializationFilterConfig;
+import com.hazelcast.config.JoinConfig;
+import com.hazelcast.config.MapConfig;
+import com.hazelcast.config.SerializationConfig;
+import com.hazelcast.config.ServerSocketEndpointConfig;
+import com.hazelcast.config.SplitBrainProtectionConfig;
+import com.hazelcast.core.Hazelcast;
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.splitbrainprotection.SplitBrainProtectionOn;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.regex.Pattern;
+
+/** Hazelcast configurations under which the cache keeps its promises. None looks for peers by itself or phones home. */
+public final class Cluster {
+    private static final String MAJORITY = "cacheport.majority";
+    private static final Pattern CLIENT_FILE =
+            Pattern.compile("(?m)<hazelcast-client[\\s>]|^\\W*hazelcast-client\\W*:");
+
+    /** A member that has heard from no majority for this long stops answering, before the others go on without it. */
+    private static final int SILENCE_MILLIS = 3000;
+
+    private static final Map<String, String> DEFAULTS = Map.of(
+            "hazelcast.logging.type", "slf4j",
+            "hazelcast.heartbeat.interval.seconds", "1",
+            "hazelcast.max.no.heartbeat.seconds", "4",
+            "hazelcast.operation.backup.timeout.millis", "2000",
+            "hazelcast.merge.first.run.delay.seconds", "3",
+            "hazelcast.merge.next.run.delay.seconds", "3",
+            "hazelcast.wait.seconds.before.join", "0");
+
+    private Cluster() {}
+
+    static HazelcastInstance privateMember() {
+        Config config = prepare(new Config(), 1)
+                .setClusterName("cacheport-private-" + UUID.randomUUID())
+                .setProperty("hazelcast.partition.count", "17")
+                .setProperty("hazelcast.health.monitoring.level", "OFF");
+        config.getMetricsConfig().setEnabled(false);
+        config.getMapConfigs()
+                .values()
+                .forEach(map -> map.setStatisticsEnabled(!map.getName().equals(MapCheck.SHARDS)));
+        // A member must have a socket. With no way to join and no endpoint for clients, this one is of no use to
+        // anyone.
+        ServerSocketEndpointConfig endpoint =
+                new ServerSocketEndpointConfig().setPort(0).setPortAutoIncrement(false);
+        endpoint.getInterfaces().setEnabled(true).addInterface("127.0.0.1");
+        config.setProperty("hazelcast.socket.bind.any", "false");
+        config.getAdvancedNetworkConfig().setEnabled(true).setMemberEndpointConfig(endpoint);
+        return Hazelcast.newHazelcastInstance(config);
+    }
+
+    /**
+     * Returns the configuration of a member that finds its peers over TCP.
+     *
+     * @param bind the address to listen on
+     * @param port the port to listen on
+     * @param join every member's {@code host:port}
+     * @param size how many members there are when all are up; caches answer only where a majority is present
+     */
+    public static Config member(InetAddress bind, int port, List<String> join, int size) {
+        Config config = prepare(new Config(), size).setClusterName("cacheport");
+        config.getNetworkConfig().setPort(port).setPortAutoIncrement(false).setReuseAddress(true);
+        if (!bind.isAnyLocalAddress()) {
+            config.setProperty("hazelcast.socket.bind.any", "false");
+            config.setProperty("hazelcast.local.localAddress", bind.getHostAddress());
+        }
+        config.getNetworkConfig()
+                .getJoin()
+                .getTcpIpConfig()
+                .setEnabled(true)
+                .setMembers(join)
+                .setConnectionTimeoutSeconds(2);
+        return config;
+    }
+
+    /**
+     * Starts a member or a client from a user's XML or YAML file, as {@link #prepare} leaves it.
+     *
+     * @param size for a member, how many there are when all are up
+     */
+    public static HazelcastInstance start(Path file, int size) throws IOException {
+        if (!CLIENT_FILE.matcher(Files.readString(file)).find()) {
+            return Hazelcast.newHazelcastInstance(prepare(Config.loadFromFile(file.toFile()), size));
+        }
+        ClientConfig config = file.toString().endsWith(".xml")
+                ? new XmlClientConfigBuilder(file.toFile()).build()
+                : new YamlClientConfigBuilder(file.toFile()).build();
+        return HazelcastClient.newHazelcastClient(prepare(config));
+    }
+
+    /**
+     * Adds to a member's configuration what the cache needs: its maps, a failure where a backup has not answered, short
+     * heartbeats unless others are set, and protection against a split. It turns off Hazelcast's shutdown hook, which
+     * would end the member before Camel has finished its messages.
+     *
+     * @param size how many members there are when all are up
+     */
+    public static Config prepare(Config config, int size) {
+        DEFAULTS.forEach(config.getProperties()::putIfAbsent);
+        config.setProperty("hazelcast.phone.home.enabled", "false")
+                .setProperty("hazelcast.shutdownhook.enabled", "false")
+                .setProperty("hazelcast.operation.fail.on.indeterminate.state", "true");
+        for (JoinConfig join : List.of(
+                config.getNetworkConfig().getJoin(),
+                config.getAdvancedNetworkConfig().getJoin())) {
+            if (join.getMulticastConfig().isEnabled()) {
+                throw new StoreException(
+                        "The Hazelcast configuration turns multicast on; list the members under tcp-ip instead");
+            }
+            join.getAutoDetectionConfig().setEnabled(false);
+        }
+        filterJavaSerialization(config.getSerializationConfig());
+        if (size > 1) {
+            config.addSplitBrainProtectionConfig(
+                    SplitBrainProtectionConfig.newRecentlyActiveSplitBrainProtectionConfigBuilder(
+                                    MAJORITY, size / 2 + 1, SILENCE_MILLIS)
+                            .build()
+                            .setProtectOn(SplitBrainProtectionOn.READ_WRITE));
+        }
+        for (String name : List.of("cacheport.*", MapCheck.SHARDS)) {
+            MapConfig map = MapCheck.needed(name);
+            config.getMapConfigs().putIfAbsent(name, size > 1 ? map.setSplitBrainProtectionName(MAJORITY) : map);
+        }
+        return config;
+    }
+
+    /** Adds to a client's configuration what the cache needs: above all, a failure where a backup has not answered. */
+    public static ClientConfig prepare(ClientConfig config) {
+        config.getProperties().putIfAbsent("hazelcast.logging.type", "slf4j");
+        config.getProperties().putIfAbsent("hazelcast.client.heartbeat.interval", "1000");
+        config.getProperties().putIfAbsent("hazelcast.client.heartbeat.timeout", "5000");
+        config.getProperties().putIfAbsent("hazelcast.client.operation.backup.timeout.millis", "2000");
+        config.getProperties().putIfAbsent("hazelcast.client.invocation.timeout.seconds", "10");
+        config.setProperty("hazelcast.client.operation.fail.on.indeterminate.state", "true");
+        config.getNetworkConfig().getAutoDetectionConfig().setEnabled(false);
+        filterJavaSerialization(config.getSerializationConfig());
+        return config;
+    }
+
+    /** Nothing of ours uses Java serialisation. The default filter lets through only the JDK's and Hazelcast's classes. */
+    private static void filterJavaSerialization(SerializationConfig config) {
+        if (config.getJavaSerializationFilterConfig() == null) {
+            config.setJavaSerializationFilterConfig(new JavaSerializationFilterConfig());
+        }
+    }
+
+    /** Whether a member or client may use the caches now: false for a member that sees no majority of its cluster. */
+    public static boolean hasMajority(HazelcastInstance hazelcast) {
+        return !isMember(hazelcast)
+                || !hazelcast.getConfig().getSplitBrainProtectionConfigs().containsKey(MAJORITY)
+                || hazelcast
+                        .getSplitBrainProtectionService()
+                        .getSplitBrainProtection(MAJORITY)
+                        .hasMinimumSize();
+    }
+
+    static boolean isMember(HazelcastInstance hazelcast) {
+        return hazelcast.getLocalEndpoint() instanceof Member;
+    }
+}

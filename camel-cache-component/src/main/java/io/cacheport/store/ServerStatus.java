@@ -1,0 +1,27 @@
+package io.cacheport.store;
+
+import io.cacheport.sheet.Words;
+import java.time.Instant;
+
+/**
+ * When a live server last found its view of a cache clean.
+ *
+ * @param serverId the server
+ * @param clearedAt the time, by that server's clock
+ * @param cause why
+ */
+public record ServerStatus(String serverId, Instant clearedAt, Cause cause) {
+
+    /** Why a server is clean. Its {@code toString} is the word that users see. */
+    public enum Cause {
+        /** It has started, and heard of no clear since. */
+        STARTUP,
+        /** A clear was asked for. */
+        REQUESTED;
+
+        @Override
+        public String toString() {
+            return Words.of(this);
+        }
+    }
+}
