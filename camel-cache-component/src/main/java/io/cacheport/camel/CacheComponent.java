@@ -1,0 +1,179 @@
+package io.cacheport.camel;
+
+import com.hazelcast.core.HazelcastInstance;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetException;
+import io.cacheport.sheet.Words;
+import io.cacheport.store.StoreException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import org.apache.camel.Endpoint;
+import org.apache.camel.spi.Metadata;
+import org.apache.camel.spi.annotations.Component;
+import org.apache.camel.support.DefaultComponent;
+import org.apache.camel.support.service.ServiceHelper;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code cache:} component. It knows the sheets, and holds the caches that all its endpoints share. */
+@Component("cache")
+public final class CacheComponent extends DefaultComponent {
+
+    @Metadata(description = "Property sheets: files or folders, as file:... or classpath:..., with commas between.")
+    private @Nullable String sheets;
+
+    @Metadata(
+            label = "advanced",
+            description =
+                    "The Hazelcast member or client that holds the caches. It is neither shut down"
+                            + " nor cleared when the component stops. By default a private member is started, whose entries end then.")
+    private @Nullable HazelcastInstance hazelcastInstance;
+
+    @Metadata(
+            label = "advanced",
+            description = "What this server is called in the status of a clear. By default, its Hazelcast address.")
+    private @Nullable String serverId;
+
+    private final Map<String, Sheet> declared = new ConcurrentSkipListMap<>();
+    private final Map<String, String> loaders = new ConcurrentHashMap<>();
+    private final Map<String, Outlets> outlets = new ConcurrentHashMap<>();
+    private final RequestIds requestIds = new RequestIds();
+    private volatile @Nullable Caches caches;
+
+    /** Makes a cache known by a sheet that was built in Java, before or after the start. */
+    public CacheComponent addSheet(Sheet sheet) {
+        Sheet other = declared.putIfAbsent(sheet.name(), sheet);
+        if (other != null && !other.equals(sheet)) {
+            throw new SheetException(
+                    List.of("Two different sheets are named " + Words.quote(sheet.name()) + "; rename one of them"));
+        }
+        return this;
+    }
+
+    /** Returns every cache that has a sheet, by name, started if need be. */
+    public List<Cache> caches() {
+        return declared.keySet().stream().map(this::cache).toList();
+    }
+
+    /**
+     * Returns a cache, started if need be.
+     *
+     * @throws SheetException if it has no sheet
+     */
+    public Cache cache(String name) {
+        Caches running = running();
+        Cache cache = running.get(name);
+        if (cache != null) {
+            return cache;
+        }
+        Sheet sheet = declared.get(name);
+        if (sheet == null) {
+            throw new SheetException(List.of("Cache " + Words.quote(name) + " has no sheet; "
+                    + (declared.isEmpty() ? "" : Words.didYouMean(name, declared.keySet()) + " If not, ")
+                    + "add ?sheet=file:" + name
+                    + ".json to one of its endpoints, or set the component's sheets option"));
+        }
+        return running.open(sheet, outlets(name));
+    }
+
+    Caches running() {
+        Caches running = caches;
+        if (running == null) {
+            throw new StoreException("The cache component is not started");
+        }
+        return running;
+    }
+
+    Outlets outlets(String name) {
+        return outlets.computeIfAbsent(name, unused -> new Outlets());
+    }
+
+    Loader.@Nullable Source loader(Sheet sheet) {
+        String uri = loaders.getOrDefault(sheet.name(), sheet.loader());
+        return uri == null ? null : new LoaderEndpoint(this, sheet, uri);
+    }
+
+    @Override
+    protected Endpoint createEndpoint(String uri, String remaining, Map<String, Object> parameters) throws Exception {
+        String[] path = remaining.split(":", 2);
+        CacheEndpoint endpoint = new CacheEndpoint(uri, this, path[0], path.length == 1 ? Port.INPUT : port(path[1]));
+        setProperties(endpoint, parameters);
+        if (endpoint.getSheet() != null) {
+            declare(endpoint.getName(), endpoint.getSheet());
+        }
+        String loader = endpoint.getLoader();
+        if (loader != null && !loader.equals(loaders.computeIfAbsent(endpoint.getName(), name -> loader))) {
+            throw new IllegalArgumentException(
+                    "Two endpoints give cache " + endpoint.getName() + " different loaders; keep one");
+        }
+        return endpoint;
+    }
+
+    private static Port port(String name) {
+        List<String> names = Arrays.stream(Port.values()).map(Port::toString).toList();
+        if (!names.contains(name)) {
+            throw new IllegalArgumentException(
+                    "A cache has no port " + Words.quote(name) + "; " + Words.didYouMean(name, names));
+        }
+        return Port.valueOf(name.toUpperCase(Locale.ROOT));
+    }
+
+    private void declare(String name, String location) {
+        List<Sheet> found = SheetFiles.read(getCamelContext(), location);
+        if (found.stream().noneMatch(sheet -> sheet.name().equals(name))) {
+            throw new SheetException(List.of(location + ": the sheet is for " + found + ", but the endpoint is for "
+                    + Words.quote(name) + "; give both the same name"));
+        }
+        found.forEach(this::addSheet);
+    }
+
+    @Override
+    protected void doStart() throws Exception {
+        super.doStart();
+        if (sheets != null) {
+            SheetFiles.read(getCamelContext(), sheets).forEach(this::addSheet);
+        }
+        ServiceHelper.startService(requestIds);
+        getCamelContext().getManagementStrategy().addEventNotifier(requestIds);
+        caches = new Caches(getCamelContext(), hazelcastInstance, serverId);
+        caches();
+    }
+
+    @Override
+    protected void doStop() throws Exception {
+        Caches running = caches;
+        caches = null;
+        if (running != null) {
+            running.close();
+        }
+        getCamelContext().getManagementStrategy().removeEventNotifier(requestIds);
+        super.doStop();
+    }
+
+    public @Nullable String getSheets() {
+        return sheets;
+    }
+
+    public void setSheets(@Nullable String sheets) {
+        this.sheets = sheets;
+    }
+
+    public @Nullable HazelcastInstance getHazelcastInstance() {
+        return hazelcastInstance;
+    }
+
+    public void setHazelcastInstance(@Nullable HazelcastInstance hazelcastInstance) {
+        this.hazelcastInstance = hazelcastInstance;
+    }
+
+    public @Nullable String getServerId() {
+        return serverId;
+    }
+
+    public void setServerId(@Nullable String serverId) {
+        this.serverId = serverId;
+    }
+}

@@ -1,0 +1,48 @@
+package io.cacheport.camel;
+
+import org.apache.camel.spi.Metadata;
+
+/** The headers that a cache reads and sets. One that it reads is used up, and so never steers a later step. */
+public final class CacheConstants {
+
+    /** Read: makes a message that writes safe to repeat. */
+    @Metadata(
+            label = "producer",
+            javaType = "String",
+            description =
+                    "Makes a message that writes safe to repeat: it is applied once, and answered the same again.")
+    public static final String REQUEST_ID = "CamelCacheRequestId";
+
+    /** Read: the queue that would redeliver the message. */
+    @Metadata(
+            label = "producer",
+            javaType = "String",
+            description =
+                    "The queue that would redeliver the message. Its request ids are remembered apart, so other traffic can't push them out.")
+    public static final String REQUEST_QUEUE = "CamelCacheRequestQueue";
+
+    /** Read: the format of the reply. */
+    @Metadata(
+            label = "producer",
+            javaType = "io.cacheport.format.Format",
+            description = "The format of this message's reply, where it should differ from the request's.")
+    public static final String REPLY_FORMAT = "CamelCacheReplyFormat";
+
+    /** Set: the cache that a message comes from. */
+    @Metadata(label = "consumer", javaType = "String", description = "The cache that the message comes from.")
+    public static final String NAME = "CamelCacheName";
+
+    /** Set: the port that the request was sent to. */
+    @Metadata(label = "consumer", javaType = "String", description = "The port that the request was sent to.")
+    public static final String PORT = "CamelCachePort";
+
+    /** Set: the code of a rejected message's first fault. */
+    @Metadata(label = "consumer", javaType = "String", description = "The code of a rejected message's first fault.")
+    public static final String ERROR_CODE = "CamelCacheErrorCode";
+
+    /** Set: the reason of a rejected message's first fault. */
+    @Metadata(label = "consumer", javaType = "String", description = "The reason of a rejected message's first fault.")
+    public static final String ERROR = "CamelCacheError";
+
+    private CacheConstants() {}
+}

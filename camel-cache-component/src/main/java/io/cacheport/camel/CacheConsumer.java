@@ -1,0 +1,108 @@
+package io.cacheport.camel;
+
+import io.cacheport.format.Body;
+import io.cacheport.format.Format;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Row;
+import java.util.List;
+import org.apache.camel.Exchange;
+import org.apache.camel.Processor;
+import org.apache.camel.ShutdownRunningTask;
+import org.apache.camel.Suspendable;
+import org.apache.camel.spi.ShutdownAware;
+import org.apache.camel.support.DefaultConsumer;
+import org.apache.camel.support.service.ServiceHelper;
+
+/** Starts a route from the {@code output}, {@code error} or {@code evicted} port. */
+final class CacheConsumer extends DefaultConsumer implements ShutdownAware, Suspendable {
+    private static final int ROWS_AN_ANNOUNCEMENT = 10_000;
+
+    private final CacheEndpoint endpoint;
+    private final Outlets outlets;
+
+    CacheConsumer(CacheEndpoint endpoint, Processor processor) {
+        super(endpoint, processor);
+        this.endpoint = endpoint;
+        this.outlets = endpoint.getComponent().outlets(endpoint.getName());
+    }
+
+    /**
+     * Camel readies every route before it starts the first consumer, and a sender that starts early may have a message
+     * at once. So a route that is about to start listens already.
+     */
+    @Override
+    protected void doInit() throws Exception {
+        super.doInit();
+        outlets.add(this);
+    }
+
+    boolean listensOn(Port port) {
+        return endpoint.getPort() == port && (isStarted() || isAboutToStart());
+    }
+
+    private boolean isAboutToStart() {
+        return endpoint.getCamelContext().getStatus().isStarting()
+                && endpoint.getCamelContext().isAutoStartup()
+                && getRoute() != null
+                && getRoute().isAutoStartup()
+                && ServiceHelper.isStarted(getRoute().getProcessor());
+    }
+
+    @Override
+    protected void doStart() throws Exception {
+        super.doStart();
+        outlets.add(this);
+        endpoint.open();
+    }
+
+    @Override
+    protected void doStop() throws Exception {
+        outlets.remove(this);
+        super.doStop();
+    }
+
+    void take(Exchange exchange) throws Exception {
+        exchange.getExchangeExtension().setFromEndpoint(endpoint);
+        exchange.getExchangeExtension().setFromRouteId(getRouteId());
+        getProcessor().process(exchange);
+    }
+
+    /** The entries are gone whatever becomes of their announcement, so a failure is logged and goes no further. */
+    void announce(Sheet sheet, List<Row> departed) {
+        for (int from = 0; from < departed.size(); from += ROWS_AN_ANNOUNCEMENT) {
+            List<Row> rows = departed.subList(from, Math.min(from + ROWS_AN_ANNOUNCEMENT, departed.size()));
+            Exchange exchange = endpoint.createExchange();
+            try {
+                Format format = endpoint.getFormat() != null ? endpoint.getFormat() : Format.JSON;
+                exchange.getMessage().setHeader(CacheConstants.NAME, sheet.name());
+                exchange.getMessage()
+                        .setBody(
+                                endpoint.isTypedReply()
+                                        ? new CacheReply(sheet, rows, List.of())
+                                        : format.open(sheet, new Body.Text("")).reply(rows));
+                take(exchange);
+            } catch (Exception e) {
+                exchange.setException(e);
+            }
+            if (exchange.getException() != null) {
+                getExceptionHandler()
+                        .handleException(
+                                "The evicted route of cache " + sheet.name() + " failed", exchange.getException());
+            }
+        }
+    }
+
+    /** Senders finish their messages first, and those may still come here. */
+    @Override
+    public boolean deferShutdown(ShutdownRunningTask task) {
+        return true;
+    }
+
+    @Override
+    public int getPendingExchangesSize() {
+        return 0;
+    }
+
+    @Override
+    public void prepareShutdown(boolean suspendOnly, boolean forced) {}
+}

@@ -1,0 +1,160 @@
+package io.cacheport.camel;
+
+import io.cacheport.sheet.Field;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.store.RequestId;
+import io.cacheport.table.Action;
+import io.cacheport.table.Entry;
+import io.cacheport.table.Rejection;
+import io.cacheport.table.Request;
+import io.cacheport.table.RequestBuilder.Intent;
+import io.cacheport.table.Row;
+import io.cacheport.table.Step;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Exchange;
+import org.apache.camel.Expression;
+import org.apache.camel.support.ExpressionAdapter;
+import org.apache.camel.support.builder.ExpressionBuilder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The {@code cache} function of the Java DSL, for a cache with one key field and one data field.
+ *
+ * <pre>{@code
+ * .setHeader("visits", cache("hits", header("page"), simple("${sum(${variable._cacheValue ?: 0}, 1)}")))
+ * }</pre>
+ */
+public final class CacheFunction extends ExpressionAdapter {
+    /** The variable that holds the stored value while the expressions run. It is null at first. */
+    public static final String CACHE_VALUE = "_cacheValue";
+
+    private final String name;
+    private final Expression key;
+    private final List<Expression> expressions;
+    private @Nullable CacheComponent component;
+
+    private CacheFunction(String name, Expression key, List<Expression> expressions) {
+        this.name = name;
+        this.key = key;
+        this.expressions = expressions;
+    }
+
+    /**
+     * Runs the expressions in turn, stores the last one's value under the key and returns it, all atomically for that
+     * key. With no expression, returns the stored value. If another writer gets in between, the expressions run again,
+     * so they should have no side effects.
+     */
+    public static Expression cache(String name, Expression key, Expression... expressions) {
+        return new CacheFunction(name, key, List.of(expressions));
+    }
+
+    /** The same as {@link #cache(String, Expression, Expression...)}, for a key that never varies. */
+    public static Expression cache(String name, String key, Expression... expressions) {
+        return cache(name, ExpressionBuilder.constantExpression(key), expressions);
+    }
+
+    @Override
+    public void init(CamelContext context) {
+        component = context.getComponent("cache", CacheComponent.class);
+        key.init(context);
+        expressions.forEach(expression -> expression.init(context));
+    }
+
+    @Override
+    public @Nullable Object evaluate(Exchange exchange) {
+        if (component == null) {
+            init(exchange.getContext());
+        }
+        CacheComponent caches = Objects.requireNonNull(component);
+        if (!(caches.cache(name) instanceof TableCache cache)
+                || cache.sheet().fields().size() != 2
+                || !cache.sheet().formulas().isEmpty()) {
+            throw new IllegalArgumentException(
+                    "The cache function needs a table with one key field and one data field that is not computed, which "
+                            + name + " is not");
+        }
+        try {
+            Row row = new Call(caches, cache, exchange).run();
+            cache.tally(Port.INPUT, List.of(row), 0);
+            return value(cache.sheet(), row);
+        } catch (Rejection e) {
+            cache.count(Counter.REJECTIONS, 1);
+            throw new CacheRejectedException(e.faults(), new CacheReply(cache.sheet(), List.of(), e.faults()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static @Nullable Object value(Sheet sheet, Row row) {
+        Field data = sheet.dataFields().get(0);
+        String stored = row.entry().text(data.position());
+        return stored == null ? null : data.type().toJava(stored);
+    }
+
+    @Override
+    public String toString() {
+        return "cache(" + name + ", " + key + (expressions.isEmpty() ? "" : ", " + expressions) + ")";
+    }
+
+    /** One evaluation: read, compute, and swap if nothing got in between. A lock would stop the whole shard. */
+    private final class Call {
+        private final CacheComponent caches;
+        private final TableCache cache;
+        private final Sheet sheet;
+        private final Exchange exchange;
+        private final Map<String, @Nullable Object> fields = new HashMap<>();
+
+        Call(CacheComponent caches, TableCache cache, Exchange exchange) {
+            this.caches = caches;
+            this.cache = cache;
+            this.sheet = cache.sheet();
+            this.exchange = exchange;
+        }
+
+        Row run() throws IOException {
+            Request lookup = with(sheet.keyFields().get(0), key.evaluate(exchange, Object.class));
+            Row row = cache.table().apply(lookup, null).rows().get(0);
+            if (expressions.isEmpty()) {
+                return row;
+            }
+            RequestId id = RequestIds.of(exchange);
+            while (!row.action().isWrite()) {
+                Entry next = with(sheet.dataFields().get(0), compute(value(sheet, row)))
+                        .steps()
+                        .get(0)
+                        .entry();
+                row = cache.table().swap(new Step.Swap(0, next, row.action() == Action.FOUND ? row.entry() : null), id);
+            }
+            RequestIds.useUp(exchange.getMessage());
+            return row;
+        }
+
+        private Request with(Field field, @Nullable Object value) throws IOException {
+            fields.put(field.name(), value);
+            return caches.running().javaObjects().read(sheet, fields, Intent.INPUT);
+        }
+
+        private @Nullable Object compute(@Nullable Object stored) {
+            Object outer = exchange.getVariable(CACHE_VALUE);
+            exchange.setVariable(CACHE_VALUE, stored);
+            try {
+                Object result = null;
+                for (Expression expression : expressions) {
+                    result = expression.evaluate(exchange, Object.class);
+                }
+                return result;
+            } finally {
+                exchange.removeVariable(CACHE_VALUE);
+                if (outer != null) {
+                    exchange.setVariable(CACHE_VALUE, outer); // this call is an expression of another
+                }
+            }
+        }
+    }
+}

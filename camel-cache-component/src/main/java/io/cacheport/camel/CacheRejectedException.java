@@ -1,0 +1,32 @@
+package io.cacheport.camel;
+
+import io.cacheport.table.Fault;
+import java.util.List;
+import org.apache.camel.RuntimeCamelException;
+
+/** A cache rejected a message, and no route on its error port took it. The exchange's body is still the request. */
+public final class CacheRejectedException extends RuntimeCamelException {
+    private final List<Fault> faults;
+    private final Object reply;
+
+    CacheRejectedException(List<Fault> faults, Object reply) {
+        super(faults.get(0).reason() + (faults.size() > 1 ? " (and " + (faults.size() - 1) + " more)" : ""));
+        this.faults = faults;
+        this.reply = reply;
+    }
+
+    /** Returns the code of the first fault. */
+    public Fault.Code code() {
+        return faults.get(0).code();
+    }
+
+    /** Returns the faults, up to the first 100. */
+    public List<Fault> faults() {
+        return faults;
+    }
+
+    /** Returns the rejected rows as a reply would be: text in its format, or a {@link CacheReply}. */
+    public Object reply() {
+        return reply;
+    }
+}

@@ -1,0 +1,23 @@
+package io.cacheport.camel;
+
+import io.cacheport.table.Action;
+import io.cacheport.table.Fault;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One row of a {@link CacheReply}.
+ *
+ * @param index the place in the message of the entry that this answers, from 0; null for a fault of the whole message
+ * @param action what happened
+ * @param entry the entry's values by field name, in the sheet's order; empty for a fault
+ * @param ignored the data fields that were sent with a partial key, and so not stored
+ * @param fault why the message was rejected, if it was
+ */
+public record CacheRow(
+        @Nullable Integer index,
+        Action action,
+        Map<String, Object> entry,
+        List<String> ignored,
+        @Nullable Fault fault) {}

@@ -1,0 +1,136 @@
+package io.cacheport.camel;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cacheport.format.Body;
+import io.cacheport.format.Format;
+import io.cacheport.format.Message;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.store.RequestId;
+import io.cacheport.table.Fault;
+import io.cacheport.table.Request;
+import io.cacheport.table.RequestBuilder.Intent;
+import io.cacheport.table.Row;
+import java.io.IOException;
+import java.io.Reader;
+import java.util.List;
+import org.apache.camel.Exchange;
+import org.jspecify.annotations.Nullable;
+
+/** A Camel message as a cache sees it: text in a format, or Java objects. It is answered in kind. */
+final class Incoming {
+    private static final Body NO_BODY = new Body.Text("");
+
+    private final CacheComponent component;
+    private final Sheet sheet;
+    private final @Nullable CacheEndpoint endpoint;
+    private final Exchange exchange;
+    private final boolean isText;
+    private @Nullable Body body;
+    private @Nullable Format format;
+    private @Nullable Message message;
+
+    /** Takes a message that was sent to an endpoint, or else one that a loader answered. */
+    Incoming(CacheComponent component, Sheet sheet, @Nullable CacheEndpoint endpoint, Exchange exchange) {
+        this.component = component;
+        this.sheet = sheet;
+        this.endpoint = endpoint;
+        this.exchange = exchange;
+        this.isText = Bodies.isText(exchange.getMessage().getBody());
+    }
+
+    Request read(Intent intent) throws IOException {
+        return isText
+                ? message(body()).read(intent)
+                : component
+                        .running()
+                        .javaObjects()
+                        .read(sheet, requireNonNull(exchange.getMessage().getBody()), intent);
+    }
+
+    boolean isBlank() throws IOException {
+        if (!isText) {
+            return false;
+        }
+        try (Reader reader = body().reader()) {
+            int c = reader.read();
+            while (Character.isWhitespace(c)) {
+                c = reader.read();
+            }
+            return c < 0;
+        }
+    }
+
+    @Nullable
+    RequestId requestId() {
+        return RequestIds.of(exchange);
+    }
+
+    Loader.@Nullable Source loader() {
+        return component.loader(sheet);
+    }
+
+    /** Whether the reply is Java objects. */
+    boolean wantsObjects() {
+        return (endpoint != null && endpoint.isTypedReply()) || (!isText && replyFormat() == null);
+    }
+
+    Object reply(List<Row> rows) throws IOException {
+        return wantsObjects()
+                ? new CacheReply(sheet, rows, List.of())
+                : replying().reply(rows);
+    }
+
+    Object rejection(List<Fault> faults) throws IOException {
+        return wantsObjects()
+                ? new CacheReply(sheet, List.of(), faults)
+                : replying().rejection(faults);
+    }
+
+    /** Returns the format of a text reply. Where the body was not read, as on {@code clear}, that is JSON. */
+    Format formatOfReply() {
+        Format asked = replyFormat();
+        return asked != null ? asked : format != null ? format : Format.JSON;
+    }
+
+    /** Whether the reply is in another format than the content type or file name of the request would suggest. */
+    boolean changesFormat() {
+        return !wantsObjects() && formatOfReply() != format;
+    }
+
+    private Message replying() {
+        Message request = isText ? message(body != null ? body : NO_BODY) : null;
+        return request != null && formatOfReply() == format
+                ? request
+                : formatOfReply().open(sheet, NO_BODY);
+    }
+
+    private @Nullable Format replyFormat() {
+        Format header = header(CacheConstants.REPLY_FORMAT, Format.class);
+        return header != null || endpoint == null ? header : endpoint.getReplyFormat();
+    }
+
+    private Body body() throws IOException {
+        if (body == null) {
+            body = Bodies.of(exchange, sheet.name());
+        }
+        return body;
+    }
+
+    private Message message(Body content) {
+        if (message == null) {
+            format = endpoint != null && endpoint.getFormat() != null
+                    ? endpoint.getFormat()
+                    : Format.of(
+                            header(Exchange.CONTENT_TYPE, String.class),
+                            header(Exchange.FILE_NAME, String.class),
+                            content);
+            message = format.open(sheet, content);
+        }
+        return message;
+    }
+
+    private <T> @Nullable T header(String name, Class<T> type) {
+        return exchange.getMessage().hasHeaders() ? exchange.getMessage().getHeader(name, type) : null;
+    }
+}

@@ -1,0 +1,64 @@
+package io.cacheport.camel;
+
+import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Entry;
+import io.cacheport.table.Key;
+import io.cacheport.table.Rejection;
+import io.cacheport.table.RequestBuilder.Intent;
+import io.cacheport.table.Step;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.camel.Exchange;
+import org.apache.camel.ExchangePattern;
+import org.apache.camel.RuntimeCamelException;
+import org.jspecify.annotations.Nullable;
+
+/** Asks a Camel endpoint for an entry. The request's body is a map of the key fields; the answer is read as any message is. */
+record LoaderEndpoint(CacheComponent component, Sheet sheet, String uri) implements Loader.Source {
+
+    @Override
+    public Optional<Entry> load(Entry wanted) {
+        Map<String, Object> fields = wanted.toMap(sheet);
+        Exchange exchange = component.running().template().send(uri, ExchangePattern.InOut, request -> {
+            request.getMessage().setHeader(CacheConstants.NAME, sheet.name());
+            request.getMessage().setBody(fields);
+        });
+        if (exchange.getException() != null) {
+            throw failure(wanted, exchange.getException().toString(), exchange.getException());
+        }
+        if (exchange.getExchangeExtension().isFailureHandled()
+                || exchange.getExchangeExtension().isErrorHandlerHandled()) {
+            throw failure(
+                    wanted,
+                    "its route handled an exception",
+                    exchange.getProperty(Exchange.EXCEPTION_CAUGHT, Throwable.class));
+        }
+        try {
+            Incoming answer = new Incoming(component, sheet, null, exchange);
+            return answer.isBlank()
+                    ? Optional.empty()
+                    : entry(wanted, answer.read(Intent.LOAD).steps());
+        } catch (Rejection | IOException e) {
+            throw failure(wanted, "its answer is no entry: " + e.getMessage(), null);
+        }
+    }
+
+    private Optional<Entry> entry(Entry wanted, List<Step> steps) {
+        if (steps.size() > 1) {
+            throw failure(wanted, "it answered " + steps.size() + " entries, not one", null);
+        }
+        Optional<Entry> entry =
+                steps.stream().findFirst().map(step -> step.entry().over(wanted));
+        if (entry.isPresent() && new Key(sheet).compare(entry.get(), wanted) != 0) {
+            throw failure(wanted, "it answered " + MissLog.describe(sheet, entry.get()), null);
+        }
+        return entry;
+    }
+
+    private RuntimeCamelException failure(Entry wanted, String why, @Nullable Throwable cause) {
+        return new RuntimeCamelException(
+                sheet.name() + ": the loader failed for " + MissLog.describe(sheet, wanted) + ": " + why, cause);
+    }
+}

@@ -1,0 +1,61 @@
+package io.cacheport.camel;
+
+import io.cacheport.sheet.Sheet.Kind;
+import io.cacheport.sheet.Words;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The ways in and out of a cache. A port's {@code toString} is its name in endpoints, queues and URLs. */
+public enum Port {
+    /** Adds, updates and looks up. */
+    INPUT(Kind.TABLE),
+    /** Looks up, whatever data is given. */
+    LOOKUP(Kind.TABLE),
+    /** Sets cached data fields on records that hold the key. */
+    ENRICH(Kind.TABLE),
+    /** Stores a document. */
+    SAVE(Kind.DOCUMENTS),
+    /** Gives documents back. */
+    READ(Kind.DOCUMENTS),
+    /** Deletes entries or documents. */
+    DELETE(null),
+    /** Empties the cache on every server. */
+    CLEAR(null),
+    /** Gives a route every entry, as a stream of JSON Lines. It reads no message. */
+    EXPORT(Kind.TABLE),
+    /** Gives out a copy of every reply that is no rejection. */
+    OUTPUT(null),
+    /** Gives out every rejected message. */
+    ERROR(null),
+    /** Gives out the entries that the threshold or expiry removed. */
+    EVICTED(Kind.TABLE);
+
+    private final @Nullable Kind onlyFor;
+
+    Port(@Nullable Kind onlyFor) {
+        this.onlyFor = onlyFor;
+    }
+
+    /** Returns the ports that take messages for a kind of cache. A server has a queue and a URL for each. */
+    public static List<Port> takingMessages(Kind kind) {
+        return Arrays.stream(values())
+                .filter(port -> port.suits(kind) && !port.givesOut() && port != EXPORT)
+                .toList();
+    }
+
+    /** Whether a route starts from this port, rather than sends to it. */
+    public boolean givesOut() {
+        return this == OUTPUT || this == ERROR || this == EVICTED;
+    }
+
+    /** Whether a cache of this kind has the port. */
+    public boolean suits(Kind kind) {
+        return onlyFor == null || onlyFor == kind;
+    }
+
+    @Override
+    public String toString() {
+        return Words.of(this);
+    }
+}

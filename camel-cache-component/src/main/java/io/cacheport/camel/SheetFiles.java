@@ -1,0 +1,116 @@
+package io.cacheport.camel;
+
+import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.camel.CamelContext;
+import org.apache.camel.spi.Resource;
+import org.apache.camel.support.PluginHelper;
+import org.apache.camel.support.ResourceHelper;
+
+/** Reads property sheets from files, folders and the class path. */
+public final class SheetFiles {
+    private SheetFiles() {}
+
+    /**
+     * Reads each file, and every {@code .json} file directly in each folder.
+     *
+     * @throws SheetException with the faults of all of them
+     */
+    public static List<Sheet> read(List<Path> filesOrFolders) {
+        List<Sheet> sheets = new ArrayList<>();
+        List<String> faults = new ArrayList<>();
+        Map<String, Path> origins = new HashMap<>();
+        for (Path file : filesOrFolders.stream()
+                .flatMap(path -> files(path, faults))
+                .distinct()
+                .toList()) {
+            try {
+                Sheet sheet = Sheet.read(file);
+                Path other = origins.putIfAbsent(sheet.name(), file);
+                if (other != null) {
+                    faults.add(
+                            file + ": the name \"" + sheet.name() + "\" is taken by " + other + "; rename one of them");
+                }
+                sheets.add(sheet);
+            } catch (SheetException e) {
+                faults.addAll(e.faults());
+            }
+        }
+        if (!faults.isEmpty()) {
+            throw new SheetException(faults);
+        }
+        return sheets;
+    }
+
+    private static Stream<Path> files(Path path, List<String> faults) {
+        if (!Files.isDirectory(path)) {
+            return Stream.of(path.normalize());
+        }
+        try (Stream<Path> all = Files.list(path)) {
+            List<Path> files = all.filter(
+                            file -> file.getFileName().toString().matches("(?i)[^.].*(?<!\\.schema)\\.json"))
+                    .map(Path::normalize)
+                    .sorted()
+                    .toList();
+            if (files.isEmpty()) {
+                faults.add(path + ": the folder has no .json file");
+            }
+            return files.stream();
+        } catch (IOException e) {
+            faults.add(path + ": can't be read: " + e.getMessage());
+            return Stream.empty();
+        }
+    }
+
+    /** Reads locations with commas between. One with no scheme is a file or folder if that exists, else on the class path. */
+    static List<Sheet> read(CamelContext context, String locations) {
+        List<Path> paths = new ArrayList<>();
+        List<Sheet> sheets = new ArrayList<>();
+        for (String location : Stream.of(locations.split(",", -1))
+                .map(String::strip)
+                .filter(part -> !part.isEmpty())
+                .toList()) {
+            if (location.startsWith("file:")) {
+                paths.add(Path.of(location.replaceFirst("^file:(//)?", "")));
+            } else if (!ResourceHelper.hasScheme(location) && Files.exists(Path.of(location))) {
+                paths.add(Path.of(location));
+            } else {
+                sheets.addAll(resources(context, location));
+            }
+        }
+        sheets.addAll(read(paths));
+        return sheets;
+    }
+
+    private static List<Sheet> resources(CamelContext context, String location) {
+        List<Sheet> sheets = new ArrayList<>();
+        try {
+            String pattern = location.endsWith(".json") ? location : location.replaceFirst("/?$", "/*.json");
+            for (Resource resource :
+                    PluginHelper.getPackageScanResourceResolver(context).findResources(pattern)) {
+                if (resource.exists()) {
+                    try (InputStream in = resource.getInputStream()) {
+                        sheets.add(Sheet.read(in.readAllBytes(), resource.getLocation()));
+                    }
+                }
+            }
+        } catch (SheetException e) {
+            throw e;
+        } catch (Exception e) {
+            throw new SheetException(List.of(location + ": can't be read: " + e.getMessage()));
+        }
+        if (sheets.isEmpty()) {
+            throw new SheetException(List.of(location + ": no such file"));
+        }
+        return sheets;
+    }
+}

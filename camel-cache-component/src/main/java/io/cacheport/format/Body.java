@@ -1,0 +1,63 @@
+package io.cacheport.format;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.PushbackReader;
+import java.io.Reader;
+import java.io.StringReader;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import org.jspecify.annotations.Nullable;
+
+/** The text or bytes of a message. It can be read from its start any number of times. */
+public sealed interface Body {
+
+    /** Opens the body as text, past a byte-order mark. Bytes that are not in the charset fail the read. */
+    Reader reader() throws IOException;
+
+    /** A body that is text already. */
+    record Text(String text) implements Body {
+        @Override
+        public Reader reader() throws IOException {
+            StringReader reader = new StringReader(text);
+            reader.skip(text.startsWith("\ufeff") ? 1 : 0);
+            return reader;
+        }
+    }
+
+    /**
+     * A body of bytes.
+     *
+     * @param declared the charset that the message names, if it does
+     */
+    record Bytes(Source source, @Nullable Charset declared) implements Body {
+
+        /** Opens the bytes from their start. */
+        public interface Source {
+            /** Returns a stream that the caller closes. */
+            InputStream open() throws IOException;
+        }
+
+        /** Returns the charset that the bytes are read in. */
+        public Charset charset() {
+            return declared != null ? declared : StandardCharsets.UTF_8;
+        }
+
+        @Override
+        public Reader reader() throws IOException {
+            PushbackReader reader = new PushbackReader(
+                    new InputStreamReader(source.open(), charset().newDecoder()));
+            try {
+                int first = reader.read();
+                if (first >= 0 && first != '\ufeff') {
+                    reader.unread(first);
+                }
+                return reader;
+            } catch (IOException e) {
+                reader.close();
+                throw e;
+            }
+        }
+    }
+}

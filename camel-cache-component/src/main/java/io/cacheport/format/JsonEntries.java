@@ -1,0 +1,135 @@
+package io.cacheport.format;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.cacheport.sheet.Field;
+import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Json;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.ValueException;
+import io.cacheport.sheet.Words;
+import io.cacheport.table.Fault.Code;
+import io.cacheport.table.Rejection;
+import io.cacheport.table.RequestBuilder;
+import java.io.IOException;
+
+/** Feeds a request from JSON tokens, which come from text or from Java objects. */
+final class JsonEntries {
+    private final Sheet sheet;
+    private final JsonParser parser;
+    private final RequestBuilder request;
+    private final boolean keysOnly;
+
+    JsonEntries(Sheet sheet, JsonParser parser, RequestBuilder request, RequestBuilder.Intent intent) {
+        this.sheet = sheet;
+        this.parser = parser;
+        this.request = request;
+        this.keysOnly = intent == RequestBuilder.Intent.ENRICH;
+    }
+
+    /** Reads one object, an array of them, or one after another. */
+    void readAll() throws IOException {
+        JsonToken first = parser.nextToken();
+        if (first == null) {
+            throw request.reject(
+                    Code.MALFORMED, "the message is empty at line 1, column 1; send an object, or an array of objects");
+        }
+        if (first == JsonToken.START_ARRAY) {
+            while (parser.nextToken() != JsonToken.END_ARRAY) {
+                readEntry();
+            }
+            if (parser.nextToken() != null) {
+                throw malformed("the message goes on after its array");
+            }
+        } else {
+            do {
+                readEntry();
+            } while (parser.nextToken() != null);
+        }
+    }
+
+    /** Reads the entry whose first token the parser is at. */
+    void readEntry() throws IOException {
+        if (parser.currentToken() != JsonToken.START_OBJECT) {
+            Rejection rejection =
+                    malformed("an entry must be an object, but there is " + Words.quote(parser.getText()));
+            parser.skipChildren(); // nesting past the limit is the graver fault
+            throw rejection;
+        }
+        for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+            JsonToken token = parser.nextToken();
+            if (keysOnly ? !isKey(name) : name.startsWith("$") && readControl(name, token)) {
+                parser.skipChildren();
+                continue;
+            }
+            Field field = request.field(name);
+            if (field != null && token != JsonToken.VALUE_NULL) {
+                readValue(field, token);
+            }
+            parser.skipChildren();
+        }
+        request.endEntry();
+    }
+
+    private boolean isKey(String name) {
+        Field field = sheet.field(name);
+        return field != null && field.isKey();
+    }
+
+    private void readValue(Field field, JsonToken token) throws IOException {
+        if (field.type() == FieldType.JSON) {
+            boolean notGiven = token == JsonToken.VALUE_STRING && parser.getTextLength() == 0;
+            request.value(field, notGiven ? "" : Json.text(parser));
+        } else if (token.isStructStart()) {
+            String found = token == JsonToken.START_ARRAY ? "a list" : "an object";
+            request.invalid(field, ValueException.invalid("must be one " + field.type() + " value, but is " + found));
+        } else {
+            request.value(field, parser.getText());
+        }
+    }
+
+    /** Reads {@code $all}, {@code $match} or {@code $unset}, and returns whether it was one of them. */
+    private boolean readControl(String name, JsonToken token) throws IOException {
+        switch (Words.fold(name)) {
+            case "$all" -> readFlag("$all", token, request::all);
+            case "$match" -> readFlag("$match", token, request::match);
+            case "$unset" -> readUnset(token);
+            default -> {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private void readFlag(String name, JsonToken token, Runnable set) throws IOException {
+        if (token == JsonToken.VALUE_TRUE) {
+            set.run();
+        } else if (token != JsonToken.VALUE_FALSE && token != JsonToken.VALUE_NULL) {
+            request.fault(
+                    Code.INVALID_VALUE,
+                    name,
+                    Words.quote(name) + " must be true or false, without quotes, but is "
+                            + Words.quote(parser.getText()));
+        }
+    }
+
+    private void readUnset(JsonToken token) throws IOException {
+        boolean valid = token == JsonToken.START_ARRAY || token == JsonToken.VALUE_NULL;
+        while (token == JsonToken.START_ARRAY && parser.nextToken() != JsonToken.END_ARRAY) {
+            if (parser.currentToken() == JsonToken.VALUE_STRING) {
+                request.unset(parser.getText());
+            } else {
+                valid = false;
+                parser.skipChildren();
+            }
+        }
+        if (!valid) {
+            request.fault(
+                    Code.INVALID_VALUE, "$unset", "\"$unset\" must be a list of field names, such as [\"stock\"]");
+        }
+    }
+
+    private Rejection malformed(String what) {
+        return request.reject(Code.MALFORMED, what + JsonMessage.at(parser.currentTokenLocation()));
+    }
+}

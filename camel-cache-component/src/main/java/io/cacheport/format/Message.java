@@ -1,0 +1,27 @@
+package io.cacheport.format;
+
+import io.cacheport.table.Fault;
+import io.cacheport.table.Rejection;
+import io.cacheport.table.Request;
+import io.cacheport.table.RequestBuilder;
+import io.cacheport.table.Row;
+import java.io.IOException;
+import java.util.List;
+
+/** One message in a text format. It reads the request, and writes the answer in the same dialect. */
+public interface Message {
+
+    /**
+     * Reads the request.
+     *
+     * @throws Rejection for anything that is wrong with the body
+     * @throws IOException only if the body's source fails
+     */
+    Request read(RequestBuilder.Intent intent) throws IOException;
+
+    /** Writes a reply. */
+    String reply(List<Row> rows) throws IOException;
+
+    /** Writes a rejection. */
+    String rejection(List<Fault> faults) throws IOException;
+}

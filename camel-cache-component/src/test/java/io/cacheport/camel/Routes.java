@@ -1,0 +1,88 @@
+package io.cacheport.camel;
+
+import com.hazelcast.core.HazelcastInstance;
+import io.cacheport.sheet.Sheet;
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Exchange;
+import org.apache.camel.ProducerTemplate;
+import org.apache.camel.RuntimeCamelException;
+import org.apache.camel.builder.LambdaRouteBuilder;
+import org.apache.camel.builder.RouteBuilder;
+import org.apache.camel.impl.DefaultCamelContext;
+
+/** A started Camel context with some caches, on a private member unless it is given one. */
+final class Routes implements AutoCloseable {
+    static final Sheet PRICES = example("prices");
+
+    final CamelContext context = new DefaultCamelContext();
+    final CacheComponent component = new CacheComponent();
+    final ProducerTemplate template;
+
+    Routes(Sheet... sheets) {
+        this(null, routes -> {}, sheets);
+    }
+
+    Routes(LambdaRouteBuilder routes, Sheet... sheets) {
+        this(null, routes, sheets);
+    }
+
+    Routes(HazelcastInstance hazelcast, LambdaRouteBuilder routes, Sheet... sheets) {
+        component.setHazelcastInstance(hazelcast);
+        for (Sheet sheet : sheets) {
+            component.addSheet(sheet);
+        }
+        context.disableJMX();
+        context.addComponent("cache", component);
+        add(routes);
+        context.start();
+        template = context.createProducerTemplate();
+    }
+
+    static Sheet example(String name) {
+        return Sheet.read(Path.of("../cps-schemas/examples", name + ".json"));
+    }
+
+    /** Turns single quotes into double ones, so that JSON in a test can be read. */
+    static String json(String text) {
+        return text.replace('\'', '"');
+    }
+
+    void add(LambdaRouteBuilder routes) {
+        try {
+            RouteBuilder.addRoutes(context, routes);
+        } catch (Exception e) {
+            throw RuntimeCamelException.wrapRuntimeException(e);
+        }
+    }
+
+    /** Sends single-quoted JSON, and returns the reply in the same form. */
+    String ask(String uri, String message) {
+        return ask(uri, message, Map.of());
+    }
+
+    String ask(String uri, String message, Map<String, Object> headers) {
+        Exchange exchange = send(uri, json(message), headers);
+        if (exchange.getException() != null) {
+            throw RuntimeCamelException.wrapRuntimeException(exchange.getException());
+        }
+        return exchange.getMessage().getBody(String.class).replace('"', '\'');
+    }
+
+    Exchange send(String uri, Object body, Map<String, Object> headers) {
+        return template.send(uri, exchange -> {
+            exchange.getMessage().setBody(body);
+            exchange.getMessage().getHeaders().putAll(headers);
+        });
+    }
+
+    long size(String cache) {
+        return component.cache(cache).size().entries();
+    }
+
+    @Override
+    public void close() {
+        context.stop();
+    }
+}
