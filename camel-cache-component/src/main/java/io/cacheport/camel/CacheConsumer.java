@@ -24,18 +24,13 @@ final class CacheConsumer extends DefaultConsumer implements ShutdownAware, Susp
         super(endpoint, processor);
         this.endpoint = endpoint;
         this.outlets = endpoint.getComponent().outlets(endpoint.getName());
+        outlets.add(this);
     }
 
     /**
      * Camel readies every route before it starts the first consumer, and a sender that starts early may have a message
      * at once. So a route that is about to start listens already.
      */
-    @Override
-    protected void doInit() throws Exception {
-        super.doInit();
-        outlets.add(this);
-    }
-
     boolean listensOn(Port port) {
         return endpoint.getPort() == port && (isStarted() || isAboutToStart());
     }
@@ -45,7 +40,7 @@ final class CacheConsumer extends DefaultConsumer implements ShutdownAware, Susp
                 && endpoint.getCamelContext().isAutoStartup()
                 && getRoute() != null
                 && getRoute().isAutoStartup()
-                && ServiceHelper.isStarted(getRoute().getProcessor());
+                && ServiceHelper.isStarted(getProcessor());
     }
 
     @Override
@@ -59,6 +54,12 @@ final class CacheConsumer extends DefaultConsumer implements ShutdownAware, Susp
     protected void doStop() throws Exception {
         outlets.remove(this);
         super.doStop();
+    }
+
+    @Override
+    protected void doShutdown() throws Exception {
+        outlets.remove(this);
+        super.doShutdown();
     }
 
     void take(Exchange exchange) throws Exception {

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * The {@code cache} function of the Java DSL, for a cache with one key field and one data field.
  *
  * <pre>{@code
- * .setHeader("visits", cache("hits", header("page"), simple("${sum(${variable._cacheValue ?: 0}, 1)}")))
+ * .setHeader("visits", cache("hits", header("page"), simple("${sum(${variable._cacheValue}, 1)}")))
  * }</pre>
  */
 public final class CacheFunction extends ExpressionAdapter {

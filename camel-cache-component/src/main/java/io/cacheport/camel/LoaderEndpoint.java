@@ -28,8 +28,8 @@ record LoaderEndpoint(CacheComponent component, Sheet sheet, String uri) impleme
         if (exchange.getException() != null) {
             throw failure(wanted, exchange.getException().toString(), exchange.getException());
         }
-        if (exchange.getExchangeExtension().isFailureHandled()
-                || exchange.getExchangeExtension().isErrorHandlerHandled()) {
+        if (exchange.getExchangeExtension().isErrorHandlerHandledSet()
+                && exchange.getExchangeExtension().isErrorHandlerHandled()) {
             throw failure(
                     wanted,
                     "its route handled an exception",
