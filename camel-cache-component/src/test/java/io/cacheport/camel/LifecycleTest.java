@@ -2,25 +2,92 @@ package io.cacheport.camel;
 
 import static io.cacheport.camel.Routes.PRICES;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.hazelcast.core.Hazelcast;
+import io.cacheport.store.Members;
+import io.cacheport.store.StoreException;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.camel.Route;
+import org.apache.camel.impl.DefaultCamelContext;
+import org.apache.camel.support.PluginHelper;
+import org.apache.camel.support.ResourceHelper;
+import org.apache.camel.support.RoutePolicySupport;
 import org.junit.jupiter.api.Test;
 
 class LifecycleTest {
+    private static final String ADD = "{'sku':'A','region':'EU','price':9.50}";
+
     @Test
     void stoppingEndsThePrivateMemberAndItsEntries() {
         var before = Hazelcast.getAllHazelcastInstances();
         try (Routes routes = new Routes(PRICES)) {
-            routes.ask("cache:prices", "{'sku':'A','region':'EU','price':9.50}");
-            assertThat(routes.ask("cache:prices", "{'sku':'A'}"))
-                    .isEqualTo("[{'index':0,'action':'found','entry':{'sku':'A','region':'EU','price':9.50}}]");
+            routes.ask("cache:prices", ADD);
+            assertThat(routes.size("prices")).isEqualTo(1);
 
             routes.component.stop();
             assertThat(Hazelcast.getAllHazelcastInstances()).isEqualTo(before);
 
             routes.component.start();
-            assertThat(routes.ask("cache:prices?onReject=throw", "{'$all':true}"))
-                    .isEqualTo("[]");
+            assertThat(routes.ask("cache:prices", "{'$all':true}")).isEqualTo("[]");
+        }
+    }
+
+    @Test
+    void aGivenMemberIsNeitherStoppedNorClearedAndItsLossIsAFailure() {
+        try (Members members = new Members(1)) {
+            try (Routes routes = new Routes(members.get(0), none -> {}, PRICES)) {
+                routes.ask("cache:prices", ADD);
+            }
+            try (Routes routes = new Routes(
+                    members.get(0), on -> on.from("cache:prices:error").stop(), PRICES)) {
+                assertThat(routes.size("prices")).isEqualTo(1);
+
+                members.get(0).getLifecycleService().terminate();
+                assertThatThrownBy(() -> routes.ask("cache:prices", ADD)).isInstanceOf(StoreException.class);
+            }
+        }
+    }
+
+    @Test
+    void anOutputRouteMissesNothingThatIsSentWhileRoutesStart() {
+        List<String> output = new CopyOnWriteArrayList<>();
+        RoutePolicySupport sendsAtOnce = new RoutePolicySupport() {
+            @Override
+            public void onStart(Route route) {
+                route.getCamelContext().createProducerTemplate().sendBody("cache:prices", Routes.json(ADD));
+            }
+        };
+        new Routes(
+                        routes -> {
+                            routes.from("direct:early").routePolicy(sendsAtOnce).stop();
+                            routes.from("cache:prices:output").process(exchange -> output.add("started"));
+                            routes.from("cache:prices:output")
+                                    .autoStartup(false)
+                                    .process(exchange -> output.add("not started"));
+                        },
+                        PRICES)
+                .close();
+        assertThat(output).containsExactly("started");
+    }
+
+    @Test
+    void yamlRoutesFindTheComponentAndAFolderOfSheets() throws Exception {
+        try (DefaultCamelContext context = new DefaultCamelContext()) {
+            context.getComponent("cache", CacheComponent.class).setSheets("classpath:sheets");
+            PluginHelper.getRoutesLoader(context).loadRoutes(ResourceHelper.fromString("routes.yaml", """
+                    - from:
+                        uri: direct:in
+                        steps:
+                          - to:
+                              uri: cache
+                              parameters: {name: colours, port: input, onReject: throw}
+                    """));
+            context.start();
+            assertThat(context.createProducerTemplate()
+                            .requestBody("direct:in", Routes.json("{'name':'red','rgb':'f00'}")))
+                    .isEqualTo(Routes.json("[{'index':0,'action':'added','entry':{'name':'red','rgb':'f00'}}]"));
         }
     }
 }

@@ -1,0 +1,109 @@
+package io.cacheport.camel;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.hazelcast.core.HazelcastInstance;
+import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetBuilder;
+import io.cacheport.store.Members;
+import io.cacheport.store.ServerStatus;
+import io.cacheport.store.ServerStatus.Cause;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
+import org.apache.camel.builder.LambdaRouteBuilder;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Two servers, one a member and one a client, that share their caches. */
+class ServersTest {
+    @AutoClose
+    private static final Members members = new Members(1);
+
+    private static final HazelcastInstance client = members.client();
+
+    private static SheetBuilder pairs(String name) {
+        return Sheet.named(name).key("k", FieldType.INT).data("v", FieldType.INT);
+    }
+
+    @ParameterizedTest
+    @EnumSource(Sheet.Scope.class)
+    void aClearOnOneServerReachesTheOtherAndBothSaySo(Sheet.Scope scope) {
+        Sheet sheet = pairs("clear-" + scope).scope(scope).build();
+        String uri = "cache:" + sheet.name();
+        try (Routes a = new Routes(members.get(0), none -> {}, sheet)) {
+            Cache cache = a.component.cache(sheet.name());
+            try (Routes b = new Routes(client, none -> {}, sheet)) {
+                b.ask(uri, "{'k':1,'v':1}");
+                assertThat(a.ask(uri, "{'k':1}")).contains(scope == Sheet.Scope.NODE ? "missed" : "found");
+                assertThat(cache.lastCleared()).isNull();
+                assertThat(cache.servers())
+                        .extracting(ServerStatus::cause)
+                        .containsExactly(Cause.STARTUP, Cause.STARTUP);
+
+                a.ask(uri + ":clear", "");
+                a.ask(uri, "{'k':2,'v':2}");
+
+                await().untilAsserted(() -> assertThat(cache.servers())
+                        .extracting(ServerStatus::cause)
+                        .containsExactly(Cause.REQUESTED, Cause.REQUESTED));
+                assertThat(b.ask(uri, "{'k':1}")).contains("missed");
+                assertThat(a.ask(uri, "{'k':2}")).contains("found");
+                assertThat(cache.lastCleared()).isNotNull();
+            }
+            assertThat(cache.servers()).hasSize(1);
+        }
+    }
+
+    @Test
+    void aServerThatHeardNoSignalStillClearsWhateverTheAskersClockSaid() {
+        Sheet sheet = pairs("unheard").scope(Sheet.Scope.NODE).build();
+        try (Routes b = new Routes(members.get(0), none -> {}, sheet)) {
+            b.ask("cache:unheard", "{'k':1,'v':1}");
+            // The listeners of a map end with it, so only the timer can find this request, which is dated 1970.
+            members.get(0).getMap("cacheport.clears").destroy();
+            members.get(0).getMap("cacheport.clears").set("unheard", "token 0");
+
+            await().until(() -> b.size("unheard") == 0);
+        }
+    }
+
+    @Test
+    void eachEntryThatLeavesIsAnnouncedOnceAndWholeEvenWhenNoMessageComes() {
+        Sheet sheet = pairs("leaving")
+                .threshold(2)
+                .expireAfterWrite(Duration.ofMillis(500))
+                .build();
+        List<Object> announced = new CopyOnWriteArrayList<>();
+        LambdaRouteBuilder listening = on -> on.from("cache:leaving:evicted?typedReply=true")
+                .process(exchange -> exchange.getMessage()
+                        .getBody(CacheReply.class)
+                        .forEach(row -> announced.add(row.action() + " " + row.entry())));
+        try (Routes a = new Routes(members.get(0), listening, sheet);
+                Routes b = new Routes(client, listening, sheet)) {
+            b.ask("cache:leaving", "{'k':1,'v':1}{'k':2,'v':2}{'k':3,'v':3}");
+
+            await().during(Duration.ofMillis(600)).until(() -> announced.size() == 3);
+            assertThat(announced)
+                    .containsExactlyInAnyOrder("evicted {k=1, v=1}", "expired {k=2, v=2}", "expired {k=3, v=3}");
+            assertThat(a.size("leaving")).isZero();
+        }
+    }
+
+    @Test
+    void theFunctionIsAtomicAcrossServers() {
+        Sheet sheet = pairs("hits").build();
+        LambdaRouteBuilder counting = on -> on.from("direct:hit")
+                .setBody(CacheFunction.cache("hits", "1", on.simple("${sum(${variable._cacheValue}, 1)}")));
+        try (Routes a = new Routes(members.get(0), counting, sheet);
+                Routes b = new Routes(client, counting, sheet)) {
+            IntStream.range(0, 400).parallel().forEach(i -> (i % 2 == 0 ? a : b).ask("direct:hit", ""));
+            assertThat(a.ask("cache:hits", "{'k':1}")).contains("'v':400");
+        }
+    }
+}

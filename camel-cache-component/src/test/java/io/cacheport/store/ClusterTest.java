@@ -1,0 +1,185 @@
+package io.cacheport.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.map.EntryProcessor;
+import com.hazelcast.nio.ObjectDataInput;
+import com.hazelcast.nio.ObjectDataOutput;
+import com.hazelcast.nio.serialization.DataSerializable;
+import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetBuilder;
+import io.cacheport.sheet.SheetException;
+import io.cacheport.sheet.Threshold.Remove;
+import io.cacheport.table.Rejection;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** Three members, which each test leaves whole. */
+class ClusterTest {
+    @AutoClose
+    private static final Members members = new Members(3);
+
+    private static SheetBuilder counter(String name) {
+        return Sheet.named(name)
+                .key("k", FieldType.INT)
+                .data("step", FieldType.INT)
+                .computed("sum", FieldType.LONG, "COALESCE(_cacheValue, 0) + 6 / step");
+    }
+
+    private static SheetBuilder pairs(String name) {
+        return Sheet.named(name).key("k", FieldType.INT).data("v", FieldType.INT);
+    }
+
+    @Test
+    void theBackupTakesOverWithTheOwnersOrderTimesAndRequestIds() {
+        SheetBuilder sheet =
+                counter("takeover").threshold(3, Remove.LEAST_RECENTLY_ACCESSED).expireAfterAccess(Duration.ofHours(1));
+        HazelcastInstance owner = members.ownerOf("takeover");
+        Caller caller = new Caller(members.otherThan(owner), sheet);
+        caller.input("{'k':1,'step':1}{'k':2,'step':1}{'k':3,'step':1}", "first");
+        caller.input("{'k':1}");
+        assertThatThrownBy(() -> caller.input("{'k':2,'step':1}{'k':9,'step':0}"))
+                .isInstanceOf(Rejection.class);
+
+        members.replace(owner);
+
+        assertThat(caller.input("{'k':1,'step':1}{'k':2,'step':1}{'k':3,'step':1}", "first"))
+                .containsExactly("added 1,1,6", "added 2,1,6", "added 3,1,6");
+        caller.input("{'k':4,'step':1}");
+        assertThat(caller.all()).containsExactly("1,1,6", "3,1,6", "4,1,6");
+        assertThat(caller.departed).containsExactly("evicted 2,1,6");
+    }
+
+    @Test
+    void racingThreadsOnAMemberAndAClientAreEachCountedOnceThoughTheOwnerDies() throws Exception {
+        HazelcastInstance owner = members.ownerOf("racing");
+        List<Caller> callers = List.of(
+                new Caller(members.otherThan(owner), counter("racing")),
+                new Caller(members.client(), counter("racing")));
+        AtomicInteger sent = new AtomicInteger();
+        AtomicBoolean sending = new AtomicBoolean(true);
+        ExecutorService threads = Executors.newFixedThreadPool(4);
+        List<Future<?>> senders = IntStream.range(0, 4)
+                .<Future<?>>mapToObj(i -> threads.submit(() -> {
+                    while (sending.get() && sent.get() < 200_000) {
+                        callers.get(i % 2).input("{'k':1,'step':6}");
+                        sent.incrementAndGet();
+                    }
+                }))
+                .toList();
+        try {
+            await().atMost(Duration.ofSeconds(30)).until(() -> sent.get() > 200);
+            members.replace(owner);
+        } finally {
+            sending.set(false);
+            threads.shutdown();
+        }
+        for (Future<?> sender : senders) {
+            sender.get();
+        }
+        assertThat(callers.get(0).all()).containsExactly("1,6," + sent.get());
+    }
+
+    @Test
+    void aWriteIsNotAcknowledgedWhileItsBackupIsStalledAndIsAppliedOnce() throws Exception {
+        HazelcastInstance owner = members.ownerOf("stalled");
+        Caller caller = new Caller(owner, counter("stalled"));
+        owner.<String, Shard>getMap(MapCheck.SHARDS).executeOnKey("stalled/0", new CatchBackup());
+        Shard backup = CatchBackup.caught.take();
+
+        CompletableFuture<List<String>> reply;
+        synchronized (backup) {
+            reply = CompletableFuture.supplyAsync(
+                    () -> caller.input("{'k':1,'step':6}"), task -> new Thread(task).start());
+            await().during(Duration.ofMillis(3500))
+                    .atMost(Duration.ofSeconds(20))
+                    .until(() -> !reply.isDone());
+        }
+
+        assertThat(reply.get()).containsExactly("added 1,6,1");
+        members.replace(owner);
+        assertThat(new Caller(members.get(0), counter("stalled")).all()).containsExactly("1,6,1");
+    }
+
+    @Test
+    void aFieldAndAThresholdChangeServerByServerWithTheEntriesKept() {
+        Caller old = new Caller(members.get(0), pairs("rolling"));
+        old.input("{'k':1,'v':1}{'k':2,'v':2}{'k':3,'v':3}");
+
+        Caller renewed = new Caller(
+                members.get(1),
+                Sheet.named("rolling")
+                        .data("note", FieldType.STRING)
+                        .key("k", FieldType.INT)
+                        .data("v", FieldType.INT)
+                        .threshold(2, Remove.LEAST_RECENTLY_ACCESSED));
+        assertThat(renewed.departed).containsExactly("evicted -,1,1");
+        assertThat(renewed.input("{'k':2,'note':'x','$unset':['v']}")).containsExactly("updated x,2,-");
+
+        assertThat(old.input("{'k':2,'v':5}{'k':3}")).containsExactly("updated 2,5", "found 3,3");
+        old.input("{'k':2}");
+        old.input("{'k':4,'v':4}");
+        assertThat(renewed.all()).containsExactly("x,2,5", "-,4,4");
+    }
+
+    @Test
+    void aSheetThatDisagreesIsRefusedWithTheDifference() {
+        Caller first = new Caller(members.get(0), pairs("disputed"));
+        first.input("{'k':1,'v':1}");
+        assertThatThrownBy(() -> new Caller(
+                        members.get(1),
+                        Sheet.named("disputed").key("k", FieldType.INT).data("v", FieldType.DATE)))
+                .isInstanceOf(SheetException.class)
+                .hasMessageContaining("field \"v\" is date here, but int in the cluster");
+        assertThat(first.all()).containsExactly("1,1");
+    }
+
+    @Test
+    void aShardThatIsGoneIsAFailureAndNoEmptyTable() {
+        Caller caller = new Caller(members.get(0), pairs("lost"));
+        members.get(1).getMap(MapCheck.SHARDS).delete("lost/0");
+        for (String message : List.of("{'k':1}", "{'k':1,'v':1}")) {
+            assertThatThrownBy(() -> caller.input(message))
+                    .isInstanceOf(StoreException.class)
+                    .hasMessageContaining("lost a shard");
+        }
+    }
+
+    /** Hands the test the backup's copy of a shard. */
+    static final class CatchBackup implements EntryProcessor<String, Shard, Object>, DataSerializable {
+        static final BlockingQueue<Shard> caught = new LinkedBlockingQueue<>();
+        private boolean onBackup;
+
+        @Override
+        public Object process(Map.Entry<String, Shard> entry) {
+            if (onBackup) {
+                caught.add(entry.getValue());
+            }
+            return null;
+        }
+
+        @Override
+        public void writeData(ObjectDataOutput out) {}
+
+        @Override
+        public void readData(ObjectDataInput in) {
+            onBackup = true;
+        }
+    }
+}

@@ -1,0 +1,101 @@
+package io.cacheport.store;
+
+import static io.cacheport.table.Messages.pairs;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.hazelcast.client.HazelcastClient;
+import com.hazelcast.client.config.ClientConfig;
+import com.hazelcast.config.Config;
+import com.hazelcast.config.InMemoryFormat;
+import com.hazelcast.config.MapConfig;
+import com.hazelcast.core.HazelcastInstance;
+import java.io.Serializable;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** What the store does with a Hazelcast configuration, its own or a user's. */
+class ConfigurationTest {
+    private record Gadget(int number) implements Serializable {}
+
+    private static Members withOnly(MapConfig map) {
+        return new Members(1, config -> {
+            config.getMapConfigs().clear();
+            config.addMapConfig(map);
+        });
+    }
+
+    @Test
+    void aDefaultTimeToLiveDoesNotReachTheShardsOfAMemberOrAClient() {
+        try (Members members = withOnly(new MapConfig("default").setTimeToLiveSeconds(1))) {
+            assertThat(new Caller(members.client(), pairs()).input("{'k':1,'v':'a'}"))
+                    .containsExactly("added 1,a");
+            assertThat(new Caller(members.get(0), pairs()).all()).containsExactly("1,a");
+
+            MapConfig shards = members.get(0).getConfig().findMapConfig(MapCheck.SHARDS);
+            assertThat(shards.getTimeToLiveSeconds()).isZero();
+            assertThat(shards.getInMemoryFormat()).isEqualTo(InMemoryFormat.OBJECT);
+        }
+    }
+
+    @Test
+    void aWildcardThatOverridesOurSettingsStopsTheStart() {
+        try (Members members = withOnly(new MapConfig("cache*").setTimeToLiveSeconds(60))) {
+            assertThatThrownBy(() -> new Caller(members.get(0), pairs()))
+                    .isInstanceOf(StoreException.class)
+                    .hasMessageContainingAll("a time to live", "\"cache*\"", "Narrow that name");
+        }
+    }
+
+    @Test
+    void aMemberWithoutOurClassesIsNamedWithTheMend() {
+        ClassLoader withoutOurs = new ClassLoader(getClass().getClassLoader()) {
+            @Override
+            protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+                if (name.startsWith("io.cacheport.")) {
+                    throw new ClassNotFoundException(name);
+                }
+                return super.loadClass(name, resolve);
+            }
+        };
+        try (Members members = new Members(
+                1, config -> config.setClassLoader(withoutOurs).getMapConfigs().clear())) {
+            assertThatThrownBy(() -> new Caller(members.client(), pairs()))
+                    .isInstanceOf(StoreException.class)
+                    .hasMessageContainingAll("127.0.0.1", "lacks Cacheport's classes", "class path");
+        }
+    }
+
+    @Test
+    void ourMembersLookForNobodyPhoneNobodyAndLeaveTheirShutdownToUs() {
+        Config config = Cluster.member(InetAddress.getLoopbackAddress(), 5701, List.of("127.0.0.1:5701"), 3);
+        assertThat(config.getNetworkConfig().getJoin().getMulticastConfig().isEnabled())
+                .isFalse();
+        assertThat(config.getNetworkConfig().getJoin().getAutoDetectionConfig().isEnabled())
+                .isFalse();
+        assertThat(config.getProperties())
+                .containsEntry("hazelcast.phone.home.enabled", "false")
+                .containsEntry("hazelcast.shutdownhook.enabled", "false");
+    }
+
+    @Test
+    void thePrivateMemberTakesNoClientAndNoSerialisedJava() {
+        try (Store store = Store.onPrivateMember()) {
+            HazelcastInstance member = store.hazelcast();
+            InetSocketAddress address = member.getCluster().getLocalMember().getSocketAddress();
+            assertThat(address.getAddress().isLoopbackAddress()).isTrue();
+
+            ClientConfig client = Cluster.prepare(new ClientConfig())
+                    .setClusterName(member.getConfig().getClusterName());
+            client.getNetworkConfig().addAddress("127.0.0.1:" + address.getPort());
+            client.getConnectionStrategyConfig().getConnectionRetryConfig().setClusterConnectTimeoutMillis(1);
+            assertThatThrownBy(() -> HazelcastClient.newHazelcastClient(client))
+                    .isInstanceOf(IllegalStateException.class);
+
+            member.getMap("other").set("gadget", new Gadget(1));
+            assertThatThrownBy(() -> member.getMap("other").get("gadget")).hasStackTraceContaining("is not allowed");
+        }
+    }
+}

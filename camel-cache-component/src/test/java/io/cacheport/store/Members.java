@@ -1,0 +1,114 @@
+package io.cacheport.store;
+
+import static org.awaitility.Awaitility.await;
+
+import com.hazelcast.client.HazelcastClient;
+import com.hazelcast.client.config.ClientConfig;
+import com.hazelcast.config.Config;
+import com.hazelcast.core.Hazelcast;
+import com.hazelcast.core.HazelcastInstance;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+
+/** Real Hazelcast members on loopback, in this JVM. */
+public final class Members implements AutoCloseable {
+    private final String name = UUID.randomUUID().toString();
+    private final List<Integer> ports = new ArrayList<>();
+    private final List<HazelcastInstance> live = new CopyOnWriteArrayList<>();
+    private final List<HazelcastInstance> clients = new ArrayList<>();
+    private final Consumer<Config> adjust;
+
+    public Members(int count) {
+        this(count, config -> {});
+    }
+
+    public Members(int count, Consumer<Config> adjust) {
+        this.adjust = adjust;
+        while (ports.size() < count) {
+            try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+                if (!ports.contains(socket.getLocalPort())) {
+                    ports.add(socket.getLocalPort());
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+        ports.forEach(this::start);
+        settle();
+    }
+
+    private List<String> addresses() {
+        return ports.stream().map(port -> "127.0.0.1:" + port).toList();
+    }
+
+    private void start(int port) {
+        List<String> join = addresses();
+        Config config = Cluster.member(InetAddress.getLoopbackAddress(), port, join, ports.size())
+                .setClusterName(name)
+                .setProperty("hazelcast.partition.count", "23");
+        adjust.accept(config);
+        live.add(Hazelcast.newHazelcastInstance(config));
+    }
+
+    /** Waits until the live members all see each other, and every partition has its backup. */
+    public void settle() {
+        await().atMost(Duration.ofSeconds(60))
+                .ignoreExceptions()
+                .until(() -> live.stream()
+                        .allMatch(member -> member.getCluster().getMembers().size() == live.size()
+                                && Cluster.hasMajority(member)
+                                && member.getPartitionService().isClusterSafe()));
+    }
+
+    public HazelcastInstance get(int index) {
+        return live.get(index);
+    }
+
+    public HazelcastInstance client() {
+        ClientConfig config = Cluster.prepare(new ClientConfig()).setClusterName(name);
+        config.getNetworkConfig().setAddresses(addresses());
+        clients.add(HazelcastClient.newHazelcastClient(config));
+        return clients.get(clients.size() - 1);
+    }
+
+    HazelcastInstance ownerOf(String cache) {
+        var owner = get(0).getPartitionService().getPartition(cache + "/0").getOwner();
+        return live.stream()
+                .filter(member -> member.getCluster().getLocalMember().equals(owner))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    HazelcastInstance otherThan(HazelcastInstance member) {
+        return live.stream().filter(other -> !other.equals(member)).findFirst().orElseThrow();
+    }
+
+    /** Ends a member with no chance to hand anything over, and returns its port. */
+    int kill(HazelcastInstance member) {
+        int port = member.getCluster().getLocalMember().getAddress().getPort();
+        live.remove(member);
+        member.getLifecycleService().terminate();
+        return port;
+    }
+
+    void replace(HazelcastInstance member) {
+        int port = kill(member);
+        settle();
+        start(port);
+        settle();
+    }
+
+    @Override
+    public void close() {
+        clients.forEach(HazelcastInstance::shutdown);
+        live.forEach(member -> member.getLifecycleService().terminate());
+    }
+}

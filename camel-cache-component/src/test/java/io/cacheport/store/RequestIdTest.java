@@ -1,0 +1,125 @@
+package io.cacheport.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetBuilder;
+import io.cacheport.table.Fault;
+import io.cacheport.table.Messages;
+import io.cacheport.table.Rejection;
+import io.cacheport.table.RequestBuilder.Intent;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RequestIdTest {
+    @AutoClose
+    private static final Store store = Store.onPrivateMember();
+
+    private static SheetBuilder pairs(String name) {
+        return Sheet.named(name).key("k", FieldType.INT).data("v", FieldType.STRING);
+    }
+
+    private static Fault fault(Runnable call) {
+        return catchThrowableOfType(Rejection.class, call::run).faults().get(0);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 8})
+    void aRepeatIsAnsweredTheSameAlsoAfterAClearAndAnotherBodyIsRefused(int shards) {
+        Caller caller = new Caller(store, pairs("repeat" + shards).shards(shards));
+        caller.input("{'k':1,'v':'a'}{'k':2}", "id");
+        caller.table.clear(null);
+
+        assertThat(caller.input("{'k':1,'v':'a'}{'k':2}", "id")).containsExactly("added 1,a", "missed 2,-");
+        for (int k = 1; k < 20; k++) {
+            String other = "{'k':" + k + ",'v':'b'}";
+            assertThat(fault(() -> caller.input(other, "id")).code()).isEqualTo(Fault.Code.ID_REUSED);
+        }
+        assertThat(caller.all()).isEmpty();
+    }
+
+    @Test
+    void aRepeatedClearSparesWhatCameAfterIt() {
+        Caller caller = new Caller(store, pairs("clear"));
+        caller.input("{'k':1,'v':'a'}");
+        assertThat(caller.table.clear(new RequestId("id", null))).isEqualTo(1);
+        caller.input("{'k':2,'v':'b'}{'k':3,'v':'c'}");
+
+        assertThat(caller.table.clear(new RequestId("id", null))).isEqualTo(1);
+        assertThat(caller.all()).hasSize(2);
+    }
+
+    @Test
+    void aRepeatAnnouncesItsEvictionsAgainOnlyWhenItsQueueRolledThemBack() {
+        Caller caller = new Caller(store, pairs("announce").threshold(1));
+        caller.input("{'k':1,'v':'a'}");
+        caller.input("{'k':2,'v':'b'}", "id");
+        caller.input("{'k':2,'v':'b'}", "id");
+        assertThat(caller.departed).containsExactly("evicted 1,a");
+
+        caller.send(Intent.INPUT, "{'k':3,'v':'c'}", new RequestId("id", "queue"));
+        caller.send(Intent.INPUT, "{'k':3,'v':'c'}", new RequestId("id", "queue"));
+        assertThat(caller.departed).containsExactly("evicted 1,a", "evicted 2,b", "evicted 2,b");
+    }
+
+    @Test
+    void idsOutliveTheirRepliesAndOtherTrafficLeavesAQueuesAlone() {
+        Caller caller = new Caller(store, pairs("outlive"));
+        String large = "x".repeat(1 << 20);
+        caller.input("{'k':1,'v':'a'}", "early");
+        caller.send(Intent.INPUT, "{'k':2,'v':'a'}", new RequestId("1", "queue"));
+        for (int i = 0; i < 20; i++) {
+            caller.input("{'k':1,'v':'" + large + "'}", "large " + i);
+        }
+
+        assertThat(fault(() -> caller.input("{'k':1,'v':'a'}", "early")).reason())
+                .contains("has not been applied again");
+        assertThat(caller.input("{'k':1}")).containsExactly("found 1," + large);
+        assertThat(caller.send(Intent.INPUT, "{'k':2,'v':'a'}", new RequestId("1", "queue")))
+                .containsExactly("added 2,a");
+        assertThat(caller.table.size().bytes()).isLessThan(11 << 20);
+    }
+
+    @Test
+    void theMemoryForIdsStopsGrowingAtItsWindow() {
+        Ledger ledger = new Ledger(1);
+        Answer answer = new Answer.Cleared(0);
+        long atWindow = 0;
+        for (int i = 1; i <= 12_000; i++) {
+            ledger.record(Ticket.of(new RequestId("id" + i, "queue"), 0), i, answer);
+            atWindow = i == 10_000 ? ledger.bytes() : atWindow;
+        }
+        assertThat(ledger.bytes()).isEqualTo(atWindow);
+        assertThat(ledger.find(Ticket.of(new RequestId("id2000", "queue"), 0))).isNull();
+        assertThat(ledger.find(Ticket.of(new RequestId("id2001", "queue"), 0))).isNotNull();
+    }
+
+    @Test
+    void aLateCopyOfACallThatWasRetriedIsNotApplied() {
+        Sheet sheet = Messages.totals().build();
+        Shard shard = new Shard(new Command.Create(sheet, 0));
+        Ticket.Channel channel = new Ticket.Channel();
+        Command add = new Command.Apply(Messages.request(sheet, Intent.INPUT, "{'account':'a','amount':1}"), true);
+        Call first = new Call(add, 0, channel.next());
+        shard.run(first, 0, true);
+        shard.run(new Call(add, 0, channel.next()), 0, true);
+
+        assertThat(shard.run(first, 0, true).answer()).isInstanceOf(Answer.Stale.class);
+    }
+
+    @Test
+    void aRetryIsKnownThoughTheSheetChangedMeanwhile() {
+        Sheet sheet = Messages.totals().build();
+        Shard shard = new Shard(new Command.Create(sheet, 0));
+        Command add = new Command.Apply(Messages.request(sheet, Intent.INPUT, "{'account':'a','amount':1}"), true);
+        Call call = new Call(add, 0, new Ticket.Channel().next());
+        Answer answer = shard.run(call, 0, true).answer();
+        shard.run(new Call(new Command.Adopt(Messages.totals().threshold(9).build()), 0, null), 0, true);
+
+        assertThat(shard.run(call, 0, true).answer()).isEqualTo(answer);
+    }
+}

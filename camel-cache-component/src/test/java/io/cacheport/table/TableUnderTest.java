@@ -1,0 +1,48 @@
+package io.cacheport.table;
+
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import io.cacheport.sheet.SheetBuilder;
+import io.cacheport.table.RequestBuilder.Intent;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A table with a clock that the test moves. */
+final class TableUnderTest {
+    final Table table;
+    final List<String> departed = new ArrayList<>();
+    long now;
+    Table.Room room = Table.Room.UNLIMITED;
+
+    TableUnderTest(SheetBuilder sheet) {
+        table = new Table(sheet.build());
+    }
+
+    List<String> send(Intent intent, String json) {
+        Outcome outcome = table.apply(Messages.request(table.sheet(), intent, json), now, room);
+        departed.addAll(Messages.show(table.sheet(), outcome.departed()));
+        return Messages.show(table.sheet(), outcome.rows());
+    }
+
+    List<String> input(String json) {
+        return send(Intent.INPUT, json);
+    }
+
+    List<String> delete(String json) {
+        return send(Intent.DELETE, json);
+    }
+
+    List<String> all() {
+        return input("{'$all':true}").stream()
+                .map(row -> row.substring("found ".length()))
+                .toList();
+    }
+
+    List<Fault> faults(Intent intent, String json) {
+        return catchThrowableOfType(Rejection.class, () -> send(intent, json)).faults();
+    }
+
+    Fault fault(String json) {
+        return faults(Intent.INPUT, json).get(0);
+    }
+}
