@@ -21,6 +21,7 @@
   <modules>
     <module>camel-cache-component</module>
     <module>src</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

@@ -1,0 +1,36 @@
+package io.cacheport.benchmarks;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Runs the named groups of benchmarks, or all, from the project's root, and prints the report. */
+public final class Benchmarks {
+    private interface Group {
+        void run() throws Exception;
+    }
+
+    private Benchmarks() {}
+
+    public static void main(String[] names) throws Exception {
+        Report report = new Report();
+        InProcess inProcess = new InProcess(report);
+        Map<String, Group> groups = new LinkedHashMap<>();
+        groups.put("batches", inProcess::batches);
+        groups.put("singles", inProcess::singles);
+        groups.put("cluster", inProcess::cluster);
+        groups.put("keys", inProcess::keys);
+        groups.put("heap", inProcess::heap);
+        if (!groups.keySet().containsAll(List.of(names))) {
+            System.err.println("The groups are " + String.join(", ", groups.keySet()));
+            System.exit(2);
+        }
+        if (names.length > 0) {
+            groups.keySet().retainAll(List.of(names));
+        }
+        for (Group group : groups.values()) {
+            group.run();
+        }
+        System.out.println(report);
+    }
+}
