@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.cacheport.format.Body;
 import io.cacheport.format.Format;
+import io.cacheport.format.JavaObjects;
 import io.cacheport.format.Message;
+import io.cacheport.format.ObjectMessage;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.RequestId;
 import io.cacheport.table.Fault;
@@ -13,7 +15,9 @@ import io.cacheport.table.RequestBuilder.Intent;
 import io.cacheport.table.Row;
 import java.io.IOException;
 import java.io.Reader;
+import java.nio.charset.CharacterCodingException;
 import java.util.List;
+import java.util.Optional;
 import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +33,7 @@ final class Incoming {
     private @Nullable Body body;
     private @Nullable Format format;
     private @Nullable Message message;
+    private @Nullable ObjectMessage objects;
 
     /** Takes a message that was sent to an endpoint, or else one that a loader answered. */
     Incoming(CacheComponent component, Sheet sheet, @Nullable CacheEndpoint endpoint, Exchange exchange) {
@@ -40,17 +45,12 @@ final class Incoming {
     }
 
     Request read(Intent intent) throws IOException {
-        return isText
-                ? message(body()).read(intent)
-                : component
-                        .running()
-                        .javaObjects()
-                        .read(sheet, requireNonNull(exchange.getMessage().getBody()), intent);
+        return isText ? message(body()).read(intent) : objects().read(intent);
     }
 
     boolean isBlank() throws IOException {
         if (!isText) {
-            return false;
+            return exchange.getMessage().getBody() instanceof Optional<?> optional && optional.isEmpty();
         }
         try (Reader reader = body().reader()) {
             int c = reader.read();
@@ -58,6 +58,8 @@ final class Incoming {
                 c = reader.read();
             }
             return c < 0;
+        } catch (CharacterCodingException e) {
+            return false; // reading the message will say what is wrong with it
         }
     }
 
@@ -79,6 +81,18 @@ final class Incoming {
         return wantsObjects()
                 ? new CacheReply(sheet, rows, List.of())
                 : replying().reply(rows);
+    }
+
+    /** Returns the message's own records, with the data of the rows set on them. */
+    Object enriched(List<Row> rows) throws IOException {
+        if (!isText) {
+            return wantsObjects() ? objects().enriched(rows) : objects().enrichedAsJson(rows);
+        }
+        Message request = message(body());
+        if (wantsObjects()) {
+            return JavaObjects.of(request.enrichedAsJson(rows));
+        }
+        return formatOfReply() == format ? request.enriched(rows) : request.enrichedAsJson(rows);
     }
 
     Object rejection(List<Fault> faults) throws IOException {
@@ -107,7 +121,19 @@ final class Incoming {
 
     private @Nullable Format replyFormat() {
         Format header = header(CacheConstants.REPLY_FORMAT, Format.class);
-        return header != null || endpoint == null ? header : endpoint.getReplyFormat();
+        Format asked = header != null || endpoint == null ? header : endpoint.getReplyFormat();
+        // Records of any shape fit their own format and JSON, and no other.
+        return endpoint != null && endpoint.getPort() == Port.ENRICH && asked != Format.JSON ? null : asked;
+    }
+
+    private ObjectMessage objects() {
+        if (objects == null) {
+            objects = component
+                    .running()
+                    .javaObjects()
+                    .open(sheet, requireNonNull(exchange.getMessage().getBody()));
+        }
+        return objects;
     }
 
     private Body body() throws IOException {

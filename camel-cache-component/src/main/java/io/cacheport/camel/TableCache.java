@@ -62,9 +62,11 @@ public final class TableCache extends Cache {
         Intent intent = switch (port) {
             case LOOKUP -> Intent.LOOKUP;
             case DELETE -> Intent.DELETE;
+            case ENRICH -> Intent.ENRICH;
             default -> Intent.INPUT;
         };
-        return message.reply(apply(port, message.read(intent), message));
+        List<Row> rows = apply(port, message.read(intent), message);
+        return port == Port.ENRICH ? message.enriched(rows) : message.reply(rows);
     }
 
     private List<Row> apply(Port port, Request request, Incoming message) {

@@ -1,5 +1,6 @@
 package io.cacheport.format;
 
+import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.cacheport.sheet.Field;
@@ -31,8 +32,7 @@ final class JsonEntries {
     void readAll() throws IOException {
         JsonToken first = parser.nextToken();
         if (first == null) {
-            throw request.reject(
-                    Code.MALFORMED, "the message is empty at line 1, column 1; send an object, or an array of objects");
+            throw Refusals.empty(request, "an object, or an array of objects");
         }
         if (first == JsonToken.START_ARRAY) {
             while (parser.nextToken() != JsonToken.END_ARRAY) {
@@ -83,19 +83,33 @@ final class JsonEntries {
         } else if (token.isStructStart()) {
             String found = token == JsonToken.START_ARRAY ? "a list" : "an object";
             request.invalid(field, ValueException.invalid("must be one " + field.type() + " value, but is " + found));
+        } else if (field.type() == FieldType.STRING && token.isNumeric()) {
+            readNumberAsText(field);
         } else {
             request.value(field, parser.getText());
         }
     }
 
+    private void readNumberAsText(Field field) throws IOException {
+        try {
+            Json.checkNumber(parser.getText());
+            request.value(field, parser.getText());
+        } catch (ValueException e) {
+            request.invalid(field, e);
+        }
+    }
+
     /** Reads {@code $all}, {@code $match} or {@code $unset}, and returns whether it was one of them. */
     private boolean readControl(String name, JsonToken token) throws IOException {
-        switch (Words.fold(name)) {
-            case "$all" -> readFlag("$all", token, request::all);
-            case "$match" -> readFlag("$match", token, request::match);
-            case "$unset" -> readUnset(token);
-            default -> {
-                return false;
+        String control = Words.fold(name);
+        if (!RequestBuilder.CONTROLS.contains(control)) {
+            return false;
+        }
+        if (request.control(control)) {
+            switch (control) {
+                case "$all" -> readFlag(control, token, request::all);
+                case "$match" -> readFlag(control, token, request::match);
+                default -> readUnset(token);
             }
         }
         return true;
@@ -130,6 +144,7 @@ final class JsonEntries {
     }
 
     private Rejection malformed(String what) {
-        return request.reject(Code.MALFORMED, what + JsonMessage.at(parser.currentTokenLocation()));
+        JsonLocation at = parser.currentTokenLocation();
+        return Refusals.malformed(request, at.getLineNr(), at.getColumnNr(), what);
     }
 }

@@ -19,8 +19,23 @@ public interface Message {
      */
     Request read(RequestBuilder.Intent intent) throws IOException;
 
-    /** Writes a reply. */
+    /**
+     * Writes a reply.
+     *
+     * @throws Rejection if the format can't carry a value, but never for rows that tell of a change
+     */
     String reply(List<Row> rows) throws IOException;
+
+    /**
+     * Writes the message again, with the data of the rows set on its records.
+     *
+     * @param rows the answer to what {@link #read} gave for the {@code enrich} port
+     * @throws Rejection if the format can't carry a value
+     */
+    String enriched(List<Row> rows) throws IOException;
+
+    /** Writes the records of {@link #enriched} in JSON. */
+    String enrichedAsJson(List<Row> rows) throws IOException;
 
     /** Writes a rejection. */
     String rejection(List<Fault> faults) throws IOException;

@@ -7,25 +7,50 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.util.JsonParserDelegate;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import org.jspecify.annotations.Nullable;
 
 /** JSON as the cache reads it: within our limits rather than Jackson's, and with every number's digits kept. */
 public final class Json {
+    /** The most levels that a message may nest, in any format. */
+    public static final int DEEPEST = 100;
+
     /** Makes parsers that refuse deep nesting and endless numbers, but take a string of any length. */
     public static final JsonFactory FACTORY = JsonFactory.builder()
+            .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
             .streamReadConstraints(StreamReadConstraints.builder()
-                    .maxNestingDepth(100)
+                    .maxNestingDepth(DEEPEST)
                     .maxNumberLength(Numbers.MAX_LENGTH)
                     .maxStringLength(Integer.MAX_VALUE)
                     .build())
             .build();
 
+    /** Keeps no names from one value to the next, and leaves a level for the entry, so that an export can be read. */
+    private static final JsonFactory VALUES = FACTORY.rebuild()
+            .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+            .streamReadConstraints(FACTORY.streamReadConstraints()
+                    .rebuild()
+                    .maxNestingDepth(DEEPEST - 1)
+                    .maxNameLength(Integer.MAX_VALUE)
+                    .build())
+            .build();
+
     private Json() {}
+
+    /**
+     * Holds a JSON number that is kept as typed to the limits of every number.
+     *
+     * @throws ValueException if it is past them
+     */
+    public static void checkNumber(String typed) {
+        Numbers.decimal(typed);
+    }
 
     /** Copies the value that the parser is at, each number as it was typed. Leaves the parser at its last token. */
     public static void copy(JsonParser from, JsonGenerator to) throws IOException {
@@ -56,11 +81,11 @@ public final class Json {
                 .replaceAll("\\[Source: [^;]*; (line: \\d+(, column: \\d+)?)\\]", "$1")
                 .replaceAll("(line|column): ", "$1 ")
                 .replaceAll("(: enable `| \\(not recognized as one since| \\(consider enabling).*", "")
-                .replaceAll("\\p{Cntrl}", " ");
+                .replaceAll("[\\p{Cc}\\p{Cs}\\p{Cf}]", " ");
     }
 
     static String compact(String text) {
-        try (JsonParser parser = FACTORY.createParser(text)) {
+        try (JsonParser parser = new CheckedNumbers(VALUES.createParser(text))) {
             String compact = parser.nextToken() == null ? null : text(parser);
             if (compact == null || parser.nextToken() != null) {
                 throw ValueException.expected("one JSON value", text);
@@ -82,9 +107,24 @@ public final class Json {
         }
     }
 
+    private static final class CheckedNumbers extends JsonParserDelegate {
+        CheckedNumbers(JsonParser parser) {
+            super(parser);
+        }
+
+        @Override
+        public @Nullable JsonToken nextToken() throws IOException {
+            JsonToken token = super.nextToken();
+            if (token != null && token.isNumeric()) {
+                checkNumber(getText());
+            }
+            return token;
+        }
+    }
+
     /** Loaded only when a caller wants Java objects. */
     private static final class Mapper {
-        static final ObjectMapper EXACT = JsonMapper.builder(FACTORY.copy())
+        static final ObjectMapper EXACT = JsonMapper.builder(VALUES.copy())
                 .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
                 .build();
     }

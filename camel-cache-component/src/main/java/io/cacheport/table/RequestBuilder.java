@@ -31,6 +31,9 @@ public final class RequestBuilder {
         LOAD
     }
 
+    /** The members of an entry that are no fields. */
+    public static final List<String> CONTROLS = List.of("$all", "$match", "$unset");
+
     private final Sheet sheet;
     private final Intent intent;
     private final List<Step> steps = new ArrayList<>();
@@ -46,6 +49,7 @@ public final class RequestBuilder {
     private int faultsBefore;
     private int keysGiven;
     private int dataGiven;
+    private int controlsNamed;
     private boolean all;
     private boolean match;
     private List<Integer> unset = List.of();
@@ -70,23 +74,39 @@ public final class RequestBuilder {
             return null;
         }
         if (named[field.position()]) {
-            fault(Code.INVALID_VALUE, field.name(), Words.quote(field.name()) + " is given twice; keep one");
+            twice(field.name());
             return null;
         }
         named[field.position()] = true;
         return field;
     }
 
+    /** Returns whether the entry may give one of the {@link #CONTROLS}, after noting if it is named twice. */
+    public boolean control(String name) {
+        int before = controlsNamed;
+        controlsNamed |= 1 << CONTROLS.indexOf(name);
+        if (controlsNamed == before) {
+            twice(name);
+        }
+        return controlsNamed != before;
+    }
+
+    private void twice(String name) {
+        fault(Code.INVALID_VALUE, name, Words.quote(name) + " is given twice; keep one");
+    }
+
     private @Nullable Field known(String name) {
         Field field = sheet.field(name);
         if (field == null) {
             List<String> names = name.startsWith("$")
-                    ? List.of("$all", "$match", "$unset")
+                    ? CONTROLS
                     : sheet.fields().stream().map(Field::name).toList();
+            // The name is the sender's text, of any length and with any characters, so it goes back as it is quoted.
+            String quoted = Words.quote(name);
             fault(
                     Code.UNKNOWN_FIELD,
-                    name,
-                    "there is no field " + Words.quote(name) + "; " + Words.didYouMean(name, names));
+                    quoted.substring(1, quoted.length() - 1),
+                    "there is no field " + quoted + "; " + Words.didYouMean(name, names));
         }
         return field;
     }
@@ -164,6 +184,17 @@ public final class RequestBuilder {
         return new Rejection(code, sheet.name() + ": " + reason);
     }
 
+    /**
+     * Ends a header, whose names were given as an entry's are.
+     *
+     * @throws Rejection if a name had a fault, which is one of the whole message
+     */
+    public void endHeader() {
+        faults.replaceAll(fault -> new Fault(null, fault.code(), fault.field(), fault.reason()));
+        throwFaults();
+        startEntry();
+    }
+
     /** Ends the entry under way. What follows belongs to the next. */
     public void endEntry() {
         if (index == Limits.ENTRIES) {
@@ -179,9 +210,14 @@ public final class RequestBuilder {
             }
         }
         index++;
+        startEntry();
+    }
+
+    private void startEntry() {
         faultsBefore = faults.size();
         keysGiven = 0;
         dataGiven = 0;
+        controlsNamed = 0;
         all = false;
         match = false;
         unset = List.of();
@@ -258,9 +294,13 @@ public final class RequestBuilder {
      * @throws Rejection if any entry had a fault
      */
     public Request build() {
+        throwFaults();
+        return new Request(steps);
+    }
+
+    private void throwFaults() {
         if (!faults.isEmpty()) {
             throw new Rejection(faults);
         }
-        return new Request(steps);
     }
 }
