@@ -23,18 +23,29 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
     public boolean configure(CamelContext camelContext, Object obj, String name, Object value, boolean ignoreCase) {
         CacheEndpoint target = (CacheEndpoint) obj;
         switch (ignoreCase ? name.toLowerCase() : name) {
+        case "apionly":
+        case "apiOnly": target.setApiOnly(property(camelContext, boolean.class, value)); return true;
         case "bridgeerrorhandler":
         case "bridgeErrorHandler": target.setBridgeErrorHandler(property(camelContext, boolean.class, value)); return true;
+        case "chunksize":
+        case "chunkSize": target.setChunkSize(property(camelContext, int.class, value)); return true;
         case "exceptionhandler":
         case "exceptionHandler": target.setExceptionHandler(property(camelContext, org.apache.camel.spi.ExceptionHandler.class, value)); return true;
         case "exchangepattern":
         case "exchangePattern": target.setExchangePattern(property(camelContext, org.apache.camel.ExchangePattern.class, value)); return true;
         case "format": target.setFormat(property(camelContext, io.cacheport.format.Format.class, value)); return true;
+        case "key": target.setKey(property(camelContext, java.lang.String.class, value)); return true;
         case "lazystartproducer":
         case "lazyStartProducer": target.setLazyStartProducer(property(camelContext, boolean.class, value)); return true;
         case "loader": target.setLoader(property(camelContext, java.lang.String.class, value)); return true;
+        case "lookuptype":
+        case "lookupType": target.setLookupType(property(camelContext, io.cacheport.documents.Lookup.class, value)); return true;
         case "onreject":
         case "onReject": target.setOnReject(property(camelContext, io.cacheport.camel.OnReject.class, value)); return true;
+        case "parseonly":
+        case "parseOnly": target.setParseOnly(property(camelContext, java.lang.String.class, value)); return true;
+        case "readfromapi":
+        case "readFromApi": target.setReadFromApi(property(camelContext, boolean.class, value)); return true;
         case "replyformat":
         case "replyFormat": target.setReplyFormat(property(camelContext, io.cacheport.format.Format.class, value)); return true;
         case "sheet": target.setSheet(property(camelContext, java.lang.String.class, value)); return true;
@@ -47,18 +58,29 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
     @Override
     public Class<?> getOptionType(String name, boolean ignoreCase) {
         switch (ignoreCase ? name.toLowerCase() : name) {
+        case "apionly":
+        case "apiOnly": return boolean.class;
         case "bridgeerrorhandler":
         case "bridgeErrorHandler": return boolean.class;
+        case "chunksize":
+        case "chunkSize": return int.class;
         case "exceptionhandler":
         case "exceptionHandler": return org.apache.camel.spi.ExceptionHandler.class;
         case "exchangepattern":
         case "exchangePattern": return org.apache.camel.ExchangePattern.class;
         case "format": return io.cacheport.format.Format.class;
+        case "key": return java.lang.String.class;
         case "lazystartproducer":
         case "lazyStartProducer": return boolean.class;
         case "loader": return java.lang.String.class;
+        case "lookuptype":
+        case "lookupType": return io.cacheport.documents.Lookup.class;
         case "onreject":
         case "onReject": return io.cacheport.camel.OnReject.class;
+        case "parseonly":
+        case "parseOnly": return java.lang.String.class;
+        case "readfromapi":
+        case "readFromApi": return boolean.class;
         case "replyformat":
         case "replyFormat": return io.cacheport.format.Format.class;
         case "sheet": return java.lang.String.class;
@@ -72,18 +94,29 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
     public Object getOptionValue(Object obj, String name, boolean ignoreCase) {
         CacheEndpoint target = (CacheEndpoint) obj;
         switch (ignoreCase ? name.toLowerCase() : name) {
+        case "apionly":
+        case "apiOnly": return target.isApiOnly();
         case "bridgeerrorhandler":
         case "bridgeErrorHandler": return target.isBridgeErrorHandler();
+        case "chunksize":
+        case "chunkSize": return target.getChunkSize();
         case "exceptionhandler":
         case "exceptionHandler": return target.getExceptionHandler();
         case "exchangepattern":
         case "exchangePattern": return target.getExchangePattern();
         case "format": return target.getFormat();
+        case "key": return target.getKey();
         case "lazystartproducer":
         case "lazyStartProducer": return target.isLazyStartProducer();
         case "loader": return target.getLoader();
+        case "lookuptype":
+        case "lookupType": return target.getLookupType();
         case "onreject":
         case "onReject": return target.getOnReject();
+        case "parseonly":
+        case "parseOnly": return target.getParseOnly();
+        case "readfromapi":
+        case "readFromApi": return target.isReadFromApi();
         case "replyformat":
         case "replyFormat": return target.getReplyFormat();
         case "sheet": return target.getSheet();

@@ -24,16 +24,22 @@ public class CacheEndpointUriFactory extends org.apache.camel.support.component.
     private static final Set<String> ENDPOINT_IDENTITY_PROPERTY_NAMES;
     private static final Map<String, String> MULTI_VALUE_PREFIXES;
     static {
-        Set<String> props = new HashSet<>(12);
+        Set<String> props = new HashSet<>(18);
+        props.add("apiOnly");
         props.add("bridgeErrorHandler");
+        props.add("chunkSize");
         props.add("exceptionHandler");
         props.add("exchangePattern");
         props.add("format");
+        props.add("key");
         props.add("lazyStartProducer");
         props.add("loader");
+        props.add("lookupType");
         props.add("name");
         props.add("onReject");
+        props.add("parseOnly");
         props.add("port");
+        props.add("readFromApi");
         props.add("replyFormat");
         props.add("sheet");
         props.add("typedReply");

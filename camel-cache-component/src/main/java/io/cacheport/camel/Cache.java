@@ -6,7 +6,6 @@ import io.cacheport.store.RequestId;
 import io.cacheport.store.ServerStatus;
 import io.cacheport.store.Size;
 import io.cacheport.store.StoreException;
-import java.io.IOException;
 import java.time.Instant;
 import java.util.EnumMap;
 import java.util.List;
@@ -20,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * A running cache, as this server sees it. Messages reach it through endpoints; this is for looking at it. What asks
  * the store throws {@link StoreException} if that can't be reached.
  */
-public abstract sealed class Cache permits TableCache {
+public abstract sealed class Cache permits TableCache, DocumentCache {
     private final Sheet sheet;
     private final Outlets outlets;
     private final Map<Counter, LongAdder> counts = new EnumMap<>(Counter.class);
@@ -80,9 +79,6 @@ public abstract sealed class Cache permits TableCache {
     Outlets outlets() {
         return outlets;
     }
-
-    /** Does what a message on any port but {@code clear} asks, and returns the body of its reply. */
-    abstract @Nullable Object answer(Port port, Incoming message) throws IOException;
 
     /** Empties the cache on every server, and returns how much this one saw go. */
     long clear(@Nullable RequestId id) {

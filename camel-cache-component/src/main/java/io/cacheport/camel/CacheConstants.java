@@ -28,6 +28,41 @@ public final class CacheConstants {
             description = "The format of this message's reply, where it should differ from the request's.")
     public static final String REPLY_FORMAT = "CamelCacheReplyFormat";
 
+    /** Read: the key of a document. */
+    @Metadata(
+            label = "producer",
+            javaType = "String",
+            description = "The key of this message's document, or with lookupType=like a pattern of keys.")
+    public static final String KEY = "CamelCacheKey";
+
+    /** Read: the part of the body to save. */
+    @Metadata(
+            label = "producer",
+            javaType = "String",
+            description = "The part of this message's body to save: a member's name, or a JSON Pointer.")
+    public static final String PARSE_ONLY = "CamelCacheParseOnly";
+
+    /** Read: the most items in a chunk. */
+    @Metadata(
+            label = "producer",
+            javaType = "Integer",
+            description = "The most items in one chunk, if this message is a list or object of over 20 MB.")
+    public static final String CHUNK_SIZE = "CamelCacheChunkSize";
+
+    /** Read: whether the document may be read over HTTP. */
+    @Metadata(
+            label = "producer",
+            javaType = "Boolean",
+            description = "Whether this message's document may be read over HTTP.")
+    public static final String READ_FROM_API = "CamelCacheReadFromApi";
+
+    /** Read: {@code equals} or {@code like}. */
+    @Metadata(
+            label = "producer",
+            javaType = "String",
+            description = "How this message's key picks documents: equals or like.")
+    public static final String LOOKUP_TYPE = "CamelCacheLookupType";
+
     /** Set: the cache that a message comes from. */
     @Metadata(label = "consumer", javaType = "String", description = "The cache that the message comes from.")
     public static final String NAME = "CamelCacheName";

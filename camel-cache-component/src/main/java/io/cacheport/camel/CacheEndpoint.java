@@ -1,5 +1,6 @@
 package io.cacheport.camel;
 
+import io.cacheport.documents.Lookup;
 import io.cacheport.format.Format;
 import io.cacheport.sheet.Sheet;
 import java.util.Arrays;
@@ -9,6 +10,8 @@ import org.apache.camel.Consumer;
 import org.apache.camel.MultipleConsumersSupport;
 import org.apache.camel.Processor;
 import org.apache.camel.Producer;
+import org.apache.camel.api.management.ManagedAttribute;
+import org.apache.camel.api.management.ManagedResource;
 import org.apache.camel.spi.Metadata;
 import org.apache.camel.spi.UriEndpoint;
 import org.apache.camel.spi.UriParam;
@@ -16,7 +19,8 @@ import org.apache.camel.spi.UriPath;
 import org.apache.camel.support.DefaultEndpoint;
 import org.jspecify.annotations.Nullable;
 
-/** Write, look up and delete the entries of an exact lookup table. */
+/** Write, look up and delete the entries of an exact lookup table, or keep documents of any size. */
+@ManagedResource(description = "A port of a cache")
 @UriEndpoint(
         firstVersion = "0.1.0",
         scheme = "cache",
@@ -66,6 +70,38 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
                     "The endpoint that the cache asks for a full key that misses, in place of the sheet's. One endpoint of a cache is enough.")
     private @Nullable String loader;
 
+    @UriParam(
+            label = "producer,documents",
+            description = "The key of the document, or with lookupType=like a pattern of keys.")
+    private @Nullable String key;
+
+    @UriParam(
+            label = "producer,documents",
+            description = "The part of the body to save: a member's name, or a JSON Pointer.")
+    private @Nullable String parseOnly;
+
+    @UriParam(
+            label = "producer,documents",
+            description = "The most items in one chunk of a list or object of over 20 MB.",
+            defaultValue = "5000")
+    private int chunkSize = 5000;
+
+    @UriParam(label = "producer,documents", description = "Whether the saved document may be read over HTTP.")
+    private boolean readFromApi;
+
+    @UriParam(
+            label = "producer,documents",
+            description = "Whether the key is that of one document, or a pattern as in SQL.",
+            defaultValue = "equals",
+            enums = "equals,like")
+    private Lookup lookupType = Lookup.EQUALS;
+
+    @UriParam(
+            label = "producer,documents",
+            description =
+                    "Whether a read sees only what was saved with readFromApi, and answers Java objects as JSON. No header can unset it.")
+    private boolean apiOnly;
+
     CacheEndpoint(String uri, CacheComponent component, String name, Port port) {
         super(uri, component);
         this.name = name;
@@ -102,6 +138,10 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
                             .map(Port::toString)
                             .collect(Collectors.joining(", ")));
         }
+        if (kind == Sheet.Kind.TABLE && (key != null || parseOnly != null || lookupType != Lookup.EQUALS || apiOnly)) {
+            throw new IllegalArgumentException("Cache " + name + " is a table, whose keys are in its messages; key,"
+                    + " parseOnly, lookupType and apiOnly are options for documents");
+        }
     }
 
     Cache cache() {
@@ -123,6 +163,52 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
         return false;
     }
 
+    @ManagedAttribute(description = "Entries or documents in the cache")
+    public long getSize() {
+        return cache().size().entries();
+    }
+
+    @ManagedAttribute(description = "Estimated heap that one copy of the cache takes, in bytes")
+    public long getBytes() {
+        return cache().size().bytes();
+    }
+
+    @ManagedAttribute(description = "Entries or documents that this server has found")
+    public long getHits() {
+        return cache().count(Counter.HITS);
+    }
+
+    @ManagedAttribute(description = "Lookups of this server that found nothing")
+    public long getMisses() {
+        return cache().count(Counter.MISSES);
+    }
+
+    @ManagedAttribute(description = "Entries or documents that this server has added")
+    public long getAdds() {
+        return cache().count(Counter.ADDS);
+    }
+
+    @ManagedAttribute(description = "Entries or documents that this server has written over")
+    public long getUpdates() {
+        return cache().count(Counter.UPDATES);
+    }
+
+    @ManagedAttribute(description = "Entries or documents that this server has deleted")
+    public long getDeletes() {
+        return cache().count(Counter.DELETES);
+    }
+
+    @ManagedAttribute(description = "Entries or documents that this server has removed by threshold or expiry")
+    public long getEvictions() {
+        return cache().count(Counter.EVICTIONS);
+    }
+
+    @ManagedAttribute(description = "Messages that this server has rejected")
+    public long getRejections() {
+        return cache().count(Counter.REJECTIONS);
+    }
+
+    @ManagedAttribute(description = "The cache")
     public String getName() {
         return name;
     }
@@ -177,5 +263,53 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
 
     public void setLoader(@Nullable String loader) {
         this.loader = loader;
+    }
+
+    public @Nullable String getKey() {
+        return key;
+    }
+
+    public void setKey(@Nullable String key) {
+        this.key = key;
+    }
+
+    public @Nullable String getParseOnly() {
+        return parseOnly;
+    }
+
+    public void setParseOnly(@Nullable String parseOnly) {
+        this.parseOnly = parseOnly;
+    }
+
+    public int getChunkSize() {
+        return chunkSize;
+    }
+
+    public void setChunkSize(int chunkSize) {
+        this.chunkSize = chunkSize;
+    }
+
+    public boolean isReadFromApi() {
+        return readFromApi;
+    }
+
+    public void setReadFromApi(boolean readFromApi) {
+        this.readFromApi = readFromApi;
+    }
+
+    public Lookup getLookupType() {
+        return lookupType;
+    }
+
+    public void setLookupType(Lookup lookupType) {
+        this.lookupType = lookupType;
+    }
+
+    public boolean isApiOnly() {
+        return apiOnly;
+    }
+
+    public void setApiOnly(boolean apiOnly) {
+        this.apiOnly = apiOnly;
     }
 }

@@ -4,7 +4,6 @@ import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 import java.util.function.LongConsumer;
 import org.apache.camel.Exchange;
 import org.apache.camel.ExchangePropertyKey;
@@ -36,31 +35,30 @@ final class CacheProducer extends DefaultProducer {
     @Override
     public void process(Exchange exchange) throws Exception {
         Cache cache = endpoint.cache();
-        Incoming incoming = new Incoming(endpoint.getComponent(), cache.sheet(), endpoint, exchange);
+        Dialogue dialogue = cache instanceof TableCache table
+                ? new TableDialogue(table, endpoint, exchange)
+                : new DocumentDialogue((DocumentCache) cache, endpoint, exchange);
         Object reply;
         try {
-            reply = timed(cache, incoming);
+            reply = timed(cache, dialogue);
         } catch (Rejection rejection) {
-            reject(cache, incoming, exchange, rejection.faults());
+            reject(cache, dialogue, exchange, rejection.faults());
             return;
         }
-        String contentType = contentType(incoming, exchange.getMessage());
         if (endpoint.getPort() != Port.EXPORT) {
             cache.outlets().pass(Port.OUTPUT, exchange, copy -> {
-                answer(copy.getMessage(), reply, contentType);
+                answer(dialogue, copy.getMessage(), reply);
                 label(copy.getMessage());
             });
         }
-        answer(exchange.getMessage(), reply, contentType);
+        answer(dialogue, exchange.getMessage(), reply);
     }
 
-    private @Nullable Object timed(Cache cache, Incoming incoming) throws IOException {
+    private static @Nullable Object timed(Cache cache, Dialogue dialogue) throws IOException {
         LongConsumer latency = cache.latency();
         long start = latency == null ? 0 : System.nanoTime();
         try {
-            return endpoint.getPort() == Port.CLEAR
-                    ? clear(cache, incoming)
-                    : cache.answer(endpoint.getPort(), incoming);
+            return dialogue.answer();
         } finally {
             if (latency != null) {
                 latency.accept(System.nanoTime() - start);
@@ -68,47 +66,30 @@ final class CacheProducer extends DefaultProducer {
         }
     }
 
-    private static Object clear(Cache cache, Incoming incoming) {
-        long cleared = cache.clear(incoming.requestId());
-        return incoming.wantsObjects() ? Map.of("cleared", cleared) : "{\"cleared\":" + cleared + "}";
-    }
-
-    private void reject(Cache cache, Incoming incoming, Exchange exchange, List<Fault> faults) throws Exception {
+    private void reject(Cache cache, Dialogue dialogue, Exchange exchange, List<Fault> faults) throws Exception {
         cache.count(Counter.REJECTIONS, 1);
-        CacheRejectedException rejected = new CacheRejectedException(faults, incoming.rejection(faults));
-        String contentType = contentType(incoming, exchange.getMessage());
+        CacheRejectedException rejected = new CacheRejectedException(faults, dialogue.rejection(faults));
         boolean taken = endpoint.getOnReject() != OnReject.THROW
-                && cache.outlets().pass(Port.ERROR, exchange, copy -> blame(copy, rejected));
-        blame(exchange, rejected);
+                && cache.outlets().pass(Port.ERROR, exchange, copy -> blame(dialogue, copy, rejected));
+        if (taken) {
+            answer(dialogue, exchange.getMessage(), rejected.reply());
+            exchange.setRouteStop(true);
+        }
+        blame(dialogue, exchange, rejected);
         if (!taken) {
             throw rejected;
         }
-        setBody(exchange.getMessage(), rejected.reply(), contentType);
-        exchange.setRouteStop(true);
     }
 
-    /** Returns the content type that the reply must carry, or null if the request's own, or none, will do. */
-    private static @Nullable String contentType(Incoming incoming, Message request) {
-        return request.hasHeaders() && incoming.changesFormat()
-                ? incoming.formatOfReply().contentType()
-                : null;
+    private static void answer(Dialogue dialogue, Message message, @Nullable Object reply) {
+        dialogue.describe(message);
+        useUpHeaders(dialogue, message);
+        message.setBody(reply);
     }
 
-    private static void answer(Message message, @Nullable Object reply, @Nullable String contentType) {
-        useUpHeaders(message);
-        setBody(message, reply, contentType);
-    }
-
-    private static void setBody(Message message, @Nullable Object body, @Nullable String contentType) {
-        message.setBody(body);
-        if (contentType != null) {
-            message.setHeader(Exchange.CONTENT_TYPE, contentType);
-        }
-    }
-
-    private void blame(Exchange exchange, CacheRejectedException rejected) {
+    private void blame(Dialogue dialogue, Exchange exchange, CacheRejectedException rejected) {
         Message message = exchange.getMessage();
-        useUpHeaders(message);
+        useUpHeaders(dialogue, message);
         label(message);
         message.setHeader(CacheConstants.ERROR_CODE, rejected.code().toString());
         message.setHeader(CacheConstants.ERROR, rejected.getMessage());
@@ -120,10 +101,11 @@ final class CacheProducer extends DefaultProducer {
         message.setHeader(CacheConstants.PORT, endpoint.getPort().toString());
     }
 
-    private static void useUpHeaders(Message message) {
+    private static void useUpHeaders(Dialogue dialogue, Message message) {
         if (message.hasHeaders()) {
             RequestIds.useUp(message);
             USED_UP.forEach(message::removeHeader);
+            dialogue.useUpHeaders(message);
         }
     }
 }

@@ -1,17 +1,25 @@
 package io.cacheport.camel;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.SerializationFeature;
+import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.format.JavaObjects;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Store;
 import io.cacheport.store.StoreException;
 import java.net.InetSocketAddress;
+import java.time.temporal.Temporal;
+import java.time.temporal.TemporalAmount;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledExecutorService;
 import org.apache.camel.CamelContext;
 import org.apache.camel.ProducerTemplate;
 import org.apache.camel.component.jackson.JacksonDataFormat;
+import org.apache.camel.health.HealthCheck;
+import org.apache.camel.health.HealthCheckRegistry;
 import org.apache.camel.support.service.ServiceHelper;
 import org.jspecify.annotations.Nullable;
 
@@ -21,9 +29,12 @@ final class Caches {
     private final @Nullable HazelcastInstance given;
     private final @Nullable String serverId;
     private final ScheduledExecutorService timer;
+    private final ScheduledExecutorService sweeps;
     private final Map<String, Cache> byName = new ConcurrentHashMap<>();
     private @Nullable Store store;
+    private @Nullable HealthCheck healthCheck;
     private boolean closed;
+    private volatile @Nullable ObjectMapper documentMapper;
     private volatile @Nullable JavaObjects javaObjects;
     private @Nullable ProducerTemplate template;
 
@@ -32,6 +43,7 @@ final class Caches {
         this.given = given;
         this.serverId = serverId;
         this.timer = context.getExecutorServiceManager().newScheduledThreadPool(this, "CacheTimer", 2);
+        this.sweeps = context.getExecutorServiceManager().newSingleThreadScheduledExecutor(this, "CacheSweeper");
     }
 
     @Nullable
@@ -45,13 +57,26 @@ final class Caches {
         }
         Cache cache = byName.get(sheet.name());
         if (cache == null) {
-            if (store == null) {
-                store = given == null ? Store.onPrivateMember() : Store.on(given);
-            }
-            cache = new TableCache(sheet, outlets, store, serverId != null ? serverId : address(store), timer);
+            Store opened = store();
+            String server = serverId != null ? serverId : address(opened);
+            cache = sheet.kind() == Sheet.Kind.TABLE
+                    ? new TableCache(sheet, outlets, opened, server, timer)
+                    : new DocumentCache(sheet, outlets, opened, server, timer, sweeps);
             byName.put(sheet.name(), cache);
         }
         return cache;
+    }
+
+    private Store store() {
+        if (store == null) {
+            store = given == null ? Store.onPrivateMember() : Store.on(given);
+            HealthCheckRegistry checks = HealthCheckRegistry.get(context);
+            if (checks != null) {
+                healthCheck = new StoreHealthCheck("cache", store.hazelcast());
+                checks.register(healthCheck);
+            }
+        }
+        return store;
     }
 
     private static String address(Store store) {
@@ -60,18 +85,37 @@ final class Caches {
                 : store.hazelcast().getName();
     }
 
-    /** Reads Java objects with the application's own mapper if it has one, as Camel Jackson finds it. */
     JavaObjects javaObjects() {
         JavaObjects reader = javaObjects;
         if (reader == null) {
-            JacksonDataFormat jackson = new JacksonDataFormat();
-            jackson.setCamelContext(context);
-            jackson.setAutoDiscoverObjectMapper(true);
-            ServiceHelper.startService(jackson);
-            reader = new JavaObjects(jackson.getObjectMapper());
+            reader = new JavaObjects(applicationMapper());
             javaObjects = reader;
         }
         return reader;
+    }
+
+    /** Turns the records and beans of a document into maps, and its Java objects into JSON. */
+    ObjectMapper documentMapper() {
+        ObjectMapper mapper = documentMapper;
+        if (mapper == null) {
+            mapper = applicationMapper()
+                    .copy()
+                    .registerModule(new SimpleModule()
+                            .addSerializer(Temporal.class, ToStringSerializer.instance)
+                            .addSerializer(TemporalAmount.class, ToStringSerializer.instance))
+                    .disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS);
+            documentMapper = mapper;
+        }
+        return mapper;
+    }
+
+    /** Returns the application's own mapper if it has one, as Camel Jackson finds it. */
+    private ObjectMapper applicationMapper() {
+        JacksonDataFormat jackson = new JacksonDataFormat();
+        jackson.setCamelContext(context);
+        jackson.setAutoDiscoverObjectMapper(true);
+        ServiceHelper.startService(jackson);
+        return jackson.getObjectMapper();
     }
 
     synchronized ProducerTemplate template() {
@@ -83,8 +127,13 @@ final class Caches {
 
     synchronized void close() {
         closed = true;
+        HealthCheckRegistry checks = HealthCheckRegistry.get(context);
+        if (checks != null && healthCheck != null) {
+            checks.unregister(healthCheck);
+        }
         byName.values().forEach(Cache::close);
         context.getExecutorServiceManager().shutdownNow(timer);
+        context.getExecutorServiceManager().shutdownNow(sweeps);
         ServiceHelper.stopService(template);
         if (store != null) {
             store.close();

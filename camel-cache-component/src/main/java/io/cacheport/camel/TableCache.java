@@ -54,7 +54,6 @@ public final class TableCache extends Cache {
                 : null;
     }
 
-    @Override
     Object answer(Port port, Incoming message) throws IOException {
         if (port == Port.EXPORT) {
             return export();

@@ -1,0 +1,122 @@
+package io.cacheport.camel;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import io.cacheport.documents.Lookup;
+import io.cacheport.sheet.Json;
+import io.cacheport.sheet.Words;
+import io.cacheport.table.Fault;
+import io.cacheport.table.Fault.Code;
+import io.cacheport.table.Rejection;
+import java.io.IOException;
+import java.io.Reader;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.camel.Exchange;
+import org.jspecify.annotations.Nullable;
+
+/** The options of one message to a document cache: its headers, and for the rest its endpoint's. */
+record DocumentOptions(CacheEndpoint endpoint, Exchange exchange) {
+    static final String SAVE_KEY = "save_key";
+    static final List<String> HEADERS = List.of(
+            CacheConstants.KEY,
+            CacheConstants.PARSE_ONLY,
+            CacheConstants.CHUNK_SIZE,
+            CacheConstants.READ_FROM_API,
+            CacheConstants.LOOKUP_TYPE);
+
+    /** Returns the key that is set, or else, for a read or delete, the one in a body that is the reply of a save. */
+    String key() throws IOException {
+        boolean saves = endpoint.getPort() == Port.SAVE;
+        String key = text(CacheConstants.KEY, endpoint.getKey());
+        if (key == null && !saves) {
+            key = keyInBody();
+        }
+        if (key == null) {
+            throw new Rejection(
+                    Code.MISSING_KEY,
+                    "there is no key; set the option key, the header CamelCacheKey or the JMS property cacheKey"
+                            + (saves ? "" : ", or send the reply of save as the body"));
+        }
+        return key;
+    }
+
+    private @Nullable String keyInBody() throws IOException {
+        Object body = exchange.getMessage().getBody();
+        if (!Bodies.isText(body)) {
+            return body instanceof Map<?, ?> reply && reply.get(SAVE_KEY) instanceof String key ? key : null;
+        }
+        try (Reader text = Bodies.of(exchange, endpoint.getName()).reader();
+                JsonParser reply = Json.FACTORY.createParser(text)) {
+            String key = null;
+            if (reply.nextToken() == JsonToken.START_OBJECT) {
+                while (reply.nextValue() != JsonToken.END_OBJECT) {
+                    if (reply.currentName().equals(SAVE_KEY) && reply.hasToken(JsonToken.VALUE_STRING)) {
+                        key = reply.getText();
+                    }
+                    reply.skipChildren();
+                }
+            }
+            return reply.nextToken() == null ? key : null;
+        } catch (JsonProcessingException | CharacterCodingException e) {
+            return null;
+        }
+    }
+
+    @Nullable
+    String parseOnly() {
+        String parseOnly = text(CacheConstants.PARSE_ONLY, endpoint.getParseOnly());
+        return parseOnly == null || parseOnly.isEmpty() ? null : parseOnly;
+    }
+
+    int chunkSize() {
+        String text = word(CacheConstants.CHUNK_SIZE, endpoint.getChunkSize());
+        long size = text.matches("[0-9]{1,18}") ? Long.parseLong(text) : 0;
+        if (size < 1) {
+            throw invalid("chunkSize", "a whole number from 1", text);
+        }
+        return (int) Math.min(size, Integer.MAX_VALUE);
+    }
+
+    boolean readFromApi() {
+        String text = word(CacheConstants.READ_FROM_API, endpoint.isReadFromApi());
+        if (!text.equals("true") && !text.equals("false")) {
+            throw invalid("readFromApi", "true or false", text);
+        }
+        return text.equals("true");
+    }
+
+    Lookup lookup() {
+        String text = word(CacheConstants.LOOKUP_TYPE, endpoint.getLookupType());
+        for (Lookup lookup : Lookup.values()) {
+            if (lookup.toString().equals(text)) {
+                return lookup;
+            }
+        }
+        throw invalid("lookupType", "equals or like", text);
+    }
+
+    private String word(String header, Object otherwise) {
+        return Words.fold(Objects.requireNonNull(text(header, otherwise)));
+    }
+
+    private @Nullable String text(String header, @Nullable Object otherwise) {
+        Object given = exchange.getMessage().getHeader(header);
+        Object value = given != null ? given : otherwise;
+        if (value instanceof Iterable<?> || value instanceof Map<?, ?> || value instanceof Object[]) {
+            throw new Rejection(Code.INVALID_VALUE, "the header " + header + " has several values; give one");
+        }
+        return value instanceof byte[] bytes
+                ? new String(bytes, StandardCharsets.UTF_8)
+                : Objects.toString(value, null);
+    }
+
+    private static Rejection invalid(String option, String expected, String text) {
+        return new Rejection(List.of(new Fault(
+                null, Code.INVALID_VALUE, option, option + " must be " + expected + ", but is " + Words.quote(text))));
+    }
+}

@@ -1,0 +1,140 @@
+package io.cacheport.documents;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.cacheport.sheet.Words;
+import io.cacheport.table.Fault.Code;
+import io.cacheport.table.Rejection;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.OutputStreamWriter;
+import java.io.Reader;
+import java.io.StringReader;
+import java.io.Writer;
+import java.nio.charset.CharacterCodingException;
+import org.jspecify.annotations.Nullable;
+
+/** A document on its way in. It is read from its source as often as needed, and never copied whole. */
+public final class Content {
+    private static final int BUFFER = 8192;
+
+    /** Opens something from its start. */
+    public interface Source<T> {
+        /** Returns a stream or reader that the caller closes. */
+        T open() throws IOException;
+    }
+
+    private interface Pour {
+        void into(Sink sink) throws IOException;
+    }
+
+    private interface Selection {
+        Content of(String parseOnly) throws IOException;
+    }
+
+    private final Form form;
+    private final MediaType type;
+    private final Pour pour;
+    private final Selection selection;
+
+    private Content(Form form, MediaType type, Pour pour, Selection selection) {
+        this.form = form;
+        this.type = type;
+        this.pour = pour;
+        this.selection = selection;
+    }
+
+    /** Takes text, which comes back as a string. */
+    public static Content text(String text, @Nullable String contentType) {
+        return characters(Form.TEXT, new MediaType(contentType), () -> new StringReader(text), 0, text.length());
+    }
+
+    /** Takes bytes, which come back as an array. */
+    public static Content bytes(Source<InputStream> bytes, @Nullable String contentType) {
+        MediaType type = new MediaType(contentType);
+        Pour pour = sink -> {
+            try (InputStream in = bytes.open()) {
+                in.transferTo(sink);
+            }
+        };
+        return new Content(
+                Form.BYTES,
+                type,
+                pour,
+                parseOnly -> part(
+                        Form.BYTES,
+                        () -> new InputStreamReader(bytes.open(), type.charset().newDecoder()),
+                        parseOnly));
+    }
+
+    /**
+     * Takes Java objects, which come back equal.
+     *
+     * @param mapper turns records and beans into maps
+     */
+    public static Content objects(Object value, ObjectMapper mapper, @Nullable String contentType) {
+        return new Content(
+                Form.OBJECTS,
+                new MediaType(contentType),
+                sink -> JavaValues.write(value, mapper, sink),
+                parseOnly -> objects(ParseOnly.find(value, mapper, parseOnly), mapper, contentType));
+    }
+
+    /**
+     * Returns one part of JSON or of Java objects.
+     *
+     * @param parseOnly a member's name, or a JSON Pointer
+     * @throws Rejection if there is no such part
+     */
+    public Content part(String parseOnly) throws IOException {
+        return selection.of(parseOnly);
+    }
+
+    private static Content part(Form form, Source<Reader> json, String parseOnly) throws IOException {
+        try (Reader reader = json.open()) {
+            ParseOnly.Span span = ParseOnly.find(reader, parseOnly);
+            return characters(form, MediaType.JSON, json, span.start(), span.end());
+        } catch (CharacterCodingException e) {
+            throw new Rejection(
+                    Code.MALFORMED,
+                    "parseOnly " + Words.quote(parseOnly) + " needs JSON, but the body is not text in its charset;"
+                            + " save it as UTF-8, or name its charset in the content type");
+        }
+    }
+
+    private static Content characters(Form form, MediaType type, Source<Reader> text, long start, long end) {
+        Pour pour = sink -> {
+            try (Reader in = text.open();
+                    Writer out = new OutputStreamWriter(sink, UTF_8.newEncoder())) {
+                char[] buffer = new char[(int) Math.min(BUFFER, end)];
+                for (long at = 0; at < end; ) {
+                    int read = in.read(buffer, 0, (int) Math.min(buffer.length, (at < start ? start : end) - at));
+                    if (read < 0) {
+                        throw new IOException("The body changed while it was saved");
+                    }
+                    if (at >= start) {
+                        out.write(buffer, 0, read);
+                    }
+                    at += read;
+                }
+            } catch (CharacterCodingException e) {
+                throw Unicode.broken("the document");
+            }
+        };
+        return new Content(form, type, pour, parseOnly -> part(form, text, parseOnly));
+    }
+
+    Form form() {
+        return form;
+    }
+
+    MediaType type() {
+        return type;
+    }
+
+    void writeTo(Sink sink) throws IOException {
+        pour.into(sink);
+    }
+}

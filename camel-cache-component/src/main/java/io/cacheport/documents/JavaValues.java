@@ -1,0 +1,207 @@
+package io.cacheport.documents;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.cacheport.table.Fault.Code;
+import io.cacheport.table.Rejection;
+import io.cacheport.table.Wire;
+import java.io.BufferedOutputStream;
+import java.io.ByteArrayInputStream;
+import java.io.DataInput;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.sql.Timestamp;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.ZonedDateTime;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Date;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stores maps, lists, sets and plain values so that they come back equal, which JSON would not do: it can't tell a
+ * {@code Long} from an {@code Integer}. Stored bytes never name a class, so reading them makes only the types here.
+ */
+final class JavaValues {
+    private static final int DEEPEST = 100;
+    private static final int NULL = -1;
+    private static final int MAP = -2;
+    private static final int LIST = -3;
+    private static final int SET = -4;
+    private static final int BYTES = -5;
+
+    /** A type that is stored as text. Its tag is its place in the list. */
+    private record Scalar<T>(Class<T> type, Function<T, String> print, Function<String, T> parse) {
+        Scalar(Class<T> type, Function<String, T> parse) {
+            this(type, Object::toString, parse);
+        }
+
+        String text(Object value) {
+            return print.apply(type.cast(value));
+        }
+    }
+
+    @SuppressWarnings("JavaUtilDate") // what JDBC and older beans hand to a route
+    private static final List<Scalar<?>> SCALARS = List.of(
+            new Scalar<>(String.class, text -> text),
+            new Scalar<>(Character.class, text -> text.charAt(0)),
+            new Scalar<>(Boolean.class, Boolean::valueOf),
+            new Scalar<>(Byte.class, Byte::valueOf),
+            new Scalar<>(Short.class, Short::valueOf),
+            new Scalar<>(Integer.class, Integer::valueOf),
+            new Scalar<>(Long.class, Long::valueOf),
+            new Scalar<>(Float.class, Float::valueOf),
+            new Scalar<>(Double.class, Double::valueOf),
+            new Scalar<>(BigInteger.class, BigInteger::new),
+            new Scalar<>(BigDecimal.class, BigDecimal::new),
+            new Scalar<>(UUID.class, UUID::fromString),
+            new Scalar<>(Instant.class, Instant::parse),
+            new Scalar<>(Duration.class, Duration::parse),
+            new Scalar<>(LocalDate.class, LocalDate::parse),
+            new Scalar<>(LocalTime.class, LocalTime::parse),
+            new Scalar<>(LocalDateTime.class, LocalDateTime::parse),
+            new Scalar<>(OffsetDateTime.class, OffsetDateTime::parse),
+            new Scalar<>(ZonedDateTime.class, ZonedDateTime::parse),
+            new Scalar<>(Date.class, date -> Long.toString(date.getTime()), text -> new Date(Long.parseLong(text))),
+            new Scalar<>(java.sql.Date.class, java.sql.Date::valueOf),
+            new Scalar<>(
+                    Timestamp.class, time -> time.toInstant().toString(), text -> Timestamp.from(Instant.parse(text))));
+
+    private static final Map<Class<?>, Integer> TAGS = new HashMap<>();
+
+    static {
+        SCALARS.forEach(scalar -> TAGS.put(scalar.type(), TAGS.size()));
+    }
+
+    private final ObjectMapper mapper;
+    private final Sink sink;
+    private final DataOutputStream out;
+
+    private JavaValues(ObjectMapper mapper, Sink sink) {
+        this.mapper = mapper;
+        this.sink = sink;
+        this.out = new DataOutputStream(new BufferedOutputStream(sink));
+    }
+
+    static void write(Object value, ObjectMapper mapper, Sink sink) throws IOException {
+        JavaValues writer = new JavaValues(mapper, sink);
+        writer.write(value, 0);
+        writer.out.flush();
+    }
+
+    /** Returns a value of one of the stored types: a record or bean as a map, an array as a list, an enum as its name. */
+    static @Nullable Object plain(@Nullable Object value, ObjectMapper mapper) {
+        if (value == null
+                || TAGS.containsKey(value.getClass())
+                || value instanceof Map
+                || value instanceof Collection
+                || value instanceof byte[]) {
+            return value;
+        }
+        try {
+            return value instanceof Object[] array ? Arrays.asList(array) : mapper.convertValue(value, Object.class);
+        } catch (IllegalArgumentException e) {
+            throw new Rejection(
+                    Code.MALFORMED,
+                    "Jackson can't write a " + value.getClass().getName() + "; save text, bytes, maps or lists");
+        }
+    }
+
+    private void write(@Nullable Object given, int depth) throws IOException {
+        Object value = plain(given, mapper);
+        if (depth == DEEPEST && (value instanceof Map || value instanceof Collection)) {
+            throw new Rejection(Code.TOO_LARGE, "the document is nested more than 100 deep, or holds itself");
+        }
+        if (value == null) {
+            out.writeByte(NULL);
+        } else if (value instanceof Map<?, ?> map) {
+            start(MAP, map.size());
+            for (Map.Entry<?, ?> member : map.entrySet()) {
+                write(member.getKey(), depth + 1);
+                item(member.getValue(), depth);
+            }
+        } else if (value instanceof Collection<?> items) {
+            start(items instanceof Set ? SET : LIST, items.size());
+            for (Object item : items) {
+                item(item, depth);
+            }
+        } else {
+            int tag = TAGS.getOrDefault(value.getClass(), BYTES);
+            byte[] bytes = tag == BYTES
+                    ? (byte[]) value
+                    : Unicode.utf8(SCALARS.get(tag).text(value), "the document");
+            start(tag, bytes.length);
+            out.write(bytes);
+        }
+    }
+
+    private void start(int tag, int size) throws IOException {
+        out.writeByte(tag);
+        out.writeInt(size);
+    }
+
+    private void item(@Nullable Object value, int depth) throws IOException {
+        write(value, depth + 1);
+        if (depth == 0) {
+            out.flush();
+            sink.endItem();
+        }
+    }
+
+    static @Nullable Object read(byte[] stored) throws IOException {
+        return read(new DataInputStream(new ByteArrayInputStream(stored)), new HashMap<>());
+    }
+
+    /** The rows of a list have the same few names, which they share again through {@code names}. */
+    private static @Nullable Object read(DataInput in, Map<String, String> names) throws IOException {
+        int tag = in.readByte();
+        switch (tag) {
+            case NULL -> {
+                return null;
+            }
+            case MAP -> {
+                Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
+                for (int left = in.readInt(); left > 0; left--) {
+                    Object name = read(in, names);
+                    map.put(
+                            name instanceof String text && names.size() < 1000
+                                    ? names.computeIfAbsent(text, same -> same)
+                                    : name,
+                            read(in, names));
+                }
+                return map;
+            }
+            case LIST, SET -> {
+                Collection<@Nullable Object> items = tag == SET ? new LinkedHashSet<>() : new ArrayList<>();
+                for (int left = in.readInt(); left > 0; left--) {
+                    items.add(read(in, names));
+                }
+                return items;
+            }
+            case BYTES -> {
+                byte[] bytes = new byte[in.readInt()];
+                in.readFully(bytes);
+                return bytes;
+            }
+            default -> {
+                return SCALARS.get(tag).parse().apply(Wire.readText(in));
+            }
+        }
+    }
+}

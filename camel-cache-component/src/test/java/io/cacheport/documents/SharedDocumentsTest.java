@@ -1,0 +1,90 @@
+package io.cacheport.documents;
+
+import static io.cacheport.documents.ChunksTest.FILES;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.hazelcast.client.HazelcastClient;
+import com.hazelcast.client.config.ClientConfig;
+import com.hazelcast.core.Hazelcast;
+import com.hazelcast.core.HazelcastInstance;
+import io.cacheport.store.Cluster;
+import io.cacheport.store.HeapBudget;
+import io.cacheport.store.RequestId;
+import io.cacheport.store.Store;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class SharedDocumentsTest {
+    private static final int MB = 1_000_000;
+    private final List<HazelcastInstance> started = new ArrayList<>();
+
+    @AfterEach
+    void stop() {
+        started.forEach(hazelcast -> hazelcast.getLifecycleService().terminate());
+    }
+
+    private HazelcastInstance member(List<String> join) throws IOException {
+        int port;
+        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            port = free.getLocalPort();
+        }
+        join.add("127.0.0.1:" + port);
+        HazelcastInstance member = Hazelcast.newHazelcastInstance(
+                Cluster.member(InetAddress.getLoopbackAddress(), port, List.copyOf(join), 1)
+                        .setProperty("hazelcast.partition.count", "17"));
+        started.add(member);
+        return member;
+    }
+
+    @Test
+    void documentsSpreadOverMembersChargeEachHeapAndOutliveTheLossOfOne() throws IOException {
+        List<String> join = new ArrayList<>();
+        HazelcastInstance first = member(join);
+        Documents onFirst = new Documents(FILES, Store.on(first), expired -> {});
+        String early = "e".repeat(4 * MB);
+        String late = "l".repeat(4 * MB);
+        RequestId id = new RequestId("1", null);
+        onFirst.save("early", Content.text(early, "text/plain"), 1, true, id);
+
+        HazelcastInstance second = member(join);
+        await().atMost(Duration.ofMinutes(1)).until(() -> {
+            onFirst.sweep();
+            return first.getPartitionService().isClusterSafe() && held(second) >= 4 * MB;
+        });
+
+        ClientConfig config = Cluster.prepare(new ClientConfig().setClusterName("cacheport"));
+        config.getNetworkConfig().setAddresses(join);
+        HazelcastInstance client = HazelcastClient.newHazelcastClient(config);
+        started.add(0, client);
+        Documents onClient = new Documents(FILES, Store.on(client), expired -> {});
+        onClient.save("late", Content.text(late, null), 1, false, null);
+        onClient.save("gone", Content.text(late, null), 1, false, null);
+        assertThat(onClient.delete("g%", Lookup.LIKE, null).count()).isEqualTo(1);
+        assertThat(held(first)).isBetween(8L * MB, 9L * MB);
+        assertThat(held(second)).isBetween(8L * MB, 9L * MB);
+
+        long room = HeapBudget.room(false);
+        first.getLifecycleService().terminate();
+        assertThat(HeapBudget.room(false) - room).isGreaterThan(7L * MB);
+
+        assertThat(early.equals(onClient.read("early", true).data())).isTrue();
+        assertThat(onClient.readLike("%", false)).containsOnlyKeys("early", "late");
+        assertThat(onClient.save("early", Content.text(early, "text/plain"), 1, true, id))
+                .isEqualTo(Documents.Saved.BEFORE);
+        assertThat(onClient.size().entries()).isEqualTo(2);
+        assertThat(onClient.clear(null)).isEqualTo(2);
+        assertThat(second.getMap("cacheport.chunks.files").size()).isZero();
+        assertThat(held(second)).isLessThan(MB);
+    }
+
+    private static long held(HazelcastInstance member) {
+        return Occupancy.of(member, "cacheport.chunks.files").add(0);
+    }
+}
