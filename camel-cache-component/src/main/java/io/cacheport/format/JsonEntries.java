@@ -13,9 +13,14 @@ import io.cacheport.table.Fault.Code;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.RequestBuilder;
 import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Feeds a request from JSON tokens, which come from text or from Java objects. */
 final class JsonEntries {
+    /** A longer value may lie in pieces, which the parser would have to join. */
+    private static final int SHORT_VALUE = 1000;
+
     private final Sheet sheet;
     private final JsonParser parser;
     private final RequestBuilder request;
@@ -56,19 +61,29 @@ final class JsonEntries {
             parser.skipChildren(); // nesting past the limit is the graver fault
             throw rejection;
         }
-        for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-            JsonToken token = parser.nextToken();
-            if (keysOnly ? !isKey(name) : name.startsWith("$") && readControl(name, token)) {
-                parser.skipChildren();
-                continue;
+        // Most entries give their fields in the sheet's order, and a name that is expected needs no looking up.
+        List<Field> fields = sheet.fields();
+        for (int position = 0; ; ) {
+            Field expected = fields.get(position < fields.size() ? position : 0);
+            boolean asExpected = parser.nextFieldName(expected.jsonName());
+            if (parser.currentToken() != JsonToken.FIELD_NAME) {
+                break;
             }
-            Field field = request.field(name);
-            if (field != null && token != JsonToken.VALUE_NULL) {
-                readValue(field, token);
+            Field field = asExpected && !keysOnly ? request.field(expected) : named(parser.currentName());
+            if (field != null) {
+                position = field.position() + 1;
+                readValue(field, parser.nextToken());
+            } else if (parser.currentToken() == JsonToken.FIELD_NAME) {
+                parser.nextToken();
             }
             parser.skipChildren();
         }
         request.endEntry();
+    }
+
+    /** Returns the field whose value comes next. With none, the value is of no use, or has been read as a control's. */
+    private @Nullable Field named(String name) throws IOException {
+        return (keysOnly ? !isKey(name) : name.startsWith("$") && readControl(name)) ? null : request.field(name);
     }
 
     private boolean isKey(String name) {
@@ -77,6 +92,9 @@ final class JsonEntries {
     }
 
     private void readValue(Field field, JsonToken token) throws IOException {
+        if (token == JsonToken.VALUE_NULL) {
+            return;
+        }
         if (field.type() == FieldType.JSON) {
             boolean notGiven = token == JsonToken.VALUE_STRING && parser.getTextLength() == 0;
             request.value(field, notGiven ? "" : Json.text(parser));
@@ -85,6 +103,8 @@ final class JsonEntries {
             request.invalid(field, ValueException.invalid("must be one " + field.type() + " value, but is " + found));
         } else if (field.type() == FieldType.STRING && token.isNumeric()) {
             readNumberAsText(field);
+        } else if (parser.getTextLength() <= SHORT_VALUE) {
+            request.value(field, parser.getTextCharacters(), parser.getTextOffset(), parser.getTextLength());
         } else {
             request.value(field, parser.getText());
         }
@@ -100,12 +120,13 @@ final class JsonEntries {
     }
 
     /** Reads {@code $all}, {@code $match} or {@code $unset}, and returns whether it was one of them. */
-    private boolean readControl(String name, JsonToken token) throws IOException {
+    private boolean readControl(String name) throws IOException {
         String control = Words.fold(name);
         if (!RequestBuilder.CONTROLS.contains(control)) {
             return false;
         }
         if (request.control(control)) {
+            JsonToken token = parser.nextToken();
             switch (control) {
                 case "$all" -> readFlag(control, token, request::all);
                 case "$match" -> readFlag(control, token, request::match);

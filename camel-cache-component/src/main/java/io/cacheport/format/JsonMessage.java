@@ -116,9 +116,7 @@ final class JsonMessage implements Message {
 
     @Override
     public String reply(List<Row> rows) throws IOException {
-        ByteArrayOutputStream out = new ByteArrayOutputStream(128);
-        JsonRows.write(sheet, rows, out);
-        return out.toString(StandardCharsets.UTF_8);
+        return JsonRows.text(sheet, rows);
     }
 
     @Override

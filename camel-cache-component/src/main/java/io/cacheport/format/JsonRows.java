@@ -1,5 +1,7 @@
 package io.cacheport.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Json;
@@ -7,37 +9,69 @@ import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Fault;
+import io.cacheport.table.Limits;
 import io.cacheport.table.Row;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.List;
 
 /** Writes rows, faults and entries as JSON in UTF-8. Streams are left open. */
 public final class JsonRows {
+    private static final int DRAIN_BYTES = 32 << 10;
+    private static final byte[] INDEX = "{\"index\":".getBytes(UTF_8);
+    private static final byte[][] ACTIONS = Arrays.stream(Action.values())
+            .map(action -> (",\"action\":\"" + action + "\",\"entry\":{").getBytes(UTF_8))
+            .toArray(byte[][]::new);
+
     private JsonRows() {}
 
-    /** Writes a reply. */
-    public static void write(Sheet sheet, List<Row> rows, OutputStream out) throws IOException {
-        try (JsonGenerator json = generator(out)) {
-            json.writeStartArray();
-            for (Row row : rows) {
-                json.writeStartObject();
-                json.writeNumberField("index", row.index());
-                json.writeStringField("action", row.action().toString());
-                json.writeObjectFieldStart("entry");
-                writeValues(sheet, row.entry(), json);
-                json.writeEndObject();
-                writeNames("ignored", row.ignored(), json);
-                json.writeEndObject();
-            }
-            json.writeEndArray();
+    /** Returns a reply. */
+    public static String text(Sheet sheet, List<Row> rows) throws IOException {
+        int rowBytes = 52;
+        for (Field field : sheet.fields()) {
+            rowBytes += field.jsonMember().length + 2;
         }
+        long bytes = 2;
+        for (Row row : rows) {
+            bytes +=
+                    row.entry().size() + Math.min(rowBytes, 52 + 4 * row.entry().size());
+        }
+        JsonBuffer json = new JsonBuffer(sheet, (int) Math.min(bytes, Limits.HEAP_BYTES)).add('[');
+        for (Row row : rows) {
+            add(row, json);
+        }
+        return json.close(']').toString();
+    }
+
+    /** Streams a reply. */
+    public static void write(Sheet sheet, List<Row> rows, OutputStream out) throws IOException {
+        JsonBuffer json = new JsonBuffer(sheet, 256).add('[');
+        for (Row row : rows) {
+            if (json.length() > DRAIN_BYTES) {
+                json.drainTo(out);
+            }
+            add(row, json);
+        }
+        json.close(']').drainTo(out);
+    }
+
+    @SuppressWarnings("EnumOrdinal") // an EnumMap, without its checks
+    private static void add(Row row, JsonBuffer json) throws IOException {
+        json.add(INDEX)
+                .addNumber(row.index())
+                .add(ACTIONS[row.action().ordinal()])
+                .addValues(row.entry())
+                .close('}');
+        if (!row.ignored().isEmpty()) {
+            addNames("ignored", row.ignored(), json.add(','));
+        }
+        json.add('}').add(',');
     }
 
     /** Writes a rejection. */
     public static void writeFaults(List<Fault> faults, OutputStream out) throws IOException {
-        try (JsonGenerator json = generator(out)) {
+        try (JsonGenerator json = Json.FACTORY.createGenerator(out).disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)) {
             json.writeStartArray();
             for (Fault fault : faults) {
                 json.writeStartObject();
@@ -64,40 +98,19 @@ public final class JsonRows {
                 : sheet.fields().stream()
                         .filter(field -> field.compute() != null)
                         .toList();
-        try (JsonGenerator json = generator(out).setRootValueSeparator(null)) {
-            for (Entry entry : entries) {
-                json.writeStartObject();
-                writeValues(sheet, entry, json);
-                if (telling.stream().noneMatch(field -> entry.has(field.position()))) {
-                    writeNames("$unset", telling.stream().map(Field::name).toList(), json);
-                }
-                json.writeEndObject();
-                json.writeRaw('\n');
+        JsonBuffer json = new JsonBuffer(sheet, 256);
+        for (Entry entry : entries) {
+            json.add('{').addValues(entry);
+            if (telling.stream().noneMatch(field -> entry.has(field.position()))) {
+                addNames("$unset", telling.stream().map(Field::name).toList(), json);
             }
+            json.close('}').add('\n').drainTo(out);
         }
     }
 
-    private static JsonGenerator generator(OutputStream out) throws IOException {
-        return Json.FACTORY.createGenerator(out).disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET);
-    }
-
-    private static void writeValues(Sheet sheet, Entry entry, JsonGenerator json) throws IOException {
-        List<Field> fields = sheet.fields();
-        entry.forEach(fields.size(), (position, utf8, offset, length) -> {
-            Field field = fields.get(position);
-            json.writeFieldName(field.name());
-            if (field.type().isText()) {
-                json.writeUTF8String(utf8, offset, length);
-            } else {
-                json.writeRawValue(new String(utf8, offset, length, StandardCharsets.UTF_8));
-            }
-        });
-    }
-
-    private static void writeNames(String member, List<String> names, JsonGenerator json) throws IOException {
-        if (!names.isEmpty()) {
-            json.writeFieldName(member);
-            json.writeArray(names.toArray(String[]::new), 0, names.size());
-        }
+    private static void addNames(String member, List<String> names, JsonBuffer json) {
+        json.addText(member).add(':').add('[');
+        names.forEach(name -> json.addText(name).add(','));
+        json.close(']');
     }
 }

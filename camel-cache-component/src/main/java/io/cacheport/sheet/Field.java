@@ -1,5 +1,8 @@
 package io.cacheport.sheet;
 
+import com.fasterxml.jackson.core.SerializableString;
+import com.fasterxml.jackson.core.io.SerializedString;
+import java.nio.charset.StandardCharsets;
 import java.time.format.DateTimeFormatter;
 import org.jspecify.annotations.Nullable;
 
@@ -7,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 public final class Field {
     private final int position;
     private final String name;
+    private final SerializableString jsonName;
+    private final byte[] jsonMember;
     private final FieldType type;
     private final boolean key;
     private final @Nullable DateTimeFormatter format;
@@ -21,6 +26,8 @@ public final class Field {
             @Nullable String compute) {
         this.position = position;
         this.name = name;
+        this.jsonName = new SerializedString(name);
+        this.jsonMember = ('"' + new String(jsonName.asQuotedChars()) + "\":").getBytes(StandardCharsets.UTF_8);
         this.type = type;
         this.key = key;
         this.format = format;
@@ -37,6 +44,16 @@ public final class Field {
         return name;
     }
 
+    /** Returns the name in the form that a JSON parser matches fastest. */
+    public SerializableString jsonName() {
+        return jsonName;
+    }
+
+    /** Returns {@code "name":} in UTF-8, for writers that copy it again and again. The array must not be changed. */
+    public byte[] jsonMember() {
+        return jsonMember;
+    }
+
     /** Returns the type of the field's values. */
     public FieldType type() {
         return type;
@@ -50,6 +67,11 @@ public final class Field {
     /** Returns the expression that computes the field, if it has one. */
     public @Nullable String compute() {
         return compute;
+    }
+
+    /** Whether ASCII text is surely what {@link #read} would make of it. */
+    public boolean isStoredForm(byte[] ascii, int from, int to) {
+        return type == FieldType.STRING ? !key || (to > from && ascii[from] > ' ') : type.isStoredForm(ascii, from, to);
     }
 
     /**

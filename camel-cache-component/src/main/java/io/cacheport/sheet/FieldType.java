@@ -72,6 +72,18 @@ public enum FieldType {
         return reader.apply(text);
     }
 
+    /** An integer with few enough digits can't overflow. */
+    boolean isStoredForm(byte[] ascii, int from, int to) {
+        int longest = switch (this) {
+            case SHORT -> 4;
+            case INT -> 9;
+            case LONG -> 18;
+            case DECIMAL -> 100;
+            default -> 0;
+        };
+        return to - from <= longest && Numbers.isPlain(ascii, from, to, this == DECIMAL);
+    }
+
     /** Returns stored text as the Java value of this type: an {@code Integer}, a {@code LocalDate}, and so on. */
     public Object toJava(String stored) {
         return toJava.apply(stored);

@@ -1,5 +1,6 @@
 package io.cacheport.sheet;
 
+import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 
 /** The compiled expression of a computed field. It is a pure function of the entry, and its work is bounded. */
@@ -34,6 +35,9 @@ public final class Formula {
      */
     public @Nullable String evaluate(@Nullable String[] given, @Nullable String[] stored) {
         Object result = term.evaluate(given, stored);
+        if (result instanceof BigDecimal number && field.type() == FieldType.DECIMAL) {
+            return Numbers.withinLimits(number).toPlainString();
+        }
         return result == null ? null : field.read(Operations.text(result));
     }
 }

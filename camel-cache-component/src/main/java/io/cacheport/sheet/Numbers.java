@@ -18,9 +18,7 @@ final class Numbers {
     private Numbers() {}
 
     static String integer(String text, long min, long max, String expected) {
-        if (text.length() < 10 && isPlain(text, false) && max >= Integer.MAX_VALUE) {
-            return text;
-        }
+
         BigDecimal number = parse(text, expected).stripTrailingZeros();
         if (number.scale() > 0) {
             throw ValueException.expected(expected, text);
@@ -32,9 +30,7 @@ final class Numbers {
     }
 
     static String decimal(String text) {
-        return text.length() < MAX_DIGITS && isPlain(text, true)
-                ? text
-                : parse(text, "a decimal").toPlainString();
+        return parse(text, "a decimal").toPlainString();
     }
 
     // Jackson prints the shortest digits on every JDK. Double.toString changed in 19, and servers must agree on keys.
@@ -84,22 +80,17 @@ final class Numbers {
     }
 
     /** Whether the text is already as it would be stored. Anything doubtful, such as {@code -0.5}, is not. */
-    private static boolean isPlain(String text, boolean mayHaveFraction) {
-        int length = text.length();
-        int first = length > 0 && text.charAt(0) == '-' ? 1 : 0;
-        int point = -1;
-        for (int i = first; i < length; i++) {
-            char c = text.charAt(i);
-            if (c == '.' && mayHaveFraction && point < 0) {
+    static boolean isPlain(byte[] text, int from, int to, boolean mayHaveFraction) {
+        int first = to > from && text[from] == '-' ? from + 1 : from;
+        int point = to;
+        for (int i = first; i < to; i++) {
+            if (text[i] == '.' && mayHaveFraction && point == to) {
                 point = i;
-            } else if (c < '0' || c > '9') {
+            } else if (text[i] < '0' || text[i] > '9') {
                 return false;
             }
         }
-        int wholeDigits = (point < 0 ? length : point) - first;
-        return wholeDigits > 0
-                && point != length - 1
-                && (text.charAt(first) != '0' || (wholeDigits == 1 && first == 0));
+        return point > first && point != to - 1 && (text[first] != '0' || point == from + 1);
     }
 
     /** Returns where a stored decimal ends once the zeros that do not change its value are left off. */

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What a table holds: its entries, the order in which the threshold would remove them, and when each expires. */
 final class Contents {
-    // Heap for one entry, with the slack that growing arrays leave: its two objects and slot, and each link to it.
-    private static final int ENTRY_BYTES = 44;
+    // Heap for one entry, with the slack that growing arrays leave: its array and slot, and each link to it.
+    private static final int ENTRY_BYTES = 30;
     private static final int ORDER_BYTES = 20;
     private static final int INDEX_BYTES = 24;
 

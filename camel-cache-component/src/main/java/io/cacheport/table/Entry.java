@@ -34,7 +34,7 @@ public final class Entry {
 
     final byte[] bytes;
 
-    private Entry(byte[] bytes) {
+    Entry(byte[] bytes) {
         this.bytes = bytes;
     }
 
@@ -149,8 +149,9 @@ public final class Entry {
     }
 
     private long spanAt(int start) {
-        if (start >= bytes.length || bytes[start] == 0) {
-            return ABSENT;
+        int first = start < bytes.length ? bytes[start] : 0;
+        if (first >= 0) {
+            return first == 0 ? ABSENT : span(start + 1, start + first);
         }
         int at = start;
         int header = 0;
@@ -158,13 +159,17 @@ public final class Entry {
             byte next = bytes[at++];
             header |= (next & 0x7f) << shift;
             if (next >= 0) {
-                return (long) at << 32 | (at + header - 1);
+                return span(at, at + header - 1);
             }
         }
     }
 
     private static int after(int at, long span) {
         return span == ABSENT ? at + 1 : to(span);
+    }
+
+    static long span(int from, int to) {
+        return (long) from << 32 | to;
     }
 
     static int from(long span) {
@@ -227,7 +232,7 @@ public final class Entry {
             endOfValues = length;
         }
 
-        private void add(byte[] source, long span) {
+        void add(byte[] source, long span) {
             if (span == ABSENT) {
                 header(0);
                 return;

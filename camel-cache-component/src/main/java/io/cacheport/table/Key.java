@@ -70,15 +70,20 @@ public final class Key implements Comparator<Entry> {
         for (int i = 0; i < positions.length; i++) {
             long span = entry.span(positions[i]);
             int to = end(i, entry, span);
+            long word = 1;
             for (int at = Entry.from(span); at < to; at++) {
-                hash = mix(hash, bytes[at]);
+                word = word << 8 | (bytes[at] & 0xff);
+                if (word >>> 56 != 0) {
+                    hash = mix(hash, word);
+                    word = 1;
+                }
             }
-            hash = mix(hash, 0x100);
+            hash = mix(hash, word);
         }
         return (int) ((hash * GOLDEN_RATIO) >>> 32);
     }
 
-    private static long mix(long hash, int value) {
+    private static long mix(long hash, long value) {
         long product = (hash ^ value) * GOLDEN_RATIO;
         return product ^ (product >>> 29);
     }

@@ -1,6 +1,7 @@
 package io.cacheport.table;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.IntFunction;
 
@@ -23,6 +24,10 @@ final class KeyIndex {
     private long[] cells = new long[16];
 
     private int values;
+
+    @SuppressWarnings("UnusedVariable") // keeps the compiler from dropping the reads of prefetch
+    private int prefetched;
+
     private int[] next = new int[0];
     private int[] previous = new int[0];
 
@@ -36,6 +41,25 @@ final class KeyIndex {
     /** Returns a slot whose entry matches the probe, or {@link #NONE}. */
     int first(Entry probe) {
         return (int) cells[cellOf(probe, key.hash(probe, seed))];
+    }
+
+    /**
+     * Draws the entries that these steps will look for into the processor's cache. A search waits for memory three times,
+     * one wait after the other; in a loop as bare as the second one here, the waits of many searches overlap.
+     */
+    void prefetch(List<Step> steps) {
+        int[] hashes = new int[steps.size()];
+        for (int i = 0; i < hashes.length; i++) {
+            hashes[i] = key.hash(steps.get(i).entry(), seed);
+        }
+        int mask = cells.length - 1;
+        int sizes = 0;
+        for (int hash : hashes) {
+            long cell = cells[hash & mask];
+            int slot = (int) (hashIn(cell) == hash ? cell : cells[(hash + 1) & mask]);
+            sizes += slot == NONE ? 0 : entries.apply(slot).size();
+        }
+        prefetched = sizes;
     }
 
     /** Returns another slot of the same group, or {@link #NONE}. */

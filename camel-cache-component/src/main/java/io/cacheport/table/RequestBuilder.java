@@ -38,11 +38,11 @@ public final class RequestBuilder {
     private final Intent intent;
     private final List<Step> steps = new ArrayList<>();
     private final List<Fault> faults = new ArrayList<>();
-    private final Entry.Packer packer = new Entry.Packer();
+
     private long heapBytes;
 
     // The entry under way.
-    private final @Nullable String[] values;
+    private final Draft values;
     private final boolean[] named;
     private int index;
     private int line;
@@ -58,8 +58,8 @@ public final class RequestBuilder {
     public RequestBuilder(Sheet sheet, Intent intent) {
         this.sheet = sheet;
         this.intent = intent;
-        this.values = new String[sheet.fields().size()];
-        this.named = new boolean[values.length];
+        this.values = new Draft(sheet.fields());
+        this.named = new boolean[sheet.fields().size()];
     }
 
     /** Makes faults name a line of the file, rather than the entry's place, from here on. */
@@ -70,9 +70,11 @@ public final class RequestBuilder {
     /** Returns the field that the entry names, or null after noting that there is none or that it is named twice. */
     public @Nullable Field field(String name) {
         Field field = known(name);
-        if (field == null) {
-            return null;
-        }
+        return field == null ? null : field(field);
+    }
+
+    /** Returns a field that the entry names, or null after noting that it is named twice. */
+    public @Nullable Field field(Field field) {
         if (named[field.position()]) {
             twice(field.name());
             return null;
@@ -121,23 +123,32 @@ public final class RequestBuilder {
             if (stored == null) {
                 return;
             }
-            if (!field.isKey()) {
-                dataGiven++;
-            } else if (isLongKey(stored)) {
+            byte[] utf8 = stored.getBytes(StandardCharsets.UTF_8);
+            if (field.isKey() && utf8.length > Limits.KEY_BYTES) {
                 throw ValueException.tooLarge("is a key field, so it must be at most 4 KiB");
-            } else {
-                keysGiven++;
             }
-            values[field.position()] = stored;
+            values.set(field, utf8);
+            given(field);
         } catch (ValueException e) {
             invalid(field, e);
         }
     }
 
-    private static boolean isLongKey(String text) {
-        return text.length() > Limits.KEY_BYTES
-                || (text.length() > Limits.KEY_BYTES / 3
-                        && text.getBytes(StandardCharsets.UTF_8).length > Limits.KEY_BYTES);
+    /** Gives a field's value from a parser's buffer, with no copy made of one that needs no reading. */
+    public void value(Field field, char[] text, int offset, int length) {
+        if (values.offer(field, text, offset, length)) {
+            given(field);
+        } else {
+            value(field, new String(text, offset, length));
+        }
+    }
+
+    private void given(Field field) {
+        if (field.isKey()) {
+            keysGiven++;
+        } else {
+            dataGiven++;
+        }
     }
 
     /** Notes that a field's value does not fit. */
@@ -221,7 +232,7 @@ public final class RequestBuilder {
         all = false;
         match = false;
         unset = List.of();
-        Arrays.fill(values, null);
+        values.clear();
         Arrays.fill(named, false);
     }
 
@@ -253,35 +264,29 @@ public final class RequestBuilder {
 
     private Step write() {
         for (int position : unset) {
-            if (values[position] != null) {
+            if (values.has(position)) {
                 String name = sheet.fields().get(position).name();
                 fault(Code.INVALID_VALUE, name, Words.quote(name) + " is both given and unset; keep one");
             }
         }
-        for (String value : values) {
-            packer.add(value);
-        }
-        return new Step.Write(index, packer.finish(), unset);
+        return new Step.Write(index, values.entry(), unset);
     }
 
     private Step search(List<String> ignored) {
-        for (int position = 0; position < values.length; position++) {
-            packer.add(sheet.fields().get(position).isKey() ? values[position] : null);
-        }
-        Entry key = packer.finish();
+        Entry key = values.key();
         return intent == Intent.DELETE ? new Step.Delete(index, key, ignored) : new Step.Find(index, key, ignored);
     }
 
     private List<String> ignored() {
         return sheet.dataFields().stream()
-                .filter(field -> values[field.position()] != null || unset.contains(field.position()))
+                .filter(field -> values.has(field.position()) || unset.contains(field.position()))
                 .map(Field::name)
                 .toList();
     }
 
     private void missingKey(String before, String after) {
         List<String> missing = sheet.keyFields().stream()
-                .filter(field -> values[field.position()] == null)
+                .filter(field -> !values.has(field.position()))
                 .map(Field::name)
                 .toList();
         String names = String.join(" and ", missing.stream().map(Words::quote).toList());

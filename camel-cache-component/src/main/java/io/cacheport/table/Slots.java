@@ -32,7 +32,9 @@ final class Slots {
     /** By subset of the key fields, the one used longest ago first. Each is built when it is first asked for. */
     private final Map<Integer, KeyIndex> byPart = new LinkedHashMap<>(4, 0.75f, true);
 
-    private @Nullable Entry[] entries = new Entry[1];
+    /** Bare arrays, which saves an object and a cache miss for each entry. */
+    private byte[] @Nullable [] entries = new byte[1][];
+
     private int size;
     private long valueBytes;
     private long adds;
@@ -45,7 +47,7 @@ final class Slots {
 
     // Each slot changed since the last commit, and what it held before.
     private int[] changed = new int[8];
-    private @Nullable Entry[] before = new Entry[8];
+    private byte[] @Nullable [] before = new byte[8][];
     private int changes;
 
     Slots(Key key) {
@@ -59,7 +61,7 @@ final class Slots {
     }
 
     Entry entry(int slot) {
-        return requireNonNull(entries[slot]);
+        return new Entry(requireNonNull(entries[slot]));
     }
 
     int size() {
@@ -84,6 +86,10 @@ final class Slots {
         return byKey.first(fullKey);
     }
 
+    void prefetch(List<Step> steps) {
+        byKey.prefetch(steps);
+    }
+
     /** Returns the slots that match part of a key, or every slot for no part, in no set order. */
     List<Integer> match(Entry probe, int subset) {
         List<Integer> slots = new ArrayList<>();
@@ -94,7 +100,7 @@ final class Slots {
                 }
             }
         } else {
-            KeyIndex index = index(subset);
+            KeyIndex index = indexFor(subset);
             for (int slot = index.first(probe); slot != KeyIndex.NONE; slot = index.next(slot)) {
                 slots.add(slot);
             }
@@ -102,7 +108,7 @@ final class Slots {
         return slots;
     }
 
-    private KeyIndex index(int subset) {
+    private KeyIndex indexFor(int subset) {
         KeyIndex index = byPart.get(subset);
         if (index == null) {
             if (byPart.size() == MOST_INDEXES) {
@@ -137,40 +143,48 @@ final class Slots {
         }
         changed[changes] = slot;
         before[changes++] = entries[slot];
-        put(slot, entry);
+        put(slot, entry == null ? null : entry.bytes);
     }
 
     /** An empty slot that is filled is the one freed last, if any is free: so it is in {@link #add}, and in reverse. */
-    private void put(int slot, @Nullable Entry entry) {
-        Entry old = entries[slot];
-        valueBytes += weight(entry) - weight(old);
-        if (old != null && entry == null) {
-            byKey.remove(slot, old);
-            byPart.values().forEach(index -> index.remove(slot, old));
-            if (freeCount == free.length) {
-                free = Arrays.copyOf(free, roomFor(freeCount));
-            }
-            free[freeCount++] = slot;
-            size--;
+    private void put(int slot, byte @Nullable [] bytes) {
+        byte[] old = entries[slot];
+        valueBytes += weight(bytes) - weight(old);
+        if (old != null && bytes == null) {
+            unindex(slot, new Entry(old));
         }
-        entries[slot] = entry;
-        if (old == null && entry != null) {
-            byKey.add(slot, entry);
-            byPart.values().forEach(index -> index.add(slot, entry));
-            freeCount = Math.max(freeCount - 1, 0);
-            size++;
-            adds++;
+        entries[slot] = bytes;
+        if (old == null && bytes != null) {
+            index(slot, new Entry(bytes));
         }
     }
 
-    private static long weight(@Nullable Entry entry) {
-        return entry == null ? 0 : entry.size() < LARGE_ENTRY ? entry.size() : 2L * entry.size();
+    private void index(int slot, Entry entry) {
+        byKey.add(slot, entry);
+        byPart.values().forEach(index -> index.add(slot, entry));
+        freeCount = Math.max(freeCount - 1, 0);
+        size++;
+        adds++;
+    }
+
+    private void unindex(int slot, Entry entry) {
+        byKey.remove(slot, entry);
+        byPart.values().forEach(index -> index.remove(slot, entry));
+        if (freeCount == free.length) {
+            free = Arrays.copyOf(free, roomFor(freeCount));
+        }
+        free[freeCount++] = slot;
+        size--;
+    }
+
+    private static long weight(byte @Nullable [] bytes) {
+        return bytes == null ? 0 : bytes.length < LARGE_ENTRY ? bytes.length : 2L * bytes.length;
     }
 
     void commit() {
         if (changed.length > SMALL_JOURNAL) {
             changed = new int[SMALL_JOURNAL];
-            before = new Entry[SMALL_JOURNAL];
+            before = new byte[SMALL_JOURNAL][];
         } else {
             Arrays.fill(before, 0, changes, null);
         }

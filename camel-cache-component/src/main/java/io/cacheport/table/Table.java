@@ -73,9 +73,7 @@ public final class Table {
             if (changes) {
                 transaction.expire();
             }
-            for (Step step : steps) {
-                transaction.run(step);
-            }
+            transaction.run(steps);
             if (contents.bytes() - contents.bytes(size, valueBytes) > Math.max(room.table(), 0)) {
                 throw new Rejection(
                         Fault.Code.CACHE_FULL,

@@ -7,6 +7,10 @@ import java.util.Objects;
 
 /** Carries out the steps of one request on a table's contents. The table commits it or rolls it back. */
 final class Transaction {
+    // Steps are prefetched a block at a time, unless they are too few for their waits to overlap.
+    private static final int BLOCK = 128;
+    private static final int FEW = 8;
+
     private final Settings settings;
     private final Key key;
     private final Contents contents;
@@ -52,7 +56,16 @@ final class Transaction {
         departed.add(new Row(departed.size(), action, contents.remove(slot)));
     }
 
-    void run(Step step) {
+    void run(List<Step> steps) {
+        for (int i = 0; i < steps.size(); i++) {
+            if (i % BLOCK == 0 && steps.size() - i >= FEW) {
+                slots.prefetch(steps.subList(i, Math.min(i + BLOCK, steps.size())));
+            }
+            run(steps.get(i));
+        }
+    }
+
+    private void run(Step step) {
         if (step instanceof Step.Write write) {
             int slot = slots.find(write.entry());
             store(write, slot, settings.written(write, slot == KeyIndex.NONE ? Entry.EMPTY : slots.entry(slot)));

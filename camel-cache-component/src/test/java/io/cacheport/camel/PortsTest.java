@@ -80,6 +80,13 @@ class PortsTest extends CamelTestSupport {
     }
 
     @Test
+    void textComesBackAsItWasSent() {
+        String entry = "{\"id\":1,\"name\":\"a\\\"b\\\\c\\n\\u0001é😀\"}";
+        assertThat(template.requestBody("direct:customers", entry, String.class))
+                .contains(entry);
+    }
+
+    @Test
     void javaObjectsGetATypedReplyAndKeysCompareByValue() {
         template.sendBody("direct:customers", new Customer(42, "Ada", LocalDate.of(2027, 1, 31)));
 

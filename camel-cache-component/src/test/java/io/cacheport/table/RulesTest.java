@@ -135,6 +135,25 @@ class RulesTest {
         assertThat(prices.all()).isEmpty();
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "0, 0",
+        "-0, 0",
+        "007, 7",
+        "-1, -1",
+        "-0.0, 0.0",
+        "0.50, 0.50",
+        "-0.5, -0.5",
+        "00.5, 0.5",
+        "5., 5",
+        ".5, 0.5",
+        "+5, 5"
+    })
+    void aNumberIsStoredInOneSpelling(String given, String stored) {
+        assertThat(prices.input("{'sku':'A','region':'EU','price':'" + given + "'}"))
+                .containsExactly("added A,EU," + stored + ",-");
+    }
+
     @Test
     void aRejectionListsTheFirstHundredFaults() {
         assertThat(prices.faults(Intent.INPUT, "{}".repeat(150)))

@@ -1,0 +1,83 @@
+package io.cacheport.table;
+
+import io.cacheport.sheet.Field;
+import java.util.Arrays;
+import java.util.List;
+
+/** The values of an entry as they come, in any order. It is used for one entry after another, and makes no garbage. */
+final class Draft {
+    private final List<Field> fields;
+    private final Entry.Packer packer = new Entry.Packer();
+
+    /** Where each field's stored text lies in the buffer. */
+    private final long[] spans;
+
+    private byte[] buffer = new byte[96];
+    private int length;
+
+    Draft(List<Field> fields) {
+        this.fields = fields;
+        this.spans = new long[fields.size()];
+        clear();
+    }
+
+    void clear() {
+        Arrays.fill(spans, Entry.ABSENT);
+        length = 0;
+    }
+
+    boolean has(int position) {
+        return spans[position] != Entry.ABSENT;
+    }
+
+    /** Takes a short value if it is ASCII and already as the field stores it, which most are, and returns whether it did. */
+    boolean offer(Field field, char[] text, int offset, int count) {
+        if (count > Limits.KEY_BYTES) {
+            return false;
+        }
+        byte[] to = reserve(count);
+        int at = length;
+        int bits = 0;
+        for (int i = 0; i < count; i++) {
+            bits |= text[offset + i];
+            to[at + i] = (byte) text[offset + i];
+        }
+        if (bits >= 0x80 || !field.isStoredForm(to, at, at + count)) {
+            return false;
+        }
+        keep(field, count);
+        return true;
+    }
+
+    /** Takes stored text, in UTF-8. */
+    void set(Field field, byte[] stored) {
+        System.arraycopy(stored, 0, reserve(stored.length), length, stored.length);
+        keep(field, stored.length);
+    }
+
+    private byte[] reserve(int count) {
+        if (count > buffer.length - length) {
+            buffer = Arrays.copyOf(buffer, length + count + Math.min(length + count, 1 << 20));
+        }
+        return buffer;
+    }
+
+    private void keep(Field field, int count) {
+        spans[field.position()] = Entry.span(length, length + count);
+        length += count;
+    }
+
+    Entry entry() {
+        for (long span : spans) {
+            packer.add(buffer, span);
+        }
+        return packer.finish();
+    }
+
+    Entry key() {
+        for (int position = 0; position < spans.length; position++) {
+            packer.add(buffer, has(position) && fields.get(position).isKey() ? spans[position] : Entry.ABSENT);
+        }
+        return packer.finish();
+    }
+}
