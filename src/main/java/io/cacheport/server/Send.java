@@ -1,0 +1,65 @@
+package io.cacheport.server;
+
+import io.cacheport.server.jms.Broker;
+import io.cacheport.server.jms.Requester;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "send", description = "Sends each file as one message to a running server, and prints the replies.")
+@SuppressWarnings("NullAway.Init") // picocli sets the fields
+final class Send extends MessageCommand {
+    @Parameters(index = "0", paramLabel = "NAME", description = "The cache.")
+    private String cache;
+
+    @Option(
+            names = "--jms-port",
+            paramLabel = "PORT",
+            description = "The port of a server on this machine. Default: 61616.")
+    private int jmsPort = 61616;
+
+    @Option(names = "--broker", paramLabel = "URL", description = "The broker, such as tcp://host:61616.")
+    private @Nullable String url;
+
+    @Option(names = "--user", paramLabel = "NAME", description = "Who to sign in as.")
+    private @Nullable String user;
+
+    @Option(
+            names = "--password",
+            paramLabel = "SECRET",
+            description = "The user's password. CACHEPORT_PASSWORD keeps it out of the list of processes.")
+    private @Nullable String password;
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "DURATION",
+            description = "How long to wait for each reply; 0 is for ever. Default: 60s.")
+    private Duration timeout = Duration.ofSeconds(60);
+
+    @Override
+    public Integer call() throws IOException {
+        ReplyPrinter printer = printer();
+        boolean allTaken = true;
+        try (Broker broker = new Broker(url != null ? url : "tcp://127.0.0.1:" + jmsPort);
+                Requester requester = new Requester(user == null ? broker : broker.as(user, password), cache)) {
+            for (MessageFile message : messages(requester.ports())) {
+                try (Requester.Reply reply = ask(requester, message)) {
+                    printer.print(message, reply.isRejected(), reply::writeTo);
+                    allTaken &= !reply.isRejected();
+                }
+            }
+        }
+        return allTaken ? Main.OK : Main.REJECTED;
+    }
+
+    private Requester.Reply ask(Requester requester, MessageFile message) throws IOException {
+        try (Progress progress = progress(message);
+                InputStream body = progress.open()) {
+            return requester.ask(message.port(), body, message.contentType(charset), key, timeout);
+        }
+    }
+}

@@ -1,0 +1,128 @@
+package io.cacheport.server;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+
+/** The options of {@code serve}. Each can also be given as a {@code CACHEPORT_} variable. */
+public final class ServeOptions {
+
+    @Option(
+            names = "--jms-port",
+            paramLabel = "PORT",
+            description = "The embedded broker's port, for Core and AMQP; 0 takes a free one. Default: 61616.")
+    int jmsPort = 61616;
+
+    @Option(
+            names = "--http-port",
+            paramLabel = "PORT",
+            description = "The HTTP port; 0 takes a free one. Default: 8080.")
+    int httpPort = 8080;
+
+    @Option(
+            names = "--bind",
+            paramLabel = "ADDRESS",
+            description = "The address to listen on. Any but loopback needs --users. Default: 127.0.0.1.")
+    InetAddress bind = InetAddress.getLoopbackAddress();
+
+    @Option(
+            names = "--data",
+            paramLabel = "DIR",
+            description = "Where the embedded broker keeps its messages. Default: cacheport-data.")
+    Path data = Path.of("cacheport-data");
+
+    @Option(
+            names = "--broker",
+            paramLabel = "URL",
+            description = "Your own Artemis broker, such as tcp://host:61616, in place of the embedded one.")
+    @Nullable
+    String broker;
+
+    @Option(names = "--routes", paramLabel = "DIR", description = "A folder of Camel routes in YAML, or one such file.")
+    @Nullable
+    Path routes;
+
+    @Option(
+            names = "--output-ttl",
+            paramLabel = "DURATION",
+            description = "How long an unread reply stays on an output queue; 0 is for ever. Default: 1d.")
+    Duration outputTtl = Duration.ofDays(1);
+
+    @Option(
+            names = "--cluster-port",
+            paramLabel = "PORT",
+            description = "The port on which this server meets the others. Default, with --join: 5701.")
+    @Nullable
+    Integer clusterPort;
+
+    @Option(
+            names = "--join",
+            paramLabel = "HOST:PORT",
+            split = "\\s*,\\s*",
+            splitSynopsisLabel = ",",
+            description = "The cluster address of every server, this one too.")
+    List<String> join = new ArrayList<>();
+
+    @Option(
+            names = "--cluster-size",
+            paramLabel = "N",
+            description = "How many servers there are; caches answer where most are present. Default: as in --join.")
+    @Nullable
+    Integer clusterSize;
+
+    @Option(
+            names = "--hazelcast",
+            paramLabel = "FILE",
+            description = "Your own Hazelcast member or client configuration, in XML or YAML.")
+    @Nullable
+    Path hazelcast;
+
+    @Option(
+            names = "--server-id",
+            paramLabel = "NAME",
+            description = "What this server is called in the status of a clear. Default: its Hazelcast address.")
+    @Nullable
+    String serverId;
+
+    /** Reads options as the command line has them. */
+    public static ServeOptions parse(String... args) {
+        ServeOptions options = new ServeOptions();
+        new CommandLine(options)
+                .registerConverter(Duration.class, Durations::parse)
+                .parseArgs(args);
+        return options;
+    }
+
+    /**
+     * Returns where a listener can bind. A port in use is found here, before anything has started.
+     *
+     * @param port the port, or 0 for any that is free
+     * @param option the option that sets the port
+     * @throws Failure if it can't be had, or if the address is open to others and the server has no users
+     */
+    InetSocketAddress claim(InetAddress address, int port, String option) {
+        if (!address.isLoopbackAddress()) {
+            throw new Failure("Without users, anyone who reaches " + address.getHostAddress()
+                    + " could read and change the caches; give --users FILE, or stay on 127.0.0.1");
+        }
+        if (port < 0 || port > 65535) {
+            throw new Failure(option + " must be from 0 to 65535, but is " + port);
+        }
+        try (ServerSocket probe = new ServerSocket(port, 1, address)) {
+            return new InetSocketAddress(address, probe.getLocalPort());
+        } catch (IOException e) {
+            throw new Failure(
+                    "Port " + port + " of " + address.getHostAddress() + " can't be used (" + e.getMessage()
+                            + "); give another with " + option,
+                    e);
+        }
+    }
+}

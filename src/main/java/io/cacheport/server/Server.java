@@ -1,0 +1,136 @@
+package io.cacheport.server;
+
+import com.hazelcast.core.HazelcastInstance;
+import io.cacheport.camel.CacheComponent;
+import io.cacheport.server.jms.Broker;
+import io.cacheport.server.jms.EmbeddedBroker;
+import io.cacheport.server.jms.JmsPorts;
+import io.cacheport.sheet.Sheet;
+import java.net.Inet6Address;
+import java.net.InetSocketAddress;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Component;
+import org.apache.camel.impl.DefaultCamelContext;
+
+/** A running server: a broker, the caches, the users' routes and the ports. Its parts stop in the reverse of their start. */
+public final class Server implements AutoCloseable {
+    private final Deque<AutoCloseable> parts = new ArrayDeque<>();
+    private final CacheComponent caches = new CacheComponent();
+    private final CamelContext context;
+    private final String brokerUrl;
+    private final JmsPorts jms;
+
+    /** Starts a server, and returns when its ports take messages. If that fails, nothing is left running. */
+    public Server(List<Sheet> sheets, ServeOptions options) throws Exception {
+        try {
+            InetSocketAddress jmsAddress =
+                    options.claim(options.bind, options.broker == null ? options.jmsPort : 0, "--jms-port");
+
+            // The broker and Hazelcast each take a second or two to start, so they do it side by side.
+            Broker broker;
+            CompletableFuture<?> brokerStarted;
+            if (options.broker == null) {
+                EmbeddedBroker embedded = stopLater(new EmbeddedBroker(options.data, jmsAddress, sheets));
+                brokerStarted =
+                        CompletableFuture.runAsync(embedded::start, task -> new Thread(task, "BrokerStart").start());
+                parts.push(() -> brokerStarted.exceptionally(reported -> null).join());
+                broker = stopLater(embedded.inProcess());
+                brokerUrl = "tcp://" + authority(jmsAddress);
+            } else {
+                brokerStarted = CompletableFuture.completedFuture(null);
+                broker = stopLater(new Broker(options.broker));
+                brokerUrl = broker.toString();
+            }
+
+            context = new DefaultCamelContext();
+            context.addComponent("cache", caches);
+            context.getRegistry().bind("jms", Component.class, () -> UserRoutes.jms(broker));
+            sheets.forEach(caches::addSheet);
+            UserRoutes routes = new UserRoutes(context, options.routes);
+            startCaches(options);
+            brokerStarted.join();
+            parts.push(context::stop);
+            context.start();
+
+            jms = stopLater(new JmsPorts(context, broker, options.outputTtl));
+            routes.start();
+            parts.push(routes::stop);
+
+            parts.push(jms::shut);
+            jms.open();
+        } catch (Exception e) {
+            stopParts(e);
+            throw e;
+        }
+    }
+
+    private void startCaches(ServeOptions options) throws Exception {
+        HazelcastInstance hazelcast = Membership.start(options);
+        if (hazelcast != null) {
+            parts.push(hazelcast::shutdown);
+            Membership.awaitMajority(hazelcast);
+        }
+        caches.setHazelcastInstance(hazelcast);
+        caches.setServerId(options.serverId);
+        parts.push(caches::stop);
+        caches.start();
+    }
+
+    private <T extends AutoCloseable> T stopLater(T part) {
+        parts.push(part);
+        return part;
+    }
+
+    static String authority(InetSocketAddress address) {
+        String host = address.getAddress().getHostAddress();
+        return (address.getAddress() instanceof Inet6Address ? "[" + host + "]" : host) + ":" + address.getPort();
+    }
+
+    /** Returns where senders find the broker. */
+    public String brokerUrl() {
+        return brokerUrl;
+    }
+
+    /** Returns the context that holds the caches and the users' routes. */
+    public CamelContext context() {
+        return context;
+    }
+
+    /** Returns the caches. */
+    public CacheComponent caches() {
+        return caches;
+    }
+
+    /** Whether every port takes messages now. */
+    public boolean isOpen() {
+        return jms.isOpen();
+    }
+
+    /**
+     * Finishes the messages under way, and stops.
+     *
+     * @throws Failure if a part did not stop cleanly; the others are stopped all the same
+     */
+    @Override
+    public void close() {
+        Exception failures = new Exception();
+        stopParts(failures);
+        if (failures.getSuppressed().length > 0) {
+            throw new Failure(Main.explain(failures.getSuppressed()[0]), failures);
+        }
+    }
+
+    private void stopParts(Exception failures) {
+        while (!parts.isEmpty()) {
+            try {
+                parts.pop().close();
+            } catch (Exception e) {
+                failures.addSuppressed(e);
+            }
+        }
+    }
+}

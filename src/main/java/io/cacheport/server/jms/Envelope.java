@@ -1,0 +1,156 @@
+package io.cacheport.server.jms;
+
+import io.cacheport.camel.CacheConstants;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.activemq.artemis.api.core.Message;
+import org.apache.activemq.artemis.api.core.SimpleString;
+import org.apache.activemq.artemis.api.core.client.ClientMessage;
+import org.apache.camel.Exchange;
+import org.jspecify.annotations.Nullable;
+
+/** All of a request but its body: who it is, where its reply goes, and the properties that travel on with it. */
+final class Envelope {
+    static final String CONTENT_TYPE = "contentType";
+    static final String REPLY_FORMAT = "cacheReplyFormat";
+    static final String KEY = "cacheKey";
+    static final String NAME = "cacheName";
+    static final String PORT = "cachePort";
+    static final String ERROR_CODE = "cacheErrorCode";
+    static final String ERROR = "cacheError";
+    static final String FAILURE = "cacheFailure";
+    static final String REPLY_TO = "JMSReplyTo";
+    static final String CORRELATION_ID = "JMSCorrelationID";
+
+    /** The id that an AMQP sender gave. The broker makes up a new Core id for such a message at each delivery. */
+    private static final String AMQP_ID = "NATIVE_MESSAGE_ID";
+
+    private static final String AMQP_CONTENT_TYPE = "JMS_AMQP_ContentType";
+
+    /** The only ways for a sender to set a header that a cache reads. */
+    private static final Map<String, String> HEADERS = Map.ofEntries(
+            Map.entry(CONTENT_TYPE, Exchange.CONTENT_TYPE),
+            Map.entry(REPLY_FORMAT, CacheConstants.REPLY_FORMAT),
+            Map.entry(KEY, "CamelCacheKey"),
+            Map.entry("cacheParseOnly", "CamelCacheParseOnly"),
+            Map.entry("cacheChunkSize", "CamelCacheChunkSize"),
+            Map.entry("cacheReadFromApi", "CamelCacheReadFromApi"),
+            Map.entry("cacheLookupType", "CamelCacheLookupType"));
+
+    /** Names that would steer Camel or the broker. */
+    private static final List<String> RESERVED_PREFIXES =
+            List.of("Camel", "org.apache.camel.", "_AMQ", "__AMQ", "__HDR_", "_HQ", "_hornetq", "JMS_", "JMSX");
+
+    /** A message that is sent again from the error queue must not pass on its old verdict. */
+    private static final Set<String> NOT_PASSED_ON =
+            Set.of(NAME, PORT, ERROR_CODE, ERROR, FAILURE, REPLY_TO, CORRELATION_ID, AMQP_ID);
+
+    /** A large message can't be sent with 100 KiB of properties. */
+    private static final int MOST_PROPERTY_BYTES = 80 << 10;
+
+    private static final int LONGEST_REASON = 4000;
+
+    private final ClientMessage message;
+    private final Map<String, Object> properties = new LinkedHashMap<>();
+
+    Envelope(ClientMessage message) {
+        this.message = message;
+        for (SimpleString name : message.getPropertyNames()) {
+            Object value = plain(message.getObjectProperty(name));
+            if (value != null && isSendersOwn(name.toString())) {
+                properties.put(name.toString(), value);
+            }
+        }
+    }
+
+    private static boolean isSendersOwn(String name) {
+        return !NOT_PASSED_ON.contains(name)
+                && RESERVED_PREFIXES.stream()
+                        .noneMatch(prefix -> name.regionMatches(true, 0, prefix, 0, prefix.length()));
+    }
+
+    private static @Nullable Object plain(@Nullable Object value) {
+        return value instanceof SimpleString text ? text.toString() : value;
+    }
+
+    /**
+     * Returns what tells this message from every other of its broker, and is the same when it is redelivered. The
+     * broker's number does that alone, unless its journal is put back from a copy; the sender's id helps then.
+     */
+    String identity() {
+        return message.getMessageID() + " " + messageId();
+    }
+
+    private @Nullable Object messageId() {
+        Object amqp = plain(message.getObjectProperty(AMQP_ID));
+        return amqp != null || message.getUserID() == null ? amqp : "ID:" + message.getUserID();
+    }
+
+    private @Nullable Object correlationId() {
+        Object given = plain(message.getObjectProperty(CORRELATION_ID));
+        return given != null ? given : messageId();
+    }
+
+    boolean isDurable() {
+        return message.isDurable();
+    }
+
+    @Nullable
+    ReplyTo replyTo() {
+        Object name = message.getObjectProperty(REPLY_TO);
+        return name == null ? null : ReplyTo.parse(name.toString());
+    }
+
+    /** Returns the headers of the Camel message: the sender's properties, and the options among them by Camel's names. */
+    Map<String, Object> headers() {
+        Map<String, Object> headers = new HashMap<>(properties);
+        headers.keySet().removeIf(Exchange.CONTENT_TYPE::equalsIgnoreCase);
+        Object amqpContentType = message.getObjectProperty(AMQP_CONTENT_TYPE);
+        if (amqpContentType != null) {
+            headers.put(Exchange.CONTENT_TYPE, amqpContentType.toString());
+        }
+        HEADERS.forEach((property, header) -> {
+            Object value = properties.get(property);
+            if (value != null) {
+                headers.put(header, value.toString());
+            }
+        });
+        Object correlationId = correlationId();
+        if (correlationId != null) {
+            headers.put(CORRELATION_ID, correlationId);
+        }
+        return headers;
+    }
+
+    /** Gives a reply or an error our own properties, the correlation id, and then as many of the sender's as fit. */
+    void address(ClientMessage outgoing, Map<String, String> ours) {
+        ours.forEach((name, value) ->
+                outgoing.putStringProperty(name, value.substring(0, Math.min(value.length(), LONGEST_REASON))));
+        int room = MOST_PROPERTY_BYTES;
+        room -= put(outgoing, CORRELATION_ID, correlationId(), room);
+        room -= put(
+                outgoing,
+                Message.HDR_GROUP_ID.toString(),
+                plain(message.getObjectProperty(Message.HDR_GROUP_ID)),
+                room);
+        for (Map.Entry<String, Object> property : properties.entrySet()) {
+            if (!ours.containsKey(property.getKey())) {
+                room -= put(outgoing, property.getKey(), property.getValue(), room);
+            }
+        }
+    }
+
+    private static int put(ClientMessage outgoing, String name, @Nullable Object value, int room) {
+        int size = 16
+                + 2 * name.length()
+                + (value instanceof String text ? 2 * text.length() : value instanceof byte[] bytes ? bytes.length : 0);
+        if (value == null || size > room) {
+            return 0;
+        }
+        outgoing.putObjectProperty(name, value);
+        return size;
+    }
+}

@@ -1,0 +1,137 @@
+package io.cacheport.server.jms;
+
+import io.cacheport.camel.Cache;
+import io.cacheport.camel.CacheComponent;
+import io.cacheport.camel.Port;
+import io.cacheport.sheet.Sheet;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.apache.activemq.artemis.api.core.ActiveMQException;
+import org.apache.activemq.artemis.api.core.ActiveMQSecurityException;
+import org.apache.activemq.artemis.api.core.QueueConfiguration;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Consumer;
+import org.apache.camel.ProducerTemplate;
+import org.apache.camel.support.service.ServiceHelper;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Every cache's ports on a broker. The topics are served from the start, and the request queues from {@link #open}. */
+public final class JmsPorts implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(JmsPorts.class);
+    private static final Duration TIME_TO_FINISH = Duration.ofSeconds(45);
+    private static final Duration PAUSE = Duration.ofMillis(500);
+
+    private final CamelContext context;
+    private final Broker broker;
+    private final Duration outputTtl;
+    private final List<Cache> caches;
+    private final EvictedTopics evicted;
+    private final ProducerTemplate template;
+    private final ExecutorService threads;
+    private final List<Consumer> announcers = new ArrayList<>();
+    private volatile List<QueueReader> readers = List.of();
+
+    /**
+     * Makes the destinations of a started context's caches, and waits for the broker if it is away.
+     *
+     * @param outputTtl how long an unread reply stays on an output queue; zero is for ever
+     * @throws BrokerException if the broker does not let us
+     */
+    public JmsPorts(CamelContext context, Broker broker, Duration outputTtl) throws Exception {
+        this.context = context;
+        this.broker = broker;
+        this.outputTtl = outputTtl;
+        caches = context.getComponent("cache", CacheComponent.class).caches();
+        evicted = new EvictedTopics(broker);
+        template = context.createProducerTemplate();
+        threads = context.getExecutorServiceManager().newCachedThreadPool(this, "CacheQueue");
+        declare();
+        for (Cache cache : caches) {
+            if (Port.EVICTED.suits(cache.sheet().kind())) {
+                announce(cache.sheet().name());
+            }
+        }
+    }
+
+    private void declare() throws InterruptedException {
+        for (boolean first = true; ; first = false) {
+            try (Link link = broker.connect()) {
+                for (Cache cache : caches) {
+                    declare(link, cache.sheet());
+                }
+                return;
+            } catch (ActiveMQSecurityException e) {
+                throw new BrokerException(
+                        "The broker at " + broker + " does not let this server in: " + e.getMessage()
+                                + "; add ?user=NAME&password=SECRET to --broker, for a user who may make, read and send to cache.#",
+                        e);
+            } catch (ActiveMQException e) {
+                if (first) {
+                    LOG.warn("Waiting for the broker at {}: {}", broker, e.getMessage());
+                }
+                TimeUnit.MILLISECONDS.sleep(PAUSE.toMillis());
+            }
+        }
+    }
+
+    private static void declare(Link link, Sheet sheet) throws ActiveMQException {
+        for (QueueConfiguration queue : Queues.all(sheet)) {
+            link.declare(queue);
+        }
+        if (Port.EVICTED.suits(sheet.kind())) {
+            link.declareTopic(Queues.of(sheet.name(), Port.EVICTED));
+        }
+    }
+
+    private void announce(String cache) throws Exception {
+        Consumer consumer = context.getEndpoint("cache:" + cache + ":" + Port.EVICTED)
+                .createConsumer(
+                        exchange -> evicted.publish(cache, exchange.getMessage().getMandatoryBody(String.class)));
+        announcers.add(consumer);
+        ServiceHelper.startService(consumer);
+    }
+
+    /** Starts to serve the request queues, and returns when all take messages. */
+    public void open() throws InterruptedException {
+        List<QueueReader> all = new ArrayList<>();
+        for (Cache cache : caches) {
+            for (Port port : Port.takingMessages(cache.sheet().kind())) {
+                PortCall call = new PortCall(template, cache.sheet().name(), port);
+                all.add(new QueueReader(broker, cache, port, call, evicted, outputTtl));
+            }
+        }
+        readers = List.copyOf(all);
+        all.forEach(threads::execute);
+        for (QueueReader reader : all) {
+            reader.awaitOpen();
+        }
+    }
+
+    /** Whether every request queue takes messages now. */
+    public boolean isOpen() {
+        List<QueueReader> all = readers;
+        return !all.isEmpty() && all.stream().allMatch(QueueReader::isOpen);
+    }
+
+    /** Finishes the messages under way, and leaves the rest on their queues. The topics are still served. */
+    public void shut() throws InterruptedException {
+        readers.forEach(QueueReader::stop);
+        threads.shutdown();
+        if (!threads.awaitTermination(TIME_TO_FINISH.toSeconds(), TimeUnit.SECONDS)) {
+            LOG.warn("A message has not finished in {} s; it stays on its queue", TIME_TO_FINISH.toSeconds());
+            threads.shutdownNow();
+        }
+    }
+
+    @Override
+    public void close() {
+        readers.forEach(QueueReader::stop);
+        context.getExecutorServiceManager().shutdownNow(threads);
+        ServiceHelper.stopService(announcers, template);
+        evicted.close();
+    }
+}

@@ -1,0 +1,100 @@
+package io.cacheport.server.jms;
+
+import io.cacheport.camel.Port;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.activemq.artemis.api.core.ActiveMQException;
+import org.apache.activemq.artemis.api.core.RoutingType;
+import org.apache.activemq.artemis.api.core.client.ClientMessage;
+
+/** Sends what a verdict calls for, in the transaction that will acknowledge the request. */
+final class Outbox {
+
+    /** The broker will not take the reply where {@code JMSReplyTo} asks for it, and the transaction is spoilt. */
+    static final class ReplyRefused extends Exception {
+        ReplyRefused(ActiveMQException cause) {
+            super(cause.getMessage(), cause);
+        }
+    }
+
+    private final Link link;
+    private final String cache;
+    private final Port port;
+    private final Duration outputTtl;
+    private final String output;
+    private final boolean outputMayVanish;
+
+    Outbox(Link link, String cache, Port port, Duration outputTtl) throws ActiveMQException {
+        this.link = link;
+        this.cache = cache;
+        this.port = port;
+        this.outputTtl = outputTtl;
+        this.output = Queues.of(cache, Port.OUTPUT);
+        // A broker may delete an idle queue that it made by itself for a reader.
+        this.outputMayVanish = link.declare(Queues.plain(output)).isAutoCreated();
+    }
+
+    /**
+     * Sends the error or dead letter, if there is one, and the reply.
+     *
+     * @param shunReplyTo whether to act as if the reply's destination were gone
+     */
+    void post(Request request, Verdict verdict, boolean shunReplyTo)
+            throws ActiveMQException, IOException, ReplyRefused {
+        Map<String, String> labels = new HashMap<>(Map.of(Envelope.NAME, cache, Envelope.PORT, port.toString()));
+        if (verdict instanceof Verdict.Rejected rejected) {
+            labels.put(Envelope.ERROR_CODE, rejected.code().toString());
+            labels.put(Envelope.ERROR, rejected.reason());
+            keep(request, Queues.of(cache, Port.ERROR), labels);
+        } else if (verdict instanceof Verdict.Failed failed) {
+            labels.put(Envelope.FAILURE, failed.reason());
+            keep(request, Queues.DEAD_LETTERS, labels);
+        }
+        String contentType = verdict.contentType();
+        if (contentType != null) {
+            labels.put(Envelope.CONTENT_TYPE, contentType);
+        }
+        ReplyTo replyTo = request.envelope().replyTo();
+        try {
+            if (replyTo != null && !shunReplyTo && !replyTo.takesRequests() && replyTo.reach(link)) {
+                link.send(replyTo.address(), replyTo.routing(), reply(request, verdict, labels));
+                return;
+            }
+        } catch (ActiveMQException e) {
+            if (link.isAlive()) {
+                throw new ReplyRefused(e);
+            }
+            throw e;
+        }
+        if (verdict instanceof Verdict.Answered) {
+            toOutput(reply(request, verdict, labels));
+        }
+    }
+
+    private void keep(Request request, String queue, Map<String, String> labels) throws ActiveMQException, IOException {
+        link.declare(Queues.plain(queue));
+        ClientMessage copy = link.newMessage(true);
+        request.envelope().address(copy, labels);
+        request.payload().copyTo(copy);
+        link.send(queue, RoutingType.ANYCAST, copy);
+    }
+
+    private ClientMessage reply(Request request, Verdict verdict, Map<String, String> labels) {
+        ClientMessage reply = link.newMessage(request.envelope().isDurable());
+        request.envelope().address(reply, labels);
+        Payload.write(verdict.reply(), reply);
+        return reply;
+    }
+
+    private void toOutput(ClientMessage reply) throws ActiveMQException {
+        if (outputMayVanish) {
+            link.declare(Queues.plain(output));
+        }
+        if (!outputTtl.isZero()) {
+            reply.setExpiration(System.currentTimeMillis() + outputTtl.toMillis());
+        }
+        link.send(output, RoutingType.ANYCAST, reply);
+    }
+}

@@ -1,0 +1,46 @@
+package io.cacheport.server.jms;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.cacheport.table.Fault;
+import org.jspecify.annotations.Nullable;
+
+/** What came of a request. */
+sealed interface Verdict {
+
+    /** Returns the body of the reply. */
+    @Nullable
+    Object reply();
+
+    /** Returns the reply's content type, if it has one to declare. */
+    @Nullable
+    String contentType();
+
+    /** The cache did what was asked. */
+    record Answered(@Nullable Object reply, @Nullable String contentType) implements Verdict {}
+
+    /** The message is at fault, and goes to the error queue. */
+    record Rejected(Object reply, @Nullable String contentType, Fault.Code code, String reason) implements Verdict {
+
+        static Rejected of(Fault fault) {
+            var rows = JsonNodeFactory.instance.arrayNode();
+            rows.addObject()
+                    .put("action", "rejected")
+                    .put("code", fault.code().toString())
+                    .put("reason", fault.reason());
+            return new Rejected(rows.toString(), "application/json", fault.code(), fault.reason());
+        }
+    }
+
+    /** A route or a loader has failed. */
+    record Failed(String reason) implements Verdict {
+        @Override
+        public String reply() {
+            return JsonNodeFactory.instance.objectNode().put("error", reason).toString();
+        }
+
+        @Override
+        public String contentType() {
+            return "application/json";
+        }
+    }
+}

@@ -1,0 +1,316 @@
+package io.cacheport.server;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.cacheport.sheet.Sheet;
+import jakarta.jms.DeliveryMode;
+import jakarta.jms.JMSConsumer;
+import jakarta.jms.MapMessage;
+import jakarta.jms.Message;
+import jakarta.jms.ObjectMessage;
+import jakarta.jms.TemporaryQueue;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.activemq.artemis.jms.client.ActiveMQMessage;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class JmsTest {
+    private static final String INPUT = "cache.prices.input";
+    private static final String OUTPUT = "cache.prices.output";
+    private static final String ERROR = "cache.prices.error";
+    private static final String ADD = "{\"sku\":\"A\",\"region\":\"EU\",\"price\":19.90}";
+    private static final String ADDED = "[{\"index\":0,\"action\":\"added\",\"entry\":" + ADD + "}]";
+
+    private static Server server;
+    private static Client client;
+    private static Client amqp;
+
+    @BeforeAll
+    static void start(@TempDir Path folder) throws Exception {
+        Path routes = Files.writeString(folder.resolve("watch.camel.yaml"), """
+                - from:
+                    uri: cache:watched:error
+                    steps:
+                      - to: jms:seen.errors
+                - from:
+                    uri: cache:watched:output
+                    steps:
+                      - filter:
+                          simple: "${header.fail} == 'yes'"
+                          steps:
+                            - to: direct:nobody?block=false
+                      - to: jms:seen.outputs
+                """);
+        Sheet watched = Sheet.parse("""
+                {"name": "watched", "threshold": {"entries": 1}, "fields": [
+                  {"name": "k", "type": "string", "key": true}, {"name": "v", "type": "int"},
+                  {"name": "writes", "type": "int", "compute": "COALESCE(_cacheValue, 0) + 1"}]}""");
+        server = new Server(
+                List.of(example("prices"), example("totals"), watched),
+                ServeOptions.parse(
+                        "--jms-port=0", "--http-port=0", "--data=" + folder.resolve("data"), "--routes=" + routes));
+        client = Client.core(server.brokerUrl());
+        amqp = Client.amqp(server.brokerUrl());
+    }
+
+    static Sheet example(String name) {
+        return Sheet.read(Path.of("../cps-schemas/examples", name + ".json"));
+    }
+
+    @AfterAll
+    static void stop() {
+        amqp.close();
+        client.close();
+        server.close();
+    }
+
+    @AfterEach
+    void leavesNothingBehindAndStillServes() throws Exception {
+        client.ask("cache.prices.clear", "");
+        assertThat(client.ask(INPUT, "{\"$all\":true}")).isEqualTo("[]");
+        for (String queue : List.of(OUTPUT, ERROR, "DLQ")) {
+            assertThat(client.count(queue)).as(queue).isZero();
+        }
+    }
+
+    @Test
+    void replyGoesToTheOutputQueueWithTheMessageIdAndExpiresInADay() throws Exception {
+        Message request = client.text(ADD);
+        request.setIntProperty("batch", 7);
+        client.send(INPUT, request);
+
+        Message reply = client.take(OUTPUT);
+        assertThat(reply.getBody(String.class)).isEqualTo(ADDED);
+        assertThat(reply.getJMSCorrelationID()).isEqualTo(request.getJMSMessageID());
+        assertThat(reply.getObjectProperty("batch")).isEqualTo(7);
+        assertThat(reply.getJMSDeliveryMode()).isEqualTo(DeliveryMode.PERSISTENT);
+        assertThat(reply.getJMSExpiration() - reply.getJMSTimestamp()).isBetween(86_400_000L, 86_460_000L);
+    }
+
+    @Test
+    void replyIsNoMorePersistentThanItsRequest() throws Exception {
+        client.jms
+                .createProducer()
+                .setDeliveryMode(DeliveryMode.NON_PERSISTENT)
+                .send(client.jms.createQueue(INPUT), ADD);
+
+        assertThat(client.take(OUTPUT).getJMSDeliveryMode()).isEqualTo(DeliveryMode.NON_PERSISTENT);
+    }
+
+    @Test
+    void rejectedRequestIsAnsweredAtItsReplyToAndKeptOnTheErrorQueue() throws Exception {
+        Message request = client.text("{\"sku\":\"A\",\"region\":\"EU\",\"prise\":3}");
+        request.setJMSCorrelationID("mine");
+
+        Message reply = client.ask(INPUT, request);
+
+        assertThat(reply.getBody(String.class)).contains("unknown-field", "price");
+        assertThat(reply.getJMSCorrelationID()).isEqualTo("mine");
+        Message error = client.take(ERROR);
+        assertThat(error.getJMSCorrelationID()).isEqualTo("mine");
+        assertThat(error.getJMSReplyTo()).isNull();
+        assertThat(error.getStringProperty("cacheName")).isEqualTo("prices");
+        assertThat(error.getStringProperty("cachePort")).isEqualTo("input");
+        assertThat(error.getStringProperty("cacheError")).contains("prise");
+    }
+
+    @Test
+    void brokenJsonIsOneErrorAndTheNextAddSucceeds() throws Exception {
+        client.send(INPUT, "{\"sku\":");
+
+        assertThat(client.ask(INPUT, ADD)).isEqualTo(ADDED);
+        Message error = client.take(ERROR);
+        assertThat(error.getBody(String.class)).isEqualTo("{\"sku\":");
+        assertThat(error.getStringProperty("cacheErrorCode")).isEqualTo("malformed");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 40_000, 300_000})
+    void rejectedBodyReachesTheErrorQueueIntactOverCoreAndAmqp(int length) throws Exception {
+        String text = "é€x".repeat(length).substring(0, length);
+        for (Client sender : List.of(client, amqp)) {
+            sender.send(INPUT, text);
+            sender.send(INPUT, sender.bytes(text.getBytes(UTF_8)));
+
+            assertThat(client.take(ERROR).getBody(String.class)).isEqualTo(text);
+            byte[] bytes = client.take(ERROR).getBody(byte[].class);
+            assertThat(bytes == null ? "" : new String(bytes, UTF_8)).isEqualTo(text);
+        }
+    }
+
+    @Test
+    void largeRequestGetsItsWholeLargeReply() throws Exception {
+        String entries = IntStream.range(0, 5000)
+                .mapToObj(i -> "{\"sku\":\"€" + i + "\",\"region\":\"EU\",\"stock\":1}")
+                .collect(Collectors.joining("\n"));
+
+        assertThat(client.ask(INPUT, entries))
+                .startsWith("[{\"index\":0,")
+                .endsWith(
+                        "{\"index\":4999,\"action\":\"added\",\"entry\":{\"sku\":\"€4999\",\"region\":\"EU\",\"stock\":1}}]");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {INPUT, "cache.elsewhere.delete", "cache.prices.clear::cache.prices.clear", "activemq.management"
+            })
+    void replyToThatTakesRequestsIsRejectedOnce(String queue) throws Exception {
+        Message request = client.text(ADD);
+        request.setJMSReplyTo(client.jms.createQueue(queue));
+        client.send(INPUT, request);
+
+        assertThat(client.take(ERROR).getStringProperty("cacheError")).contains("JMSReplyTo");
+        assertThat(client.ask(INPUT, "{\"$all\":true}")).isEqualTo("[]");
+    }
+
+    @Test
+    void replyToAQueueThatIsGoneLandsOnTheOutputQueue() throws Exception {
+        TemporaryQueue gone = client.jms.createTemporaryQueue();
+        Message request = client.text(ADD);
+        request.setJMSReplyTo(gone);
+        gone.delete();
+        client.send(INPUT, request);
+
+        assertThat(client.take(OUTPUT).getBody(String.class)).isEqualTo(ADDED);
+    }
+
+    @Test
+    void replyWaitsOnANamedQueueThatNobodyHasOpenedYet() throws Exception {
+        Message request = client.text(ADD);
+        request.setJMSReplyTo(client.jms.createQueue("later"));
+        client.send(INPUT, request);
+        client.ask(INPUT, "[]");
+
+        assertThat(client.take("later").getBody(String.class)).isEqualTo(ADDED);
+    }
+
+    @Test
+    void mapMessageIsOneEntry() throws Exception {
+        for (Client sender : List.of(client, amqp)) {
+            MapMessage entry = sender.jms.createMapMessage();
+            entry.setString("sku", "M");
+            entry.setString("region", "EU");
+            entry.setLong("stock", 4);
+
+            assertThat(sender.ask(INPUT, entry).getBody(String.class))
+                    .endsWith("\"entry\":{\"sku\":\"M\",\"region\":\"EU\",\"stock\":4}}]");
+        }
+    }
+
+    @Test
+    void objectMessageGoesToTheErrorQueueUnread() throws Exception {
+        Message reply = client.ask(INPUT, client.jms.createObjectMessage(ADD));
+
+        assertThat(reply.getBody(String.class)).contains("malformed");
+        assertThat(((ObjectMessage) client.take(ERROR)).getObject()).isEqualTo(ADD);
+    }
+
+    @Test
+    void bytesAreReadInTheCharsetOfTheirContentType() throws Exception {
+        Message request = client.bytes("{\"sku\":\"é\"}".getBytes(ISO_8859_1));
+        request.setStringProperty("contentType", "application/json; charset=ISO-8859-1");
+
+        assertThat(client.ask(INPUT, request).getBody(String.class)).contains("\"sku\":\"é\"");
+    }
+
+    @Test
+    void unknownReplyFormatIsRejected() throws Exception {
+        Message request = client.text(ADD);
+        request.setStringProperty("cacheReplyFormat", "yaml");
+
+        assertThat(client.ask(INPUT, request).getBody(String.class)).contains("invalid-value", "yaml");
+        assertThat(client.take(ERROR).getBody(String.class)).isEqualTo(ADD);
+    }
+
+    @Test
+    void equalMessagesWithEqualIdsAreAppliedTwice() throws Exception {
+        String amount = "{\"account\":\"twice\",\"amount\":1}";
+        String numbered = server.brokerUrl() + "?jms.connectionIDPrefix=ID:same";
+        for (int run = 0; run < 2; run++) {
+            try (Client sender = Client.amqp(numbered)) {
+                sender.jms
+                        .createProducer()
+                        .setDisableMessageID(true)
+                        .send(sender.jms.createQueue("cache.totals.input"), amount);
+                Message request = sender.text(amount);
+                request.setStringProperty("CamelCacheRequestId", "1");
+                assertThat(sender.ask("cache.totals.input", request).getJMSCorrelationID())
+                        .isEqualTo(request.getJMSMessageID());
+            }
+        }
+
+        assertThat(client.ask("cache.totals.input", amount)).contains("\"count\":5");
+    }
+
+    @Test
+    void oddPropertiesNeitherSteerNorBlock() throws Exception {
+        Message request = client.text(ADD);
+        request.setStringProperty("CamelCharsetName", "none");
+        request.setStringProperty("camelcachereplyformat", "none");
+        request.setStringProperty("cacheErrorCode", "stale");
+        request.setStringProperty("_AMQ_DUPL_ID", "once");
+        request.setStringProperty("huge", "x".repeat(200_000));
+        var core = ((ActiveMQMessage) request).getCoreMessage();
+        core.putBytesProperty("no java-name", new byte[] {1});
+        core.putStringProperty("Content-Type", "text/xml; charset=none");
+
+        Message reply = client.ask(INPUT, request);
+
+        assertThat(reply.getBody(String.class)).isEqualTo(ADDED);
+        assertThat(reply.getObjectProperty("no java-name")).isEqualTo(new byte[] {1});
+        assertThat(reply.propertyExists("cacheErrorCode")).isFalse();
+        assertThat(reply.propertyExists("CamelCharsetName")).isFalse();
+    }
+
+    @Test
+    void messagesTakeEffectInTheOrderSent() throws Exception {
+        for (int stock = 0; stock < 100; stock++) {
+            client.send(INPUT, "{\"sku\":\"A\",\"region\":\"EU\",\"stock\":" + stock + "}");
+        }
+
+        try (JMSConsumer replies = client.jms.createConsumer(client.jms.createQueue(OUTPUT))) {
+            for (int stock = 0; stock < 100; stock++) {
+                assertThat(replies.receiveBody(String.class, 60_000)).endsWith("\"stock\":" + stock + "}}]");
+            }
+        }
+    }
+
+    @Test
+    void usersRoutesAndTheEvictedTopicSeeJmsTraffic() throws Exception {
+        client.ask("cache.watched.input", "{\"k\":\"first\",\"v\":1}");
+        try (JMSConsumer evicted = client.jms.createConsumer(client.jms.createTopic("cache.watched.evicted"))) {
+            client.ask("cache.watched.input", "{\"k\":\"second\",\"v\":1}");
+
+            assertThat(evicted.receiveBody(String.class, 60_000)).contains("\"evicted\"", "first");
+        }
+        assertThat(client.take("seen.outputs").getBody(String.class)).contains("added", "first");
+
+        assertThat(client.ask("cache.watched.input", "nonsense")).contains("malformed");
+        assertThat(client.take("seen.errors").getBody(String.class)).isEqualTo("nonsense");
+        assertThat(client.take("cache.watched.error").getBody(String.class)).isEqualTo("nonsense");
+    }
+
+    @Test
+    void messageWhoseRouteKeepsFailingIsAppliedOnceAndBecomesADeadLetter() throws Exception {
+        Message request = client.text("{\"k\":\"failing\",\"v\":1}");
+        request.setStringProperty("fail", "yes");
+
+        Message reply = client.ask("cache.watched.input", request);
+
+        assertThat(reply.getStringProperty("cacheFailure")).contains("nobody");
+        assertThat(client.take("DLQ").getBody(String.class)).contains("failing");
+        assertThat(client.ask("cache.watched.lookup", "{\"k\":\"failing\"}")).contains("\"writes\":1");
+        client.take("seen.outputs");
+    }
+}
