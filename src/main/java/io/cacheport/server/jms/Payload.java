@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Payload implements Closeable {
     private static final int TEXT_HEAD = 1 + Integer.BYTES;
+    private static final int CHUNK_BYTES = 64 << 10;
     private static final int LONGEST_UNSTREAMED_TEXT = 32 << 10;
 
     private final byte type;
@@ -105,8 +106,25 @@ final class Payload implements Closeable {
     }
 
     /** Returns the text of a text message, exactly: a decoder would replace half a surrogate pair. */
+    @Nullable
     String text() throws IOException {
-        return ByteBuffer.wrap(bytes())
+        if (head.size() < TEXT_HEAD) {
+            return null;
+        }
+        if (file == null) {
+            return characters(bytes);
+        }
+        StringBuilder text = new StringBuilder(Math.toIntExact(size() / 2));
+        try (InputStream in = open()) {
+            for (byte[] chunk = in.readNBytes(CHUNK_BYTES); chunk.length > 0; chunk = in.readNBytes(CHUNK_BYTES)) {
+                text.append(characters(chunk));
+            }
+        }
+        return text.toString();
+    }
+
+    private static String characters(byte[] wire) {
+        return ByteBuffer.wrap(wire)
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .asCharBuffer()
                 .toString();

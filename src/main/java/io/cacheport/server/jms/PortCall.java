@@ -58,7 +58,8 @@ final class PortCall {
         // A rejection by some other cache, which a user's route sent to, is a failure of that route.
         if (exchange.getProperty(ExchangePropertyKey.EXCEPTION_CAUGHT) instanceof CacheRejectedException rejected
                 && (failure == null || failure.equals(rejected))) {
-            return new Verdict.Rejected(rejected.reply(), contentType, rejected.code(), String.valueOf(rejected.getMessage()));
+            return new Verdict.Rejected(
+                    rejected.reply(), contentType, rejected.code(), String.valueOf(rejected.getMessage()));
         }
         if (failure != null) {
             LOG.debug("A message on {} failed", queue, failure);

@@ -149,7 +149,7 @@ final class QueueReader implements Runnable {
             failures = 0;
             replyRefused = false;
         }
-        try (Request request = new Request(cache.sheet().name(), envelope, payload(link, message))) {
+        try (Request request = new Request(cache.sheet(), envelope, payload(link, message))) {
             Verdict verdict = call.apply(request, link.brokerId());
             evicted.checkSent();
             if (verdict instanceof Verdict.Failed failed) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cacheport.camel.CacheConstants;
 import io.cacheport.format.Format;
+import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.Words;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Limits;
@@ -19,7 +20,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.activemq.artemis.api.core.ActiveMQBuffers;
@@ -35,13 +35,13 @@ final class Request implements Closeable {
     private static final long MOST_BYTES_IN_HEAP =
             Math.min(Runtime.getRuntime().maxMemory() / 32, Limits.MESSAGE_BYTES);
 
-    private final String cache;
+    private final Sheet sheet;
     private final Envelope envelope;
     private final Payload payload;
     private @Nullable Path transcoded;
 
-    Request(String cache, Envelope envelope, Payload payload) {
-        this.cache = cache;
+    Request(Sheet sheet, Envelope envelope, Payload payload) {
+        this.sheet = sheet;
         this.envelope = envelope;
         this.payload = payload;
     }
@@ -65,6 +65,9 @@ final class Request implements Closeable {
         message.setBody(body(message));
         if (replyFormat != null) {
             message.setHeader(CacheConstants.REPLY_FORMAT, format(replyFormat));
+        } else if (sheet.kind() == Sheet.Kind.DOCUMENTS) {
+            // A document that a route saved as Java objects must go out as text.
+            message.setHeader(CacheConstants.REPLY_FORMAT, Format.JSON);
         }
         ReplyTo replyTo = envelope.replyTo();
         if (replyTo != null && replyTo.takesRequests()) {
@@ -85,7 +88,7 @@ final class Request implements Closeable {
                                 + Arrays.stream(Format.values()).map(Words::of).collect(Collectors.joining(", "))));
     }
 
-    private Object body(org.apache.camel.Message message) throws IOException {
+    private @Nullable Object body(org.apache.camel.Message message) throws IOException {
         Path file = payload.file();
         return switch (payload.type()) {
             case Message.TEXT_TYPE ->
@@ -105,7 +108,10 @@ final class Request implements Closeable {
     }
 
     /** The limit is on text as UTF-8. One with more characters than that is left as it is, to be refused at once. */
-    private Object longText(Path file, org.apache.camel.Message message) throws IOException {
+    private @Nullable Object longText(Path file, org.apache.camel.Message message) throws IOException {
+        if (sheet.kind() == Sheet.Kind.DOCUMENTS) {
+            return document();
+        }
         if (payload.size() / 2 > Limits.MESSAGE_BYTES) {
             declare(UTF_16LE, message);
             return file.toFile();
@@ -119,6 +125,17 @@ final class Request implements Closeable {
         }
         declare(UTF_8, message);
         return transcoded.toFile();
+    }
+
+    /** A document comes back as what it was saved as, so a text must stay a string. */
+    private @Nullable String document() throws IOException {
+        long mostCharacters = Math.min(Runtime.getRuntime().maxMemory() / 10, 2L * Limits.MESSAGE_BYTES);
+        if (payload.size() / 2 > mostCharacters) {
+            throw rejection(
+                    Fault.Code.TOO_LARGE,
+                    "the text is over " + mostCharacters + " characters; split it, or send it as bytes");
+        }
+        return payload.text();
     }
 
     private static void declare(Charset charset, org.apache.camel.Message message) {
@@ -149,7 +166,7 @@ final class Request implements Closeable {
     }
 
     private Rejection rejection(Fault.Code code, String reason) {
-        return new Rejection(code, cache + ": " + reason);
+        return new Rejection(code, sheet.name() + ": " + reason);
     }
 
     @Override
