@@ -41,6 +41,16 @@
       <artifactId>EvalEx</artifactId>
       <version>${evalex.version}</version>
     </dependency>
+    <dependency>
+      <groupId>com.fasterxml.woodstox</groupId>
+      <artifactId>woodstox-core</artifactId>
+      <version>7.3.0</version>
+    </dependency>
+    <dependency>
+      <groupId>de.siegmar</groupId>
+      <artifactId>fastcsv</artifactId>
+      <version>4.4.0</version>
+    </dependency>
 
     <dependency>
       <groupId>org.apache.camel</groupId>
@@ -149,6 +159,62 @@
                 <goals>
                   <goal>compile</goal>
                 </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- Runs Jazzer on every reader for fuzz.seconds. Its corpus and any input that fails go to target/fuzz. -->
+    <profile>
+      <id>fuzz</id>
+      <properties>
+        <fuzz.seconds>120</fuzz.seconds>
+        <skipTests>true</skipTests>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.6.4</version>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <workingDirectory>${project.build.directory}/fuzz</workingDirectory>
+              <classpathScope>test</classpathScope>
+            </configuration>
+            <executions>
+              <execution>
+                <id>seeds</id>
+                <phase>test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>-cp %classpath io.cacheport.format.Readers corpus</commandlineArgs>
+                </configuration>
+              </execution>
+              <execution>
+                <id>jazzer</id>
+                <phase>test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>
+                    -Xmx1g -cp %classpath com.code_intelligence.jazzer.Jazzer
+                    --target_class=io.cacheport.format.Readers --instrumentation_includes=io.cacheport.**
+                    -max_total_time=${fuzz.seconds} -timeout=10 -max_len=4096 corpus
+                  </commandlineArgs>
+                </configuration>
               </execution>
             </executions>
           </plugin>

@@ -6,6 +6,7 @@ import java.io.InputStreamReader;
 import java.io.PushbackReader;
 import java.io.Reader;
 import java.io.StringReader;
+import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
@@ -16,8 +17,21 @@ public sealed interface Body {
     /** Opens the body as text, past a byte-order mark. Bytes that are not in the charset fail the read. */
     Reader reader() throws IOException;
 
+    /** Returns the first visible ASCII character, or -1. It is found in bytes without knowing their charset. */
+    int firstMark();
+
     /** A body that is text already. */
     record Text(String text) implements Body {
+        @Override
+        public int firstMark() {
+            for (int i = 0; i < text.length(); i++) {
+                if (text.charAt(i) > ' ' && text.charAt(i) < 0x80) {
+                    return text.charAt(i);
+                }
+            }
+            return -1;
+        }
+
         @Override
         public Reader reader() throws IOException {
             StringReader reader = new StringReader(text);
@@ -37,6 +51,23 @@ public sealed interface Body {
         public interface Source {
             /** Returns a stream that the caller closes. */
             InputStream open() throws IOException;
+        }
+
+        @Override
+        public int firstMark() {
+            try (InputStream in = source.open()) {
+                byte[] buffer = new byte[256];
+                for (int read = in.read(buffer); read > 0; read = in.read(buffer)) {
+                    for (int i = 0; i < read; i++) {
+                        if (buffer[i] > ' ') {
+                            return buffer[i];
+                        }
+                    }
+                }
+                return -1;
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
         }
 
         /** Returns the charset that the bytes are read in. */

@@ -17,13 +17,14 @@ final class JsonSplice {
     private final Sheet sheet;
     private final JsonParser parser;
     private final Reader original;
-    private final Pieces out = new Pieces();
+    private final Pieces out;
     private final char[] buffer = new char[1024];
     private long position;
 
     /** Takes a parser and a reader, both at the start of one valid message. */
     JsonSplice(Sheet sheet, JsonParser parser, Reader original) {
         this.sheet = sheet;
+        this.out = new Pieces(sheet);
         this.parser = parser;
         this.original = original;
     }
@@ -81,7 +82,7 @@ final class JsonSplice {
         return field.type().isText() ? quoted(stored) : stored;
     }
 
-    private static String quoted(String text) {
+    static String quoted(String text) {
         StringBuilder quoted = new StringBuilder("\"");
         JsonStringEncoder.getInstance().quoteAsString(text, quoted);
         return quoted.append('"').toString();

@@ -142,7 +142,7 @@ public final class ObjectMessage {
      * @throws Rejection if they hold what JSON can't
      */
     public String enrichedAsJson(List<Row> rows) throws IOException {
-        Pieces out = new Pieces();
+        Pieces out = new Pieces(sheet);
         try (JsonGenerator json = WRITERS.createGenerator(out)) {
             mapper.writeValue(json, enriched(rows));
         } catch (JsonProcessingException e) {

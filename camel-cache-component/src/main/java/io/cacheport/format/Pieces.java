@@ -1,22 +1,62 @@
 package io.cacheport.format;
 
+import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Action;
+import io.cacheport.table.Fault;
+import io.cacheport.table.Limits;
+import io.cacheport.table.Rejection;
+import io.cacheport.table.Row;
 import java.io.Writer;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Collects a reply. At its peak it holds the text twice, where one buffer that doubles would hold it three times. */
 final class Pieces extends Writer {
     private static final int PIECE = 64 << 10;
+    private static final long LONGEST = Limits.HEAP_BYTES * 2 / 3;
 
     private final List<String> full = new ArrayList<>();
     private final StringBuilder last = new StringBuilder();
+    private final @Nullable Sheet limitedFor;
+    private long written;
+
+    /** Takes any amount, as the reply to a change must. */
+    Pieces() {
+        this.limitedFor = null;
+    }
+
+    /** Takes what the heap has room for, and then rejects the message, which must not have changed the cache. */
+    Pieces(Sheet sheet) {
+        this.limitedFor = sheet;
+    }
+
+    /** Returns the collector that suits a reply of these rows. */
+    static Pieces forReply(Sheet sheet, List<Row> rows) {
+        return tellOfChange(rows) ? new Pieces() : new Pieces(sheet);
+    }
+
+    /** Whether it is too late to reject the message that these rows answer. */
+    static boolean tellOfChange(List<Row> rows) {
+        return rows.stream().anyMatch(row -> row.action() != Action.FOUND && row.action() != Action.MISSED);
+    }
 
     @Override
     public void write(char[] text, int offset, int length) {
+        written += length;
+        if (limitedFor != null && written > LONGEST && written - length <= LONGEST) { // once, so that a close can flush
+            throw new Rejection(
+                    Fault.Code.TOO_LARGE,
+                    limitedFor.name() + ": the reply would need too much of the heap; ask for less, or raise -Xmx");
+        }
         last.append(text, offset, length);
         if (last.length() >= PIECE) {
             flush();
         }
+    }
+
+    long length() {
+        return written;
     }
 
     @Override

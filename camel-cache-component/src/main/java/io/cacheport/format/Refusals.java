@@ -26,6 +26,12 @@ final class Refusals {
                 Code.MALFORMED, "at line " + Math.max(line, 1) + ", column " + Math.max(column, 1) + ", " + what);
     }
 
+    /** Returns a parser's complaint, which may quote any amount of the message, as one short and harmless line. */
+    static String excerpt(String complaint) {
+        String start = complaint.length() > 200 ? complaint.substring(0, 200) + "..." : complaint;
+        return start.replaceAll("[\\p{Cc}\\p{Cs}\\p{Cf}]", " ");
+    }
+
     static Rejection empty(RequestBuilder request, String expected) {
         return malformed(request, 1, 1, "the message is empty; send " + expected);
     }

@@ -21,10 +21,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads dates and timestamps as people write them. What could mean two things is refused, never guessed. */
 final class Dates {
-    private static final Pattern YEAR_FIRST =
-            Pattern.compile("(\\d{4})([-/.])(\\d\\d?)\\2(\\d\\d?)(?:[T ]00?:00(?::00(?:\\.0+)?)?)?");
-    private static final Pattern YEAR_LAST = Pattern.compile("(\\d\\d?)([-/.])(\\d\\d?)\\2(\\d{4})");
-    private static final List<DateTimeFormatter> MONTH_NAMES = Stream.of("d M uuuu", "d-M-uuuu", "M d[,] uuuu")
+    /** Spreadsheets and databases add midnight to a day, and XML Schema adds a zone. Neither changes the day. */
+    private static final String ADDED = "(?:[T ](?:00?:00(?::00(?:\\.0+)?)?|12:00(?::00)? AM)|Z|[-+]\\d\\d:\\d\\d)?";
+
+    private static final Pattern YEAR_FIRST = Pattern.compile("(\\d{4})([-/.])(\\d\\d?)\\2(\\d\\d?)" + ADDED);
+    private static final Pattern YEAR_LAST = Pattern.compile("(\\d\\d?)([-/.])(\\d\\d?)\\2(\\d{4})" + ADDED);
+    private static final ZonedDateTime SAMPLE = ZonedDateTime.of(2027, 1, 31, 15, 0, 0, 0, ZoneOffset.UTC);
+    private static final List<DateTimeFormatter> MONTH_NAMES = Stream.of(
+                    "d[.] M uuuu", "d-M-uuuu", "[EEEE, ]M d[,] uuuu")
             .flatMap(shape -> Stream.of(shape.replace("M", "MMM"), shape.replace("M", "MMMM")))
             .map(Dates::formatter)
             .toList();
@@ -49,11 +53,10 @@ final class Dates {
 
     /** Whether a format holds all that a value of the type needs. */
     static boolean isComplete(DateTimeFormatter format, FieldType type) {
-        ZonedDateTime sample = ZonedDateTime.of(2027, 1, 31, 15, 0, 0, 0, ZoneOffset.UTC);
-        String text = format.format(sample);
+        String text = format.format(SAMPLE);
         return type == FieldType.DATE
-                ? read(text, format, LocalDate::from).equals(Optional.of(sample.toLocalDate()))
-                : read(text, format, Instant::from).equals(Optional.of(sample.toInstant()));
+                ? read(text, format, LocalDate::from).equals(Optional.of(SAMPLE.toLocalDate()))
+                : read(text, format, Instant::from).equals(Optional.of(SAMPLE.toInstant()));
     }
 
     static String date(String given, @Nullable DateTimeFormatter format) {
@@ -64,7 +67,7 @@ final class Dates {
         boolean iso = startsWithYear && text.length() == 10 && text.charAt(4) == '-';
         return (iso ? Optional.<LocalDate>empty() : read(text, format, LocalDate::from))
                 .or(() -> startsWithYear ? day(yearFirst, 1, 3, 4) : Optional.empty())
-                .or(() -> format == null ? yearLast(text) : Optional.empty())
+                .or(() -> yearLast(text, format))
                 .or(() -> MONTH_NAMES.stream()
                         .flatMap(names -> read(text, names, LocalDate::from).stream())
                         .findFirst())
@@ -74,10 +77,15 @@ final class Dates {
                         "a real date, written as 2027-01-31 or as the field's \"format\" in the sheet says", given));
     }
 
-    private static Optional<LocalDate> yearLast(String text) {
+    private static Optional<LocalDate> yearLast(String text, @Nullable DateTimeFormatter format) {
         Matcher parts = YEAR_LAST.matcher(text);
         if (!parts.matches()) {
             return Optional.empty();
+        }
+        Matcher own = YEAR_LAST.matcher(format == null ? "" : format.format(SAMPLE));
+        if (own.matches() && own.group(2).equals(parts.group(2))) {
+            // Under dd/MM/yyyy, 01/31/2027 shows that the file's other dates are being read the wrong way round.
+            return read(text.substring(0, parts.end(4)), format, LocalDate::from);
         }
         Optional<LocalDate> dayFirst = day(parts, 4, 3, 1);
         Optional<LocalDate> monthFirst = day(parts, 4, 1, 3);
@@ -103,7 +111,7 @@ final class Dates {
     static String timestamp(String given, @Nullable DateTimeFormatter format) {
         String text = given.strip();
         String iso = text.length() > 10 && text.charAt(10) == ' ' ? text.replaceFirst(" ", "T") : text;
-        return read(iso, TIMESTAMP, Instant::from)
+        return read(iso.endsWith(" UTC") ? iso.replace(" UTC", "Z") : iso, TIMESTAMP, Instant::from)
                 .or(() -> read(text, format, Instant::from))
                 .map(Instant::toString)
                 .filter(Dates::hasFourDigitYear)

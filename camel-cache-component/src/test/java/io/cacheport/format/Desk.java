@@ -73,6 +73,21 @@ final class Desk {
         return send(format, Intent.INPUT, text);
     }
 
+    /** Returns the reply, or the rejection as the format writes it. */
+    String answer(Format format, Intent intent, Body body) throws IOException {
+        Message message = format.open(sheet, body);
+        try {
+            List<Row> rows = apply(message.read(intent));
+            return intent == Intent.ENRICH ? message.enriched(rows) : message.reply(rows);
+        } catch (Rejection rejection) {
+            return message.rejection(rejection.faults());
+        }
+    }
+
+    String answer(Format format, String text) throws IOException {
+        return answer(format, Intent.INPUT, new Body.Text(text));
+    }
+
     String ask(String message) throws IOException {
         return send(Format.JSON, json(message)).replace('"', '\'');
     }

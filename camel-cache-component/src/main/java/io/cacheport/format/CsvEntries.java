@@ -1,0 +1,167 @@
+package io.cacheport.format;
+
+import de.siegmar.fastcsv.reader.CsvParseException;
+import io.cacheport.sheet.Field;
+import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.ValueException;
+import io.cacheport.sheet.Words;
+import io.cacheport.table.Fault.Code;
+import io.cacheport.table.Rejection;
+import io.cacheport.table.RequestBuilder;
+import java.io.IOException;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Feeds a request from the rows below a header. */
+final class CsvEntries {
+    private static final Pattern BETWEEN_NAMES = Pattern.compile("[,;]");
+
+    private final Sheet sheet;
+    private final CsvHeader header;
+    private final Body body;
+    private final RequestBuilder request;
+    private final boolean keysOnly;
+    private final CsvNumbers numbers;
+    private final @Nullable Field[] fields;
+    private final @Nullable String[] controls;
+
+    CsvEntries(Sheet sheet, CsvHeader header, Body body, RequestBuilder request, RequestBuilder.Intent intent) {
+        this.sheet = sheet;
+        this.header = header;
+        this.body = body;
+        this.request = request;
+        this.keysOnly = intent == RequestBuilder.Intent.ENRICH;
+        this.numbers = new CsvNumbers(header, body);
+        this.fields = new Field[header.names().size()];
+        this.controls = new String[fields.length];
+    }
+
+    void readAll() throws IOException {
+        readHeader();
+        if (isEntry(header.above())) {
+            throw Refusals.malformed(
+                    request,
+                    header.line(),
+                    1,
+                    "the header comes after a row that looks like an entry; move it to the top");
+        }
+        try (CsvRows rows = header.open(body)) {
+            try {
+                while (header.nextEntry(rows)) {
+                    readRow(rows);
+                }
+            } catch (CsvParseException e) {
+                throw notCsv(rows, String.valueOf(e.getMessage()));
+            }
+        }
+    }
+
+    private void readHeader() {
+        request.atLine(header.line());
+        for (int column = 0; column < fields.length; column++) {
+            String name = header.names().get(column);
+            String folded = Words.fold(name);
+            Field known = sheet.field(name);
+            if (keysOnly ? known == null || !known.isKey() : folded.isEmpty()) {
+                continue;
+            }
+            if (!RequestBuilder.CONTROLS.contains(folded)) {
+                fields[column] = request.field(name);
+            } else if (request.control(folded)) {
+                controls[column] = folded;
+            }
+        }
+        request.endHeader();
+    }
+
+    /** Tells an entry, which must not be passed over, from a title: it fills every column with a value of its type. */
+    private boolean isEntry(List<String> row) throws IOException {
+        int typed = 0;
+        int named = 0;
+        for (int column = 0; column < fields.length; column++) {
+            Field field = fields[column];
+            if (field == null) {
+                continue;
+            }
+            try {
+                if (column >= row.size() || row.get(column).isBlank()) {
+                    return false;
+                }
+                field.read(spelled(field, row.get(column), column));
+            } catch (ValueException e) {
+                return false;
+            }
+            typed += field.type() == FieldType.STRING ? 0 : 1;
+            named++;
+        }
+        return named > 2 || (named == 2 && typed > 0);
+    }
+
+    private void readRow(CsvRows row) throws IOException {
+        request.atLine(row.line());
+        List<String> cells = row.cells();
+        if (row.overflows()) {
+            unnamed(fields.length);
+        }
+        for (int column = 0; column < cells.size(); column++) {
+            String cell = cells.get(column);
+            Field field = fields[column];
+            String control = controls[column];
+            if (field != null && !cell.isEmpty()) {
+                readValue(field, cell, column);
+            } else if (control != null) {
+                readControl(control, cell);
+            } else if (!keysOnly && !cell.isBlank()) {
+                unnamed(column);
+            }
+        }
+        request.endEntry();
+    }
+
+    private void readValue(Field field, String cell, int column) throws IOException {
+        try {
+            request.value(field, spelled(field, cell, column));
+        } catch (ValueException e) {
+            request.invalid(field, e);
+        }
+    }
+
+    private String spelled(Field field, String cell, int column) throws IOException {
+        return field.type().isNumber() ? numbers.plain(cell, column) : cell;
+    }
+
+    private void readControl(String control, String cell) {
+        if (!control.equals("$unset")) {
+            Controls.flag(request, control, cell);
+        } else if (sheet.field(cell) != null) {
+            request.unset(cell);
+        } else {
+            BETWEEN_NAMES.splitAsStream(cell).filter(name -> !name.isBlank()).forEach(request::unset);
+        }
+    }
+
+    private void unnamed(int column) {
+        request.fault(
+                Code.MALFORMED,
+                null,
+                "there is a value past the header's names, from column " + (column + 1)
+                        + "; name its column, or put quotes around a cell that holds "
+                        + Words.quote(String.valueOf(header.separator())));
+    }
+
+    private Rejection notCsv(CsvRows row, String complaint) {
+        if (complaint.startsWith("The maximum buffer size")) {
+            return Refusals.tooLong(request);
+        }
+        return Refusals.malformed(
+                request,
+                row.line(),
+                row.cells().size() + 1,
+                (complaint.startsWith("Unclosed")
+                                ? "a quote is never closed"
+                                : "a cell goes on after its closing quote")
+                        + "; put quotes around the whole cell, and double each quote inside it");
+    }
+}

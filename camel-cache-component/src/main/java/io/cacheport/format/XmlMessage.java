@@ -1,0 +1,145 @@
+package io.cacheport.format;
+
+import io.cacheport.sheet.Json;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.Words;
+import io.cacheport.sheet.Xml;
+import io.cacheport.table.Fault;
+import io.cacheport.table.Fault.Code;
+import io.cacheport.table.Rejection;
+import io.cacheport.table.Request;
+import io.cacheport.table.RequestBuilder;
+import io.cacheport.table.Row;
+import java.io.CharConversionException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Reader;
+import java.io.UnsupportedEncodingException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.util.List;
+import javax.xml.namespace.QName;
+import javax.xml.stream.Location;
+import javax.xml.stream.XMLInputFactory;
+import javax.xml.stream.XMLStreamException;
+import javax.xml.stream.XMLStreamReader;
+import org.jspecify.annotations.Nullable;
+
+/** A message in XML. */
+final class XmlMessage implements Message {
+    private final Sheet sheet;
+    private final XMLInputFactory readers = Xml.readers(Json.DEEPEST, Refusals.LONGEST_VALUE);
+    private Body body;
+    private QName root = new QName("Cache");
+
+    private interface Writing {
+        String write() throws XMLStreamException;
+    }
+
+    XmlMessage(Sheet sheet, Body body) {
+        this.sheet = sheet;
+        this.body = body;
+    }
+
+    @Override
+    public Request read(RequestBuilder.Intent intent) throws IOException {
+        RequestBuilder request = new RequestBuilder(sheet, intent);
+        if (body.firstMark() < 0) {
+            throw Refusals.empty(request, XmlEntries.SHAPE);
+        }
+        if (body instanceof Body.Bytes bytes && bytes.declared() == null) {
+            body = new Body.Bytes(bytes.source(), ownCharset(bytes, request));
+        }
+        XMLStreamReader in = null;
+        try (Reader reader = body.reader()) {
+            in = readers.createXMLStreamReader(reader);
+            XmlEntries entries = new XmlEntries(sheet, in, request, intent);
+            QName name = entries.readRoot();
+            root = Xml.firstUnwritable(name.getNamespaceURI()) < 0 ? name : root;
+            entries.readEntries();
+        } catch (CharacterCodingException e) {
+            throw Refusals.wrongCharset(request, (Body.Bytes) body);
+        } catch (XMLStreamException e) {
+            if (e.getCause() instanceof CharacterCodingException) {
+                throw Refusals.wrongCharset(request, (Body.Bytes) body);
+            }
+            throw notXml(request, e, e.getLocation() != null || in == null ? e.getLocation() : in.getLocation());
+        }
+        return request.build();
+    }
+
+    /** Has the parser name the document's encoding. It does not decode the rest, as it would pass over bad bytes. */
+    private Charset ownCharset(Body.Bytes bytes, RequestBuilder request) throws IOException {
+        try (InputStream in = bytes.source().open()) {
+            return Charset.forName(readers.createXMLStreamReader(in).getEncoding());
+        } catch (XMLStreamException e) {
+            throw notXml(request, e, e.getLocation());
+        } catch (IllegalArgumentException e) {
+            throw Refusals.malformed(
+                    request, 1, 1, "there is no charset " + Words.quote(String.valueOf(e.getMessage())));
+        }
+    }
+
+    private static Rejection notXml(RequestBuilder request, XMLStreamException e, @Nullable Location at)
+            throws IOException {
+        if (e.getCause() instanceof IOException failure
+                && !(failure instanceof CharConversionException || failure instanceof UnsupportedEncodingException)) {
+            throw failure;
+        }
+        String complaint = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
+        if (Xml.isPastLimit(e)) {
+            return complaint.contains("Depth")
+                    ? Refusals.tooDeep(request)
+                    : complaint.startsWith("Attribute limit")
+                            ? request.reject(Code.TOO_LARGE, "an element has more than 1,000 attributes")
+                            : Refusals.tooLong(request);
+        }
+        return Refusals.malformed(
+                request,
+                at == null ? 1 : at.getLineNumber(),
+                at == null ? 1 : at.getColumnNumber(),
+                "this is not XML: " + Refusals.excerpt(complaint));
+    }
+
+    @Override
+    public String reply(List<Row> rows) throws IOException {
+        return write(() -> new XmlReply(sheet, root, Pieces.forReply(sheet, rows)).rows(rows));
+    }
+
+    @Override
+    public String rejection(List<Fault> faults) throws IOException {
+        return write(() -> new XmlReply(sheet, root, new Pieces()).faults(faults));
+    }
+
+    @Override
+    public String enriched(List<Row> rows) throws IOException {
+        return enrich(rows, false);
+    }
+
+    @Override
+    public String enrichedAsJson(List<Row> rows) throws IOException {
+        return enrich(rows, true);
+    }
+
+    private String enrich(List<Row> rows, boolean asJson) throws IOException {
+        RequestBuilder request = new RequestBuilder(sheet, RequestBuilder.Intent.ENRICH);
+        try (Reader reader = body.reader()) {
+            XmlEnrichment copy = new XmlEnrichment(sheet, readers.createXMLStreamReader(reader), new Hits(sheet, rows));
+            String enriched = asJson ? copy.asJson() : copy.asXml();
+            if (!asJson && Xml.firstUnwritable(enriched) >= 0) {
+                throw Refusals.malformed(request, 1, 1, "the message has a character that XML 1.0 does not allow");
+            }
+            return enriched;
+        } catch (XMLStreamException e) {
+            throw notXml(request, e, e.getLocation()); // such as a control character, which XML 1.1 lets in
+        }
+    }
+
+    private static String write(Writing writing) throws IOException {
+        try {
+            return writing.write();
+        } catch (XMLStreamException e) {
+            throw new IOException(e);
+        }
+    }
+}

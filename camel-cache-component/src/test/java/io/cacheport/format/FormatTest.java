@@ -1,0 +1,28 @@
+package io.cacheport.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class FormatTest {
+    @ParameterizedTest
+    @CsvSource({
+        "Text/CSV; charset=UTF-8, a.xml, <, CSV",
+        "text/tab-separated-values, , {, TSV",
+        "application/soap+xml, , {, XML",
+        "application/x-ndjson, a.csv, <, JSON",
+        "application/vnd.ms-excel, in/A.CSV, {, CSV",
+        "text/plain; name=a/xml, a.csv.txt, {, JSON",
+        ", a.jsonl, <, JSON",
+        ", , '\ufeff\n <Cache/>', XML",
+        ", , sku, JSON",
+        ", , '', JSON"
+    })
+    void contentTypeComesBeforeTheExtensionAndThatBeforeTheBody(String type, String file, String body, Format format) {
+        assertThat(Format.of(type, file, new Body.Text(body))).isEqualTo(format);
+        assertThat(Format.of(type, file, Desk.bytes(body.getBytes(UTF_8), null)))
+                .isEqualTo(format);
+    }
+}
