@@ -88,7 +88,7 @@ public final class CacheComponent extends DefaultComponent {
     }
 
     Outlets outlets(String name) {
-        return outlets.computeIfAbsent(name, unused -> new Outlets());
+        return outlets.computeIfAbsent(name, unused -> new Outlets(getCamelContext()));
     }
 
     Loader.@Nullable Source loader(Sheet sheet) {

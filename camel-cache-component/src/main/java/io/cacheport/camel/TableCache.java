@@ -2,12 +2,14 @@ package io.cacheport.camel;
 
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Clearing;
+import io.cacheport.store.HeapBudget;
 import io.cacheport.store.RequestId;
 import io.cacheport.store.Size;
 import io.cacheport.store.Store;
 import io.cacheport.store.StoredTable;
 import io.cacheport.table.Action;
 import io.cacheport.table.Page;
+import io.cacheport.table.ReplyRoom;
 import io.cacheport.table.Request;
 import io.cacheport.table.RequestBuilder.Intent;
 import io.cacheport.table.Row;
@@ -68,7 +70,10 @@ public final class TableCache extends Cache {
         return port == Port.ENRICH ? message.enriched(rows) : message.reply(rows);
     }
 
-    private List<Row> apply(Port port, Request request, Incoming message) {
+    private List<Row> apply(Port port, Request read, Incoming message) {
+        Request request = message.wantsObjects()
+                ? read
+                : new Request(read.steps(), ReplyRoom.forText(sheet(), read.steps(), HeapBudget.spare()));
         Loader.Source source = port == Port.INPUT || port == Port.ENRICH ? message.loader() : null;
         Loader.Answered answered = source == null
                 ? new Loader.Answered(table.apply(request, message.requestId()).rows(), 0)
@@ -109,7 +114,9 @@ public final class TableCache extends Cache {
 
     private void sweep() {
         try {
-            table.sweep();
+            if (outlets().areSettled()) {
+                table.sweep();
+            }
         } catch (RuntimeException e) {
             LOG.debug("Cache {} can't free expired entries now, and will try again", sheet().name(), e);
         }

@@ -67,6 +67,11 @@ public final class HeapBudget {
         return (alone ? ALONE : IN_CLUSTER) - used.get();
     }
 
+    /** Returns the heap that a message under way can count on. */
+    public static long spare() {
+        return (long) (Math.max(ABOVE_BASE - used.get(), ABOVE_BASE - ALONE) * 0.8);
+    }
+
     /**
      * Looks for room before a write is refused, and returns whether it found any. Hazelcast drops the copy of a shard
      * that has moved away without a word, and only a collection shows that it is gone.

@@ -43,7 +43,7 @@ final class Layout {
     Request toShard(Request request) {
         return same
                 ? request
-                : new Request(request.steps().stream().map(this::toShard).toList());
+                : new Request(request.steps().stream().map(this::toShard).toList(), request.replyRoom());
     }
 
     private Step toShard(Step step) {

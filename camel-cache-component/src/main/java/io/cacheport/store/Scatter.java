@@ -7,6 +7,7 @@ import io.cacheport.table.Key;
 import io.cacheport.table.Limits;
 import io.cacheport.table.Outcome;
 import io.cacheport.table.Rejection;
+import io.cacheport.table.ReplyRoom;
 import io.cacheport.table.Request;
 import io.cacheport.table.Row;
 import io.cacheport.table.Step;
@@ -30,11 +31,13 @@ final class Scatter {
     private final List<List<Step>> parts = new ArrayList<>();
     private final BitSet everywhere = new BitSet();
     private final boolean writes;
+    private ReplyRoom replyRoom;
 
     Scatter(Sheet sheet, Key key, Request request, int shards) {
         this.sheet = sheet;
         this.key = key;
         this.writes = request.writes();
+        this.replyRoom = request.replyRoom();
         for (int shard = 0; shard < shards; shard++) {
             parts.add(new ArrayList<>());
         }
@@ -63,7 +66,8 @@ final class Scatter {
                 continue;
             }
             try {
-                Outcome outcome = apply.apply(shard, new Request(parts.get(shard)));
+                Outcome outcome = apply.apply(shard, new Request(parts.get(shard), replyRoom));
+                replyRoom = replyRoom.less(outcome.rows());
                 rows.addAll(outcome.rows());
                 version = outcome.version();
                 // Misses of a partial key are many here and one in the reply, so they are not counted yet.

@@ -4,7 +4,6 @@ import com.hazelcast.nio.ObjectDataInput;
 import com.hazelcast.nio.ObjectDataOutput;
 import com.hazelcast.nio.serialization.DataSerializable;
 import io.cacheport.table.Fault;
-import io.cacheport.table.Limits;
 import io.cacheport.table.Outcome;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Step;
@@ -76,7 +75,7 @@ final class Shard implements DataSerializable {
         }
         Stamp stamp = new Stamp(now, copy);
         try {
-            Answer answer = execute(call, stamp, new Table.Room(HeapBudget.room(alone), Limits.HEAP_BYTES));
+            Answer answer = execute(call, stamp, HeapBudget.room(alone));
             return new Result(answer, command.changes() ? stamp : null);
         } catch (Rejection e) {
             boolean full = e.faults().get(0).code() == Fault.Code.CACHE_FULL;
@@ -112,11 +111,11 @@ final class Shard implements DataSerializable {
         Ticket ticket = call.ticket();
         boolean seen = ticket != null && (ledger.find(ticket) != null || ledger.isEcho(ticket));
         if (!seen && call.epoch() == epoch && !(call.command() instanceof Command.Create)) {
-            execute(call, stamp, Table.Room.UNLIMITED);
+            execute(call, stamp, Long.MAX_VALUE);
         }
     }
 
-    private Answer execute(Call call, Stamp stamp, Table.Room room) {
+    private Answer execute(Call call, Stamp stamp, long room) {
         Command command = call.command();
         Answer answer = answer(command, stamp.now(), room);
         if (command.changes()) {
@@ -142,7 +141,7 @@ final class Shard implements DataSerializable {
                 && !done.outcome().rows().get(0).action().isWrite();
     }
 
-    private Answer answer(Command command, long now, Table.Room room) {
+    private Answer answer(Command command, long now, long room) {
         if (command instanceof Command.Apply apply) {
             return new Answer.Done(table.apply(apply.request(), now, room));
         }

@@ -87,7 +87,7 @@ public final class StoredTable {
             MessageDigest digest = MessageDigest.getInstance("SHA-256");
             try (var out = new DataOutputStream(
                     new BufferedOutputStream(new DigestOutputStream(OutputStream.nullOutputStream(), digest), 512))) {
-                Wire.writeRequest(out, shards.get(0).inShardOrder(request));
+                Wire.writeSteps(out, shards.get(0).inShardOrder(request).steps());
             }
             return ByteBuffer.wrap(digest.digest()).getLong();
         } catch (IOException | NoSuchAlgorithmException e) {

@@ -6,8 +6,14 @@ import java.util.List;
  * A valid message: its steps take effect in order, and all or none.
  *
  * @param steps the steps, by ascending index
+ * @param replyRoom how large its reply may be
  */
-public record Request(List<Step> steps) {
+public record Request(List<Step> steps, ReplyRoom replyRoom) {
+
+    /** A request whose reply stays rows. */
+    public Request(List<Step> steps) {
+        this(steps, ReplyRoom.ROWS);
+    }
 
     /** A request of one step. */
     public static Request of(Step step) {

@@ -12,17 +12,6 @@ import java.util.List;
  */
 public final class Table {
 
-    /**
-     * How much heap a request may take.
-     *
-     * @param table the bytes by which the table may grow
-     * @param reply the bytes that the reply may have
-     */
-    public record Room(long table, long reply) {
-        /** For a request that another table has accepted already. */
-        public static final Room UNLIMITED = new Room(Long.MAX_VALUE, Long.MAX_VALUE);
-    }
-
     private static final int FEW_ENTRIES = 4096;
 
     final Key key;
@@ -61,20 +50,21 @@ public final class Table {
      * Carries out a request, whole or not at all. One that may change the table first removes what has expired.
      *
      * @param now the time in milliseconds
-     * @throws Rejection if a computed field fails, or the request or its reply needs more than the room given
+     * @param room the bytes by which the table may grow
+     * @throws Rejection if a computed field fails, or the table or the reply would outgrow its room
      */
-    public Outcome apply(Request request, long now, Room room) {
+    public Outcome apply(Request request, long now, long room) {
         List<Step> steps = request.steps();
         boolean changes = settings.lookupsChange() || request.writes();
         int size = contents.slots.size();
         long valueBytes = contents.slots.valueBytes();
-        Transaction transaction = new Transaction(this, at(now), steps.size(), room.reply());
+        Transaction transaction = new Transaction(this, at(now), steps.size(), request.replyRoom());
         try {
             if (changes) {
                 transaction.expire();
             }
             transaction.run(steps);
-            if (contents.bytes() - contents.bytes(size, valueBytes) > Math.max(room.table(), 0)) {
+            if (contents.bytes() - contents.bytes(size, valueBytes) > Math.max(room, 0)) {
                 throw new Rejection(
                         Fault.Code.CACHE_FULL,
                         sheet().name() + " is full: the caches have used their share of the heap;"
@@ -94,7 +84,7 @@ public final class Table {
 
     /** Removes what has expired, and what is over the threshold. */
     public Outcome sweep(long now) {
-        Transaction transaction = new Transaction(this, at(now), 0, 0);
+        Transaction transaction = new Transaction(this, at(now), 0, ReplyRoom.ROWS);
         transaction.expire();
         transaction.evictTo(settings.mostEntries());
         return commit(transaction, now);

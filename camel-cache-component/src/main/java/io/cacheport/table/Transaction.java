@@ -19,10 +19,11 @@ final class Transaction {
     private final long now;
     private final List<Row> rows;
     private final List<Row> departed = new ArrayList<>();
-    private long replyRoom;
+    private final ReplyRoom replyRoom;
+    private long replyBytes;
     private long version;
 
-    Transaction(Table table, long now, int steps, long replyRoom) {
+    Transaction(Table table, long now, int steps, ReplyRoom replyRoom) {
         this.settings = table.settings;
         this.key = table.key;
         this.contents = table.contents;
@@ -149,12 +150,12 @@ final class Transaction {
     }
 
     private void answer(Step step, Action action, Entry entry, List<String> ignored) {
-        replyRoom -= entry.size() + Limits.HEAP_BYTES_PER_ENTRY;
+        replyBytes += entry.size() + replyRoom.perRow();
         if (rows.size() == Limits.ROWS) {
             throw tooManyRows();
         }
-        if (replyRoom < 0) {
-            throw tooLarge("need over a third of the heap, or 1 GiB");
+        if (replyBytes > replyRoom.bytes()) {
+            throw tooLarge("need more heap than this server can spare");
         }
         rows.add(new Row(step.index(), action, entry, ignored));
     }
@@ -166,6 +167,7 @@ final class Transaction {
     private Rejection tooLarge(String how) {
         return new Rejection(
                 Fault.Code.TOO_LARGE,
-                settings.sheet().name() + ": the reply would " + how + "; ask for less, or page through the export");
+                settings.sheet().name() + ": the reply would " + how
+                        + "; send or ask for less at a time, or page through the export");
     }
 }

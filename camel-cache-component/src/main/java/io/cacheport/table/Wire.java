@@ -77,12 +77,19 @@ public final class Wire {
 
     /** Writes a request. */
     public static void writeRequest(DataOutput out, Request request) throws IOException {
-        writeList(out, request.steps(), Wire::writeStep);
+        writeSteps(out, request.steps());
+        out.writeLong(request.replyRoom().bytes());
+        out.writeInt(request.replyRoom().perRow());
+    }
+
+    /** Writes what a request asks. */
+    public static void writeSteps(DataOutput out, List<Step> steps) throws IOException {
+        writeList(out, steps, Wire::writeStep);
     }
 
     /** Reads a request. */
     public static Request readRequest(DataInput in) throws IOException {
-        return new Request(readList(in, Wire::readStep));
+        return new Request(readList(in, Wire::readStep), new ReplyRoom(in.readLong(), in.readInt()));
     }
 
     private static void writeStep(DataOutput out, Step step) throws IOException {

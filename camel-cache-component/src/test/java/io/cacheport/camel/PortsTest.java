@@ -87,6 +87,15 @@ class PortsTest extends CamelTestSupport {
     }
 
     @Test
+    void aShortMessageThatAsksForAnEnormousReplyIsRefusedAndUndone() {
+        template.sendBody("direct:customers", Map.of("id", 1, "name", "x".repeat(1 << 20)));
+        Exchange sent = send("direct:customers", json("{'id':2,'name':'y'}" + "{'id':1}".repeat(2000)));
+        assertThat(sent.getException(CacheRejectedException.class).code()).isEqualTo(Fault.Code.TOO_LARGE);
+        assertThat(template.requestBody("direct:customers", json("{'id':2}"), String.class))
+                .contains("missed");
+    }
+
+    @Test
     void javaObjectsGetATypedReplyAndKeysCompareByValue() {
         template.sendBody("direct:customers", new Customer(42, "Ada", LocalDate.of(2027, 1, 31)));
 

@@ -96,6 +96,22 @@ class ServersTest {
     }
 
     @Test
+    void whatALowerThresholdRemovesAtStartUpIsAnnounced() {
+        List<String> announced = new CopyOnWriteArrayList<>();
+        try (Routes a = new Routes(members.get(0), none -> {}, pairs("lowered").build())) {
+            a.ask("cache:lowered", "{'k':1,'v':1}{'k':2,'v':2}");
+            new Routes(
+                            client,
+                            on -> on.from("cache:lowered:evicted")
+                                    .process(exchange ->
+                                            announced.add(exchange.getMessage().getBody(String.class))),
+                            pairs("lowered").threshold(1).build())
+                    .close();
+        }
+        assertThat(announced).containsExactly(Routes.json("[{'index':0,'action':'evicted','entry':{'k':1,'v':1}}]"));
+    }
+
+    @Test
     void theFunctionIsAtomicAcrossServers() {
         Sheet sheet = pairs("hits").build();
         LambdaRouteBuilder counting = on -> on.from("direct:hit")

@@ -56,7 +56,7 @@ final class Desk {
     }
 
     List<Row> apply(Request request) {
-        return table.apply(request, 0, Table.Room.UNLIMITED).rows();
+        return table.apply(request, 0, Long.MAX_VALUE).rows();
     }
 
     String send(Format format, Intent intent, Body body) throws IOException {

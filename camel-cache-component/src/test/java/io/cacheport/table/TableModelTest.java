@@ -56,7 +56,7 @@ class TableModelTest {
             Request request = Messages.request(sheet, deletes ? Intent.DELETE : Intent.INPUT, json.toString());
 
             failAtLastRow(table, request, now);
-            Outcome outcome = table.apply(request, now, Table.Room.UNLIMITED);
+            Outcome outcome = table.apply(request, now, Long.MAX_VALUE);
             departed.addAll(Messages.show(sheet, outcome.departed()));
 
             assertThat(Messages.show(sheet, outcome.rows())).as("%s", json).isEqualTo(expected);
@@ -73,11 +73,12 @@ class TableModelTest {
 
     /** Gives the request one byte too little for its reply, which a copy of the table has measured. */
     private static void failAtLastRow(Table table, Request request, long now) throws IOException {
-        long reply = copy(table).apply(request, now, Table.Room.UNLIMITED).rows().stream()
-                .mapToLong(row -> row.entry().size() + Limits.HEAP_BYTES_PER_ENTRY)
+        long reply = copy(table).apply(request, now, Long.MAX_VALUE).rows().stream()
+                .mapToLong(row -> row.entry().size())
                 .sum();
         if (reply > 0) {
-            assertThatThrownBy(() -> table.apply(request, now, new Table.Room(Long.MAX_VALUE, reply - 1)))
+            assertThatThrownBy(() ->
+                            table.apply(new Request(request.steps(), new ReplyRoom(reply - 1, 0)), now, Long.MAX_VALUE))
                     .isInstanceOf(Rejection.class);
         }
     }

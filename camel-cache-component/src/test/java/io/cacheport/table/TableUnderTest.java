@@ -12,7 +12,7 @@ final class TableUnderTest {
     final Table table;
     final List<String> departed = new ArrayList<>();
     long now;
-    Table.Room room = Table.Room.UNLIMITED;
+    long room = Long.MAX_VALUE;
 
     TableUnderTest(SheetBuilder sheet) {
         table = new Table(sheet.build());

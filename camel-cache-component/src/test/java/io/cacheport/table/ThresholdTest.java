@@ -70,7 +70,7 @@ class ThresholdTest {
     void aFullTableRefusesGrowthWholeAndGoesOnServing() {
         TableUnderTest table = new TableUnderTest(pairs());
         table.input("{'k':1,'v':'abc'}{'k':2,'v':'abc'}");
-        table.room = new Table.Room(-1, Long.MAX_VALUE);
+        table.room = -1;
 
         assertThat(table.fault("{'k':1,'v':'xyz'}{'k':3,'v':'c'}").code()).isEqualTo(Fault.Code.CACHE_FULL);
         assertThat(table.input("{'k':1}{'k':2,'v':'a'}")).containsExactly("found 1,abc", "updated 2,a");

@@ -1,0 +1,43 @@
+package io.cacheport.table;
+
+import io.cacheport.sheet.Field;
+import io.cacheport.sheet.Sheet;
+import java.util.List;
+
+/**
+ * How large a reply the caller has heap for. The table refuses a request that would pass it, and so nothing is ever
+ * applied that can't be answered.
+ *
+ * @param bytes the room
+ * @param perRow what a row takes of it beside its entry's values
+ */
+public record ReplyRoom(long bytes, int perRow) {
+    /** For a reply that stays rows, which share their entries with the table. */
+    public static final ReplyRoom ROWS = new ReplyRoom(Limits.HEAP_BYTES, Limits.HEAP_BYTES_PER_ENTRY);
+
+    private static final int ROW_TEXT = 52;
+    private static final int STEP_BYTES = 130;
+
+    /** For a reply that becomes a string, out of so much free heap. For a moment the text is there twice. */
+    public static ReplyRoom forText(Sheet sheet, List<Step> steps, long freeHeap) {
+        int perRow = ROW_TEXT + Limits.HEAP_BYTES_PER_ENTRY / 2;
+        for (Field field : sheet.fields()) {
+            perRow += field.jsonMember().length + 2;
+        }
+        long left = freeHeap;
+        for (Step step : steps) {
+            left -= 2L * step.entry().size() + STEP_BYTES; // the message's text, and its place in the table
+        }
+        return new ReplyRoom(Math.min(left / 2, Limits.HEAP_BYTES), perRow);
+    }
+
+    /** Returns the room that these rows leave. */
+    public ReplyRoom less(List<Row> rows) {
+        return new ReplyRoom(
+                bytes
+                        - rows.stream()
+                                .mapToLong(row -> row.entry().size() + perRow)
+                                .sum(),
+                perRow);
+    }
+}
