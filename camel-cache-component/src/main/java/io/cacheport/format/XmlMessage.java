@@ -52,7 +52,7 @@ final class XmlMessage implements Message {
         }
         XMLStreamReader in = null;
         try (Reader reader = body.reader()) {
-            in = readers.createXMLStreamReader(reader);
+            in = new XmlEvents(readers, reader, request);
             XmlEntries entries = new XmlEntries(sheet, in, request, intent);
             QName name = entries.readRoot();
             root = Xml.firstUnwritable(name.getNamespaceURI()) < 0 ? name : root;

@@ -11,9 +11,11 @@ import com.fasterxml.jackson.core.util.JsonParserDelegate;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.io.FilterWriter;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.io.Writer;
 import org.jspecify.annotations.Nullable;
 
 /** JSON as the cache reads it: within our limits rather than Jackson's, and with every number's digits kept. */
@@ -66,10 +68,22 @@ public final class Json {
         } while (depth > 0 && from.nextToken() != null);
     }
 
-    /** Returns the value that the parser is at as compact text. Leaves the parser at its last token. */
+    /**
+     * Returns the value that the parser is at as compact text. Leaves the parser at its last token.
+     *
+     * @throws StreamConstraintsException if that is longer than the parser lets a string be
+     */
     public static String text(JsonParser from) throws IOException {
         StringWriter text = new StringWriter();
-        try (JsonGenerator to = FACTORY.createGenerator(text)) {
+        Writer limited = new FilterWriter(text) {
+            @Override
+            public void write(char[] chars, int offset, int length) throws IOException {
+                from.streamReadConstraints()
+                        .validateStringLength(text.getBuffer().length() + length);
+                text.write(chars, offset, length);
+            }
+        };
+        try (JsonGenerator to = FACTORY.createGenerator(limited)) {
             copy(from, to);
         }
         return text.toString();
