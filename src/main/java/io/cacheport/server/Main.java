@@ -33,7 +33,7 @@ import picocli.CommandLine.ScopeType;
         scope = ScopeType.INHERIT,
         versionProvider = Main.Version.class,
         sortOptions = false,
-        subcommands = {Demo.class, Serve.class, Send.class, Apply.class, Check.class})
+        subcommands = {Demo.class, Serve.class, Send.class, Apply.class, Check.class, Schema.class})
 public final class Main {
     static final int OK = 0;
     static final int REJECTED = 1;

@@ -1,0 +1,14 @@
+<Cache>
+  <CacheEntry>
+    <Keys><sku>A</sku><region>EU</region></Keys>
+    <Data><price>9.50</price><stock>3</stock></Data>
+  </CacheEntry>
+  <CacheEntry>
+    <Keys><sku>A</sku><region>US</region></Keys>
+    <Data><price>10.90</price><stock>12</stock></Data>
+  </CacheEntry>
+  <CacheEntry>
+    <Keys><sku>B</sku><region>EU</region></Keys>
+    <Data><price>19.90</price><stock>0</stock></Data>
+  </CacheEntry>
+</Cache>
