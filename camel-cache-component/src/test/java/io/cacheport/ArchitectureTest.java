@@ -43,7 +43,6 @@ class ArchitectureTest {
                 .should()
                 .onlyDependOnClassesThat()
                 .resideInAnyPackage(packages)
-                .allowEmptyShould(true)
                 .check(LIBRARY);
     }
 

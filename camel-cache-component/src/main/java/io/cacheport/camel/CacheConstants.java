@@ -79,5 +79,11 @@ public final class CacheConstants {
     @Metadata(label = "consumer", javaType = "String", description = "The reason of a rejected message's first fault.")
     public static final String ERROR = "CamelCacheError";
 
+    /**
+     * An exchange property, not a header: an {@code io.cacheport.table.Rejection} for what a transport has found wrong with
+     * a message. The cache does not read such a message, and rejects it as it would any other.
+     */
+    public static final String REJECTION = "CamelCacheRejection";
+
     private CacheConstants() {}
 }

@@ -40,6 +40,10 @@ final class CacheProducer extends DefaultProducer {
                 : new DocumentDialogue((DocumentCache) cache, endpoint, exchange);
         Object reply;
         try {
+            if (exchange.hasProperties()
+                    && exchange.removeProperty(CacheConstants.REJECTION) instanceof Rejection found) {
+                throw found;
+            }
             reply = timed(cache, dialogue);
         } catch (Rejection rejection) {
             reject(cache, dialogue, exchange, rejection.faults());

@@ -74,7 +74,7 @@ final class Outlets implements StartupListener {
     /** Gives the rows of departed entries to each route on the {@code evicted} port, once Camel has started. */
     void announce(Sheet sheet, List<Row> rows) {
         synchronized (early) {
-            if (!started && context.isStarting()) {
+            if (!started && !context.isStarted()) {
                 early.add(() -> announceNow(sheet, rows));
                 return;
             }

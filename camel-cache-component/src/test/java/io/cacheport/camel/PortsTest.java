@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cacheport.table.Action;
 import io.cacheport.table.Fault;
+import io.cacheport.table.Rejection;
 import java.io.ByteArrayInputStream;
 import java.math.BigDecimal;
 import java.time.LocalDate;
@@ -135,6 +136,15 @@ class PortsTest extends CamelTestSupport {
                 .containsEntry("CamelCacheErrorCode", "unknown-field")
                 .hasEntrySatisfying(
                         "CamelCacheError", error -> assertThat(error).asString().contains("\"price\""));
+    }
+
+    @Test
+    void whatATransportRejectsGoesToTheErrorPortUnread() {
+        template.sendBodyAndProperty(
+                "direct:prices", ADD, CacheConstants.REJECTION, new Rejection(Fault.Code.MALFORMED, "no"));
+        assertThat(received("error").get(0).getMessage().getHeaders()).containsEntry("CamelCacheError", "no");
+        assertThat(template.requestBody("cache:prices:lookup", ADD, String.class))
+                .contains("missed");
     }
 
     @Test
