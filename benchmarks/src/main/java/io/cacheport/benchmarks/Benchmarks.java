@@ -21,6 +21,10 @@ public final class Benchmarks {
         groups.put("cluster", inProcess::cluster);
         groups.put("keys", inProcess::keys);
         groups.put("heap", inProcess::heap);
+        Processes processes = new Processes(report);
+        groups.put("jms", processes::jms);
+        groups.put("start", processes::start);
+        groups.put("apply", processes::apply);
         if (!groups.keySet().containsAll(List.of(names))) {
             System.err.println("The groups are " + String.join(", ", groups.keySet()));
             System.exit(2);

@@ -1,0 +1,85 @@
+package io.cacheport.benchmarks;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** The cases that run the jar as a user would. */
+record Processes(Report report) {
+    private static final String INPUT = "cache.prices.input";
+    private static final String OUTPUT = "cache.prices.output";
+    private static final String ECHO = """
+            - from:
+                uri: jms:echo.input?transacted=true&lazyCreateTransactionManager=false
+                steps:
+                  - to: jms:echo.output?preserveMessageQos=true
+            """;
+
+    void jms() throws Exception {
+        Launcher launcher = Launcher.inNewFolder();
+        Files.writeString(launcher.folder().resolve("echo.yaml"), ECHO);
+        List<String> messages = Work.messages(1, 0.5);
+        try (Served served = new Served(launcher, "--routes=echo.yaml")) {
+            // The first round warms both up.
+            served.drive("echo.input", "echo.output", messages, false);
+            served.drive(INPUT, OUTPUT, messages, false);
+            jms(served, "JMS, one-way, not persistent", messages, false);
+            jms(served, "JMS, one-way, persistent", messages.subList(0, 3000), true);
+        }
+    }
+
+    private void jms(Served served, String what, List<String> messages, boolean persistent) {
+        Timing echo = served.drive("echo.input", "echo.output", messages, persistent);
+        Timing cache = served.drive(INPUT, OUTPUT, messages, persistent);
+        report.timing(what, "echo", echo);
+        report.timing(what, Peer.CACHEPORT.label(), cache);
+        report.atLeast(what + ": speed against the echo", cache.rate() / echo.rate(), 0.8, "×");
+    }
+
+    void start() throws Exception {
+        double[] seconds = new double[5];
+        for (int run = 0; run < seconds.length; run++) {
+            Launcher launcher = Launcher.inNewFolder();
+            long start = System.nanoTime();
+            try (Served served = new Served(launcher)) {
+                served.ask(INPUT, OUTPUT, Work.write(0, 0));
+                seconds[run] = secondsSince(start);
+            }
+        }
+        Arrays.sort(seconds);
+        report.atMost("`serve`, start to first reply", seconds[seconds.length / 2], 4, " s");
+    }
+
+    void apply() throws Exception {
+        double tenth = apply(100_000);
+        double million = apply(1_000_000);
+        report.atMost(
+                "`apply` in a 400 MB heap: time for 1,000,000 entries (" + Report.round(million)
+                        + " s) against 100,000",
+                million / tenth,
+                12,
+                "×");
+    }
+
+    private static double apply(int entries) throws IOException, InterruptedException {
+        Launcher launcher = Launcher.inNewFolder();
+        List<String> lines = IntStream.range(0, entries)
+                .mapToObj(key -> Work.write(key, key))
+                .toList();
+        Files.write(launcher.folder().resolve("add.json"), lines);
+        long start = System.nanoTime();
+        if (launcher.start("400m", "apply", Launcher.SHEET, "add.json").waitFor() != 0) {
+            throw new IllegalStateException(
+                    "apply failed: see " + launcher.folder().resolve("log"));
+        }
+        double seconds = secondsSince(start);
+        Files.delete(launcher.folder().resolve("add.json"));
+        return seconds;
+    }
+
+    private static double secondsSince(long start) {
+        return (double) (System.nanoTime() - start) / 1e9;
+    }
+}
