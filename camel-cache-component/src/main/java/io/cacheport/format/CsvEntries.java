@@ -10,6 +10,8 @@ import io.cacheport.table.Fault.Code;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.RequestBuilder;
 import java.io.IOException;
+import java.math.BigDecimal;
+import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Feeds a request from the rows below a header. */
 final class CsvEntries {
     private static final Pattern BETWEEN_NAMES = Pattern.compile("[,;]");
+    private static final Pattern TOTAL = Pattern.compile("(?i)\\s*(grand )?(totals?|sum)\\s*:?\\s*");
 
     private final Sheet sheet;
     private final CsvHeader header;
@@ -49,8 +52,20 @@ final class CsvEntries {
         }
         try (CsvRows rows = header.open(body)) {
             try {
-                while (header.nextEntry(rows)) {
+                List<String> last = List.of();
+                int lastLine = 0;
+                int entries = 0;
+                for (; header.nextEntry(rows); entries++) {
                     readRow(rows);
+                    last = List.copyOf(rows.cells());
+                    lastLine = rows.line();
+                }
+                if (!keysOnly && entries > 2 && isTotal(last, entries - 1)) {
+                    throw Refusals.malformed(
+                            request,
+                            lastLine,
+                            1,
+                            "the last row is the total of the rows above; remove it, or move it up to make it an entry");
                 }
             } catch (CsvParseException e) {
                 throw notCsv(rows, String.valueOf(e.getMessage()));
@@ -97,6 +112,40 @@ final class CsvEntries {
             named++;
         }
         return named > 2 || (named == 2 && typed > 0);
+    }
+
+    /** Tells a spreadsheet's footer from an entry: it calls itself a total, and one of its numbers is its column's sum. */
+    private boolean isTotal(List<String> row, int rowsAbove) throws IOException {
+        if (row.stream().noneMatch(cell -> TOTAL.matcher(cell).matches())) {
+            return false;
+        }
+        BigDecimal[] sums = new BigDecimal[row.size()];
+        Arrays.fill(sums, BigDecimal.ZERO);
+        try (CsvRows above = header.open(body)) {
+            for (int read = 0; read < rowsAbove && header.nextEntry(above); read++) {
+                for (int column = 0; column < sums.length; column++) {
+                    sums[column] = sums[column].add(number(above.cells(), column));
+                }
+            }
+        }
+        for (int column = 0; column < sums.length; column++) {
+            if (sums[column].signum() != 0 && sums[column].compareTo(number(row, column)) == 0) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private BigDecimal number(List<String> row, int column) throws IOException {
+        Field field = fields[column];
+        try {
+            String stored = field != null && field.type().isNumber() && column < row.size()
+                    ? field.read(numbers.plain(row.get(column), column))
+                    : null;
+            return stored == null ? BigDecimal.ZERO : new BigDecimal(stored);
+        } catch (ValueException e) {
+            return BigDecimal.ZERO; // its row has a fault already
+        }
     }
 
     private void readRow(CsvRows row) throws IOException {

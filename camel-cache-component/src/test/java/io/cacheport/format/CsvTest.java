@@ -174,6 +174,14 @@ class CsvTest {
     }
 
     @Test
+    void totalBelowTheRowsIsNoEntry() throws IOException {
+        String file = HEADER + "A,EU,9.50,3\nB,EU,1,\nTotal,EU,%s,\n";
+        assertThat(fault(() -> prices.send(CSV, file.formatted("10.5"))).reason())
+                .contains("line 4", "total");
+        assertThat(prices.send(CSV, file.formatted("7"))).endsWith("2,added,Total,EU,7,\n");
+    }
+
+    @Test
     void limitsHold() {
         for (String file : new String[] {
             "id,amount\n1," + "7".repeat(1001),
