@@ -9,7 +9,6 @@ import io.cacheport.table.Limits;
 import io.cacheport.table.Rejection;
 import java.io.ByteArrayInputStream;
 import java.io.File;
-import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Reader;
@@ -100,22 +99,12 @@ final class Bodies {
         }
         if (content instanceof StreamCache cached && content instanceof InputStream in && cached.length() > 0) {
             checkSize(cached.length(), cache);
-            return () -> rewinding(cached, in);
+            return new CachedBytes(cached, in);
         }
         return buffered(
                 message,
                 path != null ? Files.newInputStream(path) : requireNonNull(message.getBody(InputStream.class)),
                 cache);
-    }
-
-    private static InputStream rewinding(StreamCache cached, InputStream in) {
-        cached.reset();
-        return new FilterInputStream(in) {
-            @Override
-            public void close() {
-                cached.reset();
-            }
-        };
     }
 
     /** Keeps a stream that can be read only once. It stops at the limit, and in pieces needs no more heap than that. */

@@ -11,7 +11,7 @@ import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 
-/** The text or bytes of a message. It can be read from its start any number of times. */
+/** The text or bytes of a message. It can be read from its start any number of times, also side by side. */
 public sealed interface Body {
 
     /** Opens the body as text, past a byte-order mark. Bytes that are not in the charset fail the read. */

@@ -7,13 +7,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cacheport.table.Fault.Code;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.apache.camel.Exchange;
+import org.apache.camel.converter.stream.ByteArrayInputStreamCache;
+import org.apache.camel.converter.stream.FileInputStreamCache;
+import org.apache.camel.converter.stream.InputStreamCache;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class FormatsInRoutesTest {
     private static final Map<String, Object> CSV = Map.of(Exchange.FILE_NAME, "orders.csv");
@@ -77,6 +85,29 @@ class FormatsInRoutesTest {
         Map<String, Object> typed = Map.of("sku", "A", "region", "EU", "price", new BigDecimal("9.50"));
         assertThat(body("cache:prices:enrich?typedReply=true", "sku,region\nA,EU", CSV))
                 .isEqualTo(List.of(typed));
+    }
+
+    @Test
+    void cachedStreamCanBeReadTwiceSideBySide(@TempDir Path folder) throws IOException {
+        String records = json("{'sku':'A','region':'EU'}\n").repeat(5000);
+        for (Object body : cachedStreams(records, folder.resolve("records"))) {
+            assertThat(body("cache:prices:enrich", body, Map.of()))
+                    .isEqualTo(records.replace("}", json(",'price':9.50}")));
+            assertThat(((InputStream) body).readAllBytes()).hasSize(records.length());
+        }
+        // The first number has the whole column looked at.
+        String table = "sku;region;price\n" + "A;EU;1,234\n".repeat(5000) + "A;EU;9,50\n";
+        for (Object body : cachedStreams(table, folder.resolve("table"))) {
+            assertThat(body("cache:prices:lookup", body, CSV)).asString().hasLineCount(5002);
+        }
+    }
+
+    private static List<Object> cachedStreams(String text, Path file) throws IOException {
+        byte[] bytes = text.getBytes(ISO_8859_1);
+        return List.of(
+                new InputStreamCache(bytes),
+                new ByteArrayInputStreamCache(new ByteArrayInputStream(bytes)),
+                new FileInputStreamCache(Files.write(file, bytes).toFile()));
     }
 
     @Test

@@ -1,0 +1,57 @@
+package io.cacheport.camel;
+
+import io.cacheport.format.Body;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import org.apache.camel.StreamCache;
+
+/**
+ * Lets several readers share a cached stream, each at a place of its own. {@link StreamCache#copy} won't do: it doubles
+ * what is in memory, and has a file deleted when the exchange ends.
+ */
+final class CachedBytes implements Body.Bytes.Source {
+    private final StreamCache cached;
+    private final InputStream shared;
+    private long sharedPosition = -1;
+
+    /** Takes one object as both of its types. */
+    CachedBytes(StreamCache cached, InputStream shared) {
+        this.cached = cached;
+        this.shared = shared;
+    }
+
+    @Override
+    public InputStream open() {
+        // A file is read from its start each time that readers take turns, so they take few, long ones.
+        return cached.inMemory() ? new View() : new BufferedInputStream(new View(), (int) (cached.length() / 16) + 1);
+    }
+
+    private final class View extends InputStream {
+        private long position;
+
+        @Override
+        public int read() throws IOException {
+            byte[] one = new byte[1];
+            return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
+        }
+
+        @Override
+        public int read(byte[] buffer, int offset, int length) throws IOException {
+            if (sharedPosition != position) {
+                cached.reset();
+                shared.skipNBytes(position);
+            }
+            int read = shared.read(buffer, offset, length);
+            position += Math.max(read, 0);
+            sharedPosition = position;
+            return read;
+        }
+
+        @Override
+        public void close() {
+            cached.reset();
+            sharedPosition = 0;
+        }
+    }
+}
