@@ -2,6 +2,7 @@ package io.cacheport.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.cacheport.server.access.AccessException;
 import io.cacheport.server.jms.BrokerException;
 import io.cacheport.sheet.SheetException;
 import io.cacheport.store.StoreException;
@@ -33,7 +34,7 @@ import picocli.CommandLine.ScopeType;
         scope = ScopeType.INHERIT,
         versionProvider = Main.Version.class,
         sortOptions = false,
-        subcommands = {Demo.class, Serve.class, Send.class, Apply.class, Check.class, Schema.class})
+        subcommands = {Demo.class, Serve.class, Send.class, Apply.class, Check.class, Schema.class, UserCommands.class})
 public final class Main {
     static final int OK = 0;
     static final int REJECTED = 1;
@@ -112,7 +113,12 @@ public final class Main {
     }
 
     private static boolean isOurs(Throwable cause) {
-        return List.of(Failure.class, BrokerException.class, SheetException.class, StoreException.class)
+        return List.of(
+                        Failure.class,
+                        AccessException.class,
+                        BrokerException.class,
+                        SheetException.class,
+                        StoreException.class)
                 .contains(cause.getClass());
     }
 

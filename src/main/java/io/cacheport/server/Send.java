@@ -4,6 +4,8 @@ import io.cacheport.server.jms.Broker;
 import io.cacheport.server.jms.Requester;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -34,6 +36,15 @@ final class Send extends MessageCommand {
             description = "The user's password. CACHEPORT_PASSWORD keeps it out of the list of processes.")
     private @Nullable String password;
 
+    @Option(names = "--tls", description = "Speak TLS, to a server whose certificate Java trusts.")
+    private boolean tls;
+
+    @Option(
+            names = "--cacert",
+            paramLabel = "FILE",
+            description = "Speak TLS, to a server whose certificate, or its issuer's, is in this PEM file.")
+    private @Nullable Path trusted;
+
     @Option(
             names = "--timeout",
             paramLabel = "DURATION",
@@ -44,8 +55,8 @@ final class Send extends MessageCommand {
     public Integer call() throws IOException {
         ReplyPrinter printer = printer();
         boolean allTaken = true;
-        try (Broker broker = new Broker(url != null ? url : "tcp://127.0.0.1:" + jmsPort);
-                Requester requester = new Requester(user == null ? broker : broker.as(user, password), cache)) {
+        try (Broker broker = broker();
+                Requester requester = new Requester(broker, cache)) {
             for (MessageFile message : messages(requester.ports())) {
                 try (Requester.Reply reply = ask(requester, message)) {
                     printer.print(message, reply.isRejected(), reply::writeTo);
@@ -54,6 +65,17 @@ final class Send extends MessageCommand {
             }
         }
         return allTaken ? Main.OK : Main.REJECTED;
+    }
+
+    private Broker broker() {
+        if (trusted != null && !Files.isRegularFile(trusted)) {
+            throw new Failure(trusted + ": no such file");
+        }
+        Broker broker = new Broker(url != null ? url : "tcp://127.0.0.1:" + jmsPort);
+        if (tls || trusted != null) {
+            broker.overTls(trusted);
+        }
+        return user == null ? broker : broker.as(user, password);
     }
 
     private Requester.Reply ask(Requester requester, MessageFile message) throws IOException {

@@ -20,7 +20,7 @@ import picocli.CommandLine.ParentCommand;
 
 @Command(
         name = "serve",
-        description = "Runs caches behind a broker until Ctrl-C.",
+        description = "Runs caches behind a broker and HTTP until Ctrl-C.",
         footer = "%nEach option can also be a variable: --jms-port is CACHEPORT_JMS_PORT.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 final class Serve implements Callable<Integer> {
@@ -99,6 +99,10 @@ final class Serve implements Callable<Integer> {
         }
         main.err.println("Broker   " + server.brokerUrl()
                 + (options.broker == null ? " (Core and AMQP), messages kept in " + options.data : ""));
+        main.err.println("Console  " + server.httpUrl() + "/, and the HTTP API at /caches");
+        if (options.keystore == null && !options.bind.isLoopbackAddress()) {
+            main.err.println("Warning  passwords and data cross the network in the clear; give --keystore for TLS");
+        }
         main.err.println("Ready; Ctrl-C stops");
     }
 }

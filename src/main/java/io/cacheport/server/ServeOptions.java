@@ -1,5 +1,8 @@
 package io.cacheport.server;
 
+import io.cacheport.server.access.Keystore;
+import io.cacheport.server.access.Users;
+import io.cacheport.server.access.UsersFile;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -57,6 +60,26 @@ public final class ServeOptions {
     Duration outputTtl = Duration.ofDays(1);
 
     @Option(
+            names = "--users",
+            paramLabel = "FILE",
+            description = "Who may log in over HTTP and to the embedded broker; see the user command.")
+    @Nullable
+    Path users;
+
+    @Option(
+            names = "--keystore",
+            paramLabel = "FILE",
+            description = "A PKCS #12 or JKS key, with which HTTP and the embedded broker speak TLS.")
+    @Nullable
+    Path keystore;
+
+    @Option(
+            names = "--keystore-password",
+            paramLabel = "SECRET",
+            description = "Its password. CACHEPORT_KEYSTORE_PASSWORD keeps it out of the list of processes.")
+    String keystorePassword = "";
+
+    @Option(
             names = "--cluster-port",
             paramLabel = "PORT",
             description = "The port on which this server meets the others. Default, with --join: 5701.")
@@ -109,7 +132,7 @@ public final class ServeOptions {
      * @throws Failure if it can't be had, or if the address is open to others and the server has no users
      */
     InetSocketAddress claim(InetAddress address, int port, String option) {
-        if (!address.isLoopbackAddress()) {
+        if (users == null && !address.isLoopbackAddress()) {
             throw new Failure("Without users, anyone who reaches " + address.getHostAddress()
                     + " could read and change the caches; give --users FILE, or stay on 127.0.0.1");
         }
@@ -119,10 +142,33 @@ public final class ServeOptions {
         try (ServerSocket probe = new ServerSocket(port, 1, address)) {
             return new InetSocketAddress(address, probe.getLocalPort());
         } catch (IOException e) {
-            throw new Failure(
-                    "Port " + port + " of " + address.getHostAddress() + " can't be used (" + e.getMessage()
-                            + "); give another with " + option,
-                    e);
+            throw unusable(new InetSocketAddress(address, port), option, e);
         }
+    }
+
+    static Failure unusable(InetSocketAddress address, String option, IOException cause) {
+        return new Failure(
+                "Port " + address.getPort() + " of " + address.getAddress().getHostAddress() + " can't be used ("
+                        + cause.getMessage() + "); give another with " + option,
+                cause);
+    }
+
+    /** Returns where HTTP can bind. A port of 0 stays so: one that is free now may not be in a second. */
+    InetSocketAddress httpAddress() {
+        if (httpPort != 0 && httpPort == jmsPort && broker == null) {
+            throw new Failure("--http-port and --jms-port are both " + httpPort + "; give each its own");
+        }
+        claim(bind, httpPort, "--http-port");
+        return new InetSocketAddress(bind, httpPort);
+    }
+
+    @Nullable
+    Users readUsers() {
+        return users == null ? null : new Users(new UsersFile(users));
+    }
+
+    @Nullable
+    Keystore openKeystore() {
+        return keystore == null ? null : Keystore.open(keystore, keystorePassword);
     }
 }

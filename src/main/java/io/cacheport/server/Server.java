@@ -2,10 +2,14 @@ package io.cacheport.server;
 
 import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.camel.CacheComponent;
+import io.cacheport.server.access.Keystore;
+import io.cacheport.server.access.Users;
+import io.cacheport.server.http.HttpApi;
 import io.cacheport.server.jms.Broker;
 import io.cacheport.server.jms.EmbeddedBroker;
 import io.cacheport.server.jms.JmsPorts;
 import io.cacheport.sheet.Sheet;
+import java.io.IOException;
 import java.net.Inet6Address;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
@@ -15,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Component;
 import org.apache.camel.impl.DefaultCamelContext;
+import org.jspecify.annotations.Nullable;
 
 /** A running server: a broker, the caches, the users' routes and the ports. Its parts stop in the reverse of their start. */
 public final class Server implements AutoCloseable {
@@ -22,6 +27,7 @@ public final class Server implements AutoCloseable {
     private final CacheComponent caches = new CacheComponent();
     private final CamelContext context;
     private final String brokerUrl;
+    private final String httpUrl;
     private final JmsPorts jms;
 
     /** Starts a server, and returns when its ports take messages. If that fails, nothing is left running. */
@@ -30,21 +36,32 @@ public final class Server implements AutoCloseable {
             InetSocketAddress jmsAddress =
                     options.claim(options.bind, options.broker == null ? options.jmsPort : 0, "--jms-port");
 
-            // The broker and Hazelcast each take a second or two to start, so they do it side by side.
+            InetSocketAddress httpAddress = options.httpAddress();
+            Users users = options.readUsers();
+            Keystore keystore = options.openKeystore();
+
+            // The broker, HTTP and Hazelcast each take a second or so to start, so they do it side by side.
             Broker broker;
             CompletableFuture<?> brokerStarted;
             if (options.broker == null) {
-                EmbeddedBroker embedded = stopLater(new EmbeddedBroker(options.data, jmsAddress, sheets));
-                brokerStarted =
-                        CompletableFuture.runAsync(embedded::start, task -> new Thread(task, "BrokerStart").start());
+                EmbeddedBroker embedded =
+                        stopLater(new EmbeddedBroker(options.data, jmsAddress, sheets, users, keystore));
+                brokerStarted = CompletableFuture.runAsync(embedded::start, Server::aside);
                 parts.push(() -> brokerStarted.exceptionally(reported -> null).join());
                 broker = stopLater(embedded.inProcess());
-                brokerUrl = "tcp://" + authority(jmsAddress);
+                brokerUrl = "tcp://" + authority(jmsAddress) + (keystore == null ? "" : "?sslEnabled=true");
             } else {
                 brokerStarted = CompletableFuture.completedFuture(null);
                 broker = stopLater(new Broker(options.broker));
                 brokerUrl = broker.toString();
             }
+
+            CompletableFuture<HttpApi> listening =
+                    CompletableFuture.supplyAsync(() -> listen(httpAddress, users, keystore), Server::aside);
+            parts.push(() -> listening
+                    .thenAccept(HttpApi::close)
+                    .exceptionally(reported -> null)
+                    .join());
 
             context = new DefaultCamelContext();
             context.addComponent("cache", caches);
@@ -53,6 +70,10 @@ public final class Server implements AutoCloseable {
             UserRoutes routes = new UserRoutes(context, options.routes);
             startCaches(options);
             brokerStarted.join();
+            HttpApi http = listening.join();
+            httpUrl = (keystore == null ? "http://" : "https://")
+                    + authority(new InetSocketAddress(options.bind, http.port()));
+            http.serve(context, broker.connectionFactory(), this::isOpen);
             parts.push(context::stop);
             context.start();
 
@@ -62,9 +83,23 @@ public final class Server implements AutoCloseable {
 
             parts.push(jms::shut);
             jms.open();
+            parts.push(http::shut);
+            http.open();
         } catch (Exception e) {
             stopParts(e);
             throw e;
+        }
+    }
+
+    private static void aside(Runnable start) {
+        new Thread(start, "Start").start();
+    }
+
+    private static HttpApi listen(InetSocketAddress address, @Nullable Users users, @Nullable Keystore keystore) {
+        try {
+            return new HttpApi(address, users, keystore);
+        } catch (IOException e) {
+            throw ServeOptions.unusable(address, "--http-port", e);
         }
     }
 
@@ -93,6 +128,11 @@ public final class Server implements AutoCloseable {
     /** Returns where senders find the broker. */
     public String brokerUrl() {
         return brokerUrl;
+    }
+
+    /** Returns where the HTTP API and the console are. */
+    public String httpUrl() {
+        return httpUrl;
     }
 
     /** Returns the context that holds the caches and the users' routes. */

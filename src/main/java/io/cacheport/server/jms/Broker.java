@@ -1,10 +1,14 @@
 package io.cacheport.server.jms;
 
 import jakarta.jms.ConnectionFactory;
+import java.nio.file.Path;
+import java.util.List;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
+import org.apache.activemq.artemis.api.core.TransportConfiguration;
 import org.apache.activemq.artemis.api.core.client.ActiveMQClient;
 import org.apache.activemq.artemis.api.core.client.ClientSessionFactory;
 import org.apache.activemq.artemis.api.core.client.ServerLocator;
+import org.apache.activemq.artemis.core.remoting.impl.netty.TransportConstants;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +51,28 @@ public final class Broker implements AutoCloseable {
     public Broker as(String user, @Nullable String password) {
         jms.setUser(user).setPassword(password);
         core.setUser(user).setPassword(password);
+        return this;
+    }
+
+    /**
+     * Speaks TLS from now on, whatever the URL says.
+     *
+     * @param trusted a file of certificates in PEM, or null for those that Java trusts
+     */
+    public Broker overTls(@Nullable Path trusted) {
+        for (ActiveMQConnectionFactory factory : List.of(jms, core)) {
+            for (TransportConfiguration connector : factory.getStaticConnectors()) {
+                connector.getParams().put(TransportConstants.SSL_ENABLED_PROP_NAME, true);
+                if (trusted != null) {
+                    connector.getParams().put(TransportConstants.TRUSTSTORE_TYPE_PROP_NAME, "PEMCA");
+                    connector
+                            .getParams()
+                            .put(
+                                    TransportConstants.TRUSTSTORE_PATH_PROP_NAME,
+                                    trusted.toAbsolutePath().toString());
+                }
+            }
+        }
         return this;
     }
 

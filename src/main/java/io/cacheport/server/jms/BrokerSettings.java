@@ -1,9 +1,11 @@
 package io.cacheport.server.jms;
 
 import io.cacheport.camel.Port;
+import io.cacheport.server.access.Keystore;
 import io.cacheport.sheet.Sheet;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.activemq.artemis.api.core.RoutingType;
@@ -18,6 +20,7 @@ import org.apache.activemq.artemis.core.remoting.impl.netty.TransportConstants;
 import org.apache.activemq.artemis.core.server.JournalType;
 import org.apache.activemq.artemis.core.settings.impl.AddressFullMessagePolicy;
 import org.apache.activemq.artemis.core.settings.impl.AddressSettings;
+import org.jspecify.annotations.Nullable;
 
 /** The configuration of the embedded broker: it drops nothing, and its heap is bounded. */
 final class BrokerSettings {
@@ -31,7 +34,8 @@ final class BrokerSettings {
 
     private BrokerSettings() {}
 
-    static Configuration of(Path data, InetSocketAddress address, int inVmId, List<Sheet> sheets) {
+    static Configuration of(
+            Path data, InetSocketAddress address, @Nullable Keystore keystore, int inVmId, List<Sheet> sheets) {
         Configuration config = new ConfigurationImpl()
                 .setName("cacheport")
                 .setSecurityEnabled(false)
@@ -40,7 +44,7 @@ final class BrokerSettings {
                 .setGlobalMaxSize(HEAP_BYTES)
                 .addAcceptorConfiguration(
                         new TransportConfiguration(InVMAcceptorFactory.class.getName(), Map.of("serverId", inVmId)))
-                .addAcceptorConfiguration(acceptor(address));
+                .addAcceptorConfiguration(acceptor(address, keystore));
         journal(config, data);
         addresses(config);
         config.addQueueConfiguration(Queues.plain(Queues.DEAD_LETTERS));
@@ -55,14 +59,12 @@ final class BrokerSettings {
         return config;
     }
 
-    private static TransportConfiguration acceptor(InetSocketAddress address) {
-        return new TransportConfiguration(
-                NettyAcceptorFactory.class.getName(),
-                Map.of(
-                        TransportConstants.HOST_PROP_NAME, address.getAddress().getHostAddress(),
-                        TransportConstants.PORT_PROP_NAME, address.getPort(),
-                        TransportConstants.PROTOCOLS_PROP_NAME, "CORE,AMQP"),
-                "jms");
+    private static TransportConfiguration acceptor(InetSocketAddress address, @Nullable Keystore keystore) {
+        Map<String, Object> parameters = new HashMap<>(keystore == null ? Map.of() : keystore.acceptorParameters());
+        parameters.put(TransportConstants.HOST_PROP_NAME, address.getAddress().getHostAddress());
+        parameters.put(TransportConstants.PORT_PROP_NAME, address.getPort());
+        parameters.put(TransportConstants.PROTOCOLS_PROP_NAME, "CORE,AMQP");
+        return new TransportConfiguration(NettyAcceptorFactory.class.getName(), parameters, "jms");
     }
 
     private static void journal(Configuration config, Path data) {

@@ -1,5 +1,7 @@
 package io.cacheport.server.jms;
 
+import io.cacheport.server.access.Keystore;
+import io.cacheport.server.access.Users;
 import io.cacheport.sheet.Sheet;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -13,6 +15,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.activemq.artemis.core.server.ActiveMQServer;
 import org.apache.activemq.artemis.core.server.ActiveMQServers;
+import org.jspecify.annotations.Nullable;
 
 /** An Artemis broker in this process, which keeps its messages in a folder and speaks Core and AMQP on one port. */
 public final class EmbeddedBroker implements AutoCloseable {
@@ -22,16 +25,25 @@ public final class EmbeddedBroker implements AutoCloseable {
     private final Path data;
     private final FileChannel lock;
     private final ActiveMQServer server;
+    private final @Nullable Guard guard;
 
     /**
      * Takes a folder for a broker that is yet to start.
      *
+     * @param users who may log in, or null for anybody
+     * @param keystore the key for TLS, or null for none
      * @throws BrokerException if it can't be written, or another server has it
      */
-    public EmbeddedBroker(Path data, InetSocketAddress address, List<Sheet> sheets) {
+    public EmbeddedBroker(
+            Path data,
+            InetSocketAddress address,
+            List<Sheet> sheets,
+            @Nullable Users users,
+            @Nullable Keystore keystore) {
         this.data = data;
         lock = lock(data);
-        server = ActiveMQServers.newActiveMQServer(BrokerSettings.of(data, address, inVmId, sheets), true);
+        server = ActiveMQServers.newActiveMQServer(BrokerSettings.of(data, address, keystore, inVmId, sheets), true);
+        guard = users == null ? null : Guard.install(users, server);
     }
 
     /** Artemis would wait for ever, and in silence, for a folder that another broker has. */
@@ -75,7 +87,8 @@ public final class EmbeddedBroker implements AutoCloseable {
 
     /** Returns a way to the broker that stays inside this process. */
     public Broker inProcess() {
-        return new Broker("vm://" + inVmId);
+        Broker way = new Broker("vm://" + inVmId);
+        return guard == null ? way : guard.asServer(way);
     }
 
     @Override

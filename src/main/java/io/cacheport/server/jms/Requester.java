@@ -3,6 +3,7 @@ package io.cacheport.server.jms;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cacheport.camel.Port;
+import io.cacheport.server.access.Role;
 import io.cacheport.sheet.Words;
 import java.io.Closeable;
 import java.io.IOException;
@@ -85,7 +86,9 @@ public final class Requester implements AutoCloseable {
                     "The broker at " + broker + " does not let you in; give --user and --password", e);
         } catch (ActiveMQException e) {
             throw new BrokerException(
-                    "No server answers at " + broker + "; start one with serve, or give --jms-port or --broker", e);
+                    "No server answers at " + broker
+                            + "; start one with serve, give --jms-port or --broker, or for TLS give its certificate with --cacert",
+                    e);
         }
     }
 
@@ -141,6 +144,9 @@ public final class Requester implements AutoCloseable {
                         + ". The message is on " + queue + ", and takes effect when a server reads it");
             }
             return take(reply);
+        } catch (ActiveMQSecurityException e) {
+            throw new BrokerException(
+                    "You may not send to " + queue + "; that takes the role " + Role.toSendTo(port), e);
         } catch (ActiveMQException e) {
             throw failed(e);
         }

@@ -1,0 +1,120 @@
+package io.cacheport.server.access;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.cacheport.server.access.UsersFile.Account;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Checks logins against a users file, and follows changes to it: a restart would empty the caches.
+ *
+ * <p>The slow hash is paid once for a user. After that the right password is known by a quick digest, which is salted
+ * anew in each process and never leaves it. A wrong password always pays in full, one at a time.
+ */
+public final class Users {
+    private static final Logger LOG = LoggerFactory.getLogger(Users.class);
+    private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    /** Checked for a name that nobody has, so that the time taken does not tell which names exist. */
+    private static final PasswordHash NOBODY = new PasswordHash(PasswordHash.ROUNDS, "A".repeat(22), "A".repeat(43));
+
+    private final UsersFile file;
+    private final byte[] salt = UUID.randomUUID().toString().getBytes(UTF_8);
+    private final Map<Account, byte[]> proven = new ConcurrentHashMap<>();
+    private final Object hashing = new Object();
+    private List<String> lines;
+    private Map<String, Account> accounts;
+    private long readAt = System.nanoTime();
+
+    /**
+     * Reads the file.
+     *
+     * @throws AccessException with every fault, a line each, or if it names nobody
+     */
+    public Users(UsersFile file) {
+        List<String> faults = new ArrayList<>();
+        this.file = file;
+        this.lines = file.lines();
+        this.accounts = file.accounts(lines, faults::add);
+        if (!faults.isEmpty()) {
+            throw new AccessException(String.join("\n", faults));
+        }
+        if (accounts.isEmpty()) {
+            throw new AccessException(file + " names no user; add one with \"cacheport user add\"");
+        }
+    }
+
+    /** Returns the user at once if this very login has passed {@link #logIn} before, else null. */
+    public @Nullable User recall(String name, String password) {
+        Account account = account(name);
+        byte[] digest = digest(password);
+        return account != null && MessageDigest.isEqual(digest, proven.get(account)) ? account.user() : null;
+    }
+
+    /** Returns the user, or null if the name or the password is wrong. It may take a second. */
+    public @Nullable User logIn(String name, String password) {
+        User known = recall(name, password);
+        if (known != null) {
+            return known;
+        }
+        synchronized (hashing) {
+            // Of the many logins that a client opens at once, only the first has to be hashed.
+            known = recall(name, password);
+            if (known != null) {
+                return known;
+            }
+            Account account = account(name);
+            boolean right = (account == null ? NOBODY : account.password()).matches(password);
+            if (account == null || !right) {
+                return null;
+            }
+            proven.put(account, digest(password));
+            return account.user();
+        }
+    }
+
+    private synchronized @Nullable Account account(String name) {
+        if (System.nanoTime() - readAt > FRESH_NANOS) {
+            readAt = System.nanoTime();
+            refresh();
+        }
+        return accounts.get(name);
+    }
+
+    /** What can't be read lets nobody in: the edit may have been meant to shut somebody out. */
+    private void refresh() {
+        List<String> now = List.of();
+        try {
+            now = file.lines();
+        } catch (AccessException e) {
+            if (!lines.isEmpty()) {
+                LOG.warn("{}. Until then nobody can log in", e.getMessage());
+            }
+        }
+        if (!now.equals(lines)) {
+            lines = now;
+            accounts = file.accounts(now, fault -> LOG.warn("{}. Until then the line is left out", fault));
+            proven.keySet().retainAll(accounts.values());
+        }
+    }
+
+    private byte[] digest(String password) {
+        try {
+            MessageDigest sha = MessageDigest.getInstance("SHA-256");
+            sha.update(salt);
+            return sha.digest(password.getBytes(UTF_8));
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("Every Java has SHA-256", e);
+        }
+    }
+}

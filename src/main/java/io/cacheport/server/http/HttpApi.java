@@ -1,0 +1,223 @@
+package io.cacheport.server.http;
+
+import io.cacheport.camel.CacheComponent;
+import io.cacheport.server.access.Keystore;
+import io.cacheport.server.access.Users;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.file.FileSystemOptions;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
+import io.vertx.core.net.KeyCertOptions;
+import io.vertx.core.net.SocketAddress;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.jms.ConnectionFactory;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.Arrays;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+import org.apache.camel.CamelContext;
+import org.apache.camel.ProducerTemplate;
+import org.apache.camel.component.platform.http.PlatformHttpComponent;
+import org.apache.camel.component.platform.http.vertx.VertxPlatformHttpRouter;
+import org.apache.camel.impl.engine.DefaultProducerTemplate;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The HTTP port of a server. It answers 503 from when it listens until it is opened, and once it is shut. */
+public final class HttpApi implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(HttpApi.class);
+
+    /** Room for several key fields of the greatest size, with every byte escaped. */
+    private static final int URL_BYTES = 64 << 10;
+
+    private static final long DRAIN_MILLIS = 10_000;
+    private static final long SECONDS_TO_FINISH = 30;
+
+    private final Vertx vertx;
+    private final Router router;
+    private final Meters meters = new Meters();
+    private final int port;
+    private final Object turnstile = new Object();
+    private boolean open;
+    private int underWay;
+
+    /**
+     * Starts to listen.
+     *
+     * @param address where; port 0 takes a free one
+     * @param users who may log in, or null to let in anybody who asks for {@code localhost}
+     * @param keystore the key for HTTPS, or null for plain HTTP
+     * @throws IOException if the address can't be had
+     */
+    public HttpApi(InetSocketAddress address, @Nullable Users users, @Nullable Keystore keystore) throws IOException {
+        vertx = Vertx.vertx(new VertxOptions()
+                .setWorkerPoolSize(32)
+                .setBlockedThreadCheckInterval(TimeUnit.HOURS.toMillis(1))
+                .setFileSystemOptions(new FileSystemOptions()
+                        .setClassPathResolvingEnabled(false)
+                        .setFileCachingEnabled(false)));
+        router = Router.router(vertx);
+        router.route().handler(this::checkReady).failureHandler(HttpApi::fail);
+        router.route().handler(new Gate(vertx, address.getHostString(), users));
+        Arrays.asList(400, 404, 405).forEach(status -> router.errorHandler(status, context -> fail(context, status)));
+        HttpServer server = vertx.createHttpServer(options(keystore))
+                .exceptionHandler(e -> LOG.debug("An HTTP connection failed", e))
+                .requestHandler(this::handle);
+        try {
+            port = server.listen(SocketAddress.inetSocketAddress(address))
+                    .toCompletionStage()
+                    .toCompletableFuture()
+                    .join()
+                    .actualPort();
+        } catch (CompletionException e) {
+            close();
+            throw e.getCause() instanceof IOException cause ? cause : new IOException(e.getCause());
+        }
+    }
+
+    private static HttpServerOptions options(@Nullable Keystore keystore) {
+        HttpServerOptions options = new HttpServerOptions()
+                .setHttp2ClearTextEnabled(false)
+                .setMaxInitialLineLength(URL_BYTES)
+                .setMaxHeaderSize(URL_BYTES)
+                .setMaxChunkSize(64 << 10)
+                .setIdleTimeout((int) TimeUnit.MINUTES.toSeconds(5));
+        return keystore == null
+                ? options
+                : options.setSsl(true).setKeyCertOptions(KeyCertOptions.wrap(keystore.keys()));
+    }
+
+    /** Returns the port that it listens on. */
+    public int port() {
+        return port;
+    }
+
+    /**
+     * Adds the API's routes to a context that has its {@code cache} component and has not started yet.
+     *
+     * @param broker connects to the broker that holds the error queues
+     * @param queuesAreRead whether the JMS ports take messages, which is asked only while this is open
+     */
+    public void serve(CamelContext context, ConnectionFactory broker, BooleanSupplier queuesAreRead) throws Exception {
+        ApiEngine engine = new ApiEngine(port);
+        String name = engine.routerName();
+        context.getRegistry().bind(name, new VertxPlatformHttpRouter(null, vertx, router, name));
+        PlatformHttpComponent component = new PlatformHttpComponent(context);
+        component.setEngine(engine);
+        context.addComponent("platform-http", component);
+
+        Health.watch(context, queuesAreRead);
+        ProducerTemplate template = new DefaultProducerTemplate(context);
+        context.addService(template);
+        context.addRoutes(new ApiRoutes(context, template, broker, meters));
+        context.addStartupListener((started, already) ->
+                started.getComponent("cache", CacheComponent.class).caches().forEach(meters::watch));
+    }
+
+    /** Starts to take requests. The Camel context must have started. */
+    public void open() {
+        synchronized (turnstile) {
+            open = true;
+        }
+    }
+
+    /** Takes no more requests, and gives those under way some time to finish. */
+    public void shut() throws InterruptedException {
+        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(SECONDS_TO_FINISH);
+        synchronized (turnstile) {
+            open = false;
+            while (underWay > 0 && deadline - System.nanoTime() > 0) {
+                TimeUnit.NANOSECONDS.timedWait(turnstile, deadline - System.nanoTime());
+            }
+        }
+    }
+
+    /** Whatever an answer holds, a browser must not run it, guess at it, keep it, or give it to another site. */
+    private void handle(HttpServerRequest request) {
+        request.response()
+                .putHeader("Content-Security-Policy", "sandbox; default-src 'none'; frame-ancestors 'none'")
+                .putHeader("X-Content-Type-Options", "nosniff")
+                .putHeader("Cross-Origin-Resource-Policy", "same-origin")
+                .putHeader("Cache-Control", "no-store");
+        router.handle(request.pause());
+    }
+
+    private void checkReady(RoutingContext context) {
+        context.addEndHandler(ended -> drain(context.request()));
+        synchronized (turnstile) {
+            if (!open) {
+                throw notReady();
+            }
+            underWay++;
+        }
+        context.addEndHandler(ended -> {
+            synchronized (turnstile) {
+                underWay--;
+                turnstile.notifyAll();
+            }
+        });
+        context.next();
+    }
+
+    static Refusal notReady() {
+        return new Refusal(
+                Answer.error(503, "The server is starting or stopping").with("Retry-After", "1"));
+    }
+
+    /** Many clients read no answer until they have sent their body, so a refused one is let run out, for a while. */
+    private void drain(HttpServerRequest request) {
+        if (!request.isEnded()) {
+            long timer = vertx.setTimer(DRAIN_MILLIS, id -> request.connection().close());
+            request.handler(null).endHandler(end -> vertx.cancelTimer(timer)).resume();
+        }
+    }
+
+    private static void fail(RoutingContext context) {
+        fail(context, context.statusCode());
+    }
+
+    private static void fail(RoutingContext context, int status) {
+        HttpServerResponse response = context.response();
+        if (response.headWritten() || response.closed()) {
+            // All that can still tell the client that it has only a part.
+            context.request().connection().close();
+            return;
+        }
+        Answer answer = switch (status) {
+            case 400 -> Call.malformedUrl().answer();
+            case 404 -> Answer.error(404, "There is nothing at this path; /openapi.json lists what there is");
+            case 405 -> wrongMethod(context.normalizedPath());
+            case 413 -> Answer.error(413, "The body is too large");
+            default -> ApiRoutes.failed(context.failure());
+        };
+        if (answer.status() == 413 || context.request().getHeader("Expect") != null) {
+            response.putHeader("Connection", "close"); // the rest of the body may never come
+        }
+        answer.sendTo(response.setChunked(false));
+    }
+
+    private static Answer wrongMethod(String path) {
+        String allowed = Arrays.stream(Operation.values())
+                .filter(operation -> operation.matches(path))
+                .map(Operation::method)
+                .distinct()
+                .collect(Collectors.joining(", "));
+        return Answer.error(405, "This path takes " + (allowed.isEmpty() ? "another method" : allowed))
+                .with("Allow", allowed);
+    }
+
+    /** Stops listening. */
+    @Override
+    public void close() {
+        vertx.close().toCompletionStage().toCompletableFuture().join();
+        meters.close();
+    }
+}

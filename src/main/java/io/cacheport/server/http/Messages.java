@@ -1,0 +1,200 @@
+package io.cacheport.server.http;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.cacheport.camel.Cache;
+import io.cacheport.camel.CacheConstants;
+import io.cacheport.camel.CacheRejectedException;
+import io.cacheport.camel.Port;
+import io.cacheport.documents.Documents;
+import io.cacheport.format.Body;
+import io.cacheport.format.Format;
+import io.cacheport.server.access.Role;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.Words;
+import io.cacheport.table.Fault;
+import io.cacheport.table.Limits;
+import io.vertx.core.Future;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
+import java.util.regex.Pattern;
+import org.apache.camel.Exchange;
+import org.apache.camel.Message;
+import org.apache.camel.ProducerTemplate;
+import org.apache.camel.RuntimeCamelException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends requests to the {@code cache:} endpoints. Each goes as a new message that has only the headers named here, so
+ * nothing else in a request can steer it.
+ */
+final class Messages {
+    private static final String FORM = "application/x-www-form-urlencoded";
+    private static final Pattern CHARSET = Pattern.compile("(?i);\\s*charset\\s*=[^;]*");
+
+    /** The types that a browser may show. Of a list of types it takes the last, so there must be no comma. */
+    private static final Pattern HARMLESS = Pattern.compile("(?i)(application/json|text/plain)\\s*(;[^,]*)?");
+
+    private static final Map<String, String> DOCUMENT_OPTIONS = Map.of(
+            "key", CacheConstants.KEY,
+            "parseOnly", CacheConstants.PARSE_ONLY,
+            "chunkSize", CacheConstants.CHUNK_SIZE,
+            "readFromApi", CacheConstants.READ_FROM_API,
+            "lookupType", CacheConstants.LOOKUP_TYPE);
+
+    /** A message takes several times its size while it is applied, and the caches have most of the heap. */
+    private static final int MEGABYTES_AT_ONCE =
+            (int) Math.max(1, (Runtime.getRuntime().maxMemory() >> 20) / 32);
+
+    private final ProducerTemplate template;
+    private final Semaphore megabytes = new Semaphore(MEGABYTES_AT_ONCE, true);
+
+    Messages(ProducerTemplate template) {
+        this.template = template;
+    }
+
+    /** Receives a message, unless its port or its size is reason enough to refuse it. */
+    static Future<Void> receive(Call call) {
+        call.require(Role.toSendTo(call.port()));
+        Sheet sheet = call.cache().sheet();
+        int limit = call.port() == Port.SAVE ? Documents.MOST_BYTES : Limits.MESSAGE_BYTES;
+        return call.upload().receive(limit, () -> tooLarge(call, sheet, limit));
+    }
+
+    private static Refusal tooLarge(Call call, Sheet sheet, int limit) {
+        Body none = new Body.Text("");
+        Format format = replyFormat(call, none);
+        String reason = sheet.name() + ": the message is over " + (limit >> 20) + " MiB; split it";
+        try {
+            String rows =
+                    format.open(sheet, none).rejection(List.of(new Fault(null, Fault.Code.TOO_LARGE, null, reason)));
+            return new Refusal(Answer.rejected(Fault.Code.TOO_LARGE, format, rows));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    Answer post(Call call) throws InterruptedException {
+        Cache cache = call.cache();
+        Port port = call.port();
+        Map<String, Object> headers = requestId(call);
+        String contentType = contentType(call);
+        if (contentType != null) {
+            headers.put(Exchange.CONTENT_TYPE, contentType);
+        }
+        if (cache.sheet().kind() == Sheet.Kind.DOCUMENTS) {
+            DOCUMENT_OPTIONS.forEach(
+                    (option, header) -> headers.compute(header, (same, none) -> call.parameter(option)));
+        }
+        Format format = replyFormat(call, call.upload().body());
+        if (accepted(call) != null) {
+            headers.put(CacheConstants.REPLY_FORMAT, format);
+        }
+        int weight = (int) Math.min(call.upload().size() >> 20, MEGABYTES_AT_ONCE);
+        if (weight > 0) {
+            megabytes.acquire(weight);
+        }
+        try {
+            // No body is no document: it must not be saved over one.
+            Object body = call.upload().size() == 0 ? null : call.upload().content();
+            Message reply = send(cache, port, body, headers, format);
+            return port == Port.READ
+                    ? document(cache, reply)
+                    : Answer.of(200, port == Port.CLEAR ? Format.JSON : format, text(reply));
+        } finally {
+            megabytes.release(weight);
+        }
+    }
+
+    Answer clear(Call call) {
+        return Answer.of(200, Format.JSON, text(send(call.cache(), Port.CLEAR, "", requestId(call), Format.JSON)));
+    }
+
+    /** Returns the rows, in JSON, that a lookup of one entry gives. */
+    String lookUp(Cache cache, String entry) {
+        return text(send(cache, Port.LOOKUP, entry, Map.of(), Format.JSON));
+    }
+
+    Answer read(Call call) {
+        Cache cache = call.cache(Sheet.Kind.DOCUMENTS);
+        Map<String, Object> headers = new HashMap<>(Map.of(CacheConstants.KEY, call.documentKey()));
+        headers.compute(CacheConstants.LOOKUP_TYPE, (same, none) -> call.parameter("lookupType"));
+        return document(cache, send(cache, Port.READ, "", headers, Format.JSON));
+    }
+
+    private static Answer document(Cache cache, Message reply) {
+        Object body = reply.getBody();
+        if (body == null) {
+            return Answer.error(
+                    404, cache.sheet().name() + " has no such document, or it was saved without readFromApi=true");
+        }
+        String saved = reply.getHeader(Exchange.CONTENT_TYPE, String.class);
+        String type = requireNonNullElse(saved, body instanceof String ? "text/plain" : "application/octet-stream");
+        Answer answer = body instanceof String text
+                ? Answer.text(200, CHARSET.matcher(type).replaceAll(""), text)
+                : Answer.of(200, type, requireNonNull(reply.getBody(byte[].class)));
+        return HARMLESS.matcher(type).matches() ? answer : answer.with("Content-Disposition", "attachment");
+    }
+
+    private Message send(Cache cache, Port port, @Nullable Object body, Map<String, Object> headers, Format format) {
+        String uri = "cache:" + cache.sheet().name() + ":" + port + "?onReject=throw"
+                + (port == Port.READ ? "&apiOnly=true" : "");
+        Exchange exchange = template.send(uri, request -> {
+            request.getMessage().setBody(body);
+            request.getMessage().getHeaders().putAll(headers);
+        });
+        Exception failure = exchange.getException();
+        if (failure instanceof CacheRejectedException rejected) {
+            throw new Refusal(
+                    Answer.rejected(rejected.code(), format, rejected.reply().toString()));
+        }
+        if (failure != null) {
+            throw RuntimeCamelException.wrapRuntimeException(failure);
+        }
+        return exchange.getMessage();
+    }
+
+    private static String text(Message reply) {
+        return requireNonNull(reply.getBody(String.class));
+    }
+
+    /** One user's ids are apart from another's, who could else have that user's replies, or block their writes. */
+    private static Map<String, Object> requestId(Call call) {
+        Map<String, Object> headers = new HashMap<>();
+        String id = call.header("Idempotency-Key");
+        if (id != null && !id.isBlank()) {
+            String user = requireNonNull(Gate.user(call.context())).name();
+            headers.put(CacheConstants.REQUEST_ID, user.isEmpty() ? id : user + ":" + id);
+        }
+        return headers;
+    }
+
+    /** A form is what curl calls any body that it was told nothing about. */
+    private static @Nullable String contentType(Call call) {
+        String type = call.header(Exchange.CONTENT_TYPE);
+        return type == null || Words.fold(type).startsWith(FORM) ? null : type;
+    }
+
+    private static Format replyFormat(Call call, Body body) {
+        if (call.cache().sheet().kind() == Sheet.Kind.DOCUMENTS) {
+            return Format.JSON;
+        }
+        Format accepted = accepted(call);
+        return accepted != null ? accepted : Format.of(contentType(call), null, body);
+    }
+
+    /** Only an {@code Accept} of one type is a choice: many clients send a list that nobody has thought about. */
+    private static @Nullable Format accepted(Call call) {
+        String accept = call.header("Accept");
+        return Arrays.stream(Format.values())
+                .filter(format -> format.contentType().equalsIgnoreCase(accept))
+                .findAny()
+                .orElse(null);
+    }
+}

@@ -1,0 +1,78 @@
+package io.cacheport.server.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.cacheport.camel.Cache;
+import io.cacheport.camel.Counter;
+import io.cacheport.store.Size;
+import io.cacheport.store.StoreException;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.function.ToLongFunction;
+import java.util.stream.LongStream;
+
+/** The Micrometer meters of the caches, and their text for Prometheus. */
+final class Meters implements AutoCloseable {
+    private static final Duration[] BUCKETS = LongStream.of(
+                    50, 100, 250, 500, 1_000, 2_500, 5_000, 10_000, 25_000, 100_000, 250_000, 1_000_000, 10_000_000)
+            .mapToObj(micros -> Duration.ofNanos(micros * 1000))
+            .toArray(Duration[]::new);
+
+    private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+
+    Meters() {
+        new JvmMemoryMetrics().bindTo(registry);
+    }
+
+    void watch(Cache cache) {
+        Tags tags = Tags.of("cache", cache.sheet().name());
+        Gauge.builder("cacheport.size", () -> measure(cache, Size::entries))
+                .description("Entries or documents held")
+                .tags(tags)
+                .register(registry);
+        Gauge.builder("cacheport.bytes", () -> measure(cache, Size::bytes))
+                .description("Heap that one copy of the cache takes")
+                .tags(tags)
+                .register(registry);
+        for (Counter counter : Counter.values()) {
+            FunctionCounter.builder("cacheport." + counter, cache, counted -> counted.count(counter))
+                    .description("This server's " + counter + " since it started")
+                    .tags(tags)
+                    .register(registry);
+        }
+        Timer latency = Timer.builder("cacheport.latency")
+                .description("Time that the cache takes over a message")
+                .serviceLevelObjectives(BUCKETS)
+                .tags(tags)
+                .register(registry);
+        cache.timeWith(nanos -> latency.record(nanos, TimeUnit.NANOSECONDS));
+    }
+
+    /** The other meters are wanted most when the store can't be reached. */
+    private static double measure(Cache cache, ToLongFunction<Size> part) {
+        try {
+            return (double) part.applyAsLong(cache.size());
+        } catch (StoreException e) {
+            return Double.NaN;
+        }
+    }
+
+    Answer scrape() {
+        return Answer.of(
+                200,
+                "text/plain; version=0.0.4; charset=utf-8",
+                registry.scrape().getBytes(UTF_8));
+    }
+
+    @Override
+    public void close() {
+        registry.close();
+    }
+}

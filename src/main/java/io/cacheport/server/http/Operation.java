@@ -1,0 +1,70 @@
+package io.cacheport.server.http;
+
+import io.cacheport.server.access.Role;
+import io.cacheport.sheet.Words;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Everything that the API answers. Each is one Camel route, and one operation of the OpenAPI description. */
+enum Operation {
+    LIST_CACHES("GET", "/caches", Role.READ),
+    SHOW_CACHE("GET", "/caches/{name}", Role.READ),
+    CLEAR_CACHE("DELETE", "/caches/{name}", Role.ADMIN),
+    FIND_ENTRIES("GET", "/caches/{name}/entries", Role.READ),
+    EXPORT_ENTRIES("GET", "/caches/{name}/export", Role.READ),
+    READ_DOCUMENT("GET", "/caches/{name}/documents/{key}", Role.READ),
+    SHOW_SHEET("GET", "/caches/{name}/sheet", Role.READ),
+    BROWSE_ERRORS("GET", "/caches/{name}/errors", Role.WRITE),
+    /** The port may ask for more than this role. */
+    SEND_MESSAGE("POST", "/caches/{name}/{port}", Role.READ),
+    CHECK_SHEET("POST", "/sheets/check", Role.READ),
+    SHOW_USER("GET", "/user", Role.READ),
+    HEALTH("GET", "/health", null),
+    METRICS("GET", "/metrics", Role.READ),
+    OPENAPI("GET", "/openapi.json", Role.READ),
+    CONSOLE("GET", "/", Role.READ),
+    CONSOLE_FILE("GET", "/console/{file}", Role.READ);
+
+    private static final String KEY = "{key}";
+
+    private final String method;
+    private final String path;
+    private final @Nullable Role role;
+    private final Pattern pattern;
+
+    Operation(String method, String path, @Nullable Role role) {
+        this.method = method;
+        this.path = path;
+        this.role = role;
+        this.pattern =
+                Pattern.compile(path.replace(".", "\\.").replace(KEY, ".+").replaceAll("\\{\\w+}", "[^/]+") + "/?");
+    }
+
+    String method() {
+        return method;
+    }
+
+    String path() {
+        return path;
+    }
+
+    /** Returns the least role that may ask, or null if it takes no login. */
+    @Nullable
+    Role role() {
+        return role;
+    }
+
+    boolean matches(String requestPath) {
+        return pattern.matcher(requestPath).matches();
+    }
+
+    String routeId() {
+        return "http-" + Words.of(this);
+    }
+
+    /** A key is the whole rest of the path, so that its slashes need no escape. */
+    String endpointUri() {
+        return "platform-http:" + path.replace(KEY, "*") + "?useBodyHandler=false&httpMethodRestrict="
+                + (method.equals("GET") ? "GET,HEAD" : method);
+    }
+}

@@ -1,0 +1,45 @@
+package io.cacheport.server.http;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.cacheport.server.access.Role;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetException;
+import io.vertx.core.Future;
+import java.io.IOException;
+import java.io.InputStream;
+
+/** Shows the sheets that a server runs, and checks others. Nothing here changes a cache. */
+final class Sheets {
+    private static final int SHEET_BYTES = 256 << 10;
+
+    private Sheets() {}
+
+    static Answer show(Call call) throws IOException {
+        ObjectNode sheet = new ObjectMapper().readValue(call.cache().sheet().toJson(), ObjectNode.class);
+        // An endpoint may have a password anywhere in it. A placeholder is still a valid loader.
+        if (sheet.has("loader") && requireNonNull(Gate.user(call.context())).role() != Role.ADMIN) {
+            sheet.put("loader", "{{loader}}");
+        }
+        return Answer.json(200, sheet);
+    }
+
+    static Future<Void> receive(Call call) {
+        return call.upload().receive(SHEET_BYTES, () -> new Refusal(413, "A sheet to check must be under 256 KiB"));
+    }
+
+    static Answer check(Call call) throws IOException {
+        ObjectNode verdict = JsonNodeFactory.instance.objectNode();
+        ArrayNode faults = verdict.putArray("faults");
+        try (InputStream content = call.upload().body().source().open()) {
+            Sheet.read(content.readAllBytes(), "sheet");
+        } catch (SheetException e) {
+            e.faults().forEach(faults::add);
+        }
+        return Answer.json(200, verdict);
+    }
+}

@@ -1,0 +1,99 @@
+// The frame of the console: the list of caches, the tabs, and the view that the address names, as #CACHE/VIEW.
+
+import {json} from './api.js';
+import {count, fill, h, latestInto} from './dom.js';
+import {entries} from './entries.js';
+import {errors} from './errors.js';
+import {poll} from './live.js';
+import {overview} from './overview.js';
+import {send} from './send.js';
+import {sheetForm} from './sheet.js';
+
+// A view takes {sheet, user, signal}, and returns its content. The signal tells it when it is left.
+const VIEWS = [
+  {id: 'overview', title: 'Overview', draw: overview},
+  {id: 'entries', title: 'Entries', draw: entries},
+  {id: 'try', title: 'Try it', draw: send},
+  {id: 'errors', title: 'Errors', draw: errors},
+  {id: 'sheet', title: 'Property sheet', draw: sheetForm},
+];
+
+const part = id => document.getElementById(id);
+const showView = latestInto(part('view'));
+const tabs = VIEWS.map(view => h('a', {}, view.title));
+let links = new Map();
+let user;
+let leaving = new AbortController();
+
+function route() {
+  const [asked, viewId] = location.hash.slice(1).split('/');
+  const name = links.has(asked) ? asked : [...links.keys()][0];
+  const view = VIEWS.find(each => each.id === viewId) ?? VIEWS[0];
+  leaving.abort();
+  const {signal} = leaving = new AbortController();
+
+  document.title = `${name} · ${view.title} · Cacheport`;
+  fill(part('title'), name);
+  links.forEach((link, cache) => point(link.element, `#${cache}/${view.id}`, cache === name));
+  VIEWS.forEach((each, i) => point(tabs[i], `#${name}/${each.id}`, each === view));
+  fill(part('view'));
+  showView(async () => {
+    const sheet = await json(`caches/${name}/sheet`);
+    if (signal.aborted) return null;
+    fill(part('description'), sheet.description);
+    return view.draw({sheet, user, signal});
+  });
+}
+
+function point(link, href, isCurrent) {
+  link.href = href;
+  link.ariaCurrent = isCurrent ? 'page' : null;
+}
+
+function cacheLink(name) {
+  const size = h('span', {class: 'size'});
+  const gauge = h('progress', {'aria-hidden': 'true'});
+  return {size, gauge, element: h('a', {}, h('span', {class: 'name'}, name), size, gauge)};
+}
+
+/** The links are kept while the caches stay the same, so that one that has the focus keeps it. */
+function showCaches(caches) {
+  if (caches.map(cache => cache.name).join() !== [...links.keys()].join()) {
+    links = new Map(caches.map(cache => [cache.name, cacheLink(cache.name)]));
+    fill(part('caches'), [...links.values()].map(link => h('li', {}, link.element)));
+    route();
+  }
+  for (const {name, size, threshold} of caches) {
+    const link = links.get(name);
+    fill(link.size, count(size));
+    Object.assign(link.gauge, {hidden: !threshold, max: threshold ?? 1, value: size});
+  }
+}
+
+async function refresh() {
+  try {
+    if (!JSON.rawJSON) throw new Error('This browser is too old to show numbers exactly. Please update it.');
+    if (!user) {
+      user = await json('user');
+      fill(part('user'), user.name ? [user.name, h('span', {class: 'badge'}, user.role)] : 'No login: this machine only');
+    }
+    if (!document.hidden || links.size === 0) {
+      showCaches(await poll());
+      dispatchEvent(new Event('polled'));
+      part('trouble').hidden = true;
+    }
+  } catch (error) {
+    // An alert that is set again is read out again.
+    if (part('trouble').textContent !== error.message) fill(part('trouble'), error.message);
+    part('trouble').hidden = false;
+  }
+  setTimeout(refresh, 1000);
+}
+
+fill(part('tabs'), tabs);
+addEventListener('hashchange', () => links.size > 0 && route());
+// A file that is dropped beside a port would replace the page.
+for (const type of ['dragover', 'drop']) {
+  addEventListener(type, event => event.dataTransfer.types.includes('Files') && event.preventDefault());
+}
+refresh();

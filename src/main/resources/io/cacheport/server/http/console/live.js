@@ -1,0 +1,29 @@
+// Asks the server once a second how its caches stand, and remembers the last few minutes.
+
+import {json} from './api.js';
+
+export const SECONDS_KEPT = 180;
+
+const histories = new Map();
+
+/** Returns a cache's statuses, oldest first, each with the second it was taken `at`. */
+export const historyOf = name => histories.get(name);
+
+export async function poll() {
+  const caches = await json('caches', {signal: AbortSignal.timeout(10_000)});
+  const at = Date.now() / 1000;
+  for (const cache of caches) {
+    const kept = (histories.get(cache.name) ?? []).filter(status => status.at > at - SECONDS_KEPT);
+    histories.set(cache.name, [...kept, {...cache, at}]);
+  }
+  return caches;
+}
+
+/** Returns how fast some counters grew over the few seconds up to a status. Null where that is not known. */
+export function perSecond(history, index, ...counters) {
+  const from = history[Math.max(0, index - 3)];
+  const to = history[index];
+  const growth = counters.reduce((sum, counter) => sum + to[counter] - from[counter], 0);
+  // Counters fall only when the server has started again.
+  return to === from || growth < 0 ? null : growth / (to.at - from.at);
+}

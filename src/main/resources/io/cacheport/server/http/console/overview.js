@@ -1,0 +1,75 @@
+// How one cache stands: its size, hit rate and traffic, and its last clear on each server.
+
+import {json, may} from './api.js';
+import {chart} from './chart.js';
+import {button, bytes, card, count, fill, h, latestInto, notice, plural, table, time} from './dom.js';
+import {historyOf, perSecond} from './live.js';
+
+const percent = (hits, misses) => hits + misses > 0 ? 100 * hits / (hits + misses) : null;
+const rate = (...counters) => (history, index) => perSecond(history, index, ...counters);
+
+export function overview({sheet, user, signal}) {
+  const charts = [
+    {title: 'Size', lines: [
+      {label: 'held', tone: 'accent', at: (history, index) => history[index].size},
+      sheet.threshold && {label: 'threshold', tone: 'muted', limit: true, at: () => sheet.threshold.entries},
+    ].filter(Boolean)},
+    {title: 'Hit rate', unit: '%', top: 100, lines: [
+      {label: 'lookups found', tone: 'accent', at: (...at) => percent(rate('hits')(...at), rate('misses')(...at))},
+    ]},
+    {title: 'Traffic a second', lines: [
+      {label: 'lookups', tone: 'accent', at: rate('hits', 'misses')},
+      {label: 'writes', tone: 'second', at: rate('adds', 'updates', 'deletes')},
+      {label: 'rejected', tone: 'bad', at: rate('rejections')},
+    ]},
+  ].map(options => ({title: options.title, ...chart({...options, signal})}));
+  const figures = h('dl', {class: 'figures'});
+  const servers = table('Servers', ['Server', 'Clean since', 'Cause'], []);
+  const outcome = h('div', {role: 'status'});
+
+  function draw() {
+    const history = historyOf(sheet.name);
+    charts.forEach(each => each.draw(history));
+    fill(figures, figuresOf(history.at(-1)));
+    fill(servers.querySelector('tbody'), history.at(-1).servers.map(({serverId, clearedAt, cause}) =>
+      h('tr', {}, h('td', {class: 'value'}, serverId), h('td', {}, time(clearedAt)),
+        h('td', {}, h('span', {class: 'badge'}, cause)))));
+  }
+
+  draw();
+  addEventListener('polled', draw, {signal});
+  return [
+    figures,
+    h('div', {class: 'charts'}, charts.map(({title, element}) => card(title, null, element))),
+    card('Last clear on each server', may(user, 'admin') && clearButton(sheet.name, outcome), outcome, servers),
+  ];
+}
+
+function figuresOf(status) {
+  const {size, threshold, hits, misses, adds, updates, deletes} = status;
+  const hitRate = percent(hits, misses);
+  return [
+    [status.kind === 'table' ? 'Entries' : 'Documents', count(size),
+      `${threshold ? `of ${count(threshold)} · ` : ''}${bytes(status.bytes)}`],
+    ['Hit rate', hitRate == null ? '–' : `${hitRate.toFixed(1)}%`, `of ${plural(hits + misses, 'lookup')}`],
+    ['Writes', count(adds + updates + deletes), `${count(adds)} added · ${count(deletes)} deleted`],
+    ['Evicted', count(status.evictions), 'by threshold or expiry'],
+    ['Rejected', count(status.rejections), 'messages'],
+  ].map(([term, figure, detail]) =>
+    h('div', {}, h('dt', {}, term), h('dd', {class: 'figure'}, figure), h('dd', {class: 'muted'}, detail)));
+}
+
+function clearButton(name, outcome) {
+  const show = latestInto(outcome);
+  const clear = () => {
+    dialog.close();
+    show(async () => notice(`Cleared ${count((await json(`caches/${name}`, {method: 'DELETE'})).cleared)}.`, 'good'));
+  };
+  const dialog = h('dialog', {'aria-labelledby': 'clear-title'},
+    h('h2', {id: 'clear-title'}, `Clear ${name}?`),
+    h('p', {}, 'This empties the cache on every server, and can’t be undone.'),
+    h('div', {class: 'actions'},
+      button('Cancel', () => dialog.close(), {autofocus: true}),
+      button('Clear', clear, {class: 'danger solid'})));
+  return [button('Clear cache…', () => dialog.showModal(), {class: 'danger'}), dialog];
+}

@@ -1,0 +1,131 @@
+// A form for a property sheet. The server's own validator checks it, and it is saved as a file: no cache changes.
+
+import {json} from './api.js';
+import {button, card, fill, h, input, labelled, latestInto, notice, select, table} from './dom.js';
+import {sample, TYPES} from './sample.js';
+
+const REMOVE = ['least-recently-added', 'least-recently-updated', 'least-recently-accessed', 'all'];
+const BLANK = {name: 'new-cache', fields: [{name: 'id', type: 'string', key: true}, {name: 'value', type: 'string'}]};
+const PAUSE_MILLIS = 200;
+
+/** The sheet being edited for each cache, kept while other views are looked at. */
+const drafts = new Map();
+
+export function sheetForm({sheet: running}) {
+  const editor = h('div', {class: 'stack'});
+  const verdict = h('div', {id: 'verdict', role: 'status'});
+  const showVerdict = latestInto(verdict);
+  const message = h('pre', {id: 'sample', class: 'wrap'});
+  const file = h('pre', {tabindex: 0});
+  const save = button('Save JSON file', () => download(`${sheet.name}.json`, fileOf(sheet)), {class: 'solid'});
+  let sheet;
+
+  function edit(next) {
+    drafts.set(running.name, sheet = next);
+    fill(editor, controls(sheet, changed, focus => {
+      edit(sheet);
+      editor.querySelector(focus).focus();
+    }));
+    changed();
+  }
+
+  function changed() {
+    fill(message, sample(sheet));
+    fill(file, fileOf(sheet));
+    save.disabled = true;
+    showVerdict(async isLatest => {
+      await new Promise(resolve => setTimeout(resolve, PAUSE_MILLIS));
+      const {faults} = isLatest() ? await json('sheets/check', {method: 'POST', body: fileOf(sheet)}) : {};
+      if (!isLatest()) return null;
+      const told = faults.map(fault => fault.replace(/^sheet[:\d]*: /, ''));
+      for (const control of editor.querySelectorAll('[name]')) {
+        control.ariaInvalid = told.some(fault => fault.startsWith(`${control.name} `));
+      }
+      save.disabled = told.length > 0;
+      return told.length > 0 ? told.map(fault => notice(fault, 'bad')) : notice('The sheet is valid.', 'good');
+    });
+  }
+
+  edit(drafts.get(running.name) ?? structuredClone(running));
+  return h('div', {class: 'columns'},
+    card('Property sheet',
+      h('div', {class: 'actions'},
+        button('Reset', () => edit(structuredClone(running))), button('New', () => edit(structuredClone(BLANK)))),
+      editor, verdict,
+      h('footer', {}, h('span', {class: 'muted'}, 'A server reads its sheets when it starts.'), save)),
+    h('div', {class: 'stack'}, card('Sample message', null, message), card('File', null, file)));
+}
+
+/** Each control is named by its place in the sheet, which is how the validator names a fault. */
+function controls(sheet, changed, reshaped) {
+  const name = input({name: 'name', value: sheet.name, oninput: () => {
+    sheet.name = name.value;
+    changed();
+  }});
+  if (sheet.kind === 'documents') {
+    return [labelled('Name', name), h('p', {class: 'muted'}, 'A documents cache has no fields and no threshold.')];
+  }
+  const entries = input({name: 'threshold.entries', inputmode: 'numeric', placeholder: 'no limit', value: sheet.threshold?.entries, oninput: limit});
+  const remove = select(REMOVE, sheet.threshold?.remove, {name: 'threshold.remove', onchange: limit});
+
+  function limit() {
+    const typed = entries.value.trim();
+    // What is no number goes to the validator as it is.
+    sheet.threshold = typed === '' ? undefined : {entries: /^-?\d{1,15}$/.test(typed) ? Number(typed) : typed, remove: remove.value};
+    changed();
+  }
+
+  return [
+    labelled('Name', name),
+    table('Fields', ['Field', 'Type', 'Key', 'Computed as', h('td')],
+      sheet.fields.map((_, index) => fieldRow(sheet.fields, index, changed, reshaped))),
+    h('div', {}, button('Add field', () => {
+      sheet.fields.push({name: '', type: 'string'});
+      reshaped('tbody tr:last-child input');
+    }, {id: 'add-field'})),
+    h('div', {class: 'controls'}, labelled('Threshold, in entries', entries), labelled('When full, remove', remove)),
+  ];
+}
+
+function fieldRow(fields, index, changed, reshaped) {
+  const field = fields[index];
+  const bound = (member, read) => ({
+    name: `fields[${index}].${member}`,
+    'aria-label': `Field ${index + 1} ${member}`,
+    oninput: ({target}) => {
+      field[member] = read(target);
+      format.hidden = !isDate(field);
+      field.format = isDate(field) && format.value || undefined;
+      changed();
+    },
+  });
+  const format = input({value: field.format, placeholder: 'date format', hidden: !isDate(field), ...bound('format', box => box.value)});
+  const drop = () => {
+    fields.splice(index, 1);
+    reshaped('#add-field');
+  };
+  return h('tr', {class: 'editing'},
+    h('td', {}, input({value: field.name, ...bound('name', box => box.value)})),
+    h('td', {}, select(TYPES, field.type, bound('type', box => box.value)), format),
+    h('td', {}, input({type: 'checkbox', checked: field.key, ...bound('key', box => box.checked || undefined)})),
+    h('td', {}, input({value: field.compute, ...bound('compute', box => box.value || undefined)})),
+    h('td', {}, button('✕', drop, {class: 'quiet', 'aria-label': `Remove field ${index + 1}`})));
+}
+
+const isDate = field => field.type === 'date' || field.type === 'timestamp';
+
+/** Lays the sheet out as people write one: a member, or a field, on each line. */
+function fileOf(sheet) {
+  const line = value => JSON.stringify(value, null, 1).replace(/,\n */g, ', ').replace(/\n */g, '');
+  const members = Object.entries(sheet)
+    .filter(([, value]) => value !== undefined)
+    .map(([name, value]) => `  "${name}": ${
+      name === 'fields' ? `[\n${value.map(field => `    ${line(field)}`).join(',\n')}\n  ]` : line(value)}`);
+  return `{\n${members.join(',\n')}\n}\n`;
+}
+
+function download(name, text) {
+  const href = URL.createObjectURL(new Blob([text], {type: 'application/json'}));
+  h('a', {href, download: name}).click();
+  URL.revokeObjectURL(href);
+}

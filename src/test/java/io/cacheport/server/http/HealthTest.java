@@ -1,0 +1,49 @@
+package io.cacheport.server.http;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.hazelcast.core.Hazelcast;
+import com.hazelcast.core.HazelcastInstance;
+import io.cacheport.store.Cluster;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class HealthTest {
+
+    @Test
+    void aServerIsHealthyOnlyFromItsStartUntilItsStoreIsGone() throws Exception {
+        InetAddress loopback = InetAddress.getLoopbackAddress();
+        int port;
+        try (ServerSocket free = new ServerSocket(0, 1, loopback)) {
+            port = free.getLocalPort();
+        }
+        HazelcastInstance store =
+                Hazelcast.newHazelcastInstance(Cluster.member(loopback, port, List.of("127.0.0.1:" + port), 1));
+        try (Site site = new Site(null)) {
+            Web web = site.web;
+            site.caches.setHazelcastInstance(store);
+            assertThat(web.get("/health").statusCode()).isEqualTo(503);
+            assertThat(web.post("/caches/prices/input", "[]").statusCode()).isEqualTo(503);
+
+            site.start();
+            assertThat(web.get("/health").statusCode()).isEqualTo(200);
+
+            site.queuesAreRead = false;
+            assertThat(web.get("/health").body()).contains("DOWN", "request queues");
+            site.queuesAreRead = true;
+
+            store.shutdown();
+            assertThat(web.get("/health").statusCode()).isEqualTo(503);
+            assertThat(web.get("/health").body()).contains("DOWN", "The store can't be reached");
+            assertThat(web.post("/caches/prices/lookup", "{\"sku\":\"A\"}").statusCode())
+                    .isEqualTo(503);
+            assertThat(web.get("/caches").statusCode()).isEqualTo(503);
+            assertThat(web.get("/caches/prices/export").statusCode()).isEqualTo(503);
+            assertThat(web.get("/metrics").body()).contains("cacheport_size{cache=\"prices\"} NaN");
+        } finally {
+            store.shutdown();
+        }
+    }
+}

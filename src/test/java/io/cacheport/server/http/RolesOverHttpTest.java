@@ -1,0 +1,183 @@
+package io.cacheport.server.http;
+
+import static io.cacheport.server.http.Web.header;
+import static io.cacheport.server.http.Web.json;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.cacheport.server.access.Logins;
+import io.cacheport.server.access.Role;
+import io.cacheport.server.access.Users;
+import io.cacheport.server.access.UsersFile;
+import java.io.IOException;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.apache.camel.builder.RouteBuilder;
+import org.apache.camel.component.platform.http.PlatformHttpEndpoint;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class RolesOverHttpTest {
+    private static Site site;
+    private static Web web;
+
+    @BeforeAll
+    static void start(@TempDir Path folder) throws Exception {
+        site = new Site(new Users(new UsersFile(Logins.write(folder.resolve("users")))));
+        RouteBuilder.addRoutes(
+                site.camel,
+                routes -> routes.from("platform-http:/own")
+                        .routeId("own")
+                        .setBody(exchange -> "got " + exchange.getMessage().getBody(String.class) + " "
+                                + exchange.getMessage().getHeader("Authorization")));
+        web = site.start().web;
+    }
+
+    @AfterAll
+    static void stop() {
+        site.close();
+    }
+
+    @ParameterizedTest
+    @CsvSource(textBlock = """
+            GET,    /caches,                 read
+            GET,    /caches/prices/entries,  read
+            GET,    /caches/prices/export,   read
+            GET,    /metrics,                read
+            POST,   /caches/prices/lookup,   read
+            POST,   /sheets/check,           read
+            GET,    /own,                    read
+            POST,   /own,                    write
+            POST,   /caches/prices/input,    write
+            POST,   /caches/prices/delete,   write
+            POST,   /caches/prices/enrich,   write
+            POST,   /caches/prices/clear,    admin
+            POST,   /caches/prices/%63lear/, admin
+            DELETE, /caches/prices,          admin""")
+    void aRequestTakesItsRoleOrAHigherOne(String method, String path, String least) {
+        HttpResponse<String> nobody = web.send(method, path, BodyPublishers.ofString("[]"));
+
+        assertThat(nobody.statusCode()).isEqualTo(401);
+        assertThat(header(nobody, "WWW-Authenticate")).startsWith("Basic ");
+        for (Role role : Role.values()) {
+            assertThat(web.as(role.toString())
+                            .send(method, path, BodyPublishers.ofString("[]"))
+                            .statusCode())
+                    .as(role.toString())
+                    .isEqualTo(role.includes(Role.of(least)) ? 200 : 403);
+        }
+    }
+
+    @Test
+    void aWrongLoginIsRefusedAlsoAfterARightOne() {
+        assertThat(web.as("admin").get("/user").body()).isEqualTo("{\"name\":\"admin\",\"role\":\"admin\"}");
+
+        assertThat(web.as("admin", Logins.password("read")).get("/user").statusCode())
+                .isEqualTo(401);
+        assertThat(web.as("admin", "").get("/user").statusCode()).isEqualTo(401);
+        assertThat(web.with("Authorization", "Basic !").get("/user").statusCode())
+                .isEqualTo(401);
+        assertThat(web.with("Authorization", "Bearer x").get("/user").statusCode())
+                .isEqualTo(401);
+    }
+
+    @Test
+    void onlyHealthNeedsNoLogin() {
+        assertThat(web.get("/health").body()).isEqualTo("{\"status\":\"UP\"}");
+        assertThat(web.get("/health/../caches").statusCode()).isEqualTo(401);
+        assertThat(web.get("/caches/unknown").statusCode()).isEqualTo(401);
+    }
+
+    @Test
+    void aLoginWorksUnderAnyHostButNotFromAnotherSitesPage() throws IOException {
+        Web admin = web.as("admin");
+
+        assertThat(web.raw("GET /health", "cache.example")).startsWith("HTTP/1.1 200");
+        assertThat(admin.with("Origin", "https://shop.example")
+                        .post("/caches/prices/clear", "")
+                        .statusCode())
+                .isEqualTo(403);
+        assertThat(admin.with("Sec-Fetch-Site", "cross-site").get("/caches").statusCode())
+                .isEqualTo(403);
+    }
+
+    @Test
+    void onlyAdminSeesALoadersEndpoint() {
+        assertThat(web.as("write").get("/caches/totals/sheet").body())
+                .doesNotContain("1234")
+                .contains("{{loader}}");
+        assertThat(web.as("admin").get("/caches/totals/sheet").body()).contains("1234");
+    }
+
+    @Test
+    void usersDoNotShareIdempotencyKeys() {
+        Web keyed = web.with("Idempotency-Key", "1");
+        keyed.as("write").post("/caches/totals/input", "{\"account\":\"a\",\"amount\":5}");
+
+        assertThat(keyed.as("admin")
+                        .post("/caches/totals/input", "{\"account\":\"a\",\"amount\":5}")
+                        .body())
+                .contains("\"total\":10");
+    }
+
+    @Test
+    void aUsersOwnRouteGetsTheBodyButNotThePassword() {
+        assertThat(web.as("write").post("/own", "this").body()).isEqualTo("got this null");
+    }
+
+    @Test
+    void theOpenApiDescriptionHasExactlyTheRoutesThatRun() {
+        List<String> described = new ArrayList<>();
+        json(web.as("read").get("/openapi.json"))
+                .path("paths")
+                .forEachEntry((path, methods) -> methods.forEachEntry((method, operation) ->
+                        described.add("http-" + operation.path("operationId").asText() + " "
+                                + method.toUpperCase(Locale.ROOT) + " " + path.replace("{key}", "*"))));
+
+        assertThat(site.camel.getRoutes())
+                .filteredOn(route -> !route.getId().equals("own"))
+                .map(route -> {
+                    PlatformHttpEndpoint endpoint = (PlatformHttpEndpoint) route.getEndpoint();
+                    return route.getId() + " "
+                            + endpoint.getHttpMethodRestrict().replace(",HEAD", "") + " " + endpoint.getPath();
+                })
+                .containsExactlyInAnyOrderElementsOf(described);
+    }
+
+    @Test
+    void everyOperationAnswersEachRoleAsDescribed() {
+        JsonNode api = json(web.as("read").get("/openapi.json"));
+
+        api.findValuesAsText("$ref")
+                .forEach(ref -> assertThat(api.at(ref.substring(1))).as(ref).isNotEmpty());
+        assertThat(api.at("/components/schemas/Cache/properties").fieldNames())
+                .toIterable()
+                .containsExactlyElementsOf(json(web.as("read").get("/caches/prices"))::fieldNames);
+        api.path("paths")
+                .forEachEntry((template, methods) -> methods.forEachEntry((method, operation) -> {
+                    String path = template.replace("{name}", "prices")
+                            .replace("{port}", "lookup")
+                            .replaceAll("[{}]", "");
+                    for (Role role : Role.values()) {
+                        int status = web.as(role.toString())
+                                .send(method.toUpperCase(Locale.ROOT), path, BodyPublishers.ofString("[]"))
+                                .statusCode();
+                        assertThat(operation.path("responses").has(Integer.toString(status)))
+                                .as(path + " " + status)
+                                .isTrue();
+                        assertThat(status != 403)
+                                .as(path + " as " + role)
+                                .isEqualTo(role.includes(
+                                        Role.of(operation.path("x-role").asText("read"))));
+                    }
+                }));
+    }
+}

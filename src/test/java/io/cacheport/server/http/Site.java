@@ -1,0 +1,52 @@
+package io.cacheport.server.http;
+
+import io.cacheport.camel.CacheComponent;
+import io.cacheport.server.access.Users;
+import io.cacheport.sheet.Sheet;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
+import org.apache.camel.CamelContext;
+import org.apache.camel.impl.DefaultCamelContext;
+
+/** The API over real caches, in a context of its own, with no broker behind it. */
+final class Site implements AutoCloseable {
+    static final Sheet PRICES = Sheet.parse("""
+            {"name": "prices", "fields": [
+              {"name": "sku", "type": "string", "key": true}, {"name": "region", "type": "string", "key": true},
+              {"name": "price", "type": "decimal"}, {"name": "stock", "type": "int"}],
+             "threshold": {"entries": 100000}}""");
+    static final Sheet TOTALS = Sheet.parse("""
+            {"name": "totals", "loader": "direct:load?timeout=1234", "fields": [
+              {"name": "account", "type": "string", "key": true}, {"name": "amount", "type": "decimal"},
+              {"name": "total", "type": "decimal", "compute": "COALESCE(_cacheValue, 0) + amount"}]}""");
+
+    static final Sheet FILES = Sheet.parse("{\"name\": \"files\", \"kind\": \"documents\"}");
+
+    final CamelContext camel = new DefaultCamelContext();
+    final CacheComponent caches = new CacheComponent().addSheet(PRICES).addSheet(TOTALS);
+    final Web web;
+    volatile boolean queuesAreRead = true;
+    private final HttpApi api;
+    private final ActiveMQConnectionFactory noBroker = new ActiveMQConnectionFactory("vm://999");
+
+    Site(Users users) throws Exception {
+        api = new HttpApi(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), users, null);
+        camel.addComponent("cache", caches);
+        api.serve(camel, noBroker, () -> queuesAreRead);
+        web = Web.at(api.port());
+    }
+
+    Site start() {
+        camel.start();
+        api.open();
+        return this;
+    }
+
+    @Override
+    public void close() {
+        camel.stop();
+        api.close();
+        noBroker.close();
+    }
+}
