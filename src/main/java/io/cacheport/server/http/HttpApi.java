@@ -198,8 +198,8 @@ public final class HttpApi implements AutoCloseable {
             case 413 -> Answer.error(413, "The body is too large");
             default -> ApiRoutes.failed(context.failure());
         };
-        if (answer.status() == 413 || context.request().getHeader("Expect") != null) {
-            response.putHeader("Connection", "close"); // the rest of the body may never come
+        if (context.request().getHeader("Expect") != null) {
+            response.putHeader("Connection", "close"); // the body was not asked for, and may never come
         }
         answer.sendTo(response.setChunked(false));
     }

@@ -15,12 +15,10 @@ import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.Words;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Limits;
+import io.cacheport.table.Rejection;
 import io.vertx.core.Future;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.regex.Pattern;
@@ -59,25 +57,25 @@ final class Messages {
         this.template = template;
     }
 
-    /** Receives a message, unless its port or its size is reason enough to refuse it. */
+    /** Receives a message, unless the sender may not use its port. */
     static Future<Void> receive(Call call) {
         call.require(Role.toSendTo(call.port()));
-        Sheet sheet = call.cache().sheet();
-        int limit = call.port() == Port.SAVE ? Documents.MOST_BYTES : Limits.MESSAGE_BYTES;
-        return call.upload().receive(limit, () -> tooLarge(call, sheet, limit));
+        return call.upload().receive(limit(call.port()));
     }
 
-    private static Refusal tooLarge(Call call, Sheet sheet, int limit) {
-        Body none = new Body.Text("");
-        Format format = replyFormat(call, none);
-        String reason = sheet.name() + ": the message is over " + (limit >> 20) + " MiB; split it";
-        try {
-            String rows =
-                    format.open(sheet, none).rejection(List.of(new Fault(null, Fault.Code.TOO_LARGE, null, reason)));
-            return new Refusal(Answer.rejected(Fault.Code.TOO_LARGE, format, rows));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+    private static int limit(Port port) {
+        return port == Port.SAVE ? Documents.MOST_BYTES : Limits.MESSAGE_BYTES;
+    }
+
+    /** Returns the body, or the rejection that stands for one. Zero bytes are no document, and are not saved over one. */
+    private static @Nullable Object body(Call call) {
+        if (call.upload().isTooLarge()) {
+            return new Rejection(
+                    Fault.Code.TOO_LARGE,
+                    call.cache().sheet().name() + ": the message is over " + (limit(call.port()) >> 20)
+                            + " MiB; split it");
         }
+        return call.upload().size() == 0 ? null : call.upload().content();
     }
 
     Answer post(Call call) throws InterruptedException {
@@ -93,7 +91,7 @@ final class Messages {
                     (option, header) -> headers.compute(header, (same, none) -> call.parameter(option)));
         }
         Format format = replyFormat(call, call.upload().body());
-        if (accepted(call) != null) {
+        if (accepted(call) != null || call.upload().isTooLarge()) {
             headers.put(CacheConstants.REPLY_FORMAT, format);
         }
         int weight = (int) Math.min(call.upload().size() >> 20, MEGABYTES_AT_ONCE);
@@ -101,9 +99,7 @@ final class Messages {
             megabytes.acquire(weight);
         }
         try {
-            // No body is no document: it must not be saved over one.
-            Object body = call.upload().size() == 0 ? null : call.upload().content();
-            Message reply = send(cache, port, body, headers, format);
+            Message reply = send(cache, port, body(call), headers, format);
             return port == Port.READ
                     ? document(cache, reply)
                     : Answer.of(200, port == Port.CLEAR ? Format.JSON : format, text(reply));
@@ -146,7 +142,11 @@ final class Messages {
         String uri = "cache:" + cache.sheet().name() + ":" + port + "?onReject=throw"
                 + (port == Port.READ ? "&apiOnly=true" : "");
         Exchange exchange = template.send(uri, request -> {
-            request.getMessage().setBody(body);
+            if (body instanceof Rejection) {
+                request.setProperty(CacheConstants.REJECTION, body);
+            } else {
+                request.getMessage().setBody(body);
+            }
             request.getMessage().getHeaders().putAll(headers);
         });
         Exception failure = exchange.getException();

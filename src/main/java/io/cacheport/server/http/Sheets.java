@@ -29,10 +29,13 @@ final class Sheets {
     }
 
     static Future<Void> receive(Call call) {
-        return call.upload().receive(SHEET_BYTES, () -> new Refusal(413, "A sheet to check must be under 256 KiB"));
+        return call.upload().receive(SHEET_BYTES);
     }
 
     static Answer check(Call call) throws IOException {
+        if (call.upload().isTooLarge()) {
+            throw new Refusal(413, "A sheet to check must be under 256 KiB");
+        }
         ObjectNode verdict = JsonNodeFactory.instance.objectNode();
         ArrayNode faults = verdict.putArray("faults");
         try (InputStream content = call.upload().body().source().open()) {

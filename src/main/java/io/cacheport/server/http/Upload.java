@@ -12,7 +12,6 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,17 +30,19 @@ final class Upload {
     private long size;
     private @Nullable Path file;
     private boolean discarded;
+    private boolean tooLarge;
 
     Upload(RoutingContext context) {
         this.context = context;
     }
 
-    /** Receives the body. One that says that it is past the limit is refused before any of it is asked for. */
-    Future<Void> receive(long limit, Supplier<Refusal> tooLarge) {
+    /** Receives the body, or as little of it as shows that it is {@link #isTooLarge too large}. */
+    Future<Void> receive(long limit) {
         HttpServerRequest request = context.request();
         String declared = request.getHeader("Content-Length");
         if (declared != null && Long.parseLong(declared) > limit) {
-            throw tooLarge.get();
+            giveUp();
+            return received.future();
         }
         String encoding = request.getHeader("Content-Encoding");
         if (encoding != null && !encoding.equalsIgnoreCase("identity")) {
@@ -50,24 +51,31 @@ final class Upload {
         if ("100-continue".equalsIgnoreCase(request.getHeader("Expect"))) {
             context.response().writeContinue();
         }
-        request.handler(chunk -> take(chunk, limit, tooLarge))
+        request.handler(chunk -> take(chunk, limit))
                 .exceptionHandler(broken -> received.tryFail(new Refusal(400, "The body broke off")))
                 .endHandler(end -> finish())
                 .resume();
         return received.future();
     }
 
-    private void take(Buffer chunk, long limit, Supplier<Refusal> tooLarge) {
+    private void take(Buffer chunk, long limit) {
         if (received.future().isComplete()) {
             return;
         }
         size += chunk.length();
         if (size > limit) {
-            received.fail(tooLarge.get());
+            giveUp();
         } else if (pending.appendBuffer(chunk).length() > MOST_IN_HEAP) {
             context.request().pause();
             spill().onSuccess(done -> context.request().resume());
         }
+    }
+
+    private void giveUp() {
+        tooLarge = true;
+        size = 0;
+        context.response().putHeader("Connection", "close"); // the rest may never come
+        received.complete();
     }
 
     private void finish() {
@@ -92,6 +100,11 @@ final class Upload {
         return discarded;
     }
 
+    boolean isTooLarge() {
+        return tooLarge;
+    }
+
+    /** Returns how many bytes there are to read, which is none if it is too large. */
     long size() {
         return size;
     }

@@ -74,6 +74,23 @@ class TablesOverHttpTest {
         assertThat(reply.body()).isEqualTo("[{\"index\":0,\"action\":\"added\",\"entry\":" + A + "}]");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            text/csv                          | */*                   | sku;stock\\nA;x        | 400 | text/csv         | index,action
+            text/csv                          | application/json      | sku\\nA                | 200 | application/json | [{
+            text/csv                          | application/json, */* | sku\\nA                | 200 | text/csv         | index,action
+            application/x-www-form-urlencoded | */*                   | <Cache><All/></Cache> | 200 | application/xml  | <Cache
+            application/json                  | text/csv              | {"sku": "A"}          | 200 | text/csv         | 0,missed""")
+    void aReplyIsInTheFormatOfItsMessageUnlessOneOtherIsAskedFor(
+            String sent, String accept, String message, int status, String type, String words) {
+        HttpResponse<String> reply =
+                web.with("Content-Type", sent).with("Accept", accept).post(INPUT, message.translateEscapes());
+
+        assertThat(reply.statusCode()).isEqualTo(status);
+        assertThat(header(reply, "Content-Type")).startsWith(type);
+        assertThat(reply.body()).contains(words);
+    }
+
     @Test
     void aBodyIsReadInItsCharsetAndAnsweredInUtf8() {
         HttpResponse<String> reply = web.with("Content-Type", "application/json; charset=ISO-8859-1")
@@ -207,12 +224,15 @@ class TablesOverHttpTest {
     }
 
     @Test
-    void aBodyThatTurnsOutTooLargeIsRefused() {
+    void aBodyThatTurnsOutTooLargeIsRefusedAndCounted() {
+        long before = json(web.get("/caches/prices")).path("rejections").asLong();
+
         HttpResponse<String> reply =
                 web.send("POST", INPUT, BodyPublishers.ofByteArrays(Collections.nCopies(129, new byte[1 << 20])));
 
         assertThat(reply.statusCode()).isEqualTo(413);
         assertThat(json(reply).at("/0/code").asText()).isEqualTo("too-large");
+        assertThat(json(web.get("/caches/prices")).path("rejections").asLong()).isEqualTo(before + 1);
     }
 
     @Test
