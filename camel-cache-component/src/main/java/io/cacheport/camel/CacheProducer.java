@@ -53,6 +53,7 @@ final class CacheProducer extends DefaultProducer {
             cache.outlets().pass(Port.OUTPUT, exchange, copy -> {
                 answer(dialogue, copy.getMessage(), reply);
                 label(copy.getMessage());
+                copy.setProperty(CacheConstants.ROWS, new CacheReply(cache.sheet(), dialogue.rows(), List.of()));
             });
         }
         answer(dialogue, exchange.getMessage(), reply);

@@ -1,6 +1,7 @@
 package io.cacheport.camel;
 
 import io.cacheport.table.Fault;
+import io.cacheport.table.Row;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,11 @@ sealed interface Dialogue permits TableDialogue, DocumentDialogue {
     /** Does what the message asks, and returns the body of the reply. */
     @Nullable
     Object answer() throws IOException;
+
+    /** Returns the rows that the answer was made from, if it was made from any. */
+    default List<Row> rows() {
+        return List.of();
+    }
 
     /** Returns the body of the reply to a message that is rejected. */
     Object rejection(List<Fault> faults) throws IOException;

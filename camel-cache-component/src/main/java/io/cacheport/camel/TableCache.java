@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -56,7 +57,7 @@ public final class TableCache extends Cache {
                 : null;
     }
 
-    Object answer(Port port, Incoming message) throws IOException {
+    Object answer(Port port, Incoming message, Consumer<List<Row>> applied) throws IOException {
         if (port == Port.EXPORT) {
             return export();
         }
@@ -67,6 +68,7 @@ public final class TableCache extends Cache {
             default -> Intent.INPUT;
         };
         List<Row> rows = apply(port, message.read(intent), message);
+        applied.accept(rows);
         return port == Port.ENRICH ? message.enriched(rows) : message.reply(rows);
     }
 

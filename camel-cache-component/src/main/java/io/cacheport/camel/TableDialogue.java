@@ -1,6 +1,7 @@
 package io.cacheport.camel;
 
 import io.cacheport.table.Fault;
+import io.cacheport.table.Row;
 import java.io.IOException;
 import java.util.List;
 import org.apache.camel.Exchange;
@@ -12,6 +13,7 @@ final class TableDialogue implements Dialogue {
     private final Port port;
     private final Message request;
     private final Incoming incoming;
+    private List<Row> rows = List.of();
 
     TableDialogue(TableCache cache, CacheEndpoint endpoint, Exchange exchange) {
         this.cache = cache;
@@ -24,7 +26,12 @@ final class TableDialogue implements Dialogue {
     public Object answer() throws IOException {
         return port == Port.CLEAR
                 ? Dialogue.count("cleared", cache.clear(incoming.requestId()), incoming.wantsObjects())
-                : cache.answer(port, incoming);
+                : cache.answer(port, incoming, applied -> rows = applied);
+    }
+
+    @Override
+    public List<Row> rows() {
+        return rows;
     }
 
     @Override
