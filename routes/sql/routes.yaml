@@ -1,0 +1,51 @@
+# A cache in front of a SQL table: writes and deletes go through to it, and a miss is loaded from it.
+- beans:
+    - name: database
+      type: com.zaxxer.hikari.HikariDataSource
+      destroyMethod: close
+      properties:
+        jdbcUrl: "{{jdbc.url:jdbc:h2:./cacheport-data/customers;DB_CLOSE_ON_EXIT=FALSE;WRITE_DELAY=0}}"
+
+- route:
+    id: create-table
+    from:
+      uri: direct:on-start-customers
+      steps:
+        - to: >-
+            sql:CREATE TABLE IF NOT EXISTS customers
+            (id BIGINT PRIMARY KEY, name VARCHAR, since DATE, points BIGINT)
+
+# This runs before the sender is answered, so the sender hears if it fails.
+- route:
+    id: write-customers
+    from:
+      uri: cache:customers:output
+      steps:
+        # The body is in the sender's format. This property has the same rows as Java objects.
+        - split:
+            exchangeProperty: CamelCacheRows
+            stopOnException: true
+            steps:
+              - choice:
+                  when:
+                    - simple: "${body.action.toString()} in 'added,updated'"
+                      steps:
+                        - to: >-
+                            sql:MERGE INTO customers USING (VALUES (
+                            CAST(:#${body.entry[id]} AS BIGINT), CAST(:#${body.entry[name]} AS VARCHAR),
+                            CAST(:#${body.entry[since]} AS DATE), CAST(:#${body.entry[points]} AS BIGINT)
+                            )) AS sent (id, name, since, points) ON customers.id = sent.id
+                            WHEN MATCHED THEN UPDATE SET name = sent.name, since = sent.since, points = sent.points
+                            WHEN NOT MATCHED THEN INSERT VALUES (sent.id, sent.name, sent.since, sent.points)
+                    # Also for a delete that missed: the table has rows that the cache does not hold.
+                    - simple: "${header.CamelCachePort} == 'delete'"
+                      steps:
+                        - to: sql:DELETE FROM customers WHERE id = :#${body.entry[id]}
+
+# The sheet names this as its loader. It gets a map of the key fields, and answers a list of one row or none.
+- route:
+    id: load-customer
+    from:
+      uri: direct:load-customer
+      steps:
+        - to: sql:SELECT name, since, points FROM customers WHERE id = :#id
