@@ -20,13 +20,13 @@ record Processes(Report report) {
     void jms() throws Exception {
         Launcher launcher = Launcher.inNewFolder();
         Files.writeString(launcher.folder().resolve("echo.yaml"), ECHO);
-        List<String> messages = Work.messages(1, 0.5);
+        List<String> messages = Work.messages(1, 0.5).subList(0, 30_000);
         try (Served served = new Served(launcher, "--routes=echo.yaml")) {
             // The first round warms both up.
             served.drive("echo.input", "echo.output", messages, false);
             served.drive(INPUT, OUTPUT, messages, false);
             jms(served, "JMS, one-way, not persistent", messages, false);
-            jms(served, "JMS, one-way, persistent", messages.subList(0, 3000), true);
+            jms(served, "JMS, one-way, persistent", messages.subList(0, 2000), true);
         }
     }
 

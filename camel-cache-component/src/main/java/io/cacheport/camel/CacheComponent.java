@@ -15,6 +15,7 @@ import org.apache.camel.Endpoint;
 import org.apache.camel.spi.Metadata;
 import org.apache.camel.spi.annotations.Component;
 import org.apache.camel.support.DefaultComponent;
+import org.apache.camel.support.EndpointHelper;
 import org.apache.camel.support.service.ServiceHelper;
 import org.jspecify.annotations.Nullable;
 
@@ -128,6 +129,26 @@ public final class CacheComponent extends DefaultComponent {
                     + Words.quote(name) + "; give both the same name"));
         }
         found.forEach(this::addSheet);
+    }
+
+    /** Spring Boot binds {@code camel.component.*} only through a starter, but Camel can see its properties. */
+    @Override
+    protected void doInit() throws Exception {
+        super.doInit();
+        sheets = sheets != null ? sheets : property("sheets");
+        serverId = serverId != null ? serverId : property("server-id");
+        String bean = hazelcastInstance != null ? null : property("hazelcast-instance");
+        if (bean != null) {
+            hazelcastInstance =
+                    EndpointHelper.resolveReferenceParameter(getCamelContext(), bean, HazelcastInstance.class);
+        }
+    }
+
+    private @Nullable String property(String option) {
+        return getCamelContext()
+                .getPropertiesComponent()
+                .resolveProperty("camel.component.cache." + option)
+                .orElse(null);
     }
 
     @Override
