@@ -3,7 +3,8 @@ package io.cacheport.camel;
 import static java.util.Objects.requireNonNull;
 
 import io.cacheport.format.Body;
-import io.cacheport.sheet.Words;
+import io.cacheport.sheet.Text;
+import io.cacheport.sheet.ValueException;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Limits;
 import io.cacheport.table.Rejection;
@@ -20,9 +21,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.function.LongConsumer;
 import javax.xml.transform.Source;
+import javax.xml.transform.dom.DOMSource;
 import org.apache.camel.Exchange;
 import org.apache.camel.Message;
 import org.apache.camel.StreamCache;
@@ -33,8 +34,8 @@ import org.w3c.dom.Node;
 
 /** Takes the text or bytes out of a Camel message, in such a way that the message still has its whole body afterwards. */
 final class Bodies {
-    private static final Pattern CHARSET = Pattern.compile("(?i);\\s*charset\\s*=\\s*\"?([^\\s;\"]+)");
-    private static final int CHUNK_BYTES = 64 << 10;
+
+    private static final int PIECE_BYTES = 64 << 10;
 
     private Bodies() {}
 
@@ -51,7 +52,7 @@ final class Bodies {
                 || body instanceof Path;
     }
 
-    private static boolean isCharacters(Object body) {
+    static boolean isCharacters(Object body) {
         return body instanceof CharSequence || body instanceof Reader || body instanceof Node || body instanceof Source;
     }
 
@@ -67,14 +68,23 @@ final class Bodies {
             return new Body.Text("");
         }
         if (isCharacters(body)) {
-            String text = body instanceof String string ? string : requireNonNull(message.getBody(String.class));
-            if (body instanceof Reader) {
-                message.setBody(text);
-            }
+            String text = text(message, body);
             checkSize(text.length() <= Limits.MESSAGE_BYTES / 3 ? 0 : utf8Length(text), cache);
             return new Body.Text(text);
         }
-        return new Body.Bytes(bytes(message, body, cache), charset(exchange, cache));
+        return new Body.Bytes(bytes(message, body, size -> checkSize(size, cache)), charset(exchange, cache));
+    }
+
+    /** Returns a body for which {@link #isCharacters} holds. */
+    static String text(Message message, Object body) {
+        if (body instanceof String text) {
+            return text;
+        }
+        String text = requireNonNull(message.getBody(String.class));
+        if (body instanceof Reader || (body instanceof Source && !(body instanceof DOMSource))) {
+            message.setBody(text); // reading has used it up
+        }
+        return text;
     }
 
     private static long utf8Length(String text) {
@@ -86,46 +96,60 @@ final class Bodies {
         return length;
     }
 
-    private static Body.Bytes.Source bytes(Message message, Object body, String cache) throws IOException {
-        Object content = body instanceof WrappedFile<?> wrapped && wrapped.getFile() instanceof File file ? file : body;
-        if (content instanceof byte[] bytes) {
-            checkSize(bytes.length, cache);
+    /** Returns a body that is text but no characters, once {@code checkSize} has let its size pass. */
+    static Body.Bytes.Source bytes(Message message, Object body, LongConsumer checkSize) throws IOException {
+        if (body instanceof byte[] bytes) {
+            checkSize.accept(bytes.length);
             return () -> new ByteArrayInputStream(bytes);
         }
-        Path path = content instanceof File file ? file.toPath() : content instanceof Path same ? same : null;
+        if (body instanceof ByteBuffer buffer) {
+            checkSize.accept(buffer.remaining());
+            byte[] bytes = new byte[buffer.remaining()];
+            buffer.get(buffer.position(), bytes);
+            return () -> new ByteArrayInputStream(bytes);
+        }
+        Path path = path(body instanceof WrappedFile<?> wrapped ? wrapped.getFile() : body);
         if (path != null && Files.isRegularFile(path)) {
-            checkSize(Files.size(path), cache);
+            checkSize.accept(Files.size(path));
             return () -> Files.newInputStream(path);
         }
-        if (content instanceof StreamCache cached && content instanceof InputStream in && cached.length() > 0) {
-            checkSize(cached.length(), cache);
+        if (body instanceof StreamCache cached && body instanceof InputStream in && cached.length() > 0) {
+            checkSize.accept(cached.length());
             return new CachedBytes(cached, in);
         }
-        return buffered(
+        return kept(
                 message,
                 path != null ? Files.newInputStream(path) : requireNonNull(message.getBody(InputStream.class)),
-                cache);
+                checkSize);
+    }
+
+    private static @Nullable Path path(@Nullable Object body) {
+        return body instanceof File file ? file.toPath() : body instanceof Path path ? path : null;
     }
 
     /** Keeps a stream that can be read only once. It stops at the limit, and in pieces needs no more heap than that. */
-    private static Body.Bytes.Source buffered(Message message, InputStream in, String cache) throws IOException {
-        List<byte[]> chunks = new ArrayList<>();
-        long size = 0;
-        for (int read = CHUNK_BYTES; read == CHUNK_BYTES && size <= Limits.MESSAGE_BYTES; size += read) {
-            chunks.add(in.readNBytes(CHUNK_BYTES));
-            read = chunks.get(chunks.size() - 1).length;
-        }
+    private static Body.Bytes.Source kept(Message message, InputStream in, LongConsumer checkSize) throws IOException {
+        List<byte[]> pieces = new ArrayList<>();
         Body.Bytes.Source source = () -> new SequenceInputStream(Collections.enumeration(
-                chunks.stream().map(ByteArrayInputStream::new).toList()));
-        boolean whole = size <= Limits.MESSAGE_BYTES;
-        if (whole) {
+                pieces.stream().map(ByteArrayInputStream::new).toList()));
+        InputStream unread = in;
+        try {
+            long size = 0;
+            for (int read = PIECE_BYTES; read == PIECE_BYTES; ) {
+                byte[] piece = in.readNBytes(PIECE_BYTES);
+                pieces.add(piece);
+                read = piece.length;
+                size += read;
+                checkSize.accept(size);
+            }
+            unread = InputStream.nullInputStream();
             in.close();
+            return source;
+        } finally {
+            if (message.getBody() instanceof InputStream) {
+                message.setBody(new SequenceInputStream(source.open(), unread));
+            }
         }
-        if (message.getBody() instanceof InputStream) {
-            message.setBody(whole ? source.open() : new SequenceInputStream(source.open(), in));
-        }
-        checkSize(size, cache);
-        return source;
     }
 
     private static void checkSize(long bytes, String cache) {
@@ -135,17 +159,12 @@ final class Bodies {
     }
 
     private static @Nullable Charset charset(Exchange exchange, String cache) {
-        Message message = exchange.getMessage();
-        Matcher inContentType = CHARSET.matcher(message.getHeader(Exchange.CONTENT_TYPE, "", String.class));
-        String name = inContentType.find()
-                ? inContentType.group(1)
-                : ExchangeHelper.getHeaderOrProperty(exchange, Exchange.CHARSET_NAME, String.class);
         try {
-            return name == null ? null : Charset.forName(name);
-        } catch (IllegalArgumentException e) {
-            throw new Rejection(
-                    Fault.Code.MALFORMED,
-                    cache + ": there is no charset " + Words.quote(name) + "; name one such as UTF-8 or windows-1252");
+            return Text.charset(
+                    exchange.getMessage().getHeader(Exchange.CONTENT_TYPE, String.class),
+                    ExchangeHelper.getHeaderOrProperty(exchange, Exchange.CHARSET_NAME, String.class));
+        } catch (ValueException e) {
+            throw new Rejection(Fault.Code.MALFORMED, cache + ": " + e.getMessage());
         }
     }
 }

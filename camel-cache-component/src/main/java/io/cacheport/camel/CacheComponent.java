@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import org.apache.camel.Endpoint;
@@ -39,6 +40,10 @@ public final class CacheComponent extends DefaultComponent {
     private @Nullable String serverId;
 
     private final Map<String, Sheet> declared = new ConcurrentSkipListMap<>();
+
+    /** The caches that ran before the last stop. Until the next start, another sheet may take each one's place. */
+    private final Set<String> stopped = ConcurrentHashMap.newKeySet();
+
     private final Map<String, String> loaders = new ConcurrentHashMap<>();
     private final Map<String, Outlets> outlets = new ConcurrentHashMap<>();
     private final RequestIds requestIds = new RequestIds();
@@ -46,6 +51,9 @@ public final class CacheComponent extends DefaultComponent {
 
     /** Makes a cache known by a sheet that was built in Java, before or after the start. */
     public CacheComponent addSheet(Sheet sheet) {
+        if (stopped.remove(sheet.name())) {
+            declared.remove(sheet.name());
+        }
         Sheet other = declared.putIfAbsent(sheet.name(), sheet);
         if (other != null && !other.equals(sheet)) {
             throw new SheetException(
@@ -159,6 +167,7 @@ public final class CacheComponent extends DefaultComponent {
         }
         ServiceHelper.startService(requestIds);
         getCamelContext().getManagementStrategy().addEventNotifier(requestIds);
+        stopped.clear();
         caches = new Caches(getCamelContext(), hazelcastInstance, serverId);
         caches();
     }
@@ -167,6 +176,7 @@ public final class CacheComponent extends DefaultComponent {
     protected void doStop() throws Exception {
         Caches running = caches;
         caches = null;
+        stopped.addAll(declared.keySet());
         if (running != null) {
             running.close();
         }

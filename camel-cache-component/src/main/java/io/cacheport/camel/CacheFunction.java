@@ -2,9 +2,11 @@ package io.cacheport.camel;
 
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.Words;
 import io.cacheport.store.RequestId;
 import io.cacheport.table.Action;
 import io.cacheport.table.Entry;
+import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
 import io.cacheport.table.RequestBuilder.Intent;
@@ -12,6 +14,8 @@ import io.cacheport.table.Row;
 import io.cacheport.table.Step;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,9 +23,13 @@ import java.util.Objects;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
 import org.apache.camel.Expression;
+import org.apache.camel.NoTypeConversionAvailableException;
+import org.apache.camel.support.ExchangeHelper;
 import org.apache.camel.support.ExpressionAdapter;
+import org.apache.camel.support.MessageHelper;
 import org.apache.camel.support.builder.ExpressionBuilder;
 import org.jspecify.annotations.Nullable;
+import org.w3c.dom.NodeList;
 
 /**
  * The {@code cache} function of the Java DSL, for a cache with one key field and one data field.
@@ -136,8 +144,34 @@ public final class CacheFunction extends ExpressionAdapter {
         }
 
         private Request with(Field field, @Nullable Object value) throws IOException {
-            fields.put(field.name(), value);
+            fields.put(field.name(), value == null || value instanceof String ? value : plain(field, value));
             return caches.running().javaObjects().read(sheet, fields, Intent.INPUT);
+        }
+
+        /** Languages give bytes, streams and XML nodes where they mean text. Jackson would make Base64 or beans of those. */
+        private Object plain(Field field, Object value) {
+            try {
+                if (value instanceof NodeList || Bodies.isCharacters(value)) {
+                    return ExchangeHelper.convertToMandatoryType(exchange, String.class, value);
+                }
+                if (!Bodies.isText(value)) {
+                    return value;
+                }
+                byte[] bytes = ExchangeHelper.convertToMandatoryType(exchange, byte[].class, value);
+                return ExchangeHelper.getCharset(exchange)
+                        .newDecoder()
+                        .decode(ByteBuffer.wrap(bytes))
+                        .toString();
+            } catch (CharacterCodingException | NoTypeConversionAvailableException e) {
+                throw new Rejection(List.of(new Fault(
+                        0,
+                        Fault.Code.INVALID_VALUE,
+                        field.name(),
+                        name + ": " + Words.quote(field.name()) + " is given bytes that are not "
+                                + ExchangeHelper.getCharset(exchange) + "; convert them to text first")));
+            } finally {
+                MessageHelper.resetStreamCache(exchange.getMessage()); // the expressions may run again
+            }
         }
 
         private @Nullable Object compute(@Nullable Object stored) {

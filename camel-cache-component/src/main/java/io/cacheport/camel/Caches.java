@@ -29,7 +29,10 @@ final class Caches {
     private final @Nullable HazelcastInstance given;
     private final @Nullable String serverId;
     private final ScheduledExecutorService timer;
+
+    /** Sweeps read many documents or run users' evicted routes, which must not hold up the look for clear requests. */
     private final ScheduledExecutorService sweeps;
+
     private final Map<String, Cache> byName = new ConcurrentHashMap<>();
     private @Nullable Store store;
     private @Nullable HealthCheck healthCheck;
@@ -43,7 +46,7 @@ final class Caches {
         this.given = given;
         this.serverId = serverId;
         this.timer = context.getExecutorServiceManager().newScheduledThreadPool(this, "CacheTimer", 2);
-        this.sweeps = context.getExecutorServiceManager().newSingleThreadScheduledExecutor(this, "CacheSweeper");
+        this.sweeps = context.getExecutorServiceManager().newScheduledThreadPool(this, "CacheSweeper", 4);
     }
 
     @Nullable
@@ -60,7 +63,7 @@ final class Caches {
             Store opened = store();
             String server = serverId != null ? serverId : address(opened);
             cache = sheet.kind() == Sheet.Kind.TABLE
-                    ? new TableCache(sheet, outlets, opened, server, timer)
+                    ? new TableCache(sheet, outlets, opened, server, timer, sweeps)
                     : new DocumentCache(sheet, outlets, opened, server, timer, sweeps);
             byName.put(sheet.name(), cache);
         }

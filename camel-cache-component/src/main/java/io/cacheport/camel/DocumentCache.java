@@ -14,14 +14,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A running cache of documents. */
-public final class DocumentCache extends Cache {
+final class DocumentCache extends Cache {
     private static final Logger LOG = LoggerFactory.getLogger(DocumentCache.class);
 
     private final Documents documents;
     private final Clearing clearing;
     private final Future<?> sweeper;
 
-    /** Sweeps have a timer of their own: one over many documents would hold up the look for clear requests. */
     DocumentCache(
             Sheet sheet,
             Outlets outlets,

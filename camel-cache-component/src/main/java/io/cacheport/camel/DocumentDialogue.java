@@ -72,7 +72,7 @@ final class DocumentDialogue implements Dialogue {
         int chunkSize = options.chunkSize();
         boolean readFromApi = options.readFromApi();
         String parseOnly = options.parseOnly();
-        Content body = DocumentBody.of(exchange.getMessage(), caches());
+        Content body = content(exchange.getMessage());
         Documents.Saved saved = cache.documents()
                 .save(
                         key,
@@ -89,6 +89,20 @@ final class DocumentDialogue implements Dialogue {
                     out.writeStringField(DocumentOptions.SAVE_KEY, key);
                     out.writeEndObject();
                 });
+    }
+
+    private Content content(Message message) throws IOException {
+        Object body = message.getBody();
+        String type = message.getHeader(Exchange.CONTENT_TYPE, String.class);
+        if (body == null) {
+            throw Documents.noData();
+        }
+        if (Bodies.isCharacters(body)) {
+            return Content.text(Bodies.text(message, body), type);
+        }
+        return Bodies.isText(body)
+                ? Content.bytes(Bodies.bytes(message, body, Documents::checkSize)::open, type)
+                : Content.objects(body, caches().documentMapper(), type);
     }
 
     private Object delete(String key) {

@@ -8,14 +8,19 @@ import io.cacheport.format.JavaObjects;
 import io.cacheport.format.Message;
 import io.cacheport.format.ObjectMessage;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.Words;
+import io.cacheport.store.HeapBudget;
 import io.cacheport.store.RequestId;
 import io.cacheport.table.Fault;
+import io.cacheport.table.Rejection;
+import io.cacheport.table.ReplyRoom;
 import io.cacheport.table.Request;
 import io.cacheport.table.RequestBuilder.Intent;
 import io.cacheport.table.Row;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.charset.CharacterCodingException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.apache.camel.Exchange;
@@ -30,6 +35,7 @@ final class Incoming {
     private final @Nullable CacheEndpoint endpoint;
     private final Exchange exchange;
     private final boolean isText;
+    private final @Nullable Object askedFormat;
     private @Nullable Body body;
     private @Nullable Format format;
     private @Nullable Message message;
@@ -42,9 +48,21 @@ final class Incoming {
         this.endpoint = endpoint;
         this.exchange = exchange;
         this.isText = Bodies.isText(exchange.getMessage().getBody());
+        this.askedFormat = endpoint == null ? null : header(CacheConstants.REPLY_FORMAT, Object.class);
     }
 
     Request read(Intent intent) throws IOException {
+        if (askedFormat != null && formatInHeader() == null) {
+            throw new Rejection(
+                    Fault.Code.INVALID_VALUE,
+                    sheet.name() + ": the header " + CacheConstants.REPLY_FORMAT + " is "
+                            + Words.quote(askedFormat.toString()) + "; "
+                            + Words.didYouMean(
+                                    askedFormat.toString(),
+                                    Arrays.stream(Format.values())
+                                            .map(Words::of)
+                                            .toList()));
+        }
         return isText ? message(body()).read(intent) : objects().read(intent);
     }
 
@@ -75,6 +93,15 @@ final class Incoming {
     /** Whether the reply is Java objects. */
     boolean wantsObjects() {
         return (endpoint != null && endpoint.isTypedReply()) || (!isText && replyFormat() == null);
+    }
+
+    /** Returns the request with the room that this server has for its reply. */
+    Request withReplyRoom(Request request) {
+        if (wantsObjects()) {
+            return request;
+        }
+        int rowMarkup = formatOfReply() == Format.JSON ? 0 : replying().rowMarkup();
+        return new Request(request.steps(), ReplyRoom.forText(sheet, request.steps(), rowMarkup, HeapBudget.spare()));
     }
 
     Object reply(List<Row> rows) throws IOException {
@@ -120,10 +147,16 @@ final class Incoming {
     }
 
     private @Nullable Format replyFormat() {
-        Format header = header(CacheConstants.REPLY_FORMAT, Format.class);
+        Format header = formatInHeader();
         Format asked = header != null || endpoint == null ? header : endpoint.getReplyFormat();
         // Records of any shape fit their own format and JSON, and no other.
         return endpoint != null && endpoint.getPort() == Port.ENRICH && asked != Format.JSON ? null : asked;
+    }
+
+    private @Nullable Format formatInHeader() {
+        return askedFormat == null
+                ? null
+                : exchange.getContext().getTypeConverter().tryConvertTo(Format.class, exchange, askedFormat);
     }
 
     private ObjectMessage objects() {

@@ -2,14 +2,12 @@ package io.cacheport.camel;
 
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Clearing;
-import io.cacheport.store.HeapBudget;
 import io.cacheport.store.RequestId;
 import io.cacheport.store.Size;
 import io.cacheport.store.Store;
 import io.cacheport.store.StoredTable;
 import io.cacheport.table.Action;
 import io.cacheport.table.Page;
-import io.cacheport.table.ReplyRoom;
 import io.cacheport.table.Request;
 import io.cacheport.table.RequestBuilder.Intent;
 import io.cacheport.table.Row;
@@ -44,7 +42,13 @@ public final class TableCache extends Cache {
     private final MissLog missLog;
     private final @Nullable Future<?> sweeper;
 
-    TableCache(Sheet sheet, Outlets outlets, Store store, String serverId, ScheduledExecutorService timer) {
+    TableCache(
+            Sheet sheet,
+            Outlets outlets,
+            Store store,
+            String serverId,
+            ScheduledExecutorService timer,
+            ScheduledExecutorService sweeps) {
         super(sheet, outlets);
         table = store.open(sheet, this::departed);
         Runnable clearOwnCopy = sheet.scope() == Sheet.Scope.NODE ? () -> table.clear(null) : () -> {};
@@ -53,7 +57,7 @@ public final class TableCache extends Cache {
         missLog = new MissLog(sheet);
         boolean expires = sheet.expireAfterWrite() != null || sheet.expireAfterAccess() != null;
         sweeper = expires
-                ? timer.scheduleWithFixedDelay(this::sweep, SWEEP_MILLIS, SWEEP_MILLIS, TimeUnit.MILLISECONDS)
+                ? sweeps.scheduleWithFixedDelay(this::sweep, SWEEP_MILLIS, SWEEP_MILLIS, TimeUnit.MILLISECONDS)
                 : null;
     }
 
@@ -67,15 +71,12 @@ public final class TableCache extends Cache {
             case ENRICH -> Intent.ENRICH;
             default -> Intent.INPUT;
         };
-        List<Row> rows = apply(port, message.read(intent), message);
+        List<Row> rows = apply(port, message.withReplyRoom(message.read(intent)), message);
         applied.accept(rows);
         return port == Port.ENRICH ? message.enriched(rows) : message.reply(rows);
     }
 
-    private List<Row> apply(Port port, Request read, Incoming message) {
-        Request request = message.wantsObjects()
-                ? read
-                : new Request(read.steps(), ReplyRoom.forText(sheet(), read.steps(), HeapBudget.spare()));
+    private List<Row> apply(Port port, Request request, Incoming message) {
         Loader.Source source = port == Port.INPUT || port == Port.ENRICH ? message.loader() : null;
         Loader.Answered answered = source == null
                 ? new Loader.Answered(table.apply(request, message.requestId()).rows(), 0)

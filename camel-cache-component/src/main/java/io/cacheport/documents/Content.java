@@ -14,6 +14,9 @@ import java.io.Reader;
 import java.io.StringReader;
 import java.io.Writer;
 import java.nio.charset.CharacterCodingException;
+import java.util.Iterator;
+import java.util.Objects;
+import java.util.stream.BaseStream;
 import org.jspecify.annotations.Nullable;
 
 /** A document on its way in. It is read from its source as often as needed, and never copied whole. */
@@ -74,11 +77,15 @@ public final class Content {
      *
      * @param mapper turns records and beans into maps
      */
-    public static Content objects(Object value, ObjectMapper mapper, @Nullable String contentType) {
+    public static Content objects(Object given, ObjectMapper mapper, @Nullable String contentType) {
+        // A large document is written twice, and an iterator or a stream gives its items only once.
+        Object value = given instanceof Iterator<?> || given instanceof BaseStream<?, ?>
+                ? Objects.requireNonNull(StoredObjects.plain(given, mapper))
+                : given;
         return new Content(
                 Form.OBJECTS,
                 new MediaType(contentType),
-                sink -> JavaValues.write(value, mapper, sink),
+                sink -> StoredObjects.write(value, mapper, sink),
                 parseOnly -> objects(ParseOnly.find(value, mapper, parseOnly), mapper, contentType));
     }
 
@@ -112,7 +119,7 @@ public final class Content {
                 for (long at = 0; at < end; ) {
                     int read = in.read(buffer, 0, (int) Math.min(buffer.length, (at < start ? start : end) - at));
                     if (read < 0) {
-                        throw new IOException("The body changed while it was saved");
+                        throw changed();
                     }
                     if (at >= start) {
                         out.write(buffer, 0, read);
@@ -124,6 +131,10 @@ public final class Content {
             }
         };
         return new Content(form, type, pour, parseOnly -> part(form, text, parseOnly));
+    }
+
+    static IOException changed() {
+        return new IOException("The body changed while it was saved, or holds something that can be read only once");
     }
 
     Form form() {

@@ -38,7 +38,7 @@ public final class Document {
 
     /** Returns it as it was saved: a string, an array of bytes, or Java objects. */
     public @Nullable Object data() throws IOException {
-        return isObjects() ? JavaValues.read((byte[]) stored) : stored;
+        return isObjects() ? StoredObjects.read((byte[]) stored) : stored;
     }
 
     /** Writes it as one JSON value: JSON as it was saved, other text as a string, and other bytes in Base64. */

@@ -5,6 +5,6 @@ enum Form {
     /** A string, stored as UTF-8. */
     TEXT,
     BYTES,
-    /** Java objects, stored by {@link JavaValues}. */
+    /** Java objects, stored by {@link StoredObjects}. */
     OBJECTS
 }

@@ -1,19 +1,20 @@
 package io.cacheport.documents;
 
+import io.cacheport.sheet.Text;
+import io.cacheport.sheet.ValueException;
 import io.cacheport.sheet.Words;
 import io.cacheport.table.Fault.Code;
 import io.cacheport.table.Rejection;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.Locale;
-import java.util.regex.Matcher;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The content type that a document is saved with, if any. It is given back as a header, so it must be fit for one. */
 record MediaType(@Nullable String header) {
     private static final Pattern FIT_FOR_HEADER = Pattern.compile("[\\t\\x20-\\x7e]{0,1000}");
-    private static final Pattern CHARSET = Pattern.compile("(?i);\\s*charset\\s*=\\s*\"?([^\\s;\"]+)");
 
     static final MediaType JSON = new MediaType("application/json");
 
@@ -38,13 +39,10 @@ record MediaType(@Nullable String header) {
     }
 
     Charset charset() {
-        Matcher named = CHARSET.matcher(header == null ? "" : header);
         try {
-            return named.find() ? Charset.forName(named.group(1)) : StandardCharsets.UTF_8;
-        } catch (IllegalArgumentException e) {
-            throw new Rejection(
-                    Code.MALFORMED,
-                    "there is no charset " + Words.quote(named.group(1)) + "; name one such as UTF-8 or windows-1252");
+            return Objects.requireNonNullElse(Text.charset(header, null), StandardCharsets.UTF_8);
+        } catch (ValueException e) {
+            throw new Rejection(Code.MALFORMED, e.getMessage());
         }
     }
 }

@@ -35,7 +35,7 @@ final class ParseOnly {
     static Object find(Object value, ObjectMapper mapper, String option) {
         Object part = value;
         for (JsonPointer rest = pointer(option); !rest.matches() && part != null; rest = rest.tail()) {
-            Object whole = JavaValues.plain(part, mapper);
+            Object whole = StoredObjects.plain(part, mapper);
             part = null;
             if (whole instanceof Map<?, ?> map) {
                 for (Map.Entry<?, ?> member : map.entrySet()) {

@@ -63,7 +63,9 @@ final class Saving {
         long stamp = Stamps.next();
         Chunks.Upload upload = chunks.upload(key, stamp);
         try {
-            int size = measure.isSmall() ? measure.size() : upload(content, measure.size(), chunkSize, upload);
+            if (!measure.isSmall()) {
+                upload(content, measure.size(), chunkSize, upload);
+            }
             Sight sight = heads.look(key, Head.BYTES);
             Head old = Head.of(sight);
             if (!measure.isSmall()) {
@@ -74,8 +76,8 @@ final class Saving {
                 upload.discard();
                 return Saved.BEFORE;
             }
-            Head head =
-                    new Head(stamp, sight.now(), due(sight.now()), content.form(), readFromApi, size, upload.count());
+            Head head = new Head(
+                    stamp, sight.now(), due(sight.now()), content.form(), readFromApi, measure.size(), upload.count());
             Outcome outcome = commit(
                     new Change(
                             key,
@@ -108,7 +110,7 @@ final class Saving {
                 && new String(inline, UTF_8).strip().equals("null");
     }
 
-    private int upload(Content content, int size, int chunkSize, Chunks.Upload upload) throws IOException {
+    private void upload(Content content, int size, int chunkSize, Chunks.Upload upload) throws IOException {
         boolean byItems = size > CUT_BY_ITEMS_OVER;
         Cutter cutter = new Cutter(
                 byItems ? chunkSize : Integer.MAX_VALUE, byItems && content.form() != Form.OBJECTS, chunk -> {
@@ -117,7 +119,9 @@ final class Saving {
                     }
                 });
         content.writeTo(cutter);
-        return cutter.finish();
+        if (cutter.finish() != size) {
+            throw Content.changed();
+        }
     }
 
     private long due(long now) {

@@ -1,5 +1,6 @@
 package io.cacheport.documents;
 
+import io.cacheport.sheet.Text;
 import io.cacheport.table.Fault.Code;
 import io.cacheport.table.Rejection;
 import java.nio.charset.StandardCharsets;
@@ -9,10 +10,8 @@ final class Unicode {
     private Unicode() {}
 
     static byte[] utf8(String text, String what) {
-        for (int at = 0; at < text.length(); at++) {
-            if (Character.isSurrogate(text.charAt(at)) && Character.isBmpCodePoint(text.codePointAt(at++))) {
-                throw broken(what);
-            }
+        if (!Text.isWhole(text)) {
+            throw broken(what);
         }
         return text.getBytes(StandardCharsets.UTF_8);
     }

@@ -26,6 +26,11 @@ public interface Message {
      */
     String reply(List<Row> rows) throws IOException;
 
+    /** Returns the most characters that a row of the reply has beside its values, or 0 if that is no more than in JSON. */
+    default int rowMarkup() {
+        return 0;
+    }
+
     /**
      * Writes the message again, with the data of the rows set on its records.
      *

@@ -41,12 +41,17 @@ final class Refusals {
     }
 
     static Rejection tooLong(RequestBuilder request) {
+        return tooLong(request, "a value", LONGEST_VALUE);
+    }
+
+    static Rejection tooLong(RequestBuilder request, String what, int longest) {
         return request.reject(
                 Code.TOO_LARGE,
                 String.format(
                         Locale.ROOT,
-                        "the message has a value of more than %,d characters; shorten it, or raise -Xmx",
-                        LONGEST_VALUE));
+                        "the message has %s of more than %,d characters; shorten it, or raise -Xmx",
+                        what,
+                        longest));
     }
 
     /** Reads the bytes once more, as a decoder that fails does not say where. */

@@ -1,5 +1,6 @@
 package io.cacheport.format;
 
+import io.cacheport.table.Limits;
 import io.cacheport.table.RequestBuilder;
 import java.io.FilterReader;
 import java.io.IOException;
@@ -10,14 +11,17 @@ import javax.xml.stream.util.StreamReaderDelegate;
 
 /** Rejects a message in which one event is too long to hold. The parser limits text, but not names or instructions. */
 final class XmlEvents extends StreamReaderDelegate {
+    /** The parser holds a name several times over, and more if it complains of it. Text comes in many short events. */
+    private static final int LONGEST = (int) Math.min(Limits.MESSAGE_BYTES, Limits.HEAP_BYTES / 16);
+
     private long charactersInEvent;
 
     XmlEvents(XMLInputFactory readers, Reader text, RequestBuilder request) throws XMLStreamException {
         setParent(readers.createXMLStreamReader(new FilterReader(text) {
             @Override
             public int read(char[] buffer, int offset, int length) throws IOException {
-                if (charactersInEvent > Refusals.LONGEST_VALUE) {
-                    throw Refusals.tooLong(request);
+                if (charactersInEvent > LONGEST) {
+                    throw Refusals.tooLong(request, "a tag, name or comment", LONGEST);
                 }
                 int read = super.read(buffer, offset, length);
                 charactersInEvent += read;

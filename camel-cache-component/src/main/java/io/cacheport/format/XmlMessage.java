@@ -107,6 +107,11 @@ final class XmlMessage implements Message {
     }
 
     @Override
+    public int rowMarkup() {
+        return XmlReply.rowMarkup(sheet, root);
+    }
+
+    @Override
     public String rejection(List<Fault> faults) throws IOException {
         return write(() -> new XmlReply(sheet, root, new Pieces()).faults(faults));
     }

@@ -10,6 +10,7 @@ import io.cacheport.table.Rejection;
 import io.cacheport.table.Row;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import javax.xml.namespace.QName;
 import javax.xml.stream.XMLStreamException;
 import org.jspecify.annotations.Nullable;
@@ -25,10 +26,25 @@ final class XmlReply {
 
     XmlReply(Sheet sheet, QName root, Pieces text) throws XMLStreamException {
         this.sheet = sheet;
-        // Every tag repeats the prefix, so an absurd one would make a short request's reply enormous.
-        this.root = root.getPrefix().length() <= 64 ? root : new QName(root.getNamespaceURI(), "Cache");
+        this.root = withShortPrefix(root);
         out = new XmlOutput(text);
         out.start(this.root, "Cache");
+    }
+
+    /** Every tag repeats the prefix, so an absurd one would make a short request's reply enormous. */
+    private static QName withShortPrefix(QName root) {
+        return root.getPrefix().length() <= 64 ? root : new QName(root.getNamespaceURI(), "Cache");
+    }
+
+    /** Returns the characters in the tags of an entry that has every field. */
+    static int rowMarkup(Sheet sheet, QName root) {
+        int prefix = withShortPrefix(root).getPrefix().length();
+        int aroundNames = "<></>".length() + (prefix == 0 ? 0 : 2 * (prefix + 1));
+        return Stream.concat(
+                        Stream.of("CacheEntry", "Key", "Data"),
+                        sheet.fields().stream().map(field -> XmlNames.element(field.name())))
+                .mapToInt(name -> 2 * name.length() + aroundNames)
+                .sum();
     }
 
     String rows(List<Row> rows) throws XMLStreamException {

@@ -100,12 +100,9 @@ public final class Field {
         return type.read(text);
     }
 
-    /** Half a surrogate pair has no UTF-8, and would be stored as a question mark. */
     private static String whole(String text) {
-        for (int i = 0; i < text.length(); i++) {
-            if (Character.isSurrogate(text.charAt(i)) && !Character.isSupplementaryCodePoint(text.codePointAt(i++))) {
-                throw ValueException.expected("text with no half of a surrogate pair", text);
-            }
+        if (!Text.isWhole(text)) {
+            throw ValueException.expected("text with no half of a surrogate pair", text);
         }
         return text;
     }

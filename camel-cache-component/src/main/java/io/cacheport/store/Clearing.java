@@ -10,6 +10,7 @@ import com.hazelcast.map.listener.EntryAddedListener;
 import com.hazelcast.map.listener.EntryUpdatedListener;
 import io.cacheport.store.ServerStatus.Cause;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -35,6 +36,7 @@ public final class Clearing implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Clearing.class);
     private static final long CHECK_MILLIS = 500;
     private static final long STATUS_SECONDS = 6;
+    private static final int TOKENS_REMEMBERED = 100;
     private static final String CLIENT = "client";
 
     private final Store store;
@@ -42,7 +44,7 @@ public final class Clearing implements AutoCloseable {
     private final String serverId;
     private final Runnable clearOwnCopy;
 
-    /** By cache: {@code token millis}. */
+    /** By cache: {@code token millis}, and then the tokens of earlier requests, latest first. */
     private final IMap<String, String> requests;
 
     /** By {@code cache/uuid}: {@code millis cause member serverId}. */
@@ -86,10 +88,10 @@ public final class Clearing implements AutoCloseable {
     public synchronized long request(@Nullable RequestId id, LongSupplier clear) {
         String token =
                 (id == null ? UUID.randomUUID() : UUID.nameUUIDFromBytes(id.id().getBytes(UTF_8))).toString();
-        boolean repeat = token.equals(token(lastRequest()));
+        List<String> earlier = tokens(lastRequest());
         long cleared = clear.getAsLong();
-        if (!repeat) {
-            String request = token + " " + now().toEpochMilli();
+        if (!earlier.contains(token)) {
+            String request = token + " " + now().toEpochMilli() + " " + String.join(" ", earlier);
             String replaced = token(store.call(() -> Objects.toString(requests.put(cache, request), "")));
             if (!Objects.equals(replaced, actedOn)) {
                 clearOwnCopy.run(); // for a request that we have just hidden from ourselves
@@ -138,9 +140,7 @@ public final class Clearing implements AutoCloseable {
     /** Returns when the last clear was asked for, by the asking server's clock. */
     public @Nullable Instant lastCleared() {
         String request = lastRequest();
-        return request.isEmpty()
-                ? null
-                : Instant.ofEpochMilli(Long.parseLong(request.substring(request.indexOf(' ') + 1)));
+        return request.isEmpty() ? null : Instant.ofEpochMilli(Long.parseLong(request.split(" ", 3)[1]));
     }
 
     /** Returns the status of each live server, by id. */
@@ -164,6 +164,15 @@ public final class Clearing implements AutoCloseable {
 
     private static @Nullable String token(String request) {
         return request.isEmpty() ? null : request.substring(0, request.indexOf(' '));
+    }
+
+    private static List<String> tokens(String request) {
+        if (request.isEmpty()) {
+            return List.of();
+        }
+        List<String> words = new ArrayList<>(List.of(request.split(" ")));
+        words.remove(1); // the time
+        return words.subList(0, Math.min(words.size(), TOKENS_REMEMBERED));
     }
 
     private static Instant now() {

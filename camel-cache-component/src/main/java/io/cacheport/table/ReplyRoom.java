@@ -18,12 +18,17 @@ public record ReplyRoom(long bytes, int perRow) {
     private static final int ROW_TEXT = 52;
     private static final int STEP_BYTES = 130;
 
-    /** For a reply that becomes a string, out of so much free heap. For a moment the text is there twice. */
-    public static ReplyRoom forText(Sheet sheet, List<Step> steps, long freeHeap) {
-        int perRow = ROW_TEXT + Limits.HEAP_BYTES_PER_ENTRY / 2;
+    /**
+     * For a reply that becomes a string, out of so much free heap. For a moment the text is there twice.
+     *
+     * @param rowMarkup the characters of a row beside its values, where that is more than in JSON
+     */
+    public static ReplyRoom forText(Sheet sheet, List<Step> steps, int rowMarkup, long freeHeap) {
+        int inJson = ROW_TEXT;
         for (Field field : sheet.fields()) {
-            perRow += field.jsonMember().length + 2;
+            inJson += field.jsonMember().length + 2;
         }
+        int perRow = Math.max(inJson, rowMarkup) + Limits.HEAP_BYTES_PER_ENTRY / 2;
         long left = freeHeap;
         for (Step step : steps) {
             left -= 2L * step.entry().size() + STEP_BYTES; // the message's text, and its place in the table

@@ -7,6 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.hazelcast.core.Hazelcast;
 import io.cacheport.store.Members;
 import io.cacheport.store.StoreException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.camel.Route;
@@ -15,6 +18,7 @@ import org.apache.camel.support.PluginHelper;
 import org.apache.camel.support.ResourceHelper;
 import org.apache.camel.support.RoutePolicySupport;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class LifecycleTest {
     private static final String ADD = "{'sku':'A','region':'EU','price':9.50}";
@@ -31,6 +35,23 @@ class LifecycleTest {
 
             routes.component.start();
             assertThat(routes.ask("cache:prices", "{'$all':true}")).isEqualTo("[]");
+        }
+    }
+
+    @Test
+    void aSheetThatWasEditedWhileTheComponentWasStoppedTakesOver(@TempDir Path folder) throws IOException {
+        Path file = Files.writeString(folder.resolve("prices.json"), PRICES.toJson());
+        try (Routes routes = new Routes()) {
+            routes.component.setSheets("file:" + file);
+            routes.component.stop();
+            routes.component.start();
+
+            routes.component.stop();
+            Files.writeString(file, PRICES.toJson().replace("stock", "left"));
+            routes.component.start();
+
+            assertThat(routes.ask("cache:prices", "{'sku':'A','region':'EU','left':1}"))
+                    .contains("added");
         }
     }
 

@@ -12,7 +12,9 @@ import io.cacheport.store.ServerStatus;
 import io.cacheport.store.ServerStatus.Cause;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
 import java.util.stream.IntStream;
 import org.apache.camel.builder.LambdaRouteBuilder;
 import org.junit.jupiter.api.AutoClose;
@@ -70,6 +72,48 @@ class ServersTest {
             members.get(0).getMap("cacheport.clears").set("unheard", "token 0");
 
             await().until(() -> b.size("unheard") == 0);
+        }
+    }
+
+    @Test
+    void aRepeatOfAnEarlierClearClearsNoServerAgain() {
+        Sheet sheet = pairs("repeated").scope(Sheet.Scope.NODE).build();
+        try (Routes a = new Routes(members.get(0), none -> {}, sheet);
+                Routes b = new Routes(client, none -> {}, sheet)) {
+            for (String id : List.of("first", "second")) {
+                b.ask("cache:repeated", "{'k':1,'v':1}");
+                a.ask("cache:repeated:clear", "", Map.of(CacheConstants.REQUEST_ID, id));
+                await().until(() -> b.size("repeated") == 0);
+            }
+            b.ask("cache:repeated", "{'k':1,'v':1}");
+
+            a.ask("cache:repeated:clear", "", Map.of(CacheConstants.REQUEST_ID, "first"));
+
+            await().during(Duration.ofSeconds(1)).until(() -> b.size("repeated") == 1);
+        }
+    }
+
+    @Test
+    void slowEvictedRoutesDoNotHoldUpAClear() {
+        Sheet sheet = pairs("followed").scope(Sheet.Scope.NODE).build();
+        Semaphore gate = new Semaphore(0);
+        try (Routes a = new Routes(members.get(0), none -> {}, sheet);
+                Routes b = new Routes(client, none -> {}, sheet)) {
+            for (String name : List.of("slow1", "slow2")) {
+                b.component.addSheet(
+                        pairs(name).expireAfterWrite(Duration.ofMillis(1)).build());
+                b.add(on -> on.from("cache:" + name + ":evicted").process(exchange -> gate.acquire()));
+                b.ask("cache:" + name, "{'k':1,'v':1}");
+            }
+            try {
+                await().until(() -> gate.getQueueLength() == 2);
+                b.ask("cache:followed", "{'k':1,'v':1}");
+                a.ask("cache:followed:clear", "");
+
+                await().until(() -> b.size("followed") == 0);
+            } finally {
+                gate.release(2);
+            }
         }
     }
 

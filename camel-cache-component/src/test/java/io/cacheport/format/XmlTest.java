@@ -6,13 +6,17 @@ import static io.cacheport.format.Format.XML;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cacheport.table.Action;
+import io.cacheport.table.Entry;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Fault.Code;
 import io.cacheport.table.RequestBuilder.Intent;
+import io.cacheport.table.Row;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -90,6 +94,17 @@ class XmlTest {
         assertThat(prices.entries()).isEqualTo("{'sku':'A','region':'EU','price':9.50}");
         prices.send(XML, Intent.DELETE, part.replace("<CacheEntry>", "<CacheEntry match='true'>"));
         assertThat(prices.ask("{'$all':true}")).isEqualTo("[]");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"<Cache/>", "<prices:Cache xmlns:prices='urn:p'/>"})
+    void theMarkupOfARowIsKnownBeforeItIsWritten(String request) throws IOException {
+        Message message = XML.open(Desk.PRICES, new Body.Text(request));
+        message.read(Intent.INPUT);
+        Row row = new Row(0, Action.FOUND, Entry.of("A", "B", "1", "2"));
+        int longer = message.reply(List.of(row, row)).length()
+                - message.reply(List.of(row)).length();
+        assertThat(message.rowMarkup()).isEqualTo(longer - "AB12".length());
     }
 
     @Test

@@ -25,6 +25,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Date;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -32,14 +33,19 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.stream.BaseStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Stores maps, lists, sets and plain values so that they come back equal, which JSON would not do: it can't tell a
  * {@code Long} from an {@code Integer}. Stored bytes never name a class, so reading them makes only the types here.
  */
-final class JavaValues {
+final class StoredObjects {
     private static final int DEEPEST = 100;
+
+    /** A tag and a length. Only null takes less. */
+    private static final int LEAST_ITEM_BYTES = 5;
+
     private static final int NULL = -1;
     private static final int MAP = -2;
     private static final int LIST = -3;
@@ -93,19 +99,19 @@ final class JavaValues {
     private final Sink sink;
     private final DataOutputStream out;
 
-    private JavaValues(ObjectMapper mapper, Sink sink) {
+    private StoredObjects(ObjectMapper mapper, Sink sink) {
         this.mapper = mapper;
         this.sink = sink;
         this.out = new DataOutputStream(new BufferedOutputStream(sink));
     }
 
     static void write(Object value, ObjectMapper mapper, Sink sink) throws IOException {
-        JavaValues writer = new JavaValues(mapper, sink);
+        StoredObjects writer = new StoredObjects(mapper, sink);
         writer.write(value, 0);
         writer.out.flush();
     }
 
-    /** Returns a value of one of the stored types: a record or bean as a map, an array as a list, an enum as its name. */
+    /** Returns a value of one of the stored types: a record or bean as a map, an array, iterator or stream as a list, an enum as its name. */
     static @Nullable Object plain(@Nullable Object value, ObjectMapper mapper) {
         if (value == null
                 || TAGS.containsKey(value.getClass())
@@ -113,6 +119,17 @@ final class JavaValues {
                 || value instanceof Collection
                 || value instanceof byte[]) {
             return value;
+        }
+        if (value instanceof BaseStream<?, ?> stream) {
+            return plain(stream.iterator(), mapper);
+        }
+        if (value instanceof Iterator<?> iterator) {
+            List<@Nullable Object> items = new ArrayList<>();
+            while (iterator.hasNext()) {
+                items.add(iterator.next());
+                Documents.checkSize((long) items.size() * LEAST_ITEM_BYTES);
+            }
+            return items;
         }
         try {
             return value instanceof Object[] array ? Arrays.asList(array) : mapper.convertValue(value, Object.class);
