@@ -39,7 +39,7 @@ record DocumentOptions(CacheEndpoint endpoint, Exchange exchange) {
         if (key == null) {
             throw new Rejection(
                     Code.MISSING_KEY,
-                    "there is no key; set the option key, the header CamelCacheKey or the JMS property cacheKey"
+                    "there is no key; set the option key, the header CamelCacheKey, the JMS property cacheKey or ?key= in the URL"
                             + (saves ? "" : ", or send the reply of save as the body"));
         }
         return key;

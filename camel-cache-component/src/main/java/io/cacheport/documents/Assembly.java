@@ -19,6 +19,11 @@ sealed interface Assembly {
         return head.form() == Form.TEXT ? new Text() : new Bytes(head.size());
     }
 
+    /** Text is there twice for a moment: in pieces, and joined. */
+    static long heapFor(Head head) {
+        return head.form() == Form.TEXT ? 2L * head.size() : head.size();
+    }
+
     final class Bytes implements Assembly {
         private final byte[] bytes;
         private int filled;

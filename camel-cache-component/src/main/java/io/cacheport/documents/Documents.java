@@ -117,11 +117,14 @@ public final class Documents {
                         + " was lost with the servers that held it; save it again, or delete it");
             }
             byte[] value = requireNonNull(sight.value());
-            Assembly content = Assembly.of(head);
-            content.add(Head.content(value));
-            if (chunks.fetch(head, content)) {
-                return new Document(
-                        requireNonNull(head.form()), new MediaType(Head.contentType(value)), content.whole());
+            ReadingRoom room = ReadingRoom.of(Assembly.heapFor(head));
+            try (room) {
+                Assembly content = Assembly.of(head);
+                content.add(Head.content(value));
+                if (chunks.fetch(head, content)) {
+                    return new Document(
+                            requireNonNull(head.form()), new MediaType(Head.contentType(value)), content.whole());
+                }
             }
             incomplete = head.stamp();
         }
