@@ -65,7 +65,15 @@ final class CacheConsumer extends DefaultConsumer implements ShutdownAware, Susp
     void take(Exchange exchange) throws Exception {
         exchange.getExchangeExtension().setFromEndpoint(endpoint);
         exchange.getExchangeExtension().setFromRouteId(getRouteId());
+        if (endpoint.isTypedReply() && endpoint.getPort() == Port.OUTPUT && isMadeOfRows(exchange)) {
+            exchange.getMessage().setBody(exchange.getProperty(CacheConstants.ROWS));
+        }
         getProcessor().process(exchange);
+    }
+
+    private boolean isMadeOfRows(Exchange reply) {
+        return endpoint.cache() instanceof TableCache
+                && !Port.CLEAR.toString().equals(reply.getMessage().getHeader(CacheConstants.PORT));
     }
 
     /** The entries are gone whatever becomes of their announcement, so a failure is logged and goes no further. */

@@ -97,6 +97,20 @@ class PortsTest extends CamelTestSupport {
     }
 
     @Test
+    void anOutputRouteCanAskForTypedRows() throws Exception {
+        RouteBuilder.addRoutes(
+                context,
+                routes -> routes.from("cache:prices:output?typedReply=true").to("mock:typed"));
+        template.sendBody("direct:prices", ADD);
+        template.sendBody("cache:prices:clear", "");
+        assertThat(((CacheReply) received("typed").get(0).getMessage().getBody())
+                        .get(0)
+                        .action())
+                .isEqualTo(Action.ADDED);
+        assertThat(received("typed").get(1).getMessage().getBody()).isEqualTo("{\"cleared\":1}");
+    }
+
+    @Test
     void javaObjectsGetATypedReplyAndKeysCompareByValue() {
         template.sendBody("direct:customers", new Customer(42, "Ada", LocalDate.of(2027, 1, 31)));
 
