@@ -8,11 +8,14 @@ import io.cacheport.table.RequestBuilder.Intent;
 import io.cacheport.table.Step;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.apache.camel.Exchange;
 import org.apache.camel.ExchangePattern;
 import org.apache.camel.RuntimeCamelException;
+import org.apache.camel.spi.UnitOfWork;
+import org.apache.camel.support.DefaultExchange;
+import org.apache.camel.support.PluginHelper;
+import org.apache.camel.support.UnitOfWorkHelper;
 import org.jspecify.annotations.Nullable;
 
 /** Asks a Camel endpoint for an entry. The request's body is a map of the key fields; the answer is read as any message is. */
@@ -20,11 +23,24 @@ record LoaderEndpoint(CacheComponent component, Sheet sheet, String uri) impleme
 
     @Override
     public Optional<Entry> load(Entry wanted) {
-        Map<String, Object> fields = wanted.toMap(sheet);
-        Exchange exchange = component.running().template().send(uri, ExchangePattern.InOut, request -> {
-            request.getMessage().setHeader(CacheConstants.NAME, sheet.name());
-            request.getMessage().setBody(fields);
-        });
+        Exchange exchange = new DefaultExchange(component.getCamelContext(), ExchangePattern.InOut);
+        exchange.getMessage().setHeader(CacheConstants.NAME, sheet.name());
+        exchange.getMessage().setBody(wanted.toMap(sheet));
+        // The end of an exchange moves its file and closes its stream, so it ends only once the answer has been read.
+        UnitOfWork work =
+                PluginHelper.getUnitOfWorkFactory(exchange.getContext()).createUnitOfWork(exchange);
+        exchange.getExchangeExtension().setUnitOfWork(work);
+        try {
+            return answer(wanted, component.running().template().send(uri, exchange));
+        } catch (RuntimeException e) {
+            exchange.setException(e);
+            throw e;
+        } finally {
+            UnitOfWorkHelper.doneUow(work, exchange);
+        }
+    }
+
+    private Optional<Entry> answer(Entry wanted, Exchange exchange) {
         if (exchange.getException() != null) {
             throw failure(wanted, exchange.getException().toString(), exchange.getException());
         }

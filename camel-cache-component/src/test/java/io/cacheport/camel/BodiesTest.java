@@ -14,6 +14,8 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -22,6 +24,7 @@ import org.apache.camel.Exchange;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The many things that Camel's components give a route as its body. */
 class BodiesTest {
@@ -109,6 +112,20 @@ class BodiesTest {
         assertThat(routes.ask("cache:prices", "{'sku':'F'}")).contains("missed");
         assertThat(sent.getException(CacheRejectedException.class).code()).isEqualTo(Code.INVALID_VALUE);
         assertThat(sent.getException()).hasMessageContaining("did you mean \"csv\"?");
+    }
+
+    @Test
+    void aLoadersAnswerIsReadBeforeItsExchangeEndsAndTakesItAway(@TempDir Path folder) throws IOException {
+        Files.writeString(folder.resolve("note.json"), json("{'text':'filed'}"));
+        routes.component.addSheet(Sheet.named("filed")
+                .key("id", FieldType.INT)
+                .data("text", FieldType.STRING)
+                .loader("direct:file")
+                .build());
+        routes.add(on -> on.from("direct:file").pollEnrich("file:" + folder + "?delete=true&initialDelay=0", 60_000));
+
+        assertThat(routes.ask("cache:filed", "{'id':1}")).contains("found", "filed");
+        assertThat(folder).isEmptyDirectory();
     }
 
     private static Object reply(String uri, Object body, Map<String, Object> headers) {
