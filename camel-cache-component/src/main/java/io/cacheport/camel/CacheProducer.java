@@ -9,6 +9,7 @@ import org.apache.camel.Exchange;
 import org.apache.camel.ExchangePropertyKey;
 import org.apache.camel.Message;
 import org.apache.camel.support.DefaultProducer;
+import org.apache.camel.support.ExchangeHelper;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,12 @@ import org.jspecify.annotations.Nullable;
 final class CacheProducer extends DefaultProducer {
     private static final List<String> USED_UP =
             List.of(CacheConstants.REPLY_FORMAT, CacheConstants.ERROR_CODE, CacheConstants.ERROR);
+
+    /** Where a reply waits when an output route has failed, so that Camel's redelivery does not apply the message again. */
+    private static final String UNDELIVERED = "CamelCacheUndelivered";
+
+    private record Applied(
+            CacheProducer by, Dialogue dialogue, @Nullable Object reply) {}
 
     private final CacheEndpoint endpoint;
 
@@ -35,6 +42,13 @@ final class CacheProducer extends DefaultProducer {
     @Override
     public void process(Exchange exchange) throws Exception {
         Cache cache = endpoint.cache();
+        if (exchange.hasProperties()
+                && exchange.removeProperty(UNDELIVERED) instanceof Applied earlier
+                && earlier.by.equals(this)
+                && ExchangeHelper.isRedelivered(exchange)) {
+            deliver(cache, exchange, earlier);
+            return;
+        }
         Dialogue dialogue = cache instanceof TableCache table
                 ? new TableDialogue(table, endpoint, exchange)
                 : new DocumentDialogue((DocumentCache) cache, endpoint, exchange);
@@ -49,14 +63,24 @@ final class CacheProducer extends DefaultProducer {
             reject(cache, dialogue, exchange, rejection.faults());
             return;
         }
-        if (endpoint.getPort() != Port.EXPORT) {
-            cache.outlets().pass(Port.OUTPUT, exchange, copy -> {
-                answer(dialogue, copy.getMessage(), reply);
-                label(copy.getMessage());
-                copy.setProperty(CacheConstants.ROWS, new CacheReply(cache.sheet(), dialogue.rows(), List.of()));
-            });
+        deliver(cache, exchange, new Applied(this, dialogue, reply));
+    }
+
+    private void deliver(Cache cache, Exchange exchange, Applied applied) throws Exception {
+        Dialogue dialogue = applied.dialogue;
+        try {
+            if (endpoint.getPort() != Port.EXPORT) {
+                cache.outlets().pass(Port.OUTPUT, exchange, copy -> {
+                    answer(dialogue, copy.getMessage(), applied.reply);
+                    label(copy.getMessage());
+                    copy.setProperty(CacheConstants.ROWS, new CacheReply(cache.sheet(), dialogue.rows(), List.of()));
+                });
+            }
+        } catch (Exception e) {
+            exchange.setProperty(UNDELIVERED, applied);
+            throw e;
         }
-        answer(dialogue, exchange.getMessage(), reply);
+        answer(dialogue, exchange.getMessage(), applied.reply);
     }
 
     private static @Nullable Object timed(Cache cache, Dialogue dialogue) throws IOException {

@@ -83,7 +83,11 @@ final class Outlets implements StartupListener {
     }
 
     @Override
-    public void onCamelContextStarted(CamelContext unused, boolean alreadyStarted) {}
+    public void onCamelContextStarted(CamelContext context, boolean alreadyStarted) {
+        if (alreadyStarted) {
+            onCamelContextFullyStarted(context, true);
+        }
+    }
 
     @Override
     public void onCamelContextFullyStarted(CamelContext unused, boolean alreadyStarted) {

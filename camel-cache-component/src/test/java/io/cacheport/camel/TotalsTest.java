@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -31,6 +32,7 @@ class TotalsTest {
             .key("account", FieldType.STRING)
             .data("total", FieldType.DECIMAL)
             .build();
+    private static final AtomicInteger outputFailures = new AtomicInteger();
     private static final AtomicBoolean interfere = new AtomicBoolean();
 
     @AutoClose
@@ -50,6 +52,25 @@ class TotalsTest {
         on.from("direct:sums").split(on.body()).parallelProcessing().setBody(cache("sums", account, sum));
         on.from("direct:nested-totals").split(on.body()).to("direct:totals");
         on.from("direct:nested-sums").split(on.body()).to("direct:sums");
+        on.from("direct:nested-shared")
+                .split(on.body())
+                .shareUnitOfWork()
+                .split(on.body())
+                .shareUnitOfWork()
+                .to("cache:totals");
+        on.from("direct:nested-mixed")
+                .split(on.body())
+                .split(on.body())
+                .shareUnitOfWork()
+                .to("cache:totals");
+        on.from("direct:redelivered")
+                .errorHandler(on.defaultErrorHandler().maximumRedeliveries(2).redeliveryDelay(0))
+                .to("cache:totals");
+        on.from("cache:totals:output").errorHandler(on.noErrorHandler()).process(exchange -> {
+            if (outputFailures.getAndUpdate(left -> Math.max(left - 1, 0)) > 0) {
+                throw new IllegalStateException("not yet");
+            }
+        });
         on.from("direct:raced").setBody(cache("sums", account, plainWrite, sum));
         on.from("direct:count").setBody(cache("sums", "visits", on.simple("${sum(${variable._cacheValue}, 1)}")));
         on.from("direct:read").setBody(cache("sums", on.body()));
@@ -93,17 +114,26 @@ class TotalsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"totals", "sums"})
-    void equalPartsOfNestedSplitsEachCountOnceHoweverOftenTheMessageComes(String cache) {
+    @CsvSource({"totals, totals", "sums, sums", "shared, totals", "mixed, totals"})
+    void equalPartsOfNestedSplitsEachCountOnceHoweverOftenTheMessageComes(String route, String cache) {
         Amount one = new Amount("a", BigDecimal.ONE);
         for (int delivery = 0; delivery < 3; delivery++) {
             routes.template.sendBodyAndHeader(
-                    "direct:nested-" + cache,
+                    "direct:nested-" + route,
                     List.of(List.of(one, one), List.of(one, one, one)),
                     "CamelCacheRequestId",
-                    "order-1");
+                    route);
         }
         assertThat(totals(cache)).isEqualTo(Map.of("a", BigDecimal.valueOf(5)));
+    }
+
+    @Test
+    void redeliveryAfterAnOutputRouteFailedDoesNotAddAgain() {
+        outputFailures.set(2);
+        assertThat(routes.ask("direct:redelivered", "{'account':'a','amount':1}"))
+                .contains("added");
+        assertThat(outputFailures).hasValue(0);
+        assertThat(totals("totals")).isEqualTo(Map.of("a", BigDecimal.ONE));
     }
 
     @Test
