@@ -252,19 +252,26 @@ class AccessTest {
     }
 
     @Test
-    void theErrorQueueIsShownOverHttpAndKeepsItsMessages() {
+    void theErrorQueueIsShownOverHttpAndKeepsItsMessages() throws Exception {
         try (JMSContext jms = as("write", "amqp")) {
             Destination input = jms.createQueue("cache.prices.input");
             jms.createProducer().setJMSCorrelationID("first").send(input, "{\"prise\":\"é\"}");
             jms.createProducer().send(input, "x".repeat(300_000));
             jms.createProducer().send(input, "é".repeat(5000).getBytes(UTF_8));
+            jms.createProducer().send(input, "y".repeat(100_000));
+        }
+        try (JMSContext jms = as("write", "core")) {
+            Message streamed = jms.createBytesMessage();
+            streamed.setObjectProperty("JMS_AMQ_InputStream", new ByteArrayInputStream("{é".getBytes(UTF_8)));
+            jms.createProducer().send(jms.createQueue("cache.prices.input"), streamed);
         }
         await().atMost(Duration.ofMillis(PATIENCE_MILLIS))
-                .until(() -> errors("").path("size").asInt() == 3);
+                .until(() -> errors("").path("size").asInt() == 5);
 
         assertThat(errors("?$limit=1").path("messages")).hasSize(1);
         JsonNode messages = errors("").path("messages");
-        assertThat(messages.findValuesAsText("body")).containsExactly("{\"prise\":\"é\"}", "null", "é".repeat(4000));
+        assertThat(messages.findValuesAsText("body"))
+                .containsExactly("{\"prise\":\"é\"}", "null", "é".repeat(4000), "y".repeat(4000), "{é");
         assertThat(messages.get(0).toString()).contains("\"port\":\"input\"", "unknown-field", "did you mean", "first");
         assertThat(messages.at("/1/bytes").asInt()).isGreaterThanOrEqualTo(300_000);
     }
@@ -277,14 +284,14 @@ class AccessTest {
     @CsvSource(delimiter = '|', textBlock = """
             read  | lookup | --cacert | 0 | missed
             read  | input  | --cacert | 2 | takes the role write
-            wrong | lookup | --cacert | 2 | does not let you in
+            other | lookup | --cacert | 2 | does not let you in
             read  | lookup | --tls    | 2 | --cacert
             read  | lookup | plain    | 2 | --cacert""")
     void sendLogsInOverTls(String user, String port, String option, int status, String said) throws Exception {
         Path message = Files.writeString(folder.resolve("ask.json"), ASK);
 
         String output = run(
-                Map.of("CACHEPORT_PASSWORD", Logins.password(user)),
+                Map.of("CACHEPORT_PASSWORD", Logins.password("read")),
                 status,
                 "send",
                 "prices",
@@ -293,7 +300,7 @@ class AccessTest {
                 "--user=" + user,
                 option.equals("--cacert") ? "--cacert=" + certificate : "--tls=" + option.equals("--tls"));
 
-        assertThat(output).contains(said).doesNotContain(Logins.password(user));
+        assertThat(output).contains(said).doesNotContain(Logins.password("read"));
     }
 
     @Test

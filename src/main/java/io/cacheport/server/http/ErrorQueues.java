@@ -10,9 +10,11 @@ import io.cacheport.server.jms.Queues;
 import jakarta.jms.Connection;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSException;
+import java.io.ByteArrayOutputStream;
 import java.time.Instant;
 import java.util.Objects;
 import org.apache.activemq.artemis.api.core.ActiveMQBuffer;
+import org.apache.activemq.artemis.api.core.ActiveMQBuffers;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.Message;
 import org.apache.activemq.artemis.api.core.SimpleString;
@@ -28,6 +30,7 @@ final class ErrorQueues {
     private static final int DEFAULT_LIMIT = 100;
     private static final int MOST = 1000;
     private static final int BODY_CHARACTERS = 4000;
+    private static final int LARGEST_BODY_READ = 256 << 10;
 
     private final ConnectionFactory broker;
 
@@ -58,21 +61,30 @@ final class ErrorQueues {
         return Answer.json(200, json);
     }
 
-    private static void describe(ClientMessage message, ObjectNode json) {
-        String body = message.isLargeMessage() ? null : text(message);
+    private static void describe(ClientMessage message, ObjectNode json) throws ActiveMQException {
+        int bytes = message.getBodySize();
+        String body = bytes > LARGEST_BODY_READ ? null : text(message);
         boolean cut = body != null && body.length() > BODY_CHARACTERS;
         json.put("time", Instant.ofEpochMilli(message.getTimestamp()).toString())
                 .put("correlationId", MessageUtil.getJMSCorrelationID(message))
                 .put("port", message.getStringProperty("cachePort"))
                 .put("code", message.getStringProperty("cacheErrorCode"))
                 .put("reason", message.getStringProperty("cacheError"))
-                .put("bytes", message.getBodySize())
+                .put("bytes", bytes)
                 .put("body", body != null && cut ? body.substring(0, BODY_CHARACTERS) : body)
                 .put("cut", cut);
     }
 
-    private static @Nullable String text(ClientMessage message) {
-        ActiveMQBuffer body = message.getReadOnlyBodyBuffer();
+    private static @Nullable String text(ClientMessage message) throws ActiveMQException {
+        ActiveMQBuffer body;
+        if (message.isLargeMessage()) { // as any is that was sent as a stream, however short
+            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+            message.saveToOutputStream(bytes);
+            body = ActiveMQBuffers.wrappedBuffer(bytes.toByteArray());
+            body.writerIndex(bytes.size());
+        } else {
+            body = message.getReadOnlyBodyBuffer();
+        }
         if (message.getType() == Message.TEXT_TYPE) {
             return Objects.toString(body.readNullableSimpleString(), "");
         }

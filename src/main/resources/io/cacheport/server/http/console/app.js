@@ -36,6 +36,7 @@ function route() {
   fill(part('title'), name);
   links.forEach((link, cache) => point(link.element, `#${cache}/${view.id}`, cache === name));
   VIEWS.forEach((each, i) => point(tabs[i], `#${name}/${each.id}`, each === view));
+  links.get(name).element.scrollIntoView({block: 'nearest', inline: 'nearest'});
   fill(part('view'));
   showView(async () => {
     const sheet = await json(`caches/${name}/sheet`);

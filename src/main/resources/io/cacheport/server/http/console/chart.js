@@ -6,7 +6,7 @@ import {SECONDS_KEPT} from './live.js';
 
 const HEIGHT = 180;
 const FONT = '11px system-ui, sans-serif';
-const compact = new Intl.NumberFormat('en-US', {notation: 'compact', maximumFractionDigits: 1});
+const compact = new Intl.NumberFormat('en-US', {notation: 'compact', maximumSignificantDigits: 3});
 
 /** Asked at every drawing, so the chart follows a change between light and dark. */
 const colour = (name, alpha = '') => () => getComputedStyle(document.body).getPropertyValue(`--${name}`) + alpha;

@@ -27,7 +27,7 @@ function pages(sheet) {
       trail = pagesSoFar;
       following = link && {query: link.match(/\?([^>]*)>/)[1], before: before + rows.length};
       enable(trail.length > 1, Boolean(following));
-      fill(place, rows.length > 0 && `${count(before + 1)} to ${count(before + rows.length)}, in key order`);
+      fill(place, rows.length > 0 && `${count(before + 1)} to ${count(before + rows.length)}`);
       if (!ok) return JSON.parse(text).map(fault => notice(fault.reason, 'bad'));
       return rows.length > 0 ? entryTable(sheet, rows) : h('p', {class: 'empty'}, 'No entries.');
     });
@@ -49,10 +49,11 @@ function pages(sheet) {
   enable(false, false);
   find();
   return card('Entries', h('a', {class: 'button', href: url(`caches/${sheet.name}/export`), download: true}, 'Export all'),
-    form({class: 'controls', role: 'search'}, find,
-      keys.map(([name, box]) => labelled(name, box)), h('button', {class: 'solid'}, 'Find')),
-    results,
-    h('footer', {}, place, h('div', {class: 'actions'}, previous, next)));
+    h('div', {class: 'toolbar'},
+      form({class: 'controls', role: 'search'}, find,
+        keys.map(([name, box]) => labelled(name, box)), h('button', {class: 'solid'}, 'Find')),
+      h('div', {class: 'actions pager'}, place, previous, next)),
+    results);
 }
 
 function documents(sheet) {

@@ -29,7 +29,7 @@ function waiting({queue, size, messages}) {
         message.port && [' · to ', h('code', {}, message.port)],
         message.correlationId && [' · ', h('code', {}, message.correlationId)]),
       message.body == null
-        ? h('p', {class: 'muted'}, `The body (${bytes(message.bytes)}) is large or no text, and is not shown.`)
+        ? h('p', {class: 'muted'}, `The body (${bytes(message.bytes)}) is too large to show, or is no text.`)
         : h('details', {}, h('summary', {}, 'Body'), plainText(message.body + (message.cut ? '…' : '')))))),
   ];
 }

@@ -17,14 +17,14 @@ export function overview({sheet, user, signal}) {
     {title: 'Hit rate', unit: '%', top: 100, lines: [
       {label: 'lookups found', tone: 'accent', at: (...at) => percent(rate('hits')(...at), rate('misses')(...at))},
     ]},
-    {title: 'Traffic a second', lines: [
+    {title: 'Traffic per second', lines: [
       {label: 'lookups', tone: 'accent', at: rate('hits', 'misses')},
       {label: 'writes', tone: 'second', at: rate('adds', 'updates', 'deletes')},
       {label: 'rejected', tone: 'bad', at: rate('rejections')},
     ]},
   ].map(options => ({title: options.title, ...chart({...options, signal})}));
   const figures = h('dl', {class: 'figures'});
-  const servers = table('Servers', ['Server', 'Clean since', 'Cause'], []);
+  const servers = table('Servers', ['Server', 'Cleared at', 'Cause'], []);
   const outcome = h('div', {role: 'status'});
 
   function draw() {

@@ -51,7 +51,7 @@ export function faultTable(sheet, faults, sent = []) {
     h('tr', {class: 'why'}, h('td'), h('td', {colspan: Math.max(columns.length, 1)}, its.map(why))),
   ]);
   return [
-    faults.filter(fault => fault.index == null).map(fault => notice(`${fault.code}: ${fault.reason}`, 'bad')),
+    faults.filter(fault => fault.index == null).map(why),
     rows.length > 0 && table('Faults', ['Index', ...columns.map(heading)], rows),
   ];
 }

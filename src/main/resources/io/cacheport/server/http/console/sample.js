@@ -13,5 +13,5 @@ export function sample(sheet) {
   if (sheet.kind === 'documents') return '{"any": "document"}';
   const plain = sheet.fields.filter(field => !field.compute);
   const fields = plain.some(field => !field.key) ? plain : sheet.fields;
-  return `[\n  {${fields.map(field => `${JSON.stringify(field.name)}: ${VALUES[field.type]}`).join(', ')}}\n]`;
+  return `{\n${fields.map(field => `  ${JSON.stringify(field.name)}: ${VALUES[field.type]}`).join(',\n')}\n}`;
 }

@@ -7,7 +7,7 @@ import {sample} from './sample.js';
 
 const PORTS = {
   table: [
-    {name: 'input', does: 'Add, update or look up', role: 'write'},
+    {name: 'input', does: 'Write or look up', role: 'write'},
     {name: 'lookup', does: 'Look up only', role: 'read'},
     {name: 'enrich', does: 'Fill in cached data', role: 'write'},
     {name: 'delete', does: 'Delete by key', role: 'write'},
@@ -18,7 +18,7 @@ const PORTS = {
     {name: 'delete', does: 'Delete by key', role: 'write'},
   ],
 };
-const FORMATS = {JSON: 'application/json', CSV: 'text/csv', XML: 'application/xml'};
+const FORMATS = {JSON: 'application/json', CSV: 'text/csv', TSV: 'text/tab-separated-values', XML: 'application/xml'};
 const MOST_ROWS = 500;
 const LARGEST_TO_EDIT = 1 << 20;
 
@@ -34,7 +34,8 @@ export function send({sheet, user}) {
 
   const format = select(Object.keys(FORMATS), draft.format, {onchange: () => draft.format = format.value});
   const message = h('textarea', {
-    rows: 9,
+    rows: 10,
+    wrap: 'off',
     spellcheck: 'false',
     oninput: () => draft.text = message.value,
     onkeydown: event => event.key === 'Enter' && (event.ctrlKey || event.metaKey) && message.form.requestSubmit(),
@@ -46,7 +47,8 @@ export function send({sheet, user}) {
     picker.value = '';
   }});
   const reply = h('div', {id: 'reply', 'aria-live': 'polite'}, h('p', {class: 'empty'}, 'Nothing sent yet.'));
-  const show = latestInto(reply);
+  const showReply = latestInto(reply);
+  const show = work => showReply(work).then(() => reply.firstChild.scrollIntoView({block: 'nearest'}));
 
   async function post(port, body, type, text) {
     const query = new URLSearchParams(key.value === '' ? {} : {key: key.value});
@@ -54,7 +56,8 @@ export function send({sheet, user}) {
     const answer = await request(`caches/${sheet.name}/${port}?${query}`,
       {method: 'POST', body, headers: {'Content-Type': type, Accept: FORMATS.JSON}});
     if (!answer.ok) {
-      return [notice('Rejected.', 'bad'), faultTable(sheet, JSON.parse(answer.text), entriesIn(text))];
+      const faults = JSON.parse(answer.text);
+      return [notice(`Rejected, with ${plural(faults.length, 'fault')}.`, 'bad'), faultTable(sheet, faults, entriesIn(text))];
     }
     return isTable && port !== 'enrich' ? rowsOf(sheet, exactly(answer.text)) : plainText(answer.text);
   }
@@ -75,7 +78,7 @@ export function send({sheet, user}) {
   }
 
   const sendTyped = () => show(() => post(draft.port, message.value, FORMATS[format.value], message.value));
-  return [
+  return h('div', {class: 'columns narrow-wide'},
     card('Message', null, form({class: 'stack'}, sendTyped,
       h('fieldset', {class: 'ports'}, h('legend', {}, 'Port'),
         ports.map(port => portChoice(port, may(user, port.role), draft, sendFile))),
@@ -87,8 +90,7 @@ export function send({sheet, user}) {
         h('button', {class: 'solid'}, 'Send'),
         button('Send a file…', () => picker.click()), picker,
         h('span', {class: 'muted hint'}, 'Or drop a file on a port. This is the real cache.')))),
-    card('Reply', null, reply),
-  ];
+    card('Reply', null, reply));
 }
 
 function portChoice(port, allowed, draft, sendFile) {

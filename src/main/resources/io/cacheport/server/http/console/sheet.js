@@ -47,7 +47,7 @@ export function sheetForm({sheet: running}) {
   }
 
   edit(drafts.get(running.name) ?? structuredClone(running));
-  return h('div', {class: 'columns'},
+  return h('div', {class: 'columns wide-narrow'},
     card('Property sheet',
       h('div', {class: 'actions'},
         button('Reset', () => edit(structuredClone(running))), button('New', () => edit(structuredClone(BLANK)))),
@@ -83,7 +83,7 @@ function controls(sheet, changed, reshaped) {
       sheet.fields.push({name: '', type: 'string'});
       reshaped('tbody tr:last-child input');
     }, {id: 'add-field'})),
-    h('div', {class: 'controls'}, labelled('Threshold, in entries', entries), labelled('When full, remove', remove)),
+    h('div', {class: 'controls'}, labelled('Threshold', entries), labelled('When full, remove', remove)),
   ];
 }
 
@@ -92,7 +92,7 @@ function fieldRow(fields, index, changed, reshaped) {
   const bound = (member, read) => ({
     name: `fields[${index}].${member}`,
     'aria-label': `Field ${index + 1} ${member}`,
-    oninput: ({target}) => {
+    [member === 'type' ? 'onchange' : 'oninput']: ({target}) => {
       field[member] = read(target);
       format.hidden = !isDate(field);
       field.format = isDate(field) && format.value || undefined;
@@ -108,7 +108,7 @@ function fieldRow(fields, index, changed, reshaped) {
     h('td', {}, input({value: field.name, ...bound('name', box => box.value)})),
     h('td', {}, select(TYPES, field.type, bound('type', box => box.value)), format),
     h('td', {}, input({type: 'checkbox', checked: field.key, ...bound('key', box => box.checked || undefined)})),
-    h('td', {}, input({value: field.compute, ...bound('compute', box => box.value || undefined)})),
+    h('td', {class: 'formula'}, input({value: field.compute, ...bound('compute', box => box.value || undefined)})),
     h('td', {}, button('✕', drop, {class: 'quiet', 'aria-label': `Remove field ${index + 1}`})));
 }
 

@@ -1,0 +1,215 @@
+package io.cacheport.server.http;
+
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Headless Chromium, driven over the WebDriver protocol. Both programs are found on the PATH. */
+final class Browser implements AutoCloseable {
+    static final Duration PATIENCE = Duration.ofMinutes(1);
+    static final String ENTER = "\ue007";
+    static final String TAB = "\ue004";
+    static final String ESCAPE = "\ue00c";
+
+    private static final String SELECT_ALL_AND_DELETE = "\ue009a\ue000\ue003";
+    private static final Pattern STARTED = Pattern.compile("started successfully on port (\\d+)\\.");
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    private final Process driver;
+    private final Web web;
+    private final String session;
+
+    /** Starts a browser that keeps its profile and its downloads in a folder. */
+    Browser(Path folder) throws IOException {
+        Path log = folder.resolve("chromedriver.log");
+        driver = new ProcessBuilder(onPath("chromedriver"), "--port=0")
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
+        try {
+            Matcher started =
+                    await().atMost(PATIENCE).until(() -> STARTED.matcher(Files.readString(log)), Matcher::find);
+            web = Web.at(Integer.parseInt(started.group(1)));
+            Map<String, Object> wanted = Map.of(
+                    "goog:chromeOptions", Map.of("binary", onPath("chromium", "google-chrome"), "args", flags(folder)),
+                    "goog:loggingPrefs", Map.of("browser", "SEVERE"),
+                    "timeouts", Map.of("implicit", PATIENCE.toMillis()));
+            session = "/session/"
+                    + post("/session", Map.of("capabilities", Map.of("alwaysMatch", wanted)))
+                            .path("sessionId")
+                            .asText();
+            devTools("Browser.setDownloadBehavior", Map.of("behavior", "allow", "downloadPath", folder.toString()));
+        } catch (RuntimeException e) {
+            end();
+            throw e;
+        }
+    }
+
+    private static String onPath(String... programs) {
+        return Stream.of(programs)
+                .flatMap(program -> Stream.of(System.getenv("PATH").split(File.pathSeparator))
+                        .map(folder -> Path.of(folder, program)))
+                .filter(Files::isExecutable)
+                .findFirst()
+                .orElseThrow(
+                        () -> new IllegalStateException(programs[0] + " is not on the PATH; .ci/browser installs it"))
+                .toString();
+    }
+
+    private static List<String> flags(Path folder) {
+        List<String> flags = new ArrayList<>(List.of(
+                "--headless",
+                "--disable-gpu",
+                "--disable-quic",
+                "--no-first-run",
+                "--disable-background-networking",
+                "--disable-component-update",
+                "--disable-sync",
+                "--disable-dev-shm-usage",
+                "--no-proxy-server",
+                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
+                "--user-data-dir=" + folder.resolve("profile")));
+        if (Objects.equals(System.getProperty("user.name"), "root")) {
+            flags.add("--no-sandbox"); // Chromium will not start as root otherwise
+        }
+        return flags;
+    }
+
+    /** Loads a page anew, also where only the part after the {@code #} differs. */
+    void open(String url) {
+        post(session + "/url", Map.of("url", "about:blank"));
+        post(session + "/url", Map.of("url", url));
+    }
+
+    void look(int width, int height, boolean dark) {
+        devTools(
+                "Emulation.setDeviceMetricsOverride",
+                Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
+        devTools(
+                "Emulation.setEmulatedMedia",
+                Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", dark ? "dark" : "light"))));
+    }
+
+    /** Clicks the button, link or label with these words, once it is there and enabled. */
+    void click(String words) {
+        String path =
+                "//*[self::button or self::a or self::strong or self::summary][not(@disabled)][normalize-space()='"
+                        + words + "']";
+        post(element("xpath", path) + "/click", Map.of());
+    }
+
+    void choose(String select, String option) {
+        post(element("xpath", "//select[@name='" + select + "']/option[.='" + option + "']") + "/click", Map.of());
+    }
+
+    /** Replaces what a box holds, key by key. */
+    void type(String selector, String text) {
+        keys(selector, SELECT_ALL_AND_DELETE + text);
+    }
+
+    void keys(String selector, String keys) {
+        post(element("css selector", selector) + "/value", Map.of("text", keys));
+    }
+
+    /** Presses a key wherever the focus is. */
+    void press(String key) {
+        List<Object> stroke = List.of(Map.of("type", "keyDown", "value", key), Map.of("type", "keyUp", "value", key));
+        post(session + "/actions", Map.of("actions", List.of(Map.of("type", "key", "id", "keys", "actions", stroke))));
+    }
+
+    void drop(Path file, String selector) {
+        element("css selector", selector);
+        JsonNode box = run("return document.querySelector(arguments[0]).getBoundingClientRect().toJSON()", selector);
+        Map<String, Object> data =
+                Map.of("items", List.of(), "files", List.of(file.toString()), "dragOperationsMask", 1);
+        for (String type : List.of("dragEnter", "dragOver", "drop")) {
+            devTools(
+                    "Input.dispatchDragEvent",
+                    Map.of(
+                            "type",
+                            type,
+                            "data",
+                            data,
+                            "x",
+                            box.path("x").asInt() + 5,
+                            "y",
+                            box.path("y").asInt() + 5));
+        }
+    }
+
+    /** Returns the text of each element that matches now. */
+    List<String> texts(String selector) {
+        return run("return [...document.querySelectorAll(arguments[0])].map(each => each.textContent)", selector)
+                .valueStream()
+                .map(JsonNode::asText)
+                .toList();
+    }
+
+    JsonNode run(String script, Object... arguments) {
+        return post(session + "/execute/sync", Map.of("script", script, "args", arguments));
+    }
+
+    /** Returns the errors of the page since this was last asked. */
+    List<String> complaints() {
+        return post(session + "/se/log", Map.of("type", "browser")).findValuesAsText("message");
+    }
+
+    void screenshot(Path file) throws IOException {
+        Files.createDirectories(file.getParent());
+        Files.write(
+                file,
+                Base64.getDecoder()
+                        .decode(devTools("Page.captureScreenshot", Map.of())
+                                .path("data")
+                                .asText()));
+    }
+
+    private String element(String using, String value) {
+        return session + "/element/"
+                + post(session + "/element", Map.of("using", using, "value", value))
+                        .elements()
+                        .next()
+                        .asText();
+    }
+
+    private JsonNode devTools(String command, Map<String, Object> parameters) {
+        return post(session + "/goog/cdp/execute", Map.of("cmd", command, "params", parameters));
+    }
+
+    private JsonNode post(String path, Map<String, Object> body) {
+        var response = web.post(path, JSON.valueToTree(body).toString());
+        JsonNode value = Web.json(response).path("value");
+        if (response.statusCode() != 200) {
+            throw new IllegalStateException(body + ": " + value.path("message").asText());
+        }
+        return value;
+    }
+
+    @Override
+    public void close() {
+        try {
+            web.delete(session);
+        } finally {
+            end();
+        }
+    }
+
+    private void end() {
+        driver.descendants().forEach(ProcessHandle::destroyForcibly);
+        driver.destroyForcibly().onExit().join();
+    }
+}
