@@ -99,12 +99,15 @@ final class CacheProducer extends DefaultProducer {
         cache.count(Counter.REJECTIONS, 1);
         CacheRejectedException rejected = new CacheRejectedException(faults, dialogue.rejection(faults));
         boolean taken = endpoint.getOnReject() != OnReject.THROW
-                && cache.outlets().pass(Port.ERROR, exchange, copy -> blame(dialogue, copy, rejected));
+                && cache.outlets().pass(Port.ERROR, exchange, copy -> {
+                    blame(dialogue, copy.getMessage(), rejected);
+                    copy.setProperty(ExchangePropertyKey.EXCEPTION_CAUGHT, rejected);
+                });
         if (taken) {
             answer(dialogue, exchange.getMessage(), rejected.reply());
             exchange.setRouteStop(true);
         }
-        blame(dialogue, exchange, rejected);
+        blame(dialogue, exchange.getMessage(), rejected);
         if (!taken) {
             throw rejected;
         }
@@ -116,13 +119,11 @@ final class CacheProducer extends DefaultProducer {
         message.setBody(reply);
     }
 
-    private void blame(Dialogue dialogue, Exchange exchange, CacheRejectedException rejected) {
-        Message message = exchange.getMessage();
+    private void blame(Dialogue dialogue, Message message, CacheRejectedException rejected) {
         useUpHeaders(dialogue, message);
         label(message);
         message.setHeader(CacheConstants.ERROR_CODE, rejected.code().toString());
         message.setHeader(CacheConstants.ERROR, rejected.getMessage());
-        exchange.setProperty(ExchangePropertyKey.EXCEPTION_CAUGHT, rejected);
     }
 
     private void label(Message message) {

@@ -12,6 +12,7 @@ import io.cacheport.sheet.Words;
 import io.cacheport.store.HeapBudget;
 import io.cacheport.store.RequestId;
 import io.cacheport.table.Fault;
+import io.cacheport.table.Limits;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.ReplyRoom;
 import io.cacheport.table.Request;
@@ -20,9 +21,16 @@ import io.cacheport.table.Row;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Spliterator;
+import java.util.Spliterators;
+import java.util.stream.BaseStream;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
 
@@ -63,7 +71,36 @@ final class Incoming {
                                             .map(Words::of)
                                             .toList()));
         }
-        return isText ? message(body()).read(intent) : objects().read(intent);
+        if (isText) {
+            return message(body()).read(intent);
+        }
+        keepOneShotBody();
+        return objects().read(intent);
+    }
+
+    /** An iterator or stream can be read once, and the error port or a redelivery must still find the entries. */
+    private void keepOneShotBody() {
+        Object content = exchange.getMessage().getBody();
+        Object source = content instanceof BaseStream<?, ?> stream ? stream.iterator() : content;
+        if (source instanceof Iterator<?> rest && !(source instanceof Iterable<?>)) {
+            List<@Nullable Object> items = new ArrayList<>();
+            while (items.size() <= Limits.ENTRIES && rest.hasNext()) {
+                items.add(rest.next());
+            }
+            exchange.getMessage()
+                    .setBody(
+                            rest.hasNext()
+                                    ? Stream.concat(
+                                            items.stream(),
+                                            StreamSupport.stream(
+                                                    Spliterators.spliteratorUnknownSize(rest, Spliterator.ORDERED),
+                                                    false))
+                                    : items);
+            if (items.size() > Limits.ENTRIES) {
+                throw new Rejection(
+                        Fault.Code.TOO_LARGE, sheet.name() + ": the message has more than 1,000,000 entries; split it");
+            }
+        }
     }
 
     boolean isBlank() throws IOException {

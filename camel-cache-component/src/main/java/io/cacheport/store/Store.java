@@ -1,12 +1,16 @@
 package io.cacheport.store;
 
+import com.hazelcast.client.impl.clientside.HazelcastClientProxy;
+import com.hazelcast.client.properties.ClientProperty;
 import com.hazelcast.cluster.Member;
 import com.hazelcast.config.InvalidConfigurationException;
 import com.hazelcast.config.MapConfig;
 import com.hazelcast.core.HazelcastException;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.map.IMap;
+import com.hazelcast.map.impl.proxy.MapProxyImpl;
 import com.hazelcast.nio.serialization.HazelcastSerializationException;
+import com.hazelcast.spi.properties.HazelcastProperties;
 import com.hazelcast.splitbrainprotection.SplitBrainProtectionException;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
@@ -20,9 +24,13 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A Hazelcast member or client, checked and made ready to hold caches. */
 public final class Store implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Store.class);
+
     /** Well inside the time for which a shard remembers a channel's last call. */
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
@@ -47,6 +55,12 @@ public final class Store implements AutoCloseable {
 
     /** Uses someone else's member or client, which closing the store leaves running and as it is. */
     public static Store on(HazelcastInstance hazelcast) {
+        if (hazelcast instanceof HazelcastClientProxy client
+                && !new HazelcastProperties(client.getClientConfig().getProperties())
+                        .getBoolean(ClientProperty.FAIL_ON_INDETERMINATE_OPERATION_STATE)) {
+            LOG.warn(
+                    "This Hazelcast client reports success when a backup has stalled; pass its ClientConfig through io.cacheport.store.Cluster.prepare");
+        }
         return new Store(hazelcast, false);
     }
 
@@ -106,7 +120,12 @@ public final class Store implements AutoCloseable {
             }
             checkedMaps.put(name, true);
         }
-        return hazelcast.getMap(name);
+        IMap<K, V> map = hazelcast.getMap(name);
+        if (map instanceof MapProxyImpl<?, ?> onMember) {
+            // Whatever the member's own setting, a write whose backup has not answered must not pass for a success.
+            onMember.setFailOnIndeterminateOperationState(true);
+        }
+        return map;
     }
 
     private void prepare(Member member, String map) {

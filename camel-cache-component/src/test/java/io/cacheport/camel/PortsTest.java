@@ -111,6 +111,23 @@ class PortsTest extends CamelTestSupport {
     }
 
     @Test
+    void aRejectedStreamOfObjectsIsStillThere() {
+        List<Map<String, Integer>> entries = List.of(Map.of("id", 1), Map.of("di", 2));
+        assertThat(send("direct:customers", entries.stream()).getMessage().getBody())
+                .isEqualTo(entries);
+    }
+
+    @Test
+    void aRejectionInsideAnExceptionHandlerLeavesItsExceptionAlone() throws Exception {
+        RouteBuilder.addRoutes(context, routes -> {
+            routes.onException(IllegalStateException.class).to("cache:prices");
+            routes.from("direct:failing").throwException(new IllegalStateException("first"));
+        });
+        assertThat(send("direct:failing", BAD).getException()).hasMessage("first");
+        assertThat(received("error")).hasSize(1);
+    }
+
+    @Test
     void javaObjectsGetATypedReplyAndKeysCompareByValue() {
         template.sendBody("direct:customers", new Customer(42, "Ada", LocalDate.of(2027, 1, 31)));
 

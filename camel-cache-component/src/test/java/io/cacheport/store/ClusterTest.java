@@ -33,7 +33,9 @@ import org.junit.jupiter.api.Test;
 /** Three members, which each test leaves whole. */
 class ClusterTest {
     @AutoClose
-    private static final Members members = new Members(3);
+    private static final Members members = new Members(
+            3,
+            asUsersLeaveIt -> asUsersLeaveIt.getProperties().remove("hazelcast.operation.fail.on.indeterminate.state"));
 
     private static SheetBuilder counter(String name) {
         return Sheet.named(name)
