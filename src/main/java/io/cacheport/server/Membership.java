@@ -1,5 +1,6 @@
 package io.cacheport.server;
 
+import com.hazelcast.cluster.Member;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.sheet.Words;
@@ -13,6 +14,7 @@ import java.net.URISyntaxException;
 import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -25,6 +27,7 @@ import org.slf4j.LoggerFactory;
 final class Membership {
     private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
     private static final int DEFAULT_PORT = 5701;
+    private static final Duration TIME_FOR_BACKUPS = Duration.ofMinutes(1);
 
     private Membership() {}
 
@@ -109,13 +112,26 @@ final class Membership {
         return address;
     }
 
-    /** Waits until most of the cluster is present. */
+    /**
+     * Waits until most of the cluster is present, and then until every shard has its backup. So whoever restarts servers
+     * one by one may stop the next as soon as this one is ready.
+     */
     static void awaitMajority(HazelcastInstance hazelcast) throws InterruptedException {
         for (int said = 0; !Cluster.hasMajority(hazelcast); TimeUnit.MILLISECONDS.sleep(100)) {
             int present = hazelcast.getCluster().getMembers().size();
             if (present != said) {
                 LOG.info("Waiting for a majority of the cluster; servers present: {}", present);
                 said = present;
+            }
+        }
+        if (hazelcast.getLocalEndpoint() instanceof Member) {
+            long deadline = System.nanoTime() + TIME_FOR_BACKUPS.toNanos();
+            while (!hazelcast.getPartitionService().isClusterSafe()) {
+                if (System.nanoTime() - deadline > 0) {
+                    LOG.warn("Some shards still have no backup; stop no other server yet");
+                    return;
+                }
+                TimeUnit.MILLISECONDS.sleep(100);
             }
         }
     }

@@ -1,0 +1,90 @@
+package io.cacheport.server.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.cacheport.server.Client;
+import jakarta.jms.Message;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Someone else's broker goes away, or refuses what a server sends. */
+class BrokerFaultIT {
+    private static final String ERROR = "cache.things.error";
+
+    @RegisterExtension
+    final Rig rig = new Rig();
+
+    private final Model model = Model.withShards(1);
+
+    private Node serverOn(Node broker) throws Exception {
+        return rig.server("server", Rig.SMALL_JVM, rig.file("things.json", model.sheet()), "--broker=" + broker.url());
+    }
+
+    @Test
+    void everyMessageIsAnsweredOnceThoughTheBrokerRestarts() throws Exception {
+        Node broker = rig.broker();
+        broker.kill();
+        Node server = serverOn(broker).start().awaitLog("Waiting for the broker");
+        broker.start().awaitReady();
+        server.awaitReady();
+        Load load = rig.closeLater(new Load(Model.CACHE, List.of(broker), Duration.ZERO, model::message));
+
+        for (int restart = 0; restart < 3; restart++) {
+            load.awaitProgress();
+            broker.kill();
+            broker.start().awaitReady();
+        }
+        load.awaitProgress();
+
+        model.check(load.finish(), rig.client(broker));
+    }
+
+    @Test
+    void messageThatTheErrorQueueRefusesWaitsUntilItIsTaken() throws Exception {
+        Node broker = rig.broker(ERROR);
+        Node server = serverOn(broker).start().awaitReady();
+        Client client = rig.client(broker);
+        List<String> bad = List.of("first", "second", "third", "fourth");
+        bad.forEach(body -> client.send(Model.INPUT, body));
+        client.send(Model.INPUT, "{\"k\":\"good\",\"v\":1}");
+
+        server.awaitLog("are waiting");
+
+        for (String body : bad) {
+            assertThat(client.take(ERROR).getBody(String.class)).isEqualTo(body);
+        }
+        assertThat(client.take("cache.things.output").getBody(String.class)).contains("added", "good");
+        assertThat(client.count(ERROR)).isZero();
+    }
+
+    @Test
+    void replyThatItsQueueRefusesGoesToOutputAndBlocksNothing() throws Exception {
+        Node broker = rig.broker("full");
+        serverOn(broker).start().awaitReady();
+        Client client = rig.client(broker);
+        for (int i = 0; i < 4; i++) {
+            Message request = client.text("{\"k\":\"a\",\"v\":1}");
+            request.setJMSReplyTo(client.jms.createQueue("full"));
+            client.send(Model.INPUT, request);
+        }
+
+        assertThat(client.ask(Model.INPUT, "{\"k\":\"a\"}")).contains("\"writes\":4");
+        assertThat(client.count("cache.things.output")).isPositive().isEqualTo(4 - client.count("full"));
+    }
+
+    @Test
+    void queueThatASenderMadeFirstKeepsItsOrderAcrossServers() throws Exception {
+        Node broker = rig.broker();
+        Load load = rig.closeLater(new Load(Model.CACHE, List.of(broker), Duration.ZERO, model::message));
+        List<Node> servers = rig.cluster(Rig.ports(2), rig.file("things.json", model.sheet()), "--broker=" + broker.url());
+
+        Rig.startAll(servers);
+        for (int round = 0; round < 5; round++) {
+            load.awaitProgress();
+        }
+
+        model.check(load.finish(), rig.client(broker));
+    }
+}

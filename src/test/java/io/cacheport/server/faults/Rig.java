@@ -1,0 +1,245 @@
+package io.cacheport.server.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.hazelcast.client.HazelcastClient;
+import com.hazelcast.client.config.ClientConfig;
+import com.hazelcast.core.HazelcastInstance;
+import io.cacheport.server.Client;
+import io.cacheport.store.Cluster;
+import java.io.File;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.camel.util.FileUtil;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/**
+ * The processes, ports and files of one test, all on loopback. Afterwards it ends the processes, checks that none ran
+ * out of heap, and leaves their logs in {@code target/faults}.
+ */
+final class Rig implements BeforeEachCallback, AfterEachCallback {
+    static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    /** Many JVMs share a few cores here, and the optimising compiler would take most of them. */
+    static final List<String> SMALL_JVM = List.of("-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+
+    /** Below the ports that the system hands out, so that none is taken while its server is down. */
+    private static final AtomicInteger NEXT_PORT =
+            new AtomicInteger(12_000 + (int) (ProcessHandle.current().pid() % 16) * 1000);
+
+    private final List<Node> nodes = new CopyOnWriteArrayList<>();
+    private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+    private final Thread orphanGuard = new Thread(this::killAll);
+    private Path folder;
+
+    @Override
+    public void beforeEach(ExtensionContext test) throws IOException {
+        folder = Path.of("target/faults", test.getRequiredTestMethod().getName()).toAbsolutePath();
+        FileUtil.removeDir(folder.toFile());
+        Files.createDirectories(folder.resolve("work"));
+        Runtime.getRuntime().addShutdownHook(orphanGuard);
+    }
+
+    @Override
+    public void afterEach(ExtensionContext test) throws Exception {
+        try {
+            while (!opened.isEmpty()) {
+                opened.pop().close();
+            }
+        } finally {
+            killAll();
+            Runtime.getRuntime().removeShutdownHook(orphanGuard);
+            FileUtil.removeDir(folder.resolve("work").toFile());
+        }
+        for (Node node : nodes) {
+            node.checkHeapSufficed();
+        }
+    }
+
+    private void killAll() {
+        try {
+            for (Node node : nodes) {
+                node.kill();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    <T extends AutoCloseable> T closeLater(T resource) {
+        opened.push(resource);
+        return resource;
+    }
+
+    Client client(Node broker) {
+        return closeLater(Client.core(broker.url()));
+    }
+
+    String file(String name, String content) throws IOException {
+        return Files.writeString(folder.resolve(name), content).toString();
+    }
+
+    static int port() {
+        for (int tries = 0; tries < 1000; tries++) {
+            int port = NEXT_PORT.getAndIncrement();
+            try (ServerSocket probe = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+                return probe.getLocalPort();
+            } catch (IOException taken) {
+                System.out.println("Port " + port + " is taken: " + taken.getMessage());
+            }
+        }
+        throw new IllegalStateException("No port is free");
+    }
+
+    /** Sets so many ports aside, and returns the first. */
+    static int portRange(int count) {
+        return NEXT_PORT.getAndAdd(count);
+    }
+
+    static List<Integer> ports(int count) {
+        return IntStream.range(0, count).mapToObj(unused -> port()).toList();
+    }
+
+    static String addresses(List<Integer> ports) {
+        return ports.stream().map(port -> "127.0.0.1:" + port).collect(Collectors.joining(","));
+    }
+
+    Node java(String name, int jmsPort, List<String> jvm, List<String> arguments) {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.add("-XX:+ExitOnOutOfMemoryError");
+        command.add("-Djava.io.tmpdir=" + folder.resolve("work"));
+        command.addAll(jvm);
+        command.addAll(arguments);
+        Node node = new Node(name, folder, jmsPort, command);
+        nodes.add(node);
+        return node;
+    }
+
+    static String jar() {
+        return Objects.requireNonNull(System.getProperty("cacheport.jar"), "Run this suite with mvn -Pslow verify");
+    }
+
+    static String classPathOf(Class<?> type) throws URISyntaxException {
+        return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI())
+                .toString();
+    }
+
+    /** Returns a server that has not started. It has a broker of its own, unless the arguments name one. */
+    Node server(String name, List<String> jvm, String... arguments) {
+        int jmsPort = port();
+        List<String> serve = List.of(
+                "-jar", jar(), "serve", "--http-port=0", "--jms-port=" + jmsPort, "--data=work/" + name, "--server-id=" + name);
+        return java(name, jmsPort, jvm, Stream.concat(serve.stream(), Stream.of(arguments)).toList());
+    }
+
+    /** Returns a server for each cluster port. None has started. */
+    List<Node> cluster(List<Integer> ports, String... arguments) {
+        return ports.stream().map(port -> member("server-" + port, port, ports, arguments)).toList();
+    }
+
+    Node member(String name, int port, List<Integer> ports, String... arguments) {
+        Stream<String> joining = Stream.of("--cluster-port=" + port, "--join=" + addresses(ports));
+        return server(name, SMALL_JVM, Stream.concat(joining, Stream.of(arguments)).toArray(String[]::new));
+    }
+
+    static void startAll(List<Node> servers) throws IOException {
+        for (Node server : servers) {
+            server.start();
+        }
+        for (Node server : servers) {
+            server.awaitReady();
+        }
+    }
+
+    /** Starts an {@link OutsideBroker}. */
+    Node broker(String... fullAtOneMessage) throws Exception {
+        int port = port();
+        List<String> run = List.of(
+                "-cp",
+                jar() + File.pathSeparator + classPathOf(OutsideBroker.class),
+                OutsideBroker.class.getName(),
+                String.valueOf(port),
+                "work/broker");
+        return java("broker", port, SMALL_JVM, Stream.concat(run.stream(), Stream.of(fullAtOneMessage)).toList())
+                .start()
+                .awaitReady();
+    }
+
+    /** Writes the configuration of a member. The last argument holds more lines for its {@code network}. */
+    String memberFile(int port, List<Integer> members, String network) throws IOException {
+        return file("member-" + port + ".yaml", """
+                hazelcast:
+                  cluster-name: cacheport
+                  properties:
+                    hazelcast.phone.home.enabled: false
+                    hazelcast.socket.bind.any: false
+                  network:
+                    port: {port: %d, auto-increment: false}
+                    interfaces: {enabled: true, interfaces: [127.0.0.1]}
+                    join:
+                      auto-detection: {enabled: false}
+                      multicast: {enabled: false}
+                      tcp-ip: {enabled: true, connection-timeout-seconds: 2, member-list: ["%s"]}
+                """.formatted(port, addresses(members).replace(",", "\",\"")) + network.indent(4));
+    }
+
+    String clientFile(List<Integer> members) throws IOException {
+        return file("client.yaml", """
+                hazelcast-client:
+                  cluster-name: cacheport
+                  network:
+                    auto-detection: {enabled: false}
+                    cluster-members: ["%s"]
+                """.formatted(addresses(members).replace(",", "\",\"")));
+    }
+
+    /** Waits until all the members are one cluster, and returns the place among them of the one that owns a shard. */
+    static int owner(String shard, List<Integer> ports) {
+        return await("one cluster of " + ports)
+                .atMost(PATIENCE)
+                .pollInSameThread()
+                .until(() -> askOwner(shard, ports), place -> place >= 0);
+    }
+
+    private static int askOwner(String shard, List<Integer> ports) {
+        ClientConfig config = Cluster.prepare(new ClientConfig()).setClusterName("cacheport");
+        config.getNetworkConfig().addAddress(addresses(ports).split(",", -1));
+        config.getConnectionStrategyConfig().getConnectionRetryConfig().setClusterConnectTimeoutMillis(PATIENCE.toMillis());
+        HazelcastInstance client = HazelcastClient.newHazelcastClient(config);
+        try {
+            var owner = client.getPartitionService().getPartition(shard).getOwner();
+            return owner == null || client.getCluster().getMembers().size() < ports.size()
+                    ? -1
+                    : ports.indexOf(owner.getAddress().getPort());
+        } finally {
+            client.shutdown();
+        }
+    }
+
+    /** Prints a time. It is held to its limit only with {@code -Dtimed}, which needs an idle machine. */
+    static void report(String what, Duration took, Duration limit) {
+        System.out.println("TIME " + what + ": " + took.toMillis() + " ms, of " + limit.toMillis());
+        if (System.getProperty("timed") != null) {
+            assertThat(took).as(what).isLessThan(limit);
+        }
+    }
+}
