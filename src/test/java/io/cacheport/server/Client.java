@@ -14,6 +14,8 @@ import java.util.Enumeration;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 import org.apache.activemq.artemis.jms.client.ActiveMQMessage;
 import org.apache.qpid.jms.JmsConnectionFactory;
+import org.apache.qpid.jms.message.JmsMessage;
+import org.apache.qpid.jms.provider.amqp.message.AmqpJmsMessageFacade;
 
 /** An ordinary JMS client, as a user would write one. */
 public final class Client implements AutoCloseable {
@@ -44,6 +46,13 @@ public final class Client implements AutoCloseable {
     public Message bytes(byte[] content) throws JMSException {
         var message = jms.createBytesMessage();
         message.writeBytes(content);
+        return message;
+    }
+
+    /** Returns a message with a property of a type that AMQP has and JMS lacks, as a client in another language sends. */
+    public Message amqpText(String text, String property, Object value) throws JMSException {
+        Message message = text(text);
+        ((AmqpJmsMessageFacade) ((JmsMessage) message).getFacade()).setApplicationProperty(property, value);
         return message;
     }
 

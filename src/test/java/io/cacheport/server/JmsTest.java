@@ -13,7 +13,10 @@ import jakarta.jms.ObjectMessage;
 import jakarta.jms.TemporaryQueue;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.activemq.artemis.jms.client.ActiveMQMessage;
@@ -271,6 +274,28 @@ class JmsTest {
         assertThat(reply.getObjectProperty("no java-name")).isEqualTo(new byte[] {1});
         assertThat(reply.propertyExists("cacheErrorCode")).isFalse();
         assertThat(reply.propertyExists("CamelCharsetName")).isFalse();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 2_000_000})
+    void amqpPropertyOfATypeThatJmsLacksComesBackAsText(int padding) throws Exception {
+        UUID trace = new UUID(1, 2);
+
+        Message reply = amqp.ask(INPUT, amqp.amqpText(ADD + " ".repeat(padding), "trace", trace));
+
+        assertThat(reply.getBody(String.class)).isEqualTo(ADDED);
+        assertThat(reply.getStringProperty("trace")).isEqualTo(trace.toString());
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 200_000, 2_000_000})
+    void amqpBodyThatJmsHasNoFormForIsRejectedAndKept(int padding) throws Exception {
+        ObjectMessage nested = amqp.jms.createObjectMessage();
+        nested.setBooleanProperty("JMS_AMQP_TYPED_ENCODING", true);
+        nested.setObject(new HashMap<>(Map.of("sku", List.of("inner" + " ".repeat(padding)))));
+
+        assertThat(amqp.ask(INPUT, nested).getBody(String.class)).contains("malformed", "AMQP");
+        assertThat(new String(client.take(ERROR).getBody(byte[].class), ISO_8859_1)).contains("sku", "inner");
     }
 
     @Test

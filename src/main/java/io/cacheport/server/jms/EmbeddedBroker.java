@@ -73,6 +73,7 @@ public final class EmbeddedBroker implements AutoCloseable {
     public void start() {
         AtomicReference<Exception> failure = new AtomicReference<>();
         server.registerActivationFailureListener(failure::set);
+        server.getConfiguration().registerBrokerPlugin(new AmqpRequests(server));
         try {
             server.start();
         } catch (Exception e) {

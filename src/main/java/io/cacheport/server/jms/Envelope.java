@@ -25,6 +25,9 @@ final class Envelope {
     static final String REPLY_TO = "JMSReplyTo";
     static final String CORRELATION_ID = "JMSCorrelationID";
 
+    /** Marks an AMQP message whose body JMS has no form for. */
+    static final String UNREADABLE = "_AMQ_UNREADABLE_BODY";
+
     /** The id that an AMQP sender gave. The broker makes up a new Core id for such a message at each delivery. */
     private static final String AMQP_ID = "NATIVE_MESSAGE_ID";
 
@@ -93,6 +96,10 @@ final class Envelope {
         Object given = plain(message.getObjectProperty(CORRELATION_ID));
         return given != null ? given : messageId();
     }
+
+    boolean hasUnreadableBody() {
+ return message.containsProperty(UNREADABLE);
+}
 
     boolean isDurable() {
         return message.isDurable();

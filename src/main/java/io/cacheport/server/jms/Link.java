@@ -35,7 +35,6 @@ import org.slf4j.LoggerFactory;
  */
 final class Link implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Link.class);
-    private static final String MANAGEMENT = "activemq.management";
     private static final long POLL_MILLIS = 200;
 
     private final ClientSessionFactory connection;
@@ -52,7 +51,7 @@ final class Link implements AutoCloseable {
         producer = session.createProducer();
     }
 
-    private ClientSession newSession(boolean autoCommit) throws ActiveMQException {
+    ClientSession newSession(boolean autoCommit) throws ActiveMQException {
         return connection
                 .createSession(
                         user, password, false, autoCommit, autoCommit, false, ActiveMQClient.DEFAULT_ACK_BATCH_SIZE)
@@ -89,23 +88,6 @@ final class Link implements AutoCloseable {
     void declareTopic(String name) throws ActiveMQException {
         if (!session.addressQuery(SimpleString.of(name)).isExists()) {
             session.createAddress(SimpleString.of(name), RoutingType.MULTICAST, false);
-        }
-    }
-
-    /** Asks the broker to make a queue exclusive that a sender has made before us, and returns whether it did. */
-    boolean makeExclusive(String queue) {
-        try (ClientSession managing = newSession(true)) {
-            ClientMessage request = managing.createMessage(false);
-            ManagementHelper.putOperationInvocation(
-                    request,
-                    ResourceNames.BROKER,
-                    "updateQueue",
-                    QueueConfiguration.of(queue).setExclusive(true).toJSON());
-            ClientMessage reply = new ClientRequestor(managing, MANAGEMENT).request(request, 5000);
-            return reply != null && ManagementHelper.hasOperationSucceeded(reply);
-        } catch (Exception e) {
-            LOG.debug("The broker will not change {}", queue, e);
-            return false;
         }
     }
 

@@ -168,6 +168,10 @@ final class Payload implements Closeable {
         }
     }
 
+    static byte[] textHead(int characters) {
+ return ByteBuffer.allocate(TEXT_HEAD).put((byte) 1).putInt(Math.multiplyExact(characters, 2)).array();
+}
+
     @Override
     public void close() throws IOException {
         if (file != null) {
@@ -183,10 +187,7 @@ final class Payload implements Closeable {
 
         EncodedText(String text) {
             this.text = text;
-            head = ByteBuffer.allocate(TEXT_HEAD)
-                    .put((byte) 1)
-                    .putInt(Math.multiplyExact(text.length(), 2))
-                    .flip();
+            head = ByteBuffer.wrap(textHead(text.length()));
         }
 
         @Override

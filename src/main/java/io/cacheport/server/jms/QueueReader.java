@@ -44,7 +44,13 @@ final class QueueReader implements Runnable {
     private volatile boolean open;
 
     private long pauseMillis = FIRST_PAUSE_MILLIS;
-    private @Nullable String complaint;
+    private boolean complained;
+
+    /**
+     * The broker drops a reader to which it fails to deliver a message, and counts a failed delivery for all that the
+     * reader had fetched. From then until the queue is idle, we fetch one message at a time.
+     */
+    private boolean dropped;
 
     // What earlier tries have shown about the message at the head of the queue.
     private String head = "";
@@ -110,34 +116,52 @@ final class QueueReader implements Runnable {
 
     private void complain(Throwable cause) {
         String why = cause.getMessage() == null ? cause.toString() : cause.getMessage();
-        if (complaint == null && stop.getCount() > 0) {
+        if (!complained && stop.getCount() > 0) {
             LOG.warn("Messages on {} are waiting: {}", queue, why);
         }
         LOG.debug("{} was let go", queue, cause);
-        complaint = why;
+        complained = true;
     }
 
     private void serve(Link link) throws ActiveMQException, IOException {
-        if (!Boolean.TRUE.equals(link.declare(Queues.requests(queue)).isExclusive()) && !link.makeExclusive(queue)) {
-            LOG.warn(
-                    "Queue {} is not exclusive, so several servers would not keep its order; make it so on the broker",
-                    queue);
+        if (!Boolean.TRUE.equals(link.declare(Queues.requests(queue)).isExclusive())) {
+            new Management(link, queue).makeExclusive();
+        }
+        if (dropped) {
+            new Management(link, queue).removeUndeliverable();
         }
         Outbox outbox = new Outbox(link, cache.sheet().name(), port, outputTtl);
-        ClientConsumer consumer = link.session().createConsumer(queue);
+        ClientConsumer consumer = dropped
+                ? link.session().createConsumer(queue, null, 0, -1, false)
+                : link.session().createConsumer(queue);
         evicted.joinTransaction(link);
         open = true;
         opened.countDown();
+        try {
+            read(link, consumer, outbox);
+        } finally {
+            dropped |= consumer.isClosed() && link.isAlive();
+        }
+    }
+
+    private void read(Link link, ClientConsumer consumer, Outbox outbox) throws ActiveMQException, IOException {
         while (stop.getCount() > 0) {
             ClientMessage message = consumer.receive(RECEIVE_MILLIS);
             if (message != null && !settle(link, outbox, message)) {
                 return;
             }
-            if (complaint != null && link.isAlive()) {
+            if (consumer.isClosed()) {
+                throw new ActiveMQException("the broker has gone, or has let go of us");
+            }
+            if (complained) {
                 LOG.info("{} is served again", queue);
-                complaint = null;
+                complained = false;
             }
             pauseMillis = FIRST_PAUSE_MILLIS;
+            if (message == null && dropped) {
+                dropped = false;
+                return;
+            }
         }
     }
 
@@ -172,7 +196,8 @@ final class QueueReader implements Runnable {
             replyRefused = true;
             return false;
         }
-        message.acknowledge();
+        // A plain acknowledgement would also cover a message before this one that the broker failed to deliver.
+        message.individualAcknowledge();
         link.session().commit();
         return true;
     }

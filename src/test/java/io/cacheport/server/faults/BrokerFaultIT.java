@@ -6,6 +6,7 @@ import io.cacheport.server.Client;
 import jakarta.jms.Message;
 import java.time.Duration;
 import java.util.List;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -72,6 +73,23 @@ class BrokerFaultIT {
 
         assertThat(client.ask(Model.INPUT, "{\"k\":\"a\"}")).contains("\"writes\":4");
         assertThat(client.count("cache.things.output")).isPositive().isEqualTo(4 - client.count("full"));
+    }
+
+    @Test
+    void amqpMessageThatTheBrokerCannotConvertBecomesADeadLetterAndHarmsNoOther() throws Exception {
+        Node broker = rig.broker();
+        Client amqp = rig.closeLater(Client.amqp(broker.url()));
+        for (int i = 0; i < 60; i++) {
+            String entry = "{\"k\":\"a\",\"v\":" + i + "}";
+            amqp.send(Model.INPUT, i == 20 || i == 21 ? amqp.amqpText(entry, "trace", new UUID(1, 2)) : amqp.text(entry));
+        }
+
+        serverOn(broker).start().awaitReady();
+
+        assertThat(amqp.ask(Model.INPUT, "{\"k\":\"a\"}")).contains("\"v\":59,\"writes\":58");
+        assertThat(amqp.take("DLQ").getBody(String.class)).contains(":20}");
+        assertThat(amqp.take("DLQ").getBody(String.class)).contains(":21}");
+        assertThat(rig.client(broker).count("cache.things.output")).isEqualTo(58);
     }
 
     @Test

@@ -64,8 +64,12 @@ class LimitsIT {
         refuse("1,002,000 rows", "{\"$all\":true}\n".repeat(501));
         refuse("129 MiB of bytes", Model.INPUT, Message.BYTES_TYPE, repeated(new byte[0], " ".repeat(MIB).getBytes(UTF_8), 129));
         byte[] textHead = ByteBuffer.allocate(5).put((byte) 1).putInt(2 * 129 * MIB).array();
-        refuse("129 MiB of text", Model.INPUT, Message.TEXT_TYPE, repeated(textHead, " ".repeat(MIB).getBytes(UTF_16LE), 129));
+        long textSum = refuse("129 MiB of text", Model.INPUT, Message.TEXT_TYPE, repeated(textHead, " ".repeat(MIB).getBytes(UTF_16LE), 129));
         refuse("a document of 257 MiB", "cache.files.save", Message.BYTES_TYPE, repeated(new byte[0], new byte[MIB], 257));
+
+        Client amqp = rig.closeLater(Client.amqp(server.url()));
+        assertThat(amqp.ask(Model.INPUT, " ".repeat(129 * MIB))).contains("too-large");
+        checkKept("text over AMQP", Model.INPUT, Message.TEXT_TYPE, textSum);
     }
 
     private static InputStream repeated(byte[] head, byte[] chunk, int times) {
@@ -78,7 +82,7 @@ class LimitsIT {
         refuse(what, Model.INPUT, Message.BYTES_TYPE, new ByteArrayInputStream(body.getBytes(UTF_8)));
     }
 
-    private void refuse(String what, String queue, byte type, InputStream body) throws Exception {
+    private long refuse(String what, String queue, byte type, InputStream body) throws Exception {
         CheckedInputStream sent = new CheckedInputStream(body, new CRC32());
         ClientMessage request = session.createMessage(type, true).setBodyInputStream(sent);
         request.putStringProperty("JMSReplyTo", "queue://replies").putStringProperty("cacheKey", "large");
@@ -89,13 +93,18 @@ class LimitsIT {
 
         Rig.report(what, Duration.ofNanos(System.nanoTime() - start), Duration.ofSeconds(2));
         assertThat(reply.getBody(String.class)).as(what).contains("too-large");
+        checkKept(what, queue, type, sent.getChecksum().getValue());
+        return sent.getChecksum().getValue();
+    }
+
+    private void checkKept(String what, String queue, byte type, long checksum) throws Exception {
         try (ClientConsumer errors = session.createConsumer(queue.replaceFirst("\\w+$", "error"))) {
             ClientMessage error = errors.receive(Rig.PATIENCE.toMillis());
             CheckedOutputStream kept = new CheckedOutputStream(OutputStream.nullOutputStream(), new CRC32());
             error.saveToOutputStream(kept);
             error.acknowledge();
             assertThat(error.getType()).isEqualTo(type);
-            assertThat(kept.getChecksum().getValue()).as(what).isEqualTo(sent.getChecksum().getValue());
+            assertThat(kept.getChecksum().getValue()).as(what).isEqualTo(checksum);
         }
         assertThat(client.ask(Model.INPUT, "{\"k\":1,\"v\":2}")).contains("updated");
     }
