@@ -3,6 +3,7 @@ package io.cacheport.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cacheport.camel.CacheComponent;
+import io.cacheport.camel.CacheConstants;
 import io.cacheport.camel.CacheRejectedException;
 import io.cacheport.camel.CacheReply;
 import io.cacheport.camel.Port;
@@ -58,7 +59,7 @@ final class Apply extends MessageCommand {
             done = template.send(uri, exchange -> {
                 exchange.getMessage().setBody(body);
                 exchange.getMessage().setHeader(Exchange.CONTENT_TYPE, message.contentType(charset));
-                exchange.getMessage().setHeader("CamelCacheKey", key);
+                exchange.getMessage().setHeader(CacheConstants.KEY, key);
             });
         }
         if (done.getException() instanceof CacheRejectedException rejected) {

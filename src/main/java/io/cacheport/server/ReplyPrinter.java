@@ -42,7 +42,9 @@ final class ReplyPrinter {
             through(reply, this::oneLine);
         } else {
             reply.writeTo(out);
-            out.println();
+            if (!document) {
+                out.println();
+            }
         }
         first = false;
         if (out.checkError()) {

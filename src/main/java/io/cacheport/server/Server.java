@@ -74,10 +74,10 @@ public final class Server implements AutoCloseable {
             httpUrl = (keystore == null ? "http://" : "https://")
                     + authority(new InetSocketAddress(options.bind, http.port()));
             http.serve(context, broker.connectionFactory(), this::isOpen);
+            jms = stopLater(new JmsPorts(context, broker, options.outputTtl));
             parts.push(context::stop);
             context.start();
 
-            jms = stopLater(new JmsPorts(context, broker, options.outputTtl));
             routes.start();
             parts.push(routes::stop);
 

@@ -85,7 +85,7 @@ final class UserRoutes {
             PluginHelper.getRoutesLoader(context)
                     .loadRoutes(ResourceHelper.fromBytes(name + ".yaml", Files.readAllBytes(file)));
         } catch (Exception e) {
-            throw new Failure(file + ": " + String.valueOf(e.getMessage()).strip(), e);
+            throw new Failure(file + ": " + Main.explain(e).strip(), e);
         }
     }
 

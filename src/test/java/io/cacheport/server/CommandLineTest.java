@@ -89,6 +89,15 @@ class CommandLineTest {
     }
 
     @Test
+    void documentIsPrintedByteForByte() throws Exception {
+        Path sheet = Files.writeString(folder.resolve("files.json"), "{\"name\":\"files\",\"kind\":\"documents\"}");
+        Path document = Files.writeString(folder.resolve("note.txt"), "two\nlines");
+
+        assertThat(run("apply", sheet.toString(), document.toString(), "read:", "--key=k").out())
+                .isEqualTo("{\"save_key\":\"k\"}\ntwo\nlines");
+    }
+
+    @Test
     void progressIsShownForALargeFileAndThenErased() throws Exception {
         Path file = Files.write(folder.resolve("large.json"), new byte[5 << 20]);
         ByteArrayOutputStream terminal = new ByteArrayOutputStream();

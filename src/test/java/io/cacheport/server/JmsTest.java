@@ -60,7 +60,7 @@ class JmsTest {
                   {"name": "k", "type": "string", "key": true}, {"name": "v", "type": "int"},
                   {"name": "writes", "type": "int", "compute": "COALESCE(_cacheValue, 0) + 1"}]}""");
         server = new Server(
-                List.of(example("prices"), example("totals"), watched),
+                List.of(example("prices"), example("totals"), watched, Sheet.parse("{\"name\":\"files\",\"kind\":\"documents\"}")),
                 ServeOptions.parse(
                         "--jms-port=0", "--http-port=0", "--data=" + folder.resolve("data"), "--routes=" + routes));
         client = Client.core(server.brokerUrl());
@@ -227,6 +227,43 @@ class JmsTest {
         assertThat(client.ask(INPUT, request).getBody(String.class)).contains("\"sku\":\"é\"");
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {10, 300_000})
+    void documentComesBackAsTheKindOfMessageThatSavedIt(int length) throws Exception {
+        String text = "é".repeat(length);
+        byte[] bytes = text.getBytes(ISO_8859_1);
+        for (Client sender : List.of(client, amqp)) {
+            assertThat(document(sender, "save", "text", sender.text(text)).getBody(String.class))
+                    .isEqualTo("{\"save_key\":\"text\"}");
+            document(sender, "save", "bytes", sender.bytes(bytes));
+
+            assertThat(document(sender, "read", "text", sender.text("")).getBody(String.class)).isEqualTo(text);
+            assertThat(document(sender, "read", "bytes", sender.text("")).getBody(byte[].class)).isEqualTo(bytes);
+            assertThat(document(sender, "read", "absent", sender.text("")).getBody(String.class)).isEqualTo("null");
+        }
+    }
+
+    private static Message document(Client sender, String port, String key, Message request) throws Exception {
+        request.setStringProperty("cacheKey", key);
+        return sender.ask("cache.files." + port, request);
+    }
+
+    @Test
+    void csvIsAnsweredInCsvUnlessAnotherFormatIsAskedFor() throws Exception {
+        Message request = client.text("sku;region;price\nA;EU;19,90\n");
+        request.setStringProperty("contentType", "text/csv");
+        request.setStringProperty("cacheReplyFormat", "JSON");
+
+        Message json = client.ask(INPUT, request);
+        assertThat(json.getBody(String.class)).isEqualTo(ADDED);
+        assertThat(json.getStringProperty("contentType")).startsWith("application/json");
+
+        request.setStringProperty("cacheReplyFormat", null);
+        Message csv = client.ask(INPUT, request);
+        assertThat(csv.getBody(String.class)).startsWith("index").contains("updated");
+        assertThat(csv.getStringProperty("contentType")).startsWith("text/csv");
+    }
+
     @Test
     void unknownReplyFormatIsRejected() throws Exception {
         Message request = client.text(ADD);
@@ -324,6 +361,12 @@ class JmsTest {
         assertThat(client.ask("cache.watched.input", "nonsense")).contains("malformed");
         assertThat(client.take("seen.errors").getBody(String.class)).isEqualTo("nonsense");
         assertThat(client.take("cache.watched.error").getBody(String.class)).isEqualTo("nonsense");
+
+        Message circular = client.text("[]");
+        circular.setJMSReplyTo(client.jms.createQueue(INPUT));
+        client.send("cache.watched.input", circular);
+        assertThat(client.take("seen.errors").getBody(String.class)).isEqualTo("[]");
+        client.take("cache.watched.error");
     }
 
     @Test

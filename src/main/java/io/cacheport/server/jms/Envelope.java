@@ -37,11 +37,11 @@ final class Envelope {
     private static final Map<String, String> HEADERS = Map.ofEntries(
             Map.entry(CONTENT_TYPE, Exchange.CONTENT_TYPE),
             Map.entry(REPLY_FORMAT, CacheConstants.REPLY_FORMAT),
-            Map.entry(KEY, "CamelCacheKey"),
-            Map.entry("cacheParseOnly", "CamelCacheParseOnly"),
-            Map.entry("cacheChunkSize", "CamelCacheChunkSize"),
-            Map.entry("cacheReadFromApi", "CamelCacheReadFromApi"),
-            Map.entry("cacheLookupType", "CamelCacheLookupType"));
+            Map.entry(KEY, CacheConstants.KEY),
+            Map.entry("cacheParseOnly", CacheConstants.PARSE_ONLY),
+            Map.entry("cacheChunkSize", CacheConstants.CHUNK_SIZE),
+            Map.entry("cacheReadFromApi", CacheConstants.READ_FROM_API),
+            Map.entry("cacheLookupType", CacheConstants.LOOKUP_TYPE));
 
     /** Names that would steer Camel or the broker. */
     private static final List<String> RESERVED_PREFIXES =

@@ -6,7 +6,12 @@ import io.cacheport.camel.Port;
 import io.cacheport.sheet.Sheet;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executors;
+import org.apache.camel.Service;
+import org.apache.camel.util.concurrent.CamelThreadFactory;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
@@ -28,15 +33,15 @@ public final class JmsPorts implements AutoCloseable {
     private final CamelContext context;
     private final Broker broker;
     private final Duration outputTtl;
-    private final List<Cache> caches;
+    private final Map<String, Cache> caches = new LinkedHashMap<>();
     private final EvictedTopics evicted;
-    private final ProducerTemplate template;
     private final ExecutorService threads;
-    private final List<Consumer> announcers = new ArrayList<>();
+    private final List<Service> services = new ArrayList<>();
     private volatile List<QueueReader> readers = List.of();
 
     /**
-     * Makes the destinations of a started context's caches, and waits for the broker if it is away.
+     * Makes the caches' destinations, and waits for the broker if it is away. The context must be yet to start, or what
+     * leaves a cache meanwhile would not be announced.
      *
      * @param outputTtl how long an unread reply stays on an output queue; zero is for ever
      * @throws BrokerException if the broker does not let us
@@ -45,24 +50,29 @@ public final class JmsPorts implements AutoCloseable {
         this.context = context;
         this.broker = broker;
         this.outputTtl = outputTtl;
-        caches = context.getComponent("cache", CacheComponent.class).caches();
         evicted = new EvictedTopics(broker);
-        template = context.createProducerTemplate();
-        threads = context.getExecutorServiceManager().newCachedThreadPool(this, "CacheQueue");
-        declare();
-        for (Cache cache : caches) {
-            if (Port.EVICTED.suits(cache.sheet().kind())) {
-                announce(cache.sheet().name());
+        threads = Executors.newCachedThreadPool(new CamelThreadFactory("#name# #counter#", "CacheQueue", false));
+        takeOnCaches();
+        // A user's route may bring a sheet of its own.
+        context.addStartupListener((started, already) -> takeOnCaches());
+    }
+
+    private void takeOnCaches() throws Exception {
+        for (Cache cache : context.getComponent("cache", CacheComponent.class).caches()) {
+            Sheet sheet = cache.sheet();
+            if (caches.putIfAbsent(sheet.name(), cache) == null) {
+                declare(sheet);
+                if (Port.EVICTED.suits(sheet.kind())) {
+                    announce(sheet.name());
+                }
             }
         }
     }
 
-    private void declare() throws InterruptedException {
+    private void declare(Sheet sheet) throws InterruptedException {
         for (boolean first = true; ; first = false) {
             try (Link link = broker.connect()) {
-                for (Cache cache : caches) {
-                    declare(link, cache.sheet());
-                }
+                declare(link, sheet);
                 return;
             } catch (ActiveMQSecurityException e) {
                 throw new BrokerException(
@@ -91,14 +101,16 @@ public final class JmsPorts implements AutoCloseable {
         Consumer consumer = context.getEndpoint("cache:" + cache + ":" + Port.EVICTED)
                 .createConsumer(
                         exchange -> evicted.publish(cache, exchange.getMessage().getMandatoryBody(String.class)));
-        announcers.add(consumer);
+        services.add(consumer);
         ServiceHelper.startService(consumer);
     }
 
     /** Starts to serve the request queues, and returns when all take messages. */
     public void open() throws InterruptedException {
+        ProducerTemplate template = context.createProducerTemplate();
+ services.add(template);
         List<QueueReader> all = new ArrayList<>();
-        for (Cache cache : caches) {
+        for (Cache cache : caches.values()) {
             for (Port port : Port.takingMessages(cache.sheet().kind())) {
                 PortCall call = new PortCall(template, cache.sheet().name(), port);
                 all.add(new QueueReader(broker, cache, port, call, evicted, outputTtl));
@@ -130,8 +142,8 @@ public final class JmsPorts implements AutoCloseable {
     @Override
     public void close() {
         readers.forEach(QueueReader::stop);
-        context.getExecutorServiceManager().shutdownNow(threads);
-        ServiceHelper.stopService(announcers, template);
+        threads.shutdownNow();
+        ServiceHelper.stopService(services);
         evicted.close();
     }
 }

@@ -39,7 +39,7 @@ final class PortCall {
         try {
             request.fill(exchange.getMessage());
         } catch (Rejection rejection) {
-            return Verdict.Rejected.of(rejection.faults().get(0));
+            exchange.setProperty(CacheConstants.REJECTION, rejection);
         }
         exchange.getMessage().setHeader(CacheConstants.REQUEST_QUEUE, brokerId + " " + queue);
         exchange.getMessage()

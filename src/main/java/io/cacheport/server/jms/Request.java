@@ -103,6 +103,7 @@ final class Request implements Closeable {
             }
             default -> {
                 message.setBody(file == null ? payload.bytes() : file.toFile());
+                message.setHeader(CacheConstants.REPLY_FORMAT, Format.JSON);
                 throw rejection(
                         Fault.Code.MALFORMED,
                         "an object or stream message is never read; send a text, bytes or map message");

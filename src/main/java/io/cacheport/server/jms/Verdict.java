@@ -19,17 +19,7 @@ sealed interface Verdict {
     record Answered(@Nullable Object reply, @Nullable String contentType) implements Verdict {}
 
     /** The message is at fault, and goes to the error queue. */
-    record Rejected(Object reply, @Nullable String contentType, Fault.Code code, String reason) implements Verdict {
-
-        static Rejected of(Fault fault) {
-            var rows = JsonNodeFactory.instance.arrayNode();
-            rows.addObject()
-                    .put("action", "rejected")
-                    .put("code", fault.code().toString())
-                    .put("reason", fault.reason());
-            return new Rejected(rows.toString(), "application/json", fault.code(), fault.reason());
-        }
-    }
+    record Rejected(Object reply, @Nullable String contentType, Fault.Code code, String reason) implements Verdict {}
 
     /** A route or a loader has failed. */
     record Failed(String reason) implements Verdict {
