@@ -93,7 +93,8 @@ class CommandLineTest {
         Path sheet = Files.writeString(folder.resolve("files.json"), "{\"name\":\"files\",\"kind\":\"documents\"}");
         Path document = Files.writeString(folder.resolve("note.txt"), "two\nlines");
 
-        assertThat(run("apply", sheet.toString(), document.toString(), "read:", "--key=k").out())
+        assertThat(run("apply", sheet.toString(), document.toString(), "read:", "--key=k")
+                        .out())
                 .isEqualTo("{\"save_key\":\"k\"}\ntwo\nlines");
     }
 

@@ -60,7 +60,11 @@ class JmsTest {
                   {"name": "k", "type": "string", "key": true}, {"name": "v", "type": "int"},
                   {"name": "writes", "type": "int", "compute": "COALESCE(_cacheValue, 0) + 1"}]}""");
         server = new Server(
-                List.of(example("prices"), example("totals"), watched, Sheet.parse("{\"name\":\"files\",\"kind\":\"documents\"}")),
+                List.of(
+                        example("prices"),
+                        example("totals"),
+                        watched,
+                        Sheet.parse("{\"name\":\"files\",\"kind\":\"documents\"}")),
                 ServeOptions.parse(
                         "--jms-port=0", "--http-port=0", "--data=" + folder.resolve("data"), "--routes=" + routes));
         client = Client.core(server.brokerUrl());
@@ -237,9 +241,12 @@ class JmsTest {
                     .isEqualTo("{\"save_key\":\"text\"}");
             document(sender, "save", "bytes", sender.bytes(bytes));
 
-            assertThat(document(sender, "read", "text", sender.text("")).getBody(String.class)).isEqualTo(text);
-            assertThat(document(sender, "read", "bytes", sender.text("")).getBody(byte[].class)).isEqualTo(bytes);
-            assertThat(document(sender, "read", "absent", sender.text("")).getBody(String.class)).isEqualTo("null");
+            assertThat(document(sender, "read", "text", sender.text("")).getBody(String.class))
+                    .isEqualTo(text);
+            assertThat(document(sender, "read", "bytes", sender.text("")).getBody(byte[].class))
+                    .isEqualTo(bytes);
+            assertThat(document(sender, "read", "absent", sender.text("")).getBody(String.class))
+                    .isEqualTo("null");
         }
     }
 
@@ -332,7 +339,8 @@ class JmsTest {
         nested.setObject(new HashMap<>(Map.of("sku", List.of("inner" + " ".repeat(padding)))));
 
         assertThat(amqp.ask(INPUT, nested).getBody(String.class)).contains("malformed", "AMQP");
-        assertThat(new String(client.take(ERROR).getBody(byte[].class), ISO_8859_1)).contains("sku", "inner");
+        assertThat(new String(client.take(ERROR).getBody(byte[].class), ISO_8859_1))
+                .contains("sku", "inner");
     }
 
     @Test

@@ -9,7 +9,6 @@ import java.io.Reader;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.CharacterCodingException;
-import java.util.Arrays;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.ICoreMessage;
 import org.apache.activemq.artemis.api.core.Message;
@@ -44,12 +43,14 @@ final class AmqpRequests implements ActiveMQServerMessagePlugin {
         if (!(message instanceof AMQPMessage amqp) || context.getQueueCount() == 0) {
             return;
         }
-        String address = CompositeAddress.extractAddressName(context.getAddress(message).toString());
+        String address =
+                CompositeAddress.extractAddressName(context.getAddress(message).toString());
         if (!Queues.takesRequests(address)) {
             return;
         }
         try {
-            Message core = toCore(amqp instanceof AMQPLargeMessage large ? new AmqpSections(large) : new AmqpSections(amqp));
+            Message core =
+                    toCore(amqp instanceof AMQPLargeMessage large ? new AmqpSections(large) : new AmqpSections(amqp));
             // With no queue left in its context, the original is discarded.
             context.clear().setReusable(false);
             RoutingContext substitute = new RoutingContextImpl(context.getTransaction())

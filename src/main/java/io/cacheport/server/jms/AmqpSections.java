@@ -13,10 +13,9 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.ICoreMessage;
-import org.apache.activemq.artemis.api.core.Message;
+import org.apache.activemq.artemis.api.core.SimpleString;
 import org.apache.activemq.artemis.protocol.amqp.broker.AMQPLargeMessage;
 import org.apache.activemq.artemis.protocol.amqp.broker.AMQPMessage;
 import org.apache.activemq.artemis.protocol.amqp.broker.AMQPStandardMessage;
@@ -52,7 +51,10 @@ final class AmqpSections {
         InputStream open() throws IOException {
             InputStream in = Files.newInputStream(file);
             in.skipNBytes(start);
-            return BoundedInputStream.builder().setInputStream(in).setMaxCount(length).get();
+            return BoundedInputStream.builder()
+                    .setInputStream(in)
+                    .setMaxCount(length)
+                    .get();
         }
     }
 
@@ -82,7 +84,8 @@ final class AmqpSections {
         try (InputStream in = Files.newInputStream(file)) {
             ByteBuffer start = ByteBuffer.wrap(in.readNBytes(MOST_DECODED_BYTES));
             decoder.setByteBuffer(start);
-            while (start.hasRemaining() && !BODIES.contains(decoder.peekConstructor().getTypeClass())) {
+            while (start.hasRemaining()
+                    && !BODIES.contains(decoder.peekConstructor().getTypeClass())) {
                 take(decoder.readObject());
             }
             if (start.hasRemaining()) {
@@ -121,7 +124,8 @@ final class AmqpSections {
         } else if (section instanceof Properties given) {
             properties = given;
         } else if (section instanceof MessageAnnotations given && given.getValue() != null) {
-            // Those that the broker acts on, such as a delivery time or the kind of the reply's destination, are numbers.
+            // Those that the broker acts on, such as a delivery time or the kind of the reply's destination, are
+            // numbers.
             annotations.putAll(given.getValue());
             annotations.values().removeIf(value -> !(value instanceof Number));
         } else if (section instanceof ApplicationProperties given && given.getValue() != null) {
@@ -137,7 +141,9 @@ final class AmqpSections {
         if (value instanceof Date date) {
             return date.toInstant().toString();
         }
-        return value instanceof Number || value instanceof Boolean || value instanceof Binary ? value : value.toString();
+        return value instanceof Number || value instanceof Boolean || value instanceof Binary
+                ? value
+                : value.toString();
     }
 
     /** Returns the body that the Core message is still to be given. */
@@ -161,8 +167,9 @@ final class AmqpSections {
     }
 
     private ICoreMessage convert(long id, @Nullable Section content) {
+        SimpleString replyTo = properties == null ? null : SimpleString.of(properties.getReplyTo());
         AMQPStandardMessage plain = AMQPStandardMessage.createMessage(
-                id, 0, null, header, properties, null, annotations, ownProperties, null, content);
+                id, 0, replyTo, header, properties, null, annotations, ownProperties, null, content);
         plain.setAddress(message.getAddressSimpleString());
         ICoreMessage core = plain.toCore();
         core.setMessageID(id);

@@ -98,8 +98,8 @@ final class Envelope {
     }
 
     boolean hasUnreadableBody() {
- return message.containsProperty(UNREADABLE);
-}
+        return message.containsProperty(UNREADABLE);
+    }
 
     boolean isDurable() {
         return message.isDurable();

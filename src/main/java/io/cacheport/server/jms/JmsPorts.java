@@ -9,10 +9,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Executors;
-import org.apache.camel.Service;
-import org.apache.camel.util.concurrent.CamelThreadFactory;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.ActiveMQSecurityException;
@@ -20,7 +18,9 @@ import org.apache.activemq.artemis.api.core.QueueConfiguration;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Consumer;
 import org.apache.camel.ProducerTemplate;
+import org.apache.camel.Service;
 import org.apache.camel.support.service.ServiceHelper;
+import org.apache.camel.util.concurrent.CamelThreadFactory;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -108,7 +108,7 @@ public final class JmsPorts implements AutoCloseable {
     /** Starts to serve the request queues, and returns when all take messages. */
     public void open() throws InterruptedException {
         ProducerTemplate template = context.createProducerTemplate();
- services.add(template);
+        services.add(template);
         List<QueueReader> all = new ArrayList<>();
         for (Cache cache : caches.values()) {
             for (Port port : Port.takingMessages(cache.sheet().kind())) {

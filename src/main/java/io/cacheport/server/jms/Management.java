@@ -30,7 +30,10 @@ final class Management {
     /** Makes a queue exclusive that a sender has made before us. */
     void makeExclusive() {
         try {
-            invoke(ResourceNames.BROKER, "updateQueue", QueueConfiguration.of(queue).setExclusive(true).toJSON());
+            invoke(
+                    ResourceNames.BROKER,
+                    "updateQueue",
+                    QueueConfiguration.of(queue).setExclusive(true).toJSON());
         } catch (Exception e) {
             LOG.warn(
                     "Queue {} is not exclusive, so several servers would not keep its order; make it so on the broker ({})",
@@ -49,10 +52,16 @@ final class Management {
             if (first != null && !first.equals(browseFirst()) && first.equals(first())) {
                 link.declare(Queues.plain(Queues.DEAD_LETTERS));
                 invoke(ResourceNames.QUEUE + queue, "moveMessage", first, Queues.DEAD_LETTERS);
-                LOG.error("A message on {} goes to {}: the broker can't deliver it over Core", queue, Queues.DEAD_LETTERS);
+                LOG.error(
+                        "A message on {} goes to {}: the broker can't deliver it over Core",
+                        queue,
+                        Queues.DEAD_LETTERS);
             }
         } catch (Exception e) {
-            LOG.warn("The broker will not let us look for a message on {} that it can't deliver: {}", queue, e.getMessage());
+            LOG.warn(
+                    "The broker will not let us look for a message on {} that it can't deliver: {}",
+                    queue,
+                    e.getMessage());
         }
     }
 
@@ -76,7 +85,8 @@ final class Management {
             ManagementHelper.putOperationInvocation(request, resource, operation, arguments);
             ClientMessage reply = new ClientRequestor(session, ADDRESS).request(request, PATIENCE_MILLIS);
             if (reply == null || !ManagementHelper.hasOperationSucceeded(reply)) {
-                throw new ActiveMQException(reply == null ? "no answer" : String.valueOf(ManagementHelper.getResult(reply)));
+                throw new ActiveMQException(
+                        reply == null ? "no answer" : String.valueOf(ManagementHelper.getResult(reply)));
             }
             return ManagementHelper.getResult(reply);
         }

@@ -169,8 +169,11 @@ final class Payload implements Closeable {
     }
 
     static byte[] textHead(int characters) {
- return ByteBuffer.allocate(TEXT_HEAD).put((byte) 1).putInt(Math.multiplyExact(characters, 2)).array();
-}
+        return ByteBuffer.allocate(TEXT_HEAD)
+                .put((byte) 1)
+                .putInt(Math.multiplyExact(characters, 2))
+                .array();
+    }
 
     @Override
     public void close() throws IOException {

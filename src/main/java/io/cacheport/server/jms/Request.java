@@ -70,7 +70,9 @@ final class Request implements Closeable {
             message.setHeader(CacheConstants.REPLY_FORMAT, Format.JSON);
         }
         if (envelope.hasUnreadableBody()) {
-            throw rejection(Fault.Code.MALFORMED, "JMS has no form for this AMQP body; send a string, bytes, or a flat map of strings, numbers and booleans");
+            throw rejection(
+                    Fault.Code.MALFORMED,
+                    "JMS has no form for this AMQP body; send a string, bytes, or a flat map of strings, numbers and booleans");
         }
         ReplyTo replyTo = envelope.replyTo();
         if (replyTo != null && replyTo.takesRequests()) {

@@ -81,7 +81,8 @@ class BrokerFaultIT {
         Client amqp = rig.closeLater(Client.amqp(broker.url()));
         for (int i = 0; i < 60; i++) {
             String entry = "{\"k\":\"a\",\"v\":" + i + "}";
-            amqp.send(Model.INPUT, i == 20 || i == 21 ? amqp.amqpText(entry, "trace", new UUID(1, 2)) : amqp.text(entry));
+            amqp.send(
+                    Model.INPUT, i == 20 || i == 21 ? amqp.amqpText(entry, "trace", new UUID(1, 2)) : amqp.text(entry));
         }
 
         serverOn(broker).start().awaitReady();
@@ -96,7 +97,8 @@ class BrokerFaultIT {
     void queueThatASenderMadeFirstKeepsItsOrderAcrossServers() throws Exception {
         Node broker = rig.broker();
         Load load = rig.closeLater(new Load(Model.CACHE, List.of(broker), Duration.ZERO, model::message));
-        List<Node> servers = rig.cluster(Rig.ports(2), rig.file("things.json", model.sheet()), "--broker=" + broker.url());
+        List<Node> servers =
+                rig.cluster(Rig.ports(2), rig.file("things.json", model.sheet()), "--broker=" + broker.url());
 
         Rig.startAll(servers);
         for (int round = 0; round < 5; round++) {

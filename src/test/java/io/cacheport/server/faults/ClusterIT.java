@@ -33,7 +33,10 @@ class ClusterIT {
         String pair = "[{\"k\":\"left\",\"v\":%1$d},{\"k\":\"right\",\"v\":%1$d}]";
         reader.ask(Model.INPUT, pair.formatted(0));
         Load load = rig.closeLater(new Load(
-                Model.CACHE, servers.subList(1, 3), Duration.ZERO, (sender, number) -> pair.formatted(4 * number + sender)));
+                Model.CACHE,
+                servers.subList(1, 3),
+                Duration.ZERO,
+                (sender, number) -> pair.formatted(4 * number + sender)));
         load.awaitProgress();
 
         ObjectMapper json = new ObjectMapper();
@@ -69,7 +72,8 @@ class ClusterIT {
             assertThat(server.stop()).isZero();
             server.start().awaitReady();
         }
-        String other = rig.file("other.json", model.sheet().replace("\"v\", \"type\": \"int\"", "\"v\", \"type\": \"date\""));
+        String other =
+                rig.file("other.json", model.sheet().replace("\"v\", \"type\": \"int\"", "\"v\", \"type\": \"date\""));
         Node refused = rig.member("refused", Rig.port(), ports, other, url).start();
 
         assertThat(refused.awaitExit()).isEqualTo(2);
@@ -105,7 +109,9 @@ class ClusterIT {
         assertThat(minority.count(OUTPUT)).as("replies from the minority").isZero();
         network.heal();
 
-        assertThat(List.of(minority.take(OUTPUT).getBody(String.class), minority.take(OUTPUT).getBody(String.class)))
+        assertThat(List.of(
+                        minority.take(OUTPUT).getBody(String.class),
+                        minority.take(OUTPUT).getBody(String.class)))
                 .containsExactlyInAnyOrder(
                         "[{\"index\":0,\"action\":\"added\",\"entry\":{\"k\":\"waiting\",\"v\":1,\"writes\":1}}]",
                         "[{\"index\":0,\"action\":\"found\",\"entry\":{\"k\":\"shared\",\"v\":2,\"writes\":2}}]");
@@ -127,10 +133,15 @@ class ClusterIT {
         rig.java("hazelcast", 0, Rig.SMALL_JVM, hazelcastAlone).start().awaitLog("is STARTED");
 
         Node server = rig.server(
-                        "server", Rig.SMALL_JVM, rig.file("things.json", model.sheet()), "--hazelcast=" + rig.clientFile(plain))
+                        "server",
+                        Rig.SMALL_JVM,
+                        rig.file("things.json", model.sheet()),
+                        "--hazelcast=" + rig.clientFile(plain))
                 .start();
 
         assertThat(server.awaitExit()).isEqualTo(2);
-        assertThat(server.log()).contains("lacks Cacheport's classes", "class path").doesNotContain("\tat ");
+        assertThat(server.log())
+                .contains("lacks Cacheport's classes", "class path")
+                .doesNotContain("\tat ");
     }
 }

@@ -15,10 +15,13 @@ class JarIT {
 
     @Test
     void jarAloneRunsTheDemo() throws Exception {
-        Node demo = rig.java("demo", 0, List.of(), List.of("-jar", Rig.jar(), "demo")).start();
+        Node demo = rig.java("demo", 0, List.of(), List.of("-jar", Rig.jar(), "demo"))
+                .start();
 
         assertThat(demo.awaitExit()).isZero();
-        assertThat(demo.log()).contains("From cache.prices.output", "From cache.prices.error").doesNotContain("WARN");
+        assertThat(demo.log())
+                .contains("From cache.prices.output", "From cache.prices.error")
+                .doesNotContain("WARN");
     }
 
     @Test
@@ -33,7 +36,8 @@ class JarIT {
                             - log: Under way
                             - delay: {constant: 3000, asyncDelayed: false}
                 """);
-        Node server = rig.server("server", List.of(), rig.file("things.json", Model.withShards(1).sheet()), "--routes=" + routes);
+        Node server = rig.server(
+                "server", List.of(), rig.file("things.json", Model.withShards(1).sheet()), "--routes=" + routes);
         server.start().awaitReady();
         try (Client client = Client.core(server.url())) {
             client.send(Model.INPUT, "{\"k\":\"slow\",\"v\":1}");
@@ -51,10 +55,12 @@ class JarIT {
 
     @Test
     void serverSaysLittleBeforeItsFirstReply() throws Exception {
-        Node server = rig.server("server", List.of(), rig.file("things.json", Model.withShards(1).sheet()));
+        Node server = rig.server(
+                "server", List.of(), rig.file("things.json", Model.withShards(1).sheet()));
         long start = System.nanoTime();
 
-        assertThat(rig.client(server.start().awaitReady()).ask(Model.INPUT, "{\"k\":1,\"v\":1}")).contains("added");
+        assertThat(rig.client(server.start().awaitReady()).ask(Model.INPUT, "{\"k\":1,\"v\":1}"))
+                .contains("added");
 
         Rig.report("start to first reply", Duration.ofNanos(System.nanoTime() - start), Duration.ofSeconds(4));
         assertThat(server.log().lines()).hasSizeLessThan(6);

@@ -6,7 +6,6 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.cacheport.server.Client;
 import jakarta.jms.JMSConsumer;
-import jakarta.jms.Message;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -103,7 +102,8 @@ class KilledServerIT {
     }
 
     /** Starts three servers. The first reads the queue, and stops for good between applying a marked message and committing it. */
-    private List<Node> clusterWithAStallingReader(String cache, String sheet, Node broker, String marked) throws Exception {
+    private List<Node> clusterWithAStallingReader(String cache, String sheet, Node broker, String marked)
+            throws Exception {
         String routes = rig.file("stall.yaml", """
                 - from:
                     uri: cache:%s:output
@@ -152,11 +152,18 @@ class KilledServerIT {
     void totalsEqualTheSequentialSumsThoughAmountsAreRedelivered() throws Exception {
         int each = 10_000 / Load.SENDERS;
         Node broker = rig.broker();
-        String sheet = Path.of("../cps-schemas/examples/totals.json").toAbsolutePath().toString();
-        Node reader = clusterWithAStallingReader("totals", sheet, broker, "1-" + each / 2).get(0);
-        Load load = rig.closeLater(new Load("totals", List.of(broker), Duration.ZERO, (sender, number) -> number < each
-                ? "{\"account\":\"%s\",\"amount\":%s}".formatted(account(sender, number), amount(sender, number))
-                : null));
+        String sheet =
+                Path.of("../cps-schemas/examples/totals.json").toAbsolutePath().toString();
+        Node reader = clusterWithAStallingReader("totals", sheet, broker, "1-" + each / 2)
+                .get(0);
+        Load load = rig.closeLater(new Load(
+                "totals",
+                List.of(broker),
+                Duration.ZERO,
+                (sender, number) -> number < each
+                        ? "{\"account\":\"%s\",\"amount\":%s}"
+                                .formatted(account(sender, number), amount(sender, number))
+                        : null));
 
         reader.awaitLog("Applied, and not committed").kill();
 

@@ -45,7 +45,8 @@ class LimitsIT {
                 {"name": "things", "fields": [{"name": "k", "type": "string", "key": true},
                   {"name": "v", "type": "decimal"}, {"name": "j", "type": "json"}]}""");
         String files = rig.file("files.json", "{\"name\": \"files\", \"kind\": \"documents\"}");
-        Node server = rig.server("server", List.of("-Xmx512m"), things, files).start().awaitReady();
+        Node server =
+                rig.server("server", List.of("-Xmx512m"), things, files).start().awaitReady();
         client = rig.client(server);
         session = rig.closeLater(ActiveMQClient.createServerLocator(server.url()))
                 .createSessionFactory()
@@ -54,7 +55,9 @@ class LimitsIT {
         session.createQueue(QueueConfiguration.of("replies").setRoutingType(RoutingType.ANYCAST));
         client.ask(
                 Model.INPUT,
-                IntStream.range(0, 2000).mapToObj(k -> "{\"k\":" + k + ",\"v\":1}").collect(Collectors.joining()));
+                IntStream.range(0, 2000)
+                        .mapToObj(k -> "{\"k\":" + k + ",\"v\":1}")
+                        .collect(Collectors.joining()));
 
         refuse("nesting 101 deep", "{\"k\":1,\"j\":" + "[".repeat(101) + "]".repeat(101) + "}");
         refuse("1,001 digits", "{\"k\":1,\"v\":" + "9".repeat(1001) + "}");
@@ -62,10 +65,23 @@ class LimitsIT {
         refuse("a key over 4 KiB", "{\"k\":\"" + "x".repeat(4097) + "\",\"v\":1}");
         refuse("1,000,001 entries", "{\"k\":1,\"v\":1}\n".repeat(1_000_001));
         refuse("1,002,000 rows", "{\"$all\":true}\n".repeat(501));
-        refuse("129 MiB of bytes", Model.INPUT, Message.BYTES_TYPE, repeated(new byte[0], " ".repeat(MIB).getBytes(UTF_8), 129));
-        byte[] textHead = ByteBuffer.allocate(5).put((byte) 1).putInt(2 * 129 * MIB).array();
-        long textSum = refuse("129 MiB of text", Model.INPUT, Message.TEXT_TYPE, repeated(textHead, " ".repeat(MIB).getBytes(UTF_16LE), 129));
-        refuse("a document of 257 MiB", "cache.files.save", Message.BYTES_TYPE, repeated(new byte[0], new byte[MIB], 257));
+        refuse(
+                "129 MiB of bytes",
+                Model.INPUT,
+                Message.BYTES_TYPE,
+                repeated(new byte[0], " ".repeat(MIB).getBytes(UTF_8), 129));
+        byte[] textHead =
+                ByteBuffer.allocate(5).put((byte) 1).putInt(2 * 129 * MIB).array();
+        long textSum = refuse(
+                "129 MiB of text",
+                Model.INPUT,
+                Message.TEXT_TYPE,
+                repeated(textHead, " ".repeat(MIB).getBytes(UTF_16LE), 129));
+        refuse(
+                "a document of 257 MiB",
+                "cache.files.save",
+                Message.BYTES_TYPE,
+                repeated(new byte[0], new byte[MIB], 257));
 
         Client amqp = rig.closeLater(Client.amqp(server.url()));
         assertThat(amqp.ask(Model.INPUT, " ".repeat(129 * MIB))).contains("too-large");

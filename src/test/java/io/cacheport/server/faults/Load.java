@@ -85,7 +85,9 @@ final class Load implements AutoCloseable {
                     jms.createProducer()
                             .setJMSCorrelationID(id)
                             .setProperty("_AMQ_DUPL_ID", id)
-                            .send(jms.createQueue("cache." + cache + ".input"), messages.body(sender, sent.get(sender)));
+                            .send(
+                                    jms.createQueue("cache." + cache + ".input"),
+                                    messages.body(sender, sent.get(sender)));
                     sent.incrementAndGet(sender);
                     inDoubt[0] = false;
                     closed.await(pace.toMillis(), TimeUnit.MILLISECONDS);
@@ -135,7 +137,8 @@ final class Load implements AutoCloseable {
         int[] before = IntStream.range(0, SENDERS).map(answered::get).toArray();
         await("replies to every sender")
                 .atMost(Rig.PATIENCE)
-                .until(() -> IntStream.range(0, SENDERS).allMatch(i -> answered.get(i) > before[i] + 2 * MOST_UNANSWERED));
+                .until(() ->
+                        IntStream.range(0, SENDERS).allMatch(i -> answered.get(i) > before[i] + 2 * MOST_UNANSWERED));
     }
 
     /** Returns the longest time for which no sender got a reply. */
@@ -154,14 +157,17 @@ final class Load implements AutoCloseable {
         for (Future<?> sender : senders) {
             sender.get(2 * Rig.PATIENCE.toSeconds(), TimeUnit.SECONDS);
         }
-        await().atMost(Rig.PATIENCE).untilAsserted(() -> assertThat(answered).as("replies").hasToString(sent.toString()));
+        await().atMost(Rig.PATIENCE)
+                .untilAsserted(() -> assertThat(answered).as("replies").hasToString(sent.toString()));
         closed.countDown();
         for (Future<?> reader : readers) {
             reader.get(Rig.PATIENCE.toSeconds(), TimeUnit.SECONDS);
         }
         int[] next = new int[SENDERS];
         for (Reply reply : replies) {
-            assertThat(reply.number()).as("the next reply to sender " + reply.sender()).isEqualTo(next[reply.sender()]++);
+            assertThat(reply.number())
+                    .as("the next reply to sender " + reply.sender())
+                    .isEqualTo(next[reply.sender()]++);
         }
         return replies;
     }

@@ -30,7 +30,8 @@ class MemoryIT {
 
     private static String batch(int number) {
         return IntStream.range(0, BATCH)
-                .mapToObj(i -> "{\"k\":\"" + number + "/" + i + "\",\"name\":\"The thing numbered " + i + "\",\"price\":19.90}")
+                .mapToObj(i -> "{\"k\":\"" + number + "/" + i + "\",\"name\":\"The thing numbered " + i
+                        + "\",\"price\":19.90}")
                 .collect(Collectors.joining("\n"));
     }
 
@@ -64,7 +65,9 @@ class MemoryIT {
 
     @Test
     void addsWithoutEndMeetCacheFullWhileUnreadRepliesPileUp() throws Exception {
-        Node server = rig.server("server", HEAP, rig.file("things.json", SHEET)).start().awaitReady();
+        Node server = rig.server("server", HEAP, rig.file("things.json", SHEET))
+                .start()
+                .awaitReady();
         Client client = rig.client(server);
 
         List<Integer> added = fill(server);
@@ -80,7 +83,9 @@ class MemoryIT {
         assertThat(client.ask(Model.INPUT, batch(-1))).contains("cache-full");
         assertThat(client.ask(Model.INPUT, "{\"k\":\"-1/0\"}")).contains("missed");
         for (int number : added.subList(0, 5)) {
-            assertThat(client.ask("cache.things.delete", batch(number))).contains("deleted").doesNotContain("missed");
+            assertThat(client.ask("cache.things.delete", batch(number)))
+                    .contains("deleted")
+                    .doesNotContain("missed");
         }
         assertThat(client.ask(Model.INPUT, batch(-1))).contains("added").doesNotContain("rejected");
     }
@@ -91,7 +96,12 @@ class MemoryIT {
         String sheet = rig.file("things.json", SHEET);
         List<Node> servers = ports.stream()
                 .map(port -> rig.server(
-                        "server-" + port, HEAP, sheet, "--cluster-port=" + port, "--join=" + Rig.addresses(ports), "--cluster-size=1"))
+                        "server-" + port,
+                        HEAP,
+                        sheet,
+                        "--cluster-port=" + port,
+                        "--join=" + Rig.addresses(ports),
+                        "--cluster-size=1"))
                 .toList();
         List<Integer> added = fill(servers.get(0).start().awaitReady());
 
@@ -100,7 +110,9 @@ class MemoryIT {
 
         Client client = rig.client(servers.get(1));
         for (int number : added) {
-            assertThat(client.ask("cache.things.lookup", batch(number))).contains("found").doesNotContain("missed");
+            assertThat(client.ask("cache.things.lookup", batch(number)))
+                    .contains("found")
+                    .doesNotContain("missed");
         }
         assertThat(client.ask("cache.things.clear", "")).isEqualTo("{\"cleared\":" + added.size() * BATCH + "}");
     }

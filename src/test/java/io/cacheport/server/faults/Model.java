@@ -49,7 +49,9 @@ final class Model {
                 """.formatted(
                         shards,
                         threshold > 0 ? "\"threshold\": {\"entries\": " + threshold + "}," : "",
-                        shards > 1 ? "" : ", {\"name\": \"writes\", \"type\": \"int\", \"compute\": \"COALESCE(_cacheValue, 0) + 1\"}");
+                        shards > 1
+                                ? ""
+                                : ", {\"name\": \"writes\", \"type\": \"int\", \"compute\": \"COALESCE(_cacheValue, 0) + 1\"}");
     }
 
     /** Returns two writes and a lookup. With no threshold the keys keep growing, so that many writes are adds. */
@@ -57,7 +59,15 @@ final class Model {
         SplittableRandom random = new SplittableRandom(31L * number + sender);
         int keys = threshold > 0 ? threshold / 2 : 10 + 2 * number;
         return "[{\"k\":\"%d/%d\",\"v\":%d},{\"k\":\"%d/%d\"},{\"k\":\"%d/%d\",\"v\":%d}]"
-                .formatted(sender, random.nextInt(keys), number, sender, random.nextInt(keys), sender, random.nextInt(keys), -number);
+                .formatted(
+                        sender,
+                        random.nextInt(keys),
+                        number,
+                        sender,
+                        random.nextInt(keys),
+                        sender,
+                        random.nextInt(keys),
+                        -number);
     }
 
     /** Holds each reply against the model, and then all that the cache holds. */
@@ -73,7 +83,9 @@ final class Model {
         if (threshold > 0) {
             assertThat(entries).hasSize(threshold);
         }
-        assertThat(client.count("cache.things.output")).as("replies beyond one a message").isZero();
+        assertThat(client.count("cache.things.output"))
+                .as("replies beyond one a message")
+                .isZero();
     }
 
     private String apply(String message) throws Exception {
@@ -97,7 +109,8 @@ final class Model {
 
     private String row(int index, String action, String key) {
         Stored stored = entries.get(key);
-        String data = stored == null ? "" : ",\"v\":" + stored.value() + (shards > 1 ? "" : ",\"writes\":" + stored.writes());
+        String data =
+                stored == null ? "" : ",\"v\":" + stored.value() + (shards > 1 ? "" : ",\"writes\":" + stored.writes());
         return "{\"index\":%d,\"action\":\"%s\",\"entry\":{\"k\":\"%s\"%s}}".formatted(index, action, key, data);
     }
 }

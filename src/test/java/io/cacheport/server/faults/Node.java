@@ -74,7 +74,9 @@ final class Node {
     }
 
     int awaitExit() throws InterruptedException {
-        assertThat(process.waitFor(Rig.PATIENCE.toSeconds(), TimeUnit.SECONDS)).as(name + " ends").isTrue();
+        assertThat(process.waitFor(Rig.PATIENCE.toSeconds(), TimeUnit.SECONDS))
+                .as(name + " ends")
+                .isTrue();
         return process.exitValue();
     }
 

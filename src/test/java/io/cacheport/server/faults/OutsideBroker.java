@@ -27,7 +27,9 @@ public final class OutsideBroker {
         for (int i = 2; i < args.length; i++) {
             config.addAddressSetting(
                     args[i],
-                    new AddressSettings().setMaxSizeMessages(1).setAddressFullMessagePolicy(AddressFullMessagePolicy.FAIL));
+                    new AddressSettings()
+                            .setMaxSizeMessages(1)
+                            .setAddressFullMessagePolicy(AddressFullMessagePolicy.FAIL));
             // From now on, a single counted delivery would lose a message.
             config.addAddressSetting("#", new AddressSettings().setMaxDeliveryAttempts(1));
         }

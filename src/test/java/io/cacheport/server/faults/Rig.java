@@ -52,7 +52,8 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
 
     @Override
     public void beforeEach(ExtensionContext test) throws IOException {
-        folder = Path.of("target/faults", test.getRequiredTestMethod().getName()).toAbsolutePath();
+        folder =
+                Path.of("target/faults", test.getRequiredTestMethod().getName()).toAbsolutePath();
         FileUtil.removeDir(folder.toFile());
         Files.createDirectories(folder.resolve("work"));
         Runtime.getRuntime().addShutdownHook(orphanGuard);
@@ -147,18 +148,31 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
     Node server(String name, List<String> jvm, String... arguments) {
         int jmsPort = port();
         List<String> serve = List.of(
-                "-jar", jar(), "serve", "--http-port=0", "--jms-port=" + jmsPort, "--data=work/" + name, "--server-id=" + name);
-        return java(name, jmsPort, jvm, Stream.concat(serve.stream(), Stream.of(arguments)).toList());
+                "-jar",
+                jar(),
+                "serve",
+                "--http-port=0",
+                "--jms-port=" + jmsPort,
+                "--data=work/" + name,
+                "--server-id=" + name);
+        return java(
+                name,
+                jmsPort,
+                jvm,
+                Stream.concat(serve.stream(), Stream.of(arguments)).toList());
     }
 
     /** Returns a server for each cluster port. None has started. */
     List<Node> cluster(List<Integer> ports, String... arguments) {
-        return ports.stream().map(port -> member("server-" + port, port, ports, arguments)).toList();
+        return ports.stream()
+                .map(port -> member("server-" + port, port, ports, arguments))
+                .toList();
     }
 
     Node member(String name, int port, List<Integer> ports, String... arguments) {
         Stream<String> joining = Stream.of("--cluster-port=" + port, "--join=" + addresses(ports));
-        return server(name, SMALL_JVM, Stream.concat(joining, Stream.of(arguments)).toArray(String[]::new));
+        return server(
+                name, SMALL_JVM, Stream.concat(joining, Stream.of(arguments)).toArray(String[]::new));
     }
 
     static void startAll(List<Node> servers) throws IOException {
@@ -179,14 +193,20 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
                 OutsideBroker.class.getName(),
                 String.valueOf(port),
                 "work/broker");
-        return java("broker", port, SMALL_JVM, Stream.concat(run.stream(), Stream.of(fullAtOneMessage)).toList())
+        return java(
+                        "broker",
+                        port,
+                        SMALL_JVM,
+                        Stream.concat(run.stream(), Stream.of(fullAtOneMessage)).toList())
                 .start()
                 .awaitReady();
     }
 
     /** Writes the configuration of a member. The last argument holds more lines for its {@code network}. */
     String memberFile(int port, List<Integer> members, String network) throws IOException {
-        return file("member-" + port + ".yaml", """
+        return file(
+                "member-" + port + ".yaml",
+                """
                 hazelcast:
                   cluster-name: cacheport
                   properties:
@@ -223,7 +243,9 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
     private static int askOwner(String shard, List<Integer> ports) {
         ClientConfig config = Cluster.prepare(new ClientConfig()).setClusterName("cacheport");
         config.getNetworkConfig().addAddress(addresses(ports).split(",", -1));
-        config.getConnectionStrategyConfig().getConnectionRetryConfig().setClusterConnectTimeoutMillis(PATIENCE.toMillis());
+        config.getConnectionStrategyConfig()
+                .getConnectionRetryConfig()
+                .setClusterConnectTimeoutMillis(PATIENCE.toMillis());
         HazelcastInstance client = HazelcastClient.newHazelcastClient(config);
         try {
             var owner = client.getPartitionService().getPartition(shard).getOwner();
