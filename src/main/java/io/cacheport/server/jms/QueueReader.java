@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
+import org.apache.activemq.artemis.api.core.ActiveMQIllegalStateException;
 import org.apache.activemq.artemis.api.core.client.ClientConsumer;
 import org.apache.activemq.artemis.api.core.client.ClientMessage;
 import org.slf4j.Logger;
@@ -138,6 +139,10 @@ final class QueueReader implements Runnable {
         opened.countDown();
         try {
             read(link, consumer, outbox);
+        } catch (ActiveMQIllegalStateException e) {
+            // An acknowledgement has met the loss of the reader before the news of it came.
+            dropped = true;
+            throw e;
         } finally {
             dropped |= consumer.isClosed() && link.isAlive();
         }
