@@ -71,6 +71,8 @@ final class Send extends MessageCommand {
         if (trusted != null && !Files.isRegularFile(trusted)) {
             throw new Failure(trusted + ": no such file");
         }
+        // Artemis would log a stack trace for a certificate that is not trusted, before our one line that says so.
+        System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.org.apache.activemq.artemis.core.client", "off");
         Broker broker = new Broker(url != null ? url : "tcp://127.0.0.1:" + jmsPort);
         if (tls || trusted != null) {
             broker.overTls(trusted);
