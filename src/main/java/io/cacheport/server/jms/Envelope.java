@@ -101,6 +101,10 @@ final class Envelope {
         return message.containsProperty(UNREADABLE);
     }
 
+    boolean isFirstDelivery() {
+        return message.getDeliveryCount() <= 1;
+    }
+
     boolean isDurable() {
         return message.isDurable();
     }

@@ -110,6 +110,12 @@ final class Link implements AutoCloseable {
         }
     }
 
+    /** Adds a message to the transaction without waiting. If the broker refuses it, the commit fails. */
+    void sendHopefully(String address, RoutingType routing, ClientMessage message) throws ActiveMQException {
+        message.setRoutingType(routing);
+        producer.send(SimpleString.of(address), message);
+    }
+
     /** Ends the session. What was received but not acknowledged goes back to its queue, and counts as no delivery. */
     @Override
     public void close() {

@@ -69,7 +69,7 @@ final class Outbox {
             throw e;
         }
         if (verdict instanceof Verdict.Answered) {
-            toOutput(reply(request, verdict, labels));
+            toOutput(reply(request, verdict, labels), request.envelope().isFirstDelivery());
         }
     }
 
@@ -88,13 +88,18 @@ final class Outbox {
         return reply;
     }
 
-    private void toOutput(ClientMessage reply) throws ActiveMQException {
+    /** The usual message saves a round trip. At worst that costs it one counted delivery, and the next try waits. */
+    private void toOutput(ClientMessage reply, boolean firstDelivery) throws ActiveMQException {
         if (outputMayVanish) {
             link.declare(Queues.plain(output));
         }
         if (!outputTtl.isZero()) {
             reply.setExpiration(System.currentTimeMillis() + outputTtl.toMillis());
         }
-        link.send(output, RoutingType.ANYCAST, reply);
+        if (firstDelivery) {
+            link.sendHopefully(output, RoutingType.ANYCAST, reply);
+        } else {
+            link.send(output, RoutingType.ANYCAST, reply);
+        }
     }
 }

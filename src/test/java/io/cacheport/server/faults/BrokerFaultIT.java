@@ -61,6 +61,22 @@ class BrokerFaultIT {
     }
 
     @Test
+    void replyThatTheOutputQueueRefusesWaitsAndIsAppliedOnce() throws Exception {
+        Node broker = rig.broker("cache.things.output");
+        Node server = serverOn(broker).start().awaitReady();
+        Client client = rig.client(broker);
+        for (int i = 0; i < 4; i++) {
+            client.send(Model.INPUT, "{\"k\":\"a\",\"v\":1}");
+        }
+
+        server.awaitLog("are waiting");
+
+        for (int writes = 1; writes <= 4; writes++) {
+            assertThat(client.take("cache.things.output").getBody(String.class)).contains("\"writes\":" + writes);
+        }
+    }
+
+    @Test
     void replyThatItsQueueRefusesGoesToOutputAndBlocksNothing() throws Exception {
         Node broker = rig.broker("full");
         serverOn(broker).start().awaitReady();

@@ -30,8 +30,8 @@ public final class OutsideBroker {
                     new AddressSettings()
                             .setMaxSizeMessages(1)
                             .setAddressFullMessagePolicy(AddressFullMessagePolicy.FAIL));
-            // From now on, a single counted delivery would lose a message.
-            config.addAddressSetting("#", new AddressSettings().setMaxDeliveryAttempts(1));
+            // With a full queue to retry against, a server that counted its tries would soon lose a message.
+            config.addAddressSetting("#", new AddressSettings().setMaxDeliveryAttempts(2));
         }
         ActiveMQServers.newActiveMQServer(config, true).start();
         System.out.println("Ready");
