@@ -45,7 +45,7 @@ final class Outbox {
             throws ActiveMQException, IOException, ReplyRefused {
         Map<String, String> labels = new HashMap<>(Map.of(Envelope.NAME, cache, Envelope.PORT, port.toString()));
         if (verdict instanceof Verdict.Rejected rejected) {
-            labels.put(Envelope.ERROR_CODE, rejected.code().toString());
+            labels.put(Envelope.ERROR_CODE, rejected.code());
             labels.put(Envelope.ERROR, rejected.reason());
             keep(request, Queues.of(cache, Port.ERROR), labels);
         } else if (verdict instanceof Verdict.Failed failed) {

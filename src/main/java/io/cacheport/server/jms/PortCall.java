@@ -8,7 +8,6 @@ import io.cacheport.table.Rejection;
 import java.io.IOException;
 import org.apache.camel.Endpoint;
 import org.apache.camel.Exchange;
-import org.apache.camel.ExchangePropertyKey;
 import org.apache.camel.Message;
 import org.apache.camel.ProducerTemplate;
 import org.apache.camel.util.ObjectHelper;
@@ -55,11 +54,12 @@ final class PortCall {
         Message message = exchange.getMessage();
         String contentType = message.getHeader(Exchange.CONTENT_TYPE, String.class);
         Exception failure = exchange.getException();
-        // A rejection by some other cache, which a user's route sent to, is a failure of that route.
-        if (exchange.getProperty(ExchangePropertyKey.EXCEPTION_CAUGHT) instanceof CacheRejectedException rejected
-                && (failure == null || failure.equals(rejected))) {
+        // Only our own cache labels this message. A rejection by one that a user's route sent to is that route's
+        // failure.
+        if (message.getHeader(CacheConstants.ERROR_CODE) instanceof String code) {
+            Object rows = failure instanceof CacheRejectedException rejected ? rejected.reply() : message.getBody();
             return new Verdict.Rejected(
-                    rejected.reply(), contentType, rejected.code(), String.valueOf(rejected.getMessage()));
+                    rows, contentType, code, String.valueOf(message.getHeader(CacheConstants.ERROR)));
         }
         if (failure != null) {
             LOG.debug("A message on {} failed", queue, failure);

@@ -1,7 +1,6 @@
 package io.cacheport.server.jms;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import io.cacheport.table.Fault;
 import org.jspecify.annotations.Nullable;
 
 /** What came of a request. */
@@ -19,7 +18,8 @@ sealed interface Verdict {
     record Answered(@Nullable Object reply, @Nullable String contentType) implements Verdict {}
 
     /** The message is at fault, and goes to the error queue. */
-    record Rejected(Object reply, @Nullable String contentType, Fault.Code code, String reason) implements Verdict {}
+    record Rejected(@Nullable Object reply, @Nullable String contentType, String code, String reason)
+            implements Verdict {}
 
     /** A route or a loader has failed. */
     record Failed(String reason) implements Verdict {
