@@ -14,6 +14,8 @@ import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToLongFunction;
 import java.util.stream.LongStream;
@@ -27,11 +29,17 @@ final class Meters implements AutoCloseable {
 
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
 
+    private final Set<Cache> watched = ConcurrentHashMap.newKeySet();
+
     Meters() {
         new JvmMemoryMetrics().bindTo(registry);
     }
 
+    /** Adds the meters of a cache, unless it has them: Camel reports its start again for every route that starts later. */
     void watch(Cache cache) {
+        if (!watched.add(cache)) {
+            return;
+        }
         Tags tags = Tags.of("cache", cache.sheet().name());
         Gauge.builder("cacheport.size", () -> measure(cache, Size::entries))
                 .description("Entries or documents held")
