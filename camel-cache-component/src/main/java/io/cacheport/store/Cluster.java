@@ -14,11 +14,14 @@ import com.hazelcast.config.ServerSocketEndpointConfig;
 import com.hazelcast.config.SplitBrainProtectionConfig;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.spi.properties.ClusterProperty;
+import com.hazelcast.spi.properties.HazelcastProperties;
 import com.hazelcast.splitbrainprotection.SplitBrainProtectionOn;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -29,9 +32,6 @@ public final class Cluster {
     private static final String MAJORITY = "cacheport.majority";
     private static final Pattern CLIENT_FILE =
             Pattern.compile("(?m)<hazelcast-client[\\s>]|^\\W*hazelcast-client\\W*:");
-
-    /** A member that has heard from no majority for this long stops answering, before the others go on without it. */
-    private static final int SILENCE_MILLIS = 3000;
 
     private static final Map<String, String> DEFAULTS = Map.of(
             "hazelcast.logging.type", "slf4j",
@@ -125,11 +125,11 @@ public final class Cluster {
         }
         filterJavaSerialization(config.getSerializationConfig());
         if (size > 1) {
-            config.addSplitBrainProtectionConfig(
-                    SplitBrainProtectionConfig.newRecentlyActiveSplitBrainProtectionConfigBuilder(
-                                    MAJORITY, size / 2 + 1, SILENCE_MILLIS)
-                            .build()
-                            .setProtectOn(SplitBrainProtectionOn.READ_WRITE));
+            Duration heartbeat = Duration.ofSeconds(
+                    new HazelcastProperties(config).getSeconds(ClusterProperty.HEARTBEAT_INTERVAL_SECONDS));
+            config.addSplitBrainProtectionConfig(new SplitBrainProtectionConfig(MAJORITY, true, size / 2 + 1)
+                    .setFunctionImplementation(new Majority(size / 2 + 1, heartbeat, System::nanoTime))
+                    .setProtectOn(SplitBrainProtectionOn.READ_WRITE));
         }
         for (String name : List.of("cacheport.*", MapCheck.SHARDS)) {
             MapConfig map = MapCheck.needed(name);

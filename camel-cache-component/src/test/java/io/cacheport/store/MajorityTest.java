@@ -1,0 +1,35 @@
+package io.cacheport.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.hazelcast.cluster.Address;
+import com.hazelcast.cluster.Member;
+import com.hazelcast.cluster.impl.MemberImpl;
+import com.hazelcast.version.MemberVersion;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Test;
+
+class MajorityTest {
+    private static Member member(int port, boolean local) {
+        return new MemberImpl(
+                new Address(InetAddress.getLoopbackAddress(), port), MemberVersion.UNKNOWN, local, UUID.randomUUID());
+    }
+
+    @Test
+    void aMemberCountsForThreeSecondsAfterItsHeartbeatWhateverItsClockSaid() {
+        AtomicLong nanos = new AtomicLong();
+        Majority majority = new Majority(2, Duration.ofSeconds(1), nanos::get);
+        List<Member> members = List.of(member(1, true), member(2, false), member(3, false));
+        assertThat(majority.apply(members)).isFalse();
+
+        majority.onHeartbeat(members.get(1), 0);
+        nanos.set(2_999_000_000L);
+        assertThat(majority.apply(members)).isTrue();
+        nanos.set(3_000_000_000L);
+        assertThat(majority.apply(members)).isFalse();
+    }
+}
