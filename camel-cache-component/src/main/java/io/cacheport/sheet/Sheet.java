@@ -41,6 +41,8 @@ public final class Sheet {
 
     private final JsonNode json;
     private final String name;
+    private final Kind kind;
+    private final @Nullable String loader;
     private final List<Field> fields;
     private final List<Field> keyFields;
     private final List<Formula> formulas;
@@ -49,6 +51,8 @@ public final class Sheet {
     Sheet(JsonNode json, List<Field> fields, List<Formula> formulas) {
         this.json = json;
         this.name = json.path("name").asText();
+        this.kind = Words.constant(Kind.class, json.path("kind").asText("table"));
+        this.loader = json.path("loader").textValue();
         this.fields = List.copyOf(fields);
         this.keyFields = fields.stream().filter(Field::isKey).toList();
         this.formulas = List.copyOf(formulas);
@@ -104,7 +108,7 @@ public final class Sheet {
 
     /** Returns what the cache holds. */
     public Kind kind() {
-        return Words.constant(Kind.class, json.path("kind").asText("table"));
+        return kind;
     }
 
     /** Returns every field, in the sheet's order. */
@@ -170,7 +174,7 @@ public final class Sheet {
 
     /** Returns the endpoint that is asked on a miss, if there is one. */
     public @Nullable String loader() {
-        return json.path("loader").textValue();
+        return loader;
     }
 
     /** Returns who shares the table. */
