@@ -2,12 +2,16 @@ package io.cacheport.benchmarks;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /** The cases that run the jar as a user would. */
 record Processes(Report report) {
+    private static final int WARM_UP_ROUNDS = 4;
+    private static final int ROUNDS = 5;
     private static final String INPUT = "cache.prices.input";
     private static final String OUTPUT = "cache.prices.output";
     private static final String ECHO = """
@@ -20,22 +24,34 @@ record Processes(Report report) {
     void jms() throws Exception {
         Launcher launcher = Launcher.inNewFolder();
         Files.writeString(launcher.folder().resolve("echo.yaml"), ECHO);
-        List<String> messages = Work.messages(1, 0.5).subList(0, 30_000);
+        List<String> messages = Work.messages(1, 0.5).subList(0, 20_000);
         try (Served served = new Served(launcher, "--routes=echo.yaml")) {
-            // The first round warms both up.
-            served.drive("echo.input", "echo.output", messages, false);
-            served.drive(INPUT, OUTPUT, messages, false);
             jms(served, "JMS, one-way, not persistent", messages, false);
             jms(served, "JMS, one-way, persistent", messages.subList(0, 2000), true);
         }
     }
 
+    /** Takes turns between the two, and reports each one's median round after those that warm the server up. */
     private void jms(Served served, String what, List<String> messages, boolean persistent) {
-        Timing echo = served.drive("echo.input", "echo.output", messages, persistent);
-        Timing cache = served.drive(INPUT, OUTPUT, messages, persistent);
+        List<Timing> echoes = new ArrayList<>();
+        List<Timing> caches = new ArrayList<>();
+        for (int round = 0; round < WARM_UP_ROUNDS + ROUNDS; round++) {
+            echoes.add(served.drive("echo.input", "echo.output", messages, persistent));
+            caches.add(served.drive(INPUT, OUTPUT, messages, persistent));
+        }
+        Timing echo = median(echoes);
+        Timing cache = median(caches);
         report.timing(what, "echo", echo);
         report.timing(what, Peer.CACHEPORT.label(), cache);
         report.atLeast(what + ": speed against the echo", cache.rate() / echo.rate(), 0.8, "×");
+    }
+
+    private static Timing median(List<Timing> rounds) {
+        return rounds.stream()
+                .skip(WARM_UP_ROUNDS)
+                .sorted(Comparator.comparingDouble(Timing::rate))
+                .toList()
+                .get(ROUNDS / 2);
     }
 
     void start() throws Exception {
