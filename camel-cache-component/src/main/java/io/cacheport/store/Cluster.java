@@ -34,13 +34,26 @@ public final class Cluster {
             Pattern.compile("(?m)<hazelcast-client[\\s>]|^\\W*hazelcast-client\\W*:");
 
     private static final Map<String, String> DEFAULTS = Map.of(
-            "hazelcast.logging.type", "slf4j",
-            "hazelcast.heartbeat.interval.seconds", "1",
-            "hazelcast.max.no.heartbeat.seconds", "4",
-            "hazelcast.operation.backup.timeout.millis", "2000",
-            "hazelcast.merge.first.run.delay.seconds", "3",
-            "hazelcast.merge.next.run.delay.seconds", "3",
-            "hazelcast.wait.seconds.before.join", "0");
+            "hazelcast.logging.type",
+            "slf4j",
+            "hazelcast.heartbeat.interval.seconds",
+            "1",
+            "hazelcast.max.no.heartbeat.seconds",
+            "4",
+            "hazelcast.operation.backup.timeout.millis",
+            "2000",
+            "hazelcast.merge.first.run.delay.seconds",
+            "3",
+            "hazelcast.merge.next.run.delay.seconds",
+            "3",
+            "hazelcast.wait.seconds.before.join",
+            "0",
+            // A connection to a frozen member, which accepts but never greets, makes its output thread spin and starve
+            // the other connections there. So each connection gets a thread to itself, and stays on it.
+            "hazelcast.io.output.thread.count",
+            "64",
+            "hazelcast.io.balancer.interval.seconds",
+            "0");
 
     private Cluster() {}
 
@@ -48,6 +61,7 @@ public final class Cluster {
         Config config = prepare(new Config(), 1)
                 .setClusterName("cacheport-private-" + UUID.randomUUID())
                 .setProperty("hazelcast.partition.count", "17")
+                .setProperty("hazelcast.io.output.thread.count", "1")
                 .setProperty("hazelcast.health.monitoring.level", "OFF");
         config.getMetricsConfig().setEnabled(false);
         config.getMapConfigs()

@@ -81,6 +81,13 @@ class ConfigurationTest {
     }
 
     @Test
+    void aConnectionToAFrozenMemberHasAnOutputThreadToItself() {
+        assertThat(Cluster.prepare(new Config(), 3).getProperties())
+                .containsEntry("hazelcast.io.output.thread.count", "64")
+                .containsEntry("hazelcast.io.balancer.interval.seconds", "0");
+    }
+
+    @Test
     void thePrivateMemberTakesNoClientAndNoSerialisedJava() {
         try (Store store = Store.onPrivateMember()) {
             HazelcastInstance member = store.hazelcast();
