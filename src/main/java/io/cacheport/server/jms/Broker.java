@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The way to an Artemis broker, ours or someone else's. Its {@code toString} is the address without any password. */
 public final class Broker implements AutoCloseable {
-    private static final int CONFIRMATION_WINDOW_BYTES = 1 << 20;
+    /** A packet is held until a window's worth has been confirmed, and even an idle reader sends packets. */
+    private static final int CONFIRMATION_WINDOW_BYTES = 8 << 10;
 
     /** How long the broker keeps a queue for a server that has gone silent, before it gives it to another. */
     private static final long SILENCE_MILLIS = 15_000;
