@@ -33,6 +33,7 @@
     <assertj.version>3.27.6</assertj.version>
     <awaitility.version>4.4.0</awaitility.version>
     <camel.version>4.22.3</camel.version>
+    <errorprone.version>2.42.0</errorprone.version>
     <evalex.version>3.5.0</evalex.version>
     <hazelcast.version>5.7.0</hazelcast.version>
     <jqwik.version>1.9.3</jqwik.version>
@@ -86,6 +87,13 @@
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
       <version>${jspecify.version}</version>
+    </dependency>
+    <!-- For @GuardedBy, which Error Prone checks. Nothing needs it at run time. -->
+    <dependency>
+      <groupId>com.google.errorprone</groupId>
+      <artifactId>error_prone_annotations</artifactId>
+      <version>${errorprone.version}</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
@@ -197,7 +205,7 @@
                 <path>
                   <groupId>com.google.errorprone</groupId>
                   <artifactId>error_prone_core</artifactId>
-                  <version>2.42.0</version>
+                  <version>${errorprone.version}</version>
                 </path>
                 <path>
                   <groupId>com.uber.nullaway</groupId>

@@ -33,7 +33,15 @@ class ArchitectureTest {
     })
     void aPackageUsesOnlyWhatLiesBelowIt(String name, String allowed) {
         String[] packages = Stream.concat(
-                        Stream.of("io.cacheport." + name, "java", "javax", "org.jspecify", "org.slf4j"),
+                        Stream.of(
+                                "io.cacheport." + name,
+                                "io.cacheport.value",
+                                "io.cacheport.memory",
+                                "com.google.errorprone",
+                                "java",
+                                "javax",
+                                "org.jspecify",
+                                "org.slf4j"),
                         Arrays.stream(allowed.split(" ")))
                 .map(prefix -> prefix + "..")
                 .toArray(String[]::new);

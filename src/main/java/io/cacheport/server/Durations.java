@@ -1,6 +1,6 @@
 package io.cacheport.server;
 
-import io.cacheport.sheet.Words;
+import io.cacheport.value.Words;
 import java.time.Duration;
 import java.time.format.DateTimeParseException;
 import java.util.Locale;

@@ -1,7 +1,7 @@
 package io.cacheport.server;
 
 import io.cacheport.camel.Port;
-import io.cacheport.sheet.Words;
+import io.cacheport.value.Words;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.concurrent.Callable;

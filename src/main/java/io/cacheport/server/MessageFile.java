@@ -1,7 +1,7 @@
 package io.cacheport.server;
 
 import io.cacheport.camel.Port;
-import io.cacheport.sheet.Words;
+import io.cacheport.value.Words;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.Charset;

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.cacheport.camel.Port;
-import io.cacheport.sheet.Json;
+import io.cacheport.value.Json;
 import java.io.BufferedOutputStream;
 import java.io.BufferedReader;
 import java.io.IOException;

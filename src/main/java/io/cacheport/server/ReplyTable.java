@@ -2,7 +2,7 @@ package io.cacheport.server;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import io.cacheport.sheet.Json;
+import io.cacheport.value.Json;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.util.ArrayList;

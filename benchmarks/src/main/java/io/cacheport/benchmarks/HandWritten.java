@@ -3,7 +3,7 @@ package io.cacheport.benchmarks;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.hazelcast.map.IMap;
-import io.cacheport.sheet.Json;
+import io.cacheport.value.Json;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -3,11 +3,11 @@ package io.cacheport.camel;
 import static java.util.Objects.requireNonNull;
 
 import io.cacheport.format.Body;
-import io.cacheport.sheet.Text;
-import io.cacheport.sheet.ValueException;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Limits;
 import io.cacheport.table.Rejection;
+import io.cacheport.value.Text;
+import io.cacheport.value.ValueException;
 import java.io.ByteArrayInputStream;
 import java.io.File;
 import java.io.IOException;

@@ -1,10 +1,11 @@
 package io.cacheport.camel;
 
 import com.hazelcast.core.HazelcastInstance;
+import io.cacheport.memory.MemoryBudget;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
-import io.cacheport.sheet.Words;
 import io.cacheport.store.StoreException;
+import io.cacheport.value.Words;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -39,6 +40,7 @@ public final class CacheComponent extends DefaultComponent {
             description = "What this server is called in the status of a clear. By default, its Hazelcast address.")
     private @Nullable String serverId;
 
+    private final MemoryBudget budget;
     private final Map<String, Sheet> declared = new ConcurrentSkipListMap<>();
 
     /** The caches that ran before the last stop. Until the next start, another sheet may take each one's place. */
@@ -48,6 +50,21 @@ public final class CacheComponent extends DefaultComponent {
     private final Map<String, Outlets> outlets = new ConcurrentHashMap<>();
     private final RequestIds requestIds = new RequestIds();
     private volatile @Nullable Caches caches;
+
+    /** Makes a component whose caches and messages share this JVM's heap with those of any other. */
+    public CacheComponent() {
+        this(MemoryBudget.ofJvm());
+    }
+
+    /** Makes a component that keeps to a budget. */
+    public CacheComponent(MemoryBudget budget) {
+        this.budget = budget;
+    }
+
+    /** Returns the budget that its messages reserve heap from. */
+    public MemoryBudget budget() {
+        return budget;
+    }
 
     /** Makes a cache known by a sheet that was built in Java, before or after the start. */
     public CacheComponent addSheet(Sheet sheet) {
@@ -88,10 +105,16 @@ public final class CacheComponent extends DefaultComponent {
         return running.open(sheet, outlets(name));
     }
 
+    /** Whether the Hazelcast member or client has shut down under the running caches. Only a restart mends that. */
+    public boolean hasLostStore() {
+        Caches running = caches;
+        return running != null && running.hasLostStore();
+    }
+
     Caches running() {
         Caches running = caches;
         if (running == null) {
-            throw new StoreException("The cache component is not started");
+            throw new StoreException(StoreException.Kind.UNAVAILABLE, "The cache component is not started");
         }
         return running;
     }

@@ -2,7 +2,6 @@ package io.cacheport.camel;
 
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.sheet.Words;
 import io.cacheport.store.RequestId;
 import io.cacheport.table.Action;
 import io.cacheport.table.Entry;
@@ -12,6 +11,7 @@ import io.cacheport.table.Request;
 import io.cacheport.table.RequestBuilder.Intent;
 import io.cacheport.table.Row;
 import io.cacheport.table.Step;
+import io.cacheport.value.Words;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;

@@ -56,7 +56,7 @@ final class Caches {
 
     synchronized Cache open(Sheet sheet, Outlets outlets) {
         if (closed) {
-            throw new StoreException("The cache component has stopped");
+            throw new StoreException(StoreException.Kind.UNAVAILABLE, "The cache component has stopped");
         }
         Cache cache = byName.get(sheet.name());
         if (cache == null) {
@@ -80,6 +80,12 @@ final class Caches {
             }
         }
         return store;
+    }
+
+    synchronized boolean hasLostStore() {
+        return !closed
+                && store != null
+                && !store.hazelcast().getLifecycleService().isRunning();
     }
 
     private static String address(Store store) {

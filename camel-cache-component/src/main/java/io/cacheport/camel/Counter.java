@@ -1,6 +1,6 @@
 package io.cacheport.camel;
 
-import io.cacheport.sheet.Words;
+import io.cacheport.value.Words;
 
 /** What a server counts for each cache, from its own start and of its own traffic. */
 public enum Counter {

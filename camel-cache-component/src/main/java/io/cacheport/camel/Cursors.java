@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.sheet.ValueException;
-import io.cacheport.sheet.Words;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Page;
+import io.cacheport.value.ValueException;
+import io.cacheport.value.Words;
 import java.util.Base64;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;

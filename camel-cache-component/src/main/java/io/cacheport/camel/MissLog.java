@@ -1,8 +1,8 @@
 package io.cacheport.camel;
 
 import io.cacheport.sheet.Sheet;
-import io.cacheport.sheet.Words;
 import io.cacheport.table.Entry;
+import io.cacheport.value.Words;
 import java.util.StringJoiner;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;

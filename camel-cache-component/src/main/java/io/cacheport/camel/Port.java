@@ -1,7 +1,7 @@
 package io.cacheport.camel;
 
 import io.cacheport.sheet.Sheet.Kind;
-import io.cacheport.sheet.Words;
+import io.cacheport.value.Words;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

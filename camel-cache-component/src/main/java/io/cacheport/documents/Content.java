@@ -3,9 +3,9 @@ package io.cacheport.documents;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.cacheport.sheet.Words;
 import io.cacheport.table.Fault.Code;
 import io.cacheport.table.Rejection;
+import io.cacheport.value.Words;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;

@@ -7,7 +7,6 @@ import io.cacheport.documents.Receipts.Receipt;
 import io.cacheport.documents.Shelf.Change;
 import io.cacheport.documents.Swap.Outcome;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.sheet.Words;
 import io.cacheport.store.RequestId;
 import io.cacheport.store.Size;
 import io.cacheport.store.Store;
@@ -15,6 +14,7 @@ import io.cacheport.store.StoreException;
 import io.cacheport.table.Fault.Code;
 import io.cacheport.table.Limits;
 import io.cacheport.table.Rejection;
+import io.cacheport.value.Words;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -34,9 +34,6 @@ import org.jspecify.annotations.Nullable;
  * the new head. A delete leaves a tombstone for a while, so that a late repeat of a save can't bring the document back.
  */
 public final class Documents {
-    /** The most bytes in a document, or in the documents of one reply. */
-    public static final int MOST_BYTES = 256 << 20;
-
     /** How long a lease or a tombstone lasts: longer than the store goes on retrying a call. */
     private static final Duration GRACE = Duration.ofMinutes(1);
 
@@ -113,8 +110,10 @@ public final class Documents {
                 return null;
             }
             if (head.stamp() == incomplete) {
-                throw new StoreException("Part of document " + Words.quote(key)
-                        + " was lost with the servers that held it; save it again, or delete it");
+                throw new StoreException(
+                        StoreException.Kind.DATA_LOST,
+                        "Part of document " + Words.quote(key)
+                                + " was lost with the servers that held it; save it again, or delete it");
             }
             byte[] value = requireNonNull(sight.value());
             ReadingRoom room = ReadingRoom.of(Assembly.heapFor(head));
@@ -128,7 +127,9 @@ public final class Documents {
             }
             incomplete = head.stamp();
         }
-        throw new StoreException("Document " + Words.quote(key) + " is overwritten faster than it can be read");
+        throw new StoreException(
+                StoreException.Kind.UNAVAILABLE,
+                "Document " + Words.quote(key) + " is overwritten faster than it can be read");
     }
 
     /** Returns the documents whose keys fit a pattern, by key. Each is whole, but they are not of one instant. */
@@ -138,7 +139,7 @@ public final class Documents {
         long bytes = matches.values().stream()
                 .mapToLong(sight -> Head.of(sight).size())
                 .sum();
-        if (matches.size() > Limits.ROWS || bytes > Math.min(MOST_BYTES, Limits.HEAP_BYTES / 2)) {
+        if (matches.size() > Limits.ROWS || bytes > Math.min(Limits.DOCUMENT_BYTES, Limits.HEAP_BYTES / 2)) {
             throw new Rejection(
                     Code.TOO_LARGE,
                     "the pattern fits " + matches.size() + " documents of " + (bytes >> 20)
@@ -239,7 +240,7 @@ public final class Documents {
      * @throws Rejection if it is past the limit, or this server could not hold it and read it back
      */
     public static void checkSize(long bytes) {
-        if (bytes > MOST_BYTES) {
+        if (bytes > Limits.DOCUMENT_BYTES) {
             throw new Rejection(Code.TOO_LARGE, "the document is over 256 MiB; split it");
         }
         if (bytes > Limits.HEAP_BYTES) {
@@ -256,7 +257,9 @@ public final class Documents {
     }
 
     static StoreException stalled() {
-        return new StoreException("The save was held up for too long, and has been given up; send it again");
+        return new StoreException(
+                StoreException.Kind.UNAVAILABLE,
+                "The save was held up for too long, and has been given up; send it again");
     }
 
     private static String checked(String key) {

@@ -2,9 +2,9 @@ package io.cacheport.documents;
 
 import com.hazelcast.nio.ObjectDataInput;
 import com.hazelcast.nio.ObjectDataOutput;
-import io.cacheport.sheet.Words;
 import io.cacheport.table.Fault.Code;
 import io.cacheport.table.Rejection;
+import io.cacheport.value.Words;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.PrimitiveIterator;

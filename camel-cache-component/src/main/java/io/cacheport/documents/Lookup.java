@@ -1,6 +1,6 @@
 package io.cacheport.documents;
 
-import io.cacheport.sheet.Words;
+import io.cacheport.value.Words;
 
 /** How a key picks documents. */
 public enum Lookup {

@@ -1,10 +1,10 @@
 package io.cacheport.documents;
 
-import io.cacheport.sheet.Text;
-import io.cacheport.sheet.ValueException;
-import io.cacheport.sheet.Words;
 import io.cacheport.table.Fault.Code;
 import io.cacheport.table.Rejection;
+import io.cacheport.value.Text;
+import io.cacheport.value.ValueException;
+import io.cacheport.value.Words;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.Locale;

@@ -33,8 +33,10 @@ final class ReadingRoom implements AutoCloseable {
         }
         synchronized (ReadingRoom.class) {
             if (!fits(bytes) && collect() && !fits(bytes)) {
-                throw new StoreException("This server has no heap free to read a document of that size now;"
-                        + " try again, read fewer at once, or raise -Xmx");
+                throw new StoreException(
+                        StoreException.Kind.BUSY,
+                        "This server has no heap free to read a document of that size now;"
+                                + " try again, read fewer at once, or raise -Xmx");
             }
             held += bytes;
         }

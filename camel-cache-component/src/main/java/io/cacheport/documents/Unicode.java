@@ -1,8 +1,8 @@
 package io.cacheport.documents;
 
-import io.cacheport.sheet.Text;
 import io.cacheport.table.Fault.Code;
 import io.cacheport.table.Rejection;
+import io.cacheport.value.Text;
 import java.nio.charset.StandardCharsets;
 
 /** A Java string can hold half a character, which UTF-8 would quietly turn into a question mark. */

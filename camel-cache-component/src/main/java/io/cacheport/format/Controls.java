@@ -1,8 +1,8 @@
 package io.cacheport.format;
 
-import io.cacheport.sheet.Words;
 import io.cacheport.table.Fault.Code;
 import io.cacheport.table.RequestBuilder;
+import io.cacheport.value.Words;
 import java.util.List;
 
 /** Reads {@code $all} and {@code $match} in the formats that have only text. */

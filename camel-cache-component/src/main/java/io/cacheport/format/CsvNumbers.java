@@ -1,9 +1,9 @@
 package io.cacheport.format;
 
 import de.siegmar.fastcsv.reader.CsvParseException;
-import io.cacheport.sheet.ValueException;
-import io.cacheport.sheet.Words;
 import io.cacheport.table.Limits;
+import io.cacheport.value.ValueException;
+import io.cacheport.value.Words;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.List;

@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.cacheport.sheet.Field;
-import io.cacheport.sheet.Json;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Limits;
 import io.cacheport.table.Row;
+import io.cacheport.value.Json;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Arrays;

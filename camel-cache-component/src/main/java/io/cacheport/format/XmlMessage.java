@@ -1,15 +1,15 @@
 package io.cacheport.format;
 
-import io.cacheport.sheet.Json;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.sheet.Words;
-import io.cacheport.sheet.Xml;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Fault.Code;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
 import io.cacheport.table.RequestBuilder;
 import io.cacheport.table.Row;
+import io.cacheport.value.Json;
+import io.cacheport.value.Words;
+import io.cacheport.value.Xml;
 import java.io.CharConversionException;
 import java.io.IOException;
 import java.io.InputStream;

@@ -12,7 +12,7 @@ import com.ctc.wstx.api.WstxOutputProperties;
 import com.ctc.wstx.stax.WstxOutputFactory;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldType;
-import io.cacheport.sheet.Xml;
+import io.cacheport.value.Xml;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;

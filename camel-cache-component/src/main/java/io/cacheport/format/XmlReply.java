@@ -2,12 +2,12 @@ package io.cacheport.format;
 
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.sheet.Words;
-import io.cacheport.sheet.Xml;
 import io.cacheport.table.Action;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Row;
+import io.cacheport.value.Words;
+import io.cacheport.value.Xml;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

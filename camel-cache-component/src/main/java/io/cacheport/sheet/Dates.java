@@ -1,5 +1,7 @@
 package io.cacheport.sheet;
 
+import io.cacheport.value.ValueException;
+import io.cacheport.value.Words;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;

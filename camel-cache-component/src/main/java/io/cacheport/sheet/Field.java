@@ -2,6 +2,8 @@ package io.cacheport.sheet;
 
 import com.fasterxml.jackson.core.SerializableString;
 import com.fasterxml.jackson.core.io.SerializedString;
+import io.cacheport.value.Text;
+import io.cacheport.value.ValueException;
 import java.nio.charset.StandardCharsets;
 import java.time.format.DateTimeFormatter;
 import org.jspecify.annotations.Nullable;

@@ -2,6 +2,11 @@ package io.cacheport.sheet;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.cacheport.value.Json;
+import io.cacheport.value.Numbers;
+import io.cacheport.value.ValueException;
+import io.cacheport.value.Words;
+import io.cacheport.value.Xml;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;

@@ -1,5 +1,7 @@
 package io.cacheport.sheet;
 
+import io.cacheport.value.Numbers;
+import io.cacheport.value.ValueException;
 import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,9 @@
 package io.cacheport.sheet;
 
 import io.cacheport.sheet.Formula.Term;
+import io.cacheport.value.Numbers;
+import io.cacheport.value.ValueException;
+import io.cacheport.value.Words;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;

@@ -2,6 +2,7 @@ package io.cacheport.sheet;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.cacheport.value.Words;
 import java.time.Duration;
 
 /**

@@ -3,6 +3,7 @@ package io.cacheport.sheet;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.cacheport.value.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

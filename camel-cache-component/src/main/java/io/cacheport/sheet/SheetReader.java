@@ -1,6 +1,7 @@
 package io.cacheport.sheet;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.cacheport.value.Words;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.format.DateTimeFormatter;

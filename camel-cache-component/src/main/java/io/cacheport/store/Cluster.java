@@ -133,6 +133,7 @@ public final class Cluster {
                 config.getAdvancedNetworkConfig().getJoin())) {
             if (join.getMulticastConfig().isEnabled()) {
                 throw new StoreException(
+                        StoreException.Kind.MISCONFIGURED,
                         "The Hazelcast configuration turns multicast on; list the members under tcp-ip instead");
             }
             join.getAutoDetectionConfig().setEnabled(false);

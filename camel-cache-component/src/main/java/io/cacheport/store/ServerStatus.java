@@ -1,6 +1,6 @@
 package io.cacheport.store;
 
-import io.cacheport.sheet.Words;
+import io.cacheport.value.Words;
 import java.time.Instant;
 
 /**

@@ -88,6 +88,7 @@ final class ShardLink {
         List<String> conflicts = new SheetChange(sheet, running).conflicts();
         if (!conflicts.isEmpty()) {
             throw new StoreException(
+                    StoreException.Kind.MISCONFIGURED,
                     sheet.name() + " was made anew in the cluster with another sheet; restart this server with it");
         }
         return new View(described.epoch(), new Layout(sheet, running), Table.lookupsChange(running));
@@ -158,8 +159,10 @@ final class ShardLink {
             throw new Rejection(refused.faults());
         }
         if (answer instanceof Answer.Missing) {
-            throw new StoreException(sheet.name() + " has lost a shard with all its copies. If the members that held it"
-                    + " are not coming back, restart a server: that makes the shard anew, empty");
+            throw new StoreException(
+                    StoreException.Kind.UNAVAILABLE,
+                    sheet.name() + " has lost a shard with all its copies. If the members that held it"
+                            + " are not coming back, restart a server: that makes the shard anew, empty");
         }
         return answer;
     }

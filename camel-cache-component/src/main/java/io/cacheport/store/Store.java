@@ -137,14 +137,20 @@ public final class Store implements AutoCloseable {
                         .getConfig()
                         .addMapConfig(finding[2].isEmpty() ? needed : needed.setSplitBrainProtectionName(finding[2]));
             } catch (InvalidConfigurationException e) {
-                throw new StoreException("Hazelcast refuses the settings of map " + map + ": " + e.getMessage(), e);
+                throw new StoreException(
+                        StoreException.Kind.MISCONFIGURED,
+                        "Hazelcast refuses the settings of map " + map + ": " + e.getMessage(),
+                        e);
             }
             finding = check(member, map);
         }
         if (!finding[0].isEmpty()) {
-            throw new StoreException("Hazelcast member " + member.getAddress() + " gives map " + map + " " + finding[0]
-                    + ", through its map configuration \"" + finding[1] + "\". Narrow that name, or pass the member's"
-                    + " Config through io.cacheport.store.Cluster.prepare");
+            throw new StoreException(
+                    StoreException.Kind.MISCONFIGURED,
+                    "Hazelcast member " + member.getAddress() + " gives map " + map + " " + finding[0]
+                            + ", through its map configuration \"" + finding[1]
+                            + "\". Narrow that name, or pass the member's"
+                            + " Config through io.cacheport.store.Cluster.prepare");
         }
     }
 
@@ -161,15 +167,19 @@ public final class Store implements AutoCloseable {
             if (e instanceof HazelcastSerializationException
                     || e.getCause() instanceof HazelcastSerializationException) {
                 throw new StoreException(
+                        StoreException.Kind.MISCONFIGURED,
                         "Hazelcast member " + member.getAddress() + " lacks Cacheport's classes; put"
                                 + " cacheport.jar, or camel-cache-component and its dependencies, on every member's class path",
                         e);
             }
             throw new StoreException(
-                    "Hazelcast member " + member.getAddress() + " can't be reached: " + e.getMessage(), e);
+                    StoreException.Kind.UNAVAILABLE,
+                    "Hazelcast member " + member.getAddress() + " can't be reached: " + e.getMessage(),
+                    e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new StoreException("Interrupted while checking the Hazelcast members", e);
+            throw new StoreException(
+                    StoreException.Kind.UNAVAILABLE, "Interrupted while checking the Hazelcast members", e);
         }
     }
 
@@ -191,7 +201,7 @@ public final class Store implements AutoCloseable {
                     String why = minority
                             ? "this server does not see a majority of its cluster"
                             : String.valueOf(e.getMessage());
-                    throw new StoreException("The store can't be reached: " + why, e);
+                    throw new StoreException(StoreException.Kind.UNAVAILABLE, "The store can't be reached: " + why, e);
                 }
                 LockSupport.parkNanos(PAUSE.toNanos());
             }

@@ -1,6 +1,6 @@
 package io.cacheport.table;
 
-import io.cacheport.sheet.Words;
+import io.cacheport.value.Words;
 
 /** What a row says happened. Its {@code toString} is the word in a reply. */
 public enum Action {

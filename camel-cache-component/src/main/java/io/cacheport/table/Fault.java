@@ -1,6 +1,6 @@
 package io.cacheport.table;
 
-import io.cacheport.sheet.Words;
+import io.cacheport.value.Words;
 import org.jspecify.annotations.Nullable;
 
 /**

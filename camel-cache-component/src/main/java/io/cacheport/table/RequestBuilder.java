@@ -2,9 +2,9 @@ package io.cacheport.table;
 
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.sheet.ValueException;
-import io.cacheport.sheet.Words;
 import io.cacheport.table.Fault.Code;
+import io.cacheport.value.ValueException;
+import io.cacheport.value.Words;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;

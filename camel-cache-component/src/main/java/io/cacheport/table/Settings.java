@@ -4,8 +4,8 @@ import io.cacheport.sheet.Formula;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.Threshold;
 import io.cacheport.sheet.Threshold.Remove;
-import io.cacheport.sheet.ValueException;
-import io.cacheport.sheet.Words;
+import io.cacheport.value.ValueException;
+import io.cacheport.value.Words;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package io.cacheport.server.access;
 
 import io.cacheport.camel.Port;
-import io.cacheport.sheet.Words;
+import io.cacheport.value.Words;
 import java.util.Arrays;
 
 /** What a user may do. Each role includes those before it. Its {@code toString} is the word that users type. */

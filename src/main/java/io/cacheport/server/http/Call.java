@@ -9,7 +9,7 @@ import io.cacheport.camel.CacheComponent;
 import io.cacheport.camel.Port;
 import io.cacheport.server.access.Role;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.sheet.Words;
+import io.cacheport.value.Words;
 import io.vertx.ext.web.RoutingContext;
 import java.net.URLDecoder;
 import java.nio.ByteBuffer;

@@ -7,15 +7,14 @@ import io.cacheport.camel.Cache;
 import io.cacheport.camel.CacheConstants;
 import io.cacheport.camel.CacheRejectedException;
 import io.cacheport.camel.Port;
-import io.cacheport.documents.Documents;
 import io.cacheport.format.Body;
 import io.cacheport.format.Format;
 import io.cacheport.server.access.Role;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.sheet.Words;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Limits;
 import io.cacheport.table.Rejection;
+import io.cacheport.value.Words;
 import io.vertx.core.Future;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -64,7 +63,7 @@ final class Messages {
     }
 
     private static int limit(Port port) {
-        return port == Port.SAVE ? Documents.MOST_BYTES : Limits.MESSAGE_BYTES;
+        return port == Port.SAVE ? Limits.DOCUMENT_BYTES : Limits.MESSAGE_BYTES;
     }
 
     /** Returns the body, or the rejection that stands for one. Zero bytes are no document, and are not saved over one. */

@@ -1,7 +1,7 @@
 package io.cacheport.server.http;
 
 import io.cacheport.server.access.Role;
-import io.cacheport.sheet.Words;
+import io.cacheport.value.Words;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 

@@ -10,9 +10,9 @@ import io.cacheport.camel.Counter;
 import io.cacheport.server.access.User;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.Threshold;
-import io.cacheport.sheet.Words;
 import io.cacheport.store.ServerStatus;
 import io.cacheport.store.Size;
+import io.cacheport.value.Words;
 import java.util.List;
 import java.util.Objects;
 

@@ -2,7 +2,7 @@ package io.cacheport.server.http;
 
 import static java.util.Objects.requireNonNull;
 
-import io.cacheport.sheet.Words;
+import io.cacheport.value.Words;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Map;

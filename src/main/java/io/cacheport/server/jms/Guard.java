@@ -2,7 +2,7 @@ package io.cacheport.server.jms;
 
 import io.cacheport.server.access.User;
 import io.cacheport.server.access.Users;
-import io.cacheport.sheet.Words;
+import io.cacheport.value.Words;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cacheport.camel.Port;
 import io.cacheport.server.access.Role;
-import io.cacheport.sheet.Words;
+import io.cacheport.value.Words;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;

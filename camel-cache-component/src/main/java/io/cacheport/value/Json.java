@@ -1,4 +1,4 @@
-package io.cacheport.sheet;
+package io.cacheport.value;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -98,7 +98,7 @@ public final class Json {
                 .replaceAll("[\\p{Cc}\\p{Cs}\\p{Cf}]", " ");
     }
 
-    static String compact(String text) {
+    public static String compact(String text) {
         try (JsonParser parser = new CheckedNumbers(VALUES.createParser(text))) {
             String compact = parser.nextToken() == null ? null : text(parser);
             if (compact == null || parser.nextToken() != null) {
@@ -113,7 +113,7 @@ public final class Json {
     }
 
     /** Returns stored JSON as maps, lists, strings, booleans and exact numbers. */
-    static Object toJava(String text) {
+    public static Object toJava(String text) {
         try {
             return Mapper.EXACT.readValue(text, Object.class);
         } catch (JsonProcessingException e) {

@@ -1,4 +1,4 @@
-package io.cacheport.sheet;
+package io.cacheport.value;
 
 import java.util.Collection;
 import java.util.Locale;
@@ -15,7 +15,7 @@ public final class Words {
         return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
-    static <E extends Enum<E>> E constant(Class<E> type, String word) {
+    public static <E extends Enum<E>> E constant(Class<E> type, String word) {
         return Enum.valueOf(type, word.toUpperCase(Locale.ROOT).replace('-', '_'));
     }
 

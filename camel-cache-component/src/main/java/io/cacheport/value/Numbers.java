@@ -1,4 +1,4 @@
-package io.cacheport.sheet;
+package io.cacheport.value;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
 import java.math.BigDecimal;
@@ -6,18 +6,18 @@ import java.util.Arrays;
 import java.util.regex.Pattern;
 
 /** Reads numbers into their stored text, and compares that text without parsing it. */
-final class Numbers {
+public final class Numbers {
     private static final int MAX_DIGITS = 1000;
     private static final int MAX_EXPONENT = 1000;
 
     /** The longest that a number within both limits can be when it is written out, with room for a sign and a point. */
-    static final int MAX_LENGTH = MAX_DIGITS + MAX_EXPONENT + 10;
+    public static final int MAX_LENGTH = MAX_DIGITS + MAX_EXPONENT + 10;
 
     private static final Pattern SPELLING = Pattern.compile("[-+]?+(\\d++\\.?+\\d*+|\\.\\d++)([eE][-+]?+\\d++)?+");
 
     private Numbers() {}
 
-    static String integer(String text, long min, long max, String expected) {
+    public static String integer(String text, long min, long max, String expected) {
 
         BigDecimal number = parse(text, expected).stripTrailingZeros();
         if (number.scale() > 0) {
@@ -29,12 +29,12 @@ final class Numbers {
         return Long.toString(number.longValue());
     }
 
-    static String decimal(String text) {
+    public static String decimal(String text) {
         return parse(text, "a decimal").toPlainString();
     }
 
     // Jackson prints the shortest digits on every JDK. Double.toString changed in 19, and servers must agree on keys.
-    static String singlePrecision(String text) {
+    public static String singlePrecision(String text) {
         float number = Float.parseFloat(parse(text, "a float").toString());
         if (Float.isInfinite(number)) {
             throw ValueException.expected("a float, at most " + Float.MAX_VALUE, text);
@@ -42,7 +42,7 @@ final class Numbers {
         return NumberOutput.toString(number + 0.0f, true);
     }
 
-    static String doublePrecision(String text) {
+    public static String doublePrecision(String text) {
         double number = Double.parseDouble(parse(text, "a double").toString());
         if (Double.isInfinite(number)) {
             throw ValueException.expected("a double, at most " + Double.MAX_VALUE, text);
@@ -62,7 +62,7 @@ final class Numbers {
         throw SPELLING.matcher(spelled).matches() ? pastLimits() : ValueException.expected(expected, text);
     }
 
-    static BigDecimal withinLimits(BigDecimal number) {
+    public static BigDecimal withinLimits(BigDecimal number) {
         long exponent = (long) number.precision() - number.scale() - 1;
         if (Math.abs(exponent) > MAX_EXPONENT) {
             throw pastLimits();
@@ -80,7 +80,7 @@ final class Numbers {
     }
 
     /** Whether the text is already as it would be stored. Anything doubtful, such as {@code -0.5}, is not. */
-    static boolean isPlain(byte[] text, int from, int to, boolean mayHaveFraction) {
+    public static boolean isPlain(byte[] text, int from, int to, boolean mayHaveFraction) {
         int first = to > from && text[from] == '-' ? from + 1 : from;
         int point = to;
         for (int i = first; i < to; i++) {
@@ -94,7 +94,7 @@ final class Numbers {
     }
 
     /** Returns where a stored decimal ends once the zeros that do not change its value are left off. */
-    static int significantEnd(byte[] text, int from, int to) {
+    public static int significantEnd(byte[] text, int from, int to) {
         int point = wholeEnd(text, from, to);
         int end = to;
         while (end > point && (text[end - 1] == '0' || end - 1 == point)) {
@@ -104,7 +104,7 @@ final class Numbers {
     }
 
     /** Compares two stored numbers that have no exponent and no spare zeros. */
-    static int compare(byte[] a, int aFrom, int aTo, byte[] b, int bFrom, int bTo) {
+    public static int compare(byte[] a, int aFrom, int aTo, byte[] b, int bFrom, int bTo) {
         boolean negative = a[aFrom] == '-';
         if (negative != (b[bFrom] == '-')) {
             return negative ? -1 : 1;

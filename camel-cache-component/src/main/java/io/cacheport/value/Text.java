@@ -1,4 +1,4 @@
-package io.cacheport.sheet;
+package io.cacheport.value;
 
 import java.nio.charset.Charset;
 import java.util.regex.Matcher;

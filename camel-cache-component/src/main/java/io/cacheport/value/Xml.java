@@ -1,4 +1,4 @@
-package io.cacheport.sheet;
+package io.cacheport.value;
 
 import com.ctc.wstx.api.WstxInputProperties;
 import com.ctc.wstx.stax.WstxInputFactory;
@@ -63,7 +63,7 @@ public final class Xml {
     }
 
     /** Checks the value of an {@code xml} field. A whole document is taken without its declaration. */
-    static String fragment(String text) {
+    public static String fragment(String text) {
         String content = DECLARATION.matcher(text).replaceFirst("");
         if (firstUnwritable(content) >= 0) {
             throw ValueException.expected("XML, which has no control characters", text);

@@ -1,4 +1,4 @@
-package io.cacheport.sheet;
+package io.cacheport.value;
 
 /** A value does not fit its field. The message goes on from the field's name: {@code must be an int, but is "12.5"}. */
 public final class ValueException extends RuntimeException {

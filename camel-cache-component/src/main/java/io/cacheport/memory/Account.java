@@ -1,0 +1,102 @@
+package io.cacheport.memory;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.lang.ref.WeakReference;
+
+/** What one holder takes of a {@link MemoryBudget}. */
+public final class Account implements AutoCloseable {
+    /** The kinds of spare bytes, in the order in which they give way. */
+    public enum Spare {
+        /** Replies that are kept for repeats, but for the newest of each sender. */
+        OLDER_REPLIES,
+        /** Indexes that can be built again. */
+        INDEXES,
+        /** The newest replies, once nobody can be retrying their calls. */
+        NEWEST_REPLIES
+    }
+
+    /** Something that takes heap. */
+    public interface Holder {
+        /** Frees about so many spare bytes of a kind, if it has them, and sets its account. */
+        default void giveWay(Spare kind, long bytes) {}
+    }
+
+    private final MemoryBudget budget;
+    private final WeakReference<Holder> holder;
+
+    @GuardedBy("this")
+    private long stored;
+
+    @GuardedBy("this")
+    private long spare;
+
+    @GuardedBy("this")
+    private long packed;
+
+    @GuardedBy("this")
+    private boolean closed;
+
+    Account(MemoryBudget budget, Holder holder) {
+        this.budget = budget;
+        this.holder = new WeakReference<>(holder);
+    }
+
+    /**
+     * Says what the holder takes now.
+     *
+     * @param packedBytes its size as one array, if it may have to move to another member, or else 0
+     */
+    public synchronized void set(long storedBytes, long spareBytes, long packedBytes) {
+        if (closed) {
+            return;
+        }
+        if (storedBytes != stored) {
+            budget.stored.addAndGet(storedBytes - stored);
+        }
+        if (spareBytes != spare) {
+            budget.spare.addAndGet(spareBytes - spare);
+        }
+        if (packedBytes > packed) {
+            budget.largestPacked.accumulateAndGet(packedBytes, Math::max);
+        }
+        stored = storedBytes;
+        spare = spareBytes;
+        packed = packedBytes;
+    }
+
+    /** Adds to the stored bytes, or with a negative number takes from them. */
+    public synchronized void add(long storedBytes) {
+        set(Math.max(stored + storedBytes, 0), spare, packed);
+    }
+
+    synchronized long spare() {
+        return spare;
+    }
+
+    synchronized long packed() {
+        return packed;
+    }
+
+    void giveWay(Spare kind, long bytes) {
+        Holder live = holder.get();
+        if (live == null) {
+            close();
+        } else {
+            live.giveWay(kind, bytes);
+        }
+    }
+
+    void closeIfCollected() {
+        if (holder.refersTo(null)) {
+            close();
+        }
+    }
+
+    /** Gives it all back. */
+    @Override
+    public synchronized void close() {
+        set(0, 0, 0);
+        closed = true;
+        budget.forget(this);
+    }
+}

@@ -1,0 +1,182 @@
+package io.cacheport.memory;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Says who may take how much of one heap. Hazelcast counts nothing for values that it holds as objects, and the
+ * collector can tell what is live only by stopping everything, so all who take heap declare it here.
+ *
+ * <p>There are three claims, from strongest to weakest:
+ *
+ * <ul>
+ *   <li><b>Stored</b> bytes are entries, chunks and request ids, with their backups. Their holders keep an {@link
+ *       Account}. They are never taken away, so a write that would pass their share is refused.
+ *   <li><b>Reserved</b> bytes are messages and replies under way. They share what is not stored, and each waits its
+ *       turn for a {@link Reservation}.
+ *   <li><b>Spare</b> bytes are indexes and kept replies, which their holders can do without. They use what the stored
+ *       bytes leave of a slightly larger share, and give way to both of the others.
+ * </ul>
+ *
+ * <p>A holder is asked to give way under no lock of ours, and must not ask for room while it holds a lock of its own:
+ * that is what keeps two holders from waiting for each other.
+ */
+public final class MemoryBudget {
+    /** What Camel, Hazelcast and a broker take before any entry is stored. The shares are of the heap above it. */
+    private static final long BASE_BYTES = 48 << 20;
+
+    private static final double STORED = 0.6;
+
+    /** Less, as a member must take on the copies of one that dies. */
+    private static final double STORED_IN_CLUSTER = 0.5;
+
+    private static final double STORED_AND_SPARE = 0.7;
+
+    /** Of what is neither stored nor spare. The rest is for the collector and the broker. */
+    private static final double RESERVED = 0.8;
+
+    /** What messages can count on even where a member has been given more than its share to store. */
+    private static final double LEAST_FREE = 0.25;
+
+    /** A shard that moves is there as one array, in a buffer that doubles, and again in the packet that carries it. */
+    private static final int COPIES_IN_A_MOVE = 3;
+
+    private static final MemoryBudget OF_JVM =
+            new MemoryBudget(Runtime.getRuntime().maxMemory());
+
+    private final long heap;
+    private final long usable;
+    private final Set<Account> accounts = ConcurrentHashMap.newKeySet();
+    private final List<Runnable> auditors = new CopyOnWriteArrayList<>();
+    final AtomicLong stored = new AtomicLong();
+    final AtomicLong spare = new AtomicLong();
+
+    /** At least the largest of the accounts' packed sizes. An audit makes it exact. */
+    final AtomicLong largestPacked = new AtomicLong();
+
+    final Reservations reservations = new Reservations(this);
+
+    /** Makes the budget of a heap of this size. */
+    public MemoryBudget(long heapBytes) {
+        heap = heapBytes;
+        usable = Math.max(heapBytes - BASE_BYTES, heapBytes / 4);
+    }
+
+    /** Returns the budget of this JVM's heap, which all its caches share. */
+    public static MemoryBudget ofJvm() {
+        return OF_JVM;
+    }
+
+    /** Returns the most heap that the entries of one message, or one document, may take. */
+    public long messageBytes() {
+        return Math.min(heap / 3, 1 << 30);
+    }
+
+    /** Returns what an embedded broker's queues may hold in the heap. */
+    public long brokerBytes() {
+        return heap / 16;
+    }
+
+    /** Opens an account for a holder. It ends when it is closed, or when the holder has been collected. */
+    public Account open(Account.Holder holder) {
+        Account account = new Account(this, holder);
+        accounts.add(account);
+        return account;
+    }
+
+    void forget(Account account) {
+        accounts.remove(account);
+    }
+
+    /** Adds what sets some accounts right. It is run before anything is refused for want of room. */
+    public void addAuditor(Runnable auditor) {
+        auditors.add(auditor);
+    }
+
+    /** Takes an auditor away. */
+    public void removeAuditor(Runnable auditor) {
+        auditors.remove(auditor);
+    }
+
+    /** Sets every account right. The caller must hold no lock of a holder's. */
+    public void audit() {
+        auditors.forEach(Runnable::run);
+        long largest = 0;
+        for (Account account : accounts) {
+            account.closeIfCollected();
+            largest = Math.max(largest, account.packed());
+        }
+        largestPacked.set(largest);
+    }
+
+    /** Returns the bytes that may still be stored on a member that can have no peers. It may be negative. */
+    public long roomAlone() {
+        return (long) (usable * STORED) - stored.get();
+    }
+
+    /**
+     * Returns the bytes that may still be stored on a member of a cluster, which keeps room to move its largest shard.
+     *
+     * @param packed what the shard that asks would take in one array, or 0
+     */
+    public long roomInCluster(long packed) {
+        return (long) (usable * STORED_IN_CLUSTER)
+                - stored.get()
+                - COPIES_IN_A_MOVE * Math.max(packed, largestPacked.get());
+    }
+
+    /** Whether stored bytes alone have passed the line at which all spare ones have given way. */
+    public boolean isOverdrawn() {
+        return stored.get() > usable * STORED_AND_SPARE;
+    }
+
+    /** Has spare bytes give way until so many more would fit, and returns whether they do. */
+    public boolean makeRoomForSpare(long bytes) {
+        long most = (long) (usable * STORED_AND_SPARE) - COPIES_IN_A_MOVE * largestPacked.get() - stored.get() - bytes;
+        return (most >= 0 || bytes == 0) && shrinkSpareTo(Math.max(most, 0));
+    }
+
+    boolean shrinkSpareTo(long most) {
+        if (spare.get() <= most) {
+            return true;
+        }
+        for (Account.Spare kind : Account.Spare.values()) {
+            List<Account> largestFirst = accounts.stream()
+                    .map(account -> Map.entry(account, account.spare()))
+                    .filter(sized -> sized.getValue() > 0)
+                    .sorted(Map.Entry.<Account, Long>comparingByValue().reversed())
+                    .map(Map.Entry::getKey)
+                    .toList();
+            for (Account account : largestFirst) {
+                account.giveWay(kind, spare.get() - most);
+                if (spare.get() <= most) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    /** Returns a reservation that holds nothing yet. */
+    public Reservation newReservation() {
+        return new Reservation(this);
+    }
+
+    /** Returns the most that one message could reserve, if it were alone and all spare bytes gave way. */
+    public long mostToReserve() {
+        return reservable(0);
+    }
+
+    long reservable(long spareBytes) {
+        return (long) (Math.max(usable - stored.get() - spareBytes, (long) (usable * LEAST_FREE)) * RESERVED);
+    }
+
+    /** Returns the spare bytes that leave room for so many reserved ones. */
+    long spareBeside(long reserved) {
+        return Math.max(usable - stored.get() - (long) (reserved / RESERVED) - 1, 0);
+    }
+}

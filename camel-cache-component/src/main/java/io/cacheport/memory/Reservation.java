@@ -1,0 +1,80 @@
+package io.cacheport.memory;
+
+import java.time.Duration;
+
+/**
+ * The heap that one message and its reply may take until it is closed. One thread at a time uses it. The first megabyte
+ * is not counted, so that a small message touches nothing shared.
+ */
+public final class Reservation implements AutoCloseable {
+    /**
+     * The exchange property in which a transport may hand a cache step the reservation to use. The step leaves it at
+     * the size of its reply, and the transport closes it when the reply has been sent.
+     */
+    public static final String PROPERTY = "CamelCacheReservation";
+
+    private static final long UNCOUNTED = 1 << 20;
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    /** What a body of small entries takes as steps, rows and a reply, for each of its bytes. */
+    private static final int HEAP_PER_BODY_BYTE = 24;
+
+    /** Over a half, so that two large messages never each hold part of what both will need. */
+    private static final double MOST_FOR_A_BODY = 0.51;
+
+    private final MemoryBudget budget;
+    private volatile long held;
+
+    Reservation(MemoryBudget budget) {
+        this.budget = budget;
+    }
+
+    /** Returns the bytes that may be taken. */
+    public long bytes() {
+        return Math.max(held, UNCOUNTED);
+    }
+
+    /** Returns the most that it could grow to, however long it waited. */
+    public long most() {
+        return Math.max(budget.mostToReserve(), bytes());
+    }
+
+    /** Grows to so many bytes, waiting its turn for up to half a minute, and returns whether it has them. */
+    public boolean growTo(long bytes) {
+        return growTo(bytes, PATIENCE);
+    }
+
+    /** Grows to so many bytes, waiting its turn for up to this long, and returns whether it has them. */
+    public boolean growTo(long bytes, Duration patience) {
+        if (bytes > bytes() && budget.reservations.acquire(held, bytes, patience)) {
+            held = bytes;
+        }
+        return bytes <= bytes();
+    }
+
+    /** Grows, as {@link #growTo(long)} does, to what reading a message of this size is likely to take. */
+    public boolean growForBody(long bodyBytes) {
+        long likely = bodyBytes * HEAP_PER_BODY_BYTE;
+        return likely <= bytes() || growTo(Math.min(likely, (long) (most() * MOST_FOR_A_BODY)));
+    }
+
+    /** Gives back all but so many bytes. */
+    public void shrinkTo(long bytes) {
+        if (held > bytes) {
+            release(bytes <= UNCOUNTED ? 0 : bytes);
+        }
+    }
+
+    private synchronized void release(long kept) {
+        if (held > kept) {
+            budget.reservations.release(held - kept);
+            held = kept;
+        }
+    }
+
+    /** Gives it all back. Any thread may, any number of times. */
+    @Override
+    public void close() {
+        shrinkTo(0);
+    }
+}

@@ -1,0 +1,100 @@
+package io.cacheport.memory;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * The queue for the heap that messages share. Those that hold nothing are served in the order of their coming, so a
+ * large one is not starved. Those that hold some and need more go first, as they keep the others waiting; and if the last of
+ * them could be served only out of what other waiters hold, it is refused at once, so none waits in a circle.
+ */
+final class Reservations {
+    /** Stored and spare bytes fall without a signal. */
+    private static final long LOOK_AGAIN_MILLIS = 100;
+
+    private final MemoryBudget budget;
+
+    @GuardedBy("this")
+    private final Deque<Object> waiting = new ArrayDeque<>();
+
+    @GuardedBy("this")
+    private long reserved;
+
+    @GuardedBy("this")
+    private long heldByWaiting;
+
+    Reservations(MemoryBudget budget) {
+        this.budget = budget;
+    }
+
+    /** Turns the bytes that a caller holds into those that it wants, and returns whether it could. */
+    boolean acquire(long held, long wanted, Duration patience) {
+        long deadline = System.nanoTime() + patience.toNanos();
+        Object turn = enter(held);
+        try {
+            while (!take(turn, held, wanted)) {
+                budget.audit();
+                budget.shrinkSpareTo(budget.spareBeside(heldByOthers(held) + wanted));
+                if (take(turn, held, wanted)) {
+                    break;
+                }
+                if (!pause(turn, held, wanted, deadline - System.nanoTime())) {
+                    return false;
+                }
+            }
+            return true;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        } finally {
+            leave(turn, held);
+        }
+    }
+
+    private synchronized Object enter(long held) {
+        Object turn = new Object();
+        if (held > 0) {
+            waiting.addFirst(turn);
+        } else {
+            waiting.addLast(turn);
+        }
+        heldByWaiting += held;
+        return turn;
+    }
+
+    private synchronized void leave(Object turn, long held) {
+        waiting.remove(turn);
+        heldByWaiting -= held;
+        notifyAll();
+    }
+
+    private synchronized long heldByOthers(long held) {
+        return reserved - held;
+    }
+
+    private synchronized boolean take(Object turn, long held, long wanted) {
+        boolean fits = (held > 0 || turn.equals(waiting.peekFirst()))
+                && reserved - held + wanted <= budget.reservable(budget.spare.get());
+        reserved += fits ? wanted - held : 0;
+        return fits;
+    }
+
+    /** Waits a moment, and returns whether to try again. */
+    private synchronized boolean pause(Object turn, long held, long wanted, long nanosLeft)
+            throws InterruptedException {
+        long outOfReach = held > 0 && turn.equals(waiting.peekFirst()) ? heldByWaiting - held : 0;
+        if (nanosLeft <= 0 || outOfReach + wanted > budget.mostToReserve()) {
+            return false;
+        }
+        TimeUnit.NANOSECONDS.timedWait(this, Math.min(nanosLeft, TimeUnit.MILLISECONDS.toNanos(LOOK_AGAIN_MILLIS)));
+        return true;
+    }
+
+    synchronized void release(long bytes) {
+        reserved -= bytes;
+        notifyAll();
+    }
+}
