@@ -24,8 +24,10 @@ class ArchitectureTest {
 
     @ParameterizedTest
     @CsvSource({
-        "sheet,     com.fasterxml com.networknt com.ezylang com.ctc org.codehaus.stax2",
-        "table,     io.cacheport.sheet",
+        "value,     com.fasterxml com.ctc org.codehaus.stax2",
+        "formula,   com.ezylang",
+        "sheet,     io.cacheport.formula com.fasterxml com.networknt",
+        "table,     io.cacheport.sheet io.cacheport.formula",
         "format,    io.cacheport.sheet io.cacheport.table com.fasterxml com.ctc org.codehaus.stax2 org.apache.commons.csv de.siegmar",
         "store,     io.cacheport.sheet io.cacheport.table com.hazelcast",
         "documents, io.cacheport.sheet io.cacheport.table io.cacheport.store com.hazelcast com.fasterxml",
@@ -58,7 +60,8 @@ class ArchitectureTest {
     void theTableAsksNoClock() {
         noClasses()
                 .that()
-                .resideInAnyPackage("io.cacheport.table", "io.cacheport.sheet")
+                .resideInAnyPackage(
+                        "io.cacheport.table", "io.cacheport.sheet", "io.cacheport.formula", "io.cacheport.value")
                 .should()
                 .callMethod(System.class, "currentTimeMillis")
                 .orShould()

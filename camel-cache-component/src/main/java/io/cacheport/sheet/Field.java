@@ -2,10 +2,14 @@ package io.cacheport.sheet;
 
 import com.fasterxml.jackson.core.SerializableString;
 import com.fasterxml.jackson.core.io.SerializedString;
+import io.cacheport.formula.Operand;
+import io.cacheport.value.Dates;
 import io.cacheport.value.Text;
 import io.cacheport.value.ValueException;
+import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.time.format.DateTimeFormatter;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One field of a table. */
@@ -100,6 +104,13 @@ public final class Field {
             return json.equals("null") ? null : json;
         }
         return type.read(text);
+    }
+
+    /** Describes the field to formulas, in which every number is exact and JSON is text. */
+    Operand operand() {
+        Function<String, Object> toValue =
+                type.isNumber() ? BigDecimal::new : type == FieldType.JSON ? text -> text : type::toJava;
+        return new Operand(position, name, compute != null, type == FieldType.DECIMAL, toValue, this::read);
     }
 
     private static String whole(String text) {

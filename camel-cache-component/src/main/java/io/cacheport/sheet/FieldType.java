@@ -2,6 +2,7 @@ package io.cacheport.sheet;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.cacheport.value.Dates;
 import io.cacheport.value.Json;
 import io.cacheport.value.Numbers;
 import io.cacheport.value.ValueException;

@@ -1,6 +1,7 @@
 package io.cacheport.sheet;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.cacheport.formula.Formula;
 import io.cacheport.value.Words;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;

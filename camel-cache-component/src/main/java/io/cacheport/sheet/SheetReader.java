@@ -1,6 +1,10 @@
 package io.cacheport.sheet;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.cacheport.formula.Formula;
+import io.cacheport.formula.FormulaCompiler;
+import io.cacheport.formula.Operand;
+import io.cacheport.value.Dates;
 import io.cacheport.value.Words;
 import java.time.DateTimeException;
 import java.time.Duration;
@@ -123,7 +127,7 @@ final class SheetReader {
                 : "a date, time and zone, such as dd/MM/yyyy HH:mm XXX";
         try {
             DateTimeFormatter format = Dates.formatter(pattern);
-            if (Dates.isComplete(format, type)) {
+            if (type == FieldType.DATE ? Dates.holdsDate(format) : Dates.holdsTimestamp(format)) {
                 return format;
             }
         } catch (IllegalArgumentException | DateTimeException e) {
@@ -134,14 +138,15 @@ final class SheetReader {
     }
 
     private List<Formula> formulas(List<Field> fields) {
+        List<Operand> operands = fields.stream().map(Field::operand).toList();
         List<Formula> formulas = new ArrayList<>();
         for (Field field : fields) {
             String expression = field.compute();
             if (expression != null) {
                 FormulaCompiler.compile(
                                 expression,
-                                field,
-                                fields,
+                                operands.get(field.position()),
+                                operands,
                                 fault -> source.fault("/fields/" + field.position() + "/compute", fault))
                         .ifPresent(formulas::add);
             }

@@ -1,4 +1,4 @@
-/** The property sheet: a cache's fields, their types and values, and its settings. */
+/** The property sheet: a cache's fields, their types, and its settings. */
 @NullMarked
 package io.cacheport.sheet;
 

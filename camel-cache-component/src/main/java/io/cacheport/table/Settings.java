@@ -1,6 +1,6 @@
 package io.cacheport.table;
 
-import io.cacheport.sheet.Formula;
+import io.cacheport.formula.Formula;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.Threshold;
 import io.cacheport.sheet.Threshold.Remove;

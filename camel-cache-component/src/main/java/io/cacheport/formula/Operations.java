@@ -1,6 +1,7 @@
-package io.cacheport.sheet;
+package io.cacheport.formula;
 
-import io.cacheport.sheet.Formula.Term;
+import io.cacheport.formula.Formula.Term;
+import io.cacheport.value.Dates;
 import io.cacheport.value.Numbers;
 import io.cacheport.value.ValueException;
 import io.cacheport.value.Words;
@@ -67,13 +68,6 @@ final class Operations {
             case "STR_ENDS_WITH" -> binary(terms, (a, b) -> text(a).endsWith(text(b)));
             default -> null;
         };
-    }
-
-    static @Nullable Object value(FieldType type, @Nullable String stored) {
-        if (stored == null || type == FieldType.JSON) {
-            return stored;
-        }
-        return type.isNumber() ? new BigDecimal(stored) : type.toJava(stored);
     }
 
     static String text(@Nullable Object value) {

@@ -1,4 +1,4 @@
-package io.cacheport.sheet;
+package io.cacheport.formula;
 
 import io.cacheport.value.Numbers;
 import io.cacheport.value.ValueException;
@@ -14,16 +14,16 @@ public final class Formula {
         Object evaluate(@Nullable String[] given, @Nullable String[] stored);
     }
 
-    private final Field field;
+    private final Operand field;
     private final Term term;
 
-    Formula(Field field, Term term) {
+    Formula(Operand field, Term term) {
         this.field = field;
         this.term = term;
     }
 
     /** Returns the field that this computes. */
-    public Field field() {
+    public Operand field() {
         return field;
     }
 
@@ -37,9 +37,9 @@ public final class Formula {
      */
     public @Nullable String evaluate(@Nullable String[] given, @Nullable String[] stored) {
         Object result = term.evaluate(given, stored);
-        if (result instanceof BigDecimal number && field.type() == FieldType.DECIMAL) {
+        if (result instanceof BigDecimal number && field.decimal()) {
             return Numbers.withinLimits(number).toPlainString();
         }
-        return result == null ? null : field.read(Operations.text(result));
+        return result == null ? null : field.toStored().apply(Operations.text(result));
     }
 }

@@ -1,7 +1,5 @@
-package io.cacheport.sheet;
+package io.cacheport.value;
 
-import io.cacheport.value.ValueException;
-import io.cacheport.value.Words;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -22,7 +20,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads dates and timestamps as people write them. What could mean two things is refused, never guessed. */
-final class Dates {
+public final class Dates {
     /** Spreadsheets and databases add midnight to a day, and XML Schema adds a zone. Neither changes the day. */
     private static final String ADDED = "(?:[T ](?:00?:00(?::00(?:\\.0+)?)?|12:00(?::00)? AM)|Z|[-+]\\d\\d:\\d\\d)?";
 
@@ -43,8 +41,8 @@ final class Dates {
 
     private Dates() {}
 
-    /** Reads a sheet's {@code format}. As in a spreadsheet, {@code dd/MM} also takes {@code 3/4}. */
-    static DateTimeFormatter formatter(String pattern) {
+    /** Reads a field's own pattern. As in a spreadsheet, {@code dd/MM} also takes {@code 3/4}. */
+    public static DateTimeFormatter formatter(String pattern) {
         return new DateTimeFormatterBuilder()
                 .parseCaseInsensitive()
                 .appendPattern(pattern.replaceAll("(?<![A-Za-z])([dM])\\1(?![A-Za-z])", "$1"))
@@ -53,15 +51,18 @@ final class Dates {
                 .withResolverStyle(ResolverStyle.STRICT);
     }
 
-    /** Whether a format holds all that a value of the type needs. */
-    static boolean isComplete(DateTimeFormatter format, FieldType type) {
-        String text = format.format(SAMPLE);
-        return type == FieldType.DATE
-                ? read(text, format, LocalDate::from).equals(Optional.of(SAMPLE.toLocalDate()))
-                : read(text, format, Instant::from).equals(Optional.of(SAMPLE.toInstant()));
+    /** Whether a format holds a day, a month and a year. */
+    public static boolean holdsDate(DateTimeFormatter format) {
+        return read(format.format(SAMPLE), format, LocalDate::from).equals(Optional.of(SAMPLE.toLocalDate()));
     }
 
-    static String date(String given, @Nullable DateTimeFormatter format) {
+    /** Whether a format holds a date, a time and a zone. */
+    public static boolean holdsTimestamp(DateTimeFormatter format) {
+        return read(format.format(SAMPLE), format, Instant::from).equals(Optional.of(SAMPLE.toInstant()));
+    }
+
+    /** Returns a day as {@code 2027-01-31}, or throws a {@link ValueException}. */
+    public static String date(String given, @Nullable DateTimeFormatter format) {
         String text = given.strip();
         Matcher yearFirst = YEAR_FIRST.matcher(text);
         boolean startsWithYear = yearFirst.matches();
@@ -110,7 +111,8 @@ final class Dates {
         }
     }
 
-    static String timestamp(String given, @Nullable DateTimeFormatter format) {
+    /** Returns an instant as {@code 2027-01-31T09:30:00Z}, or throws a {@link ValueException}. */
+    public static String timestamp(String given, @Nullable DateTimeFormatter format) {
         String text = given.strip();
         String iso = text.length() > 10 && text.charAt(10) == ' ' ? text.replaceFirst(" ", "T") : text;
         return read(iso.endsWith(" UTC") ? iso.replace(" UTC", "Z") : iso, TIMESTAMP, Instant::from)

@@ -1,11 +1,11 @@
-package io.cacheport.sheet;
+package io.cacheport.formula;
 
 import com.ezylang.evalex.Expression;
 import com.ezylang.evalex.config.ExpressionConfiguration;
 import com.ezylang.evalex.parser.ASTNode;
 import com.ezylang.evalex.parser.ParseException;
 import com.ezylang.evalex.parser.Token;
-import io.cacheport.sheet.Formula.Term;
+import io.cacheport.formula.Formula.Term;
 import io.cacheport.value.Numbers;
 import io.cacheport.value.ValueException;
 import io.cacheport.value.Words;
@@ -18,12 +18,12 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compiles an expression against its sheet.
+ * Compiles an expression against the fields that it may name.
  *
  * <p>EvalEx parses; the meaning is ours, in {@link Operations}. Its evaluator rounds sums as it rounds quotients, joins
  * text when one side of {@code +} is null, and looks names up at every call.
  */
-final class FormulaCompiler {
+public final class FormulaCompiler {
     private static final ExpressionConfiguration SYNTAX = ExpressionConfiguration.builder()
             .arraysAllowed(false)
             .implicitMultiplicationAllowed(false)
@@ -33,17 +33,23 @@ final class FormulaCompiler {
     private static final String CACHE_VALUE = "_cacheValue";
     private static final String STORED = "_stored";
 
-    private final Field target;
-    private final List<Field> fields;
+    private final Operand target;
+    private final List<Operand> fields;
     private final Consumer<String> faults;
 
-    private FormulaCompiler(Field target, List<Field> fields, Consumer<String> faults) {
+    private FormulaCompiler(Operand target, List<Operand> fields, Consumer<String> faults) {
         this.target = target;
         this.fields = fields;
         this.faults = faults;
     }
 
-    static Optional<Formula> compile(String expression, Field target, List<Field> fields, Consumer<String> faults) {
+    /**
+     * Compiles the expression that computes a target.
+     *
+     * @param faults takes each thing that is wrong; after any, the result must not be evaluated
+     */
+    public static Optional<Formula> compile(
+            String expression, Operand target, List<Operand> fields, Consumer<String> faults) {
         if (expression.length() > LONGEST) {
             return Optional.empty(); // the schema has reported it
         }
@@ -92,7 +98,7 @@ final class FormulaCompiler {
         if (word.equalsIgnoreCase(CACHE_VALUE)) {
             return stored(target);
         }
-        Field field = find(word);
+        Operand field = find(word);
         if (field == null) {
             return switch (Words.fold(word)) {
                 case "true" -> constant(true);
@@ -101,12 +107,12 @@ final class FormulaCompiler {
                 default -> unknown(word);
             };
         }
-        if (field.compute() != null && field.position() >= target.position()) {
+        if (field.computed() && field.position() >= target.position()) {
             return fault(
                     "uses " + Words.quote(word) + ", which is not computed yet; for its value before the write use "
-                            + (field.equals(target) ? CACHE_VALUE : STORED + "." + field.name()));
+                            + (field.position() == target.position() ? CACHE_VALUE : STORED + "." + field.name()));
         }
-        return (given, stored) -> Operations.value(field.type(), given[field.position()]);
+        return (given, stored) -> field.valueIn(given);
     }
 
     private Term storedField(List<ASTNode> parts) {
@@ -114,15 +120,15 @@ final class FormulaCompiler {
             return fault("has a dot that does not follow _stored, as in _stored.price");
         }
         String word = parts.get(1).getToken().getValue();
-        Field field = find(word);
+        Operand field = find(word);
         return field == null ? unknown(word) : stored(field);
     }
 
-    private static Term stored(Field field) {
-        return (given, stored) -> Operations.value(field.type(), stored[field.position()]);
+    private static Term stored(Operand field) {
+        return (given, stored) -> field.valueIn(stored);
     }
 
-    private @Nullable Field find(String word) {
+    private @Nullable Operand find(String word) {
         return fields.stream()
                 .filter(field -> Words.fold(field.name()).equals(Words.fold(word)))
                 .findFirst()
@@ -130,7 +136,7 @@ final class FormulaCompiler {
     }
 
     private Term unknown(String word) {
-        List<String> names = new ArrayList<>(fields.stream().map(Field::name).toList());
+        List<String> names = new ArrayList<>(fields.stream().map(Operand::name).toList());
         names.add(CACHE_VALUE);
         return fault("uses " + Words.quote(word) + ", which is no field; " + Words.didYouMean(word, names));
     }
