@@ -199,7 +199,7 @@
                   <goal>exec</goal>
                 </goals>
                 <configuration>
-                  <commandlineArgs>-cp %classpath io.cacheport.format.Readers corpus</commandlineArgs>
+                  <commandlineArgs>-cp %classpath io.cacheport.format.FuzzTarget corpus</commandlineArgs>
                 </configuration>
               </execution>
               <execution>
@@ -211,7 +211,7 @@
                 <configuration>
                   <commandlineArgs>
                     -Xmx1g -cp %classpath com.code_intelligence.jazzer.Jazzer
-                    --target_class=io.cacheport.format.Readers --instrumentation_includes=io.cacheport.**
+                    --target_class=io.cacheport.format.FuzzTarget --instrumentation_includes=io.cacheport.**
                     -max_total_time=${fuzz.seconds} -timeout=10 -max_len=4096 corpus
                   </commandlineArgs>
                 </configuration>

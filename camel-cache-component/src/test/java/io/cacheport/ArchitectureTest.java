@@ -28,7 +28,11 @@ class ArchitectureTest {
         "formula,   com.ezylang",
         "sheet,     io.cacheport.formula com.fasterxml com.networknt",
         "table,     io.cacheport.sheet io.cacheport.formula",
-        "format,    io.cacheport.sheet io.cacheport.table com.fasterxml com.ctc org.codehaus.stax2 org.apache.commons.csv de.siegmar",
+        "format,    io.cacheport.sheet io.cacheport.table com.fasterxml",
+        "format.json,    io.cacheport.format io.cacheport.sheet io.cacheport.table com.fasterxml",
+        "format.xml,     io.cacheport.format io.cacheport.sheet io.cacheport.table com.ctc org.codehaus.stax2",
+        "format.csv,     io.cacheport.format io.cacheport.sheet io.cacheport.table de.siegmar",
+        "format.objects, io.cacheport.format io.cacheport.sheet io.cacheport.table com.fasterxml",
         "store,     io.cacheport.sheet io.cacheport.table com.hazelcast",
         "documents, io.cacheport.sheet io.cacheport.table io.cacheport.store com.hazelcast com.fasterxml",
         "camel,     io.cacheport org.apache.camel com.hazelcast com.fasterxml org.w3c"

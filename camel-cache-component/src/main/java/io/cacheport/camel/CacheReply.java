@@ -2,7 +2,7 @@ package io.cacheport.camel;
 
 import com.fasterxml.jackson.annotation.JsonRawValue;
 import com.fasterxml.jackson.annotation.JsonValue;
-import io.cacheport.format.JsonRows;
+import io.cacheport.format.json.JsonRows;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
 import io.cacheport.table.Fault;

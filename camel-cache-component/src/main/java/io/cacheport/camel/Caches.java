@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import com.hazelcast.core.HazelcastInstance;
-import io.cacheport.format.JavaObjects;
+import io.cacheport.format.objects.JavaObjects;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Store;
 import io.cacheport.store.StoreException;

@@ -1,6 +1,6 @@
 package io.cacheport.camel;
 
-import io.cacheport.format.JsonRows;
+import io.cacheport.format.json.JsonRows;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.StoredTable;
 import io.cacheport.table.Entry;

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.cacheport.format.Body;
 import io.cacheport.format.Format;
-import io.cacheport.format.JavaObjects;
-import io.cacheport.format.Message;
-import io.cacheport.format.ObjectMessage;
+import io.cacheport.format.FormattedMessage;
+import io.cacheport.format.objects.JavaObjects;
+import io.cacheport.format.objects.ObjectMessage;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.HeapBudget;
 import io.cacheport.store.RequestId;
@@ -46,7 +46,7 @@ final class Incoming {
     private final @Nullable Object askedFormat;
     private @Nullable Body body;
     private @Nullable Format format;
-    private @Nullable Message message;
+    private @Nullable FormattedMessage message;
     private @Nullable ObjectMessage objects;
 
     /** Takes a message that was sent to an endpoint, or else one that a loader answered. */
@@ -152,7 +152,7 @@ final class Incoming {
         if (!isText) {
             return wantsObjects() ? objects().enriched(rows) : objects().enrichedAsJson(rows);
         }
-        Message request = message(body());
+        FormattedMessage request = message(body());
         if (wantsObjects()) {
             return JavaObjects.of(request.enrichedAsJson(rows));
         }
@@ -176,8 +176,8 @@ final class Incoming {
         return !wantsObjects() && formatOfReply() != format;
     }
 
-    private Message replying() {
-        Message request = isText ? message(body != null ? body : NO_BODY) : null;
+    private FormattedMessage replying() {
+        FormattedMessage request = isText ? message(body != null ? body : NO_BODY) : null;
         return request != null && formatOfReply() == format
                 ? request
                 : formatOfReply().open(sheet, NO_BODY);
@@ -213,7 +213,7 @@ final class Incoming {
         return body;
     }
 
-    private Message message(Body content) {
+    private FormattedMessage message(Body content) {
         if (message == null) {
             format = endpoint != null && endpoint.getFormat() != null
                     ? endpoint.getFormat()

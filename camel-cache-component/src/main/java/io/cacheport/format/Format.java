@@ -1,5 +1,8 @@
 package io.cacheport.format;
 
+import io.cacheport.format.csv.CsvMessage;
+import io.cacheport.format.json.JsonMessage;
+import io.cacheport.format.xml.XmlMessage;
 import io.cacheport.sheet.Sheet;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -9,28 +12,28 @@ public enum Format {
     /** One object, an array of objects, or JSON Lines. */
     JSON("application/json", "json|jsonl|ndjson|jsonlines") {
         @Override
-        public Message open(Sheet sheet, Body body) {
+        public FormattedMessage open(Sheet sheet, Body body) {
             return new JsonMessage(sheet, body);
         }
     },
     /** A {@code Cache} element that holds a {@code CacheEntry} for each entry. */
     XML("application/xml", "xml") {
         @Override
-        public Message open(Sheet sheet, Body body) {
+        public FormattedMessage open(Sheet sheet, Body body) {
             return new XmlMessage(sheet, body);
         }
     },
     /** A header row and a row for each entry, answered with commas between cells. */
     CSV("text/csv", "csv|comma-separated-values") {
         @Override
-        public Message open(Sheet sheet, Body body) {
+        public FormattedMessage open(Sheet sheet, Body body) {
             return new CsvMessage(sheet, body, ',');
         }
     },
     /** As {@link #CSV}, answered with tabs between cells. */
     TSV("text/tab-separated-values", "tsv|tab|tab-separated-values") {
         @Override
-        public Message open(Sheet sheet, Body body) {
+        public FormattedMessage open(Sheet sheet, Body body) {
             return new CsvMessage(sheet, body, '\t');
         }
     };
@@ -51,7 +54,7 @@ public enum Format {
     }
 
     /** Takes a body as a message in this format. Nothing is read yet. An empty body serves to write replies alone. */
-    public abstract Message open(Sheet sheet, Body body);
+    public abstract FormattedMessage open(Sheet sheet, Body body);
 
     /** Returns the format that a content type or else a file's extension names, or else the one the body starts as. */
     public static Format of(@Nullable String contentType, @Nullable String fileName, Body body) {

@@ -95,6 +95,11 @@ public enum FieldType {
         return toJava.apply(stored);
     }
 
+    /** Returns stored text as a JSON value. */
+    public String toJson(String stored) {
+        return isText() ? Json.quote(stored) : stored;
+    }
+
     /** Whether JSON shows the stored text in quotes. If not, the text is JSON already. */
     public boolean isText() {
         return shape == Shape.TEXT;

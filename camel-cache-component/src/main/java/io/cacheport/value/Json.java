@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.fasterxml.jackson.core.util.JsonParserDelegate;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -96,6 +97,13 @@ public final class Json {
                 .replaceAll("(line|column): ", "$1 ")
                 .replaceAll("(: enable `| \\(not recognized as one since| \\(consider enabling).*", "")
                 .replaceAll("[\\p{Cc}\\p{Cs}\\p{Cf}]", " ");
+    }
+
+    /** Returns text as a JSON string. */
+    public static String quote(String text) {
+        StringBuilder quoted = new StringBuilder("\"");
+        JsonStringEncoder.getInstance().quoteAsString(text, quoted);
+        return quoted.append('"').toString();
     }
 
     public static String compact(String text) {

@@ -22,7 +22,7 @@ class FormatTest {
     })
     void contentTypeComesBeforeTheExtensionAndThatBeforeTheBody(String type, String file, String body, Format format) {
         assertThat(Format.of(type, file, new Body.Text(body))).isEqualTo(format);
-        assertThat(Format.of(type, file, Desk.bytes(body.getBytes(UTF_8), null)))
+        assertThat(Format.of(type, file, TableFixture.bytes(body.getBytes(UTF_8), null)))
                 .isEqualTo(format);
     }
 }

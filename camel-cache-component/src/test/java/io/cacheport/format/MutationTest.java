@@ -60,13 +60,13 @@ class MutationTest {
     @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void anyBytesGiveAReplyOrARejection() {
         Random random = new Random(Long.getLong("seed", 1));
-        List<byte[]> seeds = Readers.seeds();
+        List<byte[]> seeds = FuzzTarget.seeds();
         for (int run = 0; run < RUNS; run++) {
             StringBuilder input = new StringBuilder(new String(seeds.get(run % seeds.size()), ISO_8859_1));
             for (int changes = 1 + random.nextInt(3); changes > 0; changes--) {
                 mutate(input, random);
             }
-            assertThatCode(() -> Readers.fuzzerTestOneInput(input.toString().getBytes(ISO_8859_1)))
+            assertThatCode(() -> FuzzTarget.fuzzerTestOneInput(input.toString().getBytes(ISO_8859_1)))
                     .as(() -> "reader " + (int) input.charAt(0) + " on " + input.substring(1))
                     .doesNotThrowAnyException();
         }

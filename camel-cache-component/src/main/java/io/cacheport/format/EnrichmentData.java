@@ -1,0 +1,48 @@
+package io.cacheport.format;
+
+import io.cacheport.sheet.Field;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Action;
+import io.cacheport.table.Row;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What the {@code enrich} port found, record by record. */
+public final class EnrichmentData {
+    private final int fields;
+    private final List<Field> dataFields;
+    private final List<Row> rows;
+    private int row;
+    private int index = -1;
+
+    /** Takes a row for each record that had a full key, by ascending index. */
+    public EnrichmentData(Sheet sheet, List<Row> rows) {
+        this.fields = sheet.fields().size();
+        this.dataFields = sheet.dataFields();
+        this.rows = rows;
+    }
+
+    /** Returns the stored data to set on the next record, in the sheet's order. For a miss, there is none. */
+    public Map<Field, String> next() {
+        index++;
+        Map<Field, String> data = new LinkedHashMap<>();
+        Row answer = row < rows.size() && rows.get(row).index() == index ? rows.get(row++) : null;
+        if (answer != null && answer.action() == Action.FOUND) {
+            @Nullable String[] texts = answer.entry().texts(fields);
+            for (Field field : dataFields) {
+                String text = texts[field.position()];
+                if (text != null) {
+                    data.put(field, text);
+                }
+            }
+        }
+        return data;
+    }
+
+    /** Returns the place in the message of the record that {@link #next} was last called for. */
+    public int index() {
+        return index;
+    }
+}

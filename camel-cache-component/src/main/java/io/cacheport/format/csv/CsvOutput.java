@@ -1,0 +1,48 @@
+package io.cacheport.format.csv;
+
+import de.siegmar.fastcsv.writer.CsvWriter;
+import de.siegmar.fastcsv.writer.LineDelimiter;
+import de.siegmar.fastcsv.writer.QuoteStrategy;
+import java.io.Writer;
+import java.util.function.IntPredicate;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Writes rows that are safe to open in a spreadsheet. */
+final class CsvOutput {
+    private static final Pattern FORMULA = Pattern.compile("[\t\r]|\\s*+[-+=@]");
+    private static final Pattern NEGATIVE_NUMBER = Pattern.compile("-\\d++(?:[.,]\\d++)?(?:[eE][-+]?\\d++)?");
+
+    private CsvOutput() {}
+
+    /** Returns a writer that quotes the cells that need it, and those in the columns that it is told to. */
+    static CsvWriter writer(Writer out, char separator, LineDelimiter lineEnd, IntPredicate quoted) {
+        return CsvWriter.builder()
+                .fieldSeparator(separator)
+                .commentCharacter('\0')
+                .lineDelimiter(lineEnd)
+                .quoteStrategy(new QuoteStrategy() {
+                    @Override
+                    public boolean quoteValue(int line, int column, String value) {
+                        return quoted.test(column);
+                    }
+
+                    @Override
+                    public boolean quoteEmpty(int line, int column) {
+                        return quoted.test(column);
+                    }
+                })
+                .build(out);
+    }
+
+    /** Puts an apostrophe before a value that a spreadsheet would run as a formula. */
+    static String cell(@Nullable String value) {
+        if (value == null || value.isEmpty()) {
+            return "";
+        }
+        boolean formula = !Character.isLetterOrDigit(value.charAt(0))
+                && FORMULA.matcher(value).lookingAt()
+                && !NEGATIVE_NUMBER.matcher(value).matches();
+        return formula ? "'" + value : value;
+    }
+}

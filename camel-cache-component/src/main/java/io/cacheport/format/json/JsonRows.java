@@ -1,0 +1,116 @@
+package io.cacheport.format.json;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.cacheport.sheet.Field;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Action;
+import io.cacheport.table.Entry;
+import io.cacheport.table.Fault;
+import io.cacheport.table.Limits;
+import io.cacheport.table.Row;
+import io.cacheport.value.Json;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Arrays;
+import java.util.List;
+
+/** Writes rows, faults and entries as JSON in UTF-8. Streams are left open. */
+public final class JsonRows {
+    private static final int DRAIN_BYTES = 32 << 10;
+    private static final byte[] INDEX = "{\"index\":".getBytes(UTF_8);
+    private static final byte[][] ACTIONS = Arrays.stream(Action.values())
+            .map(action -> (",\"action\":\"" + action + "\",\"entry\":{").getBytes(UTF_8))
+            .toArray(byte[][]::new);
+
+    private JsonRows() {}
+
+    /** Returns a reply. */
+    public static String text(Sheet sheet, List<Row> rows) throws IOException {
+        int rowBytes = 52;
+        for (Field field : sheet.fields()) {
+            rowBytes += field.jsonMember().length + 2;
+        }
+        long bytes = 2;
+        for (Row row : rows) {
+            bytes +=
+                    row.entry().size() + Math.min(rowBytes, 52 + 4 * row.entry().size());
+        }
+        JsonBuffer json = new JsonBuffer(sheet, (int) Math.min(bytes, Limits.HEAP_BYTES)).add('[');
+        for (Row row : rows) {
+            add(row, json);
+        }
+        return json.close(']').toString();
+    }
+
+    /** Streams a reply. */
+    public static void write(Sheet sheet, List<Row> rows, OutputStream out) throws IOException {
+        JsonBuffer json = new JsonBuffer(sheet, 256).add('[');
+        for (Row row : rows) {
+            if (json.length() > DRAIN_BYTES) {
+                json.drainTo(out);
+            }
+            add(row, json);
+        }
+        json.close(']').drainTo(out);
+    }
+
+    @SuppressWarnings("EnumOrdinal") // an EnumMap, without its checks
+    private static void add(Row row, JsonBuffer json) throws IOException {
+        json.add(INDEX)
+                .addNumber(row.index())
+                .add(ACTIONS[row.action().ordinal()])
+                .addValues(row.entry())
+                .close('}');
+        if (!row.ignored().isEmpty()) {
+            addNames("ignored", row.ignored(), json.add(','));
+        }
+        json.add('}').add(',');
+    }
+
+    /** Writes a rejection. */
+    public static void writeFaults(List<Fault> faults, OutputStream out) throws IOException {
+        try (JsonGenerator json = Json.FACTORY.createGenerator(out).disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)) {
+            json.writeStartArray();
+            for (Fault fault : faults) {
+                json.writeStartObject();
+                if (fault.index() != null) {
+                    json.writeNumberField("index", fault.index());
+                }
+                json.writeStringField("action", Action.REJECTED.toString());
+                json.writeStringField("code", fault.code().toString());
+                if (fault.field() != null) {
+                    json.writeStringField("field", fault.field());
+                }
+                json.writeStringField("reason", fault.reason());
+                json.writeEndObject();
+            }
+            json.writeEndArray();
+        }
+    }
+
+    /** Writes entries as JSON Lines that the {@code input} port stores as they are. */
+    public static void writeLines(Sheet sheet, List<Entry> entries, OutputStream out) throws IOException {
+        // A line with none of these would be read as a lookup, or have its totals computed again.
+        List<Field> telling = sheet.formulas().isEmpty()
+                ? sheet.dataFields()
+                : sheet.fields().stream()
+                        .filter(field -> field.compute() != null)
+                        .toList();
+        JsonBuffer json = new JsonBuffer(sheet, 256);
+        for (Entry entry : entries) {
+            json.add('{').addValues(entry);
+            if (telling.stream().noneMatch(field -> entry.has(field.position()))) {
+                addNames("$unset", telling.stream().map(Field::name).toList(), json);
+            }
+            json.close('}').add('\n').drainTo(out);
+        }
+    }
+
+    private static void addNames(String member, List<String> names, JsonBuffer json) {
+        json.addText(member).add(':').add('[');
+        names.forEach(name -> json.addText(name).add(','));
+        json.close(']');
+    }
+}

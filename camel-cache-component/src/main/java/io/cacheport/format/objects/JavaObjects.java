@@ -1,0 +1,64 @@
+package io.cacheport.format.objects;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.SerializationFeature;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import io.cacheport.format.json.JsonMessage;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Rejection;
+import io.cacheport.table.Request;
+import io.cacheport.table.RequestBuilder;
+import java.io.IOException;
+import java.util.List;
+
+/** Reads messages that are Java objects: a map, a record or a bean, or a list of those. */
+public final class JavaObjects {
+    private final ObjectMapper mapper;
+    private final JavaRecords records;
+
+    /**
+     * Sees objects as this mapper does, with their annotations and the application's modules. Its settings that would
+     * change or drop a value do not count.
+     */
+    public JavaObjects(ObjectMapper application) {
+        mapper = new ObjectMapper(application) {}; // copy() refuses a subclass that does not override it
+        mapper.setSerializerFactory(mapper.getSerializerFactory().withAdditionalSerializers(new JdkSerializers()))
+                .deactivateDefaultTyping()
+                .setDefaultPropertyInclusion(JsonInclude.Include.ALWAYS)
+                .disable(
+                        SerializationFeature.INDENT_OUTPUT,
+                        SerializationFeature.WRAP_ROOT_VALUE,
+                        SerializationFeature.WRITE_SINGLE_ELEM_ARRAYS_UNWRAPPED,
+                        SerializationFeature.FAIL_ON_SELF_REFERENCES,
+                        SerializationFeature.CLOSE_CLOSEABLE)
+                .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT, DeserializationFeature.UNWRAP_ROOT_VALUE)
+                .configure(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES, false);
+        records = new JavaRecords(mapper);
+    }
+
+    /** Takes objects as a message. Nothing is read yet. */
+    public ObjectMessage open(Sheet sheet, Object body) {
+        return new ObjectMessage(sheet, body, mapper, records);
+    }
+
+    /**
+     * Reads a request.
+     *
+     * @throws Rejection for anything that is wrong with the objects
+     */
+    public Request read(Sheet sheet, Object body, RequestBuilder.Intent intent) throws IOException {
+        return open(sheet, body).read(intent);
+    }
+
+    /** Returns the records of a valid JSON message with their exact numbers: a map for one object, else a list. */
+    public static Object of(String json) throws IOException {
+        List<Object> values = new ObjectMapper(JsonMessage.factory(Integer.MAX_VALUE))
+                .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+                .readerFor(Object.class)
+                .readValues(json)
+                .readAll();
+        return values.size() == 1 && !json.stripLeading().startsWith("[") ? values.get(0) : values;
+    }
+}

@@ -1,0 +1,143 @@
+package io.cacheport.format.xml;
+
+import static io.cacheport.format.xml.XmlEntries.is;
+import static javax.xml.stream.XMLStreamConstants.END_ELEMENT;
+import static javax.xml.stream.XMLStreamConstants.START_ELEMENT;
+
+import io.cacheport.format.EnrichedJsonWriter;
+import io.cacheport.format.EnrichmentData;
+import io.cacheport.format.TextCollector;
+import io.cacheport.sheet.Field;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Fault;
+import io.cacheport.table.Rejection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import javax.xml.namespace.QName;
+import javax.xml.stream.XMLStreamException;
+import javax.xml.stream.XMLStreamReader;
+
+/** Reads a valid {@code Cache} document a second time, to give it back with cached data in each entry. */
+final class XmlEnrichment {
+    private final Sheet sheet;
+    private final XMLStreamReader in;
+    private final EnrichmentData enrichment;
+
+    XmlEnrichment(Sheet sheet, XMLStreamReader in, EnrichmentData enrichment) throws XMLStreamException {
+        this.sheet = sheet;
+        this.in = in;
+        this.enrichment = enrichment;
+        while (in.getEventType() != START_ELEMENT) {
+            in.next();
+        }
+    }
+
+    String asXml() throws XMLStreamException {
+        XmlOutput out = new XmlOutput(TextCollector.limited(sheet));
+        out.copyEvent(in);
+        while (nextChild(out)) {
+            Map<Field, String> data = enrichment.next();
+            data.forEach((field, stored) -> {
+                Fault fault = XmlReply.unwritable(sheet, enrichment.index(), field, stored);
+                if (fault != null) {
+                    throw new Rejection(List.of(fault));
+                }
+            });
+            copyEntry(data, out);
+        }
+        out.end();
+        return out.finish();
+    }
+
+    private void copyEntry(Map<Field, String> data, XmlOutput out) throws XMLStreamException {
+        QName entry = in.getName();
+        Map<Field, String> lacking = new LinkedHashMap<>(data);
+        out.copyEvent(in);
+        while (nextChild(out)) {
+            if (is(in, "Data")) {
+                copyData(data, lacking, out);
+            } else {
+                out.copyElement(in);
+            }
+        }
+        if (!lacking.isEmpty()) {
+            out.start(entry, "Data");
+            add(entry, lacking, out);
+            out.end();
+        }
+        out.end();
+    }
+
+    private void copyData(Map<Field, String> data, Map<Field, String> lacking, XmlOutput out)
+            throws XMLStreamException {
+        QName group = in.getName();
+        out.copyEvent(in);
+        while (nextChild(out)) {
+            Field field = sheet.field(XmlNames.field(in.getLocalName()));
+            String stored = data.get(field);
+            if (field != null && stored != null) {
+                out.start(in.getName(), in.getLocalName());
+                out.value(field, stored);
+                out.end();
+                XmlEntries.skip(in);
+                lacking.remove(field);
+            } else {
+                out.copyElement(in);
+            }
+        }
+        add(group, lacking, out);
+        out.end();
+    }
+
+    private static void add(QName like, Map<Field, String> lacking, XmlOutput out) throws XMLStreamException {
+        for (Map.Entry<Field, String> value : lacking.entrySet()) {
+            out.field(like, value.getKey(), value.getValue());
+        }
+        lacking.clear();
+    }
+
+    private boolean nextChild(XmlOutput out) throws XMLStreamException {
+        while (in.next() != END_ELEMENT && !in.isStartElement()) {
+            out.copyEvent(in);
+        }
+        return in.isStartElement();
+    }
+
+    /** Gives each entry as one flat record of what its {@code Keys} and {@code Data} hold. */
+    String asJson() throws XMLStreamException {
+        EnrichedJsonWriter records = new EnrichedJsonWriter(sheet, enrichment);
+        while (nextChild()) {
+            while (nextChild()) {
+                while (nextChild()) {
+                    records.member(XmlNames.field(in.getLocalName()), value());
+                }
+            }
+            records.endRecord();
+        }
+        return records.finish();
+    }
+
+    /** Returns the text of an element, or its markup if it holds elements. */
+    private String value() throws XMLStreamException {
+        StringBuilder text = new StringBuilder();
+        while (in.next() != END_ELEMENT) {
+            if (in.isStartElement()) {
+                XmlOutput markup = new XmlOutput(TextCollector.limited(sheet));
+                markup.text(text.toString());
+                markup.copyElement(in);
+                markup.copyContent(in);
+                return markup.finish();
+            }
+            text.append(XmlEntries.isText(in) ? in.getText() : "");
+        }
+        return text.toString();
+    }
+
+    private boolean nextChild() throws XMLStreamException {
+        do {
+            in.next();
+        } while (!in.isStartElement() && !in.isEndElement());
+        return in.isStartElement();
+    }
+}

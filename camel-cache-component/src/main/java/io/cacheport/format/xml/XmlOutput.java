@@ -1,0 +1,155 @@
+package io.cacheport.format.xml;
+
+import static javax.xml.stream.XMLStreamConstants.CDATA;
+import static javax.xml.stream.XMLStreamConstants.CHARACTERS;
+import static javax.xml.stream.XMLStreamConstants.COMMENT;
+import static javax.xml.stream.XMLStreamConstants.END_ELEMENT;
+import static javax.xml.stream.XMLStreamConstants.PROCESSING_INSTRUCTION;
+import static javax.xml.stream.XMLStreamConstants.SPACE;
+import static javax.xml.stream.XMLStreamConstants.START_ELEMENT;
+
+import com.ctc.wstx.api.WstxOutputProperties;
+import com.ctc.wstx.stax.WstxOutputFactory;
+import io.cacheport.format.TextCollector;
+import io.cacheport.sheet.Field;
+import io.cacheport.sheet.FieldType;
+import io.cacheport.value.Xml;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import javax.xml.XMLConstants;
+import javax.xml.namespace.QName;
+import javax.xml.stream.XMLOutputFactory;
+import javax.xml.stream.XMLStreamException;
+import javax.xml.stream.XMLStreamReader;
+import javax.xml.stream.XMLStreamWriter;
+import org.jspecify.annotations.Nullable;
+
+/** Writes XML as text. Each element declares what it needs of namespaces, so it means what it did where it came from. */
+final class XmlOutput {
+    private static final XMLOutputFactory WRITERS = writers();
+
+    private final TextCollector text;
+    private final XMLStreamWriter out;
+    private final Map<Field, String> names = new HashMap<>();
+
+    XmlOutput(TextCollector text) throws XMLStreamException {
+        this.text = text;
+        out = WRITERS.createXMLStreamWriter(text);
+    }
+
+    private static XMLOutputFactory writers() {
+        XMLOutputFactory factory = new WstxOutputFactory();
+        // The value of an xml field need not have one root.
+        factory.setProperty(WstxOutputProperties.P_OUTPUT_VALIDATE_STRUCTURE, false);
+        return factory;
+    }
+
+    /** Starts an element in the namespace, and with the prefix, of another. */
+    void start(QName like, String name) throws XMLStreamException {
+        out.writeStartElement(like.getPrefix(), name, like.getNamespaceURI());
+        declare(like.getPrefix(), like.getNamespaceURI());
+    }
+
+    void attribute(String name, String value) throws XMLStreamException {
+        out.writeAttribute(name, value);
+    }
+
+    void text(String value) throws XMLStreamException {
+        out.writeCharacters(value);
+    }
+
+    void end() throws XMLStreamException {
+        out.writeEndElement();
+    }
+
+    /** Writes a stored value in which {@link Xml#firstUnwritable} finds nothing. */
+    void field(QName like, Field field, String stored) throws XMLStreamException {
+        start(like, names.computeIfAbsent(field, named -> XmlNames.element(named.name())));
+        value(field, stored);
+        end();
+    }
+
+    /** As {@link #field}, in an element that is started already. */
+    void value(Field field, String stored) throws XMLStreamException {
+        if (field.type() == FieldType.XML) {
+            XMLStreamReader value = Xml.open(stored);
+            copyContent(value);
+            value.close();
+        } else {
+            text(stored);
+        }
+    }
+
+    /** Copies what is inside the element that the reader is at the start of, and leaves the reader at its end. */
+    void copyContent(XMLStreamReader in) throws XMLStreamException {
+        for (int depth = 0; in.next() != END_ELEMENT || depth > 0; ) {
+            depth += in.isStartElement() ? 1 : in.isEndElement() ? -1 : 0;
+            copyEvent(in);
+        }
+    }
+
+    /** Copies the element that the reader is at the start of, and leaves the reader at its end. */
+    void copyElement(XMLStreamReader in) throws XMLStreamException {
+        copyEvent(in);
+        copyContent(in);
+        end();
+    }
+
+    void copyEvent(XMLStreamReader in) throws XMLStreamException {
+        switch (in.getEventType()) {
+            case START_ELEMENT -> copyStart(in);
+            case END_ELEMENT -> end();
+            case CHARACTERS, CDATA, SPACE -> text(in.getText());
+            case COMMENT -> out.writeComment(in.getText());
+            case PROCESSING_INSTRUCTION -> out.writeProcessingInstruction(in.getPITarget(), in.getPIData());
+            default -> {}
+        }
+    }
+
+    private void copyStart(XMLStreamReader in) throws XMLStreamException {
+        start(in.getName(), in.getLocalName());
+        for (int i = 0; i < in.getNamespaceCount(); i++) {
+            declare(orEmpty(in.getNamespacePrefix(i)), orEmpty(in.getNamespaceURI(i)));
+        }
+        for (int i = 0; i < in.getAttributeCount(); i++) {
+            QName name = in.getAttributeName(i);
+            String value = in.getAttributeValue(i);
+            declarePrefix(in, name.getPrefix());
+            declarePrefix(in, value.substring(0, Math.max(value.indexOf(':'), 0))); // as in xsi:type="p:Part"
+            out.writeAttribute(name.getPrefix(), name.getNamespaceURI(), name.getLocalPart(), value);
+        }
+    }
+
+    private void declarePrefix(XMLStreamReader in, String prefix) throws XMLStreamException {
+        String namespace = prefix.isEmpty() ? "" : orEmpty(in.getNamespaceURI(prefix));
+        if (!namespace.isEmpty()) {
+            declare(prefix, namespace);
+        }
+    }
+
+    private void declare(String prefix, String namespace) throws XMLStreamException {
+        boolean builtIn = prefix.equals(XMLConstants.XML_NS_PREFIX) || prefix.equals(XMLConstants.XMLNS_ATTRIBUTE);
+        boolean undeclares = namespace.isEmpty() && !prefix.isEmpty(); // XML 1.1 can, and we write 1.0
+        if (!builtIn
+                && !undeclares
+                && !namespace.equals(orEmpty(out.getNamespaceContext().getNamespaceURI(prefix)))) {
+            out.writeNamespace(prefix, namespace);
+        }
+    }
+
+    private static String orEmpty(@Nullable String text) {
+        return Objects.requireNonNullElse(text, "");
+    }
+
+    /** Returns how much was written, less what is still in a small buffer. */
+    long length() {
+        return text.length();
+    }
+
+    /** Returns all that was written. */
+    String finish() throws XMLStreamException {
+        out.close();
+        return text.toString();
+    }
+}

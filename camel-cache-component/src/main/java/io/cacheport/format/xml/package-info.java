@@ -1,0 +1,5 @@
+/** Messages and replies in XML. */
+@NullMarked
+package io.cacheport.format.xml;
+
+import org.jspecify.annotations.NullMarked;
