@@ -47,15 +47,26 @@ public final class TextCollector extends Writer {
 
     @Override
     public void write(char[] text, int offset, int length) {
+        count(length);
+        last.append(text, offset, length);
+        if (last.length() >= PIECE) {
+            flush();
+        }
+    }
+
+    /** Adds text that is long enough to be a piece of its own, without copying it. */
+    public void addPiece(String piece) {
+        count(piece.length());
+        flush();
+        full.add(piece);
+    }
+
+    private void count(int length) {
         written += length;
         if (limitedFor != null && written > LONGEST && written - length <= LONGEST) { // once, so that a close can flush
             throw new Rejection(
                     Fault.Code.TOO_LARGE,
                     limitedFor.name() + ": the reply would need too much of the heap; ask for less, or raise -Xmx");
-        }
-        last.append(text, offset, length);
-        if (last.length() >= PIECE) {
-            flush();
         }
     }
 
@@ -65,8 +76,10 @@ public final class TextCollector extends Writer {
 
     @Override
     public void flush() {
-        full.add(last.toString());
-        last.setLength(0);
+        if (!last.isEmpty()) {
+            full.add(last.toString());
+            last.setLength(0);
+        }
     }
 
     @Override

@@ -1,5 +1,4 @@
-/** Messages to requests and rows back to messages. Each format has a package below this one, and this one holds what
- * they share. Only {@link io.cacheport.format.Format} and {@link io.cacheport.format.MessageSchemas} name them. */
+/** Messages to requests and rows back to messages: the choice of a format, and what the formats share. */
 @NullMarked
 package io.cacheport.format;
 

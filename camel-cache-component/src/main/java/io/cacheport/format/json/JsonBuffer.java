@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.fasterxml.jackson.core.io.NumberOutput;
+import io.cacheport.format.TextCollector;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Entry;
@@ -110,6 +111,12 @@ final class JsonBuffer implements Entry.ValueSink {
     /** Empties the buffer into a stream. */
     void drainTo(OutputStream out) throws IOException {
         out.write(bytes, 0, length);
+        length = 0;
+    }
+
+    /** Empties the buffer into a collector. It must not end inside a character. */
+    void drainTo(TextCollector pieces) {
+        pieces.addPiece(toString());
         length = 0;
     }
 

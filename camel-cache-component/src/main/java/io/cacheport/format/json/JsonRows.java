@@ -3,6 +3,7 @@ package io.cacheport.format.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.cacheport.format.TextCollector;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
@@ -18,6 +19,12 @@ import java.util.List;
 
 /** Writes rows, faults and entries as JSON in UTF-8. Streams are left open. */
 public final class JsonRows {
+    /**
+     * A longer reply is decoded in pieces. Decoding it whole takes five times its size once a single letter is outside
+     * Latin-1: the bytes, a guess of two bytes for each, and a copy of that cut to length.
+     */
+    private static final int LARGE_BYTES = 256 << 10;
+
     private static final int DRAIN_BYTES = 32 << 10;
     private static final byte[] INDEX = "{\"index\":".getBytes(UTF_8);
     private static final byte[][] ACTIONS = Arrays.stream(Action.values())
@@ -26,22 +33,43 @@ public final class JsonRows {
 
     private JsonRows() {}
 
-    /** Returns a reply. */
+    /** Returns a reply. It is never refused for its size, which the table has judged already. */
     public static String text(Sheet sheet, List<Row> rows) throws IOException {
-        int rowBytes = 52;
-        for (Field field : sheet.fields()) {
-            rowBytes += field.jsonMember().length + 2;
-        }
-        long bytes = 2;
+        JsonBuffer json = new JsonBuffer(sheet, capacity(sheet, rows)).add('[');
+        TextCollector pieces = null;
+        int cutAt = LARGE_BYTES;
         for (Row row : rows) {
-            bytes +=
-                    row.entry().size() + Math.min(rowBytes, 52 + 4 * row.entry().size());
-        }
-        JsonBuffer json = new JsonBuffer(sheet, (int) Math.min(bytes, Limits.HEAP_BYTES)).add('[');
-        for (Row row : rows) {
+            // Before a row and not after it, so that the last comma is still there for the bracket to replace.
+            if (json.length() > cutAt) {
+                pieces = pieces != null ? pieces : TextCollector.unlimited();
+                json.drainTo(pieces);
+                cutAt = DRAIN_BYTES;
+            }
             add(row, json);
         }
-        return json.close(']').toString();
+        json.close(']');
+        if (pieces == null) {
+            return json.toString();
+        }
+        json.drainTo(pieces);
+        return pieces.toString();
+    }
+
+    /** Returns room for a small reply, or for any one piece of a large one. Escapes may still make the buffer grow. */
+    private static int capacity(Sheet sheet, List<Row> rows) {
+        int markup = 52;
+        for (Field field : sheet.fields()) {
+            markup += field.jsonMember().length + 2;
+        }
+        long all = 2;
+        long largest = 0;
+        for (Row row : rows) {
+            long bytes =
+                    row.entry().size() + Math.min(markup, 52 + 4L * row.entry().size());
+            all += bytes;
+            largest = Math.max(largest, bytes);
+        }
+        return (int) Math.min(Math.min(all, LARGE_BYTES + largest), Limits.HEAP_BYTES);
     }
 
     /** Streams a reply. */
