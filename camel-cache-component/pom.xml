@@ -249,6 +249,44 @@
               <quiet>true</quiet>
               <detectJavaApiLink>false</detectJavaApiLink>
               <detectOfflineLinks>false</detectOfflineLinks>
+              <!-- The users' types. Other types are public only so that our own packages can reach them.
+                   JDK 17's javadoc fails with "unknown element" if a public record that is left out of one of
+                   these packages has a public type nested in it. -->
+              <sourceFileIncludes>
+                <include>io/cacheport/sheet/package-info.java</include>
+                <include>io/cacheport/sheet/Sheet.java</include>
+                <include>io/cacheport/sheet/SheetBuilder.java</include>
+                <include>io/cacheport/sheet/Field.java</include>
+                <include>io/cacheport/sheet/FieldType.java</include>
+                <include>io/cacheport/sheet/Threshold.java</include>
+                <include>io/cacheport/sheet/SheetException.java</include>
+                <include>io/cacheport/table/package-info.java</include>
+                <include>io/cacheport/table/Action.java</include>
+                <include>io/cacheport/table/Fault.java</include>
+                <!-- Listed only because it is such a record. -->
+                <include>io/cacheport/table/Page.java</include>
+                <include>io/cacheport/format/package-info.java</include>
+                <include>io/cacheport/format/Format.java</include>
+                <include>io/cacheport/format/MessageSchemas.java</include>
+                <include>io/cacheport/store/package-info.java</include>
+                <include>io/cacheport/store/Cluster.java</include>
+                <include>io/cacheport/store/StoreException.java</include>
+                <include>io/cacheport/store/Size.java</include>
+                <include>io/cacheport/store/ServerStatus.java</include>
+                <include>io/cacheport/camel/package-info.java</include>
+                <include>io/cacheport/camel/CacheComponent.java</include>
+                <include>io/cacheport/camel/CacheEndpoint.java</include>
+                <include>io/cacheport/camel/CacheConstants.java</include>
+                <include>io/cacheport/camel/CacheFunction.java</include>
+                <include>io/cacheport/camel/CacheReply.java</include>
+                <include>io/cacheport/camel/CacheRow.java</include>
+                <include>io/cacheport/camel/CacheRejectedException.java</include>
+                <include>io/cacheport/camel/Cache.java</include>
+                <include>io/cacheport/camel/TableCache.java</include>
+                <include>io/cacheport/camel/Counter.java</include>
+                <include>io/cacheport/camel/Port.java</include>
+                <include>io/cacheport/camel/OnReject.java</include>
+              </sourceFileIncludes>
             </configuration>
             <executions>
               <execution>

@@ -10,7 +10,7 @@ import org.apache.camel.StreamCache;
  * Lets several readers share a cached stream, each at a place of its own. {@link StreamCache#copy} won't do: it doubles
  * what is in memory, and has a file deleted when the exchange ends.
  */
-final class CachedBytes implements Body.Bytes.Source {
+final class CachedBytes implements Body.Source {
     private final StreamCache cached;
     private final InputStream shared;
     private long sharedPosition = -1;

@@ -20,6 +20,12 @@ public sealed interface Body {
     /** Returns the first visible ASCII character, or -1. It is found in bytes without knowing their charset. */
     int firstMark();
 
+    /** Opens bytes from their start. */
+    interface Source {
+        /** Returns a stream that the caller closes. */
+        InputStream open() throws IOException;
+    }
+
     /** A body that is text already. */
     record Text(String text) implements Body {
         @Override
@@ -46,12 +52,6 @@ public sealed interface Body {
      * @param declared the charset that the message names, if it does
      */
     record Bytes(Source source, @Nullable Charset declared) implements Body {
-
-        /** Opens the bytes from their start. */
-        public interface Source {
-            /** Returns a stream that the caller closes. */
-            InputStream open() throws IOException;
-        }
 
         @Override
         public int firstMark() {
