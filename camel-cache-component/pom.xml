@@ -263,8 +263,6 @@
                 <include>io/cacheport/table/package-info.java</include>
                 <include>io/cacheport/table/Action.java</include>
                 <include>io/cacheport/table/Fault.java</include>
-                <!-- Listed only because it is such a record. -->
-                <include>io/cacheport/table/Page.java</include>
                 <include>io/cacheport/format/package-info.java</include>
                 <include>io/cacheport/format/Format.java</include>
                 <include>io/cacheport/format/MessageSchemas.java</include>
@@ -283,7 +281,8 @@
                 <include>io/cacheport/camel/CacheRejectedException.java</include>
                 <include>io/cacheport/camel/Cache.java</include>
                 <include>io/cacheport/camel/TableCache.java</include>
-                <include>io/cacheport/camel/Counter.java</include>
+                <include>io/cacheport/engine/package-info.java</include>
+                <include>io/cacheport/engine/Counter.java</include>
                 <include>io/cacheport/camel/Port.java</include>
                 <include>io/cacheport/camel/OnReject.java</include>
               </sourceFileIncludes>

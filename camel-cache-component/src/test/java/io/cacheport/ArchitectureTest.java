@@ -1,5 +1,8 @@
 package io.cacheport;
 
+import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -7,6 +10,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.cacheport.memory.MemoryBudget;
+import java.io.DataInput;
+import java.io.DataOutput;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.time.Clock;
@@ -22,41 +28,81 @@ class ArchitectureTest {
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("io.cacheport");
 
+    /** Names with no dot are packages of ours. */
     @ParameterizedTest
     @CsvSource({
-        "value,     com.fasterxml com.ctc org.codehaus.stax2",
-        "formula,   com.ezylang",
-        "sheet,     io.cacheport.formula com.fasterxml com.networknt",
-        "table,     io.cacheport.sheet io.cacheport.formula",
-        "format,    io.cacheport.sheet io.cacheport.table com.fasterxml",
-        "format.json,    io.cacheport.format io.cacheport.sheet io.cacheport.table com.fasterxml",
-        "format.xml,     io.cacheport.format io.cacheport.sheet io.cacheport.table com.ctc org.codehaus.stax2",
-        "format.csv,     io.cacheport.format io.cacheport.sheet io.cacheport.table de.siegmar",
-        "format.objects, io.cacheport.format io.cacheport.sheet io.cacheport.table com.fasterxml",
-        "store,     io.cacheport.sheet io.cacheport.table com.hazelcast",
-        "documents, io.cacheport.sheet io.cacheport.table io.cacheport.store com.hazelcast com.fasterxml",
-        "camel,     io.cacheport org.apache.camel com.hazelcast com.fasterxml org.w3c"
+        "memory,",
+        "value,          com.fasterxml com.ctc org.codehaus.stax2",
+        "formula,        value com.ezylang",
+        "sheet,          value formula com.fasterxml com.networknt",
+        "table,          value formula sheet memory",
+        "format,         value sheet table io.cacheport.format com.fasterxml com.ctc org.codehaus.stax2",
+        "format.json,    value sheet table format com.fasterxml",
+        "format.xml,     value sheet table format com.fasterxml com.ctc org.codehaus.stax2",
+        "format.csv,     value sheet table format com.fasterxml org.apache.commons.csv de.siegmar",
+        "format.objects, value sheet table format io.cacheport.format.json com.fasterxml",
+        "shard,          sheet table memory",
+        "store,          value sheet table memory shard com.hazelcast",
+        "documents,      value sheet table memory shard store com.fasterxml",
+        "engine,         value sheet table memory shard store documents io.cacheport.format.json",
+        "camel,          value sheet table memory shard store documents engine io.cacheport.format org.apache.camel com.hazelcast com.fasterxml org.w3c"
     })
     void aPackageUsesOnlyWhatLiesBelowIt(String name, String allowed) {
-        String[] packages = Stream.concat(
-                        Stream.of(
-                                "io.cacheport." + name,
-                                "io.cacheport.value",
-                                "io.cacheport.memory",
-                                "com.google.errorprone",
-                                "java",
-                                "javax",
-                                "org.jspecify",
-                                "org.slf4j"),
-                        Arrays.stream(allowed.split(" ")))
-                .map(prefix -> prefix + "..")
-                .toArray(String[]::new);
+        Stream<String> named = Stream.ofNullable(allowed)
+                .flatMap(names -> Arrays.stream(names.split(" ")))
+                .map(each -> each.contains(".") ? each + ".." : "io.cacheport." + each);
+        Stream<String> always = Stream.of(
+                "io.cacheport." + name,
+                "java..",
+                "javax..",
+                "org.jspecify..",
+                "org.slf4j..",
+                "com.google.errorprone..");
         classes()
                 .that()
                 .resideInAPackage("io.cacheport." + name)
                 .should()
                 .onlyDependOnClassesThat()
-                .resideInAnyPackage(packages)
+                .resideInAnyPackage(Stream.concat(named, always).toArray(String[]::new))
+                .check(LIBRARY);
+    }
+
+    @Test
+    void onlyTheStoreCallsHazelcastAndOnlyOneClassItsInternals() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("io.cacheport.store")
+                .should()
+                .callMethodWhere(target(owner(resideInAPackage("com.hazelcast.."))))
+                .check(LIBRARY);
+        noClasses()
+                .that()
+                .doNotHaveSimpleName("HazelcastInternals")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("com.hazelcast..impl..", "com.hazelcast.internal..", "com.hazelcast.spi.properties")
+                .check(LIBRARY);
+    }
+
+    @Test
+    void onlyTheBudgetAsksHowLargeTheHeapIsAndNobodyCallsTheCollector() {
+        noClasses()
+                .that()
+                .doNotBelongToAnyOf(MemoryBudget.class)
+                .should()
+                .callMethod(Runtime.class, "maxMemory")
+                .check(LIBRARY);
+        noClasses().should().callMethod(System.class, "gc").check(LIBRARY);
+    }
+
+    @Test
+    void theTableKnowsNothingOfThreadsOrWires() {
+        noClasses()
+                .that()
+                .resideInAPackage("io.cacheport.table")
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(Thread.class, DataInput.class, DataOutput.class)
                 .check(LIBRARY);
     }
 

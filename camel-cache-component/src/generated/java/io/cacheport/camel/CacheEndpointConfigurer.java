@@ -39,7 +39,7 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
         case "lazyStartProducer": target.setLazyStartProducer(property(camelContext, boolean.class, value)); return true;
         case "loader": target.setLoader(property(camelContext, java.lang.String.class, value)); return true;
         case "lookuptype":
-        case "lookupType": target.setLookupType(property(camelContext, io.cacheport.documents.Lookup.class, value)); return true;
+        case "lookupType": target.setLookupType(property(camelContext, io.cacheport.documents.LookupType.class, value)); return true;
         case "onreject":
         case "onReject": target.setOnReject(property(camelContext, io.cacheport.camel.OnReject.class, value)); return true;
         case "parseonly":
@@ -74,7 +74,7 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
         case "lazyStartProducer": return boolean.class;
         case "loader": return java.lang.String.class;
         case "lookuptype":
-        case "lookupType": return io.cacheport.documents.Lookup.class;
+        case "lookupType": return io.cacheport.documents.LookupType.class;
         case "onreject":
         case "onReject": return io.cacheport.camel.OnReject.class;
         case "parseonly":

@@ -20,8 +20,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Spliterator;
+import java.util.Spliterators;
 import java.util.function.LongConsumer;
+import java.util.stream.BaseStream;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import javax.xml.transform.Source;
 import javax.xml.transform.dom.DOMSource;
 import org.apache.camel.Exchange;
@@ -59,9 +65,10 @@ final class Bodies {
     /**
      * Returns the body of a message for which {@link #isText} holds.
      *
+     * @param sized is told about how many bytes it has
      * @throws Rejection if it is too large, or names a charset that does not exist
      */
-    static Body of(Exchange exchange, String cache) throws IOException {
+    static Body of(Exchange exchange, String cache, LongConsumer sized) throws IOException {
         Message message = exchange.getMessage();
         Object body = message.getBody();
         if (body == null) {
@@ -70,9 +77,11 @@ final class Bodies {
         if (isCharacters(body)) {
             String text = text(message, body);
             checkSize(text.length() <= Limits.MESSAGE_BYTES / 3 ? 0 : utf8Length(text), cache);
+            sized.accept(text.length());
             return new Body.Text(text);
         }
-        return new Body.Bytes(bytes(message, body, size -> checkSize(size, cache)), charset(exchange, cache));
+        return new Body.Bytes(
+                bytes(message, body, sized.andThen(size -> checkSize(size, cache))), charset(exchange, cache));
     }
 
     /** Returns a body for which {@link #isCharacters} holds. */
@@ -165,6 +174,32 @@ final class Bodies {
                     ExchangeHelper.getHeaderOrProperty(exchange, Exchange.CHARSET_NAME, String.class));
         } catch (ValueException e) {
             throw new Rejection(Fault.Code.MALFORMED, cache + ": " + e.getMessage());
+        }
+    }
+
+    /**
+     * Makes a list of a body that is an iterator or a stream of objects. It can be read once, and the error port or a
+     * redelivery must still find the entries.
+     *
+     * @throws Rejection if it has too many
+     */
+    static void keepOneShotObjects(Message message, String cache) {
+        Object source = message.getBody() instanceof BaseStream<?, ?> stream ? stream.iterator() : message.getBody();
+        if (source instanceof Iterator<?> rest && !(source instanceof Iterable<?>)) {
+            List<@Nullable Object> items = new ArrayList<>();
+            while (items.size() <= Limits.ENTRIES && rest.hasNext()) {
+                items.add(rest.next());
+            }
+            message.setBody(
+                    rest.hasNext()
+                            ? Stream.concat(
+                                    items.stream(),
+                                    StreamSupport.stream(
+                                            Spliterators.spliteratorUnknownSize(rest, Spliterator.ORDERED), false))
+                            : items);
+            if (items.size() > Limits.ENTRIES) {
+                throw Limits.tooManyEntries(cache);
+            }
         }
     }
 }

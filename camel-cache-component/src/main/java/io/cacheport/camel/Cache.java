@@ -1,17 +1,13 @@
 package io.cacheport.camel;
 
+import io.cacheport.engine.Counter;
+import io.cacheport.engine.RunningCache;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.store.Clearing;
-import io.cacheport.store.RequestId;
 import io.cacheport.store.ServerStatus;
 import io.cacheport.store.Size;
 import io.cacheport.store.StoreException;
 import java.time.Instant;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -19,41 +15,39 @@ import org.jspecify.annotations.Nullable;
  * A running cache, as this server sees it. Messages reach it through endpoints; this is for looking at it. What asks
  * the store throws {@link StoreException} if that can't be reached.
  */
-public abstract sealed class Cache permits TableCache, DocumentCache {
-    private final Sheet sheet;
-    private final Outlets outlets;
-    private final Map<Counter, LongAdder> counts = new EnumMap<>(Counter.class);
+public sealed class Cache permits TableCache {
+    private final RunningCache running;
+    private final PortRoutes portRoutes;
     private volatile @Nullable LongConsumer latency;
 
-    Cache(Sheet sheet, Outlets outlets) {
-        this.sheet = sheet;
-        this.outlets = outlets;
-        for (Counter counter : Counter.values()) {
-            counts.put(counter, new LongAdder());
-        }
+    Cache(RunningCache running, PortRoutes portRoutes) {
+        this.running = running;
+        this.portRoutes = portRoutes;
     }
 
     /** Returns this server's sheet of the cache. */
     public Sheet sheet() {
-        return sheet;
+        return running.sheet();
     }
 
     /** Asks the store how much the cache holds. */
-    public abstract Size size();
+    public Size size() {
+        return running.size();
+    }
 
     /** Returns what this server has counted. */
     public long count(Counter counter) {
-        return counter(counter).sum();
+        return running.count(counter);
     }
 
     /** Asks the store when a clear was last requested, if ever. */
     public @Nullable Instant lastCleared() {
-        return clearing().lastCleared();
+        return running.clears().lastCleared();
     }
 
     /** Asks the store which servers are live, and when each was last clean. */
     public List<ServerStatus> servers() {
-        return clearing().servers();
+        return running.clears().servers();
     }
 
     /** Tells a meter how many nanoseconds each message takes from now on, not counting the routes that it feeds. */
@@ -66,28 +60,11 @@ public abstract sealed class Cache permits TableCache, DocumentCache {
         return latency;
     }
 
-    void count(Counter counter, long times) {
-        if (times > 0) {
-            counter(counter).add(times);
-        }
+    RunningCache running() {
+        return running;
     }
 
-    private LongAdder counter(Counter counter) {
-        return Objects.requireNonNull(counts.get(counter));
+    PortRoutes portRoutes() {
+        return portRoutes;
     }
-
-    Outlets outlets() {
-        return outlets;
-    }
-
-    /** Empties the cache on every server, and returns how much this one saw go. */
-    long clear(@Nullable RequestId id) {
-        return clearing().request(id, () -> removeAll(id));
-    }
-
-    abstract long removeAll(@Nullable RequestId id);
-
-    abstract Clearing clearing();
-
-    abstract void close();
 }

@@ -1,9 +1,11 @@
 package io.cacheport.camel;
 
 import com.hazelcast.core.HazelcastInstance;
+import io.cacheport.engine.Loader;
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
+import io.cacheport.store.Store;
 import io.cacheport.store.StoreException;
 import io.cacheport.value.Words;
 import java.util.Arrays;
@@ -47,9 +49,9 @@ public final class CacheComponent extends DefaultComponent {
     private final Set<String> stopped = ConcurrentHashMap.newKeySet();
 
     private final Map<String, String> loaders = new ConcurrentHashMap<>();
-    private final Map<String, Outlets> outlets = new ConcurrentHashMap<>();
+    private final Map<String, PortRoutes> portRoutes = new ConcurrentHashMap<>();
     private final RequestIds requestIds = new RequestIds();
-    private volatile @Nullable Caches caches;
+    private volatile @Nullable ComponentRuntime runtime;
 
     /** Makes a component whose caches and messages share this JVM's heap with those of any other. */
     public CacheComponent() {
@@ -90,7 +92,7 @@ public final class CacheComponent extends DefaultComponent {
      * @throws SheetException if it has no sheet
      */
     public Cache cache(String name) {
-        Caches running = running();
+        ComponentRuntime running = running();
         Cache cache = running.get(name);
         if (cache != null) {
             return cache;
@@ -102,25 +104,25 @@ public final class CacheComponent extends DefaultComponent {
                     + "add ?sheet=file:" + name
                     + ".json to one of its endpoints, or set the component's sheets option"));
         }
-        return running.open(sheet, outlets(name));
+        return running.open(sheet, portRoutes(name));
     }
 
     /** Whether the Hazelcast member or client has shut down under the running caches. Only a restart mends that. */
     public boolean hasLostStore() {
-        Caches running = caches;
+        ComponentRuntime running = runtime;
         return running != null && running.hasLostStore();
     }
 
-    Caches running() {
-        Caches running = caches;
+    ComponentRuntime running() {
+        ComponentRuntime running = runtime;
         if (running == null) {
             throw new StoreException(StoreException.Kind.UNAVAILABLE, "The cache component is not started");
         }
         return running;
     }
 
-    Outlets outlets(String name) {
-        return outlets.computeIfAbsent(name, unused -> new Outlets(getCamelContext()));
+    PortRoutes portRoutes(String name) {
+        return portRoutes.computeIfAbsent(name, unused -> new PortRoutes(getCamelContext()));
     }
 
     Loader.@Nullable Source loader(Sheet sheet) {
@@ -191,14 +193,18 @@ public final class CacheComponent extends DefaultComponent {
         ServiceHelper.startService(requestIds);
         getCamelContext().getManagementStrategy().addEventNotifier(requestIds);
         stopped.clear();
-        caches = new Caches(getCamelContext(), hazelcastInstance, serverId);
+        runtime = new ComponentRuntime(getCamelContext(), this::openStore, serverId);
         caches();
+    }
+
+    private Store openStore() {
+        return hazelcastInstance == null ? Store.onPrivateMember(budget) : Store.on(hazelcastInstance, budget);
     }
 
     @Override
     protected void doStop() throws Exception {
-        Caches running = caches;
-        caches = null;
+        ComponentRuntime running = runtime;
+        runtime = null;
         stopped.addAll(declared.keySet());
         if (running != null) {
             running.close();

@@ -18,13 +18,13 @@ final class CacheConsumer extends DefaultConsumer implements ShutdownAware, Susp
     private static final int ROWS_AN_ANNOUNCEMENT = 10_000;
 
     private final CacheEndpoint endpoint;
-    private final Outlets outlets;
+    private final PortRoutes portRoutes;
 
     CacheConsumer(CacheEndpoint endpoint, Processor processor) {
         super(endpoint, processor);
         this.endpoint = endpoint;
-        this.outlets = endpoint.getComponent().outlets(endpoint.getName());
-        outlets.add(this);
+        this.portRoutes = endpoint.getComponent().portRoutes(endpoint.getName());
+        portRoutes.add(this);
     }
 
     /**
@@ -46,19 +46,19 @@ final class CacheConsumer extends DefaultConsumer implements ShutdownAware, Susp
     @Override
     protected void doStart() throws Exception {
         super.doStart();
-        outlets.add(this);
+        portRoutes.add(this);
         endpoint.open();
     }
 
     @Override
     protected void doStop() throws Exception {
-        outlets.remove(this);
+        portRoutes.remove(this);
         super.doStop();
     }
 
     @Override
     protected void doShutdown() throws Exception {
-        outlets.remove(this);
+        portRoutes.remove(this);
         super.doShutdown();
     }
 

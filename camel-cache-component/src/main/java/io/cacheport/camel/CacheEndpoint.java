@@ -1,6 +1,7 @@
 package io.cacheport.camel;
 
-import io.cacheport.documents.Lookup;
+import io.cacheport.documents.LookupType;
+import io.cacheport.engine.Counter;
 import io.cacheport.format.Format;
 import io.cacheport.sheet.Sheet;
 import java.util.Arrays;
@@ -94,7 +95,7 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
             description = "Whether the key is that of one document, or a pattern as in SQL.",
             defaultValue = "equals",
             enums = "equals,like")
-    private Lookup lookupType = Lookup.EQUALS;
+    private LookupType lookupType = LookupType.EQUALS;
 
     @UriParam(
             label = "producer,documents",
@@ -138,7 +139,8 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
                             .map(Port::toString)
                             .collect(Collectors.joining(", ")));
         }
-        if (kind == Sheet.Kind.TABLE && (key != null || parseOnly != null || lookupType != Lookup.EQUALS || apiOnly)) {
+        if (kind == Sheet.Kind.TABLE
+                && (key != null || parseOnly != null || lookupType != LookupType.EQUALS || apiOnly)) {
             throw new IllegalArgumentException("Cache " + name + " is a table, whose keys are in its messages; key,"
                     + " parseOnly, lookupType and apiOnly are options for documents");
         }
@@ -297,11 +299,11 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
         this.readFromApi = readFromApi;
     }
 
-    public Lookup getLookupType() {
+    public LookupType getLookupType() {
         return lookupType;
     }
 
-    public void setLookupType(Lookup lookupType) {
+    public void setLookupType(LookupType lookupType) {
         this.lookupType = lookupType;
     }
 

@@ -1,8 +1,9 @@
 package io.cacheport.camel;
 
+import io.cacheport.engine.Counter;
+import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.store.RequestId;
 import io.cacheport.table.Action;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Fault;
@@ -88,11 +89,11 @@ public final class CacheFunction extends ExpressionAdapter {
                             + name + " is not");
         }
         try {
-            Row row = new Call(caches, cache, exchange).run();
-            cache.tally(Port.INPUT, List.of(row), 0);
+            Row row = new Evaluation(caches, cache, exchange).run();
+            cache.running().tally(List.of(row), 0, false);
             return value(cache.sheet(), row);
         } catch (Rejection e) {
-            cache.count(Counter.REJECTIONS, 1);
+            cache.running().count(Counter.REJECTIONS, 1);
             throw new CacheRejectedException(e.faults(), new CacheReply(cache.sheet(), List.of(), e.faults()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -111,14 +112,14 @@ public final class CacheFunction extends ExpressionAdapter {
     }
 
     /** One evaluation: read, compute, and swap if nothing got in between. A lock would stop the whole shard. */
-    private final class Call {
+    private final class Evaluation {
         private final CacheComponent caches;
         private final TableCache cache;
         private final Sheet sheet;
         private final Exchange exchange;
         private final Map<String, @Nullable Object> fields = new HashMap<>();
 
-        Call(CacheComponent caches, TableCache cache, Exchange exchange) {
+        Evaluation(CacheComponent caches, TableCache cache, Exchange exchange) {
             this.caches = caches;
             this.cache = cache;
             this.sheet = cache.sheet();
@@ -127,7 +128,7 @@ public final class CacheFunction extends ExpressionAdapter {
 
         Row run() throws IOException {
             Request lookup = with(sheet.keyFields().get(0), key.evaluate(exchange, Object.class));
-            Row row = cache.table().apply(lookup, null).rows().get(0);
+            Row row = cache.running().table().apply(lookup, null).rows().get(0);
             if (expressions.isEmpty()) {
                 return row;
             }
@@ -137,7 +138,9 @@ public final class CacheFunction extends ExpressionAdapter {
                         .steps()
                         .get(0)
                         .entry();
-                row = cache.table().swap(new Step.Swap(0, next, row.action() == Action.FOUND ? row.entry() : null), id);
+                row = cache.running()
+                        .table()
+                        .swap(new Step.Swap(0, next, row.action() == Action.FOUND ? row.entry() : null), id);
             }
             RequestIds.useUp(exchange.getMessage());
             return row;

@@ -1,5 +1,8 @@
 package io.cacheport.camel;
 
+import io.cacheport.engine.Counter;
+import io.cacheport.engine.RunningDocuments;
+import io.cacheport.memory.Reservation;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
 import java.io.IOException;
@@ -24,7 +27,9 @@ final class CacheProducer extends DefaultProducer {
     private static final String UNDELIVERED = "CamelCacheUndelivered";
 
     private record Applied(
-            CacheProducer by, Dialogue dialogue, @Nullable Object reply) {}
+            CacheProducer by,
+            CacheOperation operation,
+            @Nullable Object reply) {}
 
     private final CacheEndpoint endpoint;
 
@@ -49,78 +54,96 @@ final class CacheProducer extends DefaultProducer {
             deliver(cache, exchange, earlier);
             return;
         }
-        Dialogue dialogue = cache instanceof TableCache table
-                ? new TableDialogue(table, endpoint, exchange)
-                : new DocumentDialogue((DocumentCache) cache, endpoint, exchange);
+        CacheOperation operation = cache instanceof TableCache table
+                ? new TableOperation(table, endpoint, exchange)
+                : new DocumentOperation((RunningDocuments) cache.running(), endpoint, exchange);
         Object reply;
         try {
             if (exchange.hasProperties()
                     && exchange.removeProperty(CacheConstants.REJECTION) instanceof Rejection found) {
                 throw found;
             }
-            reply = timed(cache, dialogue);
+            reply = timed(cache, operation, exchange);
         } catch (Rejection rejection) {
-            reject(cache, dialogue, exchange, rejection.faults());
+            reject(cache, operation, exchange, rejection.faults());
             return;
         }
-        deliver(cache, exchange, new Applied(this, dialogue, reply));
+        deliver(cache, exchange, new Applied(this, operation, reply));
     }
 
     private void deliver(Cache cache, Exchange exchange, Applied applied) throws Exception {
-        Dialogue dialogue = applied.dialogue;
+        CacheOperation operation = applied.operation;
         try {
             if (endpoint.getPort() != Port.EXPORT) {
-                cache.outlets().pass(Port.OUTPUT, exchange, copy -> {
-                    answer(dialogue, copy.getMessage(), applied.reply);
+                cache.portRoutes().pass(Port.OUTPUT, exchange, copy -> {
+                    answer(operation, copy.getMessage(), applied.reply);
                     label(copy.getMessage());
-                    copy.setProperty(CacheConstants.ROWS, new CacheReply(cache.sheet(), dialogue.rows(), List.of()));
+                    copy.setProperty(CacheConstants.ROWS, new CacheReply(cache.sheet(), operation.rows(), List.of()));
                 });
             }
         } catch (Exception e) {
             exchange.setProperty(UNDELIVERED, applied);
             throw e;
         }
-        answer(dialogue, exchange.getMessage(), applied.reply);
+        answer(operation, exchange.getMessage(), applied.reply);
     }
 
-    private static @Nullable Object timed(Cache cache, Dialogue dialogue) throws IOException {
+    private @Nullable Object timed(Cache cache, CacheOperation operation, Exchange exchange) throws IOException {
         LongConsumer latency = cache.latency();
         long start = latency == null ? 0 : System.nanoTime();
+        Reservation lent =
+                exchange.hasProperties() && exchange.removeProperty(Reservation.PROPERTY) instanceof Reservation given
+                        ? given
+                        : null;
+        Reservation reservation =
+                lent != null ? lent : endpoint.getComponent().budget().newReservation();
+        long kept = 0;
         try {
-            return dialogue.answer();
+            Object reply = operation.answer(reservation);
+            kept = lent == null ? 0 : heapOf(reply, reservation);
+            return reply;
         } finally {
+            reservation.shrinkTo(kept);
             if (latency != null) {
                 latency.accept(System.nanoTime() - start);
             }
         }
     }
 
-    private void reject(Cache cache, Dialogue dialogue, Exchange exchange, List<Fault> faults) throws Exception {
-        cache.count(Counter.REJECTIONS, 1);
-        CacheRejectedException rejected = new CacheRejectedException(faults, dialogue.rejection(faults));
+    /** A reply that is not bytes took at least twice its size to make. */
+    private static long heapOf(@Nullable Object reply, Reservation madeIn) {
+        if (reply instanceof byte[] bytes) {
+            return bytes.length;
+        }
+        return Math.min(madeIn.bytes() / 2, reply instanceof String text ? 2L * text.length() : Long.MAX_VALUE);
+    }
+
+    private void reject(Cache cache, CacheOperation operation, Exchange exchange, List<Fault> faults) throws Exception {
+        cache.running().count(Counter.REJECTIONS, 1);
+        CacheRejectedException rejected = new CacheRejectedException(faults, operation.rejection(faults));
         boolean taken = endpoint.getOnReject() != OnReject.THROW
-                && cache.outlets().pass(Port.ERROR, exchange, copy -> {
-                    blame(dialogue, copy.getMessage(), rejected);
+                && cache.portRoutes().pass(Port.ERROR, exchange, copy -> {
+                    blame(operation, copy.getMessage(), rejected);
                     copy.setProperty(ExchangePropertyKey.EXCEPTION_CAUGHT, rejected);
                 });
         if (taken) {
-            answer(dialogue, exchange.getMessage(), rejected.reply());
+            answer(operation, exchange.getMessage(), rejected.reply());
             exchange.setRouteStop(true);
         }
-        blame(dialogue, exchange.getMessage(), rejected);
+        blame(operation, exchange.getMessage(), rejected);
         if (!taken) {
             throw rejected;
         }
     }
 
-    private static void answer(Dialogue dialogue, Message message, @Nullable Object reply) {
-        dialogue.describe(message);
-        useUpHeaders(dialogue, message);
+    private static void answer(CacheOperation operation, Message message, @Nullable Object reply) {
+        operation.describe(message);
+        useUpHeaders(operation, message);
         message.setBody(reply);
     }
 
-    private void blame(Dialogue dialogue, Message message, CacheRejectedException rejected) {
-        useUpHeaders(dialogue, message);
+    private void blame(CacheOperation operation, Message message, CacheRejectedException rejected) {
+        useUpHeaders(operation, message);
         label(message);
         message.setHeader(CacheConstants.ERROR_CODE, rejected.code().toString());
         message.setHeader(CacheConstants.ERROR, rejected.getMessage());
@@ -131,11 +154,11 @@ final class CacheProducer extends DefaultProducer {
         message.setHeader(CacheConstants.PORT, endpoint.getPort().toString());
     }
 
-    private static void useUpHeaders(Dialogue dialogue, Message message) {
+    private static void useUpHeaders(CacheOperation operation, Message message) {
         if (message.hasHeaders()) {
             RequestIds.useUp(message);
             USED_UP.forEach(message::removeHeader);
-            dialogue.useUpHeaders(message);
+            operation.useUpHeaders(message);
         }
     }
 }

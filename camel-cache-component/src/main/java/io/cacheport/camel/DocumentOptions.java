@@ -3,7 +3,7 @@ package io.cacheport.camel;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
-import io.cacheport.documents.Lookup;
+import io.cacheport.documents.LookupType;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Fault.Code;
 import io.cacheport.table.Rejection;
@@ -50,7 +50,7 @@ record DocumentOptions(CacheEndpoint endpoint, Exchange exchange) {
         if (!Bodies.isText(body)) {
             return body instanceof Map<?, ?> reply && reply.get(SAVE_KEY) instanceof String key ? key : null;
         }
-        try (Reader text = Bodies.of(exchange, endpoint.getName()).reader();
+        try (Reader text = Bodies.of(exchange, endpoint.getName(), size -> {}).reader();
                 JsonParser reply = Json.FACTORY.createParser(text)) {
             String key = null;
             if (reply.nextToken() == JsonToken.START_OBJECT) {
@@ -90,9 +90,9 @@ record DocumentOptions(CacheEndpoint endpoint, Exchange exchange) {
         return text.equals("true");
     }
 
-    Lookup lookup() {
+    LookupType lookup() {
         String text = word(CacheConstants.LOOKUP_TYPE, endpoint.getLookupType());
-        for (Lookup lookup : Lookup.values()) {
+        for (LookupType lookup : LookupType.values()) {
             if (lookup.toString().equals(text)) {
                 return lookup;
             }

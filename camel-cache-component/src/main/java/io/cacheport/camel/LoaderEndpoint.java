@@ -1,5 +1,9 @@
 package io.cacheport.camel;
 
+import io.cacheport.engine.LoadException;
+import io.cacheport.engine.Loader;
+import io.cacheport.engine.MissLog;
+import io.cacheport.memory.Reservation;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Key;
@@ -11,7 +15,6 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.camel.Exchange;
 import org.apache.camel.ExchangePattern;
-import org.apache.camel.RuntimeCamelException;
 import org.apache.camel.spi.UnitOfWork;
 import org.apache.camel.support.DefaultExchange;
 import org.apache.camel.support.PluginHelper;
@@ -51,11 +54,11 @@ record LoaderEndpoint(CacheComponent component, Sheet sheet, String uri) impleme
                     "its route handled an exception",
                     exchange.getProperty(Exchange.EXCEPTION_CAUGHT, Throwable.class));
         }
-        try {
-            Incoming answer = new Incoming(component, sheet, null, exchange);
+        try (Reservation reservation = component.budget().newReservation()) {
+            TableMessage answer = new TableMessage(component, sheet, null, exchange);
             return answer.isBlank()
                     ? Optional.empty()
-                    : entry(wanted, answer.read(Intent.LOAD).steps());
+                    : entry(wanted, answer.read(Intent.LOAD, reservation).steps());
         } catch (Rejection | IOException e) {
             throw failure(wanted, "its answer is no entry: " + e.getMessage(), null);
         }
@@ -73,8 +76,8 @@ record LoaderEndpoint(CacheComponent component, Sheet sheet, String uri) impleme
         return entry;
     }
 
-    private RuntimeCamelException failure(Entry wanted, String why, @Nullable Throwable cause) {
-        return new RuntimeCamelException(
+    private LoadException failure(Entry wanted, String why, @Nullable Throwable cause) {
+        return new LoadException(
                 sheet.name() + ": the loader failed for " + MissLog.describe(sheet, wanted) + ": " + why, cause);
     }
 }

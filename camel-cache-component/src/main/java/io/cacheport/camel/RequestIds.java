@@ -1,6 +1,6 @@
 package io.cacheport.camel;
 
-import io.cacheport.store.RequestId;
+import io.cacheport.shard.RequestId;
 import java.util.Collections;
 import java.util.Map;
 import java.util.Objects;

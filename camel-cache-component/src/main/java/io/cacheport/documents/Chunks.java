@@ -1,71 +1,78 @@
 package io.cacheport.documents;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.cacheport.documents.Look.Sight;
-import io.cacheport.documents.Shelf.Change;
-import io.cacheport.documents.Swap.Outcome;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.cacheport.store.ChunkMap;
 import io.cacheport.store.StoreException;
-import java.nio.ByteBuffer;
+import io.cacheport.table.Fault;
+import io.cacheport.table.Rejection;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiPredicate;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The chunks of large documents, under {@code stamp/index}. No key of a user's is among them, and none is ever written
- * over.
+ * The chunks of a cache's documents, under {@code set/index}. No key of a user's is among them, and none is written over.
  *
- * <p>Each set has a lease, from before its first chunk until after its last is gone, that names the document's key. A
- * set is a stray if its lease has run out and that key's head is another's.
+ * <p>A set that no head names is a stray, left by a server that died, unless it is still on its way in. Nobody is asked
+ * which. A set counts as a stray when it has not grown for the time of grace; and a saver gives up if it can't add its
+ * next chunk, or put its head in place, within two thirds of that time. So a head never names chunks that were swept.
  */
 final class Chunks {
-    private static final int LEASE_HEAD = 2 * Long.BYTES;
+    /** A set that no head named, and since when it has had so many chunks. */
+    private record Suspect(int chunks, long sinceNanos) {}
 
-    private final Shelf chunks;
-    private final Shelf leases;
+    private final ChunkMap map;
     private final Duration grace;
 
-    Chunks(Shelf chunks, Shelf leases, Duration grace) {
-        this.chunks = chunks;
-        this.leases = leases;
+    @GuardedBy("this")
+    private Map<Long, Suspect> suspects = Map.of();
+
+    Chunks(ChunkMap map, Duration grace) {
+        this.map = map;
         this.grace = grace;
     }
 
     /** One saver's set of chunks, on its way in. */
     final class Upload {
-        private final String key;
-        private final long stamp;
-        private long leaseStamp = Stamps.NONE;
-        private long renewed;
+        private final long set = ThreadLocalRandom.current().nextLong(Long.MAX_VALUE);
+        private final long patienceNanos = grace.toNanos() * 2 / 3;
+        private final long beganNanos = System.nanoTime();
+        private long lastSentNanos = beganNanos;
         private int count;
 
-        private Upload(String key, long stamp) {
-            this.key = key;
-            this.stamp = stamp;
+        /**
+         * Stores the next chunk.
+         *
+         * @throws Rejection if there is no room
+         */
+        void add(byte[] chunk) {
+            long sent = System.nanoTime();
+            if (!map.put(name(set, count), chunk)) {
+                throw new Rejection(
+                        Fault.Code.CACHE_FULL,
+                        "there is no room for the document; delete some, let them expire, or give the server more heap");
+            }
+            if (count++ > 0 && System.nanoTime() - lastSentNanos > patienceNanos) {
+                throw giveUp();
+            }
+            lastSentNanos = sent;
         }
 
-        /** Stores the next chunk, unless there is no room. */
-        boolean add(byte[] chunk) {
-            if (leaseStamp == Stamps.NONE || System.nanoTime() - renewed > grace.toNanos() / 4) {
-                renew();
-            }
-            Outcome outcome = chunks.fill(new Change(name(stamp, count), Stamps.ANY, chunk), Swap.NO_DEADLINE);
-            count += outcome == Outcome.DONE ? 1 : 0;
-            return outcome == Outcome.DONE;
+        /** Returns the last moment for its head, by a clock that showed this time before the upload began. */
+        long deadline(long timeBefore) {
+            return timeBefore + TimeUnit.NANOSECONDS.toMillis(lastSentNanos - beganNanos + patienceNanos);
         }
 
-        /** Makes sure that the chunks are all there, and will be for the time of grace. */
-        void renew() {
-            renewed = System.nanoTime();
-            byte[] lease = lease(leases.look(name(stamp), 0).now() + grace.toMillis(), key);
-            if (leases.swap(new Change(name(stamp), leaseStamp, lease)) != Outcome.DONE) {
-                throw Documents.stalled();
-            }
-            leaseStamp = Stamps.of(lease);
+        long set() {
+            return set;
         }
 
         int count() {
@@ -73,92 +80,76 @@ final class Chunks {
         }
 
         void discard() {
-            if (leaseStamp != Stamps.NONE) {
-                remove(name(stamp), names(stamp, count));
-            }
+            remove(set, count);
+        }
+
+        StoreException giveUp() {
+            discard();
+            return new StoreException(
+                    StoreException.Kind.UNAVAILABLE,
+                    "The save was held up for too long, and has been given up; send it again");
         }
     }
 
-    Upload upload(String key, long stamp) {
-        return new Upload(key, stamp);
+    Upload newUpload() {
+        return new Upload();
     }
 
-    /** Gives out a document's chunks, and returns whether all were still there. */
-    boolean fetch(Head head, Assembly into) {
+    /** Puts a document together, or returns null if a chunk is gone. */
+    @Nullable
+    Document fetch(Head head) {
+        Assembler content = Assembler.of(head);
         for (int index = 0; index < head.chunks(); index++) {
-            byte[] chunk = chunks.get(name(head.stamp(), index));
+            byte[] chunk = map.get(name(head.chunkSet(), index));
             if (chunk == null) {
-                return false;
+                return null;
             }
-            into.add(chunk);
+            content.add(chunk);
         }
-        return true;
+        return new Document(head.form(), new MediaType(head.contentType()), content.whole());
     }
 
-    /** Removes the chunks of a head that is gone. */
-    void discard(Head head) {
-        if (head.chunks() > 0) {
-            remove(name(head.stamp()), names(head.stamp(), head.chunks()));
-        }
+    /** Removes the chunks of heads that are gone. */
+    void discard(Stream<Head> heads) {
+        map.remove(heads.flatMap(head -> names(head.chunkSet(), head.chunks())).toList());
     }
 
     /**
-     * Removes what was left by a server that died while it saved, overwrote or deleted.
+     * Removes the strays that earlier calls have suspected for long enough.
      *
-     * @param isCurrent whether the head under a key has a stamp
-     * @throws StoreException if the store can't be reached
+     * @param named gives the sets that heads name
      */
-    void removeStrays(BiPredicate<String, Long> isCurrent) {
-        Map<String, List<String>> sets = new HashMap<>();
-        leases.keys().forEach(set -> sets.put(set, new ArrayList<>()));
-        for (String name : chunks.keys()) {
-            sets.computeIfAbsent(name.substring(0, name.indexOf('/')), set -> new ArrayList<>())
-                    .add(name);
+    synchronized void removeStrays(Supplier<Set<Long>> named) {
+        long began = System.nanoTime();
+        Map<Long, List<String>> sets = map.names().stream()
+                .collect(Collectors.groupingBy(name -> Long.valueOf(name.substring(0, name.indexOf('/')))));
+        long listed = System.nanoTime();
+        if (!sets.isEmpty()) {
+            sets.keySet().removeAll(named.get());
         }
-        sets.forEach((set, names) -> {
-            if (condemn(set, isCurrent)) {
-                remove(set, names);
+        Map<Long, Suspect> still = new HashMap<>();
+        for (Map.Entry<Long, List<String>> set : sets.entrySet()) {
+            Suspect earlier = suspects.get(set.getKey());
+            if (earlier == null || earlier.chunks != set.getValue().size()) {
+                still.put(set.getKey(), new Suspect(set.getValue().size(), listed));
+            } else if (began - earlier.sinceNanos < grace.toNanos()) {
+                still.put(set.getKey(), earlier);
+            } else {
+                map.remove(set.getValue());
             }
-        });
-    }
-
-    /** Takes a lease that has run out from its saver, who may only be slow, and will now fail to renew it. */
-    private boolean condemn(String set, BiPredicate<String, Long> isCurrent) {
-        Sight sight = leases.look(set, Look.WHOLE);
-        byte[] lease = sight.value();
-        if (lease == null) {
-            return true;
         }
-        String key = new String(lease, LEASE_HEAD, lease.length - LEASE_HEAD, UTF_8);
-        return ByteBuffer.wrap(lease).getLong(Long.BYTES) <= sight.now()
-                && !isCurrent.test(key, Long.valueOf(set))
-                && leases.swap(new Change(set, Stamps.of(lease), lease(0, key))) == Outcome.DONE;
+        suspects = still;
     }
 
-    private void remove(String set, List<String> names) {
-        chunks.swapAll(
-                names.stream().map(name -> new Change(name, Stamps.ANY, null)).toList());
-        leases.swap(new Change(set, Stamps.ANY, null));
+    private void remove(long set, int count) {
+        map.remove(names(set, count).toList());
     }
 
-    private static byte[] lease(long until, String key) {
-        byte[] utf8 = key.getBytes(UTF_8);
-        return ByteBuffer.allocate(LEASE_HEAD + utf8.length)
-                .putLong(Stamps.next())
-                .putLong(until)
-                .put(utf8)
-                .array();
+    private static Stream<String> names(long set, int count) {
+        return IntStream.range(0, count).mapToObj(index -> name(set, index));
     }
 
-    private static List<String> names(long stamp, int count) {
-        return IntStream.range(0, count).mapToObj(index -> name(stamp, index)).toList();
-    }
-
-    private static String name(long stamp) {
-        return Long.toString(stamp);
-    }
-
-    private static String name(long stamp, int index) {
-        return stamp + "/" + index;
+    private static String name(long set, int index) {
+        return set + "/" + index;
     }
 }

@@ -30,7 +30,7 @@ public final class Content {
     }
 
     private interface Pour {
-        void into(Sink sink) throws IOException;
+        void into(DocumentSink sink) throws IOException;
     }
 
     private interface Selection {
@@ -145,7 +145,7 @@ public final class Content {
         return type;
     }
 
-    void writeTo(Sink sink) throws IOException {
+    void writeTo(DocumentSink sink) throws IOException {
         pour.into(sink);
     }
 }

@@ -1,41 +1,55 @@
 package io.cacheport.documents;
 
-import static java.util.Objects.requireNonNull;
-
-import io.cacheport.documents.Look.Sight;
-import io.cacheport.documents.Receipts.Receipt;
-import io.cacheport.documents.Shelf.Change;
-import io.cacheport.documents.Swap.Outcome;
+import io.cacheport.memory.Reservation;
+import io.cacheport.shard.Fingerprint;
+import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.store.RequestId;
+import io.cacheport.store.Receipt;
+import io.cacheport.store.ReplyForgotten;
 import io.cacheport.store.Size;
 import io.cacheport.store.Store;
 import io.cacheport.store.StoreException;
+import io.cacheport.store.StoredTable;
+import io.cacheport.table.Action;
+import io.cacheport.table.Entry;
 import io.cacheport.table.Fault.Code;
 import io.cacheport.table.Limits;
+import io.cacheport.table.Page;
 import io.cacheport.table.Rejection;
+import io.cacheport.table.Request;
+import io.cacheport.table.Row;
+import io.cacheport.table.Step;
 import io.cacheport.value.Words;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.LongConsumer;
-import java.util.function.Supplier;
+import java.util.stream.Collector;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The documents of one cache. What is refused throws a {@link Rejection}, whose reason does not name the cache.
  *
- * <p>A key holds a {@link Head}, with a small document inside it or a large one in {@link Chunks} that never change. A
- * document therefore changes in one step, when its head is swapped. A reader who finds a chunk gone starts again from
- * the new head. A delete leaves a tombstone for a while, so that a late repeat of a save can't bring the document back.
+ * <p>A document is a {@link Head} in an ordinary table, and {@link Chunks} that never change. It therefore changes in one
+ * step, when its head does, and the table gives it request ids, expiry and a backup. Whoever removes a head removes its
+ * chunks next. A reader who finds a chunk gone starts again from the head; if that is still the same, the chunk is lost.
  */
 public final class Documents {
-    /** How long a lease or a tombstone lasts: longer than the store goes on retrying a call. */
+    /** How long chunks that no head names are left alone: longer than the store goes on retrying a call. */
     private static final Duration GRACE = Duration.ofMinutes(1);
+
+    /** A pass over every head of a large cache is followed by a rest of so many times its length. */
+    private static final int REST_PER_WORK = 20;
+
+    private static final int FEW_DOCUMENTS = 10_000;
+
+    /** A reply of several documents is written into a buffer that doubles, and then copied. */
+    private static final int HEAP_PER_REPLY_BYTE = 3;
 
     /** What a save has done. */
     public enum Saved {
@@ -54,12 +68,14 @@ public final class Documents {
      */
     public record Deleted(long count, boolean repeat) {}
 
+    private record Census(long bytes, long goodUntilNanos) {}
+
     private final Duration grace;
-    private final Shelf heads;
     private final Chunks chunks;
-    private final Receipts receipts;
-    private final Sweeper sweeper;
-    private final Saving saving;
+    private final StoredTable heads;
+    private final DocumentWriter writer;
+    private volatile Census census = new Census(0, System.nanoTime());
+    private volatile long nextSearchNanos = System.nanoTime();
 
     /**
      * Opens a cache's documents.
@@ -71,17 +87,14 @@ public final class Documents {
     }
 
     Documents(Sheet sheet, Store store, LongConsumer expired, Duration grace) {
-        store.agreeOn(sheet);
-        Shelf pieces = new Shelf(store, "chunks", sheet.name());
-        Shelf leases = new Shelf(store, "leases", sheet.name());
-        Shelf requests = new Shelf(store, "requests", sheet.name());
+        Chunks opened = new Chunks(store.openChunks(sheet), grace);
         this.grace = grace;
-        heads = new Shelf(store, "documents", sheet.name());
-        chunks = new Chunks(pieces, leases, grace);
-        receipts = new Receipts(requests);
-        List<String> maps = List.of(heads.name(), pieces.name(), leases.name(), requests.name());
-        sweeper = new Sweeper(store, heads, chunks, maps, grace, expired);
-        saving = new Saving(heads, chunks, receipts, sweeper, sheet.expireAfterWrite(), grace);
+        chunks = opened;
+        heads = store.openHeads(sheet, Head.sheetFor(sheet), rows -> {
+            expired.accept(rows.size());
+            opened.discard(headsIn(rows));
+        });
+        writer = new DocumentWriter(heads, chunks);
     }
 
     /**
@@ -92,146 +105,148 @@ public final class Documents {
      */
     public Saved save(String key, Content content, int chunkSize, boolean readFromApi, @Nullable RequestId id)
             throws IOException {
-        return saving.save(checked(key), content, chunkSize, readFromApi, id);
+        return writer.save(checked(key), content, chunkSize, readFromApi, id);
     }
 
     /**
      * Returns the document under a key, if there is one.
      *
      * @param apiOnly whether to see only what was saved with {@code readFromApi}
+     * @param room grows to what the document takes
      */
-    public @Nullable Document read(String key, boolean apiOnly) {
-        long start = System.nanoTime();
-        long incomplete = Stamps.NONE;
-        while (System.nanoTime() - start < grace.toNanos()) {
-            Sight sight = heads.look(checked(key), Look.WHOLE);
-            Head head = Head.of(sight);
-            if (!isVisible(sight, apiOnly)) {
+    public @Nullable Document read(String key, boolean apiOnly, Reservation room) {
+        Step lookup = new Step.Find(0, Entry.of(checked(key)), List.of());
+        Head incomplete = null;
+        for (long start = System.nanoTime(); System.nanoTime() - start < grace.toNanos(); ) {
+            Head head = visible(lookup, apiOnly).stream().findAny().orElse(null);
+            if (head == null) {
                 return null;
             }
-            if (head.stamp() == incomplete) {
+            if (head.equals(incomplete)) {
                 throw new StoreException(
                         StoreException.Kind.DATA_LOST,
                         "Part of document " + Words.quote(key)
                                 + " was lost with the servers that held it; save it again, or delete it");
             }
-            byte[] value = requireNonNull(sight.value());
-            ReadingRoom room = ReadingRoom.of(Assembly.heapFor(head));
-            try (room) {
-                Assembly content = Assembly.of(head);
-                content.add(Head.content(value));
-                if (chunks.fetch(head, content)) {
-                    return new Document(
-                            requireNonNull(head.form()), new MediaType(Head.contentType(value)), content.whole());
-                }
+            if (head.heapToRead() > room.most()) {
+                throw new StoreException(
+                        StoreException.Kind.NO_HEAP,
+                        "Reading document " + Words.quote(key) + " takes " + (head.heapToRead() >> 20)
+                                + " MiB of heap, and this server has " + (room.most() >> 20) + " to spare; raise -Xmx");
             }
-            incomplete = head.stamp();
+            reserve(room, head.heapToRead());
+            Document document = chunks.fetch(head);
+            if (document != null) {
+                return document;
+            }
+            incomplete = head;
         }
         throw new StoreException(
-                StoreException.Kind.UNAVAILABLE,
+                StoreException.Kind.BUSY,
                 "Document " + Words.quote(key) + " is overwritten faster than it can be read");
     }
 
     /** Returns the documents whose keys fit a pattern, by key. Each is whole, but they are not of one instant. */
-    public SortedMap<String, Document> readLike(String pattern, boolean apiOnly) {
-        Map<String, Sight> matches = matching(Like.of(checked(pattern)));
-        matches.values().removeIf(sight -> !isVisible(sight, apiOnly));
-        long bytes = matches.values().stream()
-                .mapToLong(sight -> Head.of(sight).size())
-                .sum();
-        if (matches.size() > Limits.ROWS || bytes > Math.min(Limits.DOCUMENT_BYTES, Limits.HEAP_BYTES / 2)) {
+    public SortedMap<String, Document> readLike(String pattern, boolean apiOnly, Reservation room) {
+        List<Head> matches = visible(new Step.Like(0, checked(pattern), false), apiOnly);
+        long bytes = matches.stream().mapToLong(Head::size).sum();
+        if (bytes > Math.min(Limits.DOCUMENT_BYTES, Limits.HEAP_BYTES / 2)) {
             throw new Rejection(
                     Code.TOO_LARGE,
                     "the pattern fits " + matches.size() + " documents of " + (bytes >> 20)
                             + " MiB, too much for one reply; narrow it");
         }
+        long heap = matches.stream().mapToLong(Head::heapToRead).sum() + bytes * HEAP_PER_REPLY_BYTE;
+        reserve(room, Math.min(heap, room.most()));
         SortedMap<String, Document> documents = new TreeMap<>();
-        for (String key : matches.keySet()) {
-            Document document = read(key, apiOnly);
+        for (Head head : matches) {
+            Document fetched = chunks.fetch(head);
+            Document document = fetched != null ? fetched : read(head.key(), apiOnly, room);
             if (document != null) {
-                documents.put(key, document);
+                documents.put(head.key(), document);
             }
         }
         return documents;
     }
 
-    private static boolean isVisible(Sight sight, boolean apiOnly) {
-        Head head = Head.of(sight);
-        return head.isLive(sight.now()) && (head.readFromApi() || !apiOnly);
+    private List<Head> visible(Step lookup, boolean apiOnly) {
+        return headsIn(heads.apply(Request.of(lookup), null).rows())
+                .filter(head -> head.readFromApi() || !apiOnly)
+                .toList();
     }
 
-    private Map<String, Sight> matching(Like like) {
-        return heads.look(new Queries.Matching(like), Head.BYTES);
+    private static Stream<Head> headsIn(List<Row> rows) {
+        return rows.stream().filter(row -> row.action() != Action.MISSED).map(row -> Head.of(row.entry()));
     }
 
     /** Deletes the document under a key, or those whose keys fit it. */
-    public Deleted delete(String key, Lookup lookup, @Nullable RequestId id) {
-        Like like = lookup == Lookup.LIKE ? Like.of(key) : null;
-        return delete(
-                "delete " + lookup + " " + checked(key),
-                () -> like != null ? matching(like) : Map.of(key, heads.look(key, Head.BYTES)),
-                id);
+    public Deleted delete(String key, LookupType lookup, @Nullable RequestId id) {
+        long fingerprint = new Fingerprint("delete " + lookup + " " + checked(key)).finish();
+        Step delete =
+                lookup == LookupType.LIKE ? new Step.Like(0, key, true) : new Step.Delete(0, Entry.of(key), List.of());
+        try {
+            Receipt receipt = heads.apply(Request.of(delete), id, fingerprint);
+            chunks.discard(headsIn(receipt.rows()));
+            return new Deleted(receipt.count(), receipt.isRepeat());
+        } catch (ReplyForgotten e) {
+            return new Deleted(e.count(), true);
+        }
     }
 
     /** Deletes every document, and returns how many there were. Request ids are still remembered. */
     public long clear(@Nullable RequestId id) {
-        return delete("clear", () -> matching(Like.ALL), id).count();
+        heads.sweep(); // or the chunks of what has just expired would be left as strays
+        List<Head> before = allHeads(Collectors.toList());
+        long cleared = heads.clear(id);
+        Set<Long> kept = namedSets();
+        chunks.discard(before.stream().filter(head -> !kept.contains(head.chunkSet())));
+        return cleared;
     }
 
-    private Deleted delete(String request, Supplier<Map<String, Sight>> targets, @Nullable RequestId id) {
-        long stamp = Stamps.next();
-        if (id == null) {
-            return new Deleted(bury(targets.get(), stamp, Long.MAX_VALUE), false);
-        }
-        Receipt receipt = receipts.open(id, Measure.fingerprint(request), stamp);
-        if (receipt.isClosed()) {
-            return new Deleted(receipt.answer(), true);
-        }
-        // Finishing an earlier attempt spares what has been saved since.
-        long count = bury(targets.get(), receipt.stamp(), receipt.stamp() == stamp ? Long.MAX_VALUE : receipt.time());
-        receipts.close(id, receipt, count);
-        return new Deleted(count, false);
-    }
-
-    private long bury(Map<String, Sight> targets, long stamp, long writtenBy) {
-        long count = 0;
-        List<Head> doomed = new ArrayList<>();
-        List<Change> changes = new ArrayList<>();
-        for (Map.Entry<String, Sight> target : targets.entrySet()) {
-            Head head = Head.of(target.getValue());
-            long now = target.getValue().now();
-            if (head.stamp() == stamp) {
-                count++;
-            } else if (head.isLive(now) && head.written() <= writtenBy) {
-                doomed.add(head);
-                changes.add(new Change(
-                        target.getKey(),
-                        head.stamp(),
-                        Head.tombstone(stamp, now + grace.toMillis()).toBytes()));
-            }
-        }
-        List<Outcome> outcomes = heads.swapAll(changes);
-        sweeper.noteDelete();
-        for (int i = 0; i < doomed.size(); i++) {
-            // If a save has got in between, this delete counts as the earlier of the two.
-            if (outcomes.get(i) == Outcome.DONE
-                    || isVisible(heads.look(changes.get(i).key(), Head.BYTES), false)) {
-                count++;
-            }
-            chunks.discard(doomed.get(i));
-        }
-        return count;
-    }
-
-    /** Returns how many documents there are, and their bytes. */
+    /** Returns how many documents there are, and their bytes. Those of a large cache may be a few seconds old. */
     public Size size() {
-        long[] census = heads.aggregate(new Queries.Census());
-        return new Size(census[0], census[1], 0);
+        Size table = heads.size();
+        long start = System.nanoTime();
+        if (table.entries() <= FEW_DOCUMENTS || start - census.goodUntilNanos >= 0) {
+            census = new Census(allHeads(Collectors.summingLong(Head::size)), afterRest(start));
+        }
+        return new Size(table.entries(), table.bytes() + census.bytes, table.discardedWrites());
     }
 
-    /** Frees what has expired or was left behind, and keeps the heap accounts right. To be called about once a second. */
-    public void sweep() {
-        sweeper.sweepIfDue();
+    /** Frees what has expired or was left behind, and returns the milliseconds for which there is no more to do. */
+    public long sweep() {
+        long millis = heads.sweep();
+        long start = System.nanoTime();
+        if (start - nextSearchNanos >= 0) {
+            chunks.removeStrays(this::namedSets);
+            nextSearchNanos = afterRest(start) + grace.toNanos() / 2;
+        }
+        return millis;
+    }
+
+    private static long afterRest(long start) {
+        long end = System.nanoTime();
+        return end + (end - start) * REST_PER_WORK;
+    }
+
+    private Set<Long> namedSets() {
+        return allHeads(Collectors.mapping(Head::chunkSet, Collectors.toSet()));
+    }
+
+    private <A, R> R allHeads(Collector<Head, A, R> collector) {
+        return heads.snapshot(
+                0,
+                Collector.<Page, A, R>of(
+                        collector.supplier(),
+                        (all, page) -> page.entries()
+                                .forEach(entry -> collector.accumulator().accept(all, Head.of(entry))),
+                        collector.combiner(),
+                        collector.finisher()));
+    }
+
+    /** Lets go of the documents. They end only if they are this server's alone. */
+    public void close() {
+        heads.close();
     }
 
     /**
@@ -256,12 +271,6 @@ public final class Documents {
         return new Rejection(Code.MISSING_DATA, "the body is null, so there is nothing to save");
     }
 
-    static StoreException stalled() {
-        return new StoreException(
-                StoreException.Kind.UNAVAILABLE,
-                "The save was held up for too long, and has been given up; send it again");
-    }
-
     private static String checked(String key) {
         if (key.isBlank()) {
             throw new Rejection(Code.MISSING_KEY, "the key is blank");
@@ -270,5 +279,11 @@ public final class Documents {
             throw new Rejection(Code.TOO_LARGE, "the key is over 4 KiB");
         }
         return key;
+    }
+
+    private static void reserve(Reservation room, long bytes) {
+        if (!room.growTo(bytes)) {
+            throw StoreException.busy();
+        }
     }
 }

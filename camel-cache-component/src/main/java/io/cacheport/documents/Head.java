@@ -1,79 +1,83 @@
 package io.cacheport.documents;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
-import io.cacheport.documents.Look.Sight;
-import java.nio.ByteBuffer;
-import java.util.Arrays;
+import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetBuilder;
+import io.cacheport.store.StoreException;
+import io.cacheport.table.Entry;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is stored under a document's key. These fields come first, so that they can be read alone; the content type
- * follows, then the document itself if it has no chunks.
+ * What the table of a document cache holds for one document.
  *
- * @param stamp also names the document's chunks
- * @param written when it was saved
- * @param due when it expires, or when a tombstone may go
- * @param form null for the tombstone of a deleted document
+ * @param key the document's key
+ * @param chunkSet names its chunks, and no other document's, not even an earlier one under this key
+ * @param chunks how many chunks it has
+ * @param size its bytes
+ * @param heapToRead the heap that putting it together takes
  */
-record Head(long stamp, long written, long due, @Nullable Form form, boolean readFromApi, int size, int chunks) {
-    static final int BYTES = 3 * Long.BYTES + 2 + 2 * Integer.BYTES;
+record Head(
+        String key,
+        long chunkSet,
+        int chunks,
+        int size,
+        long heapToRead,
+        Form form,
+        boolean readFromApi,
+        @Nullable String contentType) {
+    /** Of the head and of the chunks that it names. */
+    private static final String VERSION = "1";
 
-    private static final Form[] FORMS = Form.values();
-    private static final Head ABSENT = new Head(Stamps.NONE, 0, 0, null, false, 0, 0);
-
-    static Head tombstone(long stamp, long due) {
-        return new Head(stamp, 0, due, null, false, 0, 0);
+    /** Returns the sheet of the table that holds a cache's heads. */
+    static Sheet sheetFor(Sheet documents) {
+        SheetBuilder heads = Sheet.named(documents.name())
+                .key("key", FieldType.STRING)
+                .data("version", FieldType.INT)
+                .data("chunkSet", FieldType.LONG)
+                .data("chunks", FieldType.INT)
+                .data("size", FieldType.INT)
+                .data("heapToRead", FieldType.LONG)
+                .data("form", FieldType.STRING)
+                .data("readFromApi", FieldType.BOOLEAN)
+                .data("contentType", FieldType.STRING);
+        Duration life = documents.expireAfterWrite();
+        return (life == null ? heads : heads.expireAfterWrite(life)).build();
     }
 
-    static Head of(Sight sight) {
-        return of(sight.value());
-    }
-
-    static Head of(byte @Nullable [] value) {
-        if (value == null) {
-            return ABSENT;
+    static Head of(Entry entry) {
+        if (!VERSION.equals(entry.text(1))) {
+            throw new StoreException(
+                    StoreException.Kind.MISCONFIGURED,
+                    "A document was saved by another release of Cacheport; run one release on all servers");
         }
-        ByteBuffer in = ByteBuffer.wrap(value);
-        long stamp = in.getLong();
-        long written = in.getLong();
-        long due = in.getLong();
-        int form = in.get();
-        return new Head(stamp, written, due, form < 0 ? null : FORMS[form], in.get() != 0, in.getInt(), in.getInt());
+        return new Head(
+                text(entry, 0),
+                Long.parseLong(text(entry, 2)),
+                Integer.parseInt(text(entry, 3)),
+                Integer.parseInt(text(entry, 4)),
+                Long.parseLong(text(entry, 5)),
+                Form.valueOf(text(entry, 6)),
+                Boolean.parseBoolean(text(entry, 7)),
+                entry.text(8));
     }
 
-    static @Nullable String contentType(byte[] value) {
-        int length = ByteBuffer.wrap(value).getInt(BYTES);
-        return length == 0 ? null : new String(value, BYTES + Integer.BYTES, length, UTF_8);
+    private static String text(Entry entry, int field) {
+        return requireNonNull(entry.text(field));
     }
 
-    static byte[] content(byte[] value) {
-        return Arrays.copyOfRange(
-                value, BYTES + Integer.BYTES + ByteBuffer.wrap(value).getInt(BYTES), value.length);
-    }
-
-    boolean isLive(long now) {
-        return form != null && now < due;
-    }
-
-    byte[] toBytes() {
-        return toBytes(null, new byte[0]);
-    }
-
-    @SuppressWarnings("EnumOrdinal") // read back by the same release, and never on disk
-    byte[] toBytes(@Nullable String contentType, byte[] content) {
-        byte[] type = contentType == null ? new byte[0] : contentType.getBytes(UTF_8);
-        return ByteBuffer.allocate(BYTES + Integer.BYTES + type.length + content.length)
-                .putLong(stamp)
-                .putLong(written)
-                .putLong(due)
-                .put((byte) (form == null ? -1 : form.ordinal()))
-                .put((byte) (readFromApi ? 1 : 0))
-                .putInt(size)
-                .putInt(chunks)
-                .putInt(type.length)
-                .put(type)
-                .put(content)
-                .array();
+    Entry toEntry() {
+        return Entry.of(
+                key,
+                VERSION,
+                Long.toString(chunkSet),
+                Integer.toString(chunks),
+                Integer.toString(size),
+                Long.toString(heapToRead),
+                form.name(),
+                Boolean.toString(readFromApi),
+                contentType);
     }
 }

@@ -1,9 +1,9 @@
 package io.cacheport.documents;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.cacheport.shard.Codec;
 import io.cacheport.table.Fault.Code;
 import io.cacheport.table.Rejection;
-import io.cacheport.table.Wire;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
 import java.io.DataInput;
@@ -96,16 +96,16 @@ final class StoredObjects {
     }
 
     private final ObjectMapper mapper;
-    private final Sink sink;
+    private final DocumentSink sink;
     private final DataOutputStream out;
 
-    private StoredObjects(ObjectMapper mapper, Sink sink) {
+    private StoredObjects(ObjectMapper mapper, DocumentSink sink) {
         this.mapper = mapper;
         this.sink = sink;
         this.out = new DataOutputStream(new BufferedOutputStream(sink));
     }
 
-    static void write(Object value, ObjectMapper mapper, Sink sink) throws IOException {
+    static void write(Object value, ObjectMapper mapper, DocumentSink sink) throws IOException {
         StoredObjects writer = new StoredObjects(mapper, sink);
         writer.write(value, 0);
         writer.out.flush();
@@ -217,7 +217,7 @@ final class StoredObjects {
                 return bytes;
             }
             default -> {
-                return SCALARS.get(tag).parse().apply(Wire.readText(in));
+                return SCALARS.get(tag).parse().apply(Codec.TEXT.read(in));
             }
         }
     }

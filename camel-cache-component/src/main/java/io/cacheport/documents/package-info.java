@@ -1,4 +1,4 @@
-/** Documents of any size under string keys, kept in chunks in ordinary Hazelcast maps. */
+/** Documents of any size under string keys: a head in an ordinary table, and chunks. */
 @NullMarked
 package io.cacheport.documents;
 

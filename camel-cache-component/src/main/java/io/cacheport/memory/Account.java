@@ -11,7 +11,7 @@ public final class Account implements AutoCloseable {
         OLDER_REPLIES,
         /** Indexes that can be built again. */
         INDEXES,
-        /** The newest replies, once nobody can be retrying their calls. */
+        /** The newest replies, which a retry would ask for. */
         NEWEST_REPLIES
     }
 

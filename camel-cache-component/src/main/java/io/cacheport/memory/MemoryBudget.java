@@ -58,6 +58,9 @@ public final class MemoryBudget {
     /** At least the largest of the accounts' packed sizes. An audit makes it exact. */
     final AtomicLong largestPacked = new AtomicLong();
 
+    /** Held while spare bytes are taken, so that many can't each count on the same room. */
+    private final Object takingSpare = new Object();
+
     final Reservations reservations = new Reservations(this);
 
     /** Makes the budget of a heap of this size. */
@@ -134,10 +137,28 @@ public final class MemoryBudget {
         return stored.get() > usable * STORED_AND_SPARE;
     }
 
-    /** Has spare bytes give way until so many more would fit, and returns whether they do. */
-    public boolean makeRoomForSpare(long bytes) {
-        long most = (long) (usable * STORED_AND_SPARE) - COPIES_IN_A_MOVE * largestPacked.get() - stored.get() - bytes;
-        return (most >= 0 || bytes == 0) && shrinkSpareTo(Math.max(most, 0));
+    /** Has spare bytes give way, if they and the stored ones have passed their share. */
+    public void trimSpare() {
+        shrinkSpareTo(Math.max(mostSpare(), 0));
+    }
+
+    /** Has spare bytes give way until so many more fit, and then has them taken. If they can't fit, nothing happens. */
+    public void takeSpare(long bytes, Runnable take) {
+        synchronized (takingSpare) {
+            long others = mostSpare() - bytes;
+            if (others >= 0 && shrinkSpareTo(others)) {
+                take.run();
+            }
+        }
+    }
+
+    private long mostSpare() {
+        long reservedBeyondOwn =
+                Math.max(reservations.reserved() - (long) (usable * (1 - STORED_AND_SPARE) * RESERVED), 0);
+        return (long) (usable * STORED_AND_SPARE)
+                - COPIES_IN_A_MOVE * largestPacked.get()
+                - stored.get()
+                - reservedBeyondOwn;
     }
 
     boolean shrinkSpareTo(long most) {

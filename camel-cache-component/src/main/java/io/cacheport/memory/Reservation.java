@@ -44,7 +44,10 @@ public final class Reservation implements AutoCloseable {
         return growTo(bytes, PATIENCE);
     }
 
-    /** Grows to so many bytes, waiting its turn for up to this long, and returns whether it has them. */
+    /**
+     * Grows to so many bytes, waiting its turn for up to this long, and returns whether it has them. With no patience, it
+     * takes only what is free.
+     */
     public boolean growTo(long bytes, Duration patience) {
         if (bytes > bytes() && budget.reservations.acquire(held, bytes, patience)) {
             held = bytes;

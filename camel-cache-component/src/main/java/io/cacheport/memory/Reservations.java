@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * The queue for the heap that messages share. Those that hold nothing are served in the order of their coming, so a
@@ -20,8 +21,8 @@ final class Reservations {
     @GuardedBy("this")
     private final Deque<Object> waiting = new ArrayDeque<>();
 
-    @GuardedBy("this")
-    private long reserved;
+    /** Changed only under the lock. */
+    private final AtomicLong reserved = new AtomicLong();
 
     @GuardedBy("this")
     private long heldByWaiting;
@@ -36,8 +37,11 @@ final class Reservations {
         Object turn = enter(held);
         try {
             while (!take(turn, held, wanted)) {
+                if (patience.isZero()) {
+                    return false;
+                }
                 budget.audit();
-                budget.shrinkSpareTo(budget.spareBeside(heldByOthers(held) + wanted));
+                budget.shrinkSpareTo(budget.spareBeside(reserved() - held + wanted));
                 if (take(turn, held, wanted)) {
                     break;
                 }
@@ -71,14 +75,14 @@ final class Reservations {
         notifyAll();
     }
 
-    private synchronized long heldByOthers(long held) {
-        return reserved - held;
+    long reserved() {
+        return reserved.get();
     }
 
     private synchronized boolean take(Object turn, long held, long wanted) {
         boolean fits = (held > 0 || turn.equals(waiting.peekFirst()))
-                && reserved - held + wanted <= budget.reservable(budget.spare.get());
-        reserved += fits ? wanted - held : 0;
+                && reserved() - held + wanted <= budget.reservable(budget.spare.get());
+        reserved.addAndGet(fits ? wanted - held : 0);
         return fits;
     }
 
@@ -94,7 +98,7 @@ final class Reservations {
     }
 
     synchronized void release(long bytes) {
-        reserved -= bytes;
+        reserved.addAndGet(-bytes);
         notifyAll();
     }
 }

@@ -14,8 +14,6 @@ import com.hazelcast.config.ServerSocketEndpointConfig;
 import com.hazelcast.config.SplitBrainProtectionConfig;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
-import com.hazelcast.spi.properties.ClusterProperty;
-import com.hazelcast.spi.properties.HazelcastProperties;
 import com.hazelcast.splitbrainprotection.SplitBrainProtectionOn;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -55,6 +53,12 @@ public final class Cluster {
             "hazelcast.io.balancer.interval.seconds",
             "0");
 
+    /** The budget keeps room to move one shard, so shards move one at a time, also those of one partition. */
+    private static final Map<String, String> ONE_MOVE_AT_A_TIME = Map.of(
+            "hazelcast.partition.max.parallel.migrations", "1",
+            "hazelcast.partition.max.parallel.replications", "1",
+            "hazelcast.partition.migration.chunks.max.migrating.data.in.mb", "8");
+
     private Cluster() {}
 
     static HazelcastInstance privateMember() {
@@ -64,9 +68,7 @@ public final class Cluster {
                 .setProperty("hazelcast.io.output.thread.count", "1")
                 .setProperty("hazelcast.health.monitoring.level", "OFF");
         config.getMetricsConfig().setEnabled(false);
-        config.getMapConfigs()
-                .values()
-                .forEach(map -> map.setStatisticsEnabled(!map.getName().equals(MapCheck.SHARDS)));
+        config.getMapConfigs().values().forEach(map -> map.setStatisticsEnabled(false));
         // A member must have a socket. With no way to join and no endpoint for clients, this one is of no use to
         // anyone.
         ServerSocketEndpointConfig endpoint =
@@ -125,6 +127,7 @@ public final class Cluster {
      */
     public static Config prepare(Config config, int size) {
         DEFAULTS.forEach(config.getProperties()::putIfAbsent);
+        ONE_MOVE_AT_A_TIME.forEach(config.getProperties()::putIfAbsent);
         config.setProperty("hazelcast.phone.home.enabled", "false")
                 .setProperty("hazelcast.shutdownhook.enabled", "false")
                 .setProperty("hazelcast.operation.fail.on.indeterminate.state", "true");
@@ -140,8 +143,7 @@ public final class Cluster {
         }
         filterJavaSerialization(config.getSerializationConfig());
         if (size > 1) {
-            Duration heartbeat = Duration.ofSeconds(
-                    new HazelcastProperties(config).getSeconds(ClusterProperty.HEARTBEAT_INTERVAL_SECONDS));
+            Duration heartbeat = Duration.ofSeconds(HazelcastInternals.heartbeatSeconds(config));
             config.addSplitBrainProtectionConfig(new SplitBrainProtectionConfig(MAJORITY, true, size / 2 + 1)
                     .setFunctionImplementation(new Majority(size / 2 + 1, heartbeat, System::nanoTime))
                     .setProtectOn(SplitBrainProtectionOn.READ_WRITE));

@@ -1,67 +1,46 @@
 package io.cacheport.store;
 
 import com.hazelcast.map.IMap;
+import io.cacheport.shard.Call;
+import io.cacheport.shard.CallId;
+import io.cacheport.shard.Response;
 import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Reaches a shard in Hazelcast, with one entry-processor call.
- *
- * <p>In a cluster a call can be applied and its answer lost, so each one that changes the shard carries a ticket and is
- * retried under it. The private member has no peers and its shards never move: a call there needs no ticket, and one
- * that changes nothing runs on the caller's thread, under the shard's lock.
+ * Reaches a shard in a cluster, with one entry-processor call. A call can be applied and its answer lost, so each one that
+ * changes the shard carries an id, its sender's or a channel's, and is retried under it.
  */
 final class HazelcastTransport implements Transport {
     private final Store store;
-    private final IMap<String, Shard> shards;
+    private final IMap<String, ShardValue> shards;
     private final String key;
-    private final Deque<Ticket.Channel> idleChannels = new ConcurrentLinkedDeque<>();
-    private volatile @Nullable Shard privateShard;
+    private final Deque<CallId.Channel> idleChannels = new ConcurrentLinkedDeque<>();
 
-    HazelcastTransport(Store store, IMap<String, Shard> shards, String key) {
+    HazelcastTransport(Store store, String key) {
         this.store = store;
-        this.shards = shards;
+        this.shards = store.map(MapCheck.SHARDS);
         this.key = key;
     }
 
     @Override
-    public Answer send(Call call) {
-        boolean changes = call.command().changes();
-        if (store.isAlone()) {
-            Shard shard = privateShard;
-            return shard != null && !changes
-                    ? shard.run(call, System.currentTimeMillis(), true).answer()
-                    : store.call(() -> execute(call));
+    public Response send(Call call) {
+        if (!call.command().changes() || call.id() != null) {
+            return execute(call);
         }
-        if (!changes || call.ticket() != null) {
-            return store.call(() -> execute(call));
-        }
-        Ticket.Channel idle = idleChannels.pollFirst();
-        Ticket.Channel channel = idle != null ? idle : new Ticket.Channel();
+        CallId.Channel idle = idleChannels.pollFirst();
+        CallId.Channel channel = idle != null ? idle : new CallId.Channel();
         try {
-            Call ticketed = new Call(call.command(), call.epoch(), channel.next());
-            return store.call(() -> execute(ticketed));
+            return execute(new Call(call.command(), call.epoch(), channel.next()));
         } finally {
             idleChannels.addFirst(channel);
         }
     }
 
-    private Answer execute(Call call) {
-        ShardProcessor processor = ShardProcessor.of(call, store.isAlone());
-        Answer answer = processor.answer(shards.executeOnKey(key, processor));
-        if (store.isAlone() && privateShard == null) {
-            privateShard = processor.shard();
-        }
-        return answer;
-    }
-
-    @Override
-    public void close() {
-        Shard shard = privateShard;
-        privateShard = null;
-        if (shard != null) {
-            shard.release();
-        }
+    private Response execute(Call call) {
+        return store.call(() -> {
+            ShardProcessor processor = ShardProcessor.of(call);
+            return processor.response(shards.executeOnKey(key, processor));
+        });
     }
 }

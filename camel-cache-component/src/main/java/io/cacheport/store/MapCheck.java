@@ -4,35 +4,31 @@ import com.hazelcast.config.EvictionPolicy;
 import com.hazelcast.config.InMemoryFormat;
 import com.hazelcast.config.MapConfig;
 import com.hazelcast.config.MergePolicyConfig;
-import com.hazelcast.core.HazelcastInstance;
-import com.hazelcast.core.HazelcastInstanceAware;
-import com.hazelcast.nio.ObjectDataInput;
-import com.hazelcast.nio.ObjectDataOutput;
-import com.hazelcast.nio.serialization.DataSerializable;
-import io.cacheport.table.Wire;
-import java.io.IOException;
+import io.cacheport.shard.Codec;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Says what one of our maps needs, and asks a member whether its configuration gives that. A user's {@code default} or
  * wildcard entry can add a time to live or change the format, and Hazelcast then ignores ours without a word. That the
  * check arrives at all shows that the member has our classes.
  */
-@SuppressWarnings("NullAway.Init") // Hazelcast calls the empty constructor, then readData and setHazelcastInstance
-final class MapCheck implements Callable<String[]>, DataSerializable, HazelcastInstanceAware {
+final class MapCheck extends MemberTask<String> implements Callable<String[]> {
     static final String SHARDS = "cacheport.shards";
 
-    private String map;
-    private HazelcastInstance member;
+    /** A cache's name follows. */
+    static final String CHUNKS = "cacheport.chunks.";
 
-    MapCheck() {}
+    MapCheck() {
+        this(null);
+    }
 
-    MapCheck(String map) {
-        this.map = map;
+    MapCheck(@Nullable String map) {
+        super(Codec.TEXT.versioned(), map);
     }
 
     /** Returns the configuration of a map, or of a pattern of maps. */
@@ -47,8 +43,8 @@ final class MapCheck implements Callable<String[]>, DataSerializable, HazelcastI
     /** Returns what is wrong, the name of the entry that says so, and its split-brain protection; each may be empty. */
     @Override
     public String[] call() {
-        MapConfig actual = member.getConfig().findMapConfig(map);
-        InMemoryFormat format = needed(map).getInMemoryFormat();
+        MapConfig actual = member().getConfig().findMapConfig(value());
+        InMemoryFormat format = needed(value()).getInMemoryFormat();
         Map<String, Boolean> faults = new LinkedHashMap<>();
         faults.put("an in-memory format other than " + format, actual.getInMemoryFormat() != format);
         faults.put("a time to live", actual.getTimeToLiveSeconds() != 0);
@@ -63,20 +59,5 @@ final class MapCheck implements Callable<String[]>, DataSerializable, HazelcastI
         faults.put("an event journal", actual.getEventJournalConfig().isEnabled());
         String wrong = faults.keySet().stream().filter(faults::get).collect(Collectors.joining(" and "));
         return new String[] {wrong, actual.getName(), Objects.toString(actual.getSplitBrainProtectionName(), "")};
-    }
-
-    @Override
-    public void setHazelcastInstance(HazelcastInstance member) {
-        this.member = member;
-    }
-
-    @Override
-    public void writeData(ObjectDataOutput out) throws IOException {
-        Wire.writeText(out, map);
-    }
-
-    @Override
-    public void readData(ObjectDataInput in) throws IOException {
-        map = Wire.readText(in);
     }
 }

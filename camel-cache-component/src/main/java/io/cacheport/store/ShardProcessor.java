@@ -1,139 +1,113 @@
 package io.cacheport.store;
 
+import static java.util.Objects.requireNonNull;
+
 import com.hazelcast.core.ReadOnly;
 import com.hazelcast.map.EntryProcessor;
-import com.hazelcast.nio.ObjectDataInput;
-import com.hazelcast.nio.ObjectDataOutput;
-import com.hazelcast.nio.serialization.DataSerializable;
-import java.io.IOException;
+import io.cacheport.shard.Call;
+import io.cacheport.shard.Command;
+import io.cacheport.shard.Commit;
+import io.cacheport.shard.Effect;
+import io.cacheport.shard.Host;
+import io.cacheport.shard.Response;
+import io.cacheport.shard.Shard;
+import io.cacheport.shard.ShardCodecs;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries a call to the shard's owner, and from there to its backup.
+ * Carries a call to the shard's owner, and its commit from there to the backup.
  *
  * <p>Hazelcast serialises every result, even for a caller in the same JVM, but not the processor. So a processor that
- * has not travelled keeps its answer for the caller to pick up, and returns none.
+ * has not travelled keeps its response for the caller to pick up, and returns none.
  */
-@SuppressWarnings("NullAway.Init") // Hazelcast calls the empty constructors, then readData
-sealed class ShardProcessor implements EntryProcessor<String, Shard, ShardProcessor.@Nullable Reply>, DataSerializable {
-    private Call call;
-    private boolean alone;
-    private boolean travelled;
-    private Shard.@Nullable Result result;
-    private @Nullable Shard shard;
+sealed class ShardProcessor extends MemberTask<Call>
+        implements EntryProcessor<String, ShardValue, ShardProcessor.@Nullable Result> {
+    private @Nullable Response response;
 
-    ShardProcessor() {}
+    ShardProcessor() {
+        this(null);
+    }
 
-    static ShardProcessor of(Call call, boolean alone) {
-        ShardProcessor processor = call.command().changes() ? new ShardProcessor() : new Looking();
-        processor.call = call;
-        processor.alone = alone;
-        return processor;
+    private ShardProcessor(@Nullable Call call) {
+        super(ShardCodecs.CALL, call);
+    }
+
+    static ShardProcessor of(Call call) {
+        return call.command().changes() ? new ShardProcessor(call) : new WithoutBackup(call);
     }
 
     @Override
-    public @Nullable Reply process(Map.Entry<String, Shard> entry) {
-        shard = shardIn(entry, call);
-        result = shard == null
-                ? new Shard.Result(new Answer.Missing(), null)
-                : shard.run(call, System.currentTimeMillis(), alone);
-        if (shard != null && result.stamp() != null) {
-            entry.setValue(shard);
+    public @Nullable Result process(Map.Entry<String, ShardValue> entry) {
+        MemberMemory memory = MemberMemory.of(member());
+        Host host = memory.host();
+        ShardValue held = entry.getValue();
+        if (held == null && value().command() instanceof Command.Create create) {
+            held = new ShardValue(new Shard(create.sheet(), create.history()));
         }
-        return travelled ? new Reply(result.answer()) : null;
+        response = held == null ? new Response.Missing() : memory.known(held).run(value(), host);
+        if (held != null && response instanceof Response.Applied) {
+            entry.setValue(held);
+        }
+        return hasTravelled() ? new Result(response) : null;
     }
 
-    private static @Nullable Shard shardIn(Map.Entry<String, Shard> entry, Call call) {
-        Shard shard = entry.getValue();
-        return shard == null && call.command() instanceof Command.Create create ? new Shard(create) : shard;
+    /** Returns the response, given what Hazelcast returned. */
+    Response response(@Nullable Result result) {
+        return result != null ? result.value() : requireNonNull(response);
     }
 
-    /** Returns the answer, given what Hazelcast returned. */
-    Answer answer(@Nullable Reply reply) {
-        return reply != null ? reply.answer : Objects.requireNonNull(result).answer();
-    }
-
-    /** Returns the shard itself, if the call ran in this JVM. */
-    @Nullable
-    Shard shard() {
-        return shard;
-    }
-
+    /** A repeat is backed up again too, since the backup may be what failed the first time. */
     @Override
-    public @Nullable EntryProcessor<String, Shard, @Nullable Reply> getBackupProcessor() {
-        Shard.Stamp stamp = result == null ? null : result.stamp();
-        return stamp == null ? null : new Backup(call, stamp);
+    public @Nullable EntryProcessor<String, ShardValue, @Nullable Result> getBackupProcessor() {
+        return response instanceof Response.Applied applied ? new Backup(applied) : null;
     }
 
-    @Override
-    public void writeData(ObjectDataOutput out) throws IOException {
-        call.write(out);
+    /** For a call that changes nothing. */
+    static final class WithoutBackup extends ShardProcessor implements ReadOnly {
+        WithoutBackup() {}
+
+        WithoutBackup(Call call) {
+            super(call);
+        }
     }
 
-    @Override
-    public void readData(ObjectDataInput in) throws IOException {
-        call = Call.read(in);
-        travelled = true;
-    }
+    static final class Backup extends MemberTask<Response.Applied>
+            implements EntryProcessor<String, ShardValue, @Nullable Result> {
+        Backup() {
+            this(null);
+        }
 
-    /** For a call that changes nothing, and so has no backup. */
-    static final class Looking extends ShardProcessor implements ReadOnly {}
-
-    static final class Backup implements EntryProcessor<String, Shard, @Nullable Reply>, DataSerializable {
-        private Call call;
-        private Shard.Stamp stamp;
-
-        Backup() {}
-
-        Backup(Call call, Shard.Stamp stamp) {
-            this.call = call;
-            this.stamp = stamp;
+        Backup(Response.@Nullable Applied applied) {
+            super(ShardCodecs.APPLIED, applied);
         }
 
         @Override
-        public @Nullable Reply process(Map.Entry<String, Shard> entry) {
+        public @Nullable Result process(Map.Entry<String, ShardValue> entry) {
+            MemberMemory memory = MemberMemory.of(member());
+            Host host = memory.host();
+            ShardValue held = entry.getValue();
+            Commit commit = value().commit();
+            if (held == null && commit.effect() instanceof Effect.Creation creation) {
+                held = new ShardValue(
+                        new Shard(creation.sheet(), commit.position().history()));
+            }
             // A backup that has no copy yet is about to be sent a whole one.
-            Shard shard = shardIn(entry, call);
-            if (shard != null) {
-                shard.replay(call, stamp);
-                entry.setValue(shard);
+            if (held != null) {
+                memory.known(held).follow(value(), host);
+                entry.setValue(held);
             }
             return null;
         }
-
-        @Override
-        public void writeData(ObjectDataOutput out) throws IOException {
-            call.write(out);
-            out.writeLong(stamp.now());
-            out.writeLong(stamp.owner());
-        }
-
-        @Override
-        public void readData(ObjectDataInput in) throws IOException {
-            call = Call.read(in);
-            stamp = new Shard.Stamp(in.readLong(), in.readLong());
-        }
     }
 
-    static final class Reply implements DataSerializable {
-        private Answer answer;
-
-        Reply() {}
-
-        Reply(Answer answer) {
-            this.answer = answer;
+    static final class Result extends Encoded<Response> {
+        Result() {
+            this(null);
         }
 
-        @Override
-        public void writeData(ObjectDataOutput out) throws IOException {
-            Answer.write(out, answer);
-        }
-
-        @Override
-        public void readData(ObjectDataInput in) throws IOException {
-            answer = Answer.read(in);
+        Result(@Nullable Response response) {
+            super(ShardCodecs.RESPONSE, response);
         }
     }
 }

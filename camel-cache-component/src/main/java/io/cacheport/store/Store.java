@@ -1,29 +1,29 @@
 package io.cacheport.store;
 
-import com.hazelcast.client.impl.clientside.HazelcastClientProxy;
-import com.hazelcast.client.properties.ClientProperty;
 import com.hazelcast.cluster.Member;
-import com.hazelcast.config.InvalidConfigurationException;
-import com.hazelcast.config.MapConfig;
 import com.hazelcast.core.HazelcastException;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.map.IMap;
-import com.hazelcast.map.impl.proxy.MapProxyImpl;
 import com.hazelcast.nio.serialization.HazelcastSerializationException;
-import com.hazelcast.spi.properties.HazelcastProperties;
 import com.hazelcast.splitbrainprotection.SplitBrainProtectionException;
+import io.cacheport.memory.MemoryBudget;
+import io.cacheport.shard.Host;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
 import io.cacheport.table.Row;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -39,39 +39,92 @@ public final class Store implements AutoCloseable {
 
     private static final Duration PAUSE = Duration.ofMillis(50);
 
+    private static final int PROBE_SECONDS = 2;
+    private static final String SHUT_DOWN = "Hazelcast has shut down";
+    private static final String NO_MAJORITY = "this server does not see a majority of its cluster";
+
     private final HazelcastInstance hazelcast;
-    private final boolean alone;
+    private final Host host;
     private final Map<String, Boolean> checkedMaps = new ConcurrentHashMap<>();
 
-    private Store(HazelcastInstance hazelcast, boolean alone) {
+    private Store(HazelcastInstance hazelcast, Host host) {
+        HazelcastInternals.check(hazelcast);
         this.hazelcast = hazelcast;
-        this.alone = alone;
+        this.host = host;
+        if (Cluster.isMember(hazelcast)) {
+            MemberMemory.install(hazelcast, host);
+        }
     }
 
     /** Starts a member that nobody can join or connect to. It and its entries end when the store is closed. */
-    public static Store onPrivateMember() {
-        return new Store(Cluster.privateMember(), true);
+    public static Store onPrivateMember(MemoryBudget budget) {
+        return new Store(Cluster.privateMember(), new Host(budget, false));
     }
 
     /** Uses someone else's member or client, which closing the store leaves running and as it is. */
-    public static Store on(HazelcastInstance hazelcast) {
-        if (hazelcast instanceof HazelcastClientProxy client
-                && !new HazelcastProperties(client.getClientConfig().getProperties())
-                        .getBoolean(ClientProperty.FAIL_ON_INDETERMINATE_OPERATION_STATE)) {
+    public static Store on(HazelcastInstance hazelcast, MemoryBudget budget) {
+        Store store = new Store(hazelcast, new Host(budget, true));
+        if (HazelcastInternals.hidesStalledBackups(hazelcast)) {
             LOG.warn(
                     "This Hazelcast client reports success when a backup has stalled; pass its ClientConfig through io.cacheport.store.Cluster.prepare");
         }
-        return new Store(hazelcast, false);
+        return store;
     }
 
-    /** Returns the member or client. */
-    public HazelcastInstance hazelcast() {
+    HazelcastInstance hazelcast() {
         return hazelcast;
     }
 
     /** Whether this is the private member, which can never have peers. */
-    public boolean isAlone() {
-        return alone;
+    boolean isAlone() {
+        return !host.inCluster();
+    }
+
+    /** Returns the budget of this JVM's part of the store. */
+    public MemoryBudget budget() {
+        return host.budget();
+    }
+
+    /** Whether the member or client has not shut down. */
+    public boolean isRunning() {
+        return hazelcast.getLifecycleService().isRunning();
+    }
+
+    /** Returns how many members the cluster has. */
+    public int members() {
+        return hazelcast.getCluster().getMembers().size();
+    }
+
+    /** Returns the address of the member or client. */
+    public String address() {
+        return hazelcast.getLocalEndpoint().getSocketAddress() instanceof InetSocketAddress address
+                ? address.getHostString() + ":" + address.getPort()
+                : hazelcast.getName();
+    }
+
+    /** Returns why the store can't be reached, or null if it can. It waits two seconds at most. */
+    public @Nullable String trouble() {
+        try {
+            if (!isRunning()) {
+                return SHUT_DOWN;
+            }
+            if (!Cluster.hasMajority(hazelcast)) {
+                return NO_MAJORITY;
+            }
+            hazelcast
+                    .getMap(ClearSignals.REQUESTS)
+                    .getAsync("")
+                    .toCompletableFuture()
+                    .get(PROBE_SECONDS, TimeUnit.SECONDS);
+            return null;
+        } catch (TimeoutException e) {
+            return "Hazelcast has not answered for " + PROBE_SECONDS + " seconds";
+        } catch (ExecutionException | HazelcastException | IllegalStateException e) {
+            return String.valueOf(e.getMessage());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return "the check was interrupted";
+        }
     }
 
     /**
@@ -81,106 +134,73 @@ public final class Store implements AutoCloseable {
      * @throws SheetException if the cluster runs the cache with a sheet that this one can't follow
      */
     public StoredTable open(Sheet sheet, Consumer<List<Row>> departures) {
-        List<ShardLink> shards = new ArrayList<>();
         if (sheet.scope() == Sheet.Scope.NODE) {
             agreeOn(sheet);
-            shards.add(new ShardLink(sheet, new LocalTransport(sheet, alone), departures));
-        } else {
-            for (int shard = 0; shard < sheet.shards(); shard++) {
-                shards.add(link(sheet, shard, departures));
-            }
         }
-        return new StoredTable(sheet, List.copyOf(shards), departures);
+        return open(sheet, sheet.name(), departures);
     }
 
     /**
-     * Holds a cache that keeps nothing in shards to the cluster's sheet, which an empty shard stands for.
+     * Opens the table that holds the heads of a document cache.
      *
+     * @param expired takes the heads that this server's calls remove by expiry
      * @throws SheetException if the cluster runs the cache with a sheet that this one can't follow
      */
-    public void agreeOn(Sheet sheet) {
-        link(sheet, 0, departed -> {}).close();
+    public StoredTable openHeads(Sheet documents, Sheet heads, Consumer<List<Row>> expired) {
+        agreeOn(documents);
+        return open(heads, documents.name() + "/heads", expired);
     }
 
-    private ShardLink link(Sheet sheet, int shard, Consumer<List<Row>> departures) {
-        return new ShardLink(
-                sheet, new HazelcastTransport(this, map(MapCheck.SHARDS), sheet.name() + "/" + shard), departures);
+    /** Opens the chunks of a document cache. */
+    public ChunkMap openChunks(Sheet documents) {
+        return new ChunkMap(this, documents.name());
+    }
+
+    private StoredTable open(Sheet sheet, String name, Consumer<List<Row>> departures) {
+        boolean isLocal = isAlone() || sheet.scope() == Sheet.Scope.NODE;
+        List<ShardClient> shards = new ArrayList<>();
+        for (int shard = 0; shard < sheet.shards(); shard++) {
+            Transport transport = isLocal
+                    ? new LocalTransport(sheet, host, this::checkRunning)
+                    : new HazelcastTransport(this, name + "/" + shard);
+            shards.add(new ShardClient(sheet, transport, departures));
+        }
+        return new StoredTable(sheet, List.copyOf(shards), isLocal);
+    }
+
+    /** Holds a cache that keeps nothing in the cluster's shards to the cluster's sheet, which an empty shard stands for. */
+    private void agreeOn(Sheet sheet) {
+        if (!isAlone()) {
+            new ShardClient(sheet, new HazelcastTransport(this, sheet.name() + "/0"), departed -> {}).close();
+        }
+    }
+
+    private void checkRunning() {
+        if (!isRunning()) {
+            throw unreachable(SHUT_DOWN, null);
+        }
+    }
+
+    private static StoreException unreachable(String why, @Nullable Throwable cause) {
+        return new StoreException(StoreException.Kind.UNAVAILABLE, "The store can't be reached: " + why, cause);
     }
 
     /**
      * Returns a map whose name starts with {@code cacheport.}, once every member is known to have our classes and to
      * keep its entries until they are removed, with a backup.
      */
-    public <K, V> IMap<K, V> map(String name) {
-        if (!alone && !checkedMaps.containsKey(name)) {
+    <K, V> IMap<K, V> map(String name) {
+        if (!isAlone() && !checkedMaps.containsKey(name)) {
             for (Member member : hazelcast.getCluster().getMembers()) {
                 if (!member.isLiteMember()) {
-                    prepare(member, name);
+                    MapSetup.prepare(hazelcast, member, name);
                 }
             }
             checkedMaps.put(name, true);
         }
         IMap<K, V> map = hazelcast.getMap(name);
-        if (map instanceof MapProxyImpl<?, ?> onMember) {
-            // Whatever the member's own setting, a write whose backup has not answered must not pass for a success.
-            onMember.setFailOnIndeterminateOperationState(true);
-        }
+        HazelcastInternals.failOnStalledBackups(map);
         return map;
-    }
-
-    private void prepare(Member member, String map) {
-        String[] finding = check(member, map);
-        if (!finding[0].isEmpty() && !finding[1].equals(map)) {
-            MapConfig needed = MapCheck.needed(map);
-            try {
-                hazelcast
-                        .getConfig()
-                        .addMapConfig(finding[2].isEmpty() ? needed : needed.setSplitBrainProtectionName(finding[2]));
-            } catch (InvalidConfigurationException e) {
-                throw new StoreException(
-                        StoreException.Kind.MISCONFIGURED,
-                        "Hazelcast refuses the settings of map " + map + ": " + e.getMessage(),
-                        e);
-            }
-            finding = check(member, map);
-        }
-        if (!finding[0].isEmpty()) {
-            throw new StoreException(
-                    StoreException.Kind.MISCONFIGURED,
-                    "Hazelcast member " + member.getAddress() + " gives map " + map + " " + finding[0]
-                            + ", through its map configuration \"" + finding[1]
-                            + "\". Narrow that name, or pass the member's"
-                            + " Config through io.cacheport.store.Cluster.prepare");
-        }
-    }
-
-    private String[] check(Member member, String map) {
-        try {
-            return hazelcast
-                    .getExecutorService("cacheport")
-                    .submitToMember(new MapCheck(map), member)
-                    .get();
-        } catch (ExecutionException | HazelcastException e) {
-            if (!hazelcast.getCluster().getMembers().contains(member)) {
-                return new String[] {"", "", ""};
-            }
-            if (e instanceof HazelcastSerializationException
-                    || e.getCause() instanceof HazelcastSerializationException) {
-                throw new StoreException(
-                        StoreException.Kind.MISCONFIGURED,
-                        "Hazelcast member " + member.getAddress() + " lacks Cacheport's classes; put"
-                                + " cacheport.jar, or camel-cache-component and its dependencies, on every member's class path",
-                        e);
-            }
-            throw new StoreException(
-                    StoreException.Kind.UNAVAILABLE,
-                    "Hazelcast member " + member.getAddress() + " can't be reached: " + e.getMessage(),
-                    e);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new StoreException(
-                    StoreException.Kind.UNAVAILABLE, "Interrupted while checking the Hazelcast members", e);
-        }
     }
 
     /**
@@ -188,36 +208,36 @@ public final class Store implements AutoCloseable {
      *
      * @throws StoreException if it still fails after half a minute, or this side of the cluster is a minority
      */
-    public <T> T call(Supplier<T> call) {
+    <T> T call(Supplier<T> call) {
         long firstFailure = 0;
         for (int failures = 0; ; failures++) {
             try {
                 return call.get();
             } catch (HazelcastException | IllegalStateException e) {
                 firstFailure = failures == 0 ? System.nanoTime() : firstFailure;
+                if (e instanceof HazelcastSerializationException) {
+                    throw new StoreException(
+                            StoreException.Kind.MISCONFIGURED,
+                            "The servers can't read each other's messages: " + e.getMessage(),
+                            e);
+                }
                 boolean minority = e instanceof SplitBrainProtectionException;
-                if (!mayPass(e)
+                if (!mayPass()
                         || System.nanoTime() - firstFailure > (minority ? PATIENCE_IN_MINORITY : PATIENCE).toNanos()) {
-                    String why = minority
-                            ? "this server does not see a majority of its cluster"
-                            : String.valueOf(e.getMessage());
-                    throw new StoreException(StoreException.Kind.UNAVAILABLE, "The store can't be reached: " + why, e);
+                    throw unreachable(minority ? NO_MAJORITY : String.valueOf(e.getMessage()), e);
                 }
                 LockSupport.parkNanos(PAUSE.toNanos());
             }
         }
     }
 
-    private boolean mayPass(RuntimeException e) {
-        return !alone
-                && !(e instanceof HazelcastSerializationException)
-                && hazelcast.getLifecycleService().isRunning()
-                && !Thread.currentThread().isInterrupted();
+    private boolean mayPass() {
+        return !isAlone() && isRunning() && !Thread.currentThread().isInterrupted();
     }
 
     @Override
     public void close() {
-        if (alone) {
+        if (isAlone()) {
             hazelcast.getLifecycleService().terminate();
         }
     }

@@ -1,29 +1,24 @@
 package io.cacheport.store;
 
+import io.cacheport.shard.CallId;
+import io.cacheport.shard.Command;
+import io.cacheport.shard.Fingerprint;
+import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Entry;
+import io.cacheport.table.Fault;
 import io.cacheport.table.Key;
-import io.cacheport.table.Outcome;
+import io.cacheport.table.MoreRoomNeeded;
 import io.cacheport.table.Page;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
 import io.cacheport.table.Row;
 import io.cacheport.table.Step;
-import io.cacheport.table.Wire;
-import java.io.BufferedOutputStream;
-import java.io.DataOutputStream;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.ByteBuffer;
-import java.security.DigestOutputStream;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Iterator;
 import java.util.List;
-import java.util.NoSuchElementException;
-import java.util.function.Consumer;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Collector;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,18 +26,22 @@ import org.jspecify.annotations.Nullable;
  * that a call makes leave by threshold or expiry go to the listener that the table was opened with.
  */
 public final class StoredTable {
-    private static final int EXPORT_PAGE = 5000;
 
     private final Sheet sheet;
     private final Key key;
-    private final List<ShardLink> shards;
-    private final Consumer<List<Row>> departures;
+    private final List<ShardClient> shards;
+    private final boolean isLocal;
 
-    StoredTable(Sheet sheet, List<ShardLink> shards, Consumer<List<Row>> departures) {
+    StoredTable(Sheet sheet, List<ShardClient> shards, boolean isLocal) {
         this.sheet = sheet;
         this.key = new Key(sheet);
         this.shards = shards;
-        this.departures = departures;
+        this.isLocal = isLocal;
+    }
+
+    /** Whether its shards are always in this JVM, so that rows share their entries with them. */
+    public boolean isLocal() {
+        return isLocal;
     }
 
     /**
@@ -50,9 +49,10 @@ public final class StoredTable {
      *
      * @param id makes a request that writes safe to repeat
      * @throws Rejection if the table refuses it
+     * @throws MoreRoomNeeded if its reply needs more room than it holds
      */
-    public Outcome apply(Request request, @Nullable RequestId id) {
-        return send(request, id == null || !request.writes() ? null : Ticket.of(id, fingerprint(request)));
+    public Receipt apply(Request request, @Nullable RequestId id) {
+        return applyLike(request, request, id);
     }
 
     /**
@@ -61,109 +61,123 @@ public final class StoredTable {
      * @param id makes the swaps of one key a single request, of which only the first to succeed is applied
      */
     public Row swap(Step.Swap swap, @Nullable RequestId id) {
-        Request keyAlone = Request.of(new Step.Reserve(0, key.of(swap.entry())));
-        return send(Request.of(swap), id == null ? null : Ticket.of(id, fingerprint(keyAlone)))
+        return applyLike(Request.of(swap), Request.of(new Step.Swap(0, key.of(swap.entry()), null)), id)
                 .rows()
                 .get(0);
     }
 
-    private Outcome send(Request request, @Nullable Ticket ticket) {
-        if (shards.size() == 1) {
-            return announced(shards.get(0).apply(request, ticket));
-        }
-        Scatter scatter = new Scatter(sheet, key, request, shards.size());
-        return scatter.run(ticket, (shard, part) -> announced(shards.get(shard).apply(part, ticket)));
-    }
-
-    private Outcome announced(Outcome outcome) {
-        if (!outcome.departed().isEmpty()) {
-            departures.accept(outcome.departed());
-        }
-        return outcome;
-    }
-
-    private long fingerprint(Request request) {
+    /** Carries out a request under the fingerprint of another. */
+    private Receipt applyLike(Request request, Request model, @Nullable RequestId id) {
+        boolean remembered = id != null && request.writes();
         try {
-            MessageDigest digest = MessageDigest.getInstance("SHA-256");
-            try (var out = new DataOutputStream(
-                    new BufferedOutputStream(new DigestOutputStream(OutputStream.nullOutputStream(), digest), 512))) {
-                Wire.writeSteps(out, shards.get(0).inShardOrder(request).steps());
-            }
-            return ByteBuffer.wrap(digest.digest()).getLong();
-        } catch (IOException | NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
+            return apply(
+                    request,
+                    remembered ? id : null,
+                    remembered
+                            ? Fingerprint.of(shards.get(0).inShardOrder(model).steps())
+                            : 0);
+        } catch (ReplyForgotten e) {
+            throw new Rejection(
+                    Fault.Code.ID_REUSED,
+                    sheet.name()
+                            + ": this request id was applied earlier, and has not been applied again; its reply is no longer kept");
         }
+    }
+
+    /**
+     * Carries out a request whose repeats are known by a {@link Fingerprint} of the caller's own.
+     *
+     * @throws ReplyForgotten if it is a repeat that can't be answered
+     */
+    public Receipt apply(Request request, @Nullable RequestId id, long fingerprint) {
+        CallId call = id == null ? null : CallId.of(id, fingerprint);
+        return shards.size() == 1
+                ? shards.get(0).apply(request, call)
+                : new ShardRouter(sheet, key, shards, request, call).run();
     }
 
     /** Removes every entry, and returns how many there were. */
     public long clear(@Nullable RequestId id) {
-        Ticket ticket = id == null ? null : Ticket.of(id, 0);
-        int first = Scatter.firstShard(ticket, shards.size());
+        CallId call = id == null ? null : CallId.of(id, 0);
         long cleared = 0;
-        for (int i = 0; i < shards.size(); i++) {
-            cleared += shards.get((first + i) % shards.size()).clear(ticket);
+        for (int shard : ShardRouter.order(call, shards.size())) {
+            cleared += shards.get(shard).update(new Command.Clear(), call);
         }
         return cleared;
     }
 
-    /** Frees the entries that have expired. */
-    public void sweep() {
-        for (ShardLink shard : shards) {
-            if (shard.measure().hasExpired()) {
-                announced(shard.sweep());
+    /** Frees the entries that have expired, and returns the milliseconds for which no more can. */
+    public long sweep() {
+        long soonest = Long.MAX_VALUE;
+        for (ShardClient shard : shards) {
+            long millis = shard.measure().millisUntilSweep();
+            if (millis == 0) {
+                shard.update(new Command.Sweep(), null);
             }
+            soonest = Math.min(soonest, millis);
         }
+        return soonest;
     }
 
     /** Returns how much the table holds. */
     public Size size() {
-        return shards.stream().map(shard -> shard.measure().size()).reduce(new Size(0, 0, 0), Size::plus);
+        return shards.stream()
+                .map(ShardClient::measure)
+                .map(shard -> new Size(shard.entries(), shard.bytes(), shard.discardedWrites()))
+                .reduce(new Size(0, 0, 0), Size::plus);
     }
 
-    /** Returns up to {@code limit} entries in ascending key order, from after a place. */
-    public Page page(Page.ByKey after, int limit) {
+    /** Returns up to {@code limit} entries in ascending key order, from after a key, or with no key from the first. */
+    public Page page(@Nullable Entry after, int limit) {
         List<Entry> entries = new ArrayList<>();
-        Entry frontier = null; // past this key, some shard has entries that it did not give
-        for (ShardLink shard : shards) {
+        boolean hasMore = false;
+        for (ShardClient shard : shards) {
             Page page = shard.page(after, limit);
+            // Past the end of a page that has more, some shard has entries that it did not give.
+            Entry frontier = hasMore ? entries.get(entries.size() - 1) : null;
+            if (page.hasMore() && (frontier == null || key.compare(page.last(), frontier) < 0)) {
+                frontier = page.last();
+            }
             entries.addAll(page.entries());
-            if (page.next() instanceof Page.ByKey next && (frontier == null || key.compare(next.key(), frontier) < 0)) {
-                frontier = next.key();
+            entries.sort(key);
+            int known = frontier == null ? entries.size() : Collections.binarySearch(entries, frontier, key) + 1;
+            Page merged = Page.of(entries.subList(0, known).iterator(), limit);
+            entries = new ArrayList<>(merged.entries());
+            hasMore = frontier != null || merged.hasMore();
+        }
+        return new Page(entries, hasMore);
+    }
+
+    /** Returns how many shards it has. */
+    public int shards() {
+        return shards.size();
+    }
+
+    /**
+     * Collects the entries of one shard as of one instant, in the order in which the threshold would remove them. If the
+     * shard moves meanwhile, the collector starts again. It must not dawdle, as the shard holds those entries until it is
+     * done; for the same reason, callers take turns.
+     */
+    public synchronized <A, R> R snapshot(int shard, Collector<Page, A, R> collector) {
+        long name = ThreadLocalRandom.current().nextLong();
+        A collected = collector.supplier().get();
+        for (int from = 0; ; ) {
+            Page page = shards.get(shard).snapshotPage(name, from);
+            if (page == null) {
+                collected = collector.supplier().get();
+                from = 0;
+                continue;
+            }
+            collector.accumulator().accept(collected, page);
+            from += page.entries().size();
+            if (!page.hasMore()) {
+                return collector.finisher().apply(collected);
             }
         }
-        entries.sort(key);
-        int end = Math.min(
-                limit, frontier == null ? entries.size() : Collections.binarySearch(entries, frontier, key) + 1);
-        boolean more = frontier != null || end < entries.size();
-        return new Page(entries.subList(0, end), more ? new Page.ByKey(entries.get(end - 1)) : null);
-    }
-
-    /** Walks every entry, a page at a time. Each shard's come in the order in which the threshold would remove them. */
-    public Iterator<List<Entry>> oldestFirst() {
-        return new Iterator<>() {
-            private int shard;
-            private Page.Place place = Page.ByAge.START;
-
-            @Override
-            public boolean hasNext() {
-                return shard < shards.size();
-            }
-
-            @Override
-            public List<Entry> next() {
-                if (!hasNext()) {
-                    throw new NoSuchElementException();
-                }
-                Page page = shards.get(shard).page(place, EXPORT_PAGE);
-                place = page.next() != null ? page.next() : Page.ByAge.START;
-                shard += page.next() != null ? 0 : 1;
-                return page.entries();
-            }
-        };
     }
 
     /** Lets go of the table. Its entries end only if they are this server's alone. */
     public void close() {
-        shards.forEach(ShardLink::close);
+        shards.forEach(ShardClient::close);
     }
 }

@@ -1,15 +1,17 @@
 package io.cacheport.store;
 
+import io.cacheport.shard.Call;
+import io.cacheport.shard.Response;
+
 /** How calls reach one shard. */
 interface Transport {
-
     /**
      * Makes a call, applied at most once.
      *
      * @throws StoreException if the shard can't be reached
      */
-    Answer send(Call call);
+    Response send(Call call);
 
     /** Lets go of a shard that ends with this server. */
-    void close();
+    default void close() {}
 }

@@ -1,4 +1,4 @@
-/** Where tables live: on Hazelcast, or local to a server. */
+/** Shards and chunks in Hazelcast, and the way to them. No other package calls Hazelcast. */
 @NullMarked
 package io.cacheport.store;
 

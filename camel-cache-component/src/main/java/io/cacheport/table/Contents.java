@@ -1,20 +1,22 @@
 package io.cacheport.table;
 
 import io.cacheport.sheet.Sheet;
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
 import java.time.Duration;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a table holds: its entries, the order in which the threshold would remove them, and when each expires. */
 final class Contents {
-    // Heap for one entry, with the slack that growing arrays leave: its array and slot, and each link to it.
-    private static final int ENTRY_BYTES = 30;
-    private static final int ORDER_BYTES = 20;
-    private static final int INDEX_BYTES = 24;
+    /** The head and padding of an entry's array. */
+    private static final int ENTRY_BYTES = 20;
+
+    // For each slot that has been used, with the slack that growing arrays leave: its place in the slots, the key's
+    // index
+    // and the removal order; and in the order of each way to expire.
+    private static final int SLOT_BYTES = 44;
+    private static final int LIFETIME_BYTES = 22;
 
     /** One way to expire: slots by the time from which their span is counted. */
     private record Lifetime(Order since, long millis, boolean renewedByLookup) {
@@ -25,8 +27,7 @@ final class Contents {
 
     final Slots slots;
 
-    /** Stamped with the table's version. */
-    final Order removal = new Order();
+    final Order removal = new Order(false);
 
     private final Lifetime[] lifetimes;
 
@@ -40,7 +41,7 @@ final class Contents {
 
     private static void addLifetime(List<Lifetime> lifetimes, @Nullable Duration span, boolean renewedByLookup) {
         if (span != null) {
-            lifetimes.add(new Lifetime(new Order(), span.toMillis(), renewedByLookup));
+            lifetimes.add(new Lifetime(new Order(true), span.toMillis(), renewedByLookup));
         }
     }
 
@@ -102,14 +103,34 @@ final class Contents {
         return size;
     }
 
-    /** Estimates the heap that a table of this make takes with so many entries and bytes of values. */
-    long bytes(int size, long valueBytes) {
-        return valueBytes
-                + (long) size * (ENTRY_BYTES + ORDER_BYTES * (1 + lifetimes.length) + INDEX_BYTES * slots.indexes());
+    /** Estimates the heap that it takes. */
+    long bytes() {
+        return slots.valueBytes()
+                + slots.slackBytes()
+                + (long) slots.size() * ENTRY_BYTES
+                + (long) slots.highest() * (SLOT_BYTES + LIFETIME_BYTES * lifetimes.length);
     }
 
-    long bytes() {
-        return bytes(slots.size(), slots.valueBytes());
+    long packedBytes() {
+        return slots.valueBytes() + (long) slots.size() * (Integer.BYTES + Long.BYTES * lifetimes.length);
+    }
+
+    /** Times to come are those of a clock that was ahead. Left alone, they would hold up the expiry of all that follows. */
+    void forgetTimesAfter(long now) {
+        for (Lifetime lifetime : lifetimes) {
+            lifetime.since.limitStamps(now);
+        }
+    }
+
+    long millisUntilSweep(long now) {
+        long soonest = Long.MAX_VALUE;
+        for (Lifetime lifetime : lifetimes) {
+            Order since = lifetime.since;
+            long age = since.oldest() == Order.END ? 0 : now - since.stamp(since.oldest());
+            boolean wasAhead = since.stamp(since.newest()) > now;
+            soonest = Math.min(soonest, wasAhead ? 0 : Math.max(lifetime.millis - age, 0));
+        }
+        return soonest;
     }
 
     void commit() {
@@ -128,19 +149,53 @@ final class Contents {
         }
     }
 
-    void write(DataOutput out) throws IOException {
-        int[] renumbered = slots.write(out);
-        removal.write(out, renumbered);
-        for (Lifetime lifetime : lifetimes) {
-            lifetime.since.write(out, renumbered);
+    /** Copies only the references, as entries never change. */
+    List<Entry> snapshot(long now) {
+        List<byte[]> live = new ArrayList<>(slots.size());
+        for (int slot = removal.oldest(); slot != Order.END; slot = removal.after(slot)) {
+            if (!isExpired(slot, now)) {
+                live.add(slots.entry(slot).bytes);
+            }
+        }
+        return new AbstractList<>() {
+            @Override
+            public Entry get(int position) {
+                return new Entry(live.get(position));
+            }
+
+            @Override
+            public int size() {
+                return live.size();
+            }
+        };
+    }
+
+    int timesPerEntry() {
+        return lifetimes.length;
+    }
+
+    <E extends Exception> void forEach(Table.TimedEntrySink<E> sink) throws E {
+        long[] times = new long[lifetimes.length];
+        for (int slot = removal.oldest(); slot != Order.END; slot = removal.after(slot)) {
+            for (int i = 0; i < times.length; i++) {
+                times[i] = lifetimes[i].since.stamp(slot);
+            }
+            sink.accept(slots.entry(slot), times);
         }
     }
 
-    void read(DataInput in) throws IOException {
-        slots.read(in);
-        removal.read(in, slots.size());
+    void restore(Entry entry, long[] times) {
+        int slot = slots.add(entry);
+        removal.touch(slot, 0);
+        for (int i = 0; i < lifetimes.length; i++) {
+            lifetimes[i].since.touch(slot, times[i]);
+        }
+        commit();
+    }
+
+    void endRestore() {
         for (Lifetime lifetime : lifetimes) {
-            lifetime.since.read(in, slots.size());
+            lifetime.since.sortByStamp();
         }
     }
 }

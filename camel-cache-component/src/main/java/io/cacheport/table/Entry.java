@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
-import java.io.DataInput;
-import java.io.DataOutput;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -50,6 +48,18 @@ public final class Entry {
     /** Whether the field at this position has a value. */
     public boolean has(int field) {
         return span(field) != ABSENT;
+    }
+
+    /** Whether each of the first so many fields has a value. */
+    boolean hasAll(int fields) {
+        for (int field = 0, at = 0; field < fields; field++) {
+            long span = spanAt(at);
+            if (span == ABSENT) {
+                return false;
+            }
+            at = to(span);
+        }
+        return true;
     }
 
     /** Returns the stored text of the field at this position. */
@@ -97,7 +107,7 @@ public final class Entry {
     }
 
     /** Returns the entry whose field {@code i} is this one's field {@code sources[i]}. */
-    public Entry rearranged(int[] sources) {
+    Entry rearranged(int[] sources) {
         Packer packer = new Packer();
         for (int source : sources) {
             packer.add(bytes, span(source));
@@ -148,7 +158,7 @@ public final class Entry {
         return spanAt(at);
     }
 
-    private long spanAt(int start) {
+    long spanAt(int start) {
         int first = start < bytes.length ? bytes[start] : 0;
         if (first >= 0) {
             return first == 0 ? ABSENT : span(start + 1, start + first);
@@ -164,7 +174,7 @@ public final class Entry {
         }
     }
 
-    private static int after(int at, long span) {
+    static int after(int at, long span) {
         return span == ABSENT ? at + 1 : to(span);
     }
 
@@ -180,17 +190,14 @@ public final class Entry {
         return (int) span;
     }
 
-    /** Writes the entry for {@link #read}. */
-    public void write(DataOutput out) throws IOException {
-        out.writeInt(bytes.length);
-        out.write(bytes);
+    /** Returns the packed values. The array must not be changed. */
+    public byte[] packed() {
+        return bytes;
     }
 
-    /** Reads what {@link #write} wrote. */
-    public static Entry read(DataInput in) throws IOException {
-        byte[] bytes = new byte[in.readInt()];
-        in.readFully(bytes);
-        return new Entry(bytes);
+    /** Takes what {@link #packed} gave. */
+    public static Entry ofPacked(byte[] packed) {
+        return new Entry(packed);
     }
 
     @Override

@@ -25,7 +25,8 @@ final class KeyIndex {
 
     private int values;
 
-    @SuppressWarnings("UnusedVariable") // keeps the compiler from dropping the reads of prefetch
+    /** Keeps the compiler from dropping the reads of {@link #prefetch}. Nothing reads it, so readers may race to set it. */
+    @SuppressWarnings("UnusedVariable")
     private int prefetched;
 
     private int[] next = new int[0];
@@ -60,6 +61,10 @@ final class KeyIndex {
             sizes += slot == NONE ? 0 : entries.apply(slot).size();
         }
         prefetched = sizes;
+    }
+
+    long bytes() {
+        return 8L * cells.length + 8L * next.length;
     }
 
     /** Returns another slot of the same group, or {@link #NONE}. */

@@ -22,14 +22,32 @@ public final class Limits {
     /** The most faults that a rejection lists. */
     public static final int FAULTS = 100;
 
-    /**
-     * The most heap that the entries of one message, or of its reply, may take. It binds only where the heap is too
-     * small for the limits above, or where a short message asks for an enormous reply.
-     */
+    /** The most heap that the entries of one message may take. It binds only where the heap is too small for the limits above. */
     public static final long HEAP_BYTES = MemoryBudget.ofJvm().messageBytes();
 
     /** The heap that an entry of a message or reply takes beside its values. */
     static final int HEAP_BYTES_PER_ENTRY = 48;
 
     private Limits() {}
+
+    /** Returns the rejection of a message past {@link #ENTRIES}. */
+    public static Rejection tooManyEntries(String cache) {
+        return new Rejection(Fault.Code.TOO_LARGE, cache + ": the message has more than 1,000,000 entries; split it");
+    }
+
+    /** Returns the rejection of a reply past {@link #ROWS}. */
+    public static Rejection tooManyRows(String cache) {
+        return ofReply(cache, "have more than 1,000,000 rows");
+    }
+
+    /** Returns the rejection of a reply that the heap could never hold. */
+    public static Rejection replyTooLarge(String cache) {
+        return ofReply(cache, "need more heap than this server can spare");
+    }
+
+    private static Rejection ofReply(String cache, String how) {
+        return new Rejection(
+                Fault.Code.TOO_LARGE,
+                cache + ": the reply would " + how + "; send or ask for less at a time, or page through the export");
+    }
 }

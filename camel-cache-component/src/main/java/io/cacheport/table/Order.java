@@ -1,11 +1,8 @@
 package io.cacheport.table;
 
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
 import java.util.Arrays;
 
-/** Slots from oldest to newest, each with a stamp that never falls along the list. Changes can be rolled back. */
+/** Slots from oldest to newest, in some orders each with a time that never falls along the list. Changes can be rolled back. */
 final class Order {
     /** What comes before the oldest slot and after the newest. */
     static final int END = 0;
@@ -15,12 +12,22 @@ final class Order {
 
     private int[] next = {END};
     private int[] previous = {END};
-    private long[] stamps = {0};
+
+    /** Empty in an order that keeps no times. */
+    private long[] stamps;
 
     /** Two numbers for each change since the last commit: the slot with the one that was before it, and its stamp. */
     private long[] journal = new long[16];
 
     private int journalLength;
+
+    Order(boolean timed) {
+        stamps = new long[timed ? 1 : 0];
+    }
+
+    int newest() {
+        return previous[END];
+    }
 
     int oldest() {
         return next[END];
@@ -31,7 +38,7 @@ final class Order {
     }
 
     long stamp(int slot) {
-        return stamps[slot];
+        return stamps.length == 0 ? 0 : stamps[slot];
     }
 
     /** Makes a slot the newest, whether or not it is in the order yet. */
@@ -40,7 +47,7 @@ final class Order {
             int old = next.length;
             next = Arrays.copyOf(next, Slots.roomFor(slot));
             previous = Arrays.copyOf(previous, next.length);
-            stamps = Arrays.copyOf(stamps, next.length);
+            stamps = stamps.length == 0 ? stamps : Arrays.copyOf(stamps, next.length);
             Arrays.fill(previous, old, previous.length, UNLINKED);
         }
         remove(slot);
@@ -52,12 +59,14 @@ final class Order {
             journal = Arrays.copyOf(journal, journalLength * 2);
         }
         journal[journalLength++] = (long) previous[slot] << 32 | slot;
-        journal[journalLength++] = stamps[slot];
+        journal[journalLength++] = stamp(slot);
         unlink(slot);
     }
 
     private void link(int slot, int before, long stamp) {
-        stamps[slot] = stamp;
+        if (stamps.length > 0) {
+            stamps[slot] = stamp;
+        }
         previous[slot] = before;
         next[slot] = next[before];
         previous[next[before]] = slot;
@@ -91,18 +100,24 @@ final class Order {
         commit();
     }
 
-    /** Writes the order, with each slot under the number that it will have when read. */
-    void write(DataOutput out, int[] renumbered) throws IOException {
-        for (int slot = oldest(); slot != END; slot = next[slot]) {
-            out.writeInt(renumbered[slot]);
-            out.writeLong(stamps[slot]);
+    /** Brings every time that is later than this one back to it. That is not rolled back. */
+    void limitStamps(long latest) {
+        for (int slot = newest(); slot != END && stamps[slot] > latest; slot = previous[slot]) {
+            stamps[slot] = latest;
         }
     }
 
-    void read(DataInput in, int size) throws IOException {
-        for (int i = 0; i < size; i++) {
-            touch(in.readInt(), in.readLong());
-            commit();
+    /** Puts in order the slots that were added with their times in any order. */
+    void sortByStamp() {
+        SlotList slots = new SlotList();
+        for (int slot = oldest(); slot != END; slot = next[slot]) {
+            slots.add(slot);
+        }
+        slots.sort((a, b) -> Long.compare(stamps[a], stamps[b]));
+        for (int i = 0; i < slots.size(); i++) {
+            int slot = slots.get(i);
+            unlink(slot);
+            link(slot, newest(), stamps[slot]);
         }
     }
 }

@@ -6,7 +6,6 @@ import java.util.List;
  * What came of a request.
  *
  * @param rows the reply
- * @param departed the entries that the threshold or expiry removed on the way, numbered from 0
- * @param version a number that grows as the table changes
+ * @param changes what it did to the table, in order
  */
-public record Outcome(List<Row> rows, List<Row> departed, long version) {}
+public record Outcome(List<Row> rows, List<Change> changes) {}

@@ -17,6 +17,11 @@ public final class Rejection extends RuntimeException {
         this(List.of(new Fault(null, code, null, reason)));
     }
 
+    /** Returns the code of the first fault. */
+    public Fault.Code code() {
+        return faults.get(0).code();
+    }
+
     /** Returns the faults, in the order of the message. */
     public List<Fault> faults() {
         return faults;

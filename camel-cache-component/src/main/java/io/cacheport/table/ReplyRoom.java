@@ -1,48 +1,38 @@
 package io.cacheport.table;
 
-import io.cacheport.sheet.Field;
-import io.cacheport.sheet.Sheet;
-import java.util.List;
-
 /**
- * How large a reply the caller has heap for. The table refuses a request that would pass it, and so nothing is ever
+ * How much heap the caller has for a reply. The table undoes a request whose reply would pass it, and so nothing is ever
  * applied that can't be answered.
  *
- * @param bytes the room
- * @param perRow what a row takes of it beside its entry's values
+ * @param bytes the room that the caller holds
+ * @param most the room that it could get by waiting
+ * @param rowMarkup the characters of a row beside its values, or 0 for a reply that stays rows
+ * @param travels whether the rows may come over the network, rather than share their entries with the table
  */
-public record ReplyRoom(long bytes, int perRow) {
-    /** For a reply that stays rows, which share their entries with the table. */
-    public static final ReplyRoom ROWS = new ReplyRoom(Limits.HEAP_BYTES, Limits.HEAP_BYTES_PER_ENTRY);
+public record ReplyRoom(long bytes, long most, int rowMarkup, boolean travels) {
+    /** For a reply that stays rows, and is not worth a reservation. */
+    public static final ReplyRoom ROWS = new ReplyRoom(Limits.HEAP_BYTES, Limits.HEAP_BYTES, 0, false);
 
-    private static final int ROW_TEXT = 52;
-    private static final int STEP_BYTES = 130;
+    /** A value is copied a few times as it is escaped. */
+    private static final int COPIES_OF_THE_LARGEST = 3;
 
-    /**
-     * For a reply that becomes a string, out of so much free heap. For a moment the text is there twice.
-     *
-     * @param rowMarkup the characters of a row beside its values, where that is more than in JSON
-     */
-    public static ReplyRoom forText(Sheet sheet, List<Step> steps, int rowMarkup, long freeHeap) {
-        int inJson = ROW_TEXT;
-        for (Field field : sheet.fields()) {
-            inJson += field.jsonMember().length + 2;
+    /** Returns the heap that a reply takes at its peak. Text is there twice for a moment: in pieces, and joined. */
+    public long heapFor(ReplySize size) {
+        long rows = size.rows() * Limits.HEAP_BYTES_PER_ENTRY + (travels ? 2 * size.values() : 0);
+        if (rowMarkup == 0) {
+            return rows + (travels ? 0 : size.values());
         }
-        int perRow = Math.max(inJson, rowMarkup) + Limits.HEAP_BYTES_PER_ENTRY / 2;
-        long left = freeHeap;
-        for (Step step : steps) {
-            left -= 2L * step.entry().size() + STEP_BYTES; // the message's text, and its place in the table
-        }
-        return new ReplyRoom(Math.min(left / 2, Limits.HEAP_BYTES), perRow);
+        long characters = size.values() + size.escapes() + size.rows() * rowMarkup;
+        return rows + characters * (size.wide() ? 4 : 2) + size.largest() * COPIES_OF_THE_LARGEST;
     }
 
-    /** Returns the room that these rows leave. */
-    public ReplyRoom less(List<Row> rows) {
-        return new ReplyRoom(
-                bytes
-                        - rows.stream()
-                                .mapToLong(row -> row.entry().size() + perRow)
-                                .sum(),
-                perRow);
+    /** Returns the least that rows of so many bytes take. */
+    long leastFor(long rows, long values) {
+        return heapFor(new ReplySize(rows, 0, values, 0, 0, false));
+    }
+
+    /** Returns this room with another number of bytes held. No reply fits a negative one, so that makes a rehearsal. */
+    public ReplyRoom holding(long held) {
+        return new ReplyRoom(held, most, rowMarkup, travels);
     }
 }

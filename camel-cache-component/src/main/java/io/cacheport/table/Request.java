@@ -10,6 +10,8 @@ import java.util.List;
  */
 public record Request(List<Step> steps, ReplyRoom replyRoom) {
 
+    static final Request NOTHING = new Request(List.of());
+
     /** A request whose reply stays rows. */
     public Request(List<Step> steps) {
         this(steps, ReplyRoom.ROWS);
@@ -23,7 +25,7 @@ public record Request(List<Step> steps, ReplyRoom replyRoom) {
     /** Whether any step is more than a lookup. */
     public boolean writes() {
         for (Step step : steps) {
-            if (!(step instanceof Step.Find)) {
+            if (step.writes()) {
                 return true;
             }
         }

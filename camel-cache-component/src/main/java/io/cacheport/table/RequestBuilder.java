@@ -209,7 +209,7 @@ public final class RequestBuilder {
     /** Ends the entry under way. What follows belongs to the next. */
     public void endEntry() {
         if (index == Limits.ENTRIES) {
-            throw reject(Code.TOO_LARGE, "the message has more than 1,000,000 entries; split it");
+            throw Limits.tooManyEntries(sheet.name());
         }
         // With a value at fault, what the entry lacks is a guess: the misspelt name may be its key.
         Step step = faults.size() == faultsBefore ? step() : null;

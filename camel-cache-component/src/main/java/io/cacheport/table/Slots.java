@@ -2,14 +2,10 @@ package io.cacheport.table;
 
 import static java.util.Objects.requireNonNull;
 
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.function.IntConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,9 +14,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Indexes and orders are arrays of slot numbers, so an entry costs no objects but its own.
  */
 final class Slots {
-    /** Bounds the heap that a wide key's subsets can take. A key of five fields has 30. */
-    private static final int MOST_INDEXES = 32;
-
+    private static final int FEW_SLOTS = 4096;
     private static final int SMALL_JOURNAL = 2048;
 
     /** From here up, a collector that gives large arrays whole regions may waste as much again. */
@@ -29,15 +23,16 @@ final class Slots {
     private final Key key;
     private final KeyIndex byKey;
 
-    /** By subset of the key fields, the one used longest ago first. Each is built when it is first asked for. */
-    private final Map<Integer, KeyIndex> byPart = new LinkedHashMap<>(4, 0.75f, true);
+    final Indexes indexes;
 
     /** Bare arrays, which saves an object and a cache miss for each entry. */
     private byte[] @Nullable [] entries = new byte[1][];
 
     private int size;
     private long valueBytes;
-    private long adds;
+
+    /** What the collector may waste on large entries. */
+    private long slackBytes;
 
     /** Slots above this have never been used. */
     private int highest;
@@ -49,10 +44,12 @@ final class Slots {
     private int[] changed = new int[8];
     private byte[] @Nullable [] before = new byte[8][];
     private int changes;
+    private int highestAtCommit;
 
     Slots(Key key) {
         this.key = key;
         this.byKey = new KeyIndex(key, this::entry, true);
+        this.indexes = new Indexes(key, this);
     }
 
     /** Returns the length to which an array grows so as to hold this index. */
@@ -72,13 +69,17 @@ final class Slots {
         return valueBytes;
     }
 
-    int indexes() {
-        return 1 + byPart.size();
+    long slackBytes() {
+        return slackBytes;
     }
 
-    /** Counts every key that has come in, so a list of the keys can tell when it lacks one. */
-    long adds() {
-        return adds;
+    int highest() {
+        return highest;
+    }
+
+    /** Whether most of the room that the arrays have grown to is unused. */
+    boolean isMostlyEmpty() {
+        return entries.length > FEW_SLOTS && size < entries.length / 6;
     }
 
     /** Returns the slot that holds a full key, or {@link KeyIndex#NONE}. */
@@ -90,39 +91,27 @@ final class Slots {
         byKey.prefetch(steps);
     }
 
-    /** Returns the slots that match part of a key, or every slot for no part, in no set order. */
-    List<Integer> match(Entry probe, int subset) {
-        List<Integer> slots = new ArrayList<>();
-        if (subset == 0) {
-            for (int slot = 1; slot <= highest; slot++) {
-                if (entries[slot] != null) {
-                    slots.add(slot);
-                }
-            }
-        } else {
-            KeyIndex index = indexFor(subset);
-            for (int slot = index.first(probe); slot != KeyIndex.NONE; slot = index.next(slot)) {
-                slots.add(slot);
+    /** Visits every slot that holds an entry. */
+    void forEach(IntConsumer visitor) {
+        for (int slot = 1; slot <= highest; slot++) {
+            if (entries[slot] != null) {
+                visitor.accept(slot);
             }
         }
-        return slots;
     }
 
-    private KeyIndex indexFor(int subset) {
-        KeyIndex index = byPart.get(subset);
-        if (index == null) {
-            if (byPart.size() == MOST_INDEXES) {
-                byPart.remove(byPart.keySet().iterator().next());
+    SlotList select(Predicate<Entry> wanted) {
+        SlotList selected = new SlotList();
+        forEach(slot -> {
+            if (wanted.test(entry(slot))) {
+                selected.add(slot);
             }
-            index = new KeyIndex(key.part(subset), this::entry, false);
-            for (int slot = 1; slot <= highest; slot++) {
-                if (entries[slot] != null) {
-                    index.add(slot, entry(slot));
-                }
-            }
-            byPart.put(subset, index);
-        }
-        return index;
+        });
+        return selected;
+    }
+
+    void sortByKey(SlotList slots) {
+        slots.sort((a, b) -> key.compare(entry(a), entry(b)));
     }
 
     /** Stores an entry with a new key, and returns its slot. */
@@ -149,7 +138,8 @@ final class Slots {
     /** An empty slot that is filled is the one freed last, if any is free: so it is in {@link #add}, and in reverse. */
     private void put(int slot, byte @Nullable [] bytes) {
         byte[] old = entries[slot];
-        valueBytes += weight(bytes) - weight(old);
+        valueBytes += length(bytes) - length(old);
+        slackBytes += slack(bytes) - slack(old);
         if (old != null && bytes == null) {
             unindex(slot, new Entry(old));
         }
@@ -161,15 +151,14 @@ final class Slots {
 
     private void index(int slot, Entry entry) {
         byKey.add(slot, entry);
-        byPart.values().forEach(index -> index.add(slot, entry));
+        indexes.add(slot, entry);
         freeCount = Math.max(freeCount - 1, 0);
         size++;
-        adds++;
     }
 
     private void unindex(int slot, Entry entry) {
         byKey.remove(slot, entry);
-        byPart.values().forEach(index -> index.remove(slot, entry));
+        indexes.remove(slot, entry);
         if (freeCount == free.length) {
             free = Arrays.copyOf(free, roomFor(freeCount));
         }
@@ -177,8 +166,12 @@ final class Slots {
         size--;
     }
 
-    private static long weight(byte @Nullable [] bytes) {
-        return bytes == null ? 0 : bytes.length < LARGE_ENTRY ? bytes.length : 2L * bytes.length;
+    private static int length(byte @Nullable [] bytes) {
+        return bytes == null ? 0 : bytes.length;
+    }
+
+    private static int slack(byte @Nullable [] bytes) {
+        return length(bytes) < LARGE_ENTRY ? 0 : length(bytes);
     }
 
     void commit() {
@@ -189,32 +182,21 @@ final class Slots {
             Arrays.fill(before, 0, changes, null);
         }
         changes = 0;
+        highestAtCommit = highest;
     }
 
     void rollBack() {
         for (int change = changes - 1; change >= 0; change--) {
             put(changed[change], before[change]);
         }
+        // Slots that were first used since the commit are as good as never used.
+        if (highest > highestAtCommit) {
+            free = Arrays.stream(free, 0, freeCount)
+                    .filter(slot -> slot <= highestAtCommit)
+                    .toArray();
+            freeCount = free.length;
+            highest = highestAtCommit;
+        }
         commit();
-    }
-
-    /** Writes the entries, and returns for each slot the number that it will have when read. */
-    int[] write(DataOutput out) throws IOException {
-        int[] renumbered = new int[highest + 1];
-        out.writeInt(size);
-        for (int slot = 1, written = 0; slot <= highest; slot++) {
-            if (entries[slot] != null) {
-                entry(slot).write(out);
-                renumbered[slot] = ++written;
-            }
-        }
-        return renumbered;
-    }
-
-    void read(DataInput in) throws IOException {
-        for (int left = in.readInt(); left > 0; left--) {
-            add(Entry.read(in));
-            commit();
-        }
     }
 }

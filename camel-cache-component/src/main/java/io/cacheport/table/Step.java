@@ -1,52 +1,234 @@
 package io.cacheport.table;
 
+import io.cacheport.sheet.Sheet;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What one entry of a message asks of the table. */
+/** What one entry of a message asks of the table. Each kind of step says all that is particular to it here. */
 public sealed interface Step {
-
     /** Returns the entry's place in its message. */
     int index();
 
     /** Returns the key, whole or in part, and any data to store. {@link Entry#EMPTY} stands for every entry. */
     Entry entry();
 
+    /** Whether it is more than a lookup. */
+    boolean writes();
+
+    /** Whether it is answered as a lookup when it can't be done, and may then be tried again under its request id. */
+    default boolean isConditional() {
+        return false;
+    }
+
+    /** Whether its reply is one row, no larger than its own entry, whatever a table with this sheet holds. */
+    default boolean answersItself(Sheet sheet) {
+        return false;
+    }
+
+    /** Returns the same step for a table whose fields are in another order. */
+    Step rearranged(FieldOrder order);
+
+    /** Carries it out. */
+    void runIn(Transaction transaction);
+
+    /** Tells the loads under way what it means for them, once it has taken effect and the table has this version. */
+    default void tell(PendingLoads loads, long version) {
+        if (writes()) {
+            loads.disturb(entry());
+        }
+    }
+
     /**
      * Adds or updates the entry with a full key.
      *
      * @param unset the positions of the stored data fields to drop
      */
-    record Write(int index, Entry entry, List<Integer> unset) implements Step {}
+    record Write(int index, Entry entry, List<Integer> unset) implements Step {
+        @Override
+        public boolean writes() {
+            return true;
+        }
+
+        @Override
+        public boolean answersItself(Sheet sheet) {
+            return sheet.formulas().isEmpty() && entry.hasAll(sheet.fields().size());
+        }
+
+        @Override
+        public Step rearranged(FieldOrder order) {
+            return new Write(
+                    index, order.of(entry), unset.stream().map(order::of).toList());
+        }
+
+        @Override
+        public void runIn(Transaction transaction) {
+            transaction.write(this);
+        }
+    }
 
     /**
      * Looks up every entry that has the given key fields.
      *
      * @param ignored what the rows report as not stored
      */
-    record Find(int index, Entry entry, List<String> ignored) implements Step {}
+    record Find(int index, Entry entry, List<String> ignored) implements Step {
+        @Override
+        public boolean writes() {
+            return false;
+        }
+
+        @Override
+        public Step rearranged(FieldOrder order) {
+            return new Find(index, order.of(entry), ignored);
+        }
+
+        @Override
+        public void runIn(Transaction transaction) {
+            transaction.search(this, Action.FOUND, ignored);
+        }
+    }
 
     /**
      * Deletes every entry that has the given key fields.
      *
      * @param ignored what the rows report as not stored
      */
-    record Delete(int index, Entry entry, List<String> ignored) implements Step {}
+    record Delete(int index, Entry entry, List<String> ignored) implements Step {
+        @Override
+        public boolean writes() {
+            return true;
+        }
+
+        @Override
+        public Step rearranged(FieldOrder order) {
+            return new Delete(index, order.of(entry), ignored);
+        }
+
+        @Override
+        public void runIn(Transaction transaction) {
+            transaction.search(this, Action.DELETED, ignored);
+        }
+    }
+
+    /** Looks up or deletes every entry whose first key field fits a {@link LikePattern}. No match gives no row. */
+    record Like(int index, String pattern, boolean deletes) implements Step {
+        @Override
+        public Entry entry() {
+            return Entry.EMPTY;
+        }
+
+        @Override
+        public boolean writes() {
+            return deletes;
+        }
+
+        @Override
+        public Step rearranged(FieldOrder order) {
+            return this;
+        }
+
+        @Override
+        public void runIn(Transaction transaction) {
+            transaction.searchLike(this, LikePattern.of(pattern), deletes ? Action.DELETED : Action.FOUND);
+        }
+    }
 
     /**
-     * Replaces the data of an entry only if it is still as expected. If not, it is answered as a lookup.
+     * Replaces the data of an entry only if it is still as expected.
      *
      * @param expected the whole entry, or null if there should be none
+     * @param deadline the last moment at which it may be done, by the table's clock
      */
-    record Swap(int index, Entry entry, @Nullable Entry expected) implements Step {}
+    record Swap(int index, Entry entry, @Nullable Entry expected, long deadline) implements Step {
+        /** A swap that may be done at any time. */
+        public Swap(int index, Entry entry, @Nullable Entry expected) {
+            this(index, entry, expected, Long.MAX_VALUE);
+        }
 
-    /** Looks up a full key. On a miss, the table watches the key for the {@link Fill} that follows. */
-    record Reserve(int index, Entry entry) implements Step {}
+        @Override
+        public boolean writes() {
+            return true;
+        }
+
+        @Override
+        public boolean isConditional() {
+            return true;
+        }
+
+        @Override
+        public Step rearranged(FieldOrder order) {
+            return new Swap(index, order.of(entry), expected == null ? null : order.of(expected), deadline);
+        }
+
+        @Override
+        public void runIn(Transaction transaction) {
+            if (transaction.now() <= deadline && Objects.equals(transaction.stored(entry), expected)) {
+                transaction.replace(this);
+            } else {
+                transaction.search(this, Action.FOUND, List.of());
+            }
+        }
+    }
+
+    /** Looks up a full key, and has the table watch it for the {@link Fill} that follows a miss. */
+    record Watch(int index, Entry entry) implements Step {
+        @Override
+        public boolean writes() {
+            return true;
+        }
+
+        @Override
+        public Step rearranged(FieldOrder order) {
+            return new Watch(index, order.of(entry));
+        }
+
+        @Override
+        public void runIn(Transaction transaction) {
+            transaction.search(this, Action.FOUND, List.of());
+        }
+
+        @Override
+        public void tell(PendingLoads loads, long version) {
+            loads.watch(entry, version);
+        }
+    }
 
     /**
-     * Adds a loaded entry unless its key was written, deleted or cleared meanwhile. If so, it is answered as a lookup.
+     * Adds a loaded entry unless its key was written, deleted or cleared meanwhile.
      *
-     * @param version the {@link Outcome#version} that the {@link Reserve} was answered with
+     * @param version the table's version that the {@link Watch} was answered with
      */
-    record Fill(int index, Entry entry, long version) implements Step {}
+    record Fill(int index, Entry entry, long version) implements Step {
+        @Override
+        public boolean writes() {
+            return true;
+        }
+
+        @Override
+        public boolean isConditional() {
+            return true;
+        }
+
+        @Override
+        public Step rearranged(FieldOrder order) {
+            return new Fill(index, order.of(entry), version);
+        }
+
+        @Override
+        public void runIn(Transaction transaction) {
+            if (transaction.stored(entry) == null && transaction.isUndisturbed(entry, version)) {
+                transaction.write(new Write(index, entry, List.of()));
+            } else {
+                transaction.search(this, Action.FOUND, List.of());
+            }
+        }
+
+        @Override
+        public void tell(PendingLoads loads, long now) {
+            if (loads.isUndisturbed(entry, version)) {
+                loads.disturb(entry);
+            }
+        }
+    }
 }

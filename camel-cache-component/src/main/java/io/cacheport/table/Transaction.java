@@ -1,11 +1,13 @@
 package io.cacheport.table;
 
-import io.cacheport.sheet.Threshold.Remove;
+import static java.util.Objects.requireNonNull;
+
+import io.cacheport.sheet.Threshold;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
-/** Carries out the steps of one request on a table's contents. The table commits it or rolls it back. */
+/** Carries out the steps of one request on a table's contents, and notes each change. The table commits it or rolls it back. */
 final class Transaction {
     // Steps are prefetched a block at a time, unless they are too few for their waits to overlap.
     private static final int BLOCK = 128;
@@ -15,46 +17,42 @@ final class Transaction {
     private final Key key;
     private final Contents contents;
     private final Slots slots;
-    private final Loads loads;
+    private final PendingLoads loads;
     private final long now;
-    private final List<Row> rows;
-    private final List<Row> departed = new ArrayList<>();
-    private final ReplyRoom replyRoom;
-    private long replyBytes;
-    private long version;
+    private final ReplyBuilder reply;
+    private final List<Change> changes = new ArrayList<>();
 
-    Transaction(Table table, long now, int steps, ReplyRoom replyRoom) {
-        this.settings = table.settings;
-        this.key = table.key;
-        this.contents = table.contents;
+    Transaction(Settings settings, Key key, Contents contents, PendingLoads loads, Request request, long now) {
+        this.settings = settings;
+        this.key = key;
+        this.contents = contents;
         this.slots = contents.slots;
-        this.loads = table.loads;
-        this.version = table.version + 1;
+        this.loads = loads;
         this.now = now;
-        this.rows = new ArrayList<>(steps);
-        this.replyRoom = replyRoom;
+        this.reply = new ReplyBuilder(
+                settings.sheet().name(), request.replyRoom(), request.steps().size());
     }
 
     Outcome outcome() {
-        return new Outcome(rows, departed, version);
+        return new Outcome(reply.build(), changes);
+    }
+
+    long now() {
+        return now;
     }
 
     void expire() {
         for (int slot = contents.anyExpired(now); slot != Order.END; slot = contents.anyExpired(now)) {
-            depart(slot, Action.EXPIRED);
+            remove(slot, Action.EXPIRED);
         }
     }
 
     /** Brings the table down to this many entries, as the threshold says. */
     void evictTo(int most) {
-        int target = slots.size() > most && settings.remove() == Remove.ALL ? 0 : most;
+        int target = slots.size() > most && settings.remove() == Threshold.Remove.ALL ? 0 : most;
         while (slots.size() > target) {
-            depart(contents.removal.oldest(), Action.EVICTED);
+            remove(contents.removal.oldest(), Action.EVICTED);
         }
-    }
-
-    private void depart(int slot, Action action) {
-        departed.add(new Row(departed.size(), action, contents.remove(slot)));
     }
 
     void run(List<Step> steps) {
@@ -62,112 +60,143 @@ final class Transaction {
             if (i % BLOCK == 0 && steps.size() - i >= FEW) {
                 slots.prefetch(steps.subList(i, Math.min(i + BLOCK, steps.size())));
             }
-            run(steps.get(i));
+            steps.get(i).runIn(this);
         }
     }
 
-    private void run(Step step) {
-        if (step instanceof Step.Write write) {
-            int slot = slots.find(write.entry());
-            store(write, slot, settings.written(write, slot == KeyIndex.NONE ? Entry.EMPTY : slots.entry(slot)));
-        } else if (step instanceof Step.Find find) {
-            search(step, Action.FOUND, find.ignored());
-        } else if (step instanceof Step.Delete delete) {
-            search(step, Action.DELETED, delete.ignored());
-        } else if (!tryStore(step)) {
-            search(step, Action.FOUND, List.of());
+    /** Makes another table's change, as far as it fits: a backup that has missed one is about to be sent a whole copy. */
+    void replay(Change change) {
+        int slot = slots.find(change.entry());
+        if (change.action().isWrite()) {
+            put(slot, change.entry());
+        } else if (slot != KeyIndex.NONE && change.action() == Action.FOUND) {
+            access(slot);
+        } else if (slot != KeyIndex.NONE) {
+            remove(slot, change.action());
         }
     }
 
-    /** Stores a swap or a fill if its condition holds. */
-    private boolean tryStore(Step step) {
-        int slot = slots.find(step.entry());
-        Entry stored = slot == KeyIndex.NONE ? null : slots.entry(slot);
-        if (step instanceof Step.Swap swap && Objects.equals(stored, swap.expected())) {
-            store(step, slot, step.entry());
-            return true;
-        }
-        if (step instanceof Step.Fill fill && stored == null && loads.isUndisturbed(fill.entry(), fill.version())) {
-            run(new Step.Write(step.index(), step.entry(), List.of()));
-            return true;
-        }
-        return false;
+    @Nullable
+    Entry stored(Entry fullKey) {
+        int slot = slots.find(fullKey);
+        return slot == KeyIndex.NONE ? null : slots.entry(slot);
     }
 
-    private void store(Step step, int found, Entry entry) {
-        int slot = found;
-        if (found == KeyIndex.NONE) {
+    boolean isUndisturbed(Entry fullKey, long version) {
+        return loads.isUndisturbed(fullKey, version);
+    }
+
+    /** Stores what a write makes of the stored entry. */
+    void write(Step.Write write) {
+        int slot = slots.find(write.entry());
+        store(write, slot, settings.written(write, slot == KeyIndex.NONE ? Entry.EMPTY : slots.entry(slot)));
+    }
+
+    /** Stores a step's entry just as it is. */
+    void replace(Step step) {
+        store(step, slots.find(step.entry()), step.entry());
+    }
+
+    private void store(Step step, int slot, Entry entry) {
+        if (slot == KeyIndex.NONE) {
             evictTo(settings.mostEntries() - 1);
-            slot = slots.add(entry);
-        } else {
-            slots.set(slot, entry);
         }
-        if (found == KeyIndex.NONE || settings.updatesReorder()) {
-            contents.removal.touch(slot, ++version);
-        }
-        contents.written(slot, now);
-        answer(step, found == KeyIndex.NONE ? Action.ADDED : Action.UPDATED, entry, List.of());
+        answer(step, put(slot, entry), entry, List.of());
     }
 
-    private void search(Step step, Action action, List<String> ignored) {
+    /** Finds or deletes the entries that have a step's key fields. */
+    void search(Step step, Action action, List<String> ignored) {
         int subset = key.subsetIn(step.entry());
-        int rowsBefore = rows.size();
+        long rowsBefore = reply.count();
         if (key.isWhole(subset)) {
             int slot = slots.find(step.entry());
             if (slot != KeyIndex.NONE && !contents.isExpired(slot, now)) {
-                answer(step, action, take(slot, action), ignored);
+                answer(step, action, action == Action.DELETED ? remove(slot, action) : access(slot), ignored);
             }
         } else {
-            List<Integer> matches = slots.match(step.entry(), subset);
-            matches.removeIf(slot -> contents.isExpired(slot, now));
-            if (rowsBefore + matches.size() > Limits.ROWS) {
-                throw tooManyRows(); // before the sort, to be quick about it
-            }
-            matches.sort((a, b) -> key.compare(slots.entry(a), slots.entry(b)));
-            for (int slot : matches) {
-                answer(
-                        step,
-                        action,
-                        subset == 0 && action == Action.FOUND ? slots.entry(slot) : take(slot, action),
-                        ignored);
-            }
+            answerAll(step, slots.indexes.match(step.entry(), subset), action, subset != 0, ignored);
         }
-        if (rows.size() == rowsBefore && subset != 0) {
+        if (reply.count() == rowsBefore && subset != 0) {
             answer(step, Action.MISSED, step.entry(), ignored);
         }
     }
 
-    /** Deletes a matched entry, or counts it as accessed. */
-    private Entry take(int slot, Action action) {
-        if (action == Action.DELETED) {
-            return contents.remove(slot);
+    void searchLike(Step step, LikePattern pattern, Action action) {
+        int field = settings.sheet().keyFields().get(0).position();
+        answerAll(
+                step,
+                slots.select(entry -> pattern.matches(requireNonNull(entry.text(field)))),
+                action,
+                true,
+                List.of());
+    }
+
+    private void answerAll(Step step, SlotList matches, Action action, boolean isAccess, List<String> ignored) {
+        SlotList live = new SlotList();
+        long values = 0;
+        for (int i = 0; i < matches.size(); i++) {
+            if (!contents.isExpired(matches.get(i), now)) {
+                live.add(matches.get(i));
+                values += slots.entry(matches.get(i)).size();
+            }
         }
-        if (settings.lookupsReorder()) {
-            contents.removal.touch(slot, ++version);
+        checkRows(live.size());
+        // Rows that can't fit will only be measured, in any order.
+        if (values + (long) live.size() * Limits.HEAP_BYTES_PER_ENTRY <= reply.left()) {
+            slots.sortByKey(live);
         }
-        contents.found(slot, now);
-        return slots.entry(slot);
+        for (int i = 0; i < live.size(); i++) {
+            int slot = live.get(i);
+            Entry entry = action == Action.DELETED ? remove(slot, action) : isAccess ? access(slot) : slots.entry(slot);
+            answer(step, action, entry, ignored);
+        }
     }
 
     private void answer(Step step, Action action, Entry entry, List<String> ignored) {
-        replyBytes += entry.size() + replyRoom.perRow();
-        if (rows.size() == Limits.ROWS) {
-            throw tooManyRows();
-        }
-        if (replyBytes > replyRoom.bytes()) {
-            throw tooLarge("need more heap than this server can spare");
-        }
-        rows.add(new Row(step.index(), action, entry, ignored));
+        checkRows(1);
+        reply.add(new Row(step.index(), action, entry, ignored));
     }
 
-    private Rejection tooManyRows() {
-        return tooLarge("have more than 1,000,000 rows");
+    private void checkRows(int more) {
+        if (reply.count() + more > Limits.ROWS) {
+            throw Limits.tooManyRows(settings.sheet().name());
+        }
     }
 
-    private Rejection tooLarge(String how) {
-        return new Rejection(
-                Fault.Code.TOO_LARGE,
-                settings.sheet().name() + ": the reply would " + how
-                        + "; send or ask for less at a time, or page through the export");
+    // The three ways in which a table changes.
+
+    private Action put(int found, Entry entry) {
+        Entry before = found == KeyIndex.NONE ? null : slots.entry(found);
+        int slot = found;
+        if (before == null) {
+            slot = slots.add(entry);
+        } else {
+            slots.set(slot, entry);
+        }
+        if (before == null || settings.updatesReorder()) {
+            contents.removal.touch(slot, now);
+        }
+        contents.written(slot, now);
+        Action action = before == null ? Action.ADDED : Action.UPDATED;
+        changes.add(new Change(action, entry, before));
+        return action;
+    }
+
+    private Entry access(int slot) {
+        Entry entry = slots.entry(slot);
+        if (settings.lookupsChange()) {
+            if (settings.lookupsReorder()) {
+                contents.removal.touch(slot, now);
+            }
+            contents.found(slot, now);
+            changes.add(new Change(Action.FOUND, entry, null));
+        }
+        return entry;
+    }
+
+    private Entry remove(int slot, Action action) {
+        Entry entry = contents.remove(slot);
+        changes.add(new Change(action, entry, null));
+        return entry;
     }
 }

@@ -1,4 +1,4 @@
-/** Requests, rules, rows, and the table that they act on. Plain Java, and deterministic. */
+/** Requests, rules, rows, and the table that they act on. Plain Java, with no clock, thread or wire. */
 @NullMarked
 package io.cacheport.table;
 

@@ -14,6 +14,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.cacheport.engine.Counter;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Fault.Code;
 import java.io.ByteArrayInputStream;

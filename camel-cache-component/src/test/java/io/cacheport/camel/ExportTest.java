@@ -1,10 +1,15 @@
 package io.cacheport.camel;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.Threshold;
 import io.cacheport.table.Messages;
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -30,6 +35,29 @@ class ExportTest {
                 .collect(Collectors.joining());
         routes.ask("cache:pairs", lines);
         assertThat(routes.ask("direct:export", "")).isEqualTo(lines);
+    }
+
+    @Test
+    void anExportThatIsReadSlowlyEndsAndIsOfOneInstantHoweverBusyItsTable() throws IOException {
+        routes.component.addSheet(Sheet.named("busy")
+                .key("k", FieldType.INT)
+                .data("v", FieldType.STRING)
+                .threshold(100_000, Threshold.Remove.LEAST_RECENTLY_ACCESSED)
+                .build());
+        String lines = IntStream.range(0, 25_000)
+                .mapToObj(i -> "{'k':" + i + ",'v':'" + "x".repeat(50) + "'}\n")
+                .collect(Collectors.joining());
+        routes.ask("cache:busy", lines);
+
+        StringBuilder read = new StringBuilder();
+        try (InputStream export = ((TableCache) routes.component.cache("busy")).export()) {
+            for (int piece = 0; piece < 6; piece++) {
+                read.append(new String(export.readNBytes(500_000), UTF_8));
+                routes.ask("cache:busy", lines.replace("x", "y"));
+            }
+        }
+
+        assertThat(read.toString().equals(Routes.json(lines))).isTrue();
     }
 
     @Test

@@ -3,6 +3,8 @@ package io.cacheport.camel;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.hazelcast.core.HazelcastInstance;
+import io.cacheport.memory.MemoryBudget;
+import io.cacheport.store.Insides;
 import io.cacheport.store.Store;
 import java.lang.management.ManagementFactory;
 import javax.management.MBeanServer;
@@ -18,9 +20,9 @@ class MonitoringTest {
 
     @Test
     void theHealthCheckSaysWhyTheCachesAreNotReady() {
-        try (Store store = Store.onPrivateMember();
-                Routes routes = new Routes(store.hazelcast(), builder -> {}, Routes.PRICES)) {
-            HazelcastInstance member = store.hazelcast();
+        try (Store store = Store.onPrivateMember(MemoryBudget.ofJvm());
+                Routes routes = new Routes(Insides.member(store), builder -> {}, Routes.PRICES)) {
+            HazelcastInstance member = Insides.member(store);
             HealthCheck check = HealthCheckHelper.getHealthCheck(routes.context, "cache");
             assertThat(check.isReadiness()).isTrue();
             assertThat(check.call().getState()).isEqualTo(HealthCheck.State.UP);

@@ -7,6 +7,7 @@ import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
+import io.cacheport.store.Insides;
 import io.cacheport.store.Members;
 import io.cacheport.store.ServerStatus;
 import io.cacheport.store.ServerStatus.Cause;
@@ -67,9 +68,7 @@ class ServersTest {
         Sheet sheet = pairs("unheard").scope(Sheet.Scope.NODE).build();
         try (Routes b = new Routes(members.get(0), none -> {}, sheet)) {
             b.ask("cache:unheard", "{'k':1,'v':1}");
-            // The listeners of a map end with it, so only the timer can find this request, which is dated 1970.
-            members.get(0).getMap("cacheport.clears").destroy();
-            members.get(0).getMap("cacheport.clears").set("unheard", "token 0");
+            Insides.clearUnheard(members.get(0), "unheard");
 
             await().until(() -> b.size("unheard") == 0);
         }

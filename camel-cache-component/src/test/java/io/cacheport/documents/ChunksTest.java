@@ -1,15 +1,18 @@
 package io.cacheport.documents;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.hazelcast.map.IMap;
+import io.cacheport.memory.Account;
+import io.cacheport.memory.MemoryBudget;
+import io.cacheport.memory.Reservation;
+import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.store.HeapBudget;
-import io.cacheport.store.RequestId;
+import io.cacheport.store.Insides;
+import io.cacheport.store.Members;
 import io.cacheport.store.Store;
 import io.cacheport.store.StoreException;
 import io.cacheport.table.Fault.Code;
@@ -18,6 +21,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
+import java.lang.ref.Reference;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -29,10 +33,8 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -44,36 +46,44 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ChunksTest {
     static final Sheet FILES = Sheet.parse("{\"name\":\"files\",\"kind\":\"documents\"}");
     private static final int MB = 1_000_000;
+    private static final MemoryBudget budget = new MemoryBudget(1 << 30);
+    private static Members members;
     private static Store store;
     private static Documents documents;
     private static IMap<String, byte[]> chunks;
 
     @BeforeAll
     static void start() {
-        store = Store.onPrivateMember();
+        members = new Members(1);
+        store = Store.on(members.get(0), budget);
         documents = new Documents(FILES, store, expired -> {});
-        chunks = store.map("cacheport.chunks.files");
+        chunks = Insides.chunks(store, "files");
     }
 
     @AfterAll
     static void stop() {
-        store.close();
+        members.close();
     }
 
     @AfterEach
     void aClearLeavesNothing() {
         documents.clear(null);
         assertThat(chunks.size()).isZero();
-        assertThat(store.map("cacheport.leases.files").size()).isZero();
     }
 
     private static void save(String key, String text) throws IOException {
         documents.save(key, Content.text(text, null), 1000, false, null);
     }
 
+    private static Document read(String key) {
+        try (Reservation room = budget.newReservation()) {
+            return documents.read(key, false, room);
+        }
+    }
+
     /** Compares without AssertJ, which would print both. */
     private static void assertHolds(String key, Object data) throws IOException {
-        assertThat(data.equals(documents.read(key, false).data())).isTrue();
+        assertThat(data.equals(read(key).data())).isTrue();
     }
 
     private static String items(String open, IntFunction<String> item, String close) {
@@ -122,16 +132,16 @@ class ChunksTest {
 
     @Test
     void overwritingOrDeletingLeavesNoChunkAndGivesTheHeapBack() throws IOException {
-        long room = HeapBudget.room(true);
+        long room = budget.roomInCluster(0);
         save("a", "a".repeat(3 * MB));
         save("b", "b".repeat(3 * MB));
-        assertThat(room - HeapBudget.room(true)).isGreaterThan(5L * MB);
+        assertThat(room - budget.roomInCluster(0)).isGreaterThan(5L * MB);
 
         save("a", "small");
-        documents.delete("b", Lookup.EQUALS, null);
+        documents.delete("b", LookupType.EQUALS, null);
 
-        assertThat(chunks.size()).isZero();
-        assertThat(room - HeapBudget.room(true)).isLessThan(MB);
+        assertThat(chunks.size()).isOne();
+        assertThat(room - budget.roomInCluster(0)).isLessThan(MB);
     }
 
     @Test
@@ -143,14 +153,14 @@ class ChunksTest {
                 for (int i = 0; i < 30; i++) {
                     save("k", letter.repeat(i % 5 == 0 ? 10 : MB));
                     if (i % 7 == 0) {
-                        documents.delete("k", Lookup.EQUALS, null);
+                        documents.delete("k", LookupType.EQUALS, null);
                     }
                 }
                 return null;
             }));
         }
         while (!writers.stream().allMatch(Future::isDone)) {
-            Document document = documents.read("k", false);
+            Document document = read("k");
             if (document != null) {
                 String text = (String) document.data();
                 assertThat(text.length()).isIn(10, MB);
@@ -218,7 +228,7 @@ class ChunksTest {
     void aSaverThatWasTakenForDeadFailsRatherThanStoreHalfADocument() throws IOException {
         Documents hasty = new Documents(FILES, store, expired -> {}, Duration.ofMillis(300));
         save("k", "old");
-        Content slow = interruptedBy(() -> sweepUntilChunksAre(hasty, 0));
+        Content slow = interruptedBy(() -> sweepUntilChunksAre(hasty, 1));
 
         assertThatThrownBy(() -> hasty.save("k", slow, 1, false, null)).isInstanceOf(StoreException.class);
 
@@ -226,22 +236,36 @@ class ChunksTest {
     }
 
     @Test
-    void aRedeliveryAfterACrashDoesNotUndoLaterWrites() throws IOException {
-        Receipts receipts = new Receipts(new Shelf(store, "requests", "files"));
+    void aRedeliveryDoesNotUndoLaterWritesAndLeavesNoChunksAlsoWhenItsReplyIsForgotten() throws IOException {
         RequestId save = new RequestId("save", "queue");
         RequestId delete = new RequestId("delete", "queue");
-        Measure measure = new Measure("save false k");
-        measure.write("old".getBytes(UTF_8));
-        receipts.open(save, measure.fingerprint(), Stamps.NONE);
-        long opened = receipts.open(delete, Measure.fingerprint("delete equals k"), Stamps.next())
-                .time();
-        await().until(() -> System.currentTimeMillis() > opened);
+        documents.save("k", Content.text("old", null), 1, false, save);
+        documents.delete("k", LookupType.EQUALS, delete);
         save("k", "new");
 
-        documents.save("k", Content.text("old", null), 1, false, save);
-        documents.delete("k", Lookup.EQUALS, delete);
+        for (int others : List.of(0, 3000)) {
+            for (int other = 0; other < others; other++) {
+                documents.delete("other", LookupType.EQUALS, new RequestId("" + other, "queue"));
+            }
+            assertThat(documents.save("k", Content.text("old", null), 1, false, save))
+                    .isEqualTo(Documents.Saved.BEFORE);
+            assertThat(documents.delete("k", LookupType.EQUALS, delete)).isEqualTo(new Documents.Deleted(1, true));
+            assertHolds("k", "new");
+            assertThat(chunks.size()).isOne();
+        }
+    }
 
-        assertHolds("k", "new");
+    @Test
+    void aLostChunkAndADocumentThatCanNeverFitAreToldApartFromAnOutage() throws IOException {
+        save("k", "ж" + "x".repeat(10 * MB));
+        assertThatThrownBy(() -> documents.read("k", false, new MemoryBudget(90 * MB).newReservation()))
+                .isInstanceOfSatisfying(
+                        StoreException.class, e -> assertThat(e.kind()).isEqualTo(StoreException.Kind.NO_HEAP));
+
+        chunks.delete(chunks.keySet().iterator().next());
+        assertThatThrownBy(() -> read("k"))
+                .isInstanceOfSatisfying(
+                        StoreException.class, e -> assertThat(e.kind()).isEqualTo(StoreException.Kind.DATA_LOST));
     }
 
     @Test
@@ -249,23 +273,24 @@ class ChunksTest {
         String old = "o".repeat(2 * MB);
         save("k", old);
         RequestId id = new RequestId("full", null);
-        HeapBudget.Account tables = HeapBudget.open(this);
+        Account.Holder holder = new Account.Holder() {};
+        Account tables = budget.open(holder);
         try {
-            HeapBudget.reclaim(true);
-            tables.set(HeapBudget.room(true) - MB);
+            budget.audit();
+            tables.add(budget.roomInCluster(0) - MB);
             assertFull(() -> documents.save("k", Content.text("n".repeat(2 * MB), null), 1, false, null));
             assertThat(chunks.size()).isEqualTo(9);
             assertHolds("k", old);
 
-            tables.set(0);
-            tables.set(HeapBudget.room(true) + MB);
+            tables.add(budget.roomInCluster(0) + MB);
             assertFull(() -> documents.save("small", Content.text("s", null), 1, false, id));
 
-            documents.delete("k", Lookup.EQUALS, null);
+            documents.delete("k", LookupType.EQUALS, null);
             documents.save("small", Content.text("s", null), 1, false, id);
             assertHolds("small", "s");
         } finally {
             tables.close();
+            Reference.reachabilityFence(holder);
         }
     }
 
@@ -275,26 +300,5 @@ class ChunksTest {
                         Rejection.class,
                         rejection ->
                                 assertThat(rejection.faults().get(0).code()).isEqualTo(Code.CACHE_FULL));
-    }
-
-    @Test
-    void likeAgreesWithARegularExpressionOnEveryShortKeyAndPattern() {
-        List<String> keys = words("ab", 5);
-        for (String pattern : words("ab%_", 5)) {
-            Pattern expected = Pattern.compile(pattern.replace("%", ".*").replace('_', '.'));
-            assertThat(keys.stream().filter(Like.of(pattern)::matches).toList())
-                    .as(pattern)
-                    .isEqualTo(keys.stream().filter(expected.asMatchPredicate()).toList());
-        }
-    }
-
-    private static List<String> words(String letters, int longest) {
-        return longest == 0
-                ? List.of("")
-                : Stream.concat(
-                                Stream.of(""),
-                                words(letters, longest - 1).stream()
-                                        .flatMap(word -> letters.chars().mapToObj(letter -> word + (char) letter)))
-                        .toList();
     }
 }

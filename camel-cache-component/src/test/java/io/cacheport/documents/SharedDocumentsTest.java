@@ -8,9 +8,9 @@ import com.hazelcast.client.HazelcastClient;
 import com.hazelcast.client.config.ClientConfig;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
+import io.cacheport.memory.MemoryBudget;
+import io.cacheport.shard.RequestId;
 import io.cacheport.store.Cluster;
-import io.cacheport.store.HeapBudget;
-import io.cacheport.store.RequestId;
 import io.cacheport.store.Store;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -47,44 +47,49 @@ class SharedDocumentsTest {
     void documentsSpreadOverMembersChargeEachHeapAndOutliveTheLossOfOne() throws IOException {
         List<String> join = new ArrayList<>();
         HazelcastInstance first = member(join);
-        Documents onFirst = new Documents(FILES, Store.on(first), expired -> {});
+        MemoryBudget firstHeap = new MemoryBudget(1 << 30);
+        MemoryBudget secondHeap = new MemoryBudget(1 << 30);
+        MemoryBudget clientHeap = new MemoryBudget(1 << 30);
+        Documents onFirst = new Documents(FILES, Store.on(first, firstHeap), expired -> {});
         String early = "e".repeat(4 * MB);
         String late = "l".repeat(4 * MB);
         RequestId id = new RequestId("1", null);
         onFirst.save("early", Content.text(early, "text/plain"), 1, true, id);
 
         HazelcastInstance second = member(join);
+        Store.on(second, secondHeap);
         await().atMost(Duration.ofMinutes(1)).until(() -> {
-            onFirst.sweep();
-            return first.getPartitionService().isClusterSafe() && held(second) >= 4 * MB;
+            return first.getPartitionService().isClusterSafe() && held(secondHeap) >= 4 * MB;
         });
 
         ClientConfig config = Cluster.prepare(new ClientConfig().setClusterName("cacheport"));
         config.getNetworkConfig().setAddresses(join);
         HazelcastInstance client = HazelcastClient.newHazelcastClient(config);
         started.add(0, client);
-        Documents onClient = new Documents(FILES, Store.on(client), expired -> {});
+        Documents onClient = new Documents(FILES, Store.on(client, clientHeap), expired -> {});
         onClient.save("late", Content.text(late, null), 1, false, null);
         onClient.save("gone", Content.text(late, null), 1, false, null);
-        assertThat(onClient.delete("g%", Lookup.LIKE, null).count()).isEqualTo(1);
-        assertThat(held(first)).isBetween(8L * MB, 9L * MB);
-        assertThat(held(second)).isBetween(8L * MB, 9L * MB);
+        assertThat(onClient.delete("g%", LookupType.LIKE, null).count()).isEqualTo(1);
+        assertThat(held(firstHeap)).isBetween(8L * MB, 9L * MB);
+        assertThat(held(secondHeap)).isBetween(8L * MB, 9L * MB);
 
-        long room = HeapBudget.room(false);
         first.getLifecycleService().terminate();
-        assertThat(HeapBudget.room(false) - room).isGreaterThan(7L * MB);
+        assertThat(held(firstHeap)).isZero();
 
-        assertThat(early.equals(onClient.read("early", true).data())).isTrue();
-        assertThat(onClient.readLike("%", false)).containsOnlyKeys("early", "late");
+        assertThat(early.equals(onClient.read("early", true, clientHeap.newReservation())
+                        .data()))
+                .isTrue();
+        assertThat(onClient.readLike("%", false, clientHeap.newReservation())).containsOnlyKeys("early", "late");
         assertThat(onClient.save("early", Content.text(early, "text/plain"), 1, true, id))
                 .isEqualTo(Documents.Saved.BEFORE);
         assertThat(onClient.size().entries()).isEqualTo(2);
         assertThat(onClient.clear(null)).isEqualTo(2);
         assertThat(second.getMap("cacheport.chunks.files").size()).isZero();
-        assertThat(held(second)).isLessThan(MB);
+        assertThat(held(secondHeap)).isLessThan(MB);
     }
 
-    private static long held(HazelcastInstance member) {
-        return Occupancy.of(member, "cacheport.chunks.files").add(0);
+    private static long held(MemoryBudget heap) {
+        heap.audit();
+        return new MemoryBudget(1 << 30).roomAlone() - heap.roomAlone();
     }
 }

@@ -61,7 +61,7 @@ public final class TableFixture {
     }
 
     public List<Row> apply(Request request) {
-        return table.apply(request, 0, Long.MAX_VALUE).rows();
+        return table.apply(request, 0, 0, Table.GrowthLimit.NONE).rows();
     }
 
     public String send(Format format, Intent intent, Body body) throws IOException {

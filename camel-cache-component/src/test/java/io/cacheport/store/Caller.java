@@ -1,6 +1,8 @@
 package io.cacheport.store;
 
 import com.hazelcast.core.HazelcastInstance;
+import io.cacheport.memory.MemoryBudget;
+import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
 import io.cacheport.table.Messages;
@@ -15,7 +17,7 @@ final class Caller {
     final List<String> departed = new CopyOnWriteArrayList<>();
 
     Caller(HazelcastInstance hazelcast, SheetBuilder sheet) {
-        this(Store.on(hazelcast), sheet);
+        this(Store.on(hazelcast, MemoryBudget.ofJvm()), sheet);
     }
 
     Caller(Store store, SheetBuilder builder) {

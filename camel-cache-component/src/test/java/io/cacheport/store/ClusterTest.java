@@ -14,18 +14,19 @@ import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
 import io.cacheport.sheet.SheetException;
 import io.cacheport.sheet.Threshold.Remove;
+import io.cacheport.table.Entry;
 import io.cacheport.table.Rejection;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -102,16 +103,17 @@ class ClusterTest {
     void aWriteIsNotAcknowledgedWhileItsBackupIsStalledAndIsAppliedOnce() throws Exception {
         HazelcastInstance owner = members.ownerOf("stalled");
         Caller caller = new Caller(owner, counter("stalled"));
-        owner.<String, Shard>getMap(MapCheck.SHARDS).executeOnKey("stalled/0", new CatchBackup());
-        Shard backup = CatchBackup.caught.take();
+        var unused = owner.<String, ShardValue>getMap(MapCheck.SHARDS).submitToKey("stalled/0", new StallBackup());
+        StallBackup.stalled.await();
 
-        CompletableFuture<List<String>> reply;
-        synchronized (backup) {
-            reply = CompletableFuture.supplyAsync(
-                    () -> caller.input("{'k':1,'step':6}"), task -> new Thread(task).start());
+        CompletableFuture<List<String>> reply =
+                CompletableFuture.supplyAsync(() -> caller.input("{'k':1,'step':6}"), task -> new Thread(task).start());
+        try {
             await().during(Duration.ofMillis(3500))
                     .atMost(Duration.ofSeconds(20))
                     .until(() -> !reply.isDone());
+        } finally {
+            StallBackup.resumed.complete(true);
         }
 
         assertThat(reply.get()).containsExactly("added 1,6,1");
@@ -153,6 +155,29 @@ class ClusterTest {
     }
 
     @Test
+    void aSnapshotOfManyPagesStartsAgainWhenItsOwnerDies() {
+        HazelcastInstance owner = members.ownerOf("fetched");
+        Caller caller = new Caller(members.otherThan(owner), pairs("fetched"));
+        caller.input(IntStream.range(0, 30_000)
+                .mapToObj(k -> "{'k':" + k + ",'v':1}")
+                .collect(Collectors.joining()));
+
+        List<Entry> entries = caller.table.snapshot(
+                0,
+                Collectors.flatMapping(
+                        page -> {
+                            if (owner.getLifecycleService().isRunning()) {
+                                caller.input("{'k':0,'v':2}{'k':29999,'v':2}");
+                                members.replace(owner);
+                            }
+                            return page.entries().stream();
+                        },
+                        Collectors.toList()));
+
+        assertThat(entries).hasSize(30_000).startsWith(Entry.of("0", "2")).endsWith(Entry.of("29999", "2"));
+    }
+
+    @Test
     void aShardThatIsGoneIsAFailureAndNoEmptyTable() {
         Caller caller = new Caller(members.get(0), pairs("lost"));
         members.get(1).getMap(MapCheck.SHARDS).delete("lost/0");
@@ -163,15 +188,17 @@ class ClusterTest {
         }
     }
 
-    /** Hands the test the backup's copy of a shard. */
-    static final class CatchBackup implements EntryProcessor<String, Shard, Object>, DataSerializable {
-        static final BlockingQueue<Shard> caught = new LinkedBlockingQueue<>();
+    /** Holds up the thread that keeps a shard's backup. */
+    static final class StallBackup implements EntryProcessor<String, ShardValue, Object>, DataSerializable {
+        static final CountDownLatch stalled = new CountDownLatch(1);
+        static final CompletableFuture<Boolean> resumed = new CompletableFuture<>();
         private boolean onBackup;
 
         @Override
-        public Object process(Map.Entry<String, Shard> entry) {
+        public Object process(Map.Entry<String, ShardValue> entry) {
             if (onBackup) {
-                caught.add(entry.getValue());
+                stalled.countDown();
+                resumed.join();
             }
             return null;
         }

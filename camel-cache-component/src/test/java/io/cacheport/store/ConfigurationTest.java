@@ -10,6 +10,7 @@ import com.hazelcast.config.Config;
 import com.hazelcast.config.InMemoryFormat;
 import com.hazelcast.config.MapConfig;
 import com.hazelcast.core.HazelcastInstance;
+import io.cacheport.memory.MemoryBudget;
 import java.io.Serializable;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -89,7 +90,7 @@ class ConfigurationTest {
 
     @Test
     void thePrivateMemberTakesNoClientAndNoSerialisedJava() {
-        try (Store store = Store.onPrivateMember()) {
+        try (Store store = Store.onPrivateMember(MemoryBudget.ofJvm())) {
             HazelcastInstance member = store.hazelcast();
             InetSocketAddress address = member.getCluster().getLocalMember().getSocketAddress();
             assertThat(address.getAddress().isLoopbackAddress()).isTrue();

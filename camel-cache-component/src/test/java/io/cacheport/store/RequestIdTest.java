@@ -3,11 +3,12 @@ package io.cacheport.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import io.cacheport.memory.MemoryBudget;
+import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
 import io.cacheport.table.Fault;
-import io.cacheport.table.Messages;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.RequestBuilder.Intent;
 import org.junit.jupiter.api.AutoClose;
@@ -17,7 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class RequestIdTest {
     @AutoClose
-    private static final Store store = Store.onPrivateMember();
+    private static final Store store = Store.onPrivateMember(MemoryBudget.ofJvm());
 
     private static SheetBuilder pairs(String name) {
         return Sheet.named(name).key("k", FieldType.INT).data("v", FieldType.STRING);
@@ -82,44 +83,5 @@ class RequestIdTest {
         assertThat(caller.send(Intent.INPUT, "{'k':2,'v':'a'}", new RequestId("1", "queue")))
                 .containsExactly("added 2,a");
         assertThat(caller.table.size().bytes()).isLessThan(11 << 20);
-    }
-
-    @Test
-    void theMemoryForIdsStopsGrowingAtItsWindow() {
-        Ledger ledger = new Ledger(1);
-        Answer answer = new Answer.Cleared(0);
-        long atWindow = 0;
-        for (int i = 1; i <= 12_000; i++) {
-            ledger.record(Ticket.of(new RequestId("id" + i, "queue"), 0), i, answer);
-            atWindow = i == 10_000 ? ledger.bytes() : atWindow;
-        }
-        assertThat(ledger.bytes()).isEqualTo(atWindow);
-        assertThat(ledger.find(Ticket.of(new RequestId("id2000", "queue"), 0))).isNull();
-        assertThat(ledger.find(Ticket.of(new RequestId("id2001", "queue"), 0))).isNotNull();
-    }
-
-    @Test
-    void aLateCopyOfACallThatWasRetriedIsNotApplied() {
-        Sheet sheet = Messages.totals().build();
-        Shard shard = new Shard(new Command.Create(sheet, 0));
-        Ticket.Channel channel = new Ticket.Channel();
-        Command add = new Command.Apply(Messages.request(sheet, Intent.INPUT, "{'account':'a','amount':1}"), true);
-        Call first = new Call(add, 0, channel.next());
-        shard.run(first, 0, true);
-        shard.run(new Call(add, 0, channel.next()), 0, true);
-
-        assertThat(shard.run(first, 0, true).answer()).isInstanceOf(Answer.Stale.class);
-    }
-
-    @Test
-    void aRetryIsKnownThoughTheSheetChangedMeanwhile() {
-        Sheet sheet = Messages.totals().build();
-        Shard shard = new Shard(new Command.Create(sheet, 0));
-        Command add = new Command.Apply(Messages.request(sheet, Intent.INPUT, "{'account':'a','amount':1}"), true);
-        Call call = new Call(add, 0, new Ticket.Channel().next());
-        Answer answer = shard.run(call, 0, true).answer();
-        shard.run(new Call(new Command.Adopt(Messages.totals().threshold(9).build()), 0, null), 0, true);
-
-        assertThat(shard.run(call, 0, true).answer()).isEqualTo(answer);
     }
 }

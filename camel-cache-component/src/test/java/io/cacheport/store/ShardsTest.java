@@ -1,32 +1,45 @@
 package io.cacheport.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import io.cacheport.memory.Account;
+import io.cacheport.memory.MemoryBudget;
+import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Messages;
+import io.cacheport.table.MoreRoomNeeded;
 import io.cacheport.table.Page;
 import io.cacheport.table.Rejection;
+import io.cacheport.table.ReplyRoom;
+import io.cacheport.table.Request;
 import io.cacheport.table.RequestBuilder.Intent;
+import io.cacheport.table.Step;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The same table gives the same answers however it is stored. */
 class ShardsTest {
+    private static final Account.Holder BALLAST = new Account.Holder() {};
+    private static final MemoryBudget budget = new MemoryBudget(1 << 30);
+
     @AutoClose
-    private static final Store store = Store.onPrivateMember();
+    private static final Store store = Store.onPrivateMember(budget);
 
     private static SheetBuilder grid(String name) {
         return Sheet.named(name)
@@ -64,20 +77,24 @@ class ShardsTest {
             assertThat(other.all()).hasSizeGreaterThan(20).isEqualTo(one.all());
             assertThat(paged(other)).isEqualTo(one.all());
             List<String> exported = new ArrayList<>();
-            other.table.oldestFirst().forEachRemaining(page -> exported.addAll(show(other, page)));
+            for (int shard = 0; shard < other.table.shards(); shard++) {
+                other.table
+                        .snapshot(shard, Collectors.toList())
+                        .forEach(page -> exported.addAll(show(other, page.entries())));
+            }
             assertThat(exported).containsExactlyInAnyOrderElementsOf(one.all());
             assertThat(other.table.clear(null)).isEqualTo(one.table.size().entries());
         }
     }
 
     private static List<String> paged(Caller caller) {
-        List<String> entries = new ArrayList<>();
-        for (Page.Place place = Page.ByKey.START; place instanceof Page.ByKey byKey; ) {
-            Page page = caller.table.page(byKey, 3);
-            entries.addAll(show(caller, page.entries()));
-            place = page.next();
+        Page page = caller.table.page(null, 3);
+        List<Entry> entries = new ArrayList<>(page.entries());
+        while (page.hasMore()) {
+            page = caller.table.page(page.last(), 3);
+            entries.addAll(page.entries());
         }
-        return entries;
+        return show(caller, entries);
     }
 
     private static List<String> show(Caller caller, List<Entry> entries) {
@@ -91,10 +108,9 @@ class ShardsTest {
         String message = IntStream.range(0, 40)
                 .mapToObj(a -> "{'a':" + a + ",'b':1,'v':1}")
                 .collect(Collectors.joining());
-        HeapBudget.reclaim(false);
-        HeapBudget.Account ballast = HeapBudget.open(this);
+        Account ballast = budget.open(BALLAST);
         try {
-            ballast.set(HeapBudget.room(true) - 2500);
+            ballast.add(budget.roomAlone() - 2500);
             Fault fault = catchThrowableOfType(Rejection.class, () -> spread.input(message))
                     .faults()
                     .get(0);
@@ -109,6 +125,53 @@ class ShardsTest {
         }
         spread.input(message);
         assertThat(spread.all()).hasSize(40);
+    }
+
+    @Test
+    void aFullHeapHalfwayLeavesTheIdFreeForAnotherMessage() {
+        Caller caller = new Caller(store, grid("halfway").shards(4));
+        String message = IntStream.range(0, 400)
+                .mapToObj(a -> "{'a':" + a + ",'b':1,'v':1}")
+                .collect(Collectors.joining());
+        try (Account ballast = budget.open(BALLAST)) {
+            ballast.add(budget.roomAlone() - 20_000);
+            assertThatThrownBy(() -> caller.input(message, "id")).hasMessageContaining("entries went in");
+        }
+
+        assertThat(caller.input(message.replace("'v':1", "'v':2"), "id"))
+                .hasSize(400)
+                .allMatch(row -> row.endsWith(",2"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            value = {
+                "DELETE | {'$all':true}",
+                "DELETE | {'a':A,'b':1}",
+                "INPUT | {'a':A,'b':1,'$unset':['v']}",
+                "INPUT | {'a':A,'b':1,'v':2}"
+            })
+    void aReplyThatIsTooLargeForAllShardsTogetherChangesNoneAndLeavesTheIdFree(Intent intent, String shape) {
+        Caller caller = new Caller(store, grid("large").shards(8));
+        Function<String, String> forAll = each -> IntStream.range(0, each.contains("A") ? 800 : 1)
+                .mapToObj(a -> each.replace("A", "" + a))
+                .collect(Collectors.joining());
+        caller.input(forAll.apply("{'a':A,'b':1,'v':1}"));
+        List<String> before = caller.all();
+        List<Step> steps =
+                Messages.request(caller.sheet, intent, forAll.apply(shape)).steps();
+        RequestId id = new RequestId("id", null);
+
+        assertThatThrownBy(() -> caller.table.apply(new Request(steps, new ReplyRoom(30_000, 30_000, 0, false)), id))
+                .isInstanceOfSatisfying(
+                        Rejection.class, refusal -> assertThat(refusal.code()).isEqualTo(Fault.Code.TOO_LARGE));
+        assertThatThrownBy(() -> caller.table.apply(new Request(steps, new ReplyRoom(30_000, 90_000, 0, false)), id))
+                .isInstanceOf(MoreRoomNeeded.class);
+
+        assertThat(caller.all()).isEqualTo(before);
+        assertThat(caller.input("{'a':1,'b':1,'v':3}", "id")).containsExactly("updated 1,1,3");
     }
 
     @ParameterizedTest

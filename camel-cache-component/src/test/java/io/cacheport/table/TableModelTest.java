@@ -8,11 +8,6 @@ import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
 import io.cacheport.sheet.Threshold.Remove;
 import io.cacheport.table.RequestBuilder.Intent;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +17,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 
-/** Holds the table against {@link Model}, through failed messages and through being sent to another member. */
+/** Holds the table against {@link Model}, through failed messages, indexes that come and go, a backup and a move. */
 class TableModelTest {
     private static final List<String> FIELDS = List.of("a", "b", "c", "x", "y");
 
@@ -33,13 +28,13 @@ class TableModelTest {
             @ForAll boolean merge,
             @ForAll boolean afterWrite,
             @ForAll boolean afterAccess,
-            @ForAll long seed)
-            throws IOException {
+            @ForAll long seed) {
         Model.Rules rules = new Model.Rules(threshold, remove, merge, afterWrite ? 40 : 0, afterAccess ? 25 : 0);
         Random random = new Random(seed);
         Sheet sheet = sheet(rules);
         Model model = new Model(rules);
         Table table = new Table(sheet);
+        Table backup = new Table(sheet);
         List<String> departed = new ArrayList<>();
 
         for (long now = 0; now < 150; now += random.nextInt(4)) {
@@ -55,32 +50,37 @@ class TableModelTest {
             }
             Request request = Messages.request(sheet, deletes ? Intent.DELETE : Intent.INPUT, json.toString());
 
+            if (random.nextInt(3) == 0) {
+                table.indexes().build(random.nextInt(7));
+            } else if (random.nextInt(6) == 0) {
+                table.indexes().dropOne();
+            }
             failAtLastRow(table, request, now);
-            Outcome outcome = table.apply(request, now, Long.MAX_VALUE);
-            departed.addAll(Messages.show(sheet, outcome.departed()));
+            Outcome outcome = table.apply(request, now, now, Table.GrowthLimit.NONE);
+            departed.addAll(Messages.show(sheet, Change.departures(outcome.changes())));
 
             assertThat(Messages.show(sheet, outcome.rows())).as("%s", json).isEqualTo(expected);
-            assertThat(table.size(now)).isEqualTo(model.byKey().size());
-            assertThat(walk(table, Page.ByAge.START, now)).isEqualTo(model.byAge());
-            assertThat(walk(table, Page.ByKey.START, now)).isEqualTo(model.byKey());
-            table = random.nextInt(10) == 0 ? copy(table) : table;
+            assertThat(backup.replay(outcome.changes(), now)).isEqualTo(outcome.changes());
+            for (Table each : List.of(table, backup)) {
+                assertThat(each.size(now)).isEqualTo(model.byKey().size());
+                assertThat(show(sheet, each.snapshot(now))).isEqualTo(model.byAge());
+                assertThat(walk(each, now)).isEqualTo(model.byKey());
+            }
+            table = random.nextInt(10) == 0 ? copy(random.nextBoolean() ? table : backup) : table;
         }
-
         model.expire(Integer.MAX_VALUE);
-        departed.addAll(Messages.show(sheet, table.sweep(Integer.MAX_VALUE).departed()));
+        departed.addAll(Messages.show(sheet, Change.departures(table.sweep(Integer.MAX_VALUE))));
         assertThat(departed).containsExactlyInAnyOrderElementsOf(model.departed);
     }
 
     /** Gives the request one byte too little for its reply, which a copy of the table has measured. */
-    private static void failAtLastRow(Table table, Request request, long now) throws IOException {
-        long reply = copy(table).apply(request, now, Long.MAX_VALUE).rows().stream()
-                .mapToLong(row -> row.entry().size())
+    private static void failAtLastRow(Table table, Request request, long now) {
+        long reply = copy(table).apply(request, now, now, Table.GrowthLimit.NONE).rows().stream()
+                .mapToLong(row -> row.entry().size() + Limits.HEAP_BYTES_PER_ENTRY)
                 .sum();
-        if (reply > 0) {
-            assertThatThrownBy(() ->
-                            table.apply(new Request(request.steps(), new ReplyRoom(reply - 1, 0)), now, Long.MAX_VALUE))
-                    .isInstanceOf(Rejection.class);
-        }
+        Request cramped = new Request(request.steps(), new ReplyRoom(reply - 1, reply, 0, false));
+        assertThatThrownBy(() -> table.apply(cramped, now, now, Table.GrowthLimit.NONE))
+                .isInstanceOf(MoreRoomNeeded.class);
     }
 
     private static Integer[] given(Random random, boolean deletes) {
@@ -121,19 +121,24 @@ class TableModelTest {
         return sheet.build();
     }
 
-    private static List<String> walk(Table table, Page.Place start, long now) {
-        List<String> entries = new ArrayList<>();
-        for (Page.Place place = start; place != null; ) {
-            Page page = table.page(place, 7, now);
-            page.entries().forEach(entry -> entries.add(Messages.show(table.sheet(), entry)));
-            place = page.next();
-        }
-        return entries;
+    private static List<String> show(Sheet sheet, List<Entry> entries) {
+        return entries.stream().map(entry -> Messages.show(sheet, entry)).toList();
     }
 
-    private static Table copy(Table table) throws IOException {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        table.write(new DataOutputStream(bytes));
-        return Table.read(new DataInputStream(new ByteArrayInputStream(bytes.toByteArray())));
+    private static List<String> walk(Table table, long now) {
+        Page page = table.page(null, 7, now);
+        List<Entry> entries = new ArrayList<>(page.entries());
+        while (page.hasMore()) {
+            page = table.page(page.last(), 7, now);
+            entries.addAll(page.entries());
+        }
+        return show(table.sheet(), entries);
+    }
+
+    private static Table copy(Table table) {
+        Table copy = new Table(table.sheet());
+        table.forEach(copy::restore);
+        copy.endRestore();
+        return copy;
     }
 }

@@ -12,6 +12,7 @@ final class TableUnderTest {
     final Table table;
     final List<String> departed = new ArrayList<>();
     long now;
+    long version;
     long room = Long.MAX_VALUE;
 
     TableUnderTest(SheetBuilder sheet) {
@@ -19,8 +20,15 @@ final class TableUnderTest {
     }
 
     List<String> send(Intent intent, String json) {
-        Outcome outcome = table.apply(Messages.request(table.sheet(), intent, json), now, room);
-        departed.addAll(Messages.show(table.sheet(), outcome.departed()));
+        Request request = Messages.request(table.sheet(), intent, json);
+        Outcome outcome = request.writes() || Table.lookupsChange(table.sheet())
+                ? table.apply(request, now, ++version, (growth, packed) -> {
+                    if (growth > room) {
+                        throw new Rejection(Fault.Code.CACHE_FULL, "no room");
+                    }
+                })
+                : new Outcome(table.look(request, now), List.of());
+        departed.addAll(Messages.show(table.sheet(), Change.departures(outcome.changes())));
         return Messages.show(table.sheet(), outcome.rows());
     }
 

@@ -3,7 +3,7 @@ package io.cacheport.server.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cacheport.camel.Cache;
-import io.cacheport.camel.Counter;
+import io.cacheport.engine.Counter;
 import io.cacheport.store.Size;
 import io.cacheport.store.StoreException;
 import io.micrometer.core.instrument.FunctionCounter;

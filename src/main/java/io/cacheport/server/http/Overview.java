@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.cacheport.camel.Cache;
-import io.cacheport.camel.Counter;
+import io.cacheport.engine.Counter;
 import io.cacheport.server.access.User;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.Threshold;

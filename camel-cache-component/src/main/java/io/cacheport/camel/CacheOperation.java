@@ -1,0 +1,37 @@
+package io.cacheport.camel;
+
+import io.cacheport.memory.Reservation;
+import io.cacheport.table.Fault;
+import io.cacheport.table.Row;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.apache.camel.Message;
+import org.jspecify.annotations.Nullable;
+
+/** One message to a cache and its reply, as that kind of cache reads and words them. */
+sealed interface CacheOperation permits TableOperation, DocumentOperation {
+
+    /** Does what the message asks, in the heap that it reserves, and returns the body of the reply. */
+    @Nullable
+    Object answer(Reservation reservation) throws IOException;
+
+    /** Returns the rows that the answer was made from, if it was made from any. */
+    default List<Row> rows() {
+        return List.of();
+    }
+
+    /** Returns the body of the reply to a message that is rejected. */
+    Object rejection(List<Fault> faults) throws IOException;
+
+    /** Gives a message that carries the reply its content type. Call it while the request's headers are still there. */
+    void describe(Message reply);
+
+    /** Removes the headers that only this kind of cache reads. */
+    default void useUpHeaders(Message message) {}
+
+    /** Returns a reply such as <code>{"cleared":3}</code>, as a map or as JSON. */
+    static Object count(String name, long count, boolean asObjects) {
+        return asObjects ? Map.of(name, count) : "{\"" + name + "\":" + count + "}";
+    }
+}

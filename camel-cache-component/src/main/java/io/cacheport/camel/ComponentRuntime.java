@@ -1,0 +1,156 @@
+package io.cacheport.camel;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.SerializationFeature;
+import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.cacheport.engine.Engine;
+import io.cacheport.engine.RunningCache;
+import io.cacheport.engine.RunningTable;
+import io.cacheport.format.objects.JavaObjects;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.store.Store;
+import io.cacheport.store.StoreException;
+import java.time.temporal.Temporal;
+import java.time.temporal.TemporalAmount;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Supplier;
+import org.apache.camel.CamelContext;
+import org.apache.camel.ProducerTemplate;
+import org.apache.camel.component.jackson.JacksonDataFormat;
+import org.apache.camel.health.HealthCheck;
+import org.apache.camel.health.HealthCheckRegistry;
+import org.apache.camel.support.service.ServiceHelper;
+import org.jspecify.annotations.Nullable;
+
+/** What a component has from its start to its stop: the running caches, and what they share. Each is made on first use. */
+final class ComponentRuntime {
+    private final CamelContext context;
+    private final Supplier<Store> store;
+    private final @Nullable String serverId;
+    private final ScheduledExecutorService timer;
+    private final ScheduledExecutorService sweeps;
+    private final Map<String, Cache> byName = new ConcurrentHashMap<>();
+    private volatile @Nullable Engine engine;
+
+    @GuardedBy("this")
+    private @Nullable HealthCheck healthCheck;
+
+    @GuardedBy("this")
+    private @Nullable ProducerTemplate template;
+
+    private volatile boolean closed;
+    private volatile @Nullable ObjectMapper applicationMapper;
+    private volatile @Nullable ObjectMapper documentMapper;
+    private volatile @Nullable JavaObjects javaObjects;
+
+    ComponentRuntime(CamelContext context, Supplier<Store> store, @Nullable String serverId) {
+        this.context = context;
+        this.store = store;
+        this.serverId = serverId;
+        this.timer = context.getExecutorServiceManager().newScheduledThreadPool(this, "CacheTimer", 2);
+        this.sweeps = context.getExecutorServiceManager().newScheduledThreadPool(this, "CacheSweeper", 4);
+    }
+
+    @Nullable
+    Cache get(String name) {
+        return byName.get(name);
+    }
+
+    synchronized Cache open(Sheet sheet, PortRoutes routes) {
+        if (closed) {
+            throw new StoreException(StoreException.Kind.UNAVAILABLE, "The cache component has stopped");
+        }
+        Cache cache = byName.get(sheet.name());
+        if (cache == null) {
+            RunningCache running =
+                    engine().open(sheet, departed -> routes.announce(sheet, departed), routes::areSettled);
+            cache = running instanceof RunningTable table ? new TableCache(table, routes) : new Cache(running, routes);
+            byName.put(sheet.name(), cache);
+        }
+        return cache;
+    }
+
+    private synchronized Engine engine() {
+        Engine started = engine;
+        if (started == null) {
+            started = new Engine(store.get(), serverId, timer, sweeps);
+            engine = started;
+            HealthCheckRegistry checks = HealthCheckRegistry.get(context);
+            if (checks != null) {
+                healthCheck = new StoreHealthCheck("cache", started.store());
+                checks.register(healthCheck);
+            }
+        }
+        return started;
+    }
+
+    boolean hasLostStore() {
+        Engine started = engine;
+        return started != null && !started.store().isRunning() && !closed;
+    }
+
+    JavaObjects javaObjects() {
+        JavaObjects reader = javaObjects;
+        if (reader == null) {
+            reader = new JavaObjects(applicationMapper());
+            javaObjects = reader;
+        }
+        return reader;
+    }
+
+    /** Turns the records and beans of a document into maps, and its Java objects into JSON. */
+    ObjectMapper documentMapper() {
+        ObjectMapper mapper = documentMapper;
+        if (mapper == null) {
+            mapper = applicationMapper()
+                    .copy()
+                    .registerModule(new SimpleModule()
+                            .addSerializer(Temporal.class, ToStringSerializer.instance)
+                            .addSerializer(TemporalAmount.class, ToStringSerializer.instance))
+                    .disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS);
+            documentMapper = mapper;
+        }
+        return mapper;
+    }
+
+    /** Returns the application's own mapper if it has one, as Camel Jackson finds it. */
+    private ObjectMapper applicationMapper() {
+        ObjectMapper mapper = applicationMapper;
+        if (mapper == null) {
+            JacksonDataFormat jackson = new JacksonDataFormat();
+            jackson.setCamelContext(context);
+            jackson.setAutoDiscoverObjectMapper(true);
+            ServiceHelper.startService(jackson);
+            mapper = jackson.getObjectMapper();
+            applicationMapper = mapper;
+        }
+        return mapper;
+    }
+
+    synchronized ProducerTemplate template() {
+        if (template == null) {
+            template = context.createProducerTemplate();
+        }
+        return template;
+    }
+
+    synchronized void close() {
+        closed = true;
+        HealthCheckRegistry checks = HealthCheckRegistry.get(context);
+        if (checks != null && healthCheck != null) {
+            checks.unregister(healthCheck);
+        }
+
+        context.getExecutorServiceManager().shutdownNow(timer);
+        context.getExecutorServiceManager().shutdownNow(sweeps);
+        ServiceHelper.stopService(template);
+        Engine started = engine;
+        if (started != null) {
+            started.close();
+        }
+    }
+}

@@ -1,0 +1,71 @@
+package io.cacheport.camel;
+
+import io.cacheport.engine.Loader;
+import io.cacheport.engine.ReplyBudget;
+import io.cacheport.memory.Reservation;
+import io.cacheport.table.Fault;
+import io.cacheport.table.Request;
+import io.cacheport.table.RequestBuilder.Intent;
+import io.cacheport.table.Row;
+import java.io.IOException;
+import java.util.List;
+import org.apache.camel.Exchange;
+import org.apache.camel.Message;
+
+/** A message to a table. */
+final class TableOperation implements CacheOperation {
+    private final TableCache cache;
+    private final CacheEndpoint endpoint;
+    private final Exchange exchange;
+    private final TableMessage message;
+    private List<Row> rows = List.of();
+
+    TableOperation(TableCache cache, CacheEndpoint endpoint, Exchange exchange) {
+        this.cache = cache;
+        this.endpoint = endpoint;
+        this.exchange = exchange;
+        this.message = new TableMessage(endpoint.getComponent(), cache.sheet(), endpoint, exchange);
+    }
+
+    @Override
+    public Object answer(Reservation reservation) throws IOException {
+        return switch (endpoint.getPort()) {
+            case CLEAR ->
+                CacheOperation.count("cleared", cache.running().clear(RequestIds.of(exchange)), message.wantsObjects());
+            case EXPORT -> cache.export();
+            case INPUT -> message.reply(apply(Intent.INPUT, reservation));
+            case LOOKUP -> message.reply(apply(Intent.LOOKUP, reservation));
+            case DELETE -> message.reply(apply(Intent.DELETE, reservation));
+            case ENRICH -> message.enriched(apply(Intent.ENRICH, reservation));
+            case SAVE, READ, OUTPUT, ERROR, EVICTED ->
+                throw new IllegalStateException("A table takes no messages on " + endpoint.getPort());
+        };
+    }
+
+    private List<Row> apply(Intent intent, Reservation reservation) throws IOException {
+        Request request = message.read(intent, reservation);
+        Loader.Source source = intent == Intent.INPUT || intent == Intent.ENRICH
+                ? endpoint.getComponent().loader(cache.sheet())
+                : null;
+        rows = cache.running()
+                .apply(request, RequestIds.of(exchange), new ReplyBudget(reservation, message.rowMarkup()), source);
+        return rows;
+    }
+
+    @Override
+    public List<Row> rows() {
+        return rows;
+    }
+
+    @Override
+    public Object rejection(List<Fault> faults) throws IOException {
+        return message.rejection(faults);
+    }
+
+    @Override
+    public void describe(Message reply) {
+        if (exchange.getMessage().hasHeaders() && message.changesFormat()) {
+            reply.setHeader(Exchange.CONTENT_TYPE, message.formatOfReply().contentType());
+        }
+    }
+}

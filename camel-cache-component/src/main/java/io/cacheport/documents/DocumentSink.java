@@ -1,0 +1,20 @@
+package io.cacheport.documents;
+
+import java.io.OutputStream;
+
+/** Takes a document's bytes as they are to be stored. */
+abstract class DocumentSink extends OutputStream {
+    private final byte[] one = new byte[1];
+
+    /** Notes that an item of the outermost list or object has ended. */
+    void endItem() {}
+
+    @Override
+    public final void write(int b) {
+        one[0] = (byte) b;
+        write(one, 0, 1);
+    }
+
+    @Override
+    public abstract void write(byte[] bytes, int offset, int length);
+}

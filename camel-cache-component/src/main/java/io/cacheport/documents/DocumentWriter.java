@@ -1,0 +1,131 @@
+package io.cacheport.documents;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.cacheport.shard.Fingerprint;
+import io.cacheport.shard.RequestId;
+import io.cacheport.store.Receipt;
+import io.cacheport.store.ReplyForgotten;
+import io.cacheport.store.StoredTable;
+import io.cacheport.table.Action;
+import io.cacheport.table.Entry;
+import io.cacheport.table.Rejection;
+import io.cacheport.table.Request;
+import io.cacheport.table.Row;
+import io.cacheport.table.Step;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Saves a document: its chunks first, then its head, and last the old chunks go.
+ *
+ * <p>The save takes effect in one step, when its head is swapped for the old one in the table. That is an ordinary write,
+ * so its request id, its backup and its expiry are the table's. It is a swap because the saver must know just which head
+ * it has replaced, and it has a deadline because of how {@link Chunks} finds strays. A saver that dies before the swap
+ * leaves the old document, and strays. One that dies after it leaves the new document, and the old chunks as strays.
+ */
+final class DocumentWriter {
+    private static final int CUT_BY_ITEMS_OVER = 20_000_000;
+
+    private final StoredTable heads;
+    private final Chunks chunks;
+
+    DocumentWriter(StoredTable heads, Chunks chunks) {
+        this.heads = heads;
+        this.chunks = chunks;
+    }
+
+    Documents.Saved save(String key, Content content, int chunkSize, boolean readFromApi, @Nullable RequestId id)
+            throws IOException {
+        FirstPass first =
+                new FirstPass(content.form(), id == null ? null : new Fingerprint("save " + readFromApi + " " + key));
+        content.writeTo(first);
+        byte[] whole = first.whole();
+        if (whole != null && isJsonNull(content, whole)) {
+            throw Documents.noData();
+        }
+        long fingerprint = first.fingerprint();
+        Function<Step, Receipt> ask = step -> heads.apply(Request.of(step), id, fingerprint);
+        try {
+            // A swap that is always too late is a lookup, which also finds out a repeat before anything is uploaded.
+            Entry keyAlone = Entry.of(key);
+            Receipt before = ask.apply(
+                    id == null
+                            ? new Step.Find(0, keyAlone, List.of())
+                            : new Step.Swap(0, keyAlone, null, Long.MIN_VALUE));
+            if (before.isRepeat()) {
+                return Documents.Saved.BEFORE;
+            }
+            Chunks.Upload upload = chunks.newUpload();
+            try {
+                upload(content, whole, first.size(), chunkSize, upload);
+                Head head = new Head(
+                        key,
+                        upload.set(),
+                        upload.count(),
+                        first.size(),
+                        first.heapToRead(),
+                        content.form(),
+                        readFromApi,
+                        content.type().header());
+                return putInPlace(head, upload, before, ask);
+            } catch (Rejection | IOException e) {
+                upload.discard(); // after any other failure the head may be in place, and only a sweep can tell
+                throw e;
+            }
+        } catch (ReplyForgotten e) {
+            return Documents.Saved.BEFORE;
+        }
+    }
+
+    private Documents.Saved putInPlace(Head head, Chunks.Upload upload, Receipt before, Function<Step, Receipt> ask) {
+        for (Entry old = found(before); ; ) {
+            Receipt receipt = ask.apply(new Step.Swap(0, head.toEntry(), old, upload.deadline(before.time())));
+            if (receipt.isRepeat()) {
+                upload.discard();
+                return Documents.Saved.BEFORE;
+            }
+            if (receipt.count() > 0) {
+                chunks.discard(Stream.ofNullable(old).map(Head::of));
+                return old == null ? Documents.Saved.ADDED : Documents.Saved.UPDATED;
+            }
+            if (receipt.time() > upload.deadline(before.time())) {
+                throw upload.giveUp();
+            }
+            old = found(receipt);
+        }
+    }
+
+    private static @Nullable Entry found(Receipt lookup) {
+        Row row = lookup.rows().get(0);
+        return row.action() == Action.FOUND ? row.entry() : null;
+    }
+
+    /** A reader over JMS could not tell it from a miss. */
+    private static boolean isJsonNull(Content content, byte[] whole) {
+        return whole.length < 16
+                && content.form() != Form.OBJECTS
+                && !content.type().is("text/plain")
+                && new String(whole, UTF_8).strip().equals("null");
+    }
+
+    private static void upload(Content content, byte @Nullable [] whole, int size, int chunkSize, Chunks.Upload upload)
+            throws IOException {
+        if (whole != null) {
+            if (size > 0) {
+                upload.add(whole);
+            }
+            return;
+        }
+        boolean byItems = size > CUT_BY_ITEMS_OVER;
+        Chunker chunker = new Chunker(
+                byItems ? chunkSize : Integer.MAX_VALUE, byItems && content.form() != Form.OBJECTS, upload::add);
+        content.writeTo(chunker);
+        if (chunker.finish() != size) {
+            throw Content.changed();
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package io.cacheport.documents;
+
+import io.cacheport.shard.Fingerprint;
+import java.io.ByteArrayOutputStream;
+import org.jspecify.annotations.Nullable;
+
+/** A pass over a document before anything is stored. For a small one it is the only pass, and keeps its bytes. */
+final class FirstPass extends DocumentSink {
+    private static final int SMALL_BYTES = 64 << 10;
+
+    /** Java objects take several times their stored size, beside it. */
+    private static final int HEAP_PER_OBJECT_BYTE = 4;
+
+    private final Form form;
+    private final @Nullable Fingerprint fingerprint;
+    private final ByteArrayOutputStream start = new ByteArrayOutputStream();
+    private long size;
+    private long characters;
+    private boolean wide;
+
+    /** Takes the fingerprint to add the document to, if one is wanted. */
+    FirstPass(Form form, @Nullable Fingerprint fingerprint) {
+        this.form = form;
+        this.fingerprint = fingerprint;
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) {
+        size += length;
+        Documents.checkSize(size);
+        if (size <= SMALL_BYTES) {
+            start.write(bytes, offset, length);
+        }
+        if (fingerprint != null) {
+            fingerprint.add(bytes, offset, length);
+        }
+        if (form == Form.TEXT) {
+            countCharacters(bytes, offset, length);
+        }
+    }
+
+    private void countCharacters(byte[] utf8, int offset, int length) {
+        characters += length;
+        for (int at = offset; at < offset + length; at++) {
+            if (utf8[at] < 0) {
+                int unsigned = utf8[at] & 0xff;
+                characters += unsigned < 0xc0 ? -1 : unsigned >= 0xf0 ? 1 : 0;
+                wide |= unsigned >= 0xc4;
+            }
+        }
+    }
+
+    int size() {
+        return (int) size;
+    }
+
+    /** Returns the whole document if it is small. */
+    byte @Nullable [] whole() {
+        return size <= SMALL_BYTES ? start.toByteArray() : null;
+    }
+
+    /** Text is there twice for a moment, in pieces and joined, and in two bytes a letter if one is outside Latin-1. */
+    long heapToRead() {
+        return switch (form) {
+            case TEXT -> characters * (wide ? 4 : 2);
+            case BYTES -> size;
+            case OBJECTS -> size * HEAP_PER_OBJECT_BYTE;
+        };
+    }
+
+    /** May be asked once. */
+    long fingerprint() {
+        return fingerprint == null ? 0 : fingerprint.finish();
+    }
+}

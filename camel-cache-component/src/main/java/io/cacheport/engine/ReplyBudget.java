@@ -1,0 +1,61 @@
+package io.cacheport.engine;
+
+import io.cacheport.memory.Reservation;
+import io.cacheport.store.StoreException;
+import io.cacheport.table.MoreRoomNeeded;
+import io.cacheport.table.ReplyRoom;
+import io.cacheport.table.ReplySize;
+import io.cacheport.table.Request;
+import io.cacheport.table.Row;
+import io.cacheport.table.Step;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * Finds the heap for one message's reply. Its size is known only to the table, so the request goes with the room that it
+ * is likely to need. If that is too little, the table undoes it and says how much it takes, and it goes again with that.
+ *
+ * @param reservation the message's heap
+ * @param rowMarkup the characters of a row beside its values, or 0 for a reply that stays rows
+ */
+public record ReplyBudget(Reservation reservation, int rowMarkup) {
+    /** No string is longer than half of this. */
+    private static final long MOST_BYTES = 2L << 30;
+
+    /** What a step takes beside two copies of its values: the message's text, and its place in the table. */
+    private static final int STEP_BYTES = 130;
+
+    /** Room that is taken only if it is free, and saves the table from reading a usual reply byte by byte. */
+    private static final int AMPLE_BYTES_PER_STEP = 2048;
+
+    private static final int MOST_AMPLE_BYTES = 16 << 20;
+
+    /**
+     * Has a request carried out with enough room.
+     *
+     * @param travels whether its rows may come over the network
+     * @throws StoreException if other messages hold that room for too long
+     */
+    List<Row> run(Request request, boolean travels, Function<Request, List<Row>> apply) {
+        int steps = request.steps().size();
+        long values = 0;
+        for (Step step : request.steps()) {
+            values += step.entry().size();
+        }
+        long taken = rowMarkup == 0 ? 0 : 2 * values + (long) steps * STEP_BYTES;
+        ReplyRoom room = new ReplyRoom(0, Math.min(reservation.most(), MOST_BYTES) - taken, rowMarkup, travels);
+        long needed = room.heapFor(new ReplySize(steps, 0, values, 0, 0, false));
+        reservation.growTo(Math.min((long) steps * AMPLE_BYTES_PER_STEP, MOST_AMPLE_BYTES), Duration.ZERO);
+        while (true) {
+            if (!reservation.growTo(taken + Math.min(needed, room.most()))) {
+                throw StoreException.busy();
+            }
+            try {
+                return apply.apply(new Request(request.steps(), room.holding(reservation.bytes() - taken)));
+            } catch (MoreRoomNeeded e) {
+                needed = room.heapFor(e.size());
+            }
+        }
+    }
+}

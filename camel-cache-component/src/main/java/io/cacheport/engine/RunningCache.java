@@ -1,0 +1,107 @@
+package io.cacheport.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cacheport.shard.RequestId;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.store.ClearSignals;
+import io.cacheport.store.Size;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A cache as this server runs it: what is the same for a table and for documents. */
+public abstract sealed class RunningCache permits RunningTable, RunningDocuments {
+    private static final Logger LOG = LoggerFactory.getLogger(RunningCache.class);
+    private static final long SHORTEST_SWEEP_MILLIS = 250;
+
+    /** A clock may be set meanwhile. */
+    private static final long LONGEST_SWEEP_MILLIS = 5000;
+
+    private final Sheet sheet;
+    private final Map<Counter, LongAdder> counts = new EnumMap<>(Counter.class);
+    private volatile ClearSignals.@Nullable Subscription clears;
+    private volatile boolean closed;
+
+    RunningCache(Sheet sheet) {
+        this.sheet = sheet;
+        for (Counter counter : Counter.values()) {
+            counts.put(counter, new LongAdder());
+        }
+    }
+
+    void start(ClearSignals signals, ScheduledExecutorService sweeps) {
+        clears = signals.subscribe(sheet.name(), () -> {
+            if (sheet.scope() == Sheet.Scope.NODE) {
+                removeAll(null);
+            }
+        });
+        if (sheet.kind() == Sheet.Kind.DOCUMENTS
+                || sheet.expireAfterWrite() != null
+                || sheet.expireAfterAccess() != null) {
+            sweepAfter(0, sweeps);
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // the task handles its own failure
+    private void sweepAfter(long millis, ScheduledExecutorService sweeps) {
+        Runnable task = () -> {
+            long next = 0;
+            try {
+                next = closed ? 0 : sweep();
+            } catch (RuntimeException e) {
+                LOG.debug("Cache {} can't be swept now, and will be again", sheet.name(), e);
+            } finally {
+                if (!closed) {
+                    sweepAfter(next, sweeps);
+                }
+            }
+        };
+        sweeps.schedule(
+                task, Math.min(Math.max(millis, SHORTEST_SWEEP_MILLIS), LONGEST_SWEEP_MILLIS), TimeUnit.MILLISECONDS);
+    }
+
+    /** Returns this server's sheet of the cache. */
+    public Sheet sheet() {
+        return sheet;
+    }
+
+    /** Asks the store how much the cache holds. */
+    public abstract Size size();
+
+    /** Returns what this server has counted. */
+    public long count(Counter counter) {
+        return requireNonNull(counts.get(counter)).sum();
+    }
+
+    /** Counts something that has happened so many times. */
+    public void count(Counter counter, long times) {
+        if (times > 0) {
+            requireNonNull(counts.get(counter)).add(times);
+        }
+    }
+
+    /** Returns the cache's part in the clearing of all servers. */
+    public ClearSignals.Subscription clears() {
+        return requireNonNull(clears);
+    }
+
+    /** Empties the cache on every server, and returns how much this one saw go. */
+    public long clear(@Nullable RequestId id) {
+        return clears().request(id, () -> removeAll(id));
+    }
+
+    abstract long removeAll(@Nullable RequestId id);
+
+    /** Frees what has expired, and returns the milliseconds for which there is no more to do. */
+    abstract long sweep();
+
+    void close() {
+        closed = true;
+    }
+}

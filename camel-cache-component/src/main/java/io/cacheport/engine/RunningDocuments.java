@@ -1,0 +1,44 @@
+package io.cacheport.engine;
+
+import io.cacheport.documents.Documents;
+import io.cacheport.shard.RequestId;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.store.Size;
+import io.cacheport.store.Store;
+import org.jspecify.annotations.Nullable;
+
+/** A running cache of documents. */
+public final class RunningDocuments extends RunningCache {
+    private final Documents documents;
+
+    RunningDocuments(Sheet sheet, Store store) {
+        super(sheet);
+        documents = new Documents(sheet, store, expired -> count(Counter.EVICTIONS, expired));
+    }
+
+    /** Returns the documents. */
+    public Documents documents() {
+        return documents;
+    }
+
+    @Override
+    public Size size() {
+        return documents.size();
+    }
+
+    @Override
+    long removeAll(@Nullable RequestId id) {
+        return documents.clear(id);
+    }
+
+    @Override
+    long sweep() {
+        return documents.sweep();
+    }
+
+    @Override
+    void close() {
+        super.close();
+        documents.close();
+    }
+}

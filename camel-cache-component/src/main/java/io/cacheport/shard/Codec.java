@@ -1,0 +1,171 @@
+package io.cacheport.shard;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The form of one type of value on the network. Each form that is sent by itself is {@link #versioned}.
+ *
+ * @param <T> the type
+ */
+public final class Codec<T> {
+    /** Rises whenever any form changes. The forms of the first release began with no version. */
+    public static final byte VERSION = 2;
+
+    /** Text of any length. */
+    public static final Codec<String> TEXT = bytes(text -> text.getBytes(UTF_8), utf8 -> new String(utf8, UTF_8));
+
+    static final Codec<Integer> INT = of(DataOutput::writeInt, DataInput::readInt);
+
+    /** Writes one value. */
+    public interface Writer<T> {
+        /** Writes the value. */
+        void write(DataOutput out, T value) throws IOException;
+    }
+
+    /** Reads one value. */
+    public interface Reader<T> {
+        /** Reads the value. */
+        T read(DataInput in) throws IOException;
+    }
+
+    /** One record of a sealed type, and its form. */
+    record Case<C>(Class<C> type, Writer<C> writer, Reader<C> reader) {
+        /** A record with no components. */
+        Case(Class<C> type, Supplier<C> only) {
+            this(type, (out, value) -> {}, in -> only.get());
+        }
+
+        void write(DataOutput out, Object value) throws IOException {
+            writer.write(out, type.cast(value));
+        }
+    }
+
+    private final Writer<T> writer;
+    private final Reader<T> reader;
+
+    private Codec(Writer<T> writer, Reader<T> reader) {
+        this.writer = writer;
+        this.reader = reader;
+    }
+
+    /** Returns the form that these write and read. */
+    public static <T> Codec<T> of(Writer<T> writer, Reader<T> reader) {
+        return new Codec<>(writer, reader);
+    }
+
+    /** Returns the form of a value that is an array of bytes. */
+    public static <T> Codec<T> bytes(Function<T, byte[]> toBytes, Function<byte[], T> fromBytes) {
+        return of(
+                (out, value) -> {
+                    byte[] bytes = toBytes.apply(value);
+                    out.writeInt(bytes.length);
+                    out.write(bytes);
+                },
+                in -> {
+                    byte[] bytes = new byte[in.readInt()];
+                    in.readFully(bytes);
+                    return fromBytes.apply(bytes);
+                });
+    }
+
+    @SuppressWarnings("EnumOrdinal") // the version stands for the order
+    static <E extends Enum<E>> Codec<E> constant(E[] constants) {
+        return of((out, constant) -> out.writeByte(constant.ordinal()), in -> constants[in.readByte()]);
+    }
+
+    /** Returns the form of a sealed type. A record that has no case fails at once, and can't pass for another. */
+    static <T> Codec<T> sealed(Class<T> type, List<Case<? extends T>> cases) {
+        Map<Class<?>, Integer> tags = new HashMap<>();
+        cases.forEach(each -> tags.put(each.type(), tags.size()));
+        checkCovered(type, tags.keySet());
+        return of(
+                (out, value) -> {
+                    int tag = requireNonNull(tags.get(value.getClass()));
+                    out.writeByte(tag);
+                    cases.get(tag).write(out, value);
+                },
+                in -> cases.get(in.readByte()).reader().read(in));
+    }
+
+    private static void checkCovered(Class<?> type, Set<Class<?>> covered) {
+        if (type.isSealed()) {
+            Stream.of(type.getPermittedSubclasses()).forEach(subtype -> checkCovered(subtype, covered));
+        } else if (!covered.contains(type)) {
+            throw new IllegalStateException(type + " has no form");
+        }
+    }
+
+    /** Returns the form of a list of these. */
+    public Codec<List<T>> list() {
+        return of(
+                (out, list) -> {
+                    out.writeInt(list.size());
+                    for (T item : list) {
+                        write(out, item);
+                    }
+                },
+                in -> {
+                    int size = in.readInt();
+                    List<T> list = size == 0 ? List.of() : new ArrayList<>(size);
+                    for (int i = 0; i < size; i++) {
+                        list.add(read(in));
+                    }
+                    return list;
+                });
+    }
+
+    /** Returns this form with the version before it. */
+    public Codec<T> versioned() {
+        return of(
+                (out, value) -> {
+                    out.writeByte(VERSION);
+                    write(out, value);
+                },
+                in -> {
+                    int version = in.readByte();
+                    if (version != VERSION) {
+                        throw new IOException("Another server speaks version " + version
+                                + " of Cacheport's forms, and this one version " + VERSION
+                                + "; stop all servers, and start them with one release");
+                    }
+                    return read(in);
+                });
+    }
+
+    /** Writes a value. */
+    public void write(DataOutput out, T value) throws IOException {
+        writer.write(out, value);
+    }
+
+    /** Reads a value. */
+    public T read(DataInput in) throws IOException {
+        return reader.read(in);
+    }
+
+    /** Writes a value that may be absent. */
+    public void writeOptional(DataOutput out, @Nullable T value) throws IOException {
+        out.writeBoolean(value != null);
+        if (value != null) {
+            write(out, value);
+        }
+    }
+
+    /** Reads a value that may be absent. */
+    public @Nullable T readOptional(DataInput in) throws IOException {
+        return in.readBoolean() ? read(in) : null;
+    }
+}

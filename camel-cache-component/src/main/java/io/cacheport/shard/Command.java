@@ -1,0 +1,197 @@
+package io.cacheport.shard;
+
+import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Action;
+import io.cacheport.table.Change;
+import io.cacheport.table.Entry;
+import io.cacheport.table.Indexes;
+import io.cacheport.table.MoreRoomNeeded;
+import io.cacheport.table.Outcome;
+import io.cacheport.table.Page;
+import io.cacheport.table.ReplyBuilder;
+import io.cacheport.table.Request;
+import io.cacheport.table.Table;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What a caller asks of a shard. Each kind of command says all that is particular to it here. */
+public sealed interface Command {
+    /** Whether the shard may change, so that the command must have it alone and its backup must follow. */
+    boolean changes();
+
+    /** Whether it means the same whichever sheet is in force. */
+    default boolean suitsAnyEpoch() {
+        return false;
+    }
+
+    /** Returns the {@link Indexes} that would speed it up. */
+    default Set<Integer> indexes(Table table) {
+        return Set.of();
+    }
+
+    /** Carries it out, under the shard's lock. */
+    Response run(ShardState shard, Turn turn);
+
+    /**
+     * Answers a repeat with what the first call was answered.
+     *
+     * @throws MoreRoomNeeded if the caller has no room for that
+     */
+    default Response repeat(ShardState shard, Response.Applied first) {
+        return first;
+    }
+
+    /** A command that changes the shard. */
+    sealed interface Update extends Command {
+        @Override
+        default boolean changes() {
+            return true;
+        }
+    }
+
+    /** A command that only looks. */
+    sealed interface Query extends Command {
+        @Override
+        default boolean changes() {
+            return false;
+        }
+    }
+
+    /** Makes the shard, with this history, unless it exists. */
+    record Create(Sheet sheet, long history) implements Update {
+        @Override
+        public boolean suitsAnyEpoch() {
+            return true;
+        }
+
+        @Override
+        public Response run(ShardState shard, Turn turn) {
+            // A retry finds the shard that it has made, and must back it up again.
+            return shard.position().history() == history
+                    ? shard.commit(turn, new Effect.Creation(sheet), 0, List::of)
+                    : new Describe().run(shard, turn);
+        }
+    }
+
+    /** Puts a sheet in force that the caller has merged with the running one. */
+    record Adopt(Sheet sheet) implements Update {
+        @Override
+        public Response run(ShardState shard, Turn turn) {
+            return shard.commit(
+                    turn, new Effect.Adoption(sheet), 0, () -> shard.table().sweep(turn.now()));
+        }
+    }
+
+    /**
+     * Carries out a request.
+     *
+     * @param changes whether the request writes, is part of one that does, or has lookups that count as accesses
+     */
+    record Apply(Request request, boolean changes) implements Command {
+        @Override
+        public Set<Integer> indexes(Table table) {
+            return table.indexesFor(request);
+        }
+
+        @Override
+        public Response run(ShardState shard, Turn turn) {
+            if (!changes) {
+                return new Response.Found(shard.table().look(request, turn.now()), turn.now());
+            }
+            Outcome outcome =
+                    shard.table().apply(request, turn.now(), shard.position().sequence() + 1, turn.limit());
+            int count = 0;
+            for (Change change : outcome.changes()) {
+                count += change.action().isWrite() || change.action() == Action.DELETED ? 1 : 0;
+            }
+            boolean unmet = count == 0
+                    && request.steps().size() == 1
+                    && request.steps().get(0).isConditional();
+            Effect effect = request.writes() && !unmet ? new Effect.Write() : new Effect.Upkeep();
+            return shard.commit(unmet ? turn.withoutId() : turn, effect, outcome, count);
+        }
+
+        @Override
+        public Response repeat(ShardState shard, Response.Applied first) {
+            ReplyBuilder reply = new ReplyBuilder(shard.name(), request.replyRoom(), 0);
+            first.rows().forEach(reply::add);
+            return new Response.Applied(reply.build(), first.count(), first.commit());
+        }
+    }
+
+    /** Removes every entry. */
+    record Clear() implements Update {
+        @Override
+        public Response run(ShardState shard, Turn turn) {
+            return shard.commit(turn, new Effect.Clearance(), shard.table().size(turn.now()), List::of);
+        }
+    }
+
+    /** Removes what has expired. */
+    record Sweep() implements Update {
+        @Override
+        public Response run(ShardState shard, Turn turn) {
+            return shard.commit(
+                    turn, new Effect.Upkeep(), 0, () -> shard.table().sweep(turn.now()));
+        }
+    }
+
+    /** Forgets a call's id, and leaves what the call did. */
+    record Withdraw(CallId callId) implements Update {
+        @Override
+        public Response run(ShardState shard, Turn turn) {
+            return shard.commit(turn, new Effect.Withdrawal(callId), 0, List::of);
+        }
+    }
+
+    /** Asks for the sheet in force. */
+    record Describe() implements Query {
+        @Override
+        public boolean suitsAnyEpoch() {
+            return true;
+        }
+
+        @Override
+        public Response run(ShardState shard, Turn turn) {
+            return new Response.Described(
+                    shard.position().history(),
+                    shard.epoch(),
+                    shard.table().sheet().toJson());
+        }
+    }
+
+    /** Asks how much the shard holds. */
+    record Measure() implements Query {
+        @Override
+        public Response run(ShardState shard, Turn turn) {
+            return new Response.Measured(
+                    shard.table().size(turn.now()),
+                    shard.storedBytes() + shard.spareBytes(),
+                    shard.discardedWrites(),
+                    shard.table().millisUntilSweep(turn.now()));
+        }
+    }
+
+    /** Asks for the entries that follow a key in ascending order, or with no key for the first. */
+    record ReadPage(@Nullable Entry after, int limit) implements Query {
+        @Override
+        public Set<Integer> indexes(Table table) {
+            return Set.of(Indexes.SORTED);
+        }
+
+        @Override
+        public Response run(ShardState shard, Turn turn) {
+            return new Response.Paged(shard.table().page(after, limit, turn.now()));
+        }
+    }
+
+    /** Asks for a page of a snapshot, which the caller names. The page from 0 takes the snapshot. */
+    record ReadSnapshot(long name, int from) implements Query {
+        @Override
+        public Response run(ShardState shard, Turn turn) {
+            Page page = shard.snapshots().page(name, from, () -> shard.table().snapshot(turn.now()));
+            return page == null ? new Response.SnapshotGone() : new Response.Paged(page);
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package io.cacheport.shard;
+
+import io.cacheport.sheet.Sheet;
+
+/** What a {@link Commit} does to its shard as a whole. The owner and the backup both do it by the same method. */
+public sealed interface Effect {
+    /** Does it, ahead of the commit's changes. */
+    default void applyTo(ShardState shard) {}
+
+    /** Whether a user would miss it if it were lost. */
+    default boolean isWrite() {
+        return false;
+    }
+
+    /** A message wrote or deleted. */
+    record Write() implements Effect {
+        @Override
+        public boolean isWrite() {
+            return true;
+        }
+    }
+
+    /** Entries were only accessed, or left by themselves. */
+    record Upkeep() implements Effect {}
+
+    /** The shard was made. */
+    record Creation(Sheet sheet) implements Effect {}
+
+    /** Another sheet came into force. */
+    record Adoption(Sheet sheet) implements Effect {
+        @Override
+        public void applyTo(ShardState shard) {
+            shard.adopt(sheet);
+        }
+    }
+
+    /** Every entry was removed. */
+    record Clearance() implements Effect {
+        @Override
+        public void applyTo(ShardState shard) {
+            shard.table().clear();
+        }
+
+        @Override
+        public boolean isWrite() {
+            return true;
+        }
+    }
+
+    /** A call's id was given back, as another shard refused its part of the request. */
+    record Withdrawal(CallId callId) implements Effect {
+        @Override
+        public void applyTo(ShardState shard) {
+            shard.requestLog().forget(callId);
+        }
+    }
+}

@@ -1,0 +1,27 @@
+package io.cacheport.shard;
+
+import io.cacheport.memory.MemoryBudget;
+import java.util.function.LongSupplier;
+
+/**
+ * What a copy of a shard has from the JVM that holds it.
+ *
+ * @param budget the heap
+ * @param inCluster whether the JVM's member may have peers, so that it must keep room to move a shard
+ * @param clock the time in milliseconds
+ */
+public record Host(MemoryBudget budget, boolean inCluster, LongSupplier clock) {
+    /** A host with the system's clock. */
+    public Host(MemoryBudget budget, boolean inCluster) {
+        this(budget, inCluster, System::currentTimeMillis);
+    }
+
+    /**
+     * Returns the bytes that may still be stored, which is negative once the share is passed.
+     *
+     * @param packedBytes what the shard that asks would take in a move, or 0
+     */
+    public long room(long packedBytes) {
+        return inCluster ? budget.roomInCluster(packedBytes) : budget.roomAlone();
+    }
+}

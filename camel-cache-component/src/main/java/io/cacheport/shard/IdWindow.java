@@ -1,0 +1,135 @@
+package io.cacheport.shard;
+
+import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The latest ids of one source, oldest first, each with its fingerprint and count. They lie in a ring of bare numbers,
+ * as a map would take four times the heap, and a cache keeps its ids however empty it is.
+ */
+final class IdWindow {
+    static final int ABSENT = -1;
+
+    /** The two halves of the id, the fingerprint and the count. An id that has been forgotten has a negative count. */
+    private static final int WORDS = 4;
+
+    private static final int FIRST_CAPACITY = 16;
+
+    private final int most;
+    private final long seed = ThreadLocalRandom.current().nextLong() | 1;
+    private long[] ring = {};
+
+    /** For each hash, the place of one id plus one; and for each place, that of the next id with its hash. */
+    private int[] firstByHash = {0};
+
+    private int[] nextByPlace = {};
+    private int oldest;
+    private int size;
+
+    IdWindow(int most) {
+        this.most = most;
+    }
+
+    int size() {
+        return size;
+    }
+
+    /** Returns the place of the id that has so many older ones. */
+    int place(int age) {
+        return (oldest + age) % nextByPlace.length;
+    }
+
+    UUID id(int place) {
+        return new UUID(ring[place * WORDS], ring[place * WORDS + 1]);
+    }
+
+    long fingerprint(int place) {
+        return ring[place * WORDS + 2];
+    }
+
+    int count(int place) {
+        return (int) ring[place * WORDS + 3];
+    }
+
+    /** Returns the place of an id, or {@link #ABSENT}. */
+    int find(UUID id) {
+        int place = firstByHash[hash(id)] - 1;
+        while (place != ABSENT && (count(place) < 0 || !id(place).equals(id))) {
+            place = nextByPlace[place] - 1;
+        }
+        return place;
+    }
+
+    void forget(int place) {
+        ring[place * WORDS + 3] = -1;
+    }
+
+    /**
+     * Adds an id, and returns the one that it has pushed out, if any.
+     *
+     * @param mayGrow whether the window may take more heap, on its way to its full size
+     */
+    @Nullable
+    UUID add(UUID id, long fingerprint, int count, boolean mayGrow) {
+        UUID dropped = null;
+        if (size == nextByPlace.length && size < most && mayGrow) {
+            grow();
+        } else if (size == nextByPlace.length) {
+            dropped = count(oldest) < 0 ? null : id(oldest);
+            unlink(oldest);
+            oldest = place(1);
+            size--;
+        }
+        int place = place(size++);
+        ring[place * WORDS] = id.getMostSignificantBits();
+        ring[place * WORDS + 1] = id.getLeastSignificantBits();
+        ring[place * WORDS + 2] = fingerprint;
+        ring[place * WORDS + 3] = count;
+        link(place);
+        return dropped;
+    }
+
+    private void grow() {
+        int capacity = Math.min(Math.max(size * 2, FIRST_CAPACITY), most);
+        long[] grown = new long[capacity * WORDS];
+        for (int age = 0; age < size; age++) {
+            System.arraycopy(ring, place(age) * WORDS, grown, age * WORDS, WORDS);
+        }
+        ring = grown;
+        oldest = 0;
+        firstByHash = new int[capacity];
+        nextByPlace = new int[capacity];
+        for (int place = 0; place < size; place++) {
+            link(place);
+        }
+    }
+
+    private void link(int place) {
+        int hash = hash(id(place));
+        nextByPlace[place] = firstByHash[hash];
+        firstByHash[hash] = place + 1;
+    }
+
+    /** The oldest id is the last of its chain. */
+    private void unlink(int place) {
+        int hash = hash(id(place));
+        int before = firstByHash[hash] - 1;
+        if (before == place) {
+            firstByHash[hash] = 0;
+            return;
+        }
+        while (nextByPlace[before] - 1 != place) {
+            before = nextByPlace[before] - 1;
+        }
+        nextByPlace[before] = 0;
+    }
+
+    private int hash(UUID id) {
+        return (int) ((id.getLeastSignificantBits() * seed) >>> 33) % firstByHash.length;
+    }
+
+    long bytes() {
+        return 8L * ring.length + 8L * nextByPlace.length;
+    }
+}

@@ -1,0 +1,191 @@
+package io.cacheport.shard;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cacheport.table.Fault;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A shard's memory of the calls that changed it, which is what makes a write happen exactly once.
+ *
+ * <p>A call that may come again carries a {@link CallId}: its sender's request id, or else a number from the channel
+ * through which the store retries it. The id is recorded in the same commit as the call's changes, so the backup has
+ * both or neither, and they move together. A call whose id is known is not applied, but answered as it was at first. A
+ * call that is refused makes no commit, and so leaves its id free.
+ *
+ * <p>Ids are remembered source by source, so that no traffic pushes out those of a queue. They are stored bytes, and are
+ * never given up for entries. Replies are spare bytes: a repeat whose reply has gone is still not applied, and is told
+ * only how many entries it changed. The newest reply of a source is the one that a retry or a redelivery asks for, so it
+ * is kept whatever its size, and gives way last; a small one not until it is older than any retry.
+ */
+final class RequestLog {
+    private static final long TIDY_NANOS = TimeUnit.SECONDS.toNanos(10);
+    private static final long RETRIED_FOR_MILLIS = 60_000;
+    private static final long SMALL_REPLY = 16 << 10;
+
+    /** A larger reply stays behind when the shard moves, or it would take the room that is kept for the entries. */
+    private static final long LARGEST_REPLY_MOVED = 8 << 20;
+
+    private static final int PACKED_ID_BYTES = 28;
+
+    private final int shards;
+    private final Map<String, SourceLog> sources = new HashMap<>();
+    private long idBytes;
+    private long replyBytes;
+
+    /** What the reply of the latest commit has in common with the table, which the next commit may end. */
+    private long sharedBytes;
+
+    private long tidied = System.nanoTime();
+
+    RequestLog(int shards) {
+        this.shards = shards;
+    }
+
+    /** Returns what a call is answered without being applied, or null if it is new. */
+    @Nullable
+    Response recall(CallId call, String cache) {
+        SourceLog source = sources.get(call.source());
+        if (source == null) {
+            return null;
+        }
+        int place = source.ids.find(call.id());
+        if (place == IdWindow.ABSENT) {
+            boolean isLateCopy = call.kind() == CallId.Kind.CHANNEL
+                    && source.ids.id(source.ids.place(0)).compareTo(call.id()) > 0;
+            return isLateCopy ? new Response.Stale() : null;
+        }
+        if (source.ids.fingerprint(place) != call.fingerprint()) {
+            String reason = cache + ": this request id was used for another message; give each message its own";
+            return new Response.Refused(List.of(new Fault(null, Fault.Code.ID_REUSED, null, reason)));
+        }
+        SourceLog.Kept kept = source.replies.get(call.id());
+        return kept == null ? new Response.AppliedEarlier(source.ids.count(place)) : kept.reply();
+    }
+
+    /**
+     * Takes note of a commit.
+     *
+     * @param mayGrow whether there is heap to remember more ids than now
+     */
+    void record(Response.Applied applied, boolean mayGrow) {
+        sharedBytes = 0;
+        CallId call = applied.commit().callId();
+        if (call == null) {
+            return;
+        }
+        SourceLog.Kept kept = SourceLog.Kept.of(applied);
+        edit(source(call.kind(), call.source()), source -> {
+            source.lastUsed = System.nanoTime();
+            source.addId(call.id(), call.fingerprint(), applied.count(), mayGrow);
+            source.keep(call.id(), kept);
+        });
+        sharedBytes = kept.sharedBytes();
+        if (System.nanoTime() - tidied >= TIDY_NANOS) {
+            tidied = System.nanoTime();
+            sources.values().removeIf(source -> source.idleMillis() > source.kind.idleMillis);
+            idBytes = sources.values().stream().mapToLong(SourceLog::idBytes).sum();
+            replyBytes =
+                    sources.values().stream().mapToLong(SourceLog::replyBytes).sum();
+        }
+    }
+
+    private SourceLog source(CallId.Kind kind, String name) {
+        SourceLog source = sources.get(name);
+        if (source == null) {
+            source = new SourceLog(kind, shards);
+            sources.put(name, source);
+            idBytes += source.idBytes();
+        }
+        return source;
+    }
+
+    private void edit(SourceLog source, Consumer<SourceLog> edit) {
+        idBytes -= source.idBytes();
+        replyBytes -= source.replyBytes();
+        edit.accept(source);
+        idBytes += source.idBytes();
+        replyBytes += source.replyBytes();
+    }
+
+    void forget(CallId call) {
+        SourceLog source = sources.get(call.source());
+        int place = source == null ? IdWindow.ABSENT : source.ids.find(call.id());
+        if (source != null && place != IdWindow.ABSENT) {
+            source.ids.forget(place);
+            edit(source, same -> source.dropReply(call.id()));
+        }
+    }
+
+    /** Drops about so many bytes of replies, oldest first within each source. */
+    void dropReplies(long bytes, boolean newestToo) {
+        long target = replyBytes - bytes;
+        for (SourceLog source : sources.values()) {
+            boolean worthIt = source.replyBytes() > SMALL_REPLY || source.idleMillis() > RETRIED_FOR_MILLIS;
+            int kept = newestToo && worthIt ? 0 : 1;
+            while (replyBytes > target && source.replies.size() > kept) {
+                edit(source, SourceLog::dropOldestReply);
+                sharedBytes = kept == 0 ? 0 : sharedBytes;
+            }
+        }
+    }
+
+    long idBytes() {
+        return idBytes;
+    }
+
+    long replyBytes() {
+        return replyBytes - sharedBytes;
+    }
+
+    /** Returns the most that {@link #write} writes of ids. Replies give way, so they must not make a cache full. */
+    long packedBytes() {
+        return idBytes * PACKED_ID_BYTES / 40;
+    }
+
+    void write(DataOutput out) throws IOException {
+        out.writeInt(sources.size());
+        for (Map.Entry<String, SourceLog> named : sources.entrySet()) {
+            SourceLog source = named.getValue();
+            ShardCodecs.KIND.write(out, source.kind);
+            Codec.TEXT.write(out, named.getKey());
+            out.writeLong(source.idleMillis());
+            out.writeInt(source.ids.size());
+            for (int age = 0; age < source.ids.size(); age++) {
+                int place = source.ids.place(age);
+                ShardCodecs.ID.write(out, source.ids.id(place));
+                out.writeLong(source.ids.fingerprint(place));
+                out.writeInt(source.ids.count(place));
+            }
+            List<Response.Applied> replies = source.replies.values().stream()
+                    .filter(kept -> kept.rowBytes() <= LARGEST_REPLY_MOVED)
+                    .map(SourceLog.Kept::reply)
+                    .toList();
+            ShardCodecs.APPLIED.list().write(out, replies);
+        }
+    }
+
+    void read(DataInput in) throws IOException {
+        for (int sourcesLeft = in.readInt(); sourcesLeft > 0; sourcesLeft--) {
+            SourceLog source = source(ShardCodecs.KIND.read(in), Codec.TEXT.read(in));
+            idBytes -= source.idBytes();
+            source.lastUsed -= TimeUnit.MILLISECONDS.toNanos(in.readLong());
+            for (int left = in.readInt(); left > 0; left--) {
+                source.addId(ShardCodecs.ID.read(in), in.readLong(), in.readInt(), true);
+            }
+            for (Response.Applied reply : ShardCodecs.APPLIED.list().read(in)) {
+                source.keep(requireNonNull(reply.commit().callId()).id(), SourceLog.Kept.of(reply));
+            }
+            idBytes += source.idBytes();
+            replyBytes += source.replyBytes();
+        }
+    }
+}

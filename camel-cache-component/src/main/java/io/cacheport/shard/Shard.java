@@ -1,0 +1,242 @@
+package io.cacheport.shard;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.cacheport.memory.Account;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Fault;
+import io.cacheport.table.MoreRoomNeeded;
+import io.cacheport.table.Rejection;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One copy of one part of a cache.
+ *
+ * <p>The copy that owns the shard {@link #run}s calls. It decides what each does, with its own clock and heap, and makes
+ * a {@link Commit} of it. The backup {@link #follow}s commits and decides nothing, so the two can't drift apart. That
+ * matters, as Hazelcast compares only versions, and would call a backup that had drifted safe.
+ *
+ * <p>Commands that change nothing share the lock, and the others have it alone. Nothing waits for anything else under
+ * it. In particular the budget is audited, and spare bytes are made to give way, only outside it, as both take the locks
+ * of other shards.
+ */
+public final class Shard implements Account.Holder {
+    /** The whole of a copy, as it moves to another member. */
+    public static final Codec<Shard> CODEC = Codec.<Shard>of(
+                    (out, shard) -> shard.write(out), in -> new Shard(ShardState.read(in)))
+            .versioned();
+
+    /** Hazelcast moves a shard as one array, which must also hold its kept replies. */
+    private static final long MOST_PACKED_BYTES = 1900L << 20;
+
+    private final ReadWriteLock lock = new ReentrantReadWriteLock();
+
+    @GuardedBy("lock")
+    private final ShardState state;
+
+    /** Set under the lock. */
+    private volatile @Nullable Account account;
+
+    @GuardedBy("lock")
+    private boolean mayMove;
+
+    /** Makes an empty shard. */
+    public Shard(Sheet sheet, long history) {
+        this(new ShardState(sheet, history));
+    }
+
+    private Shard(ShardState state) {
+        this.state = state;
+    }
+
+    /** Runs a call as the owner. */
+    public Response run(Call call, Host host) {
+        charge(host);
+        for (int index : call.command().indexes(state.table())) {
+            buildIndex(index, host);
+        }
+        Response response = runLocked(call, host);
+        if (response instanceof Response.Refused refused
+                && refused.faults().get(0).code() == Fault.Code.CACHE_FULL) {
+            host.budget().audit();
+            response = runLocked(call, host);
+        }
+        if (call.command().changes()) {
+            host.budget().trimSpare();
+        }
+        return response;
+    }
+
+    private Response runLocked(Call call, Host host) {
+        Command command = call.command();
+        Lock held = command.changes() ? lock.writeLock() : lock.readLock();
+        held.lock();
+        try {
+            // The log comes first: a call that was applied under an earlier sheet must not be told to try again.
+            Response known = call.id() == null ? null : state.requestLog().recall(call.id(), state.name());
+            if (known != null) {
+                return known instanceof Response.Applied first ? command.repeat(state, first) : known;
+            }
+            if (call.epoch() != state.epoch() && !command.suitsAnyEpoch()) {
+                return new Response.Stale();
+            }
+            Turn turn =
+                    new Turn(host.clock().getAsLong(), (growth, packed) -> checkRoom(host, growth, packed), call.id());
+            Response response = command.run(state, turn);
+            if (response instanceof Response.Applied applied) {
+                record(applied, host);
+            }
+            return response;
+        } catch (Rejection e) {
+            return new Response.Refused(e.faults());
+        } catch (MoreRoomNeeded e) {
+            return new Response.NeedsRoom(e.size());
+        } finally {
+            held.unlock();
+        }
+    }
+
+    private void checkRoom(Host host, long growth, long packedTable) {
+        long packed = mayMove ? packedTable + state.requestLog().packedBytes() : 0;
+        if (packed > MOST_PACKED_BYTES) {
+            throw full(
+                    "its shard would be too large to move to another server; delete entries, or give it more shards");
+        }
+        if (growth > host.room(packed)) {
+            throw full("the caches have used their share of the heap; delete entries, set a threshold or an expiry, "
+                    + (mayMove ? "use more shards, " : "") + "or raise -Xmx");
+        }
+    }
+
+    private Rejection full(String why) {
+        return new Rejection(Fault.Code.CACHE_FULL, state.name() + " is full: " + why);
+    }
+
+    /** Follows a commit of the owner's as the backup, unless it has already. */
+    public void follow(Response.Applied applied, Host host) {
+        locked(lock.writeLock(), () -> {
+            Position commit = applied.commit().position();
+            if (commit.history() == state.position().history()
+                    && !state.position().includes(commit)) {
+                record(state.replay(applied), host);
+            }
+        });
+        host.budget().trimSpare();
+    }
+
+    private void record(Response.Applied applied, Host host) {
+        state.record(applied, !host.budget().isOverdrawn());
+        openAccount(host);
+        updateAccount();
+    }
+
+    /** Builds an index if it is missing and the budget has room. Without it, a command scans. */
+    private void buildIndex(int index, Host host) {
+        long bytes;
+        lock.readLock().lock();
+        try {
+            if (state.table().indexes().has(index)) {
+                return;
+            }
+            bytes = state.table().indexes().bytesToBuild(index);
+        } finally {
+            lock.readLock().unlock();
+        }
+        host.budget()
+                .takeSpare(
+                        bytes,
+                        () -> locked(lock.writeLock(), () -> {
+                            state.table().indexes().build(index);
+                            updateAccount();
+                        }));
+    }
+
+    @Override
+    public void giveWay(Account.Spare kind, long bytes) {
+        locked(lock.writeLock(), () -> {
+            if (kind == Account.Spare.INDEXES) {
+                long target = state.spareBytes() - bytes;
+                for (boolean more = true; more && state.spareBytes() > target; ) {
+                    more = state.table().indexes().dropOne();
+                }
+            } else {
+                state.requestLog().dropReplies(bytes, kind == Account.Spare.NEWEST_REPLIES);
+            }
+            updateAccount();
+        });
+    }
+
+    /** Charges this copy to a host's budget, unless it has been. A copy that has just arrived is charged to none. */
+    public void charge(Host host) {
+        if (account == null) {
+            locked(lock.writeLock(), () -> {
+                openAccount(host);
+                updateAccount();
+            });
+        }
+    }
+
+    /** Gives this copy's heap back to the budget, for a holder that has let go of it. */
+    public void release() {
+        locked(lock.writeLock(), () -> {
+            Account open = account;
+            if (open != null) {
+                open.close();
+                account = null;
+            }
+        });
+    }
+
+    private void openAccount(Host host) {
+        if (account == null) {
+            account = host.budget().open(this);
+            mayMove = host.inCluster() && state.table().sheet().scope() == Sheet.Scope.CLUSTER;
+        }
+    }
+
+    private void updateAccount() {
+        Account open = account;
+        if (open != null) {
+            long packed =
+                    mayMove ? state.table().packedBytes() + state.requestLog().packedBytes() : 0;
+            open.set(state.storedBytes(), state.spareBytes(), packed);
+        }
+    }
+
+    /** Wins a merge against a copy that was cut off and is in nobody's hands, and returns how many writes only that had. */
+    public long prevailOver(Shard loser) {
+        lock.writeLock().lock();
+        try {
+            return state.discard(loser.state);
+        } finally {
+            lock.writeLock().unlock();
+        }
+    }
+
+    /** Returns the name of its cache. */
+    public String name() {
+        return state.name();
+    }
+
+    private void write(DataOutput out) throws IOException {
+        lock.readLock().lock();
+        try {
+            state.write(out);
+        } finally {
+            lock.readLock().unlock();
+        }
+    }
+
+    private static void locked(Lock held, Runnable work) {
+        held.lock();
+        try {
+            work.run();
+        } finally {
+            held.unlock();
+        }
+    }
+}

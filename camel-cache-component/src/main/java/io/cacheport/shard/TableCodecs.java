@@ -1,0 +1,162 @@
+package io.cacheport.shard;
+
+import static io.cacheport.shard.Codec.TEXT;
+
+import io.cacheport.shard.Codec.Case;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Action;
+import io.cacheport.table.Entry;
+import io.cacheport.table.Fault;
+import io.cacheport.table.Page;
+import io.cacheport.table.ReplyRoom;
+import io.cacheport.table.ReplySize;
+import io.cacheport.table.Request;
+import io.cacheport.table.Row;
+import io.cacheport.table.Step;
+import io.cacheport.table.Table;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.List;
+
+/** The forms of what a table takes, gives and holds. */
+public final class TableCodecs {
+    /** An entry, packed as it is in the heap. */
+    public static final Codec<Entry> ENTRY = Codec.bytes(Entry::packed, Entry::ofPacked);
+
+    static final Codec<Sheet> SHEET =
+            Codec.of((out, sheet) -> TEXT.write(out, sheet.toJson()), in -> Sheet.parse(TEXT.read(in)));
+
+    static final Codec<Action> ACTION = Codec.constant(Action.values());
+    private static final Codec<Fault.Code> CODE = Codec.constant(Fault.Code.values());
+    private static final Codec<List<String>> NAMES = TEXT.list();
+    private static final Codec<List<Integer>> POSITIONS = Codec.INT.list();
+    private static final Codec<List<Entry>> ENTRIES = ENTRY.list();
+
+    static final Codec<List<Step>> STEPS = Codec.sealed(
+                    Step.class,
+                    List.of(
+                            step(
+                                    Step.Write.class,
+                                    (out, write) -> POSITIONS.write(out, write.unset()),
+                                    in -> new Step.Write(in.readInt(), ENTRY.read(in), POSITIONS.read(in))),
+                            step(
+                                    Step.Find.class,
+                                    (out, find) -> NAMES.write(out, find.ignored()),
+                                    in -> new Step.Find(in.readInt(), ENTRY.read(in), NAMES.read(in))),
+                            step(
+                                    Step.Delete.class,
+                                    (out, delete) -> NAMES.write(out, delete.ignored()),
+                                    in -> new Step.Delete(in.readInt(), ENTRY.read(in), NAMES.read(in))),
+                            step(
+                                    Step.Swap.class,
+                                    (out, swap) -> {
+                                        ENTRY.writeOptional(out, swap.expected());
+                                        out.writeLong(swap.deadline());
+                                    },
+                                    in -> new Step.Swap(
+                                            in.readInt(), ENTRY.read(in), ENTRY.readOptional(in), in.readLong())),
+                            step(
+                                    Step.Watch.class,
+                                    (out, watch) -> {},
+                                    in -> new Step.Watch(in.readInt(), ENTRY.read(in))),
+                            step(
+                                    Step.Fill.class,
+                                    (out, fill) -> out.writeLong(fill.version()),
+                                    in -> new Step.Fill(in.readInt(), ENTRY.read(in), in.readLong())),
+                            new Case<>(
+                                    Step.Like.class,
+                                    (out, like) -> {
+                                        out.writeInt(like.index());
+                                        TEXT.write(out, like.pattern());
+                                        out.writeBoolean(like.deletes());
+                                    },
+                                    in -> new Step.Like(in.readInt(), TEXT.read(in), in.readBoolean()))))
+            .list();
+
+    static final Codec<Request> REQUEST = Codec.of(
+            (out, request) -> {
+                STEPS.write(out, request.steps());
+                out.writeLong(request.replyRoom().bytes());
+                out.writeLong(request.replyRoom().most());
+                out.writeInt(request.replyRoom().rowMarkup());
+                out.writeBoolean(request.replyRoom().travels());
+            },
+            in -> new Request(
+                    STEPS.read(in), new ReplyRoom(in.readLong(), in.readLong(), in.readInt(), in.readBoolean())));
+
+    static final Codec<List<Row>> ROWS = Codec.<Row>of(
+                    (out, row) -> {
+                        out.writeInt(row.index());
+                        ACTION.write(out, row.action());
+                        ENTRY.write(out, row.entry());
+                        NAMES.write(out, row.ignored());
+                    },
+                    in -> new Row(in.readInt(), ACTION.read(in), ENTRY.read(in), NAMES.read(in)))
+            .list();
+
+    static final Codec<List<Fault>> FAULTS = Codec.<Fault>of(
+                    (out, fault) -> {
+                        Codec.INT.writeOptional(out, fault.index());
+                        CODE.write(out, fault.code());
+                        TEXT.writeOptional(out, fault.field());
+                        TEXT.write(out, fault.reason());
+                    },
+                    in -> new Fault(Codec.INT.readOptional(in), CODE.read(in), TEXT.readOptional(in), TEXT.read(in)))
+            .list();
+
+    static final Codec<ReplySize> REPLY_SIZE = Codec.of(
+            (out, size) -> {
+                out.writeLong(size.rows());
+                out.writeLong(size.misses());
+                out.writeLong(size.values());
+                out.writeLong(size.escapes());
+                out.writeLong(size.largest());
+                out.writeBoolean(size.wide());
+            },
+            in -> new ReplySize(
+                    in.readLong(), in.readLong(), in.readLong(), in.readLong(), in.readLong(), in.readBoolean()));
+
+    static final Codec<Page> PAGE = Codec.of(
+            (out, page) -> {
+                ENTRIES.write(out, page.entries());
+                out.writeBoolean(page.hasMore());
+            },
+            in -> new Page(ENTRIES.read(in), in.readBoolean()));
+
+    private TableCodecs() {}
+
+    /** Returns the case of a step that starts with its index and its entry. */
+    private static <S extends Step> Case<S> step(Class<S> type, Codec.Writer<S> rest, Codec.Reader<S> whole) {
+        return new Case<>(
+                type,
+                (out, step) -> {
+                    out.writeInt(step.index());
+                    ENTRY.write(out, step.entry());
+                    rest.write(out, step);
+                },
+                whole);
+    }
+
+    /** Writes each entry with its times, and then the empty entry, which no table holds. */
+    static void writeContents(DataOutput out, Table table) throws IOException {
+        table.forEach((entry, times) -> {
+            ENTRY.write(out, entry);
+            for (long time : times) {
+                out.writeLong(time);
+            }
+        });
+        ENTRY.write(out, Entry.EMPTY);
+    }
+
+    static void readContents(DataInput in, Table empty) throws IOException {
+        long[] times = new long[empty.timesPerEntry()];
+        for (Entry entry = ENTRY.read(in); entry.size() > 0; entry = ENTRY.read(in)) {
+            for (int i = 0; i < times.length; i++) {
+                times[i] = in.readLong();
+            }
+            empty.restore(entry, times);
+        }
+        empty.endRestore();
+    }
+}

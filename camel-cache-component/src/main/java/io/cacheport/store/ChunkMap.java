@@ -1,0 +1,113 @@
+package io.cacheport.store;
+
+import com.hazelcast.map.EntryProcessor;
+import com.hazelcast.map.IMap;
+import io.cacheport.shard.Codec;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The chunks of one cache's documents, by name, spread over the cluster with a backup each. A name never stands for other
+ * bytes than it first did, so every call is safe to repeat, and is while the cluster recovers.
+ */
+public final class ChunkMap {
+    private static final int CALLS_UNDER_WAY = 256;
+
+    private final Store store;
+    private final IMap<String, byte[]> map;
+
+    ChunkMap(Store store, String cache) {
+        this.store = store;
+        this.map = store.map(MapCheck.CHUNKS + cache);
+    }
+
+    /** Stores a chunk, and returns whether its owner had room for it. */
+    public boolean put(String name, byte[] chunk) {
+        return store.call(() -> map.executeOnKey(name, new Put(new Put.Order(chunk, true))));
+    }
+
+    /** Returns a chunk, if it is there. */
+    public byte @Nullable [] get(String name) {
+        return store.call(() -> Optional.ofNullable(map.get(name))).orElse(null);
+    }
+
+    /** Removes chunks, without waiting for one before sending the next. */
+    public void remove(List<String> names) {
+        for (int from = 0; from < names.size(); from += CALLS_UNDER_WAY) {
+            List<String> batch = names.subList(from, Math.min(from + CALLS_UNDER_WAY, names.size()));
+            store.call(() -> {
+                List<CompletableFuture<Boolean>> calls = batch.stream()
+                        .map(name -> map.submitToKey(name, new Put(Put.REMOVAL)).toCompletableFuture())
+                        .toList();
+                try {
+                    return calls.stream().map(CompletableFuture::join).toList();
+                } catch (CompletionException e) {
+                    throw e.getCause() instanceof RuntimeException cause ? cause : e;
+                }
+            });
+        }
+    }
+
+    /** Returns the name of every chunk. */
+    public Set<String> names() {
+        return store.call(map::keySet);
+    }
+
+    /** Sets a chunk, or with no bytes removes it. The owner decides, the backup follows, and each charges its own heap. */
+    static final class Put extends MemberTask<Put.Order> implements EntryProcessor<String, byte[], Boolean> {
+        @SuppressWarnings("ArrayRecordComponent") // never compared
+        record Order(byte[] chunk, boolean needsRoom) {}
+
+        static final Order REMOVAL = new Order(new byte[0], false);
+
+        /** What Hazelcast takes for an entry beside its value. */
+        private static final int ENTRY_BYTES = 200;
+
+        private static final Codec<byte[]> CHUNK = Codec.bytes(bytes -> bytes, bytes -> bytes);
+        private static final Codec<Order> ORDER = Codec.<Order>of(
+                        (out, order) -> {
+                            CHUNK.write(out, order.chunk);
+                            out.writeBoolean(order.needsRoom);
+                        },
+                        in -> new Order(CHUNK.read(in), in.readBoolean()))
+                .versioned();
+
+        private boolean done;
+
+        Put() {
+            this(null);
+        }
+
+        Put(@Nullable Order order) {
+            super(ORDER, order);
+        }
+
+        @Override
+        @SuppressWarnings("NullAway") // setting null is how a processor removes an entry
+        public Boolean process(Map.Entry<String, byte[]> entry) {
+            MemberMemory memory = MemberMemory.of(member());
+            byte[] chunk = value().chunk.length == 0 ? null : value().chunk;
+            long growth = weight(chunk) - weight(entry.getValue());
+            done = !value().needsRoom || growth <= 0 || memory.hasRoomForChunks(growth);
+            if (done) {
+                entry.setValue(chunk);
+                memory.chunksGrew(growth);
+            }
+            return done;
+        }
+
+        private static long weight(byte @Nullable [] chunk) {
+            return chunk == null ? 0 : ENTRY_BYTES + chunk.length;
+        }
+
+        @Override
+        public @Nullable EntryProcessor<String, byte[], Boolean> getBackupProcessor() {
+            return done ? new Put(new Order(value().chunk, false)) : null;
+        }
+    }
+}

@@ -1,0 +1,251 @@
+package io.cacheport.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import com.hazelcast.core.EntryEvent;
+import com.hazelcast.core.HazelcastException;
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.map.IMap;
+import com.hazelcast.map.listener.EntryAddedListener;
+import com.hazelcast.map.listener.EntryUpdatedListener;
+import io.cacheport.shard.RequestId;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Clears caches on every server.
+ *
+ * <p>Hazelcast holds each cache's last clear request, as a token. A server clears when the token is not the one it last
+ * acted on, so no clocks are compared. It hears of a new token at once, and also looks on a timer in case it was paused
+ * or cut off. Nobody waits for anybody: each server reports its own status, which lapses unless it is renewed. One look
+ * and one report serve all of a server's caches, so that idle caches cost nothing each.
+ */
+public final class ClearSignals implements AutoCloseable {
+    static final String REQUESTS = "cacheport.clears";
+
+    private static final Logger LOG = LoggerFactory.getLogger(ClearSignals.class);
+    private static final long CHECK_MILLIS = 500;
+    private static final long REPORT_NANOS = TimeUnit.SECONDS.toNanos(2);
+    private static final long STATUS_SECONDS = 7;
+    private static final int TOKENS_REMEMBERED = 100;
+
+    private final Store store;
+    private final String serverId;
+    private final IMap<String, ClearRequest.Value> requests;
+
+    /** By a name that each start of a server draws. */
+    private final IMap<String, ServerReport.Value> reports;
+
+    private final String reportKey = UUID.randomUUID().toString();
+    private final Map<String, Subscription> subscriptions = new ConcurrentHashMap<>();
+    private final UUID listener;
+    private final Future<?> timer;
+
+    @GuardedBy("this")
+    private long reported;
+
+    @GuardedBy("this")
+    private boolean closed;
+
+    /**
+     * Starts to follow requests.
+     *
+     * @param serverId what this server is called in its status
+     */
+    public ClearSignals(Store store, String serverId, ScheduledExecutorService executor) {
+        this.store = store;
+        this.serverId = serverId;
+        this.requests = store.map(REQUESTS);
+        this.reports = store.map("cacheport.servers");
+        this.listener =
+                requests.addEntryListener(new Listener(cache -> executor.execute(() -> check(Set.of(cache)))), false);
+        // On the private member there is nobody else to ask for a clear, or to see a status lapse.
+        this.timer = store.isAlone()
+                ? CompletableFuture.completedFuture(null)
+                : executor.scheduleWithFixedDelay(
+                        () -> check(subscriptions.keySet()), CHECK_MILLIS, CHECK_MILLIS, TimeUnit.MILLISECONDS);
+    }
+
+    /**
+     * Notes this server's copy of a cache clean, and follows its clears from now on.
+     *
+     * @param clearOwnCopy empties what only this server holds of the cache, when another server has asked for a clear
+     */
+    public Subscription subscribe(String cache, Runnable clearOwnCopy) {
+        Subscription subscription =
+                new Subscription(cache, clearOwnCopy, lastRequest(cache).token());
+        subscriptions.put(cache, subscription);
+        report(true);
+        return subscription;
+    }
+
+    private ClearRequest lastRequest(String cache) {
+        return store.call(() -> ClearRequest.in(requests.get(cache)));
+    }
+
+    private void check(Set<String> caches) {
+        try {
+            store.call(() -> requests.getAll(Set.copyOf(caches))).forEach((cache, request) -> {
+                Subscription subscription = subscriptions.get(cache);
+                if (subscription != null && !request.value().token().equals(subscription.actedOn)) {
+                    subscription.follow();
+                }
+            });
+            report(false);
+        } catch (RuntimeException e) {
+            LOG.debug("This server can't look for clear requests now, and will look again", e);
+        }
+    }
+
+    private synchronized void report(boolean hasNews) {
+        if (!closed && !store.isAlone() && (hasNews || System.nanoTime() - reported >= REPORT_NANOS)) {
+            ServerReport.Value report = new ServerReport.Value(ownReport());
+            store.call(() -> {
+                reports.set(reportKey, report, STATUS_SECONDS, TimeUnit.SECONDS);
+                return report;
+            });
+            reported = System.nanoTime();
+        }
+    }
+
+    private ServerReport ownReport() {
+        HazelcastInstance hazelcast = store.hazelcast();
+        Map<String, ServerStatus> statuses = new HashMap<>();
+        subscriptions.forEach((cache, subscription) -> statuses.put(cache, subscription.status));
+        return new ServerReport(
+                Cluster.isMember(hazelcast)
+                        ? hazelcast.getLocalEndpoint().getUuid().toString()
+                        : null,
+                statuses);
+    }
+
+    private ServerStatus cleanNow(ServerStatus.Cause cause) {
+        return new ServerStatus(serverId, Instant.ofEpochMilli(System.currentTimeMillis()), cause);
+    }
+
+    @Override
+    public void close() {
+        timer.cancel(true);
+        synchronized (this) {
+            closed = true;
+        }
+        try {
+            requests.removeEntryListener(listener);
+            reports.delete(reportKey);
+        } catch (HazelcastException | IllegalStateException e) {
+            LOG.debug("This server can't withdraw its status, which will lapse", e);
+        }
+    }
+
+    /** One cache's part in the clearing. Its lock makes a request and the following of another take turns. */
+    public final class Subscription {
+        private final String cache;
+        private final Runnable clearOwnCopy;
+        private volatile String actedOn;
+        private volatile ServerStatus status = cleanNow(ServerStatus.Cause.STARTUP);
+
+        private Subscription(String cache, Runnable clearOwnCopy, String actedOn) {
+            this.cache = cache;
+            this.clearOwnCopy = clearOwnCopy;
+            this.actedOn = actedOn;
+        }
+
+        /**
+         * Clears the cache here, and asks every other server to follow.
+         *
+         * @param id makes a repeat of this request the same request
+         * @param clear empties the cache as this server sees it
+         * @return what {@code clear} returned
+         */
+        public synchronized long request(@Nullable RequestId id, LongSupplier clear) {
+            String token = (id == null
+                            ? UUID.randomUUID()
+                            : UUID.nameUUIDFromBytes(id.id().getBytes(UTF_8)))
+                    .toString();
+            List<String> earlier = lastRequest(cache).tokens();
+            long cleared = clear.getAsLong();
+            if (!earlier.contains(token)) {
+                List<String> tokens = Stream.concat(
+                                Stream.of(token), earlier.stream().limit(TOKENS_REMEMBERED))
+                        .toList();
+                ClearRequest.Value request =
+                        new ClearRequest.Value(new ClearRequest(tokens, System.currentTimeMillis()));
+                if (!store.call(() -> ClearRequest.in(requests.put(cache, request)))
+                        .token()
+                        .equals(actedOn)) {
+                    clearOwnCopy.run(); // for a request that we have just hidden from ourselves
+                }
+                cleared(token);
+            }
+            return cleared;
+        }
+
+        private synchronized void follow() {
+            String token = lastRequest(cache).token();
+            if (!token.isEmpty() && !token.equals(actedOn)) {
+                clearOwnCopy.run();
+                cleared(token);
+            }
+        }
+
+        private void cleared(String token) {
+            actedOn = token;
+            status = cleanNow(ServerStatus.Cause.REQUESTED);
+            report(true);
+        }
+
+        /** Returns when the last clear was asked for, by the asking server's clock. */
+        public @Nullable Instant lastCleared() {
+            ClearRequest request = lastRequest(cache);
+            return request.tokens().isEmpty() ? null : Instant.ofEpochMilli(request.time());
+        }
+
+        /** Returns the status of each live server, by id. */
+        public List<ServerStatus> servers() {
+            if (store.isAlone()) {
+                return List.of(status);
+            }
+            Set<String> members = store.hazelcast().getCluster().getMembers().stream()
+                    .map(member -> member.getUuid().toString())
+                    .collect(Collectors.toSet());
+            return store.call(reports::values).stream()
+                    .map(ServerReport.Value::value)
+                    .filter(report -> report.member() == null || members.contains(report.member()))
+                    .flatMap(report -> Stream.ofNullable(report.statuses().get(cache)))
+                    .sorted(Comparator.comparing(ServerStatus::serverId))
+                    .toList();
+        }
+    }
+
+    private record Listener(Consumer<String> heard)
+            implements EntryAddedListener<String, ClearRequest.Value>,
+                    EntryUpdatedListener<String, ClearRequest.Value> {
+        @Override
+        public void entryAdded(EntryEvent<String, ClearRequest.Value> event) {
+            heard.accept(event.getKey());
+        }
+
+        @Override
+        public void entryUpdated(EntryEvent<String, ClearRequest.Value> event) {
+            heard.accept(event.getKey());
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package io.cacheport.store;
+
+import com.hazelcast.client.impl.clientside.HazelcastClientProxy;
+import com.hazelcast.client.properties.ClientProperty;
+import com.hazelcast.config.Config;
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.instance.impl.HazelcastInstanceImpl;
+import com.hazelcast.instance.impl.HazelcastInstanceProxy;
+import com.hazelcast.map.IMap;
+import com.hazelcast.map.impl.MapService;
+import com.hazelcast.map.impl.PartitionContainer;
+import com.hazelcast.map.impl.proxy.MapProxyImpl;
+import com.hazelcast.map.impl.record.Record;
+import com.hazelcast.map.impl.recordstore.RecordStore;
+import com.hazelcast.map.impl.recordstore.Storage;
+import com.hazelcast.spi.properties.ClusterProperty;
+import com.hazelcast.spi.properties.HazelcastProperties;
+import java.util.ArrayList;
+import java.util.List;
+
+/** All that we need of Hazelcast and that its public API lacks. {@link #check} tries each at start-up. */
+final class HazelcastInternals {
+    private HazelcastInternals() {}
+
+    /**
+     * Checks that this release of Hazelcast has what the other methods use.
+     *
+     * @throws StoreException if not
+     */
+    static void check(HazelcastInstance hazelcast) {
+        try {
+            hidesStalledBackups(hazelcast);
+            MapProxyImpl.class.getMethod("setFailOnIndeterminateOperationState", boolean.class);
+            RecordStore.class.getMethod("getOwnedEntryCost");
+            Storage.class.getMethod("mutationTolerantIterator");
+            if (Cluster.isMember(hazelcast)) {
+                heapOfMaps(hazelcast, MapCheck.CHUNKS);
+                valuesOf(hazelcast, MapCheck.SHARDS);
+            }
+        } catch (LinkageError | ClassCastException | NoSuchMethodException e) {
+            throw new StoreException(
+                    StoreException.Kind.MISCONFIGURED,
+                    "Cacheport can't work with this release of Hazelcast; use 5.5 to 5.7",
+                    e);
+        }
+    }
+
+    /** Whether this is a client that takes a write for done when its backup has not answered. */
+    static boolean hidesStalledBackups(HazelcastInstance hazelcast) {
+        return hazelcast instanceof HazelcastClientProxy client
+                && !new HazelcastProperties(client.getClientConfig().getProperties())
+                        .getBoolean(ClientProperty.FAIL_ON_INDETERMINATE_OPERATION_STATE);
+    }
+
+    /** Makes a member's writes to a map fail when their backup has not answered, whatever the member's own setting. */
+    static void failOnStalledBackups(IMap<?, ?> map) {
+        if (map instanceof MapProxyImpl<?, ?> onMember) {
+            onMember.setFailOnIndeterminateOperationState(true);
+        }
+    }
+
+    /** Returns the seconds between a member's heartbeats. */
+    static int heartbeatSeconds(Config config) {
+        return new HazelcastProperties(config).getSeconds(ClusterProperty.HEARTBEAT_INTERVAL_SECONDS);
+    }
+
+    /** Returns the very objects that a member holds in a map, as owner or as backup. */
+    static List<Object> valuesOf(HazelcastInstance member, String map) {
+        List<Object> values = new ArrayList<>();
+        for (PartitionContainer partition : partitions(member)) {
+            RecordStore<?> records = partition.getExistingRecordStore(map);
+            if (records != null) {
+                Storage<?, ?> storage = records.getStorage();
+                storage.mutationTolerantIterator()
+                        .forEachRemaining(held -> values.add(((Record<?>) held.getValue()).getValue()));
+            }
+        }
+        return values;
+    }
+
+    /** Returns the heap that a member's binary maps with this start to their names take, as owner or as backup. */
+    static long heapOfMaps(HazelcastInstance member, String prefix) {
+        long bytes = 0;
+        for (PartitionContainer partition : partitions(member)) {
+            for (RecordStore<?> records : partition.getAllRecordStores()) {
+                bytes += records.getName().startsWith(prefix) ? records.getOwnedEntryCost() : 0;
+            }
+        }
+        return bytes;
+    }
+
+    private static PartitionContainer[] partitions(HazelcastInstance member) {
+        HazelcastInstanceImpl node =
+                member instanceof HazelcastInstanceProxy proxy ? proxy.getOriginal() : (HazelcastInstanceImpl) member;
+        MapService maps = node.node.getNodeEngine().getService(MapService.SERVICE_NAME);
+        return maps.getMapServiceContext().getPartitionContainers();
+    }
+}

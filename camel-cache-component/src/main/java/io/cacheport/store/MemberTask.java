@@ -1,0 +1,30 @@
+package io.cacheport.store;
+
+import static java.util.Objects.requireNonNull;
+
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.core.HazelcastInstanceAware;
+import io.cacheport.shard.Codec;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A value that is sent to a member to be worked on there.
+ *
+ * @param <T> the type of the value
+ */
+abstract class MemberTask<T> extends Encoded<T> implements HazelcastInstanceAware {
+    private @Nullable HazelcastInstance member;
+
+    MemberTask(Codec<T> codec, @Nullable T value) {
+        super(codec, value);
+    }
+
+    final HazelcastInstance member() {
+        return requireNonNull(member);
+    }
+
+    @Override
+    public final void setHazelcastInstance(HazelcastInstance member) {
+        this.member = member;
+    }
+}

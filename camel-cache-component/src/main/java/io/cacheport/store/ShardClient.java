@@ -1,0 +1,244 @@
+package io.cacheport.store;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cacheport.shard.Call;
+import io.cacheport.shard.CallId;
+import io.cacheport.shard.Command;
+import io.cacheport.shard.Commit;
+import io.cacheport.shard.Response;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetChange;
+import io.cacheport.sheet.SheetException;
+import io.cacheport.table.Change;
+import io.cacheport.table.Entry;
+import io.cacheport.table.FieldOrder;
+import io.cacheport.table.MoreRoomNeeded;
+import io.cacheport.table.Page;
+import io.cacheport.table.Rejection;
+import io.cacheport.table.Request;
+import io.cacheport.table.Row;
+import io.cacheport.table.Table;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** This server's side of one shard. It agrees on the sheet with the shard, and follows when another server changes it. */
+final class ShardClient {
+    private static final Logger LOG = LoggerFactory.getLogger(ShardClient.class);
+
+    /** What we know of the shard's sheet, for as long as its epoch lasts. */
+    private record View(long history, long epoch, FieldOrder toShard, FieldOrder toServer, boolean lookupsChange) {}
+
+    private final Sheet sheet;
+    private final Transport transport;
+    private final Consumer<List<Row>> departures;
+    private volatile View view;
+
+    /**
+     * Makes the shard if it is missing, and offers it our sheet.
+     *
+     * @param departures takes the entries that our calls remove by threshold or expiry
+     * @throws SheetException if the sheets disagree
+     */
+    ShardClient(Sheet sheet, Transport transport, Consumer<List<Row>> departures) {
+        this.sheet = sheet;
+        this.transport = transport;
+        this.departures = departures;
+        send(new Call(new Command.Create(sheet, ThreadLocalRandom.current().nextLong()), 0, null));
+        Response.Described described = describe();
+        Sheet running = agreed(described);
+        if (running.fields().size() < sheet.fields().size()
+                || !Objects.equals(running.threshold(), sheet.threshold())) {
+            while (!adopt(described)) {
+                described = describe();
+            }
+            described = describe();
+        }
+        view = view(described);
+    }
+
+    private Sheet agreed(Response.Described described) {
+        Sheet running = running(described);
+        List<String> conflicts = new SheetChange(running, sheet).conflicts();
+        if (!conflicts.isEmpty()) {
+            throw new SheetException(conflicts.stream()
+                    .map(
+                            conflict -> sheet.name() + ": " + conflict + "; a running cache can gain data fields"
+                                    + " and change its threshold, and for anything else needs a new name or all servers stopped")
+                    .toList());
+        }
+        return running;
+    }
+
+    private Sheet running(Response.Described described) {
+        return described.sheet().equals(sheet.toJson()) ? sheet : Sheet.parse(described.sheet());
+    }
+
+    private boolean adopt(Response.Described described) {
+        Sheet merged = new SheetChange(agreed(described), sheet).merged();
+        Response response = send(new Call(new Command.Adopt(merged), described.epoch(), null));
+        if (response instanceof Response.Applied applied) {
+            announce(applied.commit(), FieldOrder.between(sheet, merged).reversed());
+        }
+        return !(response instanceof Response.Stale);
+    }
+
+    private Response.Described describe() {
+        return (Response.Described) send(new Call(new Command.Describe(), 0, null));
+    }
+
+    private View view(Response.Described described) {
+        Sheet running = running(described);
+        // The shard may have gained fields that we lack, so ours is the one that it must be able to take over from.
+        if (!new SheetChange(sheet, running).conflicts().isEmpty()) {
+            throw new StoreException(
+                    StoreException.Kind.MISCONFIGURED,
+                    sheet.name() + " was made anew in the cluster with another sheet; restart this server with it");
+        }
+        FieldOrder toShard = FieldOrder.between(sheet, running);
+        return new View(
+                described.history(), described.epoch(), toShard, toShard.reversed(), Table.lookupsChange(running));
+    }
+
+    /**
+     * Carries out a request.
+     *
+     * @throws MoreRoomNeeded if its reply needs more room than it holds
+     * @throws ReplyForgotten if it is a repeat that can't be answered
+     */
+    Receipt apply(Request request, @Nullable CallId id) {
+        boolean writes = id != null || request.writes(); // a shard's part of a message that writes may not
+        return call(
+                known -> new Command.Apply(known.toShard.of(request), writes || known.lookupsChange),
+                id,
+                (known, response) -> receipt(known, response, id));
+    }
+
+    /** Returns the request as the shard sees it, which is the same whichever server sends it. */
+    Request inShardOrder(Request request) {
+        return view.toShard.of(request);
+    }
+
+    /** Runs a command that takes no entries and answers no rows, and returns its count. */
+    int update(Command.Update command, @Nullable CallId id) {
+        return call(
+                known -> command,
+                id,
+                (known, response) -> response instanceof Response.AppliedEarlier earlier
+                        ? earlier.count()
+                        : receipt(known, response, id).count());
+    }
+
+    private Receipt receipt(View known, Response response, @Nullable CallId id) {
+        if (response instanceof Response.Found found) {
+            return new Receipt(known.toServer.of(found.rows()), 0, 0, found.time(), false);
+        }
+        if (response instanceof Response.AppliedEarlier earlier) {
+            throw id != null
+                    ? new ReplyForgotten(earlier.count())
+                    : new StoreException(
+                            StoreException.Kind.DATA_LOST,
+                            sheet.name()
+                                    + ": the message was applied, but its reply was lost with a server; do not send it again");
+        }
+        Response.Applied applied = (Response.Applied) response;
+        Commit commit = applied.commit();
+        boolean isRepeat =
+                id != null && commit.callId() != null && commit.callId().attempt() != id.attempt();
+        // A queue redelivers because its transaction failed, and the announcements were part of that.
+        if (!isRepeat || requireNonNull(id).kind() == CallId.Kind.QUEUE) {
+            announce(commit, known.toServer);
+        }
+        return new Receipt(
+                known.toServer.of(applied.rows()),
+                applied.count(),
+                commit.position().sequence(),
+                commit.time(),
+                isRepeat);
+    }
+
+    private void announce(Commit commit, FieldOrder toServer) {
+        List<Row> departed = Change.departures(commit.changes());
+        if (!departed.isEmpty()) {
+            departures.accept(toServer.of(departed));
+        }
+    }
+
+    Response.Measured measure() {
+        return call(known -> new Command.Measure(), null, (known, response) -> (Response.Measured) response);
+    }
+
+    Page page(@Nullable Entry after, int limit) {
+        return call(
+                known -> new Command.ReadPage(after == null ? null : known.toShard.of(after), limit),
+                null,
+                ShardClient::page);
+    }
+
+    /** Returns a page of a snapshot, or null if that is gone. */
+    @Nullable
+    Page snapshotPage(long name, int from) {
+        return call(
+                        known -> new Command.ReadSnapshot(name, from),
+                        null,
+                        (known, response) -> response instanceof Response.Paged
+                                ? Optional.of(page(known, response))
+                                : Optional.<Page>empty())
+                .orElse(null);
+    }
+
+    private static Page page(View known, Response response) {
+        return known.toServer.of(((Response.Paged) response).page());
+    }
+
+    private <T> T call(Function<View, Command> command, @Nullable CallId id, BiFunction<View, Response, T> result) {
+        while (true) {
+            View known = view;
+            Response response = send(new Call(command.apply(known), known.epoch, id));
+            if (!(response instanceof Response.Stale)) {
+                return result.apply(known, response);
+            }
+            refresh(known);
+        }
+    }
+
+    private synchronized void refresh(View stale) {
+        if (view.epoch == stale.epoch) {
+            view = view(describe());
+            if (view.history != stale.history) {
+                LOG.error(
+                        "Cache {} lost a shard with all its copies, and a server that started has made it anew, empty",
+                        sheet.name());
+            }
+        }
+    }
+
+    private Response send(Call call) {
+        Response response = transport.send(call);
+        if (response instanceof Response.Refused refused) {
+            throw new Rejection(refused.faults());
+        }
+        if (response instanceof Response.NeedsRoom needs) {
+            throw new MoreRoomNeeded(needs.size());
+        }
+        if (response instanceof Response.Missing) {
+            throw new StoreException(
+                    StoreException.Kind.UNAVAILABLE,
+                    sheet.name() + " has lost a shard with all its copies. If the members that held it"
+                            + " are not coming back, restart a server: that makes the shard anew, empty");
+        }
+        return response;
+    }
+
+    void close() {
+        transport.close();
+    }
+}

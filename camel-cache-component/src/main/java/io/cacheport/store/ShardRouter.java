@@ -1,0 +1,233 @@
+package io.cacheport.store;
+
+import io.cacheport.shard.CallId;
+import io.cacheport.shard.Command;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Action;
+import io.cacheport.table.Fault;
+import io.cacheport.table.Key;
+import io.cacheport.table.Limits;
+import io.cacheport.table.MoreRoomNeeded;
+import io.cacheport.table.Rejection;
+import io.cacheport.table.ReplyBuilder;
+import io.cacheport.table.ReplyRoom;
+import io.cacheport.table.Request;
+import io.cacheport.table.Row;
+import io.cacheport.table.Step;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One request, spread over the shards of a cache: a full key goes to its shard, and part of a key to all of them.
+ *
+ * <p>Shards commit one by one, so whatever could refuse a request that writes is found out first. Its id goes to the
+ * same shard first whatever it asks, and a reuse stops there. Unless its own entries tell the size of its reply, it is
+ * rehearsed on every shard, which measures the reply and changes nothing. That leaves a heap that fills on the way. Then
+ * the shards that have committed give the id back, and the refusal says which entries went in.
+ */
+final class ShardRouter {
+    /** Part of the format: another seed would send keys to other shards. */
+    private static final long SEED = 0x63616368_65706f72L;
+
+    private static final int LONGEST_LIST = 2000;
+
+    private final Sheet sheet;
+    private final Key key;
+
+    private final Request request;
+    private final @Nullable CallId id;
+
+    /** The steps for each shard that is called, in the order of the calls. */
+    private final Map<ShardClient, List<Step>> parts = new LinkedHashMap<>();
+
+    private final BitSet everywhere = new BitSet();
+
+    ShardRouter(Sheet sheet, Key key, List<ShardClient> shards, Request request, @Nullable CallId id) {
+        this.sheet = sheet;
+        this.key = key;
+
+        this.request = request;
+        this.id = id;
+        List<List<Step>> byShard =
+                shards.stream().<List<Step>>map(shard -> new ArrayList<>()).toList();
+        for (Step step : request.steps()) {
+            if (key.isIn(step.entry())) {
+                byShard.get(Math.floorMod(key.hash(step.entry(), SEED), shards.size()))
+                        .add(step);
+            } else {
+                byShard.forEach(part -> part.add(step));
+                everywhere.set(step.index());
+            }
+        }
+        for (int shard : order(id, shards.size())) {
+            if (!byShard.get(shard).isEmpty() || (id != null && parts.isEmpty())) {
+                parts.put(shards.get(shard), byShard.get(shard));
+            }
+        }
+    }
+
+    /** Returns the shards in the order in which a call with this id goes to them. */
+    static int[] order(@Nullable CallId id, int shards) {
+        int first = id == null ? 0 : Math.floorMod(id.id().hashCode(), shards);
+        return IntStream.range(first, first + shards)
+                .map(shard -> shard % shards)
+                .toArray();
+    }
+
+    Receipt run() {
+        return request.writes() ? write() : look();
+    }
+
+    private Receipt look() {
+        ReplyBuilder reply = newReply(request.replyRoom());
+        callAll(reply);
+        List<Row> rows = gather(reply.build());
+        if (rows.size() > Limits.ROWS) {
+            throw Limits.tooManyRows(sheet.name());
+        }
+        return new Receipt(rows, 0, 0, 0, false);
+    }
+
+    private ReplyBuilder newReply(ReplyRoom room) {
+        return new ReplyBuilder(sheet.name(), room, request.steps().size());
+    }
+
+    /** Gives each shard the room that the others have left, and a reply the rows or the size that each answers. */
+    private void callAll(ReplyBuilder reply) {
+        long hits = 0;
+        for (Map.Entry<ShardClient, List<Step>> part : parts.entrySet()) {
+            try {
+                Request partial =
+                        new Request(part.getValue(), request.replyRoom().holding(reply.left()));
+                for (Row row : part.getKey().apply(partial, id).rows()) {
+                    reply.add(row);
+                    hits += row.action() == Action.MISSED ? 0 : 1;
+                }
+            } catch (MoreRoomNeeded e) {
+                reply.add(e.size());
+                hits += e.size().rows() - e.size().misses();
+            } catch (ReplyForgotten e) {
+                continue; // nothing will be applied there
+            }
+            // A miss of a partial key is many rows here and one in the reply, so misses are not counted yet.
+            if (hits > Limits.ROWS) {
+                throw Limits.tooManyRows(sheet.name());
+            }
+        }
+    }
+
+    /** Returns if the whole reply fits its room, and has changed nothing. */
+    private void checkReplyFits() {
+        ReplyRoom room = request.replyRoom();
+        if (request.steps().stream().allMatch(step -> step.answersItself(sheet))) {
+            ReplyBuilder reply = newReply(room);
+            request.steps().forEach(step -> reply.add(new Row(step.index(), Action.ADDED, step.entry())));
+            reply.build();
+            return;
+        }
+        ReplyBuilder rehearsal = newReply(room.holding(-1));
+        callAll(rehearsal);
+        if (room.heapFor(rehearsal.size()) > room.bytes()) {
+            throw new MoreRoomNeeded(rehearsal.size());
+        }
+    }
+
+    private Receipt write() {
+        boolean spread = parts.values().stream().filter(part -> !part.isEmpty()).count() > 1;
+        if (spread) {
+            checkReplyFits();
+        }
+        // Others may have written since the rehearsal, and by now it is better to overdraw than to stop halfway.
+        ReplyRoom room =
+                spread ? request.replyRoom().holding(request.replyRoom().most()) : request.replyRoom();
+        List<Row> rows = new ArrayList<>();
+        List<ShardClient> committed = new ArrayList<>();
+        Receipt last = new Receipt(rows, 0, 0, 0, false);
+        int count = 0;
+        boolean forgotten = false;
+        for (Map.Entry<ShardClient, List<Step>> part : parts.entrySet()) {
+            try {
+                Receipt receipt = part.getKey().apply(new Request(part.getValue(), room), id);
+                rows.addAll(receipt.rows());
+                count += receipt.count();
+                last = part.getValue().isEmpty() ? last : receipt;
+                if (!receipt.isRepeat()) {
+                    committed.add(part.getKey());
+                }
+            } catch (ReplyForgotten e) {
+                count += e.count();
+                forgotten = true;
+            } catch (MoreRoomNeeded e) {
+                withdraw(committed); // only the shard that checks the id can have committed, and it had no steps
+                throw e;
+            } catch (Rejection e) {
+                withdraw(committed);
+                throw e.code() == Fault.Code.ID_REUSED && count == 0 ? e : naming(rows, e);
+            }
+        }
+        if (forgotten) {
+            throw new ReplyForgotten(count);
+        }
+        return new Receipt(gather(rows), count, last.version(), last.time(), committed.isEmpty());
+    }
+
+    private void withdraw(List<ShardClient> committed) {
+        if (id != null) {
+            committed.forEach(shard -> shard.update(new Command.Withdraw(id), null));
+        }
+    }
+
+    /** Puts rows in the order that one shard would have given, with a miss only where every shard missed. */
+    private List<Row> gather(List<Row> rows) {
+        rows.sort(Comparator.comparingInt(Row::index).thenComparing(this::matchesFirst));
+        List<Row> gathered = new ArrayList<>(rows.size());
+        for (Row row : rows) {
+            boolean isPartialMiss = row.action() == Action.MISSED && everywhere.get(row.index());
+            if (!isPartialMiss
+                    || gathered.isEmpty()
+                    || gathered.get(gathered.size() - 1).index() != row.index()) {
+                gathered.add(row);
+            }
+        }
+        return gathered;
+    }
+
+    private int matchesFirst(Row a, Row b) {
+        boolean aMissed = a.action() == Action.MISSED;
+        boolean bMissed = b.action() == Action.MISSED;
+        return aMissed || bMissed ? Boolean.compare(aMissed, bMissed) : key.compare(a.entry(), b.entry());
+    }
+
+    /** Adds to a shard's refusal which entries the shards before it have applied. */
+    private static Rejection naming(List<Row> rows, Rejection refusal) {
+        BitSet applied = new BitSet();
+        rows.stream()
+                .filter(row -> row.action() != Action.FOUND && row.action() != Action.MISSED)
+                .forEach(row -> applied.set(row.index()));
+        String which = applied.isEmpty()
+                ? "No entry went in"
+                : applied.cardinality() + " entries went in: " + ranges(applied)
+                        + ". Sending the whole message again does no harm";
+        return new Rejection(refusal.code(), refusal.getMessage() + ". " + which);
+    }
+
+    private static String ranges(BitSet indexes) {
+        StringJoiner ranges = new StringJoiner(", ");
+        for (int from = indexes.nextSetBit(0); from >= 0; ) {
+            if (ranges.length() > LONGEST_LIST) {
+                return ranges + " and more (look the rest up to see)";
+            }
+            int to = indexes.nextClearBit(from);
+            ranges.add(to == from + 1 ? Integer.toString(from) : from + "-" + (to - 1));
+            from = indexes.nextSetBit(to);
+        }
+        return ranges.toString();
+    }
+}

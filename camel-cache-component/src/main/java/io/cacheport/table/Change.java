@@ -1,0 +1,31 @@
+package io.cacheport.table;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One thing that a call did to a table. Making a call's changes again, in order, gives the same table whatever the
+ * formulas, the threshold and the clock would now say.
+ *
+ * @param action what happened; {@code FOUND} is a lookup that counted as an access
+ * @param entry the entry as it now stands, or as it stood if it is gone
+ * @param before the entry that an update replaced
+ */
+public record Change(Action action, Entry entry, @Nullable Entry before) {
+    /** Whether the threshold or expiry removed the entry, so that no row of the reply tells of it. */
+    public boolean isDeparture() {
+        return action == Action.EVICTED || action == Action.EXPIRED;
+    }
+
+    /** Returns the departures among some changes, as rows numbered from 0. */
+    public static List<Row> departures(List<Change> changes) {
+        List<Row> rows = new ArrayList<>(0);
+        for (Change change : changes) {
+            if (change.isDeparture()) {
+                rows.add(new Row(rows.size(), change.action, change.entry));
+            }
+        }
+        return rows;
+    }
+}

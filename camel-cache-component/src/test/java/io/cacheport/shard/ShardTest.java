@@ -1,0 +1,325 @@
+package io.cacheport.shard;
+
+import static io.cacheport.table.Messages.pairs;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.cacheport.memory.MemoryBudget;
+import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetBuilder;
+import io.cacheport.sheet.Threshold.Remove;
+import io.cacheport.table.Action;
+import io.cacheport.table.Change;
+import io.cacheport.table.Entry;
+import io.cacheport.table.Messages;
+import io.cacheport.table.Request;
+import io.cacheport.table.RequestBuilder.Intent;
+import io.cacheport.table.Table;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.BitSet;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Copies of a shard with no Hazelcast between them. Every call and commit goes through its codec. */
+class ShardTest {
+    private static final long MB = 1 << 20;
+    private static final long DAY = Duration.ofDays(1).toMillis();
+
+    private long now = DAY;
+
+    /** It stores 12 MB alone, and keeps spare bytes up to 14 in all. */
+    private final MemoryBudget budget = new MemoryBudget(68 * MB);
+
+    private final Host host = new Host(budget, false, () -> now);
+
+    private static <T> T sent(Codec<T> codec, T value) {
+        try {
+            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+            codec.write(new DataOutputStream(bytes), value);
+            return codec.read(new DataInputStream(new ByteArrayInputStream(bytes.toByteArray())));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static CallId id(String id) {
+        return CallId.of(new RequestId(id, null), 0);
+    }
+
+    private final class Copy {
+        final Sheet sheet;
+        final Shard shard;
+
+        Copy(SheetBuilder sheet) {
+            this(sheet.build(), new Shard(sheet.build(), 0));
+        }
+
+        Copy(Sheet sheet, Shard shard) {
+            this.sheet = sheet;
+            this.shard = shard;
+        }
+
+        Copy moved() {
+            Copy copy = new Copy(sheet, sent(Shard.CODEC, shard));
+            copy.shard.charge(host);
+            return copy;
+        }
+
+        Response run(Command command, CallId id) {
+            return sent(ShardCodecs.RESPONSE, shard.run(sent(ShardCodecs.CALL, new Call(command, 0, id)), host));
+        }
+
+        Response send(Intent intent, String json, CallId id) {
+            Request request = Messages.request(sheet, intent, json);
+            return run(new Command.Apply(request, request.writes() || Table.lookupsChange(sheet)), id);
+        }
+
+        Response.Applied write(String json, CallId id) {
+            return (Response.Applied) send(Intent.INPUT, json, id);
+        }
+
+        List<String> find(String json) {
+            return Messages.show(sheet, ((Response.Found) send(Intent.LOOKUP, json, null)).rows());
+        }
+
+        List<String> oldestFirst() {
+            return ((Response.Paged) run(new Command.ReadSnapshot(1, 0), null))
+                    .page().entries().stream()
+                            .map(entry -> Messages.show(sheet, entry))
+                            .toList();
+        }
+
+        Response.Measured measure() {
+            return (Response.Measured) run(new Command.Measure(), null);
+        }
+    }
+
+    private static String entries(int from, int count, String value) {
+        return IntStream.range(from, from + count)
+                .mapToObj(k -> "{'k':" + k + ",'v':'" + value + "'}")
+                .collect(Collectors.joining());
+    }
+
+    @Test
+    void aCommitTellsItsPlaceItsCallAndEachEntryBeforeAndAfter() {
+        Sheet sheet = pairs().threshold(1).build();
+        Shard shard = new Shard(sheet, 7);
+        CallId id = id("id");
+        Request request = Messages.request(sheet, Intent.INPUT, "{'k':1,'v':'a'}{'k':1,'v':'b'}{'k':1}{'k':2,'v':'c'}");
+
+        Commit commit =
+                ((Response.Applied) shard.run(new Call(new Command.Apply(request, true), 7, id), host)).commit();
+
+        assertThat(commit.position())
+                .extracting(Position::history, Position::term, Position::sequence)
+                .containsExactly(7L, 1L, 1L);
+        assertThat(commit).extracting(Commit::time, Commit::callId).containsExactly(now, id);
+        assertThat(commit.changes())
+                .containsExactly(
+                        new Change(Action.ADDED, Entry.of("1", "a"), null),
+                        new Change(Action.UPDATED, Entry.of("1", "b"), Entry.of("1", "a")),
+                        new Change(Action.EVICTED, Entry.of("1", "b"), null),
+                        new Change(Action.ADDED, Entry.of("2", "c"), null));
+    }
+
+    @Test
+    void theBackupFollowsEachCommitOnceAndBeginsANewTermWhenItTakesOver() {
+        SheetBuilder sheet = Messages.totals().threshold(2, Remove.LEAST_RECENTLY_ACCESSED);
+        Copy owner = new Copy(sheet);
+        Copy backup = new Copy(sheet);
+        Response.Applied first = owner.write("{'account':'a','amount':1}{'account':'b','amount':1}", id("first"));
+        Response.Applied second = owner.write("{'account':'a','amount':2}{'account':'b'}", null);
+        for (Response.Applied commit : List.of(first, second, first)) {
+            backup.shard.follow(commit, host);
+        }
+
+        assertThat(backup.oldestFirst()).containsExactly("a,2,3", "b,1,1");
+        assertThat(backup.write("{'account':'a','amount':1}{'account':'b','amount':1}", id("first")))
+                .isEqualTo(first);
+        assertThat(backup.write("{'account':'a','amount':1}", null).commit().position())
+                .extracting(Position::term, Position::sequence)
+                .containsExactly(2L, 3L);
+    }
+
+    @Test
+    void aFormOfAnotherVersionIsRefusedWithTheMend() {
+        for (Codec<?> codec : List.of(ShardCodecs.CALL, ShardCodecs.RESPONSE, ShardCodecs.APPLIED, Shard.CODEC)) {
+            assertThatThrownBy(() -> codec.read(new DataInputStream(new ByteArrayInputStream(new byte[] {'A', 0, 0}))))
+                    .hasMessageContaining("start them with one release");
+        }
+    }
+
+    @Test
+    void aRecordOfASealedTypeThatHasNoFormFailsAtOnce() {
+        assertThatThrownBy(() ->
+                        Codec.sealed(Effect.class, List.of(new Codec.Case<>(Effect.Write.class, Effect.Write::new))))
+                .hasMessageContaining("has no form");
+    }
+
+    @Test
+    void aLateCopyOfACallThatWasRetriedIsNotApplied() {
+        Copy copy = new Copy(Messages.totals());
+        CallId.Channel channel = new CallId.Channel();
+        CallId first = channel.next();
+        copy.write("{'account':'a','amount':1}", first);
+        copy.write("{'account':'a','amount':1}", channel.next());
+
+        assertThat(copy.send(Intent.INPUT, "{'account':'a','amount':1}", first)).isInstanceOf(Response.Stale.class);
+    }
+
+    @Test
+    void aRetryIsKnownThoughTheSheetChangedMeanwhile() {
+        Copy copy = new Copy(Messages.totals());
+        CallId id = new CallId.Channel().next();
+        Response response = copy.write("{'account':'a','amount':1}", id);
+        copy.run(new Command.Adopt(Messages.totals().threshold(9).build()), null);
+
+        assertThat(copy.send(Intent.INPUT, "{'account':'a','amount':1}", id)).isEqualTo(response);
+    }
+
+    @Test
+    void theMemoryForIdsStopsGrowingAtItsWindowWhichMovesWithTheShard() {
+        Copy copy = new Copy(pairs());
+        long atWindow = 0;
+        for (int i = 1; i <= 12_000; i++) {
+            copy.run(new Command.Clear(), CallId.of(new RequestId("id" + i, "queue"), 0));
+            atWindow = i == 10_000 ? copy.measure().bytes() : atWindow;
+        }
+        assertThat(copy.measure().bytes()).isEqualTo(atWindow);
+
+        Copy moved = copy.moved();
+        for (int i = 2001; i <= 12_000; i++) {
+            assertThat(moved.run(new Command.Clear(), CallId.of(new RequestId("id" + i, "queue"), 1)))
+                    .isInstanceOf(Response.Refused.class);
+        }
+        assertThat(moved.run(new Command.Clear(), CallId.of(new RequestId("id2000", "queue"), 1)))
+                .isInstanceOf(Response.Applied.class);
+    }
+
+    @Test
+    void keptRepliesGiveWayToEntriesAndTheirIdsStay() {
+        List<Copy> caches = Stream.generate(() -> new Copy(pairs())).limit(8).toList();
+        for (int round = 0; round < 10; round++) {
+            for (Copy cache : caches) {
+                cache.write(entries(0, 500, "x".repeat(1000 + round)), id("round " + round));
+            }
+        }
+        caches.get(0).write(entries(1000, 7000, "y".repeat(1000)), null);
+
+        assertThat(caches.stream().mapToLong(cache -> cache.measure().bytes()).sum())
+                .isBetween(11 * MB, 14 * MB);
+        assertThat(caches.get(1).send(Intent.INPUT, entries(0, 500, "x"), id("round 0")))
+                .isEqualTo(new Response.AppliedEarlier(500));
+    }
+
+    @Test
+    void aKeptReplyIsCountedAtWhatItHoldsAfterADeleteAClearAndAMove() {
+        Copy deleted = new Copy(pairs());
+        deleted.write(entries(0, 1000, "x".repeat(1000)), null);
+        deleted.send(Intent.DELETE, "{'$all':true}", id("delete"));
+        Copy written = new Copy(pairs());
+        written.write(entries(0, 1000, "x".repeat(1000)), id("write"));
+
+        assertThat(deleted.measure().bytes()).isGreaterThan(1_000_000);
+        assertThat(written.measure().bytes()).isLessThan(1_300_000);
+        assertThat(written.moved().measure().bytes()).isGreaterThan(2_000_000);
+        written.run(new Command.Clear(), null);
+        assertThat(written.measure().bytes()).isGreaterThan(1_000_000);
+    }
+
+    @Test
+    void everySubsetOfAWideKeyIsAnsweredWhileIndexesKeepToTheBudget() {
+        SheetBuilder sheet = Sheet.named("wide");
+        List<String> fields = List.of("a", "b", "c", "d", "e");
+        fields.forEach(field -> sheet.key(field, FieldType.INT));
+        Copy copy = new Copy(sheet.data("v", FieldType.INT));
+        copy.write(
+                IntStream.range(0, 80_000)
+                        .mapToObj(n -> "{'a':N,'b':N,'c':N,'d':N,'e':N,'v':N}".replace("N", "" + n))
+                        .collect(Collectors.joining()),
+                null);
+        long unindexed = copy.measure().bytes();
+
+        for (int subset = 1; subset < 31; subset++) {
+            BitSet given = BitSet.valueOf(new long[] {subset});
+            assertThat(copy.find(given.stream()
+                            .mapToObj(field -> "'" + fields.get(field) + "':77")
+                            .collect(Collectors.joining(",", "{", "}"))))
+                    .containsExactly("found 77,77,77,77,77,77");
+            assertThat(copy.measure().bytes()).isGreaterThan(unindexed).isLessThanOrEqualTo(14 * MB);
+        }
+
+        budget.open(copy.shard).set(14 * MB - unindexed, 0, 0);
+        budget.trimSpare();
+        assertThat(copy.find("{'b':78}")).containsExactly("found 78,78,78,78,78,78");
+        assertThat(copy.measure().bytes()).isEqualTo(unindexed);
+    }
+
+    @Test
+    void aShardThatCouldNotMoveIsFullThoughItsEntriesWouldFit() {
+        Sheet sheet = pairs().build();
+        Call call = new Call(
+                new Command.Apply(Messages.request(sheet, Intent.INPUT, entries(0, 3000, "x".repeat(1000))), true),
+                0,
+                null);
+
+        assertThat(new Shard(sheet, 0).run(call, new Host(budget, true)))
+                .isInstanceOfSatisfying(
+                        Response.Refused.class,
+                        refused -> assertThat(refused.faults().get(0).reason()).contains("is full", "more shards"));
+        assertThat(new Shard(sheet, 0).run(call, host)).isInstanceOf(Response.Applied.class);
+    }
+
+    @Test
+    void expiryRecoversFromAWriteWhileTheClockWasADayAhead() {
+        Copy copy = new Copy(pairs().expireAfterWrite(Duration.ofSeconds(10)));
+        now += DAY;
+        copy.write("{'k':1,'v':'early'}", null);
+        now -= DAY;
+        assertThat(copy.measure().millisUntilSweep()).isZero();
+        copy.write("{'k':2,'v':'on time'}", null);
+
+        now += 9_999;
+        assertThat(copy.oldestFirst()).containsExactly("1,early", "2,on time");
+        assertThat(copy.measure().millisUntilSweep()).isOne();
+        now++;
+        assertThat(copy.oldestFirst()).isEmpty();
+    }
+
+    @Test
+    void lookupsShareAShardWhileAWriteWaitsForThem() throws Exception {
+        Copy copy = new Copy(pairs());
+        copy.write("{'k':1,'v':'a'}", null);
+        CountDownLatch inside = new CountDownLatch(1);
+        CompletableFuture<Long> time = new CompletableFuture<>();
+        Host slow = new Host(budget, false, () -> {
+            inside.countDown();
+            return time.join();
+        });
+        Call lookup =
+                new Call(new Command.Apply(Messages.request(copy.sheet, Intent.LOOKUP, "{'k':1}"), false), 0, null);
+        new Thread(() -> copy.shard.run(lookup, slow)).start();
+        inside.await();
+
+        assertThat(copy.find("{'k':1}")).containsExactly("found 1,a");
+        Thread writer = new Thread(() -> copy.write("{'k':1,'v':'b'}", null));
+        writer.start();
+        await().until(() -> writer.getState() == Thread.State.WAITING);
+        time.complete(now);
+        writer.join();
+        assertThat(copy.find("{'k':1}")).containsExactly("found 1,b");
+    }
+}

@@ -1,0 +1,24 @@
+package io.cacheport.store;
+
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.map.IMap;
+import java.util.List;
+
+/** What tests of other packages may see of a store. */
+public final class Insides {
+    private Insides() {}
+
+    public static IMap<String, byte[]> chunks(Store store, String cache) {
+        return store.map(MapCheck.CHUNKS + cache);
+    }
+
+    /** Asks for a clear as a server would whose signal nobody hears, and whose clock says 1970. */
+    public static void clearUnheard(HazelcastInstance member, String cache) {
+        member.getMap(ClearSignals.REQUESTS).destroy(); // the listeners of a map end with it
+        member.getMap(ClearSignals.REQUESTS).set(cache, new ClearRequest.Value(new ClearRequest(List.of("token"), 0)));
+    }
+
+    public static HazelcastInstance member(Store store) {
+        return store.hazelcast();
+    }
+}
