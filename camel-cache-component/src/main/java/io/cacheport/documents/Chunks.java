@@ -109,6 +109,11 @@ final class Chunks {
         return new Document(head.form(), new MediaType(head.contentType()), content.whole());
     }
 
+    /** Whether a chunk that is missing from now on is lost, and not just out of reach. */
+    boolean areWithinReach() {
+        return map.isWhole();
+    }
+
     /** Removes the chunks of heads that are gone. */
     void discard(Stream<Head> heads) {
         map.remove(heads.flatMap(head -> names(head.chunkSet(), head.chunks())).toList());

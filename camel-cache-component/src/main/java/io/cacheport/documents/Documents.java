@@ -117,16 +117,22 @@ public final class Documents {
     public @Nullable Document read(String key, boolean apiOnly, Reservation room) {
         Step lookup = new Step.Find(0, Entry.of(checked(key)), List.of());
         Head incomplete = null;
+        Head lost = null;
         for (long start = System.nanoTime(); System.nanoTime() - start < grace.toNanos(); ) {
             Head head = visible(lookup, apiOnly).stream().findAny().orElse(null);
             if (head == null) {
                 return null;
             }
-            if (head.equals(incomplete)) {
+            if (head.equals(lost)) {
                 throw new StoreException(
                         StoreException.Kind.DATA_LOST,
                         "Part of document " + Words.quote(key)
                                 + " was lost with the servers that held it; save it again, or delete it");
+            }
+            if (head.equals(incomplete) && !chunks.areWithinReach()) {
+                throw new StoreException(
+                        StoreException.Kind.UNAVAILABLE,
+                        "Part of document " + Words.quote(key) + " is on servers that are out of reach");
             }
             if (head.heapToRead() > room.most()) {
                 throw new StoreException(
@@ -139,6 +145,7 @@ public final class Documents {
             if (document != null) {
                 return document;
             }
+            lost = head.equals(incomplete) ? head : null;
             incomplete = head;
         }
         throw new StoreException(
@@ -196,7 +203,7 @@ public final class Documents {
     /** Deletes every document, and returns how many there were. Request ids are still remembered. */
     public long clear(@Nullable RequestId id) {
         heads.sweep(); // or the chunks of what has just expired would be left as strays
-        List<Head> before = allHeads(Collectors.toList());
+        List<Head> before = heads.size().unavailableShards() > 0 ? List.of() : allHeads(Collectors.toList());
         long cleared = heads.clear(id);
         Set<Long> kept = namedSets();
         chunks.discard(before.stream().filter(head -> !kept.contains(head.chunkSet())));
@@ -207,10 +214,13 @@ public final class Documents {
     public Size size() {
         Size table = heads.size();
         long start = System.nanoTime();
+        if (table.unavailableShards() > 0) {
+            return table;
+        }
         if (table.entries() <= FEW_DOCUMENTS || start - census.goodUntilNanos >= 0) {
             census = new Census(allHeads(Collectors.summingLong(Head::size)), afterRest(start));
         }
-        return new Size(table.entries(), table.bytes() + census.bytes, table.discardedWrites());
+        return new Size(table.entries(), table.bytes() + census.bytes, table.discardedWrites(), table.lostShards(), 0);
     }
 
     /** Frees what has expired or was left behind, and returns the milliseconds for which there is no more to do. */

@@ -30,6 +30,8 @@ public final class Codec<T> {
 
     static final Codec<Integer> INT = of(DataOutput::writeInt, DataInput::readInt);
 
+    static final Codec<Long> LONG = of(DataOutput::writeLong, DataInput::readLong);
+
     /** Writes one value. */
     public interface Writer<T> {
         /** Writes the value. */

@@ -1,5 +1,7 @@
 package io.cacheport.shard;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
 import io.cacheport.table.Change;
@@ -22,6 +24,16 @@ public sealed interface Command {
 
     /** Whether it means the same whichever sheet is in force. */
     default boolean suitsAnyEpoch() {
+        return false;
+    }
+
+    /** Whether a copy takes it before it may serve. */
+    default boolean opensTerm() {
+        return false;
+    }
+
+    /** Whether it needs nothing that the shard held, so that one that is out of reach may be given up for it. */
+    default boolean mayGiveUpShard() {
         return false;
     }
 
@@ -58,19 +70,59 @@ public sealed interface Command {
         }
     }
 
-    /** Makes the shard, with this history, unless it exists. */
-    record Create(Sheet sheet, long history) implements Update {
+    /**
+     * Begins a term, if the copy has every write that was acknowledged. A blank copy becomes a new shard.
+     *
+     * @param sheet the sheet of a new shard
+     * @param term the term, which the members have promised to nobody else
+     * @param members those members, as a {@link ClusterView} names them
+     * @param known the latest that any of them knows of the shard
+     * @param mayBeLost whether to go on from this copy even if it is blank or outdated, and count the shard as lost
+     */
+    record Claim(Sheet sheet, long term, long members, Registration known, boolean mayBeLost) implements Update {
         @Override
         public boolean suitsAnyEpoch() {
             return true;
         }
 
         @Override
+        public boolean opensTerm() {
+            return true;
+        }
+
+        @Override
         public Response run(ShardState shard, Turn turn) {
-            // A retry finds the shard that it has made, and must back it up again.
-            return shard.position().history() == history
-                    ? shard.commit(turn, new Effect.Creation(sheet), 0, List::of)
-                    : new Describe().run(shard, turn);
+            ClusterView view = requireNonNull(turn.view());
+            if (view.members() != members
+                    || view.stamp() == ClusterView.NO_MAJORITY
+                    || term <= shard.position().term()) {
+                return new Response.Unclaimed(shard.position().term());
+            }
+            boolean outdated = shard.standing().compareTo(known.position()) < 0;
+            if (outdated && !mayBeLost) {
+                return new Response.Missing();
+            }
+            shard.tenure().claim(term, view);
+            return shard.beginTerm(turn, term, known.history(), known.losses() + (outdated ? 1 : 0));
+        }
+    }
+
+    /** Lets the copy serve, now that every member has been told of the term that it has begun. */
+    record Open(long term) implements Update {
+        @Override
+        public boolean suitsAnyEpoch() {
+            return true;
+        }
+
+        @Override
+        public boolean opensTerm() {
+            return true;
+        }
+
+        @Override
+        public Response run(ShardState shard, Turn turn) {
+            shard.tenure().open(term, requireNonNull(turn.view()));
+            return new Describe().run(shard, turn);
         }
     }
 
@@ -123,6 +175,11 @@ public sealed interface Command {
     /** Removes every entry. */
     record Clear() implements Update {
         @Override
+        public boolean mayGiveUpShard() {
+            return true;
+        }
+
+        @Override
         public Response run(ShardState shard, Turn turn) {
             return shard.commit(turn, new Effect.Clearance(), shard.table().size(turn.now()), List::of);
         }
@@ -154,21 +211,24 @@ public sealed interface Command {
 
         @Override
         public Response run(ShardState shard, Turn turn) {
-            return new Response.Described(
-                    shard.position().history(),
-                    shard.epoch(),
-                    shard.table().sheet().toJson());
+            return new Response.Described(shard.epoch(), shard.table().sheet().toJson());
         }
     }
 
     /** Asks how much the shard holds. */
     record Measure() implements Query {
         @Override
+        public boolean suitsAnyEpoch() {
+            return true;
+        }
+
+        @Override
         public Response run(ShardState shard, Turn turn) {
             return new Response.Measured(
                     shard.table().size(turn.now()),
                     shard.storedBytes() + shard.spareBytes(),
                     shard.discardedWrites(),
+                    shard.losses(),
                     shard.table().millisUntilSweep(turn.now()));
         }
     }

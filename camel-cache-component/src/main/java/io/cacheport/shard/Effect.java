@@ -23,8 +23,20 @@ public sealed interface Effect {
     /** Entries were only accessed, or left by themselves. */
     record Upkeep() implements Effect {}
 
-    /** The shard was made. */
-    record Creation(Sheet sheet) implements Effect {}
+    /**
+     * An owner began a term. If this is the shard's first commit, it was made.
+     *
+     * @param sheet the sheet in force
+     * @param epoch what calls must carry
+     * @param losses how often the shard has been lost
+     * @param termName rises as terms do, but differs where two sides that knew nothing of each other began the same one
+     */
+    record Succession(Sheet sheet, long epoch, long losses, long termName) implements Effect {
+        @Override
+        public void applyTo(ShardState shard) {
+            shard.succeed(this);
+        }
+    }
 
     /** Another sheet came into force. */
     record Adoption(Sheet sheet) implements Effect {

@@ -2,6 +2,8 @@ package io.cacheport.shard;
 
 import io.cacheport.memory.MemoryBudget;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a copy of a shard has from the JVM that holds it.
@@ -9,11 +11,16 @@ import java.util.function.LongSupplier;
  * @param budget the heap
  * @param inCluster whether the JVM's member may have peers, so that it must keep room to move a shard
  * @param clock the time in milliseconds
+ * @param view how its member sees the cluster, or null for a shard that has no other copy and so serves at any time
  */
-public record Host(MemoryBudget budget, boolean inCluster, LongSupplier clock) {
-    /** A host with the system's clock. */
+public record Host(
+        MemoryBudget budget,
+        boolean inCluster,
+        LongSupplier clock,
+        @Nullable Supplier<ClusterView> view) {
+    /** The host of shards that only this server sees. */
     public Host(MemoryBudget budget, boolean inCluster) {
-        this(budget, inCluster, System::currentTimeMillis);
+        this(budget, inCluster, System::currentTimeMillis, null);
     }
 
     /**

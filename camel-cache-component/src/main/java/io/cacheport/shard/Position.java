@@ -1,21 +1,25 @@
 package io.cacheport.shard;
 
+import java.util.Comparator;
+
 /**
- * A place in the life of a shard.
+ * A place in the life of a shard. A later place compares greater.
  *
- * @param history drawn at random when the shard is made, so a shard that is made anew has another
- * @param term rises when a new owner first writes
- * @param owner which copy of the shard wrote in that term; two sides of a split may reach the same term
+ * @param history tells a shard from one that was made anew under its name, which has a greater one; 0 for none yet
+ * @param term rises each time that an owner takes up the shard, as it must whenever a member has come or gone
  * @param sequence rises by one with each commit
  */
-public record Position(long history, long term, long owner, long sequence) {
-    /** Returns the place of the next commit, which this copy makes. */
-    Position next(long copy) {
-        return new Position(history, copy == owner ? term : term + 1, copy, sequence + 1);
+public record Position(long history, long term, long sequence) implements Comparable<Position> {
+    private static final Comparator<Position> ORDER = Comparator.comparingLong(Position::history)
+            .thenComparingLong(Position::term)
+            .thenComparingLong(Position::sequence);
+
+    Position next() {
+        return new Position(history, term, sequence + 1);
     }
 
-    /** Whether a shard that is here has a commit already, as when a repeat sends it again. */
-    boolean includes(Position commit) {
-        return commit.term < term || (commit.owner == owner && commit.term == term && commit.sequence <= sequence);
+    @Override
+    public int compareTo(Position other) {
+        return ORDER.compare(this, other);
     }
 }

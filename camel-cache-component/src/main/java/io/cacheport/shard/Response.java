@@ -41,10 +41,14 @@ public sealed interface Response {
     record Paged(Page page) implements Response {}
 
     /** The shard's sheet, as JSON, and the epoch that calls must carry while it is in force. */
-    record Described(long history, long epoch, String sheet) implements Response {}
+    record Described(long epoch, String sheet) implements Response {}
 
-    /** How much the shard holds, and for how long it needs no sweep. */
-    record Measured(long entries, long bytes, long discardedWrites, long millisUntilSweep) implements Response {}
+    /** How much the shard holds, what has befallen it, and for how long it needs no sweep. */
+    record Measured(long entries, long bytes, long discardedWrites, long losses, long millisUntilSweep)
+            implements Response {}
+
+    /** The owner's copy is in this term, and serves nothing until it has begun another. Nothing changed. */
+    record Unclaimed(long term) implements Response {}
 
     /** The call's epoch is not the shard's, or the call is a late copy. Nothing changed. */
     record Stale() implements Response {}
@@ -52,6 +56,6 @@ public sealed interface Response {
     /** The snapshot is gone, as after a move. */
     record SnapshotGone() implements Response {}
 
-    /** There is no such shard. */
+    /** No copy that has every acknowledged write is within reach. */
     record Missing() implements Response {}
 }

@@ -12,6 +12,8 @@ import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One copy of one part of a cache.
@@ -30,6 +32,8 @@ public final class Shard implements Account.Holder {
                     (out, shard) -> shard.write(out), in -> new Shard(ShardState.read(in)))
             .versioned();
 
+    private static final Logger LOG = LoggerFactory.getLogger(Shard.class);
+
     /** Hazelcast moves a shard as one array, which must also hold its kept replies. */
     private static final long MOST_PACKED_BYTES = 1900L << 20;
 
@@ -44,9 +48,9 @@ public final class Shard implements Account.Holder {
     @GuardedBy("lock")
     private boolean mayMove;
 
-    /** Makes an empty shard. */
-    public Shard(Sheet sheet, long history) {
-        this(new ShardState(sheet, history));
+    /** Makes a blank copy. In a cluster it has no history until it is claimed. */
+    public Shard(Sheet sheet) {
+        this(new ShardState(sheet));
     }
 
     private Shard(ShardState state) {
@@ -76,6 +80,11 @@ public final class Shard implements Account.Holder {
         Lock held = command.changes() ? lock.writeLock() : lock.readLock();
         held.lock();
         try {
+            ClusterView view = host.view() == null ? null : host.view().get();
+            // Not even a repeat is answered, as its first answer may not have reached a copy that is still with us.
+            if (view != null && !state.tenure().isOpen(view) && !command.opensTerm()) {
+                return new Response.Unclaimed(state.position().term());
+            }
             // The log comes first: a call that was applied under an earlier sheet must not be told to try again.
             Response known = call.id() == null ? null : state.requestLog().recall(call.id(), state.name());
             if (known != null) {
@@ -84,8 +93,8 @@ public final class Shard implements Account.Holder {
             if (call.epoch() != state.epoch() && !command.suitsAnyEpoch()) {
                 return new Response.Stale();
             }
-            Turn turn =
-                    new Turn(host.clock().getAsLong(), (growth, packed) -> checkRoom(host, growth, packed), call.id());
+            Turn turn = new Turn(
+                    host.clock().getAsLong(), (growth, packed) -> checkRoom(host, growth, packed), call.id(), view);
             Response response = command.run(state, turn);
             if (response instanceof Response.Applied applied) {
                 record(applied, host);
@@ -119,9 +128,7 @@ public final class Shard implements Account.Holder {
     /** Follows a commit of the owner's as the backup, unless it has already. */
     public void follow(Response.Applied applied, Host host) {
         locked(lock.writeLock(), () -> {
-            Position commit = applied.commit().position();
-            if (commit.history() == state.position().history()
-                    && !state.position().includes(commit)) {
+            if (applied.commit().position().compareTo(state.position()) > 0) {
                 record(state.replay(applied), host);
             }
         });
@@ -207,19 +214,32 @@ public final class Shard implements Account.Holder {
         }
     }
 
-    /** Wins a merge against a copy that was cut off and is in nobody's hands, and returns how many writes only that had. */
-    public long prevailOver(Shard loser) {
+    /** Returns the one to keep of this copy, which a member holds, and one that was cut off and is in nobody's hands. */
+    public Shard mergeWith(Shard other) {
         lock.writeLock().lock();
         try {
-            return state.discard(loser.state);
+            Shard winner = state.outranks(other.state) ? this : other;
+            long discarded = winner.state.supersede(winner.equals(this) ? other.state : state);
+            if (discarded > 0) {
+                LOG.warn(
+                        "Cache {}: a cut-off server is back, and the writes of {} messages that only one side had are discarded",
+                        state.name(),
+                        discarded);
+            }
+            return winner;
         } finally {
             lock.writeLock().unlock();
         }
     }
 
-    /** Returns the name of its cache. */
-    public String name() {
-        return state.name();
+    /** Returns how far this copy has come. */
+    public Position position() {
+        lock.readLock().lock();
+        try {
+            return state.position();
+        } finally {
+            lock.readLock().unlock();
+        }
     }
 
     private void write(DataOutput out) throws IOException {

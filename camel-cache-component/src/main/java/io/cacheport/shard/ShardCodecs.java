@@ -42,10 +42,10 @@ public final class ShardCodecs {
             (out, position) -> {
                 out.writeLong(position.history());
                 out.writeLong(position.term());
-                out.writeLong(position.owner());
+
                 out.writeLong(position.sequence());
             },
-            in -> new Position(in.readLong(), in.readLong(), in.readLong(), in.readLong()));
+            in -> new Position(in.readLong(), in.readLong(), in.readLong()));
 
     private static final Codec<Effect> EFFECT = Codec.sealed(
             Effect.class,
@@ -53,7 +53,15 @@ public final class ShardCodecs {
                     new Case<>(Effect.Write.class, Effect.Write::new),
                     new Case<>(Effect.Upkeep.class, Effect.Upkeep::new),
                     new Case<>(Effect.Clearance.class, Effect.Clearance::new),
-                    single(Effect.Creation.class, SHEET, Effect.Creation::sheet, Effect.Creation::new),
+                    new Case<>(
+                            Effect.Succession.class,
+                            (out, succession) -> {
+                                SHEET.write(out, succession.sheet());
+                                out.writeLong(succession.epoch());
+                                out.writeLong(succession.losses());
+                                out.writeLong(succession.termName());
+                            },
+                            in -> new Effect.Succession(SHEET.read(in), in.readLong(), in.readLong(), in.readLong())),
                     single(Effect.Adoption.class, SHEET, Effect.Adoption::sheet, Effect.Adoption::new),
                     single(Effect.Withdrawal.class, CALL_ID, Effect.Withdrawal::callId, Effect.Withdrawal::new)));
 
@@ -72,12 +80,21 @@ public final class ShardCodecs {
                             },
                             in -> new Command.Apply(TableCodecs.REQUEST.read(in), in.readBoolean())),
                     new Case<>(
-                            Command.Create.class,
-                            (out, create) -> {
-                                SHEET.write(out, create.sheet());
-                                out.writeLong(create.history());
+                            Command.Claim.class,
+                            (out, claim) -> {
+                                SHEET.write(out, claim.sheet());
+                                out.writeLong(claim.term());
+                                out.writeLong(claim.members());
+                                Registration.CODEC.write(out, claim.known());
+                                out.writeBoolean(claim.mayBeLost());
                             },
-                            in -> new Command.Create(SHEET.read(in), in.readLong())),
+                            in -> new Command.Claim(
+                                    SHEET.read(in),
+                                    in.readLong(),
+                                    in.readLong(),
+                                    Registration.CODEC.read(in),
+                                    in.readBoolean())),
+                    single(Command.Open.class, Codec.LONG, Command.Open::term, Command.Open::new),
                     new Case<>(
                             Command.ReadPage.class,
                             (out, read) -> {
@@ -124,21 +141,21 @@ public final class ShardCodecs {
                             new Case<>(
                                     Response.Described.class,
                                     (out, described) -> {
-                                        out.writeLong(described.history());
                                         out.writeLong(described.epoch());
                                         TEXT.write(out, described.sheet());
                                     },
-                                    in -> new Response.Described(in.readLong(), in.readLong(), TEXT.read(in))),
+                                    in -> new Response.Described(in.readLong(), TEXT.read(in))),
                             new Case<>(
                                     Response.Measured.class,
                                     (out, measured) -> {
                                         out.writeLong(measured.entries());
                                         out.writeLong(measured.bytes());
                                         out.writeLong(measured.discardedWrites());
+                                        out.writeLong(measured.losses());
                                         out.writeLong(measured.millisUntilSweep());
                                     },
                                     in -> new Response.Measured(
-                                            in.readLong(), in.readLong(), in.readLong(), in.readLong())),
+                                            in.readLong(), in.readLong(), in.readLong(), in.readLong(), in.readLong())),
                             single(
                                     Response.AppliedEarlier.class,
                                     Codec.INT,
@@ -155,6 +172,11 @@ public final class ShardCodecs {
                                     Response.NeedsRoom::size,
                                     Response.NeedsRoom::new),
                             single(Response.Paged.class, TableCodecs.PAGE, Response.Paged::page, Response.Paged::new),
+                            single(
+                                    Response.Unclaimed.class,
+                                    Codec.LONG,
+                                    Response.Unclaimed::term,
+                                    Response.Unclaimed::new),
                             new Case<>(Response.Stale.class, Response.Stale::new),
                             new Case<>(Response.SnapshotGone.class, Response.SnapshotGone::new),
                             new Case<>(Response.Missing.class, Response.Missing::new)))

@@ -1,40 +1,45 @@
 package io.cacheport.shard;
 
 import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetChange;
 import io.cacheport.table.Change;
 import io.cacheport.table.Outcome;
 import io.cacheport.table.Table;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
 
 /** All that a {@link Shard} holds. It has no lock: commands and commits reach it under the shard's. */
 final class ShardState {
-    private static final int OWNERS_REMEMBERED = 64;
+    private static final int TERMS_REMEMBERED = 64;
 
-    /** Tells this copy from every other, also from the one that it was read from. */
-    private final long copy = ThreadLocalRandom.current().nextLong();
+    private static final int RANDOM_BITS = 16;
 
     private final Table table;
     private final RequestLog requestLog;
     private final Snapshots snapshots = new Snapshots();
+    private final Tenure tenure = new Tenure();
 
-    /** How many writes each recent owner has made. Where two copies' counts differ, their histories have forked. */
-    private final Map<Long, Long> writesByOwner = new LinkedHashMap<>();
+    /** How many writes each recent term has had, by its name. Where two copies' counts differ, their histories have forked. */
+    private final TreeMap<Long, Long> writesByTerm = new TreeMap<>();
 
-    private Position position;
-    private long adoptions;
+    private Position position = new Position(0, 0, 0);
+    private long epoch;
+    private long losses;
+    private long termName;
     private long discardedWrites;
 
-    ShardState(Sheet sheet, long history) {
+    /** Whether it has missed a commit as a backup. Hazelcast then sends a whole copy, if the owner lives that long. */
+    private boolean hasGap;
+
+    ShardState(Sheet sheet) {
         table = new Table(sheet);
         requestLog = new RequestLog(sheet.shards());
-        position = new Position(history, 0, 0, 0);
     }
 
     Table table() {
@@ -59,12 +64,55 @@ final class ShardState {
 
     /** Returns a number that changes with the sheet, and when the shard is made anew. */
     long epoch() {
-        return position.history() + adoptions;
+        return epoch;
     }
 
     void adopt(Sheet sheet) {
         table.adopt(sheet);
-        adoptions++;
+        epoch++;
+    }
+
+    Tenure tenure() {
+        return tenure;
+    }
+
+    /** Returns how far this copy has every commit. */
+    Position standing() {
+        return hasGap ? new Position(position.history(), 0, 0) : position;
+    }
+
+    /** Returns the commit that begins a term, in a history that is no earlier than the known one. */
+    Response.Applied beginTerm(Turn turn, long term, long knownHistory, long knownLosses) {
+        boolean isBlank = position.history() == 0;
+        long history = isBlank
+                ? Math.max(drawnFrom(turn.now()), knownHistory + 1)
+                : Math.max(position.history(), knownHistory);
+        position = new Position(history, term, position.sequence());
+        hasGap = false;
+        return commit(
+                turn,
+                new Effect.Succession(
+                        table.sheet(),
+                        isBlank ? ThreadLocalRandom.current().nextLong() : epoch,
+                        Math.max(losses, knownLosses),
+                        drawnFrom(term)),
+                0,
+                List::of);
+    }
+
+    void succeed(Effect.Succession succession) {
+        epoch = succession.epoch();
+        losses = succession.losses();
+        termName = succession.termName();
+    }
+
+    /** Returns a number that rises with the given one, and is unlikely to be drawn twice. */
+    private static long drawnFrom(long number) {
+        return number << RANDOM_BITS | ThreadLocalRandom.current().nextLong(1 << RANDOM_BITS);
+    }
+
+    long losses() {
+        return losses;
     }
 
     /** Has an effect, makes the changes that follow from it, and returns the commit of both. */
@@ -75,13 +123,15 @@ final class ShardState {
 
     /** Returns the commit of what has just been done to the table. It is yet to be {@link #record}ed. */
     Response.Applied commit(Turn turn, Effect effect, Outcome outcome, int count) {
-        Commit commit = new Commit(position.next(copy), turn.now(), turn.callId(), effect, outcome.changes());
+        Commit commit = new Commit(position.next(), turn.now(), turn.callId(), effect, outcome.changes());
         return new Response.Applied(outcome.rows(), count, commit);
     }
 
     /** Does what another copy's commit did, and returns it as that copy has it. It is yet to be {@link #record}ed. */
     Response.Applied replay(Response.Applied applied) {
         Commit commit = applied.commit();
+        tenure.end();
+        hasGap |= commit.position().sequence() > position.sequence() + 1;
         commit.effect().applyTo(this);
         return applied.with(table.replay(commit.changes(), commit.time()));
     }
@@ -92,9 +142,9 @@ final class ShardState {
         requestLog.record(applied, idsMayGrow);
         snapshots.dropAbandoned();
         if (applied.commit().effect().isWrite()) {
-            writesByOwner.merge(position.owner(), 1L, Long::sum);
-            if (writesByOwner.size() > OWNERS_REMEMBERED) {
-                writesByOwner.remove(writesByOwner.keySet().iterator().next());
+            writesByTerm.merge(termName, 1L, Long::sum);
+            if (writesByTerm.size() > TERMS_REMEMBERED) {
+                writesByTerm.pollFirstEntry();
             }
         }
     }
@@ -103,12 +153,47 @@ final class ShardState {
         return discardedWrites;
     }
 
-    /** Counts the writes that only another copy has as discarded, and returns how many they are. */
-    long discard(ShardState loser) {
-        long discarded = loser.writesByOwner.entrySet().stream()
-                .mapToLong(owner -> Math.max(owner.getValue() - writesByOwner.getOrDefault(owner.getKey(), 0L), 0))
+    /**
+     * Whether this copy is to be kept, of two that meet when a split heals. Within a history, that is the later term, and
+     * then the longer. A history that was begun by members who could not know of an older one yields to it only if it has
+     * taken no write, and its sheet can follow the older one's.
+     */
+    boolean outranks(ShardState other) {
+        if (position.history() == other.position.history()) {
+            return standing().compareTo(other.standing()) >= 0;
+        }
+        if (position.history() < other.position.history()) {
+            return !other.outranks(this);
+        }
+        return !writesByTerm.isEmpty()
+                || !new SheetChange(other.table.sheet(), table.sheet())
+                        .conflicts()
+                        .isEmpty();
+    }
+
+    /** Takes the place of a copy that it outranks, and returns how many writes only that one had. */
+    long supersede(ShardState loser) {
+        tenure.end(); // so that the members learn of a loss
+        boolean sameHistory = position.history() == loser.position.history();
+        long discarded = loser.writesByTerm.entrySet().stream()
+                .filter(term -> !sameHistory
+                        || writesByTerm.size() < TERMS_REMEMBERED
+                        || term.getKey() >= writesByTerm.firstKey())
+                .mapToLong(term ->
+                        Math.max(term.getValue() - (sameHistory ? writesByTerm.getOrDefault(term.getKey(), 0L) : 0), 0))
                 .sum();
-        discardedWrites += discarded;
+        if (sameHistory) {
+            discardedWrites += discarded;
+        } else if (position.history() > loser.position.history()) {
+            losses = Math.max(losses, loser.losses + (discarded > 0 ? 1 : 0));
+        } else {
+            // The members know the shard by its newer history, and its servers have the newer sheet.
+            position = new Position(
+                    loser.position.history(),
+                    Math.max(position.term(), loser.position.term()),
+                    Math.max(position.sequence(), loser.position.sequence()));
+            adopt(new SheetChange(table.sheet(), loser.table.sheet()).merged());
+        }
         return discarded;
     }
 
@@ -124,24 +209,30 @@ final class ShardState {
     void write(DataOutput out) throws IOException {
         TableCodecs.SHEET.write(out, table.sheet());
         ShardCodecs.POSITION.write(out, position);
-        out.writeLong(adoptions);
+        out.writeLong(epoch);
+        out.writeLong(losses);
+        out.writeLong(termName);
+        out.writeBoolean(hasGap);
         out.writeLong(discardedWrites);
-        out.writeInt(writesByOwner.size());
-        for (Map.Entry<Long, Long> owner : writesByOwner.entrySet()) {
-            out.writeLong(owner.getKey());
-            out.writeLong(owner.getValue());
+        out.writeInt(writesByTerm.size());
+        for (Map.Entry<Long, Long> term : writesByTerm.entrySet()) {
+            out.writeLong(term.getKey());
+            out.writeLong(term.getValue());
         }
         requestLog.write(out);
         TableCodecs.writeContents(out, table);
     }
 
     static ShardState read(DataInput in) throws IOException {
-        ShardState state = new ShardState(TableCodecs.SHEET.read(in), 0);
+        ShardState state = new ShardState(TableCodecs.SHEET.read(in));
         state.position = ShardCodecs.POSITION.read(in);
-        state.adoptions = in.readLong();
+        state.epoch = in.readLong();
+        state.losses = in.readLong();
+        state.termName = in.readLong();
+        state.hasGap = in.readBoolean();
         state.discardedWrites = in.readLong();
         for (int left = in.readInt(); left > 0; left--) {
-            state.writesByOwner.put(in.readLong(), in.readLong());
+            state.writesByTerm.put(in.readLong(), in.readLong());
         }
         state.requestLog.read(in);
         TableCodecs.readContents(in, state.table);

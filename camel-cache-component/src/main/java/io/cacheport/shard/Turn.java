@@ -9,9 +9,14 @@ import org.jspecify.annotations.Nullable;
  * @param now its time in milliseconds
  * @param limit how far its heap lets the table grow
  * @param callId the id that a commit uses up
+ * @param view how its member sees the cluster, if the shard is the cluster's
  */
-record Turn(long now, Table.GrowthLimit limit, @Nullable CallId callId) {
+record Turn(
+        long now,
+        Table.GrowthLimit limit,
+        @Nullable CallId callId,
+        @Nullable ClusterView view) {
     Turn withoutId() {
-        return new Turn(now, limit, null);
+        return new Turn(now, limit, null, view);
     }
 }

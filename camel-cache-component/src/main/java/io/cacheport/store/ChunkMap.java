@@ -3,9 +3,9 @@ package io.cacheport.store;
 import com.hazelcast.map.EntryProcessor;
 import com.hazelcast.map.IMap;
 import io.cacheport.shard.Codec;
+import io.cacheport.shard.Registration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -19,10 +19,12 @@ public final class ChunkMap {
     private static final int CALLS_UNDER_WAY = 256;
 
     private final Store store;
+    private final String cache;
     private final IMap<String, byte[]> map;
 
     ChunkMap(Store store, String cache) {
         this.store = store;
+        this.cache = cache;
         this.map = store.map(MapCheck.CHUNKS + cache);
     }
 
@@ -33,7 +35,17 @@ public final class ChunkMap {
 
     /** Returns a chunk, if it is there. */
     public byte @Nullable [] get(String name) {
-        return store.call(() -> Optional.ofNullable(map.get(name))).orElse(null);
+        return store.fetch(map, name);
+    }
+
+    /** Whether every member is here that may hold a chunk, so that one that is missing from now on is lost. */
+    public boolean isWhole() {
+        if (store.isAlone()) {
+            return true;
+        }
+        RollCall roll = store.call(() -> RollCall.take(
+                store.hazelcast(), new TermRegistry.Query(Store.headsOf(cache) + "/0", 0, Registration.NONE)));
+        return roll.isWhole(roll.known());
     }
 
     /** Removes chunks, without waiting for one before sending the next. */

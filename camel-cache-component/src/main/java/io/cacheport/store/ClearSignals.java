@@ -22,7 +22,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -45,7 +44,6 @@ public final class ClearSignals implements AutoCloseable {
     private static final long CHECK_MILLIS = 500;
     private static final long REPORT_NANOS = TimeUnit.SECONDS.toNanos(2);
     private static final long STATUS_SECONDS = 7;
-    private static final int TOKENS_REMEMBERED = 100;
 
     private final Store store;
     private final String serverId;
@@ -75,13 +73,11 @@ public final class ClearSignals implements AutoCloseable {
         this.serverId = serverId;
         this.requests = store.map(REQUESTS);
         this.reports = store.map("cacheport.servers");
-        this.listener =
-                requests.addEntryListener(new Listener(cache -> executor.execute(() -> check(Set.of(cache)))), false);
+        this.listener = requests.addEntryListener(new Listener(() -> executor.execute(this::check)), false);
         // On the private member there is nobody else to ask for a clear, or to see a status lapse.
         this.timer = store.isAlone()
                 ? CompletableFuture.completedFuture(null)
-                : executor.scheduleWithFixedDelay(
-                        () -> check(subscriptions.keySet()), CHECK_MILLIS, CHECK_MILLIS, TimeUnit.MILLISECONDS);
+                : executor.scheduleWithFixedDelay(this::check, CHECK_MILLIS, CHECK_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     /**
@@ -90,25 +86,26 @@ public final class ClearSignals implements AutoCloseable {
      * @param clearOwnCopy empties what only this server holds of the cache, when another server has asked for a clear
      */
     public Subscription subscribe(String cache, Runnable clearOwnCopy) {
-        Subscription subscription =
-                new Subscription(cache, clearOwnCopy, lastRequest(cache).token());
+        Subscription subscription = new Subscription(cache, clearOwnCopy, lastRequest(cache));
         subscriptions.put(cache, subscription);
         report(true);
         return subscription;
     }
 
     private ClearRequest lastRequest(String cache) {
-        return store.call(() -> ClearRequest.in(requests.get(cache)));
+        return ClearRequest.in(store.fetch(requests, cache));
     }
 
-    private void check(Set<String> caches) {
+    private void check() {
         try {
-            store.call(() -> requests.getAll(Set.copyOf(caches))).forEach((cache, request) -> {
-                Subscription subscription = subscriptions.get(cache);
-                if (subscription != null && !request.value().token().equals(subscription.actedOn)) {
+            // A query, as a get might be answered by a client's near cache, which can be seconds behind.
+            for (Map.Entry<String, ClearRequest.Value> request : store.call(requests::entrySet)) {
+                Subscription subscription = subscriptions.get(request.getKey());
+                if (subscription != null
+                        && subscription.isNews(request.getValue().value())) {
                     subscription.follow();
                 }
-            });
+            }
             report(false);
         } catch (RuntimeException e) {
             LOG.debug("This server can't look for clear requests now, and will look again", e);
@@ -159,10 +156,10 @@ public final class ClearSignals implements AutoCloseable {
     public final class Subscription {
         private final String cache;
         private final Runnable clearOwnCopy;
-        private volatile String actedOn;
+        private volatile ClearRequest actedOn;
         private volatile ServerStatus status = cleanNow(ServerStatus.Cause.STARTUP);
 
-        private Subscription(String cache, Runnable clearOwnCopy, String actedOn) {
+        private Subscription(String cache, Runnable clearOwnCopy, ClearRequest actedOn) {
             this.cache = cache;
             this.clearOwnCopy = clearOwnCopy;
             this.actedOn = actedOn;
@@ -173,41 +170,45 @@ public final class ClearSignals implements AutoCloseable {
          *
          * @param id makes a repeat of this request the same request
          * @param clear empties the cache as this server sees it
-         * @return what {@code clear} returned
+         * @return what {@code clear} returned, here or when the request was first made
          */
         public synchronized long request(@Nullable RequestId id, LongSupplier clear) {
             String token = (id == null
                             ? UUID.randomUUID()
-                            : UUID.nameUUIDFromBytes(id.id().getBytes(UTF_8)))
+                            : UUID.nameUUIDFromBytes((id.queue() + " " + id.id()).getBytes(UTF_8)))
                     .toString();
-            List<String> earlier = lastRequest(cache).tokens();
-            long cleared = clear.getAsLong();
-            if (!earlier.contains(token)) {
-                List<String> tokens = Stream.concat(
-                                Stream.of(token), earlier.stream().limit(TOKENS_REMEMBERED))
-                        .toList();
-                ClearRequest.Value request =
-                        new ClearRequest.Value(new ClearRequest(tokens, System.currentTimeMillis()));
-                if (!store.call(() -> ClearRequest.in(requests.put(cache, request)))
-                        .token()
-                        .equals(actedOn)) {
-                    clearOwnCopy.run(); // for a request that we have just hidden from ourselves
-                }
-                cleared(token);
+            ClearRequest earlier = lastRequest(cache);
+            ClearRequest.Clear first = earlier.find(token);
+            if (first != null) {
+                follow();
+                return first.count();
             }
+            long cleared = clear.getAsLong();
+            ClearRequest request = earlier.then(new ClearRequest.Clear(token, cleared), System.currentTimeMillis());
+            ClearRequest replaced =
+                    store.call(() -> ClearRequest.in(requests.put(cache, new ClearRequest.Value(request))));
+            if (isNews(replaced) && !replaced.token().equals(token)) {
+                clearOwnCopy.run(); // for a request that we have just hidden from ourselves
+            }
+            cleared(request);
             return cleared;
         }
 
+        /** After a split, the cluster may for a moment hold a request that is older than the one acted on. */
+        private boolean isNews(ClearRequest request) {
+            return !request.token().isEmpty() && actedOn.find(request.token()) == null;
+        }
+
         private synchronized void follow() {
-            String token = lastRequest(cache).token();
-            if (!token.isEmpty() && !token.equals(actedOn)) {
+            ClearRequest request = lastRequest(cache);
+            if (isNews(request)) {
                 clearOwnCopy.run();
-                cleared(token);
+                cleared(request);
             }
         }
 
-        private void cleared(String token) {
-            actedOn = token;
+        private void cleared(ClearRequest request) {
+            actedOn = request;
             status = cleanNow(ServerStatus.Cause.REQUESTED);
             report(true);
         }
@@ -215,7 +216,7 @@ public final class ClearSignals implements AutoCloseable {
         /** Returns when the last clear was asked for, by the asking server's clock. */
         public @Nullable Instant lastCleared() {
             ClearRequest request = lastRequest(cache);
-            return request.tokens().isEmpty() ? null : Instant.ofEpochMilli(request.time());
+            return request.clears().isEmpty() ? null : Instant.ofEpochMilli(request.time());
         }
 
         /** Returns the status of each live server, by id. */
@@ -235,17 +236,17 @@ public final class ClearSignals implements AutoCloseable {
         }
     }
 
-    private record Listener(Consumer<String> heard)
+    private record Listener(Runnable heard)
             implements EntryAddedListener<String, ClearRequest.Value>,
                     EntryUpdatedListener<String, ClearRequest.Value> {
         @Override
         public void entryAdded(EntryEvent<String, ClearRequest.Value> event) {
-            heard.accept(event.getKey());
+            heard.run();
         }
 
         @Override
         public void entryUpdated(EntryEvent<String, ClearRequest.Value> event) {
-            heard.accept(event.getKey());
+            heard.run();
         }
     }
 }

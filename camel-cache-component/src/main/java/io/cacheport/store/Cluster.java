@@ -8,6 +8,7 @@ import com.hazelcast.cluster.Member;
 import com.hazelcast.config.Config;
 import com.hazelcast.config.JavaSerializationFilterConfig;
 import com.hazelcast.config.JoinConfig;
+import com.hazelcast.config.ListenerConfig;
 import com.hazelcast.config.MapConfig;
 import com.hazelcast.config.SerializationConfig;
 import com.hazelcast.config.ServerSocketEndpointConfig;
@@ -24,10 +25,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Hazelcast configurations under which the cache keeps its promises. None looks for peers by itself or phones home. */
 public final class Cluster {
     private static final String MAJORITY = "cacheport.majority";
+    private static final String SIZE = "cacheport.cluster.size";
     private static final Pattern CLIENT_FILE =
             Pattern.compile("(?m)<hazelcast-client[\\s>]|^\\W*hazelcast-client\\W*:");
 
@@ -45,12 +48,6 @@ public final class Cluster {
             "hazelcast.merge.next.run.delay.seconds",
             "3",
             "hazelcast.wait.seconds.before.join",
-            "0",
-            // A connection to a frozen member, which accepts but never greets, makes its output thread spin and starve
-            // the other connections there. So each connection gets a thread to itself, and stays on it.
-            "hazelcast.io.output.thread.count",
-            "64",
-            "hazelcast.io.balancer.interval.seconds",
             "0");
 
     /** The budget keeps room to move one shard, so shards move one at a time, also those of one partition. */
@@ -68,6 +65,7 @@ public final class Cluster {
                 .setProperty("hazelcast.io.output.thread.count", "1")
                 .setProperty("hazelcast.health.monitoring.level", "OFF");
         config.getMetricsConfig().setEnabled(false);
+        config.getListenerConfigs().clear();
         config.getMapConfigs().values().forEach(map -> map.setStatisticsEnabled(false));
         // A member must have a socket. With no way to join and no endpoint for clients, this one is of no use to
         // anyone.
@@ -120,7 +118,7 @@ public final class Cluster {
 
     /**
      * Adds to a member's configuration what the cache needs: its maps, a failure where a backup has not answered, short
-     * heartbeats unless others are set, and protection against a split. It turns off Hazelcast's shutdown hook, which
+     * heartbeats unless others are set, and protection against a split and a frozen member. It turns off Hazelcast's shutdown hook, which
      * would end the member before Camel has finished its messages.
      *
      * @param size how many members there are when all are up
@@ -142,6 +140,11 @@ public final class Cluster {
             join.getAutoDetectionConfig().setEnabled(false);
         }
         filterJavaSerialization(config.getSerializationConfig());
+        config.setProperty(SIZE, Integer.toString(size));
+        if (config.getListenerConfigs().stream()
+                .noneMatch(listener -> listener.getImplementation() instanceof GreetingWatch)) {
+            config.addListenerConfig(new ListenerConfig(new GreetingWatch()));
+        }
         if (size > 1) {
             Duration heartbeat = Duration.ofSeconds(HazelcastInternals.heartbeatSeconds(config));
             config.addSplitBrainProtectionConfig(new SplitBrainProtectionConfig(MAJORITY, true, size / 2 + 1)
@@ -187,5 +190,18 @@ public final class Cluster {
 
     static boolean isMember(HazelcastInstance hazelcast) {
         return hazelcast.getLocalEndpoint() instanceof Member;
+    }
+
+    /** Returns how many members a member is set up to expect. */
+    static int sizeOf(HazelcastInstance member) {
+        return Integer.parseInt(member.getConfig().getProperties().getProperty(SIZE, "1"));
+    }
+
+    static @Nullable Majority majorityOf(HazelcastInstance member) {
+        SplitBrainProtectionConfig protection =
+                member.getConfig().getSplitBrainProtectionConfigs().get(MAJORITY);
+        return protection != null && protection.getFunctionImplementation() instanceof Majority majority
+                ? majority
+                : null;
     }
 }

@@ -3,11 +3,18 @@ package io.cacheport.store;
 import com.hazelcast.client.impl.clientside.HazelcastClientProxy;
 import com.hazelcast.client.properties.ClientProperty;
 import com.hazelcast.config.Config;
+import com.hazelcast.config.MapConfig;
 import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.instance.EndpointQualifier;
 import com.hazelcast.instance.impl.HazelcastInstanceImpl;
 import com.hazelcast.instance.impl.HazelcastInstanceProxy;
+import com.hazelcast.instance.impl.Node;
+import com.hazelcast.internal.server.ServerConnection;
+import com.hazelcast.internal.server.tcp.TcpServerConnection;
 import com.hazelcast.map.IMap;
+import com.hazelcast.map.impl.MapContainer;
 import com.hazelcast.map.impl.MapService;
+import com.hazelcast.map.impl.MapServiceContext;
 import com.hazelcast.map.impl.PartitionContainer;
 import com.hazelcast.map.impl.proxy.MapProxyImpl;
 import com.hazelcast.map.impl.record.Record;
@@ -15,8 +22,10 @@ import com.hazelcast.map.impl.recordstore.RecordStore;
 import com.hazelcast.map.impl.recordstore.Storage;
 import com.hazelcast.spi.properties.ClusterProperty;
 import com.hazelcast.spi.properties.HazelcastProperties;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** All that we need of Hazelcast and that its public API lacks. {@link #check} tries each at start-up. */
 final class HazelcastInternals {
@@ -31,11 +40,16 @@ final class HazelcastInternals {
         try {
             hidesStalledBackups(hazelcast);
             MapProxyImpl.class.getMethod("setFailOnIndeterminateOperationState", boolean.class);
+            TcpServerConnection.class.getMethod("getStartTime");
+            TcpServerConnection.class.getMethod("isAcceptorSide");
             RecordStore.class.getMethod("getOwnedEntryCost");
             Storage.class.getMethod("mutationTolerantIterator");
             if (Cluster.isMember(hazelcast)) {
                 heapOfMaps(hazelcast, MapCheck.CHUNKS);
                 valuesOf(hazelcast, MapCheck.SHARDS);
+                liveConfig(hazelcast, MapCheck.SHARDS);
+                memberListVersion(hazelcast);
+                closeUngreeted(hazelcast, Duration.ofDays(1));
             }
         } catch (LinkageError | ClassCastException | NoSuchMethodException e) {
             throw new StoreException(
@@ -89,10 +103,50 @@ final class HazelcastInternals {
         return bytes;
     }
 
+    /** Returns the settings with which a member has made a map, or null if it has not. Later settings don't reach it. */
+    static @Nullable MapConfig liveConfig(HazelcastInstance member, String map) {
+        MapContainer container = maps(member).getExistingMapContainer(map);
+        return container == null ? null : container.getMapConfig();
+    }
+
+    /** Returns a number that rises as members come and go. */
+    static int memberListVersion(HazelcastInstance member) {
+        return node(member).getClusterService().getMemberListVersion();
+    }
+
+    /** Closes the connections that a member has made, and that nobody has greeted for so long. */
+    static void closeUngreeted(HazelcastInstance member, Duration patience) {
+        Node node = node(member);
+        for (ServerConnection each : List.copyOf(
+                node.getServer().getConnectionManager(EndpointQualifier.MEMBER).getConnections())) {
+            if (each instanceof TcpServerConnection connection
+                    && !connection.isAcceptorSide()
+                    && connection.getChannel().bytesRead() == 0
+                    && System.currentTimeMillis() - connection.getStartTime() > patience.toMillis()) {
+                connection.close("It was accepted, but never greeted", null);
+                // As Hazelcast does when a connection is refused: the member is not waited for.
+                if (!node.getClusterService().isJoined()
+                        && node.getJoiner() != null
+                        && connection.getRemoteAddress() != null) {
+                    node.getJoiner().blacklist(connection.getRemoteAddress(), false);
+                }
+            }
+        }
+    }
+
     private static PartitionContainer[] partitions(HazelcastInstance member) {
-        HazelcastInstanceImpl node =
-                member instanceof HazelcastInstanceProxy proxy ? proxy.getOriginal() : (HazelcastInstanceImpl) member;
-        MapService maps = node.node.getNodeEngine().getService(MapService.SERVICE_NAME);
-        return maps.getMapServiceContext().getPartitionContainers();
+        return maps(member).getPartitionContainers();
+    }
+
+    private static MapServiceContext maps(HazelcastInstance member) {
+        return node(member)
+                .getNodeEngine()
+                .<MapService>getService(MapService.SERVICE_NAME)
+                .getMapServiceContext();
+    }
+
+    private static Node node(HazelcastInstance member) {
+        return (member instanceof HazelcastInstanceProxy proxy ? proxy.getOriginal() : (HazelcastInstanceImpl) member)
+                .node;
     }
 }

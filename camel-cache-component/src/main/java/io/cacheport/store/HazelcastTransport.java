@@ -4,6 +4,7 @@ import com.hazelcast.map.IMap;
 import io.cacheport.shard.Call;
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.Response;
+import io.cacheport.sheet.Sheet;
 import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
 
@@ -15,12 +16,14 @@ final class HazelcastTransport implements Transport {
     private final Store store;
     private final IMap<String, ShardValue> shards;
     private final String key;
+    private final TermKeeper terms;
     private final Deque<CallId.Channel> idleChannels = new ConcurrentLinkedDeque<>();
 
-    HazelcastTransport(Store store, String key) {
+    HazelcastTransport(Store store, Sheet sheet, String key) {
         this.store = store;
         this.shards = store.map(MapCheck.SHARDS);
         this.key = key;
+        this.terms = new TermKeeper(store.hazelcast(), sheet, key, this::executeOnce);
     }
 
     @Override
@@ -39,8 +42,21 @@ final class HazelcastTransport implements Transport {
 
     private Response execute(Call call) {
         return store.call(() -> {
-            ShardProcessor processor = ShardProcessor.of(call);
-            return processor.response(shards.executeOnKey(key, processor));
+            Response response = executeOnce(call);
+            if (response instanceof Response.Unclaimed unclaimed) {
+                response = terms.beginTerm(unclaimed.term(), call.command().mayGiveUpShard())
+                        ? executeOnce(call)
+                        : new Response.Missing();
+            }
+            if (response instanceof Response.Unclaimed) {
+                throw new Unsettled("a shard is changing hands");
+            }
+            return response;
         });
+    }
+
+    private Response executeOnce(Call call) {
+        ShardProcessor processor = ShardProcessor.of(call);
+        return processor.response(shards.executeOnKey(key, processor));
     }
 }

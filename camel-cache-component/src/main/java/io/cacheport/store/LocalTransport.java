@@ -5,7 +5,6 @@ import io.cacheport.shard.Host;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.Shard;
 import io.cacheport.sheet.Sheet;
-import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * Runs calls on the caller's thread, on a shard that no other server sees and that never moves: that of a {@code "scope":
@@ -17,7 +16,7 @@ final class LocalTransport implements Transport {
     private final Runnable checkRunning;
 
     LocalTransport(Sheet sheet, Host host, Runnable checkRunning) {
-        this.shard = new Shard(sheet, ThreadLocalRandom.current().nextLong());
+        this.shard = new Shard(sheet);
         this.host = host;
         this.checkRunning = checkRunning;
         shard.charge(host);

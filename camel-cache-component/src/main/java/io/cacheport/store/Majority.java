@@ -5,6 +5,7 @@ import com.hazelcast.splitbrainprotection.HeartbeatAware;
 import com.hazelcast.splitbrainprotection.SplitBrainProtectionFunction;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
@@ -19,20 +20,51 @@ final class Majority implements SplitBrainProtectionFunction, HeartbeatAware {
     /** Fewer than it takes the others to go on without a silent member. */
     private static final int MISSED_HEARTBEATS = 3;
 
+    /** What {@link #lapses} returns during one. */
+    static final long LAPSED = -1;
+
     private final int needed;
     private final long silenceNanos;
     private final LongSupplier nanoTime;
     private final Map<Member, Long> heard = new ConcurrentHashMap<>();
+    private volatile long lapses;
+    private volatile long heardUntil;
 
     Majority(int needed, Duration heartbeat, LongSupplier nanoTime) {
         this.silenceNanos = heartbeat.toNanos() * MISSED_HEARTBEATS;
         this.needed = needed;
         this.nanoTime = nanoTime;
+        this.heardUntil = nanoTime.getAsLong();
     }
 
     @Override
-    public void onHeartbeat(Member member, long sendersTime) {
-        heard.put(member, nanoTime.getAsLong());
+    @SuppressWarnings("NonAtomicVolatileUpdate") // only here, under the lock
+    public synchronized void onHeartbeat(Member member, long sendersTime) {
+        long now = nanoTime.getAsLong();
+        if (member.localMember()) {
+            return;
+        }
+        if (now - heardUntil >= 0) {
+            lapses++;
+        }
+        heard.put(member, now);
+        heard.values().stream()
+                .sorted(Comparator.comparingLong(time -> now - time))
+                .skip(needed - 2L)
+                .findFirst()
+                .ifPresent(time -> heardUntil = time + silenceNanos);
+    }
+
+    /**
+     * Returns a number that rises after any time in which no majority was heard, or {@link #LAPSED} during one. That one is
+     * heard again proves little: a member that wakes reads the heartbeats that were sent before it was given up.
+     */
+    long lapses() {
+        return nanoTime.getAsLong() - heardUntil >= 0 ? LAPSED : lapses;
+    }
+
+    boolean isReachedBy(int members) {
+        return members >= needed;
     }
 
     @Override

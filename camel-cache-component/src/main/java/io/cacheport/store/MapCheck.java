@@ -4,6 +4,7 @@ import com.hazelcast.config.EvictionPolicy;
 import com.hazelcast.config.InMemoryFormat;
 import com.hazelcast.config.MapConfig;
 import com.hazelcast.config.MergePolicyConfig;
+import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.shard.Codec;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -33,20 +34,43 @@ final class MapCheck extends MemberTask<String> implements Callable<String[]> {
 
     /** Returns the configuration of a map, or of a pattern of maps. */
     static MapConfig needed(String map) {
-        MapConfig config = new MapConfig(map).setBackupCount(1);
-        return map.equals(SHARDS)
-                ? config.setInMemoryFormat(InMemoryFormat.OBJECT)
-                        .setMergePolicyConfig(new MergePolicyConfig().setPolicy(ShardMerge.class.getName()))
-                : config;
+        return new MapConfig(map)
+                .setBackupCount(1)
+                .setInMemoryFormat(map.equals(SHARDS) ? InMemoryFormat.OBJECT : InMemoryFormat.BINARY)
+                .setMergePolicyConfig(new MergePolicyConfig().setPolicy(ShardMerge.class.getName()));
     }
 
-    /** Returns what is wrong, the name of the entry that says so, and its split-brain protection; each may be empty. */
+    /** Returns what is wrong, the name of the entry that says so, its split-brain protection, and what is wrong with the live map; each may be empty. */
     @Override
     public String[] call() {
         MapConfig actual = member().getConfig().findMapConfig(value());
-        InMemoryFormat format = needed(value()).getInMemoryFormat();
+        return new String[] {
+            faults(value(), actual),
+            actual.getName(),
+            Objects.toString(actual.getSplitBrainProtectionName(), ""),
+            Objects.toString(faultOfLiveMap(member(), value()), "")
+        };
+    }
+
+    /** Returns what is wrong with a map as a member has made it, and the mend; or null if nothing is. */
+    static @Nullable String faultOfLiveMap(HazelcastInstance member, String map) {
+        MapConfig live = HazelcastInternals.liveConfig(member, map);
+        String wrong = live == null ? "" : faults(map, live);
+        return wrong.isEmpty()
+                ? null
+                : "Hazelcast member " + member.getCluster().getLocalMember().getAddress() + " has made map " + map
+                        + " with " + wrong
+                        + ", as happens when members restart under a client. Put the settings of the cacheport maps in the members' own configuration and restart them;"
+                        + " or stop the clients, restart the members, and start the clients again";
+    }
+
+    private static String faults(String map, MapConfig actual) {
+        InMemoryFormat format = needed(map).getInMemoryFormat();
         Map<String, Boolean> faults = new LinkedHashMap<>();
         faults.put("an in-memory format other than " + format, actual.getInMemoryFormat() != format);
+        faults.put(
+                "another merge policy",
+                !actual.getMergePolicyConfig().getPolicy().equals(ShardMerge.class.getName()));
         faults.put("a time to live", actual.getTimeToLiveSeconds() != 0);
         faults.put("a maximum idle time", actual.getMaxIdleSeconds() != 0);
         faults.put("eviction", actual.getEvictionConfig().getEvictionPolicy() != EvictionPolicy.NONE);
@@ -57,7 +81,6 @@ final class MapCheck extends MemberTask<String> implements Callable<String[]> {
         faults.put("an index", !actual.getIndexConfigs().isEmpty());
         faults.put("a listener", !actual.getEntryListenerConfigs().isEmpty());
         faults.put("an event journal", actual.getEventJournalConfig().isEnabled());
-        String wrong = faults.keySet().stream().filter(faults::get).collect(Collectors.joining(" and "));
-        return new String[] {wrong, actual.getName(), Objects.toString(actual.getSplitBrainProtectionName(), "")};
+        return faults.keySet().stream().filter(faults::get).collect(Collectors.joining(" and "));
     }
 }

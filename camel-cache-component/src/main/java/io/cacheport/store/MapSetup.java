@@ -7,9 +7,14 @@ import com.hazelcast.core.HazelcastException;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.nio.serialization.HazelcastSerializationException;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 
 /** Gives one of our maps the settings that it needs on a member, or says which of the member's own are in the way. */
 final class MapSetup {
+    /** Longer than it takes the others to go on without a frozen member. */
+    private static final int PATIENCE_SECONDS = 30;
+
     private MapSetup() {}
 
     static void prepare(HazelcastInstance hazelcast, Member member, String map) {
@@ -36,6 +41,9 @@ final class MapSetup {
                             + "\". Narrow that name, or pass the member's"
                             + " Config through io.cacheport.store.Cluster.prepare");
         }
+        if (!finding[3].isEmpty()) {
+            throw new StoreException(StoreException.Kind.MISCONFIGURED, finding[3]);
+        }
     }
 
     private static String[] check(HazelcastInstance hazelcast, Member member, String map) {
@@ -43,10 +51,10 @@ final class MapSetup {
             return hazelcast
                     .getExecutorService("cacheport")
                     .submitToMember(new MapCheck(map), member)
-                    .get();
-        } catch (ExecutionException | HazelcastException e) {
+                    .get(PATIENCE_SECONDS, TimeUnit.SECONDS);
+        } catch (ExecutionException | TimeoutException | HazelcastException e) {
             if (!hazelcast.getCluster().getMembers().contains(member)) {
-                return new String[] {"", "", ""};
+                return new String[] {"", "", "", ""};
             }
             if (e instanceof HazelcastSerializationException
                     || e.getCause() instanceof HazelcastSerializationException) {

@@ -37,9 +37,9 @@ final class MemberMemory implements Account.Holder {
 
     private final AtomicLong nextAudit = new AtomicLong(System.nanoTime());
 
-    private MemberMemory(HazelcastInstance member, Host host) {
+    private MemberMemory(HazelcastInstance member, Host base) {
         this.member = member;
-        this.host = host;
+        this.host = new Host(base.budget(), base.inCluster(), base.clock(), TermRegistry.of(member)::view);
         this.chunks = host.budget().open(this);
         host.budget().addAuditor(auditor);
         member.getLifecycleService().addLifecycleListener(event -> {
@@ -51,6 +51,7 @@ final class MemberMemory implements Account.Holder {
 
     /** Gives a member its budget, unless it has one. */
     static MemberMemory install(HazelcastInstance member, Host host) {
+        TermRegistry.of(member); // which is kept in the same map, and so can't be made while this is
         return (MemberMemory) member.getUserContext().computeIfAbsent(KEY, unused -> new MemberMemory(member, host));
     }
 

@@ -22,28 +22,29 @@ import io.cacheport.table.Table;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** This server's side of one shard. It agrees on the sheet with the shard, and follows when another server changes it. */
 final class ShardClient {
-    private static final Logger LOG = LoggerFactory.getLogger(ShardClient.class);
+    private static final long LOOK_AGAIN_MILLIS = 1000;
+
+    private static final Call DESCRIBE = new Call(new Command.Describe(), 0, null);
 
     /** What we know of the shard's sheet, for as long as its epoch lasts. */
-    private record View(long history, long epoch, FieldOrder toShard, FieldOrder toServer, boolean lookupsChange) {}
+    private record View(long epoch, FieldOrder toShard, FieldOrder toServer, boolean lookupsChange) {}
 
     private final Sheet sheet;
     private final Transport transport;
     private final Consumer<List<Row>> departures;
-    private volatile View view;
+
+    /** Null while the shard has been out of reach since this server started. */
+    private volatile @Nullable View view;
 
     /**
-     * Makes the shard if it is missing, and offers it our sheet.
+     * Makes the shard if nobody knows of it, and offers it our sheet. One that is out of reach is offered it later.
      *
      * @param departures takes the entries that our calls remove by threshold or expiry
      * @throws SheetException if the sheets disagree
@@ -52,17 +53,22 @@ final class ShardClient {
         this.sheet = sheet;
         this.transport = transport;
         this.departures = departures;
-        send(new Call(new Command.Create(sheet, ThreadLocalRandom.current().nextLong()), 0, null));
-        Response.Described described = describe();
-        Sheet running = agreed(described);
-        if (running.fields().size() < sheet.fields().size()
-                || !Objects.equals(running.threshold(), sheet.threshold())) {
-            while (!adopt(described)) {
-                described = describe();
-            }
-            described = describe();
+        if (transport.send(DESCRIBE) instanceof Response.Described described) {
+            view = offerSheet(described);
         }
-        view = view(described);
+    }
+
+    private View offerSheet(Response.Described described) {
+        Sheet running = agreed(described);
+        if (running.fields().size() >= sheet.fields().size()
+                && Objects.equals(running.threshold(), sheet.threshold())) {
+            return view(described);
+        }
+        Response.Described latest = described;
+        while (!adopt(latest)) {
+            latest = describe();
+        }
+        return view(describe());
     }
 
     private Sheet agreed(Response.Described described) {
@@ -92,7 +98,7 @@ final class ShardClient {
     }
 
     private Response.Described describe() {
-        return (Response.Described) send(new Call(new Command.Describe(), 0, null));
+        return (Response.Described) send(DESCRIBE);
     }
 
     private View view(Response.Described described) {
@@ -104,8 +110,7 @@ final class ShardClient {
                     sheet.name() + " was made anew in the cluster with another sheet; restart this server with it");
         }
         FieldOrder toShard = FieldOrder.between(sheet, running);
-        return new View(
-                described.history(), described.epoch(), toShard, toShard.reversed(), Table.lookupsChange(running));
+        return new View(described.epoch(), toShard, toShard.reversed(), Table.lookupsChange(running));
     }
 
     /**
@@ -124,11 +129,14 @@ final class ShardClient {
 
     /** Returns the request as the shard sees it, which is the same whichever server sends it. */
     Request inShardOrder(Request request) {
-        return view.toShard.of(request);
+        return known().toShard.of(request);
     }
 
     /** Runs a command that takes no entries and answers no rows, and returns its count. */
     int update(Command.Update command, @Nullable CallId id) {
+        if (view == null && command.mayGiveUpShard()) {
+            send(new Call(command, 0, id)); // which brings the shard within reach, and then finds the epoch stale
+        }
         return call(
                 known -> command,
                 id,
@@ -172,8 +180,27 @@ final class ShardClient {
         }
     }
 
-    Response.Measured measure() {
-        return call(known -> new Command.Measure(), null, (known, response) -> (Response.Measured) response);
+    Size size() {
+        Response.Measured measured = measure();
+        return measured == null
+                ? new Size(0, 0, 0, 0, 1)
+                : new Size(measured.entries(), measured.bytes(), measured.discardedWrites(), measured.losses(), 0);
+    }
+
+    /** Frees the entries that have expired, and returns the milliseconds for which no more can. */
+    long sweep() {
+        Response.Measured measured = measure();
+        if (measured != null && measured.millisUntilSweep() == 0) {
+            update(new Command.Sweep(), null);
+        }
+        return measured == null ? LOOK_AGAIN_MILLIS : measured.millisUntilSweep();
+    }
+
+    /** Returns null if the shard is out of reach. */
+    private Response.@Nullable Measured measure() {
+        return transport.send(new Call(new Command.Measure(), 0, null)) instanceof Response.Measured measured
+                ? measured
+                : null;
     }
 
     Page page(@Nullable Entry after, int limit) {
@@ -201,7 +228,7 @@ final class ShardClient {
 
     private <T> T call(Function<View, Command> command, @Nullable CallId id, BiFunction<View, Response, T> result) {
         while (true) {
-            View known = view;
+            View known = known();
             Response response = send(new Call(command.apply(known), known.epoch, id));
             if (!(response instanceof Response.Stale)) {
                 return result.apply(known, response);
@@ -210,14 +237,24 @@ final class ShardClient {
         }
     }
 
-    private synchronized void refresh(View stale) {
-        if (view.epoch == stale.epoch) {
-            view = view(describe());
-            if (view.history != stale.history) {
-                LOG.error(
-                        "Cache {} lost a shard with all its copies, and a server that started has made it anew, empty",
-                        sheet.name());
-            }
+    private View known() {
+        View known = view;
+        return known != null ? known : refresh(null);
+    }
+
+    private View refresh(@Nullable View stale) {
+        Response.Described described = describe();
+        try {
+            // A shard that is made anew may have the sheet of a server that lacks a field of ours.
+            View fresh = stale == null
+                            || running(described).fields().size()
+                                    < sheet.fields().size()
+                    ? offerSheet(described)
+                    : view(described);
+            view = fresh;
+            return fresh;
+        } catch (SheetException e) {
+            throw new StoreException(StoreException.Kind.MISCONFIGURED, String.valueOf(e.getMessage()), e);
         }
     }
 
@@ -232,8 +269,8 @@ final class ShardClient {
         if (response instanceof Response.Missing) {
             throw new StoreException(
                     StoreException.Kind.UNAVAILABLE,
-                    sheet.name() + " has lost a shard with all its copies. If the members that held it"
-                            + " are not coming back, restart a server: that makes the shard anew, empty");
+                    sheet.name()
+                            + " has a shard whose copies are out of reach. It is served again when its servers are back; if they will not be, a clear gives it up");
         }
         return response;
     }

@@ -5,28 +5,28 @@ import com.hazelcast.nio.ObjectDataOutput;
 import com.hazelcast.spi.merge.MergingValue;
 import com.hazelcast.spi.merge.SplitBrainMergePolicy;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** When a split cluster heals, keeps the majority's shard, and counts and logs the writes that only the other had. */
-final class ShardMerge implements SplitBrainMergePolicy<ShardValue, MergingValue<ShardValue>, Object> {
-    private static final Logger LOG = LoggerFactory.getLogger(ShardMerge.class);
-
+/**
+ * Chooses between two copies of a value when a split cluster heals. Which one Hazelcast calls the existing one says
+ * nothing: between sides of equal size, their addresses decide. Members' own configurations name this class.
+ */
+final class ShardMerge implements SplitBrainMergePolicy<Object, MergingValue<Object>, Object> {
     @Override
-    public Object merge(MergingValue<ShardValue> minority, @Nullable MergingValue<ShardValue> majority) {
-        if (majority == null) {
-            return minority.getRawValue();
+    public Object merge(MergingValue<Object> arriving, @Nullable MergingValue<Object> existing) {
+        if (existing == null) {
+            return arriving.getRawValue();
         }
-        ShardValue winner = majority.getDeserializedValue();
-        ShardValue loser = minority.getDeserializedValue();
-        long discarded = winner.value().prevailOver(loser.value());
-        if (discarded > 0) {
-            LOG.warn(
-                    "Cache {}: a cut-off server is back, and the writes of {} messages that only it had are discarded",
-                    winner.value().name(),
-                    discarded);
+        Object held = existing.getDeserializedValue();
+        if (held instanceof ShardValue ours && arriving.getDeserializedValue() instanceof ShardValue theirs) {
+            // A new value, or Hazelcast would not send the backup what the merge has counted.
+            return new ShardValue(ours.value().mergeWith(theirs.value()));
         }
-        return winner;
+        if (held instanceof ClearRequest.Value ours
+                && arriving.getDeserializedValue() instanceof ClearRequest.Value theirs
+                && theirs.value().follows(ours.value())) {
+            return arriving.getRawValue();
+        }
+        return existing.getRawValue();
     }
 
     @Override

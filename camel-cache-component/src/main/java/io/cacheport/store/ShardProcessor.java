@@ -42,10 +42,10 @@ sealed class ShardProcessor extends MemberTask<Call>
         MemberMemory memory = MemberMemory.of(member());
         Host host = memory.host();
         ShardValue held = entry.getValue();
-        if (held == null && value().command() instanceof Command.Create create) {
-            held = new ShardValue(new Shard(create.sheet(), create.history()));
+        if (held == null && value().command() instanceof Command.Claim claim) {
+            held = new ShardValue(new Shard(claim.sheet()));
         }
-        response = held == null ? new Response.Missing() : memory.known(held).run(value(), host);
+        response = held == null ? new Response.Unclaimed(0) : memory.known(held).run(value(), host);
         if (held != null && response instanceof Response.Applied) {
             entry.setValue(held);
         }
@@ -88,9 +88,12 @@ sealed class ShardProcessor extends MemberTask<Call>
             Host host = memory.host();
             ShardValue held = entry.getValue();
             Commit commit = value().commit();
-            if (held == null && commit.effect() instanceof Effect.Creation creation) {
-                held = new ShardValue(
-                        new Shard(creation.sheet(), commit.position().history()));
+            if (commit.position().sequence() == 1
+                    && commit.effect() instanceof Effect.Succession first
+                    && (held == null
+                            || held.value().position().history()
+                                    < commit.position().history())) {
+                held = new ShardValue(new Shard(first.sheet()));
             }
             // A backup that has no copy yet is about to be sent a whole one.
             if (held != null) {

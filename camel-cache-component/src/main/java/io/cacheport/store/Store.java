@@ -1,6 +1,7 @@
 package io.cacheport.store;
 
 import com.hazelcast.cluster.Member;
+import com.hazelcast.core.EntryView;
 import com.hazelcast.core.HazelcastException;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.map.IMap;
@@ -16,8 +17,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
@@ -113,7 +116,7 @@ public final class Store implements AutoCloseable {
             }
             hazelcast
                     .getMap(ClearSignals.REQUESTS)
-                    .getAsync("")
+                    .removeAsync("") // a get might be answered by a near cache
                     .toCompletableFuture()
                     .get(PROBE_SECONDS, TimeUnit.SECONDS);
             return null;
@@ -148,7 +151,7 @@ public final class Store implements AutoCloseable {
      */
     public StoredTable openHeads(Sheet documents, Sheet heads, Consumer<List<Row>> expired) {
         agreeOn(documents);
-        return open(heads, documents.name() + "/heads", expired);
+        return open(heads, headsOf(documents.name()), expired);
     }
 
     /** Opens the chunks of a document cache. */
@@ -162,7 +165,7 @@ public final class Store implements AutoCloseable {
         for (int shard = 0; shard < sheet.shards(); shard++) {
             Transport transport = isLocal
                     ? new LocalTransport(sheet, host, this::checkRunning)
-                    : new HazelcastTransport(this, name + "/" + shard);
+                    : new HazelcastTransport(this, sheet, name + "/" + shard);
             shards.add(new ShardClient(sheet, transport, departures));
         }
         return new StoredTable(sheet, List.copyOf(shards), isLocal);
@@ -171,7 +174,7 @@ public final class Store implements AutoCloseable {
     /** Holds a cache that keeps nothing in the cluster's shards to the cluster's sheet, which an empty shard stands for. */
     private void agreeOn(Sheet sheet) {
         if (!isAlone()) {
-            new ShardClient(sheet, new HazelcastTransport(this, sheet.name() + "/0"), departed -> {}).close();
+            new ShardClient(sheet, new HazelcastTransport(this, sheet, sheet.name() + "/0"), departed -> {}).close();
         }
     }
 
@@ -203,6 +206,13 @@ public final class Store implements AutoCloseable {
         return map;
     }
 
+    /** Returns a value as its owner has it. A client's near cache, which may be seconds behind, is not asked. */
+    <V> @Nullable V fetch(IMap<String, V> map, String key) {
+        return call(() -> Optional.ofNullable(map.getEntryView(key)))
+                .map(EntryView::getValue)
+                .orElse(null);
+    }
+
     /**
      * Makes a call to Hazelcast that is safe to repeat, again and again while the cluster is getting over a loss.
      *
@@ -226,7 +236,7 @@ public final class Store implements AutoCloseable {
                         || System.nanoTime() - firstFailure > (minority ? PATIENCE_IN_MINORITY : PATIENCE).toNanos()) {
                     throw unreachable(minority ? NO_MAJORITY : String.valueOf(e.getMessage()), e);
                 }
-                LockSupport.parkNanos(PAUSE.toNanos());
+                LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(2 * PAUSE.toNanos()));
             }
         }
     }
@@ -240,5 +250,9 @@ public final class Store implements AutoCloseable {
         if (isAlone()) {
             hazelcast.getLifecycleService().terminate();
         }
+    }
+
+    static String headsOf(String cache) {
+        return cache + "/heads";
     }
 }

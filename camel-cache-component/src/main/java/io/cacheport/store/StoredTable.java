@@ -110,21 +110,14 @@ public final class StoredTable {
     public long sweep() {
         long soonest = Long.MAX_VALUE;
         for (ShardClient shard : shards) {
-            long millis = shard.measure().millisUntilSweep();
-            if (millis == 0) {
-                shard.update(new Command.Sweep(), null);
-            }
-            soonest = Math.min(soonest, millis);
+            soonest = Math.min(soonest, shard.sweep());
         }
         return soonest;
     }
 
     /** Returns how much the table holds. */
     public Size size() {
-        return shards.stream()
-                .map(ShardClient::measure)
-                .map(shard -> new Size(shard.entries(), shard.bytes(), shard.discardedWrites()))
-                .reduce(new Size(0, 0, 0), Size::plus);
+        return shards.stream().map(ShardClient::size).reduce(new Size(0, 0, 0, 0, 0), Size::plus);
     }
 
     /** Returns up to {@code limit} entries in ascending key order, from after a key, or with no key from the first. */

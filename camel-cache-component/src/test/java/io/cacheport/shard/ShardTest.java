@@ -43,7 +43,7 @@ class ShardTest {
     /** It stores 12 MB alone, and keeps spare bytes up to 14 in all. */
     private final MemoryBudget budget = new MemoryBudget(68 * MB);
 
-    private final Host host = new Host(budget, false, () -> now);
+    private final Host host = new Host(budget, false, () -> now, null);
 
     private static <T> T sent(Codec<T> codec, T value) {
         try {
@@ -64,7 +64,7 @@ class ShardTest {
         final Shard shard;
 
         Copy(SheetBuilder sheet) {
-            this(sheet.build(), new Shard(sheet.build(), 0));
+            this(sheet.build(), new Shard(sheet.build()));
         }
 
         Copy(Sheet sheet, Shard shard) {
@@ -116,16 +116,14 @@ class ShardTest {
     @Test
     void aCommitTellsItsPlaceItsCallAndEachEntryBeforeAndAfter() {
         Sheet sheet = pairs().threshold(1).build();
-        Shard shard = new Shard(sheet, 7);
+        Shard shard = new Shard(sheet);
         CallId id = id("id");
         Request request = Messages.request(sheet, Intent.INPUT, "{'k':1,'v':'a'}{'k':1,'v':'b'}{'k':1}{'k':2,'v':'c'}");
 
         Commit commit =
-                ((Response.Applied) shard.run(new Call(new Command.Apply(request, true), 7, id), host)).commit();
+                ((Response.Applied) shard.run(new Call(new Command.Apply(request, true), 0, id), host)).commit();
 
-        assertThat(commit.position())
-                .extracting(Position::history, Position::term, Position::sequence)
-                .containsExactly(7L, 1L, 1L);
+        assertThat(commit.position()).extracting(Position::sequence).isEqualTo(1L);
         assertThat(commit).extracting(Commit::time, Commit::callId).containsExactly(now, id);
         assertThat(commit.changes())
                 .containsExactly(
@@ -136,7 +134,7 @@ class ShardTest {
     }
 
     @Test
-    void theBackupFollowsEachCommitOnceAndBeginsANewTermWhenItTakesOver() {
+    void theBackupFollowsEachCommitOnceAndGoesOnFromThere() {
         SheetBuilder sheet = Messages.totals().threshold(2, Remove.LEAST_RECENTLY_ACCESSED);
         Copy owner = new Copy(sheet);
         Copy backup = new Copy(sheet);
@@ -150,8 +148,8 @@ class ShardTest {
         assertThat(backup.write("{'account':'a','amount':1}{'account':'b','amount':1}", id("first")))
                 .isEqualTo(first);
         assertThat(backup.write("{'account':'a','amount':1}", null).commit().position())
-                .extracting(Position::term, Position::sequence)
-                .containsExactly(2L, 3L);
+                .extracting(Position::sequence)
+                .isEqualTo(3L);
     }
 
     @Test
@@ -276,11 +274,11 @@ class ShardTest {
                 0,
                 null);
 
-        assertThat(new Shard(sheet, 0).run(call, new Host(budget, true)))
+        assertThat(new Shard(sheet).run(call, new Host(budget, true)))
                 .isInstanceOfSatisfying(
                         Response.Refused.class,
                         refused -> assertThat(refused.faults().get(0).reason()).contains("is full", "more shards"));
-        assertThat(new Shard(sheet, 0).run(call, host)).isInstanceOf(Response.Applied.class);
+        assertThat(new Shard(sheet).run(call, host)).isInstanceOf(Response.Applied.class);
     }
 
     @Test
@@ -305,10 +303,14 @@ class ShardTest {
         copy.write("{'k':1,'v':'a'}", null);
         CountDownLatch inside = new CountDownLatch(1);
         CompletableFuture<Long> time = new CompletableFuture<>();
-        Host slow = new Host(budget, false, () -> {
-            inside.countDown();
-            return time.join();
-        });
+        Host slow = new Host(
+                budget,
+                false,
+                () -> {
+                    inside.countDown();
+                    return time.join();
+                },
+                null);
         Call lookup =
                 new Call(new Command.Apply(Messages.request(copy.sheet, Intent.LOOKUP, "{'k':1}"), false), 0, null);
         new Thread(() -> copy.shard.run(lookup, slow)).start();

@@ -178,13 +178,44 @@ class ClusterTest {
     }
 
     @Test
-    void aShardThatIsGoneIsAFailureAndNoEmptyTable() {
+    void aShardThatNoMemberHasWhenAllAreThereIsMadeAnewAndCountedAsLost() {
         Caller caller = new Caller(members.get(0), pairs("lost"));
+        caller.input("{'k':1,'v':1}");
         members.get(1).getMap(MapCheck.SHARDS).delete("lost/0");
-        for (String message : List.of("{'k':1}", "{'k':1,'v':1}")) {
-            assertThatThrownBy(() -> caller.input(message))
-                    .isInstanceOf(StoreException.class)
-                    .hasMessageContaining("lost a shard");
+
+        assertThat(caller.input("{'k':1}")).containsExactly("missed 1,-");
+        assertThat(new Caller(members.get(2), pairs("lost")).table.size().lostShards())
+                .isOne();
+    }
+
+    @Test
+    void aShardThatIsOutOfReachIsUnavailableAlsoToAServerThatStartsUntilAClearGivesItUp() {
+        Caller caller = new Caller(members.get(0), pairs("away"));
+        caller.input("{'k':1,'v':1}");
+        int port = members.kill(members.get(2));
+        members.settle();
+        members.get(1).getMap(MapCheck.SHARDS).delete("away/0");
+        try {
+            Caller started = new Caller(members.get(1), pairs("away"));
+            for (Caller each : List.of(caller, started)) {
+                for (String message : List.of("{'k':1}", "{'k':1,'v':1}")) {
+                    assertThatThrownBy(() -> each.input(message))
+                            .isInstanceOf(StoreException.class)
+                            .hasMessageContaining("out of reach");
+                }
+                assertThat(each.table.size())
+                        .extracting(Size::unavailableShards, Size::lostShards)
+                        .containsExactly(1, 0L);
+            }
+
+            started.table.clear(null);
+            assertThat(caller.input("{'k':1,'v':2}")).containsExactly("added 1,2");
+            assertThat(caller.table.size())
+                    .extracting(Size::unavailableShards, Size::lostShards)
+                    .containsExactly(0, 1L);
+        } finally {
+            members.start(port);
+            members.settle();
         }
     }
 

@@ -1,19 +1,28 @@
 package io.cacheport.store;
 
 import static io.cacheport.table.Messages.pairs;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.hazelcast.client.HazelcastClient;
 import com.hazelcast.client.config.ClientConfig;
 import com.hazelcast.config.Config;
 import com.hazelcast.config.InMemoryFormat;
 import com.hazelcast.config.MapConfig;
+import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.memory.MemoryBudget;
+import java.io.IOException;
 import java.io.Serializable;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -82,10 +91,56 @@ class ConfigurationTest {
     }
 
     @Test
-    void aConnectionToAFrozenMemberHasAnOutputThreadToItself() {
-        assertThat(Cluster.prepare(new Config(), 3).getProperties())
-                .containsEntry("hazelcast.io.output.thread.count", "64")
-                .containsEntry("hazelcast.io.balancer.interval.seconds", "0");
+    void aMemberStartsBesideOneThatAcceptsConnectionsButNeverGreets() throws IOException {
+        InetAddress loopback = InetAddress.getLoopbackAddress();
+        try (ServerSocket frozen = new ServerSocket(0, 50, loopback)) {
+            Config config = Cluster.member(loopback, 0, List.of("127.0.0.1:" + frozen.getLocalPort()), 1)
+                    .setProperty("hazelcast.max.join.seconds", "60");
+            HazelcastInstance member = Hazelcast.newHazelcastInstance(config);
+            try (Socket first = frozen.accept()) {
+                first.setSoTimeout(60_000);
+                assertThat(first.getInputStream().readAllBytes())
+                        .asString(UTF_8)
+                        .isEqualTo("HZC");
+            } finally {
+                member.getLifecycleService().terminate();
+            }
+        }
+    }
+
+    @Test
+    void aMapThatRestartedMembersHaveMadeWithTheirDefaultsIsRefusedWithTheMend() {
+        try (Members members = withOnly(new MapConfig("default"))) {
+            HazelcastInstance client = members.client();
+            Caller caller = new Caller(client, pairs());
+            members.start(members.kill(members.get(0)));
+
+            await().atMost(Duration.ofMinutes(1))
+                    .untilAsserted(() -> assertThatThrownBy(() -> caller.input("{'k':1,'v':'a'}"))
+                            .isInstanceOfSatisfying(
+                                    StoreException.class,
+                                    e -> assertThat(e.kind()).isEqualTo(StoreException.Kind.MISCONFIGURED))
+                            .hasMessageContainingAll("in-memory format", "merge policy", "members' own configuration"));
+            assertThatThrownBy(() -> new Caller(client, pairs())).hasMessageContaining("members' own configuration");
+        }
+    }
+
+    @Test
+    void membersWithTheDocumentedSettingsRestartUnderAClientWhichCountsTheLoss() throws IOException {
+        String yaml = Files.readString(Path.of("../docs/clusters.md"))
+                .split("```yaml\n(?=hazelcast:)", 2)[1]
+                .split("```", 2)[0];
+        try (Members members = new Members(1, config -> {
+            config.getMapConfigs().clear();
+            config.getMapConfigs().putAll(Config.loadFromString(yaml).getMapConfigs());
+        })) {
+            Caller caller = new Caller(members.client(), pairs());
+            caller.input("{'k':1,'v':'a'}");
+            members.start(members.kill(members.get(0)));
+
+            assertThat(caller.input("{'k':1,'v':'b'}")).containsExactly("added 1,b");
+            assertThat(caller.table.size().lostShards()).isOne();
+        }
     }
 
     @Test

@@ -15,7 +15,8 @@ public final class Insides {
     /** Asks for a clear as a server would whose signal nobody hears, and whose clock says 1970. */
     public static void clearUnheard(HazelcastInstance member, String cache) {
         member.getMap(ClearSignals.REQUESTS).destroy(); // the listeners of a map end with it
-        member.getMap(ClearSignals.REQUESTS).set(cache, new ClearRequest.Value(new ClearRequest(List.of("token"), 0)));
+        member.getMap(ClearSignals.REQUESTS)
+                .set(cache, new ClearRequest.Value(new ClearRequest(List.of(new ClearRequest.Clear("token", 0)), 0)));
     }
 
     public static HazelcastInstance member(Store store) {

@@ -32,4 +32,21 @@ class MajorityTest {
         nanos.set(3_000_000_000L);
         assertThat(majority.apply(members)).isFalse();
     }
+
+    @Test
+    void heartbeatsThatAreReadAfterAFreezeDoNotHideIt() {
+        AtomicLong nanos = new AtomicLong();
+        Majority majority = new Majority(2, Duration.ofSeconds(1), nanos::get);
+        Member other = member(2, false);
+        majority.onHeartbeat(other, 0);
+        long before = majority.lapses();
+
+        nanos.set(2_000_000_000L);
+        majority.onHeartbeat(other, 0);
+        assertThat(majority.lapses()).isEqualTo(before).isNotEqualTo(Majority.LAPSED);
+        nanos.set(25_000_000_000L);
+        assertThat(majority.lapses()).isEqualTo(Majority.LAPSED);
+        majority.onHeartbeat(other, 0);
+        assertThat(majority.lapses()).isGreaterThan(before);
+    }
 }

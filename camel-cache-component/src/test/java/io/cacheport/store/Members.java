@@ -49,7 +49,7 @@ public final class Members implements AutoCloseable {
         return ports.stream().map(port -> "127.0.0.1:" + port).toList();
     }
 
-    private void start(int port) {
+    void start(int port) {
         List<String> join = addresses();
         Config config = Cluster.member(InetAddress.getLoopbackAddress(), port, join, ports.size())
                 .setClusterName(name)
@@ -73,7 +73,12 @@ public final class Members implements AutoCloseable {
     }
 
     public HazelcastInstance client() {
+        return client(config -> {});
+    }
+
+    public HazelcastInstance client(Consumer<ClientConfig> adjustClient) {
         ClientConfig config = Cluster.prepare(new ClientConfig()).setClusterName(name);
+        adjustClient.accept(config);
         config.getNetworkConfig().setAddresses(addresses());
         clients.add(HazelcastClient.newHazelcastClient(config));
         return clients.get(clients.size() - 1);

@@ -18,10 +18,11 @@ import org.junit.jupiter.api.Test;
 
 class SplitBrainTest {
     @Test
-    void theMajoritysShardWinsAndTheWritesThatItLacksAreCounted() {
+    void ofTwoSidesThatBothWroteTheLongerHistoryWinsAndTheWritesThatItLacksAreCounted() {
         // Only a cluster with no protection lets the test write on the cut-off side for as long as it likes.
         try (Members members = new Members(3, config -> {
             config.getMapConfigs().values().forEach(map -> map.setSplitBrainProtectionName(null));
+            config.getSplitBrainProtectionConfigs().clear();
             config.setProperty("hazelcast.merge.first.run.delay.seconds", "9999");
         })) {
             HazelcastInstance owner = members.get(2);
@@ -38,7 +39,9 @@ class SplitBrainTest {
             cutOff(owner, members);
             cutOff.input("{'k':2,'v':'minority'}");
             cutOff.input("{'k':3,'v':'minority'}");
-            majority.input("{'k':2,'v':'majority'}");
+            for (int write = 0; write < 5; write++) {
+                majority.input("{'k':2,'v':'majority'}");
+            }
 
             await().atMost(Duration.ofSeconds(60))
                     .pollInterval(Duration.ofSeconds(1))

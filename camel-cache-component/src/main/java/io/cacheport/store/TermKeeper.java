@@ -1,0 +1,106 @@
+package io.cacheport.store;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import com.hazelcast.core.HazelcastInstance;
+import io.cacheport.shard.Call;
+import io.cacheport.shard.Command;
+import io.cacheport.shard.Effect;
+import io.cacheport.shard.Registration;
+import io.cacheport.shard.Response;
+import io.cacheport.sheet.Sheet;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Sees to it that only a copy with every acknowledged write ever serves one shard. Hazelcast does not: it promotes whatever
+ * backup it finds, begins a lost partition empty, and lets a member that is back serve before its merge is done.
+ *
+ * <p>So a copy serves only within a term, and a term ends when its owner sees a member come or go, or has heard from no
+ * majority for a moment. The next caller then begins another:
+ *
+ * <ol>
+ *   <li>Every member promises the new term to nobody else, and says what the shard's latest term was.
+ *   <li>The owner's copy commits the new term, with its backup, unless it never reached that latest one.
+ *   <li>Every member registers the new term.
+ *   <li>The copy opens, if the cluster is still the same.
+ * </ol>
+ *
+ * <p>Caches answer only on a majority, and two majorities share a member, so the first step learns of every term in which
+ * a write was acknowledged. A copy that was left behind has an earlier one, and is refused; so is a blank one. The shard is
+ * then unavailable until a merge brings the right copy back, and the merge keeps the later term. It is given up for lost
+ * only by a clear, or when every member is back and none is still merging.
+ *
+ * <p>Members keep all this in memory. If all who knew of a term have restarted or are out of reach, an older copy or a
+ * new shard takes over, and the merge counts what it can't keep.
+ */
+final class TermKeeper {
+    private static final Logger LOG = LoggerFactory.getLogger(TermKeeper.class);
+
+    private final HazelcastInstance hazelcast;
+    private final Sheet sheet;
+    private final String shard;
+    private final Function<Call, Response> send;
+    private final Lock oneAtATime = new ReentrantLock();
+
+    /** A client may outlive every member. */
+    @GuardedBy("oneAtATime")
+    private Registration known = Registration.NONE;
+
+    TermKeeper(HazelcastInstance hazelcast, Sheet sheet, String shard, Function<Call, Response> send) {
+        this.hazelcast = hazelcast;
+        this.sheet = sheet;
+        this.shard = shard;
+        this.send = send;
+    }
+
+    /**
+     * Tries to begin a term, and returns false if no copy that could is within reach.
+     *
+     * @param afterTerm the term that the owner's copy is in
+     * @param mayGiveUp whether to give the shard up for lost, rather than wait for members that are away
+     * @throws Unsettled if it should be tried again in a moment
+     */
+    boolean beginTerm(long afterTerm, boolean mayGiveUp) {
+        if (!oneAtATime.tryLock()) {
+            throw new Unsettled("a shard is changing hands");
+        }
+        try {
+            long term = Math.max(afterTerm, known.term()) + 1;
+            RollCall roll = RollCall.take(hazelcast, new TermRegistry.Query(shard, term, Registration.NONE));
+            if (roll.promised() >= term) {
+                term = roll.promised() + 1;
+                roll = RollCall.take(hazelcast, new TermRegistry.Query(shard, term, Registration.NONE));
+            }
+            if (roll.promised() >= term) {
+                throw new Unsettled("a shard is changing hands");
+            }
+            known = known.latest(roll.known());
+            boolean mayBeLost = mayGiveUp || roll.isWhole(known);
+            Response response =
+                    send.apply(new Call(new Command.Claim(sheet, term, roll.members(), known, mayBeLost), 0, null));
+            if (response instanceof Response.Applied applied
+                    && applied.commit().effect() instanceof Effect.Succession succession) {
+                register(new Registration(
+                        applied.commit().position().history(), term, succession.losses(), roll.present()));
+                response = send.apply(new Call(new Command.Open(term), 0, null));
+            }
+            return !(response instanceof Response.Missing);
+        } finally {
+            oneAtATime.unlock();
+        }
+    }
+
+    @GuardedBy("oneAtATime")
+    private void register(Registration begun) {
+        if (begun.losses() > known.losses()) {
+            LOG.error(
+                    "Cache {} has lost a shard with the servers that held it, and goes on without what only they had",
+                    sheet.name());
+        }
+        RollCall.take(hazelcast, new TermRegistry.Query(shard, 0, begun));
+        known = begun;
+    }
+}

@@ -1,0 +1,189 @@
+package io.cacheport.shard;
+
+import static io.cacheport.table.Messages.pairs;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.cacheport.memory.MemoryBudget;
+import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Messages;
+import io.cacheport.table.Request;
+import io.cacheport.table.RequestBuilder.Intent;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Which copy of a shard may serve, and which is kept when two meet. */
+class TermsTest {
+    private static final long MEMBERS = 42;
+
+    private ClusterView view = new ClusterView(MEMBERS, 1);
+    private long now = 1000;
+    private final Host host = new Host(new MemoryBudget(1 << 30), true, () -> now, () -> view);
+
+    private final class Copy {
+        final Sheet sheet;
+        final Shard shard;
+        Copy backup;
+
+        Copy() {
+            this(pairs().build());
+        }
+
+        Copy(Sheet sheet) {
+            this(sheet, new Shard(sheet));
+        }
+
+        Copy(Sheet sheet, Shard shard) {
+            this.sheet = sheet;
+            this.shard = shard;
+        }
+
+        Response run(Command command) {
+            long epoch =
+                    shard.run(new Call(new Command.Describe(), 0, null), host) instanceof Response.Described described
+                            ? described.epoch()
+                            : 0;
+            Response response = shard.run(new Call(command, epoch, null), host);
+            if (backup != null && response instanceof Response.Applied applied) {
+                backup.shard.follow(applied, host);
+            }
+            return response;
+        }
+
+        Response claim(long term, Registration known, boolean mayBeLost) {
+            return run(new Command.Claim(sheet, term, MEMBERS, known, mayBeLost));
+        }
+
+        /** Begins and opens a term, and returns what the members would have registered. */
+        Registration serve(long term, Registration known) {
+            assertThat(claim(term, known, false)).isInstanceOf(Response.Applied.class);
+            run(new Command.Open(term));
+            return new Registration(shard.position().history(), term, measure().losses(), 3);
+        }
+
+        Response send(String json) {
+            Request request = Messages.request(sheet, Intent.INPUT, json);
+            return run(new Command.Apply(request, request.writes()));
+        }
+
+        List<String> all() {
+            return Messages.show(sheet, ((Response.Found) send("{'$all':true}")).rows());
+        }
+
+        Response.Measured measure() {
+            return (Response.Measured) run(new Command.Measure());
+        }
+
+        Copy meets(Copy other, boolean isExisting) {
+            return new Copy(sheet, isExisting ? shard.mergeWith(other.shard) : other.shard.mergeWith(shard));
+        }
+    }
+
+    private final Copy owner = new Copy();
+    private final Copy backup = new Copy();
+
+    private Registration firstTerm() {
+        owner.backup = backup;
+        Registration known = owner.serve(1, Registration.NONE);
+        owner.send("{'k':1,'v':'both'}");
+        owner.backup = null;
+        return known;
+    }
+
+    @Test
+    void aCopyServesOnlyWhileItsMemberSeesTheClusterAsItDidWhenItsTermBegan() {
+        Registration known = firstTerm();
+        assertThat(backup.send("{'k':1}")).isEqualTo(new Response.Unclaimed(1));
+
+        view = new ClusterView(MEMBERS, ClusterView.NO_MAJORITY);
+        assertThat(owner.send("{'k':1}")).isEqualTo(new Response.Unclaimed(1));
+        assertThat(owner.claim(2, known, true)).isEqualTo(new Response.Unclaimed(1));
+
+        view = new ClusterView(MEMBERS, 2);
+        owner.claim(2, known, false);
+        assertThat(owner.send("{'k':1}")).isEqualTo(new Response.Unclaimed(2));
+        view = new ClusterView(MEMBERS, 3);
+        owner.run(new Command.Open(2));
+        assertThat(owner.send("{'k':1}")).isEqualTo(new Response.Unclaimed(2));
+
+        owner.serve(3, known);
+        assertThat(owner.all()).containsExactly("found 1,both");
+    }
+
+    @Test
+    void aCopyThatWasLeftBehindOrIsBlankServesOnlyOnceTheShardIsGivenUpAndCountsThat() {
+        Registration later = backup.serve(2, firstTerm());
+        view = new ClusterView(MEMBERS, 2);
+
+        for (Copy outdated : List.of(owner, new Copy())) {
+            assertThat(outdated.claim(3, later, false)).isEqualTo(new Response.Missing());
+            outdated.claim(3, later, true);
+            outdated.run(new Command.Open(3));
+            assertThat(outdated.measure().losses()).isOne();
+        }
+        assertThat(owner.all()).containsExactly("found 1,both");
+    }
+
+    @Test
+    void aBackupThatHasMissedACommitIsOutdated() {
+        Registration known = firstTerm();
+        owner.send("{'k':2,'v':'missed'}");
+        owner.backup = backup;
+        owner.send("{'k':3,'v':'both'}");
+
+        assertThat(backup.claim(2, known, false)).isEqualTo(new Response.Missing());
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void theLaterTermWinsAMergeOverTheLongerHistoryWhicheverSideIsTheExistingOne(boolean isExisting) {
+        Registration later = backup.serve(2, firstTerm());
+        backup.send("{'k':2,'v':'majority'}");
+        for (int k = 2; k < 6; k++) {
+            owner.send("{'k':" + k + ",'v':'minority'}");
+        }
+
+        Copy merged = backup.meets(owner, isExisting);
+
+        merged.serve(3, later);
+        assertThat(merged.all()).containsExactly("found 1,both", "found 2,majority");
+        assertThat(merged.measure())
+                .extracting(Response.Measured::discardedWrites, Response.Measured::losses)
+                .containsExactly(4L, 0L);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void withinATermTheLongerHistoryWins(boolean isExisting) {
+        Registration known = firstTerm();
+        owner.send("{'k':2,'v':'owner'}");
+
+        Copy merged = owner.meets(backup, isExisting);
+
+        merged.serve(2, known);
+        assertThat(merged.all()).hasSize(2);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, true", "true, false", "false, true", "false, false"})
+    void anOlderCopyThatTurnsUpWinsOnlyIfTheNewShardHasTakenNoWrite(boolean isExisting, boolean written) {
+        owner.serve(7, Registration.NONE);
+        owner.send("{'k':1,'v':'old'}");
+        now++;
+        Copy anew = new Copy(pairs().data("note", FieldType.STRING).build());
+        Registration known = anew.serve(1, Registration.NONE);
+        if (written) {
+            anew.send("{'k':2,'v':'new'}");
+        }
+
+        Copy merged = anew.meets(owner, isExisting);
+
+        merged.serve(8, known);
+        merged.send("{'k':3,'note':'n'}");
+        assertThat(merged.all()).containsExactly(written ? "found 2,new,-" : "found 1,old,-", "found 3,-,n");
+        assertThat(merged.measure().losses()).isEqualTo(written ? 1 : 0);
+    }
+}
