@@ -53,6 +53,9 @@ public sealed interface Response {
     /** The call's epoch is not the shard's, or the call is a late copy. Nothing changed. */
     record Stale() implements Response {}
 
+    /** The shard has lost its backup, and takes no change until it has another. Nothing changed. */
+    record AwaitsBackup() implements Response {}
+
     /** The snapshot is gone, as after a move. */
     record SnapshotGone() implements Response {}
 

@@ -177,6 +177,7 @@ public final class ShardCodecs {
                                     Codec.LONG,
                                     Response.Unclaimed::term,
                                     Response.Unclaimed::new),
+                            new Case<>(Response.AwaitsBackup.class, Response.AwaitsBackup::new),
                             new Case<>(Response.Stale.class, Response.Stale::new),
                             new Case<>(Response.SnapshotGone.class, Response.SnapshotGone::new),
                             new Case<>(Response.Missing.class, Response.Missing::new)))

@@ -30,7 +30,13 @@ public final class ChunkMap {
 
     /** Stores a chunk, and returns whether its owner had room for it. */
     public boolean put(String name, byte[] chunk) {
-        return store.call(() -> map.executeOnKey(name, new Put(new Put.Order(chunk, true))));
+        return store.call(() -> {
+            Boolean done = map.executeOnKey(name, new Put(new Put.Order(chunk, true)));
+            if (done == null) {
+                throw new Unsettled("a chunk's partition is waiting for a new backup");
+            }
+            return done;
+        });
     }
 
     /** Returns a chunk, if it is there. */
@@ -70,7 +76,10 @@ public final class ChunkMap {
         return store.call(map::keySet);
     }
 
-    /** Sets a chunk, or with no bytes removes it. The owner decides, the backup follows, and each charges its own heap. */
+    /**
+     * Sets a chunk, or with no bytes removes it. The owner decides, the backup follows, and each charges its own heap. It
+     * answers whether there was room, or null while there is no backup.
+     */
     static final class Put extends MemberTask<Put.Order> implements EntryProcessor<String, byte[], Boolean> {
         @SuppressWarnings("ArrayRecordComponent") // never compared
         record Order(byte[] chunk, boolean needsRoom) {}
@@ -101,7 +110,10 @@ public final class ChunkMap {
 
         @Override
         @SuppressWarnings("NullAway") // setting null is how a processor removes an entry
-        public Boolean process(Map.Entry<String, byte[]> entry) {
+        public @Nullable Boolean process(Map.Entry<String, byte[]> entry) {
+            if (value().needsRoom && HazelcastInternals.awaitsBackup(member(), entry.getKey())) {
+                return null;
+            }
             MemberMemory memory = MemberMemory.of(member());
             byte[] chunk = value().chunk.length == 0 ? null : value().chunk;
             long growth = weight(chunk) - weight(entry.getValue());

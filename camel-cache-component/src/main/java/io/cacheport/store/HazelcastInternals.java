@@ -9,6 +9,7 @@ import com.hazelcast.instance.EndpointQualifier;
 import com.hazelcast.instance.impl.HazelcastInstanceImpl;
 import com.hazelcast.instance.impl.HazelcastInstanceProxy;
 import com.hazelcast.instance.impl.Node;
+import com.hazelcast.internal.partition.InternalPartitionService;
 import com.hazelcast.internal.server.ServerConnection;
 import com.hazelcast.internal.server.tcp.TcpServerConnection;
 import com.hazelcast.map.IMap;
@@ -49,6 +50,7 @@ final class HazelcastInternals {
                 valuesOf(hazelcast, MapCheck.SHARDS);
                 liveConfig(hazelcast, MapCheck.SHARDS);
                 memberListVersion(hazelcast);
+                awaitsBackup(hazelcast, "");
                 closeUngreeted(hazelcast, Duration.ofDays(1));
             }
         } catch (LinkageError | ClassCastException | NoSuchMethodException e) {
@@ -112,6 +114,13 @@ final class HazelcastInternals {
     /** Returns a number that rises as members come and go. */
     static int memberListVersion(HazelcastInstance member) {
         return node(member).getClusterService().getMemberListVersion();
+    }
+
+    /** Whether a key's partition is yet to be given a backup. Until then, Hazelcast takes a write for done without one. */
+    static boolean awaitsBackup(HazelcastInstance member, String key) {
+        InternalPartitionService partitions = node(member).getPartitionService();
+        return partitions.getPartition(partitions.getPartitionId(key), false).getReplica(1) == null
+                && partitions.getMaxAllowedBackupCount() > 0;
     }
 
     /** Closes the connections that a member has made, and that nobody has greeted for so long. */

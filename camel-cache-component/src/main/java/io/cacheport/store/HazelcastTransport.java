@@ -57,6 +57,10 @@ final class HazelcastTransport implements Transport {
 
     private Response executeOnce(Call call) {
         ShardProcessor processor = ShardProcessor.of(call);
-        return processor.response(shards.executeOnKey(key, processor));
+        Response response = processor.response(shards.executeOnKey(key, processor));
+        if (response instanceof Response.AwaitsBackup) {
+            throw new Unsettled("a shard is waiting for a new backup");
+        }
+        return response;
     }
 }

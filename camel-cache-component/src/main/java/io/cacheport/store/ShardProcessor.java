@@ -45,7 +45,13 @@ sealed class ShardProcessor extends MemberTask<Call>
         if (held == null && value().command() instanceof Command.Claim claim) {
             held = new ShardValue(new Shard(claim.sheet()));
         }
-        response = held == null ? new Response.Unclaimed(0) : memory.known(held).run(value(), host);
+        if (value().command().changes() && HazelcastInternals.awaitsBackup(member(), entry.getKey())) {
+            response = new Response.AwaitsBackup();
+        } else {
+            response = held == null
+                    ? new Response.Unclaimed(0)
+                    : memory.known(held).run(value(), host);
+        }
         if (held != null && response instanceof Response.Applied) {
             entry.setValue(held);
         }
