@@ -7,12 +7,12 @@ import java.util.Locale;
 import picocli.CommandLine.TypeConversionException;
 
 /** Reads the durations of options: ISO-8601, as in a sheet, or a number and a unit. */
-final class Durations {
+public final class Durations {
     private static final Duration LONGEST = Duration.ofDays(365_000);
 
     private Durations() {}
 
-    static Duration parse(String text) {
+    public static Duration parse(String text) {
         String given = text.strip().toUpperCase(Locale.ROOT);
         try {
             Duration duration = given.matches("0|\\d{1,15}MS")

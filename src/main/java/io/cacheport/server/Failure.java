@@ -1,5 +1,11 @@
 package io.cacheport.server;
 
+import io.cacheport.server.access.AccessException;
+import io.cacheport.server.broker.BrokerException;
+import io.cacheport.sheet.SheetException;
+import io.cacheport.store.StoreException;
+import java.util.List;
+import org.apache.camel.util.ObjectHelper;
 import org.jspecify.annotations.Nullable;
 
 /** A command can't go on. The message is all that the user sees: the place, the value and the mend. */
@@ -13,5 +19,24 @@ public final class Failure extends RuntimeException {
     /** Says what is wrong, and keeps the cause for the debug log. */
     public Failure(String message, @Nullable Throwable cause) {
         super(message, cause);
+    }
+
+    /** Returns our own words for a failure, however deep a library has wrapped them, or else those of its first cause. */
+    public static String explain(Throwable failure) {
+        Throwable cause = failure;
+        while (!isOurs(cause) && cause.getCause() != null) {
+            cause = cause.getCause();
+        }
+        return ObjectHelper.isEmpty(cause.getMessage()) ? cause.toString() : String.valueOf(cause.getMessage());
+    }
+
+    private static boolean isOurs(Throwable cause) {
+        return List.of(
+                        Failure.class,
+                        AccessException.class,
+                        BrokerException.class,
+                        SheetException.class,
+                        StoreException.class)
+                .contains(cause.getClass());
     }
 }

@@ -1,21 +1,27 @@
 package io.cacheport.server;
 
 import com.hazelcast.core.HazelcastInstance;
+import io.cacheport.camel.Cache;
 import io.cacheport.camel.CacheComponent;
+import io.cacheport.camel.Port;
 import io.cacheport.server.access.Keystore;
 import io.cacheport.server.access.Users;
+import io.cacheport.server.broker.BrokerClient;
+import io.cacheport.server.broker.EmbeddedBroker;
+import io.cacheport.server.broker.Queues;
 import io.cacheport.server.http.HttpApi;
-import io.cacheport.server.jms.Broker;
-import io.cacheport.server.jms.EmbeddedBroker;
 import io.cacheport.server.jms.JmsPorts;
 import io.cacheport.sheet.Sheet;
 import java.io.IOException;
 import java.net.Inet6Address;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Component;
 import org.apache.camel.impl.DefaultCamelContext;
@@ -25,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 public final class Server implements AutoCloseable {
     private final Deque<AutoCloseable> parts = new ArrayDeque<>();
     private final CacheComponent caches = new CacheComponent();
+    private final ServeOptions options;
     private final CamelContext context;
     private final String brokerUrl;
     private final String httpUrl;
@@ -32,6 +39,7 @@ public final class Server implements AutoCloseable {
 
     /** Starts a server, and returns when its ports take messages. If that fails, nothing is left running. */
     public Server(List<Sheet> sheets, ServeOptions options) throws Exception {
+        this.options = options;
         try {
             InetSocketAddress jmsAddress =
                     options.claim(options.bind, options.broker == null ? options.jmsPort : 0, "--jms-port");
@@ -41,7 +49,7 @@ public final class Server implements AutoCloseable {
             Keystore keystore = options.openKeystore();
 
             // The broker, HTTP and Hazelcast each take a second or so to start, so they do it side by side.
-            Broker broker;
+            BrokerClient broker;
             CompletableFuture<?> brokerStarted;
             if (options.broker == null) {
                 EmbeddedBroker embedded =
@@ -52,7 +60,7 @@ public final class Server implements AutoCloseable {
                 brokerUrl = "tcp://" + authority(jmsAddress) + (keystore == null ? "" : "?sslEnabled=true");
             } else {
                 brokerStarted = CompletableFuture.completedFuture(null);
-                broker = stopLater(new Broker(options.broker));
+                broker = stopLater(new BrokerClient(options.broker));
                 brokerUrl = broker.toString();
             }
 
@@ -68,7 +76,7 @@ public final class Server implements AutoCloseable {
             context.getRegistry().bind("jms", Component.class, () -> UserRoutes.jms(broker));
             sheets.forEach(caches::addSheet);
             UserRoutes routes = new UserRoutes(context, options.routes);
-            startCaches(options);
+            startCaches();
             brokerStarted.join();
             HttpApi http = listening.join();
             httpUrl = (keystore == null ? "http://" : "https://")
@@ -103,11 +111,11 @@ public final class Server implements AutoCloseable {
         }
     }
 
-    private void startCaches(ServeOptions options) throws Exception {
-        HazelcastInstance hazelcast = Membership.start(options);
+    private void startCaches() throws Exception {
+        HazelcastInstance hazelcast = ClusterMembership.start(options);
         if (hazelcast != null) {
             parts.push(hazelcast::shutdown);
-            Membership.awaitMajority(hazelcast);
+            ClusterMembership.awaitMajority(hazelcast);
         }
         caches.setHazelcastInstance(hazelcast);
         caches.setServerId(options.serverId);
@@ -123,6 +131,33 @@ public final class Server implements AutoCloseable {
     static String authority(InetSocketAddress address) {
         String host = address.getAddress().getHostAddress();
         return (address.getAddress() instanceof Inet6Address ? "[" + host + "]" : host) + ":" + address.getPort();
+    }
+
+    /** Returns what a person needs to know to reach it, a line for each part. */
+    public List<String> describe() {
+        List<String> lines = new ArrayList<>();
+        for (Cache cache : caches.caches()) {
+            Sheet sheet = cache.sheet();
+            String queues = Stream.concat(
+                            Port.takingMessages(sheet.kind()).stream(), Stream.of(Port.OUTPUT, Port.ERROR))
+                    .map(Port::toString)
+                    .collect(Collectors.joining(",", "cache." + sheet.name() + ".{", "}"));
+            String topic = Port.EVICTED.suits(sheet.kind()) ? ", topic " + Queues.of(sheet.name(), Port.EVICTED) : "";
+            lines.add("Cache    " + sheet.name() + ": queues " + queues + topic);
+        }
+        HazelcastInstance hazelcast = caches.getHazelcastInstance();
+        if (hazelcast != null) {
+            lines.add(hazelcast.getCluster().getMembers().stream()
+                    .map(member -> authority(member.getSocketAddress()))
+                    .collect(Collectors.joining(", ", "Cluster  ", "")));
+        }
+        lines.add("Broker   " + brokerUrl
+                + (options.broker == null ? " (Core and AMQP), messages kept in " + options.data : ""));
+        lines.add("Console  " + httpUrl + "/, and the HTTP API at /caches");
+        if (options.keystore == null && !options.bind.isLoopbackAddress()) {
+            lines.add("Warning  passwords and data cross the network in the clear; give --keystore for TLS");
+        }
+        return lines;
     }
 
     /** Returns where senders find the broker. */
@@ -160,7 +195,7 @@ public final class Server implements AutoCloseable {
         Exception failures = new Exception();
         stopParts(failures);
         if (failures.getSuppressed().length > 0) {
-            throw new Failure(Main.explain(failures.getSuppressed()[0]), failures);
+            throw new Failure(Failure.explain(failures.getSuppressed()[0]), failures);
         }
     }
 

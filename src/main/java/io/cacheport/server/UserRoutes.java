@@ -1,6 +1,6 @@
 package io.cacheport.server;
 
-import io.cacheport.server.jms.Broker;
+import io.cacheport.server.broker.BrokerClient;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -52,7 +52,7 @@ final class UserRoutes {
     }
 
     /** Returns the {@code jms:} component. Unlike Camel's default, it acknowledges a message only when its route is done. */
-    static JmsComponent jms(Broker broker) {
+    static JmsComponent jms(BrokerClient broker) {
         JmsPoolConnectionFactory pool = new JmsPoolConnectionFactory();
         pool.setConnectionFactory(broker.connectionFactory());
         JmsComponent jms = JmsComponent.jmsComponentClientAcknowledge(pool);
@@ -85,7 +85,7 @@ final class UserRoutes {
             PluginHelper.getRoutesLoader(context)
                     .loadRoutes(ResourceHelper.fromBytes(name + ".yaml", Files.readAllBytes(file)));
         } catch (Exception e) {
-            throw new Failure(file + ": " + Main.explain(e).strip(), e);
+            throw new Failure(file + ": " + Failure.explain(e).strip(), e);
         }
     }
 
@@ -122,7 +122,8 @@ final class UserRoutes {
                 Exchange done = template.send(uri, exchange -> {});
                 if (done.getException() != null) {
                     failures.add(new Failure(
-                            "The route from " + uri.replace("//", "") + " failed: " + Main.explain(done.getException()),
+                            "The route from " + uri.replace("//", "") + " failed: "
+                                    + Failure.explain(done.getException()),
                             done.getException()));
                 }
             }

@@ -1,4 +1,4 @@
-/** The command line, and the server that it starts. */
+/** Starts the parts of a server in their order, and stops them. */
 @NullMarked
 package io.cacheport.server;
 

@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.cacheport.server.access.Logins;
 import io.cacheport.server.access.Role;
+import io.cacheport.server.cli.Main;
 import io.cacheport.server.http.Web;
 import io.cacheport.sheet.Sheet;
 import jakarta.jms.ConnectionFactory;

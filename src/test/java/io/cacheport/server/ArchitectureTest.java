@@ -16,6 +16,6 @@ class ArchitectureTest {
                 .haveNameMatching("io\\.cacheport\\.(table\\.Table|store\\.Store|store\\.StoredTable|documents\\..*)")
                 .check(new ClassFileImporter()
                         .withImportOption(new ImportOption.DoNotIncludeTests())
-                        .importPackagesOf(Main.class));
+                        .importPackagesOf(Server.class));
     }
 }

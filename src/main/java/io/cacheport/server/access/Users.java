@@ -2,7 +2,7 @@ package io.cacheport.server.access;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.cacheport.server.access.UsersFile.Account;
+import io.cacheport.server.access.UsersFile.Credential;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
@@ -30,10 +30,10 @@ public final class Users {
 
     private final UsersFile file;
     private final byte[] salt = UUID.randomUUID().toString().getBytes(UTF_8);
-    private final Map<Account, byte[]> proven = new ConcurrentHashMap<>();
+    private final Map<Credential, byte[]> proven = new ConcurrentHashMap<>();
     private final Object hashing = new Object();
     private List<String> lines;
-    private Map<String, Account> accounts;
+    private Map<String, Credential> accounts;
     private long readAt = System.nanoTime();
 
     /**
@@ -56,7 +56,7 @@ public final class Users {
 
     /** Returns the user at once if this very login has passed {@link #logIn} before, else null. */
     public @Nullable User recall(String name, String password) {
-        Account account = account(name);
+        Credential account = account(name);
         byte[] digest = digest(password);
         return account != null && MessageDigest.isEqual(digest, proven.get(account)) ? account.user() : null;
     }
@@ -73,7 +73,7 @@ public final class Users {
             if (known != null) {
                 return known;
             }
-            Account account = account(name);
+            Credential account = account(name);
             boolean right = (account == null ? NOBODY : account.password()).matches(password);
             if (account == null || !right) {
                 return null;
@@ -83,7 +83,7 @@ public final class Users {
         }
     }
 
-    private synchronized @Nullable Account account(String name) {
+    private synchronized @Nullable Credential account(String name) {
         if (System.nanoTime() - readAt > FRESH_NANOS) {
             readAt = System.nanoTime();
             refresh();

@@ -25,7 +25,7 @@ public final class UsersFile {
     private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}][\\p{L}\\p{M}\\p{N}._@+-]{0,99}");
     private static final int SHORTEST_PASSWORD = 8;
 
-    record Account(User user, PasswordHash password) {}
+    record Credential(User user, PasswordHash password) {}
 
     private final Path path;
     private final int rounds;
@@ -87,13 +87,13 @@ public final class UsersFile {
     }
 
     /** Returns the accounts of the good lines by name, and tells of each other line. */
-    Map<String, Account> accounts(List<String> lines, Consumer<String> faults) {
-        Map<String, Account> accounts = new HashMap<>();
+    Map<String, Credential> accounts(List<String> lines, Consumer<String> faults) {
+        Map<String, Credential> accounts = new HashMap<>();
         for (int i = 0; i < lines.size(); i++) {
             String line = lines.get(i).strip();
             try {
                 if (!line.isEmpty() && !line.startsWith("#")) {
-                    Account account = account(line);
+                    Credential account = account(line);
                     if (accounts.putIfAbsent(account.user().name(), account) != null) {
                         throw new AccessException(account.user().name() + " is named twice; keep one line");
                     }
@@ -105,7 +105,7 @@ public final class UsersFile {
         return accounts;
     }
 
-    private static Account account(String line) {
+    private static Credential account(String line) {
         String[] parts = line.split("\\s*:\\s*", 3);
         if (parts.length < 3) {
             throw new AccessException("a line must be NAME:ROLE:HASH; write it with \"cacheport user add\"");
@@ -113,7 +113,7 @@ public final class UsersFile {
         // The hash first: where it is missing, the other parts may be a password, and must not be quoted.
         PasswordHash password = PasswordHash.parse(parts[2]);
         checkName(parts[0]);
-        return new Account(new User(parts[0], Role.of(parts[1])), password);
+        return new Credential(new User(parts[0], Role.of(parts[1])), password);
     }
 
     /** A running server never sees half a file. A new file is for its owner alone, as temporary files are. */

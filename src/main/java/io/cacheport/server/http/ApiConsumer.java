@@ -15,7 +15,7 @@ import org.apache.camel.component.platform.http.vertx.VertxPlatformHttpConsumer;
  * headers of a request's headers and query, send them back in the response, and take a body as a form or into the heap.
  */
 final class ApiConsumer extends VertxPlatformHttpConsumer {
-    static final String CALL = "cacheport.call";
+    static final String CALL = "cacheport.request";
 
     private final Operation operation;
     private final CacheComponent caches;
@@ -30,20 +30,20 @@ final class ApiConsumer extends VertxPlatformHttpConsumer {
     protected void handleRequest(RoutingContext context) {
         Role role = operation.role();
         if (role != null) {
-            Gate.require(context, role);
+            AccessFilter.require(context, role);
         }
-        Call call = new Call(context, caches);
+        ApiRequest request = new ApiRequest(context, caches);
         Future<Void> body = switch (operation) {
-            case SEND_MESSAGE -> Messages.receive(call);
-            case CHECK_SHEET -> Sheets.receive(call);
+            case SEND_MESSAGE -> MessageOperations.receive(request);
+            case CHECK_SHEET -> SheetOperations.receive(request);
             default -> Future.succeededFuture();
         };
         body.onComplete(received -> {
             if (received.failed() || isSuspended()) {
-                call.upload().discard();
+                request.body().discard();
                 context.fail(received.failed() ? received.cause() : HttpApi.notReady());
             } else {
-                super.handleRequest(context.put(CALL, call));
+                super.handleRequest(context.put(CALL, request));
             }
         });
     }

@@ -19,8 +19,8 @@ final class ApiRoutes extends RouteBuilder {
     private static final Logger LOG = LoggerFactory.getLogger(ApiRoutes.class);
 
     private final CacheComponent caches;
-    private final Messages messages;
-    private final Entries entries;
+    private final MessageOperations messages;
+    private final EntryOperations entries;
     private final ErrorQueues errors;
 
     private final Meters meters;
@@ -28,8 +28,8 @@ final class ApiRoutes extends RouteBuilder {
     ApiRoutes(CamelContext camel, ProducerTemplate template, ConnectionFactory broker, Meters meters) {
         super(camel);
         this.caches = camel.getComponent("cache", CacheComponent.class);
-        this.messages = new Messages(template);
-        this.entries = new Entries(messages);
+        this.messages = new MessageOperations(template);
+        this.entries = new EntryOperations(messages);
         this.errors = new ErrorQueues(broker);
 
         this.meters = meters;
@@ -46,59 +46,59 @@ final class ApiRoutes extends RouteBuilder {
     }
 
     private void run(Operation operation, Exchange exchange) {
-        Call call = requireNonNull(exchange.getProperty(ApiConsumer.CALL, Call.class));
-        Answer answer;
+        ApiRequest request = requireNonNull(exchange.getProperty(ApiConsumer.CALL, ApiRequest.class));
+        HttpReply answer;
         try {
-            answer = answer(operation, call);
+            answer = answer(operation, request);
         } catch (Exception | OutOfMemoryError e) {
             answer = failed(e);
         } finally {
-            call.upload().discard();
+            request.body().discard();
         }
         if (answer.body() instanceof InputStream stream) {
             // Camel closes only a stream that it has sent to the end.
-            call.context().addEndHandler(ended -> IOHelper.close(stream));
+            request.context().addEndHandler(ended -> IOHelper.close(stream));
         }
-        answer.setOn(exchange.getMessage(), call.context().response());
+        answer.setOn(exchange.getMessage(), request.context().response());
     }
 
-    private Answer answer(Operation operation, Call call) throws Exception {
+    private HttpReply answer(Operation operation, ApiRequest request) throws Exception {
         return switch (operation) {
-            case LIST_CACHES -> Overview.of(caches.caches());
-            case SHOW_CACHE -> Overview.of(call.cache());
-            case CLEAR_CACHE -> messages.clear(call);
-            case FIND_ENTRIES -> entries.find(call);
-            case EXPORT_ENTRIES -> Entries.export(call);
-            case READ_DOCUMENT -> messages.read(call);
-            case SHOW_SHEET -> Sheets.show(call);
-            case BROWSE_ERRORS -> errors.browse(call);
-            case SEND_MESSAGE -> messages.post(call);
-            case CHECK_SHEET -> Sheets.check(call);
-            case SHOW_USER -> Overview.user(call);
-            case HEALTH -> Health.of(getContext(), call);
+            case LIST_CACHES -> StatusOperations.of(caches.caches());
+            case SHOW_CACHE -> StatusOperations.of(request.cache());
+            case CLEAR_CACHE -> messages.clear(request);
+            case FIND_ENTRIES -> entries.find(request);
+            case EXPORT_ENTRIES -> EntryOperations.export(request);
+            case READ_DOCUMENT -> messages.read(request);
+            case SHOW_SHEET -> SheetOperations.show(request);
+            case BROWSE_ERRORS -> errors.browse(request);
+            case SEND_MESSAGE -> messages.post(request);
+            case CHECK_SHEET -> SheetOperations.check(request);
+            case SHOW_USER -> StatusOperations.user(request);
+            case HEALTH -> Health.of(getContext(), request);
             case METRICS -> meters.scrape();
-            case OPENAPI -> Pages.openApi();
-            case CONSOLE -> Pages.console();
-            case CONSOLE_FILE -> Pages.consoleFile(call);
+            case OPENAPI -> StaticFiles.openApi();
+            case CONSOLE -> StaticFiles.console();
+            case CONSOLE_FILE -> StaticFiles.consoleFile(request);
         };
     }
 
     /** Returns the answer to a failure. The words of an unforeseen one may hold anything, so only the log has them. */
-    static Answer failed(Throwable failure) {
+    static HttpReply failed(Throwable failure) {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-            if (cause instanceof Refusal refusal) {
+            if (cause instanceof HttpRefusal refusal) {
                 return refusal.answer();
             }
             if (cause instanceof OutOfMemoryError) {
                 LOG.warn("The heap had no room for an HTTP request; give Java more, as in JAVA_OPTS=-Xmx2g");
-                return Answer.error(503, "The server has no room for this request now")
+                return HttpReply.error(503, "The server has no room for this request now")
                         .with("Retry-After", "1");
             }
             if (cause instanceof StoreException) {
-                return Answer.error(503, String.valueOf(cause.getMessage())).with("Retry-After", "1");
+                return HttpReply.error(503, String.valueOf(cause.getMessage())).with("Retry-After", "1");
             }
         }
         LOG.warn("An HTTP request failed", failure);
-        return Answer.error(500, "The request failed in the server, whose log says why");
+        return HttpReply.error(500, "The request failed in the server, whose log says why");
     }
 }

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.cacheport.camel.Port;
-import io.cacheport.server.jms.Queues;
+import io.cacheport.server.broker.Queues;
 import jakarta.jms.Connection;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSException;
@@ -39,9 +39,9 @@ final class ErrorQueues {
     }
 
     /** Browses below JMS, whose browser would load each body whole: a rejected one may be any size. */
-    Answer browse(Call call) {
-        String queue = Queues.of(call.cache().sheet().name(), Port.ERROR);
-        int limit = call.number("$limit", 1, MOST, DEFAULT_LIMIT);
+    HttpReply browse(ApiRequest request) {
+        String queue = Queues.of(request.cache().sheet().name(), Port.ERROR);
+        int limit = request.number("$limit", 1, MOST, DEFAULT_LIMIT);
         ObjectNode json = JsonNodeFactory.instance.objectNode().put("queue", queue);
         try (Connection connection = broker.createConnection()) {
             ClientSession session = ((ActiveMQSession) connection.createSession()).getCoreSession();
@@ -56,9 +56,9 @@ final class ErrorQueues {
                 }
             }
         } catch (JMSException | ActiveMQException e) {
-            throw new Refusal(503, "The broker can't be reached, or won't show " + queue);
+            throw new HttpRefusal(503, "The broker can't be reached, or won't show " + queue);
         }
-        return Answer.json(200, json);
+        return HttpReply.json(200, json);
     }
 
     private static void describe(ClientMessage message, ObjectNode json) throws ActiveMQException {

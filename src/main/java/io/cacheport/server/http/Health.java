@@ -34,17 +34,17 @@ final class Health {
     }
 
     /** A probe needs no login, but the reasons may name hosts, so they do. */
-    static Answer of(CamelContext camel, Call call) {
+    static HttpReply of(CamelContext camel, ApiRequest request) {
         List<String> troubles = HealthCheckHelper.invokeReadiness(camel, "full").stream()
                 .filter(result -> result.getCheck().isEnabled() && result.getState() != HealthCheck.State.UP)
                 .map(result ->
                         result.getMessage().orElseGet(() -> result.getCheck().getId() + " is down"))
                 .toList();
         ObjectNode json = JsonNodeFactory.instance.objectNode().put("status", troubles.isEmpty() ? "UP" : "DOWN");
-        if (!troubles.isEmpty() && Gate.user(call.context()) != null) {
+        if (!troubles.isEmpty() && AccessFilter.user(request.context()) != null) {
             ArrayNode reasons = json.putArray("reasons");
             troubles.forEach(reasons::add);
         }
-        return Answer.json(troubles.isEmpty() ? 200 : 503, json);
+        return HttpReply.json(troubles.isEmpty() ? 200 : 503, json);
     }
 }

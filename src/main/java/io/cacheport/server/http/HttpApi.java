@@ -66,7 +66,7 @@ public final class HttpApi implements AutoCloseable {
                         .setFileCachingEnabled(false)));
         router = Router.router(vertx);
         router.route().handler(this::checkReady).failureHandler(HttpApi::fail);
-        router.route().handler(new Gate(vertx, address.getHostString(), users));
+        router.route().handler(new AccessFilter(vertx, address.getHostString(), users));
         Arrays.asList(400, 404, 405).forEach(status -> router.errorHandler(status, context -> fail(context, status)));
         HttpServer server = vertx.createHttpServer(options(keystore))
                 .exceptionHandler(e -> LOG.debug("An HTTP connection failed", e))
@@ -107,7 +107,7 @@ public final class HttpApi implements AutoCloseable {
      * @param queuesAreRead whether the JMS ports take messages, which is asked only while this is open
      */
     public void serve(CamelContext context, ConnectionFactory broker, BooleanSupplier queuesAreRead) throws Exception {
-        ApiEngine engine = new ApiEngine(port);
+        UserRouteEngine engine = new UserRouteEngine(port);
         String name = engine.routerName();
         context.getRegistry().bind(name, new VertxPlatformHttpRouter(null, vertx, router, name));
         PlatformHttpComponent component = new PlatformHttpComponent(context);
@@ -167,9 +167,9 @@ public final class HttpApi implements AutoCloseable {
         context.next();
     }
 
-    static Refusal notReady() {
-        return new Refusal(
-                Answer.error(503, "The server is starting or stopping").with("Retry-After", "1"));
+    static HttpRefusal notReady() {
+        return new HttpRefusal(
+                HttpReply.error(503, "The server is starting or stopping").with("Retry-After", "1"));
     }
 
     /** Many clients read no answer until they have sent their body, so a refused one is let run out, for a while. */
@@ -191,11 +191,11 @@ public final class HttpApi implements AutoCloseable {
             context.request().connection().close();
             return;
         }
-        Answer answer = switch (status) {
-            case 400 -> Call.malformedUrl().answer();
-            case 404 -> Answer.error(404, "There is nothing at this path; /openapi.json lists what there is");
+        HttpReply answer = switch (status) {
+            case 400 -> ApiRequest.malformedUrl().answer();
+            case 404 -> HttpReply.error(404, "There is nothing at this path; /openapi.json lists what there is");
             case 405 -> wrongMethod(context.normalizedPath());
-            case 413 -> Answer.error(413, "The body is too large");
+            case 413 -> HttpReply.error(413, "The body is too large");
             default -> ApiRoutes.failed(context.failure());
         };
         if (context.request().getHeader("Expect") != null) {
@@ -204,13 +204,13 @@ public final class HttpApi implements AutoCloseable {
         answer.sendTo(response.setChunked(false));
     }
 
-    private static Answer wrongMethod(String path) {
+    private static HttpReply wrongMethod(String path) {
         String allowed = Arrays.stream(Operation.values())
                 .filter(operation -> operation.matches(path))
                 .map(Operation::method)
                 .distinct()
                 .collect(Collectors.joining(", "));
-        return Answer.error(405, "This path takes " + (allowed.isEmpty() ? "another method" : allowed))
+        return HttpReply.error(405, "This path takes " + (allowed.isEmpty() ? "another method" : allowed))
                 .with("Allow", allowed);
     }
 

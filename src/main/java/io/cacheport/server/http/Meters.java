@@ -72,8 +72,8 @@ final class Meters implements AutoCloseable {
         }
     }
 
-    Answer scrape() {
-        return Answer.of(
+    HttpReply scrape() {
+        return HttpReply.of(
                 200,
                 "text/plain; version=0.0.4; charset=utf-8",
                 registry.scrape().getBytes(UTF_8));

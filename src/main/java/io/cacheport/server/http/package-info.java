@@ -1,7 +1,4 @@
-/**
- * The HTTP API and the console. A request passes the {@link io.cacheport.server.http.Gate}, is matched to an {@link
- * io.cacheport.server.http.Operation}, and runs through that operation's Camel route.
- */
+/** The HTTP API and the console. {@link io.cacheport.server.http.HttpApi} says how a request is served. */
 @NullMarked
 package io.cacheport.server.http;
 

@@ -1,6 +1,8 @@
 package io.cacheport.server.jms;
 
 import io.cacheport.camel.CacheConstants;
+import io.cacheport.server.broker.Payload;
+import io.cacheport.server.broker.ReplyTo;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,11 +24,8 @@ final class Envelope {
     static final String ERROR_CODE = "cacheErrorCode";
     static final String ERROR = "cacheError";
     static final String FAILURE = "cacheFailure";
-    static final String REPLY_TO = "JMSReplyTo";
-    static final String CORRELATION_ID = "JMSCorrelationID";
 
-    /** Marks an AMQP message whose body JMS has no form for. */
-    static final String UNREADABLE = "_AMQ_UNREADABLE_BODY";
+    static final String CORRELATION_ID = "JMSCorrelationID";
 
     /** The id that an AMQP sender gave. The broker makes up a new Core id for such a message at each delivery. */
     private static final String AMQP_ID = "NATIVE_MESSAGE_ID";
@@ -49,7 +48,7 @@ final class Envelope {
 
     /** A message that is sent again from the error queue must not pass on its old verdict. */
     private static final Set<String> NOT_PASSED_ON =
-            Set.of(NAME, PORT, ERROR_CODE, ERROR, FAILURE, REPLY_TO, CORRELATION_ID, AMQP_ID);
+            Set.of(NAME, PORT, ERROR_CODE, ERROR, FAILURE, ReplyTo.PROPERTY, CORRELATION_ID, AMQP_ID);
 
     /** A large message can't be sent with 100 KiB of properties. */
     private static final int MOST_PROPERTY_BYTES = 80 << 10;
@@ -98,7 +97,7 @@ final class Envelope {
     }
 
     boolean hasUnreadableBody() {
-        return message.containsProperty(UNREADABLE);
+        return message.containsProperty(Payload.UNREADABLE);
     }
 
     boolean isFirstDelivery() {
@@ -111,7 +110,7 @@ final class Envelope {
 
     @Nullable
     ReplyTo replyTo() {
-        Object name = message.getObjectProperty(REPLY_TO);
+        Object name = message.getObjectProperty(ReplyTo.PROPERTY);
         return name == null ? null : ReplyTo.parse(name.toString());
     }
 

@@ -1,6 +1,10 @@
 package io.cacheport.server.jms;
 
 import io.cacheport.camel.Port;
+import io.cacheport.server.broker.BrokerClient;
+import io.cacheport.server.broker.BrokerSession;
+import io.cacheport.server.broker.Payload;
+import io.cacheport.server.broker.Queues;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.RoutingType;
 import org.apache.activemq.artemis.api.core.client.ClientMessage;
@@ -15,26 +19,26 @@ import org.jspecify.annotations.Nullable;
 final class EvictedTopics implements AutoCloseable {
 
     private static final class Transaction {
-        final Link link;
+        final BrokerSession link;
 
         @Nullable
         ActiveMQException failure;
 
-        Transaction(Link link) {
+        Transaction(BrokerSession link) {
             this.link = link;
         }
     }
 
     private static final ThreadLocal<Transaction> TRANSACTION = new ThreadLocal<>();
 
-    private final Broker broker;
-    private @Nullable Link own;
+    private final BrokerClient broker;
+    private @Nullable BrokerSession own;
 
-    EvictedTopics(Broker broker) {
+    EvictedTopics(BrokerClient broker) {
         this.broker = broker;
     }
 
-    void joinTransaction(Link link) {
+    void joinTransaction(BrokerSession link) {
         TRANSACTION.set(new Transaction(link));
     }
 
@@ -70,14 +74,14 @@ final class EvictedTopics implements AutoCloseable {
         }
         try {
             send(own, cache, rows);
-            own.session().commit();
+            own.core().commit();
         } catch (ActiveMQException e) {
             close();
             throw e;
         }
     }
 
-    private static void send(Link link, String cache, String rows) throws ActiveMQException {
+    private static void send(BrokerSession link, String cache, String rows) throws ActiveMQException {
         ClientMessage message = link.newMessage(true);
         message.putStringProperty(Envelope.NAME, cache);
         Payload.write(rows, message);

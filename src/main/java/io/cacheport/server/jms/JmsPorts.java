@@ -3,6 +3,10 @@ package io.cacheport.server.jms;
 import io.cacheport.camel.Cache;
 import io.cacheport.camel.CacheComponent;
 import io.cacheport.camel.Port;
+import io.cacheport.server.broker.BrokerClient;
+import io.cacheport.server.broker.BrokerException;
+import io.cacheport.server.broker.BrokerSession;
+import io.cacheport.server.broker.Queues;
 import io.cacheport.sheet.Sheet;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -31,7 +35,7 @@ public final class JmsPorts implements AutoCloseable {
     private static final Duration PAUSE = Duration.ofMillis(500);
 
     private final CamelContext context;
-    private final Broker broker;
+    private final BrokerClient broker;
     private final Duration outputTtl;
     private final Map<String, Cache> caches = new LinkedHashMap<>();
     private final EvictedTopics evicted;
@@ -46,7 +50,7 @@ public final class JmsPorts implements AutoCloseable {
      * @param outputTtl how long an unread reply stays on an output queue; zero is for ever
      * @throws BrokerException if the broker does not let us
      */
-    public JmsPorts(CamelContext context, Broker broker, Duration outputTtl) throws Exception {
+    public JmsPorts(CamelContext context, BrokerClient broker, Duration outputTtl) throws Exception {
         this.context = context;
         this.broker = broker;
         this.outputTtl = outputTtl;
@@ -71,8 +75,8 @@ public final class JmsPorts implements AutoCloseable {
 
     private void declare(Sheet sheet) throws InterruptedException {
         for (boolean first = true; ; first = false) {
-            try (Link link = broker.connect()) {
-                declare(link, sheet);
+            try (BrokerSession session = broker.connect()) {
+                declare(session, sheet);
                 return;
             } catch (ActiveMQSecurityException e) {
                 throw new BrokerException(
@@ -88,12 +92,12 @@ public final class JmsPorts implements AutoCloseable {
         }
     }
 
-    private static void declare(Link link, Sheet sheet) throws ActiveMQException {
+    private static void declare(BrokerSession session, Sheet sheet) throws ActiveMQException {
         for (QueueConfiguration queue : Queues.all(sheet)) {
-            link.declare(queue);
+            session.declare(queue);
         }
         if (Port.EVICTED.suits(sheet.kind())) {
-            link.declareTopic(Queues.of(sheet.name(), Port.EVICTED));
+            session.declareTopic(Queues.of(sheet.name(), Port.EVICTED));
         }
     }
 

@@ -3,6 +3,7 @@ package io.cacheport.server.jms;
 import io.cacheport.camel.CacheConstants;
 import io.cacheport.camel.CacheRejectedException;
 import io.cacheport.camel.Port;
+import io.cacheport.server.broker.Queues;
 import io.cacheport.store.StoreException;
 import io.cacheport.table.Rejection;
 import java.io.IOException;
@@ -33,7 +34,7 @@ final class PortCall {
      *
      * @throws StoreException if the store can't be reached
      */
-    Verdict apply(Request request, String brokerId) throws IOException {
+    Verdict apply(JmsRequest request, String brokerId) throws IOException {
         Exchange exchange = endpoint.createExchange();
         try {
             request.fill(exchange.getMessage());

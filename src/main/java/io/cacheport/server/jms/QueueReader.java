@@ -2,6 +2,11 @@ package io.cacheport.server.jms;
 
 import io.cacheport.camel.Cache;
 import io.cacheport.camel.Port;
+import io.cacheport.server.broker.BrokerClient;
+import io.cacheport.server.broker.BrokerSession;
+import io.cacheport.server.broker.Payload;
+import io.cacheport.server.broker.QueueRepair;
+import io.cacheport.server.broker.Queues;
 import io.cacheport.store.StoreException;
 import java.io.IOException;
 import java.time.Duration;
@@ -32,7 +37,7 @@ final class QueueReader implements Runnable {
     /** How often a message is tried whose route or loader fails, before it is a dead letter. */
     private static final int TRIES = 6;
 
-    private final Broker broker;
+    private final BrokerClient broker;
     private final Cache cache;
     private final Port port;
     private final String queue;
@@ -57,7 +62,7 @@ final class QueueReader implements Runnable {
     private int failures;
     private boolean replyRefused;
 
-    QueueReader(Broker broker, Cache cache, Port port, PortCall call, EvictedTopics evicted, Duration outputTtl) {
+    QueueReader(BrokerClient broker, Cache cache, Port port, PortCall call, EvictedTopics evicted, Duration outputTtl) {
         this.broker = broker;
         this.cache = cache;
         this.port = port;
@@ -99,7 +104,7 @@ final class QueueReader implements Runnable {
             if (storeWasAway) {
                 cache.size();
             }
-            try (Link link = broker.connect()) {
+            try (BrokerSession link = broker.connect()) {
                 serve(link);
             }
         } catch (StoreException e) {
@@ -123,17 +128,17 @@ final class QueueReader implements Runnable {
         complained = true;
     }
 
-    private void serve(Link link) throws ActiveMQException, IOException {
+    private void serve(BrokerSession link) throws ActiveMQException, IOException {
         if (!Boolean.TRUE.equals(link.declare(Queues.requests(queue)).isExclusive())) {
-            new Management(link, queue).makeExclusive();
+            new QueueRepair(link, queue).makeExclusive();
         }
         if (dropped) {
-            new Management(link, queue).removeUndeliverable();
+            new QueueRepair(link, queue).removeUndeliverable();
         }
-        Outbox outbox = new Outbox(link, cache.sheet().name(), port, outputTtl);
+        ReplySender outbox = new ReplySender(link, cache.sheet().name(), port, outputTtl);
         ClientConsumer consumer = dropped
-                ? link.session().createConsumer(queue, null, 0, -1, false)
-                : link.session().createConsumer(queue);
+                ? link.core().createConsumer(queue, null, 0, -1, false)
+                : link.core().createConsumer(queue);
         evicted.joinTransaction(link);
         open = true;
         opened.countDown();
@@ -148,7 +153,8 @@ final class QueueReader implements Runnable {
         }
     }
 
-    private void read(Link link, ClientConsumer consumer, Outbox outbox) throws ActiveMQException, IOException {
+    private void read(BrokerSession link, ClientConsumer consumer, ReplySender outbox)
+            throws ActiveMQException, IOException {
         while (stop.getCount() > 0) {
             ClientMessage message = consumer.receive(RECEIVE_MILLIS);
             if (message != null && !settle(link, outbox, message)) {
@@ -170,14 +176,15 @@ final class QueueReader implements Runnable {
     }
 
     /** Returns false if the message must be tried again. */
-    private boolean settle(Link link, Outbox outbox, ClientMessage message) throws ActiveMQException, IOException {
+    private boolean settle(BrokerSession link, ReplySender outbox, ClientMessage message)
+            throws ActiveMQException, IOException {
         Envelope envelope = new Envelope(message);
         if (!envelope.identity().equals(head)) {
             head = envelope.identity();
             failures = 0;
             replyRefused = false;
         }
-        try (Request request = new Request(cache.sheet(), envelope, payload(link, message))) {
+        try (JmsRequest request = new JmsRequest(cache.sheet(), envelope, payload(link, message))) {
             Verdict verdict = call.apply(request, link.brokerId());
             evicted.checkSent();
             if (verdict instanceof Verdict.Failed failed) {
@@ -192,7 +199,7 @@ final class QueueReader implements Runnable {
                         failed.reason());
             }
             outbox.post(request, verdict, replyRefused);
-        } catch (Outbox.ReplyRefused e) {
+        } catch (ReplySender.ReplyRefused e) {
             LOG.warn(
                     "The broker refuses a reply to a message on {}, so its JMSReplyTo is passed over: {}",
                     queue,
@@ -202,18 +209,18 @@ final class QueueReader implements Runnable {
         }
         // A plain acknowledgement would also cover a message before this one that the broker failed to deliver.
         message.individualAcknowledge();
-        link.session().commit();
+        link.core().commit();
         return true;
     }
 
     /** A body that can't even be fetched can't be copied anywhere either. It is left to the broker's dead-letter rule. */
-    private Payload payload(Link link, ClientMessage message) throws ActiveMQException, IOException {
+    private Payload payload(BrokerSession link, ClientMessage message) throws ActiveMQException, IOException {
         try {
             return Payload.of(message);
         } catch (ActiveMQException | RuntimeException e) {
             if (link.isAlive() && Boolean.TRUE.equals(message.getObjectProperty(ClientMessage.HDR_LARGE_COMPRESSED))) {
                 message.acknowledge();
-                link.session().rollback();
+                link.core().rollback();
             }
             throw e;
         }

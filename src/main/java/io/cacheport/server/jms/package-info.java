@@ -1,4 +1,4 @@
-/** The broker, and the queues and topics that are the caches' ports on it. */
+/** The queues and topics that are the ports of the caches. */
 @NullMarked
 package io.cacheport.server.jms;
 

@@ -35,7 +35,7 @@ final class Load implements AutoCloseable {
     private static final long POLL_MILLIS = 100;
 
     /** Gives the body of a sender's message, or null after its last. */
-    interface Messages {
+    interface MessageOperations {
         String body(int sender, int number);
     }
 
@@ -61,7 +61,7 @@ final class Load implements AutoCloseable {
     private long longestStall;
 
     /** Starts the senders, which take the brokers in turn. Each waits so long between two messages. */
-    Load(String cache, List<Node> brokers, Duration pace, Messages messages) {
+    Load(String cache, List<Node> brokers, Duration pace, MessageOperations messages) {
         this.cache = cache;
         for (int i = 0; i < SENDERS; i++) {
             int sender = i;
@@ -73,7 +73,7 @@ final class Load implements AutoCloseable {
         }
     }
 
-    private Void send(int sender, Node broker, Duration pace, Messages messages) throws InterruptedException {
+    private Void send(int sender, Node broker, Duration pace, MessageOperations messages) throws InterruptedException {
         boolean[] inDoubt = {false};
         BooleanSupplier done = () -> closed.getCount() == 0
                 || (!inDoubt[0] && (!sending || messages.body(sender, sent.get(sender)) == null));

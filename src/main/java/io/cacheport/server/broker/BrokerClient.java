@@ -1,0 +1,116 @@
+package io.cacheport.server.broker;
+
+import jakarta.jms.ConnectionFactory;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.activemq.artemis.api.core.ActiveMQException;
+import org.apache.activemq.artemis.api.core.TransportConfiguration;
+import org.apache.activemq.artemis.api.core.client.ActiveMQClient;
+import org.apache.activemq.artemis.api.core.client.ClientSessionFactory;
+import org.apache.activemq.artemis.api.core.client.ServerLocator;
+import org.apache.activemq.artemis.core.remoting.impl.netty.TransportConstants;
+import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
+import org.jspecify.annotations.Nullable;
+
+/** The way to an Artemis broker, ours or someone else's. Its {@code toString} is the address without any password. */
+public final class BrokerClient implements AutoCloseable {
+    /** A packet is held until a window's worth has been confirmed, and even an idle reader sends packets. */
+    private static final int CONFIRMATION_WINDOW_BYTES = 8 << 10;
+
+    /** How long the broker keeps a queue for a server that has gone silent, before it gives it to another. */
+    private static final long SILENCE_MILLIS = 15_000;
+
+    private final String address;
+    private final ActiveMQConnectionFactory jms;
+    private final ActiveMQConnectionFactory core;
+
+    /**
+     * Reads a Core URL, which may hold {@code user} and {@code password} among its parameters. Nothing connects yet.
+     *
+     * @throws BrokerException if it is none
+     */
+    public BrokerClient(String url) {
+        address = url.replaceAll("\\?[^,)]*", "").replaceAll("//[^/,]*@", "//");
+        try {
+            jms = new ActiveMQConnectionFactory(url);
+            core = new ActiveMQConnectionFactory(url);
+        } catch (RuntimeException e) {
+            // The cause is left out, as it quotes the URL with its password.
+            throw new BrokerException(address + " is no URL of an Artemis broker; give one such as tcp://host:61616");
+        }
+        ServerLocator locator = core.getServerLocator();
+        // A session that the client had silently reattached would be in a transaction that the broker has forgotten.
+        locator.setReconnectAttempts(0).setInitialConnectAttempts(1);
+        // With a window, the broker answers each send, also inside a transaction.
+        locator.setConfirmationWindowSize(CONFIRMATION_WINDOW_BYTES);
+        if (locator.getConnectionTTL() == ActiveMQClient.DEFAULT_CONNECTION_TTL && !url.startsWith("vm:")) {
+            locator.setConnectionTTL(SILENCE_MILLIS).setClientFailureCheckPeriod(SILENCE_MILLIS / 3);
+        }
+    }
+
+    /** Signs in as this user from now on, whatever the URL says. */
+    public BrokerClient as(String user, @Nullable String password) {
+        jms.setUser(user).setPassword(password);
+        core.setUser(user).setPassword(password);
+        return this;
+    }
+
+    /**
+     * Speaks TLS from now on, whatever the URL says.
+     *
+     * @param trusted a file of certificates in PEM, or null for those that Java trusts
+     */
+    public BrokerClient overTls(@Nullable Path trusted) {
+        for (ActiveMQConnectionFactory factory : List.of(jms, core)) {
+            for (TransportConfiguration connector : factory.getStaticConnectors()) {
+                connector.getParams().put(TransportConstants.SSL_ENABLED_PROP_NAME, true);
+                if (trusted != null) {
+                    connector.getParams().put(TransportConstants.TRUSTSTORE_TYPE_PROP_NAME, "PEMCA");
+                    connector
+                            .getParams()
+                            .put(
+                                    TransportConstants.TRUSTSTORE_PATH_PROP_NAME,
+                                    trusted.toAbsolutePath().toString());
+                }
+            }
+        }
+        return this;
+    }
+
+    /** Returns the broker as JMS sees it. */
+    public ConnectionFactory connectionFactory() {
+        return jms;
+    }
+
+    /** Opens a connection with one transacted session. */
+    public BrokerSession connect() throws ActiveMQException {
+        ClientSessionFactory connection = newConnection();
+        try {
+            return new BrokerSession(connection, core.getUser(), core.getPassword());
+        } catch (ActiveMQException | RuntimeException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
+    private ClientSessionFactory newConnection() throws ActiveMQException {
+        try {
+            return core.getServerLocator().createSessionFactory();
+        } catch (ActiveMQException | RuntimeException e) {
+            throw e;
+        } catch (Exception e) {
+            throw new BrokerException("The broker at " + address + " can't be reached: " + e.getMessage(), e);
+        }
+    }
+
+    @Override
+    public void close() {
+        jms.close();
+        core.close();
+    }
+
+    @Override
+    public String toString() {
+        return address;
+    }
+}

@@ -1,0 +1,159 @@
+package io.cacheport.server.broker;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.activemq.artemis.api.core.ActiveMQException;
+import org.apache.activemq.artemis.api.core.ActiveMQInterruptedException;
+import org.apache.activemq.artemis.api.core.ActiveMQNotConnectedException;
+import org.apache.activemq.artemis.api.core.ActiveMQQueueExistsException;
+import org.apache.activemq.artemis.api.core.Message;
+import org.apache.activemq.artemis.api.core.QueueConfiguration;
+import org.apache.activemq.artemis.api.core.RoutingType;
+import org.apache.activemq.artemis.api.core.SimpleString;
+import org.apache.activemq.artemis.api.core.client.ActiveMQClient;
+import org.apache.activemq.artemis.api.core.client.ClientMessage;
+import org.apache.activemq.artemis.api.core.client.ClientProducer;
+import org.apache.activemq.artemis.api.core.client.ClientSession;
+import org.apache.activemq.artemis.api.core.client.ClientSessionFactory;
+import org.apache.activemq.artemis.api.core.client.SendAcknowledgementHandler;
+import org.apache.activemq.artemis.core.client.impl.ClientSessionFactoryInternal;
+import org.apache.activemq.artemis.utils.UUIDGenerator;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One connection to the broker, with one transacted session, for one thread at a time.
+ *
+ * <p>This is Artemis's Core API, which its JMS client wraps. The wrapper hides the broker's own id of a message, and
+ * reads a whole body into the heap before anyone can see how large it is.
+ */
+public final class BrokerSession implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(BrokerSession.class);
+    private static final long POLL_MILLIS = 200;
+
+    private final ClientSessionFactory connection;
+    private final @Nullable String user;
+    private final @Nullable String password;
+    private final ClientSession session;
+    private final ClientProducer producer;
+
+    BrokerSession(ClientSessionFactory connection, @Nullable String user, @Nullable String password)
+            throws ActiveMQException {
+        this.connection = connection;
+        this.user = user;
+        this.password = password;
+        session = newSession(false);
+        producer = session.createProducer();
+    }
+
+    ClientSession newSession(boolean autoCommit) throws ActiveMQException {
+        return connection
+                .createSession(
+                        user, password, false, autoCommit, autoCommit, false, ActiveMQClient.DEFAULT_ACK_BATCH_SIZE)
+                .start();
+    }
+
+    public ClientSession core() {
+        return session;
+    }
+
+    /** Returns the id that the broker keeps with its journal. A wiped broker has a new one. */
+    public String brokerId() {
+        return String.valueOf(((ClientSessionFactoryInternal) connection).getPrimaryNodeId());
+    }
+
+    public boolean isAlive() {
+        return !session.isClosed() && !connection.isClosed();
+    }
+
+    /** Makes a queue unless it is there, and returns what the broker says of it. A send to no queue would vanish. */
+    public ClientSession.QueueQuery declare(QueueConfiguration queue) throws ActiveMQException {
+        ClientSession.QueueQuery found = session.queueQuery(queue.getName());
+        if (found.isExists()) {
+            return found;
+        }
+        try {
+            session.createQueue(queue);
+        } catch (ActiveMQQueueExistsException e) {
+            LOG.debug("Another client has just made {}", queue.getName(), e);
+        }
+        return session.queueQuery(queue.getName());
+    }
+
+    public void declareTopic(String name) throws ActiveMQException {
+        if (!session.addressQuery(SimpleString.of(name)).isExists()) {
+            session.createAddress(SimpleString.of(name), RoutingType.MULTICAST, false);
+        }
+    }
+
+    /** Returns an empty message, with the id and time that a JMS producer would give it. */
+    public ClientMessage newMessage(boolean durable) {
+        ClientMessage message = session.createMessage(durable);
+        message.setUserID(UUIDGenerator.getInstance().generateUUID());
+        return message;
+    }
+
+    /**
+     * Adds a message to the transaction, and waits to hear that the broker will take it. Learning of a refusal only at
+     * the commit would count as a failed delivery of the request, and a broker may drop a message after a few of those.
+     */
+    public void send(String address, RoutingType routing, ClientMessage message) throws ActiveMQException {
+        Confirmation confirmation = new Confirmation();
+        message.setRoutingType(routing);
+        producer.send(SimpleString.of(address), message, confirmation);
+        while (!confirmation.await()) {
+            if (!isAlive()) {
+                throw new ActiveMQNotConnectedException("The connection was lost");
+            }
+        }
+    }
+
+    /** Adds a message to the transaction without waiting. If the broker refuses it, the commit fails. */
+    public void sendUnconfirmed(String address, RoutingType routing, ClientMessage message) throws ActiveMQException {
+        message.setRoutingType(routing);
+        producer.send(SimpleString.of(address), message);
+    }
+
+    /** Ends the session. What was received but not acknowledged goes back to its queue, and counts as no delivery. */
+    @Override
+    public void close() {
+        try {
+            session.close();
+        } catch (ActiveMQException | ActiveMQInterruptedException e) {
+            LOG.debug("The session had ended already", e);
+        } finally {
+            connection.close();
+        }
+    }
+
+    private static final class Confirmation implements SendAcknowledgementHandler {
+        private final CompletableFuture<Boolean> taken = new CompletableFuture<>();
+
+        @Override
+        public void sendAcknowledged(Message message) {
+            taken.complete(true);
+        }
+
+        @Override
+        public void sendFailed(Message message, Exception e) {
+            taken.completeExceptionally(e);
+        }
+
+        boolean await() throws ActiveMQException {
+            try {
+                return taken.get(POLL_MILLIS, TimeUnit.MILLISECONDS);
+            } catch (TimeoutException e) {
+                return false;
+            } catch (ExecutionException e) {
+                throw e.getCause() instanceof ActiveMQException refusal
+                        ? refusal
+                        : new ActiveMQException(e.getMessage());
+            } catch (InterruptedException e) {
+                throw new ActiveMQInterruptedException(e);
+            }
+        }
+    }
+}

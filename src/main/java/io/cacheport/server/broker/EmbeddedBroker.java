@@ -1,0 +1,103 @@
+package io.cacheport.server.broker;
+
+import io.cacheport.server.access.Keystore;
+import io.cacheport.server.access.Users;
+import io.cacheport.sheet.Sheet;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.activemq.artemis.core.server.ActiveMQServer;
+import org.apache.activemq.artemis.core.server.ActiveMQServers;
+import org.jspecify.annotations.Nullable;
+
+/** An Artemis broker in this process, which keeps its messages in a folder and speaks Core and AMQP on one port. */
+public final class EmbeddedBroker implements AutoCloseable {
+    private static final AtomicInteger IN_VM_IDS = new AtomicInteger(1000);
+
+    private final int inVmId = IN_VM_IDS.incrementAndGet();
+    private final Path data;
+    private final FileChannel lock;
+    private final ActiveMQServer server;
+    private final @Nullable BrokerSecurity security;
+
+    /**
+     * Takes a folder for a broker that is yet to start.
+     *
+     * @param users who may log in, or null for anybody
+     * @param keystore the key for TLS, or null for none
+     * @throws BrokerException if it can't be written, or another server has it
+     */
+    public EmbeddedBroker(
+            Path data,
+            InetSocketAddress address,
+            List<Sheet> sheets,
+            @Nullable Users users,
+            @Nullable Keystore keystore) {
+        this.data = data;
+        lock = lock(data);
+        server = ActiveMQServers.newActiveMQServer(BrokerSettings.of(data, address, keystore, inVmId, sheets), true);
+        security = users == null ? null : BrokerSecurity.install(users, server);
+    }
+
+    /** Artemis would wait for ever, and in silence, for a folder that another broker has. */
+    private static FileChannel lock(Path data) {
+        String taken = "Another server keeps its messages in " + data + "; give this one its own --data folder";
+        try {
+            Files.createDirectories(data);
+            FileChannel channel = FileChannel.open(
+                    data.resolve("cacheport.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+            if (channel.tryLock() == null) {
+                channel.close();
+                throw new BrokerException(taken);
+            }
+            return channel;
+        } catch (OverlappingFileLockException e) {
+            throw new BrokerException(taken, e);
+        } catch (IOException e) {
+            throw new BrokerException(data + " is no folder that can be written; give another with --data", e);
+        }
+    }
+
+    /**
+     * Reads the journal and opens the port.
+     *
+     * @throws BrokerException if either fails
+     */
+    public void start() {
+        AtomicReference<Exception> failure = new AtomicReference<>();
+        server.registerActivationFailureListener(failure::set);
+        server.getConfiguration().registerBrokerPlugin(new AmqpRequests(server));
+        try {
+            server.start();
+        } catch (Exception e) {
+            failure.set(e);
+        }
+        Exception cause = failure.get();
+        if (cause != null || !server.isActive()) {
+            throw new BrokerException(
+                    "The broker can't start on " + data + (cause == null ? "" : ": " + cause.getMessage()), cause);
+        }
+    }
+
+    /** Returns a way to the broker that stays inside this process. */
+    public BrokerClient inProcess() {
+        BrokerClient way = new BrokerClient("vm://" + inVmId);
+        return security == null ? way : security.asServer(way);
+    }
+
+    @Override
+    public void close() {
+        try (lock) {
+            server.stop();
+        } catch (Exception e) {
+            throw new BrokerException("The broker did not stop cleanly: " + e.getMessage(), e);
+        }
+    }
+}

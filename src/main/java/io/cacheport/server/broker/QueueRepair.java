@@ -1,0 +1,94 @@
+package io.cacheport.server.broker;
+
+import org.apache.activemq.artemis.api.core.ActiveMQException;
+import org.apache.activemq.artemis.api.core.JsonUtil;
+import org.apache.activemq.artemis.api.core.QueueConfiguration;
+import org.apache.activemq.artemis.api.core.client.ClientConsumer;
+import org.apache.activemq.artemis.api.core.client.ClientMessage;
+import org.apache.activemq.artemis.api.core.client.ClientRequestor;
+import org.apache.activemq.artemis.api.core.client.ClientSession;
+import org.apache.activemq.artemis.api.core.management.ManagementHelper;
+import org.apache.activemq.artemis.api.core.management.ResourceNames;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Mends a request queue on someone else's broker, through its management address. The broker may not allow that. */
+public final class QueueRepair {
+    private static final Logger LOG = LoggerFactory.getLogger(QueueRepair.class);
+    private static final String ADDRESS = "activemq.management";
+    private static final long PATIENCE_MILLIS = 5000;
+
+    private final BrokerSession session;
+    private final String queue;
+
+    public QueueRepair(BrokerSession session, String queue) {
+        this.session = session;
+        this.queue = queue;
+    }
+
+    /** Makes a queue exclusive that a sender has made before us. */
+    public void makeExclusive() {
+        try {
+            invoke(
+                    ResourceNames.BROKER,
+                    "updateQueue",
+                    QueueConfiguration.of(queue).setExclusive(true).toJSON());
+        } catch (Exception e) {
+            LOG.warn(
+                    "Queue {} is not exclusive, so several servers would not keep its order; make it so on the broker ({})",
+                    queue,
+                    e.getMessage());
+        }
+    }
+
+    /**
+     * Moves the first message to the dead-letter queue if the broker can't deliver it: an AMQP message that it fails to
+     * turn into a Core one. A browser shows that without counting a delivery.
+     */
+    public void removeUndeliverable() {
+        try {
+            Long first = first();
+            if (first != null && !first.equals(browseFirst()) && first.equals(first())) {
+                session.declare(Queues.plain(Queues.DEAD_LETTERS));
+                invoke(ResourceNames.QUEUE + queue, "moveMessage", first, Queues.DEAD_LETTERS);
+                LOG.error(
+                        "A message on {} goes to {}: the broker can't deliver it over Core",
+                        queue,
+                        Queues.DEAD_LETTERS);
+            }
+        } catch (Exception e) {
+            LOG.warn(
+                    "The broker will not let us look for a message on {} that it can't deliver: {}",
+                    queue,
+                    e.getMessage());
+        }
+    }
+
+    private @Nullable Long first() throws Exception {
+        return invoke(ResourceNames.QUEUE + queue, "peekFirstMessageAsJSON") instanceof String json
+                ? JsonUtil.readJsonObject(json).getJsonNumber("messageID").longValue()
+                : null;
+    }
+
+    private @Nullable Long browseFirst() throws ActiveMQException {
+        try (ClientSession own = session.newSession(true);
+                ClientConsumer browser = own.createConsumer(queue, null, 0, -1, true)) {
+            ClientMessage message = browser.receiveImmediate();
+            return message == null ? null : message.getMessageID();
+        }
+    }
+
+    private @Nullable Object invoke(String resource, String operation, Object... arguments) throws Exception {
+        try (ClientSession own = session.newSession(true)) {
+            ClientMessage request = own.createMessage(false);
+            ManagementHelper.putOperationInvocation(request, resource, operation, arguments);
+            ClientMessage reply = new ClientRequestor(own, ADDRESS).request(request, PATIENCE_MILLIS);
+            if (reply == null || !ManagementHelper.hasOperationSucceeded(reply)) {
+                throw new ActiveMQException(
+                        reply == null ? "no answer" : String.valueOf(ManagementHelper.getResult(reply)));
+            }
+            return ManagementHelper.getResult(reply);
+        }
+    }
+}

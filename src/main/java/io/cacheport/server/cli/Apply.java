@@ -1,0 +1,91 @@
+package io.cacheport.server.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.cacheport.camel.CacheComponent;
+import io.cacheport.camel.CacheConstants;
+import io.cacheport.camel.CacheRejectedException;
+import io.cacheport.camel.CacheReply;
+import io.cacheport.camel.Port;
+import io.cacheport.server.Failure;
+import io.cacheport.sheet.Sheet;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Exchange;
+import org.apache.camel.ProducerTemplate;
+import org.apache.camel.impl.DefaultCamelContext;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "apply", description = "Runs each file as one message through a fresh cache, with no broker.")
+@SuppressWarnings("NullAway.Init") // picocli sets the fields
+final class Apply extends MessageCommand {
+    @Parameters(index = "0", paramLabel = "SHEET", description = "The cache's property sheet.")
+    private Path sheetFile;
+
+    @Override
+    public Integer call() throws IOException {
+        Sheet sheet = Sheet.read(sheetFile);
+        List<MessageFile> messages = messages(Port.takingMessages(sheet.kind()));
+        ReplyPrinter printer = printer();
+        CamelContext context = new DefaultCamelContext();
+        context.addComponent("cache", new CacheComponent().addSheet(sheet));
+        try {
+            context.start();
+            ProducerTemplate template = context.createProducerTemplate();
+            boolean allTaken = true;
+            for (MessageFile message : messages) {
+                allTaken &= apply(template, sheet, message, printer);
+            }
+            return allTaken ? Main.OK : Main.REJECTED;
+        } finally {
+            context.stop();
+        }
+    }
+
+    private boolean apply(ProducerTemplate template, Sheet sheet, MessageFile message, ReplyPrinter printer)
+            throws IOException {
+        // Typed rows are written out one by one, where a reply in text would be held whole.
+        boolean givesRows = sheet.kind() == Sheet.Kind.TABLE
+                && List.of(Port.INPUT, Port.LOOKUP, Port.DELETE).contains(message.port());
+        String uri = "cache:" + sheet.name() + ":" + message.port() + "?replyFormat=json&typedReply=" + givesRows;
+        Exchange done;
+        try (Progress progress = progress(message);
+                InputStream body = progress.open()) {
+            done = template.send(uri, exchange -> {
+                exchange.getMessage().setBody(body);
+                exchange.getMessage().setHeader(Exchange.CONTENT_TYPE, message.contentType(charset));
+                exchange.getMessage().setHeader(CacheConstants.KEY, key);
+            });
+        }
+        if (done.getException() instanceof CacheRejectedException rejected) {
+            printer.print(message, true, out -> write(rejected.reply(), out));
+            return false;
+        }
+        if (done.getException() != null) {
+            throw new Failure(message + ": " + Failure.explain(done.getException()), done.getException());
+        }
+        printer.print(message, false, out -> write(done.getMessage().getBody(), out));
+        return true;
+    }
+
+    private static void write(@Nullable Object reply, OutputStream out) throws IOException {
+        if (reply instanceof CacheReply rows) {
+            rows.writeJson(out);
+        } else if (reply instanceof InputStream stream) {
+            try (stream) {
+                stream.transferTo(out);
+            }
+        } else {
+            out.write(
+                    reply instanceof byte[] bytes
+                            ? bytes
+                            : String.valueOf(reply).getBytes(UTF_8));
+        }
+    }
+}

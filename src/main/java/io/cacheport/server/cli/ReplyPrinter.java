@@ -1,0 +1,105 @@
+package io.cacheport.server.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.cacheport.camel.Port;
+import io.cacheport.server.Failure;
+import io.cacheport.value.Json;
+import java.io.BufferedOutputStream;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Shows replies: each as a table for a person, or as one line of JSON for a program. A document is shown as it is. */
+final class ReplyPrinter {
+
+    /** A reply that can write itself. It may be far too large to hold as a string. */
+    interface Printable {
+        void writeTo(OutputStream out) throws IOException;
+    }
+
+    private final PrintStream out;
+    private final boolean forPerson;
+    private boolean first = true;
+
+    ReplyPrinter(PrintStream out, boolean forPerson) {
+        this.out = out;
+        this.forPerson = forPerson;
+    }
+
+    void print(MessageFile message, boolean rejected, Printable reply) throws IOException {
+        boolean document = message.port() == Port.READ && !rejected;
+        if (forPerson) {
+            out.println((first ? "" : "\n") + ReplyTable.plain(message.toString()));
+            through(reply, document ? this::text : file -> ReplyTable.print(parser(file), out));
+        } else if (message.port() == Port.ENRICH && !rejected) {
+            through(reply, this::oneLine);
+        } else {
+            reply.writeTo(out);
+            if (!document) {
+                out.println();
+            }
+        }
+        first = false;
+        if (out.checkError()) {
+            throw new Failure("Standard output can't be written");
+        }
+    }
+
+    private interface FilePrinter {
+        void read(Path file) throws IOException;
+    }
+
+    private static void through(Printable reply, FilePrinter reading) throws IOException {
+        Path file = Files.createTempFile("cacheport-", ".reply");
+        try {
+            try (OutputStream spool = new BufferedOutputStream(Files.newOutputStream(file))) {
+                reply.writeTo(spool);
+            }
+            reading.read(file);
+        } finally {
+            Files.delete(file);
+        }
+    }
+
+    private static JsonParser parser(Path file) throws IOException {
+        return Json.FACTORY.createParser(file.toFile());
+    }
+
+    private void text(Path file) throws IOException {
+        try (BufferedReader lines = new BufferedReader(new InputStreamReader(Files.newInputStream(file), UTF_8))) {
+            lines.lines().map(ReplyTable::plain).forEach(out::println);
+        }
+    }
+
+    /** Enriched records keep the shape that they came in. Several lines of them become one array. */
+    private void oneLine(Path file) throws IOException {
+        boolean several;
+        try (JsonParser records = parser(file)) {
+            several = records.nextToken() == JsonToken.START_OBJECT
+                    && records.skipChildren().nextToken() != null;
+        }
+        try (JsonParser records = parser(file);
+                JsonGenerator line = Json.FACTORY
+                        .createGenerator((OutputStream) out)
+                        .disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)) {
+            if (several) {
+                line.writeStartArray();
+            }
+            while (records.nextToken() != null) {
+                Json.copy(records, line);
+            }
+            if (several) {
+                line.writeEndArray();
+            }
+        }
+        out.println();
+    }
+}

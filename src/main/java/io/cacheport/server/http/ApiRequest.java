@@ -1,0 +1,149 @@
+package io.cacheport.server.http;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.cacheport.camel.Cache;
+import io.cacheport.camel.CacheComponent;
+import io.cacheport.camel.Port;
+import io.cacheport.server.access.Role;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.value.Words;
+import io.vertx.ext.web.RoutingContext;
+import java.net.URLDecoder;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** One request, as an operation reads it. Whatever is wrong with the part that is asked for is a {@link HttpRefusal}. */
+final class ApiRequest {
+    private static final Pattern DOCUMENT = Pattern.compile("/caches/[^/]+/documents/(.+)", Pattern.DOTALL);
+
+    private final RoutingContext context;
+    private final CacheComponent caches;
+    private final RequestBody upload;
+
+    ApiRequest(RoutingContext context, CacheComponent caches) {
+        this.context = context;
+        this.caches = caches;
+        this.upload = new RequestBody(context);
+    }
+
+    RoutingContext context() {
+        return context;
+    }
+
+    RequestBody body() {
+        return upload;
+    }
+
+    void require(Role role) {
+        AccessFilter.require(context, role);
+    }
+
+    @Nullable
+    String header(String name) {
+        return context.request().getHeader(name);
+    }
+
+    Cache cache() {
+        String name = requireNonNull(context.pathParam("name"));
+        List<Cache> all = caches.caches();
+        for (Cache cache : all) {
+            if (cache.sheet().name().equals(name)) {
+                return cache;
+            }
+        }
+        List<String> names = all.stream().map(cache -> cache.sheet().name()).toList();
+        throw new HttpRefusal(404, "There is no cache " + Words.quote(name) + "; " + Words.didYouMean(name, names));
+    }
+
+    /** Returns the cache, for an operation that only one kind has. */
+    Cache cache(Sheet.Kind kind) {
+        Cache cache = cache();
+        if (cache.sheet().kind() != kind) {
+            String name = cache.sheet().name();
+            throw new HttpRefusal(
+                    404,
+                    kind == Sheet.Kind.TABLE
+                            ? name + " holds documents, not entries; ask for /caches/" + name + "/documents/KEY"
+                            : name + " holds entries, not documents; ask for /caches/" + name + "/entries");
+        }
+        return cache;
+    }
+
+    Port port() {
+        String name = requireNonNull(context.pathParam("port"));
+        Sheet sheet = cache().sheet();
+        List<Port> ports = Port.takingMessages(sheet.kind());
+        return ports.stream()
+                .filter(port -> port.toString().equals(name))
+                .findAny()
+                .orElseThrow(() -> new HttpRefusal(
+                        404,
+                        sheet.name() + " takes no messages on " + Words.quote(name) + "; post to one of " + ports));
+    }
+
+    /** Reads the path as it was sent: the router's tidied one has lost a key's {@code //} and {@code /./}. */
+    String documentKey() {
+        Matcher path = DOCUMENT.matcher(requireNonNull(context.request().path()));
+        if (!path.matches()) {
+            throw new HttpRefusal(404, "The path names no document; ask for /caches/NAME/documents/KEY");
+        }
+        return decode(path.group(1).replace("+", "%2B"));
+    }
+
+    /** Returns the query's parameters in order. Vert.x would fold their letter case, and cut a value at a semicolon. */
+    List<Map.Entry<String, String>> query() {
+        String query = context.request().query();
+        return Arrays.stream(query == null ? new String[0] : query.split("&"))
+                .filter(parameter -> !parameter.isEmpty())
+                .map(parameter -> parameter.split("=", 2))
+                .map(parts -> Map.entry(decode(parts[0]), parts.length == 1 ? "" : decode(parts[1])))
+                .toList();
+    }
+
+    @Nullable
+    String parameter(String name) {
+        List<String> values = query().stream()
+                .filter(parameter -> parameter.getKey().equalsIgnoreCase(name))
+                .map(Map.Entry::getValue)
+                .toList();
+        if (values.size() > 1) {
+            throw new HttpRefusal(400, "The query gives " + name + " twice; keep one");
+        }
+        return values.isEmpty() ? null : values.get(0);
+    }
+
+    int number(String name, int least, int most, int otherwise) {
+        String text = parameter(name);
+        if (text == null) {
+            return otherwise;
+        }
+        if (!text.matches("\\d{1,9}") || Integer.parseInt(text) < least || Integer.parseInt(text) > most) {
+            throw new HttpRefusal(
+                    400, name + " must be a number from " + least + " to " + most + ", but is " + Words.quote(text));
+        }
+        return Integer.parseInt(text);
+    }
+
+    /** Netty gives a URL as one character a byte, so letters that a client has left unescaped come out right too. */
+    private static String decode(String text) {
+        try {
+            byte[] bytes = URLDecoder.decode(text, ISO_8859_1).getBytes(ISO_8859_1);
+            return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+        } catch (IllegalArgumentException | CharacterCodingException e) {
+            throw malformedUrl();
+        }
+    }
+
+    static HttpRefusal malformedUrl() {
+        return new HttpRefusal(400, "The URL can't be read; percent-encode it in UTF-8, and write % itself as %25");
+    }
+}

@@ -1,0 +1,135 @@
+package io.cacheport.server.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.cacheport.camel.TableCache;
+import io.cacheport.format.Format;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Limits;
+import io.cacheport.value.Json;
+import io.cacheport.value.Words;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PushbackInputStream;
+import java.io.StringWriter;
+import java.net.URLEncoder;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** The entries of a table: looked up, a page at a time, or exported. */
+final class EntryOperations {
+    private static final String LIMIT = "$limit";
+    private static final String CURSOR = "$cursor";
+    private static final Set<String> PAGING = Set.of(LIMIT, CURSOR);
+    private static final int DEFAULT_LIMIT = 100;
+
+    private final MessageOperations messages;
+
+    EntryOperations(MessageOperations messages) {
+        this.messages = messages;
+    }
+
+    HttpReply find(ApiRequest request) throws IOException {
+        TableCache cache = (TableCache) request.cache(Sheet.Kind.TABLE);
+        List<Map.Entry<String, String>> fields = request.query().stream()
+                .filter(parameter -> isForTheEntry(cache.sheet(), parameter.getKey()))
+                .toList();
+        return fields.isEmpty() ? page(request, cache) : lookUp(request, cache, fields);
+    }
+
+    /** A name that the sheet lacks is left for the cache to reject: a typing slip must not list every entry. */
+    private static boolean isForTheEntry(Sheet sheet, String name) {
+        String folded = Words.fold(name);
+        return sheet.field(name) != null || !(PAGING.contains(folded) || folded.startsWith("camel"));
+    }
+
+    private static HttpReply page(ApiRequest request, TableCache cache) {
+        int limit = request.number(LIMIT, 1, Limits.ROWS, DEFAULT_LIMIT);
+        TableCache.EntryPage page;
+        try {
+            page = cache.page(request.parameter(CURSOR), limit);
+        } catch (IllegalArgumentException e) {
+            throw new HttpRefusal(400, String.valueOf(e.getMessage()));
+        }
+        HttpReply rows = HttpReply.of(200, Format.JSON, page.rows().toString());
+        return page.next() == null ? rows : linked(rows, cache, List.of(), limit, page.next());
+    }
+
+    /** A lookup has no pages of its own, so one that asks for them is cut here. Its cursor counts the rows before. */
+    private HttpReply lookUp(ApiRequest request, TableCache cache, List<Map.Entry<String, String>> fields)
+            throws IOException {
+        int limit = request.number(LIMIT, 1, Limits.ROWS, Limits.ROWS);
+        int first = request.number(CURSOR, 0, Limits.ROWS, 0);
+        String rows = messages.lookUp(cache, entry(fields));
+        if (first == 0 && limit == Limits.ROWS) {
+            return HttpReply.of(200, Format.JSON, rows);
+        }
+        StringWriter page = new StringWriter();
+        boolean more;
+        try (JsonParser from = Json.FACTORY.createParser(rows);
+                JsonGenerator to = Json.FACTORY.createGenerator(page)) {
+            from.nextToken();
+            to.writeStartArray();
+            for (int row = 0; from.nextToken() == JsonToken.START_OBJECT && row < first + limit; row++) {
+                if (row < first) {
+                    from.skipChildren();
+                } else {
+                    Json.copy(from, to);
+                }
+            }
+            to.writeEndArray();
+            more = from.currentToken() == JsonToken.START_OBJECT;
+        }
+        HttpReply answer = HttpReply.of(200, Format.JSON, page.toString());
+        return more ? linked(answer, cache, fields, limit, Integer.toString(first + limit)) : answer;
+    }
+
+    private static String entry(List<Map.Entry<String, String>> fields) throws IOException {
+        StringWriter entry = new StringWriter();
+        try (JsonGenerator json = Json.FACTORY.createGenerator(entry)) {
+            json.writeStartObject();
+            for (Map.Entry<String, String> field : fields) {
+                json.writeStringField(field.getKey(), field.getValue());
+            }
+            json.writeEndObject();
+        }
+        return entry.toString();
+    }
+
+    private static HttpReply linked(
+            HttpReply rows, TableCache cache, List<Map.Entry<String, String>> fields, int limit, String cursor) {
+        String filter = fields.stream()
+                .map(field -> encode(field.getKey()) + "=" + encode(field.getValue()) + "&")
+                .collect(Collectors.joining());
+        String next = "/caches/" + cache.sheet().name() + "/entries?" + filter + encode(LIMIT) + "=" + limit + "&"
+                + encode(CURSOR) + "=" + cursor;
+        return rows.with("Link", "<" + next + ">; rel=\"next\"");
+    }
+
+    private static String encode(String text) {
+        return URLEncoder.encode(text, UTF_8);
+    }
+
+    static HttpReply export(ApiRequest request) throws IOException {
+        TableCache cache = (TableCache) request.cache(Sheet.Kind.TABLE);
+        return HttpReply.stream("application/x-ndjson", begun(cache.export()))
+                .with(
+                        "Content-Disposition",
+                        "attachment; filename=\"" + cache.sheet().name() + ".jsonl\"");
+    }
+
+    /** Fetches the first page while a store that can't be reached can still be told by the status. */
+    private static InputStream begun(InputStream export) throws IOException {
+        PushbackInputStream stream = new PushbackInputStream(export);
+        int first = stream.read();
+        if (first >= 0) {
+            stream.unread(first);
+        }
+        return stream;
+    }
+}

@@ -1,0 +1,136 @@
+package io.cacheport.server.http;
+
+import static java.nio.file.StandardOpenOption.APPEND;
+
+import io.cacheport.format.Body;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.ext.web.RoutingContext;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The body of a request. It is received without a thread, so a slow sender holds nobody up, and beyond a megabyte into
+ * a private temporary file, so its size is not the heap's concern.
+ */
+final class RequestBody {
+    private static final Logger LOG = LoggerFactory.getLogger(RequestBody.class);
+    private static final int MOST_IN_HEAP = 1 << 20;
+
+    private final RoutingContext context;
+    private final Promise<Void> received = Promise.promise();
+    private Buffer pending = Buffer.buffer();
+    private long size;
+    private @Nullable Path file;
+    private boolean discarded;
+    private boolean tooLarge;
+
+    RequestBody(RoutingContext context) {
+        this.context = context;
+    }
+
+    /** Receives the body, or as little of it as shows that it is {@link #isTooLarge too large}. */
+    Future<Void> receive(long limit) {
+        HttpServerRequest request = context.request();
+        String declared = request.getHeader("Content-Length");
+        if (declared != null && Long.parseLong(declared) > limit) {
+            giveUp();
+            return received.future();
+        }
+        String encoding = request.getHeader("Content-Encoding");
+        if (encoding != null && !encoding.equalsIgnoreCase("identity")) {
+            throw new HttpRefusal(415, "The body is compressed; send it as it is, with no Content-Encoding");
+        }
+        if ("100-continue".equalsIgnoreCase(request.getHeader("Expect"))) {
+            context.response().writeContinue();
+        }
+        request.handler(chunk -> take(chunk, limit))
+                .exceptionHandler(broken -> received.tryFail(new HttpRefusal(400, "The body broke off")))
+                .endHandler(end -> finish())
+                .resume();
+        return received.future();
+    }
+
+    private void take(Buffer chunk, long limit) {
+        if (received.future().isComplete()) {
+            return;
+        }
+        size += chunk.length();
+        if (size > limit) {
+            giveUp();
+        } else if (pending.appendBuffer(chunk).length() > MOST_IN_HEAP) {
+            context.request().pause();
+            spill().onSuccess(done -> context.request().resume());
+        }
+    }
+
+    private void giveUp() {
+        tooLarge = true;
+        size = 0;
+        context.response().putHeader("Connection", "close"); // the rest may never come
+        received.complete();
+    }
+
+    private void finish() {
+        if (size <= MOST_IN_HEAP) {
+            received.tryComplete();
+        } else {
+            spill().onSuccess(done -> received.tryComplete());
+        }
+    }
+
+    private Future<Boolean> spill() {
+        byte[] bytes = pending.getBytes();
+        pending = Buffer.buffer();
+        return context.vertx().executeBlocking(() -> append(bytes), false).onFailure(received::tryFail);
+    }
+
+    private synchronized boolean append(byte[] bytes) throws IOException {
+        if (!discarded) {
+            file = file != null ? file : Files.createTempFile("cacheport-upload", null);
+            Files.write(file, bytes, APPEND);
+        }
+        return discarded;
+    }
+
+    boolean isTooLarge() {
+        return tooLarge;
+    }
+
+    /** Returns how many bytes there are to read, which is none if it is too large. */
+    long size() {
+        return size;
+    }
+
+    /** Returns the body for a Camel message: its bytes, or the file that holds them. */
+    synchronized Object content() {
+        return file != null ? file : pending.getBytes();
+    }
+
+    Body.Bytes body() {
+        Object content = content();
+        return new Body.Bytes(
+                () -> content instanceof Path path
+                        ? Files.newInputStream(path)
+                        : new ByteArrayInputStream((byte[]) content),
+                null);
+    }
+
+    synchronized void discard() {
+        discarded = true;
+        try {
+            if (file != null) {
+                Files.deleteIfExists(file);
+            }
+        } catch (IOException e) {
+            LOG.warn("Can't delete the upload {}: {}", file, e.toString());
+        }
+    }
+}

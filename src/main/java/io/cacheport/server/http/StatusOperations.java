@@ -1,0 +1,68 @@
+package io.cacheport.server.http;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.cacheport.camel.Cache;
+import io.cacheport.engine.Counter;
+import io.cacheport.server.access.User;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.Threshold;
+import io.cacheport.store.ServerStatus;
+import io.cacheport.store.Size;
+import io.cacheport.value.Words;
+import java.util.List;
+import java.util.Objects;
+
+/** How the caches stand, and who is asking. */
+final class StatusOperations {
+    private StatusOperations() {}
+
+    static HttpReply of(List<Cache> caches) {
+        ArrayNode all = JsonNodeFactory.instance.arrayNode();
+        caches.forEach(cache -> all.add(status(cache)));
+        return HttpReply.json(200, all);
+    }
+
+    static HttpReply of(Cache cache) {
+        return HttpReply.json(200, status(cache));
+    }
+
+    private static ObjectNode status(Cache cache) {
+        Sheet sheet = cache.sheet();
+        Size size = cache.size();
+        Threshold threshold = sheet.threshold();
+        ObjectNode json = JsonNodeFactory.instance
+                .objectNode()
+                .put("name", sheet.name())
+                .put("kind", Words.of(sheet.kind()))
+                .put("size", size.entries())
+                .put("threshold", threshold == null ? null : threshold.entries())
+                .put("bytes", size.bytes());
+        for (Counter counter : Counter.values()) {
+            json.put(counter.toString(), cache.count(counter));
+        }
+        json.put("discardedWrites", size.discardedWrites());
+        json.put("lastCleared", Objects.toString(cache.lastCleared(), null));
+        ArrayNode servers = json.putArray("servers");
+        for (ServerStatus server : cache.servers()) {
+            servers.addObject()
+                    .put("serverId", server.serverId())
+                    .put("clearedAt", server.clearedAt().toString())
+                    .put("cause", server.cause().toString());
+        }
+        return json;
+    }
+
+    static HttpReply user(ApiRequest request) {
+        User user = requireNonNull(AccessFilter.user(request.context()));
+        return HttpReply.json(
+                200,
+                JsonNodeFactory.instance
+                        .objectNode()
+                        .put("name", user.name().isEmpty() ? null : user.name())
+                        .put("role", user.role().toString()));
+    }
+}

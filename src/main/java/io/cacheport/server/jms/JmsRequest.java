@@ -1,0 +1,188 @@
+package io.cacheport.server.jms;
+
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.cacheport.camel.CacheConstants;
+import io.cacheport.format.Format;
+import io.cacheport.server.broker.Payload;
+import io.cacheport.server.broker.ReplyTo;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Fault;
+import io.cacheport.table.Limits;
+import io.cacheport.table.Rejection;
+import io.cacheport.value.Words;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.Reader;
+import java.io.Writer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.activemq.artemis.api.core.ActiveMQBuffers;
+import org.apache.activemq.artemis.api.core.Message;
+import org.apache.activemq.artemis.api.core.SimpleString;
+import org.apache.activemq.artemis.reader.MapMessageUtil;
+import org.apache.camel.Exchange;
+import org.jspecify.annotations.Nullable;
+
+/** A message from a request queue, on its way to becoming a Camel message. */
+final class JmsRequest implements Closeable {
+    /** A text or map is copied several times as it is decoded. Past this, text is read from a file instead. */
+    private static final long MOST_BYTES_IN_HEAP =
+            Math.min(Runtime.getRuntime().maxMemory() / 32, Limits.MESSAGE_BYTES);
+
+    private final Sheet sheet;
+    private final Envelope envelope;
+    private final Payload payload;
+    private @Nullable Path transcoded;
+
+    JmsRequest(Sheet sheet, Envelope envelope, Payload payload) {
+        this.sheet = sheet;
+        this.envelope = envelope;
+        this.payload = payload;
+    }
+
+    Envelope envelope() {
+        return envelope;
+    }
+
+    Payload payload() {
+        return payload;
+    }
+
+    /**
+     * Sets a Camel message's headers and body.
+     *
+     * @throws Rejection for what is wrong with it as a JMS message, whatever it asks of the cache
+     */
+    void fill(org.apache.camel.Message message) throws IOException {
+        message.getHeaders().putAll(envelope.headers());
+        String replyFormat = (String) message.removeHeader(CacheConstants.REPLY_FORMAT);
+        message.setBody(body(message));
+        if (replyFormat != null) {
+            message.setHeader(CacheConstants.REPLY_FORMAT, format(replyFormat));
+        } else if (sheet.kind() == Sheet.Kind.DOCUMENTS) {
+            // A document that a route saved as Java objects must go out as text.
+            message.setHeader(CacheConstants.REPLY_FORMAT, Format.JSON);
+        }
+        if (envelope.hasUnreadableBody()) {
+            throw rejection(
+                    Fault.Code.MALFORMED,
+                    "JMS has no form for this AMQP body; send a string, bytes, or a flat map of strings, numbers and booleans");
+        }
+        ReplyTo replyTo = envelope.replyTo();
+        if (replyTo != null && replyTo.takesRequests()) {
+            throw rejection(
+                    Fault.Code.INVALID_VALUE,
+                    "JMSReplyTo is " + Words.quote(replyTo.address())
+                            + ", where the reply would be taken for a request; name a queue of your own");
+        }
+    }
+
+    private Format format(String name) {
+        return Arrays.stream(Format.values())
+                .filter(format -> Words.of(format).equals(Words.fold(name)))
+                .findAny()
+                .orElseThrow(() -> rejection(
+                        Fault.Code.INVALID_VALUE,
+                        Envelope.REPLY_FORMAT + " is " + Words.quote(name) + "; give one of "
+                                + Arrays.stream(Format.values()).map(Words::of).collect(Collectors.joining(", "))));
+    }
+
+    private @Nullable Object body(org.apache.camel.Message message) throws IOException {
+        Path file = payload.file();
+        return switch (payload.type()) {
+            case Message.TEXT_TYPE ->
+                file == null || payload.size() <= MOST_BYTES_IN_HEAP ? payload.text() : longText(file, message);
+            case Message.BYTES_TYPE, Message.DEFAULT_TYPE -> file == null ? payload.bytes() : file.toFile();
+            case Message.MAP_TYPE -> {
+                message.setHeader(CacheConstants.REPLY_FORMAT, Format.JSON);
+                yield map();
+            }
+            default -> {
+                message.setBody(file == null ? payload.bytes() : file.toFile());
+                message.setHeader(CacheConstants.REPLY_FORMAT, Format.JSON);
+                throw rejection(
+                        Fault.Code.MALFORMED,
+                        "an object or stream message is never read; send a text, bytes or map message");
+            }
+        };
+    }
+
+    /** The limit is on text as UTF-8. One with more characters than that is left as it is, to be refused at once. */
+    private @Nullable Object longText(Path file, org.apache.camel.Message message) throws IOException {
+        if (sheet.kind() == Sheet.Kind.DOCUMENTS) {
+            return document();
+        }
+        if (payload.size() / 2 > Limits.MESSAGE_BYTES) {
+            declare(UTF_16LE, message);
+            return file.toFile();
+        }
+        transcoded = Files.createTempFile("cacheport-", ".text");
+        try (Reader in = payload.reader();
+                Writer out = Files.newBufferedWriter(transcoded)) {
+            in.transferTo(out);
+        } catch (CharacterCodingException e) {
+            throw rejection(Fault.Code.MALFORMED, "the text holds half a surrogate pair; send whole characters");
+        }
+        declare(UTF_8, message);
+        return transcoded.toFile();
+    }
+
+    /** A document comes back as what it was saved as, so a text must stay a string. */
+    private @Nullable String document() throws IOException {
+        long mostCharacters = Math.min(Runtime.getRuntime().maxMemory() / 10, 2L * Limits.MESSAGE_BYTES);
+        if (payload.size() / 2 > mostCharacters) {
+            throw rejection(
+                    Fault.Code.TOO_LARGE,
+                    "the text is over " + mostCharacters + " characters; split it, or send it as bytes");
+        }
+        return payload.text();
+    }
+
+    private static void declare(Charset charset, org.apache.camel.Message message) {
+        message.setHeader(Exchange.CHARSET_NAME, charset.name());
+        if (message.getHeader(Exchange.CONTENT_TYPE) instanceof String type) {
+            message.setHeader(Exchange.CONTENT_TYPE, type.replaceAll("(?i);\\s*charset\\s*=[^;]*", ""));
+        }
+    }
+
+    private Map<String, Object> map() throws IOException {
+        if (payload.size() > MOST_BYTES_IN_HEAP) {
+            throw rejection(
+                    Fault.Code.TOO_LARGE,
+                    "the map message is over " + (MOST_BYTES_IN_HEAP >> 20) + " MiB; send it as text or bytes");
+        }
+        Map<String, Object> entry = new LinkedHashMap<>();
+        byte[] bytes = payload.bytes();
+        try {
+            var wire = ActiveMQBuffers.wrappedBuffer(bytes);
+            wire.writerIndex(bytes.length);
+            MapMessageUtil.readBodyMap(wire)
+                    .forEach((name, value) ->
+                            entry.put(name.toString(), value instanceof SimpleString text ? text.toString() : value));
+        } catch (RuntimeException e) {
+            throw rejection(Fault.Code.MALFORMED, "the body of the map message is no map; send it as text or bytes");
+        }
+        return entry;
+    }
+
+    private Rejection rejection(Fault.Code code, String reason) {
+        return new Rejection(code, sheet.name() + ": " + reason);
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (payload) {
+            if (transcoded != null) {
+                Files.deleteIfExists(transcoded);
+            }
+        }
+    }
+}
