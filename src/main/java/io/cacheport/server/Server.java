@@ -11,6 +11,7 @@ import io.cacheport.server.broker.EmbeddedBroker;
 import io.cacheport.server.broker.Queues;
 import io.cacheport.server.http.HttpApi;
 import io.cacheport.server.jms.JmsPorts;
+import io.cacheport.server.port.PortClient;
 import io.cacheport.sheet.Sheet;
 import java.io.IOException;
 import java.net.Inet6Address;
@@ -20,6 +21,8 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
@@ -35,7 +38,7 @@ public final class Server implements AutoCloseable {
     private final CamelContext context;
     private final String brokerUrl;
     private final String httpUrl;
-    private final JmsPorts jms;
+    private final List<Supplier<List<String>>> healthChecks = new CopyOnWriteArrayList<>();
 
     /** Starts a server, and returns when its ports take messages. If that fails, nothing is left running. */
     public Server(List<Sheet> sheets, ServeOptions options) throws Exception {
@@ -52,8 +55,9 @@ public final class Server implements AutoCloseable {
             BrokerClient broker;
             CompletableFuture<?> brokerStarted;
             if (options.broker == null) {
-                EmbeddedBroker embedded =
-                        stopLater(new EmbeddedBroker(options.data, jmsAddress, sheets, users, keystore));
+                EmbeddedBroker embedded = stopLater(
+                        new EmbeddedBroker(options.data, jmsAddress, sheets, users, keystore, caches.budget()));
+                healthChecks.add(embedded::troubles);
                 brokerStarted = CompletableFuture.runAsync(embedded::start, Server::aside);
                 parts.push(() -> brokerStarted.exceptionally(reported -> null).join());
                 broker = stopLater(embedded.inProcess());
@@ -81,8 +85,11 @@ public final class Server implements AutoCloseable {
             HttpApi http = listening.join();
             httpUrl = (keystore == null ? "http://" : "https://")
                     + authority(new InetSocketAddress(options.bind, http.port()));
-            http.serve(context, broker.connectionFactory(), this::isOpen);
-            jms = stopLater(new JmsPorts(context, broker, options.outputTtl));
+            PortClient client = new PortClient(context);
+            http.serve(context, client, broker.connectionFactory(), this::troubles);
+            JmsPorts jms = stopLater(new JmsPorts(context, client, broker, options.outputTtl));
+            healthChecks.add(client::troubles);
+            healthChecks.add(jms::troubles);
             parts.push(context::stop);
             context.start();
 
@@ -180,9 +187,8 @@ public final class Server implements AutoCloseable {
         return caches;
     }
 
-    /** Whether every port takes messages now. */
-    public boolean isOpen() {
-        return jms.isOpen();
+    private List<String> troubles() {
+        return healthChecks.stream().flatMap(check -> check.get().stream()).toList();
     }
 
     /**

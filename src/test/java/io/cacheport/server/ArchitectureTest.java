@@ -1,21 +1,102 @@
 package io.cacheport.server;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.cacheport.camel.CacheRejectedException;
+import io.cacheport.store.StoreException;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ArchitectureTest {
+    private static final String SERVER = "io.cacheport.server";
+    private static final JavaClasses PROJECT = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("io.cacheport");
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            .cli     | server access broker jms port
+            ''       | access broker http jms port
+            .http    | access broker port threads
+            .jms     | access broker port threads
+            .broker  | access threads
+            .port    | ''
+            .access  | ''
+            .threads | ''
+            .routes  | ''""")
+    void packageUsesOnlyThoseBelowIt(String name, String below) {
+        List<String> allowed = Stream.concat(
+                        Stream.of(SERVER + name),
+                        Stream.of(below.split(" "))
+                                .map(other -> other.equals("server") ? SERVER : SERVER + "." + other))
+                .toList();
+
+        assertThat(PROJECT.getPackage(SERVER + name).getClassDependenciesFromThisPackage())
+                .filteredOn(use -> use.getTargetClass().getPackageName().startsWith(SERVER))
+                .filteredOn(use -> !allowed.contains(use.getTargetClass().getPackageName()))
+                .isEmpty();
+    }
 
     @Test
     void serverReachesEntriesOnlyThroughTheCamelComponent() {
         noClasses()
+                .that()
+                .resideInAPackage(SERVER + "..")
                 .should()
                 .dependOnClassesThat()
-                .haveNameMatching("io\\.cacheport\\.(table\\.Table|store\\.Store|store\\.StoredTable|documents\\..*)")
-                .check(new ClassFileImporter()
-                        .withImportOption(new ImportOption.DoNotIncludeTests())
-                        .importPackagesOf(Server.class));
+                .haveNameMatching(
+                        "io\\.cacheport\\.(table\\.Table|store\\.Store|store\\.StoredTable|documents\\..*|shard\\..*)")
+                .check(PROJECT);
+    }
+
+    @Test
+    void onlyThePortClientJudgesOutcomes() {
+        noClasses()
+                .that()
+                .resideInAPackage(SERVER + "..")
+                .and()
+                .resideOutsideOfPackage(SERVER + ".port")
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(CacheRejectedException.class, StoreException.Kind.class)
+                .check(PROJECT);
+    }
+
+    @Test
+    void heapIsSharedOutOnlyByTheBudget() {
+        noClasses()
+                .that()
+                .resideInAPackage(SERVER + "..")
+                .should()
+                .callMethod(Runtime.class, "maxMemory")
+                .check(PROJECT);
+    }
+
+    @Test
+    void noTypeOfTheServerSharesItsNameWithAnotherOrWithAPublicOneOfTheLibrary() {
+        List<String> own = names(type -> type.getPackageName().startsWith(SERVER));
+        List<String> library = names(type -> !type.getPackageName().startsWith(SERVER)
+                && type.isTopLevelClass()
+                && type.getModifiers().contains(JavaModifier.PUBLIC));
+
+        assertThat(own).doesNotHaveDuplicates().doesNotContainAnyElementsOf(library);
+    }
+
+    private static List<String> names(Predicate<JavaClass> which) {
+        return PROJECT.stream()
+                .filter(which)
+                .map(JavaClass::getSimpleName)
+                .filter(name -> name.matches("[A-Z]\\w+"))
+                .toList();
     }
 }

@@ -2,6 +2,7 @@ package io.cacheport.server.access;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.server.access.UsersFile.Credential;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -32,8 +33,14 @@ public final class Users {
     private final byte[] salt = UUID.randomUUID().toString().getBytes(UTF_8);
     private final Map<Credential, byte[]> proven = new ConcurrentHashMap<>();
     private final Object hashing = new Object();
+
+    @GuardedBy("this")
     private List<String> lines;
+
+    @GuardedBy("this")
     private Map<String, Credential> accounts;
+
+    @GuardedBy("this")
     private long readAt = System.nanoTime();
 
     /**
@@ -92,6 +99,7 @@ public final class Users {
     }
 
     /** What can't be read lets nobody in: the edit may have been meant to shut somebody out. */
+    @GuardedBy("this")
     private void refresh() {
         List<String> now = List.of();
         try {

@@ -1,8 +1,11 @@
 package io.cacheport.server.broker;
 
+import io.cacheport.server.threads.ThreadPools;
 import jakarta.jms.ConnectionFactory;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ScheduledExecutorService;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.TransportConfiguration;
 import org.apache.activemq.artemis.api.core.client.ActiveMQClient;
@@ -14,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The way to an Artemis broker, ours or someone else's. Its {@code toString} is the address without any password. */
 public final class BrokerClient implements AutoCloseable {
-    /** A packet is held until a window's worth has been confirmed, and even an idle reader sends packets. */
+    /** A packet is held until a window's worth has been confirmed. */
     private static final int CONFIRMATION_WINDOW_BYTES = 8 << 10;
 
     /** How long the broker keeps a queue for a server that has gone silent, before it gives it to another. */
@@ -23,6 +26,11 @@ public final class BrokerClient implements AutoCloseable {
     private final String address;
     private final ActiveMQConnectionFactory jms;
     private final ActiveMQConnectionFactory core;
+
+    /** Message handlers run here. In Artemis's own pool, a few that were stuck would leave no thread for the others. */
+    private final ExecutorService threads = ThreadPools.elastic("CacheQueue");
+
+    private final ScheduledExecutorService timer = ThreadPools.timer("BrokerTimer");
 
     /**
      * Reads a Core URL, which may hold {@code user} and {@code password} among its parameters. Nothing connects yet.
@@ -39,6 +47,7 @@ public final class BrokerClient implements AutoCloseable {
             throw new BrokerException(address + " is no URL of an Artemis broker; give one such as tcp://host:61616");
         }
         ServerLocator locator = core.getServerLocator();
+        locator.setThreadPools(threads, timer, threads);
         // A session that the client had silently reattached would be in a transaction that the broker has forgotten.
         locator.setReconnectAttempts(0).setInitialConnectAttempts(1);
         // With a window, the broker answers each send, also inside a transaction.
@@ -107,6 +116,8 @@ public final class BrokerClient implements AutoCloseable {
     public void close() {
         jms.close();
         core.close();
+        threads.shutdown();
+        timer.shutdownNow();
     }
 
     @Override

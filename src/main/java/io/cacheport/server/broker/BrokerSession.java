@@ -1,5 +1,6 @@
 package io.cacheport.server.broker;
 
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -33,12 +34,16 @@ import org.slf4j.LoggerFactory;
 public final class BrokerSession implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(BrokerSession.class);
     private static final long POLL_MILLIS = 200;
+    private static final Duration LONGEST_USUAL_SEND = Duration.ofSeconds(10);
 
     private final ClientSessionFactory connection;
     private final @Nullable String user;
     private final @Nullable String password;
     private final ClientSession session;
     private final ClientProducer producer;
+    private volatile @Nullable PendingSend waiting;
+
+    private record PendingSend(String address, long since) {}
 
     BrokerSession(ClientSessionFactory connection, @Nullable String user, @Nullable String password)
             throws ActiveMQException {
@@ -102,8 +107,7 @@ public final class BrokerSession implements AutoCloseable {
      */
     public void send(String address, RoutingType routing, ClientMessage message) throws ActiveMQException {
         Confirmation confirmation = new Confirmation();
-        message.setRoutingType(routing);
-        producer.send(SimpleString.of(address), message, confirmation);
+        produce(address, routing, message, confirmation);
         while (!confirmation.await()) {
             if (!isAlive()) {
                 throw new ActiveMQNotConnectedException("The connection was lost");
@@ -113,8 +117,28 @@ public final class BrokerSession implements AutoCloseable {
 
     /** Adds a message to the transaction without waiting. If the broker refuses it, the commit fails. */
     public void sendUnconfirmed(String address, RoutingType routing, ClientMessage message) throws ActiveMQException {
+        produce(address, routing, message, null);
+    }
+
+    private void produce(
+            String address, RoutingType routing, ClientMessage message, @Nullable Confirmation confirmation)
+            throws ActiveMQException {
         message.setRoutingType(routing);
-        producer.send(SimpleString.of(address), message);
+        // A streamed body may take any time.
+        waiting = message.getBodyInputStream() == null ? new PendingSend(address, System.nanoTime()) : null;
+        try {
+            producer.send(SimpleString.of(address), message, confirmation);
+        } finally {
+            waiting = null;
+        }
+    }
+
+    /** Says so if the broker has long been holding up a send, as one does that is full. Any thread may ask. */
+    public @Nullable String blockage() {
+        PendingSend send = waiting;
+        return send == null || System.nanoTime() - send.since < LONGEST_USUAL_SEND.toNanos()
+                ? null
+                : "The broker takes nothing for " + send.address + "; that address, or the broker's disk, may be full";
     }
 
     /** Ends the session. What was received but not acknowledged goes back to its queue, and counts as no delivery. */

@@ -24,8 +24,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The configuration of the embedded broker: it drops nothing, and its heap is bounded. */
 final class BrokerSettings {
-    /** What all queues may hold in the heap before they page to disk. The caches take up to 60%. */
-    private static final long HEAP_BYTES = Runtime.getRuntime().maxMemory() / 16;
 
     /** How long a write waits for others to share its sync. The default, 3.3 ms, is for spinning disks. */
     private static final int SYNC_WAIT_NANOS = 50_000;
@@ -34,19 +32,25 @@ final class BrokerSettings {
 
     private BrokerSettings() {}
 
+    /** Takes the bytes that all queues may hold in the heap before they page to disk. */
     static Configuration of(
-            Path data, InetSocketAddress address, @Nullable Keystore keystore, int inVmId, List<Sheet> sheets) {
+            Path data,
+            InetSocketAddress address,
+            @Nullable Keystore keystore,
+            int inVmId,
+            List<Sheet> sheets,
+            long heapBytes) {
         Configuration config = new ConfigurationImpl()
                 .setName("cacheport")
                 .setSecurityEnabled(false)
                 .setJMXManagementEnabled(false)
                 .setCriticalAnalyzer(false)
-                .setGlobalMaxSize(HEAP_BYTES)
+                .setGlobalMaxSize(heapBytes)
                 .addAcceptorConfiguration(
                         new TransportConfiguration(InVMAcceptorFactory.class.getName(), Map.of("serverId", inVmId)))
                 .addAcceptorConfiguration(acceptor(address, keystore));
         journal(config, data);
-        addresses(config);
+        addresses(config, heapBytes);
         config.addQueueConfiguration(Queues.plain(Queues.DEAD_LETTERS));
         for (Sheet sheet : sheets) {
             Queues.all(sheet).forEach(config::addQueueConfiguration);
@@ -83,7 +87,7 @@ final class BrokerSettings {
                 .setMinDiskFree(100L * MIB);
     }
 
-    private static void addresses(Configuration config) {
+    private static void addresses(Configuration config, long heapBytes) {
         SimpleString deadLetters = SimpleString.of(Queues.DEAD_LETTERS);
         config.addAddressSetting(
                 "#",
@@ -91,7 +95,7 @@ final class BrokerSettings {
                         .setDeadLetterAddress(deadLetters)
                         .setAddressFullMessagePolicy(AddressFullMessagePolicy.PAGE)
                         // A queue that nobody reads pages by itself, before it makes all the others page.
-                        .setMaxSizeBytes(HEAP_BYTES / 4)
+                        .setMaxSizeBytes(heapBytes / 4)
                         .setPageSizeBytes(MIB)
                         .setMaxReadPageBytes(2 * MIB)
                         .setPrefetchPageBytes(MIB / 4)

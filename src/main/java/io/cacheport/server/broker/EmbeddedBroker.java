@@ -1,5 +1,6 @@
 package io.cacheport.server.broker;
 
+import io.cacheport.memory.MemoryBudget;
 import io.cacheport.server.access.Keystore;
 import io.cacheport.server.access.Users;
 import io.cacheport.sheet.Sheet;
@@ -13,19 +14,23 @@ import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
-import org.apache.activemq.artemis.core.server.ActiveMQServer;
-import org.apache.activemq.artemis.core.server.ActiveMQServers;
+import java.util.stream.Stream;
+import org.apache.activemq.artemis.core.server.impl.ActiveMQServerImpl;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** An Artemis broker in this process, which keeps its messages in a folder and speaks Core and AMQP on one port. */
 public final class EmbeddedBroker implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(EmbeddedBroker.class);
     private static final AtomicInteger IN_VM_IDS = new AtomicInteger(1000);
 
     private final int inVmId = IN_VM_IDS.incrementAndGet();
     private final Path data;
     private final FileChannel lock;
-    private final ActiveMQServer server;
+    private final ActiveMQServerImpl server;
     private final @Nullable BrokerSecurity security;
+    private volatile @Nullable String fullDisk;
 
     /**
      * Takes a folder for a broker that is yet to start.
@@ -39,10 +44,12 @@ public final class EmbeddedBroker implements AutoCloseable {
             InetSocketAddress address,
             List<Sheet> sheets,
             @Nullable Users users,
-            @Nullable Keystore keystore) {
+            @Nullable Keystore keystore,
+            MemoryBudget budget) {
         this.data = data;
         lock = lock(data);
-        server = ActiveMQServers.newActiveMQServer(BrokerSettings.of(data, address, keystore, inVmId, sheets), true);
+        server = new ActiveMQServerImpl(
+                BrokerSettings.of(data, address, keystore, inVmId, sheets, budget.brokerBytes()));
         security = users == null ? null : BrokerSecurity.install(users, server);
     }
 
@@ -84,6 +91,27 @@ public final class EmbeddedBroker implements AutoCloseable {
             throw new BrokerException(
                     "The broker can't start on " + data + (cause == null ? "" : ": " + cause.getMessage()), cause);
         }
+        server.getMonitor()
+                .addCallback((free, total, hasRoom, type) -> noteDisk(hasRoom, free))
+                .tick();
+    }
+
+    private void noteDisk(boolean hasRoom, long freeBytes) {
+        String before = fullDisk;
+        fullDisk = hasRoom
+                ? null
+                : "The disk of " + data + " is full, with " + (freeBytes >> 20)
+                        + " MiB left. JMS messages and evictions wait until there is room";
+        if (!hasRoom && before == null) {
+            LOG.warn("{}", fullDisk);
+        } else if (hasRoom && before != null) {
+            LOG.info("The disk of {} has room again", data);
+        }
+    }
+
+    /** Returns what keeps it from taking messages. */
+    public List<String> troubles() {
+        return Stream.ofNullable(fullDisk).toList();
     }
 
     /** Returns a way to the broker that stays inside this process. */

@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cacheport.camel.CacheComponent;
 import io.cacheport.camel.CacheConstants;
-import io.cacheport.camel.CacheRejectedException;
 import io.cacheport.camel.CacheReply;
 import io.cacheport.camel.Port;
+import io.cacheport.memory.Reservation;
 import io.cacheport.server.Failure;
+import io.cacheport.server.port.PortClient;
+import io.cacheport.server.port.PortResult;
 import io.cacheport.sheet.Sheet;
 import java.io.IOException;
 import java.io.InputStream;
@@ -16,7 +18,6 @@ import java.nio.file.Path;
 import java.util.List;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
-import org.apache.camel.ProducerTemplate;
 import org.apache.camel.impl.DefaultCamelContext;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -29,7 +30,7 @@ final class Apply extends MessageCommand {
     private Path sheetFile;
 
     @Override
-    public Integer call() throws IOException {
+    public Integer call() throws Exception {
         Sheet sheet = Sheet.read(sheetFile);
         List<MessageFile> messages = messages(Port.takingMessages(sheet.kind()));
         ReplyPrinter printer = printer();
@@ -37,10 +38,10 @@ final class Apply extends MessageCommand {
         context.addComponent("cache", new CacheComponent().addSheet(sheet));
         try {
             context.start();
-            ProducerTemplate template = context.createProducerTemplate();
+            PortClient client = new PortClient(context);
             boolean allTaken = true;
             for (MessageFile message : messages) {
-                allTaken &= apply(template, sheet, message, printer);
+                allTaken &= apply(client, sheet, message, printer);
             }
             return allTaken ? Main.OK : Main.REJECTED;
         } finally {
@@ -48,30 +49,32 @@ final class Apply extends MessageCommand {
         }
     }
 
-    private boolean apply(ProducerTemplate template, Sheet sheet, MessageFile message, ReplyPrinter printer)
+    private boolean apply(PortClient client, Sheet sheet, MessageFile message, ReplyPrinter printer)
             throws IOException {
         // Typed rows are written out one by one, where a reply in text would be held whole.
         boolean givesRows = sheet.kind() == Sheet.Kind.TABLE
                 && List.of(Port.INPUT, Port.LOOKUP, Port.DELETE).contains(message.port());
-        String uri = "cache:" + sheet.name() + ":" + message.port() + "?replyFormat=json&typedReply=" + givesRows;
-        Exchange done;
-        try (Progress progress = progress(message);
-                InputStream body = progress.open()) {
-            done = template.send(uri, exchange -> {
-                exchange.getMessage().setBody(body);
-                exchange.getMessage().setHeader(Exchange.CONTENT_TYPE, message.contentType(charset));
-                exchange.getMessage().setHeader(CacheConstants.KEY, key);
-            });
+        String options = "?replyFormat=json&typedReply=" + givesRows;
+        try (Reservation reservation = client.newReservation()) {
+            PortResult result;
+            try (Progress progress = progress(message);
+                    InputStream body = progress.open()) {
+                result = client.send(sheet.name(), message.port(), options, reservation, request -> {
+                    request.setBody(body);
+                    request.setHeader(Exchange.CONTENT_TYPE, message.contentType(charset));
+                    request.setHeader(CacheConstants.KEY, key);
+                });
+            }
+            if (result instanceof PortResult.Failed failed) {
+                throw new Failure(message + ": " + Failure.explain(failed.exception()), failed.exception());
+            }
+            if (result instanceof PortResult.Rejected rejected) {
+                printer.print(message, true, out -> write(rejected.rows(), out));
+                return false;
+            }
+            printer.print(message, false, out -> write(((PortResult.Answered) result).body(), out));
+            return true;
         }
-        if (done.getException() instanceof CacheRejectedException rejected) {
-            printer.print(message, true, out -> write(rejected.reply(), out));
-            return false;
-        }
-        if (done.getException() != null) {
-            throw new Failure(message + ": " + Failure.explain(done.getException()), done.getException());
-        }
-        printer.print(message, false, out -> write(done.getMessage().getBody(), out));
-        return true;
     }
 
     private static void write(@Nullable Object reply, OutputStream out) throws IOException {

@@ -1,5 +1,6 @@
 package io.cacheport.server.cli;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.camel.SheetFiles;
 import io.cacheport.server.ServeOptions;
 import io.cacheport.server.Server;
@@ -8,6 +9,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -30,6 +32,8 @@ final class Serve implements Callable<Integer> {
 
     private final CountDownLatch stopAsked = new CountDownLatch(1);
     private final CompletableFuture<Integer> status = new CompletableFuture<>();
+
+    @GuardedBy("stopAsked")
     private boolean starting = true;
 
     @Override
@@ -49,13 +53,16 @@ final class Serve implements Callable<Integer> {
     }
 
     private int serve() {
-        try (Server server = new Server(SheetFiles.read(sheets), options)) {
+        try (Watchdog watchdog = new Watchdog(main.err);
+                Server server = new Server(SheetFiles.read(sheets), options)) {
             synchronized (stopAsked) {
                 starting = false;
             }
             server.describe().forEach(main.err::println);
             main.err.println("Ready; Ctrl-C stops");
-            stopAsked.await();
+            while (!stopAsked.await(250, TimeUnit.MILLISECONDS)) {
+                watchdog.checkStore(server.caches());
+            }
         } catch (InterruptedException e) {
             main.err.println("Stopped before it was ready");
             return Main.OK;

@@ -109,8 +109,7 @@ final class AccessFilter implements Handler<RoutingContext> {
                         }
                     });
         } else {
-            throw new HttpRefusal(HttpReply.error(429, "Too many logins wait to be checked; try again")
-                    .with("Retry-After", "1"));
+            throw new HttpRefusal(HttpReply.tryAgain(429, "Too many logins wait to be checked; try again"));
         }
     }
 

@@ -7,8 +7,10 @@ import static java.util.Objects.requireNonNull;
 import io.cacheport.camel.Cache;
 import io.cacheport.camel.CacheComponent;
 import io.cacheport.camel.Port;
+import io.cacheport.memory.Reservation;
 import io.cacheport.server.access.Role;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetException;
 import io.cacheport.value.Words;
 import io.vertx.ext.web.RoutingContext;
 import java.net.URLDecoder;
@@ -27,12 +29,14 @@ final class ApiRequest {
 
     private final RoutingContext context;
     private final CacheComponent caches;
-    private final RequestBody upload;
+    private final RequestBody body;
+    private final Reservation reservation;
 
-    ApiRequest(RoutingContext context, CacheComponent caches) {
+    ApiRequest(RoutingContext context, CacheComponent caches, RequestBody body, Reservation reservation) {
         this.context = context;
         this.caches = caches;
-        this.upload = new RequestBody(context);
+        this.body = body;
+        this.reservation = reservation;
     }
 
     RoutingContext context() {
@@ -40,7 +44,12 @@ final class ApiRequest {
     }
 
     RequestBody body() {
-        return upload;
+        return body;
+    }
+
+    /** Returns the heap that the request and its reply may take. */
+    Reservation reservation() {
+        return reservation;
     }
 
     void require(Role role) {
@@ -54,14 +63,13 @@ final class ApiRequest {
 
     Cache cache() {
         String name = requireNonNull(context.pathParam("name"));
-        List<Cache> all = caches.caches();
-        for (Cache cache : all) {
-            if (cache.sheet().name().equals(name)) {
-                return cache;
-            }
+        try {
+            return caches.cache(name);
+        } catch (SheetException noSheet) {
+            List<String> names =
+                    caches.caches().stream().map(cache -> cache.sheet().name()).toList();
+            throw new HttpRefusal(404, "There is no cache " + Words.quote(name) + "; " + Words.didYouMean(name, names));
         }
-        List<String> names = all.stream().map(cache -> cache.sheet().name()).toList();
-        throw new HttpRefusal(404, "There is no cache " + Words.quote(name) + "; " + Words.didYouMean(name, names));
     }
 
     /** Returns the cache, for an operation that only one kind has. */

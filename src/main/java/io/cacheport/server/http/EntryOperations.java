@@ -7,19 +7,25 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.cacheport.camel.TableCache;
 import io.cacheport.format.Format;
+import io.cacheport.memory.Reservation;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.store.StoreException;
 import io.cacheport.table.Limits;
 import io.cacheport.value.Json;
 import io.cacheport.value.Words;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
+import java.io.SequenceInputStream;
 import java.io.StringWriter;
 import java.net.URLEncoder;
+import java.nio.CharBuffer;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The entries of a table: looked up, a page at a time, or exported. */
 final class EntryOperations {
@@ -27,6 +33,9 @@ final class EntryOperations {
     private static final String CURSOR = "$cursor";
     private static final Set<String> PAGING = Set.of(LIMIT, CURSOR);
     private static final int DEFAULT_LIMIT = 100;
+
+    /** A shard gives about 4 MiB of entries at a time, which are then there twice more as they are written out. */
+    private static final long HEAP_FOR_A_PAGE_OF_A_SHARD = 12 << 20;
 
     private final MessageOperations messages;
 
@@ -50,14 +59,25 @@ final class EntryOperations {
 
     private static HttpReply page(ApiRequest request, TableCache cache) {
         int limit = request.number(LIMIT, 1, Limits.ROWS, DEFAULT_LIMIT);
+        reserveAPage(request, cache);
         TableCache.EntryPage page;
         try {
             page = cache.page(request.parameter(CURSOR), limit);
         } catch (IllegalArgumentException e) {
             throw new HttpRefusal(400, String.valueOf(e.getMessage()));
         }
-        HttpReply rows = HttpReply.of(200, Format.JSON, page.rows().toString());
+        String text = page.rows().toString();
+        request.reservation().shrinkTo((long) Character.BYTES * text.length());
+        HttpReply rows = HttpReply.of(200, Format.JSON, text);
         return page.next() == null ? rows : linked(rows, cache, List.of(), limit, page.next());
+    }
+
+    private static void reserveAPage(ApiRequest request, TableCache cache) {
+        Reservation reservation = request.reservation();
+        if (!reservation.growTo(
+                Math.min(cache.sheet().shards() * HEAP_FOR_A_PAGE_OF_A_SHARD, reservation.most() / 2))) {
+            throw StoreException.busy();
+        }
     }
 
     /** A lookup has no pages of its own, so one that asks for them is cut here. Its cursor counts the rows before. */
@@ -65,28 +85,33 @@ final class EntryOperations {
             throws IOException {
         int limit = request.number(LIMIT, 1, Limits.ROWS, Limits.ROWS);
         int first = request.number(CURSOR, 0, Limits.ROWS, 0);
-        String rows = messages.lookUp(cache, entry(fields));
+        String rows = messages.lookUp(request, entry(fields));
         if (first == 0 && limit == Limits.ROWS) {
             return HttpReply.of(200, Format.JSON, rows);
         }
-        StringWriter page = new StringWriter();
+        int start = 0;
+        int end = 0;
         boolean more;
-        try (JsonParser from = Json.FACTORY.createParser(rows);
-                JsonGenerator to = Json.FACTORY.createGenerator(page)) {
-            from.nextToken();
-            to.writeStartArray();
-            for (int row = 0; from.nextToken() == JsonToken.START_OBJECT && row < first + limit; row++) {
-                if (row < first) {
-                    from.skipChildren();
-                } else {
-                    Json.copy(from, to);
-                }
+        try (JsonParser parser = Json.FACTORY.createParser(rows)) {
+            parser.nextToken();
+            for (int row = 0; parser.nextToken() == JsonToken.START_OBJECT && row < first + limit; row++) {
+                start = row == first ? position(parser) - 1 : start;
+                parser.skipChildren();
+                end = row >= first ? position(parser) : end;
             }
-            to.writeEndArray();
-            more = from.currentToken() == JsonToken.START_OBJECT;
+            more = parser.currentToken() == JsonToken.START_OBJECT;
         }
-        HttpReply answer = HttpReply.of(200, Format.JSON, page.toString());
-        return more ? linked(answer, cache, fields, limit, Integer.toString(first + limit)) : answer;
+        // A view of the rows, since no heap is reserved for a copy of them.
+        InputStream array =
+                new SequenceInputStream(Collections.enumeration(Stream.of("[", CharBuffer.wrap(rows, start, end), "]")
+                        .map(HttpReply::encoded)
+                        .toList()));
+        HttpReply page = HttpReply.stream(HttpReply.JSON, array);
+        return more ? linked(page, cache, fields, limit, Integer.toString(first + limit)) : page;
+    }
+
+    private static int position(JsonParser parser) {
+        return Math.toIntExact(parser.currentLocation().getCharOffset());
     }
 
     private static String entry(List<Map.Entry<String, String>> fields) throws IOException {
@@ -117,6 +142,7 @@ final class EntryOperations {
 
     static HttpReply export(ApiRequest request) throws IOException {
         TableCache cache = (TableCache) request.cache(Sheet.Kind.TABLE);
+        reserveAPage(request, cache);
         return HttpReply.stream("application/x-ndjson", begun(cache.export()))
                 .with(
                         "Content-Disposition",

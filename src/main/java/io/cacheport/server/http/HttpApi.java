@@ -1,8 +1,11 @@
 package io.cacheport.server.http;
 
-import io.cacheport.camel.CacheComponent;
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.server.access.Keystore;
 import io.cacheport.server.access.Users;
+import io.cacheport.server.port.PortClient;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
@@ -18,20 +21,26 @@ import jakarta.jms.ConnectionFactory;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.camel.CamelContext;
-import org.apache.camel.ProducerTemplate;
 import org.apache.camel.component.platform.http.PlatformHttpComponent;
 import org.apache.camel.component.platform.http.vertx.VertxPlatformHttpRouter;
-import org.apache.camel.impl.engine.DefaultProducerTemplate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The HTTP port of a server. It answers 503 from when it listens until it is opened, and once it is shut. */
+/**
+ * The HTTP port of a server. It answers 503 from when it listens until it is opened, and once it is shut.
+ *
+ * <p>Nothing that depends on a client takes a thread, and nothing that depends on a cache takes a thread that another
+ * cache needs. On the event loop a request passes the {@link AccessFilter}, is matched to an {@link Operation}, and has
+ * its {@link RequestBody} received. The operation, which may wait for a loader, a route or the store, then runs in its
+ * lane of the {@link Bulkheads}. A {@link ReplyWriter} sends the reply.
+ */
 public final class HttpApi implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(HttpApi.class);
 
@@ -45,8 +54,13 @@ public final class HttpApi implements AutoCloseable {
     private final Router router;
     private final Meters meters = new Meters();
     private final int port;
-    private final Object turnstile = new Object();
+    private final Bulkheads bulkheads = new Bulkheads();
+    private volatile @Nullable PortClient client;
+
+    @GuardedBy("this")
     private boolean open;
+
+    @GuardedBy("this")
     private int underWay;
 
     /**
@@ -65,7 +79,7 @@ public final class HttpApi implements AutoCloseable {
                         .setClassPathResolvingEnabled(false)
                         .setFileCachingEnabled(false)));
         router = Router.router(vertx);
-        router.route().handler(this::checkReady).failureHandler(HttpApi::fail);
+        router.route().handler(this::checkReady).failureHandler(context -> fail(context, context.statusCode()));
         router.route().handler(new AccessFilter(vertx, address.getHostString(), users));
         Arrays.asList(400, 404, 405).forEach(status -> router.errorHandler(status, context -> fail(context, status)));
         HttpServer server = vertx.createHttpServer(options(keystore))
@@ -101,12 +115,17 @@ public final class HttpApi implements AutoCloseable {
     }
 
     /**
-     * Adds the API's routes to a context that has its {@code cache} component and has not started yet.
+     * Adds the API's operations, and gives {@code platform-http:} to a context that has not started yet.
      *
      * @param broker connects to the broker that holds the error queues
-     * @param queuesAreRead whether the JMS ports take messages, which is asked only while this is open
+     * @param troubles says what keeps the server's other parts from taking messages, and is asked only while this is open
      */
-    public void serve(CamelContext context, ConnectionFactory broker, BooleanSupplier queuesAreRead) throws Exception {
+    public void serve(
+            CamelContext context, PortClient client, ConnectionFactory broker, Supplier<List<String>> troubles)
+            throws Exception {
+        this.client = client;
+        new ApiHandler(client, bulkheads, new ErrorQueues(broker), new Health(context, troubles), meters).addTo(router);
+
         UserRouteEngine engine = new UserRouteEngine(port);
         String name = engine.routerName();
         context.getRegistry().bind(name, new VertxPlatformHttpRouter(null, vertx, router, name));
@@ -114,29 +133,21 @@ public final class HttpApi implements AutoCloseable {
         component.setEngine(engine);
         context.addComponent("platform-http", component);
 
-        Health.watch(context, queuesAreRead);
-        ProducerTemplate template = new DefaultProducerTemplate(context);
-        context.addService(template);
-        context.addRoutes(new ApiRoutes(context, template, broker, meters));
-        context.addStartupListener((started, already) ->
-                started.getComponent("cache", CacheComponent.class).caches().forEach(meters::watch));
+        context.addStartupListener(
+                (started, already) -> client.caches().caches().forEach(meters::watch));
     }
 
     /** Starts to take requests. The Camel context must have started. */
-    public void open() {
-        synchronized (turnstile) {
-            open = true;
-        }
+    public synchronized void open() {
+        open = true;
     }
 
     /** Takes no more requests, and gives those under way some time to finish. */
-    public void shut() throws InterruptedException {
+    public synchronized void shut() throws InterruptedException {
         long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(SECONDS_TO_FINISH);
-        synchronized (turnstile) {
-            open = false;
-            while (underWay > 0 && deadline - System.nanoTime() > 0) {
-                TimeUnit.NANOSECONDS.timedWait(turnstile, deadline - System.nanoTime());
-            }
+        open = false;
+        while (underWay > 0 && deadline - System.nanoTime() > 0) {
+            TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
         }
     }
 
@@ -152,24 +163,21 @@ public final class HttpApi implements AutoCloseable {
 
     private void checkReady(RoutingContext context) {
         context.addEndHandler(ended -> drain(context.request()));
-        synchronized (turnstile) {
-            if (!open) {
-                throw notReady();
-            }
-            underWay++;
-        }
-        context.addEndHandler(ended -> {
-            synchronized (turnstile) {
-                underWay--;
-                turnstile.notifyAll();
-            }
-        });
+        enter();
+        context.addEndHandler(ended -> leave());
         context.next();
     }
 
-    static HttpRefusal notReady() {
-        return new HttpRefusal(
-                HttpReply.error(503, "The server is starting or stopping").with("Retry-After", "1"));
+    private synchronized void enter() {
+        if (!open) {
+            throw new HttpRefusal(HttpReply.tryAgain(503, "The server is starting or stopping"));
+        }
+        underWay++;
+    }
+
+    private synchronized void leave() {
+        underWay--;
+        notifyAll();
     }
 
     /** Many clients read no answer until they have sent their body, so a refused one is let run out, for a while. */
@@ -180,28 +188,32 @@ public final class HttpApi implements AutoCloseable {
         }
     }
 
-    private static void fail(RoutingContext context) {
-        fail(context, context.statusCode());
-    }
-
-    private static void fail(RoutingContext context, int status) {
+    private void fail(RoutingContext context, int status) {
         HttpServerResponse response = context.response();
         if (response.headWritten() || response.closed()) {
             // All that can still tell the client that it has only a part.
             context.request().connection().close();
             return;
         }
-        HttpReply answer = switch (status) {
-            case 400 -> ApiRequest.malformedUrl().answer();
+        HttpReply reply = switch (status) {
+            case 400 -> ApiRequest.malformedUrl().reply();
             case 404 -> HttpReply.error(404, "There is nothing at this path; /openapi.json lists what there is");
             case 405 -> wrongMethod(context.normalizedPath());
             case 413 -> HttpReply.error(413, "The body is too large");
-            default -> ApiRoutes.failed(context.failure());
+            default -> context.failure() instanceof HttpRefusal refusal ? refusal.reply() : unforeseen(context);
         };
         if (context.request().getHeader("Expect") != null) {
             response.putHeader("Connection", "close"); // the body was not asked for, and may never come
         }
-        answer.sendTo(response.setChunked(false));
+        reply.sendTo(response.setChunked(false));
+    }
+
+    /** Such as the failure of a user's own route. No request gets this far before there is a client. */
+    private HttpReply unforeseen(RoutingContext context) {
+        Throwable failure = context.failure();
+        return failure == null
+                ? HttpReply.UNFORESEEN
+                : ApiHandler.failed(requireNonNull(client).classify(failure));
     }
 
     private static HttpReply wrongMethod(String path) {
@@ -218,6 +230,7 @@ public final class HttpApi implements AutoCloseable {
     @Override
     public void close() {
         vertx.close().toCompletionStage().toCompletableFuture().join();
+        bulkheads.close();
         meters.close();
     }
 }

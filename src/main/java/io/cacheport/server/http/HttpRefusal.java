@@ -2,18 +2,18 @@ package io.cacheport.server.http;
 
 /** Ends a request early, with an answer that says why. */
 final class HttpRefusal extends RuntimeException {
-    private final HttpReply answer;
+    private final HttpReply reply;
 
-    HttpRefusal(HttpReply answer) {
-        super("Refused with status " + answer.status(), null, false, false);
-        this.answer = answer;
+    HttpRefusal(HttpReply reply) {
+        super("Refused with status " + reply.status(), null, false, false);
+        this.reply = reply;
     }
 
     HttpRefusal(int status, String reason) {
         this(HttpReply.error(status, reason));
     }
 
-    HttpReply answer() {
-        return answer;
+    HttpReply reply() {
+        return reply;
     }
 }

@@ -8,43 +8,43 @@ import io.cacheport.format.Format;
 import io.cacheport.table.Fault;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerResponse;
+import java.io.ByteArrayInputStream;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.camel.Exchange;
-import org.apache.camel.Message;
 import org.apache.commons.io.input.CharSequenceInputStream;
 
-/** A response: its status, its headers, and a body of bytes or an {@link InputStream}. */
+/** A response: its status, its headers, and a body that is an array if it is short, and else an {@link InputStream}. */
 record HttpReply(int status, Map<String, String> headers, Object body) {
     static final String JSON = "application/json";
-
-    /** Camel sends a buffer at once, but copies it whole to do so. An array it streams. */
-    private static final int LARGEST_BUFFER = 1 << 20;
+    private static final int LONGEST_UNSTREAMED = 256 << 10;
+    static final HttpReply UNFORESEEN = error(500, "The request failed in the server, whose log says why");
 
     static HttpReply of(int status, String contentType, byte[] body) {
         return new HttpReply(
                 status,
                 Map.of(Exchange.CONTENT_TYPE, contentType),
-                body.length > LARGEST_BUFFER ? body : ByteBuffer.wrap(body));
+                body.length > LONGEST_UNSTREAMED ? new ByteArrayInputStream(body) : body);
     }
 
     static HttpReply of(int status, Format format, String text) {
         return text(status, format.contentType(), text);
     }
 
-    /** A long text is encoded as it is sent, so that the heap does not hold it twice. */
     static HttpReply text(int status, String mediaType, String text) {
         String type = mediaType.equals(JSON) ? JSON : mediaType + "; charset=utf-8";
-        if (text.length() <= LARGEST_BUFFER) {
-            return of(status, type, text.getBytes(UTF_8));
-        }
-        InputStream encoded = CharSequenceInputStream.builder()
+        return text.length() <= LONGEST_UNSTREAMED
+                ? of(status, type, text.getBytes(UTF_8))
+                : new HttpReply(status, Map.of(Exchange.CONTENT_TYPE, type), encoded(text));
+    }
+
+    /** Encodes a text as it is read, so that the heap does not hold it twice. */
+    static InputStream encoded(CharSequence text) {
+        return CharSequenceInputStream.builder()
                 .setCharSequence(text)
                 .setCharset(UTF_8)
                 .get();
-        return new HttpReply(status, Map.of(Exchange.CONTENT_TYPE, type), encoded);
     }
 
     static HttpReply json(int status, JsonNode json) {
@@ -58,6 +58,10 @@ record HttpReply(int status, Map<String, String> headers, Object body) {
     /** Answers a request that reached no port. */
     static HttpReply error(int status, String reason) {
         return json(status, JsonNodeFactory.instance.objectNode().put("error", reason));
+    }
+
+    static HttpReply tryAgain(int status, String reason) {
+        return error(status, reason).with("Retry-After", "1");
     }
 
     /** Answers a rejected message with its rows. */
@@ -76,17 +80,9 @@ record HttpReply(int status, Map<String, String> headers, Object body) {
         return new HttpReply(status, more, body);
     }
 
-    /** Leaves the body for Camel to send at the end of a route. */
-    void setOn(Message message, HttpServerResponse response) {
-        message.setHeader(Exchange.HTTP_RESPONSE_CODE, status);
-        message.setBody(body);
-        // Not as Camel headers, which would lose those that its filter keeps out of responses.
-        headers.forEach(response::putHeader);
-    }
-
-    /** Sends a short answer to a request that reaches no route. */
+    /** Sends a reply whose body is an array. */
     void sendTo(HttpServerResponse response) {
         headers.forEach(response::putHeader);
-        response.setStatusCode(status).end(Buffer.buffer(((ByteBuffer) body).array()));
+        response.setStatusCode(status).end(Buffer.buffer((byte[]) body));
     }
 }

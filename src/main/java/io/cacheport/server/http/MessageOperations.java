@@ -5,26 +5,24 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.cacheport.camel.Cache;
 import io.cacheport.camel.CacheConstants;
-import io.cacheport.camel.CacheRejectedException;
 import io.cacheport.camel.Port;
 import io.cacheport.format.Body;
 import io.cacheport.format.Format;
 import io.cacheport.server.access.Role;
+import io.cacheport.server.port.PortClient;
+import io.cacheport.server.port.PortResult;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Limits;
 import io.cacheport.table.Rejection;
 import io.cacheport.value.Words;
 import io.vertx.core.Future;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.Semaphore;
 import java.util.regex.Pattern;
 import org.apache.camel.Exchange;
-import org.apache.camel.Message;
-import org.apache.camel.ProducerTemplate;
-import org.apache.camel.RuntimeCamelException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,15 +43,10 @@ final class MessageOperations {
             "readFromApi", CacheConstants.READ_FROM_API,
             "lookupType", CacheConstants.LOOKUP_TYPE);
 
-    /** A message takes several times its size while it is applied, and the caches have most of the heap. */
-    private static final int MEGABYTES_AT_ONCE =
-            (int) Math.max(1, (Runtime.getRuntime().maxMemory() >> 20) / 32);
+    private final PortClient client;
 
-    private final ProducerTemplate template;
-    private final Semaphore megabytes = new Semaphore(MEGABYTES_AT_ONCE, true);
-
-    MessageOperations(ProducerTemplate template) {
-        this.template = template;
+    MessageOperations(PortClient client) {
+        this.client = client;
     }
 
     /** Receives a message, unless the sender may not use its port. */
@@ -66,10 +59,10 @@ final class MessageOperations {
         return port == Port.SAVE ? Limits.DOCUMENT_BYTES : Limits.MESSAGE_BYTES;
     }
 
-    /** Returns the body, or the rejection that stands for one. Zero bytes are no document, and are not saved over one. */
-    private static @Nullable Object body(ApiRequest request) {
+    /** Zero bytes are no document, and are not saved over one. */
+    private static @Nullable Object content(ApiRequest request) {
         if (request.body().isTooLarge()) {
-            return new Rejection(
+            throw new Rejection(
                     Fault.Code.TOO_LARGE,
                     request.cache().sheet().name() + ": the message is over " + (limit(request.port()) >> 20)
                             + " MiB; split it");
@@ -77,7 +70,7 @@ final class MessageOperations {
         return request.body().size() == 0 ? null : request.body().content();
     }
 
-    HttpReply post(ApiRequest request) throws InterruptedException {
+    HttpReply post(ApiRequest request) throws IOException {
         Cache cache = request.cache();
         Port port = request.port();
         Map<String, Object> headers = requestId(request);
@@ -89,79 +82,74 @@ final class MessageOperations {
             DOCUMENT_OPTIONS.forEach(
                     (option, header) -> headers.compute(header, (same, none) -> request.parameter(option)));
         }
-        Format format = replyFormat(request, request.body().body());
+        Format format = replyFormat(request, request.body().bytes());
         if (accepted(request) != null || request.body().isTooLarge()) {
             headers.put(CacheConstants.REPLY_FORMAT, format);
         }
-        int weight = (int) Math.min(request.body().size() >> 20, MEGABYTES_AT_ONCE);
-        if (weight > 0) {
-            megabytes.acquire(weight);
-        }
-        try {
-            Message reply = send(cache, port, body(request), headers, format);
-            return port == Port.READ
-                    ? document(cache, reply)
-                    : HttpReply.of(200, port == Port.CLEAR ? Format.JSON : format, text(reply));
-        } finally {
-            megabytes.release(weight);
-        }
+        PortResult.Answered reply = send(request, port, format, message -> {
+            message.getHeaders().putAll(headers);
+            message.setBody(content(request));
+        });
+        return port == Port.READ
+                ? document(cache, reply)
+                : HttpReply.of(200, port == Port.CLEAR ? Format.JSON : format, text(reply));
     }
 
-    HttpReply clear(ApiRequest request) {
-        return HttpReply.of(
-                200, Format.JSON, text(send(request.cache(), Port.CLEAR, "", requestId(request), Format.JSON)));
+    HttpReply clear(ApiRequest request) throws IOException {
+        return HttpReply.of(200, Format.JSON, text(send(request, Port.CLEAR, "", requestId(request))));
     }
 
     /** Returns the rows, in JSON, that a lookup of one entry gives. */
-    String lookUp(Cache cache, String entry) {
-        return text(send(cache, Port.LOOKUP, entry, Map.of(), Format.JSON));
+    String lookUp(ApiRequest request, String entry) throws IOException {
+        return text(send(request, Port.LOOKUP, entry, Map.of()));
     }
 
-    HttpReply read(ApiRequest request) {
+    HttpReply read(ApiRequest request) throws IOException {
         Cache cache = request.cache(Sheet.Kind.DOCUMENTS);
         Map<String, Object> headers = new HashMap<>(Map.of(CacheConstants.KEY, request.documentKey()));
         headers.compute(CacheConstants.LOOKUP_TYPE, (same, none) -> request.parameter("lookupType"));
-        return document(cache, send(cache, Port.READ, "", headers, Format.JSON));
+        return document(cache, send(request, Port.READ, "", headers));
     }
 
-    private static HttpReply document(Cache cache, Message reply) {
-        Object body = reply.getBody();
+    private static HttpReply document(Cache cache, PortResult.Answered reply) {
+        Object body = reply.body();
         if (body == null) {
             return HttpReply.error(
                     404, cache.sheet().name() + " has no such document, or it was saved without readFromApi=true");
         }
-        String saved = reply.getHeader(Exchange.CONTENT_TYPE, String.class);
+        String saved = reply.contentType();
         String type = requireNonNullElse(saved, body instanceof String ? "text/plain" : "application/octet-stream");
         HttpReply answer = body instanceof String text
                 ? HttpReply.text(200, CHARSET.matcher(type).replaceAll(""), text)
-                : HttpReply.of(200, type, requireNonNull(reply.getBody(byte[].class)));
+                : HttpReply.of(200, type, (byte[]) body);
         return HARMLESS.matcher(type).matches() ? answer : answer.with("Content-Disposition", "attachment");
     }
 
-    private Message send(Cache cache, Port port, @Nullable Object body, Map<String, Object> headers, Format format) {
-        String uri = "cache:" + cache.sheet().name() + ":" + port + "?onReject=throw"
-                + (port == Port.READ ? "&apiOnly=true" : "");
-        Exchange exchange = template.send(uri, request -> {
-            if (body instanceof Rejection) {
-                request.setProperty(CacheConstants.REJECTION, body);
-            } else {
-                request.getMessage().setBody(body);
-            }
-            request.getMessage().getHeaders().putAll(headers);
+    private PortResult.Answered send(ApiRequest request, Port port, String json, Map<String, Object> headers)
+            throws IOException {
+        return send(request, port, Format.JSON, message -> {
+            message.getHeaders().putAll(headers);
+            message.setBody(json);
         });
-        Exception failure = exchange.getException();
-        if (failure instanceof CacheRejectedException rejected) {
-            throw new HttpRefusal(
-                    HttpReply.rejected(rejected.code(), format, rejected.reply().toString()));
-        }
-        if (failure != null) {
-            throw RuntimeCamelException.wrapRuntimeException(failure);
-        }
-        return exchange.getMessage();
     }
 
-    private static String text(Message reply) {
-        return requireNonNull(reply.getBody(String.class));
+    /** A rejection goes to the caller alone, and not to the routes on the error port. */
+    private PortResult.Answered send(ApiRequest request, Port port, Format format, PortClient.MessageFiller filler)
+            throws IOException {
+        String options = port == Port.READ ? "?onReject=throw&apiOnly=true" : "?onReject=throw";
+        PortResult result = client.send(request.cache().sheet().name(), port, options, request.reservation(), filler);
+        if (result instanceof PortResult.Rejected rejected) {
+            throw new HttpRefusal(
+                    HttpReply.rejected(rejected.code(), format, rejected.rows().toString()));
+        }
+        if (result instanceof PortResult.Failed failed) {
+            throw new HttpRefusal(ApiHandler.failed(failed));
+        }
+        return (PortResult.Answered) result;
+    }
+
+    private static String text(PortResult.Answered reply) {
+        return requireNonNull(reply.body()).toString();
     }
 
     /** One user's ids are apart from another's, who could else have that user's replies, or block their writes. */

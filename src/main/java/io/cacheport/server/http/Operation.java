@@ -1,11 +1,10 @@
 package io.cacheport.server.http;
 
 import io.cacheport.server.access.Role;
-import io.cacheport.value.Words;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Everything that the API answers. Each is one Camel route, and one operation of the OpenAPI description. */
+/** Everything that the API answers. Each is one operation of the OpenAPI description. */
 enum Operation {
     LIST_CACHES("GET", "/caches", Role.READ),
     SHOW_CACHE("GET", "/caches/{name}", Role.READ),
@@ -58,13 +57,12 @@ enum Operation {
         return pattern.matcher(requestPath).matches();
     }
 
-    String routeId() {
-        return "http-" + Words.of(this);
+    boolean isOfACache() {
+        return path.contains("{name}");
     }
 
-    /** A key is the whole rest of the path, so that its slashes need no escape. */
-    String endpointUri() {
-        return "platform-http:" + path.replace(KEY, "*") + "?useBodyHandler=false&httpMethodRestrict="
-                + (method.equals("GET") ? "GET,HEAD" : method);
+    /** Returns the path as Vert.x writes it. A key is the whole rest of it, so that its slashes need no escape. */
+    String routerPath() {
+        return path.replace(KEY, "*").replaceAll("\\{(\\w+)}", ":$1");
     }
 }

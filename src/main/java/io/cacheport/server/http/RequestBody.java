@@ -2,6 +2,7 @@ package io.cacheport.server.http;
 
 import static java.nio.file.StandardOpenOption.APPEND;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.format.Body;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -10,30 +11,47 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The body of a request. It is received without a thread, so a slow sender holds nobody up, and beyond a megabyte into
- * a private temporary file, so its size is not the heap's concern.
+ * The body of a request. It is received without a thread, so a slow sender holds nobody up, and into a private
+ * temporary file if it is over a megabyte or other bodies have taken the heap that all of them share.
  */
 final class RequestBody {
     private static final Logger LOG = LoggerFactory.getLogger(RequestBody.class);
     private static final int MOST_IN_HEAP = 1 << 20;
+    static final int MOST_IN_HEAP_OF_ALL = 8 << 20;
 
     private final RoutingContext context;
+    private final Semaphore sharedBytes;
+    private final Executor disk;
     private final Promise<Void> received = Promise.promise();
-    private Buffer pending = Buffer.buffer();
-    private long size;
-    private @Nullable Path file;
-    private boolean discarded;
-    private boolean tooLarge;
 
-    RequestBody(RoutingContext context) {
+    // The event loop has these until the body is received, and the operation's thread from then on.
+    private Buffer pending = Buffer.buffer(0);
+    private int bytesTaken;
+    private long size;
+    private boolean tooLarge;
+    private boolean spilled;
+
+    @GuardedBy("this")
+    private @Nullable Path file;
+
+    @GuardedBy("this")
+    private boolean discarded;
+
+    RequestBody(RoutingContext context, Semaphore sharedBytes, Executor disk) {
         this.context = context;
+        this.sharedBytes = sharedBytes;
+        this.disk = disk;
     }
 
     /** Receives the body, or as little of it as shows that it is {@link #isTooLarge too large}. */
@@ -65,7 +83,9 @@ final class RequestBody {
         size += chunk.length();
         if (size > limit) {
             giveUp();
-        } else if (pending.appendBuffer(chunk).length() > MOST_IN_HEAP) {
+        } else if (pending.appendBuffer(chunk).length() <= MOST_IN_HEAP && sharedBytes.tryAcquire(chunk.length())) {
+            bytesTaken += chunk.length();
+        } else {
             context.request().pause();
             spill().onSuccess(done -> context.request().resume());
         }
@@ -79,25 +99,34 @@ final class RequestBody {
     }
 
     private void finish() {
-        if (size <= MOST_IN_HEAP) {
+        if (!spilled) {
             received.tryComplete();
         } else {
             spill().onSuccess(done -> received.tryComplete());
         }
     }
 
-    private Future<Boolean> spill() {
-        byte[] bytes = pending.getBytes();
-        pending = Buffer.buffer();
-        return context.vertx().executeBlocking(() -> append(bytes), false).onFailure(received::tryFail);
+    private Future<Void> spill() {
+        Buffer bytes = pending;
+        int taken = bytesTaken;
+        pending = Buffer.buffer(0);
+        bytesTaken = 0;
+        spilled = true;
+        CompletableFuture<Void> written = CompletableFuture.runAsync(() -> append(bytes), disk)
+                .whenComplete((done, failure) -> sharedBytes.release(taken));
+        return Future.fromCompletionStage(written, context.vertx().getOrCreateContext())
+                .onFailure(received::tryFail);
     }
 
-    private synchronized boolean append(byte[] bytes) throws IOException {
-        if (!discarded) {
-            file = file != null ? file : Files.createTempFile("cacheport-upload", null);
-            Files.write(file, bytes, APPEND);
+    private synchronized void append(Buffer bytes) {
+        try {
+            if (!discarded) {
+                file = file != null ? file : Files.createTempFile("cacheport-upload", null);
+                Files.write(file, bytes.getBytes(), APPEND);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
-        return discarded;
     }
 
     boolean isTooLarge() {
@@ -114,7 +143,7 @@ final class RequestBody {
         return file != null ? file : pending.getBytes();
     }
 
-    Body.Bytes body() {
+    Body.Bytes bytes() {
         Object content = content();
         return new Body.Bytes(
                 () -> content instanceof Path path
@@ -125,6 +154,9 @@ final class RequestBody {
 
     synchronized void discard() {
         discarded = true;
+        pending = Buffer.buffer(0);
+        sharedBytes.release(bytesTaken);
+        bytesTaken = 0;
         try {
             if (file != null) {
                 Files.deleteIfExists(file);

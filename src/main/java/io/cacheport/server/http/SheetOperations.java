@@ -39,7 +39,7 @@ final class SheetOperations {
         }
         ObjectNode verdict = JsonNodeFactory.instance.objectNode();
         ArrayNode faults = verdict.putArray("faults");
-        try (InputStream content = request.body().body().source().open()) {
+        try (InputStream content = request.body().bytes().source().open()) {
             Sheet.read(content.readAllBytes(), "sheet");
         } catch (SheetException e) {
             e.faults().forEach(faults::add);

@@ -4,13 +4,10 @@ import io.cacheport.server.access.Role;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.ext.web.RoutingContext;
 import java.util.List;
-import org.apache.camel.Processor;
-import org.apache.camel.component.platform.http.PlatformHttpEndpoint;
-import org.apache.camel.component.platform.http.spi.PlatformHttpConsumer;
 import org.apache.camel.component.platform.http.vertx.VertxPlatformHttpEngine;
 import org.apache.camel.component.platform.http.vertx.VertxPlatformHttpRouter;
 
-/** Gives the API's routes their consumers. A user's own {@code platform-http:} routes get Camel's, under the roles. */
+/** Serves a user's own {@code platform-http:} routes on the API's port, under the roles. */
 final class UserRouteEngine extends VertxPlatformHttpEngine {
     private final int port;
 
@@ -34,15 +31,5 @@ final class UserRouteEngine extends VertxPlatformHttpEngine {
 
     String routerName() {
         return VertxPlatformHttpRouter.getRouterNameFromPort(port);
-    }
-
-    @Override
-    public PlatformHttpConsumer createConsumer(PlatformHttpEndpoint endpoint, Processor route) {
-        for (Operation operation : Operation.values()) {
-            if (endpoint.equals(endpoint.getCamelContext().hasEndpoint(operation.endpointUri()))) {
-                return new ApiConsumer(operation, endpoint, route, routerName());
-            }
-        }
-        return super.createConsumer(endpoint, route);
     }
 }

@@ -1,30 +1,31 @@
 package io.cacheport.server.jms;
 
 import io.cacheport.camel.Cache;
-import io.cacheport.camel.CacheComponent;
 import io.cacheport.camel.Port;
 import io.cacheport.server.broker.BrokerClient;
 import io.cacheport.server.broker.BrokerException;
 import io.cacheport.server.broker.BrokerSession;
 import io.cacheport.server.broker.Queues;
+import io.cacheport.server.port.PortClient;
+import io.cacheport.server.threads.ThreadPools;
 import io.cacheport.sheet.Sheet;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.ActiveMQSecurityException;
 import org.apache.activemq.artemis.api.core.QueueConfiguration;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Consumer;
-import org.apache.camel.ProducerTemplate;
 import org.apache.camel.Service;
 import org.apache.camel.support.service.ServiceHelper;
-import org.apache.camel.util.concurrent.CamelThreadFactory;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,15 +34,22 @@ public final class JmsPorts implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(JmsPorts.class);
     private static final Duration TIME_TO_FINISH = Duration.ofSeconds(45);
     private static final Duration PAUSE = Duration.ofMillis(500);
+    private static final long CHECK_MILLIS = 250;
+    private static final int OPENING_AT_ONCE = 4;
+    private static final int LEAST_WINDOW_BYTES = 16 << 10;
+    private static final int MOST_WINDOW_BYTES = 1 << 20;
 
     private final CamelContext context;
     private final BrokerClient broker;
+    private final PortClient client;
     private final Duration outputTtl;
     private final Map<String, Cache> caches = new LinkedHashMap<>();
-    private final EvictedTopics evicted;
-    private final ExecutorService threads;
+    private final List<EvictedTopic> topics = new CopyOnWriteArrayList<>();
+    private final ExecutorService workers = ThreadPools.elastic("QueueOpener");
+    private final ScheduledExecutorService timer = ThreadPools.timer("QueueTimer");
     private final List<Service> services = new ArrayList<>();
     private volatile List<QueueReader> readers = List.of();
+    private volatile List<String> blockages = List.of();
 
     /**
      * Makes the caches' destinations, and waits for the broker if it is away. The context must be yet to start, or what
@@ -50,19 +58,18 @@ public final class JmsPorts implements AutoCloseable {
      * @param outputTtl how long an unread reply stays on an output queue; zero is for ever
      * @throws BrokerException if the broker does not let us
      */
-    public JmsPorts(CamelContext context, BrokerClient broker, Duration outputTtl) throws Exception {
+    public JmsPorts(CamelContext context, PortClient client, BrokerClient broker, Duration outputTtl) throws Exception {
         this.context = context;
         this.broker = broker;
         this.outputTtl = outputTtl;
-        evicted = new EvictedTopics(broker);
-        threads = Executors.newCachedThreadPool(new CamelThreadFactory("#name# #counter#", "CacheQueue", false));
+        this.client = client;
         takeOnCaches();
         // A user's route may bring a sheet of its own.
         context.addStartupListener((started, already) -> takeOnCaches());
     }
 
     private void takeOnCaches() throws Exception {
-        for (Cache cache : context.getComponent("cache", CacheComponent.class).caches()) {
+        for (Cache cache : client.caches().caches()) {
             Sheet sheet = cache.sheet();
             if (caches.putIfAbsent(sheet.name(), cache) == null) {
                 declare(sheet);
@@ -102,52 +109,73 @@ public final class JmsPorts implements AutoCloseable {
     }
 
     private void announce(String cache) throws Exception {
+        EvictedTopic topic = new EvictedTopic(broker, cache);
+        topics.add(topic);
         Consumer consumer = context.getEndpoint("cache:" + cache + ":" + Port.EVICTED)
-                .createConsumer(
-                        exchange -> evicted.publish(cache, exchange.getMessage().getMandatoryBody(String.class)));
+                .createConsumer(exchange -> topic.publish(exchange.getMessage().getMandatoryBody(String.class)));
         services.add(consumer);
         ServiceHelper.startService(consumer);
     }
 
     /** Starts to serve the request queues, and returns when all take messages. */
     public void open() throws InterruptedException {
-        ProducerTemplate template = context.createProducerTemplate();
-        services.add(template);
+        QueueReader.Shared shared = new QueueReader.Shared(broker, client, outputTtl, workers, timer);
+        // What the readers fetch ahead is part of the queues, and has a share of the heap like theirs.
+        long window = client.caches().budget().brokerBytes() / Math.max(1, caches.size()) / Queues.REQUEST_PORTS.size();
+        int windowBytes = (int) Math.max(LEAST_WINDOW_BYTES, Math.min(window, MOST_WINDOW_BYTES));
         List<QueueReader> all = new ArrayList<>();
         for (Cache cache : caches.values()) {
             for (Port port : Port.takingMessages(cache.sheet().kind())) {
-                PortCall call = new PortCall(template, cache.sheet().name(), port);
-                all.add(new QueueReader(broker, cache, port, call, evicted, outputTtl));
+                all.add(new QueueReader(shared, cache, port, windowBytes));
             }
         }
         readers = List.copyOf(all);
-        all.forEach(threads::execute);
-        for (QueueReader reader : all) {
-            reader.awaitOpen();
+        var unused = timer.scheduleWithFixedDelay(this::check, CHECK_MILLIS, CHECK_MILLIS, TimeUnit.MILLISECONDS);
+        for (int from = 0; from < all.size(); from += OPENING_AT_ONCE) {
+            List<QueueReader> some = all.subList(from, Math.min(from + OPENING_AT_ONCE, all.size()));
+            some.forEach(QueueReader::start);
+            for (QueueReader reader : some) {
+                reader.awaitOpen();
+            }
         }
     }
 
-    /** Whether every request queue takes messages now. */
-    public boolean isOpen() {
-        List<QueueReader> all = readers;
-        return !all.isEmpty() && all.stream().allMatch(QueueReader::isOpen);
+    private void check() {
+        readers.forEach(QueueReader::check);
+        List<String> now = Stream.concat(
+                        readers.stream().map(QueueReader::blockage),
+                        topics.stream().map(EvictedTopic::blockage))
+                .flatMap(Stream::ofNullable)
+                .distinct()
+                .toList();
+        now.stream().filter(blockage -> !blockages.contains(blockage)).forEach(blockage -> LOG.warn("{}", blockage));
+        blockages = now;
+    }
+
+    /** Returns what keeps a port from taking or giving messages now. */
+    public List<String> troubles() {
+        List<String> troubles = new ArrayList<>(blockages);
+        if (!readers.stream().allMatch(QueueReader::isOpen)) {
+            troubles.add("The request queues are not being read; the broker may be away");
+        }
+        return troubles;
     }
 
     /** Finishes the messages under way, and leaves the rest on their queues. The topics are still served. */
     public void shut() throws InterruptedException {
         readers.forEach(QueueReader::stop);
-        threads.shutdown();
-        if (!threads.awaitTermination(TIME_TO_FINISH.toSeconds(), TimeUnit.SECONDS)) {
+        workers.shutdown();
+        if (!workers.awaitTermination(TIME_TO_FINISH.toSeconds(), TimeUnit.SECONDS)) {
             LOG.warn("A message has not finished in {} s; it stays on its queue", TIME_TO_FINISH.toSeconds());
-            threads.shutdownNow();
+            readers.forEach(QueueReader::interrupt);
         }
     }
 
     @Override
     public void close() {
-        readers.forEach(QueueReader::stop);
-        threads.shutdownNow();
+        timer.shutdownNow();
+        workers.shutdownNow();
         ServiceHelper.stopService(services);
-        evicted.close();
+        topics.forEach(EvictedTopic::close);
     }
 }

@@ -5,9 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cacheport.camel.CacheConstants;
 import io.cacheport.format.Format;
+import io.cacheport.memory.MemoryBudget;
+import io.cacheport.memory.Reservation;
 import io.cacheport.server.broker.Payload;
 import io.cacheport.server.broker.ReplyTo;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.store.StoreException;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Limits;
 import io.cacheport.table.Rejection;
@@ -33,19 +36,30 @@ import org.jspecify.annotations.Nullable;
 
 /** A message from a request queue, on its way to becoming a Camel message. */
 final class JmsRequest implements Closeable {
-    /** A text or map is copied several times as it is decoded. Past this, text is read from a file instead. */
-    private static final long MOST_BYTES_IN_HEAP =
-            Math.min(Runtime.getRuntime().maxMemory() / 32, Limits.MESSAGE_BYTES);
+    /** Past this, the text of a table's message is read from a file. */
+    private static final long LONGEST_TEXT_IN_HEAP_BYTES = 4 << 20;
+
+    /** A string is held twice as it is built, and takes up to two bytes for a character. */
+    private static final int HEAP_PER_CHARACTER = 4;
+
+    /** What one character takes at most once it is stored, as UTF-8. */
+    private static final int STORED_PER_CHARACTER = 3;
+
+    private static final int HEAP_PER_BYTE_OF_A_MAP = 8;
 
     private final Sheet sheet;
     private final Envelope envelope;
     private final Payload payload;
+    private final MemoryBudget budget;
+    private final Reservation reservation;
     private @Nullable Path transcoded;
 
-    JmsRequest(Sheet sheet, Envelope envelope, Payload payload) {
+    JmsRequest(Sheet sheet, Envelope envelope, Payload payload, MemoryBudget budget, Reservation reservation) {
         this.sheet = sheet;
         this.envelope = envelope;
         this.payload = payload;
+        this.budget = budget;
+        this.reservation = reservation;
     }
 
     Envelope envelope() {
@@ -60,6 +74,7 @@ final class JmsRequest implements Closeable {
      * Sets a Camel message's headers and body.
      *
      * @throws Rejection for what is wrong with it as a JMS message, whatever it asks of the cache
+     * @throws StoreException if other messages hold the heap that its body needs
      */
     void fill(org.apache.camel.Message message) throws IOException {
         message.getHeaders().putAll(envelope.headers());
@@ -98,8 +113,7 @@ final class JmsRequest implements Closeable {
     private @Nullable Object body(org.apache.camel.Message message) throws IOException {
         Path file = payload.file();
         return switch (payload.type()) {
-            case Message.TEXT_TYPE ->
-                file == null || payload.size() <= MOST_BYTES_IN_HEAP ? payload.text() : longText(file, message);
+            case Message.TEXT_TYPE -> file == null ? payload.text() : longText(file, message);
             case Message.BYTES_TYPE, Message.DEFAULT_TYPE -> file == null ? payload.bytes() : file.toFile();
             case Message.MAP_TYPE -> {
                 message.setHeader(CacheConstants.REPLY_FORMAT, Format.JSON);
@@ -120,6 +134,10 @@ final class JmsRequest implements Closeable {
         if (sheet.kind() == Sheet.Kind.DOCUMENTS) {
             return document();
         }
+        if (payload.size() <= LONGEST_TEXT_IN_HEAP_BYTES) {
+            checkReserved(reservation.growForBody(payload.size() / 2));
+            return payload.text();
+        }
         if (payload.size() / 2 > Limits.MESSAGE_BYTES) {
             declare(UTF_16LE, message);
             return file.toFile();
@@ -137,13 +155,22 @@ final class JmsRequest implements Closeable {
 
     /** A document comes back as what it was saved as, so a text must stay a string. */
     private @Nullable String document() throws IOException {
-        long mostCharacters = Math.min(Runtime.getRuntime().maxMemory() / 10, 2L * Limits.MESSAGE_BYTES);
+        long mostCharacters = Math.min(
+                Math.min(budget.messageBytes() / STORED_PER_CHARACTER, reservation.most() / HEAP_PER_CHARACTER),
+                Limits.DOCUMENT_BYTES);
         if (payload.size() / 2 > mostCharacters) {
             throw rejection(
                     Fault.Code.TOO_LARGE,
                     "the text is over " + mostCharacters + " characters; split it, or send it as bytes");
         }
+        checkReserved(reservation.growTo(payload.size() / 2 * HEAP_PER_CHARACTER));
         return payload.text();
+    }
+
+    private static void checkReserved(boolean reserved) {
+        if (!reserved) {
+            throw StoreException.busy();
+        }
     }
 
     private static void declare(Charset charset, org.apache.camel.Message message) {
@@ -154,11 +181,13 @@ final class JmsRequest implements Closeable {
     }
 
     private Map<String, Object> map() throws IOException {
-        if (payload.size() > MOST_BYTES_IN_HEAP) {
+        long mostBytes = Math.min(budget.messageBytes(), reservation.most()) / HEAP_PER_BYTE_OF_A_MAP;
+        if (payload.size() > mostBytes) {
             throw rejection(
                     Fault.Code.TOO_LARGE,
-                    "the map message is over " + (MOST_BYTES_IN_HEAP >> 20) + " MiB; send it as text or bytes");
+                    "the map message is over " + (mostBytes >> 20) + " MiB; send it as text or bytes");
         }
+        checkReserved(reservation.growTo(payload.size() * HEAP_PER_BYTE_OF_A_MAP));
         Map<String, Object> entry = new LinkedHashMap<>();
         byte[] bytes = payload.bytes();
         try {

@@ -1,228 +1,298 @@
 package io.cacheport.server.jms;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.camel.Cache;
 import io.cacheport.camel.Port;
 import io.cacheport.server.broker.BrokerClient;
 import io.cacheport.server.broker.BrokerSession;
-import io.cacheport.server.broker.Payload;
 import io.cacheport.server.broker.QueueRepair;
 import io.cacheport.server.broker.Queues;
-import io.cacheport.store.StoreException;
-import java.io.IOException;
+import io.cacheport.server.port.PortClient;
+import io.cacheport.server.port.PortResult;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.ActiveMQIllegalStateException;
 import org.apache.activemq.artemis.api.core.client.ClientConsumer;
 import org.apache.activemq.artemis.api.core.client.ClientMessage;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Serves one request queue: a message at a time, each acknowledged in one transaction with its reply or its error.
+ * Keeps a subscription to one request queue, and hands its messages to a {@link RequestProcessor} in their order.
  *
- * <p>Whatever goes wrong, the answer is to let go of the queue without acknowledging, and to take it up again later. The
- * broker counts no delivery for that, so it never gives up on a message that is only waiting; and meanwhile a server
- * that is better off can have the queue. A message comes back under the same request id, and so is applied once.
+ * <p>An idle queue takes no thread and sends no packet. Artemis calls the subscription when a message comes, on a pool
+ * that grows as needed, so a message that is stuck holds one thread and troubles no other queue. Each queue has its own
+ * connection for the same reason.
  *
- * <p>Messages are not batched into transactions: a lookup that was redelivered would see the writes that followed it.
+ * <p>Whatever goes wrong, the answer is to end the subscription without acknowledging, and to make a new one after a
+ * pause. The broker counts no delivery for that, so it never gives up on a message that is only waiting; and meanwhile
+ * a server that is better off can have the queue. An ended subscription ignores the messages that it had fetched ahead,
+ * and the next is made only when the message under way is done, so none overtakes another.
+ *
+ * <p>Artemis tells nobody when the broker drops a consumer, so a timer calls {@link #check} a few times a second.
  */
-final class QueueReader implements Runnable {
+final class QueueReader {
+    /** What the readers of a server share. */
+    record Shared(
+            BrokerClient broker,
+            PortClient client,
+            Duration outputTtl,
+            Executor workers,
+            ScheduledExecutorService timer) {}
+
     private static final Logger LOG = LoggerFactory.getLogger(QueueReader.class);
-    private static final long RECEIVE_MILLIS = 250;
     private static final long FIRST_PAUSE_MILLIS = 100;
-    private static final long LONGEST_PAUSE_MILLIS = 1600;
+    private static final int MOST_DOUBLINGS = 4;
+    private static final long MISCONFIGURED_PAUSE_MILLIS = 5000;
+    private static final long IDLE_MILLIS = 250;
+    private static final long PROVEN_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    /** How often a message is tried whose route or loader fails, before it is a dead letter. */
-    private static final int TRIES = 6;
-
-    private final BrokerClient broker;
+    private final Shared shared;
     private final Cache cache;
     private final Port port;
     private final String queue;
-    private final PortCall call;
-    private final EvictedTopics evicted;
-    private final Duration outputTtl;
-    private final CountDownLatch stop = new CountDownLatch(1);
-    private final CountDownLatch opened = new CountDownLatch(1);
-    private volatile boolean open;
+    private final int windowBytes;
 
-    private long pauseMillis = FIRST_PAUSE_MILLIS;
-    private boolean complained;
+    @GuardedBy("this")
+    private final RequestProcessor processor;
+
+    private final CountDownLatch opened = new CountDownLatch(1);
+    private final AtomicReference<@Nullable Subscription> current = new AtomicReference<>();
+    private final AtomicBoolean complained = new AtomicBoolean();
+    private final AtomicInteger setbacks = new AtomicInteger();
+
+    private volatile @Nullable Thread settling;
+    private volatile boolean stopping;
+    private volatile boolean storeAway;
 
     /**
-     * The broker drops a reader to which it fails to deliver a message, and counts a failed delivery for all that the
-     * reader had fetched. From then until the queue is idle, we fetch one message at a time.
+     * The broker drops a consumer to which it fails to deliver a message, and counts a failed delivery for all that the
+     * consumer had fetched. From then until the queue is idle, we fetch one message at a time.
      */
-    private boolean dropped;
+    private volatile boolean dropped;
 
-    // What earlier tries have shown about the message at the head of the queue.
-    private String head = "";
-    private int failures;
-    private boolean replyRefused;
+    private record Subscription(BrokerSession session, ClientConsumer consumer, ReplySender replies, long since) {}
 
-    QueueReader(BrokerClient broker, Cache cache, Port port, PortCall call, EvictedTopics evicted, Duration outputTtl) {
-        this.broker = broker;
+    /** Takes how many bytes of messages it may fetch ahead. */
+    QueueReader(Shared shared, Cache cache, Port port, int windowBytes) {
+        this.shared = shared;
         this.cache = cache;
         this.port = port;
         this.queue = Queues.of(cache.sheet().name(), port);
-        this.call = call;
-        this.evicted = evicted;
-        this.outputTtl = outputTtl;
+        this.windowBytes = windowBytes;
+        this.processor = new RequestProcessor(shared.client, cache.sheet(), port);
     }
 
-    boolean isOpen() {
-        return open;
+    void start() {
+        shared.workers.execute(this::subscribe);
     }
 
     void awaitOpen() throws InterruptedException {
         opened.await();
     }
 
-    /** Lets the message under way finish, and takes no other. */
+    boolean isOpen() {
+        return current.get() != null;
+    }
+
+    @Nullable
+    String blockage() {
+        Subscription subscription = current.get();
+        return subscription == null ? null : subscription.session.blockage();
+    }
+
+    /** Takes no more messages. A worker lets go of the queue when the one under way is done. */
     void stop() {
-        stop.countDown();
+        stopping = true;
+        Subscription subscription = current.get();
+        if (subscription != null) {
+            end(subscription, null);
+        }
     }
 
-    @Override
-    public void run() {
+    void interrupt() {
+        Thread thread = settling;
+        if (thread != null) {
+            thread.interrupt();
+        }
+    }
+
+    /** Never blocks. */
+    void check() {
+        Subscription subscription = current.get();
+        if (subscription == null) {
+            return;
+        }
+        if (subscription.consumer.isClosed() || !subscription.session.isAlive()) {
+            end(subscription, new ActiveMQException("the broker has gone, or has let go of us"));
+        } else if (settling == null && System.nanoTime() - subscription.since > PROVEN_NANOS) {
+            recover();
+        }
+    }
+
+    private void subscribe() {
+        if (stopping) {
+            return;
+        }
+        Subscription subscription;
         try {
-            boolean storeAway = false;
-            do {
-                storeAway = !attend(storeAway);
-                pauseMillis = Math.min(2 * pauseMillis, 2 * LONGEST_PAUSE_MILLIS);
-            } while (!stop.await(storeAway ? FIRST_PAUSE_MILLIS : pauseMillis / 2, TimeUnit.MILLISECONDS));
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
-    }
-
-    /** Serves the queue until something goes wrong, and returns false if that is the store. */
-    private boolean attend(boolean storeWasAway) {
-        try {
-            if (storeWasAway) {
-                cache.size();
+            if (storeAway) {
+                cache.size(); // until that works, the queue is better left to another server
+                storeAway = false;
             }
-            try (BrokerSession link = broker.connect()) {
-                serve(link);
-            }
-        } catch (StoreException e) {
-            complain(e);
-            return false;
-        } catch (ActiveMQException | IOException | RuntimeException | OutOfMemoryError e) {
-            complain(e);
-        } finally {
-            open = false;
-            evicted.leaveTransaction();
+            subscription = open();
+        } catch (ActiveMQException | RuntimeException e) {
+            subscribeLater(e);
+            return;
         }
-        return true;
-    }
 
-    private void complain(Throwable cause) {
-        String why = cause.getMessage() == null ? cause.toString() : cause.getMessage();
-        if (!complained && stop.getCount() > 0) {
-            LOG.warn("Messages on {} are waiting: {}", queue, why);
-        }
-        LOG.debug("{} was let go", queue, cause);
-        complained = true;
-    }
-
-    private void serve(BrokerSession link) throws ActiveMQException, IOException {
-        if (!Boolean.TRUE.equals(link.declare(Queues.requests(queue)).isExclusive())) {
-            new QueueRepair(link, queue).makeExclusive();
-        }
-        if (dropped) {
-            new QueueRepair(link, queue).removeUndeliverable();
-        }
-        ReplySender outbox = new ReplySender(link, cache.sheet().name(), port, outputTtl);
-        ClientConsumer consumer = dropped
-                ? link.core().createConsumer(queue, null, 0, -1, false)
-                : link.core().createConsumer(queue);
-        evicted.joinTransaction(link);
-        open = true;
+        current.set(subscription);
         opened.countDown();
         try {
-            read(link, consumer, outbox);
-        } catch (ActiveMQIllegalStateException e) {
-            // An acknowledgement has met the loss of the reader before the news of it came.
-            dropped = true;
+            if (stopping) {
+                close(subscription, null);
+            } else if (dropped) {
+                receiveSingly(subscription);
+            } else {
+                subscription.consumer.setMessageHandler(message -> onMessage(subscription, message));
+            }
+        } catch (ActiveMQException | RuntimeException e) {
+            end(subscription, e);
+        }
+    }
+
+    private Subscription open() throws ActiveMQException {
+        BrokerSession session = shared.broker.connect();
+        try {
+            if (!Boolean.TRUE.equals(session.declare(Queues.requests(queue)).isExclusive())) {
+                new QueueRepair(session, queue).makeExclusive();
+            }
+            if (dropped) {
+                new QueueRepair(session, queue).removeUndeliverable();
+            }
+            ReplySender replies = new ReplySender(session, cache.sheet().name(), port, shared.outputTtl);
+            ClientConsumer consumer = session.core().createConsumer(queue, null, dropped ? 0 : windowBytes, -1, false);
+            return new Subscription(session, consumer, replies, System.nanoTime());
+        } catch (ActiveMQException | RuntimeException e) {
+            session.close();
+            throw e;
+        }
+    }
+
+    private void receiveSingly(Subscription subscription) throws ActiveMQException {
+        while (isCurrent(subscription)) {
+            ClientMessage message = subscription.consumer.receive(IDLE_MILLIS);
+            if (message != null) {
+                settle(subscription, message);
+            } else {
+                dropped = false;
+                end(subscription, null);
+            }
+        }
+    }
+
+    private void onMessage(Subscription subscription, ClientMessage message) {
+        settle(subscription, message);
+        if (!isCurrent(subscription)) {
+            try {
+                subscription.consumer.setMessageHandler(null); // or the whole queue would stream past, to be ignored
+            } catch (ActiveMQException e) {
+                LOG.debug("The consumer of {} has been closed already", queue, e);
+            }
+        }
+    }
+
+    private synchronized void settle(Subscription subscription, ClientMessage message) {
+        if (!isCurrent(subscription)) {
+            return;
+        }
+        settling = Thread.currentThread();
+        try {
+            processor.settle(subscription.session, subscription.replies, message);
+            recover();
+        } catch (Exception e) {
+            // An acknowledgement may meet the loss of the consumer before the news of it comes.
+            if (e instanceof ActiveMQIllegalStateException) {
+                dropped = true;
+            }
+            end(subscription, e);
+        } catch (Error e) {
+            end(subscription, e); // Artemis would go on with the next message
             throw e;
         } finally {
-            dropped |= consumer.isClosed() && link.isAlive();
+            settling = null;
         }
     }
 
-    private void read(BrokerSession link, ClientConsumer consumer, ReplySender outbox)
-            throws ActiveMQException, IOException {
-        while (stop.getCount() > 0) {
-            ClientMessage message = consumer.receive(RECEIVE_MILLIS);
-            if (message != null && !settle(link, outbox, message)) {
-                return;
-            }
-            if (consumer.isClosed()) {
-                throw new ActiveMQException("the broker has gone, or has let go of us");
-            }
-            if (complained) {
-                LOG.info("{} is served again", queue);
-                complained = false;
-            }
-            pauseMillis = FIRST_PAUSE_MILLIS;
-            if (message == null && dropped) {
-                dropped = false;
-                return;
-            }
+    private boolean isCurrent(Subscription subscription) {
+        return subscription.equals(current.get());
+    }
+
+    /** Never blocks: closing a consumer waits for its handler, which may be the caller. */
+    private void end(Subscription subscription, @Nullable Throwable cause) {
+        if (current.compareAndSet(subscription, null)) {
+            shared.workers.execute(() -> close(subscription, cause));
         }
     }
 
-    /** Returns false if the message must be tried again. */
-    private boolean settle(BrokerSession link, ReplySender outbox, ClientMessage message)
-            throws ActiveMQException, IOException {
-        Envelope envelope = new Envelope(message);
-        if (!envelope.identity().equals(head)) {
-            head = envelope.identity();
-            failures = 0;
-            replyRefused = false;
-        }
-        try (JmsRequest request = new JmsRequest(cache.sheet(), envelope, payload(link, message))) {
-            Verdict verdict = call.apply(request, link.brokerId());
-            evicted.checkSent();
-            if (verdict instanceof Verdict.Failed failed) {
-                if (++failures < TRIES) {
-                    return false;
-                }
-                LOG.error(
-                        "A message on {} goes to {} after {} tries: {}",
-                        queue,
-                        Queues.DEAD_LETTERS,
-                        TRIES,
-                        failed.reason());
-            }
-            outbox.post(request, verdict, replyRefused);
-        } catch (ReplySender.ReplyRefused e) {
-            LOG.warn(
-                    "The broker refuses a reply to a message on {}, so its JMSReplyTo is passed over: {}",
-                    queue,
-                    e.getMessage());
-            replyRefused = true;
-            return false;
-        }
-        // A plain acknowledgement would also cover a message before this one that the broker failed to deliver.
-        message.individualAcknowledge();
-        link.core().commit();
-        return true;
-    }
-
-    /** A body that can't even be fetched can't be copied anywhere either. It is left to the broker's dead-letter rule. */
-    private Payload payload(BrokerSession link, ClientMessage message) throws ActiveMQException, IOException {
+    private void close(Subscription subscription, @Nullable Throwable cause) {
         try {
-            return Payload.of(message);
-        } catch (ActiveMQException | RuntimeException e) {
-            if (link.isAlive() && Boolean.TRUE.equals(message.getObjectProperty(ClientMessage.HDR_LARGE_COMPRESSED))) {
-                message.acknowledge();
-                link.core().rollback();
+            synchronized (this) { // waits for the message under way
+                if (subscription.consumer.isClosed() && subscription.session.isAlive()) {
+                    dropped = true;
+                }
             }
-            throw e;
+            subscription.session.close();
+        } finally {
+
+            subscribeLater(cause);
+        }
+    }
+
+    private void subscribeLater(@Nullable Throwable cause) {
+        if (!stopping) {
+            long pause = cause == null ? 0 : pauseAfter(cause);
+            var unused = shared.timer.schedule(this::start, pause, TimeUnit.MILLISECONDS);
+        }
+    }
+
+    /** Reports a setback, once until the queue is served again, and returns how many milliseconds to leave the queue. */
+    private long pauseAfter(Throwable cause) {
+        LOG.debug("{} was let go", queue, cause);
+        if (cause instanceof ReplySender.ReplyRefused) {
+            return FIRST_PAUSE_MILLIS;
+        }
+        if (cause instanceof RequestProcessor.Postponed retry && retry.failed.cause() == PortResult.Cause.ROUTE) {
+            return backOff(retry.failures - 1);
+        }
+        PortResult.Failed failed = shared.client.classify(cause);
+        if (!complained.getAndSet(true)) {
+            LOG.warn("Messages on {} are waiting: {}", queue, failed.reason());
+        }
+        storeAway = failed.cause() == PortResult.Cause.OUTAGE;
+        return switch (failed.cause()) {
+            case OUTAGE -> FIRST_PAUSE_MILLIS;
+            case MISCONFIGURATION -> MISCONFIGURED_PAUSE_MILLIS;
+            case UNANSWERABLE, ROUTE -> backOff(setbacks.getAndIncrement());
+        };
+    }
+
+    private static long backOff(int earlierSetbacks) {
+        return FIRST_PAUSE_MILLIS << Math.min(earlierSetbacks, MOST_DOUBLINGS);
+    }
+
+    private void recover() {
+        setbacks.set(0);
+        if (complained.getAndSet(false)) {
+            LOG.info("{} is served again", queue);
         }
     }
 }

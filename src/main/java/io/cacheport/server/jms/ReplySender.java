@@ -1,10 +1,13 @@
 package io.cacheport.server.jms;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.cacheport.camel.Port;
+import io.cacheport.format.Format;
 import io.cacheport.server.broker.BrokerSession;
 import io.cacheport.server.broker.Payload;
 import io.cacheport.server.broker.Queues;
 import io.cacheport.server.broker.ReplyTo;
+import io.cacheport.server.port.PortResult;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -12,8 +15,9 @@ import java.util.Map;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.RoutingType;
 import org.apache.activemq.artemis.api.core.client.ClientMessage;
+import org.jspecify.annotations.Nullable;
 
-/** Sends what a verdict calls for, in the transaction that will acknowledge the request. */
+/** Sends what the result of a request calls for, in the transaction that will acknowledge the request. */
 final class ReplySender {
 
     /** The broker will not take the reply where {@code JMSReplyTo} asks for it, and the transaction is spoilt. */
@@ -45,25 +49,34 @@ final class ReplySender {
      *
      * @param shunReplyTo whether to act as if the reply's destination were gone
      */
-    void post(JmsRequest request, Verdict verdict, boolean shunReplyTo)
+    void send(JmsRequest request, PortResult result, boolean shunReplyTo)
             throws ActiveMQException, IOException, ReplyRefused {
         Map<String, String> labels = new HashMap<>(Map.of(Envelope.NAME, cache, Envelope.PORT, port.toString()));
-        if (verdict instanceof Verdict.Rejected rejected) {
-            labels.put(Envelope.ERROR_CODE, rejected.code());
+        Object body;
+        String contentType;
+        if (result instanceof PortResult.Rejected rejected) {
+            labels.put(Envelope.ERROR_CODE, rejected.code().toString());
             labels.put(Envelope.ERROR, rejected.reason());
             keep(request, Queues.of(cache, Port.ERROR), labels);
-        } else if (verdict instanceof Verdict.Failed failed) {
+            body = rejected.rows();
+            contentType = rejected.contentType();
+        } else if (result instanceof PortResult.Failed failed) {
             labels.put(Envelope.FAILURE, failed.reason());
             keep(request, Queues.DEAD_LETTERS, labels);
+            body = JsonNodeFactory.instance.objectNode().put("error", failed.reason());
+            contentType = Format.JSON.contentType();
+        } else {
+            PortResult.Answered answered = (PortResult.Answered) result;
+            body = answered.body();
+            contentType = answered.contentType();
         }
-        String contentType = verdict.contentType();
         if (contentType != null) {
             labels.put(Envelope.CONTENT_TYPE, contentType);
         }
         ReplyTo replyTo = request.envelope().replyTo();
         try {
             if (replyTo != null && !shunReplyTo && !replyTo.takesRequests() && replyTo.reach(session)) {
-                session.send(replyTo.address(), replyTo.routing(), reply(request, verdict, labels));
+                session.send(replyTo.address(), replyTo.routing(), reply(request, body, labels));
                 return;
             }
         } catch (ActiveMQException e) {
@@ -72,8 +85,8 @@ final class ReplySender {
             }
             throw e;
         }
-        if (verdict instanceof Verdict.Answered) {
-            toOutput(reply(request, verdict, labels), request.envelope().isFirstDelivery());
+        if (result instanceof PortResult.Answered) {
+            toOutput(reply(request, body, labels), request.envelope().isFirstDelivery());
         }
     }
 
@@ -86,10 +99,10 @@ final class ReplySender {
         session.send(queue, RoutingType.ANYCAST, copy);
     }
 
-    private ClientMessage reply(JmsRequest request, Verdict verdict, Map<String, String> labels) {
+    private ClientMessage reply(JmsRequest request, @Nullable Object body, Map<String, String> labels) {
         ClientMessage reply = session.newMessage(request.envelope().isDurable());
         request.envelope().address(reply, labels);
-        Payload.write(verdict.reply(), reply);
+        Payload.write(body, reply);
         return reply;
     }
 

@@ -4,12 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.cacheport.server.http.Web;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 
 /** A Java process that can be killed and started again. Each run has its own log. */
 final class Node {
@@ -54,6 +57,54 @@ final class Node {
 
     String log() throws IOException {
         return new String(Files.readAllBytes(logFile(runs)), UTF_8);
+    }
+
+    Web web() throws IOException {
+        return Web.at(find("Console +(http://[^/]+)", log()));
+    }
+
+    /** Counts every thread, the JVM's own too. */
+    long threads() throws Exception {
+        return jcmd("Thread.print")
+                .lines()
+                .filter(line -> line.startsWith("\""))
+                .count();
+    }
+
+    /** Returns the bytes that a full collection leaves. */
+    long liveHeap() throws Exception {
+        return Long.parseLong(find("Total +\\d+ +(\\d+)", jcmd("GC.class_histogram")));
+    }
+
+    Duration cpu() {
+        return process.info().totalCpuDuration().orElseThrow();
+    }
+
+    private String jcmd(String request) throws Exception {
+        String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+        Path output = folder.resolve(name + "-" + request + ".txt");
+        Process asking = new ProcessBuilder(jcmd, String.valueOf(process.pid()), request)
+                .redirectErrorStream(true)
+                .redirectOutput(output.toFile())
+                .start();
+        try {
+            assertThat(asking.waitFor(Rig.PATIENCE.toSeconds(), TimeUnit.SECONDS))
+                    .as(request)
+                    .isTrue();
+        } finally {
+            asking.destroyForcibly();
+        }
+        assertThat(asking.exitValue()).as(Files.readString(output)).isZero();
+        return Files.readString(output);
+    }
+
+    private static String find(String pattern, String text) {
+        return Pattern.compile(pattern)
+                .matcher(text)
+                .results()
+                .findFirst()
+                .orElseThrow()
+                .group(1);
     }
 
     private Path logFile(int run) {

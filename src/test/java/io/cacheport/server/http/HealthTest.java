@@ -30,9 +30,9 @@ class HealthTest {
             site.start();
             assertThat(web.get("/health").statusCode()).isEqualTo(200);
 
-            site.queuesAreRead = false;
+            site.troubles = List.of("The request queues are not being read");
             assertThat(web.get("/health").body()).contains("DOWN", "request queues");
-            site.queuesAreRead = true;
+            site.troubles = List.of();
 
             store.shutdown();
             assertThat(web.get("/health").statusCode()).isEqualTo(503);

@@ -9,6 +9,7 @@ import io.cacheport.server.access.Logins;
 import io.cacheport.server.access.Role;
 import io.cacheport.server.access.Users;
 import io.cacheport.server.access.UsersFile;
+import io.cacheport.value.Words;
 import java.io.IOException;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
@@ -17,7 +18,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import org.apache.camel.builder.RouteBuilder;
-import org.apache.camel.component.platform.http.PlatformHttpEndpoint;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -134,21 +134,15 @@ class RolesOverHttpTest {
     }
 
     @Test
-    void theOpenApiDescriptionHasExactlyTheRoutesThatRun() {
+    void theOpenApiDescriptionHasExactlyTheOperationsThatAreServed() {
         List<String> described = new ArrayList<>();
         json(web.as("read").get("/openapi.json"))
                 .path("paths")
-                .forEachEntry((path, methods) -> methods.forEachEntry((method, operation) ->
-                        described.add("http-" + operation.path("operationId").asText() + " "
-                                + method.toUpperCase(Locale.ROOT) + " " + path.replace("{key}", "*"))));
+                .forEachEntry((path, methods) -> methods.forEachEntry((method, operation) -> described.add(
+                        operation.path("operationId").asText() + " " + method.toUpperCase(Locale.ROOT) + " " + path)));
 
-        assertThat(site.camel.getRoutes())
-                .filteredOn(route -> !route.getId().equals("own"))
-                .map(route -> {
-                    PlatformHttpEndpoint endpoint = (PlatformHttpEndpoint) route.getEndpoint();
-                    return route.getId() + " "
-                            + endpoint.getHttpMethodRestrict().replace(",HEAD", "") + " " + endpoint.getPath();
-                })
+        assertThat(List.of(Operation.values()))
+                .map(operation -> Words.of(operation) + " " + operation.method() + " " + operation.path())
                 .containsExactlyInAnyOrderElementsOf(described);
     }
 

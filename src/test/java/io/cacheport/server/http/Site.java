@@ -2,9 +2,11 @@ package io.cacheport.server.http;
 
 import io.cacheport.camel.CacheComponent;
 import io.cacheport.server.access.Users;
+import io.cacheport.server.port.PortClient;
 import io.cacheport.sheet.Sheet;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.List;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 import org.apache.camel.CamelContext;
 import org.apache.camel.impl.DefaultCamelContext;
@@ -26,14 +28,14 @@ final class Site implements AutoCloseable {
     final CamelContext camel = new DefaultCamelContext();
     final CacheComponent caches = new CacheComponent().addSheet(PRICES).addSheet(TOTALS);
     final Web web;
-    volatile boolean queuesAreRead = true;
+    volatile List<String> troubles = List.of();
     private final HttpApi api;
     private final ActiveMQConnectionFactory noBroker = new ActiveMQConnectionFactory("vm://999");
 
     Site(Users users) throws Exception {
         api = new HttpApi(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), users, null);
         camel.addComponent("cache", caches);
-        api.serve(camel, noBroker, () -> queuesAreRead);
+        api.serve(camel, new PortClient(camel), noBroker, () -> troubles);
         web = Web.at(api.port());
     }
 

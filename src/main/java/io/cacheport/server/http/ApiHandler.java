@@ -1,0 +1,127 @@
+package io.cacheport.server.http;
+
+import io.cacheport.server.access.Role;
+import io.cacheport.server.port.PortClient;
+import io.cacheport.server.port.PortResult;
+import io.vertx.core.Future;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import java.io.IOException;
+import java.util.concurrent.Semaphore;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Serves the operations: checks the role, receives the body, runs the operation in its lane, and sends the reply. */
+final class ApiHandler {
+    private static final Logger LOG = LoggerFactory.getLogger(ApiHandler.class);
+
+    private final PortClient client;
+    private final Bulkheads bulkheads;
+    private final MessageOperations messages;
+    private final EntryOperations entries;
+    private final ErrorQueues errors;
+    private final Health health;
+    private final Meters meters;
+    private final Semaphore bodyBytes = new Semaphore(RequestBody.MOST_IN_HEAP_OF_ALL);
+
+    ApiHandler(PortClient client, Bulkheads bulkheads, ErrorQueues errors, Health health, Meters meters) {
+        this.client = client;
+        this.bulkheads = bulkheads;
+        this.messages = new MessageOperations(client);
+        this.entries = new EntryOperations(messages);
+        this.errors = errors;
+        this.health = health;
+        this.meters = meters;
+    }
+
+    void addTo(Router router) {
+        for (Operation operation : Operation.values()) {
+            var route = router.route(operation.routerPath()).method(HttpMethod.valueOf(operation.method()));
+            if (operation.method().equals("GET")) {
+                route.method(HttpMethod.HEAD);
+            }
+            route.handler(context -> accept(operation, context));
+        }
+    }
+
+    /** Runs on the event loop. */
+    private void accept(Operation operation, RoutingContext context) {
+        Role role = operation.role();
+        if (role != null) {
+            AccessFilter.require(context, role);
+        }
+        RequestBody body = new RequestBody(context, bodyBytes, bulkheads.lane("request bodies"));
+        ApiRequest request = new ApiRequest(context, client.caches(), body, client.newReservation());
+        String lane = lane(operation, request);
+        if (bulkheads.isFull(lane)) {
+            throw new HttpRefusal(HttpReply.tryAgain(503, "Too many such requests are waiting; try again"));
+        }
+        // A lane of its own, as those that wait in the request's lane may be waiting for the heap that a reply holds.
+        ReplyWriter writer = new ReplyWriter(context, request.reservation(), bulkheads.lane(lane + " replies"));
+        Future<Void> received = switch (operation) {
+            case SEND_MESSAGE -> MessageOperations.receive(request);
+            case CHECK_SHEET -> SheetOperations.receive(request);
+            default -> Future.succeededFuture();
+        };
+        received.onSuccess(done -> bulkheads.lane(lane).execute(() -> run(operation, request, writer)))
+                .onFailure(failure -> {
+                    body.discard();
+                    context.fail(failure);
+                });
+    }
+
+    /** Each port of each cache has a lane, as on JMS it has a queue. */
+    private static String lane(Operation operation, ApiRequest request) {
+        return operation
+                + (operation.isOfACache() ? " " + request.cache().sheet().name() : "")
+                + (operation == Operation.SEND_MESSAGE ? " " + request.port() : "");
+    }
+
+    private void run(Operation operation, ApiRequest request, ReplyWriter writer) {
+        HttpReply reply = HttpReply.UNFORESEEN;
+        try {
+            reply = answer(operation, request);
+        } catch (HttpRefusal refusal) {
+            reply = refusal.reply();
+        } catch (IOException | RuntimeException e) {
+            reply = failed(client.classify(e));
+        } finally {
+            request.body().discard();
+            writer.send(reply);
+        }
+    }
+
+    private HttpReply answer(Operation operation, ApiRequest request) throws IOException {
+        return switch (operation) {
+            case LIST_CACHES -> StatusOperations.of(client.caches().caches());
+            case SHOW_CACHE -> StatusOperations.of(request.cache());
+            case CLEAR_CACHE -> messages.clear(request);
+            case FIND_ENTRIES -> entries.find(request);
+            case EXPORT_ENTRIES -> EntryOperations.export(request);
+            case READ_DOCUMENT -> messages.read(request);
+            case SHOW_SHEET -> SheetOperations.show(request);
+            case BROWSE_ERRORS -> errors.browse(request);
+            case SEND_MESSAGE -> messages.post(request);
+            case CHECK_SHEET -> SheetOperations.check(request);
+            case SHOW_USER -> StatusOperations.user(request);
+            case HEALTH -> health.show(request);
+            case METRICS -> meters.scrape();
+            case OPENAPI -> StaticFiles.openApi();
+            case CONSOLE -> StaticFiles.console();
+            case CONSOLE_FILE -> StaticFiles.consoleFile(request);
+        };
+    }
+
+    /** The words of a route's failure may hold anything, so only the log has them. */
+    static HttpReply failed(PortResult.Failed failed) {
+        return switch (failed.cause()) {
+            case OUTAGE -> HttpReply.tryAgain(503, failed.reason());
+            case MISCONFIGURATION, UNANSWERABLE -> HttpReply.error(500, failed.reason());
+            case ROUTE -> {
+                LOG.warn("An HTTP request failed", failed.exception());
+                yield HttpReply.UNFORESEEN;
+            }
+        };
+    }
+}

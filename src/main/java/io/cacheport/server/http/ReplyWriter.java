@@ -1,0 +1,146 @@
+package io.cacheport.server.http;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.cacheport.memory.Reservation;
+import io.vertx.core.Context;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.ext.web.RoutingContext;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import org.apache.camel.util.IOHelper;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Sends the reply to one request, and gives back the heap that it had.
+ *
+ * <p>A long reply goes a piece at a time: a worker reads the piece, and the event loop asks for the next when the client
+ * has taken it. So no thread ever waits for a client. The reply does still hold its heap, which other messages may be
+ * waiting for. Once the client has kept it waiting for a second in all, the rest is therefore moved to a temporary file,
+ * and sent from there at whatever pace the client likes.
+ */
+final class ReplyWriter {
+    private static final Logger LOG = LoggerFactory.getLogger(ReplyWriter.class);
+    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final int PIECE_BYTES = 64 << 10;
+
+    private final RoutingContext request;
+    private final Context eventLoop;
+    private final Reservation reservation;
+    private final Executor workers;
+
+    @GuardedBy("this")
+    private InputStream rest = InputStream.nullInputStream();
+
+    @GuardedBy("this")
+    private boolean inHeap = true;
+
+    @GuardedBy("this")
+    private boolean broken;
+
+    /** Only the event loop uses this. */
+    private long patienceLeft = PATIENCE_NANOS;
+
+    /** Must be called on the request's event loop. */
+    ReplyWriter(RoutingContext request, Reservation reservation, Executor workers) {
+        this.request = request;
+        this.eventLoop = request.vertx().getOrCreateContext();
+        this.reservation = reservation;
+        this.workers = workers;
+    }
+
+    synchronized void send(HttpReply reply) {
+        if (!(reply.body() instanceof InputStream stream)) {
+            reservation.close();
+            eventLoop.runOnContext(now -> reply.sendTo(request.response()));
+            return;
+        }
+        rest = stream;
+        int status = reply.status();
+        Map<String, String> headers = reply.headers();
+        eventLoop.runOnContext(now -> {
+            request.response().setStatusCode(status).setChunked(true);
+            headers.forEach(request.response()::putHeader);
+        });
+        if (request.request().method().equals(HttpMethod.HEAD)) {
+            release();
+        }
+        readPiece();
+    }
+
+    private synchronized void readPiece() {
+        if (broken) {
+            return;
+        }
+        try {
+            byte[] piece = rest.readNBytes(PIECE_BYTES);
+            if (piece.length == 0) {
+                release();
+            }
+            eventLoop.runOnContext(now -> writePiece(piece));
+        } catch (IOException | RuntimeException e) {
+            cutOff(e);
+        }
+    }
+
+    private void writePiece(byte[] piece) {
+        if (piece.length == 0) {
+            request.response().end();
+            return;
+        }
+        long start = System.nanoTime();
+        long timer = request.vertx()
+                .setTimer(
+                        Math.max(1, TimeUnit.NANOSECONDS.toMillis(patienceLeft)),
+                        id -> workers.execute(this::moveToFile));
+        request.response().write(Buffer.buffer(piece)).onComplete(written -> {
+            request.vertx().cancelTimer(timer);
+            patienceLeft -= System.nanoTime() - start;
+            workers.execute(written.succeeded() ? this::readPiece : this::release);
+        });
+    }
+
+    private synchronized void moveToFile() {
+        if (!inHeap) {
+            return;
+        }
+        try (InputStream source = rest) {
+            FileChannel file = FileChannel.open(
+                    Files.createTempFile("cacheport-", ".reply"),
+                    StandardOpenOption.READ,
+                    StandardOpenOption.WRITE,
+                    StandardOpenOption.DELETE_ON_CLOSE);
+            rest = Channels.newInputStream(file);
+            source.transferTo(Channels.newOutputStream(file));
+            file.position(0);
+            inHeap = false;
+            reservation.close();
+        } catch (IOException | RuntimeException e) {
+            cutOff(e);
+        }
+    }
+
+    /** Closing the connection is all that can still tell the client that it has only a part. */
+    @GuardedBy("this")
+    private void cutOff(Exception cause) {
+        LOG.warn("The reply to {} is cut off: {}", request.normalizedPath(), cause.toString());
+        request.request().connection().close();
+        broken = true;
+        release();
+    }
+
+    private synchronized void release() {
+        IOHelper.close(rest);
+        rest = InputStream.nullInputStream();
+        inHeap = false;
+        reservation.close();
+    }
+}

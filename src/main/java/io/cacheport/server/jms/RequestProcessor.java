@@ -1,0 +1,134 @@
+package io.cacheport.server.jms;
+
+import io.cacheport.camel.CacheConstants;
+import io.cacheport.camel.Port;
+import io.cacheport.memory.Reservation;
+import io.cacheport.server.broker.BrokerSession;
+import io.cacheport.server.broker.Payload;
+import io.cacheport.server.broker.Queues;
+import io.cacheport.server.port.PortClient;
+import io.cacheport.server.port.PortResult;
+import io.cacheport.sheet.Sheet;
+import java.io.IOException;
+import org.apache.activemq.artemis.api.core.ActiveMQException;
+import org.apache.activemq.artemis.api.core.client.ClientMessage;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Settles the messages of one request queue, one at a time: applies each, and acknowledges it in one transaction with
+ * its reply, its error and its evicted rows.
+ *
+ * <p>That makes a message take effect and be answered exactly once. If anything fails before the commit, nothing has
+ * been sent, and the broker delivers the message again. The broker's identity of the message is its request id, so the
+ * cache then gives the reply that it gave before, and changes nothing.
+ *
+ * <p>Messages are not batched into transactions: a lookup that was redelivered would see the writes that followed it.
+ */
+final class RequestProcessor {
+    /** The message is to stay on its queue, and be tried again. */
+    static final class Postponed extends Exception {
+        final PortResult.Failed failed;
+        final int failures;
+
+        Postponed(PortResult.Failed failed, int failures) {
+            super(failed.reason(), failed.exception());
+            this.failed = failed;
+            this.failures = failures;
+        }
+    }
+
+    private static final Logger LOG = LoggerFactory.getLogger(RequestProcessor.class);
+
+    /** How often a message is tried whose route or loader fails, before it is a dead letter. */
+    private static final int TRIES = 6;
+
+    private final PortClient client;
+    private final Sheet sheet;
+    private final Port port;
+    private final String queue;
+
+    // What earlier tries have shown about the message at the head of the queue.
+    private String head = "";
+    private int failures;
+    private boolean replyRefused;
+
+    RequestProcessor(PortClient client, Sheet sheet, Port port) {
+        this.client = client;
+        this.sheet = sheet;
+        this.port = port;
+        this.queue = Queues.of(sheet.name(), port);
+    }
+
+    /** Returns once the message has left its queue. After any exception the session must be closed. */
+    void settle(BrokerSession session, ReplySender replies, ClientMessage message)
+            throws ActiveMQException, IOException, Postponed, ReplySender.ReplyRefused {
+        Envelope envelope = new Envelope(message);
+        if (!envelope.identity().equals(head)) {
+            head = envelope.identity();
+            failures = 0;
+            replyRefused = false;
+        }
+        try (Reservation reservation = client.newReservation();
+                JmsRequest request = new JmsRequest(
+                        sheet,
+                        envelope,
+                        payload(session, message),
+                        client.caches().budget(),
+                        reservation)) {
+            PortResult result = apply(session, request, reservation);
+            if (result instanceof PortResult.Failed failed) {
+                postponeUnlessHopeless(failed);
+            }
+            replies.send(request, result, replyRefused);
+        } catch (ReplySender.ReplyRefused e) {
+            LOG.warn(
+                    "The broker refuses a reply to a message on {}, so its JMSReplyTo is passed over: {}",
+                    queue,
+                    e.getMessage());
+            replyRefused = true;
+            throw e;
+        }
+        // A plain acknowledgement would also cover a message before this one that the broker failed to deliver.
+        message.individualAcknowledge();
+        session.core().commit();
+    }
+
+    private PortResult apply(BrokerSession session, JmsRequest request, Reservation reservation)
+            throws ActiveMQException, IOException {
+        EvictedTopic.Enlistment evictions = new EvictedTopic.Enlistment(session);
+        try (evictions) {
+            return client.send(sheet.name(), port, "", reservation, message -> {
+                message.setHeader(CacheConstants.REQUEST_QUEUE, session.brokerId() + " " + queue);
+                message.setHeader(CacheConstants.REQUEST_ID, head);
+                request.fill(message);
+            });
+        }
+    }
+
+    private void postponeUnlessHopeless(PortResult.Failed failed) throws Postponed {
+        boolean hopeless = switch (failed.cause()) {
+            case OUTAGE, MISCONFIGURATION -> false;
+            case ROUTE -> ++failures >= TRIES;
+            case UNANSWERABLE -> true;
+        };
+        if (!hopeless) {
+            throw new Postponed(failed, failures);
+        }
+        LOG.error("A message on {} goes to {}: {}", queue, Queues.DEAD_LETTERS, failed.reason());
+    }
+
+    /** A body that can't even be fetched can't be copied anywhere either. It is left to the broker's dead-letter rule. */
+    private static Payload payload(BrokerSession session, ClientMessage message) throws ActiveMQException, IOException {
+        try {
+            return Payload.of(message);
+        } catch (ActiveMQException | RuntimeException e) {
+            if (session.isAlive()
+                    && Boolean.TRUE.equals(message.getObjectProperty(ClientMessage.HDR_LARGE_COMPRESSED))) {
+                message.acknowledge();
+                session.core().rollback();
+            }
+            throw e;
+        }
+    }
+}

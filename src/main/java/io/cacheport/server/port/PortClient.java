@@ -1,0 +1,152 @@
+package io.cacheport.server.port;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cacheport.camel.CacheComponent;
+import io.cacheport.camel.CacheConstants;
+import io.cacheport.camel.CacheRejectedException;
+import io.cacheport.camel.Port;
+import io.cacheport.memory.Reservation;
+import io.cacheport.store.StoreException;
+import io.cacheport.table.Fault;
+import io.cacheport.table.Rejection;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Endpoint;
+import org.apache.camel.Exchange;
+import org.apache.camel.Message;
+import org.apache.camel.ProducerTemplate;
+import org.apache.camel.impl.engine.DefaultProducerTemplate;
+import org.apache.camel.util.ObjectHelper;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes messages to the {@code cache:} endpoints, as a route would, so that the routes on a cache's ports see them. It
+ * is the one place that decides what an outcome means.
+ *
+ * <p>A message is rejected only if the cache that it was sent to says so, which that cache does by labelling it. An
+ * exception is no proof: an {@code output} route may have sent the reply on to another cache, which rejected that. The
+ * first cache has then been written, and a sender who mended the message and sent it again would count it twice.
+ *
+ * <p>A message has one reservation of heap for its whole life. The caller opens it, and grows it for what it decodes
+ * itself. The cache grows it for the entries, and leaves it at the size of the reply. The caller closes it once the
+ * reply has left the heap.
+ */
+public final class PortClient {
+    /** Gives a new Camel message its headers and body. */
+    public interface MessageFiller {
+        /**
+         * Fills the message. The cache rejects it unread if this throws a {@link Rejection}.
+         *
+         * @throws StoreException if there is no heap for the body
+         */
+        void fill(Message message) throws IOException;
+    }
+
+    private record Target(String cache, Port port, String options) {}
+
+    private static final Logger LOG = LoggerFactory.getLogger(PortClient.class);
+
+    /** Nothing says that a misconfiguration has been mended, except that it is no longer met. */
+    private static final Duration MISCONFIGURATION_STANDS = Duration.ofSeconds(15);
+
+    private final CamelContext context;
+    private final CacheComponent caches;
+    private final ProducerTemplate template;
+    private final Map<Target, Endpoint> endpoints = new ConcurrentHashMap<>();
+    private final Map<String, Long> misconfigurationsLastMet = new ConcurrentHashMap<>();
+
+    /** Makes a client that starts and stops with a context, which must have its {@code cache} component. */
+    public PortClient(CamelContext context) throws Exception {
+        this.context = context;
+        caches = context.getComponent("cache", CacheComponent.class);
+        template = new DefaultProducerTemplate(context);
+        context.addService(template);
+    }
+
+    /** Returns the caches that it sends to. */
+    public CacheComponent caches() {
+        return caches;
+    }
+
+    /** Returns the reservation for one message, which holds nothing yet. */
+    public Reservation newReservation() {
+        return caches.budget().newReservation();
+    }
+
+    /**
+     * Sends one message, and waits for what comes of it.
+     *
+     * @param options the endpoint's options, as in its URI from the question mark on, or empty
+     * @throws IOException if the filler does; nothing has been sent then
+     */
+    public PortResult send(String cache, Port port, String options, Reservation reservation, MessageFiller filler)
+            throws IOException {
+        Endpoint endpoint = endpoint(new Target(cache, port, options));
+        Exchange exchange = endpoint.createExchange();
+        exchange.setProperty(Reservation.PROPERTY, reservation);
+        try {
+            filler.fill(exchange.getMessage());
+        } catch (Rejection rejection) {
+            exchange.setProperty(CacheConstants.REJECTION, rejection);
+        } catch (StoreException e) {
+            return classify(e);
+        }
+        return result(template.send(endpoint, exchange));
+    }
+
+    private Endpoint endpoint(Target target) {
+        return endpoints.computeIfAbsent(
+                target, key -> context.getEndpoint("cache:" + key.cache + ":" + key.port + key.options));
+    }
+
+    private PortResult result(Exchange exchange) {
+        Message message = exchange.getMessage();
+        String contentType = message.getHeader(Exchange.CONTENT_TYPE, String.class);
+        Exception failure = exchange.getException();
+        if (message.getHeader(CacheConstants.ERROR_CODE) instanceof String label) {
+            return new PortResult.Rejected(
+                    failure instanceof CacheRejectedException rejected
+                            ? rejected.reply()
+                            : requireNonNull(message.getBody()),
+                    contentType,
+                    Fault.Code.valueOf(label.replace('-', '_').toUpperCase(Locale.ROOT)),
+                    String.valueOf(message.getHeader(CacheConstants.ERROR)));
+        }
+        return failure == null ? new PortResult.Answered(message.getBody(), contentType) : classify(failure);
+    }
+
+    /** Says what a failure means, be it of a message or of anything else that was asked of a cache. */
+    public PortResult.Failed classify(Throwable failure) {
+        StoreException store = ObjectHelper.getException(StoreException.class, failure);
+        if (store == null) {
+            return new PortResult.Failed(PortResult.Cause.ROUTE, failure);
+        }
+        PortResult.Failed failed = new PortResult.Failed(
+                switch (store.kind()) {
+                    case UNAVAILABLE, BUSY -> PortResult.Cause.OUTAGE;
+                    case MISCONFIGURED -> PortResult.Cause.MISCONFIGURATION;
+                    case DATA_LOST, NO_HEAP -> PortResult.Cause.UNANSWERABLE;
+                },
+                store);
+        if (failed.cause() == PortResult.Cause.MISCONFIGURATION) {
+            if (!troubles().contains(failed.reason())) {
+                LOG.error("No message to a cache can succeed until this is mended: {}", failed.reason());
+            }
+            misconfigurationsLastMet.put(failed.reason(), System.nanoTime());
+        }
+        return failed;
+    }
+
+    /** Returns the misconfigurations that have been met lately. */
+    public List<String> troubles() {
+        misconfigurationsLastMet.values().removeIf(met -> System.nanoTime() - met > MISCONFIGURATION_STANDS.toNanos());
+        return List.copyOf(misconfigurationsLastMet.keySet());
+    }
+}

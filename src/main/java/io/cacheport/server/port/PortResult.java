@@ -1,0 +1,34 @@
+package io.cacheport.server.port;
+
+import io.cacheport.table.Fault;
+import org.jspecify.annotations.Nullable;
+
+/** What came of a message. JMS, HTTP and {@code apply} each put it in their own terms, and judge nothing themselves. */
+public sealed interface PortResult {
+    /** The cache did what was asked. The body is null where there is no such document. */
+    record Answered(@Nullable Object body, @Nullable String contentType) implements PortResult {}
+
+    /** The message is at fault. The code and the reason are those of the first of its rejected rows. */
+    record Rejected(Object rows, @Nullable String contentType, Fault.Code code, String reason) implements PortResult {}
+
+    /** The message is not at fault, and has no answer. It may have been applied. */
+    record Failed(Cause cause, Throwable exception) implements PortResult {
+        /** Returns the words of the exception. Only those of a {@link Cause#ROUTE} can be anybody's but ours. */
+        public String reason() {
+            String words = exception.getMessage();
+            return words == null || words.isBlank() ? exception.toString() : words;
+        }
+    }
+
+    /** Why a message failed, which decides whether it is worth sending again. */
+    enum Cause {
+        /** The store is out of reach, or other messages hold the heap. That passes by itself. */
+        OUTAGE,
+        /** The server or its cluster is set up wrongly. That lasts until somebody mends it. */
+        MISCONFIGURATION,
+        /** The answer has been lost, or can never fit the heap. */
+        UNANSWERABLE,
+        /** A loader or a user's route has failed, or something unforeseen. Nobody knows whether that will pass. */
+        ROUTE
+    }
+}
