@@ -157,6 +157,14 @@ class JmsTest {
     }
 
     @Test
+    void textTooLongForTheHeapIsReadFromAFileWhateverCharsetItNames() throws Exception {
+        Message request = client.text("{\"sku\":\"€\"}" + " ".repeat(3_000_000));
+        request.setStringProperty("contentType", "application/json; charset=ISO-8859-1");
+
+        assertThat(client.ask(INPUT, request).getBody(String.class)).contains("missed", "\"sku\":\"€\"");
+    }
+
+    @Test
     void largeRequestGetsItsWholeLargeReply() throws Exception {
         String entries = IntStream.range(0, 5000)
                 .mapToObj(i -> "{\"sku\":\"€" + i + "\",\"region\":\"EU\",\"stock\":1}")

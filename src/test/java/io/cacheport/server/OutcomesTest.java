@@ -138,9 +138,10 @@ class OutcomesTest {
     @Test
     void documentThatHasLostAChunkIsADeadLetterAndTheQueueGoesOn() throws Exception {
         web.post("/caches/files/save?key=large&readFromApi=true", "x".repeat(21 << 20));
-        server.context().createProducerTemplate().sendBody("cache:files:save?key=small", "whole");
+
         Hazelcast.getAllHazelcastInstances()
                 .forEach(member -> member.getMap("cacheport.chunks.files").clear());
+        server.context().createProducerTemplate().sendBody("cache:files:save?key=small", "whole");
 
         assertThat(client.ask("cache.files.read", "{\"save_key\":\"large\"}")).contains("lost");
         assertThat(client.take("DLQ").getStringProperty("cacheFailure")).contains("lost");

@@ -19,13 +19,11 @@ import java.io.PushbackInputStream;
 import java.io.SequenceInputStream;
 import java.io.StringWriter;
 import java.net.URLEncoder;
-import java.nio.CharBuffer;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** The entries of a table: looked up, a page at a time, or exported. */
 final class EntryOperations {
@@ -59,7 +57,7 @@ final class EntryOperations {
 
     private static HttpReply page(ApiRequest request, TableCache cache) {
         int limit = request.number(LIMIT, 1, Limits.ROWS, DEFAULT_LIMIT);
-        reserveAPage(request, cache);
+        reservePages(request, cache.sheet().shards());
         TableCache.EntryPage page;
         try {
             page = cache.page(request.parameter(CURSOR), limit);
@@ -72,10 +70,9 @@ final class EntryOperations {
         return page.next() == null ? rows : linked(rows, cache, List.of(), limit, page.next());
     }
 
-    private static void reserveAPage(ApiRequest request, TableCache cache) {
+    private static void reservePages(ApiRequest request, int shards) {
         Reservation reservation = request.reservation();
-        if (!reservation.growTo(
-                Math.min(cache.sheet().shards() * HEAP_FOR_A_PAGE_OF_A_SHARD, reservation.most() / 2))) {
+        if (!reservation.growTo(Math.min(shards * HEAP_FOR_A_PAGE_OF_A_SHARD, reservation.most() / 2))) {
             throw StoreException.busy();
         }
     }
@@ -102,10 +99,8 @@ final class EntryOperations {
             more = parser.currentToken() == JsonToken.START_OBJECT;
         }
         // A view of the rows, since no heap is reserved for a copy of them.
-        InputStream array =
-                new SequenceInputStream(Collections.enumeration(Stream.of("[", CharBuffer.wrap(rows, start, end), "]")
-                        .map(HttpReply::encoded)
-                        .toList()));
+        InputStream array = new SequenceInputStream(Collections.enumeration(List.of(
+                HttpReply.encoded("[", 0, 1), HttpReply.encoded(rows, start, end), HttpReply.encoded("]", 0, 1))));
         HttpReply page = HttpReply.stream(HttpReply.JSON, array);
         return more ? linked(page, cache, fields, limit, Integer.toString(first + limit)) : page;
     }
@@ -142,7 +137,7 @@ final class EntryOperations {
 
     static HttpReply export(ApiRequest request) throws IOException {
         TableCache cache = (TableCache) request.cache(Sheet.Kind.TABLE);
-        reserveAPage(request, cache);
+        reservePages(request, 1);
         return HttpReply.stream("application/x-ndjson", begun(cache.export()))
                 .with(
                         "Content-Disposition",

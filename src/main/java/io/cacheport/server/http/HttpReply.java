@@ -10,15 +10,17 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerResponse;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.util.Enumeration;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.camel.Exchange;
-import org.apache.commons.io.input.CharSequenceInputStream;
 
 /** A response: its status, its headers, and a body that is an array if it is short, and else an {@link InputStream}. */
 record HttpReply(int status, Map<String, String> headers, Object body) {
     static final String JSON = "application/json";
     private static final int LONGEST_UNSTREAMED = 256 << 10;
+    private static final int PIECE_CHARACTERS = 16 << 10;
     static final HttpReply UNFORESEEN = error(500, "The request failed in the server, whose log says why");
 
     static HttpReply of(int status, String contentType, byte[] body) {
@@ -36,15 +38,30 @@ record HttpReply(int status, Map<String, String> headers, Object body) {
         String type = mediaType.equals(JSON) ? JSON : mediaType + "; charset=utf-8";
         return text.length() <= LONGEST_UNSTREAMED
                 ? of(status, type, text.getBytes(UTF_8))
-                : new HttpReply(status, Map.of(Exchange.CONTENT_TYPE, type), encoded(text));
+                : new HttpReply(status, Map.of(Exchange.CONTENT_TYPE, type), encoded(text, 0, text.length()));
     }
 
-    /** Encodes a text as it is read, so that the heap does not hold it twice. */
-    static InputStream encoded(CharSequence text) {
-        return CharSequenceInputStream.builder()
-                .setCharSequence(text)
-                .setCharset(UTF_8)
-                .get();
+    /** Encodes a part of a text a piece at a time as it is read, so that the heap does not hold it twice. */
+    @SuppressWarnings("JdkObsolete") // SequenceInputStream takes nothing newer
+    static InputStream encoded(String text, int start, int end) {
+        return new SequenceInputStream(new Enumeration<InputStream>() {
+            private int next = start;
+
+            @Override
+            public boolean hasMoreElements() {
+                return next < end;
+            }
+
+            @Override
+            public InputStream nextElement() {
+                int from = next;
+                next = Math.min(from + PIECE_CHARACTERS, end);
+                if (next < end && Character.isHighSurrogate(text.charAt(next - 1))) {
+                    next++;
+                }
+                return new ByteArrayInputStream(text.substring(from, next).getBytes(UTF_8));
+            }
+        });
     }
 
     static HttpReply json(int status, JsonNode json) {

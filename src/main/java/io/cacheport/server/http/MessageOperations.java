@@ -9,6 +9,7 @@ import io.cacheport.camel.Port;
 import io.cacheport.format.Body;
 import io.cacheport.format.Format;
 import io.cacheport.server.access.Role;
+import io.cacheport.server.port.ContentTypes;
 import io.cacheport.server.port.PortClient;
 import io.cacheport.server.port.PortResult;
 import io.cacheport.sheet.Sheet;
@@ -31,7 +32,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class MessageOperations {
     private static final String FORM = "application/x-www-form-urlencoded";
-    private static final Pattern CHARSET = Pattern.compile("(?i);\\s*charset\\s*=[^;]*");
 
     /** The types that a browser may show. Of a list of types it takes the last, so there must be no comma. */
     private static final Pattern HARMLESS = Pattern.compile("(?i)(application/json|text/plain)\\s*(;[^,]*)?");
@@ -120,7 +120,7 @@ final class MessageOperations {
         String saved = reply.contentType();
         String type = requireNonNullElse(saved, body instanceof String ? "text/plain" : "application/octet-stream");
         HttpReply answer = body instanceof String text
-                ? HttpReply.text(200, CHARSET.matcher(type).replaceAll(""), text)
+                ? HttpReply.text(200, ContentTypes.withoutCharset(type), text)
                 : HttpReply.of(200, type, (byte[]) body);
         return HARMLESS.matcher(type).matches() ? answer : answer.with("Content-Disposition", "attachment");
     }

@@ -30,7 +30,7 @@ import org.slf4j.LoggerFactory;
 final class ReplyWriter {
     private static final Logger LOG = LoggerFactory.getLogger(ReplyWriter.class);
     private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
-    private static final int PIECE_BYTES = 64 << 10;
+    private static final int PIECE_BYTES = 128 << 10;
 
     private final RoutingContext request;
     private final Context eventLoop;
@@ -81,19 +81,21 @@ final class ReplyWriter {
             return;
         }
         try {
-            byte[] piece = rest.readNBytes(PIECE_BYTES);
-            if (piece.length == 0) {
+            byte[] piece = new byte[PIECE_BYTES];
+            int length = rest.readNBytes(piece, 0, piece.length);
+            if (length < PIECE_BYTES) {
                 release();
             }
-            eventLoop.runOnContext(now -> writePiece(piece));
+            Buffer filled = Buffer.buffer(length).appendBytes(piece, 0, length);
+            eventLoop.runOnContext(now -> writePiece(filled));
         } catch (IOException | RuntimeException e) {
             cutOff(e);
         }
     }
 
-    private void writePiece(byte[] piece) {
-        if (piece.length == 0) {
-            request.response().end();
+    private void writePiece(Buffer piece) {
+        if (piece.length() < PIECE_BYTES) {
+            request.response().end(piece);
             return;
         }
         long start = System.nanoTime();
@@ -101,7 +103,7 @@ final class ReplyWriter {
                 .setTimer(
                         Math.max(1, TimeUnit.NANOSECONDS.toMillis(patienceLeft)),
                         id -> workers.execute(this::moveToFile));
-        request.response().write(Buffer.buffer(piece)).onComplete(written -> {
+        request.response().write(piece).onComplete(written -> {
             request.vertx().cancelTimer(timer);
             patienceLeft -= System.nanoTime() - start;
             workers.execute(written.succeeded() ? this::readPiece : this::release);

@@ -9,6 +9,7 @@ import io.cacheport.memory.MemoryBudget;
 import io.cacheport.memory.Reservation;
 import io.cacheport.server.broker.Payload;
 import io.cacheport.server.broker.ReplyTo;
+import io.cacheport.server.port.ContentTypes;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.StoreException;
 import io.cacheport.table.Fault;
@@ -176,7 +177,7 @@ final class JmsRequest implements Closeable {
     private static void declare(Charset charset, org.apache.camel.Message message) {
         message.setHeader(Exchange.CHARSET_NAME, charset.name());
         if (message.getHeader(Exchange.CONTENT_TYPE) instanceof String type) {
-            message.setHeader(Exchange.CONTENT_TYPE, type.replaceAll("(?i);\\s*charset\\s*=[^;]*", ""));
+            message.setHeader(Exchange.CONTENT_TYPE, ContentTypes.withoutCharset(type));
         }
     }
 

@@ -59,6 +59,20 @@ class CommandLineTest {
     }
 
     @Test
+    void applyDoesNotBlameAMessageForARejectionByAnotherCache(@TempDir Path sheets) throws Exception {
+        Path sheet = Files.writeString(sheets.resolve("front.json"), """
+                {"name": "front", "loader": "cache:prices?sheet=file:%s",
+                 "fields": [{"name": "k", "type": "int", "key": true}, {"name": "v", "type": "int"}]}""".formatted(PRICES));
+        Path message = Files.writeString(sheets.resolve("miss.json"), "{\"k\":1}");
+
+        Run apply = run("apply", sheet.toString(), message.toString());
+
+        assertThat(apply.status()).isEqualTo(2);
+        assertThat(apply.out()).isEmpty();
+        assertThat(apply.err()).contains("prices", "\"k\"");
+    }
+
+    @Test
     void applyPrintsALineAMessageAndGoesOnAfterARejection() {
         Run apply = run(
                 "apply",

@@ -1,6 +1,8 @@
 package io.cacheport.server.faults;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.cacheport.server.Client;
 import jakarta.jms.Message;
@@ -74,6 +76,28 @@ class BrokerFaultIT {
         for (int writes = 1; writes <= 4; writes++) {
             assertThat(client.take("cache.things.output").getBody(String.class)).contains("\"writes\":" + writes);
         }
+    }
+
+    @Test
+    void brokerThatHoldsUpSendsIsLoggedAndShownInHealth() throws Exception {
+        Node broker =
+                rig.broker(List.of("-Dbrokerconfig.minDiskFree=" + Long.MAX_VALUE, "-Dbrokerconfig.diskScanPeriod=10"));
+        String sheet = rig.file("small.json", """
+                {"name": "small", "threshold": {"entries": 1},
+                 "fields": [{"name": "k", "type": "int", "key": true}, {"name": "v", "type": "int"}]}""");
+        Node server = rig.server("server", Rig.SMALL_JVM, sheet, "--broker=" + broker.url())
+                .start()
+                .awaitReady();
+        String message = "{\"k\":1,\"v\":1}{\"k\":2,\"v\":1}";
+
+        rig.closeLater(server.web()
+                        .open("POST /caches/small/input", "Host: localhost", "Content-Length: " + message.length()))
+                .getOutputStream()
+                .write(message.getBytes(UTF_8));
+
+        server.awaitLog("The broker takes nothing for cache.small.evicted");
+        await().atMost(Rig.PATIENCE)
+                .until(() -> server.web().get("/health").body().contains("may be full"));
     }
 
     @Test

@@ -186,6 +186,10 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
 
     /** Starts an {@link OutsideBroker}. */
     Node broker(String... fullAtOneMessage) throws Exception {
+        return broker(List.of(), fullAtOneMessage);
+    }
+
+    Node broker(List<String> properties, String... fullAtOneMessage) throws Exception {
         int port = port();
         List<String> run = List.of(
                 "-cp",
@@ -196,7 +200,7 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
         return java(
                         "broker",
                         port,
-                        SMALL_JVM,
+                        Stream.concat(SMALL_JVM.stream(), properties.stream()).toList(),
                         Stream.concat(run.stream(), Stream.of(fullAtOneMessage)).toList())
                 .start()
                 .awaitReady();

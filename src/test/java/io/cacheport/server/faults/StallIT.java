@@ -93,9 +93,11 @@ class StallIT {
                 .until(() ->
                         Web.json(web.get("/caches/small")).path("evictions").asInt() >= 32);
 
+        server.awaitLog("The broker takes nothing for cache.small.evicted");
+
         checkOthersAnswer(web, "small");
         assertThat(web.get("/health").statusCode()).isEqualTo(503);
-        assertThat(server.log()).containsPattern("WARN.*disk");
+        assertThat(server.log()).containsPattern("WARN.*The disk of .* is full");
     }
 
     @Test

@@ -215,6 +215,33 @@ class TablesOverHttpTest {
     }
 
     @Test
+    void aLongReplyKeepsEveryCharacterWholeAndSoDoItsPages() {
+        List<String> skus = IntStream.range(0, 600)
+                .mapToObj(i -> "%03d".formatted(i) + "😀".repeat(500))
+                .toList();
+        String lines =
+                skus.stream().map(sku -> A.replace("\"A\"", "\"" + sku + "\"")).collect(Collectors.joining());
+
+        assertThat(json(web.post(INPUT, lines)).findValuesAsText("sku")).isEqualTo(skus);
+        assertThat(json(web.get("/caches/prices/entries?region=EU&$cursor=100&$limit=400"))
+                        .findValuesAsText("sku"))
+                .isEqualTo(skus.subList(100, 500));
+        assertThat(web.get("/caches/prices/entries?region=EU&$cursor=600").body())
+                .isEqualTo("[]");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/caches/prices", "/caches/prices/export"})
+    void headIsAnsweredWithoutABody(String path) throws IOException {
+        web.post(INPUT, entries(10));
+
+        assertThat(web.raw("HEAD " + path, "localhost"))
+                .startsWith("HTTP/1.1 200")
+                .endsWith("\r\n\r\n")
+                .doesNotContain("{");
+    }
+
+    @Test
     void aBodyThatSaysItIsTooLargeIsRefusedBeforeItIsSent() throws IOException {
         try (Socket socket = web.open(
                 "POST " + INPUT, "Host: localhost", "Content-Length: " + ((128 << 20) + 1), "Expect: 100-continue")) {
