@@ -49,6 +49,14 @@ final class Meters implements AutoCloseable {
                 .description("Heap that one copy of the cache takes")
                 .tags(tags)
                 .register(registry);
+        Gauge.builder("cacheport.lost.shards", () -> measure(cache, Size::lostShards))
+                .description("How often a shard has been lost with the servers that held it")
+                .tags(tags)
+                .register(registry);
+        Gauge.builder("cacheport.unavailable.shards", () -> measure(cache, Size::unavailableShards))
+                .description("Shards whose copies are out of reach now")
+                .tags(tags)
+                .register(registry);
         for (Counter counter : Counter.values()) {
             FunctionCounter.builder("cacheport." + counter, cache, counted -> counted.count(counter))
                     .description("This server's " + counter + " since it started")

@@ -45,6 +45,8 @@ final class StatusOperations {
             json.put(counter.toString(), cache.count(counter));
         }
         json.put("discardedWrites", size.discardedWrites());
+        json.put("lostShards", size.lostShards());
+        json.put("unavailableShards", size.unavailableShards());
         json.put("lastCleared", Objects.toString(cache.lastCleared(), null));
         ArrayNode servers = json.putArray("servers");
         for (ServerStatus server : cache.servers()) {

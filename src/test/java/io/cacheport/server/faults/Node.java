@@ -20,7 +20,7 @@ final class Node {
     final int jmsPort;
     private final Path folder;
     private final List<String> command;
-    private Process process;
+    private volatile Process process;
     private int runs;
 
     Node(String name, Path folder, int jmsPort, List<String> command) {
@@ -116,6 +116,22 @@ final class Node {
         if (process != null) {
             process.destroyForcibly().waitFor();
         }
+    }
+
+    /** Freezes the process, as a long pause of its machine would. */
+    void pause() throws IOException, InterruptedException {
+        signal("-STOP");
+    }
+
+    void resume() throws IOException, InterruptedException {
+        signal("-CONT");
+    }
+
+    private void signal(String signal) throws IOException, InterruptedException {
+        assertThat(new ProcessBuilder("sh", "-c", "kill " + signal + " " + process.pid())
+                        .start()
+                        .waitFor())
+                .isZero();
     }
 
     /** Asks the process to end, as Ctrl-C does, and returns its exit status. */

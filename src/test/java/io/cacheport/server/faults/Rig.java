@@ -52,8 +52,11 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
 
     @Override
     public void beforeEach(ExtensionContext test) throws IOException {
-        folder =
-                Path.of("target/faults", test.getRequiredTestMethod().getName()).toAbsolutePath();
+        folder = Path.of(
+                        "target/faults",
+                        test.getRequiredTestMethod().getName()
+                                + test.getDisplayName().replaceFirst("^(?:\\[(\\d+)])?.*", "$1"))
+                .toAbsolutePath();
         FileUtil.removeDir(folder.toFile());
         Files.createDirectories(folder.resolve("work"));
         Runtime.getRuntime().addShutdownHook(orphanGuard);
@@ -259,6 +262,11 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
         } finally {
             client.shutdown();
         }
+    }
+
+    /** Lets a fault last. Whatever a test expects to happen, it awaits instead. */
+    static void letPass(Duration time) {
+        await().dontCatchUncaughtExceptions().pollDelay(time).forever().until(() -> true);
     }
 
     /** Prints a time. It is held to its limit only with {@code -Dtimed}, which needs an idle machine. */

@@ -6,13 +6,14 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
 /**
- * Carries all traffic between members, and can cut one of them off. Each member is known by a port here, and calls out
+ * Carries all traffic between members, and can cut some of them off. Each member is known by a port here, and calls out
  * from a range of ports of its own. A cut is silent, like a pulled cable: no connection is closed.
  */
 final class Switchboard implements AutoCloseable {
@@ -24,8 +25,10 @@ final class Switchboard implements AutoCloseable {
     private final int firstOutbound;
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final Set<Closeable> sockets = ConcurrentHashMap.newKeySet();
-    private final Set<Socket> silenced = ConcurrentHashMap.newKeySet();
-    private volatile int cutOff = -1;
+    private final Map<Socket, Set<Integer>> silenced = new ConcurrentHashMap<>();
+
+    /** Each is some members that hear each other, and none of the rest. */
+    private final Set<Set<Integer>> islands = ConcurrentHashMap.newKeySet();
 
     Switchboard(int members) throws IOException {
         publicPorts = Rig.ports(members);
@@ -77,11 +80,10 @@ final class Switchboard implements AutoCloseable {
         byte[] buffer = new byte[16 << 10];
         try (out) {
             for (int count; (count = in.getInputStream().read(buffer)) >= 0; ) {
-                int cut = cutOff;
-                if (cut >= 0 && (caller == cut) != (callee == cut)) {
-                    silenced.add(in);
+                if (caller != callee && isCut(Set.of(caller, callee))) {
+                    silenced.put(in, Set.of(caller, callee));
                 }
-                if (!silenced.contains(in)) {
+                if (!silenced.containsKey(in)) {
                     out.getOutputStream().write(buffer, 0, count);
                 }
             }
@@ -90,15 +92,36 @@ final class Switchboard implements AutoCloseable {
         }
     }
 
-    void cutOff(int member) {
-        cutOff = member;
+    private boolean isCut(Set<Integer> ends) {
+        return islands.stream()
+                .anyMatch(island -> ends.stream().filter(island::contains).count() == 1);
     }
 
-    /** Lets traffic through again. A connection that has lost bytes is of no more use, and is closed. */
+    void cutOff(int member) {
+        split(Set.of(member));
+    }
+
+    void split(Set<Integer> island) {
+        islands.add(island);
+    }
+
+    void reconnect(int member) throws IOException {
+        islands.remove(Set.of(member));
+        closeSilenced();
+    }
+
     void heal() throws IOException {
-        cutOff = -1;
-        for (Socket socket : silenced) {
-            socket.close();
+        islands.clear();
+        closeSilenced();
+    }
+
+    /** A connection that has lost bytes is of no more use once its ends hear each other again. */
+    private void closeSilenced() throws IOException {
+        for (Map.Entry<Socket, Set<Integer>> connection : silenced.entrySet()) {
+            if (!isCut(connection.getValue())) {
+                connection.getKey().close();
+                silenced.remove(connection.getKey());
+            }
         }
     }
 

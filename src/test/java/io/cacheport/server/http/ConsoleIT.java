@@ -50,6 +50,7 @@ class ConsoleIT {
                         "--http-port=0",
                         "--data=" + folder.resolve("data"),
                         "--server-id=first",
+                        "--cluster-port=0",
                         "--users=" + Logins.write(folder.resolve("users"))));
         web = Web.at(server.httpUrl()).as("admin");
         browser = new Browser(folder);
@@ -118,6 +119,19 @@ class ConsoleIT {
         browser.click("Clear");
         see("[role=status]", "Cleared 61.");
         see(".figures", "Entries0of");
+    }
+
+    @Test
+    void aCacheThatHasLostAShardIsMarked() throws IOException {
+        open("admin", "#files");
+        see(".figures", "Documents");
+        assertThat(browser.texts(".badge.bad")).isEmpty();
+
+        server.caches().getHazelcastInstance().getMap("cacheport.shards").delete("files/heads/0");
+
+        see("nav .badge.bad", "lost");
+        see(".troubles", "Lost with the servers that held them: 1 shard.");
+        browser.screenshot(Path.of("target", "console", "lost.png"));
     }
 
     @Test

@@ -64,9 +64,10 @@ function showCaches(caches) {
     fill(part('caches'), [...links.values()].map(link => h('li', {}, link.element)));
     route();
   }
-  for (const {name, size, threshold} of caches) {
+  for (const {name, size, threshold, lostShards, unavailableShards} of caches) {
     const link = links.get(name);
-    fill(link.size, count(size));
+    const mark = unavailableShards > 0 ? 'unavailable' : lostShards > 0 && 'lost';
+    fill(link.size, mark && [h('span', {class: 'badge bad'}, mark), ' '], count(size));
     Object.assign(link.gauge, {hidden: !threshold, max: threshold ?? 1, value: size});
   }
 }

@@ -24,12 +24,14 @@ export function overview({sheet, user, signal}) {
     ]},
   ].map(options => ({title: options.title, ...chart({...options, signal})}));
   const figures = h('dl', {class: 'figures'});
+  const troubles = h('div', {class: 'troubles'});
   const servers = table('Servers', ['Server', 'Cleared at', 'Cause'], []);
   const outcome = h('div', {role: 'status'});
 
   function draw() {
     const history = historyOf(sheet.name);
     charts.forEach(each => each.draw(history));
+    fill(troubles, troublesOf(history.at(-1))).hidden = !troubles.hasChildNodes();
     fill(figures, figuresOf(history.at(-1)));
     fill(servers.querySelector('tbody'), history.at(-1).servers.map(({serverId, clearedAt, cause}) =>
       h('tr', {}, h('td', {class: 'value'}, serverId), h('td', {}, time(clearedAt)),
@@ -39,9 +41,19 @@ export function overview({sheet, user, signal}) {
   draw();
   addEventListener('polled', draw, {signal});
   return [
+    troubles,
     figures,
     h('div', {class: 'charts'}, charts.map(({title, element}) => card(title, null, element))),
     card('Last clear on each server', may(user, 'admin') && clearButton(sheet.name, outcome), outcome, servers),
+  ];
+}
+
+function troublesOf({lostShards, unavailableShards}) {
+  return [
+    unavailableShards > 0 && notice(`Out of reach: ${plural(unavailableShards, 'shard')}. ` +
+      'What they hold is left out here, and their messages wait until their servers are back.', 'bad'),
+    lostShards > 0 && notice(`Lost with the servers that held them: ${plural(lostShards, 'shard')}. ` +
+      'Entries from before that may be missing.', 'bad'),
   ];
 }
 
