@@ -1,5 +1,6 @@
 package io.cacheport.memory;
 
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -35,6 +36,11 @@ public final class MemoryBudget {
     private static final double STORED_IN_CLUSTER = 0.5;
 
     private static final double STORED_AND_SPARE = 0.7;
+
+    /** While a shard moves, it also takes most of what messages would. */
+    private static final double STORED_AND_A_MOVE = 0.8;
+
+    private static final double ALL_AND_A_MOVE = 0.9;
 
     /** Of what is neither stored nor spare. The rest is for the collector and the broker. */
     private static final double RESERVED = 0.8;
@@ -127,9 +133,13 @@ public final class MemoryBudget {
      * @param packed what the shard that asks would take in one array, or 0
      */
     public long roomInCluster(long packed) {
-        return (long) (usable * STORED_IN_CLUSTER)
-                - stored.get()
-                - COPIES_IN_A_MOVE * Math.max(packed, largestPacked.get());
+        return shareBesideAMove(STORED_IN_CLUSTER, STORED_AND_A_MOVE, packed) - stored.get();
+    }
+
+    private long shareBesideAMove(double share, double shareWithMove, long packed) {
+        return Math.min(
+                (long) (usable * share),
+                (long) (usable * shareWithMove) - COPIES_IN_A_MOVE * Math.max(packed, largestPacked.get()));
     }
 
     /** Whether stored bytes alone have passed the line at which all spare ones have given way. */
@@ -146,7 +156,7 @@ public final class MemoryBudget {
     public void takeSpare(long bytes, Runnable take) {
         synchronized (takingSpare) {
             long others = mostSpare() - bytes;
-            if (others >= 0 && shrinkSpareTo(others)) {
+            if (others >= 0 && shrinkSpareTo(others, Account.Spare.INDEXES)) {
                 take.run();
             }
         }
@@ -155,17 +165,18 @@ public final class MemoryBudget {
     private long mostSpare() {
         long reservedBeyondOwn =
                 Math.max(reservations.reserved() - (long) (usable * (1 - STORED_AND_SPARE) * RESERVED), 0);
-        return (long) (usable * STORED_AND_SPARE)
-                - COPIES_IN_A_MOVE * largestPacked.get()
-                - stored.get()
-                - reservedBeyondOwn;
+        return shareBesideAMove(STORED_AND_SPARE, ALL_AND_A_MOVE, 0) - stored.get() - reservedBeyondOwn;
     }
 
     boolean shrinkSpareTo(long most) {
+        return shrinkSpareTo(most, Account.Spare.NEWEST_REPLIES);
+    }
+
+    private boolean shrinkSpareTo(long most, Account.Spare last) {
         if (spare.get() <= most) {
             return true;
         }
-        for (Account.Spare kind : Account.Spare.values()) {
+        for (Account.Spare kind : EnumSet.range(Account.Spare.OLDER_REPLIES, last)) {
             List<Account> largestFirst = accounts.stream()
                     .map(account -> Map.entry(account, account.spare()))
                     .filter(sized -> sized.getValue() > 0)

@@ -76,10 +76,10 @@ public sealed interface Command {
      * @param sheet the sheet of a new shard
      * @param term the term, which the members have promised to nobody else
      * @param members those members, as a {@link ClusterView} names them
-     * @param known the latest that any of them knows of the shard
+     * @param known what each of them knows of the shard
      * @param mayBeLost whether to go on from this copy even if it is blank or outdated, and count the shard as lost
      */
-    record Claim(Sheet sheet, long term, long members, Registration known, boolean mayBeLost) implements Update {
+    record Claim(Sheet sheet, long term, long members, List<Registration> known, boolean mayBeLost) implements Update {
         @Override
         public boolean suitsAnyEpoch() {
             return true;
@@ -98,12 +98,13 @@ public sealed interface Command {
                     || term <= shard.position().term()) {
                 return new Response.Unclaimed(shard.position().term());
             }
-            boolean outdated = shard.standing().compareTo(known.position()) < 0;
+            boolean outdated =
+                    shard.standing().compareTo(Registration.latestOf(known).position()) < 0;
             if (outdated && !mayBeLost) {
                 return new Response.Missing();
             }
             shard.tenure().claim(term, view);
-            return shard.beginTerm(turn, term, known.history(), known.losses() + (outdated ? 1 : 0));
+            return shard.beginTerm(turn, term, known, outdated);
         }
     }
 
@@ -160,7 +161,7 @@ public sealed interface Command {
             boolean unmet = count == 0
                     && request.steps().size() == 1
                     && request.steps().get(0).isConditional();
-            Effect effect = request.writes() && !unmet ? new Effect.Write() : new Effect.Upkeep();
+            Effect effect = !unmet && request.isSendersChange() ? new Effect.Write() : new Effect.Upkeep();
             return shard.commit(unmet ? turn.withoutId() : turn, effect, outcome, count);
         }
 

@@ -29,9 +29,10 @@ public sealed interface Effect {
      * @param sheet the sheet in force
      * @param epoch what calls must carry
      * @param losses how often the shard has been lost
+     * @param predecessor the latest history before this one that it has taken over, or counted as lost
      * @param termName rises as terms do, but differs where two sides that knew nothing of each other began the same one
      */
-    record Succession(Sheet sheet, long epoch, long losses, long termName) implements Effect {
+    record Succession(Sheet sheet, long epoch, long losses, long predecessor, long termName) implements Effect {
         @Override
         public void applyTo(ShardState shard) {
             shard.succeed(this);

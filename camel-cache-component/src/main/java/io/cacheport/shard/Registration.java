@@ -1,5 +1,7 @@
 package io.cacheport.shard;
 
+import java.util.Collection;
+
 /**
  * What the members of a cluster know of a shard, whether or not they hold it: the latest term in which it has served.
  *
@@ -21,6 +23,11 @@ public record Registration(long history, long term, long losses, int members) {
                 out.writeInt(known.members);
             },
             in -> new Registration(in.readLong(), in.readLong(), in.readLong(), in.readInt()));
+
+    /** Returns the latest of some. */
+    public static Registration latestOf(Collection<Registration> known) {
+        return known.stream().reduce(NONE, Registration::latest);
+    }
 
     /** Returns the later of two. */
     public Registration latest(Registration other) {

@@ -53,7 +53,7 @@ public sealed interface Response {
     /** The call's epoch is not the shard's, or the call is a late copy. Nothing changed. */
     record Stale() implements Response {}
 
-    /** The shard has lost its backup, and takes no change until it has another. Nothing changed. */
+    /** The shard has lost its backup, and acknowledges no change until it has another. */
     record AwaitsBackup() implements Response {}
 
     /** The snapshot is gone, as after a move. */

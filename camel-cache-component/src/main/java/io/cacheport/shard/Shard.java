@@ -97,7 +97,7 @@ public final class Shard implements Account.Holder {
                     host.clock().getAsLong(), (growth, packed) -> checkRoom(host, growth, packed), call.id(), view);
             Response response = command.run(state, turn);
             if (response instanceof Response.Applied applied) {
-                record(applied, host);
+                state.record(applied, !host.budget().isOverdrawn());
             }
             return response;
         } catch (Rejection e) {
@@ -105,12 +105,15 @@ public final class Shard implements Account.Holder {
         } catch (MoreRoomNeeded e) {
             return new Response.NeedsRoom(e.size());
         } finally {
+            if (command.changes()) {
+                updateAccount(); // also what was undone may have grown the table
+            }
             held.unlock();
         }
     }
 
     private void checkRoom(Host host, long growth, long packedTable) {
-        long packed = mayMove ? packedTable + state.requestLog().packedBytes() : 0;
+        long packed = packedWith(packedTable);
         if (packed > MOST_PACKED_BYTES) {
             throw full(
                     "its shard would be too large to move to another server; delete entries, or give it more shards");
@@ -121,6 +124,10 @@ public final class Shard implements Account.Holder {
         }
     }
 
+    private long packedWith(long packedTable) {
+        return mayMove ? packedTable + state.requestLog().packedBytes() : 0;
+    }
+
     private Rejection full(String why) {
         return new Rejection(Fault.Code.CACHE_FULL, state.name() + " is full: " + why);
     }
@@ -129,16 +136,12 @@ public final class Shard implements Account.Holder {
     public void follow(Response.Applied applied, Host host) {
         locked(lock.writeLock(), () -> {
             if (applied.commit().position().compareTo(state.position()) > 0) {
-                record(state.replay(applied), host);
+                state.record(state.replay(applied), !host.budget().isOverdrawn());
+                openAccount(host);
+                updateAccount();
             }
         });
         host.budget().trimSpare();
-    }
-
-    private void record(Response.Applied applied, Host host) {
-        state.record(applied, !host.budget().isOverdrawn());
-        openAccount(host);
-        updateAccount();
     }
 
     /** Builds an index if it is missing and the budget has room. Without it, a command scans. */
@@ -208,9 +211,10 @@ public final class Shard implements Account.Holder {
     private void updateAccount() {
         Account open = account;
         if (open != null) {
-            long packed =
-                    mayMove ? state.table().packedBytes() + state.requestLog().packedBytes() : 0;
-            open.set(state.storedBytes(), state.spareBytes(), packed);
+            open.set(
+                    state.storedBytes(),
+                    state.spareBytes(),
+                    packedWith(state.table().packedBytes()));
         }
     }
 
@@ -230,6 +234,11 @@ public final class Shard implements Account.Holder {
         } finally {
             lock.writeLock().unlock();
         }
+    }
+
+    /** Returns the name of its cache. */
+    public String name() {
+        return state.name();
     }
 
     /** Returns how far this copy has come. */

@@ -59,9 +59,11 @@ public final class ShardCodecs {
                                 SHEET.write(out, succession.sheet());
                                 out.writeLong(succession.epoch());
                                 out.writeLong(succession.losses());
+                                out.writeLong(succession.predecessor());
                                 out.writeLong(succession.termName());
                             },
-                            in -> new Effect.Succession(SHEET.read(in), in.readLong(), in.readLong(), in.readLong())),
+                            in -> new Effect.Succession(
+                                    SHEET.read(in), in.readLong(), in.readLong(), in.readLong(), in.readLong())),
                     single(Effect.Adoption.class, SHEET, Effect.Adoption::sheet, Effect.Adoption::new),
                     single(Effect.Withdrawal.class, CALL_ID, Effect.Withdrawal::callId, Effect.Withdrawal::new)));
 
@@ -85,14 +87,14 @@ public final class ShardCodecs {
                                 SHEET.write(out, claim.sheet());
                                 out.writeLong(claim.term());
                                 out.writeLong(claim.members());
-                                Registration.CODEC.write(out, claim.known());
+                                Registration.CODEC.list().write(out, claim.known());
                                 out.writeBoolean(claim.mayBeLost());
                             },
                             in -> new Command.Claim(
                                     SHEET.read(in),
                                     in.readLong(),
                                     in.readLong(),
-                                    Registration.CODEC.read(in),
+                                    Registration.CODEC.list().read(in),
                                     in.readBoolean())),
                     single(Command.Open.class, Codec.LONG, Command.Open::term, Command.Open::new),
                     new Case<>(

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** All that a {@link Shard} holds. It has no lock: commands and commits reach it under the shard's. */
 final class ShardState {
@@ -31,7 +32,12 @@ final class ShardState {
     private Position position = new Position(0, 0, 0);
     private long epoch;
     private long losses;
+    private long predecessor;
     private long termName;
+
+    /** Where this copy stood when it took over a newer history that had no write, until it takes one itself. */
+    private @Nullable Position inherited;
+
     private long discardedWrites;
 
     /** Whether it has missed a commit as a backup. Hazelcast then sends a whole copy, if the owner lives that long. */
@@ -81,28 +87,37 @@ final class ShardState {
         return hasGap ? new Position(position.history(), 0, 0) : position;
     }
 
-    /** Returns the commit that begins a term, in a history that is no earlier than the known one. */
-    Response.Applied beginTerm(Turn turn, long term, long knownHistory, long knownLosses) {
+    /**
+     * Returns the commit that begins a term, in a history that is no earlier than any that is known.
+     *
+     * @param outdated whether this copy lacks acknowledged writes of the latest history that is known
+     */
+    Response.Applied beginTerm(Turn turn, long term, List<Registration> known, boolean outdated) {
+        Registration latest = Registration.latestOf(known);
         boolean isBlank = position.history() == 0;
         long history = isBlank
-                ? Math.max(drawnFrom(turn.now()), knownHistory + 1)
-                : Math.max(position.history(), knownHistory);
+                ? Math.max(drawnFrom(turn.now()), latest.history() + 1)
+                : Math.max(position.history(), latest.history());
+        // A member that was away may know of a history that nobody has told this one of, and of which no copy is left.
+        Registration earlier = Registration.latestOf(
+                known.stream().filter(each -> each.history() < history).toList());
+        long lost = Math.max(
+                latest.losses() + (outdated ? 1 : 0), earlier.history() > predecessor ? earlier.losses() + 1 : 0);
+        Effect effect = new Effect.Succession(
+                table.sheet(),
+                isBlank ? ThreadLocalRandom.current().nextLong() : epoch,
+                Math.max(losses, lost),
+                Math.max(predecessor, earlier.history()),
+                drawnFrom(term));
         position = new Position(history, term, position.sequence());
         hasGap = false;
-        return commit(
-                turn,
-                new Effect.Succession(
-                        table.sheet(),
-                        isBlank ? ThreadLocalRandom.current().nextLong() : epoch,
-                        Math.max(losses, knownLosses),
-                        drawnFrom(term)),
-                0,
-                List::of);
+        return commit(turn, effect, 0, List::of);
     }
 
     void succeed(Effect.Succession succession) {
         epoch = succession.epoch();
         losses = succession.losses();
+        predecessor = succession.predecessor();
         termName = succession.termName();
     }
 
@@ -142,6 +157,7 @@ final class ShardState {
         requestLog.record(applied, idsMayGrow);
         snapshots.dropAbandoned();
         if (applied.commit().effect().isWrite()) {
+            inherited = null;
             writesByTerm.merge(termName, 1L, Long::sum);
             if (writesByTerm.size() > TERMS_REMEMBERED) {
                 writesByTerm.pollFirstEntry();
@@ -165,6 +181,9 @@ final class ShardState {
         if (position.history() < other.position.history()) {
             return !other.outranks(this);
         }
+        if (inherited != null) {
+            return inherited.compareTo(other.standing()) >= 0;
+        }
         return !writesByTerm.isEmpty()
                 || !new SheetChange(other.table.sheet(), table.sheet())
                         .conflicts()
@@ -174,7 +193,8 @@ final class ShardState {
     /** Takes the place of a copy that it outranks, and returns how many writes only that one had. */
     long supersede(ShardState loser) {
         tenure.end(); // so that the members learn of a loss
-        boolean sameHistory = position.history() == loser.position.history();
+        boolean sameHistory = position.history() == loser.position.history()
+                || (inherited != null && inherited.history() == loser.position.history());
         long discarded = loser.writesByTerm.entrySet().stream()
                 .filter(term -> !sameHistory
                         || writesByTerm.size() < TERMS_REMEMBERED
@@ -186,7 +206,10 @@ final class ShardState {
             discardedWrites += discarded;
         } else if (position.history() > loser.position.history()) {
             losses = Math.max(losses, loser.losses + (discarded > 0 ? 1 : 0));
+            predecessor = Math.max(predecessor, loser.position.history());
         } else {
+            inherited = standing();
+            predecessor = Math.max(position.history(), loser.predecessor);
             // The members know the shard by its newer history, and its servers have the newer sheet.
             position = new Position(
                     loser.position.history(),
@@ -211,7 +234,9 @@ final class ShardState {
         ShardCodecs.POSITION.write(out, position);
         out.writeLong(epoch);
         out.writeLong(losses);
+        out.writeLong(predecessor);
         out.writeLong(termName);
+        ShardCodecs.POSITION.writeOptional(out, inherited);
         out.writeBoolean(hasGap);
         out.writeLong(discardedWrites);
         out.writeInt(writesByTerm.size());
@@ -228,7 +253,9 @@ final class ShardState {
         state.position = ShardCodecs.POSITION.read(in);
         state.epoch = in.readLong();
         state.losses = in.readLong();
+        state.predecessor = in.readLong();
         state.termName = in.readLong();
+        state.inherited = ShardCodecs.POSITION.readOptional(in);
         state.hasGap = in.readBoolean();
         state.discardedWrites = in.readLong();
         for (int left = in.readInt(); left > 0; left--) {

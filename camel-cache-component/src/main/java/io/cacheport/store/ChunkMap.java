@@ -50,8 +50,8 @@ public final class ChunkMap {
             return true;
         }
         RollCall roll = store.call(() -> RollCall.take(
-                store.hazelcast(), new TermRegistry.Query(Store.headsOf(cache) + "/0", 0, Registration.NONE)));
-        return roll.isWhole(roll.known());
+                store.hazelcast(), new TermRegistry.Inquiry(Store.headsOf(cache) + "/0", 0, Registration.NONE)));
+        return roll.isWhole();
     }
 
     /** Removes chunks, without waiting for one before sending the next. */

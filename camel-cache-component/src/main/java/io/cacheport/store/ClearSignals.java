@@ -184,14 +184,31 @@ public final class ClearSignals implements AutoCloseable {
                 return first.count();
             }
             long cleared = clear.getAsLong();
-            ClearRequest request = earlier.then(new ClearRequest.Clear(token, cleared), System.currentTimeMillis());
-            ClearRequest replaced =
-                    store.call(() -> ClearRequest.in(requests.put(cache, new ClearRequest.Value(request))));
-            if (isNews(replaced) && !replaced.token().equals(token)) {
-                clearOwnCopy.run(); // for a request that we have just hidden from ourselves
-            }
+            ClearRequest request = append(new ClearRequest.Clear(token, cleared), earlier);
             cleared(request);
             return cleared;
+        }
+
+        /** Adds a clear to the latest request, however many servers add theirs at once. */
+        private ClearRequest append(ClearRequest.Clear clear, ClearRequest seen) {
+            ClearRequest earlier = seen;
+            while (earlier.find(clear.token()) == null) {
+                if (!earlier.equals(seen)) {
+                    clearOwnCopy.run(); // for a request that we are about to hide from ourselves
+                }
+                ClearRequest.Value expected = new ClearRequest.Value(earlier);
+                ClearRequest.Value next = new ClearRequest.Value(earlier.then(clear, System.currentTimeMillis()));
+                if (store.call(() -> expected.value().clears().isEmpty()
+                        ? requests.putIfAbsent(cache, next) == null
+                        : requests.replace(cache, expected, next))) {
+                    return next.value();
+                }
+                earlier = lastRequest(cache);
+            }
+            if (!earlier.token().equals(clear.token())) {
+                clearOwnCopy.run();
+            }
+            return earlier;
         }
 
         /** After a split, the cluster may for a moment hold a request that is older than the one acted on. */

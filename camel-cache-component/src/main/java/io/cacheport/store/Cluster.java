@@ -83,7 +83,7 @@ public final class Cluster {
      * @param bind the address to listen on
      * @param port the port to listen on
      * @param join every member's {@code host:port}
-     * @param size how many members there are when all are up; caches answer only where a majority is present
+     * @param size how many members hold data when all are up; caches answer only where a majority is present
      */
     public static Config member(InetAddress bind, int port, List<String> join, int size) {
         Config config = prepare(new Config(), size).setClusterName("cacheport");
@@ -121,7 +121,7 @@ public final class Cluster {
      * heartbeats unless others are set, and protection against a split and a frozen member. It turns off Hazelcast's shutdown hook, which
      * would end the member before Camel has finished its messages.
      *
-     * @param size how many members there are when all are up
+     * @param size how many members hold data when all are up
      */
     public static Config prepare(Config config, int size) {
         DEFAULTS.forEach(config.getProperties()::putIfAbsent);

@@ -10,6 +10,7 @@ import com.hazelcast.instance.impl.HazelcastInstanceImpl;
 import com.hazelcast.instance.impl.HazelcastInstanceProxy;
 import com.hazelcast.instance.impl.Node;
 import com.hazelcast.internal.partition.InternalPartitionService;
+import com.hazelcast.internal.partition.PartitionReplica;
 import com.hazelcast.internal.server.ServerConnection;
 import com.hazelcast.internal.server.tcp.TcpServerConnection;
 import com.hazelcast.map.IMap;
@@ -119,7 +120,10 @@ final class HazelcastInternals {
     /** Whether a key's partition is yet to be given a backup. Until then, Hazelcast takes a write for done without one. */
     static boolean awaitsBackup(HazelcastInstance member, String key) {
         InternalPartitionService partitions = node(member).getPartitionService();
-        return partitions.getPartition(partitions.getPartitionId(key), false).getReplica(1) == null
+        PartitionReplica backup =
+                partitions.getPartition(partitions.getPartitionId(key), false).getReplica(1);
+        // A member leaves the list of members some time before it leaves the partition table.
+        return (backup == null || node(member).getClusterService().getMember(backup.address(), backup.uuid()) == null)
                 && partitions.getMaxAllowedBackupCount() > 0;
     }
 

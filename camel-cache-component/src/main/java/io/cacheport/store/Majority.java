@@ -11,7 +11,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
 
 /**
- * Tells whether a member has lately heard from a majority of its cluster.
+ * Tells whether a member has lately heard from a majority of its cluster. Lite members hold nothing, and do not count.
  *
  * <p>It goes by when a heartbeat arrived. Hazelcast's own function holds the sender's cluster time against the local
  * clock, so two seconds between clocks, or one late heartbeat before the master changes, make a majority look absent.
@@ -41,7 +41,7 @@ final class Majority implements SplitBrainProtectionFunction, HeartbeatAware {
     @SuppressWarnings("NonAtomicVolatileUpdate") // only here, under the lock
     public synchronized void onHeartbeat(Member member, long sendersTime) {
         long now = nanoTime.getAsLong();
-        if (member.localMember()) {
+        if (member.localMember() || member.isLiteMember()) {
             return;
         }
         if (now - heardUntil >= 0) {
@@ -63,8 +63,8 @@ final class Majority implements SplitBrainProtectionFunction, HeartbeatAware {
         return nanoTime.getAsLong() - heardUntil >= 0 ? LAPSED : lapses;
     }
 
-    boolean isReachedBy(int members) {
-        return members >= needed;
+    boolean isReachedBy(Collection<Member> members) {
+        return members.stream().filter(member -> !member.isLiteMember()).count() >= needed;
     }
 
     @Override
@@ -72,6 +72,7 @@ final class Majority implements SplitBrainProtectionFunction, HeartbeatAware {
         long now = nanoTime.getAsLong();
         heard.values().removeIf(time -> now - time >= silenceNanos);
         return members.stream()
+                        .filter(member -> !member.isLiteMember())
                         .filter(member -> member.localMember() || heard.containsKey(member))
                         .count()
                 >= needed;

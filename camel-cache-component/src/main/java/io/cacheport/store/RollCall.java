@@ -4,6 +4,7 @@ import com.hazelcast.cluster.Member;
 import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.shard.ClusterView;
 import io.cacheport.shard.Registration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -11,17 +12,19 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What all the present members say of a shard.
  *
  * @param members who they are, as a {@link ClusterView} names them
- * @param present how many they are
+ * @param present how many of them hold data
  * @param size how many they are set up to be
  * @param promised the greatest term that any had promised before it was asked
- * @param known the latest that any knows of the shard
+ * @param known what each knows of the shard
  */
-record RollCall(long members, int present, int size, long promised, Registration known) {
+record RollCall(long members, int present, int size, long promised, Set<Registration> known) {
     private static final long PATIENCE_SECONDS = 2;
 
     /**
@@ -30,7 +33,7 @@ record RollCall(long members, int present, int size, long promised, Registration
      * @throws Unsettled if one does not answer, or is still merging what it held when it was cut off
      * @throws StoreException if one keeps shards in a way that can't work
      */
-    static RollCall take(HazelcastInstance hazelcast, TermRegistry.Query query) {
+    static RollCall take(HazelcastInstance hazelcast, TermRegistry.Inquiry inquiry) {
         Set<Member> members = hazelcast.getCluster().getMembers();
         List<Member> holders =
                 members.stream().filter(member -> !member.isLiteMember()).toList();
@@ -39,10 +42,10 @@ record RollCall(long members, int present, int size, long promised, Registration
         }
         int size = 0;
         long promised = 0;
-        Registration known = Registration.NONE;
+        Set<Registration> known = new HashSet<>();
         for (Map.Entry<Member, Future<TermRegistry.Reply>> asked : hazelcast
                 .getExecutorService("cacheport")
-                .submitToMembers(new TermRegistry.Task(query), holders)
+                .submitToMembers(new TermRegistry.Task(inquiry), holders)
                 .entrySet()) {
             TermRegistry.Statement statement = await(asked.getKey(), asked.getValue());
             if (statement.isMerging()) {
@@ -53,9 +56,9 @@ record RollCall(long members, int present, int size, long promised, Registration
             }
             size = Math.max(size, statement.size());
             promised = Math.max(promised, statement.promised());
-            known = known.latest(statement.known());
+            known.add(statement.known());
         }
-        return new RollCall(TermRegistry.nameOf(members), members.size(), size, promised, known);
+        return new RollCall(TermRegistry.nameOf(members), holders.size(), size, promised, known);
     }
 
     private static TermRegistry.Statement await(Member member, Future<TermRegistry.Reply> reply) {
@@ -70,8 +73,18 @@ record RollCall(long members, int present, int size, long promised, Registration
         }
     }
 
-    /** Whether every member is back that may hold a copy of a shard that last served so. */
-    boolean isWhole(Registration last) {
-        return present >= Math.max(size, last.members());
+    /** Returns this with what the caller itself knows of the shard. */
+    RollCall and(Registration own) {
+        return new RollCall(
+                members,
+                present,
+                size,
+                promised,
+                Stream.concat(known.stream(), Stream.of(own)).collect(Collectors.toSet()));
+    }
+
+    /** Whether every member is back that may hold a copy of the shard. */
+    boolean isWhole() {
+        return present >= Math.max(size, Registration.latestOf(known).members());
     }
 }

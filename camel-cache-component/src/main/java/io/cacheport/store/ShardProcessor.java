@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 sealed class ShardProcessor extends MemberTask<Call>
         implements EntryProcessor<String, ShardValue, ShardProcessor.@Nullable Result> {
     private @Nullable Response response;
+    private Response.@Nullable Applied applied;
 
     ShardProcessor() {
         this(null);
@@ -52,8 +53,12 @@ sealed class ShardProcessor extends MemberTask<Call>
                     ? new Response.Unclaimed(0)
                     : memory.known(held).run(value(), host);
         }
-        if (held != null && response instanceof Response.Applied) {
+        if (held != null && response instanceof Response.Applied done) {
             entry.setValue(held);
+            // If the backup has gone meanwhile, the caller's retry is answered as a repeat once there is another.
+            applied = done;
+            response =
+                    HazelcastInternals.awaitsBackup(member(), entry.getKey()) ? new Response.AwaitsBackup() : response;
         }
         return hasTravelled() ? new Result(response) : null;
     }
@@ -66,7 +71,7 @@ sealed class ShardProcessor extends MemberTask<Call>
     /** A repeat is backed up again too, since the backup may be what failed the first time. */
     @Override
     public @Nullable EntryProcessor<String, ShardValue, @Nullable Result> getBackupProcessor() {
-        return response instanceof Response.Applied applied ? new Backup(applied) : null;
+        return applied == null ? null : new Backup(applied);
     }
 
     /** For a call that changes nothing. */

@@ -8,6 +8,7 @@ import io.cacheport.shard.Effect;
 import io.cacheport.shard.Registration;
 import io.cacheport.shard.Response;
 import io.cacheport.sheet.Sheet;
+import java.util.List;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
@@ -69,22 +70,25 @@ final class TermKeeper {
         }
         try {
             long term = Math.max(afterTerm, known.term()) + 1;
-            RollCall roll = RollCall.take(hazelcast, new TermRegistry.Query(shard, term, Registration.NONE));
+            RollCall roll = RollCall.take(hazelcast, new TermRegistry.Inquiry(shard, term, Registration.NONE));
             if (roll.promised() >= term) {
                 term = roll.promised() + 1;
-                roll = RollCall.take(hazelcast, new TermRegistry.Query(shard, term, Registration.NONE));
+                roll = RollCall.take(hazelcast, new TermRegistry.Inquiry(shard, term, Registration.NONE));
             }
             if (roll.promised() >= term) {
                 throw new Unsettled("a shard is changing hands");
             }
-            known = known.latest(roll.known());
-            boolean mayBeLost = mayGiveUp || roll.isWhole(known);
-            Response response =
-                    send.apply(new Call(new Command.Claim(sheet, term, roll.members(), known, mayBeLost), 0, null));
+            RollCall all = roll.and(known);
+            Response response = send.apply(new Call(
+                    new Command.Claim(sheet, term, all.members(), List.copyOf(all.known()), mayGiveUp || all.isWhole()),
+                    0,
+                    null));
             if (response instanceof Response.Applied applied
                     && applied.commit().effect() instanceof Effect.Succession succession) {
-                register(new Registration(
-                        applied.commit().position().history(), term, succession.losses(), roll.present()));
+                register(
+                        Registration.latestOf(all.known()),
+                        new Registration(
+                                applied.commit().position().history(), term, succession.losses(), roll.present()));
                 response = send.apply(new Call(new Command.Open(term), 0, null));
             }
             return !(response instanceof Response.Missing);
@@ -94,13 +98,13 @@ final class TermKeeper {
     }
 
     @GuardedBy("oneAtATime")
-    private void register(Registration begun) {
-        if (begun.losses() > known.losses()) {
+    private void register(Registration last, Registration begun) {
+        if (begun.losses() > last.losses()) {
             LOG.error(
                     "Cache {} has lost a shard with the servers that held it, and goes on without what only they had",
                     sheet.name());
         }
-        RollCall.take(hazelcast, new TermRegistry.Query(shard, 0, begun));
+        RollCall.take(hazelcast, new TermRegistry.Inquiry(shard, 0, begun));
         known = begun;
     }
 }

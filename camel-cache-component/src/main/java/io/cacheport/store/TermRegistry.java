@@ -21,18 +21,18 @@ final class TermRegistry {
     private static final String KEY = "cacheport.terms";
 
     /** Has a member promise a term, unless that is 0, and register what is later than it knows. */
-    record Query(String shard, long term, Registration begun) {
-        static final Codec<Query> CODEC = Codec.<Query>of(
-                        (out, query) -> {
-                            Codec.TEXT.write(out, query.shard);
-                            out.writeLong(query.term);
-                            Registration.CODEC.write(out, query.begun);
+    record Inquiry(String shard, long term, Registration begun) {
+        static final Codec<Inquiry> CODEC = Codec.<Inquiry>of(
+                        (out, inquiry) -> {
+                            Codec.TEXT.write(out, inquiry.shard);
+                            out.writeLong(inquiry.term);
+                            Registration.CODEC.write(out, inquiry.begun);
                         },
-                        in -> new Query(Codec.TEXT.read(in), in.readLong(), Registration.CODEC.read(in)))
+                        in -> new Inquiry(Codec.TEXT.read(in), in.readLong(), Registration.CODEC.read(in)))
                 .versioned();
     }
 
-    /** What a member had promised and known before a query, and how it stands. */
+    /** What a member had promised and known before a inquiry, and how it stands. */
     record Statement(
             long promised,
             Registration known,
@@ -108,29 +108,28 @@ final class TermRegistry {
             return last.view;
         }
         Set<Member> members = member.getCluster().getMembers();
-        long stamp = majority == null || majority.isReachedBy(members.size())
-                ? stamps.incrementAndGet()
-                : ClusterView.NO_MAJORITY;
+        long stamp =
+                majority == null || majority.isReachedBy(members) ? stamps.incrementAndGet() : ClusterView.NO_MAJORITY;
         seen.compareAndSet(last, new Seen(version, self, lapses, new ClusterView(nameOf(members), stamp)));
         return view();
     }
 
-    private synchronized Statement answer(Query query) {
-        long promised = promises.getOrDefault(query.shard, 0L);
-        Registration known = registrations.getOrDefault(query.shard, Registration.NONE);
-        promises.put(query.shard, Math.max(promised, Math.max(query.term, query.begun.term())));
-        registrations.put(query.shard, known.latest(query.begun));
+    private synchronized Statement answer(Inquiry inquiry) {
+        long promised = promises.getOrDefault(inquiry.shard, 0L);
+        Registration known = registrations.getOrDefault(inquiry.shard, Registration.NONE);
+        promises.put(inquiry.shard, Math.max(promised, Math.max(inquiry.term, inquiry.begun.term())));
+        registrations.put(inquiry.shard, known.latest(inquiry.begun));
         return new Statement(
                 promised, known, Cluster.sizeOf(member), merging, MapCheck.faultOfLiveMap(member, MapCheck.SHARDS));
     }
 
-    static final class Task extends MemberTask<Query> implements Callable<Reply> {
+    static final class Task extends MemberTask<Inquiry> implements Callable<Reply> {
         Task() {
             this(null);
         }
 
-        Task(@Nullable Query query) {
-            super(Query.CODEC, query);
+        Task(@Nullable Inquiry inquiry) {
+            super(Inquiry.CODEC, inquiry);
         }
 
         @Override

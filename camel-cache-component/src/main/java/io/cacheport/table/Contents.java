@@ -12,9 +12,8 @@ final class Contents {
     /** The head and padding of an entry's array. */
     private static final int ENTRY_BYTES = 20;
 
-    // For each slot that has been used, with the slack that growing arrays leave: its place in the slots, the key's
-    // index
-    // and the removal order; and in the order of each way to expire.
+    // For each slot, with the slack that growing arrays leave: its place in the slots, the key's index and the
+    // removal order; and in the order of each way to expire.
     private static final int SLOT_BYTES = 44;
     private static final int LIFETIME_BYTES = 22;
 
@@ -108,7 +107,7 @@ final class Contents {
         return slots.valueBytes()
                 + slots.slackBytes()
                 + (long) slots.size() * ENTRY_BYTES
-                + (long) slots.highest() * (SLOT_BYTES + LIFETIME_BYTES * lifetimes.length);
+                + (long) slots.paidFor() * (SLOT_BYTES + LIFETIME_BYTES * lifetimes.length);
     }
 
     long packedBytes() {

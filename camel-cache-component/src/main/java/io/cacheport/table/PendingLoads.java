@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * backup keeps none, so a load that outlives its shard's owner is answered but not stored.
  */
 final class PendingLoads {
-    /** PendingLoads that fail or find nothing are never ended, so the oldest are forgotten past this many bytes. */
+    /** Loads that fail or find nothing are never ended, so the oldest are forgotten past this many bytes. */
     private static final int MOST_BYTES = 4 << 20;
 
     private record Load(Entry key, long since) {

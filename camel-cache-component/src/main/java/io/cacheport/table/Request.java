@@ -31,4 +31,14 @@ public record Request(List<Step> steps, ReplyRoom replyRoom) {
         }
         return false;
     }
+
+    /** Whether any step {@link Step#isSendersChange}. */
+    public boolean isSendersChange() {
+        for (Step step : steps) {
+            if (step.isSendersChange()) {
+                return true;
+            }
+        }
+        return false;
+    }
 }

@@ -73,6 +73,11 @@ final class Slots {
         return slackBytes;
     }
 
+    /** Returns the slots that are paid for: those in use, or more where a message that was undone has grown the arrays. */
+    int paidFor() {
+        return Math.max(highest, (entries.length - 8) / 3 * 2);
+    }
+
     int highest() {
         return highest;
     }

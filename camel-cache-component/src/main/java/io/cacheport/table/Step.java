@@ -16,6 +16,11 @@ public sealed interface Step {
     /** Whether it is more than a lookup. */
     boolean writes();
 
+    /** Whether it changes something for a sender, who would miss that if it were lost. A load is done again. */
+    default boolean isSendersChange() {
+        return writes();
+    }
+
     /** Whether it is answered as a lookup when it can't be done, and may then be tried again under its request id. */
     default boolean isConditional() {
         return false;
@@ -174,6 +179,11 @@ public sealed interface Step {
     /** Looks up a full key, and has the table watch it for the {@link Fill} that follows a miss. */
     record Watch(int index, Entry entry) implements Step {
         @Override
+        public boolean isSendersChange() {
+            return false;
+        }
+
+        @Override
         public boolean writes() {
             return true;
         }
@@ -201,6 +211,11 @@ public sealed interface Step {
      */
     record Fill(int index, Entry entry, long version) implements Step {
         @Override
+        public boolean isSendersChange() {
+            return false;
+        }
+
+        @Override
         public boolean writes() {
             return true;
         }
@@ -225,7 +240,7 @@ public sealed interface Step {
         }
 
         @Override
-        public void tell(PendingLoads loads, long now) {
+        public void tell(PendingLoads loads, long afterwards) {
             if (loads.isUndisturbed(entry, version)) {
                 loads.disturb(entry);
             }

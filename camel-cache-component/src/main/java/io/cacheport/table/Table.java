@@ -63,7 +63,7 @@ public final class Table {
      */
     public List<Row> look(Request request, long now) {
         Transaction transaction = begin(request, now);
-        transaction.run(request.steps());
+        transaction.run(request.steps(), () -> {});
         return transaction.outcome().rows();
     }
 
@@ -79,10 +79,11 @@ public final class Table {
         long before = contents.bytes();
         Outcome outcome = change(request, now, transaction -> {
             transaction.expire();
-            transaction.run(request.steps());
-            if (contents.bytes() > before) {
-                limit.check(contents.bytes() - before, packedBytes());
-            }
+            transaction.run(request.steps(), () -> {
+                if (contents.bytes() > before) {
+                    limit.check(contents.bytes() - before, packedBytes());
+                }
+            });
         });
         for (Step step : request.steps()) {
             step.tell(loads, version);

@@ -55,12 +55,16 @@ final class Transaction {
         }
     }
 
-    void run(List<Step> steps) {
+    /** Runs steps, and after each block of them a check, so that a message that is refused has not grown the table far. */
+    void run(List<Step> steps, Runnable check) {
         for (int i = 0; i < steps.size(); i++) {
             if (i % BLOCK == 0 && steps.size() - i >= FEW) {
                 slots.prefetch(steps.subList(i, Math.min(i + BLOCK, steps.size())));
             }
             steps.get(i).runIn(this);
+            if (i % BLOCK == BLOCK - 1 || i == steps.size() - 1) {
+                check.run();
+            }
         }
     }
 

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -67,6 +68,17 @@ class MemoryBudgetTest {
     }
 
     @Test
+    void anIndexNeverTakesTheRoomOfTheNewestReplies() {
+        Hoarder hoarder = new Hoarder();
+        AtomicBoolean built = new AtomicBoolean();
+
+        budget.takeSpare(650 * MB, () -> built.set(true));
+
+        assertThat(built).isFalse();
+        assertThat(hoarder.spare).containsKey(Account.Spare.NEWEST_REPLIES);
+    }
+
+    @Test
     void reservationsWaitTheirTurnSoASmallOneDoesNotOvertakeALargeOne() throws Exception {
         Reservation first = budget.newReservation();
         Reservation large = budget.newReservation();
@@ -105,13 +117,13 @@ class MemoryBudgetTest {
     void aClusterKeepsRoomToMoveItsLargestShardAlone() {
         Hoarder holder = new Hoarder();
         Account largest = budget.open(holder);
-        largest.set(100 * MB, 0, 40 * MB);
+        largest.set(100 * MB, 0, 120 * MB);
         budget.open(holder).set(100 * MB, 0, 30 * MB);
 
-        assertThat(budget.roomInCluster(0)).isEqualTo((500 - 200 - 3 * 40) * MB);
-        assertThat(budget.roomInCluster(50 * MB)).isEqualTo((500 - 200 - 3 * 50) * MB);
+        assertThat(budget.roomInCluster(0)).isEqualTo((800 - 200 - 3 * 120) * MB);
+        assertThat(budget.roomInCluster(150 * MB)).isEqualTo((800 - 200 - 3 * 150) * MB);
         largest.close();
         budget.audit();
-        assertThat(budget.roomInCluster(0)).isEqualTo((500 - 100 - 3 * 30) * MB);
+        assertThat(budget.roomInCluster(0)).isEqualTo((500 - 100) * MB);
     }
 }

@@ -270,7 +270,7 @@ class ShardTest {
     void aShardThatCouldNotMoveIsFullThoughItsEntriesWouldFit() {
         Sheet sheet = pairs().build();
         Call call = new Call(
-                new Command.Apply(Messages.request(sheet, Intent.INPUT, entries(0, 3000, "x".repeat(1000))), true),
+                new Command.Apply(Messages.request(sheet, Intent.INPUT, entries(0, 4500, "x".repeat(1000))), true),
                 0,
                 null);
 
@@ -279,6 +279,18 @@ class ShardTest {
                         Response.Refused.class,
                         refused -> assertThat(refused.faults().get(0).reason()).contains("is full", "more shards"));
         assertThat(new Shard(sheet).run(call, host)).isInstanceOf(Response.Applied.class);
+    }
+
+    @Test
+    void theArraysThatARefusedMessageHasGrownAreCountedAndStayWithinTheShare() {
+        Copy copy = new Copy(pairs());
+        copy.write(entries(0, 50_000, "x"), null);
+        long room = budget.roomAlone();
+
+        assertThat(copy.send(Intent.INPUT, entries(50_000, 400_000, "x"), null)).isInstanceOf(Response.Refused.class);
+
+        assertThat(budget.roomAlone()).isBetween(0L, room - 2 * MB);
+        assertThat(copy.write(entries(50_000, 100_000, "x"), null).count()).isEqualTo(100_000);
     }
 
     @Test

@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Entry;
 import io.cacheport.table.Messages;
 import io.cacheport.table.Request;
 import io.cacheport.table.RequestBuilder.Intent;
+import io.cacheport.table.Step;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -54,7 +56,7 @@ class TermsTest {
         }
 
         Response claim(long term, Registration known, boolean mayBeLost) {
-            return run(new Command.Claim(sheet, term, MEMBERS, known, mayBeLost));
+            return run(new Command.Claim(sheet, term, MEMBERS, List.of(known), mayBeLost));
         }
 
         /** Begins and opens a term, and returns what the members would have registered. */
@@ -185,5 +187,36 @@ class TermsTest {
         merged.send("{'k':3,'note':'n'}");
         assertThat(merged.all()).containsExactly(written ? "found 2,new,-" : "found 1,old,-", "found 3,-,n");
         assertThat(merged.measure().losses()).isEqualTo(written ? 1 : 0);
+    }
+
+    @Test
+    void aHistoryOfWhichNoCopyIsLeftIsCountedAsLostOnceWhenAMemberThatKnewOfItIsBack() {
+        Registration old = firstTerm();
+        now++;
+        Copy anew = new Copy();
+        Registration known = anew.serve(1, Registration.NONE);
+
+        for (long term = 2; term <= 3; term++) {
+            anew.run(new Command.Claim(anew.sheet, term, MEMBERS, List.of(known, old), false));
+            assertThat(anew.measure().losses()).isOne();
+        }
+    }
+
+    @Test
+    void aLoadDoesNotMakeANewShardOutrankOldCopiesAndOfThoseTheLaterWinsWhicheverComesFirst() {
+        Registration old = backup.serve(2, firstTerm());
+        backup.send("{'k':2,'v':'later'}");
+        now++;
+        Copy anew = new Copy();
+        Registration known = anew.serve(1, Registration.NONE);
+        anew.run(new Command.Apply(Request.of(new Step.Watch(0, Entry.of("9"))), true));
+        anew.run(new Command.Apply(Request.of(new Step.Fill(0, Entry.of("9", "loaded"), 99)), true));
+
+        Copy merged = anew.meets(owner, true).meets(backup, true);
+
+        merged.run(new Command.Claim(merged.sheet, 3, MEMBERS, List.of(known, old), false));
+        merged.run(new Command.Open(3));
+        assertThat(merged.all()).containsExactly("found 1,both", "found 2,later");
+        assertThat(merged.measure().losses()).isZero();
     }
 }

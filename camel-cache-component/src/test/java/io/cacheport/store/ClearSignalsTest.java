@@ -42,6 +42,17 @@ class ClearSignalsTest {
     }
 
     @Test
+    void clearsThatTwoServersAskForAtOnceAreBothRemembered() {
+        ClearSignals.Subscription here = subscribe(members.get(0), "both", clearsHere);
+        ClearSignals.Subscription there = subscribe(members.client(), "both", clearsThere);
+
+        here.request(new RequestId("here", null), () -> 1 + there.request(new RequestId("there", null), () -> 1));
+
+        assertThat(there.request(new RequestId("there", null), () -> 9)).isOne();
+        assertThat(there.request(new RequestId("here", null), () -> 9)).isEqualTo(2);
+    }
+
+    @Test
     void aClientsNearCacheHidesNoClear() {
         ClearSignals.Subscription here = subscribe(members.get(0), "near", clearsHere);
         // It is never told of a change, so whatever it had answered once it would answer for ever.

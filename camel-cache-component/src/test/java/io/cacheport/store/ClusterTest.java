@@ -15,7 +15,9 @@ import io.cacheport.sheet.SheetBuilder;
 import io.cacheport.sheet.SheetException;
 import io.cacheport.sheet.Threshold.Remove;
 import io.cacheport.table.Entry;
+import io.cacheport.table.Messages;
 import io.cacheport.table.Rejection;
+import io.cacheport.table.RequestBuilder.Intent;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +30,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -119,6 +122,35 @@ class ClusterTest {
         assertThat(reply.get()).containsExactly("added 1,6,1");
         members.replace(owner);
         assertThat(new Caller(members.get(0), counter("stalled")).all()).containsExactly("1,6,1");
+    }
+
+    @Test
+    void noWriteIsAcknowledgedOnOneCopyWhileADeadBackupIsReplaced() throws Exception {
+        HazelcastInstance owner = members.ownerOf("alone");
+        Caller caller = new Caller(owner, counter("alone"));
+        HazelcastInstance backup = members.backupOf("alone");
+        HazelcastInstance third = Stream.of(0, 1, 2)
+                .map(members::get)
+                .filter(member -> !member.equals(owner) && !member.equals(backup))
+                .findAny()
+                .orElseThrow();
+
+        int port = members.kill(backup);
+        try {
+            for (int write = 0; write < 20; write++) {
+                long version = caller.table
+                        .apply(Messages.request(caller.sheet, Intent.INPUT, "{'k':1,'step':6}"), null)
+                        .version();
+                assertThat(HazelcastInternals.valuesOf(third, MapCheck.SHARDS))
+                        .anyMatch(value -> value instanceof ShardValue copy
+                                && copy.value().name().equals("alone")
+                                && copy.value().position().sequence() >= version);
+            }
+        } finally {
+            members.settle();
+            members.start(port);
+            members.settle();
+        }
     }
 
     @Test

@@ -49,4 +49,19 @@ class MajorityTest {
         majority.onHeartbeat(other, 0);
         assertThat(majority.lapses()).isGreaterThan(before);
     }
+
+    @Test
+    void aLiteMemberMakesNoMajority() {
+        Majority majority = new Majority(2, Duration.ofSeconds(1), () -> 0);
+        Member lite = new MemberImpl.Builder(new Address(InetAddress.getLoopbackAddress(), 2))
+                .uuid(UUID.randomUUID())
+                .version(MemberVersion.UNKNOWN)
+                .liteMember(true)
+                .build();
+        majority.onHeartbeat(lite, 0);
+
+        assertThat(majority.apply(List.of(member(1, true), lite))).isFalse();
+        assertThat(majority.isReachedBy(List.of(member(1, true), lite))).isFalse();
+        assertThat(majority.lapses()).isEqualTo(Majority.LAPSED);
+    }
 }

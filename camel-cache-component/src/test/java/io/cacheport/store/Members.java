@@ -92,6 +92,15 @@ public final class Members implements AutoCloseable {
                 .orElseThrow();
     }
 
+    HazelcastInstance backupOf(String cache) {
+        return live.stream()
+                .filter(member -> !member.equals(ownerOf(cache)))
+                .filter(member -> HazelcastInternals.valuesOf(member, MapCheck.SHARDS).stream()
+                        .anyMatch(value -> ((ShardValue) value).value().name().equals(cache)))
+                .findFirst()
+                .orElseThrow();
+    }
+
     HazelcastInstance otherThan(HazelcastInstance member) {
         return live.stream().filter(other -> !other.equals(member)).findFirst().orElseThrow();
     }

@@ -41,6 +41,14 @@ class ShardsTest {
     @AutoClose
     private static final Store store = Store.onPrivateMember(budget);
 
+    /** A table that is collected gives its heap back, which would make room in the midst of another test. */
+    private static final List<Caller> opened = new ArrayList<>();
+
+    private static Caller open(SheetBuilder sheet) {
+        opened.add(new Caller(store, sheet));
+        return opened.get(opened.size() - 1);
+    }
+
     private static SheetBuilder grid(String name) {
         return Sheet.named(name)
                 .key("a", FieldType.INT)
@@ -50,10 +58,9 @@ class ShardsTest {
 
     @Test
     void eightShardsAndANodesOwnTableAnswerAsOneShardDoes() {
-        Caller one = new Caller(store, grid("one"));
-        List<Caller> others = List.of(
-                new Caller(store, grid("eight").shards(8)),
-                new Caller(store, grid("node").scope(Sheet.Scope.NODE)));
+        Caller one = open(grid("one"));
+        List<Caller> others =
+                List.of(open(grid("eight").shards(8)), open(grid("node").scope(Sheet.Scope.NODE)));
         List<String> shapes = List.of(
                 "{'a':A,'b':B,'v':A}",
                 "{'a':A,'b':B.0,'v':B}",
@@ -103,8 +110,8 @@ class ShardsTest {
 
     @Test
     void cachesShareOneBudgetAndAFullOneSaysWhichEntriesWentIn() {
-        Caller spread = new Caller(store, grid("spread").shards(4));
-        Caller other = new Caller(store, grid("other"));
+        Caller spread = open(grid("spread").shards(4));
+        Caller other = open(grid("other"));
         String message = IntStream.range(0, 40)
                 .mapToObj(a -> "{'a':" + a + ",'b':1,'v':1}")
                 .collect(Collectors.joining());
@@ -129,7 +136,7 @@ class ShardsTest {
 
     @Test
     void aFullHeapHalfwayLeavesTheIdFreeForAnotherMessage() {
-        Caller caller = new Caller(store, grid("halfway").shards(4));
+        Caller caller = open(grid("halfway").shards(4));
         String message = IntStream.range(0, 400)
                 .mapToObj(a -> "{'a':" + a + ",'b':1,'v':1}")
                 .collect(Collectors.joining());
@@ -154,7 +161,7 @@ class ShardsTest {
                 "INPUT | {'a':A,'b':1,'v':2}"
             })
     void aReplyThatIsTooLargeForAllShardsTogetherChangesNoneAndLeavesTheIdFree(Intent intent, String shape) {
-        Caller caller = new Caller(store, grid("large").shards(8));
+        Caller caller = open(grid("large").shards(8));
         Function<String, String> forAll = each -> IntStream.range(0, each.contains("A") ? 800 : 1)
                 .mapToObj(a -> each.replace("A", "" + a))
                 .collect(Collectors.joining());
@@ -177,7 +184,7 @@ class ShardsTest {
     @ParameterizedTest
     @EnumSource(Sheet.Scope.class)
     void aLookupOnTheCallersThreadIsNeverStaleAndNeverSeesHalfAMessage(Sheet.Scope scope) {
-        Caller caller = new Caller(store, grid("racing-" + scope).scope(scope));
+        Caller caller = open(grid("racing-" + scope).scope(scope));
         caller.input("{'a':1,'b':1,'v':0}{'a':1,'b':2,'v':0}");
         CompletableFuture<Void> writer = CompletableFuture.runAsync(
                 () -> {
