@@ -4,10 +4,12 @@ import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.engine.Loader;
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetChange;
 import io.cacheport.sheet.SheetException;
 import io.cacheport.store.Store;
 import io.cacheport.store.StoreException;
 import io.cacheport.value.Words;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -20,21 +22,24 @@ import org.apache.camel.spi.Metadata;
 import org.apache.camel.spi.annotations.Component;
 import org.apache.camel.support.DefaultComponent;
 import org.apache.camel.support.EndpointHelper;
-import org.apache.camel.support.service.ServiceHelper;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The {@code cache:} component. It knows the sheets, and holds the caches that all its endpoints share. */
 @Component("cache")
 public final class CacheComponent extends DefaultComponent {
+    private static final Logger LOG = LoggerFactory.getLogger(CacheComponent.class);
 
     @Metadata(description = "Property sheets: files or folders, as file:... or classpath:..., with commas between.")
     private @Nullable String sheets;
 
     @Metadata(
             label = "advanced",
+            autowired = true,
             description =
                     "The Hazelcast member or client that holds the caches. It is neither shut down"
-                            + " nor cleared when the component stops. By default a private member is started, whose entries end then.")
+                            + " nor cleared when the component stops. By default it is the one bean of that type. With none, a private member is started, whose entries end with the component.")
     private @Nullable HazelcastInstance hazelcastInstance;
 
     @Metadata(
@@ -50,7 +55,8 @@ public final class CacheComponent extends DefaultComponent {
 
     private final Map<String, String> loaders = new ConcurrentHashMap<>();
     private final Map<String, PortRoutes> portRoutes = new ConcurrentHashMap<>();
-    private final RequestIds requestIds = new RequestIds();
+    private volatile @Nullable PlaceTracker places;
+    private volatile Duration loadTimeout = Duration.ofSeconds(30);
     private volatile @Nullable ComponentRuntime runtime;
 
     /** Makes a component whose caches and messages share this JVM's heap with those of any other. */
@@ -68,16 +74,29 @@ public final class CacheComponent extends DefaultComponent {
         return budget;
     }
 
-    /** Makes a cache known by a sheet that was built in Java, before or after the start. */
-    public CacheComponent addSheet(Sheet sheet) {
+    /**
+     * Makes a cache known by a sheet that was built in Java, before or after the start. Once Camel has started, a sheet
+     * that adds data fields or changes the threshold takes over from the one of its name, and the entries stay.
+     */
+    public synchronized CacheComponent addSheet(Sheet sheet) {
         if (stopped.remove(sheet.name())) {
             declared.remove(sheet.name());
         }
         Sheet other = declared.putIfAbsent(sheet.name(), sheet);
-        if (other != null && !other.equals(sheet)) {
-            throw new SheetException(
-                    List.of("Two different sheets are named " + Words.quote(sheet.name()) + "; rename one of them"));
+        if (other == null || other.equals(sheet)) {
+            return this;
         }
+        String clash = "Two different sheets are named " + Words.quote(sheet.name()) + "; rename one of them";
+        ComponentRuntime running = runtime;
+        if (running == null || !getCamelContext().isStarted()) {
+            throw new SheetException(List.of(clash));
+        }
+        if (!new SheetChange(other, sheet).conflicts().isEmpty()) {
+            throw new SheetException(List.of(
+                    clash + ", or restart: a running cache can only gain data fields and change its threshold"));
+        }
+        running.change(sheet);
+        declared.put(sheet.name(), sheet);
         return this;
     }
 
@@ -125,6 +144,23 @@ public final class CacheComponent extends DefaultComponent {
         return portRoutes.computeIfAbsent(name, unused -> new PortRoutes(getCamelContext()));
     }
 
+    PlaceTracker places() {
+        PlaceTracker tracker = places;
+        if (tracker == null) {
+            tracker = PlaceTracker.of(getCamelContext(), true);
+            places = tracker;
+        }
+        return tracker;
+    }
+
+    Duration loadTimeout() {
+        return loadTimeout;
+    }
+
+    void limitLoadsTo(Duration timeout) {
+        loadTimeout = timeout;
+    }
+
     Loader.@Nullable Source loader(Sheet sheet) {
         String uri = loaders.getOrDefault(sheet.name(), sheet.loader());
         return uri == null ? null : new LoaderEndpoint(this, sheet, uri);
@@ -139,11 +175,24 @@ public final class CacheComponent extends DefaultComponent {
             declare(endpoint.getName(), endpoint.getSheet());
         }
         String loader = endpoint.getLoader();
-        if (loader != null && !loader.equals(loaders.computeIfAbsent(endpoint.getName(), name -> loader))) {
-            throw new IllegalArgumentException(
-                    "Two endpoints give cache " + endpoint.getName() + " different loaders; keep one");
+        if (loader != null) {
+            declareLoader(endpoint.getName(), loader);
         }
         return endpoint;
+    }
+
+    /** Camel drops the endpoints of a route that is removed, and so a route that is added again may name another. */
+    private void declareLoader(String name, String loader) {
+        for (Endpoint endpoint : getCamelContext().getEndpoints()) {
+            if (endpoint instanceof CacheEndpoint other
+                    && equals(other.getComponent())
+                    && other.getName().equals(name)
+                    && other.getLoader() != null
+                    && !loader.equals(other.getLoader())) {
+                throw new IllegalArgumentException("Two endpoints give cache " + name + " different loaders; keep one");
+            }
+        }
+        loaders.put(name, loader);
     }
 
     private static Port port(String name) {
@@ -155,7 +204,7 @@ public final class CacheComponent extends DefaultComponent {
         return Port.valueOf(name.toUpperCase(Locale.ROOT));
     }
 
-    private void declare(String name, String location) {
+    void declare(String name, String location) {
         List<Sheet> found = SheetFiles.read(getCamelContext(), location);
         if (found.stream().noneMatch(sheet -> sheet.name().equals(name))) {
             throw new SheetException(List.of(location + ": the sheet is for " + found + ", but the endpoint is for "
@@ -168,6 +217,12 @@ public final class CacheComponent extends DefaultComponent {
     @Override
     protected void doInit() throws Exception {
         super.doInit();
+        if (places().isLate()) {
+            LOG.warn(
+                    "Camel did not load {} before it built its routes, so redelivered messages may be applied again;"
+                            + " keep META-INF/services in a merged jar, or call its load method first",
+                    CachePlugin.class.getName());
+        }
         sheets = sheets != null ? sheets : property("sheets");
         serverId = serverId != null ? serverId : property("server-id");
         String bean = hazelcastInstance != null ? null : property("hazelcast-instance");
@@ -175,6 +230,15 @@ public final class CacheComponent extends DefaultComponent {
             hazelcastInstance =
                     EndpointHelper.resolveReferenceParameter(getCamelContext(), bean, HazelcastInstance.class);
         }
+    }
+
+    /** A bean that a property names, or a property that turns autowiring off, comes before the one bean of its type. */
+    @Override
+    public boolean isAutowiredEnabled() {
+        return super.isAutowiredEnabled()
+                && (getCamelContext() == null
+                        || (!"false".equalsIgnoreCase(property("autowired-enabled"))
+                                && property("hazelcast-instance") == null));
     }
 
     private @Nullable String property(String option) {
@@ -190,8 +254,6 @@ public final class CacheComponent extends DefaultComponent {
         if (sheets != null) {
             SheetFiles.read(getCamelContext(), sheets).forEach(this::addSheet);
         }
-        ServiceHelper.startService(requestIds);
-        getCamelContext().getManagementStrategy().addEventNotifier(requestIds);
         stopped.clear();
         runtime = new ComponentRuntime(getCamelContext(), this::openStore, serverId);
         caches();
@@ -209,7 +271,6 @@ public final class CacheComponent extends DefaultComponent {
         if (running != null) {
             running.close();
         }
-        getCamelContext().getManagementStrategy().removeEventNotifier(requestIds);
         super.doStop();
     }
 

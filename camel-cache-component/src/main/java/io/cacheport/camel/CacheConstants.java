@@ -2,7 +2,8 @@ package io.cacheport.camel;
 
 import org.apache.camel.spi.Metadata;
 
-/** The headers that a cache reads and sets. One that it reads is used up, and so never steers a later step. */
+/** The headers that a cache reads and sets. One that it reads is used up, and so never steers a later step, except
+ * for the request id and its queue, which last as long as the exchange. */
 public final class CacheConstants {
 
     /** Read: makes a message that writes safe to repeat. */
@@ -10,7 +11,7 @@ public final class CacheConstants {
             label = "producer",
             javaType = "String",
             description =
-                    "Makes a message that writes safe to repeat: it is applied once, and answered the same again.")
+                    "Makes a message safe to repeat: each of its writes is applied once, and answered the same again. A JMS message needs none.")
     public static final String REQUEST_ID = "CamelCacheRequestId";
 
     /** Read: the queue that would redeliver the message. */
@@ -62,6 +63,21 @@ public final class CacheConstants {
             javaType = "String",
             description = "How this message's key picks documents: equals or like.")
     public static final String LOOKUP_TYPE = "CamelCacheLookupType";
+
+    /** Set: how many rows of a table's reply are {@code found}. */
+    @Metadata(
+            label = "producer",
+            javaType = "Integer",
+            description = "Set by every table step: how many entries it found.")
+    public static final String HITS = "CamelCacheHits";
+
+    /** Set: how many rows of a table's reply are {@code missed}, and how many records to enrich lack their key. */
+    @Metadata(
+            label = "producer",
+            javaType = "Integer",
+            description =
+                    "Set by every table step: how many entries it missed. On enrich, a record without its full key is a miss.")
+    public static final String MISSES = "CamelCacheMisses";
 
     /** Set: the cache that a message comes from. */
     @Metadata(label = "consumer", javaType = "String", description = "The cache that the message comes from.")

@@ -32,7 +32,20 @@ final class CacheConsumer extends DefaultConsumer implements ShutdownAware, Susp
      * at once. So a route that is about to start listens already.
      */
     boolean listensOn(Port port) {
-        return endpoint.getPort() == port && (isStarted() || isAboutToStart());
+        return endpoint.getPort() == port && (isStarted() || isSuspendingOrSuspended() || isAboutToStart());
+    }
+
+    /** Whether its route is paused, as by a circuit breaker, and will want what it has missed. */
+    boolean isSuspendedOn(Port port) {
+        return endpoint.getPort() == port && isSuspendingOrSuspended();
+    }
+
+    boolean takesCopies() {
+        return endpoint.getPort() != Port.EVICTED;
+    }
+
+    String cacheName() {
+        return endpoint.getName();
     }
 
     private boolean isAboutToStart() {

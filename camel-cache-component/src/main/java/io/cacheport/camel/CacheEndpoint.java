@@ -8,6 +8,8 @@ import java.util.Arrays;
 import java.util.stream.Collectors;
 import org.apache.camel.Category;
 import org.apache.camel.Consumer;
+import org.apache.camel.Exchange;
+import org.apache.camel.Expression;
 import org.apache.camel.MultipleConsumersSupport;
 import org.apache.camel.Processor;
 import org.apache.camel.Producer;
@@ -18,6 +20,7 @@ import org.apache.camel.spi.UriEndpoint;
 import org.apache.camel.spi.UriParam;
 import org.apache.camel.spi.UriPath;
 import org.apache.camel.support.DefaultEndpoint;
+import org.apache.camel.support.LanguageSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Write, look up and delete the entries of an exact lookup table, or keep documents of any size. */
@@ -73,7 +76,8 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
 
     @UriParam(
             label = "producer,documents",
-            description = "The key of the document, or with lookupType=like a pattern of keys.")
+            description =
+                    "The key of the document, or with lookupType=like a pattern of keys. It is a Simple expression.")
     private @Nullable String key;
 
     @UriParam(
@@ -103,6 +107,8 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
                     "Whether a read sees only what was saved with readFromApi, and answers Java objects as JSON. No header can unset it.")
     private boolean apiOnly;
 
+    private volatile @Nullable Expression keyExpression;
+
     CacheEndpoint(String uri, CacheComponent component, String name, Port port) {
         super(uri, component);
         this.name = name;
@@ -131,6 +137,9 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
 
     /** Starts the cache if need be, and checks that it has this port. */
     void open() {
+        if (sheet != null && getCamelContext().isStarted()) {
+            getComponent().declare(name, sheet); // a route that is added again gets the endpoint that it had
+        }
         Sheet.Kind kind = cache().sheet().kind();
         if (!port.suits(kind)) {
             throw new IllegalArgumentException("Cache " + name + " has no " + port + " port; it has "
@@ -144,6 +153,20 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
             throw new IllegalArgumentException("Cache " + name + " is a table, whose keys are in its messages; key,"
                     + " parseOnly, lookupType and apiOnly are options for documents");
         }
+        keyExpression = key != null && LanguageSupport.hasSimpleFunction(key) ? simple(key) : null;
+    }
+
+    private Expression simple(String text) {
+        Expression expression = getCamelContext().resolveLanguage("simple").createExpression(text);
+        expression.init(getCamelContext());
+        return expression;
+    }
+
+    /** Returns what the option {@code key} gives for an exchange. Whatever its expression yields is never evaluated again. */
+    @Nullable
+    Object keyFor(Exchange exchange) {
+        Expression expression = keyExpression;
+        return expression == null ? key : expression.evaluate(exchange, Object.class);
     }
 
     Cache cache() {

@@ -1,6 +1,7 @@
 package io.cacheport.camel;
 
 import io.cacheport.engine.Counter;
+import io.cacheport.engine.Loader;
 import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
@@ -44,12 +45,14 @@ public final class CacheFunction extends ExpressionAdapter {
     public static final String CACHE_VALUE = "_cacheValue";
 
     private final String name;
+    private final long nameOfStep;
     private final Expression key;
     private final List<Expression> expressions;
     private @Nullable CacheComponent component;
 
     private CacheFunction(String name, Expression key, List<Expression> expressions) {
         this.name = name;
+        this.nameOfStep = Place.nameOf(name);
         this.key = key;
         this.expressions = expressions;
     }
@@ -88,9 +91,26 @@ public final class CacheFunction extends ExpressionAdapter {
                     "The cache function needs a table with one key field and one data field that is not computed, which "
                             + name + " is not");
         }
+        Object keyValue = key.evaluate(exchange, Object.class);
+        Place caller = expressions.isEmpty() ? null : caches.places().placeOfCaller(exchange, false);
+        if (caller == null) {
+            return evaluate(caches, cache, exchange, keyValue);
+        }
+        Place call = caller.enter(exchange, nameOfStep, null);
+        boolean failed = true;
         try {
-            Row row = new Evaluation(caches, cache, exchange).run();
-            cache.running().tally(List.of(row), 0, false);
+            Object value = evaluate(caches, cache, exchange, keyValue);
+            failed = false;
+            return value;
+        } finally {
+            caller.comeBack(exchange, call, failed);
+        }
+    }
+
+    private @Nullable Object evaluate(
+            CacheComponent caches, TableCache cache, Exchange exchange, @Nullable Object keyValue) {
+        try {
+            Row row = new Evaluation(caches, cache, exchange).run(keyValue);
             return value(cache.sheet(), row);
         } catch (Rejection e) {
             cache.running().count(Counter.REJECTIONS, 1);
@@ -126,15 +146,26 @@ public final class CacheFunction extends ExpressionAdapter {
             this.exchange = exchange;
         }
 
-        Row run() throws IOException {
-            Request lookup = with(sheet.keyFields().get(0), key.evaluate(exchange, Object.class));
-            Row row = cache.running().table().apply(lookup, null).rows().get(0);
+        Row run(@Nullable Object keyValue) throws IOException {
+            Request lookup = with(sheet.keyFields().get(0), keyValue);
+            Row row = lookUp(lookup);
             if (expressions.isEmpty()) {
-                return row;
+                Row loaded = orLoaded(row);
+                cache.running().tally(List.of(loaded), loaded.action() == row.action() ? 0 : 1, false);
+                return loaded;
             }
             RequestId id = RequestIds.of(exchange);
+            Place call = Place.of(exchange);
             while (!row.action().isWrite()) {
-                Entry next = with(sheet.dataFields().get(0), compute(value(sheet, row)))
+                Row base = orLoaded(row);
+                if (base.action() != row.action()) {
+                    row = lookUp(lookup); // a full cache has not kept what was loaded
+                    base = row.action() == Action.FOUND ? row : base;
+                }
+                if (call != null) {
+                    call.startOver(); // the expressions may call caches too
+                }
+                Entry next = with(sheet.dataFields().get(0), compute(value(sheet, base)))
                         .steps()
                         .get(0)
                         .entry();
@@ -142,8 +173,22 @@ public final class CacheFunction extends ExpressionAdapter {
                         .table()
                         .swap(new Step.Swap(0, next, row.action() == Action.FOUND ? row.entry() : null), id);
             }
-            RequestIds.useUp(exchange.getMessage());
+            cache.running().tally(List.of(row), 0, false);
             return row;
+        }
+
+        private Row lookUp(Request lookup) {
+            return cache.running().table().apply(lookup, null).rows().get(0);
+        }
+
+        private Row orLoaded(Row row) {
+            Loader.Source source = row.action() == Action.MISSED ? caches.loader(sheet) : null;
+            return source == null
+                    ? row
+                    : cache.running()
+                            .load(row.entry(), source)
+                            .map(entry -> new Row(0, Action.FOUND, entry))
+                            .orElse(row);
         }
 
         private Request with(Field field, @Nullable Object value) throws IOException {

@@ -27,6 +27,9 @@ sealed interface CacheOperation permits TableOperation, DocumentOperation {
     /** Gives a message that carries the reply its content type. Call it while the request's headers are still there. */
     void describe(Message reply);
 
+    /** Tells a message what this one has found and missed, whether it was answered or rejected. */
+    default void report(Message message) {}
+
     /** Removes the headers that only this kind of cache reads. */
     default void useUpHeaders(Message message) {}
 

@@ -32,10 +32,12 @@ final class CacheProducer extends DefaultProducer {
             @Nullable Object reply) {}
 
     private final CacheEndpoint endpoint;
+    private final long nameOfStep;
 
     CacheProducer(CacheEndpoint endpoint) {
         super(endpoint);
         this.endpoint = endpoint;
+        this.nameOfStep = Place.nameOf(endpoint.getName());
     }
 
     @Override
@@ -47,6 +49,27 @@ final class CacheProducer extends DefaultProducer {
     @Override
     public void process(Exchange exchange) throws Exception {
         Cache cache = endpoint.cache();
+        Place caller = endpoint.getComponent()
+                .places()
+                .placeOfCaller(exchange, cache.portRoutes().takeCopies());
+        if (caller == null) {
+            send(cache, exchange);
+            return;
+        }
+        Place call = caller.enter(exchange, nameOfStep, null);
+        boolean failed = true;
+        try {
+            send(cache, exchange);
+            failed = false;
+        } finally {
+            caller.comeBack(exchange, call, failed);
+        }
+    }
+
+    private void send(Cache cache, Exchange exchange) throws Exception {
+        if (endpoint.getPort() != Port.EXPORT) {
+            cache.portRoutes().checkNotSuspended(Port.OUTPUT);
+        }
         if (exchange.hasProperties()
                 && exchange.removeProperty(UNDELIVERED) instanceof Applied earlier
                 && earlier.by.equals(this)
@@ -119,16 +142,22 @@ final class CacheProducer extends DefaultProducer {
     }
 
     private void reject(Cache cache, CacheOperation operation, Exchange exchange, List<Fault> faults) throws Exception {
+        Place place = Place.of(exchange);
+        Place.Guard guard = place == null ? Place.Guard.ERROR_HANDLER : place.guard();
+        boolean throwsIt = endpoint.getOnReject() == OnReject.THROW || guard == Place.Guard.TRY;
+        if (!throwsIt) {
+            cache.portRoutes().checkNotSuspended(Port.ERROR);
+        }
         cache.running().count(Counter.REJECTIONS, 1);
         CacheRejectedException rejected = new CacheRejectedException(faults, operation.rejection(faults));
-        boolean taken = endpoint.getOnReject() != OnReject.THROW
+        boolean taken = !throwsIt
                 && cache.portRoutes().pass(Port.ERROR, exchange, copy -> {
                     blame(operation, copy.getMessage(), rejected);
                     copy.setProperty(ExchangePropertyKey.EXCEPTION_CAUGHT, rejected);
                 });
         if (taken) {
             answer(operation, exchange.getMessage(), rejected.reply());
-            exchange.setRouteStop(true);
+            stop(exchange, guard, rejected);
         }
         blame(operation, exchange.getMessage(), rejected);
         if (!taken) {
@@ -136,15 +165,28 @@ final class CacheProducer extends DefaultProducer {
         }
     }
 
+    /** Ends the exchange as a dead letter channel does, unless that would pass another failure off as handled. */
+    private static void stop(Exchange exchange, Place.Guard guard, CacheRejectedException rejected) {
+        if (guard == Place.Guard.HANDLING) {
+            exchange.setRouteStop(true);
+            return;
+        }
+        exchange.setProperty(ExchangePropertyKey.EXCEPTION_CAUGHT, rejected);
+        ExchangeHelper.setFailureHandled(exchange);
+        exchange.getExchangeExtension().setErrorHandlerHandled(true);
+    }
+
     private static void answer(CacheOperation operation, Message message, @Nullable Object reply) {
         operation.describe(message);
         useUpHeaders(operation, message);
+        operation.report(message);
         message.setBody(reply);
     }
 
     private void blame(CacheOperation operation, Message message, CacheRejectedException rejected) {
         useUpHeaders(operation, message);
         label(message);
+        operation.report(message);
         message.setHeader(CacheConstants.ERROR_CODE, rejected.code().toString());
         message.setHeader(CacheConstants.ERROR, rejected.getMessage());
     }
@@ -156,7 +198,6 @@ final class CacheProducer extends DefaultProducer {
 
     private static void useUpHeaders(CacheOperation operation, Message message) {
         if (message.hasHeaders()) {
-            RequestIds.useUp(message);
             USED_UP.forEach(message::removeHeader);
             operation.useUpHeaders(message);
         }

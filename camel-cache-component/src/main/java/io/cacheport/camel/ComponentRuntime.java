@@ -16,23 +16,30 @@ import java.time.temporal.Temporal;
 import java.time.temporal.TemporalAmount;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.apache.camel.CamelContext;
 import org.apache.camel.ProducerTemplate;
 import org.apache.camel.component.jackson.JacksonDataFormat;
 import org.apache.camel.health.HealthCheck;
 import org.apache.camel.health.HealthCheckRegistry;
+import org.apache.camel.spi.ThreadPoolProfile;
 import org.apache.camel.support.service.ServiceHelper;
+import org.apache.camel.util.concurrent.ThreadPoolRejectedPolicy;
 import org.jspecify.annotations.Nullable;
 
 /** What a component has from its start to its stop: the running caches, and what they share. Each is made on first use. */
 final class ComponentRuntime {
+    private static final int LOADING_THREADS = 64;
+
     private final CamelContext context;
     private final Supplier<Store> store;
     private final @Nullable String serverId;
     private final ScheduledExecutorService timer;
     private final ScheduledExecutorService sweeps;
+    private final ExecutorService loads;
     private final Map<String, Cache> byName = new ConcurrentHashMap<>();
     private volatile @Nullable Engine engine;
 
@@ -53,6 +60,22 @@ final class ComponentRuntime {
         this.serverId = serverId;
         this.timer = context.getExecutorServiceManager().newScheduledThreadPool(this, "CacheTimer", 2);
         this.sweeps = context.getExecutorServiceManager().newScheduledThreadPool(this, "CacheSweeper", 4);
+        // Each load that waits for a thread has a caller waiting for it, so the queue needs no bound of its own.
+        this.loads = context.getExecutorServiceManager().newThreadPool(this, "CacheLoader", loadingProfile());
+    }
+
+    private static ThreadPoolProfile loadingProfile() {
+        ThreadPoolProfile profile = new ThreadPoolProfile("CacheLoader");
+        profile.setPoolSize(LOADING_THREADS);
+        profile.setMaxPoolSize(LOADING_THREADS);
+        profile.setAllowCoreThreadTimeOut(true);
+        profile.setMaxQueueSize(Integer.MAX_VALUE);
+        profile.setRejectedPolicy(ThreadPoolRejectedPolicy.Abort);
+        return profile;
+    }
+
+    ExecutorService loads() {
+        return loads;
     }
 
     @Nullable
@@ -72,6 +95,20 @@ final class ComponentRuntime {
             byName.put(sheet.name(), cache);
         }
         return cache;
+    }
+
+    /** Puts another sheet in force for a table, if that is running. */
+    synchronized void change(Sheet sheet) {
+        if (byName.get(sheet.name()) instanceof TableCache before) {
+            PortRoutes routes = before.portRoutes();
+            TableCache after = new TableCache(
+                    engine().change(before.running(), sheet, departed -> routes.announce(sheet, departed)), routes);
+            LongConsumer meter = before.latency();
+            if (meter != null) {
+                after.timeWith(meter);
+            }
+            byName.put(sheet.name(), after);
+        }
     }
 
     private synchronized Engine engine() {
@@ -147,6 +184,7 @@ final class ComponentRuntime {
 
         context.getExecutorServiceManager().shutdownNow(timer);
         context.getExecutorServiceManager().shutdownNow(sweeps);
+        context.getExecutorServiceManager().shutdownNow(loads);
         ServiceHelper.stopService(template);
         Engine started = engine;
         if (started != null) {

@@ -9,6 +9,7 @@ import io.cacheport.engine.Counter;
 import io.cacheport.engine.RunningDocuments;
 import io.cacheport.format.Format;
 import io.cacheport.memory.Reservation;
+import io.cacheport.shard.RequestId;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
 import io.cacheport.value.Json;
@@ -76,20 +77,19 @@ final class DocumentOperation implements CacheOperation {
         boolean readFromApi = options.readFromApi();
         String parseOnly = options.parseOnly();
         Content body = content(exchange.getMessage());
+        RequestId id = RequestIds.of(exchange);
         Documents.Saved saved = cache.documents()
-                .save(
-                        key,
-                        parseOnly == null ? body : body.part(parseOnly),
-                        chunkSize,
-                        readFromApi,
-                        RequestIds.of(exchange));
+                .save(key, parseOnly == null ? body : body.part(parseOnly), chunkSize, readFromApi, id);
+        String savedKey = saved == Documents.Saved.BEFORE && id != null && id.isDelivery()
+                ? cache.documents().keySavedBy(id).orElse(key)
+                : key;
         cache.count(Counter.ADDS, saved == Documents.Saved.ADDED ? 1 : 0);
         cache.count(Counter.UPDATES, saved == Documents.Saved.UPDATED ? 1 : 0);
         return wantsObjects
-                ? Map.of(DocumentOptions.SAVE_KEY, key)
+                ? Map.of(DocumentOptions.SAVE_KEY, savedKey)
                 : json(out -> {
                     out.writeStartObject();
-                    out.writeStringField(DocumentOptions.SAVE_KEY, key);
+                    out.writeStringField(DocumentOptions.SAVE_KEY, savedKey);
                     out.writeEndObject();
                 });
     }

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.camel.Exchange;
+import org.apache.camel.support.MessageHelper;
 import org.jspecify.annotations.Nullable;
 
 /** The options of one message to a document cache: its headers, and for the rest its endpoint's. */
@@ -32,7 +33,10 @@ record DocumentOptions(CacheEndpoint endpoint, Exchange exchange) {
     /** Returns the key that is set, or else, for a read or delete, the one in a body that is the reply of a save. */
     String key() throws IOException {
         boolean saves = endpoint.getPort() == Port.SAVE;
-        String key = text(CacheConstants.KEY, endpoint.getKey());
+        String key = text(CacheConstants.KEY, null);
+        if (key == null && endpoint.getKey() != null) {
+            return keyOfEndpoint();
+        }
         if (key == null && !saves) {
             key = keyInBody();
         }
@@ -41,6 +45,20 @@ record DocumentOptions(CacheEndpoint endpoint, Exchange exchange) {
                     Code.MISSING_KEY,
                     "there is no key; set the option key, the header CamelCacheKey, the JMS property cacheKey or ?key= in the URL"
                             + (saves ? "" : ", or send the reply of save as the body"));
+        }
+        return key;
+    }
+
+    private String keyOfEndpoint() {
+        Object value = endpoint.keyFor(exchange);
+        if (value != null && !(value instanceof byte[]) && Bodies.isText(value)) {
+            value = exchange.getContext().getTypeConverter().convertTo(String.class, exchange, value);
+            MessageHelper.resetStreamCache(exchange.getMessage());
+        }
+        String key = single(value, "the option key");
+        if (key == null) {
+            throw new Rejection(
+                    Code.MISSING_KEY, "the option key, " + endpoint.getKey() + ", has no value for this message");
         }
         return key;
     }
@@ -106,9 +124,12 @@ record DocumentOptions(CacheEndpoint endpoint, Exchange exchange) {
 
     private @Nullable String text(String header, @Nullable Object otherwise) {
         Object given = exchange.getMessage().getHeader(header);
-        Object value = given != null ? given : otherwise;
+        return single(given != null ? given : otherwise, "the header " + header);
+    }
+
+    private static @Nullable String single(@Nullable Object value, String source) {
         if (value instanceof Iterable<?> || value instanceof Map<?, ?> || value instanceof Object[]) {
-            throw new Rejection(Code.INVALID_VALUE, "the header " + header + " has several values; give one");
+            throw new Rejection(Code.INVALID_VALUE, source + " has several values; give one");
         }
         return value instanceof byte[] bytes
                 ? new String(bytes, StandardCharsets.UTF_8)

@@ -11,8 +11,10 @@ import io.cacheport.table.Rejection;
 import io.cacheport.table.RequestBuilder.Intent;
 import io.cacheport.table.Step;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.ExecutorService;
 import org.apache.camel.Exchange;
 import org.apache.camel.ExchangePattern;
 import org.apache.camel.spi.UnitOfWork;
@@ -41,6 +43,16 @@ record LoaderEndpoint(CacheComponent component, Sheet sheet, String uri) impleme
         } finally {
             UnitOfWorkHelper.doneUow(work, exchange);
         }
+    }
+
+    @Override
+    public ExecutorService threads() {
+        return component.running().loads();
+    }
+
+    @Override
+    public Duration timeout() {
+        return component.loadTimeout();
     }
 
     private Optional<Entry> answer(Entry wanted, Exchange exchange) {

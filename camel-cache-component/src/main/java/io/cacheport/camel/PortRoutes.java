@@ -1,7 +1,9 @@
 package io.cacheport.camel;
 
 import io.cacheport.sheet.Sheet;
+import io.cacheport.store.StoreException;
 import io.cacheport.table.Row;
+import io.cacheport.value.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -33,9 +35,35 @@ final class PortRoutes implements StartupListener {
         }
     }
 
-    /** Whether the routes have all started and none is stopping, so that an announcement will not be missed. */
+    /** Whether the routes have all started and none is stopping or suspended, so that an announcement will not be missed. */
     boolean areSettled() {
-        return context.isStarted();
+        return context.isStarted() && consumers.stream().noneMatch(consumer -> consumer.isSuspendedOn(Port.EVICTED));
+    }
+
+    /** Whether any route gets copies of senders' exchanges. */
+    boolean takeCopies() {
+        for (CacheConsumer consumer : consumers) {
+            if (consumer.takesCopies()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /**
+     * Returns unless a route on a port is suspended. One that is suspended after this still gets the message.
+     *
+     * @throws StoreException if one is, which tells senders to try again later
+     */
+    void checkNotSuspended(Port port) {
+        for (CacheConsumer consumer : consumers) {
+            if (consumer.isSuspendedOn(port)) {
+                throw new StoreException(
+                        StoreException.Kind.UNAVAILABLE,
+                        consumer.cacheName() + ": its " + port + " route " + Words.quote(consumer.getRouteId())
+                                + " is suspended, so nothing was applied; send the message again when it has resumed");
+            }
+        }
     }
 
     void add(CacheConsumer consumer) {

@@ -144,7 +144,12 @@ final class TableMessage {
 
     /** Whether the reply is in another format than the content type or file name of the request would suggest. */
     boolean changesFormat() {
-        return !wantsObjects() && formatOfReply() != format;
+        if (wantsObjects()) {
+            return false;
+        }
+        Format suggested =
+                Format.named(header(Exchange.CONTENT_TYPE, String.class), header(Exchange.FILE_NAME, String.class));
+        return formatOfReply() != format || (suggested != null && suggested != format);
     }
 
     private FormattedMessage replying() {

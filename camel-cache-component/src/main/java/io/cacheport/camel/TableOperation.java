@@ -3,6 +3,7 @@ package io.cacheport.camel;
 import io.cacheport.engine.Loader;
 import io.cacheport.engine.ReplyBudget;
 import io.cacheport.memory.Reservation;
+import io.cacheport.table.Action;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Request;
 import io.cacheport.table.RequestBuilder.Intent;
@@ -19,6 +20,7 @@ final class TableOperation implements CacheOperation {
     private final Exchange exchange;
     private final TableMessage message;
     private List<Row> rows = List.of();
+    private int passedOver;
 
     TableOperation(TableCache cache, CacheEndpoint endpoint, Exchange exchange) {
         this.cache = cache;
@@ -49,6 +51,7 @@ final class TableOperation implements CacheOperation {
                 : null;
         rows = cache.running()
                 .apply(request, RequestIds.of(exchange), new ReplyBudget(reservation, message.rowMarkup()), source);
+        passedOver = request.passedOver();
         return rows;
     }
 
@@ -60,6 +63,18 @@ final class TableOperation implements CacheOperation {
     @Override
     public Object rejection(List<Fault> faults) throws IOException {
         return message.rejection(faults);
+    }
+
+    @Override
+    public void report(Message reply) {
+        int hits = 0;
+        int misses = passedOver;
+        for (Row row : rows) {
+            hits += row.action() == Action.FOUND ? 1 : 0;
+            misses += row.action() == Action.MISSED ? 1 : 0;
+        }
+        reply.setHeader(CacheConstants.HITS, hits);
+        reply.setHeader(CacheConstants.MISSES, misses);
     }
 
     @Override

@@ -23,6 +23,7 @@ import io.cacheport.value.Words;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -106,6 +107,11 @@ public final class Documents {
     public Saved save(String key, Content content, int chunkSize, boolean readFromApi, @Nullable RequestId id)
             throws IOException {
         return writer.save(checked(key), content, chunkSize, readFromApi, id);
+    }
+
+    /** Returns the key that an earlier delivery of a message saved under, if that is still known. */
+    public Optional<String> keySavedBy(RequestId delivery) {
+        return headsIn(heads.firstReply(delivery)).map(Head::key).findAny();
     }
 
     /**

@@ -54,6 +54,19 @@ public final class Engine implements AutoCloseable {
         return cache;
     }
 
+    /**
+     * Gives a running table a sheet that adds data fields or changes the threshold, and returns the table to use from now.
+     *
+     * @throws SheetException if it differs in more
+     */
+    public RunningTable change(RunningTable table, Sheet sheet, Consumer<List<Row>> announce) {
+        RunningTable changed = new RunningTable(sheet, table, announce);
+        table.stopSweeping();
+        changed.startSweeping(sweeps);
+        caches.set(caches.indexOf(table), changed);
+        return changed;
+    }
+
     @Override
     public void close() {
         caches.forEach(RunningCache::close);

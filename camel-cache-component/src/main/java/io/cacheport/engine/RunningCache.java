@@ -35,12 +35,23 @@ public abstract sealed class RunningCache permits RunningTable, RunningDocuments
         }
     }
 
+    /** Makes the cache that takes over from another. They count together. */
+    RunningCache(Sheet sheet, RunningCache before) {
+        this.sheet = sheet;
+        counts.putAll(before.counts);
+        clears = before.clears;
+    }
+
     void start(ClearSignals signals, ScheduledExecutorService sweeps) {
         clears = signals.subscribe(sheet.name(), () -> {
             if (sheet.scope() == Sheet.Scope.NODE) {
                 removeAll(null);
             }
         });
+        startSweeping(sweeps);
+    }
+
+    void startSweeping(ScheduledExecutorService sweeps) {
         if (sheet.kind() == Sheet.Kind.DOCUMENTS
                 || sheet.expireAfterWrite() != null
                 || sheet.expireAfterAccess() != null) {
@@ -101,7 +112,11 @@ public abstract sealed class RunningCache permits RunningTable, RunningDocuments
     /** Frees what has expired, and returns the milliseconds for which there is no more to do. */
     abstract long sweep();
 
-    void close() {
+    void stopSweeping() {
         closed = true;
+    }
+
+    void close() {
+        stopSweeping();
     }
 }

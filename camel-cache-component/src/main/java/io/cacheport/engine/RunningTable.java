@@ -5,14 +5,16 @@ import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Size;
 import io.cacheport.store.Store;
 import io.cacheport.store.StoredTable;
+import io.cacheport.table.Entry;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
 import io.cacheport.table.Row;
 import io.cacheport.table.Step;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A running cache of entries. */
@@ -24,13 +26,31 @@ public final class RunningTable extends RunningCache {
 
     RunningTable(Sheet sheet, Store store, Consumer<List<Row>> announce, BooleanSupplier isHeard) {
         super(sheet);
-        this.table = store.open(sheet, departed -> {
-            count(Counter.EVICTIONS, departed.size());
-            announce.accept(departed);
-        });
+        this.table = store.open(sheet, counting(announce));
         this.isHeard = isHeard;
         this.loader = new Loader(sheet, table);
         this.missLog = new MissLog(sheet);
+    }
+
+    /** Makes the table that takes over from another, with its entries, under a sheet that may. */
+    RunningTable(Sheet sheet, RunningTable before, Consumer<List<Row>> announce) {
+        super(sheet, before);
+        this.table = before.table.with(sheet, counting(announce));
+        this.isHeard = before.isHeard;
+        this.loader = new Loader(sheet, table);
+        this.missLog = new MissLog(sheet);
+    }
+
+    private Consumer<List<Row>> counting(Consumer<List<Row>> announce) {
+        return departed -> {
+            count(Counter.EVICTIONS, departed.size());
+            announce.accept(departed);
+        };
+    }
+
+    /** Asks a source for a full key that has missed, and stores what it has if there is room. */
+    public Optional<Entry> load(Entry key, Loader.Source source) {
+        return loader.load(key, source);
     }
 
     /**
@@ -41,10 +61,10 @@ public final class RunningTable extends RunningCache {
      * @throws Rejection if the table refuses it
      */
     public List<Row> apply(Request request, @Nullable RequestId id, ReplyBudget reply, Loader.@Nullable Source source) {
-        Supplier<List<Row>> apply = () -> reply.run(
-                request, !table.isLocal(), sized -> table.apply(sized, id).rows());
+        Function<Request, List<Row>> apply = ready -> reply.run(
+                ready, !table.isLocal(), sized -> table.apply(sized, id).rows());
         Loader.Answered answered =
-                source == null ? new Loader.Answered(apply.get(), 0) : loader.apply(request, apply, source);
+                source == null ? new Loader.Answered(apply.apply(request), 0) : loader.apply(request, apply, source);
         tally(
                 answered.rows(),
                 answered.loaded(),

@@ -4,6 +4,9 @@ import io.cacheport.format.csv.CsvMessage;
 import io.cacheport.format.json.JsonMessage;
 import io.cacheport.format.xml.XmlMessage;
 import io.cacheport.sheet.Sheet;
+import java.io.IOException;
+import java.io.Reader;
+import java.nio.CharBuffer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +41,10 @@ public enum Format {
         }
     };
 
+    private static final int START_CHARACTERS = 16;
+    private static final Pattern JSON_START = Pattern.compile("\\[?\\{[\"}]|\\[]");
+    private static final Pattern XML_START = Pattern.compile("<\\?xml|<Cache[>/x]");
+
     private final String contentType;
     private final Pattern mediaTypes;
     private final Pattern fileNames;
@@ -56,8 +63,39 @@ public enum Format {
     /** Takes a body as a message in this format. Nothing is read yet. An empty body serves to write replies alone. */
     public abstract FormattedMessage open(Sheet sheet, Body body);
 
-    /** Returns the format that a content type or else a file's extension names, or else the one the body starts as. */
+    /**
+     * Returns the format that a content type or else a file's extension names, or else the one the body starts as. In a
+     * route those names outlive the body that they came with, so a body that plainly is JSON or XML is taken as that.
+     */
     public static Format of(@Nullable String contentType, @Nullable String fileName, Body body) {
+        Format named = named(contentType, fileName);
+        int mark = body.firstMark();
+        if (named == CSV || named == TSV) {
+            return mark == '{' || mark == '[' || mark == '<' ? named.unlessPlainlyOther(body) : named;
+        }
+        return mark == '<' ? XML : mark == '{' || mark == '[' || named == null ? JSON : named;
+    }
+
+    /** A table's first column may be called {@code [id]} or {@code <DATE>}, so its first character is not enough. */
+    private Format unlessPlainlyOther(Body body) {
+        CharBuffer start = CharBuffer.allocate(START_CHARACTERS);
+        try (Reader reader = body.reader()) {
+            for (int c = reader.read(); c >= 0 && start.hasRemaining(); c = reader.read()) {
+                if (!Character.isWhitespace(c)) {
+                    start.put((char) c);
+                }
+            }
+        } catch (IOException e) {
+            return this; // reading the message will say what is wrong with it
+        }
+        start.flip();
+        return JSON_START.matcher(start).lookingAt()
+                ? JSON
+                : XML_START.matcher(start).lookingAt() ? XML : this;
+    }
+
+    /** Returns the format that a content type or else a file's extension names, if either does. */
+    public static @Nullable Format named(@Nullable String contentType, @Nullable String fileName) {
         for (Format format : values()) {
             if (contentType != null && format.mediaTypes.matcher(contentType).lookingAt()) {
                 return format;
@@ -68,6 +106,6 @@ public enum Format {
                 return format;
             }
         }
-        return body.firstMark() == '<' ? XML : JSON;
+        return null;
     }
 }

@@ -14,8 +14,9 @@ import java.util.concurrent.ThreadLocalRandom;
  * @param id the call
  * @param fingerprint what the call asks, to tell a repeat from a reused id
  * @param attempt the same for the store's own retries of a call, and another each time that its sender sends it
+ * @param message a hash of the message that makes the call, negated if that may make any number of them
  */
-public record CallId(Kind kind, String source, UUID id, long fingerprint, long attempt) {
+public record CallId(Kind kind, String source, UUID id, long fingerprint, long attempt, int message) {
     /** Where ids come from. */
     public enum Kind {
         /** Our own retries. A channel has one call under way, so it needs only the last. */
@@ -43,16 +44,42 @@ public record CallId(Kind kind, String source, UUID id, long fingerprint, long a
 
         /** Returns the id of the next call. */
         public CallId next() {
-            return new CallId(Kind.CHANNEL, source, new UUID(0, ++calls), 0, 0);
+            return new CallId(Kind.CHANNEL, source, new UUID(0, ++calls), 0, 0, 0);
         }
     }
 
-    /** Returns the id of a new attempt at a request. */
-    public static CallId of(RequestId request, long fingerprint) {
-        UUID id = UUID.nameUUIDFromBytes(request.id().getBytes(UTF_8));
-        long attempt = ThreadLocalRandom.current().nextLong();
-        return request.queue() == null
-                ? new CallId(Kind.SENDER, "", id, fingerprint, attempt)
-                : new CallId(Kind.QUEUE, "queue " + request.queue(), id, fingerprint, attempt);
+    /** Returns the id of a new attempt at a request that has this {@link Fingerprint}. */
+    public static CallId of(RequestId request, long asked) {
+        UUID id = hash(request.id());
+        int message =
+                (int) (request.message().equals(request.id()) ? id : hash(request.message())).getLeastSignificantBits();
+        long spread = (asked + 1) * 0x9e3779b97f4a7c15L;
+        long fingerprint =
+                request.isDelivery() ? spread << 32 | Integer.toUnsignedLong(message) : Long.rotateLeft(spread, 32);
+        int positive = message >>> 1 | 1;
+        return new CallId(
+                request.queue() == null ? Kind.SENDER : Kind.QUEUE,
+                request.queue() == null ? "" : "queue " + request.queue(),
+                id,
+                fingerprint,
+                ThreadLocalRandom.current().nextLong(),
+                request.isPart() ? -positive : positive);
+    }
+
+    private static UUID hash(String text) {
+        return UUID.nameUUIDFromBytes(text.getBytes(UTF_8));
+    }
+
+    /**
+     * Whether this repeats the call with its id and that fingerprint. The upper half of a fingerprint stands for what is
+     * asked. The lower half stands for the delivery if a queue vouches for one, so that either is enough.
+     */
+    boolean repeats(long earlier) {
+        return (int) (fingerprint >>> 32) == (int) (earlier >>> 32) || (int) fingerprint == (int) earlier;
+    }
+
+    /** Returns the id of the call that carries what this one left undone. Each sending of the request gets the same. */
+    public CallId forTheRest() {
+        return new CallId(kind, source, hash(id.toString()), fingerprint, attempt, message);
     }
 }

@@ -11,12 +11,11 @@ import org.jspecify.annotations.Nullable;
 final class IdWindow {
     static final int ABSENT = -1;
 
-    /** The two halves of the id, the fingerprint and the count. An id that has been forgotten has a negative count. */
+    /** The two halves of the id, the fingerprint, and the message beside the count. An id that has been forgotten has a negative count. */
     private static final int WORDS = 4;
 
     private static final int FIRST_CAPACITY = 16;
 
-    private final int most;
     private final long seed = ThreadLocalRandom.current().nextLong() | 1;
     private long[] ring = {};
 
@@ -27,8 +26,8 @@ final class IdWindow {
     private int oldest;
     private int size;
 
-    IdWindow(int most) {
-        this.most = most;
+    boolean isFull() {
+        return size == nextByPlace.length;
     }
 
     int size() {
@@ -52,6 +51,10 @@ final class IdWindow {
         return (int) ring[place * WORDS + 3];
     }
 
+    int message(int place) {
+        return (int) (ring[place * WORDS + 3] >> 32);
+    }
+
     /** Returns the place of an id, or {@link #ABSENT}. */
     int find(UUID id) {
         int place = firstByHash[hash(id)] - 1;
@@ -62,20 +65,14 @@ final class IdWindow {
     }
 
     void forget(int place) {
-        ring[place * WORDS + 3] = -1;
+        ring[place * WORDS + 3] |= 0xffffffffL;
     }
 
-    /**
-     * Adds an id, and returns the one that it has pushed out, if any.
-     *
-     * @param mayGrow whether the window may take more heap, on its way to its full size
-     */
+    /** Adds an id, and returns the one that it has pushed out of a full window, if any. */
     @Nullable
-    UUID add(UUID id, long fingerprint, int count, boolean mayGrow) {
+    UUID add(UUID id, long fingerprint, int count, int message) {
         UUID dropped = null;
-        if (size == nextByPlace.length && size < most && mayGrow) {
-            grow();
-        } else if (size == nextByPlace.length) {
+        if (isFull()) {
             dropped = count(oldest) < 0 ? null : id(oldest);
             unlink(oldest);
             oldest = place(1);
@@ -85,12 +82,16 @@ final class IdWindow {
         ring[place * WORDS] = id.getMostSignificantBits();
         ring[place * WORDS + 1] = id.getLeastSignificantBits();
         ring[place * WORDS + 2] = fingerprint;
-        ring[place * WORDS + 3] = count;
+        ring[place * WORDS + 3] = (long) message << 32 | Integer.toUnsignedLong(count);
         link(place);
         return dropped;
     }
 
-    private void grow() {
+    /** Doubles a window that is full, but to no more than so many ids. */
+    void growUpTo(int most) {
+        if (size >= most) {
+            return;
+        }
         int capacity = Math.min(Math.max(size * 2, FIRST_CAPACITY), most);
         long[] grown = new long[capacity * WORDS];
         for (int age = 0; age < size; age++) {

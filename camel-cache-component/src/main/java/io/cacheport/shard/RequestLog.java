@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * never given up for entries. Replies are spare bytes: a repeat whose reply has gone is still not applied, and is told
  * only how many entries it changed. The newest reply of a source is the one that a retry or a redelivery asks for, so it
  * is kept whatever its size, and gives way last; a small one not until it is older than any retry.
+ *
+ * <p>A message that is split makes a call for each part, and its redelivery starts with the oldest of them. So a source
+ * grows, up to a bound, rather than push out an id of one of its latest split messages; see {@link SourceLog}.
  */
 final class RequestLog {
     private static final long TIDY_NANOS = TimeUnit.SECONDS.toNanos(10);
@@ -34,7 +37,7 @@ final class RequestLog {
     /** A larger reply stays behind when the shard moves, or it would take the room that is kept for the entries. */
     private static final long LARGEST_REPLY_MOVED = 8 << 20;
 
-    private static final int PACKED_ID_BYTES = 28;
+    private static final int PACKED_ID_BYTES = 32;
 
     private final int shards;
     private final Map<String, SourceLog> sources = new HashMap<>();
@@ -63,7 +66,7 @@ final class RequestLog {
                     && source.ids.id(source.ids.place(0)).compareTo(call.id()) > 0;
             return isLateCopy ? new Response.Stale() : null;
         }
-        if (source.ids.fingerprint(place) != call.fingerprint()) {
+        if (!call.repeats(source.ids.fingerprint(place))) {
             String reason = cache + ": this request id was used for another message; give each message its own";
             return new Response.Refused(List.of(new Fault(null, Fault.Code.ID_REUSED, null, reason)));
         }
@@ -85,7 +88,7 @@ final class RequestLog {
         SourceLog.Kept kept = SourceLog.Kept.of(applied);
         edit(source(call.kind(), call.source()), source -> {
             source.lastUsed = System.nanoTime();
-            source.addId(call.id(), call.fingerprint(), applied.count(), mayGrow);
+            source.addId(call.id(), call.fingerprint(), applied.count(), call.message(), mayGrow);
             source.keep(call.id(), kept);
         });
         sharedBytes = kept.sharedBytes();
@@ -164,6 +167,7 @@ final class RequestLog {
                 ShardCodecs.ID.write(out, source.ids.id(place));
                 out.writeLong(source.ids.fingerprint(place));
                 out.writeInt(source.ids.count(place));
+                out.writeInt(source.ids.message(place));
             }
             List<Response.Applied> replies = source.replies.values().stream()
                     .filter(kept -> kept.rowBytes() <= LARGEST_REPLY_MOVED)
@@ -179,7 +183,7 @@ final class RequestLog {
             idBytes -= source.idBytes();
             source.lastUsed -= TimeUnit.MILLISECONDS.toNanos(in.readLong());
             for (int left = in.readInt(); left > 0; left--) {
-                source.addId(ShardCodecs.ID.read(in), in.readLong(), in.readInt(), true);
+                source.restoreId(ShardCodecs.ID.read(in), in.readLong(), in.readInt(), in.readInt());
             }
             for (Response.Applied reply : ShardCodecs.APPLIED.list().read(in)) {
                 source.keep(requireNonNull(reply.commit().callId()).id(), SourceLog.Kept.of(reply));

@@ -35,8 +35,9 @@ public final class ShardCodecs {
                 ID.write(out, call.id());
                 out.writeLong(call.fingerprint());
                 out.writeLong(call.attempt());
+                out.writeInt(call.message());
             },
-            in -> new CallId(KIND.read(in), TEXT.read(in), ID.read(in), in.readLong(), in.readLong()));
+            in -> new CallId(KIND.read(in), TEXT.read(in), ID.read(in), in.readLong(), in.readLong(), in.readInt()));
 
     static final Codec<Position> POSITION = Codec.of(
             (out, position) -> {

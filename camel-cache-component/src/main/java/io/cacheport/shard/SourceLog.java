@@ -2,8 +2,10 @@ package io.cacheport.shard;
 
 import io.cacheport.table.Action;
 import io.cacheport.table.Change;
+import io.cacheport.table.Limits;
 import io.cacheport.table.Row;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +16,12 @@ import java.util.concurrent.TimeUnit;
 final class SourceLog {
     private static final int OWN_BYTES = 400;
     private static final int FEWEST_IDS = 1000;
+
+    /** What the ids of split messages may grow to: 10 MB, or less on a small heap. */
+    private static final int MOST_IDS = (int) Math.min(250_000, Limits.HEAP_BYTES / 500);
+
+    private static final int MOST_SPLIT_MESSAGES = 1000;
+    private static final int SPLIT_MESSAGE_BYTES = 88;
 
     /**
      * A reply, without the entries that its updates replaced, which no repeat needs.
@@ -55,6 +63,13 @@ final class SourceLog {
     /** When it last had a call, by {@link System#nanoTime}, which no setting of the clock moves. */
     long lastUsed = System.nanoTime();
 
+    /** The split messages whose ids are all kept, by when they last called, each with {@link #wholeCalls} as of then. */
+    private final Map<Integer, Long> splitMessages = new LinkedHashMap<>();
+
+    /** How many calls were no part of a split message. */
+    private long wholeCalls;
+
+    private final int usualIds;
     private final int mostRowBytes;
     private long rowBytes;
     private long replyBytes;
@@ -62,14 +77,44 @@ final class SourceLog {
     /** Makes the log of one of so many shards, which share the memory of one cache between them. */
     SourceLog(CallId.Kind kind, int shards) {
         this.kind = kind;
-        this.ids = new IdWindow(Math.max(kind.ids / shards, Math.min(kind.ids, FEWEST_IDS)));
+        this.ids = new IdWindow();
+        this.usualIds = Math.max(kind.ids / shards, Math.min(kind.ids, FEWEST_IDS));
         this.mostRowBytes = kind.replyBytes / shards;
     }
 
-    void addId(UUID id, long fingerprint, int count, boolean mayGrow) {
-        UUID dropped = ids.add(id, fingerprint, count, mayGrow || ids.size() < FEWEST_IDS);
+    void addId(UUID id, long fingerprint, int count, int message, boolean mayGrow) {
+        note(message);
+        if (ids.isFull() && (mayGrow || ids.size() < FEWEST_IDS)) {
+            boolean isOldestNeeded = ids.size() > 0 && splitMessages.containsKey(Math.abs(ids.message(ids.place(0))));
+            ids.growUpTo(ids.size() >= usualIds && isOldestNeeded ? MOST_IDS : usualIds);
+        }
+        UUID dropped = ids.add(id, fingerprint, count, message);
         if (dropped != null) {
             dropReply(dropped);
+        }
+    }
+
+    /** Adds an id that another copy of the shard had, and pushes none out. */
+    void restoreId(UUID id, long fingerprint, int count, int message) {
+        note(message);
+        if (ids.isFull()) {
+            ids.growUpTo(ids.size() < usualIds ? usualIds : Math.max(MOST_IDS, ids.size() + FEWEST_IDS));
+        }
+        ids.add(id, fingerprint, count, message);
+    }
+
+    /** A split message is let go once a window of whole calls, or enough other split messages, have followed it. */
+    private void note(int message) {
+        if (message < 0) {
+            splitMessages.remove(-message);
+            splitMessages.put(-message, wholeCalls);
+        } else {
+            wholeCalls++;
+        }
+        Iterator<Long> oldest = splitMessages.values().iterator();
+        while (oldest.hasNext()
+                && (wholeCalls - oldest.next() >= usualIds || splitMessages.size() > MOST_SPLIT_MESSAGES)) {
+            oldest.remove();
         }
     }
 
@@ -99,7 +144,7 @@ final class SourceLog {
     }
 
     long idBytes() {
-        return OWN_BYTES + ids.bytes();
+        return OWN_BYTES + ids.bytes() + (long) SPLIT_MESSAGE_BYTES * splitMessages.size();
     }
 
     long replyBytes() {

@@ -41,6 +41,15 @@ public final class TableCodecs {
                                     (out, write) -> POSITIONS.write(out, write.unset()),
                                     in -> new Step.Write(in.readInt(), ENTRY.read(in), POSITIONS.read(in))),
                             step(
+                                    Step.WriteOver.class,
+                                    (out, over) -> {
+                                        POSITIONS.write(out, over.write().unset());
+                                        ENTRY.write(out, over.base());
+                                    },
+                                    in -> new Step.WriteOver(
+                                            new Step.Write(in.readInt(), ENTRY.read(in), POSITIONS.read(in)),
+                                            ENTRY.read(in))),
+                            step(
                                     Step.Find.class,
                                     (out, find) -> NAMES.write(out, find.ignored()),
                                     in -> new Step.Find(in.readInt(), ENTRY.read(in), NAMES.read(in))),

@@ -16,6 +16,7 @@ import io.cacheport.table.FieldOrder;
 import io.cacheport.table.MoreRoomNeeded;
 import io.cacheport.table.Page;
 import io.cacheport.table.Rejection;
+import io.cacheport.table.ReplyRoom;
 import io.cacheport.table.Request;
 import io.cacheport.table.Row;
 import io.cacheport.table.Table;
@@ -125,6 +126,19 @@ final class ShardClient {
                 known -> new Command.Apply(known.toShard.of(request), writes || known.lookupsChange),
                 id,
                 (known, response) -> receipt(known, response, id));
+    }
+
+    /** Returns what a call was answered, or null if the shard does not know it. Throws as {@link #apply} does. */
+    @Nullable
+    Receipt recall(CallId id, ReplyRoom room) {
+        Command nothing = new Command.Apply(new Request(List.of(), room), false);
+        Receipt receipt = call(known -> nothing, id, (known, response) -> receipt(known, response, id));
+        return receipt.isRepeat() ? receipt : null;
+    }
+
+    /** Returns a client of the same shard that offers it another sheet. */
+    ShardClient with(Sheet other, Consumer<List<Row>> itsDepartures) {
+        return new ShardClient(other, transport, itsDepartures);
     }
 
     /** Returns the request as the shard sees it, which is the same whichever server sends it. */

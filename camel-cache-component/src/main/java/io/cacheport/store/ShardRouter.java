@@ -20,6 +20,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,10 @@ import org.jspecify.annotations.Nullable;
  * same shard first whatever it asks, and a reuse stops there. Unless its own entries tell the size of its reply, it is
  * rehearsed on every shard, which measures the reply and changes nothing. That leaves a heap that fills on the way. Then
  * the shards that have committed give the id back, and the refusal says which entries went in.
+ *
+ * <p>A redelivery may have other keys than at first, which lead to other shards. So when its first shard knows its id,
+ * every shard is asked what it answered. The entries that none has answered are those that the earlier deliveries did not
+ * reach, and go as a request of their own, whose id is the same for every delivery.
  */
 final class ShardRouter {
     /** Part of the format: another seed would send keys to other shards. */
@@ -41,6 +46,7 @@ final class ShardRouter {
     private final Sheet sheet;
     private final Key key;
 
+    private final List<ShardClient> shards;
     private final Request request;
     private final @Nullable CallId id;
 
@@ -53,6 +59,7 @@ final class ShardRouter {
         this.sheet = sheet;
         this.key = key;
 
+        this.shards = shards;
         this.request = request;
         this.id = id;
         List<List<Step>> byShard =
@@ -83,6 +90,90 @@ final class ShardRouter {
 
     Receipt run() {
         return request.writes() ? write() : look();
+    }
+
+    /** Runs a request that writes, and that a queue may have delivered before with other entries. */
+    Receipt deliver() {
+        CallId call = Objects.requireNonNull(id);
+        Earlier earlier = new Earlier();
+        int[] order = order(call, shards.size());
+        if (!earlier.ask(shards.get(order[0]), call)) {
+            return write();
+        }
+        List<ShardClient> unreached = new ArrayList<>();
+        for (int i = 1; i < order.length; i++) {
+            if (!earlier.ask(shards.get(order[i]), call)) {
+                unreached.add(shards.get(order[i]));
+            }
+        }
+        List<Step> partial = request.steps().stream()
+                .filter(step -> everywhere.get(step.index()))
+                .toList();
+        List<Step> rest = earlier.unanswered();
+        // Part of a key is for every shard, and those that know the id have had it.
+        for (ShardClient shard : partial.isEmpty() ? List.<ShardClient>of() : unreached) {
+            earlier.add(shard.apply(new Request(partial, roomToOverdraw()), call));
+        }
+        if (!rest.isEmpty()) {
+            earlier.add(new ShardRouter(sheet, key, shards, new Request(rest, roomToOverdraw()), call.forTheRest())
+                    .deliver());
+        }
+        return earlier.receipt();
+    }
+
+    /** What the shards have answered to a request, in its earlier deliveries and then in this one. */
+    private final class Earlier {
+        private final List<Row> rows = new ArrayList<>();
+        private final BitSet answered = new BitSet();
+        private int count;
+        private boolean isForgotten;
+        private boolean isRepeat = true;
+
+        /** Returns whether the shard knows the call. */
+        boolean ask(ShardClient shard, CallId call) {
+            try {
+                Receipt receipt = shard.recall(call, roomToOverdraw());
+                if (receipt != null) {
+                    add(receipt);
+                }
+                return receipt != null;
+            } catch (ReplyForgotten e) {
+                count += e.count();
+                isForgotten = true;
+                parts.getOrDefault(shard, List.of()).forEach(step -> answered.set(step.index()));
+                return true;
+            }
+        }
+
+        void add(Receipt receipt) {
+            rows.addAll(receipt.rows());
+            receipt.rows().forEach(row -> answered.set(row.index()));
+            count += receipt.count();
+            isRepeat &= receipt.isRepeat();
+        }
+
+        /** Returns the steps with a full key that are still to do. Without the rows, only their count can tell. */
+        List<Step> unanswered() {
+            if (isForgotten
+                    && everywhere.isEmpty()
+                    && count >= request.steps().stream().filter(Step::writes).count()) {
+                return List.of();
+            }
+            return request.steps().stream()
+                    .filter(step -> !answered.get(step.index()) && !everywhere.get(step.index()))
+                    .toList();
+        }
+
+        Receipt receipt() {
+            if (isForgotten) {
+                throw new ReplyForgotten(count);
+            }
+            return new Receipt(gather(rows), count, 0, 0, isRepeat);
+        }
+    }
+
+    private ReplyRoom roomToOverdraw() {
+        return request.replyRoom().holding(request.replyRoom().most());
     }
 
     private Receipt look() {
@@ -145,8 +236,7 @@ final class ShardRouter {
             checkReplyFits();
         }
         // Others may have written since the rehearsal, and by now it is better to overdraw than to stop halfway.
-        ReplyRoom room =
-                spread ? request.replyRoom().holding(request.replyRoom().most()) : request.replyRoom();
+        ReplyRoom room = spread ? roomToOverdraw() : request.replyRoom();
         List<Row> rows = new ArrayList<>();
         List<ShardClient> committed = new ArrayList<>();
         Receipt last = new Receipt(rows, 0, 0, 0, false);

@@ -5,19 +5,26 @@ import io.cacheport.shard.Command;
 import io.cacheport.shard.Fingerprint;
 import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetException;
+import io.cacheport.table.Action;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Key;
 import io.cacheport.table.MoreRoomNeeded;
 import io.cacheport.table.Page;
 import io.cacheport.table.Rejection;
+import io.cacheport.table.ReplyRoom;
 import io.cacheport.table.Request;
 import io.cacheport.table.Row;
 import io.cacheport.table.Step;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
 import java.util.stream.Collector;
 import org.jspecify.annotations.Nullable;
 
@@ -52,7 +59,13 @@ public final class StoredTable {
      * @throws MoreRoomNeeded if its reply needs more room than it holds
      */
     public Receipt apply(Request request, @Nullable RequestId id) {
-        return applyLike(request, request, id);
+        boolean hasBases = id != null && request.steps().stream().anyMatch(Step.WriteOver.class::isInstance);
+        Request asSent = !hasBases
+                ? request
+                : new Request(request.steps().stream()
+                        .map(step -> step instanceof Step.WriteOver over ? over.write() : step)
+                        .toList());
+        return applyLike(request, asSent, id);
     }
 
     /**
@@ -77,11 +90,62 @@ public final class StoredTable {
                             ? Fingerprint.of(shards.get(0).inShardOrder(model).steps())
                             : 0);
         } catch (ReplyForgotten e) {
+            if (id != null && !id.isSendersOwn()) {
+                return new Receipt(asTheyStand(request), e.count(), 0, 0, true);
+            }
             throw new Rejection(
                     Fault.Code.ID_REUSED,
                     sheet.name()
                             + ": this request id was applied earlier, and has not been applied again; its reply is no longer kept");
         }
+    }
+
+    /** Answers a request that was applied, but whose reply has gone, with its entries as they are now. */
+    private List<Row> asTheyStand(Request request) {
+        List<Row> rows = new ArrayList<>();
+        List<Step> lookups = new ArrayList<>();
+        Map<Integer, Entry> written = new HashMap<>();
+        for (Step step : request.steps()) {
+            if (step instanceof Step.Delete) {
+                rows.add(new Row(step.index(), Action.DELETED, step.entry()));
+            } else if (step.writes()) {
+                written.put(step.index(), step.entry());
+                lookups.add(new Step.Find(step.index(), key.of(step.entry()), List.of()));
+            } else {
+                lookups.add(step);
+            }
+        }
+        for (Row row : apply(new Request(lookups, request.replyRoom()), null, 0).rows()) {
+            Entry given = written.get(row.index());
+            rows.add(
+                    given == null
+                            ? row
+                            : new Row(row.index(), Action.UPDATED, row.action() == Action.FOUND ? row.entry() : given));
+        }
+        rows.sort(Comparator.comparingInt(Row::index));
+        return rows;
+    }
+
+    /** Returns the rows that a delivery was first answered by a table of one shard, as far as they are kept. */
+    public List<Row> firstReply(RequestId delivery) {
+        try {
+            Receipt receipt = shards.get(0).recall(CallId.of(delivery, 0), ReplyRoom.ROWS);
+            return receipt == null ? List.of() : receipt.rows();
+        } catch (ReplyForgotten e) {
+            return List.of();
+        }
+    }
+
+    /**
+     * Returns this table under a sheet that may take over from its own. Close only one of the two.
+     *
+     * @throws SheetException if it may not
+     */
+    public StoredTable with(Sheet other, Consumer<List<Row>> departures) {
+        return new StoredTable(
+                other,
+                shards.stream().map(shard -> shard.with(other, departures)).toList(),
+                isLocal);
     }
 
     /**
@@ -91,9 +155,11 @@ public final class StoredTable {
      */
     public Receipt apply(Request request, @Nullable RequestId id, long fingerprint) {
         CallId call = id == null ? null : CallId.of(id, fingerprint);
-        return shards.size() == 1
-                ? shards.get(0).apply(request, call)
-                : new ShardRouter(sheet, key, shards, request, call).run();
+        if (shards.size() == 1) {
+            return shards.get(0).apply(request, call);
+        }
+        ShardRouter router = new ShardRouter(sheet, key, shards, request, call);
+        return id != null && id.isDelivery() ? router.deliver() : router.run();
     }
 
     /** Removes every entry, and returns how many there were. */

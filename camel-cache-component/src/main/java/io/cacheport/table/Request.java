@@ -7,10 +7,16 @@ import java.util.List;
  *
  * @param steps the steps, by ascending index
  * @param replyRoom how large its reply may be
+ * @param passedOver how many records of the message make no step, as those to enrich that lack their key
  */
-public record Request(List<Step> steps, ReplyRoom replyRoom) {
+public record Request(List<Step> steps, ReplyRoom replyRoom, int passedOver) {
 
     static final Request NOTHING = new Request(List.of());
+
+    /** A request with a step for every entry. */
+    public Request(List<Step> steps, ReplyRoom replyRoom) {
+        this(steps, replyRoom, 0);
+    }
 
     /** A request whose reply stays rows. */
     public Request(List<Step> steps) {

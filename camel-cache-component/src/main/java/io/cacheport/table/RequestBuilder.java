@@ -300,7 +300,7 @@ public final class RequestBuilder {
      */
     public Request build() {
         throwFaults();
-        return new Request(steps);
+        return new Request(steps, ReplyRoom.ROWS, index - steps.size());
     }
 
     private void throwFaults() {

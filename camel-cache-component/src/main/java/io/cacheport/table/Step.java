@@ -68,7 +68,39 @@ public sealed interface Step {
 
         @Override
         public void runIn(Transaction transaction) {
-            transaction.write(this);
+            transaction.write(this, Entry.EMPTY);
+        }
+    }
+
+    /**
+     * A write to a key that a loader may know. The entry may leave between its load and the write, so it comes along.
+     *
+     * @param base what the write takes for the stored entry if there is none
+     */
+    record WriteOver(Write write, Entry base) implements Step {
+        @Override
+        public int index() {
+            return write.index();
+        }
+
+        @Override
+        public Entry entry() {
+            return write.entry();
+        }
+
+        @Override
+        public boolean writes() {
+            return true;
+        }
+
+        @Override
+        public Step rearranged(FieldOrder order) {
+            return new WriteOver((Write) write.rearranged(order), order.of(base));
+        }
+
+        @Override
+        public void runIn(Transaction transaction) {
+            transaction.write(write, base);
         }
     }
 
@@ -233,7 +265,7 @@ public sealed interface Step {
         @Override
         public void runIn(Transaction transaction) {
             if (transaction.stored(entry) == null && transaction.isUndisturbed(entry, version)) {
-                transaction.write(new Write(index, entry, List.of()));
+                transaction.write(new Write(index, entry, List.of()), Entry.EMPTY);
             } else {
                 transaction.search(this, Action.FOUND, List.of());
             }

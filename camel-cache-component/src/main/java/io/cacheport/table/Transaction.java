@@ -90,10 +90,10 @@ final class Transaction {
         return loads.isUndisturbed(fullKey, version);
     }
 
-    /** Stores what a write makes of the stored entry. */
-    void write(Step.Write write) {
+    /** Stores what a write makes of the stored entry, or with none of a base. */
+    void write(Step.Write write, Entry base) {
         int slot = slots.find(write.entry());
-        store(write, slot, settings.written(write, slot == KeyIndex.NONE ? Entry.EMPTY : slots.entry(slot)));
+        store(write, slot, settings.written(write, slot == KeyIndex.NONE ? base : slots.entry(slot)));
     }
 
     /** Stores a step's entry just as it is. */

@@ -5,20 +5,27 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.hazelcast.core.Hazelcast;
+import io.cacheport.engine.Counter;
 import io.cacheport.store.Members;
 import io.cacheport.store.StoreException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.camel.Route;
+import org.apache.camel.builder.LambdaRouteBuilder;
+import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.impl.DefaultCamelContext;
 import org.apache.camel.support.PluginHelper;
 import org.apache.camel.support.ResourceHelper;
 import org.apache.camel.support.RoutePolicySupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LifecycleTest {
     private static final String ADD = "{'sku':'A','region':'EU','price':9.50}";
@@ -68,6 +75,60 @@ class LifecycleTest {
                 members.get(0).getLifecycleService().terminate();
                 assertThatThrownBy(() -> routes.ask("cache:prices", ADD)).isInstanceOf(StoreException.class);
             }
+        }
+    }
+
+    @Test
+    void theOneHazelcastBeanHoldsTheCachesUnlessAPropertySaysOtherwise() throws Exception {
+        try (Members members = new Members(1)) {
+            List<String> actions = new ArrayList<>();
+            for (String autowired : List.of("true", "true", "false")) {
+                try (DefaultCamelContext context = new DefaultCamelContext()) {
+                    context.getRegistry().bind("member", members.get(0));
+                    context.getPropertiesComponent()
+                            .addInitialProperty("camel.component.cache.autowired-enabled", autowired);
+                    RouteBuilder.addRoutes(
+                            context,
+                            on -> on.from("direct:in").to("cache:colours?sheet=classpath:sheets/colours.json"));
+                    context.start();
+                    actions.add(context.createProducerTemplate()
+                            .requestBody("direct:in", Map.of("name", "red", "rgb", "f00"), CacheReply.class)
+                            .get(0)
+                            .action()
+                            .toString());
+                }
+            }
+            assertThat(actions).containsExactly("added", "updated", "added");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRouteThatIsAddedAgainBringsItsSheetsNewFieldAndKeepsTheEntries(boolean sharesEndpoint, @TempDir Path folder)
+            throws Exception {
+        Path file = Files.writeString(folder.resolve("prices.json"), PRICES.toJson());
+        String uri = "cache:prices?sheet=file:" + file;
+        LambdaRouteBuilder route = on -> on.from("direct:in").routeId("in").to(uri);
+        try (Routes routes = new Routes(route)) {
+            if (sharesEndpoint) {
+                routes.add(on -> on.from("direct:other").to(uri));
+            }
+            routes.ask("direct:in", ADD);
+            routes.context.getRouteController().stopRoute("in");
+            routes.context.removeRoute("in");
+            Files.writeString(
+                    file,
+                    PRICES.toJson()
+                            .replace(
+                                    "{\"name\":\"price\"",
+                                    "{\"name\":\"note\",\"type\":\"string\"},{\"name\":\"price\""));
+
+            routes.add(route);
+
+            assertThat(routes.ask("direct:in", "{'sku':'A','region':'EU','note':'new'}"))
+                    .contains("'note':'new','price':9.50");
+            assertThat(routes.component.cache("prices").count(Counter.ADDS)).isEqualTo(1);
+            assertThatThrownBy(() -> routes.component.addSheet(PRICES)).hasMessageContaining("Two different sheets");
         }
     }
 

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import io.cacheport.table.Messages;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
@@ -24,6 +25,7 @@ class LoaderTest {
     private static final String ASK = "{'sku':'A','region':'EU'}";
     private static final String FOUND = "[{'index':0,'action':'found','entry':{'sku':'A','region':'EU','stock':7}}]";
     private static final List<Object> asked = new CopyOnWriteArrayList<>();
+    private static final Set<Thread.State> WAITING = Set.of(Thread.State.WAITING, Thread.State.TIMED_WAITING);
     private static volatile Supplier<Object> source;
 
     @AutoClose
@@ -59,11 +61,11 @@ class LoaderTest {
     }
 
     @Test
-    void partialKeysOtherPortsAndKeysJustWrittenLoadNothing() {
+    void partialKeysOtherPortsAndKeysWrittenWholeLoadNothing() {
         routes.ask("cache:prices", "{'sku':'A'}");
         routes.ask("cache:prices:lookup", ASK);
         routes.ask("cache:prices:delete", ASK);
-        routes.ask("cache:prices", "{'sku':'A','region':'EU','stock':1}" + ASK);
+        routes.ask("cache:prices", "{'sku':'A','region':'EU','price':2,'stock':1}" + ASK);
         assertThat(asked).isEmpty();
     }
 
@@ -80,7 +82,7 @@ class LoaderTest {
     @ValueSource(strings = {"throw", "{'stock':'many'}", "{'sku':'B','stock':1}", "[{'stock':1},{'stock':2}]"})
     void aFailedLoadIsAFailureThatStoresNothingOfItsMessage(String answer) {
         source = () -> answer.equals("throw") ? Integer.valueOf(answer) : Routes.json(answer);
-        assertThatThrownBy(() -> routes.ask("cache:prices", "{'sku':'Z','region':'EU','stock':1}" + ASK))
+        assertThatThrownBy(() -> routes.ask("cache:prices", "{'sku':'Z','region':'EU','price':2,'stock':1}" + ASK))
                 .isNotInstanceOf(CacheRejectedException.class)
                 .hasMessageContaining("the loader failed for sku=\"A\", region=\"EU\"");
         assertThat(routes.size("prices")).isZero();
@@ -102,7 +104,7 @@ class LoaderTest {
                 .toList();
         threads.shutdown();
         await().until(() ->
-                callers.size() == 50 && callers.stream().allMatch(thread -> thread.getState() == Thread.State.WAITING));
+                callers.size() == 50 && callers.stream().allMatch(thread -> WAITING.contains(thread.getState())));
 
         answer.complete(Map.of("stock", 7));
 

@@ -202,13 +202,13 @@ class PortsTest extends CamelTestSupport {
     }
 
     @Test
-    void theFirstCachesHeadersDoNotSteerTheSecond() {
+    void theFirstCachesHeadersDoNotSteerTheSecondAndItsRequestIdServesBoth() {
         Map<String, Object> headers =
                 Map.of("CamelCacheRequestId", "7", "CamelCacheName", "customers", "CamelCachePort", "delete");
-        assertThat(template.requestBodyAndHeaders("direct:both", ADD, headers, String.class))
-                .contains("added");
-        assertThat(template.requestBodyAndHeaders("direct:both", ADD, headers, String.class))
-                .contains("updated");
+        for (int sending = 0; sending < 2; sending++) {
+            assertThat(template.requestBodyAndHeaders("direct:both", ADD, headers, String.class))
+                    .contains("added", "\"name\":\"x\"");
+        }
         assertThat(received("output"))
                 .allSatisfy(copy ->
                         assertThat(copy.getMessage().getBody(String.class)).contains("added"));

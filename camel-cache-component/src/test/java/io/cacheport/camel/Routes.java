@@ -4,6 +4,7 @@ import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.sheet.Sheet;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
 import org.apache.camel.ProducerTemplate;
@@ -29,6 +30,21 @@ final class Routes implements AutoCloseable {
     }
 
     Routes(HazelcastInstance hazelcast, LambdaRouteBuilder routes, Sheet... sheets) {
+        this(hazelcast, context -> {}, routes, sheets);
+    }
+
+    /** Starts a context with no routes, once it has been set up. */
+    static Routes with(Consumer<CamelContext> setUp, Sheet... sheets) {
+        return with(null, setUp, sheets);
+    }
+
+    static Routes with(HazelcastInstance hazelcast, Consumer<CamelContext> setUp, Sheet... sheets) {
+        return new Routes(hazelcast, setUp, routes -> {}, sheets);
+    }
+
+    private Routes(
+            HazelcastInstance hazelcast, Consumer<CamelContext> setUp, LambdaRouteBuilder routes, Sheet[] sheets) {
+        setUp.accept(context);
         component.setHazelcastInstance(hazelcast);
         for (Sheet sheet : sheets) {
             component.addSheet(sheet);

@@ -18,6 +18,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.camel.Exchange;
 import org.apache.camel.Expression;
+import org.apache.camel.Header;
+import org.apache.camel.Variable;
 import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.support.ExpressionAdapter;
 import org.junit.jupiter.api.AutoClose;
@@ -151,6 +153,25 @@ class TotalsTest {
         routes.template.sendBody("direct:count", "");
         assertThat(routes.template.requestBody("direct:count", "")).isEqualTo(BigDecimal.valueOf(2));
         assertThat(routes.template.requestBody("direct:read", "visits")).isEqualTo(BigDecimal.valueOf(2));
+    }
+
+    /** The recipe of computing.md. */
+    public static final class Money {
+        private Money() {}
+
+        public static BigDecimal add(@Variable("_cacheValue") BigDecimal total, @Header("amount") BigDecimal amount) {
+            return total == null ? amount : total.add(amount);
+        }
+    }
+
+    @Test
+    void theManualsRecipeKeepsCents() {
+        routes.add(on ->
+                on.from("direct:pay").setBody(cache("sums", on.header("account"), on.method(Money.class, "add"))));
+        assertThat(routes.ask("direct:pay", "", Map.of("account", "a", "amount", "19.99")))
+                .isEqualTo("19.99");
+        assertThat(routes.ask("direct:pay", "", Map.of("account", "a", "amount", new BigDecimal("19.99"))))
+                .isEqualTo("39.98");
     }
 
     @Test

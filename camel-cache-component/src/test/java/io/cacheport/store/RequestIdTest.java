@@ -11,6 +11,9 @@ import io.cacheport.sheet.SheetBuilder;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.RequestBuilder.Intent;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -41,6 +44,43 @@ class RequestIdTest {
             assertThat(fault(() -> caller.input(other, "id")).code()).isEqualTo(Fault.Code.ID_REUSED);
         }
         assertThat(caller.all()).isEmpty();
+    }
+
+    private static RequestId delivery(String message, int part) {
+        return new RequestId(message + "/" + part, "queue", message, true, part > 0);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRedeliveryAppliesTheEntriesThatNoShardHasHadAndNoOthers(boolean keysDiffer) {
+        Caller caller = new Caller(store, pairs("unreached" + keysDiffer).shards(8));
+        // To the shards, a delivery that died on its way is one of fewer entries.
+        for (int delivery = 0; delivery < 4; delivery++) {
+            int first = keysDiffer ? 100 * delivery : 0;
+            String value = "'v':'" + delivery + "'}";
+            String entries = IntStream.range(first, first + Math.min(3 + 10 * delivery, 20))
+                    .mapToObj(k -> "{'k':" + k + "," + value)
+                    .collect(Collectors.joining());
+            List<String> rows = caller.send(Intent.INPUT, entries, delivery("m", 0));
+            assertThat(caller.all()).hasSameSizeAs(rows).hasSize(Math.min(3 + 10 * delivery, 20));
+            assertThat(rows).startsWith("added 0,0", "added 1,0", "added 2,0").allMatch(row -> row.startsWith("added"));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 8})
+    void aSplitMessageKeepsAllItsIdsAndIsAnsweredAsItsEntriesStandWhereRepliesHaveGone(int shards) {
+        Caller caller = new Caller(store, pairs("parts" + shards).shards(shards));
+        for (int part = 0; part < 12_000; part++) {
+            caller.send(Intent.INPUT, "{'k':1,'v':'first'}", delivery("split", part));
+        }
+        for (int other = 0; other < 500; other++) {
+            caller.send(Intent.INPUT, "{'k':1,'v':'later'}", delivery("whole " + other, 0));
+        }
+        for (int part : new int[] {0, 1, 6000}) {
+            assertThat(caller.send(Intent.INPUT, "{'k':1,'v':'again'}", delivery("split", part)))
+                    .containsExactly("updated 1,later");
+        }
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.cacheport.format.objects;
 
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
 import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,8 +36,44 @@ final class JavaRecords {
     private final ObjectMapper mapper;
     private final Map<Class<?>, List<BeanPropertyDefinition>> settable = new ConcurrentHashMap<>();
 
+    private final Map<Class<?>, Map<String, String>> javaNames = new ConcurrentHashMap<>();
+
     JavaRecords(ObjectMapper mapper) {
         this.mapper = mapper;
+    }
+
+    /**
+     * Returns the fields that members of a record stand for by their names in Java alone. The application's naming strategy
+     * is meant for its own JSON, and must not hide {@code unitPrice} from a sheet by calling it {@code unit_price}.
+     */
+    Map<String, Field> fieldsByJavaName(Sheet sheet, @Nullable Object record) {
+        Map<String, String> names = record == null || record instanceof Map || record instanceof JsonNode
+                ? Map.of()
+                : javaNames.computeIfAbsent(record.getClass(), this::findJavaNames);
+        if (names.isEmpty()) {
+            return Map.of();
+        }
+        Map<String, Field> fields = new HashMap<>();
+        names.forEach((member, javaName) -> {
+            Field field = sheet.field(member) == null ? sheet.field(javaName) : null;
+            if (field != null) {
+                fields.put(member, field);
+            }
+        });
+        return fields;
+    }
+
+    /** A name that an annotation gives is the only name. */
+    private Map<String, String> findJavaNames(Class<?> type) {
+        return mapper.getSerializationConfig().introspect(mapper.constructType(type)).findProperties().stream()
+                .filter(property ->
+                        !property.isExplicitlyNamed() && !property.getName().equals(property.getInternalName()))
+                .collect(Collectors.toMap(BeanPropertyDefinition::getName, BeanPropertyDefinition::getInternalName));
+    }
+
+    private static @Nullable Field field(Sheet sheet, Map<String, Field> byJavaName, @Nullable Object member) {
+        String name = String.valueOf(member);
+        return byJavaName.containsKey(name) ? byJavaName.get(name) : sheet.field(name);
     }
 
     /** Returns what to read a record's key from: its key fields alone, where they can be had alone. */
@@ -45,8 +83,9 @@ final class JavaRecords {
         if (members == null) {
             return record;
         }
+        Map<String, Field> byJavaName = fieldsByJavaName(sheet, record);
         members.keySet().removeIf(name -> {
-            Field field = sheet.field(String.valueOf(name));
+            Field field = field(sheet, byJavaName, name);
             return field == null || !field.isKey();
         });
         return members;
@@ -91,9 +130,10 @@ final class JavaRecords {
         Map<Object, @Nullable Object> known = members(record);
         Map<Object, @Nullable Object> members =
                 known != null ? known : new LinkedHashMap<>((Map<?, ?>) mapper.convertValue(record, Map.class));
+        Map<String, Field> byJavaName = fieldsByJavaName(sheet, record);
         Map<Field, String> lacking = new LinkedHashMap<>(data);
         for (Map.Entry<Object, @Nullable Object> member : members.entrySet()) {
-            Field field = sheet.field(String.valueOf(member.getKey()));
+            Field field = field(sheet, byJavaName, member.getKey());
             String stored = data.get(field);
             if (field != null && stored != null) {
                 member.setValue(field.type().toJava(stored));
@@ -108,8 +148,9 @@ final class JavaRecords {
     /** Returns null unless the class has a place for every data field, and each value fits its place. */
     private @Nullable Object copy(Sheet sheet, Object record, Map<Field, String> data) {
         Map<Field, BeanPropertyDefinition> places = new HashMap<>();
+        Map<String, Field> byJavaName = fieldsByJavaName(sheet, record);
         for (BeanPropertyDefinition property : settable.computeIfAbsent(record.getClass(), this::findSettable)) {
-            Field field = sheet.field(property.getName());
+            Field field = field(sheet, byJavaName, property.getName());
             if (field != null && !field.isKey()) {
                 places.put(field, property);
             }

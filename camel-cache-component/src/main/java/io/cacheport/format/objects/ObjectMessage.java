@@ -5,8 +5,10 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.SerializableString;
 import com.fasterxml.jackson.core.StreamWriteConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.util.JsonGeneratorDelegate;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectWriter;
@@ -17,6 +19,7 @@ import io.cacheport.format.MessageRejections;
 import io.cacheport.format.TextCollector;
 import io.cacheport.format.json.JsonEntries;
 import io.cacheport.format.json.JsonMessage;
+import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Fault.Code;
 import io.cacheport.table.Limits;
@@ -34,6 +37,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.BaseStream;
@@ -83,7 +87,10 @@ public final class ObjectMessage {
                 if (intent == Intent.ENRICH) {
                     kept.add(record);
                 }
-                writer.writeValue(json, intent == Intent.ENRICH ? records.keyOf(sheet, record) : record);
+                Map<String, Field> byJavaName = records.fieldsByJavaName(sheet, record);
+                writer.writeValue(
+                        byJavaName.isEmpty() ? json : new Renaming(json, byJavaName),
+                        intent == Intent.ENRICH ? records.keyOf(sheet, record) : record);
                 if (batch.size() >= BATCH_BYTES) {
                     batch.read();
                 }
@@ -154,6 +161,27 @@ public final class ObjectMessage {
             throw unreadable(new RequestBuilder(sheet, Intent.ENRICH), e);
         }
         return out.toString();
+    }
+
+    /** Writes some members of a record under the names of their fields. What lies deeper keeps its names. */
+    private static final class Renaming extends JsonGeneratorDelegate {
+        private final Map<String, Field> fields;
+
+        Renaming(JsonGenerator json, Map<String, Field> fields) {
+            super(json, false);
+            this.fields = fields;
+        }
+
+        @Override
+        public void writeFieldName(String name) throws IOException {
+            Field field = getOutputContext().getParent().inRoot() ? fields.get(name) : null;
+            super.writeFieldName(field == null ? name : field.name());
+        }
+
+        @Override
+        public void writeFieldName(SerializableString name) throws IOException {
+            writeFieldName(name.getValue());
+        }
     }
 
     /** The JSON of the records that are written but not yet read. */

@@ -1,0 +1,18 @@
+package io.cacheport.camel;
+
+import org.apache.camel.CamelContext;
+import org.apache.camel.spi.ContextServicePlugin;
+
+/**
+ * Lets caches tell apart the writes of one message. Camel finds it on the class path, and loads it before it builds any
+ * route, which may be long before it first needs the component.
+ */
+public final class CachePlugin implements ContextServicePlugin {
+    /** For Java's service loader. */
+    public CachePlugin() {}
+
+    @Override
+    public void load(CamelContext context) {
+        PlaceTracker.of(context, false);
+    }
+}
