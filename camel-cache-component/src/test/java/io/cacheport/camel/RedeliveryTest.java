@@ -492,6 +492,20 @@ class RedeliveryTest {
     }
 
     @Test
+    void routesThatWereBuiltWithoutThePluginDropNoWrite() {
+        try (Routes late = started(context ->
+                context.getCamelContextExtension().getInterceptStrategies().clear())) {
+            late.context.getCamelContextExtension().getInterceptStrategies().clear();
+            late.add(on -> on.from("direct:unseen")
+                    .split(constant(List.of(1, 2, 3)))
+                    .process(pay("a", 1))
+                    .to("cache:totals"));
+            late.ask("direct:unseen", "", Map.of(REQUEST_ID, queue));
+            assertThat(totals(late)).isEqualTo(Map.of("a", 3));
+        }
+    }
+
+    @Test
     void aRouteThatGainsStepsOfOtherKindsStillKnowsItsWrites() throws Exception {
         for (boolean logs : new boolean[] {false, true}) {
             routes.add(on -> {

@@ -159,8 +159,8 @@ class TotalsTest {
     public static final class Money {
         private Money() {}
 
-        public static BigDecimal add(@Variable("_cacheValue") BigDecimal total, @Header("amount") BigDecimal amount) {
-            return total == null ? amount : total.add(amount);
+        public static BigDecimal add(@Variable("_cacheValue") BigDecimal total, @Header("amount") String amount) {
+            return new BigDecimal(amount).add(total == null ? BigDecimal.ZERO : total);
         }
     }
 

@@ -28,6 +28,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -205,6 +206,27 @@ class ShardTest {
         }
         assertThat(moved.run(new Command.Clear(), CallId.of(new RequestId("id2000", "queue"), 1)))
                 .isInstanceOf(Response.Applied.class);
+    }
+
+    @Test
+    void theIdsOfASplitMessageOutgrowTheWindowAndMoveWithTheShardUntilAWindowHasFollowedThem() {
+        Copy copy = new Copy(pairs());
+        IntFunction<CallId> part = i -> CallId.of(new RequestId("part" + i, "queue", "message", true, true), 0);
+        for (int i = 0; i < 20_000; i++) {
+            copy.run(new Command.Clear(), part.apply(i));
+        }
+        Copy moved = copy.moved();
+        for (int i = 0; i < 9_000; i++) {
+            moved.run(new Command.Clear(), CallId.of(new RequestId("id" + i, "queue"), 0));
+        }
+        assertThat(moved.run(new Command.Clear(), part.apply(0))).isInstanceOf(Response.AppliedEarlier.class);
+
+        long grown = moved.measure().bytes();
+        for (int i = 9_000; i < 30_000; i++) {
+            moved.run(new Command.Clear(), CallId.of(new RequestId("id" + i, "queue"), 0));
+        }
+        assertThat(moved.measure().bytes()).isLessThanOrEqualTo(grown);
+        assertThat(moved.run(new Command.Clear(), part.apply(0))).isInstanceOf(Response.Applied.class);
     }
 
     @Test
