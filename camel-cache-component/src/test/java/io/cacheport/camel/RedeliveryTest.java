@@ -421,16 +421,19 @@ class RedeliveryTest {
                 "jms:" + queue + "?concurrentConsumers=2",
                 2,
                 route -> route.to("cache:totals")
-                        .split(constant(Collections.nCopies(50_000, 1)))
+                        .setBody(exchange ->
+                                Collections.nCopies(exchange.getMessage().getHeader("parts", int.class), 1))
+                        .split(body())
                         .streaming()
                         .stopOnException()
                         .process(pay("part", 1))
                         .to("cache:totals")
                         .end());
-        routes.template.sendBody("jms:" + queue, "{\"account\":\"a\",\"amount\":10}");
-        routes.template.sendBody("jms:" + queue, "{\"account\":\"a\",\"amount\":10}");
+        for (int parts : new int[] {50_000, 11_000}) {
+            routes.template.sendBodyAndHeader("jms:" + queue, "{\"account\":\"a\",\"amount\":10}", "parts", parts);
+        }
         settle(4);
-        assertThat(totals(routes)).isEqualTo(Map.of("a", 20, "part", 100_000));
+        assertThat(totals(routes)).isEqualTo(Map.of("a", 20, "part", 61_000));
     }
 
     @Test

@@ -19,7 +19,7 @@ final class Site implements AutoCloseable {
               {"name": "price", "type": "decimal"}, {"name": "stock", "type": "int"}],
              "threshold": {"entries": 100000}}""");
     static final Sheet TOTALS = Sheet.parse("""
-            {"name": "totals", "loader": "direct:load?timeout=1234", "fields": [
+            {"name": "totals", "loader": "log:load?level=OFF&maxChars=1234", "fields": [
               {"name": "account", "type": "string", "key": true}, {"name": "amount", "type": "decimal"},
               {"name": "total", "type": "decimal", "compute": "COALESCE(_cacheValue, 0) + amount"}]}""");
 
