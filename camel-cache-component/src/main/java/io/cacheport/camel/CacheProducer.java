@@ -67,6 +67,24 @@ final class CacheProducer extends DefaultProducer {
     }
 
     private void send(Cache cache, Exchange exchange) throws Exception {
+        Reservation lent =
+                exchange.hasProperties() && exchange.removeProperty(Reservation.PROPERTY) instanceof Reservation given
+                        ? given
+                        : null;
+        Reservation reservation =
+                lent != null ? lent : endpoint.getComponent().budget().newReservation();
+        reservation.enter();
+        try {
+            send(cache, exchange, reservation);
+        } finally {
+            reservation.leave();
+            if (lent == null) {
+                reservation.close();
+            }
+        }
+    }
+
+    private void send(Cache cache, Exchange exchange, Reservation reservation) throws Exception {
         if (endpoint.getPort() != Port.EXPORT) {
             cache.portRoutes().checkNotSuspended(Port.OUTPUT);
         }
@@ -86,7 +104,7 @@ final class CacheProducer extends DefaultProducer {
                     && exchange.removeProperty(CacheConstants.REJECTION) instanceof Rejection found) {
                 throw found;
             }
-            reply = timed(cache, operation, exchange);
+            reply = timed(cache, operation, reservation);
         } catch (Rejection rejection) {
             reject(cache, operation, exchange, rejection.faults());
             return;
@@ -111,19 +129,14 @@ final class CacheProducer extends DefaultProducer {
         answer(operation, exchange.getMessage(), applied.reply);
     }
 
-    private @Nullable Object timed(Cache cache, CacheOperation operation, Exchange exchange) throws IOException {
+    private static @Nullable Object timed(Cache cache, CacheOperation operation, Reservation reservation)
+            throws IOException {
         LongConsumer latency = cache.latency();
         long start = latency == null ? 0 : System.nanoTime();
-        Reservation lent =
-                exchange.hasProperties() && exchange.removeProperty(Reservation.PROPERTY) instanceof Reservation given
-                        ? given
-                        : null;
-        Reservation reservation =
-                lent != null ? lent : endpoint.getComponent().budget().newReservation();
         long kept = 0;
         try {
             Object reply = operation.answer(reservation);
-            kept = lent == null ? 0 : heapOf(reply, reservation);
+            kept = heapOf(reply, reservation);
             return reply;
         } finally {
             reservation.shrinkTo(kept);

@@ -8,6 +8,7 @@ import io.cacheport.documents.LookupType;
 import io.cacheport.engine.Counter;
 import io.cacheport.engine.RunningDocuments;
 import io.cacheport.format.Format;
+import io.cacheport.format.TextCollector;
 import io.cacheport.memory.Reservation;
 import io.cacheport.shard.RequestId;
 import io.cacheport.table.Fault;
@@ -15,7 +16,6 @@ import io.cacheport.table.Rejection;
 import io.cacheport.value.Json;
 import io.cacheport.value.Words;
 import java.io.IOException;
-import java.io.StringWriter;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -150,7 +150,7 @@ final class DocumentOperation implements CacheOperation {
     }
 
     private static String json(Writing writing) throws IOException {
-        StringWriter text = new StringWriter();
+        TextCollector text = TextCollector.unlimited();
         try (JsonGenerator out = Json.FACTORY.createGenerator(text)) {
             writing.to(out);
         }

@@ -49,8 +49,8 @@ public final class Documents {
 
     private static final int FEW_DOCUMENTS = 10_000;
 
-    /** A reply of several documents is written into a buffer that doubles, and then copied. */
-    private static final int HEAP_PER_REPLY_BYTE = 3;
+    /** A reply of several documents is there as they, in pieces, and joined; each may take two bytes a letter. */
+    private static final int HEAP_PER_REPLY_BYTE = 6;
 
     /** What a save has done. */
     public enum Saved {
@@ -163,14 +163,13 @@ public final class Documents {
     public SortedMap<String, Document> readLike(String pattern, boolean apiOnly, Reservation room) {
         List<Head> matches = visible(new Step.Like(0, checked(pattern), false), apiOnly);
         long bytes = matches.stream().mapToLong(Head::size).sum();
-        if (bytes > Math.min(Limits.DOCUMENT_BYTES, Limits.HEAP_BYTES / 2)) {
+        if (bytes > Math.min(Limits.DOCUMENT_BYTES, room.most() / HEAP_PER_REPLY_BYTE)) {
             throw new Rejection(
                     Code.TOO_LARGE,
                     "the pattern fits " + matches.size() + " documents of " + (bytes >> 20)
                             + " MiB, too much for one reply; narrow it");
         }
-        long heap = matches.stream().mapToLong(Head::heapToRead).sum() + bytes * HEAP_PER_REPLY_BYTE;
-        reserve(room, Math.min(heap, room.most()));
+        reserve(room, bytes * HEAP_PER_REPLY_BYTE);
         SortedMap<String, Document> documents = new TreeMap<>();
         for (Head head : matches) {
             Document fetched = chunks.fetch(head);

@@ -34,6 +34,9 @@ public final class Account implements AutoCloseable {
     private long packed;
 
     @GuardedBy("this")
+    private long requestIds;
+
+    @GuardedBy("this")
     private boolean closed;
 
     Account(MemoryBudget budget, Holder holder) {
@@ -62,6 +65,14 @@ public final class Account implements AutoCloseable {
         stored = storedBytes;
         spare = spareBytes;
         packed = packedBytes;
+    }
+
+    /** Says how many of the stored bytes are request ids. */
+    public synchronized void setRequestIds(long bytes) {
+        if (!closed && bytes != requestIds) {
+            budget.requestIds.addAndGet(bytes - requestIds);
+            requestIds = bytes;
+        }
     }
 
     /** Adds to the stored bytes, or with a negative number takes from them. */
@@ -96,6 +107,7 @@ public final class Account implements AutoCloseable {
     @Override
     public synchronized void close() {
         set(0, 0, 0);
+        setRequestIds(0);
         closed = true;
         budget.forget(this);
     }

@@ -35,6 +35,9 @@ public final class MemoryBudget {
     /** Less, as a member must take on the copies of one that dies. */
     private static final double STORED_IN_CLUSTER = 0.5;
 
+    /** Part of what is stored. */
+    private static final double REQUEST_IDS = 0.25;
+
     private static final double STORED_AND_SPARE = 0.7;
 
     /** While a shard moves, it also takes most of what messages would. */
@@ -59,6 +62,7 @@ public final class MemoryBudget {
     private final Set<Account> accounts = ConcurrentHashMap.newKeySet();
     private final List<Runnable> auditors = new CopyOnWriteArrayList<>();
     final AtomicLong stored = new AtomicLong();
+    final AtomicLong requestIds = new AtomicLong();
     final AtomicLong spare = new AtomicLong();
 
     /** At least the largest of the accounts' packed sizes. An audit makes it exact. */
@@ -142,9 +146,9 @@ public final class MemoryBudget {
                 (long) (usable * shareWithMove) - COPIES_IN_A_MOVE * Math.max(packed, largestPacked.get()));
     }
 
-    /** Whether stored bytes alone have passed the line at which all spare ones have given way. */
-    public boolean isOverdrawn() {
-        return stored.get() > usable * STORED_AND_SPARE;
+    /** Whether caches may remember more request ids than they do. No clear frees those, so they have a share of their own. */
+    public boolean hasRoomForIds() {
+        return requestIds.get() < usable * REQUEST_IDS && stored.get() < usable * STORED_AND_SPARE;
     }
 
     /** Has spare bytes give way, if they and the stored ones have passed their share. */

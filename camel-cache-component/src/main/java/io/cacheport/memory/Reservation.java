@@ -1,6 +1,7 @@
 package io.cacheport.memory;
 
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The heap that one message and its reply may take until it is closed. One thread at a time uses it. The first megabyte
@@ -22,11 +23,33 @@ public final class Reservation implements AutoCloseable {
     /** Over a half, so that two large messages never each hold part of what both will need. */
     private static final double MOST_FOR_A_BODY = 0.51;
 
+    private static final ThreadLocal<@Nullable Reservation> INNERMOST = new ThreadLocal<>();
+
     private final MemoryBudget budget;
     private volatile long held;
+    private @Nullable Reservation outer;
 
     Reservation(MemoryBudget budget) {
         this.budget = budget;
+    }
+
+    /**
+     * Marks this thread as working on the message until {@link #leave}. A route that the message feeds runs on the same
+     * thread, and what that sends to a cache must make do without this heap, rather than wait for it.
+     */
+    public void enter() {
+        outer = INNERMOST.get();
+        INNERMOST.set(this);
+    }
+
+    /** Ends what {@link #enter} began. */
+    public void leave() {
+        INNERMOST.set(outer);
+        outer = null;
+    }
+
+    private long heldFurtherOut() {
+        return outer == null ? 0 : outer.heldFurtherOut() + (outer.budget.equals(budget) ? outer.held : 0);
     }
 
     /** Returns the bytes that may be taken. */
@@ -36,7 +59,7 @@ public final class Reservation implements AutoCloseable {
 
     /** Returns the most that it could grow to, however long it waited. */
     public long most() {
-        return Math.max(budget.mostToReserve(), bytes());
+        return Math.max(budget.mostToReserve() - heldFurtherOut(), bytes());
     }
 
     /** Grows to so many bytes, waiting its turn for up to half a minute, and returns whether it has them. */
@@ -49,7 +72,8 @@ public final class Reservation implements AutoCloseable {
      * takes only what is free.
      */
     public boolean growTo(long bytes, Duration patience) {
-        if (bytes > bytes() && budget.reservations.acquire(held, bytes, patience)) {
+        if (bytes > bytes()
+                && budget.reservations.acquire(held + heldFurtherOut(), bytes + heldFurtherOut(), patience)) {
             held = bytes;
         }
         return bytes <= bytes();

@@ -34,18 +34,18 @@ final class Reservations {
     /** Turns the bytes that a caller holds into those that it wants, and returns whether it could. */
     boolean acquire(long held, long wanted, Duration patience) {
         long deadline = System.nanoTime() + patience.toNanos();
-        Object turn = enter(held);
+        Object waiter = enter(held);
         try {
-            while (!take(turn, held, wanted)) {
+            while (!take(waiter, held, wanted)) {
                 if (patience.isZero()) {
                     return false;
                 }
                 budget.audit();
                 budget.shrinkSpareTo(budget.spareBeside(reserved() - held + wanted));
-                if (take(turn, held, wanted)) {
+                if (take(waiter, held, wanted)) {
                     break;
                 }
-                if (!pause(turn, held, wanted, deadline - System.nanoTime())) {
+                if (!pause(waiter, held, wanted, deadline - System.nanoTime())) {
                     return false;
                 }
             }
@@ -54,23 +54,23 @@ final class Reservations {
             Thread.currentThread().interrupt();
             return false;
         } finally {
-            leave(turn, held);
+            leave(waiter, held);
         }
     }
 
     private synchronized Object enter(long held) {
-        Object turn = new Object();
+        Object waiter = new Object();
         if (held > 0) {
-            waiting.addFirst(turn);
+            waiting.addFirst(waiter);
         } else {
-            waiting.addLast(turn);
+            waiting.addLast(waiter);
         }
         heldByWaiting += held;
-        return turn;
+        return waiter;
     }
 
-    private synchronized void leave(Object turn, long held) {
-        waiting.remove(turn);
+    private synchronized void leave(Object waiter, long held) {
+        waiting.remove(waiter);
         heldByWaiting -= held;
         notifyAll();
     }
@@ -79,17 +79,17 @@ final class Reservations {
         return reserved.get();
     }
 
-    private synchronized boolean take(Object turn, long held, long wanted) {
-        boolean fits = (held > 0 || turn.equals(waiting.peekFirst()))
+    private synchronized boolean take(Object waiter, long held, long wanted) {
+        boolean fits = (held > 0 || waiter.equals(waiting.peekFirst()))
                 && reserved() - held + wanted <= budget.reservable(budget.spare.get());
         reserved.addAndGet(fits ? wanted - held : 0);
         return fits;
     }
 
     /** Waits a moment, and returns whether to try again. */
-    private synchronized boolean pause(Object turn, long held, long wanted, long nanosLeft)
+    private synchronized boolean pause(Object waiter, long held, long wanted, long nanosLeft)
             throws InterruptedException {
-        long outOfReach = held > 0 && turn.equals(waiting.peekFirst()) ? heldByWaiting - held : 0;
+        long outOfReach = held > 0 && waiter.equals(waiting.peekFirst()) ? heldByWaiting - held : 0;
         if (nanosLeft <= 0 || outOfReach + wanted > budget.mostToReserve()) {
             return false;
         }

@@ -37,8 +37,6 @@ final class RequestLog {
     /** A larger reply stays behind when the shard moves, or it would take the room that is kept for the entries. */
     private static final long LARGEST_REPLY_MOVED = 8 << 20;
 
-    private static final int PACKED_ID_BYTES = 32;
-
     private final int shards;
     private final Map<String, SourceLog> sources = new HashMap<>();
     private long idBytes;
@@ -151,7 +149,7 @@ final class RequestLog {
 
     /** Returns the most that {@link #write} writes of ids. Replies give way, so they must not make a cache full. */
     long packedBytes() {
-        return idBytes * PACKED_ID_BYTES / 40;
+        return idBytes;
     }
 
     void write(DataOutput out) throws IOException {

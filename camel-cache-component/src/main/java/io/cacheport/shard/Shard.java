@@ -97,7 +97,7 @@ public final class Shard implements Account.Holder {
                     host.clock().getAsLong(), (growth, packed) -> checkRoom(host, growth, packed), call.id(), view);
             Response response = command.run(state, turn);
             if (response instanceof Response.Applied applied) {
-                state.record(applied, !host.budget().isOverdrawn());
+                state.record(applied, host.budget().hasRoomForIds());
             }
             return response;
         } catch (Rejection e) {
@@ -136,7 +136,7 @@ public final class Shard implements Account.Holder {
     public void follow(Response.Applied applied, Host host) {
         locked(lock.writeLock(), () -> {
             if (applied.commit().position().compareTo(state.position()) > 0) {
-                state.record(state.replay(applied), !host.budget().isOverdrawn());
+                state.record(state.replay(applied), host.budget().hasRoomForIds());
                 openAccount(host);
                 updateAccount();
             }
@@ -215,6 +215,7 @@ public final class Shard implements Account.Holder {
                     state.storedBytes(),
                     state.spareBytes(),
                     packedWith(state.table().packedBytes()));
+            open.setRequestIds(state.requestLog().idBytes());
         }
     }
 

@@ -262,6 +262,9 @@ class ChunksTest {
                 .isInstanceOfSatisfying(
                         StoreException.class, e -> assertThat(e.kind()).isEqualTo(StoreException.Kind.NO_HEAP));
 
+        assertThatThrownBy(() -> documents.readLike("%", false, new MemoryBudget(110 * MB).newReservation()))
+                .hasMessageContaining("too much for one reply");
+
         chunks.delete(chunks.keySet().iterator().next());
         assertThatThrownBy(() -> read("k"))
                 .isInstanceOfSatisfying(

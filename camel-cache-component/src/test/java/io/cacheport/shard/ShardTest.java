@@ -230,6 +230,22 @@ class ShardTest {
     }
 
     @Test
+    void requestIdsNeverTakeTheRoomOfEntries() {
+        List<Copy> caches = Stream.generate(() -> new Copy(pairs())).limit(6).toList();
+
+        for (int i = 0; i < 70_000; i++) {
+            for (Copy cache : caches) {
+                cache.shard.run(new Call(new Command.Clear(), 0, id("" + i)), host);
+            }
+        }
+
+        assertThat(caches.get(0)
+                        .write(entries(0, 2000, "x".repeat(1000)), id("write"))
+                        .count())
+                .isEqualTo(2000);
+    }
+
+    @Test
     void keptRepliesGiveWayToEntriesAndTheirIdsStay() {
         List<Copy> caches = Stream.generate(() -> new Copy(pairs())).limit(8).toList();
         for (int round = 0; round < 10; round++) {

@@ -1,0 +1,60 @@
+package io.cacheport.camel;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.cacheport.memory.MemoryBudget;
+import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Messages;
+import java.time.Duration;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.camel.CamelContext;
+import org.apache.camel.builder.RouteBuilder;
+import org.apache.camel.impl.DefaultCamelContext;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** A route on a port runs inside the step that feeds it, which holds heap meanwhile. */
+class NestedStepsTest {
+
+    @ParameterizedTest
+    @CsvSource({"evicted, 2900", "output, 3000"})
+    void aLargeMessageThatFeedsAnotherCacheDoesNotWaitForItsOwnHeap(String port, int arrivals) throws Exception {
+        MemoryBudget budget = new MemoryBudget(128 << 20);
+        CacheComponent caches = new CacheComponent(budget)
+                .addSheet(Messages.pairs().threshold(100).build())
+                .addSheet(Sheet.named("cold")
+                        .key("k", FieldType.INT)
+                        .data("v", FieldType.STRING)
+                        .build());
+        CamelContext context = new DefaultCamelContext();
+        try {
+            context.addComponent("cache", caches);
+            RouteBuilder.addRoutes(
+                    context,
+                    on -> on.from("cache:pairs:" + port + "?typedReply=true")
+                            .setBody(exchange -> exchange.getMessage()
+                                    .getBody(CacheReply.class)
+                                    .entries())
+                            .marshal()
+                            .json()
+                            .to("cache:cold"));
+            context.start();
+
+            context.createProducerTemplate()
+                    .sendBody(
+                            "cache:pairs",
+                            IntStream.range(0, 3000)
+                                    .mapToObj(k -> "{\"k\":" + k + ",\"v\":\"" + "x".repeat(1000) + "\"}")
+                                    .collect(Collectors.joining()));
+
+            assertThat(caches.cache("cold").size().entries()).isEqualTo(arrivals);
+            assertThat(budget.newReservation().growTo(budget.mostToReserve(), Duration.ZERO))
+                    .as("all is given back")
+                    .isTrue();
+        } finally {
+            context.stop();
+        }
+    }
+}
