@@ -9,12 +9,14 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * The queue for the heap that messages share. Those that hold nothing are served in the order of their coming, so a
- * large one is not starved. Those that hold some and need more go first, as they keep the others waiting; and if the last of
+ * large one is not starved; only one that wants a tenth or less goes ahead where it fits, so that a large one that waits does not stop all others. Those that hold some and need more go first, as they keep the others waiting; and if the last of
  * them could be served only out of what other waiters hold, it is refused at once, so none waits in a circle.
  */
 final class Reservations {
     /** Stored and spare bytes fall without a signal. */
     private static final long LOOK_AGAIN_MILLIS = 100;
+
+    private static final int SMALL_PARTS = 10;
 
     private final MemoryBudget budget;
 
@@ -80,8 +82,9 @@ final class Reservations {
     }
 
     private synchronized boolean take(Object waiter, long held, long wanted) {
-        boolean fits = (held > 0 || waiter.equals(waiting.peekFirst()))
-                && reserved() - held + wanted <= budget.reservable(budget.spare.get());
+        boolean fits =
+                (held > 0 || wanted <= budget.mostToReserve() / SMALL_PARTS || waiter.equals(waiting.peekFirst()))
+                        && reserved() - held + wanted <= budget.reservable(budget.spare.get());
         reserved.addAndGet(fits ? wanted - held : 0);
         return fits;
     }

@@ -48,7 +48,14 @@ public final class Cluster {
             "hazelcast.merge.next.run.delay.seconds",
             "3",
             "hazelcast.wait.seconds.before.join",
-            "0");
+            "0",
+            // A cut that is too short to drop a member still loses calls, and by default each is waited for minutes.
+            // One that
+            // is only slow keeps sending signs of life.
+            "hazelcast.operation.call.timeout.millis",
+            "8000",
+            "hazelcast.partition.migration.timeout",
+            "20");
 
     /** The budget keeps room to move one shard, so shards move one at a time, also those of one partition. */
     private static final Map<String, String> ONE_MOVE_AT_A_TIME = Map.of(

@@ -79,13 +79,16 @@ class MemoryBudgetTest {
     }
 
     @Test
-    void reservationsWaitTheirTurnSoASmallOneDoesNotOvertakeALargeOne() throws Exception {
+    void reservationsWaitTheirTurnAndOnlyATinyOneOvertakesALargeOne() throws Exception {
         Reservation first = budget.newReservation();
         Reservation large = budget.newReservation();
         first.growTo(500 * MB);
         FutureTask<Boolean> largeGrown = growing(large, 750 * MB);
         FutureTask<Boolean> smallGrown = growing(budget.newReservation(), 100 * MB);
 
+        try (Reservation tiny = budget.newReservation()) {
+            assertThat(tiny.growTo(20 * MB, Duration.ZERO)).isTrue();
+        }
         first.close();
         assertThat(largeGrown.get()).isTrue();
         assertThat(smallGrown).isNotDone();

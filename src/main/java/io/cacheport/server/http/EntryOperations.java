@@ -33,7 +33,7 @@ final class EntryOperations {
     private static final int DEFAULT_LIMIT = 100;
 
     /** A shard gives about 4 MiB of entries at a time, which are then there twice more as they are written out. */
-    private static final long HEAP_FOR_A_PAGE_OF_A_SHARD = 12 << 20;
+    private static final long HEAP_FOR_A_PAGE = 12 << 20;
 
     private final MessageOperations messages;
 
@@ -57,7 +57,7 @@ final class EntryOperations {
 
     private static HttpReply page(ApiRequest request, TableCache cache) {
         int limit = request.number(LIMIT, 1, Limits.ROWS, DEFAULT_LIMIT);
-        reservePages(request, cache.sheet().shards());
+        reservePage(request);
         TableCache.EntryPage page;
         try {
             page = cache.page(request.parameter(CURSOR), limit);
@@ -70,9 +70,9 @@ final class EntryOperations {
         return page.next() == null ? rows : linked(rows, cache, List.of(), limit, page.next());
     }
 
-    private static void reservePages(ApiRequest request, int shards) {
+    private static void reservePage(ApiRequest request) {
         Reservation reservation = request.reservation();
-        if (!reservation.growTo(Math.min(shards * HEAP_FOR_A_PAGE_OF_A_SHARD, reservation.most() / 2))) {
+        if (!reservation.growTo(Math.min(HEAP_FOR_A_PAGE, reservation.most() / 2))) {
             throw StoreException.busy();
         }
     }
@@ -137,7 +137,7 @@ final class EntryOperations {
 
     static HttpReply export(ApiRequest request) throws IOException {
         TableCache cache = (TableCache) request.cache(Sheet.Kind.TABLE);
-        reservePages(request, 1);
+        reservePage(request);
         return HttpReply.stream("application/x-ndjson", begun(cache.export()))
                 .with(
                         "Content-Disposition",

@@ -124,6 +124,9 @@ public final class HttpApi implements AutoCloseable {
             CamelContext context, PortClient client, ConnectionFactory broker, Supplier<List<String>> troubles)
             throws Exception {
         this.client = client;
+        router.route()
+                .handler(request ->
+                        UserRouteEngine.reserveForBody(request, client.caches().budget()));
         new ApiHandler(client, bulkheads, new ErrorQueues(broker), new Health(context, troubles), meters).addTo(router);
 
         UserRouteEngine engine = new UserRouteEngine(port);

@@ -66,6 +66,9 @@ final class RequestBody {
         if (encoding != null && !encoding.equalsIgnoreCase("identity")) {
             throw new HttpRefusal(415, "The body is compressed; send it as it is, with no Content-Encoding");
         }
+        if (context.response().closed()) {
+            throw new HttpRefusal(400, "The body broke off"); // while its login was checked, so no end will come
+        }
         if ("100-continue".equalsIgnoreCase(request.getHeader("Expect"))) {
             context.response().writeContinue();
         }

@@ -135,15 +135,16 @@ final class Node {
     }
 
     /** Asks the process to end, as Ctrl-C does, and returns its exit status. */
-    int stop() throws InterruptedException {
+    int stop() throws Exception {
         process.destroy();
         return awaitExit();
     }
 
-    int awaitExit() throws InterruptedException {
-        assertThat(process.waitFor(Rig.PATIENCE.toSeconds(), TimeUnit.SECONDS))
-                .as(name + " ends")
-                .isTrue();
+    int awaitExit() throws Exception {
+        if (!process.waitFor(Rig.PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
+            threads(); // leaves a dump beside the log
+            throw new AssertionError(name + " does not end");
+        }
         return process.exitValue();
     }
 

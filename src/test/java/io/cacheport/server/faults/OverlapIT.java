@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -63,6 +64,19 @@ class OverlapIT {
             for (Future<?> lookup : waiting) {
                 lookup.get();
             }
+        });
+
+        cluster.round("one stops while short cuts lose the calls that hand its shards over", traffic -> {
+            FutureTask<Integer> stopped = new FutureTask<>(cluster.server(1)::stop);
+            new Thread(stopped).start();
+            for (int other : List.of(0, 2)) {
+                Rig.letPass(Duration.ofSeconds(1));
+                cluster.network.cutOff(other);
+                Rig.letPass(Duration.ofMillis(1500));
+                cluster.network.heal();
+            }
+            assertThat(stopped.get()).isZero();
+            cluster.start(1);
         });
 
         cluster.round("two are killed and come back", traffic -> {

@@ -5,6 +5,8 @@ import static io.cacheport.server.http.Web.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.cacheport.memory.MemoryBudget;
+import io.cacheport.memory.Reservation;
 import io.cacheport.server.access.Logins;
 import io.cacheport.server.access.Role;
 import io.cacheport.server.access.Users;
@@ -44,6 +46,17 @@ class RolesOverHttpTest {
     @AfterAll
     static void stop() {
         site.close();
+    }
+
+    @Test
+    void aLargeBodyForAUsersOwnRouteIsRefusedWhileOthersHoldTheHeap() {
+        String body = "x".repeat(2 << 20);
+        MemoryBudget budget = site.caches.budget();
+        try (Reservation all = budget.newReservation()) {
+            assertThat(all.growTo(budget.mostToReserve() - (1 << 20))).isTrue();
+            assertThat(web.as("write").post("/own", body).statusCode()).isEqualTo(503);
+        }
+        assertThat(web.as("write").post("/own", body).statusCode()).isEqualTo(200);
     }
 
     @ParameterizedTest
