@@ -32,14 +32,14 @@ import org.jspecify.annotations.Nullable;
 
 /** What a component has from its start to its stop: the running caches, and what they share. Each is made on first use. */
 final class ComponentRuntime {
-    private static final int LOADING_THREADS = 64;
+    static final int LOADING_THREADS = 64;
 
     private final CamelContext context;
     private final Supplier<Store> store;
     private final @Nullable String serverId;
     private final ScheduledExecutorService timer;
     private final ScheduledExecutorService sweeps;
-    private final ExecutorService loads;
+    private final Map<String, ExecutorService> loads = new ConcurrentHashMap<>();
     private final Map<String, Cache> byName = new ConcurrentHashMap<>();
     private volatile @Nullable Engine engine;
 
@@ -60,8 +60,6 @@ final class ComponentRuntime {
         this.serverId = serverId;
         this.timer = context.getExecutorServiceManager().newScheduledThreadPool(this, "CacheTimer", 2);
         this.sweeps = context.getExecutorServiceManager().newScheduledThreadPool(this, "CacheSweeper", 4);
-        // Each load that waits for a thread has a caller waiting for it, so the queue needs no bound of its own.
-        this.loads = context.getExecutorServiceManager().newThreadPool(this, "CacheLoader", loadingProfile());
     }
 
     private static ThreadPoolProfile loadingProfile() {
@@ -69,13 +67,17 @@ final class ComponentRuntime {
         profile.setPoolSize(LOADING_THREADS);
         profile.setMaxPoolSize(LOADING_THREADS);
         profile.setAllowCoreThreadTimeOut(true);
+        // Each load that waits for a thread has a caller waiting for it, so the queue needs no bound of its own.
         profile.setMaxQueueSize(Integer.MAX_VALUE);
         profile.setRejectedPolicy(ThreadPoolRejectedPolicy.Abort);
         return profile;
     }
 
-    ExecutorService loads() {
-        return loads;
+    /** Each cache has its own threads, as one cache's loader may hang, or wait for another's. */
+    ExecutorService loads(String cache) {
+        return loads.computeIfAbsent(
+                cache,
+                unused -> context.getExecutorServiceManager().newThreadPool(this, "CacheLoader", loadingProfile()));
     }
 
     @Nullable
@@ -184,7 +186,7 @@ final class ComponentRuntime {
 
         context.getExecutorServiceManager().shutdownNow(timer);
         context.getExecutorServiceManager().shutdownNow(sweeps);
-        context.getExecutorServiceManager().shutdownNow(loads);
+        loads.values().forEach(context.getExecutorServiceManager()::shutdownNow);
         ServiceHelper.stopService(template);
         Engine started = engine;
         if (started != null) {

@@ -47,7 +47,7 @@ record LoaderEndpoint(CacheComponent component, Sheet sheet, String uri) impleme
 
     @Override
     public ExecutorService threads() {
-        return component.running().loads();
+        return component.running().loads(sheet.name());
     }
 
     @Override

@@ -16,8 +16,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.h2.jdbcx.JdbcDataSource;
 import org.junit.jupiter.api.Test;
@@ -139,6 +142,38 @@ class LoadingTest {
                     .map(key -> routes.template.asyncRequestBody("cache:pairs", Map.of("k", key)))
                     .toList();
             lookups.forEach(lookup -> assertThatThrownBy(lookup::join).hasStackTraceContaining("LoadException"));
+        }
+    }
+
+    @Test
+    void loadsThatTakeAllTheThreadsOfOneCacheCanStillLoadFromAnother() {
+        int threads = ComponentRuntime.LOADING_THREADS;
+        CountDownLatch allBegun = new CountDownLatch(threads);
+        Sheet rates = Sheet.named("rates")
+                .key("k", FieldType.STRING)
+                .data("v", FieldType.LONG)
+                .loader("direct:rate")
+                .build();
+        ExecutorService callers = Executors.newFixedThreadPool(threads);
+        try (Routes routes = new Routes(pairs().build(), rates)) {
+            routes.component.limitLoadsTo(Duration.ofSeconds(10));
+            routes.add(on -> {
+                on.from("direct:rate").setBody(on.constant(Map.of("v", 7)));
+                on.from("direct:load")
+                        .errorHandler(on.noErrorHandler())
+                        .process(exchange -> {
+                            allBegun.countDown();
+                            allBegun.await();
+                        })
+                        .to("cache:rates:enrich");
+            });
+            List<CompletableFuture<String>> lookups = IntStream.range(0, threads)
+                    .mapToObj(key -> CompletableFuture.supplyAsync(
+                            () -> routes.ask("cache:pairs", "{'k':'" + key + "'}"), callers))
+                    .toList();
+            assertThat(lookups).allSatisfy(lookup -> assertThat(lookup.join()).contains("'v':7"));
+        } finally {
+            callers.shutdownNow();
         }
     }
 
