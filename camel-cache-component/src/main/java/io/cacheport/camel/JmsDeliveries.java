@@ -16,6 +16,8 @@ import java.util.stream.Collectors;
 import org.apache.camel.Endpoint;
 import org.apache.camel.Exchange;
 import org.apache.camel.Message;
+import org.apache.camel.Route;
+import org.apache.camel.support.ExchangeHelper;
 import org.apache.camel.support.SynchronizationAdapter;
 import org.jspecify.annotations.Nullable;
 
@@ -61,7 +63,7 @@ final class JmsDeliveries {
     Delivery of(Exchange exchange) {
         Message message = exchange.getIn();
         Endpoint from = exchange.getFromEndpoint();
-        if (from == null || !IS_JMS.get(message.getClass())) {
+        if (from == null || !IS_JMS.get(message.getClass()) || isSentByCode(exchange)) {
             return null;
         }
         String label = message.getHeader("JMSMessageID", String.class);
@@ -79,6 +81,13 @@ final class JmsDeliveries {
                 isUnique ? queue + " " + stamp + " " + id : madeUp(exchange, exchange.getFromRouteId() + " " + id),
                 queue,
                 label);
+    }
+
+    /** Code that has fetched a message itself may send its exchange many times, and none of those is a redelivery. */
+    private static boolean isSentByCode(Exchange exchange) {
+        Route route = ExchangeHelper.getRoute(exchange);
+        String uri = route == null ? null : route.getEndpoint().getEndpointUri();
+        return uri == null || uri.startsWith("direct:") || uri.startsWith("seda:");
     }
 
     /** Returns the number that Artemis has given a message, or 0. The library depends on no JMS types. */

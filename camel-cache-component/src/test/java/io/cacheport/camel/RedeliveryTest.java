@@ -31,6 +31,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
+import org.apache.camel.ConsumerTemplate;
 import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
 import org.apache.camel.builder.AggregationStrategies;
@@ -467,6 +468,21 @@ class RedeliveryTest {
             assertThat(routes.template.send(uri, exchange).getException()).isNull();
         }
         assertThat(totals(routes)).isEqualTo(Map.of("a", 10));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"cache:totals", "direct:book"})
+    void aMessageThatCodeHasFetchedFromAQueueWritesEachTimeItIsSent(String uri) throws Exception {
+        routes.add(on -> on.from("direct:book").to("cache:totals"));
+        routes.template.sendBody("jms:" + queue, "");
+        try (ConsumerTemplate consumer = routes.context.createConsumerTemplate()) {
+            Exchange exchange = consumer.receive("jms:" + queue, 10_000);
+            for (String account : List.of("a", "b")) {
+                pay(account, 1).process(exchange);
+                assertThat(routes.template.send(uri, exchange).getException()).isNull();
+            }
+        }
+        assertThat(totals(routes)).isEqualTo(Map.of("a", 1, "b", 1));
     }
 
     @Test
