@@ -1,5 +1,6 @@
 package io.cacheport.camel;
 
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import org.apache.camel.AsyncCallback;
 import org.apache.camel.CamelContext;
@@ -67,7 +68,9 @@ final class PlaceTracker implements InterceptStrategy {
     Place placeOfCaller(Exchange exchange, boolean copies) {
         Place place = Place.of(exchange);
         if (place != null) {
-            return place;
+            // A call from inside a try comes from a step's place. A try's own was left behind by a route that ended in
+            // it.
+            return place.leaveEndedTries(exchange, List.of(), 0);
         }
         Delivery vouched = RequestIds.vouchedFor(exchange);
         Delivery delivery = vouched != null ? vouched : jms.of(exchange);

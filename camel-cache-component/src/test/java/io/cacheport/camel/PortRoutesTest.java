@@ -62,6 +62,16 @@ class PortRoutesTest {
     }
 
     @Test
+    void aTryThatEndedASubRouteDoesNotKeepALaterRejectionFromTheErrorRoute() {
+        routes.add(on -> {
+            on.from("direct:slip").routingSlip(on.constant("direct:try,cache:prices"));
+            on.from("direct:try").doTry().process(note("try")).doFinally().process(note("finally"));
+        });
+        assertThat(routes.ask("direct:slip", BAD)).contains("rejected");
+        assertThat(seen).containsExactly("try", "finally", "error");
+    }
+
+    @Test
     void whileAnErrorRouteIsSuspendedABadMessageIsAFailureAndNoRejection() throws Exception {
         routes.context.getRouteController().suspendRoute("error");
         Exchange sent = routes.send("cache:prices", Routes.json(BAD), Map.of());
