@@ -3,6 +3,7 @@ package io.cacheport.server.broker;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -21,7 +22,6 @@ import org.apache.activemq.artemis.protocol.amqp.broker.AMQPMessage;
 import org.apache.activemq.artemis.protocol.amqp.broker.AMQPStandardMessage;
 import org.apache.activemq.artemis.protocol.amqp.util.NettyWritable;
 import org.apache.activemq.artemis.protocol.amqp.util.TLSEncode;
-import org.apache.commons.io.input.BoundedInputStream;
 import org.apache.qpid.proton.amqp.Binary;
 import org.apache.qpid.proton.amqp.Symbol;
 import org.apache.qpid.proton.amqp.messaging.AmqpSequence;
@@ -35,6 +35,7 @@ import org.apache.qpid.proton.amqp.messaging.Section;
 import org.apache.qpid.proton.codec.DecoderImpl;
 import org.apache.qpid.proton.codec.EncoderImpl;
 import org.apache.qpid.proton.codec.EncodingCodes;
+import org.apache.qpid.proton.codec.ReadableBuffer;
 import org.apache.qpid.proton.codec.WritableBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -46,15 +47,12 @@ final class AmqpSections {
     private static final List<Class<?>> BODIES = List.of(Data.class, AmqpValue.class, AmqpSequence.class);
     private static final Data NO_BYTES = new Data(new Binary(new byte[0]));
 
-    /** A stretch of a file. */
-    record Range(Path file, long start, long length) {
+    /** A file from some byte on: a body as it is, or the data sections that hold it. */
+    record Range(Path file, long start, boolean inSections) {
         InputStream open() throws IOException {
             InputStream in = Files.newInputStream(file);
             in.skipNBytes(start);
-            return BoundedInputStream.builder()
-                    .setInputStream(in)
-                    .setMaxCount(length)
-                    .get();
+            return inSections ? new DataSections(in) : in;
         }
     }
 
@@ -67,13 +65,32 @@ final class AmqpSections {
     private @Nullable Range bodyInFile;
     private boolean readable = true;
 
-    AmqpSections(AMQPMessage message) {
+    AmqpSections(AMQPMessage message) throws IOException {
         this.message = message;
         take(message.getHeader());
         take(message.getMessageAnnotations());
         take(message.getProperties());
         take(message.getApplicationProperties());
-        body = message.getBody();
+        Section first = message.getBody();
+        body = first instanceof Data ? allData(message) : first;
+    }
+
+    private static Data allData(AMQPMessage message) throws IOException {
+        ReadableBuffer encoded = message.getSendBuffer(0, null).duplicate().rewind();
+        DecoderImpl decoder = TLSEncode.getDecoder();
+        try {
+            decoder.setBuffer(encoded);
+            while (decoder.peekConstructor().getTypeClass() != Data.class) {
+                decoder.readConstructor().skipValue();
+            }
+        } finally {
+            decoder.setBuffer(null);
+        }
+        byte[] sections = new byte[encoded.remaining()];
+        encoded.get(sections);
+        try (InputStream in = new DataSections(new ByteArrayInputStream(sections))) {
+            return new Data(new Binary(in.readAllBytes()));
+        }
     }
 
     /** The message's own getters would read its whole file. */
@@ -99,20 +116,24 @@ final class AmqpSections {
     private void takeBody(DecoderImpl decoder, ByteBuffer start, Path file) throws IOException {
         int section = start.position();
         long size = Files.size(file);
-        boolean isData = decoder.peekConstructor().getTypeClass() == Data.class;
+        if (decoder.peekConstructor().getTypeClass() == Data.class) {
+            bodyInFile = new Range(file, section, true);
+            body = NO_BYTES;
+            return;
+        }
         start.position(section + 1);
         decoder.readObject(); // the section's descriptor
         byte encoding = start.get();
         boolean isBytes = encoding == EncodingCodes.VBIN32;
         if ((isBytes || encoding == EncodingCodes.STR32)
                 && Integer.toUnsignedLong(start.getInt()) == size - start.position()) {
-            bodyInFile = new Range(file, start.position(), size - start.position());
-            body = isData ? NO_BYTES : new AmqpValue(isBytes ? NO_BYTES.getValue() : "");
+            bodyInFile = new Range(file, start.position(), false);
+            body = new AmqpValue(isBytes ? NO_BYTES.getValue() : "");
         } else if (size <= MOST_DECODED_BYTES) {
             start.position(section);
             body = (Section) decoder.readObject();
         } else {
-            bodyInFile = new Range(file, section, size - section);
+            bodyInFile = new Range(file, section, false);
             body = NO_BYTES;
             readable = false;
         }
