@@ -1,9 +1,10 @@
 # Keeps a cache across restarts, in a file of JSON Lines.
 - beans:
     - name: snapshot
-      type: io.cacheport.server.routes.SnapshotFile
+      type: io.cacheport.server.routes.CacheSnapshot
       constructors:
         0: "{{snapshot.file:cacheport-data/snapshot.jsonl}}"
+        1: "{{snapshot.cache:totals}}"
 
 # The ports open and the timer starts only when this has finished. If it fails, the server ends and saves nothing.
 - route:
@@ -11,21 +12,8 @@
     from:
       uri: direct:on-start-reload
       steps:
-        # A server that joins a running cluster finds entries there, which are newer than its file.
-        - to: "cache:{{snapshot.cache:totals}}:export"
-        - filter:
-            method:
-              ref: snapshot
-              method: isEmpty
-            steps:
-              - split:
-                  method:
-                    ref: snapshot
-                    method: batches
-                  streaming: true
-                  stopOnException: true
-                  steps:
-                    - to: "cache:{{snapshot.cache:totals}}?onReject=throw"
+        # Of servers that start together, the one with the newest file reloads. One that joins later reloads nothing.
+        - to: bean:snapshot?method=reload
 
 - route:
     id: save-on-timer
@@ -42,5 +30,4 @@
     from:
       uri: direct:on-stop-save
       steps:
-        - to: "cache:{{snapshot.cache:totals}}:export"
-        - to: bean:snapshot?method=replace
+        - to: bean:snapshot?method=save

@@ -200,7 +200,7 @@ public final class Cluster {
     }
 
     /** Returns how many members a member is set up to expect. */
-    static int sizeOf(HazelcastInstance member) {
+    public static int sizeOf(HazelcastInstance member) {
         return Integer.parseInt(member.getConfig().getProperties().getProperty(SIZE, "1"));
     }
 

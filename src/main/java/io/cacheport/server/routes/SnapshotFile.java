@@ -9,6 +9,7 @@ import java.io.BufferedReader;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
@@ -16,6 +17,11 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileTime;
+import java.security.DigestInputStream;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
 
@@ -39,7 +45,12 @@ public final class SnapshotFile {
     }
 
     /** Puts an export in the file's place, in one step, once all of it is on the disk. */
-    public synchronized void replace(InputStream export) throws IOException {
+    public void replace(InputStream export) throws IOException {
+        replace(export, nextTime());
+    }
+
+    /** The snapshot's time is kept as the file's own, so that the two are replaced together. */
+    synchronized void replace(InputStream export, long time) throws IOException {
         Path folder = file.resolveSibling("");
         Path part = file.resolveSibling(file.getFileName() + ".part");
         if (!Files.isDirectory(folder)) {
@@ -51,6 +62,7 @@ public final class SnapshotFile {
             try {
                 try (FileChannel out = FileChannel.open(part, CREATE, WRITE, TRUNCATE_EXISTING)) {
                     export.transferTo(Channels.newOutputStream(out));
+                    Files.setLastModifiedTime(part, FileTime.fromMillis(time));
                     out.force(true);
                 }
                 Files.move(part, file, StandardCopyOption.ATOMIC_MOVE);
@@ -68,12 +80,48 @@ public final class SnapshotFile {
 
     /** Returns the file's lines in order, a message's worth at a time, and none if there is no file yet. */
     public Iterator<String> batches() throws IOException {
+        return open();
+    }
+
+    Batches open() throws IOException {
         return new Batches(
                 Files.notExists(file) ? new BufferedReader(Reader.nullReader()) : Files.newBufferedReader(file));
     }
 
+    /** Returns when the snapshot was taken, or 0 if there is none. */
+    long time() throws IOException {
+        return Files.notExists(file) ? 0 : Files.getLastModifiedTime(file).toMillis();
+    }
+
+    long nextTime() throws IOException {
+        return Math.max(System.currentTimeMillis(), time() + 1);
+    }
+
+    /** Returns a digest of the content. No file is as good as an empty one. */
+    String digest() throws IOException {
+        try (DigestInputStream in = new DigestInputStream(
+                Files.notExists(file) ? InputStream.nullInputStream() : Files.newInputStream(file),
+                MessageDigest.getInstance("SHA-256"))) {
+            in.transferTo(OutputStream.nullOutputStream());
+            return HexFormat.of().formatHex(in.getMessageDigest().digest());
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("Every Java has SHA-256", e);
+        }
+    }
+
+    /** Copies the file to a name that no later snapshot takes, and returns that. */
+    Path keepCopy() throws IOException {
+        Path copy = file.resolveSibling(file.getFileName() + "." + time());
+        return Files.copy(file, copy, StandardCopyOption.REPLACE_EXISTING, StandardCopyOption.COPY_ATTRIBUTES);
+    }
+
+    @Override
+    public String toString() {
+        return file.toString();
+    }
+
     /** Camel closes it when its split ends, and then asks once more whether it has a next. */
-    private final class Batches implements Iterator<String>, Closeable {
+    final class Batches implements Iterator<String>, Closeable {
         private final BufferedReader lines;
         private final StringBuilder batch = new StringBuilder();
         private boolean closed;

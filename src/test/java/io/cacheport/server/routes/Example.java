@@ -19,16 +19,20 @@ final class Example implements AutoCloseable {
 
     /** The settings stand for the variables that a user would set. */
     Example(String name, Path data, Map<String, String> settings, Sheet... instead) throws Exception {
-        List<Sheet> sheets = instead.length > 0 ? List.of(instead) : SheetFiles.read(List.of(folder(name)));
+        this(
+                folder(name),
+                data,
+                settings,
+                instead.length > 0 ? List.of(instead) : SheetFiles.read(List.of(folder(name))));
+    }
+
+    Example(Path routes, Path data, Map<String, String> settings, List<Sheet> sheets) throws Exception {
         settings.forEach(System::setProperty);
         try {
             server = new Server(
                     sheets,
                     ServeOptions.parse(
-                            "--jms-port=0",
-                            "--http-port=0",
-                            "--data=" + data.resolve("broker"),
-                            "--routes=" + folder(name)));
+                            "--jms-port=0", "--http-port=0", "--data=" + data.resolve("broker"), "--routes=" + routes));
         } finally {
             settings.keySet().forEach(System::clearProperty);
         }

@@ -14,6 +14,7 @@ import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -104,6 +105,17 @@ class SnapshotRoutesTest {
         assertThatThrownBy(() -> start("1ms")).hasMessageContaining("direct:on-start-reload failed");
 
         assertThat(Files.readString(file(), ISO_8859_1).equals(snapshot)).isTrue();
+    }
+
+    @Test
+    void routeThatCallsTheFileItselfStillReloadsAndSaves() throws Exception {
+        Map<String, String> settings = Map.of("snapshot.file", file().toString());
+        for (String total : List.of("'total':5", "'total':10")) {
+            try (Example totals =
+                    new Example(Path.of("test/resources/released-snapshot"), folder, settings, List.of(EVERY_TYPE))) {
+                assertThat(totals.ask("totals", "{'account':'a','amount':5}")).contains(total);
+            }
+        }
     }
 
     @Test
