@@ -13,19 +13,28 @@ import jakarta.jms.ObjectMessage;
 import jakarta.jms.TemporaryQueue;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.activemq.artemis.jms.client.ActiveMQMessage;
+import org.apache.qpid.proton.amqp.Binary;
+import org.apache.qpid.proton.amqp.Symbol;
+import org.apache.qpid.proton.amqp.messaging.Accepted;
+import org.apache.qpid.proton.amqp.messaging.ApplicationProperties;
+import org.apache.qpid.proton.amqp.messaging.Data;
+import org.apache.qpid.proton.amqp.messaging.Footer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class JmsTest {
@@ -256,6 +265,50 @@ class JmsTest {
             assertThat(document(sender, "read", "absent", sender.text("")).getBody(String.class))
                     .isEqualTo("null");
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"3, 4", "0, 300", "40000, 40000", "5, 300000", "1200000, 1200000"})
+    void amqpBodyIsAllItsDataSections(int first, int second) throws Exception {
+        byte[] whole = new byte[first + second + 1];
+        new Random(first).nextBytes(whole);
+
+        assertThat(AmqpWire.send(
+                        server.brokerUrl(),
+                        "cache.files.save",
+                        new ApplicationProperties(Map.of("cacheKey", "sections")),
+                        new Data(new Binary(whole, 0, first)),
+                        new Data(new Binary(whole, first, second)),
+                        new Data(new Binary(whole, first + second, 1)),
+                        new Footer(Map.of(Symbol.valueOf("x-checked"), true))))
+                .isInstanceOf(Accepted.class);
+
+        assertThat(client.take("cache.files.output").getBody(String.class)).contains("save_key");
+        byte[] saved = document(client, "read", "sections", client.text("")).getBody(byte[].class);
+        assertThat(Arrays.mismatch(saved, whole)).isEqualTo(-1);
+    }
+
+    @Test
+    void replyCountsHitsAndMisses() throws Exception {
+        client.ask(INPUT, ADD);
+
+        Message reply =
+                client.ask("cache.prices.lookup", client.text("[{\"sku\":\"A\"},{\"sku\":\"B\"},{\"sku\":\"C\"}]"));
+
+        assertThat(reply.getObjectProperty("cacheHits")).isEqualTo(1);
+        assertThat(reply.getObjectProperty("cacheMisses")).isEqualTo(2);
+    }
+
+    @Test
+    void sendersOwnHitsAndMissesAreNotPassedOn() throws Exception {
+        Message request = client.text("");
+        request.setIntProperty("cacheHits", 7);
+        request.setIntProperty("cacheMisses", 7);
+
+        Message reply = client.ask("cache.files.clear", request);
+
+        assertThat(reply.propertyExists("cacheHits")).isFalse();
+        assertThat(reply.propertyExists("cacheMisses")).isFalse();
     }
 
     private static Message document(Client sender, String port, String key, Message request) throws Exception {

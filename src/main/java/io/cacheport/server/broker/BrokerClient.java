@@ -4,13 +4,21 @@ import io.cacheport.server.threads.ThreadPools;
 import jakarta.jms.ConnectionFactory;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.stream.Stream;
+import org.apache.activemq.artemis.api.core.ActiveMQConnectionTimedOutException;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
+import org.apache.activemq.artemis.api.core.ActiveMQNotConnectedException;
 import org.apache.activemq.artemis.api.core.TransportConfiguration;
 import org.apache.activemq.artemis.api.core.client.ActiveMQClient;
 import org.apache.activemq.artemis.api.core.client.ClientSessionFactory;
+import org.apache.activemq.artemis.api.core.client.ClusterTopologyListener;
 import org.apache.activemq.artemis.api.core.client.ServerLocator;
+import org.apache.activemq.artemis.api.core.client.TopologyMember;
 import org.apache.activemq.artemis.core.remoting.impl.netty.TransportConstants;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +34,9 @@ public final class BrokerClient implements AutoCloseable {
     private final String address;
     private final ActiveMQConnectionFactory jms;
     private final ActiveMQConnectionFactory core;
+
+    /** Every broker and backup that the cluster has named. Artemis forgets them as they go down. */
+    private final Set<ClusterNode> standIns = new CopyOnWriteArraySet<>();
 
     /** Message handlers run here. In Artemis's own pool, a few that were stuck would leave no thread for the others. */
     private final ExecutorService threads = ThreadPools.elastic("CacheQueue");
@@ -50,6 +61,21 @@ public final class BrokerClient implements AutoCloseable {
         locator.setThreadPools(threads, timer, threads);
         // A session that the client had silently reattached would be in a transaction that the broker has forgotten.
         locator.setReconnectAttempts(0).setInitialConnectAttempts(1);
+        // Readers that were dealt out among a cluster's brokers would share each queue, and lose its order.
+        locator.setUseTopologyForLoadBalancing(false);
+        locator.addClusterTopologyListener(new ClusterTopologyListener() {
+            @Override
+            public void nodeUP(TopologyMember member, boolean last) {
+                Stream.of(member.getPrimary(), member.getBackup())
+                        .filter(Objects::nonNull)
+                        .forEach(connector -> standIns.add(new ClusterNode(connector)));
+            }
+
+            @Override
+            public void nodeDown(long event, String nodeId) {
+                // It may be the first to come back.
+            }
+        });
         // With a window, the broker answers each send, also inside a transaction.
         locator.setConfirmationWindowSize(CONFIRMATION_WINDOW_BYTES);
         if (locator.getConnectionTTL() == ActiveMQClient.DEFAULT_CONNECTION_TTL && !url.startsWith("vm:")) {
@@ -91,20 +117,49 @@ public final class BrokerClient implements AutoCloseable {
         return jms;
     }
 
-    /** Opens a connection with one transacted session. */
+    /** Opens a connection with one transacted session: to the URL's broker, or else to a backup or peer that it has named. */
     public BrokerSession connect() throws ActiveMQException {
-        ClientSessionFactory connection = newConnection();
         try {
-            return new BrokerSession(connection, core.getUser(), core.getPassword());
+            return open(newConnection(null));
+        } catch (ActiveMQNotConnectedException | ActiveMQConnectionTimedOutException e) {
+            for (ClusterNode standIn : standIns) {
+                try {
+                    return connect(standIn);
+                } catch (ActiveMQException other) {
+                    e.addSuppressed(other);
+                }
+            }
+            throw e;
+        }
+    }
+
+    /** Opens a connection with one transacted session, to one broker of a cluster. */
+    public BrokerSession connect(ClusterNode node) throws ActiveMQException {
+        return open(newConnection(node));
+    }
+
+    /** Returns the active brokers of the cluster as last heard of, and none for a broker that has no cluster connection. */
+    public List<ClusterNode> nodes() {
+        return core.getServerLocator().getTopology().getMembers().stream()
+                .flatMap(member -> Stream.ofNullable(member.getPrimary()))
+                .map(ClusterNode::new)
+                .toList();
+    }
+
+    private BrokerSession open(ClientSessionFactory connection) throws ActiveMQException {
+        try {
+            return new BrokerSession(
+                    connection, !standIns.isEmpty() || !nodes().isEmpty(), core.getUser(), core.getPassword());
         } catch (ActiveMQException | RuntimeException e) {
             connection.close();
             throw e;
         }
     }
 
-    private ClientSessionFactory newConnection() throws ActiveMQException {
+    private ClientSessionFactory newConnection(@Nullable ClusterNode node) throws ActiveMQException {
+        ServerLocator locator = core.getServerLocator();
         try {
-            return core.getServerLocator().createSessionFactory();
+            return node == null ? locator.createSessionFactory() : locator.createSessionFactory(node.connector());
         } catch (ActiveMQException | RuntimeException e) {
             throw e;
         } catch (Exception e) {

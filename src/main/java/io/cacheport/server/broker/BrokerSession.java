@@ -1,6 +1,7 @@
 package io.cacheport.server.broker;
 
 import java.time.Duration;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -36,18 +37,24 @@ public final class BrokerSession implements AutoCloseable {
     private static final long POLL_MILLIS = 200;
     private static final Duration LONGEST_USUAL_SEND = Duration.ofSeconds(10);
 
+    /** An empty queue, whose filter holds an id for the broker that has it. */
+    private static final String ID_QUEUE = "cache.broker-id";
+
     private final ClientSessionFactory connection;
+    private final boolean clustered;
     private final @Nullable String user;
     private final @Nullable String password;
     private final ClientSession session;
     private final ClientProducer producer;
+    private @Nullable String brokerId;
     private volatile @Nullable PendingSend waiting;
 
     private record PendingSend(String address, long since) {}
 
-    BrokerSession(ClientSessionFactory connection, @Nullable String user, @Nullable String password)
+    BrokerSession(ClientSessionFactory connection, boolean clustered, @Nullable String user, @Nullable String password)
             throws ActiveMQException {
         this.connection = connection;
+        this.clustered = clustered;
         this.user = user;
         this.password = password;
         session = newSession(false);
@@ -65,9 +72,24 @@ public final class BrokerSession implements AutoCloseable {
         return session;
     }
 
-    /** Returns the id that the broker keeps with its journal. A wiped broker has a new one. */
-    public String brokerId() {
-        return String.valueOf(((ClientSessionFactoryInternal) connection).getPrimaryNodeId());
+    /** Whether the broker has a cluster connection, and so may pass a message on to another. */
+    public boolean isClustered() {
+        return clustered;
+    }
+
+    /**
+     * Returns an id that the broker keeps with its journal, so its backup has the same, and a wiped broker a new one.
+     * Artemis tells a clustered broker's own id only to a client that spells its host as it does, so we leave it one of ours.
+     */
+    public String brokerId() throws ActiveMQException {
+        if (brokerId == null) {
+            brokerId = String.valueOf(
+                    clustered
+                            ? declare(Queues.plain(ID_QUEUE).setFilterString("id = '" + UUID.randomUUID() + "'"))
+                                    .getFilterString()
+                            : ((ClientSessionFactoryInternal) connection).getPrimaryNodeId());
+        }
+        return brokerId;
     }
 
     public boolean isAlive() {

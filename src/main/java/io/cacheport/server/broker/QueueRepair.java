@@ -30,16 +30,37 @@ public final class QueueRepair {
     /** Makes a queue exclusive that a sender has made before us. */
     public void makeExclusive() {
         try {
-            invoke(
-                    ResourceNames.BROKER,
-                    "updateQueue",
-                    QueueConfiguration.of(queue).setExclusive(true).toJSON());
+            setExclusive(true);
         } catch (Exception e) {
             LOG.warn(
                     "Queue {} is not exclusive, so several servers would not keep its order; make it so on the broker ({})",
                     queue,
                     e.getMessage());
         }
+    }
+
+    /**
+     * Frees an exclusive queue from a cluster's redistribution. Artemis takes its own redistributor for the exclusive
+     * consumer, and delivers to no other afterwards, until the queue has ceased to be exclusive for a moment.
+     *
+     * @return whether the broker has let us
+     */
+    public boolean releaseFromRedistributor() {
+        try {
+            setExclusive(false);
+        } catch (Exception e) {
+            LOG.debug("{} can't be updated", queue, e);
+            return false;
+        }
+        makeExclusive();
+        return true;
+    }
+
+    private void setExclusive(boolean exclusive) throws Exception {
+        invoke(
+                ResourceNames.BROKER,
+                "updateQueue",
+                QueueConfiguration.of(queue).setExclusive(exclusive).toJSON());
     }
 
     /**
@@ -83,7 +104,13 @@ public final class QueueRepair {
         try (ClientSession own = session.newSession(true)) {
             ClientMessage request = own.createMessage(false);
             ManagementHelper.putOperationInvocation(request, resource, operation, arguments);
-            ClientMessage reply = new ClientRequestor(own, ADDRESS).request(request, PATIENCE_MILLIS);
+            ClientRequestor requestor = new ClientRequestor(own, ADDRESS);
+            ClientMessage reply = requestor.request(request, PATIENCE_MILLIS);
+            try {
+                requestor.close();
+            } catch (ActiveMQException e) {
+                LOG.debug("The queue of the answer stays until the connection ends", e);
+            }
             if (reply == null || !ManagementHelper.hasOperationSucceeded(reply)) {
                 throw new ActiveMQException(
                         reply == null ? "no answer" : String.valueOf(ManagementHelper.getResult(reply)));

@@ -41,12 +41,14 @@ public record ReplyTo(String address, RoutingType routing, boolean temporary) {
             return session.core().addressQuery(SimpleString.of(address)).isExists();
         }
         ClientSession.QueueQuery queue = session.core().queueQuery(SimpleString.of(address));
-        if (queue.isExists() || temporary) {
-            return queue.isExists();
+        if (queue.isExists()) {
+            return true;
         }
+        // This also finds a queue on another broker of a cluster.
         ClientSession.AddressQuery found = session.core().addressQuery(SimpleString.of(address));
-        return (found.isExists() && !found.getQueueNames().isEmpty())
-                || (found.isAutoCreateQueues()
+        return !found.getQueueNames().isEmpty()
+                || (!temporary
+                        && found.isAutoCreateQueues()
                         && session.declare(Queues.plain(address).setAutoCreated(true))
                                 .isExists());
     }

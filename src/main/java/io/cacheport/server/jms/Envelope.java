@@ -4,11 +4,13 @@ import io.cacheport.camel.CacheConstants;
 import io.cacheport.server.broker.Payload;
 import io.cacheport.server.broker.ReplyTo;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.activemq.artemis.api.core.Message;
+import org.apache.activemq.artemis.api.core.RoutingType;
 import org.apache.activemq.artemis.api.core.SimpleString;
 import org.apache.activemq.artemis.api.core.client.ClientMessage;
 import org.apache.camel.Exchange;
@@ -24,6 +26,9 @@ final class Envelope {
     static final String ERROR_CODE = "cacheErrorCode";
     static final String ERROR = "cacheError";
     static final String FAILURE = "cacheFailure";
+    static final String RETRY_TOKEN = "cacheRetryToken";
+    static final String HITS = "cacheHits";
+    static final String MISSES = "cacheMisses";
 
     static final String CORRELATION_ID = "JMSCorrelationID";
 
@@ -47,8 +52,18 @@ final class Envelope {
             List.of("Camel", "org.apache.camel.", "_AMQ", "__AMQ", "__HDR_", "_HQ", "_hornetq", "JMS_", "JMSX");
 
     /** A message that is sent again from the error queue must not pass on its old verdict. */
-    private static final Set<String> NOT_PASSED_ON =
-            Set.of(NAME, PORT, ERROR_CODE, ERROR, FAILURE, ReplyTo.PROPERTY, CORRELATION_ID, AMQP_ID);
+    private static final Set<String> NOT_PASSED_ON = Set.of(
+            NAME,
+            PORT,
+            ERROR_CODE,
+            ERROR,
+            FAILURE,
+            RETRY_TOKEN,
+            HITS,
+            MISSES,
+            ReplyTo.PROPERTY,
+            CORRELATION_ID,
+            AMQP_ID);
 
     /** A large message can't be sent with 100 KiB of properties. */
     private static final int MOST_PROPERTY_BYTES = 80 << 10;
@@ -82,8 +97,35 @@ final class Envelope {
      * Returns what tells this message from every other of its broker, and is the same when it is redelivered. The
      * broker's number does that alone, unless its journal is put back from a copy; the sender's id helps then.
      */
-    String identity() {
+    String brokersMark() {
         return message.getMessageID() + " " + messageId();
+    }
+
+    /** Returns the id and the time that the sender gave, or null unless it gave both. */
+    @Nullable
+    String sendersMark() {
+        Object id = messageId();
+        return id == null || message.getTimestamp() == 0
+                ? null
+                : message.getTimestamp() + " "
+                        + (id instanceof byte[] bytes ? HexFormat.of().formatHex(bytes) : id);
+    }
+
+    @Nullable
+    String retryToken() {
+        return plain(message.getObjectProperty(RETRY_TOKEN)) instanceof String token ? token : null;
+    }
+
+    /** Gives a dead letter what it needs to come back as the same request, also by the broker's own "retry". */
+    void markForRetry(ClientMessage letter, String queue, String token) {
+        letter.putStringProperty(RETRY_TOKEN, token);
+        letter.putStringProperty(Message.HDR_ORIGINAL_ADDRESS, queue);
+        letter.putStringProperty(Message.HDR_ORIGINAL_QUEUE, queue);
+        letter.putByteProperty(Message.HDR_ORIG_ROUTING_TYPE, RoutingType.ANYCAST.getType());
+        Object amqpContentType = message.getObjectProperty(AMQP_CONTENT_TYPE);
+        if (amqpContentType != null && !letter.containsProperty(CONTENT_TYPE)) {
+            letter.putStringProperty(CONTENT_TYPE, amqpContentType.toString());
+        }
     }
 
     private @Nullable Object messageId() {

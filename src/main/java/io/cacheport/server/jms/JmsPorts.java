@@ -35,6 +35,7 @@ public final class JmsPorts implements AutoCloseable {
     private static final Duration TIME_TO_FINISH = Duration.ofSeconds(45);
     private static final Duration PAUSE = Duration.ofMillis(500);
     private static final long CHECK_MILLIS = 250;
+    private static final long WATCH_MILLIS = 1000;
     private static final int OPENING_AT_ONCE = 4;
     private static final int LEAST_WINDOW_BYTES = 16 << 10;
     private static final int MOST_WINDOW_BYTES = 1 << 20;
@@ -47,6 +48,8 @@ public final class JmsPorts implements AutoCloseable {
     private final List<EvictedTopic> topics = new CopyOnWriteArrayList<>();
     private final ExecutorService workers = ThreadPools.elastic("QueueOpener");
     private final ScheduledExecutorService timer = ThreadPools.timer("QueueTimer");
+    private final ScheduledExecutorService watchTimer = ThreadPools.timer("ClusterWatch");
+    private final ClusterWatch watch;
     private final List<Service> services = new ArrayList<>();
     private volatile List<QueueReader> readers = List.of();
     private volatile List<String> blockages = List.of();
@@ -63,6 +66,7 @@ public final class JmsPorts implements AutoCloseable {
         this.broker = broker;
         this.outputTtl = outputTtl;
         this.client = client;
+        this.watch = new ClusterWatch(broker);
         takeOnCaches();
         // A user's route may bring a sheet of its own.
         context.addStartupListener((started, already) -> takeOnCaches());
@@ -119,7 +123,8 @@ public final class JmsPorts implements AutoCloseable {
 
     /** Starts to serve the request queues, and returns when all take messages. */
     public void open() throws InterruptedException {
-        QueueReader.Shared shared = new QueueReader.Shared(broker, client, outputTtl, workers, timer);
+        RetryTokens tokens = new RetryTokens(client.caches().getHazelcastInstance());
+        QueueReader.Shared shared = new QueueReader.Shared(broker, client, tokens, outputTtl, workers, timer);
         // What the readers fetch ahead is part of the queues, and has a share of the heap like theirs.
         long window = client.caches().budget().brokerBytes() / Math.max(1, caches.size()) / Queues.REQUEST_PORTS.size();
         int windowBytes = (int) Math.max(LEAST_WINDOW_BYTES, Math.min(window, MOST_WINDOW_BYTES));
@@ -138,13 +143,16 @@ public final class JmsPorts implements AutoCloseable {
                 reader.awaitOpen();
             }
         }
+        unused = watchTimer.scheduleWithFixedDelay(() -> watch.look(readers), 0, WATCH_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     private void check() {
         readers.forEach(QueueReader::check);
-        List<String> now = Stream.concat(
+        List<String> now = Stream.of(
                         readers.stream().map(QueueReader::blockage),
-                        topics.stream().map(EvictedTopic::blockage))
+                        topics.stream().map(EvictedTopic::blockage),
+                        watch.troubles().stream())
+                .flatMap(some -> some)
                 .flatMap(Stream::ofNullable)
                 .distinct()
                 .toList();
@@ -163,6 +171,7 @@ public final class JmsPorts implements AutoCloseable {
 
     /** Finishes the messages under way, and leaves the rest on their queues. The topics are still served. */
     public void shut() throws InterruptedException {
+        watchTimer.shutdown();
         readers.forEach(QueueReader::stop);
         workers.shutdown();
         if (!workers.awaitTermination(TIME_TO_FINISH.toSeconds(), TimeUnit.SECONDS)) {
@@ -173,6 +182,7 @@ public final class JmsPorts implements AutoCloseable {
 
     @Override
     public void close() {
+        watchTimer.shutdownNow();
         timer.shutdownNow();
         workers.shutdownNow();
         ServiceHelper.stopService(services);

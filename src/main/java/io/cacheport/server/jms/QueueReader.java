@@ -5,6 +5,7 @@ import io.cacheport.camel.Cache;
 import io.cacheport.camel.Port;
 import io.cacheport.server.broker.BrokerClient;
 import io.cacheport.server.broker.BrokerSession;
+import io.cacheport.server.broker.ClusterNode;
 import io.cacheport.server.broker.QueueRepair;
 import io.cacheport.server.broker.Queues;
 import io.cacheport.server.port.PortClient;
@@ -21,6 +22,7 @@ import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.ActiveMQIllegalStateException;
 import org.apache.activemq.artemis.api.core.client.ClientConsumer;
 import org.apache.activemq.artemis.api.core.client.ClientMessage;
+import org.apache.activemq.artemis.api.core.client.ClientSession;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,6 +46,7 @@ final class QueueReader {
     record Shared(
             BrokerClient broker,
             PortClient client,
+            RetryTokens tokens,
             Duration outputTtl,
             Executor workers,
             ScheduledExecutorService timer) {}
@@ -67,11 +70,15 @@ final class QueueReader {
     private final CountDownLatch opened = new CountDownLatch(1);
     private final AtomicReference<@Nullable Subscription> current = new AtomicReference<>();
     private final AtomicBoolean complained = new AtomicBoolean();
+    private final AtomicBoolean warnedOfRedistribution = new AtomicBoolean();
     private final AtomicInteger setbacks = new AtomicInteger();
 
     private volatile @Nullable Thread settling;
     private volatile boolean stopping;
     private volatile boolean storeAway;
+
+    /** The broker of a cluster that we have moved to, until it fails us. */
+    private volatile @Nullable ClusterNode node;
 
     /**
      * The broker drops a consumer to which it fails to deliver a message, and counts a failed delivery for all that the
@@ -88,7 +95,7 @@ final class QueueReader {
         this.port = port;
         this.queue = Queues.of(cache.sheet().name(), port);
         this.windowBytes = windowBytes;
-        this.processor = new RequestProcessor(shared.client, cache.sheet(), port);
+        this.processor = new RequestProcessor(shared.client, shared.tokens, cache.sheet(), port);
     }
 
     void start() {
@@ -114,6 +121,19 @@ final class QueueReader {
         stopping = true;
         Subscription subscription = current.get();
         if (subscription != null) {
+            end(subscription, null);
+        }
+    }
+
+    String queue() {
+        return queue;
+    }
+
+    /** Reads from another broker once the message under way is done, unless it is pausing or moving already. */
+    void moveTo(ClusterNode other) {
+        Subscription subscription = current.get();
+        if (subscription != null) {
+            node = other;
             end(subscription, null);
         }
     }
@@ -145,7 +165,9 @@ final class QueueReader {
         Subscription subscription;
         try {
             if (storeAway) {
-                cache.size(); // until that works, the queue is better left to another server
+                // Until this answers, the queue is better left to another server. It does answer while only some shards
+                // are away; the message may not need those, so it is tried, after pauses that grow.
+                cache.size();
                 storeAway = false;
             }
             subscription = open();
@@ -170,9 +192,12 @@ final class QueueReader {
     }
 
     private Subscription open() throws ActiveMQException {
-        BrokerSession session = shared.broker.connect();
+        ClusterNode chosen = node;
+        node = null;
+        BrokerSession session = chosen == null ? shared.broker.connect() : shared.broker.connect(chosen);
         try {
-            if (!Boolean.TRUE.equals(session.declare(Queues.requests(queue)).isExclusive())) {
+            ClientSession.QueueQuery found = session.declare(Queues.requests(queue));
+            if (!Boolean.TRUE.equals(found.isExclusive())) {
                 new QueueRepair(session, queue).makeExclusive();
             }
             if (dropped) {
@@ -180,6 +205,18 @@ final class QueueReader {
             }
             ReplySender replies = new ReplySender(session, cache.sheet().name(), port, shared.outputTtl);
             ClientConsumer consumer = session.core().createConsumer(queue, null, dropped ? 0 : windowBytes, -1, false);
+            // A cluster redistributes only while a queue has no reader, so it is for the first to undo what that did.
+            if (session.isClustered()
+                    && (found.getConsumerCount() == 0
+                            || session.declare(Queues.requests(queue)).getConsumerCount() == 1)
+                    && !new QueueRepair(session, queue).releaseFromRedistributor()
+                    && !warnedOfRedistribution.getAndSet(true)) {
+                LOG.warn(
+                        "If the brokers redistribute {}, it will stall; let this server's user manage them, or set"
+                                + " redistribution-delay to -1 for cache.#",
+                        queue);
+            }
+            node = chosen;
             return new Subscription(session, consumer, replies, System.nanoTime());
         } catch (ActiveMQException | RuntimeException e) {
             session.close();
@@ -252,7 +289,6 @@ final class QueueReader {
             }
             subscription.session.close();
         } finally {
-
             subscribeLater(cause);
         }
     }
@@ -279,9 +315,8 @@ final class QueueReader {
         }
         storeAway = failed.cause() == PortResult.Cause.OUTAGE;
         return switch (failed.cause()) {
-            case OUTAGE -> FIRST_PAUSE_MILLIS;
             case MISCONFIGURATION -> MISCONFIGURED_PAUSE_MILLIS;
-            case UNANSWERABLE, ROUTE -> backOff(setbacks.getAndIncrement());
+            case OUTAGE, UNANSWERABLE, ROUTE -> backOff(setbacks.getAndIncrement());
         };
     }
 

@@ -48,8 +48,9 @@ final class ReplySender {
      * Sends the error or dead letter, if there is one, and the reply.
      *
      * @param shunReplyTo whether to act as if the reply's destination were gone
+     * @param retryToken for a dead letter
      */
-    void send(JmsRequest request, PortResult result, boolean shunReplyTo)
+    void send(JmsRequest request, PortResult result, @Nullable String retryToken, boolean shunReplyTo)
             throws ActiveMQException, IOException, ReplyRefused {
         Map<String, String> labels = new HashMap<>(Map.of(Envelope.NAME, cache, Envelope.PORT, port.toString()));
         Object body;
@@ -57,12 +58,12 @@ final class ReplySender {
         if (result instanceof PortResult.Rejected rejected) {
             labels.put(Envelope.ERROR_CODE, rejected.code().toString());
             labels.put(Envelope.ERROR, rejected.reason());
-            keep(request, Queues.of(cache, Port.ERROR), labels);
+            keep(request, Queues.of(cache, Port.ERROR), labels, null);
             body = rejected.rows();
             contentType = rejected.contentType();
         } else if (result instanceof PortResult.Failed failed) {
             labels.put(Envelope.FAILURE, failed.reason());
-            keep(request, Queues.DEAD_LETTERS, labels);
+            keep(request, Queues.DEAD_LETTERS, labels, retryToken);
             body = JsonNodeFactory.instance.objectNode().put("error", failed.reason());
             contentType = Format.JSON.contentType();
         } else {
@@ -76,7 +77,7 @@ final class ReplySender {
         ReplyTo replyTo = request.envelope().replyTo();
         try {
             if (replyTo != null && !shunReplyTo && !replyTo.takesRequests() && replyTo.reach(session)) {
-                session.send(replyTo.address(), replyTo.routing(), reply(request, body, labels));
+                session.send(replyTo.address(), replyTo.routing(), reply(request, result, body, labels));
                 return;
             }
         } catch (ActiveMQException e) {
@@ -86,22 +87,34 @@ final class ReplySender {
             throw e;
         }
         if (result instanceof PortResult.Answered) {
-            toOutput(reply(request, body, labels), request.envelope().isFirstDelivery());
+            toOutput(reply(request, result, body, labels), request.envelope().isFirstDelivery());
         }
     }
 
-    private void keep(JmsRequest request, String queue, Map<String, String> labels)
+    private void keep(JmsRequest request, String queue, Map<String, String> labels, @Nullable String retryToken)
             throws ActiveMQException, IOException {
         session.declare(Queues.plain(queue));
         ClientMessage copy = session.newMessage(true);
         request.envelope().address(copy, labels);
+        if (retryToken != null) {
+            request.envelope().markForRetry(copy, Queues.of(cache, port), retryToken);
+        }
         request.payload().copyTo(copy);
         session.send(queue, RoutingType.ANYCAST, copy);
     }
 
-    private ClientMessage reply(JmsRequest request, @Nullable Object body, Map<String, String> labels) {
+    private ClientMessage reply(
+            JmsRequest request, PortResult result, @Nullable Object body, Map<String, String> labels) {
         ClientMessage reply = session.newMessage(request.envelope().isDurable());
         request.envelope().address(reply, labels);
+        if (result instanceof PortResult.Answered answered) {
+            if (answered.hits() != null) {
+                reply.putIntProperty(Envelope.HITS, answered.hits());
+            }
+            if (answered.misses() != null) {
+                reply.putIntProperty(Envelope.MISSES, answered.misses());
+            }
+        }
         Payload.write(body, reply);
         return reply;
     }

@@ -12,6 +12,7 @@ import io.cacheport.sheet.Sheet;
 import java.io.IOException;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.client.ClientMessage;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,7 +21,7 @@ import org.slf4j.LoggerFactory;
  * its reply, its error and its evicted rows.
  *
  * <p>That makes a message take effect and be answered exactly once. If anything fails before the commit, nothing has
- * been sent, and the broker delivers the message again. The broker's identity of the message is its request id, so the
+ * been sent, and the broker delivers the message again. Its {@link MessageIdentity} is its request id, so the
  * cache then gives the reply that it gave before, and changes nothing.
  *
  * <p>Messages are not batched into transactions: a lookup that was redelivered would see the writes that followed it.
@@ -44,16 +45,18 @@ final class RequestProcessor {
     private static final int TRIES = 6;
 
     private final PortClient client;
+    private final RetryTokens tokens;
     private final Sheet sheet;
     private final Port port;
     private final String queue;
 
     // What earlier tries have shown about the message at the head of the queue.
-    private String head = "";
+    private @Nullable MessageIdentity head;
     private int failures;
     private boolean replyRefused;
 
-    RequestProcessor(PortClient client, Sheet sheet, Port port) {
+    RequestProcessor(PortClient client, RetryTokens tokens, Sheet sheet, Port port) {
+        this.tokens = tokens;
         this.client = client;
         this.sheet = sheet;
         this.port = port;
@@ -64,11 +67,6 @@ final class RequestProcessor {
     void settle(BrokerSession session, ReplySender replies, ClientMessage message)
             throws ActiveMQException, IOException, Postponed, ReplySender.ReplyRefused {
         Envelope envelope = new Envelope(message);
-        if (!envelope.identity().equals(head)) {
-            head = envelope.identity();
-            failures = 0;
-            replyRefused = false;
-        }
         try (Reservation reservation = client.newReservation();
                 JmsRequest request = new JmsRequest(
                         sheet,
@@ -76,11 +74,19 @@ final class RequestProcessor {
                         payload(session, message),
                         client.caches().budget(),
                         reservation)) {
-            PortResult result = apply(session, request, reservation);
+            MessageIdentity identity = identify(session, request);
+            if (!identity.equals(head)) {
+                head = identity;
+                failures = 0;
+                replyRefused = false;
+            }
+            PortResult result = apply(session, request, identity, reservation);
+            String retryToken = null;
             if (result instanceof PortResult.Failed failed) {
                 postponeUnlessHopeless(failed);
+                retryToken = tokens.issue(identity, queue, request.payload());
             }
-            replies.send(request, result, replyRefused);
+            replies.send(request, result, retryToken, replyRefused);
         } catch (ReplySender.ReplyRefused e) {
             LOG.warn(
                     "The broker refuses a reply to a message on {}, so its JMSReplyTo is passed over: {}",
@@ -92,15 +98,22 @@ final class RequestProcessor {
         // A plain acknowledgement would also cover a message before this one that the broker failed to deliver.
         message.individualAcknowledge();
         session.core().commit();
+        head = null; // a dead letter that comes back has all its tries again
     }
 
-    private PortResult apply(BrokerSession session, JmsRequest request, Reservation reservation)
+    private MessageIdentity identify(BrokerSession session, JmsRequest request) throws ActiveMQException, IOException {
+        MessageIdentity earlier = tokens.redeem(request.envelope().retryToken(), queue, request.payload());
+        return earlier != null ? earlier : MessageIdentity.of(session, queue, request.envelope(), request.payload());
+    }
+
+    private PortResult apply(
+            BrokerSession session, JmsRequest request, MessageIdentity identity, Reservation reservation)
             throws ActiveMQException, IOException {
         EvictedTopic.Enlistment evictions = new EvictedTopic.Enlistment(session);
         try (evictions) {
             return client.send(sheet.name(), port, "", reservation, message -> {
-                message.setHeader(CacheConstants.REQUEST_QUEUE, session.brokerId() + " " + queue);
-                message.setHeader(CacheConstants.REQUEST_ID, head);
+                message.setHeader(CacheConstants.REQUEST_QUEUE, identity.source());
+                message.setHeader(CacheConstants.REQUEST_ID, identity.id());
                 request.fill(message);
             });
         }

@@ -119,7 +119,13 @@ public final class PortClient {
                     Fault.Code.valueOf(label.replace('-', '_').toUpperCase(Locale.ROOT)),
                     String.valueOf(message.getHeader(CacheConstants.ERROR)));
         }
-        return failure == null ? new PortResult.Answered(message.getBody(), contentType) : classify(failure);
+        return failure == null
+                ? new PortResult.Answered(
+                        message.getBody(),
+                        contentType,
+                        message.getHeader(CacheConstants.HITS, Integer.class),
+                        message.getHeader(CacheConstants.MISSES, Integer.class))
+                : classify(failure);
     }
 
     /** Says what a failure means, be it of a message or of anything else that was asked of a cache. */

@@ -5,8 +5,12 @@ import org.jspecify.annotations.Nullable;
 
 /** What came of a message. JMS, HTTP and {@code apply} each put it in their own terms, and judge nothing themselves. */
 public sealed interface PortResult {
-    /** The cache did what was asked. The body is null where there is no such document. */
-    record Answered(@Nullable Object body, @Nullable String contentType) implements PortResult {}
+    /** The cache did what was asked. The body is null where there is no such document, and the counts where no table has answered. */
+    record Answered(
+            @Nullable Object body,
+            @Nullable String contentType,
+            @Nullable Integer hits,
+            @Nullable Integer misses) implements PortResult {}
 
     /** The message is at fault. The code and the reason are those of the first of its rejected rows. */
     record Rejected(Object rows, @Nullable String contentType, Fault.Code code, String reason) implements PortResult {}

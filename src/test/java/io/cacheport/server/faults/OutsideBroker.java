@@ -1,7 +1,8 @@
 package io.cacheport.server.faults;
 
-import java.io.File;
+import java.nio.file.Path;
 import java.util.concurrent.CountDownLatch;
+import org.apache.activemq.artemis.core.config.Configuration;
 import org.apache.activemq.artemis.core.config.impl.ConfigurationImpl;
 import org.apache.activemq.artemis.core.server.ActiveMQServers;
 import org.apache.activemq.artemis.core.server.JournalType;
@@ -15,15 +16,19 @@ import org.apache.activemq.artemis.core.settings.impl.AddressSettings;
 public final class OutsideBroker {
     private OutsideBroker() {}
 
-    public static void main(String[] args) throws Exception {
+    static Configuration configuration(int port, Path folder) throws Exception {
         ConfigurationImpl config = new ConfigurationImpl();
-        config.setBrokerInstance(new File(args[1]));
-        config.setSecurityEnabled(false)
+        config.setBrokerInstance(folder.toFile());
+        return config.setSecurityEnabled(false)
                 .setJMXManagementEnabled(false)
                 .setJournalType(JournalType.NIO)
                 .setJournalBufferTimeout_NIO(50_000)
                 .setMaxDiskUsage(-1)
-                .addAcceptorConfiguration("jms", "tcp://127.0.0.1:" + args[0] + "?protocols=CORE,AMQP");
+                .addAcceptorConfiguration("jms", "tcp://127.0.0.1:" + port + "?protocols=CORE,AMQP");
+    }
+
+    public static void main(String[] args) throws Exception {
+        Configuration config = configuration(Integer.parseInt(args[0]), Path.of(args[1]));
         for (int i = 2; i < args.length; i++) {
             config.addAddressSetting(
                     args[i],

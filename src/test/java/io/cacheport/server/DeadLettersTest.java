@@ -1,0 +1,71 @@
+package io.cacheport.server;
+
+import static io.cacheport.server.FlakyTotals.INPUT;
+import static io.cacheport.server.FlakyTotals.OUTPUT;
+import static io.cacheport.server.FlakyTotals.TEN;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.cacheport.store.StoreException;
+import jakarta.jms.Message;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.apache.activemq.artemis.api.jms.management.JMSManagementHelper;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class DeadLettersTest {
+    private static final String TOKEN = "cacheRetryToken";
+
+    @Test
+    void deadLetterIsAppliedOnceHoweverItComesBackAndItsTokenServesNoOtherMessage(@TempDir Path data) throws Exception {
+        try (FlakyTotals totals = new FlakyTotals("--jms-port=0", "--data=" + data);
+                Client client = Client.core(totals.server.brokerUrl())) {
+            totals.failures.set(6);
+            assertThat(client.ask(INPUT, TEN)).contains("told to fail");
+            Message letter;
+            try (var browser = client.jms.createBrowser(client.jms.createQueue("DLQ"))) {
+                letter = (Message) browser.getEnumeration().nextElement();
+            }
+            String token = letter.getStringProperty(TOKEN);
+
+            Message retry = client.jms.createMessage();
+            JMSManagementHelper.putOperationInvocation(retry, "queue.DLQ", "retryMessages");
+            assertThat(JMSManagementHelper.getResult(client.ask("activemq.management", retry), Integer.class))
+                    .isEqualTo(1);
+            Message reply = client.take(OUTPUT);
+            assertThat(reply.getBody(String.class)).contains("\"total\":10");
+            assertThat(reply.propertyExists(TOKEN)).isFalse();
+            assertThat(client.count("DLQ")).isZero();
+
+            assertThat(client.ask(INPUT, letter).getBody(String.class))
+                    .as("sent back by hand")
+                    .contains("\"total\":10");
+
+            assertThat(ask(client, TEN.replace("10", "5"), token)).contains("\"total\":15");
+            assertThat(ask(client, TEN, "x" + token)).contains("\"total\":25");
+            assertThat(ask(client, TEN, token + "x")).contains("\"total\":35");
+            assertThat(ask(client, TEN, "")).contains("\"total\":45");
+        }
+    }
+
+    @Test
+    void messageThatMeetsAnOutageIsNoDeadLetterAndWaitsLongerEachTime(@TempDir Path data) throws Exception {
+        try (FlakyTotals totals = new FlakyTotals("--jms-port=0", "--data=" + data);
+                Client client = Client.core(totals.server.brokerUrl())) {
+            client.ask(INPUT, TEN);
+            totals.failure = StoreException.busy(); // as with a shard out of reach, the cache still tells its size
+            totals.failures.set(5);
+            long start = System.nanoTime();
+
+            assertThat(client.ask(INPUT, TEN)).contains("\"total\":20");
+
+            assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThan(Duration.ofSeconds(3));
+        }
+    }
+
+    private static String ask(Client client, String body, String token) throws Exception {
+        Message request = client.text(body);
+        request.setStringProperty(TOKEN, token);
+        return client.ask(INPUT, request).getBody(String.class);
+    }
+}

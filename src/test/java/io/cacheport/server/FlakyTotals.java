@@ -1,0 +1,50 @@
+package io.cacheport.server;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.cacheport.camel.TableCache;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.apache.camel.builder.RouteBuilder;
+
+/** A server of the example {@code totals}, with a route on {@code output} that fails when told to: after the write. */
+public final class FlakyTotals implements AutoCloseable {
+    public static final String INPUT = "cache.totals.input";
+    public static final String OUTPUT = "cache.totals.output";
+    public static final String TEN = "{\"account\":\"a\",\"amount\":10}";
+
+    /** How many more times the route fails. */
+    public final AtomicInteger failures = new AtomicInteger();
+
+    volatile Exception failure = new IOException("The route was told to fail");
+
+    final Server server;
+
+    public FlakyTotals(String... options) throws Exception {
+        server = new Server(
+                List.of(JmsTest.example("totals")),
+                ServeOptions.parse(Stream.concat(Stream.of("--http-port=0"), Stream.of(options))
+                        .toArray(String[]::new)));
+        RouteBuilder.addRoutes(
+                server.context(),
+                routes -> routes.from("cache:totals:output").process(exchange -> {
+                    if (failures.getAndUpdate(left -> Math.max(0, left - 1)) > 0) {
+                        throw failure;
+                    }
+                }));
+    }
+
+    /** Returns the total of the only account. */
+    public int total() throws IOException {
+        try (InputStream entries = ((TableCache) server.caches().cache("totals")).export()) {
+            return new ObjectMapper().readTree(entries).path("total").asInt();
+        }
+    }
+
+    @Override
+    public void close() {
+        server.close();
+    }
+}
