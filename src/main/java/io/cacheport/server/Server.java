@@ -30,7 +30,10 @@ import org.apache.camel.Component;
 import org.apache.camel.impl.DefaultCamelContext;
 import org.jspecify.annotations.Nullable;
 
-/** A running server: a broker, the caches, the users' routes and the ports. Its parts stop in the reverse of their start. */
+/**
+ * A running server: a broker, the caches, the users' routes and the ports. Its parts stop in the reverse of their
+ * start.
+ */
 public final class Server implements AutoCloseable {
     private final Deque<AutoCloseable> parts = new ArrayDeque<>();
     private final CacheComponent caches = new CacheComponent();

@@ -51,7 +51,10 @@ final class UserRoutes {
         }
     }
 
-    /** Returns the {@code jms:} component. Unlike Camel's default, it acknowledges a message only when its route is done. */
+    /**
+     * Returns the {@code jms:} component. Unlike Camel's default, it acknowledges a message only when its route is
+     * done.
+     */
     static JmsComponent jms(BrokerClient broker) {
         JmsPoolConnectionFactory pool = new JmsPoolConnectionFactory();
         pool.setConnectionFactory(broker.connectionFactory());

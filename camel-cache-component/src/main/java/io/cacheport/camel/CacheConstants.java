@@ -101,7 +101,10 @@ public final class CacheConstants {
      */
     public static final String REJECTION = "CamelCacheRejection";
 
-    /** Set, as an exchange property on the {@code output} port: the rows as a {@link CacheReply}, whatever the body's format. */
+    /**
+     * Set, as an exchange property on the {@code output} port: the rows as a {@link CacheReply}, whatever the body's
+     * format.
+     */
     public static final String ROWS = "CamelCacheRows";
 
     private CacheConstants() {}

@@ -162,7 +162,10 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
         return expression;
     }
 
-    /** Returns what the option {@code key} gives for an exchange. Whatever its expression yields is never evaluated again. */
+    /**
+     * Returns what the option {@code key} gives for an exchange. Whatever its expression yields is never evaluated
+     * again.
+     */
     @Nullable
     Object keyFor(Exchange exchange) {
         Expression expression = keyExpression;

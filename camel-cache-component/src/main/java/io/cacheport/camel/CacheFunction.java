@@ -196,7 +196,10 @@ public final class CacheFunction extends ExpressionAdapter {
             return caches.running().javaObjects().read(sheet, fields, Intent.INPUT);
         }
 
-        /** Languages give bytes, streams and XML nodes where they mean text. Jackson would make Base64 or beans of those. */
+        /**
+         * Languages give bytes, streams and XML nodes where they mean text. Jackson would make Base64 or beans of
+         * those.
+         */
         private Object plain(Field field, Object value) {
             try {
                 if (value instanceof NodeList || Bodies.isCharacters(value)) {

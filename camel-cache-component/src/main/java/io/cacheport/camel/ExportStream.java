@@ -9,7 +9,10 @@ import org.apache.camel.Exchange;
 import org.apache.camel.StreamCache;
 import org.apache.camel.util.IOHelper;
 
-/** An {@link Export} as a {@link StreamCache}, which starts over when reset, so that Camel does not copy it all to make it one. */
+/**
+ * An {@link Export} as a {@link StreamCache}, which starts over when reset, so that Camel does not copy it all to make
+ * it one.
+ */
 @SuppressWarnings("UnsynchronizedOverridesSynchronized") // read by one thread at a time, as any body is
 final class ExportStream extends FilterInputStream implements StreamCache {
     private final RunningTable cache;

@@ -23,7 +23,10 @@ import org.apache.camel.support.PluginHelper;
 import org.apache.camel.support.UnitOfWorkHelper;
 import org.jspecify.annotations.Nullable;
 
-/** Asks a Camel endpoint for an entry. The request's body is a map of the key fields; the answer is read as any message is. */
+/**
+ * Asks a Camel endpoint for an entry. The request's body is a map of the key fields; the answer is read as any message
+ * is.
+ */
 record LoaderEndpoint(CacheComponent component, Sheet sheet, String uri) implements Loader.Source {
 
     @Override

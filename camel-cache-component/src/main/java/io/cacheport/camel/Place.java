@@ -25,8 +25,9 @@ import org.jspecify.annotations.Nullable;
  * chain, so a message that circles for ever holds no more than one that has just come.
  *
  * <p><b>Retries.</b> An error handler runs a failed step again, which must not count as entering it again. A step that
- * fails leaves a note of Camel's redelivery counter. Once the counter is above that note, steps take the number that they
- * last had, up to the furthest step that has failed: a routing slip retries a whole sub-route. Each entry makes a new place with no counts, so the steps inside a retried one are numbered as at first.
+ * fails leaves a note of Camel's redelivery counter. Once the counter is above that note, steps take the number that
+ * they last had, up to the furthest step that has failed: a routing slip retries a whole sub-route. Each entry makes a
+ * new place with no counts, so the steps inside a retried one are numbered as at first.
  *
  * <p><b>Tries.</b> Camel calls no interceptor for {@code doTry} itself. So the first step inside enters its place, which
  * stays on the exchange until a step comes that is not inside, or that it has already had.

@@ -35,7 +35,10 @@ final class PortRoutes implements StartupListener {
         }
     }
 
-    /** Whether the routes have all started and none is stopping or suspended, so that an announcement will not be missed. */
+    /**
+     * Whether the routes have all started and none is stopping or suspended, so that an announcement will not be
+     * missed.
+     */
     boolean areSettled() {
         return context.isStarted() && consumers.stream().noneMatch(consumer -> consumer.isSuspendedOn(Port.EVICTED));
     }

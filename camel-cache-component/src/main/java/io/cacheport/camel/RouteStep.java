@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param split the split that it is directly in, if any
  * @param aggregator the aggregator that it is directly in, if any
  * @param isAtTop whether it is directly in its route
- * @param isPlain whether it is at the top, and neither copies an exchange nor holds other steps, so that it needs no place until there is an id
+ * @param isPlain whether it is at the top, and neither copies an exchange nor holds other steps, so that it needs no
+ *     place until there is an id
  * @param sendsToCache whether it does nothing but call a cache, which has a place of its own
  */
 record RouteStep(

@@ -5,7 +5,10 @@ import java.util.Map;
 import org.apache.camel.health.HealthCheckResultBuilder;
 import org.apache.camel.impl.health.AbstractHealthCheck;
 
-/** Tells Camel whether the caches can take messages, and if not, why. A restart mends no cluster, so it is for readiness. */
+/**
+ * Tells Camel whether the caches can take messages, and if not, why. A restart mends no cluster, so it is for
+ * readiness.
+ */
 final class StoreHealthCheck extends AbstractHealthCheck {
     private final Store store;
 

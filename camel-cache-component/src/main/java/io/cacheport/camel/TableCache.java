@@ -45,7 +45,10 @@ public final class TableCache extends Cache {
                 new CacheReply(sheet(), rows, List.of()), page.hasMore() ? Cursors.write(sheet(), page.last()) : null);
     }
 
-    /** Streams every entry, oldest first, as JSON Lines in UTF-8 that {@code input} takes back. Each shard's are of one instant. */
+    /**
+     * Streams every entry, oldest first, as JSON Lines in UTF-8 that {@code input} takes back. Each shard's are of one
+     * instant.
+     */
     public InputStream export() {
         return new ExportStream(running);
     }

@@ -111,7 +111,10 @@ final class StoredObjects {
         writer.out.flush();
     }
 
-    /** Returns a value of one of the stored types: a record or bean as a map, an array, iterator or stream as a list, an enum as its name. */
+    /**
+     * Returns a value of one of the stored types: a record or bean as a map, an array, iterator or stream as a list, an
+     * enum as its name.
+     */
     static @Nullable Object plain(@Nullable Object value, ObjectMapper mapper) {
         if (value == null
                 || TAGS.containsKey(value.getClass())

@@ -33,8 +33,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fills a table's misses from a source. A hit costs nothing extra. A miss has the table watch its key, asks the source, and stores
- * the answer unless the key was changed meanwhile; other threads that miss the key wait for that one load.
+ * Fills a table's misses from a source. A hit costs nothing extra. A miss has the table watch its key, asks the source,
+ * and stores the answer unless the key was changed meanwhile; other threads that miss the key wait for that one load.
  *
  * <p>The source is asked on another thread. That keeps it out of the caller's transaction, whose rows may yet be rolled
  * back, and lets the caller give up on it.

@@ -146,7 +146,10 @@ public final class MemoryBudget {
                 (long) (usable * shareWithMove) - COPIES_IN_A_MOVE * Math.max(packed, largestPacked.get()));
     }
 
-    /** Whether caches may remember more request ids than they do. No clear frees those, so they have a share of their own. */
+    /**
+     * Whether caches may remember more request ids than they do. No clear frees those, so they have a share of their
+     * own.
+     */
     public boolean hasRoomForIds() {
         return requestIds.get() < usable * REQUEST_IDS && stored.get() < usable * STORED_AND_SPARE;
     }

@@ -9,8 +9,10 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * The queue for the heap that messages share. Those that hold nothing are served in the order of their coming, so a
- * large one is not starved; only one that wants a tenth or less goes ahead where it fits, so that a large one that waits does not stop all others. Those that hold some and need more go first, as they keep the others waiting; and if the last of
- * them could be served only out of what other waiters hold, it is refused at once, so none waits in a circle.
+ * large one is not starved; only one that wants a tenth or less goes ahead where it fits, so that a large one that
+ * waits does not stop all others. Those that hold some and need more go first, as they keep the others waiting; and if
+ * the last of them could be served only out of what other waiters hold, it is refused at once, so none waits in a
+ * circle.
  */
 final class Reservations {
     /** Stored and spare bytes fall without a signal. */

@@ -11,7 +11,10 @@ import org.jspecify.annotations.Nullable;
 final class IdWindow {
     static final int ABSENT = -1;
 
-    /** The two halves of the id, the fingerprint, and the message beside the count. An id that has been forgotten has a negative count. */
+    /**
+     * The two halves of the id, the fingerprint, and the message beside the count. An id that has been forgotten has a
+     * negative count.
+     */
     private static final int WORDS = 4;
 
     private static final int FIRST_CAPACITY = 16;

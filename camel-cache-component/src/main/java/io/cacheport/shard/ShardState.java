@@ -26,7 +26,10 @@ final class ShardState {
     private final Snapshots snapshots = new Snapshots();
     private final Tenure tenure = new Tenure();
 
-    /** How many writes each recent term has had, by its name. Where two copies' counts differ, their histories have forked. */
+    /**
+     * How many writes each recent term has had, by its name. Where two copies' counts differ, their histories have
+     * forked.
+     */
     private final TreeMap<Long, Long> writesByTerm = new TreeMap<>();
 
     private Position position = new Position(0, 0, 0);

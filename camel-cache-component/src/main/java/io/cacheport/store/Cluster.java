@@ -125,8 +125,8 @@ public final class Cluster {
 
     /**
      * Adds to a member's configuration what the cache needs: its maps, a failure where a backup has not answered, short
-     * heartbeats unless others are set, and protection against a split and a frozen member. It turns off Hazelcast's shutdown hook, which
-     * would end the member before Camel has finished its messages.
+     * heartbeats unless others are set, and protection against a split and a frozen member. It turns off Hazelcast's
+     * shutdown hook, which would end the member before Camel has finished its messages.
      *
      * @param size how many members hold data when all are up
      */

@@ -40,7 +40,10 @@ final class MapCheck extends MemberTask<String> implements Callable<String[]> {
                 .setMergePolicyConfig(new MergePolicyConfig().setPolicy(ShardMerge.class.getName()));
     }
 
-    /** Returns what is wrong, the name of the entry that says so, its split-brain protection, and what is wrong with the live map; each may be empty. */
+    /**
+     * Returns what is wrong, the name of the entry that says so, its split-brain protection, and what is wrong with the
+     * live map; each may be empty.
+     */
     @Override
     public String[] call() {
         MapConfig actual = member().getConfig().findMapConfig(value());

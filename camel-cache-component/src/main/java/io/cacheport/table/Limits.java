@@ -22,7 +22,10 @@ public final class Limits {
     /** The most faults that a rejection lists. */
     public static final int FAULTS = 100;
 
-    /** The most heap that the entries of one message may take. It binds only where the heap is too small for the limits above. */
+    /**
+     * The most heap that the entries of one message may take. It binds only where the heap is too small for the limits
+     * above.
+     */
     public static final long HEAP_BYTES = MemoryBudget.ofJvm().messageBytes();
 
     /** The heap that an entry of a message or reply takes beside its values. */

@@ -2,7 +2,10 @@ package io.cacheport.table;
 
 import java.util.Arrays;
 
-/** Slots from oldest to newest, in some orders each with a time that never falls along the list. Changes can be rolled back. */
+/**
+ * Slots from oldest to newest, in some orders each with a time that never falls along the list. Changes can be rolled
+ * back.
+ */
 final class Order {
     /** What comes before the oldest slot and after the newest. */
     static final int END = 0;

@@ -7,7 +7,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Carries out the steps of one request on a table's contents, and notes each change. The table commits it or rolls it back. */
+/**
+ * Carries out the steps of one request on a table's contents, and notes each change. The table commits it or rolls it
+ * back.
+ */
 final class Transaction {
     // Steps are prefetched a block at a time, unless they are too few for their waits to overlap.
     private static final int BLOCK = 128;

@@ -117,7 +117,10 @@ public final class BrokerClient implements AutoCloseable {
         return jms;
     }
 
-    /** Opens a connection with one transacted session: to the URL's broker, or else to a backup or peer that it has named. */
+    /**
+     * Opens a connection with one transacted session: to the URL's broker, or else to a backup or peer that it has
+     * named.
+     */
     public BrokerSession connect() throws ActiveMQException {
         try {
             return open(newConnection(null));

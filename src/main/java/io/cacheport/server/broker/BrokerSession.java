@@ -79,7 +79,8 @@ public final class BrokerSession implements AutoCloseable {
 
     /**
      * Returns an id that the broker keeps with its journal, so its backup has the same, and a wiped broker a new one.
-     * Artemis tells a clustered broker's own id only to a client that spells its host as it does, so we leave it one of ours.
+     * Artemis tells a clustered broker's own id only to a client that spells its host as it does, so we leave it one of
+     * ours.
      */
     public String brokerId() throws ActiveMQException {
         if (brokerId == null) {

@@ -5,7 +5,10 @@ import org.jspecify.annotations.Nullable;
 
 /** What came of a message. JMS, HTTP and {@code apply} each put it in their own terms, and judge nothing themselves. */
 public sealed interface PortResult {
-    /** The cache did what was asked. The body is null where there is no such document, and the counts where no table has answered. */
+    /**
+     * The cache did what was asked. The body is null where there is no such document, and the counts where no table has
+     * answered.
+     */
     record Answered(
             @Nullable Object body,
             @Nullable String contentType,

@@ -102,7 +102,8 @@ final class FaultyCluster {
 
     /**
      * Runs faults under traffic, and checks the history once all has healed. Only two kills can end every copy of
-     * something. A cache whose status then tells of a lost shard is excused, and so are documents, whose chunks may be lost.
+     * something. A cache whose status then tells of a lost shard is excused, and so are documents, whose chunks may be
+     * lost.
      */
     void round(String what, Faults faults) throws Exception {
         String key = "round" + ++rounds;

@@ -5,7 +5,10 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Field names as element names. A character that XML allows in no name is spelled as its code: {@code unit_x0020_price}. */
+/**
+ * Field names as element names. A character that XML allows in no name is spelled as its code: {@code
+ * unit_x0020_price}.
+ */
 public final class XmlNames {
     private static final Pattern CODE = Pattern.compile("_x(\\p{XDigit}{4})_");
 
