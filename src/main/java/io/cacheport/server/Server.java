@@ -10,6 +10,7 @@ import io.cacheport.server.broker.BrokerClient;
 import io.cacheport.server.broker.EmbeddedBroker;
 import io.cacheport.server.broker.Queues;
 import io.cacheport.server.http.HttpApi;
+import io.cacheport.server.jms.CrashSuspects;
 import io.cacheport.server.jms.JmsPorts;
 import io.cacheport.server.port.PortClient;
 import io.cacheport.sheet.Sheet;
@@ -22,6 +23,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -45,6 +47,15 @@ public final class Server implements AutoCloseable {
 
     /** Starts a server, and returns when its ports take messages. If that fails, nothing is left running. */
     public Server(List<Sheet> sheets, ServeOptions options) throws Exception {
+        this(sheets, options, record -> {});
+    }
+
+    /**
+     * Starts a server whose process may halt for want of heap.
+     *
+     * @param beforeHalt takes what must run then
+     */
+    public Server(List<Sheet> sheets, ServeOptions options, Consumer<Runnable> beforeHalt) throws Exception {
         this.options = options;
         try {
             InetSocketAddress jmsAddress =
@@ -90,7 +101,9 @@ public final class Server implements AutoCloseable {
                     + authority(new InetSocketAddress(options.bind, http.port()));
             PortClient client = new PortClient(context);
             http.serve(context, client, broker.connectionFactory(), this::troubles);
-            JmsPorts jms = stopLater(new JmsPorts(context, client, broker, options.outputTtl));
+            CrashSuspects suspects = new CrashSuspects(options.data);
+            beforeHalt.accept(suspects::record);
+            JmsPorts jms = stopLater(new JmsPorts(context, client, broker, options.outputTtl, suspects));
             healthChecks.add(client::troubles);
             healthChecks.add(jms::troubles);
             parts.push(context::stop);

@@ -54,7 +54,7 @@ final class Serve implements Callable<Integer> {
 
     private int serve() {
         try (Watchdog watchdog = new Watchdog(main.err);
-                Server server = new Server(SheetFiles.read(sheets), options)) {
+                Server server = new Server(SheetFiles.read(sheets), options, watchdog::beforeHaltForHeap)) {
             synchronized (stopAsked) {
                 starting = false;
             }

@@ -37,6 +37,7 @@ final class Watchdog implements AutoCloseable {
             "The heap is exhausted, so the server ends; give Java more, as in JAVA_OPTS=-Xmx2g\n".getBytes(UTF_8);
 
     private final PrintStream err;
+    private volatile Runnable lastAct = () -> {};
     private final Thread heapWatcher = new Thread(this::watchHeap, "Watchdog");
     private final Thread.@Nullable UncaughtExceptionHandler earlierHandler =
             Thread.getDefaultUncaughtExceptionHandler();
@@ -48,10 +49,17 @@ final class Watchdog implements AutoCloseable {
         heapWatcher.start();
     }
 
+    /** Has something run, as far as it can, before the process ends for want of heap. */
+    void beforeHaltForHeap(Runnable act) {
+        lastAct = act;
+    }
+
     /** Ends the process if the caches' Hazelcast has died. */
     void checkStore(CacheComponent caches) {
         if (caches.hasLostStore()) {
-            halt("Hazelcast has shut down under the caches, so the server ends; start it again\n".getBytes(UTF_8));
+            halt(
+                    "Hazelcast has shut down under the caches, so the server ends; start it again\n".getBytes(UTF_8),
+                    () -> {});
         }
     }
 
@@ -59,7 +67,7 @@ final class Watchdog implements AutoCloseable {
     private void uncaught(Thread thread, Throwable failure) {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             if (cause instanceof OutOfMemoryError) {
-                halt(noHeap);
+                halt(noHeap, lastAct);
             }
         }
         LOG.error("Thread {} has died", thread.getName(), failure);
@@ -90,17 +98,18 @@ final class Watchdog implements AutoCloseable {
             Object info = ManagementFactory.getPlatformMBeanServer()
                     .invoke(new ObjectName("com.sun.management:type=DiagnosticCommand"), "vmInfo", null, null);
             if (COUNTED.matcher(info.toString()).find()) {
-                halt(noHeap);
+                halt(noHeap, lastAct);
             }
         } catch (JMException e) {
             LOG.debug("This JVM does not say whether it has run out of heap", e);
         }
     }
 
-    private synchronized void halt(byte[] why) {
+    private synchronized void halt(byte[] why, Runnable last) {
         try {
             err.write(why, 0, why.length);
             err.flush();
+            last.run();
         } finally {
             Runtime.getRuntime().halt(Main.FAULT);
         }

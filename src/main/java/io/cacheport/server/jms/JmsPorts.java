@@ -44,6 +44,7 @@ public final class JmsPorts implements AutoCloseable {
     private final BrokerClient broker;
     private final PortClient client;
     private final Duration outputTtl;
+    private final CrashSuspects suspects;
     private final Map<String, Cache> caches = new LinkedHashMap<>();
     private final List<EvictedTopic> topics = new CopyOnWriteArrayList<>();
     private final ExecutorService workers = ThreadPools.elastic("QueueOpener");
@@ -61,11 +62,14 @@ public final class JmsPorts implements AutoCloseable {
      * @param outputTtl how long an unread reply stays on an output queue; zero is for ever
      * @throws BrokerException if the broker does not let us
      */
-    public JmsPorts(CamelContext context, PortClient client, BrokerClient broker, Duration outputTtl) throws Exception {
+    public JmsPorts(
+            CamelContext context, PortClient client, BrokerClient broker, Duration outputTtl, CrashSuspects suspects)
+            throws Exception {
         this.context = context;
         this.broker = broker;
         this.outputTtl = outputTtl;
         this.client = client;
+        this.suspects = suspects;
         this.watch = new ClusterWatch(broker);
         takeOnCaches();
         // A user's route may bring a sheet of its own.
@@ -124,7 +128,7 @@ public final class JmsPorts implements AutoCloseable {
     /** Starts to serve the request queues, and returns when all take messages. */
     public void open() throws InterruptedException {
         RetryTokens tokens = new RetryTokens(client.caches().getHazelcastInstance());
-        QueueReader.Shared shared = new QueueReader.Shared(broker, client, tokens, outputTtl, workers, timer);
+        QueueReader.Shared shared = new QueueReader.Shared(broker, client, tokens, suspects, outputTtl, workers, timer);
         // What the readers fetch ahead is part of the queues, and has a share of the heap like theirs.
         long window = client.caches().budget().brokerBytes() / Math.max(1, caches.size()) / Queues.REQUEST_PORTS.size();
         int windowBytes = (int) Math.max(LEAST_WINDOW_BYTES, Math.min(window, MOST_WINDOW_BYTES));

@@ -47,6 +47,7 @@ final class QueueReader {
             BrokerClient broker,
             PortClient client,
             RetryTokens tokens,
+            CrashSuspects suspects,
             Duration outputTtl,
             Executor workers,
             ScheduledExecutorService timer) {}
@@ -95,7 +96,7 @@ final class QueueReader {
         this.port = port;
         this.queue = Queues.of(cache.sheet().name(), port);
         this.windowBytes = windowBytes;
-        this.processor = new RequestProcessor(shared.client, shared.tokens, cache.sheet(), port);
+        this.processor = new RequestProcessor(shared.client, shared.tokens, shared.suspects, cache.sheet(), port);
     }
 
     void start() {

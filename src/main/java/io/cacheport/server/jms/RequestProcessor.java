@@ -9,6 +9,7 @@ import io.cacheport.server.broker.Queues;
 import io.cacheport.server.port.PortClient;
 import io.cacheport.server.port.PortResult;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.store.StoreException;
 import java.io.IOException;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.client.ClientMessage;
@@ -46,6 +47,7 @@ final class RequestProcessor {
 
     private final PortClient client;
     private final RetryTokens tokens;
+    private final CrashSuspects suspects;
     private final Sheet sheet;
     private final Port port;
     private final String queue;
@@ -55,8 +57,9 @@ final class RequestProcessor {
     private int failures;
     private boolean replyRefused;
 
-    RequestProcessor(PortClient client, RetryTokens tokens, Sheet sheet, Port port) {
+    RequestProcessor(PortClient client, RetryTokens tokens, CrashSuspects suspects, Sheet sheet, Port port) {
         this.tokens = tokens;
+        this.suspects = suspects;
         this.client = client;
         this.sheet = sheet;
         this.port = port;
@@ -80,7 +83,11 @@ final class RequestProcessor {
                 failures = 0;
                 replyRefused = false;
             }
-            PortResult result = apply(session, request, identity, reservation);
+            PortResult result = suspects.admit(queue, identity)
+                    ? apply(session, request, identity, reservation)
+                    : client.classify(new StoreException(
+                            StoreException.Kind.NO_HEAP,
+                            "The server has run out of heap twice while this message was under way"));
             String retryToken = null;
             if (result instanceof PortResult.Failed failed) {
                 postponeUnlessHopeless(failed);
@@ -98,6 +105,7 @@ final class RequestProcessor {
         // A plain acknowledgement would also cover a message before this one that the broker failed to deliver.
         message.individualAcknowledge();
         session.core().commit();
+        suspects.settled(queue);
         head = null; // a dead letter that comes back has all its tries again
     }
 

@@ -6,6 +6,7 @@ import io.cacheport.server.Client;
 import jakarta.jms.DeliveryMode;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -71,5 +72,40 @@ class ExitIT {
 
         assertThat(server.awaitExit()).isEqualTo(2);
         assertThat(server.log()).contains("The heap is exhausted");
+    }
+
+    @Test
+    void requestThatExhaustsTheHeapTwiceIsADeadLetterAndTheServerThenStaysUp() throws Exception {
+        String routes = rig.file("routes.yaml", """
+        - from:
+            uri: cache:things:output
+            steps:
+              - filter:
+                  simple: "${body} contains 'poison'"
+                  steps:
+                    - doTry:
+                        steps:
+                          - bean: {beanType: java.nio.ByteBuffer, method: "allocate(1000000000)"}
+                        doCatch:
+                          - exception: [java.lang.Throwable]
+                            steps:
+                              - delay: {constant: 3600000, asyncDelayed: false}
+        """);
+        List<String> jvm = new ArrayList<>(Rig.SMALL_JVM);
+        jvm.add("-XX:-ExitOnOutOfMemoryError");
+        Node server = rig.server(
+                "server",
+                jvm,
+                "--routes=" + routes,
+                rig.file("things.json", Model.withShards(1).sheet()));
+        rig.client(server.start().awaitReady()).send(Model.INPUT, "{\"k\":\"poison\",\"v\":1}");
+        assertThat(server.awaitExit()).isEqualTo(2);
+        assertThat(server.log()).contains(Model.INPUT);
+        assertThat(server.start().awaitExit()).isEqualTo(2);
+
+        Client client = rig.client(server.start().awaitReady());
+
+        assertThat(client.take("DLQ").getStringProperty("cacheFailure")).contains("out of heap twice");
+        assertThat(client.ask(Model.INPUT, "{\"k\":\"next\",\"v\":1}")).contains("added");
     }
 }

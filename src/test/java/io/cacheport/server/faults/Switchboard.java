@@ -117,7 +117,7 @@ final class Switchboard implements AutoCloseable {
 
     /** A connection that has lost bytes is of no more use once its ends hear each other again. */
     private void closeSilenced() throws IOException {
-        for (Map.Entry<Socket, Set<Integer>> connection : silenced.entrySet()) {
+        for (Map.Entry<Socket, Set<Integer>> connection : Map.copyOf(silenced).entrySet()) {
             if (!isCut(connection.getValue())) {
                 connection.getKey().close();
                 silenced.remove(connection.getKey());
