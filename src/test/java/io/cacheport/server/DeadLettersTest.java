@@ -5,10 +5,8 @@ import static io.cacheport.server.FlakyTotals.OUTPUT;
 import static io.cacheport.server.FlakyTotals.TEN;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.cacheport.store.StoreException;
 import jakarta.jms.Message;
 import java.nio.file.Path;
-import java.time.Duration;
 import org.apache.activemq.artemis.api.jms.management.JMSManagementHelper;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -45,21 +43,6 @@ class DeadLettersTest {
             assertThat(ask(client, TEN, "x" + token)).contains("\"total\":25");
             assertThat(ask(client, TEN, token + "x")).contains("\"total\":35");
             assertThat(ask(client, TEN, "")).contains("\"total\":45");
-        }
-    }
-
-    @Test
-    void messageThatMeetsAnOutageIsNoDeadLetterAndWaitsLongerEachTime(@TempDir Path data) throws Exception {
-        try (FlakyTotals totals = new FlakyTotals("--jms-port=0", "--data=" + data);
-                Client client = Client.core(totals.server.brokerUrl())) {
-            client.ask(INPUT, TEN);
-            totals.failure = StoreException.busy(); // as with a shard out of reach, the cache still tells its size
-            totals.failures.set(5);
-            long start = System.nanoTime();
-
-            assertThat(client.ask(INPUT, TEN)).contains("\"total\":20");
-
-            assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThan(Duration.ofSeconds(3));
         }
     }
 

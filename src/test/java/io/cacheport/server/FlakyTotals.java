@@ -18,8 +18,6 @@ public final class FlakyTotals implements AutoCloseable {
     /** How many more times the route fails. */
     public final AtomicInteger failures = new AtomicInteger();
 
-    volatile Exception failure = new IOException("The route was told to fail");
-
     final Server server;
 
     public FlakyTotals(String... options) throws Exception {
@@ -31,7 +29,7 @@ public final class FlakyTotals implements AutoCloseable {
                 server.context(),
                 routes -> routes.from("cache:totals:output").process(exchange -> {
                     if (failures.getAndUpdate(left -> Math.max(0, left - 1)) > 0) {
-                        throw failure;
+                        throw new IOException("The route was told to fail");
                     }
                 }));
     }

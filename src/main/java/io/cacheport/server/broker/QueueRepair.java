@@ -45,7 +45,7 @@ public final class QueueRepair {
      *
      * @return whether the broker has let us
      */
-    public boolean releaseFromRedistributor() {
+    public boolean releaseFromRedistributor() throws ActiveMQException {
         try {
             setExclusive(false);
         } catch (Exception e) {
@@ -53,6 +53,9 @@ public final class QueueRepair {
             return false;
         }
         makeExclusive();
+        // The broker tries to deliver again only when something prompts it.
+        session.core().stop();
+        session.core().start();
         return true;
     }
 

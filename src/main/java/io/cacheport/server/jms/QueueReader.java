@@ -77,6 +77,7 @@ final class QueueReader {
     private volatile @Nullable Thread settling;
     private volatile boolean stopping;
     private volatile boolean storeAway;
+    private volatile boolean shardsAway;
 
     /** The broker of a cluster that we have moved to, until it fails us. */
     private volatile @Nullable ClusterNode node;
@@ -168,7 +169,7 @@ final class QueueReader {
             if (storeAway) {
                 // Until this answers, the queue is better left to another server. It does answer while only some shards
                 // are away; the message may not need those, so it is tried, after pauses that grow.
-                cache.size();
+                shardsAway = cache.size().unavailableShards() > 0;
                 storeAway = false;
             }
             subscription = open();
@@ -316,8 +317,9 @@ final class QueueReader {
         }
         storeAway = failed.cause() == PortResult.Cause.OUTAGE;
         return switch (failed.cause()) {
+            case OUTAGE -> shardsAway ? backOff(setbacks.getAndIncrement()) : FIRST_PAUSE_MILLIS;
             case MISCONFIGURATION -> MISCONFIGURED_PAUSE_MILLIS;
-            case OUTAGE, UNANSWERABLE, ROUTE -> backOff(setbacks.getAndIncrement());
+            case UNANSWERABLE, ROUTE -> backOff(setbacks.getAndIncrement());
         };
     }
 
