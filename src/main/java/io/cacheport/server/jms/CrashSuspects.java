@@ -45,6 +45,11 @@ public final class CrashSuspects {
         return earlier.isEmpty() || Collections.frequency(earlier, nameOf(request)) < CRASHES;
     }
 
+    /** Notes that a queue's request waits for another try, and holds no heap meanwhile. */
+    void postponed(String queue) {
+        underWayByQueue.remove(queue);
+    }
+
     /** Notes that a queue's request has left it. If that comes back as a dead letter, it is tried again. */
     void settled(String queue) {
         MessageIdentity request = underWayByQueue.remove(queue);

@@ -9,7 +9,6 @@ import io.cacheport.server.broker.Queues;
 import io.cacheport.server.port.PortClient;
 import io.cacheport.server.port.PortResult;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.store.StoreException;
 import java.io.IOException;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.client.ClientMessage;
@@ -85,9 +84,10 @@ final class RequestProcessor {
             }
             PortResult result = suspects.admit(queue, identity)
                     ? apply(session, request, identity, reservation)
-                    : client.classify(new StoreException(
-                            StoreException.Kind.NO_HEAP,
-                            "The server has run out of heap twice while this message was under way"));
+                    : new PortResult.Failed(
+                            PortResult.Cause.UNANSWERABLE,
+                            new IllegalStateException(
+                                    "The server has run out of heap twice while this message was under way"));
             String retryToken = null;
             if (result instanceof PortResult.Failed failed) {
                 postponeUnlessHopeless(failed);
@@ -100,6 +100,9 @@ final class RequestProcessor {
                     queue,
                     e.getMessage());
             replyRefused = true;
+            throw e;
+        } catch (Postponed e) {
+            suspects.postponed(queue);
             throw e;
         }
         // A plain acknowledgement would also cover a message before this one that the broker failed to deliver.

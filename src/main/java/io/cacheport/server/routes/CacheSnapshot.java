@@ -7,6 +7,7 @@ import io.cacheport.store.Cluster;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import org.apache.camel.CamelContext;
 import org.apache.camel.ProducerTemplate;
 import org.slf4j.Logger;
@@ -19,6 +20,10 @@ public final class CacheSnapshot {
     private final SnapshotFile file;
     private final String cache;
 
+    // While these stay as they are, the cache has all that the file has, or what has replaced it.
+    private String origin = "";
+    private long lostShards;
+
     /** Takes the file's path, and the name of a table. */
     public CacheSnapshot(String path, String cache) {
         this.file = new SnapshotFile(path);
@@ -30,20 +35,25 @@ public final class CacheSnapshot {
      *
      * @throws IOException if the file can't be read, or is newer than the one that the cluster has started from
      */
-    public void reload(CamelContext context) throws IOException, InterruptedException {
+    public synchronized void reload(CamelContext context) throws IOException, InterruptedException {
         HazelcastInstance cluster = caches(context).getHazelcastInstance();
         if (cluster != null) {
-            new SnapshotElection(cluster, cache).join(file, () -> isEmpty(context), () -> load(context));
+            SnapshotElection election = new SnapshotElection(cluster, cache);
+            election.join(file, () -> isEmpty(context), () -> load(context));
+            origin = election.origin();
         } else if (isEmpty(context)) {
             load(context);
         }
     }
 
     /** Replaces the file, unless this server sees no majority of its cluster, and so can't read the cache. */
-    public void save(CamelContext context) throws IOException {
+    public synchronized void save(CamelContext context) throws IOException {
         HazelcastInstance cluster = caches(context).getHazelcastInstance();
         if (cluster == null || Cluster.hasMajority(cluster)) {
             try (InputStream export = export(context)) {
+                if (cluster != null) {
+                    keepCopyAfterLoss(context, cluster);
+                }
                 file.replace(
                         export, cluster == null ? file.nextTime() : new SnapshotElection(cluster, cache).nextTime());
                 return;
@@ -54,6 +64,17 @@ public final class CacheSnapshot {
             }
         }
         LOG.warn("No snapshot of {} is taken without a majority of the cluster; {} stays as it is", cache, file);
+    }
+
+    private void keepCopyAfterLoss(CamelContext context, HazelcastInstance cluster) throws IOException {
+        String originNow = new SnapshotElection(cluster, cache).origin();
+        long lostNow = caches(context).cache(cache).size().lostShards();
+        if ((lostNow > lostShards || !originNow.equals(origin)) && file.time() > 0) {
+            Path copy = file.keepCopy();
+            LOG.warn("The cluster may have lost entries of {}. The snapshot from before is kept as {}", cache, copy);
+        }
+        origin = originNow;
+        lostShards = lostNow;
     }
 
     private void load(CamelContext context) {

@@ -128,6 +128,11 @@ final class SnapshotElection {
         }
     }
 
+    /** Returns a text that changes only when the cluster forgets its origin, or starts from another. */
+    String origin() {
+        return Map.copyOf(notes).getOrDefault(ORIGIN, "");
+    }
+
     /** Returns the time of a snapshot that is about to be taken. */
     long nextTime() {
         return timeAfter(0);

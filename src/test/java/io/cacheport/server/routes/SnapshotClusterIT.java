@@ -4,6 +4,7 @@ import static io.cacheport.server.routes.Example.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.cacheport.camel.CacheComponent;
 import io.cacheport.camel.SheetFiles;
 import io.cacheport.server.ServeOptions;
 import io.cacheport.server.Server;
@@ -109,6 +110,27 @@ class SnapshotClusterIT {
         ask(1, ":clear", "");
         start(0);
         assertThat(ask(0, "", "{'$all':true}")).isEqualTo("[]");
+    }
+
+    @Test
+    void snapshotIsKeptWhenTheClusterForgetsWhereItStartedFrom() throws Exception {
+        start(0, 1, 2);
+        Runnable save = () -> servers.get(0).context().createProducerTemplate().sendBody("direct:on-stop-save", "");
+        ask(0, "", "{'account':'a','amount':200}");
+        save.run();
+        Path copy = Path.of(file(0) + "." + Files.getLastModifiedTime(file(0)).toMillis());
+
+        ask(0, ":clear", "");
+        servers.get(0)
+                .context()
+                .getComponent("cache", CacheComponent.class)
+                .getHazelcastInstance()
+                .getMap("cacheport.snapshot.totals")
+                .clear();
+        save.run();
+
+        assertThat(file(0)).isEmptyFile();
+        assertThat(copy).content().contains("\"total\":200");
     }
 
     @Test
