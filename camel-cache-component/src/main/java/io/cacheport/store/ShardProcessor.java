@@ -34,8 +34,9 @@ sealed class ShardProcessor extends MemberTask<Call>
         super(ShardCodecs.CALL, call);
     }
 
+    /** Any call with an id may turn out to be a repeat, which is backed up again. */
     static ShardProcessor of(Call call) {
-        return call.command().changes() ? new ShardProcessor(call) : new WithoutBackup(call);
+        return call.command().changes() || call.id() != null ? new ShardProcessor(call) : new WithoutBackup(call);
     }
 
     @Override
@@ -74,7 +75,7 @@ sealed class ShardProcessor extends MemberTask<Call>
         return applied == null ? null : new Backup(applied);
     }
 
-    /** For a call that changes nothing. */
+    /** For a call that changes nothing and repeats nothing. */
     static final class WithoutBackup extends ShardProcessor implements ReadOnly {
         WithoutBackup() {}
 

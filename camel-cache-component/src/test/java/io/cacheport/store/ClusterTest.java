@@ -9,6 +9,7 @@ import com.hazelcast.map.EntryProcessor;
 import com.hazelcast.nio.ObjectDataInput;
 import com.hazelcast.nio.ObjectDataOutput;
 import com.hazelcast.nio.serialization.DataSerializable;
+import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
@@ -33,6 +34,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Three members, which each test leaves whole. */
 class ClusterTest {
@@ -70,6 +73,24 @@ class ClusterTest {
         caller.input("{'k':4,'step':1}");
         assertThat(caller.all()).containsExactly("1,1,6", "3,1,6", "4,1,6");
         assertThat(caller.departed).containsExactly("evicted 2,1,6");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 8})
+    void aRedeliveryIsAnsweredAsAtFirstOnAMemberAndAClient(int shards) {
+        SheetBuilder sheet = pairs("redelivered" + shards).shards(shards);
+        RequestId delivery = new RequestId("m/0", "queue", "m", true, false);
+        String entries = "{'k':1,'v':1}{'k':2,'v':2}{'k':3}";
+        for (HazelcastInstance server : List.of(members.ownerOf("redelivered" + shards), members.client())) {
+            Caller caller = new Caller(server, sheet);
+            for (int again = 0; again < 2; again++) {
+                assertThat(caller.send(Intent.INPUT, entries, delivery))
+                        .containsExactly("added 1,1", "added 2,2", "missed 3,-");
+            }
+            if (shards == 1) {
+                assertThat(caller.table.firstReply(delivery)).hasSize(3);
+            }
+        }
     }
 
     @Test
