@@ -12,14 +12,17 @@ import java.util.concurrent.ExecutorService;
 /**
  * Runs tasks that may block, in lanes, so that a lane whose tasks are stuck takes no thread that another needs.
  *
- * <p>A lane always has a few threads for itself. Beyond those it borrows from a number that all lanes share, up to a
+ * <p>A lane always has a thread for itself. Beyond that it borrows from a number that all lanes share, up to a
  * limit of its own. What it can't run waits in the lane, in order, without a thread. So however many requests come, the
- * threads are at most the shared ones and a few for each lane that has work, and an idle server has none.
+ * threads are at most the shared ones and one for each lane that has work, and an idle server has none.
  */
 final class Bulkheads implements AutoCloseable {
-    private static final int OWN_THREADS = 2;
+    private static final int OWN_THREADS = 1;
     private static final int MOST_THREADS_OF_A_LANE = 32;
-    private static final int SHARED_THREADS = 64;
+
+    /** A request that waits for a loader holds the loader's thread too, so each of these may cost two. */
+    private static final int SHARED_THREADS = 40;
+
     private static final int MOST_WAITING_IN_A_LANE = 4096;
 
     private static final class Lane {

@@ -29,13 +29,13 @@ class BulkheadsTest {
     }
 
     @Test
-    void laneHasItsOwnThreadsWhileOthersHoldTheSharedOnesAndGetsThoseWhenTheyAreFree() {
+    void laneHasItsOwnThreadWhileOthersHoldTheSharedOnesAndGetsThoseWhenTheyAreFree() {
         CompletableFuture<Void> first = block("first", 32);
         CompletableFuture<Void> second = block("second", 32);
         CompletableFuture<Void> third = block("third", 5000);
         CompletableFuture<Void> fourth = block("fourth", 10);
 
-        await().untilAtomic(started, count -> assertThat(count).isEqualTo(64 + 4 * 2));
+        await().untilAtomic(started, count -> assertThat(count).isEqualTo(40 + 4));
         assertThat(bulkheads.isFull("third")).isTrue();
         assertThat(bulkheads.isFull("fourth")).isFalse();
 
