@@ -99,7 +99,7 @@ public sealed interface Command {
                 return new Response.Unclaimed(shard.position().term());
             }
             boolean outdated =
-                    shard.standing().compareTo(Registration.latestOf(known).position()) < 0;
+                    shard.position().compareTo(Registration.latestOf(known).position()) < 0;
             if (outdated && !mayBeLost) {
                 return new Response.Missing();
             }

@@ -22,6 +22,9 @@ import org.slf4j.LoggerFactory;
  * a {@link Commit} of it. The backup {@link #follow}s commits and decides nothing, so the two can't drift apart. That
  * matters, as Hazelcast compares only versions, and would call a backup that had drifted safe.
  *
+ * <p>A backup can miss a commit, as when its member is taking part in a move. It then acknowledges no later one until it
+ * has been sent a whole copy. So what a backup lacks has never been acknowledged to anybody.
+ *
  * <p>Commands that change nothing share the lock, and the others have it alone. Nothing waits for anything else under
  * it. In particular the budget is audited, and spare bytes are made to give way, only outside it, as both take the locks
  * of other shards.
@@ -132,17 +135,21 @@ public final class Shard implements Account.Holder {
         return new Rejection(Fault.Code.CACHE_FULL, state.name() + " is full: " + why);
     }
 
-    /** Follows a commit of the owner's as the backup, unless it has already. */
-    public void follow(Response.Applied applied, Host host) {
-        locked(lock.writeLock(), () -> {
-            if (applied.commit().position().compareTo(state.position()) > 0) {
-                state.record(state.replay(applied), host.budget().hasRoomForIds());
-                openAccount(host);
-                updateAccount();
-            }
-        });
-        host.budget().trimSpare();
-    }
+/**
+ * Follows a commit of the owner's as the backup, and returns whether it now has that commit. It takes none out of turn.
+ */
+public boolean follow(Response.Applied applied, Host host) {
+Position next = applied.commit().position();
+locked(lock.writeLock(), () -> {
+if (next.compareTo(state.position()) > 0 && next.sequence() == state.position().sequence() + 1) {
+state.record(state.replay(applied), host.budget().hasRoomForIds());
+openAccount(host);
+updateAccount();
+}
+});
+host.budget().trimSpare();
+return next.compareTo(position()) <= 0;
+}
 
     /** Builds an index if it is missing and the budget has room. Without it, a command scans. */
     private void buildIndex(int index, Host host) {

@@ -43,8 +43,7 @@ final class ShardState {
 
     private long discardedWrites;
 
-    /** Whether it has missed a commit as a backup. Hazelcast then sends a whole copy, if the owner lives that long. */
-    private boolean hasGap;
+
 
     ShardState(Sheet sheet) {
         table = new Table(sheet);
@@ -85,10 +84,7 @@ final class ShardState {
         return tenure;
     }
 
-    /** Returns how far this copy has every commit. */
-    Position standing() {
-        return hasGap ? new Position(position.history(), 0, 0) : position;
-    }
+
 
     /**
      * Returns the commit that begins a term, in a history that is no earlier than any that is known.
@@ -113,7 +109,7 @@ final class ShardState {
                 Math.max(predecessor, earlier.history()),
                 drawnFrom(term));
         position = new Position(history, term, position.sequence());
-        hasGap = false;
+        
         return commit(turn, effect, 0, List::of);
     }
 
@@ -149,7 +145,7 @@ final class ShardState {
     Response.Applied replay(Response.Applied applied) {
         Commit commit = applied.commit();
         tenure.end();
-        hasGap |= commit.position().sequence() > position.sequence() + 1;
+        
         commit.effect().applyTo(this);
         return applied.with(table.replay(commit.changes(), commit.time()));
     }
@@ -179,13 +175,13 @@ final class ShardState {
      */
     boolean outranks(ShardState other) {
         if (position.history() == other.position.history()) {
-            return standing().compareTo(other.standing()) >= 0;
+            return position.compareTo(other.position) >= 0;
         }
         if (position.history() < other.position.history()) {
             return !other.outranks(this);
         }
         if (inherited != null) {
-            return inherited.compareTo(other.standing()) >= 0;
+            return inherited.compareTo(other.position) >= 0;
         }
         return !writesByTerm.isEmpty()
                 || !new SheetChange(other.table.sheet(), table.sheet())
@@ -211,7 +207,7 @@ final class ShardState {
             losses = Math.max(losses, loser.losses + (discarded > 0 ? 1 : 0));
             predecessor = Math.max(predecessor, loser.position.history());
         } else {
-            inherited = standing();
+            inherited = position;
             predecessor = Math.max(position.history(), loser.predecessor);
             // The members know the shard by its newer history, and its servers have the newer sheet.
             position = new Position(
@@ -240,7 +236,7 @@ final class ShardState {
         out.writeLong(predecessor);
         out.writeLong(termName);
         ShardCodecs.POSITION.writeOptional(out, inherited);
-        out.writeBoolean(hasGap);
+        
         out.writeLong(discardedWrites);
         out.writeInt(writesByTerm.size());
         for (Map.Entry<Long, Long> term : writesByTerm.entrySet()) {
@@ -259,7 +255,7 @@ final class ShardState {
         state.predecessor = in.readLong();
         state.termName = in.readLong();
         state.inherited = ShardCodecs.POSITION.readOptional(in);
-        state.hasGap = in.readBoolean();
+        
         state.discardedWrites = in.readLong();
         for (int left = in.readInt(); left > 0; left--) {
             state.writesByTerm.put(in.readLong(), in.readLong());

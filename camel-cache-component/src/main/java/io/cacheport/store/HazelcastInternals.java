@@ -1,5 +1,6 @@
 package io.cacheport.store;
 
+import java.util.Collection;
 import com.hazelcast.client.impl.clientside.HazelcastClientProxy;
 import com.hazelcast.client.properties.ClientProperty;
 import com.hazelcast.config.Config;
@@ -24,6 +25,9 @@ import com.hazelcast.map.impl.recordstore.RecordStore;
 import com.hazelcast.map.impl.recordstore.Storage;
 import com.hazelcast.spi.properties.ClusterProperty;
 import com.hazelcast.spi.properties.HazelcastProperties;
+import com.hazelcast.internal.partition.impl.InternalPartitionServiceImpl;
+import com.hazelcast.internal.partition.impl.PartitionReplicaManager;
+import com.hazelcast.spi.exception.SilentException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,6 +50,7 @@ final class HazelcastInternals {
             TcpServerConnection.class.getMethod("isAcceptorSide");
             RecordStore.class.getMethod("getOwnedEntryCost");
             Storage.class.getMethod("mutationTolerantIterator");
+PartitionReplicaManager.class.getMethod("triggerPartitionReplicaSync", int.class, Collection.class, int.class);
             if (Cluster.isMember(hazelcast)) {
                 heapOfMaps(hazelcast, MapCheck.CHUNKS);
                 valuesOf(hazelcast, MapCheck.SHARDS);
@@ -127,7 +132,21 @@ final class HazelcastInternals {
                 && partitions.getMaxAllowedBackupCount() > 0;
     }
 
-    /** Closes the connections that a member has made, and that nobody has greeted for so long. */
+    /**
+ * Has a backup ask the owner for all that a map holds in a key's partition. Returns what it must throw to leave the call
+ * in hand unacknowledged, without a line in the log.
+ */
+static RuntimeException askForWholeCopy(HazelcastInstance member, String key, String map) {
+InternalPartitionServiceImpl partitions = (InternalPartitionServiceImpl) node(member).getPartitionService();
+partitions.getReplicaManager().triggerPartitionReplicaSync(partitions.getPartitionId(key), List.of(MapService.getObjectNamespace(map)), 1);
+return new BackupBehind();
+}
+
+private static final class BackupBehind extends RuntimeException implements SilentException {
+private static final long serialVersionUID = 1;
+}
+
+/** Closes the connections that a member has made, and that nobody has greeted for so long. */
     static void closeUngreeted(HazelcastInstance member, Duration patience) {
         Node node = node(member);
         for (ServerConnection each : List.copyOf(

@@ -107,12 +107,11 @@ sealed class ShardProcessor extends MemberTask<Call>
                                     < commit.position().history())) {
                 held = new ShardValue(new Shard(first.sheet()));
             }
-            // A backup that has no copy yet is about to be sent a whole one.
-            if (held != null) {
-                memory.known(held).follow(value(), host);
-                entry.setValue(held);
-            }
-            return null;
+            if (held == null || !memory.known(held).follow(value(), host)) {
+throw HazelcastInternals.askForWholeCopy(member(), entry.getKey(), MapCheck.SHARDS);
+}
+entry.setValue(held);
+return null;
         }
     }
 
