@@ -101,7 +101,9 @@ final class CacheConsumer extends DefaultConsumer implements ShutdownAware, Susp
                         .setBody(
                                 endpoint.isTypedReply()
                                         ? new CacheReply(sheet, rows, List.of())
-                                        : format.open(sheet, new Body.Text("")).reply(rows));
+                                        : format.open(sheet, new Body.Text(""))
+                                                .reply(rows)
+                                                .toString());
                 take(exchange);
             } catch (Exception e) {
                 exchange.setException(e);

@@ -151,7 +151,7 @@ final class CacheProducer extends DefaultProducer {
         if (reply instanceof byte[] bytes) {
             return bytes.length;
         }
-        return Math.min(madeIn.bytes() / 2, reply instanceof String text ? 2L * text.length() : Long.MAX_VALUE);
+        return Math.min(madeIn.bytes() / 2, reply instanceof CharSequence text ? 2L * text.length() : Long.MAX_VALUE);
     }
 
     private void reject(Cache cache, CacheOperation operation, Exchange exchange, List<Fault> faults) throws Exception {

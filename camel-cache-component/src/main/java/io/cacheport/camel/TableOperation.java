@@ -2,6 +2,7 @@ package io.cacheport.camel;
 
 import io.cacheport.engine.Loader;
 import io.cacheport.engine.ReplyBudget;
+import io.cacheport.format.LongText;
 import io.cacheport.memory.Reservation;
 import io.cacheport.table.Action;
 import io.cacheport.table.Fault;
@@ -35,13 +36,22 @@ final class TableOperation implements CacheOperation {
             case CLEAR ->
                 CacheOperation.count("cleared", cache.running().clear(RequestIds.of(exchange)), message.wantsObjects());
             case EXPORT -> cache.export();
-            case INPUT -> message.reply(apply(Intent.INPUT, reservation));
-            case LOOKUP -> message.reply(apply(Intent.LOOKUP, reservation));
-            case DELETE -> message.reply(apply(Intent.DELETE, reservation));
+            case INPUT -> reply(apply(Intent.INPUT, reservation));
+            case LOOKUP -> reply(apply(Intent.LOOKUP, reservation));
+            case DELETE -> reply(apply(Intent.DELETE, reservation));
             case ENRICH -> message.enriched(apply(Intent.ENRICH, reservation));
             case SAVE, READ, OUTPUT, ERROR, EVICTED ->
                 throw new IllegalStateException("A table takes no messages on " + endpoint.getPort());
         };
+    }
+
+    private Object reply(List<Row> answered) throws IOException {
+        Object reply = message.reply(answered);
+        return reply instanceof LongText
+                        && (exchange.getProperty(LongText.PROPERTY) == null
+                                || cache.portRoutes().takeCopies())
+                ? reply.toString()
+                : reply;
     }
 
     private List<Row> apply(Intent intent, Reservation reservation) throws IOException {

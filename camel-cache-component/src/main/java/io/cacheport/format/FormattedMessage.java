@@ -24,7 +24,7 @@ public interface FormattedMessage {
      *
      * @throws Rejection if the format can't carry a value, but never for rows that tell of a change
      */
-    String reply(List<Row> rows) throws IOException;
+    CharSequence reply(List<Row> rows) throws IOException;
 
     /** Returns the most characters that a row of the reply has beside its values, or 0 if that is no more than in JSON. */
     default int rowMarkup() {

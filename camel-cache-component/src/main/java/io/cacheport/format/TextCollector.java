@@ -85,9 +85,14 @@ public final class TextCollector extends Writer {
     @Override
     public void close() {}
 
+    /** Returns all that was written, without joining it if it is long. */
+    public CharSequence text() {
+        flush();
+        return full.size() > 1 ? new LongText(full) : String.join("", full);
+    }
+
     @Override
     public String toString() {
-        flush();
-        return String.join("", full);
+        return text().toString();
     }
 }

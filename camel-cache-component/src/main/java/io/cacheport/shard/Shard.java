@@ -135,21 +135,22 @@ public final class Shard implements Account.Holder {
         return new Rejection(Fault.Code.CACHE_FULL, state.name() + " is full: " + why);
     }
 
-/**
- * Follows a commit of the owner's as the backup, and returns whether it now has that commit. It takes none out of turn.
- */
-public boolean follow(Response.Applied applied, Host host) {
-Position next = applied.commit().position();
-locked(lock.writeLock(), () -> {
-if (next.compareTo(state.position()) > 0 && next.sequence() == state.position().sequence() + 1) {
-state.record(state.replay(applied), host.budget().hasRoomForIds());
-openAccount(host);
-updateAccount();
-}
-});
-host.budget().trimSpare();
-return next.compareTo(position()) <= 0;
-}
+    /**
+     * Follows a commit of the owner's as the backup, and returns whether it now has that commit. It takes none out of turn.
+     */
+    public boolean follow(Response.Applied applied, Host host) {
+        Position next = applied.commit().position();
+        locked(lock.writeLock(), () -> {
+            if (next.compareTo(state.position()) > 0
+                    && next.sequence() == state.position().sequence() + 1) {
+                state.record(state.replay(applied), host.budget().hasRoomForIds());
+                openAccount(host);
+                updateAccount();
+            }
+        });
+        host.budget().trimSpare();
+        return next.compareTo(position()) <= 0;
+    }
 
     /** Builds an index if it is missing and the budget has room. Without it, a command scans. */
     private void buildIndex(int index, Host host) {

@@ -43,8 +43,6 @@ final class ShardState {
 
     private long discardedWrites;
 
-
-
     ShardState(Sheet sheet) {
         table = new Table(sheet);
         requestLog = new RequestLog(sheet.shards());
@@ -84,8 +82,6 @@ final class ShardState {
         return tenure;
     }
 
-
-
     /**
      * Returns the commit that begins a term, in a history that is no earlier than any that is known.
      *
@@ -109,7 +105,7 @@ final class ShardState {
                 Math.max(predecessor, earlier.history()),
                 drawnFrom(term));
         position = new Position(history, term, position.sequence());
-        
+
         return commit(turn, effect, 0, List::of);
     }
 
@@ -145,7 +141,7 @@ final class ShardState {
     Response.Applied replay(Response.Applied applied) {
         Commit commit = applied.commit();
         tenure.end();
-        
+
         commit.effect().applyTo(this);
         return applied.with(table.replay(commit.changes(), commit.time()));
     }
@@ -236,7 +232,7 @@ final class ShardState {
         out.writeLong(predecessor);
         out.writeLong(termName);
         ShardCodecs.POSITION.writeOptional(out, inherited);
-        
+
         out.writeLong(discardedWrites);
         out.writeInt(writesByTerm.size());
         for (Map.Entry<Long, Long> term : writesByTerm.entrySet()) {
@@ -255,7 +251,7 @@ final class ShardState {
         state.predecessor = in.readLong();
         state.termName = in.readLong();
         state.inherited = ShardCodecs.POSITION.readOptional(in);
-        
+
         state.discardedWrites = in.readLong();
         for (int left = in.readInt(); left > 0; left--) {
             state.writesByTerm.put(in.readLong(), in.readLong());

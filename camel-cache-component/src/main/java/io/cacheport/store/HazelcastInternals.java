@@ -1,6 +1,5 @@
 package io.cacheport.store;
 
-import java.util.Collection;
 import com.hazelcast.client.impl.clientside.HazelcastClientProxy;
 import com.hazelcast.client.properties.ClientProperty;
 import com.hazelcast.config.Config;
@@ -12,6 +11,8 @@ import com.hazelcast.instance.impl.HazelcastInstanceProxy;
 import com.hazelcast.instance.impl.Node;
 import com.hazelcast.internal.partition.InternalPartitionService;
 import com.hazelcast.internal.partition.PartitionReplica;
+import com.hazelcast.internal.partition.impl.InternalPartitionServiceImpl;
+import com.hazelcast.internal.partition.impl.PartitionReplicaManager;
 import com.hazelcast.internal.server.ServerConnection;
 import com.hazelcast.internal.server.tcp.TcpServerConnection;
 import com.hazelcast.map.IMap;
@@ -23,13 +24,12 @@ import com.hazelcast.map.impl.proxy.MapProxyImpl;
 import com.hazelcast.map.impl.record.Record;
 import com.hazelcast.map.impl.recordstore.RecordStore;
 import com.hazelcast.map.impl.recordstore.Storage;
+import com.hazelcast.spi.exception.SilentException;
 import com.hazelcast.spi.properties.ClusterProperty;
 import com.hazelcast.spi.properties.HazelcastProperties;
-import com.hazelcast.internal.partition.impl.InternalPartitionServiceImpl;
-import com.hazelcast.internal.partition.impl.PartitionReplicaManager;
-import com.hazelcast.spi.exception.SilentException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +50,8 @@ final class HazelcastInternals {
             TcpServerConnection.class.getMethod("isAcceptorSide");
             RecordStore.class.getMethod("getOwnedEntryCost");
             Storage.class.getMethod("mutationTolerantIterator");
-PartitionReplicaManager.class.getMethod("triggerPartitionReplicaSync", int.class, Collection.class, int.class);
+            PartitionReplicaManager.class.getMethod(
+                    "triggerPartitionReplicaSync", int.class, Collection.class, int.class);
             if (Cluster.isMember(hazelcast)) {
                 heapOfMaps(hazelcast, MapCheck.CHUNKS);
                 valuesOf(hazelcast, MapCheck.SHARDS);
@@ -133,20 +134,24 @@ PartitionReplicaManager.class.getMethod("triggerPartitionReplicaSync", int.class
     }
 
     /**
- * Has a backup ask the owner for all that a map holds in a key's partition. Returns what it must throw to leave the call
- * in hand unacknowledged, without a line in the log.
- */
-static RuntimeException askForWholeCopy(HazelcastInstance member, String key, String map) {
-InternalPartitionServiceImpl partitions = (InternalPartitionServiceImpl) node(member).getPartitionService();
-partitions.getReplicaManager().triggerPartitionReplicaSync(partitions.getPartitionId(key), List.of(MapService.getObjectNamespace(map)), 1);
-return new BackupBehind();
-}
+     * Has a backup ask the owner for all that a map holds in a key's partition. Returns what it must throw to leave the call
+     * in hand unacknowledged, without a line in the log.
+     */
+    static RuntimeException askForWholeCopy(HazelcastInstance member, String key, String map) {
+        InternalPartitionServiceImpl partitions =
+                (InternalPartitionServiceImpl) node(member).getPartitionService();
+        partitions
+                .getReplicaManager()
+                .triggerPartitionReplicaSync(
+                        partitions.getPartitionId(key), List.of(MapService.getObjectNamespace(map)), 1);
+        return new BackupBehind();
+    }
 
-private static final class BackupBehind extends RuntimeException implements SilentException {
-private static final long serialVersionUID = 1;
-}
+    private static final class BackupBehind extends RuntimeException implements SilentException {
+        private static final long serialVersionUID = 1;
+    }
 
-/** Closes the connections that a member has made, and that nobody has greeted for so long. */
+    /** Closes the connections that a member has made, and that nobody has greeted for so long. */
     static void closeUngreeted(HazelcastInstance member, Duration patience) {
         Node node = node(member);
         for (ServerConnection each : List.copyOf(

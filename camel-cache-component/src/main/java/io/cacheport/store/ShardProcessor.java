@@ -108,10 +108,10 @@ sealed class ShardProcessor extends MemberTask<Call>
                 held = new ShardValue(new Shard(first.sheet()));
             }
             if (held == null || !memory.known(held).follow(value(), host)) {
-throw HazelcastInternals.askForWholeCopy(member(), entry.getKey(), MapCheck.SHARDS);
-}
-entry.setValue(held);
-return null;
+                throw HazelcastInternals.askForWholeCopy(member(), entry.getKey(), MapCheck.SHARDS);
+            }
+            entry.setValue(held);
+            return null;
         }
     }
 

@@ -71,17 +71,17 @@ final class Transaction {
         }
     }
 
-/** Makes another table's change. */
-void replay(Change change) {
-int slot = slots.find(change.entry());
-if (change.action().isWrite()) {
-put(slot, change.entry());
-} else if (change.action() == Action.FOUND) {
-access(slot);
-} else {
-remove(slot, change.action());
-}
-}
+    /** Makes another table's change. */
+    void replay(Change change) {
+        int slot = slots.find(change.entry());
+        if (change.action().isWrite()) {
+            put(slot, change.entry());
+        } else if (change.action() == Action.FOUND) {
+            access(slot);
+        } else {
+            remove(slot, change.action());
+        }
+    }
 
     @Nullable
     Entry stored(Entry fullKey) {

@@ -119,7 +119,7 @@ public final class FuzzTarget {
             List<Row> rows = table.apply(request);
             changed = TextCollector.tellOfChange(rows);
             if (intent != Intent.ENRICH) {
-                parse(format, message.reply(rows));
+                parse(format, message.reply(rows).toString());
                 return;
             }
             parse(Format.JSON, message.enrichedAsJson(rows));

@@ -67,7 +67,9 @@ public final class TableFixture {
     public String send(Format format, Intent intent, Body body) throws IOException {
         FormattedMessage message = format.open(sheet, body);
         List<Row> rows = apply(message.read(intent));
-        return intent == Intent.ENRICH ? message.enriched(rows) : message.reply(rows);
+        return intent == Intent.ENRICH
+                ? message.enriched(rows)
+                : message.reply(rows).toString();
     }
 
     public String send(Format format, Intent intent, String text) throws IOException {
@@ -83,7 +85,9 @@ public final class TableFixture {
         FormattedMessage message = format.open(sheet, body);
         try {
             List<Row> rows = apply(message.read(intent));
-            return intent == Intent.ENRICH ? message.enriched(rows) : message.reply(rows);
+            return intent == Intent.ENRICH
+                    ? message.enriched(rows)
+                    : message.reply(rows).toString();
         } catch (Rejection rejection) {
             return message.rejection(rejection.faults());
         }

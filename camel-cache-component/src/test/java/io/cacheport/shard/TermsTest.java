@@ -129,19 +129,19 @@ class TermsTest {
         assertThat(owner.all()).containsExactly("found 1,both");
     }
 
-@Test
-void aBackupThatHasMissedACommitAcknowledgesNoLaterOneAndSoMayTakeOver() {
-Registration known = firstTerm();
-Response.Applied missed = (Response.Applied) owner.send("{'k':2,'v':'missed'}");
-Response.Applied later = (Response.Applied) owner.send("{'k':3,'v':'later'}");
+    @Test
+    void aBackupThatHasMissedACommitAcknowledgesNoLaterOneAndSoMayTakeOver() {
+        Registration known = firstTerm();
+        Response.Applied missed = (Response.Applied) owner.send("{'k':2,'v':'missed'}");
+        Response.Applied later = (Response.Applied) owner.send("{'k':3,'v':'later'}");
 
-assertThat(backup.shard.follow(later, host)).isFalse();
-assertThat(backup.shard.follow(missed, host)).isTrue();
+        assertThat(backup.shard.follow(later, host)).isFalse();
+        assertThat(backup.shard.follow(missed, host)).isTrue();
 
-backup.serve(2, known);
-assertThat(backup.all()).containsExactly("found 1,both", "found 2,missed");
-assertThat(backup.measure().losses()).isZero();
-}
+        backup.serve(2, known);
+        assertThat(backup.all()).containsExactly("found 1,both", "found 2,missed");
+        assertThat(backup.measure().losses()).isZero();
+    }
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})

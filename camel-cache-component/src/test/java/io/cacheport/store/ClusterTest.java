@@ -175,21 +175,25 @@ class ClusterTest {
     }
 
     @Test
-void aBackupThatLacksEarlierCommitsAcknowledgesNoWriteUntilItHasThem() {
-HazelcastInstance owner = members.ownerOf("behind");
-Caller caller = new Caller(owner, counter("behind"));
-caller.input("{'k':1,'step':6}");
-HazelcastInstance backup = members.backupOf("behind");
-owner.<String, ShardValue>getMap(MapCheck.SHARDS).executeOnKey("behind/0", new DropBackup());
+    void aBackupThatLacksEarlierCommitsAcknowledgesNoWriteUntilItHasThem() {
+        HazelcastInstance owner = members.ownerOf("behind");
+        Caller caller = new Caller(owner, counter("behind"));
+        caller.input("{'k':1,'step':6}");
+        HazelcastInstance backup = members.backupOf("behind");
+        owner.<String, ShardValue>getMap(MapCheck.SHARDS).executeOnKey("behind/0", new DropBackup());
 
-long version = caller.table.apply(Messages.request(caller.sheet, Intent.INPUT, "{'k':1,'step':6}"), null).version();
+        long version = caller.table
+                .apply(Messages.request(caller.sheet, Intent.INPUT, "{'k':1,'step':6}"), null)
+                .version();
 
-assertThat(HazelcastInternals.valuesOf(backup, MapCheck.SHARDS))
- .anyMatch(value -> value instanceof ShardValue copy && copy.value().name().equals("behind") && copy.value().position().sequence() >= version);
-assertThat(caller.all()).containsExactly("1,6,2");
-}
+        assertThat(HazelcastInternals.valuesOf(backup, MapCheck.SHARDS))
+                .anyMatch(value -> value instanceof ShardValue copy
+                        && copy.value().name().equals("behind")
+                        && copy.value().position().sequence() >= version);
+        assertThat(caller.all()).containsExactly("1,6,2");
+    }
 
-@Test
+    @Test
     void aFieldAndAThresholdChangeServerByServerWithTheEntriesKept() {
         Caller old = new Caller(members.get(0), pairs("rolling"));
         old.input("{'k':1,'v':1}{'k':2,'v':2}{'k':3,'v':3}");
@@ -311,20 +315,22 @@ assertThat(caller.all()).containsExactly("1,6,2");
         }
     }
 
-/** Takes a shard from its backup, and leaves the owner's copy. */
-static final class DropBackup implements EntryProcessor<String, ShardValue, Object>, DataSerializable {
-private boolean onBackup;
+    /** Takes a shard from its backup, and leaves the owner's copy. */
+    static final class DropBackup implements EntryProcessor<String, ShardValue, Object>, DataSerializable {
+        private boolean onBackup;
 
-@Override
-public Object process(Map.Entry<String, ShardValue> entry) {
-entry.setValue(onBackup ? null : entry.getValue());
-return null;
-}
+        @Override
+        public Object process(Map.Entry<String, ShardValue> entry) {
+            entry.setValue(onBackup ? null : entry.getValue());
+            return null;
+        }
 
-@Override
-public void writeData(ObjectDataOutput out) {}
+        @Override
+        public void writeData(ObjectDataOutput out) {}
 
-@Override
-public void readData(ObjectDataInput in) { onBackup = true; }
-}
+        @Override
+        public void readData(ObjectDataInput in) {
+            onBackup = true;
+        }
+    }
 }

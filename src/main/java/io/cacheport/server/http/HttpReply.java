@@ -30,20 +30,20 @@ record HttpReply(int status, Map<String, String> headers, Object body) {
                 body.length > LONGEST_UNSTREAMED ? new ByteArrayInputStream(body) : body);
     }
 
-    static HttpReply of(int status, Format format, String text) {
+    static HttpReply of(int status, Format format, CharSequence text) {
         return text(status, format.contentType(), text);
     }
 
-    static HttpReply text(int status, String mediaType, String text) {
+    static HttpReply text(int status, String mediaType, CharSequence text) {
         String type = mediaType.equals(JSON) ? JSON : mediaType + "; charset=utf-8";
         return text.length() <= LONGEST_UNSTREAMED
-                ? of(status, type, text.getBytes(UTF_8))
+                ? of(status, type, text.toString().getBytes(UTF_8))
                 : new HttpReply(status, Map.of(Exchange.CONTENT_TYPE, type), encoded(text, 0, text.length()));
     }
 
     /** Encodes a part of a text a piece at a time as it is read, so that the heap does not hold it twice. */
     @SuppressWarnings("JdkObsolete") // SequenceInputStream takes nothing newer
-    static InputStream encoded(String text, int start, int end) {
+    static InputStream encoded(CharSequence text, int start, int end) {
         return new SequenceInputStream(new Enumeration<InputStream>() {
             private int next = start;
 
@@ -59,7 +59,8 @@ record HttpReply(int status, Map<String, String> headers, Object body) {
                 if (next < end && Character.isHighSurrogate(text.charAt(next - 1))) {
                     next++;
                 }
-                return new ByteArrayInputStream(text.substring(from, next).getBytes(UTF_8));
+                return new ByteArrayInputStream(
+                        text.subSequence(from, next).toString().getBytes(UTF_8));
             }
         });
     }

@@ -8,6 +8,7 @@ import io.cacheport.camel.CacheConstants;
 import io.cacheport.camel.Port;
 import io.cacheport.format.Body;
 import io.cacheport.format.Format;
+import io.cacheport.format.LongText;
 import io.cacheport.server.access.Role;
 import io.cacheport.server.port.ContentTypes;
 import io.cacheport.server.port.PortClient;
@@ -88,6 +89,7 @@ final class MessageOperations {
         }
         PortResult.Answered reply = send(request, port, format, message -> {
             message.getHeaders().putAll(headers);
+            message.getExchange().setProperty(LongText.PROPERTY, true);
             message.setBody(content(request));
         });
         return port == Port.READ
@@ -101,7 +103,7 @@ final class MessageOperations {
 
     /** Returns the rows, in JSON, that a lookup of one entry gives. */
     String lookUp(ApiRequest request, String entry) throws IOException {
-        return text(send(request, Port.LOOKUP, entry, Map.of()));
+        return text(send(request, Port.LOOKUP, entry, Map.of())).toString();
     }
 
     HttpReply read(ApiRequest request) throws IOException {
@@ -148,8 +150,8 @@ final class MessageOperations {
         return (PortResult.Answered) result;
     }
 
-    private static String text(PortResult.Answered reply) {
-        return requireNonNull(reply.body()).toString();
+    private static CharSequence text(PortResult.Answered reply) {
+        return (CharSequence) requireNonNull(reply.body());
     }
 
     /** One user's ids are apart from another's, who could else have that user's replies, or block their writes. */

@@ -62,7 +62,7 @@ public final class CsvMessage implements FormattedMessage {
     }
 
     @Override
-    public String reply(List<Row> rows) throws IOException {
+    public CharSequence reply(List<Row> rows) throws IOException {
         boolean ignored = rows.stream().anyMatch(row -> !row.ignored().isEmpty());
         List<String> cells = new ArrayList<>(List.of("index", "action"));
         sheet.fields().forEach(field -> cells.add(CsvOutput.cell(field.name())));
@@ -85,7 +85,7 @@ public final class CsvMessage implements FormattedMessage {
                 csv.writeRecord(cells);
             }
         }
-        return out.toString();
+        return out.text();
     }
 
     @Override

@@ -119,7 +119,7 @@ public final class JsonMessage implements FormattedMessage {
     }
 
     @Override
-    public String reply(List<Row> rows) throws IOException {
+    public CharSequence reply(List<Row> rows) throws IOException {
         return JsonRows.text(sheet, rows);
     }
 

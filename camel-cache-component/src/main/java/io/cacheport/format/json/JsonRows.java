@@ -34,7 +34,7 @@ public final class JsonRows {
     private JsonRows() {}
 
     /** Returns a reply. It is never refused for its size, which the table has judged already. */
-    public static String text(Sheet sheet, List<Row> rows) throws IOException {
+    public static CharSequence text(Sheet sheet, List<Row> rows) throws IOException {
         JsonBuffer json = new JsonBuffer(sheet, capacity(sheet, rows)).add('[');
         TextCollector pieces = null;
         int cutAt = LARGE_BYTES;
@@ -52,7 +52,7 @@ public final class JsonRows {
             return json.toString();
         }
         json.drainTo(pieces);
-        return pieces.toString();
+        return pieces.text();
     }
 
     /** Returns room for a small reply, or for any one piece of a large one. Escapes may still make the buffer grow. */

@@ -47,7 +47,7 @@ final class XmlEnrichment {
             copyEntry(data, out);
         }
         out.end();
-        return out.finish();
+        return out.finish().toString();
     }
 
     private void copyEntry(Map<Field, String> data, XmlOutput out) throws XMLStreamException {
@@ -127,7 +127,7 @@ final class XmlEnrichment {
                 markup.text(text.toString());
                 markup.copyElement(in);
                 markup.copyContent(in);
-                return markup.finish();
+                return markup.finish().toString();
             }
             text.append(XmlEntries.isText(in) ? in.getText() : "");
         }

@@ -192,7 +192,7 @@ final class XmlEntries {
                 throw MessageRejections.tooLong(request);
             }
         }
-        String content = value.finish();
+        String content = value.finish().toString();
         return hasText ? content : content.strip();
     }
 

@@ -38,7 +38,7 @@ public final class XmlMessage implements FormattedMessage {
     private QName root = new QName("Cache");
 
     private interface XmlWriting {
-        String write() throws XMLStreamException;
+        CharSequence write() throws XMLStreamException;
     }
 
     public XmlMessage(Sheet sheet, Body body) {
@@ -113,7 +113,7 @@ public final class XmlMessage implements FormattedMessage {
     }
 
     @Override
-    public String reply(List<Row> rows) throws IOException {
+    public CharSequence reply(List<Row> rows) throws IOException {
         return write(() -> new XmlReply(sheet, root, TextCollector.forReply(sheet, rows)).rows(rows));
     }
 
@@ -124,7 +124,8 @@ public final class XmlMessage implements FormattedMessage {
 
     @Override
     public String rejection(List<Fault> faults) throws IOException {
-        return write(() -> new XmlReply(sheet, root, TextCollector.unlimited()).faults(faults));
+        return write(() -> new XmlReply(sheet, root, TextCollector.unlimited()).faults(faults))
+                .toString();
     }
 
     @Override
@@ -153,7 +154,7 @@ public final class XmlMessage implements FormattedMessage {
         }
     }
 
-    private static String write(XmlWriting writing) throws IOException {
+    private static CharSequence write(XmlWriting writing) throws IOException {
         try {
             return writing.write();
         } catch (XMLStreamException e) {

@@ -148,8 +148,8 @@ final class XmlOutput {
     }
 
     /** Returns all that was written. */
-    String finish() throws XMLStreamException {
+    CharSequence finish() throws XMLStreamException {
         out.close();
-        return text.toString();
+        return text.text();
     }
 }

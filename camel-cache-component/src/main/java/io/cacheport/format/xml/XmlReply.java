@@ -48,7 +48,7 @@ final class XmlReply {
                 .sum();
     }
 
-    String rows(List<Row> rows) throws XMLStreamException {
+    CharSequence rows(List<Row> rows) throws XMLStreamException {
         boolean changed = TextCollector.tellOfChange(rows);
         List<Field> dataFields = sheet.dataFields();
         for (Row row : rows) {
@@ -100,7 +100,7 @@ final class XmlReply {
                                 + ", which XML can't carry; ask for it in JSON or CSV");
     }
 
-    String faults(List<Fault> faults) throws XMLStreamException {
+    CharSequence faults(List<Fault> faults) throws XMLStreamException {
         for (Fault fault : faults) {
             fault("Error", fault);
         }
