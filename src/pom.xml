@@ -92,11 +92,6 @@
       <version>1.17.3</version>
     </dependency>
     <dependency>
-      <groupId>commons-io</groupId>
-      <artifactId>commons-io</artifactId>
-      <version>2.22.0</version>
-    </dependency>
-    <dependency>
       <groupId>org.webjars.npm</groupId>
       <artifactId>uplot</artifactId>
       <version>1.6.30</version>

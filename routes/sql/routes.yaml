@@ -38,14 +38,17 @@
                             WHEN MATCHED THEN UPDATE SET name = sent.name, since = sent.since, points = sent.points
                             WHEN NOT MATCHED THEN INSERT VALUES (sent.id, sent.name, sent.since, sent.points)
                     # Also for a delete that missed: the table has rows that the cache does not hold.
-                    - simple: "${header.CamelCachePort} == 'delete'"
+                    - simple: "${header.CamelCachePort} in 'delete,put'"
                       steps:
                         - to: sql:DELETE FROM customers WHERE id = :#${body.entry[id]}
 
-# The sheet names this as its loader. It gets a map of the key fields, and answers a list of one row or none.
+# The sheet names this as its loader. It gets a list of up to 100 keys, and answers the rows that there are.
 - route:
-    id: load-customer
+    id: load-customers
     from:
-      uri: direct:load-customer
+      uri: direct:load-customers
       steps:
-        - to: sql:SELECT name, since, points FROM customers WHERE id = :#id
+        - setHeader:
+            name: ids
+            simple: ${forEach(${body},${body[id]})}
+        - to: sql:SELECT id, name, since, points FROM customers WHERE id IN (:#in:ids)

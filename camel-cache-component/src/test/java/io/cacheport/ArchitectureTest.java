@@ -32,15 +32,16 @@ class ArchitectureTest {
     @ParameterizedTest
     @CsvSource({
         "memory,",
-        "value,          com.fasterxml com.ctc org.codehaus.stax2",
+        "value,          com.fasterxml com.ctc org.codehaus.stax2 inet.ipaddr",
         "formula,        value com.ezylang",
         "sheet,          value formula com.fasterxml com.networknt",
         "table,          value formula sheet memory",
-        "format,         value sheet table io.cacheport.format com.fasterxml com.ctc org.codehaus.stax2",
+        "format,         value sheet table io.cacheport.format com.fasterxml com.ctc org.codehaus.stax2 org.apache.commons.io",
         "format.json,    value sheet table format com.fasterxml",
         "format.xml,     value sheet table format com.fasterxml com.ctc org.codehaus.stax2",
         "format.csv,     value sheet table format com.fasterxml org.apache.commons.csv de.siegmar",
         "format.objects, value sheet table format io.cacheport.format.json com.fasterxml",
+        "infer,          value sheet table io.cacheport.format com.fasterxml",
         "shard,          sheet table memory",
         "store,          value sheet table memory shard com.hazelcast",
         "documents,      value sheet table memory shard store com.fasterxml",

@@ -75,9 +75,14 @@ class ReferenceTest {
                         .map(value -> "`" + value.asText() + "`")
                         .collect(Collectors.joining(", "))
                 : option.path("javaType").asText().replaceAll(".*\\.", "");
+        String name = entry.getKey();
+        if (option.has("prefix")) {
+            name = option.get("prefix").asText() + "FIELD";
+            values = "String";
+        }
         String fallback =
                 option.has("defaultValue") ? "`" + option.get("defaultValue").asText() + "`" : "";
-        return "| `" + entry.getKey() + "` | " + values + " | " + fallback + " | "
-                + option.path("description").asText() + " |";
+        return "| `" + name + "` | " + values + " | " + fallback + " | "
+                + option.path("description").asText().replaceAll(" This is a multi-value option.*", "") + " |";
     }
 }

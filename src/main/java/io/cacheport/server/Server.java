@@ -109,7 +109,7 @@ public final class Server implements AutoCloseable {
             parts.push(context::stop);
             context.start();
 
-            routes.start();
+            routes.start(caches::loadSources);
             parts.push(routes::stop);
 
             parts.push(jms::shut);
@@ -142,6 +142,7 @@ public final class Server implements AutoCloseable {
         }
         caches.setHazelcastInstance(hazelcast);
         caches.setServerId(options.serverId);
+        caches.deferSources();
         parts.push(caches::stop);
         caches.start();
     }

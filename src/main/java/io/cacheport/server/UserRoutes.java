@@ -92,9 +92,10 @@ final class UserRoutes {
         }
     }
 
-    /** Runs the {@code on-start} routes to their ends, and then starts the routes that were held back. */
-    void start() throws Exception {
+    /** Runs the {@code on-start} routes to their ends, then what needs them done, and then starts the routes that were held back. */
+    void start(Runnable afterHooks) throws Exception {
         run("on-start");
+        afterHooks.run();
         for (RouteDefinition route : heldBack) {
             context.getRouteController().startRoute(route.getId());
         }

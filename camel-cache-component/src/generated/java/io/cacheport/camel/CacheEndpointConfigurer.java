@@ -23,32 +23,51 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
     public boolean configure(CamelContext camelContext, Object obj, String name, Object value, boolean ignoreCase) {
         CacheEndpoint target = (CacheEndpoint) obj;
         switch (ignoreCase ? name.toLowerCase() : name) {
+        case "allowempty":
+        case "allowEmpty": target.getTable().setAllowEmpty(property(camelContext, java.lang.Boolean.class, value)); return true;
         case "apionly":
         case "apiOnly": target.setApiOnly(property(camelContext, boolean.class, value)); return true;
         case "bridgeerrorhandler":
         case "bridgeErrorHandler": target.setBridgeErrorHandler(property(camelContext, boolean.class, value)); return true;
         case "chunksize":
         case "chunkSize": target.setChunkSize(property(camelContext, int.class, value)); return true;
+        case "datafields":
+        case "dataFields": target.getTable().setDataFields(property(camelContext, java.util.Map.class, value)); return true;
+        case "escapeformulas":
+        case "escapeFormulas": target.getTable().setEscapeFormulas(property(camelContext, java.lang.Boolean.class, value)); return true;
         case "exceptionhandler":
         case "exceptionHandler": target.setExceptionHandler(property(camelContext, org.apache.camel.spi.ExceptionHandler.class, value)); return true;
         case "exchangepattern":
         case "exchangePattern": target.setExchangePattern(property(camelContext, org.apache.camel.ExchangePattern.class, value)); return true;
+        case "field": target.getTable().setField(property(camelContext, java.lang.String.class, value)); return true;
+        case "fields": target.getTable().setFields(property(camelContext, java.lang.String.class, value)); return true;
         case "format": target.setFormat(property(camelContext, io.cacheport.format.Format.class, value)); return true;
+        case "into": target.getTable().setInto(property(camelContext, java.lang.String.class, value)); return true;
+        case "join": target.getTable().setJoin(property(camelContext, java.lang.String.class, value)); return true;
         case "key": target.setKey(property(camelContext, java.lang.String.class, value)); return true;
+        case "keyfields":
+        case "keyFields": target.getTable().setKeyFields(property(camelContext, java.util.Map.class, value)); return true;
         case "lazystartproducer":
         case "lazyStartProducer": target.setLazyStartProducer(property(camelContext, boolean.class, value)); return true;
         case "loader": target.setLoader(property(camelContext, java.lang.String.class, value)); return true;
         case "lookuptype":
         case "lookupType": target.setLookupType(property(camelContext, io.cacheport.documents.LookupType.class, value)); return true;
+        case "onmiss":
+        case "onMiss": target.getTable().setOnMiss(property(camelContext, java.lang.String.class, value)); return true;
         case "onreject":
         case "onReject": target.setOnReject(property(camelContext, io.cacheport.camel.OnReject.class, value)); return true;
         case "parseonly":
         case "parseOnly": target.setParseOnly(property(camelContext, java.lang.String.class, value)); return true;
         case "readfromapi":
         case "readFromApi": target.setReadFromApi(property(camelContext, boolean.class, value)); return true;
+        case "records": target.getTable().setRecords(property(camelContext, java.lang.String.class, value)); return true;
         case "replyformat":
         case "replyFormat": target.setReplyFormat(property(camelContext, io.cacheport.format.Format.class, value)); return true;
         case "sheet": target.setSheet(property(camelContext, java.lang.String.class, value)); return true;
+        case "toheader":
+        case "toHeader": target.setToHeader(property(camelContext, java.lang.String.class, value)); return true;
+        case "tovariable":
+        case "toVariable": target.setToVariable(property(camelContext, java.lang.String.class, value)); return true;
         case "typedreply":
         case "typedReply": target.setTypedReply(property(camelContext, boolean.class, value)); return true;
         default: return false;
@@ -58,32 +77,51 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
     @Override
     public Class<?> getOptionType(String name, boolean ignoreCase) {
         switch (ignoreCase ? name.toLowerCase() : name) {
+        case "allowempty":
+        case "allowEmpty": return java.lang.Boolean.class;
         case "apionly":
         case "apiOnly": return boolean.class;
         case "bridgeerrorhandler":
         case "bridgeErrorHandler": return boolean.class;
         case "chunksize":
         case "chunkSize": return int.class;
+        case "datafields":
+        case "dataFields": return java.util.Map.class;
+        case "escapeformulas":
+        case "escapeFormulas": return java.lang.Boolean.class;
         case "exceptionhandler":
         case "exceptionHandler": return org.apache.camel.spi.ExceptionHandler.class;
         case "exchangepattern":
         case "exchangePattern": return org.apache.camel.ExchangePattern.class;
+        case "field": return java.lang.String.class;
+        case "fields": return java.lang.String.class;
         case "format": return io.cacheport.format.Format.class;
+        case "into": return java.lang.String.class;
+        case "join": return java.lang.String.class;
         case "key": return java.lang.String.class;
+        case "keyfields":
+        case "keyFields": return java.util.Map.class;
         case "lazystartproducer":
         case "lazyStartProducer": return boolean.class;
         case "loader": return java.lang.String.class;
         case "lookuptype":
         case "lookupType": return io.cacheport.documents.LookupType.class;
+        case "onmiss":
+        case "onMiss": return java.lang.String.class;
         case "onreject":
         case "onReject": return io.cacheport.camel.OnReject.class;
         case "parseonly":
         case "parseOnly": return java.lang.String.class;
         case "readfromapi":
         case "readFromApi": return boolean.class;
+        case "records": return java.lang.String.class;
         case "replyformat":
         case "replyFormat": return io.cacheport.format.Format.class;
         case "sheet": return java.lang.String.class;
+        case "toheader":
+        case "toHeader": return java.lang.String.class;
+        case "tovariable":
+        case "toVariable": return java.lang.String.class;
         case "typedreply":
         case "typedReply": return boolean.class;
         default: return null;
@@ -94,34 +132,64 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
     public Object getOptionValue(Object obj, String name, boolean ignoreCase) {
         CacheEndpoint target = (CacheEndpoint) obj;
         switch (ignoreCase ? name.toLowerCase() : name) {
+        case "allowempty":
+        case "allowEmpty": return target.getTable().getAllowEmpty();
         case "apionly":
         case "apiOnly": return target.isApiOnly();
         case "bridgeerrorhandler":
         case "bridgeErrorHandler": return target.isBridgeErrorHandler();
         case "chunksize":
         case "chunkSize": return target.getChunkSize();
+        case "datafields":
+        case "dataFields": return target.getTable().getDataFields();
+        case "escapeformulas":
+        case "escapeFormulas": return target.getTable().getEscapeFormulas();
         case "exceptionhandler":
         case "exceptionHandler": return target.getExceptionHandler();
         case "exchangepattern":
         case "exchangePattern": return target.getExchangePattern();
+        case "field": return target.getTable().getField();
+        case "fields": return target.getTable().getFields();
         case "format": return target.getFormat();
+        case "into": return target.getTable().getInto();
+        case "join": return target.getTable().getJoin();
         case "key": return target.getKey();
+        case "keyfields":
+        case "keyFields": return target.getTable().getKeyFields();
         case "lazystartproducer":
         case "lazyStartProducer": return target.isLazyStartProducer();
         case "loader": return target.getLoader();
         case "lookuptype":
         case "lookupType": return target.getLookupType();
+        case "onmiss":
+        case "onMiss": return target.getTable().getOnMiss();
         case "onreject":
         case "onReject": return target.getOnReject();
         case "parseonly":
         case "parseOnly": return target.getParseOnly();
         case "readfromapi":
         case "readFromApi": return target.isReadFromApi();
+        case "records": return target.getTable().getRecords();
         case "replyformat":
         case "replyFormat": return target.getReplyFormat();
         case "sheet": return target.getSheet();
+        case "toheader":
+        case "toHeader": return target.getToHeader();
+        case "tovariable":
+        case "toVariable": return target.getToVariable();
         case "typedreply":
         case "typedReply": return target.isTypedReply();
+        default: return null;
+        }
+    }
+
+    @Override
+    public Object getCollectionValueType(Object target, String name, boolean ignoreCase) {
+        switch (ignoreCase ? name.toLowerCase() : name) {
+        case "datafields":
+        case "dataFields": return java.lang.Object.class;
+        case "keyfields":
+        case "keyFields": return java.lang.Object.class;
         default: return null;
         }
     }

@@ -24,29 +24,44 @@ public class CacheEndpointUriFactory extends org.apache.camel.support.component.
     private static final Set<String> ENDPOINT_IDENTITY_PROPERTY_NAMES;
     private static final Map<String, String> MULTI_VALUE_PREFIXES;
     static {
-        Set<String> props = new HashSet<>(18);
+        Set<String> props = new HashSet<>(30);
+        props.add("allowEmpty");
         props.add("apiOnly");
         props.add("bridgeErrorHandler");
         props.add("chunkSize");
+        props.add("dataFields");
+        props.add("escapeFormulas");
         props.add("exceptionHandler");
         props.add("exchangePattern");
+        props.add("field");
+        props.add("fields");
         props.add("format");
+        props.add("into");
+        props.add("join");
         props.add("key");
+        props.add("keyFields");
         props.add("lazyStartProducer");
         props.add("loader");
         props.add("lookupType");
         props.add("name");
+        props.add("onMiss");
         props.add("onReject");
         props.add("parseOnly");
         props.add("port");
         props.add("readFromApi");
+        props.add("records");
         props.add("replyFormat");
         props.add("sheet");
+        props.add("toHeader");
+        props.add("toVariable");
         props.add("typedReply");
         PROPERTY_NAMES = Collections.unmodifiableSet(props);
         SECRET_PROPERTY_NAMES = Collections.emptySet();
         ENDPOINT_IDENTITY_PROPERTY_NAMES = Collections.emptySet();
-        MULTI_VALUE_PREFIXES = Collections.emptyMap();
+        Map<String, String> prefixes = new HashMap<>(2);
+        prefixes.put("dataFields", "data.");
+        prefixes.put("keyFields", "key.");
+        MULTI_VALUE_PREFIXES = Collections.unmodifiableMap(prefixes);
     }
 
     @Override

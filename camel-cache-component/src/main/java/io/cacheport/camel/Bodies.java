@@ -3,11 +3,14 @@ package io.cacheport.camel;
 import static java.util.Objects.requireNonNull;
 
 import io.cacheport.format.Body;
+import io.cacheport.sheet.Field;
+import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Limits;
 import io.cacheport.table.Rejection;
 import io.cacheport.value.Text;
 import io.cacheport.value.ValueException;
+import io.cacheport.value.Words;
 import java.io.ByteArrayInputStream;
 import java.io.File;
 import java.io.IOException;
@@ -15,6 +18,7 @@ import java.io.InputStream;
 import java.io.Reader;
 import java.io.SequenceInputStream;
 import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,11 +36,14 @@ import javax.xml.transform.Source;
 import javax.xml.transform.dom.DOMSource;
 import org.apache.camel.Exchange;
 import org.apache.camel.Message;
+import org.apache.camel.NoTypeConversionAvailableException;
 import org.apache.camel.StreamCache;
 import org.apache.camel.WrappedFile;
 import org.apache.camel.support.ExchangeHelper;
+import org.apache.camel.support.MessageHelper;
 import org.jspecify.annotations.Nullable;
 import org.w3c.dom.Node;
+import org.w3c.dom.NodeList;
 
 /** Takes the text or bytes out of a Camel message, in such a way that the message still has its whole body afterwards. */
 final class Bodies {
@@ -66,9 +73,10 @@ final class Bodies {
      * Returns the body of a message for which {@link #isText} holds.
      *
      * @param sized is told about how many bytes it has
+     * @param isMessage whether it is held to the limit of a message
      * @throws Rejection if it is too large, or names a charset that does not exist
      */
-    static Body of(Exchange exchange, String cache, LongConsumer sized) throws IOException {
+    static Body of(Exchange exchange, String cache, LongConsumer sized, boolean isMessage) throws IOException {
         Message message = exchange.getMessage();
         Object body = message.getBody();
         if (body == null) {
@@ -76,12 +84,13 @@ final class Bodies {
         }
         if (isCharacters(body)) {
             String text = text(message, body);
-            checkSize(text.length() <= Limits.MESSAGE_BYTES / 3 ? 0 : utf8Length(text), cache);
+            checkSize(!isMessage || text.length() <= Limits.MESSAGE_BYTES / 3 ? 0 : utf8Length(text), cache);
             sized.accept(text.length());
             return new Body.Text(text);
         }
         return new Body.Bytes(
-                bytes(message, body, sized.andThen(size -> checkSize(size, cache))), charset(exchange, cache));
+                bytes(message, body, sized.andThen(size -> checkSize(isMessage ? size : 0, cache))),
+                charset(exchange, cache));
     }
 
     /** Returns a body for which {@link #isCharacters} holds. */
@@ -200,6 +209,35 @@ final class Bodies {
             if (items.size() > Limits.ENTRIES) {
                 throw Limits.tooManyEntries(cache);
             }
+        }
+    }
+
+    /**
+     * Languages give bytes, streams and XML nodes where they mean text. Jackson would make Base64 or beans of
+     * those.
+     */
+    static Object plain(Exchange exchange, Sheet sheet, Field field, Object value) {
+        try {
+            if (value instanceof NodeList || isCharacters(value)) {
+                return ExchangeHelper.convertToMandatoryType(exchange, String.class, value);
+            }
+            if (!isText(value)) {
+                return value;
+            }
+            byte[] bytes = ExchangeHelper.convertToMandatoryType(exchange, byte[].class, value);
+            return ExchangeHelper.getCharset(exchange)
+                    .newDecoder()
+                    .decode(ByteBuffer.wrap(bytes))
+                    .toString();
+        } catch (CharacterCodingException | NoTypeConversionAvailableException e) {
+            throw new Rejection(List.of(new Fault(
+                    0,
+                    Fault.Code.INVALID_VALUE,
+                    field.name(),
+                    sheet.name() + ": " + Words.quote(field.name()) + " is given bytes that are not "
+                            + ExchangeHelper.getCharset(exchange) + "; convert them to text first")));
+        } finally {
+            MessageHelper.resetStreamCache(exchange.getMessage()); // it may be read again
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.cacheport.camel;
 
+import io.cacheport.sheet.Source;
 import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.engine.Loader;
 import io.cacheport.memory.MemoryBudget;
@@ -9,7 +10,6 @@ import io.cacheport.sheet.SheetException;
 import io.cacheport.store.Store;
 import io.cacheport.store.StoreException;
 import io.cacheport.value.Words;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -17,11 +17,14 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import org.apache.camel.CamelContext;
 import org.apache.camel.Endpoint;
+import org.apache.camel.StartupListener;
 import org.apache.camel.spi.Metadata;
 import org.apache.camel.spi.annotations.Component;
 import org.apache.camel.support.DefaultComponent;
 import org.apache.camel.support.EndpointHelper;
+import org.apache.camel.util.PropertiesHelper;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -56,7 +59,7 @@ public final class CacheComponent extends DefaultComponent {
     private final Map<String, String> loaders = new ConcurrentHashMap<>();
     private final Map<String, PortRoutes> portRoutes = new ConcurrentHashMap<>();
     private volatile @Nullable PlaceTracker places;
-    private volatile Duration loadTimeout = Duration.ofSeconds(30);
+    private volatile boolean defersSources;
     private volatile @Nullable ComponentRuntime runtime;
 
     /** Makes a component whose caches and messages share this JVM's heap with those of any other. */
@@ -153,12 +156,18 @@ public final class CacheComponent extends DefaultComponent {
         return tracker;
     }
 
-    Duration loadTimeout() {
-        return loadTimeout;
+    /** Leaves it to the caller to {@link #loadSources}, which otherwise is the last step of Camel's start. */
+    public void deferSources() {
+        defersSources = true;
     }
 
-    void limitLoadsTo(Duration timeout) {
-        loadTimeout = timeout;
+    /**
+     * Loads each table that has a source, unless a message or another server has had that done, and keeps it fresh from now on.
+     *
+     * @throws RuntimeException if one can't be loaded, and has no entries to go on with
+     */
+    public void loadSources() {
+        running().loadSources();
     }
 
     Loader.@Nullable Source loader(Sheet sheet) {
@@ -170,6 +179,8 @@ public final class CacheComponent extends DefaultComponent {
     protected Endpoint createEndpoint(String uri, String remaining, Map<String, Object> parameters) throws Exception {
         String[] path = remaining.split(":", 2);
         CacheEndpoint endpoint = new CacheEndpoint(uri, this, path[0], path.length == 1 ? Port.INPUT : port(path[1]));
+        endpoint.getTable().setKeyFields(PropertiesHelper.extractProperties(parameters, "key."));
+        endpoint.getTable().setDataFields(PropertiesHelper.extractProperties(parameters, "data."));
         setProperties(endpoint, parameters);
         if (endpoint.getSheet() != null) {
             declare(endpoint.getName(), endpoint.getSheet());
@@ -255,8 +266,23 @@ public final class CacheComponent extends DefaultComponent {
             SheetFiles.read(getCamelContext(), sheets).forEach(this::addSheet);
         }
         stopped.clear();
-        runtime = new ComponentRuntime(getCamelContext(), this::openStore, serverId);
+        runtime = new ComponentRuntime(this, this::openStore, serverId);
         caches();
+        getCamelContext().addStartupListener(new StartupListener() {
+            @Override
+            public void onCamelContextStarted(CamelContext context, boolean alreadyStarted) {
+                if (alreadyStarted) {
+                    onCamelContextFullyStarted(context, true);
+                }
+            }
+
+            @Override
+            public void onCamelContextFullyStarted(CamelContext context, boolean alreadyStarted) {
+                if (!defersSources && runtime != null) {
+                    loadSources();
+                }
+            }
+        });
     }
 
     private Store openStore() {

@@ -64,6 +64,34 @@ public final class CacheConstants {
             description = "How this message's key picks documents: equals or like.")
     public static final String LOOKUP_TYPE = "CamelCacheLookupType";
 
+    /** Read: the option {@code records}, for one message. */
+    @Metadata(label = "producer", javaType = "String", description = "The option records, for this message.")
+    public static final String RECORDS = "CamelCacheRecords";
+
+    /** Read: the option {@code join}, for one message. */
+    @Metadata(label = "producer", javaType = "String", description = "The option join, for this message.")
+    public static final String JOIN = "CamelCacheJoin";
+
+    /** Read: the option {@code into}, for one message. */
+    @Metadata(label = "producer", javaType = "String", description = "The option into, for this message.")
+    public static final String INTO = "CamelCacheInto";
+
+    /** Read: the option {@code fields}, for one message. */
+    @Metadata(label = "producer", javaType = "String", description = "The option fields, for this message.")
+    public static final String FIELDS = "CamelCacheFields";
+
+    /** Read: the option {@code onMiss}, for one message. */
+    @Metadata(label = "producer", javaType = "String", description = "The option onMiss, for this message.")
+    public static final String ON_MISS = "CamelCacheOnMiss";
+
+    /** Read: the option {@code allowEmpty}, for one message. */
+    @Metadata(label = "producer", javaType = "Boolean", description = "The option allowEmpty, for this message.")
+    public static final String ALLOW_EMPTY = "CamelCacheAllowEmpty";
+
+    /** Read: the option {@code escapeFormulas}, for one message. */
+    @Metadata(label = "producer", javaType = "Boolean", description = "The option escapeFormulas, for this message.")
+    public static final String ESCAPE_FORMULAS = "CamelCacheEscapeFormulas";
+
     /** Set: how many rows of a table's reply are {@code found}. */
     @Metadata(
             label = "producer",

@@ -5,6 +5,7 @@ import io.cacheport.format.Format;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Row;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
 import org.apache.camel.ShutdownRunningTask;
@@ -86,7 +87,10 @@ final class CacheConsumer extends DefaultConsumer implements ShutdownAware, Susp
 
     private boolean isMadeOfRows(Exchange reply) {
         return endpoint.cache() instanceof TableCache
-                && !Port.CLEAR.toString().equals(reply.getMessage().getHeader(CacheConstants.PORT));
+                && Stream.of(Port.values())
+                        .filter(Port::answersWithCounts)
+                        .noneMatch(port ->
+                                port.toString().equals(reply.getMessage().getHeader(CacheConstants.PORT)));
     }
 
     /** The entries are gone whatever becomes of their announcement, so a failure is logged and goes no further. */
@@ -101,7 +105,13 @@ final class CacheConsumer extends DefaultConsumer implements ShutdownAware, Susp
                         .setBody(
                                 endpoint.isTypedReply()
                                         ? new CacheReply(sheet, rows, List.of())
-                                        : format.open(sheet, new Body.Text(""))
+                                        : format.open(
+                                                        sheet,
+                                                        new Body.Text(""),
+                                                        endpoint.step(endpoint.cache()
+                                                                        .sheet())
+                                                                .options()
+                                                                .format())
                                                 .reply(rows)
                                                 .toString());
                 take(exchange);

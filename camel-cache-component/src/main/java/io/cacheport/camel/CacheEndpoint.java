@@ -21,6 +21,7 @@ import org.apache.camel.spi.UriParam;
 import org.apache.camel.spi.UriPath;
 import org.apache.camel.support.DefaultEndpoint;
 import org.apache.camel.support.LanguageSupport;
+import org.apache.camel.support.builder.ExpressionBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** Write, look up and delete the entries of an exact lookup table, or keep documents of any size. */
@@ -42,7 +43,7 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
     @UriPath(
             description = "The port. Routes start from output, error and evicted, and send to the others.",
             defaultValue = "input",
-            enums = "input,lookup,enrich,save,read,delete,clear,export,output,error,evicted")
+            enums = "input,lookup,enrich,put,replace,refresh,get,save,read,delete,clear,export,output,error,evicted")
     private final Port port;
 
     @UriParam(
@@ -75,9 +76,9 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
     private @Nullable String loader;
 
     @UriParam(
-            label = "producer,documents",
+            label = "producer",
             description =
-                    "The key of the document, or with lookupType=like a pattern of keys. It is a Simple expression.")
+                    "A Simple expression for the key of a table that has one key field, or of a document; with lookupType=like, for a pattern of keys.")
     private @Nullable String key;
 
     @UriParam(
@@ -107,7 +108,21 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
                     "Whether a read sees only what was saved with readFromApi, and answers Java objects as JSON. No header can unset it.")
     private boolean apiOnly;
 
+    @UriParam
+    private final TableParameters table = new TableParameters();
+
+    @UriParam(
+            label = "producer",
+            description = "The variable that takes the result. The body and its content type are then left alone.")
+    private @Nullable String toVariable;
+
+    @UriParam(
+            label = "producer",
+            description = "The header that takes the result. The body and its content type are then left alone.")
+    private @Nullable String toHeader;
+
     private volatile @Nullable Expression keyExpression;
+    private volatile @Nullable TableStep step;
 
     CacheEndpoint(String uri, CacheComponent component, String name, Port port) {
         super(uri, component);
@@ -149,27 +164,44 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
                             .collect(Collectors.joining(", ")));
         }
         if (kind == Sheet.Kind.TABLE
-                && (key != null || parseOnly != null || lookupType != LookupType.EQUALS || apiOnly)) {
-            throw new IllegalArgumentException("Cache " + name + " is a table, whose keys are in its messages; key,"
-                    + " parseOnly, lookupType and apiOnly are options for documents");
+                ? parseOnly != null || lookupType != LookupType.EQUALS || apiOnly
+                : !table.isEmpty()) {
+            throw new IllegalArgumentException("Cache " + name
+                    + (kind == Sheet.Kind.TABLE
+                            ? " is a table; parseOnly, lookupType and apiOnly are options for documents"
+                            : " holds documents; take out the options that are for tables"));
         }
-        keyExpression = key != null && LanguageSupport.hasSimpleFunction(key) ? simple(key) : null;
+        keyExpression = key == null ? null : expression(key);
+        if (kind == Sheet.Kind.TABLE) {
+            step = TableStep.of(this, cache().sheet());
+        }
     }
 
-    private Expression simple(String text) {
-        Expression expression = getCamelContext().resolveLanguage("simple").createExpression(text);
+    /** Returns what the options make of a table's sheet, which may have changed since start-up. */
+    @SuppressWarnings("ReferenceEquality") // the fields of an equal sheet are other objects
+    TableStep step(Sheet running) {
+        TableStep known = step;
+        if (known == null || known.sheet() != running) {
+            known = TableStep.of(this, running);
+            step = known;
+        }
+        return known;
+    }
+
+    /** Returns an option as a Simple expression. Whatever that yields is never evaluated again. */
+    Expression expression(String text) {
+        Expression expression = LanguageSupport.hasSimpleFunction(text)
+                ? getCamelContext().resolveLanguage("simple").createExpression(text)
+                : ExpressionBuilder.constantExpression(text);
         expression.init(getCamelContext());
         return expression;
     }
 
-    /**
-     * Returns what the option {@code key} gives for an exchange. Whatever its expression yields is never evaluated
-     * again.
-     */
+    /** Returns what the option {@code key} gives for an exchange. */
     @Nullable
     Object keyFor(Exchange exchange) {
         Expression expression = keyExpression;
-        return expression == null ? key : expression.evaluate(exchange, Object.class);
+        return expression == null ? null : expression.evaluate(exchange, Object.class);
     }
 
     Cache cache() {
@@ -339,5 +371,25 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
 
     public void setApiOnly(boolean apiOnly) {
         this.apiOnly = apiOnly;
+    }
+
+    public TableParameters getTable() {
+        return table;
+    }
+
+    public @Nullable String getToVariable() {
+        return toVariable;
+    }
+
+    public void setToVariable(@Nullable String toVariable) {
+        this.toVariable = toVariable;
+    }
+
+    public @Nullable String getToHeader() {
+        return toHeader;
+    }
+
+    public void setToHeader(@Nullable String toHeader) {
+        this.toHeader = toHeader;
     }
 }

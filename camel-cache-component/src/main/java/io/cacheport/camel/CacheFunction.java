@@ -7,17 +7,14 @@ import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
 import io.cacheport.table.Entry;
-import io.cacheport.table.Fault;
+import io.cacheport.table.Intent;
+import io.cacheport.table.Key;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
-import io.cacheport.table.RequestBuilder.Intent;
 import io.cacheport.table.Row;
 import io.cacheport.table.Step;
-import io.cacheport.value.Words;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,13 +22,9 @@ import java.util.Objects;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
 import org.apache.camel.Expression;
-import org.apache.camel.NoTypeConversionAvailableException;
-import org.apache.camel.support.ExchangeHelper;
 import org.apache.camel.support.ExpressionAdapter;
-import org.apache.camel.support.MessageHelper;
 import org.apache.camel.support.builder.ExpressionBuilder;
 import org.jspecify.annotations.Nullable;
-import org.w3c.dom.NodeList;
 
 /**
  * The {@code cache} function of the Java DSL, for a cache with one key field and one data field.
@@ -86,11 +79,13 @@ public final class CacheFunction extends ExpressionAdapter {
         CacheComponent caches = Objects.requireNonNull(component);
         if (!(caches.cache(name) instanceof TableCache cache)
                 || cache.sheet().fields().size() != 2
+                || cache.sheet().keyFields().size() != 1
                 || !cache.sheet().formulas().isEmpty()) {
             throw new IllegalArgumentException(
                     "The cache function needs a table with one key field and one data field that is not computed, which "
                             + name + " is not");
         }
+        cache.running().awaitSource();
         Object keyValue = key.evaluate(exchange, Object.class);
         Place caller = expressions.isEmpty() ? null : caches.places().placeOfCaller(exchange, false);
         if (caller == null) {
@@ -150,14 +145,14 @@ public final class CacheFunction extends ExpressionAdapter {
             Request lookup = with(sheet.keyFields().get(0), keyValue);
             Row row = lookUp(lookup);
             if (expressions.isEmpty()) {
-                Row loaded = orLoaded(row);
+                Row loaded = orLoaded(row, false);
                 cache.running().tally(List.of(loaded), loaded.action() == row.action() ? 0 : 1, false);
                 return loaded;
             }
             RequestId id = RequestIds.of(exchange);
             Place call = Place.of(exchange);
             while (!row.action().isWrite()) {
-                Row base = orLoaded(row);
+                Row base = orLoaded(row, true);
                 if (base.action() != row.action()) {
                     row = lookUp(lookup); // a full cache has not kept what was loaded
                     base = row.action() == Action.FOUND ? row : base;
@@ -177,52 +172,26 @@ public final class CacheFunction extends ExpressionAdapter {
             return row;
         }
 
+        /** A write is to just its key, whatever a lookup would match. */
         private Row lookUp(Request lookup) {
-            return cache.running().table().apply(lookup, null).rows().get(0);
+            Row row = cache.running().table().apply(lookup, null).rows().get(0);
+            Entry wanted = lookup.steps().get(0).entry();
+            boolean isNear = !expressions.isEmpty()
+                    && sheet.lookups().matching() != null
+                    && new Key(sheet).compare(row.entry(), wanted) != 0;
+            return isNear ? new Row(0, Action.MISSED, wanted) : row;
         }
 
-        private Row orLoaded(Row row) {
-            Loader.Source source = row.action() == Action.MISSED ? caches.loader(sheet) : null;
-            return source == null
-                    ? row
-                    : cache.running()
-                            .load(row.entry(), source)
-                            .map(entry -> new Row(0, Action.FOUND, entry))
-                            .orElse(row);
+        private Row orLoaded(Row row, boolean toWrite) {
+            Loader.Source source = caches.loader(sheet);
+            return source == null ? row : cache.running().load(row, source, toWrite);
         }
 
         private Request with(Field field, @Nullable Object value) throws IOException {
-            fields.put(field.name(), value == null || value instanceof String ? value : plain(field, value));
+            fields.put(
+                    field.name(),
+                    value == null || value instanceof String ? value : Bodies.plain(exchange, sheet, field, value));
             return caches.running().javaObjects().read(sheet, fields, Intent.INPUT);
-        }
-
-        /**
-         * Languages give bytes, streams and XML nodes where they mean text. Jackson would make Base64 or beans of
-         * those.
-         */
-        private Object plain(Field field, Object value) {
-            try {
-                if (value instanceof NodeList || Bodies.isCharacters(value)) {
-                    return ExchangeHelper.convertToMandatoryType(exchange, String.class, value);
-                }
-                if (!Bodies.isText(value)) {
-                    return value;
-                }
-                byte[] bytes = ExchangeHelper.convertToMandatoryType(exchange, byte[].class, value);
-                return ExchangeHelper.getCharset(exchange)
-                        .newDecoder()
-                        .decode(ByteBuffer.wrap(bytes))
-                        .toString();
-            } catch (CharacterCodingException | NoTypeConversionAvailableException e) {
-                throw new Rejection(List.of(new Fault(
-                        0,
-                        Fault.Code.INVALID_VALUE,
-                        field.name(),
-                        name + ": " + Words.quote(field.name()) + " is given bytes that are not "
-                                + ExchangeHelper.getCharset(exchange) + "; convert them to text first")));
-            } finally {
-                MessageHelper.resetStreamCache(exchange.getMessage()); // the expressions may run again
-            }
         }
 
         private @Nullable Object compute(@Nullable Object stored) {

@@ -3,9 +3,11 @@ package io.cacheport.camel;
 import io.cacheport.memory.Reservation;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Row;
+import io.cacheport.value.Json;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.apache.camel.Message;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +36,11 @@ sealed interface CacheOperation permits TableOperation, DocumentOperation {
     default void useUpHeaders(Message message) {}
 
     /** Returns a reply such as <code>{"cleared":3}</code>, as a map or as JSON. */
-    static Object count(String name, long count, boolean asObjects) {
-        return asObjects ? Map.of(name, count) : "{\"" + name + "\":" + count + "}";
+    static Object counts(Map<String, Long> counts, boolean asObjects) {
+        return asObjects
+                ? counts
+                : counts.entrySet().stream()
+                        .map(count -> Json.quote(count.getKey()) + ":" + count.getValue())
+                        .collect(Collectors.joining(",", "{", "}"));
     }
 }

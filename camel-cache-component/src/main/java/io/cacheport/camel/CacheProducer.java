@@ -126,7 +126,23 @@ final class CacheProducer extends DefaultProducer {
             exchange.setProperty(UNDELIVERED, applied);
             throw e;
         }
-        answer(operation, exchange.getMessage(), applied.reply);
+        if (endpoint.getToVariable() == null && endpoint.getToHeader() == null) {
+            answer(operation, exchange.getMessage(), applied.reply);
+        } else {
+            answerAside(operation, exchange, applied.reply);
+        }
+    }
+
+    private void answerAside(CacheOperation operation, Exchange exchange, @Nullable Object reply) {
+        Message message = exchange.getMessage();
+        useUpHeaders(operation, message);
+        operation.report(message);
+        if (endpoint.getToVariable() != null) {
+            ExchangeHelper.setVariable(exchange, endpoint.getToVariable(), reply);
+        }
+        if (endpoint.getToHeader() != null) {
+            message.setHeader(endpoint.getToHeader(), reply);
+        }
     }
 
     private static @Nullable Object timed(Cache cache, CacheOperation operation, Reservation reservation)

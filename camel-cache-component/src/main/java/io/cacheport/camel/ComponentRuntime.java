@@ -1,5 +1,7 @@
 package io.cacheport.camel;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.module.SimpleModule;
@@ -8,8 +10,10 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.engine.Engine;
 import io.cacheport.engine.RunningCache;
 import io.cacheport.engine.RunningTable;
+import io.cacheport.engine.SourceKeeper;
 import io.cacheport.format.objects.JavaObjects;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.Source;
 import io.cacheport.store.Store;
 import io.cacheport.store.StoreException;
 import java.time.temporal.Temporal;
@@ -34,6 +38,7 @@ import org.jspecify.annotations.Nullable;
 final class ComponentRuntime {
     static final int LOADING_THREADS = 64;
 
+    private final CacheComponent component;
     private final CamelContext context;
     private final Supplier<Store> store;
     private final @Nullable String serverId;
@@ -50,12 +55,14 @@ final class ComponentRuntime {
     private @Nullable ProducerTemplate template;
 
     private volatile boolean closed;
+    private volatile boolean keepsSourcesFresh;
     private volatile @Nullable ObjectMapper applicationMapper;
     private volatile @Nullable ObjectMapper documentMapper;
     private volatile @Nullable JavaObjects javaObjects;
 
-    ComponentRuntime(CamelContext context, Supplier<Store> store, @Nullable String serverId) {
-        this.context = context;
+    ComponentRuntime(CacheComponent component, Supplier<Store> store, @Nullable String serverId) {
+        this.component = component;
+        this.context = component.getCamelContext();
         this.store = store;
         this.serverId = serverId;
         this.timer = context.getExecutorServiceManager().newScheduledThreadPool(this, "CacheTimer", 2);
@@ -93,7 +100,9 @@ final class ComponentRuntime {
         if (cache == null) {
             RunningCache running =
                     engine().open(sheet, departed -> routes.announce(sheet, departed), routes::areSettled);
-            cache = running instanceof RunningTable table ? new TableCache(table, routes) : new Cache(running, routes);
+            cache = running instanceof RunningTable table
+                    ? new TableCache(withSource(table), routes)
+                    : new Cache(running, routes);
             byName.put(sheet.name(), cache);
         }
         return cache;
@@ -104,12 +113,37 @@ final class ComponentRuntime {
         if (byName.get(sheet.name()) instanceof TableCache before) {
             PortRoutes routes = before.portRoutes();
             TableCache after = new TableCache(
-                    engine().change(before.running(), sheet, departed -> routes.announce(sheet, departed)), routes);
+                    withSource(engine().change(before.running(), sheet, departed -> routes.announce(sheet, departed))),
+                    routes);
             LongConsumer meter = before.latency();
             if (meter != null) {
                 after.timeWith(meter);
             }
             byName.put(sheet.name(), after);
+        }
+    }
+
+    private RunningTable withSource(RunningTable table) {
+        Source source = table.sheet().source();
+        if (source != null) {
+            engine().loadFrom(table, new SourceEndpoint(component, table.sheet(), source));
+            if (keepsSourcesFresh) {
+                requireNonNull(table.source()).keepFresh();
+            }
+        }
+        return table;
+    }
+
+    /** Loads the tables that have a source, and keeps them and any later ones fresh. */
+    void loadSources() {
+        keepsSourcesFresh = true;
+        for (Cache cache : byName.values()) {
+            SourceKeeper source =
+                    cache instanceof TableCache table ? table.running().source() : null;
+            if (source != null) {
+                source.awaitFirstLoad();
+                source.keepFresh();
+            }
         }
     }
 

@@ -52,7 +52,7 @@ final class DocumentOperation implements CacheOperation {
     public @Nullable Object answer(Reservation reservation) throws IOException {
         try {
             if (endpoint.getPort() == Port.CLEAR) {
-                return CacheOperation.count("cleared", cache.clear(RequestIds.of(exchange)), wantsObjects);
+                return CacheOperation.counts(Map.of("cleared", cache.clear(RequestIds.of(exchange))), wantsObjects);
             }
             key = options.key();
             return switch (endpoint.getPort()) {
@@ -111,7 +111,7 @@ final class DocumentOperation implements CacheOperation {
     private Object delete(String key) {
         Documents.Deleted deleted = cache.documents().delete(key, options.lookup(), RequestIds.of(exchange));
         cache.count(Counter.DELETES, deleted.repeat() ? 0 : deleted.count());
-        return CacheOperation.count("deleted", deleted.count(), wantsObjects);
+        return CacheOperation.counts(Map.of("deleted", deleted.count()), wantsObjects);
     }
 
     private @Nullable Object read(String key, Reservation reservation) throws IOException {

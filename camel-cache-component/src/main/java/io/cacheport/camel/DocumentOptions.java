@@ -68,7 +68,8 @@ record DocumentOptions(CacheEndpoint endpoint, Exchange exchange) {
         if (!Bodies.isText(body)) {
             return body instanceof Map<?, ?> reply && reply.get(SAVE_KEY) instanceof String key ? key : null;
         }
-        try (Reader text = Bodies.of(exchange, endpoint.getName(), size -> {}).reader();
+        try (Reader text = Bodies.of(exchange, endpoint.getName(), size -> {}, true)
+                        .reader();
                 JsonParser reply = Json.FACTORY.createParser(text)) {
             String key = null;
             if (reply.nextToken() == JsonToken.START_OBJECT) {

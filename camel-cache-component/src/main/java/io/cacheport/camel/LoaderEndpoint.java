@@ -2,49 +2,44 @@ package io.cacheport.camel;
 
 import io.cacheport.engine.LoadException;
 import io.cacheport.engine.Loader;
-import io.cacheport.engine.MissLog;
+import io.cacheport.format.FormatOptions;
 import io.cacheport.memory.Reservation;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Entry;
+import io.cacheport.table.Intent;
 import io.cacheport.table.Key;
 import io.cacheport.table.Rejection;
-import io.cacheport.table.RequestBuilder.Intent;
+import io.cacheport.table.RequestBuilder;
 import io.cacheport.table.Step;
 import java.io.IOException;
-import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ExecutorService;
+import java.util.stream.Collectors;
 import org.apache.camel.Exchange;
-import org.apache.camel.ExchangePattern;
-import org.apache.camel.spi.UnitOfWork;
-import org.apache.camel.support.DefaultExchange;
-import org.apache.camel.support.PluginHelper;
-import org.apache.camel.support.UnitOfWorkHelper;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks a Camel endpoint for an entry. The request's body is a map of the key fields; the answer is read as any message
- * is.
+ * Asks a Camel endpoint for entries. The request's body is a map of the key fields, or with a batch a list of those. The answer
+ * is read as any message is.
  */
 record LoaderEndpoint(CacheComponent component, Sheet sheet, String uri) implements Loader.Source {
-
     @Override
-    public Optional<Entry> load(Entry wanted) {
-        Exchange exchange = new DefaultExchange(component.getCamelContext(), ExchangePattern.InOut);
-        exchange.getMessage().setHeader(CacheConstants.NAME, sheet.name());
-        exchange.getMessage().setBody(wanted.toMap(sheet));
-        // The end of an exchange moves its file and closes its stream, so it ends only once the answer has been read.
-        UnitOfWork work =
-                PluginHelper.getUnitOfWorkFactory(exchange.getContext()).createUnitOfWork(exchange);
-        exchange.getExchangeExtension().setUnitOfWork(work);
+    public Map<String, Step.Write> load(List<Entry> keys) {
+        boolean isBatch = sheet.loading().batch() > 0;
+        Object body = isBatch
+                ? keys.stream().map(key -> key.toMap(sheet)).collect(Collectors.toCollection(ArrayList::new))
+                : keys.get(0).toMap(sheet);
         try {
-            return answer(wanted, component.running().template().send(uri, exchange));
-        } catch (RuntimeException e) {
-            exchange.setException(e);
-            throw e;
-        } finally {
-            UnitOfWorkHelper.doneUow(work, exchange);
+            return new EndpointCall(component, sheet, uri)
+                    .ask(body, exchange -> isBatch ? batch(keys, read(exchange)) : single(keys, read(exchange)));
+        } catch (EndpointCall.Failure e) {
+            throw failure(keys, String.valueOf(e.getMessage()), e.getCause());
+        } catch (Rejection | IOException e) {
+            throw failure(keys, "its answer is no entry: " + e.getMessage(), null);
         }
     }
 
@@ -53,46 +48,63 @@ record LoaderEndpoint(CacheComponent component, Sheet sheet, String uri) impleme
         return component.running().loads(sheet.name());
     }
 
-    @Override
-    public Duration timeout() {
-        return component.loadTimeout();
-    }
-
-    private Optional<Entry> answer(Entry wanted, Exchange exchange) {
-        if (exchange.getException() != null) {
-            throw failure(wanted, exchange.getException().toString(), exchange.getException());
-        }
-        if (exchange.getExchangeExtension().isErrorHandlerHandledSet()
-                && exchange.getExchangeExtension().isErrorHandlerHandled()) {
-            throw failure(
-                    wanted,
-                    "its route handled an exception",
-                    exchange.getProperty(Exchange.EXCEPTION_CAUGHT, Throwable.class));
-        }
+    private List<Step.Write> read(Exchange exchange) throws IOException {
         try (Reservation reservation = component.budget().newReservation()) {
             TableMessage answer = new TableMessage(component, sheet, null, exchange);
             return answer.isBlank()
-                    ? Optional.empty()
-                    : entry(wanted, answer.read(Intent.LOAD, reservation).steps());
-        } catch (Rejection | IOException e) {
-            throw failure(wanted, "its answer is no entry: " + e.getMessage(), null);
+                    ? List.of()
+                    : answer
+                            .read(new RequestBuilder(sheet, Intent.LOAD), FormatOptions.NONE, reservation)
+                            .steps()
+                            .stream()
+                            .map(Step.Write.class::cast)
+                            .toList();
         }
     }
 
-    private Optional<Entry> entry(Entry wanted, List<Step> steps) {
-        if (steps.size() > 1) {
-            throw failure(wanted, "it answered " + steps.size() + " entries, not one", null);
+    /** An entry with no data is how many a service says that there is none. In a list, there is no data to give. */
+    private Map<String, Step.Write> single(List<Entry> keys, List<Step.Write> answer) {
+        Key key = new Key(sheet);
+        Entry wanted = keys.get(0);
+        List<Step.Write> entries = answer.stream()
+                .filter(write -> sheet.dataFields().isEmpty()
+                        ? key.isIn(write.entry())
+                        : !write.unset().isEmpty() || !key.of(write.entry()).equals(write.entry()))
+                .toList();
+        if (entries.size() > 1) {
+            throw failure(keys, "it answered " + entries.size() + " entries, not one", null);
         }
-        Optional<Entry> entry =
-                steps.stream().findFirst().map(step -> step.entry().over(wanted));
-        if (entry.isPresent() && new Key(sheet).compare(entry.get(), wanted) != 0) {
-            throw failure(wanted, "it answered " + MissLog.describe(sheet, entry.get()), null);
-        }
-        return entry;
+        return batch(
+                keys,
+                entries.stream()
+                        .map(write -> new Step.Write(0, write.entry().over(wanted), List.of(), write.terms()))
+                        .toList());
     }
 
-    private LoadException failure(Entry wanted, String why, @Nullable Throwable cause) {
+    private Map<String, Step.Write> batch(List<Entry> keys, List<Step.Write> answer) {
+        Key key = new Key(sheet);
+        Set<String> wanted = keys.stream().map(key::identity).collect(Collectors.toSet());
+        Map<String, Step.Write> entries = new HashMap<>();
+        for (Step.Write write : answer) {
+            if (!key.isIn(write.entry())) {
+                throw failure(keys, "it answered an entry without its key, which a batch needs", null);
+            }
+            String identity = key.identity(write.entry());
+            Step.Write twin = entries.put(identity, write);
+            // A query by each key field in turn also finds their other combinations.
+            boolean isStray = !wanted.contains(identity)
+                    && (sheet.loading().batch() == 0 || sheet.keyFields().size() == 1);
+            if (isStray || (twin != null && !twin.entry().equals(write.entry()))) {
+                throw failure(keys, "it answered " + key.describe(write.entry()) + (isStray ? "" : " twice"), null);
+            }
+        }
+        return entries;
+    }
+
+    private LoadException failure(List<Entry> keys, String why, @Nullable Throwable cause) {
+        String others = keys.size() == 1 ? "" : " and " + (keys.size() - 1) + " more";
         return new LoadException(
-                sheet.name() + ": the loader failed for " + MissLog.describe(sheet, wanted) + ": " + why, cause);
+                sheet.name() + ": the loader failed for " + new Key(sheet).describe(keys.get(0)) + others + ": " + why,
+                cause);
     }
 }

@@ -14,6 +14,14 @@ public enum Port {
     LOOKUP(Kind.TABLE),
     /** Sets cached data fields on records that hold the key. */
     ENRICH(Kind.TABLE),
+    /** Always writes: a null drops the stored value, and other fields are passed over. */
+    PUT(Kind.TABLE),
+    /** Makes the message the whole table. */
+    REPLACE(Kind.TABLE),
+    /** Loads the table from its source now. */
+    REFRESH(Kind.TABLE),
+    /** Gives a route the entry whose key the endpoint's options make. It reads no message. */
+    GET(Kind.TABLE),
     /** Stores a document. */
     SAVE(Kind.DOCUMENTS),
     /** Gives documents back. */
@@ -40,13 +48,18 @@ public enum Port {
     /** Returns the ports that take messages for a kind of cache. A server has a queue and a URL for each. */
     public static List<Port> takingMessages(Kind kind) {
         return Arrays.stream(values())
-                .filter(port -> port.suits(kind) && !port.givesOut() && port != EXPORT)
+                .filter(port -> port.suits(kind) && !port.givesOut() && port != EXPORT && port != GET)
                 .toList();
     }
 
     /** Whether a route starts from this port, rather than sends to it. */
     public boolean givesOut() {
         return this == OUTPUT || this == ERROR || this == EVICTED;
+    }
+
+    /** Whether its reply is a few counts in JSON, whatever the format of the message. */
+    public boolean answersWithCounts() {
+        return this == CLEAR || this == REPLACE || this == REFRESH;
     }
 
     /** Whether a cache of this kind has the port. */

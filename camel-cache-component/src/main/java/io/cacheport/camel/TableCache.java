@@ -2,10 +2,12 @@ package io.cacheport.camel;
 
 import io.cacheport.engine.Cursors;
 import io.cacheport.engine.RunningTable;
+import io.cacheport.shard.SourceState;
 import io.cacheport.table.Action;
 import io.cacheport.table.Page;
 import io.cacheport.table.Row;
 import java.io.InputStream;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +53,18 @@ public final class TableCache extends Cache {
      */
     public InputStream export() {
         return new ExportStream(running);
+    }
+
+    /** Asks the store how the loading from the sheet's source stands, or returns null if there is none. */
+    public @Nullable SourceStatus source() {
+        if (sheet().source() == null) {
+            return null;
+        }
+        SourceState state = running.table().source();
+        return new SourceStatus(
+                state.loadedAt() == 0 ? null : Instant.ofEpochMilli(state.loadedAt()),
+                state.error().isEmpty() ? null : state.error(),
+                state.detail().isEmpty() ? null : state.detail());
     }
 
     @Override

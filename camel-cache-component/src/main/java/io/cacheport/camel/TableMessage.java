@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cacheport.format.Body;
 import io.cacheport.format.Format;
+import io.cacheport.format.FormatOptions;
 import io.cacheport.format.FormattedMessage;
 import io.cacheport.format.objects.JavaObjects;
 import io.cacheport.format.objects.ObjectMessage;
@@ -12,9 +13,10 @@ import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.StoreException;
 import io.cacheport.table.Fault;
+import io.cacheport.table.Intent;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
-import io.cacheport.table.RequestBuilder.Intent;
+import io.cacheport.table.RequestBuilder;
 import io.cacheport.table.Row;
 import io.cacheport.value.Words;
 import java.io.IOException;
@@ -22,6 +24,7 @@ import java.io.Reader;
 import java.nio.charset.CharacterCodingException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
@@ -35,11 +38,13 @@ final class TableMessage {
     private final Sheet sheet;
     private final @Nullable CacheEndpoint endpoint;
     private final Exchange exchange;
+    private FormatOptions options = FormatOptions.NONE;
     private final boolean isText;
     private final @Nullable Object askedFormat;
     private final @Nullable Format formatInHeader;
     private @Nullable Body body;
     private long bodyBytes;
+    private boolean answersInJson;
     private @Nullable Format format;
     private @Nullable FormattedMessage message;
     private @Nullable ObjectMessage objects;
@@ -57,7 +62,8 @@ final class TableMessage {
                 : exchange.getContext().getTypeConverter().tryConvertTo(Format.class, exchange, askedFormat);
     }
 
-    Request read(Intent intent, Reservation reservation) throws IOException {
+    Request read(RequestBuilder request, FormatOptions given, Reservation reservation) throws IOException {
+        options = given;
         if (askedFormat != null && formatInHeader == null) {
             throw new Rejection(
                     Fault.Code.INVALID_VALUE,
@@ -71,13 +77,14 @@ final class TableMessage {
         }
         if (isText) {
             Body content = body();
-            if (!reservation.growForBody(bodyBytes)) {
+            // A new table goes to the shards as it is read.
+            if (request.intent() != Intent.REPLACE && !reservation.growForBody(bodyBytes)) {
                 throw StoreException.busy();
             }
-            return message(content).read(intent);
+            return message(content).read(request);
         }
         Bodies.keepOneShotObjects(exchange.getMessage(), sheet.name());
-        return objects().read(intent);
+        return objects().read(request);
     }
 
     boolean isBlank() throws IOException {
@@ -139,7 +146,13 @@ final class TableMessage {
     /** Returns the format of a text reply. Where the body was not read, as on {@code clear}, that is JSON. */
     Format formatOfReply() {
         Format asked = replyFormat();
-        return asked != null ? asked : format != null ? format : Format.JSON;
+        return answersInJson ? Format.JSON : asked != null ? asked : format != null ? format : Format.JSON;
+    }
+
+    /** Returns counts as a map or, to text, in JSON. */
+    Object counts(Map<String, Long> counts) {
+        answersInJson = true;
+        return CacheOperation.counts(counts, wantsObjects());
     }
 
     /** Whether the reply is in another format than the content type or file name of the request would suggest. */
@@ -156,7 +169,7 @@ final class TableMessage {
         FormattedMessage request = isText ? message(body != null ? body : NO_BODY) : null;
         return request != null && formatOfReply() == format
                 ? request
-                : formatOfReply().open(sheet, NO_BODY);
+                : formatOfReply().open(sheet, NO_BODY, options);
     }
 
     private @Nullable Format replyFormat() {
@@ -170,14 +183,14 @@ final class TableMessage {
             objects = component
                     .running()
                     .javaObjects()
-                    .open(sheet, requireNonNull(exchange.getMessage().getBody()));
+                    .open(sheet, requireNonNull(exchange.getMessage().getBody()), options);
         }
         return objects;
     }
 
     private Body body() throws IOException {
         if (body == null) {
-            body = Bodies.of(exchange, sheet.name(), size -> bodyBytes = size);
+            body = Bodies.of(exchange, sheet.name(), size -> bodyBytes = size, true);
         }
         return body;
     }
@@ -190,7 +203,7 @@ final class TableMessage {
                             header(Exchange.CONTENT_TYPE, String.class),
                             header(Exchange.FILE_NAME, String.class),
                             content);
-            message = format.open(sheet, content);
+            message = format.open(sheet, content, options);
         }
         return message;
     }

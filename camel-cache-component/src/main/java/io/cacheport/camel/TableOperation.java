@@ -2,51 +2,89 @@ package io.cacheport.camel;
 
 import io.cacheport.engine.Loader;
 import io.cacheport.engine.ReplyBudget;
+import io.cacheport.engine.SourceKeeper;
 import io.cacheport.format.LongText;
 import io.cacheport.memory.Reservation;
+import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
 import io.cacheport.table.Fault;
+import io.cacheport.table.Intent;
+import io.cacheport.table.Key;
+import io.cacheport.table.Limits;
+import io.cacheport.table.Rejection;
+import io.cacheport.table.Replaced;
 import io.cacheport.table.Request;
-import io.cacheport.table.RequestBuilder.Intent;
+import io.cacheport.table.RequestBuilder;
 import io.cacheport.table.Row;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.camel.Exchange;
 import org.apache.camel.Message;
+import org.jspecify.annotations.Nullable;
 
 /** A message to a table. */
 final class TableOperation implements CacheOperation {
     private final TableCache cache;
+    private final Sheet sheet;
     private final CacheEndpoint endpoint;
+    private final TableStep step;
     private final Exchange exchange;
     private final TableMessage message;
+    private TableOptions options;
+    private boolean hasOwnOptions;
     private List<Row> rows = List.of();
     private int passedOver;
 
     TableOperation(TableCache cache, CacheEndpoint endpoint, Exchange exchange) {
         this.cache = cache;
+        this.sheet = cache.sheet();
         this.endpoint = endpoint;
+        this.step = endpoint.step(sheet);
+        this.options = step.options();
         this.exchange = exchange;
-        this.message = new TableMessage(endpoint.getComponent(), cache.sheet(), endpoint, exchange);
+        this.message = new TableMessage(endpoint.getComponent(), sheet, endpoint, exchange);
     }
 
     @Override
-    public Object answer(Reservation reservation) throws IOException {
+    @SuppressWarnings("ReferenceEquality") // a message that gives no option has the endpoint's own
+    public @Nullable Object answer(Reservation reservation) throws IOException {
+        hasOwnOptions = true; // also if they are refused
+        options = step.optionsFor(exchange.getMessage());
+        hasOwnOptions = options.given() != step.options().given();
+        if (endpoint.getPort() != Port.REFRESH) {
+            cache.running().awaitSource();
+        }
         return switch (endpoint.getPort()) {
-            case CLEAR ->
-                CacheOperation.count("cleared", cache.running().clear(RequestIds.of(exchange)), message.wantsObjects());
+            case CLEAR -> message.counts(Map.of("cleared", cache.running().clear(RequestIds.of(exchange))));
             case EXPORT -> cache.export();
-            case INPUT -> reply(apply(Intent.INPUT, reservation));
-            case LOOKUP -> reply(apply(Intent.LOOKUP, reservation));
-            case DELETE -> reply(apply(Intent.DELETE, reservation));
+            case INPUT -> reply(Intent.INPUT, reservation);
+            case LOOKUP -> reply(Intent.LOOKUP, reservation);
+            case DELETE -> reply(Intent.DELETE, reservation);
+            case PUT -> reply(Intent.PUT, reservation);
+            case GET -> reply(Intent.ENRICH, reservation);
             case ENRICH -> message.enriched(apply(Intent.ENRICH, reservation));
+            case REPLACE ->
+                counts(cache.running()
+                        .replace(
+                                request -> message.read(request, options.format(), reservation),
+                                options.allowEmpty(),
+                                RequestIds.of(exchange)));
+            case REFRESH -> counts(refresh());
             case SAVE, READ, OUTPUT, ERROR, EVICTED ->
                 throw new IllegalStateException("A table takes no messages on " + endpoint.getPort());
         };
     }
 
-    private Object reply(List<Row> answered) throws IOException {
-        Object reply = message.reply(answered);
+    private @Nullable Object reply(Intent intent, Reservation reservation) throws IOException {
+        apply(intent, reservation);
+        if (step.makesItsEntry()) {
+            return rows.isEmpty() ? null : step.result(rows.get(0));
+        }
+        Object reply = message.reply(rows);
         return reply instanceof LongText
                         && (exchange.getProperty(LongText.PROPERTY) == null
                                 || cache.portRoutes().takeCopies())
@@ -55,14 +93,73 @@ final class TableOperation implements CacheOperation {
     }
 
     private List<Row> apply(Intent intent, Reservation reservation) throws IOException {
-        Request request = message.read(intent, reservation);
-        Loader.Source source = intent == Intent.INPUT || intent == Intent.ENRICH
-                ? endpoint.getComponent().loader(cache.sheet())
-                : null;
+        Request request = read(intent, reservation);
+        Loader.Source loader =
+                intent == Intent.LOOKUP ? null : endpoint.getComponent().loader(sheet);
         rows = cache.running()
-                .apply(request, RequestIds.of(exchange), new ReplyBudget(reservation, message.rowMarkup()), source);
+                .apply(
+                        request,
+                        RequestIds.of(exchange),
+                        new ReplyBudget(reservation, step.makesItsEntry() ? 0 : message.rowMarkup()),
+                        loader);
         passedOver = request.passedOver();
+        if (options.rejectsMisses()) {
+            rejectMisses();
+        }
         return rows;
+    }
+
+    private Request read(Intent intent, Reservation reservation) throws IOException {
+        if (step.makesItsEntry()) {
+            return step.expressions()
+                    .request(exchange, intent, endpoint.getComponent().running().javaObjects());
+        }
+        RequestBuilder request = new RequestBuilder(sheet, intent, options.names());
+        if (!step.expressions().fields().isEmpty()) {
+            request.fixing(step.expressions()
+                    .values(exchange, endpoint.getComponent().running().javaObjects()));
+        }
+        return message.read(request, options.format(), reservation);
+    }
+
+    /** Each record has one row, or none if it lacks its key. */
+    private void rejectMisses() {
+        List<Fault> faults = new ArrayList<>();
+        for (int index = 0, next = 0; index < rows.size() + passedOver && faults.size() < Limits.FAULTS; index++) {
+            Row row = next < rows.size() && rows.get(next).index() == index ? rows.get(next++) : null;
+            if (row == null || row.action() == Action.MISSED) {
+                faults.add(Fault.of(
+                        sheet,
+                        index,
+                        Fault.Code.NOT_FOUND,
+                        null,
+                        row == null
+                                ? "the full key is not given"
+                                : "there is no entry for " + Key.ofAll(sheet).describe(row.entry())));
+            }
+        }
+        if (!faults.isEmpty()) {
+            throw new Rejection(faults);
+        }
+    }
+
+    private Replaced refresh() {
+        SourceKeeper source = cache.running().source();
+        if (source == null) {
+            throw new Rejection(
+                    Fault.Code.MISSING_DATA,
+                    sheet.name() + " has no \"source\" in its sheet to load; send the table to replace");
+        }
+        return source.refresh(RequestIds.of(exchange));
+    }
+
+    private Object counts(Replaced replaced) {
+        Map<String, Long> counts = new LinkedHashMap<>();
+        counts.put("added", replaced.added());
+        counts.put("updated", replaced.updated());
+        counts.put("unchanged", replaced.unchanged());
+        counts.put("deleted", replaced.deleted());
+        return message.counts(counts);
     }
 
     @Override
@@ -72,7 +169,7 @@ final class TableOperation implements CacheOperation {
 
     @Override
     public Object rejection(List<Fault> faults) throws IOException {
-        return message.rejection(faults);
+        return step.makesItsEntry() ? new CacheReply(sheet, List.of(), faults) : message.rejection(faults);
     }
 
     @Override
@@ -89,8 +186,15 @@ final class TableOperation implements CacheOperation {
 
     @Override
     public void describe(Message reply) {
-        if (exchange.getMessage().hasHeaders() && message.changesFormat()) {
+        if (!step.makesItsEntry() && exchange.getMessage().hasHeaders() && message.changesFormat()) {
             reply.setHeader(Exchange.CONTENT_TYPE, message.formatOfReply().contentType());
+        }
+    }
+
+    @Override
+    public void useUpHeaders(Message reply) {
+        if (hasOwnOptions) {
+            Stream.of(MessageOption.values()).map(MessageOption::header).forEach(reply::removeHeader);
         }
     }
 }

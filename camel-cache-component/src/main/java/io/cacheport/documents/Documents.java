@@ -19,6 +19,7 @@ import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
 import io.cacheport.table.Row;
 import io.cacheport.table.Step;
+import io.cacheport.table.Terms;
 import io.cacheport.value.Words;
 import java.io.IOException;
 import java.time.Duration;
@@ -194,8 +195,9 @@ public final class Documents {
     /** Deletes the document under a key, or those whose keys fit it. */
     public Deleted delete(String key, LookupType lookup, @Nullable RequestId id) {
         long fingerprint = new Fingerprint("delete " + lookup + " " + checked(key)).finish();
-        Step delete =
-                lookup == LookupType.LIKE ? new Step.Like(0, key, true) : new Step.Delete(0, Entry.of(key), List.of());
+        Step delete = lookup == LookupType.LIKE
+                ? new Step.Like(0, key, true)
+                : new Step.Delete(0, Entry.of(key), List.of(), Terms.NONE);
         try {
             Receipt receipt = heads.apply(Request.of(delete), id, fingerprint);
             chunks.discard(headsIn(receipt.rows()));

@@ -61,10 +61,15 @@ public final class Engine implements AutoCloseable {
      */
     public RunningTable change(RunningTable table, Sheet sheet, Consumer<List<Row>> announce) {
         RunningTable changed = new RunningTable(sheet, table, announce);
-        table.stopSweeping();
+        table.stopTimers();
         changed.startSweeping(sweeps);
         caches.set(caches.indexOf(table), changed);
         return changed;
+    }
+
+    /** Gives a table whose sheet has a source the way to read that. Nothing is loaded yet. */
+    public void loadFrom(RunningTable table, SourceKeeper.Origin origin) {
+        table.loadFrom(origin, sweeps);
     }
 
     @Override

@@ -84,7 +84,7 @@ public final class Export extends InputStream {
 
         void add(Page page) {
             try {
-                JsonRows.writeLines(sheet, page.entries(), lines);
+                JsonRows.writeLines(sheet, page, lines);
                 if (file == null && lines.size() > MOST_IN_HEAP) {
                     file = FileChannel.open(
                             Files.createTempFile("cacheport-export", null),

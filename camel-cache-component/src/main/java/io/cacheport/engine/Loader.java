@@ -1,90 +1,90 @@
 package io.cacheport.engine;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import io.cacheport.sheet.Sheet;
-import io.cacheport.store.Receipt;
 import io.cacheport.store.StoredTable;
 import io.cacheport.table.Action;
 import io.cacheport.table.Entry;
-import io.cacheport.table.Fault;
 import io.cacheport.table.Key;
-import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
 import io.cacheport.table.Row;
 import io.cacheport.table.Step;
-import java.math.BigDecimal;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/**
- * Fills a table's misses from a source. A hit costs nothing extra. A miss has the table watch its key, asks the source,
- * and stores the answer unless the key was changed meanwhile; other threads that miss the key wait for that one load.
- *
- * <p>The source is asked on another thread. That keeps it out of the caller's transaction, whose rows may yet be rolled
- * back, and lets the caller give up on it.
- */
+/** Decides what a message needs from a table's loader, and answers its misses from there. A hit costs nothing extra. */
 public final class Loader {
+    private static final Logger LOG = LoggerFactory.getLogger(Loader.class);
+    private static final int MOST_KEYS_DUE = 10_000;
+    private static final long PAUSE_AFTER_FAILURE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /** Where entries come from. */
     public interface Source {
-        /** Returns the entry with this full key, if there is one. Any exception is a failed load. */
-        Optional<Entry> load(Entry key);
+        /** Returns the entries that there are for some full keys, by their {@link Key#identity}. Any exception is a failed load. */
+        Map<String, Step.Write> load(List<Entry> keys);
 
         /** Returns the threads that it is asked on. */
         ExecutorService threads();
-
-        /** Returns how long a load may take, its wait for a thread included. */
-        Duration timeout();
-    }
-
-    /** What a load found, and whether a change of the key overtook it, so that later lookups must not use it. */
-    private record Loaded(Optional<Entry> entry, boolean overtaken) {}
-
-    /** A load under way, and the thread that is asking the source for it, if one is. */
-    private record Load(AtomicReference<@Nullable Thread> asker, CompletableFuture<Loaded> result) {}
-
-    private final Sheet sheet;
-    private final Key key;
-    private final StoredTable table;
-    private final Map<String, Load> loads = new ConcurrentHashMap<>();
-
-    Loader(Sheet sheet, StoredTable table) {
-        this.sheet = sheet;
-        this.key = new Key(sheet);
-        this.table = table;
     }
 
     /** The rows of a request, and how many of those that say {@code found} were misses until they were loaded. */
     record Answered(List<Row> rows, int loaded) {}
 
-    /** Applies a request over what the source has for the keys that it writes, and answers its misses from there too. */
-    Answered apply(Request request, Function<Request, List<Row>> apply, Source source) {
-        Map<String, Optional<Entry>> answers = new HashMap<>();
-        // Before anything is written, so that a failed load leaves the message undone.
-        Request ready = request.writes() ? loadedFor(request, answers, source) : request;
-        List<Row> rows = fill(apply.apply(ready), answers, source);
-        return new Answered(rows, (int)
-                answers.values().stream().filter(Optional::isPresent).count());
+    private final Sheet sheet;
+    private final Key key;
+    private final StoredTable table;
+    private final Loads loads;
+
+    /** The keys that are waiting to be loaded again behind their lookups. One task at a time works through them. */
+    private final Map<String, Entry> due = new ConcurrentHashMap<>();
+
+    private final AtomicBoolean isRefreshing = new AtomicBoolean();
+    private volatile long pausedUntil = System.nanoTime();
+
+    Loader(Sheet sheet, StoredTable table) {
+        this.sheet = sheet;
+        this.key = new Key(sheet);
+        this.table = table;
+        this.loads = new Loads(sheet, table);
     }
 
-    /** Loads each key whose first step needs its entry. Only what lookups have loaded goes into the answers. */
-    private Request loadedFor(Request request, Map<String, Optional<Entry>> answers, Source source) {
+    /** Applies a request over what the source has for the keys that it writes, and answers its misses from there too. */
+    Answered apply(Request request, Function<Request, List<Row>> apply, Source source) {
+        Map<String, Loads.Loaded> loaded = new HashMap<>();
+        // Before anything is written, so that a failed load leaves the message undone.
+        Request ready = request.writes() ? loadedFor(request, loaded, source) : request;
+        List<Row> rows = apply.apply(ready);
+        if (loaded.isEmpty()
+                && rows.stream()
+                        .noneMatch(row -> row.action() == Action.MISSED || row.advice() == Row.Advice.REFRESH)) {
+            return new Answered(rows, 0);
+        }
+        BitSet lookups = new BitSet();
+        request.steps().forEach(step -> lookups.set(step.index(), step instanceof Step.Find && key.isIn(step.entry())));
+        List<Row> answered = fill(rows, lookups, loaded, source);
+        return new Answered(answered, (int)
+                loaded.values().stream().filter(each -> each.entry() != null).count());
+    }
+
+    /** Loads each key whose first step needs its entry. Only what lookups have loaded goes into the map. */
+    private Request loadedFor(Request request, Map<String, Loads.Loaded> loaded, Source source) {
         Set<String> seen = new HashSet<>();
         List<Step> lookups = new ArrayList<>();
         BitSet writes = new BitSet();
@@ -97,14 +97,22 @@ public final class Loader {
         if (lookups.isEmpty()) {
             return request;
         }
+        List<Row> rows = table.apply(new Request(lookups), null).rows();
+        // A loader that writes the key that it is loading must not wait for itself.
+        Map<String, Loads.Loaded> all = loadMisses(
+                rows.stream()
+                        .filter(row -> !writes.get(row.index()) || !loads.isBeingAskedHere(key.identity(row.entry()))),
+                source);
         Map<Integer, Entry> bases = new HashMap<>();
-        for (Row row : table.apply(new Request(lookups), null).rows()) {
-            if (!writes.get(row.index())) {
-                fill(List.of(row), answers, source);
-            } else if (row.action() == Action.FOUND) {
-                bases.put(row.index(), row.entry());
-            } else {
-                loadToWrite(row.entry(), source).ifPresent(entry -> bases.put(row.index(), entry));
+        for (Row row : rows) {
+            String identity = key.identity(row.entry());
+            Loads.Loaded load = all.get(identity);
+            if (load != null && !writes.get(row.index())) {
+                loaded.put(identity, load);
+            } else if (load != null && load.failure() != null) {
+                throw load.failure(); // an expired entry is good enough to show, but not to build on
+            } else if (row.action() == Action.FOUND || (load != null && load.entry() != null)) {
+                bases.put(row.index(), load == null ? row.entry() : requireNonNull(load.entry()));
             }
         }
         List<Step> steps = new ArrayList<>(request.steps().size());
@@ -117,135 +125,114 @@ public final class Loader {
 
     private boolean needsStoredEntry(Step step) {
         if (!(step instanceof Step.Write write)) {
-            return step instanceof Step.Find;
+            return step instanceof Step.Find
+                    || (step instanceof Step.Delete delete && delete.terms().condition() != null);
         }
         boolean keepsOrComputes =
                 sheet.update() == Sheet.Update.MERGE || !sheet.formulas().isEmpty();
-        return keepsOrComputes
-                && sheet.dataFields().stream()
-                        .anyMatch(field -> !write.entry().has(field.position())
-                                && !write.unset().contains(field.position()));
+        return write.terms().condition() != null
+                || sheet.versioning() != null
+                || !sheet.checks().isEmpty()
+                || (keepsOrComputes
+                        && sheet.dataFields().stream()
+                                .anyMatch(field -> !write.entry().has(field.position())
+                                        && !write.unset().contains(field.position())));
     }
 
-    /** Loads a key that is about to be written, unless it is its own loader that writes it. */
-    private Optional<Entry> loadToWrite(Entry wanted, Source source) {
-        Load load = loads.get(key.identity(wanted));
-        return load != null && isOurCaller(load) ? Optional.empty() : load(wanted, source);
+    /**
+     * Loads the keys of the rows that are misses.
+     *
+     * @throws RuntimeException what the loader failed with, unless there is an expired entry to fall back on
+     */
+    private Map<String, Loads.Loaded> loadMisses(Stream<Row> rows, Source source) {
+        Map<String, Entry> keys = new LinkedHashMap<>();
+        rows.filter(row -> row.action() == Action.MISSED && row.advice() != Row.Advice.KNOWN_MISS)
+                .forEach(row -> keys.put(key.identity(row.entry()), row.entry()));
+        Map<String, Loads.Loaded> loaded = loads.load(keys, source, false);
+        for (Loads.Loaded each : loaded.values()) {
+            if (each.failure() != null && each.entry() == null) {
+                throw each.failure();
+            }
+        }
+        loaded.values().stream()
+                .map(Loads.Loaded::failure)
+                .filter(Objects::nonNull)
+                .findAny()
+                .ifPresent(this::noteFailure);
+        return loaded;
     }
 
-    private static boolean isOurCaller(Load load) {
-        return Thread.currentThread().equals(load.asker.get());
-    }
-
-    /** Loads a full key that has missed. */
-    Optional<Entry> load(Entry wanted, Source source) {
-        return load(key.identity(wanted), wanted, source);
-    }
-
-    private List<Row> fill(List<Row> rows, Map<String, Optional<Entry>> answers, Source source) {
-        List<Row> filled = new ArrayList<>(rows.size());
-        for (Row row : rows) {
-            Optional<Entry> loaded = row.action() == Action.MISSED && key.isIn(row.entry())
-                    ? answers.computeIfAbsent(
-                            key.identity(row.entry()), identity -> load(identity, row.entry(), source))
-                    : Optional.empty();
-            filled.add(loaded.map(entry -> new Row(row.index(), Action.FOUND, entry))
-                    .orElse(row));
+    /**
+     * Returns a lookup's row as the loader leaves it.
+     *
+     * @param toWrite whether a write will build on it
+     */
+    Row load(Row row, Source source, boolean toWrite) {
+        Map<String, Loads.Loaded> loaded = new HashMap<>();
+        BitSet lookups = new BitSet();
+        lookups.set(row.index());
+        Row filled = fill(List.of(row), lookups, loaded, source).get(0);
+        for (Loads.Loaded each : loaded.values()) {
+            if (toWrite && each.failure() != null) {
+                throw each.failure();
+            }
         }
         return filled;
     }
 
-    private Optional<Entry> load(String identity, Entry wanted, Source source) {
-        Load ours = new Load(new AtomicReference<>(), new CompletableFuture<>());
-        for (Load other = loads.putIfAbsent(identity, ours); other != null; other = loads.putIfAbsent(identity, ours)) {
-            Loaded loaded = await(other, wanted);
-            if (!loaded.overtaken) {
-                return loaded.entry;
+    private List<Row> fill(List<Row> rows, BitSet lookups, Map<String, Loads.Loaded> loaded, Source source) {
+        loaded.putAll(loadMisses(
+                rows.stream()
+                        .filter(row -> row.action() == Action.MISSED
+                                && lookups.get(row.index())
+                                && !loaded.containsKey(key.identity(row.entry()))),
+                source));
+        List<Row> filled = new ArrayList<>(rows.size());
+        for (Row row : rows) {
+            Loads.Loaded load = row.action() == Action.MISSED && lookups.get(row.index())
+                    ? loaded.get(key.identity(row.entry()))
+                    : null;
+            Entry entry = load == null ? null : load.entry();
+            filled.add(entry == null ? row : new Row(row.index(), Action.FOUND, entry));
+            if (row.advice() == Row.Advice.REFRESH
+                    && due.size() < MOST_KEYS_DUE
+                    && System.nanoTime() - pausedUntil >= 0) {
+                due.putIfAbsent(key.identity(row.entry()), key.of(row.entry()));
             }
         }
-        try {
-            Loaded loaded = watchAndLoad(wanted, source, ours);
-            loads.remove(identity);
-            ours.result.complete(loaded);
-            return loaded.entry;
-        } catch (RuntimeException | Error e) {
-            loads.remove(identity);
-            ours.result.completeExceptionally(e);
-            throw e;
+        startRefreshing(source);
+        return filled;
+    }
+
+    private void startRefreshing(Source source) {
+        if (!due.isEmpty() && isRefreshing.compareAndSet(false, true)) {
+            source.threads().execute(() -> {
+                Map<String, Entry> keys = Map.copyOf(due);
+                try {
+                    loads.load(keys, source, true).values().stream()
+                            .map(Loads.Loaded::failure)
+                            .filter(Objects::nonNull)
+                            .findAny()
+                            .ifPresent(this::noteFailure);
+                } catch (RuntimeException e) {
+                    noteFailure(e);
+                } finally {
+                    due.keySet().removeAll(keys.keySet());
+                    isRefreshing.set(false);
+                }
+                startRefreshing(source);
+            });
         }
     }
 
-    private Loaded await(Load load, Entry wanted) {
-        if (isOurCaller(load)) {
-            throw new LoadException(
-                    sheet.name() + ": the loader asks the cache for " + MissLog.describe(sheet, wanted)
-                            + ", which it is loading; use the lookup port there",
-                    null);
+    /** For a failure that no sender hears of. */
+    private void noteFailure(RuntimeException failure) {
+        if (System.nanoTime() - pausedUntil >= 0) {
+            pausedUntil = System.nanoTime() + PAUSE_AFTER_FAILURE_NANOS;
+            LOG.warn(
+                    "Cache {} serves old entries, as its loader fails: {}",
+                    sheet.name(),
+                    requireNonNullElse(failure.getCause(), failure).getClass().getName());
         }
-        try {
-            return load.result.get(); // whoever began it gives up in time
-        } catch (ExecutionException | InterruptedException e) {
-            throw failure(e);
-        }
-    }
-
-    private Optional<Entry> ask(Source source, Entry wanted, Load load) {
-        Future<Optional<Entry>> answer = source.threads().submit(() -> {
-            load.asker.set(Thread.currentThread());
-            try {
-                return source.load(wanted);
-            } finally {
-                load.asker.set(null);
-            }
-        });
-        try {
-            return answer.get(source.timeout().toNanos(), TimeUnit.NANOSECONDS);
-        } catch (TimeoutException e) {
-            throw new LoadException(
-                    sheet.name() + ": the loader gave no answer for " + MissLog.describe(sheet, wanted) + " within "
-                            + BigDecimal.valueOf(source.timeout().toMillis(), 3)
-                                    .stripTrailingZeros()
-                                    .toPlainString()
-                            + " s; see that its source is up, and that no two loads wait for each other",
-                    null);
-        } catch (ExecutionException | InterruptedException e) {
-            throw failure(e);
-        } finally {
-            answer.cancel(true);
-        }
-    }
-
-    private RuntimeException failure(Exception ofWait) {
-        if (ofWait instanceof InterruptedException) {
-            Thread.currentThread().interrupt();
-            return new LoadException(sheet.name() + ": interrupted while waiting for a load", ofWait);
-        }
-        return ofWait.getCause() instanceof RuntimeException failure
-                ? failure
-                : new LoadException(sheet.name() + ": the load that this message waited for failed", ofWait.getCause());
-    }
-
-    private Loaded watchAndLoad(Entry wanted, Source source, Load load) {
-        Receipt watched = table.apply(Request.of(new Step.Watch(0, wanted)), null);
-        Row row = watched.rows().get(0);
-        if (row.action() == Action.FOUND) {
-            return new Loaded(Optional.of(row.entry()), false);
-        }
-        Optional<Entry> answer = ask(source, wanted, load);
-        if (answer.isEmpty()) {
-            return new Loaded(answer, false);
-        }
-        try {
-            row = table.apply(Request.of(new Step.Fill(0, answer.get(), watched.version())), null)
-                    .rows()
-                    .get(0);
-        } catch (Rejection e) {
-            if (e.code() != Fault.Code.CACHE_FULL) {
-                throw new LoadException(
-                        sheet.name() + ": the loader's answer can't be stored: " + e.getMessage(), null);
-            }
-            return new Loaded(answer, false); // a full cache goes on serving lookups
-        }
-        return row.action() == Action.MISSED ? new Loaded(answer, true) : new Loaded(Optional.of(row.entry()), false);
     }
 }

@@ -2,8 +2,7 @@ package io.cacheport.engine;
 
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Entry;
-import io.cacheport.value.Words;
-import java.util.StringJoiner;
+import io.cacheport.table.Key;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
@@ -36,19 +35,7 @@ public final class MissLog {
             }
         }
         if (misses.incrementAndGet() <= LINES) {
-            LOG.info("Cache {} missed {}", sheet.name(), describe(sheet, key));
+            LOG.info("Cache {} missed {}", sheet.name(), new Key(sheet).describe(key));
         }
-    }
-
-    /** Returns {@code sku="A", region="EU"}. */
-    public static String describe(Sheet sheet, Entry key) {
-        StringJoiner fields = new StringJoiner(", ");
-        sheet.keyFields().forEach(field -> {
-            String value = key.text(field.position());
-            if (value != null) {
-                fields.add(field.name() + "=" + Words.quote(value));
-            }
-        });
-        return fields.toString();
     }
 }

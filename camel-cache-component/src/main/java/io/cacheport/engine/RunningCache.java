@@ -20,7 +20,7 @@ public abstract sealed class RunningCache permits RunningTable, RunningDocuments
     private static final Logger LOG = LoggerFactory.getLogger(RunningCache.class);
     private static final long SHORTEST_SWEEP_MILLIS = 250;
 
-    /** A clock may be set meanwhile. */
+    /** A clock may be set meanwhile, or an entry be given a life of its own. */
     private static final long LONGEST_SWEEP_MILLIS = 5000;
 
     private final Sheet sheet;
@@ -52,11 +52,7 @@ public abstract sealed class RunningCache permits RunningTable, RunningDocuments
     }
 
     void startSweeping(ScheduledExecutorService sweeps) {
-        if (sheet.kind() == Sheet.Kind.DOCUMENTS
-                || sheet.expireAfterWrite() != null
-                || sheet.expireAfterAccess() != null) {
-            sweepAfter(0, sweeps);
-        }
+        sweepAfter(0, sweeps);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // the task handles its own failure
@@ -112,11 +108,11 @@ public abstract sealed class RunningCache permits RunningTable, RunningDocuments
     /** Frees what has expired, and returns the milliseconds for which there is no more to do. */
     abstract long sweep();
 
-    void stopSweeping() {
+    void stopTimers() {
         closed = true;
     }
 
     void close() {
-        stopSweeping();
+        stopTimers();
     }
 }

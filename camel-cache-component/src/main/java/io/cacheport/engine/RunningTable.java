@@ -1,17 +1,24 @@
 package io.cacheport.engine;
 
+import io.cacheport.sheet.Source;
+import static java.util.Objects.requireNonNull;
+
 import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.store.Replacement;
 import io.cacheport.store.Size;
 import io.cacheport.store.Store;
 import io.cacheport.store.StoredTable;
-import io.cacheport.table.Entry;
 import io.cacheport.table.Rejection;
+import io.cacheport.table.Replaced;
 import io.cacheport.table.Request;
+import io.cacheport.table.RequestBuilder;
 import io.cacheport.table.Row;
 import io.cacheport.table.Step;
+import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -23,6 +30,7 @@ public final class RunningTable extends RunningCache {
     private final BooleanSupplier isHeard;
     private final Loader loader;
     private final MissLog missLog;
+    private volatile @Nullable SourceKeeper keeper;
 
     RunningTable(Sheet sheet, Store store, Consumer<List<Row>> announce, BooleanSupplier isHeard) {
         super(sheet);
@@ -48,9 +56,77 @@ public final class RunningTable extends RunningCache {
         };
     }
 
-    /** Asks a source for a full key that has missed, and stores what it has if there is room. */
-    public Optional<Entry> load(Entry key, Loader.Source source) {
-        return loader.load(key, source);
+    /**
+     * Returns the row of a lookup of a full key, with a miss answered by a loader.
+     *
+     * @param toWrite whether a write will build on it
+     */
+    public Row load(Row row, Loader.Source source, boolean toWrite) {
+        return loader.load(row, source, toWrite);
+    }
+
+    /** Gives a table whose sheet has a source the way to read that. Nothing is loaded yet. */
+    void loadFrom(SourceKeeper.Origin origin, ScheduledExecutorService timer) {
+        keeper = new SourceKeeper(this, requireNonNull(sheet().source()), origin, timer);
+    }
+
+    /** Returns what keeps the table as its source has it, if it has one. */
+    public @Nullable SourceKeeper source() {
+        return keeper;
+    }
+
+    /** Returns once the table may take messages. See {@link SourceKeeper#awaitFirstLoad}. */
+    public void awaitSource() {
+        SourceKeeper source = keeper;
+        if (source != null) {
+            source.awaitFirstLoad();
+        }
+    }
+
+    /**
+     * Makes the entries of a message the whole table.
+     *
+     * @param message gives a request its entries, and builds it
+     * @throws Rejection if they can't be
+     */
+    public Replaced replace(Reading message, boolean allowEmpty, @Nullable RequestId id) throws IOException {
+        try (Replacement replacement = table.replacement(id)) {
+            replacement.begin(Duration.ofSeconds(30));
+            message.read(RequestBuilder.ofTable(sheet(), true, replacement::add));
+            return count(replacement.finish(allowEmpty, false));
+        }
+    }
+
+    /** Reads a message. */
+    public interface Reading {
+        /** Gives a request the message's entries, and builds it. */
+        void read(RequestBuilder request) throws IOException;
+    }
+
+    Replaced count(Replaced counts) {
+        count(Counter.ADDS, counts.added());
+        count(Counter.UPDATES, counts.updated());
+        count(Counter.DELETES, counts.deleted());
+        return counts;
+    }
+
+    @Override
+    public long clear(@Nullable RequestId id) {
+        long cleared = super.clear(id);
+        SourceKeeper source = keeper;
+        if (source != null) {
+            source.reload();
+        }
+        return cleared;
+    }
+
+    @Override
+    void stopTimers() {
+        super.stopTimers();
+        SourceKeeper source = keeper;
+        if (source != null) {
+            source.stop();
+        }
     }
 
     /**
@@ -68,7 +144,7 @@ public final class RunningTable extends RunningCache {
         tally(
                 answered.rows(),
                 answered.loaded(),
-                !request.steps().isEmpty() && request.steps().get(0) instanceof Step.Delete);
+                request.writes() && request.steps().stream().allMatch(Step::writes));
         return answered.rows();
     }
 
@@ -78,11 +154,13 @@ public final class RunningTable extends RunningCache {
         int misses = 0;
         int adds = 0;
         int updates = 0;
+        int removals = 0;
         for (Row row : rows) {
             switch (row.action()) {
                 case FOUND -> hits++;
                 case ADDED -> adds++;
                 case UPDATED -> updates++;
+                case DELETED -> removals++;
                 case MISSED -> {
                     misses++;
                     missLog.missed(row.entry());
@@ -94,7 +172,7 @@ public final class RunningTable extends RunningCache {
         count(Counter.MISSES, deletes ? 0 : misses + loaded);
         count(Counter.ADDS, adds);
         count(Counter.UPDATES, updates);
-        count(Counter.DELETES, rows.size() - hits - misses - adds - updates);
+        count(Counter.DELETES, removals);
     }
 
     /** Returns the table itself, which counts nothing and asks no loader. */

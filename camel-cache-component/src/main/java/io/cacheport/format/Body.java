@@ -1,14 +1,17 @@
 package io.cacheport.format;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
-import java.io.PushbackReader;
 import java.io.Reader;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.input.BOMInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** The text or bytes of a message. It can be read from its start any number of times, also side by side. */
@@ -70,25 +73,35 @@ public sealed interface Body {
             }
         }
 
-        /** Returns the charset that the bytes are read in. */
-        public Charset charset() {
-            return declared != null ? declared : StandardCharsets.UTF_8;
+        /** Returns the charset that the bytes are read in: the one that their byte-order mark names, if they have one. */
+        public Charset charset() throws IOException {
+            try (BOMInputStream in = pastMark()) {
+                return charsetOf(in);
+            }
+        }
+
+        private BOMInputStream pastMark() throws IOException {
+            return BOMInputStream.builder()
+                    .setInputStream(source.open())
+                    .setByteOrderMarks(
+                            ByteOrderMark.UTF_8,
+                            ByteOrderMark.UTF_16LE,
+                            ByteOrderMark.UTF_16BE,
+                            ByteOrderMark.UTF_32LE,
+                            ByteOrderMark.UTF_32BE)
+                    .get();
+        }
+
+        private Charset charsetOf(BOMInputStream in) throws IOException {
+            return in.hasBOM()
+                    ? Charset.forName(in.getBOMCharsetName())
+                    : requireNonNullElse(declared, StandardCharsets.UTF_8);
         }
 
         @Override
         public Reader reader() throws IOException {
-            PushbackReader reader = new PushbackReader(
-                    new InputStreamReader(source.open(), charset().newDecoder()));
-            try {
-                int first = reader.read();
-                if (first >= 0 && first != '\ufeff') {
-                    reader.unread(first);
-                }
-                return reader;
-            } catch (IOException e) {
-                reader.close();
-                throw e;
-            }
+            BOMInputStream in = pastMark();
+            return new InputStreamReader(in, charsetOf(in).newDecoder());
         }
     }
 }

@@ -4,46 +4,53 @@ import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.value.Json;
 import java.io.PrintWriter;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
 
 /** Writes enriched records of XML or CSV as a JSON array. Their own values are strings; cached ones have their types. */
 public final class EnrichedJsonWriter {
     private final Sheet sheet;
     private final EnrichmentData enrichment;
+    private final @Nullable String into;
     private final TextCollector text;
     private final PrintWriter out;
     private Map<Field, String> data;
-    private Map<Field, String> lacking;
     private StringJoiner members = new StringJoiner(",", "{", "}");
+    private final Set<Field> written = new HashSet<>();
 
-    public EnrichedJsonWriter(Sheet sheet, EnrichmentData enrichment) {
+    /** Takes the member that the data goes into, if not the record itself. */
+    public EnrichedJsonWriter(Sheet sheet, EnrichmentData enrichment, @Nullable String into) {
         this.sheet = sheet;
+        this.into = into;
         this.text = TextCollector.limited(sheet);
         this.out = new PrintWriter(text).append('[');
         this.enrichment = enrichment;
         this.data = enrichment.next();
-        this.lacking = new LinkedHashMap<>(data);
     }
 
     public void member(String name, String value) {
-        Field field = sheet.field(name);
+        Field field = into == null ? sheet.field(name) : null;
         String stored = data.get(field);
         if (field != null && stored != null) {
             members.add(Json.quote(name) + ":" + field.type().toJson(stored));
-            lacking.remove(field);
-        } else if (!value.isEmpty()) {
+            written.add(field);
+        } else if (!value.isEmpty() && (data.isEmpty() || !name.equals(into))) {
             members.add(Json.quote(name) + ":" + Json.quote(value));
         }
     }
 
     public void endRecord() {
-        new LinkedHashMap<>(lacking).keySet().forEach(field -> member(field.name(), ""));
+        data.keySet().removeAll(written);
+        if (!data.isEmpty()) {
+            members.add(EnrichmentData.asMembers(data, into));
+        }
         out.append(enrichment.index() == 0 ? "" : ",").append(members.toString());
         members = new StringJoiner(",", "{", "}");
         data = enrichment.next();
-        lacking = new LinkedHashMap<>(data);
+        written.clear();
     }
 
     public String finish() {

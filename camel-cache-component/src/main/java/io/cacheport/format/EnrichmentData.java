@@ -1,12 +1,16 @@
 package io.cacheport.format;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
 import io.cacheport.table.Row;
+import io.cacheport.value.Json;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** What the {@code enrich} port found, record by record. */
@@ -18,10 +22,15 @@ public final class EnrichmentData {
     private int index = -1;
 
     /** Takes a row for each record that had a full key, by ascending index. */
-    public EnrichmentData(Sheet sheet, List<Row> rows) {
+    public EnrichmentData(Sheet sheet, FormatOptions options, List<Row> rows) {
         this.fields = sheet.fields().size();
-        this.dataFields = sheet.dataFields();
+        this.dataFields = requireNonNullElse(options.fields(), sheet.dataFields());
         this.rows = rows;
+    }
+
+    /** Returns the fields that are set on a record, if its entry has them. */
+    public List<Field> fields() {
+        return dataFields;
     }
 
     /** Returns the stored data to set on the next record, in the sheet's order. For a miss, there is none. */
@@ -44,5 +53,14 @@ public final class EnrichmentData {
     /** Returns the place in the message of the record that {@link #next} was last called for. */
     public int index() {
         return index;
+    }
+
+    /** Returns data as members of a JSON object, or as one member of this name that holds them. */
+    public static String asMembers(Map<Field, String> data, @Nullable String into) {
+        StringJoiner members =
+                into == null ? new StringJoiner(",") : new StringJoiner(",", Json.quote(into) + ":{", "}");
+        data.forEach((field, stored) ->
+                members.add(Json.quote(field.name()) + ":" + field.type().toJson(stored)));
+        return members.toString();
     }
 }

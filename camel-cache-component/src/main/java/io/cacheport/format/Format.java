@@ -4,6 +4,7 @@ import io.cacheport.format.csv.CsvMessage;
 import io.cacheport.format.json.JsonMessage;
 import io.cacheport.format.xml.XmlMessage;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.value.Words;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.CharBuffer;
@@ -15,29 +16,29 @@ public enum Format {
     /** One object, an array of objects, or JSON Lines. */
     JSON("application/json", "json|jsonl|ndjson|jsonlines") {
         @Override
-        public FormattedMessage open(Sheet sheet, Body body) {
-            return new JsonMessage(sheet, body);
+        public FormattedMessage open(Sheet sheet, Body body, FormatOptions options) {
+            return new JsonMessage(sheet, body, options);
         }
     },
     /** A {@code Cache} element that holds a {@code CacheEntry} for each entry. */
     XML("application/xml", "xml") {
         @Override
-        public FormattedMessage open(Sheet sheet, Body body) {
-            return new XmlMessage(sheet, body);
+        public FormattedMessage open(Sheet sheet, Body body, FormatOptions options) {
+            return new XmlMessage(sheet, body, options);
         }
     },
     /** A header row and a row for each entry, answered with commas between cells. */
     CSV("text/csv", "csv|comma-separated-values") {
         @Override
-        public FormattedMessage open(Sheet sheet, Body body) {
-            return new CsvMessage(sheet, body, ',');
+        public FormattedMessage open(Sheet sheet, Body body, FormatOptions options) {
+            return new CsvMessage(sheet, body, options, ',');
         }
     },
     /** As {@link #CSV}, answered with tabs between cells. */
     TSV("text/tab-separated-values", "tsv|tab|tab-separated-values") {
         @Override
-        public FormattedMessage open(Sheet sheet, Body body) {
-            return new CsvMessage(sheet, body, '\t');
+        public FormattedMessage open(Sheet sheet, Body body, FormatOptions options) {
+            return new CsvMessage(sheet, body, options, '\t');
         }
     };
 
@@ -61,7 +62,12 @@ public enum Format {
     }
 
     /** Takes a body as a message in this format. Nothing is read yet. An empty body serves to write replies alone. */
-    public abstract FormattedMessage open(Sheet sheet, Body body);
+    public abstract FormattedMessage open(Sheet sheet, Body body, FormatOptions options);
+
+    /** Takes a body as a message that has no options. */
+    public FormattedMessage open(Sheet sheet, Body body) {
+        return open(sheet, body, FormatOptions.NONE);
+    }
 
     /**
      * Returns the format that a content type or else a file's extension names, or else the one the body starts as. In a
@@ -73,7 +79,18 @@ public enum Format {
         if (named == CSV || named == TSV) {
             return mark == '{' || mark == '[' || mark == '<' ? named.unlessPlainlyOther(body) : named;
         }
-        return mark == '<' ? XML : mark == '{' || mark == '[' || named == null ? JSON : named;
+        if (mark == '<' || mark == '{' || mark == '[') {
+            return mark == '<' ? XML : JSON;
+        }
+        // What a spreadsheet saves as text is a table.
+        return named != null
+                ? named
+                : mark >= 0 && fileName != null && Words.fold(fileName).endsWith(".txt") ? TSV : JSON;
+    }
+
+    /** As {@link #of}, for a document that is known to hold entries: one that is neither JSON nor XML is a table. */
+    public static Format ofDocument(@Nullable String contentType, @Nullable String fileName, Body body) {
+        return of(contentType, named(null, fileName) != null ? fileName : ".txt", body);
     }
 
     /** A table's first column may be called {@code [id]} or {@code <DATE>}, so its first character is not enough. */

@@ -17,7 +17,7 @@ public interface FormattedMessage {
      * @throws Rejection for anything that is wrong with the body
      * @throws IOException only if the body's source fails
      */
-    Request read(RequestBuilder.Intent intent) throws IOException;
+    Request read(RequestBuilder request) throws IOException;
 
     /**
      * Writes a reply.

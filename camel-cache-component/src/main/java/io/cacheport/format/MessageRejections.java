@@ -4,9 +4,12 @@ import io.cacheport.table.Fault.Code;
 import io.cacheport.table.Limits;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.RequestBuilder;
+import io.cacheport.value.NodePath;
+import io.cacheport.value.Words;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.Reader;
+import java.nio.charset.Charset;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CodingErrorAction;
 import java.util.Locale;
@@ -30,6 +33,17 @@ public final class MessageRejections {
         return malformed(request, 1, 1, "the message is empty; send " + expected);
     }
 
+    /** Returns the rejection of a message in which no object has the member that its records' path goes on with. */
+    public static Rejection noRecords(RequestBuilder request, NodePath records, int level) {
+        return request.reject(
+                Code.MISSING_DATA,
+                "\"records\" is " + Words.quote(records.toString()) + ", but there is no "
+                        + Words.quote(records.steps().get(level)) + " in "
+                        + (level == 0
+                                ? "the body's root"
+                                : Words.quote(records.steps().get(level - 1))));
+    }
+
     public static Rejection tooDeep(RequestBuilder request) {
         return request.reject(Code.TOO_LARGE, "the message is nested more than 100 deep");
     }
@@ -50,8 +64,8 @@ public final class MessageRejections {
 
     /** Reads the bytes once more, as a decoder that fails does not say where. */
     public static Rejection wrongCharset(RequestBuilder request, Body.Bytes body) throws IOException {
-        CharsetDecoder marking = body.charset()
-                .newDecoder()
+        Charset charset = body.charset();
+        CharsetDecoder marking = charset.newDecoder()
                 .onMalformedInput(CodingErrorAction.REPLACE)
                 .onUnmappableCharacter(CodingErrorAction.REPLACE)
                 .replaceWith(String.valueOf(BAD_BYTES));
@@ -73,8 +87,8 @@ public final class MessageRejections {
                 request,
                 line,
                 column,
-                "the bytes are not " + body.charset() + "; save the message as " + body.charset()
-                        + ", or name its charset in the content type (; charset=windows-1252), with --charset"
-                        + " or in the header CamelCharsetName");
+                "the bytes are not " + charset + "; save the message as " + charset
+                        + ", or name its charset in the content type (; charset=windows-1252), with --charset,"
+                        + " in the header CamelCharsetName, or as a source's \"charset\"");
     }
 }

@@ -57,6 +57,9 @@ public final class MessageSchemas {
                     .add(field.name());
         }
         addAll(schema.withArray("/$defs/dataFields/items/enum"), sheet.dataFields());
+        if (sheet.dataFields().isEmpty()) {
+            schema.withObject("/$defs/dataFields").put("items", false); // an empty enum is no valid schema
+        }
         addAll(
                 schema.withArray("/$defs/row/properties/action/enum"),
                 Arrays.stream(Action.values())
@@ -74,7 +77,7 @@ public final class MessageSchemas {
         ObjectNode any = mapper.createObjectNode();
         boolean iso = !inRequest || !hasFormat(field);
         ObjectNode value = switch (field.type()) {
-            case STRING, XML -> any.put("type", "string");
+            case STRING, XML, IP -> any.put("type", "string");
             case BOOLEAN -> any.put("type", "boolean");
             case SHORT -> integer(any, Short.MAX_VALUE);
             case INT -> integer(any, Integer.MAX_VALUE);
@@ -119,7 +122,7 @@ public final class MessageSchemas {
     private String xsdType(Field field) {
         return switch (field.type()) {
             case XML -> "AnyXml";
-            case JSON -> "xs:string";
+            case JSON, IP -> "xs:string";
             case DATE -> hasFormat(field) ? "xs:string" : "xs:date";
             case TIMESTAMP -> hasFormat(field) ? "xs:string" : "xs:dateTime";
             default -> "xs:" + field.type();

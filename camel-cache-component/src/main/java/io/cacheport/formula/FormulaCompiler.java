@@ -66,6 +66,17 @@ public final class FormulaCompiler {
         return Optional.of(new Formula(target, new FormulaCompiler(target, fields, faults).term(tree)));
     }
 
+    /** Compiles a rule over a whole entry, computed fields too, which gives "true" or "false". Faults are as for {@link #compile}. */
+    public static Optional<Formula> compileRule(String expression, List<Operand> fields, Consumer<String> faults) {
+        Operand verdict = new Operand(fields.size(), "", true, false, text -> text, text -> {
+            if (!text.equals("true") && !text.equals("false")) {
+                throw ValueException.expected("true or false", text);
+            }
+            return text;
+        });
+        return compile(expression, verdict, fields, faults);
+    }
+
     private Term term(ASTNode node) {
         Token token = node.getToken();
         String word = token.getValue();
@@ -83,7 +94,7 @@ public final class FormulaCompiler {
         Term term = Operations.of(word.toUpperCase(Locale.ROOT), operands);
         return term != null
                 ? term
-                : fault("uses " + word + ", which a computed field can't; the functions are " + Operations.FUNCTIONS);
+                : fault("uses " + word + ", which a formula can't; the functions are " + Operations.FUNCTIONS);
     }
 
     private Term number(String word) {
@@ -96,7 +107,10 @@ public final class FormulaCompiler {
 
     private Term name(String word) {
         if (word.equalsIgnoreCase(CACHE_VALUE)) {
-            return stored(target);
+            return target.position() < fields.size()
+                    ? stored(target)
+                    : fault("uses " + CACHE_VALUE + ", which is for computed fields; for a value before the write use "
+                            + STORED + ".NAME");
         }
         Operand field = find(word);
         if (field == null) {

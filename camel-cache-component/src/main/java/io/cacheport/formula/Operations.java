@@ -3,6 +3,7 @@ package io.cacheport.formula;
 import io.cacheport.formula.Formula.Term;
 import io.cacheport.value.Dates;
 import io.cacheport.value.Numbers;
+import io.cacheport.value.TimeFormat;
 import io.cacheport.value.ValueException;
 import io.cacheport.value.Words;
 import java.math.BigDecimal;
@@ -148,11 +149,11 @@ final class Operations {
             return number(a).compareTo(number(b));
         }
         if (a instanceof Instant || b instanceof Instant) {
-            return Instant.parse(Dates.timestamp(text(a), null))
-                    .compareTo(Instant.parse(Dates.timestamp(text(b), null)));
+            return Instant.parse(Dates.timestamp(text(a), TimeFormat.NONE))
+                    .compareTo(Instant.parse(Dates.timestamp(text(b), TimeFormat.NONE)));
         }
         if (a instanceof LocalDate || b instanceof LocalDate) {
-            return Dates.date(text(a), null).compareTo(Dates.date(text(b), null));
+            return Dates.date(text(a), TimeFormat.NONE).compareTo(Dates.date(text(b), TimeFormat.NONE));
         }
         return text(a).compareTo(text(b));
     }

@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
+import io.cacheport.table.Candidate;
 import io.cacheport.table.Change;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Indexes;
 import io.cacheport.table.MoreRoomNeeded;
 import io.cacheport.table.Outcome;
 import io.cacheport.table.Page;
+import io.cacheport.table.Replaced;
 import io.cacheport.table.ReplyBuilder;
 import io.cacheport.table.Request;
 import io.cacheport.table.Table;
@@ -152,8 +154,7 @@ public sealed interface Command {
             if (!changes) {
                 return new Response.Found(shard.table().look(request, turn.now()), turn.now());
             }
-            Outcome outcome =
-                    shard.table().apply(request, turn.now(), shard.position().sequence() + 1, turn.limit());
+            Outcome outcome = shard.table().apply(request, turn.now(), turn.limit());
             int count = 0;
             for (Change change : outcome.changes()) {
                 count += change.action().isWrite() || change.action() == Action.DELETED ? 1 : 0;
@@ -183,6 +184,51 @@ public sealed interface Command {
         @Override
         public Response run(ShardState shard, Turn turn) {
             return shard.commit(turn, new Effect.Clearance(), shard.table().size(turn.now()), List::of);
+        }
+    }
+
+    /**
+     * Adds entries to a new table, or with none shows that its caller is alive.
+     *
+     * @param name what the caller calls the new table
+     * @param begins whether to begin it, if no other is being built
+     */
+    record Stage(long name, boolean begins, List<Candidate> batch) implements Update {
+        @Override
+        public Response run(ShardState shard, Turn turn) {
+            if (!shard.restocking().builds(name)
+                    && !(begins && shard.restocking().isFree(turn.now()))) {
+                return new Response.Occupied();
+            }
+            shard.table().checkRoom(batch, turn.limit());
+            return shard.commit(turn, new Effect.Staged(name, turn.now(), batch), 0, List::of);
+        }
+    }
+
+    /** Puts a new table in the place of the entries. */
+    record Replace(long name, boolean isFromSource) implements Update {
+        @Override
+        public Response run(ShardState shard, Turn turn) {
+            if (!shard.restocking().builds(name)) {
+                return new Response.Occupied();
+            }
+            Replaced counts = shard.table().prepareSwap(turn.now());
+            int entries = Math.toIntExact(counts.added() + counts.updated() + counts.unchanged());
+            return shard.commit(turn, new Effect.Replacement(counts, turn.now(), isFromSource), entries, List::of);
+        }
+    }
+
+    /** Gives a new table up. With an error, that was a load of the source that has failed. */
+    record Abandon(long name, String error, String detail) implements Update {
+        @Override
+        public Response run(ShardState shard, Turn turn) {
+            if (!shard.restocking().builds(name)) {
+                return new Response.Occupied();
+            }
+            SourceState before = shard.restocking().source;
+            SourceState after =
+                    error.isEmpty() ? before : new SourceState(before.loadedAt(), turn.now(), error, detail);
+            return shard.commit(turn, new Effect.Abandonment(after), 0, List::of);
         }
     }
 
@@ -230,7 +276,10 @@ public sealed interface Command {
                     shard.storedBytes() + shard.spareBytes(),
                     shard.discardedWrites(),
                     shard.losses(),
-                    shard.table().millisUntilSweep(turn.now()));
+                    shard.restocking().isAbandoned(turn.now())
+                            ? 0
+                            : shard.table().millisUntilSweep(turn.now()),
+                    shard.restocking().source);
         }
     }
 

@@ -1,6 +1,9 @@
 package io.cacheport.shard;
 
 import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Candidate;
+import io.cacheport.table.Replaced;
+import java.util.List;
 
 /** What a {@link Commit} does to its shard as a whole. The owner and the backup both do it by the same method. */
 public sealed interface Effect {
@@ -52,11 +55,45 @@ public sealed interface Effect {
         @Override
         public void applyTo(ShardState shard) {
             shard.table().clear();
+            shard.restocking().source = SourceState.NONE;
         }
 
         @Override
         public boolean isWrite() {
             return true;
+        }
+    }
+
+    /** Entries were added to the new table of this name, which was begun if need be. */
+    record Staged(long name, long time, List<Candidate> batch) implements Effect {
+        @Override
+        public void applyTo(ShardState shard) {
+            shard.restocking().stage(name, time, batch);
+        }
+    }
+
+    /** The new table took the place of the entries. */
+    record Replacement(Replaced counts, long time, boolean isFromSource) implements Effect {
+        @Override
+        public void applyTo(ShardState shard) {
+            shard.table().swap(time);
+            if (isFromSource) {
+                shard.restocking().source = new SourceState(time, time, "", "");
+            }
+        }
+
+        @Override
+        public boolean isWrite() {
+            return !isFromSource;
+        }
+    }
+
+    /** The new table was given up, and left the source in this state. */
+    record Abandonment(SourceState source) implements Effect {
+        @Override
+        public void applyTo(ShardState shard) {
+            shard.table().dropStaging();
+            shard.restocking().source = source;
         }
     }
 

@@ -2,6 +2,7 @@ package io.cacheport.shard;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.cacheport.table.Entry;
 import io.cacheport.table.Step;
 import java.io.BufferedOutputStream;
 import java.io.DataOutputStream;
@@ -43,6 +44,12 @@ public final class Fingerprint {
     /** Takes more of the request. */
     public void add(byte[] bytes, int offset, int length) {
         digest.update(bytes, offset, length);
+    }
+
+    /** Takes an entry of the request. */
+    public void add(Entry entry) {
+        digest.update(ByteBuffer.allocate(Integer.BYTES).putInt(0, entry.size()));
+        digest.update(entry.packed());
     }
 
     /** Returns the fingerprint, once. */

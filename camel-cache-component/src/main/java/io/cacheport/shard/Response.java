@@ -44,7 +44,8 @@ public sealed interface Response {
     record Described(long epoch, String sheet) implements Response {}
 
     /** How much the shard holds, what has befallen it, and for how long it needs no sweep. */
-    record Measured(long entries, long bytes, long discardedWrites, long losses, long millisUntilSweep)
+    record Measured(
+            long entries, long bytes, long discardedWrites, long losses, long millisUntilSweep, SourceState source)
             implements Response {}
 
     /** The owner's copy is in this term, and serves nothing until it has begun another. Nothing changed. */
@@ -58,6 +59,9 @@ public sealed interface Response {
 
     /** The snapshot is gone, as after a move. */
     record SnapshotGone() implements Response {}
+
+    /** The shard is building another new table than the one named, or none. Nothing changed. */
+    record Occupied() implements Response {}
 
     /** No copy that has every acknowledged write is within reach. */
     record Missing() implements Response {}

@@ -7,6 +7,7 @@ import static io.cacheport.shard.TableCodecs.ROWS;
 import static io.cacheport.shard.TableCodecs.SHEET;
 
 import io.cacheport.shard.Codec.Case;
+import io.cacheport.table.Action;
 import io.cacheport.table.Change;
 import io.cacheport.table.Row;
 import java.io.DataInput;
@@ -65,6 +66,28 @@ public final class ShardCodecs {
                             },
                             in -> new Effect.Succession(
                                     SHEET.read(in), in.readLong(), in.readLong(), in.readLong(), in.readLong())),
+                    new Case<>(
+                            Effect.Staged.class,
+                            (out, staged) -> {
+                                out.writeLong(staged.name());
+                                out.writeLong(staged.time());
+                                TableCodecs.CANDIDATES.write(out, staged.batch());
+                            },
+                            in -> new Effect.Staged(in.readLong(), in.readLong(), TableCodecs.CANDIDATES.read(in))),
+                    new Case<>(
+                            Effect.Replacement.class,
+                            (out, replacement) -> {
+                                TableCodecs.REPLACED.write(out, replacement.counts());
+                                out.writeLong(replacement.time());
+                                out.writeBoolean(replacement.isFromSource());
+                            },
+                            in -> new Effect.Replacement(
+                                    TableCodecs.REPLACED.read(in), in.readLong(), in.readBoolean())),
+                    single(
+                            Effect.Abandonment.class,
+                            SourceState.CODEC,
+                            Effect.Abandonment::source,
+                            Effect.Abandonment::new),
                     single(Effect.Adoption.class, SHEET, Effect.Adoption::sheet, Effect.Adoption::new),
                     single(Effect.Withdrawal.class, CALL_ID, Effect.Withdrawal::callId, Effect.Withdrawal::new)));
 
@@ -112,6 +135,29 @@ public final class ShardCodecs {
                                 out.writeInt(read.from());
                             },
                             in -> new Command.ReadSnapshot(in.readLong(), in.readInt())),
+                    new Case<>(
+                            Command.Stage.class,
+                            (out, stage) -> {
+                                out.writeLong(stage.name());
+                                out.writeBoolean(stage.begins());
+                                TableCodecs.CANDIDATES.write(out, stage.batch());
+                            },
+                            in -> new Command.Stage(in.readLong(), in.readBoolean(), TableCodecs.CANDIDATES.read(in))),
+                    new Case<>(
+                            Command.Replace.class,
+                            (out, replace) -> {
+                                out.writeLong(replace.name());
+                                out.writeBoolean(replace.isFromSource());
+                            },
+                            in -> new Command.Replace(in.readLong(), in.readBoolean())),
+                    new Case<>(
+                            Command.Abandon.class,
+                            (out, abandon) -> {
+                                out.writeLong(abandon.name());
+                                TEXT.write(out, abandon.error());
+                                TEXT.write(out, abandon.detail());
+                            },
+                            in -> new Command.Abandon(in.readLong(), TEXT.read(in), TEXT.read(in))),
                     single(Command.Adopt.class, SHEET, Command.Adopt::sheet, Command.Adopt::new),
                     single(Command.Withdraw.class, CALL_ID, Command.Withdraw::callId, Command.Withdraw::new),
                     new Case<>(Command.Clear.class, Command.Clear::new),
@@ -156,9 +202,15 @@ public final class ShardCodecs {
                                         out.writeLong(measured.discardedWrites());
                                         out.writeLong(measured.losses());
                                         out.writeLong(measured.millisUntilSweep());
+                                        SourceState.CODEC.write(out, measured.source());
                                     },
                                     in -> new Response.Measured(
-                                            in.readLong(), in.readLong(), in.readLong(), in.readLong(), in.readLong())),
+                                            in.readLong(),
+                                            in.readLong(),
+                                            in.readLong(),
+                                            in.readLong(),
+                                            in.readLong(),
+                                            SourceState.CODEC.read(in))),
                             single(
                                     Response.AppliedEarlier.class,
                                     Codec.INT,
@@ -181,6 +233,7 @@ public final class ShardCodecs {
                                     Response.Unclaimed::term,
                                     Response.Unclaimed::new),
                             new Case<>(Response.AwaitsBackup.class, Response.AwaitsBackup::new),
+                            new Case<>(Response.Occupied.class, Response.Occupied::new),
                             new Case<>(Response.Stale.class, Response.Stale::new),
                             new Case<>(Response.SnapshotGone.class, Response.SnapshotGone::new),
                             new Case<>(Response.Missing.class, Response.Missing::new)))
@@ -204,13 +257,18 @@ public final class ShardCodecs {
         out.writeInt(commit.changes().size());
         int row = 0;
         for (Change change : commit.changes()) {
-            while (!change.isDeparture() && row < rows.size() && !tellsOf(rows.get(row), change)) {
+            boolean hasRow = change.life() == 0
+                    && change.action() != Action.MISSED
+                    && change.action() != Action.STALE
+                    && !change.isDeparture();
+            while (hasRow && row < rows.size() && !tellsOf(rows.get(row), change)) {
                 row++;
             }
-            if (change.isDeparture() || row == rows.size()) {
+            if (!hasRow || row == rows.size()) {
                 out.writeInt(NO_ROW);
                 ACTION.write(out, change.action());
                 ENTRY.write(out, change.entry());
+                out.writeLong(change.life());
             } else {
                 out.writeInt(row++);
             }
@@ -233,7 +291,7 @@ public final class ShardCodecs {
             int row = in.readInt();
             changes.add(
                     row == NO_ROW
-                            ? new Change(ACTION.read(in), ENTRY.read(in), null)
+                            ? new Change(ACTION.read(in), ENTRY.read(in), null, in.readLong())
                             : new Change(rows.get(row).action(), rows.get(row).entry(), null));
         }
         return new Response.Applied(

@@ -23,6 +23,7 @@ final class ShardState {
 
     private final Table table;
     private final RequestLog requestLog;
+    private final Restocking restocking;
     private final Snapshots snapshots = new Snapshots();
     private final Tenure tenure = new Tenure();
 
@@ -45,6 +46,7 @@ final class ShardState {
 
     ShardState(Sheet sheet) {
         table = new Table(sheet);
+        restocking = new Restocking(table);
         requestLog = new RequestLog(sheet.shards());
     }
 
@@ -54,6 +56,10 @@ final class ShardState {
 
     RequestLog requestLog() {
         return requestLog;
+    }
+
+    Restocking restocking() {
+        return restocking;
     }
 
     Snapshots snapshots() {
@@ -74,6 +80,9 @@ final class ShardState {
     }
 
     void adopt(Sheet sheet) {
+        if (sheet.fields().size() > table.sheet().fields().size()) {
+            restocking.source = SourceState.NONE;
+        }
         table.adopt(sheet);
         epoch++;
     }
@@ -151,6 +160,9 @@ final class ShardState {
         position = applied.commit().position();
         requestLog.record(applied, idsMayGrow);
         snapshots.dropAbandoned();
+        if (restocking.isAbandoned(applied.commit().time())) {
+            table.dropStaging();
+        }
         if (applied.commit().effect().isWrite()) {
             inherited = null;
             writesByTerm.merge(termName, 1L, Long::sum);
@@ -240,6 +252,7 @@ final class ShardState {
             out.writeLong(term.getValue());
         }
         requestLog.write(out);
+        restocking.write(out);
         TableCodecs.writeContents(out, table);
     }
 
@@ -257,6 +270,7 @@ final class ShardState {
             state.writesByTerm.put(in.readLong(), in.readLong());
         }
         state.requestLog.read(in);
+        state.restocking.read(in);
         TableCodecs.readContents(in, state.table);
         return state;
     }

@@ -1,8 +1,6 @@
 package io.cacheport.shard;
 
-import io.cacheport.table.Entry;
 import io.cacheport.table.Page;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -17,22 +15,22 @@ final class Snapshots {
     private static final int PAGE_ENTRIES = 20_000;
     private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(30);
 
-    private record Snapshot(List<Entry> entries, long lastRead) {}
+    private record Snapshot(Page whole, long lastRead) {}
 
     private final Map<Long, Snapshot> open = new ConcurrentHashMap<>();
 
     /** Returns a page, or null if the snapshot is gone. The last page ends it. */
     @Nullable
-    Page page(long name, int from, Supplier<List<Entry>> take) {
+    Page page(long name, int from, Supplier<Page> take) {
         dropAbandoned();
         Snapshot earlier = open.remove(name);
         if (from > 0 && earlier == null) {
             return null;
         }
-        List<Entry> entries = earlier == null ? take.get() : earlier.entries;
-        Page page = Page.of(entries.listIterator(from), PAGE_ENTRIES);
+        Page whole = earlier == null ? take.get() : earlier.whole;
+        Page page = whole.from(from, PAGE_ENTRIES);
         if (page.hasMore()) {
-            open.put(name, new Snapshot(entries, System.nanoTime()));
+            open.put(name, new Snapshot(whole, System.nanoTime()));
         }
         return page;
     }

@@ -48,7 +48,10 @@ final class SourceLog {
             List<Change> kept = new ArrayList<>(reply.commit().changes().size());
             for (Change change : reply.commit().changes()) {
                 changes += CHANGE_BYTES + (change.isDeparture() ? change.entry().size() + CHANGE_BYTES : 0);
-                kept.add(change.before() == null ? change : new Change(change.action(), change.entry(), null));
+                kept.add(
+                        change.before() == null
+                                ? change
+                                : new Change(change.action(), change.entry(), null, change.life()));
             }
             return new Kept(reply.with(kept), rows, rows + changes, shared);
         }

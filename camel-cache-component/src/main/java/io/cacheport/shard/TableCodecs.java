@@ -5,15 +5,19 @@ import static io.cacheport.shard.Codec.TEXT;
 import io.cacheport.shard.Codec.Case;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
+import io.cacheport.table.Candidate;
+import io.cacheport.table.Contents;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Page;
+import io.cacheport.table.Replaced;
 import io.cacheport.table.ReplyRoom;
 import io.cacheport.table.ReplySize;
 import io.cacheport.table.Request;
 import io.cacheport.table.Row;
 import io.cacheport.table.Step;
 import io.cacheport.table.Table;
+import io.cacheport.table.Terms;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -33,21 +37,66 @@ public final class TableCodecs {
     private static final Codec<List<Integer>> POSITIONS = Codec.INT.list();
     private static final Codec<List<Entry>> ENTRIES = ENTRY.list();
 
+    private static final Codec<Row.Advice> ADVICE = Codec.constant(Row.Advice.values());
+
+    private static final Codec<Terms.Condition> CONDITION = Codec.of(
+            (out, condition) -> {
+                out.writeBoolean(condition.present());
+                ENTRY.write(out, condition.values());
+                POSITIONS.write(out, condition.lacking());
+            },
+            in -> new Terms.Condition(in.readBoolean(), ENTRY.read(in), POSITIONS.read(in)));
+
+    private static final Codec<Terms> TERMS = Codec.of(
+            (out, terms) -> {
+                out.writeBoolean(terms.equals(Terms.NONE));
+                if (!terms.equals(Terms.NONE)) {
+                    CONDITION.writeOptional(out, terms.condition());
+                    out.writeLong(terms.life());
+                }
+            },
+            in -> in.readBoolean() ? Terms.NONE : new Terms(CONDITION.readOptional(in), in.readLong()));
+
+    static final Codec<List<Candidate>> CANDIDATES = Codec.<Candidate>of(
+                    (out, candidate) -> {
+                        out.writeInt(candidate.index());
+                        out.writeInt(candidate.line());
+                        ENTRY.write(out, candidate.entry());
+                        out.writeLong(candidate.life());
+                    },
+                    in -> new Candidate(in.readInt(), in.readInt(), ENTRY.read(in), in.readLong()))
+            .list();
+
+    static final Codec<Replaced> REPLACED = Codec.of(
+            (out, counts) -> {
+                out.writeLong(counts.added());
+                out.writeLong(counts.updated());
+                out.writeLong(counts.unchanged());
+                out.writeLong(counts.deleted());
+            },
+            in -> new Replaced(in.readLong(), in.readLong(), in.readLong(), in.readLong()));
+
     static final Codec<List<Step>> STEPS = Codec.sealed(
                     Step.class,
                     List.of(
                             step(
                                     Step.Write.class,
-                                    (out, write) -> POSITIONS.write(out, write.unset()),
-                                    in -> new Step.Write(in.readInt(), ENTRY.read(in), POSITIONS.read(in))),
+                                    (out, write) -> {
+                                        POSITIONS.write(out, write.unset());
+                                        TERMS.write(out, write.terms());
+                                    },
+                                    in -> new Step.Write(
+                                            in.readInt(), ENTRY.read(in), POSITIONS.read(in), TERMS.read(in))),
                             step(
                                     Step.WriteOver.class,
                                     (out, over) -> {
                                         POSITIONS.write(out, over.write().unset());
+                                        TERMS.write(out, over.write().terms());
                                         ENTRY.write(out, over.base());
                                     },
                                     in -> new Step.WriteOver(
-                                            new Step.Write(in.readInt(), ENTRY.read(in), POSITIONS.read(in)),
+                                            new Step.Write(
+                                                    in.readInt(), ENTRY.read(in), POSITIONS.read(in), TERMS.read(in)),
                                             ENTRY.read(in))),
                             step(
                                     Step.Find.class,
@@ -55,8 +104,16 @@ public final class TableCodecs {
                                     in -> new Step.Find(in.readInt(), ENTRY.read(in), NAMES.read(in))),
                             step(
                                     Step.Delete.class,
-                                    (out, delete) -> NAMES.write(out, delete.ignored()),
-                                    in -> new Step.Delete(in.readInt(), ENTRY.read(in), NAMES.read(in))),
+                                    (out, delete) -> {
+                                        NAMES.write(out, delete.ignored());
+                                        TERMS.write(out, delete.terms());
+                                    },
+                                    in -> new Step.Delete(
+                                            in.readInt(), ENTRY.read(in), NAMES.read(in), TERMS.read(in))),
+                            step(
+                                    Step.Where.class,
+                                    (out, where) -> out.writeBoolean(where.deletes()),
+                                    in -> new Step.Where(in.readInt(), ENTRY.read(in), in.readBoolean())),
                             step(
                                     Step.Swap.class,
                                     (out, swap) -> {
@@ -67,12 +124,21 @@ public final class TableCodecs {
                                             in.readInt(), ENTRY.read(in), ENTRY.readOptional(in), in.readLong())),
                             step(
                                     Step.Watch.class,
-                                    (out, watch) -> {},
-                                    in -> new Step.Watch(in.readInt(), ENTRY.read(in))),
+                                    (out, watch) -> out.writeLong(watch.token()),
+                                    in -> new Step.Watch(in.readInt(), ENTRY.read(in), in.readLong())),
                             step(
                                     Step.Fill.class,
-                                    (out, fill) -> out.writeLong(fill.version()),
-                                    in -> new Step.Fill(in.readInt(), ENTRY.read(in), in.readLong())),
+                                    (out, fill) -> {
+                                        out.writeBoolean(fill.exists());
+                                        out.writeLong(fill.life());
+                                        out.writeLong(fill.token());
+                                    },
+                                    in -> new Step.Fill(
+                                            in.readInt(),
+                                            ENTRY.read(in),
+                                            in.readBoolean(),
+                                            in.readLong(),
+                                            in.readLong())),
                             new Case<>(
                                     Step.Like.class,
                                     (out, like) -> {
@@ -100,8 +166,9 @@ public final class TableCodecs {
                         ACTION.write(out, row.action());
                         ENTRY.write(out, row.entry());
                         NAMES.write(out, row.ignored());
+                        ADVICE.write(out, row.advice());
                     },
-                    in -> new Row(in.readInt(), ACTION.read(in), ENTRY.read(in), NAMES.read(in)))
+                    in -> new Row(in.readInt(), ACTION.read(in), ENTRY.read(in), NAMES.read(in), ADVICE.read(in)))
             .list();
 
     static final Codec<List<Fault>> FAULTS = Codec.<Fault>of(
@@ -129,9 +196,10 @@ public final class TableCodecs {
     static final Codec<Page> PAGE = Codec.of(
             (out, page) -> {
                 ENTRIES.write(out, page.entries());
+                Codec.LONG.list().write(out, page.lives());
                 out.writeBoolean(page.hasMore());
             },
-            in -> new Page(ENTRIES.read(in), in.readBoolean()));
+            in -> new Page(ENTRIES.read(in), Codec.LONG.list().read(in), in.readBoolean()));
 
     private TableCodecs() {}
 
@@ -147,25 +215,30 @@ public final class TableCodecs {
                 whole);
     }
 
-    /** Writes each entry with its times, and then the empty entry, which no table holds. */
+    /** Writes each part of a table: its entries with their times, and then the empty entry, which no table holds. */
     static void writeContents(DataOutput out, Table table) throws IOException {
-        table.forEach((entry, times) -> {
-            ENTRY.write(out, entry);
-            for (long time : times) {
-                out.writeLong(time);
-            }
-        });
-        ENTRY.write(out, Entry.EMPTY);
+        for (Contents part : table.parts()) {
+            out.writeInt(part.timesPerEntry());
+            part.forEach((entry, times) -> {
+                ENTRY.write(out, entry);
+                for (long time : times) {
+                    out.writeLong(time);
+                }
+            });
+            ENTRY.write(out, Entry.EMPTY);
+        }
     }
 
     static void readContents(DataInput in, Table empty) throws IOException {
-        long[] times = new long[empty.timesPerEntry()];
-        for (Entry entry = ENTRY.read(in); entry.size() > 0; entry = ENTRY.read(in)) {
-            for (int i = 0; i < times.length; i++) {
-                times[i] = in.readLong();
+        for (Contents part : empty.parts()) {
+            long[] times = new long[in.readInt()];
+            for (Entry entry = ENTRY.read(in); entry.size() > 0; entry = ENTRY.read(in)) {
+                for (int i = 0; i < times.length; i++) {
+                    times[i] = in.readLong();
+                }
+                part.restore(entry, times);
             }
-            empty.restore(entry, times);
+            part.endRestore();
         }
-        empty.endRestore();
     }
 }

@@ -4,11 +4,12 @@ import com.fasterxml.jackson.core.SerializableString;
 import com.fasterxml.jackson.core.io.SerializedString;
 import io.cacheport.formula.Operand;
 import io.cacheport.value.Dates;
+import io.cacheport.value.NodePath;
 import io.cacheport.value.Text;
+import io.cacheport.value.TimeFormat;
 import io.cacheport.value.ValueException;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
-import java.time.format.DateTimeFormatter;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -20,16 +21,22 @@ public final class Field {
     private final byte[] jsonMember;
     private final FieldType type;
     private final boolean key;
-    private final @Nullable DateTimeFormatter format;
+    private final TimeFormat format;
     private final @Nullable String compute;
+    private final @Nullable NodePath from;
+    private final boolean ignoresCase;
+    private final @Nullable String ifEmpty;
 
     Field(
             int position,
             String name,
             FieldType type,
             boolean key,
-            @Nullable DateTimeFormatter format,
-            @Nullable String compute) {
+            TimeFormat format,
+            @Nullable String compute,
+            @Nullable NodePath from,
+            boolean ignoresCase,
+            @Nullable String ifEmpty) {
         this.position = position;
         this.name = name;
         this.jsonName = new SerializedString(name);
@@ -38,6 +45,9 @@ public final class Field {
         this.key = key;
         this.format = format;
         this.compute = compute;
+        this.from = from;
+        this.ignoresCase = ignoresCase;
+        this.ifEmpty = ifEmpty;
     }
 
     /** Returns the field's place in its sheet, from 0. */
@@ -75,9 +85,26 @@ public final class Field {
         return compute;
     }
 
+    /** Returns the other name or path that gives the field, if it has one. */
+    public @Nullable NodePath from() {
+        return from;
+    }
+
+    /** Whether it is a key field whose text is compared without regard to case. */
+    public boolean ignoresCase() {
+        return ignoresCase;
+    }
+
+    /** Returns what stands for a key field that a row of a table to store leaves empty, if anything does. */
+    public @Nullable String ifEmpty() {
+        return ifEmpty;
+    }
+
     /** Whether ASCII text is surely what {@link #read} would make of it. */
-    public boolean isStoredForm(byte[] ascii, int from, int to) {
-        return type == FieldType.STRING ? !key || (to > from && ascii[from] > ' ') : type.isStoredForm(ascii, from, to);
+    public boolean isStoredForm(byte[] ascii, int start, int end) {
+        return type == FieldType.STRING
+                ? !key || (end > start && ascii[start] > ' ')
+                : type.isStoredForm(ascii, start, end);
     }
 
     /**
@@ -96,7 +123,7 @@ public final class Field {
         if (text.isBlank()) {
             return null;
         }
-        if (format != null) {
+        if (type == FieldType.DATE || type == FieldType.TIMESTAMP) {
             return type == FieldType.DATE ? Dates.date(text, format) : Dates.timestamp(text, format);
         }
         if (type == FieldType.JSON) {

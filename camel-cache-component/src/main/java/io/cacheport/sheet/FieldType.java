@@ -2,9 +2,11 @@ package io.cacheport.sheet;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.cacheport.value.Addresses;
 import io.cacheport.value.Dates;
 import io.cacheport.value.Json;
 import io.cacheport.value.Numbers;
+import io.cacheport.value.TimeFormat;
 import io.cacheport.value.ValueException;
 import io.cacheport.value.Words;
 import io.cacheport.value.Xml;
@@ -45,16 +47,19 @@ public enum FieldType {
     /** An exact number that keeps its digits and scale. */
     DECIMAL(Shape.PLAIN_NUMBER, Numbers::decimal, BigDecimal::new),
     /** A day, with no time or zone. */
-    DATE(Shape.TEXT, text -> Dates.date(text, null), LocalDate::parse),
+    DATE(Shape.TEXT, text -> Dates.date(text, TimeFormat.NONE), LocalDate::parse),
     /** An instant, answered in UTC. */
-    TIMESTAMP(Shape.TEXT, text -> Dates.timestamp(text, null), Instant::parse),
+    TIMESTAMP(Shape.TEXT, text -> Dates.timestamp(text, TimeFormat.NONE), Instant::parse),
     /** Any JSON value. For data fields. */
     JSON(Shape.LITERAL, Json::compact, Json::toJava),
     /** Well-formed XML content. For data fields. */
-    XML(Shape.TEXT, Xml::fragment, text -> text);
+    XML(Shape.TEXT, Xml::fragment, text -> text),
+    /** An IPv4 or IPv6 address or network. */
+    IP(Shape.ADDRESS, Addresses::read, text -> text);
 
     private enum Shape {
         TEXT,
+        ADDRESS,
         LITERAL,
         PLAIN_NUMBER,
         FLOATING_NUMBER
@@ -102,7 +107,7 @@ public enum FieldType {
 
     /** Whether JSON shows the stored text in quotes. If not, the text is JSON already. */
     public boolean isText() {
-        return shape == Shape.TEXT;
+        return shape == Shape.TEXT || shape == Shape.ADDRESS;
     }
 
     /** Whether the values are numbers. */
@@ -123,6 +128,7 @@ public enum FieldType {
     public int compare(byte[] a, int aFrom, int aTo, byte[] b, int bFrom, int bTo) {
         return switch (shape) {
             case TEXT, LITERAL -> Arrays.compareUnsigned(a, aFrom, aTo, b, bFrom, bTo);
+            case ADDRESS -> Addresses.compare(a, aFrom, aTo, b, bFrom, bTo);
             case PLAIN_NUMBER -> Numbers.compare(a, aFrom, aTo, b, bFrom, bTo);
             case FLOATING_NUMBER -> Double.compare(floating(a, aFrom, aTo), floating(b, bFrom, bTo));
         };
@@ -134,8 +140,8 @@ public enum FieldType {
 
     private static String truth(String text) {
         return switch (Words.fold(text)) {
-            case "true", "yes", "y", "1" -> "true";
-            case "false", "no", "n", "0" -> "false";
+            case "true", "t", "yes", "y", "1" -> "true";
+            case "false", "f", "no", "n", "0" -> "false";
             default -> throw ValueException.expected("true or false", text);
         };
     }

@@ -41,23 +41,41 @@ public final class Sheet {
         NODE
     }
 
+    /** The parts of a sheet that have settings of their own. */
+    record Options(
+            Input input,
+            @Nullable Versioning versioning,
+            @Nullable Source source,
+            Loading loading,
+            Lookups lookups,
+            List<EntryCheck> checks) {}
+
     private final JsonNode json;
     private final String name;
     private final Kind kind;
-    private final @Nullable String loader;
+    private final @Nullable String location;
+    private final Options options;
+    private final FieldNames names;
+    private final FieldNames keyNames;
+    private final List<Field> dataFields;
     private final List<Field> fields;
     private final List<Field> keyFields;
     private final List<Formula> formulas;
     private final Map<String, Field> byName = new HashMap<>();
 
-    Sheet(JsonNode json, List<Field> fields, List<Formula> formulas) {
+    Sheet(JsonNode json, List<Field> fields, List<Formula> formulas, Options options, @Nullable String location) {
         this.json = json;
+        this.options = options;
+        this.location = location;
         this.name = json.path("name").asText();
         this.kind = Words.constant(Kind.class, json.path("kind").asText("table"));
-        this.loader = json.path("loader").textValue();
+
         this.fields = List.copyOf(fields);
         this.keyFields = fields.stream().filter(Field::isKey).toList();
         this.formulas = List.copyOf(formulas);
+        this.dataFields = fields.stream().filter(field -> !field.isKey()).toList();
+        this.names = new FieldNames(fields, Map.of());
+        this.keyNames = new FieldNames(keyFields, Map.of());
         for (Field field : fields) {
             byName.put(field.name(), field);
             byName.put(Words.fold(field.name()), field);
@@ -87,11 +105,11 @@ public final class Sheet {
     /**
      * Reads a sheet from a file's content.
      *
-     * @param source what faults call the file
+     * @param source the file's name or URI, which faults show and beside which a relative source lies
      * @throws SheetException with every fault
      */
     public static Sheet read(byte[] content, String source) {
-        return SheetReader.read(SheetSource.parse(content, source));
+        return SheetReader.read(SheetText.parse(content, source), source);
     }
 
     /**
@@ -100,7 +118,7 @@ public final class Sheet {
      * @throws SheetException with every fault
      */
     public static Sheet parse(String json) {
-        return read(json.getBytes(StandardCharsets.UTF_8), "sheet");
+        return SheetReader.read(SheetText.parse(json.getBytes(StandardCharsets.UTF_8), "sheet"), null);
     }
 
     /** Returns the cache's name. */
@@ -125,7 +143,7 @@ public final class Sheet {
 
     /** Returns the data fields, in the sheet's order. */
     public List<Field> dataFields() {
-        return fields.stream().filter(field -> !field.isKey()).toList();
+        return dataFields;
     }
 
     /** Finds a field by name, whatever its letter case and surrounding spaces. */
@@ -134,9 +152,29 @@ public final class Sheet {
         return exact != null ? exact : byName.get(Words.fold(name));
     }
 
+    /** Returns the names by which a message gives fields. */
+    public FieldNames names() {
+        return names;
+    }
+
+    /** Returns the names by which a record to enrich gives its key. */
+    public FieldNames keyNames() {
+        return keyNames;
+    }
+
     /** Returns the formulas of the computed fields, in the order they run. */
     public List<Formula> formulas() {
         return formulas;
+    }
+
+    /** Returns the rules that every entry must keep. */
+    public List<EntryCheck> checks() {
+        return options.checks;
+    }
+
+    /** Returns the ways to find entries other than by an equal key. */
+    public Lookups lookups() {
+        return options.lookups;
     }
 
     /** Returns the size limit, if there is one. */
@@ -176,7 +214,34 @@ public final class Sheet {
 
     /** Returns the endpoint that is asked on a miss, if there is one. */
     public @Nullable String loader() {
-        return loader;
+        return json.path("loader").isObject()
+                ? json.at("/loader/uri").textValue()
+                : json.path("loader").textValue();
+    }
+
+    /** Returns how a loader is asked, be it the sheet's or an endpoint's. */
+    public Loading loading() {
+        return options.loading;
+    }
+
+    /** Returns where the whole table comes from, if from anywhere. */
+    public @Nullable Source source() {
+        return options.source;
+    }
+
+    /** Returns how late changes are told from new ones, if they are. */
+    public @Nullable Versioning versioning() {
+        return options.versioning;
+    }
+
+    /** Returns what the sheet says of the files and messages that it takes. */
+    public Input input() {
+        return options.input;
+    }
+
+    /** Returns the file or resource that the sheet was read from, if any. */
+    public @Nullable String location() {
+        return location;
     }
 
     /** Returns who shares the table. */

@@ -1,9 +1,11 @@
 package io.cacheport.sheet;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.cacheport.value.Words;
 import java.time.Duration;
+import java.util.Collection;
 
 /**
  * Builds a {@link Sheet} in Java.
@@ -45,6 +47,78 @@ public final class SheetBuilder {
     /** Gives the date or timestamp field just added a pattern that input may also use. */
     public SheetBuilder format(String pattern) {
         lastField.put("format", pattern);
+        return this;
+    }
+
+    /** Gives the field just added another name, or a path, that also gives it. */
+    public SheetBuilder from(String path) {
+        lastField.put("from", path);
+        return this;
+    }
+
+    /** Has the string key field just added compared without regard to case. */
+    public SheetBuilder ignoreCase() {
+        lastField.put("ignoreCase", true);
+        return this;
+    }
+
+    /** Has lookups match the key field just added in this way, rather than exactly. */
+    public SheetBuilder match(Matching.Kind kind) {
+        lastField.put("match", Words.of(kind));
+        return this;
+    }
+
+    /** Names the data field that ends the range of the {@code floor} field just added. */
+    public SheetBuilder until(String field) {
+        lastField.put("until", field);
+        return this;
+    }
+
+    /** Cuts the timestamp key field just added back to its {@code minute}, {@code hour} or {@code day}. */
+    public SheetBuilder truncate(String period) {
+        lastField.put("truncate", period);
+        return this;
+    }
+
+    /** Lets entries be looked up by the data field just added. */
+    public SheetBuilder index() {
+        lastField.put("index", true);
+        return this;
+    }
+
+    /** As {@link #index}, and lets no two entries have the same value. */
+    public SheetBuilder unique() {
+        lastField.put("index", "unique");
+        return this;
+    }
+
+    /** Adds a rule that every entry must keep, and what a sender is told who would break it. */
+    public SheetBuilder check(String rule, String message) {
+        json.withArrayProperty("checks").addObject().put("rule", rule).put("message", message);
+        return this;
+    }
+
+    /** Names the data field whose value rises with each change, so that a late change is not applied. */
+    public SheetBuilder version(String field) {
+        return set("version.field", field);
+    }
+
+    /** Names the document or the Camel endpoint that the whole table is loaded from. */
+    public SheetBuilder source(String uri) {
+        return set("source.uri", uri);
+    }
+
+    /**
+     * Sets a member by the name that the manual gives it, such as {@code input.zone} or {@code loader.batch}.
+     *
+     * @param value text, a number, a boolean or a list; anything else, such as a duration, stands for its text
+     */
+    public SheetBuilder set(String member, Object value) {
+        String[] path = member.split("\\.", 2);
+        JsonNode node = value instanceof Number || value instanceof Boolean || value instanceof Collection
+                ? SheetText.MAPPER.valueToTree(value)
+                : json.textNode(value.toString());
+        (path.length == 1 ? json : json.withObjectProperty(path[0])).set(path[path.length - 1], node);
         return this;
     }
 
@@ -92,8 +166,7 @@ public final class SheetBuilder {
 
     /** Names the Camel endpoint that is asked on a miss. */
     public SheetBuilder loader(String endpoint) {
-        json.put("loader", endpoint);
-        return this;
+        return set("loader.uri", endpoint);
     }
 
     /** Sets who shares the table. */
@@ -114,6 +187,6 @@ public final class SheetBuilder {
      * @throws SheetException with every fault
      */
     public Sheet build() {
-        return SheetReader.read(SheetSource.of(json.deepCopy()));
+        return SheetReader.read(SheetText.of(json.deepCopy()), null);
     }
 }

@@ -8,11 +8,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A server's sheet beside the one that its cluster runs. It may add data fields and change the threshold; a
- * {@code loader}, a {@code format}, descriptions and the order of data fields are each server's own business.
+ * A server's sheet beside the one that its cluster runs. It may add data fields and change the threshold. How input
+ * is read, a source, a loader's endpoint, descriptions and the order of data fields are each server's own business.
  *
  * @param running the cluster's sheet
  * @param offered the server's sheet
@@ -28,6 +30,11 @@ public record SheetChange(Sheet running, Sheet offered) {
         compare(conflicts, "update", Sheet::update);
         compare(conflicts, "expire.afterWrite", Sheet::expireAfterWrite);
         compare(conflicts, "expire.afterAccess", Sheet::expireAfterAccess);
+        compare(conflicts, "checks", sheet -> sheet.json().get("checks"));
+        compare(conflicts, "version", sheet -> sheet.json().get("version"));
+        compare(conflicts, "loader.rememberMisses", sheet -> sheet.loading().rememberMisses());
+        compare(conflicts, "loader.refreshAfter", sheet -> sheet.loading().refreshAfter());
+        compare(conflicts, "loader.staleIfError", sheet -> sheet.loading().staleIfError());
         compare(conflicts, "the key", sheet -> sheet.keyFields().toString());
         compare(
                 conflicts,
@@ -37,7 +44,10 @@ public record SheetChange(Sheet running, Sheet offered) {
                         .filter(name -> running.field(name) != null && offered.field(name) != null)
                         .toList());
         for (Field field : running.fields()) {
-            compare(conflicts, "field " + Words.quote(field.name()), sheet -> describe(sheet.field(field.name())));
+            compare(
+                    conflicts,
+                    "field " + Words.quote(field.name()),
+                    sheet -> describe(sheet, sheet.field(field.name())));
         }
         return conflicts;
     }
@@ -50,11 +60,17 @@ public record SheetChange(Sheet running, Sheet offered) {
         }
     }
 
-    private static @Nullable String describe(@Nullable Field field) {
+    private static @Nullable String describe(Sheet sheet, @Nullable Field field) {
         if (field == null) {
             return null;
         }
-        return field.type() + (field.compute() == null ? "" : " computed as " + field.compute());
+        JsonNode json = sheet.json().path("fields").get(field.position());
+        return field.type()
+                + (field.compute() == null ? "" : " computed as " + field.compute())
+                + Stream.of("ignoreCase", "match", "until", "truncate", "index")
+                        .filter(member -> json.path(member).asBoolean(json.has(member)))
+                        .map(member -> " with " + member + " " + json.get(member))
+                        .collect(Collectors.joining());
     }
 
     private static String show(@Nullable Object value) {
@@ -72,6 +88,6 @@ public record SheetChange(Sheet running, Sheet offered) {
                     .forEach(field -> fields.add(offeredFields.get(field.position())));
             json.set("fields", fields);
         }
-        return SheetReader.read(SheetSource.of(json));
+        return SheetReader.read(SheetText.of(json), offered.location());
     }
 }

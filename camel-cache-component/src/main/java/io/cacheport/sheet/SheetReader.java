@@ -4,11 +4,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.cacheport.formula.Formula;
 import io.cacheport.formula.FormulaCompiler;
 import io.cacheport.formula.Operand;
-import io.cacheport.value.Dates;
+import io.cacheport.value.NodePath;
+import io.cacheport.value.Spans;
+import io.cacheport.value.TimeFormat;
+import io.cacheport.value.ValueException;
 import io.cacheport.value.Words;
 import java.time.DateTimeException;
-import java.time.Duration;
-import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -19,25 +21,28 @@ import org.jspecify.annotations.Nullable;
 /** Turns a source into a sheet, checking what a schema can't say. It reads on past a fault, to report all at once. */
 final class SheetReader {
     private static final int MOST_KEY_FIELDS = 32;
-    private static final Duration LONGEST_EXPIRY = Duration.ofDays(365_000);
+    private static final Map<String, ChronoUnit> PERIODS =
+            Map.of("minute", ChronoUnit.MINUTES, "hour", ChronoUnit.HOURS, "day", ChronoUnit.DAYS);
 
-    private final SheetSource source;
+    private final SheetText source;
     private final JsonNode json;
+    private final Input input;
 
-    private SheetReader(SheetSource source) {
+    private SheetReader(SheetText source) {
         this.source = source;
         this.json = source.json();
+        this.input = new OptionsReader(source).input();
     }
 
-    static Sheet read(SheetSource source) {
+    static Sheet read(SheetText source, @Nullable String location) {
         SheetSchema.check(source);
         if (!source.json().isObject()) {
             source.throwFaults();
         }
-        return new SheetReader(source).sheet();
+        return new SheetReader(source).sheet(location);
     }
 
-    private Sheet sheet() {
+    private Sheet sheet(@Nullable String location) {
         List<Field> fields = List.of();
         if (json.path("kind").asText().equals("documents")) {
             checkDocuments();
@@ -45,16 +50,26 @@ final class SheetReader {
             fields = fields();
         }
         List<Formula> formulas = formulas(fields);
-        checkDuration("/expire/afterWrite");
-        checkDuration("/expire/afterAccess");
+        source.read("/expire/afterWrite", Spans::parse);
+        source.read("/expire/afterAccess", Spans::parse);
+        Sheet.Options options = new OptionsReader(source).options(input, fields);
         checkShards(fields);
         source.throwFaults();
-        return new Sheet(json, fields, formulas);
+        return new Sheet(json, fields, formulas, options, location);
     }
 
     private void checkDocuments() {
-        for (String pointer :
-                List.of("/fields", "/threshold", "/update", "/shards", "/loader", "/expire/afterAccess")) {
+        for (String pointer : List.of(
+                "/fields",
+                "/threshold",
+                "/update",
+                "/shards",
+                "/loader",
+                "/source",
+                "/version",
+                "/input",
+                "/checks",
+                "/expire/afterAccess")) {
             if (!json.at(pointer).isMissingNode()) {
                 source.fault(pointer, "is for tables; take it out, or take out \"kind\": \"documents\"");
             }
@@ -67,7 +82,7 @@ final class SheetReader {
     private List<Field> fields() {
         JsonNode list = json.path("fields");
         if (list.isMissingNode()) {
-            source.fault("", "needs \"fields\": a list with at least one key field and one data field");
+            source.fault("", "needs \"fields\": a list with at least one key field");
         }
         if (!list.isArray()) {
             return List.of();
@@ -89,10 +104,26 @@ final class SheetReader {
         } else if (keys > MOST_KEY_FIELDS) {
             source.fault("/fields", "has " + keys + " key fields; the most is " + MOST_KEY_FIELDS);
         }
-        if (keys == fields.size()) {
-            source.fault("/fields", "needs a data field: add one without \"key\": true");
-        }
+        checkFrom(fields);
         return fields;
+    }
+
+    /** An export has each field under its own name, and must read back as it was. */
+    private void checkFrom(List<Field> fields) {
+        Map<String, String> names = new HashMap<>();
+        fields.forEach(field -> names.put(field.name(), field.name()));
+        for (Field field : fields) {
+            NodePath from = field.from();
+            String other = from == null
+                    ? null
+                    : names.putIfAbsent(from.isName() ? from.steps().get(0) : from.toString(), field.name());
+            if (other != null && !other.equals(field.name())) {
+                source.fault(
+                        "/fields/" + field.position() + "/from",
+                        "already gives the field " + Words.quote(other)
+                                + "; rename that field, or take it from elsewhere");
+            }
+        }
     }
 
     private Field field(int position, JsonNode member, String at) {
@@ -111,30 +142,52 @@ final class SheetReader {
         if (key && compute != null) {
             source.fault(at + "/compute", "is for data fields; a key is given, not computed");
         }
-        String pattern = member.path("format").textValue();
-        DateTimeFormatter format = pattern == null || type == null ? null : format(pattern, type, at + "/format");
-        return new Field(
-                position, member.path("name").asText(), type == null ? FieldType.STRING : type, key, format, compute);
+        boolean ignoresCase = member.path("ignoreCase").asBoolean();
+        if (ignoresCase && (!key || type != FieldType.STRING)) {
+            source.fault(at + "/ignoreCase", "is for key fields of the type string; take it out");
+        }
+        ChronoUnit period = PERIODS.get(member.path("truncate").asText());
+        if (period != null && (!key || type != FieldType.TIMESTAMP)) {
+            source.fault(at + "/truncate", "is for key fields of the type timestamp; take it out");
+        }
+        TimeFormat format = type == null ? null : source.read(at + "/format", pattern -> format(pattern, type, period));
+        Field field = new Field(
+                position,
+                member.path("name").asText(),
+                type == null ? FieldType.STRING : type,
+                key,
+                format != null ? format : new TimeFormat(null, input.zone(), period),
+                compute,
+                source.read(at + "/from", NodePath::parse),
+                ignoresCase,
+                member.path("ifEmpty").textValue());
+        source.read(at + "/ifEmpty", text -> {
+            if (!key || field.read(text) == null) {
+                throw ValueException.invalid(
+                        "is the value of a key field that a row leaves empty; give one, or take it out");
+            }
+            return text;
+        });
+        return field;
     }
 
-    private @Nullable DateTimeFormatter format(String pattern, FieldType type, String at) {
+    private TimeFormat format(String pattern, FieldType type, @Nullable ChronoUnit period) {
         if (type != FieldType.DATE && type != FieldType.TIMESTAMP) {
-            source.fault(at, "is for date and timestamp fields; take it out");
-            return null;
+            throw ValueException.invalid("is for date and timestamp fields; take it out");
         }
         String mend = type == FieldType.DATE
                 ? "a day, month and year, such as dd/MM/yyyy (MM is the month, mm the minute)"
-                : "a date, time and zone, such as dd/MM/yyyy HH:mm XXX";
+                : "a date, time and zone, such as dd/MM/yyyy HH:mm XXX (with \"input.zone\" it needs no zone)";
         try {
-            DateTimeFormatter format = Dates.formatter(pattern);
-            if (type == FieldType.DATE ? Dates.holdsDate(format) : Dates.holdsTimestamp(format)) {
+            TimeFormat format = new TimeFormat(pattern, input.zone(), period);
+            if (type == FieldType.DATE ? format.holdsDate() : format.holdsTimestamp()) {
                 return format;
             }
         } catch (IllegalArgumentException | DateTimeException e) {
             mend += " (" + e.getMessage() + ")";
         }
-        source.fault(at, "is " + Words.quote(pattern) + ", but must be a pattern with " + mend);
-        return null;
+        throw ValueException.invalid("is " + Words.quote(pattern) + ", but must be a pattern with " + mend
+                + "; or epoch-days, epoch-seconds, epoch-millis or epoch-micros");
     }
 
     private List<Formula> formulas(List<Field> fields) {
@@ -152,23 +205,6 @@ final class SheetReader {
             }
         }
         return formulas;
-    }
-
-    private void checkDuration(String pointer) {
-        String text = json.at(pointer).textValue();
-        if (text == null) {
-            return;
-        }
-        try {
-            Duration duration = Duration.parse(text);
-            if (duration.compareTo(Duration.ofMillis(1)) < 0 || duration.compareTo(LONGEST_EXPIRY) > 0) {
-                source.fault(pointer, "must be from a millisecond to 1,000 years, but is " + Words.quote(text));
-            }
-        } catch (DateTimeException e) {
-            source.fault(
-                    pointer,
-                    "must be an ISO-8601 duration, such as PT30S, PT10M, PT2H or P7D, but is " + Words.quote(text));
-        }
     }
 
     private void checkShards(List<Field> fields) {

@@ -12,6 +12,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Holds a sheet against {@code cache.schema.json}, and puts what the validator finds in words that name the mend. */
 final class SheetSchema {
@@ -30,19 +32,18 @@ final class SheetSchema {
     private static JsonNode load() {
         try (var in = SheetSchema.class.getResourceAsStream("cache.schema.json")) {
             // These two speak to editors, and the validator would warn of them.
-            return ((ObjectNode) SheetSource.MAPPER.readTree(in))
-                    .remove(List.of("allowComments", "allowTrailingCommas"));
+            return ((ObjectNode) SheetText.MAPPER.readTree(in)).remove(List.of("allowComments", "allowTrailingCommas"));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    static void check(SheetSource source) {
+    static void check(SheetText source) {
         SCHEMA.validate(source.json()).forEach(error -> explain(error, source));
     }
 
     @SuppressWarnings("JavaLangClash") // the validator's own name for a finding
-    private static void explain(Error error, SheetSource source) {
+    private static void explain(Error error, SheetText source) {
         JsonPointer at = JsonPointer.compile(error.getInstanceLocation().toString());
         JsonNode rule = DOCUMENT.at(error.getEvaluationPath().getParent().toString());
         JsonNode value = source.json().at(at);
@@ -65,7 +66,12 @@ final class SheetSchema {
                 yield "is " + shown + "; " + Words.didYouMean(value.asText(), choices) + " It is one of "
                         + String.join(", ", choices);
             }
-            case "type" -> "must be " + TYPES.get(bound.asText()) + ", but is " + shown + ". " + description(rule);
+            case "type" ->
+                "must be "
+                        + (bound.isArray() ? bound.valueStream() : Stream.of(bound))
+                                .map(type -> TYPES.get(type.asText()))
+                                .collect(Collectors.joining(" or "))
+                        + ", but is " + shown + ". " + description(rule);
             case "minimum" -> "must be at least " + bound + ", but is " + shown;
             case "maximum" -> "must be at most " + bound + ", but is " + shown;
             case "maxLength" -> "must be at most " + bound + " characters long";

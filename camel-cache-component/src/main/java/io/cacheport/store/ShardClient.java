@@ -7,9 +7,11 @@ import io.cacheport.shard.CallId;
 import io.cacheport.shard.Command;
 import io.cacheport.shard.Commit;
 import io.cacheport.shard.Response;
+import io.cacheport.shard.SourceState;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetChange;
 import io.cacheport.sheet.SheetException;
+import io.cacheport.table.Candidate;
 import io.cacheport.table.Change;
 import io.cacheport.table.Entry;
 import io.cacheport.table.FieldOrder;
@@ -192,6 +194,23 @@ final class ShardClient {
         if (!departed.isEmpty()) {
             departures.accept(toServer.of(departed));
         }
+    }
+
+    /** Adds entries to a new table, and returns false if the shard is building another. */
+    boolean stage(long name, boolean begins, List<Candidate> batch) {
+        return call(
+                known -> new Command.Stage(name, begins, known.toShard.ofCandidates(batch)),
+                null,
+                (known, response) -> !(response instanceof Response.Occupied));
+    }
+
+    /** Runs a command that ends a new table. */
+    Response finish(Command.Update command, @Nullable CallId id) {
+        return call(known -> command, id, (known, response) -> response);
+    }
+
+    SourceState source() {
+        return ((Response.Measured) send(new Call(new Command.Measure(), 0, null))).source();
     }
 
     Size size() {

@@ -4,6 +4,7 @@ import io.cacheport.shard.CallId;
 import io.cacheport.shard.Command;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
+import io.cacheport.table.Entry;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Key;
 import io.cacheport.table.Limits;
@@ -66,8 +67,7 @@ final class ShardRouter {
                 shards.stream().<List<Step>>map(shard -> new ArrayList<>()).toList();
         for (Step step : request.steps()) {
             if (key.isIn(step.entry())) {
-                byShard.get(Math.floorMod(key.hash(step.entry(), SEED), shards.size()))
-                        .add(step);
+                byShard.get(shardOf(step.entry(), key, shards.size())).add(step);
             } else {
                 byShard.forEach(part -> part.add(step));
                 everywhere.set(step.index());
@@ -78,6 +78,11 @@ final class ShardRouter {
                 parts.put(shards.get(shard), byShard.get(shard));
             }
         }
+    }
+
+    /** Returns which of so many shards holds a full key. */
+    static int shardOf(Entry entry, Key key, int shards) {
+        return shards == 1 ? 0 : Math.floorMod(key.hash(entry, SEED), shards);
     }
 
     /** Returns the shards in the order in which a call with this id goes to them. */
@@ -299,7 +304,7 @@ final class ShardRouter {
     private static Rejection naming(List<Row> rows, Rejection refusal) {
         BitSet applied = new BitSet();
         rows.stream()
-                .filter(row -> row.action() != Action.FOUND && row.action() != Action.MISSED)
+                .filter(row -> row.action().isWrite() || row.action() == Action.DELETED)
                 .forEach(row -> applied.set(row.index()));
         String which = applied.isEmpty()
                 ? "No entry went in"

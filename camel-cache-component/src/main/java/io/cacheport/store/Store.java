@@ -1,7 +1,6 @@
 package io.cacheport.store;
 
 import com.hazelcast.cluster.Member;
-import com.hazelcast.core.EntryView;
 import com.hazelcast.core.HazelcastException;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.map.IMap;
@@ -206,10 +205,12 @@ public final class Store implements AutoCloseable {
         return map;
     }
 
-    /** Returns a value as its owner has it. A client's near cache, which may be seconds behind, is not asked. */
+    /**
+     * Returns a value as its owner has it. A {@code get} would not: a client's near cache may be seconds behind, and while a
+     * partition moves, its old owner goes on answering reads after the new one has taken writes.
+     */
     <V> @Nullable V fetch(IMap<String, V> map, String key) {
-        return call(() -> Optional.ofNullable(map.getEntryView(key)))
-                .map(EntryView::getValue)
+        return call(() -> Optional.ofNullable(map.executeOnKey(key, new Fetch<V>())))
                 .orElse(null);
     }
 

@@ -4,6 +4,7 @@ import io.cacheport.shard.CallId;
 import io.cacheport.shard.Command;
 import io.cacheport.shard.Fingerprint;
 import io.cacheport.shard.RequestId;
+import io.cacheport.shard.SourceState;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
 import io.cacheport.table.Action;
@@ -106,7 +107,7 @@ public final class StoredTable {
         List<Step> lookups = new ArrayList<>();
         Map<Integer, Entry> written = new HashMap<>();
         for (Step step : request.steps()) {
-            if (step instanceof Step.Delete) {
+            if (step instanceof Step.Delete || (step instanceof Step.Where && step.writes())) {
                 rows.add(new Row(step.index(), Action.DELETED, step.entry()));
             } else if (step.writes()) {
                 written.put(step.index(), step.entry());
@@ -162,6 +163,20 @@ public final class StoredTable {
         return id != null && id.isDelivery() ? router.deliver() : router.run();
     }
 
+    /**
+     * Returns a new table to replace this one's entries with, which the caller begins and closes.
+     *
+     * @param id makes the replacing safe to repeat
+     */
+    public Replacement replacement(@Nullable RequestId id) {
+        return new Replacement(sheet, shards, id);
+    }
+
+    /** Returns how the loading of its source stands. */
+    public SourceState source() {
+        return shards.stream().map(ShardClient::source).reduce(SourceState::and).orElseThrow();
+    }
+
     /** Removes every entry, and returns how many there were. */
     public long clear(@Nullable RequestId id) {
         CallId call = id == null ? null : CallId.of(id, 0);
@@ -204,7 +219,7 @@ public final class StoredTable {
             entries = new ArrayList<>(merged.entries());
             hasMore = frontier != null || merged.hasMore();
         }
-        return new Page(entries, hasMore);
+        return new Page(entries, List.of(), hasMore);
     }
 
     /** Returns how many shards it has. */

@@ -18,6 +18,8 @@ public enum Action {
     EVICTED,
     /** An entry's time was up. */
     EXPIRED,
+    /** A write or delete came late or twice, as its version shows, and changed nothing. */
+    STALE,
     /** The message had a fault, and nothing of it was done. */
     REJECTED;
 

@@ -8,11 +8,18 @@ import org.jspecify.annotations.Nullable;
  * One thing that a call did to a table. Making a call's changes again, in order, gives the same table whatever the
  * formulas, the threshold and the clock would now say.
  *
- * @param action what happened; {@code FOUND} is a lookup that counted as an access
+ * @param action what happened. {@code FOUND} is a lookup that counted as an access; {@code MISSED} notes that a key has no
+ *     entry, and {@code STALE} forgets the expired entries that have these key fields (see {@link Ghosts})
  * @param entry the entry as it now stands, or as it stood if it is gone
  * @param before the entry that an update replaced
+ * @param life the milliseconds that a written entry has of its own, or 0
  */
-public record Change(Action action, Entry entry, @Nullable Entry before) {
+public record Change(Action action, Entry entry, @Nullable Entry before, long life) {
+    /** A change that gives no entry a life of its own. */
+    public Change(Action action, Entry entry, @Nullable Entry before) {
+        this(action, entry, before, 0);
+    }
+
     /** Whether the threshold or expiry removed the entry, so that no row of the reply tells of it. */
     public boolean isDeparture() {
         return action == Action.EVICTED || action == Action.EXPIRED;

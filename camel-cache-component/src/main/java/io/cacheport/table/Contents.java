@@ -4,11 +4,14 @@ import io.cacheport.sheet.Sheet;
 import java.time.Duration;
 import java.util.AbstractList;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a table holds: its entries, the order in which the threshold would remove them, and when each expires. */
-final class Contents {
+/** Entries, the order in which the threshold would remove them, and when each expires. */
+public final class Contents {
     /** The head and padding of an entry's array. */
     private static final int ENTRY_BYTES = 20;
 
@@ -17,44 +20,91 @@ final class Contents {
     private static final int SLOT_BYTES = 44;
     private static final int LIFETIME_BYTES = 22;
 
-    /** One way to expire: slots by the time from which their span is counted. */
-    private record Lifetime(Order since, long millis, boolean renewedByLookup) {
-        boolean isOver(int slot, long now) {
-            return now - since.stamp(slot) >= millis;
+    /** Takes an entry with its times. The array is used again for the next. */
+    public interface TimedEntrySink<E extends Exception> {
+        /** Takes the next entry. */
+        void accept(Entry entry, long[] times) throws E;
+    }
+
+    /** Slots by the time from which a span is counted. */
+    private record Lifetime(Order since, long millis) {
+        static @Nullable Lifetime of(@Nullable Duration span) {
+            return span == null ? null : new Lifetime(new Order(true), span.toMillis());
+        }
+
+        long end(int slot) {
+            return since.stamp(slot) + millis;
         }
     }
 
     final Slots slots;
-
     final Order removal = new Order(false);
 
+    /** Leaves out the slots that have a deadline of their own. */
+    private final @Nullable Lifetime afterWrite;
+
+    private final @Nullable Lifetime afterAccess;
+    private final @Nullable Lifetime untilRefresh;
+
     private final Lifetime[] lifetimes;
+    /** The lifetimes at whose end an entry goes. */
+    private final Lifetime[] endings;
 
+    private final Deadlines deadlines = new Deadlines();
+
+    /** Makes the contents of a table. */
     Contents(Sheet sheet, Key key) {
-        slots = new Slots(key);
-        List<Lifetime> all = new ArrayList<>();
-        addLifetime(all, sheet.expireAfterWrite(), false);
-        addLifetime(all, sheet.expireAfterAccess(), true);
-        lifetimes = all.toArray(Lifetime[]::new);
+        this(
+                new Slots(key, sheet),
+                sheet.expireAfterWrite(),
+                sheet.expireAfterAccess(),
+                sheet.loading().refreshAfter());
     }
 
-    private static void addLifetime(List<Lifetime> lifetimes, @Nullable Duration span, boolean renewedByLookup) {
-        if (span != null) {
-            lifetimes.add(new Lifetime(new Order(true), span.toMillis(), renewedByLookup));
-        }
+    /** Makes contents whose entries all last the same time. */
+    Contents(Key key, Duration span) {
+        this(new Slots(key, null), span, null, null);
     }
 
-    void written(int slot, long now) {
+    private Contents(
+            Slots slots,
+            @Nullable Duration afterWrite,
+            @Nullable Duration afterAccess,
+            @Nullable Duration refreshAfter) {
+        this.slots = slots;
+        this.afterWrite = Lifetime.of(afterWrite);
+        this.afterAccess = Lifetime.of(afterAccess);
+        this.untilRefresh = Lifetime.of(refreshAfter);
+        this.endings = Stream.of(this.afterWrite, this.afterAccess)
+                .filter(Objects::nonNull)
+                .toArray(Lifetime[]::new);
+        this.lifetimes = Stream.concat(Stream.of(endings), Stream.ofNullable(untilRefresh))
+                .toArray(Lifetime[]::new);
+    }
+
+    /** Starts a slot's times again, with a life of its own unless that is 0. */
+    void written(int slot, long now, long life) {
         for (Lifetime lifetime : lifetimes) {
             lifetime.since.touch(slot, now);
         }
+        setDeadline(slot, life == 0 ? Deadlines.NONE : now + life);
+    }
+
+    private void setDeadline(int slot, long deadline) {
+        deadlines.set(slot, deadline);
+        if (deadline != Deadlines.NONE && afterWrite != null) {
+            afterWrite.since.remove(slot);
+        }
+    }
+
+    /** Returns the milliseconds that a slot has left of its own life, or 0 if it has none. */
+    long lifeLeft(int slot, long now) {
+        return deadlines.of(slot) == Deadlines.NONE ? 0 : Math.max(deadlines.of(slot) - now, 1);
     }
 
     void found(int slot, long now) {
-        for (Lifetime lifetime : lifetimes) {
-            if (lifetime.renewedByLookup) {
-                lifetime.since.touch(slot, now);
-            }
+        if (afterAccess != null) {
+            afterAccess.since.touch(slot, now);
         }
     }
 
@@ -65,53 +115,73 @@ final class Contents {
         for (Lifetime lifetime : lifetimes) {
             lifetime.since.remove(slot);
         }
+        deadlines.set(slot, Deadlines.NONE);
         return entry;
     }
 
+    /** Returns the first moment at which a slot's entry is no longer served. */
+    long end(int slot) {
+        long own = deadlines.of(slot);
+        long end = own != Deadlines.NONE ? own : afterWrite != null ? afterWrite.end(slot) : Long.MAX_VALUE;
+        return afterAccess == null ? end : Math.min(end, afterAccess.end(slot));
+    }
+
     boolean isExpired(int slot, long now) {
-        for (Lifetime lifetime : lifetimes) {
-            if (lifetime.isOver(slot, now)) {
-                return true;
-            }
-        }
-        return false;
+        return end(slot) <= now;
+    }
+
+    boolean isDueForRefresh(int slot, long now) {
+        return untilRefresh != null && untilRefresh.end(slot) <= now;
+    }
+
+    /** Returns the slot of a full key whose time is not up, or {@link KeyIndex#NONE}. */
+    int findLive(Entry fullKey, long now) {
+        int slot = slots.find(fullKey);
+        return slot == KeyIndex.NONE || isExpired(slot, now) ? KeyIndex.NONE : slot;
     }
 
     /** Returns a slot whose time is up, or {@link Order#END}. */
     int anyExpired(long now) {
-        for (Lifetime lifetime : lifetimes) {
+        for (Lifetime lifetime : endings) {
             int oldest = lifetime.since.oldest();
-            if (oldest != Order.END && lifetime.isOver(oldest, now)) {
+            if (oldest != Order.END && lifetime.end(oldest) <= now) {
                 return oldest;
             }
         }
-        return Order.END;
+        return deadlines.isEmpty() || deadlines.of(deadlines.soonest()) > now ? Order.END : deadlines.soonest();
     }
 
     /** Counts the entries whose time is not up. */
     int size(long now) {
-        int size = slots.size();
-        for (int i = 0; i < lifetimes.length; i++) {
-            Order since = lifetimes[i].since;
-            for (int slot = since.oldest();
-                    slot != Order.END && lifetimes[i].isOver(slot, now);
-                    slot = since.after(slot)) {
-                size -= i > 0 && lifetimes[0].isOver(slot, now) ? 0 : 1;
+        BitSet expired = new BitSet();
+        for (Lifetime lifetime : endings) {
+            for (int slot = lifetime.since.oldest();
+                    slot != Order.END && lifetime.end(slot) <= now;
+                    slot = lifetime.since.after(slot)) {
+                expired.set(slot);
             }
         }
-        return size;
+        deadlines.forEachOver(now, expired::set);
+        return slots.size() - expired.cardinality();
     }
 
     /** Estimates the heap that it takes. */
     long bytes() {
         return slots.valueBytes()
                 + slots.slackBytes()
+                + slots.declared.bytes()
+                + deadlines.bytes()
                 + (long) slots.size() * ENTRY_BYTES
                 + (long) slots.paidFor() * (SLOT_BYTES + LIFETIME_BYTES * lifetimes.length);
     }
 
+    /** Estimates the heap that one more entry would take. */
+    long bytesFor(Entry entry) {
+        return entry.size() + ENTRY_BYTES + SLOT_BYTES + (long) LIFETIME_BYTES * lifetimes.length;
+    }
+
     long packedBytes() {
-        return slots.valueBytes() + (long) slots.size() * (Integer.BYTES + Long.BYTES * lifetimes.length);
+        return slots.valueBytes() + (long) slots.size() * (Integer.BYTES + (long) Long.BYTES * timesPerEntry());
     }
 
     /** Times to come are those of a clock that was ahead. Left alone, they would hold up the expiry of all that follows. */
@@ -121,9 +191,19 @@ final class Contents {
         }
     }
 
-    long millisUntilSweep(long now) {
-        long soonest = Long.MAX_VALUE;
+    /** Has every entry's times start again from now. That is not rolled back. */
+    void startAt(long now) {
         for (Lifetime lifetime : lifetimes) {
+            lifetime.since.setStamps(now);
+        }
+    }
+
+    long millisUntilSweep(long now) {
+        // Where entries have lives of their own, the next may have a short one.
+        long soonest = deadlines.isEmpty()
+                ? Long.MAX_VALUE
+                : Math.min(Math.max(deadlines.of(deadlines.soonest()) - now, 0), 500);
+        for (Lifetime lifetime : endings) {
             Order since = lifetime.since;
             long age = since.oldest() == Order.END ? 0 : now - since.stamp(since.oldest());
             boolean wasAhead = since.stamp(since.newest()) > now;
@@ -135,6 +215,7 @@ final class Contents {
     void commit() {
         slots.commit();
         removal.commit();
+        deadlines.commit();
         for (Lifetime lifetime : lifetimes) {
             lifetime.since.commit();
         }
@@ -143,20 +224,25 @@ final class Contents {
     void rollBack() {
         slots.rollBack();
         removal.rollBack();
+        deadlines.rollBack();
         for (Lifetime lifetime : lifetimes) {
             lifetime.since.rollBack();
         }
     }
 
-    /** Copies only the references, as entries never change. */
-    List<Entry> snapshot(long now) {
+    /** Returns all as one page. It copies only the references, as entries never change. */
+    Page snapshot(long now) {
         List<byte[]> live = new ArrayList<>(slots.size());
+        List<Long> lives = new ArrayList<>(0);
         for (int slot = removal.oldest(); slot != Order.END; slot = removal.after(slot)) {
             if (!isExpired(slot, now)) {
                 live.add(slots.entry(slot).bytes);
+                if (!deadlines.isEmpty()) {
+                    lives.add(lifeLeft(slot, now));
+                }
             }
         }
-        return new AbstractList<>() {
+        List<Entry> entries = new AbstractList<>() {
             @Override
             public Entry get(int position) {
                 return new Entry(live.get(position));
@@ -167,34 +253,47 @@ final class Contents {
                 return live.size();
             }
         };
+        return new Page(entries, lives, false);
     }
 
-    int timesPerEntry() {
-        return lifetimes.length;
+    /** Returns how many times each entry has: one for each lifetime, and its own deadline if any entry has one. */
+    public int timesPerEntry() {
+        return lifetimes.length + (deadlines.isEmpty() ? 0 : 1);
     }
 
-    <E extends Exception> void forEach(Table.TimedEntrySink<E> sink) throws E {
-        long[] times = new long[lifetimes.length];
+    /** Gives a sink every entry, expired or not, in the order in which {@link #restore} takes it. */
+    public <E extends Exception> void forEach(TimedEntrySink<E> sink) throws E {
+        long[] times = new long[timesPerEntry()];
         for (int slot = removal.oldest(); slot != Order.END; slot = removal.after(slot)) {
             for (int i = 0; i < times.length; i++) {
-                times[i] = lifetimes[i].since.stamp(slot);
+                times[i] = i < lifetimes.length ? lifetimes[i].since.stamp(slot) : deadlines.of(slot);
             }
             sink.accept(slots.entry(slot), times);
         }
     }
 
-    void restore(Entry entry, long[] times) {
+    /** Adds an entry that {@link #forEach} gave. */
+    public void restore(Entry entry, long[] times) {
         int slot = slots.add(entry);
         removal.touch(slot, 0);
         for (int i = 0; i < lifetimes.length; i++) {
             lifetimes[i].since.touch(slot, times[i]);
         }
+        setDeadline(slot, times.length > lifetimes.length ? times[lifetimes.length] : Deadlines.NONE);
         commit();
     }
 
-    void endRestore() {
+    /** Readies it after the last {@link #restore}. */
+    public void endRestore() {
         for (Lifetime lifetime : lifetimes) {
             lifetime.since.sortByStamp();
         }
+    }
+
+    /** Fills empty contents with these, and returns them. */
+    Contents copyTo(Contents empty) {
+        forEach(empty::restore);
+        empty.endRestore();
+        return empty;
     }
 }

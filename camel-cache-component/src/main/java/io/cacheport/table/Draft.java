@@ -14,6 +14,8 @@ final class Draft {
 
     private byte[] buffer = new byte[96];
     private int length;
+    private int keys;
+    private int data;
 
     Draft(List<Field> fields) {
         this.fields = fields;
@@ -24,6 +26,34 @@ final class Draft {
     void clear() {
         Arrays.fill(spans, Entry.ABSENT);
         length = 0;
+        keys = 0;
+        data = 0;
+    }
+
+    /** Returns how many key fields have a value. */
+    int keys() {
+        return keys;
+    }
+
+    /** Returns how many data fields have a value. */
+    int data() {
+        return data;
+    }
+
+    /** Takes a field's value back, if it has one. */
+    void drop(Field field) {
+        if (has(field.position())) {
+            spans[field.position()] = Entry.ABSENT;
+            count(field, -1);
+        }
+    }
+
+    private void count(Field field, int more) {
+        if (field.isKey()) {
+            keys += more;
+        } else {
+            data += more;
+        }
     }
 
     boolean has(int position) {
@@ -65,6 +95,7 @@ final class Draft {
     private void keep(Field field, int count) {
         spans[field.position()] = Entry.span(length, length + count);
         length += count;
+        count(field, 1);
     }
 
     Entry entry() {
@@ -74,9 +105,14 @@ final class Draft {
         return packer.finish();
     }
 
-    Entry key() {
+    /** Returns the key fields, and the field at one more position unless that is negative. */
+    Entry key(int also) {
         for (int position = 0; position < spans.length; position++) {
-            packer.add(buffer, has(position) && fields.get(position).isKey() ? spans[position] : Entry.ABSENT);
+            packer.add(
+                    buffer,
+                    has(position) && (position == also || fields.get(position).isKey())
+                            ? spans[position]
+                            : Entry.ABSENT);
         }
         return packer.finish();
     }

@@ -131,6 +131,13 @@ public final class Entry {
         return packer.finish();
     }
 
+    /** Returns this entry with another value for one field. */
+    Entry with(int field, String text) {
+        @Nullable String[] values = new String[field + 1];
+        values[field] = text;
+        return of(values).over(this);
+    }
+
     private boolean covers(Entry stored) {
         for (int at = 0, storedAt = 0; storedAt < stored.bytes.length; ) {
             long span = spanAt(at);

@@ -1,5 +1,6 @@
 package io.cacheport.table;
 
+import io.cacheport.sheet.Sheet;
 import io.cacheport.value.Words;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,11 @@ import org.jspecify.annotations.Nullable;
  */
 public record Fault(
         @Nullable Integer index, Code code, @Nullable String field, String reason) {
+
+    /** Returns the fault of one entry of a message to a cache. */
+    public static Fault of(Sheet sheet, int index, Code code, @Nullable String field, String reason) {
+        return new Fault(index, code, field, sheet.name() + ", entry " + index + ": " + reason);
+    }
 
     /** The kinds of fault. A code's {@code toString} is the word in a reply. */
     public enum Code {
@@ -30,10 +36,18 @@ public record Fault(
         CACHE_FULL,
         /** A computed field has no result that fits it. */
         COMPUTE_FAILED,
-        /** There is no document to save. */
+        /** There is no document to save, no entry to replace a table with, or no version in a write. */
         MISSING_DATA,
         /** The request id has been used before, and that reply can't be given for this message. */
-        ID_REUSED;
+        ID_REUSED,
+        /** A table to replace another has one key twice, with different data. */
+        DUPLICATE_KEY,
+        /** A key was not found, and the sender asked to be told so. */
+        NOT_FOUND,
+        /** A condition does not hold, or a unique value is taken. */
+        CONFLICT,
+        /** A write would break one of the sheet's checks. */
+        CHECK_FAILED;
 
         @Override
         public String toString() {

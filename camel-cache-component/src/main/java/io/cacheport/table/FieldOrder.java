@@ -71,12 +71,21 @@ public final class FieldOrder {
         return same
                 ? rows
                 : rows.stream()
-                        .map(row -> new Row(row.index(), row.action(), of(row.entry()), row.ignored()))
+                        .map(row -> new Row(row.index(), row.action(), of(row.entry()), row.ignored(), row.advice()))
+                        .toList();
+    }
+
+    /** Returns the entries of a new table in the other order. */
+    public List<Candidate> ofCandidates(List<Candidate> batch) {
+        return same
+                ? batch
+                : batch.stream()
+                        .map(each -> new Candidate(each.index(), each.line(), of(each.entry()), each.life()))
                         .toList();
     }
 
     /** Returns the page in the other order. */
     public Page of(Page page) {
-        return same ? page : new Page(page.entries().stream().map(this::of).toList(), page.hasMore());
+        return same ? page : new Page(page.entries().stream().map(this::of).toList(), page.lives(), page.hasMore());
     }
 }

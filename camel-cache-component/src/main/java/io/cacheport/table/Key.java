@@ -3,30 +3,66 @@ package io.cacheport.table;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.value.Words;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A sheet's key fields, or some of them: how entries are told apart, ordered and hashed by those fields' values. */
+/** Some fields, as a rule a sheet's key: how entries are told apart, ordered and hashed by those fields' values. */
 public final class Key implements Comparator<Entry> {
     private static final long GOLDEN_RATIO = 0x9e3779b97f4a7c15L;
 
     private final List<Field> fields;
     private final int[] positions;
     private final FieldType[] types;
+    private final boolean foldsCase;
 
     /** The whole key of a sheet. */
     public Key(Sheet sheet) {
         this(sheet.keyFields());
     }
 
-    private Key(List<Field> fields) {
+    Key(List<Field> fields) {
         this.fields = fields;
         this.positions = fields.stream().mapToInt(Field::position).toArray();
         this.types = fields.stream().map(Field::type).toArray(FieldType[]::new);
+        this.foldsCase = fields.stream().anyMatch(Field::ignoresCase);
+    }
+
+    /** Returns every field of a sheet. */
+    public static Key ofAll(Sheet sheet) {
+        return new Key(sheet.fields());
+    }
+
+    /** Returns what tells entries apart by one field, which they must have. */
+    static Key of(Field field) {
+        return new Key(List.of(field));
+    }
+
+    /** Returns the entry as it is compared: with the fields that ignore case in lower case. */
+    private Entry folded(Entry entry) {
+        if (!foldsCase) {
+            return entry;
+        }
+        @Nullable String[] values = entry.texts(Arrays.stream(positions).max().orElseThrow() + 1);
+        for (Field field : fields) {
+            String text = values[field.position()];
+            if (text != null && field.ignoresCase()) {
+                StringBuilder lower = new StringBuilder(text.length());
+                text.codePoints().forEach(c -> lower.appendCodePoint(Character.toLowerCase(Character.toUpperCase(c))));
+                values[field.position()] = lower.toString();
+            }
+        }
+        return Entry.of(values);
+    }
+
+    /** Returns an entry that is written over a stored one, with the stored spelling of the fields that ignore case. */
+    Entry spelledAs(Entry stored, Entry written) {
+        return foldsCase ? of(stored).over(written) : written;
     }
 
     /** Returns which of these fields the entry has, a bit each. */
@@ -51,7 +87,12 @@ public final class Key implements Comparator<Entry> {
 
     /** Whether the entry has every one of these fields. */
     public boolean isIn(Entry entry) {
-        return isWhole(subsetIn(entry));
+        for (int position : positions) {
+            if (!entry.has(position)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** Returns the entry without its other fields. */
@@ -64,7 +105,8 @@ public final class Key implements Comparator<Entry> {
     }
 
     /** Hashes the entry's key. The same seed gives the same hash on every server. */
-    public int hash(Entry entry, long seed) {
+    public int hash(Entry given, long seed) {
+        Entry entry = folded(given);
         byte[] bytes = entry.bytes;
         long hash = seed;
         for (int i = 0; i < positions.length; i++) {
@@ -88,7 +130,9 @@ public final class Key implements Comparator<Entry> {
         return product ^ (product >>> 29);
     }
 
-    boolean same(Entry a, Entry b) {
+    boolean same(Entry first, Entry second) {
+        Entry a = folded(first);
+        Entry b = folded(second);
         for (int i = 0; i < positions.length; i++) {
             long x = a.span(positions[i]);
             long y = b.span(positions[i]);
@@ -100,7 +144,9 @@ public final class Key implements Comparator<Entry> {
     }
 
     @Override
-    public int compare(Entry a, Entry b) {
+    public int compare(Entry first, Entry second) {
+        Entry a = folded(first);
+        Entry b = folded(second);
         for (int i = 0; i < positions.length; i++) {
             long x = a.span(positions[i]);
             long y = b.span(positions[i]);
@@ -113,7 +159,8 @@ public final class Key implements Comparator<Entry> {
     }
 
     /** Returns text that is equal for two entries just when their keys are, to stand for the key in a map. */
-    public String identity(Entry entry) {
+    public String identity(Entry given) {
+        Entry entry = folded(given);
         StringBuilder identity = new StringBuilder();
         for (int i = 0; i < positions.length; i++) {
             long span = entry.span(positions[i]);
@@ -122,6 +169,18 @@ public final class Key implements Comparator<Entry> {
             identity.append(new String(entry.bytes, Entry.from(span), length, StandardCharsets.ISO_8859_1));
         }
         return identity.toString();
+    }
+
+    /** Returns {@code sku="A", region="EU"}. */
+    public String describe(Entry entry) {
+        StringJoiner given = new StringJoiner(", ");
+        for (Field field : fields) {
+            String value = entry.text(field.position());
+            if (value != null) {
+                given.add(field.name() + "=" + Words.quote(value));
+            }
+        }
+        return given.toString();
     }
 
     private int end(int field, Entry entry, long span) {

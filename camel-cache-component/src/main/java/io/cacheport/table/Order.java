@@ -110,6 +110,11 @@ final class Order {
         }
     }
 
+    /** Gives every slot the same time. That is not rolled back. */
+    void setStamps(long stamp) {
+        Arrays.fill(stamps, 1, stamps.length, stamp);
+    }
+
     /** Puts in order the slots that were added with their times in any order. */
     void sortByStamp() {
         SlotList slots = new SlotList();

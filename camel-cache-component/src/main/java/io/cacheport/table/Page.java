@@ -8,9 +8,10 @@ import java.util.List;
  * Part of a walk through a table.
  *
  * @param entries the entries, which are fewer than were asked for where they are large
+ * @param lives the milliseconds that each has left of its own life, or 0; empty if none has one, or the walk does not say
  * @param hasMore whether others follow them
  */
-public record Page(List<Entry> entries, boolean hasMore) {
+public record Page(List<Entry> entries, List<Long> lives, boolean hasMore) {
     private static final int BYTES = 4 << 20;
 
     /** Takes up to so many entries, and none after the one that brings their values past a few megabytes. */
@@ -21,7 +22,15 @@ public record Page(List<Entry> entries, boolean hasMore) {
             entries.add(entry);
             bytes += entry.size();
         }
-        return new Page(entries, source.hasNext());
+        return new Page(entries, List.of(), source.hasNext());
+    }
+
+    /** Returns a page of this one's entries from a place on, as {@link #of} cuts it. */
+    public Page from(int place, int limit) {
+        Page part = of(entries.listIterator(place), limit);
+        return lives.isEmpty()
+                ? part
+                : new Page(part.entries, List.copyOf(lives.subList(place, place + part.entries.size())), part.hasMore);
     }
 
     /** Returns the last entry, of a page that has any. */

@@ -1,7 +1,9 @@
 package io.cacheport.table;
 
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,12 +12,15 @@ import org.jspecify.annotations.Nullable;
  * backup keeps none, so a load that outlives its shard's owner is answered but not stored.
  */
 final class PendingLoads {
-    /** Loads that fail or find nothing are never ended, so the oldest are forgotten past this many bytes. */
+    /** Loads that fail are never ended, so the oldest are forgotten past this many bytes. */
     private static final int MOST_BYTES = 4 << 20;
 
-    private record Load(Entry key, long since) {
+    private static final int MOST_LOADS_OF_A_KEY = 16;
+
+    /** A key, and the tokens of the latest loads of it. */
+    private record Load(Entry key, List<Long> tokens) {
         int bytes() {
-            return 3 * key.size() + 150;
+            return 3 * key.size() + 150 + 24 * tokens.size();
         }
     }
 
@@ -27,16 +32,21 @@ final class PendingLoads {
         this.key = key;
     }
 
-    /** Whether the key has been left alone since the table had this version. */
-    boolean isUndisturbed(Entry entry, long version) {
+    /** Whether the key has been left alone since the load with this token began. */
+    boolean isUndisturbed(Entry entry, long token) {
         Load load = loads.get(key.identity(entry));
-        return load != null && load.since <= version;
+        return load != null && load.tokens.contains(token);
     }
 
-    void watch(Entry entry, long version) {
+    void watch(Entry entry, long token) {
         String identity = key.identity(entry);
         Load earlier = drop(identity);
-        Load load = new Load(entry, earlier == null ? version : earlier.since);
+        Stream<Long> others = earlier == null ? Stream.empty() : earlier.tokens.stream();
+        Load load = new Load(
+                entry,
+                Stream.concat(Stream.of(token), others)
+                        .limit(MOST_LOADS_OF_A_KEY)
+                        .toList());
         loads.put(identity, load);
         bytes += load.bytes();
         while (bytes > MOST_BYTES) {

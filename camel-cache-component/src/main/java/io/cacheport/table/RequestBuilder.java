@@ -1,153 +1,178 @@
 package io.cacheport.table;
 
 import io.cacheport.sheet.Field;
+import io.cacheport.sheet.FieldNames;
+import io.cacheport.sheet.FieldNames.Fit;
+import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Fault.Code;
 import io.cacheport.value.ValueException;
 import io.cacheport.value.Words;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rules that turn what an entry gives into what happens. A format feeds it names and values, entry by entry, and
- * gets a request, or a {@link Rejection} with all the faults. Any method may throw that early, at a limit.
+ * Takes a message's names and values from its format, entry by entry, and gives a request, or a {@link Rejection} with all
+ * the faults. Any method may throw that early, at a limit.
  */
 public final class RequestBuilder {
-
-    /** What the port that took the message wants done. */
-    public enum Intent {
-        /** Write where key and data are given, else look up. */
-        INPUT,
-        /** Look up, whatever is given. */
-        LOOKUP,
-        /** Delete. */
-        DELETE,
-        /** Look up the entries that have a full key, and pass over the others. */
-        ENRICH,
-        /** Take a loader's answer: an entry that gives data is a write, with or without its key. */
-        LOAD
-    }
-
-    /** The members of an entry that are no fields. */
-    public static final List<String> CONTROLS = List.of("$all", "$match", "$unset");
-
     private final Sheet sheet;
     private final Intent intent;
+    private final FieldNames names;
+    private final FaultList faults;
+    private final GivenNames given;
+    private final EntryRules entry;
+    private final Set<String> nulls;
+    private final Set<Control> namedControls = EnumSet.noneOf(Control.class);
     private final List<Step> steps = new ArrayList<>();
-    private final List<Fault> faults = new ArrayList<>();
-
     private long heapBytes;
-
-    // The entry under way.
-    private final Draft values;
-    private final boolean[] named;
-    private int index;
-    private int line;
-    private int faultsBefore;
-    private int keysGiven;
-    private int dataGiven;
-    private int controlsNamed;
-    private boolean all;
-    private boolean match;
-    private List<Integer> unset = List.of();
+    private @Nullable Consumer<Candidate> sink;
+    private boolean isLimited = true;
+    private Map<Field, String> fixed = Map.of();
 
     /** Starts a message. */
     public RequestBuilder(Sheet sheet, Intent intent) {
+        this(sheet, intent, intent == Intent.ENRICH ? sheet.keyNames() : sheet.names());
+    }
+
+    /** Starts a message whose fields go by these names. */
+    public RequestBuilder(Sheet sheet, Intent intent, FieldNames names) {
         this.sheet = sheet;
         this.intent = intent;
-        this.values = new Draft(sheet.fields());
-        this.named = new boolean[sheet.fields().size()];
+        this.names = names;
+        this.faults = new FaultList(sheet.name());
+        this.given = new GivenNames(sheet, names, intent, faults);
+        this.entry = new EntryRules(sheet, intent, faults, given);
+        this.nulls = sheet.input().nulls();
+    }
+
+    /**
+     * Starts a new table, whose entries go to a sink as they are read, until one has a fault.
+     *
+     * @param isMessage whether it is held to the limits of a message
+     */
+    public static RequestBuilder ofTable(Sheet sheet, boolean isMessage, Consumer<Candidate> sink) {
+        RequestBuilder builder = new RequestBuilder(sheet, Intent.REPLACE);
+        builder.sink = sink;
+        builder.isLimited = isMessage;
+        return builder;
+    }
+
+    /** Returns the sheet of its cache. */
+    public Sheet sheet() {
+        return sheet;
+    }
+
+    /** Returns what the message is read for. */
+    public Intent intent() {
+        return intent;
+    }
+
+    /** Returns the names that its fields go by. */
+    public FieldNames names() {
+        return names;
+    }
+
+    /** Whether it is held to the limits of a message. */
+    public boolean isLimited() {
+        return isLimited;
+    }
+
+    /** Whether names that are no fields are passed over. */
+    public boolean takesOtherFields() {
+        return given.takesOthers();
+    }
+
+    /** Gives every entry these values, for fields that none of its names stands for, and returns this builder. */
+    public RequestBuilder fixing(Map<Field, String> values) {
+        fixed = values;
+        return this;
     }
 
     /** Makes faults name a line of the file, rather than the entry's place, from here on. */
     public void atLine(int line) {
-        this.line = line;
+        faults.line = line;
     }
 
-    /** Returns the field that the entry names, or null after noting that there is none or that it is named twice. */
+    /** Returns the field whose value the entry gives under a name, or null if that value is of no use. It may note a fault. */
     public @Nullable Field field(String name) {
-        Field field = known(name);
-        return field == null ? null : field(field);
+        FieldNames.Match match = given.match(name);
+        return match == null ? null : field(match.field(), match.fit());
     }
 
-    /** Returns a field that the entry names, or null after noting that it is named twice. */
-    public @Nullable Field field(Field field) {
-        if (named[field.position()]) {
-            twice(field.name());
+    /** Returns a field that the entry names, or null if it has done so as well or better before. */
+    public @Nullable Field field(Field field, Fit fit) {
+        boolean again = given.has(field);
+        if (!given.claim(field, fit)) {
             return null;
         }
-        named[field.position()] = true;
-        return field;
-    }
-
-    /** Returns whether the entry may give one of the {@link #CONTROLS}, after noting if it is named twice. */
-    public boolean control(String name) {
-        int before = controlsNamed;
-        controlsNamed |= 1 << CONTROLS.indexOf(name);
-        if (controlsNamed == before) {
-            twice(name);
-        }
-        return controlsNamed != before;
-    }
-
-    private void twice(String name) {
-        fault(Code.INVALID_VALUE, name, Words.quote(name) + " is given twice; keep one");
-    }
-
-    private @Nullable Field known(String name) {
-        Field field = sheet.field(name);
-        if (field == null) {
-            List<String> names = name.startsWith("$")
-                    ? CONTROLS
-                    : sheet.fields().stream().map(Field::name).toList();
-            // The name is the sender's text, of any length and with any characters, so it goes back as it is quoted.
-            String quoted = Words.quote(name);
-            fault(
-                    Code.UNKNOWN_FIELD,
-                    quoted.substring(1, quoted.length() - 1),
-                    "there is no field " + quoted + "; " + Words.didYouMean(name, names));
+        if (again) {
+            entry.values.drop(field);
+            entry.unset = entry.unset.stream()
+                    .filter(position -> position != field.position())
+                    .collect(Collectors.toList());
+            faults.withdraw(field);
         }
         return field;
+    }
+
+    /** Returns the control that the entry gives under a name, or null if the name is none, or controls mean nothing here. */
+    public @Nullable Control control(String name) {
+        Control control = intent == Intent.ENRICH ? null : Control.named(name);
+        if (control != null && !namedControls.add(control)) {
+            given.twice(control.toString());
+        }
+        return control;
     }
 
     /** Gives a field's value as the message spells it. For a {@code json} field, that is JSON text. */
     public void value(Field field, String text) {
-        if (intent == Intent.ENRICH && text.isBlank()) {
-            return;
+        byte[] stored =
+                (intent == Intent.ENRICH && text.isBlank()) || standsForNull(field, text) ? null : read(field, text);
+        if (stored == null) {
+            none(field);
+        } else {
+            entry.values.set(field, stored);
         }
+    }
+
+    private boolean standsForNull(Field field, String text) {
+        return !nulls.isEmpty() && field.type() != FieldType.JSON && nulls.contains(text.strip());
+    }
+
+    private byte @Nullable [] read(Field field, String text) {
         try {
             String stored = field.read(text);
-            if (stored == null) {
-                return;
-            }
-            byte[] utf8 = stored.getBytes(StandardCharsets.UTF_8);
-            if (field.isKey() && utf8.length > Limits.KEY_BYTES) {
+            byte[] utf8 = stored == null ? null : stored.getBytes(StandardCharsets.UTF_8);
+            if (utf8 != null && field.isKey() && utf8.length > Limits.KEY_BYTES) {
                 throw ValueException.tooLarge("is a key field, so it must be at most 4 KiB");
             }
-            values.set(field, utf8);
-            given(field);
+            return utf8;
         } catch (ValueException e) {
             invalid(field, e);
+            return null;
         }
     }
 
     /** Gives a field's value from a parser's buffer, with no copy made of one that needs no reading. */
     public void value(Field field, char[] text, int offset, int length) {
-        if (values.offer(field, text, offset, length)) {
-            given(field);
-        } else {
+        if (!nulls.isEmpty() || !entry.values.offer(field, text, offset, length)) {
             value(field, new String(text, offset, length));
         }
     }
 
-    private void given(Field field) {
-        if (field.isKey()) {
-            keysGiven++;
-        } else {
-            dataGiven++;
+    /** The entry names a field, but has a null or an empty cell for it. */
+    public void none(Field field) {
+        if (intent == Intent.PUT && !field.isKey() && field.compute() == null) {
+            entry.unset(field);
         }
     }
 
@@ -157,14 +182,9 @@ public final class RequestBuilder {
         fault(code, field.name(), Words.quote(field.name()) + " " + e.getMessage());
     }
 
-    /** The entry has {@code "$all": true}. */
-    public void all() {
-        all = true;
-    }
-
-    /** The entry has {@code "$match": true}. */
-    public void match() {
-        match = true;
+    /** The entry has a control that is true, or whose value follows. */
+    public void set(Control control) {
+        entry.controls.add(control);
     }
 
     /** The entry's {@code $unset} has this name. */
@@ -175,19 +195,68 @@ public final class RequestBuilder {
                     Code.INVALID_VALUE,
                     field.name(),
                     Words.quote(field.name()) + " is a key field, so it can't be unset");
-        } else if (field != null && !unset.contains(field.position())) {
-            unset = new ArrayList<>(unset);
-            unset.add(field.position());
+        } else if (field != null) {
+            entry.unset(field);
         }
+    }
+
+    private @Nullable Field known(String name) {
+        Field field = sheet.field(name);
+        if (field == null) {
+            given.unknown(name, sheet.fields());
+        }
+        return field;
+    }
+
+    /** The entry's {@code $where} has these values. */
+    public void where(Map<String, @Nullable String> values) {
+        Terms.Condition wanted = condition(true, values);
+        if (faults.isEntryClean() && (values.isEmpty() || !wanted.lacking().isEmpty())) {
+            fault(Code.INVALID_VALUE, "$where", "\"$where\" needs a value to look for in each field that it names");
+        }
+        for (Field field : sheet.fields()) {
+            if (wanted.values().has(field.position())
+                    && !sheet.lookups().indexed().contains(field)) {
+                fault(
+                        Code.INVALID_VALUE,
+                        field.name(),
+                        Words.quote(field.name())
+                                + (field.isKey()
+                                        ? " is a key field; give it outside \"$where\""
+                                        : " has no index; give it \"index\": true in the sheet"));
+            }
+        }
+        entry.where = wanted.values();
+    }
+
+    /** The entry's {@code $if} asks for no stored entry, or for one with these values. A null asks for no value. */
+    public void onlyIf(boolean present, Map<String, @Nullable String> values) {
+        entry.terms = new Terms(condition(present, values), entry.terms.life());
+    }
+
+    private Terms.Condition condition(boolean present, Map<String, @Nullable String> values) {
+        Draft wanted = new Draft(sheet.fields());
+        List<Integer> lacking = new ArrayList<>();
+        values.forEach((name, text) -> {
+            Field field = known(name);
+            byte[] stored = field == null || text == null ? null : read(field, text);
+            if (field != null && stored != null) {
+                wanted.set(field, stored);
+            } else if (field != null) {
+                lacking.add(field.position());
+            }
+        });
+        return new Terms.Condition(present, wanted.entry(), lacking);
+    }
+
+    /** The entry's {@code $ttl} is this. */
+    public void lastFor(Duration life) {
+        entry.terms = new Terms(entry.terms.condition(), life.toMillis());
     }
 
     /** Notes a fault of the entry under way. The reason gains the cache's name and the entry's place. */
     public void fault(Code code, @Nullable String field, String reason) {
-        String place = line > 0 ? "line " + line : "entry " + index;
-        faults.add(new Fault(index, code, field, sheet.name() + ", " + place + ": " + reason));
-        if (faults.size() == Limits.FAULTS) {
-            throw new Rejection(faults);
-        }
+        faults.add(code, field, reason);
     }
 
     /** Returns the rejection of the whole message, for the caller to throw. The reason gains the cache's name. */
@@ -201,96 +270,60 @@ public final class RequestBuilder {
      * @throws Rejection if a name had a fault, which is one of the whole message
      */
     public void endHeader() {
-        faults.replaceAll(fault -> new Fault(null, fault.code(), fault.field(), fault.reason()));
-        throwFaults();
+        given.checkSlips();
+        faults.throwAsWhole();
         startEntry();
     }
 
     /** Ends the entry under way. What follows belongs to the next. */
     public void endEntry() {
-        if (index == Limits.ENTRIES) {
+        if (faults.index == Limits.ENTRIES && isLimited) {
             throw Limits.tooManyEntries(sheet.name());
         }
-        // With a value at fault, what the entry lacks is a guess: the misspelt name may be its key.
-        Step step = faults.size() == faultsBefore ? step() : null;
-        if (step != null) {
-            steps.add(step);
-            heapBytes += step.entry().size() + Limits.HEAP_BYTES_PER_ENTRY;
-            if (heapBytes > Limits.HEAP_BYTES) {
-                throw reject(Code.TOO_LARGE, "the message needs over a third of the heap; split it, or raise -Xmx");
-            }
+        given.checkSlips();
+        if (!fixed.isEmpty()) {
+            fixed.forEach(this::value);
         }
-        index++;
+        if (entry.values.keys() < sheet.keyFields().size() && (intent == Intent.PUT || intent == Intent.REPLACE)) {
+            fillEmptyKeys();
+        }
+        // With a value at fault, what the entry lacks is a guess: the misspelt name may be its key.
+        Step step = faults.isEntryClean() ? entry.step() : null;
+        if (step != null && faults.isEmpty()) {
+            keep(step);
+        }
+        faults.index++;
         startEntry();
     }
 
+    /** An entry with no value at all is more likely no entry. */
+    private void fillEmptyKeys() {
+        for (Field field : entry.values.keys() + entry.values.data() == 0 ? List.<Field>of() : sheet.keyFields()) {
+            String text = field.ifEmpty();
+            byte[] stored = text == null || entry.values.has(field.position()) ? null : read(field, text);
+            if (stored != null) {
+                entry.values.set(field, stored);
+            }
+        }
+    }
+
+    private void keep(Step step) {
+        if (sink != null) {
+            sink.accept(new Candidate(faults.index, faults.line, step.entry(), entry.terms.life()));
+            return;
+        }
+        steps.add(step);
+        heapBytes += step.entry().size() + Limits.HEAP_BYTES_PER_ENTRY;
+        if (heapBytes > Limits.HEAP_BYTES) {
+            throw reject(Code.TOO_LARGE, "the message needs over a third of the heap; split it, or raise -Xmx");
+        }
+    }
+
     private void startEntry() {
-        faultsBefore = faults.size();
-        keysGiven = 0;
-        dataGiven = 0;
-        controlsNamed = 0;
-        all = false;
-        match = false;
-        unset = List.of();
-        values.clear();
-        Arrays.fill(named, false);
-    }
-
-    private @Nullable Step step() {
-        boolean fullKey = keysGiven == sheet.keyFields().size();
-        boolean data = dataGiven > 0 || !unset.isEmpty();
-        if (intent == Intent.ENRICH) {
-            return fullKey ? search(List.of()) : null;
-        }
-        if (intent == Intent.LOAD) {
-            return data ? write() : null;
-        }
-        if (all) {
-            if (keysGiven > 0 || data) {
-                fault(Code.INVALID_VALUE, "$all", "\"$all\" matches every entry, so it must be alone in its entry");
-            }
-            return search(List.of());
-        }
-        if (fullKey) {
-            return data && intent == Intent.INPUT ? write() : search(List.of());
-        }
-        if (keysGiven == 0) {
-            missingKey("no key is given; give ", "");
-        } else if (intent == Intent.DELETE && !match) {
-            missingKey("only part of the key is given; give ", ", or \"$match\": true to delete every match");
-        }
-        return search(data ? ignored() : List.of());
-    }
-
-    private Step write() {
-        for (int position : unset) {
-            if (values.has(position)) {
-                String name = sheet.fields().get(position).name();
-                fault(Code.INVALID_VALUE, name, Words.quote(name) + " is both given and unset; keep one");
-            }
-        }
-        return new Step.Write(index, values.entry(), unset);
-    }
-
-    private Step search(List<String> ignored) {
-        Entry key = values.key();
-        return intent == Intent.DELETE ? new Step.Delete(index, key, ignored) : new Step.Find(index, key, ignored);
-    }
-
-    private List<String> ignored() {
-        return sheet.dataFields().stream()
-                .filter(field -> values.has(field.position()) || unset.contains(field.position()))
-                .map(Field::name)
-                .toList();
-    }
-
-    private void missingKey(String before, String after) {
-        List<String> missing = sheet.keyFields().stream()
-                .filter(field -> !values.has(field.position()))
-                .map(Field::name)
-                .toList();
-        String names = String.join(" and ", missing.stream().map(Words::quote).toList());
-        fault(Code.MISSING_KEY, missing.get(0), before + names + after);
+        faults.startEntry();
+        namedControls.clear();
+        given.clear();
+        entry.clear();
     }
 
     /**
@@ -299,13 +332,7 @@ public final class RequestBuilder {
      * @throws Rejection if any entry had a fault
      */
     public Request build() {
-        throwFaults();
-        return new Request(steps, ReplyRoom.ROWS, index - steps.size());
-    }
-
-    private void throwFaults() {
-        if (!faults.isEmpty()) {
-            throw new Rejection(faults);
-        }
+        faults.throwIfAny();
+        return new Request(steps, ReplyRoom.ROWS, faults.index - steps.size());
     }
 }

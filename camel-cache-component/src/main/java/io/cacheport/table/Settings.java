@@ -1,18 +1,27 @@
 package io.cacheport.table;
 
 import io.cacheport.formula.Formula;
+import io.cacheport.sheet.EntryCheck;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.Threshold;
 import io.cacheport.sheet.Threshold.Remove;
+import io.cacheport.sheet.Versioning;
 import io.cacheport.value.ValueException;
 import io.cacheport.value.Words;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a sheet means for a running table. */
-record Settings(Sheet sheet, int mostEntries, Remove remove, boolean merges, boolean lookupsChange) {
+record Settings(
+        Sheet sheet,
+        int mostEntries,
+        Remove remove,
+        boolean merges,
+        boolean lookupsChange,
+        @Nullable Key version) {
 
     static Settings of(Sheet sheet) {
+        Versioning versioning = sheet.versioning();
         Threshold threshold = sheet.threshold();
         Remove remove = threshold == null ? Remove.LEAST_RECENTLY_ADDED : threshold.remove();
         return new Settings(
@@ -20,7 +29,33 @@ record Settings(Sheet sheet, int mostEntries, Remove remove, boolean merges, boo
                 threshold == null ? Integer.MAX_VALUE : threshold.entries(),
                 remove,
                 sheet.update() == Sheet.Update.MERGE,
-                remove == Remove.LEAST_RECENTLY_ACCESSED || sheet.expireAfterAccess() != null);
+                remove == Remove.LEAST_RECENTLY_ACCESSED || sheet.expireAfterAccess() != null,
+                versioning == null ? null : Key.of(versioning.field()));
+    }
+
+    /** Whether a change has a version that is not above that of an entry, or of the remembered delete of one. */
+    boolean isStale(Entry change, @Nullable Entry known) {
+        return version != null
+                && known != null
+                && version.isIn(change)
+                && version.isIn(known)
+                && version.compare(change, known) <= 0;
+    }
+
+    /** Returns why an entry, which takes the place of a stored one, breaks a check; or null if it keeps them all. */
+    @Nullable
+    String brokenCheck(Entry entry, Entry stored) {
+        for (EntryCheck check : sheet.checks()) {
+            try {
+                int fields = sheet.fields().size();
+                if (!"true".equals(check.rule().evaluate(entry.texts(fields), stored.texts(fields)))) {
+                    return check.message();
+                }
+            } catch (ValueException e) {
+                return "the check " + Words.quote(check.message()) + " " + e.getMessage();
+            }
+        }
+        return null;
     }
 
     boolean updatesReorder() {
@@ -69,9 +104,12 @@ record Settings(Sheet sheet, int mostEntries, Remove remove, boolean merges, boo
             return formula.evaluate(given, stored);
         } catch (ValueException e) {
             String field = formula.field().name();
-            String reason =
-                    sheet.name() + ", entry " + index + ": computed " + Words.quote(field) + " " + e.getMessage();
-            throw new Rejection(List.of(new Fault(index, Fault.Code.COMPUTE_FAILED, field, reason)));
+            throw new Rejection(List.of(Fault.of(
+                    sheet,
+                    index,
+                    Fault.Code.COMPUTE_FAILED,
+                    field,
+                    "computed " + Words.quote(field) + " " + e.getMessage())));
         }
     }
 }

@@ -2,6 +2,7 @@ package io.cacheport.table;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cacheport.sheet.Sheet;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntConsumer;
@@ -24,6 +25,7 @@ final class Slots {
     private final KeyIndex byKey;
 
     final Indexes indexes;
+    final DeclaredIndexes declared;
 
     /** Bare arrays, which saves an object and a cache miss for each entry. */
     private byte[] @Nullable [] entries = new byte[1][];
@@ -46,10 +48,12 @@ final class Slots {
     private int changes;
     private int highestAtCommit;
 
-    Slots(Key key) {
+    /** Makes the slots of a table, or with no sheet ones that are found by their key alone. */
+    Slots(Key key, @Nullable Sheet sheet) {
         this.key = key;
         this.byKey = new KeyIndex(key, this::entry, true);
         this.indexes = new Indexes(key, this);
+        this.declared = new DeclaredIndexes(sheet, this);
     }
 
     /** Returns the length to which an array grows so as to hold this index. */
@@ -145,12 +149,18 @@ final class Slots {
         byte[] old = entries[slot];
         valueBytes += length(bytes) - length(old);
         slackBytes += slack(bytes) - slack(old);
+        if (old != null && !declared.isEmpty()) {
+            declared.remove(slot, new Entry(old), bytes == null);
+        }
         if (old != null && bytes == null) {
             unindex(slot, new Entry(old));
         }
         entries[slot] = bytes;
         if (old == null && bytes != null) {
             index(slot, new Entry(bytes));
+        }
+        if (bytes != null && !declared.isEmpty()) {
+            declared.add(slot, new Entry(bytes), old == null);
         }
     }
 

@@ -93,6 +93,17 @@ final class SortedIndex {
         };
     }
 
+    /** Returns the last slot whose key is below an entry's, or may also be equal to it; or {@link KeyIndex#NONE}. */
+    int lastBelow(Entry entry, boolean orEqual) {
+        IntPredicate isPast = slot -> key.compare(entries.apply(slot), entry) >= (orEqual ? 1 : 0);
+        int place = first(blocks.size(), each -> isPast.test(blocks.get(each).slots[0])) - 1;
+        if (place < 0) {
+            return KeyIndex.NONE;
+        }
+        Block block = blocks.get(place);
+        return block.slots[first(block.size, at -> isPast.test(block.slots[at])) - 1];
+    }
+
     /** Returns the last block that starts at or below a key, or else the first. */
     private int blockOf(Entry entry) {
         return Math.max(first(blocks.size(), place -> isAbove(blocks.get(place).slots[0], entry)) - 1, 0);

@@ -37,8 +37,8 @@ public sealed interface Step {
     /** Carries it out. */
     void runIn(Transaction transaction);
 
-    /** Tells the loads under way what it means for them, once it has taken effect and the table has this version. */
-    default void tell(PendingLoads loads, long version) {
+    /** Tells the loads under way what it means for them, once it has taken effect. */
+    default void tell(PendingLoads loads) {
         if (writes()) {
             loads.disturb(entry());
         }
@@ -49,7 +49,7 @@ public sealed interface Step {
      *
      * @param unset the positions of the stored data fields to drop
      */
-    record Write(int index, Entry entry, List<Integer> unset) implements Step {
+    record Write(int index, Entry entry, List<Integer> unset, Terms terms) implements Step {
         @Override
         public boolean writes() {
             return true;
@@ -57,18 +57,22 @@ public sealed interface Step {
 
         @Override
         public boolean answersItself(Sheet sheet) {
-            return sheet.formulas().isEmpty() && entry.hasAll(sheet.fields().size());
+            return sheet.formulas().isEmpty()
+                    && sheet.checks().isEmpty()
+                    && sheet.versioning() == null
+                    && terms.condition() == null
+                    && entry.hasAll(sheet.fields().size());
         }
 
         @Override
         public Step rearranged(FieldOrder order) {
             return new Write(
-                    index, order.of(entry), unset.stream().map(order::of).toList());
+                    index, order.of(entry), unset.stream().map(order::of).toList(), terms.rearranged(order));
         }
 
         @Override
         public void runIn(Transaction transaction) {
-            transaction.write(this, Entry.EMPTY);
+            transaction.write(this, null);
         }
     }
 
@@ -122,16 +126,16 @@ public sealed interface Step {
 
         @Override
         public void runIn(Transaction transaction) {
-            transaction.search(this, Action.FOUND, ignored);
+            transaction.find(this);
         }
     }
 
     /**
-     * Deletes every entry that has the given key fields.
+     * Deletes every entry that has the given key fields. A full key may come with the version of its delete.
      *
      * @param ignored what the rows report as not stored
      */
-    record Delete(int index, Entry entry, List<String> ignored) implements Step {
+    record Delete(int index, Entry entry, List<String> ignored, Terms terms) implements Step {
         @Override
         public boolean writes() {
             return true;
@@ -139,12 +143,30 @@ public sealed interface Step {
 
         @Override
         public Step rearranged(FieldOrder order) {
-            return new Delete(index, order.of(entry), ignored);
+            return new Delete(index, order.of(entry), ignored, terms.rearranged(order));
         }
 
         @Override
         public void runIn(Transaction transaction) {
-            transaction.search(this, Action.DELETED, ignored);
+            transaction.delete(this);
+        }
+    }
+
+    /** Looks up or deletes every entry that has some values, of which at least one is of an indexed data field. */
+    record Where(int index, Entry entry, boolean deletes) implements Step {
+        @Override
+        public boolean writes() {
+            return deletes;
+        }
+
+        @Override
+        public Step rearranged(FieldOrder order) {
+            return new Where(index, order.of(entry), deletes);
+        }
+
+        @Override
+        public void runIn(Transaction transaction) {
+            transaction.searchWhere(this);
         }
     }
 
@@ -203,45 +225,18 @@ public sealed interface Step {
             if (transaction.now() <= deadline && Objects.equals(transaction.stored(entry), expected)) {
                 transaction.replace(this);
             } else {
-                transaction.search(this, Action.FOUND, List.of());
+                transaction.show(this);
             }
-        }
-    }
-
-    /** Looks up a full key, and has the table watch it for the {@link Fill} that follows a miss. */
-    record Watch(int index, Entry entry) implements Step {
-        @Override
-        public boolean isSendersChange() {
-            return false;
-        }
-
-        @Override
-        public boolean writes() {
-            return true;
-        }
-
-        @Override
-        public Step rearranged(FieldOrder order) {
-            return new Watch(index, order.of(entry));
-        }
-
-        @Override
-        public void runIn(Transaction transaction) {
-            transaction.search(this, Action.FOUND, List.of());
-        }
-
-        @Override
-        public void tell(PendingLoads loads, long version) {
-            loads.watch(entry, version);
         }
     }
 
     /**
-     * Adds a loaded entry unless its key was written, deleted or cleared meanwhile.
+     * Looks up a full key, and has the table watch it for the {@link Fill} that follows. A miss that has an expired entry to
+     * fall back on is answered with that.
      *
-     * @param version the table's version that the {@link Watch} was answered with
+     * @param token what the caller calls this load
      */
-    record Fill(int index, Entry entry, long version) implements Step {
+    record Watch(int index, Entry entry, long token) implements Step {
         @Override
         public boolean isSendersChange() {
             return false;
@@ -253,27 +248,52 @@ public sealed interface Step {
         }
 
         @Override
-        public boolean isConditional() {
+        public Step rearranged(FieldOrder order) {
+            return new Watch(index, order.of(entry), token);
+        }
+
+        @Override
+        public void runIn(Transaction transaction) {
+            transaction.watch(this);
+        }
+
+        @Override
+        public void tell(PendingLoads loads) {
+            loads.watch(entry, token);
+        }
+    }
+
+    /**
+     * Stores a loader's answer, unless its key was written, deleted or cleared meanwhile.
+     *
+     * @param entry the entry, or if there is none its key
+     * @param life the milliseconds that the loader has given it, or 0
+     * @param token that of its {@link Watch}
+     */
+    record Fill(int index, Entry entry, boolean exists, long life, long token) implements Step {
+        @Override
+        public boolean isSendersChange() {
+            return false;
+        }
+
+        @Override
+        public boolean writes() {
             return true;
         }
 
         @Override
         public Step rearranged(FieldOrder order) {
-            return new Fill(index, order.of(entry), version);
+            return new Fill(index, order.of(entry), exists, life, token);
         }
 
         @Override
         public void runIn(Transaction transaction) {
-            if (transaction.stored(entry) == null && transaction.isUndisturbed(entry, version)) {
-                transaction.write(new Write(index, entry, List.of()), Entry.EMPTY);
-            } else {
-                transaction.search(this, Action.FOUND, List.of());
-            }
+            transaction.fill(this);
         }
 
         @Override
-        public void tell(PendingLoads loads, long afterwards) {
-            if (loads.isUndisturbed(entry, version)) {
+        public void tell(PendingLoads loads) {
+            if (loads.isUndisturbed(entry, token)) {
                 loads.disturb(entry);
             }
         }

@@ -1,10 +1,14 @@
 package io.cacheport.table;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cacheport.sheet.Sheet;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,20 +31,17 @@ public final class Table {
         void check(long growth, long packedBytes);
     }
 
-    /** Takes an entry with the times from which each kind of expiry counts. The array is used again for the next. */
-    public interface TimedEntrySink<E extends Exception> {
-        /** Takes the next entry. */
-        void accept(Entry entry, long[] times) throws E;
-    }
-
     private final Key key;
     private final PendingLoads loads;
+    private final Ghosts ghosts;
+    private @Nullable Staging staging;
     private Settings settings;
     private Contents contents;
 
     /** Makes an empty table. */
     public Table(Sheet sheet) {
         key = new Key(sheet);
+        ghosts = new Ghosts(sheet, key);
         loads = new PendingLoads(key);
         settings = Settings.of(sheet);
         contents = new Contents(sheet, key);
@@ -71,22 +72,23 @@ public final class Table {
      * Removes what has expired, and carries out a request, whole or not at all.
      *
      * @param now the time in milliseconds
-     * @param version what the table is called afterwards; it must rise with every change
+     *
      * @throws Rejection if a computed field fails, or the table or the reply would outgrow its room
      * @throws MoreRoomNeeded if the reply would fit a larger room
      */
-    public Outcome apply(Request request, long now, long version, GrowthLimit limit) {
-        long before = contents.bytes();
+    public Outcome apply(Request request, long now, GrowthLimit limit) {
+        long before = bytes();
         Outcome outcome = change(request, now, transaction -> {
-            transaction.expire();
+            transaction.editor.expire();
             transaction.run(request.steps(), () -> {
-                if (contents.bytes() > before) {
-                    limit.check(contents.bytes() - before, packedBytes());
+                long growth = bytes() - before;
+                if (growth > 0) {
+                    limit.check(growth, packedBytes());
                 }
             });
         });
         for (Step step : request.steps()) {
-            step.tell(loads, version);
+            step.tell(loads);
         }
         return outcome;
     }
@@ -94,8 +96,8 @@ public final class Table {
     /** Removes what has expired, and what is over the threshold. */
     public List<Change> sweep(long now) {
         return change(Request.NOTHING, now, transaction -> {
-                    transaction.expire();
-                    transaction.evictTo(settings.mostEntries());
+                    transaction.editor.expire();
+                    transaction.editor.evictTo(settings.mostEntries());
                 })
                 .changes();
     }
@@ -103,52 +105,125 @@ public final class Table {
     /** Makes the changes that another table made at this time, and returns them with the entries that they replaced. */
     public List<Change> replay(List<Change> changes, long now) {
         loads.clear(); // whoever made them has had the watching of the keys
-        return change(Request.NOTHING, now, transaction -> changes.forEach(transaction::replay))
+        return change(Request.NOTHING, now, transaction -> changes.forEach(transaction.editor::replay))
                 .changes();
     }
 
     private Transaction begin(Request request, long now) {
-        return new Transaction(settings, key, contents, loads, request, now);
+        return new Transaction(settings, key, contents, ghosts, loads, request, now);
     }
 
     private Outcome change(Request request, long now, Consumer<Transaction> work) {
         contents.forgetTimesAfter(now);
+        if (!ghosts.isOff()) {
+            ghosts.tidy(now);
+        }
         Transaction transaction = begin(request, now);
         Outcome outcome;
         try {
             work.accept(transaction);
             outcome = transaction.outcome();
         } catch (OutOfMemoryError e) {
-            contents.rollBack();
+            rollBack();
             throw e;
         } catch (RuntimeException e) {
-            contents.rollBack();
+            rollBack();
             compact();
             throw e;
         }
         contents.commit();
+        ghosts.parts().forEach(Contents::commit);
         compact();
+        if (staging != null && outcome.changes().stream().anyMatch(change -> change.action() != Action.FOUND)) {
+            staging.disturb();
+        }
         return outcome;
+    }
+
+    private void rollBack() {
+        contents.rollBack();
+        ghosts.parts().forEach(Contents::rollBack);
     }
 
     /** Gives back the arrays that entries have grown and left. */
     private void compact() {
         if (contents.slots.isMostlyEmpty()) {
-            Contents compacted = new Contents(sheet(), key);
-            contents.forEach(compacted::restore);
-            compacted.endRestore();
-            contents = compacted;
+            contents = contents.copyTo(new Contents(sheet(), key));
         }
     }
 
     /** Takes up a sheet that adds data fields after the present ones, or changes the threshold. A sweep must follow. */
     public void adopt(Sheet sheet) {
+        boolean hasNewIndex =
+                sheet.lookups().indexed().size() > sheet().lookups().indexed().size();
         settings = Settings.of(sheet);
+        staging = null;
+        if (hasNewIndex) {
+            contents = contents.copyTo(new Contents(sheet, key));
+        }
     }
 
     /** Removes every entry. */
     public void clear() {
         contents = new Contents(sheet(), key);
+        ghosts.clear(true);
+        loads.clear();
+        if (staging != null) {
+            staging.disturb();
+        }
+    }
+
+    /** Begins a table to replace this one, in place of any that has been begun, and returns it. */
+    public Staging beginStaging() {
+        staging = new Staging(settings, key);
+        return staging;
+    }
+
+    /** Returns the table that is being built to replace this one, if any. */
+    public @Nullable Staging staging() {
+        return staging;
+    }
+
+    /** Lets go of the table that is being built. */
+    public void dropStaging() {
+        staging = null;
+    }
+
+    /**
+     * Returns if there is room to add entries to the table that is being built.
+     *
+     * @throws Rejection if not
+     */
+    public void checkRoom(List<Candidate> batch, GrowthLimit limit) {
+        long growth = batch.stream()
+                .mapToLong(candidate -> contents.bytesFor(candidate.entry()))
+                .sum();
+        if (growth > 0) {
+            limit.check(growth, packedBytes() + growth);
+        }
+    }
+
+    /**
+     * Adds entries to the table that is being built.
+     *
+     * @throws Rejection if one can't be in it
+     */
+    public void stage(List<Candidate> batch, long now) {
+        requireNonNull(staging).add(batch, contents, now);
+    }
+
+    /** Returns what {@link #swap} would do now. */
+    public Replaced prepareSwap(long now) {
+        return requireNonNull(staging).finish(contents, ghosts, now);
+    }
+
+    /** Puts the table that has been built in the place of this one's entries. */
+    public void swap(long now) {
+        prepareSwap(now);
+        contents = requireNonNull(staging).contents();
+        contents.startAt(now);
+        staging = null;
+        ghosts.clear(false);
         loads.clear();
     }
 
@@ -157,7 +232,7 @@ public final class Table {
         Set<Integer> wanted = Set.of();
         for (Step step : request.steps()) {
             int subset = key.subsetIn(step.entry());
-            if (subset != 0 && !key.isWhole(subset)) {
+            if (subset != 0 && !key.isWhole(subset) && !(step instanceof Step.Where)) {
                 wanted = wanted.isEmpty() ? new HashSet<>() : wanted;
                 wanted.add(subset);
             }
@@ -172,7 +247,11 @@ public final class Table {
 
     /** Returns the milliseconds for which a sweep would find nothing to do, whatever is written meanwhile. */
     public long millisUntilSweep(long now) {
-        return contents.millisUntilSweep(now);
+        long soonest = contents.millisUntilSweep(now);
+        for (Contents part : ghosts.parts()) {
+            soonest = Math.min(soonest, part.millisUntilSweep(now));
+        }
+        return soonest;
     }
 
     /** Counts the entries that have not expired. */
@@ -182,12 +261,18 @@ public final class Table {
 
     /** Estimates the heap that the table takes, without its {@link #indexes}. */
     public long bytes() {
-        return contents.bytes() + loads.bytes();
+        return sum(Contents::bytes) + loads.bytes() + (staging == null ? 0 : staging.bytes());
     }
 
     /** Returns the size of the entries and their times, laid end to end with their lengths. */
     public long packedBytes() {
-        return contents.packedBytes();
+        return sum(Contents::packedBytes)
+                + (staging == null ? 0 : staging.contents().packedBytes());
+    }
+
+    private long sum(ToLongFunction<Contents> size) {
+        return size.applyAsLong(contents)
+                + (ghosts.isOff() ? 0 : ghosts.parts().stream().mapToLong(size).sum());
     }
 
     /** Returns the page that follows a key in ascending order, or the first for no key. It is no access to its entries. */
@@ -196,27 +281,17 @@ public final class Table {
     }
 
     /** Returns the entries as they are now, in the order in which the threshold would remove them. */
-    public List<Entry> snapshot(long now) {
+    public Page snapshot(long now) {
         return contents.snapshot(now);
     }
 
-    /** Returns how many times each entry has. */
-    public int timesPerEntry() {
-        return contents.timesPerEntry();
-    }
-
-    /** Gives a sink all that the table holds, expired or not, in the order in which {@link #restore} takes it. */
-    public <E extends Exception> void forEach(TimedEntrySink<E> sink) throws E {
-        contents.forEach(sink);
-    }
-
-    /** Adds an entry that {@link #forEach} gave. */
-    public void restore(Entry entry, long[] times) {
-        contents.restore(entry, times);
-    }
-
-    /** Readies the table after the last {@link #restore}. */
-    public void endRestore() {
-        contents.endRestore();
+    /** Returns all that another table needs to be the same, in the order in which that one's parts must be restored. */
+    public List<Contents> parts() {
+        List<Contents> parts = new ArrayList<>(List.of(contents));
+        parts.addAll(ghosts.parts());
+        if (staging != null) {
+            parts.add(staging.contents());
+        }
+        return parts;
     }
 }

@@ -1,61 +1,57 @@
 package io.cacheport.table;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
-import io.cacheport.sheet.Threshold;
-import java.util.ArrayList;
+import io.cacheport.sheet.Field;
+import io.cacheport.sheet.Sheet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Carries out the steps of one request on a table's contents, and notes each change. The table commits it or rolls it
- * back.
- */
+/** Carries out the steps of one request on a table's contents. The table commits it or rolls it back. */
 final class Transaction {
     // Steps are prefetched a block at a time, unless they are too few for their waits to overlap.
     private static final int BLOCK = 128;
     private static final int FEW = 8;
 
     private final Settings settings;
+    private final Sheet sheet;
     private final Key key;
     private final Contents contents;
     private final Slots slots;
+    private final Ghosts ghosts;
     private final PendingLoads loads;
     private final long now;
     private final ReplyBuilder reply;
-    private final List<Change> changes = new ArrayList<>();
+    final Editor editor;
 
-    Transaction(Settings settings, Key key, Contents contents, PendingLoads loads, Request request, long now) {
+    Transaction(
+            Settings settings,
+            Key key,
+            Contents contents,
+            Ghosts ghosts,
+            PendingLoads loads,
+            Request request,
+            long now) {
         this.settings = settings;
+        this.sheet = settings.sheet();
         this.key = key;
         this.contents = contents;
         this.slots = contents.slots;
+        this.ghosts = ghosts;
         this.loads = loads;
         this.now = now;
         this.reply = new ReplyBuilder(
-                settings.sheet().name(), request.replyRoom(), request.steps().size());
+                sheet.name(), request.replyRoom(), request.steps().size());
+        this.editor = new Editor(settings, contents, ghosts, now);
     }
 
     Outcome outcome() {
-        return new Outcome(reply.build(), changes);
+        return new Outcome(reply.build(), editor.changes);
     }
 
     long now() {
         return now;
-    }
-
-    void expire() {
-        for (int slot = contents.anyExpired(now); slot != Order.END; slot = contents.anyExpired(now)) {
-            remove(slot, Action.EXPIRED);
-        }
-    }
-
-    /** Brings the table down to this many entries, as the threshold says. */
-    void evictTo(int most) {
-        int target = slots.size() > most && settings.remove() == Threshold.Remove.ALL ? 0 : most;
-        while (slots.size() > target) {
-            remove(contents.removal.oldest(), Action.EVICTED);
-        }
     }
 
     /** Runs steps, and after each block of them a check, so that a message that is refused has not grown the table far. */
@@ -71,65 +67,172 @@ final class Transaction {
         }
     }
 
-    /** Makes another table's change. */
-    void replay(Change change) {
-        int slot = slots.find(change.entry());
-        if (change.action().isWrite()) {
-            put(slot, change.entry());
-        } else if (change.action() == Action.FOUND) {
-            access(slot);
-        } else {
-            remove(slot, change.action());
-        }
-    }
-
     @Nullable
     Entry stored(Entry fullKey) {
-        int slot = slots.find(fullKey);
+        return in(slots.find(fullKey));
+    }
+
+    private @Nullable Entry in(int slot) {
         return slot == KeyIndex.NONE ? null : slots.entry(slot);
     }
 
-    boolean isUndisturbed(Entry fullKey, long version) {
-        return loads.isUndisturbed(fullKey, version);
+    /** Stores what a write makes of the stored entry, or with none of a base. */
+    void write(Step.Write write, @Nullable Entry base) {
+        int slot = slots.find(write.entry());
+        Entry stored = slot == KeyIndex.NONE ? base : slots.entry(slot);
+        if (mayChange(write, write.terms(), stored)) {
+            Entry before = stored == null ? Entry.EMPTY : stored;
+            store(write, slot, settings.written(write, before), write.terms().life(), before);
+        }
     }
 
-    /** Stores what a write makes of the stored entry, or with none of a base. */
-    void write(Step.Write write, Entry base) {
-        int slot = slots.find(write.entry());
-        store(write, slot, settings.written(write, slot == KeyIndex.NONE ? base : slots.entry(slot)));
+    /** Returns whether a write or delete is to be made. One that comes late is answered here. */
+    private boolean mayChange(Step step, Terms terms, @Nullable Entry stored) {
+        if (settings.version() != null
+                && settings.isStale(step.entry(), stored != null ? stored : ghosts.delete(step.entry(), now))) {
+            answer(step, Action.STALE, stored != null ? stored : key.of(step.entry()));
+            return false;
+        }
+        String unmet = terms.condition() == null ? null : terms.condition().faultOf(sheet, stored);
+        if (unmet != null) {
+            throw rejection(step, Fault.Code.CONFLICT, "$if", "\"$if\" does not hold: " + unmet);
+        }
+        return true;
     }
 
     /** Stores a step's entry just as it is. */
     void replace(Step step) {
-        store(step, slots.find(step.entry()), step.entry());
+        int slot = slots.find(step.entry());
+        store(step, slot, step.entry(), 0, requireNonNullElse(in(slot), Entry.EMPTY));
     }
 
-    private void store(Step step, int slot, Entry entry) {
+    private void store(Step step, int slot, Entry written, long life, Entry before) {
+        Entry entry = key.spelledAs(before, written);
+        String broken = settings.brokenCheck(entry, before);
+        if (broken != null) {
+            throw rejection(step, Fault.Code.CHECK_FAILED, null, broken);
+        }
+        Field taken = slots.declared.taken(entry, slot);
+        if (taken != null) {
+            throw rejection(
+                    step,
+                    Fault.Code.CONFLICT,
+                    taken.name(),
+                    "another entry has " + Key.of(taken).describe(entry) + ", which must be unique");
+        }
         if (slot == KeyIndex.NONE) {
-            evictTo(settings.mostEntries() - 1);
+            editor.evictTo(settings.mostEntries() - 1);
         }
-        answer(step, put(slot, entry), entry, List.of());
+        answer(step, editor.put(slot, entry, life), entry);
     }
 
-    /** Finds or deletes the entries that have a step's key fields. */
-    void search(Step step, Action action, List<String> ignored) {
-        int subset = key.subsetIn(step.entry());
-        long rowsBefore = reply.count();
-        if (key.isWhole(subset)) {
-            int slot = slots.find(step.entry());
-            if (slot != KeyIndex.NONE && !contents.isExpired(slot, now)) {
-                answer(step, action, action == Action.DELETED ? remove(slot, action) : access(slot), ignored);
-            }
+    private Rejection rejection(Step step, Fault.Code code, @Nullable String field, String reason) {
+        return new Rejection(List.of(Fault.of(sheet, step.index(), code, field, reason)));
+    }
+
+    void find(Step.Find find) {
+        Entry probe = find.entry();
+        if (!key.isIn(probe)) {
+            search(find, Action.FOUND, find.ignored());
+        } else if (sheet.lookups().matching() != null) {
+            show(find, slots.declared.match(probe, slot -> !contents.isExpired(slot, now)));
         } else {
-            answerAll(step, slots.indexes.match(step.entry(), subset), action, subset != 0, ignored);
+            show(find);
         }
-        if (reply.count() == rowsBefore && subset != 0) {
+    }
+
+    /** Answers a step as a lookup of just its full key. */
+    void show(Step step) {
+        show(step, contents.findLive(step.entry(), now));
+    }
+
+    private void show(Step step, int slot) {
+        checkRows(1);
+        if (slot == KeyIndex.NONE) {
+            Row.Advice advice =
+                    !ghosts.isOff() && ghosts.isKnownMiss(step.entry(), now) ? Row.Advice.KNOWN_MISS : Row.Advice.NONE;
+            reply.add(new Row(step.index(), Action.MISSED, step.entry(), List.of(), advice));
+        } else {
+            Row.Advice advice = contents.isDueForRefresh(slot, now) ? Row.Advice.REFRESH : Row.Advice.NONE;
+            reply.add(new Row(step.index(), Action.FOUND, editor.access(slot), List.of(), advice));
+        }
+    }
+
+    void delete(Step.Delete delete) {
+        Entry probe = delete.entry();
+        if (!key.isIn(probe)) {
+            search(delete, Action.DELETED, delete.ignored());
+        } else {
+            int slot = slots.find(probe);
+            if (!mayChange(delete, delete.terms(), in(slot))) {
+                return;
+            }
+            boolean hasVersion =
+                    settings.version() != null && settings.version().isIn(probe);
+            if (slot == KeyIndex.NONE) {
+                answer(delete, Action.MISSED, hasVersion ? key.of(probe) : probe);
+            } else {
+                answer(delete, Action.DELETED, editor.remove(slot, Action.DELETED));
+            }
+            if (hasVersion) {
+                editor.noteAbsence(probe);
+            }
+        }
+        editor.forgetExpired(probe);
+    }
+
+    void watch(Step.Watch watch) {
+        Entry expired = ghosts.expired(watch.entry(), now);
+        if (expired != null) {
+            answer(watch, Action.EXPIRED, expired);
+        } else {
+            show(watch);
+        }
+    }
+
+    /** A key that has been disturbed is answered {@code STALE} if it has no entry. */
+    void fill(Step.Fill fill) {
+        Entry given = fill.entry();
+        int slot = slots.find(given);
+        Entry stored = in(slot);
+        if (!loads.isUndisturbed(given, fill.token())) {
+            answer(fill, stored == null ? Action.STALE : Action.FOUND, stored == null ? given : stored);
+        } else if (!fill.exists()) {
+            if (stored != null) {
+                editor.remove(slot, Action.DELETED);
+            }
+            editor.noteAbsence(given);
+            answer(fill, Action.MISSED, given);
+        } else if (stored != null
+                ? settings.isStale(given, stored) && !settings.isStale(stored, given)
+                : settings.isStale(given, ghosts.delete(given, now))) {
+            answer(fill, stored == null ? Action.MISSED : Action.FOUND, stored == null ? key.of(given) : stored);
+        } else {
+            Entry entry = settings.written(new Step.Write(fill.index(), given, List.of(), Terms.NONE), Entry.EMPTY);
+            store(fill, slot, entry, fill.life(), stored == null ? Entry.EMPTY : stored);
+        }
+    }
+
+    /** Finds or deletes the entries that have the part of a key that a step gives. */
+    private void search(Step step, Action action, List<String> ignored) {
+        int subset = key.subsetIn(step.entry());
+        if (!answerAll(step, slots.indexes.match(step.entry(), subset), action, subset != 0, ignored) && subset != 0) {
             answer(step, Action.MISSED, step.entry(), ignored);
         }
     }
 
+    void searchWhere(Step.Where where) {
+        SlotList matches = slots.declared.where(where.entry(), sheet.fields());
+        if (!answerAll(where, matches, where.deletes() ? Action.DELETED : Action.FOUND, true, List.of())) {
+            answer(where, Action.MISSED, where.entry());
+        }
+        if (where.deletes()) {
+            editor.forgetExpired(where.entry());
+        }
+    }
+
     void searchLike(Step step, LikePattern pattern, Action action) {
-        int field = settings.sheet().keyFields().get(0).position();
+        int field = sheet.keyFields().get(0).position();
         answerAll(
                 step,
                 slots.select(entry -> pattern.matches(requireNonNull(entry.text(field)))),
@@ -138,7 +241,8 @@ final class Transaction {
                 List.of());
     }
 
-    private void answerAll(Step step, SlotList matches, Action action, boolean isAccess, List<String> ignored) {
+    /** Answers with the matches that are live, and returns whether there were any. */
+    private boolean answerAll(Step step, SlotList matches, Action action, boolean isAccess, List<String> ignored) {
         SlotList live = new SlotList();
         long values = 0;
         for (int i = 0; i < matches.size(); i++) {
@@ -154,56 +258,26 @@ final class Transaction {
         }
         for (int i = 0; i < live.size(); i++) {
             int slot = live.get(i);
-            Entry entry = action == Action.DELETED ? remove(slot, action) : isAccess ? access(slot) : slots.entry(slot);
+            Entry entry = action == Action.DELETED
+                    ? editor.remove(slot, action)
+                    : isAccess ? editor.access(slot) : slots.entry(slot);
             answer(step, action, entry, ignored);
         }
+        return live.size() > 0;
+    }
+
+    private void answer(Step step, Action action, Entry entry) {
+        answer(step, action, entry, List.of());
     }
 
     private void answer(Step step, Action action, Entry entry, List<String> ignored) {
         checkRows(1);
-        reply.add(new Row(step.index(), action, entry, ignored));
+        reply.add(new Row(step.index(), action, entry, ignored, Row.Advice.NONE));
     }
 
     private void checkRows(int more) {
         if (reply.count() + more > Limits.ROWS) {
-            throw Limits.tooManyRows(settings.sheet().name());
+            throw Limits.tooManyRows(sheet.name());
         }
-    }
-
-    // The three ways in which a table changes.
-
-    private Action put(int found, Entry entry) {
-        Entry before = found == KeyIndex.NONE ? null : slots.entry(found);
-        int slot = found;
-        if (before == null) {
-            slot = slots.add(entry);
-        } else {
-            slots.set(slot, entry);
-        }
-        if (before == null || settings.updatesReorder()) {
-            contents.removal.touch(slot, now);
-        }
-        contents.written(slot, now);
-        Action action = before == null ? Action.ADDED : Action.UPDATED;
-        changes.add(new Change(action, entry, before));
-        return action;
-    }
-
-    private Entry access(int slot) {
-        Entry entry = slots.entry(slot);
-        if (settings.lookupsChange()) {
-            if (settings.lookupsReorder()) {
-                contents.removal.touch(slot, now);
-            }
-            contents.found(slot, now);
-            changes.add(new Change(Action.FOUND, entry, null));
-        }
-        return entry;
-    }
-
-    private Entry remove(int slot, Action action) {
-        Entry entry = contents.remove(slot);
-        changes.add(new Change(action, entry, null));
-        return entry;
     }
 }

@@ -3,10 +3,13 @@ package io.cacheport.value;
 import java.util.Collection;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** The wording that sheets, replies and error messages share. */
 public final class Words {
     private static final int LONGEST_QUOTE = 60;
+    private static final int SHORTEST_WITH_A_SLIP = 3;
+    private static final Pattern BETWEEN_WORDS = Pattern.compile("[-_. ]");
 
     private Words() {}
 
@@ -41,6 +44,35 @@ public final class Words {
     private static Optional<String> nearest(String wrong, Collection<String> choices) {
         String typed = fold(wrong.substring(0, Math.min(wrong.length(), LONGEST_QUOTE)));
         return choices.stream().min((a, b) -> distance(typed, fold(a)) - distance(typed, fold(b)));
+    }
+
+    /**
+     * Whether a name looks like a slip for another: it differs only in case and in what stands between words, or by one letter.
+     * Names that differ by a digit are of a series, and short ones are all alike.
+     */
+    public static boolean isNearMiss(String typed, String name) {
+        if (typed.length() > 2 * name.length() + 2) {
+            return false;
+        }
+        String a = BETWEEN_WORDS.matcher(fold(typed)).replaceAll("");
+        String b = BETWEEN_WORDS.matcher(fold(name)).replaceAll("");
+        int start = 0;
+        while (start < Math.min(a.length(), b.length()) && a.charAt(start) == b.charAt(start)) {
+            start++;
+        }
+        int end = 0;
+        while (end < Math.min(a.length(), b.length()) - start
+                && a.charAt(a.length() - 1 - end) == b.charAt(b.length() - 1 - end)) {
+            end++;
+        }
+        String was = b.substring(start, b.length() - end);
+        String is = a.substring(start, a.length() - end);
+        boolean swapped = is.length() == 2 && was.contentEquals(new StringBuilder(is).reverse());
+        boolean oneSlip = swapped || (is.length() <= 1 && was.length() <= 1);
+        return a.equals(b)
+                || (oneSlip
+                        && b.length() >= SHORTEST_WITH_A_SLIP
+                        && (is + was).chars().noneMatch(Character::isDigit));
     }
 
     /** Returns the form in which names are compared: without letter case and surrounding spaces. */

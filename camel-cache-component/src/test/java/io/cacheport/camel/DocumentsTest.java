@@ -287,7 +287,7 @@ class DocumentsTest {
         assertThat(rejection(READ, null, KEY, "k", LOOKUP_TYPE, "regex").code()).isEqualTo(Code.INVALID_VALUE);
         assertThat(rejection(DELETE, null, KEY, "k\\", LOOKUP_TYPE, "LIKE").code())
                 .isEqualTo(Code.INVALID_VALUE);
-        assertThatThrownBy(() -> routes.ask("cache:prices:lookup?key=A", "[]"))
+        assertThatThrownBy(() -> routes.ask("cache:prices:lookup?parseOnly=A", "[]"))
                 .hasStackTraceContaining("are options for documents");
     }
 

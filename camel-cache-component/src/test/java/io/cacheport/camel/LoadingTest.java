@@ -113,9 +113,10 @@ class LoadingTest {
             }
             return Map.of("v", 1);
         };
-        try (Routes routes = loading(silent, pairs().build())) {
-            assertThat(routes.component.loadTimeout()).isEqualTo(Duration.ofSeconds(30));
-            routes.component.limitLoadsTo(Duration.ofMillis(500));
+        try (Routes routes =
+                loading(silent, pairs().set("loader.timeout", "PT0.5S").build())) {
+            assertThat(pairs().build().loading().timeout()).isEqualTo(Duration.ofSeconds(30));
+
             assertThatThrownBy(() -> routes.ask("cache:pairs", "{'k':'a'}"))
                     .isInstanceOf(LoadException.class)
                     .hasMessageContaining("no answer for k=\"a\" within 0.5 s");
@@ -127,8 +128,8 @@ class LoadingTest {
     @Test
     void twoLoadsThatNeedEachOtherFail() {
         CountDownLatch bothBegun = new CountDownLatch(2);
-        try (Routes routes = new Routes(pairs().build())) {
-            routes.component.limitLoadsTo(Duration.ofMillis(500));
+        try (Routes routes = new Routes(pairs().set("loader.timeout", "PT0.5S").build())) {
+
             routes.add(on -> on.from("direct:load")
                     .errorHandler(on.noErrorHandler())
                     .process(exchange -> {
@@ -155,8 +156,8 @@ class LoadingTest {
                 .loader("direct:rate")
                 .build();
         ExecutorService callers = Executors.newFixedThreadPool(threads);
-        try (Routes routes = new Routes(pairs().build(), rates)) {
-            routes.component.limitLoadsTo(Duration.ofSeconds(10));
+        try (Routes routes = new Routes(pairs().set("loader.timeout", "PT10S").build(), rates)) {
+
             routes.add(on -> {
                 on.from("direct:rate").setBody(on.constant(Map.of("v", 7)));
                 on.from("direct:load")

@@ -7,11 +7,17 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import de.siegmar.fastcsv.reader.CsvReader;
+import io.cacheport.infer.SheetInference;
+import io.cacheport.sheet.FieldNames;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
+import io.cacheport.table.Intent;
 import io.cacheport.table.Rejection;
-import io.cacheport.table.RequestBuilder.Intent;
+import io.cacheport.table.RequestBuilder;
 import io.cacheport.table.Row;
+import io.cacheport.table.Table;
+import io.cacheport.value.NodePath;
+import io.cacheport.value.ValueException;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;
@@ -19,6 +25,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import javax.xml.stream.XMLInputFactory;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
@@ -28,16 +36,31 @@ import javax.xml.stream.XMLStreamReader;
  * the outcome is a well-formed reply or rejection.
  */
 public final class FuzzTarget {
-    private static final int SHEET = 16;
-    private static final int FORMULA = 17;
+    private static final int SHEET = 32;
+    private static final int FORMULA = 33;
+    private static final int INFER = 34;
     private static final List<Format> FORMATS = List.of(Format.JSON, Format.XML, Format.CSV, Format.TSV);
-    private static final List<Intent> INTENTS = List.of(Intent.INPUT, Intent.LOOKUP, Intent.DELETE, Intent.ENRICH);
+    private static final List<Use> USES = List.of(
+            new Use(Intent.INPUT, false),
+            new Use(Intent.LOOKUP, false),
+            new Use(Intent.DELETE, false),
+            new Use(Intent.ENRICH, false),
+            new Use(Intent.PUT, false),
+            new Use(Intent.REPLACE, false),
+            new Use(Intent.PUT, true),
+            new Use(Intent.ENRICH, true));
+
+    /** A port, and whether the records are nested and joined. */
+    private record Use(Intent intent, boolean isNested) {}
+
+    private static final FormatOptions NESTED = new FormatOptions(NodePath.parse("/order/lines"), "into", null, false);
     private static final Sheet EVERYTHING = TableFixture.sheet("""
             {'name':'id','type':'long','key':true}, {'name':'part','type':'string','key':true},
             {'name':'text','type':'string'}, {'name':'flag','type':'boolean'}, {'name':'unit count','type':'int'},
             {'name':'ratio','type':'float'}, {'name':'amount','type':'decimal'}, {'name':'at','type':'timestamp'},
             {'name':'day','type':'date','format':'dd/MM/yyyy'}, {'name':'tags','type':'json'},
-            {'name':'spec','type':'xml'}""");
+            {'name':'spec','type':'xml'}, {'name':'ip','type':'ip','index':true,'from':'host/ip'},
+            {'name':'seen','type':'timestamp','format':'epoch-millis','from':'/order/seen'}""");
     private static final String STORED = """
             [{'id':1,'part':'a','text':'=é\\n','flag':true,'unit count':3,'ratio':1.5e20,'amount':-19.90,
               'day':'31/01/2027','at':'2027-01-31T10:30:00+01:00','tags':{'a':[1.0,null]},'spec':'a<b c=\\'d\\'/>'},
@@ -58,7 +81,8 @@ public final class FuzzTarget {
         List<List<String>> byFormat = List.of(
                 List.of(
                         json(STORED),
-                        json("{'id':1,'$match':true}\n{'$all':true} {'id':1,'part':'a','$unset':['at']}")),
+                        json(
+                                "{'id':1,'$match':true}\n{'$all':true} {'id':1,'part':'a','$unset':['at']} {'$where':{'ip':'::1'},'$match':true}")),
                 List.of("""
                         <?xml version="1.0" encoding="UTF-8"?><c:Cache xmlns:c="urn:c" xmlns="urn:d"><!-- a -->
                         <CacheEntry match="true" unset="at"><Keys><id>1</id><part><![CDATA[a]]></part></Keys><Data>
@@ -67,12 +91,21 @@ public final class FuzzTarget {
                         </c:Cache>""", "<?xml version='1.1'?><Cache><All/></Cache>"),
                 List.of(table, controls),
                 List.of(table.replace(',', '\t')));
+        List<String> nested = List.of(
+                json(
+                        "{'order':{'lines':[{'id':1,'part':'a','host':{'ip':'::1'},'into':{'text':1},'$ttl':'PT1S','$if':{'id':1}}],'part':'a','seen':1}}"),
+                "<order><lines id='1' text=''><part>a</part><host><ip>10.0.0.0/8</ip></host><into><flag/></into></lines><part>a</part><seen>1</seen></order>");
         List<byte[]> seeds = new ArrayList<>();
         for (int reader = 0; reader < SHEET; reader++) {
-            for (String message : byFormat.get(reader / INTENTS.size())) {
+            int format = reader / USES.size();
+            for (String message : USES.get(reader % USES.size()).isNested && format < 2
+                    ? List.of(nested.get(format))
+                    : byFormat.get(format)) {
                 seeds.add(((char) reader + message).getBytes(UTF_8));
             }
         }
+        Stream.concat(nested.stream(), Stream.of(table, controls, json(STORED)))
+                .forEach(file -> seeds.add(((char) INFER + file).getBytes(UTF_8)));
         seeds.add(((char) SHEET + EVERYTHING.toJson()).getBytes(UTF_8));
         seeds.add(((char) SHEET + json("""
                 {'name':'n', /* a */ 'update':'replace','shards':1,'scope':'node','loader':'direct:a','kind':'table',
@@ -100,22 +133,26 @@ public final class FuzzTarget {
         if (input.length == 0) {
             return;
         }
-        int reader = Math.floorMod(input[0], FORMULA + 1);
+        int reader = Math.floorMod(input[0], INFER + 1);
         byte[] content = Arrays.copyOfRange(input, 1, input.length);
         if (reader < SHEET) {
-            message(FORMATS.get(reader / INTENTS.size()), INTENTS.get(reader % INTENTS.size()), content);
+            message(FORMATS.get(reader / USES.size()), USES.get(reader % USES.size()), content);
+        } else if (reader == INFER) {
+            infer(content);
         } else {
             sheet(reader == SHEET ? content : computing(new String(content, UTF_8)));
         }
     }
 
-    private static void message(Format format, Intent intent, byte[] content) throws IOException, XMLStreamException {
+    private static void message(Format format, Use use, byte[] content) throws IOException, XMLStreamException {
+        Intent intent = use.intent;
         TableFixture table = new TableFixture(EVERYTHING);
         table.send(Format.JSON, json(STORED));
-        FormattedMessage message = format.open(EVERYTHING, TableFixture.bytes(content, null));
+        FormattedMessage message =
+                format.open(EVERYTHING, TableFixture.bytes(content, null), use.isNested ? NESTED : FormatOptions.NONE);
         boolean changed = false;
         try {
-            var request = message.read(intent);
+            var request = message.read(builder(use));
             List<Row> rows = table.apply(request);
             changed = TextCollector.tellOfChange(rows);
             if (intent != Intent.ENRICH) {
@@ -133,6 +170,31 @@ public final class FuzzTarget {
             }
             parse(format, message.rejection(rejection.faults()));
         }
+    }
+
+    private static RequestBuilder builder(Use use) {
+        if (use.intent == Intent.REPLACE) {
+            Table table = new Table(EVERYTHING);
+            table.beginStaging();
+            return RequestBuilder.ofTable(EVERYTHING, true, entry -> table.stage(List.of(entry), 0));
+        }
+        return use.isNested && use.intent == Intent.ENRICH
+                ? new RequestBuilder(
+                        EVERYTHING,
+                        use.intent,
+                        new FieldNames(
+                                EVERYTHING.keyFields(), Map.of(EVERYTHING.field("part"), NodePath.parse("../part"))))
+                : new RequestBuilder(EVERYTHING, use.intent);
+    }
+
+    private static void infer(byte[] content) throws IOException {
+        String sheet;
+        try {
+            sheet = SheetInference.of("fuzz", TableFixture.bytes(content, null), null);
+        } catch (ValueException e) {
+            return;
+        }
+        Sheet.parse(sheet);
     }
 
     private static byte[] computing(String formula) {

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Timeout;
 
 /** A short run of what the {@code fuzz} profile does at length. Bytes are held as Latin-1 text, to cut and join them. */
 class MutationTest {
-    private static final int RUNS = Integer.getInteger("mutations", 6000);
+    private static final int RUNS = Integer.getInteger("mutations", 9000);
     private static final List<String> SCRAPS = Stream.of(
                     "\"",
                     ",",

@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Fault;
+import io.cacheport.table.Intent;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
-import io.cacheport.table.RequestBuilder.Intent;
+import io.cacheport.table.RequestBuilder;
 import io.cacheport.table.Row;
 import io.cacheport.table.Table;
+import io.cacheport.value.NodePath;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.charset.Charset;
@@ -38,6 +40,12 @@ public final class TableFixture {
         return Sheet.parse(json("{'name':'c','fields':[" + fields + "]}"));
     }
 
+    /** Returns the table of some fields, and of more members of the sheet. */
+    public static TableFixture of(String fields, String more) {
+        return new TableFixture(
+                Sheet.parse(json("{'name':'c','fields':[" + fields + "]" + (more.isEmpty() ? "" : "," + more) + "}")));
+    }
+
     public static String json(String text) {
         return text.replace('\'', '"');
     }
@@ -61,15 +69,23 @@ public final class TableFixture {
     }
 
     public List<Row> apply(Request request) {
-        return table.apply(request, 0, 0, Table.GrowthLimit.NONE).rows();
+        return table.apply(request, 0, Table.GrowthLimit.NONE).rows();
     }
 
     public String send(Format format, Intent intent, Body body) throws IOException {
         FormattedMessage message = format.open(sheet, body);
-        List<Row> rows = apply(message.read(intent));
+        List<Row> rows = apply(message.read(new RequestBuilder(sheet, intent)));
         return intent == Intent.ENRICH
                 ? message.enriched(rows)
                 : message.reply(rows).toString();
+    }
+
+    /** Sends text whose entries lie at a path. */
+    public String send(Format format, Intent intent, String records, String text) throws IOException {
+        FormattedMessage message =
+                format.open(sheet, new Body.Text(text), FormatOptions.at(NodePath.ofRecords(records)));
+        return message.reply(apply(message.read(new RequestBuilder(sheet, intent))))
+                .toString();
     }
 
     public String send(Format format, Intent intent, String text) throws IOException {
@@ -84,7 +100,7 @@ public final class TableFixture {
     public String answer(Format format, Intent intent, Body body) throws IOException {
         FormattedMessage message = format.open(sheet, body);
         try {
-            List<Row> rows = apply(message.read(intent));
+            List<Row> rows = apply(message.read(new RequestBuilder(sheet, intent)));
             return intent == Intent.ENRICH
                     ? message.enriched(rows)
                     : message.reply(rows).toString();

@@ -11,11 +11,13 @@ import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
 import io.cacheport.sheet.Threshold.Remove;
 import io.cacheport.table.Action;
+import io.cacheport.table.Candidate;
 import io.cacheport.table.Change;
 import io.cacheport.table.Entry;
+import io.cacheport.table.Intent;
 import io.cacheport.table.Messages;
+import io.cacheport.table.Replaced;
 import io.cacheport.table.Request;
-import io.cacheport.table.RequestBuilder.Intent;
 import io.cacheport.table.Table;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -28,6 +30,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -132,6 +135,40 @@ class ShardTest {
                         new Change(Action.UPDATED, Entry.of("1", "b"), Entry.of("1", "a")),
                         new Change(Action.EVICTED, Entry.of("1", "b"), null),
                         new Change(Action.ADDED, Entry.of("2", "c"), null));
+    }
+
+    @Test
+    void aNewTableThatIsHalfBuiltMovesWithItsShardAndIsTakenOverOnlyFromASilentCaller() throws IOException {
+        Sheet sheet = Messages.pairs().build();
+        AtomicLong now = new AtomicLong();
+        Host timed = new Host(new MemoryBudget(1 << 30), false, now::get, null);
+        Shard first = new Shard(sheet);
+        first.run(
+                new Call(
+                        new Command.Apply(Messages.request(sheet, Intent.PUT, "{'k':1,'v':'a'}{'k':3}"), true),
+                        0,
+                        null),
+                timed);
+        first.run(
+                new Call(new Command.Stage(7, true, List.of(new Candidate(0, 0, Entry.of("1", "a"), 0))), 0, null),
+                timed);
+        ByteArrayOutputStream packed = new ByteArrayOutputStream();
+        Shard.CODEC.write(new DataOutputStream(packed), first);
+        Shard moved = Shard.CODEC.read(new DataInputStream(new ByteArrayInputStream(packed.toByteArray())));
+        Call another = new Call(new Command.Stage(8, true, List.of()), 0, null);
+
+        assertThat(moved.run(another, timed)).isEqualTo(new Response.Occupied());
+        moved.run(
+                new Call(new Command.Stage(7, false, List.of(new Candidate(1, 0, Entry.of("2", "b"), 0))), 0, null),
+                timed);
+        Response.Applied swapped =
+                (Response.Applied) moved.run(new Call(new Command.Replace(7, false), 0, null), timed);
+        assertThat(swapped.commit().effect()).isEqualTo(new Effect.Replacement(new Replaced(1, 0, 1, 1), 0, false));
+
+        now.set(31_000);
+        assertThat(first.run(another, timed)).isInstanceOf(Response.Applied.class);
+        assertThat(first.run(new Call(new Command.Replace(7, false), 0, null), timed))
+                .isEqualTo(new Response.Occupied());
     }
 
     @Test

@@ -7,9 +7,9 @@ import io.cacheport.memory.MemoryBudget;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Entry;
+import io.cacheport.table.Intent;
 import io.cacheport.table.Messages;
 import io.cacheport.table.Request;
-import io.cacheport.table.RequestBuilder.Intent;
 import io.cacheport.table.Step;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -213,8 +213,8 @@ class TermsTest {
         now++;
         Copy anew = new Copy();
         Registration known = anew.serve(1, Registration.NONE);
-        anew.run(new Command.Apply(Request.of(new Step.Watch(0, Entry.of("9"))), true));
-        anew.run(new Command.Apply(Request.of(new Step.Fill(0, Entry.of("9", "loaded"), 99)), true));
+        anew.run(new Command.Apply(Request.of(new Step.Watch(0, Entry.of("9"), 99)), true));
+        anew.run(new Command.Apply(Request.of(new Step.Fill(0, Entry.of("9", "loaded"), true, 0, 99)), true));
 
         Copy merged = anew.meets(owner, true).meets(backup, true);
 

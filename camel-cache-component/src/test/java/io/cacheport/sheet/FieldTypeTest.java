@@ -3,6 +3,7 @@ package io.cacheport.sheet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import io.cacheport.value.TimeFormat;
 import io.cacheport.value.ValueException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -10,7 +11,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class FieldTypeTest {
     private static Field field(FieldType type) {
-        return new Field(0, "f", type, false, null, null);
+        return new Field(0, "f", type, false, TimeFormat.NONE, null, null, false, null);
     }
 
     @ParameterizedTest

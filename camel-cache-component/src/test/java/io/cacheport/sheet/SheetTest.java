@@ -56,8 +56,8 @@ class SheetTest {
                 .expireAfterWrite(Duration.ofMinutes(1))
                 .build();
         assertThat(built).isEqualTo(read("{'name':'s'," + FIELDS + "],'expire':{'afterWrite':'PT1M'}}"));
-        assertThatThrownBy(() -> Sheet.named("s").key("k", FieldType.INT).build())
-                .hasMessageContaining("needs a data field");
+        assertThatThrownBy(() -> Sheet.named("s").data("v", FieldType.INT).build())
+                .hasMessageContaining("needs a key field");
     }
 
     @Test
@@ -111,9 +111,9 @@ class SheetTest {
             ,{'name':'c','type':'int','compute':'c + 1'}]               | use _cacheValue
             ,{'name':'c','type':'int','compute':'_stored.w'}]           | "w", which is no field
             ,{'name':'c','type':'int','compute':'v.class'}]             | does not follow _stored
-            ,{'name':'c','type':'int','compute':'RANDOM()'}]            | uses RANDOM, which a computed field can't
-            ,{'name':'c','type':'int','compute':'DT_NOW()'}]            | uses DT_NOW, which a computed field can't
-            ,{'name':'c','type':'int','compute':'9 ^ v'}]               | uses ^, which a computed field can't
+            ,{'name':'c','type':'int','compute':'RANDOM()'}]            | uses RANDOM, which a formula can't
+            ,{'name':'c','type':'int','compute':'DT_NOW()'}]            | uses DT_NOW, which a formula can't
+            ,{'name':'c','type':'int','compute':'9 ^ v'}]               | uses ^, which a formula can't
             ,{'name':'c','type':'int','compute':'(v + '}]               | fields[2].compute
             ,{'name':'c','type':'int','compute':''}]                    | fields[2].compute
             ,7]                                                         | fields[2] must be an object

@@ -5,8 +5,8 @@ import io.cacheport.memory.MemoryBudget;
 import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
+import io.cacheport.table.Intent;
 import io.cacheport.table.Messages;
-import io.cacheport.table.RequestBuilder.Intent;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 

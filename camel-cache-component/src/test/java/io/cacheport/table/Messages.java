@@ -5,7 +5,6 @@ import io.cacheport.format.Format;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
-import io.cacheport.table.RequestBuilder.Intent;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
@@ -40,7 +39,7 @@ public final class Messages {
         try {
             return Format.JSON
                     .open(sheet, new Body.Text(json.replace('\'', '"').replace('`', '\'')))
-                    .read(intent);
+                    .read(new RequestBuilder(sheet, intent));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,83 +1,190 @@
 package io.cacheport.table;
 
+import io.cacheport.sheet.Matching;
 import io.cacheport.sheet.Threshold.Remove;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** The rules of a table with three int key fields and two data fields, as a list and linear scans. */
+/** The rules of a table with the key fields a, b and c and the data fields x and y, as a list and linear scans. */
 final class Model {
     static final int KEYS = 3;
+    static final int C = 2;
+    static final int X = 3;
+    static final int Y = 4;
 
-    private static final class Item {
-        Integer[] values;
-        long added;
-        long written;
-        long accessed;
-        long writtenAt;
-        long accessedAt;
+    /** The values of c by number, where it is matched as a prefix or a network. Each of the first four holds the next. */
+    private static final List<String> PREFIXES = List.of("4", "44", "441", "4417", "5");
+
+    private static final List<String> NETWORKS =
+            List.of("10.0.0.0/8", "10.1.0.0/16", "10.1.2.0/24", "10.1.2.3", "2001:db8::1");
+
+    private record Item(List<Integer> values, long added, long written, long accessed, long ends, long accessedAt) {}
+
+    private record Deleted(List<Integer> key, int version, long at) {}
+
+    /**
+     * The settings, with 0 for no expiry.
+     *
+     * @param match how c is matched, if not exactly; with floor, y ends the range
+     * @param versioned whether x is the version
+     * @param guarded whether y is unique, and x + y must not be 7
+     */
+    record Rules(
+            int threshold,
+            Remove remove,
+            boolean merge,
+            int afterWrite,
+            int afterAccess,
+            Matching.Kind match,
+            boolean versioned,
+            boolean guarded) {}
+
+    /**
+     * What an entry says beside its values.
+     *
+     * @param condition "absent", "present", a value of x, or null
+     */
+    record Extras(boolean unsetsY, Object condition, int ttl) {}
+
+    /** Thrown with the code that the whole message is rejected with. */
+    static final class Refusal extends RuntimeException {
+        Refusal(Fault.Code code) {
+            super(code.toString());
+        }
     }
 
-    /** The settings, with 0 for no expiry. */
-    record Rules(int threshold, Remove remove, boolean merge, int afterWrite, int afterAccess) {}
+    static final int DELETES_REMEMBERED = 30;
 
     final List<String> departed = new ArrayList<>();
     private final Rules rules;
     private final List<Item> items = new ArrayList<>();
+    private final List<Deleted> deletes = new ArrayList<>();
     private long ticks;
 
     Model(Rules rules) {
         this.rules = rules;
     }
 
+    Model copy() {
+        Model copy = new Model(rules);
+        copy.departed.addAll(departed);
+        copy.items.addAll(items);
+        copy.deletes.addAll(deletes);
+        copy.ticks = ticks;
+        return copy;
+    }
+
     void expire(long now) {
         for (Item item : List.copyOf(items)) {
-            if ((rules.afterWrite > 0 && now >= item.writtenAt + rules.afterWrite)
-                    || (rules.afterAccess > 0 && now >= item.accessedAt + rules.afterAccess)) {
+            if (now >= item.ends || (rules.afterAccess > 0 && now >= item.accessedAt + rules.afterAccess)) {
                 depart(item, "expired");
             }
         }
+        deletes.removeIf(deleted -> now >= deleted.at + DELETES_REMEMBERED);
     }
 
-    List<String> input(Integer[] given, boolean unsetLast, long now) {
-        List<Item> matches = matches(given);
-        long keys = Arrays.stream(given, 0, KEYS).filter(value -> value != null).count();
-        if (keys < KEYS || (given[KEYS] == null && given[KEYS + 1] == null && !unsetLast)) {
-            for (Item item : keys == 0 ? List.<Item>of() : matches) {
-                item.accessed = ++ticks;
-                item.accessedAt = now;
-            }
-            return rows("found", matches, given);
+    static boolean hasFullKey(List<Integer> given) {
+        return given.subList(0, KEYS).stream().allMatch(Objects::nonNull);
+    }
+
+    /** Looks up by any of the key fields, and by x. */
+    List<String> find(List<Integer> given, long now) {
+        List<Item> matches = hasFullKey(given) && rules.match != null ? nearest(given) : matches(given);
+        for (Item item : given.stream().allMatch(Objects::isNull) ? List.<Item>of() : matches) {
+            items.set(items.indexOf(item), new Item(item.values, item.added, item.written, ++ticks, item.ends, now));
         }
-        Item item = matches.isEmpty() ? add() : matches.get(0);
-        Integer[] before = rules.merge && !matches.isEmpty() ? item.values : new Integer[given.length];
-        item.values = IntStream.range(0, given.length)
-                .mapToObj(i -> given[i] != null || (unsetLast && i == KEYS + 1) ? given[i] : before[i])
-                .toArray(Integer[]::new);
-        item.written = item.accessed = ++ticks;
-        item.writtenAt = item.accessedAt = now;
-        return rows(matches.isEmpty() ? "added" : "updated", List.of(item), given);
+        return rows("found", matches, given);
     }
 
-    private Item add() {
-        if (items.size() == rules.threshold) {
+    private List<Item> nearest(List<Integer> given) {
+        int asked = given.get(C);
+        boolean isFloor = rules.match == Matching.Kind.FLOOR;
+        return matches(with(given, C, null)).stream()
+                .filter(item -> item.values.get(C) == asked || (item.values.get(C) < asked && (isFloor || asked < 4)))
+                .reduce((wider, narrower) -> narrower)
+                .filter(item -> !isFloor || item.values.get(Y) == null || asked < item.values.get(Y))
+                .stream()
+                .toList();
+    }
+
+    List<String> write(List<Integer> given, Extras extras, long now) {
+        Item old = matches(keyOf(given)).stream().findAny().orElse(null);
+        if (isStale(given, old)) {
+            return List.of("stale " + show(old == null ? keyOf(given) : old.values));
+        }
+        checkCondition(extras, old);
+        List<Integer> values = IntStream.range(0, given.size())
+                .mapToObj(i -> given.get(i) != null || old == null || !rules.merge || (extras.unsetsY && i == Y)
+                        ? given.get(i)
+                        : old.values.get(i))
+                .toList();
+        checkGuards(values, old);
+        if (old == null && items.size() == rules.threshold) {
             oldestFirst().stream()
                     .limit(rules.remove == Remove.ALL ? items.size() : 1)
                     .forEach(item -> depart(item, "evicted"));
         }
-        Item item = new Item();
-        item.added = ++ticks;
-        items.add(item);
-        return item;
+        items.remove(old);
+        deletes.removeIf(deleted -> deleted.key.equals(keyOf(given)));
+        ticks++;
+        long ends = extras.ttl > 0 ? now + extras.ttl : rules.afterWrite > 0 ? now + rules.afterWrite : Long.MAX_VALUE;
+        items.add(new Item(values, old == null ? ticks : old.added, ticks, ticks, ends, now));
+        return List.of((old == null ? "added " : "updated ") + show(values));
     }
 
-    List<String> delete(Integer[] given) {
-        List<Item> matches = matches(given);
+    private boolean isStale(List<Integer> given, Item old) {
+        return rules.versioned
+                && given.get(X) != null
+                && (old != null
+                        ? given.get(X) <= old.values.get(X)
+                        : deletes.stream()
+                                .anyMatch(deleted ->
+                                        deleted.key.equals(keyOf(given)) && given.get(X) <= deleted.version));
+    }
+
+    private static void checkCondition(Extras extras, Item old) {
+        boolean holds = extras.condition == null
+                || (old == null
+                        ? extras.condition.equals("absent")
+                        : extras.condition.equals("present") || extras.condition.equals(old.values.get(X)));
+        if (!holds) {
+            throw new Refusal(Fault.Code.CONFLICT);
+        }
+    }
+
+    private void checkGuards(List<Integer> values, Item old) {
+        Integer y = values.get(Y);
+        if (rules.guarded && y != null && values.get(X) != null && values.get(X) + y == 7) {
+            throw new Refusal(Fault.Code.CHECK_FAILED);
+        }
+        if (rules.guarded
+                && y != null
+                && items.stream().anyMatch(item -> !item.equals(old) && y.equals(item.values.get(Y)))) {
+            throw new Refusal(Fault.Code.CONFLICT);
+        }
+    }
+
+    /** Deletes by any of the key fields, and by x; with the full key, x is a version or nothing. */
+    List<String> delete(List<Integer> given, Extras extras, long now) {
+        List<Integer> probe = hasFullKey(given) ? keyOf(given) : given;
+        List<Item> matches = matches(probe);
+        if (hasFullKey(given)) {
+            Item old = matches.stream().findAny().orElse(null);
+            if (isStale(given, old)) {
+                return List.of("stale " + show(old == null ? probe : old.values));
+            }
+            checkCondition(extras, old);
+            if (rules.versioned && given.get(X) != null) {
+                deletes.add(new Deleted(probe, given.get(X), now));
+            }
+        }
         items.removeAll(matches);
-        return rows("deleted", matches, given);
+        return rows("deleted", matches, probe);
     }
 
     List<String> byAge() {
@@ -85,7 +192,7 @@ final class Model {
     }
 
     List<String> byKey() {
-        return matches(new Integer[KEYS]).stream()
+        return matches(Arrays.asList(new Integer[Y + 1])).stream()
                 .map(item -> show(item.values))
                 .toList();
     }
@@ -105,24 +212,41 @@ final class Model {
         departed.add(action + " " + show(item.values));
     }
 
-    private List<Item> matches(Integer[] given) {
+    private List<Item> matches(List<Integer> given) {
         return items.stream()
-                .filter(item ->
-                        IntStream.range(0, KEYS).allMatch(i -> given[i] == null || given[i].equals(item.values[i])))
-                .sorted((a, b) -> Arrays.compare(a.values, 0, KEYS, b.values, 0, KEYS))
+                .filter(item -> IntStream.range(0, given.size())
+                        .allMatch(i -> given.get(i) == null || given.get(i).equals(item.values.get(i))))
+                .sorted(Comparator.<Item, Integer>comparing(item -> item.values.get(0))
+                        .thenComparing(item -> item.values.get(1))
+                        .thenComparing(item -> item.values.get(C)))
                 .toList();
     }
 
-    private static List<String> rows(String action, List<Item> matches, Integer[] given) {
-        Integer[] key = Arrays.copyOf(Arrays.copyOf(given, KEYS), given.length);
-        return matches.isEmpty() && Arrays.stream(key).anyMatch(value -> value != null)
-                ? List.of("missed " + show(key))
+    private static List<Integer> keyOf(List<Integer> given) {
+        return with(with(given, X, null), Y, null);
+    }
+
+    static List<Integer> with(List<Integer> values, int field, Integer value) {
+        List<Integer> changed = new ArrayList<>(values);
+        changed.set(field, value);
+        return changed;
+    }
+
+    private List<String> rows(String action, List<Item> matches, List<Integer> given) {
+        return matches.isEmpty() && given.stream().anyMatch(Objects::nonNull)
+                ? List.of("missed " + show(given))
                 : matches.stream().map(item -> action + " " + show(item.values)).toList();
     }
 
-    private static String show(Integer[] values) {
-        return Arrays.stream(values)
-                .map(value -> value == null ? "-" : value.toString())
+    String text(int field, int value) {
+        return field != C || rules.match == null || rules.match == Matching.Kind.FLOOR
+                ? Integer.toString(value)
+                : (rules.match == Matching.Kind.PREFIX ? PREFIXES : NETWORKS).get(value);
+    }
+
+    private String show(List<Integer> values) {
+        return IntStream.range(0, values.size())
+                .mapToObj(i -> values.get(i) == null ? "-" : text(i, values.get(i)))
                 .collect(Collectors.joining(","));
     }
 }

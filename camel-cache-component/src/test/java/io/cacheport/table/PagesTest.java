@@ -23,7 +23,7 @@ class PagesTest {
     @Test
     void aSnapshotIsOfOneInstantWhateverFollows() {
         table.input("{'k':4,'v':'a'}{'k':3,'v':'a'}{'k':2,'v':'a'}");
-        List<Entry> snapshot = table.table.snapshot(0);
+        List<Entry> snapshot = table.table.snapshot(0).entries();
         table.input("{'k':4,'v':'b'}{'k':1,'v':'b'}");
         table.delete("{'k':3}");
 

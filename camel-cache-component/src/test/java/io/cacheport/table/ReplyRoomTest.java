@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.cacheport.format.json.JsonRows;
-import io.cacheport.table.RequestBuilder.Intent;
 import java.io.IOException;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -16,7 +15,7 @@ class ReplyRoomTest {
 
     private Outcome deleteAll(ReplyRoom room) {
         Request all = Messages.request(table.table.sheet(), Intent.DELETE, "{'$all':true}");
-        return table.table.apply(new Request(all.steps(), room), 0, 1, Table.GrowthLimit.NONE);
+        return table.table.apply(new Request(all.steps(), room), 0, Table.GrowthLimit.NONE);
     }
 
     @ParameterizedTest

@@ -2,14 +2,16 @@ package io.cacheport.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Matching;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
 import io.cacheport.sheet.Threshold.Remove;
-import io.cacheport.table.RequestBuilder.Intent;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.StringJoiner;
@@ -21,16 +23,19 @@ import net.jqwik.api.constraints.IntRange;
 class TableModelTest {
     private static final List<String> FIELDS = List.of("a", "b", "c", "x", "y");
 
-    @Property(tries = 120, seed = "20270101")
+    @Property(tries = 300, seed = "20270101")
     void theTableDoesWhatTheModelDoes(
-            @ForAll Remove remove,
-            @ForAll @IntRange(min = 1, max = 40) int threshold,
-            @ForAll boolean merge,
-            @ForAll boolean afterWrite,
-            @ForAll boolean afterAccess,
-            @ForAll long seed) {
-        Model.Rules rules = new Model.Rules(threshold, remove, merge, afterWrite ? 40 : 0, afterAccess ? 25 : 0);
-        Random random = new Random(seed);
+            @ForAll Remove remove, @ForAll @IntRange(min = 1, max = 40) int threshold, @ForAll long seed) {
+        Random random = new Random(seed * 0x9e3779b97f4a7c15L);
+        Model.Rules rules = new Model.Rules(
+                threshold,
+                remove,
+                random.nextBoolean(),
+                random.nextBoolean() ? 40 : 0,
+                random.nextBoolean() ? 25 : 0,
+                random.nextBoolean() ? null : List.of(Matching.Kind.values()).get(random.nextInt(3)),
+                random.nextInt(3) == 0,
+                random.nextInt(3) == 0);
         Sheet sheet = sheet(rules);
         Model model = new Model(rules);
         Table table = new Table(sheet);
@@ -38,32 +43,39 @@ class TableModelTest {
         List<String> departed = new ArrayList<>();
 
         for (long now = 0; now < 150; now += random.nextInt(4)) {
+            Model before = model.copy();
             model.expire(now);
-            boolean deletes = random.nextInt(6) == 0;
+            Intent intent = random.nextInt(6) == 0 ? Intent.DELETE : random.nextInt(4) == 0 ? Intent.PUT : Intent.INPUT;
             StringBuilder json = new StringBuilder();
             List<String> expected = new ArrayList<>();
-            for (int entries = 1 + random.nextInt(8); entries > 0; entries--) {
-                Integer[] given = given(random, deletes);
-                boolean unset = !deletes && given[3] != null && given[4] == null && random.nextBoolean();
-                json.append(json(given, unset));
-                expected.addAll(deletes ? model.delete(given) : model.input(given, unset, now));
+            Model.Refusal refusal = null;
+            try {
+                for (int entries = 1 + random.nextInt(8); entries > 0; entries--) {
+                    expected.addAll(addEntry(json, intent, model, rules, random, now));
+                }
+            } catch (Model.Refusal e) {
+                refusal = e;
             }
-            Request request = Messages.request(sheet, deletes ? Intent.DELETE : Intent.INPUT, json.toString());
-
+            Request request = Messages.request(sheet, intent, json.toString());
             if (random.nextInt(3) == 0) {
                 table.indexes().build(random.nextInt(7));
             } else if (random.nextInt(6) == 0) {
                 table.indexes().dropOne();
             }
+            if (refusal != null) {
+                assertThat(codeOf(table, request, now)).as("%s", json).isEqualTo(refusal.getMessage());
+                model = before;
+                continue;
+            }
             failAtLastRow(table, request, now);
-            Outcome outcome = table.apply(request, now, now, Table.GrowthLimit.NONE);
+            Outcome outcome = table.apply(request, now, Table.GrowthLimit.NONE);
             departed.addAll(Messages.show(sheet, Change.departures(outcome.changes())));
 
             assertThat(Messages.show(sheet, outcome.rows())).as("%s", json).isEqualTo(expected);
             assertThat(backup.replay(outcome.changes(), now)).isEqualTo(outcome.changes());
             for (Table each : List.of(table, backup)) {
                 assertThat(each.size(now)).isEqualTo(model.byKey().size());
-                assertThat(show(sheet, each.snapshot(now))).isEqualTo(model.byAge());
+                assertThat(show(sheet, each.snapshot(now).entries())).isEqualTo(model.byAge());
                 assertThat(walk(each, now)).isEqualTo(model.byKey());
             }
             table = random.nextInt(10) == 0 ? copy(random.nextBoolean() ? table : backup) : table;
@@ -75,43 +87,106 @@ class TableModelTest {
 
     /** Gives the request one byte too little for its reply, which a copy of the table has measured. */
     private static void failAtLastRow(Table table, Request request, long now) {
-        long reply = copy(table).apply(request, now, now, Table.GrowthLimit.NONE).rows().stream()
+        long reply = copy(table).apply(request, now, Table.GrowthLimit.NONE).rows().stream()
                 .mapToLong(row -> row.entry().size() + Limits.HEAP_BYTES_PER_ENTRY)
                 .sum();
         Request cramped = new Request(request.steps(), new ReplyRoom(reply - 1, reply, 0, false));
-        assertThatThrownBy(() -> table.apply(cramped, now, now, Table.GrowthLimit.NONE))
+        assertThatThrownBy(() -> table.apply(cramped, now, Table.GrowthLimit.NONE))
                 .isInstanceOf(MoreRoomNeeded.class);
     }
 
-    private static Integer[] given(Random random, boolean deletes) {
-        Integer[] given = new Integer[FIELDS.size()];
-        boolean fullKey = random.nextInt(4) > 0;
-        for (int i = 0; i < given.length; i++) {
-            boolean has =
-                    i < Model.KEYS ? fullKey || random.nextInt(3) > 0 : fullKey && !deletes && random.nextBoolean();
-            given[i] = has ? random.nextInt(4) * 7 - 7 : null;
-        }
-        return given;
+    private static String codeOf(Table table, Request request, long now) {
+        return catchThrowableOfType(Rejection.class, () -> table.apply(request, now, Table.GrowthLimit.NONE))
+                .code()
+                .toString();
     }
 
-    private static String json(Integer[] given, boolean unset) {
+    /** Adds a random entry to a message, and returns what the model answers to it. */
+    private static List<String> addEntry(
+            StringBuilder json, Intent intent, Model model, Model.Rules rules, Random random, long now) {
+        boolean fullKey = intent == Intent.PUT || random.nextInt(4) > 0;
+        List<Integer> given = Arrays.asList(new Integer[FIELDS.size()]);
+        for (int i = 0; i < Model.KEYS; i++) {
+            given.set(
+                    i,
+                    fullKey || random.nextInt(3) > 0
+                            ? (i == Model.C ? random.nextInt(5) : random.nextInt(3) * 7 - 7)
+                            : null);
+        }
+        boolean deletes = intent == Intent.DELETE || (intent == Intent.PUT && random.nextInt(5) == 0);
+        boolean writes = !deletes && Model.hasFullKey(given) && (intent == Intent.PUT || random.nextInt(3) > 0);
+        boolean where = !Model.hasFullKey(given) && random.nextBoolean();
+        boolean changesOne = writes || (deletes && Model.hasFullKey(given));
+        boolean hasX = where || (changesOne && (random.nextBoolean() || (writes && rules.versioned())));
+        given.set(Model.X, hasX ? (int) (rules.versioned() ? now / 20 : 0) + random.nextInt(4) : null);
+        given.set(
+                Model.Y,
+                writes && (random.nextBoolean() || (!hasX && intent == Intent.INPUT))
+                        ? random.nextInt(rules.guarded() ? 60 : 6)
+                        : null);
+        Model.Extras extras = new Model.Extras(
+                writes && given.get(Model.Y) == null && random.nextBoolean(),
+                changesOne && random.nextInt(12) == 0
+                        ? List.<Object>of("absent", "present", 1).get(random.nextInt(3))
+                        : null,
+                writes && random.nextInt(4) == 0 ? 1 + random.nextInt(60) : 0);
+        json.append(json(given, extras, intent, deletes, where, model));
+        return writes
+                ? model.write(given, extras, now)
+                : deletes ? model.delete(given, extras, now) : model.find(given, now);
+    }
+
+    private static String json(
+            List<Integer> given, Model.Extras extras, Intent intent, boolean deletes, boolean where, Model model) {
         StringJoiner members = new StringJoiner(",", "{", "}").setEmptyValue("");
-        for (int i = 0; i < given.length; i++) {
-            if (given[i] != null) {
-                members.add("'" + FIELDS.get(i) + "':" + given[i]);
+        for (int i = 0; i < given.size(); i++) {
+            String member =
+                    given.get(i) == null ? null : "'" + FIELDS.get(i) + "':'" + model.text(i, given.get(i)) + "'";
+            if (member != null) {
+                members.add(where && i == Model.X ? "'$where':{" + member + "}" : member);
             }
         }
-        return members.length() == 0
-                ? "{'$all':true}"
-                : members.add(unset ? "'$unset':['y']" : "'$match':true").toString();
+        if (members.length() == 0) {
+            return "{'$all':true}";
+        }
+        if (extras.unsetsY()) {
+            members.add(intent == Intent.PUT ? "'y':null" : "'$unset':['y']");
+        }
+        if (extras.condition() != null) {
+            members.add("'$if':"
+                    + (extras.condition() instanceof Integer x ? "{'x':" + x + "}" : "'" + extras.condition() + "'"));
+        }
+        if (extras.ttl() > 0) {
+            members.add("'$ttl':'" + Duration.ofMillis(extras.ttl()) + "'");
+        }
+        return members.add(intent == Intent.PUT ? "'$delete':" + deletes : "'$match':true")
+                .toString();
     }
 
     private static Sheet sheet(Model.Rules rules) {
         SheetBuilder sheet = Sheet.named("model")
                 .threshold(rules.threshold(), rules.remove())
                 .update(rules.merge() ? Sheet.Update.MERGE : Sheet.Update.REPLACE);
-        FIELDS.subList(0, Model.KEYS).forEach(name -> sheet.key(name, FieldType.INT));
-        FIELDS.subList(Model.KEYS, FIELDS.size()).forEach(name -> sheet.data(name, FieldType.INT));
+        sheet.key("a", FieldType.INT)
+                .key("b", FieldType.INT)
+                .key(
+                        "c",
+                        rules.match() == Matching.Kind.PREFIX
+                                ? FieldType.STRING
+                                : rules.match() == Matching.Kind.NETWORK ? FieldType.IP : FieldType.INT);
+        if (rules.match() != null) {
+            sheet.match(rules.match());
+        }
+        if (rules.match() == Matching.Kind.FLOOR) {
+            sheet.until("y");
+        }
+        sheet.data("x", FieldType.INT).index().data("y", FieldType.INT);
+        if (rules.guarded()) {
+            sheet.unique().check("x == null || y == null || x + y != 7", "seven");
+        }
+        if (rules.versioned()) {
+            sheet.version("x").set("version.rememberDeletes", Duration.ofMillis(Model.DELETES_REMEMBERED));
+        }
         if (rules.afterWrite() > 0) {
             sheet.expireAfterWrite(Duration.ofMillis(rules.afterWrite()));
         }
@@ -137,8 +212,10 @@ class TableModelTest {
 
     private static Table copy(Table table) {
         Table copy = new Table(table.sheet());
-        table.forEach(copy::restore);
-        copy.endRestore();
+        for (int part = 0; part < table.parts().size(); part++) {
+            table.parts().get(part).forEach(copy.parts().get(part)::restore);
+            copy.parts().get(part).endRestore();
+        }
         return copy;
     }
 }

@@ -3,7 +3,6 @@ package io.cacheport.table;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.cacheport.sheet.SheetBuilder;
-import io.cacheport.table.RequestBuilder.Intent;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -12,7 +11,7 @@ final class TableUnderTest {
     final Table table;
     final List<String> departed = new ArrayList<>();
     long now;
-    long version;
+
     long room = Long.MAX_VALUE;
 
     TableUnderTest(SheetBuilder sheet) {
@@ -22,7 +21,7 @@ final class TableUnderTest {
     List<String> send(Intent intent, String json) {
         Request request = Messages.request(table.sheet(), intent, json);
         Outcome outcome = request.writes() || Table.lookupsChange(table.sheet())
-                ? table.apply(request, now, ++version, (growth, packed) -> {
+                ? table.apply(request, now, (growth, packed) -> {
                     if (growth > room) {
                         throw new Rejection(Fault.Code.CACHE_FULL, "no room");
                     }
@@ -34,6 +33,10 @@ final class TableUnderTest {
 
     List<String> input(String json) {
         return send(Intent.INPUT, json);
+    }
+
+    List<String> put(String json) {
+        return send(Intent.PUT, json);
     }
 
     List<String> delete(String json) {

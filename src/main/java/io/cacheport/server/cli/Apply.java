@@ -53,16 +53,18 @@ final class Apply extends MessageCommand {
             throws IOException {
         // Typed rows are written out one by one, where a reply in text would be held whole.
         boolean givesRows = sheet.kind() == Sheet.Kind.TABLE
-                && List.of(Port.INPUT, Port.LOOKUP, Port.DELETE).contains(message.port());
-        String options = "?replyFormat=json&typedReply=" + givesRows;
+                && !keepsFormat()
+                && List.of(Port.INPUT, Port.LOOKUP, Port.DELETE, Port.PUT).contains(message.port());
+        String parameters = keepsFormat() ? "" : "?replyFormat=json&typedReply=" + givesRows;
         try (Reservation reservation = client.newReservation()) {
             PortResult result;
             try (Progress progress = progress(message);
                     InputStream body = progress.open()) {
-                result = client.send(sheet.name(), message.port(), options, reservation, request -> {
+                result = client.send(sheet.name(), message.port(), parameters, reservation, request -> {
                     request.setBody(body);
                     request.setHeader(Exchange.CONTENT_TYPE, message.contentType(charset));
                     request.setHeader(CacheConstants.KEY, key);
+                    options(message).forEach((option, value) -> request.setHeader(option.header(), value));
                 });
             }
             if (result instanceof PortResult.Failed failed) {

@@ -26,7 +26,8 @@ final class Check implements Callable<Integer> {
             main.out.println(sheet.name() + ": ok, "
                     + (sheet.kind() == Sheet.Kind.DOCUMENTS
                             ? "documents"
-                            : "key " + names(sheet.keyFields()) + ", data " + names(sheet.dataFields())));
+                            : "key " + names(sheet.keyFields())
+                                    + (sheet.dataFields().isEmpty() ? "" : ", data " + names(sheet.dataFields()))));
         }
         return Main.OK;
     }

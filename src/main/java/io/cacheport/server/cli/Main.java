@@ -30,7 +30,16 @@ import picocli.CommandLine.ScopeType;
         scope = ScopeType.INHERIT,
         versionProvider = Main.Version.class,
         sortOptions = false,
-        subcommands = {Demo.class, Serve.class, Send.class, Apply.class, Check.class, Schema.class, UserCommands.class})
+        subcommands = {
+            Demo.class,
+            Serve.class,
+            Send.class,
+            Apply.class,
+            Check.class,
+            Infer.class,
+            Schema.class,
+            UserCommands.class
+        })
 public final class Main {
     static final int OK = 0;
     static final int REJECTED = 1;
@@ -74,6 +83,10 @@ public final class Main {
 
     private static @Nullable String variable(Map<String, String> environment, ArgSpec argument) {
         if (!(argument instanceof OptionSpec option) || option.usageHelp() || option.versionHelp()) {
+            return null;
+        }
+        // CACHEPORT_JOIN is the cluster's, and says nothing of a message.
+        if (option.longestName().equals("--join") && option.command().userObject() instanceof MessageCommand) {
             return null;
         }
         String value = environment.get("CACHEPORT_"

@@ -1,9 +1,13 @@
 package io.cacheport.server.cli;
 
+import io.cacheport.camel.MessageOption;
 import io.cacheport.camel.Port;
+import io.cacheport.server.cli.ReplyPrinter.Print;
 import io.cacheport.value.Words;
 import java.nio.charset.Charset;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ITypeConverter;
@@ -15,10 +19,6 @@ import picocli.CommandLine.TypeConversionException;
 /** What {@code send} and {@code apply} have in common: the files, how to read them, and how to show the replies. */
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 abstract class MessageCommand implements Callable<Integer> {
-    enum Print {
-        TABLE,
-        JSON
-    }
 
     @ParentCommand
     private Main main;
@@ -28,7 +28,7 @@ abstract class MessageCommand implements Callable<Integer> {
             arity = "1..*",
             paramLabel = "[PORT:]FILE",
             description =
-                    "Each is one message, to input unless a port is named. - is standard input; clear: needs no file.")
+                    "Each is one message, to input unless a port is named. - is standard input; clear: and refresh: need no file.")
     private List<String> files;
 
     @Option(
@@ -45,17 +45,87 @@ abstract class MessageCommand implements Callable<Integer> {
 
     @Option(
             names = "--print",
-            paramLabel = "table|json",
-            description = "How to show replies. Default: a table on a terminal, else a line of JSON each.")
+            paramLabel = "table|json|own",
+            description =
+                    "How to show replies; own is each file's own format. Default: a table on a terminal, else a line of JSON each.")
     private @Nullable Print print;
+
+    @Option(
+            names = "--records",
+            paramLabel = "PATH",
+            description = "Where the entries or records are, such as /order/lines.")
+    private @Nullable String records;
+
+    @Option(
+            names = "--join",
+            paramLabel = "FIELD:PATH,...",
+            description = "For enrich: where a record has the key fields.")
+    private @Nullable String join;
+
+    @Option(
+            names = "--into",
+            paramLabel = "NAME",
+            description = "For enrich: the member or element that takes the data, or what new columns start with.")
+    private @Nullable String into;
+
+    @Option(
+            names = "--fields",
+            paramLabel = "FIELD,...",
+            description = "For enrich: the data fields to set. Default: all.")
+    private @Nullable String fields;
+
+    @Option(
+            names = {"--onMiss", "--on-miss"},
+            paramLabel = "keep|reject",
+            description = "For enrich: what a miss does. Default: keep.")
+    private @Nullable String onMiss;
+
+    @Option(
+            names = {"--allowEmpty", "--allow-empty"},
+            arity = "0",
+            description = "For replace: let a file with no entries empty the table.")
+    private @Nullable Boolean allowEmpty;
+
+    @Option(
+            names = {"--escapeFormulas", "--escape-formulas"},
+            arity = "1",
+            paramLabel = "true|false",
+            description = "Whether a reply in CSV guards what a spreadsheet would run. Default: true.")
+    private @Nullable Boolean escapeFormulas;
+
+    /** Returns the options that are given, and that are for a message's port. */
+    Map<MessageOption, String> options(MessageFile message) {
+        Map<MessageOption, String> options = new EnumMap<>(MessageOption.class);
+        for (MessageOption option : MessageOption.values()) {
+            Object value = switch (option) {
+                case RECORDS -> records;
+                case JOIN -> join;
+                case INTO -> into;
+                case FIELDS -> fields;
+                case ON_MISS -> onMiss;
+                case ALLOW_EMPTY -> allowEmpty;
+                case ESCAPE_FORMULAS -> escapeFormulas;
+            };
+            if (value != null && option.ports().contains(message.port())) {
+                options.put(option, value.toString());
+            }
+        }
+        return options;
+    }
 
     /** Checks all the files, so that a misspelt one is found before any message has taken effect. */
     List<MessageFile> messages(List<Port> ports) {
         return files.stream().map(file -> MessageFile.parse(file, ports)).toList();
     }
 
+    /** Whether replies are to come in the format of their files, rather than in JSON. */
+    boolean keepsFormat() {
+        return print == Print.OWN;
+    }
+
     ReplyPrinter printer() {
-        return new ReplyPrinter(main.out, print == null ? onTerminal("cacheport.table") : print == Print.TABLE);
+        Print usual = onTerminal("cacheport.table") ? Print.TABLE : Print.JSON;
+        return new ReplyPrinter(main.out, print == null ? usual : print);
     }
 
     Progress progress(MessageFile message) {

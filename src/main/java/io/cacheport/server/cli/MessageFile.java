@@ -1,6 +1,7 @@
 package io.cacheport.server.cli;
 
 import io.cacheport.camel.Port;
+import io.cacheport.format.Format;
 import io.cacheport.server.Failure;
 import io.cacheport.value.Words;
 import java.io.IOException;
@@ -9,7 +10,6 @@ import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -68,13 +68,10 @@ record MessageFile(Port port, String name) {
     /** Returns what the extension and the charset say, if they say anything. */
     @Nullable
     String contentType(@Nullable Charset charset) {
-        String type = switch (name.substring(name.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT)) {
-            case "json", "jsonl", "ndjson" -> "application/json";
-            case "xml" -> "application/xml";
-            case "csv" -> "text/csv";
-            case "tsv", "tab" -> "text/tab-separated-values";
-            default -> null;
-        };
+        Format named = Format.named(null, name);
+        String type = named != null
+                ? named.contentType()
+                : Words.fold(name).endsWith(".txt") ? Format.TSV.contentType() : null;
         return charset == null ? type : Objects.requireNonNullElse(type, "text/plain") + "; charset=" + charset.name();
     }
 

@@ -20,30 +20,38 @@ import java.nio.file.Path;
 /** Shows replies: each as a table for a person, or as one line of JSON for a program. A document is shown as it is. */
 final class ReplyPrinter {
 
+    enum Print {
+        TABLE,
+        JSON,
+        /** As the reply is, in its message's format. */
+        OWN
+    }
+
     /** A reply that can write itself. It may be far too large to hold as a string. */
     interface Printable {
         void writeTo(OutputStream out) throws IOException;
     }
 
     private final PrintStream out;
-    private final boolean forPerson;
+    private final Print print;
     private boolean first = true;
 
-    ReplyPrinter(PrintStream out, boolean forPerson) {
+    ReplyPrinter(PrintStream out, Print print) {
         this.out = out;
-        this.forPerson = forPerson;
+        this.print = print;
     }
 
     void print(MessageFile message, boolean rejected, Printable reply) throws IOException {
         boolean document = message.port() == Port.READ && !rejected;
-        if (forPerson) {
+        boolean enriched = message.port() == Port.ENRICH && !rejected;
+        if (print == Print.TABLE) {
             out.println((first ? "" : "\n") + ReplyTable.plain(message.toString()));
             through(reply, document ? this::text : file -> ReplyTable.print(parser(file), out));
-        } else if (message.port() == Port.ENRICH && !rejected) {
+        } else if (print == Print.JSON && enriched) {
             through(reply, this::oneLine);
         } else {
             reply.writeTo(out);
-            if (!document) {
+            if (!document && !enriched) {
                 out.println();
             }
         }

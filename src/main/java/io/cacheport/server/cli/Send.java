@@ -84,7 +84,11 @@ final class Send extends MessageCommand {
     private JmsRequester.Reply ask(JmsRequester requester, MessageFile message) throws IOException {
         try (Progress progress = progress(message);
                 InputStream body = progress.open()) {
-            return requester.ask(message.port(), body, message.contentType(charset), key, timeout);
+            return requester.ask(
+                    message.port(),
+                    body,
+                    new JmsRequester.Properties(message.contentType(charset), key, options(message), keepsFormat()),
+                    timeout);
         }
     }
 }

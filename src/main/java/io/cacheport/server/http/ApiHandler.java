@@ -94,8 +94,8 @@ final class ApiHandler {
 
     private HttpReply answer(Operation operation, ApiRequest request) throws IOException {
         return switch (operation) {
-            case LIST_CACHES -> StatusOperations.of(client.caches().caches());
-            case SHOW_CACHE -> StatusOperations.of(request.cache());
+            case LIST_CACHES -> StatusOperations.of(client.caches().caches(), request.isAdmin());
+            case SHOW_CACHE -> StatusOperations.of(request.cache(), request.isAdmin());
             case CLEAR_CACHE -> messages.clear(request);
             case FIND_ENTRIES -> entries.find(request);
             case EXPORT_ENTRIES -> EntryOperations.export(request);

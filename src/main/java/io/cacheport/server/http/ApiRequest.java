@@ -154,4 +154,8 @@ final class ApiRequest {
     static HttpRefusal malformedUrl() {
         return new HttpRefusal(400, "The URL can't be read; percent-encode it in UTF-8, and write % itself as %25");
     }
+
+    boolean isAdmin() {
+        return requireNonNull(AccessFilter.user(context())).role() == Role.ADMIN;
+    }
 }

@@ -1,6 +1,7 @@
 package io.cacheport.server.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
@@ -8,6 +9,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import io.cacheport.camel.TableCache;
 import io.cacheport.format.Format;
 import io.cacheport.memory.Reservation;
+import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.StoreException;
 import io.cacheport.table.Limits;
@@ -82,7 +84,7 @@ final class EntryOperations {
             throws IOException {
         int limit = request.number(LIMIT, 1, Limits.ROWS, Limits.ROWS);
         int first = request.number(CURSOR, 0, Limits.ROWS, 0);
-        String rows = messages.lookUp(request, entry(fields));
+        String rows = messages.lookUp(request, entry(cache.sheet(), fields));
         if (first == 0 && limit == Limits.ROWS) {
             return HttpReply.of(200, Format.JSON, rows);
         }
@@ -109,16 +111,33 @@ final class EntryOperations {
         return Math.toIntExact(parser.currentLocation().getCharOffset());
     }
 
-    private static String entry(List<Map.Entry<String, String>> fields) throws IOException {
+    /** A data field that has an index is looked up by. */
+    private static String entry(Sheet sheet, List<Map.Entry<String, String>> fields) throws IOException {
+        Map<Boolean, List<Map.Entry<String, String>>> byIndex =
+                fields.stream().collect(Collectors.partitioningBy(field -> isIndexed(sheet, field.getKey())));
         StringWriter entry = new StringWriter();
         try (JsonGenerator json = Json.FACTORY.createGenerator(entry)) {
             json.writeStartObject();
-            for (Map.Entry<String, String> field : fields) {
-                json.writeStringField(field.getKey(), field.getValue());
+            write(requireNonNull(byIndex.get(false)), json);
+            if (!requireNonNull(byIndex.get(true)).isEmpty()) {
+                json.writeObjectFieldStart("$where");
+                write(requireNonNull(byIndex.get(true)), json);
+                json.writeEndObject();
             }
             json.writeEndObject();
         }
         return entry.toString();
+    }
+
+    private static boolean isIndexed(Sheet sheet, String name) {
+        Field field = sheet.field(name);
+        return field != null && sheet.lookups().indexed().contains(field);
+    }
+
+    private static void write(List<Map.Entry<String, String>> fields, JsonGenerator json) throws IOException {
+        for (Map.Entry<String, String> field : fields) {
+            json.writeStringField(field.getKey(), field.getValue());
+        }
     }
 
     private static HttpReply linked(

@@ -87,6 +87,7 @@ record HttpReply(int status, Map<String, String> headers, Object body) {
         int status = switch (code) {
             case TOO_LARGE -> 413;
             case CACHE_FULL -> 507;
+            case CONFLICT -> 409;
             default -> 400;
         };
         return of(status, format, rows);

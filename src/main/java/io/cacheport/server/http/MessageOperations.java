@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.cacheport.camel.Cache;
 import io.cacheport.camel.CacheConstants;
+import io.cacheport.camel.MessageOption;
 import io.cacheport.camel.Port;
 import io.cacheport.format.Body;
 import io.cacheport.format.Format;
@@ -82,6 +83,10 @@ final class MessageOperations {
         if (cache.sheet().kind() == Sheet.Kind.DOCUMENTS) {
             DOCUMENT_OPTIONS.forEach(
                     (option, header) -> headers.compute(header, (same, none) -> request.parameter(option)));
+        } else {
+            for (MessageOption option : MessageOption.values()) {
+                headers.compute(option.header(), (same, none) -> request.parameter(option.toString()));
+            }
         }
         Format format = replyFormat(request, request.body().bytes());
         if (accepted(request) != null || request.body().isTooLarge()) {
@@ -89,12 +94,12 @@ final class MessageOperations {
         }
         PortResult.Answered reply = send(request, port, format, message -> {
             message.getHeaders().putAll(headers);
-            message.getExchange().setProperty(LongText.PROPERTY, true);
+            requireNonNull(message.getExchange()).setProperty(LongText.PROPERTY, true);
             message.setBody(content(request));
         });
         return port == Port.READ
                 ? document(cache, reply)
-                : HttpReply.of(200, port == Port.CLEAR ? Format.JSON : format, text(reply));
+                : HttpReply.of(200, port.answersWithCounts() ? Format.JSON : format, text(reply));
     }
 
     HttpReply clear(ApiRequest request) throws IOException {

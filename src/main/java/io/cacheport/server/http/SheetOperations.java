@@ -1,17 +1,15 @@
 package io.cacheport.server.http;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.cacheport.server.access.Role;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.List;
 
 /** Shows the sheets that a server runs, and checks others. Nothing here changes a cache. */
 final class SheetOperations {
@@ -21,10 +19,13 @@ final class SheetOperations {
 
     static HttpReply show(ApiRequest request) throws IOException {
         ObjectNode sheet = new ObjectMapper().readValue(request.cache().sheet().toJson(), ObjectNode.class);
-        // An endpoint may have a password anywhere in it. A placeholder is still a valid loader.
-        if (sheet.has("loader")
-                && requireNonNull(AccessFilter.user(request.context())).role() != Role.ADMIN) {
-            sheet.put("loader", "{{loader}}");
+        // An endpoint may have a password anywhere in it. A placeholder is still a valid one.
+        for (String part : request.isAdmin() ? List.<String>of() : List.of("loader", "source")) {
+            if (sheet.get(part) instanceof ObjectNode settings) {
+                settings.put("uri", "{{" + part + "}}");
+            } else if (sheet.has(part)) {
+                sheet.put(part, "{{" + part + "}}");
+            }
         }
         return HttpReply.json(200, sheet);
     }

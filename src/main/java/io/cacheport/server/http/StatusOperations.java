@@ -6,6 +6,8 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.cacheport.camel.Cache;
+import io.cacheport.camel.SourceStatus;
+import io.cacheport.camel.TableCache;
 import io.cacheport.engine.Counter;
 import io.cacheport.server.access.User;
 import io.cacheport.sheet.Sheet;
@@ -20,17 +22,17 @@ import java.util.Objects;
 final class StatusOperations {
     private StatusOperations() {}
 
-    static HttpReply of(List<Cache> caches) {
+    static HttpReply of(List<Cache> caches, boolean forAdmin) {
         ArrayNode all = JsonNodeFactory.instance.arrayNode();
-        caches.forEach(cache -> all.add(status(cache)));
+        caches.forEach(cache -> all.add(status(cache, forAdmin)));
         return HttpReply.json(200, all);
     }
 
-    static HttpReply of(Cache cache) {
-        return HttpReply.json(200, status(cache));
+    static HttpReply of(Cache cache, boolean forAdmin) {
+        return HttpReply.json(200, status(cache, forAdmin));
     }
 
-    private static ObjectNode status(Cache cache) {
+    private static ObjectNode status(Cache cache, boolean forAdmin) {
         Sheet sheet = cache.sheet();
         Size size = cache.size();
         Threshold threshold = sheet.threshold();
@@ -48,6 +50,19 @@ final class StatusOperations {
         json.put("lostShards", size.lostShards());
         json.put("unavailableShards", size.unavailableShards());
         json.put("lastCleared", Objects.toString(cache.lastCleared(), null));
+        SourceStatus source =
+                cache instanceof TableCache table && size.unavailableShards() == 0 ? table.source() : null;
+        if (source != null) {
+            json.putObject("source")
+                    .put("loadedAt", Objects.toString(source.loadedAt(), null))
+                    .put(
+                            "error",
+                            forAdmin && source.detail() != null
+                                    ? source.error() + ": " + source.detail()
+                                    : source.error());
+        } else {
+            json.putNull("source");
+        }
         ArrayNode servers = json.putArray("servers");
         for (ServerStatus server : cache.servers()) {
             servers.addObject()

@@ -1,6 +1,7 @@
 package io.cacheport.server.jms;
 
 import io.cacheport.camel.CacheConstants;
+import io.cacheport.camel.MessageOption;
 import io.cacheport.server.broker.Payload;
 import io.cacheport.server.broker.ReplyTo;
 import java.util.HashMap;
@@ -9,6 +10,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.activemq.artemis.api.core.Message;
 import org.apache.activemq.artemis.api.core.RoutingType;
 import org.apache.activemq.artemis.api.core.SimpleString;
@@ -38,14 +41,17 @@ final class Envelope {
     private static final String AMQP_CONTENT_TYPE = "JMS_AMQP_ContentType";
 
     /** The only ways for a sender to set a header that a cache reads. */
-    private static final Map<String, String> HEADERS = Map.ofEntries(
-            Map.entry(CONTENT_TYPE, Exchange.CONTENT_TYPE),
-            Map.entry(REPLY_FORMAT, CacheConstants.REPLY_FORMAT),
-            Map.entry(KEY, CacheConstants.KEY),
-            Map.entry("cacheParseOnly", CacheConstants.PARSE_ONLY),
-            Map.entry("cacheChunkSize", CacheConstants.CHUNK_SIZE),
-            Map.entry("cacheReadFromApi", CacheConstants.READ_FROM_API),
-            Map.entry("cacheLookupType", CacheConstants.LOOKUP_TYPE));
+    private static final Map<String, String> HEADERS = Stream.concat(
+                    Stream.of(
+                            Map.entry(CONTENT_TYPE, Exchange.CONTENT_TYPE),
+                            Map.entry(REPLY_FORMAT, CacheConstants.REPLY_FORMAT),
+                            Map.entry(KEY, CacheConstants.KEY),
+                            Map.entry("cacheParseOnly", CacheConstants.PARSE_ONLY),
+                            Map.entry("cacheChunkSize", CacheConstants.CHUNK_SIZE),
+                            Map.entry("cacheReadFromApi", CacheConstants.READ_FROM_API),
+                            Map.entry("cacheLookupType", CacheConstants.LOOKUP_TYPE)),
+                    Stream.of(MessageOption.values()).map(option -> Map.entry(option.property(), option.header())))
+            .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue));
 
     /** Names that would steer Camel or the broker. */
     private static final List<String> RESERVED_PREFIXES =

@@ -2,6 +2,7 @@ package io.cacheport.server.jms;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.cacheport.camel.MessageOption;
 import io.cacheport.camel.Port;
 import io.cacheport.server.access.Role;
 import io.cacheport.server.broker.BrokerClient;
@@ -20,6 +21,7 @@ import java.io.Reader;
 import java.io.Writer;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.ActiveMQSecurityException;
@@ -32,6 +34,31 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends messages to a running server and waits for their replies. Bodies are streamed both ways. */
 public final class JmsRequester implements AutoCloseable {
+
+    /**
+     * What a message says beside its body.
+     *
+     * @param key the key of a document
+     * @param keepsFormat whether to be answered in the body's format, rather than in JSON
+     */
+    public record Properties(
+            @Nullable String contentType,
+            @Nullable String key,
+            Map<MessageOption, String> options,
+            boolean keepsFormat) {
+        void putOn(ClientMessage request) {
+            if (!keepsFormat) {
+                request.putStringProperty(Envelope.REPLY_FORMAT, "json");
+            }
+            if (contentType != null) {
+                request.putStringProperty(Envelope.CONTENT_TYPE, contentType);
+            }
+            if (key != null) {
+                request.putStringProperty(Envelope.KEY, key);
+            }
+            options.forEach((option, value) -> request.putStringProperty(option.property(), value));
+        }
+    }
 
     /** The reply to one message. */
     public static final class Reply implements Closeable {
@@ -123,23 +150,15 @@ public final class JmsRequester implements AutoCloseable {
     }
 
     /**
-     * Sends a persistent bytes message that asks for a reply in JSON.
+     * Sends a persistent bytes message.
      *
-     * @param key the key of a document
      * @throws BrokerException if it can't be sent, fails on the server, or is not answered in time
      */
-    public Reply ask(Port port, InputStream body, @Nullable String contentType, @Nullable String key, Duration patience)
-            throws IOException {
+    public Reply ask(Port port, InputStream body, Properties properties, Duration patience) throws IOException {
         String queue = Queues.of(cache, port);
         ClientMessage request = session.newMessage(true);
         request.putStringProperty(ReplyTo.PROPERTY, "temp-queue://" + replies);
-        request.putStringProperty(Envelope.REPLY_FORMAT, "json");
-        if (contentType != null) {
-            request.putStringProperty(Envelope.CONTENT_TYPE, contentType);
-        }
-        if (key != null) {
-            request.putStringProperty(Envelope.KEY, key);
-        }
+        properties.putOn(request);
         Payload.write(body, request);
         try {
             session.send(queue, RoutingType.ANYCAST, request);

@@ -11,10 +11,13 @@ import io.cacheport.server.access.Logins;
 import io.cacheport.server.access.Role;
 import io.cacheport.server.access.Users;
 import io.cacheport.server.access.UsersFile;
+import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Sheet;
 import io.cacheport.value.Words;
 import java.io.IOException;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -120,6 +123,29 @@ class RolesOverHttpTest {
                 .isEqualTo(403);
         assertThat(admin.with("Sec-Fetch-Site", "cross-site").get("/caches").statusCode())
                 .isEqualTo(403);
+    }
+
+    @Test
+    void onlyAdminSeesASourcesUriAlsoWhenItFails(@TempDir Path folder) throws Exception {
+        Path file = Files.writeString(folder.resolve("secret.csv"), "k,v\n1,a\n");
+        site.caches.addSheet(Sheet.named("sourced")
+                .key("k", FieldType.INT)
+                .data("v", FieldType.STRING)
+                .source("file:" + file)
+                .build());
+        assertThat(web.as("write").post("/caches/sourced/refresh", "").statusCode())
+                .isEqualTo(200);
+        Files.delete(file);
+
+        assertThat(web.as("write").post("/caches/sourced/refresh", "").body())
+                .contains("failed")
+                .doesNotContain("secret");
+        assertThat(web.as("read").post("/caches/sourced/refresh", "").statusCode())
+                .isEqualTo(403);
+        for (String path : List.of("/caches/sourced", "/caches/sourced/sheet")) {
+            assertThat(web.as("write").get(path).body()).doesNotContain("secret");
+            assertThat(web.as("admin").get(path).body()).contains("secret");
+        }
     }
 
     @Test

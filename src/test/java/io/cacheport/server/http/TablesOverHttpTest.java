@@ -117,7 +117,7 @@ class TablesOverHttpTest {
     @CsvSource(delimiter = '|', textBlock = """
             POST | /caches/prise/input             | 404 | did you mean "prices"?
             POST | /caches/prices%3Fsheet=x/input  | 404 | There is no cache
-            POST | /caches/prices/save             | 404 | post to one of [input, lookup, enrich, delete, clear]
+            POST | /caches/prices/save             | 404 | post to one of [input, lookup, enrich, put, replace, refresh, delete, clear]
             POST | /caches/prices/error            | 404 | takes no messages on "error"
             GET  | /caches/prices/documents/a      | 404 | holds entries, not documents
             GET  | /console/..%2Fopenapi.json      | 404 | The console has no file

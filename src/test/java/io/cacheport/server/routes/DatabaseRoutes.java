@@ -3,6 +3,8 @@ package io.cacheport.server.routes;
 import static io.cacheport.server.routes.Example.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Sheet;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -77,6 +79,32 @@ abstract class DatabaseRoutes {
                     .isEqualTo("[{'index':0,'action':'found','entry':{'id':1,'name':'O'Neil; -- ${body} :#id',"
                             + "'since':'2027-01-31','points':1990}},{'index':1,'action':'missed','entry':{'id':4}}]");
             assertThat(sql(table)).hasSize(2);
+        }
+    }
+
+    @Test
+    void aQueryIsATablesSourceWithItsNullsAndItsTimesInTheSheetsZone() throws Exception {
+        sql("CREATE TABLE discounts (id INT, rate DECIMAL(3,2), since TIMESTAMP, tags INT ARRAY, other UUID)");
+        sql(
+                "INSERT INTO discounts VALUES (1, 0.10, TIMESTAMP '2026-07-04 09:30:00', ARRAY[1, 2], NULL), (2, NULL, NULL, NULL, NULL)");
+        Sheet discounts = Sheet.named("discounts")
+                .key("id", FieldType.INT)
+                .data("rate", FieldType.DECIMAL)
+                .data("since", FieldType.TIMESTAMP)
+                .data("tags", FieldType.JSON)
+                .source("sql:SELECT * FROM discounts")
+                .set("input.zone", "Europe/London")
+                .build();
+        Sheet customers = Sheet.read(Example.folder("sql").resolve("customers.json"));
+        try (Example example = new Example("sql", folder, Map.of("jdbc.url", url()), discounts, customers)) {
+            assertThat(example.ask("discounts", "{'id':1}{'id':2}"))
+                    .contains(
+                            "{'id':1,'rate':0.10,'since':'2026-07-04T08:30:00Z','tags':[1,2]}",
+                            "'found','entry':{'id':2}");
+
+            sql("UPDATE discounts SET rate = NULL");
+            assertThat(example.ask("discounts:refresh", ""))
+                    .isEqualTo("{'added':0,'updated':1,'unchanged':1,'deleted':0}");
         }
     }
 

@@ -9,6 +9,7 @@ import jakarta.jms.Message;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -44,20 +45,38 @@ class FlowRoutesTest {
     }
 
     @Test
-    void orderLinesGetTheirPricesAndABrokenFileIsSetAside() throws Exception {
+    void anOrderGetsItsCustomerPricesAndRateOrIsSetAsideUntouched() throws Exception {
         Path samples = Example.folder("orders").resolve("samples");
         try (Example orders = new Example("orders", folder, Map.of("orders.folder", folder.toString()))) {
-            orders.ask("prices", Files.readString(samples.resolve("prices.json")));
-
+            assertThat(orders.size("prices")).isEqualTo(4);
             drop("broken.json", "[{");
-            drop("order.json", Files.readString(samples.resolve("order.json")));
+            for (String name : List.of("order.json", "order.xml", "unknown.json")) {
+                drop(name, Files.readString(samples.resolve(name)));
+            }
 
-            assertThat(awaitFile("out/order.json"))
-                    .isEqualToIgnoringWhitespace(
-                            json("[{'order':1001,'sku':'B','region':'EU','quantity':2,'price':19.90},"
-                                    + "{'order':1001,'sku':'Z','region':'EU','quantity':1}]"));
-            awaitFile("done/broken.json");
+            assertThat(awaitFile("out/order.json")).isEqualToIgnoringWhitespace(json("""
+{'order':{'id':1001,'customerId':7,'date':'2027-01-09','lines':[{'product':'A','quantity':12,'price':8.90},
+{'product':'B','quantity':1,'price':19.90}],'customer':{'name':'Harbour Tools','currency':'USD'},'rate':1.0850}}"""));
+            assertThat(awaitFile("out/order.xml"))
+                    .contains(
+                            "<price>7.50</price></lines>",
+                            "<currency>CHF</currency></customer><rate>0.9405</rate></order>");
+            awaitFile("done/unknown.json");
+            assertThat(folder.resolve("unknown/unknown.json")).hasSameTextualContentAs(samples.resolve("unknown.json"));
             assertThat(folder.resolve("rejected/broken.json")).hasContent("[{");
+        }
+    }
+
+    @Test
+    void aTableFollowsChangeEventsAndTheirRepeatsChangeNothing() throws Exception {
+        try (Example feed = new Example("debezium", folder, Map.of("events.folder", folder.toString()))) {
+            drop("events.jsonl", Files.readString(Example.folder("debezium").resolve("samples/events.jsonl")));
+            awaitFile("done/events.jsonl");
+            feed.template.sendBody(
+                    "direct:event", json("{'after':{'id':3,'name':'${body}'},'source':{'lsn':7},'op':'r'}"));
+
+            assertThat(feed.ask("products:lookup?replyFormat=csv", "{'$all':true}"))
+                    .endsWith("position\n0,found,1,kettle,,2000000000040000000000\n0,found,3,${body},,7\n");
         }
     }
 

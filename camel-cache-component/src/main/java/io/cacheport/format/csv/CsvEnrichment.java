@@ -1,13 +1,16 @@
 package io.cacheport.format.csv;
 
+import static java.util.Objects.requireNonNullElse;
+
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
 import io.cacheport.format.Body;
 import io.cacheport.format.EnrichedJsonWriter;
 import io.cacheport.format.EnrichmentData;
+import io.cacheport.format.FormatOptions;
 import io.cacheport.format.TextCollector;
 import io.cacheport.sheet.Field;
-import io.cacheport.sheet.Sheet;
+import io.cacheport.table.RequestBuilder;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Reader;
@@ -17,26 +20,34 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a valid table a second time, to give it back with a column for each data field. */
-record CsvEnrichment(Sheet sheet, CsvHeader header, Body body, EnrichmentData enrichment) {
+record CsvEnrichment(
+        RequestBuilder request, CsvHeader header, Body body, FormatOptions options, EnrichmentData enrichment) {
 
     /** Keeps the title, separator, line ends, quotes and decimal mark. */
     String asCsv() throws IOException {
         List<String> names = new ArrayList<>(header.names());
         List<@Nullable Field> columns = new ArrayList<>();
-        names.forEach(name -> columns.add(sheet.field(name)));
-        for (Field field : sheet.dataFields()) {
+        String prefix = requireNonNullElse(options.into(), "");
+        names.forEach(name -> columns.add(
+                name.strip().startsWith(prefix)
+                        ? request.sheet().field(name.strip().substring(prefix.length()))
+                        : null));
+        for (Field field : enrichment.fields()) {
             if (!columns.contains(field)) {
                 columns.add(field);
-                names.add(CsvOutput.cell(field.name()));
+                names.add(CsvOutput.cell(prefix + field.name(), options));
             }
         }
-        boolean decimalComma = new CsvNumbers(header, body).usesComma();
-        TextCollector out = TextCollector.limited(sheet);
+        boolean decimalComma = new CsvNumbers(header, body, request).usesComma();
+        TextCollector out = TextCollector.limited(request.sheet());
         LineDelimiter lineEnd = copyTitle(out);
-        try (CsvRows rows = header.open(body);
-                CsvWriter csv = CsvOutput.writer(out, header.separator(), lineEnd, rows::isQuoted)) {
-            csv.writeRecord(names);
-            while (header.nextEntry(rows)) {
+        try (CsvBody entries = new CsvBody(header, body, request);
+                CsvWriter csv = CsvOutput.writer(out, header.separator(), lineEnd, entries.rows::isQuoted)) {
+            CsvRows rows = entries.rows;
+            if (header.line() > 0) {
+                csv.writeRecord(names);
+            }
+            while (entries.next()) {
                 Map<Field, String> data = enrichment.next();
                 List<String> cells = new ArrayList<>();
                 for (Field field : columns) {
@@ -48,7 +59,7 @@ record CsvEnrichment(Sheet sheet, CsvHeader header, Body body, EnrichmentData en
                                         : "");
                     } else {
                         cells.add(CsvOutput.cell(
-                                decimalComma && field.type().isNumber() ? stored.replace('.', ',') : stored));
+                                decimalComma && field.type().isNumber() ? stored.replace('.', ',') : stored, options));
                     }
                 }
                 csv.writeRecord(cells);
@@ -75,9 +86,10 @@ record CsvEnrichment(Sheet sheet, CsvHeader header, Body body, EnrichmentData en
     }
 
     String asJson() throws IOException {
-        EnrichedJsonWriter records = new EnrichedJsonWriter(sheet, enrichment);
-        try (CsvRows rows = header.open(body)) {
-            while (header.nextEntry(rows)) {
+        EnrichedJsonWriter records = new EnrichedJsonWriter(request.sheet(), enrichment, options.into());
+        try (CsvBody entries = new CsvBody(header, body, request)) {
+            CsvRows rows = entries.rows;
+            while (entries.next()) {
                 for (int column = 0; column < rows.cells().size(); column++) {
                     records.member(
                             header.names().get(column).strip(), rows.cells().get(column));

@@ -2,19 +2,23 @@ package io.cacheport.format.csv;
 
 import de.siegmar.fastcsv.reader.CsvParseException;
 import io.cacheport.format.Body;
-import io.cacheport.format.ControlFlags;
+import io.cacheport.format.Controls;
 import io.cacheport.format.MessageRejections;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Control;
 import io.cacheport.table.Fault.Code;
+import io.cacheport.table.Intent;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.RequestBuilder;
 import io.cacheport.value.ValueException;
 import io.cacheport.value.Words;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -31,17 +35,20 @@ final class CsvEntries {
     private final boolean keysOnly;
     private final CsvNumbers numbers;
     private final @Nullable Field[] fields;
-    private final @Nullable String[] controls;
+    private final @Nullable Control[] controls;
 
-    CsvEntries(Sheet sheet, CsvHeader header, Body body, RequestBuilder request, RequestBuilder.Intent intent) {
-        this.sheet = sheet;
+    /** The columns that need no field for their values. */
+    private final BitSet passedOver = new BitSet();
+
+    CsvEntries(CsvHeader header, Body body, RequestBuilder request) {
+        this.sheet = request.sheet();
         this.header = header;
         this.body = body;
         this.request = request;
-        this.keysOnly = intent == RequestBuilder.Intent.ENRICH;
-        this.numbers = new CsvNumbers(header, body);
+        this.keysOnly = request.intent() == Intent.ENRICH;
+        this.numbers = new CsvNumbers(header, body, request);
         this.fields = new Field[header.names().size()];
-        this.controls = new String[fields.length];
+        this.controls = new Control[fields.length];
     }
 
     void readAll() throws IOException {
@@ -53,14 +60,16 @@ final class CsvEntries {
                     1,
                     "the header comes after a row that looks like an entry; move it to the top");
         }
-        try (CsvRows rows = header.open(body)) {
+        try (CsvBody below = new CsvBody(header, body, request)) {
+            CsvRows rows = below.rows;
             try {
-                List<String> last = List.of();
+                List<String> last = new ArrayList<>();
                 int lastLine = 0;
                 int entries = 0;
-                for (; header.nextEntry(rows); entries++) {
+                for (; below.next(); entries++) {
                     readRow(rows);
-                    last = List.copyOf(rows.cells());
+                    last.clear();
+                    last.addAll(rows.cells());
                     lastLine = rows.line();
                 }
                 if (!keysOnly && entries > 2 && isTotal(last, entries - 1)) {
@@ -77,19 +86,22 @@ final class CsvEntries {
     }
 
     private void readHeader() {
-        request.atLine(header.line());
+        request.atLine(Math.max(header.line(), 1));
         for (int column = 0; column < fields.length; column++) {
             String name = header.names().get(column);
-            String folded = Words.fold(name);
-            Field known = sheet.field(name);
-            if (keysOnly ? known == null || !known.isKey() : folded.isEmpty()) {
+            if (Words.fold(name).isEmpty()) {
                 continue;
             }
-            if (!RequestBuilder.CONTROLS.contains(folded)) {
-                fields[column] = request.field(name);
-            } else if (request.control(folded)) {
-                controls[column] = folded;
+            // A value after the last name is more likely half of a cell that has lost its quotes.
+            passedOver.set(request.takesOtherFields() ? 0 : column, column + 1);
+            controls[column] = request.control(name);
+            Field field = controls[column] == null ? request.field(name) : null;
+            int worse = field == null ? -1 : Arrays.asList(fields).indexOf(field);
+            if (worse >= 0) {
+                fields[worse] = null;
             }
+
+            fields[column] = field;
         }
         request.endHeader();
     }
@@ -124,10 +136,10 @@ final class CsvEntries {
         }
         BigDecimal[] sums = new BigDecimal[row.size()];
         Arrays.fill(sums, BigDecimal.ZERO);
-        try (CsvRows above = header.open(body)) {
-            for (int read = 0; read < rowsAbove && header.nextEntry(above); read++) {
+        try (CsvBody above = new CsvBody(header, body, request)) {
+            for (int read = 0; read < rowsAbove && above.next(); read++) {
                 for (int column = 0; column < sums.length; column++) {
-                    sums[column] = sums[column].add(number(above.cells(), column));
+                    sums[column] = sums[column].add(number(above.rows.cells(), column));
                 }
             }
         }
@@ -157,15 +169,17 @@ final class CsvEntries {
         if (row.overflows()) {
             unnamed(fields.length);
         }
-        for (int column = 0; column < cells.size(); column++) {
-            String cell = cells.get(column);
+        for (int column = 0; column < fields.length; column++) {
+            String cell = column < cells.size() ? cells.get(column) : "";
             Field field = fields[column];
-            String control = controls[column];
-            if (field != null && !cell.isEmpty()) {
+            Control control = controls[column];
+            if (field != null && cell.isEmpty()) {
+                request.none(field);
+            } else if (field != null) {
                 readValue(field, cell, column);
             } else if (control != null) {
                 readControl(control, cell);
-            } else if (!keysOnly && !cell.isBlank()) {
+            } else if (!keysOnly && !passedOver.get(column) && !cell.isBlank()) {
                 unnamed(column);
             }
         }
@@ -181,12 +195,12 @@ final class CsvEntries {
     }
 
     private String spelled(Field field, String cell, int column) throws IOException {
-        return field.type().isNumber() ? numbers.plain(cell, column) : cell;
+        return field.type().isNumber() && !sheet.input().nulls().contains(cell) ? numbers.plain(cell, column) : cell;
     }
 
-    private void readControl(String control, String cell) {
-        if (!control.equals("$unset")) {
-            ControlFlags.flag(request, control, cell);
+    private void readControl(Control control, String cell) {
+        if (control != Control.UNSET) {
+            Controls.read(request, control, cell);
         } else if (sheet.field(cell) != null) {
             request.unset(cell);
         } else {
@@ -198,9 +212,12 @@ final class CsvEntries {
         request.fault(
                 Code.MALFORMED,
                 null,
-                "there is a value past the header's names, from column " + (column + 1)
-                        + "; name its column, or put quotes around a cell that holds "
-                        + Words.quote(String.valueOf(header.separator())));
+                passedOver.nextSetBit(column) >= 0
+                        ? "column " + (column + 1)
+                                + " has a value but no name; name it, or have it passed over by the put port or by \"input.otherFields\": \"ignore\" in the sheet"
+                        : "there is a value past the header's names, from column " + (column + 1)
+                                + "; name its column, or put quotes around a cell that holds "
+                                + Words.quote(String.valueOf(header.separator())));
     }
 
     private Rejection notCsv(CsvRows row, String complaint) {

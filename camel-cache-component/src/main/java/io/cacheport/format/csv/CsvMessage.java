@@ -4,13 +4,16 @@ import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
 import io.cacheport.format.Body;
 import io.cacheport.format.EnrichmentData;
+import io.cacheport.format.FormatOptions;
 import io.cacheport.format.FormattedMessage;
 import io.cacheport.format.MessageRejections;
 import io.cacheport.format.TextCollector;
 import io.cacheport.sheet.Field;
+import io.cacheport.sheet.FieldNames;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
 import io.cacheport.table.Fault;
+import io.cacheport.table.Intent;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
 import io.cacheport.table.RequestBuilder;
@@ -28,23 +31,27 @@ public final class CsvMessage implements FormattedMessage {
     private final Sheet sheet;
     private final Body body;
     private final char separator;
+    private final FormatOptions options;
     private @Nullable CsvHeader header;
+    private FieldNames names;
 
-    public CsvMessage(Sheet sheet, Body body, char separator) {
+    public CsvMessage(Sheet sheet, Body body, FormatOptions options, char separator) {
+        this.options = options;
         this.sheet = sheet;
         this.body = body;
         this.separator = separator;
+        this.names = sheet.keyNames();
     }
 
     @Override
-    public Request read(RequestBuilder.Intent intent) throws IOException {
-        RequestBuilder request = new RequestBuilder(sheet, intent);
+    public Request read(RequestBuilder request) throws IOException {
+        names = request.names();
         try {
-            header = CsvHeader.find(sheet, body, separator, intent == RequestBuilder.Intent.ENRICH);
+            header = HeaderSearch.find(request, body, separator);
             if (header == null) {
                 throw noHeader(request);
             }
-            new CsvEntries(sheet, header, body, request, intent).readAll();
+            new CsvEntries(header, body, request).readAll();
         } catch (CharacterCodingException e) {
             throw MessageRejections.wrongCharset(request, (Body.Bytes) body);
         }
@@ -58,14 +65,18 @@ public final class CsvMessage implements FormattedMessage {
         return body.firstMark() < 0
                 ? MessageRejections.empty(request, example)
                 : MessageRejections.malformed(
-                        request, 1, 1, "no line names a field between , ; | or tabs; start with " + example);
+                        request,
+                        1,
+                        1,
+                        "no line names a field between , ; | or tabs; start with " + example
+                                + ", or name the columns in the sheet's \"input.columns\"");
     }
 
     @Override
     public CharSequence reply(List<Row> rows) throws IOException {
         boolean ignored = rows.stream().anyMatch(row -> !row.ignored().isEmpty());
         List<String> cells = new ArrayList<>(List.of("index", "action"));
-        sheet.fields().forEach(field -> cells.add(CsvOutput.cell(field.name())));
+        sheet.fields().forEach(field -> cells.add(cell(field.name())));
         if (ignored) {
             cells.add("ignored");
         }
@@ -77,10 +88,10 @@ public final class CsvMessage implements FormattedMessage {
                 cells.add(Integer.toString(row.index()));
                 cells.add(row.action().toString());
                 for (String value : row.entry().texts(sheet.fields().size())) {
-                    cells.add(CsvOutput.cell(value));
+                    cells.add(cell(value));
                 }
                 if (ignored) {
-                    cells.add(CsvOutput.cell(String.join(", ", row.ignored())));
+                    cells.add(cell(String.join(", ", row.ignored())));
                 }
                 csv.writeRecord(cells);
             }
@@ -98,11 +109,15 @@ public final class CsvMessage implements FormattedMessage {
                         Objects.toString(fault.index(), ""),
                         Action.REJECTED.toString(),
                         fault.code().toString(),
-                        CsvOutput.cell(fault.field()),
-                        CsvOutput.cell(fault.reason()));
+                        cell(fault.field()),
+                        cell(fault.reason()));
             }
         }
         return out.toString();
+    }
+
+    private String cell(@Nullable String value) {
+        return CsvOutput.cell(value, options);
     }
 
     private CsvWriter writer(TextCollector out) {
@@ -120,6 +135,11 @@ public final class CsvMessage implements FormattedMessage {
     }
 
     private CsvEnrichment enrichment(List<Row> rows) {
-        return new CsvEnrichment(sheet, Objects.requireNonNull(header), body, new EnrichmentData(sheet, rows));
+        return new CsvEnrichment(
+                new RequestBuilder(sheet, Intent.ENRICH, names),
+                Objects.requireNonNull(header),
+                body,
+                options,
+                new EnrichmentData(sheet, options, rows));
     }
 }

@@ -2,7 +2,7 @@ package io.cacheport.format.csv;
 
 import de.siegmar.fastcsv.reader.CsvParseException;
 import io.cacheport.format.Body;
-import io.cacheport.table.Limits;
+import io.cacheport.table.RequestBuilder;
 import io.cacheport.value.ValueException;
 import io.cacheport.value.Words;
 import java.io.IOException;
@@ -19,6 +19,7 @@ final class CsvNumbers {
 
     private final CsvHeader header;
     private final Body body;
+    private final RequestBuilder request;
 
     /** Whether a comma between cells has made the point the decimal mark. */
     private final boolean pointOnly;
@@ -28,7 +29,8 @@ final class CsvNumbers {
     /** The columns that have a number which only one decimal mark explains. */
     private record Marks(BitSet point, BitSet comma) {}
 
-    CsvNumbers(CsvHeader header, Body body) {
+    CsvNumbers(CsvHeader header, Body body, RequestBuilder request) {
+        this.request = request;
         this.header = header;
         this.body = body;
         this.pointOnly = header.separator() == ',' && header.names().size() > 1;
@@ -112,9 +114,9 @@ final class CsvNumbers {
     private Marks marks() throws IOException {
         if (marks == null) {
             marks = new Marks(new BitSet(), new BitSet());
-            try (CsvRows rows = header.open(body)) {
-                for (int row = 0; row < Limits.ENTRIES && header.nextEntry(rows); row++) {
-                    note(rows.cells(), marks);
+            try (CsvBody entries = new CsvBody(header, body, request)) {
+                while (entries.next()) {
+                    note(entries.rows.cells(), marks);
                 }
             } catch (CsvParseException e) {
                 return marks; // the first reading will come to that row, and report it

@@ -3,6 +3,7 @@ package io.cacheport.format.csv;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
 import de.siegmar.fastcsv.writer.QuoteStrategy;
+import io.cacheport.format.FormatOptions;
 import java.io.Writer;
 import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
@@ -35,12 +36,13 @@ final class CsvOutput {
                 .build(out);
     }
 
-    /** Puts an apostrophe before a value that a spreadsheet would run as a formula. */
-    static String cell(@Nullable String value) {
+    /** Puts an apostrophe before a value that a spreadsheet would run as a formula, unless told not to. */
+    static String cell(@Nullable String value, FormatOptions options) {
         if (value == null || value.isEmpty()) {
             return "";
         }
-        boolean formula = !Character.isLetterOrDigit(value.charAt(0))
+        boolean formula = options.escapeFormulas()
+                && !Character.isLetterOrDigit(value.charAt(0))
                 && FORMULA.matcher(value).lookingAt()
                 && !NEGATIVE_NUMBER.matcher(value).matches();
         return formula ? "'" + value : value;

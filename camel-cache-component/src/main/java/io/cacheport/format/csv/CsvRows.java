@@ -1,6 +1,7 @@
 package io.cacheport.format.csv;
 
 import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
+import de.siegmar.fastcsv.reader.CommentStrategy;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvReader.CsvReaderBuilder;
@@ -13,25 +14,72 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Walks the rows of a body. It holds one row at a time, and no more of that than its caller has room for. */
 final class CsvRows implements Closeable {
+    /**
+     * How a table is spelled.
+     *
+     * @param padded whether spaces around a cell belong to the separator
+     * @param comment what the lines start with that are skipped
+     */
+    record Dialect(char separator, boolean padded, @Nullable String comment) {}
+
+    /** A code point that Unicode sets aside for a program's own use. */
+    private static final char NO_QUOTE = '\uffff';
+
+    private static final Pattern QUOTED = Pattern.compile("\"((?:[^\"]|\"\")*+)\"(.*)");
+
+    private final Body body;
+    private final Dialect dialect;
+    private final int longest;
     private final Cells cells;
-    private final CsvReader<Cells> reader;
-    private final Iterator<Cells> rows;
+    private CsvReader<Cells> reader;
+    private Iterator<Cells> rows;
+
+    /**
+     * Whether a cell has gone on after its closing quote. From that row on, spaces may stand around quotes; and in a table
+     * with tabs, whose makers seldom quote, a cell that only starts with a quote is taken as typed.
+     */
+    private boolean isLenient;
 
     /**
      * Opens a body.
      *
      * @param width the most cells of a row to keep
-     * @param trim whether spaces around a cell belong to the separator
+     * @param longest the most characters in a cell
      */
-    CsvRows(Body body, CsvReaderBuilder dialect, int width, boolean trim) throws IOException {
-        cells = new Cells(width, trim);
-        reader = dialect.extraFieldStrategy(FieldMismatchStrategy.IGNORE)
-                .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
-                .build(cells, body.reader());
+    CsvRows(Body body, Dialect dialect, int width, int longest) throws IOException {
+        this.body = body;
+        this.dialect = dialect;
+        this.longest = longest;
+        cells = new Cells(width, dialect.padded);
+        reader = open();
         rows = reader.iterator();
+    }
+
+    private CsvReader<Cells> open() throws IOException {
+        String comment = dialect.comment;
+        return parser().commentStrategy(comment == null ? CommentStrategy.NONE : CommentStrategy.READ)
+                .commentCharacter(comment == null ? '#' : comment.charAt(0))
+                .build(cells, body.reader());
+    }
+
+    private CsvReaderBuilder parser() {
+        boolean hasTabs = dialect.separator == '\t';
+        return CsvReader.builder()
+                .fieldSeparator(dialect.separator)
+                .commentCharacter('\0')
+                .quoteCharacter(isLenient && hasTabs ? NO_QUOTE : '"')
+                .skipEmptyLines(false)
+                .allowUnclosedQuote(false)
+                .trimWhitespacesAroundQuotes((dialect.padded || isLenient) && !hasTabs)
+                .maxBufferSize(longest)
+                .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
+                .missingFieldStrategy(FieldMismatchStrategy.IGNORE);
     }
 
     void skipLines(int lines) throws IOException {
@@ -43,11 +91,32 @@ final class CsvRows implements Closeable {
     }
 
     /**
-     * Moves to the next row, and returns whether there is one.
+     * Moves to the next row that is no comment, and returns whether there is one.
      *
      * @throws CsvParseException if quotes are misplaced, or a cell is too long
      */
     boolean next() throws IOException {
+        while (nextLine()) {
+            String rest = cells.comment;
+            String comment = dialect.comment;
+            if (rest != null && comment != null && rest.startsWith(comment.substring(1))) {
+                continue;
+            }
+            if (rest != null && comment != null) {
+                // The parser knows a comment by its first character alone.
+                int line = cells.line;
+                parser().ofSingleCsvRecord(cells, comment.charAt(0) + rest);
+                cells.line = line;
+            }
+            if (isLenient && dialect.separator == '\t') {
+                cells.texts.replaceAll(CsvRows::asTyped);
+            }
+            return true;
+        }
+        return false;
+    }
+
+    private boolean nextLine() throws IOException {
         try {
             return rows.hasNext() && rows.next() != null;
         } catch (UncheckedIOException e) {
@@ -56,13 +125,43 @@ final class CsvRows implements Closeable {
             if (e.getCause() instanceof Error error) {
                 throw error; // the parser wraps everything, and a full heap is no fault of the message
             }
-            throw e;
+            if (isLenient || !String.valueOf(e.getMessage()).contains("after closing quote")) {
+                throw e;
+            }
+            isLenient = true;
+            reader.close();
+            reader = open();
+            rows = reader.iterator();
+            skipLines(cells.line - 1);
+            return nextLine();
+        }
+    }
+
+    private static String asTyped(String cell) {
+        if (!cell.startsWith("\"")) {
+            return cell;
+        }
+        Matcher quoted = QUOTED.matcher(cell);
+        if (!quoted.matches()) {
+            throw new CsvParseException("Unclosed quote");
+        }
+        return quoted.group(2).isBlank() ? quoted.group(1).replace("\"\"", "\"") : cell;
+    }
+
+    /** Puts the row's cells in another order: each place gets the cell that was at its source. */
+    void rearrange(int[] sources) {
+        List<String> texts = List.copyOf(cells.texts);
+        BitSet quoted = (BitSet) cells.quoted.clone();
+        cells.texts.clear();
+        for (int source : sources) {
+            cells.quoted.set(cells.texts.size(), quoted.get(source));
+            cells.texts.add(source < texts.size() ? texts.get(source) : "");
         }
     }
 
     /** Returns the line that the row starts on, from 1. */
     int line() {
-        return cells.line();
+        return cells.line;
     }
 
     /** Returns the cells of the row, until the next is read. */
@@ -95,18 +194,24 @@ final class CsvRows implements Closeable {
         private final BitSet quoted = new BitSet();
         private boolean overflows;
         private boolean blank;
+        private int line;
+        /** A line that starts as comments do, without its first character. */
+        private @Nullable String comment;
 
         Cells(int width, boolean trim) {
             this.width = width;
             this.trim = trim;
         }
 
-        int line() {
-            return (int) getStartingLineNumber();
+        @Override
+        protected void handleComment(char[] buffer, int offset, int length) {
+            comment = new String(buffer, offset, length);
         }
 
         @Override
-        protected void handleBegin(long line) {
+        protected void handleBegin(long start) {
+            line = (int) start;
+            comment = null;
             texts.clear();
             quoted.clear();
             overflows = false;

@@ -8,11 +8,14 @@ import com.fasterxml.jackson.core.JsonStreamContext;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import io.cacheport.format.Body;
 import io.cacheport.format.EnrichmentData;
+import io.cacheport.format.FormatOptions;
 import io.cacheport.format.FormattedMessage;
 import io.cacheport.format.MessageRejections;
+import io.cacheport.format.RecordWalker;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Fault.Code;
+import io.cacheport.table.Intent;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
 import io.cacheport.table.RequestBuilder;
@@ -42,22 +45,40 @@ public final class JsonMessage implements FormattedMessage {
 
     private final Sheet sheet;
     private final Body body;
+    private final FormatOptions options;
 
-    public JsonMessage(Sheet sheet, Body body) {
+    public JsonMessage(Sheet sheet, Body body, FormatOptions options) {
+        this.options = options;
         this.sheet = sheet;
         this.body = body;
     }
 
     @Override
-    public Request read(RequestBuilder.Intent intent) throws IOException {
-        RequestBuilder request = new RequestBuilder(sheet, intent);
+    public Request read(RequestBuilder request) throws IOException {
+        RecordWalker records = new RecordWalker(request, options.records());
+        if (records.looksOutside()) {
+            parse(request, parser -> records.gather(new JsonNodes(parser, request)));
+        }
+        parse(
+                request,
+                parser -> records.read(
+                        new JsonNodes(parser, request),
+                        new JsonEntries(parser, request, records.ownPaths())::readMembers));
+        return request.build();
+    }
+
+    private interface Reading {
+        void read(JsonParser parser) throws IOException;
+    }
+
+    private void parse(RequestBuilder request, Reading reading) throws IOException {
         try (JsonParser parser = parser()) {
             try {
-                new JsonEntries(sheet, parser, request, intent).readAll();
+                reading.read(parser);
             } catch (StreamConstraintsException e) {
                 throw pastLimit(request, e);
             } catch (JsonProcessingException e) {
-                if (intent == RequestBuilder.Intent.ENRICH || !isBrokenFieldName(parser, e)) {
+                if (request.takesOtherFields() || options.records() != null || !isBrokenFieldName(parser, e)) {
                     throw notJson(request, parser, e);
                 }
                 request.fault(Code.UNKNOWN_FIELD, null, "there is no field with half a surrogate pair in its name");
@@ -65,7 +86,6 @@ public final class JsonMessage implements FormattedMessage {
         } catch (CharacterCodingException e) {
             throw MessageRejections.wrongCharset(request, (Body.Bytes) body);
         }
-        return request.build();
     }
 
     private JsonParser parser() throws IOException {
@@ -109,7 +129,12 @@ public final class JsonMessage implements FormattedMessage {
     public String enriched(List<Row> rows) throws IOException {
         try (JsonParser parser = parser();
                 Reader original = body.reader()) {
-            return new JsonSplice(sheet, parser, original).enrich(new EnrichmentData(sheet, rows));
+            RequestBuilder request = new RequestBuilder(sheet, Intent.ENRICH);
+            JsonSplice splice = new JsonSplice(sheet, parser, original);
+            EnrichmentData enrichment = new EnrichmentData(sheet, options, rows);
+            new RecordWalker(request, options.records())
+                    .revisit(new JsonNodes(parser, request), () -> splice.set(enrichment.next(), options.into()));
+            return splice.finish();
         }
     }
 

@@ -10,10 +10,12 @@ import io.cacheport.table.Action;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Limits;
+import io.cacheport.table.Page;
 import io.cacheport.table.Row;
 import io.cacheport.value.Json;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 
@@ -119,7 +121,7 @@ public final class JsonRows {
     }
 
     /** Writes entries as JSON Lines that the {@code input} port stores as they are. */
-    public static void writeLines(Sheet sheet, List<Entry> entries, OutputStream out) throws IOException {
+    public static void writeLines(Sheet sheet, Page page, OutputStream out) throws IOException {
         // A line with none of these would be read as a lookup, or have its totals computed again.
         List<Field> telling = sheet.formulas().isEmpty()
                 ? sheet.dataFields()
@@ -127,8 +129,15 @@ public final class JsonRows {
                         .filter(field -> field.compute() != null)
                         .toList();
         JsonBuffer json = new JsonBuffer(sheet, 256);
-        for (Entry entry : entries) {
+        for (int place = 0; place < page.entries().size(); place++) {
+            Entry entry = page.entries().get(place);
             json.add('{').addValues(entry);
+            if (!page.lives().isEmpty() && page.lives().get(place) > 0) {
+                json.addText("$ttl")
+                        .add(':')
+                        .addText(Duration.ofMillis(page.lives().get(place)).toString())
+                        .add(',');
+            }
             if (telling.stream().noneMatch(field -> entry.has(field.position()))) {
                 addNames("$unset", telling.stream().map(Field::name).toList(), json);
             }

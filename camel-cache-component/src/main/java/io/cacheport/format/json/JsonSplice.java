@@ -6,13 +6,13 @@ import io.cacheport.format.EnrichmentData;
 import io.cacheport.format.TextCollector;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.value.Json;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.Writer;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Enriches JSON by cutting values into its text, so that all else stays as it was typed: digits, escapes and layout. */
 final class JsonSplice {
@@ -31,42 +31,52 @@ final class JsonSplice {
         this.original = original;
     }
 
-    String enrich(EnrichmentData enrichment) throws IOException {
-        for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
-            if (token == JsonToken.START_OBJECT) {
-                enrichRecord(enrichment.next());
-            }
-        }
+    /** Returns the message, once its last record has been {@link #set}. */
+    String finish() throws IOException {
         original.transferTo(out);
         return out.toString();
     }
 
-    private void enrichRecord(Map<Field, String> data) throws IOException {
+    /** Sets data on the object that the parser is at the start of, or on its member of a name, and moves to its end. */
+    void set(Map<Field, String> data, @Nullable String into) throws IOException {
         if (data.isEmpty()) {
             parser.skipChildren();
             return;
         }
         Map<Field, String> lacking = new LinkedHashMap<>(data);
-        long end = position;
+        long end = parser.currentTokenLocation().getCharOffset() + 1;
+        String comma = "";
         for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-            parser.nextToken();
-            long start = parser.currentTokenLocation().getCharOffset();
-            parser.skipChildren().finishToken();
-            end = parser.currentLocation().getCharOffset();
-            Field field = sheet.field(name);
+            JsonToken value = parser.nextToken();
+            Field field = into == null ? sheet.field(name) : null;
             String stored = data.get(field);
             if (field != null && stored != null) {
-                pass(start, out);
-                pass(end, Writer.nullWriter());
-                out.write(field.type().toJson(stored));
+                replace(field.type().toJson(stored));
                 lacking.remove(field);
+            } else if (!name.equals(into)) {
+                parser.skipChildren().finishToken();
+            } else if (value == JsonToken.START_OBJECT) {
+                set(data, null);
+                lacking.clear();
+            } else {
+                replace("{" + EnrichmentData.asMembers(data, null) + "}");
+                lacking.clear();
             }
+            end = parser.currentLocation().getCharOffset();
+            comma = ",";
         }
-        pass(end, out);
-        for (Map.Entry<Field, String> added : lacking.entrySet()) {
-            out.write("," + Json.quote(added.getKey().name()) + ":"
-                    + added.getKey().type().toJson(added.getValue()));
+        if (!lacking.isEmpty()) {
+            pass(end, out);
+            out.write(comma + EnrichmentData.asMembers(lacking, into));
         }
+    }
+
+    /** Writes JSON in place of the value that the parser is at the start of. */
+    private void replace(String json) throws IOException {
+        pass(parser.currentTokenLocation().getCharOffset(), out);
+        parser.skipChildren().finishToken();
+        pass(parser.currentLocation().getCharOffset(), Writer.nullWriter());
+        out.write(json);
     }
 
     private void pass(long until, Writer to) throws IOException {

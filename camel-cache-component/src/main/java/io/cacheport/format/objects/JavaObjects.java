@@ -1,17 +1,26 @@
 package io.cacheport.format.objects;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import io.cacheport.format.FormatOptions;
 import io.cacheport.format.json.JsonMessage;
+import io.cacheport.sheet.Field;
+import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Intent;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
 import io.cacheport.table.RequestBuilder;
+import io.cacheport.value.Json;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Reads messages that are Java objects: a map, a record or a bean, or a list of those. */
 public final class JavaObjects {
@@ -34,13 +43,14 @@ public final class JavaObjects {
                         SerializationFeature.FAIL_ON_SELF_REFERENCES,
                         SerializationFeature.CLOSE_CLOSEABLE)
                 .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT, DeserializationFeature.UNWRAP_ROOT_VALUE)
+                .enable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
                 .configure(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES, false);
         records = new JavaRecords(mapper);
     }
 
     /** Takes objects as a message. Nothing is read yet. */
-    public ObjectMessage open(Sheet sheet, Object body) {
-        return new ObjectMessage(sheet, body, mapper, records);
+    public ObjectMessage open(Sheet sheet, Object body, FormatOptions options) {
+        return new ObjectMessage(sheet, body, options, mapper, records);
     }
 
     /**
@@ -48,8 +58,22 @@ public final class JavaObjects {
      *
      * @throws Rejection for anything that is wrong with the objects
      */
-    public Request read(Sheet sheet, Object body, RequestBuilder.Intent intent) throws IOException {
-        return open(sheet, body).read(intent);
+    public Request read(Sheet sheet, Object body, Intent intent) throws IOException {
+        return open(sheet, body, FormatOptions.NONE).read(new RequestBuilder(sheet, intent));
+    }
+
+    /** Returns one value as a message in text would spell it for a field, or null if it stands for none. */
+    public @Nullable String text(Field field, Object value) throws IOException {
+        if (value instanceof Integer || value instanceof Long || value instanceof BigDecimal) {
+            return value.toString();
+        }
+        String json = mapper.writeValueAsString(JdkSerializers.plain(value, field.type() == FieldType.DATE));
+        try (JsonParser parser = Json.FACTORY.createParser(json)) {
+            JsonToken token = parser.nextToken();
+            return token == JsonToken.VALUE_NULL
+                    ? null
+                    : token.isStructStart() || field.type() == FieldType.JSON ? json : parser.getText();
+        }
     }
 
     /** Returns the records of a valid JSON message with their exact numbers: a map for one object, else a list. */

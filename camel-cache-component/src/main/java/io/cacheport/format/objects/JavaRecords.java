@@ -1,5 +1,7 @@
 package io.cacheport.format.objects;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -12,6 +14,7 @@ import com.fasterxml.jackson.databind.ser.PropertyWriter;
 import com.fasterxml.jackson.databind.ser.std.BeanSerializerBase;
 import com.fasterxml.jackson.databind.util.ClassUtil;
 import io.cacheport.sheet.Field;
+import io.cacheport.sheet.FieldNames;
 import io.cacheport.sheet.Sheet;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Member;
@@ -23,7 +26,6 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class JavaRecords {
     private final ObjectMapper mapper;
-    private final Map<Class<?>, List<BeanPropertyDefinition>> settable = new ConcurrentHashMap<>();
+    private final Map<Class<?>, List<BeanPropertyDefinition>> properties = new ConcurrentHashMap<>();
 
     private final Map<Class<?>, Map<String, String>> javaNames = new ConcurrentHashMap<>();
 
@@ -43,24 +45,36 @@ final class JavaRecords {
     }
 
     /**
-     * Returns the fields that members of a record stand for by their names in Java alone. The application's naming strategy
+     * Returns the names in Java of the members that stand for fields by those names alone. The application's naming strategy
      * is meant for its own JSON, and must not hide {@code unitPrice} from a sheet by calling it {@code unit_price}.
      */
-    Map<String, Field> fieldsByJavaName(Sheet sheet, @Nullable Object record) {
-        Map<String, String> names = record == null || record instanceof Map || record instanceof JsonNode
-                ? Map.of()
-                : javaNames.computeIfAbsent(record.getClass(), this::findJavaNames);
+    Map<String, String> renames(FieldNames fields, @Nullable Object record) {
+        Map<String, String> names = javaNames(record);
         if (names.isEmpty()) {
             return Map.of();
         }
-        Map<String, Field> fields = new HashMap<>();
-        names.forEach((member, javaName) -> {
-            Field field = sheet.field(member) == null ? sheet.field(javaName) : null;
-            if (field != null) {
-                fields.put(member, field);
-            }
-        });
-        return fields;
+        Map<String, String> renames = new HashMap<>(names);
+        renames.entrySet()
+                .removeIf(name -> fields.match(name.getKey()) != null || fields.match(name.getValue()) == null);
+        return renames;
+    }
+
+    private Map<String, String> javaNames(@Nullable Object record) {
+        return record == null || record instanceof Map || record instanceof JsonNode
+                ? Map.of()
+                : javaNames.computeIfAbsent(record.getClass(), this::findJavaNames);
+    }
+
+    /** Returns what Jackson calls the member that a path calls by that name, or by its name in Java. */
+    String memberName(Object record, String name) {
+        Map<String, String> names = javaNames(record);
+        return names.isEmpty() || names.containsKey(name)
+                ? name
+                : names.entrySet().stream()
+                        .filter(each -> each.getValue().equals(name))
+                        .map(Map.Entry::getKey)
+                        .findFirst()
+                        .orElse(name);
     }
 
     /** A name that an annotation gives is the only name. */
@@ -71,24 +85,42 @@ final class JavaRecords {
                 .collect(Collectors.toMap(BeanPropertyDefinition::getName, BeanPropertyDefinition::getInternalName));
     }
 
-    private static @Nullable Field field(Sheet sheet, Map<String, Field> byJavaName, @Nullable Object member) {
+    private @Nullable Field field(Sheet sheet, Object record, @Nullable Object member) {
         String name = String.valueOf(member);
-        return byJavaName.containsKey(name) ? byJavaName.get(name) : sheet.field(name);
+        Field field = sheet.field(name);
+        return field != null ? field : sheet.field(javaNames(record).getOrDefault(name, name));
     }
 
-    /** Returns what to read a record's key from: its key fields alone, where they can be had alone. */
+    /** Returns a record's members without the values that give no field, or null if only its serializer knows them. */
     @Nullable
-    Object keyOf(Sheet sheet, @Nullable Object record) throws JsonMappingException {
-        Map<Object, @Nullable Object> members = record == null ? null : members(record);
-        if (members == null) {
-            return record;
+    Map<Object, @Nullable Object> ofUse(FieldNames names, Object record, boolean keepsNames)
+            throws JsonMappingException {
+        Map<Object, @Nullable Object> members = record instanceof Map<?, ?> ? null : members(record);
+        Map<?, ?> all = record instanceof Map<?, ?> map ? map : members;
+        if (all == null) {
+            return null;
         }
-        Map<String, Field> byJavaName = fieldsByJavaName(sheet, record);
-        members.keySet().removeIf(name -> {
-            Field field = field(sheet, byJavaName, name);
-            return field == null || !field.isKey();
+        Map<String, String> renames = renames(names, record);
+        Map<Object, @Nullable Object> kept = new LinkedHashMap<>();
+        all.forEach((member, value) -> {
+            String name = renames.getOrDefault(String.valueOf(member), String.valueOf(member));
+            if (names.match(name) != null || (keepsNames && name.startsWith("$"))) {
+                kept.put(name, value);
+            } else if (keepsNames) {
+                kept.put(name, null);
+            }
         });
-        return members;
+        return kept;
+    }
+
+    /** Returns the members of any value in a new map. What is no object has none. */
+    Map<Object, @Nullable Object> allMembers(Object value) throws JsonMappingException {
+        Map<Object, @Nullable Object> members = members(value);
+        return members != null
+                ? members
+                : mapper.convertValue(value, Object.class) instanceof Map<?, ?> map
+                        ? new LinkedHashMap<>(map)
+                        : new LinkedHashMap<>();
     }
 
     /** Returns a record's members in a new map, or null if only its serializer knows them. */
@@ -100,9 +132,9 @@ final class JavaRecords {
             node.properties().forEach(member -> members.put(member.getKey(), member.getValue()));
         } else if (mapper.getSerializerProviderInstance().findValueSerializer(record.getClass())
                 instanceof BeanSerializerBase bean) {
-            for (Iterator<PropertyWriter> properties = bean.properties(); properties.hasNext(); ) {
+            for (Iterator<PropertyWriter> writers = bean.properties(); writers.hasNext(); ) {
                 // An any-getter or an unwrapped property stands for other members than itself.
-                if (!(properties.next() instanceof BeanPropertyWriter property)
+                if (!(writers.next() instanceof BeanPropertyWriter property)
                         || property.getClass() != BeanPropertyWriter.class) {
                     return null;
                 }
@@ -119,21 +151,30 @@ final class JavaRecords {
     }
 
     /** Returns the record if there is no data, else a copy with it: of the record's class if that can hold it, or a map. */
-    Object with(Sheet sheet, Object record, Map<Field, String> data) throws JsonMappingException {
+    Object with(Sheet sheet, Object record, Map<Field, String> data, List<Field> settable) throws JsonMappingException {
         if (data.isEmpty()) {
             return record;
         }
-        Object sameClass = record instanceof Map || record instanceof ObjectNode ? null : copy(sheet, record, data);
-        if (sameClass != null) {
-            return sameClass;
+        Map<Field, BeanPropertyDefinition> places = new HashMap<>();
+        for (BeanPropertyDefinition property : settable(record)) {
+            Field field = field(sheet, record, property.getName());
+            if (field != null && settable.contains(field)) {
+                places.put(field, property);
+            }
         }
-        Map<Object, @Nullable Object> known = members(record);
-        Map<Object, @Nullable Object> members =
-                known != null ? known : new LinkedHashMap<>((Map<?, ?>) mapper.convertValue(record, Map.class));
-        Map<String, Field> byJavaName = fieldsByJavaName(sheet, record);
+        if (places.size() == settable.size()) {
+            Map<BeanPropertyDefinition, Object> values = new HashMap<>();
+            data.forEach((field, stored) ->
+                    values.put(requireNonNull(places.get(field)), field.type().toJava(stored)));
+            Object sameClass = copy(record, values);
+            if (sameClass != null) {
+                return sameClass;
+            }
+        }
+        Map<Object, @Nullable Object> members = allMembers(record);
         Map<Field, String> lacking = new LinkedHashMap<>(data);
         for (Map.Entry<Object, @Nullable Object> member : members.entrySet()) {
-            Field field = field(sheet, byJavaName, member.getKey());
+            Field field = field(sheet, record, member.getKey());
             String stored = data.get(field);
             if (field != null && stored != null) {
                 member.setValue(field.type().toJava(stored));
@@ -145,25 +186,44 @@ final class JavaRecords {
         return record instanceof ObjectNode ? mapper.valueToTree(members) : members;
     }
 
-    /** Returns null unless the class has a place for every data field, and each value fits its place. */
-    private @Nullable Object copy(Sheet sheet, Object record, Map<Field, String> data) {
-        Map<Field, BeanPropertyDefinition> places = new HashMap<>();
-        Map<String, Field> byJavaName = fieldsByJavaName(sheet, record);
-        for (BeanPropertyDefinition property : settable.computeIfAbsent(record.getClass(), this::findSettable)) {
-            Field field = field(sheet, byJavaName, property.getName());
-            if (field != null && !field.isKey()) {
-                places.put(field, property);
+    /** Returns the record with data in one of its members, as {@link #with} would set it on what that holds. */
+    Object withIn(Sheet sheet, Object record, String into, Map<Field, String> data, List<Field> settable)
+            throws JsonMappingException {
+        if (data.isEmpty()) {
+            return record;
+        }
+        String name = memberName(record, into);
+        Object held = allMembers(record).get(name);
+        return withMember(
+                record,
+                name,
+                with(sheet, held == null || ObjectPaths.items(held) != null ? Map.of() : held, data, settable));
+    }
+
+    /** Returns a copy of an object with another value for one member: of its class if that can hold the value, or a map. */
+    Object withMember(Object record, String name, Object value) throws JsonMappingException {
+        for (BeanPropertyDefinition property : settable(record)) {
+            Object sameClass = property.getName().equals(name) ? copy(record, Map.of(property, value)) : null;
+            if (sameClass != null) {
+                return sameClass;
             }
         }
-        if (places.size() < sheet.fields().size() - sheet.keyFields().size()) {
-            return null;
-        }
+        Map<Object, @Nullable Object> members = allMembers(record);
+        members.put(name, value);
+        return record instanceof ObjectNode ? mapper.valueToTree(members) : members;
+    }
+
+    private List<BeanPropertyDefinition> settable(Object record) {
+        return record instanceof Map || record instanceof JsonNode || ClassUtil.isJDKClass(record.getClass())
+                ? List.of()
+                : properties.computeIfAbsent(record.getClass(), this::findSettable);
+    }
+
+    /** Returns null unless each value fits its place. */
+    private @Nullable Object copy(Object record, Map<BeanPropertyDefinition, Object> given) {
         try {
             Map<BeanPropertyDefinition, Object> values = new HashMap<>();
-            data.forEach((field, stored) -> {
-                BeanPropertyDefinition place = Objects.requireNonNull(places.get(field));
-                values.put(place, fit(field.type().toJava(stored), place.getPrimaryType()));
-            });
+            given.forEach((place, value) -> values.put(place, fit(value, place.getPrimaryType())));
             return record instanceof Record ? copyRecord(record, values) : copyBean(record, values);
         } catch (ReflectiveOperationException | IllegalArgumentException e) {
             return null;
@@ -176,10 +236,15 @@ final class JavaRecords {
                 .toList();
     }
 
+    /** A member that the type has no place for fails the conversion, so nothing is dropped. */
     private Object fit(Object value, JavaType type) {
-        return type.getRawClass().isInstance(value) && !type.isContainerType()
-                ? value
-                : mapper.convertValue(value, type);
+        boolean itemsFit = !type.isContainerType()
+                || (value instanceof List<?> items
+                        && items.stream()
+                                .allMatch(item -> item == null
+                                        || (type.getContentType().getRawClass().isInstance(item)
+                                                && !type.getContentType().isContainerType())));
+        return type.getRawClass().isInstance(value) && itemsFit ? value : mapper.convertValue(value, type);
     }
 
     private static Object copyRecord(Object record, Map<BeanPropertyDefinition, Object> values)

@@ -9,9 +9,9 @@ import com.fasterxml.jackson.databind.SerializationConfig;
 import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.ser.Serializers;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
-import io.cacheport.sheet.Field;
+import io.cacheport.sheet.FieldNames;
 import io.cacheport.sheet.FieldType;
-import io.cacheport.sheet.Sheet;
+import io.cacheport.value.Json;
 import java.io.IOException;
 import java.io.Reader;
 import java.sql.Clob;
@@ -39,6 +39,7 @@ final class JdkSerializers extends Serializers.Base {
             Date.class,
             Calendar.class,
             Clob.class,
+            java.sql.Array.class,
             Optional.class,
             OptionalInt.class,
             OptionalLong.class,
@@ -49,6 +50,9 @@ final class JdkSerializers extends Serializers.Base {
         boolean isoText = (type.getRawClass().getPackageName().equals("java.time") && !type.isEnumType())
                 || type.isTypeOrSubTypeOf(XMLGregorianCalendar.class)
                 || type.isTypeOrSubTypeOf(Time.class);
+        if (type.getRawClass().getName().equals("org.postgresql.util.PGobject")) {
+            return new DriversText();
+        }
         if (isoText) {
             return ToStringSerializer.instance;
         }
@@ -64,26 +68,44 @@ final class JdkSerializers extends Serializers.Base {
                 } catch (SQLException e) {
                     throw new IOException(e);
                 }
+            } else if (value instanceof java.sql.Array array) {
+                try {
+                    provider.defaultSerializeValue(array.getArray(), json);
+                } catch (SQLException e) {
+                    throw new IOException(e);
+                }
             } else {
-                provider.defaultSerializeValue(plain(value, isForDate(json, provider)), json);
+                provider.defaultSerializeValue(plain(value, isFor(FieldType.DATE, json, provider)), json);
             }
         }
     }
 
-    /** Whether the value under way is an entry's own, for a {@code date} field. */
-    private static boolean isForDate(JsonGenerator json, SerializerProvider provider) {
+    /** PostgreSQL's driver gives {@code json}, {@code inet} and the like as their text in a wrapper. */
+    private static final class DriversText extends JsonSerializer<Object> {
+        @Override
+        public void serialize(Object value, JsonGenerator json, SerializerProvider provider) throws IOException {
+            if (isFor(FieldType.JSON, json, provider)) {
+                provider.defaultSerializeValue(Json.toJava(value.toString()), json);
+            } else {
+                json.writeString(value.toString());
+            }
+        }
+    }
+
+    /** Whether the value under way is an entry's own, for a field of a type. */
+    private static boolean isFor(FieldType type, JsonGenerator json, SerializerProvider provider) {
         JsonStreamContext place = json.getOutputContext();
-        if (provider.getAttribute(Sheet.class) instanceof Sheet sheet
+        if (provider.getAttribute(FieldNames.class) instanceof FieldNames names
                 && place.inObject()
                 && place.getParent().inRoot()) {
-            Field field = sheet.field(place.getCurrentName());
-            return field != null && field.type() == FieldType.DATE;
+            FieldNames.Match match = names.match(place.getCurrentName());
+            return match != null && match.field().type() == type;
         }
         return false;
     }
 
     @SuppressWarnings("JavaUtilDate") // it is what the caller has
-    private static @Nullable Object plain(Object value, boolean forDate) {
+    static @Nullable Object plain(Object value, boolean forDate) {
         if (value instanceof java.sql.Date day) {
             return day.toLocalDate();
         }
@@ -107,7 +129,7 @@ final class JdkSerializers extends Serializers.Base {
         if (value instanceof OptionalDouble number) {
             return number.isPresent() ? number.getAsDouble() : null;
         }
-        return ((Optional<?>) value).orElse(null);
+        return value instanceof Optional<?> optional ? optional.orElse(null) : value;
     }
 
     /** Any instant but a midnight falls on different days in different zones, so it stays one, and is refused. */

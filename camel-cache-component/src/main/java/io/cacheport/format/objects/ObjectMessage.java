@@ -1,5 +1,8 @@
 package io.cacheport.format.objects;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
@@ -9,38 +12,38 @@ import com.fasterxml.jackson.core.SerializableString;
 import com.fasterxml.jackson.core.StreamWriteConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.util.JsonGeneratorDelegate;
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.SerializationFeature;
-import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.NullNode;
 import io.cacheport.format.EnrichmentData;
+import io.cacheport.format.FormatOptions;
 import io.cacheport.format.MessageRejections;
+import io.cacheport.format.PathTree;
 import io.cacheport.format.TextCollector;
 import io.cacheport.format.json.JsonEntries;
 import io.cacheport.format.json.JsonMessage;
 import io.cacheport.sheet.Field;
+import io.cacheport.sheet.FieldNames;
+import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Fault.Code;
+import io.cacheport.table.Intent;
 import io.cacheport.table.Limits;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
 import io.cacheport.table.RequestBuilder;
-import io.cacheport.table.RequestBuilder.Intent;
 import io.cacheport.table.Row;
 import io.cacheport.value.Json;
+import io.cacheport.value.NodePath;
 import io.cacheport.value.Words;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.BaseStream;
 import org.jspecify.annotations.Nullable;
 
 /** One message of Java objects. They are read as the JSON that they would be, a few at a time. */
@@ -57,10 +60,15 @@ public final class ObjectMessage {
     private final ObjectMapper mapper;
     private final JavaRecords records;
 
-    /** The records to enrich, kept because an iterator gives them only once. */
+    private final FormatOptions options;
+    private final ObjectPaths paths;
+
+    /** The objects to enrich, kept because an iterator gives them only once. */
     private final List<@Nullable Object> kept = new ArrayList<>();
 
-    ObjectMessage(Sheet sheet, Object body, ObjectMapper mapper, JavaRecords records) {
+    ObjectMessage(Sheet sheet, Object body, FormatOptions options, ObjectMapper mapper, JavaRecords records) {
+        this.options = options;
+        this.paths = new ObjectPaths(records, requireNonNullElse(options.records(), NodePath.ROOT));
         this.sheet = sheet;
         this.body = body instanceof Optional<?> optional && optional.isPresent() ? optional.get() : body;
         this.mapper = mapper;
@@ -72,47 +80,79 @@ public final class ObjectMessage {
      *
      * @throws Rejection for anything that is wrong with the objects
      */
-    public Request read(Intent intent) throws IOException {
-        RequestBuilder request = new RequestBuilder(sheet, intent);
+    public Request read(RequestBuilder request) throws IOException {
         ObjectWriter writer = mapper.writer()
                 .with(SerializationFeature.FLUSH_AFTER_WRITE_VALUE)
-                .withAttribute(Sheet.class, sheet);
-        Batch batch = new Batch(request, intent);
+                .withAttribute(FieldNames.class, request.names());
+        Batch batch = new Batch(request);
         try (JsonGenerator json = WRITERS.createGenerator(batch)) {
-            Iterator<?> several = several();
-            Iterator<?> all =
-                    several != null ? several : Collections.singleton(body).iterator();
-            while (all.hasNext()) {
-                Object record = all.next();
-                if (intent == Intent.ENRICH) {
-                    kept.add(record);
-                }
-                Map<String, Field> byJavaName = records.fieldsByJavaName(sheet, record);
-                writer.writeValue(
-                        byJavaName.isEmpty() ? json : new Renaming(json, byJavaName),
-                        intent == Intent.ENRICH ? records.keyOf(sheet, record) : record);
+            ObjectPaths.RecordVisitor reading = (record, around) -> {
+                Object entry = entryOf(record, around, request);
+                Map<String, String> renames = records.renames(request.names(), entry);
+                writer.writeValue(renames.isEmpty() ? json : new Renaming(json, renames), entry);
                 if (batch.size() >= BATCH_BYTES) {
                     batch.read();
+                }
+                return record;
+            };
+            Iterator<?> several = ObjectPaths.items(body);
+            for (Iterator<?> all = several != null ? several : List.of(body).iterator(); all.hasNext(); ) {
+                Object root = all.next();
+                if (request.intent() == Intent.ENRICH) {
+                    kept.add(root);
+                }
+                if (root == null || root instanceof NullNode || Optional.empty().equals(root)) {
+                    writer.writeValue(json, null); // to be refused in its turn
+                } else {
+                    paths.forEachRecord(root, reading);
                 }
             }
             batch.read();
         } catch (JsonProcessingException | StackOverflowError e) {
             throw unreadable(request, e); // wrappers that hold each other overflow the stack without nesting any JSON
         }
+        if (request.intent() != Intent.ENRICH) {
+            paths.checkFound(request);
+        }
         return request.build();
     }
 
-    private @Nullable Iterator<?> several() {
-        if (body instanceof Iterable<?> iterable && !(body instanceof JsonNode node && !node.isArray())) {
-            return iterable.iterator();
+    /**
+     * Returns what to read an entry from. Members that give no field are left out where they may be, as they can be anything;
+     * and the value of a path is put under the path, as it would be in a table.
+     */
+    private Object entryOf(Object record, List<Object> around, RequestBuilder request) throws IOException {
+        FieldNames names = request.names();
+        boolean isPlain =
+                !request.takesOtherFields() || (!(record instanceof Map) && request.intent() != Intent.ENRICH);
+        if (isPlain && names.paths().isEmpty()) {
+            return record;
         }
-        if (body instanceof Object[] array) {
-            return Arrays.asList(array).iterator();
+        Map<Object, @Nullable Object> members = records.ofUse(names, record, request.intent() != Intent.ENRICH);
+        if (names.paths().isEmpty()) {
+            return members != null ? members : record;
         }
-        if (body instanceof BaseStream<?, ?> stream) {
-            return stream.iterator();
+        Map<Object, @Nullable Object> entry = members != null ? members : records.allMembers(record);
+        for (Map.Entry<Field, NodePath> path : names.paths().entrySet()) {
+            List<@Nullable Object> values =
+                    paths.values(path.getValue(), record, around, path.getKey().type() == FieldType.JSON);
+            entry.entrySet().removeIf(member -> startsPath(member, path.getValue(), names));
+            if (!values.isEmpty()) {
+                entry.put(path.getValue().toString(), values.size() == 1 ? values.get(0) : values);
+            }
         }
-        return body instanceof Iterator<?> iterator ? iterator : null;
+        return entry;
+    }
+
+    /** Whether a member is there only to hold the start of a path. */
+    private boolean startsPath(Map.Entry<Object, @Nullable Object> member, NodePath path, FieldNames names) {
+        if (path.steps().isEmpty() || !path.steps().get(0).equals(member.getKey()) || path.up() > 0) {
+            return false;
+        }
+        FieldNames.Match match = names.match(path.steps().get(0));
+        return match == null
+                || (match.field().type() != FieldType.JSON
+                        && mapper.valueToTree(member.getValue()).isContainerNode());
     }
 
     private static Rejection unreadable(RequestBuilder request, Throwable thrown) {
@@ -132,20 +172,19 @@ public final class ObjectMessage {
 
     /** Returns the message in its own shape, with a copy in place of each record that gains data from the rows. */
     public Object enriched(List<Row> rows) throws IOException {
-        EnrichmentData enrichment = new EnrichmentData(sheet, rows);
-        List<Object> enriched = new ArrayList<>(kept.size());
-        for (Object record : kept) {
-            enriched.add(records.with(sheet, Objects.requireNonNull(record), enrichment.next()));
+        EnrichmentData enrichment = new EnrichmentData(sheet, options, rows);
+        String into = options.into();
+        List<@Nullable Object> enriched = new ArrayList<>(kept.size());
+        for (Object root : kept) {
+            enriched.add(paths.forEachRecord(
+                    requireNonNull(root),
+                    (record, around) -> into == null
+                            ? records.with(sheet, record, enrichment.next(), enrichment.fields())
+                            : records.withIn(sheet, record, into, enrichment.next(), enrichment.fields())));
         }
-        if (body instanceof ArrayNode array) {
-            return array.arrayNode()
-                    .addAll(enriched.stream().map(JsonNode.class::cast).toList());
-        }
-        if (body instanceof Object[] array
-                && enriched.stream().allMatch(array.getClass().getComponentType()::isInstance)) {
-            return enriched.toArray(Arrays.copyOf(array, 0));
-        }
-        return kept.size() == 1 && kept.get(0) == body ? enriched.get(0) : enriched;
+        return kept.size() == 1 && kept.get(0) == body
+                ? requireNonNull(enriched.get(0))
+                : ObjectPaths.like(body, enriched);
     }
 
     /**
@@ -163,19 +202,18 @@ public final class ObjectMessage {
         return out.toString();
     }
 
-    /** Writes some members of a record under the names of their fields. What lies deeper keeps its names. */
+    /** Writes some members of a record under their names in Java. What lies deeper keeps its names. */
     private static final class Renaming extends JsonGeneratorDelegate {
-        private final Map<String, Field> fields;
+        private final Map<String, String> names;
 
-        Renaming(JsonGenerator json, Map<String, Field> fields) {
+        Renaming(JsonGenerator json, Map<String, String> names) {
             super(json, false);
-            this.fields = fields;
+            this.names = names;
         }
 
         @Override
         public void writeFieldName(String name) throws IOException {
-            Field field = getOutputContext().getParent().inRoot() ? fields.get(name) : null;
-            super.writeFieldName(field == null ? name : field.name());
+            super.writeFieldName(getOutputContext().getParent().inRoot() ? names.getOrDefault(name, name) : name);
         }
 
         @Override
@@ -186,21 +224,20 @@ public final class ObjectMessage {
 
     /** The JSON of the records that are written but not yet read. */
     @SuppressWarnings("UnsynchronizedOverridesSynchronized") // one thread's
-    private final class Batch extends ByteArrayOutputStream {
+    private static final class Batch extends ByteArrayOutputStream {
         private final RequestBuilder request;
-        private final Intent intent;
+
         private long bytes;
         private int index;
 
-        Batch(RequestBuilder request, Intent intent) {
+        Batch(RequestBuilder request) {
             this.request = request;
-            this.intent = intent;
         }
 
         @Override
         public void write(byte[] json, int offset, int length) {
             bytes += length;
-            if (bytes > Limits.MESSAGE_BYTES) {
+            if (bytes > Limits.MESSAGE_BYTES && request.isLimited()) {
                 throw request.reject(Code.TOO_LARGE, "the message is over 128 MiB as JSON; split it");
             }
             if (count + length > 2L * MessageRejections.LONGEST_VALUE) {
@@ -211,7 +248,7 @@ public final class ObjectMessage {
 
         void read() throws IOException {
             try (JsonParser parser = JsonMessage.factory(count).createParser(buf, 0, count)) {
-                JsonEntries entries = new JsonEntries(sheet, parser, request, intent);
+                JsonEntries entries = new JsonEntries(parser, request, PathTree.EMPTY);
                 for (; parser.nextToken() != null; index++) {
                     if (parser.currentToken() != JsonToken.START_OBJECT) {
                         String found = parser.isExpectedStartArrayToken() ? "a list" : Words.quote(parser.getText());
@@ -219,7 +256,8 @@ public final class ObjectMessage {
                                 Code.MALFORMED,
                                 "entry " + index + " must be a map, a record or a bean, but is " + found);
                     }
-                    entries.readEntry();
+                    entries.readMembers();
+                    request.endEntry();
                 }
             } catch (StreamConstraintsException e) {
                 throw JsonMessage.pastLimit(request, e);

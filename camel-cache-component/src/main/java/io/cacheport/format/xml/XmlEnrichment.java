@@ -37,17 +37,26 @@ final class XmlEnrichment {
         XmlOutput out = new XmlOutput(TextCollector.limited(sheet));
         out.copyEvent(in);
         while (nextChild(out)) {
-            Map<Field, String> data = enrichment.next();
-            data.forEach((field, stored) -> {
-                Fault fault = XmlReply.unwritable(sheet, enrichment.index(), field, stored);
-                if (fault != null) {
-                    throw new Rejection(List.of(fault));
-                }
-            });
-            copyEntry(data, out);
+            copyEntry(nextWritable(sheet, enrichment), out);
         }
         out.end();
         return out.finish().toString();
+    }
+
+    /**
+     * Returns the data of the next record.
+     *
+     * @throws Rejection if XML can't carry it
+     */
+    static Map<Field, String> nextWritable(Sheet sheet, EnrichmentData enrichment) {
+        Map<Field, String> data = enrichment.next();
+        data.forEach((field, stored) -> {
+            Fault fault = XmlReply.unwritable(sheet, enrichment.index(), field, stored);
+            if (fault != null) {
+                throw new Rejection(List.of(fault));
+            }
+        });
+        return data;
     }
 
     private void copyEntry(Map<Field, String> data, XmlOutput out) throws XMLStreamException {
@@ -80,7 +89,7 @@ final class XmlEnrichment {
                 out.start(in.getName(), in.getLocalName());
                 out.value(field, stored);
                 out.end();
-                XmlEntries.skip(in);
+                XmlNodes.skip(in);
                 lacking.remove(field);
             } else {
                 out.copyElement(in);
@@ -106,11 +115,11 @@ final class XmlEnrichment {
 
     /** Gives each entry as one flat record of what its {@code Keys} and {@code Data} hold. */
     String asJson() throws XMLStreamException {
-        EnrichedJsonWriter records = new EnrichedJsonWriter(sheet, enrichment);
+        EnrichedJsonWriter records = new EnrichedJsonWriter(sheet, enrichment, null);
         while (nextChild()) {
             while (nextChild()) {
                 while (nextChild()) {
-                    records.member(XmlNames.field(in.getLocalName()), value());
+                    records.member(XmlNames.field(in.getLocalName()), value(sheet, in));
                 }
             }
             records.endRecord();
@@ -119,7 +128,7 @@ final class XmlEnrichment {
     }
 
     /** Returns the text of an element, or its markup if it holds elements. */
-    private String value() throws XMLStreamException {
+    static String value(Sheet sheet, XMLStreamReader in) throws XMLStreamException {
         StringBuilder text = new StringBuilder();
         while (in.next() != END_ELEMENT) {
             if (in.isStartElement()) {
@@ -129,7 +138,7 @@ final class XmlEnrichment {
                 markup.copyContent(in);
                 return markup.finish().toString();
             }
-            text.append(XmlEntries.isText(in) ? in.getText() : "");
+            text.append(XmlNodes.isText(in) ? in.getText() : "");
         }
         return text.toString();
     }

@@ -2,17 +2,21 @@ package io.cacheport.format.xml;
 
 import io.cacheport.format.Body;
 import io.cacheport.format.EnrichmentData;
+import io.cacheport.format.FormatOptions;
 import io.cacheport.format.FormattedMessage;
 import io.cacheport.format.MessageRejections;
+import io.cacheport.format.RecordWalker;
 import io.cacheport.format.TextCollector;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Fault.Code;
+import io.cacheport.table.Intent;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
 import io.cacheport.table.RequestBuilder;
 import io.cacheport.table.Row;
 import io.cacheport.value.Json;
+import io.cacheport.value.NodePath;
 import io.cacheport.value.Words;
 import io.cacheport.value.Xml;
 import java.io.CharConversionException;
@@ -35,33 +39,80 @@ public final class XmlMessage implements FormattedMessage {
     private final Sheet sheet;
     private final XMLInputFactory readers = Xml.readers(Json.DEEPEST, MessageRejections.LONGEST_VALUE);
     private Body body;
+    private FormatOptions options;
     private QName root = new QName("Cache");
 
     private interface XmlWriting {
         CharSequence write() throws XMLStreamException;
     }
 
-    public XmlMessage(Sheet sheet, Body body) {
+    public XmlMessage(Sheet sheet, Body body, FormatOptions options) {
+        this.options = options;
         this.sheet = sheet;
         this.body = body;
     }
 
     @Override
-    public Request read(RequestBuilder.Intent intent) throws IOException {
-        RequestBuilder request = new RequestBuilder(sheet, intent);
+    public Request read(RequestBuilder request) throws IOException {
         if (body.firstMark() < 0) {
             throw MessageRejections.empty(request, XmlEntries.SHAPE);
         }
         if (body instanceof Body.Bytes bytes && bytes.declared() == null) {
             body = new Body.Bytes(bytes.source(), ownCharset(bytes, request));
         }
+        if (options.records() == null) {
+            parse(request, in -> readFromRoot(in, request));
+        }
+        if (options.records() != null) {
+            readRecords(request, options.records());
+        }
+        return request.build();
+    }
+
+    /** Reads a {@code Cache}. Any other root that is to be enriched with a join, or into an element, is itself the record. */
+    private void readFromRoot(XMLStreamReader in, RequestBuilder request) throws XMLStreamException {
+        boolean isShaped = request.intent() == Intent.ENRICH
+                && (options.into() != null || !request.names().equals(sheet.keyNames()));
+        if (isShaped && !XmlEntries.is(in, "Cache")) {
+            options = new FormatOptions(
+                    new NodePath(true, 0, List.of(in.getLocalName())), options.into(), options.fields(), true);
+        } else if (options.into() != null) {
+            throw request.reject(Code.INVALID_VALUE, "a <Cache> takes its data in each <Data>; leave \"into\" out");
+        } else {
+            root = Xml.firstUnwritable(in.getName().getNamespaceURI()) < 0 && XmlEntries.is(in, "Cache")
+                    ? in.getName()
+                    : root;
+            new XmlEntries(in, request).readEntries();
+        }
+    }
+
+    private void readRecords(RequestBuilder request, NodePath path) throws IOException {
+        if (path.steps().isEmpty()) {
+            throw request.reject(Code.INVALID_VALUE, "in XML, \"records\" starts with the name of the root element");
+        }
+        RecordWalker records = new RecordWalker(request, path);
+        if (records.looksOutside()) {
+            parse(request, in -> records.gather(new XmlNodes(in, request)));
+        }
+        parse(request, in -> {
+            XmlNodes nodes = new XmlNodes(in, request);
+            records.read(nodes, () -> nodes.readRecord(records.ownPaths()));
+        });
+    }
+
+    private interface Reading {
+        void read(XMLStreamReader atRoot) throws XMLStreamException;
+    }
+
+    private void parse(RequestBuilder request, Reading reading) throws IOException {
         XMLStreamReader in = null;
         try (Reader reader = body.reader()) {
             in = new BoundedXmlReader(readers, reader, request);
-            XmlEntries entries = new XmlEntries(sheet, in, request, intent);
-            QName name = entries.readRoot();
-            root = Xml.firstUnwritable(name.getNamespaceURI()) < 0 ? name : root;
-            entries.readEntries();
+            new XmlEntries(in, request).readProlog();
+            reading.read(in);
+            while (in.hasNext()) {
+                in.next();
+            }
         } catch (CharacterCodingException e) {
             throw MessageRejections.wrongCharset(request, (Body.Bytes) body);
         } catch (XMLStreamException e) {
@@ -70,7 +121,6 @@ public final class XmlMessage implements FormattedMessage {
             }
             throw notXml(request, e, e.getLocation() != null || in == null ? e.getLocation() : in.getLocation());
         }
-        return request.build();
     }
 
     /** Has the parser name the document's encoding. It does not decode the rest, as it would pass over bad bytes. */
@@ -139,12 +189,14 @@ public final class XmlMessage implements FormattedMessage {
     }
 
     private String enrich(List<Row> rows, boolean asJson) throws IOException {
-        RequestBuilder request = new RequestBuilder(sheet, RequestBuilder.Intent.ENRICH);
+        RequestBuilder request = new RequestBuilder(sheet, Intent.ENRICH);
         try (Reader reader = body.reader()) {
-            XmlEnrichment copy =
-                    new XmlEnrichment(sheet, readers.createXMLStreamReader(reader), new EnrichmentData(sheet, rows));
-            String enriched = asJson ? copy.asJson() : copy.asXml();
-            if (!asJson && Xml.firstUnwritable(enriched) >= 0) {
+            String enriched =
+                    enrich(readers.createXMLStreamReader(reader), new EnrichmentData(sheet, options, rows), asJson);
+            if (!asJson
+                    && (Xml.firstUnwritable(enriched) >= 0
+                            || enriched.contains("&#xfffe;")
+                            || enriched.contains("&#xffff;"))) {
                 throw MessageRejections.malformed(
                         request, 1, 1, "the message has a character that XML 1.0 does not allow");
             }
@@ -152,6 +204,15 @@ public final class XmlMessage implements FormattedMessage {
         } catch (XMLStreamException e) {
             throw notXml(request, e, e.getLocation()); // such as a control character, which XML 1.1 lets in
         }
+    }
+
+    private String enrich(XMLStreamReader in, EnrichmentData data, boolean asJson) throws XMLStreamException {
+        if (options.records() != null) {
+            XmlRecordEnrichment copy = new XmlRecordEnrichment(sheet, in, options, data);
+            return asJson ? copy.asJson() : copy.asXml();
+        }
+        XmlEnrichment copy = new XmlEnrichment(sheet, in, data);
+        return asJson ? copy.asJson() : copy.asXml();
     }
 
     private static CharSequence write(XmlWriting writing) throws IOException {

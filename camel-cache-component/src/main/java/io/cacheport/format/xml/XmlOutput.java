@@ -1,5 +1,6 @@
 package io.cacheport.format.xml;
 
+import static java.util.Objects.requireNonNullElse;
 import static javax.xml.stream.XMLStreamConstants.CDATA;
 import static javax.xml.stream.XMLStreamConstants.CHARACTERS;
 import static javax.xml.stream.XMLStreamConstants.COMMENT;
@@ -17,6 +18,7 @@ import io.cacheport.value.Xml;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import javax.xml.XMLConstants;
 import javax.xml.namespace.QName;
 import javax.xml.stream.XMLOutputFactory;
@@ -27,6 +29,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes XML as text. Each element declares what it needs of namespaces, so it means what it did where it came from. */
 final class XmlOutput {
+    static final QName NIL = new QName(XMLConstants.W3C_XML_SCHEMA_INSTANCE_NS_URI, "nil");
+
     private static final XMLOutputFactory WRITERS = writers();
 
     private final TextCollector text;
@@ -98,7 +102,7 @@ final class XmlOutput {
 
     void copyEvent(XMLStreamReader in) throws XMLStreamException {
         switch (in.getEventType()) {
-            case START_ELEMENT -> copyStart(in);
+            case START_ELEMENT -> copyStart(in, name -> null);
             case END_ELEMENT -> end();
             case CHARACTERS, CDATA, SPACE -> text(in.getText());
             case COMMENT -> out.writeComment(in.getText());
@@ -107,14 +111,15 @@ final class XmlOutput {
         }
     }
 
-    private void copyStart(XMLStreamReader in) throws XMLStreamException {
+    /** Copies the start of an element, with the values that a function gives for some attributes. */
+    void copyStart(XMLStreamReader in, Function<QName, @Nullable String> instead) throws XMLStreamException {
         start(in.getName(), in.getLocalName());
         for (int i = 0; i < in.getNamespaceCount(); i++) {
             declare(orEmpty(in.getNamespacePrefix(i)), orEmpty(in.getNamespaceURI(i)));
         }
         for (int i = 0; i < in.getAttributeCount(); i++) {
             QName name = in.getAttributeName(i);
-            String value = in.getAttributeValue(i);
+            String value = requireNonNullElse(instead.apply(name), in.getAttributeValue(i));
             declarePrefix(in, name.getPrefix());
             declarePrefix(in, value.substring(0, Math.max(value.indexOf(':'), 0))); // as in xsi:type="p:Part"
             out.writeAttribute(name.getPrefix(), name.getNamespaceURI(), name.getLocalPart(), value);

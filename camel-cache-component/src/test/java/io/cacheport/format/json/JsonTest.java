@@ -11,7 +11,7 @@ import io.cacheport.format.Format;
 import io.cacheport.format.TableFixture;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Fault.Code;
-import io.cacheport.table.RequestBuilder.Intent;
+import io.cacheport.table.Intent;
 import java.io.IOException;
 import java.util.Random;
 import org.junit.jupiter.api.Test;

@@ -12,9 +12,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.cacheport.format.FormatOptions;
 import io.cacheport.format.TableFixture;
 import io.cacheport.table.Fault.Code;
-import io.cacheport.table.RequestBuilder.Intent;
+import io.cacheport.table.Intent;
+import io.cacheport.table.RequestBuilder;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.sql.Timestamp;
@@ -229,8 +231,8 @@ class JavaObjectsTest {
 
     private Object enrich(Object body) throws IOException {
         prices.ask("{'sku':'A','region':'EU','price':9.50,'stock':3}");
-        ObjectMessage message = PLAIN.open(TableFixture.PRICES, body);
-        return message.enriched(prices.apply(message.read(Intent.ENRICH)));
+        ObjectMessage message = PLAIN.open(TableFixture.PRICES, body, FormatOptions.NONE);
+        return message.enriched(prices.apply(message.read(new RequestBuilder(TableFixture.PRICES, Intent.ENRICH))));
     }
 
     private static Code code(Object body) {

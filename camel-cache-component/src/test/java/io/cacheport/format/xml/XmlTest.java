@@ -15,7 +15,8 @@ import io.cacheport.table.Action;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Fault.Code;
-import io.cacheport.table.RequestBuilder.Intent;
+import io.cacheport.table.Intent;
+import io.cacheport.table.RequestBuilder;
 import io.cacheport.table.Row;
 import java.io.IOException;
 import java.nio.charset.Charset;
@@ -101,7 +102,7 @@ class XmlTest {
     @ValueSource(strings = {"<Cache/>", "<prices:Cache xmlns:prices='urn:p'/>"})
     void theMarkupOfARowIsKnownBeforeItIsWritten(String request) throws IOException {
         FormattedMessage message = XML.open(TableFixture.PRICES, new Body.Text(request));
-        message.read(Intent.INPUT);
+        message.read(new RequestBuilder(TableFixture.PRICES, Intent.INPUT));
         Row row = new Row(0, Action.FOUND, Entry.of("A", "B", "1", "2"));
         int longer = message.reply(List.of(row, row)).length()
                 - message.reply(List.of(row)).length();
@@ -130,7 +131,7 @@ class XmlTest {
                 "<Cache><CacheEntry><Keys><price>1</price></Keys></CacheEntry></Cache>|invalid-value|<Data>",
                 "<Cache><CacheEntry><Keys><sku><a/></sku></Keys></CacheEntry></Cache>|invalid-value|elements",
                 "<Cache><CacheEntry><Keys><sku>A</sku><sku/></Keys></CacheEntry></Cache>|invalid-value|twice",
-                "<Cache><CacheEntry><Keys><skew/></Keys></CacheEntry></Cache>|unknown-field|sku"
+                "<Cache><CacheEntry><Keys><sky/></Keys></CacheEntry></Cache>|unknown-field|sku"
             })
     void faultNamesItsPlaceAndMend(String message, String code, String says) {
         Fault fault = fault(() -> prices.send(XML, message));

@@ -3,7 +3,7 @@
 const VALUES = {
   string: '"text"', boolean: 'true', short: '1', int: '42', long: '42', float: '1.5', double: '1.5',
   decimal: '19.90', date: '"2027-01-31"', timestamp: '"2027-01-31T12:00:00Z"', json: '{"any": "JSON"}',
-  xml: '"<any>XML</any>"',
+  xml: '"<any>XML</any>"', ip: '"192.0.2.7"',
 };
 
 export const TYPES = Object.keys(VALUES);

@@ -8,6 +8,7 @@ import {sample} from './sample.js';
 const PORTS = {
   table: [
     {name: 'input', does: 'Write or look up', role: 'write'},
+    {name: 'put', does: 'Always write', role: 'write'},
     {name: 'lookup', does: 'Look up only', role: 'read'},
     {name: 'enrich', does: 'Fill in cached data', role: 'write'},
     {name: 'delete', does: 'Delete by key', role: 'write'},

@@ -5,6 +5,8 @@ import {button, card, fill, h, input, labelled, latestInto, notice, select, tabl
 import {sample, TYPES} from './sample.js';
 
 const REMOVE = ['least-recently-added', 'least-recently-updated', 'least-recently-accessed', 'all'];
+const MATCHES = {equal: undefined, floor: 'floor', prefix: 'prefix', network: 'network'};
+const INDEXES = {'no index': undefined, index: true, 'unique index': 'unique'};
 const BLANK = {name: 'new-cache', fields: [{name: 'id', type: 'string', key: true}, {name: 'value', type: 'string'}]};
 const PAUSE_MILLIS = 200;
 
@@ -77,7 +79,7 @@ function controls(sheet, changed, reshaped) {
 
   return [
     labelled('Name', name),
-    table('Fields', ['Field', 'Type', 'Key', 'Computed as', h('td')],
+    table('Fields', ['Field', 'Type', 'Key', 'Found by', 'Computed as', h('td')],
       sheet.fields.map((_, index) => fieldRow(sheet.fields, index, changed, reshaped))),
     h('div', {}, button('Add field', () => {
       sheet.fields.push({name: '', type: 'string'});
@@ -92,14 +94,22 @@ function fieldRow(fields, index, changed, reshaped) {
   const bound = (member, read) => ({
     name: `fields[${index}].${member}`,
     'aria-label': `Field ${index + 1} ${member}`,
-    [member === 'type' ? 'onchange' : 'oninput']: ({target}) => {
+    [['type', 'match', 'index'].includes(member) ? 'onchange' : 'oninput']: ({target}) => {
       field[member] = read(target);
       format.hidden = !isDate(field);
       field.format = isDate(field) && format.value || undefined;
+      match.hidden = !field.key;
+      indexed.hidden = !!field.key;
+      field[field.key ? 'index' : 'match'] = undefined;
       changed();
     },
   });
   const format = input({value: field.format, placeholder: 'date format', hidden: !isDate(field), ...bound('format', box => box.value)});
+  const choice = (member, choices, hidden) => select(Object.keys(choices),
+    Object.keys(choices).find(name => choices[name] === (field[member] || undefined)),
+    {hidden, ...bound(member, box => choices[box.value])});
+  const match = choice('match', MATCHES, !field.key);
+  const indexed = choice('index', INDEXES, !!field.key);
   const drop = () => {
     fields.splice(index, 1);
     reshaped('#add-field');
@@ -108,6 +118,7 @@ function fieldRow(fields, index, changed, reshaped) {
     h('td', {}, input({value: field.name, ...bound('name', box => box.value)})),
     h('td', {}, select(TYPES, field.type, bound('type', box => box.value)), format),
     h('td', {}, input({type: 'checkbox', checked: field.key, ...bound('key', box => box.checked || undefined)})),
+    h('td', {}, match, indexed),
     h('td', {class: 'formula'}, input({value: field.compute, ...bound('compute', box => box.value || undefined)})),
     h('td', {}, button('✕', drop, {class: 'quiet', 'aria-label': `Remove field ${index + 1}`})));
 }

@@ -10,16 +10,18 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.cacheport.value.Json;
+import io.cacheport.value.ValueException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A sheet's JSON before it is checked. It knows where each part stands in the file, and collects the faults. */
-final class SheetSource {
+final class SheetText {
     static final ObjectMapper MAPPER = JsonMapper.builder()
             .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_TRAILING_COMMA)
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
@@ -32,17 +34,17 @@ final class SheetSource {
     private final Map<String, JsonLocation> places;
     private final List<Fault> faults = new ArrayList<>();
 
-    private SheetSource(String name, JsonNode json, Map<String, JsonLocation> places) {
+    private SheetText(String name, JsonNode json, Map<String, JsonLocation> places) {
         this.name = name;
         this.json = json;
         this.places = places;
     }
 
-    static SheetSource of(JsonNode json) {
-        return new SheetSource("sheet " + json.path("name"), json, Map.of());
+    static SheetText of(JsonNode json) {
+        return new SheetText("sheet " + json.path("name"), json, Map.of());
     }
 
-    static SheetSource parse(byte[] content, String name) {
+    static SheetText parse(byte[] content, String name) {
         Map<String, JsonLocation> places = new HashMap<>();
         try (JsonParser parser = MAPPER.createParser(content)) {
             if (parser.nextToken() == null) {
@@ -55,7 +57,7 @@ final class SheetSource {
             if (parser.nextToken() != null) {
                 throw unreadable(name, parser.currentTokenLocation(), "the sheet has ended; a file holds one sheet");
             }
-            return new SheetSource(name, MAPPER.readTree(content), places);
+            return new SheetText(name, MAPPER.readTree(content), places);
         } catch (JsonProcessingException e) {
             throw unreadable(name, e.getLocation(), "this is not JSON: " + Json.complaint(e));
         } catch (IOException e) {
@@ -86,6 +88,17 @@ final class SheetSource {
         JsonLocation at = places.get(pointer);
         String line = place(name, at) + ": " + part + " " + text;
         faults.add(at == null ? new Fault(0, 0, line) : new Fault(at.getLineNr(), at.getColumnNr(), line));
+    }
+
+    /** Reads the text at a JSON Pointer, if there is any. Text that the reader refuses is a fault, and gives null. */
+    <T> @Nullable T read(String pointer, Function<String, T> reader) {
+        String text = json.at(pointer).textValue();
+        try {
+            return text == null ? null : reader.apply(text);
+        } catch (ValueException e) {
+            fault(pointer, e.getMessage());
+            return null;
+        }
     }
 
     void throwFaults() {

@@ -1,0 +1,56 @@
+package io.cacheport.camel;
+
+import io.cacheport.sheet.Sheet;
+import java.io.IOException;
+import org.apache.camel.Exchange;
+import org.apache.camel.ExchangePattern;
+import org.apache.camel.spi.UnitOfWork;
+import org.apache.camel.support.DefaultExchange;
+import org.apache.camel.support.PluginHelper;
+import org.apache.camel.support.UnitOfWorkHelper;
+import org.jspecify.annotations.Nullable;
+
+/** Asks a user's endpoint for entries, on behalf of a cache. */
+record EndpointCall(CacheComponent component, Sheet sheet, String uri) {
+    /** Reads an answer. */
+    interface Reading<T> {
+        T read(Exchange answer) throws IOException;
+    }
+
+    /** The endpoint has failed, or its route has made a failure look like an answer. */
+    static final class Failure extends Exception {
+        private static final long serialVersionUID = 1;
+
+        Failure(String message, @Nullable Throwable cause) {
+            super(message, cause);
+        }
+    }
+
+    <T> T ask(@Nullable Object body, Reading<T> reading) throws Failure, IOException {
+        Exchange exchange = new DefaultExchange(component.getCamelContext(), ExchangePattern.InOut);
+        exchange.getMessage().setHeader(CacheConstants.NAME, sheet.name());
+        exchange.getMessage().setBody(body);
+        // The end of an exchange moves its file and closes its stream, so it ends only once the answer has been read.
+        UnitOfWork work =
+                PluginHelper.getUnitOfWorkFactory(exchange.getContext()).createUnitOfWork(exchange);
+        exchange.getExchangeExtension().setUnitOfWork(work);
+        try {
+            component.running().template().send(uri, exchange);
+            if (exchange.getException() != null) {
+                throw new Failure(exchange.getException().toString(), exchange.getException());
+            }
+            if (exchange.getExchangeExtension().isErrorHandlerHandledSet()
+                    && exchange.getExchangeExtension().isErrorHandlerHandled()) {
+                throw new Failure(
+                        "its route handled an exception",
+                        exchange.getProperty(Exchange.EXCEPTION_CAUGHT, Throwable.class));
+            }
+            return reading.read(exchange);
+        } catch (Failure | IOException | RuntimeException e) {
+            exchange.setException(e);
+            throw e;
+        } finally {
+            UnitOfWorkHelper.doneUow(work, exchange);
+        }
+    }
+}

@@ -1,0 +1,142 @@
+package io.cacheport.camel;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.cacheport.format.Controls;
+import io.cacheport.format.objects.JavaObjects;
+import io.cacheport.sheet.Field;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Control;
+import io.cacheport.table.Intent;
+import io.cacheport.table.Request;
+import io.cacheport.table.RequestBuilder;
+import io.cacheport.value.ValueException;
+import java.io.IOException;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.camel.Exchange;
+import org.apache.camel.Expression;
+import org.jspecify.annotations.Nullable;
+
+/** The expressions of an endpoint's {@code key}, {@code key.FIELD} and {@code data.FIELD}, which make an entry of an exchange. */
+final class EntryExpressions {
+    private final Sheet sheet;
+    private final Map<Field, Expression> fields = new LinkedHashMap<>();
+    private final Map<Control, Expression> controls = new EnumMap<>(Control.class);
+
+    /**
+     * Reads an endpoint's options.
+     *
+     * @throws ValueException if they name no field, or not the fields that its port needs
+     */
+    EntryExpressions(CacheEndpoint endpoint, Sheet sheet) {
+        this.sheet = sheet;
+        Port port = endpoint.getPort();
+        TableParameters given = endpoint.getTable();
+        String key = endpoint.getKey();
+        if (key != null && sheet.keyFields().size() > 1) {
+            throw ValueException.invalid("the key has several fields; give " + options(sheet.keyFields()));
+        }
+        if (key != null) {
+            fields.put(sheet.keyFields().get(0), endpoint.expression(key));
+        }
+        given.getKeyFields().forEach((name, text) -> add("key", name, endpoint.expression(text.toString())));
+        if (!fields.isEmpty()
+                && !List.of(Port.GET, Port.PUT, Port.DELETE, Port.ENRICH).contains(port)) {
+            throw ValueException.invalid(
+                    "a table's key is an option of get, put, delete and enrich; on " + port + ", it is in the message");
+        }
+        boolean isUnique = port == Port.GET
+                && fields.size() == 1
+                && sheet.lookups().unique().containsAll(fields.keySet());
+        if ((port == Port.GET || !fields.isEmpty() || !given.getDataFields().isEmpty())
+                && port != Port.ENRICH
+                && !isUnique
+                && !fields.keySet().equals(Set.copyOf(sheet.keyFields()))) {
+            throw ValueException.invalid(
+                    "the options must give the whole key and no other field: " + options(sheet.keyFields()));
+        }
+        given.getDataFields().forEach((name, text) -> addData(name, endpoint.expression(text.toString()), port));
+    }
+
+    private static String options(List<Field> fields) {
+        return fields.stream().map(field -> "key." + field.name()).collect(Collectors.joining(" and "));
+    }
+
+    private void addData(String name, Expression expression, Port port) {
+        Control control = Control.named(name);
+        if ((control == Control.IF && port == Port.DELETE)
+                || (port == Port.PUT && (control == Control.IF || control == Control.TTL))) {
+            controls.put(control, expression);
+            return;
+        }
+        Field field = add("data", name, expression);
+        boolean isVersion =
+                sheet.versioning() != null && sheet.versioning().field().equals(field);
+        if (port != Port.PUT && !(port == Port.DELETE && isVersion)) {
+            throw ValueException.invalid("data." + name + " is an option of put");
+        }
+        if (field.compute() != null) {
+            throw ValueException.invalid(
+                    "data." + name + " names a computed field; give the fields that it is computed from");
+        }
+    }
+
+    private Field add(String option, String name, Expression expression) {
+        try {
+            Field field = TableOptions.field(name, sheet);
+            if (fields.put(field, expression) != null) {
+                throw ValueException.invalid("names a field that another option gives");
+            }
+            return field;
+        } catch (ValueException e) {
+            throw ValueException.invalid("the option " + option + "." + name + " " + e.getMessage());
+        }
+    }
+
+    /** Returns the fields that they give. */
+    Set<Field> fields() {
+        return fields.keySet();
+    }
+
+    /** Returns a request of the one entry that they make. */
+    Request request(Exchange exchange, Intent intent, JavaObjects objects) throws IOException {
+        RequestBuilder request = new RequestBuilder(sheet, intent);
+        for (Map.Entry<Field, Expression> field : fields.entrySet()) {
+            String text = text(field.getKey(), field.getValue().evaluate(exchange, Object.class), exchange, objects);
+            if (text == null) {
+                request.none(field.getKey());
+            } else {
+                request.value(field.getKey(), text);
+            }
+        }
+        controls.forEach((control, expression) ->
+                Controls.read(request, control, requireNonNullElse(expression.evaluate(exchange, String.class), "")));
+        request.endEntry();
+        return request.build();
+    }
+
+    /** Returns the values that they give, with empty text for none. */
+    Map<Field, String> values(Exchange exchange, JavaObjects objects) throws IOException {
+        Map<Field, String> values = new HashMap<>();
+        for (Map.Entry<Field, Expression> field : fields.entrySet()) {
+            values.put(
+                    field.getKey(),
+                    requireNonNullElse(
+                            text(field.getKey(), field.getValue().evaluate(exchange, Object.class), exchange, objects),
+                            ""));
+        }
+        return values;
+    }
+
+    private @Nullable String text(Field field, @Nullable Object value, Exchange exchange, JavaObjects objects)
+            throws IOException {
+        Object plain = value == null || value instanceof String ? value : Bodies.plain(exchange, sheet, field, value);
+        return plain == null ? null : plain instanceof String text ? text : objects.text(field, plain);
+    }
+}

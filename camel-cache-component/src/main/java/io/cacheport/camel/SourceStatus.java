@@ -1,0 +1,16 @@
+package io.cacheport.camel;
+
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How the loading of a table from its source stands.
+ *
+ * @param loadedAt when the table was last loaded, if it has been since it was made or cleared
+ * @param error why the last load failed, if it did. It shows nothing of the source's URI
+ * @param detail more of why, which may
+ */
+public record SourceStatus(
+        @Nullable Instant loadedAt,
+        @Nullable String error,
+        @Nullable String detail) {}

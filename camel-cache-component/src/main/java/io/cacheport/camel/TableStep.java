@@ -1,0 +1,98 @@
+package io.cacheport.camel;
+
+import io.cacheport.sheet.Field;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Action;
+import io.cacheport.table.Fault;
+import io.cacheport.table.Rejection;
+import io.cacheport.table.Row;
+import io.cacheport.value.ValueException;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.camel.Message;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an endpoint's options make of a table's sheet. It is worked out at start-up, so that a wrong option stops that.
+ *
+ * @param field the field whose value is the result, in place of the entry
+ */
+record TableStep(
+        Sheet sheet,
+        Port port,
+        EntryExpressions expressions,
+        TableOptions options,
+        @Nullable Field field) {
+    private static final MessageOption[] MESSAGE_OPTIONS = MessageOption.values();
+
+    /**
+     * Reads an endpoint's options.
+     *
+     * @throws IllegalArgumentException if one is wrong
+     */
+    static TableStep of(CacheEndpoint endpoint, Sheet sheet) {
+        try {
+            EntryExpressions expressions = new EntryExpressions(endpoint, sheet);
+            Port port = endpoint.getPort();
+            String field = endpoint.getTable().getField();
+            TableStep step = new TableStep(
+                    sheet,
+                    port,
+                    expressions,
+                    TableOptions.read(endpoint.getTable().given(), sheet, port, expressions.fields()),
+                    field == null ? null : named(field, sheet));
+            if (field != null && !step.makesItsEntry()) {
+                throw ValueException.invalid("the option field is for get, and for put and delete with a key");
+            }
+            return step;
+        } catch (ValueException e) {
+            throw new IllegalArgumentException(sheet.name() + ": " + e.getMessage(), e);
+        }
+    }
+
+    private static Field named(String name, Sheet sheet) {
+        try {
+            return TableOptions.field(name, sheet);
+        } catch (ValueException e) {
+            throw ValueException.invalid("the option field " + e.getMessage());
+        }
+    }
+
+    /** Whether the options make the one entry, so that the body is not read. */
+    boolean makesItsEntry() {
+        return port != Port.ENRICH && !expressions.fields().isEmpty();
+    }
+
+    /**
+     * Returns the options with those that a message gives in their place.
+     *
+     * @throws Rejection if one of those is wrong
+     */
+    TableOptions optionsFor(Message message) {
+        Map<MessageOption, String> given = null;
+        for (int i = 0; i < MESSAGE_OPTIONS.length && message.hasHeaders(); i++) {
+            String text = message.getHeader(MESSAGE_OPTIONS[i].header(), String.class);
+            if (text != null) {
+                given = given != null ? given : new HashMap<>(options.given());
+                given.put(MESSAGE_OPTIONS[i], text);
+            }
+        }
+        try {
+            return given == null ? options : TableOptions.read(given, sheet, port, expressions.fields());
+        } catch (ValueException e) {
+            throw new Rejection(Fault.Code.INVALID_VALUE, sheet.name() + ": " + e.getMessage());
+        }
+    }
+
+    /** Returns what a step that makes its entry gives for a row. */
+    @Nullable
+    Object result(Row row) {
+        if (row.action() == Action.MISSED) {
+            return null;
+        }
+        String text = field == null ? null : row.entry().text(field.position());
+        return field == null
+                ? row.entry().toMap(sheet)
+                : text == null ? null : field.type().toJava(text);
+    }
+}

@@ -1,0 +1,317 @@
+package io.cacheport.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cacheport.shard.RequestId;
+import io.cacheport.shard.SourceState;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.Source;
+import io.cacheport.store.Replacement;
+import io.cacheport.store.Size;
+import io.cacheport.store.StoreException;
+import io.cacheport.table.Fault;
+import io.cacheport.table.Rejection;
+import io.cacheport.table.Replaced;
+import io.cacheport.table.RequestBuilder;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps a table as its source has it.
+ *
+ * <p>No server leads. Each looks at how the source stands in the shards, and at its own file, and loads when that is due.
+ * A shard takes one new table at a time, so one of them gets there first; the others find that a load has ended since they
+ * looked, and do nothing. A clear, or a lost shard, leaves the table not loaded, and so it is loaded again.
+ */
+public final class SourceKeeper {
+    private static final Logger LOG = LoggerFactory.getLogger(SourceKeeper.class);
+    private static final long LOOK_MILLIS = 250;
+    private static final Duration RETRY = Duration.ofSeconds(15);
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final long LONGEST_SILENCE_NANOS = TimeUnit.MINUTES.toNanos(10);
+
+    /** What a table is read from. */
+    public interface Origin {
+        /** Gives a request every entry, and builds it. It ends early if its thread is interrupted. */
+        void read(RequestBuilder request) throws Exception;
+
+        /** Returns its file, if it is one. */
+        @Nullable
+        Path file();
+
+        /** Returns the threads that it is read on, outside any caller's transaction. */
+        ExecutorService threads();
+    }
+
+    /** A load that holds the shards. */
+    private record Load(Replacement replacement, Thread thread) {}
+
+    private final Sheet sheet;
+    private final Source source;
+    private final RunningTable cache;
+    private final Origin origin;
+    private final @Nullable WatchedFile file;
+    private final AtomicBoolean isLookingInto = new AtomicBoolean();
+    private volatile @Nullable Load load;
+    private volatile boolean isReady;
+    private final Future<?> timer;
+    private volatile boolean keepsFresh;
+
+    // Only the timer uses these.
+    private long triedBeforeChange = -1;
+    private long entriesSeen;
+    private long progressNanos;
+
+    SourceKeeper(RunningTable cache, Source source, Origin origin, ScheduledExecutorService timers) {
+        this.sheet = cache.sheet();
+        this.source = source;
+        this.cache = cache;
+        this.origin = origin;
+        Path path = origin.file();
+        this.file = path == null ? null : new WatchedFile(path);
+        this.timer = timers.scheduleWithFixedDelay(this::look, LOOK_MILLIS, LOOK_MILLIS, TimeUnit.MILLISECONDS);
+    }
+
+    /**
+     * Returns once the table has been loaded, here or by another server. A source's own route is not held up.
+     *
+     * @throws LoadException if that fails, and the table has no entries to go on with
+     */
+    public void awaitFirstLoad() {
+        Load current = load;
+        if (!isReady && (current == null || !current.thread.equals(Thread.currentThread()))) {
+            loadFirst();
+        }
+    }
+
+    private synchronized void loadFirst() {
+        while (!isReady) {
+            try {
+                if (cache.table().source().loadedAt() == 0) {
+                    elsewhere(() -> load(state -> state.loadedAt() == 0, Duration.ofSeconds(1), null));
+                }
+                isReady = true;
+            } catch (RuntimeException e) {
+                boolean isOthersTurn = e instanceof StoreException store && store.kind() == StoreException.Kind.BUSY;
+                if (!isOthersTurn || Thread.currentThread().isInterrupted()) {
+                    Size size = cache.size();
+                    isReady = size.entries() > 0 || size.unavailableShards() > 0;
+                    if (!isReady) {
+                        throw new LoadException(
+                                e instanceof LoadException
+                                        ? e.getMessage() + ": " + detailOf(e)
+                                        : "The source can't be loaded: " + e.getMessage(),
+                                null);
+                    }
+                }
+            }
+        }
+    }
+
+    /**
+     * Loads the table now.
+     *
+     * @throws Rejection if what the source holds can't be the table
+     * @throws LoadException if it can't be read
+     */
+    public Replaced refresh(@Nullable RequestId id) {
+        Replaced counts = requireNonNull(elsewhere(() -> load(state -> true, PATIENCE, id)));
+        isReady = true;
+        return counts;
+    }
+
+    /** Loads a table that has just been cleared. A failure shows in the status alone. */
+    void reload() {
+        try {
+            elsewhere(() -> load(state -> state.loadedAt() == 0, PATIENCE, null));
+        } catch (RuntimeException e) {
+            LOG.debug("Cache {} is left empty for now", sheet.name(), e);
+        }
+    }
+
+    private @Nullable Replaced elsewhere(Callable<@Nullable Replaced> work) {
+        Future<@Nullable Replaced> done = origin.threads().submit(work);
+        try {
+            return done.get();
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof RuntimeException failure ? failure : unreadable(e.getCause());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            done.cancel(true);
+            throw unreadable(e);
+        }
+    }
+
+    /** Loads the table if that is still wanted once the shards are ours, and returns null if not. */
+    private @Nullable Replaced load(Predicate<SourceState> isWanted, Duration patience, @Nullable RequestId id) {
+        try (Replacement replacement = cache.table().replacement(id)) {
+            replacement.begin(patience);
+            if (!isWanted.test(cache.table().source())) {
+                return null;
+            }
+            load = new Load(replacement, Thread.currentThread());
+            try {
+                return cache.count(read(replacement));
+            } catch (Rejection | LoadException e) {
+                replacement.failWith(String.valueOf(e.getMessage()), detailOf(e));
+                LOG.warn(
+                        "Cache {} keeps the entries that it has, as its source can't be loaded: {}",
+                        sheet.name(),
+                        e instanceof Rejection rejection ? rejection.code() + "; its status says more" : detailOf(e));
+                throw e;
+            } finally {
+                load = null;
+                Thread.interrupted(); // or the shards could not be told
+            }
+        }
+    }
+
+    private Replaced read(Replacement replacement) {
+        WatchedFile.Stamp stamp = null;
+        boolean isGood = false;
+        try {
+            stamp = file == null ? null : awaitRest(file);
+            origin.read(RequestBuilder.ofTable(sheet, false, replacement::add));
+            if (file != null && !file.look().equals(stamp)) {
+                throw unfinished("it changed while it was read");
+            }
+            Replaced counts = replacement.finish(source.allowEmpty(), true);
+            isGood = true;
+            return counts;
+        } catch (StoreException e) {
+            stamp = null; // the file was not at fault, and is tried again
+            throw e;
+        } catch (Rejection e) {
+            throw e;
+        } catch (Exception e) {
+            throw unreadable(e);
+        } finally {
+            if (file != null && stamp != null) {
+                file.take(stamp, isGood);
+            }
+        }
+    }
+
+    private WatchedFile.Stamp awaitRest(WatchedFile watched) throws InterruptedException {
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        WatchedFile.Stamp stamp = watched.look();
+        while (!watched.isQuiet() && System.nanoTime() - deadline < 0) {
+            TimeUnit.MILLISECONDS.sleep(LOOK_MILLIS / 5);
+            stamp = watched.look();
+        }
+        if (!watched.isAtRest()) {
+            throw unfinished(watched.isQuiet() ? "its last line has no end" : "it keeps changing");
+        }
+        return stamp;
+    }
+
+    private Rejection unfinished(String sign) {
+        return new Rejection(
+                Fault.Code.MALFORMED,
+                sheet.name() + ": the source's file seems half written, as " + sign
+                        + "; it is loaded once it has come to rest");
+    }
+
+    private LoadException unreadable(@Nullable Throwable cause) {
+        return new LoadException(sheet.name() + ": its source can't be read", cause);
+    }
+
+    private static String detailOf(Throwable failure) {
+        Throwable cause = failure.getCause();
+        if (cause == null) {
+            return "";
+        }
+        String deeper = detailOf(cause);
+        return cause.getMessage() == null
+                ? cause.getClass().getSimpleName() + (deeper.isEmpty() ? "" : ": " + deeper)
+                : cause.getMessage().contains(deeper) ? cause.getMessage() : cause.getMessage() + ": " + deeper;
+    }
+
+    /** Has the table loaded whenever that is due, from now on. */
+    public void keepFresh() {
+        keepsFresh = true;
+    }
+
+    private void look() {
+        try {
+            Load current = load;
+            if (current != null) {
+                watchOver(current);
+            } else if (keepsFresh && !isLookingInto.get()) {
+                loadIfDue(cache.table().source());
+            }
+        } catch (RuntimeException e) {
+            LOG.debug("Cache {} can't look at its source now, and will again", sheet.name(), e);
+        }
+    }
+
+    private void watchOver(Load current) {
+        current.replacement.keepAlive();
+        if (progressNanos == 0 || current.replacement.entries() != entriesSeen) {
+            entriesSeen = current.replacement.entries();
+            progressNanos = System.nanoTime();
+        } else if (System.nanoTime() - progressNanos > LONGEST_SILENCE_NANOS) {
+            current.thread.interrupt();
+        }
+    }
+
+    private void loadIfDue(SourceState state) {
+        progressNanos = 0;
+        boolean hasChanged = file != null && hasNews(file, state);
+        if ((hasChanged || isDue(state)) && (file == null || file.isAtRest())) {
+            isLookingInto.set(true);
+            origin.threads().execute(() -> {
+                try {
+                    load(now -> now.triedAt() == state.triedAt(), Duration.ZERO, null);
+                } catch (RuntimeException e) {
+                    LOG.debug("Cache {} was not loaded", sheet.name(), e);
+                } finally {
+                    isLookingInto.set(false);
+                }
+            });
+        }
+    }
+
+    /** Whether the file has changed, and no server has loaded the table since it came to rest. */
+    private boolean hasNews(WatchedFile watched, SourceState state) {
+        WatchedFile.Stamp stamp = watched.look();
+        if (!watched.hasChanged() || !watched.isAtRest()) {
+            triedBeforeChange = state.triedAt();
+            return false;
+        }
+        if (triedBeforeChange >= 0
+                && state.triedAt() != triedBeforeChange
+                && state.error().isEmpty()
+                && state.triedAt() > stamp.modified()) {
+            watched.take(stamp, true);
+        }
+        return watched.hasChanged();
+    }
+
+    /** A file that has failed is tried again when it changes, and anything else after a while. */
+    private boolean isDue(SourceState state) {
+        Duration wait = source.refresh();
+        if (state.error().isEmpty() && state.loadedAt() == 0) {
+            return true;
+        }
+        if (!state.error().isEmpty() && file == null && (wait == null || wait.compareTo(RETRY) > 0)) {
+            wait = RETRY;
+        }
+        return wait != null && Math.abs(System.currentTimeMillis() - state.triedAt()) >= wait.toMillis();
+    }
+
+    void stop() {
+        timer.cancel(false);
+    }
+}

@@ -1,0 +1,97 @@
+package io.cacheport.engine;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells when a file has changed and come to rest. Nothing shows whether a program still has it open, so rest is a second
+ * without a change. A writer that pauses for longer has nearly always stopped in the middle of a line; so a file that has lost
+ * its last line end, which the one before had, is given half a minute.
+ */
+final class WatchedFile {
+    private static final long REST_MILLIS = 1000;
+    private static final long REST_IN_A_LINE_MILLIS = 30_000;
+
+    /** What changes with a file. One that is missing has a negative size. */
+    record Stamp(long size, long modified, @Nullable Object identity, boolean endsLine) {}
+
+    private final Path path;
+
+    @GuardedBy("this")
+    private Stamp seen;
+
+    @GuardedBy("this")
+    private long seenSinceNanos = System.nanoTime();
+
+    @GuardedBy("this")
+    private Stamp taken;
+
+    @GuardedBy("this")
+    private boolean endsLines;
+
+    WatchedFile(Path path) {
+        this.path = path;
+        seen = read(path);
+        taken = seen;
+        endsLines = seen.endsLine;
+    }
+
+    private static Stamp read(Path path) {
+        try (SeekableByteChannel file = Files.newByteChannel(path)) {
+            BasicFileAttributes attributes = Files.readAttributes(path, BasicFileAttributes.class);
+            // UTF-16 has a zero beside the line end.
+            ByteBuffer end = ByteBuffer.allocate(2);
+            file.position(Math.max(attributes.size() - 2, 0)).read(end);
+            boolean endsLine = end.get(1) == '\n' || end.get(1) == '\r' || (end.get(0) == '\n' && end.get(1) == 0);
+            return new Stamp(
+                    attributes.size(), attributes.lastModifiedTime().toMillis(), attributes.fileKey(), endsLine);
+        } catch (IOException e) {
+            return new Stamp(-1, 0, null, false);
+        }
+    }
+
+    /** Looks at the file, and returns how it is now. */
+    synchronized Stamp look() {
+        Stamp now = read(path);
+        if (!now.equals(seen)) {
+            seen = now;
+            seenSinceNanos = System.nanoTime();
+        }
+        return now;
+    }
+
+    /** Whether it was, at the last look, not as when it was last taken. */
+    synchronized boolean hasChanged() {
+        return !seen.equals(taken);
+    }
+
+    /** Whether it had, at the last look, been left alone for a moment. */
+    synchronized boolean isQuiet() {
+        return quietMillis() >= REST_MILLIS;
+    }
+
+    /** Whether it had been left alone for long enough to be taken for whole. */
+    synchronized boolean isAtRest() {
+        boolean stopsInALine = endsLines && !seen.endsLine && seen.size > 0;
+        return quietMillis() >= (stopsInALine ? REST_IN_A_LINE_MILLIS : REST_MILLIS);
+    }
+
+    @GuardedBy("this")
+    private long quietMillis() {
+        long watched = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - seenSinceNanos);
+        return seen.size < 0 && hasChanged() ? watched : Math.max(watched, System.currentTimeMillis() - seen.modified);
+    }
+
+    /** Takes note that the file has been dealt with as it was at a look. */
+    synchronized void take(Stamp stamp, boolean isGood) {
+        taken = stamp;
+        endsLines = isGood ? stamp.endsLine : endsLines;
+    }
+}

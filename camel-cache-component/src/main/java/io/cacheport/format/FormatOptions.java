@@ -1,0 +1,28 @@
+package io.cacheport.format;
+
+import io.cacheport.sheet.Field;
+import io.cacheport.value.NodePath;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a sender or an endpoint says of one message's shape.
+ *
+ * @param records where its entries or records are
+ * @param into the member or element that takes the data of an enriched record; for a table, what the new columns start with
+ * @param fields the data fields to enrich with, if not all
+ * @param escapeFormulas whether a table guards the values that a spreadsheet would run
+ */
+public record FormatOptions(
+        @Nullable NodePath records,
+        @Nullable String into,
+        @Nullable List<Field> fields,
+        boolean escapeFormulas) {
+    /** Those of a message that says nothing. */
+    public static final FormatOptions NONE = new FormatOptions(null, null, null, true);
+
+    /** Returns the options of a message whose entries lie at a path, or with none at its top. */
+    public static FormatOptions at(@Nullable NodePath records) {
+        return new FormatOptions(records, null, null, true);
+    }
+}

@@ -1,0 +1,39 @@
+package io.cacheport.format;
+
+import java.util.function.Consumer;
+
+/**
+ * Moves once through a document that is a tree: JSON's members, or XML's elements and attributes. It is always at a node,
+ * and each method takes it to the end of that node.
+ *
+ * @param <E> what its parser throws
+ */
+public interface NodeReader<E extends Exception> {
+    /** What to do at a node. It must take the reader to the node's end. */
+    interface Visitor<E extends Exception> {
+        /** Does it. */
+        void visit() throws E;
+    }
+
+    /** What to do at a member. It must take the reader to the member's end. */
+    interface MemberVisitor<E extends Exception> {
+        /** Does it. An attribute's name starts with {@code @}. */
+        void visit(String name) throws E;
+    }
+
+    /**
+     * Visits the node if it has members, or else each such item of a list. At the start of a document, that is each of its roots.
+     *
+     * @param strict whether any other value but null is a fault
+     */
+    void forEachObject(boolean strict, Visitor<E> visitor) throws E;
+
+    /** Visits the members of a node that has some. */
+    void forEachMember(MemberVisitor<E> visitor) throws E;
+
+    /** Passes over the node. */
+    void skip() throws E;
+
+    /** Gives a sink the values that some paths lead to from the node. */
+    void collect(PathTree paths, Consumer<PathTree.Found> sink) throws E;
+}

@@ -1,0 +1,85 @@
+package io.cacheport.format;
+
+import io.cacheport.value.NodePath;
+import io.cacheport.value.ValueException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file's records as text, read with no sheet.
+ *
+ * @param columns the values under each name, one for each record; null where it has none
+ * @param structured the names whose values are JSON that is no plain value
+ * @param textual the names that have a value which the format itself says is text
+ * @param records where the records are, if not at the top
+ * @param comment what a table's comment lines start with, if it has any
+ * @param hasHeader whether the names come from the file
+ * @param mayHaveDecimalCommas whether it is a table with no commas between cells
+ */
+public record Sample(
+        Map<String, List<@Nullable String>> columns,
+        Set<String> structured,
+        Set<String> textual,
+        @Nullable NodePath records,
+        @Nullable String comment,
+        boolean hasHeader,
+        boolean mayHaveDecimalCommas) {
+    /** Gathers records whose names may differ. */
+    public static final class Builder {
+        private static final int MOST_VALUES = 20_000_000;
+
+        private final Map<String, List<@Nullable String>> columns = new LinkedHashMap<>();
+        private final Set<String> structured = new HashSet<>();
+        private final Set<String> textual = new HashSet<>();
+        private int count;
+
+        /** Gives the record under way a value. If it has one under that name already, the first counts. */
+        public void add(String name, @Nullable String value) {
+            List<@Nullable String> column =
+                    columns.computeIfAbsent(name, unused -> new ArrayList<>(Collections.nCopies(count, null)));
+            if (column.size() == count) {
+                column.add(value == null || value.isEmpty() ? null : value);
+            }
+        }
+
+        /** Notes that a name has a value that is a list or an object. */
+        public void markStructured(String name) {
+            structured.add(name);
+        }
+
+        /** Notes that a name has a value that is text, whatever it looks like. */
+        public void markTextual(String name) {
+            textual.add(name);
+        }
+
+        /**
+         * Ends the record under way.
+         *
+         * @throws ValueException if the sample has grown too large
+         */
+        public void endRecord() {
+            count++;
+            if ((long) count * columns.size() > MOST_VALUES || columns.size() > 16_384) {
+                throw ValueException.tooLarge("has over 20 million values; give a smaller sample");
+            }
+            columns.values().stream().filter(column -> column.size() < count).forEach(column -> column.add(null));
+        }
+
+        /** Returns the sample. */
+        public Sample build(
+                @Nullable NodePath records, @Nullable String comment, boolean hasHeader, boolean mayHaveDecimalCommas) {
+            return new Sample(columns, structured, textual, records, comment, hasHeader, mayHaveDecimalCommas);
+        }
+    }
+
+    /** Returns how many records there are. */
+    public int size() {
+        return columns.values().stream().findAny().map(List::size).orElse(0);
+    }
+}

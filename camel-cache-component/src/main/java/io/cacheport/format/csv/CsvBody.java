@@ -1,0 +1,109 @@
+package io.cacheport.format.csv;
+
+import io.cacheport.format.Body;
+import io.cacheport.format.MessageRejections;
+import io.cacheport.table.Control;
+import io.cacheport.table.Rejection;
+import io.cacheport.table.RequestBuilder;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Walks the entries below a header. It passes over what is no entry, and follows a header that comes again in another order. */
+final class CsvBody implements Closeable {
+    private static final Pattern RULE = Pattern.compile("[-=+:|\\s]*+");
+    private static final Pattern ROW_COUNT = Pattern.compile("\\(\\d+ rows?( affected)?\\)\\s*");
+
+    private final CsvHeader header;
+    private final RequestBuilder request;
+
+    /** A name that any later header would have too. */
+    private final String telltale;
+
+    final CsvRows rows;
+    private int @Nullable [] sources;
+    private boolean isUnderHeader = true;
+
+    CsvBody(CsvHeader header, Body body, RequestBuilder request) throws IOException {
+        this.header = header;
+        this.request = request;
+        this.telltale = header.names().stream()
+                .filter(name -> request.names().match(name) != null)
+                .findFirst()
+                .orElse("$all")
+                .strip();
+        this.rows = new CsvRows(body, header.dialect(), header.names().size(), MessageRejections.LONGEST_VALUE);
+    }
+
+    /**
+     * Moves to the next entry, and returns whether there is one.
+     *
+     * @throws Rejection at a header with other columns
+     */
+    boolean next() throws IOException {
+        if (rows.line() == 0 && header.line() > 0) {
+            rows.skipLines(header.line() - 1);
+            rows.next();
+        }
+        while (rows.next()) {
+            if (rows.isBlank()) {
+                continue;
+            }
+            boolean isLayout = (isUnderHeader && isRule(rows.cells())) || isRowCount(rows.cells());
+            isUnderHeader = !isLayout && isHeader(rows.cells());
+            if (!isLayout && !isUnderHeader) {
+                if (sources != null) {
+                    rows.rearrange(sources);
+                }
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** A lone dash may be a value. */
+    static boolean isRule(List<String> cells) {
+        return cells.stream().allMatch(cell -> RULE.matcher(cell).matches())
+                && cells.stream().anyMatch(cell -> cell.contains("--") || cell.contains("=="));
+    }
+
+    /** Whether it is what a database's shell prints under a result. */
+    static boolean isRowCount(List<String> cells) {
+        return cells.size() == 1
+                && cells.get(0).startsWith("(")
+                && ROW_COUNT.matcher(cells.get(0)).matches();
+    }
+
+    private boolean isHeader(List<String> cells) {
+        boolean mayBe = cells.get(0).startsWith("\ufeff");
+        for (int column = 0; column < cells.size() && !mayBe; column++) {
+            mayBe = cells.get(column).strip().equalsIgnoreCase(telltale);
+        }
+        if (!mayBe || cells.size() < 2) {
+            return false;
+        }
+        int[] places = rows.overflows() ? null : header.placesIn(cells);
+        if (places != null) {
+            sources = places;
+        } else if (cells.stream()
+                        .map(CsvHeader::folded)
+                        .distinct()
+                        .filter(cell -> request.names().match(cell) != null || Control.named(cell) != null)
+                        .count()
+                > 1) {
+            throw MessageRejections.malformed(
+                    request,
+                    rows.line(),
+                    1,
+                    "there is a second header, with other columns than the first; send its rows as a message of their own");
+        }
+        return places != null;
+    }
+
+    @Override
+    public void close() throws IOException {
+        rows.close();
+    }
+}

@@ -1,0 +1,120 @@
+package io.cacheport.format.csv;
+
+import de.siegmar.fastcsv.reader.CsvParseException;
+import io.cacheport.format.Body;
+import io.cacheport.format.MessageRejections;
+import io.cacheport.format.Sample;
+import io.cacheport.value.ValueException;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a table with no sheet. Its header is the first row that is as wide as most, unless that looks like the others. */
+public final class CsvSample {
+    private static final Pattern VALUE = Pattern.compile("\\s*[-+]?\\d[-+\\d.,/:TZ\\s]*");
+
+    private CsvSample() {}
+
+    /** Reads a body. */
+    public static Sample read(Body body, char usual) throws IOException {
+        String comment = commentOf(body);
+        char separator = HeaderSearch.widestSeparator(body, comment, usual);
+        List<List<String>> rows = new ArrayList<>();
+        boolean padded = false;
+        try (CsvRows all = new CsvRows(
+                body,
+                new CsvRows.Dialect(separator, false, comment),
+                HeaderSearch.MOST_COLUMNS,
+                MessageRejections.LONGEST_VALUE)) {
+            try {
+                while (all.next()) {
+                    if (!all.isBlank() && !CsvBody.isRule(all.cells()) && !CsvBody.isRowCount(all.cells())) {
+                        padded |= rows.isEmpty() && HeaderSearch.isPadded(all);
+                        rows.add(
+                                padded
+                                        ? all.cells().stream()
+                                                .map(cell -> HeaderSearch.unquoted(cell)
+                                                        .strip())
+                                                .toList()
+                                        : List.copyOf(all.cells()));
+                    }
+                }
+            } catch (CsvParseException e) {
+                throw ValueException.invalid(
+                        "is no table: a quote in line " + all.line() + " is not closed, or stands inside a cell");
+            }
+        }
+        List<List<String>> table = rows.subList(titleRows(rows), rows.size());
+        boolean hasHeader = !table.isEmpty() && isHeader(table);
+        CsvHeader header = new CsvHeader(
+                0, new CsvRows.Dialect(separator, false, null), hasHeader ? table.get(0) : numbered(table), List.of());
+        Sample.Builder sample = new Sample.Builder();
+        for (List<String> row : table) {
+            if (!hasHeader
+                    || !row.stream()
+                            .map(CsvHeader::folded)
+                            .anyMatch(CsvHeader.folded(
+                                    header.names().get(header.names().size() - 1))::equals)
+                    || header.placesIn(row) == null) {
+                for (int column = 0; column < header.names().size(); column++) {
+                    sample.add(header.names().get(column), column < row.size() ? row.get(column) : null);
+                }
+                sample.endRecord();
+            }
+        }
+        return sample.build(null, comment, hasHeader, separator != ',');
+    }
+
+    /** A header may start with a hash, and so may a key; but a comment has a space after it, or nothing. */
+    private static @Nullable String commentOf(Body body) throws IOException {
+        try (BufferedReader lines = new BufferedReader(body.reader())) {
+            for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+                if (line.equals("#") || (line.startsWith("# ") && !line.matches("# \\w+([,;|\\t]\\w.*)"))) {
+                    return "#";
+                }
+            }
+        }
+        return null;
+    }
+
+    private static int width(List<String> row) {
+        return (int) row.stream().filter(cell -> !cell.isBlank()).count();
+    }
+
+    private static int titleRows(List<List<String>> rows) {
+        int usual = rows.stream()
+                .skip(Math.min(rows.size() / 2, 100))
+                .limit(100)
+                .mapToInt(CsvSample::width)
+                .min()
+                .orElse(0);
+        int title = 0;
+        while (title < rows.size() - 1
+                && (width(rows.get(title))
+                                < Math.min(usual, rows.get(rows.size() - 1).size() - 1)
+                        || (width(rows.get(title)) == 1 && usual > 1))) {
+            title++;
+        }
+        return title;
+    }
+
+    /** Years may name some columns, but not the first that has a name; and no header is narrower than its rows. */
+    private static boolean isHeader(List<List<String>> table) {
+        List<String> first = table.get(0);
+        long values = first.stream()
+                .filter(cell -> VALUE.matcher(cell).matches() && !cell.matches("(19|20)\\d\\d"))
+                .count();
+        return values == 0 && table.stream().allMatch(row -> width(row) <= first.size());
+    }
+
+    private static List<String> numbered(List<List<String>> table) {
+        return IntStream.rangeClosed(
+                        1, table.stream().mapToInt(List::size).max().orElse(0))
+                .mapToObj(column -> "column" + column)
+                .toList();
+    }
+}

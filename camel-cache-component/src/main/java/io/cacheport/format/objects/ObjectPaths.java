@@ -1,0 +1,162 @@
+package io.cacheport.format.objects;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import io.cacheport.format.MessageRejections;
+import io.cacheport.table.RequestBuilder;
+import io.cacheport.value.NodePath;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.BaseStream;
+import org.jspecify.annotations.Nullable;
+
+/** Follows paths through maps, lists, records and beans. */
+final class ObjectPaths {
+    /** What to do with a record, given the objects around it from the root inwards. It returns the record, or another to take its place. */
+    interface RecordVisitor {
+        Object visit(Object record, List<Object> around) throws IOException;
+    }
+
+    private final JavaRecords records;
+    private final NodePath path;
+    private final BitSet hasOthers = new BitSet();
+    private final BitSet hasStep = new BitSet();
+
+    /** Takes the path of a message's records. */
+    ObjectPaths(JavaRecords records, NodePath path) {
+        this.records = records;
+        this.path = path;
+    }
+
+    /** Returns the items of a value that stands for several, or null if it is one. */
+    static @Nullable Iterator<?> items(@Nullable Object value) {
+        if (value instanceof Iterable<?> iterable && !(value instanceof JsonNode node && !node.isArray())) {
+            return iterable.iterator();
+        }
+        if (value instanceof Object[] array) {
+            return Arrays.asList(array).iterator();
+        }
+        if (value instanceof BaseStream<?, ?> stream) {
+            return stream.iterator();
+        }
+        return value instanceof Iterator<?> iterator ? iterator : null;
+    }
+
+    /** Returns items in the shape of those that they take the place of, as far as they fit it. */
+    static Object like(Object several, List<@Nullable Object> items) {
+        if (several instanceof ArrayNode array) {
+            return array.arrayNode()
+                    .addAll(items.stream().map(JsonNode.class::cast).toList());
+        }
+        if (several instanceof Object[] array
+                && items.stream()
+                        .allMatch(item -> item == null
+                                || array.getClass().getComponentType().isInstance(item))) {
+            return items.toArray(Arrays.copyOf(array, 0));
+        }
+        return items;
+    }
+
+    /** Visits the records under a root. Returns the root, or a copy of it with copies on the way to each record that was replaced. */
+    @Nullable
+    Object forEachRecord(Object root, RecordVisitor visitor) throws IOException {
+        return walk(root, new ArrayList<>(), visitor);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // a visitor says that it has changed nothing by returning what it was given
+    private @Nullable Object walk(@Nullable Object given, List<Object> around, RecordVisitor visitor)
+            throws IOException {
+        Object value = plain(given);
+        Iterator<?> items = around.isEmpty() ? null : items(value);
+        if (value != null && items != null) {
+            List<@Nullable Object> after = new ArrayList<>();
+            boolean changed = false;
+            while (items.hasNext()) {
+                Object item = items.next();
+                after.add(walk(item, around, visitor));
+                changed |= after.get(after.size() - 1) != item;
+            }
+            return changed ? like(value, after) : given;
+        }
+        int level = around.size();
+        if (value == null) {
+            return given;
+        }
+        if (level == path.steps().size()) {
+            Object after = visitor.visit(value, around);
+            return after == value ? given : after;
+        }
+        Map<Object, @Nullable Object> members = records.allMembers(value);
+        String step = records.memberName(value, path.steps().get(level));
+        (members.containsKey(step) ? hasStep : hasOthers).set(level);
+        around.add(value);
+        Object inner = walk(members.get(step), around, visitor);
+        around.remove(level);
+        return inner == members.get(step) ? given : records.withMember(value, step, requireNonNull(inner));
+    }
+
+    private static @Nullable Object plain(@Nullable Object value) {
+        return value instanceof Optional<?> optional
+                ? optional.orElse(null)
+                : value instanceof JsonNode node && node.isNull() ? null : value;
+    }
+
+    /** Throws if no object had the member that the path goes on with. */
+    void checkFound(RequestBuilder request) {
+        hasOthers.andNot(hasStep);
+        if (!hasOthers.isEmpty()) {
+            throw MessageRejections.noRecords(request, path, hasOthers.nextSetBit(0));
+        }
+    }
+
+    /**
+     * Returns the values that a path leads to from a record.
+     *
+     * @param whole whether a list at its end is one value
+     */
+    List<@Nullable Object> values(NodePath wanted, Object record, List<Object> around, boolean whole)
+            throws IOException {
+        List<String> steps = wanted.below(path);
+        List<@Nullable Object> found = new ArrayList<>(1);
+        if (steps != null) {
+            int level = 0;
+            while (level < Math.min(around.size(), steps.size())
+                    && path.steps().get(level).equals(steps.get(level))) {
+                level++;
+            }
+            follow(
+                    level < around.size() ? around.get(level) : record,
+                    steps.subList(level, steps.size()),
+                    whole,
+                    found);
+        }
+        return found;
+    }
+
+    private void follow(@Nullable Object given, List<String> steps, boolean whole, List<@Nullable Object> found)
+            throws IOException {
+        Object value = plain(given);
+        Iterator<?> items = whole && steps.isEmpty() ? null : items(value);
+        if (items != null) {
+            while (items.hasNext()) {
+                follow(items.next(), steps, whole, found);
+            }
+        } else if (steps.isEmpty()) {
+            found.add(value);
+        } else if (value != null) {
+            Map<Object, @Nullable Object> members = records.allMembers(value);
+            String step = records.memberName(value, steps.get(0));
+            if (members.containsKey(step)) {
+                follow(members.get(step), steps.subList(1, steps.size()), whole, found);
+            }
+        }
+    }
+}

@@ -1,0 +1,145 @@
+package io.cacheport.format.xml;
+
+import static java.util.Objects.requireNonNull;
+import static javax.xml.stream.XMLStreamConstants.END_ELEMENT;
+
+import io.cacheport.format.EnrichedJsonWriter;
+import io.cacheport.format.EnrichmentData;
+import io.cacheport.format.FormatOptions;
+import io.cacheport.format.NodeReader;
+import io.cacheport.format.RecordWalker;
+import io.cacheport.format.TextCollector;
+import io.cacheport.sheet.Field;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Intent;
+import io.cacheport.table.RequestBuilder;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import javax.xml.namespace.QName;
+import javax.xml.stream.XMLStreamException;
+import javax.xml.stream.XMLStreamReader;
+import javax.xml.stream.util.StreamReaderDelegate;
+import org.jspecify.annotations.Nullable;
+
+/** Reads any valid document a second time, to give it back with cached data in each of its records. */
+final class XmlRecordEnrichment {
+    private final Sheet sheet;
+    private final XMLStreamReader in;
+    private final FormatOptions options;
+    private final EnrichmentData enrichment;
+
+    XmlRecordEnrichment(Sheet sheet, XMLStreamReader in, FormatOptions options, EnrichmentData enrichment) {
+        this.sheet = sheet;
+        this.in = in;
+        this.options = options;
+        this.enrichment = enrichment;
+    }
+
+    /** Copies each event as the reader leaves it, unless that event has been dealt with. */
+    private static final class Echo extends StreamReaderDelegate {
+        private final XmlOutput out;
+        boolean isDealtWith;
+
+        Echo(XMLStreamReader in, XmlOutput out) {
+            super(in);
+            this.out = out;
+        }
+
+        @Override
+        public int next() throws XMLStreamException {
+            if (!isDealtWith) {
+                out.copyEvent(this);
+            }
+            isDealtWith = false;
+            return super.next();
+        }
+    }
+
+    String asXml() throws XMLStreamException {
+        XmlOutput out = new XmlOutput(TextCollector.limited(sheet));
+        Echo echo = new Echo(in, out);
+        forEachRecord(echo, () -> {
+            set(XmlEnrichment.nextWritable(sheet, enrichment), options.into(), out);
+            echo.isDealtWith = true;
+        });
+        while (echo.hasNext()) {
+            echo.next();
+        }
+        return out.finish().toString();
+    }
+
+    private void forEachRecord(XMLStreamReader reader, NodeReader.Visitor<XMLStreamException> visitor)
+            throws XMLStreamException {
+        while (!reader.isStartElement()) {
+            reader.next();
+        }
+        RequestBuilder request = new RequestBuilder(sheet, Intent.ENRICH);
+        new RecordWalker(request, options.records()).revisit(new XmlNodes(reader, request), visitor);
+    }
+
+    /** Copies the element that the reader is at the start of, with data in it or in its child of a name. */
+    private void set(Map<Field, String> data, @Nullable String into, XmlOutput out) throws XMLStreamException {
+        QName element = in.getName();
+        Map<Field, String> lacking = new LinkedHashMap<>(data);
+        out.copyStart(
+                in,
+                attribute -> into == null && attribute.getNamespaceURI().isEmpty()
+                        ? take(attribute.getLocalPart(), data, lacking)
+                        : null);
+        while (in.next() != END_ELEMENT) {
+            String name = in.isStartElement() ? XmlNames.field(in.getLocalName()) : null;
+            String stored = name == null || into != null ? null : take(name, data, lacking);
+            if (name == null) {
+                out.copyEvent(in);
+            } else if (stored != null) {
+                out.copyStart(in, attribute -> attribute.equals(XmlOutput.NIL) ? "false" : null);
+                out.value(requireNonNull(sheet.field(name)), stored);
+                out.end();
+                XmlNodes.skip(in);
+            } else if (name.equals(into)) {
+                set(data, null, out);
+                lacking.clear();
+            } else {
+                out.copyElement(in);
+            }
+        }
+        add(element, lacking, into, out);
+        out.end();
+    }
+
+    private @Nullable String take(String name, Map<Field, String> data, Map<Field, String> lacking) {
+        Field field = sheet.field(name);
+        lacking.remove(field);
+        return data.get(field);
+    }
+
+    private static void add(QName like, Map<Field, String> data, @Nullable String into, XmlOutput out)
+            throws XMLStreamException {
+        if (into != null && !data.isEmpty()) {
+            out.start(like, XmlNames.element(into));
+            add(like, data, null, out);
+            out.end();
+            return;
+        }
+        for (Map.Entry<Field, String> value : data.entrySet()) {
+            out.field(like, value.getKey(), value.getValue());
+        }
+    }
+
+    /** Gives each record as one flat object of its attributes and children. */
+    String asJson() throws XMLStreamException {
+        EnrichedJsonWriter records = new EnrichedJsonWriter(sheet, enrichment, options.into());
+        forEachRecord(in, () -> {
+            for (int i = 0; i < in.getAttributeCount(); i++) {
+                records.member(in.getAttributeLocalName(i), in.getAttributeValue(i));
+            }
+            while (in.next() != END_ELEMENT) {
+                if (in.isStartElement()) {
+                    records.member(XmlNames.field(in.getLocalName()), XmlEnrichment.value(sheet, in));
+                }
+            }
+            records.endRecord();
+        });
+        return records.finish();
+    }
+}

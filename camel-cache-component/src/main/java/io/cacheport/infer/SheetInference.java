@@ -1,0 +1,238 @@
+package io.cacheport.infer;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.cacheport.format.Body;
+import io.cacheport.format.Format;
+import io.cacheport.format.FormatOptions;
+import io.cacheport.format.Sample;
+import io.cacheport.format.csv.CsvSample;
+import io.cacheport.format.json.JsonSample;
+import io.cacheport.format.xml.XmlSample;
+import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetException;
+import io.cacheport.table.Control;
+import io.cacheport.table.Rejection;
+import io.cacheport.table.RequestBuilder;
+import io.cacheport.table.Table;
+import io.cacheport.value.Json;
+import io.cacheport.value.NodePath;
+import io.cacheport.value.ValueException;
+import io.cacheport.value.Words;
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a sheet that loads a sample file, and loses nothing of it. */
+public final class SheetInference {
+    /** NA is not among them, as it is also Namibia. */
+    private static final List<String> NULLS = List.of("N/A", "n/a", "N.A.", "#N/A", "NULL", "null", "\\N");
+
+    private final Format format;
+    private final Body body;
+    private final Sample sample;
+    private final ObjectNode sheet = JsonNodeFactory.instance.objectNode();
+    private final ObjectNode input = sheet.objectNode();
+    private final List<String> notes = new ArrayList<>();
+
+    private SheetInference(Format format, Body body) throws IOException {
+        this.format = format;
+        this.body = body;
+        this.sample = switch (format) {
+            case JSON -> JsonSample.read(body);
+            case XML -> XmlSample.read(body);
+            case CSV -> CsvSample.read(body, ',');
+            case TSV -> CsvSample.read(body, '\t');
+        };
+    }
+
+    /**
+     * Returns the sheet of a file, laid out as people write one.
+     *
+     * @param source the URI to give the sheet as its source, if any
+     * @throws ValueException if the file is no table, with words that go on from its name
+     */
+    public static String of(String fileName, Body body, @Nullable String source) throws IOException {
+        try {
+            return new SheetInference(Format.ofDocument(null, fileName, body), body).infer(fileName, source);
+        } catch (CharacterCodingException e) {
+            throw ValueException.invalid(
+                    "is not in " + ((Body.Bytes) body).charset() + "; name its charset, as in --charset windows-1252");
+        }
+    }
+
+    private String infer(String fileName, @Nullable String source) throws IOException {
+        List<Column> columns = columns();
+        List<Column> key = new KeySearch(columns, sample.size()).find();
+        if (key.isEmpty()) {
+            throw ValueException.invalid(sample.size() == 0 ? "has no entries" : "has no column that could be a key");
+        }
+        String name = fileName.replaceFirst("\\.[^.]*$", "").replaceAll("[^A-Za-z0-9_-]+", "-");
+        sheet.put("name", name.isEmpty() ? "table" : name.substring(0, Math.min(name.length(), 200)));
+        Set<String> taken = new HashSet<>();
+        ArrayNode fields = sheet.arrayNode();
+        columns.forEach(column -> fields.add(field(column, key.contains(column), taken)));
+        describeInput(columns);
+        if (sample.records() != null && source == null) {
+            notes.add("Send the file with the option records set to " + sample.records() + ".");
+        }
+        if (!notes.isEmpty()) {
+            sheet.put("description", String.join(" ", notes));
+        }
+        sheet.set("fields", fields);
+        if (!input.isEmpty()) {
+            sheet.set("input", input);
+        }
+        if (source != null) {
+            describeSource(sheet.putObject("source").put("uri", source));
+        }
+        String text = laidOut();
+        tryOut(text);
+        return text;
+    }
+
+    /** A text stands for null only where that gives a column a better type, and takes nothing from any other. */
+    private List<Column> columns() {
+        List<Column> columns = columns(Set.of());
+        for (String text : NULLS) {
+            List<Column> without = columns(Set.of(text));
+            List<Column> plain = columns;
+            List<Integer> having = IntStream.range(0, columns.size())
+                    .filter(at -> plain.get(at).values().contains(text))
+                    .boxed()
+                    .toList();
+            if (!having.isEmpty()
+                    && having.stream()
+                            .allMatch(at -> without.get(at).type() != FieldType.STRING
+                                    && plain.get(at).gaps() == 0)) {
+                input.putArray("nulls").add(text);
+                return without;
+            }
+        }
+        return columns;
+    }
+
+    private List<Column> columns(Set<String> nulls) {
+        List<Column> columns = new ArrayList<>();
+        sample.columns().forEach((name, given) -> {
+            List<@Nullable String> values = new ArrayList<>(given);
+            values.replaceAll(value -> value != null && nulls.contains(value) ? null : value);
+            if (Words.fold(name).isEmpty() || Control.named(name) != null) {
+                return;
+            }
+            boolean mayBeNumber = !sample.textual().contains(name) || !nulls.isEmpty();
+            columns.add(
+                    sample.structured().contains(name)
+                            ? new Column(name, FieldType.JSON, null, values, false, null)
+                            : Column.of(name, values, mayBeNumber, sample.mayHaveDecimalCommas()));
+        });
+        return columns;
+    }
+
+    private ObjectNode field(Column column, boolean isKey, Set<String> taken) {
+        String plain = column.name().equals(".")
+                ? "value"
+                : column.name()
+                        .replaceAll("\\s+", " ")
+                        .replaceFirst("^[$_@\\s]+", "")
+                        .strip();
+        String name = plain.isEmpty() ? "column" : plain;
+        for (int twin = 2; !taken.add(Words.fold(name)); twin++) {
+            name = plain + " " + twin;
+        }
+        boolean hasGaps = isKey && column.gaps() > 0;
+        ObjectNode field = sheet.objectNode()
+                .put("name", name)
+                .put("type", (hasGaps ? FieldType.STRING : column.type()).toString());
+        if (isKey) {
+            field.put("key", true);
+        }
+        if (!name.equals(column.name().strip())) {
+            field.put(
+                    "from",
+                    column.name().equals(".") ? "." : NodePath.of(column.name()).toString());
+        }
+        if (hasGaps) {
+            field.put(
+                    "ifEmpty",
+                    Stream.iterate("-", text -> text + "-")
+                            .filter(text -> !column.values().contains(text))
+                            .findFirst()
+                            .orElseThrow());
+        } else if (column.format() != null) {
+            field.put("format", column.format());
+        }
+        return column.note() == null ? field : field.put("description", column.note());
+    }
+
+    private void describeInput(List<Column> columns) {
+        if (columns.stream().anyMatch(Column::needsZone)) {
+            input.put("zone", "UTC");
+            notes.add("The file's times name no zone: if they are not in UTC, change input.zone.");
+        }
+        if (sample.comment() != null) {
+            input.put("comment", sample.comment());
+        }
+        if (!sample.hasHeader()) {
+            sample.columns().keySet().forEach(input.putArray("columns")::add);
+            notes.add("The file has no header: rename the columns, in fields and in input.columns alike.");
+        }
+    }
+
+    private void describeSource(ObjectNode source) {
+        if (sample.records() != null) {
+            source.put("records", sample.records().toString());
+        }
+        if (body instanceof Body.Bytes bytes && bytes.declared() != null) {
+            source.put("charset", bytes.declared().name());
+        }
+    }
+
+    private String laidOut() {
+        StringJoiner members = new StringJoiner(",\n", "{\n", "\n}\n");
+        sheet.properties()
+                .forEach(member -> members.add("  " + Json.quote(member.getKey()) + ": "
+                        + (member.getKey().equals("fields")
+                                ? member.getValue()
+                                        .valueStream()
+                                        .map(field -> "    " + onOneLine(field))
+                                        .collect(Collectors.joining(",\n", "[\n", "\n  ]"))
+                                : onOneLine(member.getValue()))));
+        return members.toString();
+    }
+
+    private static String onOneLine(JsonNode node) {
+        if (node.isObject()) {
+            return node.propertyStream()
+                    .map(member -> Json.quote(member.getKey()) + ": " + onOneLine(member.getValue()))
+                    .collect(Collectors.joining(", ", "{", "}"));
+        }
+        return node.isArray()
+                ? node.valueStream().map(SheetInference::onOneLine).collect(Collectors.joining(", ", "[", "]"))
+                : node.toString();
+    }
+
+    /** Loads the file as a server would, so that no sheet is given out that can't. */
+    private void tryOut(String text) throws IOException {
+        try {
+            Sheet parsed = Sheet.parse(text);
+            Table table = new Table(parsed);
+            table.beginStaging();
+            format.open(parsed, body, FormatOptions.at(sample.records()))
+                    .read(RequestBuilder.ofTable(parsed, false, entry -> table.stage(List.of(entry), 0)));
+        } catch (Rejection | SheetException e) {
+            throw ValueException.invalid("can't be loaded as it is: " + e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,68 @@
+package io.cacheport.shard;
+
+import io.cacheport.table.Candidate;
+import io.cacheport.table.Table;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.List;
+
+/**
+ * A shard's part in the replacing of its table: whose new table it is building, and how its source stands. It builds one at
+ * a time, which is also what lets only one server of a cluster load a source.
+ */
+final class Restocking {
+    /** A caller that is alive says so more often than this. */
+    private static final long SILENCE_MILLIS = 30_000;
+
+    private static final long ABANDONED_MILLIS = 5 * 60_000;
+
+    private final Table table;
+    private long name;
+    private long lastHeard;
+    SourceState source = SourceState.NONE;
+
+    Restocking(Table table) {
+        this.table = table;
+    }
+
+    /** Whether it is building the table of this name. */
+    boolean builds(long wanted) {
+        return table.staging() != null && name == wanted;
+    }
+
+    /** Whether it could begin another. */
+    boolean isFree(long now) {
+        return table.staging() == null || Math.abs(now - lastHeard) > SILENCE_MILLIS;
+    }
+
+    boolean isAbandoned(long now) {
+        return table.staging() != null && Math.abs(now - lastHeard) > ABANDONED_MILLIS;
+    }
+
+    void stage(long of, long now, List<Candidate> batch) {
+        if (!builds(of)) {
+            table.beginStaging();
+            name = of;
+        }
+        table.stage(batch, now);
+        lastHeard = now;
+    }
+
+    /** Writes all but the new table's entries, which are among the table's parts. */
+    void write(DataOutput out) throws IOException {
+        out.writeBoolean(table.staging() != null);
+        out.writeLong(name);
+        out.writeLong(lastHeard);
+        SourceState.CODEC.write(out, source);
+    }
+
+    void read(DataInput in) throws IOException {
+        if (in.readBoolean()) {
+            table.beginStaging();
+        }
+        name = in.readLong();
+        lastHeard = in.readLong();
+        source = SourceState.CODEC.read(in);
+    }
+}

@@ -1,0 +1,94 @@
+package io.cacheport.sheet;
+
+import io.cacheport.value.NodePath;
+import io.cacheport.value.Words;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Which field each name in a message gives, and which fields lie at the end of a longer path. */
+public final class FieldNames {
+    /** How well a name fits a field. Where an entry has two names for one field, the later of these counts. */
+    public enum Fit {
+        /** Its own name, in another case. */
+        NAME_IN_OTHER_CASE,
+        /** The name that it comes from, in another case. */
+        FROM_IN_OTHER_CASE,
+        /** Its own name. */
+        NAME,
+        /** The name or path that it comes from. */
+        FROM;
+
+        /** Whether the sheet or the message said where the field comes from. */
+        public boolean isFrom() {
+            return this == FROM || this == FROM_IN_OTHER_CASE;
+        }
+    }
+
+    /** A field, and how well a name fits it. */
+    public record Match(Field field, Fit fit) {}
+
+    private final Map<String, Match> exact = new HashMap<>();
+    private final Map<String, Match> folded = new HashMap<>();
+    private final Map<Field, NodePath> paths = new LinkedHashMap<>();
+    private final List<Field> byOwnName;
+    private final int count;
+
+    /**
+     * Gathers the names of some fields.
+     *
+     * @param joined the fields that one path gives, and no name of their own
+     */
+    public FieldNames(List<Field> fields, Map<Field, NodePath> joined) {
+        for (Field field : fields) {
+            if (!joined.containsKey(field)) {
+                add(field.name(), field, Fit.NAME, Fit.NAME_IN_OTHER_CASE);
+                NodePath from = field.from();
+                if (from != null) {
+                    add(field, from);
+                }
+            }
+        }
+        joined.forEach(this::add);
+        count = fields.size();
+        byOwnName = fields.stream()
+                .filter(field -> new Match(field, Fit.NAME).equals(exact.get(field.name())))
+                .toList();
+    }
+
+    /** A table has no depth, so there a path is just the name of a column. */
+    private void add(Field field, NodePath path) {
+        add(path.isName() ? path.steps().get(0) : path.toString(), field, Fit.FROM, Fit.FROM_IN_OTHER_CASE);
+        if (!path.isName()) {
+            paths.put(field, path);
+        }
+    }
+
+    private void add(String name, Field field, Fit same, Fit inOtherCase) {
+        exact.put(name, new Match(field, same));
+        folded.put(Words.fold(name), new Match(field, inOtherCase));
+    }
+
+    /** Returns the field that a name gives, whatever its letter case and surrounding spaces. An attribute's starts with {@code @}. */
+    public @Nullable Match match(String name) {
+        Match match = exact.get(name);
+        return match != null ? match : folded.get(Words.fold(name));
+    }
+
+    /** Returns the fields that come from deeper in a record, or from outside it. */
+    public Map<Field, NodePath> paths() {
+        return paths;
+    }
+
+    /** Returns the fields that their own names give, in the sheet's order. */
+    public List<Field> byOwnName() {
+        return byOwnName;
+    }
+
+    /** Returns how many fields have names here. */
+    public int count() {
+        return count;
+    }
+}

@@ -1,0 +1,13 @@
+package io.cacheport.sheet;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The ways to find a table's entries other than by an equal key.
+ *
+ * @param matching how a full key is matched, if not exactly
+ * @param indexed the data fields that can be looked up by
+ * @param unique those of them of which no two entries have the same value
+ */
+public record Lookups(@Nullable Matching matching, List<Field> indexed, List<Field> unique) {}

@@ -1,0 +1,98 @@
+package io.cacheport.sheet;
+
+import io.cacheport.sheet.Sheet.Kind;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.cacheport.value.ValueException;
+import io.cacheport.value.Words;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what a sheet's fields say of {@code match}, {@code until} and {@code index}. */
+record LookupsReader(SheetText source, List<Field> fields) {
+    Lookups read() {
+        Matching matching = null;
+        List<Field> indexed = new ArrayList<>();
+        List<Field> unique = new ArrayList<>();
+        for (Field field : fields) {
+            String at = "/fields/" + field.position();
+            Matching own = matching(field, at);
+            if (own != null && matching != null) {
+                source.fault(
+                        at + "/match",
+                        "is for one key field, and "
+                                + Words.quote(matching.field().name()) + " has it; take one out");
+            }
+            matching = matching != null ? matching : own;
+            JsonNode index = source.json().at(at + "/index");
+            if (index.asBoolean() || index.isTextual()) {
+                checkIndex(field, at + "/index", index.isTextual());
+                indexed.add(field);
+            }
+            if (index.isTextual()) {
+                unique.add(field);
+            }
+        }
+        return new Lookups(matching, List.copyOf(indexed), List.copyOf(unique));
+    }
+
+    private void checkIndex(Field field, String at, boolean unique) {
+        if (field.isKey() || field.type() == FieldType.JSON || field.type() == FieldType.XML) {
+            source.fault(
+                    at,
+                    field.isKey()
+                            ? "is for data fields; any part of the key can be looked up without it"
+                            : "is not for json and xml fields; take it out");
+        }
+        if (unique) {
+            needOneShard(at);
+        }
+    }
+
+    private void needOneShard(String at) {
+        if (source.json().path("shards").asInt() > 1) {
+            source.fault(at, "needs one shard; take it out, or take out \"shards\"");
+        }
+    }
+
+    private @Nullable Matching matching(Field field, String at) {
+        String word = source.json().at(at + "/match").asText();
+        Matching.Kind kind = Arrays.stream(Matching.Kind.values())
+                .filter(each -> Words.of(each).equals(word))
+                .findAny()
+                .orElse(null);
+        Field until = source.read(at + "/until", name -> until(field, kind, name));
+        if (kind == null) {
+            return null;
+        }
+        FieldType needed = kind == Matching.Kind.PREFIX
+                ? FieldType.STRING
+                : kind == Matching.Kind.NETWORK ? FieldType.IP : field.type();
+        if (!field.isKey() || field.type() != needed) {
+            source.fault(
+                    at + "/match",
+                    "is for a key field" + (field.type() == needed ? "" : " of the type " + needed)
+                            + "; take it out, or change the field");
+        }
+        needOneShard(at + "/match");
+        if (source.json().has("loader")) {
+            source.fault(
+                    at + "/match",
+                    "takes no loader, as a near entry would hide the exact one; load the table from a \"source\"");
+        }
+        return new Matching(field, kind, until);
+    }
+
+    private Field until(Field start, Matching.@Nullable Kind kind, String name) {
+        if (kind != Matching.Kind.FLOOR) {
+            throw ValueException.invalid("is for a field with \"match\": \"floor\"; add that, or take it out");
+        }
+        return fields.stream()
+                .filter(end ->
+                        Words.fold(end.name()).equals(Words.fold(name)) && !end.isKey() && end.type() == start.type())
+                .findAny()
+                .orElseThrow(
+                        () -> ValueException.expected("the name of a data field of the type " + start.type(), name));
+    }
+}

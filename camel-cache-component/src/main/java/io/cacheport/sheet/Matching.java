@@ -1,0 +1,22 @@
+package io.cacheport.sheet;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a lookup with the full key finds an entry whose key is not quite the one asked for.
+ *
+ * @param field the key field that need not be equal
+ * @param kind how it is matched
+ * @param until with {@code floor}, the data field that ends the range
+ */
+public record Matching(Field field, Kind kind, @Nullable Field until) {
+    /** The ways to match. */
+    public enum Kind {
+        /** The greatest stored value that is not above the one asked for. */
+        FLOOR,
+        /** The longest stored text that starts the one asked for. */
+        PREFIX,
+        /** The narrowest stored network that holds the address. */
+        NETWORK
+    }
+}

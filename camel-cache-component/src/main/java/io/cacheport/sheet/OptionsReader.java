@@ -1,0 +1,123 @@
+package io.cacheport.sheet;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.cacheport.formula.FormulaCompiler;
+import io.cacheport.formula.Operand;
+import io.cacheport.value.NodePath;
+import io.cacheport.value.Spans;
+import io.cacheport.value.ValueException;
+import io.cacheport.value.Words;
+import java.nio.charset.Charset;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the parts of a sheet that say how entries come in: its input, version, source, loader and checks. */
+record OptionsReader(SheetText source) {
+    private static final Duration USUAL_TIMEOUT = Duration.ofSeconds(30);
+    private static final Duration USUAL_MEMORY_OF_DELETES = Duration.ofHours(1);
+
+    Input input() {
+        JsonNode input = source.json().path("input");
+        return new Input(
+                input.path("otherFields").asText().equals("ignore"),
+                texts(input.path("nulls")).map(String::strip).collect(Collectors.toUnmodifiableSet()),
+                source.read("/input/zone", OptionsReader::zone),
+                input.path("comment").textValue(),
+                texts(input.path("columns")).toList());
+    }
+
+    private static Stream<String> texts(JsonNode list) {
+        return list.valueStream().map(JsonNode::asText);
+    }
+
+    private static ZoneId zone(String name) {
+        try {
+            return ZoneId.of(name);
+        } catch (DateTimeException e) {
+            throw ValueException.expected("a zone such as Europe/London, UTC or +01:00", name);
+        }
+    }
+
+    Sheet.Options options(Input input, List<Field> fields) {
+        return new Sheet.Options(
+                input,
+                versioning(fields),
+                tableSource(),
+                loading(),
+                new LookupsReader(source, fields).read(),
+                checks(fields));
+    }
+
+    private @Nullable Versioning versioning(List<Field> fields) {
+        Duration remembered = source.read("/version/rememberDeletes", Spans::parse);
+        Field field = source.read(
+                "/version/field",
+                name -> fields.stream()
+                        .filter(each -> Words.fold(each.name()).equals(Words.fold(name))
+                                && !each.isKey()
+                                && each.compute() == null)
+                        .filter(each -> each.type().isNumber() || each.type() == FieldType.TIMESTAMP)
+                        .findAny()
+                        .orElseThrow(() -> ValueException.expected(
+                                "the name of a number or timestamp data field that is not computed", name)));
+        return field == null ? null : new Versioning(field, requireNonNullElse(remembered, USUAL_MEMORY_OF_DELETES));
+    }
+
+    private @Nullable Source tableSource() {
+        JsonNode json = source.json().path("source");
+        return json.isMissingNode()
+                ? null
+                : new Source(
+                        json.path("uri").asText(),
+                        source.read("/source/refresh", Spans::parse),
+                        source.read("/source/records", NodePath::ofRecords),
+                        json.path("format").textValue(),
+                        source.read("/source/charset", OptionsReader::charset),
+                        json.path("allowEmpty").asBoolean());
+    }
+
+    private static Charset charset(String name) {
+        try {
+            return Charset.forName(name);
+        } catch (IllegalArgumentException e) {
+            throw ValueException.expected("a charset such as UTF-8 or windows-1252", name);
+        }
+    }
+
+    private Loading loading() {
+        Duration staleIfError = source.read("/loader/staleIfError", Spans::parse);
+        if (staleIfError != null && source.json().path("expire").isEmpty()) {
+            source.fault("/loader/staleIfError", "is for entries that expire; add \"expire\", or take it out");
+        }
+        return new Loading(
+                source.json().at("/loader/batch").asInt(),
+                requireNonNullElse(source.read("/loader/timeout", Spans::parse), USUAL_TIMEOUT),
+                source.read("/loader/rememberMisses", Spans::parse),
+                source.read("/loader/refreshAfter", Spans::parse),
+                staleIfError);
+    }
+
+    private List<EntryCheck> checks(List<Field> fields) {
+        List<Operand> operands = fields.stream().map(Field::operand).toList();
+        List<EntryCheck> checks = new ArrayList<>();
+        JsonNode list = source.json().path("checks");
+        for (int place = 0; list.isArray() && place < list.size(); place++) {
+            String at = "/checks/" + place + "/rule";
+            String rule = list.get(place).path("rule").textValue();
+            if (rule != null) {
+                String message = list.get(place).path("message").asText("it breaks the rule " + rule);
+                FormulaCompiler.compileRule(rule, operands, fault -> source.fault(at, fault))
+                        .ifPresent(formula -> checks.add(new EntryCheck(formula, message)));
+            }
+        }
+        return List.copyOf(checks);
+    }
+}

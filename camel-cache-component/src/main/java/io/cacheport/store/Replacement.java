@@ -1,0 +1,187 @@
+package io.cacheport.store;
+
+import io.cacheport.shard.CallId;
+import io.cacheport.shard.Command;
+import io.cacheport.shard.Effect;
+import io.cacheport.shard.Fingerprint;
+import io.cacheport.shard.RequestId;
+import io.cacheport.shard.Response;
+import io.cacheport.shard.SourceState;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Candidate;
+import io.cacheport.table.Fault;
+import io.cacheport.table.Key;
+import io.cacheport.table.Rejection;
+import io.cacheport.table.Replaced;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A new table on its way to the shards, to take the place of their entries.
+ *
+ * <p>Each shard builds its part beside the live one, a batch at a time, and lookups go on between the batches. Whatever could
+ * refuse the new table is found out on the way, so the swaps at the end, one for each shard, refuse nothing. A shard builds
+ * one table at a time, and shards are taken in their order, so two replacements neither mix nor wait for each other in a
+ * circle. If a server dies on the way, the next to come takes the shards over once they have heard nothing for a while.
+ */
+public final class Replacement implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Replacement.class);
+    private static final int BATCH_ENTRIES = 2000;
+    private static final int BATCH_BYTES = 512 << 10;
+    private static final long HEARTBEAT_NANOS = TimeUnit.SECONDS.toNanos(5);
+    private static final long LOOK_AGAIN_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+
+    private final Sheet sheet;
+    private final Key key;
+    private final List<ShardClient> shards;
+    private final @Nullable RequestId id;
+    private final Fingerprint fingerprint = new Fingerprint("replace");
+    private final long name = ThreadLocalRandom.current().nextLong();
+    private final List<List<Candidate>> batches = new ArrayList<>();
+
+    /** The shards that are building it. */
+    private final Set<ShardClient> building = ConcurrentHashMap.newKeySet();
+
+    private volatile long lastHeartbeat = System.nanoTime();
+    private volatile long entries;
+    private int waitingEntries;
+    private long waitingBytes;
+    private String error = "";
+    private String detail = "";
+
+    Replacement(Sheet sheet, List<ShardClient> shards, @Nullable RequestId id) {
+        this.sheet = sheet;
+        this.key = new Key(sheet);
+        this.shards = shards;
+        this.id = id;
+        shards.forEach(shard -> batches.add(new ArrayList<>()));
+    }
+
+    /**
+     * Has every shard begin the new table.
+     *
+     * @throws StoreException if another replacement holds one for longer than this
+     */
+    public void begin(Duration patience) {
+        long deadline = System.nanoTime() + patience.toNanos();
+        for (ShardClient shard : shards) {
+            while (!shard.stage(name, true, List.of())) {
+                if (System.nanoTime() - deadline >= 0 || Thread.currentThread().isInterrupted()) {
+                    throw new StoreException(
+                            StoreException.Kind.BUSY,
+                            sheet.name() + " is being replaced or loaded already; try again when that is done");
+                }
+                LockSupport.parkNanos(LOOK_AGAIN_NANOS);
+                keepAlive();
+            }
+            building.add(shard);
+        }
+    }
+
+    /**
+     * Adds an entry.
+     *
+     * @throws Rejection if this or a recent one can't be in the table
+     */
+    public void add(Candidate candidate) {
+        batches.get(ShardRouter.shardOf(candidate.entry(), key, shards.size())).add(candidate);
+        if (id != null) {
+            fingerprint.add(candidate.entry());
+        }
+        waitingBytes += candidate.entry().size();
+        int scale = Math.min(shards.size(), 16);
+        if (++waitingEntries >= BATCH_ENTRIES * scale || waitingBytes >= (long) BATCH_BYTES * scale) {
+            flush();
+        }
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // only one thread adds
+    private void flush() {
+        for (int shard = 0; shard < shards.size(); shard++) {
+            if (!batches.get(shard).isEmpty()
+                    && !shards.get(shard).stage(name, false, batches.set(shard, new ArrayList<>()))) {
+                throw ousted();
+            }
+        }
+        entries += waitingEntries;
+        waitingEntries = 0;
+        waitingBytes = 0;
+        keepAlive();
+    }
+
+    /** Returns how many entries the shards have been sent. */
+    public long entries() {
+        return entries;
+    }
+
+    /** Tells the shards, every few seconds, that the new table is still wanted. Any thread may. */
+    public void keepAlive() {
+        if (System.nanoTime() - lastHeartbeat > HEARTBEAT_NANOS) {
+            lastHeartbeat = System.nanoTime();
+            building.forEach(shard -> shard.stage(name, false, List.of()));
+        }
+    }
+
+    private StoreException ousted() {
+        return new StoreException(
+                StoreException.Kind.UNAVAILABLE,
+                sheet.name() + ": the new table was held up for too long, or its sheet has changed; send it again");
+    }
+
+    /**
+     * Puts the new table in place.
+     *
+     * @throws Rejection if it has no entries and must have some, or its id is another message's
+     */
+    public Replaced finish(boolean allowEmpty, boolean isFromSource) {
+        flush();
+        if (entries == 0 && !allowEmpty) {
+            throw new Rejection(
+                    Fault.Code.MISSING_DATA,
+                    sheet.name()
+                            + ": there are no entries, so the table is kept; to empty it, set \"allowEmpty\" to true");
+        }
+        CallId call = id == null ? null : CallId.of(id, fingerprint.finish());
+        Replaced counts = Replaced.NONE;
+        for (int shard : ShardRouter.order(call, shards.size())) {
+            Response response = shards.get(shard).finish(new Command.Replace(name, isFromSource), call);
+            if (response instanceof Response.Applied applied
+                    && applied.commit().effect() instanceof Effect.Replacement done) {
+                counts = counts.plus(done.counts());
+            } else if (response instanceof Response.AppliedEarlier earlier) {
+                counts = counts.plus(new Replaced(0, 0, earlier.count(), 0));
+            } else {
+                throw ousted();
+            }
+        }
+        return counts;
+    }
+
+    /** Has the shards note, when this is closed, that a load of the source has failed. See {@link SourceState}. */
+    public void failWith(String publicWords, String more) {
+        error = publicWords;
+        detail = more;
+    }
+
+    /** Has the shards let go of the new table, if they still have it: after a failure, or a repeat. */
+    @Override
+    public void close() {
+        for (ShardClient shard : building) {
+            try {
+                shard.finish(new Command.Abandon(name, error, detail), null);
+            } catch (StoreException e) {
+                LOG.debug("A shard of {} is left to give its new table up by itself", sheet.name(), e);
+            }
+        }
+        building.clear();
+    }
+}

@@ -1,0 +1,104 @@
+package io.cacheport.table;
+
+import io.cacheport.sheet.Threshold;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The few ways in which a table changes. It notes each, so that another table can be changed alike. */
+final class Editor {
+    private final Settings settings;
+    private final Contents contents;
+    private final Slots slots;
+    private final Ghosts ghosts;
+    private final long now;
+    final List<Change> changes = new ArrayList<>();
+
+    Editor(Settings settings, Contents contents, Ghosts ghosts, long now) {
+        this.settings = settings;
+        this.contents = contents;
+        this.slots = contents.slots;
+        this.ghosts = ghosts;
+        this.now = now;
+    }
+
+    void expire() {
+        for (int slot = contents.anyExpired(now); slot != Order.END; slot = contents.anyExpired(now)) {
+            remove(slot, Action.EXPIRED);
+        }
+    }
+
+    /** Brings the table down to this many entries, as the threshold says. */
+    void evictTo(int most) {
+        int target = slots.size() > most && settings.remove() == Threshold.Remove.ALL ? 0 : most;
+        while (slots.size() > target) {
+            remove(contents.removal.oldest(), Action.EVICTED);
+        }
+    }
+
+    /** Makes another table's change. */
+    void replay(Change change) {
+        Entry entry = change.entry();
+        switch (change.action()) {
+            case ADDED, UPDATED -> put(slots.find(entry), entry, change.life());
+            case FOUND -> access(slots.find(entry));
+            case MISSED -> noteAbsence(entry);
+            case STALE -> forgetExpired(entry);
+            default -> remove(slots.find(entry), change.action());
+        }
+    }
+
+    /** Stores an entry in the slot of its key, or with {@link KeyIndex#NONE} in a new one. */
+    Action put(int found, Entry entry, long life) {
+        Entry before = found == KeyIndex.NONE ? null : slots.entry(found);
+        int slot = found;
+        if (before != null) {
+            slots.set(slot, entry);
+        } else {
+            slot = slots.add(entry);
+            if (!ghosts.isOff()) {
+                ghosts.forget(entry);
+            }
+        }
+        if (before == null || settings.updatesReorder()) {
+            contents.removal.touch(slot, now);
+        }
+        contents.written(slot, now, life);
+        Action action = before == null ? Action.ADDED : Action.UPDATED;
+        changes.add(new Change(action, entry, before, life));
+        return action;
+    }
+
+    Entry access(int slot) {
+        Entry entry = slots.entry(slot);
+        if (settings.lookupsChange()) {
+            if (settings.lookupsReorder()) {
+                contents.removal.touch(slot, now);
+            }
+            contents.found(slot, now);
+            changes.add(new Change(Action.FOUND, entry, null));
+        }
+        return entry;
+    }
+
+    Entry remove(int slot, Action action) {
+        if (action == Action.EXPIRED) {
+            ghosts.noteExpiry(slots.entry(slot), contents.end(slot));
+        }
+        Entry entry = contents.remove(slot);
+        changes.add(new Change(action, entry, null));
+        return entry;
+    }
+
+    void noteAbsence(Entry absent) {
+        if (!ghosts.isOff()) {
+            ghosts.noteAbsence(absent, now);
+            changes.add(new Change(Action.MISSED, absent, null));
+        }
+    }
+
+    void forgetExpired(Entry probe) {
+        if (ghosts.forgetExpired(probe)) {
+            changes.add(new Change(Action.STALE, probe, null));
+        }
+    }
+}

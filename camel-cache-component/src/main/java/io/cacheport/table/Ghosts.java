@@ -1,0 +1,149 @@
+package io.cacheport.table;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.Versioning;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.EnumMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a table remembers, for a while, of keys that it has no entry for: the version of a delete, a loader's "there is
+ * none", and an expired entry to serve if the loader fails. A write of the key ends all three.
+ */
+final class Ghosts {
+    /** Anybody can ask for keys that don't exist, so misses must not take the room of entries. */
+    private static final long MOST_BYTES_OF_MISSES = 4 << 20;
+
+    private enum Kind {
+        DELETE,
+        MISS,
+        EXPIRED
+    }
+
+    private final Key key;
+    private final Map<Kind, Duration> spans = new EnumMap<>(Kind.class);
+    private final Map<Kind, Contents> byKind = new EnumMap<>(Kind.class);
+    private final int version;
+
+    Ghosts(Sheet sheet, Key key) {
+        this.key = key;
+        Versioning versioning = sheet.versioning();
+        version = versioning == null ? -1 : versioning.field().position();
+        keep(Kind.DELETE, versioning == null ? null : versioning.rememberDeletes());
+        keep(Kind.MISS, sheet.loading().rememberMisses());
+        keep(Kind.EXPIRED, sheet.loading().staleIfError());
+    }
+
+    private void keep(Kind kind, @Nullable Duration span) {
+        if (span != null) {
+            spans.put(kind, span);
+            byKind.put(kind, new Contents(key, span));
+        }
+    }
+
+    /** Whether the sheet has it remember nothing. */
+    boolean isOff() {
+        return byKind.isEmpty();
+    }
+
+    Collection<Contents> parts() {
+        return byKind.values();
+    }
+
+    /** Returns the key and version of a delete that is remembered. */
+    @Nullable
+    Entry delete(Entry fullKey, long now) {
+        return find(Kind.DELETE, fullKey, now);
+    }
+
+    boolean isKnownMiss(Entry fullKey, long now) {
+        return find(Kind.MISS, fullKey, now) != null;
+    }
+
+    @Nullable
+    Entry expired(Entry fullKey, long now) {
+        return find(Kind.EXPIRED, fullKey, now);
+    }
+
+    private @Nullable Entry find(Kind kind, Entry fullKey, long now) {
+        Contents ghosts = byKind.get(kind);
+        int slot = ghosts == null ? KeyIndex.NONE : ghosts.findLive(fullKey, now);
+        return ghosts == null || slot == KeyIndex.NONE ? null : ghosts.slots.entry(slot);
+    }
+
+    /** Notes that a key has no entry: as of the version that comes with it, or else because the loader says so. */
+    void noteAbsence(Entry absent, long now) {
+        drop(Kind.EXPIRED, absent);
+        put(version >= 0 && absent.has(version) ? Kind.DELETE : Kind.MISS, absent, now);
+        Contents misses = byKind.get(Kind.MISS);
+        while (misses != null && misses.packedBytes() > MOST_BYTES_OF_MISSES) {
+            misses.remove(misses.removal.oldest());
+        }
+    }
+
+    void noteExpiry(Entry entry, long end) {
+        put(Kind.EXPIRED, entry, end);
+    }
+
+    private void put(Kind kind, Entry entry, long time) {
+        Contents ghosts = byKind.get(kind);
+        if (ghosts != null) {
+            drop(kind, entry);
+            int slot = ghosts.slots.add(entry);
+            ghosts.removal.touch(slot, time);
+            ghosts.written(slot, time, 0);
+        }
+    }
+
+    /** Forgets all that is known of a key that has been written. */
+    void forget(Entry fullKey) {
+        byKind.keySet().forEach(kind -> drop(kind, fullKey));
+    }
+
+    /** Forgets the expired entries that have a probe's key fields, as they have been deleted, and returns whether there were any. */
+    boolean forgetExpired(Entry probe) {
+        Contents ghosts = byKind.get(Kind.EXPIRED);
+        if (ghosts == null || key.isIn(probe)) {
+            return drop(Kind.EXPIRED, probe);
+        }
+        SlotList matches = ghosts.slots.indexes.match(probe, key.subsetIn(probe));
+        for (int i = 0; i < matches.size(); i++) {
+            ghosts.remove(matches.get(i));
+        }
+        return matches.size() > 0;
+    }
+
+    private boolean drop(Kind kind, Entry fullKey) {
+        Contents ghosts = byKind.get(kind);
+        int slot = ghosts == null ? KeyIndex.NONE : ghosts.slots.find(fullKey);
+        if (ghosts != null && slot != KeyIndex.NONE) {
+            ghosts.remove(slot);
+        }
+        return slot != KeyIndex.NONE;
+    }
+
+    /** Lets go of what has been remembered for long enough. Every copy of a table does that for itself. */
+    void tidy(long now) {
+        byKind.replaceAll((kind, ghosts) -> {
+            ghosts.forgetTimesAfter(now);
+            for (int slot = ghosts.anyExpired(now); slot != Order.END; slot = ghosts.anyExpired(now)) {
+                ghosts.remove(slot);
+            }
+            ghosts.commit();
+            return ghosts.slots.isMostlyEmpty() ? ghosts.copyTo(empty(kind)) : ghosts;
+        });
+    }
+
+    private Contents empty(Kind kind) {
+        return new Contents(key, requireNonNull(spans.get(kind)));
+    }
+
+    /** Forgets all, or all but the deletes. */
+    void clear(boolean deletesToo) {
+        byKind.replaceAll((kind, ghosts) -> kind == Kind.DELETE && !deletesToo ? ghosts : empty(kind));
+    }
+}

@@ -1,0 +1,148 @@
+package io.cacheport.table;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cacheport.sheet.Field;
+import io.cacheport.sheet.Matching;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.value.Addresses;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
+import java.util.function.ToIntFunction;
+
+/** Finds the entry that a full key matches, where the sheet has one field that need not be equal. */
+sealed interface MatchIndex {
+    /** Makes the empty index of some slots. */
+    static MatchIndex of(Sheet sheet, Matching matching, Slots slots) {
+        int field = matching.field().position();
+        return switch (matching.kind()) {
+            case FLOOR -> new Floor(sheet, matching, slots);
+            case PREFIX ->
+                new Widening(
+                        field,
+                        slots,
+                        text -> text.codePointCount(0, text.length()),
+                        text -> length -> text.substring(0, text.offsetByCodePoints(0, length)));
+            case NETWORK -> new Widening(field, slots, Addresses::bits, Addresses::networksOf);
+        };
+    }
+
+    void add(int slot, Entry entry);
+
+    /** Takes out the slot that still holds this entry. */
+    void remove(Entry entry);
+
+    /** Returns the live slot that matches best, or {@link KeyIndex#NONE}. */
+    int find(Entry fullKey, IntPredicate isLive);
+
+    long bytes();
+
+    /** Keeps the slots in order, with the matched field last, so that a match is the neighbour below. */
+    final class Floor implements MatchIndex {
+        private final Matching matching;
+        private final Slots slots;
+        private final Key others;
+        private final Key start;
+        private final SortedIndex sorted;
+
+        Floor(Sheet sheet, Matching matching, Slots slots) {
+            List<Field> fields = new ArrayList<>(sheet.keyFields());
+            fields.remove(matching.field());
+            this.matching = matching;
+            this.slots = slots;
+            this.others = new Key(List.copyOf(fields));
+            this.start = Key.of(matching.field());
+            fields.add(matching.field());
+            this.sorted = new SortedIndex(new Key(fields), slots::entry, new SlotList());
+        }
+
+        @Override
+        public void add(int slot, Entry entry) {
+            sorted.add(slot, entry);
+        }
+
+        @Override
+        public void remove(Entry entry) {
+            sorted.remove(entry);
+        }
+
+        @Override
+        public int find(Entry fullKey, IntPredicate isLive) {
+            int slot = sorted.lastBelow(fullKey, true);
+            while (slot != KeyIndex.NONE && others.same(fullKey, slots.entry(slot))) {
+                if (isLive.test(slot)) {
+                    return hasEnded(slots.entry(slot), fullKey) ? KeyIndex.NONE : slot;
+                }
+                slot = sorted.lastBelow(slots.entry(slot), false);
+            }
+            return KeyIndex.NONE;
+        }
+
+        private boolean hasEnded(Entry range, Entry fullKey) {
+            Field until = matching.until();
+            String end = until == null ? null : range.text(until.position());
+            return end != null
+                    && start.compare(fullKey, range.with(matching.field().position(), end)) >= 0;
+        }
+
+        @Override
+        public long bytes() {
+            return sorted.bytes();
+        }
+    }
+
+    /** Counts the entries of each length, and looks for the value cut to each of those lengths, from the longest down. */
+    final class Widening implements MatchIndex {
+        private final int field;
+        private final Slots slots;
+        private final ToIntFunction<String> lengthOf;
+        private final Function<String, IntFunction<String>> cutsOf;
+        private final TreeMap<Integer, Integer> counts = new TreeMap<>();
+
+        Widening(int field, Slots slots, ToIntFunction<String> lengthOf, Function<String, IntFunction<String>> cutsOf) {
+            this.field = field;
+            this.slots = slots;
+            this.lengthOf = lengthOf;
+            this.cutsOf = cutsOf;
+        }
+
+        private String value(Entry entry) {
+            return requireNonNull(entry.text(field));
+        }
+
+        @Override
+        public void add(int slot, Entry entry) {
+            counts.merge(lengthOf.applyAsInt(value(entry)), 1, Integer::sum);
+        }
+
+        @Override
+        public void remove(Entry entry) {
+            counts.computeIfPresent(
+                    lengthOf.applyAsInt(value(entry)), (length, count) -> count == 1 ? null : count - 1);
+        }
+
+        @Override
+        public int find(Entry fullKey, IntPredicate isLive) {
+            String value = value(fullKey);
+            IntFunction<String> cuts = cutsOf.apply(value);
+            for (Integer length = counts.floorKey(lengthOf.applyAsInt(value));
+                    length != null;
+                    length = counts.lowerKey(length)) {
+                int slot = slots.find(fullKey.with(field, cuts.apply(length)));
+                if (slot != KeyIndex.NONE && isLive.test(slot)) {
+                    return slot;
+                }
+            }
+            return KeyIndex.NONE;
+        }
+
+        @Override
+        public long bytes() {
+            return 64L * counts.size();
+        }
+    }
+}

@@ -1,0 +1,159 @@
+package io.cacheport.table;
+
+import io.cacheport.sheet.Field;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * A table that is being built, a batch at a time, to take the place of a live one. Each entry is held against the live
+ * table as it comes, so that the swap itself takes no time, and an unchanged entry shares its bytes with the live one. Only
+ * if the live table has changed meanwhile are they all compared again.
+ */
+public final class Staging {
+    private final Key key;
+    private final Settings settings;
+    private final Contents contents;
+
+    /** By slot: a line, or else minus one more than an index. */
+    private int[] places = new int[8];
+
+    private long updated;
+    private long unchanged;
+    /** How many entries the two counts are right for. Those that were restored have not been counted. */
+    private long counted;
+
+    Staging(Settings settings, Key key) {
+        this.key = key;
+        this.settings = settings;
+        this.contents = new Contents(settings.sheet(), key);
+    }
+
+    /** Returns the entries so far. */
+    public Contents contents() {
+        return contents;
+    }
+
+    /** Takes note that the live table is no longer as the entries so far found it. */
+    void disturb() {
+        counted = Long.MIN_VALUE;
+    }
+
+    long bytes() {
+        return contents.bytes() + 4L * places.length;
+    }
+
+    /**
+     * Adds a batch, whole or not at all.
+     *
+     * @throws Rejection if an entry can't be in the table with those before it
+     */
+    void add(List<Candidate> batch, Contents live, long now) {
+        try {
+            batch.forEach(candidate -> add(candidate, live, now));
+        } catch (Rejection e) {
+            contents.rollBack();
+            disturb();
+            throw e;
+        }
+        contents.commit();
+    }
+
+    private void add(Candidate candidate, Contents live, long now) {
+        Entry entry = candidate.entry();
+        int twin = contents.slots.find(entry);
+        if (twin != KeyIndex.NONE) {
+            if (!key.of(entry).over(contents.slots.entry(twin)).equals(entry)) {
+                String first = twin >= places.length || places[twin] == 0
+                        ? "an earlier entry"
+                        : places[twin] > 0 ? "line " + places[twin] : "entry " + (-places[twin] - 1);
+                throw rejection(
+                        candidate,
+                        Fault.Code.DUPLICATE_KEY,
+                        key.describe(entry) + " is also the key of " + first
+                                + ", with other data; keep one, or add a key field that tells them apart");
+            }
+            return;
+        }
+        int old = live.findLive(entry, now);
+        Entry stored = old == KeyIndex.NONE ? Entry.EMPTY : live.slots.entry(old);
+        check(candidate, stored);
+        int slot = put(entry.equals(stored) ? stored : entry, candidate.life(), now);
+        if (slot >= places.length) {
+            places = Arrays.copyOf(places, Slots.roomFor(slot));
+        }
+        places[slot] = candidate.line() > 0 ? candidate.line() : -candidate.index() - 1;
+        count(entry, stored);
+    }
+
+    private int put(Entry entry, long life, long now) {
+        int slot = contents.slots.add(entry);
+        contents.removal.touch(slot, now);
+        contents.written(slot, now, life);
+        return slot;
+    }
+
+    private void check(Candidate candidate, Entry stored) {
+        String broken = settings.brokenCheck(candidate.entry(), stored);
+        if (broken != null) {
+            throw rejection(candidate, Fault.Code.CHECK_FAILED, broken);
+        }
+        Field taken = contents.slots.declared.taken(candidate.entry(), KeyIndex.NONE);
+        if (taken != null) {
+            throw rejection(
+                    candidate,
+                    Fault.Code.CONFLICT,
+                    "an earlier entry has " + Key.of(taken).describe(candidate.entry()) + ", which must be unique");
+        }
+        if (contents.slots.size() == settings.mostEntries()) {
+            throw rejection(
+                    candidate,
+                    Fault.Code.TOO_LARGE,
+                    "there are more entries than the threshold of " + settings.mostEntries()
+                            + "; raise that, or take it out");
+        }
+    }
+
+    private Rejection rejection(Candidate candidate, Fault.Code code, String reason) {
+        String place = candidate.line() > 0 ? "line " + candidate.line() : "entry " + candidate.index();
+        return new Rejection(List.of(
+                new Fault(candidate.index(), code, null, settings.sheet().name() + ", " + place + ": " + reason)));
+    }
+
+    private void count(Entry entry, Entry stored) {
+        counted++;
+        if (entry.equals(stored)) {
+            unchanged++;
+        } else if (stored.size() > 0) {
+            updated++;
+        }
+    }
+
+    /** Makes it ready for the swap, and returns what that will do. Where entries have versions, no newer change is undone. */
+    Replaced finish(Contents live, Ghosts ghosts, long now) {
+        if (counted != contents.slots.size() || settings.version() != null || live.anyExpired(now) != Order.END) {
+            updated = 0;
+            unchanged = 0;
+            counted = 0;
+            contents.slots.forEach(slot -> compare(slot, live, ghosts, now));
+            contents.commit();
+        }
+        long kept = updated + unchanged;
+        return new Replaced(contents.slots.size() - kept, updated, unchanged, live.size(now) - kept);
+    }
+
+    private void compare(int slot, Contents live, Ghosts ghosts, long now) {
+        Entry entry = contents.slots.entry(slot);
+        int old = live.findLive(entry, now);
+        Entry stored = old == KeyIndex.NONE ? Entry.EMPTY : live.slots.entry(old);
+        if (old == KeyIndex.NONE && settings.isStale(entry, ghosts.delete(entry, now))) {
+            contents.remove(slot);
+            return;
+        }
+        if (settings.isStale(entry, stored)
+                && !settings.isStale(stored, entry)
+                && contents.slots.declared.taken(stored, slot) == null) {
+            contents.slots.set(slot, stored);
+        }
+        count(contents.slots.entry(slot), stored);
+    }
+}

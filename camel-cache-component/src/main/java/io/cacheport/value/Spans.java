@@ -1,0 +1,28 @@
+package io.cacheport.value;
+
+import java.time.DateTimeException;
+import java.time.Duration;
+
+/** Reads lengths of time. */
+public final class Spans {
+    private static final Duration LONGEST = Duration.ofDays(365_000);
+
+    private Spans() {}
+
+    /**
+     * Reads an ISO-8601 duration.
+     *
+     * @throws ValueException if it is none, or too short or long to be meant
+     */
+    public static Duration parse(String text) {
+        try {
+            Duration duration = Duration.parse(text);
+            if (duration.compareTo(Duration.ofMillis(1)) < 0 || duration.compareTo(LONGEST) > 0) {
+                throw ValueException.expected("from a millisecond to 1,000 years", text);
+            }
+            return duration;
+        } catch (DateTimeException e) {
+            throw ValueException.expected("an ISO-8601 duration, such as PT30S, PT10M, PT2H or P7D", text);
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package io.cacheport.infer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.cacheport.format.Body;
+import java.io.IOException;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SheetInferenceTest {
+    private static String infer(String file, String content) throws IOException {
+        return SheetInference.of(file, new Body.Text(content), null)
+                .replace('"', '\'')
+                .replaceAll("\\s*\n\\s*", " ");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+1;2                             | int
+1;12345678901                   | long
+1;2.50                          | decimal
+971;008                         | string
++44;49                          | string
+Y;N                             | string
+1e5;2                           | string
+true;FALSE                      | boolean
+2027-01-31;31 Jan 2027          | date
+2027-01-31T09:30:00Z            | timestamp
+192.0.2.7;2001:db8::/32         | ip
+03/04/2027;04/03/2027           | string
+""")
+    void aColumnGetsTheNarrowestTypeThatLosesNothing(String values, String type) throws IOException {
+        StringBuilder csv = new StringBuilder("id,v\n");
+        Stream.of(values.split(";"))
+                .forEach(value ->
+                        csv.append(csv.length()).append(',').append(value).append('\n'));
+
+        assertThat(infer("t.csv", csv.toString())).contains("{'name': 'v', 'type': '" + type + "'");
+    }
+
+    @Test
+    void aSpreadsheetsExportGetsItsKeyAndTheSettingsThatItNeeds() throws IOException {
+        assertThat(
+                        infer(
+                                "Price list.csv",
+                                "Prices;;;;\n\nregion;_sku;price;since;at\nEU;A;9,50;31/01/2027;2027-01-31 09:30:00\nUS;A;N/A;31/01/2027;2027-01-31 09:30:00\nEU;B;1;31/01/2027;2027-01-31 09:30:00\n"))
+                .contains(
+                        "'name': 'Price-list'",
+                        "{'name': 'region', 'type': 'string', 'key': true}",
+                        "{'name': 'sku', 'type': 'string', 'key': true, 'from': '_sku'}",
+                        "{'name': 'price', 'type': 'decimal'}",
+                        "'type': 'date', 'format': 'dd/MM/yyyy'",
+                        "'input': {'nulls': ['N/A'], 'zone': 'UTC'}");
+    }
+
+    @Test
+    void aTableWithCommentsAndNoHeaderGetsColumns() throws IOException {
+        assertThat(infer("zones.tab", "# zones\nAD\t+4230\nAE,OM\t+2518\tCrozet\n"))
+                .contains("'input': {'comment': '#', 'columns': ['column1', 'column2', 'column3']}");
+    }
+
+    @Test
+    void aKeyThatSomeRowsLeaveEmptyGetsAStandIn() throws IOException {
+        assertThat(infer("t.xml", "<a><b><c>x</c><d>1</d></b><b><c>x</c><d>2</d></b><b><c>y</c></b></a>"))
+                .contains("records set to /a/b", "'key': true, 'ifEmpty': '-'");
+    }
+
+    @Test
+    void jsonKeepsItsTextAsTextAndItsNestingAsJson() throws IOException {
+        assertThat(infer("t.json", "{\"data\":[{\"id\":\"1\",\"n\":1,\"tags\":[1]},{\"id\":\"2\"}]}"))
+                .contains(
+                        "/data", "'id', 'type': 'string', 'key': true", "'n', 'type': 'int'", "'tags', 'type': 'json'");
+    }
+
+    @Test
+    void aFileThatNoSheetCanLoadIsRefusedWithTheCause() {
+        assertThatThrownBy(() -> infer("t.csv", "k,v\na,1.5\na,2.5\n"))
+                .hasMessageContaining("is also the key of line 2");
+        assertThatThrownBy(() -> infer("t.csv", "")).hasMessageContaining("has no entries");
+    }
+}

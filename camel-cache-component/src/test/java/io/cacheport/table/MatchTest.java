@@ -1,0 +1,127 @@
+package io.cacheport.table;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Matching;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Fault.Code;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class MatchTest {
+    @Test
+    void floorFindsTheRateOfADayUntilItsEnd() {
+        TableUnderTest rates = new TableUnderTest(Sheet.named("rates")
+                .key("day", FieldType.DATE)
+                .match(Matching.Kind.FLOOR)
+                .until("end")
+                .key("currency", FieldType.STRING)
+                .data("end", FieldType.DATE));
+        rates.put(
+                "{'day':'2027-01-04','currency':'USD','end':'2027-01-06'}{'day':'2027-01-08','currency':'USD'}{'day':'2027-01-01','currency':'CHF'}");
+
+        assertThat(rates.input(Stream.of("03", "05", "06", "31")
+                        .map(day -> "{'currency':'USD','day':'2027-01-" + day + "'}")
+                        .collect(Collectors.joining())))
+                .containsExactly(
+                        "missed 2027-01-03,USD,-",
+                        "found 2027-01-04,USD,2027-01-06",
+                        "missed 2027-01-06,USD,-",
+                        "found 2027-01-08,USD,-");
+        assertThat(rates.delete("{'currency':'USD','day':'2027-01-31'}")).containsExactly("missed 2027-01-31,USD,-");
+    }
+
+    @Test
+    void networkFindsTheNarrowestOfItsOwnFamily() {
+        TableUnderTest networks = new TableUnderTest(
+                Sheet.named("networks").key("ip", FieldType.IP).match(Matching.Kind.NETWORK));
+        networks.put(
+                "{'ip':'2001:DB8:0::/32'}{'ip':'10.0.0.0/255.0.0.0'}{'ip':'10.1.0.0/16'}{'ip':'9.0.0.1/32'}{'ip':'::/0'}");
+
+        assertThat(
+                        networks.input(
+                                "{'ip':'10.1.2.3'}{'ip':'::ffff:10.2.0.1'}{'ip':'2001:db8::7'}{'ip':'fe80::1'}{'ip':'11.0.0.1'}{'ip':'10.0.0.0/7'}"))
+                .containsExactly(
+                        "found 10.1.0.0/16",
+                        "found 10.0.0.0/8",
+                        "found 2001:db8::/32",
+                        "found ::/0",
+                        "missed 11.0.0.1",
+                        "missed 10.0.0.0/7");
+        assertThat(networks.all()).containsExactly("9.0.0.1", "10.0.0.0/8", "10.1.0.0/16", "::/0", "2001:db8::/32");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "localhost",
+                "10.1",
+                "010.0.0.1",
+                "0x7f.0.0.1",
+                "10.0.0.*",
+                "10.0.0.1-9",
+                "10.0.0.0/33",
+                "10.0.0.5/8",
+                "10.0.0.0/255.0.255.0",
+                "fe80::1%eth0",
+                "/8",
+                "1.2.3.4:80"
+            })
+    void whatIsNoPlainAddressIsRefused(String text) {
+        TableUnderTest addresses = new TableUnderTest(Sheet.named("addresses").key("ip", FieldType.IP));
+
+        assertThat(addresses.fault("{'ip':'" + text + "'}").code()).isEqualTo(Code.INVALID_VALUE);
+    }
+
+    @Test
+    void aTimestampKeyIsCutBackToItsPeriodInTheSheetsZone() {
+        TableUnderTest days = new TableUnderTest(Sheet.named("days")
+                .key("at", FieldType.TIMESTAMP)
+                .truncate("day")
+                .set("input.zone", "Asia/Kolkata"));
+
+        assertThat(days.put("{'at':'2027-01-31T18:29:59Z'}{'at':'2027-01-31 00:00:01'}{'at':'2027-01-31T18:30:00Z'}"))
+                .containsExactly(
+                        "added 2027-01-30T18:30:00Z", "updated 2027-01-30T18:30:00Z", "added 2027-01-31T18:30:00Z");
+    }
+
+    @Test
+    void aCheckGivesItsOwnMessageAndUndoesTheWholeMessage() {
+        TableUnderTest stock = new TableUnderTest(Sheet.named("stock")
+                .key("sku", FieldType.STRING)
+                .data("change", FieldType.INT)
+                .computed("onHand", FieldType.INT, "COALESCE(_cacheValue, 0) + change")
+                .check("onHand >= 0", "out of stock"));
+
+        assertThat(stock.fault("{'sku':'a','change':1}{'sku':'a','change':-2}"))
+                .isEqualTo(new Fault(1, Code.CHECK_FAILED, null, "stock, entry 1: out of stock"));
+        assertThat(stock.all()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+{'$where':{'stock':1}}                           | has no index
+{'$where':{'sku':'A'}}                           | is a key field
+{'$where':{}}                                    | needs a value
+{'$where':{'price':1},'stock':1}                 | must give no data
+{'sku':'A','region':'EU','$ttl':'PT1S'}          | is for a write
+{'sku':'A','region':'EU','stock':1,'$ttl':30}    | ISO-8601
+{'sku':'A','region':'EU','stock':1,'$if':'new'}  | absent, present
+{'sku':'A','$if':'present'}                      | with the full key
+""")
+    void aControlThatMeansNothingWhereItStandsIsRefused(String json, String reason) {
+        TableUnderTest prices = new TableUnderTest(Sheet.named("prices")
+                .key("sku", FieldType.STRING)
+                .key("region", FieldType.STRING)
+                .data("price", FieldType.DECIMAL)
+                .index()
+                .data("stock", FieldType.INT));
+
+        assertThat(prices.fault(json).reason()).contains(reason);
+    }
+}
