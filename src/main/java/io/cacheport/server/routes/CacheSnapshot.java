@@ -2,14 +2,19 @@ package io.cacheport.server.routes;
 
 import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.camel.CacheComponent;
-import io.cacheport.camel.TableCache;
 import io.cacheport.store.Cluster;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
 import org.apache.camel.CamelContext;
-import org.apache.camel.ProducerTemplate;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,10 +24,7 @@ public final class CacheSnapshot {
 
     private final SnapshotFile file;
     private final String cache;
-
-    // While these stay as they are, the cache has all that the file has, or what has replaced it.
-    private String origin = "";
-    private long lostShards;
+    private volatile Duration wait = Duration.ofSeconds(15);
 
     /** Takes the file's path, and the name of a table. */
     public CacheSnapshot(String path, String cache) {
@@ -30,81 +32,89 @@ public final class CacheSnapshot {
         this.cache = cache;
     }
 
+    /** Sets how long the servers of a cluster wait for one that may have a newer file. */
+    public void setWait(Duration wait) {
+        this.wait = wait;
+    }
+
     /**
-     * Returns when the cache has been reloaded, from this file or from another server's, or needs no reloading.
+     * Returns when the cache has been reloaded, from this file or from another server's, or needs no reloading. In a
+     * cluster, the context's other snapshots are reloaded side by side with it, so that all share one wait.
      *
-     * @throws IOException if the file can't be read, or is newer than the one that the cluster has started from
+     * @throws IOException if a file can't be read, or is newer than the one that the cluster has started from
      */
-    public synchronized void reload(CamelContext context) throws IOException, InterruptedException {
-        HazelcastInstance cluster = caches(context).getHazelcastInstance();
-        if (cluster != null) {
-            SnapshotElection election = new SnapshotElection(cluster, cache);
-            election.join(file, () -> isEmpty(context), () -> load(context));
-            origin = election.origin();
-        } else if (isEmpty(context)) {
-            load(context);
+    public void reload(CamelContext context) throws Exception {
+        HazelcastInstance cluster = cluster(context);
+        if (cluster == null) {
+            reloadAlone(new SnapshotTable(context, cache));
+            return;
+        }
+        Set<CacheSnapshot> all = new HashSet<>(context.getRegistry().findByType(CacheSnapshot.class));
+        all.add(this);
+        List<Callable<Boolean>> joins = new ArrayList<>();
+        for (CacheSnapshot snapshot : all) {
+            joins.add(() -> {
+                synchronized (snapshot) {
+                    snapshot.election(context, cluster).join();
+                    return true;
+                }
+            });
+        }
+        ExecutorService threads = context.getExecutorServiceManager().newCachedThreadPool(this, "SnapshotReload");
+        try {
+            for (Future<?> join : threads.invokeAll(joins)) {
+                join.get();
+            }
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof Exception cause ? cause : e;
+        } finally {
+            context.getExecutorServiceManager().shutdown(threads);
+        }
+    }
+
+    private synchronized void reloadAlone(SnapshotTable table) throws IOException {
+        if (table.isEmpty()) {
+            table.load(file);
+        }
+    }
+
+    /** Takes a running server's part in reloading a cache that a loss has left empty. Call it every few seconds. */
+    public synchronized void recover(CamelContext context) throws InterruptedException {
+        HazelcastInstance cluster = cluster(context);
+        try {
+            if (cluster != null && Cluster.hasMajority(cluster)) {
+                election(context, cluster).recover();
+            }
+        } catch (IOException | RuntimeException e) {
+            LOG.warn("{} can't be checked for a loss, or reloaded after one: {}", cache, e.toString());
         }
     }
 
     /** Replaces the file, unless this server sees no majority of its cluster, and so can't read the cache. */
-    public synchronized void save(CamelContext context) throws IOException {
-        HazelcastInstance cluster = caches(context).getHazelcastInstance();
-        if (cluster == null || Cluster.hasMajority(cluster)) {
-            try (InputStream export = export(context)) {
-                if (cluster != null) {
-                    keepCopyAfterLoss(context, cluster);
-                }
-                file.replace(
-                        export, cluster == null ? file.nextTime() : new SnapshotElection(cluster, cache).nextTime());
+    public synchronized void save(CamelContext context) throws IOException, InterruptedException {
+        HazelcastInstance cluster = cluster(context);
+        if (cluster == null) {
+            new SnapshotTable(context, cache).save(file, file.nextTime(), () -> {});
+            return;
+        }
+        try {
+            if (Cluster.hasMajority(cluster)) {
+                election(context, cluster).save();
                 return;
-            } catch (RuntimeException e) {
-                if (cluster == null || Cluster.hasMajority(cluster)) {
-                    throw e;
-                }
+            }
+        } catch (RuntimeException e) {
+            if (Cluster.hasMajority(cluster)) {
+                throw e;
             }
         }
         LOG.warn("No snapshot of {} is taken without a majority of the cluster; {} stays as it is", cache, file);
     }
 
-    private void keepCopyAfterLoss(CamelContext context, HazelcastInstance cluster) throws IOException {
-        String originNow = new SnapshotElection(cluster, cache).origin();
-        long lostNow = caches(context).cache(cache).size().lostShards();
-        if ((lostNow > lostShards || !originNow.equals(origin)) && file.time() > 0) {
-            Path copy = file.keepCopy();
-            LOG.warn("The cluster may have lost entries of {}. The snapshot from before is kept as {}", cache, copy);
-        }
-        origin = originNow;
-        lostShards = lostNow;
+    private SnapshotElection election(CamelContext context, HazelcastInstance cluster) {
+        return new SnapshotElection(cluster, new SnapshotTable(context, cache), file, wait);
     }
 
-    private void load(CamelContext context) {
-        try (ProducerTemplate template = context.createProducerTemplate();
-                SnapshotFile.Batches batches = file.open()) {
-            if (!isEmpty(context)) {
-                template.sendBody("cache:" + cache + ":clear", ""); // what a reload that failed has left
-            }
-            batches.forEachRemaining(batch -> template.sendBody("cache:" + cache + "?onReject=throw", batch));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
-    private boolean isEmpty(CamelContext context) {
-        try (InputStream export = export(context)) {
-            return file.isEmpty(export);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
-    private InputStream export(CamelContext context) {
-        if (caches(context).cache(cache) instanceof TableCache table) {
-            return table.export();
-        }
-        throw new IllegalArgumentException(cache + " holds documents, and only a table has a snapshot");
-    }
-
-    private static CacheComponent caches(CamelContext context) {
-        return context.getComponent("cache", CacheComponent.class);
+    private static @Nullable HazelcastInstance cluster(CamelContext context) {
+        return context.getComponent("cache", CacheComponent.class).getHazelcastInstance();
     }
 }

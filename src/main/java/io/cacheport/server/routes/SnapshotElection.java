@@ -4,138 +4,205 @@ import com.hazelcast.cluster.Member;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.map.IMap;
 import io.cacheport.store.Cluster;
+import io.cacheport.store.Size;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Decides which server's snapshot a cluster starts from, so that an older one never replaces a newer.
+ * Decides which server's snapshot a cache goes on from, so that an older one never replaces a newer.
  *
- * <p>Each starting server offers the time of its file. When all have, or after a while, the one with the newest reloads
- * it, under a lock that keeps the others from opening their ports or saving half a cache. It then notes the cluster's
- * {@link Origin}. That lasts as long as the cluster does, so nobody reloads again, even into a cache that was cleared.
+ * <p>The cluster notes the cache's {@link Origin}. That holds until the cache loses a shard, so nobody reloads again,
+ * even into a cache that was cleared. Every server that finds no origin that holds takes part in finding one, whether it
+ * is starting or running. A cache that has entries is its own origin. For an empty one, each server offers the time of
+ * its file. When all have, or after a while, the one with the newest reloads it, under a lock that keeps the others from
+ * opening their ports or saving half a cache.
  *
- * <p>A server that finds an origin compares its file with it. A file from before the origin's is out of date, and one
- * from after the cluster started was saved from this very cluster. One in between holds writes that the cluster lacks.
- * They can't be merged with what it has taken since, so that server stops.
+ * <p>A file from before the origin's is out of date, and one from after the cache went on from it was saved from this
+ * very cache. One in between holds writes that the cache may lack. They can't be merged with what it has taken since, so
+ * a copy of that file is kept, and a server that is only starting stops.
  *
  * <p>The cluster hands out the times of new snapshots, and they only rise, whatever the servers' clocks say.
  */
 final class SnapshotElection {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotElection.class);
-    private static final Duration WAIT_FOR_OFFERS = Duration.ofSeconds(15);
     private static final long OFFER_SECONDS = 10;
     private static final long POLL_MILLIS = 100;
 
     private static final String ORIGIN = "origin";
-    private static final String RELOADING = "reloading";
     private static final String LAST_TIME = "last";
 
-    /** The time and digest of the file that a cluster has reloaded, and the time when it did. */
-    private record Origin(long time, String digest, long started) {
+    /**
+     * What a cache has gone on from.
+     *
+     * @param time that of the file that was reloaded
+     * @param digest that of the file, or empty if the cache went on with the entries that it had
+     * @param started when it went on, or 0 until the reload has finished
+     * @param losses how many shards it had lost by then
+     */
+    private record Origin(long time, String digest, long started, long losses) {
         static Origin parse(String text) {
             String[] words = text.split(" ", -1);
-            return new Origin(Long.parseLong(words[0]), words[1], Long.parseLong(words[2]));
+            return new Origin(Long.parseLong(words[0]), words[1], Long.parseLong(words[2]), Long.parseLong(words[3]));
         }
 
         String text() {
-            return time + " " + digest + " " + started;
+            return time + " " + digest + " " + started + " " + losses;
+        }
+
+        /** Whether shards that are out of reach have been lost is not known yet. */
+        boolean holds(Size size) {
+            return started > 0 && (size.lostShards() == losses || size.unavailableShards() > 0);
+        }
+
+        boolean mayLackWritesOf(SnapshotFile file) throws IOException {
+            long saved = file.time();
+            return saved > time && saved < started && !file.digest().equals(digest);
         }
     }
 
     private final HazelcastInstance cluster;
-    private final String cache;
+    private final SnapshotTable table;
+    private final SnapshotFile file;
+    private final Duration wait;
     private final IMap<String, String> notes;
     private final IMap<String, Long> offers;
 
-    SnapshotElection(HazelcastInstance cluster, String cache) {
+    /** Takes how long to wait for servers that make no offer. */
+    SnapshotElection(HazelcastInstance cluster, SnapshotTable table, SnapshotFile file, Duration wait) {
         this.cluster = cluster;
-        this.cache = cache;
-        notes = cluster.getMap("cacheport.snapshot." + cache);
-        offers = cluster.getMap("cacheport.snapshot-offers." + cache);
+        this.table = table;
+        this.file = file;
+        this.wait = wait;
+        notes = cluster.getMap("cacheport.snapshot." + table.name());
+        offers = cluster.getMap("cacheport.snapshot-offers." + table.name());
     }
 
-    /** Returns when the cluster has an origin that loses nothing of this file. */
-    void join(SnapshotFile file, BooleanSupplier cacheIsEmpty, Runnable load) throws IOException, InterruptedException {
-        String self = UUID.randomUUID().toString();
-        long deadline = System.nanoTime() + WAIT_FOR_OFFERS.toNanos();
-        while (true) {
-            long time = file.time();
-            offers.set(self, time, OFFER_SECONDS, TimeUnit.SECONDS); // lapses if this server dies
-            notes.lock(ORIGIN);
-            try {
-                Map<String, String> noted = Map.copyOf(notes); // a query, which no near cache answers
-                String origin = noted.get(ORIGIN);
-                String unfinished = noted.get(RELOADING);
-                if (origin != null) {
-                    check(file, Origin.parse(origin));
-                    return;
-                }
-                if (unfinished != null && time < Long.parseLong(unfinished)) {
-                    throw new IOException("Another server has failed to reload a newer snapshot of " + cache + " than "
-                            + file + "; start that server first, or remove its file and restart the whole cluster");
-                }
-                if (unfinished == null && !cacheIsEmpty.getAsBoolean()) {
-                    long now = nextTime();
-                    notes.set(ORIGIN, new Origin(now, "", now).text());
-                    return;
-                }
-                if (unfinished != null || wins(time, System.nanoTime() - deadline > 0)) {
-                    reload(file, time, load);
-                    return;
-                }
-            } finally {
-                notes.unlock(ORIGIN);
-            }
-            TimeUnit.MILLISECONDS.sleep(POLL_MILLIS);
-        }
-    }
-
-    private boolean wins(long time, boolean waitedEnough) {
-        Collection<Long> times = offers.values();
-        int servers = cluster.getLocalEndpoint() instanceof Member
-                ? Math.max(
-                        Cluster.sizeOf(cluster),
-                        cluster.getCluster().getMembers().size())
-                : 1;
-        return (waitedEnough || times.size() >= servers) && times.stream().allMatch(other -> other <= time);
-    }
-
-    private void reload(SnapshotFile file, long time, Runnable load) throws IOException {
-        notes.set(RELOADING, Long.toString(time));
-        if (time > 0) {
-            LOG.info("Reloading {} from {}, saved at {}", cache, file, Instant.ofEpochMilli(time));
-        }
-        load.run();
-        notes.set(ORIGIN, new Origin(time, file.digest(), timeAfter(time)).text());
-        notes.delete(RELOADING);
-    }
-
-    private void check(SnapshotFile file, Origin origin) throws IOException {
-        long time = file.time();
-        if (time > origin.time && time < origin.started && !file.digest().equals(origin.digest)) {
-            throw new IOException(file + " is newer than the snapshot of " + cache
+    /** Returns when a starting server may open its ports: the cache has not gone on from a file older than this one. */
+    void join() throws IOException, InterruptedException {
+        Origin origin = settle(true);
+        if (origin != null && !origin.digest.isEmpty() && origin.mayLackWritesOf(file)) {
+            throw new IOException(file + " is newer than the snapshot of " + table.name()
                     + " that the cluster has started from. A copy is kept as " + file.keepCopy()
                     + ". To use it, stop every server, remove the others' snapshots, and start them together."
                     + " To do without it, remove it");
         }
     }
 
-    /** Returns a text that changes only when the cluster forgets its origin, or starts from another. */
-    String origin() {
-        return Map.copyOf(notes).getOrDefault(ORIGIN, "");
+    /** Reloads a cache that a loss has left empty, or waits until another server has. */
+    void recover() throws IOException, InterruptedException {
+        settle(false);
     }
 
-    /** Returns the time of a snapshot that is about to be taken. */
-    long nextTime() {
-        return timeAfter(0);
+    /** Replaces the file, unless the cache loses a shard meanwhile. */
+    void save() throws IOException, InterruptedException {
+        Origin origin = settle(false);
+        if (origin == null) {
+            throw new IOException("A shard of " + table.name() + " is out of reach; " + file + " stays as it is");
+        }
+        if (origin.mayLackWritesOf(file)) {
+            Path copy = file.keepCopy();
+            LOG.warn(
+                    "The cluster may have lost entries of {}. The snapshot from before is kept as {}",
+                    table.name(),
+                    copy);
+        }
+        table.save(file, timeAfter(origin.started), () -> {
+            if (!origin.equals(noted()) || !origin.holds(table.size())) {
+                throw new IllegalStateException(
+                        table.name() + " may have lost entries during its snapshot; " + file + " stays as it is");
+            }
+        });
+    }
+
+    /**
+     * Returns an origin that holds, or null if none can be found because shards stay out of reach. Only a starting server
+     * clears what a failed reload has left: one that is running may have acknowledged writes since.
+     */
+    private @Nullable Origin settle(boolean starting) throws IOException, InterruptedException {
+        Origin origin = noted();
+        if (origin != null && origin.holds(table.size())) {
+            return origin;
+        }
+        String self = UUID.randomUUID().toString();
+        long deadline = System.nanoTime() + wait.toNanos();
+        try {
+            while (true) {
+                long time = file.time();
+                offers.set(self, time, OFFER_SECONDS, TimeUnit.SECONDS); // lapses if this server dies
+                boolean waitedEnough = System.nanoTime() - deadline > 0;
+                notes.lock(ORIGIN);
+                try {
+                    origin = noted();
+                    Size size = table.size();
+                    if (origin != null && origin.holds(size)) {
+                        return origin;
+                    } else if (size.unavailableShards() > 0) {
+                        if (waitedEnough) {
+                            return null;
+                        }
+                    } else if (starting && origin != null && origin.started == 0) {
+                        return finishReload(origin, time, size.lostShards());
+                    } else if (!table.isEmpty()) {
+                        return note(new Origin(0, "", timeAfter(time), size.lostShards()));
+                    } else if (wins(time, waitedEnough)) {
+                        return reload(time, size.lostShards());
+                    }
+                } finally {
+                    notes.unlock(ORIGIN);
+                }
+                TimeUnit.MILLISECONDS.sleep(POLL_MILLIS);
+            }
+        } finally {
+            offers.delete(self);
+        }
+    }
+
+    /** Servers that are clients can't tell how many they are, so they wait the whole time. */
+    private boolean wins(long time, boolean waitedEnough) {
+        Collection<Long> times = offers.values();
+        int servers = cluster.getLocalEndpoint() instanceof Member
+                ? Math.max(
+                        Cluster.sizeOf(cluster),
+                        cluster.getCluster().getMembers().size())
+                : Integer.MAX_VALUE;
+        return (waitedEnough || times.size() >= servers) && times.stream().allMatch(other -> other <= time);
+    }
+
+    private Origin finishReload(Origin unfinished, long time, long losses) throws IOException {
+        if (time < unfinished.time) {
+            throw new IOException("Another server has failed to reload a newer snapshot of " + table.name() + " than "
+                    + file + "; start that server first, or remove its file and restart the whole cluster");
+        }
+        table.clear();
+        return reload(time, losses);
+    }
+
+    private Origin reload(long time, long losses) throws IOException {
+        note(new Origin(time, "", 0, losses));
+        if (time > 0) {
+            LOG.info("Reloading {} from {}, saved at {}", table.name(), file, Instant.ofEpochMilli(time));
+        }
+        table.load(file);
+        return note(new Origin(time, file.digest(), timeAfter(time), losses));
+    }
+
+    private Origin note(Origin origin) {
+        notes.set(ORIGIN, origin.text());
+        return origin;
+    }
+
+    private @Nullable Origin noted() {
+        String text = Map.copyOf(notes).get(ORIGIN); // a query, which no near cache answers
+        return text == null ? null : Origin.parse(text);
     }
 
     private long timeAfter(long earlier) {

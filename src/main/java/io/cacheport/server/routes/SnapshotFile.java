@@ -46,11 +46,15 @@ public final class SnapshotFile {
 
     /** Puts an export in the file's place, in one step, once all of it is on the disk. */
     public void replace(InputStream export) throws IOException {
-        replace(export, nextTime());
+        write(export, nextTime(), () -> {});
     }
 
-    /** The snapshot's time is kept as the file's own, so that the two are replaced together. */
-    synchronized void replace(InputStream export, long time) throws IOException {
+    /**
+     * The snapshot's time is kept as the file's own, so that the two are replaced together.
+     *
+     * @param check runs when the export has been read, and throws to leave the file as it is
+     */
+    synchronized void write(InputStream export, long time, Runnable check) throws IOException {
         Path folder = file.resolveSibling("");
         Path part = file.resolveSibling(file.getFileName() + ".part");
         if (!Files.isDirectory(folder)) {
@@ -65,6 +69,7 @@ public final class SnapshotFile {
                     Files.setLastModifiedTime(part, FileTime.fromMillis(time));
                     out.force(true);
                 }
+                check.run();
                 Files.move(part, file, StandardCopyOption.ATOMIC_MOVE);
             } finally {
                 Files.deleteIfExists(part);
