@@ -3,7 +3,9 @@ package io.cacheport.server.broker;
 import io.cacheport.server.threads.ThreadPools;
 import jakarta.jms.ConnectionFactory;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArraySet;
@@ -56,6 +58,10 @@ public final class BrokerClient implements AutoCloseable {
         } catch (RuntimeException e) {
             // The cause is left out, as it quotes the URL with its password.
             throw new BrokerException(address + " is no URL of an Artemis broker; give one such as tcp://host:61616");
+        }
+        if (urlOptions().containsKey(TransportConstants.SSL_ENABLED_PROP_NAME)) {
+            // Artemis would take later connections to the advertised connectors as they are, perhaps in the clear.
+            jms.setUseTopologyForLoadBalancing(false);
         }
         ServerLocator locator = core.getServerLocator();
         locator.setThreadPools(threads, timer, threads);
@@ -162,12 +168,25 @@ public final class BrokerClient implements AutoCloseable {
     private ClientSessionFactory newConnection(@Nullable ClusterNode node) throws ActiveMQException {
         ServerLocator locator = core.getServerLocator();
         try {
-            return node == null ? locator.createSessionFactory() : locator.createSessionFactory(node.connector());
+            return node == null ? locator.createSessionFactory() : locator.createSessionFactory(withUrlOptions(node));
         } catch (ActiveMQException | RuntimeException e) {
             throw e;
         } catch (Exception e) {
             throw new BrokerException("The broker at " + address + " can't be reached: " + e.getMessage(), e);
         }
+    }
+
+    /** A broker advertises the options that its peers need. Ours, such as TLS and what it trusts, go before those. */
+    private TransportConfiguration withUrlOptions(ClusterNode node) {
+        Map<String, Object> options = new HashMap<>(urlOptions());
+        options.keySet().removeAll(Set.of(TransportConstants.HOST_PROP_NAME, TransportConstants.PORT_PROP_NAME));
+        node.connector().getParams().forEach(options::putIfAbsent);
+        return new TransportConfiguration(node.connector().getFactoryClassName(), options);
+    }
+
+    private Map<String, Object> urlOptions() {
+        TransportConfiguration[] named = core.getStaticConnectors();
+        return named == null || named.length == 0 ? Map.of() : named[0].getParams();
     }
 
     @Override
