@@ -5,7 +5,9 @@ import io.cacheport.camel.TableCache;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.apache.camel.builder.RouteBuilder;
 
@@ -18,20 +20,37 @@ public final class FlakyTotals implements AutoCloseable {
     /** How many more times the route fails. */
     public final AtomicInteger failures = new AtomicInteger();
 
+    /** What the server would run if it were out of heap. */
+    final AtomicReference<Runnable> beforeHalt = new AtomicReference<>();
+
     final Server server;
+
+    private volatile CountDownLatch held = new CountDownLatch(0);
 
     public FlakyTotals(String... options) throws Exception {
         server = new Server(
                 List.of(JmsTest.example("totals")),
                 ServeOptions.parse(Stream.concat(Stream.of("--http-port=0"), Stream.of(options))
-                        .toArray(String[]::new)));
+                        .toArray(String[]::new)),
+                beforeHalt::set);
         RouteBuilder.addRoutes(
                 server.context(),
                 routes -> routes.from("cache:totals:output").process(exchange -> {
+                    held.await();
                     if (failures.getAndUpdate(left -> Math.max(0, left - 1)) > 0) {
                         throw new IOException("The route was told to fail");
                     }
                 }));
+    }
+
+    /** Has the route wait until the latch is counted down. */
+    public CountDownLatch hold() {
+        held = new CountDownLatch(1);
+        return held;
+    }
+
+    public String httpUrl() {
+        return server.httpUrl();
     }
 
     /** Returns the total of the only account. */

@@ -41,11 +41,12 @@ public final class QueueRepair {
 
     /**
      * Frees an exclusive queue from a cluster's redistribution. Artemis takes its own redistributor for the exclusive
-     * consumer, and delivers to no other afterwards, until the queue has ceased to be exclusive for a moment.
+     * consumer, and delivers to no other afterwards, until the queue has ceased to be exclusive for a moment. It then
+     * forgets any exclusive consumer, so none may be holding or taking messages meanwhile.
      *
      * @return whether the broker has let us
      */
-    public boolean releaseFromRedistributor() throws ActiveMQException {
+    public boolean releaseFromRedistributor() {
         try {
             setExclusive(false);
         } catch (Exception e) {
@@ -53,9 +54,6 @@ public final class QueueRepair {
             return false;
         }
         makeExclusive();
-        // The broker tries to deliver again only when something prompts it.
-        session.core().stop();
-        session.core().start();
         return true;
     }
 

@@ -3,9 +3,13 @@ package io.cacheport.server.jms;
 import io.cacheport.server.broker.BrokerClient;
 import io.cacheport.server.broker.BrokerSession;
 import io.cacheport.server.broker.ClusterNode;
-import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BinaryOperator;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.SimpleString;
 import org.apache.activemq.artemis.api.core.client.ClientSession;
@@ -13,17 +17,41 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Finds requests that wait on a broker of a cluster where nobody reads them, and moves their queue's reader there.
+ * Keeps every server's reader of a queue on one broker of a cluster, and takes them to requests that wait on another.
  *
  * <p>Each broker has its own part of a queue. It passes new messages on to a broker that has a reader, but by default
  * keeps those that came while none had. A reader on every broker would leave none behind either, but the brokers would
  * then deal out one sender's messages among themselves, and their order would be lost with no fault at all.
+ *
+ * <p>So each server asks every broker about its part, and reads the one with the strongest {@link Claim}, or among equals
+ * the highest broker id. Servers that hear the same choose the same, and need not talk to each other.
  */
 final class ClusterWatch {
     private static final Logger LOG = LoggerFactory.getLogger(ClusterWatch.class);
 
+    /** After so many looks, messages that a reader does not get through are taken to be scheduled, or stuck. */
+    private static final int PATIENCE_LOOKS = 30;
+
+    /** Why to read a broker's part of a queue, weakest first. */
+    private enum Claim {
+        NONE,
+        HAS_READER,
+        /** It has messages and no reader, and they have not become fewer, as they would if they were redistributed. */
+        STRANDED,
+        /** Readers that left now would split its backlog. */
+        BEING_READ
+    }
+
+    private record Part(ClusterNode node, String brokerId, long messages, int looksUnchanged, Claim claim) {}
+
+    private static final BinaryOperator<Part> STRONGER =
+            BinaryOperator.maxBy(Comparator.comparing(Part::claim).thenComparing(Part::brokerId));
+
     private final BrokerClient broker;
-    private volatile List<String> troubles = List.of();
+
+    // One look follows another, so these need no lock.
+    private final Map<String, Part> lastSeen = new HashMap<>();
+    private final Set<ClusterNode> unreachable = new HashSet<>();
 
     ClusterWatch(BrokerClient broker) {
         this.broker = broker;
@@ -31,26 +59,46 @@ final class ClusterWatch {
 
     /** Looks at every broker once. It does nothing where there is only one. */
     void look(List<QueueReader> readers) {
-        List<ClusterNode> nodes = new ArrayList<>(broker.nodes());
-        Collections.shuffle(nodes); // a reader moves once in a look, and no broker may always come second
-        List<String> found = new ArrayList<>();
+        long askedAt = System.nanoTime();
+        List<ClusterNode> nodes = broker.nodes();
+        Map<QueueReader, Part> homes = new HashMap<>();
         for (ClusterNode node : nodes.size() > 1 ? nodes : List.<ClusterNode>of()) {
             try (BrokerSession session = broker.connect(node)) {
                 for (QueueReader reader : readers) {
-                    ClientSession.QueueQuery queue = session.core().queueQuery(SimpleString.of(reader.queue()));
-                    if (queue.isExists() && queue.getMessageCount() > 0 && queue.getConsumerCount() == 0) {
-                        reader.moveTo(node);
-                    }
+                    homes.merge(reader, ask(node, session, reader.queue()), STRONGER);
                 }
+                unreachable.remove(node);
             } catch (ActiveMQException | RuntimeException e) {
                 LOG.debug("The broker at {} can't be asked", node, e);
-                found.add("The cluster's broker at " + node + " can't be reached; requests may be waiting there");
+                if (unreachable.add(node)) {
+                    LOG.warn("The cluster's broker at {} can't be reached; requests may be waiting there", node);
+                }
             }
         }
-        troubles = List.copyOf(found);
+        homes.forEach((reader, home) -> {
+            if (home.claim != Claim.NONE) {
+                reader.readAt(home.node, home.brokerId, askedAt);
+            }
+        });
     }
 
-    List<String> troubles() {
-        return troubles;
+    private Part ask(ClusterNode node, BrokerSession session, String queue) throws ActiveMQException {
+        ClientSession.QueueQuery found = session.core().queueQuery(SimpleString.of(queue));
+        long messages = found.getMessageCount();
+        String key = session.brokerId() + queue;
+        Part last = lastSeen.get(key);
+        long before = last == null ? messages : last.messages;
+        int unchanged = last != null && before == messages && last.claim != Claim.STRANDED
+                ? Math.min(last.looksUnchanged + 1, PATIENCE_LOOKS)
+                : 0;
+        Claim claim;
+        if (found.getConsumerCount() > 0) {
+            claim = messages > 0 && unchanged < PATIENCE_LOOKS ? Claim.BEING_READ : Claim.HAS_READER;
+        } else {
+            claim = before > 0 && messages >= before ? Claim.STRANDED : Claim.NONE;
+        }
+        Part part = new Part(node, session.brokerId(), messages, unchanged, claim);
+        lastSeen.put(key, part);
+        return part;
     }
 }

@@ -139,6 +139,7 @@ public final class JmsPorts implements AutoCloseable {
             }
         }
         readers = List.copyOf(all);
+        watch.look(readers); // so that each starts where its queue is read already
         var unused = timer.scheduleWithFixedDelay(this::check, CHECK_MILLIS, CHECK_MILLIS, TimeUnit.MILLISECONDS);
         for (int from = 0; from < all.size(); from += OPENING_AT_ONCE) {
             List<QueueReader> some = all.subList(from, Math.min(from + OPENING_AT_ONCE, all.size()));
@@ -147,16 +148,15 @@ public final class JmsPorts implements AutoCloseable {
                 reader.awaitOpen();
             }
         }
-        unused = watchTimer.scheduleWithFixedDelay(() -> watch.look(readers), 0, WATCH_MILLIS, TimeUnit.MILLISECONDS);
+        unused = watchTimer.scheduleWithFixedDelay(
+                () -> watch.look(readers), WATCH_MILLIS, WATCH_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     private void check() {
         readers.forEach(QueueReader::check);
-        List<String> now = Stream.of(
+        List<String> now = Stream.concat(
                         readers.stream().map(QueueReader::blockage),
-                        topics.stream().map(EvictedTopic::blockage),
-                        watch.troubles().stream())
-                .flatMap(some -> some)
+                        topics.stream().map(EvictedTopic::blockage))
                 .flatMap(Stream::ofNullable)
                 .distinct()
                 .toList();

@@ -1,6 +1,8 @@
 package io.cacheport.server.jms;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.map.IMap;
 import io.cacheport.camel.Cache;
 import io.cacheport.camel.Port;
 import io.cacheport.server.broker.BrokerClient;
@@ -22,7 +24,6 @@ import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.ActiveMQIllegalStateException;
 import org.apache.activemq.artemis.api.core.client.ClientConsumer;
 import org.apache.activemq.artemis.api.core.client.ClientMessage;
-import org.apache.activemq.artemis.api.core.client.ClientSession;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -57,6 +58,7 @@ final class QueueReader {
     private static final int MOST_DOUBLINGS = 4;
     private static final long MISCONFIGURED_PAUSE_MILLIS = 5000;
     private static final long IDLE_MILLIS = 250;
+    private static final long LONGEST_TURN_SECONDS = 30;
     private static final long PROVEN_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final Shared shared;
@@ -88,7 +90,8 @@ final class QueueReader {
      */
     private volatile boolean dropped;
 
-    private record Subscription(BrokerSession session, ClientConsumer consumer, ReplySender replies, long since) {}
+    private record Subscription(
+            BrokerSession session, String brokerId, ClientConsumer consumer, ReplySender replies, long since) {}
 
     /** Takes how many bytes of messages it may fetch ahead. */
     QueueReader(Shared shared, Cache cache, Port port, int windowBytes) {
@@ -131,11 +134,18 @@ final class QueueReader {
         return queue;
     }
 
-    /** Reads from another broker once the message under way is done, unless it is pausing or moving already. */
-    void moveTo(ClusterNode other) {
+    /**
+     * Reads from this broker once the message under way is done. A reader that has paused since the brokers were asked
+     * stays where it is, as they have not counted it, and its message would be overtaken.
+     */
+    void readAt(ClusterNode home, String brokerId, long askedAt) {
         Subscription subscription = current.get();
-        if (subscription != null) {
-            node = other;
+        if (opened.getCount() > 0) {
+            node = home;
+        } else if (subscription != null
+                && subscription.since - askedAt < 0
+                && !subscription.brokerId.equals(brokerId)) {
+            node = home;
             end(subscription, null);
         }
     }
@@ -198,19 +208,41 @@ final class QueueReader {
         node = null;
         BrokerSession session = chosen == null ? shared.broker.connect() : shared.broker.connect(chosen);
         try {
-            ClientSession.QueueQuery found = session.declare(Queues.requests(queue));
-            if (!Boolean.TRUE.equals(found.isExclusive())) {
+            if (!Boolean.TRUE.equals(session.declare(Queues.requests(queue)).isExclusive())) {
                 new QueueRepair(session, queue).makeExclusive();
             }
             if (dropped) {
                 new QueueRepair(session, queue).removeUndeliverable();
             }
             ReplySender replies = new ReplySender(session, cache.sheet().name(), port, shared.outputTtl);
-            ClientConsumer consumer = session.core().createConsumer(queue, null, dropped ? 0 : windowBytes, -1, false);
-            // A cluster redistributes only while a queue has no reader, so it is for the first to undo what that did.
-            if (session.isClustered()
-                    && (found.getConsumerCount() == 0
-                            || session.declare(Queues.requests(queue)).getConsumerCount() == 1)
+            ClientConsumer consumer = session.isClustered() ? consumeInCluster(session) : consume(session);
+            node = chosen;
+            return new Subscription(
+                    session, session.isClustered() ? session.brokerId() : "", consumer, replies, System.nanoTime());
+        } catch (ActiveMQException | RuntimeException e) {
+            session.close();
+            throw e;
+        }
+    }
+
+    private ClientConsumer consume(BrokerSession session) throws ActiveMQException {
+        return session.core().createConsumer(queue, null, dropped ? 0 : windowBytes, -1, false);
+    }
+
+    /**
+     * A cluster redistributes only while a queue has no reader, so it is for the first to undo what that did. Until it
+     * has, it takes no message and no other server subscribes, or the two could each get a part of the backlog.
+     */
+    private ClientConsumer consumeInCluster(BrokerSession session) throws ActiveMQException {
+        HazelcastInstance servers = shared.client.caches().getHazelcastInstance();
+        IMap<String, String> turns = servers == null ? null : servers.getMap("cacheport.subscribing");
+        if (turns != null) {
+            turns.lock(queue, LONGEST_TURN_SECONDS, TimeUnit.SECONDS);
+        }
+        try {
+            session.core().stop();
+            ClientConsumer consumer = consume(session);
+            if (session.declare(Queues.requests(queue)).getConsumerCount() == 1
                     && !new QueueRepair(session, queue).releaseFromRedistributor()
                     && !warnedOfRedistribution.getAndSet(true)) {
                 LOG.warn(
@@ -218,11 +250,12 @@ final class QueueReader {
                                 + " redistribution-delay to -1 for cache.#",
                         queue);
             }
-            node = chosen;
-            return new Subscription(session, consumer, replies, System.nanoTime());
-        } catch (ActiveMQException | RuntimeException e) {
-            session.close();
-            throw e;
+            session.core().start();
+            return consumer;
+        } finally {
+            if (turns != null) {
+                turns.unlock(queue);
+            }
         }
     }
 

@@ -5,23 +5,31 @@ import static org.awaitility.Awaitility.await;
 
 import io.cacheport.server.Client;
 import io.cacheport.server.FlakyTotals;
+import io.cacheport.server.http.Web;
 import jakarta.jms.Message;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
 import org.apache.activemq.artemis.core.config.ClusterConnectionConfiguration;
 import org.apache.activemq.artemis.core.config.Configuration;
 import org.apache.activemq.artemis.core.config.ha.SharedStoreBackupPolicyConfiguration;
 import org.apache.activemq.artemis.core.config.ha.SharedStorePrimaryPolicyConfiguration;
 import org.apache.activemq.artemis.core.server.ActiveMQServer;
 import org.apache.activemq.artemis.core.server.ActiveMQServers;
+import org.apache.activemq.artemis.core.server.Consumer;
+import org.apache.activemq.artemis.core.server.Queue;
 import org.apache.activemq.artemis.core.server.cluster.impl.MessageLoadBalancingType;
 import org.apache.activemq.artemis.core.settings.impl.AddressSettings;
+import org.apache.activemq.artemis.spi.core.remoting.Acceptor;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -87,17 +95,39 @@ class BrokerClusterIT {
         return broker;
     }
 
-    private void startTwo(long redistributionDelay) throws Exception {
+    private List<ActiveMQServer> startTwo(long redistributionDelay) throws Exception {
         AddressSettings settings = new AddressSettings().setRedistributionDelay(redistributionDelay);
-        List<ActiveMQServer> brokers = List.of(
-                start(clustered("a", first, second).addAddressSetting("#", settings)),
-                start(clustered("b", second, first).addAddressSetting("#", settings)));
+        return startTwo(
+                clustered("a", first, second).addAddressSetting("#", settings),
+                clustered("b", second, first).addAddressSetting("#", settings));
+    }
+
+    private List<ActiveMQServer> startTwo(Configuration one, Configuration other) throws Exception {
+        List<ActiveMQServer> brokers = List.of(start(one), start(other));
         until(() -> brokers.stream()
                 .allMatch(broker -> broker.getClusterManager()
                                 .getClusterConnection("brokers")
                                 .getNodes()
                                 .size()
                         == 1));
+        return brokers;
+    }
+
+    private static List<Integer> readers(List<ActiveMQServer> brokers) {
+        return brokers.stream()
+                .map(broker -> broker.locateQueue(INPUT))
+                .map(queue -> queue == null ? 0 : queue.getConsumerCount())
+                .toList();
+    }
+
+    /** Returns the options of two servers that share their caches. */
+    private static List<String[]> pair(String broker, String otherBroker) throws Exception {
+        int one = freePort();
+        int other = freePort();
+        String join = "--join=127.0.0.1:" + one + ",127.0.0.1:" + other;
+        return List.of(
+                new String[] {"--broker=" + broker, "--cluster-port=" + one, "--cluster-size=1", join},
+                new String[] {"--broker=" + otherBroker, "--cluster-port=" + other, "--cluster-size=1", join});
     }
 
     private FlakyTotals serve(String broker) throws Exception {
@@ -131,20 +161,11 @@ class BrokerClusterIT {
     @ParameterizedTest
     @ValueSource(longs = {0, -1})
     void twoServersOnTwoBrokersApplyEachRetriedMessageOnce(long redistributionDelay) throws Exception {
-        startTwo(redistributionDelay);
-        String one = "127.0.0.1:" + freePort();
-        String other = "127.0.0.1:" + freePort();
-        List<FlakyTotals> servers = List.of(
-                closeLater(new FlakyTotals(
-                        "--broker=" + url(first),
-                        "--cluster-port=" + one.substring(10),
-                        "--cluster-size=1",
-                        "--join=" + one + "," + other)),
-                closeLater(new FlakyTotals(
-                        "--broker=" + url(second),
-                        "--cluster-port=" + other.substring(10),
-                        "--cluster-size=1",
-                        "--join=" + one + "," + other)));
+        List<ActiveMQServer> brokers = startTwo(redistributionDelay);
+        List<String[]> options = pair(url(first), url(second));
+        List<FlakyTotals> servers =
+                List.of(closeLater(new FlakyTotals(options.get(0))), closeLater(new FlakyTotals(options.get(1))));
+        assertThat(readers(brokers)).as("the second goes where the first reads").containsExactly(2, 0);
 
         int sent = 0;
         for (Client sender : List.of(closeLater(Client.core(url(first))), closeLater(Client.amqp(url(second))))) {
@@ -170,6 +191,132 @@ class BrokerClusterIT {
         totals.failures.set(1);
         assertThat(here.ask(INPUT, TEN)).contains("\"total\":20");
         assertThat(there.ask(INPUT, TEN)).contains("\"total\":30");
+    }
+
+    @Test
+    void serversThatFindThemselvesOnTwoBrokersMeetOnOne() throws Exception {
+        List<ActiveMQServer> brokers = startTwo(-1);
+        serve(url(first));
+        // The second server can't see where the first reads.
+        Acceptor acceptor = brokers.get(0).getRemotingService().getAcceptor("jms");
+        acceptor.pause();
+        serve(url(second));
+        brokers.get(0).getRemotingService().createAcceptor("again", url(first)).start();
+
+        until(() -> readers(brokers).contains(2));
+    }
+
+    @Test
+    void secondServerTakesNoPartOfABacklogThatTheFirstIsReading() throws Exception {
+        List<ActiveMQServer> brokers = startTwo(0);
+        List<String[]> options = pair(url(first), url(first));
+        FlakyTotals one = closeLater(new FlakyTotals(options.get(0)));
+        Client sender = closeLater(Client.core(url(first)));
+        Queue queue = brokers.get(0).locateQueue(INPUT);
+        queue.pause();
+        int backlog = 30;
+        for (int i = 1; i <= backlog; i++) {
+            // Together they are more than a reader fetches ahead.
+            sender.jms
+                    .createProducer()
+                    .setJMSCorrelationID("" + i)
+                    .send(sender.jms.createQueue(INPUT), TEN + " ".repeat(45_000));
+        }
+
+        // The first server subscribes anew, to the whole backlog, and is held up at its first message.
+        CountDownLatch held = one.hold();
+        parts.push(held::countDown);
+        Consumer earlier = queue.getConsumers().iterator().next();
+        brokers.get(0).getActiveMQServerControl().closeConsumerConnectionsForAddress(INPUT);
+        queue.resume();
+        until(() -> one.total() == 10 && !queue.getConsumers().contains(earlier));
+        closeLater(new FlakyTotals(options.get(1)));
+        held.countDown();
+
+        for (int i = 1; i <= backlog; i++) {
+            Message reply = sender.take(FlakyTotals.OUTPUT);
+            assertThat(reply.getJMSCorrelationID()).isEqualTo("" + i);
+            assertThat(reply.getBody(String.class)).contains("\"total\":" + i * 10 + ",");
+        }
+    }
+
+    @Test
+    void readerFinishesItsBacklogBeforeItGoesToRequestsOnAnotherBroker() throws Exception {
+        List<Configuration> configs = List.of(clustered("a", first, second), clustered("b", second, first));
+        configs.forEach(config ->
+                config.getClusterConfigurations().get(0).setMessageLoadBalancingType(MessageLoadBalancingType.OFF));
+        List<ActiveMQServer> brokers = startTwo(configs.get(0), configs.get(1));
+        FlakyTotals totals = serve(url(first));
+        CountDownLatch held = totals.hold();
+        parts.push(held::countDown);
+        Client here = closeLater(Client.core(url(first)));
+        Client there = closeLater(Client.core(url(second)));
+        here.send(INPUT, TEN);
+        here.send(INPUT, TEN);
+        there.send(INPUT, TEN);
+
+        long connections = brokers.get(1).getTotalConnectionCount();
+        until(() -> brokers.get(1).getTotalConnectionCount() >= connections + 3); // one for each look
+        held.countDown();
+
+        until(() -> totals.total() == 30);
+        assertThat(here.take(FlakyTotals.OUTPUT).getBody(String.class)).contains("\"total\":10");
+        assertThat(here.take(FlakyTotals.OUTPUT).getBody(String.class)).contains("\"total\":20");
+    }
+
+    @Test
+    void peerIsReachedWithTheOptionsOfTheUrl() throws Exception {
+        Path keystore = folder.resolve("broker.p12");
+        String keytool =
+                Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
+        List<String> command = new ArrayList<>(List.of(keytool, "-keystore", keystore.toString()));
+        command.addAll(List.of(
+                "-genkeypair -storepass secret -keyalg EC -dname CN=localhost -ext san=ip:127.0.0.1".split(" ")));
+        assertThat(new ProcessBuilder(command).start().waitFor()).isZero();
+        // The brokers advertise a trust store that only they have.
+        Path theirs = Files.copy(keystore, folder.resolve("theirs.p12"));
+        String tls = "?sslEnabled=true&trustStorePassword=secret&trustStorePath=";
+        List<Configuration> configs = List.of(clustered("a", first, second), clustered("b", second, first));
+        for (Configuration config : configs) {
+            config.getConnectorConfigurations()
+                    .values()
+                    .forEach(connector -> connector
+                            .getParams()
+                            .putAll(Map.of(
+                                    "sslEnabled",
+                                    true,
+                                    "trustStorePassword",
+                                    "secret",
+                                    "trustStorePath",
+                                    theirs.toString())));
+            config.getAcceptorConfigurations()
+                    .forEach(acceptor -> acceptor.getParams()
+                            .putAll(Map.of(
+                                    "sslEnabled",
+                                    true,
+                                    "keyStorePassword",
+                                    "secret",
+                                    "keyStorePath",
+                                    keystore.toString())));
+        }
+        startTwo(configs.get(0), configs.get(1));
+        closeLater(Client.core(url(second) + tls + keystore)).send(INPUT, TEN);
+        Files.delete(theirs);
+
+        FlakyTotals totals = serve(url(first) + tls + keystore);
+        until(() -> totals.total() == 10);
+    }
+
+    @Test
+    void peerThatCannotBeReachedLeavesTheServerHealthy() throws Exception {
+        List<ActiveMQServer> brokers = startTwo(-1);
+        FlakyTotals totals = serve(url(first));
+        // The brokers keep the connections that they have.
+        brokers.get(1).getRemotingService().getAcceptor("jms").pause();
+
+        await().during(Duration.ofMillis(2500))
+                .atMost(Duration.ofSeconds(4))
+                .until(() -> Web.at(totals.httpUrl()).get("/health").statusCode() == 200);
     }
 
     @Test
