@@ -4,9 +4,13 @@ import static io.cacheport.server.FlakyTotals.INPUT;
 import static io.cacheport.server.FlakyTotals.OUTPUT;
 import static io.cacheport.server.FlakyTotals.TEN;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import jakarta.jms.Message;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
 import org.apache.activemq.artemis.api.jms.management.JMSManagementHelper;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -43,6 +47,29 @@ class DeadLettersTest {
             assertThat(ask(client, TEN, "x" + token)).contains("\"total\":25");
             assertThat(ask(client, TEN, token + "x")).contains("\"total\":35");
             assertThat(ask(client, TEN, "")).contains("\"total\":45");
+        }
+    }
+
+    @Test
+    void requestThatWaitsForAnotherTryIsNoSuspectInACrash(@TempDir Path data) throws Exception {
+        try (FlakyTotals totals = new FlakyTotals("--jms-port=0", "--data=" + data);
+                Client client = Client.core(totals.server.brokerUrl())) {
+            Callable<Boolean> crashHasSuspects = () -> {
+                totals.beforeHalt.get().run();
+                return Files.deleteIfExists(data.resolve("crash-suspects.txt"));
+            };
+            CountDownLatch held = totals.hold();
+            totals.failures.set(Integer.MAX_VALUE);
+            client.send(INPUT, TEN);
+            await().until(crashHasSuspects);
+
+            held.countDown();
+            await().until(() -> !crashHasSuspects.call());
+
+            totals.failures.set(0);
+            assertThat(client.take(OUTPUT).getBody(String.class))
+                    .as("it was waiting, and no dead letter")
+                    .contains("\"total\":10");
         }
     }
 
