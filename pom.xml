@@ -41,6 +41,7 @@
     <jspecify.version>1.0.1</jspecify.version>
     <junit.version>5.14.5</junit.version>
     <slf4j.version>2.0.20</slf4j.version>
+    <sqlite.version>3.54.1.0</sqlite.version>
 
     <errorprone.options>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/(generated|generated-sources)/.*</errorprone.options>
     <!-- Test JVMs are short-lived: the optimising compiler would cost them more than it gives back. -->

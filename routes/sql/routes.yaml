@@ -15,20 +15,20 @@
             sql:CREATE TABLE IF NOT EXISTS customers
             (id BIGINT PRIMARY KEY, name VARCHAR, since DATE, points BIGINT)
 
-# This runs before the sender is answered, so the sender hears if it fails.
+# Changes come in order, and again until this has taken them.
 - route:
     id: write-customers
     from:
-      uri: cache:customers:output
+      uri: cache:customers:changes?typedReply=true
       steps:
-        # The body is in the sender's format. This property has the same rows as Java objects.
         - split:
-            exchangeProperty: CamelCacheRows
+            simple: ${body}
             stopOnException: true
             steps:
               - choice:
                   when:
-                    - simple: "${body.action.toString()} in 'added,updated'"
+                    # What the loader has brought is in the table already.
+                    - simple: "${body.loaded} == false && ${body.action.toString()} in 'added,updated'"
                       steps:
                         - to: >-
                             sql:MERGE INTO customers USING (VALUES (
@@ -37,8 +37,7 @@
                             )) AS sent (id, name, since, points) ON customers.id = sent.id
                             WHEN MATCHED THEN UPDATE SET name = sent.name, since = sent.since, points = sent.points
                             WHEN NOT MATCHED THEN INSERT VALUES (sent.id, sent.name, sent.since, sent.points)
-                    # Also for a delete that missed: the table has rows that the cache does not hold.
-                    - simple: "${header.CamelCachePort} in 'delete,put'"
+                    - simple: "${body.loaded} == false && ${body.action.toString()} == 'deleted'"
                       steps:
                         - to: sql:DELETE FROM customers WHERE id = :#${body.entry[id]}
 

@@ -42,8 +42,9 @@ class ArchitectureTest {
         "format.csv,     value sheet table format com.fasterxml org.apache.commons.csv de.siegmar",
         "format.objects, value sheet table format io.cacheport.format.json com.fasterxml",
         "infer,          value sheet table io.cacheport.format com.fasterxml",
-        "shard,          sheet table memory",
-        "store,          value sheet table memory shard com.hazelcast",
+        "shard,          value sheet table memory",
+        "persist,        sheet table shard",
+        "store,          value sheet table memory shard persist com.hazelcast",
         "documents,      value sheet table memory shard store com.fasterxml",
         "engine,         value sheet table memory shard store documents io.cacheport.format.json",
         "camel,          value sheet table memory shard store documents engine io.cacheport.format org.apache.camel com.hazelcast com.fasterxml org.w3c"

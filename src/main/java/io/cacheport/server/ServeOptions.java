@@ -39,7 +39,8 @@ public final class ServeOptions {
     @Option(
             names = "--data",
             paramLabel = "DIR",
-            description = "Where the embedded broker keeps its messages. Default: cacheport-data.")
+            description =
+                    "Where the embedded broker keeps its messages, and a server that is alone its persistent tables. Default: cacheport-data.")
     Path data = Path.of("cacheport-data");
 
     @Option(
@@ -48,6 +49,13 @@ public final class ServeOptions {
             description = "Your own Artemis broker, such as tcp://host:61616, in place of the embedded one.")
     @Nullable
     String broker;
+
+    @Option(
+            names = "--database",
+            paramLabel = "JDBC_URL",
+            description = "The PostgreSQL or SQLite that keeps persistent tables. Default: SQLite in --data.")
+    @Nullable
+    String database;
 
     @Option(names = "--routes", paramLabel = "DIR", description = "A folder of Camel routes in YAML, or one such file.")
     @Nullable
@@ -160,6 +168,11 @@ public final class ServeOptions {
         }
         claim(bind, httpPort, "--http-port");
         return new InetSocketAddress(bind, httpPort);
+    }
+
+    /** Whether other servers may share this one's caches. */
+    boolean hasPeers() {
+        return clusterPort != null || !join.isEmpty() || hazelcast != null;
     }
 
     @Nullable

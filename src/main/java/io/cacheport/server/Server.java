@@ -135,6 +135,7 @@ public final class Server implements AutoCloseable {
     }
 
     private void startCaches() throws Exception {
+        caches.setDataSource(ServerDatabase.of(options, options.hasPeers()));
         HazelcastInstance hazelcast = ClusterMembership.start(options);
         if (hazelcast != null) {
             parts.push(hazelcast::shutdown);
@@ -174,6 +175,9 @@ public final class Server implements AutoCloseable {
             lines.add(hazelcast.getCluster().getMembers().stream()
                     .map(member -> authority(member.getSocketAddress()))
                     .collect(Collectors.joining(", ", "Cluster  ", "")));
+        }
+        if (caches.caches().stream().anyMatch(cache -> cache.sheet().isPersistent())) {
+            lines.add("Database " + ServerDatabase.describe(options));
         }
         lines.add("Broker   " + brokerUrl
                 + (options.broker == null ? " (Core and AMQP), messages kept in " + options.data : ""));

@@ -20,10 +20,15 @@ public final class Benchmarks {
         groups.put("singles", inProcess::singles);
         groups.put("cluster", inProcess::cluster);
         groups.put("keys", inProcess::keys);
+        groups.put("match", inProcess::match);
+        groups.put("replace", inProcess::replace);
+        groups.put("persist", inProcess::persist);
+        groups.put("replica", inProcess::replica);
         groups.put("heap", inProcess::heap);
         Processes processes = new Processes(report);
         groups.put("jms", processes::jms);
         groups.put("start", processes::start);
+        groups.put("restart", processes::restart);
         groups.put("apply", processes::apply);
         if (!groups.keySet().containsAll(List.of(names))) {
             System.err.println("The groups are " + String.join(", ", groups.keySet()));

@@ -2,6 +2,9 @@ package io.cacheport.benchmarks;
 
 import com.hazelcast.client.HazelcastClient;
 import com.hazelcast.client.config.ClientConfig;
+import com.hazelcast.config.EvictionConfig;
+import com.hazelcast.config.EvictionPolicy;
+import com.hazelcast.config.NearCacheConfig;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.store.Cluster;
@@ -9,13 +12,19 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.camel.util.FileUtil;
 
-/** The Hazelcast that a peer uses, started when asked for: one member, or a client of three, on loopback in this JVM. */
+/** What a peer uses, started when asked for: one Hazelcast member, or a client of three, on loopback in this JVM; a Redis; a folder. */
 final class Grid implements AutoCloseable {
     private final int members;
+    private final Deque<AutoCloseable> others = new ArrayDeque<>();
     private final List<HazelcastInstance> started = new ArrayList<>();
 
     Grid(int members) {
@@ -34,6 +43,19 @@ final class Grid implements AutoCloseable {
         return members > 1;
     }
 
+    Path folder() throws IOException {
+        Path folder = Files.createTempDirectory(Path.of("benchmarks/target"), "data");
+        others.push(() -> FileUtil.removeDir(folder.toFile()));
+        return folder;
+    }
+
+    Redis redis() throws IOException, InterruptedException {
+        Redis redis = new Redis(folder());
+        others.push(redis);
+        return redis;
+    }
+
+    /** Returns the member or client. A client has a near cache for the map {@code near}. */
     HazelcastInstance hazelcast() {
         if (started.isEmpty()) {
             List<Integer> ports =
@@ -50,6 +72,9 @@ final class Grid implements AutoCloseable {
                 ClientConfig client = Cluster.prepare(new ClientConfig())
                         .setClusterName(started.get(0).getConfig().getClusterName());
                 client.getNetworkConfig().setAddresses(addresses);
+                client.addNearCacheConfig(new NearCacheConfig("near")
+                        .setEvictionConfig(
+                                new EvictionConfig().setSize(10 * Work.KEYS).setEvictionPolicy(EvictionPolicy.LRU)));
                 started.add(0, HazelcastClient.newHazelcastClient(client));
             }
         }
@@ -57,7 +82,10 @@ final class Grid implements AutoCloseable {
     }
 
     @Override
-    public void close() {
+    public void close() throws Exception {
+        for (AutoCloseable other : others) {
+            other.close();
+        }
         started.forEach(instance -> instance.getLifecycleService().terminate());
     }
 }

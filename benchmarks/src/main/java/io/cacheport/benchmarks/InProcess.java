@@ -6,7 +6,9 @@ import io.cacheport.benchmarks.RouteBenchmark.Load;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Mode;
@@ -63,6 +65,77 @@ record InProcess(Report report) {
         report.atMost("Keys with one hashCode: time against ordinary keys", ordinary.rate() / colliding.rate(), 5, "×");
     }
 
+    void match() throws RunnerException {
+        for (Peer peer : List.of(Peer.FLOOR_MATCH, Peer.PREFIX_MATCH)) {
+            Timing few = time("One match in 10,000", Load.NEAR, peer);
+            Timing many = time("One match in 1,000,000", Load.NEAR_IN_A_MILLION, peer);
+            report.atMost(
+                    "A " + peer.label() + ": time in 1,000,000 entries against 10,000",
+                    few.rate() / many.rate(),
+                    3,
+                    "×");
+        }
+    }
+
+    /** Takes turns between the two on one table, and compares their medians of five after two to warm up. */
+    void replace() throws Exception {
+        double[] adds = new double[7];
+        double[] replaces = new double[adds.length];
+        try (Rig rig = new Rig(Peer.CACHEPORT, 1)) {
+            for (int round = 0; round < adds.length; round++) {
+                rig.clear();
+                String added = Work.message(0, 1_000_000, key -> Work.write(key, key));
+                String changed = Work.message(0, 1_000_000, key -> Work.write(key, key + 1));
+                adds[round] = seconds(() -> rig.send("input?typedReply=true", added));
+                replaces[round] = seconds(() -> rig.send("replace", changed));
+            }
+        }
+        report.atMost(
+                "`replace` of a million entries, all changed: time against adding them",
+                median(replaces) / median(adds),
+                2,
+                "×");
+    }
+
+    private static double seconds(Runnable work) {
+        long start = System.nanoTime();
+        work.run();
+        return (double) (System.nanoTime() - start) / 1e9;
+    }
+
+    private static double median(double[] rounds) {
+        return Arrays.stream(rounds).skip(2).sorted().skip(2).findFirst().orElseThrow();
+    }
+
+    void persist() throws RunnerException {
+        persist("Persistent, 1,000 writes a message", Load.THOUSAND_WRITES, 2);
+        Timing alone = persist("Persistent, one write a message", Load.WRITE, 1);
+        String what = "Persistent, one write a message, 16 senders";
+        Map<Peer, Timing> sixteen = time(what, Load.WRITE_OF_SIXTEEN, Peer.REDIS, Peer.PERSISTENT);
+        report.atLeast(what + ": speed against redis with one", rate(sixteen, Peer.PERSISTENT) / alone.rate(), 3, "×");
+    }
+
+    /** Returns the timing of Redis. */
+    private Timing persist(String what, Load load, double goal) throws RunnerException {
+        Timing redis = time(what, load, Peer.REDIS);
+        report.atLeast(
+                what + ": speed against redis",
+                time(what, load, Peer.PERSISTENT).rate() / redis.rate(),
+                goal,
+                "×");
+        return redis;
+    }
+
+    void replica() throws RunnerException {
+        String what = "3 members and a client, one lookup a message";
+        Map<Peer, Timing> timings = time(what, Load.CLUSTER_LOOKUP, Peer.NEAR_CACHE, Peer.CACHEPORT, Peer.REPLICATED);
+        report.atLeast(
+                "One lookup on a replica: speed against near cache",
+                rate(timings, Peer.REPLICATED) / rate(timings, Peer.NEAR_CACHE),
+                1,
+                "×");
+    }
+
     void heap() throws Exception {
         int entries = 1_000_000;
         try (Rig rig = new Rig(Peer.CACHEPORT, 1)) {
@@ -110,6 +183,7 @@ record InProcess(Report report) {
                         .mode(Mode.SampleTime)
                         .timeUnit(TimeUnit.MICROSECONDS)
                         .forks(1)
+                        .threads(load.threads())
                         .warmupIterations(load == Load.CLUSTER ? 20 : 8)
                         .warmupTime(TimeValue.seconds(1))
                         .measurementIterations(5)
@@ -121,8 +195,10 @@ record InProcess(Report report) {
                 .runSingle()
                 .getPrimaryResult()
                 .getStatistics();
-        Timing timing =
-                new Timing(load.entries * 1e6 / micros.getMean(), micros.getPercentile(50), micros.getPercentile(99));
+        Timing timing = new Timing(
+                load.entries * load.threads() * 1e6 / micros.getMean(),
+                micros.getPercentile(50),
+                micros.getPercentile(99));
         report.timing(what, peer.label(), timing);
         return timing;
     }

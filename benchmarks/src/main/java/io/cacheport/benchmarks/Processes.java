@@ -57,15 +57,42 @@ record Processes(Report report) {
     void start() throws Exception {
         double[] seconds = new double[5];
         for (int run = 0; run < seconds.length; run++) {
-            Launcher launcher = Launcher.inNewFolder();
-            long start = System.nanoTime();
-            try (Served served = new Served(launcher)) {
-                served.ask(INPUT, OUTPUT, Work.write(0, 0));
-                seconds[run] = secondsSince(start);
-            }
+            seconds[run] = start(Launcher.inNewFolder());
         }
         Arrays.sort(seconds);
         report.atMost("`serve`, start to first reply", seconds[seconds.length / 2], 4, " s");
+    }
+
+    private static double start(Launcher launcher) throws Exception {
+        long start = System.nanoTime();
+        try (Served served = new Served(launcher)) {
+            served.ask(INPUT, OUTPUT, Work.write(0, 0));
+            return secondsSince(start);
+        }
+    }
+
+    void restart() throws Exception {
+        Launcher launcher = Launcher.inNewFolder();
+        Files.writeString(
+                launcher.folder().resolve(Launcher.SHEET),
+                Work.sheet().persist().build().toJson());
+        double empty = medianStart(launcher);
+        try (Served served = new Served(launcher)) {
+            for (int from = 0; from < 1_000_000; from += 10_000) {
+                served.ask(INPUT, OUTPUT, Work.message(from, from + 10_000, key -> Work.write(key, key)));
+            }
+        }
+        report.atMost(
+                "`serve`, start with a million stored entries: time more than with none",
+                medianStart(launcher) - empty,
+                3,
+                " s");
+    }
+
+    private static double medianStart(Launcher launcher) throws Exception {
+        double[] seconds = {start(launcher), start(launcher), start(launcher)};
+        Arrays.sort(seconds);
+        return seconds[1];
     }
 
     void apply() throws Exception {

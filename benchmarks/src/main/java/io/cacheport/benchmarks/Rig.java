@@ -38,12 +38,17 @@ final class Rig implements AutoCloseable {
         }
     }
 
+    /** Sends a message to a port of the cache itself. */
+    void send(String port, String message) {
+        template.sendBody("cache:prices:" + port, message);
+    }
+
     void clear() {
         template.sendBody("cache:prices:clear", "");
     }
 
     @Override
-    public void close() {
+    public void close() throws Exception {
         context.stop();
         grid.close();
     }

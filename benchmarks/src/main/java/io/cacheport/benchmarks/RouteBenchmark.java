@@ -10,7 +10,7 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 
-/** Times one message after another through a peer's route, from one thread. */
+/** Times one message after another through a peer's route. */
 @State(Scope.Benchmark)
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters, then calls start
 public class RouteBenchmark {
@@ -27,6 +27,16 @@ public class RouteBenchmark {
         LOOKUP(1),
         /** As {@link #THOUSAND}, from a client of three members. */
         CLUSTER(1000),
+        /** One lookup, from a client of three members. */
+        CLUSTER_LOOKUP(1),
+        /** 1,000 writes. */
+        THOUSAND_WRITES(1000),
+        /** One write, from each of 16 threads. */
+        WRITE_OF_SIXTEEN(1),
+        /** A lookup that only a match finds, among 10,000 entries. */
+        NEAR(1),
+        /** The same among 1,000,000 entries. */
+        NEAR_IN_A_MILLION(1),
         /** A lookup by sku, with 10 matches among 10,000 entries. */
         PARTIAL(1),
         /** The same among 1,000,000 entries. */
@@ -43,14 +53,27 @@ public class RouteBenchmark {
         }
 
         int keys() {
-            return this == PARTIAL_IN_A_MILLION ? 1_000_000 : Work.KEYS;
+            return this == PARTIAL_IN_A_MILLION || this == NEAR_IN_A_MILLION ? 1_000_000 : Work.KEYS;
+        }
+
+        int threads() {
+            return this == WRITE_OF_SIXTEEN ? 16 : 1;
+        }
+
+        boolean isOfCluster() {
+            return this == CLUSTER || this == CLUSTER_LOOKUP;
         }
 
         List<String> messages() {
             return switch (this) {
                 case THOUSAND, HUNDRED, CLUSTER -> Work.messages(entries, 0.5);
-                case WRITE -> Work.messages(1, 1);
-                case LOOKUP -> Work.messages(1, 0);
+                case THOUSAND_WRITES, WRITE, WRITE_OF_SIXTEEN -> Work.messages(entries, 1);
+                case NEAR, NEAR_IN_A_MILLION ->
+                    new Random(1)
+                            .ints(200_000, 0, keys())
+                            .mapToObj(Work::nearLookup)
+                            .toList();
+                case LOOKUP, CLUSTER_LOOKUP -> Work.messages(1, 0);
                 case PARTIAL, PARTIAL_IN_A_MILLION ->
                     new Random(1)
                             .ints(200_000, 0, keys())
@@ -84,7 +107,7 @@ public class RouteBenchmark {
 
     @Setup
     public void start() throws Exception {
-        rig = new Rig(peer, load == Load.CLUSTER ? 3 : 1);
+        rig = new Rig(peer, load.isOfCluster() ? 3 : 1);
         rig.fill(load.keys());
         messages = load.messages();
     }
@@ -99,7 +122,7 @@ public class RouteBenchmark {
     }
 
     @TearDown
-    public void stop() {
+    public void stop() throws Exception {
         rig.close();
     }
 }

@@ -1,6 +1,7 @@
 package io.cacheport.benchmarks;
 
 import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Matching;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
 import java.util.List;
@@ -18,9 +19,15 @@ final class Work {
     private Work() {}
 
     static SheetBuilder sheet() {
-        return Sheet.named("prices")
-                .key("sku", FieldType.STRING)
-                .key("region", FieldType.STRING)
+        return afterSku(Sheet.named("prices").key("sku", FieldType.STRING));
+    }
+
+    static SheetBuilder sheet(Matching.Kind ofSku) {
+        return afterSku(Sheet.named("prices").key("sku", FieldType.STRING).match(ofSku));
+    }
+
+    private static SheetBuilder afterSku(SheetBuilder sheet) {
+        return sheet.key("region", FieldType.STRING)
                 .data("name", FieldType.STRING)
                 .data("price", FieldType.DECIMAL)
                 .data("stock", FieldType.INT);
@@ -33,6 +40,11 @@ final class Work {
 
     static String lookup(int key) {
         return "{" + key(key) + "}";
+    }
+
+    /** Returns a lookup that only a match finds. */
+    static String nearLookup(int key) {
+        return lookup(key).replace("\",\"region", "-9\",\"region");
     }
 
     static String partialLookup(int key) {

@@ -1,9 +1,9 @@
 package io.cacheport.camel;
 
-import io.cacheport.sheet.Source;
 import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.engine.Loader;
 import io.cacheport.memory.MemoryBudget;
+import io.cacheport.shard.FeedKind;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetChange;
 import io.cacheport.sheet.SheetException;
@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import javax.sql.DataSource;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Endpoint;
 import org.apache.camel.StartupListener;
@@ -50,6 +51,11 @@ public final class CacheComponent extends DefaultComponent {
             description = "What this server is called in the status of a clear. By default, its Hazelcast address.")
     private @Nullable String serverId;
 
+    @Metadata(
+            description =
+                    "The PostgreSQL or SQLite database that keeps the tables whose sheets have persist. A few of its connections are held open.")
+    private @Nullable DataSource dataSource;
+
     private final MemoryBudget budget;
     private final Map<String, Sheet> declared = new ConcurrentSkipListMap<>();
 
@@ -58,6 +64,7 @@ public final class CacheComponent extends DefaultComponent {
 
     private final Map<String, String> loaders = new ConcurrentHashMap<>();
     private final Map<String, PortRoutes> portRoutes = new ConcurrentHashMap<>();
+    private final Map<List<Object>, FeedRoutes> feedRoutes = new ConcurrentHashMap<>();
     private volatile @Nullable PlaceTracker places;
     private volatile boolean defersSources;
     private volatile @Nullable ComponentRuntime runtime;
@@ -144,7 +151,16 @@ public final class CacheComponent extends DefaultComponent {
     }
 
     PortRoutes portRoutes(String name) {
-        return portRoutes.computeIfAbsent(name, unused -> new PortRoutes(getCamelContext()));
+        return portRoutes.computeIfAbsent(name, unused -> new PortRoutes());
+    }
+
+    FeedRoutes feedRoutes(String name, FeedKind kind) {
+        return feedRoutes.computeIfAbsent(List.of(name, kind), unused -> new FeedRoutes(this, name, kind));
+    }
+
+    @Nullable
+    ComponentRuntime runningOrNull() {
+        return runtime;
     }
 
     PlaceTracker places() {
@@ -241,6 +257,10 @@ public final class CacheComponent extends DefaultComponent {
             hazelcastInstance =
                     EndpointHelper.resolveReferenceParameter(getCamelContext(), bean, HazelcastInstance.class);
         }
+        String database = dataSource != null ? null : property("data-source");
+        if (database != null) {
+            dataSource = EndpointHelper.resolveReferenceParameter(getCamelContext(), database, DataSource.class);
+        }
     }
 
     /** A bean that a property names, or a property that turns autowiring off, comes before the one bean of its type. */
@@ -322,5 +342,13 @@ public final class CacheComponent extends DefaultComponent {
 
     public void setServerId(@Nullable String serverId) {
         this.serverId = serverId;
+    }
+
+    public @Nullable DataSource getDataSource() {
+        return dataSource;
+    }
+
+    public void setDataSource(@Nullable DataSource dataSource) {
+        this.dataSource = dataSource;
     }
 }

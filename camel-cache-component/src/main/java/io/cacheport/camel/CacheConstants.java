@@ -115,6 +115,13 @@ public final class CacheConstants {
     @Metadata(label = "consumer", javaType = "String", description = "The port that the request was sent to.")
     public static final String PORT = "CamelCachePort";
 
+    /** Set: the shard that rows come from. */
+    @Metadata(
+            label = "consumer",
+            javaType = "Integer",
+            description = "On changes and evicted: the shard that the rows come from, from 0.")
+    public static final String SHARD = "CamelCacheShard";
+
     /** Set: the code of a rejected message's first fault. */
     @Metadata(label = "consumer", javaType = "String", description = "The code of a rejected message's first fault.")
     public static final String ERROR_CODE = "CamelCacheErrorCode";
@@ -130,7 +137,7 @@ public final class CacheConstants {
     public static final String REJECTION = "CamelCacheRejection";
 
     /**
-     * Set, as an exchange property on the {@code output} port: the rows as a {@link CacheReply}, whatever the body's
+     * Set, as an exchange property on the {@code output}, {@code changes} and {@code evicted} ports: the rows as a {@link CacheReply}, whatever the body's
      * format.
      */
     public static final String ROWS = "CamelCacheRows";

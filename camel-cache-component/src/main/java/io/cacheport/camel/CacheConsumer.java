@@ -1,10 +1,5 @@
 package io.cacheport.camel;
 
-import io.cacheport.format.Body;
-import io.cacheport.format.Format;
-import io.cacheport.sheet.Sheet;
-import io.cacheport.table.Row;
-import java.util.List;
 import java.util.stream.Stream;
 import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
@@ -14,9 +9,8 @@ import org.apache.camel.spi.ShutdownAware;
 import org.apache.camel.support.DefaultConsumer;
 import org.apache.camel.support.service.ServiceHelper;
 
-/** Starts a route from the {@code output}, {@code error} or {@code evicted} port. */
+/** Starts a route from the {@code output} or {@code error} port. */
 final class CacheConsumer extends DefaultConsumer implements ShutdownAware, Suspendable {
-    private static final int ROWS_AN_ANNOUNCEMENT = 10_000;
 
     private final CacheEndpoint endpoint;
     private final PortRoutes portRoutes;
@@ -39,10 +33,6 @@ final class CacheConsumer extends DefaultConsumer implements ShutdownAware, Susp
     /** Whether its route is paused, as by a circuit breaker, and will want what it has missed. */
     boolean isSuspendedOn(Port port) {
         return endpoint.getPort() == port && isSuspendingOrSuspended();
-    }
-
-    boolean takesCopies() {
-        return endpoint.getPort() != Port.EVICTED;
     }
 
     String cacheName() {
@@ -91,39 +81,6 @@ final class CacheConsumer extends DefaultConsumer implements ShutdownAware, Susp
                         .filter(Port::answersWithCounts)
                         .noneMatch(port ->
                                 port.toString().equals(reply.getMessage().getHeader(CacheConstants.PORT)));
-    }
-
-    /** The entries are gone whatever becomes of their announcement, so a failure is logged and goes no further. */
-    void announce(Sheet sheet, List<Row> departed) {
-        for (int from = 0; from < departed.size(); from += ROWS_AN_ANNOUNCEMENT) {
-            List<Row> rows = departed.subList(from, Math.min(from + ROWS_AN_ANNOUNCEMENT, departed.size()));
-            Exchange exchange = endpoint.createExchange();
-            try {
-                Format format = endpoint.getFormat() != null ? endpoint.getFormat() : Format.JSON;
-                exchange.getMessage().setHeader(CacheConstants.NAME, sheet.name());
-                exchange.getMessage()
-                        .setBody(
-                                endpoint.isTypedReply()
-                                        ? new CacheReply(sheet, rows, List.of())
-                                        : format.open(
-                                                        sheet,
-                                                        new Body.Text(""),
-                                                        endpoint.step(endpoint.cache()
-                                                                        .sheet())
-                                                                .options()
-                                                                .format())
-                                                .reply(rows)
-                                                .toString());
-                take(exchange);
-            } catch (Exception e) {
-                exchange.setException(e);
-            }
-            if (exchange.getException() != null) {
-                getExceptionHandler()
-                        .handleException(
-                                "The evicted route of cache " + sheet.name() + " failed", exchange.getException());
-            }
-        }
     }
 
     /** Senders finish their messages first, and those may still come here. */

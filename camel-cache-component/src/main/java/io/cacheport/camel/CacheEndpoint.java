@@ -3,6 +3,7 @@ package io.cacheport.camel;
 import io.cacheport.documents.LookupType;
 import io.cacheport.engine.Counter;
 import io.cacheport.format.Format;
+import io.cacheport.shard.FeedKind;
 import io.cacheport.sheet.Sheet;
 import java.util.Arrays;
 import java.util.stream.Collectors;
@@ -41,9 +42,10 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
     private final String name;
 
     @UriPath(
-            description = "The port. Routes start from output, error and evicted, and send to the others.",
+            description = "The port. Routes start from output, error, evicted and changes, and send to the others.",
             defaultValue = "input",
-            enums = "input,lookup,enrich,put,replace,refresh,get,save,read,delete,clear,export,output,error,evicted")
+            enums =
+                    "input,lookup,enrich,put,replace,refresh,get,save,read,delete,clear,export,output,error,evicted,changes")
     private final Port port;
 
     @UriParam(
@@ -143,9 +145,14 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
     public Consumer createConsumer(Processor processor) throws Exception {
         if (!port.givesOut()) {
             throw new IllegalArgumentException("A route can't start from the " + port + " port of " + name
-                    + "; send to it, or start from output, error or evicted");
+                    + "; send to it, or start from output, error, evicted or changes");
         }
-        Consumer consumer = new CacheConsumer(this, processor);
+        if (port == Port.CHANGES && format != null && format != Format.JSON) {
+            throw new IllegalArgumentException("The changes port of " + name
+                    + " gives JSON, or Java objects with typedReply=true; take out format");
+        }
+        FeedKind feed = port.feed();
+        Consumer consumer = feed == null ? new CacheConsumer(this, processor) : new FeedConsumer(this, feed, processor);
         configureConsumer(consumer);
         return consumer;
     }

@@ -2,6 +2,7 @@ package io.cacheport.camel;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cacheport.engine.Counter;
 import io.cacheport.engine.RunningTable;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldType;
@@ -68,10 +69,11 @@ public final class CacheIdempotentRepository extends ServiceSupport implements I
         if (!(found instanceof TableCache table)
                 || key.size() != 1
                 || key.get(0).type() != FieldType.STRING
-                || found.sheet().lookups().matching() != null) {
+                || found.sheet().lookups().matching() != null
+                || found.sheet().versioning() != null) {
             throw new IllegalArgumentException(
-                    "An idempotent repository needs a table whose key is one string, matched exactly, which " + cache
-                            + " is not");
+                    "An idempotent repository needs a table whose key is one string, matched exactly and with no version, which "
+                            + cache + " is not");
         }
         return table.running();
     }
@@ -89,21 +91,26 @@ public final class CacheIdempotentRepository extends ServiceSupport implements I
             request.onlyIf(false, Map.of());
         }
         request.endEntry();
-        List<Row> rows = table.table().apply(request.build(), null).rows();
-        table.tally(rows, 0, intent == Intent.DELETE);
-        return rows.get(0).action();
+        try {
+            List<Row> rows = table.table().apply(request.build(), null).rows();
+            Action action = rows.get(0).action();
+            if (action == Action.MISSED) {
+                table.count(Counter.MISSES, intent == Intent.DELETE ? 0 : 1); // and not logged, as every new id is one
+            } else {
+                table.tally(rows, 0, false);
+            }
+            return action;
+        } catch (Rejection e) {
+            if (e.code() == Fault.Code.CONFLICT) {
+                return Action.FOUND;
+            }
+            throw new CacheRejectedException(e.faults(), new CacheReply(table.sheet(), List.of(), e.faults()));
+        }
     }
 
     @Override
     public boolean add(String id) {
-        try {
-            return send(Intent.PUT, id) == Action.ADDED;
-        } catch (Rejection e) {
-            if (e.code() != Fault.Code.CONFLICT) {
-                throw e;
-            }
-            return false;
-        }
+        return send(Intent.PUT, id) == Action.ADDED;
     }
 
     @Override

@@ -5,6 +5,8 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import io.cacheport.format.json.JsonRows;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
+import io.cacheport.table.ChangeRow;
+import io.cacheport.table.Entry;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Row;
 import java.io.ByteArrayOutputStream;
@@ -13,6 +15,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.AbstractList;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.RandomAccess;
@@ -23,10 +26,31 @@ public final class CacheReply extends AbstractList<CacheRow> implements RandomAc
     private final List<Row> rows;
     private final List<Fault> faults;
 
+    /** The same rows in full, if they are a feed's. */
+    private final List<ChangeRow> changes;
+
+    private final int shard;
+
     CacheReply(Sheet sheet, List<Row> rows, List<Fault> faults) {
+        this(sheet, rows, faults, List.of(), 0);
+    }
+
+    private CacheReply(Sheet sheet, List<Row> rows, List<Fault> faults, List<ChangeRow> changes, int shard) {
         this.sheet = sheet;
         this.rows = rows;
         this.faults = faults;
+        this.changes = changes;
+        this.shard = shard;
+    }
+
+    static CacheReply ofChanges(Sheet sheet, int shard, List<ChangeRow> changes) {
+        List<Row> rows = new ArrayList<>(changes.size());
+        changes.forEach(change -> rows.add(new Row(rows.size(), change.action(), change.entry())));
+        return new CacheReply(sheet, rows, List.of(), changes, shard);
+    }
+
+    List<Row> rows() {
+        return rows;
     }
 
     @Override
@@ -34,6 +58,19 @@ public final class CacheReply extends AbstractList<CacheRow> implements RandomAc
         if (isRejected()) {
             Fault fault = faults.get(position);
             return new CacheRow(fault.index(), Action.REJECTED, Map.of(), List.of(), fault);
+        }
+        if (!changes.isEmpty()) {
+            ChangeRow change = changes.get(position);
+            Entry before = change.before();
+            return new CacheRow(
+                    position,
+                    change.action(),
+                    change.entry().toMap(sheet),
+                    List.of(),
+                    null,
+                    change.sequence(),
+                    before == null ? null : before.toMap(sheet),
+                    change.loaded());
         }
         Row row = rows.get(position);
         return new CacheRow(row.index(), row.action(), row.entry().toMap(sheet), row.ignored(), null);
@@ -52,7 +89,7 @@ public final class CacheReply extends AbstractList<CacheRow> implements RandomAc
     /** Returns the entries of the rows that are no miss. */
     public List<Map<String, Object>> entries() {
         return rows.stream()
-                .filter(row -> row.action() != Action.MISSED)
+                .filter(row -> row.action() != Action.MISSED && row.action() != Action.CLEARED)
                 .map(row -> row.entry().toMap(sheet))
                 .toList();
     }
@@ -61,6 +98,8 @@ public final class CacheReply extends AbstractList<CacheRow> implements RandomAc
     public void writeJson(OutputStream out) throws IOException {
         if (isRejected()) {
             JsonRows.writeFaults(faults, out);
+        } else if (!changes.isEmpty()) {
+            JsonRows.writeChanges(sheet, shard, changes, out);
         } else {
             JsonRows.write(sheet, rows, out);
         }

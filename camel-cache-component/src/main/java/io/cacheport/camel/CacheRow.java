@@ -14,10 +14,26 @@ import org.jspecify.annotations.Nullable;
  * @param entry the entry's values by field name, in the sheet's order; empty for a fault
  * @param ignored the data fields that were sent with a partial key, and so not stored
  * @param fault why the message was rejected, if it was
+ * @param sequence on {@code changes} and {@code evicted}: the row's number among those of its shard and port
+ * @param before on {@code changes}: the entry that an update replaced
+ * @param loaded on {@code changes}: whether a loader or the source made the change, and no sender
  */
 public record CacheRow(
         @Nullable Integer index,
         Action action,
         Map<String, Object> entry,
         List<String> ignored,
-        @Nullable Fault fault) {}
+        @Nullable Fault fault,
+        @Nullable Long sequence,
+        @Nullable Map<String, Object> before,
+        boolean loaded) {
+    /** A row of the reply to a message. */
+    public CacheRow(
+            @Nullable Integer index,
+            Action action,
+            Map<String, Object> entry,
+            List<String> ignored,
+            @Nullable Fault fault) {
+        this(index, action, entry, ignored, fault, null, null, false);
+    }
+}

@@ -8,12 +8,15 @@ import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.engine.Engine;
+import io.cacheport.engine.Follower;
 import io.cacheport.engine.RunningCache;
 import io.cacheport.engine.RunningTable;
 import io.cacheport.engine.SourceKeeper;
 import io.cacheport.format.objects.JavaObjects;
+import io.cacheport.shard.FeedKind;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.Source;
+import io.cacheport.store.Chores;
 import io.cacheport.store.Store;
 import io.cacheport.store.StoreException;
 import java.time.temporal.Temporal;
@@ -24,6 +27,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
 import org.apache.camel.ProducerTemplate;
 import org.apache.camel.component.jackson.JacksonDataFormat;
@@ -44,6 +48,8 @@ final class ComponentRuntime {
     private final @Nullable String serverId;
     private final ScheduledExecutorService timer;
     private final ScheduledExecutorService sweeps;
+    private final ScheduledExecutorService ticks;
+    private final ExecutorService workers;
     private final Map<String, ExecutorService> loads = new ConcurrentHashMap<>();
     private final Map<String, Cache> byName = new ConcurrentHashMap<>();
     private volatile @Nullable Engine engine;
@@ -67,6 +73,20 @@ final class ComponentRuntime {
         this.serverId = serverId;
         this.timer = context.getExecutorServiceManager().newScheduledThreadPool(this, "CacheTimer", 2);
         this.sweeps = context.getExecutorServiceManager().newScheduledThreadPool(this, "CacheSweeper", 4);
+        this.ticks = context.getExecutorServiceManager().newSingleThreadScheduledExecutor(this, "CacheChores");
+        this.workers = context.getExecutorServiceManager().newThreadPool(this, "CacheWorker", workerProfile());
+    }
+
+    /** A chore has at most one task, which may be a user's route that hangs, so none waits for a thread. */
+    private static ThreadPoolProfile workerProfile() {
+        ThreadPoolProfile profile = new ThreadPoolProfile("CacheWorker");
+        profile.setPoolSize(1); // with none, Camel would allow only one
+        profile.setAllowCoreThreadTimeOut(true);
+        profile.setMaxPoolSize(Integer.MAX_VALUE);
+        profile.setMaxQueueSize(0);
+        profile.setKeepAliveTime(5L);
+        profile.setRejectedPolicy(ThreadPoolRejectedPolicy.Abort);
+        return profile;
     }
 
     private static ThreadPoolProfile loadingProfile() {
@@ -98,12 +118,13 @@ final class ComponentRuntime {
         }
         Cache cache = byName.get(sheet.name());
         if (cache == null) {
-            RunningCache running =
-                    engine().open(sheet, departed -> routes.announce(sheet, departed), routes::areSettled);
+            RunningCache running = engine().open(sheet);
             cache = running instanceof RunningTable table
                     ? new TableCache(withSource(table), routes)
                     : new Cache(running, routes);
             byName.put(sheet.name(), cache);
+            Stream.of(FeedKind.values())
+                    .forEach(kind -> component.feedRoutes(sheet.name(), kind).follow());
         }
         return cache;
     }
@@ -112,15 +133,17 @@ final class ComponentRuntime {
     synchronized void change(Sheet sheet) {
         if (byName.get(sheet.name()) instanceof TableCache before) {
             PortRoutes routes = before.portRoutes();
-            TableCache after = new TableCache(
-                    withSource(engine().change(before.running(), sheet, departed -> routes.announce(sheet, departed))),
-                    routes);
+            TableCache after = new TableCache(withSource(engine().change(before.running(), sheet)), routes);
             LongConsumer meter = before.latency();
             if (meter != null) {
                 after.timeWith(meter);
             }
             byName.put(sheet.name(), after);
         }
+    }
+
+    Follower follow(TableCache table, FeedKind kind, Follower.Routes routes) {
+        return engine().follow(table.running(), kind, routes);
     }
 
     private RunningTable withSource(RunningTable table) {
@@ -150,7 +173,8 @@ final class ComponentRuntime {
     private synchronized Engine engine() {
         Engine started = engine;
         if (started == null) {
-            started = new Engine(store.get(), serverId, timer, sweeps);
+            started = new Engine(
+                    store.get(), serverId, timer, sweeps, new Chores(ticks, workers), component.getDataSource());
             engine = started;
             HealthCheckRegistry checks = HealthCheckRegistry.get(context);
             if (checks != null) {
@@ -220,11 +244,16 @@ final class ComponentRuntime {
 
         context.getExecutorServiceManager().shutdownNow(timer);
         context.getExecutorServiceManager().shutdownNow(sweeps);
+        context.getExecutorServiceManager().shutdownNow(ticks);
         loads.values().forEach(context.getExecutorServiceManager()::shutdownNow);
         ServiceHelper.stopService(template);
         Engine started = engine;
-        if (started != null) {
-            started.close();
+        try {
+            if (started != null) {
+                started.close();
+            }
+        } finally {
+            context.getExecutorServiceManager().shutdownNow(workers);
         }
     }
 }

@@ -3,15 +3,21 @@ package io.cacheport.camel;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cacheport.format.Controls;
+import io.cacheport.format.PathTree;
 import io.cacheport.format.objects.JavaObjects;
 import io.cacheport.sheet.Field;
+import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Control;
+import io.cacheport.table.Fault;
 import io.cacheport.table.Intent;
+import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
 import io.cacheport.table.RequestBuilder;
 import io.cacheport.value.ValueException;
+import io.cacheport.value.Words;
 import java.io.IOException;
+import java.util.Collection;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -136,6 +142,16 @@ final class EntryExpressions {
 
     private @Nullable String text(Field field, @Nullable Object value, Exchange exchange, JavaObjects objects)
             throws IOException {
+        if (field.type() != FieldType.JSON
+                && (value instanceof Collection || value instanceof Map || value instanceof Object[])) {
+            throw new Rejection(List.of(Fault.of(
+                    sheet,
+                    0,
+                    Fault.Code.INVALID_VALUE,
+                    field.name(),
+                    Words.quote(field.name()) + " "
+                            + PathTree.notOneValue(field, "is a list or a map").getMessage())));
+        }
         Object plain = value == null || value instanceof String ? value : Bodies.plain(exchange, sheet, field, value);
         return plain == null ? null : plain instanceof String text ? text : objects.text(field, plain);
     }

@@ -1,5 +1,6 @@
 package io.cacheport.camel;
 
+import io.cacheport.shard.FeedKind;
 import io.cacheport.sheet.Sheet.Kind;
 import io.cacheport.value.Words;
 import java.util.Arrays;
@@ -37,7 +38,9 @@ public enum Port {
     /** Gives out every rejected message. */
     ERROR(null),
     /** Gives out the entries that the threshold or expiry removed. */
-    EVICTED(Kind.TABLE);
+    EVICTED(Kind.TABLE),
+    /** Gives out every change of the table, in order. */
+    CHANGES(Kind.TABLE);
 
     private final @Nullable Kind onlyFor;
 
@@ -54,7 +57,13 @@ public enum Port {
 
     /** Whether a route starts from this port, rather than sends to it. */
     public boolean givesOut() {
-        return this == OUTPUT || this == ERROR || this == EVICTED;
+        return this == OUTPUT || this == ERROR || feed() != null;
+    }
+
+    /** Returns the feed whose rows it gives out, if it is one's. */
+    @Nullable
+    FeedKind feed() {
+        return this == EVICTED ? FeedKind.EVICTED : this == CHANGES ? FeedKind.CHANGES : null;
     }
 
     /** Whether its reply is a few counts in JSON, whatever the format of the message. */

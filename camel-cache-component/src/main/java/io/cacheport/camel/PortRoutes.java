@@ -1,56 +1,22 @@
 package io.cacheport.camel;
 
-import io.cacheport.sheet.Sheet;
 import io.cacheport.store.StoreException;
-import io.cacheport.table.Row;
 import io.cacheport.value.Words;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
-import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
 import org.apache.camel.ExchangePattern;
-import org.apache.camel.RuntimeCamelException;
-import org.apache.camel.StartupListener;
 import org.apache.camel.support.ExchangeHelper;
 import org.apache.camel.support.MessageHelper;
 
-/** The routes that start from one cache's ports. Each gets its own copy of a message, on the sender's thread. */
-final class PortRoutes implements StartupListener {
-    private final CamelContext context;
+/** The routes that start from one cache's {@code output} and {@code error} ports. Each gets its own copy of a message, on the sender's thread. */
+final class PortRoutes {
     private final List<CacheConsumer> consumers = new CopyOnWriteArrayList<>();
-
-    /** Announcements from before the routes had started, as when a sheet with a lower threshold takes over. */
-    private final List<Runnable> early = new ArrayList<>();
-
-    private boolean started;
-
-    PortRoutes(CamelContext context) {
-        this.context = context;
-        try {
-            context.addStartupListener(this);
-        } catch (Exception e) {
-            throw RuntimeCamelException.wrapRuntimeException(e);
-        }
-    }
-
-    /**
-     * Whether the routes have all started and none is stopping or suspended, so that an announcement will not be
-     * missed.
-     */
-    boolean areSettled() {
-        return context.isStarted() && consumers.stream().noneMatch(consumer -> consumer.isSuspendedOn(Port.EVICTED));
-    }
 
     /** Whether any route gets copies of senders' exchanges. */
     boolean takeCopies() {
-        for (CacheConsumer consumer : consumers) {
-            if (consumer.takesCopies()) {
-                return true;
-            }
-        }
-        return false;
+        return !consumers.isEmpty();
     }
 
     /**
@@ -100,40 +66,5 @@ final class PortRoutes implements StartupListener {
             }
         }
         return taken;
-    }
-
-    /** Gives the rows of departed entries to each route on the {@code evicted} port, once Camel has started. */
-    void announce(Sheet sheet, List<Row> rows) {
-        synchronized (early) {
-            if (!started && !context.isStarted()) {
-                early.add(() -> announceNow(sheet, rows));
-                return;
-            }
-        }
-        announceNow(sheet, rows);
-    }
-
-    @Override
-    public void onCamelContextStarted(CamelContext context, boolean alreadyStarted) {
-        if (alreadyStarted) {
-            onCamelContextFullyStarted(context, true);
-        }
-    }
-
-    @Override
-    public void onCamelContextFullyStarted(CamelContext unused, boolean alreadyStarted) {
-        synchronized (early) {
-            started = true;
-        }
-        early.forEach(Runnable::run);
-        early.clear();
-    }
-
-    private void announceNow(Sheet sheet, List<Row> rows) {
-        for (CacheConsumer consumer : consumers) {
-            if (consumer.listensOn(Port.EVICTED)) {
-                consumer.announce(sheet, rows);
-            }
-        }
     }
 }

@@ -2,6 +2,7 @@ package io.cacheport.camel;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.cacheport.sheet.FieldNames;
 import io.cacheport.sheet.Sheet;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,6 +19,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import javax.sql.DataSource;
 import org.apache.camel.Endpoint;
 import org.apache.camel.spi.BeanIntrospection;
@@ -36,6 +38,7 @@ final class SqlRows implements Iterator<Map<String, @Nullable Object>>, AutoClos
     private final Connection connection;
     private final boolean committedByItself;
     private final ResultSet rows;
+    private final FieldNames names;
     private final List<String> labels = new ArrayList<>();
 
     /** The columns of times without a zone, where the sheet says which that is. A driver takes the JVM's. */
@@ -55,6 +58,7 @@ final class SqlRows implements Iterator<Map<String, @Nullable Object>>, AutoClos
                 query = new String(in.readAllBytes(), UTF_8);
             }
         }
+        names = sheet.names();
         connection = database.getConnection();
         committedByItself = connection.getAutoCommit();
         try {
@@ -90,11 +94,15 @@ final class SqlRows implements Iterator<Map<String, @Nullable Object>>, AutoClos
         try {
             for (int column = 1; column <= labels.size(); column++) {
                 Object value = rows.getObject(column);
-                row.put(
-                        labels.get(column - 1),
-                        value instanceof Timestamp && local.get(column)
-                                ? rows.getObject(column, LocalDateTime.class)
-                                : value);
+                value = value instanceof Timestamp && local.get(column)
+                        ? rows.getObject(column, LocalDateTime.class)
+                        : value;
+                String label = labels.get(column - 1);
+                if (row.containsKey(label) && !Objects.equals(row.get(label), value) && names.match(label) != null) {
+                    throw new IllegalStateException(
+                            "the query has two columns named " + label + " that differ; rename one with AS");
+                }
+                row.put(label, value);
             }
             hasNext = rows.next();
         } catch (SQLException e) {

@@ -25,7 +25,10 @@ final class StoreHealthCheck extends AbstractHealthCheck {
     @Override
     protected void doCall(HealthCheckResultBuilder result, Map<String, Object> options) {
         String trouble = store.trouble();
-        if (trouble == null) {
+        String ofDatabase = store.databaseTrouble();
+        if (trouble == null && ofDatabase != null) {
+            result.down().message("Persistent caches take no writes. " + ofDatabase);
+        } else if (trouble == null) {
             result.up().detail("members", store.members());
         } else {
             result.down().message("The store can't be reached: " + trouble);

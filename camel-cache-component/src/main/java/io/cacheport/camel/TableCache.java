@@ -67,6 +67,11 @@ public final class TableCache extends Cache {
                 state.detail().isEmpty() ? null : state.detail());
     }
 
+    /** Asks the store how many rows of the {@code changes} port no route has taken yet. */
+    public long changesBehind() {
+        return running.table().changesBehind();
+    }
+
     @Override
     RunningTable running() {
         return running;

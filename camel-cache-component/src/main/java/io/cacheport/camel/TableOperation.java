@@ -74,7 +74,7 @@ final class TableOperation implements CacheOperation {
                                 options.allowEmpty(),
                                 RequestIds.of(exchange)));
             case REFRESH -> counts(refresh());
-            case SAVE, READ, OUTPUT, ERROR, EVICTED ->
+            case SAVE, READ, OUTPUT, ERROR, EVICTED, CHANGES ->
                 throw new IllegalStateException("A table takes no messages on " + endpoint.getPort());
         };
     }
@@ -115,6 +115,9 @@ final class TableOperation implements CacheOperation {
                     .request(exchange, intent, endpoint.getComponent().running().javaObjects());
         }
         RequestBuilder request = new RequestBuilder(sheet, intent, options.names());
+        if (options.rejectsMisses()) {
+            request.insistingOnRecords();
+        }
         if (!step.expressions().fields().isEmpty()) {
             request.fixing(step.expressions()
                     .values(exchange, endpoint.getComponent().running().javaObjects()));

@@ -49,7 +49,7 @@ record TableOptions(
         FormatOptions format = new FormatOptions(
                 read(given, MessageOption.RECORDS, NodePath::ofRecords),
                 read(given, MessageOption.INTO, TableOptions::name),
-                read(given, MessageOption.FIELDS, text -> dataFields(text, sheet)),
+                read(given, MessageOption.FIELDS, text -> fields(text, sheet)),
                 !"false".equals(read(given, MessageOption.ESCAPE_FORMULAS, text -> oneOf(text, "true", "false"))));
         return new TableOptions(
                 given,
@@ -89,13 +89,10 @@ record TableOptions(
         return text;
     }
 
-    private static List<Field> dataFields(String text, Sheet sheet) {
+    private static List<Field> fields(String text, Sheet sheet) {
         List<Field> named =
                 Stream.of(text.split(",", -1)).map(name -> field(name, sheet)).toList();
-        named.stream().filter(Field::isKey).findAny().ifPresent(key -> {
-            throw ValueException.invalid("names the key field " + Words.quote(key.name()) + "; name data fields alone");
-        });
-        return sheet.dataFields().stream().filter(named::contains).toList();
+        return sheet.fields().stream().filter(named::contains).toList();
     }
 
     /**

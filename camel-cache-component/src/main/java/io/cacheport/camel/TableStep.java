@@ -72,7 +72,8 @@ record TableStep(
         Map<MessageOption, String> given = null;
         for (int i = 0; i < MESSAGE_OPTIONS.length && message.hasHeaders(); i++) {
             String text = message.getHeader(MESSAGE_OPTIONS[i].header(), String.class);
-            if (text != null) {
+            // No sender reaches get, so a header that is not for it is meant for a later step.
+            if (text != null && (port != Port.GET || MESSAGE_OPTIONS[i].ports().contains(port))) {
                 given = given != null ? given : new HashMap<>(options.given());
                 given.put(MESSAGE_OPTIONS[i], text);
             }

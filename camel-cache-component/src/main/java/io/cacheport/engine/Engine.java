@@ -1,15 +1,15 @@
 package io.cacheport.engine;
 
+import io.cacheport.shard.FeedKind;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
+import io.cacheport.store.Chores;
 import io.cacheport.store.ClearSignals;
 import io.cacheport.store.Store;
-import io.cacheport.table.Row;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** The caches that run on one store in this server, and what they share. */
@@ -17,6 +17,7 @@ public final class Engine implements AutoCloseable {
     private final Store store;
     private final ClearSignals clears;
     private final ScheduledExecutorService sweeps;
+    private final Chores chores;
     private final List<RunningCache> caches = new CopyOnWriteArrayList<>();
 
     /**
@@ -24,10 +25,19 @@ public final class Engine implements AutoCloseable {
      *
      * @param serverId what this server is called in the status of a clear, if not its address
      * @param timer looks for clear requests
-     * @param sweeps frees what has expired, and so runs users' evicted routes, which must not hold up the timer
+     * @param sweeps frees what has expired, and looks at sources
+     * @param chores delivers feeds, and keeps the database and replicas up
+     * @param database where persistent tables are kept, if anywhere
      */
     public Engine(
-            Store store, @Nullable String serverId, ScheduledExecutorService timer, ScheduledExecutorService sweeps) {
+            Store store,
+            @Nullable String serverId,
+            ScheduledExecutorService timer,
+            ScheduledExecutorService sweeps,
+            Chores chores,
+            @Nullable DataSource database) {
+        store.equip(chores, database);
+        this.chores = chores;
         this.store = store;
         this.clears = new ClearSignals(store, serverId != null ? serverId : store.address(), timer);
         this.sweeps = sweeps;
@@ -41,14 +51,11 @@ public final class Engine implements AutoCloseable {
     /**
      * Starts a cache.
      *
-     * @param announce takes the entries of a table that this server's calls remove by threshold or expiry
-     * @param isHeard whether an announcement would be heard now; no sweep removes an entry until it is
      * @throws SheetException if the cluster runs the cache with a sheet that this one can't follow
      */
-    public RunningCache open(Sheet sheet, Consumer<List<Row>> announce, BooleanSupplier isHeard) {
-        RunningCache cache = sheet.kind() == Sheet.Kind.TABLE
-                ? new RunningTable(sheet, store, announce, isHeard)
-                : new RunningDocuments(sheet, store);
+    public RunningCache open(Sheet sheet) {
+        RunningCache cache =
+                sheet.kind() == Sheet.Kind.TABLE ? new RunningTable(sheet, store) : new RunningDocuments(sheet, store);
         cache.start(clears, sweeps);
         caches.add(cache);
         return cache;
@@ -59,12 +66,18 @@ public final class Engine implements AutoCloseable {
      *
      * @throws SheetException if it differs in more
      */
-    public RunningTable change(RunningTable table, Sheet sheet, Consumer<List<Row>> announce) {
-        RunningTable changed = new RunningTable(sheet, table, announce);
+    public RunningTable change(RunningTable table, Sheet sheet) {
+        RunningTable changed = new RunningTable(sheet, table);
+        changed.takeOverFollowers();
         table.stopTimers();
         changed.startSweeping(sweeps);
         caches.set(caches.indexOf(table), changed);
         return changed;
+    }
+
+    /** Returns what gives some routes one of a table's feeds. The shards keep its rows from the first time that this returns. */
+    public Follower follow(RunningTable table, FeedKind kind, Follower.Routes routes) {
+        return table.follow(kind, routes, chores);
     }
 
     /** Gives a table whose sheet has a source the way to read that. Nothing is loaded yet. */

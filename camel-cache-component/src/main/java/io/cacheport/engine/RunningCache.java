@@ -43,11 +43,7 @@ public abstract sealed class RunningCache permits RunningTable, RunningDocuments
     }
 
     void start(ClearSignals signals, ScheduledExecutorService sweeps) {
-        clears = signals.subscribe(sheet.name(), () -> {
-            if (sheet.scope() == Sheet.Scope.NODE) {
-                removeAll(null);
-            }
-        });
+        clears = signals.subscribe(sheet.name(), this::followClear);
         startSweeping(sweeps);
     }
 
@@ -102,6 +98,9 @@ public abstract sealed class RunningCache permits RunningTable, RunningDocuments
     public long clear(@Nullable RequestId id) {
         return clears().request(id, () -> removeAll(id));
     }
+
+    /** Does what is left for this server to do when another has cleared the cache. */
+    void followClear() {}
 
     abstract long removeAll(@Nullable RequestId id);
 

@@ -1,10 +1,11 @@
 package io.cacheport.engine;
 
-import io.cacheport.sheet.Source;
 import static java.util.Objects.requireNonNull;
 
+import io.cacheport.shard.FeedKind;
 import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.store.Chores;
 import io.cacheport.store.Replacement;
 import io.cacheport.store.Size;
 import io.cacheport.store.Store;
@@ -18,42 +19,49 @@ import io.cacheport.table.Step;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A running cache of entries. */
 public final class RunningTable extends RunningCache {
     private final StoredTable table;
-    private final BooleanSupplier isHeard;
+    private final Map<FeedKind, Follower> followers;
     private final Loader loader;
     private final MissLog missLog;
     private volatile @Nullable SourceKeeper keeper;
 
-    RunningTable(Sheet sheet, Store store, Consumer<List<Row>> announce, BooleanSupplier isHeard) {
+    RunningTable(Sheet sheet, Store store) {
         super(sheet);
-        this.table = store.open(sheet, counting(announce));
-        this.isHeard = isHeard;
+        this.table = store.open(sheet, this::countDepartures);
+        this.followers = new ConcurrentHashMap<>();
         this.loader = new Loader(sheet, table);
         this.missLog = new MissLog(sheet);
     }
 
     /** Makes the table that takes over from another, with its entries, under a sheet that may. */
-    RunningTable(Sheet sheet, RunningTable before, Consumer<List<Row>> announce) {
+    RunningTable(Sheet sheet, RunningTable before) {
         super(sheet, before);
-        this.table = before.table.with(sheet, counting(announce));
-        this.isHeard = before.isHeard;
+        this.table = before.table.with(sheet, this::countDepartures);
+        this.followers = before.followers;
         this.loader = new Loader(sheet, table);
         this.missLog = new MissLog(sheet);
     }
 
-    private Consumer<List<Row>> counting(Consumer<List<Row>> announce) {
-        return departed -> {
-            count(Counter.EVICTIONS, departed.size());
-            announce.accept(departed);
-        };
+    private void countDepartures(List<Row> departed) {
+        count(Counter.EVICTIONS, departed.size());
+    }
+
+    /** Has its feeds delivered under its own sheet, once it has taken over. */
+    void takeOverFollowers() {
+        followers.values().forEach(follower -> follower.moveTo(this));
+    }
+
+    /** Returns what gives some routes a feed. The shards keep its rows from the first time that this returns. */
+    Follower follow(FeedKind kind, Follower.Routes routes, Chores chores) {
+        return followers.computeIfAbsent(kind, unused -> new Follower(this, kind, routes, chores));
     }
 
     /**
@@ -93,7 +101,7 @@ public final class RunningTable extends RunningCache {
         try (Replacement replacement = table.replacement(id)) {
             replacement.begin(Duration.ofSeconds(30));
             message.read(RequestBuilder.ofTable(sheet(), true, replacement::add));
-            return count(replacement.finish(allowEmpty, false));
+            return count(replacement.finish(allowEmpty));
         }
     }
 
@@ -186,18 +194,28 @@ public final class RunningTable extends RunningCache {
     }
 
     @Override
+    void followClear() {
+        if (sheet().scope() == Sheet.Scope.NODE) {
+            removeAll(null);
+        } else {
+            table.outdateCopies();
+        }
+    }
+
+    @Override
     long removeAll(@Nullable RequestId id) {
         return table.clear(id);
     }
 
     @Override
     long sweep() {
-        return isHeard.getAsBoolean() ? table.sweep() : 0;
+        return table.sweep();
     }
 
     @Override
     void close() {
         super.close();
+        followers.values().forEach(Follower::close);
         table.close();
     }
 }

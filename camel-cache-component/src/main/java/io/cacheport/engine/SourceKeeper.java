@@ -32,7 +32,7 @@ import org.slf4j.LoggerFactory;
  *
  * <p>No server leads. Each looks at how the source stands in the shards, and at its own file, and loads when that is due.
  * A shard takes one new table at a time, so one of them gets there first; the others find that a load has ended since they
- * looked, and do nothing. A clear, or a lost shard, leaves the table not loaded, and so it is loaded again.
+ * looked, or that the shards have their very file, and do nothing. A clear, or a lost shard, leaves the table not loaded, and so it is loaded again.
  */
 public final class SourceKeeper {
     private static final Logger LOG = LoggerFactory.getLogger(SourceKeeper.class);
@@ -68,8 +68,11 @@ public final class SourceKeeper {
     private final Future<?> timer;
     private volatile boolean keepsFresh;
 
+    /** That of the file as this server last loaded it, or found it loaded. */
+    private volatile long ownChecksum;
+
     // Only the timer uses these.
-    private long triedBeforeChange = -1;
+
     private long entriesSeen;
     private long progressNanos;
 
@@ -182,11 +185,19 @@ public final class SourceKeeper {
         boolean isGood = false;
         try {
             stamp = file == null ? null : awaitRest(file);
+            if (file != null && file.isCutShort()) {
+                throw new Rejection(
+                        Fault.Code.MALFORMED,
+                        sheet.name()
+                                + ": the source's file seems half written, as it has shrunk and its last line has no end; if it is whole, end that line");
+            }
+            long checksum = file == null ? 0 : file.checksum();
             origin.read(RequestBuilder.ofTable(sheet, false, replacement::add));
             if (file != null && !file.look().equals(stamp)) {
                 throw unfinished("it changed while it was read");
             }
-            Replaced counts = replacement.finish(source.allowEmpty(), true);
+            Replaced counts = replacement.finishLoad(source.allowEmpty(), checksum);
+            ownChecksum = checksum;
             isGood = true;
             return counts;
         } catch (StoreException e) {
@@ -268,12 +279,18 @@ public final class SourceKeeper {
 
     private void loadIfDue(SourceState state) {
         progressNanos = 0;
-        boolean hasChanged = file != null && hasNews(file, state);
+        if (file != null) {
+            file.look();
+        }
+        boolean hasChanged = file != null && file.hasChanged();
         if ((hasChanged || isDue(state)) && (file == null || file.isAtRest())) {
             isLookingInto.set(true);
             origin.threads().execute(() -> {
                 try {
-                    load(now -> now.triedAt() == state.triedAt(), Duration.ZERO, null);
+                    load(
+                            now -> hasChanged ? !isLoadedElsewhere(now) : now.triedAt() == state.triedAt(),
+                            Duration.ZERO,
+                            null);
                 } catch (RuntimeException e) {
                     LOG.debug("Cache {} was not loaded", sheet.name(), e);
                 } finally {
@@ -283,20 +300,21 @@ public final class SourceKeeper {
         }
     }
 
-    /** Whether the file has changed, and no server has loaded the table since it came to rest. */
-    private boolean hasNews(WatchedFile watched, SourceState state) {
-        WatchedFile.Stamp stamp = watched.look();
-        if (!watched.hasChanged() || !watched.isAtRest()) {
-            triedBeforeChange = state.triedAt();
+    /** Whether another server has loaded what the changed file now holds. If so, the change is dealt with. */
+    private boolean isLoadedElsewhere(SourceState state) {
+        WatchedFile watched = requireNonNull(file);
+        if (state.checksum() == ownChecksum
+                || state.loadedAt() == 0
+                || !state.error().isEmpty()) {
             return false;
         }
-        if (triedBeforeChange >= 0
-                && state.triedAt() != triedBeforeChange
-                && state.error().isEmpty()
-                && state.triedAt() > stamp.modified()) {
+        WatchedFile.Stamp stamp = watched.look();
+        boolean isLoaded = watched.checksum() == state.checksum();
+        if (isLoaded) {
             watched.take(stamp, true);
+            ownChecksum = state.checksum();
         }
-        return watched.hasChanged();
+        return isLoaded;
     }
 
     /** A file that has failed is tried again when it changes, and anything else after a while. */

@@ -2,18 +2,21 @@ package io.cacheport.engine;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.concurrent.TimeUnit;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Tells when a file has changed and come to rest. Nothing shows whether a program still has it open, so rest is a second
- * without a change. A writer that pauses for longer has nearly always stopped in the middle of a line; so a file that has lost
- * its last line end, which the one before had, is given half a minute.
+ * without a change. A writer that pauses for longer has nearly always stopped in the middle of a line; so a table that has lost
+ * its last line end, which the one before had, is given half a minute, and is never taken if it has also shrunk.
  */
 final class WatchedFile {
     private static final long REST_MILLIS = 1000;
@@ -34,13 +37,13 @@ final class WatchedFile {
     private Stamp taken;
 
     @GuardedBy("this")
-    private boolean endsLines;
+    private Stamp good;
 
     WatchedFile(Path path) {
         this.path = path;
         seen = read(path);
         taken = seen;
-        endsLines = seen.endsLine;
+        good = seen;
     }
 
     private static Stamp read(Path path) {
@@ -50,6 +53,7 @@ final class WatchedFile {
             ByteBuffer end = ByteBuffer.allocate(2);
             file.position(Math.max(attributes.size() - 2, 0)).read(end);
             boolean endsLine = end.get(1) == '\n' || end.get(1) == '\r' || (end.get(0) == '\n' && end.get(1) == 0);
+            endsLine |= "]}>".indexOf(end.get(1)) >= 0; // JSON and XML show by themselves whether they are whole
             return new Stamp(
                     attributes.size(), attributes.lastModifiedTime().toMillis(), attributes.fileKey(), endsLine);
         } catch (IOException e) {
@@ -77,10 +81,29 @@ final class WatchedFile {
         return quietMillis() >= REST_MILLIS;
     }
 
-    /** Whether it had been left alone for long enough to be taken for whole. */
+    /** Whether it had been left alone for long enough to be judged. */
     synchronized boolean isAtRest() {
-        boolean stopsInALine = endsLines && !seen.endsLine && seen.size > 0;
-        return quietMillis() >= (stopsInALine ? REST_IN_A_LINE_MILLIS : REST_MILLIS);
+        return quietMillis() >= (stopsInALine() && !isCutShort() ? REST_IN_A_LINE_MILLIS : REST_MILLIS);
+    }
+
+    /** Whether its writer seems to have died. */
+    synchronized boolean isCutShort() {
+        return stopsInALine() && seen.size < good.size;
+    }
+
+    @GuardedBy("this")
+    private boolean stopsInALine() {
+        return good.endsLine && !seen.endsLine && seen.size > 0;
+    }
+
+    /** Returns a number that tells its content from any other, or 0 if it can't be read. */
+    long checksum() {
+        try (CheckedInputStream in = new CheckedInputStream(Files.newInputStream(path), new CRC32C())) {
+            return in.transferTo(OutputStream.nullOutputStream()) << 32
+                    | in.getChecksum().getValue();
+        } catch (IOException e) {
+            return 0;
+        }
     }
 
     @GuardedBy("this")
@@ -92,6 +115,6 @@ final class WatchedFile {
     /** Takes note that the file has been dealt with as it was at a look. */
     synchronized void take(Stamp stamp, boolean isGood) {
         taken = stamp;
-        endsLines = isGood ? stamp.endsLine : endsLines;
+        good = isGood ? stamp : good;
     }
 }

@@ -5,8 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
+import io.cacheport.table.Fault;
+import io.cacheport.table.Rejection;
 import io.cacheport.table.Row;
 import io.cacheport.value.Json;
+import io.cacheport.value.Words;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -53,6 +56,14 @@ public final class EnrichmentData {
     /** Returns the place in the message of the record that {@link #next} was last called for. */
     public int index() {
         return index;
+    }
+
+    /** Returns the rejection of a record whose member of the name {@code into} holds something that the data would displace. */
+    public static Rejection noPlaceIn(Sheet sheet, String into) {
+        return new Rejection(
+                Fault.Code.INVALID_VALUE,
+                sheet.name() + ": a record's " + Words.quote(into)
+                        + " holds a list or a plain value, which the data would replace; give the option into another name");
     }
 
     /** Returns data as members of a JSON object, or as one member of this name that holds them. */

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param records where its entries or records are
  * @param into the member or element that takes the data of an enriched record; for a table, what the new columns start with
- * @param fields the data fields to enrich with, if not all
+ * @param fields the fields to enrich with, if not all the data fields
  * @param escapeFormulas whether a table guards the values that a spreadsheet would run
  */
 public record FormatOptions(

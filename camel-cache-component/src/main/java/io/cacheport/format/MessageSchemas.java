@@ -63,7 +63,7 @@ public final class MessageSchemas {
         addAll(
                 schema.withArray("/$defs/row/properties/action/enum"),
                 Arrays.stream(Action.values())
-                        .filter(action -> action != Action.REJECTED)
+                        .filter(action -> action != Action.REJECTED && action != Action.CLEARED)
                         .toList());
         addAll(schema.withArray("/$defs/fault/properties/code/enum"), List.of(Fault.Code.values()));
         return schema.toPrettyString() + "\n";

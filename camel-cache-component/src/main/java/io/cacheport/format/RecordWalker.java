@@ -2,7 +2,6 @@ package io.cacheport.format;
 
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldNames;
-import io.cacheport.table.Intent;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.RequestBuilder;
 import io.cacheport.value.NodePath;
@@ -87,11 +86,11 @@ public final class RecordWalker {
      * Reads the document's entries.
      *
      * @param record gives the request what a record holds
-     * @throws Rejection if the path leads nowhere, unless the records are only to be enriched
+     * @throws Rejection if the path leads nowhere, and the request {@link RequestBuilder#needsRecords}
      */
     public <E extends Exception> void read(NodeReader<E> reader, NodeReader.Visitor<E> record) throws E {
         Arrays.fill(entered, 0);
-        boolean strict = request.intent() != Intent.ENRICH;
+        boolean strict = request.needsRecords();
         walk(reader, 0, false, strict, () -> {
             record.visit();
             if (looksOutside()) {

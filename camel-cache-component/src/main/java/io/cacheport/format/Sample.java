@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param columns the values under each name, one for each record; null where it has none
  * @param structured the names whose values are JSON that is no plain value
  * @param textual the names that have a value which the format itself says is text
+ * @param leftOut the names of members that are no one value, and so have no column
  * @param records where the records are, if not at the top
  * @param comment what a table's comment lines start with, if it has any
  * @param hasHeader whether the names come from the file
@@ -26,6 +28,7 @@ public record Sample(
         Map<String, List<@Nullable String>> columns,
         Set<String> structured,
         Set<String> textual,
+        Set<String> leftOut,
         @Nullable NodePath records,
         @Nullable String comment,
         boolean hasHeader,
@@ -37,6 +40,7 @@ public record Sample(
         private final Map<String, List<@Nullable String>> columns = new LinkedHashMap<>();
         private final Set<String> structured = new HashSet<>();
         private final Set<String> textual = new HashSet<>();
+        private final Set<String> leftOut = new TreeSet<>();
         private int count;
 
         /** Gives the record under way a value. If it has one under that name already, the first counts. */
@@ -58,6 +62,11 @@ public record Sample(
             textual.add(name);
         }
 
+        /** Notes that the records have a member that is no one value. */
+        public void leaveOut(String name) {
+            leftOut.add(name);
+        }
+
         /**
          * Ends the record under way.
          *
@@ -74,7 +83,7 @@ public record Sample(
         /** Returns the sample. */
         public Sample build(
                 @Nullable NodePath records, @Nullable String comment, boolean hasHeader, boolean mayHaveDecimalCommas) {
-            return new Sample(columns, structured, textual, records, comment, hasHeader, mayHaveDecimalCommas);
+            return new Sample(columns, structured, textual, leftOut, records, comment, hasHeader, mayHaveDecimalCommas);
         }
     }
 

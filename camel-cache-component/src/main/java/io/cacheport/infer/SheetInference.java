@@ -15,6 +15,7 @@ import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
 import io.cacheport.table.Control;
+import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.RequestBuilder;
 import io.cacheport.table.Table;
@@ -27,6 +28,7 @@ import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
@@ -84,6 +86,7 @@ public final class SheetInference {
         ArrayNode fields = sheet.arrayNode();
         columns.forEach(column -> fields.add(field(column, key.contains(column), taken)));
         describeInput(columns);
+        describeWhatIsLeftOut();
         if (sample.records() != null && source == null) {
             notes.add("Send the file with the option records set to " + sample.records() + ".");
         }
@@ -131,7 +134,7 @@ public final class SheetInference {
             if (Words.fold(name).isEmpty() || Control.named(name) != null) {
                 return;
             }
-            boolean mayBeNumber = !sample.textual().contains(name) || !nulls.isEmpty();
+            boolean mayBeNumber = !sample.textual().contains(name) || !values.equals(given);
             columns.add(
                     sample.structured().contains(name)
                             ? new Column(name, FieldType.JSON, null, values, false, null)
@@ -190,6 +193,19 @@ public final class SheetInference {
         }
     }
 
+    private void describeWhatIsLeftOut() {
+        if (!sample.leftOut().isEmpty()) {
+            notes.add("Left out, as they are nested or come more than once: " + String.join(", ", sample.leftOut())
+                    + ". To keep one, add a field whose from is its path.");
+        }
+        sample.columns().forEach((name, values) -> {
+            if (Words.fold(name).isEmpty() && values.stream().anyMatch(Objects::nonNull)) {
+                notes.add(
+                        "A column has values but no name, and is left out: to keep it, name it in the header and infer again.");
+            }
+        });
+    }
+
     private void describeSource(ObjectNode source) {
         if (sample.records() != null) {
             source.put("records", sample.records().toString());
@@ -232,7 +248,10 @@ public final class SheetInference {
             format.open(parsed, body, FormatOptions.at(sample.records()))
                     .read(RequestBuilder.ofTable(parsed, false, entry -> table.stage(List.of(entry), 0)));
         } catch (Rejection | SheetException e) {
-            throw ValueException.invalid("can't be loaded as it is: " + e.getMessage());
+            boolean hasNoKey = e instanceof Rejection rejection && rejection.code() == Fault.Code.DUPLICATE_KEY;
+            throw ValueException.invalid(
+                    (hasNoKey ? "has no plain columns that tell its entries apart: " : "can't be loaded as it is: ")
+                            + e.getMessage());
         }
     }
 }

@@ -11,7 +11,7 @@ public final class Account implements AutoCloseable {
         OLDER_REPLIES,
         /** Indexes that can be built again. */
         INDEXES,
-        /** The newest replies, which a retry would ask for. */
+        /** The newest replies, which a retry would ask for, and the commits that a database or a replica would. */
         NEWEST_REPLIES
     }
 

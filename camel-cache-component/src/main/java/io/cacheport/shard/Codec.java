@@ -64,6 +64,11 @@ public final class Codec<T> {
         this.reader = reader;
     }
 
+    /** Returns the case of a record with one component. */
+    static <C, V> Case<C> single(Class<C> type, Codec<V> codec, Function<C, V> get, Function<V, C> make) {
+        return new Case<>(type, (out, value) -> codec.write(out, get.apply(value)), in -> make.apply(codec.read(in)));
+    }
+
     /** Returns the form that these write and read. */
     public static <T> Codec<T> of(Writer<T> writer, Reader<T> reader) {
         return new Codec<>(writer, reader);

@@ -10,7 +10,6 @@ import io.cacheport.table.Entry;
 import io.cacheport.table.Indexes;
 import io.cacheport.table.MoreRoomNeeded;
 import io.cacheport.table.Outcome;
-import io.cacheport.table.Page;
 import io.cacheport.table.Replaced;
 import io.cacheport.table.ReplyBuilder;
 import io.cacheport.table.Request;
@@ -20,7 +19,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What a caller asks of a shard. Each kind of command says all that is particular to it here. */
-public sealed interface Command {
+public sealed interface Command permits Command.Update, Command.Query, Command.Apply, FeedCommand, CopyCommand {
     /** Whether the shard may change, so that the command must have it alone and its backup must follow. */
     boolean changes();
 
@@ -37,6 +36,16 @@ public sealed interface Command {
     /** Whether it needs nothing that the shard held, so that one that is out of reach may be given up for it. */
     default boolean mayGiveUpShard() {
         return false;
+    }
+
+    /** Whether a persistent table's database must have what it did before its caller is answered. */
+    default boolean isAwaited() {
+        return false;
+    }
+
+    /** Returns the feed that must deliver some rows first, if any. */
+    default @Nullable Feed heldUpBy(Feeds feeds, long now) {
+        return null;
     }
 
     /** Returns the {@link Indexes} that would speed it up. */
@@ -79,9 +88,16 @@ public sealed interface Command {
      * @param term the term, which the members have promised to nobody else
      * @param members those members, as a {@link ClusterView} names them
      * @param known what each of them knows of the shard
+     * @param least how far a copy must have come to have every acknowledged write
      * @param mayBeLost whether to go on from this copy even if it is blank or outdated, and count the shard as lost
      */
-    record Claim(Sheet sheet, long term, long members, List<Registration> known, boolean mayBeLost) implements Update {
+    record Claim(Sheet sheet, long term, long members, List<Registration> known, Position least, boolean mayBeLost)
+            implements Update {
+        /** The claim of a shard that the members alone know of. */
+        public Claim(Sheet sheet, long term, long members, List<Registration> known, boolean mayBeLost) {
+            this(sheet, term, members, known, Registration.latestOf(known).position(), mayBeLost);
+        }
+
         @Override
         public boolean suitsAnyEpoch() {
             return true;
@@ -98,10 +114,9 @@ public sealed interface Command {
             if (view.members() != members
                     || view.stamp() == ClusterView.NO_MAJORITY
                     || term <= shard.position().term()) {
-                return new Response.Unclaimed(shard.position().term());
+                return new Response.Unclaimed(shard.position());
             }
-            boolean outdated =
-                    shard.position().compareTo(Registration.latestOf(known).position()) < 0;
+            boolean outdated = shard.position().compareTo(least) < 0;
             if (outdated && !mayBeLost) {
                 return new Response.Missing();
             }
@@ -132,6 +147,11 @@ public sealed interface Command {
     /** Puts a sheet in force that the caller has merged with the running one. */
     record Adopt(Sheet sheet) implements Update {
         @Override
+        public boolean isAwaited() {
+            return true;
+        }
+
+        @Override
         public Response run(ShardState shard, Turn turn) {
             return shard.commit(
                     turn, new Effect.Adoption(sheet), 0, () -> shard.table().sweep(turn.now()));
@@ -144,6 +164,20 @@ public sealed interface Command {
      * @param changes whether the request writes, is part of one that does, or has lookups that count as accesses
      */
     record Apply(Request request, boolean changes) implements Command {
+        @Override
+        public boolean isAwaited() {
+            return changes && request.isSendersChange();
+        }
+
+        @Override
+        public @Nullable Feed heldUpBy(Feeds feeds, long now) {
+            if (!changes || feeds.bytes() == 0 || !request.writes()) {
+                return null;
+            }
+            Feed full = feeds.full();
+            return full != null ? full : feeds.aheadOfLoads(request, now);
+        }
+
         @Override
         public Set<Integer> indexes(Table table) {
             return table.indexesFor(request);
@@ -177,6 +211,16 @@ public sealed interface Command {
     /** Removes every entry. */
     record Clear() implements Update {
         @Override
+        public boolean isAwaited() {
+            return true;
+        }
+
+        @Override
+        public @Nullable Feed heldUpBy(Feeds feeds, long now) {
+            return feeds.full();
+        }
+
+        @Override
         public boolean mayGiveUpShard() {
             return true;
         }
@@ -205,8 +249,18 @@ public sealed interface Command {
         }
     }
 
-    /** Puts a new table in the place of the entries. */
-    record Replace(long name, boolean isFromSource) implements Update {
+    /** Puts a new table in the place of the entries. The checksum is that of a source's file, or 0. */
+    record Replace(long name, boolean isFromSource, long checksum) implements Update {
+        @Override
+        public boolean isAwaited() {
+            return true;
+        }
+
+        @Override
+        public @Nullable Feed heldUpBy(Feeds feeds, long now) {
+            return feeds.full();
+        }
+
         @Override
         public Response run(ShardState shard, Turn turn) {
             if (!shard.restocking().builds(name)) {
@@ -214,7 +268,8 @@ public sealed interface Command {
             }
             Replaced counts = shard.table().prepareSwap(turn.now());
             int entries = Math.toIntExact(counts.added() + counts.updated() + counts.unchanged());
-            return shard.commit(turn, new Effect.Replacement(counts, turn.now(), isFromSource), entries, List::of);
+            return shard.commit(
+                    turn, new Effect.Replacement(counts, turn.now(), isFromSource, checksum), entries, List::of);
         }
     }
 
@@ -226,8 +281,9 @@ public sealed interface Command {
                 return new Response.Occupied();
             }
             SourceState before = shard.restocking().source;
-            SourceState after =
-                    error.isEmpty() ? before : new SourceState(before.loadedAt(), turn.now(), error, detail);
+            SourceState after = error.isEmpty()
+                    ? before
+                    : new SourceState(before.loadedAt(), turn.now(), before.checksum(), error, detail);
             return shard.commit(turn, new Effect.Abandonment(after), 0, List::of);
         }
     }
@@ -243,6 +299,11 @@ public sealed interface Command {
 
     /** Forgets a call's id, and leaves what the call did. */
     record Withdraw(CallId callId) implements Update {
+        @Override
+        public boolean isAwaited() {
+            return true;
+        }
+
         @Override
         public Response run(ShardState shard, Turn turn) {
             return shard.commit(turn, new Effect.Withdrawal(callId), 0, List::of);
@@ -279,6 +340,7 @@ public sealed interface Command {
                     shard.restocking().isAbandoned(turn.now())
                             ? 0
                             : shard.table().millisUntilSweep(turn.now()),
+                    shard.feeds().of(FeedKind.CHANGES).size(),
                     shard.restocking().source);
         }
     }
@@ -300,8 +362,7 @@ public sealed interface Command {
     record ReadSnapshot(long name, int from) implements Query {
         @Override
         public Response run(ShardState shard, Turn turn) {
-            Page page = shard.snapshots().page(name, from, () -> shard.table().snapshot(turn.now()));
-            return page == null ? new Response.SnapshotGone() : new Response.Paged(page);
+            return shard.snapshots().page(name, from, () -> shard.table().snapshot(turn.now()));
         }
     }
 }

@@ -4,6 +4,7 @@ import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Candidate;
 import io.cacheport.table.Replaced;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a {@link Commit} does to its shard as a whole. The owner and the backup both do it by the same method. */
 public sealed interface Effect {
@@ -13,6 +14,11 @@ public sealed interface Effect {
     /** Whether a user would miss it if it were lost. */
     default boolean isWrite() {
         return false;
+    }
+
+    /** Returns what a reader of the {@link CommitLog} needs of it, or null if that reader must take an image instead. */
+    default @Nullable Effect inLog() {
+        return this;
     }
 
     /** A message wrote or deleted. */
@@ -48,12 +54,18 @@ public sealed interface Effect {
         public void applyTo(ShardState shard) {
             shard.adopt(sheet);
         }
+
+        @Override
+        public @Nullable Effect inLog() {
+            return null;
+        }
     }
 
     /** Every entry was removed. */
     record Clearance() implements Effect {
         @Override
         public void applyTo(ShardState shard) {
+            shard.feeds().beforeClear();
             shard.table().clear();
             shard.restocking().source = SourceState.NONE;
         }
@@ -70,21 +82,31 @@ public sealed interface Effect {
         public void applyTo(ShardState shard) {
             shard.restocking().stage(name, time, batch);
         }
+
+        @Override
+        public Effect inLog() {
+            return new Upkeep();
+        }
     }
 
     /** The new table took the place of the entries. */
-    record Replacement(Replaced counts, long time, boolean isFromSource) implements Effect {
+    record Replacement(Replaced counts, long time, boolean isFromSource, long checksum) implements Effect {
         @Override
         public void applyTo(ShardState shard) {
-            shard.table().swap(time);
+            shard.table().swap(time, () -> shard.feeds().beforeSwap(time, isFromSource));
             if (isFromSource) {
-                shard.restocking().source = new SourceState(time, time, "", "");
+                shard.restocking().source = new SourceState(time, time, checksum, "", "");
             }
         }
 
         @Override
         public boolean isWrite() {
             return !isFromSource;
+        }
+
+        @Override
+        public @Nullable Effect inLog() {
+            return null;
         }
     }
 
@@ -102,6 +124,33 @@ public sealed interface Effect {
         @Override
         public void applyTo(ShardState shard) {
             shard.requestLog().forget(callId);
+        }
+    }
+
+    /** A feed was begun or dropped, or its lease changed hands. */
+    sealed interface FeedNote extends Effect {}
+
+    /** A route began to follow a feed. */
+    record Following(FeedKind kind, boolean hasMissedRows) implements FeedNote {
+        @Override
+        public void applyTo(ShardState shard) {
+            shard.feeds().follow(kind, hasMissedRows);
+        }
+    }
+
+    /** A feed that nobody wants was dropped. */
+    record Unfollowing(FeedKind kind) implements FeedNote {
+        @Override
+        public void applyTo(ShardState shard) {
+            shard.feeds().of(kind).drop();
+        }
+    }
+
+    /** A feed's rows up to a number were delivered, and a server or nobody has its lease from this time. */
+    record Lease(FeedKind kind, long reader, long time, long delivered) implements FeedNote {
+        @Override
+        public void applyTo(ShardState shard) {
+            shard.feeds().of(kind).lease(reader, time, delivered);
         }
     }
 }

@@ -10,6 +10,9 @@ import java.util.Comparator;
  * @param sequence rises by one with each commit
  */
 public record Position(long history, long term, long sequence) implements Comparable<Position> {
+    /** Where a blank copy stands. */
+    public static final Position NONE = new Position(0, 0, 0);
+
     private static final Comparator<Position> ORDER = Comparator.comparingLong(Position::history)
             .thenComparingLong(Position::term)
             .thenComparingLong(Position::sequence);

@@ -152,17 +152,27 @@ final class RequestLog {
         return idBytes;
     }
 
+    /** Drops every reply, and keeps the ids. */
+    void dropAllReplies() {
+        for (SourceLog source : sources.values()) {
+            while (!source.replies.isEmpty()) {
+                edit(source, SourceLog::dropOldestReply);
+            }
+        }
+        sharedBytes = 0;
+    }
+
     void write(DataOutput out) throws IOException {
         out.writeInt(sources.size());
         for (Map.Entry<String, SourceLog> named : sources.entrySet()) {
             SourceLog source = named.getValue();
-            ShardCodecs.KIND.write(out, source.kind);
+            CommitCodecs.KIND.write(out, source.kind);
             Codec.TEXT.write(out, named.getKey());
             out.writeLong(source.idleMillis());
             out.writeInt(source.ids.size());
             for (int age = 0; age < source.ids.size(); age++) {
                 int place = source.ids.place(age);
-                ShardCodecs.ID.write(out, source.ids.id(place));
+                CommitCodecs.ID.write(out, source.ids.id(place));
                 out.writeLong(source.ids.fingerprint(place));
                 out.writeInt(source.ids.count(place));
                 out.writeInt(source.ids.message(place));
@@ -171,19 +181,19 @@ final class RequestLog {
                     .filter(kept -> kept.rowBytes() <= LARGEST_REPLY_MOVED)
                     .map(SourceLog.Kept::reply)
                     .toList();
-            ShardCodecs.APPLIED.list().write(out, replies);
+            CommitCodecs.APPLIED.list().write(out, replies);
         }
     }
 
     void read(DataInput in) throws IOException {
         for (int sourcesLeft = in.readInt(); sourcesLeft > 0; sourcesLeft--) {
-            SourceLog source = source(ShardCodecs.KIND.read(in), Codec.TEXT.read(in));
+            SourceLog source = source(CommitCodecs.KIND.read(in), Codec.TEXT.read(in));
             idBytes -= source.idBytes();
             source.lastUsed -= TimeUnit.MILLISECONDS.toNanos(in.readLong());
             for (int left = in.readInt(); left > 0; left--) {
-                source.restoreId(ShardCodecs.ID.read(in), in.readLong(), in.readInt(), in.readInt());
+                source.restoreId(CommitCodecs.ID.read(in), in.readLong(), in.readInt(), in.readInt());
             }
-            for (Response.Applied reply : ShardCodecs.APPLIED.list().read(in)) {
+            for (Response.Applied reply : CommitCodecs.APPLIED.list().read(in)) {
                 source.keep(requireNonNull(reply.commit().callId()).id(), SourceLog.Kept.of(reply));
             }
             idBytes += source.idBytes();

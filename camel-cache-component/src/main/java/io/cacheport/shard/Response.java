@@ -1,6 +1,7 @@
 package io.cacheport.shard;
 
 import io.cacheport.table.Change;
+import io.cacheport.table.ChangeRow;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Page;
 import io.cacheport.table.ReplySize;
@@ -45,11 +46,17 @@ public sealed interface Response {
 
     /** How much the shard holds, what has befallen it, and for how long it needs no sweep. */
     record Measured(
-            long entries, long bytes, long discardedWrites, long losses, long millisUntilSweep, SourceState source)
+            long entries,
+            long bytes,
+            long discardedWrites,
+            long losses,
+            long millisUntilSweep,
+            long changesBehind,
+            SourceState source)
             implements Response {}
 
-    /** The owner's copy is in this term, and serves nothing until it has begun another. Nothing changed. */
-    record Unclaimed(long term) implements Response {}
+    /** The owner's copy has come this far, and serves nothing until it has begun another term. Nothing changed. */
+    record Unclaimed(Position position) implements Response {}
 
     /** The call's epoch is not the shard's, or the call is a late copy. Nothing changed. */
     record Stale() implements Response {}
@@ -60,9 +67,25 @@ public sealed interface Response {
     /** The snapshot is gone, as after a move. */
     record SnapshotGone() implements Response {}
 
-    /** The shard is building another new table than the one named, or none. Nothing changed. */
+    /** The shard is building another new table than the one named, or none; or a feed's lease is another's. Nothing changed. */
     record Occupied() implements Response {}
 
     /** No copy that has every acknowledged write is within reach. */
     record Missing() implements Response {}
+
+    /** A feed must first deliver rows that it holds. If it is an orphan, no route will. Nothing changed. */
+    record Behind(FeedKind kind, boolean isOrphan) implements Response {}
+
+    /** Whether a feed is followed, and how many rows it holds. */
+    record Backlog(boolean isFollowed, int rows) implements Response {}
+
+    /** The oldest rows of a feed. */
+    record Fed(List<ChangeRow> rows) implements Response {}
+
+    /** The commits that lead to where the shard stands at a time by its clock; or none, if it has a gap. */
+    record Commits(List<Applied> commits, boolean hasGap, Position position, long time) implements Response {}
+
+    /** A piece of the image of a shard at a position. */
+    @SuppressWarnings("ArrayRecordComponent") // it is passed on, and never compared
+    record Piece(Position position, byte[] bytes, boolean hasMore) implements Response {}
 }

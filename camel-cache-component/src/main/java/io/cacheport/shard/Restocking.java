@@ -50,8 +50,8 @@ final class Restocking {
     }
 
     /** Writes all but the new table's entries, which are among the table's parts. */
-    void write(DataOutput out) throws IOException {
-        out.writeBoolean(table.staging() != null);
+    void write(DataOutput out, boolean withStaging) throws IOException {
+        out.writeBoolean(withStaging && table.staging() != null);
         out.writeLong(name);
         out.writeLong(lastHeard);
         SourceState.CODEC.write(out, source);

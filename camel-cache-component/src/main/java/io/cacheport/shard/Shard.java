@@ -56,7 +56,7 @@ public final class Shard implements Account.Holder {
         this(new ShardState(sheet));
     }
 
-    private Shard(ShardState state) {
+    Shard(ShardState state) {
         this.state = state;
     }
 
@@ -86,7 +86,7 @@ public final class Shard implements Account.Holder {
             ClusterView view = host.view() == null ? null : host.view().get();
             // Not even a repeat is answered, as its first answer may not have reached a copy that is still with us.
             if (view != null && !state.tenure().isOpen(view) && !command.opensTerm()) {
-                return new Response.Unclaimed(state.position().term());
+                return new Response.Unclaimed(state.position());
             }
             // The log comes first: a call that was applied under an earlier sheet must not be told to try again.
             Response known = call.id() == null ? null : state.requestLog().recall(call.id(), state.name());
@@ -98,9 +98,14 @@ public final class Shard implements Account.Holder {
             }
             Turn turn = new Turn(
                     host.clock().getAsLong(), (growth, packed) -> checkRoom(host, growth, packed), call.id(), view);
+            Feed behind = call.isFromFeed() ? null : command.heldUpBy(state.feeds(), turn.now());
+            if (behind != null) {
+                return new Response.Behind(behind.kind, behind.isOrphan(turn.now()));
+            }
+            Position before = state.position();
             Response response = command.run(state, turn);
             if (response instanceof Response.Applied applied) {
-                state.record(applied, host.budget().hasRoomForIds());
+                record(applied, before, host, true);
             }
             return response;
         } catch (Rejection e) {
@@ -113,6 +118,30 @@ public final class Shard implements Account.Holder {
             }
             held.unlock();
         }
+    }
+
+    private void record(Response.Applied applied, Position before, Host host, boolean isOwner) {
+        state.record(applied, host.budget().hasRoomForIds());
+        if (state.commitLog().isRead(isOwner, host.view() != null)) {
+            state.commitLog().add(applied, before, state.table().bytes());
+        }
+    }
+
+    /** Has a shard that was restored from a database, and has no other copy, go on in a new term. */
+    public void resume(long term, Host host) {
+        locked(lock.writeLock(), () -> {
+            Position before = state.position();
+            record(state.resume(term, Turn.unlimited(host.clock().getAsLong())), before, host, true);
+        });
+    }
+
+    /** Follows a commit of this server's own call as a replica, and returns whether it now has that commit. */
+    public boolean followAsReplica(Response.Applied applied, Host host) {
+        Position next = applied.commit().position();
+        Effect effect = applied.commit().effect();
+        return next.term() == position().term()
+                && effect.equals(effect.inLog())
+                && follow(CommitLog.forReplica(applied), host);
     }
 
     private void checkRoom(Host host, long growth, long packedTable) {
@@ -128,7 +157,9 @@ public final class Shard implements Account.Holder {
     }
 
     private long packedWith(long packedTable) {
-        return mayMove ? packedTable + state.requestLog().packedBytes() : 0;
+        return mayMove
+                ? packedTable + state.requestLog().packedBytes() + state.feeds().bytes()
+                : 0;
     }
 
     private Rejection full(String why) {
@@ -143,7 +174,8 @@ public final class Shard implements Account.Holder {
         locked(lock.writeLock(), () -> {
             if (next.compareTo(state.position()) > 0
                     && next.sequence() == state.position().sequence() + 1) {
-                state.record(state.replay(applied), host.budget().hasRoomForIds());
+                Position before = state.position();
+                record(state.replay(applied), before, host, false);
                 openAccount(host);
                 updateAccount();
             }
@@ -182,6 +214,11 @@ public final class Shard implements Account.Holder {
                     more = state.table().indexes().dropOne();
                 }
             } else {
+                state.commitLog()
+                        .trimTo(
+                                kind == Account.Spare.NEWEST_REPLIES
+                                        ? state.commitLog().bytes() - bytes
+                                        : Long.MAX_VALUE);
                 state.requestLog().dropReplies(bytes, kind == Account.Spare.NEWEST_REPLIES);
             }
             updateAccount();
@@ -212,7 +249,7 @@ public final class Shard implements Account.Holder {
     private void openAccount(Host host) {
         if (account == null) {
             account = host.budget().open(this);
-            mayMove = host.inCluster() && state.table().sheet().scope() == Sheet.Scope.CLUSTER;
+            mayMove = host.inCluster() && state.table().sheet().scope() != Sheet.Scope.NODE;
         }
     }
 
@@ -261,12 +298,14 @@ public final class Shard implements Account.Holder {
     }
 
     private void write(DataOutput out) throws IOException {
+        Image image;
         lock.readLock().lock();
         try {
-            state.write(out);
+            image = state.image(Extent.WHOLE);
         } finally {
             lock.readLock().unlock();
         }
+        image.writeTo(out);
     }
 
     private static void locked(Lock held, Runnable work) {

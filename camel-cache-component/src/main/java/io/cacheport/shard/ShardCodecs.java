@@ -1,99 +1,25 @@
 package io.cacheport.shard;
 
 import static io.cacheport.shard.Codec.TEXT;
-import static io.cacheport.shard.TableCodecs.ACTION;
+import static io.cacheport.shard.Codec.single;
+import static io.cacheport.shard.CommitCodecs.APPLIED;
+import static io.cacheport.shard.CommitCodecs.CALL_ID;
+import static io.cacheport.shard.CommitCodecs.FEED;
+import static io.cacheport.shard.CommitCodecs.POSITION;
 import static io.cacheport.shard.TableCodecs.ENTRY;
 import static io.cacheport.shard.TableCodecs.ROWS;
 import static io.cacheport.shard.TableCodecs.SHEET;
 
 import io.cacheport.shard.Codec.Case;
-import io.cacheport.table.Action;
-import io.cacheport.table.Change;
-import io.cacheport.table.Row;
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
-import java.util.function.Function;
 
-/** The forms of calls, responses and commits. */
+/** The forms of calls and responses. */
 public final class ShardCodecs {
-    static final Codec<CallId.Kind> KIND = Codec.constant(CallId.Kind.values());
+    /** A commit on its way to the backup. */
+    public static final Codec<Response.Applied> BACKUP = APPLIED.versioned();
 
-    static final Codec<UUID> ID = Codec.of(
-            (out, id) -> {
-                out.writeLong(id.getMostSignificantBits());
-                out.writeLong(id.getLeastSignificantBits());
-            },
-            in -> new UUID(in.readLong(), in.readLong()));
-
-    private static final Codec<CallId> CALL_ID = Codec.of(
-            (out, call) -> {
-                KIND.write(out, call.kind());
-                TEXT.write(out, call.source());
-                ID.write(out, call.id());
-                out.writeLong(call.fingerprint());
-                out.writeLong(call.attempt());
-                out.writeInt(call.message());
-            },
-            in -> new CallId(KIND.read(in), TEXT.read(in), ID.read(in), in.readLong(), in.readLong(), in.readInt()));
-
-    static final Codec<Position> POSITION = Codec.of(
-            (out, position) -> {
-                out.writeLong(position.history());
-                out.writeLong(position.term());
-
-                out.writeLong(position.sequence());
-            },
-            in -> new Position(in.readLong(), in.readLong(), in.readLong()));
-
-    private static final Codec<Effect> EFFECT = Codec.sealed(
-            Effect.class,
-            List.of(
-                    new Case<>(Effect.Write.class, Effect.Write::new),
-                    new Case<>(Effect.Upkeep.class, Effect.Upkeep::new),
-                    new Case<>(Effect.Clearance.class, Effect.Clearance::new),
-                    new Case<>(
-                            Effect.Succession.class,
-                            (out, succession) -> {
-                                SHEET.write(out, succession.sheet());
-                                out.writeLong(succession.epoch());
-                                out.writeLong(succession.losses());
-                                out.writeLong(succession.predecessor());
-                                out.writeLong(succession.termName());
-                            },
-                            in -> new Effect.Succession(
-                                    SHEET.read(in), in.readLong(), in.readLong(), in.readLong(), in.readLong())),
-                    new Case<>(
-                            Effect.Staged.class,
-                            (out, staged) -> {
-                                out.writeLong(staged.name());
-                                out.writeLong(staged.time());
-                                TableCodecs.CANDIDATES.write(out, staged.batch());
-                            },
-                            in -> new Effect.Staged(in.readLong(), in.readLong(), TableCodecs.CANDIDATES.read(in))),
-                    new Case<>(
-                            Effect.Replacement.class,
-                            (out, replacement) -> {
-                                TableCodecs.REPLACED.write(out, replacement.counts());
-                                out.writeLong(replacement.time());
-                                out.writeBoolean(replacement.isFromSource());
-                            },
-                            in -> new Effect.Replacement(
-                                    TableCodecs.REPLACED.read(in), in.readLong(), in.readBoolean())),
-                    single(
-                            Effect.Abandonment.class,
-                            SourceState.CODEC,
-                            Effect.Abandonment::source,
-                            Effect.Abandonment::new),
-                    single(Effect.Adoption.class, SHEET, Effect.Adoption::sheet, Effect.Adoption::new),
-                    single(Effect.Withdrawal.class, CALL_ID, Effect.Withdrawal::callId, Effect.Withdrawal::new)));
-
-    /** A commit with its reply. The entries that updates replaced are left out: a follower has them already. */
-    public static final Codec<Response.Applied> APPLIED =
-            Codec.of(ShardCodecs::writeApplied, ShardCodecs::readApplied).versioned();
+    private static final Codec<Extent> EXTENT = Codec.constant(Extent.values());
+    private static final Codec<byte[]> BYTES = Codec.bytes(bytes -> bytes, bytes -> bytes);
 
     private static final Codec<Command> COMMAND = Codec.sealed(
             Command.class,
@@ -112,6 +38,7 @@ public final class ShardCodecs {
                                 out.writeLong(claim.term());
                                 out.writeLong(claim.members());
                                 Registration.CODEC.list().write(out, claim.known());
+                                POSITION.write(out, claim.least());
                                 out.writeBoolean(claim.mayBeLost());
                             },
                             in -> new Command.Claim(
@@ -119,6 +46,7 @@ public final class ShardCodecs {
                                     in.readLong(),
                                     in.readLong(),
                                     Registration.CODEC.list().read(in),
+                                    POSITION.read(in),
                                     in.readBoolean())),
                     single(Command.Open.class, Codec.LONG, Command.Open::term, Command.Open::new),
                     new Case<>(
@@ -148,8 +76,9 @@ public final class ShardCodecs {
                             (out, replace) -> {
                                 out.writeLong(replace.name());
                                 out.writeBoolean(replace.isFromSource());
+                                out.writeLong(replace.checksum());
                             },
-                            in -> new Command.Replace(in.readLong(), in.readBoolean())),
+                            in -> new Command.Replace(in.readLong(), in.readBoolean(), in.readLong())),
                     new Case<>(
                             Command.Abandon.class,
                             (out, abandon) -> {
@@ -163,7 +92,65 @@ public final class ShardCodecs {
                     new Case<>(Command.Clear.class, Command.Clear::new),
                     new Case<>(Command.Sweep.class, Command.Sweep::new),
                     new Case<>(Command.Describe.class, Command.Describe::new),
-                    new Case<>(Command.Measure.class, Command.Measure::new)));
+                    new Case<>(Command.Measure.class, Command.Measure::new),
+                    new Case<>(
+                            FeedCommand.Peek.class,
+                            (out, peek) -> {
+                                FEED.write(out, peek.kind());
+                                out.writeBoolean(peek.isWanted());
+                            },
+                            in -> new FeedCommand.Peek(FEED.read(in), in.readBoolean())),
+                    new Case<>(
+                            FeedCommand.Follow.class,
+                            (out, follow) -> {
+                                FEED.write(out, follow.kind());
+                                out.writeBoolean(follow.again());
+                            },
+                            in -> new FeedCommand.Follow(FEED.read(in), in.readBoolean())),
+                    single(FeedCommand.Drop.class, FEED, FeedCommand.Drop::kind, FeedCommand.Drop::new),
+                    new Case<>(
+                            FeedCommand.Hold.class,
+                            (out, hold) -> {
+                                FEED.write(out, hold.kind());
+                                out.writeLong(hold.reader());
+                            },
+                            in -> new FeedCommand.Hold(FEED.read(in), in.readLong())),
+                    new Case<>(
+                            FeedCommand.Read.class,
+                            (out, read) -> {
+                                FEED.write(out, read.kind());
+                                out.writeLong(read.reader());
+                            },
+                            in -> new FeedCommand.Read(FEED.read(in), in.readLong())),
+                    new Case<>(
+                            FeedCommand.Release.class,
+                            (out, release) -> {
+                                FEED.write(out, release.kind());
+                                out.writeLong(release.reader());
+                                out.writeLong(release.delivered());
+                            },
+                            in -> new FeedCommand.Release(FEED.read(in), in.readLong(), in.readLong())),
+                    new Case<>(
+                            CopyCommand.ReadCommits.class,
+                            (out, read) -> {
+                                POSITION.write(out, read.after());
+                                EXTENT.write(out, read.reader());
+                            },
+                            in -> new CopyCommand.ReadCommits(POSITION.read(in), EXTENT.read(in))),
+                    new Case<>(
+                            CopyCommand.TakeImage.class,
+                            (out, take) -> {
+                                out.writeLong(take.name());
+                                EXTENT.write(out, take.extent());
+                            },
+                            in -> new CopyCommand.TakeImage(in.readLong(), EXTENT.read(in))),
+                    new Case<>(
+                            CopyCommand.ReadPiece.class,
+                            (out, read) -> {
+                                out.writeLong(read.name());
+                                out.writeInt(read.number());
+                            },
+                            in -> new CopyCommand.ReadPiece(in.readLong(), in.readInt()))));
 
     /** A call. */
     public static final Codec<Call> CALL = Codec.<Call>of(
@@ -171,15 +158,16 @@ public final class ShardCodecs {
                         COMMAND.write(out, call.command());
                         out.writeLong(call.epoch());
                         CALL_ID.writeOptional(out, call.id());
+                        out.writeBoolean(call.isFromFeed());
                     },
-                    in -> new Call(COMMAND.read(in), in.readLong(), CALL_ID.readOptional(in)))
+                    in -> new Call(COMMAND.read(in), in.readLong(), CALL_ID.readOptional(in), in.readBoolean()))
             .versioned();
 
     /** A response. */
     public static final Codec<Response> RESPONSE = Codec.sealed(
                     Response.class,
                     List.of(
-                            new Case<>(Response.Applied.class, ShardCodecs::writeApplied, ShardCodecs::readApplied),
+                            new Case<>(Response.Applied.class, APPLIED::write, APPLIED::read),
                             new Case<>(
                                     Response.Found.class,
                                     (out, found) -> {
@@ -202,9 +190,11 @@ public final class ShardCodecs {
                                         out.writeLong(measured.discardedWrites());
                                         out.writeLong(measured.losses());
                                         out.writeLong(measured.millisUntilSweep());
+                                        out.writeLong(measured.changesBehind());
                                         SourceState.CODEC.write(out, measured.source());
                                     },
                                     in -> new Response.Measured(
+                                            in.readLong(),
                                             in.readLong(),
                                             in.readLong(),
                                             in.readLong(),
@@ -229,9 +219,49 @@ public final class ShardCodecs {
                             single(Response.Paged.class, TableCodecs.PAGE, Response.Paged::page, Response.Paged::new),
                             single(
                                     Response.Unclaimed.class,
-                                    Codec.LONG,
-                                    Response.Unclaimed::term,
+                                    POSITION,
+                                    Response.Unclaimed::position,
                                     Response.Unclaimed::new),
+                            new Case<>(
+                                    Response.Behind.class,
+                                    (out, behind) -> {
+                                        FEED.write(out, behind.kind());
+                                        out.writeBoolean(behind.isOrphan());
+                                    },
+                                    in -> new Response.Behind(FEED.read(in), in.readBoolean())),
+                            new Case<>(
+                                    Response.Backlog.class,
+                                    (out, backlog) -> {
+                                        out.writeBoolean(backlog.isFollowed());
+                                        out.writeInt(backlog.rows());
+                                    },
+                                    in -> new Response.Backlog(in.readBoolean(), in.readInt())),
+                            single(
+                                    Response.Fed.class,
+                                    TableCodecs.CHANGE_ROW.list(),
+                                    Response.Fed::rows,
+                                    Response.Fed::new),
+                            new Case<>(
+                                    Response.Commits.class,
+                                    (out, commits) -> {
+                                        APPLIED.list().write(out, commits.commits());
+                                        out.writeBoolean(commits.hasGap());
+                                        POSITION.write(out, commits.position());
+                                        out.writeLong(commits.time());
+                                    },
+                                    in -> new Response.Commits(
+                                            APPLIED.list().read(in),
+                                            in.readBoolean(),
+                                            POSITION.read(in),
+                                            in.readLong())),
+                            new Case<>(
+                                    Response.Piece.class,
+                                    (out, piece) -> {
+                                        POSITION.write(out, piece.position());
+                                        BYTES.write(out, piece.bytes());
+                                        out.writeBoolean(piece.hasMore());
+                                    },
+                                    in -> new Response.Piece(POSITION.read(in), BYTES.read(in), in.readBoolean())),
                             new Case<>(Response.AwaitsBackup.class, Response.AwaitsBackup::new),
                             new Case<>(Response.Occupied.class, Response.Occupied::new),
                             new Case<>(Response.Stale.class, Response.Stale::new),
@@ -239,64 +269,5 @@ public final class ShardCodecs {
                             new Case<>(Response.Missing.class, Response.Missing::new)))
             .versioned();
 
-    private static final int NO_ROW = -1;
-
     private ShardCodecs() {}
-
-    /** Returns the case of a record with one component. */
-    private static <C, V> Case<C> single(Class<C> type, Codec<V> codec, Function<C, V> get, Function<V, C> make) {
-        return new Case<>(type, (out, value) -> codec.write(out, get.apply(value)), in -> make.apply(codec.read(in)));
-    }
-
-    /** Changes come in the order of the rows that tell of them, so most are sent as the number of their row. */
-    private static void writeApplied(DataOutput out, Response.Applied applied) throws IOException {
-        Commit commit = applied.commit();
-        List<Row> rows = applied.rows();
-        ROWS.write(out, rows);
-        out.writeInt(applied.count());
-        out.writeInt(commit.changes().size());
-        int row = 0;
-        for (Change change : commit.changes()) {
-            boolean hasRow = change.life() == 0
-                    && change.action() != Action.MISSED
-                    && change.action() != Action.STALE
-                    && !change.isDeparture();
-            while (hasRow && row < rows.size() && !tellsOf(rows.get(row), change)) {
-                row++;
-            }
-            if (!hasRow || row == rows.size()) {
-                out.writeInt(NO_ROW);
-                ACTION.write(out, change.action());
-                ENTRY.write(out, change.entry());
-                out.writeLong(change.life());
-            } else {
-                out.writeInt(row++);
-            }
-        }
-        POSITION.write(out, commit.position());
-        out.writeLong(commit.time());
-        CALL_ID.writeOptional(out, commit.callId());
-        EFFECT.write(out, commit.effect());
-    }
-
-    private static boolean tellsOf(Row row, Change change) {
-        return row.action() == change.action() && row.entry().equals(change.entry());
-    }
-
-    private static Response.Applied readApplied(DataInput in) throws IOException {
-        List<Row> rows = ROWS.read(in);
-        int count = in.readInt();
-        List<Change> changes = new ArrayList<>();
-        for (int left = in.readInt(); left > 0; left--) {
-            int row = in.readInt();
-            changes.add(
-                    row == NO_ROW
-                            ? new Change(ACTION.read(in), ENTRY.read(in), null, in.readLong())
-                            : new Change(rows.get(row).action(), rows.get(row).entry(), null));
-        }
-        return new Response.Applied(
-                rows,
-                count,
-                new Commit(POSITION.read(in), in.readLong(), CALL_ID.readOptional(in), EFFECT.read(in), changes));
-    }
 }

@@ -3,6 +3,7 @@ package io.cacheport.shard;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetChange;
 import io.cacheport.table.Change;
+import io.cacheport.table.FieldOrder;
 import io.cacheport.table.Outcome;
 import io.cacheport.table.Table;
 import java.io.DataInput;
@@ -24,6 +25,8 @@ final class ShardState {
     private final Table table;
     private final RequestLog requestLog;
     private final Restocking restocking;
+    private final Feeds feeds;
+    private final CommitLog commitLog;
     private final Snapshots snapshots = new Snapshots();
     private final Tenure tenure = new Tenure();
 
@@ -33,7 +36,7 @@ final class ShardState {
      */
     private final TreeMap<Long, Long> writesByTerm = new TreeMap<>();
 
-    private Position position = new Position(0, 0, 0);
+    private Position position = Position.NONE;
     private long epoch;
     private long losses;
     private long predecessor;
@@ -45,9 +48,15 @@ final class ShardState {
     private long discardedWrites;
 
     ShardState(Sheet sheet) {
-        table = new Table(sheet);
+        this(new Table(sheet), new RequestLog(sheet.shards()));
+    }
+
+    private ShardState(Table table, RequestLog requestLog) {
+        this.table = table;
+        this.requestLog = requestLog;
         restocking = new Restocking(table);
-        requestLog = new RequestLog(sheet.shards());
+        feeds = new Feeds(table);
+        commitLog = new CommitLog(table.sheet());
     }
 
     Table table() {
@@ -60,6 +69,14 @@ final class ShardState {
 
     Restocking restocking() {
         return restocking;
+    }
+
+    Feeds feeds() {
+        return feeds;
+    }
+
+    CommitLog commitLog() {
+        return commitLog;
     }
 
     Snapshots snapshots() {
@@ -123,6 +140,7 @@ final class ShardState {
         losses = succession.losses();
         predecessor = succession.predecessor();
         termName = succession.termName();
+        feeds.all.forEach(Feed::changeOwner);
     }
 
     /** Returns a number that rises with the given one, and is unlikely to be drawn twice. */
@@ -159,6 +177,7 @@ final class ShardState {
     void record(Response.Applied applied, boolean idsMayGrow) {
         position = applied.commit().position();
         requestLog.record(applied, idsMayGrow);
+        feeds.record(applied.commit());
         snapshots.dropAbandoned();
         if (restocking.isAbandoned(applied.commit().time())) {
             table.dropStaging();
@@ -209,7 +228,9 @@ final class ShardState {
                 .mapToLong(term ->
                         Math.max(term.getValue() - (sameHistory ? writesByTerm.getOrDefault(term.getKey(), 0L) : 0), 0))
                 .sum();
-        if (sameHistory) {
+        if (table.sheet().isPersistent()) {
+            return 0; // the database has every write that was acknowledged
+        } else if (sameHistory) {
             discardedWrites += discarded;
         } else if (position.history() > loser.position.history()) {
             losses = Math.max(losses, loser.losses + (discarded > 0 ? 1 : 0));
@@ -228,22 +249,57 @@ final class ShardState {
     }
 
     long storedBytes() {
-        return table.bytes() + requestLog.idBytes();
+        return table.bytes() + requestLog.idBytes() + feeds.bytes();
     }
 
     long spareBytes() {
-        return table.indexes().bytes() + requestLog.replyBytes();
+        return table.indexes().bytes() + requestLog.replyBytes() + commitLog.bytes();
+    }
+
+    /** Has a blank copy begin a history, for a database to keep. */
+    void beginHistory(long now) {
+        position = new Position(drawnFrom(now), 0, 0);
+        epoch = ThreadLocalRandom.current().nextLong();
+    }
+
+    /** Returns the first commit of a term, for a shard that has no other copy. It is yet to be {@link #record}ed. */
+    Response.Applied resume(long term, Turn turn) {
+        position = new Position(position.history(), term, position.sequence());
+        return commit(turn, new Effect.Upkeep(), 0, () -> table.sweep(turn.now()));
+    }
+
+    /** Returns this state under another sheet with the same key, one commit later. Replies are in the old form, and are dropped. */
+    ShardState under(Sheet sheet, long now) {
+        requestLog.dropAllReplies();
+        ShardState next = new ShardState(table.under(sheet, now), requestLog);
+        feeds.all.forEach(feed -> next.feeds.of(feed.kind).copy(feed, FieldOrder.byName(table.sheet(), sheet)));
+        next.position = position;
+        next.epoch = epoch + 1;
+        next.record(next.commit(Turn.unlimited(now), new Effect.Upkeep(), 0, () -> next.table.sweep(now)), true);
+        return next;
     }
 
     /** Indexes are left out; they are built again when they are asked for. */
-    void write(DataOutput out) throws IOException {
+    Image image(Extent extent) {
+        Image image = new Image(position);
+        image.add(out -> {
+            writeHead(out);
+            (extent == Extent.TABLE ? new RequestLog(1) : requestLog).write(out);
+            restocking.write(out, extent == Extent.WHOLE);
+        });
+        (extent == Extent.TABLE ? new Feeds(table) : feeds).all.forEach(feed -> feed.addTo(image));
+        TableCodecs.addContents(image, table.parts(extent == Extent.WHOLE));
+        return image;
+    }
+
+    private void writeHead(DataOutput out) throws IOException {
         TableCodecs.SHEET.write(out, table.sheet());
-        ShardCodecs.POSITION.write(out, position);
+        CommitCodecs.POSITION.write(out, position);
         out.writeLong(epoch);
         out.writeLong(losses);
         out.writeLong(predecessor);
         out.writeLong(termName);
-        ShardCodecs.POSITION.writeOptional(out, inherited);
+        CommitCodecs.POSITION.writeOptional(out, inherited);
 
         out.writeLong(discardedWrites);
         out.writeInt(writesByTerm.size());
@@ -251,19 +307,16 @@ final class ShardState {
             out.writeLong(term.getKey());
             out.writeLong(term.getValue());
         }
-        requestLog.write(out);
-        restocking.write(out);
-        TableCodecs.writeContents(out, table);
     }
 
     static ShardState read(DataInput in) throws IOException {
         ShardState state = new ShardState(TableCodecs.SHEET.read(in));
-        state.position = ShardCodecs.POSITION.read(in);
+        state.position = CommitCodecs.POSITION.read(in);
         state.epoch = in.readLong();
         state.losses = in.readLong();
         state.predecessor = in.readLong();
         state.termName = in.readLong();
-        state.inherited = ShardCodecs.POSITION.readOptional(in);
+        state.inherited = CommitCodecs.POSITION.readOptional(in);
 
         state.discardedWrites = in.readLong();
         for (int left = in.readInt(); left > 0; left--) {
@@ -271,6 +324,9 @@ final class ShardState {
         }
         state.requestLog.read(in);
         state.restocking.read(in);
+        for (Feed feed : state.feeds.all) {
+            feed.read(in);
+        }
         TableCodecs.readContents(in, state.table);
         return state;
     }

@@ -6,6 +6,7 @@ import io.cacheport.shard.Codec.Case;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
 import io.cacheport.table.Candidate;
+import io.cacheport.table.ChangeRow;
 import io.cacheport.table.Contents;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Fault;
@@ -19,7 +20,6 @@ import io.cacheport.table.Step;
 import io.cacheport.table.Table;
 import io.cacheport.table.Terms;
 import java.io.DataInput;
-import java.io.DataOutput;
 import java.io.IOException;
 import java.util.List;
 
@@ -171,6 +171,17 @@ public final class TableCodecs {
                     in -> new Row(in.readInt(), ACTION.read(in), ENTRY.read(in), NAMES.read(in), ADVICE.read(in)))
             .list();
 
+    static final Codec<ChangeRow> CHANGE_ROW = Codec.of(
+            (out, row) -> {
+                out.writeLong(row.sequence());
+                ACTION.write(out, row.action());
+                ENTRY.write(out, row.entry());
+                ENTRY.writeOptional(out, row.before());
+                out.writeBoolean(row.loaded());
+            },
+            in -> new ChangeRow(
+                    in.readLong(), ACTION.read(in), ENTRY.read(in), ENTRY.readOptional(in), in.readBoolean()));
+
     static final Codec<List<Fault>> FAULTS = Codec.<Fault>of(
                     (out, fault) -> {
                         Codec.INT.writeOptional(out, fault.index());
@@ -215,24 +226,29 @@ public final class TableCodecs {
                 whole);
     }
 
-    /** Writes each part of a table: its entries with their times, and then the empty entry, which no table holds. */
-    static void writeContents(DataOutput out, Table table) throws IOException {
-        for (Contents part : table.parts()) {
-            out.writeInt(part.timesPerEntry());
-            part.forEach((entry, times) -> {
-                ENTRY.write(out, entry);
-                for (long time : times) {
-                    out.writeLong(time);
+    /** Adds the parts of a table to an image: how many entries each has, and each entry with its times. */
+    static void addContents(Image image, List<Contents> parts) {
+        for (Contents part : parts) {
+            Contents.Frozen frozen = part.freeze();
+            int each = frozen.timesPerEntry();
+            image.add(out -> {
+                out.writeInt(each);
+                out.writeInt(frozen.entries().size());
+            });
+            image.add(frozen.entries().size(), (out, entry) -> {
+                ENTRY.write(out, Entry.ofPacked(frozen.entries().get(entry)));
+                for (int i = 0; i < each; i++) {
+                    out.writeLong(frozen.times()[entry * each + i]);
                 }
             });
-            ENTRY.write(out, Entry.EMPTY);
         }
     }
 
     static void readContents(DataInput in, Table empty) throws IOException {
-        for (Contents part : empty.parts()) {
+        for (Contents part : empty.parts(true)) {
             long[] times = new long[in.readInt()];
-            for (Entry entry = ENTRY.read(in); entry.size() > 0; entry = ENTRY.read(in)) {
+            for (int left = in.readInt(); left > 0; left--) {
+                Entry entry = ENTRY.read(in);
                 for (int i = 0; i < times.length; i++) {
                     times[i] = in.readLong();
                 }

@@ -16,6 +16,11 @@ record Turn(
         Table.GrowthLimit limit,
         @Nullable CallId callId,
         @Nullable ClusterView view) {
+    /** Returns the turn of what no caller asks for. */
+    static Turn unlimited(long now) {
+        return new Turn(now, Table.GrowthLimit.NONE, null, null);
+    }
+
     Turn withoutId() {
         return new Turn(now, limit, null, view);
     }

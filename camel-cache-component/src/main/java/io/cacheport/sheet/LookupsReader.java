@@ -1,6 +1,5 @@
 package io.cacheport.sheet;
 
-import io.cacheport.sheet.Sheet.Kind;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.cacheport.value.ValueException;
 import io.cacheport.value.Words;
@@ -87,6 +86,10 @@ record LookupsReader(SheetText source, List<Field> fields) {
     private Field until(Field start, Matching.@Nullable Kind kind, String name) {
         if (kind != Matching.Kind.FLOOR) {
             throw ValueException.invalid("is for a field with \"match\": \"floor\"; add that, or take it out");
+        }
+        if (source.json().at("/fields/" + start.position()).has("truncate")) {
+            throw ValueException.invalid(
+                    "can't go with \"truncate\", which would move a time back into a range that has ended; take one of them out");
         }
         return fields.stream()
                 .filter(end ->

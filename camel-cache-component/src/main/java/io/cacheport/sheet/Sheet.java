@@ -1,6 +1,7 @@
 package io.cacheport.sheet;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.cacheport.formula.Formula;
 import io.cacheport.value.Words;
 import java.io.IOException;
@@ -38,7 +39,9 @@ public final class Sheet {
         /** Every server of the cluster. */
         CLUSTER,
         /** Nobody: each server has its own. */
-        NODE
+        NODE,
+        /** Every server of the cluster, and each answers lookups from a whole copy. */
+        REPLICATED
     }
 
     /** The parts of a sheet that have settings of their own. */
@@ -247,6 +250,18 @@ public final class Sheet {
     /** Returns who shares the table. */
     public Scope scope() {
         return Words.constant(Scope.class, json.path("scope").asText("cluster"));
+    }
+
+    /** Whether the table is kept in a database too. */
+    public boolean isPersistent() {
+        return json.path("persist").asBoolean();
+    }
+
+    /** Returns the same sheet for a table that is kept in memory alone. */
+    public Sheet inMemory() {
+        ObjectNode copy = json.deepCopy();
+        copy.remove("persist");
+        return new Sheet(copy, fields, formulas, options, location);
     }
 
     /** Returns the sheet as JSON that {@link #parse} takes back. */

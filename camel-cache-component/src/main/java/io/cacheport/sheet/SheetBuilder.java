@@ -175,6 +175,11 @@ public final class SheetBuilder {
         return this;
     }
 
+    /** Keeps the table in the component's database too, so that it outlives a restart. */
+    public SheetBuilder persist() {
+        return set("persist", true);
+    }
+
     /** Sets what the cache holds. */
     public SheetBuilder kind(Sheet.Kind kind) {
         json.put("kind", Words.of(kind));

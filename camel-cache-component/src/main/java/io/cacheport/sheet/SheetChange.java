@@ -26,6 +26,7 @@ public record SheetChange(Sheet running, Sheet offered) {
         List<String> conflicts = new ArrayList<>();
         compare(conflicts, "kind", Sheet::kind);
         compare(conflicts, "scope", Sheet::scope);
+        compare(conflicts, "persist", Sheet::isPersistent);
         compare(conflicts, "shards", Sheet::shards);
         compare(conflicts, "update", Sheet::update);
         compare(conflicts, "expire.afterWrite", Sheet::expireAfterWrite);

@@ -54,6 +54,7 @@ final class SheetReader {
         source.read("/expire/afterAccess", Spans::parse);
         Sheet.Options options = new OptionsReader(source).options(input, fields);
         checkShards(fields);
+        checkScope();
         source.throwFaults();
         return new Sheet(json, fields, formulas, options, location);
     }
@@ -74,8 +75,13 @@ final class SheetReader {
                 source.fault(pointer, "is for tables; take it out, or take out \"kind\": \"documents\"");
             }
         }
-        if (json.path("scope").asText().equals("node")) {
-            source.fault("/scope", "can't be \"node\" for documents, which every server shares; take it out");
+        if (!json.path("scope").asText("cluster").equals("cluster")) {
+            source.fault(
+                    "/scope",
+                    "can't be " + json.get("scope") + " for documents, which every server shares; take it out");
+        }
+        if (json.path("persist").asBoolean()) {
+            source.fault("/persist", "is for tables; take it out, or take out \"kind\": \"documents\"");
         }
     }
 
@@ -219,6 +225,22 @@ final class SheetReader {
         }
         if (json.path("scope").asText().equals("node")) {
             source.fault("/shards", "must be 1 with \"scope\": \"node\", which is not spread; take one of them out");
+        }
+    }
+
+    private void checkScope() {
+        String scope = json.path("scope").asText();
+        if (scope.equals("node") && json.path("persist").asBoolean()) {
+            source.fault(
+                    "/persist",
+                    "can't be true with \"scope\": \"node\", which gives each server another table; take one of them out");
+        }
+        boolean lookupsChange = json.at("/threshold/remove").asText().equals("least-recently-accessed")
+                || json.path("expire").has("afterAccess");
+        if (scope.equals("replicated") && lookupsChange) {
+            source.fault(
+                    "/scope",
+                    "can't be \"replicated\" with \"least-recently-accessed\" or \"afterAccess\", as a copy counts no accesses; take one of them out");
         }
     }
 }

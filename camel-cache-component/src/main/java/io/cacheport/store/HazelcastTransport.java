@@ -2,49 +2,46 @@ package io.cacheport.store;
 
 import com.hazelcast.map.IMap;
 import io.cacheport.shard.Call;
-import io.cacheport.shard.CallId;
+import io.cacheport.shard.CopyCommand;
+import io.cacheport.shard.Extent;
+import io.cacheport.shard.Position;
 import io.cacheport.shard.Response;
 import io.cacheport.sheet.Sheet;
-import java.util.Deque;
-import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/**
- * Reaches a shard in a cluster, with one entry-processor call. A call can be applied and its answer lost, so each one that
- * changes the shard carries an id, its sender's or a channel's, and is retried under it.
- */
-final class HazelcastTransport implements Transport {
+/** Reaches a shard in a cluster with one entry-processor call, which is retried while the cluster is getting over a change. */
+final class HazelcastTransport implements Journal.Owner {
     private final Store store;
     private final IMap<String, ShardValue> shards;
     private final String key;
     private final TermKeeper terms;
-    private final Deque<CallId.Channel> idleChannels = new ConcurrentLinkedDeque<>();
 
+    /** Reaches a shard that is kept in memory alone. */
     HazelcastTransport(Store store, Sheet sheet, String key) {
+        this(store, sheet, key, null);
+    }
+
+    /** Reaches a shard whose terms may have to begin in a database too, given how far its owner's copy has come. */
+    HazelcastTransport(Store store, Sheet sheet, String key, @Nullable Function<Position, Takeover> database) {
         this.store = store;
         this.shards = store.map(MapCheck.SHARDS);
         this.key = key;
-        this.terms = new TermKeeper(store.hazelcast(), sheet, key, this::executeOnce);
+        this.terms = new TermKeeper(
+                store.hazelcast(),
+                sheet,
+                key,
+                this::executeOnce,
+                database,
+                shard -> shards.executeOnKey(key, new ShardInstall(shard)));
     }
 
     @Override
     public Response send(Call call) {
-        if (!call.command().changes() || call.id() != null) {
-            return execute(call);
-        }
-        CallId.Channel idle = idleChannels.pollFirst();
-        CallId.Channel channel = idle != null ? idle : new CallId.Channel();
-        try {
-            return execute(new Call(call.command(), call.epoch(), channel.next()));
-        } finally {
-            idleChannels.addFirst(channel);
-        }
-    }
-
-    private Response execute(Call call) {
         return store.call(() -> {
             Response response = executeOnce(call);
             if (response instanceof Response.Unclaimed unclaimed) {
-                response = terms.beginTerm(unclaimed.term(), call.command().mayGiveUpShard())
+                response = terms.beginTerm(unclaimed.position(), call.command().mayGiveUpShard())
                         ? executeOnce(call)
                         : new Response.Missing();
             }
@@ -53,6 +50,18 @@ final class HazelcastTransport implements Transport {
             }
             return response;
         });
+    }
+
+    @Override
+    public void beginTerm() {
+        Response.Commits now =
+                (Response.Commits) send(new Call(new CopyCommand.ReadCommits(Position.NONE, Extent.TABLE), 0, null));
+        store.call(() -> terms.beginTerm(now.position(), false));
+    }
+
+    @Override
+    public boolean isWithinReach() {
+        return store.isRunning() && Cluster.hasMajority(store.hazelcast());
     }
 
     private Response executeOnce(Call call) {

@@ -2,24 +2,58 @@ package io.cacheport.store;
 
 import io.cacheport.shard.Call;
 import io.cacheport.shard.Host;
+import io.cacheport.shard.Position;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.Shard;
-import io.cacheport.sheet.Sheet;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs calls on the caller's thread, on a shard that no other server sees and that never moves: that of a {@code "scope":
  * "node"} cache, or any on the private member. No answer can be lost on the way, so nothing is retried.
  */
-final class LocalTransport implements Transport {
+final class LocalTransport implements Journal.Owner {
     private final Shard shard;
     private final Host host;
     private final Runnable checkRunning;
 
-    LocalTransport(Sheet sheet, Host host, Runnable checkRunning) {
-        this.shard = new Shard(sheet);
+    LocalTransport(Shard shard, Host host, Runnable checkRunning) {
+        this.shard = shard;
         this.host = host;
         this.checkRunning = checkRunning;
         shard.charge(host);
+    }
+
+    /** Reads a persistent shard from its database, in a new term. */
+    static LocalTransport restore(Function<Position, Takeover> database, Host host, Runnable checkRunning) {
+        List<Shard> read = new ArrayList<>();
+        try {
+            Takeover takeover = database.apply(Position.NONE);
+            takeover.begin(takeover.term() + 1, true, read::add);
+            read.get(0).resume(takeover.term() + 1, host);
+        } catch (Unsettled e) {
+            throw takenOver(e);
+        }
+        return new LocalTransport(read.get(0), host, checkRunning);
+    }
+
+    private static StoreException takenOver(@Nullable Throwable cause) {
+        return new StoreException(
+                StoreException.Kind.MISCONFIGURED,
+                "Another server has taken this one's caches over in the database; stop one of the two, and give each a database of its own",
+                cause);
+    }
+
+    @Override
+    public void beginTerm() {
+        throw takenOver(null);
+    }
+
+    @Override
+    public boolean isWithinReach() {
+        return true;
     }
 
     @Override

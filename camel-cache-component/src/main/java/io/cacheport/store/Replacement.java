@@ -142,7 +142,16 @@ public final class Replacement implements AutoCloseable {
      *
      * @throws Rejection if it has no entries and must have some, or its id is another message's
      */
-    public Replaced finish(boolean allowEmpty, boolean isFromSource) {
+    public Replaced finish(boolean allowEmpty) {
+        return finish(allowEmpty, new Command.Replace(name, false, 0));
+    }
+
+    /** As {@link #finish(boolean)}, for a load of the source, whose file has this checksum if it is one. */
+    public Replaced finishLoad(boolean allowEmpty, long checksum) {
+        return finish(allowEmpty, new Command.Replace(name, true, checksum));
+    }
+
+    private Replaced finish(boolean allowEmpty, Command.Replace swap) {
         flush();
         if (entries == 0 && !allowEmpty) {
             throw new Rejection(
@@ -153,10 +162,14 @@ public final class Replacement implements AutoCloseable {
         CallId call = id == null ? null : CallId.of(id, fingerprint.finish());
         Replaced counts = Replaced.NONE;
         for (int shard : ShardRouter.order(call, shards.size())) {
-            Response response = shards.get(shard).finish(new Command.Replace(name, isFromSource), call);
+            Response response = shards.get(shard).ask(swap, call);
             if (response instanceof Response.Applied applied
                     && applied.commit().effect() instanceof Effect.Replacement done) {
                 counts = counts.plus(done.counts());
+                if (call == null) {
+                    building.remove(shards.get(
+                            shard)); // with an id it may have been a repeat, which leaves the new table there
+                }
             } else if (response instanceof Response.AppliedEarlier earlier) {
                 counts = counts.plus(new Replaced(0, 0, earlier.count(), 0));
             } else {
@@ -177,7 +190,7 @@ public final class Replacement implements AutoCloseable {
     public void close() {
         for (ShardClient shard : building) {
             try {
-                shard.finish(new Command.Abandon(name, error, detail), null);
+                shard.ask(new Command.Abandon(name, error, detail), null);
             } catch (StoreException e) {
                 LOG.debug("A shard of {} is left to give its new table up by itself", sheet.name(), e);
             }

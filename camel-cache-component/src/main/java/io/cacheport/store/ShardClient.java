@@ -1,11 +1,11 @@
 package io.cacheport.store;
 
-import static java.util.Objects.requireNonNull;
-
 import io.cacheport.shard.Call;
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.Command;
 import io.cacheport.shard.Commit;
+import io.cacheport.shard.Effect;
+import io.cacheport.shard.FeedCommand;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.SourceState;
 import io.cacheport.sheet.Sheet;
@@ -13,6 +13,7 @@ import io.cacheport.sheet.SheetChange;
 import io.cacheport.sheet.SheetException;
 import io.cacheport.table.Candidate;
 import io.cacheport.table.Change;
+import io.cacheport.table.ChangeRow;
 import io.cacheport.table.Entry;
 import io.cacheport.table.FieldOrder;
 import io.cacheport.table.MoreRoomNeeded;
@@ -25,14 +26,21 @@ import io.cacheport.table.Table;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** This server's side of one shard. It agrees on the sheet with the shard, and follows when another server changes it. */
 final class ShardClient {
+    private static final Logger LOG = LoggerFactory.getLogger(ShardClient.class);
     private static final long LOOK_AGAIN_MILLIS = 1000;
+    private static final long FEED_PATIENCE_SECONDS = 10;
+    private static final long FEED_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     private static final Call DESCRIBE = new Call(new Command.Describe(), 0, null);
 
@@ -42,6 +50,7 @@ final class ShardClient {
     private final Sheet sheet;
     private final Transport transport;
     private final Consumer<List<Row>> departures;
+    private final FeedReaders readers;
 
     /** Null while the shard has been out of reach since this server started. */
     private volatile @Nullable View view;
@@ -52,10 +61,11 @@ final class ShardClient {
      * @param departures takes the entries that our calls remove by threshold or expiry
      * @throws SheetException if the sheets disagree
      */
-    ShardClient(Sheet sheet, Transport transport, Consumer<List<Row>> departures) {
+    ShardClient(Sheet sheet, Transport transport, Consumer<List<Row>> departures, FeedReaders readers) {
         this.sheet = sheet;
         this.transport = transport;
         this.departures = departures;
+        this.readers = readers;
         if (transport.send(DESCRIBE) instanceof Response.Described described) {
             view = offerSheet(described);
         }
@@ -140,7 +150,7 @@ final class ShardClient {
 
     /** Returns a client of the same shard that offers it another sheet. */
     ShardClient with(Sheet other, Consumer<List<Row>> itsDepartures) {
-        return new ShardClient(other, transport, itsDepartures);
+        return new ShardClient(other, transport, itsDepartures, readers);
     }
 
     /** Returns the request as the shard sees it, which is the same whichever server sends it. */
@@ -177,8 +187,7 @@ final class ShardClient {
         Commit commit = applied.commit();
         boolean isRepeat =
                 id != null && commit.callId() != null && commit.callId().attempt() != id.attempt();
-        // A queue redelivers because its transaction failed, and the announcements were part of that.
-        if (!isRepeat || requireNonNull(id).kind() == CallId.Kind.QUEUE) {
+        if (!isRepeat) {
             announce(commit, known.toServer);
         }
         return new Receipt(
@@ -194,6 +203,7 @@ final class ShardClient {
         if (!departed.isEmpty()) {
             departures.accept(toServer.of(departed));
         }
+        readers.tell(commit, !departed.isEmpty());
     }
 
     /** Adds entries to a new table, and returns false if the shard is building another. */
@@ -204,9 +214,29 @@ final class ShardClient {
                 (known, response) -> !(response instanceof Response.Occupied));
     }
 
-    /** Runs a command that ends a new table. */
-    Response finish(Command.Update command, @Nullable CallId id) {
-        return call(known -> command, id, (known, response) -> response);
+    /** Runs a command that takes no entries, and returns the response as it is. */
+    Response ask(Command command, @Nullable CallId id) {
+        Response response = call(known -> command, id, (known, answer) -> answer);
+        if (response instanceof Response.Applied applied) {
+            readers.tell(applied.commit(), applied.commit().effect() instanceof Effect.Replacement);
+        }
+        return response;
+    }
+
+    List<ChangeRow> rowsOf(FeedCommand.Read read) {
+        return call(
+                known -> read,
+                null,
+                (known, response) -> ((Response.Fed) response)
+                        .rows().stream()
+                                .map(row -> row.with(known.toServer::of))
+                                .toList());
+    }
+
+    /** Returns how many rows of the {@code changes} port no route has taken yet, or 0 if the shard is out of reach. */
+    long changesBehind() {
+        Response.Measured measured = measure();
+        return measured == null ? 0 : measured.changesBehind();
     }
 
     SourceState source() {
@@ -293,6 +323,9 @@ final class ShardClient {
 
     private Response send(Call call) {
         Response response = transport.send(call);
+        if (response instanceof Response.Behind) {
+            response = afterFeed(call, response);
+        }
         if (response instanceof Response.Refused refused) {
             throw new Rejection(refused.faults());
         }
@@ -306,6 +339,40 @@ final class ShardClient {
                             + " has a shard whose copies are out of reach. It is served again when its servers are back; if they will not be, a clear gives it up");
         }
         return response;
+    }
+
+    /** Waits for a feed to deliver what holds a call up, and returns the response to the call after that. */
+    private Response afterFeed(Call call, Response first) {
+        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(FEED_PATIENCE_SECONDS);
+        Response response = first;
+        while (response instanceof Response.Behind behind) {
+            if (behind.isOrphan()) {
+                if (transport.send(new Call(new FeedCommand.Drop(behind.kind()), call.epoch(), null))
+                        instanceof Response.Applied dropped) {
+                    LOG.warn(
+                            "No server has a route on the {} port of cache {} any more, so the {} rows that were kept for one are dropped",
+                            behind.kind(),
+                            sheet.name(),
+                            dropped.count());
+                }
+            } else if (!readers.isDeliveringHere()) {
+                if (System.nanoTime() - deadline > 0 || Thread.currentThread().isInterrupted()) {
+                    throw new StoreException(
+                            StoreException.Kind.UNAVAILABLE,
+                            sheet.name() + ": the route on its " + behind.kind()
+                                    + " port has fallen behind, and has not caught up in " + FEED_PATIENCE_SECONDS
+                                    + " s; mend or start that route, and send the message again");
+                }
+                readers.nudge(behind.kind(), true);
+                LockSupport.parkNanos(FEED_PAUSE_NANOS);
+            }
+            response = transport.send(new Call(call.command(), call.epoch(), call.id(), readers.isDeliveringHere()));
+        }
+        return response;
+    }
+
+    void outdateCopy() {
+        transport.outdateCopy();
     }
 
     void close() {

@@ -9,6 +9,7 @@ import io.cacheport.shard.Command;
 import io.cacheport.shard.Commit;
 import io.cacheport.shard.Effect;
 import io.cacheport.shard.Host;
+import io.cacheport.shard.Position;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.Shard;
 import io.cacheport.shard.ShardCodecs;
@@ -51,7 +52,7 @@ sealed class ShardProcessor extends MemberTask<Call>
             response = new Response.AwaitsBackup();
         } else {
             response = held == null
-                    ? new Response.Unclaimed(0)
+                    ? new Response.Unclaimed(Position.NONE)
                     : memory.known(held).run(value(), host);
         }
         if (held != null && response instanceof Response.Applied done) {
@@ -91,7 +92,7 @@ sealed class ShardProcessor extends MemberTask<Call>
         }
 
         Backup(Response.@Nullable Applied applied) {
-            super(ShardCodecs.APPLIED, applied);
+            super(ShardCodecs.BACKUP, applied);
         }
 
         @Override

@@ -301,7 +301,7 @@ final class ShardRouter {
     }
 
     /** Adds to a shard's refusal which entries the shards before it have applied. */
-    private static Rejection naming(List<Row> rows, Rejection refusal) {
+    private Rejection naming(List<Row> rows, Rejection refusal) {
         BitSet applied = new BitSet();
         rows.stream()
                 .filter(row -> row.action().isWrite() || row.action() == Action.DELETED)
@@ -309,7 +309,9 @@ final class ShardRouter {
         String which = applied.isEmpty()
                 ? "No entry went in"
                 : applied.cardinality() + " entries went in: " + ranges(applied)
-                        + ". Sending the whole message again does no harm";
+                        + (request.steps().stream().anyMatch(Step::hasCondition)
+                                ? ". Send only the others again"
+                                : ". Sending the whole message again does no harm");
         return new Rejection(refusal.code(), refusal.getMessage() + ". " + which);
     }
 

@@ -25,6 +25,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -47,12 +48,14 @@ public final class Store implements AutoCloseable {
 
     private final HazelcastInstance hazelcast;
     private final Host host;
+    private final Transports transports;
     private final Map<String, Boolean> checkedMaps = new ConcurrentHashMap<>();
 
     private Store(HazelcastInstance hazelcast, Host host) {
         HazelcastInternals.check(hazelcast);
         this.hazelcast = hazelcast;
         this.host = host;
+        this.transports = new Transports(this, host);
         if (Cluster.isMember(hazelcast)) {
             MemberMemory.install(hazelcast, host);
         }
@@ -71,6 +74,16 @@ public final class Store implements AutoCloseable {
                     "This Hazelcast client reports success when a backup has stalled; pass its ClientConfig through io.cacheport.store.Cluster.prepare");
         }
         return store;
+    }
+
+    /** Gives it what persistent and replicated tables need, before any is opened. */
+    public void equip(Chores chores, @Nullable DataSource database) {
+        transports.equip(chores, database);
+    }
+
+    /** Returns why some persistent cache takes no writes, or null if all do. */
+    public @Nullable String databaseTrouble() {
+        return transports.trouble();
     }
 
     HazelcastInstance hazelcast() {
@@ -159,25 +172,34 @@ public final class Store implements AutoCloseable {
     }
 
     private StoredTable open(Sheet sheet, String name, Consumer<List<Row>> departures) {
-        boolean isLocal = isAlone() || sheet.scope() == Sheet.Scope.NODE;
+        List<Transport> opened = new ArrayList<>();
         List<ShardClient> shards = new ArrayList<>();
-        for (int shard = 0; shard < sheet.shards(); shard++) {
-            Transport transport = isLocal
-                    ? new LocalTransport(sheet, host, this::checkRunning)
-                    : new HazelcastTransport(this, sheet, name + "/" + shard);
-            shards.add(new ShardClient(sheet, transport, departures));
+        FeedReaders readers = new FeedReaders();
+        try {
+            for (int shard = 0; shard < sheet.shards(); shard++) {
+                opened.add(transports.open(sheet, name, shard));
+                shards.add(new ShardClient(sheet, opened.get(shard), departures, readers));
+            }
+        } catch (RuntimeException e) {
+            opened.forEach(Transport::close);
+            throw e;
         }
-        return new StoredTable(sheet, List.copyOf(shards), isLocal);
+        return new StoredTable(sheet, List.copyOf(shards), transports.isLocal(sheet), readers);
     }
 
     /** Holds a cache that keeps nothing in the cluster's shards to the cluster's sheet, which an empty shard stands for. */
     private void agreeOn(Sheet sheet) {
         if (!isAlone()) {
-            new ShardClient(sheet, new HazelcastTransport(this, sheet, sheet.name() + "/0"), departed -> {}).close();
+            new ShardClient(
+                            sheet,
+                            new Channels(new HazelcastTransport(this, sheet, sheet.name() + "/0")),
+                            departed -> {},
+                            new FeedReaders())
+                    .close();
         }
     }
 
-    private void checkRunning() {
+    void checkRunning() {
         if (!isRunning()) {
             throw unreachable(SHUT_DOWN, null);
         }
@@ -248,6 +270,7 @@ public final class Store implements AutoCloseable {
 
     @Override
     public void close() {
+        transports.close();
         if (isAlone()) {
             hazelcast.getLifecycleService().terminate();
         }

@@ -2,6 +2,7 @@ package io.cacheport.store;
 
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.Command;
+import io.cacheport.shard.FeedKind;
 import io.cacheport.shard.Fingerprint;
 import io.cacheport.shard.RequestId;
 import io.cacheport.shard.SourceState;
@@ -39,12 +40,14 @@ public final class StoredTable {
     private final Key key;
     private final List<ShardClient> shards;
     private final boolean isLocal;
+    private final FeedReaders readers;
 
-    StoredTable(Sheet sheet, List<ShardClient> shards, boolean isLocal) {
+    StoredTable(Sheet sheet, List<ShardClient> shards, boolean isLocal, FeedReaders readers) {
         this.sheet = sheet;
         this.key = new Key(sheet);
         this.shards = shards;
         this.isLocal = isLocal;
+        this.readers = readers;
     }
 
     /** Whether its shards are always in this JVM, so that rows share their entries with them. */
@@ -146,7 +149,8 @@ public final class StoredTable {
         return new StoredTable(
                 other,
                 shards.stream().map(shard -> shard.with(other, departures)).toList(),
-                isLocal);
+                isLocal,
+                readers);
     }
 
     /**
@@ -172,6 +176,16 @@ public final class StoredTable {
         return new Replacement(sheet, shards, id);
     }
 
+    /** Returns a reader of one of its feeds. */
+    public FeedClient feed(FeedKind kind) {
+        return new FeedClient(kind, shards, readers);
+    }
+
+    /** Returns how many rows of the {@code changes} port no route has taken yet. */
+    public long changesBehind() {
+        return shards.stream().mapToLong(ShardClient::changesBehind).sum();
+    }
+
     /** Returns how the loading of its source stands. */
     public SourceState source() {
         return shards.stream().map(ShardClient::source).reduce(SourceState::and).orElseThrow();
@@ -185,6 +199,11 @@ public final class StoredTable {
             cleared += shards.get(shard).update(new Command.Clear(), call);
         }
         return cleared;
+    }
+
+    /** Has this server's replica, if it has one, catch up before it is used again. */
+    public void outdateCopies() {
+        shards.forEach(ShardClient::outdateCopy);
     }
 
     /** Frees the entries that have expired, and returns the milliseconds for which no more can. */

@@ -5,13 +5,17 @@ import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.shard.Call;
 import io.cacheport.shard.Command;
 import io.cacheport.shard.Effect;
+import io.cacheport.shard.Position;
 import io.cacheport.shard.Registration;
 import io.cacheport.shard.Response;
+import io.cacheport.shard.Shard;
 import io.cacheport.sheet.Sheet;
 import java.util.List;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,7 +39,7 @@ import org.slf4j.LoggerFactory;
  * only by a clear, or when every member is back and none is still merging.
  *
  * <p>Members keep all this in memory. If all who knew of a term have restarted or are out of reach, an older copy or a
- * new shard takes over, and the merge counts what it can't keep.
+ * new shard takes over, and the merge counts what it can't keep. A persistent shard has a better witness: see {@link Takeover}.
  */
 final class TermKeeper {
     private static final Logger LOG = LoggerFactory.getLogger(TermKeeper.class);
@@ -44,13 +48,23 @@ final class TermKeeper {
     private final Sheet sheet;
     private final String shard;
     private final Function<Call, Response> send;
+    private final @Nullable Function<Position, Takeover> database;
+    private final Consumer<Shard> install;
     private final Lock oneAtATime = new ReentrantLock();
 
     /** A client may outlive every member. */
     @GuardedBy("oneAtATime")
     private Registration known = Registration.NONE;
 
-    TermKeeper(HazelcastInstance hazelcast, Sheet sheet, String shard, Function<Call, Response> send) {
+    TermKeeper(
+            HazelcastInstance hazelcast,
+            Sheet sheet,
+            String shard,
+            Function<Call, Response> send,
+            @Nullable Function<Position, Takeover> database,
+            Consumer<Shard> install) {
+        this.database = database;
+        this.install = install;
         this.hazelcast = hazelcast;
         this.sheet = sheet;
         this.shard = shard;
@@ -60,16 +74,17 @@ final class TermKeeper {
     /**
      * Tries to begin a term, and returns false if no copy that could is within reach.
      *
-     * @param afterTerm the term that the owner's copy is in
+     * @param held how far the owner's copy has come
      * @param mayGiveUp whether to give the shard up for lost, rather than wait for members that are away
      * @throws Unsettled if it should be tried again in a moment
      */
-    boolean beginTerm(long afterTerm, boolean mayGiveUp) {
+    boolean beginTerm(Position held, boolean mayGiveUp) {
         if (!oneAtATime.tryLock()) {
             throw new Unsettled("a shard is changing hands");
         }
         try {
-            long term = Math.max(afterTerm, known.term()) + 1;
+            Takeover takeover = database == null ? null : database.apply(held);
+            long term = Math.max(Math.max(held.term(), known.term()), takeover == null ? 0 : takeover.term()) + 1;
             RollCall roll = RollCall.take(hazelcast, new TermRegistry.Inquiry(shard, term, Registration.NONE));
             if (roll.promised() >= term) {
                 term = roll.promised() + 1;
@@ -79,10 +94,7 @@ final class TermKeeper {
                 throw new Unsettled("a shard is changing hands");
             }
             RollCall all = roll.and(known);
-            Response response = send.apply(new Call(
-                    new Command.Claim(sheet, term, all.members(), List.copyOf(all.known()), mayGiveUp || all.isWhole()),
-                    0,
-                    null));
+            Response response = send.apply(new Call(claim(term, all, mayGiveUp, takeover), 0, null));
             if (response instanceof Response.Applied applied
                     && applied.commit().effect() instanceof Effect.Succession succession) {
                 register(
@@ -91,10 +103,22 @@ final class TermKeeper {
                                 applied.commit().position().history(), term, succession.losses(), roll.present()));
                 response = send.apply(new Call(new Command.Open(term), 0, null));
             }
+            if (takeover != null && response instanceof Response.Missing) {
+                throw new Unsettled("a shard is being read from the database");
+            }
             return !(response instanceof Response.Missing);
         } finally {
             oneAtATime.unlock();
         }
+    }
+
+    private Command claim(long term, RollCall all, boolean mayGiveUp, @Nullable Takeover takeover) {
+        if (takeover == null) {
+            return new Command.Claim(sheet, term, all.members(), List.copyOf(all.known()), mayGiveUp || all.isWhole());
+        }
+        boolean startsAnew = Registration.latestOf(all.known()).history() == 0;
+        return new Command.Claim(
+                sheet, term, all.members(), List.of(), takeover.begin(term, startsAnew, install), false);
     }
 
     @GuardedBy("oneAtATime")

@@ -12,6 +12,9 @@ interface Transport {
      */
     Response send(Call call);
 
+    /** Takes note that another server has changed the shard, so that a copy here must catch up before it is used. */
+    default void outdateCopy() {}
+
     /** Lets go of a shard that ends with this server. */
     default void close() {}
 }

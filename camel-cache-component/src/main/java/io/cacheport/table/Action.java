@@ -21,7 +21,9 @@ public enum Action {
     /** A write or delete came late or twice, as its version shows, and changed nothing. */
     STALE,
     /** The message had a fault, and nothing of it was done. */
-    REJECTED;
+    REJECTED,
+    /** Every entry was removed. Only the {@code changes} port says this. */
+    CLEARED;
 
     private final String word = Words.of(this);
 

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * formulas, the threshold and the clock would now say.
  *
  * @param action what happened. {@code FOUND} is a lookup that counted as an access; {@code MISSED} notes that a key has no
- *     entry, and {@code STALE} forgets the expired entries that have these key fields (see {@link Ghosts})
+ *     entry, and {@code STALE} is a delete by these fields of what the table does not hold: expired entries (see {@link Ghosts}), or one that only a loader has
  * @param entry the entry as it now stands, or as it stood if it is gone
  * @param before the entry that an update replaced
  * @param life the milliseconds that a written entry has of its own, or 0

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,11 +21,13 @@ public final class Contents {
     private static final int SLOT_BYTES = 44;
     private static final int LIFETIME_BYTES = 22;
 
-    /** Takes an entry with its times. The array is used again for the next. */
-    public interface TimedEntrySink<E extends Exception> {
-        /** Takes the next entry. */
-        void accept(Entry entry, long[] times) throws E;
-    }
+    /**
+     * Entries as of one instant, in the order in which {@link #restore} takes them.
+     *
+     * @param timesPerEntry how many of the times are each entry's
+     */
+    @SuppressWarnings("ArrayRecordComponent") // millions of boxes would double its heap
+    public record Frozen(List<byte[]> entries, int timesPerEntry, long[] times) {}
 
     /** Slots by the time from which a span is counted. */
     private record Lifetime(Order since, long millis) {
@@ -257,22 +260,26 @@ public final class Contents {
     }
 
     /** Returns how many times each entry has: one for each lifetime, and its own deadline if any entry has one. */
-    public int timesPerEntry() {
+    private int timesPerEntry() {
         return lifetimes.length + (deadlines.isEmpty() ? 0 : 1);
     }
 
-    /** Gives a sink every entry, expired or not, in the order in which {@link #restore} takes it. */
-    public <E extends Exception> void forEach(TimedEntrySink<E> sink) throws E {
-        long[] times = new long[timesPerEntry()];
+    /** Returns every entry, expired or not, with its times. It copies only the references, as entries never change. */
+    public Frozen freeze() {
+        int each = timesPerEntry();
+        List<byte[]> entries = new ArrayList<>(slots.size());
+        long[] times = new long[slots.size() * each];
         for (int slot = removal.oldest(); slot != Order.END; slot = removal.after(slot)) {
-            for (int i = 0; i < times.length; i++) {
-                times[i] = i < lifetimes.length ? lifetimes[i].since.stamp(slot) : deadlines.of(slot);
+            for (int i = 0; i < each; i++) {
+                times[entries.size() * each + i] =
+                        i < lifetimes.length ? lifetimes[i].since.stamp(slot) : deadlines.of(slot);
             }
-            sink.accept(slots.entry(slot), times);
+            entries.add(slots.entry(slot).bytes);
         }
+        return new Frozen(entries, each, times);
     }
 
-    /** Adds an entry that {@link #forEach} gave. */
+    /** Adds an entry that {@link #freeze} gave. */
     public void restore(Entry entry, long[] times) {
         int slot = slots.add(entry);
         removal.touch(slot, 0);
@@ -292,7 +299,24 @@ public final class Contents {
 
     /** Fills empty contents with these, and returns them. */
     Contents copyTo(Contents empty) {
-        forEach(empty::restore);
+        return copyTo(empty, UnaryOperator.identity(), 0);
+    }
+
+    /** Fills empty contents of another sheet with these in another form. A time that these do not keep starts now. */
+    Contents copyTo(Contents empty, UnaryOperator<Entry> form, long now) {
+        long[] times = new long[empty.lifetimes.length + 1];
+        Lifetime[] ours = {afterWrite, afterAccess, untilRefresh};
+        Lifetime[] theirs = {empty.afterWrite, empty.afterAccess, empty.untilRefresh};
+        for (int slot = removal.oldest(); slot != Order.END; slot = removal.after(slot)) {
+            int time = 0;
+            for (int kind = 0; kind < ours.length; kind++) {
+                if (theirs[kind] != null) {
+                    times[time++] = ours[kind] == null ? now : ours[kind].since.stamp(slot);
+                }
+            }
+            times[time] = deadlines.of(slot);
+            empty.restore(form.apply(slots.entry(slot)), times);
+        }
         empty.endRestore();
         return empty;
     }

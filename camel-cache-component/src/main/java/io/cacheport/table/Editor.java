@@ -42,7 +42,7 @@ final class Editor {
             case ADDED, UPDATED -> put(slots.find(entry), entry, change.life());
             case FOUND -> access(slots.find(entry));
             case MISSED -> noteAbsence(entry);
-            case STALE -> forgetExpired(entry);
+            case STALE -> deleteUnheld(entry, true);
             default -> remove(slots.find(entry), change.action());
         }
     }
@@ -96,8 +96,9 @@ final class Editor {
         }
     }
 
-    void forgetExpired(Entry probe) {
-        if (ghosts.forgetExpired(probe)) {
+    /** Deletes the expired entries that have a probe's fields. It is a change if there are any, or if a loader may have one. */
+    void deleteUnheld(Entry probe, boolean mayBeInSource) {
+        if (ghosts.forgetExpired(probe) || mayBeInSource) {
             changes.add(new Change(Action.STALE, probe, null));
         }
     }

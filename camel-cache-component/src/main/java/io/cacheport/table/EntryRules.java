@@ -64,7 +64,14 @@ final class EntryRules {
                 fullKey
                         ? find(List.of())
                         : values.data() > 0 ? new Step.Where(faults.index, values.entry(), false) : null;
-            case LOAD -> allowing(Control.UNSET, Control.TTL).write();
+            // An answer of other members alone may be a wrapper or an error, and must not pass for "there is none".
+            case LOAD ->
+                values.keys() == 0
+                                && !data
+                                && names.hasOthers()
+                                && sheet.fields().stream().noneMatch(names::has)
+                        ? lackingFields()
+                        : allowing(Control.UNSET, Control.TTL).write();
             case REPLACE -> fullKey ? allowing(Control.UNSET, Control.TTL).write() : lackingKey();
             case PUT ->
                 !fullKey
@@ -188,6 +195,14 @@ final class EntryRules {
                 .filter(field -> values.has(field.position()) || unset.contains(field.position()))
                 .map(Field::name)
                 .toList();
+    }
+
+    private @Nullable Step lackingFields() {
+        faults.add(
+                Code.MISSING_DATA,
+                null,
+                "it names no field; if they lie deeper or have other names, say so in each one's \"from\"");
+        return null;
     }
 
     private @Nullable Step lackingKey() {

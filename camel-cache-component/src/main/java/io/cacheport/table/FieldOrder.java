@@ -6,6 +6,8 @@ import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -39,6 +41,16 @@ public final class FieldOrder {
                         shard.fields().stream().filter(field -> server.field(field.name()) == null))
                 .mapToInt(Field::position)
                 .toArray());
+    }
+
+    /** Returns what gives an entry of one sheet the fields of another, by their names, and drops the others. */
+    public static UnaryOperator<Entry> byName(Sheet from, Sheet to) {
+        int none = from.fields().size();
+        int[] sources = to.fields().stream()
+                .map(field -> Optional.ofNullable(from.field(field.name())))
+                .mapToInt(same -> same.map(Field::position).orElse(none))
+                .toArray();
+        return entry -> entry.rearranged(sources);
     }
 
     /** Returns the way back. */

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -145,5 +146,14 @@ final class Ghosts {
     /** Forgets all, or all but the deletes. */
     void clear(boolean deletesToo) {
         byKind.replaceAll((kind, ghosts) -> kind == Kind.DELETE && !deletesToo ? ghosts : empty(kind));
+    }
+
+    /** Gives the empty ghosts of another sheet the deletes, in another form. The rest is soon learnt again. */
+    void copyDeletesTo(Ghosts empty, UnaryOperator<Entry> form, long now) {
+        Contents ours = byKind.get(Kind.DELETE);
+        Contents theirs = empty.byKind.get(Kind.DELETE);
+        if (ours != null && theirs != null) {
+            ours.copyTo(theirs, form, now);
+        }
     }
 }

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * the faults. Any method may throw that early, at a limit.
  */
 public final class RequestBuilder {
+    private static final Pattern USUAL_NULLS =
+            Pattern.compile("(?i)\\s*(#?n[/.]?a\\.?|null|none|nil|nan|\\\\N|-+|\\?)\\s*");
+
     private final Sheet sheet;
     private final Intent intent;
     private final FieldNames names;
@@ -36,6 +40,7 @@ public final class RequestBuilder {
     private long heapBytes;
     private @Nullable Consumer<Candidate> sink;
     private boolean isLimited = true;
+    private boolean insists;
     private Map<Field, String> fixed = Map.of();
 
     /** Starts a message. */
@@ -95,6 +100,17 @@ public final class RequestBuilder {
     public RequestBuilder fixing(Map<Field, String> values) {
         fixed = values;
         return this;
+    }
+
+    /** Has a path of records that leads nowhere be a fault even if they are only to be enriched, and returns this builder. */
+    public RequestBuilder insistingOnRecords() {
+        insists = true;
+        return this;
+    }
+
+    /** Whether a path of records that leads nowhere is a fault. */
+    public boolean needsRecords() {
+        return insists || intent != Intent.ENRICH;
     }
 
     /** Makes faults name a line of the file, rather than the entry's place, from here on. */
@@ -157,7 +173,13 @@ public final class RequestBuilder {
             }
             return utf8;
         } catch (ValueException e) {
-            invalid(field, e);
+            boolean mayBeNull = !field.isKey() && USUAL_NULLS.matcher(text).matches();
+            invalid(
+                    field,
+                    mayBeNull
+                            ? ValueException.invalid(e.getMessage()
+                                    + "; if that stands for no value, list it in the sheet's \"input.nulls\"")
+                            : e);
             return null;
         }
     }

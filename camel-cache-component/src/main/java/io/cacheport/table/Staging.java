@@ -3,6 +3,7 @@ package io.cacheport.table;
 import io.cacheport.sheet.Field;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * A table that is being built, a batch at a time, to take the place of a live one. Each entry is held against the live
@@ -139,6 +140,24 @@ public final class Staging {
         }
         long kept = updated + unchanged;
         return new Replaced(contents.slots.size() - kept, updated, unchanged, live.size(now) - kept);
+    }
+
+    /** Gives a sink what the swap will do to the live entries that have not expired, deletes first. */
+    void differences(Contents live, long now, Consumer<Change> sink) {
+        for (int slot = live.removal.oldest(); slot != Order.END; slot = live.removal.after(slot)) {
+            if (!live.isExpired(slot, now) && contents.slots.find(live.slots.entry(slot)) == KeyIndex.NONE) {
+                sink.accept(new Change(Action.DELETED, live.slots.entry(slot), null));
+            }
+        }
+        for (int slot = contents.removal.oldest(); slot != Order.END; slot = contents.removal.after(slot)) {
+            Entry entry = contents.slots.entry(slot);
+            int old = live.findLive(entry, now);
+            if (old == KeyIndex.NONE) {
+                sink.accept(new Change(Action.ADDED, entry, null));
+            } else if (!entry.equals(live.slots.entry(old))) {
+                sink.accept(new Change(Action.UPDATED, entry, live.slots.entry(old)));
+            }
+        }
     }
 
     private void compare(int slot, Contents live, Ghosts ghosts, long now) {

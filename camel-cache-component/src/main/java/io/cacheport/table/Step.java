@@ -26,6 +26,12 @@ public sealed interface Step {
         return false;
     }
 
+    /** Whether it has an {@code $if}, which may no longer hold once it has been done. */
+    default boolean hasCondition() {
+        return (this instanceof Write write && write.terms().condition() != null)
+                || (this instanceof Delete delete && delete.terms().condition() != null);
+    }
+
     /** Whether its reply is one row, no larger than its own entry, whatever a table with this sheet holds. */
     default boolean answersItself(Sheet sheet) {
         return false;

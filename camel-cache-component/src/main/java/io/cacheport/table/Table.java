@@ -2,13 +2,16 @@ package io.cacheport.table;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -163,6 +166,29 @@ public final class Table {
         }
     }
 
+    /**
+     * Returns a table with these entries, their order and their times, under a sheet with the same key. A sweep must follow.
+     *
+     * @throws SheetException if they break a rule of uniqueness that the sheet adds
+     */
+    public Table under(Sheet other, long now) {
+        Table table = new Table(other);
+        UnaryOperator<Entry> form = FieldOrder.byName(sheet(), other);
+        contents.copyTo(table.contents, entry -> table.checkUnique(form.apply(entry)), now);
+        ghosts.copyDeletesTo(table.ghosts, form, now);
+        return table;
+    }
+
+    private Entry checkUnique(Entry entry) {
+        Field taken = contents.slots.declared.taken(entry, KeyIndex.NONE);
+        if (taken != null) {
+            throw new SheetException(List.of(sheet().name() + ": two stored entries have "
+                    + Key.of(taken).describe(entry)
+                    + ", which must now be unique; start with the earlier sheet, and mend them first"));
+        }
+        return entry;
+    }
+
     /** Removes every entry. */
     public void clear() {
         contents = new Contents(sheet(), key);
@@ -217,9 +243,30 @@ public final class Table {
         return requireNonNull(staging).finish(contents, ghosts, now);
     }
 
-    /** Puts the table that has been built in the place of this one's entries. */
-    public void swap(long now) {
+    /** Gives a sink what {@link #swap} would do now to the entries that have not expired.  */
+    public void differences(long now, Consumer<Change> sink) {
+        requireNonNull(staging).differences(contents, now, sink);
+    }
+
+    /** Gives a sink the entries whose time is up, and that nothing has removed yet. */
+    public void expired(long now, Consumer<Change> sink) {
+        if (contents.anyExpired(now) != Order.END) {
+            contents.slots.forEach(slot -> {
+                if (contents.isExpired(slot, now)) {
+                    sink.accept(new Change(Action.EXPIRED, contents.slots.entry(slot), null));
+                }
+            });
+        }
+    }
+
+    /**
+     * Puts the table that has been built in the place of this one's entries.
+     *
+     * @param before may ask for the {@link #differences}
+     */
+    public void swap(long now, Runnable before) {
         prepareSwap(now);
+        before.run();
         contents = requireNonNull(staging).contents();
         contents.startAt(now);
         staging = null;
@@ -285,11 +332,15 @@ public final class Table {
         return contents.snapshot(now);
     }
 
-    /** Returns all that another table needs to be the same, in the order in which that one's parts must be restored. */
-    public List<Contents> parts() {
+    /**
+     * Returns all that another table needs to be the same, in the order in which that one's parts must be restored.
+     *
+     * @param withStaging whether that includes a table that is being built
+     */
+    public List<Contents> parts(boolean withStaging) {
         List<Contents> parts = new ArrayList<>(List.of(contents));
         parts.addAll(ghosts.parts());
-        if (staging != null) {
+        if (staging != null && withStaging) {
             parts.add(staging.contents());
         }
         return parts;

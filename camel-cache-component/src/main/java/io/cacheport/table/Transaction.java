@@ -162,23 +162,23 @@ final class Transaction {
         Entry probe = delete.entry();
         if (!key.isIn(probe)) {
             search(delete, Action.DELETED, delete.ignored());
-        } else {
-            int slot = slots.find(probe);
-            if (!mayChange(delete, delete.terms(), in(slot))) {
-                return;
-            }
-            boolean hasVersion =
-                    settings.version() != null && settings.version().isIn(probe);
-            if (slot == KeyIndex.NONE) {
-                answer(delete, Action.MISSED, hasVersion ? key.of(probe) : probe);
-            } else {
-                answer(delete, Action.DELETED, editor.remove(slot, Action.DELETED));
-            }
-            if (hasVersion) {
-                editor.noteAbsence(probe);
-            }
+            editor.deleteUnheld(probe, false);
+            return;
         }
-        editor.forgetExpired(probe);
+        int slot = slots.find(probe);
+        if (!mayChange(delete, delete.terms(), in(slot))) {
+            return;
+        }
+        boolean hasVersion = settings.version() != null && settings.version().isIn(probe);
+        if (slot == KeyIndex.NONE) {
+            answer(delete, Action.MISSED, hasVersion ? key.of(probe) : probe);
+            editor.deleteUnheld(key.of(probe), sheet.loader() != null);
+        } else {
+            answer(delete, Action.DELETED, editor.remove(slot, Action.DELETED));
+        }
+        if (hasVersion) {
+            editor.noteAbsence(probe);
+        }
     }
 
     void watch(Step.Watch watch) {
@@ -227,7 +227,7 @@ final class Transaction {
             answer(where, Action.MISSED, where.entry());
         }
         if (where.deletes()) {
-            editor.forgetExpired(where.entry());
+            editor.deleteUnheld(where.entry(), false);
         }
     }
 

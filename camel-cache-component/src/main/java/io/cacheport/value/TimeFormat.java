@@ -62,6 +62,7 @@ public final class TimeFormat {
     private final @Nullable ChronoUnit period;
     private final @Nullable Duration unit;
     private final @Nullable DateTimeFormatter pattern;
+    private final String sample;
 
     /**
      * The pattern with each abbreviation that may stand for its {@code z}. Java would take any, and read BST as the time of
@@ -81,6 +82,9 @@ public final class TimeFormat {
         this.unit = format == null ? null : EPOCH_UNITS.get(format);
         this.pattern =
                 format == null || unit != null ? null : compile(format, DateTimeFormatterBuilder::appendZoneOrOffsetId);
+        this.sample = pattern == null
+                ? ""
+                : DateTimeFormatter.ofPattern(format, Locale.ENGLISH).format(SAMPLE);
         if (pattern != null && format != null && format.contains("z")) {
             Stream<String> own = Stream.ofNullable(zone)
                     .flatMap(local -> Stream.of(SAMPLE, SAMPLE.plusMonths(6))
@@ -101,7 +105,7 @@ public final class TimeFormat {
         StringBuilder plain = new StringBuilder();
         for (Matcher part = PART.matcher(pattern.replaceAll("(?<![A-Za-z])([dM])\\1(?![A-Za-z])", "$1"));
                 part.find(); ) {
-            if (!part.group().matches("yy|uu|z{1,3}")) {
+            if (!part.group().matches("yy?|uu?|z+")) {
                 plain.append(part.group());
                 continue;
             }
@@ -110,7 +114,8 @@ public final class TimeFormat {
             if (part.group().startsWith("z")) {
                 shortZone.accept(builder);
             } else {
-                builder.appendValueReduced(ChronoField.YEAR, 2, 2, FIRST_TWO_DIGIT_YEAR);
+                builder.appendValueReduced(
+                        ChronoField.YEAR, 2, part.group().length() == 1 ? 4 : 2, FIRST_TWO_DIGIT_YEAR);
             }
         }
         return builder.appendPattern(plain.toString())
@@ -136,7 +141,7 @@ public final class TimeFormat {
 
     /** Returns the 31st of January 2027 as the pattern spells it, or nothing if there is none. */
     String sample() {
-        return pattern == null ? "" : pattern.format(SAMPLE);
+        return sample;
     }
 
     /** Returns the day that a text spells in this format. */
@@ -234,7 +239,7 @@ public final class TimeFormat {
             return foreignAbbreviation(text);
         }
         return ValueException.expected(
-                "a timestamp with a zone, such as 2027-01-31T09:30:00Z or 2027-01-31T10:30:00+01:00"
+                "a timestamp with a zone, such as 2027-01-31T09:30:00Z or 2027-01-31T10:30:00+01:00, or as the field's \"format\" says"
                         + orCount(text, "epoch-millis or epoch-seconds"),
                 text);
     }

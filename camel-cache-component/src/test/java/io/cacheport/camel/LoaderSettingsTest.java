@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.cacheport.engine.LoadException;
 import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
 import io.cacheport.table.Messages;
 import java.time.Duration;
@@ -150,6 +151,19 @@ class LoaderSettingsTest {
                     .hasMessageContaining("there already");
             assertThat(routes.ask("cache:pairs:delete", "{'k':2,'$if':{'v':'there'}}{'k':3}"))
                     .contains("'deleted'", "'missed'");
+        }
+    }
+
+    @Test
+    void anAnswerThatNamesNoFieldIsAFailureAndNoMiss() {
+        try (Routes routes = new Routes(
+                on -> on.from("direct:wrapped").setBody(on.constant(Routes.json("{'data':{'v':1}}"))),
+                Sheet.named("wrapped")
+                        .key("k", FieldType.INT)
+                        .data("v", FieldType.INT)
+                        .loader("direct:wrapped")
+                        .build())) {
+            assertThatThrownBy(() -> routes.ask("cache:wrapped", "{'k':1}")).hasMessageContaining("names no field");
         }
     }
 }

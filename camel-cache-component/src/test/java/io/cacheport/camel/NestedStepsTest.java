@@ -1,6 +1,6 @@
 package io.cacheport.camel;
 
-import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.sheet.FieldType;
@@ -15,7 +15,7 @@ import org.apache.camel.impl.DefaultCamelContext;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** A route on a port runs inside the step that feeds it, which holds heap meanwhile. */
+/** An output route runs inside the step that feeds it, which holds heap meanwhile. */
 class NestedStepsTest {
 
     @ParameterizedTest
@@ -49,10 +49,9 @@ class NestedStepsTest {
                                     .mapToObj(k -> "{\"k\":" + k + ",\"v\":\"" + "x".repeat(1000) + "\"}")
                                     .collect(Collectors.joining()));
 
-            assertThat(caches.cache("cold").size().entries()).isEqualTo(arrivals);
-            assertThat(budget.newReservation().growTo(budget.mostToReserve(), Duration.ZERO))
-                    .as("all is given back")
-                    .isTrue();
+            await().until(() -> caches.cache("cold").size().entries() == arrivals);
+            await("all to be given back")
+                    .until(() -> budget.newReservation().growTo(budget.mostToReserve(), Duration.ZERO));
         } finally {
             context.stop();
         }

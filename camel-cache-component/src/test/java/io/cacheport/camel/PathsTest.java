@@ -10,8 +10,12 @@ import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Fault;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.time.LocalDate;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.camel.Exchange;
 import org.junit.jupiter.api.AutoClose;
@@ -19,6 +23,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Entries and records inside documents, the same in JSON, XML and Java objects. */
 class PathsTest {
@@ -192,5 +197,89 @@ class PathsTest {
                         "{'id':7}",
                         Map.of(CacheConstants.INTO, "${header.x}", CacheConstants.FIELDS, "phone")))
                 .isEqualTo("{'id':7,'${header.x}':{'phone':'+44'}}");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"{\"lines\":[{\"id\":7}]}", "<order><lines><id>7</id></lines></order>"})
+    void whereAMissIsRejectedSoIsAPathThatLeadsNowhere(String order) throws IOException {
+        String uri = "cache:customers:enrich?records=" + (order.startsWith("<") ? "/order/line" : "/line");
+        for (Object body : order.startsWith("<") ? List.<Object>of(order) : List.of(order, JavaObjects.of(order))) {
+            assertThat(routes.send(uri, body, Map.of()).getException()).isNull();
+            assertThat(routes.send(uri + "&onMiss=reject", body, Map.of()).getException())
+                    .hasMessageContaining("line");
+        }
+    }
+
+    public static class Item {
+        public int id;
+        public String email;
+        private Object hidden;
+    }
+
+    public static class Basket {
+        private final Set<Item> items = new LinkedHashSet<>();
+        public Map<String, Object> extra = new HashMap<>();
+        public int id = 7;
+
+        public Set<Item> getItems() {
+            return items;
+        }
+
+        public void setItems(Set<Item> others) {
+            items.clear();
+            items.addAll(others);
+        }
+    }
+
+    @Test
+    void beansOnTheWayKeepAllThatTheyHoldAndTheCallersAreLeftAlone() {
+        Basket basket = new Basket();
+        for (int id : new int[] {7, 8}) {
+            Item item = new Item();
+            item.id = id;
+            item.hidden = "kept";
+            basket.items.add(item);
+        }
+        basket.extra.put("day", LocalDate.EPOCH);
+
+        Basket enriched =
+                routes.template.requestBody("cache:customers:enrich?records=/items&fields=email", basket, Basket.class);
+        assertThat(enriched.items)
+                .extracting(item -> item.email + " " + item.hidden)
+                .containsExactly("ann@example.org kept", "null kept");
+        assertThat(basket.items).extracting(item -> item.email).containsOnlyNulls();
+        assertThat(routes.template.requestBody("cache:customers:enrich?into=extra&fields=phone", basket, Basket.class)
+                        .extra)
+                .isEqualTo(Map.of("day", LocalDate.EPOCH, "phone", "+44"));
+    }
+
+    @Test
+    void whatEnrichingWouldLoseIsRefused() throws IOException {
+        for (String record : List.of("{'id':7,'who':[1]}", "{'id':7,'who':7}")) {
+            for (Object body : List.of(json(record), JavaObjects.of(json(record)))) {
+                assertThat(routes.send("cache:customers:enrich?into=who", body, Map.of())
+                                .getException())
+                        .hasMessageContaining("give the option into another name");
+            }
+        }
+        assertThat(routes.send(
+                                "cache:customers:enrich?records=/all",
+                                Map.of("all", List.of(Map.of("id", 0)).iterator()),
+                                Map.of())
+                        .getException())
+                .hasMessageContaining("put them in a list");
+        assertThat(routes.send("cache:prices:put?key.sku=${header.k}&key.region=EU", "", Map.of("k", List.of("a", "b")))
+                        .getException())
+                .hasMessageContaining("is a list or a map");
+    }
+
+    @Test
+    void aUniqueFieldGivesItsKeyAndARecordsOwnTextMayStandBesideItsChildren() {
+        assertThat(routes.ask("cache:customers:enrich?join=email:mail&fields=id", "{'mail':'ann@example.org'}"))
+                .isEqualTo("{'mail':'ann@example.org','id':7}");
+        assertThat(routes.ask("cache:customers:enrich?records=/c&join=id:.&fields=phone", "<c>7 <x/></c>"))
+                .isEqualTo("<c>7 <x/><phone>+44</phone></c>");
+        assertThat(routes.ask("cache:customers:get?key=7&field=phone", "", Map.of(CacheConstants.INTO, "later")))
+                .isEqualTo("+44");
     }
 }

@@ -5,6 +5,7 @@ import io.cacheport.sheet.Sheet;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.Consumer;
+import javax.sql.DataSource;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
 import org.apache.camel.ProducerTemplate;
@@ -12,6 +13,7 @@ import org.apache.camel.RuntimeCamelException;
 import org.apache.camel.builder.LambdaRouteBuilder;
 import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.impl.DefaultCamelContext;
+import org.sqlite.SQLiteDataSource;
 
 /** A started Camel context with some caches, on a private member unless it is given one. */
 final class Routes implements AutoCloseable {
@@ -38,6 +40,29 @@ final class Routes implements AutoCloseable {
         return with(null, setUp, sheets);
     }
 
+    /** Starts a context whose persistent tables are in a database. */
+    static Routes stored(DataSource database, HazelcastInstance hazelcast, LambdaRouteBuilder routes, Sheet... sheets) {
+        return new Routes(
+                hazelcast,
+                context -> {
+                    context.getRegistry().bind("tables", database);
+                    context.getPropertiesComponent().addInitialProperty("camel.component.cache.data-source", "#tables");
+                },
+                routes,
+                sheets);
+    }
+
+    static SQLiteDataSource sqlite(Path file) {
+        SQLiteDataSource source = new SQLiteDataSource();
+        source.setUrl("jdbc:sqlite:" + file);
+        return source;
+    }
+
+    /** Returns every entry of a table, oldest first. */
+    String export(String cache) {
+        return ask("cache:" + cache + ":export", "").replace('\n', ' ').strip();
+    }
+
     static Routes with(HazelcastInstance hazelcast, Consumer<CamelContext> setUp, Sheet... sheets) {
         return new Routes(hazelcast, setUp, routes -> {}, sheets);
     }
@@ -52,7 +77,12 @@ final class Routes implements AutoCloseable {
         context.disableJMX();
         context.addComponent("cache", component);
         add(routes);
-        context.start();
+        try {
+            context.start();
+        } catch (RuntimeException e) {
+            context.stop();
+            throw e;
+        }
         template = context.createProducerTemplate();
     }
 

@@ -93,6 +93,7 @@ class SourceTest {
                 await().untilAsserted(() -> assertThat(status(routes).error()).contains(bad.getValue()));
             }
             write("code,rate\nUSD,1.");
+            await().untilAsserted(() -> assertThat(status(routes).error()).contains("half written"));
             assertThatThrownBy(() -> routes.ask("cache:rates:refresh", "")).hasMessageContaining("half written");
             Files.delete(folder.resolve("rates.csv"));
             await().untilAsserted(() -> assertThat(status(routes).detail()).contains("no such file"));
@@ -193,6 +194,20 @@ class SourceTest {
             await().during(Duration.ofMillis(700))
                     .untilAsserted(() -> assertThat(entries(first)).isEqualTo("USD,2"));
             assertThat(status(first)).isEqualTo(status(second));
+        }
+    }
+
+    @Test
+    void aFileThatIsRenamedInRightAfterALoadIsLoadedToo() throws IOException {
+        write("code,rate\nUSD,0\n");
+        try (Routes routes = new Routes(besideItsFile())) {
+            for (int rate = 1; rate <= 3; rate++) {
+                String entry = "USD," + rate;
+                routes.ask("cache:rates:refresh", "");
+                write("code,rate\n" + entry + "\n");
+                await().pollInterval(Duration.ofMillis(5))
+                        .untilAsserted(() -> assertThat(entries(routes)).isEqualTo(entry));
+            }
         }
     }
 }

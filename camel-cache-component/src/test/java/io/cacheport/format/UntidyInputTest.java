@@ -41,6 +41,8 @@ timestamp, yyyy-MM-dd HH:mm z,   ,              2026-07-04 09:30 +02:00,        
 timestamp, ,                     Europe/London, 2026-07-04 09:30:00,            2026-07-04T08:30:00Z
 timestamp, dd/MM/yy HH:mm,       Asia/Tokyo,    04/07/49 09:30,                 2049-07-04T00:30:00Z
 timestamp, epoch-millis,         ,              1772616600000,                  2026-03-04T09:30:00Z
+            date,      d/M/y,                ,              17/12/80,                       1980-12-17
+            date,      d/M/y,                ,              17/12/2080,                     2080-12-17
 timestamp, epoch-seconds,        ,              -1.5,                           1969-12-31T23:59:58.500Z
 timestamp, epoch-micros,         ,              2026-03-04T09:30:00Z,           2026-03-04T09:30:00Z
 date,      epoch-days,           America/Lima,  20516,                          2026-03-04
@@ -58,6 +60,8 @@ boolean,   ,                     ,              f,                              
     @CsvSource(textBlock = """
 yyyy-MM-dd HH:mm z, ,              2026-07-04 09:30 BST, input.zone
 yyyy-MM-dd HH:mm z, ,              2026-07-04 09:30 CET, input.zone
+            yyyy-MM-dd HH:mm zzzz, Europe/London, 2026-07-04 09:30 British Summer Time, input.zone
+            ,                   ,              n/a,                  input.nulls
 yyyy-MM-dd HH:mm z, Europe/London, 2026-01-04 09:30 BST, input.zone
 yyyy-MM-dd HH:mm z, Europe/London, 2026-07-04 09:30 IST, input.zone
 ,                   ,              2026-03-04 09:30:00,  input.zone
@@ -183,5 +187,18 @@ note,country/a,DE/b,country                        | note,country,dial/a,DE,49/b
     @ValueSource(strings = {"country,All//order,country/1,DE", "Country,All/order,country/1,DE", "1,DE/2,country/3,DE"})
     void aHeaderThatIsInDoubtIsRefused(String sent) {
         assertThat(fault(() -> enriched(sent)).code()).isEqualTo(Code.MALFORMED);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "web1,ops\nweb2,dev\nhost,owner\nweb3,qa",
+                "web1,ops,\nhost,owner,more\nweb3,qa,1",
+                "a\nb\nhost\nc"
+            })
+    void rowsAboveTheHeaderAreNotDroppedFromATableToStore(String table) {
+        assertThat(fault(() -> TableFixture.of(HOSTS, "").send(CSV, Intent.PUT, table))
+                        .reason())
+                .contains("looks like an entry");
     }
 }

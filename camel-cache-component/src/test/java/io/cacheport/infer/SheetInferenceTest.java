@@ -81,4 +81,16 @@ true;FALSE                      | boolean
                 .hasMessageContaining("is also the key of line 2");
         assertThatThrownBy(() -> infer("t.csv", "")).hasMessageContaining("has no entries");
     }
+
+    @Test
+    void nothingIsLeftOutInSilence() throws IOException {
+        assertThat(infer("t.csv", "# colours\nhex,name\n#ff0000,red\nnone,clear\n"))
+                .contains("'comment': '# '");
+        assertThat(infer("t.csv", ",pop\nFrance,67\nSpain,47\n")).contains("has values but no name");
+        assertThat(infer("t.csv", "code,2023-01,2023-02\nA,1,2\nB,3,4\n")).contains("'name': '2023-01'");
+        assertThat(infer("t.xml", "<a><e id='1'><t>a</t><t>b</t><p cur='EUR'>5</p></e><e id='2'/></a>"))
+                .contains("more than once: p/@cur, t.");
+        assertThat(infer("t.json", "[{\"id\":\"1\",\"n\":1},{\"id\":\"2\",\"n\":\"N/A\"}]"))
+                .contains("'id', 'type': 'string'", "'n', 'type': 'int'");
+    }
 }

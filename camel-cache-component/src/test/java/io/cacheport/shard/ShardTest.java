@@ -162,12 +162,12 @@ class ShardTest {
                 new Call(new Command.Stage(7, false, List.of(new Candidate(1, 0, Entry.of("2", "b"), 0))), 0, null),
                 timed);
         Response.Applied swapped =
-                (Response.Applied) moved.run(new Call(new Command.Replace(7, false), 0, null), timed);
-        assertThat(swapped.commit().effect()).isEqualTo(new Effect.Replacement(new Replaced(1, 0, 1, 1), 0, false));
+                (Response.Applied) moved.run(new Call(new Command.Replace(7, false, 0), 0, null), timed);
+        assertThat(swapped.commit().effect()).isEqualTo(new Effect.Replacement(new Replaced(1, 0, 1, 1), 0, false, 0));
 
         now.set(31_000);
         assertThat(first.run(another, timed)).isInstanceOf(Response.Applied.class);
-        assertThat(first.run(new Call(new Command.Replace(7, false), 0, null), timed))
+        assertThat(first.run(new Call(new Command.Replace(7, false, 0), 0, null), timed))
                 .isEqualTo(new Response.Occupied());
     }
 
@@ -192,7 +192,7 @@ class ShardTest {
 
     @Test
     void aFormOfAnotherVersionIsRefusedWithTheMend() {
-        for (Codec<?> codec : List.of(ShardCodecs.CALL, ShardCodecs.RESPONSE, ShardCodecs.APPLIED, Shard.CODEC)) {
+        for (Codec<?> codec : List.of(ShardCodecs.CALL, ShardCodecs.RESPONSE, ShardCodecs.BACKUP, Shard.CODEC)) {
             assertThatThrownBy(() -> codec.read(new DataInputStream(new ByteArrayInputStream(new byte[] {'A', 0, 0}))))
                     .hasMessageContaining("start them with one release");
         }

@@ -98,18 +98,18 @@ class TermsTest {
     @Test
     void aCopyServesOnlyWhileItsMemberSeesTheClusterAsItDidWhenItsTermBegan() {
         Registration known = firstTerm();
-        assertThat(backup.send("{'k':1}")).isEqualTo(new Response.Unclaimed(1));
+        assertThat(unclaimedIn(backup.send("{'k':1}"))).isEqualTo(1);
 
         view = new ClusterView(MEMBERS, ClusterView.NO_MAJORITY);
-        assertThat(owner.send("{'k':1}")).isEqualTo(new Response.Unclaimed(1));
-        assertThat(owner.claim(2, known, true)).isEqualTo(new Response.Unclaimed(1));
+        assertThat(unclaimedIn(owner.send("{'k':1}"))).isEqualTo(1);
+        assertThat(unclaimedIn(owner.claim(2, known, true))).isEqualTo(1);
 
         view = new ClusterView(MEMBERS, 2);
         owner.claim(2, known, false);
-        assertThat(owner.send("{'k':1}")).isEqualTo(new Response.Unclaimed(2));
+        assertThat(unclaimedIn(owner.send("{'k':1}"))).isEqualTo(2);
         view = new ClusterView(MEMBERS, 3);
         owner.run(new Command.Open(2));
-        assertThat(owner.send("{'k':1}")).isEqualTo(new Response.Unclaimed(2));
+        assertThat(unclaimedIn(owner.send("{'k':1}"))).isEqualTo(2);
 
         owner.serve(3, known);
         assertThat(owner.all()).containsExactly("found 1,both");
@@ -222,5 +222,9 @@ class TermsTest {
         merged.run(new Command.Open(3));
         assertThat(merged.all()).containsExactly("found 1,both", "found 2,later");
         assertThat(merged.measure().losses()).isZero();
+    }
+
+    private static long unclaimedIn(Response response) {
+        return ((Response.Unclaimed) response).position().term();
     }
 }

@@ -49,7 +49,7 @@ public final class Members implements AutoCloseable {
         return ports.stream().map(port -> "127.0.0.1:" + port).toList();
     }
 
-    void start(int port) {
+    public void start(int port) {
         List<String> join = addresses();
         Config config = Cluster.member(InetAddress.getLoopbackAddress(), port, join, ports.size())
                 .setClusterName(name)
@@ -84,7 +84,7 @@ public final class Members implements AutoCloseable {
         return clients.get(clients.size() - 1);
     }
 
-    HazelcastInstance ownerOf(String cache) {
+    public HazelcastInstance ownerOf(String cache) {
         var owner = get(0).getPartitionService().getPartition(cache + "/0").getOwner();
         return live.stream()
                 .filter(member -> member.getCluster().getLocalMember().equals(owner))
@@ -92,7 +92,7 @@ public final class Members implements AutoCloseable {
                 .orElseThrow();
     }
 
-    HazelcastInstance backupOf(String cache) {
+    public HazelcastInstance backupOf(String cache) {
         return live.stream()
                 .filter(member -> !member.equals(ownerOf(cache)))
                 .filter(member -> HazelcastInternals.valuesOf(member, MapCheck.SHARDS).stream()
@@ -106,7 +106,7 @@ public final class Members implements AutoCloseable {
     }
 
     /** Ends a member with no chance to hand anything over, and returns its port. */
-    int kill(HazelcastInstance member) {
+    public int kill(HazelcastInstance member) {
         int port = member.getCluster().getLocalMember().getAddress().getPort();
         live.remove(member);
         member.getLifecycleService().terminate();

@@ -95,16 +95,14 @@ class RequestIdTest {
     }
 
     @Test
-    void aRepeatAnnouncesItsEvictionsAgainOnlyWhenItsQueueRolledThemBack() {
+    void aRepeatCountsNoEvictionsAgain() {
         Caller caller = new Caller(store, pairs("announce").threshold(1));
         caller.input("{'k':1,'v':'a'}");
         caller.input("{'k':2,'v':'b'}", "id");
         caller.input("{'k':2,'v':'b'}", "id");
-        assertThat(caller.departed).containsExactly("evicted 1,a");
-
         caller.send(Intent.INPUT, "{'k':3,'v':'c'}", new RequestId("id", "queue"));
         caller.send(Intent.INPUT, "{'k':3,'v':'c'}", new RequestId("id", "queue"));
-        assertThat(caller.departed).containsExactly("evicted 1,a", "evicted 2,b", "evicted 2,b");
+        assertThat(caller.departed).containsExactly("evicted 1,a", "evicted 2,b");
     }
 
     @Test

@@ -212,9 +212,17 @@ class TableModelTest {
 
     private static Table copy(Table table) {
         Table copy = new Table(table.sheet());
-        for (int part = 0; part < table.parts().size(); part++) {
-            table.parts().get(part).forEach(copy.parts().get(part)::restore);
-            copy.parts().get(part).endRestore();
+        for (int part = 0; part < table.parts(true).size(); part++) {
+            Contents.Frozen frozen = table.parts(true).get(part).freeze();
+            int each = frozen.timesPerEntry();
+            for (int entry = 0; entry < frozen.entries().size(); entry++) {
+                copy.parts(true)
+                        .get(part)
+                        .restore(
+                                Entry.ofPacked(frozen.entries().get(entry)),
+                                Arrays.copyOfRange(frozen.times(), entry * each, (entry + 1) * each));
+            }
+            copy.parts(true).get(part).endRestore();
         }
         return copy;
     }

@@ -31,7 +31,7 @@ final class Apply extends MessageCommand {
 
     @Override
     public Integer call() throws Exception {
-        Sheet sheet = Sheet.read(sheetFile);
+        Sheet sheet = Sheet.read(sheetFile).inMemory();
         List<MessageFile> messages = messages(Port.takingMessages(sheet.kind()));
         ReplyPrinter printer = printer();
         CamelContext context = new DefaultCamelContext();

@@ -3,6 +3,7 @@ package io.cacheport.server.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cacheport.camel.Cache;
+import io.cacheport.camel.TableCache;
 import io.cacheport.engine.Counter;
 import io.cacheport.store.Size;
 import io.cacheport.store.StoreException;
@@ -17,6 +18,7 @@ import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.LongStream;
 
@@ -57,6 +59,12 @@ final class Meters implements AutoCloseable {
                 .description("Shards whose copies are out of reach now")
                 .tags(tags)
                 .register(registry);
+        if (cache instanceof TableCache table) {
+            Gauge.builder("cacheport.changes.behind", () -> measure(table::changesBehind))
+                    .description("Rows of the changes port that no route has taken yet")
+                    .tags(tags)
+                    .register(registry);
+        }
         for (Counter counter : Counter.values()) {
             FunctionCounter.builder("cacheport." + counter, cache, counted -> counted.count(counter))
                     .description("This server's " + counter + " since it started")
@@ -71,10 +79,14 @@ final class Meters implements AutoCloseable {
         cache.timeWith(nanos -> latency.record(nanos, TimeUnit.NANOSECONDS));
     }
 
-    /** The other meters are wanted most when the store can't be reached. */
     private static double measure(Cache cache, ToLongFunction<Size> part) {
+        return measure(() -> part.applyAsLong(cache.size()));
+    }
+
+    /** The other meters are wanted most when the store can't be reached. */
+    private static double measure(LongSupplier figure) {
         try {
-            return (double) part.applyAsLong(cache.size());
+            return (double) figure.getAsLong();
         } catch (StoreException e) {
             return Double.NaN;
         }

@@ -63,6 +63,8 @@ final class StatusOperations {
         } else {
             json.putNull("source");
         }
+        json.put("persist", sheet.isPersistent());
+        json.put("changesBehind", cache instanceof TableCache table ? table.changesBehind() : 0);
         ArrayNode servers = json.putArray("servers");
         for (ServerStatus server : cache.servers()) {
             servers.addObject()

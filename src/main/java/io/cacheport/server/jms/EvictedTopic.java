@@ -10,35 +10,8 @@ import org.apache.activemq.artemis.api.core.RoutingType;
 import org.apache.activemq.artemis.api.core.client.ClientMessage;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Publishes the rows of the entries that leave one cache.
- *
- * <p>The store announces again what a redelivered request removed. So on the thread of a JMS request the rows join that
- * request's transaction, and are published once. Any other thread commits them at once, in a session that only this
- * cache uses: a topic that is full then holds up no other.
- */
+/** Publishes the rows of the entries that leave one cache, in a session of its own: a topic that is full holds up no other. */
 final class EvictedTopic implements AutoCloseable {
-    /** Has the rows that this thread announces join a session's transaction, until it is closed. */
-    static final class Enlistment implements AutoCloseable {
-        private final BrokerSession session;
-        private @Nullable ActiveMQException failure;
-
-        Enlistment(BrokerSession session) {
-            this.session = session;
-            ENLISTMENT.set(this);
-        }
-
-        /** Fails the transaction if rows are missing from it. */
-        @Override
-        public void close() throws ActiveMQException {
-            ENLISTMENT.remove();
-            if (failure != null) {
-                throw failure;
-            }
-        }
-    }
-
-    private static final ThreadLocal<Enlistment> ENLISTMENT = new ThreadLocal<>();
 
     private final BrokerClient broker;
     private final String cache;
@@ -51,20 +24,7 @@ final class EvictedTopic implements AutoCloseable {
         this.cache = cache;
     }
 
-    void publish(String rows) throws ActiveMQException {
-        Enlistment enlistment = ENLISTMENT.get();
-        if (enlistment == null) {
-            commit(rows);
-            return;
-        }
-        try {
-            send(enlistment.session, rows);
-        } catch (ActiveMQException e) {
-            enlistment.failure = e;
-        }
-    }
-
-    private synchronized void commit(String rows) throws ActiveMQException {
+    synchronized void publish(String rows) throws ActiveMQException {
         BrokerSession session = own;
         if (session == null || !session.isAlive()) {
             close();

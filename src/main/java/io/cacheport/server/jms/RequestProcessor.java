@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Settles the messages of one request queue, one at a time: applies each, and acknowledges it in one transaction with
- * its reply, its error and its evicted rows.
+ * its reply and its error.
  *
  * <p>That makes a message take effect and be answered exactly once. If anything fails before the commit, nothing has
  * been sent, and the broker delivers the message again. Its {@link MessageIdentity} is its request id, so the
@@ -83,7 +83,7 @@ final class RequestProcessor {
                 replyRefused = false;
             }
             PortResult result = suspects.admit(queue, identity)
-                    ? apply(session, request, identity, reservation)
+                    ? apply(request, identity, reservation)
                     : new PortResult.Failed(
                             PortResult.Cause.UNANSWERABLE,
                             new IllegalStateException(
@@ -117,17 +117,12 @@ final class RequestProcessor {
         return earlier != null ? earlier : MessageIdentity.of(session, queue, request.envelope(), request.payload());
     }
 
-    private PortResult apply(
-            BrokerSession session, JmsRequest request, MessageIdentity identity, Reservation reservation)
-            throws ActiveMQException, IOException {
-        EvictedTopic.Enlistment evictions = new EvictedTopic.Enlistment(session);
-        try (evictions) {
-            return client.send(sheet.name(), port, "", reservation, message -> {
-                message.setHeader(CacheConstants.REQUEST_QUEUE, identity.source());
-                message.setHeader(CacheConstants.REQUEST_ID, identity.id());
-                request.fill(message);
-            });
-        }
+    private PortResult apply(JmsRequest request, MessageIdentity identity, Reservation reservation) throws IOException {
+        return client.send(sheet.name(), port, "", reservation, message -> {
+            message.setHeader(CacheConstants.REQUEST_QUEUE, identity.source());
+            message.setHeader(CacheConstants.REQUEST_ID, identity.id());
+            request.fill(message);
+        });
     }
 
     private void postponeUnlessHopeless(PortResult.Failed failed) throws Postponed {

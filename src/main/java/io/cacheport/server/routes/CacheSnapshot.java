@@ -86,7 +86,9 @@ public final class CacheSnapshot {
                 election(context, cluster).recover();
             }
         } catch (IOException | RuntimeException e) {
-            LOG.warn("{} can't be checked for a loss, or reloaded after one: {}", cache, e.toString());
+            if (cluster != null && Cluster.hasMajority(cluster) && context.isStarted()) {
+                LOG.warn("{} can't be checked for a loss, or reloaded after one: {}", cache, e.toString());
+            }
         }
     }
 

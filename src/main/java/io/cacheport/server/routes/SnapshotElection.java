@@ -124,8 +124,8 @@ final class SnapshotElection {
     }
 
     /**
-     * Returns an origin that holds, or null if none can be found because shards stay out of reach. Only a starting server
-     * clears what a failed reload has left: one that is running may have acknowledged writes since.
+     * Returns an origin that holds, or null if none can be found because shards stay out of reach. Only what a failed
+     * reload at start-up has left is cleared: after a loss, running servers may have acknowledged writes since.
      */
     private @Nullable Origin settle(boolean starting) throws IOException, InterruptedException {
         Origin origin = noted();
@@ -149,9 +149,14 @@ final class SnapshotElection {
                         if (waitedEnough) {
                             return null;
                         }
-                    } else if (starting && origin != null && origin.started == 0) {
+                    } else if (starting && origin != null && origin.started == 0 && origin.losses == 0) {
                         return finishReload(origin, time, size.lostShards());
                     } else if (!table.isEmpty()) {
+                        if (origin != null && origin.started == 0) {
+                            LOG.error(
+                                    "The reload of {} after a loss has stopped halfway, and the cache goes on without the rest",
+                                    table.name());
+                        }
                         return note(new Origin(0, "", timeAfter(time), size.lostShards()));
                     } else if (wins(time, waitedEnough)) {
                         return reload(time, size.lostShards());

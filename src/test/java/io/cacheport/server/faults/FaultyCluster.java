@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.cacheport.server.Postgresql;
 import io.cacheport.server.http.Web;
 import java.io.IOException;
 import java.net.URI;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -43,7 +45,7 @@ final class FaultyCluster {
     long writes;
     long lookups;
 
-    FaultyCluster(Rig rig, int size, int totals, long seed) throws IOException {
+    FaultyCluster(Rig rig, int size, int totals, long seed) throws IOException, SQLException {
         this.rig = rig;
         this.random = new Random(seed);
         this.network = rig.closeLater(new Switchboard(size));
@@ -51,8 +53,16 @@ final class FaultyCluster {
         caches.put("spread", Tally.SPREAD);
         caches.put("documents", Tally.DOCUMENT);
         List<String> arguments = new ArrayList<>(List.of("--cluster-size=" + size));
+        caches.put("replicated", Tally.TOTAL);
+        if (Postgresql.isRunning()) {
+            caches.put("persistent", Tally.TOTAL);
+            caches.put("persistent-replicated", Tally.SPREAD);
+            arguments.add("--database=" + Postgresql.newDatabase().url());
+        }
         for (Map.Entry<String, Tally> cache : caches.entrySet()) {
-            arguments.add(rig.file(cache.getKey() + ".json", cache.getValue().sheet(cache.getKey())));
+            String more = (isPersistent(cache.getKey()) ? "\"persist\": true, " : "")
+                    + (cache.getKey().endsWith("replicated") ? "\"scope\": \"replicated\", " : "");
+            arguments.add(rig.file(cache.getKey() + ".json", cache.getValue().sheet(cache.getKey(), more)));
             counters.put(cache.getKey(), new HashMap<>());
         }
         for (int i = 0; i < size; i++) {
@@ -102,7 +112,7 @@ final class FaultyCluster {
 
     /**
      * Runs faults under traffic, and checks the history once all has healed. Only two kills can end every copy of
-     * something. A cache whose status then tells of a lost shard is excused, and so are documents, whose chunks may be
+     * something. A cache whose status then tells of a lost shard is excused, unless it is persistent; and so are documents, whose chunks may be
      * lost.
      */
     void round(String what, Faults faults) throws Exception {
@@ -129,7 +139,7 @@ final class FaultyCluster {
             boolean saysLost = lost.get(name) > lostShards.getOrDefault(name, 0L);
             writes += cache.getValue().writes();
             lookups += cache.getValue().lookups();
-            if (kills.get() >= 2 && (saysLost || mayBeGone(name))) {
+            if (kills.get() >= 2 && !isPersistent(name) && (saysLost || mayBeGone(name))) {
                 counters.get(name).clear();
                 continue;
             }
@@ -142,6 +152,10 @@ final class FaultyCluster {
         }
         lostShards.putAll(lost);
         assertThat(violations).as("round %d, %s", rounds, what).isEmpty();
+    }
+
+    private static boolean isPersistent(String cache) {
+        return cache.startsWith("persistent");
     }
 
     private boolean mayBeGone(String cache) {

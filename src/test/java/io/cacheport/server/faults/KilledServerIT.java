@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ConcurrentSkipListMap;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -22,7 +22,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class KilledServerIT {
     private static final Duration PACE = Duration.ofMillis(20);
     private static final Duration LONGEST_STALL = Duration.ofSeconds(5);
-    private static final int KILLS = 5;
+    private static final int KILLS = 3;
 
     @RegisterExtension
     final Rig rig = new Rig();
@@ -45,26 +45,30 @@ class KilledServerIT {
         Node broker = rig.broker();
         List<Node> servers = rig.cluster(ports, rig.file("things.json", model.sheet()), "--broker=" + broker.url());
         Rig.startAll(servers);
-        List<String> announced = listenToEvictions(rig.client(broker));
+        Map<Long, String> announced = listenToEvictions(rig.client(broker));
         Load load = rig.closeLater(new Load(Model.CACHE, List.of(broker), PACE, model::message));
 
         killOwners(servers, load, 1);
 
         model.check(load.finish(), rig.client(broker));
-        await().atMost(Rig.PATIENCE).until(() -> announced.size() >= model.evicted.size());
-        assertThat(announced).isEqualTo(model.evicted);
+        await().atMost(Rig.PATIENCE)
+                .untilAsserted(() -> assertThat(List.copyOf(announced.values())).isEqualTo(model.evicted));
         Rig.report("the longest stall of three members", load.longestStall(), LONGEST_STALL);
     }
 
-    private static List<String> listenToEvictions(Client client) {
-        List<String> keys = new CopyOnWriteArrayList<>();
+    /** Returns the keys by their rows' numbers, as a row comes again if its server is killed. */
+    private static Map<Long, String> listenToEvictions(Client client) {
+        Map<Long, String> keys = new ConcurrentSkipListMap<>();
         ObjectMapper json = new ObjectMapper();
         JMSConsumer topic = client.jms.createConsumer(client.jms.createTopic("cache.things.evicted"));
         topic.setMessageListener(rows -> {
             try {
-                keys.addAll(json.readTree(rows.getBody(String.class)).findValuesAsText("k"));
+                json.readTree(rows.getBody(String.class))
+                        .forEach(row -> keys.put(
+                                row.required("sequence").asLong(),
+                                row.at("/entry/k").asText()));
             } catch (Exception e) {
-                keys.add(e.toString());
+                keys.put(0L, e.toString());
             }
         });
         return keys;

@@ -72,8 +72,8 @@ enum Tally {
         this.settings = settings;
     }
 
-    String sheet(String name) {
-        return "{\"name\": \"" + name + "\", " + settings + "}";
+    String sheet(String name, String more) {
+        return "{\"name\": \"" + name + "\", " + more + settings + "}";
     }
 
     abstract HttpRequest.Builder write(URI cache, String key, long number);

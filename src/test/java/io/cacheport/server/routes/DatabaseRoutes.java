@@ -70,7 +70,8 @@ abstract class DatabaseRoutes {
                      {'id':1,'name':'O\\u0027Neil; -- ${body} :#id','since':'2027-01-31','points':1990}]""");
             example.template.requestBody("cache:customers", Map.of("id", 4, "name", "object"));
             example.ask("customers:delete", "<Cache><CacheEntry><Keys><id>3</id></Keys></CacheEntry></Cache>");
-            assertThat(sql(table)).containsExactly("1|O'Neil; -- ${body} :#id|2027-01-31|1990", "2|5", "4|object");
+            await().untilAsserted(() -> assertThat(sql(table))
+                    .containsExactly("1|O'Neil; -- ${body} :#id|2027-01-31|1990", "2|5", "4|object"));
 
             example.ask("customers:clear", "");
             example.ask("customers:delete", "{'id':4}");

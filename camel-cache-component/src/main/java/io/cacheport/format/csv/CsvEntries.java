@@ -53,12 +53,14 @@ final class CsvEntries {
 
     void readAll() throws IOException {
         readHeader();
-        if (isEntry(header.above())) {
+        boolean isEntry = isEntry(header.above());
+        if (isEntry || mayBeRowToStore(header.above())) {
             throw MessageRejections.malformed(
                     request,
                     header.line(),
                     1,
-                    "the header comes after a row that looks like an entry; move it to the top");
+                    "the header comes after a row that looks like an entry; move it to the top"
+                            + (isEntry ? "" : ", or if that row is a title, put a blank line below it"));
         }
         try (CsvBody below = new CsvBody(header, body, request)) {
             CsvRows rows = below.rows;
@@ -127,6 +129,16 @@ final class CsvEntries {
             named++;
         }
         return named > 2 || (named == 2 && typed > 0);
+    }
+
+    /** Where a whole table is stored, a row as wide as the header and right above it is too likely an entry to be passed over. */
+    private boolean mayBeRowToStore(List<String> row) {
+        long filled = row.stream().filter(cell -> !cell.isBlank()).count();
+        return (request.intent() == Intent.PUT || request.intent() == Intent.REPLACE)
+                && header.touchesAbove()
+                && row.size() == fields.length
+                && filled >= Math.min(fields.length, 2)
+                && !Words.fold(row.get(0)).startsWith("sep=");
     }
 
     /** Tells a spreadsheet's footer from an entry: it calls itself a total, and one of its numbers is its column's sum. */

@@ -11,8 +11,9 @@ import org.jspecify.annotations.Nullable;
  * @param line the line that it starts on, from 1; or 0 if the sheet names the columns
  * @param names its cells, as typed
  * @param above the last row before it that is not blank
+ * @param touchesAbove whether no blank row is between the two
  */
-record CsvHeader(int line, CsvRows.Dialect dialect, List<String> names, List<String> above) {
+record CsvHeader(int line, CsvRows.Dialect dialect, List<String> names, List<String> above, boolean touchesAbove) {
     char separator() {
         return dialect.separator();
     }

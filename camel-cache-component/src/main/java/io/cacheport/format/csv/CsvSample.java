@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 public final class CsvSample {
     private static final Pattern VALUE = Pattern.compile("\\s*[-+]?\\d[-+\\d.,/:TZ\\s]*");
 
+    private static final Pattern PERIOD = Pattern.compile("(19|20)\\d\\d[-/]\\d\\d?([-/]\\d\\d?)?");
+
     private CsvSample() {}
 
     /** Reads a body. */
@@ -51,7 +53,11 @@ public final class CsvSample {
         List<List<String>> table = rows.subList(titleRows(rows), rows.size());
         boolean hasHeader = !table.isEmpty() && isHeader(table);
         CsvHeader header = new CsvHeader(
-                0, new CsvRows.Dialect(separator, false, null), hasHeader ? table.get(0) : numbered(table), List.of());
+                0,
+                new CsvRows.Dialect(separator, false, null),
+                hasHeader ? table.get(0) : numbered(table),
+                List.of(),
+                false);
         Sample.Builder sample = new Sample.Builder();
         for (List<String> row : table) {
             if (!hasHeader
@@ -71,14 +77,25 @@ public final class CsvSample {
 
     /** A header may start with a hash, and so may a key; but a comment has a space after it, or nothing. */
     private static @Nullable String commentOf(Body body) throws IOException {
+        boolean hasComment = false;
+        boolean hasHashedRow = false;
+        long separators = -1;
         try (BufferedReader lines = new BufferedReader(body.reader())) {
             for (String line = lines.readLine(); line != null; line = lines.readLine()) {
                 if (line.equals("#") || (line.startsWith("# ") && !line.matches("# \\w+([,;|\\t]\\w.*)"))) {
-                    return "#";
+                    hasComment = true;
+                } else if (line.startsWith("#")) {
+                    hasHashedRow |= separators >= 0 && separatorsIn(line) >= separators;
+                } else if (separators < 0 && !line.isBlank()) {
+                    separators = separatorsIn(line);
                 }
             }
         }
-        return null;
+        return !hasComment ? null : hasHashedRow ? "# " : "#";
+    }
+
+    private static long separatorsIn(String line) {
+        return line.chars().filter(c -> ",;|\t".indexOf(c) >= 0).count();
     }
 
     private static int width(List<String> row) {
@@ -96,17 +113,24 @@ public final class CsvSample {
         while (title < rows.size() - 1
                 && (width(rows.get(title))
                                 < Math.min(usual, rows.get(rows.size() - 1).size() - 1)
-                        || (width(rows.get(title)) == 1 && usual > 1))) {
+                        || (width(rows.get(title)) == 1
+                                && usual > 1
+                                && !rows.get(title).get(0).isBlank()))) {
             title++;
         }
         return title;
     }
 
-    /** Years may name some columns, but not the first that has a name; and no header is narrower than its rows. */
+    /** Years may name columns, and so may months and days that stand above other values; and no header is narrower than its rows. */
     private static boolean isHeader(List<List<String>> table) {
         List<String> first = table.get(0);
-        long values = first.stream()
-                .filter(cell -> VALUE.matcher(cell).matches() && !cell.matches("(19|20)\\d\\d"))
+        List<String> second = table.get(Math.min(1, table.size() - 1));
+        long values = IntStream.range(0, first.size())
+                .filter(at ->
+                        VALUE.matcher(first.get(at)).matches() && !first.get(at).matches("(19|20)\\d\\d"))
+                .filter(at -> !PERIOD.matcher(first.get(at)).matches()
+                        || at >= second.size()
+                        || PERIOD.matcher(second.get(at)).matches())
                 .count();
         return values == 0 && table.stream().allMatch(row -> width(row) <= first.size());
     }

@@ -97,7 +97,11 @@ final class HeaderSearch {
         if (!columns.isEmpty()
                 && (best == null || !best.header.above().isEmpty() || best.known.size() < best.width())) {
             return new CsvHeader(
-                    0, dialect(widestSeparator(body, sheet.input().comment(), usual), false), columns, List.of());
+                    0,
+                    dialect(widestSeparator(body, sheet.input().comment(), usual), false),
+                    columns,
+                    List.of(),
+                    false);
         }
         if (best != null
                 && best.known.size() == 1
@@ -171,7 +175,8 @@ final class HeaderSearch {
                                 .toList();
                         block += afterBlank ? 1 : 0;
                         consider(
-                                new CsvHeader(rows.line(), dialect(separator, isPadded(rows)), names, above),
+                                new CsvHeader(
+                                        rows.line(), dialect(separator, isPadded(rows)), names, above, !afterBlank),
                                 block,
                                 afterBlank);
                         above = names;
@@ -251,9 +256,10 @@ final class HeaderSearch {
 
     /** Whether a row is the header, and an earlier one that names one field is part of a title. */
     private boolean displaces(Candidate row, Candidate earlier) {
-        boolean sameWidth = row.header.names().size() == earlier.header.names().size();
-        if ((sameWidth && earlier.header.placesIn(row.header.names()) != null)
-                || (row.hasValues() && !earlier.hasValues())) {
+        boolean repeatsIt = row.header.names().size() == earlier.header.names().size()
+                && earlier.header.placesIn(row.header.names()) != null;
+        boolean looksLikeData = row.hasValues() && !earlier.hasValues();
+        if (repeatsIt || looksLikeData) {
             return false;
         }
         boolean followsTitle = row.startsBlock && row.block == earlier.block + 1;
@@ -264,7 +270,8 @@ final class HeaderSearch {
         if (row.width() > earlier.header.names().size() || (followsTitle && isBetter)) {
             return true;
         }
-        if (!followsTitle && (sameColumn || row.header.line() > earlier.header.line() + BROKEN_TITLES)) {
+        boolean isFarBelow = row.header.line() > earlier.header.line() + BROKEN_TITLES;
+        if (!followsTitle && (sameColumn || isFarBelow)) {
             return false;
         }
         throw MessageRejections.malformed(

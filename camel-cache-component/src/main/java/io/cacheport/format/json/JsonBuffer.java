@@ -18,7 +18,7 @@ import java.util.List;
  * would take four times as long to find that out. Jackson escapes the text that needs it.
  */
 final class JsonBuffer implements Entry.ValueSink {
-    private static final int LONGEST_INT = 11;
+    private static final int LONGEST_NUMBER = 20;
 
     private final List<Field> fields;
     private byte[] bytes;
@@ -46,9 +46,9 @@ final class JsonBuffer implements Entry.ValueSink {
         return this;
     }
 
-    JsonBuffer addNumber(int number) {
-        reserve(LONGEST_INT);
-        length = NumberOutput.outputInt(number, bytes, length);
+    JsonBuffer addNumber(long number) {
+        reserve(LONGEST_NUMBER);
+        length = NumberOutput.outputLong(number, bytes, length);
         return this;
     }
 

@@ -7,6 +7,7 @@ import io.cacheport.format.TextCollector;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
+import io.cacheport.table.ChangeRow;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Limits;
@@ -29,6 +30,10 @@ public final class JsonRows {
 
     private static final int DRAIN_BYTES = 32 << 10;
     private static final byte[] INDEX = "{\"index\":".getBytes(UTF_8);
+    private static final byte[] BEFORE = ",\"before\":{".getBytes(UTF_8);
+    private static final byte[] SEQUENCE = ",\"sequence\":".getBytes(UTF_8);
+    private static final byte[] SHARD = ",\"shard\":".getBytes(UTF_8);
+    private static final byte[] LOADED = ",\"loaded\":true".getBytes(UTF_8);
     private static final byte[][] ACTIONS = Arrays.stream(Action.values())
             .map(action -> (",\"action\":\"" + action + "\",\"entry\":{").getBytes(UTF_8))
             .toArray(byte[][]::new);
@@ -86,17 +91,42 @@ public final class JsonRows {
         json.close(']').drainTo(out);
     }
 
-    @SuppressWarnings("EnumOrdinal") // an EnumMap, without its checks
     private static void add(Row row, JsonBuffer json) throws IOException {
-        json.add(INDEX)
-                .addNumber(row.index())
-                .add(ACTIONS[row.action().ordinal()])
-                .addValues(row.entry())
-                .close('}');
+        begin(row.index(), row.action(), row.entry(), json);
         if (!row.ignored().isEmpty()) {
             addNames("ignored", row.ignored(), json.add(','));
         }
         json.add('}').add(',');
+    }
+
+    @SuppressWarnings("EnumOrdinal") // an EnumMap, without its checks
+    private static void begin(int index, Action action, Entry entry, JsonBuffer json) throws IOException {
+        json.add(INDEX)
+                .addNumber(index)
+                .add(ACTIONS[action.ordinal()])
+                .addValues(entry)
+                .close('}');
+    }
+
+    /** Streams rows of a feed. Each names its shard, if the table has several. */
+    public static void writeChanges(Sheet sheet, int shard, List<ChangeRow> rows, OutputStream out) throws IOException {
+        JsonBuffer json = new JsonBuffer(sheet, 256).add('[');
+        for (int index = 0; index < rows.size(); index++) {
+            ChangeRow row = rows.get(index);
+            begin(index, row.action(), row.entry(), json);
+            if (row.before() != null) {
+                json.add(BEFORE).addValues(row.before()).close('}');
+            }
+            json.add(SEQUENCE).addNumber(row.sequence());
+            if (sheet.shards() > 1) {
+                json.add(SHARD).addNumber(shard);
+            }
+            if (row.loaded()) {
+                json.add(LOADED);
+            }
+            json.add('}').add(',');
+        }
+        json.close(']').drainTo(out);
     }
 
     /** Writes a rejection. */

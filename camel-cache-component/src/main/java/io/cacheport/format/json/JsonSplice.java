@@ -58,6 +58,8 @@ final class JsonSplice {
             } else if (value == JsonToken.START_OBJECT) {
                 set(data, null);
                 lacking.clear();
+            } else if (value != JsonToken.VALUE_NULL) {
+                throw EnrichmentData.noPlaceIn(sheet, name);
             } else {
                 replace("{" + EnrichmentData.asMembers(data, null) + "}");
                 lacking.clear();

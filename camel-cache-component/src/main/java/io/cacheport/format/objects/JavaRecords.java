@@ -8,11 +8,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
 import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
+import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.ser.BeanPropertyWriter;
 import com.fasterxml.jackson.databind.ser.PropertyWriter;
 import com.fasterxml.jackson.databind.ser.std.BeanSerializerBase;
 import com.fasterxml.jackson.databind.util.ClassUtil;
+import io.cacheport.format.EnrichmentData;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldNames;
 import io.cacheport.sheet.Sheet;
@@ -21,11 +23,15 @@ import java.lang.reflect.Member;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.RecordComponent;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -194,10 +200,18 @@ final class JavaRecords {
         }
         String name = memberName(record, into);
         Object held = allMembers(record).get(name);
-        return withMember(
-                record,
-                name,
-                with(sheet, held == null || ObjectPaths.items(held) != null ? Map.of() : held, data, settable));
+        boolean isEmpty =
+                held == null || held instanceof NullNode || Optional.empty().equals(held);
+        if (held != null
+                && !isEmpty
+                && !(held instanceof Map || held instanceof ObjectNode)
+                && (held instanceof JsonNode
+                        || ObjectPaths.items(held) != null
+                        || ClassUtil.isJDKClass(held.getClass())
+                        || held instanceof Enum)) {
+            throw EnrichmentData.noPlaceIn(sheet, into);
+        }
+        return withMember(record, name, with(sheet, held == null || isEmpty ? Map.of() : held, data, settable));
     }
 
     /** Returns a copy of an object with another value for one member: of its class if that can hold the value, or a map. */
@@ -225,7 +239,10 @@ final class JavaRecords {
             Map<BeanPropertyDefinition, Object> values = new HashMap<>();
             given.forEach((place, value) -> values.put(place, fit(value, place.getPrimaryType())));
             return record instanceof Record ? copyRecord(record, values) : copyBean(record, values);
-        } catch (ReflectiveOperationException | IllegalArgumentException e) {
+        } catch (ReflectiveOperationException
+                | IllegalArgumentException
+                | ClassCastException
+                | UnsupportedOperationException e) {
             return null;
         }
     }
@@ -236,15 +253,25 @@ final class JavaRecords {
                 .toList();
     }
 
-    /** A member that the type has no place for fails the conversion, so nothing is dropped. */
+    /**
+     * A member that the type has no place for fails the conversion, so nothing is dropped. A collection or a map is never
+     * converted whole, as the caller's own objects in it would be copied through Jackson.
+     */
     private Object fit(Object value, JavaType type) {
-        boolean itemsFit = !type.isContainerType()
-                || (value instanceof List<?> items
-                        && items.stream()
-                                .allMatch(item -> item == null
-                                        || (type.getContentType().getRawClass().isInstance(item)
-                                                && !type.getContentType().isContainerType())));
-        return type.getRawClass().isInstance(value) && itemsFit ? value : mapper.convertValue(value, type);
+        if (value instanceof Collection<?> items && type.isTypeOrSubTypeOf(Collection.class)) {
+            Collection<@Nullable Object> fitted = type.isTypeOrSuperTypeOf(LinkedHashSet.class) && value instanceof Set
+                    ? new LinkedHashSet<>()
+                    : mapper.convertValue(List.of(), type);
+            items.forEach(item -> fitted.add(item == null ? null : fit(item, type.getContentType())));
+            return fitted;
+        }
+        if (value instanceof Map<?, ?> members && type.isTypeOrSubTypeOf(Map.class)) {
+            Map<Object, @Nullable Object> fitted = mapper.convertValue(Map.of(), type);
+            members.forEach((name, member) -> fitted.put(
+                    fit(name, type.getKeyType()), member == null ? null : fit(member, type.getContentType())));
+            return fitted;
+        }
+        return type.getRawClass().isInstance(value) ? value : mapper.convertValue(value, type);
     }
 
     private static Object copyRecord(Object record, Map<BeanPropertyDefinition, Object> values)
@@ -274,7 +301,8 @@ final class JavaRecords {
         for (Class<?> type = bean.getClass(); type != null; type = type.getSuperclass()) {
             for (java.lang.reflect.Field field : type.getDeclaredFields()) {
                 if (!Modifier.isStatic(field.getModifiers())) {
-                    open(field).set(copy, field.get(bean));
+                    Object container = takeContainer(values, field);
+                    open(field).set(copy, container != null ? container : field.get(bean));
                 }
             }
         }
@@ -284,6 +312,20 @@ final class JavaRecords {
             setter.setValue(copy, value);
         });
         return copy;
+    }
+
+    /** Takes out the new collection or map of a field. Its setter might fill the old one, which the caller's bean still has. */
+    private static @Nullable Object takeContainer(
+            Map<BeanPropertyDefinition, Object> values, java.lang.reflect.Field field) {
+        for (Map.Entry<BeanPropertyDefinition, Object> given : values.entrySet()) {
+            Object value = given.getValue();
+            if (given.getKey().getInternalName().equals(field.getName())
+                    && (value instanceof Collection || value instanceof Map)
+                    && field.getType().isInstance(value)) {
+                return values.remove(given.getKey());
+            }
+        }
+        return null;
     }
 
     private static <T extends Member> T open(T member) {

@@ -85,6 +85,9 @@ public final class ObjectMessage {
                 .with(SerializationFeature.FLUSH_AFTER_WRITE_VALUE)
                 .withAttribute(FieldNames.class, request.names());
         Batch batch = new Batch(request);
+        if (request.intent() == Intent.ENRICH) {
+            paths.refuseStreams(request);
+        }
         try (JsonGenerator json = WRITERS.createGenerator(batch)) {
             ObjectPaths.RecordVisitor reading = (record, around) -> {
                 Object entry = entryOf(record, around, request);
@@ -111,7 +114,7 @@ public final class ObjectMessage {
         } catch (JsonProcessingException | StackOverflowError e) {
             throw unreadable(request, e); // wrappers that hold each other overflow the stack without nesting any JSON
         }
-        if (request.intent() != Intent.ENRICH) {
+        if (request.needsRecords()) {
             paths.checkFound(request);
         }
         return request.build();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import io.cacheport.format.MessageRejections;
+import io.cacheport.table.Fault;
 import io.cacheport.table.RequestBuilder;
 import io.cacheport.value.NodePath;
 import java.io.IOException;
@@ -12,9 +13,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.BaseStream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,11 +32,17 @@ final class ObjectPaths {
     private final NodePath path;
     private final BitSet hasOthers = new BitSet();
     private final BitSet hasStep = new BitSet();
+    private @Nullable RequestBuilder readsTwice;
 
     /** Takes the path of a message's records. */
     ObjectPaths(JavaRecords records, NodePath path) {
         this.records = records;
         this.path = path;
+    }
+
+    /** Has a message that must be given back refused if a list inside it can be read only once. */
+    void refuseStreams(RequestBuilder request) {
+        readsTwice = request;
     }
 
     /** Returns the items of a value that stands for several, or null if it is one. */
@@ -75,6 +84,11 @@ final class ObjectPaths {
     private @Nullable Object walk(@Nullable Object given, List<Object> around, RecordVisitor visitor)
             throws IOException {
         Object value = plain(given);
+        if (readsTwice != null && (value instanceof Iterator || value instanceof BaseStream)) {
+            throw readsTwice.reject(
+                    Fault.Code.MALFORMED,
+                    "records inside an object can't be enriched in an iterator or a stream; put them in a list");
+        }
         Iterator<?> items = around.isEmpty() ? null : items(value);
         if (value != null && items != null) {
             List<@Nullable Object> after = new ArrayList<>();
@@ -84,7 +98,7 @@ final class ObjectPaths {
                 after.add(walk(item, around, visitor));
                 changed |= after.get(after.size() - 1) != item;
             }
-            return changed ? like(value, after) : given;
+            return !changed ? given : value instanceof Set ? new LinkedHashSet<>(after) : like(value, after);
         }
         int level = around.size();
         if (value == null) {

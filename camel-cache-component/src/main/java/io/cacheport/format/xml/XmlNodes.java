@@ -88,7 +88,7 @@ final class XmlNodes implements NodeReader<XMLStreamException> {
     /** Gives the request the children and attributes of the element that it is at the start of. */
     void readRecord(PathTree paths) throws XMLStreamException {
         request.atLine(in.getLocation().getLineNumber());
-        collect(paths, found -> found.giveTo(request), name -> {
+        collect(paths, true, found -> found.giveTo(request), name -> {
             Field field = request.field(name);
             if (field == null) {
                 skip();
@@ -119,10 +119,12 @@ final class XmlNodes implements NodeReader<XMLStreamException> {
 
     @Override
     public void collect(PathTree paths, Consumer<PathTree.Found> sink) throws XMLStreamException {
-        collect(paths, sink, name -> skip());
+        collect(paths, false, sink, name -> skip());
     }
 
-    private void collect(PathTree paths, Consumer<PathTree.Found> sink, MemberVisitor<XMLStreamException> others)
+    /** Collects from the node. A record has text of its own beside its children, where any other element is then no one value. */
+    private void collect(
+            PathTree paths, boolean isRecord, Consumer<PathTree.Found> sink, MemberVisitor<XMLStreamException> others)
             throws XMLStreamException {
         MemberVisitor<XMLStreamException> members = name -> {
             PathTree deeper = paths.child(name);
@@ -136,9 +138,13 @@ final class XmlNodes implements NodeReader<XMLStreamException> {
         if (text == null) {
             forEachAttribute(members);
             StringBuilder own = paths.leaves().isEmpty() ? null : new StringBuilder();
-            text = paths.hasLeaf(FieldType.XML)
-                    ? content()
-                    : forEachChild(members, own) || own == null ? null : own.toString();
+            if (paths.hasLeaf(FieldType.XML)) {
+                text = content();
+            } else if (forEachChild(members, own)) {
+                text = isRecord && own != null ? own.toString().strip() : null;
+            } else {
+                text = own == null ? null : own.toString();
+            }
         }
         for (FieldNames.Match leaf : paths.leaves()) {
             sink.accept(new PathTree.Found(

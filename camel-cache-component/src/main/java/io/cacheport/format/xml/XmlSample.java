@@ -105,6 +105,16 @@ public final class XmlSample {
                 nested.add(name);
             }
         }));
+        nested.forEach(sample::leaveOut);
+        byPath.forEach((inner, elements) -> {
+            if (inner.size() == path.size() + 1
+                    && inner.subList(0, path.size()).equals(path)
+                    && !nested.contains(inner.get(path.size()))) {
+                elements.forEach(element -> element.keySet().stream()
+                        .filter(name -> name.startsWith("@"))
+                        .forEach(name -> sample.leaveOut(inner.get(path.size()) + "/" + name)));
+            }
+        });
         for (Map<String, @Nullable String> record : records) {
             record.keySet().removeAll(nested);
             record.forEach(sample::add);

@@ -70,6 +70,11 @@ function controls(sheet, changed, reshaped) {
   const entries = input({name: 'threshold.entries', inputmode: 'numeric', placeholder: 'no limit', value: sheet.threshold?.entries, oninput: limit});
   const remove = select(REMOVE, sheet.threshold?.remove, {name: 'threshold.remove', onchange: limit});
 
+  const persist = input({name: 'persist', type: 'checkbox', checked: sheet.persist === true, onchange: () => {
+    sheet.persist = persist.checked || undefined;
+    changed();
+  }});
+
   function limit() {
     const typed = entries.value.trim();
     // What is no number goes to the validator as it is.
@@ -85,7 +90,7 @@ function controls(sheet, changed, reshaped) {
       sheet.fields.push({name: '', type: 'string'});
       reshaped('tbody tr:last-child input');
     }, {id: 'add-field'})),
-    h('div', {class: 'controls'}, labelled('Threshold', entries), labelled('When full, remove', remove)),
+    h('div', {class: 'controls'}, labelled('Threshold', entries), labelled('When full, remove', remove), labelled('Persist', persist)),
   ];
 }
 

@@ -1,0 +1,129 @@
+package io.cacheport.camel;
+
+import io.cacheport.format.Body;
+import io.cacheport.format.Format;
+import io.cacheport.shard.FeedKind;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.table.ChangeRow;
+import java.io.IOException;
+import java.util.List;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Exchange;
+import org.apache.camel.Processor;
+import org.apache.camel.ShutdownRunningTask;
+import org.apache.camel.Suspendable;
+import org.apache.camel.spi.ShutdownAware;
+import org.apache.camel.support.DefaultConsumer;
+
+/** Starts a route from the {@code changes} or {@code evicted} port. */
+final class FeedConsumer extends DefaultConsumer implements ShutdownAware, Suspendable {
+    private final CacheEndpoint endpoint;
+    private final FeedRoutes routes;
+    private volatile boolean isLeaving;
+
+    FeedConsumer(CacheEndpoint endpoint, FeedKind kind, Processor processor) {
+        super(endpoint, processor);
+        this.endpoint = endpoint;
+        this.routes = endpoint.getComponent().feedRoutes(endpoint.getName(), kind);
+    }
+
+    /** Camel readies every route before it starts the first, and a sender that starts early may have a message at once. */
+    @Override
+    public void setRouteId(String id) {
+        super.setRouteId(id);
+        if (getRoute() != null
+                && getRoute().isAutoStartup()
+                && endpoint.getCamelContext().isAutoStartup()) {
+            routes.add(this);
+        }
+    }
+
+    @Override
+    protected void doStart() throws Exception {
+        super.doStart();
+        endpoint.open();
+        isLeaving = false;
+        routes.add(this);
+    }
+
+    @Override
+    protected void doResume() throws Exception {
+        super.doResume();
+        isLeaving = false;
+        routes.nudge();
+    }
+
+    /** Whether it takes rows now. */
+    boolean isReady() {
+        return isStarted() && !isLeaving;
+    }
+
+    /** Takes no more rows if Camel is stopping, which must not wait for a route that fails. */
+    void giveUpIfStopping() {
+        if (endpoint.getCamelContext().isStopping()) {
+            isLeaving = true;
+        }
+    }
+
+    /** Whether its route has been taken out, and so will not want what it misses. */
+    boolean isRemoved() {
+        CamelContext context = endpoint.getCamelContext();
+        return !isStarted()
+                && !isStarting()
+                && context.isStarted()
+                && (getRouteId() == null || context.getRoute(getRouteId()) == null);
+    }
+
+    /** Gives the route some rows, and returns whether it has taken them. */
+    boolean take(Sheet sheet, int shard, List<ChangeRow> changes, boolean isFirstTry) {
+        Exchange exchange = endpoint.createExchange();
+        try {
+            CacheReply rows = CacheReply.ofChanges(sheet, shard, changes);
+            exchange.getExchangeExtension().setFromRouteId(getRouteId());
+            exchange.setProperty(CacheConstants.ROWS, rows);
+            exchange.getMessage().setHeader(CacheConstants.NAME, sheet.name());
+            exchange.getMessage().setHeader(CacheConstants.SHARD, shard);
+            exchange.getMessage().setBody(endpoint.isTypedReply() ? rows : text(sheet, rows));
+            getProcessor().process(exchange);
+        } catch (Exception e) {
+            exchange.setException(e);
+        }
+        if (exchange.getException() != null && isFirstTry) {
+            getExceptionHandler()
+                    .handleException(
+                            "The " + endpoint.getPort() + " route of cache " + sheet.name()
+                                    + " failed, and is given the same rows until it takes them",
+                            exchange.getException());
+        }
+        return !exchange.isFailed() && !exchange.isRollbackOnly();
+    }
+
+    private String text(Sheet sheet, CacheReply rows) throws IOException {
+        Format format = endpoint.getFormat();
+        return format == null || format == Format.JSON
+                ? rows.toString()
+                : format.open(
+                                sheet,
+                                new Body.Text(""),
+                                endpoint.step(endpoint.cache().sheet())
+                                        .options()
+                                        .format())
+                        .reply(rows.rows())
+                        .toString();
+    }
+
+    /** Rows that would end with this server are delivered first, once its senders have finished. Any others wait in their shard. */
+    @Override
+    public boolean deferShutdown(ShutdownRunningTask task) {
+        isLeaving = !endpoint.getCamelContext().isStopping() || !routes.endWithThisServer();
+        return true;
+    }
+
+    @Override
+    public int getPendingExchangesSize() {
+        return routes.isDelivering() ? 1 : 0;
+    }
+
+    @Override
+    public void prepareShutdown(boolean suspendOnly, boolean forced) {}
+}

@@ -1,0 +1,112 @@
+package io.cacheport.camel;
+
+import io.cacheport.engine.Follower;
+import io.cacheport.shard.FeedKind;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.table.ChangeRow;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.camel.CamelContext;
+import org.jspecify.annotations.Nullable;
+
+/** This server's routes on one cache's {@code changes} or {@code evicted} port. They take the same rows, one after the other. */
+final class FeedRoutes implements Follower.Routes {
+    private static final long FIRST_PAUSE_MILLIS = 50;
+    private static final long LONGEST_PAUSE_MILLIS = 5000;
+
+    private final CacheComponent component;
+    private final String cache;
+    private final FeedKind kind;
+    private final List<FeedConsumer> consumers = new CopyOnWriteArrayList<>();
+    private volatile @Nullable Follower follower;
+
+    FeedRoutes(CacheComponent component, String cache, FeedKind kind) {
+        this.component = component;
+        this.cache = cache;
+        this.kind = kind;
+    }
+
+    /** Adds a route, in the place of the consumer that it had before it was stopped. */
+    synchronized void add(FeedConsumer consumer) {
+        if (!consumers.contains(consumer)) {
+            consumers.add(consumer);
+            consumers.removeIf(other -> !other.equals(consumer)
+                    && other.getRouteId() != null
+                    && other.getRouteId().equals(consumer.getRouteId()));
+        }
+        follow();
+    }
+
+    /** Has the cache keep rows from now on, if it is running and there is a route for them. */
+    void follow() {
+        ComponentRuntime running = component.runningOrNull();
+        if (running != null && !consumers.isEmpty() && running.get(cache) instanceof TableCache table) {
+            follower = running.follow(table, kind, this);
+            nudge();
+        }
+    }
+
+    void nudge() {
+        Follower current = follower;
+        if (current != null) {
+            current.nudge();
+        }
+    }
+
+    boolean endWithThisServer() {
+        Follower current = follower;
+        return current != null && current.isLocal();
+    }
+
+    boolean isDelivering() {
+        Follower current = follower;
+        return current != null && current.isBusy() && readiness() == Follower.Readiness.READY;
+    }
+
+    @Override
+    public Follower.Readiness readiness() {
+        consumers.removeIf(FeedConsumer::isRemoved);
+        if (consumers.isEmpty()) {
+            return Follower.Readiness.NO_ROUTE;
+        }
+        // The routes that these feed may start later.
+        boolean hasStarted = context().isStarted() || context().isStopping();
+        return hasStarted && consumers.stream().allMatch(FeedConsumer::isReady)
+                ? Follower.Readiness.READY
+                : Follower.Readiness.PAUSED;
+    }
+
+    private CamelContext context() {
+        return component.getCamelContext();
+    }
+
+    @Override
+    public boolean take(Sheet sheet, int shard, List<ChangeRow> rows) {
+        for (FeedConsumer consumer : consumers) {
+            long pause = 0;
+            while (!consumer.isReady() || !consumer.take(sheet, shard, rows, pause == 0)) {
+                pause = Math.min(Math.max(2 * pause, FIRST_PAUSE_MILLIS), LONGEST_PAUSE_MILLIS);
+                if (!waitFor(consumer, pause)) {
+                    consumer.giveUpIfStopping();
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
+
+    /** Returns whether a route is still there to be tried again after a pause. */
+    private boolean waitFor(FeedConsumer consumer, long millis) {
+        for (long waited = 0; waited < millis; waited += FIRST_PAUSE_MILLIS) {
+            if (!consumer.isReady()
+                    || !context().isStarted()
+                    || Thread.currentThread().isInterrupted()) {
+                return false;
+            }
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(FIRST_PAUSE_MILLIS));
+        }
+        return true;
+    }
+}

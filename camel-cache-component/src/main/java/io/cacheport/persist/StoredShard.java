@@ -1,0 +1,337 @@
+package io.cacheport.persist;
+
+import io.cacheport.shard.CommitCodecs;
+import io.cacheport.shard.Position;
+import io.cacheport.shard.Response;
+import io.cacheport.shard.Restoration;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Change;
+import io.cacheport.table.Row;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One shard in the database: its {@link Head}, a checkpoint, and the commits since that.
+ *
+ * <p>Any server may write any of them. Each write is a transaction that first updates the head, on condition that it is
+ * still as the writer knows it and that its fence is the writer's term. So commits go in once and in order, and an owner that
+ * has been deposed writes nothing.
+ *
+ * <p>A checkpoint is an image of the shard, written a piece to a transaction so that commits go on meanwhile. It counts only
+ * once the head names it, and the same transaction deletes the commits that it holds and every checkpoint before it,
+ * finished or not.
+ */
+public final class StoredShard {
+    private static final String SHARD = " WHERE cache = ? AND shard = ?";
+    private static final String INSERT_PIECE = "INSERT INTO cacheport_checkpoints VALUES (?, ?, ?, ?, ?)";
+    private static final int COMMIT_BYTES = 150;
+    private static final int ENTRY_BYTES = 16;
+
+    private final Database database;
+    private final Sheet sheet;
+    private final String cache;
+    private final int shard;
+
+    StoredShard(Database database, Sheet sheet, int shard) {
+        this.database = database;
+        this.sheet = sheet;
+        this.cache = sheet.name();
+        this.shard = shard;
+    }
+
+    /** Returns its head, or null if the database has no such shard. */
+    public @Nullable Head head() {
+        return database.inTransaction(this::head).orElse(null);
+    }
+
+    private Optional<Head> head(Session session) throws SQLException {
+        return session.first(
+                row -> new Head(
+                        row.getString(1),
+                        row.getLong(2),
+                        new Position(row.getLong(3), row.getLong(4), row.getLong(5)),
+                        row.getLong(6),
+                        row.getLong(7),
+                        row.getLong(8)),
+                "SELECT holder, fence, history, term, sequence, commit_bytes, checkpoint, checkpoint_bytes FROM cacheport_shards"
+                        + SHARD,
+                cache,
+                shard);
+    }
+
+    /** Returns its head, once an empty shard has been stored if there was none. */
+    public Head headOrNew() {
+        Head head = head();
+        return head != null ? head : database.inTransaction(this::create);
+    }
+
+    private Head create(Session session) throws SQLException, IOException {
+        Response.Piece blank = Restoration.blank(sheet, System.currentTimeMillis());
+        if (session.update(
+                        "INSERT INTO cacheport_shards VALUES (?, ?, '', 0, ?, 0, 0, 0, 0, 0, 0, 0) ON CONFLICT DO NOTHING",
+                        cache,
+                        shard,
+                        blank.position().history())
+                > 0) {
+            if (session.first(row -> true, "SELECT 1 FROM cacheport_checkpoints" + SHARD + " LIMIT 1", cache, shard)
+                    .isPresent()) {
+                throw new IOException("cache " + cache + " has data, but no row in cacheport_shards");
+            }
+            session.update(INSERT_PIECE, cache, shard, 0L, 0, Pieces.withChecksum(blank.bytes(), blank.bytes().length));
+        }
+        return head(session).orElseThrow();
+    }
+
+    /** Reads the shard as of a head, and writes nothing. Returns null if the head has moved on meanwhile. */
+    public @Nullable Restoration read(Head head) {
+        try {
+            return database.inTransaction(session -> read(session, head));
+        } catch (DatabaseException e) {
+            if (e.kind() == DatabaseException.Kind.DAMAGED && !head.equals(head())) {
+                return null;
+            }
+            throw e;
+        }
+    }
+
+    private Restoration read(Session session, Head head) throws SQLException, IOException {
+        try {
+            Restoration restoration;
+            try (ResultSet pieces = session.query(
+                    "SELECT content FROM cacheport_checkpoints" + SHARD + " AND place = ? ORDER BY piece",
+                    cache,
+                    shard,
+                    head.checkpoint())) {
+                restoration = new Restoration(new DataInputStream(new Pieces.Input(pieces)));
+            }
+            try (ResultSet pieces = session.query(
+                    "SELECT content FROM cacheport_commits" + SHARD + " ORDER BY place, piece", cache, shard)) {
+                DataInputStream commits = new DataInputStream(new Pieces.Input(pieces));
+                while (restoration.position().sequence() < head.position().sequence()) {
+                    restoration.replay(commits);
+                }
+                if (!restoration.position().equals(head.position()) || hasLaterCommits(session, head)) {
+                    throw new IOException("its rows disagree");
+                }
+            }
+            return restoration;
+        } catch (IOException | RuntimeException e) {
+            if (e.getCause() instanceof SQLException failure) {
+                throw failure;
+            }
+            throw new IOException(
+                    "in cache " + cache + ", "
+                            + (e instanceof IOException && !(e instanceof EOFException)
+                                    ? e.getMessage()
+                                    : "rows are missing"),
+                    e);
+        }
+    }
+
+    private boolean hasLaterCommits(Session session, Head head) throws SQLException {
+        return session.first(
+                        row -> true,
+                        "SELECT 1 FROM cacheport_commits" + SHARD + " AND place > ? LIMIT 1",
+                        cache,
+                        shard,
+                        head.position().sequence())
+                .isPresent();
+    }
+
+    /**
+     * Lets only this term write from now on, and returns the head as of then. Returns null if the database has a term as late, or
+     * another holder than the one known.
+     */
+    public @Nullable Head fence(Head known, String holder, long term) {
+        return database.inTransaction(session -> {
+                    if (session.update(
+                                    "UPDATE cacheport_shards SET holder = ?, fence = ?" + SHARD
+                                            + " AND fence < ? AND holder IN (?, ?)",
+                                    holder,
+                                    term,
+                                    cache,
+                                    shard,
+                                    term,
+                                    known.holder(),
+                                    holder)
+                            == 0) {
+                        return Optional.<Head>empty();
+                    }
+                    dropUnfinished(session);
+                    return head(session);
+                })
+                .orElse(null);
+    }
+
+    /** Stores the commits that follow a head, and returns the new one; or null if that is no longer the head. */
+    public @Nullable Head append(Head known, List<Response.Applied> commits) {
+        Position last = commits.get(commits.size() - 1).commit().position();
+        Head next = new Head(
+                known.holder(),
+                known.fence(),
+                last,
+                known.commitBytes() + bytesOf(commits),
+                known.checkpoint(),
+                known.checkpointBytes());
+        boolean isStored = database.inTransaction(session -> {
+            if (session.update(
+                            "UPDATE cacheport_shards SET term = ?, sequence = ?, commit_bytes = ?" + SHARD
+                                    + " AND history = ? AND fence = ? AND sequence = ? AND checkpoint = ?",
+                            last.term(),
+                            last.sequence(),
+                            next.commitBytes(),
+                            cache,
+                            shard,
+                            last.history(),
+                            last.term(),
+                            known.position().sequence(),
+                            known.checkpoint())
+                    == 0) {
+                return false;
+            }
+            try (DataOutputStream out = new DataOutputStream(new Pieces.Output((piece, content) -> session.update(
+                    "INSERT INTO cacheport_commits VALUES (?, ?, ?, ?, ?)",
+                    cache,
+                    shard,
+                    last.sequence(),
+                    piece,
+                    content)))) {
+                for (Response.Applied commit : commits) {
+                    CommitCodecs.APPLIED.write(out, commit);
+                }
+            }
+            return true;
+        });
+        return isStored ? next : null;
+    }
+
+    /** An entry that is both a row and a change is stored once. */
+    private static long bytesOf(List<Response.Applied> commits) {
+        long bytes = 0;
+        for (Response.Applied applied : commits) {
+            bytes += COMMIT_BYTES;
+            for (Row row : applied.rows()) {
+                bytes += ENTRY_BYTES + row.entry().size();
+            }
+            for (Change change : applied.commit().changes()) {
+                bytes += applied.rows().isEmpty() || change.isDeparture()
+                        ? ENTRY_BYTES + change.entry().size()
+                        : Integer.BYTES;
+            }
+        }
+        return bytes;
+    }
+
+    /** Makes an image the checkpoint, unless its term has been fenced out or a later one gets there first. */
+    public void checkpoint(Position position, Iterator<byte[]> pieces) {
+        long number = database.inTransaction(session -> begin(session, position));
+        if (number == 0) {
+            return;
+        }
+        try {
+            long bytes = write(number, pieces);
+            database.inTransaction(session -> finish(session, position, number, bytes));
+        } catch (RuntimeException e) {
+            database.inTransaction(
+                    session -> drop(session, number)); // or trying again and again would keep a full disk full
+            throw e;
+        }
+    }
+
+    private long write(long number, Iterator<byte[]> pieces) {
+        long bytes = 0;
+        for (int piece = 0; pieces.hasNext(); piece++) {
+            byte[] content = pieces.next();
+            Object[] row = {cache, shard, number, piece, Pieces.withChecksum(content, content.length)};
+            database.inTransaction(session -> session.update(INSERT_PIECE, row));
+            bytes += content.length;
+        }
+        return bytes;
+    }
+
+    /** Deletes a checkpoint, unless the head names it. The update waits for a transaction whose answer was lost, and that may yet do so. */
+    private int drop(Session session, long number) throws SQLException {
+        return session.update(
+                                "UPDATE cacheport_shards SET checkpoint = checkpoint" + SHARD + " AND checkpoint <> ?",
+                                cache,
+                                shard,
+                                number)
+                        == 0
+                ? 0
+                : session.update("DELETE FROM cacheport_checkpoints" + SHARD + " AND place = ?", cache, shard, number);
+    }
+
+    /** Returns the number of a new checkpoint, or 0.  */
+    private long begin(Session session, Position position) throws SQLException {
+        if (session.update(
+                        "UPDATE cacheport_shards SET checkpoints_begun = checkpoints_begun + 1" + SHARD
+                                + " AND history = ? AND fence = ?",
+                        cache,
+                        shard,
+                        position.history(),
+                        position.term())
+                == 0) {
+            return 0;
+        }
+        return session.first(
+                        row -> row.getLong(1), "SELECT checkpoints_begun FROM cacheport_shards" + SHARD, cache, shard)
+                .orElseThrow();
+    }
+
+    private boolean finish(Session session, Position position, long number, long bytes) throws SQLException {
+        long sequence = position.sequence();
+        if (session.update(
+                        "UPDATE cacheport_shards SET checkpoint = ?, checkpoint_sequence = ?, checkpoint_bytes = ?"
+                                + SHARD
+                                + " AND history = ? AND fence = ? AND checkpoint < ? AND checkpoint_sequence <= ?",
+                        number,
+                        sequence,
+                        bytes,
+                        cache,
+                        shard,
+                        position.history(),
+                        position.term(),
+                        number,
+                        sequence)
+                == 0) {
+            drop(session, number);
+            return false;
+        }
+        session.update(
+                "UPDATE cacheport_shards SET term = ?, sequence = ?" + SHARD + " AND sequence < ?",
+                position.term(),
+                sequence,
+                cache,
+                shard,
+                sequence);
+        session.update("DELETE FROM cacheport_checkpoints" + SHARD + " AND place < ?", cache, shard, number);
+        session.update("DELETE FROM cacheport_commits" + SHARD + " AND place <= ?", cache, shard, sequence);
+        session.update(
+                "UPDATE cacheport_shards SET commit_bytes = (SELECT COALESCE(SUM(LENGTH(content)), 0) FROM cacheport_commits"
+                        + SHARD + ")" + SHARD,
+                cache,
+                shard,
+                cache,
+                shard);
+        return true;
+    }
+
+    /** Deletes the checkpoints that were begun and are not the head's, as after a kill. None can be finished in a new term. */
+    private void dropUnfinished(Session session) throws SQLException {
+        session.update(
+                "DELETE FROM cacheport_checkpoints" + SHARD + " AND place <> (SELECT checkpoint FROM cacheport_shards"
+                        + SHARD + ")",
+                cache,
+                shard,
+                cache,
+                shard);
+    }
+}

@@ -1,0 +1,141 @@
+package io.cacheport.shard;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.cacheport.sheet.Sheet;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A shard's recent commits, for its database and its replicas to catch up from. It owes them nothing: one that finds a gap
+ * takes an {@link Image} instead. So its bytes are spare, it does not move with the shard, and a commit that changes the
+ * whole table is simply a gap.
+ *
+ * <p>It has a lock of its own, as readers share the shard's and let go of what they have stored.
+ */
+final class CommitLog {
+    /** Replicas look several times a second. */
+    private static final long KEPT_FOR_REPLICAS_NANOS = TimeUnit.SECONDS.toNanos(3);
+
+    private static final long USUAL_BYTES = 8 << 20;
+
+    private record Kept(Response.Applied applied, long bytes, long nanos) {
+        Position position() {
+            return applied.commit().position();
+        }
+    }
+
+    private final boolean isForReplicas;
+    private final boolean isForDatabase;
+
+    @GuardedBy("this")
+    private final Deque<Kept> commits = new ArrayDeque<>();
+
+    /** What the oldest commit follows. */
+    @GuardedBy("this")
+    private Position base = Position.NONE;
+
+    @GuardedBy("this")
+    private long stored;
+
+    private volatile long bytes;
+
+    CommitLog(Sheet sheet) {
+        isForReplicas = sheet.scope() == Sheet.Scope.REPLICATED;
+        isForDatabase = sheet.isPersistent();
+    }
+
+    /** Whether it has any reader. A backup keeps commits only for replicas, which lag behind when it takes over. */
+    boolean isRead(boolean isOwner, boolean isShared) {
+        return (isForDatabase && isOwner) || (isForReplicas && isShared);
+    }
+
+    /** Keeps a commit. The log may take a quarter of what the table does, which bounds the cost of the images that gaps call for. */
+    synchronized void add(Response.Applied applied, Position before, long tableBytes) {
+        Commit commit = applied.commit();
+        if (!before.equals(commits.isEmpty() ? base : commits.getLast().position())) {
+            restartAt(before);
+        }
+        Effect effect = commit.effect().inLog();
+        if (effect == null) {
+            restartAt(commit.position());
+            return;
+        }
+        SourceLog.Kept lean = SourceLog.Kept.of(applied);
+        Response.Applied kept = new Response.Applied(
+                commit.callId() == null ? List.of() : applied.rows(),
+                applied.count(),
+                new Commit(
+                        commit.position(),
+                        commit.time(),
+                        commit.callId(),
+                        effect,
+                        lean.reply().commit().changes()));
+        commits.add(new Kept(kept, lean.bytes(), System.nanoTime()));
+        addBytes(lean.bytes());
+        trimTo(Math.max(Math.max(USUAL_BYTES, tableBytes / 4), 2 * lean.bytes()));
+    }
+
+    @GuardedBy("this")
+    @SuppressWarnings("NonAtomicVolatileUpdate") // only its reading is outside the lock
+    private void addBytes(long more) {
+        bytes += more;
+    }
+
+    synchronized void restartAt(Position position) {
+        commits.clear();
+        bytes = 0;
+        base = position;
+    }
+
+    /** Returns the commits from a position to the present one, or null if it lacks any. */
+    synchronized @Nullable List<Response.Applied> between(Position from, Position present, Extent reader) {
+        if (reader == Extent.STORED) {
+            stored = from.sequence();
+        }
+        Deque<Response.Applied> found = new ArrayDeque<>();
+        Position reached = commits.isEmpty() ? base : commits.getLast().position();
+        boolean isCurrent = reached.equals(present);
+        for (Iterator<Kept> newest = commits.descendingIterator();
+                reached.sequence() > from.sequence() && newest.hasNext(); ) {
+            Kept kept = newest.next();
+            reached = kept.position();
+            if (reached.sequence() > from.sequence()) {
+                found.addFirst(reader == Extent.TABLE ? forReplica(kept.applied) : kept.applied);
+                reached = newest.hasNext() ? reached : base;
+            }
+        }
+        trimTo(Long.MAX_VALUE);
+        return from.equals(present) ? List.of() : isCurrent && reached.equals(from) ? List.copyOf(found) : null;
+    }
+
+    /** Returns a commit without its reply and its id. */
+    static Response.Applied forReplica(Response.Applied applied) {
+        Commit commit = applied.commit();
+        Effect effect = commit.effect() instanceof Effect.FeedNote ? new Effect.Upkeep() : commit.effect();
+        return new Response.Applied(
+                List.of(), 0, new Commit(commit.position(), commit.time(), null, effect, commit.changes()));
+    }
+
+    /** Lets go of what no reader should need, and of more until so many bytes are left. */
+    synchronized void trimTo(long most) {
+        while (!commits.isEmpty() && (bytes > most || !isWanted(commits.getFirst()))) {
+            Kept oldest = commits.removeFirst();
+            addBytes(-oldest.bytes);
+            base = oldest.position();
+        }
+    }
+
+    @GuardedBy("this")
+    private boolean isWanted(Kept kept) {
+        return (isForDatabase && kept.position().sequence() > stored)
+                || (isForReplicas && System.nanoTime() - kept.nanos < KEPT_FOR_REPLICAS_NANOS);
+    }
+
+    long bytes() {
+        return bytes;
+    }
+}

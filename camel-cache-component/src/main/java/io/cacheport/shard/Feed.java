@@ -1,0 +1,198 @@
+package io.cacheport.shard;
+
+import io.cacheport.table.Action;
+import io.cacheport.table.Change;
+import io.cacheport.table.ChangeRow;
+import io.cacheport.table.Entry;
+import io.cacheport.table.Limits;
+import java.io.DataInput;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+
+/**
+ * The rows of one port that no route has taken yet. They are part of the shard's state, so the backup and the database have
+ * them too, with the same numbers.
+ *
+ * <p>A server that has a route takes the feed's lease with a commit. Once that is acknowledged, every row before it is on
+ * the backup and in the database, and so may be given out. The server reads the oldest rows, and when its route is done,
+ * notes how far it got in the commit that gives the lease back. If it dies instead, the lease runs out, and another
+ * server reads the same rows.
+ *
+ * <p>A feed that is full holds writers up. That would be for ever once its route has been taken out of every server, so a
+ * full feed that nobody has asked about for minutes is dropped. If a route comes after all, it is given the table anew.
+ */
+final class Feed {
+    private static final long MOST_BYTES = Math.min(16 << 20, Limits.HEAP_BYTES / 10);
+    private static final long BATCH_BYTES = 1 << 20;
+    private static final int BATCH_ROWS = 1000;
+    private static final long LEASE_MILLIS = 10_000;
+    private static final long ORPHAN_MILLIS = 5 * 60_000;
+    static final long NOBODY = 0;
+
+    /** How it stands with routes. */
+    enum Standing {
+        NEVER_FOLLOWED,
+        FOLLOWED,
+        DROPPED
+    }
+
+    private static final Codec<Standing> STANDING = Codec.constant(Standing.values());
+
+    final FeedKind kind;
+    private final long mostBytes;
+    private Deque<ChangeRow> rows = new ArrayDeque<>(0);
+    private Standing standing = Standing.NEVER_FOLLOWED;
+    private long bytes;
+    private long nextSequence = 1;
+
+    /** The rows before this were there when the lease was last taken. */
+    private long published;
+
+    private long reader = NOBODY;
+    private long leasedAt;
+
+    /** When a server with a route last asked. Only the owner knows, and a new owner starts again. */
+    private volatile long wantedAt = Long.MAX_VALUE;
+
+    Feed(FeedKind kind, int shards) {
+        this.kind = kind;
+        this.mostBytes = Math.max(MOST_BYTES / shards, BATCH_BYTES / 4);
+    }
+
+    Standing standing() {
+        return standing;
+    }
+
+    boolean isFollowed() {
+        return standing == Standing.FOLLOWED;
+    }
+
+    int size() {
+        return rows.size();
+    }
+
+    long bytes() {
+        return bytes;
+    }
+
+    boolean isFull() {
+        return bytes > mostBytes;
+    }
+
+    void add(Change change, boolean loaded) {
+        if (kind.gives(change.action())) {
+            keep(new ChangeRow(
+                    nextSequence++, change.action(), change.entry(), change.before(), loaded && !change.isDeparture()));
+        }
+    }
+
+    private void keep(ChangeRow row) {
+        rows.add(row);
+        bytes += row.bytes();
+    }
+
+    /** Whether a sender's change of an entry like this is still to be delivered. */
+    boolean holds(Predicate<Entry> wanted) {
+        return rows.stream()
+                .anyMatch(row -> !row.loaded()
+                        && (row.action().isWrite() || row.action() == Action.DELETED)
+                        && wanted.test(row.entry()));
+    }
+
+    /** Takes note that a server has a route, or has taken its route out. */
+    void setWanted(boolean wanted, long now) {
+        wantedAt = wanted ? now : 0;
+    }
+
+    boolean isOrphan(long now) {
+        if (wantedAt > now) {
+            wantedAt = now;
+        }
+        return now - wantedAt > ORPHAN_MILLIS;
+    }
+
+    void changeOwner() {
+        wantedAt = Long.MAX_VALUE;
+    }
+
+    boolean isFreeFor(long server, long now) {
+        return reader == NOBODY || reader == server || Math.abs(now - leasedAt) > LEASE_MILLIS;
+    }
+
+    boolean isHeldBy(long server) {
+        return reader == server;
+    }
+
+    void follow() {
+        standing = Standing.FOLLOWED;
+    }
+
+    void drop() {
+        lease(NOBODY, 0, Long.MAX_VALUE);
+        standing = Standing.DROPPED;
+    }
+
+    /** Lets go of the rows up to a number, and gives the lease to a server or to nobody. */
+    void lease(long server, long now, long delivered) {
+        boolean wasLarge = rows.size() > BATCH_ROWS;
+        while (!rows.isEmpty() && rows.getFirst().sequence() <= delivered) {
+            bytes -= rows.removeFirst().bytes();
+        }
+        if (wasLarge && rows.size() <= BATCH_ROWS) {
+            rows = new ArrayDeque<>(rows); // a deque never shrinks
+        }
+        reader = server;
+        leasedAt = now;
+        published = nextSequence;
+    }
+
+    /** Returns the oldest rows that may be given out. */
+    List<ChangeRow> oldest() {
+        List<ChangeRow> batch = new ArrayList<>();
+        long size = 0;
+        for (ChangeRow row : rows) {
+            if (row.sequence() >= published || batch.size() == BATCH_ROWS || size > BATCH_BYTES) {
+                break;
+            }
+            batch.add(row);
+            size += row.bytes();
+        }
+        return batch;
+    }
+
+    /** Takes over what the feed of a stored table held, with its entries in another form. */
+    void copy(Feed other, UnaryOperator<Entry> form) {
+        standing = other.standing;
+        nextSequence = other.nextSequence;
+        other.rows.forEach(row -> keep(row.with(form)));
+    }
+
+    void addTo(Image image) {
+        List<ChangeRow> frozen = List.copyOf(rows);
+        image.add(out -> {
+            STANDING.write(out, standing);
+            out.writeLong(nextSequence);
+            out.writeLong(published);
+            out.writeLong(reader);
+            out.writeLong(leasedAt);
+            out.writeInt(frozen.size());
+        });
+        image.add(frozen.size(), (out, row) -> TableCodecs.CHANGE_ROW.write(out, frozen.get(row)));
+    }
+
+    void read(DataInput in) throws IOException {
+        standing = STANDING.read(in);
+        nextSequence = in.readLong();
+        published = in.readLong();
+        reader = in.readLong();
+        leasedAt = in.readLong();
+        for (int left = in.readInt(); left > 0; left--) {
+            keep(TableCodecs.CHANGE_ROW.read(in));
+        }
+    }
+}

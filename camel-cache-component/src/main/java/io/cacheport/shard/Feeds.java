@@ -1,0 +1,113 @@
+package io.cacheport.shard;
+
+import io.cacheport.table.Action;
+import io.cacheport.table.Change;
+import io.cacheport.table.Entry;
+import io.cacheport.table.Key;
+import io.cacheport.table.Request;
+import io.cacheport.table.Step;
+import io.cacheport.table.Table;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** A shard's {@link Feed}s, and the rows that each commit gives them. The owner and the backup make the same. */
+final class Feeds {
+    private static final Change CLEARED = new Change(Action.CLEARED, Entry.EMPTY, null);
+
+    private final Table table;
+    private final Key key;
+    private final Feed changes;
+    private final Feed evicted;
+    final List<Feed> all;
+
+    Feeds(Table table) {
+        this.table = table;
+        key = new Key(table.sheet());
+        changes = new Feed(FeedKind.CHANGES, table.sheet().shards());
+        evicted = new Feed(FeedKind.EVICTED, table.sheet().shards());
+        all = List.of(changes, evicted);
+    }
+
+    Feed of(FeedKind kind) {
+        return kind == FeedKind.CHANGES ? changes : evicted;
+    }
+
+    long bytes() {
+        return changes.bytes() + evicted.bytes();
+    }
+
+    void record(Commit commit) {
+        if (!changes.isFollowed() && !evicted.isFollowed()) {
+            return;
+        }
+        boolean loaded = !commit.effect().isWrite();
+        for (Change change : commit.changes()) {
+            switch (change.action()) {
+                case FOUND, MISSED -> {}
+                case STALE -> {
+                    if (key.isIn(change.entry())) {
+                        add(new Change(Action.DELETED, change.entry(), null), loaded);
+                    }
+                }
+                default -> add(change, loaded);
+            }
+        }
+    }
+
+    private void add(Change change, boolean loaded) {
+        if (changes.isFollowed()) {
+            changes.add(change, loaded);
+        }
+        if (evicted.isFollowed()) {
+            evicted.add(change, loaded);
+        }
+    }
+
+    /** Tells of a clear that is about to be made. */
+    void beforeClear() {
+        add(CLEARED, false);
+    }
+
+    /** Tells of a swap that has been prepared. */
+    void beforeSwap(long now, boolean isFromSource) {
+        table.expired(now, change -> add(change, false));
+        if (changes.isFollowed()) {
+            table.differences(now, change -> changes.add(change, isFromSource));
+        }
+    }
+
+    /** Starts a feed. Where its route may have missed rows, it starts with the whole table. */
+    void follow(FeedKind kind, boolean hasMissedRows) {
+        of(kind).follow();
+        if (hasMissedRows && kind == FeedKind.CHANGES) {
+            changes.add(CLEARED, false);
+            table.parts(false)
+                    .get(0)
+                    .freeze()
+                    .entries()
+                    .forEach(entry -> changes.add(new Change(Action.ADDED, Entry.ofPacked(entry), null), false));
+        }
+    }
+
+    /** Returns the feed that is too full to take more, if any. */
+    @Nullable
+    Feed full() {
+        return changes.isFull() ? changes : evicted.isFull() ? evicted : null;
+    }
+
+    /**
+     * Returns the feed that has yet to deliver a change of a key that is about to be loaded, if any. Its route may be what
+     * writes to the loader's source, which would then give back what has just been changed.
+     */
+    @Nullable
+    Feed aheadOfLoads(Request request, long now) {
+        if (changes.size() == 0 || request.isSendersChange() || changes.isOrphan(now)) {
+            return null;
+        }
+        Set<Entry> watched = new TreeSet<>(key);
+        request.steps().stream().filter(Step.Watch.class::isInstance).forEach(step -> watched.add(step.entry()));
+        return !watched.isEmpty() && changes.holds(watched::contains) ? changes : null;
+    }
+}

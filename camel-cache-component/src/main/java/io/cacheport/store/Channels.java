@@ -1,0 +1,51 @@
+package io.cacheport.store;
+
+import io.cacheport.shard.Call;
+import io.cacheport.shard.CallId;
+import io.cacheport.shard.Command;
+import io.cacheport.shard.Response;
+import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
+
+/**
+ * Gives each call that changes a cluster's shard an id, unless its sender has. A call can be applied and its answer lost, and is then
+ * retried under that id.
+ */
+final class Channels implements Transport {
+    private final Transport shard;
+    private final Deque<CallId.Channel> idle = new ConcurrentLinkedDeque<>();
+
+    Channels(Transport shard) {
+        this.shard = shard;
+    }
+
+    @Override
+    public Response send(Call call) {
+        Response response = identified(call);
+        if (response instanceof Response.AppliedEarlier) {
+            // With its reply gone, the commit can't be sent to the backup again. A backup that takes a later one has
+            // it.
+            identified(new Call(new Command.Sweep(), call.epoch(), null));
+            return call.id() == null ? response : shard.send(call);
+        }
+        return response;
+    }
+
+    private Response identified(Call call) {
+        if (!call.command().changes() || call.id() != null) {
+            return shard.send(call);
+        }
+        CallId.Channel unused = idle.pollFirst();
+        CallId.Channel channel = unused != null ? unused : new CallId.Channel();
+        try {
+            return shard.send(new Call(call.command(), call.epoch(), channel.next(), call.isFromFeed()));
+        } finally {
+            idle.addFirst(channel);
+        }
+    }
+
+    @Override
+    public void close() {
+        shard.close();
+    }
+}

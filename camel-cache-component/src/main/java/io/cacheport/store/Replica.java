@@ -1,0 +1,170 @@
+package io.cacheport.store;
+
+import io.cacheport.memory.MemoryBudget;
+import io.cacheport.shard.Call;
+import io.cacheport.shard.Command;
+import io.cacheport.shard.CopyCommand;
+import io.cacheport.shard.Extent;
+import io.cacheport.shard.Host;
+import io.cacheport.shard.Response;
+import io.cacheport.shard.Restoration;
+import io.cacheport.shard.Shard;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * This server's whole copy of a replicated shard, which answers lookups.
+ *
+ * <p>The copy starts from an image, and several times a second follows the commits that the owner has made since. It is used
+ * only while the last such look began less than a second ago, by a clock that runs on when the process is frozen, and only if it
+ * has every commit of this server's own calls. Otherwise a lookup goes to the owner, as it does for any cluster's shard. So
+ * a copy that is behind, missing or too large for the heap costs speed, and nothing else.
+ */
+final class Replica implements Transport {
+    private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
+    private static final Duration PERIOD = Duration.ofMillis(200);
+    private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long ROOM_AGAIN_NANOS = TimeUnit.SECONDS.toNanos(30);
+
+    /**
+     * A copy that may be used.
+     *
+     * @param asOf when the look began that last found nothing more
+     * @param missedChanges how many changes this server had heard of by then that the copy may have lacked
+     */
+    private record Fresh(Shard copy, long asOf, long missedChanges) {}
+
+    private final Transport owner;
+    private final String cache;
+    private final Host host;
+    private final AtomicLong missedChanges = new AtomicLong();
+    private final Chores.Chore following;
+    private volatile @Nullable Fresh fresh;
+    private volatile @Nullable Shard copy;
+    private volatile boolean closed;
+
+    /** How far the owner's clock is ahead, as entries expire by that. */
+    private volatile long clockAhead;
+
+    private long noRoomUntil = System.nanoTime();
+
+    Replica(Transport owner, String cache, MemoryBudget budget, Chores chores) {
+        this.owner = owner;
+        this.cache = cache;
+        this.host = new Host(budget, false, () -> System.currentTimeMillis() + clockAhead, null);
+        this.following = chores.every(PERIOD, this::catchUp);
+    }
+
+    @Override
+    public Response send(Call call) {
+        if (call.command().changes() || call.id() != null) {
+            return change(call);
+        }
+        Fresh usable = fresh;
+        if (usable != null && call.command() instanceof Command.Apply && usable.missedChanges == missedChanges.get()) {
+            Response response = usable.copy.run(call, host);
+            // Looked at afterwards, as the process may have been frozen at any point before.
+            if (System.nanoTime() - usable.asOf < FRESH_NANOS && !(response instanceof Response.Stale)) {
+                return response;
+            }
+        }
+        return owner.send(call);
+    }
+
+    private Response change(Call call) {
+        boolean isInCopy = false;
+        try {
+            Response response = owner.send(call);
+            Shard current = copy;
+            isInCopy = response instanceof Response.Applied applied
+                    ? current != null && current.followAsReplica(applied, host)
+                    : !(response instanceof Response.AppliedEarlier);
+            return response;
+        } finally {
+            if (!isInCopy) {
+                outdateCopy();
+            }
+        }
+    }
+
+    @Override
+    public void outdateCopy() {
+        missedChanges.incrementAndGet();
+        following.nudge();
+    }
+
+    private void catchUp() {
+        Shard current = copy;
+        if (current == null) {
+            current = fetch();
+        }
+        if (current == null) {
+            return;
+        }
+        long began = System.nanoTime();
+        long missed = missedChanges.get();
+        Response response =
+                owner.send(new Call(new CopyCommand.ReadCommits(current.position(), Extent.TABLE), 0, null));
+        if (response instanceof Response.Commits since) {
+            if (since.hasGap() || host.budget().roomInCluster(0) < 0) {
+                drop();
+                following.nudge();
+                return;
+            }
+            for (Response.Applied commit : since.commits()) {
+                current.follow(commit, host);
+            }
+            clockAhead = since.time() - System.currentTimeMillis();
+            fresh = new Fresh(current, began, missed);
+        }
+    }
+
+    /** Makes a new copy, and returns it; or null if the heap has no room for one. */
+    private @Nullable Shard fetch() {
+        if (System.nanoTime() - noRoomUntil < 0
+                || !(owner.send(new Call(new Command.Measure(), 0, null)) instanceof Response.Measured measured)) {
+            return null;
+        }
+        if (measured.bytes() > host.budget().roomInCluster(0)) {
+            LOG.warn(
+                    "This server has no room for a copy of cache {}, so its lookups go to the shard's owner; raise -Xmx",
+                    cache);
+            noRoomUntil = System.nanoTime() + ROOM_AGAIN_NANOS;
+            return null;
+        }
+        try {
+            Shard made = new Restoration(new ImagePieces(owner, Extent.TABLE).asInput()).finish();
+            made.charge(host);
+            copy = made;
+            if (closed) {
+                drop();
+            }
+            return made;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void drop() {
+        Shard dropped = copy;
+        fresh = null;
+        copy = null;
+        if (dropped != null) {
+            dropped.release();
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        following.stop();
+        drop();
+        owner.close();
+    }
+}

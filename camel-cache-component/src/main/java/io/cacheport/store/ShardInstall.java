@@ -1,0 +1,51 @@
+package io.cacheport.store;
+
+import com.hazelcast.map.EntryProcessor;
+import io.cacheport.shard.Shard;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Puts a shard that was read from a database in the place of its owner's copy and its backup, unless the owner's has come as far. */
+sealed class ShardInstall extends MemberTask<Shard> implements EntryProcessor<String, ShardValue, Boolean> {
+    private boolean isInstalled;
+
+    ShardInstall() {
+        this(null);
+    }
+
+    ShardInstall(@Nullable Shard shard) {
+        super(Shard.CODEC, shard);
+    }
+
+    @Override
+    public Boolean process(Map.Entry<String, ShardValue> entry) {
+        ShardValue held = entry.getValue();
+        isInstalled = held == null || replaces(held.value());
+        if (isInstalled) {
+            entry.setValue(new ShardValue(value()));
+        }
+        return isInstalled;
+    }
+
+    boolean replaces(Shard held) {
+        return held.position().compareTo(value().position()) < 0;
+    }
+
+    @Override
+    public @Nullable EntryProcessor<String, ShardValue, Boolean> getBackupProcessor() {
+        return isInstalled ? new Backup(value()) : null;
+    }
+
+    static final class Backup extends ShardInstall {
+        Backup() {}
+
+        Backup(Shard shard) {
+            super(shard);
+        }
+
+        @Override
+        boolean replaces(Shard held) {
+            return true;
+        }
+    }
+}

@@ -1,0 +1,28 @@
+package io.cacheport.table;
+
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One line of what the {@code changes} and {@code evicted} ports give.
+ *
+ * @param sequence its number among the rows of its shard and port
+ * @param action what happened
+ * @param entry the entry as it now stands, or as it stood if it is gone
+ * @param before the entry that an update replaced
+ * @param loaded whether a loader or the source made the change, and no sender
+ */
+public record ChangeRow(
+        long sequence, Action action, Entry entry, @Nullable Entry before, boolean loaded) {
+    private static final long OWN_BYTES = 100;
+
+    /** Estimates the heap that it holds. */
+    public long bytes() {
+        return OWN_BYTES + entry.size() + (before == null ? 0 : before.size());
+    }
+
+    /** Returns it with its entries in another form. */
+    public ChangeRow with(UnaryOperator<Entry> form) {
+        return new ChangeRow(sequence, action, form.apply(entry), before == null ? null : form.apply(before), loaded);
+    }
+}

@@ -1,0 +1,215 @@
+package io.cacheport.camel;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetBuilder;
+import io.cacheport.store.StoreException;
+import io.cacheport.table.Action;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.apache.camel.Exchange;
+import org.apache.camel.Route;
+import org.apache.camel.support.RoutePolicySupport;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The {@code changes} port of one server. */
+class ChangesTest {
+    private final List<String> seen = new CopyOnWriteArrayList<>();
+
+    private static SheetBuilder pairs() {
+        return Sheet.named("pairs").key("k", FieldType.INT).data("v", FieldType.STRING);
+    }
+
+    private void note(Exchange exchange) {
+        exchange.getMessage()
+                .getBody(CacheReply.class)
+                .forEach(row -> seen.add(row.sequence() + " " + row.action() + " "
+                        + row.entry().values() + (row.loaded() ? " loaded" : "")));
+    }
+
+    @Test
+    void aRowHasItsEntryItsNumberAndWhatAnUpdateReplaced() {
+        try (Routes routes = new Routes(
+                on -> on.from("cache:pairs:changes")
+                        .process(exchange -> seen.add(exchange.getMessage().getBody(String.class))),
+                pairs().threshold(1).build())) {
+            routes.ask("cache:pairs", "{'k':1,'v':'a'}{'k':1}{'k':1,'v':'b'}{'k':2,'v':'c'}");
+            await().until(() -> seen.size() == 1);
+            routes.ask("cache:pairs:clear", "");
+        }
+        assertThat(seen)
+                .containsExactly(
+                        Routes.json(
+                                "[{'index':0,'action':'added','entry':{'k':1,'v':'a'},'sequence':1},"
+                                        + "{'index':1,'action':'updated','entry':{'k':1,'v':'b'},'before':{'k':1,'v':'a'},'sequence':2},"
+                                        + "{'index':2,'action':'evicted','entry':{'k':1,'v':'b'},'sequence':3},{'index':3,'action':'added','entry':{'k':2,'v':'c'},'sequence':4}]"),
+                        Routes.json("[{'index':0,'action':'cleared','entry':{},'sequence':5}]"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 4})
+    void aTableBuiltFromTheFeedEqualsTheCacheThoughItsRouteKeepsFailing(int shards) {
+        Mirror mirror = new Mirror();
+        AtomicInteger calls = new AtomicInteger();
+        try (Routes routes = new Routes(
+                on -> on.from("cache:pairs:changes")
+                        .errorHandler(on.noErrorHandler())
+                        .process(mirror)
+                        .process(exchange -> {
+                            if (calls.incrementAndGet() % 4 == 0) {
+                                throw new IllegalStateException("down");
+                            }
+                        }),
+                (shards == 1 ? pairs().threshold(30) : pairs().shards(shards)).build())) {
+            IntStream.range(0, 3).parallel().forEach(seed -> {
+                Random random = new Random(seed);
+                for (int step = 0; step < 500; step++) {
+                    int kind = random.nextInt(100);
+                    String entry =
+                            "{'k':" + random.nextInt(50) + ",'v':'" + step + (kind > 90 ? "','$ttl':'PT0.02S'}" : "'}");
+                    routes.ask(
+                            "cache:pairs:"
+                                    + (kind == 0 ? "clear" : kind == 1 ? "replace" : kind < 20 ? "delete" : "put"),
+                            entry);
+                }
+            });
+            mirror.awaitEqual(routes, "pairs");
+        }
+    }
+
+    @Test
+    void aRouteThatIsStoppedMissesNothingAndWritersWaitOnceItIsFarBehind() throws Exception {
+        Mirror mirror = new Mirror();
+        try (Routes routes = new Routes(
+                on -> on.from("cache:pairs:changes").routeId("changes").process(mirror), pairs().build())) {
+            routes.context.getRouteController().stopRoute("changes");
+            routes.ask("cache:pairs", "{'k':1,'v':'" + "x".repeat(17 << 20) + "'}");
+            assertThat(((TableCache) routes.component.cache("pairs")).changesBehind())
+                    .isEqualTo(1);
+
+            assertThatThrownBy(() -> routes.ask("cache:pairs", "{'k':2,'v':'a'}"))
+                    .isInstanceOf(StoreException.class)
+                    .hasMessageContaining("changes port has fallen behind");
+            assertThat(routes.ask("cache:pairs", "{'k':2}")).contains("missed");
+
+            CompletableFuture<String> waiting =
+                    CompletableFuture.supplyAsync(() -> routes.ask("cache:pairs", "{'k':1,'v':'a'}"));
+            routes.context.getRouteController().startRoute("changes");
+            assertThat(waiting.get()).contains("updated");
+            mirror.awaitEqual(routes, "pairs");
+        }
+    }
+
+    @Test
+    void aFeedWhoseRouteIsRemovedHoldsNobodyUpAndStartsAnewForTheNext() throws Exception {
+        try (Routes routes = new Routes(
+                on -> on.from("cache:pairs:changes").routeId("changes").log("${body}"), pairs().build())) {
+            routes.context.getRouteController().stopRoute("changes");
+            routes.context.removeRoute("changes");
+            routes.ask("cache:pairs", "{'k':1,'v':'" + "x".repeat(17 << 20) + "'}");
+            routes.ask("cache:pairs", "{'k':1,'v':'a'}");
+            assertThat(((TableCache) routes.component.cache("pairs")).changesBehind())
+                    .isZero();
+
+            routes.add(on -> on.from("cache:pairs:changes?typedReply=true").process(this::note));
+            await().untilAsserted(() -> assertThat(seen).containsExactly("2 cleared []", "3 added [1, a]"));
+        }
+    }
+
+    @Test
+    void aCacheThatNobodyFollowsKeepsNoRows() {
+        try (Routes routes = new Routes(
+                on -> on.from("cache:pairs:changes").autoStartup(false).log("${body}"), pairs().build())) {
+            routes.ask("cache:pairs", "{'k':1,'v':'a'}");
+            assertThat(((TableCache) routes.component.cache("pairs")).changesBehind())
+                    .isZero();
+        }
+    }
+
+    @Test
+    void aSenderThatStartsBeforeTheRouteIsHeard() {
+        Routes routes = new Routes(
+                on -> {
+                    on.from("direct:early")
+                            .startupOrder(1)
+                            .routePolicy(new RoutePolicySupport() {
+                                @Override
+                                public void onStart(Route route) {
+                                    route.getCamelContext()
+                                            .createProducerTemplate()
+                                            .sendBody("direct:early", Routes.json("{'k':1,'v':'a'}"));
+                                }
+                            })
+                            .to("cache:pairs");
+                    on.from("cache:pairs:changes?typedReply=true")
+                            .startupOrder(2)
+                            .process(this::note);
+                },
+                pairs().build());
+        try (routes) {
+            await().untilAsserted(() -> assertThat(seen).containsExactly("1 added [1, a]"));
+        }
+    }
+
+    @Test
+    void aKeyIsNotLoadedUntilItsChangeHasReachedTheSource() {
+        Map<Object, String> source = new ConcurrentHashMap<>(Map.of(1, "old", 2, "old"));
+        Semaphore gate = new Semaphore(0);
+        try (Routes routes = new Routes(
+                on -> {
+                    on.from("direct:load")
+                            .setBody(exchange -> Optional.ofNullable(source.get(exchange.getMessage()
+                                            .getBody(Map.class)
+                                            .get("k")))
+                                    .map(v -> Map.of("v", v))
+                                    .orElse(null));
+                    on.from("cache:pairs:changes?typedReply=true")
+                            .process(this::note)
+                            .process(exchange -> {
+                                gate.acquire();
+                                exchange.getMessage().getBody(CacheReply.class).stream()
+                                        .filter(row -> row.action() == Action.DELETED)
+                                        .forEach(
+                                                row -> source.remove(row.entry().get("k")));
+                            });
+                },
+                pairs().loader("direct:load").build())) {
+            routes.ask("cache:pairs:delete", "{'k':1}");
+            assertThat(routes.ask("cache:pairs", "{'k':2}")).contains("old");
+            CompletableFuture<String> deleted =
+                    CompletableFuture.supplyAsync(() -> routes.ask("cache:pairs", "{'k':1}"));
+            await().during(Duration.ofMillis(200)).until(() -> !deleted.isDone());
+            gate.release(10);
+
+            assertThat(deleted.join()).contains("missed");
+            await().untilAsserted(() -> assertThat(seen).containsExactly("1 deleted [1]", "2 added [2, old] loaded"));
+        }
+    }
+
+    @Test
+    void aRouteThatWritesToItsOwnCacheDoesNotWaitForItself() {
+        try (Routes routes = new Routes(
+                on -> on.from("cache:pairs:changes")
+                        .filter(on.body().contains("xxx"))
+                        .to("cache:pairs:put?key=2&data.v=noted"),
+                pairs().build())) {
+            routes.ask("cache:pairs", "{'k':1,'v':'" + "x".repeat(17 << 20) + "'}");
+            await().until(() -> routes.size("pairs") == 2);
+        }
+    }
+}
