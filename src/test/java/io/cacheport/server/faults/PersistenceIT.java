@@ -143,7 +143,7 @@ class PersistenceIT {
                   simple: ${body}
                   steps:
                     - setBody:
-                        simple: "\\n${body.sequence} ${body.entry[k]} ${body.entry[n]} ;"
+                        simple: "${body.sequence} ${body.entry[k]} ${body.entry[n]} ;"
                     - to: file:work?fileName=changes.txt&fileExist=Append
         """);
         List<Node> servers = rig.cluster(Rig.ports(3), totals(), "--database=" + database.url(), "--routes=" + routes);
@@ -196,9 +196,10 @@ class PersistenceIT {
                         == 0);
         Map<Integer, String> rows = new HashMap<>();
         Map<String, String> table = new HashMap<>();
-        for (String line : Files.readAllLines(file).stream()
-                .filter(each -> each.endsWith(";"))
-                .toList()) {
+        for (String line : Files.readString(file).split(";", -1)) {
+            if (line.isEmpty()) {
+                continue;
+            }
             String[] words = line.split(" ", -1);
             int sequence = Integer.parseInt(words[0]);
             assertThat(sequence).isLessThanOrEqualTo(rows.size() + 1);
