@@ -3,6 +3,7 @@ package io.cacheport.camel;
 import io.cacheport.engine.Counter;
 import io.cacheport.engine.RunningDocuments;
 import io.cacheport.memory.Reservation;
+import io.cacheport.store.FeedReaders;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
 import java.io.IOException;
@@ -49,6 +50,22 @@ final class CacheProducer extends DefaultProducer {
     @Override
     public void process(Exchange exchange) throws Exception {
         Cache cache = endpoint.cache();
+        if (exchange.hasProperties()
+                && exchange.getProperty(FeedConsumer.FED_BY) instanceof String feeder
+                && cache instanceof TableCache table) {
+            FeedReaders.Acting acting = table.running()
+                    .table()
+                    .feedReaders()
+                    .actAs(feeder.equals(endpoint.getName()) ? FeedReaders.Role.OWN_FEED : FeedReaders.Role.OTHER_FEED);
+            try (acting) {
+                sendFromItsPlace(cache, exchange);
+            }
+        } else {
+            sendFromItsPlace(cache, exchange);
+        }
+    }
+
+    private void sendFromItsPlace(Cache cache, Exchange exchange) throws Exception {
         Place caller = endpoint.getComponent()
                 .places()
                 .placeOfCaller(exchange, cache.portRoutes().takeCopies());

@@ -17,6 +17,9 @@ import org.apache.camel.support.DefaultConsumer;
 
 /** Starts a route from the {@code changes} or {@code evicted} port. */
 final class FeedConsumer extends DefaultConsumer implements ShutdownAware, Suspendable {
+    /** The exchange property that names the cache whose rows a route is taking, on whichever thread. */
+    static final String FED_BY = "CamelCacheFedBy";
+
     private final CacheEndpoint endpoint;
     private final FeedRoutes routes;
     private volatile boolean isLeaving;
@@ -81,6 +84,7 @@ final class FeedConsumer extends DefaultConsumer implements ShutdownAware, Suspe
             CacheReply rows = CacheReply.ofChanges(sheet, shard, changes);
             exchange.getExchangeExtension().setFromRouteId(getRouteId());
             exchange.setProperty(CacheConstants.ROWS, rows);
+            exchange.setProperty(FED_BY, sheet.name());
             exchange.getMessage().setHeader(CacheConstants.NAME, sheet.name());
             exchange.getMessage().setHeader(CacheConstants.SHARD, shard);
             exchange.getMessage().setBody(endpoint.isTypedReply() ? rows : text(sheet, rows));

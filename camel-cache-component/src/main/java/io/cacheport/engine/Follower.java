@@ -134,8 +134,8 @@ public final class Follower {
         }
         long delivered = 0;
         try {
-            hold(current.feed, shard);
             List<ChangeRow> rows = current.feed.read(shard);
+            hold(current.feed, shard); // not before, as a renewal publishes rows that may not be safe yet
             if (!rows.isEmpty() && current.feed.deliver(() -> routes.take(current.sheet, shard, rows))) {
                 delivered = rows.get(rows.size() - 1).sequence();
             }

@@ -24,12 +24,16 @@ public final class Holders {
         this.database = database;
     }
 
-    /** Says that a holder is alive. */
-    public void announce(String holder) {
-        database.inTransaction(session -> session.update(
-                "INSERT INTO cacheport_holders VALUES (?, ?) ON CONFLICT (holder) DO UPDATE SET seen = excluded.seen",
-                holder,
-                System.currentTimeMillis()));
+    /** Says that a holder is alive, and returns how many shards it holds. */
+    public int announce(String holder) {
+        return database.inTransaction(session -> {
+            session.update(
+                    "INSERT INTO cacheport_holders VALUES (?, ?) ON CONFLICT (holder) DO UPDATE SET seen = excluded.seen",
+                    holder,
+                    System.currentTimeMillis());
+            return session.first(row -> row.getInt(1), "SELECT COUNT(*) FROM cacheport_shards WHERE holder = ?", holder)
+                    .orElseThrow();
+        });
     }
 
     /** Says that it has stopped, so that the next need not wait. */

@@ -2,9 +2,12 @@ package io.cacheport.persist;
 
 import io.cacheport.shard.Restoration;
 import java.sql.SQLException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The tables. {@link StoredShard} says what they hold. */
 final class Schema {
+    private static final Logger LOG = LoggerFactory.getLogger(Schema.class);
     private static final String TABLES = """
       CREATE TABLE IF NOT EXISTS cacheport_format (version INTEGER NOT NULL PRIMARY KEY);
       CREATE TABLE IF NOT EXISTS cacheport_holders (holder VARCHAR NOT NULL PRIMARY KEY, seen BIGINT NOT NULL);
@@ -39,6 +42,7 @@ final class Schema {
             session.execute(table);
         }
         if (format(session) == 0) {
+            LOG.info("The database has no tables of Cacheport's yet, so every persistent cache starts empty");
             session.update("INSERT INTO cacheport_format VALUES (?)", Restoration.FORMAT);
         }
         return format(session);

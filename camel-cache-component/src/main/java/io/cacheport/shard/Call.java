@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * @param command what is asked
  * @param epoch which sheet the caller believes the shard has
  * @param id what a repeat of the call is known by, if it may be repeated
- * @param isFromFeed whether a route that is taking the cache's own rows makes it, and so can't wait for those
+ * @param isFromFeed whether a route that is taking a feed's rows makes it, and must not wait for a feed any longer
  */
 public record Call(Command command, long epoch, @Nullable CallId id, boolean isFromFeed) {
     /** A call of any other caller. */

@@ -17,6 +17,9 @@ import java.util.concurrent.ThreadLocalRandom;
  * @param message a hash of the message that makes the call, negated if that may make any number of them
  */
 public record CallId(Kind kind, String source, UUID id, long fingerprint, long attempt, int message) {
+    /** The fingerprint that every call repeats. */
+    static final long ANY = 0;
+
     /** Where ids come from. */
     public enum Kind {
         /** Our own retries. A channel has one call under way, so it needs only the last. */
@@ -75,7 +78,9 @@ public record CallId(Kind kind, String source, UUID id, long fingerprint, long a
      * asked. The lower half stands for the delivery if a queue vouches for one, so that either is enough.
      */
     boolean repeats(long earlier) {
-        return (int) (fingerprint >>> 32) == (int) (earlier >>> 32) || (int) fingerprint == (int) earlier;
+        return earlier == ANY
+                || (int) (fingerprint >>> 32) == (int) (earlier >>> 32)
+                || (int) fingerprint == (int) earlier;
     }
 
     /** Returns the id of the call that carries what this one left undone. Each sending of the request gets the same. */

@@ -70,6 +70,12 @@ public sealed interface Effect {
             shard.restocking().source = SourceState.NONE;
         }
 
+        /** A checkpoint is what deletes the entries from a database. */
+        @Override
+        public @Nullable Effect inLog() {
+            return null;
+        }
+
         @Override
         public boolean isWrite() {
             return true;

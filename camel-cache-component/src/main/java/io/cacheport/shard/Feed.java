@@ -109,10 +109,15 @@ final class Feed {
         wantedAt = wanted ? now : 0;
     }
 
-    boolean isOrphan(long now) {
+    /** Starts the wait for a route, unless that has begun. */
+    void noteTime(long now) {
         if (wantedAt > now) {
             wantedAt = now;
         }
+    }
+
+    boolean isOrphan(long now) {
+        noteTime(now);
         return now - wantedAt > ORPHAN_MILLIS;
     }
 

@@ -42,6 +42,8 @@ final class Feeds {
         if (!changes.isFollowed() && !evicted.isFollowed()) {
             return;
         }
+        changes.noteTime(commit.time());
+        evicted.noteTime(commit.time());
         boolean loaded = !commit.effect().isWrite();
         for (Change change : commit.changes()) {
             switch (change.action()) {

@@ -67,6 +67,13 @@ final class IdWindow {
         return place;
     }
 
+    /** Has every id taken for a repeat, whatever its call asks. */
+    void forgetFingerprints() {
+        for (int age = 0; age < size; age++) {
+            ring[place(age) * WORDS + 2] = CallId.ANY;
+        }
+    }
+
     void forget(int place) {
         ring[place * WORDS + 3] |= 0xffffffffL;
     }

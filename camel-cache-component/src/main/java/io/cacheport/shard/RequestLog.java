@@ -152,9 +152,10 @@ final class RequestLog {
         return idBytes;
     }
 
-    /** Drops every reply, and keeps the ids. */
-    void dropAllReplies() {
+    /** Drops all that depends on the order of fields, and keeps the ids. */
+    void keepOnlyIds() {
         for (SourceLog source : sources.values()) {
+            source.ids.forgetFingerprints();
             while (!source.replies.isEmpty()) {
                 edit(source, SourceLog::dropOldestReply);
             }

@@ -268,9 +268,9 @@ final class ShardState {
         return commit(turn, new Effect.Upkeep(), 0, () -> table.sweep(turn.now()));
     }
 
-    /** Returns this state under another sheet with the same key, one commit later. Replies are in the old form, and are dropped. */
+    /** Returns this state under another sheet with the same key, one commit later.  */
     ShardState under(Sheet sheet, long now) {
-        requestLog.dropAllReplies();
+        requestLog.keepOnlyIds();
         ShardState next = new ShardState(table.under(sheet, now), requestLog);
         feeds.all.forEach(feed -> next.feeds.of(feed.kind).copy(feed, FieldOrder.byName(table.sheet(), sheet)));
         next.position = position;

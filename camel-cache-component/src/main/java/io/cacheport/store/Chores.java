@@ -12,6 +12,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /**
  * Runs what a server does in the background, each thing on a thread of its own for as long as it takes.
@@ -65,8 +66,12 @@ public record Chores(ScheduledExecutorService timer, Executor workers) {
                     if (!stopped) {
                         task.run();
                     }
+                } catch (StoreException e) {
+                    LOG.debug("A task in the background can't reach the store, and will be run again", e);
                 } catch (RuntimeException e) {
-                    LOG.debug("A task in the background has failed, and will be run again", e);
+                    LOG.atLevel(stopped ? Level.DEBUG : Level.WARN)
+                            .setCause(e)
+                            .log("A task in the background has failed, and will be run again");
                 } catch (Error e) {
                     state.set(IDLE);
                     throw e;

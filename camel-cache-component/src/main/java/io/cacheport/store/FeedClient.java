@@ -61,7 +61,10 @@ public final class FeedClient {
 
     /** Returns what a route makes of some rows. Its own calls to the table do not wait for the feed, which is waiting for them. */
     public boolean deliver(BooleanSupplier route) {
-        return readers.deliver(route);
+        FeedReaders.Acting acting = readers.actAs(FeedReaders.Role.OWN_FEED);
+        try (acting) {
+            return route.getAsBoolean();
+        }
     }
 
     /** Gives a shard's lease back, with its rows up to a number delivered. */

@@ -4,14 +4,30 @@ import io.cacheport.shard.Commit;
 import io.cacheport.shard.Effect;
 import io.cacheport.shard.FeedKind;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BooleanSupplier;
 
 /** What this server's calls to a table must know of the routes here that take its rows. */
-final class FeedReaders {
+public final class FeedReaders {
+    /** Whose work a thread is doing. */
+    public enum Role {
+        /** A sender's, which waits for a feed and then fails. */
+        SENDER,
+        /** That of a route on another cache's feed. It waits, and then goes on, as each of two feeds may be waiting for the other. */
+        OTHER_FEED,
+        /** That of a route on this cache's feed, which is waiting for it. */
+        OWN_FEED
+    }
+
+    /** The time for which a thread has a role. */
+    public interface Acting extends AutoCloseable {
+        @Override
+        void close();
+    }
+
     private final Map<FeedKind, Runnable> nudges = new ConcurrentHashMap<>();
-    private final Set<Thread> delivering = ConcurrentHashMap.newKeySet();
+    private final Map<Thread, Role> roles = new ConcurrentHashMap<>();
+
+    FeedReaders() {}
 
     void add(FeedKind kind, Runnable nudge) {
         nudges.put(kind, nudge);
@@ -35,17 +51,13 @@ final class FeedReaders {
         }
     }
 
-    /** Returns what a route makes of some rows. */
-    boolean deliver(BooleanSupplier route) {
-        delivering.add(Thread.currentThread());
-        try {
-            return route.getAsBoolean();
-        } finally {
-            delivering.remove(Thread.currentThread());
-        }
+    /** Gives this thread's calls a role, until the result is closed. */
+    public Acting actAs(Role role) {
+        Role before = roles.put(Thread.currentThread(), role);
+        return () -> roles.compute(Thread.currentThread(), (thread, same) -> before);
     }
 
-    boolean isDeliveringHere() {
-        return delivering.contains(Thread.currentThread());
+    Role role() {
+        return roles.getOrDefault(Thread.currentThread(), Role.SENDER);
     }
 }

@@ -3,6 +3,7 @@ package io.cacheport.store;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.cacheport.persist.DatabaseException;
 import io.cacheport.persist.Head;
 import io.cacheport.persist.StoredShard;
 import io.cacheport.shard.Call;
@@ -75,6 +76,7 @@ final class Journal implements Transport {
 
     private volatile boolean hasNewCommits;
     private volatile boolean isCheckpointDue;
+    private volatile int lossesSeen;
 
     /** Restores the shard if need be, and returns once the database has it as it stands. */
     Journal(Owner shard, Persistence persistence, StoredShard rows, Sheet sheet, boolean isShared, Chores chores) {
@@ -120,7 +122,7 @@ final class Journal implements Transport {
                 store(ALL, 0);
             }
         } catch (StoreException e) {
-            throw new StoreException(e.kind(), e.getMessage() + ". Nothing was applied", e);
+            throw new StoreException(e.kind(), e.getMessage() + ". Nothing was applied", e.getCause());
         }
     }
 
@@ -134,7 +136,7 @@ final class Journal implements Transport {
                             e.kind(),
                             e.getMessage()
                                     + ". The message will be stored when the database is back, unless this server stops first; send it again only under the same request id",
-                            e);
+                            e.getCause());
         }
     }
 
@@ -183,7 +185,8 @@ final class Journal implements Transport {
 
     /** Brings the database up to where the shard stands now, or further. */
     private void storeAll() {
-        Head known = isShared ? null : head;
+        int losses = persistence.losses();
+        Head known = isShared || losses != lossesSeen ? null : head;
         head = null;
         Position goal = Position.NONE;
         for (long settledBy = System.nanoTime() + SETTLING_NANOS; head == null; known = null) {
@@ -204,6 +207,7 @@ final class Journal implements Transport {
             }
         }
         stored = requireNonNull(head).position();
+        lossesSeen = losses;
     }
 
     /** Waits for the shard and the database to agree on their term, or if that has taken too long, begins another. */
@@ -247,12 +251,16 @@ final class Journal implements Transport {
 
     /** Stores what nobody has waited for, such as accesses and expiry, and what has failed. */
     private void keepUp() {
-        if (hasNewCommits || persistence.hasFailed(this)) {
+        if (hasNewCommits || persistence.hasFailed(this) || persistence.losses() != lossesSeen) {
             hasNewCommits = false;
             commitsAfter(store(ALL, 0)); // which lets the shard forget them
         }
-        if (isCheckpointDue) {
-            checkpoint(null);
+        try {
+            if (isCheckpointDue) {
+                checkpoint(null);
+            }
+        } catch (DatabaseException e) {
+            LOG.warn("Cache {} has no new checkpoint yet. {}", sheet.name(), e.getMessage());
         }
     }
 

@@ -18,6 +18,7 @@ final class LocalTransport implements Journal.Owner {
     private final Shard shard;
     private final Host host;
     private final Runnable checkRunning;
+    private volatile boolean isTakenOver;
 
     LocalTransport(Shard shard, Host host, Runnable checkRunning) {
         this.shard = shard;
@@ -48,6 +49,7 @@ final class LocalTransport implements Journal.Owner {
 
     @Override
     public void beginTerm() {
+        isTakenOver = true;
         throw takenOver(null);
     }
 
@@ -59,6 +61,9 @@ final class LocalTransport implements Journal.Owner {
     @Override
     public Response send(Call call) {
         checkRunning.run();
+        if (isTakenOver) {
+            throw takenOver(null);
+        }
         return shard.run(call, host);
     }
 

@@ -11,6 +11,7 @@ import io.cacheport.sheet.Sheet;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,8 @@ final class Persistence implements AutoCloseable {
     /** Why each thing failed that has not succeeded since. */
     private final Map<Object, String> troubles = new ConcurrentHashMap<>();
 
+    private final AtomicInteger shardsHeld = new AtomicInteger();
+    private final AtomicInteger losses = new AtomicInteger();
     private volatile boolean holdsAny;
 
     Persistence(Store store, DataSource source, Chores chores) {
@@ -97,9 +100,17 @@ final class Persistence implements AutoCloseable {
         return name;
     }
 
-    private String announce(String name) {
-        holders.announce(name);
-        return name;
+    private int announce(String name) {
+        int held = holders.announce(name);
+        if (held < shardsHeld.getAndSet(held)) {
+            losses.incrementAndGet();
+        }
+        return held;
+    }
+
+    /** Returns a number that changes when somebody else may have taken a shard over, as from a server that was frozen. */
+    int losses() {
+        return losses.get();
     }
 
     private void beat() {

@@ -6,6 +6,7 @@ import io.cacheport.shard.Command;
 import io.cacheport.shard.Commit;
 import io.cacheport.shard.Effect;
 import io.cacheport.shard.FeedCommand;
+import io.cacheport.shard.FeedKind;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.SourceState;
 import io.cacheport.sheet.Sheet;
@@ -344,31 +345,38 @@ final class ShardClient {
     /** Waits for a feed to deliver what holds a call up, and returns the response to the call after that. */
     private Response afterFeed(Call call, Response first) {
         long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(FEED_PATIENCE_SECONDS);
+        FeedReaders.Role role = readers.role();
         Response response = first;
         while (response instanceof Response.Behind behind) {
+            boolean hasWaited = role == FeedReaders.Role.OWN_FEED
+                    || System.nanoTime() - deadline > 0
+                    || Thread.currentThread().isInterrupted();
             if (behind.isOrphan()) {
-                if (transport.send(new Call(new FeedCommand.Drop(behind.kind()), call.epoch(), null))
-                        instanceof Response.Applied dropped) {
-                    LOG.warn(
-                            "No server has a route on the {} port of cache {} any more, so the {} rows that were kept for one are dropped",
-                            behind.kind(),
-                            sheet.name(),
-                            dropped.count());
-                }
-            } else if (!readers.isDeliveringHere()) {
-                if (System.nanoTime() - deadline > 0 || Thread.currentThread().isInterrupted()) {
-                    throw new StoreException(
-                            StoreException.Kind.UNAVAILABLE,
-                            sheet.name() + ": the route on its " + behind.kind()
-                                    + " port has fallen behind, and has not caught up in " + FEED_PATIENCE_SECONDS
-                                    + " s; mend or start that route, and send the message again");
-                }
+                drop(behind.kind(), call.epoch());
+            } else if (!hasWaited) {
                 readers.nudge(behind.kind(), true);
                 LockSupport.parkNanos(FEED_PAUSE_NANOS);
+            } else if (role == FeedReaders.Role.SENDER) {
+                throw new StoreException(
+                        StoreException.Kind.UNAVAILABLE,
+                        sheet.name() + ": the route on its " + behind.kind()
+                                + " port has fallen behind, and has not caught up in " + FEED_PATIENCE_SECONDS
+                                + " s; mend or start that route, and send the message again");
             }
-            response = transport.send(new Call(call.command(), call.epoch(), call.id(), readers.isDeliveringHere()));
+            response = transport.send(
+                    new Call(call.command(), call.epoch(), call.id(), hasWaited && role != FeedReaders.Role.SENDER));
         }
         return response;
+    }
+
+    private void drop(FeedKind kind, long epoch) {
+        if (transport.send(new Call(new FeedCommand.Drop(kind), epoch, null)) instanceof Response.Applied dropped) {
+            LOG.warn(
+                    "No server has a route on the {} port of cache {} any more, so the {} rows that were kept for one are dropped",
+                    kind,
+                    sheet.name(),
+                    dropped.count());
+        }
     }
 
     void outdateCopy() {

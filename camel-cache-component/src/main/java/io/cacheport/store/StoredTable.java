@@ -176,6 +176,11 @@ public final class StoredTable {
         return new Replacement(sheet, shards, id);
     }
 
+    /** Returns what its calls know of this server's routes on its feeds. */
+    public FeedReaders feedReaders() {
+        return readers;
+    }
+
     /** Returns a reader of one of its feeds. */
     public FeedClient feed(FeedKind kind) {
         return new FeedClient(kind, shards, readers);

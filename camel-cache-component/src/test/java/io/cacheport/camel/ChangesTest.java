@@ -206,6 +206,8 @@ class ChangesTest {
         try (Routes routes = new Routes(
                 on -> on.from("cache:pairs:changes")
                         .filter(on.body().contains("xxx"))
+                        .multicast()
+                        .parallelProcessing()
                         .to("cache:pairs:put?key=2&data.v=noted"),
                 pairs().build())) {
             routes.ask("cache:pairs", "{'k':1,'v':'" + "x".repeat(17 << 20) + "'}");

@@ -8,6 +8,7 @@ import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
 import io.cacheport.sheet.Threshold;
+import io.cacheport.store.StoreException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -162,6 +163,8 @@ class PersistTest {
             try (Routes routes = start(changed)) {
                 assertThat(routes.export("pairs")).isEqualTo("{'kept':2,'k':2,'v':'b'} {'kept':3,'k':3}");
                 assertThat(routes.ask("cache:pairs", "{'$where':{'kept':3}}")).contains("found");
+                assertThatThrownBy(() -> routes.ask("cache:pairs", "{'k':1,'v':'a','kept':1}", id("a")))
+                        .hasMessageContaining("was applied earlier");
             }
         }
     }
@@ -236,7 +239,10 @@ class PersistTest {
         String large = "{'k':1,'amount':5,'note':'" + "x".repeat(300_000) + "'}";
         try (Routes routes = Routes.stored(small, null, none -> {}, sheet.build())) {
             routes.ask("cache:totals", "{'k':2,'amount':1}");
-            assertThatThrownBy(() -> routes.ask("cache:totals", large, id("a"))).hasMessageContaining("full");
+            assertThatThrownBy(() -> routes.ask("cache:totals", large, id("a")))
+                    .hasMessageContaining("same request id")
+                    .cause()
+                    .isNotInstanceOf(StoreException.class);
             assertThatThrownBy(() -> routes.ask("cache:totals", "{'k':2,'amount':1}"))
                     .hasMessageContaining("Nothing was applied");
             assertThatThrownBy(() -> routes.ask("cache:totals", large, id("a"))).hasMessageContaining("full");
@@ -258,17 +264,21 @@ class PersistTest {
                 .collect(Collectors.joining());
     }
 
-    @Test
-    void aSecondServerIsRefusedAndOneThatHasBeenDeposedWritesNothing() throws SQLException {
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aSecondServerIsRefusedAndOneThatHasBeenDeposedServesNothing(boolean writesAtOnce) throws SQLException {
         try (Routes first = start(pairs())) {
             assertThatThrownBy(() -> start(pairs())).hasMessageContaining("another server or cluster is running");
             first.ask("cache:pairs", "{'k':1,'v':'first'}");
 
             sql("UPDATE cacheport_shards SET holder = 'as if it had been frozen'");
             try (Routes second = start(pairs())) {
-                assertThatThrownBy(() -> first.ask("cache:pairs", "{'k':1,'v':'deposed'}"))
-                        .hasMessageContaining("has taken this one's caches over");
-                assertThat(health(first)).contains("taken");
+                if (writesAtOnce) {
+                    assertThatThrownBy(() -> first.ask("cache:pairs", "{'k':1,'v':'deposed'}"))
+                            .hasMessageContaining("has taken this one's caches over");
+                }
+                await().until(() -> health(first).contains("taken"));
+                assertThatThrownBy(() -> first.ask("cache:pairs", "{'k':1}")).hasMessageContaining("taken");
                 second.ask("cache:pairs", "{'k':2,'v':'second'}");
             }
         }
@@ -387,5 +397,15 @@ class PersistTest {
             assertThat(routes.ask("cache:pairs", "{'k':8,'v':'x','n':4}{'k':4,'v':'x','n':6}"))
                     .doesNotContain("added");
         }
+    }
+
+    @Test
+    void aClearDeletesTheEntriesFromTheDatabase() throws SQLException {
+        try (Routes routes = start(pairs())) {
+            routes.ask("cache:pairs:replace", "{'k':1,'v':'" + "x".repeat(100_000) + "'}");
+            routes.ask("cache:pairs:clear", "");
+        }
+        assertThat(Integer.parseInt(sql("SELECT SUM(LENGTH(content)) FROM cacheport_checkpoints")))
+                .isLessThan(1000);
     }
 }

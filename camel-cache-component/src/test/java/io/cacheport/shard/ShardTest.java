@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -410,5 +411,26 @@ class ShardTest {
         time.complete(now);
         writer.join();
         assertThat(copy.find("{'k':1}")).containsExactly("found 1,b");
+    }
+
+    @Test
+    void aFeedIsAnOrphanFiveMinutesAfterItsOwnerLastHeardOfARoute() {
+        AtomicLong now = new AtomicLong(1_000_000);
+        Host timed = new Host(new MemoryBudget(1L << 30), false, now::get, null);
+        Sheet sheet = Messages.pairs().build();
+        Shard shard = new Shard(sheet);
+        Function<String, Response> write = value -> shard.run(
+                new Call(
+                        new Command.Apply(Messages.request(sheet, Intent.INPUT, "{'k':1,'v':'" + value + "'}"), true),
+                        0,
+                        null),
+                timed);
+        shard.run(new Call(new FeedCommand.Follow(FeedKind.CHANGES, false), 0, null), timed);
+
+        now.addAndGet(299_000);
+        write.apply("x".repeat(17 << 20));
+        assertThat(write.apply("a")).isEqualTo(new Response.Behind(FeedKind.CHANGES, false));
+        now.addAndGet(2000);
+        assertThat(write.apply("a")).isEqualTo(new Response.Behind(FeedKind.CHANGES, true));
     }
 }
