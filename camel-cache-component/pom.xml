@@ -315,6 +315,7 @@
                 <include>io/cacheport/sheet/Field.java</include>
                 <include>io/cacheport/sheet/FieldType.java</include>
                 <include>io/cacheport/sheet/Threshold.java</include>
+                <include>io/cacheport/sheet/Matching.java</include>
                 <include>io/cacheport/sheet/SheetException.java</include>
                 <include>io/cacheport/table/package-info.java</include>
                 <include>io/cacheport/table/Action.java</include>
@@ -341,6 +342,8 @@
                 <include>io/cacheport/engine/Counter.java</include>
                 <include>io/cacheport/camel/Port.java</include>
                 <include>io/cacheport/camel/OnReject.java</include>
+                <include>io/cacheport/camel/SourceStatus.java</include>
+                <include>io/cacheport/camel/CacheIdempotentRepository.java</include>
               </sourceFileIncludes>
             </configuration>
             <executions>

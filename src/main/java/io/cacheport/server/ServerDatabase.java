@@ -6,14 +6,17 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import javax.sql.DataSource;
+import org.apache.camel.util.FileUtil;
 import org.postgresql.ds.PGSimpleDataSource;
 import org.sqlite.SQLiteDataSource;
+import org.sqlite.SQLiteJDBCLoader;
 
 /** Turns the options into the database of persistent tables. Nothing is made or reached until one is opened. */
 final class ServerDatabase {
     private static final String SQLITE = "jdbc:sqlite:";
     private static final String POSTGRESQL = "jdbc:postgresql:";
     private static final String FILE = "tables.db";
+    private static final String UNPACK_TO = "org.sqlite.tmpdir";
 
     private ServerDatabase() {}
 
@@ -50,6 +53,7 @@ final class ServerDatabase {
                 if (url == null) {
                     makeFolder(options.data);
                 }
+                loadDriver();
                 return super.getConnection();
             }
         };
@@ -72,6 +76,24 @@ final class ServerDatabase {
             Files.createDirectories(data);
         } catch (IOException e) {
             throw new SQLException(data + " can't be made; give another folder with --data", e);
+        }
+    }
+
+    /** The driver unpacks its native code, and would leave that behind each time that a server halts or is killed. */
+    private static synchronized void loadDriver() throws SQLException {
+        if (System.getProperty(UNPACK_TO) != null) {
+            return;
+        }
+        try {
+            Path folder = Files.createTempDirectory("cacheport-sqlite");
+            System.setProperty(UNPACK_TO, folder.toString());
+            try {
+                SQLiteJDBCLoader.initialize();
+            } finally {
+                FileUtil.removeDir(folder.toFile());
+            }
+        } catch (Exception e) {
+            throw new SQLException("SQLite's driver can't be loaded from the temporary folder: " + e.getMessage(), e);
         }
     }
 }

@@ -24,7 +24,7 @@ import org.apache.camel.util.FileUtil;
 /** What a peer uses, started when asked for: one Hazelcast member, or a client of three, on loopback in this JVM; a Redis; a folder. */
 final class Grid implements AutoCloseable {
     private final int members;
-    private final Deque<AutoCloseable> others = new ArrayDeque<>();
+    private final Deque<Runnable> endings = new ArrayDeque<>();
     private final List<HazelcastInstance> started = new ArrayList<>();
 
     Grid(int members) {
@@ -45,13 +45,13 @@ final class Grid implements AutoCloseable {
 
     Path folder() throws IOException {
         Path folder = Files.createTempDirectory(Path.of("benchmarks/target"), "data");
-        others.push(() -> FileUtil.removeDir(folder.toFile()));
+        endings.push(() -> FileUtil.removeDir(folder.toFile()));
         return folder;
     }
 
     Redis redis() throws IOException, InterruptedException {
         Redis redis = new Redis(folder());
-        others.push(redis);
+        endings.push(redis::close);
         return redis;
     }
 
@@ -82,10 +82,8 @@ final class Grid implements AutoCloseable {
     }
 
     @Override
-    public void close() throws Exception {
-        for (AutoCloseable other : others) {
-            other.close();
-        }
+    public void close() {
+        endings.forEach(Runnable::run);
         started.forEach(instance -> instance.getLifecycleService().terminate());
     }
 }

@@ -1,5 +1,7 @@
 package io.cacheport.benchmarks;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import io.cacheport.camel.CacheComponent;
@@ -96,11 +98,10 @@ public enum Peer {
                     .to(map);
             route.unmarshal(new ListJacksonDataFormat())
                     .choice()
-                    .when(exchange -> exchange.getMessage().getBody(List.class).size() > 1)
+                    .when(exchange -> entries(exchange).size() > 1)
                     .to("direct:all")
                     .otherwise()
-                    .setBody(exchange ->
-                            exchange.getMessage().getBody(List.class).get(0))
+                    .setBody(exchange -> entries(exchange).get(0))
                     .process(Peer::chooseOperation)
                     .to(map)
                     .end()
@@ -160,6 +161,10 @@ public enum Peer {
         routes.getContext().addComponent("cache", component);
         route.to("cache:prices");
         return component;
+    }
+
+    private static List<?> entries(Exchange exchange) {
+        return (List<?>) requireNonNull(exchange.getMessage().getBody());
     }
 
     private static void chooseOperation(Exchange exchange) throws Exception {

@@ -11,8 +11,8 @@ import java.util.concurrent.TimeUnit;
 import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
 import redis.clients.jedis.ConnectionPoolConfig;
-import redis.clients.jedis.JedisPooled;
 import redis.clients.jedis.Pipeline;
+import redis.clients.jedis.RedisClient;
 import redis.clients.jedis.Response;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 
@@ -22,7 +22,7 @@ final class Redis implements Processor, AutoCloseable {
     private static final TypeReference<List<Map<String, String>>> ENTRIES = new TypeReference<>() {};
 
     private final Process server;
-    private final JedisPooled redis;
+    private final RedisClient redis;
 
     Redis(Path folder) throws IOException, InterruptedException {
         int port = Grid.freePort();
@@ -44,7 +44,10 @@ final class Redis implements Processor, AutoCloseable {
         ConnectionPoolConfig pool = new ConnectionPoolConfig();
         pool.setMaxTotal(16);
         pool.setMaxIdle(16);
-        redis = new JedisPooled(pool, "127.0.0.1", port);
+        redis = RedisClient.builder()
+                .hostAndPort("127.0.0.1", port)
+                .poolConfig(pool)
+                .build();
         for (int tries = 0; tries < 100; tries++) {
             try {
                 redis.ping();

@@ -122,7 +122,7 @@ public class RouteBenchmark {
     }
 
     @TearDown
-    public void stop() throws Exception {
+    public void stop() {
         rig.close();
     }
 }

@@ -6,7 +6,6 @@ import io.cacheport.shard.Command;
 import io.cacheport.shard.Commit;
 import io.cacheport.shard.Effect;
 import io.cacheport.shard.FeedCommand;
-import io.cacheport.shard.FeedKind;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.SourceState;
 import io.cacheport.sheet.Sheet;
@@ -27,21 +26,15 @@ import io.cacheport.table.Table;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** This server's side of one shard. It agrees on the sheet with the shard, and follows when another server changes it. */
 final class ShardClient {
-    private static final Logger LOG = LoggerFactory.getLogger(ShardClient.class);
+
     private static final long LOOK_AGAIN_MILLIS = 1000;
-    private static final long FEED_PATIENCE_SECONDS = 10;
-    private static final long FEED_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     private static final Call DESCRIBE = new Call(new Command.Describe(), 0, null);
 
@@ -52,6 +45,7 @@ final class ShardClient {
     private final Transport transport;
     private final Consumer<List<Row>> departures;
     private final FeedReaders readers;
+    private final FeedWait feedWait;
 
     /** Null while the shard has been out of reach since this server started. */
     private volatile @Nullable View view;
@@ -67,6 +61,7 @@ final class ShardClient {
         this.transport = transport;
         this.departures = departures;
         this.readers = readers;
+        this.feedWait = new FeedWait(sheet.name(), transport, readers);
         if (transport.send(DESCRIBE) instanceof Response.Described described) {
             view = offerSheet(described);
         }
@@ -323,10 +318,7 @@ final class ShardClient {
     }
 
     private Response send(Call call) {
-        Response response = transport.send(call);
-        if (response instanceof Response.Behind) {
-            response = afterFeed(call, response);
-        }
+        Response response = feedWait.send(call);
         if (response instanceof Response.Refused refused) {
             throw new Rejection(refused.faults());
         }
@@ -340,43 +332,6 @@ final class ShardClient {
                             + " has a shard whose copies are out of reach. It is served again when its servers are back; if they will not be, a clear gives it up");
         }
         return response;
-    }
-
-    /** Waits for a feed to deliver what holds a call up, and returns the response to the call after that. */
-    private Response afterFeed(Call call, Response first) {
-        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(FEED_PATIENCE_SECONDS);
-        FeedReaders.Role role = readers.role();
-        Response response = first;
-        while (response instanceof Response.Behind behind) {
-            boolean hasWaited = role == FeedReaders.Role.OWN_FEED
-                    || System.nanoTime() - deadline > 0
-                    || Thread.currentThread().isInterrupted();
-            if (behind.isOrphan()) {
-                drop(behind.kind(), call.epoch());
-            } else if (!hasWaited) {
-                readers.nudge(behind.kind(), true);
-                LockSupport.parkNanos(FEED_PAUSE_NANOS);
-            } else if (role == FeedReaders.Role.SENDER) {
-                throw new StoreException(
-                        StoreException.Kind.UNAVAILABLE,
-                        sheet.name() + ": the route on its " + behind.kind()
-                                + " port has fallen behind, and has not caught up in " + FEED_PATIENCE_SECONDS
-                                + " s; mend or start that route, and send the message again");
-            }
-            response = transport.send(
-                    new Call(call.command(), call.epoch(), call.id(), hasWaited && role != FeedReaders.Role.SENDER));
-        }
-        return response;
-    }
-
-    private void drop(FeedKind kind, long epoch) {
-        if (transport.send(new Call(new FeedCommand.Drop(kind), epoch, null)) instanceof Response.Applied dropped) {
-            LOG.warn(
-                    "No server has a route on the {} port of cache {} any more, so the {} rows that were kept for one are dropped",
-                    kind,
-                    sheet.name(),
-                    dropped.count());
-        }
     }
 
     void outdateCopy() {

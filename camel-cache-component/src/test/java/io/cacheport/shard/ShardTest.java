@@ -428,7 +428,7 @@ class ShardTest {
         shard.run(new Call(new FeedCommand.Follow(FeedKind.CHANGES, false), 0, null), timed);
 
         now.addAndGet(299_000);
-        write.apply("x".repeat(17 << 20));
+        assertThat(write.apply("x".repeat(17 << 20))).isInstanceOf(Response.Applied.class);
         assertThat(write.apply("a")).isEqualTo(new Response.Behind(FeedKind.CHANGES, false));
         now.addAndGet(2000);
         assertThat(write.apply("a")).isEqualTo(new Response.Behind(FeedKind.CHANGES, true));
