@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.StoredTable;
 import io.cacheport.table.Action;
+import io.cacheport.table.Advice;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Key;
 import io.cacheport.table.Request;
@@ -72,8 +73,7 @@ public final class Loader {
         Request ready = request.writes() ? loadedFor(request, loaded, source) : request;
         List<Row> rows = apply.apply(ready);
         if (loaded.isEmpty()
-                && rows.stream()
-                        .noneMatch(row -> row.action() == Action.MISSED || row.advice() == Row.Advice.REFRESH)) {
+                && rows.stream().noneMatch(row -> row.action() == Action.MISSED || row.advice() == Advice.REFRESH)) {
             return new Answered(rows, 0);
         }
         BitSet lookups = new BitSet();
@@ -146,7 +146,7 @@ public final class Loader {
      */
     private Map<String, Loads.Loaded> loadMisses(Stream<Row> rows, Source source) {
         Map<String, Entry> keys = new LinkedHashMap<>();
-        rows.filter(row -> row.action() == Action.MISSED && row.advice() != Row.Advice.KNOWN_MISS)
+        rows.filter(row -> row.action() == Action.MISSED && row.advice() != Advice.KNOWN_MISS)
                 .forEach(row -> keys.put(key.identity(row.entry()), row.entry()));
         Map<String, Loads.Loaded> loaded = loads.load(keys, source, false);
         for (Loads.Loaded each : loaded.values()) {
@@ -194,9 +194,7 @@ public final class Loader {
                     : null;
             Entry entry = load == null ? null : load.entry();
             filled.add(entry == null ? row : new Row(row.index(), Action.FOUND, entry));
-            if (row.advice() == Row.Advice.REFRESH
-                    && due.size() < MOST_KEYS_DUE
-                    && System.nanoTime() - pausedUntil >= 0) {
+            if (row.advice() == Advice.REFRESH && due.size() < MOST_KEYS_DUE && System.nanoTime() - pausedUntil >= 0) {
                 due.putIfAbsent(key.identity(row.entry()), key.of(row.entry()));
             }
         }

@@ -3,6 +3,7 @@ package io.cacheport.engine;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.StoredTable;
 import io.cacheport.table.Action;
+import io.cacheport.table.Advice;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Key;
@@ -161,9 +162,9 @@ final class Loads {
         List<Load> unanswered = new ArrayList<>();
         for (Row row : apply(steps)) {
             Load load = loads.get(row.index());
-            if (row.action() == Action.FOUND && !(again && row.advice() == Row.Advice.REFRESH)) {
+            if (row.action() == Action.FOUND && !(again && row.advice() == Advice.REFRESH)) {
                 end(load, Loaded.of(row.entry()));
-            } else if (row.advice() == Row.Advice.KNOWN_MISS) {
+            } else if (row.advice() == Advice.KNOWN_MISS) {
                 end(load, Loaded.of(null));
             } else {
                 load.expired = row.action() == Action.MISSED ? null : row.entry();

@@ -5,8 +5,10 @@ import static io.cacheport.shard.Codec.TEXT;
 import io.cacheport.shard.Codec.Case;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
+import io.cacheport.table.Advice;
 import io.cacheport.table.Candidate;
 import io.cacheport.table.ChangeRow;
+import io.cacheport.table.Condition;
 import io.cacheport.table.Contents;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Fault;
@@ -37,15 +39,15 @@ public final class TableCodecs {
     private static final Codec<List<Integer>> POSITIONS = Codec.INT.list();
     private static final Codec<List<Entry>> ENTRIES = ENTRY.list();
 
-    private static final Codec<Row.Advice> ADVICE = Codec.constant(Row.Advice.values());
+    private static final Codec<Advice> ADVICE = Codec.constant(Advice.values());
 
-    private static final Codec<Terms.Condition> CONDITION = Codec.of(
+    private static final Codec<Condition> CONDITION = Codec.of(
             (out, condition) -> {
                 out.writeBoolean(condition.present());
                 ENTRY.write(out, condition.values());
                 POSITIONS.write(out, condition.lacking());
             },
-            in -> new Terms.Condition(in.readBoolean(), ENTRY.read(in), POSITIONS.read(in)));
+            in -> new Condition(in.readBoolean(), ENTRY.read(in), POSITIONS.read(in)));
 
     private static final Codec<Terms> TERMS = Codec.of(
             (out, terms) -> {

@@ -16,12 +16,18 @@ import org.slf4j.event.Level;
 
 /**
  * Runs what a server does in the background, each thing on a thread of its own for as long as it takes.
- *
- * @param timer only hands work over
- * @param workers has a thread for every task
  */
-public record Chores(ScheduledExecutorService timer, Executor workers) {
+public final class Chores {
     private static final Logger LOG = LoggerFactory.getLogger(Chores.class);
+
+    private final ScheduledExecutorService timer;
+    private final Executor workers;
+
+    /** Takes a timer, which only hands work over, and workers that have a thread for every task. */
+    public Chores(ScheduledExecutorService timer, Executor workers) {
+        this.timer = timer;
+        this.workers = workers;
+    }
 
     /** Runs a task once in each period, and never twice at a time. If it fails, it is simply run again the next time. */
     public Chore every(Duration period, Runnable task) {

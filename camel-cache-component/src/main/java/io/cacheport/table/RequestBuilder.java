@@ -232,7 +232,7 @@ public final class RequestBuilder {
 
     /** The entry's {@code $where} has these values. */
     public void where(Map<String, @Nullable String> values) {
-        Terms.Condition wanted = condition(true, values);
+        Condition wanted = condition(true, values);
         if (faults.isEntryClean() && (values.isEmpty() || !wanted.lacking().isEmpty())) {
             fault(Code.INVALID_VALUE, "$where", "\"$where\" needs a value to look for in each field that it names");
         }
@@ -256,7 +256,7 @@ public final class RequestBuilder {
         entry.terms = new Terms(condition(present, values), entry.terms.life());
     }
 
-    private Terms.Condition condition(boolean present, Map<String, @Nullable String> values) {
+    private Condition condition(boolean present, Map<String, @Nullable String> values) {
         Draft wanted = new Draft(sheet.fields());
         List<Integer> lacking = new ArrayList<>();
         values.forEach((name, text) -> {
@@ -268,7 +268,7 @@ public final class RequestBuilder {
                 lacking.add(field.position());
             }
         });
-        return new Terms.Condition(present, wanted.entry(), lacking);
+        return new Condition(present, wanted.entry(), lacking);
     }
 
     /** The entry's {@code $ttl} is this. */

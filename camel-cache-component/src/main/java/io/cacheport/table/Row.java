@@ -12,15 +12,6 @@ import java.util.List;
  * @param advice what a caller that has a loader should know
  */
 public record Row(int index, Action action, Entry entry, List<String> ignored, Advice advice) {
-    /** What a lookup's row says to a loader. No reply shows it. */
-    public enum Advice {
-        /** Load a miss, and leave a hit alone. */
-        NONE,
-        /** This hit is old enough to be loaded again. */
-        REFRESH,
-        /** The loader has lately said that there is no such entry. */
-        KNOWN_MISS
-    }
 
     /** A row that ignored nothing. */
     public Row(int index, Action action, Entry entry) {

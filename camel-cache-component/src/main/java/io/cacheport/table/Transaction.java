@@ -149,11 +149,10 @@ final class Transaction {
     private void show(Step step, int slot) {
         checkRows(1);
         if (slot == KeyIndex.NONE) {
-            Row.Advice advice =
-                    !ghosts.isOff() && ghosts.isKnownMiss(step.entry(), now) ? Row.Advice.KNOWN_MISS : Row.Advice.NONE;
+            Advice advice = !ghosts.isOff() && ghosts.isKnownMiss(step.entry(), now) ? Advice.KNOWN_MISS : Advice.NONE;
             reply.add(new Row(step.index(), Action.MISSED, step.entry(), List.of(), advice));
         } else {
-            Row.Advice advice = contents.isDueForRefresh(slot, now) ? Row.Advice.REFRESH : Row.Advice.NONE;
+            Advice advice = contents.isDueForRefresh(slot, now) ? Advice.REFRESH : Advice.NONE;
             reply.add(new Row(step.index(), Action.FOUND, editor.access(slot), List.of(), advice));
         }
     }
@@ -272,7 +271,7 @@ final class Transaction {
 
     private void answer(Step step, Action action, Entry entry, List<String> ignored) {
         checkRows(1);
-        reply.add(new Row(step.index(), action, entry, ignored, Row.Advice.NONE));
+        reply.add(new Row(step.index(), action, entry, ignored, Advice.NONE));
     }
 
     private void checkRows(int more) {

@@ -4,6 +4,7 @@ import de.siegmar.fastcsv.reader.CsvParseException;
 import io.cacheport.format.Body;
 import io.cacheport.format.MessageRejections;
 import io.cacheport.format.Sample;
+import io.cacheport.format.SampleBuilder;
 import io.cacheport.value.ValueException;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -58,7 +59,7 @@ public final class CsvSample {
                 hasHeader ? table.get(0) : numbered(table),
                 List.of(),
                 false);
-        Sample.Builder sample = new Sample.Builder();
+        SampleBuilder sample = new SampleBuilder();
         for (List<String> row : table) {
             if (!hasHeader
                     || !row.stream()

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.cacheport.format.Body;
 import io.cacheport.format.Sample;
+import io.cacheport.format.SampleBuilder;
 import io.cacheport.value.Json;
 import io.cacheport.value.NodePath;
 import io.cacheport.value.ValueException;
@@ -42,7 +43,7 @@ public final class JsonSample {
         Map.Entry<List<String>, List<JsonNode>> longest = lists.entrySet().stream()
                 .max(Comparator.comparingInt(list -> list.getValue().size()))
                 .orElse(Map.entry(List.of(), roots));
-        Sample.Builder sample = new Sample.Builder();
+        SampleBuilder sample = new SampleBuilder();
         for (JsonNode record : longest.getValue()) {
             record.properties().forEach(member -> add(member.getKey(), member.getValue(), sample));
             sample.endRecord();
@@ -62,7 +63,7 @@ public final class JsonSample {
                         lists));
     }
 
-    private static void add(String name, JsonNode value, Sample.Builder sample) {
+    private static void add(String name, JsonNode value, SampleBuilder sample) {
         sample.add(name, value.isNull() ? null : value.isContainerNode() ? value.toString() : value.asText());
         if (value.isContainerNode()) {
             sample.markStructured(name);

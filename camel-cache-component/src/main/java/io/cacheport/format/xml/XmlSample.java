@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.cacheport.format.Body;
 import io.cacheport.format.MessageRejections;
 import io.cacheport.format.Sample;
+import io.cacheport.format.SampleBuilder;
 import io.cacheport.value.Json;
 import io.cacheport.value.NodePath;
 import io.cacheport.value.ValueException;
@@ -91,7 +92,7 @@ public final class XmlSample {
     }
 
     private Sample sample() {
-        Sample.Builder sample = new Sample.Builder();
+        SampleBuilder sample = new SampleBuilder();
         // Of elements that are as many, the outermost holds the others.
         List<String> path = byPath.keySet().stream()
                 .max(Comparator.<List<String>>comparingInt(
