@@ -13,7 +13,9 @@ import jakarta.jms.ObjectMessage;
 import jakarta.jms.TemporaryQueue;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Arrays;
+import java.util.Date;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +27,7 @@ import org.apache.activemq.artemis.jms.client.ActiveMQMessage;
 import org.apache.qpid.proton.amqp.Binary;
 import org.apache.qpid.proton.amqp.Symbol;
 import org.apache.qpid.proton.amqp.messaging.Accepted;
+import org.apache.qpid.proton.amqp.messaging.AmqpValue;
 import org.apache.qpid.proton.amqp.messaging.ApplicationProperties;
 import org.apache.qpid.proton.amqp.messaging.Data;
 import org.apache.qpid.proton.amqp.messaging.Footer;
@@ -359,6 +362,22 @@ class JmsTest {
         }
 
         assertThat(client.ask("cache.totals.input", amount)).contains("\"count\":5");
+    }
+
+    @Test
+    void amqpMessageThatIsSentAgainWithItsIdAndTimeIsAppliedAgain() throws Exception {
+        var properties = new org.apache.qpid.proton.amqp.messaging.Properties();
+        properties.setMessageId("1");
+        properties.setCreationTime(Date.from(Instant.parse("2026-01-01T00:00:00Z")));
+        for (int count = 1; count <= 3; count++) {
+            AmqpWire.send(
+                    server.brokerUrl(),
+                    "cache.totals.input",
+                    properties,
+                    new AmqpValue("{\"account\":\"again\",\"amount\":1}"));
+            assertThat(client.ask("cache.totals.input", "{\"account\":\"again\"}"))
+                    .contains("\"count\":" + count);
+        }
     }
 
     @Test

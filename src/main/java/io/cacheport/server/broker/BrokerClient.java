@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ScheduledExecutorService;
@@ -18,11 +19,12 @@ import org.apache.activemq.artemis.api.core.ActiveMQNotConnectedException;
 import org.apache.activemq.artemis.api.core.TransportConfiguration;
 import org.apache.activemq.artemis.api.core.client.ActiveMQClient;
 import org.apache.activemq.artemis.api.core.client.ClientSessionFactory;
-import org.apache.activemq.artemis.api.core.client.ClusterTopologyListener;
 import org.apache.activemq.artemis.api.core.client.ServerLocator;
-import org.apache.activemq.artemis.api.core.client.TopologyMember;
+import org.apache.activemq.artemis.core.protocol.core.Packet;
+import org.apache.activemq.artemis.core.protocol.core.impl.wireformat.ClusterTopologyChangeMessage;
 import org.apache.activemq.artemis.core.remoting.impl.netty.TransportConstants;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
+import org.apache.activemq.artemis.spi.core.protocol.RemotingConnection;
 import org.jspecify.annotations.Nullable;
 
 /** The way to an Artemis broker, ours or someone else's. Its {@code toString} is the address without any password. */
@@ -32,6 +34,9 @@ public final class BrokerClient implements AutoCloseable {
 
     /** How long the broker keeps a queue for a server that has gone silent, before it gives it to another. */
     private static final long SILENCE_MILLIS = 15_000;
+
+    /** The id that a broker gives in place of its own to a client that has yet to log in. */
+    private static final String BEFORE_LOGIN = new UUID(0, 0).toString();
 
     private final String address;
     private final ActiveMQConnectionFactory jms;
@@ -69,24 +74,27 @@ public final class BrokerClient implements AutoCloseable {
         locator.setReconnectAttempts(0).setInitialConnectAttempts(1);
         // Readers that were dealt out among a cluster's brokers would share each queue, and lose its order.
         locator.setUseTopologyForLoadBalancing(false);
-        locator.addClusterTopologyListener(new ClusterTopologyListener() {
-            @Override
-            public void nodeUP(TopologyMember member, boolean last) {
-                Stream.of(member.getPrimary(), member.getBackup())
-                        .filter(Objects::nonNull)
-                        .forEach(connector -> standIns.add(new ClusterNode(connector)));
-            }
-
-            @Override
-            public void nodeDown(long event, String nodeId) {
-                // It may be the first to come back.
-            }
-        });
+        locator.addIncomingInterceptor(this::noteTopology);
         // With a window, the broker answers each send, also inside a transaction.
         locator.setConfirmationWindowSize(CONFIRMATION_WINDOW_BYTES);
         if (locator.getConnectionTTL() == ActiveMQClient.DEFAULT_CONNECTION_TTL && !url.startsWith("vm:")) {
             locator.setConnectionTTL(SILENCE_MILLIS).setClientFailureCheckPeriod(SILENCE_MILLIS / 3);
         }
+    }
+
+    /**
+     * Reads what a broker says of its cluster from the packet itself. A broker that has none names no connector, but Artemis's
+     * listeners are told of the one that we came by, and so can't tell it from the first of a cluster.
+     */
+    private boolean noteTopology(Packet packet, RemotingConnection from) {
+        if (packet instanceof ClusterTopologyChangeMessage news
+                && !news.isExit()
+                && !BEFORE_LOGIN.equals(news.getNodeID())) {
+            Stream.of(news.getPair().getA(), news.getPair().getB())
+                    .filter(Objects::nonNull)
+                    .forEach(connector -> standIns.add(new ClusterNode(connector)));
+        }
+        return true;
     }
 
     /** Signs in as this user from now on, whatever the URL says. */
@@ -147,7 +155,7 @@ public final class BrokerClient implements AutoCloseable {
         return open(newConnection(node));
     }
 
-    /** Returns the active brokers of the cluster as last heard of, and none for a broker that has no cluster connection. */
+    /** Returns the active brokers of the cluster as last heard of. */
     public List<ClusterNode> nodes() {
         return core.getServerLocator().getTopology().getMembers().stream()
                 .flatMap(member -> Stream.ofNullable(member.getPrimary()))
@@ -157,8 +165,7 @@ public final class BrokerClient implements AutoCloseable {
 
     private BrokerSession open(ClientSessionFactory connection) throws ActiveMQException {
         try {
-            return new BrokerSession(
-                    connection, !standIns.isEmpty() || !nodes().isEmpty(), core.getUser(), core.getPassword());
+            return new BrokerSession(connection, () -> !standIns.isEmpty(), core.getUser(), core.getPassword());
         } catch (ActiveMQException | RuntimeException e) {
             connection.close();
             throw e;

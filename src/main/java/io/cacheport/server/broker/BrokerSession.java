@@ -6,6 +6,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.ActiveMQInterruptedException;
 import org.apache.activemq.artemis.api.core.ActiveMQNotConnectedException;
@@ -20,7 +21,6 @@ import org.apache.activemq.artemis.api.core.client.ClientProducer;
 import org.apache.activemq.artemis.api.core.client.ClientSession;
 import org.apache.activemq.artemis.api.core.client.ClientSessionFactory;
 import org.apache.activemq.artemis.api.core.client.SendAcknowledgementHandler;
-import org.apache.activemq.artemis.core.client.impl.ClientSessionFactoryInternal;
 import org.apache.activemq.artemis.utils.UUIDGenerator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -41,7 +41,7 @@ public final class BrokerSession implements AutoCloseable {
     private static final String ID_QUEUE = "cache.broker-id";
 
     private final ClientSessionFactory connection;
-    private final boolean clustered;
+    private final BooleanSupplier clustered;
     private final @Nullable String user;
     private final @Nullable String password;
     private final ClientSession session;
@@ -51,7 +51,11 @@ public final class BrokerSession implements AutoCloseable {
 
     private record PendingSend(String address, long since) {}
 
-    BrokerSession(ClientSessionFactory connection, boolean clustered, @Nullable String user, @Nullable String password)
+    BrokerSession(
+            ClientSessionFactory connection,
+            BooleanSupplier clustered,
+            @Nullable String user,
+            @Nullable String password)
             throws ActiveMQException {
         this.connection = connection;
         this.clustered = clustered;
@@ -74,21 +78,19 @@ public final class BrokerSession implements AutoCloseable {
 
     /** Whether the broker has a cluster connection, and so may pass a message on to another. */
     public boolean isClustered() {
-        return clustered;
+        return clustered.getAsBoolean();
     }
 
     /**
      * Returns an id that the broker keeps with its journal, so its backup has the same, and a wiped broker a new one.
-     * Artemis tells a clustered broker's own id only to a client that spells its host as it does, so we leave it one of
+     * Artemis tells a broker's own id only to a client that spells its host as it does, so we leave it one of
      * ours.
      */
     public String brokerId() throws ActiveMQException {
         if (brokerId == null) {
-            brokerId = String.valueOf(
-                    clustered
-                            ? declare(Queues.plain(ID_QUEUE).setFilterString("id = '" + UUID.randomUUID() + "'"))
-                                    .getFilterString()
-                            : ((ClientSessionFactoryInternal) connection).getPrimaryNodeId());
+            brokerId =
+                    String.valueOf(declare(Queues.plain(ID_QUEUE).setFilterString("id = '" + UUID.randomUUID() + "'"))
+                            .getFilterString());
         }
         return brokerId;
     }
