@@ -1,12 +1,10 @@
 package io.cacheport.benchmarks;
 
-import static java.util.Objects.requireNonNull;
-
-import io.cacheport.benchmarks.RouteBenchmark.Load;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,68 +18,113 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 import org.openjdk.jmh.util.Statistics;
 
 /** The cases that run inside one JVM: a fresh one for each route, under JMH. */
-record InProcess(Report report) {
+final class InProcess {
+    private record Run(Load load, Peer peer) {}
+
+    private final Report report;
+    private final Map<Run, Timing> timings = new HashMap<>();
+
+    InProcess(Report report) {
+        this.report = report;
+    }
 
     void batches() throws Exception {
-        Map<Peer, Timing> thousand = batch("1,000 entries a message", Load.THOUSAND);
+        Map<Peer, Timing> thousand = new LinkedHashMap<>();
+        for (Peer peer : List.of(Peer.STOCK, Peer.HAND, Peer.CACHEPORT, Peer.FLOOR)) {
+            thousand.put(peer, time(new Run(Load.THOUSAND, peer)));
+        }
         Files.writeString(
                 Path.of("benchmarks/target/performance.svg"),
                 Chart.of("Entries a second, 1,000 to a message", thousand));
-        batch("100 entries a message", Load.HUNDRED);
-        Timing features = time("1,000 entries a message", Load.THOUSAND, Peer.FEATURES);
-        report.atMost(
-                "Threshold, expiry and a computed field: time against the plain cache",
-                rate(thousand, Peer.CACHEPORT) / features.rate(),
-                2,
-                "×");
+        compare("1,000 entries a message", Load.THOUSAND, Peer.CACHEPORT, Peer.STOCK, Peer.HAND, Peer.FLOOR);
+        compare("100 entries a message", Load.HUNDRED, Peer.CACHEPORT, Peer.HAND);
+        compare("1,000 entries with a threshold, expiry and a total", Load.THOUSAND, Peer.FEATURES, Peer.CACHEPORT);
     }
 
-    private Map<Peer, Timing> batch(String what, Load load) throws RunnerException {
-        Map<Peer, Timing> timings = time(what, load, Peer.STOCK, Peer.HAND, Peer.CACHEPORT, Peer.FLOOR);
-        against(what, timings, Peer.STOCK, 15);
-        against(what, timings, Peer.HAND, 3);
-        against(what, timings, Peer.FLOOR, 0.5);
-        return timings;
+    void shapes() throws RunnerException {
+        compare("1,000 entries of 30 fields", Load.THOUSAND_WIDE, Peer.CACHEPORT, Peer.HAND);
+        compare(
+                "1,000 entries with 200 letters that are not Latin",
+                Load.THOUSAND_NOT_LATIN,
+                Peer.CACHEPORT,
+                Peer.HAND);
+        compare("1,000 entries among a million keys", Load.THOUSAND_IN_A_MILLION, Peer.CACHEPORT, Peer.HAND);
+        compare("1,000 entries, from two threads", Load.THOUSAND_OF_TWO, Peer.CACHEPORT, Peer.HAND);
     }
 
     void singles() throws RunnerException {
-        String write = "One write a message";
-        against(write, time(write, Load.WRITE, Peer.STOCK, Peer.HAND, Peer.CACHEPORT), Peer.STOCK, 1);
-        String lookup = "One lookup a message";
-        against(lookup, time(lookup, Load.LOOKUP, Peer.STOCK, Peer.HAND, Peer.CACHEPORT), Peer.STOCK, 5);
+        compare("One write in JSON", Load.WRITE, Peer.CACHEPORT, Peer.STOCK);
+        compare("One lookup in JSON", Load.LOOKUP, Peer.CACHEPORT, Peer.STOCK);
+        compare("One lookup of a `Map`", Load.LOOKUP_MAP, Peer.CACHEPORT, Peer.CAFFEINE_GET);
+        compare("The same from two threads", Load.LOOKUP_MAP_OF_TWO, Peer.CACHEPORT, Peer.CAFFEINE_GET);
+        compare("The same under `least-recently-accessed`", Load.LOOKUP_MAP, Peer.BY_ACCESS, Peer.CAFFEINE_GET);
+        compare("One lookup by `get`", Load.HEADERS, Peer.GET, Peer.CAFFEINE_GET);
+        compare("One write of a `Map`", Load.WRITE_MAP, Peer.CACHEPORT, Peer.CAFFEINE_PUT);
+        compare("One total", Load.WRITE_MAP, Peer.TOTAL, Peer.CAFFEINE_PUT);
+        compare(
+                "One call of `cache()`",
+                new Run(Load.HEADERS, Peer.FUNCTION),
+                new Run(Load.WRITE_MAP, Peer.CAFFEINE_PUT),
+                "caffeine put");
+    }
+
+    void enrich() throws RunnerException {
+        compare("`enrich`, 1,000 JSON records", Load.LINES, Peer.ENRICH, Peer.CAFFEINE_ENRICH);
+        compare("`enrich`, 1,000 nested JSON records", Load.NESTED_LINES, Peer.ENRICH_LINES, Peer.CAFFEINE_ENRICH);
+        compare("`enrich`, 1,000 maps", Load.LINE_MAPS, Peer.ENRICH, Peer.CAFFEINE_ENRICH);
+    }
+
+    void formats() throws RunnerException {
+        Run thousand = new Run(Load.THOUSAND, Peer.CACHEPORT);
+        compare("1,000 entries in CSV", new Run(Load.THOUSAND_IN_CSV, Peer.CSV), thousand, "JSON");
+        compare("1,000 entries in XML", new Run(Load.THOUSAND_IN_XML, Peer.CACHEPORT), thousand, "JSON");
+        Run one = new Run(Load.LOOKUP, Peer.CACHEPORT);
+        compare("One lookup in CSV", new Run(Load.LOOKUP_IN_CSV, Peer.CSV), one, "JSON");
+        compare("One lookup in XML", new Run(Load.LOOKUP_IN_XML, Peer.CACHEPORT), one, "JSON");
+    }
+
+    void documents() throws RunnerException {
+        compare("Saving and reading a document of 1 KB", Load.SMALL_DOCUMENT, Peer.DOCUMENTS, Peer.STOCK_DOCUMENTS);
+        compare("Saving and reading a document of 1 MB", Load.LARGE_DOCUMENT, Peer.DOCUMENTS, Peer.STOCK_DOCUMENTS);
     }
 
     void cluster() throws RunnerException {
-        String what = "3 members and a client, 1,000 a message";
-        against(what, time(what, Load.CLUSTER, Peer.STOCK, Peer.HAND, Peer.CACHEPORT), Peer.STOCK, 15);
+        compare("Cluster, 1,000 entries a message", Load.CLUSTER, Peer.CACHEPORT, Peer.STOCK, Peer.HAND);
+        compare(
+                "Cluster, 100 writes to 16 shards",
+                new Run(Load.CLUSTER_WRITES, Peer.SHARDED),
+                new Run(Load.CLUSTER_WRITES, Peer.CACHEPORT),
+                "one shard");
+        compare("Cluster, one lookup", Load.CLUSTER_LOOKUP, Peer.CACHEPORT, Peer.NEAR_CACHE);
+        compare("Cluster, one lookup on a replica", Load.CLUSTER_LOOKUP, Peer.REPLICATED, Peer.NEAR_CACHE);
     }
 
     void keys() throws RunnerException {
-        Timing few = time("Partial key, 10 matches in 10,000", Load.PARTIAL, Peer.CACHEPORT);
-        Timing many = time("Partial key, 10 matches in 1,000,000", Load.PARTIAL_IN_A_MILLION, Peer.CACHEPORT);
-        report.atMost("Partial key: time in 1,000,000 entries against 10,000", few.rate() / many.rate(), 2, "×");
-        Timing ordinary = time("100,000 ordinary keys", Load.ORDINARY_KEYS, Peer.CACHEPORT);
-        Timing colliding = time("100,000 keys with one hashCode", Load.COLLIDING_KEYS, Peer.CACHEPORT);
-        report.atMost("Keys with one hashCode: time against ordinary keys", ordinary.rate() / colliding.rate(), 5, "×");
+        inAMillion("Partial key", Load.PARTIAL_IN_A_MILLION, Load.PARTIAL, Peer.CACHEPORT);
+        inAMillion("`floor` match", Load.NEAR_IN_A_MILLION, Load.NEAR, Peer.FLOOR_MATCH);
+        inAMillion("`prefix` match", Load.NEAR_IN_A_MILLION, Load.NEAR, Peer.PREFIX_MATCH);
+        compare(
+                "Keys with one `hashCode`",
+                new Run(Load.COLLIDING_KEYS, Peer.CACHEPORT),
+                new Run(Load.ORDINARY_KEYS, Peer.CACHEPORT),
+                "ordinary keys");
     }
 
-    void match() throws RunnerException {
-        for (Peer peer : List.of(Peer.FLOOR_MATCH, Peer.PREFIX_MATCH)) {
-            Timing few = time("One match in 10,000", Load.NEAR, peer);
-            Timing many = time("One match in 1,000,000", Load.NEAR_IN_A_MILLION, peer);
-            report.atMost(
-                    "A " + peer.label() + ": time in 1,000,000 entries against 10,000",
-                    few.rate() / many.rate(),
-                    3,
-                    "×");
-        }
+    private void inAMillion(String what, Load many, Load few, Peer peer) throws RunnerException {
+        compare(what + " in a million entries", new Run(many, peer), new Run(few, peer), "10,000 entries");
+    }
+
+    void persist() throws RunnerException {
+        compare("Persistent, 1,000 writes a message", Load.THOUSAND_WRITES, Peer.PERSISTENT, Peer.REDIS);
+        compare("Persistent, one write a message", Load.WRITE, Peer.PERSISTENT, Peer.REDIS);
+        compare("The same from 16 threads", Load.WRITE_OF_SIXTEEN, Peer.PERSISTENT, Peer.REDIS);
     }
 
     /** Takes turns between the two on one table, and compares their medians of five after two to warm up. */
     void replace() throws Exception {
         double[] adds = new double[7];
         double[] replaces = new double[adds.length];
-        try (Rig rig = new Rig(Peer.CACHEPORT, 1)) {
+        try (Rig rig = new Rig(Peer.CACHEPORT, Load.THOUSAND)) {
             for (int round = 0; round < adds.length; round++) {
                 rig.clear();
                 String added = Work.message(0, 1_000_000, key -> Work.write(key, key));
@@ -90,10 +133,9 @@ record InProcess(Report report) {
                 replaces[round] = seconds(() -> rig.send("replace", changed));
             }
         }
-        report.atMost(
+        report.figure(
                 "`replace` of a million entries, all changed: time against adding them",
                 median(replaces) / median(adds),
-                2,
                 "×");
     }
 
@@ -107,45 +149,15 @@ record InProcess(Report report) {
         return Arrays.stream(rounds).skip(2).sorted().skip(2).findFirst().orElseThrow();
     }
 
-    void persist() throws RunnerException {
-        persist("Persistent, 1,000 writes a message", Load.THOUSAND_WRITES, 2);
-        Timing alone = persist("Persistent, one write a message", Load.WRITE, 1);
-        String what = "Persistent, one write a message, 16 senders";
-        Map<Peer, Timing> sixteen = time(what, Load.WRITE_OF_SIXTEEN, Peer.REDIS, Peer.PERSISTENT);
-        report.atLeast(what + ": speed against redis with one", rate(sixteen, Peer.PERSISTENT) / alone.rate(), 3, "×");
-    }
-
-    /** Returns the timing of Redis. */
-    private Timing persist(String what, Load load, double goal) throws RunnerException {
-        Timing redis = time(what, load, Peer.REDIS);
-        report.atLeast(
-                what + ": speed against redis",
-                time(what, load, Peer.PERSISTENT).rate() / redis.rate(),
-                goal,
-                "×");
-        return redis;
-    }
-
-    void replica() throws RunnerException {
-        String what = "3 members and a client, one lookup a message";
-        Map<Peer, Timing> timings = time(what, Load.CLUSTER_LOOKUP, Peer.NEAR_CACHE, Peer.CACHEPORT, Peer.REPLICATED);
-        report.atLeast(
-                "One lookup on a replica: speed against near cache",
-                rate(timings, Peer.REPLICATED) / rate(timings, Peer.NEAR_CACHE),
-                1,
-                "×");
-    }
-
     void heap() throws Exception {
         int entries = 1_000_000;
-        try (Rig rig = new Rig(Peer.CACHEPORT, 1)) {
+        try (Rig rig = new Rig(Peer.CACHEPORT, Load.THOUSAND)) {
             long empty = usedHeap();
             rig.fill(entries);
             rig.send(Work.partialLookup(0));
-            report.atMost(
+            report.figure(
                     "Heap for each of a million entries, with one partial-key index",
                     (double) (usedHeap() - empty) / entries,
-                    250,
                     " bytes");
         }
     }
@@ -155,40 +167,35 @@ record InProcess(Report report) {
         return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
     }
 
-    private void against(String what, Map<Peer, Timing> timings, Peer peer, double goal) {
-        report.atLeast(
-                what + ": speed against " + peer.label(),
-                rate(timings, Peer.CACHEPORT) / rate(timings, peer),
-                goal,
-                "×");
-    }
-
-    private static double rate(Map<Peer, Timing> timings, Peer peer) {
-        return requireNonNull(timings.get(peer)).rate();
-    }
-
-    private Map<Peer, Timing> time(String what, Load load, Peer... peers) throws RunnerException {
-        Map<Peer, Timing> timings = new LinkedHashMap<>();
-        for (Peer peer : peers) {
-            timings.put(peer, time(what, load, peer));
+    private void compare(String what, Load load, Peer ours, Peer... others) throws RunnerException {
+        for (Peer other : others) {
+            compare(what, new Run(load, ours), new Run(load, other), other.label());
         }
-        return timings;
     }
 
-    private Timing time(String what, Load load, Peer peer) throws RunnerException {
+    private void compare(String what, Run ours, Run other, String label) throws RunnerException {
+        report.compare(what, time(ours), label, time(other));
+    }
+
+    /** Times a run once, however many cases it is in. */
+    private Timing time(Run run) throws RunnerException {
+        Timing known = timings.get(run);
+        if (known != null) {
+            return known;
+        }
         Statistics micros = new Runner(new OptionsBuilder()
                         .include(RouteBenchmark.class.getName())
-                        .param("peer", peer.name())
-                        .param("load", load.name())
+                        .param("peer", run.peer.name())
+                        .param("load", run.load.name())
                         .mode(Mode.SampleTime)
                         .timeUnit(TimeUnit.MICROSECONDS)
                         .forks(1)
-                        .threads(load.threads())
-                        .warmupIterations(load == Load.CLUSTER ? 20 : 8)
+                        .threads(run.load.threads())
+                        .warmupIterations(run.load.members() > 1 || run.load.threads() > 1 ? 15 : 6)
                         .warmupTime(TimeValue.seconds(1))
-                        .measurementIterations(5)
+                        .measurementIterations(3)
                         .measurementTime(TimeValue.seconds(1))
-                        .jvmArgs("-Xms2g", "-Xmx2g")
+                        .jvmArgs("-Xms2g", "-Xmx2g", "-XX:+AlwaysPreTouch")
                         .shouldFailOnError(true)
                         .verbosity(VerboseMode.SILENT)
                         .build())
@@ -196,10 +203,10 @@ record InProcess(Report report) {
                 .getPrimaryResult()
                 .getStatistics();
         Timing timing = new Timing(
-                load.entries * load.threads() * 1e6 / micros.getMean(),
+                run.load.entries * run.load.threads() * 1e6 / micros.getMean(),
                 micros.getPercentile(50),
                 micros.getPercentile(99));
-        report.timing(what, peer.label(), timing);
+        timings.put(run, timing);
         return timing;
     }
 }

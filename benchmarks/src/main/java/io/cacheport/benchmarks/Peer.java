@@ -1,178 +1,135 @@
 package io.cacheport.benchmarks;
 
-import static java.util.Objects.requireNonNull;
+import static io.cacheport.camel.CacheFunction.cache;
+import static org.apache.camel.builder.Builder.header;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
-import io.cacheport.camel.CacheComponent;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Matching;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
+import io.cacheport.sheet.Threshold;
 import io.cacheport.value.Json;
-import java.io.IOException;
 import java.io.StringWriter;
 import java.time.Duration;
-import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import org.apache.camel.Exchange;
-import org.apache.camel.builder.AggregationStrategies;
-import org.apache.camel.builder.RouteBuilder;
-import org.apache.camel.component.hazelcast.HazelcastConstants;
-import org.apache.camel.component.hazelcast.HazelcastOperation;
-import org.apache.camel.component.jackson.ListJacksonDataFormat;
 import org.apache.camel.model.RouteDefinition;
-import org.apache.camel.model.dataformat.JsonLibrary;
-import org.sqlite.SQLiteDataSource;
+import org.apache.camel.support.builder.ExpressionBuilder;
 
-/** The ways to do the work. Each is a route from {@code direct:work} that takes JSON text and gives JSON text. */
+/** The ways to do the work. Each is a route from {@code direct:work}. */
 public enum Peer {
     /** The cache, with default settings. */
-    CACHEPORT {
-        @Override
-        void build(RouteBuilder routes, RouteDefinition route, Grid grid) {
-            cache(routes, route, grid, Work.sheet());
-        }
-    },
+    CACHEPORT,
     /** The cache with a threshold that evicts, an expiry and a running total. */
-    FEATURES {
-        @Override
-        void build(RouteBuilder routes, RouteDefinition route, Grid grid) {
-            cache(
-                    routes,
-                    route,
-                    grid,
-                    Work.sheet()
-                            .computed("total", FieldType.DECIMAL, "COALESCE(_cacheValue, 0) + price")
-                            .threshold(Work.KEYS * 9 / 10)
-                            .expireAfterWrite(Duration.ofMinutes(10)));
-        }
-    },
+    FEATURES,
+    /** The cache with a running total. */
+    TOTAL,
+    /** The cache with a threshold that would remove the least recently accessed. */
+    BY_ACCESS,
+    /** The cache, told that messages are CSV. */
+    CSV,
+    /** The port {@code get}. */
+    GET,
+    /** The function {@code cache}, counting. */
+    FUNCTION,
+    /** The port {@code enrich}. */
+    ENRICH,
+    /** The port {@code enrich}, for the lines of orders. */
+    ENRICH_LINES,
+    /** A save to a document cache, and a read. */
+    DOCUMENTS,
     /** The cache, kept in SQLite. */
-    PERSISTENT {
-        @Override
-        void build(RouteBuilder routes, RouteDefinition route, Grid grid) throws IOException {
-            SQLiteDataSource database = new SQLiteDataSource();
-            database.setUrl("jdbc:sqlite:" + grid.folder().resolve("tables.db"));
-            cache(routes, route, grid, Work.sheet().persist()).setDataSource(database);
-        }
-    },
+    PERSISTENT,
     /** The cache with a whole copy in the client. */
-    REPLICATED {
-        @Override
-        void build(RouteBuilder routes, RouteDefinition route, Grid grid) {
-            cache(routes, route, grid, Work.sheet().scope(Sheet.Scope.REPLICATED));
-        }
-    },
+    REPLICATED,
+    /** The cache in 16 shards. */
+    SHARDED,
     /** The cache, finding the greatest sku of a region that is not above the one asked for. */
-    FLOOR_MATCH {
-        @Override
-        void build(RouteBuilder routes, RouteDefinition route, Grid grid) {
-            cache(routes, route, grid, Work.sheet(Matching.Kind.FLOOR));
-        }
-    },
+    FLOOR_MATCH,
     /** The cache, finding the longest sku of a region that starts the one asked for. */
-    PREFIX_MATCH {
-        @Override
-        void build(RouteBuilder routes, RouteDefinition route, Grid grid) {
-            cache(routes, route, grid, Work.sheet(Matching.Kind.PREFIX));
-        }
-    },
+    PREFIX_MATCH,
     /** Jackson, and one pipeline of calls to Redis. */
-    REDIS {
-        @Override
-        void build(RouteBuilder routes, RouteDefinition route, Grid grid) throws Exception {
-            route.process(grid.redis());
-        }
-    },
+    REDIS,
     /** Jackson and camel-hazelcast with a near cache. A message of one entry is not split. */
-    NEAR_CACHE {
-        @Override
-        void build(RouteBuilder routes, RouteDefinition route, Grid grid) {
-            routes.getContext().getRegistry().bind("hazelcast", grid.hazelcast());
-            String map = "hazelcast-map:near?hazelcastInstance=#hazelcast";
-            routes.from("direct:all")
-                    .split(routes.body())
-                    .process(Peer::chooseOperation)
-                    .to(map);
-            route.unmarshal(new ListJacksonDataFormat())
-                    .choice()
-                    .when(exchange -> entries(exchange).size() > 1)
-                    .to("direct:all")
-                    .otherwise()
-                    .setBody(exchange -> entries(exchange).get(0))
-                    .process(Peer::chooseOperation)
-                    .to(map)
-                    .end()
-                    .marshal()
-                    .json(JsonLibrary.Jackson)
-                    .convertBodyTo(String.class);
-        }
-    },
+    NEAR_CACHE,
     /** Jackson, a split, and camel-hazelcast for each entry. */
-    STOCK {
-        @Override
-        void build(RouteBuilder routes, RouteDefinition route, Grid grid) {
-            routes.getContext().getRegistry().bind("hazelcast", grid.hazelcast());
-            route.unmarshal(new ListJacksonDataFormat())
-                    .split(routes.body(), AggregationStrategies.groupedBody())
-                    .process(Peer::chooseOperation)
-                    .to("hazelcast-map:prices?hazelcastInstance=#hazelcast")
-                    .end()
-                    .marshal()
-                    .json(JsonLibrary.Jackson)
-                    .convertBodyTo(String.class);
-        }
-    },
+    STOCK,
+    /** A PUT to camel-hazelcast, and a GET. */
+    STOCK_DOCUMENTS,
     /** One processor with {@code getAll} and {@code setAll}. */
-    HAND {
-        @Override
-        void build(RouteBuilder routes, RouteDefinition route, Grid grid) {
-            route.process(new HandWritten(grid.hazelcast().getMap("prices")));
-        }
-    },
+    HAND,
     /** Parses and prints the message, with no cache. */
-    FLOOR {
-        @Override
-        void build(RouteBuilder routes, RouteDefinition route, Grid grid) {
-            route.process(exchange -> {
-                StringWriter text = new StringWriter();
-                try (JsonParser in =
-                                Json.FACTORY.createParser(exchange.getMessage().getMandatoryBody(String.class));
-                        JsonGenerator out = Json.FACTORY.createGenerator(text)) {
-                    in.nextToken();
-                    Json.copy(in, out);
-                }
-                exchange.getMessage().setBody(text.toString());
-            });
-        }
-    };
+    FLOOR,
+    /** A GET from camel-caffeine. */
+    CAFFEINE_GET,
+    /** A PUT to camel-caffeine. */
+    CAFFEINE_PUT,
+    /** One processor that enriches a Jackson tree, or copies of maps, from Caffeine. */
+    CAFFEINE_ENRICH;
 
-    abstract void build(RouteBuilder routes, RouteDefinition route, Grid grid) throws Exception;
+    void build(Rig rig, RouteDefinition route, SheetBuilder sheet) throws Exception {
+        switch (this) {
+            case CACHEPORT -> route.to(rig.cache(sheet));
+            case FEATURES ->
+                route.to(rig.cache(
+                        withTotal(sheet).threshold(Work.KEYS * 9 / 10).expireAfterWrite(Duration.ofMinutes(10))));
+            case TOTAL -> route.to(rig.cache(withTotal(sheet)));
+            case BY_ACCESS ->
+                route.to(rig.cache(sheet.threshold(2 * Work.KEYS, Threshold.Remove.LEAST_RECENTLY_ACCESSED)));
+            case CSV -> route.to(rig.cache(sheet) + "?format=csv");
+            case GET -> route.to(rig.cache(sheet) + ":get?key.sku=${header.sku}&key.region=${header.region}");
+            case FUNCTION -> {
+                rig.cache(sheet);
+                rig.caches.addSheet(Sheet.named("visits")
+                        .key("sku", FieldType.STRING)
+                        .data("count", FieldType.LONG)
+                        .build());
+                route.setBody(cache(
+                        "visits",
+                        header("sku"),
+                        ExpressionBuilder.simpleExpression("${sum(${variable._cacheValue}, 1)}")));
+            }
+            case ENRICH -> route.to(rig.cache(sheet) + ":enrich");
+            case ENRICH_LINES -> route.to(rig.cache(sheet) + ":enrich?records=lines");
+            case DOCUMENTS -> {
+                rig.cache(sheet);
+                rig.caches.addSheet(Sheet.parse("{\"name\": \"texts\", \"kind\": \"documents\"}"));
+                route.to("cache:texts:save?key=one").to("cache:texts:read?key=one");
+            }
+            case PERSISTENT -> route.to(rig.cache(sheet.persist()));
+            case REPLICATED -> route.to(rig.cache(sheet.scope(Sheet.Scope.REPLICATED)));
+            case SHARDED -> route.to(rig.cache(sheet.shards(16)));
+            case FLOOR_MATCH -> route.to(rig.cache(Work.sheet(Matching.Kind.FLOOR)));
+            case PREFIX_MATCH -> route.to(rig.cache(Work.sheet(Matching.Kind.PREFIX)));
+            case REDIS -> route.process(rig.grid.redis());
+            case NEAR_CACHE -> new StockRoutes(rig, route).nearCache();
+            case STOCK -> new StockRoutes(rig, route).entries();
+            case STOCK_DOCUMENTS -> new StockRoutes(rig, route).documents();
+            case HAND -> route.process(new HandWritten(rig.grid.hazelcast().getMap("prices")));
+            case FLOOR -> route.process(Peer::copy);
+            case CAFFEINE_GET -> new CaffeineRoutes(rig, route).action("GET");
+            case CAFFEINE_PUT -> new CaffeineRoutes(rig, route).action("PUT");
+            case CAFFEINE_ENRICH -> new CaffeineRoutes(rig, route).enrich();
+        }
+    }
 
     String label() {
         return name().toLowerCase(Locale.ROOT).replace('_', ' ');
     }
 
-    private static CacheComponent cache(RouteBuilder routes, RouteDefinition route, Grid grid, SheetBuilder sheet) {
-        CacheComponent component = new CacheComponent().addSheet(sheet.build());
-        component.setHazelcastInstance(grid.isCluster() ? grid.hazelcast() : null);
-        routes.getContext().addComponent("cache", component);
-        route.to("cache:prices");
-        return component;
+    private static SheetBuilder withTotal(SheetBuilder sheet) {
+        return sheet.computed("total", FieldType.DECIMAL, "COALESCE(_cacheValue, 0) + price");
     }
 
-    private static List<?> entries(Exchange exchange) {
-        return (List<?>) requireNonNull(exchange.getMessage().getBody());
-    }
-
-    private static void chooseOperation(Exchange exchange) throws Exception {
-        Map<?, ?> entry = exchange.getMessage().getMandatoryBody(Map.class);
-        exchange.getMessage().setHeader(HazelcastConstants.OBJECT_ID, entry.get("sku") + "|" + entry.get("region"));
-        exchange.getMessage()
-                .setHeader(
-                        HazelcastConstants.OPERATION,
-                        entry.size() > 2 ? HazelcastOperation.PUT : HazelcastOperation.GET);
+    private static void copy(Exchange exchange) throws Exception {
+        StringWriter text = new StringWriter();
+        try (JsonParser in = Json.FACTORY.createParser(exchange.getMessage().getMandatoryBody(String.class));
+                JsonGenerator out = Json.FACTORY.createGenerator(text)) {
+            in.nextToken();
+            Json.copy(in, out);
+        }
+        exchange.getMessage().setBody(text.toString());
     }
 }

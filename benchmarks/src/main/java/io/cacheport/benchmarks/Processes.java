@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 
 /** The cases that run the jar as a user would. */
@@ -21,29 +22,76 @@ record Processes(Report report) {
                   - to: jms:echo.output?preserveMessageQos=true
             """;
 
+    private static final String CONSTANT = """
+        - from:
+            uri: platform-http:/constant
+            steps:
+              - setBody:
+                  constant: '[]'
+        """;
+
     void jms() throws Exception {
         Launcher launcher = Launcher.inNewFolder();
         Files.writeString(launcher.folder().resolve("echo.yaml"), ECHO);
-        List<String> messages = Work.messages(1, 0.5).subList(0, 20_000);
         try (Served served = new Served(launcher, "--routes=echo.yaml")) {
-            jms(served, "JMS, one-way, not persistent", messages, false);
-            jms(served, "JMS, one-way, persistent", messages.subList(0, 2000), true);
+            List<String> writes = Work.messages(1, 1);
+            jms(
+                    served,
+                    "JMS, one write a message, not persistent",
+                    writes.subList(0, 10_000),
+                    1,
+                    Served.Delivery.NOT_PERSISTENT);
+            jms(served, "JMS, one write a message", writes.subList(0, 3000), 1, Served.Delivery.PERSISTENT);
+            jms(
+                    served,
+                    "JMS, a write or a lookup a message",
+                    Work.messages(1, 0.5).subList(0, 3000),
+                    1,
+                    Served.Delivery.PERSISTENT);
+            jms(served, "JMS, one write at a time", writes.subList(0, 1000), 1, Served.Delivery.ONE_AT_A_TIME);
+            jms(served, "JMS, 100 entries a message", Work.messages(100, 0.5), 100, Served.Delivery.PERSISTENT);
         }
     }
 
-    /** Takes turns between the two, and reports each one's median round after those that warm the server up. */
-    private void jms(Served served, String what, List<String> messages, boolean persistent) {
-        List<Timing> echoes = new ArrayList<>();
-        List<Timing> caches = new ArrayList<>();
-        for (int round = 0; round < WARM_UP_ROUNDS + ROUNDS; round++) {
-            echoes.add(served.drive("echo.input", "echo.output", messages, persistent));
-            caches.add(served.drive(INPUT, OUTPUT, messages, persistent));
+    private void jms(Served served, String what, List<String> messages, int entries, Served.Delivery delivery)
+            throws Exception {
+        compare(
+                what,
+                () -> served.drive(INPUT, OUTPUT, messages, delivery).of(entries),
+                "echo",
+                () -> served.drive("echo.input", "echo.output", messages, delivery)
+                        .of(entries));
+    }
+
+    void http() throws Exception {
+        Launcher launcher = Launcher.inNewFolder();
+        Files.writeString(launcher.folder().resolve("constant.yaml"), CONSTANT);
+        try (Served served = new Served(launcher, "--routes=constant.yaml")) {
+            served.ask(INPUT, OUTPUT, Work.write(0, 0));
+            http(served, "HTTP, one write a request", "input", Work.messages(1, 1), 1);
+            http(served, "HTTP, 100 entries a request", "input", Work.messages(100, 0.5), 100);
+            http(served, "HTTP, `enrich` of 100 records", "enrich", Work.lines(100, false), 100);
         }
-        Timing echo = median(echoes);
-        Timing cache = median(caches);
-        report.timing(what, "echo", echo);
-        report.timing(what, Peer.CACHEPORT.label(), cache);
-        report.atLeast(what + ": speed against the echo", cache.rate() / echo.rate(), 0.8, "×");
+    }
+
+    private void http(Served served, String what, String port, List<String> messages, int entries) throws Exception {
+        Wrk wrk = new Wrk(served.folder, served.httpPort, messages);
+        compare(
+                what,
+                () -> wrk.drive("/caches/prices/" + port).of(entries),
+                "constant",
+                () -> wrk.drive("/constant").of(entries));
+    }
+
+    /** Takes turns between the two, and reports each one's median round after those that warm the server up. */
+    private void compare(String what, Callable<Timing> ours, String label, Callable<Timing> other) throws Exception {
+        List<Timing> ourRounds = new ArrayList<>();
+        List<Timing> otherRounds = new ArrayList<>();
+        for (int round = 0; round < WARM_UP_ROUNDS + ROUNDS; round++) {
+            otherRounds.add(other.call());
+            ourRounds.add(ours.call());
+        }
+        report.compare(what, median(ourRounds), label, median(otherRounds));
     }
 
     private static Timing median(List<Timing> rounds) {
@@ -60,7 +108,7 @@ record Processes(Report report) {
             seconds[run] = start(Launcher.inNewFolder());
         }
         Arrays.sort(seconds);
-        report.atMost("`serve`, start to first reply", seconds[seconds.length / 2], 4, " s");
+        report.figure("`serve`, start to first reply", seconds[seconds.length / 2], " s");
     }
 
     private static double start(Launcher launcher) throws Exception {
@@ -82,10 +130,9 @@ record Processes(Report report) {
                 served.ask(INPUT, OUTPUT, Work.message(from, from + 10_000, key -> Work.write(key, key)));
             }
         }
-        report.atMost(
+        report.figure(
                 "`serve`, start with a million stored entries: time more than with none",
                 medianStart(launcher) - empty,
-                3,
                 " s");
     }
 
@@ -98,11 +145,10 @@ record Processes(Report report) {
     void apply() throws Exception {
         double tenth = apply(100_000);
         double million = apply(1_000_000);
-        report.atMost(
+        report.figure(
                 "`apply` in a 400 MB heap: time for 1,000,000 entries (" + Report.round(million)
                         + " s) against 100,000",
                 million / tenth,
-                12,
                 "×");
     }
 

@@ -8,23 +8,25 @@ import java.util.Locale;
 
 /** The figures of one run, as the Markdown tables of docs/performance.md. */
 final class Report {
-    private final List<String> targets =
-            new ArrayList<>(List.of("| Case | Measured | Goal | Met |", "|---|--:|--:|---|"));
-    private final List<String> timings = new ArrayList<>(
-            List.of("| Case | Route | Entries a second | p50, µs | p99, µs |", "|---|---|--:|--:|--:|"));
+    private final List<String> comparisons = new ArrayList<>(List.of(
+            "| Case | Entries a second | p50, µs | p99, µs | Beside | Its entries a second | Ratio |",
+            "|---|--:|--:|--:|---|--:|--:|"));
+    private final List<String> figures = new ArrayList<>(List.of("| Case | Measured |", "|---|--:|"));
 
-    void timing(String what, String who, Timing timing) {
-        String row = row(what, who, round(timing.rate()), round(timing.p50()), round(timing.p99()));
-        timings.add(row);
-        System.err.println(row);
+    void compare(String what, Timing ours, String other, Timing its) {
+        add(
+                comparisons,
+                what,
+                round(ours.rate()),
+                round(ours.p50()),
+                round(ours.p99()),
+                other,
+                round(its.rate()),
+                round(ours.rate() / its.rate()) + "×");
     }
 
-    void atLeast(String what, double measured, double goal, String unit) {
-        targets.add(row(what, round(measured) + unit, "≥ " + round(goal) + unit, measured >= goal ? "yes" : "**no**"));
-    }
-
-    void atMost(String what, double measured, double goal, String unit) {
-        targets.add(row(what, round(measured) + unit, "≤ " + round(goal) + unit, measured <= goal ? "yes" : "**no**"));
+    void figure(String what, double measured, String unit) {
+        add(figures, what, round(measured) + unit);
     }
 
     static String round(double number) {
@@ -32,12 +34,14 @@ final class Report {
         return String.format(Locale.ROOT, "%,." + Math.max(rounded.scale(), 0) + "f", rounded);
     }
 
-    private static String row(String... cells) {
-        return "| " + String.join(" | ", cells) + " |";
+    private static void add(List<String> table, String... cells) {
+        String row = "| " + String.join(" | ", cells) + " |";
+        table.add(row);
+        System.err.println(row);
     }
 
     @Override
     public String toString() {
-        return String.join("\n", targets) + "\n\n" + String.join("\n", timings);
+        return String.join("\n", comparisons) + "\n\n" + String.join("\n", figures);
     }
 }

@@ -2,40 +2,68 @@ package io.cacheport.benchmarks;
 
 import static java.util.Objects.requireNonNull;
 
-import org.apache.camel.CamelContext;
+import io.cacheport.camel.CacheComponent;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetBuilder;
+import java.io.IOException;
 import org.apache.camel.Endpoint;
 import org.apache.camel.ProducerTemplate;
-import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.impl.DefaultCamelContext;
+import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.model.RoutesDefinition;
+import org.sqlite.SQLiteDataSource;
 
 /** A peer's route, running. */
 final class Rig implements AutoCloseable {
-    private final CamelContext context = new DefaultCamelContext();
-    private final Grid grid;
+    /** Where a peer takes its first entries as JSON, if not in its own route. */
+    static final String FILL = "direct:fill";
+
+    private static final String WORK = "direct:work";
+
+    final Grid grid;
+    final CacheComponent caches = new CacheComponent();
+    private final DefaultCamelContext context = new DefaultCamelContext();
+    private final RoutesDefinition routes = new RoutesDefinition();
     private final ProducerTemplate template;
     private final Endpoint work;
 
-    Rig(Peer peer, int members) throws Exception {
-        grid = new Grid(members);
-        RouteBuilder.addRoutes(context, routes -> peer.build(routes, routes.from("direct:work"), grid));
+    Rig(Peer peer, Load load) throws Exception {
+        grid = new Grid(load.members());
+        peer.build(this, from(WORK), load.sheet());
+        context.addRouteDefinitions(routes.getRoutes());
         context.start();
         template = context.createProducerTemplate();
-        work = context.getEndpoint("direct:work");
+        work = context.getEndpoint(WORK);
     }
 
-    String send(String message) {
-        return (String) requireNonNull(template.requestBody(work, message));
+    RouteDefinition from(String uri) {
+        return routes.from(uri);
     }
 
-    /** Writes the first so many keys, and checks that the route gives the last one back. */
-    void fill(int keys) {
-        for (int from = 0; from < keys; from += 1000) {
-            send(Work.message(from, from + 1000, key -> Work.write(key, key)));
+    void bind(String name, Object bean) {
+        context.getRegistry().bind(name, bean);
+    }
+
+    /** Sets up a cache, and returns its URI. */
+    String cache(SheetBuilder builder) throws IOException {
+        Sheet sheet = builder.build();
+        caches.addSheet(sheet).setHazelcastInstance(grid.isCluster() ? grid.hazelcast() : null);
+        if (sheet.isPersistent()) {
+            SQLiteDataSource database = new SQLiteDataSource();
+            database.setUrl("jdbc:sqlite:" + grid.folder().resolve("tables.db"));
+            caches.setDataSource(database);
         }
-        String reply = send("[" + Work.lookup(keys - 1) + "]");
-        if (!reply.contains("SKU-")) {
-            throw new IllegalStateException("The route does not do the work; it answered " + reply);
-        }
+        context.addComponent("cache", caches);
+        from(FILL).to("cache:prices");
+        return "cache:prices";
+    }
+
+    Object send(Object message) {
+        return requireNonNull(
+                message instanceof Load.Headers headers
+                        ? template.requestBodyAndHeaders(work, null, headers.values())
+                        : template.requestBody(work, message),
+                "The route has no answer");
     }
 
     /** Sends a message to a port of the cache itself. */
@@ -43,8 +71,16 @@ final class Rig implements AutoCloseable {
         template.sendBody("cache:prices:" + port, message);
     }
 
+    /** Writes the first so many keys. */
+    void fill(int keys) {
+        String uri = context.hasEndpoint(FILL) != null ? FILL : WORK;
+        for (int from = 0; from < keys; from += 1000) {
+            template.sendBody(uri, Work.message(from, from + 1000, key -> Work.write(key, key)));
+        }
+    }
+
     void clear() {
-        template.sendBody("cache:prices:clear", "");
+        send("clear", "");
     }
 
     @Override

@@ -1,8 +1,7 @@
 package io.cacheport.benchmarks;
 
 import java.util.List;
-import java.util.Random;
-import java.util.function.IntFunction;
+import java.util.concurrent.ThreadLocalRandom;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
@@ -14,85 +13,10 @@ import org.openjdk.jmh.annotations.TearDown;
 @State(Scope.Benchmark)
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters, then calls start
 public class RouteBenchmark {
-
-    /** What the messages hold, and where the entries are. */
-    public enum Load {
-        /** 1,000 entries, half writes and half lookups. */
-        THOUSAND(1000),
-        /** 100 entries, half writes and half lookups. */
-        HUNDRED(100),
-        /** One write. */
-        WRITE(1),
-        /** One lookup. */
-        LOOKUP(1),
-        /** As {@link #THOUSAND}, from a client of three members. */
-        CLUSTER(1000),
-        /** One lookup, from a client of three members. */
-        CLUSTER_LOOKUP(1),
-        /** 1,000 writes. */
-        THOUSAND_WRITES(1000),
-        /** One write, from each of 16 threads. */
-        WRITE_OF_SIXTEEN(1),
-        /** A lookup that only a match finds, among 10,000 entries. */
-        NEAR(1),
-        /** The same among 1,000,000 entries. */
-        NEAR_IN_A_MILLION(1),
-        /** A lookup by sku, with 10 matches among 10,000 entries. */
-        PARTIAL(1),
-        /** The same among 1,000,000 entries. */
-        PARTIAL_IN_A_MILLION(1),
-        /** 100,000 adds, of keys with 34 characters, to an empty cache. */
-        ORDINARY_KEYS(100_000),
-        /** The same, of keys that have one {@code hashCode}. */
-        COLLIDING_KEYS(100_000);
-
-        final int entries;
-
-        Load(int entries) {
-            this.entries = entries;
-        }
-
-        int keys() {
-            return this == PARTIAL_IN_A_MILLION || this == NEAR_IN_A_MILLION ? 1_000_000 : Work.KEYS;
-        }
-
-        int threads() {
-            return this == WRITE_OF_SIXTEEN ? 16 : 1;
-        }
-
-        boolean isOfCluster() {
-            return this == CLUSTER || this == CLUSTER_LOOKUP;
-        }
-
-        List<String> messages() {
-            return switch (this) {
-                case THOUSAND, HUNDRED, CLUSTER -> Work.messages(entries, 0.5);
-                case THOUSAND_WRITES, WRITE, WRITE_OF_SIXTEEN -> Work.messages(entries, 1);
-                case NEAR, NEAR_IN_A_MILLION ->
-                    new Random(1)
-                            .ints(200_000, 0, keys())
-                            .mapToObj(Work::nearLookup)
-                            .toList();
-                case LOOKUP, CLUSTER_LOOKUP -> Work.messages(1, 0);
-                case PARTIAL, PARTIAL_IN_A_MILLION ->
-                    new Random(1)
-                            .ints(200_000, 0, keys())
-                            .mapToObj(Work::partialLookup)
-                            .toList();
-                case ORDINARY_KEYS -> adds("Ab");
-                case COLLIDING_KEYS -> adds("BB");
-            };
-        }
-
-        /** Spells each number in binary with "Aa" for 0. "BB" for 1 has the same hash code, wherever it stands. */
-        private List<String> adds(String one) {
-            IntFunction<String> sku = key -> Integer.toBinaryString(key | 1 << 17)
-                    .substring(1)
-                    .replace("0", "Aa")
-                    .replace("1", one);
-            return List.of(Work.message(
-                    0, entries, key -> "{\"sku\":\"" + sku.apply(key) + "\",\"region\":\"EU\",\"stock\":1}"));
-        }
+    /** Which message a thread is at. */
+    @State(Scope.Thread)
+    public static class Sender {
+        private int sent = ThreadLocalRandom.current().nextInt(1 << 20);
     }
 
     @Param
@@ -102,23 +26,27 @@ public class RouteBenchmark {
     public Load load;
 
     private Rig rig;
-    private List<String> messages;
-    private int sent;
+    private List<?> messages;
 
+    /** Starts the route, and checks that it answers with what was stored or written. */
     @Setup
     public void start() throws Exception {
-        rig = new Rig(peer, load.isOfCluster() ? 3 : 1);
+        rig = new Rig(peer, load);
         rig.fill(load.keys());
         messages = load.messages();
+        Object reply = rig.send(messages.get(0));
+        if (!(reply instanceof Long) && !reply.toString().contains("stock")) {
+            throw new IllegalStateException("The route does not do the work; it answered " + reply);
+        }
     }
 
     @Benchmark
-    public String message() {
+    public Object message(Sender sender) {
         if (load == Load.ORDINARY_KEYS || load == Load.COLLIDING_KEYS) {
             rig.clear();
         }
-        sent = (sent + 1) % messages.size();
-        return rig.send(messages.get(sent));
+        sender.sent = (sender.sent + 1) % messages.size();
+        return rig.send(messages.get(sender.sent));
     }
 
     @TearDown

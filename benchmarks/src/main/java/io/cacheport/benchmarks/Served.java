@@ -7,6 +7,7 @@ import jakarta.jms.JMSProducer;
 import jakarta.jms.JMSRuntimeException;
 import jakarta.jms.Queue;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -17,15 +18,24 @@ import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 final class Served implements AutoCloseable {
     private static final long PATIENCE_MILLIS = 60_000;
     private static final int BATCH = 250;
-    private static final int LATENCY_SAMPLES = 500;
+
+    enum Delivery {
+        NOT_PERSISTENT,
+        PERSISTENT,
+        ONE_AT_A_TIME
+    }
+
+    final int httpPort = Grid.freePort();
+    final Path folder;
 
     private final Process server;
     private final ActiveMQConnectionFactory factory;
     private final JMSContext jms;
 
     Served(Launcher launcher, String... options) throws IOException, InterruptedException {
+        folder = launcher.folder();
         int port = Grid.freePort();
-        Stream<String> command = Stream.of("serve", Launcher.SHEET, "--jms-port=" + port, "--http-port=0");
+        Stream<String> command = Stream.of("serve", Launcher.SHEET, "--jms-port=" + port, "--http-port=" + httpPort);
         server = launcher.start("1g", Stream.concat(command, Stream.of(options)).toArray(String[]::new));
         factory = new ActiveMQConnectionFactory("tcp://127.0.0.1:" + port);
         jms = connect();
@@ -52,29 +62,25 @@ final class Served implements AutoCloseable {
         }
     }
 
-    /**
-     * Sends one-way messages, and reads what comes out. The client commits in batches, so that the server sets the pace.
-     * The times of single messages are taken afterwards, one at a time.
-     */
-    Timing drive(String from, String to, List<String> messages, boolean persistent) {
+    /** Sends one-way messages, and reads what comes out. The percentiles are of the client's transactions. */
+    Timing drive(String from, String to, List<String> messages, Delivery delivery) {
         JMSProducer producer = jms.createProducer()
-                .setDeliveryMode(persistent ? DeliveryMode.PERSISTENT : DeliveryMode.NON_PERSISTENT);
+                .setDeliveryMode(
+                        delivery == Delivery.NOT_PERSISTENT ? DeliveryMode.NON_PERSISTENT : DeliveryMode.PERSISTENT);
         Queue requests = jms.createQueue(from);
+        int batch = delivery == Delivery.ONE_AT_A_TIME ? 1 : BATCH;
         try (JMSConsumer replies = jms.createConsumer(jms.createQueue(to))) {
-            long start = System.nanoTime();
-            for (int sent = 0; sent < messages.size(); sent += BATCH) {
-                exchange(producer, requests, replies, messages.subList(sent, Math.min(sent + BATCH, messages.size())));
-            }
-            double rate = messages.size() * 1e9 / (double) (System.nanoTime() - start);
-
-            double[] micros = new double[LATENCY_SAMPLES];
+            double[] micros = new double[messages.size() / batch];
             for (int i = 0; i < micros.length; i++) {
                 long sent = System.nanoTime();
-                exchange(producer, requests, replies, messages.subList(i, i + 1));
+                exchange(producer, requests, replies, messages.subList(i * batch, (i + 1) * batch));
                 micros[i] = (double) (System.nanoTime() - sent) / 1000;
             }
             Arrays.sort(micros);
-            return new Timing(rate, micros[micros.length / 2], micros[micros.length * 99 / 100]);
+            return new Timing(
+                    micros.length * batch * 1e6 / Arrays.stream(micros).sum(),
+                    micros[micros.length / 2],
+                    micros[micros.length * 99 / 100]);
         } finally {
             jms.commit();
         }

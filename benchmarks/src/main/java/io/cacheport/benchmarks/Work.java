@@ -5,6 +5,7 @@ import io.cacheport.sheet.Matching;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
@@ -13,6 +14,7 @@ import java.util.stream.IntStream;
 /** The work that everyone is given: five fields, a composite key, and ten regions to each sku. */
 final class Work {
     static final int KEYS = 10_000;
+    private static final int MORE_FIELDS = 25;
 
     private static final List<String> REGIONS = List.of("EU", "US", "UK", "JP", "CN", "IN", "BR", "AU", "CA", "ZA");
 
@@ -20,6 +22,14 @@ final class Work {
 
     static SheetBuilder sheet() {
         return afterSku(Sheet.named("prices").key("sku", FieldType.STRING));
+    }
+
+    static SheetBuilder wideSheet() {
+        SheetBuilder sheet = sheet();
+        for (int field = 0; field < MORE_FIELDS; field++) {
+            sheet.data("field" + field, field % 2 == 0 ? FieldType.STRING : FieldType.INT);
+        }
+        return sheet;
     }
 
     static SheetBuilder sheet(Matching.Kind ofSku) {
@@ -59,18 +69,53 @@ final class Work {
         return "\"sku\":\"SKU-" + (100_000 + key / REGIONS.size()) + "\"";
     }
 
+    /** Returns the key of an entry, for a peer whose keys are strings. */
+    static String keyOf(Map<?, ?> entry) {
+        return entry.get("sku") + "|" + entry.get("region");
+    }
+
     static String message(int from, int to, IntFunction<String> entry) {
         return IntStream.range(from, to).mapToObj(entry).collect(Collectors.joining(",", "[", "]"));
     }
 
     /** Returns messages over random keys, the same on every run, in which this share of the entries are writes. */
     static List<String> messages(int entries, double writes) {
+        return messages(entries, writes, KEYS);
+    }
+
+    static List<String> messages(int entries, double writes, int keys) {
         Random random = new Random(1);
         IntFunction<String> entry = unused -> random.nextDouble() < writes
-                ? write(random.nextInt(KEYS), random.nextInt(100_000))
-                : lookup(random.nextInt(KEYS));
-        return IntStream.range(0, 5 * KEYS / entries)
+                ? write(random.nextInt(keys), random.nextInt(100_000))
+                : lookup(random.nextInt(keys));
+        return IntStream.range(0, Math.max(5 * KEYS, keys) / entries)
                 .mapToObj(unused -> message(0, entries, entry))
+                .toList();
+    }
+
+    /** Returns a message whose writes have every field of the {@link #wideSheet}. */
+    static String widened(String message) {
+        return message.replace(
+                ",\"stock\"",
+                IntStream.range(0, MORE_FIELDS)
+                        .mapToObj(field ->
+                                ",\"field" + field + "\":" + (field % 2 == 0 ? "\"Value " + field + "\"" : field * 37))
+                        .collect(Collectors.joining("", "", ",\"stock\"")));
+    }
+
+    static String notLatin(String message) {
+        return message.replace("Product", "Товар 商品 προϊόν سلعة ".repeat(10));
+    }
+
+    /** Returns messages with so many lines of orders, each with a key among other members. */
+    static List<String> lines(int lines, boolean nested) {
+        Random random = new Random(1);
+        IntFunction<String> line = number -> "{\"line\":" + number + "," + key(random.nextInt(KEYS)) + ",\"quantity\":"
+                + random.nextInt(1, 50) + ",\"note\":\"Leave at door " + number % 7 + "\"}";
+        IntFunction<String> order = number -> "{\"id\":" + number + ",\"customer\":{\"id\":" + random.nextInt(KEYS)
+                + "},\"lines\":" + message(0, 10, line) + "}";
+        return IntStream.range(0, 50)
+                .mapToObj(unused -> nested ? message(0, lines / 10, order) : message(0, lines, line))
                 .toList();
     }
 }

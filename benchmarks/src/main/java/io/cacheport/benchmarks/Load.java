@@ -1,0 +1,148 @@
+package io.cacheport.benchmarks;
+
+import io.cacheport.sheet.SheetBuilder;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+
+/** What the messages hold, and where the entries are. */
+public enum Load {
+    /** 1,000 entries, half writes and half lookups. */
+    THOUSAND(1000),
+    /** 100 entries, half writes and half lookups. */
+    HUNDRED(100),
+    /** As {@link #THOUSAND}, in CSV. */
+    THOUSAND_IN_CSV(1000),
+    /** As {@link #THOUSAND}, in XML. */
+    THOUSAND_IN_XML(1000),
+    /** As {@link #THOUSAND}, with 30 fields. */
+    THOUSAND_WIDE(1000),
+    /** As {@link #THOUSAND}, with a name of 200 letters that are not Latin. */
+    THOUSAND_NOT_LATIN(1000),
+    /** As {@link #THOUSAND}, among 1,000,000 keys. */
+    THOUSAND_IN_A_MILLION(1000),
+    /** As {@link #THOUSAND}, from each of two threads. */
+    THOUSAND_OF_TWO(1000),
+    /** 1,000 writes. */
+    THOUSAND_WRITES(1000),
+    /** One write. */
+    WRITE(1),
+    /** One write, from each of 16 threads. */
+    WRITE_OF_SIXTEEN(1),
+    /** One write, as a map. */
+    WRITE_MAP(1),
+    /** One lookup. */
+    LOOKUP(1),
+    /** One lookup, in CSV. */
+    LOOKUP_IN_CSV(1),
+    /** One lookup, in XML. */
+    LOOKUP_IN_XML(1),
+    /** One lookup, as a map. */
+    LOOKUP_MAP(1),
+    /** One lookup as a map, from each of two threads. */
+    LOOKUP_MAP_OF_TWO(1),
+    /** A key in headers. */
+    HEADERS(1),
+    /** 1,000 lines of orders to enrich, in JSON. */
+    LINES(1000),
+    /** The same lines, ten to an order. */
+    NESTED_LINES(1000),
+    /** The same lines, as maps. */
+    LINE_MAPS(1000),
+    /** A text of about 1 KB. */
+    SMALL_DOCUMENT(1),
+    /** A text of about 1 MB. */
+    LARGE_DOCUMENT(1),
+    /** As {@link #THOUSAND}, from a client of three members. */
+    CLUSTER(1000),
+    /** One lookup, from a client of three members. */
+    CLUSTER_LOOKUP(1),
+    /** 100 writes, from a client of three members. */
+    CLUSTER_WRITES(100),
+    /** A lookup that only a match finds, among 10,000 entries. */
+    NEAR(1),
+    /** The same among 1,000,000 entries. */
+    NEAR_IN_A_MILLION(1),
+    /** A lookup by sku, with 10 matches among 10,000 entries. */
+    PARTIAL(1),
+    /** The same among 1,000,000 entries. */
+    PARTIAL_IN_A_MILLION(1),
+    /** 100,000 adds, of keys with 34 characters, to an empty cache. */
+    ORDINARY_KEYS(100_000),
+    /** The same, of keys that have one {@code hashCode}. */
+    COLLIDING_KEYS(100_000);
+
+    /** A message that has no body. */
+    record Headers(Map<String, Object> values) {}
+
+    final int entries;
+
+    Load(int entries) {
+        this.entries = entries;
+    }
+
+    int keys() {
+        return this == PARTIAL_IN_A_MILLION || this == NEAR_IN_A_MILLION || this == THOUSAND_IN_A_MILLION
+                ? 1_000_000
+                : Work.KEYS;
+    }
+
+    int threads() {
+        return this == WRITE_OF_SIXTEEN ? 16 : this == THOUSAND_OF_TWO || this == LOOKUP_MAP_OF_TWO ? 2 : 1;
+    }
+
+    int members() {
+        return this == CLUSTER || this == CLUSTER_LOOKUP || this == CLUSTER_WRITES ? 3 : 1;
+    }
+
+    SheetBuilder sheet() {
+        return this == THOUSAND_WIDE ? Work.wideSheet() : Work.sheet();
+    }
+
+    List<?> messages() {
+        return switch (this) {
+            case THOUSAND, HUNDRED, CLUSTER, THOUSAND_OF_TWO -> Work.messages(entries, 0.5);
+            case THOUSAND_IN_CSV -> each(Work.messages(entries, 0.5), Forms::csv);
+            case THOUSAND_IN_XML -> each(Work.messages(entries, 0.5), Forms::xml);
+            case THOUSAND_WIDE -> each(Work.messages(entries, 0.5), Work::widened);
+            case THOUSAND_NOT_LATIN -> each(Work.messages(entries, 0.5), Work::notLatin);
+            case THOUSAND_IN_A_MILLION -> Work.messages(entries, 0.5, keys());
+            case THOUSAND_WRITES, WRITE, WRITE_OF_SIXTEEN, CLUSTER_WRITES -> Work.messages(entries, 1);
+            case WRITE_MAP -> each(Work.messages(1, 1), Forms::map);
+            case LOOKUP, CLUSTER_LOOKUP -> Work.messages(1, 0);
+            case LOOKUP_IN_CSV -> each(Work.messages(1, 0), Forms::csv);
+            case LOOKUP_IN_XML -> each(Work.messages(1, 0), Forms::xml);
+            case LOOKUP_MAP, LOOKUP_MAP_OF_TWO -> each(Work.messages(1, 0), Forms::map);
+            case HEADERS -> each(Work.messages(1, 0), json -> new Headers(Forms.map(json)));
+            case LINES -> Work.lines(entries, false);
+            case NESTED_LINES -> Work.lines(entries, true);
+            case LINE_MAPS -> each(Work.lines(entries, false), Forms::maps);
+            case SMALL_DOCUMENT -> Work.messages(12, 1);
+            case LARGE_DOCUMENT -> Work.messages(12_000, 1);
+            case NEAR, NEAR_IN_A_MILLION -> ofRandomKeys(Work::nearLookup);
+            case PARTIAL, PARTIAL_IN_A_MILLION -> ofRandomKeys(Work::partialLookup);
+            case ORDINARY_KEYS -> adds("Ab");
+            case COLLIDING_KEYS -> adds("BB");
+        };
+    }
+
+    private static List<?> each(List<String> messages, Function<String, ?> form) {
+        return messages.stream().map(form).toList();
+    }
+
+    private List<String> ofRandomKeys(IntFunction<String> message) {
+        return new Random(1).ints(200_000, 0, keys()).mapToObj(message).toList();
+    }
+
+    /** Spells each number in binary with "Aa" for 0. "BB" for 1 has the same hash code, wherever it stands. */
+    private List<String> adds(String one) {
+        IntFunction<String> sku = key -> Integer.toBinaryString(key | 1 << 17)
+                .substring(1)
+                .replace("0", "Aa")
+                .replace("1", one);
+        return List.of(
+                Work.message(0, entries, key -> "{\"sku\":\"" + sku.apply(key) + "\",\"region\":\"EU\",\"stock\":1}"));
+    }
+}
