@@ -37,6 +37,8 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  */
 final class Rig implements BeforeEachCallback, AfterEachCallback {
     static final Duration PATIENCE = Duration.ofMinutes(2);
+    static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
     /** Many JVMs share a few cores here, and the optimising compiler would take most of them. */
     static final List<String> SMALL_JVM = List.of("-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
@@ -128,9 +130,10 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
 
     Node java(String name, int jmsPort, List<String> jvm, List<String> arguments) {
         List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.add(JAVA);
         command.add("-XX:+ExitOnOutOfMemoryError");
         command.add("-Djava.io.tmpdir=" + folder.resolve("work"));
+        command.add("-XX:SharedArchiveFile=" + ClassArchive.FILE);
         command.addAll(jvm);
         command.addAll(arguments);
         Node node = new Node(name, folder, jmsPort, command);
