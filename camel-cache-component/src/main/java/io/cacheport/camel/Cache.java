@@ -55,6 +55,11 @@ public sealed class Cache permits TableCache {
         latency = meter;
     }
 
+    /** Whether a route starts from its {@code output} or {@code error} port. */
+    public boolean feedsRoutes() {
+        return portRoutes.takeCopies();
+    }
+
     @Nullable
     LongConsumer latency() {
         return latency;

@@ -1,5 +1,6 @@
 package io.cacheport.camel;
 
+import io.cacheport.engine.DeliveryGroup;
 import io.cacheport.engine.Loader;
 import io.cacheport.engine.ReplyBudget;
 import io.cacheport.engine.SourceKeeper;
@@ -96,12 +97,22 @@ final class TableOperation implements CacheOperation {
         Request request = read(intent, reservation);
         Loader.Source loader =
                 intent == Intent.LOOKUP ? null : endpoint.getComponent().loader(sheet);
+        DeliveryGroup group = exchange.hasProperties()
+                        && exchange.removeProperty(DeliveryGroup.PROPERTY) instanceof DeliveryGroup given
+                ? given
+                : null;
+        if (group != null) {
+            group.admit(request);
+        }
         rows = cache.running()
                 .apply(
                         request,
                         RequestIds.of(exchange),
                         new ReplyBudget(reservation, step.makesItsEntry() ? 0 : message.rowMarkup()),
                         loader);
+        if (group != null) {
+            group.add(request, rows);
+        }
         passedOver = request.passedOver();
         if (options.rejectsMisses()) {
             rejectMisses();

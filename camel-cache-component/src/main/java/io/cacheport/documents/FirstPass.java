@@ -2,11 +2,13 @@ package io.cacheport.documents;
 
 import io.cacheport.shard.Fingerprint;
 import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** A pass over a document before anything is stored. For a small one it is the only pass, and keeps its bytes. */
 final class FirstPass extends DocumentSink {
     private static final int SMALL_BYTES = 64 << 10;
+    private static final long NOT_ASCII = 0x8080808080808080L;
 
     /** Java objects take several times their stored size, beside it. */
     private static final int HEAP_PER_OBJECT_BYTE = 4;
@@ -41,7 +43,11 @@ final class FirstPass extends DocumentSink {
 
     private void countCharacters(byte[] utf8, int offset, int length) {
         characters += length;
+        ByteBuffer words = ByteBuffer.wrap(utf8);
         for (int at = offset; at < offset + length; at++) {
+            while (at + Long.BYTES < offset + length && (words.getLong(at) & NOT_ASCII) == 0) {
+                at += Long.BYTES;
+            }
             if (utf8[at] < 0) {
                 int unsigned = utf8[at] & 0xff;
                 characters += unsigned < 0xc0 ? -1 : unsigned >= 0xf0 ? 1 : 0;

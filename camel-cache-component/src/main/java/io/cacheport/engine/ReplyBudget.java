@@ -29,6 +29,8 @@ public record ReplyBudget(Reservation reservation, int rowMarkup) {
     /** Room that is taken only if it is free, and saves the table from reading a usual reply byte by byte. */
     private static final int AMPLE_BYTES_PER_STEP = 2048;
 
+    private static final int AMPLE_BYTES_PER_BYTE = 64;
+
     private static final int MOST_AMPLE_BYTES = 16 << 20;
 
     /**
@@ -46,7 +48,9 @@ public record ReplyBudget(Reservation reservation, int rowMarkup) {
         long taken = rowMarkup == 0 ? 0 : 2 * values + (long) steps * STEP_BYTES;
         ReplyRoom room = new ReplyRoom(0, Math.min(reservation.most(), MOST_BYTES) - taken, rowMarkup, travels);
         long needed = room.heapFor(new ReplySize(steps, 0, values, 0, 0, false));
-        reservation.growTo(Math.min((long) steps * AMPLE_BYTES_PER_STEP, MOST_AMPLE_BYTES), Duration.ZERO);
+        reservation.growTo(
+                Math.min((long) steps * AMPLE_BYTES_PER_STEP + values * AMPLE_BYTES_PER_BYTE, MOST_AMPLE_BYTES),
+                Duration.ZERO);
         while (true) {
             if (!reservation.growTo(taken + Math.min(needed, room.most()))) {
                 throw StoreException.busy();

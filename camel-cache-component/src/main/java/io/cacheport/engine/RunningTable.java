@@ -15,7 +15,6 @@ import io.cacheport.table.Replaced;
 import io.cacheport.table.Request;
 import io.cacheport.table.RequestBuilder;
 import io.cacheport.table.Row;
-import io.cacheport.table.Step;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -149,10 +148,7 @@ public final class RunningTable extends RunningCache {
                 ready, !table.isLocal(), sized -> table.apply(sized, id).rows());
         Loader.Answered answered =
                 source == null ? new Loader.Answered(apply.apply(request), 0) : loader.apply(request, apply, source);
-        tally(
-                answered.rows(),
-                answered.loaded(),
-                request.writes() && request.steps().stream().allMatch(Step::writes));
+        tally(answered.rows(), answered.loaded(), request.onlyWrites());
         return answered.rows();
     }
 

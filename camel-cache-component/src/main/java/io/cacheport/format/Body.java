@@ -41,6 +41,11 @@ public sealed interface Body {
             return -1;
         }
 
+        /** Returns it without a byte-order mark. */
+        public String pastMark() {
+            return text.startsWith("\ufeff") ? text.substring(1) : text;
+        }
+
         @Override
         public Reader reader() throws IOException {
             StringReader reader = new StringReader(text);

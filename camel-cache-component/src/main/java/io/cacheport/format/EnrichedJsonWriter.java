@@ -45,7 +45,11 @@ public final class EnrichedJsonWriter {
     public void endRecord() {
         data.keySet().removeAll(written);
         if (!data.isEmpty()) {
-            members.add(EnrichmentData.asMembers(data, into));
+            StringJoiner lacking =
+                    into == null ? new StringJoiner(",") : new StringJoiner(",", Json.quote(into) + ":{", "}");
+            data.forEach((field, stored) ->
+                    lacking.add(Json.quote(field.name()) + ":" + field.type().toJson(stored)));
+            members.add(lacking.toString());
         }
         out.append(enrichment.index() == 0 ? "" : ",").append(members.toString());
         members = new StringJoiner(",", "{", "}");

@@ -5,19 +5,19 @@ import static java.util.Objects.requireNonNullElse;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
+import io.cacheport.table.Entry;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Row;
-import io.cacheport.value.Json;
 import io.cacheport.value.Words;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** What the {@code enrich} port found, record by record. */
 public final class EnrichmentData {
+    private final int first;
     private final int fields;
     private final List<Field> dataFields;
     private final List<Row> rows;
@@ -28,6 +28,7 @@ public final class EnrichmentData {
     public EnrichmentData(Sheet sheet, FormatOptions options, List<Row> rows) {
         this.fields = sheet.fields().size();
         this.dataFields = requireNonNullElse(options.fields(), sheet.dataFields());
+        this.first = dataFields.stream().mapToInt(Field::position).min().orElse(0);
         this.rows = rows;
     }
 
@@ -36,18 +37,21 @@ public final class EnrichmentData {
         return dataFields;
     }
 
+    /** Returns the entry that was found for the next record. For a miss, it is empty. */
+    public Entry nextEntry() {
+        index++;
+        Row answer = row < rows.size() && rows.get(row).index() == index ? rows.get(row++) : null;
+        return answer != null && answer.action() == Action.FOUND ? answer.entry() : Entry.EMPTY;
+    }
+
     /** Returns the stored data to set on the next record, in the sheet's order. For a miss, there is none. */
     public Map<Field, String> next() {
-        index++;
         Map<Field, String> data = new LinkedHashMap<>();
-        Row answer = row < rows.size() && rows.get(row).index() == index ? rows.get(row++) : null;
-        if (answer != null && answer.action() == Action.FOUND) {
-            @Nullable String[] texts = answer.entry().texts(fields);
-            for (Field field : dataFields) {
-                String text = texts[field.position()];
-                if (text != null) {
-                    data.put(field, text);
-                }
+        @Nullable String[] texts = nextEntry().texts(first, fields);
+        for (Field field : dataFields) {
+            String text = texts[field.position()];
+            if (text != null) {
+                data.put(field, text);
             }
         }
         return data;
@@ -64,14 +68,5 @@ public final class EnrichmentData {
                 Fault.Code.INVALID_VALUE,
                 sheet.name() + ": a record's " + Words.quote(into)
                         + " holds a list or a plain value, which the data would replace; give the option into another name");
-    }
-
-    /** Returns data as members of a JSON object, or as one member of this name that holds them. */
-    public static String asMembers(Map<Field, String> data, @Nullable String into) {
-        StringJoiner members =
-                into == null ? new StringJoiner(",") : new StringJoiner(",", Json.quote(into) + ":{", "}");
-        data.forEach((field, stored) ->
-                members.add(Json.quote(field.name()) + ":" + field.type().toJson(stored)));
-        return members.toString();
     }
 }

@@ -8,6 +8,7 @@ import io.cacheport.table.Rejection;
 import io.cacheport.table.Row;
 import java.io.Writer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +18,10 @@ public final class TextCollector extends Writer {
     private static final long LONGEST = Limits.HEAP_BYTES * 2 / 3;
 
     private final List<String> full = new ArrayList<>();
-    private final StringBuilder last = new StringBuilder();
+    /** Strings are copied to and from an array in bulk, and to a StringBuilder letter by letter. */
+    private char[] last = new char[128];
+
+    private int length;
     private final @Nullable Sheet limitedFor;
     private long written;
 
@@ -42,16 +46,43 @@ public final class TextCollector extends Writer {
 
     /** Whether it is too late to reject the message that these rows answer. */
     public static boolean tellOfChange(List<Row> rows) {
-        return rows.stream().anyMatch(row -> row.action() != Action.FOUND && row.action() != Action.MISSED);
+        for (Row row : rows) {
+            if (row.action() != Action.FOUND && row.action() != Action.MISSED) {
+                return true;
+            }
+        }
+        return false;
     }
 
     @Override
-    public void write(char[] text, int offset, int length) {
-        count(length);
-        last.append(text, offset, length);
-        if (last.length() >= PIECE) {
+    public void write(char[] text, int offset, int count) {
+        int at = reserve(count);
+        System.arraycopy(text, offset, last, at, count);
+    }
+
+    @Override
+    public void write(String text, int offset, int count) {
+        int at = reserve(count);
+        text.getChars(offset, offset + count, last, at);
+    }
+
+    @Override
+    public void write(int character) {
+        int at = reserve(1);
+        last[at] = (char) character;
+    }
+
+    /** Returns where so many more characters go in the last piece. */
+    private int reserve(int count) {
+        count(count);
+        if (length >= PIECE) {
             flush();
         }
+        if (count > last.length - length) {
+            last = Arrays.copyOf(last, Math.max(length + count, Math.min(4 * last.length, PIECE + PIECE / 4)));
+        }
+        length += count;
+        return length - count;
     }
 
     /** Adds text that is long enough to be a piece of its own, without copying it. */
@@ -61,9 +92,9 @@ public final class TextCollector extends Writer {
         full.add(piece);
     }
 
-    private void count(int length) {
-        written += length;
-        if (limitedFor != null && written > LONGEST && written - length <= LONGEST) { // once, so that a close can flush
+    private void count(int more) {
+        written += more;
+        if (limitedFor != null && written > LONGEST && written - more <= LONGEST) { // once, so that a close can flush
             throw new Rejection(
                     Fault.Code.TOO_LARGE,
                     limitedFor.name() + ": the reply would need too much of the heap; ask for less, or raise -Xmx");
@@ -76,9 +107,9 @@ public final class TextCollector extends Writer {
 
     @Override
     public void flush() {
-        if (!last.isEmpty()) {
-            full.add(last.toString());
-            last.setLength(0);
+        if (length > 0) {
+            full.add(new String(last, 0, length));
+            length = 0;
         }
     }
 
@@ -88,7 +119,7 @@ public final class TextCollector extends Writer {
     /** Returns all that was written, without joining it if it is long. */
     public CharSequence text() {
         flush();
-        return full.size() > 1 ? new LongText(full) : String.join("", full);
+        return full.size() > 1 ? new LongText(full) : full.isEmpty() ? "" : full.get(0);
     }
 
     @Override

@@ -2,7 +2,9 @@ package io.cacheport.shard;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.cacheport.table.Row;
 import java.time.Duration;
+import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -20,6 +22,9 @@ public record CallId(Kind kind, String source, UUID id, long fingerprint, long a
     /** The fingerprint that every call repeats. */
     static final long ANY = 0;
 
+    private static final int REPLY_BYTES = 450;
+    private static final int ROW_BYTES = 72;
+
     /** Where ids come from. */
     public enum Kind {
         /** Our own retries. A channel has one call under way, so it needs only the last. */
@@ -30,13 +35,18 @@ public record CallId(Kind kind, String source, UUID id, long fingerprint, long a
         SENDER(100_000, 8 << 20, Duration.ofDays(30));
 
         final int ids;
-        final int replyBytes;
+        private final int replyBytes;
         final long idleMillis;
 
         Kind(int ids, int replyBytes, Duration idle) {
             this.ids = ids;
             this.replyBytes = replyBytes;
             this.idleMillis = idle.toMillis();
+        }
+
+        /** Returns how many bytes of one source's replies each of so many shards keeps, beside the newest. */
+        public int replyBytes(int shards) {
+            return replyBytes / shards;
         }
     }
 
@@ -67,6 +77,15 @@ public record CallId(Kind kind, String source, UUID id, long fingerprint, long a
                 fingerprint,
                 ThreadLocalRandom.current().nextLong(),
                 request.isPart() ? -positive : positive);
+    }
+
+    /** Returns what a reply counts for against {@link Kind#replyBytes(int)}. */
+    public static long heapOfReply(List<Row> rows) {
+        long bytes = REPLY_BYTES;
+        for (Row row : rows) {
+            bytes += row.entry().size() + ROW_BYTES;
+        }
+        return bytes;
     }
 
     private static UUID hash(String text) {

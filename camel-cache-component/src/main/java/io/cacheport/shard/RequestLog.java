@@ -23,8 +23,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Ids are remembered source by source, so that no traffic pushes out those of a queue. They are stored bytes, and are
  * never given up for entries. Replies are spare bytes: a repeat whose reply has gone is still not applied, and is told
- * only how many entries it changed. The newest reply of a source is the one that a retry or a redelivery asks for, so it
- * is kept whatever its size, and gives way last; a small one not until it is older than any retry.
+ * only how many entries it changed. The newest reply of a source is the one that a retry asks for, so it is kept whatever
+ * its size, and gives way last; a small one not until it is older than any retry. A queue may deliver a group of messages again, so
+ * all of its recent replies give way last.
  *
  * <p>A message that is split makes a call for each part, and its redelivery starts with the oldest of them. So a source
  * grows, up to a bound, rather than push out an id of one of its latest split messages; see {@link SourceLog}.
@@ -132,6 +133,9 @@ final class RequestLog {
         for (SourceLog source : sources.values()) {
             boolean worthIt = source.replyBytes() > SMALL_REPLY || source.idleMillis() > RETRIED_FOR_MILLIS;
             int kept = newestToo && worthIt ? 0 : 1;
+            if (source.kind == CallId.Kind.QUEUE && source.idleMillis() <= RETRIED_FOR_MILLIS && kept > 0) {
+                continue;
+            }
             while (replyBytes > target && source.replies.size() > kept) {
                 edit(source, SourceLog::dropOldestReply);
                 sharedBytes = kept == 0 ? 0 : sharedBytes;

@@ -31,15 +31,14 @@ final class SourceLog {
      * @param sharedBytes how much of that it had in common with the table at first
      */
     record Kept(Response.Applied reply, long rowBytes, long bytes, long sharedBytes) {
-        private static final int REPLY_BYTES = 450;
-        private static final int ROW_BYTES = 72;
+
         private static final int CHANGE_BYTES = 32;
 
         static Kept of(Response.Applied reply) {
-            long rows = REPLY_BYTES;
+            long rows = CallId.heapOfReply(reply.rows());
             long shared = 0;
             for (Row row : reply.rows()) {
-                rows += row.entry().size() + ROW_BYTES;
+
                 shared += row.action() == Action.DELETED || row.action() == Action.MISSED
                         ? 0
                         : row.entry().size();
@@ -82,7 +81,7 @@ final class SourceLog {
         this.kind = kind;
         this.ids = new IdWindow();
         this.usualIds = Math.max(kind.ids / shards, Math.min(kind.ids, FEWEST_IDS));
-        this.mostRowBytes = kind.replyBytes / shards;
+        this.mostRowBytes = kind.replyBytes(shards);
     }
 
     void addId(UUID id, long fingerprint, int count, int message, boolean mayGrow) {
@@ -125,7 +124,7 @@ final class SourceLog {
         replies.put(id, kept);
         rowBytes += kept.rowBytes;
         replyBytes += kept.bytes;
-        while (replies.size() > 1 && rowBytes > mostRowBytes) {
+        while (rowBytes - kept.rowBytes > mostRowBytes) {
             dropOldestReply();
         }
     }

@@ -7,6 +7,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,9 @@ import org.slf4j.event.Level;
 public final class Chores {
     private static final Logger LOG = LoggerFactory.getLogger(Chores.class);
 
+    private static final int MOST_HELPERS = 32;
+
+    private final Semaphore helpers = new Semaphore(MOST_HELPERS);
     private final ScheduledExecutorService timer;
     private final Executor workers;
 
@@ -35,6 +39,26 @@ public final class Chores {
         chore.ticks =
                 timer.scheduleWithFixedDelay(chore::nudge, period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
         return chore;
+    }
+
+    /** Runs a task for a caller who could do it too, unless enough threads are at such tasks. Returns whether it will. */
+    boolean help(Runnable task) {
+        if (!helpers.tryAcquire()) {
+            return false;
+        }
+        try {
+            workers.execute(() -> {
+                try {
+                    task.run();
+                } finally {
+                    helpers.release();
+                }
+            });
+            return true;
+        } catch (RejectedExecutionException e) {
+            helpers.release();
+            return false;
+        }
     }
 
     /** A task that is run again and again. */

@@ -7,8 +7,6 @@ import io.cacheport.shard.Registration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * bytes than it first did, so every call is safe to repeat, and is while the cluster recovers.
  */
 public final class ChunkMap {
-    private static final int CALLS_UNDER_WAY = 256;
+    private static final int REMOVED_AT_ONCE = 256;
 
     private final Store store;
     private final String cache;
@@ -54,20 +52,13 @@ public final class ChunkMap {
         return roll.isWhole();
     }
 
-    /** Removes chunks, without waiting for one before sending the next. */
+    /** Removes chunks, many in one call. */
     public void remove(List<String> names) {
-        for (int from = 0; from < names.size(); from += CALLS_UNDER_WAY) {
-            List<String> batch = names.subList(from, Math.min(from + CALLS_UNDER_WAY, names.size()));
-            store.call(() -> {
-                List<CompletableFuture<Boolean>> calls = batch.stream()
-                        .map(name -> map.submitToKey(name, new Put(Put.REMOVAL)).toCompletableFuture())
-                        .toList();
-                try {
-                    return calls.stream().map(CompletableFuture::join).toList();
-                } catch (CompletionException e) {
-                    throw e.getCause() instanceof RuntimeException cause ? cause : e;
-                }
-            });
+        for (int from = 0; from < names.size(); from += REMOVED_AT_ONCE) {
+            List<String> batch = names.subList(from, Math.min(from + REMOVED_AT_ONCE, names.size()));
+            store.call(() -> batch.size() == 1
+                    ? map.executeOnKey(batch.get(0), new Put(Put.REMOVAL))
+                    : map.executeOnKeys(Set.copyOf(batch), new Put(Put.REMOVAL)));
         }
     }
 

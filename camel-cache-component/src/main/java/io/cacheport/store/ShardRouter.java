@@ -17,20 +17,23 @@ import io.cacheport.table.Row;
 import io.cacheport.table.Step;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.StringJoiner;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One request, spread over the shards of a cache: a full key goes to its shard, and part of a key to all of them.
  *
- * <p>Shards commit one by one, so whatever could refuse a request that writes is found out first. Its id goes to the
- * same shard first whatever it asks, and a reuse stops there. Unless its own entries tell the size of its reply, it is
+ * <p>Each shard commits by itself, so whatever could refuse a request that writes is found out first. Its id goes to the
+ * same shard first whatever it asks, before any other is called, and a reuse stops there. Unless its own entries tell the size of its reply, it is
  * rehearsed on every shard, which measures the reply and changes nothing. That leaves a heap that fills on the way. Then
  * the shards that have committed give the id back, and the refusal says which entries went in.
  *
@@ -48,6 +51,7 @@ final class ShardRouter {
     private final Key key;
 
     private final List<ShardClient> shards;
+    private final ShardCalls calls;
     private final Request request;
     private final @Nullable CallId id;
 
@@ -56,11 +60,13 @@ final class ShardRouter {
 
     private final BitSet everywhere = new BitSet();
 
-    ShardRouter(Sheet sheet, Key key, List<ShardClient> shards, Request request, @Nullable CallId id) {
+    ShardRouter(
+            Sheet sheet, Key key, List<ShardClient> shards, ShardCalls calls, Request request, @Nullable CallId id) {
         this.sheet = sheet;
         this.key = key;
 
         this.shards = shards;
+        this.calls = calls;
         this.request = request;
         this.id = id;
         List<List<Step>> byShard =
@@ -120,8 +126,9 @@ final class ShardRouter {
             earlier.add(shard.apply(new Request(partial, roomToOverdraw()), call));
         }
         if (!rest.isEmpty()) {
-            earlier.add(new ShardRouter(sheet, key, shards, new Request(rest, roomToOverdraw()), call.forTheRest())
-                    .deliver());
+            earlier.add(
+                    new ShardRouter(sheet, key, shards, calls, new Request(rest, roomToOverdraw()), call.forTheRest())
+                            .deliver());
         }
         return earlier.receipt();
     }
@@ -195,14 +202,26 @@ final class ShardRouter {
         return new ReplyBuilder(sheet.name(), room, request.steps().size());
     }
 
-    /** Gives each shard the room that the others have left, and a reply the rows or the size that each answers. */
+    /**
+     * Gives a reply the rows or the size that each shard answers. Shards that are called at once have equal shares of the room.
+     * One that is called alone, or again as it needs more, has what the others have left.
+     */
     private void callAll(ReplyBuilder reply) {
+        long share = Math.floorDiv(reply.left(), Math.max(parts.size(), 1));
+        Iterator<Supplier<Receipt>> ahead =
+                calls.mayOverlap() && sheet.scope() != Sheet.Scope.REPLICATED && parts.size() > 1
+                        ? calls.make(
+                                        callsOf(request.replyRoom().holding(share)),
+                                        e -> e instanceof MoreRoomNeeded || e instanceof ReplyForgotten)
+                                .iterator()
+                        : Collections.emptyIterator();
         long hits = 0;
         for (Map.Entry<ShardClient, List<Step>> part : parts.entrySet()) {
             try {
-                Request partial =
-                        new Request(part.getValue(), request.replyRoom().holding(reply.left()));
-                for (Row row : part.getKey().apply(partial, id).rows()) {
+                Supplier<Receipt> alone = () -> part.getKey()
+                        .apply(new Request(part.getValue(), request.replyRoom().holding(reply.left())), id);
+                for (Row row :
+                        (ahead.hasNext() ? orElse(ahead.next(), alone, reply.left() > share) : alone.get()).rows()) {
                     reply.add(row);
                     hits += row.action() == Action.MISSED ? 0 : 1;
                 }
@@ -217,6 +236,23 @@ final class ShardRouter {
                 throw Limits.tooManyRows(sheet.name());
             }
         }
+    }
+
+    private static Receipt orElse(Supplier<Receipt> made, Supplier<Receipt> again, boolean hasMoreRoom) {
+        try {
+            return made.get();
+        } catch (MoreRoomNeeded e) {
+            if (!hasMoreRoom) {
+                throw e;
+            }
+            return again.get();
+        }
+    }
+
+    private List<Supplier<Receipt>> callsOf(ReplyRoom room) {
+        return parts.entrySet().stream()
+                .<Supplier<Receipt>>map(part -> () -> part.getKey().apply(new Request(part.getValue(), room), id))
+                .toList();
     }
 
     /** Returns if the whole reply fits its room, and has changed nothing. */
@@ -247,25 +283,36 @@ final class ShardRouter {
         Receipt last = new Receipt(rows, 0, 0, 0, false);
         int count = 0;
         boolean forgotten = false;
-        for (Map.Entry<ShardClient, List<Step>> part : parts.entrySet()) {
-            try {
-                Receipt receipt = part.getKey().apply(new Request(part.getValue(), room), id);
-                rows.addAll(receipt.rows());
-                count += receipt.count();
-                last = part.getValue().isEmpty() ? last : receipt;
-                if (!receipt.isRepeat()) {
-                    committed.add(part.getKey());
+        RuntimeException failure = null;
+        Iterator<Map.Entry<ShardClient, List<Step>>> called = parts.entrySet().iterator();
+        List<Supplier<Receipt>> all = callsOf(room);
+        int first = id == null ? 0 : 1;
+        for (List<Supplier<Receipt>> round : List.of(all.subList(0, first), all.subList(first, all.size()))) {
+            for (Supplier<Receipt> outcome :
+                    calls.make(failure == null ? round : List.of(), ReplyForgotten.class::isInstance)) {
+                Map.Entry<ShardClient, List<Step>> part = called.next();
+                try {
+                    Receipt receipt = outcome.get();
+                    rows.addAll(receipt.rows());
+                    count += receipt.count();
+                    last = part.getValue().isEmpty() ? last : receipt;
+                    if (!receipt.isRepeat()) {
+                        committed.add(part.getKey());
+                    }
+                } catch (ReplyForgotten e) {
+                    count += e.count();
+                    forgotten = true;
+                } catch (MoreRoomNeeded | Rejection e) {
+                    failure = failure != null ? failure : e;
                 }
-            } catch (ReplyForgotten e) {
-                count += e.count();
-                forgotten = true;
-            } catch (MoreRoomNeeded e) {
-                withdraw(committed); // only the shard that checks the id can have committed, and it had no steps
-                throw e;
-            } catch (Rejection e) {
-                withdraw(committed);
-                throw e.code() == Fault.Code.ID_REUSED && count == 0 ? e : naming(rows, e);
             }
+        }
+        if (failure != null) {
+            // If room is wanted, only the shard that checks the id can have committed, and it had no steps.
+            withdraw(committed);
+            throw failure instanceof Rejection e && (e.code() != Fault.Code.ID_REUSED || count > 0)
+                    ? naming(rows, e)
+                    : failure;
         }
         if (forgotten) {
             throw new ReplyForgotten(count);
@@ -300,7 +347,7 @@ final class ShardRouter {
         return aMissed || bMissed ? Boolean.compare(aMissed, bMissed) : key.compare(a.entry(), b.entry());
     }
 
-    /** Adds to a shard's refusal which entries the shards before it have applied. */
+    /** Adds to a shard's refusal which entries the others have applied. */
     private Rejection naming(List<Row> rows, Rejection refusal) {
         BitSet applied = new BitSet();
         rows.stream()

@@ -184,7 +184,7 @@ public final class Store implements AutoCloseable {
             opened.forEach(Transport::close);
             throw e;
         }
-        return new StoredTable(sheet, List.copyOf(shards), transports.isLocal(sheet), readers);
+        return new StoredTable(sheet, List.copyOf(shards), transports.isLocal(sheet), transports.calls(sheet, readers));
     }
 
     /** Holds a cache that keeps nothing in the cluster's shards to the cluster's sheet, which an empty shard stands for. */

@@ -41,13 +41,15 @@ public final class StoredTable {
     private final List<ShardClient> shards;
     private final boolean isLocal;
     private final FeedReaders readers;
+    private final ShardCalls calls;
 
-    StoredTable(Sheet sheet, List<ShardClient> shards, boolean isLocal, FeedReaders readers) {
+    StoredTable(Sheet sheet, List<ShardClient> shards, boolean isLocal, ShardCalls calls) {
         this.sheet = sheet;
         this.key = new Key(sheet);
         this.shards = shards;
         this.isLocal = isLocal;
-        this.readers = readers;
+        this.calls = calls;
+        this.readers = calls.readers();
     }
 
     /** Whether its shards are always in this JVM, so that rows share their entries with them. */
@@ -63,7 +65,9 @@ public final class StoredTable {
      * @throws MoreRoomNeeded if its reply needs more room than it holds
      */
     public Receipt apply(Request request, @Nullable RequestId id) {
-        boolean hasBases = id != null && request.steps().stream().anyMatch(Step.WriteOver.class::isInstance);
+        boolean hasBases = id != null
+                && sheet.loader() != null
+                && request.steps().stream().anyMatch(Step.WriteOver.class::isInstance);
         Request asSent = !hasBases
                 ? request
                 : new Request(request.steps().stream()
@@ -150,7 +154,7 @@ public final class StoredTable {
                 other,
                 shards.stream().map(shard -> shard.with(other, departures)).toList(),
                 isLocal,
-                readers);
+                calls);
     }
 
     /**
@@ -163,7 +167,7 @@ public final class StoredTable {
         if (shards.size() == 1) {
             return shards.get(0).apply(request, call);
         }
-        ShardRouter router = new ShardRouter(sheet, key, shards, request, call);
+        ShardRouter router = new ShardRouter(sheet, key, shards, calls, request, call);
         return id != null && id.isDelivery() ? router.deliver() : router.run();
     }
 

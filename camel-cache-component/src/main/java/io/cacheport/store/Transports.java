@@ -33,6 +33,10 @@ final class Transports implements AutoCloseable {
         return store.isAlone() || sheet.scope() == Sheet.Scope.NODE;
     }
 
+    synchronized ShardCalls calls(Sheet sheet, FeedReaders readers) {
+        return new ShardCalls(isLocal(sheet) ? null : chores, readers);
+    }
+
     /** Returns the way to a shard that the cluster knows by a name and its number. */
     synchronized Transport open(Sheet sheet, String name, int shard) {
         String key = name + "/" + shard;

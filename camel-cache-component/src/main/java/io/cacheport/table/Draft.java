@@ -72,11 +72,32 @@ final class Draft {
             bits |= text[offset + i];
             to[at + i] = (byte) text[offset + i];
         }
-        if (bits >= 0x80 || !field.isStoredForm(to, at, at + count)) {
+        return bits < 0x80 && keepIfStored(field, count);
+    }
+
+    /** The same, of a string. */
+    boolean offer(Field field, String text) {
+        int count = text.length();
+        if (count > Limits.KEY_BYTES) {
             return false;
         }
-        keep(field, count);
-        return true;
+        byte[] to = reserve(count);
+        int at = length;
+        int bits = 0;
+        for (int i = 0; i < count; i++) {
+            char c = text.charAt(i);
+            bits |= c;
+            to[at + i] = (byte) c;
+        }
+        return bits < 0x80 && keepIfStored(field, count);
+    }
+
+    private boolean keepIfStored(Field field, int count) {
+        boolean isStored = field.isStoredForm(buffer, length, length + count);
+        if (isStored) {
+            keep(field, count);
+        }
+        return isStored;
     }
 
     /** Takes stored text, in UTF-8. */

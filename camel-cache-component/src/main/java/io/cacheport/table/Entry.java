@@ -73,10 +73,15 @@ public final class Entry {
 
     /** Returns the stored text of the first {@code fields} fields, by position. */
     public @Nullable String[] texts(int fields) {
+        return texts(0, fields);
+    }
+
+    /** The same, with null for the fields before one. */
+    public @Nullable String[] texts(int first, int fields) {
         @Nullable String[] texts = new String[fields];
         for (int field = 0, at = 0; field < fields; field++) {
             long span = spanAt(at);
-            texts[field] = text(span);
+            texts[field] = field < first ? null : text(span);
             at = after(at, span);
         }
         return texts;

@@ -38,6 +38,16 @@ public record Request(List<Step> steps, ReplyRoom replyRoom, int passedOver) {
         return false;
     }
 
+    /** Whether it has steps, and none is a lookup. */
+    public boolean onlyWrites() {
+        for (Step step : steps) {
+            if (!step.writes()) {
+                return false;
+            }
+        }
+        return !steps.isEmpty();
+    }
+
     /** Whether any step {@link Step#isSendersChange}. */
     public boolean isSendersChange() {
         for (Step step : steps) {

@@ -151,12 +151,15 @@ public final class RequestBuilder {
 
     /** Gives a field's value as the message spells it. For a {@code json} field, that is JSON text. */
     public void value(Field field, String text) {
-        byte[] stored =
-                (intent == Intent.ENRICH && text.isBlank()) || standsForNull(field, text) ? null : read(field, text);
-        if (stored == null) {
+        if ((intent == Intent.ENRICH && text.isBlank()) || standsForNull(field, text)) {
             none(field);
-        } else {
-            entry.values.set(field, stored);
+        } else if (!entry.values.offer(field, text)) {
+            byte[] stored = read(field, text);
+            if (stored == null) {
+                none(field);
+            } else {
+                entry.values.set(field, stored);
+            }
         }
     }
 

@@ -90,12 +90,13 @@ final class ApiRequest {
         String name = requireNonNull(context.pathParam("port"));
         Sheet sheet = cache().sheet();
         List<Port> ports = Port.takingMessages(sheet.kind());
-        return ports.stream()
-                .filter(port -> port.toString().equals(name))
-                .findAny()
-                .orElseThrow(() -> new HttpRefusal(
-                        404,
-                        sheet.name() + " takes no messages on " + Words.quote(name) + "; post to one of " + ports));
+        for (Port port : ports) {
+            if (port.toString().equals(name)) {
+                return port;
+            }
+        }
+        throw new HttpRefusal(
+                404, sheet.name() + " takes no messages on " + Words.quote(name) + "; post to one of " + ports);
     }
 
     /** Reads the path as it was sent: the router's tidied one has lost a key's {@code //} and {@code /./}. */
@@ -119,6 +120,9 @@ final class ApiRequest {
 
     @Nullable
     String parameter(String name) {
+        if (context.request().query() == null) {
+            return null;
+        }
         List<String> values = query().stream()
                 .filter(parameter -> parameter.getKey().equalsIgnoreCase(name))
                 .map(Map.Entry::getValue)

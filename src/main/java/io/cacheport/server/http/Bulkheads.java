@@ -3,8 +3,10 @@ package io.cacheport.server.http;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.server.threads.ThreadPools;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -50,14 +52,25 @@ final class Bulkheads implements AutoCloseable {
         return task -> add(name, task);
     }
 
-    private synchronized void add(String name, Runnable task) {
+    private void add(String name, Runnable task) {
+        start(enter(name, task));
+    }
+
+    private synchronized List<Runnable> enter(String name, Runnable task) {
         Lane lane = lanes.computeIfAbsent(name, unused -> new Lane());
         lane.waiting.add(task);
-        startNext(name, lane);
+        List<Runnable> due = new ArrayList<>(1);
+        takeNext(name, lane, due);
+        return due;
+    }
+
+    /** Waking a thread takes longer than most tasks, so it is done outside the lock. */
+    private void start(List<Runnable> due) {
+        due.forEach(threads::execute);
     }
 
     @GuardedBy("this")
-    private void startNext(String name, Lane lane) {
+    private void takeNext(String name, Lane lane, List<Runnable> due) {
         boolean borrows = lane.running >= OWN_THREADS;
         if (lane.waiting.isEmpty()
                 || lane.running == MOST_THREADS_OF_A_LANE
@@ -67,26 +80,28 @@ final class Bulkheads implements AutoCloseable {
         Runnable task = lane.waiting.remove();
         lane.running++;
         borrowed += borrows ? 1 : 0;
-        threads.execute(() -> {
+        due.add(() -> {
             try {
                 task.run();
             } finally {
-                finish(name, lane);
+                start(finish(name, lane));
             }
         });
     }
 
-    private synchronized void finish(String name, Lane lane) {
+    private synchronized List<Runnable> finish(String name, Lane lane) {
         borrowed -= --lane.running >= OWN_THREADS ? 1 : 0;
-        startNext(name, lane);
+        List<Runnable> due = new ArrayList<>(0);
+        takeNext(name, lane, due);
         if (lane.running == 0) {
             lanes.remove(name);
         }
         if (borrowed < SHARED_THREADS) {
             for (Map.Entry<String, Lane> other : lanes.entrySet()) {
-                startNext(other.getKey(), other.getValue());
+                takeNext(other.getKey(), other.getValue(), due);
             }
         }
+        return due;
     }
 
     @Override

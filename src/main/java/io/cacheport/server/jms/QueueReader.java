@@ -1,6 +1,5 @@
 package io.cacheport.server.jms;
 
-import com.google.errorprone.annotations.concurrent.GuardedBy;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.map.IMap;
 import io.cacheport.camel.Cache;
@@ -24,6 +23,7 @@ import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.ActiveMQIllegalStateException;
 import org.apache.activemq.artemis.api.core.client.ClientConsumer;
 import org.apache.activemq.artemis.api.core.client.ClientMessage;
+import org.apache.activemq.artemis.core.client.impl.ClientConsumerInternal;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,7 +35,7 @@ import org.slf4j.LoggerFactory;
  * that grows as needed, so a message that is stuck holds one thread and troubles no other queue. Each queue has its own
  * connection for the same reason.
  *
- * <p>Whatever goes wrong, the answer is to end the subscription without acknowledging, and to make a new one after a
+ * <p>Whatever goes wrong, the answer is to end the subscription without acknowledging the message, and to make a new one after a
  * pause. The broker counts no delivery for that, so it never gives up on a message that is only waiting; and meanwhile
  * a server that is better off can have the queue. An ended subscription ignores the messages that it had fetched ahead,
  * and the next is made only when the message under way is done, so none overtakes another.
@@ -63,17 +63,18 @@ final class QueueReader {
 
     private final Shared shared;
     private final Cache cache;
-    private final Port port;
+
     private final String queue;
     private final int windowBytes;
 
-    @GuardedBy("this")
+    /** It settles only under our lock. */
     private final RequestProcessor processor;
 
     private final CountDownLatch opened = new CountDownLatch(1);
     private final AtomicReference<@Nullable Subscription> current = new AtomicReference<>();
     private final AtomicBoolean complained = new AtomicBoolean();
     private final AtomicBoolean warnedOfRedistribution = new AtomicBoolean();
+    private final AtomicBoolean committing = new AtomicBoolean();
     private final AtomicInteger setbacks = new AtomicInteger();
 
     private volatile @Nullable Thread settling;
@@ -91,16 +92,20 @@ final class QueueReader {
     private volatile boolean dropped;
 
     private record Subscription(
-            BrokerSession session, String brokerId, ClientConsumer consumer, ReplySender replies, long since) {}
+            BrokerSession session,
+            String brokerId,
+            ClientConsumer consumer,
+            RequestProcessor.Outlet outlet,
+            long since) {}
 
     /** Takes how many bytes of messages it may fetch ahead. */
     QueueReader(Shared shared, Cache cache, Port port, int windowBytes) {
         this.shared = shared;
         this.cache = cache;
-        this.port = port;
+
         this.queue = Queues.of(cache.sheet().name(), port);
         this.windowBytes = windowBytes;
-        this.processor = new RequestProcessor(shared.client, shared.tokens, shared.suspects, cache.sheet(), port);
+        this.processor = new RequestProcessor(shared.client, shared.tokens, shared.suspects, cache, port);
     }
 
     void start() {
@@ -165,6 +170,8 @@ final class QueueReader {
         }
         if (subscription.consumer.isClosed() || !subscription.session.isAlive()) {
             end(subscription, new ActiveMQException("the broker has gone, or has let go of us"));
+        } else if (subscription.outlet.transaction().isOverdue() && !committing.getAndSet(true)) {
+            shared.workers.execute(() -> commitOverdue(subscription));
         } else if (settling == null && System.nanoTime() - subscription.since > PROVEN_NANOS) {
             recover();
         }
@@ -214,11 +221,11 @@ final class QueueReader {
             if (dropped) {
                 new QueueRepair(session, queue).removeUndeliverable();
             }
-            ReplySender replies = new ReplySender(session, cache.sheet().name(), port, shared.outputTtl);
+            RequestProcessor.Outlet outlet = processor.open(session, shared.outputTtl);
             ClientConsumer consumer = session.isClustered() ? consumeInCluster(session) : consume(session);
             node = chosen;
             return new Subscription(
-                    session, session.isClustered() ? session.brokerId() : "", consumer, replies, System.nanoTime());
+                    session, session.isClustered() ? session.brokerId() : "", consumer, outlet, System.nanoTime());
         } catch (ActiveMQException | RuntimeException e) {
             session.close();
             throw e;
@@ -288,19 +295,37 @@ final class QueueReader {
         }
         settling = Thread.currentThread();
         try {
-            processor.settle(subscription.session, subscription.replies, message);
+            processor.settle(
+                    subscription.outlet,
+                    message,
+                    () -> ((ClientConsumerInternal) subscription.consumer).getBufferSize() > 0);
             recover();
         } catch (Exception e) {
-            // An acknowledgement may meet the loss of the consumer before the news of it comes.
-            if (e instanceof ActiveMQIllegalStateException) {
-                dropped = true;
-            }
-            end(subscription, e);
+            fail(subscription, e);
         } catch (Error e) {
             end(subscription, e); // Artemis would go on with the next message
             throw e;
         } finally {
             settling = null;
+        }
+    }
+
+    private void fail(Subscription subscription, Exception e) {
+        // An acknowledgement may meet the loss of the consumer before the news of it comes.
+        if (e instanceof ActiveMQIllegalStateException) {
+            dropped = true;
+        }
+        end(subscription, e);
+    }
+
+    /** Answers the messages that are waiting for a next one which is stuck, or which has expired and so never came. */
+    private void commitOverdue(Subscription subscription) {
+        try {
+            subscription.outlet.transaction().commit();
+        } catch (ActiveMQException | RuntimeException e) {
+            fail(subscription, e);
+        } finally {
+            committing.set(false);
         }
     }
 
@@ -321,10 +346,20 @@ final class QueueReader {
                 if (subscription.consumer.isClosed() && subscription.session.isAlive()) {
                     dropped = true;
                 }
+                commitLast(subscription);
             }
             subscription.session.close();
         } finally {
             subscribeLater(cause);
+        }
+    }
+
+    /** The messages before the one that failed, or before a stop, need not come again. */
+    private void commitLast(Subscription subscription) {
+        try {
+            subscription.outlet.commit();
+        } catch (ActiveMQException | RuntimeException e) {
+            LOG.debug("The last messages from {} will come again", queue, e);
         }
     }
 

@@ -1,7 +1,11 @@
 package io.cacheport.server.jms;
 
+import static java.util.Objects.requireNonNull;
+
+import io.cacheport.camel.Cache;
 import io.cacheport.camel.CacheConstants;
 import io.cacheport.camel.Port;
+import io.cacheport.engine.DeliveryGroup;
 import io.cacheport.memory.Reservation;
 import io.cacheport.server.broker.BrokerSession;
 import io.cacheport.server.broker.Payload;
@@ -10,6 +14,9 @@ import io.cacheport.server.port.PortClient;
 import io.cacheport.server.port.PortResult;
 import io.cacheport.sheet.Sheet;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.client.ClientMessage;
 import org.jspecify.annotations.Nullable;
@@ -17,14 +24,17 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Settles the messages of one request queue, one at a time: applies each, and acknowledges it in one transaction with
- * its reply and its error.
+ * Settles the messages of one request queue, in order: applies each, and acknowledges it in one transaction with its reply and
+ * its error.
  *
- * <p>That makes a message take effect and be answered exactly once. If anything fails before the commit, nothing has
- * been sent, and the broker delivers the message again. Its {@link MessageIdentity} is its request id, so the
- * cache then gives the reply that it gave before, and changes nothing.
+ * <p>That makes a message take effect and be answered exactly once. If anything fails before the commit, nothing has been
+ * sent, and the broker delivers the message again. Its {@link MessageIdentity} is its request id, so the cache then gives the
+ * reply that it gave before, and changes nothing.
  *
- * <p>Messages are not batched into transactions: a lookup that was redelivered would see the writes that followed it.
+ * <p>Messages that are waiting share a {@link GroupCommit}, as far as their {@link DeliveryGroup} lets them. That knows only
+ * a table's entries. So a message goes alone if it is large, asks for anything else, or passes through a user's route, which
+ * may read and write any cache. One that is not answered is the last of its group, as it might fare otherwise if it came again
+ * after a later one.
  */
 final class RequestProcessor {
     /** The message is to stay on its queue, and be tried again. */
@@ -39,6 +49,18 @@ final class RequestProcessor {
         }
     }
 
+    /** Carries the failure of a commit out through the cache, whose write was waiting for it. */
+    private static final class CommitFailed extends RuntimeException {
+        final ActiveMQException failure;
+
+        CommitFailed(ActiveMQException failure) {
+            super(failure);
+            this.failure = failure;
+        }
+    }
+
+    private static final Set<Port> GROUPED = Set.of(Port.INPUT, Port.LOOKUP, Port.PUT, Port.DELETE, Port.ENRICH);
+
     private static final Logger LOG = LoggerFactory.getLogger(RequestProcessor.class);
 
     /** How often a message is tried whose route or loader fails, before it is a dead letter. */
@@ -47,69 +69,126 @@ final class RequestProcessor {
     private final PortClient client;
     private final RetryTokens tokens;
     private final CrashSuspects suspects;
+    private final Cache cache;
     private final Sheet sheet;
     private final Port port;
     private final String queue;
 
-    // What earlier tries have shown about the message at the head of the queue.
-    private @Nullable MessageIdentity head;
+    // What earlier tries have shown about the last message that failed.
+    private @Nullable MessageIdentity troubled;
     private int failures;
     private boolean replyRefused;
 
-    RequestProcessor(PortClient client, RetryTokens tokens, CrashSuspects suspects, Sheet sheet, Port port) {
+    /** After a failure, a group's worth of messages go one by one, so that the one at fault holds up none before it. */
+    private int leftToGoAlone;
+
+    RequestProcessor(PortClient client, RetryTokens tokens, CrashSuspects suspects, Cache cache, Port port) {
         this.tokens = tokens;
         this.suspects = suspects;
         this.client = client;
-        this.sheet = sheet;
+        this.cache = cache;
+        this.sheet = cache.sheet();
         this.port = port;
         this.queue = Queues.of(sheet.name(), port);
     }
 
-    /** Returns once the message has left its queue. After any exception the session must be closed. */
-    void settle(BrokerSession session, ReplySender replies, ClientMessage message)
+    /** The means by which one subscription answers. Only a table's messages have a group. */
+    record Outlet(
+            GroupCommit transaction,
+            ReplySender replies,
+            @Nullable DeliveryGroup group) {
+        void commit() throws ActiveMQException {
+            transaction.commit();
+            if (group != null) {
+                group.clear();
+            }
+        }
+    }
+
+    Outlet open(BrokerSession session, Duration outputTtl) throws ActiveMQException {
+        GroupCommit transaction = new GroupCommit(session);
+        Runnable acknowledge = () -> {
+            try {
+                transaction.commit();
+            } catch (ActiveMQException e) {
+                throw new CommitFailed(e);
+            }
+        };
+        return new Outlet(
+                transaction,
+                new ReplySender(session, sheet.name(), port, outputTtl),
+                sheet.kind() != Sheet.Kind.DOCUMENTS && GROUPED.contains(port)
+                        ? new DeliveryGroup(sheet, acknowledge)
+                        : null);
+    }
+
+    /**
+     * Applies and answers a message, and commits unless another can join it. After any exception the session must be closed.
+     *
+     * @param anotherWaits whether the next message has been fetched
+     */
+    void settle(Outlet outlet, ClientMessage message, BooleanSupplier anotherWaits)
             throws ActiveMQException, IOException, Postponed, ReplySender.ReplyRefused {
-        Envelope envelope = new Envelope(message);
+        boolean isAlone =
+                leftToGoAlone > 0 || message.getDeliveryCount() > 1 || message.isLargeMessage() || cache.feedsRoutes();
+        DeliveryGroup group = isAlone ? null : outlet.group;
+        int left = Math.max(leftToGoAlone - 1, 0);
+        leftToGoAlone = GroupCommit.MOST_MESSAGES; // unless all goes well
+        if (group == null) {
+            outlet.commit();
+        }
+        if (!answer(outlet, group, message) || group == null || group.isFull() || !anotherWaits.getAsBoolean()) {
+            outlet.commit();
+        }
+        leftToGoAlone = left;
+        suspects.settled(queue);
+    }
+
+    /** Returns whether another message may follow it in its transaction. */
+    private boolean answer(Outlet outlet, @Nullable DeliveryGroup group, ClientMessage message)
+            throws ActiveMQException, IOException, Postponed, ReplySender.ReplyRefused {
+        BrokerSession session = outlet.transaction.session;
         try (Reservation reservation = client.newReservation();
                 JmsRequest request = new JmsRequest(
                         sheet,
-                        envelope,
+                        new Envelope(message),
                         payload(session, message),
                         client.caches().budget(),
                         reservation)) {
             MessageIdentity identity = identify(session, request);
-            if (!identity.equals(head)) {
-                head = identity;
-                failures = 0;
-                replyRefused = false;
-            }
+            boolean isRetry = identity.equals(troubled);
             PortResult result = suspects.admit(queue, identity)
-                    ? apply(request, identity, reservation)
+                    ? apply(request, identity, reservation, group)
                     : new PortResult.Failed(
                             PortResult.Cause.UNANSWERABLE,
                             new IllegalStateException(
                                     "The server has run out of heap twice while this message was under way"));
-            String retryToken = null;
-            if (result instanceof PortResult.Failed failed) {
-                postponeUnlessHopeless(failed);
-                retryToken = tokens.issue(identity, queue, request.payload());
+            String retryToken = result instanceof PortResult.Failed failed ? giveUp(identity, request, failed) : null;
+            try {
+                boolean hasRoom = outlet.transaction.add(
+                        message, () -> outlet.replies.send(request, result, retryToken, isRetry && replyRefused));
+                if (identity.equals(troubled)) {
+                    troubled = null; // a dead letter that comes back has all its tries again
+                }
+                return hasRoom && result instanceof PortResult.Answered;
+            } catch (ReplySender.ReplyRefused e) {
+                LOG.warn(
+                        "The broker refuses a reply to a message on {}, so its JMSReplyTo is passed over: {}",
+                        queue,
+                        e.getMessage());
+                noteTrouble(identity);
+                replyRefused = true;
+                throw e;
             }
-            replies.send(request, result, retryToken, replyRefused);
-        } catch (ReplySender.ReplyRefused e) {
-            LOG.warn(
-                    "The broker refuses a reply to a message on {}, so its JMSReplyTo is passed over: {}",
-                    queue,
-                    e.getMessage());
-            replyRefused = true;
-            throw e;
-        } catch (Postponed e) {
-            suspects.postponed(queue);
-            throw e;
         }
-        // A plain acknowledgement would also cover a message before this one that the broker failed to deliver.
-        message.individualAcknowledge();
-        session.core().commit();
-        suspects.settled(queue);
-        head = null; // a dead letter that comes back has all its tries again
+    }
+
+    private void noteTrouble(MessageIdentity identity) {
+        if (!identity.equals(troubled)) {
+            troubled = identity;
+            failures = 0;
+            replyRefused = false;
+        }
     }
 
     private MessageIdentity identify(BrokerSession session, JmsRequest request) throws ActiveMQException, IOException {
@@ -117,24 +196,36 @@ final class RequestProcessor {
         return earlier != null ? earlier : MessageIdentity.of(session, queue, request.envelope(), request.payload());
     }
 
-    private PortResult apply(JmsRequest request, MessageIdentity identity, Reservation reservation) throws IOException {
+    private PortResult apply(
+            JmsRequest request, MessageIdentity identity, Reservation reservation, @Nullable DeliveryGroup group)
+            throws IOException {
         return client.send(sheet.name(), port, "", reservation, message -> {
             message.setHeader(CacheConstants.REQUEST_QUEUE, identity.source());
             message.setHeader(CacheConstants.REQUEST_ID, identity.id());
+            requireNonNull(message.getExchange()).setProperty(DeliveryGroup.PROPERTY, group);
             request.fill(message);
         });
     }
 
-    private void postponeUnlessHopeless(PortResult.Failed failed) throws Postponed {
+    /** Returns the retry token of a dead letter, unless the message is worth another try. */
+    private String giveUp(MessageIdentity identity, JmsRequest request, PortResult.Failed failed)
+            throws ActiveMQException, IOException, Postponed {
+        if (failed.exception() instanceof CommitFailed commit) {
+            suspects.postponed(queue);
+            throw commit.failure;
+        }
+        noteTrouble(identity);
         boolean hopeless = switch (failed.cause()) {
             case OUTAGE, MISCONFIGURATION -> false;
             case ROUTE -> ++failures >= TRIES;
             case UNANSWERABLE -> true;
         };
         if (!hopeless) {
+            suspects.postponed(queue);
             throw new Postponed(failed, failures);
         }
         LOG.error("A message on {} goes to {}: {}", queue, Queues.DEAD_LETTERS, failed.reason());
+        return tokens.issue(identity, queue, request.payload());
     }
 
     /** A body that can't even be fetched can't be copied anywhere either. It is left to the broker's dead-letter rule. */

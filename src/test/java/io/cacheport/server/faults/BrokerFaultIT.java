@@ -116,6 +116,23 @@ class BrokerFaultIT {
     }
 
     @Test
+    void refusedRepliesCostTheMessagesBeforeThemNoDelivery() throws Exception {
+        Node broker = rig.broker("full");
+        Client client = rig.client(broker);
+        client.send("full", "already");
+        for (int i = 1; i <= 24; i++) {
+            Message request = client.text("{\"k\":\"a\",\"v\":1}");
+            request.setJMSReplyTo(i % 4 == 0 ? client.jms.createQueue("full") : null);
+            client.send(Model.INPUT, request);
+        }
+        serverOn(broker).start();
+
+        for (int writes = 1; writes <= 24; writes++) {
+            assertThat(client.take("cache.things.output").getBody(String.class)).contains("\"writes\":" + writes + "}");
+        }
+    }
+
+    @Test
     void amqpMessageThatTheBrokerCannotConvertBecomesADeadLetterAndHarmsNoOther() throws Exception {
         Node broker = rig.broker();
         Client amqp = rig.closeLater(Client.amqp(broker.url()));

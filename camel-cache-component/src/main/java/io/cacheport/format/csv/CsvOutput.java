@@ -22,6 +22,7 @@ final class CsvOutput {
                 .fieldSeparator(separator)
                 .commentCharacter('\0')
                 .lineDelimiter(lineEnd)
+                .bufferSize(0)
                 .quoteStrategy(new QuoteStrategy() {
                     @Override
                     public boolean quoteValue(int line, int column, String value) {

@@ -31,6 +31,7 @@ final class CsvRows implements Closeable {
     /** A code point that Unicode sets aside for a program's own use. */
     private static final char NO_QUOTE = '\uffff';
 
+    private static final int SHORT_MESSAGE = 4096;
     private static final Pattern QUOTED = Pattern.compile("\"((?:[^\"]|\"\")*+)\"(.*)");
 
     private final Body body;
@@ -63,9 +64,13 @@ final class CsvRows implements Closeable {
 
     private CsvReader<Cells> open() throws IOException {
         String comment = dialect.comment;
-        return parser().commentStrategy(comment == null ? CommentStrategy.NONE : CommentStrategy.READ)
-                .commentCharacter(comment == null ? '#' : comment.charAt(0))
-                .build(cells, body.reader());
+        CsvReaderBuilder parser = parser().commentStrategy(
+                        comment == null ? CommentStrategy.NONE : CommentStrategy.READ)
+                .commentCharacter(comment == null ? '#' : comment.charAt(0));
+        // For a reader it makes a buffer of 16 KB, which takes longer than a short message does.
+        return body instanceof Body.Text text && text.text().length() < SHORT_MESSAGE
+                ? parser.build(cells, text.pastMark())
+                : parser.build(cells, body.reader());
     }
 
     private CsvReaderBuilder parser() {

@@ -49,7 +49,11 @@ final class HeaderSearch {
     private record Candidate(
             CsvHeader header, List<Integer> known, boolean hasKey, boolean isExact, int block, boolean startsBlock) {
         long width() {
-            return header.names().stream().filter(name -> !name.isBlank()).count();
+            long width = 0;
+            for (String name : header.names()) {
+                width += name.isBlank() ? 0 : 1;
+            }
+            return width;
         }
 
         boolean hasValues() {
@@ -170,9 +174,8 @@ final class HeaderSearch {
                 boolean afterBlank = true;
                 for (int read = 0; !isCertain && read < MOST_ROWS && rows.next(); read++) {
                     if (!rows.isBlank()) {
-                        List<String> names = rows.cells().stream()
-                                .map(HeaderSearch::unquoted)
-                                .toList();
+                        List<String> names = new ArrayList<>(rows.cells());
+                        names.replaceAll(HeaderSearch::unquoted);
                         block += afterBlank ? 1 : 0;
                         consider(
                                 new CsvHeader(

@@ -11,6 +11,7 @@ import io.cacheport.table.Entry;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 
 /**
@@ -58,6 +59,16 @@ final class JsonBuffer implements Entry.ValueSink {
         return this;
     }
 
+    /** The same, for the fields at some positions. */
+    JsonBuffer addValues(Entry entry, BitSet positions) throws IOException {
+        entry.forEach(positions.length(), (position, utf8, offset, count) -> {
+            if (positions.get(position)) {
+                accept(position, utf8, offset, count);
+            }
+        });
+        return this;
+    }
+
     @Override
     public void accept(int position, byte[] utf8, int offset, int count) {
         Field field = fields.get(position);
@@ -94,8 +105,17 @@ final class JsonBuffer implements Entry.ValueSink {
 
     /** Ends an object or a list, over the comma that follows its last member. */
     JsonBuffer close(char bracket) {
+        return dropComma().add(bracket);
+    }
+
+    JsonBuffer dropComma() {
         length -= bytes[length - 1] == ',' ? 1 : 0;
-        return add(bracket);
+        return this;
+    }
+
+    JsonBuffer clear() {
+        length = 0;
+        return this;
     }
 
     private void reserve(int count) {

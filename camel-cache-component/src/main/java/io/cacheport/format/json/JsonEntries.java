@@ -25,16 +25,26 @@ public final class JsonEntries {
     private final JsonParser parser;
     private final RequestBuilder request;
     private final PathTree paths;
+    private final @Nullable RecordEnds ends;
 
     /** The fields that go by their own names, in the order in which most entries give them. */
     private final List<Field> expected;
 
     /** Takes the paths that start in a record. */
     public JsonEntries(JsonParser parser, RequestBuilder request, PathTree paths) {
+        this(parser, request, paths, null);
+    }
+
+    /** Also tells where each record ends. */
+    JsonEntries(JsonParser parser, RequestBuilder request, PathTree paths, @Nullable RecordEnds ends) {
+        this.ends = ends;
         this.parser = parser;
         this.request = request;
         this.paths = paths;
         this.expected = paths.hasChildren() ? List.of() : request.names().byOwnName();
+        if (ends != null) {
+            expected.forEach(field -> ends.member(field.name(), false));
+        }
     }
 
     /** Gives the request the members of the object that the parser is at the start of. */
@@ -56,11 +66,22 @@ public final class JsonEntries {
             }
             parser.skipChildren();
         }
+        if (ends != null) {
+            ends.end(parser.currentTokenLocation().getCharOffset());
+        }
     }
 
     /** Returns the field whose value comes next. With none, the value is of no use, or has been read here. */
     private @Nullable Field named(String name) throws IOException {
+        if (ends != null && ends.isPassedOver(name)) {
+            return null;
+        }
         PathTree deeper = paths.child(name);
+        if (ends != null) {
+            ends.member(
+                    name,
+                    deeper == null && !name.startsWith("@") && request.names().match(name) == null);
+        }
         Control control = deeper == null ? request.control(name) : null;
         if (deeper != null) {
             parser.nextToken();

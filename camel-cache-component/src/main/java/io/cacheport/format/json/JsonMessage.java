@@ -28,6 +28,7 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** A message in JSON or JSON Lines. */
 public final class JsonMessage implements FormattedMessage {
@@ -46,6 +47,7 @@ public final class JsonMessage implements FormattedMessage {
     private final Sheet sheet;
     private final Body body;
     private final FormatOptions options;
+    private long @Nullable [] recordEnds;
 
     public JsonMessage(Sheet sheet, Body body, FormatOptions options) {
         this.options = options;
@@ -59,11 +61,13 @@ public final class JsonMessage implements FormattedMessage {
         if (records.looksOutside()) {
             parse(request, parser -> records.gather(new JsonNodes(parser, request)));
         }
+        RecordEnds ends = request.intent() == Intent.ENRICH ? new RecordEnds(sheet, options) : null;
         parse(
                 request,
                 parser -> records.read(
                         new JsonNodes(parser, request),
-                        new JsonEntries(parser, request, records.ownPaths())::readMembers));
+                        new JsonEntries(parser, request, records.ownPaths(), ends)::readMembers));
+        recordEnds = ends == null ? null : ends.offsets();
         return request.build();
     }
 
@@ -127,13 +131,20 @@ public final class JsonMessage implements FormattedMessage {
 
     @Override
     public String enriched(List<Row> rows) throws IOException {
-        try (JsonParser parser = parser();
-                Reader original = body.reader()) {
+        EnrichmentData enrichment = new EnrichmentData(sheet, options, rows);
+        try (Reader original = body.reader()) {
+            JsonSplice splice = new JsonSplice(sheet, original, enrichment.fields(), options.into());
+            if (recordEnds != null) {
+                for (long end : recordEnds) {
+                    splice.append(enrichment.nextEntry(), end);
+                }
+                return splice.finish();
+            }
             RequestBuilder request = new RequestBuilder(sheet, Intent.ENRICH);
-            JsonSplice splice = new JsonSplice(sheet, parser, original);
-            EnrichmentData enrichment = new EnrichmentData(sheet, options, rows);
-            new RecordWalker(request, options.records())
-                    .revisit(new JsonNodes(parser, request), () -> splice.set(enrichment.next(), options.into()));
+            try (JsonParser parser = parser()) {
+                new RecordWalker(request, options.records())
+                        .revisit(new JsonNodes(parser, request), () -> splice.set(enrichment.nextEntry(), parser));
+            }
             return splice.finish();
         }
     }

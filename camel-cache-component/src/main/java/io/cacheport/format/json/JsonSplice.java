@@ -6,89 +6,145 @@ import io.cacheport.format.EnrichmentData;
 import io.cacheport.format.TextCollector;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Entry;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.Reader;
-import java.io.Writer;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.BitSet;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Enriches JSON by cutting values into its text, so that all else stays as it was typed: digits, escapes and layout. */
 final class JsonSplice {
     private final Sheet sheet;
-    private final JsonParser parser;
     private final Reader original;
+    private final @Nullable String into;
     private final TextCollector out;
+    private final JsonBuffer members;
+
+    /** The positions of the fields that are set. */
+    private final BitSet wanted = new BitSet();
+
     private final char[] buffer = new char[1024];
     private long position;
 
-    /** Takes a parser and a reader, both at the start of one valid message. */
-    JsonSplice(Sheet sheet, JsonParser parser, Reader original) {
+    /** Takes a reader at the start of one valid message. */
+    JsonSplice(Sheet sheet, Reader original, List<Field> fields, @Nullable String into) {
         this.sheet = sheet;
-        this.out = TextCollector.limited(sheet);
-        this.parser = parser;
         this.original = original;
+        this.into = into;
+        this.out = TextCollector.limited(sheet);
+        this.members = new JsonBuffer(sheet, 256);
+        fields.forEach(field -> wanted.set(field.position()));
     }
 
-    /** Returns the message, once its last record has been {@link #set}. */
+    /** Returns the message, once its last record has its data. */
     String finish() throws IOException {
         original.transferTo(out);
         return out.toString();
     }
 
-    /** Sets data on the object that the parser is at the start of, or on its member of a name, and moves to its end. */
-    void set(Map<Field, String> data, @Nullable String into) throws IOException {
-        if (data.isEmpty()) {
+    /** Adds an entry's data to a record that has no member in its way, and whose closing brace is at an offset. */
+    void append(Entry entry, long end) throws IOException {
+        append(entry, wanted, into, end);
+    }
+
+    /** Sets an entry's data on the record that a parser is at the start of, and moves to its end. */
+    void set(Entry entry, JsonParser parser) throws IOException {
+        if (wanted.stream().anyMatch(entry::has)) {
+            set(entry, into, parser);
+        } else {
             parser.skipChildren();
-            return;
         }
-        Map<Field, String> lacking = new LinkedHashMap<>(data);
-        long end = parser.currentTokenLocation().getCharOffset() + 1;
-        String comma = "";
+    }
+
+    private void set(Entry entry, @Nullable String member, JsonParser parser) throws IOException {
+        BitSet lacking = (BitSet) wanted.clone();
         for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
             JsonToken value = parser.nextToken();
-            Field field = into == null ? sheet.field(name) : null;
-            String stored = data.get(field);
+            Field field = member == null ? sheet.field(name) : null;
+            String stored = field != null && wanted.get(field.position()) ? entry.text(field.position()) : null;
             if (field != null && stored != null) {
-                replace(field.type().toJson(stored));
-                lacking.remove(field);
-            } else if (!name.equals(into)) {
-                parser.skipChildren().finishToken();
+                replace(field.type().toJson(stored), parser);
+                lacking.clear(field.position());
+            } else if (!name.equals(member)) {
+                parser.skipChildren();
             } else if (value == JsonToken.START_OBJECT) {
-                set(data, null);
+                set(entry, null, parser);
                 lacking.clear();
             } else if (value != JsonToken.VALUE_NULL) {
                 throw EnrichmentData.noPlaceIn(sheet, name);
             } else {
-                replace("{" + EnrichmentData.asMembers(data, null) + "}");
+                replace(
+                        members.clear()
+                                .add('{')
+                                .addValues(entry, wanted)
+                                .close('}')
+                                .toString(),
+                        parser);
                 lacking.clear();
             }
-            end = parser.currentLocation().getCharOffset();
-            comma = ",";
         }
-        if (!lacking.isEmpty()) {
-            pass(end, out);
-            out.write(comma + EnrichmentData.asMembers(lacking, into));
+        append(entry, lacking, member, parser.currentTokenLocation().getCharOffset());
+    }
+
+    /** New members follow the last one, before the spaces that stand in front of the closing brace. */
+    private void append(Entry entry, BitSet fields, @Nullable String member, long end) throws IOException {
+        members.clear().add(',');
+        if (member != null) {
+            members.addText(member).add(':').add('{');
+        }
+        int start = members.length();
+        if (members.addValues(entry, fields).length() == start) {
+            return;
+        }
+        String added = (member != null ? members.close('}') : members.dropComma()).toString();
+
+        StringBuilder spaces = new StringBuilder(0);
+        boolean isFirst = false;
+        while (position < end) {
+            int read = read(end);
+            int marks = read;
+            while (marks > 0 && buffer[marks - 1] <= ' ') {
+                marks--;
+            }
+            if (marks > 0) {
+                moveOut(spaces);
+                out.write(buffer, 0, marks);
+                isFirst = buffer[marks - 1] == '{';
+            }
+            spaces.append(buffer, marks, read - marks);
+        }
+        out.write(added, isFirst ? 1 : 0, added.length() - (isFirst ? 1 : 0));
+        moveOut(spaces);
+    }
+
+    private void moveOut(StringBuilder spaces) throws IOException {
+        if (!spaces.isEmpty()) {
+            out.append(spaces);
+            spaces.setLength(0);
         }
     }
 
     /** Writes JSON in place of the value that the parser is at the start of. */
-    private void replace(String json) throws IOException {
-        pass(parser.currentTokenLocation().getCharOffset(), out);
+    private void replace(String json, JsonParser parser) throws IOException {
+        for (long start = parser.currentTokenLocation().getCharOffset(); position < start; ) {
+            out.write(buffer, 0, read(start));
+        }
         parser.skipChildren().finishToken();
-        pass(parser.currentLocation().getCharOffset(), Writer.nullWriter());
+        for (long end = parser.currentLocation().getCharOffset(); position < end; ) {
+            read(end);
+        }
         out.write(json);
     }
 
-    private void pass(long until, Writer to) throws IOException {
-        while (position < until) {
-            int read = original.read(buffer, 0, (int) Math.min(buffer.length, until - position));
-            if (read < 0) {
-                throw new EOFException("The message changed while it was read");
-            }
-            to.write(buffer, 0, read);
-            position += read;
+    /** Fills the buffer, to no further than an offset, and returns how many characters it has. */
+    private int read(long until) throws IOException {
+        int read = original.read(buffer, 0, (int) Math.min(buffer.length, until - position));
+        if (read < 0) {
+            throw new EOFException("The message changed while it was read");
         }
+        position += read;
+        return read;
     }
 }

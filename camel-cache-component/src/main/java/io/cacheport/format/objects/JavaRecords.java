@@ -25,6 +25,7 @@ import java.lang.reflect.RecordComponent;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -94,7 +95,8 @@ final class JavaRecords {
     private @Nullable Field field(Sheet sheet, Object record, @Nullable Object member) {
         String name = String.valueOf(member);
         Field field = sheet.field(name);
-        return field != null ? field : sheet.field(javaNames(record).getOrDefault(name, name));
+        String inJava = field != null ? null : javaNames(record).get(name);
+        return inJava == null ? field : sheet.field(inJava);
     }
 
     /** Returns a record's members without the values that give no field, or null if only its serializer knows them. */
@@ -133,7 +135,7 @@ final class JavaRecords {
     private @Nullable Map<Object, @Nullable Object> members(Object record) throws JsonMappingException {
         Map<Object, @Nullable Object> members = new LinkedHashMap<>();
         if (record instanceof Map<?, ?> map) {
-            members.putAll(map);
+            map.forEach(members::put); // putAll would leave no room for the data
         } else if (record instanceof ObjectNode node) {
             node.properties().forEach(member -> members.put(member.getKey(), member.getValue()));
         } else if (mapper.getSerializerProviderInstance().findValueSerializer(record.getClass())
@@ -161,6 +163,31 @@ final class JavaRecords {
         if (data.isEmpty()) {
             return record;
         }
+        Object sameClass = settable(record).isEmpty() ? null : copyWith(sheet, record, data, settable);
+        if (sameClass != null) {
+            return sameClass;
+        }
+
+        Map<Object, @Nullable Object> members = allMembers(record);
+        Set<Field> placed = new HashSet<>(0);
+        for (Map.Entry<Object, @Nullable Object> member : members.entrySet()) {
+            Field field = field(sheet, record, member.getKey());
+            String stored = data.get(field);
+            if (field != null && stored != null) {
+                member.setValue(field.type().toJava(stored));
+                placed.add(field);
+            }
+        }
+        data.forEach((field, stored) -> {
+            if (!placed.contains(field)) {
+                members.put(field.name(), field.type().toJava(stored));
+            }
+        });
+        return record instanceof ObjectNode ? mapper.valueToTree(members) : members;
+    }
+
+    /** Returns null unless the record's class has a place for each field. */
+    private @Nullable Object copyWith(Sheet sheet, Object record, Map<Field, String> data, List<Field> settable) {
         Map<Field, BeanPropertyDefinition> places = new HashMap<>();
         for (BeanPropertyDefinition property : settable(record)) {
             Field field = field(sheet, record, property.getName());
@@ -168,28 +195,13 @@ final class JavaRecords {
                 places.put(field, property);
             }
         }
-        if (places.size() == settable.size()) {
-            Map<BeanPropertyDefinition, Object> values = new HashMap<>();
-            data.forEach((field, stored) ->
-                    values.put(requireNonNull(places.get(field)), field.type().toJava(stored)));
-            Object sameClass = copy(record, values);
-            if (sameClass != null) {
-                return sameClass;
-            }
+        if (places.size() < settable.size()) {
+            return null;
         }
-        Map<Object, @Nullable Object> members = allMembers(record);
-        Map<Field, String> lacking = new LinkedHashMap<>(data);
-        for (Map.Entry<Object, @Nullable Object> member : members.entrySet()) {
-            Field field = field(sheet, record, member.getKey());
-            String stored = data.get(field);
-            if (field != null && stored != null) {
-                member.setValue(field.type().toJava(stored));
-                lacking.remove(field);
-            }
-        }
-        lacking.forEach(
-                (field, stored) -> members.put(field.name(), field.type().toJava(stored)));
-        return record instanceof ObjectNode ? mapper.valueToTree(members) : members;
+        Map<BeanPropertyDefinition, Object> values = new HashMap<>();
+        data.forEach((field, stored) ->
+                values.put(requireNonNull(places.get(field)), field.type().toJava(stored)));
+        return copy(record, values);
     }
 
     /** Returns the record with data in one of its members, as {@link #with} would set it on what that holds. */

@@ -3,41 +3,27 @@ package io.cacheport.format.objects;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.SerializableString;
-import com.fasterxml.jackson.core.StreamWriteConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
-import com.fasterxml.jackson.core.util.JsonGeneratorDelegate;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.ObjectWriter;
-import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.util.ClassUtil;
 import io.cacheport.format.EnrichmentData;
 import io.cacheport.format.FormatOptions;
-import io.cacheport.format.MessageRejections;
-import io.cacheport.format.PathTree;
 import io.cacheport.format.TextCollector;
-import io.cacheport.format.json.JsonEntries;
-import io.cacheport.format.json.JsonMessage;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldNames;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Fault.Code;
 import io.cacheport.table.Intent;
-import io.cacheport.table.Limits;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
 import io.cacheport.table.RequestBuilder;
 import io.cacheport.table.Row;
 import io.cacheport.value.Json;
 import io.cacheport.value.NodePath;
-import io.cacheport.value.Words;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -46,14 +32,8 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One message of Java objects. They are read as the JSON that they would be, a few at a time. */
+/** One message of Java objects.  */
 public final class ObjectMessage {
-    private static final int BATCH_BYTES = 32 << 10;
-    private static final JsonFactory WRITERS = JsonFactory.builder()
-            .streamWriteConstraints(StreamWriteConstraints.builder()
-                    .maxNestingDepth(Json.DEEPEST)
-                    .build())
-            .build();
 
     private final Sheet sheet;
     private final Object body;
@@ -81,20 +61,20 @@ public final class ObjectMessage {
      * @throws Rejection for anything that is wrong with the objects
      */
     public Request read(RequestBuilder request) throws IOException {
-        ObjectWriter writer = mapper.writer()
-                .with(SerializationFeature.FLUSH_AFTER_WRITE_VALUE)
-                .withAttribute(FieldNames.class, request.names());
-        Batch batch = new Batch(request);
+        ObjectEntries entries = new ObjectEntries(request, mapper, records);
         if (request.intent() == Intent.ENRICH) {
             paths.refuseStreams(request);
         }
-        try (JsonGenerator json = WRITERS.createGenerator(batch)) {
+        try {
             ObjectPaths.RecordVisitor reading = (record, around) -> {
-                Object entry = entryOf(record, around, request);
-                Map<String, String> renames = records.renames(request.names(), entry);
-                writer.writeValue(renames.isEmpty() ? json : new Renaming(json, renames), entry);
-                if (batch.size() >= BATCH_BYTES) {
-                    batch.read();
+                // A map of the application's own class may have annotations.
+                Object rest = record instanceof Map<?, ?> map
+                                && ClassUtil.isJDKClass(map.getClass())
+                                && request.names().paths().isEmpty()
+                        ? entries.begin(map)
+                        : record;
+                if (rest != null) {
+                    entries.add(entryOf(rest, around, request));
                 }
                 return record;
             };
@@ -105,12 +85,12 @@ public final class ObjectMessage {
                     kept.add(root);
                 }
                 if (root == null || root instanceof NullNode || Optional.empty().equals(root)) {
-                    writer.writeValue(json, null); // to be refused in its turn
+                    entries.add(null);
                 } else {
                     paths.forEachRecord(root, reading);
                 }
             }
-            batch.read();
+            entries.finish();
         } catch (JsonProcessingException | StackOverflowError e) {
             throw unreadable(request, e); // wrappers that hold each other overflow the stack without nesting any JSON
         }
@@ -197,75 +177,11 @@ public final class ObjectMessage {
      */
     public String enrichedAsJson(List<Row> rows) throws IOException {
         TextCollector out = TextCollector.limited(sheet);
-        try (JsonGenerator json = WRITERS.createGenerator(out)) {
+        try (JsonGenerator json = ObjectEntries.WRITERS.createGenerator(out)) {
             mapper.writeValue(json, enriched(rows));
         } catch (JsonProcessingException e) {
             throw unreadable(new RequestBuilder(sheet, Intent.ENRICH), e);
         }
         return out.toString();
-    }
-
-    /** Writes some members of a record under their names in Java. What lies deeper keeps its names. */
-    private static final class Renaming extends JsonGeneratorDelegate {
-        private final Map<String, String> names;
-
-        Renaming(JsonGenerator json, Map<String, String> names) {
-            super(json, false);
-            this.names = names;
-        }
-
-        @Override
-        public void writeFieldName(String name) throws IOException {
-            super.writeFieldName(getOutputContext().getParent().inRoot() ? names.getOrDefault(name, name) : name);
-        }
-
-        @Override
-        public void writeFieldName(SerializableString name) throws IOException {
-            writeFieldName(name.getValue());
-        }
-    }
-
-    /** The JSON of the records that are written but not yet read. */
-    @SuppressWarnings("UnsynchronizedOverridesSynchronized") // one thread's
-    private static final class Batch extends ByteArrayOutputStream {
-        private final RequestBuilder request;
-
-        private long bytes;
-        private int index;
-
-        Batch(RequestBuilder request) {
-            this.request = request;
-        }
-
-        @Override
-        public void write(byte[] json, int offset, int length) {
-            bytes += length;
-            if (bytes > Limits.MESSAGE_BYTES && request.isLimited()) {
-                throw request.reject(Code.TOO_LARGE, "the message is over 128 MiB as JSON; split it");
-            }
-            if (count + length > 2L * MessageRejections.LONGEST_VALUE) {
-                throw MessageRejections.tooLong(request);
-            }
-            super.write(json, offset, length);
-        }
-
-        void read() throws IOException {
-            try (JsonParser parser = JsonMessage.factory(count).createParser(buf, 0, count)) {
-                JsonEntries entries = new JsonEntries(parser, request, PathTree.EMPTY);
-                for (; parser.nextToken() != null; index++) {
-                    if (parser.currentToken() != JsonToken.START_OBJECT) {
-                        String found = parser.isExpectedStartArrayToken() ? "a list" : Words.quote(parser.getText());
-                        throw request.reject(
-                                Code.MALFORMED,
-                                "entry " + index + " must be a map, a record or a bean, but is " + found);
-                    }
-                    entries.readMembers();
-                    request.endEntry();
-                }
-            } catch (StreamConstraintsException e) {
-                throw JsonMessage.pastLimit(request, e);
-            }
-            reset();
-        }
     }
 }

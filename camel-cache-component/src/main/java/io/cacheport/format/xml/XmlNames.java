@@ -15,6 +15,9 @@ public final class XmlNames {
     private XmlNames() {}
 
     public static String element(String field) {
+        if (isPlain(field)) {
+            return field;
+        }
         StringBuilder name = new StringBuilder();
         for (int i = 0; i < field.length(); i++) {
             char c = field.charAt(i);
@@ -26,6 +29,15 @@ public final class XmlNames {
             }
         }
         return name.toString();
+    }
+
+    private static boolean isPlain(String field) {
+        for (int i = 0; i < field.length(); i++) {
+            if (!isAllowed(field.charAt(i), i == 0)) {
+                return false;
+            }
+        }
+        return !field.contains("_x");
     }
 
     private static boolean isAllowed(char c, boolean first) {

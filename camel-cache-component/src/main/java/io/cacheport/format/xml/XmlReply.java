@@ -11,7 +11,6 @@ import io.cacheport.value.Words;
 import io.cacheport.value.Xml;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import javax.xml.namespace.QName;
 import javax.xml.stream.XMLStreamException;
 import org.jspecify.annotations.Nullable;
@@ -41,11 +40,11 @@ final class XmlReply {
     static int rowMarkup(Sheet sheet, QName root) {
         int prefix = withShortPrefix(root).getPrefix().length();
         int aroundNames = "<></>".length() + (prefix == 0 ? 0 : 2 * (prefix + 1));
-        return Stream.concat(
-                        Stream.of("CacheEntry", "Key", "Data"),
-                        sheet.fields().stream().map(field -> XmlNames.element(field.name())))
-                .mapToInt(name -> 2 * name.length() + aroundNames)
-                .sum();
+        int markup = 2 * "CacheEntryKeyData".length() + 3 * aroundNames;
+        for (Field field : sheet.fields()) {
+            markup += 2 * XmlNames.element(field.name()).length() + aroundNames;
+        }
+        return markup;
     }
 
     CharSequence rows(List<Row> rows) throws XMLStreamException {

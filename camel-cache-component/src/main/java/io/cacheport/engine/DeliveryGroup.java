@@ -1,0 +1,89 @@
+package io.cacheport.engine;
+
+import io.cacheport.shard.CallId;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Key;
+import io.cacheport.table.Request;
+import io.cacheport.table.Row;
+import io.cacheport.table.Step;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The messages to one table that a queue's reader has applied, and will acknowledge together. If it dies first, they all
+ * come again, and each must then be answered as if the later ones had not been applied.
+ *
+ * <p>A message that writes is answered from its shard's request log. So a group is full before it has more replies than the
+ * log keeps for a queue. A message that only looks up is not in the log, and is simply run again. So a write that could
+ * change its answer has the group acknowledged before it is applied, and begins the next.
+ *
+ * <p>One thread at a time uses it.
+ */
+public final class DeliveryGroup {
+    /** The exchange property in which a queue's reader hands a cache step the group of its message. */
+    public static final String PROPERTY = "CamelCacheDeliveryGroup";
+
+    private final Sheet sheet;
+    private final Key key;
+    private final Runnable acknowledge;
+    private final Set<String> keysLookedUp = new HashSet<>();
+    private boolean anyWriteMayShow;
+    private long replyBytes;
+
+    /** Takes what acknowledges the messages so far. If that throws, the message under way is not applied. */
+    public DeliveryGroup(Sheet sheet, Runnable acknowledge) {
+        this.sheet = sheet;
+        this.key = new Key(sheet);
+        this.acknowledge = acknowledge;
+    }
+
+    /** Returns once a request may be applied. */
+    public void admit(Request request) {
+        if (request.writes() && (anyWriteMayShow || (!keysLookedUp.isEmpty() && touchesLookups(request)))) {
+            acknowledge.run();
+            clear();
+        }
+    }
+
+    private boolean touchesLookups(Request request) {
+        for (Step step : request.steps()) {
+            if (step.writes() && (!isOfOneKey(step) || keysLookedUp.contains(key.identity(step.entry())))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean isOfOneKey(Step step) {
+        return key.isIn(step.entry()) && !(step instanceof Step.Where);
+    }
+
+    /** Adds a request that has been answered. */
+    public void add(Request request, List<Row> rows) {
+        replyBytes += CallId.heapOfReply(rows);
+        if (request.writes() || isFull()) {
+            return;
+        }
+        // A write can evict any entry, or come nearer to a lookup than the entry that it matched.
+        anyWriteMayShow |= sheet.threshold() != null || sheet.lookups().matching() != null;
+        for (Step step : request.steps()) {
+            anyWriteMayShow |= !isOfOneKey(step);
+            if (!anyWriteMayShow) {
+                keysLookedUp.add(key.identity(step.entry()));
+            }
+        }
+    }
+
+    /** Whether it must be acknowledged before another message is applied. */
+    public boolean isFull() {
+        return replyBytes > CallId.Kind.QUEUE.replyBytes(sheet.shards());
+    }
+
+    /** Begins anew, as its messages have been acknowledged. */
+    public void clear() {
+        keysLookedUp.clear();
+        anyWriteMayShow = false;
+        replyBytes = 0;
+    }
+}

@@ -1,0 +1,195 @@
+package io.cacheport.format.objects;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.SerializableString;
+import com.fasterxml.jackson.core.StreamWriteConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.util.JsonGeneratorDelegate;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectWriter;
+import com.fasterxml.jackson.databind.SerializationFeature;
+import io.cacheport.format.MessageRejections;
+import io.cacheport.format.PathTree;
+import io.cacheport.format.json.JsonEntries;
+import io.cacheport.format.json.JsonMessage;
+import io.cacheport.sheet.Field;
+import io.cacheport.sheet.FieldNames;
+import io.cacheport.table.Fault.Code;
+import io.cacheport.table.Intent;
+import io.cacheport.table.Limits;
+import io.cacheport.table.RequestBuilder;
+import io.cacheport.value.Json;
+import io.cacheport.value.Words;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Feeds a request from Java objects. A map's strings and numbers are handed over as they are. All else is read as the JSON
+ * that it would be, a few records at a time.
+ */
+final class ObjectEntries {
+    static final JsonFactory WRITERS = JsonFactory.builder()
+            .streamWriteConstraints(StreamWriteConstraints.builder()
+                    .maxNestingDepth(Json.DEEPEST)
+                    .build())
+            .build();
+
+    private static final int BATCH_BYTES = 32 << 10;
+
+    /** The quotes, the colon and the comma of a member. */
+    private static final int MEMBER_BYTES = 4;
+
+    private final RequestBuilder request;
+    private final ObjectMapper mapper;
+    private final JavaRecords records;
+    private @Nullable Batch batch;
+    private long bytes;
+    private int index;
+
+    ObjectEntries(RequestBuilder request, ObjectMapper mapper, JavaRecords records) {
+        this.request = request;
+        this.mapper = mapper;
+        this.records = records;
+    }
+
+    /**
+     * Begins an entry with the members of a map that need no spelling, and returns the others to {@link #add}. With no others,
+     * the entry is ended and the result is null.
+     */
+    @Nullable
+    Map<?, ?> begin(Map<?, ?> record) throws IOException {
+        flush();
+        Map<@Nullable Object, @Nullable Object> others = null;
+        for (Map.Entry<?, ?> member : record.entrySet()) {
+            if (!(member.getKey() instanceof String name && give(name, member.getValue()))) {
+                others = others != null ? others : new LinkedHashMap<>();
+                others.put(member.getKey(), member.getValue());
+            }
+        }
+        if (others == null) {
+            request.endEntry();
+            index++;
+        }
+        return others;
+    }
+
+    private boolean give(String name, @Nullable Object value) {
+        FieldNames.Match match = request.names().match(name);
+        if (match == null) {
+            return request.intent() == Intent.ENRICH;
+        }
+        String text = value == null ? null : JavaObjects.plainText(match.field(), value);
+        if (value != null && (text == null || text.length() > BATCH_BYTES)) {
+            return false;
+        }
+        count(MEMBER_BYTES + name.length() + (text == null ? 0 : text.length()));
+        Field field = request.field(match.field(), match.fit());
+        if (field != null && text == null) {
+            request.none(field);
+        } else if (field != null && text != null) {
+            request.value(field, text);
+        }
+        return true;
+    }
+
+    /** Adds a record, or the rest of one that has been begun. A null is refused in its turn. */
+    void add(@Nullable Object record) throws IOException {
+        if (batch == null) {
+            batch = new Batch();
+        }
+        Map<String, String> renames = records.renames(request.names(), record);
+        batch.writer.writeValue(renames.isEmpty() ? batch.json : new Renaming(batch.json, renames), record);
+        if (batch.size() >= BATCH_BYTES) {
+            flush();
+        }
+    }
+
+    /** Gives the request every record so far. */
+    void flush() throws IOException {
+        if (batch != null && batch.size() > 0) {
+            batch.read();
+        }
+    }
+
+    /** Ends the message. */
+    void finish() throws IOException {
+        flush();
+        if (batch != null) {
+            batch.json.close();
+        }
+    }
+
+    private void count(int more) {
+        bytes += more;
+        if (bytes > Limits.MESSAGE_BYTES && request.isLimited()) {
+            throw request.reject(Code.TOO_LARGE, "the message is over 128 MiB as JSON; split it");
+        }
+    }
+
+    /** Writes some members of a record under their names in Java. What lies deeper keeps its names. */
+    private static final class Renaming extends JsonGeneratorDelegate {
+        private final Map<String, String> names;
+
+        Renaming(JsonGenerator json, Map<String, String> names) {
+            super(json, false);
+            this.names = names;
+        }
+
+        @Override
+        public void writeFieldName(String name) throws IOException {
+            super.writeFieldName(getOutputContext().getParent().inRoot() ? names.getOrDefault(name, name) : name);
+        }
+
+        @Override
+        public void writeFieldName(SerializableString name) throws IOException {
+            writeFieldName(name.getValue());
+        }
+    }
+
+    /** The JSON of the records that are written but not yet read. */
+    @SuppressWarnings("UnsynchronizedOverridesSynchronized") // one thread's
+    private final class Batch extends ByteArrayOutputStream {
+        final ObjectWriter writer = mapper.writer()
+                .with(SerializationFeature.FLUSH_AFTER_WRITE_VALUE)
+                .withAttribute(FieldNames.class, request.names());
+        final JsonGenerator json;
+
+        Batch() throws IOException {
+            json = WRITERS.createGenerator(this);
+        }
+
+        @Override
+        public void write(byte[] text, int offset, int length) {
+            count(length);
+            if (count + length > 2L * MessageRejections.LONGEST_VALUE) {
+                throw MessageRejections.tooLong(request);
+            }
+            super.write(text, offset, length);
+        }
+
+        void read() throws IOException {
+            try (JsonParser parser = JsonMessage.factory(count).createParser(buf, 0, count)) {
+                JsonEntries entries = new JsonEntries(parser, request, PathTree.EMPTY);
+                for (; parser.nextToken() != null; index++) {
+                    if (parser.currentToken() != JsonToken.START_OBJECT) {
+                        String found = parser.isExpectedStartArrayToken() ? "a list" : Words.quote(parser.getText());
+                        throw request.reject(
+                                Code.MALFORMED,
+                                "entry " + index + " must be a map, a record or a bean, but is " + found);
+                    }
+                    entries.readMembers();
+                    request.endEntry();
+                }
+            } catch (StreamConstraintsException e) {
+                throw JsonMessage.pastLimit(request, e);
+            }
+            reset();
+        }
+    }
+}

@@ -1,0 +1,97 @@
+package io.cacheport.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.cacheport.sheet.Sheet;
+import jakarta.jms.JMSConsumer;
+import jakarta.jms.JMSContext;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Messages that wait on a queue together, and so are committed in groups. */
+class BacklogTest {
+    private static final String INPUT = "cache.totals.input";
+    private static final String OUTPUT = "cache.totals.output";
+
+    @TempDir
+    Path folder;
+
+    private Server serve(Sheet sheet, String... options) throws Exception {
+        return new Server(
+                List.of(sheet),
+                ServeOptions.parse(Stream.concat(
+                                Stream.of("--jms-port=0", "--http-port=0", "--data=" + folder.resolve("data")),
+                                Stream.of(options))
+                        .toArray(String[]::new)));
+    }
+
+    private static void sendTogether(Client client, String queue, List<String> messages) {
+        try (JMSContext jms = client.jms.createContext(JMSContext.SESSION_TRANSACTED)) {
+            messages.forEach(message -> jms.createProducer().send(jms.createQueue(queue), message));
+            jms.commit();
+        }
+    }
+
+    @Test
+    void repliesKeepTheirOrderAroundLookupsBadMessagesAndLargeOnes() throws Exception {
+        try (Server server = serve(JmsTest.example("totals"));
+                Client client = Client.core(server.brokerUrl())) {
+            List<String> messages = new ArrayList<>();
+            List<Integer> counts = new ArrayList<>();
+            for (int count = 1; count <= 600; count++) {
+                messages.add("{\"account\":\"a\",\"amount\":1}" + " ".repeat(count % 200 == 0 ? 200_000 : 0));
+                counts.add(count);
+                if (count % 7 == 0) {
+                    messages.add("{\"account\":\"a\"}");
+                    counts.add(count);
+                }
+                if (count % 30 == 0) {
+                    messages.add("nonsense");
+                }
+            }
+            sendTogether(client, INPUT, messages);
+
+            try (JMSConsumer replies = client.jms.createConsumer(client.jms.createQueue(OUTPUT))) {
+                for (int count : counts) {
+                    assertThat(replies.receiveBody(String.class, 60_000)).contains("\"count\":" + count + ",");
+                }
+            }
+            assertThat(client.ask(INPUT, "{\"account\":\"a\"}")).contains("\"count\":600,");
+            assertThat(client.count("cache.totals.error")).isEqualTo(20);
+            assertThat(client.count(OUTPUT)).isZero();
+        }
+    }
+
+    @Test
+    void messageThatIsStuckHoldsUpNoReplyBeforeIt() throws Exception {
+        Path routes = Files.writeString(folder.resolve("load.camel.yaml"), """
+        - from:
+            uri: direct:load
+            steps:
+              - pollEnrich: {constant: "jms:answers", timeout: 60000}
+        """);
+        Sheet sheet = Sheet.parse("""
+        {"name": "slow", "loader": "direct:load",
+         "fields": [{"name": "k", "type": "int", "key": true}, {"name": "v", "type": "int"}]}""");
+        try (Server server = serve(sheet, "--routes=" + routes);
+                Client client = Client.core(server.brokerUrl())) {
+            client.ask("cache.slow.put", "{\"k\":1,\"v\":1}");
+            for (int stuck = 2; stuck < 5; stuck++) {
+                sendTogether(client, "cache.slow.input", List.of("{\"k\":1}", "{\"k\":1}", "{\"k\":" + stuck + "}"));
+
+                assertThat(client.take("cache.slow.output").getBody(String.class))
+                        .contains("\"v\":1");
+                assertThat(client.take("cache.slow.output").getBody(String.class))
+                        .contains("\"v\":1");
+                client.send("answers", "{\"k\":" + stuck + ",\"v\":7}");
+                assertThat(client.take("cache.slow.output").getBody(String.class))
+                        .contains("\"v\":7");
+            }
+        }
+    }
+}
