@@ -1,7 +1,5 @@
 package io.cacheport.format;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
@@ -27,7 +25,7 @@ public final class EnrichmentData {
     /** Takes a row for each record that had a full key, by ascending index. */
     public EnrichmentData(Sheet sheet, FormatOptions options, List<Row> rows) {
         this.fields = sheet.fields().size();
-        this.dataFields = requireNonNullElse(options.fields(), sheet.dataFields());
+        this.dataFields = options.fieldsOf(sheet);
         this.first = dataFields.stream().mapToInt(Field::position).min().orElse(0);
         this.rows = rows;
     }

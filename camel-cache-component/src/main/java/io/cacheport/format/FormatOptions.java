@@ -1,6 +1,9 @@
 package io.cacheport.format;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.cacheport.sheet.Field;
+import io.cacheport.sheet.Sheet;
 import io.cacheport.value.NodePath;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -24,5 +27,10 @@ public record FormatOptions(
     /** Returns the options of a message whose entries lie at a path, or with none at its top. */
     public static FormatOptions at(@Nullable NodePath records) {
         return new FormatOptions(records, null, null, true);
+    }
+
+    /** Returns the fields that enriching sets. */
+    public List<Field> fieldsOf(Sheet sheet) {
+        return requireNonNullElse(fields, sheet.dataFields());
     }
 }

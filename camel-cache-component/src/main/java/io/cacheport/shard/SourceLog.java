@@ -31,14 +31,12 @@ final class SourceLog {
      * @param sharedBytes how much of that it had in common with the table at first
      */
     record Kept(Response.Applied reply, long rowBytes, long bytes, long sharedBytes) {
-
         private static final int CHANGE_BYTES = 32;
 
         static Kept of(Response.Applied reply) {
             long rows = CallId.heapOfReply(reply.rows());
             long shared = 0;
             for (Row row : reply.rows()) {
-
                 shared += row.action() == Action.DELETED || row.action() == Action.MISSED
                         ? 0
                         : row.entry().size();

@@ -52,10 +52,12 @@ record ShardCalls(@Nullable Chores chores, FeedReaders readers) {
         }
         work.run();
         int begun = Math.min(next.getAndSet(calls.size()), calls.size());
-        return outcomes.subList(0, begun).stream().map(ShardCalls::await).toList();
+        outcomes.subList(0, begun)
+                .forEach(outcome -> outcome.handle((receipt, failure) -> true).join());
+        return outcomes.subList(0, begun).stream().map(ShardCalls::replay).toList();
     }
 
-    private static Supplier<Receipt> await(CompletableFuture<Receipt> outcome) {
+    private static Supplier<Receipt> replay(CompletableFuture<Receipt> outcome) {
         try {
             Receipt receipt = outcome.join();
             return () -> receipt;

@@ -1,5 +1,7 @@
 package io.cacheport.store;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.Command;
 import io.cacheport.sheet.Sheet;
@@ -17,6 +19,7 @@ import io.cacheport.table.Row;
 import io.cacheport.table.Step;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.Iterator;
@@ -33,9 +36,9 @@ import org.jspecify.annotations.Nullable;
  * One request, spread over the shards of a cache: a full key goes to its shard, and part of a key to all of them.
  *
  * <p>Each shard commits by itself, so whatever could refuse a request that writes is found out first. Its id goes to the
- * same shard first whatever it asks, before any other is called, and a reuse stops there. Unless its own entries tell the size of its reply, it is
- * rehearsed on every shard, which measures the reply and changes nothing. That leaves a heap that fills on the way. Then
- * the shards that have committed give the id back, and the refusal says which entries went in.
+ * same shard whatever it asks, before any other is called, and a reuse stops there. Unless its own entries tell the size of
+ * its reply, it is rehearsed on every shard, which measures the reply and changes nothing. That leaves a heap that fills on
+ * the way. Then the shards that have committed give the id back, and the refusal says which entries went in.
  *
  * <p>A redelivery may have other keys than at first, which lead to other shards. So when its first shard knows its id,
  * every shard is asked what it answered. The entries that none has answered are those that the earlier deliveries did not
@@ -152,7 +155,7 @@ final class ShardRouter {
             } catch (ReplyForgotten e) {
                 count += e.count();
                 isForgotten = true;
-                parts.getOrDefault(shard, List.of()).forEach(step -> answered.set(step.index()));
+                stepsOf(shard).forEach(step -> answered.set(step.index()));
                 return true;
             }
         }
@@ -208,13 +211,14 @@ final class ShardRouter {
      */
     private void callAll(ReplyBuilder reply) {
         long share = Math.floorDiv(reply.left(), Math.max(parts.size(), 1));
-        Iterator<Supplier<Receipt>> ahead =
-                calls.mayOverlap() && sheet.scope() != Sheet.Scope.REPLICATED && parts.size() > 1
-                        ? calls.make(
-                                        callsOf(request.replyRoom().holding(share)),
-                                        e -> e instanceof MoreRoomNeeded || e instanceof ReplyForgotten)
-                                .iterator()
-                        : Collections.emptyIterator();
+        Iterator<Supplier<Receipt>> ahead = calls.mayOverlap()
+                        && sheet.scope() != Sheet.Scope.REPLICATED
+                        && parts.size() > 1
+                ? calls.make(
+                                callsTo(parts.keySet(), request.replyRoom().holding(share)),
+                                e -> e instanceof MoreRoomNeeded || e instanceof ReplyForgotten)
+                        .iterator()
+                : Collections.emptyIterator();
         long hits = 0;
         for (Map.Entry<ShardClient, List<Step>> part : parts.entrySet()) {
             try {
@@ -249,10 +253,14 @@ final class ShardRouter {
         }
     }
 
-    private List<Supplier<Receipt>> callsOf(ReplyRoom room) {
-        return parts.entrySet().stream()
-                .<Supplier<Receipt>>map(part -> () -> part.getKey().apply(new Request(part.getValue(), room), id))
+    private List<Supplier<Receipt>> callsTo(Collection<ShardClient> some, ReplyRoom room) {
+        return some.stream()
+                .<Supplier<Receipt>>map(shard -> () -> shard.apply(new Request(stepsOf(shard), room), id))
                 .toList();
+    }
+
+    private List<Step> stepsOf(ShardClient shard) {
+        return parts.getOrDefault(shard, List.of());
     }
 
     /** Returns if the whole reply fits its room, and has changed nothing. */
@@ -278,46 +286,67 @@ final class ShardRouter {
         }
         // Others may have written since the rehearsal, and by now it is better to overdraw than to stop halfway.
         ReplyRoom room = spread ? roomToOverdraw() : request.replyRoom();
-        List<Row> rows = new ArrayList<>();
-        List<ShardClient> committed = new ArrayList<>();
-        Receipt last = new Receipt(rows, 0, 0, 0, false);
-        int count = 0;
-        boolean forgotten = false;
-        RuntimeException failure = null;
-        Iterator<Map.Entry<ShardClient, List<Step>>> called = parts.entrySet().iterator();
-        List<Supplier<Receipt>> all = callsOf(room);
+        List<ShardClient> all = List.copyOf(parts.keySet());
         int first = id == null ? 0 : 1;
-        for (List<Supplier<Receipt>> round : List.of(all.subList(0, first), all.subList(first, all.size()))) {
-            for (Supplier<Receipt> outcome :
-                    calls.make(failure == null ? round : List.of(), ReplyForgotten.class::isInstance)) {
-                Map.Entry<ShardClient, List<Step>> part = called.next();
-                try {
-                    Receipt receipt = outcome.get();
-                    rows.addAll(receipt.rows());
-                    count += receipt.count();
-                    last = part.getValue().isEmpty() ? last : receipt;
-                    if (!receipt.isRepeat()) {
-                        committed.add(part.getKey());
-                    }
-                } catch (ReplyForgotten e) {
-                    count += e.count();
-                    forgotten = true;
-                } catch (MoreRoomNeeded | Rejection e) {
-                    failure = failure != null ? failure : e;
-                }
+        Writing writing = new Writing(room);
+        writing.call(all.subList(0, first));
+        writing.call(all.subList(first, all.size()));
+        return writing.receipt();
+    }
+
+    /** What the shards have answered to their parts of a request that writes. */
+    private final class Writing {
+        private final ReplyRoom room;
+        private final List<Row> rows = new ArrayList<>();
+        private final List<ShardClient> committed = new ArrayList<>();
+        private Receipt last = new Receipt(List.of(), 0, 0, 0, false);
+        private int count;
+        private boolean isForgotten;
+        private @Nullable RuntimeException refusal;
+
+        Writing(ReplyRoom room) {
+            this.room = room;
+        }
+
+        /** Calls some shards at once, unless one has refused. */
+        void call(List<ShardClient> some) {
+            if (refusal == null) {
+                Iterator<ShardClient> called = some.iterator();
+                calls.make(callsTo(some, room), ReplyForgotten.class::isInstance)
+                        .forEach(outcome -> add(called.next(), outcome));
             }
         }
-        if (failure != null) {
-            // If room is wanted, only the shard that checks the id can have committed, and it had no steps.
-            withdraw(committed);
-            throw failure instanceof Rejection e && (e.code() != Fault.Code.ID_REUSED || count > 0)
-                    ? naming(rows, e)
-                    : failure;
+
+        private void add(ShardClient shard, Supplier<Receipt> outcome) {
+            try {
+                Receipt receipt = outcome.get();
+                rows.addAll(receipt.rows());
+                count += receipt.count();
+                last = stepsOf(shard).isEmpty() ? last : receipt;
+                if (!receipt.isRepeat()) {
+                    committed.add(shard);
+                }
+            } catch (ReplyForgotten e) {
+                count += e.count();
+                isForgotten = true;
+            } catch (MoreRoomNeeded | Rejection e) {
+                refusal = requireNonNullElse(refusal, e);
+            }
         }
-        if (forgotten) {
-            throw new ReplyForgotten(count);
+
+        Receipt receipt() {
+            if (refusal != null) {
+                // If room is wanted, only the shard that checks the id can have committed, and it had no steps.
+                withdraw(committed);
+                throw refusal instanceof Rejection e && (e.code() != Fault.Code.ID_REUSED || count > 0)
+                        ? naming(rows, e)
+                        : refusal;
+            }
+            if (isForgotten) {
+                throw new ReplyForgotten(count);
+            }
+            return new Receipt(gather(rows), count, last.version(), last.time(), committed.isEmpty());
         }
-        return new Receipt(gather(rows), count, last.version(), last.time(), committed.isEmpty());
     }
 
     private void withdraw(List<ShardClient> committed) {

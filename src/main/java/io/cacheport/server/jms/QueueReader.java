@@ -342,6 +342,7 @@ final class QueueReader {
 
     private void close(Subscription subscription, @Nullable Throwable cause) {
         try {
+            commitLast(subscription);
             synchronized (this) { // waits for the message under way
                 if (subscription.consumer.isClosed() && subscription.session.isAlive()) {
                     dropped = true;
@@ -357,7 +358,7 @@ final class QueueReader {
     /** The messages before the one that failed, or before a stop, need not come again. */
     private void commitLast(Subscription subscription) {
         try {
-            subscription.outlet.commit();
+            subscription.outlet.transaction().commit();
         } catch (ActiveMQException | RuntimeException e) {
             LOG.debug("The last messages from {} will come again", queue, e);
         }

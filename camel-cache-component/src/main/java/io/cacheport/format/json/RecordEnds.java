@@ -1,7 +1,5 @@
 package io.cacheport.format.json;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.cacheport.format.FormatOptions;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
@@ -27,7 +25,7 @@ final class RecordEnds {
 
     RecordEnds(Sheet sheet, FormatOptions options) {
         this.sheet = sheet;
-        this.fields = requireNonNullElse(options.fields(), sheet.dataFields());
+        this.fields = options.fieldsOf(sheet);
         this.into = options.into();
     }
 

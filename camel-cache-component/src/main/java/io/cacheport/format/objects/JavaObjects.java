@@ -64,9 +64,8 @@ public final class JavaObjects {
 
     /** Returns one value as a message in text would spell it for a field, or null if it stands for none. */
     public @Nullable String text(Field field, Object value) throws IOException {
-        String plain = plainText(field, value);
-        if (plain != null) {
-            return plain;
+        if (value instanceof Integer || value instanceof Long || value instanceof BigDecimal) {
+            return value.toString();
         }
         String json = mapper.writeValueAsString(JdkSerializers.plain(value, field.type() == FieldType.DATE));
         try (JsonParser parser = Json.FACTORY.createParser(json)) {
@@ -75,17 +74,6 @@ public final class JavaObjects {
                     ? null
                     : token.isStructStart() || field.type() == FieldType.JSON ? json : parser.getText();
         }
-    }
-
-    /** Returns a value that a field reads just as Java prints it, or else null. */
-    static @Nullable String plainText(Field field, Object value) {
-        boolean isPlain = value instanceof String
-                ? field.type() != FieldType.JSON
-                : value instanceof Integer
-                        || value instanceof Long
-                        || value instanceof Boolean
-                        || (value instanceof BigDecimal && field.type().isNumber());
-        return isPlain ? value.toString() : null;
     }
 
     /** Returns the records of a valid JSON message with their exact numbers: a map for one object, else a list. */

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
 import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
 import com.fasterxml.jackson.databind.node.NullNode;
@@ -17,11 +18,13 @@ import com.fasterxml.jackson.databind.util.ClassUtil;
 import io.cacheport.format.EnrichmentData;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldNames;
+import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Member;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.RecordComponent;
+import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
@@ -35,6 +38,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,12 +47,40 @@ import org.jspecify.annotations.Nullable;
  */
 final class JavaRecords {
     private final ObjectMapper mapper;
+    private final Set<Class<?>> plainTypes;
     private final Map<Class<?>, List<BeanPropertyDefinition>> properties = new ConcurrentHashMap<>();
 
     private final Map<Class<?>, Map<String, String>> javaNames = new ConcurrentHashMap<>();
 
     JavaRecords(ObjectMapper mapper) {
         this.mapper = mapper;
+        this.plainTypes = Stream.of(String.class, Integer.class, Long.class, Boolean.class, BigDecimal.class)
+                .filter(this::isWrittenAsUsual)
+                .collect(Collectors.toUnmodifiableSet());
+    }
+
+    /** Whether no module of the application's has its own way to write a type, or the maps that hold it. */
+    private boolean isWrittenAsUsual(Class<?> type) {
+        try {
+            SerializerProvider provider = mapper.getSerializerProviderInstance();
+            return Stream.of(
+                            provider.findValueSerializer(type),
+                            provider.findValueSerializer(HashMap.class),
+                            provider.findKeySerializer(String.class, null))
+                    .allMatch(ClassUtil::isJacksonStdImpl);
+        } catch (JsonMappingException e) {
+            return false;
+        }
+    }
+
+    /** Returns a value that a field reads just as Java prints it, or else null. */
+    @Nullable
+    String plainText(Field field, Object value) {
+        boolean isPlain = plainTypes.contains(value.getClass())
+                && (value instanceof String
+                        ? field.type() != FieldType.JSON
+                        : !(value instanceof BigDecimal) || field.type().isNumber());
+        return isPlain ? value.toString() : null;
     }
 
     /**

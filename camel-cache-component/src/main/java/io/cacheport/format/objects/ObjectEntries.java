@@ -59,7 +59,7 @@ final class ObjectEntries {
     }
 
     /**
-     * Begins an entry with the members of a map that need no spelling, and returns the others to {@link #add}. With no others,
+     * Begins an entry with the members of a map up to the first that needs spelling, and returns the others to {@link #add}. With no others,
      * the entry is ended and the result is null.
      */
     @Nullable
@@ -67,7 +67,7 @@ final class ObjectEntries {
         flush();
         Map<@Nullable Object, @Nullable Object> others = null;
         for (Map.Entry<?, ?> member : record.entrySet()) {
-            if (!(member.getKey() instanceof String name && give(name, member.getValue()))) {
+            if (!(member.getKey() instanceof String name && give(name, member.getValue(), others == null))) {
                 others = others != null ? others : new LinkedHashMap<>();
                 others.put(member.getKey(), member.getValue());
             }
@@ -79,12 +79,12 @@ final class ObjectEntries {
         return others;
     }
 
-    private boolean give(String name, @Nullable Object value) {
+    private boolean give(String name, @Nullable Object value, boolean isInTurn) {
         FieldNames.Match match = request.names().match(name);
-        if (match == null) {
-            return request.intent() == Intent.ENRICH;
+        if (match == null || !isInTurn) {
+            return match == null && request.intent() == Intent.ENRICH;
         }
-        String text = value == null ? null : JavaObjects.plainText(match.field(), value);
+        String text = value == null ? null : records.plainText(match.field(), value);
         if (value != null && (text == null || text.length() > BATCH_BYTES)) {
             return false;
         }

@@ -32,9 +32,8 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One message of Java objects.  */
+/** One message of Java objects. */
 public final class ObjectMessage {
-
     private final Sheet sheet;
     private final Object body;
     private final ObjectMapper mapper;

@@ -1,0 +1,62 @@
+package io.cacheport.format.objects;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.databind.JsonSerializer;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.SerializerProvider;
+import com.fasterxml.jackson.databind.module.SimpleModule;
+import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Fault;
+import io.cacheport.table.Intent;
+import io.cacheport.table.Rejection;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** A map gives what the same values give in any other object. */
+class MapsTest {
+    private static final Sheet SHEET = Sheet.named("t")
+            .key("k", FieldType.STRING)
+            .data("a", FieldType.INT)
+            .data("b", FieldType.LONG)
+            .build();
+
+    record Keyed(String k) {}
+
+    @Test
+    void modulesOfTheApplicationCountForItsValues() throws IOException {
+        JavaObjects objects = new JavaObjects(new ObjectMapper()
+                .registerModule(new SimpleModule().addSerializer(String.class, new JsonSerializer<>() {
+                    @Override
+                    public void serialize(String text, JsonGenerator json, SerializerProvider provider)
+                            throws IOException {
+                        json.writeString(text.strip());
+                    }
+                })));
+
+        assertThat(objects.read(SHEET, List.of(Map.of("k", " x "), new Keyed(" x ")), Intent.INPUT)
+                        .steps())
+                .map(step -> step.entry().text(0))
+                .containsExactly("x", "x");
+    }
+
+    @Test
+    void faultsComeInTheOrderOfItsMembers() {
+        Map<String, Object> entry = new LinkedHashMap<>();
+        entry.put("k", "1");
+        entry.put("a", 1.5);
+        entry.put("b", "x");
+
+        assertThatThrownBy(() -> new JavaObjects(new ObjectMapper()).read(SHEET, entry, Intent.INPUT))
+                .isInstanceOfSatisfying(
+                        Rejection.class,
+                        rejection ->
+                                assertThat(rejection.faults()).map(Fault::field).containsExactly("a", "b"));
+    }
+}
