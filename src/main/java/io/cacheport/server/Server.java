@@ -11,7 +11,9 @@ import io.cacheport.server.broker.EmbeddedBroker;
 import io.cacheport.server.broker.Queues;
 import io.cacheport.server.http.HttpApi;
 import io.cacheport.server.jms.CrashSuspects;
+import io.cacheport.server.jms.ErrorQueues;
 import io.cacheport.server.jms.JmsPorts;
+import io.cacheport.server.jms.RetryTokens;
 import io.cacheport.server.port.PortClient;
 import io.cacheport.sheet.Sheet;
 import java.io.IOException;
@@ -100,10 +102,13 @@ public final class Server implements AutoCloseable {
             httpUrl = (keystore == null ? "http://" : "https://")
                     + authority(new InetSocketAddress(options.bind, http.port()));
             PortClient client = new PortClient(context);
-            http.serve(context, client, broker.connectionFactory(), this::troubles);
+            RetryTokens tokens = new RetryTokens(caches);
+            http.serve(context, client, new ErrorQueues(broker, tokens), this::troubles);
+
             CrashSuspects suspects = new CrashSuspects(options.data);
             beforeHalt.accept(suspects::record);
-            JmsPorts jms = stopLater(new JmsPorts(context, client, broker, options.outputTtl, suspects));
+            JmsPorts jms = stopLater(new JmsPorts(context, client, broker, options.outputTtl, suspects, tokens));
+
             healthChecks.add(client::troubles);
             healthChecks.add(jms::troubles);
             parts.push(context::stop);

@@ -272,7 +272,7 @@ class AccessTest {
         assertThat(errors("?$limit=1").path("messages")).hasSize(1);
         JsonNode messages = errors("").path("messages");
         assertThat(messages.findValuesAsText("body"))
-                .containsExactly("{\"prise\":\"é\"}", "null", "é".repeat(4000), "y".repeat(4000), "{é");
+                .containsExactly("{\"prise\":\"é\"}", "x".repeat(4000), "é".repeat(4000), "y".repeat(4000), "{é");
         assertThat(messages.get(0).toString()).contains("\"port\":\"input\"", "unknown-field", "did you mean", "first");
         assertThat(messages.at("/1/bytes").asInt()).isGreaterThanOrEqualTo(300_000);
     }

@@ -27,7 +27,7 @@ class ArchitectureTest {
     @CsvSource(delimiter = '|', textBlock = """
             .cli     | server access broker jms port
             ''       | access broker http jms port
-            .http    | access broker port threads
+            .http    | access broker jms port threads
             .jms     | access broker port threads
             .broker  | access threads
             .port    | ''

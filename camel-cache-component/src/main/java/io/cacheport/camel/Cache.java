@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * A running cache, as this server sees it. Messages reach it through endpoints; this is for looking at it. What asks
  * the store throws {@link StoreException} if that can't be reached.
  */
-public sealed class Cache permits TableCache {
+public abstract sealed class Cache permits TableCache, DocumentCache {
     private final RunningCache running;
     private final PortRoutes portRoutes;
     private volatile @Nullable LongConsumer latency;

@@ -136,6 +136,9 @@ public final class CacheConstants {
      */
     public static final String REJECTION = "CamelCacheRejection";
 
+    /** An exchange property, not a header: true for a lookup that is made anew for each page of it, and so counts no hit or miss. */
+    public static final String PAGING = "CamelCachePaging";
+
     /**
      * Set, as an exchange property on the {@code output}, {@code changes} and {@code evicted} ports: the rows as a {@link CacheReply}, whatever the body's
      * format.

@@ -1,7 +1,6 @@
 package io.cacheport.camel;
 
 import io.cacheport.engine.Counter;
-import io.cacheport.engine.RunningDocuments;
 import io.cacheport.memory.Reservation;
 import io.cacheport.store.FeedReaders;
 import io.cacheport.table.Fault;
@@ -114,7 +113,7 @@ final class CacheProducer extends DefaultProducer {
         }
         CacheOperation operation = cache instanceof TableCache table
                 ? new TableOperation(table, endpoint, exchange)
-                : new DocumentOperation((RunningDocuments) cache.running(), endpoint, exchange);
+                : new DocumentOperation(((DocumentCache) cache).running(), endpoint, exchange);
         Object reply;
         try {
             if (exchange.hasProperties()

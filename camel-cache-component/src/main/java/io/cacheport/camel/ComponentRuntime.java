@@ -10,6 +10,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.engine.Engine;
 import io.cacheport.engine.Follower;
 import io.cacheport.engine.RunningCache;
+import io.cacheport.engine.RunningDocuments;
 import io.cacheport.engine.RunningTable;
 import io.cacheport.engine.SourceKeeper;
 import io.cacheport.format.objects.JavaObjects;
@@ -121,7 +122,7 @@ final class ComponentRuntime {
             RunningCache running = engine().open(sheet);
             cache = running instanceof RunningTable table
                     ? new TableCache(withSource(table), routes)
-                    : new Cache(running, routes);
+                    : new DocumentCache((RunningDocuments) running, routes);
             byName.put(sheet.name(), cache);
             Stream.of(FeedKind.values())
                     .forEach(kind -> component.feedRoutes(sheet.name(), kind).follow());

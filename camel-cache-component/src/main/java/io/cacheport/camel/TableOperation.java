@@ -95,6 +95,13 @@ final class TableOperation implements CacheOperation {
 
     private List<Row> apply(Intent intent, Reservation reservation) throws IOException {
         Request request = read(intent, reservation);
+        ReplyBudget reply = new ReplyBudget(reservation, step.makesItsEntry() ? 0 : message.rowMarkup());
+        if (intent == Intent.LOOKUP
+                && exchange.hasProperties()
+                && Boolean.TRUE.equals(exchange.removeProperty(CacheConstants.PAGING))) {
+            rows = cache.running().browse(request, reply);
+            return rows;
+        }
         Loader.Source loader =
                 intent == Intent.LOOKUP ? null : endpoint.getComponent().loader(sheet);
         DeliveryGroup group = exchange.hasProperties()
@@ -104,12 +111,7 @@ final class TableOperation implements CacheOperation {
         if (group != null) {
             group.admit(request);
         }
-        rows = cache.running()
-                .apply(
-                        request,
-                        RequestIds.of(exchange),
-                        new ReplyBudget(reservation, step.makesItsEntry() ? 0 : message.rowMarkup()),
-                        loader);
+        rows = cache.running().apply(request, RequestIds.of(exchange), reply, loader);
         if (group != null) {
             group.add(request, rows);
         }

@@ -23,6 +23,7 @@ import io.cacheport.table.Terms;
 import io.cacheport.value.Words;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -180,6 +181,23 @@ public final class Documents {
             }
         }
         return documents;
+    }
+
+    /** Returns the heads of up to so many documents that were saved with {@code readFromApi}, by key. */
+    public List<Head> readableFromApi(@Nullable String after, int limit) {
+        List<Head> found = new ArrayList<>();
+        for (Page page = heads.page(after == null ? null : Entry.of(after), FEW_DOCUMENTS);
+                ;
+                page = heads.page(page.last(), FEW_DOCUMENTS)) {
+            page.entries().stream()
+                    .map(Head::of)
+                    .filter(Head::readFromApi)
+                    .limit(limit - found.size())
+                    .forEach(found::add);
+            if (found.size() == limit || !page.hasMore()) {
+                return found;
+            }
+        }
     }
 
     private List<Head> visible(Step lookup, boolean apiOnly) {

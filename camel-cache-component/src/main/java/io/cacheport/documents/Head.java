@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param size its bytes
  * @param heapToRead the heap that putting it together takes
  */
-record Head(
+public record Head(
         String key,
         long chunkSet,
         int chunks,

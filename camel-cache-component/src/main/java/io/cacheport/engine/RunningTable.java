@@ -152,6 +152,12 @@ public final class RunningTable extends RunningCache {
         return answered.rows();
     }
 
+    /** Answers lookups, and counts nothing. */
+    public List<Row> browse(Request lookups, ReplyBudget reply) {
+        return reply.run(
+                lookups, !table.isLocal(), sized -> table.apply(sized, null).rows());
+    }
+
     /** Counts rows, and logs the misses. A loaded entry was a miss, whatever its row says; a delete is no lookup. */
     public void tally(List<Row> rows, int loaded, boolean deletes) {
         int hits = 0;

@@ -1,6 +1,7 @@
 package io.cacheport.server.http;
 
 import io.cacheport.server.access.Role;
+import io.cacheport.server.jms.ErrorQueues;
 import io.cacheport.server.port.PortClient;
 import io.cacheport.server.port.PortResult;
 import io.vertx.core.Future;
@@ -20,7 +21,7 @@ final class ApiHandler {
     private final Bulkheads bulkheads;
     private final MessageOperations messages;
     private final EntryOperations entries;
-    private final ErrorQueues errors;
+    private final ErrorOperations errors;
     private final Health health;
     private final Meters meters;
     private final Semaphore bodyBytes = new Semaphore(RequestBody.MOST_IN_HEAP_OF_ALL);
@@ -30,7 +31,7 @@ final class ApiHandler {
         this.bulkheads = bulkheads;
         this.messages = new MessageOperations(client);
         this.entries = new EntryOperations(messages);
-        this.errors = errors;
+        this.errors = new ErrorOperations(errors);
         this.health = health;
         this.meters = meters;
     }
@@ -62,6 +63,7 @@ final class ApiHandler {
         Future<Void> received = switch (operation) {
             case SEND_MESSAGE -> MessageOperations.receive(request);
             case CHECK_SHEET -> SheetOperations.receive(request);
+            case INFER_SHEET -> SheetOperations.receiveSample(request);
             default -> Future.succeededFuture();
         };
         received.onSuccess(done -> bulkheads.lane(lane).execute(() -> run(operation, request, writer)))
@@ -99,11 +101,17 @@ final class ApiHandler {
             case CLEAR_CACHE -> messages.clear(request);
             case FIND_ENTRIES -> entries.find(request);
             case EXPORT_ENTRIES -> EntryOperations.export(request);
+            case LIST_DOCUMENTS -> EntryOperations.documents(request);
             case READ_DOCUMENT -> messages.read(request);
             case SHOW_SHEET -> SheetOperations.show(request);
             case BROWSE_ERRORS -> errors.browse(request);
+            case READ_ERROR -> errors.download(request);
+            case RETRY_ERROR -> errors.retry(request);
+            case DISCARD_ERROR -> errors.discard(request);
+            case DISCARD_ERRORS -> errors.discardAll(request);
             case SEND_MESSAGE -> messages.post(request);
             case CHECK_SHEET -> SheetOperations.check(request);
+            case INFER_SHEET -> SheetOperations.infer(request);
             case SHOW_USER -> StatusOperations.user(request);
             case HEALTH -> health.show(request);
             case METRICS -> meters.scrape();

@@ -1,11 +1,13 @@
 package io.cacheport.server.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.cacheport.camel.DocumentCache;
 import io.cacheport.camel.TableCache;
 import io.cacheport.format.Format;
 import io.cacheport.memory.Reservation;
@@ -20,19 +22,19 @@ import java.io.InputStream;
 import java.io.PushbackInputStream;
 import java.io.SequenceInputStream;
 import java.io.StringWriter;
-import java.net.URLEncoder;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** The entries of a table: looked up, a page at a time, or exported. */
+/** What a cache holds: entries looked up, a page at a time, or exported; and the keys of documents. */
 final class EntryOperations {
     private static final String LIMIT = "$limit";
     private static final String CURSOR = "$cursor";
     private static final Set<String> PAGING = Set.of(LIMIT, CURSOR);
     private static final int DEFAULT_LIMIT = 100;
+    private static final int MOST_DOCUMENTS = 1000;
 
     /** A shard gives about 4 MiB of entries at a time, which are then there twice more as they are written out. */
     private static final long HEAP_FOR_A_PAGE = 12 << 20;
@@ -84,8 +86,9 @@ final class EntryOperations {
             throws IOException {
         int limit = request.number(LIMIT, 1, Limits.ROWS, Limits.ROWS);
         int first = request.number(CURSOR, 0, Limits.ROWS, 0);
-        String rows = messages.lookUp(request, entry(cache.sheet(), fields));
-        if (first == 0 && limit == Limits.ROWS) {
+        boolean isPaged = first > 0 || limit < Limits.ROWS;
+        String rows = messages.lookUp(request, entry(cache.sheet(), fields), isPaged);
+        if (!isPaged) {
             return HttpReply.of(200, Format.JSON, rows);
         }
         int start = 0;
@@ -142,16 +145,29 @@ final class EntryOperations {
 
     private static HttpReply linked(
             HttpReply rows, TableCache cache, List<Map.Entry<String, String>> fields, int limit, String cursor) {
-        String filter = fields.stream()
-                .map(field -> encode(field.getKey()) + "=" + encode(field.getValue()) + "&")
-                .collect(Collectors.joining());
-        String next = "/caches/" + cache.sheet().name() + "/entries?" + filter + encode(LIMIT) + "=" + limit + "&"
-                + encode(CURSOR) + "=" + cursor;
-        return rows.with("Link", "<" + next + ">; rel=\"next\"");
+        return rows.withNext("/caches/" + cache.sheet().name() + "/entries", fields, limit, cursor);
     }
 
-    private static String encode(String text) {
-        return URLEncoder.encode(text, UTF_8);
+    static HttpReply documents(ApiRequest request) {
+        DocumentCache cache = (DocumentCache) request.cache(Sheet.Kind.DOCUMENTS);
+        int limit = request.number(LIMIT, 1, MOST_DOCUMENTS, DEFAULT_LIMIT);
+        reservePage(request);
+        List<DocumentCache.Listed> found = cache.readableFromApi(request.parameter(CURSOR), limit + 1);
+        ArrayNode json = JsonNodeFactory.instance.arrayNode();
+        found.stream()
+                .limit(limit)
+                .forEach(document -> json.addObject()
+                        .put("key", document.key())
+                        .put("bytes", document.bytes())
+                        .put("contentType", document.contentType()));
+        HttpReply page = HttpReply.json(200, json);
+        return found.size() <= limit
+                ? page
+                : page.withNext(
+                        "/caches/" + cache.sheet().name() + "/documents",
+                        List.of(),
+                        limit,
+                        found.get(limit - 1).key());
     }
 
     static HttpReply export(ApiRequest request) throws IOException {

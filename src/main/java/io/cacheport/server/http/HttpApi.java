@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.server.access.Keystore;
 import io.cacheport.server.access.Users;
+import io.cacheport.server.jms.ErrorQueues;
 import io.cacheport.server.port.PortClient;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
@@ -17,7 +18,6 @@ import io.vertx.core.net.KeyCertOptions;
 import io.vertx.core.net.SocketAddress;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
-import jakarta.jms.ConnectionFactory;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Arrays;
@@ -117,17 +117,15 @@ public final class HttpApi implements AutoCloseable {
     /**
      * Adds the API's operations, and gives {@code platform-http:} to a context that has not started yet.
      *
-     * @param broker connects to the broker that holds the error queues
      * @param troubles says what keeps the server's other parts from taking messages, and is asked only while this is open
      */
-    public void serve(
-            CamelContext context, PortClient client, ConnectionFactory broker, Supplier<List<String>> troubles)
+    public void serve(CamelContext context, PortClient client, ErrorQueues errors, Supplier<List<String>> troubles)
             throws Exception {
         this.client = client;
         router.route()
                 .handler(request ->
                         UserRouteEngine.reserveForBody(request, client.caches().budget()));
-        new ApiHandler(client, bulkheads, new ErrorQueues(broker), new Health(context, troubles), meters).addTo(router);
+        new ApiHandler(client, bulkheads, errors, new Health(context, troubles), meters).addTo(router);
 
         UserRouteEngine engine = new UserRouteEngine(port);
         String name = engine.routerName();

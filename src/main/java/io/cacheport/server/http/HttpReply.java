@@ -11,9 +11,13 @@ import io.vertx.core.http.HttpServerResponse;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
+import java.net.URLEncoder;
 import java.util.Enumeration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.camel.Exchange;
 
 /** A response: its status, its headers, and a body that is an array if it is short, and else an {@link InputStream}. */
@@ -97,6 +101,18 @@ record HttpReply(int status, Map<String, String> headers, Object body) {
         Map<String, String> more = new HashMap<>(headers);
         more.put(header, value);
         return new HttpReply(status, more, body);
+    }
+
+    /** Adds the link to the next page of a path with a query. */
+    HttpReply withNext(String path, List<Map.Entry<String, String>> query, int limit, String cursor) {
+        return with(
+                "Link",
+                Stream.concat(
+                                query.stream(),
+                                Stream.of(Map.entry("$limit", Integer.toString(limit)), Map.entry("$cursor", cursor)))
+                        .map(parameter -> URLEncoder.encode(parameter.getKey(), UTF_8) + "="
+                                + URLEncoder.encode(parameter.getValue(), UTF_8))
+                        .collect(Collectors.joining("&", "<" + path + "?", ">; rel=\"next\"")));
     }
 
     /** Sends a reply whose body is an array. */

@@ -107,8 +107,12 @@ final class MessageOperations {
     }
 
     /** Returns the rows, in JSON, that a lookup of one entry gives. */
-    String lookUp(ApiRequest request, String entry) throws IOException {
-        return text(send(request, Port.LOOKUP, entry, Map.of())).toString();
+    String lookUp(ApiRequest request, String entry, boolean isPaged) throws IOException {
+        return text(send(request, Port.LOOKUP, Format.JSON, message -> {
+                    requireNonNull(message.getExchange()).setProperty(CacheConstants.PAGING, isPaged);
+                    message.setBody(entry);
+                }))
+                .toString();
     }
 
     HttpReply read(ApiRequest request) throws IOException {

@@ -1,19 +1,30 @@
 package io.cacheport.server.http;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.cacheport.format.Body;
+import io.cacheport.format.Format;
+import io.cacheport.infer.SheetInference;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
+import io.cacheport.store.StoreException;
+import io.cacheport.value.Text;
+import io.cacheport.value.ValueException;
+import io.cacheport.value.Words;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import org.apache.camel.Exchange;
 
-/** Shows the sheets that a server runs, and checks others. Nothing here changes a cache. */
+/** Shows the sheets that a server runs, checks others, and infers them. Nothing here changes a cache. */
 final class SheetOperations {
     private static final int SHEET_BYTES = 256 << 10;
+    private static final int SAMPLE_BYTES = 8 << 20;
 
     private SheetOperations() {}
 
@@ -46,5 +57,28 @@ final class SheetOperations {
             e.faults().forEach(faults::add);
         }
         return HttpReply.json(200, verdict);
+    }
+
+    static Future<Void> receiveSample(ApiRequest request) {
+        return request.body().receive(SAMPLE_BYTES);
+    }
+
+    static HttpReply infer(ApiRequest request) throws IOException {
+        if (request.body().isTooLarge()) {
+            throw new HttpRefusal(413, "A sample must be under 8 MiB; send a part of it, or use ./cacheport infer");
+        }
+        if (!request.reservation().growForBody(request.body().size())) {
+            throw StoreException.busy();
+        }
+        String file = requireNonNullElse(request.parameter("file"), "table");
+        try {
+            Body sample = new Body.Bytes(
+                    request.body().bytes().source(), Text.charset(request.header(Exchange.CONTENT_TYPE), null));
+            return HttpReply.of(200, Format.JSON, SheetInference.of(file, sample, null));
+        } catch (ValueException e) {
+            throw new HttpRefusal(
+                    400,
+                    Words.quote(file) + " " + String.valueOf(e.getMessage()).replace("--charset ", "charset="));
+        }
     }
 }

@@ -1,15 +1,21 @@
 package io.cacheport.server.jms;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.cacheport.camel.CacheConstants;
 import io.cacheport.camel.MessageOption;
+import io.cacheport.format.json.JsonRows;
 import io.cacheport.server.broker.Payload;
 import io.cacheport.server.broker.ReplyTo;
+import io.cacheport.table.Fault;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.activemq.artemis.api.core.Message;
@@ -28,6 +34,7 @@ final class Envelope {
     static final String PORT = "cachePort";
     static final String ERROR_CODE = "cacheErrorCode";
     static final String ERROR = "cacheError";
+    static final String FAULTS = "cacheFaults";
     static final String FAILURE = "cacheFailure";
     static final String RETRY_TOKEN = "cacheRetryToken";
     static final String HITS = "cacheHits";
@@ -63,6 +70,7 @@ final class Envelope {
             PORT,
             ERROR_CODE,
             ERROR,
+            FAULTS,
             FAILURE,
             RETRY_TOKEN,
             HITS,
@@ -75,6 +83,8 @@ final class Envelope {
     private static final int MOST_PROPERTY_BYTES = 80 << 10;
 
     private static final int LONGEST_REASON = 4000;
+
+    private static final ObjectMapper JSON = new ObjectMapper();
 
     private final ClientMessage message;
     private final Map<String, Object> properties = new LinkedHashMap<>();
@@ -103,8 +113,8 @@ final class Envelope {
      * Returns what tells this message from every other of its broker, and is the same when it is redelivered. The
      * broker's number does that alone, unless its journal is put back from a copy; the sender's id helps then.
      */
-    String brokersMark() {
-        return message.getMessageID() + " " + messageId();
+    String brokersMark(long number) {
+        return number + " " + messageId();
     }
 
     /** Returns the id and the time that the sender gave, or null unless it gave both. */
@@ -128,9 +138,34 @@ final class Envelope {
         letter.putStringProperty(Message.HDR_ORIGINAL_ADDRESS, queue);
         letter.putStringProperty(Message.HDR_ORIGINAL_QUEUE, queue);
         letter.putByteProperty(Message.HDR_ORIG_ROUTING_TYPE, RoutingType.ANYCAST.getType());
+    }
+
+    /** Returns the options among the properties, by the names that an endpoint and a query give them. */
+    Map<String, String> options() {
+        Map<String, String> options = new TreeMap<>();
+        properties.forEach((property, value) -> {
+            if (HEADERS.containsKey(property) && !property.equals(CONTENT_TYPE) && !property.equals(REPLY_FORMAT)) {
+                String name = property.substring("cache".length());
+                options.put(Character.toLowerCase(name.charAt(0)) + name.substring(1), value.toString());
+            }
+        });
+        return options;
+    }
+
+    /** Returns the rejected rows that an error carries. */
+    JsonNode faults() throws IOException {
+        return JSON.readTree(plain(message.getObjectProperty(FAULTS)) instanceof String rows ? rows : "[]");
+    }
+
+    /** Gives a copy of the request what {@link #address} does, its content type, and as many of its faults as then fit. */
+    void copyTo(ClientMessage copy, Map<String, String> ours, List<Fault> faults) throws IOException {
+        int room = address(copy, ours);
         Object amqpContentType = message.getObjectProperty(AMQP_CONTENT_TYPE);
-        if (amqpContentType != null && !letter.containsProperty(CONTENT_TYPE)) {
-            letter.putStringProperty(CONTENT_TYPE, amqpContentType.toString());
+        if (amqpContentType != null && !copy.containsProperty(CONTENT_TYPE)) {
+            copy.putStringProperty(CONTENT_TYPE, amqpContentType.toString());
+        }
+        for (int count = faults.size(); count > 0 && !copy.containsProperty(FAULTS); count = count * 9 / 10) {
+            put(copy, FAULTS, JsonRows.faults(faults.subList(0, count)), room);
         }
     }
 
@@ -183,8 +218,8 @@ final class Envelope {
         return headers;
     }
 
-    /** Gives a reply or an error our own properties, the correlation id, and then as many of the sender's as fit. */
-    void address(ClientMessage outgoing, Map<String, String> ours) {
+    /** Gives a reply or an error our own properties, the correlation id, and then as many of the sender's as fit. Returns the room left. */
+    int address(ClientMessage outgoing, Map<String, String> ours) {
         ours.forEach((name, value) ->
                 outgoing.putStringProperty(name, value.substring(0, Math.min(value.length(), LONGEST_REASON))));
         int room = MOST_PROPERTY_BYTES;
@@ -199,6 +234,7 @@ final class Envelope {
                 room -= put(outgoing, property.getKey(), property.getValue(), room);
             }
         }
+        return room;
     }
 
     private static int put(ClientMessage outgoing, String name, @Nullable Object value, int room) {

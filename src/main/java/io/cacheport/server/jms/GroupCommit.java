@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * count a failed delivery, and a few bad messages could make a dead letter of a good one before them.
  *
  * <p>Its lock is not held while a cache is at work. So when one message is stuck, another thread can commit those before it.
+ * It is held during a send, which a full address may hold up for any time. So all the answers of a group go to one destination,
+ * and none waits for another's.
  */
 final class GroupCommit {
     /** Sends what the result of a message calls for. */
@@ -38,6 +40,9 @@ final class GroupCommit {
     @GuardedBy("this")
     private long bytes;
 
+    @GuardedBy("this")
+    private @Nullable Object lastDestination;
+
     /** Why nothing more may be committed in this session, as answers in it have lost their messages. */
     @GuardedBy("this")
     private @Nullable ActiveMQException spoilt;
@@ -50,8 +55,12 @@ final class GroupCommit {
     }
 
     /** Adds a message and its answer, and returns whether there is room for another. If it throws, none will be committed. */
-    synchronized boolean add(ClientMessage message, Answer answer)
+    synchronized boolean add(ClientMessage message, Object destination, Answer answer)
             throws ActiveMQException, IOException, ReplySender.ReplyRefused {
+        if (!destination.equals(lastDestination)) {
+            commit();
+        }
+        lastDestination = destination;
         checkNotSpoilt();
         boolean sent = false;
         try {

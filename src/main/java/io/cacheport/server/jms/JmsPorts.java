@@ -45,6 +45,7 @@ public final class JmsPorts implements AutoCloseable {
     private final PortClient client;
     private final Duration outputTtl;
     private final CrashSuspects suspects;
+    private final RetryTokens tokens;
     private final Map<String, Cache> caches = new LinkedHashMap<>();
     private final List<EvictedTopic> topics = new CopyOnWriteArrayList<>();
     private final ExecutorService workers = ThreadPools.elastic("QueueOpener");
@@ -63,13 +64,19 @@ public final class JmsPorts implements AutoCloseable {
      * @throws BrokerException if the broker does not let us
      */
     public JmsPorts(
-            CamelContext context, PortClient client, BrokerClient broker, Duration outputTtl, CrashSuspects suspects)
+            CamelContext context,
+            PortClient client,
+            BrokerClient broker,
+            Duration outputTtl,
+            CrashSuspects suspects,
+            RetryTokens tokens)
             throws Exception {
         this.context = context;
         this.broker = broker;
         this.outputTtl = outputTtl;
         this.client = client;
         this.suspects = suspects;
+        this.tokens = tokens;
         this.watch = new ClusterWatch(broker);
         takeOnCaches();
         // A user's route may bring a sheet of its own.
@@ -127,7 +134,6 @@ public final class JmsPorts implements AutoCloseable {
 
     /** Starts to serve the request queues, and returns when all take messages. */
     public void open() throws InterruptedException {
-        RetryTokens tokens = new RetryTokens(client.caches().getHazelcastInstance());
         QueueReader.Shared shared = new QueueReader.Shared(broker, client, tokens, suspects, outputTtl, workers, timer);
         // What the readers fetch ahead is part of the queues, and has a share of the heap like theirs.
         long window = client.caches().budget().brokerBytes() / Math.max(1, caches.size()) / Queues.REQUEST_PORTS.size();

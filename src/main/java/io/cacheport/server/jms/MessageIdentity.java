@@ -17,11 +17,12 @@ import org.apache.activemq.artemis.api.core.ActiveMQException;
  * @param id the request id
  */
 record MessageIdentity(String source, String id) {
-    static MessageIdentity of(BrokerSession session, String queue, Envelope envelope, Payload payload)
+    /** Takes the number that the broker gave the message on its request queue. */
+    static MessageIdentity of(BrokerSession session, String queue, long number, Envelope envelope, Payload payload)
             throws ActiveMQException, IOException {
         String sendersMark = session.isClustered() ? envelope.sendersMark() : null;
         return sendersMark == null
-                ? new MessageIdentity(session.brokerId() + " " + queue, envelope.brokersMark())
+                ? new MessageIdentity(session.brokerId() + " " + queue, envelope.brokersMark(number))
                 : new MessageIdentity("cluster " + queue, sendersMark + " " + payload.digest());
     }
 }

@@ -8,10 +8,13 @@ import io.cacheport.server.broker.Payload;
 import io.cacheport.server.broker.Queues;
 import io.cacheport.server.broker.ReplyTo;
 import io.cacheport.server.port.PortResult;
+import io.cacheport.table.Fault;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.RoutingType;
 import org.apache.activemq.artemis.api.core.client.ClientMessage;
@@ -44,6 +47,11 @@ final class ReplySender {
         this.outputMayVanish = session.declare(Queues.plain(output)).isAutoCreated();
     }
 
+    /** Returns a value that is equal for two results just when {@link #send} sends them to the same places. */
+    static Object destinationOf(JmsRequest request, PortResult result) {
+        return List.of(result.getClass(), Optional.ofNullable(request.envelope().replyTo()));
+    }
+
     /**
      * Sends the error or dead letter, if there is one, and the reply.
      *
@@ -58,12 +66,12 @@ final class ReplySender {
         if (result instanceof PortResult.Rejected rejected) {
             labels.put(Envelope.ERROR_CODE, rejected.code().toString());
             labels.put(Envelope.ERROR, rejected.reason());
-            keep(request, Queues.of(cache, Port.ERROR), labels, null);
+            keep(request, Queues.of(cache, Port.ERROR), labels, rejected.faults(), null);
             body = rejected.rows();
             contentType = rejected.contentType();
         } else if (result instanceof PortResult.Failed failed) {
             labels.put(Envelope.FAILURE, failed.reason());
-            keep(request, Queues.DEAD_LETTERS, labels, retryToken);
+            keep(request, Queues.DEAD_LETTERS, labels, List.of(), retryToken);
             body = JsonNodeFactory.instance.objectNode().put("error", failed.reason());
             contentType = Format.JSON.contentType();
         } else {
@@ -91,11 +99,16 @@ final class ReplySender {
         }
     }
 
-    private void keep(JmsRequest request, String queue, Map<String, String> labels, @Nullable String retryToken)
+    private void keep(
+            JmsRequest request,
+            String queue,
+            Map<String, String> labels,
+            List<Fault> faults,
+            @Nullable String retryToken)
             throws ActiveMQException, IOException {
         session.declare(Queues.plain(queue));
         ClientMessage copy = session.newMessage(true);
-        request.envelope().address(copy, labels);
+        request.envelope().copyTo(copy, labels, faults);
         if (retryToken != null) {
             request.envelope().markForRetry(copy, Queues.of(cache, port), retryToken);
         }

@@ -155,7 +155,7 @@ final class RequestProcessor {
                         payload(session, message),
                         client.caches().budget(),
                         reservation)) {
-            MessageIdentity identity = identify(session, request);
+            MessageIdentity identity = identify(session, message.getMessageID(), request);
             boolean isRetry = identity.equals(troubled);
             PortResult result = suspects.admit(queue, identity)
                     ? apply(request, identity, reservation, group)
@@ -166,7 +166,9 @@ final class RequestProcessor {
             String retryToken = result instanceof PortResult.Failed failed ? giveUp(identity, request, failed) : null;
             try {
                 boolean hasRoom = outlet.transaction.add(
-                        message, () -> outlet.replies.send(request, result, retryToken, isRetry && replyRefused));
+                        message,
+                        ReplySender.destinationOf(request, result),
+                        () -> outlet.replies.send(request, result, retryToken, isRetry && replyRefused));
                 if (identity.equals(troubled)) {
                     troubled = null; // a dead letter that comes back has all its tries again
                 }
@@ -191,9 +193,12 @@ final class RequestProcessor {
         }
     }
 
-    private MessageIdentity identify(BrokerSession session, JmsRequest request) throws ActiveMQException, IOException {
+    private MessageIdentity identify(BrokerSession session, long number, JmsRequest request)
+            throws ActiveMQException, IOException {
         MessageIdentity earlier = tokens.redeem(request.envelope().retryToken(), queue, request.payload());
-        return earlier != null ? earlier : MessageIdentity.of(session, queue, request.envelope(), request.payload());
+        return earlier != null
+                ? earlier
+                : MessageIdentity.of(session, queue, number, request.envelope(), request.payload());
     }
 
     private PortResult apply(

@@ -3,6 +3,7 @@ package io.cacheport.server.jms;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.hazelcast.core.HazelcastInstance;
+import io.cacheport.camel.CacheComponent;
 import io.cacheport.server.broker.Payload;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
@@ -18,22 +19,31 @@ import org.jspecify.annotations.Nullable;
  * Lets a dead letter keep its identity, so that a write that was applied before it failed is not applied again when the
  * letter is sent back.
  *
- * <p>Any sender can set a property, so the token is signed, and holds for one queue and one body. The key is kept where
- * the request ids are, and lasts as long: in the cluster, or in this process if there is none.
+ * <p>Any sender can set a property, so the token is signed, and holds for one queue and one body. The key is kept in the cluster, or in this process if there is none.
  */
-final class RetryTokens {
+public final class RetryTokens {
     private static final String ALGORITHM = "HmacSHA256";
 
-    private final @Nullable HazelcastInstance cluster;
+    private final CacheComponent caches;
     private final String ownKey = UUID.randomUUID().toString();
 
-    RetryTokens(@Nullable HazelcastInstance cluster) {
-        this.cluster = cluster;
+    /** Makes the tokens of one server. */
+    public RetryTokens(CacheComponent caches) {
+        this.caches = caches;
     }
 
     String issue(MessageIdentity identity, String queue, Payload payload) throws IOException {
         String claim = encode(identity.source().getBytes(UTF_8)) + "."
                 + encode(identity.id().getBytes(UTF_8));
+        return claim + "." + sign(claim, queue, payload);
+    }
+
+    /**
+     * Signs anew the token of a dead letter that this server or another has made. Its key may have ended with a restart, which
+     * the request ids of a persistent table outlast.
+     */
+    String renew(String token, String queue, Payload payload) throws IOException {
+        String claim = token.substring(0, Math.max(token.lastIndexOf('.'), 0));
         return claim + "." + sign(claim, queue, payload);
     }
 
@@ -61,6 +71,7 @@ final class RetryTokens {
     }
 
     private String key() {
+        HazelcastInstance cluster = caches.getHazelcastInstance();
         return cluster == null
                 ? ownKey
                 : Objects.requireNonNullElse(

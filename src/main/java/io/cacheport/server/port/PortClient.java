@@ -117,7 +117,11 @@ public final class PortClient {
                             : requireNonNull(message.getBody()),
                     contentType,
                     Fault.Code.valueOf(label.replace('-', '_').toUpperCase(Locale.ROOT)),
-                    String.valueOf(message.getHeader(CacheConstants.ERROR)));
+                    String.valueOf(message.getHeader(CacheConstants.ERROR)),
+                    (failure != null ? failure : exchange.getProperty(Exchange.EXCEPTION_CAUGHT))
+                                    instanceof CacheRejectedException why
+                            ? why.faults()
+                            : List.of());
         }
         return failure == null
                 ? new PortResult.Answered(

@@ -1,6 +1,7 @@
 package io.cacheport.server.port;
 
 import io.cacheport.table.Fault;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What came of a message. JMS, HTTP and {@code apply} each put it in their own terms, and judge nothing themselves. */
@@ -16,7 +17,8 @@ public sealed interface PortResult {
             @Nullable Integer misses) implements PortResult {}
 
     /** The message is at fault. The code and the reason are those of the first of its rejected rows. */
-    record Rejected(Object rows, @Nullable String contentType, Fault.Code code, String reason) implements PortResult {}
+    record Rejected(Object rows, @Nullable String contentType, Fault.Code code, String reason, List<Fault> faults)
+            implements PortResult {}
 
     /** The message is not at fault, and has no answer. It may have been applied. */
     record Failed(Cause cause, Throwable exception) implements PortResult {

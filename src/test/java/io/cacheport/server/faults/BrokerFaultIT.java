@@ -133,6 +133,26 @@ class BrokerFaultIT {
     }
 
     @Test
+    void replyThatItsQueueHoldsUpHoldsUpNoneBeforeIt() throws Exception {
+        Node broker = rig.broker(List.of(
+                "-Dbrokerconfig.addressSettings.slow.maxSizeBytes=1",
+                "-Dbrokerconfig.addressSettings.slow.addressFullMessagePolicy=BLOCK"));
+        Client client = rig.client(broker);
+        client.send("slow", "x".repeat(10_000));
+        for (int i = 1; i <= 21; i++) {
+            Message request = client.text("{\"k\":\"a\",\"v\":1}");
+            request.setJMSReplyTo(client.jms.createQueue(i == 21 ? "slow" : "quick"));
+            client.send(Model.INPUT, request);
+        }
+        serverOn(broker).start();
+
+        for (int writes = 1; writes <= 20; writes++) {
+            assertThat(client.take("quick").getBody(String.class)).contains("\"writes\":" + writes + "}");
+        }
+        assertThat(client.count("slow")).isOne();
+    }
+
+    @Test
     void amqpMessageThatTheBrokerCannotConvertBecomesADeadLetterAndHarmsNoOther() throws Exception {
         Node broker = rig.broker();
         Client amqp = rig.closeLater(Client.amqp(broker.url()));

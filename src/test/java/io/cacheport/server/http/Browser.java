@@ -29,12 +29,15 @@ final class Browser implements AutoCloseable {
     private static final Pattern STARTED = Pattern.compile("started successfully on port (\\d+)\\.");
     private static final ObjectMapper JSON = new ObjectMapper();
 
+    private final Path folder;
     private final Process driver;
     private final Web web;
     private final String session;
+    private Runnable look = () -> {};
 
     /** Starts a browser that keeps its profile and its downloads in a folder. */
     Browser(Path folder) throws IOException {
+        this.folder = folder;
         Path log = folder.resolve("chromedriver.log");
         driver = new ProcessBuilder(onPath("chromedriver"), "--port=0")
                 .redirectErrorStream(true)
@@ -52,7 +55,7 @@ final class Browser implements AutoCloseable {
                     + post("/session", Map.of("capabilities", Map.of("alwaysMatch", wanted)))
                             .path("sessionId")
                             .asText();
-            devTools("Browser.setDownloadBehavior", Map.of("behavior", "allow", "downloadPath", folder.toString()));
+
         } catch (RuntimeException e) {
             end();
             throw e;
@@ -89,13 +92,56 @@ final class Browser implements AutoCloseable {
         return flags;
     }
 
-    /** Loads a page anew, also where only the part after the {@code #} differs. */
+    /** Loads a page in a new tab, which remembers nothing of the last one. */
     void open(String url) {
-        post(session + "/url", Map.of("url", "about:blank"));
+        String tab = post(session + "/window/new", Map.of("type", "tab"))
+                .path("handle")
+                .asText();
+        web.delete(session + "/window");
+        post(session + "/window", Map.of("handle", tab));
+        look.run();
+        devTools("Browser.setDownloadBehavior", Map.of("behavior", "allow", "downloadPath", folder.toString()));
         post(session + "/url", Map.of("url", url));
     }
 
+    void reload() {
+        post(session + "/refresh", Map.of());
+    }
+
+    /** Clicks twice, as slowly as people do. */
+    void doubleClick(String selector) {
+        JsonNode box = box(selector);
+        for (int click = 1; click <= 2; click++) {
+            for (String type : List.of("mousePressed", "mouseReleased")) {
+                devTools(
+                        "Input.dispatchMouseEvent",
+                        Map.of(
+                                "type",
+                                type,
+                                "button",
+                                "left",
+                                "clickCount",
+                                click,
+                                "x",
+                                box.path("x").asInt() + 5,
+                                "y",
+                                box.path("y").asInt() + 5));
+            }
+            await().atMost(PATIENCE).until(() -> texts("[aria-busy]").isEmpty());
+        }
+    }
+
+    private JsonNode box(String selector) {
+        element("css selector", selector);
+        return run("return document.querySelector(arguments[0]).getBoundingClientRect().toJSON()", selector);
+    }
+
+    /** Sets how pages look from the next one that is opened. */
     void look(int width, int height, boolean dark) {
+        look = () -> emulate(width, height, dark);
+    }
+
+    private void emulate(int width, int height, boolean dark) {
         devTools(
                 "Emulation.setDeviceMetricsOverride",
                 Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
@@ -107,7 +153,7 @@ final class Browser implements AutoCloseable {
     /** Clicks the button, link or label with these words, once it is there and enabled. */
     void click(String words) {
         String path =
-                "//*[self::button or self::a or self::strong or self::summary][not(@disabled)][normalize-space()='"
+                "//*[self::button or self::a or self::strong or self::summary][not(@disabled or @aria-disabled='true')][normalize-space()='"
                         + words + "']";
         post(element("xpath", path) + "/click", Map.of());
     }
@@ -132,8 +178,7 @@ final class Browser implements AutoCloseable {
     }
 
     void drop(Path file, String selector) {
-        element("css selector", selector);
-        JsonNode box = run("return document.querySelector(arguments[0]).getBoundingClientRect().toJSON()", selector);
+        JsonNode box = box(selector);
         Map<String, Object> data =
                 Map.of("items", List.of(), "files", List.of(file.toString()), "dragOperationsMask", 1);
         for (String type : List.of("dragEnter", "dragOver", "drop")) {

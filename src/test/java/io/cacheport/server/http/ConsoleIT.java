@@ -13,7 +13,9 @@ import io.cacheport.server.access.Logins;
 import io.cacheport.sheet.Sheet;
 import jakarta.jms.JMSContext;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URLEncoder;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -43,8 +45,12 @@ class ConsoleIT {
     static void start() throws Exception {
         // Not a @TempDir: its removal fails the run if a process of the browser still writes there.
         folder = Files.createTempDirectory(Path.of("target").toAbsolutePath(), "browser");
+        Files.writeString(folder.resolve("rates.csv"), "currency,rate\nEUR,1.10\n");
+        Sheet rates = Sheet.parse("""
+        {"name": "rates", "source": {"uri": "file:%s"},
+         "fields": [{"name": "currency", "type": "string", "key": true}, {"name": "rate", "type": "decimal"}]}""".formatted(folder.resolve("rates.csv")));
         server = new Server(
-                List.of(Site.PRICES, Site.FILES),
+                List.of(Site.PRICES, Site.FILES, Site.TOTALS, rates),
                 ServeOptions.parse(
                         "--jms-port=0",
                         "--http-port=0",
@@ -122,16 +128,16 @@ class ConsoleIT {
     }
 
     @Test
-    void aCacheThatHasLostAShardIsMarked() throws IOException {
+    void aCacheThatHasLostAShardIsMarked() {
         open("admin", "#files");
         see(".figures", "Documents");
-        assertThat(browser.texts(".badge.bad")).isEmpty();
+        assertThat(browser.texts("nav .badge.bad")).isEmpty();
 
         server.caches().getHazelcastInstance().getMap("cacheport.shards").delete("files/heads/0");
 
         see("nav .badge.bad", "lost");
         see(".troubles", "Lost with the servers that held them: 1 shard.");
-        browser.screenshot(Path.of("target", "console", "lost.png"));
+        screenshot("lost");
     }
 
     @Test
@@ -182,39 +188,94 @@ class ConsoleIT {
         open("admin", "#prices/try");
 
         browser.drop(file, ".ports label:has([value=delete])");
+        see("dialog[open]", "Delete from prices?", "old.csv");
+        browser.click("Cancel");
+        assertThat(status("prices", "size")).isEqualTo(60);
+        browser.click("Send");
+        browser.click("Delete");
         see("#reply", "2 rows: 1 deleted, 1 missed");
 
         browser.click("lookup");
         browser.keys("[type=file]", file.toString());
         see("#reply", "2 rows: 2 missed");
+
+        browser.click("replace");
+        browser.click("Send");
+        see("dialog[open]", "Replace all of prices?");
+        assertThat(status("prices", "size")).isEqualTo(59);
+        browser.click("Replace");
+        see("#reply", "\"deleted\":59");
     }
 
     @Test
-    void aDocumentIsSavedAndFound() {
+    void aDocumentIsSavedWithTheDefaultsListedFoundAndDownloaded() {
+        web.delete("/caches/files");
         open("admin", "#files/try");
-        browser.type(".controls .field input", "a/b");
-        browser.keys("[type=checkbox]", " ");
+        browser.type("[name=key]", "a/b.json");
         browser.type("textarea", "\"" + MARKUP + "\"");
         browser.click("Send");
-        see("#reply", "{\"save_key\":\"a/b\"}");
+        see("#reply", "{\"save_key\":\"a/b.json\"}");
 
         browser.click("Entries");
-        browser.type("[role=search] input", "a/b" + ENTER);
+        see("tbody", "a/b.json", "application/json");
+        browser.type("[role=search] input", "a/b.json" + ENTER);
         see("pre", MARKUP);
+        screenshot("documents");
+        browser.click("Download");
+        soon(() -> assertThat(folder.resolve("b.json")).hasContent("\"" + MARKUP + "\""));
     }
 
     @Test
-    void errorsAreShownWithTheirReasonAndStayOnTheQueue() {
+    void errorsArePagedTheSameEachTimeAndWorkedOff() {
+        web.delete("/caches/prices/errors");
         try (ActiveMQConnectionFactory factory = new ActiveMQConnectionFactory(server.brokerUrl());
                 JMSContext jms = factory.createContext("write", Logins.password("write"))) {
-            jms.createProducer().send(jms.createQueue("cache.prices.input"), "{\"" + MARKUP + "\":1}");
+            jms.createProducer()
+                    .send(
+                            jms.createQueue("cache.prices.input"),
+                            "{\"" + MARKUP + "\":1}{\"sku\":\"M\",\"stock\":\"x\"}");
+            for (int i = 1; i < 130; i++) {
+                jms.createProducer()
+                        .setJMSCorrelationID("number-" + i)
+                        .send(jms.createQueue("cache.prices.input"), "nonsense" + " ".repeat(i % 9 == 0 ? 200_000 : 0));
+            }
         }
-        soon(() -> assertThat(web.get("/caches/prices/errors").body()).contains("unknown-field"));
-
+        soon(() -> assertThat(web.get("/caches/prices/errors?$limit=1").body()).contains("\"size\":130"));
         open("admin", "#prices/errors");
         see(".errors li", "unknown-field", "prices", "to input");
+        for (int page = 1; page <= 5; page++) {
+            browser.click("Next");
+            see(".pager", (25 * page + 1) + " to " + Math.min(25 * page + 25, 130));
+        }
+        browser.choose("order", "newest");
+        see(".errors li:first-child", "number-129");
+        browser.choose("order", "oldest");
+        browser.click("All 2 faults");
         browser.click("Body");
-        see("details[open] pre", "{\"" + MARKUP + "\":1}");
+        see("details[open]", "invalid-value", "{\"" + MARKUP + "\":1}");
+        screenshot("errors-open");
+
+        String id =
+                Web.json(web.get("/caches/prices/errors")).at("/messages/0/id").asText();
+        browser.click("Download");
+        soon(() ->
+                assertThat(folder.resolve("prices-" + id + ".json")).content().startsWith("{\"" + MARKUP));
+        browser.click("Mend in Try it");
+        see("#file", id);
+        browser.type("textarea", "{\"sku\":\"M\",\"region\":\"EU\",\"stock\":1}");
+        browser.click("Send");
+        see("#reply", "1 added");
+
+        browser.click("Errors");
+        browser.click("Discard…");
+        browser.click("Discard");
+        see(".errors li:first-child code", "number-1");
+        browser.click("Retry");
+        see(".errors li:first-child code", "number-2");
+        soon(() -> assertThat(web.get("/caches/prices/errors?$limit=1").body()).contains("\"size\":129"));
+        browser.click("Discard all…");
+        browser.click("Discard");
+        see("#view", "Discarded 129.", "Nothing waits");
     }
 
     @Test
@@ -246,6 +307,188 @@ class ConsoleIT {
         });
     }
 
+    private static int status(String cache, String member) {
+        return Web.json(web.get("/caches/" + cache)).path(member).asInt();
+    }
+
+    private static void screenshot(String name) {
+        try {
+            browser.screenshot(Path.of("target", "console", name + ".png"));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static String body() {
+        return browser.run("return document.querySelector('textarea').value").asText();
+    }
+
+    @Test
+    void anAmountCountsOnceThoughSendIsDoubleClickedOrItsReplyIsCutOff() {
+        open("admin", "#totals/try");
+        browser.type("textarea", "{\"account\":\"once\",\"amount\":10}");
+        browser.doubleClick("button.solid");
+        see("#reply tbody td", "once|10|10");
+
+        browser.run("""
+        const real = fetch;
+        window.fetch = (url, options) => options?.method !== 'POST' ? real(url, options) : real(url, options).then(() => {
+          window.fetch = real;
+          throw new TypeError('cut off');
+        });""");
+        browser.click("Send");
+        see("#reply", "does not answer", "it counts once");
+        browser.reload();
+        browser.click("Send");
+        see("#reply tbody td", "once|10|20");
+        browser.click("Send");
+        see("#reply tbody td", "once|10|30");
+    }
+
+    @Test
+    void aRejectedFileIsWhatSendSendsUntilItsCharsetIsChosen() throws IOException {
+        Path file = Files.writeString(
+                folder.resolve("latin.csv"), "sku,region,price\nCafé,EU,3\n", Charset.forName("windows-1252"));
+        open("admin", "#prices/try");
+        browser.keys("[type=file]", file.toString());
+        see("#reply", "Rejected");
+        see("#file", "latin.csv");
+
+        int rejections = status("prices", "rejections");
+        browser.click("Send");
+        soon(() -> assertThat(status("prices", "rejections")).isEqualTo(rejections + 1));
+        assertThat(status("prices", "size")).isEqualTo(60);
+
+        browser.choose("charset", "windows-1252");
+        soon(() -> assertThat(body()).contains("Café"));
+        browser.click("Send");
+        see("#reply tbody td", "added|Café|EU|3");
+    }
+
+    @Test
+    void aFileGoesToPutAndAFaultShowsItsCellsAndLeadsToItsLine() throws IOException {
+        Path file = Files.writeString(
+                folder.resolve("list.csv"),
+                IntStream.rangeClosed(2, 60)
+                        .mapToObj(line -> "\"B," + line + "\"," + (line == 38 ? "" : "EU") + ",7\n")
+                        .collect(Collectors.joining("", "sku,region,stock\n", "")));
+        open("admin", "#prices/try");
+        browser.drop(file, "textarea");
+
+        see("#reply .why", "missing-key", "line 38");
+        assertThat(browser.texts(".ports label:has(:checked) strong")).containsExactly("put");
+        assertThat(browser.texts(".faulty td")).containsExactly("Line 38", "B,38", "✕", "", "7");
+        browser.click("Line 38");
+        assertThat(browser.run(
+                                "const box = document.activeElement; return box.value.slice(box.selectionStart, box.selectionEnd)")
+                        .asText())
+                .isEqualTo("\"B,38\",,7");
+        screenshot("faults");
+    }
+
+    @Test
+    void aTextFileIsReadInTheChosenFormatAndEnrichedInIt() throws IOException {
+        Path file = Files.writeString(folder.resolve("orders.txt"), "sku\tregion\n" + "A10\tEU\n".repeat(5000));
+        open("admin", "#prices/try");
+        browser.click("enrich");
+        browser.choose("format", "TSV");
+        browser.keys("[type=file]", file.toString());
+        browser.click("Download orders-enriched.tsv");
+
+        soon(() -> assertThat(folder.resolve("orders-enriched.tsv"))
+                .hasContent("sku\tregion\tprice\tstock\n" + "A10\tEU\t19.90\t\n".repeat(5000)));
+    }
+
+    @Test
+    void pagingThroughMatchesCountsNoHits() {
+        int hits = status("prices", "hits");
+        open("admin", "#prices/entries");
+        browser.type("label:nth-of-type(2) input", "US" + ENTER);
+        soon(() -> assertThat(browser.texts("tbody td:nth-child(2)")).containsOnly("US"));
+        browser.click("Next");
+        see(".pager", "26 to 30");
+        assertThat(status("prices", "hits")).isEqualTo(hits);
+
+        browser.click("Overview");
+        browser.click("Entries");
+        see(".pager", "26 to 30");
+        browser.reload();
+        see(".pager", "26 to 30");
+        assertThat(browser.run("return document.querySelector('label:nth-of-type(2) input').value")
+                        .asText())
+                .isEqualTo("US");
+    }
+
+    @Test
+    void aDraftAndItsReplyOutlastOtherViewsAndAReload() {
+        open("admin", "#prices/try");
+        browser.type("textarea", "{\"sku\":\"A10\"}");
+        browser.click("Send");
+        see("#reply", "2 found");
+
+        browser.click("Overview");
+        browser.click("Try it");
+        see("#reply", "2 found");
+        browser.reload();
+        see("#reply tbody td", "A10|EU|19.90");
+        assertThat(body()).isEqualTo("{\"sku\":\"A10\"}");
+    }
+
+    @Test
+    void anUnknownCacheIsNamedAndAViewRecoversWhenTheServerIsBack() {
+        open("admin", "#prises/entries");
+        see("#view", "no cache “prises”");
+
+        open("admin", "#prices");
+        see("h2", "Last clear");
+        browser.run("window.real = fetch; window.fetch = () => Promise.reject(new TypeError('away'))");
+        browser.click("Entries");
+        see("#view", "does not answer");
+        see("#trouble:not([hidden])", "does not answer");
+        browser.run("window.fetch = real");
+        see(".pager", "1 to 25");
+        assertThat(browser.texts("#trouble:not([hidden])")).isEmpty();
+    }
+
+    @Test
+    void aSourceShowsItsLastLoadAndErrorAndIsRefreshed() throws IOException {
+        open("admin", "#rates");
+        see("#source", "Last loaded");
+        see(".figures", "in memory");
+
+        Files.writeString(folder.resolve("rates.csv"), "currency,rate\nEUR,high\n");
+        see("#source", "The last load failed", "line 2");
+        screenshot("source");
+        Files.writeString(folder.resolve("rates.csv"), "currency,rate\nEUR,1.10\n");
+        soon(() -> assertThat(browser.texts("#source .bad")).isEmpty());
+        browser.click("Refresh");
+        see("[role=status]", "Loaded: 0 added, 0 updated, 1 unchanged");
+    }
+
+    @Test
+    void belowAdminTheFormAsksForTheLoaderThatItMayNotShow() {
+        open("read", "#totals/sheet");
+        see("#verdict", "Give the URI of the loader");
+        assertThat(browser.texts("button.solid:disabled")).containsExactly("Save JSON file");
+
+        browser.type("[name=loader]", "direct:mine");
+        browser.click("Save JSON file");
+        soon(() -> assertThat(folder.resolve("totals.json")).content().contains("\"loader\": \"direct:mine\""));
+    }
+
+    @Test
+    void aFileThatIsDroppedOnTheFormGivesASheet() throws IOException {
+        Path file = Files.writeString(
+                folder.resolve("agents.csv"), "code;name;since\n007;Zoë;2020-01-31\n008;Zoë;2020-01-31\n");
+        open("admin", "#prices/sheet");
+        see("#verdict", "The sheet is valid.");
+        browser.drop(file, "[name=name]");
+
+        see("#inferred", "Inferred from agents.csv");
+        see("pre", "{\"name\": \"code\", \"type\": \"string\", \"key\": true}", "\"type\": \"date\"");
+        see("#verdict", "The sheet is valid.");
+    }
+
     @Test
     void aReaderIsOfferedOnlyWhatAReaderMay() {
         open("read", "#prices");
@@ -275,7 +518,7 @@ class ConsoleIT {
     }
 
     private static void tabTo(String words) {
-        for (int presses = 0; presses < 20 && !browser.texts(":focus").contains(words); presses++) {
+        for (int presses = 0; presses < 30 && !browser.texts(":focus").contains(words); presses++) {
             browser.press(TAB);
         }
         assertThat(browser.texts(":focus")).containsExactly(words);
@@ -289,7 +532,7 @@ class ConsoleIT {
         "errors, cache.prices.error",
         "sheet, is valid"
     })
-    void everyViewFitsAWideAndANarrowWindow(String view, String words) throws IOException {
+    void everyViewFitsAWideAndANarrowWindow(String view, String words) {
         for (int width : new int[] {1280, 360}) {
             browser.look(width, 900, width == 360);
             open("admin", "#prices/" + view);
@@ -298,7 +541,7 @@ class ConsoleIT {
             soon(() -> assertThat(browser.run("return document.documentElement.scrollWidth")
                             .asInt())
                     .isLessThanOrEqualTo(width));
-            browser.screenshot(Path.of("target", "console", view + "-" + width + ".png"));
+            screenshot(view + "-" + width);
         }
     }
 }

@@ -129,4 +129,18 @@ class DocumentsOverHttpTest {
         assertThat(header(read, "X-Content-Type-Options")).isEqualTo("nosniff");
         assertThat(header(read, "Content-Disposition")).isEqualTo("attachment");
     }
+
+    @Test
+    void keysAreListedInPagesWithoutThoseThatHttpMayNotRead() {
+        web.delete("/caches/files");
+        List.of("b/2", "a 1", "c&3").forEach(key -> web.post(SAVE + URLEncoder.encode(key, UTF_8), "[1]"));
+        web.post("/caches/files/save?key=b/hidden", "[1]");
+
+        HttpResponse<String> first = web.get("/caches/files/documents?$limit=2");
+        assertThat(first.body()).startsWith("[{\"key\":\"a 1\",\"bytes\":3,").contains("b/2");
+        String link = Web.header(first, "Link");
+        HttpResponse<String> second = web.get(link.substring(1, link.indexOf('>')));
+        assertThat(Web.json(second).findValuesAsText("key")).containsExactly("c&3");
+        assertThat(second.headers().firstValue("Link")).isEmpty();
+    }
 }

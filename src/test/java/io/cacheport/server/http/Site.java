@@ -2,12 +2,14 @@ package io.cacheport.server.http;
 
 import io.cacheport.camel.CacheComponent;
 import io.cacheport.server.access.Users;
+import io.cacheport.server.broker.BrokerClient;
+import io.cacheport.server.jms.ErrorQueues;
+import io.cacheport.server.jms.RetryTokens;
 import io.cacheport.server.port.PortClient;
 import io.cacheport.sheet.Sheet;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
-import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 import org.apache.camel.CamelContext;
 import org.apache.camel.impl.DefaultCamelContext;
 
@@ -30,12 +32,12 @@ final class Site implements AutoCloseable {
     final Web web;
     volatile List<String> troubles = List.of();
     private final HttpApi api;
-    private final ActiveMQConnectionFactory noBroker = new ActiveMQConnectionFactory("vm://999");
+    private final BrokerClient noBroker = new BrokerClient("vm://999");
 
     Site(Users users) throws Exception {
         api = new HttpApi(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), users, null);
         camel.addComponent("cache", caches);
-        api.serve(camel, new PortClient(camel), noBroker, () -> troubles);
+        api.serve(camel, new PortClient(camel), new ErrorQueues(noBroker, new RetryTokens(caches)), () -> troubles);
         web = Web.at(api.port());
     }
 

@@ -21,11 +21,9 @@ import io.cacheport.table.Request;
 import io.cacheport.table.RequestBuilder;
 import io.cacheport.table.Row;
 import io.cacheport.value.Json;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.charset.CharacterCodingException;
-import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -161,8 +159,6 @@ public final class JsonMessage implements FormattedMessage {
 
     @Override
     public String rejection(List<Fault> faults) throws IOException {
-        ByteArrayOutputStream out = new ByteArrayOutputStream();
-        JsonRows.writeFaults(faults, out);
-        return out.toString(StandardCharsets.UTF_8);
+        return JsonRows.faults(faults);
     }
 }

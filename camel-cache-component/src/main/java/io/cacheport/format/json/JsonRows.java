@@ -14,6 +14,7 @@ import io.cacheport.table.Limits;
 import io.cacheport.table.Page;
 import io.cacheport.table.Row;
 import io.cacheport.value.Json;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
@@ -127,6 +128,13 @@ public final class JsonRows {
             json.add('}').add(',');
         }
         json.close(']').drainTo(out);
+    }
+
+    /** Returns a rejection. */
+    public static String faults(List<Fault> faults) throws IOException {
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        writeFaults(faults, out);
+        return out.toString(UTF_8);
     }
 
     /** Writes a rejection. */

@@ -5,16 +5,32 @@ const ROLES = ['read', 'write', 'admin'];
 /** Not relative to the page: its address may hold a login, and then fetch refuses it. */
 export const url = path => new URL(path, location.origin + location.pathname);
 
-/** Returns the answer to a request, also a rejection. Any other failure is thrown, in the server's words. */
-export async function request(path, options) {
-  const response = await fetch(url(path), options).catch(() => {
-    throw new Error('The server does not answer.');
-  });
-  const text = await response.text();
-  if (!response.ok && !text.startsWith('[')) {
-    throw new Error(text.startsWith('{') ? JSON.parse(text).error : `The server answered ${response.status}.`);
+/** The server, or the rest of its answer, is out of reach. It may have done what was asked. */
+export class NoAnswer extends Error {
+  constructor() {
+    super('The server does not answer.');
   }
-  return {ok: response.ok, text, link: response.headers.get('Link')};
+}
+
+const noAnswer = () => {
+  throw new NoAnswer();
+};
+
+/** Returns the response to a request, also a rejection. Any other failure is thrown, in the server's words. */
+export async function respond(path, options) {
+  const response = await fetch(url(path), options).catch(noAnswer);
+  const body = await response.blob().catch(noAnswer);
+  if (!response.ok) {
+    const text = await body.text();
+    if (text.startsWith('{')) throw new Error(JSON.parse(text).error);
+    if (![400, 409, 413, 507].includes(response.status)) throw new Error(`The server answered ${response.status}.`);
+  }
+  return {ok: response.ok, body, nextQuery: response.headers.get('Link')?.match(/\?([^>]*)>/)[1]};
+}
+
+export async function request(path, options) {
+  const {body, ...rest} = await respond(path, options);
+  return {...rest, text: await body.text()};
 }
 
 export const json = async (path, options) => JSON.parse((await request(path, options)).text);

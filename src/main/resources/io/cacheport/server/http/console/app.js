@@ -1,7 +1,7 @@
 // The frame of the console: the list of caches, the tabs, and the view that the address names, as #CACHE/VIEW.
 
 import {json} from './api.js';
-import {count, fill, h, latestInto} from './dom.js';
+import {count, fill, h, latestInto, notice} from './dom.js';
 import {entries} from './entries.js';
 import {errors} from './errors.js';
 import {poll} from './live.js';
@@ -27,7 +27,7 @@ let leaving = new AbortController();
 
 function route() {
   const [asked, viewId] = location.hash.slice(1).split('/');
-  const name = links.has(asked) ? asked : [...links.keys()][0];
+  const name = asked || [...links.keys()][0];
   const view = VIEWS.find(each => each.id === viewId) ?? VIEWS[0];
   leaving.abort();
   const {signal} = leaving = new AbortController();
@@ -36,9 +36,12 @@ function route() {
   fill(part('title'), name);
   links.forEach((link, cache) => point(link.element, `#${cache}/${view.id}`, cache === name));
   VIEWS.forEach((each, i) => point(tabs[i], `#${name}/${each.id}`, each === view));
-  links.get(name).element.scrollIntoView({block: 'nearest', inline: 'nearest'});
+  links.get(name)?.element.scrollIntoView({block: 'nearest', inline: 'nearest'});
+  part('tabs').hidden = !links.has(name);
+  fill(part('description'));
   fill(part('view'));
   showView(async () => {
+    if (!links.has(name)) return notice(`This server has no cache “${name}”. Choose one from the list.`, 'bad');
     const sheet = await json(`caches/${name}/sheet`);
     if (signal.aborted) return null;
     fill(part('description'), sheet.description);
@@ -82,6 +85,8 @@ async function refresh() {
     if (!document.hidden || links.size === 0) {
       showCaches(await poll());
       dispatchEvent(new Event('polled'));
+      // A view that could not be loaded while the server was away is loaded again.
+      if (document.querySelector(part('trouble').hidden ? '#view .away' : '#view .notice.bad:not(#reply *)')) route();
       part('trouble').hidden = true;
     }
   } catch (error) {

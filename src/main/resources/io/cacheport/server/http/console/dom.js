@@ -1,5 +1,7 @@
 // Builds the page. Strings only ever become text nodes, so users' text can't become markup.
 
+import {NoAnswer} from './api.js';
+
 /** Makes an element. `on…` attributes are listeners; attributes and children that are false or null are left out. */
 export function h(tag, attributes = {}, ...children) {
   const element = document.createElement(tag);
@@ -54,13 +56,62 @@ export const table = (label, columns, rows) =>
       h('thead', {}, h('tr', {}, columns.map(column => column instanceof Node ? column : h('th', {}, column)))),
       h('tbody', {}, rows)));
 
+/** Asks before something that can't be undone, and resolves to whether the answer is yes. */
+export const confirmed = (question, consequence, yes) => new Promise(resolve => {
+  const dialog = h('dialog', {'aria-labelledby': 'question', onclose: () => {
+    dialog.remove();
+    resolve(dialog.returnValue === yes);
+  }},
+    h('h2', {id: 'question'}, question),
+    h('p', {}, consequence),
+    h('div', {class: 'actions'},
+      button('Cancel', () => dialog.close(), {autofocus: true}),
+      button(yes, () => dialog.close(yes), {class: 'danger solid'})));
+  document.body.append(dialog);
+  dialog.showModal();
+});
+
+export function download(name, content) {
+  const href = URL.createObjectURL(new Blob([content], {type: 'application/octet-stream'}));
+  h('a', {href, download: name}).click();
+  URL.revokeObjectURL(href);
+}
+
+/** Has an element take one dropped file, and returns it. */
+export function takingFiles(element, take) {
+  const hover = isOver => event => {
+    event.stopPropagation();
+    element.classList.toggle('over', isOver && event.dataTransfer.types.includes('Files'));
+    if (event.dataTransfer.types.includes('Files')) event.preventDefault();
+  };
+  element.addEventListener('dragover', hover(true));
+  element.addEventListener('dragleave', hover(false));
+  element.addEventListener('drop', event => {
+    hover(false)(event);
+    const {files} = event.dataTransfer;
+    if (files.length === 1) take(files[0]);
+    else if (files.length > 1) alert('Drop one file at a time.');
+  });
+  return element;
+}
+
+export function filePicker(words, take) {
+  const picker = input({type: 'file', hidden: true, onchange: () => {
+    take(picker.files[0]);
+    picker.value = '';
+  }});
+  return [button(words, () => picker.click()), picker];
+}
+
+export const CHARSETS = ['UTF-8', 'windows-1252', 'windows-1250', 'windows-1251', 'ISO-8859-15', 'UTF-16LE', 'Shift_JIS', 'GBK', 'EUC-KR'];
+
 /** Returns a function that shows what `work` gives, or why it failed, unless later work has begun by then. */
 export function latestInto(element) {
   let turns = 0;
   return async work => {
     const turn = ++turns;
     element.setAttribute('aria-busy', true);
-    const content = await work(() => turn === turns).catch(error => notice(error.message, 'bad'));
+    const content = await work(() => turn === turns).catch(error => notice(error.message, `bad ${error instanceof NoAnswer ? 'away' : ''}`));
     if (turn === turns) fill(element, content).removeAttribute('aria-busy');
   };
 }

@@ -1,73 +1,63 @@
-// What a cache holds: a table's entries a page at a time, or documents by key.
+// What a cache holds, a page at a time: a table's entries, or the keys of documents.
 
-import {exactly, request, url} from './api.js';
-import {button, card, count, fill, form, h, input, labelled, latestInto, notice, select} from './dom.js';
+import {exactly, request, respond, url} from './api.js';
+import {button, bytes, card, download, form, h, input, labelled, latestInto, notice, select, table} from './dom.js';
+import {kept} from './kept.js';
+import {pager} from './pager.js';
 import {entryTable, faultTable, plainText} from './rows.js';
 
-const PAGE = 25;
+export const entries = ({sheet, user}) =>
+  (sheet.kind === 'documents' ? documents : pages)(sheet, kept(user, sheet, 'entries', {typed: {}}));
 
-export const entries = ({sheet}) => sheet.kind === 'documents' ? documents(sheet) : pages(sheet);
+const box = (state, name, attributes) =>
+  input({value: state.typed[name], oninput: ({target}) => state.typed[name] = target.value, ...attributes});
 
-function pages(sheet) {
-  const keys = sheet.fields.filter(field => field.key).map(field => [field.name, input({placeholder: 'any'})]);
-  const results = h('div');
-  const show = latestInto(results);
-  const place = h('span', {class: 'muted', role: 'status'});
-  const previous = button('Previous', () => turnTo(trail.slice(0, -1)));
-  const next = button('Next', () => turnTo([...trail, following]));
-  let trail; // the pages up to this one, each as its query and the number of entries before it
-  let following;
-
-  function turnTo(pagesSoFar) {
-    const {query, before} = pagesSoFar.at(-1);
-    show(async isLatest => {
-      const {ok, text, link} = await request(`caches/${sheet.name}/entries?${query}`);
-      const rows = ok ? exactly(text).filter(row => row.action === 'found') : [];
-      if (!isLatest()) return null;
-      trail = pagesSoFar;
-      following = link && {query: link.match(/\?([^>]*)>/)[1], before: before + rows.length};
-      enable(trail.length > 1, Boolean(following));
-      fill(place, rows.length > 0 && `${count(before + 1)} to ${count(before + rows.length)}`);
-      if (!ok) return JSON.parse(text).map(fault => notice(fault.reason, 'bad'));
-      return rows.length > 0 ? entryTable(sheet, rows) : h('p', {class: 'empty'}, 'No entries.');
-    });
-  }
-
-  /** A button that is disabled loses the focus, so the other takes it. */
-  function enable(back, on) {
-    const focused = document.activeElement;
-    previous.disabled = !back;
-    next.disabled = !on;
-    if (focused.disabled) (back ? previous : next).focus();
-  }
-
-  function find() {
-    const given = keys.map(([name, box]) => [name, box.value]).filter(([, value]) => value !== '');
-    turnTo([{query: new URLSearchParams([...given, ['$limit', PAGE]]), before: 0}]);
-  }
-
-  enable(false, false);
-  find();
+function pages(sheet, state) {
+  const names = sheet.fields.filter(field => field.key || field.index).map(field => field.name);
+  const list = pager(`caches/${sheet.name}/entries`, state, ({ok, text}) => {
+    if (!ok) return {size: 0, content: JSON.parse(text).map(fault => notice(fault.reason, 'bad'))};
+    const rows = exactly(text).filter(row => row.action === 'found');
+    return {size: rows.length, content: rows.length > 0 ? entryTable(sheet, rows) : h('p', {class: 'empty'}, 'No entries.')};
+  });
+  const find = () => list.start(Object.entries(state.typed).filter(([name, value]) => names.includes(name) && value !== ''));
   return card('Entries', h('a', {class: 'button', href: url(`caches/${sheet.name}/export`), download: true}, 'Export all'),
     h('div', {class: 'toolbar'},
       form({class: 'controls', role: 'search'}, find,
-        keys.map(([name, box]) => labelled(name, box)), h('button', {class: 'solid'}, 'Find')),
-      h('div', {class: 'actions pager'}, place, previous, next)),
-    results);
+        names.map(name => labelled(name, box(state, name, {placeholder: 'any'}))), h('button', {class: 'solid'}, 'Find')),
+      list.buttons),
+    list.results);
 }
 
-function documents(sheet) {
-  const key = input({required: true});
-  const lookupType = select(['equals', 'like']);
-  const results = h('div', {role: 'status'}, h('p', {class: 'empty'}, 'Only documents saved with readFromApi are shown here.'));
-  const show = latestInto(results);
+function documents(sheet, state) {
+  const key = box(state, 'key', {required: true});
+  const lookupType = select(['equals', 'like'], state.lookupType, {onchange: () => state.lookupType = lookupType.value});
+  const found = h('div', {role: 'status'});
+  const show = latestInto(found);
+  // Not by its path, from which a browser would drop a key's dots.
+  const read = query => [`caches/${sheet.name}/read?${new URLSearchParams(query)}`, {method: 'POST'}];
   const find = () => show(async () => {
-    const query = new URLSearchParams({key: key.value, lookupType: lookupType.value});
-    const {ok, text} = await request(`caches/${sheet.name}/read?${query}`, {method: 'POST'});
+    const {ok, text} = await request(...read({key: key.value, lookupType: lookupType.value}));
     return ok ? plainText(text) : faultTable(sheet, JSON.parse(text));
   });
+  const view = doc => {
+    key.value = state.typed.key = doc.key;
+    lookupType.value = state.lookupType = 'equals';
+    find();
+  };
+  const save = doc => show(async () => download(doc.key.split('/').at(-1) || 'document', (await respond(...read({key: doc.key}))).body));
+
+  const list = pager(`caches/${sheet.name}/documents`, state, ({text}) => {
+    const listed = JSON.parse(text);
+    const row = doc => h('tr', {},
+      h('td', {class: 'value'}, doc.key), h('td', {}, doc.contentType), h('td', {class: 'number'}, bytes(doc.bytes)),
+      h('td', {class: 'number'}, button('Show', () => view(doc), {class: 'quiet'}), button('Download', () => save(doc), {class: 'quiet'})));
+    return {size: listed.length, content: listed.length > 0
+      ? table('Documents', ['Key', 'Type', h('th', {class: 'number'}, 'Size'), h('td')], listed.map(row))
+      : h('p', {class: 'empty'}, 'No documents. Only those that were saved with readFromApi are shown here.')};
+  });
   return card('Documents', null,
-    form({class: 'controls', role: 'search'}, find,
-      labelled('Key', key), labelled('Match', lookupType), h('button', {class: 'solid'}, 'Find')),
-    results);
+    h('div', {class: 'toolbar'},
+      form({class: 'controls', role: 'search'}, find, labelled('Key', key), labelled('Match', lookupType), h('button', {class: 'solid'}, 'Find')),
+      list.buttons),
+    found, list.results);
 }

@@ -1,9 +1,10 @@
 // How one cache stands: its size, hit rate and traffic, and its last clear on each server.
 
-import {json, may} from './api.js';
+import {json, may, request} from './api.js';
 import {chart} from './chart.js';
-import {button, bytes, card, count, fill, h, latestInto, notice, plural, table, time} from './dom.js';
+import {button, bytes, card, confirmed, count, fill, h, latestInto, notice, plural, table, time} from './dom.js';
 import {historyOf, perSecond} from './live.js';
+import {why} from './rows.js';
 
 const percent = (hits, misses) => hits + misses > 0 ? 100 * hits / (hits + misses) : null;
 const rate = (...counters) => (history, index) => perSecond(history, index, ...counters);
@@ -27,12 +28,14 @@ export function overview({sheet, user, signal}) {
   const troubles = h('div', {class: 'troubles'});
   const servers = table('Servers', ['Server', 'Cleared at', 'Cause'], []);
   const outcome = h('div', {role: 'status'});
+  const standing = h('div', {id: 'source', class: 'stack'});
 
   function draw() {
     const history = historyOf(sheet.name);
     charts.forEach(each => each.draw(history));
     fill(troubles, troublesOf(history.at(-1))).hidden = !troubles.hasChildNodes();
     fill(figures, figuresOf(history.at(-1)));
+    fill(standing, standingOf(history.at(-1).source));
     fill(servers.querySelector('tbody'), history.at(-1).servers.map(({serverId, clearedAt, cause}) =>
       h('tr', {}, h('td', {class: 'value'}, serverId), h('td', {}, time(clearedAt)),
         h('td', {}, h('span', {class: 'badge'}, cause)))));
@@ -43,6 +46,7 @@ export function overview({sheet, user, signal}) {
   return [
     troubles,
     figures,
+    sheet.source && sourceCard(sheet, user, standing),
     h('div', {class: 'charts'}, charts.map(({title, element}) => card(title, null, element))),
     card('Last clear on each server', may(user, 'admin') && clearButton(sheet.name, outcome), outcome, servers),
   ];
@@ -62,26 +66,37 @@ function figuresOf(status) {
   const hitRate = percent(hits, misses);
   return [
     [status.kind === 'table' ? 'Entries' : 'Documents', count(size),
-      `${threshold ? `of ${count(threshold)} · ` : ''}${bytes(status.bytes)}`],
+      `${threshold ? `of ${count(threshold)} · ` : ''}${bytes(status.bytes)} · ${status.persist ? 'persistent' : 'in memory'}`],
     ['Hit rate', hitRate == null ? '–' : `${hitRate.toFixed(1)}%`, `of ${plural(hits + misses, 'lookup')}`],
     ['Writes', count(adds + updates + deletes), `${count(adds)} added · ${count(deletes)} deleted`],
     ['Evicted', count(status.evictions), 'by threshold or expiry'],
     ['Rejected', count(status.rejections), 'messages'],
-  ].map(([term, figure, detail]) =>
+    status.changesBehind > 0 && ['Changes behind', count(status.changesBehind), 'rows that no route has taken'],
+  ].filter(Boolean).map(([term, figure, detail]) =>
     h('div', {}, h('dt', {}, term), h('dd', {class: 'figure'}, figure), h('dd', {class: 'muted'}, detail)));
 }
 
 function clearButton(name, outcome) {
   const show = latestInto(outcome);
-  const clear = () => {
-    dialog.close();
-    show(async () => notice(`Cleared ${count((await json(`caches/${name}`, {method: 'DELETE'})).cleared)}.`, 'good'));
-  };
-  const dialog = h('dialog', {'aria-labelledby': 'clear-title'},
-    h('h2', {id: 'clear-title'}, `Clear ${name}?`),
-    h('p', {}, 'This empties the cache on every server, and can’t be undone.'),
-    h('div', {class: 'actions'},
-      button('Cancel', () => dialog.close(), {autofocus: true}),
-      button('Clear', clear, {class: 'danger solid'})));
-  return [button('Clear cache…', () => dialog.showModal(), {class: 'danger'}), dialog];
+  const clear = async () => await confirmed(`Clear ${name}?`, 'This empties the cache on every server, and can’t be undone.', 'Clear')
+    && show(async () => notice(`Cleared ${count((await json(`caches/${name}`, {method: 'DELETE'})).cleared)}.`, 'good'));
+  return button('Clear cache…', clear, {class: 'danger'});
 }
+
+function sourceCard(sheet, user, standing) {
+  const outcome = h('div', {role: 'status'});
+  const show = latestInto(outcome);
+  const refresh = () => show(async () => {
+    const {ok, text} = await request(`caches/${sheet.name}/refresh`, {method: 'POST'});
+    const answer = JSON.parse(text);
+    return ok
+      ? notice(`Loaded: ${Object.entries(answer).map(([action, entries]) => `${count(entries)} ${action}`).join(', ')}.`, 'good')
+      : answer.map(why);
+  });
+  return card('Source', may(user, 'write') && button('Refresh', refresh), standing, outcome);
+}
+
+const standingOf = source => source && [
+  h('p', {}, source.loadedAt ? ['Last loaded ', time(source.loadedAt), '.'] : 'Not loaded yet.'),
+  source.error && notice(`The last load failed, and changed nothing: ${source.error}`, 'bad'),
+];

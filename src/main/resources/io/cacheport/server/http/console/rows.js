@@ -1,6 +1,6 @@
 // Replies as tables: a column for each field, and each fault marked at its entry and field.
 
-import {count, h, notice, table} from './dom.js';
+import {button, count, h, table} from './dom.js';
 
 const NUMBERS = ['short', 'int', 'long', 'float', 'double', 'decimal'];
 const LONGEST_CELL = 1000;
@@ -33,16 +33,21 @@ export const rowTable = (sheet, rows) =>
         row.ignored && h('small', {}, `ignored: ${row.ignored.join(', ')}`)),
       sheet.fields.map(field => cell(row.entry, field)))));
 
-/** Shows a rejection. `sent` are the message's entries, as far as the console could read them. */
-export function faultTable(sheet, faults, sent = []) {
+export const why = fault => h('p', {}, h('span', {class: 'badge rejected'}, fault.code), ' ', fault.reason);
+
+/** Returns the line that a fault's reason names, or NaN. */
+export const lineOf = fault => Number(fault.reason.match(/^[^:]*?, line (\d+)/)?.[1]);
+
+/** Shows a rejection. `sent` are the message's entries by index, as far as the console could read them. */
+export function faultTable(sheet, faults, sent = {}, goToLine = null) {
   const placed = faults.filter(fault => fault.index != null);
   const columns = [...sheet.fields ?? []];
   for (const {field} of placed) {
     if (field != null && !columns.some(column => fold(column.name) === fold(field))) columns.push({name: field});
   }
-  const why = fault => h('p', {}, h('span', {class: 'badge rejected'}, fault.code), ' ', fault.reason);
+  const place = (index, line) => !line ? count(index) : goToLine ? button(`Line ${line}`, () => goToLine(line), {class: 'link'}) : `Line ${line}`;
   const rows = [...Map.groupBy(placed, fault => fault.index)].flatMap(([index, its]) => [
-    h('tr', {class: 'faulty'}, h('td', {}, count(index)), columns.map(column => {
+    h('tr', {class: 'faulty'}, h('td', {}, place(index, lineOf(its[0]))), columns.map(column => {
       const fault = its.find(({field}) => field != null && fold(field) === fold(column.name));
       return fault
         ? h('td', {class: `value ${align(column)}`}, h('mark', {title: fault.reason}, text(sent[index], column) || '✕'))
@@ -52,6 +57,6 @@ export function faultTable(sheet, faults, sent = []) {
   ]);
   return [
     faults.filter(fault => fault.index == null).map(why),
-    rows.length > 0 && table('Faults', ['Index', ...columns.map(heading)], rows),
+    rows.length > 0 && table('Faults', ['Entry', ...columns.map(heading)], rows),
   ];
 }

@@ -1,143 +1,129 @@
 // Try it: sends a typed message, or a file, to a port, and shows the reply.
 
-import {exactly, may, request} from './api.js';
-import {button, card, count, form, h, input, labelled, latestInto, notice, plural, select} from './dom.js';
-import {faultTable, plainText, rowTable} from './rows.js';
-import {sample} from './sample.js';
+import {may, NoAnswer} from './api.js';
+import {button, bytes, card, CHARSETS, confirmed, filePicker, fill, form, h, input, labelled, select, takingFiles} from './dom.js';
+import {attach, draftOf, FORMATS, portsOf, post, preview} from './message.js';
+import {replyTo, showReply} from './reply.js';
 
-const PORTS = {
-  table: [
-    {name: 'input', does: 'Write or look up', role: 'write'},
-    {name: 'put', does: 'Always write', role: 'write'},
-    {name: 'lookup', does: 'Look up only', role: 'read'},
-    {name: 'enrich', does: 'Fill in cached data', role: 'write'},
-    {name: 'delete', does: 'Delete by key', role: 'write'},
-  ],
-  documents: [
-    {name: 'save', does: 'Keep under a key', role: 'write'},
-    {name: 'read', does: 'Read by key', role: 'read'},
-    {name: 'delete', does: 'Delete by key', role: 'write'},
-  ],
-};
-const FORMATS = {JSON: 'application/json', CSV: 'text/csv', TSV: 'text/tab-separated-values', XML: 'application/xml'};
-const MOST_ROWS = 500;
-const LARGEST_TO_EDIT = 1 << 20;
+/** The drafts that are on their way, each with the promise of its end. */
+const sendings = new Map();
 
-/** What was typed for each cache, kept while other views are looked at. */
-const drafts = new Map();
-
-export function send({sheet, user}) {
+export function send({sheet, user, signal}) {
   const isTable = sheet.kind !== 'documents';
-  const ports = PORTS[sheet.kind ?? 'table'];
-  const draft = drafts.get(sheet.name)
-    ?? {port: ports.find(port => may(user, port.role)).name, format: 'JSON', text: sample(sheet)};
-  drafts.set(sheet.name, draft);
+  const draft = draftOf(user, sheet);
+  const bound = (name, event = 'oninput') => ({name, [event]: ({target}) => draft[name] = target.value});
 
-  const format = select(Object.keys(FORMATS), draft.format, {onchange: () => draft.format = format.value});
+  const ports = portsOf(sheet).map(port => portChoice(port, may(user, port.role), draft, sendFile));
+  const format = select(Object.keys(FORMATS), draft.format, bound('format', 'onchange'));
+  const charset = select([...new Set([...CHARSETS, draft.charset])], draft.charset, {name: 'charset', onchange: async () => {
+    draft.charset = charset.value;
+    if (draft.file) await preview(draft);
+    draw();
+  }});
   const message = h('textarea', {
-    rows: 10,
+    rows: 8,
     wrap: 'off',
     spellcheck: 'false',
-    oninput: () => draft.text = message.value,
-    onkeydown: event => event.key === 'Enter' && (event.ctrlKey || event.metaKey) && message.form.requestSubmit(),
-  }, draft.text);
-  const key = input();
-  const readFromApi = input({type: 'checkbox'});
-  const picker = input({type: 'file', hidden: true, onchange: () => {
-    sendFile(picker.files[0]);
-    picker.value = '';
-  }});
-  const reply = h('div', {id: 'reply', 'aria-live': 'polite'}, h('p', {class: 'empty'}, 'Nothing sent yet.'));
-  const showReply = latestInto(reply);
-  const show = work => showReply(work).then(() => reply.firstChild.scrollIntoView({block: 'nearest'}));
+    oninput: () => {
+      Object.assign(draft, {text: message.value, file: undefined});
+      drawFile();
+    },
+    onkeydown: event => event.key === 'Enter' && (event.ctrlKey || event.metaKey) && !event.repeat && message.form.requestSubmit(),
+  });
+  const editor = labelled('Body', message);
+  const attached = h('p', {id: 'file', class: 'notice'});
+  // The reply may well have come before the second click of a double one.
+  const submit = h('button', {class: 'solid', onclick: event => event.detail > 1 && event.preventDefault()});
+  const reply = h('div', {id: 'reply', class: 'stack', 'aria-live': 'polite'});
 
-  async function post(port, body, type, text) {
-    const query = new URLSearchParams(key.value === '' ? {} : {key: key.value});
-    if (port === 'save') query.set('readFromApi', readFromApi.checked);
-    const answer = await request(`caches/${sheet.name}/${port}?${query}`,
-      {method: 'POST', body, headers: {'Content-Type': type, Accept: FORMATS.JSON}});
-    if (!answer.ok) {
-      const faults = JSON.parse(answer.text);
-      return [notice(`Rejected, with ${plural(faults.length, 'fault')}.`, 'bad'), faultTable(sheet, faults, entriesIn(text))];
-    }
-    return isTable && port !== 'enrich' ? rowsOf(sheet, exactly(answer.text)) : plainText(answer.text);
+  function drawFile() {
+    const {file} = draft;
+    attached.hidden = !file;
+    editor.hidden = Boolean(file) && draft.text === '';
+    fill(attached, file && ['The message is the file ', h('strong', {}, file.name), ` (${bytes(file.size)}).`,
+      button('✕', () => {
+        Object.assign(draft, {file: undefined, text: ''});
+        draw();
+      }, {class: 'quiet', 'aria-label': 'Remove the file'})]);
   }
 
-  /** The file goes as its bytes. A small one in UTF-8 also goes into the editor, to be mended and sent again. */
-  function sendFile(file) {
-    const {port} = draft;
-    const extension = file.name.split('.').at(-1).toUpperCase();
-    const known = Object.hasOwn(FORMATS, extension) ? extension : null;
-    show(async () => {
-      const text = file.size > LARGEST_TO_EDIT ? '' : await utf8(file);
-      if (text !== '') {
-        message.value = draft.text = text;
-        format.value = draft.format = known ?? 'JSON';
-      }
-      return post(port, file, FORMATS[known] ?? (isTable ? '' : file.type), text);
-    });
+  function draw() {
+    if (signal.aborted) return;
+    message.value = draft.text ??= '';
+    format.value = draft.format;
+    ports.forEach(({control}) => control.checked = control.value === draft.port);
+    drawFile();
+    drawReply();
   }
 
-  const sendTyped = () => show(() => post(draft.port, message.value, FORMATS[format.value], message.value));
+  function drawReply() {
+    const isSending = sendings.has(draft);
+    fill(submit, isSending ? 'Sending…' : 'Send').ariaDisabled = isSending;
+    fill(reply, showReply(sheet, draft.reply, !editor.hidden && goToLine)).toggleAttribute('aria-busy', isSending);
+  }
+
+  function goToLine(number) {
+    const lines = message.value.split('\n');
+    const start = lines.slice(0, number - 1).reduce((length, line) => length + line.length + 1, 0);
+    message.focus();
+    message.setSelectionRange(start, start + (lines[number - 1]?.length ?? 0));
+    message.scrollTop = message.scrollHeight * (number - 1) / lines.length - message.clientHeight / 2;
+  }
+
+  async function sendDraft() {
+    if (sendings.has(draft) || !await isMeant(sheet, draft)) return;
+    const sent = {...draft};
+    sendings.set(draft, post(sheet, draft)
+      .then(answer => replyTo(sheet, sent, answer))
+      .catch(error => ({failure: error.message + (error instanceof NoAnswer ? ' The message may have been applied. Send it again: it counts once.' : '')}))
+      .then(outcome => {
+        draft.reply = outcome;
+        sendings.delete(draft);
+      }));
+    drawReply();
+    await sendings.get(draft);
+    drawReply();
+    reply.firstChild.scrollIntoView({block: 'nearest'});
+  }
+
+  /** A file is rows to store unless its port has been named, and input would look up those that lack part of their key. */
+  async function sendFile(file, port = draft.port === 'input' ? 'put' : draft.port) {
+    if (sendings.has(draft)) return;
+    draft.port = port;
+    await attach(draft, file);
+    draw();
+    sendDraft();
+  }
+
+  draw();
+  sendings.get(draft)?.then(drawReply);
   return h('div', {class: 'columns narrow-wide'},
-    card('Message', null, form({class: 'stack'}, sendTyped,
-      h('fieldset', {class: 'ports'}, h('legend', {}, 'Port'),
-        ports.map(port => portChoice(port, may(user, port.role), draft, sendFile))),
+    takingFiles(card('Message', null, form({class: 'stack'}, sendDraft,
+      h('fieldset', {class: 'ports'}, h('legend', {}, 'Port'), ports),
       !isTable && h('div', {class: 'controls'},
-        labelled('Key', key), h('label', {class: 'check'}, readFromApi, 'readFromApi')),
-      labelled('Body', message),
+        labelled('Key', input({value: draft.key, ...bound('key')})),
+        h('label', {class: 'check'},
+          input({type: 'checkbox', checked: draft.readFromApi, onchange: ({target}) => draft.readFromApi = target.checked}), 'readFromApi')),
+      attached, editor,
       h('div', {class: 'controls'},
-        labelled('Format', format),
-        h('button', {class: 'solid'}, 'Send'),
-        button('Send a file…', () => picker.click()), picker,
-        h('span', {class: 'muted hint'}, 'Or drop a file on a port. This is the real cache.')))),
+        labelled('Format', format), isTable && labelled('Charset of a file', charset),
+        labelled('Options', input({value: draft.options, placeholder: isTable ? 'records=/lines' : 'parseOnly=rows', ...bound('options')}))),
+      h('div', {class: 'controls'},
+        submit, filePicker('Send a file…', sendFile),
+        h('span', {class: 'muted hint'}, 'Or drop one here. This is the real cache.')))), sendFile),
     card('Reply', null, reply));
 }
 
+function isMeant(sheet, {port, file}) {
+  if (port === 'replace') {
+    return confirmed(`Replace all of ${sheet.name}?`, `Every entry that ${file?.name ?? 'the message'} lacks is deleted.`, 'Replace');
+  }
+  return port !== 'delete' || !file || confirmed(`Delete from ${sheet.name}?`, `Every entry whose key is in ${file.name} is deleted.`, 'Delete');
+}
+
 function portChoice(port, allowed, draft, sendFile) {
-  const radio = input({
-    type: 'radio', name: 'port', value: port.name, checked: port.name === draft.port, disabled: !allowed,
-    onchange: () => draft.port = port.name,
-  });
-  const label = h('label', {
-    ondragover: () => label.classList.toggle('over', allowed),
-    ondragleave: () => label.classList.remove('over'),
-    ondrop: ({dataTransfer: {files}}) => {
-      label.classList.remove('over');
-      if (allowed && files.length > 0) {
-        radio.click();
-        if (files.length === 1) sendFile(files[0]);
-        else alert('Drop one file at a time: each is one message.');
-      }
-    },
-  }, radio, h('strong', {}, port.name), h('small', {}, allowed ? port.does : `Takes the role ${port.role}`));
-  return label;
-}
-
-function rowsOf(sheet, rows) {
-  const tally = [...Map.groupBy(rows, row => row.action)].map(([action, its]) => `${count(its.length)} ${action}`);
-  const shown = rows.length > MOST_ROWS ? ` The first ${MOST_ROWS} are shown.` : '';
-  return rows.length === 0
-    ? notice('No rows.', 'good')
-    : [notice(`${plural(rows.length, 'row')}: ${tally.join(', ')}.${shown}`, 'good'), rowTable(sheet, rows.slice(0, MOST_ROWS))];
-}
-
-async function utf8(file) {
-  try {
-    return new TextDecoder('utf-8', {fatal: true}).decode(await file.arrayBuffer());
-  } catch {
-    return '';
-  }
-}
-
-/** Returns the entries of JSON or JSON Lines, to show beside their faults. Those of other formats are not shown. */
-function entriesIn(text) {
-  for (const json of [text, `[${text.trim().split(/\s*\n\s*/).join()}]`]) {
-    try {
-      return [exactly(json)].flat();
-    } catch {
-      // not this shape
-    }
-  }
-  return [];
+  const radio = input({type: 'radio', name: 'port', value: port.name, disabled: !allowed, onchange: () => draft.port = port.name});
+  return takingFiles(
+    h('label', {}, radio, h('strong', {}, port.name), h('small', {}, allowed ? port.does : `Takes the role ${port.role}`)),
+    file => allowed && sendFile(file, port.name));
 }

@@ -1,7 +1,8 @@
 // A form for a property sheet. The server's own validator checks it, and it is saved as a file: no cache changes.
 
-import {json} from './api.js';
-import {button, card, fill, h, input, labelled, latestInto, notice, select, table} from './dom.js';
+import {json, may} from './api.js';
+import {button, card, CHARSETS, download, filePicker, fill, h, input, labelled, latestInto, notice, select, table, takingFiles} from './dom.js';
+import {kept} from './kept.js';
 import {sample, TYPES} from './sample.js';
 
 const REMOVE = ['least-recently-added', 'least-recently-updated', 'least-recently-accessed', 'all'];
@@ -9,11 +10,26 @@ const MATCHES = {equal: undefined, floor: 'floor', prefix: 'prefix', network: 'n
 const INDEXES = {'no index': undefined, index: true, 'unique index': 'unique'};
 const BLANK = {name: 'new-cache', fields: [{name: 'id', type: 'string', key: true}, {name: 'value', type: 'string'}]};
 const PAUSE_MILLIS = 200;
+const ENDPOINTS = ['loader', 'source'];
 
-/** The sheet being edited for each cache, kept while other views are looked at. */
-const drafts = new Map();
+const uriOf = (sheet, part) => sheet[part]?.uri ?? sheet[part];
 
-export function sheetForm({sheet: running}) {
+function setUri(sheet, part, uri) {
+  sheet[part] = typeof sheet[part] === 'string' ? uri : {...sheet[part], uri};
+}
+
+/** Below admin, the server gives a placeholder for each URI, which must not end up in a file. */
+function asShown(running, user) {
+  const sheet = structuredClone(running);
+  ENDPOINTS.filter(part => sheet[part] && !may(user, 'admin')).forEach(part => setUri(sheet, part, ''));
+  return sheet;
+}
+
+export function sheetForm({sheet: running, user}) {
+  const state = kept(user, running, 'sheet', {});
+  const charset = select(CHARSETS, 'UTF-8', {name: 'charset'});
+  const inferred = h('div', {id: 'inferred', role: 'status'});
+  const showInferred = latestInto(inferred);
   const editor = h('div', {class: 'stack'});
   const verdict = h('div', {id: 'verdict', role: 'status'});
   const showVerdict = latestInto(verdict);
@@ -23,9 +39,12 @@ export function sheetForm({sheet: running}) {
   let sheet;
 
   function edit(next) {
-    drafts.set(running.name, sheet = next);
-    fill(editor, controls(sheet, changed, focus => {
-      edit(sheet);
+    sheet = next;
+    fill(editor, controls(sheet, () => {
+      state.sheet = sheet;
+      changed();
+    }, focus => {
+      edit(state.sheet = sheet);
       editor.querySelector(focus).focus();
     }));
     changed();
@@ -36,6 +55,8 @@ export function sheetForm({sheet: running}) {
     fill(file, fileOf(sheet));
     save.disabled = true;
     showVerdict(async isLatest => {
+      const lacking = ENDPOINTS.filter(part => uriOf(sheet, part) === '');
+      if (lacking.length > 0) return lacking.map(part => notice(`Give the URI of the ${part}. Only an admin is shown the running one.`, 'bad'));
       await new Promise(resolve => setTimeout(resolve, PAUSE_MILLIS));
       const {faults} = isLatest() ? await json('sheets/check', {method: 'POST', body: fileOf(sheet)}) : {};
       if (!isLatest()) return null;
@@ -48,13 +69,24 @@ export function sheetForm({sheet: running}) {
     });
   }
 
-  edit(drafts.get(running.name) ?? structuredClone(running));
+  const infer = sample => showInferred(async () => {
+    edit(state.sheet = await json(`sheets/infer?${new URLSearchParams({file: sample.name})}`,
+      {method: 'POST', body: sample, headers: {'Content-Type': `text/plain${charset.value === 'UTF-8' ? '' : `; charset=${charset.value}`}`}}));
+    return notice(`Inferred from ${sample.name}. Check its key and types. ${sheet.description ?? ''}`, 'good');
+  });
+  const reset = () => {
+    state.sheet = undefined;
+    edit(asShown(running, user));
+  };
+
+  edit(state.sheet ?? asShown(running, user));
   return h('div', {class: 'columns wide-narrow'},
-    card('Property sheet',
-      h('div', {class: 'actions'},
-        button('Reset', () => edit(structuredClone(running))), button('New', () => edit(structuredClone(BLANK)))),
-      editor, verdict,
-      h('footer', {}, h('span', {class: 'muted'}, 'A server reads its sheets when it starts.'), save)),
+    takingFiles(card('Property sheet',
+      h('div', {class: 'actions'}, button('Reset', reset), button('New', () => edit(state.sheet = structuredClone(BLANK)))),
+      h('div', {class: 'controls'},
+        filePicker('Infer from a file…', infer), labelled('Its charset', charset), h('span', {class: 'muted hint'}, 'Or drop one here.')),
+      inferred, editor, verdict,
+      h('footer', {}, h('span', {class: 'muted'}, 'A server reads its sheets when it starts.'), save)), infer),
     h('div', {class: 'stack'}, card('Sample message', null, message), card('File', null, file)));
 }
 
@@ -91,6 +123,11 @@ function controls(sheet, changed, reshaped) {
       reshaped('tbody tr:last-child input');
     }, {id: 'add-field'})),
     h('div', {class: 'controls'}, labelled('Threshold', entries), labelled('When full, remove', remove), labelled('Persist', persist)),
+    ENDPOINTS.filter(part => part in sheet).map(part => labelled(`URI of the ${part}`,
+      input({name: part, value: uriOf(sheet, part), oninput: ({target}) => {
+        setUri(sheet, part, target.value);
+        changed();
+      }}))),
   ];
 }
 
@@ -138,10 +175,4 @@ function fileOf(sheet) {
     .map(([name, value]) => `  "${name}": ${
       name === 'fields' ? `[\n${value.map(field => `    ${line(field)}`).join(',\n')}\n  ]` : line(value)}`);
   return `{\n${members.join(',\n')}\n}\n`;
-}
-
-function download(name, text) {
-  const href = URL.createObjectURL(new Blob([text], {type: 'application/json'}));
-  h('a', {href, download: name}).click();
-  URL.revokeObjectURL(href);
 }

@@ -1,0 +1,36 @@
+package io.cacheport.camel;
+
+import io.cacheport.engine.RunningDocuments;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A running cache of documents. */
+public final class DocumentCache extends Cache {
+    /**
+     * A document, without its content.
+     *
+     * @param key its key
+     * @param bytes its size as it is stored
+     * @param contentType the type that it was saved with, if any
+     */
+    public record Listed(String key, int bytes, @Nullable String contentType) {}
+
+    private final RunningDocuments running;
+
+    DocumentCache(RunningDocuments running, PortRoutes portRoutes) {
+        super(running, portRoutes);
+        this.running = running;
+    }
+
+    /** Returns up to so many of the documents that were saved with {@code readFromApi}, by key, from after one or from the first. */
+    public List<Listed> readableFromApi(@Nullable String after, int limit) {
+        return running.documents().readableFromApi(after, limit).stream()
+                .map(head -> new Listed(head.key(), head.size(), head.contentType()))
+                .toList();
+    }
+
+    @Override
+    RunningDocuments running() {
+        return running;
+    }
+}

@@ -1,0 +1,162 @@
+package io.cacheport.server.jms;
+
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.cacheport.camel.Port;
+import io.cacheport.server.broker.Payload;
+import io.cacheport.server.broker.Queues;
+import io.cacheport.server.port.ContentTypes;
+import io.cacheport.sheet.Sheet;
+import java.io.Closeable;
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import org.apache.activemq.artemis.api.core.ActiveMQException;
+import org.apache.activemq.artemis.api.core.Message;
+import org.apache.activemq.artemis.api.core.client.ClientMessage;
+import org.apache.camel.Exchange;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.input.ReaderInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** A request on a cache's error queue, or among the dead letters. Its body is in the heap or in a file until it is closed. */
+public final class KeptMessage implements Closeable {
+    private static final Pattern OUR_ID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+    private static final Pattern BROKERS_ID = Pattern.compile("\\d{1,18}");
+    private static final int BODY_CHARACTERS = 4000;
+
+    final ClientMessage message;
+    final Envelope envelope;
+    final Payload payload;
+    private final Sheet sheet;
+    private final String queue;
+
+    /** Fetches the body. A large one that was left unread would end a browser's list early. */
+    KeptMessage(Sheet sheet, String queue, ClientMessage message) throws ActiveMQException, IOException {
+        this.sheet = sheet;
+        this.queue = queue;
+        this.message = message;
+        this.envelope = new Envelope(message);
+        this.payload = Payload.of(message);
+    }
+
+    /** Returns the filter that selects the message of an id, or null if no message can have that id. */
+    static @Nullable String filterOf(String id) {
+        return OUR_ID.matcher(id).matches()
+                ? "AMQUserID = 'ID:" + id + "'"
+                : BROKERS_ID.matcher(id).matches() ? Message.HDR_ORIG_MESSAGE_ID + " = " + id : null;
+    }
+
+    /** Whether the broker has put it here, as it does when a request expires. It then has its sender's id and properties. */
+    boolean isMovedByBroker() {
+        return message.containsProperty(Message.HDR_ORIG_MESSAGE_ID);
+    }
+
+    private @Nullable String id() {
+        return Objects.toString(
+                isMovedByBroker() ? message.getObjectProperty(Message.HDR_ORIG_MESSAGE_ID) : message.getUserID(), null);
+    }
+
+    long time() {
+        return message.getObjectProperty(Message.HDR_ACTUAL_EXPIRY_TIME) instanceof Long expired
+                ? expired
+                : message.getTimestamp();
+    }
+
+    /** Returns the port that it was sent to, if it says. */
+    public @Nullable Port port() {
+        String from = isMovedByBroker()
+                ? text(Message.HDR_ORIGINAL_QUEUE.toString())
+                : "cache." + sheet.name() + "." + text(Envelope.PORT);
+        return Port.takingMessages(sheet.kind()).stream()
+                .filter(port -> Queues.of(sheet.name(), port).equals(from))
+                .findAny()
+                .orElse(null);
+    }
+
+    private @Nullable String text(String property) {
+        return Objects.toString(message.getObjectProperty(property), null);
+    }
+
+    /** Returns what is known of it, with the start of its body. */
+    public ObjectNode describe() throws IOException {
+        boolean isRejected = !queue.equals(Queues.DEAD_LETTERS);
+        Map<String, Object> headers = envelope.headers();
+        String body = start();
+        ObjectNode json = JsonNodeFactory.instance
+                .objectNode()
+                .put("id", id())
+                .put("queue", queue)
+                .put("time", Instant.ofEpochMilli(time()).toString())
+                .put("correlationId", text(Envelope.CORRELATION_ID))
+                .put("port", Objects.toString(port(), null))
+                .put("code", isRejected ? text(Envelope.ERROR_CODE) : null)
+                .put(
+                        "reason",
+                        isRejected
+                                ? text(Envelope.ERROR)
+                                : !isMovedByBroker()
+                                        ? text(Envelope.FAILURE)
+                                        : message.containsProperty(Message.HDR_ACTUAL_EXPIRY_TIME)
+                                                ? "It expired before it was read"
+                                                : "The broker could not deliver it")
+                .put("contentType", contentType(Objects.toString(headers.get(Exchange.CONTENT_TYPE), null)))
+                .put("bytes", message.getBodySize())
+                .put("body", body == null ? null : body.substring(0, Math.min(body.length(), BODY_CHARACTERS)))
+                .put("cut", body != null && body.length() > BODY_CHARACTERS);
+        envelope.options().forEach(json.putObject("options")::put);
+        json.set("faults", isRejected ? envelope.faults() : json.arrayNode());
+        return json;
+    }
+
+    private boolean isText() {
+        return payload.type() == Message.TEXT_TYPE;
+    }
+
+    /** A text is given out in UTF-8, whatever its sender has called it. */
+    private @Nullable String contentType(@Nullable String given) {
+        return given != null && isText() ? ContentTypes.withoutCharset(given) : given;
+    }
+
+    private @Nullable String start() throws IOException {
+        if (!isText() && payload.type() != Message.BYTES_TYPE && payload.type() != Message.DEFAULT_TYPE) {
+            return null;
+        }
+        try (Reader text = new InputStreamReader(payload.open(), isText() ? UTF_16LE : UTF_8)) {
+            char[] start = new char[BODY_CHARACTERS + 1];
+            return new String(start, 0, IOUtils.read(text, start));
+        }
+    }
+
+    /** Returns the whole body, a text in UTF-8. Closing the stream closes the message. */
+    public InputStream body() throws IOException {
+        InputStream bytes = isText()
+                ? ReaderInputStream.builder()
+                        .setReader(new InputStreamReader(payload.open(), UTF_16LE))
+                        .setCharset(UTF_8)
+                        .get()
+                : payload.open();
+        return new FilterInputStream(bytes) {
+            @Override
+            public void close() throws IOException {
+                try (payload) {
+                    super.close();
+                }
+            }
+        };
+    }
+
+    @Override
+    public void close() throws IOException {
+        payload.close();
+    }
+}
