@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.cacheport</groupId>
     <artifactId>cacheport-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>camel-cache-component</artifactId>
@@ -35,6 +35,17 @@
       <groupId>com.networknt</groupId>
       <artifactId>json-schema-validator</artifactId>
       <version>${json-schema-validator.version}</version>
+      <!-- The sheet's schema is JSON, and checks no date by its format. -->
+      <exclusions>
+        <exclusion>
+          <groupId>com.fasterxml.jackson.dataformat</groupId>
+          <artifactId>jackson-dataformat-yaml</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.ethlo.time</groupId>
+          <artifactId>itu</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>com.ezylang</groupId>
@@ -151,6 +162,14 @@
           <include>cache.schema.json</include>
         </includes>
       </resource>
+      <resource>
+        <directory>..</directory>
+        <targetPath>META-INF</targetPath>
+        <includes>
+          <include>LICENSE</include>
+          <include>NOTICE</include>
+        </includes>
+      </resource>
     </resources>
     <plugins>
       <plugin>
@@ -202,6 +221,20 @@
                 <phase>prepare-package</phase>
                 <goals>
                   <goal>generate-postcompile</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <!-- Quarkus finds a library's classes by this index. -->
+          <plugin>
+            <groupId>io.smallrye</groupId>
+            <artifactId>jandex-maven-plugin</artifactId>
+            <version>3.2.7</version>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>jandex</goal>
                 </goals>
               </execution>
             </executions>
@@ -338,6 +371,7 @@
                 <include>io/cacheport/camel/CacheRejectedException.java</include>
                 <include>io/cacheport/camel/Cache.java</include>
                 <include>io/cacheport/camel/TableCache.java</include>
+                <include>io/cacheport/camel/DocumentCache.java</include>
                 <include>io/cacheport/engine/package-info.java</include>
                 <include>io/cacheport/engine/Counter.java</include>
                 <include>io/cacheport/camel/Port.java</include>

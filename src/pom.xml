@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.cacheport</groupId>
     <artifactId>cacheport-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>cacheport-server</artifactId>
@@ -150,6 +150,50 @@
         </configuration>
       </plugin>
       <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>license-maven-plugin</artifactId>
+        <version>2.7.1</version>
+        <executions>
+          <execution>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>add-third-party</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.outputDirectory}/META-INF</outputDirectory>
+              <excludedScopes>test,provided</excludedScopes>
+              <excludedGroups>io\.cacheport</excludedGroups>
+              <failOnMissing>true</failOnMissing>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>licences</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>unpack-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <excludeGroupIds>io.cacheport</excludeGroupIds>
+              <includes>**/*LICENSE*,**/*NOTICE*,**/license.txt,**/notice.txt</includes>
+              <excludes>**/*.class</excludes>
+              <useSubDirectoryPerArtifact>true</useSubDirectoryPerArtifact>
+              <stripVersion>true</stripVersion>
+              <stripType>true</stripType>
+              <outputDirectory>${project.build.outputDirectory}/META-INF/licenses</outputDirectory>
+              <markersDirectory>${project.build.directory}/licence-markers</markersDirectory>
+              <overWriteReleases>true</overWriteReleases>
+              <silent>true</silent>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <executions>
           <execution>
@@ -169,16 +213,23 @@
                     <exclude>META-INF/DEPENDENCIES</exclude>
                     <exclude>META-INF/INDEX.LIST</exclude>
                     <exclude>META-INF/maven/**</exclude>
+                    <exclude>META-INF/jandex.idx</exclude>
                     <exclude>**/module-info.class</exclude>
+                    <!-- Each library's own are in its folder under META-INF/licenses. -->
+                    <exclude>%regex[(?i)(META-INF/)?[^/]*(LICENSE|NOTICE)[^/]*]</exclude>
                   </excludes>
                 </filter>
               </filters>
               <transformers>
                 <!-- Also merges Camel's TypeConverterLoader files, which are under META-INF/services. -->
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer">
-                  <projectName>Cacheport</projectName>
-                  <addHeader>false</addHeader>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>META-INF/LICENSE</resource>
+                  <file>${project.basedir}/../LICENSE</file>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>META-INF/NOTICE</resource>
+                  <file>${project.basedir}/../NOTICE</file>
                 </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>io.cacheport.server.cli.Main</mainClass>

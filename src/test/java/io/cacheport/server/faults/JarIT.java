@@ -3,8 +3,14 @@ package io.cacheport.server.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cacheport.server.Client;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -22,6 +28,28 @@ class JarIT {
         assertThat(demo.log())
                 .contains("From cache.prices.output", "From cache.prices.error")
                 .doesNotContain("WARN");
+    }
+
+    @Test
+    void jarHasItsOwnNoticeAndTheLicenceOfEveryLibraryInIt() throws Exception {
+        try (FileSystem jar = FileSystems.newFileSystem(Path.of(Rig.jar()))) {
+            assertThat(Files.readString(jar.getPath("META-INF/NOTICE")))
+                    .isEqualTo(Files.readString(Path.of("../NOTICE")));
+            assertThat(Files.readString(jar.getPath("META-INF/LICENSE")))
+                    .isEqualTo(Files.readString(Path.of("../LICENSE")));
+
+            List<MatchResult> libraries = Pattern.compile("(?m)^ +(\\(.*) \\([\\w.-]+:([\\w.-]+):.*")
+                    .matcher(Files.readString(jar.getPath("META-INF/THIRD-PARTY.txt")))
+                    .results()
+                    .toList();
+            assertThat(libraries)
+                    .hasSizeGreaterThan(100)
+                    .filteredOn(library -> !library.group(1).contains("Apache")
+                            && !Files.isDirectory(jar.getPath("META-INF/licenses", library.group(2))))
+                    .map(library -> library.group(2))
+                    .as("those that NOTICE names")
+                    .containsExactlyInAnyOrder("h2", "istack-commons-runtime", "pem-keystore");
+        }
     }
 
     @Test
