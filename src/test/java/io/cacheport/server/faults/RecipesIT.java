@@ -1,0 +1,85 @@
+package io.cacheport.server.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Does what docs/recipes.md says, with the jar, a shell and curl. Each {@code serve} kills the one before it. */
+class RecipesIT {
+    private static final Pattern FILE = Pattern.compile("(?ms)^`([\\w.]+)`:\n\n```\\w+\n(.*?)^```");
+    private static final Pattern COMMAND = Pattern.compile("(?m)^\\$ (.*)\n((?:[^$`].*\n)*)");
+    private static final String SERVE = "./cacheport serve ";
+
+    @RegisterExtension
+    final Rig rig = new Rig();
+
+    static Stream<Named<String>> recipes() throws IOException {
+        return Stream.of(Files.readString(Path.of("../docs/recipes.md")).split("\n## ", -1))
+                .skip(1)
+                .map(recipe -> Named.of(recipe.lines().findFirst().orElseThrow(), recipe));
+    }
+
+    @ParameterizedTest
+    @MethodSource("recipes")
+    void commandsPrintWhatThePageShows(String recipe) throws Exception {
+        for (MatchResult file : FILE.matcher(recipe).results().toList()) {
+            rig.file(file.group(1), file.group(2));
+        }
+        List<MatchResult> commands = COMMAND.matcher(recipe).results().toList();
+        assertThat(commands).hasSizeGreaterThan(1);
+
+        Node server = null;
+        for (MatchResult command : commands) {
+            if (command.group(1).startsWith(SERVE)) {
+                if (server != null) {
+                    server.kill();
+                }
+                server = rig.server(
+                                "server",
+                                Rig.SMALL_JVM,
+                                command.group(1).substring(SERVE.length()).split(" ", -1))
+                        .start()
+                        .awaitReady();
+            } else {
+                assertThat(run(command.group(1), server))
+                        .as(command.group(1))
+                        .isEqualTo(command.group(2).strip());
+            }
+        }
+    }
+
+    private String run(String command, Node server) throws Exception {
+        Path output = Path.of(rig.file("output.txt", ""));
+        ProcessBuilder shell = new ProcessBuilder(
+                        "sh",
+                        "-c",
+                        command.replace(":8080", ":" + server.web().base().getPort())
+                                .replace("./cacheport", "\"$JAVA\" -jar \"$JAR\""))
+                .redirectOutput(output.toFile())
+                .redirectError(ProcessBuilder.Redirect.DISCARD);
+        shell.environment()
+                .putAll(Map.of(
+                        "JAVA",
+                        Rig.JAVA,
+                        "JAR",
+                        Rig.jar(),
+                        "CACHEPORT_JMS_PORT",
+                        "" + server.jmsPort,
+                        "no_proxy",
+                        "localhost"));
+        shell.start().onExit().get(Rig.PATIENCE.toSeconds(), TimeUnit.SECONDS);
+        return Files.readString(output).strip();
+    }
+}
