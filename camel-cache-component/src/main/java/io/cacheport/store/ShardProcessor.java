@@ -55,6 +55,11 @@ sealed class ShardProcessor extends MemberTask<Call>
                     ? new Response.Unclaimed(Position.NONE)
                     : memory.known(held).run(value(), host);
         }
+        if (response instanceof Response.Unclaimed && HazelcastInternals.awaitsBackup(member(), entry.getKey())) {
+            response =
+                    new Response
+                            .AwaitsBackup(); // no term can begin yet, so the caller need not ask every member for one
+        }
         if (held != null && response instanceof Response.Applied done) {
             entry.setValue(held);
             // If the backup has gone meanwhile, the caller's retry is answered as a repeat once there is another.

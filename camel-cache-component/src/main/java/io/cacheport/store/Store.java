@@ -41,6 +41,7 @@ public final class Store implements AutoCloseable {
     private static final Duration PATIENCE_IN_MINORITY = Duration.ofSeconds(2);
 
     private static final Duration PAUSE = Duration.ofMillis(50);
+    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(1);
 
     private static final int PROBE_SECONDS = 2;
     private static final String SHUT_DOWN = "Hazelcast has shut down";
@@ -259,7 +260,10 @@ public final class Store implements AutoCloseable {
                         || System.nanoTime() - firstFailure > (minority ? PATIENCE_IN_MINORITY : PATIENCE).toNanos()) {
                     throw unreachable(minority ? NO_MAJORITY : String.valueOf(e.getMessage()), e);
                 }
-                LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(2 * PAUSE.toNanos()));
+                // Callers that went on at one pace would take the cores from the very moves that they are waiting for.
+                long pause =
+                        Math.min(PAUSE.toNanos() + (System.nanoTime() - firstFailure) / 8, LONGEST_PAUSE.toNanos());
+                LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(2 * pause));
             }
         }
     }

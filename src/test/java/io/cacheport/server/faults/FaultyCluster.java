@@ -8,6 +8,7 @@ import io.cacheport.server.Postgresql;
 import io.cacheport.server.http.Web;
 import java.io.IOException;
 import java.net.URI;
+import java.net.http.HttpResponse;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -126,7 +127,7 @@ final class FaultyCluster {
                 .atMost(Rig.PATIENCE)
                 .ignoreExceptions()
                 .pollInterval(Duration.ofMillis(500))
-                .until(this::isWhole);
+                .untilAsserted(this::checkWhole);
         traffic.awaitProgress();
         traffic.finish();
         traffic.close();
@@ -162,16 +163,17 @@ final class FaultyCluster {
         return caches.get(cache) == Tally.DOCUMENT;
     }
 
-    private boolean isWhole() throws IOException {
+    private void checkWhole() throws IOException {
         for (Node server : servers) {
-            for (JsonNode cache : Web.json(server.web().get("/caches"))) {
-                if (cache.required("servers").size() != size()
-                        || cache.required("unavailableShards").asInt() > 0) {
-                    return false;
-                }
-            }
+            HttpResponse<String> caches = server.web().get("/caches");
+            assertThat(caches.statusCode())
+                    .as("%s answers %s", server.name, caches.body())
+                    .isEqualTo(200);
+            assertThat(Web.json(caches))
+                    .as("the caches of " + server.name)
+                    .allMatch(cache -> cache.required("servers").size() == size()
+                            && cache.required("unavailableShards").asInt() == 0);
         }
-        return true;
     }
 
     private void checkCounters(String cache, History history) {
