@@ -35,7 +35,8 @@ public class RouteBenchmark {
         rig.fill(load.keys());
         messages = load.messages();
         Object reply = rig.send(messages.get(0));
-        if (!(reply instanceof Long) && !reply.toString().contains("stock")) {
+        boolean answersWithCounts = peer == Peer.FUNCTION || peer == Peer.REDIS;
+        if (!answersWithCounts && !reply.toString().contains("stock")) {
             throw new IllegalStateException("The route does not do the work; it answered " + reply);
         }
     }

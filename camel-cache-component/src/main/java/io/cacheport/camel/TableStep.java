@@ -9,6 +9,7 @@ import io.cacheport.table.Row;
 import io.cacheport.value.ValueException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.camel.Message;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,11 @@ record TableStep(
         TableOptions options,
         @Nullable Field field) {
     private static final MessageOption[] MESSAGE_OPTIONS = MessageOption.values();
+
+    /** No sender reaches get, so a header that is not for it is meant for a later step. */
+    private static final MessageOption[] OPTIONS_OF_GET = Stream.of(MESSAGE_OPTIONS)
+            .filter(option -> option.ports().contains(Port.GET))
+            .toArray(MessageOption[]::new);
 
     /**
      * Reads an endpoint's options.
@@ -70,12 +76,12 @@ record TableStep(
      */
     TableOptions optionsFor(Message message) {
         Map<MessageOption, String> given = null;
-        for (int i = 0; i < MESSAGE_OPTIONS.length && message.hasHeaders(); i++) {
-            String text = message.getHeader(MESSAGE_OPTIONS[i].header(), String.class);
-            // No sender reaches get, so a header that is not for it is meant for a later step.
-            if (text != null && (port != Port.GET || MESSAGE_OPTIONS[i].ports().contains(port))) {
+        MessageOption[] wanted = port == Port.GET ? OPTIONS_OF_GET : MESSAGE_OPTIONS;
+        for (int i = 0; i < wanted.length && message.hasHeaders(); i++) {
+            String text = message.getHeader(wanted[i].header(), String.class);
+            if (text != null) {
                 given = given != null ? given : new HashMap<>(options.given());
-                given.put(MESSAGE_OPTIONS[i], text);
+                given.put(wanted[i], text);
             }
         }
         try {

@@ -14,6 +14,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.ser.BeanPropertyWriter;
 import com.fasterxml.jackson.databind.ser.PropertyWriter;
 import com.fasterxml.jackson.databind.ser.std.BeanSerializerBase;
+import com.fasterxml.jackson.databind.ser.std.StdSerializer;
 import com.fasterxml.jackson.databind.util.ClassUtil;
 import io.cacheport.format.EnrichmentData;
 import io.cacheport.sheet.Field;
@@ -67,7 +68,8 @@ final class JavaRecords {
                             provider.findValueSerializer(type),
                             provider.findValueSerializer(HashMap.class),
                             provider.findKeySerializer(String.class, null))
-                    .allMatch(ClassUtil::isJacksonStdImpl);
+                    .allMatch(serializer ->
+                            serializer.getClass().getPackageName().equals(StdSerializer.class.getPackageName()));
         } catch (JsonMappingException e) {
             return false;
         }

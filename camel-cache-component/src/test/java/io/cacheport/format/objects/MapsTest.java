@@ -14,6 +14,7 @@ import io.cacheport.table.Fault;
 import io.cacheport.table.Intent;
 import io.cacheport.table.Rejection;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -58,5 +59,14 @@ class MapsTest {
                         Rejection.class,
                         rejection ->
                                 assertThat(rejection.faults()).map(Fault::field).containsExactly("a", "b"));
+    }
+
+    @Test
+    void withNoModuleItsStringsAndNumbersNeedNoSpelling() {
+        JavaRecords records = new JavaRecords(new ObjectMapper());
+
+        assertThat(List.of("7", 7, 7L, new BigDecimal("7")))
+                .map(value -> records.plainText(SHEET.field("a"), value))
+                .containsOnly("7");
     }
 }
