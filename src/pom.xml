@@ -180,7 +180,7 @@
             <configuration>
               <includeScope>runtime</includeScope>
               <excludeGroupIds>io.cacheport</excludeGroupIds>
-              <includes>**/*LICENSE*,**/*NOTICE*,**/license.txt,**/notice.txt</includes>
+              <includes>**/*LICENSE*,**/*NOTICE*,**/license.txt,**/notice.txt,THIRD-PARTY.txt,attribution.txt</includes>
               <excludes>**/*.class</excludes>
               <useSubDirectoryPerArtifact>true</useSubDirectoryPerArtifact>
               <stripVersion>true</stripVersion>
@@ -217,6 +217,8 @@
                     <exclude>**/module-info.class</exclude>
                     <!-- Each library's own are in its folder under META-INF/licenses. -->
                     <exclude>%regex[(?i)(META-INF/)?[^/]*(LICENSE|NOTICE)[^/]*]</exclude>
+                    <exclude>THIRD-PARTY.txt</exclude>
+                    <exclude>attribution.txt</exclude>
                   </excludes>
                 </filter>
               </filters>

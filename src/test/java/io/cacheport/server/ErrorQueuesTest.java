@@ -94,6 +94,30 @@ class ErrorQueuesTest {
     }
 
     @Test
+    void messagesThatTheBrokerHasPagedToDiskAreWorkedToo() throws Exception {
+        try (Server server = serve(JmsTest.example("totals"));
+                Client client = Client.core(server.brokerUrl())) {
+            Web web = Web.at(server.httpUrl());
+            int count = (int) (server.caches().budget().brokerBytes() / 2 / 80_000);
+            for (int i = 0; i < count; i++) {
+                client.send(FlakyTotals.INPUT, "x".repeat(40_000));
+            }
+            awaitErrors(web, count);
+            List<String> newest =
+                    Web.json(web.get(ERRORS + "?$order=newest&$limit=2")).findValuesAsText("id");
+
+            assertThat(web.delete(ERRORS + "/" + newest.get(0)).statusCode()).isEqualTo(200);
+            assertThat(web.post(ERRORS + "/" + newest.get(1) + "/retry", "").statusCode())
+                    .isEqualTo(200);
+            awaitErrors(web, count - 1);
+            newest.forEach(
+                    id -> assertThat(web.get(ERRORS + "/" + id).statusCode()).isEqualTo(404));
+            assertThat(web.delete(ERRORS).body()).isEqualTo("{\"discarded\":" + (count - 1) + "}");
+            assertThat(client.count("cache.totals.error")).isZero();
+        }
+    }
+
+    @Test
     void rejectedMessageShowsEveryFaultAndIsRetriedWithItsOptions() throws Exception {
         try (Server server = serve(JmsTest.example("totals"));
                 Client client = Client.core(server.brokerUrl())) {

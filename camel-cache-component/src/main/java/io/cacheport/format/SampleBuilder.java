@@ -1,5 +1,6 @@
 package io.cacheport.format;
 
+import io.cacheport.table.Limits;
 import io.cacheport.value.NodePath;
 import io.cacheport.value.ValueException;
 import java.util.ArrayList;
@@ -14,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Gathers the records of a {@link Sample}, whose names may differ. */
 public final class SampleBuilder {
-    private static final int MOST_VALUES = 20_000_000;
+    /** Each record has a place in every column, and inferring copies those a few times. */
+    private static final long MOST_VALUES = Math.min(20_000_000, Limits.HEAP_BYTES / 24);
 
     private final Map<String, List<@Nullable String>> columns = new LinkedHashMap<>();
     private final Set<String> structured = new HashSet<>();
@@ -26,6 +28,7 @@ public final class SampleBuilder {
     public void add(String name, @Nullable String value) {
         List<@Nullable String> column =
                 columns.computeIfAbsent(name, unused -> new ArrayList<>(Collections.nCopies(count, null)));
+        checkSize();
         if (column.size() == count) {
             column.add(value == null || value.isEmpty() ? null : value);
         }
@@ -53,10 +56,14 @@ public final class SampleBuilder {
      */
     public void endRecord() {
         count++;
-        if ((long) count * columns.size() > MOST_VALUES || columns.size() > 16_384) {
-            throw ValueException.tooLarge("has over 20 million values; give a smaller sample");
-        }
+        checkSize();
         columns.values().stream().filter(column -> column.size() < count).forEach(column -> column.add(null));
+    }
+
+    private void checkSize() {
+        if ((long) count * columns.size() > MOST_VALUES || columns.size() > 16_384) {
+            throw ValueException.tooLarge("has too many records or names for this heap; give a smaller sample");
+        }
     }
 
     /** Returns the sample. */

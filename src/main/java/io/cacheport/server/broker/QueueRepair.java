@@ -1,6 +1,9 @@
 package io.cacheport.server.broker;
 
+import static java.util.Objects.requireNonNullElse;
+
 import org.apache.activemq.artemis.api.core.ActiveMQException;
+import org.apache.activemq.artemis.api.core.ActiveMQExceptionType;
 import org.apache.activemq.artemis.api.core.JsonUtil;
 import org.apache.activemq.artemis.api.core.QueueConfiguration;
 import org.apache.activemq.artemis.api.core.client.ClientConsumer;
@@ -13,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Mends a request queue on someone else's broker, through its management address. The broker may not allow that. */
+/** Does to a queue what takes the broker's management address. Someone else's broker may not allow that. */
 public final class QueueRepair {
     private static final Logger LOG = LoggerFactory.getLogger(QueueRepair.class);
     private static final String ADDRESS = "activemq.management";
@@ -84,6 +87,19 @@ public final class QueueRepair {
                     "The broker will not let us look for a message on {} that it can't deliver: {}",
                     queue,
                     e.getMessage());
+        }
+    }
+
+    /** Removes the messages that a filter selects, or with none all, also those on disk. Returns how many. */
+    public long remove(@Nullable String filter) throws ActiveMQException {
+        try {
+            return invoke(ResourceNames.QUEUE + queue, "removeMessages", requireNonNullElse(filter, ""))
+                            instanceof Number count
+                    ? count.longValue()
+                    : 0;
+        } catch (Exception e) {
+            throw new ActiveMQException(
+                    ActiveMQExceptionType.GENERIC_EXCEPTION, "Messages of " + queue + " can't be removed", e);
         }
     }
 

@@ -12,6 +12,7 @@ import io.cacheport.infer.SheetInference;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
 import io.cacheport.store.StoreException;
+import io.cacheport.table.Limits;
 import io.cacheport.value.Text;
 import io.cacheport.value.ValueException;
 import io.cacheport.value.Words;
@@ -67,7 +68,9 @@ final class SheetOperations {
         if (request.body().isTooLarge()) {
             throw new HttpRefusal(413, "A sample must be under 8 MiB; send a part of it, or use ./cacheport infer");
         }
-        if (!request.reservation().growForBody(request.body().size())) {
+        // Its size says little, as a sample takes a place for each name in each record.
+        if (!request.reservation()
+                .growTo(Math.min(Limits.HEAP_BYTES, request.reservation().most()))) {
             throw StoreException.busy();
         }
         String file = requireNonNullElse(request.parameter("file"), "table");

@@ -160,6 +160,9 @@ final class Envelope {
     /** Gives a copy of the request what {@link #address} does, its content type, and as many of its faults as then fit. */
     void copyTo(ClientMessage copy, Map<String, String> ours, List<Fault> faults) throws IOException {
         int room = address(copy, ours);
+        if (hasUnreadableBody()) {
+            copy.putBooleanProperty(Payload.UNREADABLE, true);
+        }
         Object amqpContentType = message.getObjectProperty(AMQP_CONTENT_TYPE);
         if (amqpContentType != null && !copy.containsProperty(CONTENT_TYPE)) {
             copy.putStringProperty(CONTENT_TYPE, amqpContentType.toString());

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.cacheport.camel.Port;
 import io.cacheport.server.broker.BrokerClient;
 import io.cacheport.server.broker.BrokerSession;
+import io.cacheport.server.broker.QueueRepair;
 import io.cacheport.server.broker.Queues;
 import io.cacheport.sheet.Sheet;
 import java.io.IOException;
@@ -88,7 +89,7 @@ public final class ErrorQueues {
     /** Returns a message, which stays where it is and which the caller closes; or null if none has the id. */
     public @Nullable KeptMessage find(Sheet sheet, String id) throws ActiveMQException, IOException {
         try (BrokerSession session = broker.connect()) {
-            return fetch(session, sheet, id, true);
+            return find(session, sheet, id);
         }
     }
 
@@ -100,46 +101,43 @@ public final class ErrorQueues {
     public boolean retry(Sheet sheet, String id, Function<KeptMessage, Port> allowed)
             throws ActiveMQException, IOException {
         try (BrokerSession session = broker.connect();
-                KeptMessage kept = fetch(session, sheet, id, false)) {
+                KeptMessage kept = find(session, sheet, id)) {
             if (kept == null) {
                 return false;
             }
             String queue = Queues.of(sheet.name(), allowed.apply(kept));
-            String token = tokenOf(kept, session, queue);
             ClientMessage request = session.newMessage(true);
-            kept.envelope.copyTo(request, token == null ? Map.of() : Map.of(Envelope.RETRY_TOKEN, token), List.of());
+            kept.envelope.copyTo(request, Map.of(Envelope.RETRY_TOKEN, tokenOf(kept, session, queue)), List.of());
+
             kept.payload.copyTo(request);
             session.send(queue, RoutingType.ANYCAST, request);
-            kept.message.individualAcknowledge();
-            session.core().commit();
+            remove(session, sheet, kept.queue, KeptMessage.filterOf(id), 1);
             return true;
         }
     }
 
-    /** A request can be applied, and then expire as its server dies before the commit. So it too comes back as the same one. */
-    private @Nullable String tokenOf(KeptMessage kept, BrokerSession session, String queue)
+    /**
+     * Every retry of one message is the same request, so a second does no harm. One that has expired is the request that it was:
+     * it may have been applied by a server that then died before its commit.
+     */
+    private String tokenOf(KeptMessage kept, BrokerSession session, String queue)
             throws ActiveMQException, IOException {
         String token = kept.envelope.retryToken();
-        if (kept.message.getObjectProperty(Message.HDR_ORIG_MESSAGE_ID) instanceof Long number) {
-            return token != null
-                    ? token
-                    : tokens.issue(
-                            MessageIdentity.of(session, queue, number, kept.envelope, kept.payload),
-                            queue,
-                            kept.payload);
+        if (token != null) {
+            return kept.isMovedByBroker() ? token : tokens.renew(token, queue, kept.payload);
         }
-        return token == null ? null : tokens.renew(token, queue, kept.payload);
+        long number = kept.message.getObjectProperty(Message.HDR_ORIG_MESSAGE_ID) instanceof Long first
+                ? first
+                : kept.message.getMessageID();
+        return tokens.issue(
+                MessageIdentity.of(session, queue, number, kept.envelope, kept.payload), queue, kept.payload);
     }
 
     /** Discards a message, and returns false if none has the id. */
     public boolean discard(Sheet sheet, String id) throws ActiveMQException, IOException {
         try (BrokerSession session = broker.connect();
-                KeptMessage kept = fetch(session, sheet, id, false)) {
-            if (kept != null) {
-                kept.message.individualAcknowledge();
-                session.core().commit();
-            }
-            return kept != null;
+                KeptMessage kept = find(session, sheet, id)) {
+            return kept != null && remove(session, sheet, kept.queue, KeptMessage.filterOf(id), 1) > 0;
         }
     }
 
@@ -148,31 +146,43 @@ public final class ErrorQueues {
         long discarded = 0;
         try (BrokerSession session = broker.connect()) {
             for (String queue : List.of(errorsOf(sheet), Queues.DEAD_LETTERS)) {
-                long left = count(session, sheet, queue);
-                try (Reading all = new Reading(session, sheet, queue, null, false)) {
-                    for (; left > 0 && all.hasNext(); left--) {
-                        try (KeptMessage kept = all.next()) {
-                            kept.message.individualAcknowledge();
-                        }
-                        if (++discarded % DISCARDS_A_COMMIT == 0) {
-                            session.core().commit();
-                        }
-                    }
-                    session.core().commit();
-                }
+                discarded += remove(session, sheet, queue, null, count(session, sheet, queue));
             }
         }
         return discarded;
     }
 
-    /** A message that is taken stays its session's until that is closed. */
-    private static @Nullable KeptMessage fetch(BrokerSession session, Sheet sheet, String id, boolean browses)
+    /**
+     * Takes so many messages off a queue, commits, and returns how many it took. A consumer needs no more rights than the server
+     * has anyway, but is not offered what the broker has paged to disk. The broker is asked to remove those.
+     */
+    private static long remove(BrokerSession session, Sheet sheet, String queue, @Nullable String filter, long count)
+            throws ActiveMQException, IOException {
+        long removed = 0;
+        try (Reading wanted = new Reading(session, sheet, queue, filter, false)) {
+            while (removed < count && wanted.hasNext()) {
+                try (KeptMessage kept = wanted.next()) {
+                    kept.message.individualAcknowledge();
+                }
+                if (++removed % DISCARDS_A_COMMIT == 0) {
+                    session.core().commit();
+                }
+            }
+            session.core().commit();
+        }
+        return removed == count
+                ? removed
+                : removed + new QueueRepair(session, queue).remove(Reading.filterAt(sheet, queue, filter));
+    }
+
+    private static @Nullable KeptMessage find(BrokerSession session, Sheet sheet, String id)
             throws ActiveMQException, IOException {
         String filter = KeptMessage.filterOf(id);
         for (String queue : filter == null ? List.<String>of() : List.of(errorsOf(sheet), Queues.DEAD_LETTERS)) {
-            Reading one = new Reading(session, sheet, queue, filter, browses);
-            if (one.hasNext()) {
-                return one.next();
+            try (Reading one = new Reading(session, sheet, queue, filter, true)) {
+                if (one.hasNext()) {
+                    return one.next();
+                }
             }
         }
         return null;
@@ -193,24 +203,32 @@ public final class ErrorQueues {
                 throws ActiveMQException {
             this.sheet = sheet;
             this.queue = queue;
-            String wanted = !queue.equals(Queues.DEAD_LETTERS)
-                    ? filter
-                    : deadLettersOf(sheet) + (filter == null ? "" : " AND " + filter);
+
             if (session.core().queueQuery(SimpleString.of(queue)).isExists()) {
-                consumer = session.core().createConsumer(queue, wanted, 0, -1, browses);
+                consumer = session.core().createConsumer(queue, filterAt(sheet, queue, filter), 0, -1, browses);
             }
         }
 
-        /** A cache's name has only letters, digits, hyphens and underscores. */
+        static @Nullable String filterAt(Sheet sheet, String queue, @Nullable String filter) {
+            return !queue.equals(Queues.DEAD_LETTERS)
+                    ? filter
+                    : deadLettersOf(sheet) + (filter == null ? "" : " AND " + filter);
+        }
+
+        /**
+         * Selects the letters that we have made, and the requests that have expired. What the broker could not deliver it can't show
+         * either. A cache's name has only letters, digits, hyphens and underscores.
+         */
         private static String deadLettersOf(Sheet sheet) {
             return Port.takingMessages(sheet.kind()).stream()
                     .map(port -> "'" + Queues.of(sheet.name(), port) + "'")
                     .collect(Collectors.joining(
                             ",",
                             "((" + Envelope.NAME + " = '" + sheet.name() + "' AND " + Envelope.FAILURE
-                                    + " IS NOT NULL AND " + Message.HDR_ORIG_MESSAGE_ID + " IS NULL) OR "
-                                    + Message.HDR_ORIGINAL_QUEUE + " IN (",
-                            "))"));
+                                    + " IS NOT NULL AND " + Message.HDR_ORIG_MESSAGE_ID + " IS NULL) OR ("
+                                    + Message.HDR_ACTUAL_EXPIRY_TIME + " IS NOT NULL AND " + Message.HDR_ORIGINAL_QUEUE
+                                    + " IN (",
+                            ")))"));
         }
 
         boolean hasNext() throws ActiveMQException, IOException {

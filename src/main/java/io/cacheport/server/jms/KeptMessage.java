@@ -38,7 +38,7 @@ public final class KeptMessage implements Closeable {
     final Envelope envelope;
     final Payload payload;
     private final Sheet sheet;
-    private final String queue;
+    final String queue;
 
     /** Fetches the body. A large one that was left unread would end a browser's list early. */
     KeptMessage(Sheet sheet, String queue, ClientMessage message) throws ActiveMQException, IOException {
@@ -104,11 +104,7 @@ public final class KeptMessage implements Closeable {
                         "reason",
                         isRejected
                                 ? text(Envelope.ERROR)
-                                : !isMovedByBroker()
-                                        ? text(Envelope.FAILURE)
-                                        : message.containsProperty(Message.HDR_ACTUAL_EXPIRY_TIME)
-                                                ? "It expired before it was read"
-                                                : "The broker could not deliver it")
+                                : isMovedByBroker() ? "It expired before it was read" : text(Envelope.FAILURE))
                 .put("contentType", contentType(Objects.toString(headers.get(Exchange.CONTENT_TYPE), null)))
                 .put("bytes", message.getBodySize())
                 .put("body", body == null ? null : body.substring(0, Math.min(body.length(), BODY_CHARACTERS)))

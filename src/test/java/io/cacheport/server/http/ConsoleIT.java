@@ -191,6 +191,7 @@ class ConsoleIT {
         see("dialog[open]", "Delete from prices?", "old.csv");
         browser.click("Cancel");
         assertThat(status("prices", "size")).isEqualTo(60);
+        browser.reload();
         browser.click("Send");
         browser.click("Delete");
         see("#reply", "2 rows: 1 deleted, 1 missed");
@@ -223,6 +224,16 @@ class ConsoleIT {
         screenshot("documents");
         browser.click("Download");
         soon(() -> assertThat(folder.resolve("b.json")).hasContent("\"" + MARKUP + "\""));
+    }
+
+    @Test
+    void aDroppedDocumentWaitsForItsKey() throws IOException {
+        open("admin", "#files/try");
+        browser.drop(Files.write(folder.resolve("scan.pdf"), new byte[] {0, 1, -1}), "textarea");
+        see("#file", "scan.pdf");
+        see("#reply", "Nothing sent yet");
+        browser.click("Send");
+        see("#reply", "missing-key");
     }
 
     @Test
@@ -363,6 +374,12 @@ class ConsoleIT {
         soon(() -> assertThat(body()).contains("Café"));
         browser.click("Send");
         see("#reply tbody td", "added|Café|EU|3");
+
+        browser.keys(
+                "[type=file]",
+                Files.writeString(folder.resolve("unicode.csv"), "sku,region,price\nThé,EU,4\n")
+                        .toString());
+        see("#reply tbody td", "added|Thé|EU|4");
     }
 
     @Test

@@ -86,7 +86,7 @@ async function refresh() {
       showCaches(await poll());
       dispatchEvent(new Event('polled'));
       // A view that could not be loaded while the server was away is loaded again.
-      if (document.querySelector(part('trouble').hidden ? '#view .away' : '#view .notice.bad:not(#reply *)')) route();
+      if (document.querySelector(`#view ${part('trouble').hidden ? '.away' : '.notice.bad'}:not(#reply *, [role=status] *)`)) route();
       part('trouble').hidden = true;
     }
   } catch (error) {

@@ -10,7 +10,7 @@ export const entries = ({sheet, user}) =>
   (sheet.kind === 'documents' ? documents : pages)(sheet, kept(user, sheet, 'entries', {typed: {}}));
 
 const box = (state, name, attributes) =>
-  input({value: state.typed[name], oninput: ({target}) => state.typed[name] = target.value, ...attributes});
+  input({value: Object.hasOwn(state.typed, name) && state.typed[name], oninput: ({target}) => state.typed[name] = target.value, ...attributes});
 
 function pages(sheet, state) {
   const names = sheet.fields.filter(field => field.key || field.index).map(field => field.name);
@@ -44,7 +44,10 @@ function documents(sheet, state) {
     lookupType.value = state.lookupType = 'equals';
     find();
   };
-  const save = doc => show(async () => download(doc.key.split('/').at(-1) || 'document', (await respond(...read({key: doc.key}))).body));
+  const save = doc => show(async () => {
+    const {ok, body} = await respond(...read({key: doc.key}));
+    return ok ? download(doc.key.split('/').at(-1) || 'document', body) : faultTable(sheet, JSON.parse(await body.text()));
+  });
 
   const list = pager(`caches/${sheet.name}/documents`, state, ({text}) => {
     const listed = JSON.parse(text);

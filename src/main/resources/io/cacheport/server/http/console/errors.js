@@ -17,7 +17,8 @@ export function errors({sheet, user}) {
   const outcome = h('div', {role: 'status'});
   const show = latestInto(outcome);
   const change = work => show(() => work().then(words => notice(words, 'good')).finally(list.reload));
-  const body = async message => new File([(await respond(`${path}/${message.id}`)).body], `${sheet.name}-${message.id}.${extensionOf(message)}`);
+  const body = async message => new File([(await respond(`${path}/${message.id}`)).body],
+    `${sheet.name}-${message.id}.${extensionOf(message)}`, {type: message.contentType ?? ''});
 
   const actions = {
     download: message => show(async () => {
@@ -26,9 +27,9 @@ export function errors({sheet, user}) {
     }),
     mend: message => show(async () => {
       const draft = draftOf(user, sheet);
-      const {key = '', ...options} = message.options;
+      const {key = '', readFromApi, ...options} = message.options;
       await attach(draft, await body(message), message.contentType);
-      Object.assign(draft, {port: message.port, key, options: `${new URLSearchParams(options)}`, reply: undefined});
+      Object.assign(draft, {port: message.port, key, readFromApi: readFromApi === 'true', options: `${new URLSearchParams(options)}`, reply: undefined});
       location.hash = `#${sheet.name}/try`;
     }),
     retry: message => change(async () => {
@@ -57,7 +58,8 @@ export function errors({sheet, user}) {
         : h('p', {class: 'muted'}, `The body (${bytes(message.bytes)}) is no text.`),
       message.id && h('div', {class: 'actions'},
         act('Download', 'download'),
-        hasText && portsOf(sheet).some(port => port.name === message.port) && act('Mend in Try it', 'mend'),
+        // A dead letter may have been applied, and a mended copy would be applied again.
+        hasText && message.code && portsOf(sheet).some(port => port.name === message.port) && act('Mend in Try it', 'mend'),
         message.port && (message.port !== 'clear' || may(user, 'admin')) && act('Retry', 'retry'),
         may(user, 'admin') && act('Discard…', 'discard')));
   }

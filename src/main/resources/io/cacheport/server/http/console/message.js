@@ -22,7 +22,8 @@ const PORTS = {
 };
 export const FORMATS = {JSON: 'application/json', CSV: 'text/csv', TSV: 'text/tab-separated-values', XML: 'application/xml'};
 const BY_EXTENSION = new Map([['json', 'JSON'], ['jsonl', 'JSON'], ['ndjson', 'JSON'], ['csv', 'CSV'], ['tsv', 'TSV'], ['xml', 'XML']]);
-const LARGEST_TO_EDIT = 1 << 20;
+const LARGEST_TO_EDIT = 1 << 19;
+export const LARGEST_TO_QUOTE = 32 << 20;
 
 export const portsOf = sheet => PORTS[sheet.kind ?? 'table'];
 
@@ -39,8 +40,11 @@ export const extensionOf = ({body, contentType}) =>
 export async function attach(draft, file, contentType) {
   const named = contentType?.match(/charset="?([\w-]+)/i)?.[1];
   draft.file = file;
+  draft.fileName = file.name;
   draft.format = BY_EXTENSION.get(file.name.split('.').at(-1).toLowerCase()) ?? (draft.format === 'TSV' ? 'TSV' : 'CSV');
   if (contentType !== undefined) draft.charset = CHARSETS.find(each => each.toLowerCase() === named?.toLowerCase()) ?? named ?? 'UTF-8';
+  // Text in another charset is next to never valid UTF-8, so a choice that was made for an earlier file gives way.
+  else if (/[^\0-\x7f]/.test(await textOf(file.slice(0, LARGEST_TO_QUOTE), 'UTF-8'))) draft.charset = 'UTF-8';
   await preview(draft);
 }
 
@@ -69,8 +73,10 @@ export async function post(sheet, draft) {
   if (port === 'save') query.set('readFromApi', draft.readFromApi);
   const type = port === 'save' && file ? file.type : FORMATS[format] + (file && charset !== 'UTF-8' ? `; charset=${charset}` : '');
 
-  const message = JSON.stringify([port, `${query}`, format, text || [file?.name, file?.size, file?.lastModified]]);
-  if (draft.unanswered?.message !== message) draft.unanswered = {message, id: crypto.getRandomValues(new Uint32Array(4)).join('-')};
+  const message = JSON.stringify([port, `${query}`, format, text === '' && [file?.name, file?.size, file?.lastModified]]);
+  if (draft.unanswered?.message !== message || draft.unanswered.text !== text) {
+    draft.unanswered = {message, text, id: crypto.getRandomValues(new Uint32Array(4)).join('-')};
+  }
   const send = accept => request(`caches/${sheet.name}/${port}?${query}`,
     {method: 'POST', body: file ?? text, headers: {'Content-Type': type, 'Idempotency-Key': draft.unanswered.id, Accept: accept}});
 

@@ -2,18 +2,17 @@
 
 import {exactly} from './api.js';
 import {button, bytes, count, download, h, notice, plural} from './dom.js';
-import {textOf} from './message.js';
+import {LARGEST_TO_QUOTE, textOf} from './message.js';
 import {faultTable, lineOf, plainText, rowTable} from './rows.js';
 
 const MOST_ROWS = 500;
-const LARGEST_TO_QUOTE = 32 << 20;
 
 /** Returns what is kept of an answer to a draft: no more than is shown. */
 export async function replyTo(sheet, {port, format, charset, file, text}, answer) {
   if (!answer.ok) {
     const faults = JSON.parse(answer.text);
     const sent = text || (file?.size <= LARGEST_TO_QUOTE ? await textOf(file, charset) : '');
-    const entries = format === 'CSV' || format === 'TSV' ? rowsAt(sheet, sent, faults) : entriesIn(sent);
+    const entries = sheet.fields && (format === 'CSV' || format === 'TSV') ? rowsAt(sheet, sent, faults) : entriesIn(sent);
     return {faults, sent: JSON.stringify(Object.fromEntries(faults.map(({index}) => [index, entries[index]])))};
   }
   if (sheet.kind === 'documents' || port === 'replace' || port === 'enrich') {
@@ -32,7 +31,7 @@ export async function replyTo(sheet, {port, format, charset, file, text}, answer
 /** `goToLine` shows a line of the message, if that can be done. */
 export function showReply(sheet, reply, goToLine) {
   if (!reply) return h('p', {class: 'empty'}, 'Nothing sent yet.');
-  if (reply.failure) return notice(reply.failure, 'bad');
+  if (reply.failure) return notice(reply.failure, reply.isPending ? '' : 'bad');
   if (reply.faults) {
     return [notice(`Rejected, with ${plural(reply.faults.length, 'fault')}.`, 'bad'), faultTable(sheet, reply.faults, exactly(reply.sent ?? '{}'), goToLine)];
   }
@@ -70,7 +69,7 @@ function rowsAt(sheet, text, faults) {
   const lines = text.split(/\r\n?|\n/);
   const fieldOf = cell => sheet.fields.find(field => [field.name, field.from].some(name => name?.toLowerCase() === cell.trim().toLowerCase()));
   const known = ({cells}) => cells.filter(fieldOf).length;
-  const header = lines.slice(0, 200)
+  const header = [...lines.slice(0, 200), ...[...',;\t|'].filter(separator => lines[0].includes(separator)).map(separator => sheet.input?.columns?.join(separator) ?? '')]
     .flatMap(line => [...',;\t|'].map(separator => ({separator, cells: cellsOf(line, separator)})))
     .reduce((best, each) => known(each) > known(best) ? each : best);
   return Object.fromEntries(faults.filter(lineOf).map(fault => [fault.index, Object.fromEntries(

@@ -38,11 +38,12 @@ export function send({sheet, user, signal}) {
 
   function drawFile() {
     const {file} = draft;
-    attached.hidden = !file;
+    const isGone = !file && draft.fileName && draft.text === '';
+    attached.hidden = !file && !isGone;
     editor.hidden = Boolean(file) && draft.text === '';
-    fill(attached, file && ['The message is the file ', h('strong', {}, file.name), ` (${bytes(file.size)}).`,
+    fill(attached, isGone && `Choose ${draft.fileName} again: the page has been loaded anew.`, file && ['The message is the file ', h('strong', {}, file.name), ` (${bytes(file.size)}).`,
       button('✕', () => {
-        Object.assign(draft, {file: undefined, text: ''});
+        Object.assign(draft, {file: undefined, fileName: undefined, text: ''});
         draw();
       }, {class: 'quiet', 'aria-label': 'Remove the file'})]);
   }
@@ -73,6 +74,7 @@ export function send({sheet, user, signal}) {
   async function sendDraft() {
     if (sendings.has(draft) || !await isMeant(sheet, draft)) return;
     const sent = {...draft};
+    draft.reply = {failure: 'No answer has come yet. If none does, send it again: it counts once.', isPending: true};
     sendings.set(draft, post(sheet, draft)
       .then(answer => replyTo(sheet, sent, answer))
       .catch(error => ({failure: error.message + (error instanceof NoAnswer ? ' The message may have been applied. Send it again: it counts once.' : '')}))
@@ -92,7 +94,7 @@ export function send({sheet, user, signal}) {
     draft.port = port;
     await attach(draft, file);
     draw();
-    sendDraft();
+    if (isTable) sendDraft(); // a document would go under the key of the last one
   }
 
   draw();
@@ -114,11 +116,12 @@ export function send({sheet, user, signal}) {
     card('Reply', null, reply));
 }
 
-function isMeant(sheet, {port, file}) {
+function isMeant(sheet, {port, fileName}) {
   if (port === 'replace') {
-    return confirmed(`Replace all of ${sheet.name}?`, `Every entry that ${file?.name ?? 'the message'} lacks is deleted.`, 'Replace');
+    return confirmed(`Replace all of ${sheet.name}?`, `Every entry that the message lacks is deleted.`, 'Replace');
   }
-  return port !== 'delete' || !file || confirmed(`Delete from ${sheet.name}?`, `Every entry whose key is in ${file.name} is deleted.`, 'Delete');
+  return port !== 'delete' || !fileName || !sheet.fields
+    || confirmed(`Delete from ${sheet.name}?`, `The message is from ${fileName}. Every entry whose key it has is deleted.`, 'Delete');
 }
 
 function portChoice(port, allowed, draft, sendFile) {
