@@ -65,9 +65,7 @@ public final class StoredTable {
      * @throws MoreRoomNeeded if its reply needs more room than it holds
      */
     public Receipt apply(Request request, @Nullable RequestId id) {
-        boolean hasBases = id != null
-                && sheet.loader() != null
-                && request.steps().stream().anyMatch(Step.WriteOver.class::isInstance);
+        boolean hasBases = id != null && request.steps().stream().anyMatch(Step.WriteOver.class::isInstance);
         Request asSent = !hasBases
                 ? request
                 : new Request(request.steps().stream()

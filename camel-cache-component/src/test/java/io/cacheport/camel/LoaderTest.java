@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Messages;
 import java.util.List;
 import java.util.Map;
@@ -36,9 +38,16 @@ class LoaderTest {
                     exchange.getMessage().setBody(source.get());
                 });
                 on.from("direct:elsewhere").to("cache:pairs?loader=direct:load");
+                on.from("direct:yonder").to("cache:stocks?loader=direct:load");
             },
             Messages.prices().loader("direct:load").build(),
-            Messages.pairs().build());
+            Messages.pairs().build(),
+            Sheet.named("stocks")
+                    .key("sku", FieldType.STRING)
+                    .key("region", FieldType.STRING)
+                    .data("price", FieldType.DECIMAL)
+                    .data("stock", FieldType.INT)
+                    .build());
 
     @BeforeEach
     void reset() {
@@ -58,6 +67,16 @@ class LoaderTest {
     void aLoaderOnOneEndpointServesTheWholeCache() {
         source = () -> "{\"v\":\"loaded\"}";
         assertThat(routes.ask("cache:pairs", "{'k':1}")).contains("found", "loaded");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"cache:prices", "cache:stocks"})
+    void aWriteOverALoadedEntryIsSafeToRepeatWhereverItsLoaderIsNamed(String cache) {
+        String write = "{'sku':'A','region':'EU','price':2}";
+        Map<String, Object> id = Map.of(CacheConstants.REQUEST_ID, "once");
+        String first = routes.ask(cache, write, id);
+        assertThat(first).contains("'price':2", "'stock':7");
+        assertThat(routes.ask(cache, write, id)).isEqualTo(first);
     }
 
     @Test
