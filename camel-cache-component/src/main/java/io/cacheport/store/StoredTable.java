@@ -40,7 +40,6 @@ public final class StoredTable {
     private final Key key;
     private final List<ShardClient> shards;
     private final boolean isLocal;
-    private final FeedReaders readers;
     private final ShardCalls calls;
 
     StoredTable(Sheet sheet, List<ShardClient> shards, boolean isLocal, ShardCalls calls) {
@@ -49,7 +48,6 @@ public final class StoredTable {
         this.shards = shards;
         this.isLocal = isLocal;
         this.calls = calls;
-        this.readers = calls.readers();
     }
 
     /** Whether its shards are always in this JVM, so that rows share their entries with them. */
@@ -180,12 +178,12 @@ public final class StoredTable {
 
     /** Returns what its calls know of this server's routes on its feeds. */
     public FeedReaders feedReaders() {
-        return readers;
+        return calls.readers();
     }
 
     /** Returns a reader of one of its feeds. */
     public FeedClient feed(FeedKind kind) {
-        return new FeedClient(kind, shards, readers);
+        return new FeedClient(kind, shards, calls.readers());
     }
 
     /** Returns how many rows of the {@code changes} port no route has taken yet. */

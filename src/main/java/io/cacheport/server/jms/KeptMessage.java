@@ -74,11 +74,10 @@ public final class KeptMessage implements Closeable {
 
     /** Returns the port that it was sent to, if it says. */
     public @Nullable Port port() {
-        String from = isMovedByBroker()
-                ? text(Message.HDR_ORIGINAL_QUEUE.toString())
-                : "cache." + sheet.name() + "." + text(Envelope.PORT);
         return Port.takingMessages(sheet.kind()).stream()
-                .filter(port -> Queues.of(sheet.name(), port).equals(from))
+                .filter(port -> isMovedByBroker()
+                        ? Queues.of(sheet.name(), port).equals(text(Message.HDR_ORIGINAL_QUEUE.toString()))
+                        : port.toString().equals(text(Envelope.PORT)))
                 .findAny()
                 .orElse(null);
     }
