@@ -43,13 +43,17 @@ public sealed interface Body {
 
         /** Returns it without a byte-order mark. */
         public String pastMark() {
-            return text.startsWith("\ufeff") ? text.substring(1) : text;
+            return text.substring(markLength());
+        }
+
+        private int markLength() {
+            return text.startsWith("\ufeff") ? 1 : 0;
         }
 
         @Override
         public Reader reader() throws IOException {
             StringReader reader = new StringReader(text);
-            reader.skip(text.startsWith("\ufeff") ? 1 : 0);
+            reader.skip(markLength());
             return reader;
         }
     }

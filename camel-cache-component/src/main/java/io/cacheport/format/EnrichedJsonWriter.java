@@ -4,9 +4,6 @@ import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.value.Json;
 import java.io.PrintWriter;
-import java.util.HashSet;
-import java.util.Map;
-import java.util.Set;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
@@ -17,9 +14,8 @@ public final class EnrichedJsonWriter {
     private final @Nullable String into;
     private final TextCollector text;
     private final PrintWriter out;
-    private Map<Field, String> data;
+    private FoundData data;
     private StringJoiner members = new StringJoiner(",", "{", "}");
-    private final Set<Field> written = new HashSet<>();
 
     /** Takes the member that the data goes into, if not the record itself. */
     public EnrichedJsonWriter(Sheet sheet, EnrichmentData enrichment, @Nullable String into) {
@@ -33,28 +29,26 @@ public final class EnrichedJsonWriter {
 
     public void member(String name, String value) {
         Field field = into == null ? sheet.field(name) : null;
-        String stored = data.get(field);
+        String stored = data.take(field);
         if (field != null && stored != null) {
             members.add(Json.quote(name) + ":" + field.type().toJson(stored));
-            written.add(field);
-        } else if (!value.isEmpty() && (data.isEmpty() || !name.equals(into))) {
+
+        } else if (!value.isEmpty() && (data.isUsedUp() || !name.equals(into))) {
             members.add(Json.quote(name) + ":" + Json.quote(value));
         }
     }
 
     public void endRecord() {
-        data.keySet().removeAll(written);
-        if (!data.isEmpty()) {
+        if (!data.isUsedUp()) {
             StringJoiner lacking =
                     into == null ? new StringJoiner(",") : new StringJoiner(",", Json.quote(into) + ":{", "}");
-            data.forEach((field, stored) ->
+            data.takeRest((field, stored) ->
                     lacking.add(Json.quote(field.name()) + ":" + field.type().toJson(stored)));
             members.add(lacking.toString());
         }
         out.append(enrichment.index() == 0 ? "" : ",").append(members.toString());
         members = new StringJoiner(",", "{", "}");
         data = enrichment.next();
-        written.clear();
     }
 
     public String finish() {

@@ -8,14 +8,14 @@ import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Row;
 import io.cacheport.value.Words;
-import java.util.LinkedHashMap;
+import java.nio.charset.StandardCharsets;
+import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What the {@code enrich} port found, record by record. */
 public final class EnrichmentData {
-    private final int first;
+    private final BitSet positions = new BitSet();
     private final int fields;
     private final List<Field> dataFields;
     private final List<Row> rows;
@@ -26,7 +26,7 @@ public final class EnrichmentData {
     public EnrichmentData(Sheet sheet, FormatOptions options, List<Row> rows) {
         this.fields = sheet.fields().size();
         this.dataFields = options.fieldsOf(sheet);
-        this.first = dataFields.stream().mapToInt(Field::position).min().orElse(0);
+        dataFields.forEach(field -> positions.set(field.position()));
         this.rows = rows;
     }
 
@@ -42,17 +42,15 @@ public final class EnrichmentData {
         return answer != null && answer.action() == Action.FOUND ? answer.entry() : Entry.EMPTY;
     }
 
-    /** Returns the stored data to set on the next record, in the sheet's order. For a miss, there is none. */
-    public Map<Field, String> next() {
-        Map<Field, String> data = new LinkedHashMap<>();
-        @Nullable String[] texts = nextEntry().texts(first, fields);
-        for (Field field : dataFields) {
-            String text = texts[field.position()];
-            if (text != null) {
-                data.put(field, text);
+    /** Returns the stored data to set on the next record. For a miss, there is none. */
+    public FoundData next() {
+        @Nullable String[] stored = new String[fields];
+        nextEntry().forEach(positions.length(), (position, utf8, offset, count) -> {
+            if (positions.get(position)) {
+                stored[position] = new String(utf8, offset, count, StandardCharsets.UTF_8);
             }
-        }
-        return data;
+        });
+        return new FoundData(dataFields, stored);
     }
 
     /** Returns the place in the message of the record that {@link #next} was last called for. */

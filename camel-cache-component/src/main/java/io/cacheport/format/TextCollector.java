@@ -72,11 +72,20 @@ public final class TextCollector extends Writer {
         last[at] = (char) character;
     }
 
+    /** Copies a stored value that is all ASCII, with no string made of it. */
+    public void writeAscii(byte[] ascii, int offset, int count) {
+        int at = reserve(count);
+        char[] to = last;
+        for (int i = 0; i < count; i++) {
+            to[at + i] = (char) ascii[offset + i];
+        }
+    }
+
     /** Returns where so many more characters go in the last piece. */
     private int reserve(int count) {
         count(count);
         if (length >= PIECE) {
-            flush();
+            endPiece();
         }
         if (count > last.length - length) {
             last = Arrays.copyOf(last, Math.max(length + count, Math.min(4 * last.length, PIECE + PIECE / 4)));
@@ -88,13 +97,15 @@ public final class TextCollector extends Writer {
     /** Adds text that is long enough to be a piece of its own, without copying it. */
     public void addPiece(String piece) {
         count(piece.length());
-        flush();
+        endPiece();
         full.add(piece);
     }
 
     private void count(int more) {
         written += more;
-        if (limitedFor != null && written > LONGEST && written - more <= LONGEST) { // once, so that a close can flush
+        if (limitedFor != null
+                && written > LONGEST
+                && written - more <= LONGEST) { // once, so that a writer can still close
             throw new Rejection(
                     Fault.Code.TOO_LARGE,
                     limitedFor.name() + ": the reply would need too much of the heap; ask for less, or raise -Xmx");
@@ -105,8 +116,7 @@ public final class TextCollector extends Writer {
         return written;
     }
 
-    @Override
-    public void flush() {
+    private void endPiece() {
         if (length > 0) {
             full.add(new String(last, 0, length));
             length = 0;
@@ -114,11 +124,14 @@ public final class TextCollector extends Writer {
     }
 
     @Override
+    public void flush() {}
+
+    @Override
     public void close() {}
 
     /** Returns all that was written, without joining it if it is long. */
     public CharSequence text() {
-        flush();
+        endPiece();
         return full.size() > 1 ? new LongText(full) : full.isEmpty() ? "" : full.get(0);
     }
 

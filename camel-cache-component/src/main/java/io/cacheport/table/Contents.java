@@ -139,7 +139,11 @@ public final class Contents {
 
     /** Returns the slot of a full key whose time is not up, or {@link KeyIndex#NONE}. */
     int findLive(Entry fullKey, long now) {
-        int slot = slots.find(fullKey);
+        return ifLive(slots.find(fullKey), now);
+    }
+
+    /** Returns a slot unless its time is up, or else {@link KeyIndex#NONE}. */
+    int ifLive(int slot, long now) {
         return slot == KeyIndex.NONE || isExpired(slot, now) ? KeyIndex.NONE : slot;
     }
 

@@ -3,17 +3,25 @@ package io.cacheport.table;
 import io.cacheport.sheet.Field;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** The values of an entry as they come, in any order. It is used for one entry after another, and makes no garbage. */
+/**
+ * The values of an entry as they come, in any order. It is used for one entry after another, and makes no garbage.
+ * They are packed as they come, so those in the sheet's order need no packing again.
+ */
 final class Draft {
-    private final List<Field> fields;
-    private final Entry.Packer packer = new Entry.Packer();
+    private static final int OUT_OF_ORDER = Integer.MAX_VALUE;
 
-    /** Where each field's stored text lies in the buffer. */
+    private final List<Field> fields;
+    private final Entry.Packer given = new Entry.Packer();
+    private Entry.@Nullable Packer ordered;
+
+    /** Where each field's stored text lies among the given values. */
     private final long[] spans;
 
-    private byte[] buffer = new byte[96];
-    private int length;
+    /** The position of the field that a value which is packed next would belong to. */
+    private int next;
+
     private int keys;
     private int data;
 
@@ -25,7 +33,8 @@ final class Draft {
 
     void clear() {
         Arrays.fill(spans, Entry.ABSENT);
-        length = 0;
+        given.clear();
+        next = 0;
         keys = 0;
         data = 0;
     }
@@ -44,6 +53,7 @@ final class Draft {
     void drop(Field field) {
         if (has(field.position())) {
             spans[field.position()] = Entry.ABSENT;
+            next = OUT_OF_ORDER;
             count(field, -1);
         }
     }
@@ -62,79 +72,61 @@ final class Draft {
 
     /** Takes a short value if it is ASCII and already as the field stores it, which most are, and returns whether it did. */
     boolean offer(Field field, char[] text, int offset, int count) {
-        if (count > Limits.KEY_BYTES) {
-            return false;
-        }
-        byte[] to = reserve(count);
-        int at = length;
-        int bits = 0;
-        for (int i = 0; i < count; i++) {
-            bits |= text[offset + i];
-            to[at + i] = (byte) text[offset + i];
-        }
-        return bits < 0x80 && keepIfStored(field, count);
+        return count <= Limits.KEY_BYTES && keepIfStored(field, at(field).draftAscii(text, offset, count));
     }
 
     /** The same, of a string. */
     boolean offer(Field field, String text) {
-        int count = text.length();
-        if (count > Limits.KEY_BYTES) {
-            return false;
-        }
-        byte[] to = reserve(count);
-        int at = length;
-        int bits = 0;
-        for (int i = 0; i < count; i++) {
-            char c = text.charAt(i);
-            bits |= c;
-            to[at + i] = (byte) c;
-        }
-        return bits < 0x80 && keepIfStored(field, count);
+        return text.length() <= Limits.KEY_BYTES
+                && keepIfStored(field, at(field).draftAscii(text));
     }
 
-    private boolean keepIfStored(Field field, int count) {
-        boolean isStored = field.isStoredForm(buffer, length, length + count);
+    private boolean keepIfStored(Field field, long span) {
+        boolean isStored = span != Entry.ABSENT && field.isStoredForm(given.buffer, Entry.from(span), Entry.to(span));
         if (isStored) {
-            keep(field, count);
+            keep(field, span);
         }
         return isStored;
     }
 
     /** Takes stored text, in UTF-8. */
     void set(Field field, byte[] stored) {
-        System.arraycopy(stored, 0, reserve(stored.length), length, stored.length);
-        keep(field, stored.length);
+        keep(field, at(field).draft(stored));
     }
 
-    private byte[] reserve(int count) {
-        if (count > buffer.length - length) {
-            buffer = Arrays.copyOf(buffer, length + count + Math.min(length + count, 1 << 20));
+    /** Returns the packer, with the fields that were skipped on the way to this one marked absent. */
+    private Entry.Packer at(Field field) {
+        for (; next < field.position(); next++) {
+            given.addAbsent();
         }
-        return buffer;
+        return given;
     }
 
-    private void keep(Field field, int count) {
-        spans[field.position()] = Entry.span(length, length + count);
-        length += count;
+    private void keep(Field field, long span) {
+        given.keep(span);
+        spans[field.position()] = span;
+        next = next == field.position() ? next + 1 : OUT_OF_ORDER;
         count(field, 1);
     }
 
     Entry entry() {
-        for (long span : spans) {
-            packer.add(buffer, span);
-        }
-        return packer.finish();
+        return next != OUT_OF_ORDER ? given.entry() : pack(true, -1);
     }
 
     /** Returns the key fields, and the field at one more position unless that is negative. */
     Entry key(int also) {
+        return data == 0 ? entry() : pack(false, also);
+    }
+
+    private Entry pack(boolean withData, int also) {
+        Entry.Packer packer = ordered != null ? ordered : new Entry.Packer();
+        ordered = packer;
+        packer.clear();
         for (int position = 0; position < spans.length; position++) {
-            packer.add(
-                    buffer,
-                    has(position) && (position == also || fields.get(position).isKey())
-                            ? spans[position]
-                            : Entry.ABSENT);
+            boolean isWanted =
+                    withData || position == also || fields.get(position).isKey();
+            packer.add(given.buffer, isWanted ? spans[position] : Entry.ABSENT);
         }
-        return packer.finish();
+        return packer.entry();
     }
 }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
-import java.io.IOException;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -25,9 +24,9 @@ public final class Entry {
     static final long ABSENT = -1;
 
     /** Takes the values of an entry as they lie in it. */
-    public interface ValueSink {
+    public interface ValueSink<E extends Exception> {
         /** Takes a field's stored text. The array must not be changed. */
-        void accept(int field, byte[] utf8, int offset, int length) throws IOException;
+        void accept(int field, byte[] utf8, int offset, int length) throws E;
     }
 
     final byte[] bytes;
@@ -42,7 +41,7 @@ public final class Entry {
         for (String value : values) {
             packer.add(value);
         }
-        return packer.finish();
+        return packer.entry();
     }
 
     /** Whether the field at this position has a value. */
@@ -73,22 +72,18 @@ public final class Entry {
 
     /** Returns the stored text of the first {@code fields} fields, by position. */
     public @Nullable String[] texts(int fields) {
-        return texts(0, fields);
-    }
 
-    /** The same, with null for the fields before one. */
-    public @Nullable String[] texts(int first, int fields) {
         @Nullable String[] texts = new String[fields];
         for (int field = 0, at = 0; field < fields; field++) {
             long span = spanAt(at);
-            texts[field] = field < first ? null : text(span);
+            texts[field] = text(span);
             at = after(at, span);
         }
         return texts;
     }
 
     /** Gives the sink each value among the first {@code fields} fields. A cluster may hold more than a sheet names. */
-    public void forEach(int fields, ValueSink sink) throws IOException {
+    public <E extends Exception> void forEach(int fields, ValueSink<E> sink) throws E {
         for (int field = 0, at = 0; field < fields; field++) {
             long span = spanAt(at);
             if (span != ABSENT) {
@@ -117,7 +112,7 @@ public final class Entry {
         for (int source : sources) {
             packer.add(bytes, span(source));
         }
-        return packer.finish();
+        return packer.entry();
     }
 
     /** Returns this entry, with the stored one's values for the fields that it lacks. */
@@ -133,7 +128,7 @@ public final class Entry {
             at = after(at, span);
             storedAt = after(storedAt, storedSpan);
         }
-        return packer.finish();
+        return packer.entry();
     }
 
     /** Returns this entry with another value for one field. */
@@ -156,6 +151,12 @@ public final class Entry {
         return true;
     }
 
+    /** Whether it has a value at a position, and up to there is just what another is. */
+    boolean startsLike(Entry other, int position) {
+        int end = to(span(position));
+        return end > 0 && end <= other.bytes.length && Arrays.equals(bytes, 0, end, other.bytes, 0, end);
+    }
+
     /** Returns the size of the packed values, in bytes. */
     public int size() {
         return bytes.length;
@@ -172,9 +173,10 @@ public final class Entry {
 
     long spanAt(int start) {
         int first = start < bytes.length ? bytes[start] : 0;
-        if (first >= 0) {
-            return first == 0 ? ABSENT : span(start + 1, start + first);
-        }
+        return first > 0 ? span(start + 1, start + first) : first == 0 ? ABSENT : longSpanAt(start);
+    }
+
+    private long longSpanAt(int start) {
         int at = start;
         int header = 0;
         for (int shift = 0; ; shift += 7) {
@@ -226,61 +228,94 @@ public final class Entry {
     static final class Packer {
         private static final int LONGEST_HEADER = 5;
 
-        private byte[] buffer = new byte[96];
+        byte[] buffer = new byte[96];
         private int length;
         private int endOfValues;
 
         void add(@Nullable String text) {
             if (text == null) {
-                header(0);
+                addAbsent();
                 return;
             }
-            int start = length;
-            header(text.length() + 1);
-            for (int i = 0; i < text.length(); i++) {
-                char c = text.charAt(i);
-                if (c >= 0x80) {
-                    length = start;
-                    byte[] utf8 = text.getBytes(UTF_8);
-                    add(utf8, utf8.length);
-                    return;
-                }
-                buffer[length + i] = (byte) c;
-            }
-            length += text.length();
-            endOfValues = length;
+            long span = draftAscii(text);
+            keep(span != ABSENT ? span : draft(text.getBytes(UTF_8)));
         }
 
         void add(byte[] source, long span) {
             if (span == ABSENT) {
-                header(0);
-                return;
+                addAbsent();
+            } else {
+                keep(draft(source, from(span), to(span) - from(span)));
             }
-            int size = to(span) - from(span);
-            header(size + 1);
-            System.arraycopy(source, from(span), buffer, length, size);
-            length += size;
+        }
+
+        void addAbsent() {
+            length = header(0);
+        }
+
+        /** Writes the next value, which does not count until it is kept, and returns where its text lies in the buffer. */
+        long draft(byte[] utf8) {
+            return draft(utf8, 0, utf8.length);
+        }
+
+        private long draft(byte[] utf8, int offset, int count) {
+            int at = header(count + 1);
+            System.arraycopy(utf8, offset, buffer, at, count);
+            return span(at, at + count);
+        }
+
+        /** As {@link #draft}, but returns {@link #ABSENT} for text that is not ASCII. */
+        long draftAscii(char[] text, int offset, int count) {
+            int at = header(count + 1);
+            byte[] to = buffer;
+            int bits = 0;
+            for (int i = 0; i < count; i++) {
+                bits |= text[offset + i];
+                to[at + i] = (byte) text[offset + i];
+            }
+            return bits < 0x80 ? span(at, at + count) : ABSENT;
+        }
+
+        long draftAscii(String text) {
+            int at = header(text.length() + 1);
+            byte[] to = buffer;
+            for (int i = 0; i < text.length(); i++) {
+                char c = text.charAt(i);
+                if (c >= 0x80) {
+                    return ABSENT;
+                }
+                to[at + i] = (byte) c;
+            }
+            return span(at, at + text.length());
+        }
+
+        void keep(long drafted) {
+            length = to(drafted);
             endOfValues = length;
         }
 
-        /** Writes a header, and makes room for the value that it announces. */
-        private void header(int header) {
+        /** Writes a header after what has been kept, makes room for the value that it announces, and returns where that starts. */
+        private int header(int header) {
             int needed = length + LONGEST_HEADER + header;
             if (needed > buffer.length) {
                 buffer = Arrays.copyOf(buffer, needed + Math.min(needed, 1 << 20));
             }
+            int at = length;
             int rest = header;
             for (; rest > 0x7f; rest >>>= 7) {
-                buffer[length++] = (byte) (rest | 0x80);
+                buffer[at++] = (byte) (rest | 0x80);
             }
-            buffer[length++] = (byte) rest;
+            buffer[at++] = (byte) rest;
+            return at;
         }
 
-        Entry finish() {
-            Entry entry = new Entry(Arrays.copyOf(buffer, endOfValues));
+        Entry entry() {
+            return new Entry(Arrays.copyOf(buffer, endOfValues));
+        }
+
+        void clear() {
             length = 0;
             endOfValues = 0;
-            return entry;
         }
     }
 }

@@ -17,7 +17,16 @@ public record Fault(
 
     /** Returns the fault of one entry of a message to a cache. */
     public static Fault of(Sheet sheet, int index, Code code, @Nullable String field, String reason) {
-        return new Fault(index, code, field, sheet.name() + ", entry " + index + ": " + reason);
+        return of(sheet, index, 0, code, field, reason);
+    }
+
+    /** The same, but names the line that the entry starts on, unless that is 0. */
+    static Fault of(Sheet sheet, int index, int line, Code code, @Nullable String field, String reason) {
+        return new Fault(index, code, field, sheet.name() + ", " + place(index, line) + ": " + reason);
+    }
+
+    static String place(int index, int line) {
+        return line > 0 ? "line " + line : "entry " + index;
     }
 
     /** The kinds of fault. A code's {@code toString} is the word in a reply. */

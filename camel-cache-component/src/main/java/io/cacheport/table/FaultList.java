@@ -1,20 +1,21 @@
 package io.cacheport.table;
 
 import io.cacheport.sheet.Field;
+import io.cacheport.sheet.Sheet;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The faults of a message as it is read, and the place of the entry under way. */
 final class FaultList {
-    private final String cache;
+    private final Sheet sheet;
     private final List<Fault> faults = new ArrayList<>();
     private int beforeEntry;
     int index;
     int line;
 
-    FaultList(String cache) {
-        this.cache = cache;
+    FaultList(Sheet sheet) {
+        this.sheet = sheet;
     }
 
     /**
@@ -23,8 +24,7 @@ final class FaultList {
      * @throws Rejection if that makes enough
      */
     void add(Fault.Code code, @Nullable String field, String reason) {
-        String place = line > 0 ? "line " + line : "entry " + index;
-        faults.add(new Fault(index, code, field, cache + ", " + place + ": " + reason));
+        faults.add(Fault.of(sheet, index, line, code, field, reason));
         if (faults.size() == Limits.FAULTS) {
             throw new Rejection(faults);
         }

@@ -20,6 +20,7 @@ public final class Key implements Comparator<Entry> {
     private final int[] positions;
     private final FieldType[] types;
     private final boolean foldsCase;
+    private final int lastPosition;
 
     /** The whole key of a sheet. */
     public Key(Sheet sheet) {
@@ -30,6 +31,7 @@ public final class Key implements Comparator<Entry> {
         this.fields = fields;
         this.positions = fields.stream().mapToInt(Field::position).toArray();
         this.types = fields.stream().map(Field::type).toArray(FieldType[]::new);
+        this.lastPosition = Arrays.stream(positions).max().orElse(0);
         this.foldsCase = fields.stream().anyMatch(Field::ignoresCase);
     }
 
@@ -48,7 +50,7 @@ public final class Key implements Comparator<Entry> {
         if (!foldsCase) {
             return entry;
         }
-        @Nullable String[] values = entry.texts(Arrays.stream(positions).max().orElseThrow() + 1);
+        @Nullable String[] values = entry.texts(lastPosition + 1);
         for (Field field : fields) {
             String text = values[field.position()];
             if (text != null && field.ignoresCase()) {
@@ -97,7 +99,7 @@ public final class Key implements Comparator<Entry> {
 
     /** Returns the entry without its other fields. */
     public Entry of(Entry entry) {
-        @Nullable String[] values = new String[positions[positions.length - 1] + 1];
+        @Nullable String[] values = new String[lastPosition + 1];
         for (int position : positions) {
             values[position] = entry.text(position);
         }
@@ -131,6 +133,10 @@ public final class Key implements Comparator<Entry> {
     }
 
     boolean same(Entry first, Entry second) {
+        return first.startsLike(second, lastPosition) || hasSameValues(first, second);
+    }
+
+    private boolean hasSameValues(Entry first, Entry second) {
         Entry a = folded(first);
         Entry b = folded(second);
         for (int i = 0; i < positions.length; i++) {

@@ -1,7 +1,6 @@
 package io.cacheport.table;
 
 import java.util.Arrays;
-import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.IntFunction;
 
@@ -41,18 +40,23 @@ final class KeyIndex {
 
     /** Returns a slot whose entry matches the probe, or {@link #NONE}. */
     int first(Entry probe) {
-        return (int) cells[cellOf(probe, key.hash(probe, seed))];
+        return first(probe, hash(probe));
+    }
+
+    /** The same, for a probe whose {@link #hash} is known. */
+    int first(Entry probe, int hash) {
+        return (int) cells[cellOf(probe, hash)];
+    }
+
+    int hash(Entry entry) {
+        return key.hash(entry, seed);
     }
 
     /**
-     * Draws the entries that these steps will look for into the processor's cache. A search waits for memory three times,
+     * Draws the entries with these hashes into the processor's cache. A search waits for memory three times,
      * one wait after the other; in a loop as bare as the second one here, the waits of many searches overlap.
      */
-    void prefetch(List<Step> steps) {
-        int[] hashes = new int[steps.size()];
-        for (int i = 0; i < hashes.length; i++) {
-            hashes[i] = key.hash(steps.get(i).entry(), seed);
-        }
+    void prefetch(int[] hashes) {
         int mask = cells.length - 1;
         int sizes = 0;
         for (int hash : hashes) {
@@ -73,7 +77,7 @@ final class KeyIndex {
     }
 
     void add(int slot, Entry entry) {
-        int hash = key.hash(entry, seed);
+        int hash = hash(entry);
         int cell = cellOf(entry, hash);
         int first = (int) cells[cell];
         cells[cell] = cell(hash, slot);
@@ -102,7 +106,7 @@ final class KeyIndex {
             next[before] = after;
             return;
         }
-        int hash = key.hash(entry, seed);
+        int hash = hash(entry);
         int cell = cellOf(entry, hash);
         if (after != NONE) {
             cells[cell] = cell(hash, after);

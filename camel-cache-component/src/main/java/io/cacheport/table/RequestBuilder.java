@@ -53,7 +53,7 @@ public final class RequestBuilder {
         this.sheet = sheet;
         this.intent = intent;
         this.names = names;
-        this.faults = new FaultList(sheet.name());
+        this.faults = new FaultList(sheet);
         this.given = new GivenNames(sheet, names, intent, faults);
         this.entry = new EntryRules(sheet, intent, faults, given);
         this.nulls = sheet.input().nulls();

@@ -42,6 +42,11 @@ record Settings(
                 && version.compare(change, known) <= 0;
     }
 
+    /** Whether a change has a version below that of an entry. */
+    boolean isOlder(Entry change, Entry known) {
+        return isStale(change, known) && !isStale(known, change);
+    }
+
     /** Returns why an entry, which takes the place of a stored one, breaks a check; or null if it keeps them all. */
     @Nullable
     String brokenCheck(Entry entry, Entry stored) {

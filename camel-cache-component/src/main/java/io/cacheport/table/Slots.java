@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.cacheport.sheet.Sheet;
 import java.util.Arrays;
-import java.util.List;
 import java.util.function.IntConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +21,7 @@ final class Slots {
     private static final int LARGE_ENTRY = 256 << 10;
 
     private final Key key;
-    private final KeyIndex byKey;
+    final KeyIndex byKey;
 
     final Indexes indexes;
     final DeclaredIndexes declared;
@@ -94,10 +93,6 @@ final class Slots {
     /** Returns the slot that holds a full key, or {@link KeyIndex#NONE}. */
     int find(Entry fullKey) {
         return byKey.first(fullKey);
-    }
-
-    void prefetch(List<Step> steps) {
-        byKey.prefetch(steps);
     }
 
     /** Visits every slot that holds an entry. */

@@ -66,7 +66,7 @@ public final class Staging {
             if (!key.of(entry).over(contents.slots.entry(twin)).equals(entry)) {
                 String first = twin >= places.length || places[twin] == 0
                         ? "an earlier entry"
-                        : places[twin] > 0 ? "line " + places[twin] : "entry " + (-places[twin] - 1);
+                        : Fault.place(-places[twin] - 1, places[twin]);
                 throw rejection(
                         candidate,
                         Fault.Code.DUPLICATE_KEY,
@@ -115,9 +115,8 @@ public final class Staging {
     }
 
     private Rejection rejection(Candidate candidate, Fault.Code code, String reason) {
-        String place = candidate.line() > 0 ? "line " + candidate.line() : "entry " + candidate.index();
-        return new Rejection(List.of(
-                new Fault(candidate.index(), code, null, settings.sheet().name() + ", " + place + ": " + reason)));
+        return new Rejection(
+                List.of(Fault.of(settings.sheet(), candidate.index(), candidate.line(), code, null, reason)));
     }
 
     private void count(Entry entry, Entry stored) {
@@ -168,9 +167,7 @@ public final class Staging {
             contents.remove(slot);
             return;
         }
-        if (settings.isStale(entry, stored)
-                && !settings.isStale(stored, entry)
-                && contents.slots.declared.taken(stored, slot) == null) {
+        if (settings.isOlder(entry, stored) && contents.slots.declared.taken(stored, slot) == null) {
             contents.slots.set(slot, stored);
         }
         count(contents.slots.entry(slot), stored);

@@ -228,7 +228,7 @@ public sealed interface Step {
 
         @Override
         public void runIn(Transaction transaction) {
-            if (transaction.now() <= deadline && Objects.equals(transaction.stored(entry), expected)) {
+            if (transaction.now() <= deadline && Objects.equals(transaction.stored(this), expected)) {
                 transaction.replace(this);
             } else {
                 transaction.show(this);

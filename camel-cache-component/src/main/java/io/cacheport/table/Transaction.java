@@ -24,6 +24,7 @@ final class Transaction {
     private final long now;
     private final ReplyBuilder reply;
     final Editor editor;
+    private int hashOfStep;
 
     Transaction(
             Settings settings,
@@ -56,20 +57,30 @@ final class Transaction {
 
     /** Runs steps, and after each block of them a check, so that a message that is refused has not grown the table far. */
     void run(List<Step> steps, Runnable check) {
-        for (int i = 0; i < steps.size(); i++) {
-            if (i % BLOCK == 0 && steps.size() - i >= FEW) {
-                slots.prefetch(steps.subList(i, Math.min(i + BLOCK, steps.size())));
+        for (int start = 0; start < steps.size(); start += BLOCK) {
+            int[] hashes = new int[Math.min(BLOCK, steps.size() - start)];
+            for (int i = 0; i < hashes.length; i++) {
+                hashes[i] = slots.byKey.hash(steps.get(start + i).entry());
             }
-            steps.get(i).runIn(this);
-            if (i % BLOCK == BLOCK - 1 || i == steps.size() - 1) {
-                check.run();
+            if (hashes.length >= FEW) {
+                slots.byKey.prefetch(hashes);
             }
+            for (int i = 0; i < hashes.length; i++) {
+                hashOfStep = hashes[i];
+                steps.get(start + i).runIn(this);
+            }
+            check.run();
         }
     }
 
+    /** Returns the slot of the step under way, which has a full key; or {@link KeyIndex#NONE}. */
+    private int slotOf(Step step) {
+        return slots.byKey.first(step.entry(), hashOfStep);
+    }
+
     @Nullable
-    Entry stored(Entry fullKey) {
-        return in(slots.find(fullKey));
+    Entry stored(Step step) {
+        return in(slotOf(step));
     }
 
     private @Nullable Entry in(int slot) {
@@ -78,7 +89,7 @@ final class Transaction {
 
     /** Stores what a write makes of the stored entry, or with none of a base. */
     void write(Step.Write write, @Nullable Entry base) {
-        int slot = slots.find(write.entry());
+        int slot = slotOf(write);
         Entry stored = slot == KeyIndex.NONE ? base : slots.entry(slot);
         if (mayChange(write, write.terms(), stored)) {
             Entry before = stored == null ? Entry.EMPTY : stored;
@@ -102,7 +113,7 @@ final class Transaction {
 
     /** Stores a step's entry just as it is. */
     void replace(Step step) {
-        int slot = slots.find(step.entry());
+        int slot = slotOf(step);
         store(step, slot, step.entry(), 0, requireNonNullElse(in(slot), Entry.EMPTY));
     }
 
@@ -143,7 +154,7 @@ final class Transaction {
 
     /** Answers a step as a lookup of just its full key. */
     void show(Step step) {
-        show(step, contents.findLive(step.entry(), now));
+        show(step, contents.ifLive(slotOf(step), now));
     }
 
     private void show(Step step, int slot) {
@@ -164,7 +175,7 @@ final class Transaction {
             editor.deleteUnheld(probe, false);
             return;
         }
-        int slot = slots.find(probe);
+        int slot = slotOf(delete);
         if (!mayChange(delete, delete.terms(), in(slot))) {
             return;
         }
@@ -192,7 +203,7 @@ final class Transaction {
     /** A key that has been disturbed is answered {@code STALE} if it has no entry. */
     void fill(Step.Fill fill) {
         Entry given = fill.entry();
-        int slot = slots.find(given);
+        int slot = slotOf(fill);
         Entry stored = in(slot);
         if (!loads.isUndisturbed(given, fill.token())) {
             answer(fill, stored == null ? Action.STALE : Action.FOUND, stored == null ? given : stored);
@@ -203,7 +214,7 @@ final class Transaction {
             editor.noteAbsence(given);
             answer(fill, Action.MISSED, given);
         } else if (stored != null
-                ? settings.isStale(given, stored) && !settings.isStale(stored, given)
+                ? settings.isOlder(given, stored)
                 : settings.isStale(given, ghosts.delete(given, now))) {
             answer(fill, stored == null ? Action.MISSED : Action.FOUND, stored == null ? key.of(given) : stored);
         } else {

@@ -8,6 +8,7 @@ import io.cacheport.format.Body;
 import io.cacheport.format.EnrichedJsonWriter;
 import io.cacheport.format.EnrichmentData;
 import io.cacheport.format.FormatOptions;
+import io.cacheport.format.FoundData;
 import io.cacheport.format.TextCollector;
 import io.cacheport.sheet.Field;
 import io.cacheport.table.RequestBuilder;
@@ -16,7 +17,6 @@ import java.io.IOException;
 import java.io.Reader;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a valid table a second time, to give it back with a column for each data field. */
@@ -48,10 +48,10 @@ record CsvEnrichment(
                 csv.writeRecord(names);
             }
             while (entries.next()) {
-                Map<Field, String> data = enrichment.next();
+                FoundData data = enrichment.next();
                 List<String> cells = new ArrayList<>();
                 for (Field field : columns) {
-                    String stored = data.get(field);
+                    String stored = data.take(field);
                     if (field == null || stored == null) {
                         cells.add(
                                 cells.size() < rows.cells().size()

@@ -1,7 +1,5 @@
 package io.cacheport.format.csv;
 
-import de.siegmar.fastcsv.writer.CsvWriter;
-import de.siegmar.fastcsv.writer.LineDelimiter;
 import io.cacheport.format.Body;
 import io.cacheport.format.EnrichmentData;
 import io.cacheport.format.FormatOptions;
@@ -11,7 +9,6 @@ import io.cacheport.format.TextCollector;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldNames;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.table.Action;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Intent;
 import io.cacheport.table.Rejection;
@@ -21,7 +18,6 @@ import io.cacheport.table.Row;
 import io.cacheport.value.Words;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -74,54 +70,12 @@ public final class CsvMessage implements FormattedMessage {
 
     @Override
     public CharSequence reply(List<Row> rows) throws IOException {
-        boolean ignored = rows.stream().anyMatch(row -> !row.ignored().isEmpty());
-        List<String> cells = new ArrayList<>(List.of("index", "action"));
-        sheet.fields().forEach(field -> cells.add(cell(field.name())));
-        if (ignored) {
-            cells.add("ignored");
-        }
-        TextCollector out = TextCollector.forReply(sheet, rows);
-        try (CsvWriter csv = writer(out)) {
-            csv.writeRecord(cells);
-            for (Row row : rows) {
-                cells.clear();
-                cells.add(Integer.toString(row.index()));
-                cells.add(row.action().toString());
-                for (String value : row.entry().texts(sheet.fields().size())) {
-                    cells.add(cell(value));
-                }
-                if (ignored) {
-                    cells.add(cell(String.join(", ", row.ignored())));
-                }
-                csv.writeRecord(cells);
-            }
-        }
-        return out.text();
+        return new CsvReply(TextCollector.forReply(sheet, rows), separator, options).rows(sheet, rows);
     }
 
     @Override
     public String rejection(List<Fault> faults) throws IOException {
-        TextCollector out = TextCollector.unlimited();
-        try (CsvWriter csv = writer(out)) {
-            csv.writeRecord("index", "action", "code", "field", "reason");
-            for (Fault fault : faults) {
-                csv.writeRecord(
-                        Objects.toString(fault.index(), ""),
-                        Action.REJECTED.toString(),
-                        fault.code().toString(),
-                        cell(fault.field()),
-                        cell(fault.reason()));
-            }
-        }
-        return out.toString();
-    }
-
-    private String cell(@Nullable String value) {
-        return CsvOutput.cell(value, options);
-    }
-
-    private CsvWriter writer(TextCollector out) {
-        return CsvOutput.writer(out, separator, LineDelimiter.LF, column -> false);
+        return new CsvReply(TextCollector.unlimited(), separator, options).faults(faults);
     }
 
     @Override

@@ -43,9 +43,13 @@ final class CsvOutput {
             return "";
         }
         boolean formula = options.escapeFormulas()
-                && !Character.isLetterOrDigit(value.charAt(0))
+                && mayBeFormula(value.charAt(0))
                 && FORMULA.matcher(value).lookingAt()
                 && !NEGATIVE_NUMBER.matcher(value).matches();
         return formula ? "'" + value : value;
+    }
+
+    static boolean mayBeFormula(char first) {
+        return !Character.isLetterOrDigit(first);
     }
 }

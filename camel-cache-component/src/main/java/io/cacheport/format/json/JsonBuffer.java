@@ -18,7 +18,7 @@ import java.util.List;
  * Puts JSON together in UTF-8. An entry's values are stored as they are shown, so writing them is copying; a generator
  * would take four times as long to find that out. Jackson escapes the text that needs it.
  */
-final class JsonBuffer implements Entry.ValueSink {
+final class JsonBuffer implements Entry.ValueSink<RuntimeException> {
     private static final int LONGEST_NUMBER = 20;
 
     private final List<Field> fields;
@@ -54,13 +54,13 @@ final class JsonBuffer implements Entry.ValueSink {
     }
 
     /** Adds a member for each of the entry's values, and a comma after each. */
-    JsonBuffer addValues(Entry entry) throws IOException {
+    JsonBuffer addValues(Entry entry) {
         entry.forEach(fields.size(), this);
         return this;
     }
 
     /** The same, for the fields at some positions. */
-    JsonBuffer addValues(Entry entry, BitSet positions) throws IOException {
+    JsonBuffer addValues(Entry entry, BitSet positions) {
         entry.forEach(positions.length(), (position, utf8, offset, count) -> {
             if (positions.get(position)) {
                 accept(position, utf8, offset, count);

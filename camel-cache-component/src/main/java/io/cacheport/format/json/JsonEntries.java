@@ -27,8 +27,7 @@ public final class JsonEntries {
     private final PathTree paths;
     private final @Nullable RecordEnds ends;
 
-    /** The fields that go by their own names, in the order in which most entries give them. */
-    private final List<Field> expected;
+    private final NameOrder names;
 
     /** Takes the paths that start in a record. */
     public JsonEntries(JsonParser parser, RequestBuilder request, PathTree paths) {
@@ -41,25 +40,21 @@ public final class JsonEntries {
         this.parser = parser;
         this.request = request;
         this.paths = paths;
-        this.expected = paths.hasChildren() ? List.of() : request.names().byOwnName();
+        List<Field> byOwnName =
+                paths.hasChildren() ? List.of() : request.names().byOwnName();
+        this.names = new NameOrder(byOwnName);
         if (ends != null) {
-            expected.forEach(field -> ends.member(field.name(), false));
+            byOwnName.forEach(field -> ends.member(field.name()));
         }
     }
 
     /** Gives the request the members of the object that the parser is at the start of. */
     public void readMembers() throws IOException {
-        // A name that is expected needs no looking up.
-        for (int place = 0; ; ) {
-            Field next = expected.isEmpty() ? null : expected.get(place < expected.size() ? place : 0);
-            boolean asExpected = next != null ? parser.nextFieldName(next.jsonName()) : parser.nextToken() == null;
-            if (parser.currentToken() != JsonToken.FIELD_NAME) {
-                break;
-            }
-            Field field =
-                    asExpected && next != null ? request.field(next, FieldNames.Fit.NAME) : named(parser.currentName());
+        for (NameOrder.Name name = names.next(parser); name != null; name = names.next(parser)) {
+            Field field = name.field != null
+                    ? request.field(name.field, FieldNames.Fit.NAME)
+                    : name.isOfNoUse ? null : named(name);
             if (field != null) {
-                place = field.position() + 1;
                 readValue(field, parser.nextToken());
             } else if (parser.currentToken() == JsonToken.FIELD_NAME) {
                 parser.nextToken();
@@ -72,15 +67,13 @@ public final class JsonEntries {
     }
 
     /** Returns the field whose value comes next. With none, the value is of no use, or has been read here. */
-    private @Nullable Field named(String name) throws IOException {
-        if (ends != null && ends.isPassedOver(name)) {
-            return null;
-        }
+    private @Nullable Field named(NameOrder.Name known) throws IOException {
+        String name = known.text();
         PathTree deeper = paths.child(name);
         if (ends != null) {
-            ends.member(
-                    name,
-                    deeper == null && !name.startsWith("@") && request.names().match(name) == null);
+            ends.member(name);
+            known.isOfNoUse =
+                    deeper == null && !name.startsWith("@") && request.names().match(name) == null;
         }
         Control control = deeper == null ? request.control(name) : null;
         if (deeper != null) {

@@ -3,9 +3,7 @@ package io.cacheport.format.json;
 import io.cacheport.format.FormatOptions;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -14,12 +12,11 @@ import org.jspecify.annotations.Nullable;
  * take the place of, that saves parsing the message again.
  */
 final class RecordEnds {
-    private static final int MOST_NAMES = 1000;
 
     private final Sheet sheet;
     private final List<Field> fields;
     private final @Nullable String into;
-    private final Set<String> passedOver = new HashSet<>();
+
     private final LongStream.Builder ends = LongStream.builder();
     private boolean anyInTheWay;
 
@@ -30,17 +27,9 @@ final class RecordEnds {
     }
 
     /** Takes the name of a member that a record has, or may have. */
-    void member(String name, boolean givesNoField) {
+    void member(String name) {
         Field field = sheet.field(name);
         anyInTheWay |= into != null ? into.equals(name) : field != null && fields.contains(field);
-        if (givesNoField && passedOver.size() < MOST_NAMES) {
-            passedOver.add(name);
-        }
-    }
-
-    /** Whether a name has been taken before, and gives no field. */
-    boolean isPassedOver(String name) {
-        return passedOver.contains(name);
     }
 
     /** Takes the offset of a record's closing brace. */

@@ -17,6 +17,7 @@ import com.fasterxml.jackson.databind.ser.std.BeanSerializerBase;
 import com.fasterxml.jackson.databind.ser.std.StdSerializer;
 import com.fasterxml.jackson.databind.util.ClassUtil;
 import io.cacheport.format.EnrichmentData;
+import io.cacheport.format.FoundData;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldNames;
 import io.cacheport.sheet.FieldType;
@@ -29,7 +30,6 @@ import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -193,8 +193,8 @@ final class JavaRecords {
     }
 
     /** Returns the record if there is no data, else a copy with it: of the record's class if that can hold it, or a map. */
-    Object with(Sheet sheet, Object record, Map<Field, String> data, List<Field> settable) throws JsonMappingException {
-        if (data.isEmpty()) {
+    Object with(Sheet sheet, Object record, FoundData data, List<Field> settable) throws JsonMappingException {
+        if (data.isUsedUp()) {
             return record;
         }
         Object sameClass = settable(record).isEmpty() ? null : copyWith(sheet, record, data, settable);
@@ -203,25 +203,20 @@ final class JavaRecords {
         }
 
         Map<Object, @Nullable Object> members = allMembers(record);
-        Set<Field> placed = new HashSet<>(0);
+
         for (Map.Entry<Object, @Nullable Object> member : members.entrySet()) {
             Field field = field(sheet, record, member.getKey());
-            String stored = data.get(field);
+            String stored = data.take(field);
             if (field != null && stored != null) {
                 member.setValue(field.type().toJava(stored));
-                placed.add(field);
             }
         }
-        data.forEach((field, stored) -> {
-            if (!placed.contains(field)) {
-                members.put(field.name(), field.type().toJava(stored));
-            }
-        });
+        data.takeRest((field, stored) -> members.put(field.name(), field.type().toJava(stored)));
         return record instanceof ObjectNode ? mapper.valueToTree(members) : members;
     }
 
     /** Returns null unless the record's class has a place for each field. */
-    private @Nullable Object copyWith(Sheet sheet, Object record, Map<Field, String> data, List<Field> settable) {
+    private @Nullable Object copyWith(Sheet sheet, Object record, FoundData data, List<Field> settable) {
         Map<Field, BeanPropertyDefinition> places = new HashMap<>();
         for (BeanPropertyDefinition property : settable(record)) {
             Field field = field(sheet, record, property.getName());
@@ -233,15 +228,16 @@ final class JavaRecords {
             return null;
         }
         Map<BeanPropertyDefinition, Object> values = new HashMap<>();
-        data.forEach((field, stored) ->
-                values.put(requireNonNull(places.get(field)), field.type().toJava(stored)));
+        data.anew()
+                .takeRest((field, stored) -> values.put(
+                        requireNonNull(places.get(field)), field.type().toJava(stored)));
         return copy(record, values);
     }
 
     /** Returns the record with data in one of its members, as {@link #with} would set it on what that holds. */
-    Object withIn(Sheet sheet, Object record, String into, Map<Field, String> data, List<Field> settable)
+    Object withIn(Sheet sheet, Object record, String into, FoundData data, List<Field> settable)
             throws JsonMappingException {
-        if (data.isEmpty()) {
+        if (data.isUsedUp()) {
             return record;
         }
         String name = memberName(record, into);

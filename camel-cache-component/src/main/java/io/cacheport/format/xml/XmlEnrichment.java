@@ -6,14 +6,13 @@ import static javax.xml.stream.XMLStreamConstants.START_ELEMENT;
 
 import io.cacheport.format.EnrichedJsonWriter;
 import io.cacheport.format.EnrichmentData;
+import io.cacheport.format.FoundData;
 import io.cacheport.format.TextCollector;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import javax.xml.namespace.QName;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
@@ -48,9 +47,9 @@ final class XmlEnrichment {
      *
      * @throws Rejection if XML can't carry it
      */
-    static Map<Field, String> nextWritable(Sheet sheet, EnrichmentData enrichment) {
-        Map<Field, String> data = enrichment.next();
-        data.forEach((field, stored) -> {
+    static FoundData nextWritable(Sheet sheet, EnrichmentData enrichment) {
+        FoundData data = enrichment.next();
+        data.anew().takeRest((field, stored) -> {
             Fault fault = XmlReply.unwritable(sheet, enrichment.index(), field, stored);
             if (fault != null) {
                 throw new Rejection(List.of(fault));
@@ -59,51 +58,43 @@ final class XmlEnrichment {
         return data;
     }
 
-    private void copyEntry(Map<Field, String> data, XmlOutput out) throws XMLStreamException {
+    private void copyEntry(FoundData data, XmlOutput out) throws XMLStreamException {
         QName entry = in.getName();
-        Map<Field, String> lacking = new LinkedHashMap<>(data);
+
         out.copyEvent(in);
         while (nextChild(out)) {
             if (is(in, "Data")) {
-                copyData(data, lacking, out);
+                copyData(data, out);
             } else {
                 out.copyElement(in);
             }
         }
-        if (!lacking.isEmpty()) {
+        if (!data.isUsedUp()) {
             out.start(entry, "Data");
-            add(entry, lacking, out);
+            out.fields(entry, data);
             out.end();
         }
         out.end();
     }
 
-    private void copyData(Map<Field, String> data, Map<Field, String> lacking, XmlOutput out)
-            throws XMLStreamException {
+    private void copyData(FoundData data, XmlOutput out) throws XMLStreamException {
         QName group = in.getName();
         out.copyEvent(in);
         while (nextChild(out)) {
             Field field = sheet.field(XmlNames.field(in.getLocalName()));
-            String stored = data.get(field);
+            String stored = data.take(field);
             if (field != null && stored != null) {
                 out.start(in.getName(), in.getLocalName());
                 out.value(field, stored);
                 out.end();
                 XmlNodes.skip(in);
-                lacking.remove(field);
+
             } else {
                 out.copyElement(in);
             }
         }
-        add(group, lacking, out);
+        out.fields(group, data);
         out.end();
-    }
-
-    private static void add(QName like, Map<Field, String> lacking, XmlOutput out) throws XMLStreamException {
-        for (Map.Entry<Field, String> value : lacking.entrySet()) {
-            out.field(like, value.getKey(), value.getValue());
-        }
-        lacking.clear();
     }
 
     private boolean nextChild(XmlOutput out) throws XMLStreamException {

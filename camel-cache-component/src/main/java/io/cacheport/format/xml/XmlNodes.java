@@ -23,6 +23,7 @@ final class XmlNodes implements NodeReader<XMLStreamException> {
     private final XMLStreamReader in;
     private final RequestBuilder request;
     private boolean atDocument = true;
+    private final StringBuilder value = new StringBuilder();
 
     /** The value of the attribute that it is at, if it is at one. */
     private @Nullable String attribute;
@@ -155,8 +156,8 @@ final class XmlNodes implements NodeReader<XMLStreamException> {
     /** Reads to the end of an element, and returns its text, or null if it holds elements. */
     @Nullable
     String text() throws XMLStreamException {
-        StringBuilder text = new StringBuilder();
-        return forEachChild(name -> skip(), text) ? null : text.toString();
+        value.setLength(0);
+        return forEachChild(name -> skip(), value) ? null : value.toString();
     }
 
     /** A pretty-printer may put the two tags of an empty element on two lines. */

@@ -11,6 +11,7 @@ import static javax.xml.stream.XMLStreamConstants.START_ELEMENT;
 
 import com.ctc.wstx.api.WstxOutputProperties;
 import com.ctc.wstx.stax.WstxOutputFactory;
+import io.cacheport.format.FoundData;
 import io.cacheport.format.TextCollector;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldType;
@@ -67,14 +68,16 @@ final class XmlOutput {
         out.writeEndElement();
     }
 
-    /** Writes a stored value in which {@link Xml#firstUnwritable} finds nothing. */
-    void field(QName like, Field field, String stored) throws XMLStreamException {
-        start(like, names.computeIfAbsent(field, named -> XmlNames.element(named.name())));
-        value(field, stored);
-        end();
+    /** Writes an element for each value that is left. {@link Xml#firstUnwritable} must find nothing in them. */
+    void fields(QName like, FoundData data) throws XMLStreamException {
+        data.takeRest((field, stored) -> {
+            start(like, names.computeIfAbsent(field, named -> XmlNames.element(named.name())));
+            value(field, stored);
+            end();
+        });
     }
 
-    /** As {@link #field}, in an element that is started already. */
+    /** Writes one such value, in an element that is started already. */
     void value(Field field, String stored) throws XMLStreamException {
         if (field.type() == FieldType.XML) {
             XMLStreamReader value = Xml.open(stored);
@@ -145,6 +148,12 @@ final class XmlOutput {
 
     private static String orEmpty(@Nullable String text) {
         return Objects.requireNonNullElse(text, "");
+    }
+
+    /** Ends any start tag and empties the writer's buffer, so that content can be written straight to the collector. */
+    void catchUp() throws XMLStreamException {
+        text("");
+        out.flush();
     }
 
     /** Returns how much was written, less what is still in a small buffer. */

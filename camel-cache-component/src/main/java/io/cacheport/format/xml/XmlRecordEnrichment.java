@@ -6,15 +6,13 @@ import static javax.xml.stream.XMLStreamConstants.END_ELEMENT;
 import io.cacheport.format.EnrichedJsonWriter;
 import io.cacheport.format.EnrichmentData;
 import io.cacheport.format.FormatOptions;
+import io.cacheport.format.FoundData;
 import io.cacheport.format.NodeReader;
 import io.cacheport.format.RecordWalker;
 import io.cacheport.format.TextCollector;
-import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Intent;
 import io.cacheport.table.RequestBuilder;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import javax.xml.namespace.QName;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
@@ -78,17 +76,17 @@ final class XmlRecordEnrichment {
     }
 
     /** Copies the element that the reader is at the start of, with data in it or in its child of a name. */
-    private void set(Map<Field, String> data, @Nullable String into, XmlOutput out) throws XMLStreamException {
+    private void set(FoundData data, @Nullable String into, XmlOutput out) throws XMLStreamException {
         QName element = in.getName();
-        Map<Field, String> lacking = new LinkedHashMap<>(data);
+        boolean hasInto = false;
         out.copyStart(
                 in,
                 attribute -> into == null && attribute.getNamespaceURI().isEmpty()
-                        ? take(attribute.getLocalPart(), data, lacking)
+                        ? data.take(sheet.field(attribute.getLocalPart()))
                         : null);
         while (in.next() != END_ELEMENT) {
             String name = in.isStartElement() ? XmlNames.field(in.getLocalName()) : null;
-            String stored = name == null || into != null ? null : take(name, data, lacking);
+            String stored = name == null || into != null ? null : data.take(sheet.field(name));
             if (name == null) {
                 out.copyEvent(in);
             } else if (stored != null) {
@@ -97,33 +95,20 @@ final class XmlRecordEnrichment {
                 out.end();
                 XmlNodes.skip(in);
             } else if (name.equals(into)) {
-                set(data, null, out);
-                lacking.clear();
+                set(data.anew(), null, out);
+                hasInto = true;
             } else {
                 out.copyElement(in);
             }
         }
-        add(element, lacking, into, out);
-        out.end();
-    }
-
-    private @Nullable String take(String name, Map<Field, String> data, Map<Field, String> lacking) {
-        Field field = sheet.field(name);
-        lacking.remove(field);
-        return data.get(field);
-    }
-
-    private static void add(QName like, Map<Field, String> data, @Nullable String into, XmlOutput out)
-            throws XMLStreamException {
-        if (into != null && !data.isEmpty()) {
-            out.start(like, XmlNames.element(into));
-            add(like, data, null, out);
+        if (into == null) {
+            out.fields(element, data);
+        } else if (!hasInto && !data.isUsedUp()) {
+            out.start(element, XmlNames.element(into));
+            out.fields(element, data);
             out.end();
-            return;
         }
-        for (Map.Entry<Field, String> value : data.entrySet()) {
-            out.field(like, value.getKey(), value.getValue());
-        }
+        out.end();
     }
 
     /** Gives each record as one flat object of its attributes and children. */

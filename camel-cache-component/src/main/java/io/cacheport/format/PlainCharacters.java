@@ -1,0 +1,23 @@
+package io.cacheport.format;
+
+/** The characters that a format takes as they are, wherever they stand in a value. All others are left to its library. */
+public final class PlainCharacters {
+    private final boolean[] isPlain = new boolean[256];
+
+    /** Takes printable ASCII, but for these characters. */
+    public PlainCharacters(String special) {
+        for (char c = ' '; c <= '~'; c++) {
+            isPlain[c] = special.indexOf(c) < 0;
+        }
+    }
+
+    /** Whether a stored value has no others. */
+    public boolean hasAll(byte[] utf8, int offset, int count) {
+        for (int i = 0; i < count; i++) {
+            if (!isPlain[utf8[offset + i] & 0xff]) {
+                return false;
+            }
+        }
+        return true;
+    }
+}
