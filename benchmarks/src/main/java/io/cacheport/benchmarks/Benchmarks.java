@@ -27,12 +27,13 @@ public final class Benchmarks {
         groups.put("persist", inProcess::persist);
         groups.put("replace", inProcess::replace);
         groups.put("heap", inProcess::heap);
+        Transports transports = new Transports(report);
+        groups.put("jms", transports::jms);
+        groups.put("http", transports::http);
         Processes processes = new Processes(report);
-        groups.put("jms", processes::jms);
-        groups.put("http", processes::http);
         groups.put("start", processes::start);
         groups.put("restart", processes::restart);
-        groups.put("apply", processes::apply);
+        groups.put("commands", processes::commands);
         if (!groups.keySet().containsAll(List.of(names))) {
             System.err.println("The groups are " + String.join(", ", groups.keySet()));
             System.exit(2);

@@ -95,7 +95,7 @@ public enum Peer {
             case ENRICH_LINES -> route.to(rig.cache(sheet) + ":enrich?records=lines");
             case DOCUMENTS -> {
                 rig.cache(sheet);
-                rig.caches.addSheet(Sheet.parse("{\"name\": \"texts\", \"kind\": \"documents\"}"));
+                rig.caches.addSheet(Sheet.parse(Work.DOCUMENTS));
                 route.to("cache:texts:save?key=one").to("cache:texts:read?key=one");
             }
             case PERSISTENT -> route.to(rig.cache(sheet.persist()));

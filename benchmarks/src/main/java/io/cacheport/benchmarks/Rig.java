@@ -29,9 +29,14 @@ final class Rig implements AutoCloseable {
 
     Rig(Peer peer, Load load) throws Exception {
         grid = new Grid(load.members());
-        peer.build(this, from(WORK), load.sheet());
-        context.addRouteDefinitions(routes.getRoutes());
-        context.start();
+        try {
+            peer.build(this, from(WORK), load.sheet());
+            context.addRouteDefinitions(routes.getRoutes());
+            context.start();
+        } catch (Exception e) {
+            grid.close();
+            throw e;
+        }
         template = context.createProducerTemplate();
         work = context.getEndpoint(WORK);
     }

@@ -32,6 +32,15 @@ public class RouteBenchmark {
     @Setup
     public void start() throws Exception {
         rig = new Rig(peer, load);
+        try {
+            fillAndCheck();
+        } catch (RuntimeException e) {
+            rig.close();
+            throw e;
+        }
+    }
+
+    private void fillAndCheck() {
         rig.fill(load.keys());
         messages = load.messages();
         Object reply = rig.send(messages.get(0));

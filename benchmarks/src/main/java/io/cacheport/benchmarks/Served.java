@@ -25,6 +25,7 @@ final class Served implements AutoCloseable {
         ONE_AT_A_TIME
     }
 
+    final int jmsPort = Grid.freePort();
     final int httpPort = Grid.freePort();
     final Path folder;
 
@@ -34,10 +35,10 @@ final class Served implements AutoCloseable {
 
     Served(Launcher launcher, String... options) throws IOException, InterruptedException {
         folder = launcher.folder();
-        int port = Grid.freePort();
-        Stream<String> command = Stream.of("serve", Launcher.SHEET, "--jms-port=" + port, "--http-port=" + httpPort);
+
+        Stream<String> command = Stream.of("serve", Launcher.SHEET, "--jms-port=" + jmsPort, "--http-port=" + httpPort);
         server = launcher.start("1g", Stream.concat(command, Stream.of(options)).toArray(String[]::new));
-        factory = new ActiveMQConnectionFactory("tcp://127.0.0.1:" + port);
+        factory = new ActiveMQConnectionFactory("tcp://127.0.0.1:" + jmsPort);
         jms = connect();
     }
 
@@ -55,39 +56,47 @@ final class Served implements AutoCloseable {
         }
     }
 
-    /** Sends one message, and waits for its reply. */
-    void ask(String from, String to, String message) {
-        try (JMSConsumer replies = jms.createConsumer(jms.createQueue(to))) {
-            exchange(jms.createProducer(), jms.createQueue(from), replies, List.of(message));
+    /** Sends one message to the table, and waits for its reply. */
+    void ask(String message) {
+        try (JMSConsumer replies = jms.createConsumer(jms.createQueue("cache.prices.output"))) {
+            exchange(jms.createProducer(), jms.createQueue("cache.prices.input"), replies, List.of(message), false);
         }
     }
 
     /** Sends one-way messages, and reads what comes out. The percentiles are of the client's transactions. */
-    Timing drive(String from, String to, List<String> messages, Delivery delivery) {
+    Timing drive(String from, String to, Traffic traffic, Delivery delivery) {
+        List<String> messages = traffic.messages();
         JMSProducer producer = jms.createProducer()
                 .setDeliveryMode(
                         delivery == Delivery.NOT_PERSISTENT ? DeliveryMode.NON_PERSISTENT : DeliveryMode.PERSISTENT);
+        if (!traffic.contentType().equals(Traffic.JSON)) {
+            producer.setProperty("contentType", traffic.contentType());
+        }
         Queue requests = jms.createQueue(from);
         int batch = delivery == Delivery.ONE_AT_A_TIME ? 1 : BATCH;
         try (JMSConsumer replies = jms.createConsumer(jms.createQueue(to))) {
             double[] micros = new double[messages.size() / batch];
             for (int i = 0; i < micros.length; i++) {
                 long sent = System.nanoTime();
-                exchange(producer, requests, replies, messages.subList(i * batch, (i + 1) * batch));
+                exchange(producer, requests, replies, messages.subList(i * batch, (i + 1) * batch), traffic.hasKeys());
                 micros[i] = (double) (System.nanoTime() - sent) / 1000;
             }
             Arrays.sort(micros);
             return new Timing(
-                    micros.length * batch * 1e6 / Arrays.stream(micros).sum(),
-                    micros[micros.length / 2],
-                    micros[micros.length * 99 / 100]);
+                            micros.length * batch * 1e6 / Arrays.stream(micros).sum(),
+                            micros[micros.length / 2],
+                            micros[micros.length * 99 / 100])
+                    .of(traffic.entries());
         } finally {
             jms.commit();
         }
     }
 
-    private void exchange(JMSProducer producer, Queue requests, JMSConsumer replies, List<String> messages) {
-        messages.forEach(message -> producer.send(requests, message));
+    private void exchange(
+            JMSProducer producer, Queue requests, JMSConsumer replies, List<String> messages, boolean hasKeys) {
+        for (int i = 0; i < messages.size(); i++) {
+            (hasKeys ? producer.setProperty("cacheKey", "text" + i) : producer).send(requests, messages.get(i));
+        }
         jms.commit();
         for (int left = messages.size(); left > 0; left--) {
             if (replies.receive(PATIENCE_MILLIS) == null) {

@@ -13,6 +13,8 @@ import java.util.stream.IntStream;
 
 /** The work that everyone is given: five fields, a composite key, and ten regions to each sku. */
 final class Work {
+    static final String DOCUMENTS = "{\"name\": \"texts\", \"kind\": \"documents\"}";
+
     static final int KEYS = 10_000;
     private static final int MORE_FIELDS = 25;
 

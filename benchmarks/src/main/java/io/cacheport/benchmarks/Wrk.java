@@ -6,12 +6,13 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** Posts messages to a server on loopback with wrk, which leaves it more of the cores than a client in Java would. */
-record Wrk(Path folder, int port, List<String> messages) {
+record Wrk(Path folder, int port, Traffic traffic) {
     private static final String SCRIPT = """
         local requests, sent = {}, 0
-        function init()
-          for body in io.lines("messages") do
-            requests[#requests + 1] = wrk.format("POST", nil, {["Content-Type"] = "application/json"}, body)
+        function init(arguments)
+          for body in io.open("messages"):read("*a"):gmatch("[^\\f]+") do
+            local query = arguments[2] == "true" and "?key=text" .. #requests % 250 or ""
+            requests[#requests + 1] = wrk.format("POST", wrk.path .. query, {["Content-Type"] = arguments[1]}, body)
           end
         end
         function request()
@@ -26,10 +27,19 @@ record Wrk(Path folder, int port, List<String> messages) {
         """;
 
     Timing drive(String path) throws IOException, InterruptedException {
-        Files.write(folder.resolve("messages"), messages);
+        Files.writeString(folder.resolve("messages"), String.join("\f", traffic.messages()));
         Files.writeString(folder.resolve("post.lua"), SCRIPT);
         Path output = folder.resolve("wrk.out");
-        new ProcessBuilder("wrk", "-t1", "-c16", "-d2s", "-s", "post.lua", "http://127.0.0.1:" + port + path)
+        new ProcessBuilder(
+                        "wrk",
+                        "-t1",
+                        "-c16",
+                        "-d2s",
+                        "-s",
+                        "post.lua",
+                        "http://127.0.0.1:" + port + path,
+                        traffic.contentType(),
+                        String.valueOf(traffic.hasKeys()))
                 .directory(folder.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(output.toFile())
@@ -41,6 +51,7 @@ record Wrk(Path folder, int port, List<String> messages) {
             throw new IllegalStateException("Some requests have failed: " + lines);
         }
         return new Timing(
-                Double.parseDouble(figures[0]), Double.parseDouble(figures[1]), Double.parseDouble(figures[2]));
+                        Double.parseDouble(figures[0]), Double.parseDouble(figures[1]), Double.parseDouble(figures[2]))
+                .of(traffic.entries());
     }
 }
