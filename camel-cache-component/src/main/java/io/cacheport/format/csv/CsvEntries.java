@@ -3,6 +3,7 @@ package io.cacheport.format.csv;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import io.cacheport.format.Body;
 import io.cacheport.format.Controls;
+import io.cacheport.format.FormatOptions;
 import io.cacheport.format.MessageRejections;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldType;
@@ -33,6 +34,10 @@ final class CsvEntries {
     private final Body body;
     private final RequestBuilder request;
     private final boolean keysOnly;
+
+    /** Whether it is a reply that has been sent back. */
+    private final boolean hasGuards;
+
     private final CsvNumbers numbers;
     private final @Nullable Field[] fields;
     private final @Nullable Control[] controls;
@@ -40,7 +45,8 @@ final class CsvEntries {
     /** The columns that need no field for their values. */
     private final BitSet passedOver = new BitSet();
 
-    CsvEntries(CsvHeader header, Body body, RequestBuilder request) {
+    CsvEntries(CsvHeader header, Body body, RequestBuilder request, FormatOptions options) {
+        this.hasGuards = options.escapeFormulas() && CsvReply.isHeader(header.names());
         this.sheet = request.sheet();
         this.header = header;
         this.body = body;
@@ -188,7 +194,7 @@ final class CsvEntries {
             if (field != null && cell.isEmpty()) {
                 request.none(field);
             } else if (field != null) {
-                readValue(field, cell, column);
+                readValue(field, hasGuards ? CsvOutput.unguarded(cell) : cell, column);
             } else if (control != null) {
                 readControl(control, cell);
             } else if (!keysOnly && !passedOver.get(column) && !cell.isBlank()) {

@@ -47,7 +47,7 @@ public final class CsvMessage implements FormattedMessage {
             if (header == null) {
                 throw noHeader(request);
             }
-            new CsvEntries(header, body, request).readAll();
+            new CsvEntries(header, body, request, options).readAll();
         } catch (CharacterCodingException e) {
             throw MessageRejections.wrongCharset(request, (Body.Bytes) body);
         }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes rows that are safe to open in a spreadsheet. */
 final class CsvOutput {
-    private static final Pattern FORMULA = Pattern.compile("[\t\r]|\\s*+[-+=@]");
+    private static final Pattern FORMULA = Pattern.compile("'*+(?:[\t\r]|\\s*+[-+=@])");
     private static final Pattern NEGATIVE_NUMBER = Pattern.compile("-\\d++(?:[.,]\\d++)?(?:[eE][-+]?\\d++)?");
 
     private CsvOutput() {}
@@ -37,16 +37,24 @@ final class CsvOutput {
                 .build(out);
     }
 
-    /** Puts an apostrophe before a value that a spreadsheet would run as a formula, unless told not to. */
+    /**
+     * Puts an apostrophe before a value that a spreadsheet would run as a formula, unless told not to. One that only
+     * looks guarded gets another, so that {@link #unguarded} is always right.
+     */
     static String cell(@Nullable String value, FormatOptions options) {
-        if (value == null || value.isEmpty()) {
-            return "";
-        }
-        boolean formula = options.escapeFormulas()
+        return value == null ? "" : options.escapeFormulas() && needsGuard(value) ? "'" + value : value;
+    }
+
+    /** Returns the value that a cell of a reply stands for. */
+    static String unguarded(String cell) {
+        return cell.startsWith("'") && needsGuard(cell.substring(1)) ? cell.substring(1) : cell;
+    }
+
+    private static boolean needsGuard(String value) {
+        return !value.isEmpty()
                 && mayBeFormula(value.charAt(0))
                 && FORMULA.matcher(value).lookingAt()
                 && !NEGATIVE_NUMBER.matcher(value).matches();
-        return formula ? "'" + value : value;
     }
 
     static boolean mayBeFormula(char first) {

@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes rows or faults as a table. A stored value that needs neither quotes nor a guard is copied. */
 final class CsvReply {
+    private static final String INDEX = "index";
+    private static final String ACTION = "action";
     private static final PlainCharacters PLAIN = new PlainCharacters(",\"");
 
     private final TextCollector out;
@@ -38,13 +40,18 @@ final class CsvReply {
         this.options = options;
         this.quoting = CsvOutput.writer(out, separator, LineDelimiter.LF, column -> false)
                 .writeRecord()
-                .writeField("index");
+                .writeField(INDEX);
+    }
+
+    /** Whether a table with these columns is a reply. */
+    static boolean isHeader(List<String> names) {
+        return names.size() > 2 && names.get(0).equals(INDEX) && names.get(1).equals(ACTION);
     }
 
     CharSequence rows(Sheet sheet, List<Row> rows) throws IOException {
         int fields = sheet.fields().size();
         boolean ignored = rows.stream().anyMatch(row -> !row.ignored().isEmpty());
-        cell("action");
+        cell(ACTION);
         sheet.fields().forEach(field -> cell(field.name()));
         if (ignored) {
             cell("ignored");
@@ -63,7 +70,7 @@ final class CsvReply {
     }
 
     String faults(List<Fault> faults) throws IOException {
-        List.of("action", "code", "field", "reason").forEach(this::cell);
+        List.of(ACTION, "code", "field", "reason").forEach(this::cell);
         for (Fault fault : faults) {
             begin(fault.index(), Action.REJECTED);
             cell(fault.code().toString());

@@ -227,6 +227,17 @@ class CsvTest {
         assertThat(prices.answer(CSV, "sku,=A1\n")).contains(",'=A1,");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"+44 1", "=A1", " @x", "'+44 1", "''=A1", "'quoted'", "'-3"})
+    void aReplyThatIsSentBackStoresWhatWasStored(String text) throws IOException {
+        String reply = prices.send(CSV, HEADER + text + ",EU,-9.50,-3");
+        TableFixture copy = new TableFixture(prices.sheet);
+
+        copy.send(CSV, Intent.PUT, reply);
+
+        assertThat(copy.entries()).isEqualTo(prices.entries()).contains(text);
+    }
+
     @Test
     void enrichSetsOrAddsTheDataColumnsInTheFilesOwnDialect() throws IOException {
         prices.ask("{'sku':'A','region':'EU','price':9.50,'stock':3}");
