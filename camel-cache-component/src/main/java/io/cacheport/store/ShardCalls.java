@@ -4,11 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,58 +15,60 @@ import org.jspecify.annotations.Nullable;
  * Makes one request's calls to several shards. Where those are on other servers, it makes them at once, so that the request
  * waits for the network once.
  *
+ * <p>Each shard still has a call of its own. Hazelcast's calls for several keys go to each member once, but return without
+ * waiting for the backups.
+ *
  * @param chores lends the threads; without them, the calls are made in turn
  */
 record ShardCalls(@Nullable Chores chores, FeedReaders readers) {
+
+    /** How the call to one shard has ended: with a receipt, or with what it has thrown. */
+    record Outcome(ShardClient shard, @Nullable Receipt receipt, @Nullable Throwable thrown) {
+        /** Returns or throws what the call did. */
+        Receipt get() {
+            if (thrown instanceof RuntimeException e) {
+                throw e;
+            }
+            if (thrown instanceof Error e) {
+                throw e;
+            }
+            return requireNonNull(receipt);
+        }
+    }
+
     /** Whether calls may be made at once. A feed's route is known to the shards by its thread, and must keep to that. */
     boolean mayOverlap() {
         return chores != null && readers.role() == FeedReaders.Role.SENDER;
     }
 
     /**
-     * Makes calls, and returns when all that have begun have ended. They begin in order, and none after one has failed.
+     * Makes calls, and returns the outcomes of all that have begun. They begin in order, and none after one has failed.
      *
      * @param isAnswer tells the exceptions that are no failure
-     * @return for each call that has begun, what gives its receipt or throws its exception
      */
-    List<Supplier<Receipt>> make(List<Supplier<Receipt>> calls, Predicate<Throwable> isAnswer) {
-        List<CompletableFuture<Receipt>> outcomes = Stream.generate(CompletableFuture<Receipt>::new)
-                .limit(calls.size())
+    List<Outcome> make(List<ShardClient> shards, Function<ShardClient, Receipt> call, Predicate<Throwable> isAnswer) {
+        List<CompletableFuture<Outcome>> outcomes = Stream.generate(CompletableFuture<Outcome>::new)
+                .limit(shards.size())
                 .toList();
         AtomicInteger next = new AtomicInteger();
         AtomicBoolean failed = new AtomicBoolean();
         Runnable work = () -> {
-            for (int call; !failed.get() && (call = next.getAndIncrement()) < calls.size(); ) {
+            for (int place; !failed.get() && (place = next.getAndIncrement()) < shards.size(); ) {
+                ShardClient shard = shards.get(place);
                 try {
-                    outcomes.get(call).complete(calls.get(call).get());
+                    outcomes.get(place).complete(new Outcome(shard, call.apply(shard), null));
                 } catch (RuntimeException | Error e) {
                     failed.compareAndSet(false, !isAnswer.test(e));
-                    outcomes.get(call).completeExceptionally(e);
+                    outcomes.get(place).complete(new Outcome(shard, null, e));
                 }
             }
         };
         int threads = 1;
-        while (threads < calls.size() && mayOverlap() && requireNonNull(chores).help(work)) {
+        while (threads < shards.size() && mayOverlap() && requireNonNull(chores).help(work)) {
             threads++;
         }
         work.run();
-        int begun = Math.min(next.getAndSet(calls.size()), calls.size());
-        outcomes.subList(0, begun)
-                .forEach(outcome -> outcome.handle((receipt, failure) -> true).join());
-        return outcomes.subList(0, begun).stream().map(ShardCalls::replay).toList();
-    }
-
-    private static Supplier<Receipt> replay(CompletableFuture<Receipt> outcome) {
-        try {
-            Receipt receipt = outcome.join();
-            return () -> receipt;
-        } catch (CompletionException e) {
-            if (e.getCause() instanceof Error error) {
-                throw error;
-            }
-            return () -> {
-                throw (RuntimeException) requireNonNull(e.getCause());
-            };
-        }
+        int begun = Math.min(next.getAndSet(shards.size()), shards.size());
+        return outcomes.subList(0, begun).stream().map(CompletableFuture::join).toList();
     }
 }

@@ -1,4 +1,5 @@
 package io.cacheport.store;
+import static java.util.Objects.requireNonNull;
 
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.Command;
@@ -41,6 +42,7 @@ public final class StoredTable {
     private final List<ShardClient> shards;
     private final boolean isLocal;
     private final ShardCalls calls;
+    private final ShardRouter router;
 
     StoredTable(Sheet sheet, List<ShardClient> shards, boolean isLocal, ShardCalls calls) {
         this.sheet = sheet;
@@ -48,6 +50,7 @@ public final class StoredTable {
         this.shards = shards;
         this.isLocal = isLocal;
         this.calls = calls;
+        this.router = new ShardRouter(sheet, shards, calls);
     }
 
     /** Whether its shards are always in this JVM, so that rows share their entries with them. */
@@ -63,13 +66,19 @@ public final class StoredTable {
      * @throws MoreRoomNeeded if its reply needs more room than it holds
      */
     public Receipt apply(Request request, @Nullable RequestId id) {
-        boolean hasBases = id != null && request.steps().stream().anyMatch(Step.WriteOver.class::isInstance);
-        Request asSent = !hasBases
-                ? request
-                : new Request(request.steps().stream()
-                        .map(step -> step instanceof Step.WriteOver over ? over.write() : step)
+        return applyLike(request, id == null ? request : asSent(request), id);
+    }
+
+    /** Returns a request without what a loader has added to it, which may differ from one repeat to the next. */
+    private static Request asSent(Request request) {
+        for (Step step : request.steps()) {
+            if (step instanceof Step.WriteOver) {
+                return new Request(request.steps().stream()
+                        .map(each -> each instanceof Step.WriteOver over ? over.write() : each)
                         .toList());
-        return applyLike(request, asSent, id);
+            }
+        }
+        return request;
     }
 
     /**
@@ -163,8 +172,7 @@ public final class StoredTable {
         if (shards.size() == 1) {
             return shards.get(0).apply(request, call);
         }
-        ShardRouter router = new ShardRouter(sheet, key, shards, calls, request, call);
-        return id != null && id.isDelivery() ? router.deliver() : router.run();
+        return id != null && id.isDelivery() ? router.deliver(request, requireNonNull(call)) : router.apply(request, call);
     }
 
     /**
