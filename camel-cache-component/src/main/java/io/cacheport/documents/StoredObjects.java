@@ -215,9 +215,7 @@ final class StoredObjects {
                 return items;
             }
             case BYTES -> {
-                byte[] bytes = new byte[in.readInt()];
-                in.readFully(bytes);
-                return bytes;
+                return Codec.BYTES.read(in);
             }
             default -> {
                 return SCALARS.get(tag).parse().apply(Codec.TEXT.read(in));

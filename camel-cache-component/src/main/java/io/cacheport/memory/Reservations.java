@@ -87,7 +87,9 @@ final class Reservations {
         boolean fits =
                 (held > 0 || wanted <= budget.mostToReserve() / SMALL_PARTS || waiter.equals(waiting.peekFirst()))
                         && reserved() - held + wanted <= budget.reservable(budget.spare.get());
-        reserved.addAndGet(fits ? wanted - held : 0);
+        if (fits) {
+            reserved.addAndGet(wanted - held);
+        }
         return fits;
     }
 

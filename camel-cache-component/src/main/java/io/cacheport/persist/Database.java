@@ -54,8 +54,8 @@ public final class Database implements AutoCloseable {
             if (e.kind() != DatabaseException.Kind.AWAY) {
                 throw e;
             }
-            format = inTransaction(
-                    session -> Schema.create(session, dialect)); // which fails too, unless the tables were missing
+            // This fails too, unless the tables were missing.
+            format = inTransaction(session -> Schema.create(session, dialect));
         }
         if (format != Restoration.FORMAT) {
             throw new DatabaseException(

@@ -240,8 +240,8 @@ public final class StoredShard {
             long bytes = write(number, pieces);
             database.inTransaction(session -> finish(session, position, number, bytes));
         } catch (RuntimeException e) {
-            database.inTransaction(
-                    session -> drop(session, number)); // or trying again and again would keep a full disk full
+            // Left there, the pieces of one try after another would keep a full disk full.
+            database.inTransaction(session -> drop(session, number));
             throw e;
         }
     }
@@ -269,7 +269,7 @@ public final class StoredShard {
                 : session.update("DELETE FROM cacheport_checkpoints" + SHARD + " AND place = ?", cache, shard, number);
     }
 
-    /** Returns the number of a new checkpoint, or 0.  */
+    /** Returns the number of a new checkpoint, or 0 if its term has been fenced out. */
     private long begin(Session session, Position position) throws SQLException {
         if (session.update(
                         "UPDATE cacheport_shards SET checkpoints_begun = checkpoints_begun + 1" + SHARD

@@ -15,4 +15,9 @@ public record Call(Command command, long epoch, @Nullable CallId id, boolean isF
     public Call(Command command, long epoch, @Nullable CallId id) {
         this(command, epoch, id, false);
     }
+
+    /** A call without an id, of a command that {@linkplain Command#suitsAnyEpoch suits any epoch}. */
+    public Call(Command command) {
+        this(command, 0, null);
+    }
 }

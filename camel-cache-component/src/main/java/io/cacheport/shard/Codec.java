@@ -28,6 +28,9 @@ public final class Codec<T> {
     /** Text of any length. */
     public static final Codec<String> TEXT = bytes(text -> text.getBytes(UTF_8), utf8 -> new String(utf8, UTF_8));
 
+    /** An array of bytes. */
+    public static final Codec<byte[]> BYTES = bytes(bytes -> bytes, bytes -> bytes);
+
     static final Codec<Integer> INT = of(DataOutput::writeInt, DataInput::readInt);
 
     static final Codec<Long> LONG = of(DataOutput::writeLong, DataInput::readLong);

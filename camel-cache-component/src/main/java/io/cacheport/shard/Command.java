@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What a caller asks of a shard. Each kind of command says all that is particular to it here. */
+/** What a caller asks of a shard. Each kind of command carries its own behaviour. */
 public sealed interface Command permits Command.Update, Command.Query, Command.Apply, FeedCommand, CopyCommand {
     /** Whether the shard may change, so that the command must have it alone and its backup must follow. */
     boolean changes();
@@ -240,8 +240,8 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
     record Stage(long name, boolean begins, List<Candidate> batch) implements Update {
         @Override
         public Response run(ShardState shard, Turn turn) {
-            if (!shard.restocking().builds(name)
-                    && !(begins && shard.restocking().isFree(turn.now()))) {
+            if (!shard.stagingLease().builds(name)
+                    && !(begins && shard.stagingLease().isFree(turn.now()))) {
                 return new Response.Occupied();
             }
             shard.table().checkRoom(batch, turn.limit());
@@ -263,7 +263,7 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
 
         @Override
         public Response run(ShardState shard, Turn turn) {
-            if (!shard.restocking().builds(name)) {
+            if (!shard.stagingLease().builds(name)) {
                 return new Response.Occupied();
             }
             Replaced counts = shard.table().prepareSwap(turn.now());
@@ -277,10 +277,10 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
     record Abandon(long name, String error, String detail) implements Update {
         @Override
         public Response run(ShardState shard, Turn turn) {
-            if (!shard.restocking().builds(name)) {
+            if (!shard.stagingLease().builds(name)) {
                 return new Response.Occupied();
             }
-            SourceState before = shard.restocking().source;
+            SourceState before = shard.source();
             SourceState after = error.isEmpty()
                     ? before
                     : new SourceState(before.loadedAt(), turn.now(), before.checksum(), error, detail);
@@ -337,11 +337,11 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
                     shard.storedBytes() + shard.spareBytes(),
                     shard.discardedWrites(),
                     shard.losses(),
-                    shard.restocking().isAbandoned(turn.now())
+                    shard.stagingLease().isAbandoned(turn.now())
                             ? 0
                             : shard.table().millisUntilSweep(turn.now()),
                     shard.feeds().of(FeedKind.CHANGES).size(),
-                    shard.restocking().source);
+                    shard.source());
         }
     }
 

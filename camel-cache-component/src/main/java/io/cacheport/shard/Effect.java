@@ -67,7 +67,7 @@ public sealed interface Effect {
         public void applyTo(ShardState shard) {
             shard.feeds().beforeClear();
             shard.table().clear();
-            shard.restocking().source = SourceState.NONE;
+            shard.setSource(SourceState.NONE);
         }
 
         /** A checkpoint is what deletes the entries from a database. */
@@ -86,7 +86,7 @@ public sealed interface Effect {
     record Staged(long name, long time, List<Candidate> batch) implements Effect {
         @Override
         public void applyTo(ShardState shard) {
-            shard.restocking().stage(name, time, batch);
+            shard.stagingLease().stage(name, time, batch);
         }
 
         @Override
@@ -101,7 +101,7 @@ public sealed interface Effect {
         public void applyTo(ShardState shard) {
             shard.table().swap(time, () -> shard.feeds().beforeSwap(time, isFromSource));
             if (isFromSource) {
-                shard.restocking().source = new SourceState(time, time, checksum, "", "");
+                shard.setSource(new SourceState(time, time, checksum, "", ""));
             }
         }
 
@@ -121,7 +121,7 @@ public sealed interface Effect {
         @Override
         public void applyTo(ShardState shard) {
             shard.table().dropStaging();
-            shard.restocking().source = source;
+            shard.setSource(source);
         }
     }
 

@@ -131,14 +131,14 @@ final class RequestLog {
     void dropReplies(long bytes, boolean newestToo) {
         long target = replyBytes - bytes;
         for (SourceLog source : sources.values()) {
-            boolean worthIt = source.replyBytes() > SMALL_REPLY || source.idleMillis() > RETRIED_FOR_MILLIS;
-            int kept = newestToo && worthIt ? 0 : 1;
-            if (source.kind == CallId.Kind.QUEUE && source.idleMillis() <= RETRIED_FOR_MILLIS && kept > 0) {
-                continue;
+            boolean mayBeRetried = source.idleMillis() <= RETRIED_FOR_MILLIS;
+            boolean keepsNewest = !newestToo || (mayBeRetried && source.replyBytes() <= SMALL_REPLY);
+            if (keepsNewest && mayBeRetried && source.kind == CallId.Kind.QUEUE) {
+                continue; // a queue may deliver a whole group again
             }
-            while (replyBytes > target && source.replies.size() > kept) {
+            while (replyBytes > target && source.replies.size() > (keepsNewest ? 1 : 0)) {
                 edit(source, SourceLog::dropOldestReply);
-                sharedBytes = kept == 0 ? 0 : sharedBytes;
+                sharedBytes = keepsNewest ? sharedBytes : 0;
             }
         }
     }

@@ -57,7 +57,7 @@ public final class Restoration {
             new StoredSheet(stored, sheet).check();
             state = state.under(sheet, now);
         }
-        state.restocking().source = SourceState.NONE;
+        state.setSource(SourceState.NONE);
         state.feeds().all.forEach(feed -> feed.lease(Feed.NOBODY, 0, 0));
     }
 

@@ -210,16 +210,14 @@ public final class Shard implements Account.Holder {
         locked(lock.writeLock(), () -> {
             if (kind == Account.Spare.INDEXES) {
                 long target = state.spareBytes() - bytes;
-                for (boolean more = true; more && state.spareBytes() > target; ) {
-                    more = state.table().indexes().dropOne();
+                boolean hasIndexes = true;
+                while (hasIndexes && state.spareBytes() > target) {
+                    hasIndexes = state.table().indexes().dropOne();
                 }
             } else {
-                state.commitLog()
-                        .trimTo(
-                                kind == Account.Spare.NEWEST_REPLIES
-                                        ? state.commitLog().bytes() - bytes
-                                        : Long.MAX_VALUE);
-                state.requestLog().dropReplies(bytes, kind == Account.Spare.NEWEST_REPLIES);
+                boolean newestToo = kind == Account.Spare.NEWEST_REPLIES;
+                state.commitLog().trimTo(newestToo ? state.commitLog().bytes() - bytes : Long.MAX_VALUE);
+                state.requestLog().dropReplies(bytes, newestToo);
             }
             updateAccount();
         });

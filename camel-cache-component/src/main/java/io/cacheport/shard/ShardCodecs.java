@@ -1,5 +1,6 @@
 package io.cacheport.shard;
 
+import static io.cacheport.shard.Codec.BYTES;
 import static io.cacheport.shard.Codec.TEXT;
 import static io.cacheport.shard.Codec.single;
 import static io.cacheport.shard.CommitCodecs.APPLIED;
@@ -19,7 +20,6 @@ public final class ShardCodecs {
     public static final Codec<Response.Applied> BACKUP = APPLIED.versioned();
 
     private static final Codec<Extent> EXTENT = Codec.constant(Extent.values());
-    private static final Codec<byte[]> BYTES = Codec.bytes(bytes -> bytes, bytes -> bytes);
 
     private static final Codec<Command> COMMAND = Codec.sealed(
             Command.class,

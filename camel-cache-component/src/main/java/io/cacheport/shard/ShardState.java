@@ -24,7 +24,7 @@ final class ShardState {
 
     private final Table table;
     private final RequestLog requestLog;
-    private final Restocking restocking;
+    private final StagingLease stagingLease;
     private final Feeds feeds;
     private final CommitLog commitLog;
     private final Snapshots snapshots = new Snapshots();
@@ -37,6 +37,7 @@ final class ShardState {
     private final TreeMap<Long, Long> writesByTerm = new TreeMap<>();
 
     private Position position = Position.NONE;
+    private SourceState source = SourceState.NONE;
     private long epoch;
     private long losses;
     private long predecessor;
@@ -54,7 +55,7 @@ final class ShardState {
     private ShardState(Table table, RequestLog requestLog) {
         this.table = table;
         this.requestLog = requestLog;
-        restocking = new Restocking(table);
+        stagingLease = new StagingLease(table);
         feeds = new Feeds(table);
         commitLog = new CommitLog(table.sheet());
     }
@@ -67,8 +68,16 @@ final class ShardState {
         return requestLog;
     }
 
-    Restocking restocking() {
-        return restocking;
+    StagingLease stagingLease() {
+        return stagingLease;
+    }
+
+    SourceState source() {
+        return source;
+    }
+
+    void setSource(SourceState latest) {
+        source = latest;
     }
 
     Feeds feeds() {
@@ -98,7 +107,7 @@ final class ShardState {
 
     void adopt(Sheet sheet) {
         if (sheet.fields().size() > table.sheet().fields().size()) {
-            restocking.source = SourceState.NONE;
+            source = SourceState.NONE;
         }
         table.adopt(sheet);
         epoch++;
@@ -179,7 +188,7 @@ final class ShardState {
         requestLog.record(applied, idsMayGrow);
         feeds.record(applied.commit());
         snapshots.dropAbandoned();
-        if (restocking.isAbandoned(applied.commit().time())) {
+        if (stagingLease.isAbandoned(applied.commit().time())) {
             table.dropStaging();
         }
         if (applied.commit().effect().isWrite()) {
@@ -268,7 +277,7 @@ final class ShardState {
         return commit(turn, new Effect.Upkeep(), 0, () -> table.sweep(turn.now()));
     }
 
-    /** Returns this state under another sheet with the same key, one commit later.  */
+    /** Returns this state under another sheet with the same key, one commit later. */
     ShardState under(Sheet sheet, long now) {
         requestLog.keepOnlyIds();
         ShardState next = new ShardState(table.under(sheet, now), requestLog);
@@ -285,7 +294,8 @@ final class ShardState {
         image.add(out -> {
             writeHead(out);
             (extent == Extent.TABLE ? new RequestLog(1) : requestLog).write(out);
-            restocking.write(out, extent == Extent.WHOLE);
+            stagingLease.write(out, extent == Extent.WHOLE);
+            SourceState.CODEC.write(out, source);
         });
         (extent == Extent.TABLE ? new Feeds(table) : feeds).all.forEach(feed -> feed.addTo(image));
         TableCodecs.addContents(image, table.parts(extent == Extent.WHOLE));
@@ -323,7 +333,8 @@ final class ShardState {
             state.writesByTerm.put(in.readLong(), in.readLong());
         }
         state.requestLog.read(in);
-        state.restocking.read(in);
+        state.stagingLease.read(in);
+        state.source = SourceState.CODEC.read(in);
         for (Feed feed : state.feeds.all) {
             feed.read(in);
         }

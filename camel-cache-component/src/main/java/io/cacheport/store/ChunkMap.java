@@ -48,7 +48,8 @@ public final class ChunkMap {
             return true;
         }
         RollCall roll = store.call(() -> RollCall.take(
-                store.hazelcast(), new TermRegistry.Inquiry(Store.headsOf(cache) + "/0", 0, Registration.NONE)));
+                store.hazelcast(),
+                new TermRegistry.Inquiry(Transports.keyOf(Store.headsOf(cache), 0), 0, Registration.NONE)));
         return roll.isWhole();
     }
 
@@ -80,13 +81,12 @@ public final class ChunkMap {
         /** What Hazelcast takes for an entry beside its value. */
         private static final int ENTRY_BYTES = 200;
 
-        private static final Codec<byte[]> CHUNK = Codec.bytes(bytes -> bytes, bytes -> bytes);
         private static final Codec<Order> ORDER = Codec.<Order>of(
                         (out, order) -> {
-                            CHUNK.write(out, order.chunk);
+                            Codec.BYTES.write(out, order.chunk);
                             out.writeBoolean(order.needsRoom);
                         },
-                        in -> new Order(CHUNK.read(in), in.readBoolean()))
+                        in -> new Order(Codec.BYTES.read(in), in.readBoolean()))
                 .versioned();
 
         private boolean done;

@@ -50,8 +50,7 @@ public final class Cluster {
             "hazelcast.wait.seconds.before.join",
             "0",
             // A cut that is too short to drop a member still loses calls, and by default each is waited for minutes.
-            // One that
-            // is only slow keeps sending signs of life.
+            // One that is only slow keeps sending signs of life.
             "hazelcast.operation.call.timeout.millis",
             "8000",
             "hazelcast.partition.migration.timeout",
@@ -74,8 +73,7 @@ public final class Cluster {
         config.getMetricsConfig().setEnabled(false);
         config.getListenerConfigs().clear();
         config.getMapConfigs().values().forEach(map -> map.setStatisticsEnabled(false));
-        // A member must have a socket. With no way to join and no endpoint for clients, this one is of no use to
-        // anyone.
+        // A member must have a socket. With no way to join and no endpoint for clients, nobody can use this one.
         ServerSocketEndpointConfig endpoint =
                 new ServerSocketEndpointConfig().setPort(0).setPortAutoIncrement(false);
         endpoint.getInterfaces().setEnabled(true).addInterface("127.0.0.1");

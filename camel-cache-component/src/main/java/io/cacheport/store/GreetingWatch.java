@@ -33,7 +33,7 @@ final class GreetingWatch implements LifecycleListener, HazelcastInstanceAware {
             return thread;
         });
         timer.scheduleWithFixedDelay(() -> look(member, timer), LOOK_MILLIS, LOOK_MILLIS, TimeUnit.MILLISECONDS);
-        TermRegistry.of(member);
+        TermRegistry.of(member); // so that it hears of every merge, also before the first call
     }
 
     private static void look(HazelcastInstance member, ScheduledExecutorService timer) {

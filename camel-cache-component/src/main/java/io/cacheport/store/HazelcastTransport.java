@@ -46,7 +46,7 @@ final class HazelcastTransport implements Journal.Owner {
                         : new Response.Missing();
             }
             if (response instanceof Response.Unclaimed) {
-                throw new Unsettled("a shard is changing hands");
+                throw Unsettled.changingHands();
             }
             return response;
         });
@@ -55,7 +55,7 @@ final class HazelcastTransport implements Journal.Owner {
     @Override
     public void beginTerm() {
         Response.Commits now =
-                (Response.Commits) send(new Call(new CopyCommand.ReadCommits(Position.NONE, Extent.TABLE), 0, null));
+                (Response.Commits) send(new Call(new CopyCommand.ReadCommits(Position.NONE, Extent.TABLE)));
         store.call(() -> terms.beginTerm(now.position(), false));
     }
 

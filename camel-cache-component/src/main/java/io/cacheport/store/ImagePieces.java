@@ -29,7 +29,7 @@ final class ImagePieces implements Iterator<byte[]> {
     }
 
     private static Response.Piece fetch(Transport shard, Command command) {
-        if (shard.send(new Call(command, 0, null)) instanceof Response.Piece piece) {
+        if (shard.send(new Call(command)) instanceof Response.Piece piece) {
             return piece;
         }
         throw new StoreException(StoreException.Kind.UNAVAILABLE, "A shard has moved while it was being copied");

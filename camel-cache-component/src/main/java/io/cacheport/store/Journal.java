@@ -85,7 +85,7 @@ final class Journal implements Transport {
         this.rows = rows;
         this.sheet = sheet;
         this.isShared = isShared;
-        shard.send(new Call(new Command.Describe(), 0, null));
+        shard.send(new Call(new Command.Describe()));
         store(ALL, PATIENCE_NANOS);
         persistence.hold();
         isCheckpointDue = requireNonNull(head).overgrowth() > 0;
@@ -102,9 +102,7 @@ final class Journal implements Transport {
         while (true) {
             long term = stored.term();
             Response response = shard.send(call);
-            long sequence = response instanceof Response.Applied applied
-                    ? applied.commit().position().sequence()
-                    : response instanceof Response.AppliedEarlier ? ALL : 0;
+            long sequence = sequenceToStore(response);
             if (sequence == 0) {
                 return response;
             }
@@ -113,6 +111,14 @@ final class Journal implements Transport {
                 return response;
             }
         }
+    }
+
+    /** Returns up to which commit the database must have the shard before a response holds, or 0 if nothing has changed. */
+    private static long sequenceToStore(Response response) {
+        if (response instanceof Response.Applied applied) {
+            return applied.commit().position().sequence();
+        }
+        return response instanceof Response.AppliedEarlier ? ALL : 0;
     }
 
     private void checkWritable() {
@@ -126,6 +132,7 @@ final class Journal implements Transport {
         }
     }
 
+    /** Waits until the database has a commit, and returns the term that it then has. */
     private long await(long sequence) {
         try {
             return store(sequence, PATIENCE_NANOS).term();
@@ -221,7 +228,7 @@ final class Journal implements Transport {
     }
 
     private Response.Commits commitsAfter(Position position) {
-        return (Response.Commits) shard.send(new Call(new CopyCommand.ReadCommits(position, Extent.STORED), 0, null));
+        return (Response.Commits) shard.send(new Call(new CopyCommand.ReadCommits(position, Extent.STORED)));
     }
 
     /** Returns the head with all these commits, or null if it must be read again. */

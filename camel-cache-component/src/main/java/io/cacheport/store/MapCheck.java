@@ -8,7 +8,6 @@ import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.shard.Codec;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -18,11 +17,41 @@ import org.jspecify.annotations.Nullable;
  * wildcard entry can add a time to live or change the format, and Hazelcast then ignores ours without a word. That the
  * check arrives at all shows that the member has our classes.
  */
-final class MapCheck extends MemberTask<String> implements Callable<String[]> {
+final class MapCheck extends MemberTask<String> implements Callable<MapCheck.Reply> {
     static final String SHARDS = "cacheport.shards";
 
     /** A cache's name follows. */
     static final String CHUNKS = "cacheport.chunks.";
+
+    /**
+     * What a member says of a map.
+     *
+     * @param faults what is wrong with the map's configuration, or empty
+     * @param configName the name or pattern of that configuration
+     * @param protection its split-brain protection, if any
+     * @param liveFault what {@link #faultOfLiveMap} returns
+     */
+    record Finding(
+            String faults,
+            String configName,
+            @Nullable String protection,
+            @Nullable String liveFault) {
+        static final Finding NONE = new Finding("", "", null, null);
+
+        static final Codec<Finding> CODEC = Codec.<Finding>of(
+                        (out, finding) -> {
+                            Codec.TEXT.write(out, finding.faults);
+                            Codec.TEXT.write(out, finding.configName);
+                            Codec.TEXT.writeOptional(out, finding.protection);
+                            Codec.TEXT.writeOptional(out, finding.liveFault);
+                        },
+                        in -> new Finding(
+                                Codec.TEXT.read(in),
+                                Codec.TEXT.read(in),
+                                Codec.TEXT.readOptional(in),
+                                Codec.TEXT.readOptional(in)))
+                .versioned();
+    }
 
     MapCheck() {
         this(null);
@@ -40,19 +69,14 @@ final class MapCheck extends MemberTask<String> implements Callable<String[]> {
                 .setMergePolicyConfig(new MergePolicyConfig().setPolicy(ShardMerge.class.getName()));
     }
 
-    /**
-     * Returns what is wrong, the name of the entry that says so, its split-brain protection, and what is wrong with the
-     * live map; each may be empty.
-     */
     @Override
-    public String[] call() {
+    public Reply call() {
         MapConfig actual = member().getConfig().findMapConfig(value());
-        return new String[] {
-            faults(value(), actual),
-            actual.getName(),
-            Objects.toString(actual.getSplitBrainProtectionName(), ""),
-            Objects.toString(faultOfLiveMap(member(), value()), "")
-        };
+        return new Reply(new Finding(
+                faults(value(), actual),
+                actual.getName(),
+                actual.getSplitBrainProtectionName(),
+                faultOfLiveMap(member(), value())));
     }
 
     /** Returns what is wrong with a map as a member has made it, and the mend; or null if nothing is. */
@@ -85,5 +109,15 @@ final class MapCheck extends MemberTask<String> implements Callable<String[]> {
         faults.put("a listener", !actual.getEntryListenerConfigs().isEmpty());
         faults.put("an event journal", actual.getEventJournalConfig().isEnabled());
         return faults.keySet().stream().filter(faults::get).collect(Collectors.joining(" and "));
+    }
+
+    static final class Reply extends Encoded<Finding> {
+        Reply() {
+            this(null);
+        }
+
+        Reply(@Nullable Finding finding) {
+            super(Finding.CODEC, finding);
+        }
     }
 }

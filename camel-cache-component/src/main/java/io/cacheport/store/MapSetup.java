@@ -2,7 +2,6 @@ package io.cacheport.store;
 
 import com.hazelcast.cluster.Member;
 import com.hazelcast.config.InvalidConfigurationException;
-import com.hazelcast.config.MapConfig;
 import com.hazelcast.core.HazelcastException;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.nio.serialization.HazelcastSerializationException;
@@ -18,13 +17,13 @@ final class MapSetup {
     private MapSetup() {}
 
     static void prepare(HazelcastInstance hazelcast, Member member, String map) {
-        String[] finding = check(hazelcast, member, map);
-        if (!finding[0].isEmpty() && !finding[1].equals(map)) {
-            MapConfig needed = MapCheck.needed(map);
+        MapCheck.Finding finding = check(hazelcast, member, map);
+        if (!finding.faults().isEmpty() && !finding.configName().equals(map)) {
+
             try {
                 hazelcast
                         .getConfig()
-                        .addMapConfig(finding[2].isEmpty() ? needed : needed.setSplitBrainProtectionName(finding[2]));
+                        .addMapConfig(MapCheck.needed(map).setSplitBrainProtectionName(finding.protection()));
             } catch (InvalidConfigurationException e) {
                 throw new StoreException(
                         StoreException.Kind.MISCONFIGURED,
@@ -33,28 +32,29 @@ final class MapSetup {
             }
             finding = check(hazelcast, member, map);
         }
-        if (!finding[0].isEmpty()) {
+        if (!finding.faults().isEmpty()) {
             throw new StoreException(
                     StoreException.Kind.MISCONFIGURED,
-                    "Hazelcast member " + member.getAddress() + " gives map " + map + " " + finding[0]
-                            + ", through its map configuration \"" + finding[1]
+                    "Hazelcast member " + member.getAddress() + " gives map " + map + " " + finding.faults()
+                            + ", through its map configuration \"" + finding.configName()
                             + "\". Narrow that name, or pass the member's"
                             + " Config through io.cacheport.store.Cluster.prepare");
         }
-        if (!finding[3].isEmpty()) {
-            throw new StoreException(StoreException.Kind.MISCONFIGURED, finding[3]);
+        if (finding.liveFault() != null) {
+            throw new StoreException(StoreException.Kind.MISCONFIGURED, finding.liveFault());
         }
     }
 
-    private static String[] check(HazelcastInstance hazelcast, Member member, String map) {
+    private static MapCheck.Finding check(HazelcastInstance hazelcast, Member member, String map) {
         try {
             return hazelcast
-                    .getExecutorService("cacheport")
+                    .getExecutorService(MemberTask.EXECUTOR)
                     .submitToMember(new MapCheck(map), member)
-                    .get(PATIENCE_SECONDS, TimeUnit.SECONDS);
+                    .get(PATIENCE_SECONDS, TimeUnit.SECONDS)
+                    .value();
         } catch (ExecutionException | TimeoutException | HazelcastException e) {
             if (!hazelcast.getCluster().getMembers().contains(member)) {
-                return new String[] {"", "", "", ""};
+                return MapCheck.Finding.NONE;
             }
             if (e instanceof HazelcastSerializationException
                     || e.getCause() instanceof HazelcastSerializationException) {

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the type of the value
  */
 abstract class MemberTask<T> extends Encoded<T> implements HazelcastInstanceAware {
+    /** The name of the Hazelcast executor that runs those that are no entry processors. */
+    static final String EXECUTOR = "cacheport";
+
     private @Nullable HazelcastInstance member;
 
     MemberTask(Codec<T> codec, @Nullable T value) {

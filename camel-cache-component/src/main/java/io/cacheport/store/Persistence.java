@@ -63,7 +63,7 @@ final class Persistence implements AutoCloseable {
         return database.shard(sheet, number);
     }
 
-    /** All the servers of a cluster go by one name, and one that is cut off from it by none. */
+    /** Returns who this server is in the database. All the servers of a cluster share a name, which one that is cut off can't get. */
     private String name() {
         return store.isAlone()
                 ? ownName

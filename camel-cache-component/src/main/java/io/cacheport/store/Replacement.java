@@ -166,9 +166,9 @@ public final class Replacement implements AutoCloseable {
             if (response instanceof Response.Applied applied
                     && applied.commit().effect() instanceof Effect.Replacement done) {
                 counts = counts.plus(done.counts());
+                // With an id it may have been a repeat, which leaves the new table there.
                 if (call == null) {
-                    building.remove(shards.get(
-                            shard)); // with an id it may have been a repeat, which leaves the new table there
+                    building.remove(shards.get(shard));
                 }
             } else if (response instanceof Response.AppliedEarlier earlier) {
                 counts = counts.plus(new Replaced(0, 0, earlier.count(), 0));

@@ -109,8 +109,7 @@ final class Replica implements Transport {
         }
         long began = System.nanoTime();
         long missed = missedChanges.get();
-        Response response =
-                owner.send(new Call(new CopyCommand.ReadCommits(current.position(), Extent.TABLE), 0, null));
+        Response response = owner.send(new Call(new CopyCommand.ReadCommits(current.position(), Extent.TABLE)));
         if (response instanceof Response.Commits since) {
             if (since.hasGap() || host.budget().roomInCluster(0) < 0) {
                 drop();
@@ -128,7 +127,7 @@ final class Replica implements Transport {
     /** Makes a new copy, and returns it; or null if the heap has no room for one. */
     private @Nullable Shard fetch() {
         if (System.nanoTime() - noRoomUntil < 0
-                || !(owner.send(new Call(new Command.Measure(), 0, null)) instanceof Response.Measured measured)) {
+                || !(owner.send(new Call(new Command.Measure())) instanceof Response.Measured measured)) {
             return null;
         }
         if (measured.bytes() > host.budget().roomInCluster(0)) {

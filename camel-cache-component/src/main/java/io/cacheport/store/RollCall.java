@@ -44,7 +44,7 @@ record RollCall(long members, int present, int size, long promised, Set<Registra
         long promised = 0;
         Set<Registration> known = new HashSet<>();
         for (Map.Entry<Member, Future<TermRegistry.Reply>> asked : hazelcast
-                .getExecutorService("cacheport")
+                .getExecutorService(MemberTask.EXECUTOR)
                 .submitToMembers(new TermRegistry.Task(inquiry), holders)
                 .entrySet()) {
             TermRegistry.Statement statement = await(asked.getKey(), asked.getValue());

@@ -23,7 +23,10 @@ import org.jspecify.annotations.Nullable;
 record ShardCalls(@Nullable Chores chores, FeedReaders readers) {
 
     /** How the call to one shard has ended: with a receipt, or with what it has thrown. */
-    record Outcome(ShardClient shard, @Nullable Receipt receipt, @Nullable Throwable thrown) {
+    record Outcome(
+            ShardClient shard,
+            @Nullable Receipt receipt,
+            @Nullable Throwable thrown) {
         /** Returns or throws what the call did. */
         Receipt get() {
             if (thrown instanceof RuntimeException e) {

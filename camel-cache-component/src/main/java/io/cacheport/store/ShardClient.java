@@ -36,7 +36,8 @@ final class ShardClient {
 
     private static final long LOOK_AGAIN_MILLIS = 1000;
 
-    private static final Call DESCRIBE = new Call(new Command.Describe(), 0, null);
+    private static final Call DESCRIBE = new Call(new Command.Describe());
+    private static final Call MEASURE = new Call(new Command.Measure());
 
     /** What we know of the shard's sheet, for as long as its epoch lasts. */
     private record View(long epoch, FieldOrder toShard, FieldOrder toServer, boolean lookupsChange) {}
@@ -129,7 +130,8 @@ final class ShardClient {
      * @throws ReplyForgotten if it is a repeat that can't be answered
      */
     Receipt apply(Request request, @Nullable CallId id) {
-        boolean writes = id != null || request.writes(); // a shard's part of a message that writes may not
+        // Only a message that writes has an id. Its part for this shard may be all lookups, and must use the id up too.
+        boolean writes = id != null || request.writes();
         return call(
                 known -> new Command.Apply(known.toShard.of(request), writes || known.lookupsChange),
                 id,
@@ -157,7 +159,8 @@ final class ShardClient {
     /** Runs a command that takes no entries and answers no rows, and returns its count. */
     int update(Command.Update command, @Nullable CallId id) {
         if (view == null && command.mayGiveUpShard()) {
-            send(new Call(command, 0, id)); // which brings the shard within reach, and then finds the epoch stale
+            // This only gives up the shard that is out of reach. The new one refuses the call, whose epoch is stale.
+            send(new Call(command, 0, id));
         }
         return call(
                 known -> command,
@@ -236,7 +239,7 @@ final class ShardClient {
     }
 
     SourceState source() {
-        return ((Response.Measured) send(new Call(new Command.Measure(), 0, null))).source();
+        return ((Response.Measured) send(MEASURE)).source();
     }
 
     Size size() {
@@ -257,9 +260,7 @@ final class ShardClient {
 
     /** Returns null if the shard is out of reach. */
     private Response.@Nullable Measured measure() {
-        return transport.send(new Call(new Command.Measure(), 0, null)) instanceof Response.Measured measured
-                ? measured
-                : null;
+        return transport.send(MEASURE) instanceof Response.Measured measured ? measured : null;
     }
 
     Page page(@Nullable Entry after, int limit) {

@@ -42,32 +42,35 @@ sealed class ShardProcessor extends MemberTask<Call>
 
     @Override
     public @Nullable Result process(Map.Entry<String, ShardValue> entry) {
+        response = run(entry);
+        return hasTravelled() ? new Result(response) : null;
+    }
+
+    private Response run(Map.Entry<String, ShardValue> entry) {
         MemberMemory memory = MemberMemory.of(member());
         Host host = memory.host();
+        if (value().command().changes() && awaitsBackup(entry)) {
+            return new Response.AwaitsBackup();
+        }
         ShardValue held = entry.getValue();
         if (held == null && value().command() instanceof Command.Claim claim) {
             held = new ShardValue(new Shard(claim.sheet()));
         }
-        if (value().command().changes() && HazelcastInternals.awaitsBackup(member(), entry.getKey())) {
-            response = new Response.AwaitsBackup();
-        } else {
-            response = held == null
-                    ? new Response.Unclaimed(Position.NONE)
-                    : memory.known(held).run(value(), host);
-        }
-        if (response instanceof Response.Unclaimed && HazelcastInternals.awaitsBackup(member(), entry.getKey())) {
-            response =
-                    new Response
-                            .AwaitsBackup(); // no term can begin yet, so the caller need not ask every member for one
-        }
-        if (held != null && response instanceof Response.Applied done) {
+        Response answer = held == null
+                ? new Response.Unclaimed(Position.NONE)
+                : memory.known(held).run(value(), host);
+        if (held != null && answer instanceof Response.Applied done) {
             entry.setValue(held);
-            // If the backup has gone meanwhile, the caller's retry is answered as a repeat once there is another.
             applied = done;
-            response =
-                    HazelcastInternals.awaitsBackup(member(), entry.getKey()) ? new Response.AwaitsBackup() : response;
         }
-        return hasTravelled() ? new Result(response) : null;
+        // If the backup has gone during a change, the caller's retry is answered as a repeat once there is another.
+        // Without one no term can begin either, so the caller need not ask every member for a term yet.
+        boolean needsBackup = answer instanceof Response.Applied || answer instanceof Response.Unclaimed;
+        return needsBackup && awaitsBackup(entry) ? new Response.AwaitsBackup() : answer;
+    }
+
+    private boolean awaitsBackup(Map.Entry<String, ShardValue> entry) {
+        return HazelcastInternals.awaitsBackup(member(), entry.getKey());
     }
 
     /** Returns the response, given what Hazelcast returned. */

@@ -75,11 +75,14 @@ final class ShardedRedelivery {
     /** Returns the steps with a full key that are still to do. Without the rows, only their count can tell. */
     private List<Step> unanswered() {
         List<Step> steps = request.whole().steps();
-        if (isForgotten && request.partialKeys().isEmpty() && count >= steps.stream().filter(Step::writes).count()) {
+        if (isForgotten
+                && request.partialKeys().isEmpty()
+                && count >= steps.stream().filter(Step::writes).count()) {
             return List.of();
         }
         return steps.stream()
-                .filter(step -> !answered.get(step.index()) && !request.partialKeys().get(step.index()))
+                .filter(step ->
+                        !answered.get(step.index()) && !request.partialKeys().get(step.index()))
                 .toList();
     }
 }

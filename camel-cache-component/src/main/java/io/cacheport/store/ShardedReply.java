@@ -23,7 +23,8 @@ final class ShardedReply {
     private ShardedReply(ShardedRequest request, ReplyRoom room) {
         this.request = request;
         this.room = room;
-        this.reply = new ReplyBuilder(request.sheet().name(), room, request.whole().steps().size());
+        this.reply = new ReplyBuilder(
+                request.sheet().name(), room, request.whole().steps().size());
     }
 
     /** Answers a request that only looks. */
@@ -38,7 +39,9 @@ final class ShardedReply {
 
     /** Returns the size of the reply to a request that writes. No reply fits the room that it is given, so each shard undoes its part. */
     static ReplySize rehearse(ShardedRequest request, ShardCalls calls) {
-        return new ShardedReply(request, request.whole().replyRoom().holding(-1)).collect(calls).size();
+        return new ShardedReply(request, request.whole().replyRoom().holding(-1))
+                .collect(calls)
+                .size();
     }
 
     private ReplyBuilder collect(ShardCalls calls) {

@@ -53,7 +53,9 @@ record ShardedRequest(
         List<Row> merged = new ArrayList<>(rows.size());
         for (Row row : rows) {
             boolean isPartialMiss = row.action() == Action.MISSED && partialKeys.get(row.index());
-            if (!isPartialMiss || merged.isEmpty() || merged.get(merged.size() - 1).index() != row.index()) {
+            if (!isPartialMiss
+                    || merged.isEmpty()
+                    || merged.get(merged.size() - 1).index() != row.index()) {
                 merged.add(row);
             }
         }

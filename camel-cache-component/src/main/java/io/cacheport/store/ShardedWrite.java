@@ -42,7 +42,10 @@ final class ShardedWrite {
     }
 
     private Receipt write() {
-        boolean isSpread = request.parts().values().stream().filter(part -> !part.isEmpty()).count() > 1;
+        boolean isSpread = request.parts().values().stream()
+                        .filter(part -> !part.isEmpty())
+                        .count()
+                > 1;
         if (isSpread) {
             checkReplyFits();
         }

@@ -15,8 +15,8 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ThreadLocalRandom;
@@ -50,7 +50,7 @@ public final class Store implements AutoCloseable {
     private final HazelcastInstance hazelcast;
     private final Host host;
     private final Transports transports;
-    private final Map<String, Boolean> checkedMaps = new ConcurrentHashMap<>();
+    private final Set<String> checkedMaps = ConcurrentHashMap.newKeySet();
 
     private Store(HazelcastInstance hazelcast, Host host) {
         HazelcastInternals.check(hazelcast);
@@ -188,12 +188,12 @@ public final class Store implements AutoCloseable {
         return new StoredTable(sheet, List.copyOf(shards), transports.isLocal(sheet), transports.calls(sheet, readers));
     }
 
-    /** Holds a cache that keeps nothing in the cluster's shards to the cluster's sheet, which an empty shard stands for. */
+    /** Checks the sheet of a cache that has no shards in the cluster against the other servers'. An empty shard holds it for them. */
     private void agreeOn(Sheet sheet) {
         if (!isAlone()) {
             new ShardClient(
                             sheet,
-                            new Channels(new HazelcastTransport(this, sheet, sheet.name() + "/0")),
+                            new Channels(new HazelcastTransport(this, sheet, Transports.keyOf(sheet.name(), 0))),
                             departed -> {},
                             new FeedReaders())
                     .close();
@@ -215,13 +215,13 @@ public final class Store implements AutoCloseable {
      * keep its entries until they are removed, with a backup.
      */
     <K, V> IMap<K, V> map(String name) {
-        if (!isAlone() && !checkedMaps.containsKey(name)) {
+        if (!isAlone() && !checkedMaps.contains(name)) {
             for (Member member : hazelcast.getCluster().getMembers()) {
                 if (!member.isLiteMember()) {
                     MapSetup.prepare(hazelcast, member, name);
                 }
             }
-            checkedMaps.put(name, true);
+            checkedMaps.add(name);
         }
         IMap<K, V> map = hazelcast.getMap(name);
         HazelcastInternals.failOnStalledBackups(map);
@@ -256,7 +256,7 @@ public final class Store implements AutoCloseable {
                             e);
                 }
                 boolean minority = e instanceof SplitBrainProtectionException;
-                if (!mayPass()
+                if (!mayRecover()
                         || System.nanoTime() - firstFailure > (minority ? PATIENCE_IN_MINORITY : PATIENCE).toNanos()) {
                     throw unreachable(minority ? NO_MAJORITY : String.valueOf(e.getMessage()), e);
                 }
@@ -268,7 +268,7 @@ public final class Store implements AutoCloseable {
         }
     }
 
-    private boolean mayPass() {
+    private boolean mayRecover() {
         return !isAlone() && isRunning() && !Thread.currentThread().isInterrupted();
     }
 

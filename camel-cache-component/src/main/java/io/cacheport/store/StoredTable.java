@@ -1,4 +1,5 @@
 package io.cacheport.store;
+
 import static java.util.Objects.requireNonNull;
 
 import io.cacheport.shard.CallId;
@@ -172,7 +173,9 @@ public final class StoredTable {
         if (shards.size() == 1) {
             return shards.get(0).apply(request, call);
         }
-        return id != null && id.isDelivery() ? router.deliver(request, requireNonNull(call)) : router.apply(request, call);
+        return id != null && id.isDelivery()
+                ? router.deliver(request, requireNonNull(call))
+                : router.apply(request, call);
     }
 
     /**

@@ -52,7 +52,7 @@ final class TermKeeper {
     private final Consumer<Shard> install;
     private final Lock oneAtATime = new ReentrantLock();
 
-    /** A client may outlive every member. */
+    /** The latest term that this server has begun. It counts in a roll call, as a client may outlive every member. */
     @GuardedBy("oneAtATime")
     private Registration known = Registration.NONE;
 
@@ -80,7 +80,7 @@ final class TermKeeper {
      */
     boolean beginTerm(Position held, boolean mayGiveUp) {
         if (!oneAtATime.tryLock()) {
-            throw new Unsettled("a shard is changing hands");
+            throw Unsettled.changingHands();
         }
         try {
             Takeover takeover = database == null ? null : database.apply(held);
@@ -91,17 +91,17 @@ final class TermKeeper {
                 roll = RollCall.take(hazelcast, new TermRegistry.Inquiry(shard, term, Registration.NONE));
             }
             if (roll.promised() >= term) {
-                throw new Unsettled("a shard is changing hands");
+                throw Unsettled.changingHands();
             }
             RollCall all = roll.and(known);
-            Response response = send.apply(new Call(claim(term, all, mayGiveUp, takeover), 0, null));
+            Response response = send.apply(new Call(claim(term, all, mayGiveUp, takeover)));
             if (response instanceof Response.Applied applied
                     && applied.commit().effect() instanceof Effect.Succession succession) {
                 register(
                         Registration.latestOf(all.known()),
                         new Registration(
                                 applied.commit().position().history(), term, succession.losses(), roll.present()));
-                response = send.apply(new Call(new Command.Open(term), 0, null));
+                response = send.apply(new Call(new Command.Open(term)));
             }
             if (takeover != null && response instanceof Response.Missing) {
                 throw new Unsettled("a shard is being read from the database");

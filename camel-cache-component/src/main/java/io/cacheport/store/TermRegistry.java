@@ -32,7 +32,7 @@ final class TermRegistry {
                 .versioned();
     }
 
-    /** What a member had promised and known before a inquiry, and how it stands. */
+    /** What a member had promised and known before an inquiry, and how it stands. */
     record Statement(
             long promised,
             Registration known,

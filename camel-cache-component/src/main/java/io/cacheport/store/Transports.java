@@ -2,6 +2,7 @@ package io.cacheport.store;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.persist.StoredShard;
 import io.cacheport.shard.Host;
 import io.cacheport.shard.Position;
@@ -15,8 +16,13 @@ import org.jspecify.annotations.Nullable;
 final class Transports implements AutoCloseable {
     private final Store store;
     private final Host host;
+
+    @GuardedBy("this")
     private @Nullable Chores chores;
+
+    @GuardedBy("this")
     private @Nullable DataSource dataSource;
+
     private volatile @Nullable Persistence persistence;
 
     Transports(Store store, Host host) {
@@ -29,6 +35,11 @@ final class Transports implements AutoCloseable {
         dataSource = database;
     }
 
+    /** Returns the key of a shard in the map of shards. */
+    static String keyOf(String name, int shard) {
+        return name + "/" + shard;
+    }
+
     boolean isLocal(Sheet sheet) {
         return store.isAlone() || sheet.scope() == Sheet.Scope.NODE;
     }
@@ -39,7 +50,7 @@ final class Transports implements AutoCloseable {
 
     /** Returns the way to a shard that the cluster knows by a name and its number. */
     synchronized Transport open(Sheet sheet, String name, int shard) {
-        String key = name + "/" + shard;
+        String key = keyOf(name, shard);
         Transport transport;
         if (sheet.isPersistent()) {
             transport = journal(sheet, key, shard);
@@ -56,6 +67,7 @@ final class Transports implements AutoCloseable {
                 : new Channels(transport);
     }
 
+    @GuardedBy("this")
     private Journal journal(Sheet sheet, String key, int shard) {
         Persistence open = persistence(sheet);
         StoredShard rows = open.shard(sheet, shard);
@@ -71,6 +83,7 @@ final class Transports implements AutoCloseable {
         }
     }
 
+    @GuardedBy("this")
     private Persistence persistence(Sheet sheet) {
         Persistence open = persistence;
         if (open == null) {

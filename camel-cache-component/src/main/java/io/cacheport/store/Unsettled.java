@@ -7,4 +7,8 @@ final class Unsettled extends HazelcastException {
     Unsettled(String why) {
         super(why);
     }
+
+    static Unsettled changingHands() {
+        return new Unsettled("a shard is changing hands");
+    }
 }

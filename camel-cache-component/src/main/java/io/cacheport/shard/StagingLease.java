@@ -8,10 +8,10 @@ import java.io.IOException;
 import java.util.List;
 
 /**
- * A shard's part in the replacing of its table: whose new table it is building, and how its source stands. It builds one at
- * a time, which is also what lets only one server of a cluster load a source.
+ * Whose new table a shard is building. It builds one at a time, which is also what lets only one server of a cluster load a
+ * source.
  */
-final class Restocking {
+final class StagingLease {
     /** A caller that is alive says so more often than this. */
     private static final long SILENCE_MILLIS = 30_000;
 
@@ -20,9 +20,8 @@ final class Restocking {
     private final Table table;
     private long name;
     private long lastHeard;
-    SourceState source = SourceState.NONE;
 
-    Restocking(Table table) {
+    StagingLease(Table table) {
         this.table = table;
     }
 
@@ -54,7 +53,6 @@ final class Restocking {
         out.writeBoolean(withStaging && table.staging() != null);
         out.writeLong(name);
         out.writeLong(lastHeard);
-        SourceState.CODEC.write(out, source);
     }
 
     void read(DataInput in) throws IOException {
@@ -63,6 +61,5 @@ final class Restocking {
         }
         name = in.readLong();
         lastHeard = in.readLong();
-        source = SourceState.CODEC.read(in);
     }
 }
