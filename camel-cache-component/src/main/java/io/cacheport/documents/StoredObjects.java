@@ -1,4 +1,10 @@
 package io.cacheport.documents;
+import java.time.Period;
+import java.time.MonthDay;
+import java.time.YearMonth;
+import java.time.Year;
+import java.time.OffsetTime;
+import java.sql.Time;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.cacheport.shard.Codec;
@@ -87,7 +93,13 @@ final class StoredObjects {
             new Scalar<>(Date.class, date -> Long.toString(date.getTime()), text -> new Date(Long.parseLong(text))),
             new Scalar<>(java.sql.Date.class, java.sql.Date::valueOf),
             new Scalar<>(
-                    Timestamp.class, time -> time.toInstant().toString(), text -> Timestamp.from(Instant.parse(text))));
+                    Timestamp.class, time -> time.toInstant().toString(), text -> Timestamp.from(Instant.parse(text))),
+ new Scalar<>(Time.class, time -> Long.toString(time.getTime()), text -> new Time(Long.parseLong(text))),
+ new Scalar<>(OffsetTime.class, OffsetTime::parse),
+ new Scalar<>(Year.class, text -> Year.of(Integer.parseInt(text))),
+ new Scalar<>(YearMonth.class, month -> month.atDay(1).toString(), text -> YearMonth.from(LocalDate.parse(text))),
+ new Scalar<>(MonthDay.class, MonthDay::parse),
+ new Scalar<>(Period.class, Period::parse));
 
     private static final Map<Class<?>, Integer> TAGS = new HashMap<>();
 
@@ -116,11 +128,7 @@ final class StoredObjects {
      * enum as its name.
      */
     static @Nullable Object plain(@Nullable Object value, ObjectMapper mapper) {
-        if (value == null
-                || TAGS.containsKey(value.getClass())
-                || value instanceof Map
-                || value instanceof Collection
-                || value instanceof byte[]) {
+        if (value == null || isPlain(value)) {
             return value;
         }
         if (value instanceof BaseStream<?, ?> stream) {
@@ -134,13 +142,29 @@ final class StoredObjects {
             }
             return items;
         }
+        return value instanceof Object[] array ? Arrays.asList(array) : converted(value, mapper);
+    }
+
+    private static boolean isPlain(Object value) {
+        return TAGS.containsKey(value.getClass()) || value instanceof Map || value instanceof Collection || value instanceof byte[];
+    }
+
+    private static @Nullable Object converted(Object value, ObjectMapper mapper) {
+        Object converted;
         try {
-            return value instanceof Object[] array ? Arrays.asList(array) : mapper.convertValue(value, Object.class);
+            converted = mapper.convertValue(value, Object.class);
         } catch (IllegalArgumentException e) {
-            throw new Rejection(
-                    Code.MALFORMED,
-                    "Jackson can't write a " + value.getClass().getName() + "; save text, bytes, maps or lists");
+            throw unwritable(value);
         }
+        // Jackson leaves some values as they are, such as raw JSON.
+        if (converted != null && !isPlain(converted)) {
+            throw unwritable(value);
+        }
+        return converted;
+    }
+
+    private static Rejection unwritable(Object value) {
+        return new Rejection(Code.MALFORMED, "Jackson can't write a " + value.getClass().getName() + "; save text, bytes, maps or lists");
     }
 
     private void write(@Nullable Object given, int depth) throws IOException {
