@@ -86,7 +86,11 @@ final class Journal implements Transport {
         this.sheet = sheet;
         this.isShared = isShared;
         shard.send(new Call(new Command.Describe()));
-        store(ALL, PATIENCE_NANOS);
+        try {
+            store(ALL, PATIENCE_NANOS);
+        } finally {
+            persistence.forget(this); // after a failure, no later success of this journal's would end its trouble
+        }
         persistence.hold();
         isCheckpointDue = requireNonNull(head).overgrowth() > 0;
         this.upkeep = chores.every(Duration.ofSeconds(1), this::keepUp);

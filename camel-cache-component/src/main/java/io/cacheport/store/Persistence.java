@@ -148,6 +148,11 @@ final class Persistence implements AutoCloseable {
         }
     }
 
+    /** Drops the note of a caller's failure. */
+    void forget(Object caller) {
+        troubles.remove(caller);
+    }
+
     boolean hasFailed(Object caller) {
         return troubles.containsKey(caller);
     }
