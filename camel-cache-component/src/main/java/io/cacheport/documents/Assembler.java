@@ -44,19 +44,18 @@ sealed interface Assembler {
         private final List<String> pieces = new ArrayList<>();
         private byte[] carried = {};
 
-        /** Carries the last character over to the next chunk, which may have the rest of it. */
+        /** Carries a last character that is not ASCII over to the next chunk, which may have the rest of it. */
         @Override
         public void add(byte[] chunk) {
-            byte[] bytes = ByteBuffer.allocate(carried.length + chunk.length)
-                    .put(carried)
-                    .put(chunk)
-                    .array();
-            int last = Math.max(bytes.length - 1, 0);
-            while (last > 0 && (bytes[last] & 0xc0) == 0x80) {
-                last--;
+            byte[] bytes = carried.length == 0 ? chunk : ByteBuffer.allocate(carried.length + chunk.length).put(carried).put(chunk).array();
+            int end = bytes.length;
+            if (end > 0 && bytes[end - 1] < 0) {
+                do {
+                    end--;
+                } while (end > 0 && (bytes[end] & 0xc0) == 0x80);
             }
-            pieces.add(new String(bytes, 0, last, UTF_8));
-            carried = Arrays.copyOfRange(bytes, last, bytes.length);
+            pieces.add(new String(bytes, 0, end, UTF_8));
+            carried = Arrays.copyOfRange(bytes, end, bytes.length);
         }
 
         @Override

@@ -230,10 +230,11 @@ public final class Store implements AutoCloseable {
 
     /**
      * Returns a value as its owner has it. A {@code get} would not: a client's near cache may be seconds behind, and while a
-     * partition moves, its old owner goes on answering reads after the new one has taken writes.
+     * partition moves, its old owner goes on answering reads after the new one has taken writes. The private member has
+     * neither, and there a {@code get} copies the value once rather than four times.
      */
     <V> @Nullable V fetch(IMap<String, V> map, String key) {
-        return call(() -> Optional.ofNullable(map.executeOnKey(key, new Fetch<V>())))
+        return call(() -> Optional.ofNullable(isAlone() ? map.get(key) : map.executeOnKey(key, new Fetch<V>())))
                 .orElse(null);
     }
 
