@@ -39,7 +39,9 @@ sealed interface Assembler {
         }
     }
 
-    /** Decodes chunk by chunk. Decoding it all at once takes several times its size if one letter is outside Latin-1. */
+    /**
+     * Decodes chunk by chunk. Decoding it all at once takes several times its size if one letter is outside Latin-1.
+     */
     final class Text implements Assembler {
         private final List<String> pieces = new ArrayList<>();
         private byte[] carried = {};
@@ -47,7 +49,12 @@ sealed interface Assembler {
         /** Carries a last character that is not ASCII over to the next chunk, which may have the rest of it. */
         @Override
         public void add(byte[] chunk) {
-            byte[] bytes = carried.length == 0 ? chunk : ByteBuffer.allocate(carried.length + chunk.length).put(carried).put(chunk).array();
+            byte[] bytes = carried.length == 0
+                    ? chunk
+                    : ByteBuffer.allocate(carried.length + chunk.length)
+                            .put(carried)
+                            .put(chunk)
+                            .array();
             int end = bytes.length;
             if (end > 0 && bytes[end - 1] < 0) {
                 do {

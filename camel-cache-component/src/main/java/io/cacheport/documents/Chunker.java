@@ -44,7 +44,9 @@ final class Chunker extends DocumentSink {
         append(bytes, from, end);
     }
 
-    /** Follows JSON just far enough to tell its outermost commas. Where it is no JSON, any cut is as good as another. */
+    /**
+     * Follows JSON just far enough to tell its outermost commas. Where it is no JSON, any cut is as good as another.
+     */
     private boolean endsItem(byte b) {
         if (inString) {
             inString = escaped || b != '"';

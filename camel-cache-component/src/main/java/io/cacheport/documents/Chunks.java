@@ -19,7 +19,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The chunks of a cache's documents, under {@code set/index}. No key of a user's is among them, and none is written over.
+ * The chunks of a cache's documents, under {@code set/index}. No key of a user's is among them, and none is written
+ * over.
  *
  * <p>A set that no head names is a stray, left by a server that died, unless it is still on its way in. Nobody is asked
  * which. A set counts as a stray when it has not grown for the time of grace; and a saver gives up if it can't add its

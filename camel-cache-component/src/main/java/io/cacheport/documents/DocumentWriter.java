@@ -22,10 +22,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Saves a document: its chunks first, then its head, and last the old chunks go.
  *
- * <p>The save takes effect in one step, when its head is swapped for the old one in the table. That is an ordinary write,
- * so its request id, its backup and its expiry are the table's. It is a swap because the saver must know just which head
- * it has replaced, and it has a deadline because of how {@link Chunks} finds strays. A saver that dies before the swap
- * leaves the old document, and strays. One that dies after it leaves the new document, and the old chunks as strays.
+ * <p>The save takes effect in one step, when its head is swapped for the old one in the table. That is an ordinary
+ * write, so its request id, its backup and its expiry are the table's. It is a swap because the saver must know just
+ * which head it has replaced, and it has a deadline because of how {@link Chunks} finds strays. A saver that dies
+ * before the swap leaves the old document, and strays. One that dies after it leaves the new document, and the old
+ * chunks as strays.
  */
 final class DocumentWriter {
     private static final int CUT_BY_ITEMS_OVER = 20_000_000;

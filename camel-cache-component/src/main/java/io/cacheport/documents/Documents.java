@@ -38,9 +38,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * The documents of one cache. What is refused throws a {@link Rejection}, whose reason does not name the cache.
  *
- * <p>A document is a {@link Head} in an ordinary table, and {@link Chunks} that never change. It therefore changes in one
- * step, when its head does, and the table gives it request ids, expiry and a backup. Whoever removes a head removes its
- * chunks next. A reader who finds a chunk gone starts again from the head; if that is still the same, the chunk is lost.
+ * <p>A document is a {@link Head} in an ordinary table, and {@link Chunks} that never change. It therefore changes in
+ * one step, when its head does, and the table gives it request ids, expiry and a backup. Whoever removes a head removes
+ * its chunks next. A reader who finds a chunk gone starts again from the head; if that is still the same, the chunk is
+ * lost.
  */
 public final class Documents {
     /** How long chunks that no head names are left alone: longer than the store goes on retrying a call. */

@@ -21,7 +21,9 @@ import org.jspecify.annotations.Nullable;
 /** Finds the part of a body that the {@code parseOnly} option names. */
 final class ParseOnly {
 
-    /** Where a JSON value stands in its text, in characters. Copying just that keeps its spacing, escapes and digits. */
+    /**
+     * Where a JSON value stands in its text, in characters. Copying just that keeps its spacing, escapes and digits.
+     */
     record Span(long start, long end) {}
 
     private final String option;

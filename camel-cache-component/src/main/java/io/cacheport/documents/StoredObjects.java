@@ -1,10 +1,4 @@
 package io.cacheport.documents;
-import java.time.Period;
-import java.time.MonthDay;
-import java.time.YearMonth;
-import java.time.Year;
-import java.time.OffsetTime;
-import java.sql.Time;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.cacheport.shard.Codec;
@@ -18,13 +12,19 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.sql.Time;
 import java.sql.Timestamp;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.MonthDay;
 import java.time.OffsetDateTime;
+import java.time.OffsetTime;
+import java.time.Period;
+import java.time.Year;
+import java.time.YearMonth;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -94,12 +94,13 @@ final class StoredObjects {
             new Scalar<>(java.sql.Date.class, java.sql.Date::valueOf),
             new Scalar<>(
                     Timestamp.class, time -> time.toInstant().toString(), text -> Timestamp.from(Instant.parse(text))),
- new Scalar<>(Time.class, time -> Long.toString(time.getTime()), text -> new Time(Long.parseLong(text))),
- new Scalar<>(OffsetTime.class, OffsetTime::parse),
- new Scalar<>(Year.class, text -> Year.of(Integer.parseInt(text))),
- new Scalar<>(YearMonth.class, month -> month.atDay(1).toString(), text -> YearMonth.from(LocalDate.parse(text))),
- new Scalar<>(MonthDay.class, MonthDay::parse),
- new Scalar<>(Period.class, Period::parse));
+            new Scalar<>(Time.class, time -> Long.toString(time.getTime()), text -> new Time(Long.parseLong(text))),
+            new Scalar<>(OffsetTime.class, OffsetTime::parse),
+            new Scalar<>(Year.class, text -> Year.of(Integer.parseInt(text))),
+            new Scalar<>(
+                    YearMonth.class, month -> month.atDay(1).toString(), text -> YearMonth.from(LocalDate.parse(text))),
+            new Scalar<>(MonthDay.class, MonthDay::parse),
+            new Scalar<>(Period.class, Period::parse));
 
     private static final Map<Class<?>, Integer> TAGS = new HashMap<>();
 
@@ -146,7 +147,10 @@ final class StoredObjects {
     }
 
     private static boolean isPlain(Object value) {
-        return TAGS.containsKey(value.getClass()) || value instanceof Map || value instanceof Collection || value instanceof byte[];
+        return TAGS.containsKey(value.getClass())
+                || value instanceof Map
+                || value instanceof Collection
+                || value instanceof byte[];
     }
 
     private static @Nullable Object converted(Object value, ObjectMapper mapper) {
@@ -164,7 +168,9 @@ final class StoredObjects {
     }
 
     private static Rejection unwritable(Object value) {
-        return new Rejection(Code.MALFORMED, "Jackson can't write a " + value.getClass().getName() + "; save text, bytes, maps or lists");
+        return new Rejection(
+                Code.MALFORMED,
+                "Jackson can't write a " + value.getClass().getName() + "; save text, bytes, maps or lists");
     }
 
     private void write(@Nullable Object given, int depth) throws IOException {

@@ -68,8 +68,8 @@ public final class Reservation implements AutoCloseable {
     }
 
     /**
-     * Grows to so many bytes, waiting its turn for up to this long, and returns whether it has them. With no patience, it
-     * takes only what is free.
+     * Grows to so many bytes, waiting its turn for up to this long, and returns whether it has them. With no patience,
+     * it takes only what is free.
      */
     public boolean growTo(long bytes, Duration patience) {
         if (bytes > bytes()

@@ -12,8 +12,8 @@ import java.util.concurrent.TimeUnit;
 import javax.sql.DataSource;
 
 /**
- * The database of a server's persistent tables. It keeps the few connections that it needs open, so its source need be no
- * pool. Every method throws {@link DatabaseException} if it fails.
+ * The database of a server's persistent tables. It keeps the few connections that it needs open, so its source need be
+ * no pool. Every method throws {@link DatabaseException} if it fails.
  */
 public final class Database implements AutoCloseable {
     private static final long PATIENCE_SECONDS = 20;

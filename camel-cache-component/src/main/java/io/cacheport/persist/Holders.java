@@ -6,9 +6,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Keeps a second server or cluster from taking a cache's data from one that is running. Each says every second that it is
- * alive, and a newcomer takes over only from one that has fallen silent. That is only courtesy: what keeps the data right is the
- * {@link Head#fence}.
+ * Keeps a second server or cluster from taking a cache's data from one that is running. Each says every second that it
+ * is alive, and a newcomer takes over only from one that has fallen silent. That is only courtesy: what keeps the data
+ * right is the {@link Head#fence}.
  */
 public final class Holders {
     /** How often a holder must {@link #announce} itself. */

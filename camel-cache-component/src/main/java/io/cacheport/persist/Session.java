@@ -71,7 +71,10 @@ final class Session {
         connection.commit();
     }
 
-    /** Ends it, with what is not committed. It is aborted, so that a pool does not hand out a connection with our settings. */
+    /**
+     * Ends it, with what is not committed. It is aborted, so that a pool does not hand out a connection with our
+     * settings.
+     */
     void close() {
         try (connection) {
             connection.rollback();

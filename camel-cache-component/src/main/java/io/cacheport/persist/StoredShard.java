@@ -22,12 +22,12 @@ import org.jspecify.annotations.Nullable;
  * One shard in the database: its {@link Head}, a checkpoint, and the commits since that.
  *
  * <p>Any server may write any of them. Each write is a transaction that first updates the head, on condition that it is
- * still as the writer knows it and that its fence is the writer's term. So commits go in once and in order, and an owner that
- * has been deposed writes nothing.
+ * still as the writer knows it and that its fence is the writer's term. So commits go in once and in order, and an
+ * owner that has been deposed writes nothing.
  *
- * <p>A checkpoint is an image of the shard, written a piece to a transaction so that commits go on meanwhile. It counts only
- * once the head names it, and the same transaction deletes the commits that it holds and every checkpoint before it,
- * finished or not.
+ * <p>A checkpoint is an image of the shard, written a piece to a transaction so that commits go on meanwhile. It counts
+ * only once the head names it, and the same transaction deletes the commits that it holds and every checkpoint before
+ * it, finished or not.
  */
 public final class StoredShard {
     private static final String SHARD = " WHERE cache = ? AND shard = ?";
@@ -147,8 +147,8 @@ public final class StoredShard {
     }
 
     /**
-     * Lets only this term write from now on, and returns the head as of then. Returns null if the database has a term as late, or
-     * another holder than the one known.
+     * Lets only this term write from now on, and returns the head as of then. Returns null if the database has a term
+     * as late, or another holder than the one known.
      */
     public @Nullable Head fence(Head known, String holder, long term) {
         return database.inTransaction(session -> {
@@ -257,7 +257,10 @@ public final class StoredShard {
         return bytes;
     }
 
-    /** Deletes a checkpoint, unless the head names it. The update waits for a transaction whose answer was lost, and that may yet do so. */
+    /**
+     * Deletes a checkpoint, unless the head names it. The update waits for a transaction whose answer was lost, and
+     * that may yet do so.
+     */
     private int drop(Session session, long number) throws SQLException {
         return session.update(
                                 "UPDATE cacheport_shards SET checkpoint = checkpoint" + SHARD + " AND checkpoint <> ?",
@@ -324,7 +327,10 @@ public final class StoredShard {
         return true;
     }
 
-    /** Deletes the checkpoints that were begun and are not the head's, as after a kill. None can be finished in a new term. */
+    /**
+     * Deletes the checkpoints that were begun and are not the head's, as after a kill. None can be finished in a new
+     * term.
+     */
     private void dropUnfinished(Session session) throws SQLException {
         session.update(
                 "DELETE FROM cacheport_checkpoints" + SHARD + " AND place <> (SELECT checkpoint FROM cacheport_shards"

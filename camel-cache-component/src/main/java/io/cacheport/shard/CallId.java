@@ -93,8 +93,8 @@ public record CallId(Kind kind, String source, UUID id, long fingerprint, long a
     }
 
     /**
-     * Whether this repeats the call with its id and that fingerprint. The upper half of a fingerprint stands for what is
-     * asked. The lower half stands for the delivery if a queue vouches for one, so that either is enough.
+     * Whether this repeats the call with its id and that fingerprint. The upper half of a fingerprint stands for what
+     * is asked. The lower half stands for the delivery if a queue vouches for one, so that either is enough.
      */
     boolean repeats(long earlier) {
         return earlier == ANY

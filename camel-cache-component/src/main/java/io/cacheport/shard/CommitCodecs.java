@@ -18,7 +18,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 
-/** The forms of commits. A database keeps these too, so a change here needs a migration: see {@link Restoration#FORMAT}. */
+/**
+ * The forms of commits. A database keeps these too, so a change here needs a migration: see {@link Restoration#FORMAT}.
+ */
 public final class CommitCodecs {
     static final Codec<FeedKind> FEED = Codec.constant(FeedKind.values());
 

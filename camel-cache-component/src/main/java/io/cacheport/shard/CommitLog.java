@@ -10,9 +10,9 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A shard's recent commits, for its database and its replicas to catch up from. It owes them nothing: one that finds a gap
- * takes an {@link Image} instead. So its bytes are spare, it does not move with the shard, and a commit that changes the
- * whole table is simply a gap.
+ * A shard's recent commits, for its database and its replicas to catch up from. It owes them nothing: one that finds a
+ * gap takes an {@link Image} instead. So its bytes are spare, it does not move with the shard, and a commit that
+ * changes the whole table is simply a gap.
  *
  * <p>It has a lock of its own, as readers share the shard's and let go of what they have stored.
  */
@@ -53,7 +53,10 @@ final class CommitLog {
         return (isForDatabase && isOwner) || (isForReplicas && isShared);
     }
 
-    /** Keeps a commit. The log may take a quarter of what the table does, which bounds the cost of the images that gaps call for. */
+    /**
+     * Keeps a commit. The log may take a quarter of what the table does, which bounds the cost of the images that gaps
+     * call for.
+     */
     synchronized void add(Response.Applied applied, Position before, long tableBytes) {
         Commit commit = applied.commit();
         if (!before.equals(commits.isEmpty() ? base : commits.getLast().position())) {

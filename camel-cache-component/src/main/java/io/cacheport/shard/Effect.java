@@ -16,7 +16,9 @@ public sealed interface Effect {
         return false;
     }
 
-    /** Returns what a reader of the {@link CommitLog} needs of it, or null if that reader must take an image instead. */
+    /**
+     * Returns what a reader of the {@link CommitLog} needs of it, or null if that reader must take an image instead.
+     */
     default @Nullable Effect inLog() {
         return this;
     }

@@ -15,16 +15,17 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 /**
- * The rows of one port that no route has taken yet. They are part of the shard's state, so the backup and the database have
- * them too, with the same numbers.
+ * The rows of one port that no route has taken yet. They are part of the shard's state, so the backup and the database
+ * have them too, with the same numbers.
  *
- * <p>A server that has a route takes the feed's lease with a commit. Once that is acknowledged, every row before it is on
- * the backup and in the database, and so may be given out. The server reads the oldest rows, and when its route is done,
- * notes how far it got in the commit that gives the lease back. If it dies instead, the lease runs out, and another
- * server reads the same rows.
+ * <p>A server that has a route takes the feed's lease with a commit. Once that is acknowledged, every row before it is
+ * on the backup and in the database, and so may be given out. The server reads the oldest rows, and when its route is
+ * done, notes how far it got in the commit that gives the lease back. If it dies instead, the lease runs out, and
+ * another server reads the same rows.
  *
- * <p>A feed that is full holds writers up. That would be for ever once its route has been taken out of every server, so a
- * full feed that nobody has asked about for minutes is dropped. If a route comes after all, it is given the table anew.
+ * <p>A feed that is full holds writers up. That would be for ever once its route has been taken out of every server, so
+ * a full feed that nobody has asked about for minutes is dropped. If a route comes after all, it is given the table
+ * anew.
  */
 final class Feed {
     private static final long MOST_BYTES = Math.min(16 << 20, Limits.HEAP_BYTES / 10);

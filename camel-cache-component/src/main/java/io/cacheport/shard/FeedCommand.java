@@ -85,7 +85,10 @@ public sealed interface FeedCommand extends Command {
         }
     }
 
-    /** Gives the lease back, with the rows up to a number delivered. If it has passed to another server, that delivers them again. */
+    /**
+     * Gives the lease back, with the rows up to a number delivered. If it has passed to another server, that delivers
+     * them again.
+     */
     record Release(FeedKind kind, long reader, long delivered) implements FeedCommand {
         @Override
         public Response run(ShardState shard, Turn turn) {

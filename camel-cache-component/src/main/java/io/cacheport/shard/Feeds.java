@@ -100,8 +100,8 @@ final class Feeds {
     }
 
     /**
-     * Returns the feed that has yet to deliver a change of a key that is about to be loaded, if any. Its route may be what
-     * writes to the loader's source, which would then give back what has just been changed.
+     * Returns the feed that has yet to deliver a change of a key that is about to be loaded, if any. Its route may be
+     * what writes to the loader's source, which would then give back what has just been changed.
      */
     @Nullable
     Feed aheadOfLoads(Request request, long now) {

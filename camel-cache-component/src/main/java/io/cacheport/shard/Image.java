@@ -57,7 +57,10 @@ final class Image {
         return !runs.isEmpty();
     }
 
-    /** Returns the next piece, or null if that has another number. The pieces, end to end, are what {@link #writeTo} writes. */
+    /**
+     * Returns the next piece, or null if that has another number. The pieces, end to end, are what {@link #writeTo}
+     * writes.
+     */
     byte @Nullable [] piece(int number) {
         if (number != nextPiece++) {
             return null;

@@ -21,11 +21,11 @@ import org.jspecify.annotations.Nullable;
  * both or neither, and they move together. A call whose id is known is not applied, but answered as it was at first. A
  * call that is refused makes no commit, and so leaves its id free.
  *
- * <p>Ids are remembered source by source, so that no traffic pushes out those of a queue. They are stored bytes, and are
- * never given up for entries. Replies are spare bytes: a repeat whose reply has gone is still not applied, and is told
- * only how many entries it changed. The newest reply of a source is the one that a retry asks for, so it is kept whatever
- * its size, and gives way last; a small one not until it is older than any retry. A queue may deliver a group of messages again, so
- * all of its recent replies give way last.
+ * <p>Ids are remembered source by source, so that no traffic pushes out those of a queue. They are stored bytes, and
+ * are never given up for entries. Replies are spare bytes: a repeat whose reply has gone is still not applied, and is
+ * told only how many entries it changed. The newest reply of a source is the one that a retry asks for, so it is kept
+ * whatever its size, and gives way last; a small one not until it is older than any retry. A queue may deliver a group
+ * of messages again, so all of its recent replies give way last.
  *
  * <p>A message that is split makes a call for each part, and its redelivery starts with the oldest of them. So a source
  * grows, up to a bound, rather than push out an id of one of its latest split messages; see {@link SourceLog}.

@@ -67,7 +67,10 @@ public sealed interface Response {
     /** The snapshot is gone, as after a move. */
     record SnapshotGone() implements Response {}
 
-    /** The shard is building another new table than the one named, or none; or a feed's lease is another's. Nothing changed. */
+    /**
+     * The shard is building another new table than the one named, or none; or a feed's lease is another's. Nothing
+     * changed.
+     */
     record Occupied() implements Response {}
 
     /** No copy that has every acknowledged write is within reach. */

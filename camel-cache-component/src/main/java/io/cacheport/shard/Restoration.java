@@ -9,8 +9,8 @@ import java.io.IOException;
 /** A shard on its way back from an image, and the commits that followed that. */
 public final class Restoration {
     /**
-     * The version of the forms that a database keeps: a shard's image, its commits, and all that those hold, down to the order
-     * of each enum's constants. Every later release must read each version that has been released.
+     * The version of the forms that a database keeps: a shard's image, its commits, and all that those hold, down to
+     * the order of each enum's constants. Every later release must read each version that has been released.
      */
     public static final int FORMAT = 1;
 
@@ -47,7 +47,8 @@ public final class Restoration {
     }
 
     /**
-     * Readies it for a cache that starts anew, perhaps with another sheet. Its source is to be loaded again, and no feed's lease holds.
+     * Readies it for a cache that starts anew, perhaps with another sheet. Its source is to be loaded again, and no
+     * feed's lease holds.
      *
      * @throws SheetException if the entries can't be given that sheet
      */

@@ -18,16 +18,16 @@ import org.slf4j.LoggerFactory;
 /**
  * One copy of one part of a cache.
  *
- * <p>The copy that owns the shard {@link #run}s calls. It decides what each does, with its own clock and heap, and makes
- * a {@link Commit} of it. The backup {@link #follow}s commits and decides nothing, so the two can't drift apart. That
- * matters, as Hazelcast compares only versions, and would call a backup that had drifted safe.
+ * <p>The copy that owns the shard {@link #run}s calls. It decides what each does, with its own clock and heap, and
+ * makes a {@link Commit} of it. The backup {@link #follow}s commits and decides nothing, so the two can't drift apart.
+ * That matters, as Hazelcast compares only versions, and would call a backup that had drifted safe.
  *
- * <p>A backup can miss a commit, as when its member is taking part in a move. It then acknowledges no later one until it
- * has been sent a whole copy. So what a backup lacks has never been acknowledged to anybody.
+ * <p>A backup can miss a commit, as when its member is taking part in a move. It then acknowledges no later one until
+ * it has been sent a whole copy. So what a backup lacks has never been acknowledged to anybody.
  *
  * <p>Commands that change nothing share the lock, and the others have it alone. Nothing waits for anything else under
- * it. In particular the budget is audited, and spare bytes are made to give way, only outside it, as both take the locks
- * of other shards.
+ * it. In particular the budget is audited, and spare bytes are made to give way, only outside it, as both take the
+ * locks of other shards.
  */
 public final class Shard implements Account.Holder {
     /** The whole of a copy, as it moves to another member. */
@@ -167,7 +167,8 @@ public final class Shard implements Account.Holder {
     }
 
     /**
-     * Follows a commit of the owner's as the backup, and returns whether it now has that commit. It takes none out of turn.
+     * Follows a commit of the owner's as the backup, and returns whether it now has that commit. It takes none out of
+     * turn.
      */
     public boolean follow(Response.Applied applied, Host host) {
         Position next = applied.commit().position();
@@ -262,7 +263,9 @@ public final class Shard implements Account.Holder {
         }
     }
 
-    /** Returns the one to keep of this copy, which a member holds, and one that was cut off and is in nobody's hands. */
+    /**
+     * Returns the one to keep of this copy, which a member holds, and one that was cut off and is in nobody's hands.
+     */
     public Shard mergeWith(Shard other) {
         lock.writeLock().lock();
         try {

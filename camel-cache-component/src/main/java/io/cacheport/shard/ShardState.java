@@ -205,9 +205,9 @@ final class ShardState {
     }
 
     /**
-     * Whether this copy is to be kept, of two that meet when a split heals. Within a history, that is the later term, and
-     * then the longer. A history that was begun by members who could not know of an older one yields to it only if it has
-     * taken no write, and its sheet can follow the older one's.
+     * Whether this copy is to be kept, of two that meet when a split heals. Within a history, that is the later term,
+     * and then the longer. A history that was begun by members who could not know of an older one yields to it only if
+     * it has taken no write, and its sheet can follow the older one's.
      */
     boolean outranks(ShardState other) {
         if (position.history() == other.position.history()) {

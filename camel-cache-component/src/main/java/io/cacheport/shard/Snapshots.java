@@ -8,8 +8,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What callers are fetching, a part at a time, from one copy of a shard. It is no part of the shard's state: a caller whose
- * snapshot is gone, as after a move, starts again. Callers fetch without pausing, so one that is left alone has died.
+ * What callers are fetching, a part at a time, from one copy of a shard. It is no part of the shard's state: a caller
+ * whose snapshot is gone, as after a move, starts again. Callers fetch without pausing, so one that is left alone has
+ * died.
  */
 final class Snapshots {
     private static final int PAGE_ENTRIES = 20_000;

@@ -63,7 +63,9 @@ final class SourceLog {
     /** When it last had a call, by {@link System#nanoTime}, which no setting of the clock moves. */
     long lastUsed = System.nanoTime();
 
-    /** The split messages whose ids are all kept, by when they last called, each with {@link #wholeCalls} as of then. */
+    /**
+     * The split messages whose ids are all kept, by when they last called, each with {@link #wholeCalls} as of then.
+     */
     private final Map<Integer, Long> splitMessages = new LinkedHashMap<>();
 
     /** How many calls were no part of a split message. */

@@ -8,8 +8,8 @@ import java.io.IOException;
 import java.util.List;
 
 /**
- * Whose new table a shard is building. It builds one at a time, which is also what lets only one server of a cluster load a
- * source.
+ * Whose new table a shard is building. It builds one at a time, which is also what lets only one server of a cluster
+ * load a source.
  */
 final class StagingLease {
     /** A caller that is alive says so more often than this. */

@@ -1,12 +1,16 @@
 package io.cacheport.shard;
 
-/** Whether one copy of a shard may serve. It is no part of the shard's state, so a copy that has just arrived may not. */
+/**
+ * Whether one copy of a shard may serve. It is no part of the shard's state, so a copy that has just arrived may not.
+ */
 final class Tenure {
     private long claimedIn = ClusterView.NO_MAJORITY;
     private long firstTerm;
     private boolean open;
 
-    /** Takes note that the copy has begun a term. Servers may do that side by side, and any of them may then open it. */
+    /**
+     * Takes note that the copy has begun a term. Servers may do that side by side, and any of them may then open it.
+     */
     void claim(long term, ClusterView view) {
         if (claimedIn != view.stamp()) {
             claimedIn = view.stamp();
@@ -15,7 +19,9 @@ final class Tenure {
         }
     }
 
-    /** Lets the copy serve, as every member has been told of a term, unless the cluster has changed since that began. */
+    /**
+     * Lets the copy serve, as every member has been told of a term, unless the cluster has changed since that began.
+     */
     void open(long term, ClusterView view) {
         open |= claimedIn == view.stamp() && term >= firstTerm;
     }

@@ -8,8 +8,8 @@ import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
 
 /**
- * Gives each call that changes a cluster's shard an id, unless its sender has. A call can be applied and its answer lost, and is then
- * retried under that id.
+ * Gives each call that changes a cluster's shard an id, unless its sender has. A call can be applied and its answer
+ * lost, and is then retried under that id.
  */
 final class Channels implements Transport {
     private final Transport shard;

@@ -33,7 +33,9 @@ public final class Chores {
         this.workers = workers;
     }
 
-    /** Runs a task once in each period, and never twice at a time. If it fails, it is simply run again the next time. */
+    /**
+     * Runs a task once in each period, and never twice at a time. If it fails, it is simply run again the next time.
+     */
     public Chore every(Duration period, Runnable task) {
         Chore chore = new Chore(workers, task);
         chore.ticks =
@@ -41,7 +43,9 @@ public final class Chores {
         return chore;
     }
 
-    /** Runs a task for a caller who could do it too, unless enough threads are at such tasks. Returns whether it will. */
+    /**
+     * Runs a task for a caller who could do it too, unless enough threads are at such tasks. Returns whether it will.
+     */
     boolean help(Runnable task) {
         if (!helpers.tryAcquire()) {
             return false;

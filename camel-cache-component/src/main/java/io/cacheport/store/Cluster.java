@@ -176,7 +176,9 @@ public final class Cluster {
         return config;
     }
 
-    /** Nothing of ours uses Java serialisation. The default filter lets through only the JDK's and Hazelcast's classes. */
+    /**
+     * Nothing of ours uses Java serialisation. The default filter lets through only the JDK's and Hazelcast's classes.
+     */
     private static void filterJavaSerialization(SerializationConfig config) {
         if (config.getJavaSerializationFilterConfig() == null) {
             config.setJavaSerializationFilterConfig(new JavaSerializationFilterConfig());

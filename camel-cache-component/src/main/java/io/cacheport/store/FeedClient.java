@@ -8,7 +8,9 @@ import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BooleanSupplier;
 
-/** This server's side of one of a table's feeds. Every method throws {@link StoreException} if a shard can't be reached. */
+/**
+ * This server's side of one of a table's feeds. Every method throws {@link StoreException} if a shard can't be reached.
+ */
 public final class FeedClient {
     private final FeedKind kind;
     private final List<ShardClient> shards;
@@ -59,7 +61,10 @@ public final class FeedClient {
         return shards.get(shard).rowsOf(new FeedCommand.Read(kind, name));
     }
 
-    /** Returns what a route makes of some rows. Its own calls to the table do not wait for the feed, which is waiting for them. */
+    /**
+     * Returns what a route makes of some rows. Its own calls to the table do not wait for the feed, which is waiting
+     * for them.
+     */
     public boolean deliver(BooleanSupplier route) {
         FeedReaders.Acting acting = readers.actAs(FeedReaders.Role.OWN_FEED);
         try (acting) {

@@ -12,7 +12,10 @@ public final class FeedReaders {
     public enum Role {
         /** A sender's, which waits for a feed and then fails. */
         SENDER,
-        /** That of a route on another cache's feed. It waits, and then goes on, as each of two feeds may be waiting for the other. */
+        /**
+         * That of a route on another cache's feed. It waits, and then goes on, as each of two feeds may be waiting for
+         * the other.
+         */
         OTHER_FEED,
         /** That of a route on this cache's feed, which is waiting for it. */
         OWN_FEED

@@ -12,15 +12,17 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Closes a member's connections that were accepted but never greeted, as those to a frozen member are. Such a connection
- * makes its output thread spin, which starves the heartbeats of the others there; and a member that is starting would
- * wait minutes for its peer's vote.
+ * Closes a member's connections that were accepted but never greeted, as those to a frozen member are. Such a
+ * connection makes its output thread spin, which starves the heartbeats of the others there; and a member that is
+ * starting would wait minutes for its peer's vote.
  */
 final class GreetingWatch implements LifecycleListener, HazelcastInstanceAware {
     private static final Logger LOG = LoggerFactory.getLogger(GreetingWatch.class);
     private static final long LOOK_MILLIS = 250;
 
-    /** A live member greets from the thread that reads, at once. This is well under the silence that ends a majority. */
+    /**
+     * A live member greets from the thread that reads, at once. This is well under the silence that ends a majority.
+     */
     private static final Duration PATIENCE = Duration.ofSeconds(1);
 
     /** One configuration may start several members, each of which is handed over before it starts. */

@@ -112,7 +112,9 @@ final class HazelcastInternals {
         return bytes;
     }
 
-    /** Returns the settings with which a member has made a map, or null if it has not. Later settings don't reach it. */
+    /**
+     * Returns the settings with which a member has made a map, or null if it has not. Later settings don't reach it.
+     */
     static @Nullable MapConfig liveConfig(HazelcastInstance member, String map) {
         MapContainer container = maps(member).getExistingMapContainer(map);
         return container == null ? null : container.getMapConfig();
@@ -123,7 +125,9 @@ final class HazelcastInternals {
         return node(member).getClusterService().getMemberListVersion();
     }
 
-    /** Whether a key's partition is yet to be given a backup. Until then, Hazelcast takes a write for done without one. */
+    /**
+     * Whether a key's partition is yet to be given a backup. Until then, Hazelcast takes a write for done without one.
+     */
     static boolean awaitsBackup(HazelcastInstance member, String key) {
         InternalPartitionService partitions = node(member).getPartitionService();
         PartitionReplica backup =
@@ -134,8 +138,8 @@ final class HazelcastInternals {
     }
 
     /**
-     * Has a backup ask the owner for all that a map holds in a key's partition. Returns what it must throw to leave the call
-     * in hand unacknowledged, without a line in the log.
+     * Has a backup ask the owner for all that a map holds in a key's partition. Returns what it must throw to leave the
+     * call in hand unacknowledged, without a line in the log.
      */
     static RuntimeException askForWholeCopy(HazelcastInstance member, String key, String map) {
         InternalPartitionServiceImpl partitions =

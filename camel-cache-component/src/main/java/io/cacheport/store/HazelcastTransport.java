@@ -10,7 +10,10 @@ import io.cacheport.sheet.Sheet;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Reaches a shard in a cluster with one entry-processor call, which is retried while the cluster is getting over a change. */
+/**
+ * Reaches a shard in a cluster with one entry-processor call, which is retried while the cluster is getting over a
+ * change.
+ */
 final class HazelcastTransport implements Journal.Owner {
     private final Store store;
     private final IMap<String, ShardValue> shards;

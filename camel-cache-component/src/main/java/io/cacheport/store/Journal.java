@@ -24,16 +24,17 @@ import org.slf4j.LoggerFactory;
 /**
  * Holds back the answer to each change of a persistent shard until the database has it.
  *
- * <p>The shard's owner never waits for the database, and needs none. The server that made a call fetches the shard's commits
- * from where the database ends, and appends them all: its own, and whatever others have made meanwhile. One caller does that
- * at a time while the rest wait, so many share a transaction. Where the shard no longer has those commits, or they replaced
- * its whole table, a checkpoint is written instead.
+ * <p>The shard's owner never waits for the database, and needs none. The server that made a call fetches the shard's
+ * commits from where the database ends, and appends them all: its own, and whatever others have made meanwhile. One
+ * caller does that at a time while the rest wait, so many share a transaction. Where the shard no longer has those
+ * commits, or they replaced its whole table, a checkpoint is written instead.
  *
- * <p>A commit outlives its term only if the next term's copy has it. So a call that may have been made in an earlier term than
- * the one that has been stored is sent again under its id, and is then either answered as a repeat or applied anew.
+ * <p>A commit outlives its term only if the next term's copy has it. So a call that may have been made in an earlier
+ * term than the one that has been stored is sent again under its id, and is then either answered as a repeat or applied
+ * anew.
  *
- * <p>A change that the database has failed to take stays in the shard, unacknowledged, and is stored when the database is
- * back. Until then no other is applied.
+ * <p>A change that the database has failed to take stays in the shard, unacknowledged, and is stored when the database
+ * is back. Until then no other is applied.
  */
 final class Journal implements Transport {
     private static final Logger LOG = LoggerFactory.getLogger(Journal.class);
@@ -117,7 +118,9 @@ final class Journal implements Transport {
         }
     }
 
-    /** Returns up to which commit the database must have the shard before a response holds, or 0 if nothing has changed. */
+    /**
+     * Returns up to which commit the database must have the shard before a response holds, or 0 if nothing has changed.
+     */
     private static long sequenceToStore(Response response) {
         if (response instanceof Response.Applied applied) {
             return applied.commit().position().sequence();

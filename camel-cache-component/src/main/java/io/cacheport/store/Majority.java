@@ -56,8 +56,8 @@ final class Majority implements SplitBrainProtectionFunction, HeartbeatAware {
     }
 
     /**
-     * Returns a number that rises after any time in which no majority was heard, or {@link #LAPSED} during one. That one is
-     * heard again proves little: a member that wakes reads the heartbeats that were sent before it was given up.
+     * Returns a number that rises after any time in which no majority was heard, or {@link #LAPSED} during one. That
+     * one is heard again proves little: a member that wakes reads the heartbeats that were sent before it was given up.
      */
     long lapses() {
         return nanoTime.getAsLong() - heardUntil >= 0 ? LAPSED : lapses;

@@ -55,7 +55,9 @@ final class MemberMemory implements Account.Holder {
         return (MemberMemory) member.getUserContext().computeIfAbsent(KEY, unused -> new MemberMemory(member, host));
     }
 
-    /** Returns a member's. One that runs no component of ours, and only holds shards for clients, has its JVM's budget. */
+    /**
+     * Returns a member's. One that runs no component of ours, and only holds shards for clients, has its JVM's budget.
+     */
     static MemberMemory of(HazelcastInstance member) {
         return member.getUserContext().get(KEY) instanceof MemberMemory memory
                 ? memory

@@ -18,7 +18,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A server's use of its database: who it is there, and how that stands. Methods throw {@link StoreException} if it fails. */
+/**
+ * A server's use of its database: who it is there, and how that stands. Methods throw {@link StoreException} if it
+ * fails.
+ */
 final class Persistence implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Persistence.class);
     private static final String NAMES = "cacheport.names";
@@ -63,7 +66,10 @@ final class Persistence implements AutoCloseable {
         return database.shard(sheet, number);
     }
 
-    /** Returns who this server is in the database. All the servers of a cluster share a name, which one that is cut off can't get. */
+    /**
+     * Returns who this server is in the database. All the servers of a cluster share a name, which one that is cut off
+     * can't get.
+     */
     private String name() {
         return store.isAlone()
                 ? ownName
@@ -108,7 +114,9 @@ final class Persistence implements AutoCloseable {
         return held;
     }
 
-    /** Returns a number that changes when somebody else may have taken a shard over, as from a server that was frozen. */
+    /**
+     * Returns a number that changes when somebody else may have taken a shard over, as from a server that was frozen.
+     */
     int losses() {
         return losses.get();
     }

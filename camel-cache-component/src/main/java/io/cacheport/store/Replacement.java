@@ -28,10 +28,11 @@ import org.slf4j.LoggerFactory;
 /**
  * A new table on its way to the shards, to take the place of their entries.
  *
- * <p>Each shard builds its part beside the live one, a batch at a time, and lookups go on between the batches. Whatever could
- * refuse the new table is found out on the way, so the swaps at the end, one for each shard, refuse nothing. A shard builds
- * one table at a time, and shards are taken in their order, so two replacements neither mix nor wait for each other in a
- * circle. If a server dies on the way, the next to come takes the shards over once they have heard nothing for a while.
+ * <p>Each shard builds its part beside the live one, a batch at a time, and lookups go on between the batches. Whatever
+ * could refuse the new table is found out on the way, so the swaps at the end, one for each shard, refuse nothing. A
+ * shard builds one table at a time, and shards are taken in their order, so two replacements neither mix nor wait for
+ * each other in a circle. If a server dies on the way, the next to come takes the shards over once they have heard
+ * nothing for a while.
  */
 public final class Replacement implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Replacement.class);

@@ -21,10 +21,10 @@ import org.slf4j.LoggerFactory;
 /**
  * This server's whole copy of a replicated shard, which answers lookups.
  *
- * <p>The copy starts from an image, and several times a second follows the commits that the owner has made since. It is used
- * only while the last such look began less than a second ago, by a clock that runs on when the process is frozen, and only if it
- * has every commit of this server's own calls. Otherwise a lookup goes to the owner, as it does for any cluster's shard. So
- * a copy that is behind, missing or too large for the heap costs speed, and nothing else.
+ * <p>The copy starts from an image, and several times a second follows the commits that the owner has made since. It is
+ * used only while the last such look began less than a second ago, by a clock that runs on when the process is frozen,
+ * and only if it has every commit of this server's own calls. Otherwise a lookup goes to the owner, as it does for any
+ * cluster's shard. So a copy that is behind, missing or too large for the heap costs speed, and nothing else.
  */
 final class Replica implements Transport {
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);

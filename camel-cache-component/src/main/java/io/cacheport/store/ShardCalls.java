@@ -12,11 +12,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes one request's calls to several shards. Where those are on other servers, it makes them at once, so that the request
- * waits for the network once.
+ * Makes one request's calls to several shards. Where those are on other servers, it makes them at once, so that the
+ * request waits for the network once.
  *
- * <p>Each shard still has a call of its own. Hazelcast's calls for several keys go to each member once, but return without
- * waiting for the backups.
+ * <p>Each shard still has a call of its own. Hazelcast's calls for several keys go to each member once, but return
+ * without waiting for the backups.
  *
  * @param chores lends the threads; without them, the calls are made in turn
  */
@@ -39,7 +39,9 @@ record ShardCalls(@Nullable Chores chores, FeedReaders readers) {
         }
     }
 
-    /** Whether calls may be made at once. A feed's route is known to the shards by its thread, and must keep to that. */
+    /**
+     * Whether calls may be made at once. A feed's route is known to the shards by its thread, and must keep to that.
+     */
     boolean mayOverlap() {
         return chores != null && readers.role() == FeedReaders.Role.SENDER;
     }

@@ -31,7 +31,9 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** This server's side of one shard. It agrees on the sheet with the shard, and follows when another server changes it. */
+/**
+ * This server's side of one shard. It agrees on the sheet with the shard, and follows when another server changes it.
+ */
 final class ShardClient {
 
     private static final long LOOK_AGAIN_MILLIS = 1000;

@@ -5,7 +5,10 @@ import io.cacheport.shard.Shard;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Puts a shard that was read from a database in the place of its owner's copy and its backup, unless the owner's has come as far. */
+/**
+ * Puts a shard that was read from a database in the place of its owner's copy and its backup, unless the owner's has
+ * come as far.
+ */
 sealed class ShardInstall extends MemberTask<Shard> implements EntryProcessor<String, ShardValue, Boolean> {
     private boolean isInstalled;
 

@@ -17,14 +17,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * Spreads requests over the shards of a cache: a full key goes to its shard, and part of a key to all of them.
  *
- * <p>Each shard commits by itself, so whatever could refuse a request that writes is found out first. Its id goes to the
- * same shard whatever it asks, before any other is called, and a reuse stops there. Unless its own entries tell the size of
- * its reply, it is rehearsed on every shard, which measures the reply and changes nothing. That leaves a heap that fills on
- * the way. Then the shards that have committed give the id back, and the refusal says which entries went in.
+ * <p>Each shard commits by itself, so whatever could refuse a request that writes is found out first. Its id goes to
+ * the same shard whatever it asks, before any other is called, and a reuse stops there. Unless its own entries tell the
+ * size of its reply, it is rehearsed on every shard, which measures the reply and changes nothing. That leaves a heap
+ * that fills on the way. Then the shards that have committed give the id back, and the refusal says which entries went
+ * in.
  *
  * <p>A redelivery may have other keys than at first, which lead to other shards. So when its first shard knows its id,
- * every shard is asked what it answered. The entries that none has answered are those that the earlier deliveries did not
- * reach, and go as a request of their own, whose id is the same for every delivery.
+ * every shard is asked what it answered. The entries that none has answered are those that the earlier deliveries did
+ * not reach, and go as a request of their own, whose id is the same for every delivery.
  */
 final class ShardRouter {
     /** Part of the format: another seed would send keys to other shards. */

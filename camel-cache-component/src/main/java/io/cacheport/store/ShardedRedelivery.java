@@ -9,7 +9,10 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.function.Function;
 
-/** What several shards have answered to a request, in its earlier deliveries and then in this one. {@link ShardRouter} tells the protocol. */
+/**
+ * What several shards have answered to a request, in its earlier deliveries and then in this one. {@link ShardRouter}
+ * tells the protocol.
+ */
 final class ShardedRedelivery {
     private final ShardedRequest request;
     private final CallId id;

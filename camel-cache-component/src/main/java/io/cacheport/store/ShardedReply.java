@@ -37,7 +37,10 @@ final class ShardedReply {
         return new Receipt(rows, 0, 0, 0, false);
     }
 
-    /** Returns the size of the reply to a request that writes. No reply fits the room that it is given, so each shard undoes its part. */
+    /**
+     * Returns the size of the reply to a request that writes. No reply fits the room that it is given, so each shard
+     * undoes its part.
+     */
     static ReplySize rehearse(ShardedRequest request, ShardCalls calls) {
         return new ShardedReply(request, request.whole().replyRoom().holding(-1))
                 .collect(calls)
@@ -59,7 +62,9 @@ final class ShardedReply {
         return request.applyOn(shard, room.holding(reply.left()));
     }
 
-    /** Calls shards with equal shares of the room. One that needs more is called again, if the others have left more. */
+    /**
+     * Calls shards with equal shares of the room. One that needs more is called again, if the others have left more.
+     */
     private void callAtOnce(List<ShardClient> shards, ShardCalls calls) {
         long share = Math.floorDiv(reply.left(), shards.size());
         for (ShardCalls.Outcome outcome : calls.make(

@@ -188,7 +188,10 @@ public final class Store implements AutoCloseable {
         return new StoredTable(sheet, List.copyOf(shards), transports.isLocal(sheet), transports.calls(sheet, readers));
     }
 
-    /** Checks the sheet of a cache that has no shards in the cluster against the other servers'. An empty shard holds it for them. */
+    /**
+     * Checks the sheet of a cache that has no shards in the cluster against the other servers'. An empty shard holds it
+     * for them.
+     */
     private void agreeOn(Sheet sheet) {
         if (!isAlone()) {
             new ShardClient(
@@ -229,9 +232,9 @@ public final class Store implements AutoCloseable {
     }
 
     /**
-     * Returns a value as its owner has it. A {@code get} would not: a client's near cache may be seconds behind, and while a
-     * partition moves, its old owner goes on answering reads after the new one has taken writes. The private member has
-     * neither, and there a {@code get} copies the value once rather than four times.
+     * Returns a value as its owner has it. A {@code get} would not: a client's near cache may be seconds behind, and
+     * while a partition moves, its old owner goes on answering reads after the new one has taken writes. The private
+     * member has neither, and there a {@code get} copies the value once rather than four times.
      */
     <V> @Nullable V fetch(IMap<String, V> map, String key) {
         return call(() -> Optional.ofNullable(isAlone() ? map.get(key) : map.executeOnKey(key, new Fetch<V>())))

@@ -263,9 +263,9 @@ public final class StoredTable {
     }
 
     /**
-     * Collects the entries of one shard as of one instant, in the order in which the threshold would remove them. If the
-     * shard moves meanwhile, the collector starts again. It must not dawdle, as the shard holds those entries until it is
-     * done; for the same reason, callers take turns.
+     * Collects the entries of one shard as of one instant, in the order in which the threshold would remove them. If
+     * the shard moves meanwhile, the collector starts again. It must not dawdle, as the shard holds those entries until
+     * it is done; for the same reason, callers take turns.
      */
     public synchronized <A, R> R snapshot(int shard, Collector<Page, A, R> collector) {
         long name = ThreadLocalRandom.current().nextLong();

@@ -13,10 +13,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * The database's part in the beginning of a persistent shard's term.
  *
- * <p>The database has every write that was acknowledged, and is the only witness that is needed. The new term first fences
- * all earlier ones out of it. A copy that has come as far as the database may then serve. Any other is replaced by what the
- * database holds, so a persistent shard is never lost, and never waits for a server that is away. All is read and checked
- * before anything is written.
+ * <p>The database has every write that was acknowledged, and is the only witness that is needed. The new term first
+ * fences all earlier ones out of it. A copy that has come as far as the database may then serve. Any other is replaced
+ * by what the database holds, so a persistent shard is never lost, and never waits for a server that is away. All is
+ * read and checked before anything is written.
  */
 final class Takeover {
     private final Persistence persistence;

@@ -20,8 +20,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Sees to it that only a copy with every acknowledged write ever serves one shard. Hazelcast does not: it promotes whatever
- * backup it finds, begins a lost partition empty, and lets a member that is back serve before its merge is done.
+ * Sees to it that only a copy with every acknowledged write ever serves one shard. Hazelcast does not: it promotes
+ * whatever backup it finds, begins a lost partition empty, and lets a member that is back serve before its merge is
+ * done.
  *
  * <p>So a copy serves only within a term, and a term ends when its owner sees a member come or go, or has heard from no
  * majority for a moment. The next caller then begins another:
@@ -33,13 +34,14 @@ import org.slf4j.LoggerFactory;
  *   <li>The copy opens, if the cluster is still the same.
  * </ol>
  *
- * <p>Caches answer only on a majority, and two majorities share a member, so the first step learns of every term in which
- * a write was acknowledged. A copy that was left behind has an earlier one, and is refused; so is a blank one. The shard is
- * then unavailable until a merge brings the right copy back, and the merge keeps the later term. It is given up for lost
- * only by a clear, or when every member is back and none is still merging.
+ * <p>Caches answer only on a majority, and two majorities share a member, so the first step learns of every term in
+ * which a write was acknowledged. A copy that was left behind has an earlier one, and is refused; so is a blank one.
+ * The shard is then unavailable until a merge brings the right copy back, and the merge keeps the later term. It is
+ * given up for lost only by a clear, or when every member is back and none is still merging.
  *
  * <p>Members keep all this in memory. If all who knew of a term have restarted or are out of reach, an older copy or a
- * new shard takes over, and the merge counts what it can't keep. A persistent shard has a better witness: see {@link Takeover}.
+ * new shard takes over, and the merge counts what it can't keep. A persistent shard has a better witness: see
+ * {@link Takeover}.
  */
 final class TermKeeper {
     private static final Logger LOG = LoggerFactory.getLogger(TermKeeper.class);

@@ -16,7 +16,9 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** One member's part in the terms of shards, as {@link TermKeeper} tells it: its promises, and its view of the cluster. */
+/**
+ * One member's part in the terms of shards, as {@link TermKeeper} tells it: its promises, and its view of the cluster.
+ */
 final class TermRegistry {
     private static final String KEY = "cacheport.terms";
 
