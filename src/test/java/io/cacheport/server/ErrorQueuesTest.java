@@ -1,14 +1,18 @@
 package io.cacheport.server;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.cacheport.memory.Reservation;
 import io.cacheport.server.access.Logins;
+import io.cacheport.server.faults.OutsideBroker;
 import io.cacheport.server.http.Web;
 import io.cacheport.sheet.Sheet;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Message;
+import java.net.InetAddress;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,11 +20,20 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.activemq.artemis.core.server.ActiveMQServer;
+import org.apache.activemq.artemis.core.server.ActiveMQServers;
+import org.apache.activemq.artemis.core.server.ServerConsumer;
+import org.apache.activemq.artemis.core.server.plugin.ActiveMQServerConsumerPlugin;
+import org.apache.activemq.artemis.core.settings.impl.AddressSettings;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Errors and dead letters, worked over HTTP. */
 class ErrorQueuesTest {
@@ -117,13 +130,79 @@ class ErrorQueuesTest {
         }
     }
 
+    /** Behind another cache's dead letters, no consumer is offered those on disk. */
+    @ParameterizedTest
+    @CsvSource({"cache.totals.error, 0", "DLQ, 0", "DLQ, 30"})
+    void discardingAllLeavesWhatArrivesMeanwhile(String queue, int ofOthers) throws Exception {
+        int port = ServeOptions.parse()
+                .claim(InetAddress.getLoopbackAddress(), 0, "--jms-port")
+                .getPort();
+        String url = "tcp://127.0.0.1:" + port;
+        ActiveMQServer broker = ActiveMQServers.newActiveMQServer(
+                OutsideBroker.configuration(port, folder)
+                        .addAddressSetting(
+                                queue,
+                                new AddressSettings().setMaxSizeMessages(10).setMaxReadPageMessages(10)),
+                true);
+        broker.start();
+        try (AutoCloseable stopping = broker::stop;
+                Server server = serve(JmsTest.example("totals"), "--broker=" + url);
+                Client client = Client.core(url)) {
+            sendFailures(client, queue, "prices", "other", ofOthers);
+            sendFailures(client, queue, "totals", "early", 250);
+            AtomicBoolean removing = new AtomicBoolean();
+            broker.registerBrokerPlugin(new ActiveMQServerConsumerPlugin() {
+                @Override
+                public void afterCreateConsumer(ServerConsumer consumer) {
+                    if (!consumer.isBrowseOnly() && !removing.getAndSet(true)) {
+                        sendFailures(client, queue, "totals", "late", 3);
+                    }
+                }
+            });
+            Web web = Web.at(server.httpUrl());
+
+            assertThat(web.delete(ERRORS).body()).isEqualTo("{\"discarded\":250}");
+
+            assertThat(Web.json(web.get(ERRORS)).findValuesAsText("body")).containsExactly("late", "late", "late");
+            assertThat(client.count(queue)).isEqualTo(ofOthers + 3);
+        }
+    }
+
+    private static void sendFailures(Client client, String queue, String cache, String body, int count) {
+        for (int i = 0; i < count; i++) {
+            client.jms
+                    .createProducer()
+                    .setProperty("cacheName", cache)
+                    .setProperty("cacheFailure", "It failed")
+                    .send(client.jms.createQueue(queue), body);
+        }
+    }
+
+    @Test
+    void largePageWaitsForItsHeapAndAnyPageMayBeAskedFor() throws Exception {
+        try (Server server = serve(JmsTest.example("totals"));
+                Client client = Client.core(server.brokerUrl())) {
+            Web web = Web.at(server.httpUrl());
+            sendFailures(client, "DLQ", "totals", "x".repeat(4000), 100);
+            assertThat(web.get(ERRORS + "?$cursor=5000000").statusCode()).isEqualTo(200);
+
+            CompletableFuture<HttpResponse<String>> page;
+            try (Reservation others = server.caches().budget().newReservation()) {
+                assertThat(others.growTo(others.most())).isTrue();
+                page = CompletableFuture.supplyAsync(() -> web.get(ERRORS));
+                await().during(Duration.ofSeconds(2)).until(() -> !page.isDone());
+            }
+            assertThat(Web.json(page.get()).path("messages")).hasSize(100);
+        }
+    }
+
     @Test
     void rejectedMessageShowsEveryFaultAndIsRetriedWithItsOptions() throws Exception {
         try (Server server = serve(JmsTest.example("totals"));
                 Client client = Client.core(server.brokerUrl())) {
             Web web = Web.at(server.httpUrl());
             client.ask(FlakyTotals.INPUT, "{\"account\":\"a\",\"amount\":\"x\"}".repeat(100));
-            Message orders = client.bytes("account;note\nä;é\n".getBytes(java.nio.charset.StandardCharsets.ISO_8859_1));
+            Message orders = client.bytes("account;note\nä;é\n".getBytes(ISO_8859_1));
             orders.setStringProperty("contentType", "text/csv; charset=ISO-8859-1");
             orders.setStringProperty("cacheOnMiss", "reject");
             client.ask("cache.totals.enrich", orders);

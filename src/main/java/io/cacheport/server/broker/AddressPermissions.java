@@ -19,9 +19,6 @@ final class AddressPermissions {
     /** Management, notifications, mirrors and federation; and wildcards, which would stand for a cache's queues too. */
     private static final Pattern RESERVED = Pattern.compile("activemq\\..*|\\$.*|.*[#*].*", Pattern.DOTALL);
 
-    /** How Core and AMQP clients alike name a temporary queue. */
-    private static final Pattern TEMPORARY = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
-
     private final Function<String, @Nullable String> makerOfQueue;
 
     /** Takes a way to find the name of the user who made a queue, which gives null if there is no such queue. */
@@ -67,7 +64,7 @@ final class AddressPermissions {
         return !queue.equals(address)
                 && (queue.startsWith("cache.")
                         || queue.startsWith(REPLIES_OF)
-                        || (isPrivate(address) && !TEMPORARY.matcher(queue).matches()));
+                        || (isPrivate(address) && !isTemporary(queue)));
     }
 
     private static boolean atPort(Role role, CheckType action, String address) {
@@ -90,17 +87,22 @@ final class AddressPermissions {
     }
 
     private static boolean isPrivate(String address) {
-        return address.startsWith(REPLIES_OF) || TEMPORARY.matcher(address).matches();
+        return address.startsWith(REPLIES_OF) || isTemporary(address);
+    }
+
+    /** Core and AMQP clients alike name a temporary queue by a UUID. */
+    private static boolean isTemporary(String name) {
+        return Uuids.isUuid(name);
     }
 
     private boolean owns(User user, String address) {
         return address.equals(REPLIES_OF + user.name())
-                || (TEMPORARY.matcher(address).matches() && user.name().equals(makerOfQueue.apply(address)));
+                || (isTemporary(address) && user.name().equals(makerOfQueue.apply(address)));
     }
 
     private boolean claims(CheckType action, String address) {
         return (action == CheckType.CREATE_ADDRESS || action == CheckType.CREATE_NON_DURABLE_QUEUE)
-                && TEMPORARY.matcher(address).matches()
+                && isTemporary(address)
                 && makerOfQueue.apply(address) == null;
     }
 

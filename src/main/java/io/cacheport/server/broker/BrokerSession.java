@@ -113,6 +113,11 @@ public final class BrokerSession implements AutoCloseable {
         return session.queueQuery(queue.getName());
     }
 
+    /** Returns how many messages a queue has, with those that a consumer holds. */
+    public long count(String queue) throws ActiveMQException {
+        return session.queueQuery(SimpleString.of(queue)).getMessageCount();
+    }
+
     public void declareTopic(String name) throws ActiveMQException {
         if (!session.addressQuery(SimpleString.of(name)).isExists()) {
             session.createAddress(SimpleString.of(name), RoutingType.MULTICAST, false);

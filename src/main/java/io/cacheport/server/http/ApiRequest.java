@@ -9,8 +9,10 @@ import io.cacheport.camel.CacheComponent;
 import io.cacheport.camel.Port;
 import io.cacheport.memory.Reservation;
 import io.cacheport.server.access.Role;
+import io.cacheport.server.access.User;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
+import io.cacheport.store.StoreException;
 import io.cacheport.value.Words;
 import io.vertx.ext.web.RoutingContext;
 import java.net.URLDecoder;
@@ -25,6 +27,12 @@ import org.jspecify.annotations.Nullable;
 
 /** One request, as an operation reads it. Whatever is wrong with the part that is asked for is a {@link HttpRefusal}. */
 final class ApiRequest {
+    static final String LIMIT = "$limit";
+    static final String CURSOR = "$cursor";
+
+    /** The greatest that {@link #number} reads. */
+    static final int GREATEST_NUMBER = 999_999_999;
+
     private static final Pattern DOCUMENT = Pattern.compile("/caches/[^/]+/documents/(.+)", Pattern.DOTALL);
 
     private final RoutingContext context;
@@ -50,6 +58,17 @@ final class ApiRequest {
     /** Returns the heap that the request and its reply may take. */
     Reservation reservation() {
         return reservation;
+    }
+
+    /**
+     * Waits until the request may take so many bytes of heap in all.
+     *
+     * @throws StoreException if other messages go on holding them
+     */
+    void reserve(long bytes) {
+        if (!reservation.growTo(bytes)) {
+            throw StoreException.busy();
+        }
     }
 
     void require(Role role) {
@@ -159,7 +178,12 @@ final class ApiRequest {
         return new HttpRefusal(400, "The URL can't be read; percent-encode it in UTF-8, and write % itself as %25");
     }
 
+    /** Returns who asks, for an operation that takes a login. */
+    User user() {
+        return requireNonNull(AccessFilter.user(context));
+    }
+
     boolean isAdmin() {
-        return requireNonNull(AccessFilter.user(context())).role() == Role.ADMIN;
+        return user().role() == Role.ADMIN;
     }
 }

@@ -1,5 +1,7 @@
 package io.cacheport.server.http;
 
+import static io.cacheport.server.http.ApiRequest.CURSOR;
+import static io.cacheport.server.http.ApiRequest.LIMIT;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -10,10 +12,8 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.cacheport.camel.DocumentCache;
 import io.cacheport.camel.TableCache;
 import io.cacheport.format.Format;
-import io.cacheport.memory.Reservation;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.store.StoreException;
 import io.cacheport.table.Limits;
 import io.cacheport.value.Json;
 import io.cacheport.value.Words;
@@ -30,8 +30,6 @@ import java.util.stream.Collectors;
 
 /** What a cache holds: entries looked up, a page at a time, or exported; and the keys of documents. */
 final class EntryOperations {
-    private static final String LIMIT = "$limit";
-    private static final String CURSOR = "$cursor";
     private static final Set<String> PAGING = Set.of(LIMIT, CURSOR);
     private static final int DEFAULT_LIMIT = 100;
     private static final int MOST_DOCUMENTS = 1000;
@@ -75,10 +73,7 @@ final class EntryOperations {
     }
 
     private static void reservePage(ApiRequest request) {
-        Reservation reservation = request.reservation();
-        if (!reservation.growTo(Math.min(HEAP_FOR_A_PAGE, reservation.most() / 2))) {
-            throw StoreException.busy();
-        }
+        request.reserve(Math.min(HEAP_FOR_A_PAGE, request.reservation().most() / 2));
     }
 
     /** A lookup has no pages of its own, so one that asks for them is cut here. Its cursor counts the rows before. */
@@ -114,7 +109,7 @@ final class EntryOperations {
         return Math.toIntExact(parser.currentLocation().getCharOffset());
     }
 
-    /** A data field that has an index is looked up by. */
+    /** Returns the query as an entry in JSON. The data fields that have an index go into its {@code $where}. */
     private static String entry(Sheet sheet, List<Map.Entry<String, String>> fields) throws IOException {
         Map<Boolean, List<Map.Entry<String, String>>> byIndex =
                 fields.stream().collect(Collectors.partitioningBy(field -> isIndexed(sheet, field.getKey())));
@@ -173,14 +168,14 @@ final class EntryOperations {
     static HttpReply export(ApiRequest request) throws IOException {
         TableCache cache = (TableCache) request.cache(Sheet.Kind.TABLE);
         reservePage(request);
-        return HttpReply.stream("application/x-ndjson", begun(cache.export()))
+        return HttpReply.stream("application/x-ndjson", withFirstPage(cache.export()))
                 .with(
                         "Content-Disposition",
                         "attachment; filename=\"" + cache.sheet().name() + ".jsonl\"");
     }
 
     /** Fetches the first page while a store that can't be reached can still be told by the status. */
-    private static InputStream begun(InputStream export) throws IOException {
+    private static InputStream withFirstPage(InputStream export) throws IOException {
         PushbackInputStream stream = new PushbackInputStream(export);
         int first = stream.read();
         if (first >= 0) {

@@ -1,10 +1,14 @@
 package io.cacheport.server.http;
 
+import static io.cacheport.server.http.ApiRequest.CURSOR;
+import static io.cacheport.server.http.ApiRequest.LIMIT;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
 import io.cacheport.camel.Port;
 import io.cacheport.server.access.Role;
 import io.cacheport.server.broker.BrokerException;
@@ -12,7 +16,6 @@ import io.cacheport.server.broker.Queues;
 import io.cacheport.server.jms.ErrorQueues;
 import io.cacheport.server.jms.KeptMessage;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.table.Limits;
 import io.cacheport.value.Words;
 import java.io.IOException;
 import java.util.List;
@@ -24,25 +27,30 @@ record ErrorOperations(ErrorQueues queues) {
     private static final int DEFAULT_LIMIT = 100;
     private static final int MOST = 1000;
 
+    /** A page is held as its messages, in a buffer and as one text, each with up to two bytes for a character. */
+    private static final int HEAP_PER_CHARACTER = 6;
+
     private interface BrokerWork {
         HttpReply run(Sheet sheet) throws ActiveMQException, IOException;
     }
 
     HttpReply browse(ApiRequest request) throws IOException {
-        int limit = request.number("$limit", 1, MOST, DEFAULT_LIMIT);
-        int skipped = request.number("$cursor", 0, Limits.ROWS, 0);
+        int limit = request.number(LIMIT, 1, MOST, DEFAULT_LIMIT);
+        int skipped = request.number(CURSOR, 0, ApiRequest.GREATEST_NUMBER, 0);
         String order = requireNonNullElse(request.parameter("$order"), "oldest");
         if (!List.of("oldest", "newest").contains(order)) {
             throw new HttpRefusal(400, "$order must be oldest or newest, but is " + Words.quote(order));
         }
         return atBroker(request, sheet -> {
-            ErrorQueues.Listing page = queues.page(sheet, skipped, limit, order.equals("newest"));
+            ErrorQueues.Listing page = queues.page(
+                    sheet, skipped, limit, order.equals("newest"), characters -> reserve(request, characters));
             ObjectNode json = JsonNodeFactory.instance
                     .objectNode()
                     .put("queue", Queues.of(sheet.name(), Port.ERROR))
                     .put("size", page.size())
                     .put("deadLetters", page.deadLetters());
-            json.putArray("messages").addAll(page.messages());
+            ArrayNode messages = json.putArray("messages");
+            page.messages().forEach(message -> messages.addRawValue(new RawValue(message)));
             HttpReply reply = HttpReply.json(200, json);
             return page.messages().size() < limit || skipped + limit >= page.size()
                     ? reply
@@ -52,6 +60,14 @@ record ErrorOperations(ErrorQueues queues) {
                             limit,
                             Integer.toString(skipped + limit));
         });
+    }
+
+    private static void reserve(ApiRequest request, long characters) {
+        long bytes = characters * HEAP_PER_CHARACTER;
+        if (bytes > request.reservation().most()) {
+            throw new HttpRefusal(413, "These errors are too large for one page; ask for fewer with " + LIMIT);
+        }
+        request.reserve(bytes);
     }
 
     HttpReply download(ApiRequest request) throws IOException {

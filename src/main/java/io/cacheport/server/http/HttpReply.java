@@ -109,7 +109,9 @@ record HttpReply(int status, Map<String, String> headers, Object body) {
                 "Link",
                 Stream.concat(
                                 query.stream(),
-                                Stream.of(Map.entry("$limit", Integer.toString(limit)), Map.entry("$cursor", cursor)))
+                                Stream.of(
+                                        Map.entry(ApiRequest.LIMIT, Integer.toString(limit)),
+                                        Map.entry(ApiRequest.CURSOR, cursor)))
                         .map(parameter -> URLEncoder.encode(parameter.getKey(), UTF_8) + "="
                                 + URLEncoder.encode(parameter.getValue(), UTF_8))
                         .collect(Collectors.joining("&", "<" + path + "?", ">; rel=\"next\"")));

@@ -103,7 +103,7 @@ final class MessageOperations {
     }
 
     HttpReply clear(ApiRequest request) throws IOException {
-        return HttpReply.of(200, Format.JSON, text(send(request, Port.CLEAR, "", requestId(request))));
+        return HttpReply.of(200, Format.JSON, text(sendEmpty(request, Port.CLEAR, requestId(request))));
     }
 
     /** Returns the rows, in JSON, that a lookup of one entry gives. */
@@ -119,7 +119,7 @@ final class MessageOperations {
         Cache cache = request.cache(Sheet.Kind.DOCUMENTS);
         Map<String, Object> headers = new HashMap<>(Map.of(CacheConstants.KEY, request.documentKey()));
         headers.compute(CacheConstants.LOOKUP_TYPE, (same, none) -> request.parameter("lookupType"));
-        return document(cache, send(request, Port.READ, "", headers));
+        return document(cache, sendEmpty(request, Port.READ, headers));
     }
 
     private static HttpReply document(Cache cache, PortResult.Answered reply) {
@@ -136,11 +136,11 @@ final class MessageOperations {
         return HARMLESS.matcher(type).matches() ? answer : answer.with("Content-Disposition", "attachment");
     }
 
-    private PortResult.Answered send(ApiRequest request, Port port, String json, Map<String, Object> headers)
+    private PortResult.Answered sendEmpty(ApiRequest request, Port port, Map<String, Object> headers)
             throws IOException {
         return send(request, port, Format.JSON, message -> {
             message.getHeaders().putAll(headers);
-            message.setBody(json);
+            message.setBody("");
         });
     }
 
@@ -163,18 +163,18 @@ final class MessageOperations {
         return (CharSequence) requireNonNull(reply.body());
     }
 
-    /** One user's ids are apart from another's, who could else have that user's replies, or block their writes. */
+    /** An id is prefixed with its user's name. Otherwise one user could get another's replies, or block their writes. */
     private static Map<String, Object> requestId(ApiRequest request) {
         Map<String, Object> headers = new HashMap<>();
         String id = request.header("Idempotency-Key");
         if (id != null && !id.isBlank()) {
-            String user = requireNonNull(AccessFilter.user(request.context())).name();
+            String user = request.user().name();
             headers.put(CacheConstants.REQUEST_ID, user.isEmpty() ? id : user + ":" + id);
         }
         return headers;
     }
 
-    /** A form is what curl calls any body that it was told nothing about. */
+    /** A form's type counts as none, as curl gives it to every body by default. */
     private static @Nullable String contentType(ApiRequest request) {
         String type = request.header(Exchange.CONTENT_TYPE);
         return type == null || Words.fold(type).startsWith(FORM) ? null : type;

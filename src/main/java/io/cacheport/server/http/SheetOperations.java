@@ -11,7 +11,6 @@ import io.cacheport.format.Format;
 import io.cacheport.infer.SheetInference;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
-import io.cacheport.store.StoreException;
 import io.cacheport.table.Limits;
 import io.cacheport.value.Text;
 import io.cacheport.value.ValueException;
@@ -68,11 +67,9 @@ final class SheetOperations {
         if (request.body().isTooLarge()) {
             throw new HttpRefusal(413, "A sample must be under 8 MiB; send a part of it, or use ./cacheport infer");
         }
-        // Its size says little, as a sample takes a place for each name in each record.
-        if (!request.reservation()
-                .growTo(Math.min(Limits.HEAP_BYTES, request.reservation().most()))) {
-            throw StoreException.busy();
-        }
+        // The heap that a sample needs does not follow from its size: each record takes a place for every name in any
+        // record.
+        request.reserve(Math.min(Limits.HEAP_BYTES, request.reservation().most()));
         String file = requireNonNullElse(request.parameter("file"), "table");
         try {
             Body sample = new Body.Bytes(

@@ -1,7 +1,5 @@
 package io.cacheport.server.http;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -76,7 +74,7 @@ final class StatusOperations {
     }
 
     static HttpReply user(ApiRequest request) {
-        User user = requireNonNull(AccessFilter.user(request.context()));
+        User user = request.user();
         return HttpReply.json(
                 200,
                 JsonNodeFactory.instance

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.cacheport.camel.Port;
 import io.cacheport.server.broker.Payload;
 import io.cacheport.server.broker.Queues;
+import io.cacheport.server.broker.Uuids;
 import io.cacheport.server.port.ContentTypes;
 import io.cacheport.sheet.Sheet;
 import java.io.Closeable;
@@ -30,7 +31,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A request on a cache's error queue, or among the dead letters. Its body is in the heap or in a file until it is closed. */
 public final class KeptMessage implements Closeable {
-    private static final Pattern OUR_ID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
     private static final Pattern BROKERS_ID = Pattern.compile("\\d{1,18}");
     private static final int BODY_CHARACTERS = 4000;
 
@@ -51,9 +51,16 @@ public final class KeptMessage implements Closeable {
 
     /** Returns the filter that selects the message of an id, or null if no message can have that id. */
     static @Nullable String filterOf(String id) {
-        return OUR_ID.matcher(id).matches()
+        return Uuids.isUuid(id)
                 ? "AMQUserID = 'ID:" + id + "'"
                 : BROKERS_ID.matcher(id).matches() ? Message.HDR_ORIG_MESSAGE_ID + " = " + id : null;
+    }
+
+    /** Returns the filter that selects it, or null if its sender gave it no id. */
+    @Nullable
+    String filter() {
+        String id = id();
+        return id == null ? null : filterOf(id);
     }
 
     /** Whether the broker has put it here, as it does when a request expires. It then has its sender's id and properties. */
@@ -64,6 +71,11 @@ public final class KeptMessage implements Closeable {
     private @Nullable String id() {
         return Objects.toString(
                 isMovedByBroker() ? message.getObjectProperty(Message.HDR_ORIG_MESSAGE_ID) : message.getUserID(), null);
+    }
+
+    /** Returns the number that the broker has given it on this queue. */
+    long number() {
+        return message.getMessageID();
     }
 
     long time() {
@@ -87,7 +99,7 @@ public final class KeptMessage implements Closeable {
     }
 
     /** Returns what is known of it, with the start of its body. */
-    public ObjectNode describe() throws IOException {
+    ObjectNode describe() throws IOException {
         boolean isRejected = !queue.equals(Queues.DEAD_LETTERS);
         Map<String, Object> headers = envelope.headers();
         String body = start();

@@ -7,7 +7,7 @@ import io.cacheport.camel.Port;
 import io.cacheport.server.broker.BrokerClient;
 import io.cacheport.server.broker.BrokerSession;
 import io.cacheport.server.broker.ClusterNode;
-import io.cacheport.server.broker.QueueRepair;
+import io.cacheport.server.broker.QueueManagement;
 import io.cacheport.server.broker.Queues;
 import io.cacheport.server.port.PortClient;
 import io.cacheport.server.port.PortResult;
@@ -216,10 +216,10 @@ final class QueueReader {
         BrokerSession session = chosen == null ? shared.broker.connect() : shared.broker.connect(chosen);
         try {
             if (!Boolean.TRUE.equals(session.declare(Queues.requests(queue)).isExclusive())) {
-                new QueueRepair(session, queue).makeExclusive();
+                new QueueManagement(session, queue).makeExclusive();
             }
             if (dropped) {
-                new QueueRepair(session, queue).removeUndeliverable();
+                new QueueManagement(session, queue).removeUndeliverable();
             }
             RequestProcessor.Outlet outlet = processor.open(session, shared.outputTtl);
             ClientConsumer consumer = session.isClustered() ? consumeInCluster(session) : consume(session);
@@ -250,7 +250,7 @@ final class QueueReader {
             session.core().stop();
             ClientConsumer consumer = consume(session);
             if (session.declare(Queues.requests(queue)).getConsumerCount() == 1
-                    && !new QueueRepair(session, queue).releaseFromRedistributor()
+                    && !new QueueManagement(session, queue).releaseFromRedistributor()
                     && !warnedOfRedistribution.getAndSet(true)) {
                 LOG.warn(
                         "If the brokers redistribute {}, it will stall; let this server's user manage them, or set"

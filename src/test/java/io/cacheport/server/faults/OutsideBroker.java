@@ -16,7 +16,7 @@ import org.apache.activemq.artemis.core.settings.impl.AddressSettings;
 public final class OutsideBroker {
     private OutsideBroker() {}
 
-    static Configuration configuration(int port, Path folder) throws Exception {
+    public static Configuration configuration(int port, Path folder) throws Exception {
         ConfigurationImpl config = new ConfigurationImpl();
         config.setBrokerInstance(folder.toFile());
         return config.setSecurityEnabled(false)

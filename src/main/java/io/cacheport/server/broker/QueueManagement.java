@@ -1,7 +1,5 @@
 package io.cacheport.server.broker;
 
-import static java.util.Objects.requireNonNullElse;
-
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.ActiveMQExceptionType;
 import org.apache.activemq.artemis.api.core.JsonUtil;
@@ -16,16 +14,16 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Does to a queue what takes the broker's management address. Someone else's broker may not allow that. */
-public final class QueueRepair {
-    private static final Logger LOG = LoggerFactory.getLogger(QueueRepair.class);
+/** Changes a queue through the broker's management address. Someone else's broker may not allow that. */
+public final class QueueManagement {
+    private static final Logger LOG = LoggerFactory.getLogger(QueueManagement.class);
     private static final String ADDRESS = "activemq.management";
     private static final long PATIENCE_MILLIS = 5000;
 
     private final BrokerSession session;
     private final String queue;
 
-    public QueueRepair(BrokerSession session, String queue) {
+    public QueueManagement(BrokerSession session, String queue) {
         this.session = session;
         this.queue = queue;
     }
@@ -90,11 +88,10 @@ public final class QueueRepair {
         }
     }
 
-    /** Removes the messages that a filter selects, or with none all, also those on disk. Returns how many. */
-    public long remove(@Nullable String filter) throws ActiveMQException {
+    /** Removes the messages that a filter selects, also those on disk. Returns how many. */
+    public long remove(String filter) throws ActiveMQException {
         try {
-            return invoke(ResourceNames.QUEUE + queue, "removeMessages", requireNonNullElse(filter, ""))
-                            instanceof Number count
+            return invoke(ResourceNames.QUEUE + queue, "removeMessages", filter) instanceof Number count
                     ? count.longValue()
                     : 0;
         } catch (Exception e) {
