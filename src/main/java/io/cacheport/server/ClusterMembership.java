@@ -33,7 +33,7 @@ final class ClusterMembership {
 
     /** Returns null for a server that is alone, and so leaves it to the component to start a private member. */
     static @Nullable HazelcastInstance start(ServeOptions options) throws IOException {
-        boolean joins = options.clusterPort != null || !options.join.isEmpty();
+        boolean joins = options.joinsByAddress();
         if (options.clusterSize != null && options.clusterSize < 1) {
             throw new Failure("--cluster-size must be at least 1, but is " + options.clusterSize);
         }

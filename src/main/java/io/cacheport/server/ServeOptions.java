@@ -172,7 +172,12 @@ public final class ServeOptions {
 
     /** Whether other servers may share this one's caches. */
     boolean hasPeers() {
-        return clusterPort != null || !join.isEmpty() || hazelcast != null;
+        return joinsByAddress() || hazelcast != null;
+    }
+
+    /** Whether the options themselves say how to join a cluster, as against a file of Hazelcast's. */
+    boolean joinsByAddress() {
+        return clusterPort != null || !join.isEmpty();
     }
 
     @Nullable

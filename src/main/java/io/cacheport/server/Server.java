@@ -28,7 +28,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Component;
 import org.apache.camel.impl.DefaultCamelContext;
@@ -74,7 +73,7 @@ public final class Server implements AutoCloseable {
                 EmbeddedBroker embedded = stopLater(
                         new EmbeddedBroker(options.data, jmsAddress, sheets, users, keystore, caches.budget()));
                 healthChecks.add(embedded::troubles);
-                brokerStarted = CompletableFuture.runAsync(embedded::start, Server::aside);
+                brokerStarted = CompletableFuture.runAsync(embedded::start, Server::inNewThread);
                 parts.push(() -> brokerStarted.exceptionally(reported -> null).join());
                 broker = stopLater(embedded.inProcess());
                 brokerUrl = "tcp://" + authority(jmsAddress) + (keystore == null ? "" : "?sslEnabled=true");
@@ -85,7 +84,7 @@ public final class Server implements AutoCloseable {
             }
 
             CompletableFuture<HttpApi> listening =
-                    CompletableFuture.supplyAsync(() -> listen(httpAddress, users, keystore), Server::aside);
+                    CompletableFuture.supplyAsync(() -> listen(httpAddress, users, keystore), Server::inNewThread);
             parts.push(() -> listening
                     .thenAccept(HttpApi::close)
                     .exceptionally(reported -> null)
@@ -127,7 +126,7 @@ public final class Server implements AutoCloseable {
         }
     }
 
-    private static void aside(Runnable start) {
+    private static void inNewThread(Runnable start) {
         new Thread(start, "Start").start();
     }
 
@@ -140,7 +139,7 @@ public final class Server implements AutoCloseable {
     }
 
     private void startCaches() throws Exception {
-        caches.setDataSource(ServerDatabase.of(options, options.hasPeers()));
+        caches.setDataSource(ServerDatabase.of(options));
         HazelcastInstance hazelcast = ClusterMembership.start(options);
         if (hazelcast != null) {
             parts.push(hazelcast::shutdown);
@@ -168,8 +167,7 @@ public final class Server implements AutoCloseable {
         List<String> lines = new ArrayList<>();
         for (Cache cache : caches.caches()) {
             Sheet sheet = cache.sheet();
-            String queues = Stream.concat(
-                            Port.takingMessages(sheet.kind()).stream(), Stream.of(Port.OUTPUT, Port.ERROR))
+            String queues = Queues.ports(sheet).stream()
                     .map(Port::toString)
                     .collect(Collectors.joining(",", "cache." + sheet.name() + ".{", "}"));
             String topic = Port.EVICTED.suits(sheet.kind()) ? ", topic " + Queues.of(sheet.name(), Port.EVICTED) : "";

@@ -21,7 +21,7 @@ final class ServerDatabase {
     private ServerDatabase() {}
 
     /** Returns the database. The URL is never shown, as it may hold a password. */
-    static DataSource of(ServeOptions options, boolean hasPeers) {
+    static DataSource of(ServeOptions options) {
         String url = options.database;
         if (url != null && url.startsWith(POSTGRESQL)) {
             PGSimpleDataSource source = new PGSimpleDataSource();
@@ -45,7 +45,7 @@ final class ServerDatabase {
         SQLiteDataSource source = new SQLiteDataSource() {
             @Override
             public Connection getConnection() throws SQLException {
-                if (hasPeers) {
+                if (options.hasPeers()) {
                     throw new Failure(
                             "A cluster keeps its persistent tables in one PostgreSQL; give every server the same --database "
                                     + POSTGRESQL + "//HOST/DATABASE");

@@ -92,7 +92,7 @@ final class UserRoutes {
         }
     }
 
-    /** Runs the {@code on-start} routes to their ends, then what needs them done, and then starts the routes that were held back. */
+    /** Runs the {@code on-start} routes to their ends, then {@code afterHooks}, and then starts the routes that were held back. */
     void start(Runnable afterHooks) throws Exception {
         run("on-start");
         afterHooks.run();

@@ -57,8 +57,8 @@ final class AddressPermissions {
     }
 
     /**
-     * Rights go by address, but consumers find a queue by its name. So nobody may hang a name that others will read
-     * from on an address of their own.
+     * Rights go by address, but consumers find a queue by its name. So on an address of their own, nobody may
+     * make a queue with a name that others will read from.
      */
     private static boolean misleads(String queue, String address) {
         return !queue.equals(address)

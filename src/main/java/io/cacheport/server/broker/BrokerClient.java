@@ -27,7 +27,7 @@ import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 import org.apache.activemq.artemis.spi.core.protocol.RemotingConnection;
 import org.jspecify.annotations.Nullable;
 
-/** The way to an Artemis broker, ours or someone else's. Its {@code toString} is the address without any password. */
+/** Connects to an Artemis broker, ours or someone else's. Its {@code toString} is the address without any password. */
 public final class BrokerClient implements AutoCloseable {
     /** A packet is held until a window's worth has been confirmed. */
     private static final int CONFIRMATION_WINDOW_BYTES = 8 << 10;

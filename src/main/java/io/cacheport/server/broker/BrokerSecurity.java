@@ -50,8 +50,8 @@ final class BrokerSecurity implements ActiveMQSecurityManager5 {
         return security;
     }
 
-    BrokerClient asServer(BrokerClient way) {
-        return way.as(SERVER, serverPassword);
+    BrokerClient asServer(BrokerClient client) {
+        return client.as(SERVER, serverPassword);
     }
 
     @Override

@@ -114,10 +114,10 @@ public final class EmbeddedBroker implements AutoCloseable {
         return Stream.ofNullable(fullDisk).toList();
     }
 
-    /** Returns a way to the broker that stays inside this process. */
+    /** Returns a client whose connections stay inside this process. */
     public BrokerClient inProcess() {
-        BrokerClient way = new BrokerClient("vm://" + inVmId);
-        return security == null ? way : security.asServer(way);
+        BrokerClient client = new BrokerClient("vm://" + inVmId);
+        return security == null ? client : security.asServer(client);
     }
 
     @Override

@@ -38,7 +38,7 @@ public final class Payload implements Closeable {
 
     private static final int TEXT_HEAD = 1 + Integer.BYTES;
     private static final int CHUNK_BYTES = 64 << 10;
-    private static final int LONGEST_UNSTREAMED_TEXT = 32 << 10;
+    private static final int LONGEST_UNSTREAMED = 32 << 10;
 
     private final byte type;
     private final ByteArrayOutputStream head = new ByteArrayOutputStream(TEXT_HEAD);
@@ -169,7 +169,7 @@ public final class Payload implements Closeable {
             message.setBodyInputStream(stream);
         } else if (reply instanceof byte[] content) {
             message.setType(Message.BYTES_TYPE);
-            if (content.length > LONGEST_UNSTREAMED_TEXT) {
+            if (content.length > LONGEST_UNSTREAMED) {
                 message.setBodyInputStream(new ByteArrayInputStream(content));
             } else {
                 message.getBodyBuffer().writeBytes(content);
@@ -177,7 +177,7 @@ public final class Payload implements Closeable {
         } else {
             String text = String.valueOf(reply);
             message.setType(Message.TEXT_TYPE);
-            if (text.length() > LONGEST_UNSTREAMED_TEXT) {
+            if (text.length() > LONGEST_UNSTREAMED) {
                 message.setBodyInputStream(new EncodedText(text));
             } else {
                 message.getBodyBuffer().writeNullableSimpleString(SimpleString.of(text));

@@ -37,11 +37,17 @@ public final class Queues {
         return REQUEST_QUEUE.matcher(name).matches();
     }
 
+    /** Returns the ports of a cache that have a queue. */
+    public static List<Port> ports(Sheet sheet) {
+        return Stream.concat(Port.takingMessages(sheet.kind()).stream(), Stream.of(Port.OUTPUT, Port.ERROR))
+                .toList();
+    }
+
     /** Returns every queue of a cache. */
     public static List<QueueConfiguration> all(Sheet sheet) {
-        return Stream.concat(
-                        Port.takingMessages(sheet.kind()).stream().map(port -> requests(of(sheet.name(), port))),
-                        Stream.of(Port.OUTPUT, Port.ERROR).map(port -> plain(of(sheet.name(), port))))
+        return ports(sheet).stream()
+                .map(port ->
+                        REQUEST_PORTS.contains(port) ? requests(of(sheet.name(), port)) : plain(of(sheet.name(), port)))
                 .toList();
     }
 

@@ -41,7 +41,8 @@ final class Infer implements Callable<Integer> {
             throw new Failure(file + ": no such file");
         }
         if (Files.size(file) > Limits.MESSAGE_BYTES) {
-            throw new Failure(file + " is over 128 MiB; give a part of it as the sample");
+            throw new Failure(
+                    file + " is over " + (Limits.MESSAGE_BYTES >> 20) + " MiB; give a part of it as the sample");
         }
         try {
             main.out.print(SheetInference.of(

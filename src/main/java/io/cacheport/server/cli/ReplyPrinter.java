@@ -46,9 +46,9 @@ final class ReplyPrinter {
         boolean enriched = message.port() == Port.ENRICH && !rejected;
         if (print == Print.TABLE) {
             out.println((first ? "" : "\n") + ReplyTable.plain(message.toString()));
-            through(reply, document ? this::text : file -> ReplyTable.print(parser(file), out));
+            viaFile(reply, document ? this::text : file -> ReplyTable.print(parser(file), out));
         } else if (print == Print.JSON && enriched) {
-            through(reply, this::oneLine);
+            viaFile(reply, this::oneLine);
         } else {
             reply.writeTo(out);
             if (!document && !enriched) {
@@ -65,7 +65,7 @@ final class ReplyPrinter {
         void read(Path file) throws IOException;
     }
 
-    private static void through(Printable reply, FilePrinter reading) throws IOException {
+    private static void viaFile(Printable reply, FilePrinter reading) throws IOException {
         Path file = Files.createTempFile("cacheport-", ".reply");
         try {
             try (OutputStream spool = new BufferedOutputStream(Files.newOutputStream(file))) {

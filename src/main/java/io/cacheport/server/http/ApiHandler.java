@@ -96,8 +96,8 @@ final class ApiHandler {
 
     private HttpReply answer(Operation operation, ApiRequest request) throws IOException {
         return switch (operation) {
-            case LIST_CACHES -> StatusOperations.of(client.caches().caches(), request.isAdmin());
-            case SHOW_CACHE -> StatusOperations.of(request.cache(), request.isAdmin());
+            case LIST_CACHES -> StatusOperations.list(client.caches().caches(), request.isAdmin());
+            case SHOW_CACHE -> StatusOperations.show(request.cache(), request.isAdmin());
             case CLEAR_CACHE -> messages.clear(request);
             case FIND_ENTRIES -> entries.find(request);
             case EXPORT_ENTRIES -> EntryOperations.export(request);

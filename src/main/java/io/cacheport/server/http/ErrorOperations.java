@@ -65,7 +65,7 @@ record ErrorOperations(ErrorQueues queues) {
     private static void reserve(ApiRequest request, long characters) {
         long bytes = characters * HEAP_PER_CHARACTER;
         if (bytes > request.reservation().most()) {
-            throw new HttpRefusal(413, "These errors are too large for one page; ask for fewer with " + LIMIT);
+            throw new HttpRefusal(400, "These errors are too large for one page; ask for fewer with " + LIMIT);
         }
         request.reserve(bytes);
     }

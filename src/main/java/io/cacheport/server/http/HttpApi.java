@@ -181,7 +181,7 @@ public final class HttpApi implements AutoCloseable {
         notifyAll();
     }
 
-    /** Many clients read no answer until they have sent their body, so a refused one is let run out, for a while. */
+    /** Many clients read no answer until they have sent their body, so the rest of a refused body is read and dropped, for a while. */
     private void drain(HttpServerRequest request) {
         if (!request.isEnded()) {
             long timer = vertx.setTimer(DRAIN_MILLIS, id -> request.connection().close());

@@ -20,13 +20,13 @@ import java.util.Objects;
 final class StatusOperations {
     private StatusOperations() {}
 
-    static HttpReply of(List<Cache> caches, boolean forAdmin) {
+    static HttpReply list(List<Cache> caches, boolean forAdmin) {
         ArrayNode all = JsonNodeFactory.instance.arrayNode();
         caches.forEach(cache -> all.add(status(cache, forAdmin)));
         return HttpReply.json(200, all);
     }
 
-    static HttpReply of(Cache cache, boolean forAdmin) {
+    static HttpReply show(Cache cache, boolean forAdmin) {
         return HttpReply.json(200, status(cache, forAdmin));
     }
 

@@ -29,8 +29,8 @@ import org.slf4j.LoggerFactory;
 final class ClusterWatch {
     private static final Logger LOG = LoggerFactory.getLogger(ClusterWatch.class);
 
-    /** After so many looks, messages that a reader does not get through are taken to be scheduled, or stuck. */
-    private static final int PATIENCE_LOOKS = 30;
+    /** After so many polls, messages that a reader does not get through are taken to be scheduled, or stuck. */
+    private static final int PATIENCE_POLLS = 30;
 
     /** Why to read a broker's part of a queue, weakest first. */
     private enum Claim {
@@ -42,14 +42,14 @@ final class ClusterWatch {
         BEING_READ
     }
 
-    private record Part(ClusterNode node, String brokerId, long messages, int looksUnchanged, Claim claim) {}
+    private record Part(ClusterNode node, String brokerId, long messages, int pollsUnchanged, Claim claim) {}
 
     private static final BinaryOperator<Part> STRONGER =
             BinaryOperator.maxBy(Comparator.comparing(Part::claim).thenComparing(Part::brokerId));
 
     private final BrokerClient broker;
 
-    // One look follows another, so these need no lock.
+    // One poll follows another, so these need no lock.
     private final Map<String, Part> lastSeen = new HashMap<>();
     private final Set<ClusterNode> unreachable = new HashSet<>();
 
@@ -57,8 +57,8 @@ final class ClusterWatch {
         this.broker = broker;
     }
 
-    /** Looks at every broker once. It does nothing where there is only one. */
-    void look(List<QueueReader> readers) {
+    /** Asks every broker once. It does nothing where there is only one. */
+    void poll(List<QueueReader> readers) {
         long askedAt = System.nanoTime();
         List<ClusterNode> nodes = broker.nodes();
         Map<QueueReader, Part> homes = new HashMap<>();
@@ -89,11 +89,11 @@ final class ClusterWatch {
         Part last = lastSeen.get(key);
         long before = last == null ? messages : last.messages;
         int unchanged = last != null && before == messages && last.claim != Claim.STRANDED
-                ? Math.min(last.looksUnchanged + 1, PATIENCE_LOOKS)
+                ? Math.min(last.pollsUnchanged + 1, PATIENCE_POLLS)
                 : 0;
         Claim claim;
         if (found.getConsumerCount() > 0) {
-            claim = messages > 0 && unchanged < PATIENCE_LOOKS ? Claim.BEING_READ : Claim.HAS_READER;
+            claim = messages > 0 && unchanged < PATIENCE_POLLS ? Claim.BEING_READ : Claim.HAS_READER;
         } else {
             claim = before > 0 && messages >= before ? Claim.STRANDED : Claim.NONE;
         }

@@ -157,9 +157,9 @@ final class Envelope {
         return JSON.readTree(plain(message.getObjectProperty(FAULTS)) instanceof String rows ? rows : "[]");
     }
 
-    /** Gives a copy of the request what {@link #address} does, its content type, and as many of its faults as then fit. */
+    /** Gives a copy of the request what {@link #putProperties} does, its content type, and as many of its faults as then fit. */
     void copyTo(ClientMessage copy, Map<String, String> ours, List<Fault> faults) throws IOException {
-        int room = address(copy, ours);
+        int room = putProperties(copy, ours);
         if (hasUnreadableBody()) {
             copy.putBooleanProperty(Payload.UNREADABLE, true);
         }
@@ -222,7 +222,7 @@ final class Envelope {
     }
 
     /** Gives a reply or an error our own properties, the correlation id, and then as many of the sender's as fit. Returns the room left. */
-    int address(ClientMessage outgoing, Map<String, String> ours) {
+    int putProperties(ClientMessage outgoing, Map<String, String> ours) {
         ours.forEach((name, value) ->
                 outgoing.putStringProperty(name, value.substring(0, Math.min(value.length(), LONGEST_REASON))));
         int room = MOST_PROPERTY_BYTES;

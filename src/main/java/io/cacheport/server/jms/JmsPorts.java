@@ -58,7 +58,7 @@ public final class JmsPorts implements AutoCloseable {
 
     /**
      * Makes the caches' destinations, and waits for the broker if it is away. The context must be yet to start, or what
-     * leaves a cache meanwhile would not be announced.
+     * leaves a cache meanwhile would not be published.
      *
      * @param outputTtl how long an unread reply stays on an output queue; zero is for ever
      * @throws BrokerException if the broker does not let us
@@ -78,18 +78,18 @@ public final class JmsPorts implements AutoCloseable {
         this.suspects = suspects;
         this.tokens = tokens;
         this.watch = new ClusterWatch(broker);
-        takeOnCaches();
+        addNewCaches();
         // A user's route may bring a sheet of its own.
-        context.addStartupListener((started, already) -> takeOnCaches());
+        context.addStartupListener((started, already) -> addNewCaches());
     }
 
-    private void takeOnCaches() throws Exception {
+    private void addNewCaches() throws Exception {
         for (Cache cache : client.caches().caches()) {
             Sheet sheet = cache.sheet();
             if (caches.putIfAbsent(sheet.name(), cache) == null) {
                 declare(sheet);
                 if (Port.EVICTED.suits(sheet.kind())) {
-                    announce(sheet.name());
+                    publishEvictions(sheet.name());
                 }
             }
         }
@@ -123,7 +123,7 @@ public final class JmsPorts implements AutoCloseable {
         }
     }
 
-    private void announce(String cache) throws Exception {
+    private void publishEvictions(String cache) throws Exception {
         EvictedTopic topic = new EvictedTopic(broker, cache);
         topics.add(topic);
         Consumer consumer = context.getEndpoint("cache:" + cache + ":" + Port.EVICTED)
@@ -145,7 +145,7 @@ public final class JmsPorts implements AutoCloseable {
             }
         }
         readers = List.copyOf(all);
-        watch.look(readers); // so that each starts where its queue is read already
+        watch.poll(readers); // so that each starts where its queue is read already
         var unused = timer.scheduleWithFixedDelay(this::check, CHECK_MILLIS, CHECK_MILLIS, TimeUnit.MILLISECONDS);
         for (int from = 0; from < all.size(); from += OPENING_AT_ONCE) {
             List<QueueReader> some = all.subList(from, Math.min(from + OPENING_AT_ONCE, all.size()));
@@ -155,7 +155,7 @@ public final class JmsPorts implements AutoCloseable {
             }
         }
         unused = watchTimer.scheduleWithFixedDelay(
-                () -> watch.look(readers), WATCH_MILLIS, WATCH_MILLIS, TimeUnit.MILLISECONDS);
+                () -> watch.poll(readers), WATCH_MILLIS, WATCH_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     private void check() {

@@ -1,27 +1,21 @@
 package io.cacheport.server.jms;
 
-import com.hazelcast.core.HazelcastInstance;
-import com.hazelcast.map.IMap;
 import io.cacheport.camel.Cache;
 import io.cacheport.camel.Port;
 import io.cacheport.server.broker.BrokerClient;
-import io.cacheport.server.broker.BrokerSession;
 import io.cacheport.server.broker.ClusterNode;
-import io.cacheport.server.broker.QueueManagement;
 import io.cacheport.server.broker.Queues;
+import io.cacheport.server.jms.QueueSubscriber.Subscription;
 import io.cacheport.server.port.PortClient;
-import io.cacheport.server.port.PortResult;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.ActiveMQIllegalStateException;
-import org.apache.activemq.artemis.api.core.client.ClientConsumer;
 import org.apache.activemq.artemis.api.core.client.ClientMessage;
 import org.apache.activemq.artemis.core.client.impl.ClientConsumerInternal;
 import org.jspecify.annotations.Nullable;
@@ -36,9 +30,9 @@ import org.slf4j.LoggerFactory;
  * connection for the same reason.
  *
  * <p>Whatever goes wrong, the answer is to end the subscription without acknowledging the message, and to make a new one after a
- * pause. The broker counts no delivery for that, so it never gives up on a message that is only waiting; and meanwhile
- * a server that is better off can have the queue. An ended subscription ignores the messages that it had fetched ahead,
- * and the next is made only when the message under way is done, so none overtakes another.
+ * {@link QueueBackoff pause}. The broker counts no delivery for that, so it never gives up on a message that is only waiting;
+ * and meanwhile a server that is better off can have the queue. An ended subscription ignores the messages that it had fetched
+ * ahead, and the next is made only when the message under way is done, so none overtakes another.
  *
  * <p>Artemis tells nobody when the broker drops a consumer, so a timer calls {@link #check} a few times a second.
  */
@@ -54,36 +48,26 @@ final class QueueReader {
             ScheduledExecutorService timer) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(QueueReader.class);
-    private static final long FIRST_PAUSE_MILLIS = 100;
-    private static final int MOST_DOUBLINGS = 4;
-    private static final long MISCONFIGURED_PAUSE_MILLIS = 5000;
     private static final long IDLE_MILLIS = 250;
-    private static final long LONGEST_TURN_SECONDS = 30;
+
+    /** An idle subscription that has lasted so long shows that the trouble is over. */
     private static final long PROVEN_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final Shared shared;
-    private final Cache cache;
-
     private final String queue;
     private final int windowBytes;
+    private final QueueSubscriber subscriber;
+    private final QueueBackoff backoff;
 
     /** It settles only under our lock. */
     private final RequestProcessor processor;
 
     private final CountDownLatch opened = new CountDownLatch(1);
     private final AtomicReference<@Nullable Subscription> current = new AtomicReference<>();
-    private final AtomicBoolean complained = new AtomicBoolean();
-    private final AtomicBoolean warnedOfRedistribution = new AtomicBoolean();
     private final AtomicBoolean committing = new AtomicBoolean();
-    private final AtomicInteger setbacks = new AtomicInteger();
 
     private volatile @Nullable Thread settling;
     private volatile boolean stopping;
-    private volatile boolean storeAway;
-    private volatile boolean shardsAway;
-
-    /** The broker of a cluster that we have moved to, until it fails us. */
-    private volatile @Nullable ClusterNode node;
 
     /**
      * The broker drops a consumer to which it fails to deliver a message, and counts a failed delivery for all that the
@@ -91,21 +75,14 @@ final class QueueReader {
      */
     private volatile boolean dropped;
 
-    private record Subscription(
-            BrokerSession session,
-            String brokerId,
-            ClientConsumer consumer,
-            RequestProcessor.Outlet outlet,
-            long since) {}
-
     /** Takes how many bytes of messages it may fetch ahead. */
     QueueReader(Shared shared, Cache cache, Port port, int windowBytes) {
         this.shared = shared;
-        this.cache = cache;
-
         this.queue = Queues.of(cache.sheet().name(), port);
         this.windowBytes = windowBytes;
         this.processor = new RequestProcessor(shared.client, shared.tokens, shared.suspects, cache, port);
+        this.subscriber = new QueueSubscriber(shared, queue, processor);
+        this.backoff = new QueueBackoff(shared.client, cache, queue);
     }
 
     void start() {
@@ -123,7 +100,7 @@ final class QueueReader {
     @Nullable
     String blockage() {
         Subscription subscription = current.get();
-        return subscription == null ? null : subscription.session.blockage();
+        return subscription == null ? null : subscription.session().blockage();
     }
 
     /** Takes no more messages. A worker lets go of the queue when the one under way is done. */
@@ -146,11 +123,11 @@ final class QueueReader {
     void readAt(ClusterNode home, String brokerId, long askedAt) {
         Subscription subscription = current.get();
         if (opened.getCount() > 0) {
-            node = home;
+            subscriber.moveTo(home);
         } else if (subscription != null
-                && subscription.since - askedAt < 0
-                && !subscription.brokerId.equals(brokerId)) {
-            node = home;
+                && subscription.since() - askedAt < 0
+                && !subscription.brokerId().equals(brokerId)) {
+            subscriber.moveTo(home);
             end(subscription, null);
         }
     }
@@ -168,12 +145,12 @@ final class QueueReader {
         if (subscription == null) {
             return;
         }
-        if (subscription.consumer.isClosed() || !subscription.session.isAlive()) {
+        if (subscription.consumer().isClosed() || !subscription.session().isAlive()) {
             end(subscription, new ActiveMQException("the broker has gone, or has let go of us"));
-        } else if (subscription.outlet.transaction().isOverdue() && !committing.getAndSet(true)) {
+        } else if (subscription.outlet().transaction().isOverdue() && !committing.getAndSet(true)) {
             shared.workers.execute(() -> commitOverdue(subscription));
-        } else if (settling == null && System.nanoTime() - subscription.since > PROVEN_NANOS) {
-            recover();
+        } else if (settling == null && System.nanoTime() - subscription.since() > PROVEN_NANOS) {
+            backoff.reset();
         }
     }
 
@@ -183,13 +160,8 @@ final class QueueReader {
         }
         Subscription subscription;
         try {
-            if (storeAway) {
-                // Until this answers, the queue is better left to another server. It does answer while only some shards
-                // are away; the message may not need those, so it is tried, after pauses that grow.
-                shardsAway = cache.size().unavailableShards() > 0;
-                storeAway = false;
-            }
-            subscription = open();
+            backoff.checkStore();
+            subscription = dropped ? subscriber.openAfterDrop() : subscriber.open(windowBytes);
         } catch (ActiveMQException | RuntimeException e) {
             subscribeLater(e);
             return;
@@ -203,72 +175,16 @@ final class QueueReader {
             } else if (dropped) {
                 receiveSingly(subscription);
             } else {
-                subscription.consumer.setMessageHandler(message -> onMessage(subscription, message));
+                subscription.consumer().setMessageHandler(message -> onMessage(subscription, message));
             }
         } catch (ActiveMQException | RuntimeException e) {
             end(subscription, e);
         }
     }
 
-    private Subscription open() throws ActiveMQException {
-        ClusterNode chosen = node;
-        node = null;
-        BrokerSession session = chosen == null ? shared.broker.connect() : shared.broker.connect(chosen);
-        try {
-            if (!Boolean.TRUE.equals(session.declare(Queues.requests(queue)).isExclusive())) {
-                new QueueManagement(session, queue).makeExclusive();
-            }
-            if (dropped) {
-                new QueueManagement(session, queue).removeUndeliverable();
-            }
-            RequestProcessor.Outlet outlet = processor.open(session, shared.outputTtl);
-            ClientConsumer consumer = session.isClustered() ? consumeInCluster(session) : consume(session);
-            node = chosen;
-            return new Subscription(
-                    session, session.isClustered() ? session.brokerId() : "", consumer, outlet, System.nanoTime());
-        } catch (ActiveMQException | RuntimeException e) {
-            session.close();
-            throw e;
-        }
-    }
-
-    private ClientConsumer consume(BrokerSession session) throws ActiveMQException {
-        return session.core().createConsumer(queue, null, dropped ? 0 : windowBytes, -1, false);
-    }
-
-    /**
-     * A cluster redistributes only while a queue has no reader, so it is for the first to undo what that did. Until it
-     * has, it takes no message and no other server subscribes, or the two could each get a part of the backlog.
-     */
-    private ClientConsumer consumeInCluster(BrokerSession session) throws ActiveMQException {
-        HazelcastInstance servers = shared.client.caches().getHazelcastInstance();
-        IMap<String, String> turns = servers == null ? null : servers.getMap("cacheport.subscribing");
-        if (turns != null) {
-            turns.lock(queue, LONGEST_TURN_SECONDS, TimeUnit.SECONDS);
-        }
-        try {
-            session.core().stop();
-            ClientConsumer consumer = consume(session);
-            if (session.declare(Queues.requests(queue)).getConsumerCount() == 1
-                    && !new QueueManagement(session, queue).releaseFromRedistributor()
-                    && !warnedOfRedistribution.getAndSet(true)) {
-                LOG.warn(
-                        "If the brokers redistribute {}, it will stall; let this server's user manage them, or set"
-                                + " redistribution-delay to -1 for cache.#",
-                        queue);
-            }
-            session.core().start();
-            return consumer;
-        } finally {
-            if (turns != null) {
-                turns.unlock(queue);
-            }
-        }
-    }
-
     private void receiveSingly(Subscription subscription) throws ActiveMQException {
         while (isCurrent(subscription)) {
-            ClientMessage message = subscription.consumer.receive(IDLE_MILLIS);
+            ClientMessage message = subscription.consumer().receive(IDLE_MILLIS);
             if (message != null) {
                 settle(subscription, message);
             } else {
@@ -282,7 +198,7 @@ final class QueueReader {
         settle(subscription, message);
         if (!isCurrent(subscription)) {
             try {
-                subscription.consumer.setMessageHandler(null); // or the whole queue would stream past, to be ignored
+                subscription.consumer().setMessageHandler(null); // or the whole queue would stream past, to be ignored
             } catch (ActiveMQException e) {
                 LOG.debug("The consumer of {} has been closed already", queue, e);
             }
@@ -296,10 +212,10 @@ final class QueueReader {
         settling = Thread.currentThread();
         try {
             processor.settle(
-                    subscription.outlet,
+                    subscription.outlet(),
                     message,
-                    () -> ((ClientConsumerInternal) subscription.consumer).getBufferSize() > 0);
-            recover();
+                    () -> ((ClientConsumerInternal) subscription.consumer()).getBufferSize() > 0);
+            backoff.reset();
         } catch (Exception e) {
             fail(subscription, e);
         } catch (Error e) {
@@ -321,7 +237,7 @@ final class QueueReader {
     /** Answers the messages that are waiting for a next one which is stuck, or which has expired and so never came. */
     private void commitOverdue(Subscription subscription) {
         try {
-            subscription.outlet.transaction().commit();
+            subscription.outlet().transaction().commit();
         } catch (ActiveMQException | RuntimeException e) {
             fail(subscription, e);
         } finally {
@@ -344,12 +260,12 @@ final class QueueReader {
         try {
             commitLast(subscription);
             synchronized (this) { // waits for the message under way
-                if (subscription.consumer.isClosed() && subscription.session.isAlive()) {
+                if (subscription.consumer().isClosed() && subscription.session().isAlive()) {
                     dropped = true;
                 }
                 commitLast(subscription);
             }
-            subscription.session.close();
+            subscription.session().close();
         } finally {
             subscribeLater(cause);
         }
@@ -358,7 +274,7 @@ final class QueueReader {
     /** The messages before the one that failed, or before a stop, need not come again. */
     private void commitLast(Subscription subscription) {
         try {
-            subscription.outlet.transaction().commit();
+            subscription.outlet().transaction().commit();
         } catch (ActiveMQException | RuntimeException e) {
             LOG.debug("The last messages from {} will come again", queue, e);
         }
@@ -366,40 +282,8 @@ final class QueueReader {
 
     private void subscribeLater(@Nullable Throwable cause) {
         if (!stopping) {
-            long pause = cause == null ? 0 : pauseAfter(cause);
+            long pause = cause == null ? 0 : backoff.pauseAfter(cause);
             var unused = shared.timer.schedule(this::start, pause, TimeUnit.MILLISECONDS);
-        }
-    }
-
-    /** Reports a setback, once until the queue is served again, and returns how many milliseconds to leave the queue. */
-    private long pauseAfter(Throwable cause) {
-        LOG.debug("{} was let go", queue, cause);
-        if (cause instanceof ReplySender.ReplyRefused) {
-            return FIRST_PAUSE_MILLIS;
-        }
-        if (cause instanceof RequestProcessor.Postponed retry && retry.failed.cause() == PortResult.Cause.ROUTE) {
-            return backOff(retry.failures - 1);
-        }
-        PortResult.Failed failed = shared.client.classify(cause);
-        if (!complained.getAndSet(true)) {
-            LOG.warn("Messages on {} are waiting: {}", queue, failed.reason());
-        }
-        storeAway = failed.cause() == PortResult.Cause.OUTAGE;
-        return switch (failed.cause()) {
-            case OUTAGE -> shardsAway ? backOff(setbacks.getAndIncrement()) : FIRST_PAUSE_MILLIS;
-            case MISCONFIGURATION -> MISCONFIGURED_PAUSE_MILLIS;
-            case UNANSWERABLE, ROUTE -> backOff(setbacks.getAndIncrement());
-        };
-    }
-
-    private static long backOff(int earlierSetbacks) {
-        return FIRST_PAUSE_MILLIS << Math.min(earlierSetbacks, MOST_DOUBLINGS);
-    }
-
-    private void recover() {
-        setbacks.set(0);
-        if (complained.getAndSet(false)) {
-            LOG.info("{} is served again", queue);
         }
     }
 }

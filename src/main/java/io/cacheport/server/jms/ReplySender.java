@@ -55,10 +55,10 @@ final class ReplySender {
     /**
      * Sends the error or dead letter, if there is one, and the reply.
      *
-     * @param shunReplyTo whether to act as if the reply's destination were gone
+     * @param ignoreReplyTo whether to act as if the reply's destination were gone
      * @param retryToken for a dead letter
      */
-    void send(JmsRequest request, PortResult result, @Nullable String retryToken, boolean shunReplyTo)
+    void send(JmsRequest request, PortResult result, @Nullable String retryToken, boolean ignoreReplyTo)
             throws ActiveMQException, IOException, ReplyRefused {
         Map<String, String> labels = new HashMap<>(Map.of(Envelope.NAME, cache, Envelope.PORT, port.toString()));
         Object body;
@@ -84,7 +84,7 @@ final class ReplySender {
         }
         ReplyTo replyTo = request.envelope().replyTo();
         try {
-            if (replyTo != null && !shunReplyTo && !replyTo.takesRequests() && replyTo.reach(session)) {
+            if (replyTo != null && !ignoreReplyTo && !replyTo.takesRequests() && replyTo.reach(session)) {
                 session.send(replyTo.address(), replyTo.routing(), reply(request, result, body, labels));
                 return;
             }
@@ -119,7 +119,7 @@ final class ReplySender {
     private ClientMessage reply(
             JmsRequest request, PortResult result, @Nullable Object body, Map<String, String> labels) {
         ClientMessage reply = session.newMessage(request.envelope().isDurable());
-        request.envelope().address(reply, labels);
+        request.envelope().putProperties(reply, labels);
         if (result instanceof PortResult.Answered answered) {
             if (answered.hits() != null) {
                 reply.putIntProperty(Envelope.HITS, answered.hits());
@@ -132,7 +132,10 @@ final class ReplySender {
         return reply;
     }
 
-    /** The usual message saves a round trip. At worst that costs it one counted delivery, and the next try waits. */
+    /**
+     * A first delivery saves a round trip by not waiting for the broker. If the reply is refused, the commit fails and counts as one
+     * failed delivery; the next delivery then waits.
+     */
     private void toOutput(ClientMessage reply, boolean firstDelivery) throws ActiveMQException {
         if (outputMayVanish) {
             session.declare(Queues.plain(output));

@@ -74,8 +74,8 @@ final class RequestProcessor {
     private final Port port;
     private final String queue;
 
-    // What earlier tries have shown about the last message that failed.
-    private @Nullable MessageIdentity troubled;
+    // What earlier tries have shown about the last message that failed. The reader's lock guards these and the next.
+    private @Nullable MessageIdentity lastFailed;
     private int failures;
     private boolean replyRefused;
 
@@ -92,7 +92,7 @@ final class RequestProcessor {
         this.queue = Queues.of(sheet.name(), port);
     }
 
-    /** The means by which one subscription answers. Only a table's messages have a group. */
+    /** What one subscription answers through. The group is null on a port whose messages each go alone. */
     record Outlet(
             GroupCommit transaction,
             ReplySender replies,
@@ -156,21 +156,22 @@ final class RequestProcessor {
                         client.caches().budget(),
                         reservation)) {
             MessageIdentity identity = identify(session, message.getMessageID(), request);
-            boolean isRetry = identity.equals(troubled);
+            boolean isRetry = identity.equals(lastFailed);
             PortResult result = suspects.admit(queue, identity)
                     ? apply(request, identity, reservation, group)
                     : new PortResult.Failed(
                             PortResult.Cause.UNANSWERABLE,
                             new IllegalStateException(
                                     "The server has run out of heap twice while this message was under way"));
-            String retryToken = result instanceof PortResult.Failed failed ? giveUp(identity, request, failed) : null;
+            String retryToken =
+                    result instanceof PortResult.Failed failed ? giveUpOrPostpone(identity, request, failed) : null;
             try {
                 boolean hasRoom = outlet.transaction.add(
                         message,
                         ReplySender.destinationOf(request, result),
                         () -> outlet.replies.send(request, result, retryToken, isRetry && replyRefused));
-                if (identity.equals(troubled)) {
-                    troubled = null; // a dead letter that comes back has all its tries again
+                if (identity.equals(lastFailed)) {
+                    lastFailed = null; // a dead letter that comes back has all its tries again
                 }
                 return hasRoom && result instanceof PortResult.Answered;
             } catch (ReplySender.ReplyRefused e) {
@@ -178,16 +179,16 @@ final class RequestProcessor {
                         "The broker refuses a reply to a message on {}, so its JMSReplyTo is passed over: {}",
                         queue,
                         e.getMessage());
-                noteTrouble(identity);
+                noteFailure(identity);
                 replyRefused = true;
                 throw e;
             }
         }
     }
 
-    private void noteTrouble(MessageIdentity identity) {
-        if (!identity.equals(troubled)) {
-            troubled = identity;
+    private void noteFailure(MessageIdentity identity) {
+        if (!identity.equals(lastFailed)) {
+            lastFailed = identity;
             failures = 0;
             replyRefused = false;
         }
@@ -212,14 +213,14 @@ final class RequestProcessor {
         });
     }
 
-    /** Returns the retry token of a dead letter, unless the message is worth another try. */
-    private String giveUp(MessageIdentity identity, JmsRequest request, PortResult.Failed failed)
+    /** Returns the retry token for the message's dead letter, or throws if it is worth another try. */
+    private String giveUpOrPostpone(MessageIdentity identity, JmsRequest request, PortResult.Failed failed)
             throws ActiveMQException, IOException, Postponed {
         if (failed.exception() instanceof CommitFailed commit) {
             suspects.postponed(queue);
             throw commit.failure;
         }
-        noteTrouble(identity);
+        noteFailure(identity);
         boolean hopeless = switch (failed.cause()) {
             case OUTAGE, MISCONFIGURATION -> false;
             case ROUTE -> ++failures >= TRIES;

@@ -10,10 +10,10 @@ import io.cacheport.memory.Reservation;
 import io.cacheport.store.StoreException;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
+import io.cacheport.value.Words;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.camel.CamelContext;
@@ -116,7 +116,7 @@ public final class PortClient {
                             ? rejected.reply()
                             : requireNonNull(message.getBody()),
                     contentType,
-                    Fault.Code.valueOf(label.replace('-', '_').toUpperCase(Locale.ROOT)),
+                    Words.constant(Fault.Code.class, label),
                     String.valueOf(message.getHeader(CacheConstants.ERROR)),
                     (failure != null ? failure : exchange.getProperty(Exchange.EXCEPTION_CAUGHT))
                                     instanceof CacheRejectedException why

@@ -58,7 +58,7 @@ final class SnapshotElection {
             return time + " " + digest + " " + started + " " + losses;
         }
 
-        /** Whether shards that are out of reach have been lost is not known yet. */
+        /** It still holds while shards are out of reach, as they may yet come back. */
         boolean holds(Size size) {
             return started > 0 && (size.lostShards() == losses || size.unavailableShards() > 0);
         }
