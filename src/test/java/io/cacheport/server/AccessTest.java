@@ -10,7 +10,6 @@ import io.cacheport.server.access.Logins;
 import io.cacheport.server.access.Role;
 import io.cacheport.server.cli.Main;
 import io.cacheport.server.http.Web;
-import io.cacheport.sheet.Sheet;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSContext;
@@ -65,15 +64,12 @@ class AccessTest {
         SSLContext tls = makeKey();
         Path users = Logins.write(folder.resolve("users"));
         Logins.add(users, "other", Role.READ);
-        server = new Server(
-                List.of(Sheet.read(Path.of("../cps-schemas/examples/prices.json"))),
-                ServeOptions.parse(
-                        "--jms-port=0",
-                        "--http-port=0",
-                        "--data=" + folder.resolve("data"),
-                        "--users=" + users,
-                        "--keystore=" + keystore,
-                        "--keystore-password=" + SECRET));
+        server = Servers.start(
+                folder,
+                List.of(Servers.example("prices")),
+                "--users=" + users,
+                "--keystore=" + keystore,
+                "--keystore-password=" + SECRET);
         core = new ActiveMQConnectionFactory(
                 server.brokerUrl() + "&trustStoreType=PEMCA&trustStorePath=" + certificate);
         amqp = new JmsConnectionFactory("amqps://127.0.0.1:" + jmsPort());

@@ -9,7 +9,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -22,12 +21,7 @@ class BacklogTest {
     Path folder;
 
     private Server serve(Sheet sheet, String... options) throws Exception {
-        return new Server(
-                List.of(sheet),
-                ServeOptions.parse(Stream.concat(
-                                Stream.of("--jms-port=0", "--http-port=0", "--data=" + folder.resolve("data")),
-                                Stream.of(options))
-                        .toArray(String[]::new)));
+        return Servers.start(folder, List.of(sheet), options);
     }
 
     private static void sendTogether(Client client, String queue, List<String> messages) {
@@ -39,7 +33,7 @@ class BacklogTest {
 
     @Test
     void repliesKeepTheirOrderAroundLookupsBadMessagesAndLargeOnes() throws Exception {
-        try (Server server = serve(JmsTest.example("totals"));
+        try (Server server = serve(Servers.example("totals"));
                 Client client = Client.core(server.brokerUrl())) {
             List<String> messages = new ArrayList<>();
             List<Integer> counts = new ArrayList<>();

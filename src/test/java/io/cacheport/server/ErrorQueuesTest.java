@@ -23,7 +23,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.activemq.artemis.core.server.ActiveMQServer;
 import org.apache.activemq.artemis.core.server.ActiveMQServers;
 import org.apache.activemq.artemis.core.server.ServerConsumer;
@@ -43,12 +42,7 @@ class ErrorQueuesTest {
     Path folder;
 
     private Server serve(Sheet sheet, String... options) throws Exception {
-        return new Server(
-                List.of(sheet, JmsTest.example("prices")),
-                ServeOptions.parse(Stream.concat(
-                                Stream.of("--jms-port=0", "--http-port=0", "--data=" + folder.resolve("data")),
-                                Stream.of(options))
-                        .toArray(String[]::new)));
+        return Servers.start(folder, List.of(sheet, Servers.example("prices")), options);
     }
 
     private static JsonNode awaitErrors(Web web, int size) {
@@ -73,7 +67,7 @@ class ErrorQueuesTest {
 
     @Test
     void everyMessageIsListedOnceInEitherOrderAndCanBeDownloadedAndDiscarded() throws Exception {
-        try (Server server = serve(JmsTest.example("totals"));
+        try (Server server = serve(Servers.example("totals"));
                 Client client = Client.core(server.brokerUrl())) {
             Web web = Web.at(server.httpUrl());
             List<String> sent =
@@ -108,7 +102,7 @@ class ErrorQueuesTest {
 
     @Test
     void messagesThatTheBrokerHasPagedToDiskAreWorkedToo() throws Exception {
-        try (Server server = serve(JmsTest.example("totals"));
+        try (Server server = serve(Servers.example("totals"));
                 Client client = Client.core(server.brokerUrl())) {
             Web web = Web.at(server.httpUrl());
             int count = (int) (server.caches().budget().brokerBytes() / 2 / 80_000);
@@ -145,8 +139,7 @@ class ErrorQueuesTest {
                                 new AddressSettings().setMaxSizeMessages(10).setMaxReadPageMessages(10)),
                 true);
         broker.start();
-        try (AutoCloseable stopping = broker::stop;
-                Server server = serve(JmsTest.example("totals"), "--broker=" + url);
+        try (Server server = serve(Servers.example("totals"), "--broker=" + url);
                 Client client = Client.core(url)) {
             sendFailures(client, queue, "prices", "other", ofOthers);
             sendFailures(client, queue, "totals", "early", 250);
@@ -165,6 +158,8 @@ class ErrorQueuesTest {
 
             assertThat(Web.json(web.get(ERRORS)).findValuesAsText("body")).containsExactly("late", "late", "late");
             assertThat(client.count(queue)).isEqualTo(ofOthers + 3);
+        } finally {
+            broker.stop();
         }
     }
 
@@ -180,7 +175,7 @@ class ErrorQueuesTest {
 
     @Test
     void largePageWaitsForItsHeapAndAnyPageMayBeAskedFor() throws Exception {
-        try (Server server = serve(JmsTest.example("totals"));
+        try (Server server = serve(Servers.example("totals"));
                 Client client = Client.core(server.brokerUrl())) {
             Web web = Web.at(server.httpUrl());
             sendFailures(client, "DLQ", "totals", "x".repeat(4000), 100);
@@ -198,7 +193,7 @@ class ErrorQueuesTest {
 
     @Test
     void rejectedMessageShowsEveryFaultAndIsRetriedWithItsOptions() throws Exception {
-        try (Server server = serve(JmsTest.example("totals"));
+        try (Server server = serve(Servers.example("totals"));
                 Client client = Client.core(server.brokerUrl())) {
             Web web = Web.at(server.httpUrl());
             client.ask(FlakyTotals.INPUT, "{\"account\":\"a\",\"amount\":\"x\"}".repeat(100));
@@ -226,7 +221,7 @@ class ErrorQueuesTest {
 
     @Test
     void deadLetterThatWasAppliedIsNotAppliedAgainAfterARestartAndAnExpiredOneIs() throws Exception {
-        Sheet persistent = Sheet.parse(JmsTest.example("totals").toJson().replaceFirst("\\{", "{\"persist\": true,"));
+        Sheet persistent = Sheet.parse(Servers.example("totals").toJson().replaceFirst("\\{", "{\"persist\": true,"));
         Path failing = Files.writeString(folder.resolve("fail.camel.yaml"), """
         - from:
             uri: cache:totals:output
@@ -265,7 +260,7 @@ class ErrorQueuesTest {
 
     @Test
     void retryTakesTheRoleOfThePort() throws Exception {
-        try (Server server = serve(JmsTest.example("totals"), "--users=" + Logins.write(folder.resolve("users")));
+        try (Server server = serve(Servers.example("totals"), "--users=" + Logins.write(folder.resolve("users")));
                 ActiveMQConnectionFactory factory = new ActiveMQConnectionFactory(server.brokerUrl());
                 JMSContext jms = factory.createContext("write", Logins.password("write"))) {
             Web web = Web.at(server.httpUrl());

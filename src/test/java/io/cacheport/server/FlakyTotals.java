@@ -29,7 +29,7 @@ public final class FlakyTotals implements AutoCloseable {
 
     public FlakyTotals(String... options) throws Exception {
         server = new Server(
-                List.of(JmsTest.example("totals")),
+                List.of(Servers.example("totals")),
                 ServeOptions.parse(Stream.concat(Stream.of("--http-port=0"), Stream.of(options))
                         .toArray(String[]::new)),
                 beforeHalt::set);

@@ -1,5 +1,6 @@
 package io.cacheport.server;
 
+import static io.cacheport.server.Servers.example;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -71,20 +72,16 @@ class JmsTest {
                 {"name": "watched", "threshold": {"entries": 1}, "fields": [
                   {"name": "k", "type": "string", "key": true}, {"name": "v", "type": "int"},
                   {"name": "writes", "type": "int", "compute": "COALESCE(_cacheValue, 0) + 1"}]}""");
-        server = new Server(
+        server = Servers.start(
+                folder,
                 List.of(
                         example("prices"),
                         example("totals"),
                         watched,
                         Sheet.parse("{\"name\":\"files\",\"kind\":\"documents\"}")),
-                ServeOptions.parse(
-                        "--jms-port=0", "--http-port=0", "--data=" + folder.resolve("data"), "--routes=" + routes));
+                "--routes=" + routes);
         client = Client.core(server.brokerUrl());
         amqp = Client.amqp(server.brokerUrl());
-    }
-
-    static Sheet example(String name) {
-        return Sheet.read(Path.of("../cps-schemas/examples", name + ".json"));
     }
 
     @AfterAll

@@ -38,13 +38,13 @@ class OutcomesTest {
 
     @BeforeAll
     static void start(@TempDir Path folder) throws Exception {
-        server = new Server(
+        server = Servers.start(
+                folder,
                 List.of(
                         table("a"),
                         table("b"),
                         table("failing"),
-                        Sheet.parse("{\"name\":\"files\",\"kind\":\"documents\"}")),
-                ServeOptions.parse("--jms-port=0", "--http-port=0", "--data=" + folder));
+                        Sheet.parse("{\"name\":\"files\",\"kind\":\"documents\"}")));
         RouteBuilder.addRoutes(server.context(), routes -> {
             routes.errorHandler(routes.noErrorHandler());
             routes.from("cache:a:output").setBody(routes.constant("nonsense")).to("cache:b");

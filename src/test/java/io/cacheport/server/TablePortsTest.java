@@ -38,9 +38,7 @@ class TablePortsTest {
         Path sheet = Files.writeString(folder.resolve("customers.json"), """
 {"name": "customers", "source": {"uri": "file:secret.csv"}, "fields": [
 {"name": "id", "type": "int", "key": true}, {"name": "email", "type": "string", "index": "unique"}]}""");
-        server = new Server(
-                List.of(Sheet.read(sheet)),
-                ServeOptions.parse("--jms-port=0", "--http-port=0", "--data=" + folder.resolve("data")));
+        server = Servers.start(folder, List.of(Sheet.read(sheet)));
         web = Web.at(server.httpUrl());
     }
 

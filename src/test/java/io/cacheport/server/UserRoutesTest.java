@@ -41,10 +41,7 @@ class UserRoutesTest {
                       - to: cache:prices:export
                       - to: file:FOLDER?fileName=last.jsonl
                 """.replace("ENTRY", entry).replace("FOLDER", folder.toString()));
-        return new Server(
-                List.of(JmsTest.example("prices")),
-                ServeOptions.parse(
-                        "--jms-port=0", "--http-port=0", "--data=" + folder.resolve("data"), "--routes=" + routes));
+        return Servers.start(folder, List.of(Servers.example("prices")), "--routes=" + routes);
     }
 
     @Test

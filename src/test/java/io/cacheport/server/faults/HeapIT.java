@@ -116,17 +116,7 @@ class HeapIT {
 
     @Test
     void aMemberKeepsRoomOnlyForItsLargestShardAndAnotherStillJoins() throws Exception {
-        List<Integer> ports = Rig.ports(2);
-        String sheet = sheet("things", "\"shards\": 8, " + PAIRS);
-        List<Node> servers = ports.stream()
-                .map(port -> rig.server(
-                        "server-" + port,
-                        HEAP,
-                        sheet,
-                        "--cluster-port=" + port,
-                        "--join=" + Rig.addresses(ports),
-                        "--cluster-size=1"))
-                .toList();
+        List<Node> servers = rig.pair(HEAP, sheet("things", "\"shards\": 8, " + PAIRS));
         Web first = servers.get(0).start().awaitReady().web();
         String shape = pair("The product that has the number #");
 

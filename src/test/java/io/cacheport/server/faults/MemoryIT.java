@@ -92,17 +92,7 @@ class MemoryIT {
 
     @Test
     void serverThatJoinsAFullCacheGetsItsBackup() throws Exception {
-        List<Integer> ports = Rig.ports(2);
-        String sheet = rig.file("things.json", SHEET);
-        List<Node> servers = ports.stream()
-                .map(port -> rig.server(
-                        "server-" + port,
-                        HEAP,
-                        sheet,
-                        "--cluster-port=" + port,
-                        "--join=" + Rig.addresses(ports),
-                        "--cluster-size=1"))
-                .toList();
+        List<Node> servers = rig.pair(HEAP, rig.file("things.json", SHEET));
         List<Integer> added = fill(servers.get(0).start().awaitReady());
 
         servers.get(1).start().awaitReady();

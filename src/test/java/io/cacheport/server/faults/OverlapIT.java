@@ -88,6 +88,7 @@ class OverlapIT {
         assertThat(cluster.server(2).web().get("/metrics").body()).containsPattern("cacheport_lost_shards\\S* [1-9]");
 
         cluster.round("one is frozen while the other two restart", traffic -> {
+            traffic.writeAt(0, 1);
             cluster.server(2).pause();
             cluster.kill(0);
             cluster.kill(1);
@@ -98,6 +99,8 @@ class OverlapIT {
                     "two serve beside a frozen one",
                     Duration.ofNanos(System.nanoTime() - began),
                     Duration.ofSeconds(30));
+            traffic.writeAtAll();
+            traffic.awaitProgress(); // some writes now wait at the frozen one
             cluster.server(2).resume();
         });
     }

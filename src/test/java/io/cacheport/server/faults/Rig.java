@@ -175,10 +175,21 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
                 .toList();
     }
 
+    /** Returns two servers that have not started, of which either is a majority alone. */
+    List<Node> pair(List<String> jvm, String sheet) {
+        List<Integer> ports = ports(2);
+        return ports.stream()
+                .map(port -> member("server-" + port, jvm, port, ports, sheet, "--cluster-size=1"))
+                .toList();
+    }
+
     Node member(String name, int port, List<Integer> ports, String... arguments) {
+        return member(name, SMALL_JVM, port, ports, arguments);
+    }
+
+    private Node member(String name, List<String> jvm, int port, List<Integer> ports, String... arguments) {
         Stream<String> joining = Stream.of("--cluster-port=" + port, "--join=" + addresses(ports));
-        return server(
-                name, SMALL_JVM, Stream.concat(joining, Stream.of(arguments)).toArray(String[]::new));
+        return server(name, jvm, Stream.concat(joining, Stream.of(arguments)).toArray(String[]::new));
     }
 
     static void startAll(List<Node> servers) throws IOException {

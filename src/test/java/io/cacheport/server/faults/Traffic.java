@@ -22,6 +22,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Senders that keep one counter in each cache of a cluster, at any of its servers, and a {@link History} of each. */
 final class Traffic implements AutoCloseable {
@@ -45,10 +46,12 @@ final class Traffic implements AutoCloseable {
     private final CountDownLatch stop = new CountDownLatch(1);
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final List<Future<?>> senders = new ArrayList<>();
+    private volatile int[] writtenAt;
 
     Traffic(FaultyCluster cluster, String key, Random seeds) {
         this.cluster = cluster;
         this.key = key;
+        writeAtAll();
         cluster.caches.keySet().forEach(cache -> histories.put(cache, new History()));
         for (String cache : histories.keySet()) {
             Random random = new Random(seeds.nextLong());
@@ -60,6 +63,15 @@ final class Traffic implements AutoCloseable {
             Random random = new Random(seeds.nextLong());
             repeat(() -> lookUp(caches.get(random.nextInt(caches.size())), server));
         }
+    }
+
+    /** Sends the next writes to these servers alone, so that none waits out its timeout at a frozen one. */
+    void writeAt(int... servers) {
+        writtenAt = servers;
+    }
+
+    void writeAtAll() {
+        writeAt(IntStream.range(0, cluster.size()).toArray());
     }
 
     private interface Sending {
@@ -81,7 +93,8 @@ final class Traffic implements AutoCloseable {
         long number = history.writes() + 1;
         long sent = System.nanoTime();
         while (System.nanoTime() < deadline) {
-            URI uri = cluster.uri(random.nextInt(cluster.size()), cache);
+            int[] servers = writtenAt;
+            URI uri = cluster.uri(servers[random.nextInt(servers.length)], cache);
             String reply = ask(
                     tally.write(uri, key, number)
                             .header("Idempotency-Key", key + "/" + number)

@@ -1,8 +1,8 @@
 package io.cacheport.server.routes;
 
 import io.cacheport.camel.SheetFiles;
-import io.cacheport.server.ServeOptions;
 import io.cacheport.server.Server;
+import io.cacheport.server.Servers;
 import io.cacheport.sheet.Sheet;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -29,10 +29,7 @@ final class Example implements AutoCloseable {
     Example(Path routes, Path data, Map<String, String> settings, List<Sheet> sheets) throws Exception {
         settings.forEach(System::setProperty);
         try {
-            server = new Server(
-                    sheets,
-                    ServeOptions.parse(
-                            "--jms-port=0", "--http-port=0", "--data=" + data.resolve("broker"), "--routes=" + routes));
+            server = Servers.start(data, sheets, "--routes=" + routes);
         } finally {
             settings.keySet().forEach(System::clearProperty);
         }

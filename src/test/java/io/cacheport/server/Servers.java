@@ -1,0 +1,23 @@
+package io.cacheport.server;
+
+import io.cacheport.sheet.Sheet;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Starts servers in the test's own process. */
+public final class Servers {
+    private Servers() {}
+
+    /** Starts one on free ports, which keeps its data inside a folder. */
+    public static Server start(Path folder, List<Sheet> sheets, String... options) throws Exception {
+        Stream<String> usual = Stream.of("--jms-port=0", "--http-port=0", "--data=" + folder.resolve("data"));
+        return new Server(
+                sheets,
+                ServeOptions.parse(Stream.concat(usual, Stream.of(options)).toArray(String[]::new)));
+    }
+
+    static Sheet example(String name) {
+        return Sheet.read(Path.of("../cps-schemas/examples", name + ".json"));
+    }
+}
