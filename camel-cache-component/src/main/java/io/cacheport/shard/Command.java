@@ -3,7 +3,6 @@ package io.cacheport.shard;
 import static java.util.Objects.requireNonNull;
 
 import io.cacheport.sheet.Sheet;
-import io.cacheport.table.Action;
 import io.cacheport.table.Candidate;
 import io.cacheport.table.Change;
 import io.cacheport.table.Entry;
@@ -191,7 +190,7 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
             Outcome outcome = shard.table().apply(request, turn.now(), turn.limit());
             int count = 0;
             for (Change change : outcome.changes()) {
-                count += change.action().isWrite() || change.action() == Action.DELETED ? 1 : 0;
+                count += change.action().isWriteOrDelete() ? 1 : 0;
             }
             boolean unmet = count == 0
                     && request.steps().size() == 1

@@ -5,9 +5,13 @@ import io.cacheport.sheet.SheetException;
 import io.cacheport.sheet.StoredSheet;
 import java.io.DataInput;
 import java.io.IOException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A shard on its way back from an image, and the commits that followed that. */
 public final class Restoration {
+    private static final Logger LOG = LoggerFactory.getLogger(Restoration.class);
+
     /**
      * The version of the forms that a database keeps: a shard's image, its commits, and all that those hold, down to
      * the order of each enum's constants. Every later release must read each version that has been released.
@@ -55,8 +59,14 @@ public final class Restoration {
     public void restartWith(Sheet sheet, long now) {
         Sheet stored = state.table().sheet();
         if (!stored.equals(sheet)) {
-            new StoredSheet(stored, sheet).check();
+            StoredSheet change = new StoredSheet(stored, sheet);
+            change.check();
             state = state.under(sheet, now);
+            change.dropped()
+                    .forEach(field -> LOG.warn(
+                            "{}: the sheet no longer has the field \"{}\", so its stored values are deleted",
+                            sheet.name(),
+                            field.name()));
         }
         state.setSource(SourceState.NONE);
         state.feeds().all.forEach(feed -> feed.lease(Feed.NOBODY, 0, 0));

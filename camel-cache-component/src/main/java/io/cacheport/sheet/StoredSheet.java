@@ -28,9 +28,26 @@ public record StoredSheet(Sheet stored, Sheet offered) {
                 compare(conflicts, "the type of " + Words.quote(field.name()), same.type(), field.type());
             }
         }
+        for (Field dropped : dropped()) {
+            offered.dataFields().stream()
+                    .filter(added ->
+                            stored.field(added.name()) == null && Words.isNearMiss(added.name(), dropped.name()))
+                    .forEach(
+                            added -> conflicts.add(
+                                    offered.name() + ": " + Words.quote(added.name())
+                                            + " looks like a slip for the stored field " + Words.quote(dropped.name())
+                                            + ", whose values would be deleted; mend the name, or if that is meant, drop the one field and add the other in separate starts"));
+        }
         if (!conflicts.isEmpty()) {
             throw new SheetException(conflicts);
         }
+    }
+
+    /** Returns the stored fields that the offered sheet lacks. */
+    public List<Field> dropped() {
+        return stored.dataFields().stream()
+                .filter(field -> offered.field(field.name()) == null)
+                .toList();
     }
 
     private void compare(List<String> conflicts, String what, Object ours, Object theirs) {

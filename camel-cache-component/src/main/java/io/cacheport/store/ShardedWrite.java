@@ -118,9 +118,7 @@ final class ShardedWrite {
     /** Adds to a shard's refusal which entries the others have applied. */
     private Rejection withEntriesApplied(Rejection refused) {
         BitSet applied = new BitSet();
-        rows.stream()
-                .filter(row -> row.action().isWrite() || row.action() == Action.DELETED)
-                .forEach(row -> applied.set(row.index()));
+        rows.stream().filter(row -> row.action().isWriteOrDelete()).forEach(row -> applied.set(row.index()));
         String which = applied.isEmpty()
                 ? "No entry went in"
                 : applied.cardinality() + " entries went in: " + ranges(applied)

@@ -32,6 +32,11 @@ public enum Action {
         return this == ADDED || this == UPDATED;
     }
 
+    /** Whether an entry was stored or deleted, as its sender asked. */
+    public boolean isWriteOrDelete() {
+        return isWrite() || this == DELETED;
+    }
+
     @Override
     public String toString() {
         return word;

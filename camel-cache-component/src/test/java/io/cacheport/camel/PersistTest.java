@@ -177,14 +177,21 @@ class PersistTest {
         byte[] before = Files.readAllBytes(file());
         Map.of(
                         Sheet.named("pairs").key("k", FieldType.STRING).persist(),
-                                "the key is k (string) here, but k (int) in the database",
+                        "the key is k (string) here, but k (int) in the database",
                         Sheet.named("pairs")
-                                        .key("k", FieldType.INT)
-                                        .data("v", FieldType.INT)
-                                        .persist(),
-                                "the type of \"v\" is int here, but string",
-                        pairs().unique(), "two stored entries have v=\"a\"",
-                        pairs().shards(2), "shards is 2 here, but 1")
+                                .key("k", FieldType.INT)
+                                .data("v", FieldType.INT)
+                                .persist(),
+                        "the type of \"v\" is int here, but string",
+                        pairs().unique(),
+                        "two stored entries have v=\"a\"",
+                        pairs().shards(2),
+                        "shards is 2 here, but 1",
+                        Sheet.named("pairs")
+                                .key("k", FieldType.INT)
+                                .data("v_", FieldType.STRING)
+                                .persist(),
+                        "\"v_\" looks like a slip for the stored field \"v\"")
                 .forEach((sheet, reason) ->
                         assertThatThrownBy(() -> start(sheet)).hasMessageContaining(reason));
         assertThat(file()).hasBinaryContent(before);
