@@ -47,6 +47,9 @@
               - simple: "${body[op]} == 'd'"
                 steps:
                   - to: cache:products:delete?key=${body[before][id]}&data.position=${header.position}
+              - simple: "${body[op]} == 't'"
+                steps:
+                  - to: cache:products:clear
               - simple: "${body[op]} in 'c,u,r'"
                 steps:
                   - to:

@@ -77,6 +77,9 @@ class FlowRoutesTest {
 
             assertThat(feed.ask("products:lookup?replyFormat=csv", "{'$all':true}"))
                     .endsWith("position\n0,found,1,kettle,,2000000000040000000000\n0,found,3,${body},,7\n");
+
+            feed.template.sendBody("direct:event", json("{'source':{'lsn':8},'op':'t'}"));
+            assertThat(feed.size("products")).as("after a TRUNCATE").isZero();
         }
     }
 
