@@ -14,6 +14,7 @@ import io.cacheport.server.jms.CrashSuspects;
 import io.cacheport.server.jms.ErrorQueues;
 import io.cacheport.server.jms.JmsPorts;
 import io.cacheport.server.jms.RetryTokens;
+import io.cacheport.server.jms.SigningKey;
 import io.cacheport.server.port.PortClient;
 import io.cacheport.sheet.Sheet;
 import java.io.IOException;
@@ -101,7 +102,7 @@ public final class Server implements AutoCloseable {
             httpUrl = (keystore == null ? "http://" : "https://")
                     + authority(new InetSocketAddress(options.bind, http.port()));
             PortClient client = new PortClient(context);
-            RetryTokens tokens = new RetryTokens(caches);
+            RetryTokens tokens = new RetryTokens(new SigningKey(options.data, caches.getHazelcastInstance()));
             http.serve(context, client, new ErrorQueues(broker, tokens), this::troubles);
 
             CrashSuspects suspects = new CrashSuspects(options.data);

@@ -6,9 +6,12 @@ import static io.cacheport.server.FlakyTotals.TEN;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Sheet;
 import jakarta.jms.Message;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import org.apache.activemq.artemis.api.jms.management.JMSManagementHelper;
@@ -47,6 +50,31 @@ class DeadLettersTest {
             assertThat(ask(client, TEN, "x" + token)).contains("\"total\":25");
             assertThat(ask(client, TEN, token + "x")).contains("\"total\":35");
             assertThat(ask(client, TEN, "")).contains("\"total\":45");
+        }
+    }
+
+    @Test
+    void aTokenOutlastsARestartAsTheIdsOfAPersistentTableDo(@TempDir Path data) throws Exception {
+        Sheet sheet = Sheet.named("totals")
+                .key("account", FieldType.STRING)
+                .data("amount", FieldType.DECIMAL)
+                .computed("total", FieldType.DECIMAL, "COALESCE(_cacheValue, 0) + amount")
+                .persist()
+                .build();
+        Path failing = Files.writeString(data.resolve("failing.yaml"), """
+                - from:
+                    uri: cache:totals:output
+                    steps:
+                      - throwException: {exceptionType: java.lang.IllegalStateException, message: told to fail}
+                """);
+        try (Server server = Servers.start(data, List.of(sheet), "--routes=" + failing);
+                Client client = Client.core(server.brokerUrl())) {
+            assertThat(client.ask(INPUT, TEN)).contains("told to fail");
+        }
+        try (Server server = Servers.start(data, List.of(sheet));
+                Client client = Client.core(server.brokerUrl())) {
+            assertThat(client.ask(INPUT, client.take("DLQ")).getBody(String.class))
+                    .contains("\"total\":10");
         }
     }
 

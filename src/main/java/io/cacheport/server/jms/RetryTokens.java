@@ -2,15 +2,11 @@ package io.cacheport.server.jms;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.hazelcast.core.HazelcastInstance;
-import io.cacheport.camel.CacheComponent;
 import io.cacheport.server.broker.Payload;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.util.Base64;
-import java.util.Objects;
-import java.util.UUID;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
@@ -19,17 +15,16 @@ import org.jspecify.annotations.Nullable;
  * Lets a dead letter keep its identity, so that a write that was applied before it failed is not applied again when the
  * letter is sent back.
  *
- * <p>Any sender can set a property, so the token is signed, and holds for one queue and one body. The key is kept in the cluster, or in this process if there is none.
+ * <p>Any sender can set a property, so the token is signed, and holds for one queue and one body.
  */
 public final class RetryTokens {
     private static final String ALGORITHM = "HmacSHA256";
 
-    private final CacheComponent caches;
-    private final String ownKey = UUID.randomUUID().toString();
+    private final SigningKey key;
 
     /** Makes the tokens of one server. */
-    public RetryTokens(CacheComponent caches) {
-        this.caches = caches;
+    public RetryTokens(SigningKey key) {
+        this.key = key;
     }
 
     String issue(MessageIdentity identity, String queue, Payload payload) throws IOException {
@@ -39,8 +34,7 @@ public final class RetryTokens {
     }
 
     /**
-     * Signs anew the token of a dead letter that this server or another has made. Its key may have ended with a restart, which
-     * the request ids of a persistent table outlast.
+     * Signs anew the token of a dead letter, which a server with another key may have made.
      */
     String renew(String token, String queue, Payload payload) throws IOException {
         String claim = token.substring(0, Math.max(token.lastIndexOf('.'), 0));
@@ -55,27 +49,23 @@ public final class RetryTokens {
             return null;
         }
         String signature = sign(parts[0] + "." + parts[1], queue, payload);
-        return MessageDigest.isEqual(signature.getBytes(UTF_8), parts[2].getBytes(UTF_8))
-                ? new MessageIdentity(decode(parts[0]), decode(parts[1]))
-                : null;
+        try {
+            return MessageDigest.isEqual(signature.getBytes(UTF_8), parts[2].getBytes(UTF_8))
+                    ? new MessageIdentity(decode(parts[0]), decode(parts[1]))
+                    : null;
+        } catch (IllegalArgumentException e) {
+            return null; // a letter that was made by hand has been renewed
+        }
     }
 
     private String sign(String claim, String queue, Payload payload) throws IOException {
         try {
             Mac mac = Mac.getInstance(ALGORITHM);
-            mac.init(new SecretKeySpec(key().getBytes(UTF_8), ALGORITHM));
+            mac.init(new SecretKeySpec(key.get().getBytes(UTF_8), ALGORITHM));
             return encode(mac.doFinal((payload.digest() + " " + queue + " " + claim).getBytes(UTF_8)));
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("Every Java has " + ALGORITHM, e);
         }
-    }
-
-    private String key() {
-        HazelcastInstance cluster = caches.getHazelcastInstance();
-        return cluster == null
-                ? ownKey
-                : Objects.requireNonNullElse(
-                        cluster.<String, String>getMap("cacheport.keys").putIfAbsent("retry", ownKey), ownKey);
     }
 
     private static String encode(byte[] bytes) {

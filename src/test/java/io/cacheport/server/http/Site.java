@@ -5,10 +5,12 @@ import io.cacheport.server.access.Users;
 import io.cacheport.server.broker.BrokerClient;
 import io.cacheport.server.jms.ErrorQueues;
 import io.cacheport.server.jms.RetryTokens;
+import io.cacheport.server.jms.SigningKey;
 import io.cacheport.server.port.PortClient;
 import io.cacheport.sheet.Sheet;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.util.List;
 import org.apache.camel.CamelContext;
 import org.apache.camel.impl.DefaultCamelContext;
@@ -37,7 +39,11 @@ final class Site implements AutoCloseable {
     Site(Users users) throws Exception {
         api = new HttpApi(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), users, null);
         camel.addComponent("cache", caches);
-        api.serve(camel, new PortClient(camel), new ErrorQueues(noBroker, new RetryTokens(caches)), () -> troubles);
+        api.serve(
+                camel,
+                new PortClient(camel),
+                new ErrorQueues(noBroker, new RetryTokens(new SigningKey(Path.of("target"), null))),
+                () -> troubles);
         web = Web.at(api.port());
     }
 
