@@ -6,11 +6,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -55,7 +57,6 @@ final class Browser implements AutoCloseable {
                     + post("/session", Map.of("capabilities", Map.of("alwaysMatch", wanted)))
                             .path("sessionId")
                             .asText();
-
         } catch (RuntimeException e) {
             end();
             throw e;
@@ -108,34 +109,6 @@ final class Browser implements AutoCloseable {
         post(session + "/refresh", Map.of());
     }
 
-    /** Clicks twice, as slowly as people do. */
-    void doubleClick(String selector) {
-        JsonNode box = box(selector);
-        for (int click = 1; click <= 2; click++) {
-            for (String type : List.of("mousePressed", "mouseReleased")) {
-                devTools(
-                        "Input.dispatchMouseEvent",
-                        Map.of(
-                                "type",
-                                type,
-                                "button",
-                                "left",
-                                "clickCount",
-                                click,
-                                "x",
-                                box.path("x").asInt() + 5,
-                                "y",
-                                box.path("y").asInt() + 5));
-            }
-            await().atMost(PATIENCE).until(() -> texts("[aria-busy]").isEmpty());
-        }
-    }
-
-    private JsonNode box(String selector) {
-        element("css selector", selector);
-        return run("return document.querySelector(arguments[0]).getBoundingClientRect().toJSON()", selector);
-    }
-
     /** Sets how pages look from the next one that is opened. */
     void look(int width, int height, boolean dark) {
         look = () -> emulate(width, height, dark);
@@ -158,6 +131,17 @@ final class Browser implements AutoCloseable {
         post(element("xpath", path) + "/click", Map.of());
     }
 
+    /** Clicks twice, as slowly as people do. */
+    void doubleClick(String selector) {
+        Map<String, Object> point = pointIn(selector);
+        for (int click = 1; click <= 2; click++) {
+            for (String type : List.of("mousePressed", "mouseReleased")) {
+                dispatch("Input.dispatchMouseEvent", point, Map.of("type", type, "button", "left", "clickCount", click));
+            }
+            await().atMost(PATIENCE).until(() -> texts("[aria-busy]").isEmpty());
+        }
+    }
+
     void choose(String select, String option) {
         post(element("xpath", "//select[@name='" + select + "']/option[.='" + option + "']") + "/click", Map.of());
     }
@@ -178,22 +162,37 @@ final class Browser implements AutoCloseable {
     }
 
     void drop(Path file, String selector) {
-        JsonNode box = box(selector);
+        Map<String, Object> point = pointIn(selector);
         Map<String, Object> data =
                 Map.of("items", List.of(), "files", List.of(file.toString()), "dragOperationsMask", 1);
         for (String type : List.of("dragEnter", "dragOver", "drop")) {
-            devTools(
-                    "Input.dispatchDragEvent",
-                    Map.of(
-                            "type",
-                            type,
-                            "data",
-                            data,
-                            "x",
-                            box.path("x").asInt() + 5,
-                            "y",
-                            box.path("y").asInt() + 5));
+            dispatch("Input.dispatchDragEvent", point, Map.of("type", type, "data", data));
         }
+    }
+
+    private Map<String, Object> pointIn(String selector) {
+        element("css selector", selector);
+        JsonNode box = run("""
+                const element = document.querySelector(arguments[0]);
+                element.scrollIntoView({block: 'nearest'});
+                return element.getBoundingClientRect().toJSON();""", selector);
+        return Map.of("x", box.path("x").asInt() + 5, "y", box.path("y").asInt() + 5);
+    }
+
+    private void dispatch(String command, Map<String, Object> point, Map<String, Object> event) {
+        Map<String, Object> parameters = new HashMap<>(event);
+        parameters.putAll(point);
+        devTools(command, parameters);
+    }
+
+    /** Returns what a control holds, once it is there. */
+    String value(String selector) {
+        element("css selector", selector);
+        return run("return document.querySelector(arguments[0]).value", selector).asText();
+    }
+
+    String selection() {
+        return run("return getSelection().toString()").asText();
     }
 
     /** Returns the text of each element that matches now. */
@@ -213,14 +212,14 @@ final class Browser implements AutoCloseable {
         return post(session + "/se/log", Map.of("type", "browser")).findValuesAsText("message");
     }
 
-    void screenshot(Path file) throws IOException {
-        Files.createDirectories(file.getParent());
-        Files.write(
-                file,
-                Base64.getDecoder()
-                        .decode(devTools("Page.captureScreenshot", Map.of())
-                                .path("data")
-                                .asText()));
+    void screenshot(Path file) {
+        String png = devTools("Page.captureScreenshot", Map.of()).path("data").asText();
+        try {
+            Files.createDirectories(file.getParent());
+            Files.write(file, Base64.getDecoder().decode(png));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private String element(String using, String value) {

@@ -3,6 +3,7 @@ package io.cacheport.server.http;
 import static io.cacheport.server.http.Browser.ENTER;
 import static io.cacheport.server.http.Browser.ESCAPE;
 import static io.cacheport.server.http.Browser.TAB;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -13,15 +14,20 @@ import io.cacheport.server.access.Logins;
 import io.cacheport.sheet.Sheet;
 import jakarta.jms.JMSContext;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URLEncoder;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import java.util.stream.IntStream;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
+import org.apache.camel.builder.RouteBuilder;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -36,6 +42,12 @@ class ConsoleIT {
     private static final String MARKUP = "<img src=x onerror=alert(1)>";
     private static final String ENTRY = "{\"sku\":\"%s\",\"region\":\"%s\",\"price\":19.90}\n";
 
+    private static final Sheet LEDGER = Sheet.parse("""
+            {"name": "ledger", "persist": true, "fields": [
+              {"name": "account", "type": "string", "key": true, "from": "Account no"}, {"name": "amount", "type": "decimal"},
+              {"name": "total", "type": "decimal", "compute": "COALESCE(_cacheValue, 0) + amount"}]}""");
+
+    private static final AtomicBoolean ROUTES_FAIL = new AtomicBoolean();
     private static Path folder;
     private static Server server;
     private static Browser browser;
@@ -50,14 +62,21 @@ class ConsoleIT {
         {"name": "rates", "source": {"uri": "file:%s"},
          "fields": [{"name": "currency", "type": "string", "key": true}, {"name": "rate", "type": "decimal"}]}""".formatted(folder.resolve("rates.csv")));
         server = new Server(
-                List.of(Site.PRICES, Site.FILES, Site.TOTALS, rates),
+                List.of(Site.PRICES, Site.FILES, Site.TOTALS, LEDGER, rates),
                 ServeOptions.parse(
                         "--jms-port=0",
                         "--http-port=0",
                         "--data=" + folder.resolve("data"),
                         "--server-id=first",
-                        "--cluster-port=0",
                         "--users=" + Logins.write(folder.resolve("users"))));
+        RouteBuilder.addRoutes(
+                server.context(),
+                routes -> Stream.of("changes", "output")
+                        .forEach(port -> routes.from("cache:ledger:" + port)
+                                .errorHandler(routes.noErrorHandler())
+                                .filter(exchange -> ROUTES_FAIL.get()
+                                        && exchange.getMessage().getBody(String.class).contains("stuck-" + port))
+                                .throwException(IllegalStateException.class, "booking is down")));
         web = Web.at(server.httpUrl()).as("admin");
         browser = new Browser(folder);
     }
@@ -76,6 +95,7 @@ class ConsoleIT {
     @BeforeEach
     void fill() {
         browser.look(1280, 800, false);
+        ROUTES_FAIL.set(false);
         web.delete("/caches/prices");
         web.post(
                 "/caches/prices/input",
@@ -106,6 +126,42 @@ class ConsoleIT {
         soon(() -> assertThat(String.join("|", browser.texts(selector))).contains(texts));
     }
 
+    private static int status(String cache, String member) {
+        return Web.json(web.get("/caches/" + cache)).path(member).asInt();
+    }
+
+    private static void screenshot(String name) {
+        browser.screenshot(Path.of("target", "console", name + ".png"));
+    }
+
+    private static void chooseFile(String name, String text, Charset charset) throws IOException {
+        browser.keys("[type=file]", Files.writeString(folder.resolve(name), text, charset).toString());
+    }
+
+    private static void overJms(Consumer<JMSContext> sender) {
+        try (ActiveMQConnectionFactory factory = new ActiveMQConnectionFactory(server.brokerUrl());
+                JMSContext jms = factory.createContext("write", Logins.password("write"))) {
+            sender.accept(jms);
+        }
+    }
+
+    private static void awaitErrors(String cache, int count) {
+        soon(() -> assertThat(Web.json(web.get("/caches/" + cache + "/errors?$limit=1")).path("size").asInt()).isEqualTo(count));
+    }
+
+    private static void whileTheServerIsAway(Runnable steps) {
+        browser.run("window.real = fetch; window.fetch = () => Promise.reject(new TypeError('away'))");
+        steps.run();
+        browser.run("window.fetch = real");
+    }
+
+    private static void tabTo(String words) {
+        for (int presses = 0; presses < 30 && !browser.texts(":focus").contains(words); presses++) {
+            browser.press(TAB);
+        }
+        assertThat(browser.texts(":focus")).containsExactly(words);
+    }
+
     @Test
     void theOverviewFollowsTheCacheAndClearsOnlyWhenTheAnswerIsYes() {
         open("admin", "#prices");
@@ -128,16 +184,46 @@ class ConsoleIT {
     }
 
     @Test
-    void aCacheThatHasLostAShardIsMarked() {
-        open("admin", "#files");
-        see(".figures", "Documents");
-        assertThat(browser.texts("nav .badge.bad")).isEmpty();
+    void theOverviewShowsPersistenceAndHowFarChangesIsBehind() {
+        open("admin", "#ledger");
+        see(".figures", "persistent");
 
-        server.caches().getHazelcastInstance().getMap("cacheport.shards").delete("files/heads/0");
+        ROUTES_FAIL.set(true);
+        web.post("/caches/ledger/put", "{\"account\":\"stuck-changes\",\"amount\":1}".repeat(2));
+        see(".figures", "Changes behind2");
+        screenshot("behind");
 
-        see("nav .badge.bad", "lost");
-        see(".troubles", "Lost with the servers that held them: 1 shard.");
-        screenshot("lost");
+        ROUTES_FAIL.set(false);
+        see(".figures", "Changes behind0");
+    }
+
+    @Test
+    void textOnTheOverviewStaysSelectedWhileTheFiguresMove() {
+        open("admin", "#prices");
+        see("tbody", "first");
+        browser.run("getSelection().selectAllChildren(document.querySelector('td.value'))");
+
+        web.post("/caches/prices/input", ENTRY.formatted("B", "EU"));
+        see(".figures", "Entries61");
+        assertThat(browser.selection()).isEqualTo("first");
+    }
+
+    @Test
+    void aCacheThatHasLostAShardIsMarked() throws Exception {
+        try (Server member = new Server(
+                List.of(Site.FILES),
+                ServeOptions.parse("--jms-port=0", "--http-port=0", "--cluster-port=0", "--data=" + folder.resolve("member")))) {
+            browser.open(member.httpUrl());
+            see(".figures", "Documents");
+            assertThat(browser.texts("nav .badge.bad")).isEmpty();
+
+            member.caches().getHazelcastInstance().getMap("cacheport.shards").delete("files/heads/0");
+
+            see("nav .badge.bad", "lost");
+            see(".troubles", "Lost with the servers that held them: 1 shard.");
+            screenshot("lost");
+            browser.open("about:blank"); // or the page would complain that its server has gone
+        }
     }
 
     @Test
@@ -209,6 +295,116 @@ class ConsoleIT {
     }
 
     @Test
+    void aTypedDeleteAsksFirstToo() {
+        open("admin", "#prices/try");
+        browser.click("delete");
+        browser.type("textarea", "{\"$all\":true}");
+        browser.click("Send");
+
+        see("dialog[open]", "Delete from prices?");
+        assertThat(status("prices", "size")).isEqualTo(60);
+        browser.click("Delete");
+        see("#reply", "60 deleted");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = ';', textBlock = """
+            put;    records=/data/rows; {"data":{"rows":[{"account":"A"},{"Account no":"B","amount":"x"}]}}; 1|B|x|
+            put;    records=/a/b;       [{"a":[{"b":{"account":"A"}}]},{"a":{"b":{"account":"B","amount":[1.50]}}}]; 1|B|[1.50]|
+            enrich; records=/lines&join=account:../who&onMiss=reject; {"who":"nobody","lines":[{"account":"other"}]}; 0|nobody||
+            """)
+    void aFaultShowsTheEntryThatTheOptionsLeadTo(String port, String options, String message, String cells) {
+        open("admin", "#ledger/try");
+        browser.click(port);
+        browser.type("[name=options]", options);
+        browser.type("textarea", message);
+        browser.click("Send");
+
+        see(".faulty td", cells);
+    }
+
+    @Test
+    void aFaultShowsTheCellsOfUnicodeTextOfARowOfTwoLinesAndOfJsonUnderAnotherName() throws IOException {
+        open("admin", "#prices/try");
+        chooseFile("excel.txt", "\ufeffsku\tregion\tstock\r\nÄ\tEU\tmany\r\n", UTF_16LE);
+        see(".faulty td", "Line 2|Ä|EU||many");
+
+        chooseFile("tall.csv", "sku,region,stock\nA,\"two\nlines\",few\nB,EU,1\n", UTF_8);
+        see(".faulty td", "Line 2|A|two\nlines||few");
+
+        chooseFile("dump.txt", "[{\"sku\":\"A\",\"region\":\"EU\",\"stock\":\"none\"}]", UTF_8);
+        see(".faulty td", "0|A|EU||none");
+        assertThat(browser.value("[name=format]")).isEqualTo("JSON");
+    }
+
+    @Test
+    void aFaultWithNoCellsToShowHasNoBlankRowAndStillLeadsToItsLine() {
+        String entry = "<CacheEntry><Keys><sku>A</sku><region>EU</region></Keys><Data><stock>x</stock></Data></CacheEntry>";
+        open("admin", "#prices/try");
+        browser.type("textarea", "<Cache>\n" + entry + "\n</Cache>");
+        browser.click("Send");
+        see("#reply", "invalid-value");
+        assertThat(browser.texts("#reply mark")).isEmpty();
+        browser.click("Line 2");
+        assertThat(browser.selection()).isEqualTo(entry);
+
+        browser.type("textarea", "[\n{\"sku\":\"A\"},\n{\"sku\" 1}\n]");
+        browser.click("Send");
+        see("#reply", "malformed");
+        browser.click("Line 3");
+        assertThat(browser.selection()).isEqualTo("{\"sku\" 1}");
+    }
+
+    @Test
+    void xmlIsStoredAsTheEditorShowsItWhateverEncodingItDeclares() {
+        open("admin", "#prices/try");
+        browser.choose("format", "XML");
+        browser.type("textarea", """
+                <?xml version="1.0" encoding="ISO-8859-1"?>
+                <Cache><CacheEntry><Keys><sku>Café</sku><region>EU</region></Keys><Data><stock>1</stock></Data></CacheEntry></Cache>""");
+        browser.click("Send");
+
+        see("#reply tbody td", "added|Café|EU");
+    }
+
+    @Test
+    void aFileThatHasBeenMendedOnDiskIsAskedForAgain() throws IOException {
+        open("admin", "#prices/try");
+        chooseFile("mended.csv", "sku,region,stock\nM,EU,x\n", UTF_8);
+        see("#reply", "Rejected");
+
+        Path file = Files.writeString(folder.resolve("mended.csv"), "sku,region,stock\nM,EU,12\n");
+        Files.setLastModifiedTime(file, FileTime.from(Instant.now().plusSeconds(60)));
+        browser.click("Send");
+        see("#reply", "mended.csv has changed", "Choose it again");
+
+        browser.keys("[type=file]", file.toString());
+        see("#reply", "1 added");
+    }
+
+    @Test
+    void aDocumentThatIsEditedStaysTextAndOneThatIsNoTextIsNotShownAsText() throws IOException {
+        web.delete("/caches/files");
+        open("admin", "#files/try");
+        chooseFile("note.txt", "hello", UTF_8);
+        see("#file", "note.txt");
+        browser.type("[name=key]", "note");
+        browser.type("textarea", "hello again");
+        browser.click("Send");
+        see("#reply", "save_key");
+        assertThat(Web.header(web.get("/caches/files/documents/note"), "Content-Type")).startsWith("text/plain");
+
+        web.post("/caches/files/save?key=image&readFromApi=true", "PNG\0\0");
+        browser.click("read");
+        browser.type("[name=key]", "image");
+        browser.click("Send");
+        see("#reply", "5 B, and not text");
+        browser.click("Entries");
+        browser.click("Show");
+        see("[role=status]", "5 B, and not text");
+    }
+
+    @Test
     void aDocumentIsSavedWithTheDefaultsListedFoundAndDownloaded() {
         web.delete("/caches/files");
         open("admin", "#files/try");
@@ -239,8 +435,7 @@ class ConsoleIT {
     @Test
     void errorsArePagedTheSameEachTimeAndWorkedOff() {
         web.delete("/caches/prices/errors");
-        try (ActiveMQConnectionFactory factory = new ActiveMQConnectionFactory(server.brokerUrl());
-                JMSContext jms = factory.createContext("write", Logins.password("write"))) {
+        overJms(jms -> {
             jms.createProducer()
                     .send(
                             jms.createQueue("cache.prices.input"),
@@ -250,8 +445,8 @@ class ConsoleIT {
                         .setJMSCorrelationID("number-" + i)
                         .send(jms.createQueue("cache.prices.input"), "nonsense" + " ".repeat(i % 9 == 0 ? 200_000 : 0));
             }
-        }
-        soon(() -> assertThat(web.get("/caches/prices/errors?$limit=1").body()).contains("\"size\":130"));
+        });
+        awaitErrors("prices", 130);
         open("admin", "#prices/errors");
         see(".errors li", "unknown-field", "prices", "to input");
         for (int page = 1; page <= 5; page++) {
@@ -283,10 +478,107 @@ class ConsoleIT {
         see(".errors li:first-child code", "number-1");
         browser.click("Retry");
         see(".errors li:first-child code", "number-2");
-        soon(() -> assertThat(web.get("/caches/prices/errors?$limit=1").body()).contains("\"size\":129"));
+        awaitErrors("prices", 129);
         browser.click("Discard all…");
         browser.click("Discard");
         see("#view", "Discarded 129.", "Nothing waits");
+    }
+
+    @Test
+    void aDeadLetterIsRetriedAsItIsAndCountsOnce() {
+        web.delete("/caches/ledger/errors");
+        ROUTES_FAIL.set(true);
+        overJms(jms -> jms.createProducer().send(jms.createQueue("cache.ledger.input"), "{\"account\":\"stuck-output\",\"amount\":5}"));
+        awaitErrors("ledger", 1);
+        ROUTES_FAIL.set(false);
+
+        open("admin", "#ledger/errors");
+        see(".errors li", "dead letter", "booking is down");
+        assertThat(browser.texts(".errors button")).containsExactly("Download", "Retry", "Discard…");
+        browser.click("Retry");
+        see("#view", "back on the queue of input", "Nothing waits");
+        overJms(jms -> assertThat(jms.createConsumer(jms.createQueue("cache.ledger.output")).receiveBody(String.class, Browser.PATIENCE.toMillis()))
+                .contains("\"total\":5}"));
+        assertThat(web.get("/caches/ledger/entries?account=stuck-output").body()).contains("\"total\":5}");
+    }
+
+    @Test
+    void aMessageIsMendedInItsOwnFormatAndCharset() {
+        web.delete("/caches/prices/errors");
+        overJms(jms -> jms.createProducer()
+                .setProperty("contentType", "text/csv; charset=windows-1252")
+                .send(jms.createQueue("cache.prices.put"), "[id];sku;region;stock\n1;Café;EU;x\n".getBytes(Charset.forName("windows-1252"))));
+        awaitErrors("prices", 1);
+        open("admin", "#prices/errors");
+        browser.click("Mend in Try it");
+
+        see("#file", ".csv");
+        browser.click("Send");
+        see(".faulty td", "Line 2|Café|EU||x");
+    }
+
+    @Test
+    void aMessageIsMendedWithItsOptions() {
+        web.delete("/caches/prices/errors");
+        overJms(jms -> jms.createProducer()
+                .setProperty("cacheRecords", "/data/R&D")
+                .send(jms.createQueue("cache.prices.put"), "{\"data\":{\"R&D\":[{\"sku\":\"A\"}]}}"));
+        awaitErrors("prices", 1);
+        open("admin", "#prices/errors");
+        browser.click("Mend in Try it");
+
+        assertThat(browser.value("[name=options]")).isEqualTo("records=/data/R%26D");
+        browser.click("Send");
+        see(".faulty td", "0|A|✕");
+    }
+
+    @Test
+    void aDraftOfASheetIsMarkedUntilItIsReset() {
+        open("admin", "#prices/sheet");
+        see("#origin", "the running sheet");
+        browser.type("[name=name]", "offers");
+        see("#origin", "your draft");
+
+        browser.reload();
+        see("#origin", "your draft");
+        assertThat(browser.value("[name=name]")).isEqualTo("offers");
+        screenshot("draft");
+        browser.click("Reset");
+        see("#origin", "This is the running sheet");
+        assertThat(browser.value("[name=name]")).isEqualTo("prices");
+    }
+
+    @Test
+    void theFileSaysWhatTheFormShowsAfterAKeyIsTickedOffAndOn() {
+        open("admin", "#prices/sheet");
+        browser.choose("fields[0].match", "prefix");
+        browser.keys("[name='fields[0].key']", " ");
+        soon(() -> assertThat(String.join("", browser.texts("pre"))).doesNotContain("prefix"));
+        browser.keys("[name='fields[0].key']", " ");
+
+        assertThat(browser.value("[name='fields[0].match']")).isEqualTo("prefix");
+        see("pre", "\"key\": true, \"match\": \"prefix\"");
+    }
+
+    @Test
+    void aSheetIsCheckedAgainWhenTheServerIsBack() {
+        open("admin", "#prices/sheet");
+        see("#verdict", "The sheet is valid.");
+        whileTheServerIsAway(() -> {
+            browser.type("[name=name]", "offers");
+            see("#verdict", "does not answer");
+        });
+        see("#verdict", "The sheet is valid.");
+    }
+
+    @Test
+    void aSampleIsInferredAgainWhenItsCharsetIsChosen() throws IOException {
+        open("admin", "#prices/sheet");
+        chooseFile("towns.csv", "code,Größe\nA,1\nB,2\n", Charset.forName("windows-1252"));
+        see("#inferred .bad", "UTF-8");
+
+        browser.choose("charset", "windows-1252");
+        see("pre", "Größe");
     }
 
     @Test
@@ -318,22 +610,6 @@ class ConsoleIT {
         });
     }
 
-    private static int status(String cache, String member) {
-        return Web.json(web.get("/caches/" + cache)).path(member).asInt();
-    }
-
-    private static void screenshot(String name) {
-        try {
-            browser.screenshot(Path.of("target", "console", name + ".png"));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
-    private static String body() {
-        return browser.run("return document.querySelector('textarea').value").asText();
-    }
-
     @Test
     void anAmountCountsOnceThoughSendIsDoubleClickedOrItsReplyIsCutOff() {
         open("admin", "#totals/try");
@@ -358,11 +634,9 @@ class ConsoleIT {
 
     @Test
     void aRejectedFileIsWhatSendSendsUntilItsCharsetIsChosen() throws IOException {
-        Path file = Files.writeString(
-                folder.resolve("latin.csv"), "sku,region,price\nCafé,EU,3\n", Charset.forName("windows-1252"));
         open("admin", "#prices/try");
-        browser.keys("[type=file]", file.toString());
-        see("#reply", "Rejected");
+        chooseFile("latin.csv", "sku,region,price\nCafé,EU,3\n", Charset.forName("windows-1252"));
+        see("#reply", "Rejected", "Choose its charset");
         see("#file", "latin.csv");
 
         int rejections = status("prices", "rejections");
@@ -371,14 +645,11 @@ class ConsoleIT {
         assertThat(status("prices", "size")).isEqualTo(60);
 
         browser.choose("charset", "windows-1252");
-        soon(() -> assertThat(body()).contains("Café"));
+        soon(() -> assertThat(browser.value("textarea")).contains("Café"));
         browser.click("Send");
         see("#reply tbody td", "added|Café|EU|3");
 
-        browser.keys(
-                "[type=file]",
-                Files.writeString(folder.resolve("unicode.csv"), "sku,region,price\nThé,EU,4\n")
-                        .toString());
+        chooseFile("unicode.csv", "sku,region,price\nThé,EU,4\n", UTF_8);
         see("#reply tbody td", "added|Thé|EU|4");
     }
 
@@ -396,9 +667,7 @@ class ConsoleIT {
         assertThat(browser.texts(".ports label:has(:checked) strong")).containsExactly("put");
         assertThat(browser.texts(".faulty td")).containsExactly("Line 38", "B,38", "✕", "", "7");
         browser.click("Line 38");
-        assertThat(browser.run(
-                                "const box = document.activeElement; return box.value.slice(box.selectionStart, box.selectionEnd)")
-                        .asText())
+        assertThat(browser.selection())
                 .isEqualTo("\"B,38\",,7");
         screenshot("faults");
     }
@@ -431,8 +700,7 @@ class ConsoleIT {
         see(".pager", "26 to 30");
         browser.reload();
         see(".pager", "26 to 30");
-        assertThat(browser.run("return document.querySelector('label:nth-of-type(2) input').value")
-                        .asText())
+        assertThat(browser.value("label:nth-of-type(2) input"))
                 .isEqualTo("US");
     }
 
@@ -448,7 +716,7 @@ class ConsoleIT {
         see("#reply", "2 found");
         browser.reload();
         see("#reply tbody td", "A10|EU|19.90");
-        assertThat(body()).isEqualTo("{\"sku\":\"A10\"}");
+        assertThat(browser.value("textarea")).isEqualTo("{\"sku\":\"A10\"}");
     }
 
     @Test
@@ -458,11 +726,11 @@ class ConsoleIT {
 
         open("admin", "#prices");
         see("h2", "Last clear");
-        browser.run("window.real = fetch; window.fetch = () => Promise.reject(new TypeError('away'))");
-        browser.click("Entries");
-        see("#view", "does not answer");
-        see("#trouble:not([hidden])", "does not answer");
-        browser.run("window.fetch = real");
+        whileTheServerIsAway(() -> {
+            browser.click("Entries");
+            see("#view", "does not answer");
+            see("#trouble:not([hidden])", "does not answer");
+        });
         see(".pager", "1 to 25");
         assertThat(browser.texts("#trouble:not([hidden])")).isEmpty();
     }
@@ -534,11 +802,14 @@ class ConsoleIT {
         see("#reply", "1 added");
     }
 
-    private static void tabTo(String words) {
-        for (int presses = 0; presses < 30 && !browser.texts(":focus").contains(words); presses++) {
-            browser.press(TAB);
-        }
-        assertThat(browser.texts(":focus")).containsExactly(words);
+    @Test
+    void aNarrowWindowShowsWhichCacheIsOpen() {
+        browser.look(360, 900, false);
+        open("admin", "#totals");
+        see("h2", "Last clear");
+
+        assertThat(browser.run("return document.querySelector('#caches [aria-current]').getBoundingClientRect().right").asInt())
+                .isLessThanOrEqualTo(360);
     }
 
     @ParameterizedTest

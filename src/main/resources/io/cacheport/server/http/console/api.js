@@ -1,33 +1,33 @@
 // The HTTP API, as the console uses it.
 
 const ROLES = ['read', 'write', 'admin'];
+const REJECTED = [400, 409, 413, 507];
+const UNAVAILABLE = [502, 503, 504];
 
 /** Not relative to the page: its address may hold a login, and then fetch refuses it. */
 export const url = path => new URL(path, location.origin + location.pathname);
 
-/** The server, or the rest of its answer, is out of reach. It may have done what was asked. */
-export class NoAnswer extends Error {
-  constructor() {
-    super('The server does not answer.');
-  }
-}
+/** The server, or something that it needs, is out of reach for now. It may have done what was asked. */
+export class Unavailable extends Error {}
 
 const noAnswer = () => {
-  throw new NoAnswer();
+  throw new Unavailable('The server does not answer.');
 };
 
-/** Returns the response to a request, also a rejection. Any other failure is thrown, in the server's words. */
+/** Returns {ok, body, nextQuery}, with a blob as the body, also for a rejection. Any other failure is thrown, in the server's words. */
 export async function respond(path, options) {
   const response = await fetch(url(path), options).catch(noAnswer);
   const body = await response.blob().catch(noAnswer);
   if (!response.ok) {
     const text = await body.text();
-    if (text.startsWith('{')) throw new Error(JSON.parse(text).error);
-    if (![400, 409, 413, 507].includes(response.status)) throw new Error(`The server answered ${response.status}.`);
+    const Failure = UNAVAILABLE.includes(response.status) ? Unavailable : Error;
+    if (text.startsWith('{')) throw new Failure(JSON.parse(text).error);
+    if (!REJECTED.includes(response.status)) throw new Failure(`The server answered ${response.status}.`);
   }
   return {ok: response.ok, body, nextQuery: response.headers.get('Link')?.match(/\?([^>]*)>/)[1]};
 }
 
+/** As `respond`, with `text` in place of the body. */
 export async function request(path, options) {
   const {body, ...rest} = await respond(path, options);
   return {...rest, text: await body.text()};

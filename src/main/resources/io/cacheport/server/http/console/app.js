@@ -1,13 +1,16 @@
 // The frame of the console: the list of caches, the tabs, and the view that the address names, as #CACHE/VIEW.
 
 import {json} from './api.js';
-import {count, fill, h, latestInto, notice} from './dom.js';
+import {fill, h, notice, update} from './dom.js';
 import {entries} from './entries.js';
 import {errors} from './errors.js';
+import {ignoreStrayFiles} from './files.js';
+import {latestInto} from './latest.js';
 import {poll} from './live.js';
 import {overview} from './overview.js';
 import {send} from './send.js';
 import {sheetForm} from './sheet.js';
+import {count} from './words.js';
 
 // A view takes {sheet, user, signal}, and returns its content. The signal tells it when it is left.
 const VIEWS = [
@@ -19,7 +22,7 @@ const VIEWS = [
 ];
 
 const part = id => document.getElementById(id);
-const showView = latestInto(part('view'));
+const showView = latestInto(part('view'), {retries: true});
 const tabs = VIEWS.map(view => h('a', {}, view.title));
 let links = new Map();
 let user;
@@ -62,17 +65,18 @@ function cacheLink(name) {
 
 /** The links are kept while the caches stay the same, so that one that has the focus keeps it. */
 function showCaches(caches) {
-  if (caches.map(cache => cache.name).join() !== [...links.keys()].join()) {
+  const areOthers = caches.map(cache => cache.name).join() !== [...links.keys()].join();
+  if (areOthers) {
     links = new Map(caches.map(cache => [cache.name, cacheLink(cache.name)]));
     fill(part('caches'), [...links.values()].map(link => h('li', {}, link.element)));
-    route();
   }
   for (const {name, size, threshold, lostShards, unavailableShards} of caches) {
     const link = links.get(name);
     const mark = unavailableShards > 0 ? 'unavailable' : lostShards > 0 && 'lost';
-    fill(link.size, mark && [h('span', {class: 'badge bad'}, mark), ' '], count(size));
+    update(link.size, mark && [h('span', {class: 'badge bad'}, mark), ' '], count(size));
     Object.assign(link.gauge, {hidden: !threshold, max: threshold ?? 1, value: size});
   }
+  if (areOthers) route();
 }
 
 async function refresh() {
@@ -84,23 +88,15 @@ async function refresh() {
     }
     if (!document.hidden || links.size === 0) {
       showCaches(await poll());
-      dispatchEvent(new Event('polled'));
-      // A view that could not be loaded while the server was away is loaded again.
-      if (document.querySelector(`#view ${part('trouble').hidden ? '.away' : '.notice.bad'}:not(#reply *, [role=status] *)`)) route();
       part('trouble').hidden = true;
     }
   } catch (error) {
-    // An alert that is set again is read out again.
-    if (part('trouble').textContent !== error.message) fill(part('trouble'), error.message);
-    part('trouble').hidden = false;
+    update(part('trouble'), error.message).hidden = false;
   }
   setTimeout(refresh, 1000);
 }
 
 fill(part('tabs'), tabs);
 addEventListener('hashchange', () => links.size > 0 && route());
-// A file that is dropped beside a port would replace the page.
-for (const type of ['dragover', 'drop']) {
-  addEventListener(type, event => event.dataTransfer.types.includes('Files') && event.preventDefault());
-}
+ignoreStrayFiles();
 refresh();

@@ -1,7 +1,5 @@
 // Builds the page. Strings only ever become text nodes, so users' text can't become markup.
 
-import {NoAnswer} from './api.js';
-
 /** Makes an element. `on…` attributes are listeners; attributes and children that are false or null are left out. */
 export function h(tag, attributes = {}, ...children) {
   const element = document.createElement(tag);
@@ -19,22 +17,23 @@ export function fill(element, ...children) {
 
 const isThere = value => value !== false && value != null;
 
-export const count = number => number.toLocaleString('en-US');
-
-export const plural = (number, one, many = `${one}s`) => `${count(number)} ${number === 1 ? one : many}`;
+/** As `fill`, but leaves content alone that is the same, so that text in it stays selected and is not read out again. */
+export function update(element, ...children) {
+  const next = fill(element.cloneNode(), children);
+  return next.isEqualNode(element) ? element : fill(element, [...next.childNodes]);
+}
 
 export const time = instant =>
   h('time', {datetime: instant, title: instant},
     new Date(instant).toLocaleString('en-GB', {dateStyle: 'medium', timeStyle: 'medium'}));
 
-export function bytes(number) {
-  const power = Math.min(3, Math.floor(Math.log2(Math.max(number, 1)) / 10));
-  return power === 0 ? `${number} B` : `${(number / 1024 ** power).toFixed(1)} ${'KMG'[power - 1]}iB`;
-}
-
 export const labelled = (text, control) => h('label', {class: 'field'}, h('span', {}, text), control);
 
 export const button = (text, onclick, attributes = {}) => h('button', {type: 'button', onclick, ...attributes}, text);
+
+/** A button that takes a double click for one: its work may well be done before the second. */
+export const carefulButton = (text, onclick, attributes) =>
+  button(text, event => event.detail > 1 ? event.preventDefault() : onclick?.(), attributes);
 
 export const input = (attributes = {}) => h('input', {autocomplete: 'off', spellcheck: 'false', ...attributes});
 
@@ -70,48 +69,3 @@ export const confirmed = (question, consequence, yes) => new Promise(resolve => 
   document.body.append(dialog);
   dialog.showModal();
 });
-
-export function download(name, content) {
-  const href = URL.createObjectURL(new Blob([content], {type: 'application/octet-stream'}));
-  h('a', {href, download: name}).click();
-  URL.revokeObjectURL(href);
-}
-
-/** Has an element take one dropped file, and returns it. */
-export function takingFiles(element, take) {
-  const hover = isOver => event => {
-    event.stopPropagation();
-    element.classList.toggle('over', isOver && event.dataTransfer.types.includes('Files'));
-    if (event.dataTransfer.types.includes('Files')) event.preventDefault();
-  };
-  element.addEventListener('dragover', hover(true));
-  element.addEventListener('dragleave', hover(false));
-  element.addEventListener('drop', event => {
-    hover(false)(event);
-    const {files} = event.dataTransfer;
-    if (files.length === 1) take(files[0]);
-    else if (files.length > 1) alert('Drop one file at a time.');
-  });
-  return element;
-}
-
-export function filePicker(words, take) {
-  const picker = input({type: 'file', hidden: true, onchange: () => {
-    take(picker.files[0]);
-    picker.value = '';
-  }});
-  return [button(words, () => picker.click()), picker];
-}
-
-export const CHARSETS = ['UTF-8', 'windows-1252', 'windows-1250', 'windows-1251', 'ISO-8859-15', 'UTF-16LE', 'Shift_JIS', 'GBK', 'EUC-KR'];
-
-/** Returns a function that shows what `work` gives, or why it failed, unless later work has begun by then. */
-export function latestInto(element) {
-  let turns = 0;
-  return async work => {
-    const turn = ++turns;
-    element.setAttribute('aria-busy', true);
-    const content = await work(() => turn === turns).catch(error => notice(error.message, `bad ${error instanceof NoAnswer ? 'away' : ''}`));
-    if (turn === turns) fill(element, content).removeAttribute('aria-busy');
-  };
-}

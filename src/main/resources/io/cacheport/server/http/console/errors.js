@@ -1,11 +1,15 @@
 // What waits on a cache's error queue and among its dead letters: why, and what to do with it.
 
 import {json, may, respond} from './api.js';
-import {button, bytes, card, confirmed, count, download, h, labelled, latestInto, notice, plural, select, time} from './dom.js';
+import {button, card, carefulButton, confirmed, h, labelled, notice, select, time} from './dom.js';
+import {download} from './files.js';
+import {charsetOf, extensionFor, formatOf} from './formats.js';
 import {kept} from './kept.js';
-import {attach, draftOf, extensionOf, portsOf} from './message.js';
+import {latestInto} from './latest.js';
+import {attach, draftOf, portsOf} from './message.js';
 import {pager} from './pager.js';
 import {plainText, why} from './rows.js';
+import {count, plural} from './words.js';
 
 export function errors({sheet, user}) {
   if (!may(user, 'write')) {
@@ -17,62 +21,82 @@ export function errors({sheet, user}) {
   const outcome = h('div', {role: 'status'});
   const show = latestInto(outcome);
   const change = work => show(() => work().then(words => notice(words, 'good')).finally(list.reload));
-  const body = async message => new File([(await respond(`${path}/${message.id}`)).body],
-    `${sheet.name}-${message.id}.${extensionOf(message)}`, {type: message.contentType ?? ''});
 
-  const actions = {
-    download: message => show(async () => {
-      const file = await body(message);
-      download(file.name, file);
-    }),
-    mend: message => show(async () => {
-      const draft = draftOf(user, sheet);
-      const {key = '', readFromApi, ...options} = message.options;
-      await attach(draft, await body(message), message.contentType);
-      Object.assign(draft, {port: message.port, key, readFromApi: readFromApi === 'true', options: `${new URLSearchParams(options)}`, reply: undefined});
-      location.hash = `#${sheet.name}/try`;
-    }),
-    retry: message => change(async () => {
-      await json(`${path}/${message.id}/retry`, {method: 'POST'});
-      return `The message is back on the queue of ${message.port}. If it fails again, it returns to this list.`;
-    }),
-    discard: async message => await confirmed('Discard this message?', 'It can’t be brought back.', 'Discard') && change(async () => {
-      await json(`${path}/${message.id}`, {method: 'DELETE'});
-      return 'Discarded 1.';
-    }),
-  };
-  const discardAll = async () => await confirmed(`Discard all errors of ${sheet.name}?`, 'Its dead letters go too. They can’t be brought back.', 'Discard')
-    && change(async () => `Discarded ${count((await json(path, {method: 'DELETE'})).discarded)}.`);
+  async function fileOf(message) {
+    const {body} = await respond(`${path}/${message.id}`);
+    const extension = extensionFor(formatOf(message.body, message.contentType));
+    return new File([body], `${sheet.name}-${message.id}.${extension}`, {type: message.contentType ?? ''});
+  }
 
-  function item(message) {
-    const act = (words, name) => button(words, ({detail}) => detail <= 1 && actions[name](message));
-    const hasText = message.body != null;
-    return h('li', {},
-      why({code: message.code ?? 'dead letter', reason: message.reason}),
-      h('p', {class: 'muted'}, time(message.time),
-        message.port && [' · to ', h('code', {}, message.port)],
-        message.correlationId && [' · ', h('code', {}, message.correlationId)]),
-      message.faults.length > 1 && h('details', {}, h('summary', {}, `All ${message.faults.length} faults`), message.faults.map(why)),
-      hasText
-        ? h('details', {}, h('summary', {}, 'Body'), plainText(message.body + (message.cut ? '…' : '')))
-        : h('p', {class: 'muted'}, `The body (${bytes(message.bytes)}) is no text.`),
-      message.id && h('div', {class: 'actions'},
-        act('Download', 'download'),
-        // A dead letter may have been applied, and a mended copy would be applied again.
-        hasText && message.code && portsOf(sheet).some(port => port.name === message.port) && act('Mend in Try it', 'mend'),
-        message.port && (message.port !== 'clear' || may(user, 'admin')) && act('Retry', 'retry'),
-        may(user, 'admin') && act('Discard…', 'discard')));
+  const save = message => show(async () => {
+    const file = await fileOf(message);
+    download(file.name, file);
+  });
+
+  const mend = message => show(async () => {
+    const draft = draftOf(user, sheet);
+    const file = await fileOf(message);
+    const {key = '', readFromApi, ...options} = message.options;
+    await attach(sheet, draft, file, charsetOf(file.type));
+    Object.assign(draft, {port: message.port, key, readFromApi: readFromApi === 'true', options: asTyped(options), reply: undefined});
+    location.hash = `#${sheet.name}/try`;
+  });
+
+  const retry = message => change(async () => {
+    await json(`${path}/${message.id}/retry`, {method: 'POST'});
+    return `The message is back on the queue of ${message.port}. If it fails again, it returns to this list.`;
+  });
+
+  async function discard(target, question, consequence) {
+    if (!await confirmed(question, consequence, 'Discard')) return;
+    change(async () => `Discarded ${count((await json(target, {method: 'DELETE'})).discarded)}.`);
+  }
+  const discardOne = message => discard(`${path}/${message.id}`, 'Discard this message?', 'It can’t be brought back.');
+  const discardAll = () => discard(path, `Discard all errors of ${sheet.name}?`, 'Its dead letters go too. They can’t be brought back.');
+
+  function actionsOn(message) {
+    // A dead letter may have been applied, and a mended copy would be applied again.
+    const canMend = message.body != null && message.code && portsOf(sheet).some(port => port.name === message.port);
+    const canRetry = message.port && (message.port !== 'clear' || may(user, 'admin'));
+    const action = (words, act) => carefulButton(words, () => act(message));
+    return h('div', {class: 'actions'},
+      action('Download', save),
+      canMend && action('Mend in Try it', mend),
+      canRetry && action('Retry', retry),
+      may(user, 'admin') && action('Discard…', discardOne));
   }
 
   const list = pager(path, state, ({text}) => {
     const {queue, size, deadLetters, messages} = JSON.parse(text);
     return {size: messages.length, content: messages.length === 0
       ? h('p', {class: 'empty'}, `Nothing waits on ${queue}. A rejection over HTTP goes to its caller only.`)
-      : [h('p', {class: 'muted total'}, `${plural(size - deadLetters, 'message')} on `, h('code', {}, queue), `, and ${plural(deadLetters, 'dead letter')}.`),
-        h('ol', {class: 'errors'}, messages.map(item))]};
+      : [
+        h('p', {class: 'muted'},
+          `${plural(size - deadLetters, 'message')} on `, h('code', {}, queue), `, and ${plural(deadLetters, 'dead letter')}.`),
+        h('ol', {class: 'errors'}, messages.map(message => h('li', {}, describe(message), message.id && actionsOn(message)))),
+      ]};
   });
-  const order = select(['oldest', 'newest'], state.order, {name: 'order', onchange: () => list.start([['$order', state.order = order.value]])});
+  const order = select(['oldest', 'newest'], state.order, {name: 'order', onchange: () => {
+    state.order = order.value;
+    list.start([['$order', state.order]]);
+  }});
   return card('Errors',
-    h('div', {class: 'actions'}, button('Refresh', list.reload), may(user, 'admin') && button('Discard all…', discardAll, {class: 'danger'})),
+    h('div', {class: 'actions'},
+      button('Refresh', list.reload), may(user, 'admin') && button('Discard all…', discardAll, {class: 'danger'})),
     h('div', {class: 'toolbar'}, labelled('First', order), list.buttons), outcome, list.results);
 }
+
+/** Writes options as a query that can be read: only what would change its meaning is escaped. */
+const asTyped = options =>
+  Object.entries(options).map(([name, value]) => `${name}=${`${value}`.replace(/[%&+]/g, encodeURIComponent)}`).join('&');
+
+const describe = message => [
+  why({code: message.code ?? 'dead letter', reason: message.reason}),
+  h('p', {class: 'muted'}, time(message.time),
+    message.port && [' · to ', h('code', {}, message.port)],
+    message.correlationId && [' · ', h('code', {}, message.correlationId)]),
+  message.faults.length > 1 && h('details', {}, h('summary', {}, `All ${message.faults.length} faults`), message.faults.map(why)),
+  message.body == null
+    ? h('p', {class: 'muted'}, 'The body is neither text nor bytes.')
+    : h('details', {}, h('summary', {}, 'Body'), plainText(message.body + (message.cut ? '…' : ''))),
+];

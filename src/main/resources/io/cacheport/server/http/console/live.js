@@ -1,13 +1,19 @@
-// Asks the server once a second how its caches stand, and remembers the last few minutes.
+// Asks the server how its caches stand, and remembers the last few minutes.
 
 import {json} from './api.js';
 
 export const SECONDS_KEPT = 180;
 
+const SECONDS_OF_A_RATE = 3;
+
 const histories = new Map();
+const polls = new EventTarget();
 
 /** Returns a cache's statuses, oldest first, each with the second it was taken `at`. */
 export const historyOf = name => histories.get(name);
+
+/** Calls a listener whenever the server has answered. The options are those of addEventListener. */
+export const afterPoll = (listener, options) => polls.addEventListener('poll', listener, options);
 
 export async function poll() {
   const caches = await json('caches', {signal: AbortSignal.timeout(10_000)});
@@ -16,12 +22,13 @@ export async function poll() {
     const kept = (histories.get(cache.name) ?? []).filter(status => status.at > at - SECONDS_KEPT);
     histories.set(cache.name, [...kept, {...cache, at}]);
   }
+  polls.dispatchEvent(new Event('poll'));
   return caches;
 }
 
 /** Returns how fast some counters grew over the few seconds up to a status. Null where that is not known. */
 export function perSecond(history, index, ...counters) {
-  const from = history[Math.max(0, index - 3)];
+  const from = history[Math.max(0, index - SECONDS_OF_A_RATE)];
   const to = history[index];
   const growth = counters.reduce((sum, counter) => sum + to[counter] - from[counter], 0);
   // Counters fall only when the server has started again.

@@ -1,7 +1,11 @@
 // The message that Try it holds for a cache, typed or a file, and its sending.
+//
+// The draft has a `port`, `format`, `charset`, `options` and `text`, and for a document a `key` and `readFromApi`. While it has a
+// `file`, that is the message, and `text` only shows it. A reload loses the file, and `fileName` is left to say which it was.
 
-import {may, request} from './api.js';
-import {CHARSETS} from './dom.js';
+import {may, respond} from './api.js';
+import {requireUnchanged} from './files.js';
+import {formatOf, FORMATS, textOf} from './formats.js';
 import {kept} from './kept.js';
 import {sample} from './sample.js';
 
@@ -20,69 +24,70 @@ const PORTS = {
     {name: 'delete', does: 'Delete by key', role: 'write'},
   ],
 };
-export const FORMATS = {JSON: 'application/json', CSV: 'text/csv', TSV: 'text/tab-separated-values', XML: 'application/xml'};
-const BY_EXTENSION = new Map([['json', 'JSON'], ['jsonl', 'JSON'], ['ndjson', 'JSON'], ['csv', 'CSV'], ['tsv', 'TSV'], ['xml', 'XML']]);
-const LARGEST_TO_EDIT = 1 << 19;
-export const LARGEST_TO_QUOTE = 32 << 20;
+const LARGEST_TO_EDIT = 512 << 10;
+export const LARGEST_TO_READ = 32 << 20;
+
+export const isTable = sheet => sheet.kind !== 'documents';
 
 export const portsOf = sheet => PORTS[sheet.kind ?? 'table'];
+
+export const formatsOf = sheet => Object.keys(FORMATS).filter(format => format !== 'Text' || !isTable(sheet));
 
 export const draftOf = (user, sheet) => kept(user, sheet, 'try', {
   port: portsOf(sheet).find(port => may(user, port.role)).name,
   text: sample(sheet), format: 'JSON', charset: 'UTF-8', key: '', options: '', readFromApi: true,
 });
 
-/** Returns the extension that suits a text of a content type, as the server would read it. */
-export const extensionOf = ({body, contentType}) =>
-  /^\s*</.test(body) ? 'xml' : /^\s*[[{]/.test(body) ? 'json' : /csv/i.test(contentType) ? 'csv' : /tab-sep/i.test(contentType) ? 'tsv' : 'txt';
-
-/** Makes a file the message. One of no known format is read as a table, in the form that has been chosen. */
-export async function attach(draft, file, contentType) {
-  const named = contentType?.match(/charset="?([\w-]+)/i)?.[1];
+/** Makes a file the message. For a table, plain text is read as CSV, or as TSV if that has been chosen. */
+export async function attach(sheet, draft, file, charset) {
+  const inUtf8 = await textOf(file, 'UTF-8', LARGEST_TO_READ);
+  const format = formatOf(inUtf8, null, file.name);
+  // Text in another charset is next to never valid UTF-8, so a choice that was made for an earlier file gives way.
+  draft.charset = charset ?? (/[^\0-\x7f]/.test(inUtf8 ?? '') ? 'UTF-8' : draft.charset);
+  draft.format = formatsOf(sheet).includes(format) ? format : draft.format === 'TSV' ? 'TSV' : 'CSV';
   draft.file = file;
   draft.fileName = file.name;
-  draft.format = BY_EXTENSION.get(file.name.split('.').at(-1).toLowerCase()) ?? (draft.format === 'TSV' ? 'TSV' : 'CSV');
-  if (contentType !== undefined) draft.charset = CHARSETS.find(each => each.toLowerCase() === named?.toLowerCase()) ?? named ?? 'UTF-8';
-  // Text in another charset is next to never valid UTF-8, so a choice that was made for an earlier file gives way.
-  else if (/[^\0-\x7f]/.test(await textOf(file.slice(0, LARGEST_TO_QUOTE), 'UTF-8'))) draft.charset = 'UTF-8';
   await preview(draft);
 }
 
 /** Puts a small file's text in the editor, if it is text in the chosen charset. */
 export async function preview(draft) {
-  draft.text = draft.file.size > LARGEST_TO_EDIT ? '' : await textOf(draft.file, draft.charset);
+  draft.text = draft.file.size > LARGEST_TO_EDIT ? '' : await textOf(draft.file, draft.charset) ?? '';
 }
 
-export async function textOf(file, charset) {
-  try {
-    const text = new TextDecoder(charset, {fatal: true}).decode(await file.arrayBuffer());
-    return text.includes('\0') ? '' : text;
-  } catch {
-    return '';
-  }
-}
-
-/**
- * Sends the message, and returns its answer. Until one has come, the same message keeps its request id, so that sending it
- * again writes nothing twice.
- */
+/** Sends the message, and returns its answer as `respond` does. */
 export async function post(sheet, draft) {
-  const {port, file, text, format, charset} = draft;
+  const {port, file, text} = draft;
   const query = new URLSearchParams(draft.options);
   if (draft.key !== '') query.set('key', draft.key);
   if (port === 'save') query.set('readFromApi', draft.readFromApi);
-  const type = port === 'save' && file ? file.type : FORMATS[format] + (file && charset !== 'UTF-8' ? `; charset=${charset}` : '');
+  const path = `caches/${sheet.name}/${port}?${query}`;
+  const headers = {'Content-Type': contentTypeOf(sheet, draft), 'Idempotency-Key': requestIdOf(draft, path)};
+  const send = accept => respond(path, {method: 'POST', body: file ?? text, headers: {...headers, Accept: accept}});
 
-  const message = JSON.stringify([port, `${query}`, format, text === '' && [file?.name, file?.size, file?.lastModified]]);
-  if (draft.unanswered?.message !== message || draft.unanswered.text !== text) {
-    draft.unanswered = {message, text, id: crypto.getRandomValues(new Uint32Array(4)).join('-')};
-  }
-  const send = accept => request(`caches/${sheet.name}/${port}?${query}`,
-    {method: 'POST', body: file ?? text, headers: {'Content-Type': type, 'Idempotency-Key': draft.unanswered.id, Accept: accept}});
-
+  if (file) await requireUnchanged(file);
   // Records come back in their own format, and so would their faults. Enriching only looks, so it may be asked again.
-  let answer = await send(port === 'enrich' ? '*/*' : FORMATS.JSON);
-  if (!answer.ok && !answer.text.startsWith('[')) answer = await send(FORMATS.JSON);
+  let answer = await send(port === 'enrich' ? '*/*' : FORMATS.JSON.type);
+  if (!answer.ok && formatOf(null, answer.body.type) !== 'JSON') answer = await send(FORMATS.JSON.type);
   draft.unanswered = undefined;
   return answer;
+}
+
+/** What the editor shows is what is meant, whatever encoding an XML text declares. Only a file that it can't show is left to say. */
+function contentTypeOf(sheet, {file, text, format, charset}) {
+  const {type} = FORMATS[format];
+  if (!isTable(sheet)) return file?.type ?? type;
+  if (!file) return `${type}; charset=UTF-8`;
+  return text === '' && charset === 'UTF-8' ? type : `${type}; charset=${charset}`;
+}
+
+/** Until an answer has come, the same message keeps its id, so that sending it again writes nothing twice. */
+function requestIdOf(draft, path) {
+  const {file, text, format, unanswered} = draft;
+  const message = JSON.stringify([path, format, text === '' && [file?.name, file?.size, file?.lastModified]]);
+  if (unanswered?.message !== message || unanswered.text !== text) {
+    // Not randomUUID, which a browser withholds from pages that come by plain HTTP from another host.
+    draft.unanswered = {message, text, id: crypto.getRandomValues(new Uint32Array(4)).join('-')};
+  }
+  return draft.unanswered.id;
 }

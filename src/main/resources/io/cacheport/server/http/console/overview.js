@@ -1,56 +1,58 @@
-// How one cache stands: its size, hit rate and traffic, and its last clear on each server.
+// How one cache stands: its size, hit rate and traffic, its source, and its last clear on each server.
 
 import {json, may, request} from './api.js';
 import {chart} from './chart.js';
-import {button, bytes, card, confirmed, count, fill, h, latestInto, notice, plural, table, time} from './dom.js';
-import {historyOf, perSecond} from './live.js';
+import {button, card, confirmed, h, notice, table, time, update} from './dom.js';
+import {latestInto} from './latest.js';
+import {afterPoll, historyOf, perSecond} from './live.js';
 import {why} from './rows.js';
+import {bytes, count, plural} from './words.js';
 
 const percent = (hits, misses) => hits + misses > 0 ? 100 * hits / (hits + misses) : null;
 const rate = (...counters) => (history, index) => perSecond(history, index, ...counters);
 
 export function overview({sheet, user, signal}) {
-  const charts = [
-    {title: 'Size', lines: [
-      {label: 'held', tone: 'accent', at: (history, index) => history[index].size},
-      sheet.threshold && {label: 'threshold', tone: 'muted', limit: true, at: () => sheet.threshold.entries},
-    ].filter(Boolean)},
-    {title: 'Hit rate', unit: '%', top: 100, lines: [
-      {label: 'lookups found', tone: 'accent', at: (...at) => percent(rate('hits')(...at), rate('misses')(...at))},
-    ]},
-    {title: 'Traffic per second', lines: [
-      {label: 'lookups', tone: 'accent', at: rate('hits', 'misses')},
-      {label: 'writes', tone: 'second', at: rate('adds', 'updates', 'deletes')},
-      {label: 'rejected', tone: 'bad', at: rate('rejections')},
-    ]},
-  ].map(options => ({title: options.title, ...chart({...options, signal})}));
+  const charts = chartsOf(sheet).map(options => ({title: options.title, ...chart({...options, signal})}));
+  const troubles = h('div', {class: 'stack troubles'});
   const figures = h('dl', {class: 'figures'});
-  const troubles = h('div', {class: 'troubles'});
+  const lastLoad = h('div', {id: 'source', class: 'stack'});
   const servers = table('Servers', ['Server', 'Cleared at', 'Cause'], []);
-  const outcome = h('div', {role: 'status'});
-  const standing = h('div', {id: 'source', class: 'stack'});
 
   function draw() {
     const history = historyOf(sheet.name);
+    const status = history.at(-1);
     charts.forEach(each => each.draw(history));
-    fill(troubles, troublesOf(history.at(-1))).hidden = !troubles.hasChildNodes();
-    fill(figures, figuresOf(history.at(-1)));
-    fill(standing, standingOf(history.at(-1).source));
-    fill(servers.querySelector('tbody'), history.at(-1).servers.map(({serverId, clearedAt, cause}) =>
-      h('tr', {}, h('td', {class: 'value'}, serverId), h('td', {}, time(clearedAt)),
-        h('td', {}, h('span', {class: 'badge'}, cause)))));
+    update(troubles, troublesOf(status)).hidden = !troubles.hasChildNodes();
+    update(figures, figuresOf(status, history.some(each => each.changesBehind > 0)));
+    update(lastLoad, lastLoadOf(status.source));
+    update(servers.querySelector('tbody'), status.servers.map(serverRow));
   }
 
   draw();
-  addEventListener('polled', draw, {signal});
+  afterPoll(draw, {signal});
   return [
     troubles,
     figures,
-    sheet.source && sourceCard(sheet, user, standing),
+    sheet.source && sourceCard(sheet, user, lastLoad),
     h('div', {class: 'charts'}, charts.map(({title, element}) => card(title, null, element))),
-    card('Last clear on each server', may(user, 'admin') && clearButton(sheet.name, outcome), outcome, servers),
+    clearCard(sheet, user, servers),
   ];
 }
+
+const chartsOf = sheet => [
+  {title: 'Size', lines: [
+    {label: 'held', tone: 'accent', at: (history, index) => history[index].size},
+    sheet.threshold && {label: 'threshold', tone: 'muted', limit: true, at: () => sheet.threshold.entries},
+  ].filter(Boolean)},
+  {title: 'Hit rate', unit: '%', top: 100, lines: [
+    {label: 'lookups found', tone: 'accent', at: (...at) => percent(rate('hits')(...at), rate('misses')(...at))},
+  ]},
+  {title: 'Traffic per second', lines: [
+    {label: 'lookups', tone: 'accent', at: rate('hits', 'misses')},
+    {label: 'writes', tone: 'second', at: rate('adds', 'updates', 'deletes')},
+    {label: 'rejected', tone: 'bad', at: rate('rejections')},
+  ]},
+];
 
 function troublesOf({lostShards, unavailableShards}) {
   return [
@@ -61,7 +63,8 @@ function troublesOf({lostShards, unavailableShards}) {
   ];
 }
 
-function figuresOf(status) {
+/** A route on changes is behind now and then, so its figure stays while it `wasBehind` in the minutes that are kept. */
+function figuresOf(status, wasBehind) {
   const {size, threshold, hits, misses, adds, updates, deletes} = status;
   const hitRate = percent(hits, misses);
   return [
@@ -71,19 +74,25 @@ function figuresOf(status) {
     ['Writes', count(adds + updates + deletes), `${count(adds)} added · ${count(deletes)} deleted`],
     ['Evicted', count(status.evictions), 'by threshold or expiry'],
     ['Rejected', count(status.rejections), 'messages'],
-    status.changesBehind > 0 && ['Changes behind', count(status.changesBehind), 'rows that no route has taken'],
+    wasBehind && ['Changes behind', count(status.changesBehind), 'rows not yet taken'],
   ].filter(Boolean).map(([term, figure, detail]) =>
     h('div', {}, h('dt', {}, term), h('dd', {class: 'figure'}, figure), h('dd', {class: 'muted'}, detail)));
 }
 
-function clearButton(name, outcome) {
+function clearCard({name}, user, servers) {
+  const outcome = h('div', {role: 'status'});
   const show = latestInto(outcome);
-  const clear = async () => await confirmed(`Clear ${name}?`, 'This empties the cache on every server, and can’t be undone.', 'Clear')
-    && show(async () => notice(`Cleared ${count((await json(`caches/${name}`, {method: 'DELETE'})).cleared)}.`, 'good'));
-  return button('Clear cache…', clear, {class: 'danger'});
+  async function clear() {
+    if (!await confirmed(`Clear ${name}?`, 'This empties the cache on every server, and can’t be undone.', 'Clear')) return;
+    show(async () => notice(`Cleared ${count((await json(`caches/${name}`, {method: 'DELETE'})).cleared)}.`, 'good'));
+  }
+  return card('Last clear on each server', may(user, 'admin') && button('Clear cache…', clear, {class: 'danger'}), outcome, servers);
 }
 
-function sourceCard(sheet, user, standing) {
+const serverRow = ({serverId, clearedAt, cause}) =>
+  h('tr', {}, h('td', {class: 'value'}, serverId), h('td', {}, time(clearedAt)), h('td', {}, h('span', {class: 'badge'}, cause)));
+
+function sourceCard(sheet, user, lastLoad) {
   const outcome = h('div', {role: 'status'});
   const show = latestInto(outcome);
   const refresh = () => show(async () => {
@@ -93,10 +102,10 @@ function sourceCard(sheet, user, standing) {
       ? notice(`Loaded: ${Object.entries(answer).map(([action, entries]) => `${count(entries)} ${action}`).join(', ')}.`, 'good')
       : answer.map(why);
   });
-  return card('Source', may(user, 'write') && button('Refresh', refresh), standing, outcome);
+  return card('Source', may(user, 'write') && button('Refresh', refresh), lastLoad, outcome);
 }
 
-const standingOf = source => source && [
+const lastLoadOf = source => source && [
   h('p', {}, source.loadedAt ? ['Last loaded ', time(source.loadedAt), '.'] : 'Not loaded yet.'),
   source.error && notice(`The last load failed, and changed nothing: ${source.error}`, 'bad'),
 ];

@@ -1,7 +1,9 @@
 // A list that comes a page at a time, by the server's links.
 
 import {request} from './api.js';
-import {button, count, fill, h, latestInto} from './dom.js';
+import {button, fill, h} from './dom.js';
+import {latestInto} from './latest.js';
+import {count} from './words.js';
 
 const PAGE = 25;
 
@@ -11,7 +13,7 @@ const PAGE = 25;
  */
 export function pager(path, state, read) {
   const results = h('div');
-  const show = latestInto(results);
+  const show = latestInto(results, {retries: true});
   const place = h('span', {class: 'muted', role: 'status'});
   const previous = button('Previous', () => turnTo(state.trail.slice(0, -1)), {disabled: true});
   const next = button('Next', () => turnTo([...state.trail, following]), {disabled: true});
@@ -40,8 +42,8 @@ export function pager(path, state, read) {
     if (focused.disabled) (back ? previous : next).focus();
   }
 
-  const first = parameters => [{query: `${new URLSearchParams([...parameters, ['$limit', PAGE]])}`, before: 0}];
-  const reload = () => turnTo(state.trail ?? first([]));
+  const start = parameters => turnTo([{query: `${new URLSearchParams([...parameters, ['$limit', PAGE]])}`, before: 0}]);
+  const reload = () => state.trail ? turnTo(state.trail) : start([]);
   reload();
-  return {results, reload, start: parameters => turnTo(first(parameters)), buttons: h('div', {class: 'actions pager'}, place, previous, next)};
+  return {results, reload, start, buttons: h('div', {class: 'actions pager'}, place, previous, next)};
 }

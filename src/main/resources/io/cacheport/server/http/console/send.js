@@ -1,20 +1,22 @@
 // Try it: sends a typed message, or a file, to a port, and shows the reply.
 
-import {may, NoAnswer} from './api.js';
-import {button, bytes, card, CHARSETS, confirmed, filePicker, fill, form, h, input, labelled, select, takingFiles} from './dom.js';
-import {attach, draftOf, FORMATS, portsOf, post, preview} from './message.js';
-import {replyTo, showReply} from './reply.js';
+import {may} from './api.js';
+import {button, card, carefulButton, confirmed, fill, form, h, input, labelled, select} from './dom.js';
+import {filePicker, takingFiles} from './files.js';
+import {CHARSETS} from './formats.js';
+import {attach, draftOf, formatsOf, isTable, portsOf, post, preview} from './message.js';
+import {failure, PENDING, replyTo, showReply} from './reply.js';
+import {bytes} from './words.js';
 
 /** The drafts that are on their way, each with the promise of its end. */
 const sendings = new Map();
 
 export function send({sheet, user, signal}) {
-  const isTable = sheet.kind !== 'documents';
   const draft = draftOf(user, sheet);
   const bound = (name, event = 'oninput') => ({name, [event]: ({target}) => draft[name] = target.value});
 
   const ports = portsOf(sheet).map(port => portChoice(port, may(user, port.role), draft, sendFile));
-  const format = select(Object.keys(FORMATS), draft.format, bound('format', 'onchange'));
+  const format = select(formatsOf(sheet), draft.format, bound('format', 'onchange'));
   const charset = select([...new Set([...CHARSETS, draft.charset])], draft.charset, {name: 'charset', onchange: async () => {
     draft.charset = charset.value;
     if (draft.file) await preview(draft);
@@ -25,33 +27,38 @@ export function send({sheet, user, signal}) {
     wrap: 'off',
     spellcheck: 'false',
     oninput: () => {
-      Object.assign(draft, {text: message.value, file: undefined});
+      Object.assign(draft, {text: message.value, file: undefined, fileName: undefined});
       drawFile();
     },
-    onkeydown: event => event.key === 'Enter' && (event.ctrlKey || event.metaKey) && !event.repeat && message.form.requestSubmit(),
+    onkeydown: ({key, ctrlKey, metaKey, repeat}) => key === 'Enter' && (ctrlKey || metaKey) && !repeat && message.form.requestSubmit(),
   });
   const editor = labelled('Body', message);
   const attached = h('p', {id: 'file', class: 'notice'});
-  // The reply may well have come before the second click of a double one.
-  const submit = h('button', {class: 'solid', onclick: event => event.detail > 1 && event.preventDefault()});
+  const submit = carefulButton('Send', null, {type: 'submit', class: 'solid'});
   const reply = h('div', {id: 'reply', class: 'stack', 'aria-live': 'polite'});
 
   function drawFile() {
-    const {file} = draft;
-    const isGone = !file && draft.fileName && draft.text === '';
-    attached.hidden = !file && !isGone;
-    editor.hidden = Boolean(file) && draft.text === '';
-    fill(attached, isGone && `Choose ${draft.fileName} again: the page has been loaded anew.`, file && ['The message is the file ', h('strong', {}, file.name), ` (${bytes(file.size)}).`,
-      button('✕', () => {
-        Object.assign(draft, {file: undefined, fileName: undefined, text: ''});
-        draw();
-      }, {class: 'quiet', 'aria-label': 'Remove the file'})]);
+    const {file, fileName, text} = draft;
+    editor.hidden = Boolean(file) && text === '';
+    // A document's file is saved with its own type.
+    format.disabled = Boolean(file) && !isTable(sheet);
+    fill(attached, file
+      ? [h('span', {}, 'The message is the file ', h('strong', {}, file.name), ` (${bytes(file.size)}).`),
+        button('✕', removeFile, {class: 'quiet', 'aria-label': 'Remove the file'})]
+      : fileName && text === '' ? `Choose ${fileName} again: the page has been loaded anew.` : null);
+    attached.hidden = !attached.hasChildNodes();
+  }
+
+  function removeFile() {
+    Object.assign(draft, {file: undefined, fileName: undefined, text: ''});
+    draw();
   }
 
   function draw() {
     if (signal.aborted) return;
     message.value = draft.text ??= '';
     format.value = draft.format;
+    charset.value = draft.charset;
     ports.forEach(({control}) => control.checked = control.value === draft.port);
     drawFile();
     drawReply();
@@ -60,24 +67,16 @@ export function send({sheet, user, signal}) {
   function drawReply() {
     const isSending = sendings.has(draft);
     fill(submit, isSending ? 'Sending…' : 'Send').ariaDisabled = isSending;
-    fill(reply, showReply(sheet, draft.reply, !editor.hidden && goToLine)).toggleAttribute('aria-busy', isSending);
-  }
-
-  function goToLine(number) {
-    const lines = message.value.split('\n');
-    const start = lines.slice(0, number - 1).reduce((length, line) => length + line.length + 1, 0);
-    message.focus();
-    message.setSelectionRange(start, start + (lines[number - 1]?.length ?? 0));
-    message.scrollTop = message.scrollHeight * (number - 1) / lines.length - message.clientHeight / 2;
+    fill(reply, showReply(sheet, draft.reply, !editor.hidden && (line => selectLine(message, line)))).toggleAttribute('aria-busy', isSending);
   }
 
   async function sendDraft() {
     if (sendings.has(draft) || !await isMeant(sheet, draft)) return;
     const sent = {...draft};
-    draft.reply = {failure: 'No answer has come yet. If none does, send it again: it counts once.', isPending: true};
+    draft.reply = PENDING;
     sendings.set(draft, post(sheet, draft)
       .then(answer => replyTo(sheet, sent, answer))
-      .catch(error => ({failure: error.message + (error instanceof NoAnswer ? ' The message may have been applied. Send it again: it counts once.' : '')}))
+      .catch(failure)
       .then(outcome => {
         draft.reply = outcome;
         sendings.delete(draft);
@@ -92,9 +91,9 @@ export function send({sheet, user, signal}) {
   async function sendFile(file, port = draft.port === 'input' ? 'put' : draft.port) {
     if (sendings.has(draft)) return;
     draft.port = port;
-    await attach(draft, file);
+    await attach(sheet, draft, file);
     draw();
-    if (isTable) sendDraft(); // a document would go under the key of the last one
+    if (isTable(sheet)) sendDraft(); // a document would go under the key of the last one
   }
 
   draw();
@@ -102,26 +101,35 @@ export function send({sheet, user, signal}) {
   return h('div', {class: 'columns narrow-wide'},
     takingFiles(card('Message', null, form({class: 'stack'}, sendDraft,
       h('fieldset', {class: 'ports'}, h('legend', {}, 'Port'), ports),
-      !isTable && h('div', {class: 'controls'},
+      !isTable(sheet) && h('div', {class: 'controls'},
         labelled('Key', input({value: draft.key, ...bound('key')})),
         h('label', {class: 'check'},
-          input({type: 'checkbox', checked: draft.readFromApi, onchange: ({target}) => draft.readFromApi = target.checked}), 'readFromApi')),
+          input({type: 'checkbox', checked: draft.readFromApi, onchange: ({target}) => draft.readFromApi = target.checked}),
+          'readFromApi')),
       attached, editor,
-      h('div', {class: 'controls'},
-        labelled('Format', format), isTable && labelled('Charset of a file', charset),
-        labelled('Options', input({value: draft.options, placeholder: isTable ? 'records=/lines' : 'parseOnly=rows', ...bound('options')}))),
+      h('div', {class: 'controls'}, labelled('Format', format), isTable(sheet) && labelled('Charset of a file', charset)),
+      labelled('Options',
+        input({value: draft.options, placeholder: isTable(sheet) ? 'records=/lines' : 'parseOnly=rows', ...bound('options')})),
       h('div', {class: 'controls'},
         submit, filePicker('Send a file…', sendFile),
         h('span', {class: 'muted hint'}, 'Or drop one here. This is the real cache.')))), sendFile),
     card('Reply', null, reply));
 }
 
-function isMeant(sheet, {port, fileName}) {
-  if (port === 'replace') {
-    return confirmed(`Replace all of ${sheet.name}?`, `Every entry that the message lacks is deleted.`, 'Replace');
-  }
-  return port !== 'delete' || !fileName || !sheet.fields
-    || confirmed(`Delete from ${sheet.name}?`, `The message is from ${fileName}. Every entry whose key it has is deleted.`, 'Delete');
+function selectLine(textarea, number) {
+  const lines = textarea.value.split('\n');
+  const start = lines.slice(0, number - 1).reduce((length, line) => length + line.length + 1, 0);
+  textarea.focus();
+  textarea.setSelectionRange(start, start + (lines[number - 1]?.length ?? 0));
+  textarea.scrollTop = textarea.scrollHeight * (number - 1) / lines.length - textarea.clientHeight / 2;
+}
+
+/** Asks before a message that takes entries away. */
+function isMeant(sheet, {port, fileName = 'the message'}) {
+  if (port === 'replace') return confirmed(`Replace all of ${sheet.name}?`, `Every entry that ${fileName} lacks is deleted.`, 'Replace');
+  if (port !== 'delete') return true;
+  const doomed = isTable(sheet) ? `Every entry that ${fileName} names` : 'Every document that the key names';
+  return confirmed(`Delete from ${sheet.name}?`, `${doomed} is deleted.`, 'Delete');
 }
 
 function portChoice(port, allowed, draft, sendFile) {

@@ -1,0 +1,10 @@
+// Numbers as the console words them.
+
+export const count = number => number.toLocaleString('en-US');
+
+export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? '' : 's'}`;
+
+export function bytes(number) {
+  const power = Math.min(3, Math.floor(Math.log2(Math.max(number, 1)) / 10));
+  return power === 0 ? `${number} B` : `${(number / 1024 ** power).toFixed(1)} ${'KMG'[power - 1]}iB`;
+}
