@@ -136,7 +136,8 @@ final class Browser implements AutoCloseable {
         Map<String, Object> point = pointIn(selector);
         for (int click = 1; click <= 2; click++) {
             for (String type : List.of("mousePressed", "mouseReleased")) {
-                dispatch("Input.dispatchMouseEvent", point, Map.of("type", type, "button", "left", "clickCount", click));
+                dispatch(
+                        "Input.dispatchMouseEvent", point, Map.of("type", type, "button", "left", "clickCount", click));
             }
             await().atMost(PATIENCE).until(() -> texts("[aria-busy]").isEmpty());
         }
@@ -188,7 +189,8 @@ final class Browser implements AutoCloseable {
     /** Returns what a control holds, once it is there. */
     String value(String selector) {
         element("css selector", selector);
-        return run("return document.querySelector(arguments[0]).value", selector).asText();
+        return run("return document.querySelector(arguments[0]).value", selector)
+                .asText();
     }
 
     String selection() {

@@ -24,8 +24,8 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 import org.apache.camel.builder.RouteBuilder;
 import org.awaitility.core.ThrowingRunnable;
@@ -75,7 +75,9 @@ class ConsoleIT {
                         .forEach(port -> routes.from("cache:ledger:" + port)
                                 .errorHandler(routes.noErrorHandler())
                                 .filter(exchange -> ROUTES_FAIL.get()
-                                        && exchange.getMessage().getBody(String.class).contains("stuck-" + port))
+                                        && exchange.getMessage()
+                                                .getBody(String.class)
+                                                .contains("stuck-" + port))
                                 .throwException(IllegalStateException.class, "booking is down")));
         web = Web.at(server.httpUrl()).as("admin");
         browser = new Browser(folder);
@@ -135,7 +137,9 @@ class ConsoleIT {
     }
 
     private static void chooseFile(String name, String text, Charset charset) throws IOException {
-        browser.keys("[type=file]", Files.writeString(folder.resolve(name), text, charset).toString());
+        browser.keys(
+                "[type=file]",
+                Files.writeString(folder.resolve(name), text, charset).toString());
     }
 
     private static void overJms(Consumer<JMSContext> sender) {
@@ -146,7 +150,10 @@ class ConsoleIT {
     }
 
     private static void awaitErrors(String cache, int count) {
-        soon(() -> assertThat(Web.json(web.get("/caches/" + cache + "/errors?$limit=1")).path("size").asInt()).isEqualTo(count));
+        soon(() -> assertThat(Web.json(web.get("/caches/" + cache + "/errors?$limit=1"))
+                        .path("size")
+                        .asInt())
+                .isEqualTo(count));
     }
 
     private static void whileTheServerIsAway(Runnable steps) {
@@ -212,7 +219,8 @@ class ConsoleIT {
     void aCacheThatHasLostAShardIsMarked() throws Exception {
         try (Server member = new Server(
                 List.of(Site.FILES),
-                ServeOptions.parse("--jms-port=0", "--http-port=0", "--cluster-port=0", "--data=" + folder.resolve("member")))) {
+                ServeOptions.parse(
+                        "--jms-port=0", "--http-port=0", "--cluster-port=0", "--data=" + folder.resolve("member")))) {
             browser.open(member.httpUrl());
             see(".figures", "Documents");
             assertThat(browser.texts("nav .badge.bad")).isEmpty();
@@ -339,7 +347,8 @@ class ConsoleIT {
 
     @Test
     void aFaultWithNoCellsToShowHasNoBlankRowAndStillLeadsToItsLine() {
-        String entry = "<CacheEntry><Keys><sku>A</sku><region>EU</region></Keys><Data><stock>x</stock></Data></CacheEntry>";
+        String entry =
+                "<CacheEntry><Keys><sku>A</sku><region>EU</region></Keys><Data><stock>x</stock></Data></CacheEntry>";
         open("admin", "#prices/try");
         browser.type("textarea", "<Cache>\n" + entry + "\n</Cache>");
         browser.click("Send");
@@ -392,7 +401,8 @@ class ConsoleIT {
         browser.type("textarea", "hello again");
         browser.click("Send");
         see("#reply", "save_key");
-        assertThat(Web.header(web.get("/caches/files/documents/note"), "Content-Type")).startsWith("text/plain");
+        assertThat(Web.header(web.get("/caches/files/documents/note"), "Content-Type"))
+                .startsWith("text/plain");
 
         web.post("/caches/files/save?key=image&readFromApi=true", "PNG\0\0");
         browser.click("read");
@@ -488,7 +498,8 @@ class ConsoleIT {
     void aDeadLetterIsRetriedAsItIsAndCountsOnce() {
         web.delete("/caches/ledger/errors");
         ROUTES_FAIL.set(true);
-        overJms(jms -> jms.createProducer().send(jms.createQueue("cache.ledger.input"), "{\"account\":\"stuck-output\",\"amount\":5}"));
+        overJms(jms -> jms.createProducer()
+                .send(jms.createQueue("cache.ledger.input"), "{\"account\":\"stuck-output\",\"amount\":5}"));
         awaitErrors("ledger", 1);
         ROUTES_FAIL.set(false);
 
@@ -497,9 +508,11 @@ class ConsoleIT {
         assertThat(browser.texts(".errors button")).containsExactly("Download", "Retry", "Discard…");
         browser.click("Retry");
         see("#view", "back on the queue of input", "Nothing waits");
-        overJms(jms -> assertThat(jms.createConsumer(jms.createQueue("cache.ledger.output")).receiveBody(String.class, Browser.PATIENCE.toMillis()))
+        overJms(jms -> assertThat(jms.createConsumer(jms.createQueue("cache.ledger.output"))
+                        .receiveBody(String.class, Browser.PATIENCE.toMillis()))
                 .contains("\"total\":5}"));
-        assertThat(web.get("/caches/ledger/entries?account=stuck-output").body()).contains("\"total\":5}");
+        assertThat(web.get("/caches/ledger/entries?account=stuck-output").body())
+                .contains("\"total\":5}");
     }
 
     @Test
@@ -507,7 +520,9 @@ class ConsoleIT {
         web.delete("/caches/prices/errors");
         overJms(jms -> jms.createProducer()
                 .setProperty("contentType", "text/csv; charset=windows-1252")
-                .send(jms.createQueue("cache.prices.put"), "[id];sku;region;stock\n1;Café;EU;x\n".getBytes(Charset.forName("windows-1252"))));
+                .send(
+                        jms.createQueue("cache.prices.put"),
+                        "[id];sku;region;stock\n1;Café;EU;x\n".getBytes(Charset.forName("windows-1252"))));
         awaitErrors("prices", 1);
         open("admin", "#prices/errors");
         browser.click("Mend in Try it");
@@ -667,8 +682,7 @@ class ConsoleIT {
         assertThat(browser.texts(".ports label:has(:checked) strong")).containsExactly("put");
         assertThat(browser.texts(".faulty td")).containsExactly("Line 38", "B,38", "✕", "", "7");
         browser.click("Line 38");
-        assertThat(browser.selection())
-                .isEqualTo("\"B,38\",,7");
+        assertThat(browser.selection()).isEqualTo("\"B,38\",,7");
         screenshot("faults");
     }
 
@@ -700,8 +714,7 @@ class ConsoleIT {
         see(".pager", "26 to 30");
         browser.reload();
         see(".pager", "26 to 30");
-        assertThat(browser.value("label:nth-of-type(2) input"))
-                .isEqualTo("US");
+        assertThat(browser.value("label:nth-of-type(2) input")).isEqualTo("US");
     }
 
     @Test
@@ -808,7 +821,8 @@ class ConsoleIT {
         open("admin", "#totals");
         see("h2", "Last clear");
 
-        assertThat(browser.run("return document.querySelector('#caches [aria-current]').getBoundingClientRect().right").asInt())
+        assertThat(browser.run("return document.querySelector('#caches [aria-current]').getBoundingClientRect().right")
+                        .asInt())
                 .isLessThanOrEqualTo(360);
     }
 

@@ -14,7 +14,7 @@ const PORTS = {
     {name: 'input', does: 'Write or look up', role: 'write'},
     {name: 'put', does: 'Always write', role: 'write'},
     {name: 'lookup', does: 'Look up only', role: 'read'},
-    {name: 'enrich', does: 'Fill in cached data', role: 'write'},
+    {name: 'enrich', does: 'Fill in records', role: 'write'},
     {name: 'delete', does: 'Delete by key', role: 'write'},
     {name: 'replace', does: 'Replace the table', role: 'write'},
   ],
