@@ -1,6 +1,7 @@
 package io.cacheport.server;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -11,6 +12,7 @@ import io.cacheport.server.faults.OutsideBroker;
 import io.cacheport.server.http.Web;
 import io.cacheport.sheet.Sheet;
 import jakarta.jms.JMSContext;
+import jakarta.jms.MapMessage;
 import jakarta.jms.Message;
 import java.net.InetAddress;
 import java.net.http.HttpResponse;
@@ -188,6 +190,28 @@ class ErrorQueuesTest {
                 await().during(Duration.ofSeconds(2)).until(() -> !page.isDone());
             }
             assertThat(Web.json(page.get()).path("messages")).hasSize(100);
+        }
+    }
+
+    @Test
+    void aBodyIsShownAsItsSenderMeantIt() throws Exception {
+        try (Server server = serve(Servers.example("totals"));
+                Client client = Client.core(server.brokerUrl())) {
+            Web web = Web.at(server.httpUrl());
+            Message table = client.bytes("account;amount\nä;x".getBytes(ISO_8859_1));
+            table.setStringProperty("contentType", "text/csv; charset=ISO-8859-1");
+            client.ask(FlakyTotals.INPUT, table);
+            client.ask(FlakyTotals.INPUT, client.bytes("{ä".getBytes(UTF_16)));
+            MapMessage map = client.jms.createMapMessage();
+            map.setString("amount", "ä");
+            client.ask(FlakyTotals.INPUT, map);
+
+            JsonNode messages = awaitErrors(web, 3).path("messages");
+
+            assertThat(messages.findValuesAsText("body"))
+                    .containsExactly("account;amount\nä;x", "{ä", "{\"amount\":\"ä\"}");
+            assertThat(web.get(ERRORS + "/" + messages.at("/2/id").asText()).body())
+                    .isEqualTo("{\"amount\":\"ä\"}");
         }
     }
 

@@ -19,11 +19,15 @@ import java.security.DigestInputStream;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import org.apache.activemq.artemis.api.core.ActiveMQBuffer;
+import org.apache.activemq.artemis.api.core.ActiveMQBuffers;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.Message;
 import org.apache.activemq.artemis.api.core.SimpleString;
 import org.apache.activemq.artemis.api.core.client.ClientMessage;
+import org.apache.activemq.artemis.reader.MapMessageUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -145,6 +149,22 @@ public final class Payload implements Closeable {
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .asCharBuffer()
                 .toString();
+    }
+
+    /** Returns the members of a map message, or null if its body is no map. */
+    public @Nullable Map<String, Object> map() throws IOException {
+        byte[] all = bytes();
+        Map<String, Object> members = new LinkedHashMap<>();
+        try {
+            ActiveMQBuffer wire = ActiveMQBuffers.wrappedBuffer(all);
+            wire.writerIndex(all.length);
+            MapMessageUtil.readBodyMap(wire)
+                    .forEach((name, value) ->
+                            members.put(name.toString(), value instanceof SimpleString text ? text.toString() : value));
+            return members;
+        } catch (RuntimeException e) {
+            return null;
+        }
     }
 
     public Reader reader() throws IOException {

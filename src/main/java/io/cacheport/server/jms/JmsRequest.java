@@ -25,13 +25,9 @@ import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.Collectors;
-import org.apache.activemq.artemis.api.core.ActiveMQBuffers;
 import org.apache.activemq.artemis.api.core.Message;
-import org.apache.activemq.artemis.api.core.SimpleString;
-import org.apache.activemq.artemis.reader.MapMessageUtil;
 import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
 
@@ -189,15 +185,8 @@ final class JmsRequest implements Closeable {
                     "the map message is over " + (mostBytes >> 20) + " MiB; send it as text or bytes");
         }
         checkReserved(reservation.growTo(payload.size() * HEAP_PER_BYTE_OF_A_MAP));
-        Map<String, Object> entry = new LinkedHashMap<>();
-        byte[] bytes = payload.bytes();
-        try {
-            var wire = ActiveMQBuffers.wrappedBuffer(bytes);
-            wire.writerIndex(bytes.length);
-            MapMessageUtil.readBodyMap(wire)
-                    .forEach((name, value) ->
-                            entry.put(name.toString(), value instanceof SimpleString text ? text.toString() : value));
-        } catch (RuntimeException e) {
+        Map<String, Object> entry = payload.map();
+        if (entry == null) {
             throw rejection(Fault.Code.MALFORMED, "the body of the map message is no map; send it as text or bytes");
         }
         return entry;

@@ -6,17 +6,22 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.cacheport.camel.Port;
+import io.cacheport.format.Body;
 import io.cacheport.server.broker.Payload;
 import io.cacheport.server.broker.Queues;
 import io.cacheport.server.broker.Uuids;
 import io.cacheport.server.port.ContentTypes;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.value.Text;
+import io.cacheport.value.ValueException;
+import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
+import java.nio.charset.Charset;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Objects;
@@ -101,8 +106,8 @@ public final class KeptMessage implements Closeable {
     /** Returns what is known of it, with the start of its body. */
     ObjectNode describe() throws IOException {
         boolean isRejected = !queue.equals(Queues.DEAD_LETTERS);
-        Map<String, Object> headers = envelope.headers();
-        String body = start();
+        String contentType = Objects.toString(envelope.headers().get(Exchange.CONTENT_TYPE), null);
+        String body = start(contentType);
         ObjectNode json = JsonNodeFactory.instance
                 .objectNode()
                 .put("id", id())
@@ -116,7 +121,7 @@ public final class KeptMessage implements Closeable {
                         isRejected
                                 ? text(Envelope.ERROR)
                                 : isMovedByBroker() ? "It expired before it was read" : text(Envelope.FAILURE))
-                .put("contentType", contentType(Objects.toString(headers.get(Exchange.CONTENT_TYPE), null)))
+                .put("contentType", contentType(contentType))
                 .put("bytes", message.getBodySize())
                 .put("body", body == null ? null : body.substring(0, Math.min(body.length(), BODY_CHARACTERS)))
                 .put("cut", body != null && body.length() > BODY_CHARACTERS);
@@ -134,24 +139,44 @@ public final class KeptMessage implements Closeable {
         return given != null && isText() ? ContentTypes.withoutCharset(given) : given;
     }
 
-    private @Nullable String start() throws IOException {
+    private @Nullable String start(@Nullable String contentType) throws IOException {
         if (!isText() && payload.type() != Message.BYTES_TYPE && payload.type() != Message.DEFAULT_TYPE) {
-            return null;
+            return mapAsJson();
         }
-        try (Reader text = new InputStreamReader(payload.open(), isText() ? UTF_16LE : UTF_8)) {
-            char[] start = new char[BODY_CHARACTERS + 1];
-            return new String(start, 0, IOUtils.read(text, start));
+        try (Reader text = new InputStreamReader(payload.open(), isText() ? UTF_16LE : charsetOfBytes(contentType))) {
+            char[] start = new char[BODY_CHARACTERS + 2];
+            return new Body.Text(new String(start, 0, IOUtils.read(text, start))).pastMark();
         }
     }
 
-    /** Returns the whole body, a text in UTF-8. Closing the stream closes the message. */
+    private Charset charsetOfBytes(@Nullable String contentType) throws IOException {
+        try {
+            return new Body.Bytes(payload::open, Text.charset(contentType, null)).charset();
+        } catch (ValueException e) {
+            return UTF_8; // it may have been rejected for just that
+        }
+    }
+
+    /** Returns null for any other message, and for a map so large that it is not in the heap. */
+    private @Nullable String mapAsJson() throws IOException {
+        Map<String, Object> members =
+                payload.type() == Message.MAP_TYPE && payload.file() == null ? payload.map() : null;
+        return members == null
+                ? null
+                : JsonNodeFactory.instance.pojoNode(members).toString();
+    }
+
+    /** Returns the whole body, a text in UTF-8 and a map in JSON. Closing the stream closes the message. */
     public InputStream body() throws IOException {
-        InputStream bytes = isText()
-                ? ReaderInputStream.builder()
-                        .setReader(new InputStreamReader(payload.open(), UTF_16LE))
-                        .setCharset(UTF_8)
-                        .get()
-                : payload.open();
+        String json = mapAsJson();
+        InputStream bytes = json != null
+                ? new ByteArrayInputStream(json.getBytes(UTF_8))
+                : isText()
+                        ? ReaderInputStream.builder()
+                                .setReader(new InputStreamReader(payload.open(), UTF_16LE))
+                                .setCharset(UTF_8)
+                                .get()
+                        : payload.open();
         return new FilterInputStream(bytes) {
             @Override
             public void close() throws IOException {
