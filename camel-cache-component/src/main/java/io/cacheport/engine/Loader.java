@@ -1,6 +1,5 @@
 package io.cacheport.engine;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cacheport.sheet.Sheet;
@@ -26,7 +25,9 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -83,44 +84,68 @@ public final class Loader {
                 loaded.values().stream().filter(each -> each.entry() != null).count());
     }
 
-    /** Loads each key whose first step needs its entry. Only what lookups have loaded goes into the map. */
+    /**
+     * Loads each key whose entry a step needs, unless an earlier step has deleted or written over that. Every write that builds
+     * on an entry takes it along, as even its own message may evict it. Only what lookups have loaded goes into the map.
+     */
     private Request loadedFor(Request request, Map<String, Loads.Loaded> loaded, Source source) {
-        Set<String> seen = new HashSet<>();
-        List<Step> lookups = new ArrayList<>();
-        BitSet writes = new BitSet();
+        Map<String, Step> lookups = new LinkedHashMap<>();
+        Set<String> lookedUpFirst = new HashSet<>();
+        Set<String> writtenOver = new HashSet<>();
+        Map<Integer, String> builtOn = new HashMap<>();
         for (Step step : request.steps()) {
-            if (key.isIn(step.entry()) && seen.add(key.identity(step.entry())) && needsStoredEntry(step)) {
-                lookups.add(new Step.Find(step.index(), key.of(step.entry()), List.of()));
-                writes.set(step.index(), step.writes());
+            if (!key.isIn(step.entry())) {
+                continue;
+            }
+            String identity = key.identity(step.entry());
+            boolean needsEntry = !writtenOver.contains(identity) && needsStoredEntry(step);
+            if (needsEntry && !lookups.containsKey(identity)) {
+                lookups.put(identity, new Step.Find(step.index(), key.of(step.entry()), List.of()));
+                if (!step.writes()) {
+                    lookedUpFirst.add(identity);
+                }
+            }
+            if (needsEntry && step.writes()) {
+                builtOn.put(step.index(), identity);
+            }
+            if (step.writes() && !(needsEntry && step instanceof Step.Write)) {
+                writtenOver.add(identity);
             }
         }
         if (lookups.isEmpty()) {
             return request;
         }
-        List<Row> rows = table.apply(new Request(lookups), null).rows();
-        // A loader that writes the key that it is loading must not wait for itself.
-        Map<String, Loads.Loaded> all = loadMisses(
-                rows.stream()
-                        .filter(row -> !writes.get(row.index()) || !loads.isBeingAskedHere(key.identity(row.entry()))),
-                source);
-        Map<Integer, Entry> bases = new HashMap<>();
+        List<Row> rows =
+                table.apply(new Request(List.copyOf(lookups.values())), null).rows();
+        Map<String, Loads.Loaded> entries = new HashMap<>();
         for (Row row : rows) {
-            String identity = key.identity(row.entry());
-            Loads.Loaded load = all.get(identity);
-            if (load != null && !writes.get(row.index())) {
-                loaded.put(identity, load);
-            } else if (load != null && load.failure() != null) {
-                throw load.failure(); // an expired entry is good enough to show, but not to build on
-            } else if (row.action() == Action.FOUND || (load != null && load.entry() != null)) {
-                bases.put(row.index(), load == null ? row.entry() : requireNonNull(load.entry()));
+            if (row.action() == Action.FOUND) {
+                entries.put(key.identity(row.entry()), Loads.Loaded.of(row.entry()));
             }
         }
+        // A loader that writes the key that it is loading must not wait for itself.
+        Predicate<String> mayWait = identity -> lookedUpFirst.contains(identity) || !loads.isBeingAskedHere(identity);
+        loadMisses(rows.stream().filter(row -> mayWait.test(key.identity(row.entry()))), source)
+                .forEach((identity, load) -> {
+                    entries.put(identity, load);
+                    if (lookedUpFirst.contains(identity)) {
+                        loaded.put(identity, load);
+                    }
+                });
         List<Step> steps = new ArrayList<>(request.steps().size());
         for (Step step : request.steps()) {
-            Entry base = bases.get(step.index());
-            steps.add(base != null && step instanceof Step.Write write ? new Step.WriteOver(write, base) : step);
+            steps.add(over(step, entries.get(builtOn.get(step.index()))));
         }
         return new Request(steps, request.replyRoom());
+    }
+
+    private static Step over(Step step, Loads.@Nullable Loaded stored) {
+        if (stored == null) {
+            return step;
+        }
+        stored.checkFresh();
+        Entry base = stored.entry();
+        return base != null && step instanceof Step.Write write ? new Step.WriteOver(write, base) : step;
     }
 
     private boolean needsStoredEntry(Step step) {
@@ -154,11 +179,7 @@ public final class Loader {
                 throw each.failure();
             }
         }
-        loaded.values().stream()
-                .map(Loads.Loaded::failure)
-                .filter(Objects::nonNull)
-                .findAny()
-                .ifPresent(this::noteFailure);
+        noteFailures(loaded);
         return loaded;
     }
 
@@ -172,10 +193,8 @@ public final class Loader {
         BitSet lookups = new BitSet();
         lookups.set(row.index());
         Row filled = fill(List.of(row), lookups, loaded, source).get(0);
-        for (Loads.Loaded each : loaded.values()) {
-            if (toWrite && each.failure() != null) {
-                throw each.failure();
-            }
+        if (toWrite) {
+            loaded.values().forEach(Loads.Loaded::checkFresh);
         }
         return filled;
     }
@@ -207,11 +226,7 @@ public final class Loader {
             source.threads().execute(() -> {
                 Map<String, Entry> keys = Map.copyOf(due);
                 try {
-                    loads.load(keys, source, true).values().stream()
-                            .map(Loads.Loaded::failure)
-                            .filter(Objects::nonNull)
-                            .findAny()
-                            .ifPresent(this::noteFailure);
+                    noteFailures(loads.load(keys, source, true));
                 } catch (RuntimeException e) {
                     noteFailure(e);
                 } finally {
@@ -221,6 +236,14 @@ public final class Loader {
                 startRefreshing(source);
             });
         }
+    }
+
+    private void noteFailures(Map<String, Loads.Loaded> loaded) {
+        loaded.values().stream()
+                .map(Loads.Loaded::failure)
+                .filter(Objects::nonNull)
+                .findAny()
+                .ifPresent(this::noteFailure);
     }
 
     /** For a failure that no sender hears of. */

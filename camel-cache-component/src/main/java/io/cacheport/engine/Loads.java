@@ -56,6 +56,13 @@ final class Loads {
         static Loaded of(@Nullable Entry entry) {
             return new Loaded(entry, false, null);
         }
+
+        /** Throws the failure, if any, for a write: an expired entry is good enough to show, but not to build on. */
+        void checkFresh() {
+            if (failure != null) {
+                throw failure;
+            }
+        }
     }
 
     /** A load under way. */

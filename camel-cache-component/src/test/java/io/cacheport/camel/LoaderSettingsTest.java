@@ -138,8 +138,31 @@ class LoaderSettingsTest {
 
             assertThat(get(routes)).isEqualTo("old");
             assertThatThrownBy(() -> routes.ask("cache:pairs", "{'k':1,'w':1}")).isInstanceOf(LoadException.class);
+            assertThatThrownBy(() -> routes.ask("cache:pairs", "{'k':1}{'k':1,'w':1}"))
+                    .isInstanceOf(LoadException.class);
             routes.ask("cache:pairs:delete", "{'$all':true}");
             assertThatThrownBy(() -> get(routes)).hasCauseInstanceOf(LoadException.class);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"{'k':1}{'k':2}", "{'k':1,'w':0}{'k':2,'w':0}"})
+    void aWriteBuildsOnTheLoadedEntryThoughItsOwnMessageHasEvictedThat(String before) {
+        source = key -> Map.of("v", "loaded");
+        try (Routes routes = routes(pairs().data("w", FieldType.INT).threshold(1))) {
+            routes.ask("cache:pairs", before + "{'k':3,'v':'a','w':0}{'k':1,'w':1}");
+
+            assertThat(routes.export("pairs")).isEqualTo("{'k':1,'v':'loaded','w':1}");
+        }
+    }
+
+    @Test
+    void aWriteDoesNotBuildOnWhatItsOwnMessageHasDeleted() {
+        source = key -> Map.of("v", "loaded");
+        try (Routes routes = routes(pairs().data("w", FieldType.INT))) {
+            routes.ask("cache:pairs:put", "{'k':1,'w':0}{'k':1,'$delete':true}{'k':1,'w':1}");
+
+            assertThat(routes.export("pairs")).isEqualTo("{'k':1,'w':1}");
         }
     }
 
