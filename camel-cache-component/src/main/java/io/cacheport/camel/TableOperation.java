@@ -22,7 +22,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.apache.camel.Exchange;
 import org.apache.camel.Message;
 import org.jspecify.annotations.Nullable;
@@ -210,7 +209,7 @@ final class TableOperation implements CacheOperation {
     @Override
     public void useUpHeaders(Message reply) {
         if (hasOwnOptions) {
-            Stream.of(MessageOption.values()).map(MessageOption::header).forEach(reply::removeHeader);
+            step.useUpOptions(reply);
         }
     }
 }

@@ -76,7 +76,7 @@ record TableStep(
      */
     TableOptions optionsFor(Message message) {
         Map<MessageOption, String> given = null;
-        MessageOption[] wanted = port == Port.GET ? OPTIONS_OF_GET : MESSAGE_OPTIONS;
+        MessageOption[] wanted = optionsInHeaders();
         for (int i = 0; i < wanted.length && message.hasHeaders(); i++) {
             String text = message.getHeader(wanted[i].header(), String.class);
             if (text != null) {
@@ -89,6 +89,17 @@ record TableStep(
         } catch (ValueException e) {
             throw new Rejection(Fault.Code.INVALID_VALUE, sheet.name() + ": " + e.getMessage());
         }
+    }
+
+    /** Removes the headers that {@link #optionsFor} reads. */
+    void useUpOptions(Message message) {
+        for (MessageOption option : optionsInHeaders()) {
+            message.removeHeader(option.header());
+        }
+    }
+
+    private MessageOption[] optionsInHeaders() {
+        return port == Port.GET ? OPTIONS_OF_GET : MESSAGE_OPTIONS;
     }
 
     /** Returns what a step that makes its entry gives for a row. */

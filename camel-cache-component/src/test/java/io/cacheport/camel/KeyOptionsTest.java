@@ -78,6 +78,18 @@ class KeyOptionsTest {
     }
 
     @Test
+    void getUsesUpItsOwnOptionAndLeavesThoseOfLaterSteps() {
+        Exchange done = routes.send(
+                "cache:customers:get?key=7&toVariable=customer",
+                "",
+                Map.of(CacheConstants.ON_MISS, "reject", CacheConstants.RECORDS, "/lines"));
+
+        assertThat(done.getMessage().getHeaders())
+                .doesNotContainKey(CacheConstants.ON_MISS)
+                .containsEntry(CacheConstants.RECORDS, "/lines");
+    }
+
+    @Test
     void putKeepsATotalOnceForEachRequestIdAndDeleteGivesWhatItTook() {
         String put = "cache:totals:put?key=${header.account}&data.amount=${header.amount}&field=total&toHeader=balance";
         List<Object> balances = Stream.of("1", "2", "1")
