@@ -10,14 +10,19 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
 import org.apache.camel.spi.Resource;
 import org.apache.camel.support.PluginHelper;
 import org.apache.camel.support.ResourceHelper;
+import org.apache.camel.util.FileUtil;
 
 /** Reads property sheets from files, folders and the class path. */
 public final class SheetFiles {
+    /** The files of a folder that are sheets: no hidden ones, and not the schema that an editor needs. */
+    private static final Pattern SHEET_IN_FOLDER = Pattern.compile("(?i)[^.].*(?<!\\.schema)\\.json");
+
     private SheetFiles() {}
 
     /**
@@ -56,8 +61,9 @@ public final class SheetFiles {
             return Stream.of(path.normalize());
         }
         try (Stream<Path> all = Files.list(path)) {
-            List<Path> files = all.filter(
-                            file -> file.getFileName().toString().matches("(?i)[^.].*(?<!\\.schema)\\.json"))
+            List<Path> files = all.filter(file -> SHEET_IN_FOLDER
+                            .matcher(file.getFileName().toString())
+                            .matches())
                     .map(Path::normalize)
                     .sorted()
                     .toList();
@@ -80,7 +86,7 @@ public final class SheetFiles {
                 .filter(part -> !part.isEmpty())
                 .toList()) {
             if (location.startsWith("file:")) {
-                paths.add(Path.of(location.replaceFirst("^file:(//)?", "")));
+                paths.add(pathOf(location));
             } else if (!ResourceHelper.hasScheme(location) && Files.exists(Path.of(location))) {
                 paths.add(Path.of(location));
             } else {
@@ -91,13 +97,21 @@ public final class SheetFiles {
         return sheets;
     }
 
+    /** Returns the path of a location, which may start with {@code file:}. */
+    static Path pathOf(String location) {
+        return Path.of(location.replaceFirst("^file:(//)?", ""));
+    }
+
     private static List<Sheet> resources(CamelContext context, String location) {
         List<Sheet> sheets = new ArrayList<>();
         try {
-            String pattern = location.endsWith(".json") ? location : location.replaceFirst("/?$", "/*.json");
+            boolean isFolder = !location.endsWith(".json");
+            String pattern = isFolder ? location.replaceFirst("/?$", "/*.json") : location;
             for (Resource resource :
                     PluginHelper.getPackageScanResourceResolver(context).findResources(pattern)) {
-                if (resource.exists()) {
+                String name = FileUtil.stripPath(resource.getLocation());
+                if (resource.exists()
+                        && (!isFolder || SHEET_IN_FOLDER.matcher(name).matches())) {
                     try (InputStream in = resource.getInputStream()) {
                         sheets.add(Sheet.read(in.readAllBytes(), resource.getLocation()));
                     }

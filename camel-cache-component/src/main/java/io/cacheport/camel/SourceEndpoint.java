@@ -1,5 +1,7 @@
 package io.cacheport.camel;
 
+import static io.cacheport.camel.SheetFiles.pathOf;
+
 import io.cacheport.engine.SourceKeeper;
 import io.cacheport.format.Body;
 import io.cacheport.format.Format;
@@ -48,10 +50,6 @@ final class SourceEndpoint implements SourceKeeper.Origin {
         return location.startsWith("file:") || !SCHEME.matcher(location).matches()
                 ? "file:" + pathOf(location).resolveSibling(pathOf(uri))
                 : location.replaceFirst("[^/:]*$", "") + uri.substring("file:".length());
-    }
-
-    private static Path pathOf(String uri) {
-        return Path.of(uri.replaceFirst("^file:(//)?", ""));
     }
 
     @Override

@@ -9,6 +9,8 @@ import io.cacheport.engine.Counter;
 import io.cacheport.store.Members;
 import io.cacheport.store.StoreException;
 import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -170,6 +172,24 @@ class LifecycleTest {
             assertThat(context.createProducerTemplate()
                             .requestBody("direct:in", Routes.json("{'name':'red','rgb':'f00'}")))
                     .isEqualTo(Routes.json("[{'index':0,'action':'added','entry':{'name':'red','rgb':'f00'}}]"));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theSchemaAndHiddenFilesInAFolderAreNoSheets(boolean isOnClassPath, @TempDir Path root) throws IOException {
+        Path folder = Files.createDirectory(root.resolve("tables"));
+        Files.writeString(folder.resolve("prices.json"), PRICES.toJson());
+        Files.writeString(folder.resolve("._prices.json"), "");
+        Files.copy(Path.of("../cps-schemas/cache.schema.json"), folder.resolve("cache.schema.json"));
+        try (URLClassLoader classPath =
+                        new URLClassLoader(new URL[] {root.toUri().toURL()});
+                DefaultCamelContext context = new DefaultCamelContext()) {
+            context.setApplicationContextClassLoader(classPath);
+            PluginHelper.getPackageScanResourceResolver(context).addClassLoader(classPath);
+
+            assertThat(SheetFiles.read(context, isOnClassPath ? "classpath:tables" : "file:" + folder))
+                    .containsExactly(PRICES);
         }
     }
 }
