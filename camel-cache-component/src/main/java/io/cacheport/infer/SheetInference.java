@@ -150,9 +150,10 @@ public final class SheetInference {
                         .replaceAll("\\s+", " ")
                         .replaceFirst("^[$_@\\s]+", "")
                         .strip();
-        String name = plain.isEmpty() ? "column" : plain;
+        String stem = plain.isEmpty() ? "column" : plain;
+        String name = stem;
         for (int twin = 2; !taken.add(Words.fold(name)); twin++) {
-            name = plain + " " + twin;
+            name = stem + " " + twin;
         }
         boolean hasGaps = isKey && column.gaps() > 0;
         ObjectNode field = sheet.objectNode()

@@ -93,4 +93,9 @@ true;FALSE                      | boolean
         assertThat(infer("t.json", "[{\"id\":\"1\",\"n\":1},{\"id\":\"2\",\"n\":\"N/A\"}]"))
                 .contains("'id', 'type': 'string'", "'n', 'type': 'int'");
     }
+
+    @Test
+    void columnsWhoseNamesAreOnlySignsGetNamesOfTheirOwn() throws IOException {
+        assertThat(infer("t.csv", "id,$,_\nA,1,2\nB,3,4\n")).contains("'name': 'column'", "'name': 'column 2'");
+    }
 }
