@@ -213,31 +213,58 @@ final class Bodies {
     }
 
     /**
-     * Languages give bytes, streams and XML nodes where they mean text. Jackson would make Base64 or beans of
-     * those.
+     * Returns what an expression has given for a field, with anything that stands for text as a string.
+     *
+     * @throws Rejection if it is bytes that are no text
      */
-    static Object plain(Exchange exchange, Sheet sheet, Field field, Object value) {
+    static @Nullable Object plain(Exchange exchange, Sheet sheet, Field field, @Nullable Object value) {
         try {
-            if (value instanceof NodeList || isCharacters(value)) {
-                return ExchangeHelper.convertToMandatoryType(exchange, String.class, value);
-            }
-            if (!isText(value)) {
-                return value;
-            }
-            byte[] bytes = ExchangeHelper.convertToMandatoryType(exchange, byte[].class, value);
-            return ExchangeHelper.getCharset(exchange)
-                    .newDecoder()
-                    .decode(ByteBuffer.wrap(bytes))
-                    .toString();
-        } catch (CharacterCodingException | NoTypeConversionAvailableException e) {
+            return value == null || value instanceof String ? value : plain(exchange, value);
+        } catch (ValueException e) {
             throw new Rejection(List.of(new Fault(
                     0,
                     Fault.Code.INVALID_VALUE,
                     field.name(),
-                    sheet.name() + ": " + Words.quote(field.name()) + " is given bytes that are not "
-                            + ExchangeHelper.getCharset(exchange) + "; convert them to text first")));
+                    sheet.name() + ": " + Words.quote(field.name()) + " " + e.getMessage())));
+        }
+    }
+
+    /**
+     * Languages give bytes, streams and XML nodes where they mean text. Jackson would make Base64 or beans of those.
+     *
+     * @throws ValueException if it is bytes that are no text
+     */
+    static Object plain(Exchange exchange, Object value) {
+        try {
+            if (value instanceof NodeList || isCharacters(value)) {
+                return ExchangeHelper.convertToMandatoryType(exchange, String.class, value);
+            }
+            return isText(value)
+                    ? decode(
+                            ExchangeHelper.convertToMandatoryType(exchange, byte[].class, value),
+                            ExchangeHelper.getCharset(exchange))
+                    : value;
+        } catch (NoTypeConversionAvailableException e) {
+            throw noText(ExchangeHelper.getCharset(exchange));
         } finally {
             MessageHelper.resetStreamCache(exchange.getMessage()); // it may be read again
         }
+    }
+
+    /**
+     * Returns bytes as text. Camel's own converter would make the same text of different bytes that are none.
+     *
+     * @throws ValueException if they are none
+     */
+    static String decode(byte[] bytes, Charset charset) {
+        try {
+            return charset.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+        } catch (CharacterCodingException e) {
+            throw noText(charset);
+        }
+    }
+
+    private static ValueException noText(Charset charset) {
+        return ValueException.invalid("is given bytes that are not " + charset + "; convert them to text first");
     }
 }

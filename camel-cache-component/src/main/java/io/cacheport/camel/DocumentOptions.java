@@ -8,16 +8,18 @@ import io.cacheport.table.Fault;
 import io.cacheport.table.Fault.Code;
 import io.cacheport.table.Rejection;
 import io.cacheport.value.Json;
+import io.cacheport.value.ValueException;
 import io.cacheport.value.Words;
+import java.io.File;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.camel.Exchange;
-import org.apache.camel.support.MessageHelper;
 import org.jspecify.annotations.Nullable;
 
 /** The options of one message to a document cache: its headers, and for the rest its endpoint's. */
@@ -50,12 +52,7 @@ record DocumentOptions(CacheEndpoint endpoint, Exchange exchange) {
     }
 
     private String keyOfEndpoint() {
-        Object value = endpoint.keyFor(exchange);
-        if (value != null && !(value instanceof byte[]) && Bodies.isText(value)) {
-            value = exchange.getContext().getTypeConverter().convertTo(String.class, exchange, value);
-            MessageHelper.resetStreamCache(exchange.getMessage());
-        }
-        String key = single(value, "the option key");
+        String key = single(endpoint.keyFor(exchange), "the option key");
         if (key == null) {
             throw new Rejection(
                     Code.MISSING_KEY, "the option key, " + endpoint.getKey() + ", has no value for this message");
@@ -125,16 +122,23 @@ record DocumentOptions(CacheEndpoint endpoint, Exchange exchange) {
 
     private @Nullable String text(String header, @Nullable Object otherwise) {
         Object given = exchange.getMessage().getHeader(header);
-        return single(given != null ? given : otherwise, "the header " + header);
+        Object value = given instanceof File || given instanceof Path ? given.toString() : given;
+        return single(value != null ? value : otherwise, "the header " + header);
     }
 
-    private static @Nullable String single(@Nullable Object value, String source) {
+    private @Nullable String single(@Nullable Object value, String source) {
         if (value instanceof Iterable<?> || value instanceof Map<?, ?> || value instanceof Object[]) {
             throw new Rejection(Code.INVALID_VALUE, source + " has several values; give one");
         }
-        return value instanceof byte[] bytes
-                ? new String(bytes, StandardCharsets.UTF_8)
-                : Objects.toString(value, null);
+        try {
+            return value == null
+                    ? null
+                    : value instanceof byte[] bytes
+                            ? Bodies.decode(bytes, StandardCharsets.UTF_8)
+                            : Bodies.plain(exchange, value).toString();
+        } catch (ValueException e) {
+            throw new Rejection(Code.INVALID_VALUE, source + " " + e.getMessage());
+        }
     }
 
     private static Rejection invalid(String option, String expected, String text) {

@@ -152,7 +152,7 @@ final class EntryExpressions {
                     Words.quote(field.name()) + " "
                             + PathTree.notOneValue(field, "is a list or a map").getMessage())));
         }
-        Object plain = value == null || value instanceof String ? value : Bodies.plain(exchange, sheet, field, value);
+        Object plain = Bodies.plain(exchange, sheet, field, value);
         return plain == null ? null : plain instanceof String text ? text : objects.text(field, plain);
     }
 }

@@ -1,5 +1,7 @@
 package io.cacheport.camel;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.cacheport.shard.RequestId;
 import org.apache.camel.Exchange;
 import org.apache.camel.Message;
@@ -58,7 +60,11 @@ final class RequestIds {
 
     private static @Nullable String header(Exchange exchange, String name) {
         Message message = exchange.getMessage();
-        String value = message.hasHeaders() ? message.getHeader(name, String.class) : null;
+        Object given = message.hasHeaders() ? message.getHeader(name) : null;
+        // As UTF-8, different bytes that are no text would read the same.
+        String value = given == null
+                ? null
+                : given instanceof byte[] bytes ? new String(bytes, ISO_8859_1) : message.getHeader(name, String.class);
         return value == null || value.isBlank() ? null : value;
     }
 }

@@ -21,6 +21,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Timestamp;
@@ -325,6 +326,19 @@ class DocumentsTest {
             assertThat(reply.getBody(String.class)).startsWith(json("[{'action':'rejected','code':'malformed'"));
             assertThat(reply.getHeader(CONTENT_TYPE)).isEqualTo("application/json");
         }
+    }
+
+    @Test
+    void aKeyOfBytesIsTextOrIsRefused() {
+        byte[] noText = {(byte) 0xff};
+        String byOption = SAVE + "&key=${header.id}";
+
+        assertThat(rejection(SAVE, "a", KEY, noText).code()).isEqualTo(Code.INVALID_VALUE);
+        assertThat(rejection(byOption, "a", "id", noText).code()).isEqualTo(Code.INVALID_VALUE);
+        assertThat(rejection(byOption, "a", "id", ByteBuffer.wrap(noText)).code())
+                .isEqualTo(Code.INVALID_VALUE);
+        send(byOption, "a", "id", "é".getBytes(UTF_8));
+        assertThat(read("é")).isEqualTo("a");
     }
 
     @Test

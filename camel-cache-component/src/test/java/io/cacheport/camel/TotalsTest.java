@@ -130,6 +130,16 @@ class TotalsTest {
     }
 
     @Test
+    void requestIdsThatAreBytesButNoTextAreToldApart() {
+        for (int id : List.of(128, 129, 128)) {
+            routes.ask("cache:totals", "{'account':'a','amount':1}", Map.of(CacheConstants.REQUEST_ID, new byte[] {
+                0, (byte) id
+            }));
+        }
+        assertThat(totals("totals")).isEqualTo(Map.of("a", BigDecimal.valueOf(2)));
+    }
+
+    @Test
     void redeliveryAfterAnOutputRouteFailedDoesNotAddAgain() {
         outputFailures.set(2);
         assertThat(routes.ask("direct:redelivered", "{'account':'a','amount':1}"))
