@@ -5,6 +5,7 @@ import io.cacheport.engine.Loader;
 import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.store.FeedReaders;
 import io.cacheport.table.Action;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Intent;
@@ -104,7 +105,8 @@ public final class CacheFunction extends ExpressionAdapter {
 
     private @Nullable Object evaluate(
             CacheComponent caches, TableCache cache, Exchange exchange, @Nullable Object keyValue) {
-        try {
+        FeedReaders.Acting acting = FeedConsumer.actFor(exchange, cache);
+        try (acting) {
             Row row = new Evaluation(caches, cache, exchange).run(keyValue);
             return value(cache.sheet(), row);
         } catch (Rejection e) {
@@ -188,9 +190,7 @@ public final class CacheFunction extends ExpressionAdapter {
         }
 
         private Request with(Field field, @Nullable Object value) throws IOException {
-            fields.put(
-                    field.name(),
-                    value == null || value instanceof String ? value : Bodies.plain(exchange, sheet, field, value));
+            fields.put(field.name(), Bodies.plain(exchange, sheet, field, value));
             return caches.running().javaObjects().read(sheet, fields, Intent.INPUT);
         }
 

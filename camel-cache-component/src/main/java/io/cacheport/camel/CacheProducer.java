@@ -49,17 +49,8 @@ final class CacheProducer extends DefaultProducer {
     @Override
     public void process(Exchange exchange) throws Exception {
         Cache cache = endpoint.cache();
-        if (exchange.hasProperties()
-                && exchange.getProperty(FeedConsumer.FED_BY) instanceof String feeder
-                && cache instanceof TableCache table) {
-            FeedReaders.Acting acting = table.running()
-                    .table()
-                    .feedReaders()
-                    .actAs(feeder.equals(endpoint.getName()) ? FeedReaders.Role.OWN_FEED : FeedReaders.Role.OTHER_FEED);
-            try (acting) {
-                sendFromItsPlace(cache, exchange);
-            }
-        } else {
+        FeedReaders.Acting acting = FeedConsumer.actFor(exchange, cache);
+        try (acting) {
             sendFromItsPlace(cache, exchange);
         }
     }

@@ -4,6 +4,7 @@ import io.cacheport.format.Body;
 import io.cacheport.format.Format;
 import io.cacheport.shard.FeedKind;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.store.FeedReaders;
 import io.cacheport.table.ChangeRow;
 import java.io.IOException;
 import java.util.List;
@@ -14,11 +15,12 @@ import org.apache.camel.ShutdownRunningTask;
 import org.apache.camel.Suspendable;
 import org.apache.camel.spi.ShutdownAware;
 import org.apache.camel.support.DefaultConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Starts a route from the {@code changes} or {@code evicted} port. */
 final class FeedConsumer extends DefaultConsumer implements ShutdownAware, Suspendable {
     /** The exchange property that names the cache whose rows a route is taking, on whichever thread. */
-    static final String FED_BY = "CamelCacheFedBy";
+    private static final String FED_BY = "CamelCacheFedBy";
 
     private final CacheEndpoint endpoint;
     private final FeedRoutes routes;
@@ -28,6 +30,23 @@ final class FeedConsumer extends DefaultConsumer implements ShutdownAware, Suspe
         super(endpoint, processor);
         this.endpoint = endpoint;
         this.routes = endpoint.getComponent().feedRoutes(endpoint.getName(), kind);
+    }
+
+    /**
+     * If an exchange comes from a feed, has this thread's calls to a cache count as its route's until the result is closed, so
+     * that the route does not wait for itself. Otherwise returns null.
+     */
+    static FeedReaders.@Nullable Acting actFor(Exchange exchange, Cache cache) {
+        if (!exchange.hasProperties()
+                || !(exchange.getProperty(FED_BY) instanceof String feeder)
+                || !(cache instanceof TableCache table)) {
+            return null;
+        }
+        boolean isOwn = feeder.equals(cache.sheet().name());
+        return table.running()
+                .table()
+                .feedReaders()
+                .actAs(isOwn ? FeedReaders.Role.OWN_FEED : FeedReaders.Role.OTHER_FEED);
     }
 
     /** Camel readies every route before it starts the first, and a sender that starts early may have a message at once. */

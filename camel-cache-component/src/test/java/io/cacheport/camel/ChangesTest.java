@@ -201,14 +201,18 @@ class ChangesTest {
         }
     }
 
-    @Test
-    void aRouteThatWritesToItsOwnCacheDoesNotWaitForItself() {
+    @ParameterizedTest
+    @ValueSource(strings = {"cache:pairs:put?key=2&data.v=noted", "direct:function"})
+    void aRouteThatWritesToItsOwnCacheDoesNotWaitForItself(String write) {
         try (Routes routes = new Routes(
-                on -> on.from("cache:pairs:changes")
-                        .filter(on.body().contains("xxx"))
-                        .multicast()
-                        .parallelProcessing()
-                        .to("cache:pairs:put?key=2&data.v=noted"),
+                on -> {
+                    on.from("cache:pairs:changes")
+                            .filter(on.body().contains("xxx"))
+                            .multicast()
+                            .parallelProcessing()
+                            .to(write);
+                    on.from("direct:function").setBody(CacheFunction.cache("pairs", "2", on.constant("noted")));
+                },
                 pairs().build())) {
             routes.ask("cache:pairs", "{'k':1,'v':'" + "x".repeat(17 << 20) + "'}");
             await().until(() -> routes.size("pairs") == 2);
