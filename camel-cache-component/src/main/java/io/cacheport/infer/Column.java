@@ -32,6 +32,9 @@ record Column(
     private static final Pattern INTEGER = Pattern.compile("0|-?[1-9]\\d{0,17}");
     private static final Pattern DECIMAL = Pattern.compile("-?(0|[1-9]\\d{0,17})(\\.\\d{1,40})?");
     private static final Pattern DECIMAL_COMMA = Pattern.compile("-?(0|[1-9]\\d{0,17})(,\\d{1,40})?");
+    private static final Pattern THOUSANDS_COMMA = Pattern.compile("[^,]*(,\\d{3})?");
+    private static final Pattern BOOLEAN = Pattern.compile("(?i)true|false");
+    private static final Pattern NO_TIME_OR_ZONE = Pattern.compile("[^:Z+]*");
     private static final Pattern YEAR_LAST = Pattern.compile("\\d\\d?([-/.])\\d\\d?\\1\\d{4}");
     private static final TimeFormat IN_UTC = new TimeFormat(null, ZoneOffset.UTC, null);
 
@@ -51,16 +54,13 @@ record Column(
             type = given.stream().allMatch(value -> value.length() <= 9) ? FieldType.INT : FieldType.LONG;
         } else if (mayBeNumber
                 && (all(given, DECIMAL)
-                        || (hasDecimalComma
-                                && all(given, DECIMAL_COMMA)
-                                && !all(given, Pattern.compile("[^,]*(,\\d{3})?"))))) {
+                        || (hasDecimalComma && all(given, DECIMAL_COMMA) && !all(given, THOUSANDS_COMMA)))) {
             type = FieldType.DECIMAL;
-        } else if (mayBeNumber && all(given, Pattern.compile("(?i)true|false"))) {
+        } else if (mayBeNumber && all(given, BOOLEAN)) {
             type = FieldType.BOOLEAN;
         } else if (all(given, YEAR_LAST)) {
             return yearLast(name, values, given);
-        } else if (all(given, Pattern.compile("[^:Z+]*"))
-                && allRead(given, value -> Dates.date(value, TimeFormat.NONE))) {
+        } else if (all(given, NO_TIME_OR_ZONE) && allRead(given, value -> Dates.date(value, TimeFormat.NONE))) {
             type = FieldType.DATE;
         } else if (allRead(given, value -> Dates.timestamp(value, TimeFormat.NONE))) {
             type = FieldType.TIMESTAMP;

@@ -1,5 +1,6 @@
 package io.cacheport.infer;
 
+import io.cacheport.sheet.Sheet;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -75,7 +76,7 @@ final class KeySearch {
 
     /** Starts from all, and from the least likely on drops each column that the others can do without. */
     private List<Column> pared() {
-        List<Column> key = new ArrayList<>(candidates.subList(0, Math.min(candidates.size(), 32)));
+        List<Column> key = new ArrayList<>(candidates.subList(0, Math.min(candidates.size(), Sheet.MOST_KEY_FIELDS)));
         int best = groups(key).count;
         for (int place = key.size() - 1; place >= 0 && key.size() > 1; place--) {
             Column dropped = key.remove(place);

@@ -107,23 +107,24 @@ public final class SheetInference {
 
     /** A text stands for null only where that gives a column a better type, and takes nothing from any other. */
     private List<Column> columns() {
-        List<Column> columns = columns(Set.of());
+        List<Column> plain = columns(Set.of());
         for (String text : NULLS) {
-            List<Column> without = columns(Set.of(text));
-            List<Column> plain = columns;
-            List<Integer> having = IntStream.range(0, columns.size())
+            List<Integer> having = IntStream.range(0, plain.size())
                     .filter(at -> plain.get(at).values().contains(text))
                     .boxed()
                     .toList();
-            if (!having.isEmpty()
-                    && having.stream()
-                            .allMatch(at -> without.get(at).type() != FieldType.STRING
-                                    && plain.get(at).gaps() == 0)) {
+            if (having.isEmpty()) {
+                continue;
+            }
+            List<Column> without = columns(Set.of(text));
+            if (having.stream()
+                    .allMatch(at -> without.get(at).type() != FieldType.STRING
+                            && plain.get(at).gaps() == 0)) {
                 input.putArray("nulls").add(text);
                 return without;
             }
         }
-        return columns;
+        return plain;
     }
 
     private List<Column> columns(Set<String> nulls) {

@@ -58,9 +58,13 @@ public final class FieldNames {
                 .toList();
     }
 
-    /** A table has no depth, so there a path is just the name of a column. */
+    /** Returns the name that stands for a path. A table has no depth, so there a path is just the name of a column. */
+    static String nameOf(NodePath path) {
+        return path.isName() ? path.steps().get(0) : path.toString();
+    }
+
     private void add(Field field, NodePath path) {
-        add(path.isName() ? path.steps().get(0) : path.toString(), field, Fit.FROM, Fit.FROM_IN_OTHER_CASE);
+        add(nameOf(path), field, Fit.FROM, Fit.FROM_IN_OTHER_CASE);
         if (!path.isName()) {
             paths.put(field, path);
         }

@@ -9,7 +9,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what a sheet's fields say of {@code match}, {@code until} and {@code index}. */
-record LookupsReader(SheetText source, List<Field> fields) {
+record LookupsReader(SheetText sheet, List<Field> fields) {
     Lookups read() {
         Matching matching = null;
         List<Field> indexed = new ArrayList<>();
@@ -18,13 +18,13 @@ record LookupsReader(SheetText source, List<Field> fields) {
             String at = "/fields/" + field.position();
             Matching own = matching(field, at);
             if (own != null && matching != null) {
-                source.fault(
+                sheet.fault(
                         at + "/match",
                         "is for one key field, and "
                                 + Words.quote(matching.field().name()) + " has it; take one out");
             }
             matching = matching != null ? matching : own;
-            JsonNode index = source.json().at(at + "/index");
+            JsonNode index = sheet.json().at(at + "/index");
             if (index.asBoolean() || index.isTextual()) {
                 checkIndex(field, at + "/index", index.isTextual());
                 indexed.add(field);
@@ -38,7 +38,7 @@ record LookupsReader(SheetText source, List<Field> fields) {
 
     private void checkIndex(Field field, String at, boolean unique) {
         if (field.isKey() || field.type() == FieldType.JSON || field.type() == FieldType.XML) {
-            source.fault(
+            sheet.fault(
                     at,
                     field.isKey()
                             ? "is for data fields; any part of the key can be looked up without it"
@@ -50,18 +50,18 @@ record LookupsReader(SheetText source, List<Field> fields) {
     }
 
     private void needOneShard(String at) {
-        if (source.json().path("shards").asInt() > 1) {
-            source.fault(at, "needs one shard; take it out, or take out \"shards\"");
+        if (sheet.json().path("shards").asInt() > 1) {
+            sheet.fault(at, "needs one shard; take it out, or take out \"shards\"");
         }
     }
 
     private @Nullable Matching matching(Field field, String at) {
-        String word = source.json().at(at + "/match").asText();
+        String word = sheet.json().at(at + "/match").asText();
         Matching.Kind kind = Arrays.stream(Matching.Kind.values())
                 .filter(each -> Words.of(each).equals(word))
                 .findAny()
                 .orElse(null);
-        Field until = source.read(at + "/until", name -> until(field, kind, name));
+        Field until = sheet.read(at + "/until", name -> until(field, kind, name));
         if (kind == null) {
             return null;
         }
@@ -69,14 +69,14 @@ record LookupsReader(SheetText source, List<Field> fields) {
                 ? FieldType.STRING
                 : kind == Matching.Kind.NETWORK ? FieldType.IP : field.type();
         if (!field.isKey() || field.type() != needed) {
-            source.fault(
+            sheet.fault(
                     at + "/match",
                     "is for a key field" + (field.type() == needed ? "" : " of the type " + needed)
                             + "; take it out, or change the field");
         }
         needOneShard(at + "/match");
-        if (source.json().has("loader")) {
-            source.fault(
+        if (sheet.json().has("loader")) {
+            sheet.fault(
                     at + "/match",
                     "takes no loader, as a near entry would hide the exact one; load the table from a \"source\"");
         }
@@ -87,7 +87,7 @@ record LookupsReader(SheetText source, List<Field> fields) {
         if (kind != Matching.Kind.FLOOR) {
             throw ValueException.invalid("is for a field with \"match\": \"floor\"; add that, or take it out");
         }
-        if (source.json().at("/fields/" + start.position()).has("truncate")) {
+        if (sheet.json().at("/fields/" + start.position()).has("truncate")) {
             throw ValueException.invalid(
                     "can't go with \"truncate\", which would move a time back into a range that has ended; take one of them out");
         }

@@ -20,16 +20,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the parts of a sheet that say how entries come in: its input, version, source, loader and checks. */
-record OptionsReader(SheetText source) {
+record OptionsReader(SheetText sheet) {
     private static final Duration USUAL_TIMEOUT = Duration.ofSeconds(30);
     private static final Duration USUAL_MEMORY_OF_DELETES = Duration.ofHours(1);
 
     Input input() {
-        JsonNode input = source.json().path("input");
+        JsonNode input = sheet.json().path("input");
         return new Input(
                 input.path("otherFields").asText().equals("ignore"),
                 texts(input.path("nulls")).map(String::strip).collect(Collectors.toUnmodifiableSet()),
-                source.read("/input/zone", OptionsReader::zone),
+                sheet.read("/input/zone", OptionsReader::zone),
                 input.path("comment").textValue(),
                 texts(input.path("columns")).toList());
     }
@@ -50,15 +50,15 @@ record OptionsReader(SheetText source) {
         return new Sheet.Options(
                 input,
                 versioning(fields),
-                tableSource(),
+                source(),
                 loading(),
-                new LookupsReader(source, fields).read(),
+                new LookupsReader(sheet, fields).read(),
                 checks(fields));
     }
 
     private @Nullable Versioning versioning(List<Field> fields) {
-        Duration remembered = source.read("/version/rememberDeletes", Spans::parse);
-        Field field = source.read(
+        Duration remembered = sheet.read("/version/rememberDeletes", Spans::parse);
+        Field field = sheet.read(
                 "/version/field",
                 name -> fields.stream()
                         .filter(each -> Words.fold(each.name()).equals(Words.fold(name))
@@ -71,16 +71,16 @@ record OptionsReader(SheetText source) {
         return field == null ? null : new Versioning(field, requireNonNullElse(remembered, USUAL_MEMORY_OF_DELETES));
     }
 
-    private @Nullable Source tableSource() {
-        JsonNode json = source.json().path("source");
+    private @Nullable Source source() {
+        JsonNode json = sheet.json().path("source");
         return json.isMissingNode()
                 ? null
                 : new Source(
                         json.path("uri").asText(),
-                        source.read("/source/refresh", Spans::parse),
-                        source.read("/source/records", NodePath::ofRecords),
+                        sheet.read("/source/refresh", Spans::parse),
+                        sheet.read("/source/records", NodePath::ofRecords),
                         json.path("format").textValue(),
-                        source.read("/source/charset", OptionsReader::charset),
+                        sheet.read("/source/charset", OptionsReader::charset),
                         json.path("allowEmpty").asBoolean());
     }
 
@@ -93,28 +93,28 @@ record OptionsReader(SheetText source) {
     }
 
     private Loading loading() {
-        Duration staleIfError = source.read("/loader/staleIfError", Spans::parse);
-        if (staleIfError != null && source.json().path("expire").isEmpty()) {
-            source.fault("/loader/staleIfError", "is for entries that expire; add \"expire\", or take it out");
+        Duration staleIfError = sheet.read("/loader/staleIfError", Spans::parse);
+        if (staleIfError != null && sheet.json().path("expire").isEmpty()) {
+            sheet.fault("/loader/staleIfError", "is for entries that expire; add \"expire\", or take it out");
         }
         return new Loading(
-                source.json().at("/loader/batch").asInt(),
-                requireNonNullElse(source.read("/loader/timeout", Spans::parse), USUAL_TIMEOUT),
-                source.read("/loader/rememberMisses", Spans::parse),
-                source.read("/loader/refreshAfter", Spans::parse),
+                sheet.json().at("/loader/batch").asInt(),
+                requireNonNullElse(sheet.read("/loader/timeout", Spans::parse), USUAL_TIMEOUT),
+                sheet.read("/loader/rememberMisses", Spans::parse),
+                sheet.read("/loader/refreshAfter", Spans::parse),
                 staleIfError);
     }
 
     private List<EntryCheck> checks(List<Field> fields) {
         List<Operand> operands = fields.stream().map(Field::operand).toList();
         List<EntryCheck> checks = new ArrayList<>();
-        JsonNode list = source.json().path("checks");
+        JsonNode list = sheet.json().path("checks");
         for (int place = 0; list.isArray() && place < list.size(); place++) {
             String at = "/checks/" + place + "/rule";
             String rule = list.get(place).path("rule").textValue();
             if (rule != null) {
                 String message = list.get(place).path("message").asText("it breaks the rule " + rule);
-                FormulaCompiler.compileRule(rule, operands, fault -> source.fault(at, fault))
+                FormulaCompiler.compileRule(rule, operands, fault -> sheet.fault(at, fault))
                         .ifPresent(formula -> checks.add(new EntryCheck(formula, message)));
             }
         }

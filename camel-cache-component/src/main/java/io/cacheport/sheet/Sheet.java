@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 /** A property sheet: the fields and settings of one cache. Immutable, and valid by construction. */
 public final class Sheet {
 
+    /** The most key fields that a table has. */
+    public static final int MOST_KEY_FIELDS = 32;
+
     /** What a cache holds. */
     public enum Kind {
         /** Entries made of fields. */

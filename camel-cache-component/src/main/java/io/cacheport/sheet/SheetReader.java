@@ -18,31 +18,31 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a source into a sheet, checking what a schema can't say. It reads on past a fault, to report all at once. */
+/** Turns a sheet's text into a sheet, checking what a schema can't say. It reads on past a fault, to report all at once. */
 final class SheetReader {
-    private static final int MOST_KEY_FIELDS = 32;
+    private static final String FOR_TABLES = "is for tables; take it out, or take out \"kind\": \"documents\"";
     private static final Map<String, ChronoUnit> PERIODS =
             Map.of("minute", ChronoUnit.MINUTES, "hour", ChronoUnit.HOURS, "day", ChronoUnit.DAYS);
 
-    private final SheetText source;
+    private final SheetText sheet;
     private final JsonNode json;
     private final Input input;
 
-    private SheetReader(SheetText source) {
-        this.source = source;
-        this.json = source.json();
-        this.input = new OptionsReader(source).input();
+    private SheetReader(SheetText sheet) {
+        this.sheet = sheet;
+        this.json = sheet.json();
+        this.input = new OptionsReader(sheet).input();
     }
 
-    static Sheet read(SheetText source, @Nullable String location) {
-        SheetSchema.check(source);
-        if (!source.json().isObject()) {
-            source.throwFaults();
+    static Sheet read(SheetText sheet, @Nullable String location) {
+        SheetSchema.check(sheet);
+        if (!sheet.json().isObject()) {
+            sheet.throwFaults();
         }
-        return new SheetReader(source).sheet(location);
+        return new SheetReader(sheet).build(location);
     }
 
-    private Sheet sheet(@Nullable String location) {
+    private Sheet build(@Nullable String location) {
         List<Field> fields = List.of();
         if (json.path("kind").asText().equals("documents")) {
             checkDocuments();
@@ -50,12 +50,12 @@ final class SheetReader {
             fields = fields();
         }
         List<Formula> formulas = formulas(fields);
-        source.read("/expire/afterWrite", Spans::parse);
-        source.read("/expire/afterAccess", Spans::parse);
-        Sheet.Options options = new OptionsReader(source).options(input, fields);
+        sheet.read("/expire/afterWrite", Spans::parse);
+        sheet.read("/expire/afterAccess", Spans::parse);
+        Sheet.Options options = new OptionsReader(sheet).options(input, fields);
         checkShards(fields);
         checkScope();
-        source.throwFaults();
+        sheet.throwFaults();
         return new Sheet(json, fields, formulas, options, location);
     }
 
@@ -72,23 +72,23 @@ final class SheetReader {
                 "/checks",
                 "/expire/afterAccess")) {
             if (!json.at(pointer).isMissingNode()) {
-                source.fault(pointer, "is for tables; take it out, or take out \"kind\": \"documents\"");
+                sheet.fault(pointer, FOR_TABLES);
             }
         }
         if (!json.path("scope").asText("cluster").equals("cluster")) {
-            source.fault(
+            sheet.fault(
                     "/scope",
                     "can't be " + json.get("scope") + " for documents, which every server shares; take it out");
         }
         if (json.path("persist").asBoolean()) {
-            source.fault("/persist", "is for tables; take it out, or take out \"kind\": \"documents\"");
+            sheet.fault("/persist", FOR_TABLES);
         }
     }
 
     private List<Field> fields() {
         JsonNode list = json.path("fields");
         if (list.isMissingNode()) {
-            source.fault("", "needs \"fields\": a list with at least one key field");
+            sheet.fault("", "needs \"fields\": a list with at least one key field");
         }
         if (!list.isArray()) {
             return List.of();
@@ -100,15 +100,15 @@ final class SheetReader {
             Field field = field(fields.size(), member, at);
             String twin = field.name().isEmpty() ? null : names.putIfAbsent(Words.fold(field.name()), field.name());
             if (twin != null) {
-                source.fault(at + "/name", "repeats " + Words.quote(twin) + ", letter case aside; rename one of them");
+                sheet.fault(at + "/name", "repeats " + Words.quote(twin) + ", letter case aside; rename one of them");
             }
             fields.add(field);
         }
         long keys = fields.stream().filter(Field::isKey).count();
         if (keys == 0) {
-            source.fault("/fields", "needs a key field: give one field \"key\": true");
-        } else if (keys > MOST_KEY_FIELDS) {
-            source.fault("/fields", "has " + keys + " key fields; the most is " + MOST_KEY_FIELDS);
+            sheet.fault("/fields", "needs a key field: give one field \"key\": true");
+        } else if (keys > Sheet.MOST_KEY_FIELDS) {
+            sheet.fault("/fields", "has " + keys + " key fields; the most is " + Sheet.MOST_KEY_FIELDS);
         }
         checkFrom(fields);
         return fields;
@@ -120,11 +120,9 @@ final class SheetReader {
         fields.forEach(field -> names.put(field.name(), field.name()));
         for (Field field : fields) {
             NodePath from = field.from();
-            String other = from == null
-                    ? null
-                    : names.putIfAbsent(from.isName() ? from.steps().get(0) : from.toString(), field.name());
+            String other = from == null ? null : names.putIfAbsent(FieldNames.nameOf(from), field.name());
             if (other != null && !other.equals(field.name())) {
-                source.fault(
+                sheet.fault(
                         "/fields/" + field.position() + "/from",
                         "already gives the field " + Words.quote(other)
                                 + "; rename that field, or take it from elsewhere");
@@ -142,21 +140,21 @@ final class SheetReader {
         boolean key = member.path("key").asBoolean();
         String compute = member.path("compute").textValue();
         if (key && (type == FieldType.JSON || type == FieldType.XML)) {
-            source.fault(
+            sheet.fault(
                     at + "/type", "can't be \"" + type + "\" in a key field; use \"string\", or make it a data field");
         }
         if (key && compute != null) {
-            source.fault(at + "/compute", "is for data fields; a key is given, not computed");
+            sheet.fault(at + "/compute", "is for data fields; a key is given, not computed");
         }
         boolean ignoresCase = member.path("ignoreCase").asBoolean();
         if (ignoresCase && (!key || type != FieldType.STRING)) {
-            source.fault(at + "/ignoreCase", "is for key fields of the type string; take it out");
+            sheet.fault(at + "/ignoreCase", "is for key fields of the type string; take it out");
         }
         ChronoUnit period = PERIODS.get(member.path("truncate").asText());
         if (period != null && (!key || type != FieldType.TIMESTAMP)) {
-            source.fault(at + "/truncate", "is for key fields of the type timestamp; take it out");
+            sheet.fault(at + "/truncate", "is for key fields of the type timestamp; take it out");
         }
-        TimeFormat format = type == null ? null : source.read(at + "/format", pattern -> format(pattern, type, period));
+        TimeFormat format = type == null ? null : sheet.read(at + "/format", pattern -> format(pattern, type, period));
         Field field = new Field(
                 position,
                 member.path("name").asText(),
@@ -164,10 +162,10 @@ final class SheetReader {
                 key,
                 format != null ? format : new TimeFormat(null, input.zone(), period),
                 compute,
-                source.read(at + "/from", NodePath::parse),
+                sheet.read(at + "/from", NodePath::parse),
                 ignoresCase,
                 member.path("ifEmpty").textValue());
-        source.read(at + "/ifEmpty", text -> {
+        sheet.read(at + "/ifEmpty", text -> {
             if (!key || field.read(text) == null) {
                 throw ValueException.invalid(
                         "is the value of a key field that a row leaves empty; give one, or take it out");
@@ -206,7 +204,7 @@ final class SheetReader {
                                 expression,
                                 operands.get(field.position()),
                                 operands,
-                                fault -> source.fault("/fields/" + field.position() + "/compute", fault))
+                                fault -> sheet.fault("/fields/" + field.position() + "/compute", fault))
                         .ifPresent(formulas::add);
             }
         }
@@ -218,27 +216,27 @@ final class SheetReader {
             return;
         }
         if (json.has("threshold")) {
-            source.fault("/shards", "must be 1 with a \"threshold\", which would not be exact; take one of them out");
+            sheet.fault("/shards", "must be 1 with a \"threshold\", which would not be exact; take one of them out");
         }
         if (fields.stream().anyMatch(field -> field.compute() != null)) {
-            source.fault("/shards", "must be 1 with \"compute\", which would not be atomic; take one of them out");
+            sheet.fault("/shards", "must be 1 with \"compute\", which would not be atomic; take one of them out");
         }
         if (json.path("scope").asText().equals("node")) {
-            source.fault("/shards", "must be 1 with \"scope\": \"node\", which is not spread; take one of them out");
+            sheet.fault("/shards", "must be 1 with \"scope\": \"node\", which is not spread; take one of them out");
         }
     }
 
     private void checkScope() {
         String scope = json.path("scope").asText();
         if (scope.equals("node") && json.path("persist").asBoolean()) {
-            source.fault(
+            sheet.fault(
                     "/persist",
                     "can't be true with \"scope\": \"node\", which gives each server another table; take one of them out");
         }
         boolean lookupsChange = json.at("/threshold/remove").asText().equals("least-recently-accessed")
                 || json.path("expire").has("afterAccess");
         if (scope.equals("replicated") && lookupsChange) {
-            source.fault(
+            sheet.fault(
                     "/scope",
                     "can't be \"replicated\" with \"least-recently-accessed\" or \"afterAccess\", as a copy counts no accesses; take one of them out");
         }

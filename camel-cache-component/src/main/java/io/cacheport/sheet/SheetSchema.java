@@ -38,15 +38,15 @@ final class SheetSchema {
         }
     }
 
-    static void check(SheetText source) {
-        SCHEMA.validate(source.json()).forEach(error -> explain(error, source));
+    static void check(SheetText sheet) {
+        SCHEMA.validate(sheet.json()).forEach(error -> explain(error, sheet));
     }
 
     @SuppressWarnings("JavaLangClash") // the validator's own name for a finding
-    private static void explain(Error error, SheetText source) {
+    private static void explain(Error error, SheetText sheet) {
         JsonPointer at = JsonPointer.compile(error.getInstanceLocation().toString());
         JsonNode rule = DOCUMENT.at(error.getEvaluationPath().getParent().toString());
-        JsonNode value = source.json().at(at);
+        JsonNode value = sheet.json().at(at);
         String shown = value.isContainerNode() ? TYPES.get(value.isArray() ? "array" : "object") : value.toString();
         JsonNode bound = rule.path(error.getKeyword());
         String text = switch (error.getKeyword()) {
@@ -77,7 +77,7 @@ final class SheetSchema {
             case "maxLength" -> "must be at most " + bound + " characters long";
             default -> "can't be " + shown + ". " + description(rule);
         };
-        source.fault(at.toString(), text);
+        sheet.fault(at.toString(), text);
     }
 
     private static String description(JsonNode rule) {
