@@ -57,7 +57,7 @@ public abstract sealed class Cache permits TableCache, DocumentCache {
 
     /** Whether a route starts from its {@code output} or {@code error} port. */
     public boolean feedsRoutes() {
-        return portRoutes.takeCopies();
+        return portRoutes.hasRoutes();
     }
 
     @Nullable

@@ -35,6 +35,8 @@ import org.slf4j.LoggerFactory;
 public final class CacheComponent extends DefaultComponent {
     private static final Logger LOG = LoggerFactory.getLogger(CacheComponent.class);
 
+    private record FeedOfCache(String cache, FeedKind kind) {}
+
     @Metadata(description = "Property sheets: files or folders, as file:... or classpath:..., with commas between.")
     private @Nullable String sheets;
 
@@ -64,7 +66,7 @@ public final class CacheComponent extends DefaultComponent {
 
     private final Map<String, String> loaders = new ConcurrentHashMap<>();
     private final Map<String, PortRoutes> portRoutes = new ConcurrentHashMap<>();
-    private final Map<List<Object>, FeedRoutes> feedRoutes = new ConcurrentHashMap<>();
+    private final Map<FeedOfCache, FeedRoutes> feedRoutes = new ConcurrentHashMap<>();
     private volatile @Nullable PlaceTracker places;
     private volatile boolean defersSources;
     private volatile @Nullable ComponentRuntime runtime;
@@ -155,7 +157,7 @@ public final class CacheComponent extends DefaultComponent {
     }
 
     FeedRoutes feedRoutes(String name, FeedKind kind) {
-        return feedRoutes.computeIfAbsent(List.of(name, kind), unused -> new FeedRoutes(this, name, kind));
+        return feedRoutes.computeIfAbsent(new FeedOfCache(name, kind), unused -> new FeedRoutes(this, name, kind));
     }
 
     @Nullable

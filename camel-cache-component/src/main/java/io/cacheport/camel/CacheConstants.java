@@ -2,8 +2,10 @@ package io.cacheport.camel;
 
 import org.apache.camel.spi.Metadata;
 
-/** The headers that a cache reads and sets. One that it reads is used up, and so never steers a later step, except
- * for the request id and its queue, which last as long as the exchange. */
+/**
+ * The headers that a cache reads and sets. One that it reads is used up, and so never steers a later step, except for the
+ * request id and its queue, which last as long as the exchange.
+ */
 public final class CacheConstants {
 
     /** Read: makes a message that writes safe to repeat. */

@@ -123,7 +123,7 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
             description = "The header that takes the result. The body and its content type are then left alone.")
     private @Nullable String toHeader;
 
-    private volatile @Nullable Expression keyExpression;
+    private volatile @Nullable Expression documentKey;
     private volatile @Nullable TableStep step;
 
     CacheEndpoint(String uri, CacheComponent component, String name, Port port) {
@@ -170,17 +170,18 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
                             .map(Port::toString)
                             .collect(Collectors.joining(", ")));
         }
-        if (kind == Sheet.Kind.TABLE
-                ? parseOnly != null || lookupType != LookupType.EQUALS || apiOnly
-                : !table.isEmpty()) {
-            throw new IllegalArgumentException("Cache " + name
-                    + (kind == Sheet.Kind.TABLE
-                            ? " is a table; parseOnly, lookupType and apiOnly are options for documents"
-                            : " holds documents; take out the options that are for tables"));
-        }
-        keyExpression = key == null ? null : expression(key);
         if (kind == Sheet.Kind.TABLE) {
+            if (parseOnly != null || lookupType != LookupType.EQUALS || apiOnly) {
+                throw new IllegalArgumentException(
+                        "Cache " + name + " is a table; parseOnly, lookupType and apiOnly are options for documents");
+            }
             step = TableStep.of(this, cache().sheet());
+        } else {
+            if (!table.isEmpty()) {
+                throw new IllegalArgumentException(
+                        "Cache " + name + " holds documents; take out the options that are for tables");
+            }
+            documentKey = key == null ? null : expression(key);
         }
     }
 
@@ -204,10 +205,10 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
         return expression;
     }
 
-    /** Returns what the option {@code key} gives for an exchange. */
+    /** Returns what the option {@code key} of a document cache gives for an exchange. */
     @Nullable
-    Object keyFor(Exchange exchange) {
-        Expression expression = keyExpression;
+    Object documentKeyFor(Exchange exchange) {
+        Expression expression = documentKey;
         return expression == null ? null : expression.evaluate(exchange, Object.class);
     }
 

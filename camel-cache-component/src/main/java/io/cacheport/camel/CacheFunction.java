@@ -111,7 +111,7 @@ public final class CacheFunction extends ExpressionAdapter {
             return value(cache.sheet(), row);
         } catch (Rejection e) {
             cache.running().count(Counter.REJECTIONS, 1);
-            throw new CacheRejectedException(e.faults(), new CacheReply(cache.sheet(), List.of(), e.faults()));
+            throw new CacheRejectedException(cache.sheet(), e);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

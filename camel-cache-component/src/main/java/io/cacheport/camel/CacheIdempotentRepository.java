@@ -104,7 +104,7 @@ public final class CacheIdempotentRepository extends ServiceSupport implements I
             if (e.code() == Fault.Code.CONFLICT) {
                 return Action.FOUND;
             }
-            throw new CacheRejectedException(e.faults(), new CacheReply(table.sheet(), List.of(), e.faults()));
+            throw new CacheRejectedException(table.sheet(), e);
         }
     }
 

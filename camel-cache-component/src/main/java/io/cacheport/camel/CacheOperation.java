@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.apache.camel.Exchange;
 import org.apache.camel.Message;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +35,11 @@ sealed interface CacheOperation permits TableOperation, DocumentOperation {
 
     /** Removes the headers that only this kind of cache reads. */
     default void useUpHeaders(Message message) {}
+
+    /** Removes an exchange property that is for one step alone, and returns it. */
+    static @Nullable Object takeProperty(Exchange exchange, String name) {
+        return exchange.hasProperties() ? exchange.removeProperty(name) : null;
+    }
 
     /** Returns a reply such as <code>{"cleared":3}</code>, as a map or as JSON. */
     static Object counts(Map<String, Long> counts, boolean asObjects) {

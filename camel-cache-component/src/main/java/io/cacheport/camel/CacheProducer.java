@@ -1,5 +1,7 @@
 package io.cacheport.camel;
 
+import static io.cacheport.camel.CacheOperation.takeProperty;
+
 import io.cacheport.engine.Counter;
 import io.cacheport.memory.Reservation;
 import io.cacheport.store.FeedReaders;
@@ -58,26 +60,24 @@ final class CacheProducer extends DefaultProducer {
     private void sendFromItsPlace(Cache cache, Exchange exchange) throws Exception {
         Place caller = endpoint.getComponent()
                 .places()
-                .placeOfCaller(exchange, cache.portRoutes().takeCopies());
+                .placeOfCaller(exchange, cache.portRoutes().hasRoutes());
         if (caller == null) {
-            send(cache, exchange);
+            sendInItsHeap(cache, exchange);
             return;
         }
         Place call = caller.enter(exchange, nameOfStep, null);
         boolean failed = true;
         try {
-            send(cache, exchange);
+            sendInItsHeap(cache, exchange);
             failed = false;
         } finally {
             caller.comeBack(exchange, call, failed);
         }
     }
 
-    private void send(Cache cache, Exchange exchange) throws Exception {
-        Reservation lent =
-                exchange.hasProperties() && exchange.removeProperty(Reservation.PROPERTY) instanceof Reservation given
-                        ? given
-                        : null;
+    /** A transport may lend the reservation that holds the message, and then closes that itself. */
+    private void sendInItsHeap(Cache cache, Exchange exchange) throws Exception {
+        Reservation lent = takeProperty(exchange, Reservation.PROPERTY) instanceof Reservation given ? given : null;
         Reservation reservation =
                 lent != null ? lent : endpoint.getComponent().budget().newReservation();
         reservation.enter();
@@ -95,8 +95,7 @@ final class CacheProducer extends DefaultProducer {
         if (endpoint.getPort() != Port.EXPORT) {
             cache.portRoutes().checkNotSuspended(Port.OUTPUT);
         }
-        if (exchange.hasProperties()
-                && exchange.removeProperty(UNDELIVERED) instanceof Applied earlier
+        if (takeProperty(exchange, UNDELIVERED) instanceof Applied earlier
                 && earlier.by.equals(this)
                 && ExchangeHelper.isRedelivered(exchange)) {
             deliver(cache, exchange, earlier);
@@ -107,8 +106,7 @@ final class CacheProducer extends DefaultProducer {
                 : new DocumentOperation(((DocumentCache) cache).running(), endpoint, exchange);
         Object reply;
         try {
-            if (exchange.hasProperties()
-                    && exchange.removeProperty(CacheConstants.REJECTION) instanceof Rejection found) {
+            if (takeProperty(exchange, CacheConstants.REJECTION) instanceof Rejection found) {
                 throw found;
             }
             reply = timed(cache, operation, reservation);
@@ -126,7 +124,7 @@ final class CacheProducer extends DefaultProducer {
                 cache.portRoutes().pass(Port.OUTPUT, exchange, copy -> {
                     answer(operation, copy.getMessage(), applied.reply);
                     label(copy.getMessage());
-                    copy.setProperty(CacheConstants.ROWS, new CacheReply(cache.sheet(), operation.rows(), List.of()));
+                    copy.setProperty(CacheConstants.ROWS, CacheReply.ofRows(cache.sheet(), operation.rows()));
                 });
             }
         } catch (Exception e) {
@@ -169,7 +167,7 @@ final class CacheProducer extends DefaultProducer {
         }
     }
 
-    /** A reply that is not bytes took at least twice its size to make. */
+    /** Returns the heap that a reply keeps. Making one that is not bytes took at least twice that. */
     private static long heapOf(@Nullable Object reply, Reservation madeIn) {
         if (reply instanceof byte[] bytes) {
             return bytes.length;

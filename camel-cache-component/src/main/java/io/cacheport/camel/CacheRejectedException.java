@@ -1,6 +1,8 @@
 package io.cacheport.camel;
 
+import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Fault;
+import io.cacheport.table.Rejection;
 import java.util.List;
 import org.apache.camel.RuntimeCamelException;
 
@@ -13,6 +15,11 @@ public final class CacheRejectedException extends RuntimeCamelException {
         super(faults.get(0).reason() + (faults.size() > 1 ? " (and " + (faults.size() - 1) + " more)" : ""));
         this.faults = faults;
         this.reply = reply;
+    }
+
+    /** For a call that has no message, and so is answered in Java objects. */
+    CacheRejectedException(Sheet sheet, Rejection rejection) {
+        this(rejection.faults(), CacheReply.ofFaults(sheet, rejection.faults()));
     }
 
     /** Returns the code of the first fault. */

@@ -31,16 +31,20 @@ public final class CacheReply extends AbstractList<CacheRow> implements RandomAc
 
     private final int shard;
 
-    CacheReply(Sheet sheet, List<Row> rows, List<Fault> faults) {
-        this(sheet, rows, faults, List.of(), 0);
-    }
-
     private CacheReply(Sheet sheet, List<Row> rows, List<Fault> faults, List<ChangeRow> changes, int shard) {
         this.sheet = sheet;
         this.rows = rows;
         this.faults = faults;
         this.changes = changes;
         this.shard = shard;
+    }
+
+    static CacheReply ofRows(Sheet sheet, List<Row> rows) {
+        return new CacheReply(sheet, rows, List.of(), List.of(), 0);
+    }
+
+    static CacheReply ofFaults(Sheet sheet, List<Fault> faults) {
+        return new CacheReply(sheet, List.of(), faults, List.of(), 0);
     }
 
     static CacheReply ofChanges(Sheet sheet, int shard, List<ChangeRow> changes) {

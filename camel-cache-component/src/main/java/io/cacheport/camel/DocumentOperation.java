@@ -163,7 +163,7 @@ final class DocumentOperation implements CacheOperation {
 
     @Override
     public Object rejection(List<Fault> faults) {
-        CacheReply reply = new CacheReply(cache.sheet(), List.of(), faults);
+        CacheReply reply = CacheReply.ofFaults(cache.sheet(), faults);
         return wantsObjects ? reply : reply.toString();
     }
 

@@ -52,7 +52,7 @@ record DocumentOptions(CacheEndpoint endpoint, Exchange exchange) {
     }
 
     private String keyOfEndpoint() {
-        String key = single(endpoint.keyFor(exchange), "the option key");
+        String key = single(endpoint.documentKeyFor(exchange), "the option key");
         if (key == null) {
             throw new Rejection(
                     Code.MISSING_KEY, "the option key, " + endpoint.getKey() + ", has no value for this message");

@@ -30,7 +30,7 @@ final class Download implements Closeable {
             .version(HttpClient.Version.HTTP_1_1)
             .build();
 
-    private final Path file = Files.createTempFile("cacheport-", ".source");
+    private final Path file;
     private final @Nullable String contentType;
 
     /** Fetches a document. A user and password in the URI are sent by Basic authentication. */
@@ -43,6 +43,7 @@ final class Download implements Closeable {
                             + Base64.getEncoder()
                                     .encodeToString(uri.getUserInfo().getBytes(UTF_8)));
         }
+        file = Files.createTempFile("cacheport-", ".source");
         Future<HttpResponse<Path>> fetching = CLIENT.sendAsync(request.build(), HttpResponse.BodyHandlers.ofFile(file));
         boolean isWhole = false;
         try {

@@ -1,31 +1,37 @@
 package io.cacheport.camel;
 
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Set;
 
 /** The options of a table's endpoint that one message may also give. An option's {@code toString} is its name. */
 public enum MessageOption {
     /** Where the message's entries or records are: a path such as /order/lines. */
-    RECORDS(CacheConstants.RECORDS),
+    RECORDS(CacheConstants.RECORDS, Port.INPUT, Port.LOOKUP, Port.DELETE, Port.PUT, Port.REPLACE, Port.ENRICH),
     /** On enrich: FIELD:PATH pairs, with commas between, for the key fields (or one unique field) that a record does not hold under their own names. */
-    JOIN(CacheConstants.JOIN),
+    JOIN(CacheConstants.JOIN, Port.ENRICH),
     /** On enrich: the member or element that takes the data; for a table, what the new columns start with. */
-    INTO(CacheConstants.INTO),
+    INTO(CacheConstants.INTO, Port.ENRICH),
     /** On enrich: the data fields to set, with commas between. By default, all. */
-    FIELDS(CacheConstants.FIELDS),
+    FIELDS(CacheConstants.FIELDS, Port.ENRICH),
     /** On get and enrich: whether to keep going after a miss, or to reject the message as not-found. */
-    ON_MISS(CacheConstants.ON_MISS),
+    ON_MISS(CacheConstants.ON_MISS, Port.GET, Port.ENRICH),
     /** On replace: whether a message with no entries empties the table. */
-    ALLOW_EMPTY(CacheConstants.ALLOW_EMPTY),
+    ALLOW_EMPTY(CacheConstants.ALLOW_EMPTY, Port.REPLACE),
     /** Whether a reply in CSV or TSV puts an apostrophe before a value that a spreadsheet would run. */
-    ESCAPE_FORMULAS(CacheConstants.ESCAPE_FORMULAS);
+    ESCAPE_FORMULAS(
+            CacheConstants.ESCAPE_FORMULAS, Port.INPUT, Port.LOOKUP, Port.DELETE, Port.PUT, Port.ENRICH, Port.EVICTED);
 
     private static final String PREFIX = "CamelCache";
 
     private final String header;
 
-    MessageOption(String header) {
+    @SuppressWarnings("ImmutableEnumChecker") // unmodifiable
+    private final Set<Port> ports;
+
+    MessageOption(String header, Port first, Port... others) {
         this.header = header;
+        this.ports = Collections.unmodifiableSet(EnumSet.of(first, others));
     }
 
     /** Returns the Camel header that gives it. */
@@ -40,16 +46,7 @@ public enum MessageOption {
 
     /** Returns the ports that it is for. */
     public Set<Port> ports() {
-        return switch (this) {
-            case RECORDS -> EnumSet.of(Port.INPUT, Port.LOOKUP, Port.DELETE, Port.PUT, Port.REPLACE, Port.ENRICH);
-            case JOIN -> EnumSet.of(Port.ENRICH);
-            case INTO -> EnumSet.of(Port.ENRICH);
-            case FIELDS -> EnumSet.of(Port.ENRICH);
-            case ON_MISS -> EnumSet.of(Port.GET, Port.ENRICH);
-            case ALLOW_EMPTY -> EnumSet.of(Port.REPLACE);
-            case ESCAPE_FORMULAS ->
-                EnumSet.of(Port.INPUT, Port.LOOKUP, Port.DELETE, Port.PUT, Port.ENRICH, Port.EVICTED);
-        };
+        return ports;
     }
 
     @Override

@@ -68,8 +68,7 @@ final class PlaceTracker implements InterceptStrategy {
     Place placeOfCaller(Exchange exchange, boolean copies) {
         Place place = Place.of(exchange);
         if (place != null) {
-            // A call from inside a try comes from a step's place. A try's own was left behind by a route that ended in
-            // it.
+            // A step inside a try has a place of its own, so a try's place here was left by a route that ended in it.
             return place.leaveEndedTries(exchange, List.of(), 0);
         }
         Delivery vouched = RequestIds.vouchedFor(exchange);

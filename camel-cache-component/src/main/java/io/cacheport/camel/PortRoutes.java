@@ -15,7 +15,7 @@ final class PortRoutes {
     private final List<CacheConsumer> consumers = new CopyOnWriteArrayList<>();
 
     /** Whether any route gets copies of senders' exchanges. */
-    boolean takeCopies() {
+    boolean hasRoutes() {
         return !consumers.isEmpty();
     }
 

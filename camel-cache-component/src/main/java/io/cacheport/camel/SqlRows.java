@@ -36,7 +36,7 @@ final class SqlRows implements Iterator<Map<String, @Nullable Object>>, AutoClos
     private static final int LONGEST_WAIT_SECONDS = 600;
 
     private final Connection connection;
-    private final boolean committedByItself;
+    private final boolean wasAutoCommit;
     private final ResultSet rows;
     private final FieldNames names;
     private final List<String> labels = new ArrayList<>();
@@ -60,7 +60,7 @@ final class SqlRows implements Iterator<Map<String, @Nullable Object>>, AutoClos
         }
         names = sheet.names();
         connection = database.getConnection();
-        committedByItself = connection.getAutoCommit();
+        wasAutoCommit = connection.getAutoCommit();
         try {
             connection.setAutoCommit(false);
             Statement statement = connection.createStatement();
@@ -115,7 +115,7 @@ final class SqlRows implements Iterator<Map<String, @Nullable Object>>, AutoClos
     public void close() throws SQLException {
         try (connection) {
             connection.rollback();
-            connection.setAutoCommit(committedByItself);
+            connection.setAutoCommit(wasAutoCommit);
         }
     }
 }

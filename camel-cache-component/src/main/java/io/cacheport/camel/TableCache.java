@@ -44,7 +44,7 @@ public final class TableCache extends Cache {
         List<Row> rows = new ArrayList<>();
         page.entries().forEach(entry -> rows.add(new Row(rows.size(), Action.FOUND, entry)));
         return new EntryPage(
-                new CacheReply(sheet(), rows, List.of()), page.hasMore() ? Cursors.write(sheet(), page.last()) : null);
+                CacheReply.ofRows(sheet(), rows), page.hasMore() ? Cursors.write(sheet(), page.last()) : null);
     }
 
     /**

@@ -31,7 +31,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A Camel message as a cache sees it: text in a format, or Java objects. It is answered in kind. */
 final class TableMessage {
+    /** The most characters that a row in JSON has beside its fields. */
     private static final int JSON_ROW = 52;
+
     private static final Body NO_BODY = new Body.Text("");
 
     private final CacheComponent component;
@@ -120,9 +122,7 @@ final class TableMessage {
     }
 
     Object reply(List<Row> rows) throws IOException {
-        return wantsObjects()
-                ? new CacheReply(sheet, rows, List.of())
-                : replying().reply(rows);
+        return wantsObjects() ? CacheReply.ofRows(sheet, rows) : replying().reply(rows);
     }
 
     /** Returns the message's own records, with the data of the rows set on them. */
@@ -138,9 +138,7 @@ final class TableMessage {
     }
 
     Object rejection(List<Fault> faults) throws IOException {
-        return wantsObjects()
-                ? new CacheReply(sheet, List.of(), faults)
-                : replying().rejection(faults);
+        return wantsObjects() ? CacheReply.ofFaults(sheet, faults) : replying().rejection(faults);
     }
 
     /** Returns the format of a text reply. Where the body was not read, as on {@code clear}, that is JSON. */

@@ -1,11 +1,14 @@
 package io.cacheport.camel;
 
+import static io.cacheport.camel.CacheOperation.takeProperty;
+
 import io.cacheport.engine.DeliveryGroup;
 import io.cacheport.engine.Loader;
 import io.cacheport.engine.ReplyBudget;
 import io.cacheport.engine.SourceKeeper;
 import io.cacheport.format.LongText;
 import io.cacheport.memory.Reservation;
+import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
 import io.cacheport.table.Fault;
@@ -87,7 +90,7 @@ final class TableOperation implements CacheOperation {
         Object reply = message.reply(rows);
         return reply instanceof LongText
                         && (exchange.getProperty(LongText.PROPERTY) == null
-                                || cache.portRoutes().takeCopies())
+                                || cache.portRoutes().hasRoutes())
                 ? reply.toString()
                 : reply;
     }
@@ -95,25 +98,16 @@ final class TableOperation implements CacheOperation {
     private List<Row> apply(Intent intent, Reservation reservation) throws IOException {
         Request request = read(intent, reservation);
         ReplyBudget reply = new ReplyBudget(reservation, step.makesItsEntry() ? 0 : message.rowMarkup());
-        if (intent == Intent.LOOKUP
-                && exchange.hasProperties()
-                && Boolean.TRUE.equals(exchange.removeProperty(CacheConstants.PAGING))) {
-            rows = cache.running().browse(request, reply);
+        if (intent == Intent.LOOKUP && Boolean.TRUE.equals(takeProperty(exchange, CacheConstants.PAGING))) {
+            rows = cache.running().applyUncounted(request, null, reply);
             return rows;
         }
         Loader.Source loader =
                 intent == Intent.LOOKUP ? null : endpoint.getComponent().loader(sheet);
-        DeliveryGroup group = exchange.hasProperties()
-                        && exchange.removeProperty(DeliveryGroup.PROPERTY) instanceof DeliveryGroup given
-                ? given
-                : null;
-        if (group != null) {
-            group.admit(request);
-        }
-        rows = cache.running().apply(request, RequestIds.of(exchange), reply, loader);
-        if (group != null) {
-            group.add(request, rows);
-        }
+        RequestId id = RequestIds.of(exchange);
+        rows = takeProperty(exchange, DeliveryGroup.PROPERTY) instanceof DeliveryGroup group
+                ? group.apply(cache.running(), request, id, reply, loader)
+                : cache.running().apply(request, id, reply, loader);
         passedOver = request.passedOver();
         if (options.rejectsMisses()) {
             rejectMisses();
@@ -184,7 +178,7 @@ final class TableOperation implements CacheOperation {
 
     @Override
     public Object rejection(List<Fault> faults) throws IOException {
-        return step.makesItsEntry() ? new CacheReply(sheet, List.of(), faults) : message.rejection(faults);
+        return step.makesItsEntry() ? CacheReply.ofFaults(sheet, faults) : message.rejection(faults);
     }
 
     @Override

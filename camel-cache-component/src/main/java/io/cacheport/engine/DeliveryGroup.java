@@ -1,6 +1,7 @@
 package io.cacheport.engine;
 
 import io.cacheport.shard.CallId;
+import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Key;
 import io.cacheport.table.Request;
@@ -9,6 +10,7 @@ import io.cacheport.table.Step;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The messages to one table that a queue's reader has applied, and will acknowledge together. If it dies first, they all
@@ -38,12 +40,20 @@ public final class DeliveryGroup {
         this.acknowledge = acknowledge;
     }
 
-    /** Returns once a request may be applied. */
-    public void admit(Request request) {
+    /** Does as {@link RunningTable#apply} for the next message, once the group has been acknowledged if it must be. */
+    public List<Row> apply(
+            RunningTable table,
+            Request request,
+            @Nullable RequestId id,
+            ReplyBudget reply,
+            Loader.@Nullable Source source) {
         if (request.writes() && (anyWriteMayShow || (!keysLookedUp.isEmpty() && touchesLookups(request)))) {
             acknowledge.run();
             clear();
         }
+        List<Row> rows = table.apply(request, id, reply, source);
+        add(request, rows);
+        return rows;
     }
 
     private boolean touchesLookups(Request request) {
@@ -59,8 +69,7 @@ public final class DeliveryGroup {
         return key.isIn(step.entry()) && !(step instanceof Step.Where);
     }
 
-    /** Adds a request that has been answered. */
-    public void add(Request request, List<Row> rows) {
+    private void add(Request request, List<Row> rows) {
         replyBytes += CallId.heapOfReply(rows);
         if (request.writes() || isFull()) {
             return;

@@ -9,7 +9,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Logs the first few misses of each period by key, and only counts the rest. */
-public final class MissLog {
+final class MissLog {
     private static final Logger LOG = LoggerFactory.getLogger("io.cacheport.misses");
     private static final int LINES = 10;
     private static final long PERIOD_MILLIS = TimeUnit.SECONDS.toMillis(10);

@@ -1,7 +1,9 @@
 package io.cacheport.engine;
 
 import io.cacheport.memory.Reservation;
+import io.cacheport.shard.RequestId;
 import io.cacheport.store.StoreException;
+import io.cacheport.store.StoredTable;
 import io.cacheport.table.MoreRoomNeeded;
 import io.cacheport.table.ReplyRoom;
 import io.cacheport.table.ReplySize;
@@ -10,7 +12,7 @@ import io.cacheport.table.Row;
 import io.cacheport.table.Step;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the heap for one message's reply. Its size is known only to the table, so the request goes with the room that it
@@ -36,17 +38,17 @@ public record ReplyBudget(Reservation reservation, int rowMarkup) {
     /**
      * Has a request carried out with enough room.
      *
-     * @param travels whether its rows may come over the network
      * @throws StoreException if other messages hold that room for too long
      */
-    List<Row> run(Request request, boolean travels, Function<Request, List<Row>> apply) {
+    List<Row> run(StoredTable table, Request request, @Nullable RequestId id) {
         int steps = request.steps().size();
         long values = 0;
         for (Step step : request.steps()) {
             values += step.entry().size();
         }
         long taken = rowMarkup == 0 ? 0 : 2 * values + (long) steps * STEP_BYTES;
-        ReplyRoom room = new ReplyRoom(0, Math.min(reservation.most(), MOST_BYTES) - taken, rowMarkup, travels);
+        ReplyRoom room =
+                new ReplyRoom(0, Math.min(reservation.most(), MOST_BYTES) - taken, rowMarkup, !table.isLocal());
         long needed = room.heapFor(new ReplySize(steps, 0, values, 0, 0, false));
         reservation.growTo(
                 Math.min((long) steps * AMPLE_BYTES_PER_STEP + values * AMPLE_BYTES_PER_BYTE, MOST_AMPLE_BYTES),
@@ -56,7 +58,8 @@ public record ReplyBudget(Reservation reservation, int rowMarkup) {
                 throw StoreException.busy();
             }
             try {
-                return apply.apply(new Request(request.steps(), room.holding(reservation.bytes() - taken)));
+                return table.apply(new Request(request.steps(), room.holding(reservation.bytes() - taken)), id)
+                        .rows();
             } catch (MoreRoomNeeded e) {
                 needed = room.heapFor(e.size());
             }

@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A running cache of entries. */
@@ -144,33 +143,36 @@ public final class RunningTable extends RunningCache {
      * @throws Rejection if the table refuses it
      */
     public List<Row> apply(Request request, @Nullable RequestId id, ReplyBudget reply, Loader.@Nullable Source source) {
-        Function<Request, List<Row>> apply = ready -> reply.run(
-                ready, !table.isLocal(), sized -> table.apply(sized, id).rows());
-        Loader.Answered answered =
-                source == null ? new Loader.Answered(apply.apply(request), 0) : loader.apply(request, apply, source);
+        Loader.Answered answered = source == null
+                ? new Loader.Answered(applyUncounted(request, id, reply), 0)
+                : loader.apply(request, ready -> applyUncounted(ready, id, reply), source);
         tally(answered.rows(), answered.loaded(), request.onlyWrites());
         return answered.rows();
     }
 
-    /** Answers lookups, and counts nothing. */
-    public List<Row> browse(Request lookups, ReplyBudget reply) {
-        return reply.run(
-                lookups, !table.isLocal(), sized -> table.apply(sized, null).rows());
+    /** Does as {@link #apply}, but counts nothing and asks no loader. */
+    public List<Row> applyUncounted(Request request, @Nullable RequestId id, ReplyBudget reply) {
+        return reply.run(table, request, id);
     }
 
-    /** Counts rows, and logs the misses. A loaded entry was a miss, whatever its row says; a delete is no lookup. */
-    public void tally(List<Row> rows, int loaded, boolean deletes) {
+    /**
+     * Counts rows, and logs the misses.
+     *
+     * @param loaded how many of the {@code found} rows were misses until the loader answered
+     * @param onlyWrites whether the message has no lookup, so that a {@code missed} row is a delete's and counts as no miss
+     */
+    public void tally(List<Row> rows, int loaded, boolean onlyWrites) {
         int hits = 0;
         int misses = 0;
         int adds = 0;
         int updates = 0;
-        int removals = 0;
+        int deletes = 0;
         for (Row row : rows) {
             switch (row.action()) {
                 case FOUND -> hits++;
                 case ADDED -> adds++;
                 case UPDATED -> updates++;
-                case DELETED -> removals++;
+                case DELETED -> deletes++;
                 case MISSED -> {
                     misses++;
                     missLog.missed(row.entry());
@@ -179,10 +181,10 @@ public final class RunningTable extends RunningCache {
             }
         }
         count(Counter.HITS, hits - loaded);
-        count(Counter.MISSES, deletes ? 0 : misses + loaded);
+        count(Counter.MISSES, onlyWrites ? 0 : misses + loaded);
         count(Counter.ADDS, adds);
         count(Counter.UPDATES, updates);
-        count(Counter.DELETES, removals);
+        count(Counter.DELETES, deletes);
     }
 
     /** Returns the table itself, which counts nothing and asks no loader. */

@@ -21,7 +21,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -62,13 +61,16 @@ public final class SourceKeeper {
     private final RunningTable cache;
     private final Origin origin;
     private final @Nullable WatchedFile file;
-    private final AtomicBoolean isLookingInto = new AtomicBoolean();
+
+    /** Whether a load that the timer has begun is waiting or under way. */
+    private volatile boolean isLoadPending;
+
     private volatile @Nullable Load load;
     private volatile boolean isReady;
     private final Future<?> timer;
     private volatile boolean keepsFresh;
 
-    /** That of the file as this server last loaded it, or found it loaded. */
+    /** The checksum of the file as this server last loaded it, or found it loaded. */
     private volatile long ownChecksum;
 
     // Only the timer uses these.
@@ -102,7 +104,7 @@ public final class SourceKeeper {
         while (!isReady) {
             try {
                 if (cache.table().source().loadedAt() == 0) {
-                    elsewhere(() -> load(state -> state.loadedAt() == 0, Duration.ofSeconds(1), null));
+                    onOriginsThread(() -> load(state -> state.loadedAt() == 0, Duration.ofSeconds(1), null));
                 }
                 isReady = true;
             } catch (RuntimeException e) {
@@ -129,7 +131,7 @@ public final class SourceKeeper {
      * @throws LoadException if it can't be read
      */
     public Replaced refresh(@Nullable RequestId id) {
-        Replaced counts = requireNonNull(elsewhere(() -> load(state -> true, PATIENCE, id)));
+        Replaced counts = requireNonNull(onOriginsThread(() -> load(state -> true, PATIENCE, id)));
         isReady = true;
         return counts;
     }
@@ -137,13 +139,13 @@ public final class SourceKeeper {
     /** Loads a table that has just been cleared. A failure shows in the status alone. */
     void reload() {
         try {
-            elsewhere(() -> load(state -> state.loadedAt() == 0, PATIENCE, null));
+            onOriginsThread(() -> load(state -> state.loadedAt() == 0, PATIENCE, null));
         } catch (RuntimeException e) {
             LOG.debug("Cache {} is left empty for now", sheet.name(), e);
         }
     }
 
-    private @Nullable Replaced elsewhere(Callable<@Nullable Replaced> work) {
+    private @Nullable Replaced onOriginsThread(Callable<@Nullable Replaced> work) {
         Future<@Nullable Replaced> done = origin.threads().submit(work);
         try {
             return done.get();
@@ -175,7 +177,7 @@ public final class SourceKeeper {
                 throw e;
             } finally {
                 load = null;
-                Thread.interrupted(); // or the shards could not be told
+                Thread.interrupted(); // an interrupted thread could not release the shards
             }
         }
     }
@@ -259,7 +261,7 @@ public final class SourceKeeper {
             Load current = load;
             if (current != null) {
                 watchOver(current);
-            } else if (keepsFresh && !isLookingInto.get()) {
+            } else if (keepsFresh && !isLoadPending) {
                 loadIfDue(cache.table().source());
             }
         } catch (RuntimeException e) {
@@ -267,6 +269,7 @@ public final class SourceKeeper {
         }
     }
 
+    /** Keeps the shards for a load, and ends one that has given no entry for too long. */
     private void watchOver(Load current) {
         current.replacement.keepAlive();
         if (progressNanos == 0 || current.replacement.entries() != entriesSeen) {
@@ -284,7 +287,7 @@ public final class SourceKeeper {
         }
         boolean hasChanged = file != null && file.hasChanged();
         if ((hasChanged || isDue(state)) && (file == null || file.isAtRest())) {
-            isLookingInto.set(true);
+            isLoadPending = true;
             origin.threads().execute(() -> {
                 try {
                     load(
@@ -294,7 +297,7 @@ public final class SourceKeeper {
                 } catch (RuntimeException e) {
                     LOG.debug("Cache {} was not loaded", sheet.name(), e);
                 } finally {
-                    isLookingInto.set(false);
+                    isLoadPending = false;
                 }
             });
         }

@@ -1,4 +1,4 @@
-/** Running caches: their registry, loaders, counters, sweeps and clears. It knows nothing of Camel. */
+/** Running caches: their counters, loaders, sources, feeds, sweeps, exports and clears. It knows nothing of Camel. */
 @NullMarked
 package io.cacheport.engine;
 
