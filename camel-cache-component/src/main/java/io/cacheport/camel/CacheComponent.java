@@ -4,6 +4,7 @@ import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.engine.Loader;
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.shard.FeedKind;
+import io.cacheport.sheet.Matching;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetChange;
 import io.cacheport.sheet.SheetException;
@@ -222,6 +223,15 @@ public final class CacheComponent extends DefaultComponent {
             }
         }
         loaders.put(name, loader);
+    }
+
+    /** Holds an endpoint's loader to the rule of a sheet's, which can be done only once the sheet is known. */
+    void refuseLoaderIfMatching(Sheet sheet) {
+        if (sheet.lookups().matching() != null) {
+            loaders.remove(sheet.name());
+            throw new IllegalArgumentException(
+                    "Cache " + sheet.name() + " has \"match\", which " + Matching.TAKES_NO_LOADER);
+        }
     }
 
     private static Port port(String name) {

@@ -175,6 +175,9 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
                 throw new IllegalArgumentException(
                         "Cache " + name + " is a table; parseOnly, lookupType and apiOnly are options for documents");
             }
+            if (loader != null) {
+                getComponent().refuseLoaderIfMatching(cache().sheet());
+            }
             step = TableStep.of(this, cache().sheet());
         } else {
             if (!table.isEmpty()) {

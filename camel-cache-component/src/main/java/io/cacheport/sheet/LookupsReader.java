@@ -76,9 +76,7 @@ record LookupsReader(SheetText sheet, List<Field> fields) {
         }
         needOneShard(at + "/match");
         if (sheet.json().has("loader")) {
-            sheet.fault(
-                    at + "/match",
-                    "takes no loader, as a near entry would hide the exact one; load the table from a \"source\"");
+            sheet.fault(at + "/match", Matching.TAKES_NO_LOADER);
         }
         return new Matching(field, kind, until);
     }

@@ -10,6 +10,10 @@ import org.jspecify.annotations.Nullable;
  * @param until with {@code floor}, the data field that ends the range
  */
 public record Matching(Field field, Kind kind, @Nullable Field until) {
+    /** Why it can't go with a loader, and the mend. */
+    public static final String TAKES_NO_LOADER =
+            "takes no loader, as a near entry would hide the exact one; load the table from a \"source\"";
+
     /** The ways to match. */
     public enum Kind {
         /** The greatest stored value that is not above the one asked for. */

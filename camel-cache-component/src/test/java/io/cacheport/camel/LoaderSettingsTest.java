@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.cacheport.engine.LoadException;
 import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Matching;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
 import io.cacheport.table.Messages;
@@ -163,6 +164,20 @@ class LoaderSettingsTest {
             routes.ask("cache:pairs:put", "{'k':1,'w':0}{'k':1,'$delete':true}{'k':1,'w':1}");
 
             assertThat(routes.export("pairs")).isEqualTo("{'k':1,'w':1}");
+        }
+    }
+
+    @Test
+    void aTableThatMatchesNearKeysTakesNoLoaderFromAnEndpointEither() {
+        try (Routes routes = routes(Sheet.named("bands")
+                .key("k", FieldType.INT)
+                .match(Matching.Kind.FLOOR)
+                .data("v", FieldType.STRING))) {
+            assertThatThrownBy(() -> routes.ask("cache:bands?loader=direct:load", "{'k':1}"))
+                    .hasMessageContaining("takes no loader");
+
+            assertThat(routes.ask("cache:bands", "{'k':1}")).contains("missed");
+            assertThat(asked).isEmpty();
         }
     }
 
