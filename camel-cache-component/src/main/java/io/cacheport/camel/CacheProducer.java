@@ -22,9 +22,6 @@ import org.jspecify.annotations.Nullable;
  * the message as it came, request id and all, so that it can be tried again.
  */
 final class CacheProducer extends DefaultProducer {
-    private static final List<String> USED_UP =
-            List.of(CacheConstants.REPLY_FORMAT, CacheConstants.ERROR_CODE, CacheConstants.ERROR);
-
     /** Where a reply waits when an output route has failed, so that Camel's redelivery does not apply the message again. */
     private static final String UNDELIVERED = "CamelCacheUndelivered";
 
@@ -232,7 +229,9 @@ final class CacheProducer extends DefaultProducer {
 
     private static void useUpHeaders(CacheOperation operation, Message message) {
         if (message.hasHeaders()) {
-            USED_UP.forEach(message::removeHeader);
+            message.removeHeader(CacheConstants.REPLY_FORMAT);
+            message.removeHeader(CacheConstants.ERROR_CODE);
+            message.removeHeader(CacheConstants.ERROR);
             operation.useUpHeaders(message);
         }
     }

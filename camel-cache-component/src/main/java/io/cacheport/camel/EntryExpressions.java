@@ -121,8 +121,10 @@ final class EntryExpressions {
                 request.value(field.getKey(), text);
             }
         }
-        controls.forEach((control, expression) ->
-                Controls.read(request, control, requireNonNullElse(expression.evaluate(exchange, String.class), "")));
+        if (!controls.isEmpty()) {
+            controls.forEach((control, expression) -> Controls.read(
+                    request, control, requireNonNullElse(expression.evaluate(exchange, String.class), "")));
+        }
         request.endEntry();
         return request.build();
     }
@@ -142,6 +144,9 @@ final class EntryExpressions {
 
     private @Nullable String text(Field field, @Nullable Object value, Exchange exchange, JavaObjects objects)
             throws IOException {
+        if (value instanceof String text) {
+            return text;
+        }
         if (field.type() != FieldType.JSON
                 && (value instanceof Collection || value instanceof Map || value instanceof Object[])) {
             throw new Rejection(List.of(Fault.of(

@@ -60,6 +60,7 @@ public final class Sheet {
     private final String name;
     private final Kind kind;
     private final @Nullable String location;
+    private final @Nullable String loader;
     private final Options options;
     private final FieldNames names;
     private final FieldNames keyNames;
@@ -76,6 +77,8 @@ public final class Sheet {
         this.name = json.path("name").asText();
         this.kind = Words.constant(Kind.class, json.path("kind").asText("table"));
 
+        this.loader = json.at(json.path("loader").isObject() ? "/loader/uri" : "/loader")
+                .textValue();
         this.fields = List.copyOf(fields);
         this.keyFields = fields.stream().filter(Field::isKey).toList();
         this.formulas = List.copyOf(formulas);
@@ -220,9 +223,7 @@ public final class Sheet {
 
     /** Returns the endpoint that is asked on a miss, if there is one. */
     public @Nullable String loader() {
-        return json.path("loader").isObject()
-                ? json.at("/loader/uri").textValue()
-                : json.path("loader").textValue();
+        return loader;
     }
 
     /** Returns how a loader is asked, be it the sheet's or an endpoint's. */
