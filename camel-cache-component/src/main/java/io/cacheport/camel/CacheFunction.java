@@ -6,6 +6,7 @@ import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.FeedReaders;
+import io.cacheport.store.Receipt;
 import io.cacheport.table.Action;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Intent;
@@ -166,9 +167,13 @@ public final class CacheFunction extends ExpressionAdapter {
                         .steps()
                         .get(0)
                         .entry();
-                row = cache.running()
+                Receipt receipt = cache.running()
                         .table()
                         .swap(new Step.Swap(0, next, row.action() == Action.FOUND ? row.entry() : null), id);
+                row = receipt.rows().get(0);
+                if (receipt.isRepeat() && row.action().isWrite()) {
+                    return row;
+                }
             }
             cache.running().tally(List.of(row), 0, false);
             return row;

@@ -20,7 +20,14 @@ public enum MessageOption {
     ALLOW_EMPTY(CacheConstants.ALLOW_EMPTY, Port.REPLACE),
     /** Whether a reply in CSV or TSV puts an apostrophe before a value that a spreadsheet would run. */
     ESCAPE_FORMULAS(
-            CacheConstants.ESCAPE_FORMULAS, Port.INPUT, Port.LOOKUP, Port.DELETE, Port.PUT, Port.ENRICH, Port.EVICTED);
+            CacheConstants.ESCAPE_FORMULAS,
+            Port.INPUT,
+            Port.LOOKUP,
+            Port.DELETE,
+            Port.PUT,
+            Port.REPLACE,
+            Port.ENRICH,
+            Port.EVICTED);
 
     private static final String PREFIX = "CamelCache";
 

@@ -99,7 +99,7 @@ final class TableOperation implements CacheOperation {
         Request request = read(intent, reservation);
         ReplyBudget reply = new ReplyBudget(reservation, step.makesItsEntry() ? 0 : message.rowMarkup());
         if (intent == Intent.LOOKUP && Boolean.TRUE.equals(takeProperty(exchange, CacheConstants.PAGING))) {
-            rows = cache.running().applyUncounted(request, null, reply);
+            rows = cache.running().browse(request, reply);
             return rows;
         }
         Loader.Source loader =

@@ -3,6 +3,7 @@ package io.cacheport.engine;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cacheport.sheet.Sheet;
+import io.cacheport.store.Receipt;
 import io.cacheport.store.StoredTable;
 import io.cacheport.table.Action;
 import io.cacheport.table.Advice;
@@ -47,7 +48,11 @@ public final class Loader {
     }
 
     /** The rows of a request, and how many of those that say {@code found} were misses until they were loaded. */
-    record Answered(List<Row> rows, int loaded) {}
+    record Answered(List<Row> rows, int loaded, boolean isRepeat) {
+        Answered(Receipt receipt) {
+            this(receipt.rows(), 0, receipt.isRepeat());
+        }
+    }
 
     private final Sheet sheet;
     private final Key key;
@@ -68,20 +73,25 @@ public final class Loader {
     }
 
     /** Applies a request over what the source has for the keys that it writes, and answers its misses from there too. */
-    Answered apply(Request request, Function<Request, List<Row>> apply, Source source) {
+    Answered apply(Request request, Function<Request, Receipt> apply, Source source) {
         Map<String, Loads.Loaded> loaded = new HashMap<>();
         // Before anything is written, so that a failed load leaves the message undone.
         Request ready = request.writes() ? loadedFor(request, loaded, source) : request;
-        List<Row> rows = apply.apply(ready);
+        Receipt receipt = apply.apply(ready);
+        List<Row> rows = receipt.rows();
         if (loaded.isEmpty()
                 && rows.stream().noneMatch(row -> row.action() == Action.MISSED || row.advice() == Advice.REFRESH)) {
-            return new Answered(rows, 0);
+            return new Answered(receipt);
         }
         BitSet lookups = new BitSet();
         request.steps().forEach(step -> lookups.set(step.index(), step instanceof Step.Find && key.isIn(step.entry())));
         List<Row> answered = fill(rows, lookups, loaded, source);
-        return new Answered(answered, (int)
-                loaded.values().stream().filter(each -> each.entry() != null).count());
+        return new Answered(
+                answered,
+                (int) loaded.values().stream()
+                        .filter(each -> each.entry() != null)
+                        .count(),
+                receipt.isRepeat());
     }
 
     /**
@@ -112,11 +122,9 @@ public final class Loader {
                 writtenOver.add(identity);
             }
         }
-        if (lookups.isEmpty()) {
-            return request;
-        }
-        List<Row> rows =
-                table.apply(new Request(List.copyOf(lookups.values())), null).rows();
+        List<Row> rows = lookups.isEmpty()
+                ? List.of()
+                : table.apply(new Request(List.copyOf(lookups.values())), null).rows();
         Map<String, Loads.Loaded> entries = new HashMap<>();
         for (Row row : rows) {
             if (row.action() == Action.FOUND) {
@@ -139,12 +147,14 @@ public final class Loader {
         return new Request(steps, request.replyRoom());
     }
 
-    private static Step over(Step step, Loads.@Nullable Loaded stored) {
-        if (stored == null) {
-            return step;
+    private Step over(Step step, Loads.@Nullable Loaded stored) {
+        if (stored != null) {
+            stored.checkFresh();
         }
-        stored.checkFresh();
-        Entry base = stored.entry();
+        if (step instanceof Step.Delete delete && key.isIn(step.entry())) {
+            return new Step.DeleteThrough(delete);
+        }
+        Entry base = stored == null ? null : stored.entry();
         return base != null && step instanceof Step.Write write ? new Step.WriteOver(write, base) : step;
     }
 

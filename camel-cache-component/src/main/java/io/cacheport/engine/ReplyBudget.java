@@ -2,16 +2,15 @@ package io.cacheport.engine;
 
 import io.cacheport.memory.Reservation;
 import io.cacheport.shard.RequestId;
+import io.cacheport.store.Receipt;
 import io.cacheport.store.StoreException;
 import io.cacheport.store.StoredTable;
 import io.cacheport.table.MoreRoomNeeded;
 import io.cacheport.table.ReplyRoom;
 import io.cacheport.table.ReplySize;
 import io.cacheport.table.Request;
-import io.cacheport.table.Row;
 import io.cacheport.table.Step;
 import java.time.Duration;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,7 +39,7 @@ public record ReplyBudget(Reservation reservation, int rowMarkup) {
      *
      * @throws StoreException if other messages hold that room for too long
      */
-    List<Row> run(StoredTable table, Request request, @Nullable RequestId id) {
+    Receipt run(StoredTable table, Request request, @Nullable RequestId id) {
         int steps = request.steps().size();
         long values = 0;
         for (Step step : request.steps()) {
@@ -58,8 +57,7 @@ public record ReplyBudget(Reservation reservation, int rowMarkup) {
                 throw StoreException.busy();
             }
             try {
-                return table.apply(new Request(request.steps(), room.holding(reservation.bytes() - taken)), id)
-                        .rows();
+                return table.apply(new Request(request.steps(), room.holding(reservation.bytes() - taken)), id);
             } catch (MoreRoomNeeded e) {
                 needed = room.heapFor(e.size());
             }

@@ -99,7 +99,8 @@ public final class RunningTable extends RunningCache {
         try (Replacement replacement = table.replacement(id)) {
             replacement.begin(Duration.ofSeconds(30));
             message.read(RequestBuilder.ofTable(sheet(), true, replacement::add));
-            return count(replacement.finish(allowEmpty));
+            Replaced counts = replacement.finish(allowEmpty);
+            return replacement.isRepeat() ? counts : count(counts);
         }
     }
 
@@ -136,7 +137,7 @@ public final class RunningTable extends RunningCache {
     }
 
     /**
-     * Carries out a message, and counts its rows.
+     * Carries out a message, and counts its rows unless it is a repeat.
      *
      * @param id makes a message that writes safe to repeat
      * @param source what to ask for a full key that misses, if anything
@@ -144,15 +145,17 @@ public final class RunningTable extends RunningCache {
      */
     public List<Row> apply(Request request, @Nullable RequestId id, ReplyBudget reply, Loader.@Nullable Source source) {
         Loader.Answered answered = source == null
-                ? new Loader.Answered(applyUncounted(request, id, reply), 0)
-                : loader.apply(request, ready -> applyUncounted(ready, id, reply), source);
-        tally(answered.rows(), answered.loaded(), request.onlyWrites());
+                ? new Loader.Answered(reply.run(table, request, id))
+                : loader.apply(request, ready -> reply.run(table, ready, id), source);
+        if (!answered.isRepeat()) {
+            tally(answered.rows(), answered.loaded(), request.onlyWrites());
+        }
         return answered.rows();
     }
 
-    /** Does as {@link #apply}, but counts nothing and asks no loader. */
-    public List<Row> applyUncounted(Request request, @Nullable RequestId id, ReplyBudget reply) {
-        return reply.run(table, request, id);
+    /** Answers lookups, but counts nothing and asks no loader. */
+    public List<Row> browse(Request lookups, ReplyBudget reply) {
+        return reply.run(table, lookups, null).rows();
     }
 
     /**

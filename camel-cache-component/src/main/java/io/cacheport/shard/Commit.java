@@ -14,4 +14,9 @@ import org.jspecify.annotations.Nullable;
  * @param effect what it did to the shard as a whole
  * @param changes what it then did to entries, in order
  */
-public record Commit(Position position, long time, @Nullable CallId callId, Effect effect, List<Change> changes) {}
+public record Commit(Position position, long time, @Nullable CallId callId, Effect effect, List<Change> changes) {
+    /** Whether an earlier sending of the call with this id has made it. */
+    public boolean isEarlierThan(@Nullable CallId call) {
+        return call != null && callId != null && callId.attempt() != call.attempt();
+    }
+}

@@ -148,7 +148,13 @@ public final class TableCodecs {
                                         TEXT.write(out, like.pattern());
                                         out.writeBoolean(like.deletes());
                                     },
-                                    in -> new Step.Like(in.readInt(), TEXT.read(in), in.readBoolean()))))
+                                    in -> new Step.Like(in.readInt(), TEXT.read(in), in.readBoolean())),
+                            step(
+                                    Step.DeleteThrough.class,
+                                    (out, through) ->
+                                            TERMS.write(out, through.delete().terms()),
+                                    in -> new Step.DeleteThrough(
+                                            new Step.Delete(in.readInt(), ENTRY.read(in), List.of(), TERMS.read(in))))))
             .list();
 
     static final Codec<Request> REQUEST = Codec.of(

@@ -56,6 +56,7 @@ public final class Replacement implements AutoCloseable {
     private volatile long entries;
     private int waitingEntries;
     private long waitingBytes;
+    private boolean isRepeat = true;
     private String error = "";
     private String detail = "";
 
@@ -167,6 +168,7 @@ public final class Replacement implements AutoCloseable {
             if (response instanceof Response.Applied applied
                     && applied.commit().effect() instanceof Effect.Replacement done) {
                 counts = counts.plus(done.counts());
+                isRepeat &= applied.commit().isEarlierThan(call);
                 // With an id it may have been a repeat, which leaves the new table there.
                 if (call == null) {
                     building.remove(shards.get(shard));
@@ -178,6 +180,11 @@ public final class Replacement implements AutoCloseable {
             }
         }
         return counts;
+    }
+
+    /** Whether, once it has finished, every shard had swapped for an earlier sending of its id. */
+    public boolean isRepeat() {
+        return isRepeat;
     }
 
     /** Has the shards note, when this is closed, that a load of the source has failed. See {@link SourceState}. */

@@ -186,8 +186,7 @@ final class ShardClient {
         }
         Response.Applied applied = (Response.Applied) response;
         Commit commit = applied.commit();
-        boolean isRepeat =
-                id != null && commit.callId() != null && commit.callId().attempt() != id.attempt();
+        boolean isRepeat = commit.isEarlierThan(id);
         if (!isRepeat) {
             announce(commit, known.toServer);
         }

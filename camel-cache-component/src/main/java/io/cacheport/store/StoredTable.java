@@ -70,27 +70,23 @@ public final class StoredTable {
         return applyLike(request, id == null ? request : asSent(request), id);
     }
 
-    /** Returns a request without what a loader has added to it, which may differ from one repeat to the next. */
+    @SuppressWarnings("ReferenceEquality") // most steps are as they were sent
     private static Request asSent(Request request) {
         for (Step step : request.steps()) {
-            if (step instanceof Step.WriteOver) {
-                return new Request(request.steps().stream()
-                        .map(each -> each instanceof Step.WriteOver over ? over.write() : each)
-                        .toList());
+            if (step.asSent() != step) {
+                return new Request(request.steps().stream().map(Step::asSent).toList());
             }
         }
         return request;
     }
 
     /**
-     * Replaces an entry if it is still as expected, and returns the row of that write, or else of a lookup.
+     * Replaces an entry if it is still as expected, and answers with the row of that write, or else of a lookup.
      *
      * @param id makes the swaps of one key a single request, of which only the first to succeed is applied
      */
-    public Row swap(Step.Swap swap, @Nullable RequestId id) {
-        return applyLike(Request.of(swap), Request.of(new Step.Swap(0, key.of(swap.entry()), null)), id)
-                .rows()
-                .get(0);
+    public Receipt swap(Step.Swap swap, @Nullable RequestId id) {
+        return applyLike(Request.of(swap), Request.of(new Step.Swap(0, key.of(swap.entry()), null)), id);
     }
 
     /** Carries out a request under the fingerprint of another. */
@@ -120,7 +116,7 @@ public final class StoredTable {
         List<Step> lookups = new ArrayList<>();
         Map<Integer, Entry> written = new HashMap<>();
         for (Step step : request.steps()) {
-            if (step instanceof Step.Delete || (step instanceof Step.Where && step.writes())) {
+            if (step.asSent() instanceof Step.Delete || (step instanceof Step.Where && step.writes())) {
                 rows.add(new Row(step.index(), Action.DELETED, step.entry()));
             } else if (step.writes()) {
                 written.put(step.index(), step.entry());

@@ -28,8 +28,13 @@ public sealed interface Step {
 
     /** Whether it has an {@code $if}, which may no longer hold once it has been done. */
     default boolean hasCondition() {
-        return (this instanceof Write write && write.terms().condition() != null)
-                || (this instanceof Delete delete && delete.terms().condition() != null);
+        return (asSent() instanceof Write write && write.terms().condition() != null)
+                || (asSent() instanceof Delete delete && delete.terms().condition() != null);
+    }
+
+    /** Returns it without what a loader has added, which may differ from one repeat to the next. */
+    default Step asSent() {
+        return this;
     }
 
     /** Whether its reply is one row, no larger than its own entry, whatever a table with this sheet holds. */
@@ -99,6 +104,11 @@ public sealed interface Step {
         }
 
         @Override
+        public Step asSent() {
+            return write;
+        }
+
+        @Override
         public boolean writes() {
             return true;
         }
@@ -154,7 +164,40 @@ public sealed interface Step {
 
         @Override
         public void runIn(Transaction transaction) {
-            transaction.delete(this);
+            transaction.delete(this, false);
+        }
+    }
+
+    /** A delete of a full key that a loader may know. It is a change even if the table does not hold the key. */
+    record DeleteThrough(Delete delete) implements Step {
+        @Override
+        public int index() {
+            return delete.index();
+        }
+
+        @Override
+        public Entry entry() {
+            return delete.entry();
+        }
+
+        @Override
+        public Step asSent() {
+            return delete;
+        }
+
+        @Override
+        public boolean writes() {
+            return true;
+        }
+
+        @Override
+        public Step rearranged(FieldOrder order) {
+            return new DeleteThrough((Delete) delete.rearranged(order));
+        }
+
+        @Override
+        public void runIn(Transaction transaction) {
+            transaction.delete(delete, true);
         }
     }
 

@@ -168,7 +168,7 @@ final class Transaction {
         }
     }
 
-    void delete(Step.Delete delete) {
+    void delete(Step.Delete delete, boolean mayBeInSource) {
         Entry probe = delete.entry();
         if (!key.isIn(probe)) {
             search(delete, Action.DELETED, delete.ignored());
@@ -182,7 +182,7 @@ final class Transaction {
         boolean hasVersion = settings.version() != null && settings.version().isIn(probe);
         if (slot == KeyIndex.NONE) {
             answer(delete, Action.MISSED, hasVersion ? key.of(probe) : probe);
-            editor.deleteUnheld(key.of(probe), sheet.loader() != null);
+            editor.deleteUnheld(key.of(probe), mayBeInSource);
         } else {
             answer(delete, Action.DELETED, editor.remove(slot, Action.DELETED));
         }

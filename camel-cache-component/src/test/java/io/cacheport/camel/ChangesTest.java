@@ -63,6 +63,25 @@ class ChangesTest {
 
     @ParameterizedTest
     @ValueSource(ints = {1, 4})
+    void deletingWhatOnlyAnEndpointsLoaderHasIsOneChange(int shards) {
+        try (Routes routes = new Routes(
+                on -> {
+                    on.from("cache:pairs:changes?typedReply=true").process(this::note);
+                    on.from("direct:find").to("cache:pairs?loader=direct:load");
+                    on.from("direct:load").setBody(on.constant(Map.of("v", "loaded")));
+                },
+                pairs().shards(shards).build())) {
+            for (int sending = 0; sending < 2; sending++) {
+                assertThat(routes.ask("cache:pairs:delete", "{'k':1}", Map.of(CacheConstants.REQUEST_ID, "a")))
+                        .contains("missed");
+            }
+            await().until(() -> !seen.isEmpty());
+        }
+        assertThat(seen).containsExactly("1 deleted [1]");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 4})
     void aTableBuiltFromTheFeedEqualsTheCacheThoughItsRouteKeepsFailing(int shards) {
         Mirror mirror = new Mirror();
         AtomicInteger calls = new AtomicInteger();

@@ -1,0 +1,40 @@
+package io.cacheport.camel;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.cacheport.engine.Counter;
+import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Sheet;
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class CountersTest {
+    @ParameterizedTest
+    @CsvSource({
+        "cache:pairs, 1",
+        "cache:pairs, 4",
+        "cache:pairs:replace, 1",
+        "cache:pairs:replace, 4",
+        "direct:function, 1"
+    })
+    void aRepeatIsNotCountedAsAnotherWrite(String uri, int shards) {
+        try (Routes routes = new Routes(
+                on -> on.from("direct:function")
+                        .setBody(CacheFunction.cache("pairs", on.constant(1), on.constant("a"))),
+                Sheet.named("pairs")
+                        .key("k", FieldType.INT)
+                        .data("v", FieldType.STRING)
+                        .shards(shards)
+                        .build())) {
+            for (int sending = 0; sending < 3; sending++) {
+                routes.ask(uri, "{'k':1,'v':'a'}", Map.of(CacheConstants.REQUEST_ID, "once"));
+            }
+
+            Cache cache =
+                    routes.context.getComponent("cache", CacheComponent.class).cache("pairs");
+            assertThat(cache.count(Counter.ADDS)).isOne();
+            assertThat(cache.count(Counter.UPDATES)).isZero();
+        }
+    }
+}
