@@ -31,8 +31,12 @@ final class Rig implements AutoCloseable {
         grid = new Grid(load.members());
         try {
             peer.build(this, from(WORK), load.sheet());
-            context.addRouteDefinitions(routes.getRoutes());
             context.start();
+            if (context.hasComponent("cache") == null) {
+                // The library follows messages through every route of a context, which a peer's user would not pay for.
+                context.getCamelContextExtension().getInterceptStrategies().clear();
+            }
+            context.addRouteDefinitions(routes.getRoutes());
         } catch (Exception e) {
             grid.close();
             throw e;
