@@ -18,12 +18,13 @@ import io.cacheport.value.ValueException;
 import io.cacheport.value.Words;
 import java.io.IOException;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.apache.camel.Exchange;
 import org.apache.camel.Expression;
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 /** The expressions of an endpoint's {@code key}, {@code key.FIELD} and {@code data.FIELD}, which make an entry of an exchange. */
 final class EntryExpressions {
     private final Sheet sheet;
-    private final Map<Field, Expression> fields = new LinkedHashMap<>();
+    private final Map<Field, Expression> fields = new TreeMap<>(Comparator.comparingInt(Field::position));
     private final Map<Control, Expression> controls = new EnumMap<>(Control.class);
 
     /**

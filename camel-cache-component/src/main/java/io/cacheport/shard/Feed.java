@@ -99,7 +99,7 @@ final class Feed {
     /** Whether a sender's change of an entry like this is still to be delivered. */
     boolean holds(Predicate<Entry> wanted) {
         return rows.stream()
-                .anyMatch(row -> !row.loaded() && (row.action().isWriteOrDelete()) && wanted.test(row.entry()));
+                .anyMatch(row -> !row.loaded() && row.action().isWriteOrDelete() && wanted.test(row.entry()));
     }
 
     /** Takes note that a server has a route, or has taken its route out. */
