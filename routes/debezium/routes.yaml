@@ -1,4 +1,5 @@
-# Follows Debezium's change events, one to a line. Events that come late or twice change nothing.
+# Follows Debezium's change events, one to a line. A row's events change nothing if they come late or twice.
+# A truncate clears the cache whenever it comes, so it must come in its order.
 - route:
     id: read-events
     from:

@@ -102,7 +102,9 @@ public final class Server implements AutoCloseable {
             httpUrl = (keystore == null ? "http://" : "https://")
                     + authority(new InetSocketAddress(options.bind, http.port()));
             PortClient client = new PortClient(context);
-            RetryTokens tokens = new RetryTokens(new SigningKey(options.data, caches.getHazelcastInstance()));
+            SigningKey signingKey = new SigningKey(options.data, caches.getHazelcastInstance());
+            inNewThread(signingKey::share);
+            RetryTokens tokens = new RetryTokens(signingKey);
             http.serve(context, client, new ErrorQueues(broker, tokens), this::troubles);
 
             CrashSuspects suspects = new CrashSuspects(options.data);

@@ -1,8 +1,9 @@
 package io.cacheport.camel;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import io.cacheport.shard.RequestId;
+import io.cacheport.value.ValueException;
+import java.nio.charset.StandardCharsets;
+import java.util.HexFormat;
 import org.apache.camel.Exchange;
 import org.apache.camel.Message;
 import org.jspecify.annotations.Nullable;
@@ -61,10 +62,19 @@ final class RequestIds {
     private static @Nullable String header(Exchange exchange, String name) {
         Message message = exchange.getMessage();
         Object given = message.hasHeaders() ? message.getHeader(name) : null;
-        // As UTF-8, different bytes that are no text would read the same.
+
         String value = given == null
                 ? null
-                : given instanceof byte[] bytes ? new String(bytes, ISO_8859_1) : message.getHeader(name, String.class);
+                : given instanceof byte[] bytes ? textOf(bytes) : message.getHeader(name, String.class);
         return value == null || value.isBlank() ? null : value;
+    }
+
+    /** Bytes that are no text are spelled in hex, as a lenient decoder would make the same text of different ones. */
+    private static String textOf(byte[] id) {
+        try {
+            return Bodies.decode(id, StandardCharsets.UTF_8);
+        } catch (ValueException e) {
+            return "\0" + HexFormat.of().formatHex(id);
+        }
     }
 }

@@ -91,7 +91,10 @@ final class StoredObjects {
             new Scalar<>(OffsetDateTime.class, OffsetDateTime::parse),
             new Scalar<>(ZonedDateTime.class, ZonedDateTime::parse),
             new Scalar<>(Date.class, date -> Long.toString(date.getTime()), text -> new Date(Long.parseLong(text))),
-            new Scalar<>(java.sql.Date.class, java.sql.Date::valueOf),
+            new Scalar<>(
+                    java.sql.Date.class,
+                    day -> Long.toString(day.getTime()),
+                    text -> new java.sql.Date(Long.parseLong(text))),
             new Scalar<>(
                     Timestamp.class, time -> time.toInstant().toString(), text -> Timestamp.from(Instant.parse(text))),
             new Scalar<>(Time.class, time -> Long.toString(time.getTime()), text -> new Time(Long.parseLong(text))),

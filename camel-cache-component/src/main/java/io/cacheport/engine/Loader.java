@@ -155,7 +155,10 @@ public final class Loader {
             return new Step.DeleteThrough(delete);
         }
         Entry base = stored == null ? null : stored.entry();
-        return base != null && step instanceof Step.Write write ? new Step.WriteOver(write, base) : step;
+        boolean mayBeEvicted = sheet.threshold() != null;
+        return (base != null || mayBeEvicted) && step instanceof Step.Write write
+                ? new Step.WriteOver(write, base)
+                : step;
     }
 
     private boolean needsStoredEntry(Step step) {

@@ -99,8 +99,7 @@ public final class RunningTable extends RunningCache {
         try (Replacement replacement = table.replacement(id)) {
             replacement.begin(Duration.ofSeconds(30));
             message.read(RequestBuilder.ofTable(sheet(), true, replacement::add));
-            Replaced counts = replacement.finish(allowEmpty);
-            return replacement.isRepeat() ? counts : count(counts);
+            return count(replacement.finish(allowEmpty), replacement);
         }
     }
 
@@ -110,7 +109,10 @@ public final class RunningTable extends RunningCache {
         void read(RequestBuilder request) throws IOException;
     }
 
-    Replaced count(Replaced counts) {
+    Replaced count(Replaced counts, Replacement finished) {
+        if (finished.isRepeat()) {
+            return counts;
+        }
         count(Counter.ADDS, counts.added());
         count(Counter.UPDATES, counts.updated());
         count(Counter.DELETES, counts.deleted());

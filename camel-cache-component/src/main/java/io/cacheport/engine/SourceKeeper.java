@@ -167,7 +167,7 @@ public final class SourceKeeper {
             }
             load = new Load(replacement, Thread.currentThread());
             try {
-                return cache.count(read(replacement));
+                return cache.count(read(replacement), replacement);
             } catch (Rejection | LoadException e) {
                 replacement.failWith(String.valueOf(e.getMessage()), detailOf(e));
                 LOG.warn(

@@ -94,12 +94,12 @@ public final class TableCodecs {
                                     (out, over) -> {
                                         POSITIONS.write(out, over.write().unset());
                                         TERMS.write(out, over.write().terms());
-                                        ENTRY.write(out, over.base());
+                                        ENTRY.writeOptional(out, over.base());
                                     },
                                     in -> new Step.WriteOver(
                                             new Step.Write(
                                                     in.readInt(), ENTRY.read(in), POSITIONS.read(in), TERMS.read(in)),
-                                            ENTRY.read(in))),
+                                            ENTRY.readOptional(in))),
                             step(
                                     Step.Find.class,
                                     (out, find) -> NAMES.write(out, find.ignored()),

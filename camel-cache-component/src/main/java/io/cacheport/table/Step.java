@@ -90,9 +90,9 @@ public sealed interface Step {
     /**
      * A write to a key that a loader may know. The entry may leave between its load and the write, so it comes along.
      *
-     * @param base what the write takes for the stored entry if there is none
+     * @param base what the write takes for the stored entry if there is none, or null if the loader has none either
      */
-    record WriteOver(Write write, Entry base) implements Step {
+    record WriteOver(Write write, @Nullable Entry base) implements Step {
         @Override
         public int index() {
             return write.index();
@@ -115,12 +115,12 @@ public sealed interface Step {
 
         @Override
         public Step rearranged(FieldOrder order) {
-            return new WriteOver((Write) write.rearranged(order), order.of(base));
+            return new WriteOver((Write) write.rearranged(order), base == null ? null : order.of(base));
         }
 
         @Override
         public void runIn(Transaction transaction) {
-            transaction.write(write, base);
+            transaction.writeOver(write, base);
         }
     }
 
@@ -197,7 +197,7 @@ public sealed interface Step {
 
         @Override
         public void runIn(Transaction transaction) {
-            transaction.delete(delete, true);
+            transaction.deleteThrough(delete);
         }
     }
 

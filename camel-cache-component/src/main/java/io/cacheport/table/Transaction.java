@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out the steps of one request on a table's contents. The table commits it or rolls it back. */
@@ -25,6 +27,9 @@ final class Transaction {
     private final ReplyBuilder reply;
     final Editor editor;
     private int hashOfStep;
+
+    /** What the request has left under each key that a loader knows, by its identity. */
+    private @Nullable Map<String, @Nullable Entry> writtenOver;
 
     Transaction(
             Settings settings,
@@ -87,14 +92,36 @@ final class Transaction {
         return slot == KeyIndex.NONE ? null : slots.entry(slot);
     }
 
-    /** Stores what a write makes of the stored entry, or with none of a base. */
-    void write(Step.Write write, @Nullable Entry base) {
+    /** Stores what a write makes of the stored entry, or with none of a base, and returns the entry that the key then has. */
+    @Nullable
+    Entry write(Step.Write write, @Nullable Entry base) {
         int slot = slotOf(write);
         Entry stored = slot == KeyIndex.NONE ? base : slots.entry(slot);
-        if (mayChange(write, write.terms(), stored)) {
-            Entry before = stored == null ? Entry.EMPTY : stored;
-            store(write, slot, settings.written(write, before), write.terms().life(), before);
+        if (!mayChange(write, write.terms(), stored)) {
+            return stored;
         }
+        Entry before = stored == null ? Entry.EMPTY : stored;
+        return store(write, slot, settings.written(write, before), write.terms().life(), before);
+    }
+
+    /** Writes to a key that a loader knows, where an eviction must not undo what this request has written to it. */
+    void writeOver(Step.Write write, @Nullable Entry loaded) {
+        Map<String, @Nullable Entry> written = writtenOver();
+        String identity = key.identity(write.entry());
+        written.put(identity, write(write, written.getOrDefault(identity, loaded)));
+    }
+
+    void deleteThrough(Step.Delete delete) {
+        if (delete(delete, true)) {
+            writtenOver().put(key.identity(delete.entry()), null);
+        }
+    }
+
+    private Map<String, @Nullable Entry> writtenOver() {
+        if (writtenOver == null) {
+            writtenOver = new HashMap<>();
+        }
+        return writtenOver;
     }
 
     /** Returns whether a write or delete is to be made. One that comes late is answered here. */
@@ -117,7 +144,7 @@ final class Transaction {
         store(step, slot, step.entry(), 0, requireNonNullElse(in(slot), Entry.EMPTY));
     }
 
-    private void store(Step step, int slot, Entry written, long life, Entry before) {
+    private Entry store(Step step, int slot, Entry written, long life, Entry before) {
         Entry entry = key.spelledAs(before, written);
         String broken = settings.brokenCheck(entry, before);
         if (broken != null) {
@@ -135,6 +162,7 @@ final class Transaction {
             editor.evictTo(settings.mostEntries() - 1);
         }
         answer(step, editor.put(slot, entry, life), entry);
+        return entry;
     }
 
     private Rejection rejection(Step step, Fault.Code code, @Nullable String field, String reason) {
@@ -168,16 +196,17 @@ final class Transaction {
         }
     }
 
-    void delete(Step.Delete delete, boolean mayBeInSource) {
+    /** Returns false if it comes late, and so changes nothing. */
+    boolean delete(Step.Delete delete, boolean mayBeInSource) {
         Entry probe = delete.entry();
         if (!key.isIn(probe)) {
             search(delete, Action.DELETED, delete.ignored());
             editor.deleteUnheld(probe, false);
-            return;
+            return true;
         }
         int slot = slotOf(delete);
         if (!mayChange(delete, delete.terms(), in(slot))) {
-            return;
+            return false;
         }
         boolean hasVersion = settings.version() != null && settings.version().isIn(probe);
         if (slot == KeyIndex.NONE) {
@@ -189,6 +218,7 @@ final class Transaction {
         if (hasVersion) {
             editor.noteAbsence(probe);
         }
+        return true;
     }
 
     void watch(Step.Watch watch) {

@@ -157,6 +157,29 @@ class LoaderSettingsTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"{'k':1,'v':'first'}", "{'k':1,'v':'first','w':0}", "{'k':1,'$delete':true}{'k':1,'v':'first'}"})
+    void aWriteBuildsOnAnEarlierOneThoughItsOwnMessageHasEvictedThat(String first) {
+        source = key -> Map.of("v", "loaded");
+        try (Routes routes = routes(pairs().data("w", FieldType.INT).threshold(1))) {
+            routes.ask("cache:pairs:put", first + "{'k':3,'v':'a','w':0}{'k':1,'w':1}");
+
+            assertThat(routes.export("pairs")).isEqualTo("{'k':1,'v':'first','w':1}");
+        }
+    }
+
+    @Test
+    void aWriteDoesNotBuildOnAnEarlierOneThatWasEvictedAndThenDeleted() {
+        source = key -> Map.of("v", "loaded");
+        try (Routes routes = routes(pairs().data("w", FieldType.INT).threshold(1))) {
+            routes.ask(
+                    "cache:pairs:put", "{'k':1,'v':'first'}{'k':3,'v':'a','w':0}{'k':1,'$delete':true}{'k':1,'w':1}");
+
+            assertThat(routes.export("pairs")).isEqualTo("{'k':1,'w':1}");
+        }
+    }
+
     @Test
     void aWriteDoesNotBuildOnWhatItsOwnMessageHasDeleted() {
         source = key -> Map.of("v", "loaded");

@@ -30,6 +30,7 @@ class StoredObjectsTest {
     static List<Object> datesAndTimes() {
         return List.of(
                 new Time(45_296_789),
+                new java.sql.Date(45_296_789),
                 OffsetTime.parse("12:34:56+02:00"),
                 Year.of(2027),
                 YearMonth.of(2027, 1),

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.util.Objects;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -12,8 +13,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The secret that signs {@link RetryTokens}. It is made when first needed, and kept in the data folder, since dead letters
- * and the request ids of a persistent table outlast a restart. The servers of a cluster share one, and each keeps that.
+ * The secret that signs {@link RetryTokens}. It is kept in the data folder, since dead letters
+ * and the request ids of a persistent table outlast a restart. The servers of a cluster share one, and each
+ * keeps it from its start on, as any may be the first to start next time.
  */
 public final class SigningKey {
     private static final Logger LOG = LoggerFactory.getLogger(SigningKey.class);
@@ -21,42 +23,51 @@ public final class SigningKey {
     private final Path file;
     private final @Nullable HazelcastInstance cluster;
 
-    private @Nullable String kept;
+    private String key;
+    private String saved;
 
-    /** Reads the key of earlier runs, if a folder has one, and offers it to the cluster. */
+    /** Reads the key of earlier runs, if a folder has one. */
     public SigningKey(Path folder, @Nullable HazelcastInstance cluster) throws IOException {
         this.file = folder.toAbsolutePath().resolve("retry.key");
         this.cluster = cluster;
-        if (Files.exists(file) && Files.size(file) > 0) {
-            kept = Files.readString(file);
-            agreeOn(kept);
+        this.saved = Files.exists(file) ? Files.readString(file) : "";
+        this.key = saved.isEmpty() ? UUID.randomUUID().toString() : saved;
+    }
+
+    /** Agrees on the key with a cluster, and keeps it. That may wait for a server that is frozen. */
+    public void share() {
+        try {
+            if (cluster != null) {
+                get();
+            }
+        } catch (RuntimeException e) {
+            LOG.debug("The key of retry tokens is left to be agreed on when it is first needed", e);
         }
     }
 
     synchronized String get() {
-        String key = agreeOn(kept != null ? kept : UUID.randomUUID().toString());
-        if (!key.equals(kept)) {
-            kept = key;
-            save(key);
+        if (cluster != null) {
+            key = Objects.requireNonNullElse(
+                    cluster.<String, String>getMap("cacheport.keys").putIfAbsent("retry", key), key);
+        }
+        if (!key.equals(saved)) {
+            save();
         }
         return key;
     }
 
-    private String agreeOn(String offered) {
-        return cluster == null
-                ? offered
-                : Objects.requireNonNullElse(
-                        cluster.<String, String>getMap("cacheport.keys").putIfAbsent("retry", offered), offered);
-    }
-
     /** A temporary file is readable by its owner alone. A full disk must not keep a dead letter from being made. */
-    private void save(String key) {
+    private void save() {
         try {
             Path folder = Files.createDirectories(file.resolveSibling(""));
-            Files.move(
-                    Files.writeString(Files.createTempFile(folder, "retry", null), key),
-                    file,
-                    StandardCopyOption.ATOMIC_MOVE);
+            Path draft = Files.createTempFile(folder, "retry", null);
+            try {
+                Files.move(
+                        Files.writeString(draft, key, StandardOpenOption.SYNC), file, StandardCopyOption.ATOMIC_MOVE);
+                saved = key;
+            } finally {
+                Files.deleteIfExists(draft);
+            }
         } catch (IOException e) {
             LOG.warn(
                     "{} can't be written, so after a restart dead letters are safe to retry only over HTTP: {}",

@@ -96,7 +96,7 @@ final class CsvEntries {
     private void readHeader() {
         request.atLine(Math.max(header.line(), 1));
         for (int column = 0; column < fields.length; column++) {
-            String name = header.names().get(column);
+            String name = unguarded(header.names().get(column));
             if (Words.fold(name).isEmpty()) {
                 continue;
             }
@@ -194,7 +194,7 @@ final class CsvEntries {
             if (field != null && cell.isEmpty()) {
                 request.none(field);
             } else if (field != null) {
-                readValue(field, hasGuards ? CsvOutput.unguarded(cell) : cell, column);
+                readValue(field, unguarded(cell), column);
             } else if (control != null) {
                 readControl(control, cell);
             } else if (!keysOnly && !passedOver.get(column) && !cell.isBlank()) {
@@ -202,6 +202,10 @@ final class CsvEntries {
             }
         }
         request.endEntry();
+    }
+
+    private String unguarded(String cell) {
+        return hasGuards ? CsvOutput.unguarded(cell) : cell;
     }
 
     private void readValue(Field field, String cell, int column) throws IOException {

@@ -239,6 +239,16 @@ class CsvTest {
     }
 
     @Test
+    void aReplyThatIsSentBackHasItsFieldsThoughTheirNamesAreGuarded() throws IOException {
+        TableFixture signs = TableFixture.of("{'name':'id','type':'int','key':true}, {'name':'+/-','type':'int'}", "");
+        TableFixture copy = new TableFixture(signs.sheet);
+
+        copy.send(CSV, Intent.PUT, signs.send(CSV, "id,+/-\n1,2"));
+
+        assertThat(copy.entries()).isEqualTo("{'id':1,'+/-':2}");
+    }
+
+    @Test
     void enrichSetsOrAddsTheDataColumnsInTheFilesOwnDialect() throws IOException {
         prices.ask("{'sku':'A','region':'EU','price':9.50,'stock':3}");
         assertThat(
