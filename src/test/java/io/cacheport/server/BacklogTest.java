@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.cacheport.sheet.Sheet;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
+import jakarta.jms.Message;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -58,6 +59,35 @@ class BacklogTest {
             assertThat(client.ask(INPUT, "{\"account\":\"a\"}")).contains("\"count\":600,");
             assertThat(client.count("cache.totals.error")).isEqualTo(20);
             assertThat(client.count(OUTPUT)).isZero();
+        }
+    }
+
+    @Test
+    void savesKeepTheirOrderAroundBadOnes() throws Exception {
+        try (Server server = serve(Sheet.parse("{\"name\": \"files\", \"kind\": \"documents\"}"));
+                Client client = Client.core(server.brokerUrl())) {
+            try (JMSContext jms = client.jms.createContext(JMSContext.SESSION_TRANSACTED)) {
+                for (int count = 0; count < 600; count++) {
+                    jms.createProducer()
+                            .setProperty("cacheKey", "k" + count % 7)
+                            .send(jms.createQueue("cache.files.save"), "text " + count);
+                    if (count % 30 == 0) {
+                        jms.createProducer().send(jms.createQueue("cache.files.save"), "no key");
+                    }
+                }
+                jms.commit();
+            }
+
+            try (JMSConsumer replies = client.jms.createConsumer(client.jms.createQueue("cache.files.output"))) {
+                for (int count = 0; count < 600; count++) {
+                    assertThat(replies.receiveBody(String.class, 60_000)).contains("\"k" + count % 7 + "\"");
+                }
+            }
+            Message read = client.text("");
+            read.setStringProperty("cacheKey", "k" + 599 % 7);
+            assertThat(client.ask("cache.files.read", read).getBody(String.class))
+                    .isEqualTo("text 599");
+            assertThat(client.count("cache.files.error")).isEqualTo(20);
         }
     }
 

@@ -18,6 +18,7 @@ public final class Benchmarks {
         Map<String, Group> groups = new LinkedHashMap<>();
         groups.put("batches", inProcess::batches);
         groups.put("shapes", inProcess::shapes);
+        groups.put("features", inProcess::features);
         groups.put("singles", inProcess::singles);
         groups.put("enrich", inProcess::enrich);
         groups.put("formats", inProcess::formats);

@@ -52,6 +52,21 @@ final class InProcess {
         compare("1,000 entries, from two threads", Load.THOUSAND_OF_TWO, Peer.CACHEPORT, Peer.HAND);
     }
 
+    void features() throws RunnerException {
+        compare("1,000 entries with a loader, all hits", Load.THOUSAND, Peer.LOADER, Peer.CACHEPORT);
+        compare("1,000 entries with a route on `changes`", Load.THOUSAND, Peer.CHANGES, Peer.CACHEPORT);
+        compare("1,000 entries with a check", Load.THOUSAND, Peer.CHECKED, Peer.CACHEPORT);
+        compare("1,000 entries with versions, most of them stale", Load.THOUSAND, Peer.VERSIONED, Peer.CACHEPORT);
+        compare("1,000 entries with an index", Load.THOUSAND, Peer.INDEXED, Peer.CACHEPORT);
+        compare("One lookup with a loader", Load.LOOKUP, Peer.LOADER, Peer.CACHEPORT);
+        compare("One write with a route on `changes`", Load.WRITE, Peer.CHANGES, Peer.CACHEPORT);
+        compare(
+                "One lookup by `$where`, with 10 matches",
+                new Run(Load.WHERE, Peer.INDEXED),
+                new Run(Load.PARTIAL, Peer.CACHEPORT),
+                "partial key");
+    }
+
     void singles() throws RunnerException {
         compare("One write in JSON", Load.WRITE, Peer.CACHEPORT, Peer.STOCK);
         compare("One lookup in JSON", Load.LOOKUP, Peer.CACHEPORT, Peer.STOCK);
@@ -120,10 +135,11 @@ final class InProcess {
         compare("The same from 16 threads", Load.WRITE_OF_SIXTEEN, Peer.PERSISTENT, Peer.REDIS);
     }
 
-    /** Takes turns between the two on one table, and compares their medians of five after two to warm up. */
+    /** Takes turns on one table, and compares their medians of five after two to warm up. */
     void replace() throws Exception {
         double[] adds = new double[7];
         double[] replaces = new double[adds.length];
+        double[] exports = new double[adds.length];
         try (Rig rig = new Rig(Peer.CACHEPORT, Load.THOUSAND)) {
             for (int round = 0; round < adds.length; round++) {
                 rig.clear();
@@ -131,12 +147,14 @@ final class InProcess {
                 String changed = Work.message(0, 1_000_000, key -> Work.write(key, key + 1));
                 adds[round] = seconds(() -> rig.send("input?typedReply=true", added));
                 replaces[round] = seconds(() -> rig.send("replace", changed));
+                exports[round] = seconds(rig::export);
             }
         }
         report.figure(
                 "`replace` of a million entries, all changed: time against adding them",
                 median(replaces) / median(adds),
                 "×");
+        report.figure("`export` of them: time against adding them", median(exports) / median(adds), "×");
     }
 
     private static double seconds(Runnable work) {

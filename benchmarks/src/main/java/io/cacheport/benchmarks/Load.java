@@ -69,6 +69,8 @@ public enum Load {
     PARTIAL(1),
     /** The same among 1,000,000 entries. */
     PARTIAL_IN_A_MILLION(1),
+    /** A lookup by name, with 10 matches among 10,000 entries. */
+    WHERE(1),
     /** 100,000 adds, of keys with 34 characters, to an empty cache. */
     ORDINARY_KEYS(100_000),
     /** The same, of keys that have one {@code hashCode}. */
@@ -123,6 +125,7 @@ public enum Load {
             case LARGE_DOCUMENT -> Work.messages(12_000, 1);
             case NEAR, NEAR_IN_A_MILLION -> ofRandomKeys(Work::nearLookup);
             case PARTIAL, PARTIAL_IN_A_MILLION -> ofRandomKeys(Work::partialLookup);
+            case WHERE -> ofRandomKeys(Work::whereLookup);
             case ORDINARY_KEYS -> adds("Ab");
             case COLLIDING_KEYS -> adds("BB");
         };

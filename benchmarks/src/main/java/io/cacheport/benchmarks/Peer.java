@@ -28,6 +28,16 @@ public enum Peer {
     TOTAL,
     /** The cache with a threshold that would remove the least recently accessed. */
     BY_ACCESS,
+    /** The cache with a loader, which is never asked. */
+    LOADER,
+    /** The cache with a route on {@code changes} that takes each batch as text. */
+    CHANGES,
+    /** The cache with a check on each write. */
+    CHECKED,
+    /** The cache with the stock as its version. */
+    VERSIONED,
+    /** The cache with an index on the name. */
+    INDEXED,
     /** The cache, told that messages are CSV. */
     CSV,
     /** The port {@code get}. */
@@ -78,6 +88,17 @@ public enum Peer {
             case TOTAL -> route.to(rig.cache(withTotal(sheet)));
             case BY_ACCESS ->
                 route.to(rig.cache(sheet.threshold(2 * Work.KEYS, Threshold.Remove.LEAST_RECENTLY_ACCESSED)));
+            case LOADER -> {
+                rig.from("direct:load").setBody().constant("[]");
+                route.to(rig.cache(sheet.loader("direct:load")));
+            }
+            case CHANGES -> {
+                route.to(rig.cache(sheet));
+                rig.from("cache:prices:changes").process(exchange -> {});
+            }
+            case CHECKED -> route.to(rig.cache(sheet.check("stock >= 0 && price > 0", "must be for sale")));
+            case VERSIONED -> route.to(rig.cache(sheet.version("stock")));
+            case INDEXED -> route.to(rig.cache(Work.indexedSheet()));
             case CSV -> route.to(rig.cache(sheet) + "?format=csv");
             case GET -> route.to(rig.cache(sheet) + ":get?key.sku=${header.sku}&key.region=${header.region}");
             case FUNCTION -> {

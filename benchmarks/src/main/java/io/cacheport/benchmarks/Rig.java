@@ -6,6 +6,9 @@ import io.cacheport.camel.CacheComponent;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import org.apache.camel.Endpoint;
 import org.apache.camel.ProducerTemplate;
 import org.apache.camel.impl.DefaultCamelContext;
@@ -85,6 +88,14 @@ final class Rig implements AutoCloseable {
         String uri = context.hasEndpoint(FILL) != null ? FILL : WORK;
         for (int from = 0; from < keys; from += 1000) {
             template.sendBody(uri, Work.message(from, from + 1000, key -> Work.write(key, key)));
+        }
+    }
+
+    void export() {
+        try (InputStream lines = template.requestBody("cache:prices:export", "", InputStream.class)) {
+            lines.transferTo(OutputStream.nullOutputStream());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 

@@ -38,6 +38,16 @@ final class Work {
         return afterSku(Sheet.named("prices").key("sku", FieldType.STRING).match(ofSku));
     }
 
+    static SheetBuilder indexedSheet() {
+        return Sheet.named("prices")
+                .key("sku", FieldType.STRING)
+                .key("region", FieldType.STRING)
+                .data("name", FieldType.STRING)
+                .index()
+                .data("price", FieldType.DECIMAL)
+                .data("stock", FieldType.INT);
+    }
+
     private static SheetBuilder afterSku(SheetBuilder sheet) {
         return sheet.key("region", FieldType.STRING)
                 .data("name", FieldType.STRING)
@@ -57,6 +67,11 @@ final class Work {
     /** Returns a lookup that only a match finds. */
     static String nearLookup(int key) {
         return lookup(key).replace("\",\"region", "-9\",\"region");
+    }
+
+    /** Returns a lookup by name, with as many matches as a {@link #partialLookup}. */
+    static String whereLookup(int key) {
+        return "{\"$where\":{\"name\":\"Product " + key / REGIONS.size() + "\"}}";
     }
 
     static String partialLookup(int key) {

@@ -2,6 +2,7 @@ package io.cacheport.engine;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Receipt;
 import io.cacheport.store.StoredTable;
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Decides what a message needs from a table's loader, and answers its misses from there. A hit costs nothing extra. */
+/** Decides what a message needs from a table's loader, and answers its misses from there. A hit costs nothing extra unless its message writes. */
 public final class Loader {
     private static final Logger LOG = LoggerFactory.getLogger(Loader.class);
     private static final int MOST_KEYS_DUE = 10_000;
@@ -58,6 +59,9 @@ public final class Loader {
     private final Key key;
     private final StoredTable table;
     private final Loads loads;
+    private final boolean keepsOrComputes;
+    private final boolean judgesWrites;
+    private final boolean evicts;
 
     /** The keys that are waiting to be loaded again behind their lookups. One task at a time works through them. */
     private final Map<String, Entry> due = new ConcurrentHashMap<>();
@@ -70,6 +74,10 @@ public final class Loader {
         this.key = new Key(sheet);
         this.table = table;
         this.loads = new Loads(sheet, table);
+        this.keepsOrComputes =
+                sheet.update() == Sheet.Update.MERGE || !sheet.formulas().isEmpty();
+        this.judgesWrites = sheet.versioning() != null || !sheet.checks().isEmpty();
+        this.evicts = sheet.threshold() != null;
     }
 
     /** Applies a request over what the source has for the keys that it writes, and answers its misses from there too. */
@@ -110,7 +118,8 @@ public final class Loader {
             String identity = key.identity(step.entry());
             boolean needsEntry = !writtenOver.contains(identity) && needsStoredEntry(step);
             if (needsEntry && !lookups.containsKey(identity)) {
-                lookups.put(identity, new Step.Find(step.index(), key.of(step.entry()), List.of()));
+                lookups.put(
+                        identity, step.writes() ? new Step.Find(step.index(), key.of(step.entry()), List.of()) : step);
                 if (!step.writes()) {
                     lookedUpFirst.add(identity);
                 }
@@ -127,13 +136,17 @@ public final class Loader {
                 : table.apply(new Request(List.copyOf(lookups.values())), null).rows();
         Map<String, Loads.Loaded> entries = new HashMap<>();
         for (Row row : rows) {
-            if (row.action() == Action.FOUND) {
+            if (row.action() == Action.FOUND && !builtOn.isEmpty()) {
                 entries.put(key.identity(row.entry()), Loads.Loaded.of(row.entry()));
             }
         }
         // A loader that writes the key that it is loading must not wait for itself.
         Predicate<String> mayWait = identity -> lookedUpFirst.contains(identity) || !loads.isBeingAskedHere(identity);
-        loadMisses(rows.stream().filter(row -> mayWait.test(key.identity(row.entry()))), source)
+        loadMisses(
+                        rows.stream()
+                                .filter(row ->
+                                        row.action() == Action.MISSED && mayWait.test(key.identity(row.entry()))),
+                        source)
                 .forEach((identity, load) -> {
                     entries.put(identity, load);
                     if (lookedUpFirst.contains(identity)) {
@@ -155,10 +168,8 @@ public final class Loader {
             return new Step.DeleteThrough(delete);
         }
         Entry base = stored == null ? null : stored.entry();
-        boolean mayBeEvicted = sheet.threshold() != null;
-        return (base != null || mayBeEvicted) && step instanceof Step.Write write
-                ? new Step.WriteOver(write, base)
-                : step;
+
+        return (base != null || evicts) && step instanceof Step.Write write ? new Step.WriteOver(write, base) : step;
     }
 
     private boolean needsStoredEntry(Step step) {
@@ -166,15 +177,16 @@ public final class Loader {
             return step instanceof Step.Find
                     || (step instanceof Step.Delete delete && delete.terms().condition() != null);
         }
-        boolean keepsOrComputes =
-                sheet.update() == Sheet.Update.MERGE || !sheet.formulas().isEmpty();
-        return write.terms().condition() != null
-                || sheet.versioning() != null
-                || !sheet.checks().isEmpty()
-                || (keepsOrComputes
-                        && sheet.dataFields().stream()
-                                .anyMatch(field -> !write.entry().has(field.position())
-                                        && !write.unset().contains(field.position())));
+        return write.terms().condition() != null || judgesWrites || (keepsOrComputes && leavesFieldsOut(write));
+    }
+
+    private boolean leavesFieldsOut(Step.Write write) {
+        for (Field field : sheet.dataFields()) {
+            if (!write.entry().has(field.position()) && !write.unset().contains(field.position())) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /**

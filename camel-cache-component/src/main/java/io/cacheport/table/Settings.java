@@ -50,10 +50,14 @@ record Settings(
     /** Returns why an entry, which takes the place of a stored one, breaks a check; or null if it keeps them all. */
     @Nullable
     String brokenCheck(Entry entry, Entry stored) {
+        if (sheet.checks().isEmpty()) {
+            return null;
+        }
+        @Nullable String[] values = entry.texts(sheet.fields().size());
+        @Nullable String[] before = stored.texts(values.length);
         for (EntryCheck check : sheet.checks()) {
             try {
-                int fields = sheet.fields().size();
-                if (!"true".equals(check.rule().evaluate(entry.texts(fields), stored.texts(fields)))) {
+                if (!"true".equals(check.rule().evaluate(values, before))) {
                     return check.message();
                 }
             } catch (ValueException e) {

@@ -32,7 +32,7 @@ import org.slf4j.LoggerFactory;
  * reply that it gave before, and changes nothing.
  *
  * <p>Messages that are waiting share a {@link GroupCommit}, as far as their {@link DeliveryGroup} lets them. That knows only
- * a table's entries. So a message goes alone if it is large, asks for anything else, or passes through a user's route, which
+ * a table's entries. So a message goes alone if it is large, asks for anything but those or a save, or passes through a user's route, which
  * may read and write any cache. One that is not answered is the last of its group, as it might fare otherwise if it came again
  * after a later one.
  */
@@ -59,7 +59,8 @@ final class RequestProcessor {
         }
     }
 
-    private static final Set<Port> GROUPED = Set.of(Port.INPUT, Port.LOOKUP, Port.PUT, Port.DELETE, Port.ENRICH);
+    private static final Set<Port> GROUPED_OF_A_TABLE =
+            Set.of(Port.INPUT, Port.LOOKUP, Port.PUT, Port.DELETE, Port.ENRICH);
 
     private static final Logger LOG = LoggerFactory.getLogger(RequestProcessor.class);
 
@@ -117,9 +118,12 @@ final class RequestProcessor {
         return new Outlet(
                 transaction,
                 new ReplySender(session, sheet.name(), port, outputTtl),
-                sheet.kind() != Sheet.Kind.DOCUMENTS && GROUPED.contains(port)
-                        ? new DeliveryGroup(sheet, acknowledge)
-                        : null);
+                isGrouped() ? new DeliveryGroup(sheet, acknowledge) : null);
+    }
+
+    /** A save's repeat is answered from its id alone, so its group need know nothing of it. */
+    private boolean isGrouped() {
+        return sheet.kind() == Sheet.Kind.DOCUMENTS ? port == Port.SAVE : GROUPED_OF_A_TABLE.contains(port);
     }
 
     /**
