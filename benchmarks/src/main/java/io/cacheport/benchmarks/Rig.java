@@ -92,7 +92,7 @@ final class Rig implements AutoCloseable {
     }
 
     void export() {
-        try (InputStream lines = template.requestBody("cache:prices:export", "", InputStream.class)) {
+        try (InputStream lines = requireNonNull(template.requestBody("cache:prices:export", "", InputStream.class))) {
             lines.transferTo(OutputStream.nullOutputStream());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
