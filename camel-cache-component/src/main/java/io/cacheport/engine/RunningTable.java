@@ -99,7 +99,11 @@ public final class RunningTable extends RunningCache {
         try (Replacement replacement = table.replacement(id)) {
             replacement.begin(Duration.ofSeconds(30));
             message.read(RequestBuilder.ofTable(sheet(), true, replacement::add));
-            return count(replacement.finish(allowEmpty), replacement);
+            Replaced counts = replacement.finish(allowEmpty);
+            if (!replacement.isRepeat()) {
+                count(counts);
+            }
+            return counts;
         }
     }
 
@@ -109,14 +113,10 @@ public final class RunningTable extends RunningCache {
         void read(RequestBuilder request) throws IOException;
     }
 
-    Replaced count(Replaced counts, Replacement finished) {
-        if (finished.isRepeat()) {
-            return counts;
-        }
+    void count(Replaced counts) {
         count(Counter.ADDS, counts.added());
         count(Counter.UPDATES, counts.updated());
         count(Counter.DELETES, counts.deleted());
-        return counts;
     }
 
     @Override

@@ -167,7 +167,7 @@ public final class SourceKeeper {
             }
             load = new Load(replacement, Thread.currentThread());
             try {
-                return cache.count(read(replacement), replacement);
+                return read(replacement);
             } catch (Rejection | LoadException e) {
                 replacement.failWith(String.valueOf(e.getMessage()), detailOf(e));
                 LOG.warn(
@@ -199,13 +199,19 @@ public final class SourceKeeper {
                 throw unfinished("it changed while it was read");
             }
             Replaced counts = replacement.finishLoad(source.allowEmpty(), checksum);
+            if (replacement.isRepeat()) {
+                stamp = null; // the table has kept what the file held at first
+                return counts;
+            }
             ownChecksum = checksum;
             isGood = true;
+            cache.count(counts);
             return counts;
         } catch (StoreException e) {
             stamp = null; // the file was not at fault, and is tried again
             throw e;
         } catch (Rejection e) {
+            stamp = e.code() == Fault.Code.ID_REUSED ? null : stamp;
             throw e;
         } catch (Exception e) {
             throw unreadable(e);
@@ -286,7 +292,7 @@ public final class SourceKeeper {
             file.look();
         }
         boolean hasChanged = file != null && file.hasChanged();
-        if ((hasChanged || isDue(state)) && (file == null || file.isAtRest())) {
+        if ((hasChanged || isDue(state)) && (file == null || file.seemsFinished())) {
             isLoadPending = true;
             origin.threads().execute(() -> {
                 try {

@@ -8,6 +8,7 @@ import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
@@ -17,10 +18,12 @@ import org.jspecify.annotations.Nullable;
  * Tells when a file has changed and come to rest. Nothing shows whether a program still has it open, so rest is a second
  * without a change. A writer that pauses for longer has nearly always stopped in the middle of a line; so a table that has lost
  * its last line end, which the one before had, is given half a minute, and is never taken if it has also shrunk.
+ * One that is overwritten in place with less gets that half minute too, unless it looks like an edit by hand: a little less, all at once.
  */
 final class WatchedFile {
     private static final long REST_MILLIS = 1000;
-    private static final long REST_IN_A_LINE_MILLIS = 30_000;
+    private static final long LONG_REST_MILLIS = 30_000;
+    private static final long BYTES_OF_AN_EDIT = 4096;
 
     /** What changes with a file. One that is missing has a negative size. */
     record Stamp(long size, long modified, @Nullable Object identity, boolean endsLine) {}
@@ -38,6 +41,10 @@ final class WatchedFile {
 
     @GuardedBy("this")
     private Stamp good;
+
+    /** Whether it has been seen to grow since it was overwritten. */
+    @GuardedBy("this")
+    private boolean isGrowing;
 
     WatchedFile(Path path) {
         this.path = path;
@@ -65,6 +72,7 @@ final class WatchedFile {
     synchronized Stamp look() {
         Stamp now = read(path);
         if (!now.equals(seen)) {
+            isGrowing = !seen.equals(good) && seen.size >= 0 && now.size >= seen.size;
             seen = now;
             seenSinceNanos = System.nanoTime();
         }
@@ -83,7 +91,16 @@ final class WatchedFile {
 
     /** Whether it had been left alone for long enough to be judged. */
     synchronized boolean isAtRest() {
-        return quietMillis() >= (stopsInALine() && !isCutShort() ? REST_IN_A_LINE_MILLIS : REST_MILLIS);
+        return quietMillis() >= (stopsInALine() && !isCutShort() ? LONG_REST_MILLIS : REST_MILLIS);
+    }
+
+    /** Whether it may be loaded though nobody has asked for that. */
+    synchronized boolean seemsFinished() {
+        boolean mayLackItsEnd = Objects.equals(seen.identity, good.identity)
+                && seen.size > 0
+                && !isCutShort()
+                && good.size - seen.size > (isGrowing ? 0 : BYTES_OF_AN_EDIT);
+        return mayLackItsEnd ? quietMillis() >= LONG_REST_MILLIS : isAtRest();
     }
 
     /** Whether its writer seems to have died. */

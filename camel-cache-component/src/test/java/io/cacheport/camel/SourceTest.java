@@ -25,12 +25,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.camel.CamelContext;
 import org.apache.camel.builder.LambdaRouteBuilder;
 import org.apache.camel.impl.DefaultCamelContext;
 import org.h2.jdbcx.JdbcDataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SourceTest {
     private static final String ALL = "cache:rates:lookup?replyFormat=csv";
@@ -104,6 +108,70 @@ class SourceTest {
             await().untilAsserted(() -> assertThat(status(routes).error()).isNull());
             assertThat(entries(routes)).isEqualTo("USD,1.25");
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {5, 5000})
+    void aWriterThatPausesAtTheEndOfALineIsWaitedFor(int rows) throws IOException {
+        Path file = folder.resolve("rates.csv");
+        write(table(rows));
+        try (Routes routes = new Routes(besideItsFile())) {
+            if (rows < 100) {
+                overwrite(file, "", 10);
+                await().untilAsserted(() -> assertThat(status(routes).error()).contains("is empty"));
+            }
+            overwrite(file, table(2), 10);
+            await().during(Duration.ofSeconds(1)).until(() -> routes.size("rates") == rows);
+
+            overwrite(file, table(2), 40);
+            await().until(() -> routes.size("rates") == 2);
+        }
+    }
+
+    @Test
+    void aShorterFileIsNotWaitedForIfItIsRenamedInOrHasLostLittleOrIsAskedFor() throws IOException {
+        Path file = folder.resolve("rates.csv");
+        write(table(5000));
+        try (Routes routes = new Routes(besideItsFile())) {
+            write(table(2000));
+            await().until(() -> routes.size("rates") == 2000);
+
+            overwrite(file, table(1990), 10);
+            await().until(() -> routes.size("rates") == 1990);
+
+            overwrite(file, table(2), 10);
+            assertThat(routes.ask("cache:rates:refresh", "")).contains("'deleted':1988");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"orders", ""})
+    void aRepeatedRefreshDoesNotHideAChangeOfTheFile(String queue) throws IOException {
+        Map<String, Object> id = Map.of(CacheConstants.REQUEST_ID, "once", CacheConstants.REQUEST_QUEUE, queue);
+        write(table(1));
+        try (Routes routes = new Routes(besideItsFile())) {
+            routes.ask("cache:rates:refresh", "", id);
+            write(table(2));
+            if (queue.isEmpty()) {
+                assertThatThrownBy(() -> routes.ask("cache:rates:refresh", "", id))
+                        .isInstanceOf(CacheRejectedException.class);
+            } else {
+                routes.ask("cache:rates:refresh", "", id);
+            }
+
+            await().until(() -> routes.size("rates") == 2);
+        }
+    }
+
+    private static String table(int rows) {
+        return IntStream.range(0, rows)
+                .mapToObj(row -> "C" + row + ",1.5\n")
+                .collect(Collectors.joining("", "code,rate\n", ""));
+    }
+
+    private static void overwrite(Path file, String content, int secondsAgo) throws IOException {
+        Files.setLastModifiedTime(
+                Files.writeString(file, content), FileTime.from(Instant.now().minusSeconds(secondsAgo)));
     }
 
     @Test
