@@ -2,7 +2,6 @@ package io.cacheport.engine;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Receipt;
 import io.cacheport.store.StoredTable;
@@ -16,12 +15,10 @@ import io.cacheport.table.Step;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -29,7 +26,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -59,9 +55,6 @@ public final class Loader {
     private final Key key;
     private final StoredTable table;
     private final Loads loads;
-    private final boolean keepsOrComputes;
-    private final boolean judgesWrites;
-    private final boolean evicts;
 
     /** The keys that are waiting to be loaded again behind their lookups. One task at a time works through them. */
     private final Map<String, Entry> due = new ConcurrentHashMap<>();
@@ -74,10 +67,6 @@ public final class Loader {
         this.key = new Key(sheet);
         this.table = table;
         this.loads = new Loads(sheet, table);
-        this.keepsOrComputes =
-                sheet.update() == Sheet.Update.MERGE || !sheet.formulas().isEmpty();
-        this.judgesWrites = sheet.versioning() != null || !sheet.checks().isEmpty();
-        this.evicts = sheet.threshold() != null;
     }
 
     /** Applies a request over what the source has for the keys that it writes, and answers its misses from there too. */
@@ -102,46 +91,21 @@ public final class Loader {
                 receipt.isRepeat());
     }
 
-    /**
-     * Loads each key whose entry a step needs, unless an earlier step has deleted or written over that. Every write that builds
-     * on an entry takes it along, as even its own message may evict it. Only what lookups have loaded goes into the map.
-     */
+    /** Returns a request with what its steps build on. Only what its lookups have loaded goes into the map. */
     private Request loadedFor(Request request, Map<String, Loads.Loaded> loaded, Source source) {
-        Map<String, Step> lookups = new LinkedHashMap<>();
-        Set<String> lookedUpFirst = new HashSet<>();
-        Set<String> writtenOver = new HashSet<>();
-        Map<Integer, String> builtOn = new HashMap<>();
-        for (Step step : request.steps()) {
-            if (!key.isIn(step.entry())) {
-                continue;
-            }
-            String identity = key.identity(step.entry());
-            boolean needsEntry = !writtenOver.contains(identity) && needsStoredEntry(step);
-            if (needsEntry && !lookups.containsKey(identity)) {
-                lookups.put(
-                        identity, step.writes() ? new Step.Find(step.index(), key.of(step.entry()), List.of()) : step);
-                if (!step.writes()) {
-                    lookedUpFirst.add(identity);
-                }
-            }
-            if (needsEntry && step.writes()) {
-                builtOn.put(step.index(), identity);
-            }
-            if (step.writes() && !(needsEntry && step instanceof Step.Write)) {
-                writtenOver.add(identity);
-            }
-        }
+        LoadPlan plan = new LoadPlan(sheet, key, request);
+        List<Step> lookups = plan.lookups();
         List<Row> rows = lookups.isEmpty()
                 ? List.of()
-                : table.apply(new Request(List.copyOf(lookups.values())), null).rows();
+                : table.apply(new Request(lookups), null).rows();
         Map<String, Loads.Loaded> entries = new HashMap<>();
         for (Row row : rows) {
-            if (row.action() == Action.FOUND && !builtOn.isEmpty()) {
+            if (row.action() == Action.FOUND && plan.buildsOnEntries()) {
                 entries.put(key.identity(row.entry()), Loads.Loaded.of(row.entry()));
             }
         }
         // A loader that writes the key that it is loading must not wait for itself.
-        Predicate<String> mayWait = identity -> lookedUpFirst.contains(identity) || !loads.isBeingAskedHere(identity);
+        Predicate<String> mayWait = identity -> plan.isLookedUpFirst(identity) || !loads.isBeingAskedHere(identity);
         loadMisses(
                         rows.stream()
                                 .filter(row ->
@@ -149,44 +113,11 @@ public final class Loader {
                         source)
                 .forEach((identity, load) -> {
                     entries.put(identity, load);
-                    if (lookedUpFirst.contains(identity)) {
+                    if (plan.isLookedUpFirst(identity)) {
                         loaded.put(identity, load);
                     }
                 });
-        List<Step> steps = new ArrayList<>(request.steps().size());
-        for (Step step : request.steps()) {
-            steps.add(over(step, entries.get(builtOn.get(step.index()))));
-        }
-        return new Request(steps, request.replyRoom());
-    }
-
-    private Step over(Step step, Loads.@Nullable Loaded stored) {
-        if (stored != null) {
-            stored.checkFresh();
-        }
-        if (step instanceof Step.Delete delete && key.isIn(step.entry())) {
-            return new Step.DeleteThrough(delete);
-        }
-        Entry base = stored == null ? null : stored.entry();
-
-        return (base != null || evicts) && step instanceof Step.Write write ? new Step.WriteOver(write, base) : step;
-    }
-
-    private boolean needsStoredEntry(Step step) {
-        if (!(step instanceof Step.Write write)) {
-            return step instanceof Step.Find
-                    || (step instanceof Step.Delete delete && delete.terms().condition() != null);
-        }
-        return write.terms().condition() != null || judgesWrites || (keepsOrComputes && leavesFieldsOut(write));
-    }
-
-    private boolean leavesFieldsOut(Step.Write write) {
-        for (Field field : sheet.dataFields()) {
-            if (!write.entry().has(field.position()) && !write.unset().contains(field.position())) {
-                return true;
-            }
-        }
-        return false;
+        return plan.over(entries);
     }
 
     /**

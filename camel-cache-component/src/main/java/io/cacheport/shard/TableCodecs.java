@@ -151,10 +151,13 @@ public final class TableCodecs {
                                     in -> new Step.Like(in.readInt(), TEXT.read(in), in.readBoolean())),
                             step(
                                     Step.DeleteThrough.class,
-                                    (out, through) ->
-                                            TERMS.write(out, through.delete().terms()),
+                                    (out, through) -> {
+                                        TERMS.write(out, through.delete().terms());
+                                        ENTRY.writeOptional(out, through.base());
+                                    },
                                     in -> new Step.DeleteThrough(
-                                            new Step.Delete(in.readInt(), ENTRY.read(in), List.of(), TERMS.read(in))))))
+                                            new Step.Delete(in.readInt(), ENTRY.read(in), List.of(), TERMS.read(in)),
+                                            ENTRY.readOptional(in)))))
             .list();
 
     static final Codec<Request> REQUEST = Codec.of(

@@ -164,12 +164,16 @@ public sealed interface Step {
 
         @Override
         public void runIn(Transaction transaction) {
-            transaction.delete(this, false);
+            transaction.delete(this, null, false);
         }
     }
 
-    /** A delete of a full key that a loader may know. It is a change even if the table does not hold the key. */
-    record DeleteThrough(Delete delete) implements Step {
+    /**
+     * A delete of a full key that a loader may know. It is a change even if the table does not hold the key.
+     *
+     * @param base what its condition is held against if no entry is stored
+     */
+    record DeleteThrough(Delete delete, @Nullable Entry base) implements Step {
         @Override
         public int index() {
             return delete.index();
@@ -192,12 +196,12 @@ public sealed interface Step {
 
         @Override
         public Step rearranged(FieldOrder order) {
-            return new DeleteThrough((Delete) delete.rearranged(order));
+            return new DeleteThrough((Delete) delete.rearranged(order), base == null ? null : order.of(base));
         }
 
         @Override
         public void runIn(Transaction transaction) {
-            transaction.deleteThrough(delete);
+            transaction.deleteThrough(delete, base);
         }
     }
 

@@ -111,9 +111,11 @@ final class Transaction {
         written.put(identity, write(write, written.getOrDefault(identity, loaded)));
     }
 
-    void deleteThrough(Step.Delete delete) {
-        if (delete(delete, true)) {
-            writtenOver().put(key.identity(delete.entry()), null);
+    void deleteThrough(Step.Delete delete, @Nullable Entry loaded) {
+        Map<String, @Nullable Entry> written = writtenOver();
+        String identity = key.identity(delete.entry());
+        if (delete(delete, written.getOrDefault(identity, loaded), true)) {
+            written.put(identity, null);
         }
     }
 
@@ -196,8 +198,8 @@ final class Transaction {
         }
     }
 
-    /** Returns false if it comes late, and so changes nothing. */
-    boolean delete(Step.Delete delete, boolean mayBeInSource) {
+    /** Deletes the stored entry, or with none a base. Returns false if it comes late, and so changes nothing. */
+    boolean delete(Step.Delete delete, @Nullable Entry base, boolean mayBeInSource) {
         Entry probe = delete.entry();
         if (!key.isIn(probe)) {
             search(delete, Action.DELETED, delete.ignored());
@@ -205,12 +207,15 @@ final class Transaction {
             return true;
         }
         int slot = slotOf(delete);
-        if (!mayChange(delete, delete.terms(), in(slot))) {
+        if (!mayChange(delete, delete.terms(), slot == KeyIndex.NONE ? base : slots.entry(slot))) {
             return false;
         }
         boolean hasVersion = settings.version() != null && settings.version().isIn(probe);
         if (slot == KeyIndex.NONE) {
-            answer(delete, Action.MISSED, hasVersion ? key.of(probe) : probe);
+            answer(
+                    delete,
+                    base == null ? Action.MISSED : Action.DELETED,
+                    requireNonNullElse(base, hasVersion ? key.of(probe) : probe));
             editor.deleteUnheld(key.of(probe), mayBeInSource);
         } else {
             answer(delete, Action.DELETED, editor.remove(slot, Action.DELETED));

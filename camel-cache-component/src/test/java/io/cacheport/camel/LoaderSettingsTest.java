@@ -181,6 +181,31 @@ class LoaderSettingsTest {
     }
 
     @Test
+    void aDeleteIsHeldAgainstWhatItsOwnMessageHasEvicted() {
+        source = key -> Map.of("v", "loaded");
+        try (Routes routes = routes(pairs().threshold(1))) {
+            assertThat(routes.ask(
+                            "cache:pairs:put",
+                            "{'k':1,'v':'first'}{'k':3,'v':'a'}{'k':1,'$delete':true,'$if':{'v':'first'}}"))
+                    .contains("'deleted','entry':{'k':1,'v':'first'}");
+            assertThat(routes.ask("cache:pairs:delete", "{'k':5,'$if':{'v':'loaded'}}{'k':6,'$if':{'v':'loaded'}}"))
+                    .contains("'deleted','entry':{'k':5,", "'deleted','entry':{'k':6,");
+        }
+    }
+
+    @Test
+    void aLateDeleteIsStaleThoughItsOwnMessageHasEvictedTheNewerWrite() {
+        source = key -> Map.of("v", "loaded", "lsn", 0);
+        try (Routes routes =
+                routes(pairs().data("lsn", FieldType.INT).version("lsn").threshold(1))) {
+            assertThat(routes.ask(
+                            "cache:pairs:put?replyFormat=csv",
+                            "{'k':1,'lsn':10}{'k':3,'lsn':1}{'k':1,'$delete':true,'lsn':5}{'k':1,'lsn':7}"))
+                    .contains("2,stale,1,loaded,10", "3,stale,1,loaded,10");
+        }
+    }
+
+    @Test
     void aWriteDoesNotBuildOnWhatItsOwnMessageHasDeleted() {
         source = key -> Map.of("v", "loaded");
         try (Routes routes = routes(pairs().data("w", FieldType.INT))) {

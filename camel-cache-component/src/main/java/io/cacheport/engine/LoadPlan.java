@@ -1,0 +1,129 @@
+package io.cacheport.engine;
+
+import io.cacheport.sheet.Field;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Entry;
+import io.cacheport.table.Key;
+import io.cacheport.table.Request;
+import io.cacheport.table.Step;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a message that writes needs from a loader before it is applied: each key whose entry a step needs, unless an
+ * earlier step has deleted or written over that. A step that builds on an entry takes it along, as even its own message
+ * may evict it.
+ */
+final class LoadPlan {
+    private final Sheet sheet;
+    private final Key key;
+    private final Request request;
+
+    /** The identity of each step's key, or null if that is not whole. */
+    private final List<@Nullable String> identities;
+
+    private final Map<String, Step> lookups = new LinkedHashMap<>();
+    private final Set<String> lookedUpFirst = new HashSet<>();
+
+    /** The keys whose entries from before the message no longer count. */
+    private final Set<String> superseded = new HashSet<>();
+
+    /** The keys of which some step needs to know what the steps before it have left. */
+    private final Set<String> followed = new HashSet<>();
+
+    /** The places of the steps that build on an entry from before the message. */
+    private final BitSet builders = new BitSet();
+
+    private boolean deletesMatches;
+
+    LoadPlan(Sheet sheet, Key key, Request request) {
+        this.sheet = sheet;
+        this.key = key;
+        this.request = request;
+        this.identities = new ArrayList<>(request.steps().size());
+        for (Step step : request.steps()) {
+            String identity = key.isIn(step.entry()) ? key.identity(step.entry()) : null;
+            if (identity == null) {
+                deletesMatches |= step.writes();
+            } else if (step.writes()) {
+                planChange(step, identity);
+            } else if (step instanceof Step.Find
+                    && !superseded.contains(identity)
+                    && lookups.putIfAbsent(identity, step) == null) {
+                lookedUpFirst.add(identity);
+            }
+            identities.add(identity);
+        }
+    }
+
+    private void planChange(Step step, String identity) {
+        boolean needsEntry = step.hasCondition() || (step instanceof Step.Write write && dependsOnEntry(write));
+        boolean builds = needsEntry && !superseded.contains(identity);
+        if (builds) {
+            lookups.putIfAbsent(identity, new Step.Find(step.index(), key.of(step.entry()), List.of()));
+            builders.set(identities.size(), !deletesMatches);
+        }
+        if (!(builds && step instanceof Step.Write)) {
+            superseded.add(identity);
+        }
+        if (needsEntry && sheet.threshold() != null) {
+            followed.add(identity);
+        }
+    }
+
+    private boolean dependsOnEntry(Step.Write write) {
+        boolean keepsOrComputes =
+                sheet.update() == Sheet.Update.MERGE || !sheet.formulas().isEmpty();
+        return sheet.versioning() != null || !sheet.checks().isEmpty() || (keepsOrComputes && leavesFieldsOut(write));
+    }
+
+    private boolean leavesFieldsOut(Step.Write write) {
+        for (Field field : sheet.dataFields()) {
+            if (!write.entry().has(field.position()) && !write.unset().contains(field.position())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Returns a lookup of each key that is needed. */
+    List<Step> lookups() {
+        return List.copyOf(lookups.values());
+    }
+
+    /** Whether a key is first needed by one of the message's own lookups. */
+    boolean isLookedUpFirst(String identity) {
+        return lookedUpFirst.contains(identity);
+    }
+
+    /** Whether any step builds on what the lookups find. */
+    boolean buildsOnEntries() {
+        return !builders.isEmpty();
+    }
+
+    /** Returns the request to apply, given what was found or loaded for each key. */
+    Request over(Map<String, Loads.Loaded> entries) {
+        List<Step> steps = new ArrayList<>(request.steps());
+        for (int place = 0; place < steps.size(); place++) {
+            String identity = identities.get(place);
+            Loads.Loaded stored = builders.get(place) ? entries.get(identity) : null;
+            if (stored != null) {
+                stored.checkFresh();
+            }
+            Entry base = stored == null ? null : stored.entry();
+            if (steps.get(place) instanceof Step.Write write && (base != null || followed.contains(identity))) {
+                steps.set(place, new Step.WriteOver(write, base));
+            } else if (steps.get(place) instanceof Step.Delete delete && identity != null) {
+                // Without a threshold, an entry that has gone since it was found was deleted or has expired.
+                steps.set(place, new Step.DeleteThrough(delete, followed.contains(identity) ? base : null));
+            }
+        }
+        return new Request(steps, request.replyRoom());
+    }
+}
