@@ -28,10 +28,10 @@ record CsvEnrichment(
         List<String> names = new ArrayList<>(header.names());
         List<@Nullable Field> columns = new ArrayList<>();
         String prefix = requireNonNullElse(options.into(), "");
-        names.forEach(name -> columns.add(
-                name.strip().startsWith(prefix)
-                        ? request.sheet().field(name.strip().substring(prefix.length()))
-                        : null));
+        for (int column = 0; column < names.size(); column++) {
+            String name = header.name(column).strip();
+            columns.add(name.startsWith(prefix) ? request.sheet().field(name.substring(prefix.length())) : null);
+        }
         for (Field field : enrichment.fields()) {
             if (!columns.contains(field)) {
                 columns.add(field);
@@ -91,8 +91,7 @@ record CsvEnrichment(
             CsvRows rows = entries.rows;
             while (entries.next()) {
                 for (int column = 0; column < rows.cells().size(); column++) {
-                    records.member(
-                            header.names().get(column).strip(), rows.cells().get(column));
+                    records.member(header.name(column).strip(), rows.cells().get(column));
                 }
                 records.endRecord();
             }

@@ -96,7 +96,7 @@ final class CsvEntries {
     private void readHeader() {
         request.atLine(Math.max(header.line(), 1));
         for (int column = 0; column < fields.length; column++) {
-            String name = unguarded(header.names().get(column));
+            String name = header.name(column);
             if (Words.fold(name).isEmpty()) {
                 continue;
             }

@@ -18,6 +18,11 @@ record CsvHeader(int line, CsvRows.Dialect dialect, List<String> names, List<Str
         return dialect.separator();
     }
 
+    /** Returns the name that a column stands for. A reply that has been sent back has guards on some. */
+    String name(int column) {
+        return CsvReply.isHeader(names) ? CsvOutput.unguarded(names.get(column)) : names.get(column);
+    }
+
     /** Returns where each of its names stands in another row, or null unless that has just the same names. */
     int @Nullable [] placesIn(List<String> cells) {
         List<@Nullable String> others =

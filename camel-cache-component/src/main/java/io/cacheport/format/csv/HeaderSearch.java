@@ -221,7 +221,7 @@ final class HeaderSearch {
         Set<Field> given = new HashSet<>();
         boolean isExact = true;
         for (int column = 0; column < header.names().size(); column++) {
-            String name = header.names().get(column);
+            String name = header.name(column);
             FieldNames.Match match = request.names().match(name);
             if ((match != null || sheet.field(name) != null || Control.named(name) != null)
                     && seen.add(Words.fold(name))) {

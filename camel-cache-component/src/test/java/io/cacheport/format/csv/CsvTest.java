@@ -246,6 +246,8 @@ class CsvTest {
         copy.send(CSV, Intent.PUT, signs.send(CSV, "id,+/-\n1,2"));
 
         assertThat(copy.entries()).isEqualTo("{'id':1,'+/-':2}");
+        assertThat(copy.send(CSV, Intent.ENRICH, "index,action,id,'+/-\n0,missed,1,\n"))
+                .isEqualTo("index,action,id,'+/-\n0,missed,1,2\n");
     }
 
     @Test
