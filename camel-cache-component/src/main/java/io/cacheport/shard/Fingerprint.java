@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cacheport.table.Entry;
 import io.cacheport.table.Step;
+import io.cacheport.value.Sha256;
 import java.io.BufferedOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -12,7 +13,6 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.List;
 
 /** A digest of what a request asks, to tell its repeat from another request under the same id. */
@@ -21,11 +21,7 @@ public final class Fingerprint {
 
     /** Starts with the words that say what kind of request it is. */
     public Fingerprint(String request) {
-        try {
-            digest = MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every Java has SHA-256", e);
-        }
+        digest = Sha256.start();
         digest.update((request.length() + " " + request).getBytes(UTF_8));
     }
 

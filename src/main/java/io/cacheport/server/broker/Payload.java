@@ -2,6 +2,7 @@ package io.cacheport.server.broker;
 
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 
+import io.cacheport.value.Sha256;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
@@ -15,10 +16,6 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.DigestInputStream;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.activemq.artemis.api.core.ActiveMQBuffer;
@@ -118,12 +115,7 @@ public final class Payload implements Closeable {
 
     /** Returns a digest of the body's bytes. */
     public String digest() throws IOException {
-        try (DigestInputStream in = new DigestInputStream(open(), MessageDigest.getInstance("SHA-256"))) {
-            in.transferTo(OutputStream.nullOutputStream());
-            return HexFormat.of().formatHex(in.getMessageDigest().digest());
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every Java has SHA-256", e);
-        }
+        return Sha256.of(open());
     }
 
     /** Returns the text of a text message, exactly: a decoder would replace half a surrogate pair. */
