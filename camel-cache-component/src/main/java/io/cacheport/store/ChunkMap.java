@@ -53,7 +53,7 @@ public final class ChunkMap {
         return roll.isWhole();
     }
 
-    /** Removes chunks, many in one call. */
+    /** Removes chunks, many in one call. Their backups may go a moment later, which is harmless, as no head names them. */
     public void remove(List<String> names) {
         for (int from = 0; from < names.size(); from += REMOVED_AT_ONCE) {
             List<String> batch = names.subList(from, Math.min(from + REMOVED_AT_ONCE, names.size()));

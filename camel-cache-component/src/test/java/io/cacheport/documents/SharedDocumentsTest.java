@@ -70,8 +70,11 @@ class SharedDocumentsTest {
         onClient.save("late", Content.text(late, null), 1, false, null);
         onClient.save("gone", Content.text(late, null), 1, false, null);
         assertThat(onClient.delete("g%", LookupType.LIKE, null).count()).isEqualTo(1);
-        assertThat(held(firstHeap)).isBetween(8L * MB, 9L * MB);
-        assertThat(held(secondHeap)).isBetween(8L * MB, 9L * MB);
+        // A removal of several chunks does not wait for their backups.
+        await().untilAsserted(() -> {
+            assertThat(held(firstHeap)).isBetween(8L * MB, 9L * MB);
+            assertThat(held(secondHeap)).isBetween(8L * MB, 9L * MB);
+        });
 
         first.getLifecycleService().terminate();
         assertThat(held(firstHeap)).isZero();
