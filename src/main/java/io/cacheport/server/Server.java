@@ -14,7 +14,7 @@ import io.cacheport.server.jms.CrashSuspects;
 import io.cacheport.server.jms.ErrorQueues;
 import io.cacheport.server.jms.JmsPorts;
 import io.cacheport.server.jms.RetryTokens;
-import io.cacheport.server.jms.SigningKey;
+import io.cacheport.server.jms.SigningKeys;
 import io.cacheport.server.port.PortClient;
 import io.cacheport.sheet.Sheet;
 import java.io.IOException;
@@ -102,9 +102,9 @@ public final class Server implements AutoCloseable {
             httpUrl = (keystore == null ? "http://" : "https://")
                     + authority(new InetSocketAddress(options.bind, http.port()));
             PortClient client = new PortClient(context);
-            SigningKey signingKey = new SigningKey(options.data, caches.getHazelcastInstance());
-            inNewThread(signingKey::share);
-            RetryTokens tokens = new RetryTokens(signingKey);
+            SigningKeys signingKeys = new SigningKeys(options.data, caches.getHazelcastInstance());
+            inNewThread(signingKeys::share);
+            RetryTokens tokens = new RetryTokens(signingKeys);
             http.serve(context, client, new ErrorQueues(broker, tokens), this::troubles);
 
             CrashSuspects suspects = new CrashSuspects(options.data);

@@ -31,10 +31,10 @@ import org.slf4j.LoggerFactory;
  * sent, and the broker delivers the message again. Its {@link MessageIdentity} is its request id, so the cache then gives the
  * reply that it gave before, and changes nothing.
  *
- * <p>Messages that are waiting share a {@link GroupCommit}, as far as their {@link DeliveryGroup} lets them. That knows only
- * a table's entries. So a message goes alone if it is large, asks for anything but those or a save, or passes through a user's route, which
- * may read and write any cache. One that is not answered is the last of its group, as it might fare otherwise if it came again
- * after a later one.
+ * <p>Messages that are waiting share a {@link GroupCommit}, as far as their {@link DeliveryGroup} lets them. A group takes
+ * requests for a table's entries, and saves of documents. Any other message goes alone. So does a large one, and one that
+ * passes through a user's route, which may read and write any cache. A message that is not answered is the last of its
+ * group, as it might fare otherwise if it came again after a later one.
  */
 final class RequestProcessor {
     /** The message is to stay on its queue, and be tried again. */

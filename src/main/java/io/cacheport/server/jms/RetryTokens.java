@@ -20,17 +20,17 @@ import org.jspecify.annotations.Nullable;
 public final class RetryTokens {
     private static final String ALGORITHM = "HmacSHA256";
 
-    private final SigningKey key;
+    private final SigningKeys keys;
 
     /** Makes the tokens of one server. */
-    public RetryTokens(SigningKey key) {
-        this.key = key;
+    public RetryTokens(SigningKeys keys) {
+        this.keys = keys;
     }
 
     String issue(MessageIdentity identity, String queue, Payload payload) throws IOException {
         String claim = encode(identity.source().getBytes(UTF_8)) + "."
                 + encode(identity.id().getBytes(UTF_8));
-        return claim + "." + sign(claim, queue, payload);
+        return signed(claim, queue, payload);
     }
 
     /**
@@ -38,7 +38,7 @@ public final class RetryTokens {
      */
     String renew(String token, String queue, Payload payload) throws IOException {
         String claim = token.substring(0, Math.max(token.lastIndexOf('.'), 0));
-        return claim + "." + sign(claim, queue, payload);
+        return signed(claim, queue, payload);
     }
 
     /** Returns null unless the token was issued for this queue and body. */
@@ -48,9 +48,11 @@ public final class RetryTokens {
         if (parts.length != 3) {
             return null;
         }
-        String signature = sign(parts[0] + "." + parts[1], queue, payload);
+        String content = content(parts[0] + "." + parts[1], queue, payload);
         try {
-            return MessageDigest.isEqual(signature.getBytes(UTF_8), parts[2].getBytes(UTF_8))
+            return keys.get().stream()
+                            .anyMatch(key ->
+                                    MessageDigest.isEqual(sign(content, key).getBytes(UTF_8), parts[2].getBytes(UTF_8)))
                     ? new MessageIdentity(decode(parts[0]), decode(parts[1]))
                     : null;
         } catch (IllegalArgumentException e) {
@@ -58,11 +60,19 @@ public final class RetryTokens {
         }
     }
 
-    private String sign(String claim, String queue, Payload payload) throws IOException {
+    private String signed(String claim, String queue, Payload payload) throws IOException {
+        return claim + "." + sign(content(claim, queue, payload), keys.get().get(0));
+    }
+
+    private static String content(String claim, String queue, Payload payload) throws IOException {
+        return payload.digest() + " " + queue + " " + claim;
+    }
+
+    private static String sign(String content, String key) {
         try {
             Mac mac = Mac.getInstance(ALGORITHM);
-            mac.init(new SecretKeySpec(key.get().getBytes(UTF_8), ALGORITHM));
-            return encode(mac.doFinal((payload.digest() + " " + queue + " " + claim).getBytes(UTF_8)));
+            mac.init(new SecretKeySpec(key.getBytes(UTF_8), ALGORITHM));
+            return encode(mac.doFinal(content.getBytes(UTF_8)));
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("Every Java has " + ALGORITHM, e);
         }

@@ -5,7 +5,7 @@ import io.cacheport.server.access.Users;
 import io.cacheport.server.broker.BrokerClient;
 import io.cacheport.server.jms.ErrorQueues;
 import io.cacheport.server.jms.RetryTokens;
-import io.cacheport.server.jms.SigningKey;
+import io.cacheport.server.jms.SigningKeys;
 import io.cacheport.server.port.PortClient;
 import io.cacheport.sheet.Sheet;
 import java.net.InetAddress;
@@ -42,7 +42,7 @@ final class Site implements AutoCloseable {
         api.serve(
                 camel,
                 new PortClient(camel),
-                new ErrorQueues(noBroker, new RetryTokens(new SigningKey(Path.of("target"), null))),
+                new ErrorQueues(noBroker, new RetryTokens(new SigningKeys(Path.of("target"), null))),
                 () -> troubles);
         web = Web.at(api.port());
     }

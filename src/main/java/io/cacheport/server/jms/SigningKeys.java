@@ -1,0 +1,98 @@
+package io.cacheport.server.jms;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import com.hazelcast.core.HazelcastInstance;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The secrets that sign {@link RetryTokens}. They are kept in the data folder, a line each, since dead letters and the
+ * request ids of a persistent table outlast a restart.
+ *
+ * <p>The servers of a cluster share theirs, and each keeps them from its start on, as any may be the first to start next
+ * time. There is one key until the first to start has none and makes another. Tokens of the earlier key still hold then.
+ */
+public final class SigningKeys {
+    private static final Logger LOG = LoggerFactory.getLogger(SigningKeys.class);
+
+    private final Path file;
+    private final @Nullable HazelcastInstance cluster;
+
+    @GuardedBy("this")
+    private String keys;
+
+    @GuardedBy("this")
+    private String saved;
+
+    /** Reads the keys of earlier runs, if a folder has any. */
+    public SigningKeys(Path folder, @Nullable HazelcastInstance cluster) throws IOException {
+        this.file = folder.toAbsolutePath().resolve("retry.key");
+        this.cluster = cluster;
+        this.saved = Files.exists(file) ? Files.readString(file) : "";
+        this.keys = saved;
+    }
+
+    /** Agrees on the keys with a cluster, and keeps them. That may wait for a server that is frozen. */
+    public void share() {
+        try {
+            if (cluster != null) {
+                get();
+            }
+        } catch (RuntimeException e) {
+            LOG.debug("The keys of retry tokens are left to be agreed on when they are first needed", e);
+        }
+    }
+
+    /** Returns every key, with the one to sign with first. */
+    synchronized List<String> get() {
+        String own = keys;
+        keys = cluster == null
+                ? joined(null, own)
+                : requireNonNull(cluster.<String, String>getMap("cacheport.keys")
+                        .compute("retry", (name, shared) -> joined(shared, own)));
+        if (!keys.equals(saved)) {
+            save();
+        }
+        return keys.lines().toList();
+    }
+
+    private static String joined(@Nullable String shared, String own) {
+        String all = Stream.concat(Stream.ofNullable(shared).flatMap(String::lines), own.lines())
+                .distinct()
+                .collect(Collectors.joining("\n"));
+        return all.isEmpty() ? UUID.randomUUID().toString() : all;
+    }
+
+    /** A temporary file is readable by its owner alone. A full disk must not keep a dead letter from being made. */
+    @GuardedBy("this")
+    private void save() {
+        try {
+            Path folder = Files.createDirectories(file.resolveSibling(""));
+            Path draft = Files.createTempFile(folder, "retry", null);
+            try {
+                Files.move(
+                        Files.writeString(draft, keys, StandardOpenOption.SYNC), file, StandardCopyOption.ATOMIC_MOVE);
+                saved = keys;
+            } finally {
+                Files.deleteIfExists(draft);
+            }
+        } catch (IOException e) {
+            LOG.warn(
+                    "{} can't be written, so after a restart dead letters are safe to retry only over HTTP: {}",
+                    file,
+                    e.toString());
+        }
+    }
+}
