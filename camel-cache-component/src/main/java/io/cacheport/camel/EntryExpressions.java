@@ -106,6 +106,10 @@ final class EntryExpressions {
         }
     }
 
+    boolean isEmpty() {
+        return fields.isEmpty();
+    }
+
     /** Returns the fields that they give. */
     Set<Field> fields() {
         return fields.keySet();

@@ -124,7 +124,7 @@ final class TableOperation implements CacheOperation {
         if (options.rejectsMisses()) {
             request.insistingOnRecords();
         }
-        if (!step.expressions().fields().isEmpty()) {
+        if (!step.expressions().isEmpty()) {
             request.fixing(step.expressions()
                     .values(exchange, endpoint.getComponent().running().javaObjects()));
         }

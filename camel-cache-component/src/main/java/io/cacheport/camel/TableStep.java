@@ -66,7 +66,7 @@ record TableStep(
 
     /** Whether the options make the one entry, so that the body is not read. */
     boolean makesItsEntry() {
-        return port != Port.ENRICH && !expressions.fields().isEmpty();
+        return port != Port.ENRICH && !expressions.isEmpty();
     }
 
     /**

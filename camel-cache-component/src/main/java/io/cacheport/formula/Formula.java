@@ -8,10 +8,17 @@ import org.jspecify.annotations.Nullable;
 /** The compiled expression of a computed field. It is a pure function of the entry, and its work is bounded. */
 public final class Formula {
 
+    /** The stored text of an entry's fields. */
+    public interface Values {
+        /** Returns that of the field at a position, or null if it has no value. */
+        @Nullable
+        String text(int position);
+    }
+
     /** A part of an expression, over the stored text of the fields as now given and as they were. */
     interface Term {
         @Nullable
-        Object evaluate(@Nullable String[] given, @Nullable String[] stored);
+        Object evaluate(Values given, Values stored);
     }
 
     private final Operand field;
@@ -35,7 +42,7 @@ public final class Formula {
      * @return the text to store, or null for no value
      * @throws ValueException if there is no result, or it does not fit the field
      */
-    public @Nullable String evaluate(@Nullable String[] given, @Nullable String[] stored) {
+    public @Nullable String evaluate(Values given, Values stored) {
         Object result = term.evaluate(given, stored);
         if (result instanceof BigDecimal number && field.decimal()) {
             return Numbers.withinLimits(number).toPlainString();

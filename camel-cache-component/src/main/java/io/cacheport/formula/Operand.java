@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a formula needs to know of a field, so that it need not know the sheet that holds it.
  *
- * @param position the field's place in the arrays that {@link Formula#evaluate} takes
+ * @param position the field's place in its sheet
  * @param computed whether a formula gives the field its value
  * @param decimal whether the field stores any exact number as it is
  * @param toValue turns stored text into a {@code BigDecimal}, {@code String}, {@code Boolean}, {@code LocalDate} or
@@ -22,8 +22,8 @@ public record Operand(
         Function<String, @Nullable String> toStored) {
 
     @Nullable
-    Object valueIn(@Nullable String[] entry) {
-        String stored = entry[position];
+    Object valueIn(Formula.Values entry) {
+        String stored = entry.text(position);
         return stored == null ? null : toValue.apply(stored);
     }
 }

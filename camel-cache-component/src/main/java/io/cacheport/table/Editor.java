@@ -11,7 +11,7 @@ final class Editor {
     private final Slots slots;
     private final Ghosts ghosts;
     private final long now;
-    final List<Change> changes = new ArrayList<>();
+    final List<Change> changes = new ArrayList<>(0);
 
     Editor(Settings settings, Contents contents, Ghosts ghosts, long now) {
         this.settings = settings;

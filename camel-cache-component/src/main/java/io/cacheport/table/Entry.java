@@ -2,10 +2,12 @@ package io.cacheport.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.cacheport.formula.Formula;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * stored text in UTF-8. Absent fields at the end take no room, so a sheet can gain data fields under its entries. The
  * same array is the request's value, the table's, the reply's and what crosses the network.
  */
-public final class Entry {
+public final class Entry implements Formula.Values {
     /** The entry with no values. As a key, it matches everything. */
     public static final Entry EMPTY = new Entry(new byte[0]);
 
@@ -62,6 +64,7 @@ public final class Entry {
     }
 
     /** Returns the stored text of the field at this position. */
+    @Override
     public @Nullable String text(int field) {
         return text(span(field));
     }
@@ -96,13 +99,11 @@ public final class Entry {
     /** Returns the values as Java objects by field name, in the sheet's order and without nulls. */
     public Map<String, Object> toMap(Sheet sheet) {
         Map<String, Object> values = new LinkedHashMap<>();
-        @Nullable String[] texts = texts(sheet.fields().size());
-        for (Field field : sheet.fields()) {
-            String text = texts[field.position()];
-            if (text != null) {
-                values.put(field.name(), field.type().toJava(text));
-            }
-        }
+        List<Field> fields = sheet.fields();
+        forEach(fields.size(), (position, utf8, offset, count) -> {
+            Field field = fields.get(position);
+            values.put(field.name(), field.type().toJava(utf8, offset, count));
+        });
         return values;
     }
 
@@ -131,11 +132,22 @@ public final class Entry {
         return packer.entry();
     }
 
-    /** Returns this entry with another value for one field. */
-    Entry with(int field, String text) {
-        @Nullable String[] values = new String[field + 1];
-        values[field] = text;
-        return of(values).over(this);
+    /** Returns this entry with another value for one field, or with none. */
+    Entry with(int changed, @Nullable String text) {
+        if (text == null && !has(changed)) {
+            return this;
+        }
+        Packer packer = new Packer();
+        for (int field = 0, at = 0; field <= changed || at < bytes.length; field++) {
+            long span = spanAt(at);
+            if (field == changed) {
+                packer.add(text);
+            } else {
+                packer.add(bytes, span);
+            }
+            at = after(at, span);
+        }
+        return packer.entry();
     }
 
     private boolean covers(Entry stored) {
@@ -228,7 +240,7 @@ public final class Entry {
     static final class Packer {
         private static final int LONGEST_HEADER = 5;
 
-        byte[] buffer = new byte[96];
+        byte[] buffer = new byte[64];
         private int length;
         private int endOfValues;
 

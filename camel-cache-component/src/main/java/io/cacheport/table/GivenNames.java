@@ -27,9 +27,9 @@ final class GivenNames {
     private final @Nullable Fit[] fits;
 
     /** The names that may be slips. That is known once the entry has shown which fields it lacks. */
-    private final List<String> suspects = new ArrayList<>(0);
+    private List<String> suspects = List.of();
 
-    private final Map<String, List<Field>> nearFields = new HashMap<>(0);
+    private @Nullable Map<String, List<Field>> nearFields;
     private boolean hasOthers;
 
     GivenNames(Sheet sheet, FieldNames names, Intent intent, FaultList faults) {
@@ -63,6 +63,7 @@ final class GivenNames {
             if (!takesOthers || (seeksSlips && nearControl(name) != null)) {
                 unknown(name, sheet.fields());
             } else if (seeksSlips && !near(name).isEmpty()) {
+                suspects = suspects.isEmpty() ? new ArrayList<>() : suspects;
                 suspects.add(name);
             }
         }
@@ -88,8 +89,8 @@ final class GivenNames {
     }
 
     private List<Field> near(String name) {
-        if (nearFields.size() == MOST_NAMES_REMEMBERED) {
-            nearFields.clear();
+        if (nearFields == null || nearFields.size() == MOST_NAMES_REMEMBERED) {
+            nearFields = new HashMap<>();
         }
         return nearFields.computeIfAbsent(
                 name,
@@ -150,6 +151,6 @@ final class GivenNames {
 
     void clear() {
         Arrays.fill(fits, null);
-        suspects.clear();
+        suspects = List.of();
     }
 }

@@ -36,7 +36,7 @@ public final class RequestBuilder {
     private final EntryRules entry;
     private final Set<String> nulls;
     private final Set<Control> namedControls = EnumSet.noneOf(Control.class);
-    private final List<Step> steps = new ArrayList<>();
+    private final List<Step> steps = new ArrayList<>(1);
     private long heapBytes;
     private @Nullable Consumer<Candidate> sink;
     private boolean isLimited = true;

@@ -50,14 +50,9 @@ record Settings(
     /** Returns why an entry, which takes the place of a stored one, breaks a check; or null if it keeps them all. */
     @Nullable
     String brokenCheck(Entry entry, Entry stored) {
-        if (sheet.checks().isEmpty()) {
-            return null;
-        }
-        @Nullable String[] values = entry.texts(sheet.fields().size());
-        @Nullable String[] before = stored.texts(values.length);
         for (EntryCheck check : sheet.checks()) {
             try {
-                if (!"true".equals(check.rule().evaluate(values, before))) {
+                if (!"true".equals(check.rule().evaluate(entry, stored))) {
                     return check.message();
                 }
             } catch (ValueException e) {
@@ -77,24 +72,19 @@ record Settings(
 
     /** Returns the entry as a write leaves it: merged or replaced, less what is unset, and with its fields computed. */
     Entry written(Step.Write write, Entry stored) {
-        Entry given = write.entry();
-        boolean computes = computes(write);
-        if (!computes && write.unset().isEmpty()) {
-            return merges ? given.over(stored) : given;
-        }
-        int fields = sheet.fields().size();
-        @Nullable String[] values = given.texts(fields);
-        @Nullable String[] before = stored.texts(fields);
-        for (Formula formula : computes ? sheet.formulas() : List.<Formula>of()) {
-            values[formula.field().position()] = compute(formula, values, before, write.index());
-        }
-        for (int field = 0; merges && field < fields; field++) {
-            boolean computed = computes && sheet.fields().get(field).compute() != null;
-            if (values[field] == null && !computed && !write.unset().contains(field)) {
-                values[field] = before[field];
+        Entry entry = write.entry();
+        Entry kept = merges ? stored : Entry.EMPTY;
+        if (computes(write)) {
+            for (Formula formula : sheet.formulas()) {
+                String value = compute(formula, entry, stored, write.index());
+                entry = entry.with(formula.field().position(), value);
+                kept = value == null ? kept.with(formula.field().position(), null) : kept;
             }
         }
-        return Entry.of(values);
+        for (int field : write.unset()) {
+            kept = kept.with(field, null);
+        }
+        return entry.over(kept);
     }
 
     /** A write that gives or unsets a computed field is a reset or a restore, and computes nothing. */
@@ -108,7 +98,7 @@ record Settings(
         return !sheet.formulas().isEmpty();
     }
 
-    private @Nullable String compute(Formula formula, @Nullable String[] given, @Nullable String[] stored, int index) {
+    private @Nullable String compute(Formula formula, Entry given, Entry stored, int index) {
         try {
             return formula.evaluate(given, stored);
         } catch (ValueException e) {

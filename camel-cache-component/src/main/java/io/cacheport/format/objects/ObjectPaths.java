@@ -30,14 +30,16 @@ final class ObjectPaths {
 
     private final JavaRecords records;
     private final NodePath path;
-    private final BitSet hasOthers = new BitSet();
-    private final BitSet hasStep = new BitSet();
+    private final BitSet hasOthers;
+    private final BitSet hasStep;
     private @Nullable RequestBuilder readsTwice;
 
     /** Takes the path of a message's records. */
     ObjectPaths(JavaRecords records, NodePath path) {
         this.records = records;
         this.path = path;
+        this.hasOthers = new BitSet(path.steps().size());
+        this.hasStep = new BitSet(path.steps().size());
     }
 
     /** Has a message that must be given back refused if a list inside it can be read only once. */
