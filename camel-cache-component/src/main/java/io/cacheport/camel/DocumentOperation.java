@@ -179,7 +179,9 @@ final class DocumentOperation implements CacheOperation {
     @Override
     public void useUpHeaders(Message message) {
         if (endpoint.getPort() != Port.CLEAR) {
-            DocumentOptions.HEADERS.forEach(message::removeHeader);
+            for (DocumentOption option : DocumentOption.values()) {
+                message.removeHeader(option.header());
+            }
         }
     }
 }

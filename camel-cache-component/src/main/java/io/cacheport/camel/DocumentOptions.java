@@ -25,13 +25,6 @@ import org.jspecify.annotations.Nullable;
 /** The options of one message to a document cache: its headers, and for the rest its endpoint's. */
 record DocumentOptions(CacheEndpoint endpoint, Exchange exchange) {
     static final String SAVE_KEY = "save_key";
-    static final List<String> HEADERS = List.of(
-            CacheConstants.KEY,
-            CacheConstants.PARSE_ONLY,
-            CacheConstants.CHUNK_SIZE,
-            CacheConstants.READ_FROM_API,
-            CacheConstants.LOOKUP_TYPE);
-
     /** Returns the key that is set, or else, for a read or delete, the one in a body that is the reply of a save. */
     String key() throws IOException {
         boolean saves = endpoint.getPort() == Port.SAVE;

@@ -48,7 +48,7 @@ public enum MessageOption {
 
     /** Returns the JMS property that gives it. */
     public String property() {
-        return "cache" + header.substring(PREFIX.length());
+        return propertyOf(header);
     }
 
     /** Returns the ports that it is for. */
@@ -58,6 +58,14 @@ public enum MessageOption {
 
     @Override
     public String toString() {
+        return nameOf(header);
+    }
+
+    static String propertyOf(String header) {
+        return "cache" + header.substring(PREFIX.length());
+    }
+
+    static String nameOf(String header) {
         return Character.toLowerCase(header.charAt(PREFIX.length())) + header.substring(PREFIX.length() + 1);
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.cacheport.camel.Cache;
 import io.cacheport.camel.CacheConstants;
+import io.cacheport.camel.DocumentOption;
 import io.cacheport.camel.MessageOption;
 import io.cacheport.camel.Port;
 import io.cacheport.format.Body;
@@ -37,13 +38,6 @@ final class MessageOperations {
 
     /** The types that a browser may show. Of a list of types it takes the last, so there must be no comma. */
     private static final Pattern HARMLESS = Pattern.compile("(?i)(application/json|text/plain)\\s*(;[^,]*)?");
-
-    private static final Map<String, String> DOCUMENT_OPTIONS = Map.of(
-            "key", CacheConstants.KEY,
-            "parseOnly", CacheConstants.PARSE_ONLY,
-            "chunkSize", CacheConstants.CHUNK_SIZE,
-            "readFromApi", CacheConstants.READ_FROM_API,
-            "lookupType", CacheConstants.LOOKUP_TYPE);
 
     private final PortClient client;
 
@@ -81,8 +75,9 @@ final class MessageOperations {
             headers.put(Exchange.CONTENT_TYPE, contentType);
         }
         if (cache.sheet().kind() == Sheet.Kind.DOCUMENTS) {
-            DOCUMENT_OPTIONS.forEach(
-                    (option, header) -> headers.compute(header, (same, none) -> request.parameter(option)));
+            for (DocumentOption option : DocumentOption.values()) {
+                headers.compute(option.header(), (same, none) -> request.parameter(option.toString()));
+            }
         } else {
             for (MessageOption option : MessageOption.values()) {
                 headers.compute(option.header(), (same, none) -> request.parameter(option.toString()));

@@ -3,6 +3,7 @@ package io.cacheport.server.jms;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.cacheport.camel.CacheConstants;
+import io.cacheport.camel.DocumentOption;
 import io.cacheport.camel.MessageOption;
 import io.cacheport.format.json.JsonRows;
 import io.cacheport.server.broker.Payload;
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 final class Envelope {
     static final String CONTENT_TYPE = "contentType";
     static final String REPLY_FORMAT = "cacheReplyFormat";
-    static final String KEY = "cacheKey";
+
     static final String NAME = "cacheName";
     static final String PORT = "cachePort";
     static final String ERROR_CODE = "cacheErrorCode";
@@ -48,16 +49,13 @@ final class Envelope {
     private static final String AMQP_CONTENT_TYPE = "JMS_AMQP_ContentType";
 
     /** The only ways for a sender to set a header that a cache reads. */
-    private static final Map<String, String> HEADERS = Stream.concat(
+    private static final Map<String, String> HEADERS = Stream.of(
                     Stream.of(
                             Map.entry(CONTENT_TYPE, Exchange.CONTENT_TYPE),
-                            Map.entry(REPLY_FORMAT, CacheConstants.REPLY_FORMAT),
-                            Map.entry(KEY, CacheConstants.KEY),
-                            Map.entry("cacheParseOnly", CacheConstants.PARSE_ONLY),
-                            Map.entry("cacheChunkSize", CacheConstants.CHUNK_SIZE),
-                            Map.entry("cacheReadFromApi", CacheConstants.READ_FROM_API),
-                            Map.entry("cacheLookupType", CacheConstants.LOOKUP_TYPE)),
+                            Map.entry(REPLY_FORMAT, CacheConstants.REPLY_FORMAT)),
+                    Stream.of(DocumentOption.values()).map(option -> Map.entry(option.property(), option.header())),
                     Stream.of(MessageOption.values()).map(option -> Map.entry(option.property(), option.header())))
+            .flatMap(pairs -> pairs)
             .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue));
 
     /** Names that would steer Camel or the broker. */

@@ -2,6 +2,7 @@ package io.cacheport.server.jms;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.cacheport.camel.DocumentOption;
 import io.cacheport.camel.MessageOption;
 import io.cacheport.camel.Port;
 import io.cacheport.server.access.Role;
@@ -54,7 +55,7 @@ public final class JmsRequester implements AutoCloseable {
                 request.putStringProperty(Envelope.CONTENT_TYPE, contentType);
             }
             if (key != null) {
-                request.putStringProperty(Envelope.KEY, key);
+                request.putStringProperty(DocumentOption.KEY.property(), key);
             }
             options.forEach((option, value) -> request.putStringProperty(option.property(), value));
         }
