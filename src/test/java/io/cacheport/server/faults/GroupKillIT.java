@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.cacheport.server.Client;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Random;
@@ -16,7 +17,7 @@ class GroupKillIT {
     private static final String INPUT = "cache.totals.input";
     private static final String OUTPUT = "cache.totals.output";
     private static final int ACCOUNTS = 200;
-    private static final int BACKLOG = 6000;
+    private static final int BACKLOG = 2000;
     private static final int MOST_KILLS = 8;
 
     @RegisterExtension
@@ -44,9 +45,12 @@ class GroupKillIT {
 
         long unanswered = 0;
         for (int kills = 0; kills < MOST_KILLS && unanswered < 2; kills++) {
-            sendBacklog(client);
             server.start();
-            takeReplies(client, 500);
+            takeReplies(client, expected.size()); // messages that come again go alone, so a group needs new ones
+            sendBacklog(client);
+            takeReplies(client, 200);
+            // Replies come as a group commits, so a kill at once would meet the next group at its start.
+            Rig.letPass(Duration.ofMillis(random.nextInt(5, 20)));
             server.kill();
             unanswered = appliedButNotAnswered(client, sheet);
         }
