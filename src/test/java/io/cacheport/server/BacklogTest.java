@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -87,6 +88,40 @@ class BacklogTest {
             read.setStringProperty("cacheKey", "k" + 599 % 7);
             assertThat(client.ask("cache.files.read", read).getBody(String.class))
                     .isEqualTo("text 599");
+            assertThat(client.count("cache.files.error")).isEqualTo(20);
+        }
+    }
+
+    @Test
+    void readsKeepTheirOrderAroundMissesBadOnesAndLargeDocuments() throws Exception {
+        List<String> documents = List.of("small", "large ".repeat(100_000), "null");
+        try (Server server = serve(Sheet.parse("{\"name\": \"files\", \"kind\": \"documents\"}"));
+                Client client = Client.core(server.brokerUrl())) {
+            for (int key = 0; key < 2; key++) {
+                Message save = client.text(documents.get(key));
+                save.setStringProperty("cacheKey", "k" + key);
+                client.ask("cache.files.save", save);
+            }
+            int[] keys = IntStream.range(0, 600)
+                    .map(count -> count % 100 == 1 ? 1 : count % 7 == 0 ? 2 : 0)
+                    .toArray();
+            try (JMSContext jms = client.jms.createContext(JMSContext.SESSION_TRANSACTED)) {
+                for (int count = 0; count < keys.length; count++) {
+                    jms.createProducer()
+                            .setProperty("cacheKey", "k" + keys[count])
+                            .send(jms.createQueue("cache.files.read"), "");
+                    if (count % 30 == 0) {
+                        jms.createProducer().send(jms.createQueue("cache.files.read"), "no key");
+                    }
+                }
+                jms.commit();
+            }
+
+            try (JMSConsumer replies = client.jms.createConsumer(client.jms.createQueue("cache.files.output"))) {
+                for (int key : keys) {
+                    assertThat(replies.receiveBody(String.class, 60_000)).isEqualTo(documents.get(key));
+                }
+            }
             assertThat(client.count("cache.files.error")).isEqualTo(20);
         }
     }

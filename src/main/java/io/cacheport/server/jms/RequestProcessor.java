@@ -32,7 +32,7 @@ import org.slf4j.LoggerFactory;
  * reply that it gave before, and changes nothing.
  *
  * <p>Messages that are waiting share a {@link GroupCommit}, as far as their {@link DeliveryGroup} lets them. A group takes
- * requests for a table's entries, and saves of documents. Any other message goes alone. So does a large one, and one that
+ * requests for a table's entries, and saves and reads of documents. Any other message goes alone. So does a large one, and one that
  * passes through a user's route, which may read and write any cache. A message that is not answered is the last of its
  * group, as it might fare otherwise if it came again after a later one.
  */
@@ -62,6 +62,7 @@ final class RequestProcessor {
     private static final Set<Port> GROUPED_OF_A_TABLE =
             Set.of(Port.INPUT, Port.LOOKUP, Port.PUT, Port.DELETE, Port.ENRICH);
 
+    private static final Set<Port> GROUPED_OF_DOCUMENTS = Set.of(Port.SAVE, Port.READ);
     private static final Logger LOG = LoggerFactory.getLogger(RequestProcessor.class);
 
     /** How often a message is tried whose route or loader fails, before it is a dead letter. */
@@ -121,9 +122,9 @@ final class RequestProcessor {
                 isGrouped() ? new DeliveryGroup(sheet, acknowledge) : null);
     }
 
-    /** A save's repeat is answered from its id alone, so its group need know nothing of it. */
+    /** A group need know nothing of documents: a save's repeat is answered from its id alone, and a queue of reads has no write. */
     private boolean isGrouped() {
-        return sheet.kind() == Sheet.Kind.DOCUMENTS ? port == Port.SAVE : GROUPED_OF_A_TABLE.contains(port);
+        return (sheet.kind() == Sheet.Kind.DOCUMENTS ? GROUPED_OF_DOCUMENTS : GROUPED_OF_A_TABLE).contains(port);
     }
 
     /**
