@@ -26,8 +26,10 @@ public final class Benchmarks {
         groups.put("cluster", inProcess::cluster);
         groups.put("keys", inProcess::keys);
         groups.put("persist", inProcess::persist);
-        groups.put("replace", inProcess::replace);
-        groups.put("heap", inProcess::heap);
+        LargeTables tables = new LargeTables(report);
+        groups.put("replace", tables::replace);
+        groups.put("source", tables::source);
+        groups.put("heap", tables::heap);
         Transports transports = new Transports(report);
         groups.put("jms", transports::jms);
         groups.put("http", transports::http);

@@ -1,9 +1,7 @@
 package io.cacheport.benchmarks;
 
-import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -58,6 +56,11 @@ final class InProcess {
         compare("1,000 entries with a check", Load.THOUSAND, Peer.CHECKED, Peer.CACHEPORT);
         compare("1,000 entries with versions, most of them stale", Load.THOUSAND, Peer.VERSIONED, Peer.CACHEPORT);
         compare("1,000 entries with an index", Load.THOUSAND, Peer.INDEXED, Peer.CACHEPORT);
+        compare(
+                "1,000 entries with `$if` on each write",
+                new Run(Load.THOUSAND_WITH_IF, Peer.CACHEPORT),
+                new Run(Load.THOUSAND, Peer.CACHEPORT),
+                "cacheport");
         compare("One lookup with a loader", Load.LOOKUP, Peer.LOADER, Peer.CACHEPORT);
         compare("One write with a route on `changes`", Load.WRITE, Peer.CHANGES, Peer.CACHEPORT);
         compare(
@@ -75,6 +78,7 @@ final class InProcess {
         compare("The same under `least-recently-accessed`", Load.LOOKUP_MAP, Peer.BY_ACCESS, Peer.CAFFEINE_GET);
         compare("One lookup by `get`", Load.HEADERS, Peer.GET, Peer.CAFFEINE_GET);
         compare("One write of a `Map`", Load.WRITE_MAP, Peer.CACHEPORT, Peer.CAFFEINE_PUT);
+        compare("The same from two threads", Load.WRITE_MAP_OF_TWO, Peer.CACHEPORT, Peer.CAFFEINE_PUT);
         compare("One total", Load.WRITE_MAP, Peer.TOTAL, Peer.CAFFEINE_PUT);
         compare(
                 "One call of `cache()`",
@@ -85,6 +89,7 @@ final class InProcess {
 
     void enrich() throws RunnerException {
         compare("`enrich`, 1,000 JSON records", Load.LINES, Peer.ENRICH, Peer.CAFFEINE_ENRICH);
+        compare("The same from two threads", Load.LINES_OF_TWO, Peer.ENRICH, Peer.CAFFEINE_ENRICH);
         compare("`enrich`, 1,000 nested JSON records", Load.NESTED_LINES, Peer.ENRICH_LINES, Peer.CAFFEINE_ENRICH);
         compare("`enrich`, 1,000 maps", Load.LINE_MAPS, Peer.ENRICH, Peer.CAFFEINE_ENRICH);
     }
@@ -118,6 +123,7 @@ final class InProcess {
         inAMillion("Partial key", Load.PARTIAL_IN_A_MILLION, Load.PARTIAL, Peer.CACHEPORT);
         inAMillion("`floor` match", Load.NEAR_IN_A_MILLION, Load.NEAR, Peer.FLOOR_MATCH);
         inAMillion("`prefix` match", Load.NEAR_IN_A_MILLION, Load.NEAR, Peer.PREFIX_MATCH);
+        inAMillion("`network` match", Load.ADDRESS_IN_A_MILLION, Load.ADDRESS, Peer.CACHEPORT);
         compare(
                 "Keys with one `hashCode`",
                 new Run(Load.COLLIDING_KEYS, Peer.CACHEPORT),
@@ -133,56 +139,6 @@ final class InProcess {
         compare("Persistent, 1,000 writes a message", Load.THOUSAND_WRITES, Peer.PERSISTENT, Peer.REDIS);
         compare("Persistent, one write a message", Load.WRITE, Peer.PERSISTENT, Peer.REDIS);
         compare("The same from 16 threads", Load.WRITE_OF_SIXTEEN, Peer.PERSISTENT, Peer.REDIS);
-    }
-
-    /** Takes turns on one table, and compares their medians of five after two to warm up. */
-    void replace() throws Exception {
-        double[] adds = new double[7];
-        double[] replaces = new double[adds.length];
-        double[] exports = new double[adds.length];
-        try (Rig rig = new Rig(Peer.CACHEPORT, Load.THOUSAND)) {
-            for (int round = 0; round < adds.length; round++) {
-                rig.clear();
-                String added = Work.message(0, 1_000_000, key -> Work.write(key, key));
-                String changed = Work.message(0, 1_000_000, key -> Work.write(key, key + 1));
-                adds[round] = seconds(() -> rig.send("input?typedReply=true", added));
-                replaces[round] = seconds(() -> rig.send("replace", changed));
-                exports[round] = seconds(rig::export);
-            }
-        }
-        report.figure(
-                "`replace` of a million entries, all changed: time against adding them",
-                median(replaces) / median(adds),
-                "×");
-        report.figure("`export` of them: time against adding them", median(exports) / median(adds), "×");
-    }
-
-    private static double seconds(Runnable work) {
-        long start = System.nanoTime();
-        work.run();
-        return (double) (System.nanoTime() - start) / 1e9;
-    }
-
-    private static double median(double[] rounds) {
-        return Arrays.stream(rounds).skip(2).sorted().skip(2).findFirst().orElseThrow();
-    }
-
-    void heap() throws Exception {
-        int entries = 1_000_000;
-        try (Rig rig = new Rig(Peer.CACHEPORT, Load.THOUSAND)) {
-            long empty = usedHeap();
-            rig.fill(entries);
-            rig.send(Work.partialLookup(0));
-            report.figure(
-                    "Heap for each of a million entries, with one partial-key index",
-                    (double) (usedHeap() - empty) / entries,
-                    " bytes");
-        }
-    }
-
-    private static long usedHeap() {
-        ManagementFactory.getMemoryMXBean().gc();
-        return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
     }
 
     private void compare(String what, Load load, Peer ours, Peer... others) throws RunnerException {

@@ -25,6 +25,8 @@ public enum Load {
     THOUSAND_IN_A_MILLION(1000),
     /** As {@link #THOUSAND}, from each of two threads. */
     THOUSAND_OF_TWO(1000),
+    /** As {@link #THOUSAND}, with an {@code $if} on each write. */
+    THOUSAND_WITH_IF(1000),
     /** 1,000 writes. */
     THOUSAND_WRITES(1000),
     /** One write. */
@@ -33,6 +35,8 @@ public enum Load {
     WRITE_OF_SIXTEEN(1),
     /** One write, as a map. */
     WRITE_MAP(1),
+    /** One write as a map, from each of two threads. */
+    WRITE_MAP_OF_TWO(1),
     /** One lookup. */
     LOOKUP(1),
     /** One lookup, in CSV. */
@@ -47,6 +51,8 @@ public enum Load {
     HEADERS(1),
     /** 1,000 lines of orders to enrich, in JSON. */
     LINES(1000),
+    /** The same lines, from each of two threads. */
+    LINES_OF_TWO(1000),
     /** The same lines, ten to an order. */
     NESTED_LINES(1000),
     /** The same lines, as maps. */
@@ -65,6 +71,10 @@ public enum Load {
     NEAR(1),
     /** The same among 1,000,000 entries. */
     NEAR_IN_A_MILLION(1),
+    /** A lookup of an address, among 10,000 entries for networks. */
+    ADDRESS(1),
+    /** The same among 1,000,000 entries. */
+    ADDRESS_IN_A_MILLION(1),
     /** A lookup by sku, with 10 matches among 10,000 entries. */
     PARTIAL(1),
     /** The same among 1,000,000 entries. */
@@ -86,13 +96,18 @@ public enum Load {
     }
 
     int keys() {
-        return this == PARTIAL_IN_A_MILLION || this == NEAR_IN_A_MILLION || this == THOUSAND_IN_A_MILLION
-                ? 1_000_000
-                : Work.KEYS;
+        return switch (this) {
+            case PARTIAL_IN_A_MILLION, NEAR_IN_A_MILLION, ADDRESS_IN_A_MILLION, THOUSAND_IN_A_MILLION -> 1_000_000;
+            default -> Work.KEYS;
+        };
     }
 
     int threads() {
-        return this == WRITE_OF_SIXTEEN ? 16 : this == THOUSAND_OF_TWO || this == LOOKUP_MAP_OF_TWO ? 2 : 1;
+        return switch (this) {
+            case WRITE_OF_SIXTEEN -> 16;
+            case THOUSAND_OF_TWO, WRITE_MAP_OF_TWO, LOOKUP_MAP_OF_TWO, LINES_OF_TWO -> 2;
+            default -> 1;
+        };
     }
 
     int members() {
@@ -100,7 +115,17 @@ public enum Load {
     }
 
     SheetBuilder sheet() {
-        return this == THOUSAND_WIDE ? Work.wideSheet() : Work.sheet();
+        return switch (this) {
+            case THOUSAND_WIDE -> Work.wideSheet();
+            case ADDRESS, ADDRESS_IN_A_MILLION -> Work.networkSheet();
+            default -> Work.sheet();
+        };
+    }
+
+    /** Returns the write that puts a key in the table at the start. */
+    String firstWrite(int key) {
+        String write = Work.write(key, key);
+        return this == ADDRESS || this == ADDRESS_IN_A_MILLION ? Work.addressed(write, ".0/24") : write;
     }
 
     List<?> messages() {
@@ -111,20 +136,22 @@ public enum Load {
             case THOUSAND_WIDE -> each(Work.messages(entries, 0.5), Work::widened);
             case THOUSAND_NOT_LATIN -> each(Work.messages(entries, 0.5), Work::notLatin);
             case THOUSAND_IN_A_MILLION -> Work.messages(entries, 0.5, keys());
+            case THOUSAND_WITH_IF -> each(Work.messages(entries, 0.5), Work::conditional);
             case THOUSAND_WRITES, WRITE, WRITE_OF_SIXTEEN, CLUSTER_WRITES -> Work.messages(entries, 1);
-            case WRITE_MAP -> each(Work.messages(1, 1), Forms::map);
+            case WRITE_MAP, WRITE_MAP_OF_TWO -> each(Work.messages(1, 1), Forms::map);
             case LOOKUP, CLUSTER_LOOKUP -> Work.messages(1, 0);
             case LOOKUP_IN_CSV -> each(Work.messages(1, 0), Forms::csv);
             case LOOKUP_IN_XML -> each(Work.messages(1, 0), Forms::xml);
             case LOOKUP_MAP, LOOKUP_MAP_OF_TWO -> each(Work.messages(1, 0), Forms::map);
             case HEADERS -> each(Work.messages(1, 0), json -> new Headers(Forms.map(json)));
-            case LINES -> Work.lines(entries, false);
+            case LINES, LINES_OF_TWO -> Work.lines(entries, false);
             case NESTED_LINES -> Work.lines(entries, true);
             case LINE_MAPS -> each(Work.lines(entries, false), Forms::maps);
             case SMALL_DOCUMENT -> Work.messages(12, 1);
             case LARGE_DOCUMENT -> Work.messages(12_000, 1);
             case NEAR, NEAR_IN_A_MILLION -> ofRandomKeys(Work::nearLookup);
             case PARTIAL, PARTIAL_IN_A_MILLION -> ofRandomKeys(Work::partialLookup);
+            case ADDRESS, ADDRESS_IN_A_MILLION -> ofRandomKeys(key -> Work.addressed(Work.lookup(key), ".7"));
             case WHERE -> ofRandomKeys(Work::whereLookup);
             case ORDINARY_KEYS -> adds("Ab");
             case COLLIDING_KEYS -> adds("BB");

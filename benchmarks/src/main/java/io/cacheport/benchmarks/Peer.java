@@ -12,6 +12,7 @@ import io.cacheport.sheet.SheetBuilder;
 import io.cacheport.sheet.Threshold;
 import io.cacheport.value.Json;
 import java.io.StringWriter;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.Locale;
 import org.apache.camel.Exchange;
@@ -38,6 +39,8 @@ public enum Peer {
     VERSIONED,
     /** The cache with an index on the name. */
     INDEXED,
+    /** The cache with a CSV file as its source. */
+    SOURCED,
     /** The cache, told that messages are CSV. */
     CSV,
     /** The port {@code get}. */
@@ -99,6 +102,10 @@ public enum Peer {
             case CHECKED -> route.to(rig.cache(sheet.check("stock >= 0 && price > 0", "must be for sale")));
             case VERSIONED -> route.to(rig.cache(sheet.version("stock")));
             case INDEXED -> route.to(rig.cache(Work.indexedSheet()));
+            case SOURCED -> {
+                Files.writeString(rig.source, Forms.csv(Work.message(0, 1, key -> Work.write(key, key))));
+                route.to(rig.cache(sheet.source("file:" + rig.source)));
+            }
             case CSV -> route.to(rig.cache(sheet) + "?format=csv");
             case GET -> route.to(rig.cache(sheet) + ":get?key.sku=${header.sku}&key.region=${header.region}");
             case FUNCTION -> {

@@ -2,6 +2,7 @@ package io.cacheport.benchmarks;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
@@ -58,6 +59,13 @@ record Processes(Report report) {
                         + " s) against 100,000",
                 million / tenth,
                 "×");
+        String json = Work.message(0, 500_000, key -> Work.write(key, key));
+        double half = apply(launcher, "half.json", json);
+        report.figure(
+                "`apply` of 500,000 entries in CSV: time against JSON",
+                apply(launcher, "half.csv", Forms.csv(json)) / half,
+                "×");
+        report.figure("The same in XML", apply(launcher, "half.xml", Forms.xml(json)) / half, "×");
         try (Served served = new Served(launcher)) {
             double sent = run(launcher, "send", "--jms-port=" + served.jmsPort, "prices", ENTRIES);
             report.figure("`send` of those 1,000,000 entries: time against `apply`", sent / million, "×");
@@ -72,6 +80,14 @@ record Processes(Report report) {
                         .mapToObj(key -> Work.write(key, key))
                         .toList());
         return run(launcher, "apply", Launcher.SHEET, ENTRIES);
+    }
+
+    private static double apply(Launcher launcher, String name, String message)
+            throws IOException, InterruptedException {
+        Path file = Files.writeString(launcher.folder().resolve(name), message);
+        double seconds = run(launcher, "apply", Launcher.SHEET, name);
+        Files.delete(file);
+        return seconds;
     }
 
     private static double run(Launcher launcher, String... command) throws IOException, InterruptedException {

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import org.apache.camel.Endpoint;
 import org.apache.camel.ProducerTemplate;
 import org.apache.camel.impl.DefaultCamelContext;
@@ -24,15 +25,22 @@ final class Rig implements AutoCloseable {
     private static final String WORK = "direct:work";
 
     final Grid grid;
+
+    /** The file that {@link Peer#SOURCED} follows. */
+    final Path source;
+
     final CacheComponent caches = new CacheComponent();
     private final DefaultCamelContext context = new DefaultCamelContext();
     private final RoutesDefinition routes = new RoutesDefinition();
     private final ProducerTemplate template;
     private final Endpoint work;
+    private final Load load;
 
     Rig(Peer peer, Load load) throws Exception {
+        this.load = load;
         grid = new Grid(load.members());
         try {
+            source = grid.folder().resolve("prices.csv").toAbsolutePath();
             peer.build(this, from(WORK), load.sheet());
             context.start();
             if (context.hasComponent("cache") == null) {
@@ -87,7 +95,7 @@ final class Rig implements AutoCloseable {
     void fill(int keys) {
         String uri = context.hasEndpoint(FILL) != null ? FILL : WORK;
         for (int from = 0; from < keys; from += 1000) {
-            template.sendBody(uri, Work.message(from, from + 1000, key -> Work.write(key, key)));
+            template.sendBody(uri, Work.message(from, from + 1000, load::firstWrite));
         }
     }
 

@@ -6,7 +6,7 @@ import java.util.function.UnaryOperator;
 
 /** Messages of so many entries each, for a port of a server. */
 record Traffic(String cache, String port, String contentType, List<String> messages, int entries) {
-    static final String SAVE = "save";
+    static final String DOCUMENTS = "texts";
     static final String JSON = "application/json";
 
     static Traffic json(List<String> messages, int entries) {
@@ -44,8 +44,8 @@ record Traffic(String cache, String port, String contentType, List<String> messa
         return new Traffic(cache, port, type, messages.stream().map(form).toList(), entries);
     }
 
-    /** Whether each message is a document, and so needs a key. */
+    /** Whether each message is for a document, and so needs a key. */
     boolean hasKeys() {
-        return port.equals(SAVE);
+        return cache.equals(DOCUMENTS);
     }
 }

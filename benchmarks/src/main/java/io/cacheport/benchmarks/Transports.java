@@ -48,7 +48,8 @@ record Transports(Report report) {
                             .to("prices", "enrich")
                             .times(10),
                     Served.Delivery.PERSISTENT);
-            jms(served, "saving a document of 1 KB", documents().first(1000), Served.Delivery.PERSISTENT);
+            jms(served, "saving a document of 1 KB", documents("save").first(1000), Served.Delivery.PERSISTENT);
+            jms(served, "reading it", documents("read").first(1000), Served.Delivery.PERSISTENT);
         }
     }
 
@@ -73,7 +74,8 @@ record Transports(Report report) {
                     served,
                     "`enrich` of 100 records",
                     Traffic.json(Work.lines(100, false), 100).to("prices", "enrich"));
-            http(served, "saving a document of 1 KB", documents());
+            http(served, "saving a document of 1 KB", documents("save"));
+            http(served, "reading it", documents("read"));
         }
     }
 
@@ -86,8 +88,9 @@ record Transports(Report report) {
                 () -> wrk.drive("/constant"));
     }
 
-    private static Traffic documents() {
-        return Traffic.json(Work.messages(12, 1), 1).to("texts", Traffic.SAVE);
+    /** A read has the body of a save too, so that the route beside it moves as much text. */
+    private static Traffic documents(String port) {
+        return Traffic.json(Work.messages(12, 1), 1).to(Traffic.DOCUMENTS, port);
     }
 
     private static Served serve(String route) throws IOException, InterruptedException {

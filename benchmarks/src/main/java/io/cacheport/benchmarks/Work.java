@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.IntFunction;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -19,6 +20,8 @@ final class Work {
     private static final int MORE_FIELDS = 25;
 
     private static final List<String> REGIONS = List.of("EU", "US", "UK", "JP", "CN", "IN", "BR", "AU", "CA", "ZA");
+
+    private static final Pattern SKU = Pattern.compile("SKU-(\\d+)");
 
     private Work() {}
 
@@ -36,6 +39,10 @@ final class Work {
 
     static SheetBuilder sheet(Matching.Kind ofSku) {
         return afterSku(Sheet.named("prices").key("sku", FieldType.STRING).match(ofSku));
+    }
+
+    static SheetBuilder networkSheet() {
+        return afterSku(Sheet.named("prices").key("sku", FieldType.IP).match(Matching.Kind.NETWORK));
     }
 
     static SheetBuilder indexedSheet() {
@@ -118,6 +125,19 @@ final class Work {
                         .mapToObj(field ->
                                 ",\"field" + field + "\":" + (field % 2 == 0 ? "\"Value " + field + "\"" : field * 37))
                         .collect(Collectors.joining("", "", ",\"stock\"")));
+    }
+
+    /** Returns a message whose writes each have a condition, which holds. */
+    static String conditional(String message) {
+        return message.replace(",\"stock\"", ",\"$if\":\"present\",\"stock\"");
+    }
+
+    /** Returns a message for the {@link #networkSheet}: each sku becomes three bytes of an address, and then this ending. */
+    static String addressed(String message, String ending) {
+        return SKU.matcher(message).replaceAll(sku -> {
+            int number = Integer.parseInt(sku.group(1));
+            return (number >> 16) + "." + (number >> 8 & 0xff) + "." + (number & 0xff) + ending;
+        });
     }
 
     static String notLatin(String message) {

@@ -11,7 +11,7 @@ record Wrk(Path folder, int port, Traffic traffic) {
         local requests, sent = {}, 0
         function init(arguments)
           for body in io.open("messages"):read("*a"):gmatch("[^\\f]+") do
-            local query = arguments[2] == "true" and "?key=text" .. #requests % 250 or ""
+            local query = arguments[2] == "true" and "?readFromApi=true&key=text" .. #requests % 250 or ""
             requests[#requests + 1] = wrk.format("POST", wrk.path .. query, {["Content-Type"] = arguments[1]}, body)
           end
         end

@@ -1,0 +1,89 @@
+package io.cacheport.benchmarks;
+
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileTime;
+import java.util.Arrays;
+
+/** The cases that work on a whole table of a million entries, in this JVM. Each time is a median of five, after two to warm up. */
+record LargeTables(Report report) {
+    private static final int ENTRIES = 1_000_000;
+    private static final int ROUNDS = 7;
+
+    void replace() throws Exception {
+        double[] adds = new double[ROUNDS];
+        double[] replaces = new double[ROUNDS];
+        double[] exports = new double[ROUNDS];
+        try (Rig rig = new Rig(Peer.CACHEPORT, Load.THOUSAND)) {
+            for (int round = 0; round < ROUNDS; round++) {
+                rig.clear();
+                String added = table(0);
+                String changed = table(1);
+                adds[round] = seconds(() -> rig.send("input?typedReply=true", added));
+                replaces[round] = seconds(() -> rig.send("replace", changed));
+                exports[round] = seconds(rig::export);
+            }
+        }
+        report.figure(
+                "`replace` of a million entries, all changed: time against adding them",
+                median(replaces) / median(adds),
+                "×");
+        report.figure("`export` of them: time against adding them", median(exports) / median(adds), "×");
+    }
+
+    void source() throws Exception {
+        double[] replaces = new double[ROUNDS];
+        double[] loads = new double[ROUNDS];
+        String sent = table(0);
+        String saved = Forms.csv(table(1));
+        try (Rig rig = new Rig(Peer.SOURCED, Load.THOUSAND)) {
+            for (int round = 0; round < ROUNDS; round++) {
+                replaces[round] = seconds(() -> rig.send("replace", sent));
+                Path next = Files.writeString(rig.source.resolveSibling("next"), saved);
+                Files.setLastModifiedTime(
+                        next, FileTime.fromMillis(round)); // a file that is new is left alone for a second
+                Files.move(next, rig.source, StandardCopyOption.ATOMIC_MOVE);
+                loads[round] = seconds(() -> rig.send("refresh", ""));
+            }
+        }
+        report.figure(
+                "Loading a million entries from a CSV source (" + Report.round(median(loads))
+                        + " s): time against a `replace` in JSON",
+                median(loads) / median(replaces),
+                "×");
+    }
+
+    private static String table(int variation) {
+        return Work.message(0, ENTRIES, key -> Work.write(key, key + variation));
+    }
+
+    private static double seconds(Runnable work) {
+        long start = System.nanoTime();
+        work.run();
+        return (double) (System.nanoTime() - start) / 1e9;
+    }
+
+    private static double median(double[] rounds) {
+        return Arrays.stream(rounds).skip(2).sorted().skip(2).findFirst().orElseThrow();
+    }
+
+    void heap() throws Exception {
+
+        try (Rig rig = new Rig(Peer.CACHEPORT, Load.THOUSAND)) {
+            long empty = usedHeap();
+            rig.fill(ENTRIES);
+            rig.send(Work.partialLookup(0));
+            report.figure(
+                    "Heap for each of a million entries, with one partial-key index",
+                    (double) (usedHeap() - empty) / ENTRIES,
+                    " bytes");
+        }
+    }
+
+    private static long usedHeap() {
+        ManagementFactory.getMemoryMXBean().gc();
+        return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+    }
+}
