@@ -9,7 +9,6 @@ import io.cacheport.table.Rejection;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -40,7 +39,10 @@ public final class Shard implements Account.Holder {
     /** Hazelcast moves a shard as one array, which must also hold its kept replies. */
     private static final long MOST_PACKED_BYTES = 1900L << 20;
 
-    private final ReadWriteLock lock = new ReentrantReadWriteLock();
+    /** A few microseconds' worth: longer than a single entry holds the lock. */
+    private static final int SPINS = 1000;
+
+    private final ReentrantReadWriteLock lock = new ReentrantReadWriteLock();
 
     @GuardedBy("lock")
     private final ShardState state;
@@ -80,8 +82,7 @@ public final class Shard implements Account.Holder {
 
     private Response runLocked(Call call, Host host) {
         Command command = call.command();
-        Lock held = command.changes() ? lock.writeLock() : lock.readLock();
-        held.lock();
+        Lock held = acquire(command.changes() ? lock.writeLock() : lock.readLock());
         try {
             ClusterView view = host.view() == null ? null : host.view().get();
             // Not even a repeat is answered, as its first answer may not have reached a copy that is still with us.
@@ -118,6 +119,18 @@ public final class Shard implements Account.Holder {
             }
             held.unlock();
         }
+    }
+
+    /** Waking a thread takes longer than several entries do. It never spins past one that waits, so readers can't starve a writer. */
+    private Lock acquire(Lock wanted) {
+        for (int spins = 0; spins < SPINS && !lock.hasQueuedThreads(); spins++) {
+            if (wanted.tryLock()) {
+                return wanted;
+            }
+            Thread.onSpinWait();
+        }
+        wanted.lock();
+        return wanted;
     }
 
     private void record(Response.Applied applied, Position before, Host host, boolean isOwner) {
