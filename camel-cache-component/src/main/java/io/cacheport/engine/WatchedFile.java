@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * without a change. A writer that pauses for longer has nearly always stopped in the middle of a line; so a table that has lost
  * its last line end, which the one before had, is given half a minute, and is never taken if it has also shrunk.
  * One that is overwritten in place with less gets that half minute too, unless it looks like an edit by hand: a little less, all at once.
+ * That wait does not begin again with each change, or a file that is rewritten often would never be loaded.
  */
 final class WatchedFile {
     private static final long REST_MILLIS = 1000;
@@ -46,6 +47,10 @@ final class WatchedFile {
     @GuardedBy("this")
     private boolean isGrowing;
 
+    /** When it first came to rest with less than it had, if it has since it was taken. */
+    @GuardedBy("this")
+    private long firstRestMillis = Long.MAX_VALUE;
+
     WatchedFile(Path path) {
         this.path = path;
         seen = read(path);
@@ -72,7 +77,7 @@ final class WatchedFile {
     synchronized Stamp look() {
         Stamp now = read(path);
         if (!now.equals(seen)) {
-            isGrowing = !seen.equals(good) && seen.size >= 0 && now.size >= seen.size;
+            isGrowing = !seen.equals(good) && seen.size >= 0 && now.size > seen.size;
             seen = now;
             seenSinceNanos = System.nanoTime();
         }
@@ -100,7 +105,12 @@ final class WatchedFile {
                 && seen.size > 0
                 && !isCutShort()
                 && good.size - seen.size > (isGrowing ? 0 : BYTES_OF_AN_EDIT);
-        return mayLackItsEnd ? quietMillis() >= LONG_REST_MILLIS : isAtRest();
+        if (!mayLackItsEnd || !isQuiet()) {
+            return isAtRest();
+        }
+        long now = System.currentTimeMillis();
+        firstRestMillis = Math.min(firstRestMillis, now - quietMillis());
+        return now - firstRestMillis >= LONG_REST_MILLIS && isAtRest();
     }
 
     /** Whether its writer seems to have died. */
@@ -132,6 +142,7 @@ final class WatchedFile {
     /** Takes note that the file has been dealt with as it was at a look. */
     synchronized void take(Stamp stamp, boolean isGood) {
         taken = stamp;
+        firstRestMillis = Long.MAX_VALUE;
         good = isGood ? stamp : good;
     }
 }
