@@ -4,6 +4,7 @@ import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Key;
+import io.cacheport.table.PartialKeys;
 import io.cacheport.table.Request;
 import io.cacheport.table.Step;
 import java.util.ArrayList;
@@ -40,17 +41,20 @@ final class LoadPlan {
     /** The places of the steps that build on an entry from before the message. */
     private final BitSet builders = new BitSet();
 
-    private boolean deletesMatches;
+    private final PartialKeys deletedMatches;
 
     LoadPlan(Sheet sheet, Key key, Request request) {
         this.sheet = sheet;
         this.key = key;
         this.request = request;
+        this.deletedMatches = new PartialKeys(key);
         this.identities = new ArrayList<>(request.steps().size());
         for (Step step : request.steps()) {
             String identity = key.isIn(step.entry()) ? key.identity(step.entry()) : null;
             if (identity == null) {
-                deletesMatches |= step.writes();
+                if (step.writes()) {
+                    deletedMatches.add(step.entry());
+                }
             } else if (step.writes()) {
                 planChange(step, identity);
             } else if (step instanceof Step.Find
@@ -67,7 +71,7 @@ final class LoadPlan {
         boolean builds = needsEntry && !superseded.contains(identity);
         if (builds) {
             lookups.putIfAbsent(identity, new Step.Find(step.index(), key.of(step.entry()), List.of()));
-            builders.set(identities.size(), !deletesMatches);
+            builders.set(identities.size(), !deletedMatches.anyMatches(step.entry()));
         }
         if (!(builds && step instanceof Step.Write)) {
             superseded.add(identity);

@@ -206,6 +206,19 @@ class LoaderSettingsTest {
     }
 
     @Test
+    void aDeleteByPartOfAKeyHidesOnlyTheEntriesThatItMatches() {
+        source = key -> Map.of("v", "loaded");
+        try (Routes routes = routes(pairs().key("bank", FieldType.STRING).threshold(1))) {
+            String deletes = "{'bank':'x','k':5,'$if':{'v':'loaded'}}{'bank':'x','k':6,'$if':{'v':'loaded'}}";
+
+            assertThat(routes.ask("cache:pairs:delete?replyFormat=csv", "{'bank':'y','$match':true}" + deletes))
+                    .contains("1,deleted,5,", "2,deleted,6,");
+            assertThatThrownBy(() -> routes.ask("cache:pairs:delete", "{'bank':'x','$match':true}" + deletes))
+                    .hasMessageContaining("no such entry");
+        }
+    }
+
+    @Test
     void aWriteDoesNotBuildOnWhatItsOwnMessageHasDeleted() {
         source = key -> Map.of("v", "loaded");
         try (Routes routes = routes(pairs().data("w", FieldType.INT))) {
