@@ -68,7 +68,7 @@ record Processes(Report report) {
         report.figure("The same in XML", apply(launcher, "half.xml", Forms.xml(json)) / half, "×");
         try (Served served = new Served(launcher)) {
             double sent = run(launcher, "send", "--jms-port=" + served.jmsPort, "prices", ENTRIES);
-            report.figure("`send` of those 1,000,000 entries: time against `apply`", sent / million, "×");
+            report.figure("`send` of 1,000,000 entries: time against `apply`", sent / million, "×");
         }
         Files.delete(launcher.folder().resolve(ENTRIES));
     }
