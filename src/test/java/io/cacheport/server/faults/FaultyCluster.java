@@ -30,6 +30,9 @@ final class FaultyCluster {
         void happen(Traffic traffic) throws Exception;
     }
 
+    /** How far a replicated copy may be behind the writes of other servers, by the page on clusters. */
+    private static final Duration OLDEST_COPY = Duration.ofSeconds(1);
+
     final Map<String, Tally> caches = new TreeMap<>();
     final Switchboard network;
     private final Rig rig;
@@ -131,6 +134,7 @@ final class FaultyCluster {
         traffic.awaitProgress();
         traffic.finish();
         traffic.close();
+        Rig.letPass(OLDEST_COPY);
 
         Map<String, Long> lost =
                 await().atMost(Rig.PATIENCE).ignoreExceptions().until(() -> status(0, "lostShards"), Objects::nonNull);
