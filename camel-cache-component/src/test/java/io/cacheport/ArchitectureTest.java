@@ -32,6 +32,7 @@ class ArchitectureTest {
     @ParameterizedTest
     @CsvSource({
         "memory,",
+        "jdbc,",
         "value,          com.fasterxml com.ctc org.codehaus.stax2 inet.ipaddr",
         "formula,        value com.ezylang",
         "sheet,          value formula com.fasterxml com.networknt",
@@ -43,11 +44,11 @@ class ArchitectureTest {
         "format.objects, value sheet table format io.cacheport.format.json com.fasterxml",
         "infer,          value sheet table io.cacheport.format com.fasterxml",
         "shard,          value sheet table memory",
-        "persist,        sheet table shard",
+        "persist,        sheet table shard jdbc",
         "store,          value sheet table memory shard persist com.hazelcast",
         "documents,      value sheet table memory shard store com.fasterxml",
         "engine,         value sheet table memory shard store documents io.cacheport.format.json",
-        "camel,          value sheet table memory shard store documents engine io.cacheport.format org.apache.camel com.hazelcast com.fasterxml org.w3c"
+        "camel,          value sheet table memory shard store documents engine jdbc io.cacheport.format org.apache.camel com.hazelcast com.fasterxml org.w3c"
     })
     void aPackageUsesOnlyWhatLiesBelowIt(String name, String allowed) {
         Stream<String> named = Stream.ofNullable(allowed)

@@ -1,0 +1,125 @@
+package io.cacheport.jdbc;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.sql.SQLTimeoutException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import javax.sql.DataSource;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes connections that belong to nobody's transaction, and that never wait long for a silent database.
+ *
+ * <p>Each is taken on a new thread. A data source may give a thread the connection of the transaction that the thread
+ * is in, as Spring's {@code TransactionAwareDataSourceProxy} does, and we would then commit or roll back the
+ * application's work. A new thread also lets the caller give up, since JDBC has no way to end an attempt to connect.
+ *
+ * <p>An attempt that has been given up keeps its thread until the driver returns, which may be never. So once 16 are
+ * under way, only one more begins each minute. Keep one connector for all attempts at one database.
+ */
+public final class Connector {
+    private static final Logger LOG = LoggerFactory.getLogger(Connector.class);
+    private static final int MANY_ATTEMPTS = 16;
+    private static final long PAUSE_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+    private final Duration toConnect;
+    private final Duration toAnswer;
+
+    @GuardedBy("this")
+    private int underWay;
+
+    @GuardedBy("this")
+    private long lastBegun;
+
+    /**
+     * Sets the limits.
+     *
+     * @param toConnect how long a caller waits for a connection
+     * @param toAnswer how long a connection waits for the database's next byte, before it fails and is closed
+     */
+    public Connector(Duration toConnect, Duration toAnswer) {
+        this.toConnect = toConnect;
+        this.toAnswer = toAnswer;
+    }
+
+    /**
+     * Returns a connection, which any thread may use and the caller must close.
+     *
+     * @throws SQLTimeoutException if there is none in time
+     */
+    public Connection connect(DataSource source) throws SQLException {
+        begin();
+        CompletableFuture<Connection> result = new CompletableFuture<>();
+        // It inherits no thread-local values, as some transaction managers keep theirs in those.
+        Thread attempt = new Thread(null, () -> attempt(source, result), "cacheport-connect", 0, false);
+        attempt.setDaemon(true);
+        attempt.start();
+        try {
+            return result.orTimeout(toConnect.toNanos(), TimeUnit.NANOSECONDS).get();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            if (!result.cancel(false) && !result.isCompletedExceptionally()) {
+                return result.join();
+            }
+            attempt.interrupt();
+            throw new SQLException("the wait for a connection was interrupted", e);
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof TimeoutException) {
+                attempt.interrupt(); // which ends a wait for a pool
+                throw new SQLTimeoutException(
+                        "the database has given no connection for " + toConnect.toSeconds() + " seconds");
+            }
+            if (e.getCause() instanceof RuntimeException failure) {
+                throw failure;
+            }
+            throw e.getCause() instanceof SQLException failure ? failure : new SQLException(e.getCause());
+        }
+    }
+
+    private synchronized void begin() throws SQLTimeoutException {
+        if (underWay >= MANY_ATTEMPTS && System.nanoTime() - lastBegun < PAUSE_NANOS) {
+            throw new SQLTimeoutException("the database has not answered " + underWay + " attempts to connect");
+        }
+        underWay++;
+        lastBegun = System.nanoTime();
+    }
+
+    private synchronized void end() {
+        underWay--;
+    }
+
+    private void attempt(DataSource source, CompletableFuture<Connection> result) {
+        try {
+            Connection connection = source.getConnection();
+            boolean isTaken = false;
+            try {
+                // A proxy may fetch its real connection only at the first call, so that call is made here too.
+                limitSilence(connection);
+                isTaken = result.complete(connection);
+            } finally {
+                if (!isTaken) {
+                    connection.close();
+                }
+            }
+        } catch (SQLException | RuntimeException | LinkageError e) {
+            result.completeExceptionally(e);
+        } finally {
+            end();
+        }
+    }
+
+    private void limitSilence(Connection connection) throws SQLException {
+        try {
+            connection.setNetworkTimeout(Runnable::run, Math.toIntExact(toAnswer.toMillis()));
+        } catch (SQLFeatureNotSupportedException e) {
+            LOG.debug("The driver has no network timeout, so only its own settings limit a wait", e);
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Taking connections from an application's data source. */
+@NullMarked
+package io.cacheport.jdbc;
+
+import org.jspecify.annotations.NullMarked;
