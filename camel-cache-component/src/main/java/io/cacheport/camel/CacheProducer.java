@@ -62,7 +62,7 @@ final class CacheProducer extends DefaultProducer {
             sendInItsHeap(cache, exchange);
             return;
         }
-        Place call = caller.enter(exchange, nameOfStep, null);
+        Place call = caller.enter(exchange, nameOfStep, null, false);
         boolean failed = true;
         try {
             sendInItsHeap(cache, exchange);
@@ -188,23 +188,12 @@ final class CacheProducer extends DefaultProducer {
                 });
         if (taken) {
             answer(operation, exchange.getMessage(), rejected.reply());
-            stop(exchange, guard, rejected);
+            RejectionStop.stop(exchange, guard, rejected);
         }
         blame(operation, exchange.getMessage(), rejected);
         if (!taken) {
             throw rejected;
         }
-    }
-
-    /** Ends the exchange as a dead letter channel does, unless that would pass another failure off as handled. */
-    private static void stop(Exchange exchange, Place.Guard guard, CacheRejectedException rejected) {
-        if (guard == Place.Guard.HANDLING) {
-            exchange.setRouteStop(true);
-            return;
-        }
-        exchange.setProperty(ExchangePropertyKey.EXCEPTION_CAUGHT, rejected);
-        ExchangeHelper.setFailureHandled(exchange);
-        exchange.getExchangeExtension().setErrorHandlerHandled(true);
     }
 
     private static void answer(CacheOperation operation, Message message, @Nullable Object reply) {

@@ -48,6 +48,15 @@ final class Place {
         HANDLING
     }
 
+    private enum Kind {
+        STEP,
+        TRY,
+        /** The steps that are entered from here run on parts, which a split, multicast or recipient list gathers. */
+        GATHERING,
+        /** That of a part which a rejection has ended. See {@link RejectionStop}. */
+        ENDED
+    }
+
     /** The note that a failed step leaves. */
     private record Failure(Place outer, long step, int number, int redeliveries) {
         /** Below any counter, which inner error handlers may change meanwhile. */
@@ -71,6 +80,11 @@ final class Place {
     private final Guard guard;
     private final boolean isPart;
     private final int depth;
+
+    private final Kind kind;
+
+    /** Stands for the message, and is the same in every place that it or a copy of it comes to. */
+    private final Object message;
 
     /** The split or aggregator whose part or result starts here. */
     private final @Nullable Object madeBy;
@@ -99,6 +113,8 @@ final class Place {
         this.guard = Guard.ERROR_HANDLER;
         this.isPart = false;
         this.depth = 0;
+        this.kind = Kind.STEP;
+        this.message = new Object();
         this.madeBy = madeBy;
         this.step = 0;
         this.number = 0;
@@ -113,7 +129,7 @@ final class Place {
             Guard guard,
             @Nullable Object madeBy,
             @Nullable Failure ahead,
-            boolean isTry) {
+            Kind kind) {
         this.run = null;
         this.high = mix(mix(outer.high + step) + number);
         this.low = mix(mix(outer.low ^ high) - step);
@@ -121,11 +137,13 @@ final class Place {
         this.guard = guard;
         this.isPart = outer.isPart || madeBy != null || number > 1;
         this.depth = outer.depth + 1;
+        this.kind = kind;
+        this.message = outer.message;
         this.madeBy = madeBy;
         this.step = step;
         this.number = number;
         this.ahead = ahead;
-        this.aroundTry = isTry ? outer : null;
+        this.aroundTry = kind == Kind.TRY ? outer : null;
     }
 
     /** Returns where an exchange stands, or null if nothing has had reason to follow it yet. */
@@ -144,23 +162,23 @@ final class Place {
 
     /** Makes an exchange a part of the split whose place this is. */
     Place part(Exchange exchange, Object split, int index) {
-        return new Place(this, 0, index, guard, split, null, false).putOn(exchange);
+        return new Place(this, 0, index, guard, split, null, kind == Kind.GATHERING ? kind : Kind.STEP).putOn(exchange);
     }
 
     /** Takes an exchange from here into a step, which changes the guard if it has one. */
-    Place enter(Exchange exchange, long name, @Nullable Guard own) {
+    Place enter(Exchange exchange, long name, @Nullable Guard own, boolean gathers) {
         Guard inner = own != null ? own : guard;
-        boolean isTry = own == Guard.TRY;
+        Kind innerKind = own == Guard.TRY ? Kind.TRY : gathers ? Kind.GATHERING : Kind.STEP;
         if (exchange.getProperty(FAILED) instanceof Failure failure && failure.outer.equals(this)) {
             exchange.removeProperty(FAILED);
             if (redeliveries(exchange) > failure.redeliveries) {
                 return (failure.step == name
-                                ? new Place(this, name, failure.number, inner, null, null, isTry)
-                                : new Place(this, name, count(name, true), inner, null, failure, isTry))
+                                ? new Place(this, name, failure.number, inner, null, null, innerKind)
+                                : new Place(this, name, count(name, true), inner, null, failure, innerKind))
                         .putOn(exchange);
             }
         }
-        return new Place(this, name, count(name, false), inner, null, null, isTry).putOn(exchange);
+        return new Place(this, name, count(name, false), inner, null, null, innerKind).putOn(exchange);
     }
 
     private synchronized int count(long name, boolean isRetry) {
@@ -174,7 +192,7 @@ final class Place {
     Place enterTries(Exchange exchange, List<Long> tries) {
         Place place = this;
         for (int next = isTry() ? tries.indexOf(step) + 1 : 0; next < tries.size(); next++) {
-            place = place.enter(exchange, tries.get(next), Guard.TRY);
+            place = place.enter(exchange, tries.get(next), Guard.TRY, false);
         }
         return place;
     }
@@ -196,6 +214,10 @@ final class Place {
         return aroundTry.putOn(exchange).leaveEndedTries(exchange, tries, name);
     }
 
+    boolean isEnded() {
+        return kind == Kind.ENDED;
+    }
+
     boolean isTry() {
         return aroundTry != null;
     }
@@ -212,6 +234,11 @@ final class Place {
     /** Brings an exchange back here from the place that {@link #enter} gave it. */
     void comeBack(Exchange exchange, Place inner, boolean failed) {
         putOn(exchange);
+        if (inner.kind == Kind.GATHERING) {
+            RejectionStop.clearFrom(exchange);
+        } else if (kind == Kind.GATHERING && RejectionStop.liftFrom(exchange)) {
+            new Place(this, 0, 0, guard, null, null, Kind.ENDED).putOn(exchange);
+        }
         if (inner.ahead != null) {
             exchange.setProperty(FAILED, inner.ahead.at(failed ? redeliveries(exchange) : Failure.RETRYING));
         } else if (failed) {
@@ -243,6 +270,10 @@ final class Place {
     @Nullable
     Delivery delivery() {
         return delivery;
+    }
+
+    Object message() {
+        return message;
     }
 
     Guard guard() {

@@ -86,9 +86,14 @@ final class PlaceTracker implements InterceptStrategy {
 
         @Override
         public boolean process(Exchange exchange, AsyncCallback callback) {
+            Place current = Place.of(exchange);
+            if (current != null && current.isEnded() && !step.isOnCompletion()) {
+                callback.done(true);
+                return true;
+            }
             Place outer;
             try {
-                outer = outer(exchange);
+                outer = outer(exchange, current);
             } catch (RuntimeException e) {
                 exchange.setException(e); // a JMS message that can't be read
                 callback.done(true);
@@ -97,15 +102,14 @@ final class PlaceTracker implements InterceptStrategy {
             if (outer == null) {
                 return processor.process(exchange, callback);
             }
-            Place inner = outer.enter(exchange, step.name(), step.guard());
+            Place inner = outer.enter(exchange, step.name(), step.guard(), step.gathersParts());
             return processor.process(exchange, isSync -> {
                 outer.comeBack(exchange, inner, exchange.getException() != null);
                 callback.done(isSync);
             });
         }
 
-        private @Nullable Place outer(Exchange exchange) {
-            Place place = Place.of(exchange);
+        private @Nullable Place outer(Exchange exchange, @Nullable Place place) {
             Place open = place == null ? null : place.leaveEndedTries(exchange, step.tries(), step.name());
             Place inside = open != null && open.isTry() ? open : holder(exchange, open);
             return inside == null ? null : inside.enterTries(exchange, step.tries());

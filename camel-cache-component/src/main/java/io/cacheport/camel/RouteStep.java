@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  * @param guard what it does to failures inside it, if anything
  * @param split the split that it is directly in, if any
  * @param aggregator the aggregator that it is directly in, if any
+ * @param gathersParts whether it runs copies of an exchange, and goes on with what they give
+ * @param isOnCompletion whether it is directly in an {@code onCompletion}, which runs after an exchange has ended
  * @param isAtTop whether it is directly in its route
  * @param isPlain whether it is at the top, and neither copies an exchange nor holds other steps, so that it needs no
  *     place until there is an id
@@ -31,11 +33,14 @@ record RouteStep(
         Place.@Nullable Guard guard,
         @Nullable NamedNode split,
         @Nullable NamedNode aggregator,
+        boolean gathersParts,
+        boolean isOnCompletion,
         boolean isAtTop,
         boolean isPlain,
         boolean sendsToCache) {
 
     private static final Set<String> TRY_PARTS = Set.of("doTry", "doCatch", "doFinally");
+    private static final Set<String> GATHERING = Set.of("multicast", "recipientList", "split");
     private static final Set<String> PLAIN = Set.of(
             "bean",
             "convertBodyTo",
@@ -79,7 +84,7 @@ record RouteStep(
             boolean isAtTop = holder instanceof NamedRoute;
             boolean isPlain = (sendsToCache || PLAIN.contains(node.getShortName())) && isAtTop && tries.isEmpty();
             return new RouteStep(
-                    name(node), List.copyOf(tries), guard, split, aggregator, isAtTop, isPlain, sendsToCache);
+                    name(node), List.copyOf(tries), guard, split, aggregator, GATHERING.contains(node.getShortName()), holderType.equals("onCompletion"), isAtTop, isPlain, sendsToCache);
         }
 
         private synchronized long name(NamedNode node) {

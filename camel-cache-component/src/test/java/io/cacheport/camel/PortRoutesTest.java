@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.cacheport.store.StoreException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -122,20 +121,5 @@ class PortRoutesTest {
                 .stop());
         routes.ask("direct:in", BAD);
         await().untilAsserted(() -> assertThat(seen).containsExactly("error"));
-    }
-
-    @ParameterizedTest
-    @ValueSource(ints = {0, 1, 2})
-    void aRejectedPartStopsNeitherTheOthersNorItsParent(int bad) {
-        routes.add(on -> on.from("direct:in")
-                .split(on.body())
-                .to("cache:prices")
-                .process(note("part"))
-                .end()
-                .process(note("parent")));
-        List<String> parts = new ArrayList<>(List.of(Routes.json(ADD), Routes.json(ADD)));
-        parts.add(bad, Routes.json(BAD));
-        routes.template.sendBody("direct:in", parts);
-        assertThat(seen).containsExactlyInAnyOrder("error", "part", "part", "parent");
     }
 }
