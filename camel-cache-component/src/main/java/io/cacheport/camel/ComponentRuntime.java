@@ -179,7 +179,7 @@ final class ComponentRuntime {
             engine = started;
             HealthCheckRegistry checks = HealthCheckRegistry.get(context);
             if (checks != null) {
-                healthCheck = new StoreHealthCheck("cache", started.store());
+                healthCheck = new StoreHealthCheck("cache", started);
                 checks.register(healthCheck);
             }
         }

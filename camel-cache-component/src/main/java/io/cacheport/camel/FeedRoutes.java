@@ -84,7 +84,8 @@ final class FeedRoutes implements Follower.Routes {
 
     @Override
     public boolean take(Sheet sheet, int shard, List<ChangeRow> rows) {
-        for (FeedConsumer consumer : consumers) {
+        List<FeedConsumer> takers = List.copyOf(consumers);
+        for (FeedConsumer consumer : takers) {
             long pause = 0;
             while (!consumer.isReady() || !consumer.take(sheet, shard, rows, pause == 0)) {
                 pause = Math.min(Math.max(2 * pause, FIRST_PAUSE_MILLIS), LONGEST_PAUSE_MILLIS);
@@ -94,7 +95,7 @@ final class FeedRoutes implements Follower.Routes {
                 }
             }
         }
-        return true;
+        return !takers.isEmpty(); // the last route may just have been removed, and another server may have one
     }
 
     /** Returns whether a route is still there to be tried again after a pause. */

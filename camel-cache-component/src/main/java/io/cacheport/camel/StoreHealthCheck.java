@@ -1,5 +1,7 @@
 package io.cacheport.camel;
 
+import java.util.List;
+import io.cacheport.engine.Engine;
 import io.cacheport.store.Store;
 import java.util.Map;
 import org.apache.camel.health.HealthCheckResultBuilder;
@@ -10,11 +12,11 @@ import org.apache.camel.impl.health.AbstractHealthCheck;
  * readiness.
  */
 final class StoreHealthCheck extends AbstractHealthCheck {
-    private final Store store;
+    private final Engine engine;
 
-    StoreHealthCheck(String id, Store store) {
+    StoreHealthCheck(String id, Engine engine) {
         super("camel", id);
-        this.store = store;
+        this.engine = engine;
     }
 
     @Override
@@ -24,14 +26,18 @@ final class StoreHealthCheck extends AbstractHealthCheck {
 
     @Override
     protected void doCall(HealthCheckResultBuilder result, Map<String, Object> options) {
+        Store store = engine.store();
         String trouble = store.trouble();
         String ofDatabase = store.databaseTrouble();
-        if (trouble == null && ofDatabase != null) {
-            result.down().message("Persistent caches take no writes. " + ofDatabase);
-        } else if (trouble == null) {
-            result.up().detail("members", store.members());
-        } else {
+        List<String> ofFeeds = engine.feedTroubles();
+        if (trouble != null) {
             result.down().message("The store can't be reached: " + trouble);
+        } else if (ofDatabase != null) {
+            result.down().message("Persistent caches take no writes. " + ofDatabase);
+        } else if (!ofFeeds.isEmpty()) {
+            result.down().message(String.join(". ", ofFeeds));
+        } else {
+            result.up().detail("members", store.members());
         }
     }
 }

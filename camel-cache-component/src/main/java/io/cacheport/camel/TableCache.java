@@ -40,6 +40,7 @@ public final class TableCache extends Cache {
         if (limit < 1) {
             throw new IllegalArgumentException("A page must have room for an entry, but the limit is " + limit);
         }
+        running.awaitSource();
         Page page = running.table().page(cursor == null ? null : Cursors.read(sheet(), cursor), limit);
         List<Row> rows = new ArrayList<>();
         page.entries().forEach(entry -> rows.add(new Row(rows.size(), Action.FOUND, entry)));
@@ -52,6 +53,7 @@ public final class TableCache extends Cache {
      * instant.
      */
     public InputStream export() {
+        running.awaitSource();
         return new ExportStream(running);
     }
 

@@ -1,5 +1,6 @@
 package io.cacheport.engine;
 
+import java.util.ArrayList;
 import io.cacheport.shard.FeedKind;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
@@ -83,6 +84,20 @@ public final class Engine implements AutoCloseable {
     /** Gives a table whose sheet has a source the way to read that. Nothing is loaded yet. */
     public void loadFrom(RunningTable table, SourceKeeper.Origin origin) {
         table.loadFrom(origin, sweeps);
+    }
+
+    /** Returns, for each table whose writes a full feed holds up, why and the mend. It lags by a sweep, and never waits. */
+    public List<String> feedTroubles() {
+        List<String> troubles = new ArrayList<>();
+        for (RunningCache cache : caches) {
+            if (cache instanceof RunningTable table) {
+                table.table()
+                        .fullFeed()
+                        .ifPresent(kind -> troubles.add(table.sheet().name() + " takes no writes, as the route on its "
+                                + kind + " port has fallen behind; mend or start that route"));
+            }
+        }
+        return troubles;
     }
 
     @Override

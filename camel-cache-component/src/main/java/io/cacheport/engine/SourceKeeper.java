@@ -2,6 +2,7 @@ package io.cacheport.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cacheport.store.FeedReaders;
 import io.cacheport.shard.RequestId;
 import io.cacheport.shard.SourceState;
 import io.cacheport.sheet.Sheet;
@@ -32,6 +33,7 @@ import org.slf4j.LoggerFactory;
  * <p>No server leads. Each looks at how the source stands in the shards, and at its own file, and loads when that is due.
  * A shard takes one new table at a time, so one of them gets there first; the others find that a load has ended since they
  * looked, or that the shards have their very file, and do nothing. A clear, or a lost shard, leaves the table not loaded, and so it is loaded again.
+ * Until then its shards take no message, as they would miss keys that the source has.
  */
 public final class SourceKeeper {
     private static final Logger LOG = LoggerFactory.getLogger(SourceKeeper.class);
@@ -103,8 +105,8 @@ public final class SourceKeeper {
     private synchronized void loadFirst() {
         while (!isReady) {
             try {
-                if (cache.table().source().loadedAt() == 0) {
-                    onOriginsThread(() -> load(state -> state.loadedAt() == 0, Duration.ofSeconds(1), null));
+                if (!cache.table().source().isCurrent()) {
+                    onOriginsThread(() -> load(state -> !state.isCurrent(), Duration.ofSeconds(1), null));
                 }
                 isReady = true;
             } catch (RuntimeException e) {
@@ -162,11 +164,15 @@ public final class SourceKeeper {
     private @Nullable Replaced load(Predicate<SourceState> isWanted, Duration patience, @Nullable RequestId id) {
         try (Replacement replacement = cache.table().replacement(id)) {
             replacement.begin(patience);
-            if (!isWanted.test(cache.table().source())) {
+            SourceState state = cache.table().source();
+            if (!isWanted.test(state)) {
                 return null;
             }
             load = new Load(replacement, Thread.currentThread());
-            try {
+            FeedReaders.Acting acting = cache.table()
+                    .feedReaders()
+                    .actAs(state.loadedAt() == 0 ? FeedReaders.Role.AWAITED_LOAD : FeedReaders.Role.SENDER);
+            try (acting) {
                 return read(replacement);
             } catch (Rejection | LoadException e) {
                 replacement.failWith(String.valueOf(e.getMessage()), detailOf(e));
@@ -313,8 +319,8 @@ public final class SourceKeeper {
     private boolean isLoadedElsewhere(SourceState state) {
         WatchedFile watched = requireNonNull(file);
         if (state.checksum() == ownChecksum
-                || state.loadedAt() == 0
-                || !state.error().isEmpty()) {
+                || !state.isCurrent()
+ || !state.error().isEmpty()) {
             return false;
         }
         WatchedFile.Stamp stamp = watched.look();
@@ -326,13 +332,13 @@ public final class SourceKeeper {
         return isLoaded;
     }
 
-    /** A file that has failed is tried again when it changes, and anything else after a while. */
+    /** A file that has failed is tried again when it changes. Anything else, and a table that lacks its entries, is after a while. */
     private boolean isDue(SourceState state) {
         Duration wait = source.refresh();
-        if (state.error().isEmpty() && state.loadedAt() == 0) {
+        if (state.triedAt() == 0 || (state.error().isEmpty() && state.loadedAt() == 0)) {
             return true;
         }
-        if (!state.error().isEmpty() && file == null && (wait == null || wait.compareTo(RETRY) > 0)) {
+        if (!state.error().isEmpty() && (file == null || state.loadedAt() == 0) && (wait == null || wait.compareTo(RETRY) > 0)) {
             wait = RETRY;
         }
         return wait != null && Math.abs(System.currentTimeMillis() - state.triedAt()) >= wait.toMillis();

@@ -9,11 +9,12 @@ import org.jspecify.annotations.Nullable;
  * @param epoch which sheet the caller believes the shard has
  * @param id what a repeat of the call is known by, if it may be repeated
  * @param isFromFeed whether a route that is taking a feed's rows makes it, and must not wait for a feed any longer
+ * @param needsSource whether the caller's sheet has a source, whose entries the shard must have before it answers
  */
-public record Call(Command command, long epoch, @Nullable CallId id, boolean isFromFeed) {
+public record Call(Command command, long epoch, @Nullable CallId id, boolean isFromFeed, boolean needsSource) {
     /** A call of any other caller. */
     public Call(Command command, long epoch, @Nullable CallId id) {
-        this(command, epoch, id, false);
+        this(command, epoch, id, false, false);
     }
 
     /** A call without an id, of a command that {@linkplain Command#suitsAnyEpoch suits any epoch}. */

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Codec<T> {
     /** Rises whenever any form changes. The forms of the first release began with no version. */
-    public static final byte VERSION = 2;
+    public static final byte VERSION = 3;
 
     /** Text of any length. */
     public static final Codec<String> TEXT = bytes(text -> text.getBytes(UTF_8), utf8 -> new String(utf8, UTF_8));

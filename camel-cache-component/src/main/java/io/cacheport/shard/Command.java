@@ -42,6 +42,11 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
         return false;
     }
 
+    /** Whether its outcome depends on the entries, and so would be wrong on a shard that has yet to be loaded. */
+    default boolean usesEntries() {
+        return false;
+    }
+
     /** Returns the feed that must deliver some rows first, if any. */
     default @Nullable Feed heldUpBy(Feeds feeds, long now) {
         return null;
@@ -164,6 +169,11 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
      */
     record Apply(Request request, boolean changes) implements Command {
         @Override
+        public boolean usesEntries() {
+            return true;
+        }
+
+        @Override
         public boolean isAwaited() {
             return changes && request.isSendersChange();
         }
@@ -231,19 +241,35 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
     }
 
     /**
+     * Begins a new table, if no other is being built.
+     *
+     * @param name what the caller calls the new table
+     * @param since the shard's latest commit when the load began, which may have had to wait for its turn
+     */
+    record BeginStaging(long name, long since) implements Update {
+        @Override
+        public Response run(ShardState shard, Turn turn) {
+            if (!shard.stagingLease().isFree(turn.now())) {
+                return new Response.Occupied();
+            }
+            // A shard that has been made anew meanwhile counts its commits from the start.
+            long known = Math.min(since, shard.position().sequence());
+            return shard.commit(turn, new Effect.StagingBegun(name, turn.now(), known), 0, List::of);
+        }
+    }
+
+    /**
      * Adds entries to a new table, or with none shows that its caller is alive.
      *
      * @param name what the caller calls the new table
-     * @param begins whether to begin it, if no other is being built
      */
-    record Stage(long name, boolean begins, List<Candidate> batch) implements Update {
+    record Stage(long name, List<Candidate> batch) implements Update {
         @Override
         public Response run(ShardState shard, Turn turn) {
-            if (!shard.stagingLease().builds(name)
-                    && !(begins && shard.stagingLease().isFree(turn.now()))) {
+            if (!shard.stagingLease().builds(name)) {
                 return new Response.Occupied();
             }
-            shard.table().checkRoom(batch, turn.limit());
+            shard.table().checkRoom(batch, shard.feeds().besideSwap(turn.limit(), batch));
             return shard.commit(turn, new Effect.Staged(name, turn.now(), batch), 0, List::of);
         }
     }
@@ -265,10 +291,10 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
             if (!shard.stagingLease().builds(name)) {
                 return new Response.Occupied();
             }
-            Replaced counts = shard.table().prepareSwap(turn.now());
+            Replaced counts = shard.table().prepareSwap(shard.stagingLease().writes().sinceLoadBegan(), turn.now());
             int entries = Math.toIntExact(counts.added() + counts.updated() + counts.unchanged());
             return shard.commit(
-                    turn, new Effect.Replacement(counts, turn.now(), isFromSource, checksum), entries, List::of);
+                    turn, new Effect.Replacement(counts, turn.now(), isFromSource, checksum), entries, () -> shard.table().sweep(turn.now()));
         }
     }
 
@@ -331,6 +357,7 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
 
         @Override
         public Response run(ShardState shard, Turn turn) {
+            Feed full = shard.feeds().full();
             return new Response.Measured(
                     shard.table().size(turn.now()),
                     shard.storedBytes() + shard.spareBytes(),
@@ -340,12 +367,19 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
                             ? 0
                             : shard.table().millisUntilSweep(turn.now()),
                     shard.feeds().of(FeedKind.CHANGES).size(),
+ full == null || full.isOrphan(turn.now()) ? null : full.kind,
+ shard.position().sequence(),
                     shard.source());
         }
     }
 
     /** Asks for the entries that follow a key in ascending order, or with no key for the first. */
     record ReadPage(@Nullable Entry after, int limit) implements Query {
+        @Override
+        public boolean usesEntries() {
+            return true;
+        }
+
         @Override
         public Set<Integer> indexes(Table table) {
             return Set.of(Indexes.SORTED);
@@ -359,6 +393,11 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
 
     /** Asks for a page of a snapshot, which the caller names. The page from 0 takes the snapshot. */
     record ReadSnapshot(long name, int from) implements Query {
+        @Override
+        public boolean usesEntries() {
+            return true;
+        }
+
         @Override
         public Response run(ShardState shard, Turn turn) {
             return shard.snapshots().page(name, from, () -> shard.table().snapshot(turn.now()));

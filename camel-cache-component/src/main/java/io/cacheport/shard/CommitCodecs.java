@@ -53,6 +53,9 @@ public final class CommitCodecs {
             },
             in -> new Position(in.readLong(), in.readLong(), in.readLong()));
 
+    /** Release 0.2.0 stored only whether an id follows, as 0 or 1, which are the first two constants. */
+    private static final Codec<Commit.IdRoom> ID_ROOM = Codec.constant(Commit.IdRoom.values());
+
     private static final Codec<Effect> EFFECT = Codec.sealed(
             Effect.class,
             List.of(
@@ -111,7 +114,15 @@ public final class CommitCodecs {
                                 out.writeLong(lease.time());
                                 out.writeLong(lease.delivered());
                             },
-                            in -> new Effect.Lease(FEED.read(in), in.readLong(), in.readLong(), in.readLong()))));
+                            in -> new Effect.Lease(FEED.read(in), in.readLong(), in.readLong(), in.readLong())),
+                    new Case<>(
+                            Effect.StagingBegun.class,
+                            (out, begun) -> {
+                                out.writeLong(begun.name());
+                                out.writeLong(begun.time());
+                                out.writeLong(begun.since());
+                            },
+                            in -> new Effect.StagingBegun(in.readLong(), in.readLong(), in.readLong()))));
 
     /** A commit with its reply. The entries that updates replaced are left out: a follower has them already. */
     public static final Codec<Response.Applied> APPLIED =
@@ -148,7 +159,10 @@ public final class CommitCodecs {
         }
         POSITION.write(out, commit.position());
         out.writeLong(commit.time());
-        CALL_ID.writeOptional(out, commit.callId());
+        ID_ROOM.write(out, commit.idRoom());
+        if (commit.callId() != null) {
+            CALL_ID.write(out, commit.callId());
+        }
         EFFECT.write(out, commit.effect());
     }
 
@@ -167,9 +181,10 @@ public final class CommitCodecs {
                             ? new Change(ACTION.read(in), ENTRY.read(in), null, in.readLong())
                             : new Change(rows.get(row).action(), rows.get(row).entry(), null));
         }
-        return new Response.Applied(
-                rows,
-                count,
-                new Commit(POSITION.read(in), in.readLong(), CALL_ID.readOptional(in), EFFECT.read(in), changes));
+        Position position = POSITION.read(in);
+        long time = in.readLong();
+        Commit.IdRoom idRoom = ID_ROOM.read(in);
+        CallId callId = idRoom == Commit.IdRoom.NO_ID ? null : CALL_ID.read(in);
+        return new Response.Applied(rows, count, new Commit(position, time, callId, idRoom, EFFECT.read(in), changes));
     }
 }

@@ -71,12 +71,7 @@ final class CommitLog {
         Response.Applied kept = new Response.Applied(
                 commit.callId() == null ? List.of() : applied.rows(),
                 applied.count(),
-                new Commit(
-                        commit.position(),
-                        commit.time(),
-                        commit.callId(),
-                        effect,
-                        lean.reply().commit().changes()));
+                commit.with(effect, lean.reply().commit().changes()));
         commits.add(new Kept(kept, lean.bytes(), System.nanoTime()));
         addBytes(lean.bytes());
         trimTo(Math.max(Math.max(USUAL_BYTES, tableBytes / 4), 2 * lean.bytes()));
@@ -120,7 +115,7 @@ final class CommitLog {
         Commit commit = applied.commit();
         Effect effect = commit.effect() instanceof Effect.FeedNote ? new Effect.Upkeep() : commit.effect();
         return new Response.Applied(
-                List.of(), 0, new Commit(commit.position(), commit.time(), null, effect, commit.changes()));
+                List.of(), 0, new Commit(commit.position(), commit.time(), null, Commit.IdRoom.NO_ID, effect, commit.changes()));
     }
 
     /** Lets go of what no reader should need, and of more until so many bytes are left. */

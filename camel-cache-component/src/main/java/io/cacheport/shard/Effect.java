@@ -84,11 +84,24 @@ public sealed interface Effect {
         }
     }
 
-    /** Entries were added to the new table of this name, which was begun if need be. */
+    /** A new table of this name was begun, for a load that began after the commit with this number. */
+    record StagingBegun(long name, long time, long since) implements Effect {
+        @Override
+        public void applyTo(ShardState shard) {
+            shard.stagingLease().begin(name, time, since);
+        }
+
+        @Override
+        public Effect inLog() {
+            return new Upkeep();
+        }
+    }
+
+    /** Entries were added to the new table of this name. */
     record Staged(long name, long time, List<Candidate> batch) implements Effect {
         @Override
         public void applyTo(ShardState shard) {
-            shard.stagingLease().stage(name, time, batch);
+            shard.stagingLease().stage(time, batch);
         }
 
         @Override
@@ -101,7 +114,7 @@ public sealed interface Effect {
     record Replacement(Replaced counts, long time, boolean isFromSource, long checksum) implements Effect {
         @Override
         public void applyTo(ShardState shard) {
-            shard.table().swap(time, () -> shard.feeds().beforeSwap(time, isFromSource));
+            shard.table().swap(shard.stagingLease().writes().sinceLoadBegan(), time, () -> shard.feeds().beforeSwap(time, isFromSource));
             if (isFromSource) {
                 shard.setSource(new SourceState(time, time, checksum, "", ""));
             }

@@ -1,5 +1,7 @@
 package io.cacheport.shard;
 
+import java.util.stream.StreamSupport;
+import java.util.Iterator;
 import io.cacheport.table.Change;
 import io.cacheport.table.ChangeRow;
 import io.cacheport.table.Entry;
@@ -24,7 +26,9 @@ import java.util.function.UnaryOperator;
  *
  * <p>A feed that is full holds writers up. That would be for ever once its route has been taken out of every server, so
  * a full feed that nobody has asked about for minutes is dropped. If a route comes after all, it is given the table
- * anew.
+ * anew. A server that takes its route out can't speak for the others, so that ends the wait only if there are none.
+ *
+ * <p>A feed passes its bound by one commit at most. If that replaces the table, see {@link FeedRows}.
  */
 final class Feed {
     private static final long MOST_BYTES = Math.min(16 << 20, Limits.HEAP_BYTES / 10);
@@ -45,9 +49,8 @@ final class Feed {
 
     final FeedKind kind;
     private final long mostBytes;
-    private Deque<ChangeRow> rows = new ArrayDeque<>(0);
+    private final FeedRows rows = new FeedRows();
     private Standing standing = Standing.NEVER_FOLLOWED;
-    private long bytes;
     private long nextSequence = 1;
 
     /** The rows before this were there when the lease was last taken. */
@@ -77,34 +80,47 @@ final class Feed {
     }
 
     long bytes() {
-        return bytes;
+        return rows.heapBytes();
+    }
+
+    long packedBytes() {
+        return rows.bytes();
     }
 
     boolean isFull() {
-        return bytes > mostBytes;
+        return rows.bytes() > mostBytes;
     }
 
     void add(Change change, boolean loaded) {
-        if (kind.gives(change.action())) {
-            keep(new ChangeRow(
-                    nextSequence++, change.action(), change.entry(), change.before(), loaded && !change.isDeparture()));
-        }
+        add(change, loaded, false);
     }
 
-    private void keep(ChangeRow row) {
-        rows.add(row);
-        bytes += row.bytes();
+    /** Adds one of the rows that tell of a whole table. The entries that they write are that table's own. */
+    void addOfTable(Change change, boolean loaded) {
+        add(change, loaded, change.action().isWrite());
+    }
+
+    private void add(Change change, boolean loaded, boolean isShared) {
+        if (kind.gives(change.action())) {
+            rows.add(new ChangeRow(
+                    nextSequence++, change.action(), change.entry(), change.before(), loaded && !change.isDeparture()), isShared);
+        }
     }
 
     /** Whether a sender's change of an entry like this is still to be delivered. */
     boolean holds(Predicate<Entry> wanted) {
-        return rows.stream()
+        return StreamSupport.stream(rows.spliterator(), false)
                 .anyMatch(row -> !row.loaded() && row.action().isWriteOrDelete() && wanted.test(row.entry()));
     }
 
-    /** Takes note that a server has a route, or has taken its route out. */
-    void setWanted(boolean wanted, long now) {
-        wantedAt = wanted ? now : 0;
+    /** Takes note that a server has a route. */
+    void noteRoute(long now) {
+        wantedAt = now;
+    }
+
+    /** Makes it an orphan at once, as the only server that could have a route has taken that out. */
+    void disown() {
+        wantedAt = 0;
     }
 
     /** Starts the wait for a route, unless that has begun. */
@@ -142,13 +158,7 @@ final class Feed {
 
     /** Lets go of the rows up to a number, and gives the lease to a server or to nobody. */
     void lease(long server, long now, long delivered) {
-        boolean wasLarge = rows.size() > BATCH_ROWS;
-        while (!rows.isEmpty() && rows.getFirst().sequence() <= delivered) {
-            bytes -= rows.removeFirst().bytes();
-        }
-        if (wasLarge && rows.size() <= BATCH_ROWS) {
-            rows = new ArrayDeque<>(rows); // a deque never shrinks
-        }
+        rows.removeThrough(delivered);
         reader = server;
         leasedAt = now;
         published = nextSequence;
@@ -172,20 +182,20 @@ final class Feed {
     void copy(Feed other, UnaryOperator<Entry> form) {
         standing = other.standing;
         nextSequence = other.nextSequence;
-        other.rows.forEach(row -> keep(row.with(form)));
+        other.rows.forEach(row -> rows.add(row.with(form), false));
     }
 
     void addTo(Image image) {
-        List<ChangeRow> frozen = List.copyOf(rows);
+        Iterator<ChangeRow> frozen = rows.frozen();
         image.add(out -> {
             STANDING.write(out, standing);
             out.writeLong(nextSequence);
             out.writeLong(published);
             out.writeLong(reader);
             out.writeLong(leasedAt);
-            out.writeInt(frozen.size());
+            out.writeInt(rows.size());
         });
-        image.add(frozen.size(), (out, row) -> TableCodecs.CHANGE_ROW.write(out, frozen.get(row)));
+        image.add(rows.size(), (out, row) -> TableCodecs.CHANGE_ROW.write(out, frozen.next()));
     }
 
     void read(DataInput in) throws IOException {
@@ -195,7 +205,7 @@ final class Feed {
         reader = in.readLong();
         leasedAt = in.readLong();
         for (int left = in.readInt(); left > 0; left--) {
-            keep(TableCodecs.CHANGE_ROW.read(in));
+            rows.add(TableCodecs.CHANGE_ROW.read(in), false);
         }
     }
 }

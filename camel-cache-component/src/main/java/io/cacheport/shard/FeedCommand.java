@@ -19,7 +19,11 @@ public sealed interface FeedCommand extends Command {
         @Override
         public Response run(ShardState shard, Turn turn) {
             Feed feed = shard.feeds().of(kind);
-            feed.setWanted(isWanted, turn.now());
+            if (isWanted) {
+                feed.noteRoute(turn.now());
+            } else if (turn.view() == null) {
+                feed.disown();
+            }
             return new Response.Backlog(feed.isFollowed(), feed.size());
         }
     }
@@ -64,7 +68,7 @@ public sealed interface FeedCommand extends Command {
         @Override
         public Response run(ShardState shard, Turn turn) {
             Feed feed = shard.feeds().of(kind);
-            feed.setWanted(true, turn.now());
+            feed.noteRoute(turn.now());
             return feed.isFreeFor(reader, turn.now())
                     ? shard.commit(turn, new Effect.Lease(kind, reader, turn.now(), 0), 0, List::of)
                     : new Response.Occupied();

@@ -1,5 +1,8 @@
 package io.cacheport.shard;
 
+import static java.util.Objects.requireNonNull;
+import io.cacheport.table.Staging;
+import io.cacheport.table.Candidate;
 import io.cacheport.table.Action;
 import io.cacheport.table.Change;
 import io.cacheport.table.Entry;
@@ -36,6 +39,24 @@ final class Feeds {
 
     long bytes() {
         return changes.bytes() + evicted.bytes();
+    }
+
+    long packedBytes() {
+        return changes.packedBytes() + evicted.packedBytes();
+    }
+
+    /**
+     * Returns a limit on a new table, which is about to take a batch, that leaves room for the rows of its swap. Each
+     * of its entries may get one, and in a move those rows take their entries along a second time.
+     */
+    Table.GrowthLimit besideSwap(Table.GrowthLimit limit, List<Candidate> batch) {
+        if (!changes.isFollowed()) {
+            return limit;
+        }
+        Staging staging = requireNonNull(table.staging());
+        long rows = (long) staging.size() + batch.size();
+        return (growth, packed) ->
+                limit.check(growth + FeedRows.ROW_BYTES * rows, packed + growth + staging.packedBytes());
     }
 
     void record(Commit commit) {
@@ -76,7 +97,7 @@ final class Feeds {
     void beforeSwap(long now, boolean isFromSource) {
         table.expired(now, change -> add(change, false));
         if (changes.isFollowed()) {
-            table.differences(now, change -> changes.add(change, isFromSource));
+            table.differences(now, change -> changes.addOfTable(change, isFromSource));
         }
     }
 
@@ -89,7 +110,7 @@ final class Feeds {
                     .get(0)
                     .freeze()
                     .entries()
-                    .forEach(entry -> changes.add(new Change(Action.ADDED, Entry.ofPacked(entry), null), false));
+                    .forEach(entry -> changes.addOfTable(new Change(Action.ADDED, Entry.ofPacked(entry), null), false));
         }
     }
 

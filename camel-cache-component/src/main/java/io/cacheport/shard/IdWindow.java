@@ -78,23 +78,24 @@ final class IdWindow {
         ring[place * WORDS + 3] |= 0xffffffffL;
     }
 
-    /** Adds an id, and returns the one that it has pushed out of a full window, if any. */
+    /** Removes the oldest id, and returns it unless it had been forgotten. */
     @Nullable
-    UUID add(UUID id, long fingerprint, int count, int message) {
-        UUID dropped = null;
-        if (isFull()) {
-            dropped = count(oldest) < 0 ? null : id(oldest);
-            unlink(oldest);
-            oldest = place(1);
-            size--;
-        }
+    UUID dropOldest() {
+        UUID dropped = count(oldest) < 0 ? null : id(oldest);
+        unlink(oldest);
+        oldest = place(1);
+        size--;
+        return dropped;
+    }
+
+    /** Adds an id to a window that is not full. */
+    void add(UUID id, long fingerprint, int count, int message) {
         int place = place(size++);
         ring[place * WORDS] = id.getMostSignificantBits();
         ring[place * WORDS + 1] = id.getLeastSignificantBits();
         ring[place * WORDS + 2] = fingerprint;
         ring[place * WORDS + 3] = (long) message << 32 | Integer.toUnsignedLong(count);
         link(place);
-        return dropped;
     }
 
     /** Doubles a window that is full, but to no more than so many ids. */

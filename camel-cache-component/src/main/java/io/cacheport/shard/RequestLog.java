@@ -74,20 +74,34 @@ final class RequestLog {
     }
 
     /**
-     * Takes note of a commit.
+     * Decides, as the owner, how to make room for a call's id.
      *
      * @param mayGrow whether there is heap to remember more ids than now
      */
-    void record(Response.Applied applied, boolean mayGrow) {
+    Commit.IdRoom roomFor(@Nullable CallId call, boolean mayGrow) {
+        if (call == null) {
+            return Commit.IdRoom.NO_ID;
+        }
+        SourceLog source = sources.get(call.source());
+        return source == null ? Commit.IdRoom.KEEPS_ALL : source.roomFor(call.message(), mayGrow);
+    }
+
+    /** Takes note of a commit. */
+    void record(Response.Applied applied) {
         sharedBytes = 0;
         CallId call = applied.commit().callId();
         if (call == null) {
             return;
         }
+        Commit.IdRoom decided = applied.commit().idRoom();
+        Commit.IdRoom room = decided == Commit.IdRoom.UNDECIDED ? roomFor(call, true) : decided;
         SourceLog.Kept kept = SourceLog.Kept.of(applied);
         edit(source(call.kind(), call.source()), source -> {
             source.lastUsed = System.nanoTime();
-            source.addId(call.id(), call.fingerprint(), applied.count(), call.message(), mayGrow);
+            if (room == Commit.IdRoom.DROPS_OLDEST) {
+                source.dropOldestId();
+            }
+            source.addId(call.id(), call.fingerprint(), applied.count(), call.message());
             source.keep(call.id(), kept);
         });
         sharedBytes = kept.sharedBytes();
@@ -196,7 +210,7 @@ final class RequestLog {
             idBytes -= source.idBytes();
             source.lastUsed -= TimeUnit.MILLISECONDS.toNanos(in.readLong());
             for (int left = in.readInt(); left > 0; left--) {
-                source.restoreId(CommitCodecs.ID.read(in), in.readLong(), in.readInt(), in.readInt());
+                source.addId(CommitCodecs.ID.read(in), in.readLong(), in.readInt(), in.readInt());
             }
             for (Response.Applied reply : CommitCodecs.APPLIED.list().read(in)) {
                 source.keep(requireNonNull(reply.commit().callId()).id(), SourceLog.Kept.of(reply));

@@ -1,5 +1,6 @@
 package io.cacheport.shard;
 
+import org.jspecify.annotations.Nullable;
 import io.cacheport.table.Change;
 import io.cacheport.table.ChangeRow;
 import io.cacheport.table.Fault;
@@ -19,10 +20,7 @@ public sealed interface Response {
     record Applied(List<Row> rows, int count, Commit commit) implements Response {
         /** Returns this with the same changes, told more or less fully. */
         Applied with(List<Change> changes) {
-            return new Applied(
-                    rows,
-                    count,
-                    new Commit(commit.position(), commit.time(), commit.callId(), commit.effect(), changes));
+            return new Applied(rows, count, commit.with(commit.effect(), changes));
         }
     }
 
@@ -44,15 +42,19 @@ public sealed interface Response {
     /** The shard's sheet, as JSON, and the epoch that calls must carry while it is in force. */
     record Described(long epoch, String sheet) implements Response {}
 
-    /** How much the shard holds, what has befallen it, and for how long it needs no sweep. */
+    /**
+     * How much the shard holds, what has befallen it, and for how long it needs no sweep.
+     *
+     * @param fullFeed the feed that is holding writes up, if any
+     * @param sequence the number of its latest commit
+     */
     record Measured(
             long entries,
             long bytes,
             long discardedWrites,
             long losses,
             long millisUntilSweep,
-            long changesBehind,
-            SourceState source)
+            long changesBehind, @Nullable FeedKind fullFeed, long sequence, SourceState source)
             implements Response {}
 
     /** The owner's copy has come this far, and serves nothing until it has begun another term. Nothing changed. */
@@ -78,6 +80,13 @@ public sealed interface Response {
 
     /** A feed must first deliver rows that it holds. If it is an orphan, no route will. Nothing changed. */
     record Behind(FeedKind kind, boolean isOrphan) implements Response {}
+
+    /**
+     * The shard lacks the entries of its table's source. Nothing changed.
+     *
+     * @param error why the last load failed, unless another is under way; or empty
+     */
+    record Unloaded(String error) implements Response {}
 
     /** Whether a feed is followed, and how many rows it holds. */
     record Backlog(boolean isFollowed, int rows) implements Response {}

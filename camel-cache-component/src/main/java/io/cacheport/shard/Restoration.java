@@ -46,7 +46,7 @@ public final class Restoration {
             throw new IOException("commit " + (position().sequence() + 1) + " is missing");
         }
         if (ahead == 1) {
-            state.record(state.replay(applied), true);
+            state.record(state.replay(applied));
         }
     }
 
@@ -68,7 +68,7 @@ public final class Restoration {
                             sheet.name(),
                             field.name()));
         }
-        state.setSource(SourceState.NONE);
+        state.setSource(state.source().outdated());
         state.feeds().all.forEach(feed -> feed.lease(Feed.NOBODY, 0, 0));
     }
 

@@ -31,7 +31,7 @@ import org.slf4j.LoggerFactory;
 public final class Shard implements Account.Holder {
     /** The whole of a copy, as it moves to another member. */
     public static final Codec<Shard> CODEC = Codec.<Shard>of(
-                    (out, shard) -> shard.write(out), in -> new Shard(ShardState.read(in)))
+                    (out, shard) -> shard.write(out), in -> new Shard(ShardState.readWhole(in)))
             .versioned();
 
     private static final Logger LOG = LoggerFactory.getLogger(Shard.class);
@@ -98,7 +98,11 @@ public final class Shard implements Account.Holder {
                 return new Response.Stale();
             }
             Turn turn = new Turn(
-                    host.clock().getAsLong(), (growth, packed) -> checkRoom(host, growth, packed), call.id(), view);
+                    host.clock().getAsLong(), (growth, packed) -> checkRoom(host, growth, packed), host.budget().hasRoomForIds(), call.id(), view);
+            if (call.needsSource() && command.usesEntries() && state.lacksSource(turn.now())) {
+                return new Response.Unloaded(
+                        state.stagingLease().isFree(turn.now()) ? state.source().error() : "");
+            }
             Feed behind = call.isFromFeed() ? null : command.heldUpBy(state.feeds(), turn.now());
             if (behind != null) {
                 return new Response.Behind(behind.kind, behind.isOrphan(turn.now()));
@@ -134,7 +138,7 @@ public final class Shard implements Account.Holder {
     }
 
     private void record(Response.Applied applied, Position before, Host host, boolean isOwner) {
-        state.record(applied, host.budget().hasRoomForIds());
+        state.record(applied);
         if (state.commitLog().isRead(isOwner, host.view() != null)) {
             state.commitLog().add(applied, before, state.table().bytes());
         }
@@ -171,7 +175,7 @@ public final class Shard implements Account.Holder {
 
     private long packedWith(long packedTable) {
         return mayMove
-                ? packedTable + state.requestLog().packedBytes() + state.feeds().bytes()
+                ? packedTable + state.requestLog().packedBytes() + state.feeds().packedBytes()
                 : 0;
     }
 

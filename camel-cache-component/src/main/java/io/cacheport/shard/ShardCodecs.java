@@ -67,10 +67,16 @@ public final class ShardCodecs {
                             Command.Stage.class,
                             (out, stage) -> {
                                 out.writeLong(stage.name());
-                                out.writeBoolean(stage.begins());
                                 TableCodecs.CANDIDATES.write(out, stage.batch());
                             },
-                            in -> new Command.Stage(in.readLong(), in.readBoolean(), TableCodecs.CANDIDATES.read(in))),
+                            in -> new Command.Stage(in.readLong(), TableCodecs.CANDIDATES.read(in))),
+                    new Case<>(
+                            Command.BeginStaging.class,
+                            (out, begin) -> {
+                                out.writeLong(begin.name());
+                                out.writeLong(begin.since());
+                            },
+                            in -> new Command.BeginStaging(in.readLong(), in.readLong())),
                     new Case<>(
                             Command.Replace.class,
                             (out, replace) -> {
@@ -159,8 +165,9 @@ public final class ShardCodecs {
                         out.writeLong(call.epoch());
                         CALL_ID.writeOptional(out, call.id());
                         out.writeBoolean(call.isFromFeed());
+out.writeBoolean(call.needsSource());
                     },
-                    in -> new Call(COMMAND.read(in), in.readLong(), CALL_ID.readOptional(in), in.readBoolean()))
+                    in -> new Call(COMMAND.read(in), in.readLong(), CALL_ID.readOptional(in), in.readBoolean(), in.readBoolean()))
             .versioned();
 
     /** A response. */
@@ -191,6 +198,8 @@ public final class ShardCodecs {
                                         out.writeLong(measured.losses());
                                         out.writeLong(measured.millisUntilSweep());
                                         out.writeLong(measured.changesBehind());
+FEED.writeOptional(out, measured.fullFeed());
+out.writeLong(measured.sequence());
                                         SourceState.CODEC.write(out, measured.source());
                                     },
                                     in -> new Response.Measured(
@@ -200,7 +209,7 @@ public final class ShardCodecs {
                                             in.readLong(),
                                             in.readLong(),
                                             in.readLong(),
-                                            SourceState.CODEC.read(in))),
+                                            FEED.readOptional(in), in.readLong(), SourceState.CODEC.read(in))),
                             single(
                                     Response.AppliedEarlier.class,
                                     Codec.INT,
@@ -262,7 +271,8 @@ public final class ShardCodecs {
                                         out.writeBoolean(piece.hasMore());
                                     },
                                     in -> new Response.Piece(POSITION.read(in), BYTES.read(in), in.readBoolean())),
-                            new Case<>(Response.AwaitsBackup.class, Response.AwaitsBackup::new),
+                            single(Response.Unloaded.class, TEXT, Response.Unloaded::error, Response.Unloaded::new),
+new Case<>(Response.AwaitsBackup.class, Response.AwaitsBackup::new),
                             new Case<>(Response.Occupied.class, Response.Occupied::new),
                             new Case<>(Response.Stale.class, Response.Stale::new),
                             new Case<>(Response.SnapshotGone.class, Response.SnapshotGone::new),

@@ -80,6 +80,14 @@ final class ShardState {
         source = latest;
     }
 
+    /**
+     * Whether it is new, lost or cleared, and has not been loaded since. A shard that had entries before its table had a
+     * source goes on with those.
+     */
+    boolean lacksSource(long now) {
+        return source.loadedAt() == 0 && (losses > 0 || table.size(now) == 0);
+    }
+
     Feeds feeds() {
         return feeds;
     }
@@ -107,7 +115,7 @@ final class ShardState {
 
     void adopt(Sheet sheet) {
         if (sheet.fields().size() > table.sheet().fields().size()) {
-            source = SourceState.NONE;
+            source = source.outdated();
         }
         table.adopt(sheet);
         epoch++;
@@ -145,6 +153,9 @@ final class ShardState {
     }
 
     void succeed(Effect.Succession succession) {
+        if (succession.losses() > losses) {
+            source = SourceState.NONE; // the copy that is left may be of an earlier load
+        }
         epoch = succession.epoch();
         losses = succession.losses();
         predecessor = succession.predecessor();
@@ -169,7 +180,8 @@ final class ShardState {
 
     /** Returns the commit of what has just been done to the table. It is yet to be {@link #record}ed. */
     Response.Applied commit(Turn turn, Effect effect, Outcome outcome, int count) {
-        Commit commit = new Commit(position.next(), turn.now(), turn.callId(), effect, outcome.changes());
+        Commit.IdRoom idRoom = requestLog.roomFor(turn.callId(), turn.hasRoomForIds());
+        Commit commit = new Commit(position.next(), turn.now(), turn.callId(), idRoom, effect, outcome.changes());
         return new Response.Applied(outcome.rows(), count, commit);
     }
 
@@ -183,14 +195,12 @@ final class ShardState {
     }
 
     /** Makes a commit the latest. */
-    void record(Response.Applied applied, boolean idsMayGrow) {
+    void record(Response.Applied applied) {
         position = applied.commit().position();
-        requestLog.record(applied, idsMayGrow);
+        requestLog.record(applied);
         feeds.record(applied.commit());
         snapshots.dropAbandoned();
-        if (stagingLease.isAbandoned(applied.commit().time())) {
-            table.dropStaging();
-        }
+        stagingLease.record(applied.commit());
         if (applied.commit().effect().isWrite()) {
             inherited = null;
             writesByTerm.merge(termName, 1L, Long::sum);
@@ -246,6 +256,7 @@ final class ShardState {
             predecessor = Math.max(predecessor, loser.position.history());
         } else {
             inherited = position;
+            source = source.outdated(); // the other side may have loaded a later file
             predecessor = Math.max(position.history(), loser.predecessor);
             // The members know the shard by its newer history, and its servers have the newer sheet.
             position = new Position(
@@ -258,7 +269,7 @@ final class ShardState {
     }
 
     long storedBytes() {
-        return table.bytes() + requestLog.idBytes() + feeds.bytes();
+        return table.bytes() + requestLog.idBytes() + feeds.bytes() + stagingLease.writes().bytes();
     }
 
     long spareBytes() {
@@ -284,7 +295,8 @@ final class ShardState {
         feeds.all.forEach(feed -> next.feeds.of(feed.kind).copy(feed, FieldOrder.byName(table.sheet(), sheet)));
         next.position = position;
         next.epoch = epoch + 1;
-        next.record(next.commit(Turn.unlimited(now), new Effect.Upkeep(), 0, () -> next.table.sweep(now)), true);
+        next.source = source;
+        next.record(next.commit(Turn.unlimited(now), new Effect.Upkeep(), 0, () -> next.table.sweep(now)));
         return next;
     }
 
@@ -299,6 +311,9 @@ final class ShardState {
         });
         (extent == Extent.TABLE ? new Feeds(table) : feeds).all.forEach(feed -> feed.addTo(image));
         TableCodecs.addContents(image, table.parts(extent == Extent.WHOLE));
+        if (extent == Extent.WHOLE) {
+            stagingLease.writes().addTo(image);
+        }
         return image;
     }
 
@@ -317,6 +332,13 @@ final class ShardState {
             out.writeLong(term.getKey());
             out.writeLong(term.getValue());
         }
+    }
+
+    /** Reads an image of the {@link Extent#WHOLE}, which ends with what no database keeps. */
+    static ShardState readWhole(DataInput in) throws IOException {
+        ShardState state = read(in);
+        state.stagingLease.writes().read(in);
+        return state;
     }
 
     static ShardState read(DataInput in) throws IOException {

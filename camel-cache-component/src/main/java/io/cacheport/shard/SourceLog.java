@@ -84,23 +84,41 @@ final class SourceLog {
         this.mostRowBytes = kind.replyBytes(shards);
     }
 
-    void addId(UUID id, long fingerprint, int count, int message, boolean mayGrow) {
-        note(message);
-        if (ids.isFull() && (mayGrow || ids.size() < FEWEST_IDS)) {
-            boolean isOldestNeeded = ids.size() > 0 && splitMessages.containsKey(Math.abs(ids.message(ids.place(0))));
-            ids.growUpTo(ids.size() >= usualIds && isOldestNeeded ? MOST_IDS : usualIds);
+    /**
+     * Decides, as the owner, how to make room for an id of a message.
+     *
+     * @param mayGrow whether there is heap to remember more ids than now
+     */
+    Commit.IdRoom roomFor(int message, boolean mayGrow) {
+        if (!ids.isFull()) {
+            return Commit.IdRoom.KEEPS_ALL;
         }
-        UUID dropped = ids.add(id, fingerprint, count, message);
+        boolean grows = ids.size() < usualIds || (ids.size() < MOST_IDS && isOldestNeededBeside(message));
+        return grows && (mayGrow || ids.size() < FEWEST_IDS) ? Commit.IdRoom.KEEPS_ALL : Commit.IdRoom.DROPS_OLDEST;
+    }
+
+    private boolean isOldestNeededBeside(int message) {
+        int oldest = Math.abs(ids.message(ids.place(0)));
+        Long calledAt = splitMessages.get(oldest);
+        return message < 0
+                ? calledAt != null || oldest == -message
+                : calledAt != null && wholeCalls + 1 - calledAt < usualIds;
+    }
+
+    /** Forgets the oldest id, if this copy has any. It has none if it has tidied away a source that was silent. */
+    void dropOldestId() {
+        UUID dropped = ids.size() == 0 ? null : ids.dropOldest();
         if (dropped != null) {
             dropReply(dropped);
         }
     }
 
-    /** Adds an id that another copy of the shard had, and pushes none out. */
-    void restoreId(UUID id, long fingerprint, int count, int message) {
+    /** Adds an id, and pushes none out. It passes this heap's bound if the owner's was larger. */
+    void addId(UUID id, long fingerprint, int count, int message) {
         note(message);
         if (ids.isFull()) {
-            ids.growUpTo(ids.size() < usualIds ? usualIds : Math.max(MOST_IDS, ids.size() + FEWEST_IDS));
+            int size = ids.size();
+            ids.growUpTo(size < usualIds ? usualIds : size < MOST_IDS ? MOST_IDS : size + FEWEST_IDS);
         }
         ids.add(id, fingerprint, count, message);
     }

@@ -3,8 +3,8 @@ package io.cacheport.shard;
 /**
  * How the loading of a shard from its table's source stands. Times are milliseconds, or 0 for never.
  *
- * @param loadedAt when it was last loaded, unless it has been cleared or has gained a field since
- * @param triedAt when a load last ended, well or badly
+ * @param loadedAt when it was last loaded, unless it has been cleared or lost since
+ * @param triedAt when a load last ended, well or badly, unless it has been {@link #outdated} since
  * @param checksum that of the file that was last loaded, or 0
  * @param error why the last one failed, in words that show nothing of the source's URI; or empty
  * @param detail more of why, which may show it
@@ -24,8 +24,18 @@ public record SourceState(long loadedAt, long triedAt, long checksum, String err
             in -> new SourceState(
                     in.readLong(), in.readLong(), in.readLong(), Codec.TEXT.read(in), Codec.TEXT.read(in)));
 
-    /** Returns the state of a table that has this shard first, and another. It is loaded only if both are. */
+    /** Whether it has been loaded, and has not been {@link #outdated} since. */
+    public boolean isCurrent() {
+        return loadedAt != 0 && triedAt != 0;
+    }
+
+    /** Returns the state of a shard that is to be loaded again, and serves its last load meanwhile. */
+    SourceState outdated() {
+        return new SourceState(loadedAt, 0, 0, "", "");
+    }
+
+    /** Returns the state of a table that has this shard first, and another. It is loaded, or tried, only if both are. */
     public SourceState and(SourceState later) {
-        return new SourceState(Math.min(loadedAt, later.loadedAt), triedAt, checksum, error, detail);
+        return new SourceState(Math.min(loadedAt, later.loadedAt), later.triedAt == 0 ? 0 : triedAt, checksum, error, detail);
     }
 }

@@ -17,12 +17,21 @@ final class StagingLease {
 
     private static final long ABANDONED_MILLIS = 5 * 60_000;
 
+    /** A load that waits for its turn begins within this time of the last that was heard of the one before. */
+    private static final long TURN_MILLIS = 2 * SILENCE_MILLIS;
+
     private final Table table;
+    private final RecentWrites writes;
     private long name;
     private long lastHeard;
 
     StagingLease(Table table) {
         this.table = table;
+        this.writes = new RecentWrites(table.sheet());
+    }
+
+    RecentWrites writes() {
+        return writes;
     }
 
     /** Whether it is building the table of this name. */
@@ -39,13 +48,28 @@ final class StagingLease {
         return table.staging() != null && Math.abs(now - lastHeard) > ABANDONED_MILLIS;
     }
 
-    void stage(long of, long now, List<Candidate> batch) {
-        if (!builds(of)) {
-            table.beginStaging();
-            name = of;
-        }
+    void begin(long of, long now, long since) {
+        table.beginStaging();
+        name = of;
+        lastHeard = now;
+        writes.beginLoad(since, now - TURN_MILLIS);
+    }
+
+    void stage(long now, List<Candidate> batch) {
         table.stage(batch, now);
         lastHeard = now;
+    }
+
+    /** Takes note of a commit, whose writes matter for as long as a load is under way or may be waiting. */
+    void record(Commit commit) {
+        if (isAbandoned(commit.time())) {
+            table.dropStaging();
+        }
+        if (table.staging() != null || Math.abs(commit.time() - lastHeard) <= TURN_MILLIS) {
+            writes.record(commit);
+        } else {
+            writes.clear();
+        }
     }
 
     /** Writes all but the new table's entries, which are among the table's parts. */

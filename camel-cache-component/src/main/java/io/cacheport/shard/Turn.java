@@ -8,20 +8,21 @@ import org.jspecify.annotations.Nullable;
  *
  * @param now its time in milliseconds
  * @param limit how far its heap lets the table grow
+ * @param hasRoomForIds whether its heap lets the request log remember more ids than now
  * @param callId the id that a commit uses up
  * @param view how its member sees the cluster, if the shard is the cluster's
  */
 record Turn(
         long now,
-        Table.GrowthLimit limit,
+        Table.GrowthLimit limit, boolean hasRoomForIds,
         @Nullable CallId callId,
         @Nullable ClusterView view) {
     /** Returns the turn of what no caller asks for. */
     static Turn unlimited(long now) {
-        return new Turn(now, Table.GrowthLimit.NONE, null, null);
+        return new Turn(now, Table.GrowthLimit.NONE, true, null, null);
     }
 
     Turn withoutId() {
-        return new Turn(now, limit, null, view);
+        return new Turn(now, limit, hasRoomForIds, null, view);
     }
 }

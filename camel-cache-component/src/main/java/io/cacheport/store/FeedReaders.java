@@ -18,7 +18,9 @@ public final class FeedReaders {
          */
         OTHER_FEED,
         /** That of a route on this cache's feed, which is waiting for it. */
-        OWN_FEED
+        OWN_FEED,
+        /** That of a load of the source into a table that lacks its entries. All others wait for it, so it waits for none. */
+        AWAITED_LOAD
     }
 
     /** The time for which a thread has a role. */
@@ -43,7 +45,7 @@ public final class FeedReaders {
             nudge(
                     FeedKind.CHANGES,
                     !commit.changes().isEmpty()
-                            || !(commit.effect() instanceof Effect.Upkeep || commit.effect() instanceof Effect.Staged));
+                            || !(commit.effect().inLog() instanceof Effect.Upkeep));
         }
     }
 

@@ -25,7 +25,7 @@ record FeedWait(String cache, Transport transport, FeedReaders readers) {
         FeedReaders.Role role = readers.role();
         Response response = first;
         while (response instanceof Response.Behind behind) {
-            boolean hasWaited = role == FeedReaders.Role.OWN_FEED
+            boolean hasWaited = role == FeedReaders.Role.OWN_FEED || role == FeedReaders.Role.AWAITED_LOAD
                     || System.nanoTime() - deadline > 0
                     || Thread.currentThread().isInterrupted();
             if (behind.isOrphan()) {
@@ -41,7 +41,7 @@ record FeedWait(String cache, Transport transport, FeedReaders readers) {
                                 + " s; mend or start that route, and send the message again");
             }
             response = transport.send(
-                    new Call(call.command(), call.epoch(), call.id(), hasWaited && role != FeedReaders.Role.SENDER));
+                    new Call(call.command(), call.epoch(), call.id(), hasWaited && role != FeedReaders.Role.SENDER, call.needsSource()));
         }
         return response;
     }

@@ -29,7 +29,8 @@ import org.slf4j.LoggerFactory;
  * A new table on its way to the shards, to take the place of their entries.
  *
  * <p>Each shard builds its part beside the live one, a batch at a time, and lookups go on between the batches. Whatever
- * could refuse the new table is found out on the way, so the swaps at the end, one for each shard, refuse nothing. A
+ * could refuse the new table is found out on the way, so the swaps at the end, one for each shard, refuse nothing. (A
+ * unique value may clash with a write that came meanwhile, but such a table has only one shard.) A
  * shard builds one table at a time, and shards are taken in their order, so two replacements neither mix nor wait for
  * each other in a circle. If a server dies on the way, the next to come takes the shards over once they have heard
  * nothing for a while.
@@ -75,8 +76,13 @@ public final class Replacement implements AutoCloseable {
      */
     public void begin(Duration patience) {
         long deadline = System.nanoTime() + patience.toNanos();
-        for (ShardClient shard : shards) {
-            while (!shard.stage(name, true, List.of())) {
+        // The load begins now, however long it waits for its turn. Only a table with versions keeps later writes.
+        long[] since = shards.stream()
+                .mapToLong(shard -> sheet.versioning() == null ? 0 : shard.sequence())
+                .toArray();
+        for (int place = 0; place < shards.size(); place++) {
+            ShardClient shard = shards.get(place);
+            while (!shard.beginStaging(name, since[place])) {
                 if (System.nanoTime() - deadline >= 0 || Thread.currentThread().isInterrupted()) {
                     throw new StoreException(
                             StoreException.Kind.BUSY,
@@ -110,7 +116,7 @@ public final class Replacement implements AutoCloseable {
     private void flush() {
         for (int shard = 0; shard < shards.size(); shard++) {
             if (!batches.get(shard).isEmpty()
-                    && !shards.get(shard).stage(name, false, batches.set(shard, new ArrayList<>()))) {
+                    && !shards.get(shard).stage(name, batches.set(shard, new ArrayList<>()))) {
                 throw ousted();
             }
         }
@@ -129,7 +135,7 @@ public final class Replacement implements AutoCloseable {
     public void keepAlive() {
         if (System.nanoTime() - lastHeartbeat > HEARTBEAT_NANOS) {
             lastHeartbeat = System.nanoTime();
-            building.forEach(shard -> shard.stage(name, false, List.of()));
+            building.forEach(shard -> shard.stage(name, List.of()));
         }
     }
 

@@ -70,7 +70,8 @@ final class Replica implements Transport {
         if (usable != null && call.command() instanceof Command.Apply && usable.missedChanges == missedChanges.get()) {
             Response response = usable.copy.run(call, host);
             // Looked at afterwards, as the process may have been frozen at any point before.
-            if (System.nanoTime() - usable.asOf < FRESH_NANOS && !(response instanceof Response.Stale)) {
+            if (System.nanoTime() - usable.asOf < FRESH_NANOS
+                    && !(response instanceof Response.Stale || response instanceof Response.Unloaded)) {
                 return response;
             }
         }

@@ -1,5 +1,6 @@
 package io.cacheport.store;
 
+import io.cacheport.shard.FeedKind;
 import io.cacheport.shard.Call;
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.Command;
@@ -48,7 +49,10 @@ final class ShardClient {
     private final Transport transport;
     private final Consumer<List<Row>> departures;
     private final FeedReaders readers;
-    private final FeedWait feedWait;
+    private final SourceWait sourceWait;
+
+    /** The feed that held writes up when the shard was last measured. */
+    private volatile @Nullable FeedKind fullFeed;
 
     /** Null while the shard has been out of reach since this server started. */
     private volatile @Nullable View view;
@@ -64,7 +68,7 @@ final class ShardClient {
         this.transport = transport;
         this.departures = departures;
         this.readers = readers;
-        this.feedWait = new FeedWait(sheet.name(), transport, readers);
+        this.sourceWait = new SourceWait(sheet.name(), new FeedWait(sheet.name(), transport, readers));
         if (transport.send(DESCRIBE) instanceof Response.Described described) {
             view = offerSheet(described);
         }
@@ -206,10 +210,15 @@ final class ShardClient {
         readers.tell(commit, !departed.isEmpty());
     }
 
-    /** Adds entries to a new table, and returns false if the shard is building another. */
-    boolean stage(long name, boolean begins, List<Candidate> batch) {
+    /** Begins a new table, and returns false if the shard is building another. See {@link Command.BeginStaging}. */
+    boolean beginStaging(long name, long since) {
+        return !(ask(new Command.BeginStaging(name, since), null) instanceof Response.Occupied);
+    }
+
+    /** Adds entries to a new table, and returns false if the shard is no longer building it. */
+    boolean stage(long name, List<Candidate> batch) {
         return call(
-                known -> new Command.Stage(name, begins, known.toShard.ofCandidates(batch)),
+                known -> new Command.Stage(name, known.toShard.ofCandidates(batch)),
                 null,
                 (known, response) -> !(response instanceof Response.Occupied));
     }
@@ -218,7 +227,10 @@ final class ShardClient {
     Response ask(Command command, @Nullable CallId id) {
         Response response = call(known -> command, id, (known, answer) -> answer);
         if (response instanceof Response.Applied applied) {
-            readers.tell(applied.commit(), applied.commit().effect() instanceof Effect.Replacement);
+            if (!applied.commit().isEarlierThan(id)) {
+                announce(applied.commit(), known().toServer);
+            }
+            readers.nudge(FeedKind.EVICTED, applied.commit().effect() instanceof Effect.Replacement);
         }
         return response;
     }
@@ -239,6 +251,16 @@ final class ShardClient {
         return measured == null ? 0 : measured.changesBehind();
     }
 
+    /** Returns the number of the shard's latest commit. */
+    long sequence() {
+        return ((Response.Measured) send(MEASURE)).sequence();
+    }
+
+    @Nullable
+    FeedKind fullFeed() {
+        return fullFeed;
+    }
+
     SourceState source() {
         return ((Response.Measured) send(MEASURE)).source();
     }
@@ -256,12 +278,20 @@ final class ShardClient {
         if (measured != null && measured.millisUntilSweep() == 0) {
             update(new Command.Sweep(), null);
         }
-        return measured == null ? LOOK_AGAIN_MILLIS : measured.millisUntilSweep();
+        if (measured == null) {
+            return LOOK_AGAIN_MILLIS;
+        }
+        // The health check goes by these measurements, and should soon know that a feed has room again.
+        return measured.fullFeed() == null
+                ? measured.millisUntilSweep()
+                : Math.min(measured.millisUntilSweep(), LOOK_AGAIN_MILLIS);
     }
 
     /** Returns null if the shard is out of reach. */
     private Response.@Nullable Measured measure() {
-        return transport.send(MEASURE) instanceof Response.Measured measured ? measured : null;
+        Response.Measured measured = transport.send(MEASURE) instanceof Response.Measured answer ? answer : null;
+        fullFeed = measured == null ? null : measured.fullFeed();
+        return measured;
     }
 
     Page page(@Nullable Entry after, int limit) {
@@ -288,9 +318,10 @@ final class ShardClient {
     }
 
     private <T> T call(Function<View, Command> command, @Nullable CallId id, BiFunction<View, Response, T> result) {
+        boolean needsSource = sheet.source() != null && readers.role() != FeedReaders.Role.AWAITED_LOAD;
         while (true) {
             View known = known();
-            Response response = send(new Call(command.apply(known), known.epoch, id));
+            Response response = send(new Call(command.apply(known), known.epoch, id, false, needsSource));
             if (!(response instanceof Response.Stale)) {
                 return result.apply(known, response);
             }
@@ -320,7 +351,7 @@ final class ShardClient {
     }
 
     private Response send(Call call) {
-        Response response = feedWait.send(call);
+        Response response = sourceWait.send(call);
         if (response instanceof Response.Refused refused) {
             throw new Rejection(refused.faults());
         }

@@ -2,6 +2,8 @@ package io.cacheport.store;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Optional;
+import java.util.Objects;
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.Command;
 import io.cacheport.shard.FeedKind;
@@ -196,6 +198,11 @@ public final class StoredTable {
     /** Returns how many rows of the {@code changes} port no route has taken yet. */
     public long changesBehind() {
         return shards.stream().mapToLong(ShardClient::changesBehind).sum();
+    }
+
+    /** Returns a feed that was holding writes up at the last {@link #sweep}, if any. It asks no shard, and so never waits. */
+    public Optional<FeedKind> fullFeed() {
+        return shards.stream().map(ShardClient::fullFeed).filter(Objects::nonNull).findFirst();
     }
 
     /** Returns how the loading of its source stands. */

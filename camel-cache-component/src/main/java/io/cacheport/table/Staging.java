@@ -1,5 +1,6 @@
 package io.cacheport.table;
 
+import java.util.ArrayList;
 import io.cacheport.sheet.Field;
 import java.util.Arrays;
 import java.util.List;
@@ -32,6 +33,16 @@ public final class Staging {
     /** Returns the entries so far. */
     public Contents contents() {
         return contents;
+    }
+
+    /** Counts the entries so far. */
+    public int size() {
+        return contents.slots.size();
+    }
+
+    /** Returns their {@linkplain Table#packedBytes packed size}. */
+    public long packedBytes() {
+        return contents.packedBytes();
     }
 
     /** Takes note that the live table is no longer as the entries so far found it. */
@@ -128,13 +139,21 @@ public final class Staging {
         }
     }
 
-    /** Makes it ready for the swap, and returns what that will do. Where entries have versions, no newer change is undone. */
-    Replaced finish(Contents live, Ghosts ghosts, long now) {
+    /**
+     * Makes it ready for the swap, and returns what that will do. Where entries have versions, no newer change is undone.
+     *
+     * @param newerKeys the keys that have been written since the load began
+     * @throws Rejection if it gives a unique value of a newer entry to another
+     */
+    Replaced finish(Contents live, Ghosts ghosts, List<Entry> newerKeys, long now) {
         if (counted != contents.slots.size() || settings.version() != null || live.anyExpired(now) != Order.END) {
             updated = 0;
             unchanged = 0;
             counted = 0;
-            contents.slots.forEach(slot -> compare(slot, live, ghosts, now));
+            List<Entry> staying = new ArrayList<>();
+            contents.slots.forEach(slot -> compare(slot, live, ghosts, staying, now));
+            staying.addAll(newerKeys);
+            staying.forEach(newer -> keep(newer, live, now));
             contents.commit();
         }
         long kept = updated + unchanged;
@@ -159,7 +178,7 @@ public final class Staging {
         }
     }
 
-    private void compare(int slot, Contents live, Ghosts ghosts, long now) {
+    private void compare(int slot, Contents live, Ghosts ghosts, List<Entry> staying, long now) {
         Entry entry = contents.slots.entry(slot);
         int old = live.findLive(entry, now);
         Entry stored = old == KeyIndex.NONE ? Entry.EMPTY : live.slots.entry(old);
@@ -167,9 +186,35 @@ public final class Staging {
             contents.remove(slot);
             return;
         }
-        if (settings.isOlder(entry, stored) && contents.slots.declared.taken(stored, slot) == null) {
+        if (settings.isOlder(entry, stored)) {
+            if (contents.slots.declared.taken(stored, slot) != null) {
+                // The holder of that unique value may be outdated too, so this entry comes back after all have been compared.
+                staying.add(contents.remove(slot));
+                return;
+            }
             contents.slots.set(slot, stored);
         }
         count(contents.slots.entry(slot), stored);
+    }
+
+    /** Adds the live entry of a key, if there is one and this table has none. */
+    private void keep(Entry fullKey, Contents live, long now) {
+        int old = live.findLive(fullKey, now);
+        if (old == KeyIndex.NONE || contents.slots.find(fullKey) != KeyIndex.NONE) {
+            return;
+        }
+        Entry stored = live.slots.entry(old);
+        Field taken = contents.slots.declared.taken(stored, KeyIndex.NONE);
+        if (taken != null) {
+            contents.rollBack();
+            disturb();
+            throw new Rejection(
+                    Fault.Code.CONFLICT,
+                    settings.sheet().name() + ": " + Key.of(taken).describe(stored)
+                            + " must be unique, but the new table has it for another key than the newer entry "
+                            + key.describe(stored) + "; load a later table, or delete that entry");
+        }
+        put(stored, live.lifeLeft(old, now), now);
+        count(stored, stored);
     }
 }

@@ -238,9 +238,13 @@ public final class Table {
         requireNonNull(staging).add(batch, contents, now);
     }
 
-    /** Returns what {@link #swap} would do now. */
-    public Replaced prepareSwap(long now) {
-        return requireNonNull(staging).finish(contents, ghosts, now);
+    /**
+     * Returns what {@link #swap} would do now.
+     *
+     * @throws Rejection if the new table gives a unique value of an entry that stays to another
+     */
+    public Replaced prepareSwap(List<Entry> newerKeys, long now) {
+        return requireNonNull(staging).finish(contents, ghosts, newerKeys, now);
     }
 
     /** Gives a sink what {@link #swap} would do now to the entries that have not expired.  */
@@ -260,12 +264,13 @@ public final class Table {
     }
 
     /**
-     * Puts the table that has been built in the place of this one's entries.
+     * Puts the table that has been built in the place of this one's entries. A sweep must follow.
      *
+     * @param newerKeys the keys whose entries stay even if the new table lacks them
      * @param before may ask for the {@link #differences}
      */
-    public void swap(long now, Runnable before) {
-        prepareSwap(now);
+    public void swap(List<Entry> newerKeys, long now, Runnable before) {
+        prepareSwap(newerKeys, now);
         before.run();
         contents = requireNonNull(staging).contents();
         contents.startAt(now);

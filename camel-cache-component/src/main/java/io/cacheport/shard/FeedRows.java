@@ -1,0 +1,129 @@
+package io.cacheport.shard;
+
+import io.cacheport.table.Action;
+import io.cacheport.table.ChangeRow;
+import io.cacheport.table.Entry;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.Map;
+
+/**
+ * The rows of a {@link Feed}, oldest first, with numbers that rise by one.
+ *
+ * <p>One commit that replaces the table makes a row for each entry that differs, however many that are. So a row is no
+ * object, but three references, and is put together when it is read. The rows of a swap then hold only the entries of
+ * the old table, and less beside each than that table did. Its room has been theirs since before the swap.
+ */
+final class FeedRows implements Iterable<ChangeRow> {
+    /** Three references, with the slack that growing arrays leave. */
+    static final long ROW_BYTES = 20;
+
+    /** The head and padding of an entry's array. */
+    private static final long ENTRY_BYTES = 20;
+
+    private static final int ROWS_WORTH_SHRINKING = 1000;
+    private static final byte[] NO_ENTRY = {};
+
+    /** What many rows have in common. {@code isShared} says that the table has the row's entry too. */
+    private record Kind(Action action, boolean loaded, boolean isShared) {}
+
+    private final Map<Kind, Kind> knownKinds = new HashMap<>();
+    private Deque<Kind> kinds = new ArrayDeque<>(0);
+    private Deque<byte[]> entries = new ArrayDeque<>(0);
+    private Deque<byte[]> befores = new ArrayDeque<>(0);
+    private long firstSequence;
+    private long bytes;
+    private long heapBytes;
+
+    /**
+     * Adds the row that follows the last.
+     *
+     * @param isShared whether the table has the row's entry, and pays for it
+     */
+    void add(ChangeRow row, boolean isShared) {
+        if (kinds.isEmpty()) {
+            firstSequence = row.sequence();
+        }
+        kinds.add(knownKinds.computeIfAbsent(new Kind(row.action(), row.loaded(), isShared), kind -> kind));
+        entries.add(row.entry().packed());
+        befores.add(row.before() == null ? NO_ENTRY : row.before().packed());
+        bytes += row.bytes();
+        heapBytes += heapOf(row, isShared);
+    }
+
+    /** Lets go of the rows up to a number. */
+    void removeThrough(long sequence) {
+        boolean wasLarge = size() > ROWS_WORTH_SHRINKING;
+        while (!kinds.isEmpty() && firstSequence <= sequence) {
+            Kind kind = kinds.removeFirst();
+            ChangeRow row = row(firstSequence++, kind, entries.removeFirst(), befores.removeFirst());
+            bytes -= row.bytes();
+            heapBytes -= heapOf(row, kind.isShared);
+        }
+        if (wasLarge && size() <= ROWS_WORTH_SHRINKING) { // a deque never shrinks
+            kinds = new ArrayDeque<>(kinds);
+            entries = new ArrayDeque<>(entries);
+            befores = new ArrayDeque<>(befores);
+        }
+    }
+
+    private static ChangeRow row(long sequence, Kind kind, byte[] entry, byte[] before) {
+        return new ChangeRow(
+                sequence,
+                kind.action,
+                Entry.ofPacked(entry),
+                before.length == 0 ? null : Entry.ofPacked(before),
+                kind.loaded);
+    }
+
+    private static long heapOf(ChangeRow row, boolean isShared) {
+        return ROW_BYTES
+                + (isShared ? 0 : ENTRY_BYTES + row.entry().size())
+                + (row.before() == null ? 0 : ENTRY_BYTES + row.before().size());
+    }
+
+    int size() {
+        return kinds.size();
+    }
+
+    /** Returns the size of the rows once they are put together, which is also the most that they take in a move. */
+    long bytes() {
+        return bytes;
+    }
+
+    /** Estimates the heap that they take beside the table. */
+    long heapBytes() {
+        return heapBytes;
+    }
+
+    /** Returns the rows as they are now, to be gone through once. It copies only the references. */
+    Iterator<ChangeRow> frozen() {
+        return rows(new ArrayDeque<>(kinds), new ArrayDeque<>(entries), new ArrayDeque<>(befores), firstSequence);
+    }
+
+    @Override
+    public Iterator<ChangeRow> iterator() {
+        return rows(kinds, entries, befores, firstSequence);
+    }
+
+    private static Iterator<ChangeRow> rows(Deque<Kind> kinds, Deque<byte[]> entries, Deque<byte[]> befores, long first) {
+        Iterator<Kind> kind = kinds.iterator();
+        Iterator<byte[]> entry = entries.iterator();
+        Iterator<byte[]> before = befores.iterator();
+        return new Iterator<>() {
+            private long sequence = first;
+
+            @Override
+            public boolean hasNext() {
+                return kind.hasNext();
+            }
+
+            @Override
+            public ChangeRow next() {
+                return row(sequence++, kind.next(), entry.next(), before.next());
+            }
+        };
+    }
+}

@@ -1,0 +1,119 @@
+package io.cacheport.shard;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.cacheport.table.Action;
+import io.cacheport.table.ChangeRow;
+import io.cacheport.table.Entry;
+import io.cacheport.table.Candidate;
+import io.cacheport.table.Intent;
+import io.cacheport.sheet.FieldType;
+import org.junit.jupiter.api.Test;
+import java.util.function.Consumer;
+import java.util.ArrayList;
+import java.io.UncheckedIOException;
+import io.cacheport.memory.MemoryBudget;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Messages;
+import java.io.ByteArrayInputStream;
+import java.io.DataInput;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** An owner, its backup and a restore from its commits come to the same shard. */
+class CopiesAgreeTest {
+    private static Host host(boolean hasRoom) {
+        return new Host(new MemoryBudget(hasRoom ? 1L << 30 : 0), false);
+    }
+
+    private static <T> DataInput wire(Codec<T> codec, T value) {
+        return input(Image.bytesOf(out -> codec.write(out, value)));
+    }
+
+    private static <T> T sent(Codec<T> codec, T value) {
+        try {
+            return codec.read(wire(codec, value));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static DataInput input(byte[] bytes) {
+        return new DataInputStream(new ByteArrayInputStream(bytes));
+    }
+
+    private static Call call(int number, boolean changes) {
+        return new Call(
+                changes ? new Command.Clear() : new Command.Describe(),
+                0,
+                CallId.of(new RequestId("id" + number, "queue"), 0));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void allRememberTheIdsThatTheOwnerHadRoomFor(boolean ownerHasRoom) throws IOException {
+        Sheet sheet = Messages.pairs().build();
+        Host ownersHost = host(ownerHasRoom);
+        Host backupsHost = host(!ownerHasRoom);
+        Shard owner = new Shard(sheet);
+        Shard backup = new Shard(sheet);
+        Restoration restoration = new Restoration(
+                input(Image.bytesOf(new ShardState(sheet).image(Extent.STORED)::writeTo)));
+
+        for (int number = 0; number < 3000; number++) {
+            Response.Applied applied = (Response.Applied) owner.run(call(number, true), ownersHost);
+            backup.follow(sent(ShardCodecs.BACKUP, applied), backupsHost);
+            restoration.replay(wire(CommitCodecs.APPLIED, applied));
+        }
+
+        for (Shard copy : List.of(owner, backup, restoration.finish())) {
+            int known = 0;
+            for (int number = 0; number < 3000; number++) {
+                known += copy.run(call(number, false), ownersHost) instanceof Response.Described ? 0 : 1;
+            }
+            assertThat(known).isEqualTo(ownerHasRoom ? 3000 : 1024);
+        }
+    }
+
+    @Test
+    void aBackupAndAMovedCopyKeepTheSameWritesOfALoadAndGiveTheSameRows() {
+        Sheet sheet = Sheet.named("versions")
+                .key("k", FieldType.INT)
+                .data("v", FieldType.INT)
+                .set("version.field", "v")
+                .build();
+        Host host = host(true);
+        Shard owner = new Shard(sheet);
+        List<Shard> followers = new ArrayList<>(List.of(new Shard(sheet)));
+        Consumer<Command> run = command -> {
+            Response.Applied applied = (Response.Applied) owner.run(new Call(command, 0, null), host);
+            followers.forEach(follower -> follower.follow(sent(ShardCodecs.BACKUP, applied), host));
+        };
+
+        run.accept(new Command.Apply(Messages.request(sheet, Intent.PUT, "{'k':1,'v':1}"), true));
+        run.accept(new FeedCommand.Follow(FeedKind.CHANGES, false));
+        run.accept(new Command.BeginStaging(7, owner.position().sequence()));
+        run.accept(new Command.Apply(Messages.request(sheet, Intent.PUT, "{'k':2,'v':1}"), true));
+        followers.add(sent(Shard.CODEC, owner));
+        run.accept(new Command.Stage(7, List.of(new Candidate(0, 0, Entry.of("3", "1"), 0))));
+        run.accept(new Command.Replace(7, false, 0));
+        followers.add(sent(Shard.CODEC, owner));
+        run.accept(new FeedCommand.Hold(FeedKind.CHANGES, 1));
+
+        followers.add(owner);
+        for (Shard copy : followers) {
+            Response.Paged entries = (Response.Paged) copy.run(new Call(new Command.ReadPage(null, 9), 0, null), host);
+            Response.Fed fed =
+                    (Response.Fed) copy.run(new Call(new FeedCommand.Read(FeedKind.CHANGES, 1), 0, null), host);
+            assertThat(entries.page().entries()).containsExactly(Entry.of("2", "1"), Entry.of("3", "1"));
+            assertThat(fed.rows())
+                    .containsExactly(
+                            new ChangeRow(1, Action.ADDED, Entry.of("2", "1"), null, false),
+                            new ChangeRow(2, Action.DELETED, Entry.of("1", "1"), null, false),
+                            new ChangeRow(3, Action.ADDED, Entry.of("3", "1"), null, false));
+        }
+    }
+}
