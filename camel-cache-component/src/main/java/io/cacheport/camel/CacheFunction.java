@@ -93,7 +93,7 @@ public final class CacheFunction extends ExpressionAdapter {
         if (caller == null) {
             return evaluate(caches, cache, exchange, keyValue);
         }
-        Place call = caller.enter(exchange, nameOfStep, null);
+        Place call = caller.enter(exchange, nameOfStep, null, false);
         boolean failed = true;
         try {
             Object value = evaluate(caches, cache, exchange, keyValue);
