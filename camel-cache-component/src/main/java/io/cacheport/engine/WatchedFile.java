@@ -1,5 +1,7 @@
 package io.cacheport.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -8,18 +10,21 @@ import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Tells when a file has changed and come to rest. Nothing shows whether a program still has it open, so rest is a second
- * without a change. A writer that pauses for longer has nearly always stopped in the middle of a line; so a table that has lost
- * its last line end, which the one before had, is given half a minute, and is never taken if it has also shrunk.
- * One that is overwritten in place with less gets that half minute too, unless it looks like an edit by hand: a little less, all at once.
- * That wait does not begin again with each change, or a file that is rewritten often would never be loaded.
+ * without a change. That is measured by our own clock: the file's times may be a file server's, which can be far off.
+ *
+ * <p>A file that was renamed into place is then finished. One that was written in place may have a writer that pauses, and
+ * that has nearly always stopped in the middle of a line. So a table that has lost its last line end, which the one before
+ * had, is given half a minute, and is never taken if it has also shrunk. One that has only shrunk gets that half minute too,
+ * unless it looks like an edit by hand: a little less, all at once. That wait does not begin again with each change, or a
+ * file that is rewritten often would never be loaded.
  */
 final class WatchedFile {
     private static final long REST_MILLIS = 1000;
@@ -30,12 +35,17 @@ final class WatchedFile {
     record Stamp(long size, long modified, @Nullable Object identity, boolean endsLine) {}
 
     private final Path path;
+    private final LongSupplier nanoClock;
 
     @GuardedBy("this")
     private Stamp seen;
 
     @GuardedBy("this")
-    private long seenSinceNanos = System.nanoTime();
+    private long seenSinceNanos;
+
+    /** Whether it was renamed into place, and has not changed since. */
+    @GuardedBy("this")
+    private boolean isRenamed;
 
     @GuardedBy("this")
     private Stamp taken;
@@ -49,11 +59,17 @@ final class WatchedFile {
 
     /** When it first came to rest with less than it had, if it has since it was taken. */
     @GuardedBy("this")
-    private long firstRestMillis = Long.MAX_VALUE;
+    private @Nullable Long firstRestNanos;
 
     WatchedFile(Path path) {
+        this(path, System::nanoTime);
+    }
+
+    WatchedFile(Path path, LongSupplier nanoClock) {
         this.path = path;
+        this.nanoClock = nanoClock;
         seen = read(path);
+        seenSinceNanos = nanoClock.getAsLong();
         taken = seen;
         good = seen;
     }
@@ -78,10 +94,27 @@ final class WatchedFile {
         Stamp now = read(path);
         if (!now.equals(seen)) {
             isGrowing = !seen.equals(good) && seen.size >= 0 && now.size > seen.size;
+            isRenamed = now.identity != null && !now.identity.equals(seen.identity) && !isWrittenUnderItsName(now);
             seen = now;
-            seenSinceNanos = System.nanoTime();
+            seenSinceNanos = nanoClock.getAsLong();
         }
         return now;
+    }
+
+    /**
+     * Tells a file that was deleted and is being written anew from one that was renamed. Giving a file its name changes the
+     * time of its folder, or of a link's folder, and those times are by the same clock as the file's.
+     */
+    private boolean isWrittenUnderItsName(Stamp stamp) {
+        try {
+            return stamp.modified > Math.max(folderModified(path.toAbsolutePath()), folderModified(path.toRealPath()));
+        } catch (IOException e) {
+            return true;
+        }
+    }
+
+    private static long folderModified(Path file) throws IOException {
+        return Files.getLastModifiedTime(requireNonNull(file.getParent())).toMillis();
     }
 
     /** Whether it was, at the last look, not as when it was last taken. */
@@ -101,16 +134,17 @@ final class WatchedFile {
 
     /** Whether it may be loaded though nobody has asked for that. */
     synchronized boolean seemsFinished() {
-        boolean mayLackItsEnd = Objects.equals(seen.identity, good.identity)
+        boolean mayLackItsEnd = !isRenamed
                 && seen.size > 0
                 && !isCutShort()
                 && good.size - seen.size > (isGrowing ? 0 : BYTES_OF_AN_EDIT);
         if (!mayLackItsEnd || !isQuiet()) {
             return isAtRest();
         }
-        long now = System.currentTimeMillis();
-        firstRestMillis = Math.min(firstRestMillis, now - quietMillis());
-        return now - firstRestMillis >= LONG_REST_MILLIS && isAtRest();
+        if (firstRestNanos == null) {
+            firstRestNanos = seenSinceNanos;
+        }
+        return millisSince(firstRestNanos) >= LONG_REST_MILLIS && isAtRest();
     }
 
     /** Whether its writer seems to have died. */
@@ -120,7 +154,7 @@ final class WatchedFile {
 
     @GuardedBy("this")
     private boolean stopsInALine() {
-        return good.endsLine && !seen.endsLine && seen.size > 0;
+        return !isRenamed && good.endsLine && !seen.endsLine && seen.size > 0;
     }
 
     /** Returns a number that tells its content from any other, or 0 if it can't be read. */
@@ -135,14 +169,17 @@ final class WatchedFile {
 
     @GuardedBy("this")
     private long quietMillis() {
-        long watched = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - seenSinceNanos);
-        return seen.size < 0 && hasChanged() ? watched : Math.max(watched, System.currentTimeMillis() - seen.modified);
+        return millisSince(seenSinceNanos);
+    }
+
+    private long millisSince(long nanos) {
+        return TimeUnit.NANOSECONDS.toMillis(nanoClock.getAsLong() - nanos);
     }
 
     /** Takes note that the file has been dealt with as it was at a look. */
     synchronized void take(Stamp stamp, boolean isGood) {
         taken = stamp;
-        firstRestMillis = Long.MAX_VALUE;
+        firstRestNanos = null;
         good = isGood ? stamp : good;
     }
 }

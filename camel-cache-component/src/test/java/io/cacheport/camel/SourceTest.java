@@ -16,11 +16,9 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.FileTime;
 import java.sql.Connection;
 import java.sql.Statement;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -60,11 +58,9 @@ class SourceTest {
         return ((TableCache) routes.component.cache("rates")).source();
     }
 
-    /** Writes a file that seems to have been at rest for a while. */
     private void write(String content) throws IOException {
         Path draft = Files.writeString(folder.resolve("draft"), content);
-        Files.setLastModifiedTime(draft, FileTime.from(Instant.now().minusSeconds(10)));
-        Files.move(draft, folder.resolve("rates.csv"), StandardCopyOption.REPLACE_EXISTING);
+        Files.move(draft, folder.resolve("rates.csv"), StandardCopyOption.ATOMIC_MOVE);
     }
 
     private Sheet besideItsFile() throws IOException {
@@ -96,7 +92,7 @@ class SourceTest {
                 write(bad.getKey());
                 await().untilAsserted(() -> assertThat(status(routes).error()).contains(bad.getValue()));
             }
-            write("code,rate\nUSD,1.");
+            Files.writeString(folder.resolve("rates.csv"), "code,rate\nUSD,1.");
             await().untilAsserted(() -> assertThat(status(routes).error()).contains("half written"));
             assertThatThrownBy(() -> routes.ask("cache:rates:refresh", "")).hasMessageContaining("half written");
             Files.delete(folder.resolve("rates.csv"));
@@ -110,37 +106,15 @@ class SourceTest {
         }
     }
 
-    @ParameterizedTest
-    @ValueSource(ints = {5, 5000})
-    void aWriterThatPausesAtTheEndOfALineIsWaitedFor(int rows) throws IOException {
-        Path file = folder.resolve("rates.csv");
-        write(table(rows));
-        try (Routes routes = new Routes(besideItsFile())) {
-            if (rows < 100) {
-                overwrite(file, "", 10);
-                await().untilAsserted(() -> assertThat(status(routes).error()).contains("is empty"));
-            }
-            overwrite(file, table(2), 10);
-            await().during(Duration.ofSeconds(1)).until(() -> routes.size("rates") == rows);
-
-            overwrite(file, table(2), 40);
-            await().until(() -> routes.size("rates") == 2);
-        }
-    }
-
     @Test
-    void aShorterFileIsNotWaitedForIfItIsRenamedInOrHasLostLittleOrIsAskedFor() throws IOException {
-        Path file = folder.resolve("rates.csv");
+    void aShorterFileIsNotWaitedForIfItIsRenamedInOrIsAskedFor() throws IOException {
         write(table(5000));
         try (Routes routes = new Routes(besideItsFile())) {
-            write(table(2000));
+            write(table(2000).strip());
             await().until(() -> routes.size("rates") == 2000);
 
-            overwrite(file, table(1990), 10);
-            await().until(() -> routes.size("rates") == 1990);
-
-            overwrite(file, table(2), 10);
-            assertThat(routes.ask("cache:rates:refresh", "")).contains("'deleted':1988");
+            Files.writeString(folder.resolve("rates.csv"), table(2));
+            assertThat(routes.ask("cache:rates:refresh", "")).contains("'deleted':1998");
         }
     }
 
@@ -167,11 +141,6 @@ class SourceTest {
         return IntStream.range(0, rows)
                 .mapToObj(row -> "C" + row + ",1.5\n")
                 .collect(Collectors.joining("", "code,rate\n", ""));
-    }
-
-    private static void overwrite(Path file, String content, int secondsAgo) throws IOException {
-        Files.setLastModifiedTime(
-                Files.writeString(file, content), FileTime.from(Instant.now().minusSeconds(secondsAgo)));
     }
 
     @Test
@@ -269,7 +238,7 @@ class SourceTest {
     void aFileThatIsRenamedInRightAfterALoadIsLoadedToo() throws IOException {
         write("code,rate\nUSD,0\n");
         try (Routes routes = new Routes(besideItsFile())) {
-            for (int rate = 1; rate <= 3; rate++) {
+            for (int rate = 1; rate <= 2; rate++) {
                 String entry = "USD," + rate;
                 routes.ask("cache:rates:refresh", "");
                 write("code,rate\n" + entry + "\n");

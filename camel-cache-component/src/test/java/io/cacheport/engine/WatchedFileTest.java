@@ -1,57 +1,139 @@
 package io.cacheport.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
-import java.time.Duration;
 import java.time.Instant;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class WatchedFileTest {
     @TempDir
-    Path folder;
+    private Path folder;
+
+    private Path path;
+    private WatchedFile file;
+    private long seconds;
+
+    /** The time by the file server's clock when ours is at 0. */
+    private Instant start = Instant.now();
+
+    @BeforeEach
+    void watch() throws IOException {
+        path = folder.resolve("table.csv");
+        overwrite(table(5000));
+        file = new WatchedFile(path, () -> TimeUnit.SECONDS.toNanos(seconds));
+    }
+
+    private static String table(int rows) {
+        return "key\n" + "row\n".repeat(rows);
+    }
+
+    private void stamp(Path changed) throws IOException {
+        Files.setLastModifiedTime(changed, FileTime.from(start.plusSeconds(seconds)));
+    }
+
+    private void overwrite(String content) throws IOException {
+        stamp(Files.writeString(path, content));
+    }
+
+    private boolean isFinishedAfter(int more) {
+        file.look();
+        seconds += more;
+        file.look();
+        return file.seemsFinished();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {-40, 0, 40})
+    void restIsJudgedByOurClockWhateverTheFilesTimesSay(int skew) throws IOException {
+        start = start.plusSeconds(skew);
+        assertThat(isFinishedAfter(0)).as("at first").isFalse();
+
+        overwrite(table(2));
+        assertThat(isFinishedAfter(29)).as("shrunk").isFalse();
+        assertThat(isFinishedAfter(1)).isTrue();
+        file.take(file.look(), true);
+
+        overwrite(table(50) + "ro");
+        assertThat(isFinishedAfter(29)).as("in a line").isFalse();
+
+        overwrite(table(100));
+        assertThat(isFinishedAfter(0)).as("just written").isFalse();
+        assertThat(isFinishedAfter(1)).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 9000})
+    void aRenamedFileIsFinishedWhateverItsSizeAndEnd(int rows) throws IOException {
+        Files.move(Files.writeString(folder.resolve("draft"), table(rows).strip()), path, StandardCopyOption.ATOMIC_MOVE);
+
+        assertThat(isFinishedAfter(1)).isTrue();
+        assertThat(file.isCutShort()).isFalse();
+    }
+
+    @Test
+    void aFileThatIsDeletedAndWrittenAnewIsNotTakenForARenamedOne() throws IOException {
+        // While the old one is open, the new one can't get its inode.
+        try (InputStream unused = Files.newInputStream(path)) {
+            Files.delete(path);
+            Files.createFile(path);
+        }
+        stamp(folder);
+        seconds++;
+        overwrite(table(2) + "ro");
+
+        assertThat(isFinishedAfter(60)).isTrue();
+        assertThat(file.isCutShort()).isTrue();
+
+        overwrite(table(3));
+        assertThat(isFinishedAfter(1)).isFalse();
+    }
+
+    @Test
+    void aSmallFileThatIsSeenToGrowIsWaitedFor() throws IOException {
+        overwrite(table(5));
+        file.take(file.look(), true);
+        overwrite("");
+        file.take(file.look(), false);
+
+        overwrite(table(2));
+
+        assertThat(isFinishedAfter(29)).isFalse();
+        assertThat(isFinishedAfter(1)).isTrue();
+    }
 
     @Test
     void aShrunkFileThatIsRewrittenOftenIsNotWaitedForAnewEachTime() throws IOException {
-        WatchedFile file = new WatchedFile(overwrite("k\n", 5000, 100));
-        overwrite("k\n", 200, 27);
-        file.look();
-        file.seemsFinished();
-
-        await().atMost(Duration.ofSeconds(20)).pollInSameThread().until(() -> {
-            overwrite("k\n", 201, 2);
-            file.look();
-            return file.seemsFinished();
-        });
+        for (int time = 1; time <= 15; time++) {
+            overwrite(table(200));
+            assertThat(isFinishedAfter(2)).isEqualTo(time == 15);
+        }
 
         file.take(file.look(), true);
-        overwrite("k\n", 0, 3);
+        overwrite(table(0));
         file.look();
-        overwrite("k\n", 1, 2);
-        file.look();
-        assertThat(file.seemsFinished()).as("the next time that it shrinks").isFalse();
+        overwrite(table(1));
+        assertThat(isFinishedAfter(2)).as("the next time that it shrinks").isFalse();
     }
 
     @Test
     void aTypoThatIsMendedByHandIsNotWaitedFor() throws IOException {
-        WatchedFile file = new WatchedFile(overwrite("key\n", 100, 100));
-        overwrite("kye\n", 90, 5);
+        overwrite(table(4990).replace("key", "kye"));
+        assertThat(isFinishedAfter(1)).isTrue();
         file.take(file.look(), false);
 
-        overwrite("key\n", 90, 2);
-        file.look();
+        overwrite(table(4990));
 
-        assertThat(file.seemsFinished()).isTrue();
-    }
-
-    private Path overwrite(String header, int rows, int secondsAgo) throws IOException {
-        return Files.setLastModifiedTime(
-                Files.writeString(folder.resolve("table.csv"), header + "row\n".repeat(rows)),
-                FileTime.from(Instant.now().minusSeconds(secondsAgo)));
+        assertThat(isFinishedAfter(1)).isTrue();
     }
 }
