@@ -35,15 +35,12 @@ record EndpointCall(CacheComponent component, Sheet sheet, String uri) {
                 PluginHelper.getUnitOfWorkFactory(exchange.getContext()).createUnitOfWork(exchange);
         exchange.getExchangeExtension().setUnitOfWork(work);
         try {
-            component.running().template().send(uri, exchange);
-            if (exchange.getException() != null) {
-                throw new Failure(exchange.getException().toString(), exchange.getException());
-            }
+            send(exchange);
             if (exchange.getExchangeExtension().isErrorHandlerHandledSet()
                     && exchange.getExchangeExtension().isErrorHandlerHandled()) {
-                throw new Failure(
+                throw failure(
                         "its route handled an exception",
-                        exchange.getProperty(Exchange.EXCEPTION_CAUGHT, Throwable.class));
+                        exchange.getProperty(Exchange.EXCEPTION_CAUGHT, Exception.class));
             }
             return reading.read(exchange);
         } catch (Failure | IOException | RuntimeException e) {
@@ -52,5 +49,21 @@ record EndpointCall(CacheComponent component, Sheet sheet, String uri) {
         } finally {
             UnitOfWorkHelper.doneUow(work, exchange);
         }
+    }
+
+    private void send(Exchange exchange) throws Failure {
+        try {
+            component.running().template().send(uri, exchange);
+        } catch (RuntimeException e) {
+            exchange.setException(e); // the URI names no endpoint
+        }
+        if (exchange.getException() != null) {
+            throw failure(exchange.getException().toString(), exchange.getException());
+        }
+    }
+
+    private Failure failure(String message, @Nullable Exception cause) {
+        UriSecrets secrets = new UriSecrets(component.getCamelContext(), uri);
+        return new Failure(secrets.hideIn(message), cause == null ? null : secrets.hideIn(cause));
     }
 }

@@ -8,12 +8,14 @@ import io.cacheport.format.Format;
 import io.cacheport.format.FormatOptions;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.Source;
+import io.cacheport.store.StoreException;
+import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
 import io.cacheport.table.RequestBuilder;
 import io.cacheport.value.Text;
 import io.cacheport.value.Words;
 import java.io.IOException;
-import java.net.URI;
+import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.ExecutorService;
@@ -33,13 +35,22 @@ final class SourceEndpoint implements SourceKeeper.Origin {
     private final Sheet sheet;
     private final Source source;
     private final String uri;
+    private final @Nullable Path file;
+    private final UriSecrets secrets;
 
     SourceEndpoint(CacheComponent component, Sheet sheet, Source source) {
         this.component = component;
         this.context = component.getCamelContext();
         this.sheet = sheet;
         this.source = source;
-        this.uri = besideSheet(context.resolvePropertyPlaceholders(source.uri()), sheet.location());
+        this.secrets = new UriSecrets(context, source.uri());
+        try {
+            this.uri = besideSheet(context.resolvePropertyPlaceholders(source.uri()), sheet.location());
+            this.file = uri.startsWith("file:") ? pathOf(uri) : null;
+        } catch (RuntimeException e) {
+            Exception fault = secrets.hideIn(e);
+            throw new IllegalArgumentException(sheet.name() + ": source.uri is faulty: " + fault.getMessage(), fault);
+        }
     }
 
     /** A sheet on the class path has its files there too. */
@@ -54,7 +65,7 @@ final class SourceEndpoint implements SourceKeeper.Origin {
 
     @Override
     public @Nullable Path file() {
-        return uri.startsWith("file:") ? pathOf(uri) : null;
+        return file;
     }
 
     @Override
@@ -64,22 +75,25 @@ final class SourceEndpoint implements SourceKeeper.Origin {
 
     @Override
     public void read(RequestBuilder request) throws Exception {
-        Path file = file();
+        try {
+            readByScheme(request);
+        } catch (Rejection | StoreException e) {
+            throw e; // these speak of the entries and the shards, and the caller tells them by their type
+        } catch (Exception e) {
+            throw secrets.hideIn(e);
+        }
+    }
+
+    private void readByScheme(RequestBuilder request) throws Exception {
         if (file != null) {
             if (!Files.isRegularFile(file)) {
                 throw new IOException(file + ": no such file");
             }
-            readBytes(request, () -> Files.newInputStream(file), null, file.toString());
+            readBytes(request, () -> Files.newInputStream(file), file.toString());
         } else if (uri.startsWith("classpath:")) {
-            readBytes(request, () -> ResourceHelper.resolveMandatoryResourceAsInputStream(context, uri), null, uri);
+            readBytes(request, () -> ResourceHelper.resolveMandatoryResourceAsInputStream(context, uri), uri);
         } else if (uri.startsWith("http:") || uri.startsWith("https:")) {
-            try (Download download = new Download(URI.create(uri))) {
-                readBytes(
-                        request,
-                        download::open,
-                        download.contentType(),
-                        URI.create(uri).getPath());
-            }
+            readDownload(request);
         } else if (uri.startsWith("sql:")) {
             try (SqlRows rows = new SqlRows(context.getEndpoint(uri), sheet)) {
                 readObjects(request, rows);
@@ -87,6 +101,30 @@ final class SourceEndpoint implements SourceKeeper.Origin {
         } else {
             new EndpointCall(component, sheet, uri).ask(null, answer -> readAnswer(request, answer));
         }
+    }
+
+    private void readDownload(RequestBuilder request) throws IOException {
+        try (Download download = new Download(uri)) {
+            Body body = bodyOf(download::open, download.contentType());
+            Format format = formatOf(body, download.contentType(), download.name());
+            // JSON and XML show by themselves whether they are whole.
+            if (!download.showsItsEnd() && format != Format.JSON && format != Format.XML && !endsLine(body)) {
+                throw new IOException("the download seems cut off, as it has no length and its last line has no end;"
+                        + " if it is whole, have the server end that line or send a Content-Length");
+            }
+            readText(request, body, format);
+        }
+    }
+
+    private static boolean endsLine(Body body) throws IOException {
+        char last = '\n';
+        char[] buffer = new char[8192];
+        try (Reader text = body.reader()) {
+            for (int read = text.read(buffer); read > 0; read = text.read(buffer)) {
+                last = buffer[read - 1];
+            }
+        }
+        return last == '\n' || last == '\r';
     }
 
     private Request readAnswer(RequestBuilder request, Exchange answer) throws IOException {
@@ -99,13 +137,11 @@ final class SourceEndpoint implements SourceKeeper.Origin {
             return readObjects(request, body);
         }
         Body text = Bodies.of(answer, sheet.name(), size -> {}, false);
-        return readText(
-                request,
-                text instanceof Body.Bytes bytes && source.charset() != null
-                        ? new Body.Bytes(bytes.source(), source.charset())
-                        : text,
-                message.getHeader(Exchange.CONTENT_TYPE, String.class),
-                message.getHeader(Exchange.FILE_NAME, String.class));
+        if (text instanceof Body.Bytes bytes && source.charset() != null) {
+            text = new Body.Bytes(bytes.source(), source.charset());
+        }
+        String contentType = message.getHeader(Exchange.CONTENT_TYPE, String.class);
+        return readText(request, text, formatOf(text, contentType, message.getHeader(Exchange.FILE_NAME, String.class)));
     }
 
     private Request readObjects(RequestBuilder request, Object objects) throws IOException {
@@ -116,20 +152,22 @@ final class SourceEndpoint implements SourceKeeper.Origin {
                 .read(request);
     }
 
-    private void readBytes(RequestBuilder request, Body.Source bytes, @Nullable String contentType, String name)
-            throws IOException {
-        readText(
-                request,
-                new Body.Bytes(bytes, source.charset() != null ? source.charset() : Text.charset(contentType, null)),
-                contentType,
-                name);
+    private void readBytes(RequestBuilder request, Body.Source bytes, String name) throws IOException {
+        Body body = bodyOf(bytes, null);
+        readText(request, body, formatOf(body, null, name));
     }
 
-    private Request readText(RequestBuilder request, Body body, @Nullable String contentType, @Nullable String name)
-            throws IOException {
-        Format format = source.format() != null
+    private Body bodyOf(Body.Source bytes, @Nullable String contentType) {
+        return new Body.Bytes(bytes, source.charset() != null ? source.charset() : Text.charset(contentType, null));
+    }
+
+    private Format formatOf(Body body, @Nullable String contentType, @Nullable String name) {
+        return source.format() != null
                 ? Words.constant(Format.class, source.format())
                 : Format.ofDocument(contentType, name, body);
+    }
+
+    private Request readText(RequestBuilder request, Body body, Format format) throws IOException {
         return format.open(sheet, body, FormatOptions.at(source.records())).read(request);
     }
 }

@@ -47,7 +47,7 @@ final class SheetSchema {
         JsonPointer at = JsonPointer.compile(error.getInstanceLocation().toString());
         JsonNode rule = DOCUMENT.at(error.getEvaluationPath().getParent().toString());
         JsonNode value = sheet.json().at(at);
-        String shown = value.isContainerNode() ? TYPES.get(value.isArray() ? "array" : "object") : value.toString();
+        String shown = shown(at, value);
         JsonNode bound = rule.path(error.getKeyword());
         String text = switch (error.getKeyword()) {
             case "additionalProperties" -> {
@@ -78,6 +78,15 @@ final class SheetSchema {
             default -> "can't be " + shown + ". " + description(rule);
         };
         sheet.fault(at.toString(), text);
+    }
+
+    private static String shown(JsonPointer at, JsonNode value) {
+        if (value.isContainerNode()) {
+            return value.isArray() ? "a list" : "an object";
+        }
+        return value.isTextual() && at.toString().matches("/(source|loader)(/uri)?")
+                ? "this text (not shown, as it may hold a password)"
+                : value.toString();
     }
 
     private static String description(JsonNode rule) {
