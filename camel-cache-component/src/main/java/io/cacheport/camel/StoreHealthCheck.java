@@ -1,8 +1,8 @@
 package io.cacheport.camel;
 
-import java.util.List;
 import io.cacheport.engine.Engine;
 import io.cacheport.store.Store;
+import java.util.List;
 import java.util.Map;
 import org.apache.camel.health.HealthCheckResultBuilder;
 import org.apache.camel.impl.health.AbstractHealthCheck;

@@ -1,12 +1,12 @@
 package io.cacheport.engine;
 
-import java.util.ArrayList;
 import io.cacheport.shard.FeedKind;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
 import io.cacheport.store.Chores;
 import io.cacheport.store.ClearSignals;
 import io.cacheport.store.Store;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ScheduledExecutorService;

@@ -2,11 +2,11 @@ package io.cacheport.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import io.cacheport.store.FeedReaders;
 import io.cacheport.shard.RequestId;
 import io.cacheport.shard.SourceState;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.Source;
+import io.cacheport.store.FeedReaders;
 import io.cacheport.store.Replacement;
 import io.cacheport.store.Size;
 import io.cacheport.store.StoreException;
@@ -320,7 +320,7 @@ public final class SourceKeeper {
         WatchedFile watched = requireNonNull(file);
         if (state.checksum() == ownChecksum
                 || !state.isCurrent()
- || !state.error().isEmpty()) {
+                || !state.error().isEmpty()) {
             return false;
         }
         WatchedFile.Stamp stamp = watched.look();
@@ -338,7 +338,9 @@ public final class SourceKeeper {
         if (state.triedAt() == 0 || (state.error().isEmpty() && state.loadedAt() == 0)) {
             return true;
         }
-        if (!state.error().isEmpty() && (file == null || state.loadedAt() == 0) && (wait == null || wait.compareTo(RETRY) > 0)) {
+        if (!state.error().isEmpty()
+                && (file == null || state.loadedAt() == 0)
+                && (wait == null || wait.compareTo(RETRY) > 0)) {
             wait = RETRY;
         }
         return wait != null && Math.abs(System.currentTimeMillis() - state.triedAt()) >= wait.toMillis();

@@ -291,10 +291,14 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
             if (!shard.stagingLease().builds(name)) {
                 return new Response.Occupied();
             }
-            Replaced counts = shard.table().prepareSwap(shard.stagingLease().writes().sinceLoadBegan(), turn.now());
+            Replaced counts =
+                    shard.table().prepareSwap(shard.stagingLease().writes().sinceLoadBegan(), turn.now());
             int entries = Math.toIntExact(counts.added() + counts.updated() + counts.unchanged());
             return shard.commit(
-                    turn, new Effect.Replacement(counts, turn.now(), isFromSource, checksum), entries, () -> shard.table().sweep(turn.now()));
+                    turn,
+                    new Effect.Replacement(counts, turn.now(), isFromSource, checksum),
+                    entries,
+                    () -> shard.table().sweep(turn.now()));
         }
     }
 
@@ -367,8 +371,8 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
                             ? 0
                             : shard.table().millisUntilSweep(turn.now()),
                     shard.feeds().of(FeedKind.CHANGES).size(),
- full == null || full.isOrphan(turn.now()) ? null : full.kind,
- shard.position().sequence(),
+                    full == null || full.isOrphan(turn.now()) ? null : full.kind,
+                    shard.position().sequence(),
                     shard.source());
         }
     }

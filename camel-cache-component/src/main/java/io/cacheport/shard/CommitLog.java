@@ -115,7 +115,9 @@ final class CommitLog {
         Commit commit = applied.commit();
         Effect effect = commit.effect() instanceof Effect.FeedNote ? new Effect.Upkeep() : commit.effect();
         return new Response.Applied(
-                List.of(), 0, new Commit(commit.position(), commit.time(), null, Commit.IdRoom.NO_ID, effect, commit.changes()));
+                List.of(),
+                0,
+                new Commit(commit.position(), commit.time(), null, Commit.IdRoom.NO_ID, effect, commit.changes()));
     }
 
     /** Lets go of what no reader should need, and of more until so many bytes are left. */

@@ -114,7 +114,11 @@ public sealed interface Effect {
     record Replacement(Replaced counts, long time, boolean isFromSource, long checksum) implements Effect {
         @Override
         public void applyTo(ShardState shard) {
-            shard.table().swap(shard.stagingLease().writes().sinceLoadBegan(), time, () -> shard.feeds().beforeSwap(time, isFromSource));
+            shard.table()
+                    .swap(
+                            shard.stagingLease().writes().sinceLoadBegan(),
+                            time,
+                            () -> shard.feeds().beforeSwap(time, isFromSource));
             if (isFromSource) {
                 shard.setSource(new SourceState(time, time, checksum, "", ""));
             }

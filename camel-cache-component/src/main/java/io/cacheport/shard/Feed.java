@@ -1,19 +1,17 @@
 package io.cacheport.shard;
 
-import java.util.stream.StreamSupport;
-import java.util.Iterator;
 import io.cacheport.table.Change;
 import io.cacheport.table.ChangeRow;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Limits;
 import java.io.DataInput;
 import java.io.IOException;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.StreamSupport;
 
 /**
  * The rows of one port that no route has taken yet. They are part of the shard's state, so the backup and the database
@@ -102,8 +100,14 @@ final class Feed {
 
     private void add(Change change, boolean loaded, boolean isShared) {
         if (kind.gives(change.action())) {
-            rows.add(new ChangeRow(
-                    nextSequence++, change.action(), change.entry(), change.before(), loaded && !change.isDeparture()), isShared);
+            rows.add(
+                    new ChangeRow(
+                            nextSequence++,
+                            change.action(),
+                            change.entry(),
+                            change.before(),
+                            loaded && !change.isDeparture()),
+                    isShared);
         }
     }
 

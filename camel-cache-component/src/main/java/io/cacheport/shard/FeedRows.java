@@ -108,7 +108,8 @@ final class FeedRows implements Iterable<ChangeRow> {
         return rows(kinds, entries, befores, firstSequence);
     }
 
-    private static Iterator<ChangeRow> rows(Deque<Kind> kinds, Deque<byte[]> entries, Deque<byte[]> befores, long first) {
+    private static Iterator<ChangeRow> rows(
+            Deque<Kind> kinds, Deque<byte[]> entries, Deque<byte[]> befores, long first) {
         Iterator<Kind> kind = kinds.iterator();
         Iterator<byte[]> entry = entries.iterator();
         Iterator<byte[]> before = befores.iterator();

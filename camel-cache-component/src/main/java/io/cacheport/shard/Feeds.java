@@ -1,13 +1,14 @@
 package io.cacheport.shard;
 
 import static java.util.Objects.requireNonNull;
-import io.cacheport.table.Staging;
-import io.cacheport.table.Candidate;
+
 import io.cacheport.table.Action;
+import io.cacheport.table.Candidate;
 import io.cacheport.table.Change;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Key;
 import io.cacheport.table.Request;
+import io.cacheport.table.Staging;
 import io.cacheport.table.Step;
 import io.cacheport.table.Table;
 import java.util.List;

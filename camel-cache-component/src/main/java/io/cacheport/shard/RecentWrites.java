@@ -52,7 +52,9 @@ final class RecentWrites {
                 String identity = key.identity(change.entry());
                 byKey.remove(identity);
                 if (change.action().isWrite()) {
-                    byKey.put(identity, new Write(change.entry(), commit.position().sequence(), commit.time()));
+                    byKey.put(
+                            identity,
+                            new Write(change.entry(), commit.position().sequence(), commit.time()));
                 }
             }
         }

@@ -1,6 +1,5 @@
 package io.cacheport.shard;
 
-import org.jspecify.annotations.Nullable;
 import io.cacheport.table.Change;
 import io.cacheport.table.ChangeRow;
 import io.cacheport.table.Fault;
@@ -8,6 +7,7 @@ import io.cacheport.table.Page;
 import io.cacheport.table.ReplySize;
 import io.cacheport.table.Row;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a shard says to a {@link Command}. */
 public sealed interface Response {
@@ -54,7 +54,10 @@ public sealed interface Response {
             long discardedWrites,
             long losses,
             long millisUntilSweep,
-            long changesBehind, @Nullable FeedKind fullFeed, long sequence, SourceState source)
+            long changesBehind,
+            @Nullable FeedKind fullFeed,
+            long sequence,
+            SourceState source)
             implements Response {}
 
     /** The owner's copy has come this far, and serves nothing until it has begun another term. Nothing changed. */

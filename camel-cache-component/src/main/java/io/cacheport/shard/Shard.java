@@ -98,7 +98,11 @@ public final class Shard implements Account.Holder {
                 return new Response.Stale();
             }
             Turn turn = new Turn(
-                    host.clock().getAsLong(), (growth, packed) -> checkRoom(host, growth, packed), host.budget().hasRoomForIds(), call.id(), view);
+                    host.clock().getAsLong(),
+                    (growth, packed) -> checkRoom(host, growth, packed),
+                    host.budget().hasRoomForIds(),
+                    call.id(),
+                    view);
             if (call.needsSource() && command.usesEntries() && state.lacksSource(turn.now())) {
                 return new Response.Unloaded(
                         state.stagingLease().isFree(turn.now()) ? state.source().error() : "");

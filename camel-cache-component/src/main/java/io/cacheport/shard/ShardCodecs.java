@@ -165,9 +165,14 @@ public final class ShardCodecs {
                         out.writeLong(call.epoch());
                         CALL_ID.writeOptional(out, call.id());
                         out.writeBoolean(call.isFromFeed());
-out.writeBoolean(call.needsSource());
+                        out.writeBoolean(call.needsSource());
                     },
-                    in -> new Call(COMMAND.read(in), in.readLong(), CALL_ID.readOptional(in), in.readBoolean(), in.readBoolean()))
+                    in -> new Call(
+                            COMMAND.read(in),
+                            in.readLong(),
+                            CALL_ID.readOptional(in),
+                            in.readBoolean(),
+                            in.readBoolean()))
             .versioned();
 
     /** A response. */
@@ -198,8 +203,8 @@ out.writeBoolean(call.needsSource());
                                         out.writeLong(measured.losses());
                                         out.writeLong(measured.millisUntilSweep());
                                         out.writeLong(measured.changesBehind());
-FEED.writeOptional(out, measured.fullFeed());
-out.writeLong(measured.sequence());
+                                        FEED.writeOptional(out, measured.fullFeed());
+                                        out.writeLong(measured.sequence());
                                         SourceState.CODEC.write(out, measured.source());
                                     },
                                     in -> new Response.Measured(
@@ -209,7 +214,9 @@ out.writeLong(measured.sequence());
                                             in.readLong(),
                                             in.readLong(),
                                             in.readLong(),
-                                            FEED.readOptional(in), in.readLong(), SourceState.CODEC.read(in))),
+                                            FEED.readOptional(in),
+                                            in.readLong(),
+                                            SourceState.CODEC.read(in))),
                             single(
                                     Response.AppliedEarlier.class,
                                     Codec.INT,
@@ -272,7 +279,7 @@ out.writeLong(measured.sequence());
                                     },
                                     in -> new Response.Piece(POSITION.read(in), BYTES.read(in), in.readBoolean())),
                             single(Response.Unloaded.class, TEXT, Response.Unloaded::error, Response.Unloaded::new),
-new Case<>(Response.AwaitsBackup.class, Response.AwaitsBackup::new),
+                            new Case<>(Response.AwaitsBackup.class, Response.AwaitsBackup::new),
                             new Case<>(Response.Occupied.class, Response.Occupied::new),
                             new Case<>(Response.Stale.class, Response.Stale::new),
                             new Case<>(Response.SnapshotGone.class, Response.SnapshotGone::new),

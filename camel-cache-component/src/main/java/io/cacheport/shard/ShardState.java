@@ -269,7 +269,10 @@ final class ShardState {
     }
 
     long storedBytes() {
-        return table.bytes() + requestLog.idBytes() + feeds.bytes() + stagingLease.writes().bytes();
+        return table.bytes()
+                + requestLog.idBytes()
+                + feeds.bytes()
+                + stagingLease.writes().bytes();
     }
 
     long spareBytes() {

@@ -36,6 +36,7 @@ public record SourceState(long loadedAt, long triedAt, long checksum, String err
 
     /** Returns the state of a table that has this shard first, and another. It is loaded, or tried, only if both are. */
     public SourceState and(SourceState later) {
-        return new SourceState(Math.min(loadedAt, later.loadedAt), later.triedAt == 0 ? 0 : triedAt, checksum, error, detail);
+        return new SourceState(
+                Math.min(loadedAt, later.loadedAt), later.triedAt == 0 ? 0 : triedAt, checksum, error, detail);
     }
 }

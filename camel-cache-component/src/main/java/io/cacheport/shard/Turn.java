@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  */
 record Turn(
         long now,
-        Table.GrowthLimit limit, boolean hasRoomForIds,
+        Table.GrowthLimit limit,
+        boolean hasRoomForIds,
         @Nullable CallId callId,
         @Nullable ClusterView view) {
     /** Returns the turn of what no caller asks for. */

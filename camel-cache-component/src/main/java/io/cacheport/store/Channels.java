@@ -38,7 +38,8 @@ final class Channels implements Transport {
         CallId.Channel unused = idle.pollFirst();
         CallId.Channel channel = unused != null ? unused : new CallId.Channel();
         try {
-            return shard.send(new Call(call.command(), call.epoch(), channel.next(), call.isFromFeed(), call.needsSource()));
+            return shard.send(
+                    new Call(call.command(), call.epoch(), channel.next(), call.isFromFeed(), call.needsSource()));
         } finally {
             idle.addFirst(channel);
         }

@@ -44,8 +44,7 @@ public final class FeedReaders {
             nudge(FeedKind.EVICTED, hasDepartures);
             nudge(
                     FeedKind.CHANGES,
-                    !commit.changes().isEmpty()
-                            || !(commit.effect().inLog() instanceof Effect.Upkeep));
+                    !commit.changes().isEmpty() || !(commit.effect().inLog() instanceof Effect.Upkeep));
         }
     }
 

@@ -25,7 +25,8 @@ record FeedWait(String cache, Transport transport, FeedReaders readers) {
         FeedReaders.Role role = readers.role();
         Response response = first;
         while (response instanceof Response.Behind behind) {
-            boolean hasWaited = role == FeedReaders.Role.OWN_FEED || role == FeedReaders.Role.AWAITED_LOAD
+            boolean hasWaited = role == FeedReaders.Role.OWN_FEED
+                    || role == FeedReaders.Role.AWAITED_LOAD
                     || System.nanoTime() - deadline > 0
                     || Thread.currentThread().isInterrupted();
             if (behind.isOrphan()) {
@@ -40,8 +41,12 @@ record FeedWait(String cache, Transport transport, FeedReaders readers) {
                                 + " port has fallen behind, and has not caught up in " + PATIENCE_SECONDS
                                 + " s; mend or start that route, and send the message again");
             }
-            response = transport.send(
-                    new Call(call.command(), call.epoch(), call.id(), hasWaited && role != FeedReaders.Role.SENDER, call.needsSource()));
+            response = transport.send(new Call(
+                    call.command(),
+                    call.epoch(),
+                    call.id(),
+                    hasWaited && role != FeedReaders.Role.SENDER,
+                    call.needsSource()));
         }
         return response;
     }

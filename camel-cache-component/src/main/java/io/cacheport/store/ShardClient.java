@@ -1,12 +1,12 @@
 package io.cacheport.store;
 
-import io.cacheport.shard.FeedKind;
 import io.cacheport.shard.Call;
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.Command;
 import io.cacheport.shard.Commit;
 import io.cacheport.shard.Effect;
 import io.cacheport.shard.FeedCommand;
+import io.cacheport.shard.FeedKind;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.SourceState;
 import io.cacheport.sheet.Sheet;

@@ -2,8 +2,6 @@ package io.cacheport.store;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.Optional;
-import java.util.Objects;
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.Command;
 import io.cacheport.shard.FeedKind;
@@ -29,6 +27,8 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.stream.Collector;
@@ -202,7 +202,10 @@ public final class StoredTable {
 
     /** Returns a feed that was holding writes up at the last {@link #sweep}, if any. It asks no shard, and so never waits. */
     public Optional<FeedKind> fullFeed() {
-        return shards.stream().map(ShardClient::fullFeed).filter(Objects::nonNull).findFirst();
+        return shards.stream()
+                .map(ShardClient::fullFeed)
+                .filter(Objects::nonNull)
+                .findFirst();
     }
 
     /** Returns how the loading of its source stands. */

@@ -1,7 +1,7 @@
 package io.cacheport.table;
 
-import java.util.ArrayList;
 import io.cacheport.sheet.Field;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
@@ -188,7 +188,8 @@ public final class Staging {
         }
         if (settings.isOlder(entry, stored)) {
             if (contents.slots.declared.taken(stored, slot) != null) {
-                // The holder of that unique value may be outdated too, so this entry comes back after all have been compared.
+                // The holder of that unique value may be outdated too, so this entry comes back after all have been
+                // compared.
                 staying.add(contents.remove(slot));
                 return;
             }

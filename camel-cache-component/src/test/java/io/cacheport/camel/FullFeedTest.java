@@ -61,7 +61,9 @@ class FullFeedTest {
             }
 
             await().atMost(Duration.ofSeconds(60)).untilAsserted(() -> {
-                assertThat(delivered).filteredOn(row -> row.startsWith("evicted")).hasSize(209);
+                assertThat(delivered)
+                        .filteredOn(row -> row.startsWith("evicted"))
+                        .hasSize(209);
                 assertThat(delivered).contains("changes 1", "changes 419").hasSizeGreaterThanOrEqualTo(209 + 419);
             });
         }

@@ -37,9 +37,8 @@ class LoadUnderWayTest {
 
     private volatile String table = "{'k':1,'part':'a','v':1}{'k':2,'part':'a','v':1}";
 
-    private final LambdaRouteBuilder source = on -> on.from("direct:table")
-            .setBody(exchange -> Routes.json(table))
-            .process(exchange -> gate.acquire());
+    private final LambdaRouteBuilder source = on ->
+            on.from("direct:table").setBody(exchange -> Routes.json(table)).process(exchange -> gate.acquire());
 
     private static SheetBuilder sheet(String name) {
         return Sheet.named(name)
@@ -93,7 +92,8 @@ class LoadUnderWayTest {
                         .until(() -> answers.stream().noneMatch(CompletableFuture::isDone));
                 gate.release();
 
-                assertThat(answers).allSatisfy(answer -> assertThat(answer.join()).contains("'v':1"));
+                assertThat(answers)
+                        .allSatisfy(answer -> assertThat(answer.join()).contains("'v':1"));
             } finally {
                 gate.release(9);
             }
@@ -108,13 +108,15 @@ class LoadUnderWayTest {
             table = "{'k':'x'}";
             routes.ask("cache:failing:clear", "");
 
-            Stream.concat(lookups(routes, "failing"), Stream.<Supplier<String>>of(() ->
-                            routes.ask("cache:failing", "{'k':1,'part':'a','v':2}")))
+            Stream.concat(
+                            lookups(routes, "failing"),
+                            Stream.<Supplier<String>>of(() -> routes.ask("cache:failing", "{'k':1,'part':'a','v':2}")))
                     .forEach(message ->
                             assertThatThrownBy(message::get).hasStackTraceContaining("its source can't be loaded"));
             assertThatThrownBy(() -> routes.ask("cache:failing", "{'k':1}"))
-                    .isInstanceOfSatisfying(StoreException.class, e -> assertThat(e.isTransient())
-                            .isTrue());
+                    .isInstanceOfSatisfying(
+                            StoreException.class,
+                            e -> assertThat(e.isTransient()).isTrue());
 
             table = good;
             routes.ask("cache:failing:refresh", "");
@@ -169,8 +171,8 @@ class LoadUnderWayTest {
 
     @Test
     void anEntryThatIsWrittenWhileAReplaceWaitsForItsTurnOutlivesItToo() {
-        try (Routes routes = new Routes(
-                source, sheet("queued").set("version.field", "v").build())) {
+        try (Routes routes =
+                new Routes(source, sheet("queued").set("version.field", "v").build())) {
             beginLoad(routes, "cache:queued:refresh");
             routes.ask("cache:queued:put", "{'k':3,'part':'a','v':1}");
             Thread sender = new Thread(() -> routes.ask("cache:queued:replace", "{'k':9,'part':'a','v':1}"));

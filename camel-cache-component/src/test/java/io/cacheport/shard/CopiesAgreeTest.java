@@ -2,24 +2,24 @@ package io.cacheport.shard;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cacheport.memory.MemoryBudget;
+import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
+import io.cacheport.table.Candidate;
 import io.cacheport.table.ChangeRow;
 import io.cacheport.table.Entry;
-import io.cacheport.table.Candidate;
 import io.cacheport.table.Intent;
-import io.cacheport.sheet.FieldType;
-import org.junit.jupiter.api.Test;
-import java.util.function.Consumer;
-import java.util.ArrayList;
-import java.io.UncheckedIOException;
-import io.cacheport.memory.MemoryBudget;
-import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Messages;
 import java.io.ByteArrayInputStream;
 import java.io.DataInput;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -60,8 +60,8 @@ class CopiesAgreeTest {
         Host backupsHost = host(!ownerHasRoom);
         Shard owner = new Shard(sheet);
         Shard backup = new Shard(sheet);
-        Restoration restoration = new Restoration(
-                input(Image.bytesOf(new ShardState(sheet).image(Extent.STORED)::writeTo)));
+        Restoration restoration =
+                new Restoration(input(Image.bytesOf(new ShardState(sheet).image(Extent.STORED)::writeTo)));
 
         for (int number = 0; number < 3000; number++) {
             Response.Applied applied = (Response.Applied) owner.run(call(number, true), ownersHost);

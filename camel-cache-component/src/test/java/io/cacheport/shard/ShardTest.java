@@ -151,17 +151,14 @@ class ShardTest {
                         null),
                 timed);
         first.run(new Call(new Command.BeginStaging(7, 0), 0, null), timed);
-        first.run(new Call(new Command.Stage(7, List.of(new Candidate(0, 0, Entry.of("1", "a"), 0))), 0, null),
-                timed);
+        first.run(new Call(new Command.Stage(7, List.of(new Candidate(0, 0, Entry.of("1", "a"), 0))), 0, null), timed);
         ByteArrayOutputStream packed = new ByteArrayOutputStream();
         Shard.CODEC.write(new DataOutputStream(packed), first);
         Shard moved = Shard.CODEC.read(new DataInputStream(new ByteArrayInputStream(packed.toByteArray())));
         Call another = new Call(new Command.BeginStaging(8, 0), 0, null);
 
         assertThat(moved.run(another, timed)).isEqualTo(new Response.Occupied());
-        moved.run(
-                new Call(new Command.Stage(7, List.of(new Candidate(1, 0, Entry.of("2", "b"), 0))), 0, null),
-                timed);
+        moved.run(new Call(new Command.Stage(7, List.of(new Candidate(1, 0, Entry.of("2", "b"), 0))), 0, null), timed);
         Response.Applied swapped =
                 (Response.Applied) moved.run(new Call(new Command.Replace(7, false, 0), 0, null), timed);
         assertThat(swapped.commit().effect()).isEqualTo(new Effect.Replacement(new Replaced(1, 0, 1, 1), 0, false, 0));

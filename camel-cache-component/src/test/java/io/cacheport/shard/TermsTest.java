@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Candidate;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Intent;
 import io.cacheport.table.Messages;
@@ -127,6 +128,37 @@ class TermsTest {
             assertThat(outdated.measure().losses()).isOne();
         }
         assertThat(owner.all()).containsExactly("found 1,both");
+    }
+
+    @Test
+    void aLostShardAnswersNoLookupOfASourceUntilItIsLoadedEvenIfAnOlderLoadIsLeft() {
+        owner.backup = backup;
+        Registration first = owner.serve(1, Registration.NONE);
+        load(owner);
+        owner.backup = null;
+        Registration later = backup.serve(2, first);
+        assertThat(lookUpSource(backup)).isInstanceOf(Response.Found.class);
+        view = new ClusterView(MEMBERS, 2);
+
+        for (Copy outdated : List.of(owner, new Copy())) {
+            outdated.claim(3, later, true);
+            outdated.run(new Command.Open(3));
+            assertThat(lookUpSource(outdated)).isEqualTo(new Response.Unloaded(""));
+            load(outdated);
+            assertThat(lookUpSource(outdated)).isInstanceOf(Response.Found.class);
+        }
+    }
+
+    private static void load(Copy copy) {
+        copy.run(new Command.BeginStaging(7, 0));
+        copy.run(new Command.Stage(7, List.of(new Candidate(0, 0, Entry.of("1", "a"), 0))));
+        copy.run(new Command.Replace(7, true, 0));
+    }
+
+    private Response lookUpSource(Copy copy) {
+        long epoch = ((Response.Described) copy.run(new Command.Describe())).epoch();
+        Request request = Messages.request(copy.sheet, Intent.LOOKUP, "{'k':1}");
+        return copy.shard.run(new Call(new Command.Apply(request, false), epoch, null, false, true), host);
     }
 
     @Test
