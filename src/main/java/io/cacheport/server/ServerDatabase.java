@@ -26,7 +26,8 @@ final class ServerDatabase {
         if (url != null && url.startsWith(POSTGRESQL)) {
             PGSimpleDataSource source = new PGSimpleDataSource();
             source.setConnectTimeout(5);
-            source.setLoginTimeout(10);
+            // Unlike a login timeout, this ends the thread that is logging in to a silent server.
+            source.setSocketTimeout(10);
             try {
                 source.setURL(url);
             } catch (IllegalArgumentException e) {

@@ -26,6 +26,11 @@ public record Postgresql(String name) {
         return System.getenv(URL).replace("/postgres?", "/" + name + "?");
     }
 
+    /** Returns its URL at a PgBouncer in transaction mode, which has two connections to it. */
+    public String pooledUrl() {
+        return System.getenv("PGBOUNCER_URL").replace("/postgres?", "/" + name + "?");
+    }
+
     /** Ends its connections, and takes no new ones. */
     public void goAway() throws SQLException {
         administer("ALTER DATABASE " + name + " ALLOW_CONNECTIONS false");

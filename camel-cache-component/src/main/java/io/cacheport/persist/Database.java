@@ -3,10 +3,10 @@ package io.cacheport.persist;
 import io.cacheport.shard.Restoration;
 import io.cacheport.sheet.Sheet;
 import java.io.IOException;
-import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Deque;
-import java.util.concurrent.ConcurrentLinkedDeque;
+import java.time.Duration;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import javax.sql.DataSource;
@@ -14,30 +14,45 @@ import javax.sql.DataSource;
 /**
  * The database of a server's persistent tables. It keeps the few connections that it needs open, so its source need be
  * no pool. Every method throws {@link DatabaseException} if it fails.
+ *
+ * <p>No caller waits more than 5 seconds for a database that says nothing, whether at connect, in a statement or at
+ * commit. A thread can't be called back from a socket, so a transaction over the network runs on another thread. One
+ * that its caller has given up may still commit, which is no different from a commit whose answer was lost.
+ *
+ * <p>After such a silence, every transaction fails at once for a second, like a circuit breaker. Otherwise each caller
+ * that has been waiting behind the first would begin 5 seconds of its own.
  */
 public final class Database implements AutoCloseable {
-    private static final long PATIENCE_SECONDS = 20;
+    /** How long a caller waits for a database that says nothing. */
+    public static final Duration PATIENCE = Duration.ofSeconds(5);
+
+    private static final long FAIL_FAST_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long TURN_SECONDS = 20;
 
     /** What is done in one transaction. */
     interface Work<T> {
         T run(Session session) throws SQLException, IOException;
     }
 
-    private final DataSource source;
-    private final Dialect dialect;
+    /** It is never shut down, as a transaction that was given up needs it later. Its threads end when they are idle. */
+    private static final Executor THREADS = Executors.newCachedThreadPool(task -> {
+        Thread thread = new Thread(null, task, "cacheport-database", 0, false);
+        thread.setDaemon(true);
+        return thread;
+    });
+
+    private final Sessions sessions;
     private final Semaphore turns;
-    private final Deque<Session> idle = new ConcurrentLinkedDeque<>();
-    private volatile boolean closed;
+    private volatile long failsFastUntil = System.nanoTime();
 
     /** Connects, and makes the tables unless they are there. */
     public Database(DataSource source) {
-        this.source = source;
-        try (Connection connection = source.getConnection()) {
-            dialect = Dialect.of(connection);
+        try {
+            sessions = new Sessions(source);
         } catch (SQLException e) {
-            throw away(e);
+            throw DatabaseException.away(e);
         }
-        turns = new Semaphore(dialect.connections, true);
+        turns = new Semaphore(dialect().connections, true);
         try {
             checkFormat();
         } catch (DatabaseException e) {
@@ -55,7 +70,7 @@ public final class Database implements AutoCloseable {
                 throw e;
             }
             // This fails too, unless the tables were missing.
-            format = inTransaction(session -> Schema.create(session, dialect));
+            format = inTransaction(session -> Schema.create(session, dialect()));
         }
         if (format != Restoration.FORMAT) {
             throw new DatabaseException(
@@ -71,80 +86,62 @@ public final class Database implements AutoCloseable {
         return new StoredShard(this, sheet, number);
     }
 
-    <T> T inTransaction(Work<T> work) {
-        awaitTurn();
-        Session session = idle.pollFirst();
-        try {
-            session = session != null ? session : connect();
-            T result = work.run(session);
-            session.commit();
-            idle.addFirst(session);
-            session = null;
-            return result;
-        } catch (SQLException e) {
-            throw failure(e);
-        } catch (IOException e) {
-            throw e.getCause() instanceof SQLException cause ? failure(cause) : damaged(e);
-        } finally {
-            if (session != null) {
-                session.close();
-            }
-            if (session != null || closed) {
-                closeIdle(); // what has ended one has most likely ended all
-            }
-            turns.release();
-        }
+    Dialect dialect() {
+        return sessions.dialect;
     }
 
-    private void awaitTurn() {
+    <T> T inTransaction(Work<T> work) {
+        return inTurn(work, dialect().isRemote());
+    }
+
+    /**
+     * Runs a transaction that reads many rows, and so may take any time. Only {@link Sessions#LONGEST_SILENCE} limits
+     * it.
+     */
+    <T> T inLongRead(Work<T> work) {
+        return inTurn(work, false);
+    }
+
+    private <T> T inTurn(Work<T> work, boolean isWatched) {
         try {
-            if (closed || !turns.tryAcquire(PATIENCE_SECONDS, TimeUnit.SECONDS)) {
-                throw away(new SQLException(
-                        closed
-                                ? "this server is stopping"
-                                : "it has not answered for " + PATIENCE_SECONDS + " seconds"));
+            awaitTurn();
+            try {
+                return run(new DatabaseTransaction<>(sessions, work), isWatched);
+            } finally {
+                turns.release();
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw away(new SQLException("the wait was interrupted", e));
+            throw DatabaseException.away(new SQLException("the wait was interrupted", e));
         }
     }
 
-    private Session connect() throws SQLException {
-        Connection connection = source.getConnection();
+    private void awaitTurn() throws InterruptedException {
+        if (sessions.isClosed()) {
+            throw DatabaseException.away(new SQLException("this server is stopping"));
+        }
+        if (!turns.tryAcquire(TURN_SECONDS, TimeUnit.SECONDS)) {
+            throw DatabaseException.away(
+                    new SQLException("its connections have been busy for " + TURN_SECONDS + " seconds"));
+        }
+    }
+
+    private <T> T run(DatabaseTransaction<T> transaction, boolean isWatched) throws InterruptedException {
+        if (System.nanoTime() - failsFastUntil < 0) {
+            throw DatabaseException.silent(null);
+        }
         try {
-            dialect.prepare(connection);
-            return new Session(connection);
-        } catch (SQLException e) {
-            connection.close();
+            return isWatched ? transaction.runOn(THREADS) : transaction.run();
+        } catch (DatabaseException e) {
+            if (e.kind() == DatabaseException.Kind.SILENT) {
+                failsFastUntil = System.nanoTime() + FAIL_FAST_NANOS;
+            }
             throw e;
-        }
-    }
-
-    private DatabaseException failure(SQLException e) {
-        return dialect.isDamage(e) ? damaged(e) : away(e);
-    }
-
-    private static DatabaseException away(SQLException e) {
-        return new DatabaseException(DatabaseException.Kind.AWAY, "The database can't be used: " + e.getMessage(), e);
-    }
-
-    static DatabaseException damaged(Exception e) {
-        return new DatabaseException(
-                DatabaseException.Kind.DAMAGED,
-                "The database is damaged: " + e.getMessage() + ". It is left as it is; put a backup in its place",
-                e);
-    }
-
-    private void closeIdle() {
-        for (Session session = idle.poll(); session != null; session = idle.poll()) {
-            session.close();
         }
     }
 
     @Override
     public void close() {
-        closed = true;
-        closeIdle();
+        sessions.close();
     }
 }

@@ -1,5 +1,6 @@
 package io.cacheport.persist;
 
+import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /** The database can't be reached, or can't be used for a cache. */
@@ -8,6 +9,8 @@ public final class DatabaseException extends RuntimeException {
     public enum Kind {
         /** It has failed to do something, and may do it later. */
         AWAY,
+        /** It has kept a caller waiting for all of {@link Database#PATIENCE}, and may answer later. */
+        SILENT,
         /** It is not one that this server may use. */
         UNSUITABLE,
         /** It does not hold what was written. */
@@ -19,6 +22,25 @@ public final class DatabaseException extends RuntimeException {
     DatabaseException(Kind kind, String message, @Nullable Throwable cause) {
         super(message, cause);
         this.kind = kind;
+    }
+
+    static DatabaseException away(SQLException e) {
+        return new DatabaseException(Kind.AWAY, "The database can't be used: " + e.getMessage(), e);
+    }
+
+    static DatabaseException silent(@Nullable SQLException e) {
+        return new DatabaseException(
+                Kind.SILENT,
+                "The database can't be used: it has not answered for " + Database.PATIENCE.toSeconds() + " seconds"
+                        + (e == null ? "" : ": " + e.getMessage()),
+                e);
+    }
+
+    static DatabaseException damaged(Exception e) {
+        return new DatabaseException(
+                Kind.DAMAGED,
+                "The database is damaged: " + e.getMessage() + ". It is left as it is; put a backup in its place",
+                e);
     }
 
     /** Returns what has gone wrong. */

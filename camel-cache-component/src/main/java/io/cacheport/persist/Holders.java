@@ -9,6 +9,8 @@ import java.util.concurrent.locks.LockSupport;
  * Keeps a second server or cluster from taking a cache's data from one that is running. Each says every second that it
  * is alive, and a newcomer takes over only from one that has fallen silent. That is only courtesy: what keeps the data
  * right is the {@link Head#fence}.
+ *
+ * <p>All times are the database's, since the clocks of two servers may differ by more than the silence.
  */
 public final class Holders {
     /** How often a holder must {@link #announce} itself. */
@@ -19,7 +21,7 @@ public final class Holders {
 
     private final Database database;
 
-    /** Those of a database. */
+    /** Takes the database in which the holders announce themselves. */
     public Holders(Database database) {
         this.database = database;
     }
@@ -28,9 +30,9 @@ public final class Holders {
     public int announce(String holder) {
         return database.inTransaction(session -> {
             session.update(
-                    "INSERT INTO cacheport_holders VALUES (?, ?) ON CONFLICT (holder) DO UPDATE SET seen = excluded.seen",
-                    holder,
-                    System.currentTimeMillis());
+                    "INSERT INTO cacheport_holders VALUES (?, " + database.dialect().millisNow
+                            + ") ON CONFLICT (holder) DO UPDATE SET seen = excluded.seen",
+                    holder);
             return session.first(row -> row.getInt(1), "SELECT COUNT(*) FROM cacheport_shards WHERE holder = ?", holder)
                     .orElseThrow();
         });
@@ -43,24 +45,34 @@ public final class Holders {
 
     /** Returns whether a holder has fallen silent, which may take a few seconds to tell. */
     public boolean isGone(String holder) {
-        Optional<Long> first = seen(holder);
+        Optional<Sign> first = lastSign(holder);
         if (first.isEmpty()) {
             return true;
         }
-        long left = Math.min(first.get() + SILENCE_MILLIS - System.currentTimeMillis(), SILENCE_MILLIS);
-        for (long end = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(left); System.nanoTime() - end < 0; ) {
+        long seen = first.get().seen();
+        // A sign from the future, as after the database's clock was set back, is watched for as long as a fresh one.
+        long silentAt = Math.min(seen, first.get().now()) + SILENCE_MILLIS;
+        for (long now = first.get().now(); now < silentAt; ) {
             LockSupport.parkNanos(LOOK_AGAIN_NANOS);
-            Optional<Long> again = seen(holder);
-            if (!again.equals(first)) {
+            Optional<Sign> again = lastSign(holder);
+            if (again.isEmpty() || again.get().seen() != seen) {
                 return again.isEmpty();
             }
+            now = again.get().now();
+            silentAt = Math.min(silentAt, now + SILENCE_MILLIS);
         }
-        withdraw(holder);
-        return true;
+        database.inTransaction(
+                session -> session.update("DELETE FROM cacheport_holders WHERE holder = ? AND seen = ?", holder, seen));
+        return lastSign(holder).isEmpty();
     }
 
-    private Optional<Long> seen(String holder) {
-        return database.inTransaction(session ->
-                session.first(row -> row.getLong(1), "SELECT seen FROM cacheport_holders WHERE holder = ?", holder));
+    /** When a holder last announced itself, and when that was read. */
+    private record Sign(long seen, long now) {}
+
+    private Optional<Sign> lastSign(String holder) {
+        return database.inTransaction(session -> session.first(
+                row -> new Sign(row.getLong(1), row.getLong(2)),
+                "SELECT seen, " + database.dialect().millisNow + " FROM cacheport_holders WHERE holder = ?",
+                holder));
     }
 }

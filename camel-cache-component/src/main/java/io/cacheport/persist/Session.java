@@ -8,6 +8,7 @@ import java.sql.Statement;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,21 +24,29 @@ final class Session {
 
     private final Connection connection;
     private final Map<String, PreparedStatement> statements = new HashMap<>();
+    private final AtomicLong answers = new AtomicLong();
 
     Session(Connection connection) {
         this.connection = connection;
+    }
+
+    /** Returns how many statements the database has answered. Any thread may ask. */
+    long answers() {
+        return answers.get();
     }
 
     void execute(String sql) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.execute(sql);
         }
+        answers.incrementAndGet();
     }
 
     /** Returns how many rows a statement has changed. */
     int update(String sql, Object... values) throws SQLException {
         PreparedStatement statement = bind(sql, values);
         int rows = statement.executeUpdate();
+        answers.incrementAndGet();
         statement.clearParameters();
         return rows;
     }
@@ -46,7 +55,9 @@ final class Session {
     ResultSet query(String sql, Object... values) throws SQLException {
         PreparedStatement statement = bind(sql, values);
         statement.setFetchSize(ROWS_A_FETCH);
-        return statement.executeQuery();
+        ResultSet rows = statement.executeQuery();
+        answers.incrementAndGet();
+        return rows;
     }
 
     <T> Optional<T> first(RowReader<T> reader, String sql, Object... values) throws SQLException {
@@ -69,6 +80,15 @@ final class Session {
 
     void commit() throws SQLException {
         connection.commit();
+    }
+
+    /** Cuts the connection, and so fails the thread that is using it. */
+    void abort() {
+        try {
+            connection.abort(Runnable::run);
+        } catch (SQLException e) {
+            LOG.debug("A connection to the database had ended already", e);
+        }
     }
 
     /**

@@ -3,6 +3,7 @@ package io.cacheport.store;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.cacheport.persist.Database;
 import io.cacheport.persist.DatabaseException;
 import io.cacheport.persist.Head;
 import io.cacheport.persist.StoredShard;
@@ -38,7 +39,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Journal implements Transport {
     private static final Logger LOG = LoggerFactory.getLogger(Journal.class);
-    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(5);
+    private static final long PATIENCE_NANOS = Database.PATIENCE.toNanos();
 
     /** The database's term is ahead of the shard's for a moment whenever another begins. */
     private static final long SETTLING_NANOS = TimeUnit.SECONDS.toNanos(2);
@@ -163,6 +164,7 @@ final class Journal implements Transport {
                 return stored;
             } catch (StoreException e) {
                 if (!e.isTransient()
+                        || isSilence(e)
                         || System.nanoTime() - deadline >= 0
                         || Thread.currentThread().isInterrupted()) {
                     throw e;
@@ -173,6 +175,11 @@ final class Journal implements Transport {
             LockSupport.parkNanos(PAUSE_NANOS);
         }
         return stored;
+    }
+
+    /** A silent database is not tried again, as that could take all of the patience once more. */
+    private static boolean isSilence(StoreException e) {
+        return e.getCause() instanceof DatabaseException cause && cause.kind() == DatabaseException.Kind.SILENT;
     }
 
     /** Returns false if another caller has stored the commit meanwhile. */

@@ -53,7 +53,7 @@ final class Persistence implements AutoCloseable {
         } catch (DatabaseException e) {
             throw new StoreException(
                     switch (e.kind()) {
-                        case AWAY -> StoreException.Kind.UNAVAILABLE;
+                        case AWAY, SILENT -> StoreException.Kind.UNAVAILABLE;
                         case UNSUITABLE -> StoreException.Kind.MISCONFIGURED;
                         case DAMAGED -> StoreException.Kind.DATA_LOST;
                     },

@@ -1,0 +1,73 @@
+package io.cacheport.persist;
+
+import io.cacheport.jdbc.Connector;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import javax.sql.DataSource;
+
+/** The few connections that a server keeps open between its transactions. */
+final class Sessions implements AutoCloseable {
+    /** How long a connection waits for the database, even if no caller waits for the connection any more. */
+    static final Duration LONGEST_SILENCE = Duration.ofSeconds(20);
+
+    final Dialect dialect;
+    private final DataSource source;
+    private final Connector connector = new Connector(Duration.ofSeconds(10), LONGEST_SILENCE);
+    private final Deque<Session> idle = new ConcurrentLinkedDeque<>();
+    private volatile boolean closed;
+
+    /** Connects, to learn which kind of database it is. */
+    Sessions(DataSource source) throws SQLException {
+        this.source = source;
+        try (Connection connection = connector.connect(source)) {
+            dialect = Dialect.of(connection);
+        }
+    }
+
+    Session take() throws SQLException {
+        Session session = idle.pollFirst();
+        if (session != null) {
+            return session;
+        }
+        Connection connection = connector.connect(source);
+        try {
+            dialect.prepare(connection);
+            return new Session(connection);
+        } catch (SQLException | RuntimeException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
+    /** Takes back one that has committed. */
+    void keep(Session session) {
+        if (idle.size() >= dialect.connections) {
+            session.close();
+            return;
+        }
+        idle.addFirst(session);
+        if (closed) {
+            closeIdle();
+        }
+    }
+
+    /** Closes those that are not in use, as what has ended one connection has most likely ended all. */
+    void closeIdle() {
+        for (Session session = idle.poll(); session != null; session = idle.poll()) {
+            session.close();
+        }
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        closeIdle();
+    }
+}
