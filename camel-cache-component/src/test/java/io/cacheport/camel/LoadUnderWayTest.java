@@ -80,7 +80,7 @@ class LoadUnderWayTest {
         Sheet sheet = sheet(name).scope(scope).shards(shards).build();
         try (Routes first = new Routes(members.get(0), source, sheet);
                 Routes second = new Routes(members.get(0), source, sheet)) {
-            beginLoad(first, "cache:" + name + ":clear");
+            CompletableFuture<String> clear = beginLoad(first, "cache:" + name + ":clear");
             try {
                 await().until(() -> second.component.cache(name).servers().stream()
                         .allMatch(server -> server.cause() == ServerStatus.Cause.REQUESTED));
@@ -94,6 +94,7 @@ class LoadUnderWayTest {
 
                 assertThat(answers)
                         .allSatisfy(answer -> assertThat(answer.join()).contains("'v':1"));
+                assertThat(clear.join()).isEqualTo("{'cleared':2}");
             } finally {
                 gate.release(9);
             }
@@ -173,13 +174,14 @@ class LoadUnderWayTest {
     void anEntryThatIsWrittenWhileAReplaceWaitsForItsTurnOutlivesItToo() {
         try (Routes routes =
                 new Routes(source, sheet("queued").set("version.field", "v").build())) {
-            beginLoad(routes, "cache:queued:refresh");
+            CompletableFuture<String> load = beginLoad(routes, "cache:queued:refresh");
             routes.ask("cache:queued:put", "{'k':3,'part':'a','v':1}");
             Thread sender = new Thread(() -> routes.ask("cache:queued:replace", "{'k':9,'part':'a','v':1}"));
             sender.start();
             await().until(() -> sender.getState() == Thread.State.TIMED_WAITING);
             routes.ask("cache:queued:put", "{'k':4,'part':'a','v':1}");
             gate.release();
+            load.join();
             await().until(() -> !sender.isAlive());
 
             assertThat(routes.export("queued")).isEqualTo("{'k':9,'part':'a','v':1} {'k':4,'part':'a','v':1}");

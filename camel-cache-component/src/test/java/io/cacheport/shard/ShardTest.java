@@ -355,6 +355,24 @@ class ShardTest {
     }
 
     @Test
+    void aNewTableIsRefusedWhileItIsBuiltIfItsShardCouldNotMoveWithTheRowsOfItsSwap() {
+        List<Candidate> batch = IntStream.range(0, 2400)
+                .mapToObj(k -> new Candidate(k, 0, Entry.of("" + k, "x".repeat(1000)), 0))
+                .toList();
+        Host member = new Host(budget, true);
+        for (boolean isFollowed : List.of(true, false)) {
+            Shard shard = new Shard(pairs().build());
+            if (isFollowed) {
+                shard.run(new Call(new FeedCommand.Follow(FeedKind.CHANGES, false)), member);
+            }
+            shard.run(new Call(new Command.BeginStaging(7, 0)), member);
+
+            assertThat(shard.run(new Call(new Command.Stage(7, batch)), member))
+                    .isInstanceOf(isFollowed ? Response.Refused.class : Response.Applied.class);
+        }
+    }
+
+    @Test
     void theArraysThatARefusedMessageHasGrownAreCountedAndStayWithinTheShare() {
         Copy copy = new Copy(pairs());
         copy.write(entries(0, 50_000, "x"), null);
