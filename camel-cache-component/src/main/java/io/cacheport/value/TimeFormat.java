@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
@@ -19,6 +20,8 @@ import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
+import java.time.zone.ZoneOffsetTransition;
+import java.time.zone.ZoneRules;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -226,11 +229,26 @@ public final class TimeFormat {
 
     /** Returns the start of the period that an instant is in, or the instant if the field keeps it whole. */
     Instant truncated(Instant instant) {
-        return period == null
-                ? instant
-                : instant.atZone(zone == null ? ZoneOffset.UTC : zone)
-                        .truncatedTo(period)
-                        .toInstant();
+        if (period == null) {
+            return instant;
+        }
+        ZoneId clocks = zone == null ? ZoneOffset.UTC : zone;
+        // A date is one day, even where midnight comes twice.
+        return period == ChronoUnit.DAYS
+                ? LocalDate.ofInstant(instant, clocks).atStartOfDay(clocks).toInstant()
+                : startOf(period, instant, clocks.getRules());
+    }
+
+    /** An hour or a minute starts whenever the clocks show its beginning, or are moved into it from another. */
+    private static Instant startOf(ChronoUnit period, Instant instant, ZoneRules rules) {
+        OffsetDateTime beginning = instant.atOffset(rules.getOffset(instant)).truncatedTo(period);
+        ZoneOffsetTransition move = rules.previousTransition(instant.plusNanos(1));
+        if (move == null || !move.getInstant().isAfter(beginning.toInstant())) {
+            return beginning.toInstant();
+        }
+        return move.getDateTimeBefore().minusNanos(1).truncatedTo(period).equals(beginning.toLocalDateTime())
+                ? startOf(period, move.getInstant().minusNanos(1), rules)
+                : move.getInstant();
     }
 
     /** Returns why a text is no timestamp. */
