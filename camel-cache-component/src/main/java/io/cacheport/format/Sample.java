@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param leftOut the names of members that are no one value, and so have no column
  * @param records where the records are, if not at the top
  * @param comment what a table's comment lines start with, if it has any
- * @param hasHeader whether the names come from the file
+ * @param firstRow whether the names come from the file
  * @param mayHaveDecimalCommas whether it is a table with no commas between cells
  */
 public record Sample(
@@ -25,8 +25,21 @@ public record Sample(
         Set<String> leftOut,
         @Nullable NodePath records,
         @Nullable String comment,
-        boolean hasHeader,
+        FirstRow firstRow,
         boolean mayHaveDecimalCommas) {
+    /** What a table's first row is. JSON and XML name their values, as a header does. */
+    public enum FirstRow {
+        HEADER,
+        LIKELY_HEADER,
+        LIKELY_ENTRY,
+        ENTRY;
+
+        /** Whether it is taken for names. */
+        public boolean isHeader() {
+            return this == HEADER || this == LIKELY_HEADER;
+        }
+    }
+
     /** Returns how many records there are. */
     public int size() {
         return columns.values().stream().findAny().map(List::size).orElse(0);

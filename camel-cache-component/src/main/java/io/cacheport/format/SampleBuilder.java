@@ -68,7 +68,10 @@ public final class SampleBuilder {
 
     /** Returns the sample. */
     public Sample build(
-            @Nullable NodePath records, @Nullable String comment, boolean hasHeader, boolean mayHaveDecimalCommas) {
-        return new Sample(columns, structured, textual, leftOut, records, comment, hasHeader, mayHaveDecimalCommas);
+            @Nullable NodePath records,
+            @Nullable String comment,
+            Sample.FirstRow firstRow,
+            boolean mayHaveDecimalCommas) {
+        return new Sample(columns, structured, textual, leftOut, records, comment, firstRow, mayHaveDecimalCommas);
     }
 }

@@ -164,9 +164,10 @@ public final class SheetInference {
             field.put("key", true);
         }
         if (!name.equals(column.name().strip())) {
-            field.put(
-                    "from",
-                    column.name().equals(".") ? "." : NodePath.of(column.name()).toString());
+            String from =
+                    column.name().equals(".") ? "." : NodePath.of(column.name()).toString();
+            // At the start of a path, these would be taken for JSONPath or Simple.
+            field.put("from", from.matches("(?s)\\$[.\\[{].*") ? "./" + from : from);
         }
         if (hasGaps) {
             field.put(
@@ -189,9 +190,19 @@ public final class SheetInference {
         if (sample.comment() != null) {
             input.put("comment", sample.comment());
         }
-        if (!sample.hasHeader()) {
+        if (!sample.firstRow().isHeader()) {
             sample.columns().keySet().forEach(input.putArray("columns")::add);
-            notes.add("The file has no header: rename the columns, in fields and in input.columns alike.");
+        }
+        switch (sample.firstRow()) {
+            case HEADER -> {}
+            case LIKELY_HEADER ->
+                notes.add(
+                        "That the first row is a header is a guess: if it is an entry, rename the fields and list their names in input.columns.");
+            case LIKELY_ENTRY ->
+                notes.add(
+                        "That the file has no header is a guess: rename the columns, in fields and in input.columns alike. If the first row is a header, give them its names.");
+            case ENTRY ->
+                notes.add("The file has no header: rename the columns, in fields and in input.columns alike.");
         }
     }
 

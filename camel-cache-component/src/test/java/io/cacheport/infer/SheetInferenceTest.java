@@ -62,6 +62,39 @@ true;FALSE                      | boolean
                 .contains("'input': {'comment': '#', 'columns': ['column1', 'column2', 'column3']}");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+2001:db8::/32,DE;2001:db9::/32,FR              | false | false
+fe80::/10,local;10.0.0.0/8,private             | false | false
+DE,Germany;FR,France;GB,United Kingdom         | false | true
+alice;bob;carol                                | false | true
+ann@example.org,Ann;bo@example.org,Bo          | false | true
+A-1,red;B-2,green                              | false | true
+Oslo,2023;Bergen,2024                          | false | true
+Oslo,true;Bergen,false                         | false | true
+Oslo,31 Jan 2027;Bergen,1 Feb 2027             | false | true
+Oslo,N/A;Bergen,2;Bodø,3                       | false | true
+mail,Work;post,Home;fax,Work                   | false | true
+code,name;DE,Germany;FR,France                 | true  | true
+Country,Capital;France,Paris;Spain,Madrid      | true  | true
+Kürzel,Land;DE,Deutschland;FR,Frankreich       | true  | true
+Ort,2023;Oslo,1;Bergen,2                       | true  | true
+Netz,Land;2001:db8::/32,DE                     | true  | false
+Ort,Zahl;Oslo,1;Bergen,2                       | true  | false
+""")
+    void aFirstRowThatIsLikeTheOthersIsAnEntryAndAGuessIsCalledOne(String rows, boolean isHeader, boolean isGuess)
+            throws IOException {
+        String sheet = infer("t.csv", rows.replace(';', '\n'));
+
+        assertThat(sheet.contains("'columns': ['column1'")).as(sheet).isEqualTo(!isHeader);
+        assertThat(sheet.contains("guess")).as(sheet).isEqualTo(isGuess);
+    }
+
+    @Test
+    void aColumnWhoseNameLooksLikeAPathIsLoaded() throws IOException {
+        assertThat(infer("t.csv", "id,$.price,_tags[0]\nA,1,2\nB,3,4\n")).contains("'name': '.price'");
+    }
+
     @Test
     void aKeyThatSomeRowsLeaveEmptyGetsAStandIn() throws IOException {
         assertThat(infer("t.xml", "<a><b><c>x</c><d>1</d></b><b><c>x</c><d>2</d></b><b><c>y</c></b></a>"))

@@ -10,16 +10,11 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a table with no sheet. Its header is the first row that is as wide as most, unless that looks like the others. */
 public final class CsvSample {
-    private static final Pattern VALUE = Pattern.compile("\\s*[-+]?\\d[-+\\d.,/:TZ\\s]*");
-
-    private static final Pattern PERIOD = Pattern.compile("(19|20)\\d\\d[-/]\\d\\d?([-/]\\d\\d?)?");
-
     private CsvSample() {}
 
     /** Reads a body. */
@@ -52,7 +47,8 @@ public final class CsvSample {
             }
         }
         List<List<String>> table = rows.subList(titleRows(rows), rows.size());
-        boolean hasHeader = !table.isEmpty() && isHeader(table);
+        Sample.FirstRow firstRow = HeaderGuess.of(table, table.size() < rows.size());
+        boolean hasHeader = firstRow.isHeader();
         CsvHeader header = new CsvHeader(
                 0,
                 new CsvRows.Dialect(separator, false, null),
@@ -73,7 +69,7 @@ public final class CsvSample {
                 sample.endRecord();
             }
         }
-        return sample.build(null, comment, hasHeader, separator != ',');
+        return sample.build(null, comment, firstRow, separator != ',');
     }
 
     /** A header may start with a hash, and so may a key; but a comment has a space after it, or nothing. */
@@ -99,7 +95,7 @@ public final class CsvSample {
         return line.chars().filter(c -> ",;|\t".indexOf(c) >= 0).count();
     }
 
-    private static int width(List<String> row) {
+    static int width(List<String> row) {
         return (int) row.stream().filter(cell -> !cell.isBlank()).count();
     }
 
@@ -120,20 +116,6 @@ public final class CsvSample {
             title++;
         }
         return title;
-    }
-
-    /** Years may name columns, and so may months and days that stand above other values; and no header is narrower than its rows. */
-    private static boolean isHeader(List<List<String>> table) {
-        List<String> first = table.get(0);
-        List<String> second = table.get(Math.min(1, table.size() - 1));
-        long values = IntStream.range(0, first.size())
-                .filter(at ->
-                        VALUE.matcher(first.get(at)).matches() && !first.get(at).matches("(19|20)\\d\\d"))
-                .filter(at -> !PERIOD.matcher(first.get(at)).matches()
-                        || at >= second.size()
-                        || PERIOD.matcher(second.get(at)).matches())
-                .count();
-        return values == 0 && table.stream().allMatch(row -> width(row) <= first.size());
     }
 
     private static List<String> numbered(List<List<String>> table) {

@@ -49,7 +49,10 @@ public final class JsonSample {
             sample.endRecord();
         }
         return sample.build(
-                longest.getKey().isEmpty() ? null : new NodePath(true, 0, longest.getKey()), null, true, false);
+                longest.getKey().isEmpty() ? null : new NodePath(true, 0, longest.getKey()),
+                null,
+                Sample.FirstRow.HEADER,
+                false);
     }
 
     private static void gather(JsonNode node, List<String> path, Map<List<String>, List<JsonNode>> lists) {

@@ -121,6 +121,6 @@ public final class XmlSample {
             record.forEach(sample::add);
             sample.endRecord();
         }
-        return sample.build(new NodePath(true, 0, path), null, true, false);
+        return sample.build(new NodePath(true, 0, path), null, Sample.FirstRow.HEADER, false);
     }
 }
