@@ -9,6 +9,7 @@ import io.cacheport.format.FormatOptions;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.Source;
 import io.cacheport.store.StoreException;
+import io.cacheport.table.Layout;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
 import io.cacheport.table.RequestBuilder;
@@ -96,7 +97,7 @@ final class SourceEndpoint implements SourceKeeper.Origin {
             readDownload(request);
         } else if (uri.startsWith("sql:")) {
             try (SqlRows rows = new SqlRows(context.getEndpoint(uri), sheet)) {
-                readObjects(request, rows);
+                readObjects(request.laidOutAs(Layout.COLUMNS), rows);
             }
         } else {
             new EndpointCall(component, sheet, uri).ask(null, answer -> readAnswer(request, answer));
@@ -141,7 +142,8 @@ final class SourceEndpoint implements SourceKeeper.Origin {
             text = new Body.Bytes(bytes.source(), source.charset());
         }
         String contentType = message.getHeader(Exchange.CONTENT_TYPE, String.class);
-        return readText(request, text, formatOf(text, contentType, message.getHeader(Exchange.FILE_NAME, String.class)));
+        return readText(
+                request, text, formatOf(text, contentType, message.getHeader(Exchange.FILE_NAME, String.class)));
     }
 
     private Request readObjects(RequestBuilder request, Object objects) throws IOException {

@@ -27,13 +27,22 @@ public final class EnrichedJsonWriter {
         this.data = enrichment.next();
     }
 
+    /** Returns the field whose value will take the place of a member of the record under way, if any will. */
+    public @Nullable Field replacing(String name) {
+        Field field = into == null ? sheet.field(name) : null;
+        return data.take(field) == null ? null : field;
+    }
+
     public void member(String name, String value) {
         Field field = into == null ? sheet.field(name) : null;
         String stored = data.take(field);
         if (field != null && stored != null) {
             members.add(Json.quote(name) + ":" + field.type().toJson(stored));
-
-        } else if (!value.isEmpty() && (data.isUsedUp() || !name.equals(into))) {
+        } else if (name.equals(into) && !data.isUsedUp()) {
+            if (!value.isBlank()) {
+                throw EnrichmentData.noPlaceIn(sheet, name);
+            }
+        } else if (!value.isEmpty()) {
             members.add(Json.quote(name) + ":" + Json.quote(value));
         }
     }

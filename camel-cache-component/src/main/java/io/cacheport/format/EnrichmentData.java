@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** What the {@code enrich} port found, record by record. */
 public final class EnrichmentData {
     private final BitSet positions = new BitSet();
+    private final Sheet sheet;
     private final int fields;
     private final List<Field> dataFields;
     private final List<Row> rows;
@@ -24,6 +25,7 @@ public final class EnrichmentData {
 
     /** Takes a row for each record that had a full key, by ascending index. */
     public EnrichmentData(Sheet sheet, FormatOptions options, List<Row> rows) {
+        this.sheet = sheet;
         this.fields = sheet.fields().size();
         this.dataFields = options.fieldsOf(sheet);
         dataFields.forEach(field -> positions.set(field.position()));
@@ -50,12 +52,30 @@ public final class EnrichmentData {
                 stored[position] = new String(utf8, offset, count, StandardCharsets.UTF_8);
             }
         });
-        return new FoundData(dataFields, stored);
+        return new FoundData(this, stored);
     }
 
     /** Returns the place in the message of the record that {@link #next} was last called for. */
     public int index() {
         return index;
+    }
+
+    /**
+     * Returns the rejection of the record under way, whose member has a field's name but is no value of that field.
+     *
+     * @param what how it differs, such as "is an object"
+     */
+    public Rejection conflict(Field field, String member, String what) {
+        return new Rejection(
+                List.of(
+                        Fault.of(
+                                sheet,
+                                index,
+                                Fault.Code.CONFLICT,
+                                field.name(),
+                                "the record's " + Words.quote(member) + " " + what + ", and the field "
+                                        + Words.quote(field.name())
+                                        + " would overwrite it; put the data elsewhere with the option \"into\", or leave that field out of \"fields\"")));
     }
 
     /** Returns the rejection of a record whose member of the name {@code into} holds something that the data would displace. */

@@ -1,7 +1,7 @@
 package io.cacheport.format;
 
 import io.cacheport.sheet.Field;
-import java.util.List;
+import io.cacheport.table.Rejection;
 import org.jspecify.annotations.Nullable;
 
 /** The stored values to set on one record, and which of them have been taken for a place in it. */
@@ -12,20 +12,20 @@ public final class FoundData {
         void accept(Field field, String stored) throws E;
     }
 
-    private final List<Field> fields;
+    private final EnrichmentData enrichment;
     private final @Nullable String[] stored;
     private final boolean[] isTaken;
 
-    /** Takes the fields to set, and their stored text by position, with null for every other field. */
-    FoundData(List<Field> fields, @Nullable String[] stored) {
-        this.fields = fields;
+    /** Takes the stored text of the fields to set by position, with null for every other field. */
+    FoundData(EnrichmentData enrichment, @Nullable String[] stored) {
+        this.enrichment = enrichment;
         this.stored = stored;
         this.isTaken = new boolean[stored.length];
     }
 
     /** Returns the same values, with none taken. */
     public FoundData anew() {
-        return new FoundData(fields, stored);
+        return new FoundData(enrichment, stored);
     }
 
     /** Whether every value has been taken, or there was none. */
@@ -47,9 +47,14 @@ public final class FoundData {
         return stored[field.position()];
     }
 
+    /** See {@link EnrichmentData#conflict}. */
+    public Rejection conflict(Field field, String member, String what) {
+        return enrichment.conflict(field, member, what);
+    }
+
     /** Takes the values that are left, in the order of their fields. */
     public <E extends Exception> void takeRest(Sink<E> sink) throws E {
-        for (Field field : fields) {
+        for (Field field : enrichment.fields()) {
             String text = isTaken[field.position()] ? null : take(field);
             if (text != null) {
                 sink.accept(field, text);

@@ -44,6 +44,14 @@ public final class MessageRejections {
                                 : Words.quote(records.steps().get(level - 1))));
     }
 
+    /** Returns the rejection of a message that has its records at a path which the given one only resembles. */
+    public static Rejection misspeltRecords(RequestBuilder request, NodePath records, NodePath meant) {
+        return request.reject(
+                Code.MISSING_DATA,
+                "\"records\" is " + Words.quote(records.toString()) + ", which leads nowhere; write "
+                        + Words.quote(meant.toString()) + ": a path has / between its steps, and their case matters");
+    }
+
     public static Rejection tooDeep(RequestBuilder request) {
         return request.reject(Code.TOO_LARGE, "the message is nested more than 100 deep");
     }

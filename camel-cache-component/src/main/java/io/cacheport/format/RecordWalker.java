@@ -7,8 +7,8 @@ import io.cacheport.table.RequestBuilder;
 import io.cacheport.value.NodePath;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -33,21 +33,34 @@ public final class RecordWalker {
     /** How many objects of each level have been entered. */
     private final int[] entered;
 
-    private final BitSet hasOthers = new BitSet();
-    private final BitSet hasStep = new BitSet();
+    private final RecordSearch search;
 
     /** Takes the path of a message's records, or null if they are at its top. */
     public RecordWalker(RequestBuilder request, @Nullable NodePath records) {
+        this(request, records, request.names().paths());
+    }
+
+    private RecordWalker(RequestBuilder request, @Nullable NodePath records, Map<Field, NodePath> fields) {
         this.request = request;
         this.records = records == null ? NodePath.ROOT : records;
         this.steps = this.records.steps();
+        this.search = new RecordSearch(this.records);
         this.entered = new int[steps.size()];
         this.paths = new PathTree[steps.size() + 1];
         Arrays.fill(paths, PathTree.EMPTY);
-        if (!request.names().paths().isEmpty()) {
-            request.names().paths().forEach(this::plan);
+        if (!fields.isEmpty()) {
+            fields.forEach(this::plan);
             ownPaths().addNamesakes(request.names());
         }
+    }
+
+    /** Returns a walker of XML, in which the prefix of each step is passed over. */
+    public static RecordWalker ofXml(RequestBuilder request, NodePath records) {
+        Map<Field, NodePath> fields = new LinkedHashMap<>(request.names().otherNames());
+        fields.values().removeIf(name -> name.equals(name.withoutPrefixes()));
+        fields.putAll(request.names().paths());
+        fields.replaceAll((field, path) -> path.withoutPrefixes());
+        return new RecordWalker(request, records.withoutPrefixes(), fields);
     }
 
     private void plan(Field field, NodePath path) {
@@ -99,10 +112,7 @@ public final class RecordWalker {
             }
             request.endEntry();
         });
-        hasOthers.andNot(hasStep);
-        if (strict && !hasOthers.isEmpty()) {
-            throw MessageRejections.noRecords(request, records, hasOthers.nextSetBit(0));
-        }
+        search.check(request);
     }
 
     /** Visits the records of a document that has been read. */
@@ -126,12 +136,15 @@ public final class RecordWalker {
             reader.forEachMember(name -> {
                 PathTree wanted = objects == null ? null : paths[level].child(name);
                 if (name.equals(steps.get(level))) {
-                    hasStep.set(level);
+                    search.found(level);
                     walk(reader, level + 1, gathers, strict, record);
                 } else if (wanted != null) {
                     reader.collect(wanted, found::add);
                 } else {
-                    hasOthers.set(level, hasOthers.get(level) || !name.startsWith("@"));
+                    if (!name.startsWith("@")) {
+                        search.missed(level);
+                        search.passed(level, name);
+                    }
                     reader.skip();
                 }
             });

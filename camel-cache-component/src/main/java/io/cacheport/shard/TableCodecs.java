@@ -31,7 +31,7 @@ public final class TableCodecs {
     public static final Codec<Entry> ENTRY = Codec.bytes(Entry::packed, Entry::ofPacked);
 
     static final Codec<Sheet> SHEET =
-            Codec.of((out, sheet) -> TEXT.write(out, sheet.toJson()), in -> Sheet.parse(TEXT.read(in)));
+            Codec.of((out, sheet) -> TEXT.write(out, sheet.toJson()), in -> Sheet.stored(TEXT.read(in)));
 
     static final Codec<Action> ACTION = Codec.constant(Action.values());
     private static final Codec<Fault.Code> CODE = Codec.constant(Fault.Code.values());

@@ -26,6 +26,7 @@ public final class Field {
     private final @Nullable NodePath from;
     private final boolean ignoresCase;
     private final @Nullable String ifEmpty;
+    private final boolean optional;
 
     Field(
             int position,
@@ -36,7 +37,8 @@ public final class Field {
             @Nullable String compute,
             @Nullable NodePath from,
             boolean ignoresCase,
-            @Nullable String ifEmpty) {
+            @Nullable String ifEmpty,
+            boolean optional) {
         this.position = position;
         this.name = name;
         this.jsonName = new SerializedString(name);
@@ -48,6 +50,7 @@ public final class Field {
         this.from = from;
         this.ignoresCase = ignoresCase;
         this.ifEmpty = ifEmpty;
+        this.optional = optional;
     }
 
     /** Returns the field's place in its sheet, from 0. */
@@ -98,6 +101,11 @@ public final class Field {
     /** Returns what stands for a key field that a row of a table to store leaves empty, if anything does. */
     public @Nullable String ifEmpty() {
         return ifEmpty;
+    }
+
+    /** Whether a table may come without it: the sheet says so, or it is computed. */
+    public boolean mayBeAbsent() {
+        return optional || compute != null;
     }
 
     /** Whether ASCII text is surely what {@link #read} would make of it. */

@@ -6,6 +6,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Which field each name in a message gives, and which fields lie at the end of a longer path. */
@@ -30,11 +32,15 @@ public final class FieldNames {
     /** A field, and how well a name fits it. */
     public record Match(Field field, Fit fit) {}
 
+    private static final Pattern NAME_IN_PARTS = Pattern.compile("\\.?([^.\\[]++)(\\.[^.\\s].*|\\[-?\\d*].*)");
+
     private final Map<String, Match> exact = new HashMap<>();
     private final Map<String, Match> folded = new HashMap<>();
     private final Map<Field, NodePath> paths = new LinkedHashMap<>();
+    private final Map<Field, NodePath> otherNames = new LinkedHashMap<>();
+    private final Map<String, Field> byFirstPart = new HashMap<>();
     private final List<Field> byOwnName;
-    private final int count;
+    private final List<Field> fields;
 
     /**
      * Gathers the names of some fields.
@@ -52,7 +58,7 @@ public final class FieldNames {
             }
         }
         joined.forEach(this::add);
-        count = fields.size();
+        this.fields = List.copyOf(fields);
         byOwnName = fields.stream()
                 .filter(field -> new Match(field, Fit.NAME).equals(exact.get(field.name())))
                 .toList();
@@ -67,6 +73,12 @@ public final class FieldNames {
         add(nameOf(path), field, Fit.FROM, Fit.FROM_IN_OTHER_CASE);
         if (!path.isName()) {
             paths.put(field, path);
+            return;
+        }
+        otherNames.put(field, path);
+        Matcher parts = NAME_IN_PARTS.matcher(nameOf(path));
+        if (parts.matches()) {
+            byFirstPart.put(parts.group(1), field);
         }
     }
 
@@ -86,13 +98,29 @@ public final class FieldNames {
         return paths;
     }
 
+    /** Returns the fields that come from a record's own member of another name. */
+    public Map<Field, NodePath> otherNames() {
+        return otherNames;
+    }
+
+    /** Returns the name or path that a message is expected to give a field under. */
+    public String nameOf(Field field) {
+        NodePath path = paths.getOrDefault(field, otherNames.get(field));
+        return path == null ? field.name() : nameOf(path);
+    }
+
+    /** Returns the field whose other name would start at this member if it were a path, as {@code a.b} and {@code a[0]} at {@code a}. */
+    public @Nullable Field startingAt(String member) {
+        return byFirstPart.isEmpty() ? null : byFirstPart.get(member);
+    }
+
     /** Returns the fields that their own names give, in the sheet's order. */
     public List<Field> byOwnName() {
         return byOwnName;
     }
 
-    /** Returns how many fields have names here. */
-    public int count() {
-        return count;
+    /** Returns the fields that have names here. */
+    public List<Field> fields() {
+        return fields;
     }
 }

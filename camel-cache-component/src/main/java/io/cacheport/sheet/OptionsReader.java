@@ -78,7 +78,8 @@ record OptionsReader(SheetText sheet) {
                 : new Source(
                         json.path("uri").asText(),
                         sheet.read("/source/refresh", Spans::parse),
-                        sheet.read("/source/records", NodePath::ofRecords),
+                        sheet.read(
+                                "/source/records", sheet.isStored() ? NodePath::literalOfRecords : NodePath::ofRecords),
                         json.path("format").textValue(),
                         sheet.read("/source/charset", OptionsReader::charset),
                         json.path("allowEmpty").asBoolean());

@@ -130,6 +130,16 @@ public final class Sheet {
         return SheetReader.read(SheetText.parse(json.getBytes(StandardCharsets.UTF_8), "sheet"), null);
     }
 
+    /**
+     * Reads the text of a sheet that a table was stored with, perhaps by an earlier release. Its paths are taken as they were then.
+     *
+     * @throws SheetException with every fault
+     */
+    public static Sheet stored(String json) {
+        return SheetReader.read(
+                SheetText.parse(json.getBytes(StandardCharsets.UTF_8), "sheet").stored(), null);
+    }
+
     /** Returns the cache's name. */
     public String name() {
         return name;

@@ -56,6 +56,12 @@ public final class SheetBuilder {
         return this;
     }
 
+    /** Lets a whole table, or a put, come without the data field just added. */
+    public SheetBuilder optional() {
+        lastField.put("optional", true);
+        return this;
+    }
+
     /** Has the string key field just added compared without regard to case. */
     public SheetBuilder ignoreCase() {
         lastField.put("ignoreCase", true);

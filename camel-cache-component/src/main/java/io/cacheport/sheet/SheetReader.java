@@ -150,6 +150,10 @@ final class SheetReader {
         if (ignoresCase && (!key || type != FieldType.STRING)) {
             sheet.fault(at + "/ignoreCase", "is for key fields of the type string; take it out");
         }
+        boolean optional = member.path("optional").asBoolean();
+        if (optional && key) {
+            sheet.fault(at + "/optional", "is for data fields; take it out, or give the key field an \"ifEmpty\"");
+        }
         ChronoUnit period = PERIODS.get(member.path("truncate").asText());
         if (period != null && (!key || type != FieldType.TIMESTAMP)) {
             sheet.fault(at + "/truncate", "is for key fields of the type timestamp; take it out");
@@ -162,9 +166,10 @@ final class SheetReader {
                 key,
                 format != null ? format : new TimeFormat(null, input.zone(), period),
                 compute,
-                sheet.read(at + "/from", NodePath::parse),
+                sheet.read(at + "/from", sheet.isStored() ? NodePath::literal : NodePath::parse),
                 ignoresCase,
-                member.path("ifEmpty").textValue());
+                member.path("ifEmpty").textValue(),
+                optional);
         sheet.read(at + "/ifEmpty", text -> {
             if (!key || field.read(text) == null) {
                 throw ValueException.invalid(

@@ -33,6 +33,7 @@ final class SheetText {
     private final JsonNode json;
     private final Map<String, JsonLocation> places;
     private final List<Fault> faults = new ArrayList<>();
+    private boolean isStored;
 
     private SheetText(String name, JsonNode json, Map<String, JsonLocation> places) {
         this.name = name;
@@ -71,6 +72,16 @@ final class SheetText {
 
     private static String place(String name, @Nullable JsonLocation at) {
         return at == null ? name : name + ":" + at.getLineNr() + ":" + at.getColumnNr();
+    }
+
+    /** Marks it as a sheet that has been in force, which must open even if a new one like it would be refused. */
+    SheetText stored() {
+        isStored = true;
+        return this;
+    }
+
+    boolean isStored() {
+        return isStored;
     }
 
     JsonNode json() {

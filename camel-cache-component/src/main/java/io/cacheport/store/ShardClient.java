@@ -101,7 +101,7 @@ final class ShardClient {
     }
 
     private Sheet running(Response.Described described) {
-        return described.sheet().equals(sheet.toJson()) ? sheet : Sheet.parse(described.sheet());
+        return described.sheet().equals(sheet.toJson()) ? sheet : Sheet.stored(described.sheet());
     }
 
     private boolean adopt(Response.Described described) {

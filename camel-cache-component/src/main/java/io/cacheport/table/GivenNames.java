@@ -22,6 +22,7 @@ final class GivenNames {
     private final Sheet sheet;
     private final FieldNames names;
     private final FaultList faults;
+    private final MessageNames message;
     private final boolean takesOthers;
     private final boolean seeksSlips;
     private final @Nullable Fit[] fits;
@@ -32,10 +33,11 @@ final class GivenNames {
     private @Nullable Map<String, List<Field>> nearFields;
     private boolean hasOthers;
 
-    GivenNames(Sheet sheet, FieldNames names, Intent intent, FaultList faults) {
+    GivenNames(Sheet sheet, FieldNames names, Intent intent, FaultList faults, MessageNames message) {
         this.sheet = sheet;
         this.names = names;
         this.faults = faults;
+        this.message = message;
         this.takesOthers = intent.takesOtherFields() || sheet.input().ignoresOtherFields();
         this.seeksSlips = intent != Intent.ENRICH && !sheet.input().ignoresOtherFields();
         this.fits = new Fit[sheet.fields().size()];
@@ -60,6 +62,7 @@ final class GivenNames {
         match = match == null && name.startsWith("@") ? names.match(name.substring(1)) : match;
         if (match == null) {
             hasOthers = true;
+            message.otherMember(name);
             if (!takesOthers || (seeksSlips && nearControl(name) != null)) {
                 unknown(name, sheet.fields());
             } else if (seeksSlips && !near(name).isEmpty()) {
@@ -81,6 +84,7 @@ final class GivenNames {
             return false;
         }
         fits[field.position()] = fit;
+        message.named(field);
         return true;
     }
 

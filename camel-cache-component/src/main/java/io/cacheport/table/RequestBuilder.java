@@ -32,6 +32,7 @@ public final class RequestBuilder {
     private final Intent intent;
     private final FieldNames names;
     private final FaultList faults;
+    private final MessageNames message;
     private final GivenNames given;
     private final EntryRules entry;
     private final Set<String> nulls;
@@ -54,7 +55,8 @@ public final class RequestBuilder {
         this.intent = intent;
         this.names = names;
         this.faults = new FaultList(sheet);
-        this.given = new GivenNames(sheet, names, intent, faults);
+        this.message = new MessageNames(sheet, names, intent);
+        this.given = new GivenNames(sheet, names, intent, faults, message);
         this.entry = new EntryRules(sheet, intent, faults, given);
         this.nulls = sheet.input().nulls();
     }
@@ -106,6 +108,17 @@ public final class RequestBuilder {
     public RequestBuilder insistingOnRecords() {
         insists = true;
         return this;
+    }
+
+    /** Says how the message names its values, before it gives any, and returns this builder. */
+    public RequestBuilder laidOutAs(Layout layout) {
+        message.laidOutAs(layout);
+        return this;
+    }
+
+    /** Notes a name that lies on the way to a field's value, and that no path goes on with. */
+    public void passOver(String name) {
+        message.other(name);
     }
 
     /** Whether a path of records that leads nowhere is a fault. */
@@ -221,6 +234,7 @@ public final class RequestBuilder {
                     field.name(),
                     Words.quote(field.name()) + " is a key field, so it can't be unset");
         } else if (field != null) {
+            message.named(field);
             entry.unset(field);
         }
     }
@@ -292,11 +306,12 @@ public final class RequestBuilder {
     /**
      * Ends a header, whose names were given as an entry's are.
      *
-     * @throws Rejection if a name had a fault, which is one of the whole message
+     * @throws Rejection if a name had a fault, which is one of the whole message, or a column is lacking
      */
     public void endHeader() {
         given.checkSlips();
         faults.throwAsWhole();
+        message.checkHeader();
         startEntry();
     }
 
@@ -333,6 +348,9 @@ public final class RequestBuilder {
     }
 
     private void keep(Step step) {
+        if (step instanceof Step.Write) {
+            message.wrote();
+        }
         if (sink != null) {
             sink.accept(new Candidate(faults.index, faults.line, step.entry(), entry.terms.life()));
             return;
@@ -354,10 +372,11 @@ public final class RequestBuilder {
     /**
      * Ends the message.
      *
-     * @throws Rejection if any entry had a fault
+     * @throws Rejection if any entry had a fault, or all lack a field that is needed
      */
     public Request build() {
         faults.throwIfAny();
+        message.checkMessage();
         return new Request(steps, ReplyRoom.ROWS, faults.index - steps.size());
     }
 }

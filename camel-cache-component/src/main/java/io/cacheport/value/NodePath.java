@@ -21,9 +21,18 @@ public record NodePath(boolean fromRoot, int up, List<String> steps) {
     /**
      * Reads a path.
      *
-     * @throws ValueException if it is none
+     * @throws ValueException if it is none, or is in the spelling of another language
      */
     public static NodePath parse(String text) {
+        return literal(PathSpelling.checked(text, false));
+    }
+
+    /**
+     * Reads a path whose steps are names, whatever they look like.
+     *
+     * @throws ValueException if it is none
+     */
+    public static NodePath literal(String text) {
         boolean fromRoot = text.startsWith("/");
         List<String> steps = new ArrayList<>();
         int up = 0;
@@ -52,7 +61,12 @@ public record NodePath(boolean fromRoot, int up, List<String> steps) {
      * @throws ValueException if it is none
      */
     public static NodePath ofRecords(String text) {
-        return parse(text.startsWith("/") ? text : "/" + text);
+        return literalOfRecords(PathSpelling.checked(text, true));
+    }
+
+    /** As {@link #ofRecords}, with steps that are names whatever they look like. */
+    public static NodePath literalOfRecords(String text) {
+        return literal(text.startsWith("/") ? text : "/" + text);
     }
 
     /** Returns the path of a record's own member. */
@@ -72,6 +86,33 @@ public record NodePath(boolean fromRoot, int up, List<String> steps) {
                 ? null
                 : Stream.concat(records.steps.stream().limit(kept), steps.stream())
                         .toList();
+    }
+
+    /** Returns the path as XML reads it, where {@code o:Line} is the element {@code Line} of any namespace. */
+    public NodePath withoutPrefixes() {
+        return new NodePath(
+                fromRoot, up, steps.stream().map(NodePath::localName).toList());
+    }
+
+    private static String localName(String step) {
+        int colon = step.indexOf(':');
+        return colon < 0 ? step : (step.startsWith("@") ? "@" : "") + step.substring(colon + 1);
+    }
+
+    /** Returns the path that was meant, if a step spells a member's name in another case or goes on from it with dots. */
+    public @Nullable NodePath meantFor(int level, String member) {
+        String step = steps.get(level);
+        int start = step.startsWith(".") ? 1 : 0;
+        int end = start + member.length();
+        if (!step.regionMatches(true, start, member, 0, member.length())
+                || (end < step.length() && step.charAt(end) != '.')) {
+            return null;
+        }
+        List<String> meant = new ArrayList<>(steps);
+        meant.set(level, member);
+        meant.addAll(
+                level + 1, Stream.of(step.substring(end).split("\\.")).skip(1).toList());
+        return new NodePath(fromRoot, up, meant);
     }
 
     @Override

@@ -11,6 +11,7 @@ import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Control;
 import io.cacheport.table.Fault.Code;
 import io.cacheport.table.Intent;
+import io.cacheport.table.Layout;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.RequestBuilder;
 import io.cacheport.value.ValueException;
@@ -94,7 +95,7 @@ final class CsvEntries {
     }
 
     private void readHeader() {
-        request.atLine(Math.max(header.line(), 1));
+        request.laidOutAs(Layout.COLUMNS).atLine(Math.max(header.line(), 1));
         for (int column = 0; column < fields.length; column++) {
             String name = header.name(column);
             if (Words.fold(name).isEmpty()) {

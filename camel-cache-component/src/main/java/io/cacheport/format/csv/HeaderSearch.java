@@ -98,7 +98,14 @@ final class HeaderSearch {
 
     private @Nullable CsvHeader result(char usual) throws IOException {
         List<String> columns = sheet.input().columns();
+        // A table to enrich is not the sheet's own file, and may have a header of its own.
+        boolean hasOwnHeader = request.intent() == Intent.ENRICH
+                && best != null
+                && best.hasKey
+                && best.header.above().isEmpty()
+                && !best.hasValues();
         if (!columns.isEmpty()
+                && !hasOwnHeader
                 && (best == null || !best.header.above().isEmpty() || best.known.size() < best.width())) {
             return new CsvHeader(
                     0,
@@ -234,7 +241,7 @@ final class HeaderSearch {
         }
         if (!known.isEmpty()) {
             boolean hasKey = request.intent() == Intent.ENRICH
-                    ? given.size() == request.names().count()
+                    ? given.size() == request.names().fields().size()
                     : given.containsAll(sheet.keyFields());
             consider(new Candidate(header, known, hasKey, isExact, block, startsBlock));
         }

@@ -131,7 +131,7 @@ public final class JsonMessage implements FormattedMessage {
     public String enriched(List<Row> rows) throws IOException {
         EnrichmentData enrichment = new EnrichmentData(sheet, options, rows);
         try (Reader original = body.reader()) {
-            JsonSplice splice = new JsonSplice(sheet, original, enrichment.fields(), options.into());
+            JsonSplice splice = new JsonSplice(sheet, original, enrichment, options.into());
             if (recordEnds != null) {
                 for (long end : recordEnds) {
                     splice.append(enrichment.nextEntry(), end);

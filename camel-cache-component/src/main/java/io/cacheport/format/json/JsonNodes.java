@@ -121,6 +121,7 @@ final class JsonNodes implements NodeReader<IOException> {
             forEachMember(name -> {
                 PathTree deeper = paths.child(name);
                 if (deeper == null) {
+                    request.passOver(name);
                     skip();
                 } else {
                     collect(deeper, sink);

@@ -5,18 +5,19 @@ import com.fasterxml.jackson.core.JsonToken;
 import io.cacheport.format.EnrichmentData;
 import io.cacheport.format.TextCollector;
 import io.cacheport.sheet.Field;
+import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Entry;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.BitSet;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Enriches JSON by cutting values into its text, so that all else stays as it was typed: digits, escapes and layout. */
 final class JsonSplice {
     private final Sheet sheet;
+    private final EnrichmentData enrichment;
     private final Reader original;
     private final @Nullable String into;
     private final TextCollector out;
@@ -29,13 +30,14 @@ final class JsonSplice {
     private long position;
 
     /** Takes a reader at the start of one valid message. */
-    JsonSplice(Sheet sheet, Reader original, List<Field> fields, @Nullable String into) {
+    JsonSplice(Sheet sheet, Reader original, EnrichmentData enrichment, @Nullable String into) {
+        this.enrichment = enrichment;
         this.sheet = sheet;
         this.original = original;
         this.into = into;
         this.out = TextCollector.limited(sheet);
         this.members = new JsonBuffer(sheet, 256);
-        fields.forEach(field -> wanted.set(field.position()));
+        enrichment.fields().forEach(field -> wanted.set(field.position()));
     }
 
     /** Returns the message, once its last record has its data. */
@@ -65,6 +67,10 @@ final class JsonSplice {
             Field field = member == null ? sheet.field(name) : null;
             String stored = field != null && wanted.get(field.position()) ? entry.text(field.position()) : null;
             if (field != null && stored != null) {
+                if (value.isStructStart() && field.type() != FieldType.JSON) {
+                    throw enrichment.conflict(
+                            field, name, value == JsonToken.START_ARRAY ? "is a list" : "is an object");
+                }
                 replace(field.type().toJson(stored), parser);
                 lacking.clear(field.position());
             } else if (!name.equals(member)) {

@@ -38,6 +38,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.BaseStream;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -148,7 +149,7 @@ final class JavaRecords {
             String name = renames.getOrDefault(String.valueOf(member), String.valueOf(member));
             if (names.match(name) != null || (keepsNames && name.startsWith("$"))) {
                 kept.put(name, value);
-            } else if (keepsNames) {
+            } else if (keepsNames || names.startingAt(name) != null) {
                 kept.put(name, null);
             }
         });
@@ -208,6 +209,7 @@ final class JavaRecords {
             Field field = field(sheet, record, member.getKey());
             String stored = data.take(field);
             if (field != null && stored != null) {
+                checkPlace(field, String.valueOf(member.getKey()), member.getValue(), data);
                 member.setValue(field.type().toJava(stored));
             }
         }
@@ -215,8 +217,34 @@ final class JavaRecords {
         return record instanceof ObjectNode ? mapper.valueToTree(members) : members;
     }
 
+    /** Throws if a field's value would overwrite what is no older value of that field. */
+    private void checkPlace(Field field, String member, @Nullable Object held, FoundData data) {
+        if (field.type() != FieldType.JSON && holdsSeveral(held)) {
+            throw data.conflict(field, member, "is an object or a list");
+        }
+    }
+
+    private boolean holdsSeveral(@Nullable Object value) {
+        if (value == null || plainTypes.contains(value.getClass())) {
+            return false;
+        }
+        // Writing these out to see their shape would use them up, or take long.
+        if (value instanceof Map
+                || value instanceof Collection
+                || value instanceof Iterator
+                || value instanceof BaseStream) {
+            return true;
+        }
+        try {
+            return mapper.valueToTree(value).isContainerNode();
+        } catch (IllegalArgumentException e) {
+            return true; // Jackson can write every plain value
+        }
+    }
+
     /** Returns null unless the record's class has a place for each field. */
-    private @Nullable Object copyWith(Sheet sheet, Object record, FoundData data, List<Field> settable) {
+    private @Nullable Object copyWith(Sheet sheet, Object record, FoundData data, List<Field> settable)
+            throws JsonMappingException {
         Map<Field, BeanPropertyDefinition> places = new HashMap<>();
         for (BeanPropertyDefinition property : settable(record)) {
             Field field = field(sheet, record, property.getName());
@@ -228,9 +256,14 @@ final class JavaRecords {
             return null;
         }
         Map<BeanPropertyDefinition, Object> values = new HashMap<>();
-        data.anew()
-                .takeRest((field, stored) -> values.put(
-                        requireNonNull(places.get(field)), field.type().toJava(stored)));
+        data.anew().takeRest((field, stored) -> {
+            BeanPropertyDefinition place = requireNonNull(places.get(field));
+            Class<?> type = place.getRawPrimaryType();
+            if (!type.isPrimitive() && !plainTypes.contains(type)) {
+                checkPlace(field, place.getName(), allMembers(record).get(place.getName()), data);
+            }
+            values.put(place, field.type().toJava(stored));
+        });
         return copy(record, values);
     }
 

@@ -82,7 +82,9 @@ final class ObjectEntries {
     private boolean give(String name, @Nullable Object value, boolean isInTurn) {
         FieldNames.Match match = request.names().match(name);
         if (match == null || !isInTurn) {
-            return match == null && request.intent() == Intent.ENRICH;
+            return match == null
+                    && request.intent() == Intent.ENRICH
+                    && request.names().startingAt(name) == null;
         }
         String text = value == null ? null : records.plainText(match.field(), value);
         if (value != null && (text == null || text.length() > BATCH_BYTES)) {

@@ -18,6 +18,7 @@ import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Fault.Code;
 import io.cacheport.table.Intent;
+import io.cacheport.table.Layout;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
 import io.cacheport.table.RequestBuilder;
@@ -60,7 +61,7 @@ public final class ObjectMessage {
      * @throws Rejection for anything that is wrong with the objects
      */
     public Request read(RequestBuilder request) throws IOException {
-        ObjectEntries entries = new ObjectEntries(request, mapper, records);
+        ObjectEntries entries = new ObjectEntries(request.laidOutAs(Layout.OBJECTS), mapper, records);
         if (request.intent() == Intent.ENRICH) {
             paths.refuseStreams(request);
         }
@@ -93,9 +94,7 @@ public final class ObjectMessage {
         } catch (JsonProcessingException | StackOverflowError e) {
             throw unreadable(request, e); // wrappers that hold each other overflow the stack without nesting any JSON
         }
-        if (request.needsRecords()) {
-            paths.checkFound(request);
-        }
+        paths.checkFound(request);
         return request.build();
     }
 
@@ -116,8 +115,8 @@ public final class ObjectMessage {
         }
         Map<Object, @Nullable Object> entry = members != null ? members : records.allMembers(record);
         for (Map.Entry<Field, NodePath> path : names.paths().entrySet()) {
-            List<@Nullable Object> values =
-                    paths.values(path.getValue(), record, around, path.getKey().type() == FieldType.JSON);
+            List<@Nullable Object> values = paths.values(
+                    path.getValue(), record, around, path.getKey().type() == FieldType.JSON, request::passOver);
             entry.entrySet().removeIf(member -> startsPath(member, path.getValue(), names));
             if (!values.isEmpty()) {
                 entry.put(path.getValue().toString(), values.size() == 1 ? values.get(0) : values);

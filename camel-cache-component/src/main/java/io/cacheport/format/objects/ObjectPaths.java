@@ -4,20 +4,20 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import io.cacheport.format.MessageRejections;
+import io.cacheport.format.RecordSearch;
 import io.cacheport.table.Fault;
 import io.cacheport.table.RequestBuilder;
 import io.cacheport.value.NodePath;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.BaseStream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,16 +30,14 @@ final class ObjectPaths {
 
     private final JavaRecords records;
     private final NodePath path;
-    private final BitSet hasOthers;
-    private final BitSet hasStep;
+    private final RecordSearch search;
     private @Nullable RequestBuilder readsTwice;
 
     /** Takes the path of a message's records. */
     ObjectPaths(JavaRecords records, NodePath path) {
         this.records = records;
         this.path = path;
-        this.hasOthers = new BitSet(path.steps().size());
-        this.hasStep = new BitSet(path.steps().size());
+        this.search = new RecordSearch(path);
     }
 
     /** Has a message that must be given back refused if a list inside it can be read only once. */
@@ -112,7 +110,12 @@ final class ObjectPaths {
         }
         Map<Object, @Nullable Object> members = records.allMembers(value);
         String step = records.memberName(value, path.steps().get(level));
-        (members.containsKey(step) ? hasStep : hasOthers).set(level);
+        if (members.containsKey(step)) {
+            search.found(level);
+        } else {
+            search.missed(level);
+            members.keySet().forEach(name -> search.passed(level, String.valueOf(name)));
+        }
         around.add(value);
         Object inner = walk(members.get(step), around, visitor);
         around.remove(level);
@@ -125,20 +128,19 @@ final class ObjectPaths {
                 : value instanceof JsonNode node && node.isNull() ? null : value;
     }
 
-    /** Throws if no object had the member that the path goes on with. */
+    /** Throws if the path has not led to records as it should. */
     void checkFound(RequestBuilder request) {
-        hasOthers.andNot(hasStep);
-        if (!hasOthers.isEmpty()) {
-            throw MessageRejections.noRecords(request, path, hasOthers.nextSetBit(0));
-        }
+        search.check(request);
     }
 
     /**
      * Returns the values that a path leads to from a record.
      *
      * @param whole whether a list at its end is one value
+     * @param others takes the names of an object inside the record at which the path ends too soon
      */
-    List<@Nullable Object> values(NodePath wanted, Object record, List<Object> around, boolean whole)
+    List<@Nullable Object> values(
+            NodePath wanted, Object record, List<Object> around, boolean whole, Consumer<String> others)
             throws IOException {
         List<String> steps = wanted.below(path);
         List<@Nullable Object> found = new ArrayList<>(1);
@@ -152,18 +154,26 @@ final class ObjectPaths {
                     level < around.size() ? around.get(level) : record,
                     steps.subList(level, steps.size()),
                     whole,
-                    found);
+                    found,
+                    name -> {},
+                    others);
         }
         return found;
     }
 
-    private void follow(@Nullable Object given, List<String> steps, boolean whole, List<@Nullable Object> found)
+    private void follow(
+            @Nullable Object given,
+            List<String> steps,
+            boolean whole,
+            List<@Nullable Object> found,
+            Consumer<String> here,
+            Consumer<String> deeper)
             throws IOException {
         Object value = plain(given);
         Iterator<?> items = whole && steps.isEmpty() ? null : items(value);
         if (items != null) {
             while (items.hasNext()) {
-                follow(items.next(), steps, whole, found);
+                follow(items.next(), steps, whole, found, here, deeper);
             }
         } else if (steps.isEmpty()) {
             found.add(value);
@@ -171,7 +181,9 @@ final class ObjectPaths {
             Map<Object, @Nullable Object> members = records.allMembers(value);
             String step = records.memberName(value, steps.get(0));
             if (members.containsKey(step)) {
-                follow(members.get(step), steps.subList(1, steps.size()), whole, found);
+                follow(members.get(step), steps.subList(1, steps.size()), whole, found, deeper, deeper);
+            } else {
+                members.keySet().forEach(name -> here.accept(String.valueOf(name)));
             }
         }
     }

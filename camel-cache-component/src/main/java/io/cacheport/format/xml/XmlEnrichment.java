@@ -22,11 +22,13 @@ final class XmlEnrichment {
     private final Sheet sheet;
     private final XMLStreamReader in;
     private final EnrichmentData enrichment;
+    private final XmlPlaces places;
 
     XmlEnrichment(Sheet sheet, XMLStreamReader in, EnrichmentData enrichment) throws XMLStreamException {
         this.sheet = sheet;
         this.in = in;
         this.enrichment = enrichment;
+        this.places = new XmlPlaces(sheet, in, enrichment);
         while (in.getEventType() != START_ELEMENT) {
             in.next();
         }
@@ -84,11 +86,7 @@ final class XmlEnrichment {
             Field field = sheet.field(XmlNames.field(in.getLocalName()));
             String stored = data.take(field);
             if (field != null && stored != null) {
-                out.start(in.getName(), in.getLocalName());
-                out.value(field, stored);
-                out.end();
-                XmlNodes.skip(in);
-
+                places.overwrite(group, field, stored, out);
             } else {
                 out.copyElement(in);
             }
@@ -109,8 +107,9 @@ final class XmlEnrichment {
         EnrichedJsonWriter records = new EnrichedJsonWriter(sheet, enrichment, null);
         while (nextChild()) {
             while (nextChild()) {
+                QName group = in.getName();
                 while (nextChild()) {
-                    records.member(XmlNames.field(in.getLocalName()), value(sheet, in));
+                    places.giveChild(group, records);
                 }
             }
             records.endRecord();

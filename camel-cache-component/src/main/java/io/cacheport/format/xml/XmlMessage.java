@@ -90,7 +90,7 @@ public final class XmlMessage implements FormattedMessage {
         if (path.steps().isEmpty()) {
             throw request.reject(Code.INVALID_VALUE, "in XML, \"records\" starts with the name of the root element");
         }
-        RecordWalker records = new RecordWalker(request, path);
+        RecordWalker records = RecordWalker.ofXml(request, path);
         if (records.looksOutside()) {
             parse(request, in -> records.gather(new XmlNodes(in, request)));
         }

@@ -120,7 +120,10 @@ final class XmlNodes implements NodeReader<XMLStreamException> {
 
     @Override
     public void collect(PathTree paths, Consumer<PathTree.Found> sink) throws XMLStreamException {
-        collect(paths, false, sink, name -> skip());
+        collect(paths, false, sink, name -> {
+            request.passOver(name);
+            skip();
+        });
     }
 
     /** Collects from the node. A record has text of its own beside its children, where any other element is then no one value. */

@@ -25,12 +25,14 @@ final class XmlRecordEnrichment {
     private final XMLStreamReader in;
     private final FormatOptions options;
     private final EnrichmentData enrichment;
+    private final XmlPlaces places;
 
     XmlRecordEnrichment(Sheet sheet, XMLStreamReader in, FormatOptions options, EnrichmentData enrichment) {
         this.sheet = sheet;
         this.in = in;
         this.options = options;
         this.enrichment = enrichment;
+        this.places = new XmlPlaces(sheet, in, enrichment);
     }
 
     /** Copies each event as the reader leaves it, unless that event has been dealt with. */
@@ -72,7 +74,7 @@ final class XmlRecordEnrichment {
             reader.next();
         }
         RequestBuilder request = new RequestBuilder(sheet, Intent.ENRICH);
-        new RecordWalker(request, options.records()).revisit(new XmlNodes(reader, request), visitor);
+        RecordWalker.ofXml(request, requireNonNull(options.records())).revisit(new XmlNodes(reader, request), visitor);
     }
 
     /** Copies the element that the reader is at the start of, with data in it or in its child of a name. */
@@ -90,10 +92,7 @@ final class XmlRecordEnrichment {
             if (name == null) {
                 out.copyEvent(in);
             } else if (stored != null) {
-                out.copyStart(in, attribute -> attribute.equals(XmlOutput.NIL) ? "false" : null);
-                out.value(requireNonNull(sheet.field(name)), stored);
-                out.end();
-                XmlNodes.skip(in);
+                places.overwrite(element, requireNonNull(sheet.field(name)), stored, out);
             } else if (name.equals(into)) {
                 set(data.anew(), null, out);
                 hasInto = true;
@@ -115,12 +114,11 @@ final class XmlRecordEnrichment {
     String asJson() throws XMLStreamException {
         EnrichedJsonWriter records = new EnrichedJsonWriter(sheet, enrichment, options.into());
         forEachRecord(in, () -> {
-            for (int i = 0; i < in.getAttributeCount(); i++) {
-                records.member(in.getAttributeLocalName(i), in.getAttributeValue(i));
-            }
+            QName record = in.getName();
+            places.giveAttributes(records);
             while (in.next() != END_ELEMENT) {
                 if (in.isStartElement()) {
-                    records.member(XmlNames.field(in.getLocalName()), XmlEnrichment.value(sheet, in));
+                    places.giveChild(record, records);
                 }
             }
             records.endRecord();

@@ -110,7 +110,7 @@ class JsonTest {
     void enrichChangesNothingButTheCachedData() throws IOException {
         table.ask("{'id':1,'text':'a\\nb','amount':9.50,'tags':{'x':[1]}}");
         String records = """
-                [ {'n': 1.10e0, 'AMOUNT': {'old': [0]} , 'id': '1', 'count': 7, '$all': '\\u00e9' },
+                [ {'n': 1.10e0, 'AMOUNT': 'old' , 'id': '1', 'count': 7, '$all': '\\u00e9' },
                   {'id': 2, 'amount': 1.0}, {'id': null}, {} ]
                 """;
         assertThat(table.send(Format.JSON, Intent.ENRICH, json(records))).isEqualTo(json("""
@@ -121,7 +121,7 @@ class JsonTest {
 
     @Test
     void enrichKeepsJsonLinesOfAnyLength() throws IOException {
-        table.ask("{'id':1,'amount':9.50}");
+        table.ask("{'id':1,'tags':9.50}");
         String[] values = {"null", "true", "-1.50e3", "12345", "0", "'é\\\\'", "[1,{'id':1}]", "{}"};
         Random random = new Random(1);
         StringBuilder sent = new StringBuilder();
@@ -130,8 +130,8 @@ class JsonTest {
             String start = "{'id':1," + " ".repeat(random.nextInt(5));
             String value = values[random.nextInt(values.length)];
             boolean present = random.nextBoolean();
-            sent.append(start + (present ? "'amount': " : "'other': ") + value + "}\r\n");
-            expected.append(start + (present ? "'amount': 9.50" : "'other': " + value + ",'amount':9.50") + "}\r\n");
+            sent.append(start + (present ? "'tags': " : "'other': ") + value + "}\r\n");
+            expected.append(start + (present ? "'tags': 9.50" : "'other': " + value + ",'tags':9.50") + "}\r\n");
         }
         Body body = TableFixture.bytes(json("\ufeff" + sent).getBytes(UTF_8), null);
         assertThat(table.send(Format.JSON, Intent.ENRICH, body).split("\n"))

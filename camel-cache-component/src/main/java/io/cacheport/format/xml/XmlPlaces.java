@@ -1,0 +1,69 @@
+package io.cacheport.format.xml;
+
+import static javax.xml.stream.XMLStreamConstants.END_ELEMENT;
+
+import io.cacheport.format.EnrichedJsonWriter;
+import io.cacheport.format.EnrichmentData;
+import io.cacheport.sheet.Field;
+import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Sheet;
+import javax.xml.namespace.QName;
+import javax.xml.stream.XMLStreamException;
+import javax.xml.stream.XMLStreamReader;
+
+/**
+ * Puts a field's value in the place of a record's child of that name. The child must be an older value of the field: in the
+ * record's namespace or in none, and with no elements inside unless the field holds XML.
+ */
+record XmlPlaces(Sheet sheet, XMLStreamReader in, EnrichmentData enrichment) {
+    /** Copies the child that the reader is at the start of, with a value for its content. */
+    void overwrite(QName record, Field field, String stored, XmlOutput out) throws XMLStreamException {
+        out.copyStart(in, attribute -> attribute.equals(XmlOutput.NIL) ? "false" : null);
+        drop(record, field);
+        out.value(field, stored);
+        out.end();
+    }
+
+    /** Gives the child that the reader is at the start of to a record in JSON. */
+    void giveChild(QName record, EnrichedJsonWriter json) throws XMLStreamException {
+        String name = XmlNames.field(in.getLocalName());
+        Field field = json.replacing(name);
+        if (field != null) {
+            drop(record, field);
+        }
+        json.member(name, field != null ? "" : XmlEnrichment.value(sheet, in));
+    }
+
+    /** Gives the attributes of the record that the reader is at the start of to a record in JSON. */
+    void giveAttributes(EnrichedJsonWriter json) {
+        for (int i = 0; i < in.getAttributeCount(); i++) {
+            Field field = json.replacing(in.getAttributeLocalName(i));
+            if (field != null) {
+                checkNamespace(in.getName(), in.getAttributeName(i), field);
+            }
+            json.member(in.getAttributeLocalName(i), in.getAttributeValue(i));
+        }
+    }
+
+    private void drop(QName record, Field field) throws XMLStreamException {
+        QName child = in.getName();
+        checkNamespace(record, child, field);
+        while (in.next() != END_ELEMENT) {
+            if (in.isStartElement() && field.type() != FieldType.XML) {
+                throw enrichment.conflict(field, shown(child), "holds elements");
+            } else if (in.isStartElement()) {
+                XmlNodes.skip(in);
+            }
+        }
+    }
+
+    private void checkNamespace(QName record, QName member, Field field) {
+        if (!member.getNamespaceURI().isEmpty() && !member.getNamespaceURI().equals(record.getNamespaceURI())) {
+            throw enrichment.conflict(field, shown(member), "is of another namespace");
+        }
+    }
+
+    private static String shown(QName name) {
+        return name.getPrefix().isEmpty() ? name.getLocalPart() : name.getPrefix() + ":" + name.getLocalPart();
+    }
+}

@@ -1,0 +1,48 @@
+package io.cacheport.value;
+
+import java.util.regex.Pattern;
+
+/**
+ * Knows the paths of JSONPath, XPath, jq and Simple. Read as ours, they would be names that no message has, and so find nothing.
+ *
+ * <p>A field's path may be a column's name, such as {@code Cust.No} or {@code Area[1]}. Only a message can show that it is none.
+ */
+public final class PathSpelling {
+    private static final Pattern NEVER_A_NAME =
+            Pattern.compile("^\\$[.\\[{]|//|(^|/)(\\*|text\\(\\))(/|$)|\\[(\\*]|[@?'\"]|[\\w:]++ *+= *+['\"])");
+    private static final Pattern INDEX = Pattern.compile("\\[-?\\d*+]");
+    private static final Pattern QUOTED_NAME = Pattern.compile("\\[['\"]([^\\[\\]'\"]*+)['\"]]");
+    private static final Pattern BRACKETS = Pattern.compile("\\[[^\\[\\]]*+]");
+
+    private PathSpelling() {}
+
+    /**
+     * Returns the text of a path, unless it is in another spelling.
+     *
+     * @throws ValueException if it is, with ours
+     */
+    static String checked(String text, boolean isOfRecords) {
+        boolean isOther = NEVER_A_NAME.matcher(text).find()
+                || (isOfRecords && text.equals("$"))
+                || ((isOfRecords || text.contains("/")) && INDEX.matcher(text).find());
+        if (isOther) {
+            throw ValueException.invalid("is " + Words.quote(text) + ", which is not how a path is spelled here; "
+                    + mend(text, isOfRecords));
+        }
+        return text;
+    }
+
+    /** Says how to write a path that is in another spelling. */
+    public static String mend(String text, boolean isOfRecords) {
+        String steps = QUOTED_NAME.matcher(text).replaceAll(".$1").replaceFirst("^\\$\\{(body)?(.*)}$", "\\$$2");
+        steps = BRACKETS.matcher(steps).replaceAll("");
+        if (!steps.contains("/")) {
+            steps = steps.replaceFirst("^\\$?(\\.(?!\\.))?", "").replace('.', '/');
+        }
+        steps = steps.replaceAll("/(\\*|text\\(\\))$", "")
+                .replace("//", "/.../")
+                .replace("*", "...");
+        return "write " + Words.quote(isOfRecords && !steps.startsWith("/") ? "/" + steps : steps)
+                + ": a path names every step, with / between, and goes through all the items of a list";
+    }
+}
