@@ -48,7 +48,7 @@ class ArchitectureTest {
         "store,          value sheet table memory shard persist com.hazelcast",
         "documents,      value sheet table memory shard store com.fasterxml",
         "engine,         value sheet table memory shard store documents io.cacheport.format.json",
-        "camel,          value sheet table memory shard store documents engine jdbc io.cacheport.format org.apache.camel com.hazelcast com.fasterxml org.w3c"
+        "camel,          value sheet table memory shard store documents engine jdbc io.cacheport.format org.apache.camel com.hazelcast com.fasterxml org.w3c org.springframework"
     })
     void aPackageUsesOnlyWhatLiesBelowIt(String name, String allowed) {
         Stream<String> named = Stream.ofNullable(allowed)
@@ -84,6 +84,17 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("com.hazelcast..impl..", "com.hazelcast.internal..", "com.hazelcast.spi.properties")
+                .check(LIBRARY);
+    }
+
+    @Test
+    void onlyOneClassNeedsTheOptionalCamelSql() {
+        noClasses()
+                .that()
+                .haveNameNotMatching(".*\\.ExactSqlRows(\\$.*)?")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.apache.camel.component.sql..", "org.springframework..")
                 .check(LIBRARY);
     }
 

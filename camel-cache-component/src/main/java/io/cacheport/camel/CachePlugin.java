@@ -4,8 +4,8 @@ import org.apache.camel.CamelContext;
 import org.apache.camel.spi.ContextServicePlugin;
 
 /**
- * Lets caches tell apart the writes of one message. Camel finds it on the class path, and loads it before it builds any
- * route, which may be long before it first needs the component.
+ * Lets caches tell apart the writes of one message, and read camel-sql's rows exactly. Camel finds it on the class path,
+ * and loads it before it builds any route, which may be long before it first needs the component.
  */
 public final class CachePlugin implements ContextServicePlugin {
     /** For Java's service loader. */
@@ -14,5 +14,11 @@ public final class CachePlugin implements ContextServicePlugin {
     @Override
     public void load(CamelContext context) {
         PlaceTracker.of(context, false);
+        context.getCamelContextExtension().registerEndpointCallback((uri, endpoint) -> {
+            if (endpoint.getClass().getName().equals(ExactSqlRows.ENDPOINT_CLASS)) {
+                ExactSqlRows.install(endpoint);
+            }
+            return endpoint;
+        });
     }
 }

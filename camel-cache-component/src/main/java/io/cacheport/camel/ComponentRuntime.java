@@ -22,6 +22,7 @@ import io.cacheport.store.Store;
 import io.cacheport.store.StoreException;
 import java.time.temporal.Temporal;
 import java.time.temporal.TemporalAmount;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
@@ -61,6 +62,7 @@ final class ComponentRuntime {
     @GuardedBy("this")
     private @Nullable ProducerTemplate template;
 
+    private volatile Duration silenceOfSources = Duration.ofMinutes(10);
     private volatile boolean closed;
     private volatile boolean keepsSourcesFresh;
     private volatile @Nullable ObjectMapper applicationMapper;
@@ -147,10 +149,15 @@ final class ComponentRuntime {
         return engine().follow(table.running(), kind, routes);
     }
 
+    /** Sets how long the sources of the tables that open from now on may give nothing. Tests can't wait ten minutes. */
+    void limitSilenceOfSources(Duration longest) {
+        silenceOfSources = longest;
+    }
+
     private RunningTable withSource(RunningTable table) {
         Source source = table.sheet().source();
         if (source != null) {
-            engine().loadFrom(table, new SourceEndpoint(component, table.sheet(), source));
+            engine().loadFrom(table, new SourceEndpoint(component, table.sheet(), source, silenceOfSources));
             if (keepsSourcesFresh) {
                 requireNonNull(table.source()).keepFresh();
             }

@@ -6,6 +6,7 @@ import io.cacheport.engine.SourceKeeper;
 import io.cacheport.format.Body;
 import io.cacheport.format.Format;
 import io.cacheport.format.FormatOptions;
+import io.cacheport.jdbc.Connector;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.Source;
 import io.cacheport.store.StoreException;
@@ -19,6 +20,7 @@ import java.io.IOException;
 import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.regex.Pattern;
 import org.apache.camel.CamelContext;
@@ -30,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads the whole table that a sheet's source names: a document, or what a Camel endpoint answers. */
 final class SourceEndpoint implements SourceKeeper.Origin {
     private static final Pattern SCHEME = Pattern.compile("[a-zA-Z][a-zA-Z0-9+.-]+:.*");
+    private static final Duration LONGEST_CONNECT = Duration.ofSeconds(30);
 
     private final CacheComponent component;
     private final CamelContext context;
@@ -38,12 +41,17 @@ final class SourceEndpoint implements SourceKeeper.Origin {
     private final String uri;
     private final @Nullable Path file;
     private final UriSecrets secrets;
+    private final Duration longestSilence;
+    private final Connector connector;
 
-    SourceEndpoint(CacheComponent component, Sheet sheet, Source source) {
+    SourceEndpoint(CacheComponent component, Sheet sheet, Source source, Duration longestSilence) {
         this.component = component;
         this.context = component.getCamelContext();
         this.sheet = sheet;
         this.source = source;
+        this.longestSilence = longestSilence;
+        this.connector = new Connector(
+                LONGEST_CONNECT.compareTo(longestSilence) < 0 ? LONGEST_CONNECT : longestSilence, longestSilence);
         this.secrets = new UriSecrets(context, source.uri());
         try {
             this.uri = besideSheet(context.resolvePropertyPlaceholders(source.uri()), sheet.location());
@@ -75,6 +83,11 @@ final class SourceEndpoint implements SourceKeeper.Origin {
     }
 
     @Override
+    public Duration longestSilence() {
+        return longestSilence;
+    }
+
+    @Override
     public void read(RequestBuilder request) throws Exception {
         try {
             readByScheme(request);
@@ -96,7 +109,7 @@ final class SourceEndpoint implements SourceKeeper.Origin {
         } else if (uri.startsWith("http:") || uri.startsWith("https:")) {
             readDownload(request);
         } else if (uri.startsWith("sql:")) {
-            try (SqlRows rows = new SqlRows(context.getEndpoint(uri), sheet)) {
+            try (SqlRows rows = new SqlRows(SqlQuery.of(context, uri), sheet, connector, longestSilence)) {
                 readObjects(request.laidOutAs(Layout.COLUMNS), rows);
             }
         } else {

@@ -16,12 +16,14 @@ import io.cacheport.table.Replaced;
 import io.cacheport.table.RequestBuilder;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -40,11 +42,10 @@ public final class SourceKeeper {
     private static final long LOOK_MILLIS = 250;
     private static final Duration RETRY = Duration.ofSeconds(15);
     private static final Duration PATIENCE = Duration.ofSeconds(30);
-    private static final long LONGEST_SILENCE_NANOS = TimeUnit.MINUTES.toNanos(10);
 
     /** What a table is read from. */
     public interface Origin {
-        /** Gives a request every entry, and builds it. It ends early if its thread is interrupted. */
+        /** Gives a request every entry, and builds it. An interrupt asks it to end early. */
         void read(RequestBuilder request) throws Exception;
 
         /** Returns its file, if it is one. */
@@ -53,10 +54,26 @@ public final class SourceKeeper {
 
         /** Returns the threads that it is read on, outside any caller's transaction. */
         ExecutorService threads();
+
+        /** Returns how long it may give no entries before its load is given up. */
+        Duration longestSilence();
     }
 
     /** A load that holds the shards. */
-    private record Load(Replacement replacement, Thread thread) {}
+    private static final class Load {
+        final Replacement replacement;
+        final CompletableFuture<?> outcome;
+        final Thread thread = Thread.currentThread();
+
+        // Only the timer uses these.
+        long entriesSeen;
+        long progressNanos = System.nanoTime();
+
+        Load(Replacement replacement, CompletableFuture<?> outcome) {
+            this.replacement = replacement;
+            this.outcome = outcome;
+        }
+    }
 
     private final Sheet sheet;
     private final Source source;
@@ -64,21 +81,16 @@ public final class SourceKeeper {
     private final Origin origin;
     private final @Nullable WatchedFile file;
 
-    /** Whether a load that the timer has begun is waiting or under way. */
-    private volatile boolean isLoadPending;
+    /** The last load that the timer has begun. */
+    private volatile Future<?> pending = CompletableFuture.completedFuture(null);
 
-    private volatile @Nullable Load load;
+    private final AtomicReference<@Nullable Load> load = new AtomicReference<>();
     private volatile boolean isReady;
     private final Future<?> timer;
     private volatile boolean keepsFresh;
 
     /** The checksum of the file as this server last loaded it, or found it loaded. */
     private volatile long ownChecksum;
-
-    // Only the timer uses these.
-
-    private long entriesSeen;
-    private long progressNanos;
 
     SourceKeeper(RunningTable cache, Source source, Origin origin, ScheduledExecutorService timers) {
         this.sheet = cache.sheet();
@@ -96,7 +108,7 @@ public final class SourceKeeper {
      * @throws LoadException if that fails, and the table has no entries to go on with
      */
     public void awaitFirstLoad() {
-        Load current = load;
+        Load current = load.get();
         if (!isReady && (current == null || !current.thread.equals(Thread.currentThread()))) {
             loadFirst();
         }
@@ -106,7 +118,7 @@ public final class SourceKeeper {
         while (!isReady) {
             try {
                 if (!cache.table().source().isCurrent()) {
-                    onOriginsThread(() -> load(state -> !state.isCurrent(), Duration.ofSeconds(1), null));
+                    await(start(state -> !state.isCurrent(), Duration.ofSeconds(1), null));
                 }
                 isReady = true;
             } catch (RuntimeException e) {
@@ -133,7 +145,7 @@ public final class SourceKeeper {
      * @throws LoadException if it can't be read
      */
     public Replaced refresh(@Nullable RequestId id) {
-        Replaced counts = requireNonNull(onOriginsThread(() -> load(state -> true, PATIENCE, id)));
+        Replaced counts = requireNonNull(await(start(state -> true, PATIENCE, id)));
         isReady = true;
         return counts;
     }
@@ -141,14 +153,32 @@ public final class SourceKeeper {
     /** Loads a table that has just been cleared. A failure shows in the status alone. */
     void reload() {
         try {
-            onOriginsThread(() -> load(state -> state.loadedAt() == 0, PATIENCE, null));
+            await(start(state -> state.loadedAt() == 0, PATIENCE, null));
         } catch (RuntimeException e) {
             LOG.debug("Cache {} is left empty for now", sheet.name(), e);
         }
     }
 
-    private @Nullable Replaced onOriginsThread(Callable<@Nullable Replaced> work) {
-        Future<@Nullable Replaced> done = origin.threads().submit(work);
+    /** Starts a load on the origin's threads. Its outcome is kept apart from its thread, which may never return. */
+    private CompletableFuture<@Nullable Replaced> start(
+            Predicate<SourceState> isWanted, Duration patience, @Nullable RequestId id) {
+        CompletableFuture<@Nullable Replaced> outcome = new CompletableFuture<>();
+        Future<?> task = origin.threads().submit(() -> {
+            try {
+                outcome.complete(load(isWanted, patience, id, outcome));
+            } catch (RuntimeException | Error e) {
+                outcome.completeExceptionally(e);
+            }
+        });
+        var unused = outcome.whenComplete((counts, failure) -> {
+            if (outcome.isCancelled()) {
+                task.cancel(true);
+            }
+        });
+        return outcome;
+    }
+
+    private @Nullable Replaced await(Future<@Nullable Replaced> done) {
         try {
             return done.get();
         } catch (ExecutionException e) {
@@ -161,31 +191,39 @@ public final class SourceKeeper {
     }
 
     /** Loads the table if that is still wanted once the shards are ours, and returns null if not. */
-    private @Nullable Replaced load(Predicate<SourceState> isWanted, Duration patience, @Nullable RequestId id) {
+    private @Nullable Replaced load(
+            Predicate<SourceState> isWanted, Duration patience, @Nullable RequestId id, CompletableFuture<?> outcome) {
         try (Replacement replacement = cache.table().replacement(id)) {
             replacement.begin(patience);
             SourceState state = cache.table().source();
             if (!isWanted.test(state)) {
                 return null;
             }
-            load = new Load(replacement, Thread.currentThread());
+            Load own = new Load(replacement, outcome);
+            load.set(own);
             FeedReaders.Acting acting = cache.table()
                     .feedReaders()
                     .actAs(state.loadedAt() == 0 ? FeedReaders.Role.AWAITED_LOAD : FeedReaders.Role.SENDER);
             try (acting) {
                 return read(replacement);
             } catch (Rejection | LoadException e) {
-                replacement.failWith(String.valueOf(e.getMessage()), detailOf(e));
-                LOG.warn(
-                        "Cache {} keeps the entries that it has, as its source can't be loaded: {}",
-                        sheet.name(),
-                        e instanceof Rejection rejection ? rejection.code() + "; its status says more" : detailOf(e));
+                if (load.compareAndSet(own, null)) {
+                    noteFailure(replacement, e);
+                }
                 throw e;
             } finally {
-                load = null;
+                load.compareAndSet(own, null);
                 Thread.interrupted(); // an interrupted thread could not release the shards
             }
         }
+    }
+
+    private void noteFailure(Replacement replacement, RuntimeException failure) {
+        replacement.failWith(String.valueOf(failure.getMessage()), detailOf(failure));
+        LOG.warn(
+                "Cache {} keeps the entries that it has, as its source can't be loaded: {}",
+                sheet.name(),
+                failure instanceof Rejection rejection ? rejection.code() + "; its status says more" : detailOf(failure));
     }
 
     private Replaced read(Replacement replacement) {
@@ -270,10 +308,10 @@ public final class SourceKeeper {
 
     private void look() {
         try {
-            Load current = load;
+            Load current = load.get();
             if (current != null) {
                 watchOver(current);
-            } else if (keepsFresh && !isLoadPending) {
+            } else if (keepsFresh && pending.isDone()) {
                 loadIfDue(cache.table().source());
             }
         } catch (RuntimeException e) {
@@ -284,34 +322,46 @@ public final class SourceKeeper {
     /** Keeps the shards for a load, and ends one that has given no entry for too long. */
     private void watchOver(Load current) {
         current.replacement.keepAlive();
-        if (progressNanos == 0 || current.replacement.entries() != entriesSeen) {
-            entriesSeen = current.replacement.entries();
-            progressNanos = System.nanoTime();
-        } else if (System.nanoTime() - progressNanos > LONGEST_SILENCE_NANOS) {
-            current.thread.interrupt();
+        if (current.replacement.entries() != current.entriesSeen) {
+            current.entriesSeen = current.replacement.entries();
+            current.progressNanos = System.nanoTime();
+        } else if (System.nanoTime() - current.progressNanos
+                        > origin.longestSilence().toNanos()
+                && load.compareAndSet(current, null)) {
+            giveUp(current);
+        }
+    }
+
+    /**
+     * Fails a load without waiting for its thread, as an interrupt does not end a read from a silent socket. If the thread
+     * ever goes on, the shards refuse its entries.
+     */
+    private void giveUp(Load silent) {
+        LoadException failure = unreadable(new TimeoutException(
+                "it has given nothing for " + origin.longestSilence().toSeconds() + " seconds"));
+        try (Replacement replacement = silent.replacement) {
+            noteFailure(replacement, failure);
+        } finally {
+            if (silent.outcome.completeExceptionally(failure)) {
+                silent.thread.interrupt();
+            }
         }
     }
 
     private void loadIfDue(SourceState state) {
-        progressNanos = 0;
         if (file != null) {
             file.look();
         }
         boolean hasChanged = file != null && file.hasChanged();
         if ((hasChanged || isDue(state)) && (file == null || file.seemsFinished())) {
-            isLoadPending = true;
-            origin.threads().execute(() -> {
-                try {
-                    load(
+            pending = start(
                             now -> hasChanged ? !isLoadedElsewhere(now) : now.triedAt() == state.triedAt(),
                             Duration.ZERO,
-                            null);
-                } catch (RuntimeException e) {
-                    LOG.debug("Cache {} was not loaded", sheet.name(), e);
-                } finally {
-                    isLoadPending = false;
-                }
-            });
+                            null)
+                    .exceptionally(failure -> {
+                        LOG.debug("Cache {} was not loaded", sheet.name(), failure);
+                        return null;
+                    });
         }
     }
 

@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.io.Reader;
 import java.sql.Clob;
 import java.sql.SQLException;
+import java.sql.SQLXML;
 import java.sql.Time;
 import java.sql.Timestamp;
 import java.time.Instant;
@@ -25,6 +26,7 @@ import java.time.ZoneOffset;
 import java.util.Calendar;
 import java.util.Date;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
@@ -39,6 +41,7 @@ final class JdkSerializers extends Serializers.Base {
             Date.class,
             Calendar.class,
             Clob.class,
+            SQLXML.class,
             java.sql.Array.class,
             Optional.class,
             OptionalInt.class,
@@ -50,7 +53,8 @@ final class JdkSerializers extends Serializers.Base {
         boolean isoText = (type.getRawClass().getPackageName().equals("java.time") && !type.isEnumType())
                 || type.isTypeOrSubTypeOf(XMLGregorianCalendar.class)
                 || type.isTypeOrSubTypeOf(Time.class);
-        if (type.getRawClass().getName().equals("org.postgresql.util.PGobject")) {
+        if (Stream.<Class<?>>iterate(type.getRawClass(), Objects::nonNull, Class::getSuperclass)
+                .anyMatch(each -> each.getName().equals("org.postgresql.util.PGobject"))) {
             return new DriversText();
         }
         if (isoText) {
@@ -65,6 +69,12 @@ final class JdkSerializers extends Serializers.Base {
             if (value instanceof Clob clob) {
                 try (Reader text = clob.getCharacterStream()) {
                     json.writeString(text, -1);
+                } catch (SQLException e) {
+                    throw new IOException(e);
+                }
+            } else if (value instanceof SQLXML xml) {
+                try {
+                    json.writeString(xml.getString());
                 } catch (SQLException e) {
                     throw new IOException(e);
                 }

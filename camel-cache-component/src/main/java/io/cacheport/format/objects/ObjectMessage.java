@@ -66,7 +66,10 @@ public final class ObjectMessage {
             paths.refuseStreams(request);
         }
         try {
-            ObjectPaths.RecordVisitor reading = (record, around) -> {
+            ObjectPaths.RecordVisitor reading = (given, around) -> {
+                Object record = given instanceof SqlValues row
+                        ? row.entryFor(request.names(), sheet.input().zone())
+                        : given;
                 // A map of the application's own class may have annotations.
                 Object rest = record instanceof Map<?, ?> map
                                 && ClassUtil.isJDKClass(map.getClass())
@@ -76,7 +79,7 @@ public final class ObjectMessage {
                 if (rest != null) {
                     entries.add(entryOf(rest, around, request));
                 }
-                return record;
+                return given;
             };
             Iterator<?> several = ObjectPaths.items(body);
             for (Iterator<?> all = several != null ? several : List.of(body).iterator(); all.hasNext(); ) {
