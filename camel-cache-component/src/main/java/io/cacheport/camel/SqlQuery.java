@@ -32,8 +32,8 @@ record SqlQuery(String text, DataSource database) {
                         + ", or run the query in a route and make that the source");
             }
         }
-        String query = uri.substring(0, hasOptions ? options.start() : uri.length())
-                .replaceFirst("^sql:(//)?", "");
+        String query =
+                uri.substring(0, hasOptions ? options.start() : uri.length()).replaceFirst("^sql:(//)?", "");
         // camel-sql finds the database as it would for a route: by the option, its own setting or the only bean.
         Endpoint endpoint = context.getEndpoint("sql:source" + (hasOptions ? options.group() : ""));
         if (!(PluginHelper.getBeanIntrospection(context).getOrElseProperty(endpoint, "dataSource", "", false)

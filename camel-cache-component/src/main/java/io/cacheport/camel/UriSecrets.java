@@ -22,8 +22,8 @@ import org.apache.camel.util.SensitiveUtils;
  */
 final class UriSecrets {
     /** The password runs to the last {@code @}, as a faulty one may hold any character. The scheme may be missing. */
-    private static final List<Pattern> PASSWORDS = List.of(
-            Pattern.compile("(?s)^[^\\s/]*/+[^/:]*:(.*)@"), Pattern.compile("(?s)^(?!sql:)[^:/]*:([^/].*)@"));
+    private static final List<Pattern> PASSWORDS =
+            List.of(Pattern.compile("(?s)^[^\\s/]*/+[^/:]*:(.*)@"), Pattern.compile("(?s)^(?!sql:)[^:/]*:([^/].*)@"));
 
     private static final Pattern OPTION = Pattern.compile("(?s)[?&;]([\\w.-]+)=(.*?)(?=[&;][\\w.-]+=|$)");
     private static final Pattern SECRET_NAME = Pattern.compile("(?i)pass|pwd|secret|token|sig|key$");

@@ -223,7 +223,9 @@ public final class SourceKeeper {
         LOG.warn(
                 "Cache {} keeps the entries that it has, as its source can't be loaded: {}",
                 sheet.name(),
-                failure instanceof Rejection rejection ? rejection.code() + "; its status says more" : detailOf(failure));
+                failure instanceof Rejection rejection
+                        ? rejection.code() + "; its status says more"
+                        : detailOf(failure));
     }
 
     private Replaced read(Replacement replacement) {

@@ -101,7 +101,9 @@ class DownloadTest {
                 answers.add(cut);
                 assertThatThrownBy(() -> routes.ask("cache:prices:refresh", ""), "%s", cut);
                 assertThat(routes.export("prices")).isEqualTo("{'sku':'A','price':1999.99}");
-                assertThat(((TableCache) routes.component.cache("prices")).source().error())
+                assertThat(((TableCache) routes.component.cache("prices"))
+                                .source()
+                                .error())
                         .isNotNull();
             }
         }

@@ -52,8 +52,8 @@ class PasswordsTest {
 
     @Test
     void aFaultyUriIsNeverQuotedWithItsPassword() {
-        try (Routes routes = Routes.with(context ->
-                context.getPropertiesComponent().addInitialProperty("url", "ann:hunter2@127.0.0.1/rates"))) {
+        try (Routes routes = Routes.with(
+                context -> context.getPropertiesComponent().addInitialProperty("url", "ann:hunter2@127.0.0.1/rates"))) {
             List<String> uris = new ArrayList<>(FAULTY);
             uris.add("http://ann:hunter2@{{missing}}/rates");
             List<String> told = new ArrayList<>();

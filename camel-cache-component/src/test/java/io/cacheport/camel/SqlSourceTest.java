@@ -74,7 +74,8 @@ class SqlSourceTest {
     @Test
     void aQueryRunsAsItIsWritten(@TempDir Path folder) throws Exception {
         try (Routes routes = on(h2())) {
-            for (String text : List.of("#ff0000", "50%25 + 5%", "a&b", "why?", "/x?a=b&c=d", "RAW(x)", "a  b", ":#id")) {
+            for (String text :
+                    List.of("#ff0000", "50%25 + 5%", "a&b", "why?", "/x?a=b&c=d", "RAW(x)", "a  b", ":#id")) {
                 assertThat(load(routes, list("sql:SELECT '" + text + "' AS k"))).isEqualTo("{'k':'" + text + "'}");
             }
             String like = "SELECT * FROM (VALUES 'in 2026', 'at 26') t(k) -- which?\nWHERE k LIKE '%2026%'";
@@ -218,7 +219,8 @@ class SqlSourceTest {
 
             new JdbcTemplate(database).execute("UPDATE t SET k = 'new'");
             chosen.setTargetDataSource(database);
-            await().until(() -> routes.export(name).contains("new") && cache.source().error() == null);
+            await().until(() ->
+                    routes.export(name).contains("new") && cache.source().error() == null);
         }
     }
 

@@ -75,7 +75,8 @@ class WatchedFileTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 9000})
     void aRenamedFileIsFinishedWhateverItsSizeAndEnd(int rows) throws IOException {
-        Files.move(Files.writeString(folder.resolve("draft"), table(rows).strip()), path, StandardCopyOption.ATOMIC_MOVE);
+        Files.move(
+                Files.writeString(folder.resolve("draft"), table(rows).strip()), path, StandardCopyOption.ATOMIC_MOVE);
 
         assertThat(isFinishedAfter(1)).isTrue();
         assertThat(file.isCutShort()).isFalse();

@@ -47,7 +47,8 @@ class SqlSourceIT {
             new Column("timestamp '2026-03-08 02:30'", FieldType.TIMESTAMP, "`2026-03-07T17:30:00Z`"),
             new Column("timestamp '0001-01-01 00:00'", FieldType.STRING, "`0001-01-01T00:00:00`"),
             new Column("timestamp '2026-03-08 00:00'", FieldType.DATE, "`2026-03-08`"),
-            new Column("timestamptz '2026-03-08 02:30:00.000001Z'", FieldType.TIMESTAMP, "`2026-03-08T02:30:00.000001Z`"),
+            new Column(
+                    "timestamptz '2026-03-08 02:30:00.000001Z'", FieldType.TIMESTAMP, "`2026-03-08T02:30:00.000001Z`"),
             new Column("timestamptz '0001-01-01 00:00Z'", FieldType.TIMESTAMP, "`0001-01-01T00:00:00Z`"),
             new Column("timestamptz '2026-03-08 00:00+09'", FieldType.DATE, "`2026-03-08`"),
             new Column("12.50::money", FieldType.DECIMAL, "12.50"),
@@ -141,8 +142,8 @@ class SqlSourceIT {
             await().until(() -> cache.size().entries() == 6000);
 
             sql.execute("SELECT pg_advisory_lock(1)");
-            await().until(() ->
-                    sql.executeQuery("SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND NOT granted").next());
+            await().until(() -> sql.executeQuery("SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND NOT granted")
+                    .next());
             line.fallSilent();
             sql.execute("SELECT pg_advisory_unlock(1)");
             await().until(() -> cache.source().error() != null);

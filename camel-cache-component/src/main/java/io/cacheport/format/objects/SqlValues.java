@@ -52,7 +52,8 @@ public interface SqlValues {
             return type == FieldType.DATE ? dayStartingAt(time, zone) : time.toInstant();
         }
         if (value instanceof LocalDateTime local) {
-            // With no zone named, its writer may have meant UTC or the JVM's zone. Where those differ, the field refuses it.
+            // With no zone named, its writer may have meant UTC or the JVM's zone. Where those differ, the field
+            // refuses it.
             boolean isUtc = type == FieldType.TIMESTAMP
                     && zone == null
                     && ZoneId.systemDefault().normalized().equals(ZoneOffset.UTC);
