@@ -83,6 +83,15 @@ public final class Connector {
         }
     }
 
+    /** Closes a connection for good, since not every pool takes our time limit off before it hands one out again. */
+    public static void discard(Connection connection) {
+        try (connection) {
+            connection.abort(Runnable::run);
+        } catch (SQLException e) {
+            LOG.debug("A connection to the database had ended already", e);
+        }
+    }
+
     private synchronized void begin() throws SQLTimeoutException {
         if (underWay >= MANY_ATTEMPTS && System.nanoTime() - lastBegun < PAUSE_NANOS) {
             throw new SQLTimeoutException("the database has not answered " + underWay + " attempts to connect");
@@ -105,7 +114,7 @@ public final class Connector {
                 isTaken = result.complete(connection);
             } finally {
                 if (!isTaken) {
-                    connection.close();
+                    discard(connection);
                 }
             }
         } catch (SQLException | RuntimeException | LinkageError e) {

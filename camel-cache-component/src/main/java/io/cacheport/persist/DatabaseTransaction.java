@@ -30,7 +30,7 @@ final class DatabaseTransaction<T> {
         try {
             Session taken = sessions.take();
             session = taken;
-            sessions.dialect.begin(taken);
+            taken.begin(sessions.dialect.transactionSettings());
             T result = work.run(taken);
             taken.commit();
             session = null;

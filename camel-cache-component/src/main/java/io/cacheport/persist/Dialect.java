@@ -3,9 +3,8 @@ package io.cacheport.persist;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 import java.util.stream.Stream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The little in which the two databases differ. */
 enum Dialect {
@@ -34,28 +33,21 @@ enum Dialect {
     },
 
     /**
-     * Nothing of ours outlives a transaction: no setting, lock, cursor or prepared statement. A pooler such as PgBouncer
-     * may give each transaction another session, and that session to another client next.
+     * No setting, lock or cursor of ours outlives a transaction. A pooler such as PgBouncer may give each transaction
+     * another session, and that session to another client next.
      */
     POSTGRESQL("PostgreSQL", "BYTEA", "CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)", 4) {
         @Override
         void prepare(Connection connection) throws SQLException {
+            connection.setAutoCommit(true);
+            PreparedStatements.keepOutOfSharedSessions(connection);
             connection.setAutoCommit(false);
-            // The driver would prepare a statement in the session at its fifth use, and COMMIT at its first. The driver
-            // is the application's, so it is no dependency of ours.
-            try {
-                Class<?> driver = Class.forName("org.postgresql.PGConnection");
-                driver.getMethod("setPrepareThreshold", int.class).invoke(connection.unwrap(driver), 0);
-            } catch (ReflectiveOperationException | SQLException e) {
-                LOG.info("PostgreSQL's driver is hidden from Cacheport. Behind PgBouncer, give it prepareThreshold=0");
-            }
         }
 
         /** A server that freezes inside a transaction loses its locks before the others lose their patience. */
         @Override
-        void begin(Session session) throws SQLException {
-            session.execute("""
-                    SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+        List<String> transactionSettings() {
+            return List.of("SET TRANSACTION ISOLATION LEVEL READ COMMITTED", """
                     SELECT set_config('idle_in_transaction_session_timeout', '4s', true),
                       set_config('lock_timeout', '10s', true),
                       CASE current_setting('synchronous_commit')
@@ -80,7 +72,6 @@ enum Dialect {
         }
     };
 
-    private static final Logger LOG = LoggerFactory.getLogger(Dialect.class);
     private static final int SQLITE_BUSY = 5;
     private static final int SQLITE_CORRUPT = 11;
     private static final int SQLITE_NOTADB = 26;
@@ -114,8 +105,10 @@ enum Dialect {
     /** Readies a new connection for transactions. */
     abstract void prepare(Connection connection) throws SQLException;
 
-    /** Gives a transaction the settings that its connection does not keep. */
-    void begin(Session session) throws SQLException {}
+    /** Returns the statements that begin each transaction. */
+    List<String> transactionSettings() {
+        return List.of();
+    }
 
     /** Whether it is reached over a network, which can fall silent. */
     boolean isRemote() {

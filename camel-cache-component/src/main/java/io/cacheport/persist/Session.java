@@ -1,11 +1,13 @@
 package io.cacheport.persist;
 
+import io.cacheport.jdbc.Connector;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -25,6 +27,7 @@ final class Session {
     private final Connection connection;
     private final Map<String, PreparedStatement> statements = new HashMap<>();
     private final AtomicLong answers = new AtomicLong();
+    private List<String> unsent = List.of();
 
     Session(Connection connection) {
         this.connection = connection;
@@ -35,17 +38,35 @@ final class Session {
         return answers.get();
     }
 
+    /** Begins a transaction with some statements, which are sent when its first own one is. */
+    void begin(List<String> settings) {
+        unsent = settings;
+    }
+
+    /** Returns the settings that are still to be sent, as the start of a text of statements. */
+    private String takeUnsent() {
+        String text = unsent.isEmpty() ? "" : String.join(";", unsent) + ";";
+        unsent = List.of();
+        return text;
+    }
+
     void execute(String sql) throws SQLException {
         try (Statement statement = connection.createStatement()) {
-            statement.execute(sql);
+            statement.execute(takeUnsent() + sql);
         }
         answers.incrementAndGet();
     }
 
     /** Returns how many rows a statement has changed. */
     int update(String sql, Object... values) throws SQLException {
-        PreparedStatement statement = bind(sql, values);
-        int rows = statement.executeUpdate();
+        // The settings travel with it, so that they cost a write no round trip.
+        int settings = unsent.size();
+        PreparedStatement statement = bind(settings == 0 ? sql : takeUnsent() + sql, values);
+        statement.execute();
+        for (int i = 0; i < settings; i++) {
+            statement.getMoreResults();
+        }
+        int rows = statement.getUpdateCount();
         answers.incrementAndGet();
         statement.clearParameters();
         return rows;
@@ -53,6 +74,9 @@ final class Session {
 
     /** Returns rows that are fetched a few at a time. The caller closes them. */
     ResultSet query(String sql, Object... values) throws SQLException {
+        if (!unsent.isEmpty()) {
+            execute(takeUnsent()); // apart, as a cursor is of one statement
+        }
         PreparedStatement statement = bind(sql, values);
         statement.setFetchSize(ROWS_A_FETCH);
         ResultSet rows = statement.executeQuery();
@@ -91,16 +115,14 @@ final class Session {
         }
     }
 
-    /**
-     * Ends it, with what is not committed. It is aborted, so that a pool does not hand out a connection with our
-     * settings.
-     */
+    /** Ends it, with what is not committed. */
     void close() {
-        try (connection) {
+        try {
             connection.rollback();
-            connection.abort(Runnable::run);
         } catch (SQLException e) {
             LOG.debug("A connection to the database had ended already", e);
+        } finally {
+            Connector.discard(connection);
         }
     }
 }

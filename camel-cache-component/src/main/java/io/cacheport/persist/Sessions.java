@@ -22,22 +22,31 @@ final class Sessions implements AutoCloseable {
     /** Connects, to learn which kind of database it is. */
     Sessions(DataSource source) throws SQLException {
         this.source = source;
-        try (Connection connection = connector.connect(source)) {
+        Connection connection = connector.connect(source);
+        try {
             dialect = Dialect.of(connection);
+        } catch (SQLException | RuntimeException e) {
+            Connector.discard(connection);
+            throw e;
+        }
+        try {
+            idle.add(prepare(connection));
+        } catch (SQLException e) {
+            throw dialect.failure(e);
         }
     }
 
     Session take() throws SQLException {
         Session session = idle.pollFirst();
-        if (session != null) {
-            return session;
-        }
-        Connection connection = connector.connect(source);
+        return session != null ? session : prepare(connector.connect(source));
+    }
+
+    private Session prepare(Connection connection) throws SQLException {
         try {
             dialect.prepare(connection);
             return new Session(connection);
         } catch (SQLException | RuntimeException e) {
-            connection.close();
+            Connector.discard(connection);
             throw e;
         }
     }

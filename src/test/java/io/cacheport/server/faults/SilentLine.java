@@ -33,9 +33,12 @@ final class SilentLine implements AutoCloseable {
         threads.execute(this::accept);
     }
 
-    /** Returns the database's URL by way of this line. Without TLS, the driver has no time limit of its own. */
+    /**
+     * Returns the database's URL by way of this line. Without TLS, the driver has no time limit of its own; and with no
+     * prepared statements, it sends the text of each.
+     */
     String url() {
-        return url.replace(":" + port + "/", ":" + listener.getLocalPort() + "/") + "&sslmode=disable";
+        return url.replace(":" + port + "/", ":" + listener.getLocalPort() + "/") + "&sslmode=disable&prepareThreshold=0";
     }
 
     /** Falls silent once a client has sent this text. The database still gets it. */
