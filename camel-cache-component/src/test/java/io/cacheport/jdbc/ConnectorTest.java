@@ -66,6 +66,7 @@ class ConnectorTest {
         await().untilAsserted(() -> assertThat(late)
                 .hasSize(16)
                 .allSatisfy(connection -> assertThat(connection.isClosed()).isTrue()));
-        await().ignoreExceptions().untilAsserted(() -> connector.connect(database).close());
+        await().ignoreExceptions()
+                .untilAsserted(() -> connector.connect(database).close());
     }
 }

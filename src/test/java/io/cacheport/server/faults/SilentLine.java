@@ -38,7 +38,8 @@ final class SilentLine implements AutoCloseable {
      * prepared statements, it sends the text of each.
      */
     String url() {
-        return url.replace(":" + port + "/", ":" + listener.getLocalPort() + "/") + "&sslmode=disable&prepareThreshold=0";
+        return url.replace(":" + port + "/", ":" + listener.getLocalPort() + "/")
+                + "&sslmode=disable&prepareThreshold=0";
     }
 
     /** Falls silent once a client has sent this text. The database still gets it. */

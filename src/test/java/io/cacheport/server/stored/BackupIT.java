@@ -48,8 +48,8 @@ class BackupIT {
 
     /** Returns the command in the manual that starts so. */
     private static String command(String program) throws IOException {
-        Matcher command =
-                Pattern.compile("`(" + program + " [^`]+)`").matcher(Files.readString(Path.of("../docs/persistence.md")));
+        Matcher command = Pattern.compile("`(" + program + " [^`]+)`")
+                .matcher(Files.readString(Path.of("../docs/persistence.md")));
         assertThat(command.find()).as(program).isTrue();
         return command.group(1);
     }

@@ -66,10 +66,10 @@ class StoredFilesTest {
                 "--users=" + FOLDER.resolve("users-1.txt"))) {
             Web web = Web.at(server.httpUrl());
             Map.of("ann", "admin", "till", "write", "shop", "read")
-                    .forEach((user, role) -> assertThat(Web.json(web.as(user, "pässword of " + user)
-                                            .get("/user"))
-                                    .path("role")
-                                    .asText())
+                    .forEach((user, role) -> assertThat(
+                                    Web.json(web.as(user, "pässword of " + user).get("/user"))
+                                            .path("role")
+                                            .asText())
                             .isEqualTo(role));
             assertThat(web.as("shop", "pässword of shop")
                             .get("/caches/totals/export")
