@@ -25,6 +25,9 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
+import org.apache.activemq.artemis.api.core.Interceptor;
+import org.apache.activemq.artemis.core.protocol.core.impl.wireformat.SessionConsumerFlowCreditMessage;
+import org.apache.activemq.artemis.core.protocol.core.impl.wireformat.SessionReceiveContinuationMessage;
 import org.apache.activemq.artemis.core.server.ActiveMQServer;
 import org.apache.activemq.artemis.core.server.ActiveMQServers;
 import org.apache.activemq.artemis.core.server.ServerConsumer;
@@ -160,6 +163,48 @@ class ErrorQueuesTest {
 
             assertThat(Web.json(web.get(ERRORS)).findValuesAsText("body")).containsExactly("late", "late", "late");
             assertThat(client.count(queue)).isEqualTo(ofOthers + 3);
+        } finally {
+            broker.stop();
+        }
+    }
+
+    /** On busy cores the credit for a large message's last part is overtaken by the next request. Here it always is. */
+    @Test
+    void largeMessageEndsNeitherAListNorADiscard() throws Exception {
+        int port = ServeOptions.parse()
+                .claim(InetAddress.getLoopbackAddress(), 0, "--jms-port")
+                .getPort();
+        String url = "tcp://127.0.0.1:" + port;
+        ActiveMQServer broker = ActiveMQServers.newActiveMQServer(OutsideBroker.configuration(port, folder), true);
+        broker.start();
+        AtomicBoolean creditIsLate = new AtomicBoolean();
+        broker.getRemotingService().addOutgoingInterceptor((Interceptor) (packet, connection) -> {
+            if (packet instanceof SessionReceiveContinuationMessage part && !part.isContinues()) {
+                creditIsLate.set(true);
+            }
+            return true;
+        });
+        broker.getRemotingService().addIncomingInterceptor((Interceptor) (packet, connection) -> {
+            int credit = packet instanceof SessionConsumerFlowCreditMessage flow ? flow.getCredits() : -1;
+            return credit <= 1 || !creditIsLate.getAndSet(false);
+        });
+        try (Server server = serve(Servers.example("totals"), "--broker=" + url);
+                Client client = Client.core(url)) {
+            for (String queue : List.of("cache.totals.error", "DLQ")) {
+                for (int round = 0; round < 3; round++) {
+                    sendFailures(client, queue, "totals", "x".repeat(200_000), 1);
+                    sendFailures(client, queue, "totals", "small", 2);
+                }
+            }
+            Web web = Web.at(server.httpUrl());
+
+            for (String order : List.of("", "?$order=newest")) {
+                JsonNode page = Web.json(web.get(ERRORS + order));
+                assertThat(page.path("messages").size()).isEqualTo(18);
+                assertThat(page.path("size").asInt()).isEqualTo(18);
+            }
+            assertThat(web.delete(ERRORS).body()).isEqualTo("{\"discarded\":18}");
+            assertThat(client.count("cache.totals.error") + client.count("DLQ")).isZero();
         } finally {
             broker.stop();
         }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cacheport.camel.Port;
 import io.cacheport.server.broker.BrokerSession;
+import io.cacheport.server.broker.Consumers;
 import io.cacheport.server.broker.Queues;
 import io.cacheport.sheet.Sheet;
 import java.io.IOException;
@@ -81,7 +82,7 @@ final class ErrorCursor implements AutoCloseable {
     /** Whether the broker has another message at hand. Once it has had none, only {@link #awaitNext} asks again. */
     boolean hasNext() throws ActiveMQException, IOException {
         if (next == null && !ended && consumer != null) {
-            keep(consumer.receiveImmediate());
+            keep(Consumers.poll(consumer));
         }
         return next != null;
     }
