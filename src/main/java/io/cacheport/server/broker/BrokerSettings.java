@@ -51,9 +51,7 @@ final class BrokerSettings {
                 .addAcceptorConfiguration(acceptor(address, keystore));
         journal(config, data);
         addresses(config, heapBytes);
-        config.addQueueConfiguration(Queues.plain(Queues.DEAD_LETTERS));
         for (Sheet sheet : sheets) {
-            Queues.all(sheet).forEach(config::addQueueConfiguration);
             if (Port.EVICTED.suits(sheet.kind())) {
                 config.addAddressConfiguration(new CoreAddressConfiguration()
                         .setName(Queues.of(sheet.name(), Port.EVICTED))

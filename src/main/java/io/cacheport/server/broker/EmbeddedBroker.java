@@ -15,6 +15,8 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
+import org.apache.activemq.artemis.api.core.QueueConfiguration;
+import org.apache.activemq.artemis.core.server.ActivateCallback;
 import org.apache.activemq.artemis.core.server.impl.ActiveMQServerImpl;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -27,6 +29,7 @@ public final class EmbeddedBroker implements AutoCloseable {
 
     private final int inVmId = IN_VM_IDS.incrementAndGet();
     private final Path data;
+    private final List<Sheet> sheets;
     private final FileChannel lock;
     private final ActiveMQServerImpl server;
     private final @Nullable BrokerSecurity security;
@@ -47,6 +50,7 @@ public final class EmbeddedBroker implements AutoCloseable {
             @Nullable Keystore keystore,
             MemoryBudget budget) {
         this.data = data;
+        this.sheets = sheets;
         lock = lock(data);
         server = new ActiveMQServerImpl(
                 BrokerSettings.of(data, address, keystore, inVmId, sheets, budget.brokerBytes()));
@@ -81,6 +85,16 @@ public final class EmbeddedBroker implements AutoCloseable {
         AtomicReference<Exception> failure = new AtomicReference<>();
         server.registerActivationFailureListener(failure::set);
         server.getConfiguration().registerBrokerPlugin(new AmqpRequests(server));
+        server.registerActivateCallback(new ActivateCallback() {
+            @Override
+            public void activated() {
+                try {
+                    createMissingQueues();
+                } catch (Exception e) {
+                    failure.set(e);
+                }
+            }
+        });
         try {
             server.start();
         } catch (Exception e) {
@@ -94,6 +108,19 @@ public final class EmbeddedBroker implements AutoCloseable {
         server.getMonitor()
                 .addCallback((free, total, hasRoom, type) -> noteDisk(hasRoom, free))
                 .tick();
+    }
+
+    /**
+     * Runs before the port opens, so that no sender makes a queue first. The queues are not in the broker's configuration, as
+     * Artemis would then reset their filters and all else that an operator has set, at every start.
+     */
+    private void createMissingQueues() throws Exception {
+        server.createQueue(Queues.plain(Queues.DEAD_LETTERS), true);
+        for (Sheet sheet : sheets) {
+            for (QueueConfiguration queue : Queues.all(sheet)) {
+                server.createQueue(queue, true);
+            }
+        }
     }
 
     private void noteDisk(boolean hasRoom, long freeBytes) {

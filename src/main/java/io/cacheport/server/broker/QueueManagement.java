@@ -58,11 +58,11 @@ public final class QueueManagement {
         return true;
     }
 
+    /** An update keeps every setting that it leaves out but the filter, which it erases. */
     private void setExclusive(boolean exclusive) throws Exception {
-        invoke(
-                ResourceNames.BROKER,
-                "updateQueue",
-                QueueConfiguration.of(queue).setExclusive(exclusive).toJSON());
+        QueueConfiguration update = QueueConfiguration.of(queue).setExclusive(exclusive);
+        update.setFilterString(session.core().queueQuery(update.getName()).getFilterString());
+        invoke(ResourceNames.BROKER, "updateQueue", update.toJSON());
     }
 
     /**
@@ -109,7 +109,7 @@ public final class QueueManagement {
     private @Nullable Long browseFirst() throws ActiveMQException {
         try (ClientSession own = session.newSession(true);
                 ClientConsumer browser = own.createConsumer(queue, null, 0, -1, true)) {
-            ClientMessage message = browser.receiveImmediate();
+            ClientMessage message = Consumers.poll(browser);
             return message == null ? null : message.getMessageID();
         }
     }
