@@ -3,6 +3,7 @@ package io.cacheport.camel;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,19 +26,26 @@ import org.jspecify.annotations.Nullable;
  * Tells a redelivered JMS message from a new one, by the headers that Camel's JMS components set.
  *
  * <p>An id that a JMS client made, with its timestamp, is the message's alone and is good on any server. Other messages
- * have nothing of the kind: an AMQP sender may number them 1, 2, 3 on every run, and each subscriber to a topic gets a
- * copy with the same id. Such a message gets an identity made up here, which waits for its redelivery if it fails. So it
+ * have nothing of the kind: an AMQP sender may number them 1, 2, 3 on every run, each subscriber to a topic gets a
+ * copy with the same id, and the parts of a split AMQP message may all show the id of the whole. Such a message gets an identity made up here, which waits for its redelivery if it fails. So it
  * is never taken for another, and is recognised by the JVM in which it failed.
  */
 final class JmsDeliveries {
     private static final int MOST_AWAITED = 10_000;
 
     /**
-     * Where Artemis shows its own clients the id of an AMQP message. It makes up their {@code JMSMessageID} and timestamp
-     * anew for each delivery. Routes pass this header on to other messages, which only the broker's number tells apart.
+     * Where Artemis shows its own clients the id of an AMQP message, as it makes up their {@code JMSMessageID} anew for each
+     * delivery. Routes pass this header on, so a message that a Core client has sent may have another's.
      */
     private static final String AMQP_ID = "NATIVE_MESSAGE_ID";
 
+    /** Artemis's JMS client marks all that it sends with this, and hides it from readers, so no route passes it on. */
+    private static final String CORE_SENDER = "__AMQ_CID";
+
+    /** Artemis leaves a property of this name on a Core message that it turns into an AMQP one. */
+    private static final String ONCE_CORE = "JMSXDeliveryCount";
+
+    private static final Pattern CORE_ID = Pattern.compile("ID:\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
     private static final Pattern SENDERS_CHOICE = Pattern.compile("(?!ID:)|ID:AMQP_(?!UUID:)");
     private static final Pattern SUBSCRIPTION =
             Pattern.compile("[?&](clientId|subscriptionName|durableSubscriptionName)=[^&]*");
@@ -67,16 +75,22 @@ final class JmsDeliveries {
             return null;
         }
         String label = message.getHeader("JMSMessageID", String.class);
-        String amqpId = message.getHeader(AMQP_ID, String.class);
+        String amqpId = amqpId(message);
         String id = amqpId != null ? amqpId : label;
-        long stamp = amqpId != null
-                ? brokersNumber(message)
-                : message.getHeader("JMSTimestamp") instanceof Long millis ? millis : 0;
+        long stamp = message.getHeader("JMSTimestamp") instanceof Long millis ? millis : 0;
+        if (stamp == 0 && amqpId != null) {
+            stamp = call(call(clientsMessage(message), "getCoreMessage"), "getMessageID") instanceof Long number
+                    ? number
+                    : 0;
+        }
         String subscription = subscription(from);
         String queue = from.getEndpointBaseUri() + subscription;
         boolean isOneOfCopies = queue.contains("topic:") && !subscription.contains("Name=");
-        boolean isUnique =
-                id != null && stamp != 0 && !SENDERS_CHOICE.matcher(id).lookingAt() && !isOneOfCopies;
+        boolean isUnique = id != null
+                && stamp != 0
+                && !SENDERS_CHOICE.matcher(id).lookingAt()
+                && !isOneOfCopies
+                && !showsBorrowedId(message, id);
         return new Delivery(
                 isUnique ? queue + " " + stamp + " " + id : madeUp(exchange, exchange.getFromRouteId() + " " + id),
                 queue,
@@ -90,18 +104,39 @@ final class JmsDeliveries {
         return uri == null || uri.startsWith("direct:") || uri.startsWith("seda:");
     }
 
-    /** Returns the number that Artemis has given a message, or 0. The library depends on no JMS types. */
-    private static long brokersNumber(Message message) {
+    /** Returns the id of a message that an AMQP client has sent and Artemis's own client has read, or else null. */
+    private static @Nullable String amqpId(Message message) {
+        String id = message.getHeader(AMQP_ID, String.class);
+        if (id == null) {
+            return null;
+        }
+        Object core = call(clientsMessage(message), "getCoreMessage");
+        boolean isItsOwn =
+                Boolean.FALSE.equals(call(core, "containsProperty", CORE_SENDER)) && call(core, "getUserID") != null;
+        return isItsOwn ? id : null;
+    }
+
+    /** Artemis shows an AMQP reader the {@link #AMQP_ID} that a Core message has borrowed, and nothing of that message's own id. */
+    private static boolean showsBorrowedId(Message message, String id) {
+        return !CORE_ID.matcher(id).matches()
+                && Boolean.TRUE.equals(
+                        call(call(clientsMessage(message), "getFacade"), "applicationPropertyExists", ONCE_CORE));
+    }
+
+    private static @Nullable Object clientsMessage(Message message) {
+        return call(message, "getJmsMessage");
+    }
+
+    /** Returns null if the target has no such method, as that of another client has not. The library depends on no JMS types. */
+    private static @Nullable Object call(@Nullable Object target, String method, String... arguments) {
+        Class<?>[] types = new Class<?>[arguments.length];
+        Arrays.fill(types, String.class);
         try {
-            Object value = message;
-            for (String getter : List.of("getJmsMessage", "getCoreMessage", "getMessageID")) {
-                value = value == null
-                        ? null
-                        : value.getClass().getMethod(getter).invoke(value);
-            }
-            return value instanceof Long number ? number : 0;
+            return target == null
+                    ? null
+                    : target.getClass().getMethod(method, types).invoke(target, (Object[]) arguments);
         } catch (ReflectiveOperationException e) {
-            return 0; // the header was passed on to another kind of broker
+            return null;
         }
     }
 

@@ -1,8 +1,11 @@
 package io.cacheport.camel;
 
+import static org.awaitility.Awaitility.await;
+
 import jakarta.jms.ConnectionFactory;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.apache.activemq.artemis.api.core.SimpleString;
 import org.apache.activemq.artemis.core.config.impl.ConfigurationImpl;
 import org.apache.activemq.artemis.core.remoting.impl.netty.NettyAcceptor;
@@ -62,6 +65,14 @@ final class Broker implements AutoCloseable {
     /** Whether every message of a queue has been acknowledged. */
     boolean isEmpty(String queue) {
         return artemis.getActiveMQServer().locateQueue(queue).getMessageCount() == 0;
+    }
+
+    /** Adds a copy of a queue's first message under a new number, as its move from another broker would. */
+    void duplicateFirst(String queue) throws Exception {
+        var messages = artemis.getActiveMQServer().locateQueue(queue);
+        var first = await().until(messages::peekFirstMessage, Objects::nonNull).getMessage();
+        long number = artemis.getActiveMQServer().getStorageManager().generateID();
+        artemis.getActiveMQServer().getPostOffice().route(first.copy(number), false);
     }
 
     int subscribers(String topic) throws Exception {

@@ -362,6 +362,34 @@ class RedeliveryTest {
         assertThat(totals(routes)).isEqualTo(Map.of("a", 90));
     }
 
+    /** The splitter reads over Core, so it passes the id of the AMQP message on to each part. */
+    @ParameterizedTest
+    @CsvSource({"amqp, jms", "amqp, amqp", "jms, amqp", "jms, jms"})
+    void equalPartsOfOneAmqpMessageAllCountAndEachOnce(String sender, String reader) {
+        routes.add(on -> on.from("jms:whole" + queue).split(body().tokenize("\n")).to(sender + ":" + queue));
+        add(routes, reader + ":" + queue, 2, route -> route.to("cache:totals"));
+
+        routes.template.sendBody("amqp:whole" + queue, "{\"account\":\"a\",\"amount\":1}\n".repeat(60));
+
+        settle(120);
+        assertThat(totals(routes)).isEqualTo(Map.of("a", 60));
+    }
+
+    /** A broker numbers a message anew when it moves it, as it does when a cluster redistributes it. */
+    @ParameterizedTest
+    @CsvSource({"amqp, false", "amqp, true", "jms, true"})
+    void messageThatTheBrokerHasMovedCountsOnce(String sender, boolean borrowsAnId) throws Exception {
+        routes.template.sendBodyAndHeaders(
+                sender + ":" + queue,
+                "{\"account\":\"a\",\"amount\":10}",
+                borrowsAnId ? Map.of("NATIVE_MESSAGE_ID", "ID:another") : Map.of());
+        broker.duplicateFirst(queue);
+        add(routes, "jms:" + queue, 1, route -> route.to("cache:totals"));
+
+        settle(2);
+        assertThat(totals(routes)).isEqualTo(Map.of("a", 10));
+    }
+
     @ParameterizedTest
     @CsvSource({"amqp, jms", "amqp, amqp", "jms, amqp", "jms, jms"})
     void aRedeliveryIsKnownToAnotherServerWhicheverProtocolsCarryIt(String sender, String reader) throws Exception {

@@ -46,6 +46,9 @@ final class Envelope {
     /** The id that an AMQP sender gave. The broker makes up a new Core id for such a message at each delivery. */
     private static final String AMQP_ID = "NATIVE_MESSAGE_ID";
 
+    /** Artemis's JMS client marks all that it sends with this, and hides it from readers, so no route passes it on. */
+    private static final String CORE_SENDER = "__AMQ_CID";
+
     private static final String AMQP_CONTENT_TYPE = "JMS_AMQP_ContentType";
 
     /** The only ways for a sender to set a header that a cache reads. */
@@ -170,9 +173,16 @@ final class Envelope {
         }
     }
 
+    /**
+     * Returns the id that this message's own sender gave. A route that reads an AMQP message passes {@link #AMQP_ID} on to all
+     * that it sends. The broker overwrites it if such a message has an AMQP id of its own; on any other it is borrowed.
+     */
     private @Nullable Object messageId() {
-        Object amqp = plain(message.getObjectProperty(AMQP_ID));
-        return amqp != null || message.getUserID() == null ? amqp : "ID:" + message.getUserID();
+        if (message.getUserID() == null) {
+            return null;
+        }
+        Object amqp = message.containsProperty(CORE_SENDER) ? null : plain(message.getObjectProperty(AMQP_ID));
+        return amqp != null ? amqp : "ID:" + message.getUserID();
     }
 
     private @Nullable Object correlationId() {

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.cacheport.server.Client;
 import io.cacheport.server.FlakyTotals;
 import io.cacheport.server.http.Web;
+import jakarta.jms.ConnectionFactory;
 import jakarta.jms.Message;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -30,11 +31,18 @@ import org.apache.activemq.artemis.core.server.Queue;
 import org.apache.activemq.artemis.core.server.cluster.impl.MessageLoadBalancingType;
 import org.apache.activemq.artemis.core.settings.impl.AddressSettings;
 import org.apache.activemq.artemis.spi.core.remoting.Acceptor;
+import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
+import org.apache.camel.CamelContext;
+import org.apache.camel.builder.RouteBuilder;
+import org.apache.camel.component.jms.JmsComponent;
+import org.apache.camel.impl.DefaultCamelContext;
+import org.apache.qpid.jms.JmsConnectionFactory;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.jms.connection.CachingConnectionFactory;
 
 /** Clustered brokers of someone else's, in this process. */
 class BrokerClusterIT {
@@ -176,6 +184,41 @@ class BrokerClusterIT {
         }
 
         assertThat(servers.get(0).total()).isEqualTo(40);
+    }
+
+    /** The route reads over Core, so each part that it sends has the id of the AMQP message among its properties. */
+    @ParameterizedTest
+    @ValueSource(strings = {"core", "amqp"})
+    void equalPartsOfOneAmqpMessageAllCountAndEachOnce(String protocolOfParts) throws Exception {
+        List<ActiveMQServer> brokers = startTwo(0);
+        CamelContext splitter = closeLater(new DefaultCamelContext());
+        splitter.addComponent("core", cached(new ActiveMQConnectionFactory(url(second))));
+        splitter.addComponent("amqp", cached(new JmsConnectionFactory("amqp://127.0.0.1:" + second)));
+        RouteBuilder.addRoutes(
+                splitter,
+                routes -> routes.from("core:batches")
+                        .split(routes.body().tokenize("\n"))
+                        .to(protocolOfParts + ":" + INPUT + "?deliveryPersistent=false"));
+        splitter.start();
+        closeLater(Client.amqp(url(second))).send("batches", (TEN + "\n").repeat(500));
+        until(() -> brokers.get(1).locateQueue("batches").getMessagesAcknowledged() == 1);
+
+        // The parts are redistributed to the first broker, and some are delivered again after their write.
+        FlakyTotals totals = serve(url(first));
+        totals.failures.set(2);
+        until(() -> brokers.stream()
+                        .map(broker -> broker.locateQueue(FlakyTotals.OUTPUT))
+                        .mapToLong(output -> output == null ? 0 : output.getMessageCount())
+                        .sum()
+                == 500);
+
+        assertThat(totals.total()).isEqualTo(5000);
+    }
+
+    private JmsComponent cached(ConnectionFactory connections) {
+        CachingConnectionFactory cache = new CachingConnectionFactory(connections);
+        parts.addLast(cache::destroy);
+        return JmsComponent.jmsComponentClientAcknowledge(cache);
     }
 
     @Test
