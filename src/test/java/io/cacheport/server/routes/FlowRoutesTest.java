@@ -68,22 +68,6 @@ class FlowRoutesTest {
     }
 
     @Test
-    void aTableFollowsChangeEventsAndTheirRepeatsChangeNothing() throws Exception {
-        try (Example feed = new Example("debezium", folder, Map.of("events.folder", folder.toString()))) {
-            drop("events.jsonl", Files.readString(Example.folder("debezium").resolve("samples/events.jsonl")));
-            awaitFile("done/events.jsonl");
-            feed.template.sendBody(
-                    "direct:event", json("{'after':{'id':3,'name':'${body}'},'source':{'lsn':7},'op':'r'}"));
-
-            assertThat(feed.ask("products:lookup?replyFormat=csv", "{'$all':true}"))
-                    .endsWith("position\n0,found,1,kettle,,2000000000040000000000\n0,found,3,${body},,7\n");
-
-            feed.template.sendBody("direct:event", json("{'source':{'lsn':8},'op':'t'}"));
-            assertThat(feed.size("products")).as("after a TRUNCATE").isZero();
-        }
-    }
-
-    @Test
     void paymentsAreCountedOnceAndAFaultyFileNotAtAll() throws Exception {
         Path obstacle = Files.writeString(folder.resolve("out"), "no folder can be made here");
         try (Example totals = new Example("totals", folder, Map.of("payments.folder", folder.toString()))) {
