@@ -3,7 +3,6 @@ package io.cacheport.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -83,12 +82,9 @@ class WatchedFileTest {
     }
 
     @Test
-    void aFileThatIsDeletedAndWrittenAnewIsNotTakenForARenamedOne() throws IOException {
-        // While the old one is open, the new one can't get its inode.
-        try (InputStream unused = Files.newInputStream(path)) {
-            Files.delete(path);
-            Files.createFile(path);
-        }
+    void aFileThatIsWrittenAnewIsNotTakenForARenamedOne() throws IOException {
+        Files.move(path, folder.resolve("old.csv")); // so that the new one can't get its inode
+        Files.createFile(path);
         stamp(folder);
         seconds++;
         overwrite(table(2) + "ro");
