@@ -61,7 +61,7 @@ final class Download implements Closeable {
                 return new URI(text);
             } catch (URISyntaxException e) {
                 // Its message quotes the URL, so it is not kept as the cause.
-                throw new IOException("the URL is faulty at character " + (e.getIndex() + 1) + MEND);
+                throw new IOException("the URL is faulty (" + e.getReason() + ")" + MEND);
             }
         }
 
