@@ -72,7 +72,10 @@ class QueueSettingsTest {
             for (String queue : queues) {
                 Message update = client.jms.createMessage();
                 JMSManagementHelper.putOperationInvocation(
-                        update, ResourceNames.BROKER, "updateQueue", operators(queue).toJSON());
+                        update,
+                        ResourceNames.BROKER,
+                        "updateQueue",
+                        operators(queue).toJSON());
                 manage(client, update);
             }
         }

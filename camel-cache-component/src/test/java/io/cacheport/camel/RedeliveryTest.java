@@ -366,7 +366,8 @@ class RedeliveryTest {
     @ParameterizedTest
     @CsvSource({"amqp, jms", "amqp, amqp", "jms, amqp", "jms, jms"})
     void equalPartsOfOneAmqpMessageAllCountAndEachOnce(String sender, String reader) {
-        routes.add(on -> on.from("jms:whole" + queue).split(body().tokenize("\n")).to(sender + ":" + queue));
+        routes.add(
+                on -> on.from("jms:whole" + queue).split(body().tokenize("\n")).to(sender + ":" + queue));
         add(routes, reader + ":" + queue, 2, route -> route.to("cache:totals"));
 
         routes.template.sendBody("amqp:whole" + queue, "{\"account\":\"a\",\"amount\":1}\n".repeat(60));

@@ -80,7 +80,8 @@ class DebeziumRouteTest {
 
     @Test
     void changesThatTheSnapshotMissedAreAppliedAndOutliveItsReplay() {
-        String[] snapshot = {event("r", 1, "'old'", 100, 1), event("r", 2, "'old'", 100, 1), event("r", 3, "'old'", 100, 1)
+        String[] snapshot = {
+            event("r", 1, "'old'", 100, 1), event("r", 2, "'old'", 100, 1), event("r", 3, "'old'", 100, 1)
         };
         send(snapshot);
         send(event("u", 1, "null", 90, 2), event("d", 2, "null", 91, 2), event("d", 3, "null", 92, 2));
@@ -94,7 +95,8 @@ class DebeziumRouteTest {
     @ValueSource(strings = {"'lsn':500", "'snapshot':'incremental','lsn':null", "'file':'','pos':0,'row':0"})
     void laterSnapshotMendsAnEntryAndGivesWayToTheNextChange(String source) {
         String change = event("u", 1, "'old'", 100, 1);
-        String row = "{'after':{'id':1,'name':'p','description':'mended'},'source':{" + source + "},'op':'r','ts_ms':2}";
+        String row =
+                "{'after':{'id':1,'name':'p','description':'mended'},'source':{" + source + "},'op':'r','ts_ms':2}";
         send(change, row, change);
         assertThat(table()).containsExactly("1,p,mended");
 
@@ -113,7 +115,8 @@ class DebeziumRouteTest {
 
     @Test
     void changesOfMysqlGoByFileOffsetAndRow() {
-        String event = "{'after':{'id':1,'name':'%s'},'source':{'file':'binlog.%s','pos':%d,'row':%d},'op':'u','ts_ms':%d}";
+        String event =
+                "{'after':{'id':1,'name':'%s'},'source':{'file':'binlog.%s','pos':%d,'row':%d},'op':'u','ts_ms':%d}";
         send(
                 event.formatted("first", "100001", 900, 0, 1767225600000L),
                 event.formatted("last", "100002", 40, 1, 1767225600001L),
@@ -166,7 +169,8 @@ class DebeziumRouteTest {
         Files.move(
                 Files.writeString(folder.resolve(name), json(events)),
                 Files.createDirectories(folder.resolve("in")).resolve(name));
-        await().until(() -> Files.exists(folder.resolve("done/" + name)) || Files.exists(folder.resolve("failed/" + name)));
+        await().until(() ->
+                Files.exists(folder.resolve("done/" + name)) || Files.exists(folder.resolve("failed/" + name)));
         assertThat(folder.resolve(goal).resolve(name)).exists();
     }
 
