@@ -45,7 +45,7 @@ final class DeclaredIndexes {
                 each.index.remove(slot, entry);
             }
         }
-        if (match != null && keyGoes) {
+        if (match != null && (keyGoes || match.readsData())) {
             match.remove(entry);
         }
     }
@@ -56,7 +56,7 @@ final class DeclaredIndexes {
                 each.index.add(slot, entry);
             }
         }
-        if (match != null && keyIsNew) {
+        if (match != null && (keyIsNew || match.readsData())) {
             match.add(slot, entry);
         }
     }

@@ -54,12 +54,16 @@ public final class Key implements Comparator<Entry> {
         for (Field field : fields) {
             String text = values[field.position()];
             if (text != null && field.ignoresCase()) {
-                StringBuilder lower = new StringBuilder(text.length());
-                text.codePoints().forEach(c -> lower.appendCodePoint(Character.toLowerCase(Character.toUpperCase(c))));
-                values[field.position()] = lower.toString();
+                values[field.position()] = foldCase(text);
             }
         }
         return Entry.of(values);
+    }
+
+    static String foldCase(String text) {
+        StringBuilder lower = new StringBuilder(text.length());
+        text.codePoints().forEach(c -> lower.appendCodePoint(Character.toLowerCase(Character.toUpperCase(c))));
+        return lower.toString();
     }
 
     /** Returns an entry that is written over a stored one, with the stored spelling of the fields that ignore case. */

@@ -15,12 +15,20 @@ import java.util.function.IntPredicate;
 import java.util.function.ToIntFunction;
 
 /** Finds the entry that a full key matches, where the sheet has one field that need not be equal. */
-sealed interface MatchIndex {
+sealed interface MatchIndex permits MatchIndex.Floor, MatchIndex.Widening, RangeIndex {
     /** Makes the empty index of some slots. */
     static MatchIndex of(Sheet sheet, Matching matching, Slots slots) {
         int field = matching.field().position();
         return switch (matching.kind()) {
-            case FLOOR -> new Floor(sheet, matching, slots);
+            case FLOOR -> {
+                List<Field> others = sheet.keyFields().stream()
+                        .filter(key -> !key.equals(matching.field()))
+                        .toList();
+                Field until = matching.until();
+                yield until == null
+                        ? new Floor(others, matching.field(), slots)
+                        : new RangeIndex(others, matching.field(), until, slots);
+            }
             case PREFIX ->
                 new Widening(
                         field,
@@ -29,6 +37,11 @@ sealed interface MatchIndex {
                         text -> length -> text.substring(0, text.offsetByCodePoints(0, length)));
             case NETWORK -> new Widening(field, slots, Addresses::bits, Addresses::networksOf);
         };
+    }
+
+    /** Whether it must be told of updates, and not only of keys that come and go. */
+    default boolean readsData() {
+        return false;
     }
 
     void add(int slot, Entry entry);
@@ -43,20 +56,15 @@ sealed interface MatchIndex {
 
     /** Keeps the slots in order, with the matched field last, so that a match is the neighbour below. */
     final class Floor implements MatchIndex {
-        private final Matching matching;
         private final Slots slots;
         private final Key others;
-        private final Key start;
         private final SortedIndex sorted;
 
-        Floor(Sheet sheet, Matching matching, Slots slots) {
-            List<Field> fields = new ArrayList<>(sheet.keyFields());
-            fields.remove(matching.field());
-            this.matching = matching;
+        Floor(List<Field> others, Field start, Slots slots) {
+            List<Field> fields = new ArrayList<>(others);
+            fields.add(start);
             this.slots = slots;
-            this.others = new Key(List.copyOf(fields));
-            this.start = Key.of(matching.field());
-            fields.add(matching.field());
+            this.others = new Key(others);
             this.sorted = new SortedIndex(new Key(fields), slots::entry, new SlotList());
         }
 
@@ -75,18 +83,11 @@ sealed interface MatchIndex {
             int slot = sorted.lastBelow(fullKey, true);
             while (slot != KeyIndex.NONE && others.same(fullKey, slots.entry(slot))) {
                 if (isLive.test(slot)) {
-                    return hasEnded(slots.entry(slot), fullKey) ? KeyIndex.NONE : slot;
+                    return slot;
                 }
                 slot = sorted.lastBelow(slots.entry(slot), false);
             }
             return KeyIndex.NONE;
-        }
-
-        private boolean hasEnded(Entry range, Entry fullKey) {
-            Field until = matching.until();
-            String end = until == null ? null : range.text(until.position());
-            return end != null
-                    && start.compare(fullKey, range.with(matching.field().position(), end)) >= 0;
         }
 
         @Override

@@ -6,6 +6,12 @@ import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Matching;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Fault.Code;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -34,6 +40,79 @@ class MatchTest {
                         "missed 2027-01-06,USD,-",
                         "found 2027-01-08,USD,-");
         assertThat(rates.delete("{'currency':'USD','day':'2027-01-31'}")).containsExactly("missed 2027-01-31,USD,-");
+    }
+
+    @Test
+    void aYearsPriceHoldsAgainAfterAWeeksOffer() {
+        TableUnderTest prices = new TableUnderTest(Sheet.named("prices")
+                .key("day", FieldType.DATE)
+                .match(Matching.Kind.FLOOR)
+                .until("end")
+                .data("end", FieldType.DATE));
+        prices.put("{'day':'2027-01-01','end':'2028-01-01'}{'day':'2027-03-01','end':'2027-03-08'}");
+
+        assertThat(prices.input("{'day':'2027-03-07'}{'day':'2027-03-08'}{'day':'2028-01-01'}"))
+                .containsExactly("found 2027-03-01,2027-03-08", "found 2027-01-01,2028-01-01", "missed 2028-01-01,-");
+    }
+
+    @Test
+    void theEndOfARangeIgnoresCaseIfItsStartDoes() {
+        TableUnderTest volumes = new TableUnderTest(Sheet.named("volumes")
+                .key("word", FieldType.STRING)
+                .ignoreCase()
+                .match(Matching.Kind.FLOOR)
+                .until("end")
+                .data("end", FieldType.STRING));
+        volumes.put("{'word':'a','end':'M'}{'word':'C','end':'d'}");
+
+        assertThat(volumes.input("{'word':'cat'}{'word':'Dog'}{'word':'mouse'}"))
+                .containsExactly("found C,d", "found a,M", "missed mouse,-");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3, 4})
+    void aLookupFindsTheRangeThatStartsLastAmongThoseThatHoldItsValue(int seed) {
+        record Range(int group, int start, Integer end, long expiry) {}
+        Random random = new Random(seed);
+        Map<List<Integer>, Range> model = new HashMap<>();
+        TableUnderTest ranges = new TableUnderTest(Sheet.named("ranges")
+                .key("start", FieldType.INT)
+                .match(Matching.Kind.FLOOR)
+                .until("end")
+                .key("group", FieldType.INT)
+                .data("end", FieldType.INT));
+        for (int round = 0; round < 3000; round++) {
+            ranges.now++;
+            int group = random.nextInt(3);
+            int start = random.nextInt(150);
+            String key = "'group':" + group + ",'start':" + start;
+            switch (random.nextInt(4)) {
+                case 0 -> {
+                    ranges.delete("{" + key + "}");
+                    model.remove(List.of(group, start));
+                }
+                case 1 -> ranges.fault("{" + key + ",'end':999}{" + key + ",'end':0,'$if':'absent'}");
+                default -> {
+                    Integer end = random.nextInt(200) == 0
+                            ? null
+                            : (Integer) (start + random.nextInt(1 << random.nextInt(7)));
+                    int life = 1 + random.nextInt(900);
+                    ranges.put("{" + key + ",'end':" + end + ",'$ttl':'" + Duration.ofMillis(life) + "'}");
+                    model.put(List.of(group, start), new Range(group, start, end, ranges.now + life));
+                }
+            }
+
+            ranges.now += 2;
+            int value = random.nextInt(160);
+            String expected = model.values().stream()
+                    .filter(range -> range.group == group && range.expiry > ranges.now)
+                    .filter(range -> range.start <= value && (range.end == null || value < range.end))
+                    .max(Comparator.comparing(Range::start))
+                    .map(range -> "found " + range.start + "," + group + "," + (range.end == null ? "-" : range.end))
+                    .orElse("missed " + value + "," + group + ",-");
+            assertThat(ranges.input("{'group':" + group + ",'start':" + value + "}"))
+                    .containsExactly(expected);
+        }
     }
 
     @Test
