@@ -3,6 +3,7 @@ package io.cacheport.formula;
 import io.cacheport.value.Numbers;
 import io.cacheport.value.ValueException;
 import java.math.BigDecimal;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The compiled expression of a computed field. It is a pure function of the entry, and its work is bounded. */
@@ -23,8 +24,10 @@ public final class Formula {
 
     private final Operand field;
     private final Term term;
+    private final List<Operand> inputs;
 
-    Formula(Operand field, Term term) {
+    Formula(Operand field, Term term, List<Operand> inputs) {
+        this.inputs = inputs;
         this.field = field;
         this.term = term;
     }
@@ -32,6 +35,11 @@ public final class Formula {
     /** Returns the field that this computes. */
     public Operand field() {
         return field;
+    }
+
+    /** Returns the fields that it reads as a write gives them. */
+    public List<Operand> inputs() {
+        return inputs;
     }
 
     /**

@@ -36,6 +36,7 @@ public final class FormulaCompiler {
     private final Operand target;
     private final List<Operand> fields;
     private final Consumer<String> faults;
+    private final List<Operand> inputs = new ArrayList<>();
 
     private FormulaCompiler(Operand target, List<Operand> fields, Consumer<String> faults) {
         this.target = target;
@@ -63,7 +64,9 @@ public final class FormulaCompiler {
             faults.accept("is no complete expression; an example is COALESCE(_cacheValue, 0) + 1");
             return Optional.empty();
         }
-        return Optional.of(new Formula(target, new FormulaCompiler(target, fields, faults).term(tree)));
+        FormulaCompiler compiler = new FormulaCompiler(target, fields, faults);
+        Term term = compiler.term(tree);
+        return Optional.of(new Formula(target, term, List.copyOf(compiler.inputs)));
     }
 
     /** Compiles a rule over a whole entry, computed fields too, which gives "true" or "false". Faults are as for {@link #compile}. */
@@ -126,6 +129,7 @@ public final class FormulaCompiler {
                     "uses " + Words.quote(word) + ", which is not computed yet; for its value before the write use "
                             + (field.position() == target.position() ? CACHE_VALUE : STORED + "." + field.name()));
         }
+        inputs.add(field);
         return (given, stored) -> field.valueIn(given);
     }
 

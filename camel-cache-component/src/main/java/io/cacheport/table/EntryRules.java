@@ -1,6 +1,7 @@
 package io.cacheport.table;
 
 import io.cacheport.formula.Formula;
+import io.cacheport.formula.Operand;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.Versioning;
@@ -88,6 +89,7 @@ final class EntryRules {
             faults.add(Code.INVALID_VALUE, "$all", "\"$all\" matches every entry, so it must be alone in its entry");
         }
         if (fullKey && data && intent == Intent.INPUT) {
+            checkComputedFields();
             return allowing(Control.MATCH, Control.UNSET, Control.IF, Control.TTL)
                     .write();
         }
@@ -136,8 +138,7 @@ final class EntryRules {
 
     private Step put() {
         for (Formula formula : sheet.formulas()) {
-            int field = formula.field().position();
-            if (values.has(field) || unset.contains(field)) {
+            if (isNamed(formula)) {
                 faults.add(
                         Code.INVALID_VALUE,
                         formula.field().name(),
@@ -146,6 +147,49 @@ final class EntryRules {
             }
         }
         return allowing(Control.UNSET, Control.IF, Control.TTL).write();
+    }
+
+    private boolean isNamed(Formula formula) {
+        int field = formula.field().position();
+        return values.has(field) || unset.contains(field);
+    }
+
+    /**
+     * A write that names a computed field computes nothing. Beside an amount, that is right only for a restore, which names them
+     * all.
+     */
+    private void checkComputedFields() {
+        Formula named = null;
+        Formula leftOut = null;
+        for (Formula formula : sheet.formulas()) {
+            if (isNamed(formula)) {
+                named = formula;
+            } else if (leftOut == null) {
+                leftOut = formula;
+            }
+        }
+        Operand amount = named == null || leftOut == null ? null : givenInput();
+        if (named != null && leftOut != null && amount != null) {
+            faults.add(
+                    Code.MISSING_DATA,
+                    leftOut.field().name(),
+                    Words.quote(amount.name()) + " would not be counted, as a write that sets the computed "
+                            + Words.quote(named.field().name()) + " computes nothing. Send the two apart; or to restore"
+                            + " an entry, give or unset "
+                            + Words.quote(leftOut.field().name())
+                            + " and every other computed field too, or use the replace port");
+        }
+    }
+
+    /** Returns a data field that the entry gives and a formula reads, if there is one. */
+    private @Nullable Operand givenInput() {
+        return sheet.formulas().stream()
+                .flatMap(formula -> formula.inputs().stream())
+                .filter(input -> !input.computed()
+                        && !sheet.fields().get(input.position()).isKey())
+                .filter(input -> values.has(input.position()))
+                .findFirst()
+                .orElse(null);
     }
 
     private Step write() {

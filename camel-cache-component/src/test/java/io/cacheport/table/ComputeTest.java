@@ -52,6 +52,33 @@ class ComputeTest {
                 .containsExactly("added a,5,100", "updated a,1,101", "updated a,1,-");
     }
 
+    @ParameterizedTest
+    @CsvSource(quoteCharacter = '"', delimiter = '|', textBlock = """
+            'amount':5,'count':0          | total
+            'amount':5,'total':100        | count
+            'amount':5,'$unset':['count'] | total
+            """)
+    void anAmountBesideOnlySomeComputedFieldsIsRejected(String members, String leftOut) {
+        TableUnderTest table =
+                new TableUnderTest(totals().computed("count", FieldType.LONG, "COALESCE(_cacheValue, 0) + 1"));
+        Fault fault = table.fault("{'account':'a'," + members + "}");
+
+        assertThat(fault.code()).isEqualTo(Code.MISSING_DATA);
+        assertThat(fault.field()).isEqualTo(leftOut);
+        assertThat(fault.reason()).contains("\"amount\"", "replace");
+        assertThat(table.all()).isEmpty();
+    }
+
+    @Test
+    void aResetMayNameSomeComputedFieldsAndARestoreNamesAll() {
+        TableUnderTest table =
+                new TableUnderTest(totals().computed("count", FieldType.LONG, "COALESCE(_cacheValue, 0) + 1")
+                        .data("note", FieldType.STRING));
+        assertThat(table.input("{'account':'a','amount':5}{'account':'a','count':0,'note':'x'}"
+                        + "{'account':'b','amount':1,'total':7,'$unset':['count']}"))
+                .containsExactly("added a,5,5,1,-", "updated a,5,5,0,x", "added b,1,7,-,-");
+    }
+
     @Test
     void aFailureUndoesTheWholeMessageWithItsEvictionsAndOrder() {
         TableUnderTest table = new TableUnderTest(totals().computed("inverse", FieldType.DECIMAL, "1 / amount")

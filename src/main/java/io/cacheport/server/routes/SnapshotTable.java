@@ -29,7 +29,9 @@ record SnapshotTable(CamelContext context, String name) {
     void load(SnapshotFile file) throws IOException {
         try (ProducerTemplate template = context.createProducerTemplate();
                 SnapshotFile.Batches batches = file.open()) {
-            batches.forEachRemaining(batch -> template.sendBody("cache:" + name + "?onReject=throw", batch));
+            SnapshotLines lines = new SnapshotLines(table().sheet());
+            batches.forEachRemaining(
+                    batch -> template.sendBody("cache:" + name + "?onReject=throw", lines.asRestores(batch)));
         }
     }
 

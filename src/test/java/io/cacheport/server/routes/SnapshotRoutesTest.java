@@ -72,6 +72,27 @@ class SnapshotRoutesTest {
     }
 
     @Test
+    void linesThatLackAComputedFieldLoadAsTheyAre() throws Exception {
+        Files.createDirectories(file().getParent());
+        Files.writeString(file(), json("""
+                {'account':'a','amount':5,'total':7.50}
+                {'account':'b','amount':5,'$unset':['total']}
+                {'account':'c','amount':5,'count':2,'$unset':['total']}
+                """));
+
+        for (int start = 0; start < 2; start++) {
+            try (Example totals = start("1h")) {
+                assertThat(totals.ask("totals", "{'$all':true}"))
+                        .contains(
+                                "{'account':'a','amount':5,'total':7.50}",
+                                "{'account':'b','amount':5}",
+                                "{'account':'c','amount':5,'count':2}");
+            }
+        }
+        assertThat(file()).content().contains(json("{'account':'a','amount':5,'total':7.50,'$unset':['count']}"));
+    }
+
+    @Test
     void anEagerTimerWaitsForTheReloadAndKeepsTheOrder() throws Exception {
         String snapshot = accounts(20_000);
         Files.createDirectories(file().getParent());

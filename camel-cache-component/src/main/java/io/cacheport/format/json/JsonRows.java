@@ -20,6 +20,7 @@ import java.io.OutputStream;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** Writes rows, faults and entries as JSON in UTF-8. Streams are left open. */
 public final class JsonRows {
@@ -160,12 +161,11 @@ public final class JsonRows {
 
     /** Writes entries as JSON Lines that the {@code input} port stores as they are. */
     public static void writeLines(Sheet sheet, Page page, OutputStream out) throws IOException {
-        // A line with none of these would be read as a lookup, or have its totals computed again.
-        List<Field> telling = sheet.formulas().isEmpty()
-                ? sheet.dataFields()
-                : sheet.fields().stream()
-                        .filter(field -> field.compute() != null)
-                        .toList();
+        // A restore names every computed field. With none of those, it names some data field, or it would be a lookup.
+        boolean computes = !sheet.formulas().isEmpty();
+        List<Field> telling = sheet.dataFields().stream()
+                .filter(field -> !computes || field.compute() != null)
+                .toList();
         JsonBuffer json = new JsonBuffer(sheet, 256);
         for (int place = 0; place < page.entries().size(); place++) {
             Entry entry = page.entries().get(place);
@@ -176,8 +176,12 @@ public final class JsonRows {
                         .addText(Duration.ofMillis(page.lives().get(place)).toString())
                         .add(',');
             }
-            if (telling.stream().noneMatch(field -> entry.has(field.position()))) {
-                addNames("$unset", telling.stream().map(Field::name).toList(), json);
+            Predicate<Field> isEmpty = field -> !entry.has(field.position());
+            if (computes ? telling.stream().anyMatch(isEmpty) : telling.stream().allMatch(isEmpty)) {
+                addNames(
+                        "$unset",
+                        telling.stream().filter(isEmpty).map(Field::name).toList(),
+                        json);
             }
             json.close('}').add('\n').drainTo(out);
         }
