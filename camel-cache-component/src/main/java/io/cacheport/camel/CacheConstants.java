@@ -138,7 +138,7 @@ public final class CacheConstants {
      */
     public static final String REJECTION = "CamelCacheRejection";
 
-    /** An exchange property, not a header: true for a lookup that is made anew for each page of it, and so counts no hit or miss. */
+    /** An exchange property, not a header: the {@link LookupPage} that a lookup is cut to. It counts no hit or miss. */
     public static final String PAGING = "CamelCachePaging";
 
     /**

@@ -98,8 +98,8 @@ final class TableOperation implements CacheOperation {
     private List<Row> apply(Intent intent, Reservation reservation) throws IOException {
         Request request = read(intent, reservation);
         ReplyBudget reply = new ReplyBudget(reservation, step.makesItsEntry() ? 0 : message.rowMarkup());
-        if (intent == Intent.LOOKUP && Boolean.TRUE.equals(takeProperty(exchange, CacheConstants.PAGING))) {
-            rows = cache.running().browse(request, reply);
+        if (intent == Intent.LOOKUP && takeProperty(exchange, CacheConstants.PAGING) instanceof LookupPage page) {
+            rows = page.cut(cache.running().browse(request, reply));
             return rows;
         }
         Loader.Source loader =

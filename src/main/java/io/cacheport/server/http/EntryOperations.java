@@ -5,11 +5,10 @@ import static io.cacheport.server.http.ApiRequest.LIMIT;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.cacheport.camel.DocumentCache;
+import io.cacheport.camel.LookupPage;
 import io.cacheport.camel.TableCache;
 import io.cacheport.format.Format;
 import io.cacheport.sheet.Field;
@@ -20,12 +19,11 @@ import io.cacheport.value.Words;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
-import java.io.SequenceInputStream;
 import java.io.StringWriter;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** What a cache holds: entries looked up, a page at a time, or exported; and the keys of documents. */
@@ -60,12 +58,7 @@ final class EntryOperations {
     private static HttpReply page(ApiRequest request, TableCache cache) {
         int limit = request.number(LIMIT, 1, Limits.ROWS, DEFAULT_LIMIT);
         reservePage(request);
-        TableCache.EntryPage page;
-        try {
-            page = cache.page(request.parameter(CURSOR), limit);
-        } catch (IllegalArgumentException e) {
-            throw new HttpRefusal(400, String.valueOf(e.getMessage()));
-        }
+        TableCache.EntryPage page = withCursor(() -> cache.page(request.parameter(CURSOR), limit));
         String text = page.rows().toString();
         request.reservation().shrinkTo((long) Character.BYTES * text.length());
         HttpReply rows = HttpReply.of(200, Format.JSON, text);
@@ -76,37 +69,24 @@ final class EntryOperations {
         request.reserve(Math.min(HEAP_FOR_A_PAGE, request.reservation().most() / 2));
     }
 
-    /** A lookup has no pages of its own, so one that asks for them is cut here. Its cursor counts the rows before. */
     private HttpReply lookUp(ApiRequest request, TableCache cache, List<Map.Entry<String, String>> fields)
             throws IOException {
         int limit = request.number(LIMIT, 1, Limits.ROWS, Limits.ROWS);
-        int first = request.number(CURSOR, 0, Limits.ROWS, 0);
-        boolean isPaged = first > 0 || limit < Limits.ROWS;
-        String rows = messages.lookUp(request, entry(cache.sheet(), fields), isPaged);
-        if (!isPaged) {
-            return HttpReply.of(200, Format.JSON, rows);
-        }
-        int start = 0;
-        int end = 0;
-        boolean more;
-        try (JsonParser parser = Json.FACTORY.createParser(rows)) {
-            parser.nextToken();
-            for (int row = 0; parser.nextToken() == JsonToken.START_OBJECT && row < first + limit; row++) {
-                start = row == first ? position(parser) - 1 : start;
-                parser.skipChildren();
-                end = row >= first ? position(parser) : end;
-            }
-            more = parser.currentToken() == JsonToken.START_OBJECT;
-        }
-        // A view of the rows, since no heap is reserved for a copy of them.
-        InputStream array = new SequenceInputStream(Collections.enumeration(List.of(
-                HttpReply.encoded("[", 0, 1), HttpReply.encoded(rows, start, end), HttpReply.encoded("]", 0, 1))));
-        HttpReply page = HttpReply.stream(HttpReply.JSON, array);
-        return more ? linked(page, cache, fields, limit, Integer.toString(first + limit)) : page;
+        String cursor = request.parameter(CURSOR);
+        LookupPage page = cursor == null && limit == Limits.ROWS
+                ? null
+                : withCursor(() -> new LookupPage(cache.sheet(), cursor, limit));
+        HttpReply rows = HttpReply.of(200, Format.JSON, messages.lookUp(request, entry(cache.sheet(), fields), page));
+        String next = page == null ? null : page.next();
+        return next == null ? rows : linked(rows, cache, fields, limit, next);
     }
 
-    private static int position(JsonParser parser) {
-        return Math.toIntExact(parser.currentLocation().getCharOffset());
+    private static <T> T withCursor(Supplier<T> reading) {
+        try {
+            return reading.get();
+        } catch (IllegalArgumentException e) {
+            throw new HttpRefusal(400, String.valueOf(e.getMessage()));
+        }
     }
 
     /** Returns the query as an entry in JSON. The data fields that have an index go into its {@code $where}. */

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.cacheport.camel.Cache;
 import io.cacheport.camel.CacheConstants;
 import io.cacheport.camel.DocumentOption;
+import io.cacheport.camel.LookupPage;
 import io.cacheport.camel.MessageOption;
 import io.cacheport.camel.Port;
 import io.cacheport.format.Body;
@@ -101,10 +102,10 @@ final class MessageOperations {
         return HttpReply.of(200, Format.JSON, text(sendEmpty(request, Port.CLEAR, requestId(request))));
     }
 
-    /** Returns the rows, in JSON, that a lookup of one entry gives. */
-    String lookUp(ApiRequest request, String entry, boolean isPaged) throws IOException {
+    /** Returns the rows, in JSON, that a lookup of one entry gives: a page of them, or all. */
+    String lookUp(ApiRequest request, String entry, @Nullable LookupPage page) throws IOException {
         return text(send(request, Port.LOOKUP, Format.JSON, message -> {
-                    requireNonNull(message.getExchange()).setProperty(CacheConstants.PAGING, isPaged);
+                    requireNonNull(message.getExchange()).setProperty(CacheConstants.PAGING, page);
                     message.setBody(entry);
                 }))
                 .toString();

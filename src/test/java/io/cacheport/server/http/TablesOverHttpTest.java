@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.camel.builder.RouteBuilder;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -126,6 +127,7 @@ class TablesOverHttpTest {
             PUT  | /caches/prices                  | 405 | This path takes GET, DELETE
             GET  | /caches/prices/entries?$limit=0 | 400 | $limit must be a number from 1
             GET  | /caches/prices/entries?$cursor=x | 400 | start from the first page
+            GET  | /caches/prices/entries?sku=A&$cursor=1 | 400 | start from the first page
             GET  | /caches/prices/entries?sku=%FF  | 400 | percent-encode it in UTF-8
             GET  | /caches/prices/errors           | 503 | The broker can't be reached""")
     void aWrongRequestIsToldTheMend(String method, String path, int status, String reason) {
@@ -223,11 +225,31 @@ class TablesOverHttpTest {
                 skus.stream().map(sku -> A.replace("\"A\"", "\"" + sku + "\"")).collect(Collectors.joining());
 
         assertThat(json(web.post(INPUT, lines)).findValuesAsText("sku")).isEqualTo(skus);
-        assertThat(json(web.get("/caches/prices/entries?region=EU&$cursor=100&$limit=400"))
-                        .findValuesAsText("sku"))
-                .isEqualTo(skus.subList(100, 500));
-        assertThat(web.get("/caches/prices/entries?region=EU&$cursor=600").body())
-                .isEqualTo("[]");
+        HttpResponse<String> first = web.get("/caches/prices/entries?region=EU&$limit=400");
+        assertThat(json(first).findValuesAsText("sku")).isEqualTo(skus.subList(0, 400));
+        assertThat(json(after(first)).findValuesAsText("sku")).isEqualTo(skus.subList(400, 600));
+    }
+
+    private HttpResponse<String> after(HttpResponse<String> page) {
+        String link = header(page, "Link");
+        return web.get(link.substring(link.indexOf('<') + 1, link.indexOf('>')));
+    }
+
+    @Test
+    void thePagesOfALookupGoByKeyWhileItChanges() {
+        Stream.of("b", "c", "d", "e", "f", "g").forEach(sku -> web.post(INPUT, A.replace("\"A\"", '"' + sku + '"')));
+        HttpResponse<String> first = web.get("/caches/prices/entries?region=EU&$limit=2");
+        web.post(INPUT, A);
+        HttpResponse<String> second = after(first);
+        web.post("/caches/prices/delete", "{\"sku\":\"b\",\"region\":\"EU\"}{\"sku\":\"e\",\"region\":\"EU\"}");
+        HttpResponse<String> third = after(second);
+
+        assertThat(Stream.of(first, second, third).flatMap(page -> json(page).findValuesAsText("sku").stream()))
+                .containsExactly("b", "c", "d", "e", "f", "g");
+        assertThat(third.headers().firstValue("Link")).isEmpty();
+
+        web.delete("/caches/prices");
+        assertThat(after(second).body()).isEqualTo("[]");
     }
 
     @ParameterizedTest
