@@ -2,21 +2,17 @@ package io.cacheport.camel;
 
 import static java.util.Objects.requireNonNull;
 
-import io.cacheport.engine.Counter;
-import io.cacheport.engine.RunningTable;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldType;
-import io.cacheport.table.Action;
-import io.cacheport.table.Fault;
-import io.cacheport.table.Intent;
-import io.cacheport.table.Rejection;
-import io.cacheport.table.RequestBuilder;
-import io.cacheport.table.Row;
 import java.util.List;
 import java.util.Map;
 import org.apache.camel.CamelContext;
 import org.apache.camel.CamelContextAware;
+import org.apache.camel.Exchange;
+import org.apache.camel.Ordered;
 import org.apache.camel.spi.IdempotentRepository;
+import org.apache.camel.support.LRUCacheFactory;
+import org.apache.camel.support.SynchronizationAdapter;
 import org.apache.camel.support.service.ServiceSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -24,11 +20,21 @@ import org.jspecify.annotations.Nullable;
  * Serves Camel's idempotent consumer from a table with one string key. The sheet's threshold and expiry say how long an id
  * is remembered, and the servers of a cluster share them.
  *
+ * <p>{@code add} makes a claim, which {@code confirm} makes final. A claim lapses if its server dies.
+ *
  * <pre>{@code
  * from("jms:orders").idempotentConsumer(header("orderId"), new CacheIdempotentRepository("seen"))
  * }</pre>
  */
 public final class CacheIdempotentRepository extends ServiceSupport implements IdempotentRepository, CamelContextAware {
+    private static final int MOST_ASKED_FOR = 100_000;
+
+    /**
+     * The ids that {@link #contains(String)} has denied. A consumer that is not eager, such as a file's with {@code
+     * idempotentEager=false}, asks so before its work. It adds the id afterwards, and never confirms it.
+     */
+    private final Map<String, Boolean> askedFor = LRUCacheFactory.newLRUCache(MOST_ASKED_FOR);
+
     private @Nullable String cache;
     private @Nullable CamelContext context;
 
@@ -58,13 +64,12 @@ public final class CacheIdempotentRepository extends ServiceSupport implements I
 
     @Override
     protected void doStart() {
-        table();
+        ids();
     }
 
-    private RunningTable table() {
-        Cache found = requireNonNull(context, "The repository is not in a route")
-                .getComponent("cache", CacheComponent.class)
-                .cache(requireNonNull(cache, "The repository names no cache"));
+    private IdempotentIds ids() {
+        CacheComponent component = component();
+        Cache found = component.cache(requireNonNull(cache, "The repository names no cache"));
         List<Field> key = found.sheet().keyFields();
         if (!(found instanceof TableCache table)
                 || key.size() != 1
@@ -75,61 +80,86 @@ public final class CacheIdempotentRepository extends ServiceSupport implements I
                     "An idempotent repository needs a table whose key is one string, matched exactly and with no version, which "
                             + cache + " is not");
         }
-        return table.running();
+        return new IdempotentIds(table.running(), component.running().claimsOn(table.sheet()));
     }
 
-    /**
-     * The call has no request id. Camel takes an id out when its delivery fails, and a redelivery that was answered as the first
-     * delivery had been would not put it in again.
-     */
-    private Action send(Intent intent, String id) {
-        RunningTable table = table();
-        table.awaitSource();
-        RequestBuilder request = new RequestBuilder(table.sheet(), intent);
-        request.value(table.sheet().keyFields().get(0), id);
-        if (intent == Intent.PUT) {
-            request.onlyIf(false, Map.of());
-        }
-        request.endEntry();
-        try {
-            List<Row> rows = table.table().apply(request.build(), null).rows();
-            Action action = rows.get(0).action();
-            if (action == Action.MISSED) {
-                table.count(Counter.MISSES, intent == Intent.DELETE ? 0 : 1); // and not logged, as every new id is one
-            } else {
-                table.tally(rows, 0, false);
-            }
-            return action;
-        } catch (Rejection e) {
-            if (e.code() == Fault.Code.CONFLICT) {
-                return Action.FOUND;
-            }
-            throw new CacheRejectedException(table.sheet(), e);
-        }
+    private CacheComponent component() {
+        return requireNonNull(context, "The repository is not in a route").getComponent("cache", CacheComponent.class);
     }
 
+    /** Claims an id for a consumer that polls. One that is claimed is refused at once, as the next poll asks again. */
     @Override
     public boolean add(String id) {
-        return send(Intent.PUT, id) == Action.ADDED;
+        IdempotentIds ids = ids();
+        return askedFor.remove(id) != null ? ids.record(id) : ids.tryClaim(id);
+    }
+
+    /** Claims an id for a message, and waits while another delivery has it. */
+    @Override
+    public boolean add(Exchange exchange, String id) {
+        Object delivery = deliveryOf(exchange);
+        if (delivery == null) {
+            return ids().tryClaim(id);
+        }
+        IdempotentIds ids = ids();
+        if (!ids.claim(id, delivery)) {
+            return false;
+        }
+        // With removeOnFailure off, Camel neither confirms nor removes the id of a message that fails. It is to stay.
+        exchange.getExchangeExtension().addOnCompletion(new SynchronizationAdapter() {
+            @Override
+            public void onDone(Exchange done) {
+                if (ids.isOpenFor(id, delivery)) {
+                    ids.confirm(id);
+                }
+            }
+
+            @Override
+            public int getOrder() {
+                return Ordered.LOWEST;
+            }
+        });
+        return true;
+    }
+
+    /** Returns what stands for the delivery that an exchange is part of, or null if a consumer has yet to route it. */
+    private static @Nullable Object deliveryOf(Exchange exchange) {
+        Place place = Place.of(exchange);
+        return place != null ? place.message() : exchange.getUnitOfWork();
     }
 
     @Override
     public boolean contains(String id) {
-        return send(Intent.LOOKUP, id) == Action.FOUND;
+        IdempotentIds ids = ids();
+        boolean isKnown = ids.isClaimed(id) || ids.has(id);
+        if (!isKnown) {
+            askedFor.put(id, true);
+        }
+        return isKnown;
+    }
+
+    /** Another delivery's claim does not count, as that may yet fail. */
+    @Override
+    public boolean contains(Exchange exchange, String id) {
+        Object delivery = deliveryOf(exchange);
+        IdempotentIds ids = ids();
+        return (delivery == null ? ids.isClaimed(id) : ids.isSettledFor(id, delivery)) || ids.has(id);
     }
 
     @Override
     public boolean remove(String id) {
-        return send(Intent.DELETE, id) == Action.DELETED;
+        askedFor.remove(id);
+        return ids().remove(id);
     }
 
     @Override
     public boolean confirm(String id) {
+        ids().confirm(id);
         return true;
     }
 
     @Override
     public void clear() {
-        table().clear(null);
+        ids().clear();
     }
 }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.cacheport.engine.Claims;
 import io.cacheport.engine.Engine;
 import io.cacheport.engine.Follower;
 import io.cacheport.engine.RunningCache;
@@ -20,9 +21,9 @@ import io.cacheport.sheet.Source;
 import io.cacheport.store.Chores;
 import io.cacheport.store.Store;
 import io.cacheport.store.StoreException;
+import java.time.Duration;
 import java.time.temporal.Temporal;
 import java.time.temporal.TemporalAmount;
-import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
@@ -152,6 +153,11 @@ final class ComponentRuntime {
     /** Sets how long the sources of the tables that open from now on may give nothing. Tests can't wait ten minutes. */
     void limitSilenceOfSources(Duration longest) {
         silenceOfSources = longest;
+    }
+
+    Claims claimsOn(Sheet ids) {
+        Engine started = engine;
+        return (started != null ? started : engine()).claimsOn(ids);
     }
 
     private RunningTable withSource(RunningTable table) {

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param split the split that it is directly in, if any
  * @param aggregator the aggregator that it is directly in, if any
  * @param gathersParts whether it runs copies of an exchange, and goes on with what they give
- * @param isOnCompletion whether it is directly in an {@code onCompletion}, which runs after an exchange has ended
+ * @param isOnCompletion whether it is directly in a completion handler, which runs after an exchange has ended
  * @param isAtTop whether it is directly in its route
  * @param isPlain whether it is at the top, and neither copies an exchange nor holds other steps, so that it needs no
  *     place until there is an id
@@ -84,7 +84,16 @@ record RouteStep(
             boolean isAtTop = holder instanceof NamedRoute;
             boolean isPlain = (sendsToCache || PLAIN.contains(node.getShortName())) && isAtTop && tries.isEmpty();
             return new RouteStep(
-                    name(node), List.copyOf(tries), guard, split, aggregator, GATHERING.contains(node.getShortName()), holderType.equals("onCompletion"), isAtTop, isPlain, sendsToCache);
+                    name(node),
+                    List.copyOf(tries),
+                    guard,
+                    split,
+                    aggregator,
+                    GATHERING.contains(node.getShortName()),
+                    holderType.equals("onCompletion"),
+                    isAtTop,
+                    isPlain,
+                    sendsToCache);
         }
 
         private synchronized long name(NamedNode node) {

@@ -8,6 +8,8 @@ import io.cacheport.store.ClearSignals;
 import io.cacheport.store.Store;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ScheduledExecutorService;
 import javax.sql.DataSource;
@@ -19,6 +21,7 @@ public final class Engine implements AutoCloseable {
     private final ClearSignals clears;
     private final ScheduledExecutorService sweeps;
     private final Chores chores;
+    private final Map<String, Claims> claims = new ConcurrentHashMap<>();
     private final List<RunningCache> caches = new CopyOnWriteArrayList<>();
 
     /**
@@ -100,8 +103,14 @@ public final class Engine implements AutoCloseable {
         return troubles;
     }
 
+    /** Returns the claims on the ids of a table that serves as an idempotent repository. */
+    public Claims claimsOn(Sheet ids) {
+        return claims.computeIfAbsent(ids.name(), unused -> new Claims(ids, store, chores, Claims.LEASE));
+    }
+
     @Override
     public void close() {
+        claims.values().forEach(Claims::close);
         caches.forEach(RunningCache::close);
         clears.close();
         store.close();

@@ -18,6 +18,7 @@ final class HazelcastTransport implements Journal.Owner {
     private final Store store;
     private final IMap<String, ShardValue> shards;
     private final String key;
+    private final boolean isDisposable;
     private final TermKeeper terms;
 
     /** Reaches a shard that is kept in memory alone. */
@@ -27,6 +28,21 @@ final class HazelcastTransport implements Journal.Owner {
 
     /** Reaches a shard whose terms may have to begin in a database too, given how far its owner's copy has come. */
     HazelcastTransport(Store store, Sheet sheet, String key, @Nullable Function<Position, Takeover> database) {
+        this(store, sheet, key, database, false);
+    }
+
+    /** Reaches a shard that is given up as soon as its copies are out of reach. */
+    static HazelcastTransport disposable(Store store, Sheet sheet, String key) {
+        return new HazelcastTransport(store, sheet, key, null, true);
+    }
+
+    private HazelcastTransport(
+            Store store,
+            Sheet sheet,
+            String key,
+            @Nullable Function<Position, Takeover> database,
+            boolean isDisposable) {
+        this.isDisposable = isDisposable;
         this.store = store;
         this.shards = store.map(MapCheck.SHARDS);
         this.key = key;
@@ -44,7 +60,9 @@ final class HazelcastTransport implements Journal.Owner {
         return store.call(() -> {
             Response response = executeOnce(call);
             if (response instanceof Response.Unclaimed unclaimed) {
-                response = terms.beginTerm(unclaimed.position(), call.command().mayGiveUpShard())
+                response = terms.beginTerm(
+                                unclaimed.position(),
+                                isDisposable || call.command().mayGiveUpShard())
                         ? executeOnce(call)
                         : new Response.Missing();
             }

@@ -24,6 +24,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -153,7 +154,7 @@ public final class Store implements AutoCloseable {
         if (sheet.scope() == Sheet.Scope.NODE) {
             agreeOn(sheet);
         }
-        return open(sheet, sheet.name(), departures);
+        return open(sheet, shard -> transports.open(sheet, sheet.name(), shard), departures);
     }
 
     /**
@@ -164,7 +165,12 @@ public final class Store implements AutoCloseable {
      */
     public StoredTable openHeads(Sheet documents, Sheet heads, Consumer<List<Row>> expired) {
         agreeOn(documents);
-        return open(heads, headsOf(documents.name()), expired);
+        return open(heads, shard -> transports.open(heads, headsOf(documents.name()), shard), expired);
+    }
+
+    /** Opens the table of the claims on a cache's ids. A shard of it that is out of reach is begun anew. */
+    public StoredTable openClaims(String cache, Sheet claims) {
+        return open(claims, shard -> transports.openDisposable(claims, cache + "/claims", shard), lapsed -> {});
     }
 
     /** Opens the chunks of a document cache. */
@@ -172,13 +178,13 @@ public final class Store implements AutoCloseable {
         return new ChunkMap(this, documents.name());
     }
 
-    private StoredTable open(Sheet sheet, String name, Consumer<List<Row>> departures) {
+    private StoredTable open(Sheet sheet, IntFunction<Transport> transportOf, Consumer<List<Row>> departures) {
         List<Transport> opened = new ArrayList<>();
         List<ShardClient> shards = new ArrayList<>();
         FeedReaders readers = new FeedReaders();
         try {
             for (int shard = 0; shard < sheet.shards(); shard++) {
-                opened.add(transports.open(sheet, name, shard));
+                opened.add(transportOf.apply(shard));
                 shards.add(new ShardClient(sheet, opened.get(shard), departures, readers));
             }
         } catch (RuntimeException e) {

@@ -67,6 +67,13 @@ final class Transports implements AutoCloseable {
                 : new Channels(transport);
     }
 
+    /** Returns the way to a shard in memory whose entries are not worth waiting for, should its copies be out of reach. */
+    Transport openDisposable(Sheet sheet, String name, int shard) {
+        return isLocal(sheet)
+                ? open(sheet, name, shard)
+                : new Channels(HazelcastTransport.disposable(store, sheet, keyOf(name, shard)));
+    }
+
     @GuardedBy("this")
     private Journal journal(Sheet sheet, String key, int shard) {
         Persistence open = persistence(sheet);
