@@ -151,8 +151,8 @@ final class SheetReader {
             sheet.fault(at + "/ignoreCase", "is for key fields of the type string; take it out");
         }
         boolean optional = member.path("optional").asBoolean();
-        if (optional && key) {
-            sheet.fault(at + "/optional", "is for data fields; take it out, or give the key field an \"ifEmpty\"");
+        if (optional && key && !member.has("ifEmpty")) {
+            sheet.fault(at + "/optional", "needs an \"ifEmpty\" in a key field; give it one, or take this out");
         }
         ChronoUnit period = PERIODS.get(member.path("truncate").asText());
         if (period != null && (!key || type != FieldType.TIMESTAMP)) {

@@ -65,9 +65,8 @@ final class MessageNames {
 
     /** Takes a name that is no field's, at any depth. */
     void other(String name) {
-        boolean mayBeShown = intent == Intent.REPLACE
-                || (intent == Intent.PUT && !namesData)
-                || (intent == Intent.ENRICH && layout == Layout.COLUMNS);
+        boolean mayBeShown =
+                intent == Intent.REPLACE || (intent == Intent.PUT && !namesData) || layout == Layout.COLUMNS;
         if (mayBeShown && others.size() <= MOST_NAMES_SHOWN) {
             others = others.isEmpty() ? new LinkedHashSet<>() : others;
             others.add(name);
@@ -96,7 +95,15 @@ final class MessageNames {
             pathStarts.forEach(this::checkPathAt);
         }
         if (writes && (intent == Intent.REPLACE || (intent == Intent.PUT && !others.isEmpty()))) {
+            checkKey();
             checkData();
+        }
+    }
+
+    /** A key field that has an {@code ifEmpty} would take that for every row of a column that was renamed. */
+    private void checkKey() {
+        if (layout == Layout.COLUMNS && !others.isEmpty()) {
+            require(sheet.keyFields(), Code.MISSING_KEY);
         }
     }
 
@@ -114,15 +121,17 @@ final class MessageNames {
     private void checkData() {
         boolean needsAll = intent == Intent.REPLACE
                 && (layout == Layout.COLUMNS || (layout == Layout.OBJECTS && !others.isEmpty()));
-        if (!needsAll && (namesData || others.isEmpty())) {
-            return;
+        if (needsAll || (!namesData && !others.isEmpty())) {
+            require(sheet.dataFields(), Code.MISSING_DATA);
         }
-        List<Field> lacking = lacking(sheet.dataFields()).stream()
-                .filter(field -> !field.mayBeAbsent())
-                .toList();
+    }
+
+    private void require(List<Field> fields, Code code) {
+        List<Field> lacking =
+                lacking(fields).stream().filter(field -> !field.mayBeAbsent()).toList();
         if (!lacking.isEmpty()) {
             throw rejection(
-                    Code.MISSING_DATA,
+                    code,
                     lacking,
                     (layout == Layout.COLUMNS ? "there is no column for " : "no entry gives ") + described(lacking),
                     "if a field has another name here, put that in its \"from\"; if it may be absent, give it \"optional\": true");

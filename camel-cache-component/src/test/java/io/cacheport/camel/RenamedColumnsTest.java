@@ -32,6 +32,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RenamedColumnsTest {
     private static final String CODE = "{'name':'code','type':'string','key':true}";
     private static final String RATES = CODE + ",{'name':'rate','type':'int'},{'name':'bank','type':'string'}";
+    private static final String AREA = "{'name':'area','type':'string','key':true,'ifEmpty':'-'";
     private static final String USD = "{'code':'USD','rate':1,'bank':'Fed'}";
 
     record Quote(String code, int value, String issuer) {}
@@ -45,6 +46,8 @@ class RenamedColumnsTest {
             sheet("lax", RATES, ",'input':{'otherFields':'ignore'}"),
             sheet("deep", CODE + ",{'name':'rate','type':'int','from':'quote/mid'}", ""),
             sheet("list", CODE, ""),
+            sheet("areas", RATES + "," + AREA + "}", ""),
+            sheet("anywhere", RATES + "," + AREA + ",'optional':true}", ""),
             sheet("totals", CODE + ",{'name':'n','type':'int'},{'name':'twice','type':'int','compute':'n * 2'}", ""));
 
     private static Sheet sheet(String name, String fields, String more) {
@@ -147,6 +150,16 @@ class RenamedColumnsTest {
         for (Object body : List.of(export, JavaObjects.of(json(export)))) {
             assertThat(send("four:replace", body)).isNull();
             assertThat(routes.export("four")).isEqualTo(export).startsWith(entry.replace("}", ""));
+        }
+    }
+
+    @Test
+    void aRenamedKeyColumnIsNotTakenForEmptyCells() {
+        String renamed = "code,rate,bank,zone\nUSD,1,Fed,US\n";
+        for (String port : List.of(":replace", ":put")) {
+            assertThat(send("areas" + port, renamed)).hasMessageContainingAll("\"area\"", "\"zone\"");
+            assertThat(send("areas" + port, "code,rate,bank\nUSD,1,Fed\n")).isNull();
+            assertThat(send("anywhere" + port, renamed)).isNull();
         }
     }
 

@@ -90,7 +90,7 @@ function fieldRow(fields, index, changed, reshaped) {
       format: !format.hidden && format.value || undefined,
       match: match.hidden ? undefined : MATCHES[match.value],
       index: indexed.hidden ? undefined : INDEXES[indexed.value],
-      optional: key.checked ? undefined : field.optional,
+      optional: key.checked && field.ifEmpty === undefined ? undefined : field.optional,
       compute: compute.value || undefined,
     });
     changed();
