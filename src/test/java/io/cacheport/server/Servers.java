@@ -1,6 +1,9 @@
 package io.cacheport.server;
 
 import io.cacheport.sheet.Sheet;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -15,6 +18,13 @@ public final class Servers {
         return new Server(
                 sheets,
                 ServeOptions.parse(Stream.concat(usual, Stream.of(options)).toArray(String[]::new)));
+    }
+
+    /** Returns a loopback port that was free a moment ago. */
+    public static int freePort() throws IOException {
+        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return free.getLocalPort();
+        }
     }
 
     static Sheet example(String name) {

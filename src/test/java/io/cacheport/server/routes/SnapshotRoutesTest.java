@@ -7,6 +7,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.cacheport.camel.SheetFiles;
+import io.cacheport.server.Servers;
 import io.cacheport.sheet.Sheet;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -111,7 +113,7 @@ class SnapshotRoutesTest {
             Files.writeString(file(), grown);
             totals.template.sendBody("direct:on-start-reload", null);
             assertThat(totals.ask("totals", "{'account':'new'}"))
-                    .as("a reload into a cache that has entries, as in a running cluster")
+                    .as("a reload into a cache that has entries")
                     .contains("'total':2");
         }
     }
@@ -129,14 +131,24 @@ class SnapshotRoutesTest {
     }
 
     @Test
-    void routeThatCallsTheFileItselfStillReloadsAndSaves() throws Exception {
-        Map<String, String> settings = Map.of("snapshot.file", file().toString());
-        for (String total : List.of("'total':5", "'total':10")) {
-            try (Example totals =
-                    new Example(Path.of("test/resources/released-snapshot"), folder, settings, List.of(EVERY_TYPE))) {
-                assertThat(totals.ask("totals", "{'account':'a','amount':5}")).contains(total);
-            }
+    void inAClusterTheRouteStopsStartUpAndKeepsItsFile() throws Exception {
+        Files.createDirectories(file().getParent());
+        Files.writeString(file(), accounts(2));
+        Path example = Example.folder("snapshot");
+        int port = Servers.freePort();
+        System.setProperty("snapshot.file", file().toString());
+        try {
+            assertThatThrownBy(() -> Servers.start(
+                            folder,
+                            SheetFiles.read(List.of(example)),
+                            "--routes=" + example,
+                            "--cluster-port=" + port,
+                            "--join=127.0.0.1:" + port))
+                    .hasMessageContaining("give totals \"persist\": true");
+        } finally {
+            System.clearProperty("snapshot.file");
         }
+        assertThat(file()).hasContent(accounts(2));
     }
 
     @Test
