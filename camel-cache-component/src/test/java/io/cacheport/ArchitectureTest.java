@@ -31,8 +31,9 @@ class ArchitectureTest {
     /** Names with no dot are packages of ours. */
     @ParameterizedTest
     @CsvSource({
-        "memory,",
-        "jdbc,",
+        "time,",
+        "memory,         time",
+        "jdbc,           time",
         "value,          com.fasterxml com.ctc org.codehaus.stax2 inet.ipaddr",
         "formula,        value com.ezylang",
         "sheet,          value formula com.fasterxml com.networknt",
@@ -43,12 +44,12 @@ class ArchitectureTest {
         "format.csv,     value sheet table format com.fasterxml org.apache.commons.csv de.siegmar",
         "format.objects, value sheet table format io.cacheport.format.json com.fasterxml",
         "infer,          value sheet table io.cacheport.format com.fasterxml",
-        "shard,          value sheet table memory",
-        "persist,        sheet table shard jdbc",
-        "store,          value sheet table memory shard persist com.hazelcast",
-        "documents,      value sheet table memory shard store com.fasterxml",
-        "engine,         value sheet table memory shard store documents io.cacheport.format.json",
-        "camel,          value sheet table memory shard store documents engine jdbc io.cacheport.format org.apache.camel com.hazelcast com.fasterxml org.w3c org.springframework"
+        "shard,          time value sheet table memory",
+        "persist,        time sheet table shard jdbc",
+        "store,          time value sheet table memory shard persist com.hazelcast",
+        "documents,      time value sheet table memory shard store com.fasterxml",
+        "engine,         time value sheet table memory shard store documents io.cacheport.format.json",
+        "camel,          time value sheet table memory shard store documents engine jdbc io.cacheport.format org.apache.camel com.hazelcast com.fasterxml org.w3c org.springframework"
     })
     void aPackageUsesOnlyWhatLiesBelowIt(String name, String allowed) {
         Stream<String> named = Stream.ofNullable(allowed)

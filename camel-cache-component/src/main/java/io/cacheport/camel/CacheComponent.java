@@ -10,6 +10,7 @@ import io.cacheport.sheet.SheetChange;
 import io.cacheport.sheet.SheetException;
 import io.cacheport.store.Store;
 import io.cacheport.store.StoreException;
+import io.cacheport.time.Clock;
 import io.cacheport.value.Words;
 import java.util.Arrays;
 import java.util.List;
@@ -60,6 +61,7 @@ public final class CacheComponent extends DefaultComponent {
     private @Nullable DataSource dataSource;
 
     private final MemoryBudget budget;
+    private Clock clock = Clock.SYSTEM;
     private final Map<String, Sheet> declared = new ConcurrentSkipListMap<>();
 
     /** The caches that ran before the last stop. Until the next start, another sheet may take each one's place. */
@@ -318,7 +320,18 @@ public final class CacheComponent extends DefaultComponent {
     }
 
     private Store openStore() {
-        return hazelcastInstance == null ? Store.onPrivateMember(budget) : Store.on(hazelcastInstance, budget);
+        return hazelcastInstance == null
+                ? Store.onPrivateMember(budget, clock)
+                : Store.on(hazelcastInstance, budget, clock);
+    }
+
+    Clock clock() {
+        return clock;
+    }
+
+    /** Lets a test move the time. Call it before the component starts. */
+    void useClock(Clock other) {
+        clock = other;
     }
 
     @Override

@@ -18,9 +18,9 @@ import io.cacheport.format.objects.JavaObjects;
 import io.cacheport.shard.FeedKind;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.Source;
-import io.cacheport.store.Chores;
 import io.cacheport.store.Store;
 import io.cacheport.store.StoreException;
+import io.cacheport.time.PooledTasks;
 import java.time.Duration;
 import java.time.temporal.Temporal;
 import java.time.temporal.TemporalAmount;
@@ -50,8 +50,6 @@ final class ComponentRuntime {
     private final Supplier<Store> store;
     private final @Nullable String serverId;
     private final ScheduledExecutorService timer;
-    private final ScheduledExecutorService sweeps;
-    private final ScheduledExecutorService ticks;
     private final ExecutorService workers;
     private final Map<String, ExecutorService> loads = new ConcurrentHashMap<>();
     private final Map<String, Cache> byName = new ConcurrentHashMap<>();
@@ -75,13 +73,11 @@ final class ComponentRuntime {
         this.context = component.getCamelContext();
         this.store = store;
         this.serverId = serverId;
-        this.timer = context.getExecutorServiceManager().newScheduledThreadPool(this, "CacheTimer", 2);
-        this.sweeps = context.getExecutorServiceManager().newScheduledThreadPool(this, "CacheSweeper", 4);
-        this.ticks = context.getExecutorServiceManager().newSingleThreadScheduledExecutor(this, "CacheChores");
+        this.timer = context.getExecutorServiceManager().newSingleThreadScheduledExecutor(this, "CacheTimer");
         this.workers = context.getExecutorServiceManager().newThreadPool(this, "CacheWorker", workerProfile());
     }
 
-    /** A chore has at most one task, which may be a user's route that hangs, so none waits for a thread. */
+    /** A background task may be a user's route that hangs, so no task waits for another's thread. */
     private static ThreadPoolProfile workerProfile() {
         ThreadPoolProfile profile = new ThreadPoolProfile("CacheWorker");
         profile.setPoolSize(1); // with none, Camel would allow only one
@@ -188,7 +184,10 @@ final class ComponentRuntime {
         Engine started = engine;
         if (started == null) {
             started = new Engine(
-                    store.get(), serverId, timer, sweeps, new Chores(ticks, workers), component.getDataSource());
+                    store.get(),
+                    serverId,
+                    new PooledTasks(timer, workers, StoreException.class),
+                    component.getDataSource());
             engine = started;
             HealthCheckRegistry checks = HealthCheckRegistry.get(context);
             if (checks != null) {
@@ -257,8 +256,6 @@ final class ComponentRuntime {
         }
 
         context.getExecutorServiceManager().shutdownNow(timer);
-        context.getExecutorServiceManager().shutdownNow(sweeps);
-        context.getExecutorServiceManager().shutdownNow(ticks);
         loads.values().forEach(context.getExecutorServiceManager()::shutdownNow);
         ServiceHelper.stopService(template);
         Engine started = engine;

@@ -51,7 +51,9 @@ final class SourceEndpoint implements SourceKeeper.Origin {
         this.source = source;
         this.longestSilence = longestSilence;
         this.connector = new Connector(
-                LONGEST_CONNECT.compareTo(longestSilence) < 0 ? LONGEST_CONNECT : longestSilence, longestSilence);
+                LONGEST_CONNECT.compareTo(longestSilence) < 0 ? LONGEST_CONNECT : longestSilence,
+                longestSilence,
+                component.clock());
         this.secrets = new UriSecrets(context, source.uri());
         try {
             this.uri = besideSheet(context.resolvePropertyPlaceholders(source.uri()), sheet.location());

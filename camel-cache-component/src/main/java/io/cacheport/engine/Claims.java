@@ -3,7 +3,6 @@ package io.cacheport.engine;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
-import io.cacheport.store.Chores;
 import io.cacheport.store.Store;
 import io.cacheport.store.StoreException;
 import io.cacheport.store.StoredTable;
@@ -15,6 +14,7 @@ import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
 import io.cacheport.table.Step;
 import io.cacheport.table.Terms;
+import io.cacheport.time.BackgroundTasks;
 import io.cacheport.value.Words;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -60,7 +60,7 @@ public final class Claims {
     private final Duration patience;
     private final Key key;
     private final StoredTable table;
-    private final List<Chores.Chore> background;
+    private final List<BackgroundTasks.Task> background;
     private final String server = UUID.randomUUID() + "/";
     private final AtomicLong tokens = new AtomicLong();
 
@@ -68,7 +68,7 @@ public final class Claims {
     private final Map<String, Held> held = new ConcurrentHashMap<>();
 
     /** Opens the claims on the ids of a table whose key is one string. */
-    Claims(Sheet ids, Store store, Chores chores, Duration lease) {
+    Claims(Sheet ids, Store store, BackgroundTasks tasks, Duration lease) {
         Sheet sheet = sheetFor(ids, lease);
         this.cache = ids.name();
         this.patience = lease.multipliedBy(2);
@@ -76,7 +76,7 @@ public final class Claims {
         this.table = store.openClaims(cache, sheet);
         Duration period = lease.dividedBy(RENEWALS_IN_A_LEASE);
         // Apart, so that a database that hangs holds up no renewal.
-        this.background = List.of(chores.every(period, this::renew), chores.every(period, this::recordFinished));
+        this.background = List.of(tasks.every(period, this::renew), tasks.every(period, this::recordFinished));
     }
 
     private static Sheet sheetFor(Sheet ids, Duration lease) {
@@ -230,7 +230,7 @@ public final class Claims {
     }
 
     void close() {
-        background.forEach(Chores.Chore::stop);
+        background.forEach(BackgroundTasks.Task::stop);
         table.close();
     }
 }

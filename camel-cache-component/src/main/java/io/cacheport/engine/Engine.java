@@ -3,15 +3,14 @@ package io.cacheport.engine;
 import io.cacheport.shard.FeedKind;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
-import io.cacheport.store.Chores;
 import io.cacheport.store.ClearSignals;
 import io.cacheport.store.Store;
+import io.cacheport.time.BackgroundTasks;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.ScheduledExecutorService;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -19,8 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class Engine implements AutoCloseable {
     private final Store store;
     private final ClearSignals clears;
-    private final ScheduledExecutorService sweeps;
-    private final Chores chores;
+    private final BackgroundTasks tasks;
     private final Map<String, Claims> claims = new ConcurrentHashMap<>();
     private final List<RunningCache> caches = new CopyOnWriteArrayList<>();
 
@@ -28,23 +26,14 @@ public final class Engine implements AutoCloseable {
      * Takes over a store.
      *
      * @param serverId what this server is called in the status of a clear, if not its address
-     * @param timer looks for clear requests
-     * @param sweeps frees what has expired, and looks at sources
-     * @param chores delivers feeds, and keeps the database and replicas up
+     * @param tasks runs the sweeps, feeds, sources and clears, and keeps the database and replicas up
      * @param database where persistent tables are kept, if anywhere
      */
-    public Engine(
-            Store store,
-            @Nullable String serverId,
-            ScheduledExecutorService timer,
-            ScheduledExecutorService sweeps,
-            Chores chores,
-            @Nullable DataSource database) {
-        store.equip(chores, database);
-        this.chores = chores;
+    public Engine(Store store, @Nullable String serverId, BackgroundTasks tasks, @Nullable DataSource database) {
+        store.equip(tasks, database);
+        this.tasks = tasks;
         this.store = store;
-        this.clears = new ClearSignals(store, serverId != null ? serverId : store.address(), timer);
-        this.sweeps = sweeps;
+        this.clears = new ClearSignals(store, serverId != null ? serverId : store.address(), tasks);
     }
 
     /** Returns the store. */
@@ -60,7 +49,7 @@ public final class Engine implements AutoCloseable {
     public RunningCache open(Sheet sheet) {
         RunningCache cache =
                 sheet.kind() == Sheet.Kind.TABLE ? new RunningTable(sheet, store) : new RunningDocuments(sheet, store);
-        cache.start(clears, sweeps);
+        cache.start(clears, tasks);
         caches.add(cache);
         return cache;
     }
@@ -74,19 +63,19 @@ public final class Engine implements AutoCloseable {
         RunningTable changed = new RunningTable(sheet, table);
         changed.takeOverFollowers();
         table.stopTimers();
-        changed.startSweeping(sweeps);
+        changed.startSweeping(tasks);
         caches.set(caches.indexOf(table), changed);
         return changed;
     }
 
     /** Returns what gives some routes one of a table's feeds. The shards keep its rows from the first time that this returns. */
     public Follower follow(RunningTable table, FeedKind kind, Follower.Routes routes) {
-        return table.follow(kind, routes, chores);
+        return table.follow(kind, routes, tasks);
     }
 
     /** Gives a table whose sheet has a source the way to read that. Nothing is loaded yet. */
     public void loadFrom(RunningTable table, SourceKeeper.Origin origin) {
-        table.loadFrom(origin, sweeps);
+        table.loadFrom(origin, tasks);
     }
 
     /** Returns, for each table whose writes a full feed holds up, why and the mend. It lags by a sweep, and never waits. */
@@ -105,7 +94,7 @@ public final class Engine implements AutoCloseable {
 
     /** Returns the claims on the ids of a table that serves as an idempotent repository. */
     public Claims claimsOn(Sheet ids) {
-        return claims.computeIfAbsent(ids.name(), unused -> new Claims(ids, store, chores, Claims.LEASE));
+        return claims.computeIfAbsent(ids.name(), unused -> new Claims(ids, store, tasks, Claims.LEASE));
     }
 
     @Override

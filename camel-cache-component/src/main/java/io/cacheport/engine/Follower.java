@@ -3,10 +3,10 @@ package io.cacheport.engine;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.shard.FeedKind;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.store.Chores;
 import io.cacheport.store.FeedClient;
 import io.cacheport.store.StoreException;
 import io.cacheport.table.ChangeRow;
+import io.cacheport.time.BackgroundTasks;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -51,8 +51,8 @@ public final class Follower {
     private final Routes routes;
     private final boolean isLocal;
     private final Set<Integer> followed = ConcurrentHashMap.newKeySet();
-    private final Chores.Chore delivery;
-    private final Chores.Chore renewal;
+    private final BackgroundTasks.Task delivery;
+    private final BackgroundTasks.Task renewal;
     private volatile View view;
     private volatile boolean closed;
 
@@ -63,14 +63,14 @@ public final class Follower {
     private int heldShard = NO_SHARD;
 
     /** Has the shards keep rows from now on. One that is out of reach is asked later. */
-    Follower(RunningTable table, FeedKind kind, Routes routes, Chores chores) {
+    Follower(RunningTable table, FeedKind kind, Routes routes, BackgroundTasks tasks) {
         this.kind = kind;
         this.routes = routes;
         this.isLocal = table.table().isLocal();
         this.view = new View(table.sheet(), table.table().feed(kind));
         // This server's own calls wake it at once. The period is for those of servers that have no route, or have died.
-        this.delivery = chores.every(Duration.ofMillis(kind == FeedKind.CHANGES ? 250 : 1000), this::deliverAll);
-        this.renewal = chores.every(RENEWAL, this::renew);
+        this.delivery = tasks.every(Duration.ofMillis(kind == FeedKind.CHANGES ? 250 : 1000), this::deliverAll);
+        this.renewal = tasks.every(RENEWAL, this::renew);
         view.feed.onNews(delivery::nudge);
         forEachShard(shard -> waiting(view, shard) > 0);
     }

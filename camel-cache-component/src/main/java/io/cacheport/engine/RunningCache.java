@@ -6,10 +6,10 @@ import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.ClearSignals;
 import io.cacheport.store.Size;
+import io.cacheport.time.BackgroundTasks;
+import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -42,17 +42,16 @@ public abstract sealed class RunningCache permits RunningTable, RunningDocuments
         clears = before.clears;
     }
 
-    void start(ClearSignals signals, ScheduledExecutorService sweeps) {
+    void start(ClearSignals signals, BackgroundTasks tasks) {
         clears = signals.subscribe(sheet.name(), this::followClear);
-        startSweeping(sweeps);
+        startSweeping(tasks);
     }
 
-    void startSweeping(ScheduledExecutorService sweeps) {
-        sweepAfter(0, sweeps);
+    void startSweeping(BackgroundTasks tasks) {
+        sweepAfter(0, tasks);
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // the task handles its own failure
-    private void sweepAfter(long millis, ScheduledExecutorService sweeps) {
+    private void sweepAfter(long millis, BackgroundTasks tasks) {
         Runnable task = () -> {
             long next = 0;
             try {
@@ -61,12 +60,11 @@ public abstract sealed class RunningCache permits RunningTable, RunningDocuments
                 LOG.debug("Cache {} can't be swept now, and will be again", sheet.name(), e);
             } finally {
                 if (!closed) {
-                    sweepAfter(next, sweeps);
+                    sweepAfter(next, tasks);
                 }
             }
         };
-        sweeps.schedule(
-                task, Math.min(Math.max(millis, SHORTEST_SWEEP_MILLIS), LONGEST_SWEEP_MILLIS), TimeUnit.MILLISECONDS);
+        tasks.after(Duration.ofMillis(Math.min(Math.max(millis, SHORTEST_SWEEP_MILLIS), LONGEST_SWEEP_MILLIS)), task);
     }
 
     /** Returns this server's sheet of the cache. */

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.cacheport.shard.FeedKind;
 import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.store.Chores;
 import io.cacheport.store.Replacement;
 import io.cacheport.store.Size;
 import io.cacheport.store.Store;
@@ -15,12 +14,12 @@ import io.cacheport.table.Replaced;
 import io.cacheport.table.Request;
 import io.cacheport.table.RequestBuilder;
 import io.cacheport.table.Row;
+import io.cacheport.time.BackgroundTasks;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
 
 /** A running cache of entries. */
@@ -58,8 +57,8 @@ public final class RunningTable extends RunningCache {
     }
 
     /** Returns what gives some routes a feed. The shards keep its rows from the first time that this returns. */
-    Follower follow(FeedKind kind, Follower.Routes routes, Chores chores) {
-        return followers.computeIfAbsent(kind, unused -> new Follower(this, kind, routes, chores));
+    Follower follow(FeedKind kind, Follower.Routes routes, BackgroundTasks tasks) {
+        return followers.computeIfAbsent(kind, unused -> new Follower(this, kind, routes, tasks));
     }
 
     /**
@@ -72,8 +71,8 @@ public final class RunningTable extends RunningCache {
     }
 
     /** Gives a table whose sheet has a source the way to read that. Nothing is loaded yet. */
-    void loadFrom(SourceKeeper.Origin origin, ScheduledExecutorService timer) {
-        keeper = new SourceKeeper(this, requireNonNull(sheet().source()), origin, timer);
+    void loadFrom(SourceKeeper.Origin origin, BackgroundTasks tasks) {
+        keeper = new SourceKeeper(this, requireNonNull(sheet().source()), origin, tasks);
     }
 
     /** Returns what keeps the table as its source has it, if it has one. */

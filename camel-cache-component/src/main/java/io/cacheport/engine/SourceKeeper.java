@@ -14,13 +14,13 @@ import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Replaced;
 import io.cacheport.table.RequestBuilder;
+import io.cacheport.time.BackgroundTasks;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
@@ -86,20 +86,20 @@ public final class SourceKeeper {
 
     private final AtomicReference<@Nullable Load> load = new AtomicReference<>();
     private volatile boolean isReady;
-    private final Future<?> timer;
+    private final BackgroundTasks.Task timer;
     private volatile boolean keepsFresh;
 
     /** The checksum of the file as this server last loaded it, or found it loaded. */
     private volatile long ownChecksum;
 
-    SourceKeeper(RunningTable cache, Source source, Origin origin, ScheduledExecutorService timers) {
+    SourceKeeper(RunningTable cache, Source source, Origin origin, BackgroundTasks tasks) {
         this.sheet = cache.sheet();
         this.source = source;
         this.cache = cache;
         this.origin = origin;
         Path path = origin.file();
         this.file = path == null ? null : new WatchedFile(path);
-        this.timer = timers.scheduleWithFixedDelay(this::look, LOOK_MILLIS, LOOK_MILLIS, TimeUnit.MILLISECONDS);
+        this.timer = tasks.every(Duration.ofMillis(LOOK_MILLIS), this::look);
     }
 
     /**
@@ -399,6 +399,6 @@ public final class SourceKeeper {
     }
 
     void stop() {
-        timer.cancel(false);
+        timer.stop();
     }
 }

@@ -1,6 +1,7 @@
 package io.cacheport.jdbc;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.cacheport.time.Clock;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
@@ -27,10 +28,11 @@ import org.slf4j.LoggerFactory;
 public final class Connector {
     private static final Logger LOG = LoggerFactory.getLogger(Connector.class);
     private static final int MANY_ATTEMPTS = 16;
-    private static final long PAUSE_NANOS = TimeUnit.MINUTES.toNanos(1);
+    private static final Duration PAUSE = Duration.ofMinutes(1);
 
     private final Duration toConnect;
     private final Duration toAnswer;
+    private final Clock clock;
 
     @GuardedBy("this")
     private int underWay;
@@ -44,7 +46,8 @@ public final class Connector {
      * @param toConnect how long a caller waits for a connection
      * @param toAnswer how long a connection waits for the database's next byte, before it fails and is closed
      */
-    public Connector(Duration toConnect, Duration toAnswer) {
+    public Connector(Duration toConnect, Duration toAnswer, Clock clock) {
+        this.clock = clock;
         this.toConnect = toConnect;
         this.toAnswer = toAnswer;
     }
@@ -93,11 +96,11 @@ public final class Connector {
     }
 
     private synchronized void begin() throws SQLTimeoutException {
-        if (underWay >= MANY_ATTEMPTS && System.nanoTime() - lastBegun < PAUSE_NANOS) {
+        if (underWay >= MANY_ATTEMPTS && clock.since(lastBegun).compareTo(PAUSE) < 0) {
             throw new SQLTimeoutException("the database has not answered " + underWay + " attempts to connect");
         }
         underWay++;
-        lastBegun = System.nanoTime();
+        lastBegun = clock.nanos();
     }
 
     private synchronized void end() {

@@ -2,6 +2,8 @@ package io.cacheport.persist;
 
 import io.cacheport.shard.Restoration;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.time.Clock;
+import io.cacheport.time.Deadline;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -26,7 +28,7 @@ public final class Database implements AutoCloseable {
     /** How long a caller waits for a database that says nothing. */
     public static final Duration PATIENCE = Duration.ofSeconds(5);
 
-    private static final long FAIL_FAST_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final Duration FAIL_FAST = Duration.ofSeconds(1);
     private static final long TURN_SECONDS = 20;
 
     /** What is done in one transaction. */
@@ -43,12 +45,15 @@ public final class Database implements AutoCloseable {
 
     private final Sessions sessions;
     private final Semaphore turns;
-    private volatile long failsFastUntil = System.nanoTime();
+    private final Clock clock;
+    private volatile Deadline failsFastUntil;
 
     /** Connects, and makes the tables unless they are there. */
-    public Database(DataSource source) {
+    public Database(DataSource source, Clock clock) {
+        this.clock = clock;
+        this.failsFastUntil = clock.deadlineIn(Duration.ZERO);
         try {
-            sessions = new Sessions(source);
+            sessions = new Sessions(source, clock);
         } catch (SQLException e) {
             throw DatabaseException.away(e);
         }
@@ -84,6 +89,10 @@ public final class Database implements AutoCloseable {
     /** Returns its part that keeps one shard. */
     public StoredShard shard(Sheet sheet, int number) {
         return new StoredShard(this, sheet, number);
+    }
+
+    Clock clock() {
+        return clock;
     }
 
     Dialect dialect() {
@@ -127,14 +136,14 @@ public final class Database implements AutoCloseable {
     }
 
     private <T> T run(DatabaseTransaction<T> transaction, boolean isWatched) throws InterruptedException {
-        if (System.nanoTime() - failsFastUntil < 0) {
+        if (!failsFastUntil.hasPassed()) {
             throw DatabaseException.silent(null);
         }
         try {
             return isWatched ? transaction.runOn(THREADS) : transaction.run();
         } catch (DatabaseException e) {
             if (e.kind() == DatabaseException.Kind.SILENT) {
-                failsFastUntil = System.nanoTime() + FAIL_FAST_NANOS;
+                failsFastUntil = clock.deadlineIn(FAIL_FAST);
             }
             throw e;
         }

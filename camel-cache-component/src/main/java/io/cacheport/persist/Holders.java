@@ -2,8 +2,6 @@ package io.cacheport.persist;
 
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 
 /**
  * Keeps a second server or cluster from taking a cache's data from one that is running. Each says every second that it
@@ -17,7 +15,7 @@ public final class Holders {
     public static final Duration PERIOD = Duration.ofSeconds(1);
 
     private static final long SILENCE_MILLIS = 4000;
-    private static final long LOOK_AGAIN_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final Duration LOOK_AGAIN = Duration.ofMillis(100);
 
     private final Database database;
 
@@ -53,7 +51,7 @@ public final class Holders {
         // A sign from the future, as after the database's clock was set back, is watched for as long as a fresh one.
         long silentAt = Math.min(seen, first.get().now()) + SILENCE_MILLIS;
         for (long now = first.get().now(); now < silentAt; ) {
-            LockSupport.parkNanos(LOOK_AGAIN_NANOS);
+            database.clock().pause(LOOK_AGAIN);
             Optional<Sign> again = lastSign(holder);
             if (again.isEmpty() || again.get().seen() != seen) {
                 return again.isEmpty();

@@ -1,6 +1,7 @@
 package io.cacheport.persist;
 
 import io.cacheport.jdbc.Connector;
+import io.cacheport.time.Clock;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -15,12 +16,13 @@ final class Sessions implements AutoCloseable {
 
     final Dialect dialect;
     private final DataSource source;
-    private final Connector connector = new Connector(Duration.ofSeconds(10), LONGEST_SILENCE);
+    private final Connector connector;
     private final Deque<Session> idle = new ConcurrentLinkedDeque<>();
     private volatile boolean closed;
 
     /** Connects, to learn which kind of database it is. */
-    Sessions(DataSource source) throws SQLException {
+    Sessions(DataSource source, Clock clock) throws SQLException {
+        this.connector = new Connector(Duration.ofSeconds(10), LONGEST_SILENCE, clock);
         this.source = source;
         Connection connection = connector.connect(source);
         try {

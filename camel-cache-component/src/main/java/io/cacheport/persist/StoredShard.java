@@ -74,7 +74,7 @@ public final class StoredShard {
     }
 
     private Head create(Session session) throws SQLException, IOException {
-        Response.Piece blank = Restoration.blank(sheet, System.currentTimeMillis());
+        Response.Piece blank = Restoration.blank(sheet, database.clock().millis());
         if (session.update(
                         "INSERT INTO cacheport_shards VALUES (?, ?, '', 0, ?, 0, 0, 0, 0, 0, 0, 0) ON CONFLICT DO NOTHING",
                         cache,

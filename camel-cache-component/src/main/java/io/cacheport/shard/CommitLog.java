@@ -30,6 +30,7 @@ final class CommitLog {
 
     private final boolean isForReplicas;
     private final boolean isForDatabase;
+    private final Uptime uptime;
 
     @GuardedBy("this")
     private final Deque<Kept> commits = new ArrayDeque<>();
@@ -43,7 +44,8 @@ final class CommitLog {
 
     private volatile long bytes;
 
-    CommitLog(Sheet sheet) {
+    CommitLog(Sheet sheet, Uptime uptime) {
+        this.uptime = uptime;
         isForReplicas = sheet.scope() == Sheet.Scope.REPLICATED;
         isForDatabase = sheet.isPersistent();
     }
@@ -72,7 +74,7 @@ final class CommitLog {
                 commit.callId() == null ? List.of() : applied.rows(),
                 applied.count(),
                 commit.with(effect, lean.reply().commit().changes()));
-        commits.add(new Kept(kept, lean.bytes(), System.nanoTime()));
+        commits.add(new Kept(kept, lean.bytes(), uptime.nanos()));
         addBytes(lean.bytes());
         trimTo(Math.max(Math.max(USUAL_BYTES, tableBytes / 4), 2 * lean.bytes()));
     }
@@ -132,7 +134,7 @@ final class CommitLog {
     @GuardedBy("this")
     private boolean isWanted(Kept kept) {
         return (isForDatabase && kept.position().sequence() > stored)
-                || (isForReplicas && System.nanoTime() - kept.nanos < KEPT_FOR_REPLICAS_NANOS);
+                || (isForReplicas && uptime.nanos() - kept.nanos < KEPT_FOR_REPLICAS_NANOS);
     }
 
     long bytes() {

@@ -1,7 +1,7 @@
 package io.cacheport.shard;
 
 import io.cacheport.memory.MemoryBudget;
-import java.util.function.LongSupplier;
+import io.cacheport.time.Clock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -10,17 +10,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param budget the heap
  * @param inCluster whether the JVM's member may have peers, so that it must keep room to move a shard
- * @param clock the time in milliseconds
+ * @param clock the time
  * @param view how its member sees the cluster, or null for a shard that has no other copy and so serves at any time
  */
 public record Host(
         MemoryBudget budget,
         boolean inCluster,
-        LongSupplier clock,
+        Clock clock,
         @Nullable Supplier<ClusterView> view) {
     /** The host of shards that only this server sees. */
-    public Host(MemoryBudget budget, boolean inCluster) {
-        this(budget, inCluster, System::currentTimeMillis, null);
+    public Host(MemoryBudget budget, boolean inCluster, Clock clock) {
+        this(budget, inCluster, clock, null);
     }
 
     /**

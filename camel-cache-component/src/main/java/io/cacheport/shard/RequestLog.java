@@ -39,6 +39,7 @@ final class RequestLog {
     private static final long LARGEST_REPLY_MOVED = 8 << 20;
 
     private final int shards;
+    private final Uptime uptime;
     private final Map<String, SourceLog> sources = new HashMap<>();
     private long idBytes;
     private long replyBytes;
@@ -46,10 +47,15 @@ final class RequestLog {
     /** What the reply of the latest commit has in common with the table, which the next commit may end. */
     private long sharedBytes;
 
-    private long tidied = System.nanoTime();
+    private long tidied;
 
-    RequestLog(int shards) {
+    RequestLog(int shards, Uptime uptime) {
         this.shards = shards;
+        this.uptime = uptime;
+    }
+
+    Uptime uptime() {
+        return uptime;
     }
 
     /** Returns what a call is answered without being applied, or null if it is new. */
@@ -96,8 +102,9 @@ final class RequestLog {
         Commit.IdRoom decided = applied.commit().idRoom();
         Commit.IdRoom room = decided == Commit.IdRoom.UNDECIDED ? roomFor(call, true) : decided;
         SourceLog.Kept kept = SourceLog.Kept.of(applied);
+        long now = uptime.nanos();
         edit(source(call.kind(), call.source()), source -> {
-            source.lastUsed = System.nanoTime();
+            source.lastUsed = now;
             if (room == Commit.IdRoom.DROPS_OLDEST) {
                 source.dropOldestId();
             }
@@ -105,9 +112,9 @@ final class RequestLog {
             source.keep(call.id(), kept);
         });
         sharedBytes = kept.sharedBytes();
-        if (System.nanoTime() - tidied >= TIDY_NANOS) {
-            tidied = System.nanoTime();
-            sources.values().removeIf(source -> source.idleMillis() > source.kind.idleMillis);
+        if (now - tidied >= TIDY_NANOS) {
+            tidied = now;
+            sources.values().removeIf(source -> source.idleMillis(now) > source.kind.idleMillis);
             idBytes = sources.values().stream().mapToLong(SourceLog::idBytes).sum();
             replyBytes =
                     sources.values().stream().mapToLong(SourceLog::replyBytes).sum();
@@ -145,7 +152,7 @@ final class RequestLog {
     void dropReplies(long bytes, boolean newestToo) {
         long target = replyBytes - bytes;
         for (SourceLog source : sources.values()) {
-            boolean mayBeRetried = source.idleMillis() <= RETRIED_FOR_MILLIS;
+            boolean mayBeRetried = source.idleMillis(uptime.nanos()) <= RETRIED_FOR_MILLIS;
             boolean keepsNewest = !newestToo || (mayBeRetried && source.replyBytes() <= SMALL_REPLY);
             if (keepsNewest && mayBeRetried && source.kind == CallId.Kind.QUEUE) {
                 continue; // a queue may deliver a whole group again
@@ -187,7 +194,7 @@ final class RequestLog {
             SourceLog source = named.getValue();
             CommitCodecs.KIND.write(out, source.kind);
             Codec.TEXT.write(out, named.getKey());
-            out.writeLong(source.idleMillis());
+            out.writeLong(source.idleMillis(uptime.nanos()));
             out.writeInt(source.ids.size());
             for (int age = 0; age < source.ids.size(); age++) {
                 int place = source.ids.place(age);
@@ -208,7 +215,7 @@ final class RequestLog {
         for (int sourcesLeft = in.readInt(); sourcesLeft > 0; sourcesLeft--) {
             SourceLog source = source(CommitCodecs.KIND.read(in), Codec.TEXT.read(in));
             idBytes -= source.idBytes();
-            source.lastUsed -= TimeUnit.MILLISECONDS.toNanos(in.readLong());
+            source.lastUsed = uptime.nanos() - TimeUnit.MILLISECONDS.toNanos(in.readLong());
             for (int left = in.readInt(); left > 0; left--) {
                 source.addId(CommitCodecs.ID.read(in), in.readLong(), in.readInt(), in.readInt());
             }

@@ -98,7 +98,7 @@ public final class Shard implements Account.Holder {
                 return new Response.Stale();
             }
             Turn turn = new Turn(
-                    host.clock().getAsLong(),
+                    host.clock().millis(),
                     (growth, packed) -> checkRoom(host, growth, packed),
                     host.budget().hasRoomForIds(),
                     call.id(),
@@ -152,7 +152,7 @@ public final class Shard implements Account.Holder {
     public void resume(long term, Host host) {
         locked(lock.writeLock(), () -> {
             Position before = state.position();
-            record(state.resume(term, Turn.unlimited(host.clock().getAsLong())), before, host, true);
+            record(state.resume(term, Turn.unlimited(host.clock().millis())), before, host, true);
         });
     }
 
@@ -269,6 +269,7 @@ public final class Shard implements Account.Holder {
     private void openAccount(Host host) {
         if (account == null) {
             account = host.budget().open(this);
+            state.uptime().runBy(host.clock());
             mayMove = host.inCluster() && state.table().sheet().scope() != Sheet.Scope.NODE;
         }
     }

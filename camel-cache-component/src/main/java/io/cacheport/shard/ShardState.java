@@ -27,7 +27,8 @@ final class ShardState {
     private final StagingLease stagingLease;
     private final Feeds feeds;
     private final CommitLog commitLog;
-    private final Snapshots snapshots = new Snapshots();
+    private final Snapshots snapshots;
+    private final Uptime uptime;
     private final Tenure tenure = new Tenure();
 
     /**
@@ -49,7 +50,7 @@ final class ShardState {
     private long discardedWrites;
 
     ShardState(Sheet sheet) {
-        this(new Table(sheet), new RequestLog(sheet.shards()));
+        this(new Table(sheet), new RequestLog(sheet.shards(), new Uptime()));
     }
 
     private ShardState(Table table, RequestLog requestLog) {
@@ -57,7 +58,13 @@ final class ShardState {
         this.requestLog = requestLog;
         stagingLease = new StagingLease(table);
         feeds = new Feeds(table);
-        commitLog = new CommitLog(table.sheet());
+        uptime = requestLog.uptime();
+        commitLog = new CommitLog(table.sheet(), uptime);
+        snapshots = new Snapshots(uptime);
+    }
+
+    Uptime uptime() {
+        return uptime;
     }
 
     Table table() {
@@ -308,7 +315,7 @@ final class ShardState {
         Image image = new Image(position);
         image.add(out -> {
             writeHead(out);
-            (extent == Extent.TABLE ? new RequestLog(1) : requestLog).write(out);
+            (extent == Extent.TABLE ? new RequestLog(1, uptime) : requestLog).write(out);
             stagingLease.write(out, extent == Extent.WHOLE);
             SourceState.CODEC.write(out, source);
         });

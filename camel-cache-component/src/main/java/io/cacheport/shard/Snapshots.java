@@ -19,6 +19,11 @@ final class Snapshots {
     private record Snapshot(Object whole, long lastRead) {}
 
     private final Map<Long, Snapshot> open = new ConcurrentHashMap<>();
+    private final Uptime uptime;
+
+    Snapshots(Uptime uptime) {
+        this.uptime = uptime;
+    }
 
     /** Answers with a page of entries. The one from 0 takes the snapshot, and the last ends it. */
     Response page(long name, int from, Supplier<Page> take) {
@@ -56,13 +61,13 @@ final class Snapshots {
 
     private void keepIf(boolean hasMore, long name, Object whole) {
         if (hasMore) {
-            open.put(name, new Snapshot(whole, System.nanoTime()));
+            open.put(name, new Snapshot(whole, uptime.nanos()));
         }
     }
 
     void dropAbandoned() {
         if (!open.isEmpty()) {
-            long now = System.nanoTime();
+            long now = uptime.nanos();
             open.values().removeIf(snapshot -> now - snapshot.lastRead > PATIENCE_NANOS);
         }
     }

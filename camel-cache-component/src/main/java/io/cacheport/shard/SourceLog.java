@@ -60,8 +60,8 @@ final class SourceLog {
     /** Oldest first. */
     final Map<UUID, Kept> replies = new LinkedHashMap<>();
 
-    /** When it last had a call, by {@link System#nanoTime}, which no setting of the clock moves. */
-    long lastUsed = System.nanoTime();
+    /** When it last had a call, by the {@link Uptime} of its shard. */
+    long lastUsed;
 
     /**
      * The split messages whose ids are all kept, by when they last called, each with {@link #wholeCalls} as of then.
@@ -159,8 +159,8 @@ final class SourceLog {
         }
     }
 
-    long idleMillis() {
-        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - lastUsed);
+    long idleMillis(long nanos) {
+        return TimeUnit.NANOSECONDS.toMillis(nanos - lastUsed);
     }
 
     long idBytes() {

@@ -10,6 +10,8 @@ import com.hazelcast.map.IMap;
 import com.hazelcast.map.listener.EntryAddedListener;
 import com.hazelcast.map.listener.EntryUpdatedListener;
 import io.cacheport.shard.RequestId;
+import io.cacheport.time.BackgroundTasks;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -17,10 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
@@ -41,7 +40,7 @@ public final class ClearSignals implements AutoCloseable {
     static final String REQUESTS = "cacheport.clears";
 
     private static final Logger LOG = LoggerFactory.getLogger(ClearSignals.class);
-    private static final long CHECK_MILLIS = 500;
+    private static final Duration CHECK = Duration.ofMillis(500);
     private static final long REPORT_NANOS = TimeUnit.SECONDS.toNanos(2);
     private static final long STATUS_SECONDS = 7;
 
@@ -55,7 +54,7 @@ public final class ClearSignals implements AutoCloseable {
     private final String reportKey = UUID.randomUUID().toString();
     private final Map<String, Subscription> subscriptions = new ConcurrentHashMap<>();
     private final UUID listener;
-    private final Future<?> timer;
+    private final BackgroundTasks.@Nullable Task checks;
 
     @GuardedBy("this")
     private long reported;
@@ -68,16 +67,14 @@ public final class ClearSignals implements AutoCloseable {
      *
      * @param serverId what this server is called in its status
      */
-    public ClearSignals(Store store, String serverId, ScheduledExecutorService executor) {
+    public ClearSignals(Store store, String serverId, BackgroundTasks tasks) {
         this.store = store;
         this.serverId = serverId;
         this.requests = store.map(REQUESTS);
         this.reports = store.map("cacheport.servers");
-        this.listener = requests.addEntryListener(new Listener(() -> executor.execute(this::check)), false);
         // On the private member there is nobody else to ask for a clear, or to see a status lapse.
-        this.timer = store.isAlone()
-                ? CompletableFuture.completedFuture(null)
-                : executor.scheduleWithFixedDelay(this::check, CHECK_MILLIS, CHECK_MILLIS, TimeUnit.MILLISECONDS);
+        this.checks = store.isAlone() ? null : tasks.every(CHECK, this::check);
+        this.listener = requests.addEntryListener(new Listener(checks == null ? () -> {} : checks::nudge), false);
     }
 
     /**
@@ -113,13 +110,13 @@ public final class ClearSignals implements AutoCloseable {
     }
 
     private synchronized void report(boolean hasNews) {
-        if (!closed && !store.isAlone() && (hasNews || System.nanoTime() - reported >= REPORT_NANOS)) {
+        if (!closed && !store.isAlone() && (hasNews || store.clock().nanos() - reported >= REPORT_NANOS)) {
             ServerReport.Value report = new ServerReport.Value(ownReport());
             store.call(() -> {
                 reports.set(reportKey, report, STATUS_SECONDS, TimeUnit.SECONDS);
                 return report;
             });
-            reported = System.nanoTime();
+            reported = store.clock().nanos();
         }
     }
 
@@ -135,12 +132,14 @@ public final class ClearSignals implements AutoCloseable {
     }
 
     private ServerStatus cleanNow(ServerStatus.Cause cause) {
-        return new ServerStatus(serverId, Instant.ofEpochMilli(System.currentTimeMillis()), cause);
+        return new ServerStatus(serverId, Instant.ofEpochMilli(store.clock().millis()), cause);
     }
 
     @Override
     public void close() {
-        timer.cancel(true);
+        if (checks != null) {
+            checks.cancel();
+        }
         synchronized (this) {
             closed = true;
         }
@@ -197,7 +196,8 @@ public final class ClearSignals implements AutoCloseable {
                     clearOwnCopy.run(); // for a request that we are about to hide from ourselves
                 }
                 ClearRequest.Value expected = new ClearRequest.Value(earlier);
-                ClearRequest.Value next = new ClearRequest.Value(earlier.then(clear, System.currentTimeMillis()));
+                ClearRequest.Value next =
+                        new ClearRequest.Value(earlier.then(clear, store.clock().millis()));
                 if (store.call(() -> expected.value().clears().isEmpty()
                         ? requests.putIfAbsent(cache, next) == null
                         : requests.replace(cache, expected, next))) {

@@ -16,6 +16,7 @@ import com.hazelcast.config.SplitBrainProtectionConfig;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.splitbrainprotection.SplitBrainProtectionOn;
+import io.cacheport.time.Clock;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Files;
@@ -153,7 +154,7 @@ public final class Cluster {
         if (size > 1) {
             Duration heartbeat = Duration.ofSeconds(HazelcastInternals.heartbeatSeconds(config));
             config.addSplitBrainProtectionConfig(new SplitBrainProtectionConfig(MAJORITY, true, size / 2 + 1)
-                    .setFunctionImplementation(new Majority(size / 2 + 1, heartbeat, System::nanoTime))
+                    .setFunctionImplementation(new Majority(size / 2 + 1, heartbeat, Clock.SYSTEM))
                     .setProtectOn(SplitBrainProtectionOn.READ_WRITE));
         }
         for (String name : List.of("cacheport.*", MapCheck.SHARDS)) {

@@ -4,16 +4,17 @@ import io.cacheport.shard.Call;
 import io.cacheport.shard.FeedCommand;
 import io.cacheport.shard.FeedKind;
 import io.cacheport.shard.Response;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
+import io.cacheport.time.Clock;
+import io.cacheport.time.Deadline;
+import java.time.Duration;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Makes a call to a shard, and again for as long as a feed that has fallen behind holds it up. */
-record FeedWait(String cache, Transport transport, FeedReaders readers) {
+record FeedWait(String cache, Transport transport, FeedReaders readers, Clock clock) {
     private static final Logger LOG = LoggerFactory.getLogger(FeedWait.class);
     private static final long PATIENCE_SECONDS = 10;
-    private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+    private static final Duration PAUSE = Duration.ofMillis(10);
 
     Response send(Call call) {
         Response response = transport.send(call);
@@ -21,19 +22,19 @@ record FeedWait(String cache, Transport transport, FeedReaders readers) {
     }
 
     private Response afterFeed(Call call, Response first) {
-        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS);
+        Deadline deadline = clock.deadlineIn(Duration.ofSeconds(PATIENCE_SECONDS));
         FeedReaders.Role role = readers.role();
         Response response = first;
         while (response instanceof Response.Behind behind) {
             boolean hasWaited = role == FeedReaders.Role.OWN_FEED
                     || role == FeedReaders.Role.AWAITED_LOAD
-                    || System.nanoTime() - deadline > 0
+                    || deadline.hasPassed()
                     || Thread.currentThread().isInterrupted();
             if (behind.isOrphan()) {
                 drop(behind.kind(), call.epoch());
             } else if (!hasWaited) {
                 readers.nudge(behind.kind(), true);
-                LockSupport.parkNanos(PAUSE_NANOS);
+                clock.pause(PAUSE);
             } else if (role == FeedReaders.Role.SENDER) {
                 throw new StoreException(
                         StoreException.Kind.UNAVAILABLE,

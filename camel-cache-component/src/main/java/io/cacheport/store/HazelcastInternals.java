@@ -27,6 +27,7 @@ import com.hazelcast.map.impl.recordstore.Storage;
 import com.hazelcast.spi.exception.SilentException;
 import com.hazelcast.spi.properties.ClusterProperty;
 import com.hazelcast.spi.properties.HazelcastProperties;
+import io.cacheport.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -163,7 +164,7 @@ final class HazelcastInternals {
             if (each instanceof TcpServerConnection connection
                     && !connection.isAcceptorSide()
                     && connection.getChannel().bytesRead() == 0
-                    && System.currentTimeMillis() - connection.getStartTime() > patience.toMillis()) {
+                    && Clock.SYSTEM.millis() - connection.getStartTime() > patience.toMillis()) {
                 connection.close("It was accepted, but never greeted", null);
                 // As Hazelcast does when a connection is refused: the member is not waited for.
                 if (!node.getClusterService().isJoined()

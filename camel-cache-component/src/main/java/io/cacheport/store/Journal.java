@@ -15,9 +15,10 @@ import io.cacheport.shard.Extent;
 import io.cacheport.shard.Position;
 import io.cacheport.shard.Response;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.time.BackgroundTasks;
+import io.cacheport.time.Clock;
+import io.cacheport.time.Deadline;
 import java.time.Duration;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,12 +40,11 @@ import org.slf4j.LoggerFactory;
  */
 final class Journal implements Transport {
     private static final Logger LOG = LoggerFactory.getLogger(Journal.class);
-    private static final long PATIENCE_NANOS = Database.PATIENCE.toNanos();
 
     /** The database's term is ahead of the shard's for a moment whenever another begins. */
-    private static final long SETTLING_NANOS = TimeUnit.SECONDS.toNanos(2);
+    private static final Duration SETTLING = Duration.ofSeconds(2);
 
-    private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+    private static final Duration PAUSE = Duration.ofMillis(50);
     private static final long ALL = Long.MAX_VALUE;
 
     /** Past this {@link Head#overgrowth}, writers wait for the checkpoint. */
@@ -63,9 +63,10 @@ final class Journal implements Transport {
     private final Persistence persistence;
     private final StoredShard rows;
     private final Sheet sheet;
+    private final Clock clock;
     private final boolean isShared;
     private final Object checkpointing = new Object();
-    private final Chores.Chore upkeep;
+    private final BackgroundTasks.Task upkeep;
 
     /** The head when the database last had all of the shard's commits. */
     private volatile Position stored = Position.NONE;
@@ -81,21 +82,28 @@ final class Journal implements Transport {
     private volatile int lossesSeen;
 
     /** Restores the shard if need be, and returns once the database has it as it stands. */
-    Journal(Owner shard, Persistence persistence, StoredShard rows, Sheet sheet, boolean isShared, Chores chores) {
+    Journal(
+            Owner shard,
+            Persistence persistence,
+            StoredShard rows,
+            Sheet sheet,
+            boolean isShared,
+            BackgroundTasks tasks) {
         this.shard = shard;
         this.persistence = persistence;
         this.rows = rows;
         this.sheet = sheet;
+        this.clock = persistence.clock();
         this.isShared = isShared;
         shard.send(new Call(new Command.Describe()));
         try {
-            store(ALL, PATIENCE_NANOS);
+            store(ALL, Database.PATIENCE);
         } finally {
             persistence.forget(this); // after a failure, no later success of this journal's would end its trouble
         }
         persistence.hold();
         isCheckpointDue = requireNonNull(head).overgrowth() > 0;
-        this.upkeep = chores.every(Duration.ofSeconds(1), this::keepUp);
+        this.upkeep = tasks.every(Duration.ofSeconds(1), this::keepUp);
     }
 
     @Override
@@ -133,7 +141,7 @@ final class Journal implements Transport {
         try {
             persistence.checkReached();
             if (persistence.hasFailed(this)) {
-                store(ALL, 0);
+                store(ALL, Duration.ZERO);
             }
         } catch (StoreException e) {
             throw new StoreException(e.kind(), e.getMessage() + ". Nothing was applied", e.getCause());
@@ -143,7 +151,7 @@ final class Journal implements Transport {
     /** Waits until the database has a commit, and returns the term that it then has. */
     private long await(long sequence) {
         try {
-            return store(sequence, PATIENCE_NANOS).term();
+            return store(sequence, Database.PATIENCE).term();
         } catch (StoreException e) {
             throw !e.isTransient()
                     ? e
@@ -156,8 +164,8 @@ final class Journal implements Transport {
     }
 
     /** Returns once the database has a commit, or with {@link #ALL} every one that has been made. */
-    private Position store(long sequence, long patience) {
-        long deadline = System.nanoTime() + patience;
+    private Position store(long sequence, Duration patience) {
+        Deadline deadline = clock.deadlineIn(patience);
         while (takeTurn(sequence)) {
             try {
                 persistence.watch(this, this::storeAll);
@@ -165,14 +173,14 @@ final class Journal implements Transport {
             } catch (StoreException e) {
                 if (!e.isTransient()
                         || isSilence(e)
-                        || System.nanoTime() - deadline >= 0
+                        || deadline.hasPassed()
                         || Thread.currentThread().isInterrupted()) {
                     throw e;
                 }
             } finally {
                 endTurn();
             }
-            LockSupport.parkNanos(PAUSE_NANOS);
+            clock.pause(PAUSE);
         }
         return stored;
     }
@@ -210,7 +218,7 @@ final class Journal implements Transport {
         Head known = isShared || losses != lossesSeen ? null : head;
         head = null;
         Position goal = Position.NONE;
-        for (long settledBy = System.nanoTime() + SETTLING_NANOS; head == null; known = null) {
+        for (Deadline settledBy = clock.deadlineIn(SETTLING); head == null; known = null) {
             Head before = known != null ? known : Takeover.checked(sheet, stored, rows.head());
             if (goal.term() == before.position().term()
                     && goal.history() != 0
@@ -232,13 +240,13 @@ final class Journal implements Transport {
     }
 
     /** Waits for the shard and the database to agree on their term, or if that has taken too long, begins another. */
-    private long settle(long settledBy) {
-        if (isShared && System.nanoTime() - settledBy < 0) {
-            LockSupport.parkNanos(PAUSE_NANOS);
+    private Deadline settle(Deadline settledBy) {
+        if (isShared && !settledBy.hasPassed()) {
+            clock.pause(PAUSE);
             return settledBy;
         }
         shard.beginTerm();
-        return System.nanoTime() + SETTLING_NANOS;
+        return clock.deadlineIn(SETTLING);
     }
 
     private Response.Commits commitsAfter(Position position) {
@@ -274,7 +282,7 @@ final class Journal implements Transport {
     private void keepUp() {
         if (hasNewCommits || persistence.hasFailed(this) || persistence.losses() != lossesSeen) {
             hasNewCommits = false;
-            commitsAfter(store(ALL, 0)); // which lets the shard forget them
+            commitsAfter(store(ALL, Duration.ZERO)); // which lets the shard forget them
         }
         try {
             if (isCheckpointDue) {
@@ -290,7 +298,7 @@ final class Journal implements Transport {
         upkeep.stop();
         try {
             if (hasNewCommits && persistence.trouble() == null && shard.isWithinReach()) {
-                store(ALL, 0);
+                store(ALL, Duration.ZERO);
             }
         } catch (StoreException e) {
             LOG.debug("The last accesses of cache {} are not stored", sheet.name(), e);

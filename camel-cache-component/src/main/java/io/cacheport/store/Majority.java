@@ -3,12 +3,12 @@ package io.cacheport.store;
 import com.hazelcast.cluster.Member;
 import com.hazelcast.splitbrainprotection.HeartbeatAware;
 import com.hazelcast.splitbrainprotection.SplitBrainProtectionFunction;
+import io.cacheport.time.Clock;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.LongSupplier;
 
 /**
  * Tells whether a member has lately heard from a majority of its cluster. Lite members hold nothing, and do not count.
@@ -25,22 +25,22 @@ final class Majority implements SplitBrainProtectionFunction, HeartbeatAware {
 
     private final int needed;
     private final long silenceNanos;
-    private final LongSupplier nanoTime;
+    private final Clock clock;
     private final Map<Member, Long> heard = new ConcurrentHashMap<>();
     private volatile long lapses;
     private volatile long heardUntil;
 
-    Majority(int needed, Duration heartbeat, LongSupplier nanoTime) {
+    Majority(int needed, Duration heartbeat, Clock clock) {
         this.silenceNanos = heartbeat.toNanos() * MISSED_HEARTBEATS;
         this.needed = needed;
-        this.nanoTime = nanoTime;
-        this.heardUntil = nanoTime.getAsLong();
+        this.clock = clock;
+        this.heardUntil = clock.nanos();
     }
 
     @Override
     @SuppressWarnings("NonAtomicVolatileUpdate") // only here, under the lock
     public synchronized void onHeartbeat(Member member, long sendersTime) {
-        long now = nanoTime.getAsLong();
+        long now = clock.nanos();
         if (member.localMember() || member.isLiteMember()) {
             return;
         }
@@ -60,7 +60,7 @@ final class Majority implements SplitBrainProtectionFunction, HeartbeatAware {
      * one is heard again proves little: a member that wakes reads the heartbeats that were sent before it was given up.
      */
     long lapses() {
-        return nanoTime.getAsLong() - heardUntil >= 0 ? LAPSED : lapses;
+        return clock.nanos() - heardUntil >= 0 ? LAPSED : lapses;
     }
 
     boolean isReachedBy(Collection<Member> members) {
@@ -69,7 +69,7 @@ final class Majority implements SplitBrainProtectionFunction, HeartbeatAware {
 
     @Override
     public boolean apply(Collection<Member> members) {
-        long now = nanoTime.getAsLong();
+        long now = clock.nanos();
         heard.values().removeIf(time -> now - time >= silenceNanos);
         return members.stream()
                         .filter(member -> !member.isLiteMember())

@@ -7,6 +7,7 @@ import io.cacheport.memory.Account;
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.shard.Host;
 import io.cacheport.shard.Shard;
+import io.cacheport.time.Clock;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -35,11 +36,12 @@ final class MemberMemory implements Account.Holder {
     @GuardedBy("this")
     private boolean closed;
 
-    private final AtomicLong nextAudit = new AtomicLong(System.nanoTime());
+    private final AtomicLong nextAudit;
 
     private MemberMemory(HazelcastInstance member, Host base) {
         this.member = member;
         this.host = new Host(base.budget(), base.inCluster(), base.clock(), TermRegistry.of(member)::view);
+        this.nextAudit = new AtomicLong(host.clock().nanos());
         this.chunks = host.budget().open(this);
         host.budget().addAuditor(auditor);
         member.getLifecycleService().addLifecycleListener(event -> {
@@ -61,13 +63,14 @@ final class MemberMemory implements Account.Holder {
     static MemberMemory of(HazelcastInstance member) {
         return member.getUserContext().get(KEY) instanceof MemberMemory memory
                 ? memory
-                : install(member, new Host(MemoryBudget.ofJvm(), true));
+                : install(member, new Host(MemoryBudget.ofJvm(), true, Clock.SYSTEM));
     }
 
     /** Returns the host of the member's shards, with a budget that is fresh. The caller must hold no shard's lock. */
     Host host() {
         long due = nextAudit.get();
-        if (System.nanoTime() - due >= 0 && nextAudit.compareAndSet(due, System.nanoTime() + AUDIT_NANOS)) {
+        long now = host.clock().nanos();
+        if (now - due >= 0 && nextAudit.compareAndSet(due, now + AUDIT_NANOS)) {
             host.budget().audit();
         }
         return host;

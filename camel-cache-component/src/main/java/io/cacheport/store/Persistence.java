@@ -8,6 +8,8 @@ import io.cacheport.persist.Head;
 import io.cacheport.persist.Holders;
 import io.cacheport.persist.StoredShard;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.time.BackgroundTasks;
+import io.cacheport.time.Clock;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -30,7 +32,7 @@ final class Persistence implements AutoCloseable {
     private final Database database;
     private final Holders holders;
     private final String ownName = UUID.randomUUID().toString();
-    private final Chores.Chore heartbeat;
+    private final BackgroundTasks.Task heartbeat;
 
     /** Why each thing failed that has not succeeded since. */
     private final Map<Object, String> troubles = new ConcurrentHashMap<>();
@@ -39,11 +41,11 @@ final class Persistence implements AutoCloseable {
     private final AtomicInteger losses = new AtomicInteger();
     private volatile boolean holdsAny;
 
-    Persistence(Store store, DataSource source, Chores chores) {
+    Persistence(Store store, DataSource source, BackgroundTasks tasks) {
         this.store = store;
-        this.database = call(() -> new Database(source));
+        this.database = call(() -> new Database(source, store.clock()));
         this.holders = new Holders(database);
-        this.heartbeat = chores.every(Holders.PERIOD, this::beat);
+        this.heartbeat = tasks.every(Holders.PERIOD, this::beat);
     }
 
     /** Returns what a call to the database does. */
@@ -60,6 +62,10 @@ final class Persistence implements AutoCloseable {
                     String.valueOf(e.getMessage()),
                     e);
         }
+    }
+
+    Clock clock() {
+        return store.clock();
     }
 
     StoredShard shard(Sheet sheet, int number) {

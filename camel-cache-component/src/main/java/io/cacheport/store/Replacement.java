@@ -13,14 +13,14 @@ import io.cacheport.table.Fault;
 import io.cacheport.table.Key;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Replaced;
+import io.cacheport.time.Clock;
+import io.cacheport.time.Deadline;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,11 +39,12 @@ public final class Replacement implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Replacement.class);
     private static final int BATCH_ENTRIES = 2000;
     private static final int BATCH_BYTES = 512 << 10;
-    private static final long HEARTBEAT_NANOS = TimeUnit.SECONDS.toNanos(5);
-    private static final long LOOK_AGAIN_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+    private static final Duration HEARTBEAT = Duration.ofSeconds(5);
+    private static final Duration LOOK_AGAIN = Duration.ofMillis(20);
 
     private final Sheet sheet;
     private final Key key;
+    private final Clock clock;
     private final List<ShardClient> shards;
     private final @Nullable RequestId id;
     private final Fingerprint fingerprint = new Fingerprint("replace");
@@ -53,7 +54,7 @@ public final class Replacement implements AutoCloseable {
     /** The shards that are building it. */
     private final Set<ShardClient> building = ConcurrentHashMap.newKeySet();
 
-    private volatile long lastHeartbeat = System.nanoTime();
+    private volatile Deadline nextHeartbeat;
     private volatile long entries;
     private int waitingEntries;
     private long waitingBytes;
@@ -61,7 +62,9 @@ public final class Replacement implements AutoCloseable {
     private String error = "";
     private String detail = "";
 
-    Replacement(Sheet sheet, List<ShardClient> shards, @Nullable RequestId id) {
+    Replacement(Sheet sheet, List<ShardClient> shards, @Nullable RequestId id, Clock clock) {
+        this.clock = clock;
+        this.nextHeartbeat = clock.deadlineIn(HEARTBEAT);
         this.sheet = sheet;
         this.key = new Key(sheet);
         this.shards = shards;
@@ -75,7 +78,7 @@ public final class Replacement implements AutoCloseable {
      * @throws StoreException if another replacement holds one for longer than this
      */
     public void begin(Duration patience) {
-        long deadline = System.nanoTime() + patience.toNanos();
+        Deadline deadline = clock.deadlineIn(patience);
         // The load begins now, however long it waits for its turn. Only a table with versions keeps later writes.
         long[] since = shards.stream()
                 .mapToLong(shard -> sheet.versioning() == null ? 0 : shard.sequence())
@@ -83,12 +86,12 @@ public final class Replacement implements AutoCloseable {
         for (int place = 0; place < shards.size(); place++) {
             ShardClient shard = shards.get(place);
             while (!shard.beginStaging(name, since[place])) {
-                if (System.nanoTime() - deadline >= 0 || Thread.currentThread().isInterrupted()) {
+                if (deadline.hasPassed() || Thread.currentThread().isInterrupted()) {
                     throw new StoreException(
                             StoreException.Kind.BUSY,
                             sheet.name() + " is being replaced or loaded already; try again when that is done");
                 }
-                LockSupport.parkNanos(LOOK_AGAIN_NANOS);
+                clock.pause(LOOK_AGAIN);
                 keepAlive();
             }
             building.add(shard);
@@ -133,8 +136,8 @@ public final class Replacement implements AutoCloseable {
 
     /** Tells the shards, every few seconds, that the new table is still wanted. Any thread may. */
     public void keepAlive() {
-        if (System.nanoTime() - lastHeartbeat > HEARTBEAT_NANOS) {
-            lastHeartbeat = System.nanoTime();
+        if (nextHeartbeat.hasPassed()) {
+            nextHeartbeat = clock.deadlineIn(HEARTBEAT);
             building.forEach(shard -> shard.stage(name, List.of()));
         }
     }

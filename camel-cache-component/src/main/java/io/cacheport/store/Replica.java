@@ -9,6 +9,9 @@ import io.cacheport.shard.Host;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.Restoration;
 import io.cacheport.shard.Shard;
+import io.cacheport.time.BackgroundTasks;
+import io.cacheport.time.Clock;
+import io.cacheport.time.Deadline;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -30,7 +33,7 @@ final class Replica implements Transport {
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
     private static final Duration PERIOD = Duration.ofMillis(200);
     private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(1);
-    private static final long ROOM_AGAIN_NANOS = TimeUnit.SECONDS.toNanos(30);
+    private static final Duration ROOM_AGAIN = Duration.ofSeconds(30);
 
     /**
      * A copy that may be used.
@@ -42,9 +45,10 @@ final class Replica implements Transport {
 
     private final Transport owner;
     private final String cache;
+    private final Clock clock;
     private final Host host;
     private final AtomicLong missedChanges = new AtomicLong();
-    private final Chores.Chore following;
+    private final BackgroundTasks.Task following;
     private volatile @Nullable Fresh fresh;
     private volatile @Nullable Shard copy;
     private volatile boolean closed;
@@ -52,13 +56,15 @@ final class Replica implements Transport {
     /** How far the owner's clock is ahead, as entries expire by that. */
     private volatile long clockAhead;
 
-    private long noRoomUntil = System.nanoTime();
+    private Deadline noRoomUntil;
 
-    Replica(Transport owner, String cache, MemoryBudget budget, Chores chores) {
+    Replica(Transport owner, String cache, MemoryBudget budget, Clock clock, BackgroundTasks tasks) {
         this.owner = owner;
         this.cache = cache;
-        this.host = new Host(budget, false, () -> System.currentTimeMillis() + clockAhead, null);
-        this.following = chores.every(PERIOD, this::catchUp);
+        this.clock = clock;
+        this.noRoomUntil = clock.deadlineIn(Duration.ZERO);
+        this.host = new Host(budget, false, new OwnersClock());
+        this.following = tasks.every(PERIOD, this::catchUp);
     }
 
     @Override
@@ -70,7 +76,7 @@ final class Replica implements Transport {
         if (usable != null && call.command() instanceof Command.Apply && usable.missedChanges == missedChanges.get()) {
             Response response = usable.copy.run(call, host);
             // Looked at afterwards, as the process may have been frozen at any point before.
-            if (System.nanoTime() - usable.asOf < FRESH_NANOS
+            if (clock.nanos() - usable.asOf < FRESH_NANOS
                     && !(response instanceof Response.Stale || response instanceof Response.Unloaded)) {
                 return response;
             }
@@ -108,7 +114,7 @@ final class Replica implements Transport {
         if (current == null) {
             return;
         }
-        long began = System.nanoTime();
+        long began = clock.nanos();
         long missed = missedChanges.get();
         Response response = owner.send(new Call(new CopyCommand.ReadCommits(current.position(), Extent.TABLE)));
         if (response instanceof Response.Commits since) {
@@ -120,14 +126,14 @@ final class Replica implements Transport {
             for (Response.Applied commit : since.commits()) {
                 current.follow(commit, host);
             }
-            clockAhead = since.time() - System.currentTimeMillis();
+            clockAhead = since.time() - clock.millis();
             fresh = new Fresh(current, began, missed);
         }
     }
 
     /** Makes a new copy, and returns it; or null if the heap has no room for one. */
     private @Nullable Shard fetch() {
-        if (System.nanoTime() - noRoomUntil < 0
+        if (!noRoomUntil.hasPassed()
                 || !(owner.send(new Call(new Command.Measure())) instanceof Response.Measured measured)) {
             return null;
         }
@@ -135,7 +141,7 @@ final class Replica implements Transport {
             LOG.warn(
                     "This server has no room for a copy of cache {}, so its lookups go to the shard's owner; raise -Xmx",
                     cache);
-            noRoomUntil = System.nanoTime() + ROOM_AGAIN_NANOS;
+            noRoomUntil = clock.deadlineIn(ROOM_AGAIN);
             return null;
         }
         try {
@@ -166,5 +172,23 @@ final class Replica implements Transport {
         following.stop();
         drop();
         owner.close();
+    }
+
+    /** This server's clock, set to the owner's wall time. */
+    private final class OwnersClock implements Clock {
+        @Override
+        public long millis() {
+            return clock.millis() + clockAhead;
+        }
+
+        @Override
+        public long nanos() {
+            return clock.nanos();
+        }
+
+        @Override
+        public void pause(Duration time) {
+            clock.pause(time);
+        }
     }
 }

@@ -2,6 +2,7 @@ package io.cacheport.store;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cacheport.time.BackgroundTasks;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -18,9 +19,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Each shard still has a call of its own. Hazelcast's calls for several keys go to each member once, but return
  * without waiting for the backups.
  *
- * @param chores lends the threads; without them, the calls are made in turn
+ * @param tasks lends the threads; without them, the calls are made in turn
  */
-record ShardCalls(@Nullable Chores chores, FeedReaders readers) {
+record ShardCalls(@Nullable BackgroundTasks tasks, FeedReaders readers) {
 
     /** How the call to one shard has ended: with a receipt, or with what it has thrown. */
     record Outcome(
@@ -43,7 +44,7 @@ record ShardCalls(@Nullable Chores chores, FeedReaders readers) {
      * Whether calls may be made at once. A feed's route is known to the shards by its thread, and must keep to that.
      */
     boolean mayOverlap() {
-        return chores != null && readers.role() == FeedReaders.Role.SENDER;
+        return tasks != null && readers.role() == FeedReaders.Role.SENDER;
     }
 
     /**
@@ -69,7 +70,7 @@ record ShardCalls(@Nullable Chores chores, FeedReaders readers) {
             }
         };
         int threads = 1;
-        while (threads < shards.size() && mayOverlap() && requireNonNull(chores).help(work)) {
+        while (threads < shards.size() && mayOverlap() && requireNonNull(tasks).help(work)) {
             threads++;
         }
         work.run();

@@ -24,6 +24,7 @@ import io.cacheport.table.ReplyRoom;
 import io.cacheport.table.Request;
 import io.cacheport.table.Row;
 import io.cacheport.table.Table;
+import io.cacheport.time.Clock;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -63,12 +64,12 @@ final class ShardClient {
      * @param departures takes the entries that our calls remove by threshold or expiry
      * @throws SheetException if the sheets disagree
      */
-    ShardClient(Sheet sheet, Transport transport, Consumer<List<Row>> departures, FeedReaders readers) {
+    ShardClient(Sheet sheet, Transport transport, Consumer<List<Row>> departures, FeedReaders readers, Clock clock) {
         this.sheet = sheet;
         this.transport = transport;
         this.departures = departures;
         this.readers = readers;
-        this.sourceWait = new SourceWait(sheet.name(), new FeedWait(sheet.name(), transport, readers));
+        this.sourceWait = new SourceWait(sheet.name(), new FeedWait(sheet.name(), transport, readers, clock), clock);
         if (transport.send(DESCRIBE) instanceof Response.Described described) {
             view = offerSheet(described);
         }
@@ -154,7 +155,7 @@ final class ShardClient {
 
     /** Returns a client of the same shard that offers it another sheet. */
     ShardClient with(Sheet other, Consumer<List<Row>> itsDepartures) {
-        return new ShardClient(other, transport, itsDepartures, readers);
+        return new ShardClient(other, transport, itsDepartures, readers, sourceWait.clock());
     }
 
     /** Returns the request as the shard sees it, which is the same whichever server sends it. */

@@ -2,16 +2,17 @@ package io.cacheport.store;
 
 import io.cacheport.shard.Call;
 import io.cacheport.shard.Response;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
+import io.cacheport.time.Clock;
+import io.cacheport.time.Deadline;
+import java.time.Duration;
 
 /**
  * Makes a call to a shard, and again for as long as that lacks the entries of its table's source. The shard itself says
  * so, as no server can know in time that it has been lost, or that another has cleared it.
  */
-record SourceWait(String cache, FeedWait shard) {
+record SourceWait(String cache, FeedWait shard, Clock clock) {
     private static final long PATIENCE_SECONDS = 10;
-    private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+    private static final Duration PAUSE = Duration.ofMillis(20);
 
     Response send(Call call) {
         Response response = shard.send(call);
@@ -19,7 +20,7 @@ record SourceWait(String cache, FeedWait shard) {
     }
 
     private Response afterLoad(Call call, Response first) {
-        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS);
+        Deadline deadline = clock.deadlineIn(Duration.ofSeconds(PATIENCE_SECONDS));
         Response response = first;
         while (response instanceof Response.Unloaded unloaded) {
             if (!unloaded.error().isEmpty()) {
@@ -28,13 +29,13 @@ record SourceWait(String cache, FeedWait shard) {
                         cache + " lacks its entries, and its source can't be loaded; mend the source, and send the"
                                 + " message again. The last load said: " + unloaded.error());
             }
-            if (System.nanoTime() - deadline > 0 || Thread.currentThread().isInterrupted()) {
+            if (deadline.hasPassed() || Thread.currentThread().isInterrupted()) {
                 throw new StoreException(
                         StoreException.Kind.UNAVAILABLE,
                         cache + " has not been loaded from its source in " + PATIENCE_SECONDS
                                 + " s; send the message again when it has");
             }
-            LockSupport.parkNanos(PAUSE_NANOS);
+            clock.pause(PAUSE);
             response = shard.send(call);
         }
         return response;

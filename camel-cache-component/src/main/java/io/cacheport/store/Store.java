@@ -11,6 +11,8 @@ import io.cacheport.shard.Host;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
 import io.cacheport.table.Row;
+import io.cacheport.time.BackgroundTasks;
+import io.cacheport.time.Clock;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,7 +24,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
@@ -64,13 +65,13 @@ public final class Store implements AutoCloseable {
     }
 
     /** Starts a member that nobody can join or connect to. It and its entries end when the store is closed. */
-    public static Store onPrivateMember(MemoryBudget budget) {
-        return new Store(Cluster.privateMember(), new Host(budget, false));
+    public static Store onPrivateMember(MemoryBudget budget, Clock clock) {
+        return new Store(Cluster.privateMember(), new Host(budget, false, clock));
     }
 
     /** Uses someone else's member or client, which closing the store leaves running and as it is. */
-    public static Store on(HazelcastInstance hazelcast, MemoryBudget budget) {
-        Store store = new Store(hazelcast, new Host(budget, true));
+    public static Store on(HazelcastInstance hazelcast, MemoryBudget budget, Clock clock) {
+        Store store = new Store(hazelcast, new Host(budget, true, clock));
         if (HazelcastInternals.hidesStalledBackups(hazelcast)) {
             LOG.warn(
                     "This Hazelcast client reports success when a backup has stalled; pass its ClientConfig through io.cacheport.store.Cluster.prepare");
@@ -79,8 +80,8 @@ public final class Store implements AutoCloseable {
     }
 
     /** Gives it what persistent and replicated tables need, before any is opened. */
-    public void equip(Chores chores, @Nullable DataSource database) {
-        transports.equip(chores, database);
+    public void equip(BackgroundTasks tasks, @Nullable DataSource database) {
+        transports.equip(tasks, database);
     }
 
     /** Returns why some persistent cache takes no writes, or null if all do. */
@@ -100,6 +101,11 @@ public final class Store implements AutoCloseable {
     /** Returns the budget of this JVM's part of the store. */
     public MemoryBudget budget() {
         return host.budget();
+    }
+
+    /** Returns the clock of this server. */
+    public Clock clock() {
+        return host.clock();
     }
 
     /** Whether the member or client has not shut down. */
@@ -185,13 +191,14 @@ public final class Store implements AutoCloseable {
         try {
             for (int shard = 0; shard < sheet.shards(); shard++) {
                 opened.add(transportOf.apply(shard));
-                shards.add(new ShardClient(sheet, opened.get(shard), departures, readers));
+                shards.add(new ShardClient(sheet, opened.get(shard), departures, readers, clock()));
             }
         } catch (RuntimeException e) {
             opened.forEach(Transport::close);
             throw e;
         }
-        return new StoredTable(sheet, List.copyOf(shards), transports.isLocal(sheet), transports.calls(sheet, readers));
+        return new StoredTable(
+                sheet, List.copyOf(shards), transports.isLocal(sheet), transports.calls(sheet, readers), clock());
     }
 
     /**
@@ -204,7 +211,8 @@ public final class Store implements AutoCloseable {
                             sheet,
                             new Channels(new HazelcastTransport(this, sheet, Transports.keyOf(sheet.name(), 0))),
                             departed -> {},
-                            new FeedReaders())
+                            new FeedReaders(),
+                            clock())
                     .close();
         }
     }
@@ -258,7 +266,7 @@ public final class Store implements AutoCloseable {
             try {
                 return call.get();
             } catch (HazelcastException | IllegalStateException e) {
-                firstFailure = failures == 0 ? System.nanoTime() : firstFailure;
+                firstFailure = failures == 0 ? clock().nanos() : firstFailure;
                 if (e instanceof HazelcastSerializationException) {
                     throw new StoreException(
                             StoreException.Kind.MISCONFIGURED,
@@ -266,14 +274,13 @@ public final class Store implements AutoCloseable {
                             e);
                 }
                 boolean minority = e instanceof SplitBrainProtectionException;
-                if (!mayRecover()
-                        || System.nanoTime() - firstFailure > (minority ? PATIENCE_IN_MINORITY : PATIENCE).toNanos()) {
+                Duration waited = clock().since(firstFailure);
+                if (!mayRecover() || waited.compareTo(minority ? PATIENCE_IN_MINORITY : PATIENCE) > 0) {
                     throw unreachable(minority ? NO_MAJORITY : String.valueOf(e.getMessage()), e);
                 }
-                // Callers that went on at one pace would take the cores from the very moves that they are waiting for.
-                long pause =
-                        Math.min(PAUSE.toNanos() + (System.nanoTime() - firstFailure) / 8, LONGEST_PAUSE.toNanos());
-                LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(2 * pause));
+                // Back off, or the retries would take the cores from the migrations that they are waiting for.
+                long pause = Math.min(PAUSE.toNanos() + waited.toNanos() / 8, LONGEST_PAUSE.toNanos());
+                clock().pause(Duration.ofNanos(ThreadLocalRandom.current().nextLong(2 * pause)));
             }
         }
     }

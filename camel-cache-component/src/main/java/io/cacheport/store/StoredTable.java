@@ -21,6 +21,7 @@ import io.cacheport.table.ReplyRoom;
 import io.cacheport.table.Request;
 import io.cacheport.table.Row;
 import io.cacheport.table.Step;
+import io.cacheport.time.Clock;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -46,8 +47,10 @@ public final class StoredTable {
     private final boolean isLocal;
     private final ShardCalls calls;
     private final ShardRouter router;
+    private final Clock clock;
 
-    StoredTable(Sheet sheet, List<ShardClient> shards, boolean isLocal, ShardCalls calls) {
+    StoredTable(Sheet sheet, List<ShardClient> shards, boolean isLocal, ShardCalls calls, Clock clock) {
+        this.clock = clock;
         this.sheet = sheet;
         this.key = new Key(sheet);
         this.shards = shards;
@@ -158,7 +161,8 @@ public final class StoredTable {
                 other,
                 shards.stream().map(shard -> shard.with(other, departures)).toList(),
                 isLocal,
-                calls);
+                calls,
+                clock);
     }
 
     /**
@@ -182,7 +186,7 @@ public final class StoredTable {
      * @param id makes the replacing safe to repeat
      */
     public Replacement replacement(@Nullable RequestId id) {
-        return new Replacement(sheet, shards, id);
+        return new Replacement(sheet, shards, id, clock);
     }
 
     /** Returns what its calls know of this server's routes on its feeds. */

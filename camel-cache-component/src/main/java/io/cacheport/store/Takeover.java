@@ -77,7 +77,7 @@ final class Takeover {
      */
     Position begin(long term, boolean startsAnew, Consumer<Shard> install) {
         if (restoration != null && startsAnew) {
-            restoration.restartWith(sheet, System.currentTimeMillis());
+            restoration.restartWith(sheet, persistence.clock().millis());
         }
         String holder = persistence.hold();
         Head fenced = Persistence.call(() -> rows.fence(head, holder, term));

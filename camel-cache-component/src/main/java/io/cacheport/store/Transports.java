@@ -8,6 +8,7 @@ import io.cacheport.shard.Host;
 import io.cacheport.shard.Position;
 import io.cacheport.shard.Shard;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.time.BackgroundTasks;
 import java.util.function.Function;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +19,7 @@ final class Transports implements AutoCloseable {
     private final Host host;
 
     @GuardedBy("this")
-    private @Nullable Chores chores;
+    private @Nullable BackgroundTasks tasks;
 
     @GuardedBy("this")
     private @Nullable DataSource dataSource;
@@ -30,8 +31,8 @@ final class Transports implements AutoCloseable {
         this.host = host;
     }
 
-    synchronized void equip(Chores background, @Nullable DataSource database) {
-        chores = background;
+    synchronized void equip(BackgroundTasks background, @Nullable DataSource database) {
+        tasks = background;
         dataSource = database;
     }
 
@@ -45,7 +46,7 @@ final class Transports implements AutoCloseable {
     }
 
     synchronized ShardCalls calls(Sheet sheet, FeedReaders readers) {
-        return new ShardCalls(isLocal(sheet) ? null : chores, readers);
+        return new ShardCalls(isLocal(sheet) ? null : tasks, readers);
     }
 
     /** Returns the way to a shard that the cluster knows by a name and its number. */
@@ -63,7 +64,7 @@ final class Transports implements AutoCloseable {
             return transport;
         }
         return sheet.scope() == Sheet.Scope.REPLICATED
-                ? new Replica(new Channels(transport), sheet.name(), host.budget(), requireNonNull(chores))
+                ? new Replica(new Channels(transport), sheet.name(), host.budget(), host.clock(), requireNonNull(tasks))
                 : new Channels(transport);
     }
 
@@ -83,7 +84,7 @@ final class Transports implements AutoCloseable {
                 ? LocalTransport.restore(database, host, store::checkRunning)
                 : new HazelcastTransport(store, sheet, key, database);
         try {
-            return new Journal(owner, open, rows, sheet, !isLocal(sheet), requireNonNull(chores));
+            return new Journal(owner, open, rows, sheet, !isLocal(sheet), requireNonNull(tasks));
         } catch (RuntimeException e) {
             owner.close();
             throw e;
@@ -100,7 +101,7 @@ final class Transports implements AutoCloseable {
                         sheet.name()
                                 + " has \"persist\": true, but no database; set the component's option dataSource to a PostgreSQL or SQLite");
             }
-            open = new Persistence(store, dataSource, requireNonNull(chores));
+            open = new Persistence(store, dataSource, requireNonNull(tasks));
             persistence = open;
         }
         return open;

@@ -6,6 +6,7 @@ import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.store.Insides;
 import io.cacheport.store.Store;
+import io.cacheport.time.Clock;
 import java.lang.management.ManagementFactory;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
@@ -20,7 +21,7 @@ class MonitoringTest {
 
     @Test
     void theHealthCheckSaysWhyTheCachesAreNotReady() {
-        try (Store store = Store.onPrivateMember(MemoryBudget.ofJvm());
+        try (Store store = Store.onPrivateMember(MemoryBudget.ofJvm(), Clock.SYSTEM);
                 Routes routes = new Routes(Insides.member(store), builder -> {}, Routes.PRICES)) {
             HazelcastInstance member = Insides.member(store);
             HealthCheck check = HealthCheckHelper.getHealthCheck(routes.context, "cache");

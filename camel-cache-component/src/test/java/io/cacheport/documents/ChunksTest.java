@@ -17,6 +17,7 @@ import io.cacheport.store.Store;
 import io.cacheport.store.StoreException;
 import io.cacheport.table.Fault.Code;
 import io.cacheport.table.Rejection;
+import io.cacheport.time.Clock;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -55,7 +56,7 @@ class ChunksTest {
     @BeforeAll
     static void start() {
         members = new Members(1);
-        store = Store.on(members.get(0), budget);
+        store = Store.on(members.get(0), budget, Clock.SYSTEM);
         documents = new Documents(FILES, store, expired -> {});
         chunks = Insides.chunks(store, "files");
     }

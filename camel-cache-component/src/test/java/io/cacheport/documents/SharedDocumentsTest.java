@@ -12,6 +12,7 @@ import io.cacheport.memory.MemoryBudget;
 import io.cacheport.shard.RequestId;
 import io.cacheport.store.Cluster;
 import io.cacheport.store.Store;
+import io.cacheport.time.Clock;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -50,14 +51,14 @@ class SharedDocumentsTest {
         MemoryBudget firstHeap = new MemoryBudget(1 << 30);
         MemoryBudget secondHeap = new MemoryBudget(1 << 30);
         MemoryBudget clientHeap = new MemoryBudget(1 << 30);
-        Documents onFirst = new Documents(FILES, Store.on(first, firstHeap), expired -> {});
+        Documents onFirst = new Documents(FILES, Store.on(first, firstHeap, Clock.SYSTEM), expired -> {});
         String early = "e".repeat(4 * MB);
         String late = "l".repeat(4 * MB);
         RequestId id = new RequestId("1", null);
         onFirst.save("early", Content.text(early, "text/plain"), 1, true, id);
 
         HazelcastInstance second = member(join);
-        Store.on(second, secondHeap);
+        Store.on(second, secondHeap, Clock.SYSTEM);
         await().atMost(Duration.ofMinutes(1)).until(() -> {
             return first.getPartitionService().isClusterSafe() && held(secondHeap) >= 4 * MB;
         });
@@ -66,7 +67,7 @@ class SharedDocumentsTest {
         config.getNetworkConfig().setAddresses(join);
         HazelcastInstance client = HazelcastClient.newHazelcastClient(config);
         started.add(0, client);
-        Documents onClient = new Documents(FILES, Store.on(client, clientHeap), expired -> {});
+        Documents onClient = new Documents(FILES, Store.on(client, clientHeap, Clock.SYSTEM), expired -> {});
         onClient.save("late", Content.text(late, null), 1, false, null);
         onClient.save("gone", Content.text(late, null), 1, false, null);
         assertThat(onClient.delete("g%", LookupType.LIKE, null).count()).isEqualTo(1);

@@ -8,10 +8,11 @@ import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.store.Chores;
 import io.cacheport.store.Members;
 import io.cacheport.store.Store;
 import io.cacheport.store.StoreException;
+import io.cacheport.time.Clock;
+import io.cacheport.time.PooledTasks;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -41,7 +42,11 @@ class ClaimsTest {
     private final Claims second = claimsOn(MEMBERS.get(0));
 
     private Claims claimsOn(HazelcastInstance server) {
-        return new Claims(SEEN, Store.on(server, new MemoryBudget(1L << 30)), new Chores(timer, workers), LEASE);
+        return new Claims(
+                SEEN,
+                Store.on(server, new MemoryBudget(1L << 30), Clock.SYSTEM),
+                new PooledTasks(timer, workers, StoreException.class),
+                LEASE);
     }
 
     @Test

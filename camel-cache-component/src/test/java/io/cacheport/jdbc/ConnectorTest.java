@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.cacheport.time.Clock;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
@@ -33,7 +34,8 @@ class ConnectorTest {
 
         TransactionStatus transaction = transactions.getTransaction(null);
         application.update("INSERT INTO orders VALUES (1)");
-        try (Connection ours = new Connector(LONG, LONG).connect(new TransactionAwareDataSourceProxy(database))) {
+        try (Connection ours =
+                new Connector(LONG, LONG, Clock.SYSTEM).connect(new TransactionAwareDataSourceProxy(database))) {
             ours.setAutoCommit(false);
             ours.commit();
         }
@@ -56,7 +58,7 @@ class ConnectorTest {
                 return connection;
             }
         };
-        Connector connector = new Connector(Duration.ofMillis(10), LONG);
+        Connector connector = new Connector(Duration.ofMillis(10), LONG, Clock.SYSTEM);
 
         for (int attempt = 0; attempt < 40; attempt++) {
             assertThatThrownBy(() -> connector.connect(silent)).isInstanceOf(SQLTimeoutException.class);

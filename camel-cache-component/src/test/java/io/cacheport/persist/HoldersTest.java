@@ -2,6 +2,7 @@ package io.cacheport.persist;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cacheport.time.Clock;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -46,7 +47,7 @@ class HoldersTest {
     void silenceIsJudgedByTheDatabasesClockHoweverFarOursIsOff(int hours, @TempDir Path folder) throws SQLException {
         source.setUrl("jdbc:sqlite:" + folder.resolve("tables.db"));
         databaseMillis.set(System.currentTimeMillis() + Duration.ofHours(hours).toMillis());
-        try (Database database = new Database(source)) {
+        try (Database database = new Database(source, Clock.SYSTEM)) {
             Holders holders = new Holders(database);
             holders.announce("ours");
             long seen = database.inTransaction(

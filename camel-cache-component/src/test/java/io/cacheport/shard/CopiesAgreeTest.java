@@ -11,6 +11,7 @@ import io.cacheport.table.ChangeRow;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Intent;
 import io.cacheport.table.Messages;
+import io.cacheport.time.Clock;
 import java.io.ByteArrayInputStream;
 import java.io.DataInput;
 import java.io.DataInputStream;
@@ -26,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** An owner, its backup and a restore from its commits come to the same shard. */
 class CopiesAgreeTest {
     private static Host host(boolean hasRoom) {
-        return new Host(new MemoryBudget(hasRoom ? 1L << 30 : 0), false);
+        return new Host(new MemoryBudget(hasRoom ? 1L << 30 : 0), false, Clock.SYSTEM);
     }
 
     private static <T> DataInput wire(Codec<T> codec, T value) {

@@ -19,6 +19,7 @@ import io.cacheport.table.Messages;
 import io.cacheport.table.Replaced;
 import io.cacheport.table.Request;
 import io.cacheport.table.Table;
+import io.cacheport.time.FakeClock;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
@@ -30,7 +31,6 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
@@ -43,12 +43,12 @@ class ShardTest {
     private static final long MB = 1 << 20;
     private static final long DAY = Duration.ofDays(1).toMillis();
 
-    private long now = DAY;
+    private final FakeClock clock = new FakeClock(DAY);
 
     /** It stores 12 MB alone, and keeps spare bytes up to 14 in all. */
     private final MemoryBudget budget = new MemoryBudget(68 * MB);
 
-    private final Host host = new Host(budget, false, () -> now, null);
+    private final Host host = new Host(budget, false, clock);
 
     private static <T> T sent(Codec<T> codec, T value) {
         try {
@@ -129,7 +129,7 @@ class ShardTest {
                 ((Response.Applied) shard.run(new Call(new Command.Apply(request, true), 0, id), host)).commit();
 
         assertThat(commit.position()).extracting(Position::sequence).isEqualTo(1L);
-        assertThat(commit).extracting(Commit::time, Commit::callId).containsExactly(now, id);
+        assertThat(commit).extracting(Commit::time, Commit::callId).containsExactly(clock.millis(), id);
         assertThat(commit.changes())
                 .containsExactly(
                         new Change(Action.ADDED, Entry.of("1", "a"), null),
@@ -141,8 +141,8 @@ class ShardTest {
     @Test
     void aNewTableThatIsHalfBuiltMovesWithItsShardAndIsTakenOverOnlyFromASilentCaller() throws IOException {
         Sheet sheet = Messages.pairs().build();
-        AtomicLong now = new AtomicLong();
-        Host timed = new Host(new MemoryBudget(1 << 30), false, now::get, null);
+        FakeClock now = new FakeClock(0);
+        Host timed = new Host(new MemoryBudget(1 << 30), false, now);
         Shard first = new Shard(sheet);
         first.run(
                 new Call(
@@ -347,7 +347,7 @@ class ShardTest {
                 0,
                 null);
 
-        assertThat(new Shard(sheet).run(call, new Host(budget, true)))
+        assertThat(new Shard(sheet).run(call, new Host(budget, true, clock)))
                 .isInstanceOfSatisfying(
                         Response.Refused.class,
                         refused -> assertThat(refused.faults().get(0).reason()).contains("is full", "more shards"));
@@ -359,7 +359,7 @@ class ShardTest {
         List<Candidate> batch = IntStream.range(0, 2400)
                 .mapToObj(k -> new Candidate(k, 0, Entry.of("" + k, "x".repeat(1000)), 0))
                 .toList();
-        Host member = new Host(budget, true);
+        Host member = new Host(budget, true, clock);
         for (boolean isFollowed : List.of(true, false)) {
             Shard shard = new Shard(pairs().build());
             if (isFollowed) {
@@ -387,16 +387,16 @@ class ShardTest {
     @Test
     void expiryRecoversFromAWriteWhileTheClockWasADayAhead() {
         Copy copy = new Copy(pairs().expireAfterWrite(Duration.ofSeconds(10)));
-        now += DAY;
+        clock.set(2 * DAY);
         copy.write("{'k':1,'v':'early'}", null);
-        now -= DAY;
+        clock.set(DAY);
         assertThat(copy.measure().millisUntilSweep()).isZero();
         copy.write("{'k':2,'v':'on time'}", null);
 
-        now += 9_999;
+        clock.advance(Duration.ofMillis(9_999));
         assertThat(copy.oldestFirst()).containsExactly("1,early", "2,on time");
         assertThat(copy.measure().millisUntilSweep()).isOne();
-        now++;
+        clock.advance(Duration.ofMillis(1));
         assertThat(copy.oldestFirst()).isEmpty();
     }
 
@@ -406,14 +406,13 @@ class ShardTest {
         copy.write("{'k':1,'v':'a'}", null);
         CountDownLatch inside = new CountDownLatch(1);
         CompletableFuture<Long> time = new CompletableFuture<>();
-        Host slow = new Host(
-                budget,
-                false,
-                () -> {
-                    inside.countDown();
-                    return time.join();
-                },
-                null);
+        Host slow = new Host(budget, false, new FakeClock(0) {
+            @Override
+            public long millis() {
+                inside.countDown();
+                return time.join();
+            }
+        });
         Call lookup =
                 new Call(new Command.Apply(Messages.request(copy.sheet, Intent.LOOKUP, "{'k':1}"), false), 0, null);
         new Thread(() -> copy.shard.run(lookup, slow)).start();
@@ -423,15 +422,15 @@ class ShardTest {
         Thread writer = new Thread(() -> copy.write("{'k':1,'v':'b'}", null));
         writer.start();
         await().until(() -> writer.getState() == Thread.State.WAITING);
-        time.complete(now);
+        time.complete(clock.millis());
         writer.join();
         assertThat(copy.find("{'k':1}")).containsExactly("found 1,b");
     }
 
     @Test
     void aFeedIsAnOrphanFiveMinutesAfterItsOwnerLastHeardOfARoute() {
-        AtomicLong now = new AtomicLong(1_000_000);
-        Host timed = new Host(new MemoryBudget(1L << 30), false, now::get, null);
+        FakeClock now = new FakeClock(1_000_000);
+        Host timed = new Host(new MemoryBudget(1L << 30), false, now);
         Sheet sheet = Messages.pairs().build();
         Shard shard = new Shard(sheet);
         Function<String, Response> write = value -> shard.run(
@@ -442,10 +441,10 @@ class ShardTest {
                 timed);
         shard.run(new Call(new FeedCommand.Follow(FeedKind.CHANGES, false), 0, null), timed);
 
-        now.addAndGet(299_000);
+        now.advance(Duration.ofMillis(299_000));
         assertThat(write.apply("x".repeat(17 << 20))).isInstanceOf(Response.Applied.class);
         assertThat(write.apply("a")).isEqualTo(new Response.Behind(FeedKind.CHANGES, false));
-        now.addAndGet(2000);
+        now.advance(Duration.ofMillis(2000));
         assertThat(write.apply("a")).isEqualTo(new Response.Behind(FeedKind.CHANGES, true));
     }
 }

@@ -12,6 +12,8 @@ import io.cacheport.table.Intent;
 import io.cacheport.table.Messages;
 import io.cacheport.table.Request;
 import io.cacheport.table.Step;
+import io.cacheport.time.FakeClock;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,8 +25,8 @@ class TermsTest {
     private static final long MEMBERS = 42;
 
     private ClusterView view = new ClusterView(MEMBERS, 1);
-    private long now = 1000;
-    private final Host host = new Host(new MemoryBudget(1 << 30), true, () -> now, () -> view);
+    private final FakeClock clock = new FakeClock(1000);
+    private final Host host = new Host(new MemoryBudget(1 << 30), true, clock, () -> view);
 
     private final class Copy {
         final Sheet sheet;
@@ -210,7 +212,7 @@ class TermsTest {
     void anOlderCopyThatTurnsUpWinsOnlyIfTheNewShardHasTakenNoWrite(boolean isExisting, boolean written) {
         owner.serve(7, Registration.NONE);
         owner.send("{'k':1,'v':'old'}");
-        now++;
+        clock.advance(Duration.ofMillis(1));
         Copy anew = new Copy(pairs().data("note", FieldType.STRING).build());
         Registration known = anew.serve(1, Registration.NONE);
         if (written) {
@@ -228,7 +230,7 @@ class TermsTest {
     @Test
     void aHistoryOfWhichNoCopyIsLeftIsCountedAsLostOnceWhenAMemberThatKnewOfItIsBack() {
         Registration old = firstTerm();
-        now++;
+        clock.advance(Duration.ofMillis(1));
         Copy anew = new Copy();
         Registration known = anew.serve(1, Registration.NONE);
 
@@ -242,7 +244,7 @@ class TermsTest {
     void aLoadDoesNotMakeANewShardOutrankOldCopiesAndOfThoseTheLaterWinsWhicheverComesFirst() {
         Registration old = backup.serve(2, firstTerm());
         backup.send("{'k':2,'v':'later'}");
-        now++;
+        clock.advance(Duration.ofMillis(1));
         Copy anew = new Copy();
         Registration known = anew.serve(1, Registration.NONE);
         anew.run(new Command.Apply(Request.of(new Step.Watch(0, Entry.of("9"), 99)), true));

@@ -7,6 +7,7 @@ import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
 import io.cacheport.table.Intent;
 import io.cacheport.table.Messages;
+import io.cacheport.time.Clock;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
@@ -17,7 +18,7 @@ final class Caller {
     final List<String> departed = new CopyOnWriteArrayList<>();
 
     Caller(HazelcastInstance hazelcast, SheetBuilder sheet) {
-        this(Store.on(hazelcast, MemoryBudget.ofJvm()), sheet);
+        this(Store.on(hazelcast, MemoryBudget.ofJvm(), Clock.SYSTEM), sheet);
     }
 
     Caller(Store store, SheetBuilder builder) {

@@ -7,6 +7,8 @@ import com.hazelcast.config.NearCacheConfig;
 import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.shard.RequestId;
+import io.cacheport.time.Clock;
+import io.cacheport.time.PooledTasks;
 import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -25,7 +27,10 @@ class ClearSignalsTest {
     private final AtomicInteger clearsThere = new AtomicInteger();
 
     private ClearSignals.Subscription subscribe(HazelcastInstance hazelcast, String cache, AtomicInteger clears) {
-        return new ClearSignals(Store.on(hazelcast, MemoryBudget.ofJvm()), "server", timer)
+        return new ClearSignals(
+                        Store.on(hazelcast, MemoryBudget.ofJvm(), Clock.SYSTEM),
+                        "server",
+                        new PooledTasks(timer, timer, StoreException.class))
                 .subscribe(cache, clears::incrementAndGet);
     }
 

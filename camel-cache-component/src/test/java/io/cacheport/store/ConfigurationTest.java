@@ -14,6 +14,7 @@ import com.hazelcast.config.MapConfig;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.memory.MemoryBudget;
+import io.cacheport.time.Clock;
 import java.io.IOException;
 import java.io.Serializable;
 import java.net.InetAddress;
@@ -145,7 +146,7 @@ class ConfigurationTest {
 
     @Test
     void thePrivateMemberTakesNoClientAndNoSerialisedJava() {
-        try (Store store = Store.onPrivateMember(MemoryBudget.ofJvm())) {
+        try (Store store = Store.onPrivateMember(MemoryBudget.ofJvm(), Clock.SYSTEM)) {
             HazelcastInstance member = store.hazelcast();
             InetSocketAddress address = member.getCluster().getLocalMember().getSocketAddress();
             assertThat(address.getAddress().isLoopbackAddress()).isTrue();

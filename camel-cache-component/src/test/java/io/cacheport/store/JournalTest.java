@@ -7,6 +7,8 @@ import io.cacheport.memory.MemoryBudget;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
+import io.cacheport.time.Clock;
+import io.cacheport.time.PooledTasks;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -45,8 +47,8 @@ class JournalTest {
     @Test
     void aTableThatHasFailedToOpenLeavesNoTroubleBehind(@TempDir Path folder) throws SQLException {
         database.setUrl("jdbc:sqlite:" + folder.resolve("tables.db"));
-        try (Store store = Store.onPrivateMember(new MemoryBudget(1 << 30))) {
-            store.equip(new Chores(timer, workers), database);
+        try (Store store = Store.onPrivateMember(new MemoryBudget(1 << 30), Clock.SYSTEM)) {
+            store.equip(new PooledTasks(timer, workers, StoreException.class), database);
             Caller first = new Caller(store, pairs("first"));
             sql("CREATE TRIGGER full BEFORE INSERT ON cacheport_commits BEGIN SELECT RAISE(ABORT, 'disk full'); END");
             assertThatThrownBy(() -> new Caller(store, pairs("second"))).hasMessageContaining("disk full");

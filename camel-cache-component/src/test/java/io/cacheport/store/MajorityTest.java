@@ -6,11 +6,11 @@ import com.hazelcast.cluster.Address;
 import com.hazelcast.cluster.Member;
 import com.hazelcast.cluster.impl.MemberImpl;
 import com.hazelcast.version.MemberVersion;
+import io.cacheport.time.FakeClock;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 
 class MajorityTest {
@@ -21,30 +21,30 @@ class MajorityTest {
 
     @Test
     void aMemberCountsForThreeSecondsAfterItsHeartbeatWhateverItsClockSaid() {
-        AtomicLong nanos = new AtomicLong();
-        Majority majority = new Majority(2, Duration.ofSeconds(1), nanos::get);
+        FakeClock clock = new FakeClock(0);
+        Majority majority = new Majority(2, Duration.ofSeconds(1), clock);
         List<Member> members = List.of(member(1, true), member(2, false), member(3, false));
         assertThat(majority.apply(members)).isFalse();
 
         majority.onHeartbeat(members.get(1), 0);
-        nanos.set(2_999_000_000L);
+        clock.advance(Duration.ofMillis(2999));
         assertThat(majority.apply(members)).isTrue();
-        nanos.set(3_000_000_000L);
+        clock.advance(Duration.ofMillis(1));
         assertThat(majority.apply(members)).isFalse();
     }
 
     @Test
     void heartbeatsThatAreReadAfterAFreezeDoNotHideIt() {
-        AtomicLong nanos = new AtomicLong();
-        Majority majority = new Majority(2, Duration.ofSeconds(1), nanos::get);
+        FakeClock clock = new FakeClock(0);
+        Majority majority = new Majority(2, Duration.ofSeconds(1), clock);
         Member other = member(2, false);
         majority.onHeartbeat(other, 0);
         long before = majority.lapses();
 
-        nanos.set(2_000_000_000L);
+        clock.advance(Duration.ofSeconds(2));
         majority.onHeartbeat(other, 0);
         assertThat(majority.lapses()).isEqualTo(before).isNotEqualTo(Majority.LAPSED);
-        nanos.set(25_000_000_000L);
+        clock.advance(Duration.ofSeconds(23));
         assertThat(majority.lapses()).isEqualTo(Majority.LAPSED);
         majority.onHeartbeat(other, 0);
         assertThat(majority.lapses()).isGreaterThan(before);
@@ -52,7 +52,7 @@ class MajorityTest {
 
     @Test
     void aLiteMemberMakesNoMajority() {
-        Majority majority = new Majority(2, Duration.ofSeconds(1), () -> 0);
+        Majority majority = new Majority(2, Duration.ofSeconds(1), new FakeClock(0));
         Member lite = new MemberImpl.Builder(new Address(InetAddress.getLoopbackAddress(), 2))
                 .uuid(UUID.randomUUID())
                 .version(MemberVersion.UNKNOWN)

@@ -11,6 +11,7 @@ import io.cacheport.sheet.SheetBuilder;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Intent;
 import io.cacheport.table.Rejection;
+import io.cacheport.time.Clock;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -21,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class RequestIdTest {
     @AutoClose
-    private static final Store store = Store.onPrivateMember(MemoryBudget.ofJvm());
+    private static final Store store = Store.onPrivateMember(MemoryBudget.ofJvm(), Clock.SYSTEM);
 
     private static SheetBuilder pairs(String name) {
         return Sheet.named(name).key("k", FieldType.INT).data("v", FieldType.STRING);

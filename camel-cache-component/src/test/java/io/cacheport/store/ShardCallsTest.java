@@ -11,6 +11,8 @@ import io.cacheport.table.Messages;
 import io.cacheport.table.MoreRoomNeeded;
 import io.cacheport.table.ReplyRoom;
 import io.cacheport.table.Request;
+import io.cacheport.time.Clock;
+import io.cacheport.time.PooledTasks;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -35,8 +37,8 @@ class ShardCallsTest {
     private final ExecutorService workers = Executors.newCachedThreadPool();
 
     private Caller filled(String name) {
-        Store store = Store.on(members.get(0), MemoryBudget.ofJvm());
-        store.equip(new Chores(timer, workers), null);
+        Store store = Store.on(members.get(0), MemoryBudget.ofJvm(), Clock.SYSTEM);
+        store.equip(new PooledTasks(timer, workers, StoreException.class), null);
         Caller caller = new Caller(
                 store,
                 Sheet.named(name)

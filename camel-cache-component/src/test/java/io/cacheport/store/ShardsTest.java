@@ -20,6 +20,7 @@ import io.cacheport.table.Rejection;
 import io.cacheport.table.ReplyRoom;
 import io.cacheport.table.Request;
 import io.cacheport.table.Step;
+import io.cacheport.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -39,7 +40,7 @@ class ShardsTest {
     private static final MemoryBudget budget = new MemoryBudget(1 << 30);
 
     @AutoClose
-    private static final Store store = Store.onPrivateMember(budget);
+    private static final Store store = Store.onPrivateMember(budget, Clock.SYSTEM);
 
     /** A table that is collected gives its heap back, which would make room in the midst of another test. */
     private static final List<Caller> opened = new ArrayList<>();

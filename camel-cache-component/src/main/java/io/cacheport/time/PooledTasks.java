@@ -1,7 +1,8 @@
-package io.cacheport.store;
+package io.cacheport.time;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
@@ -15,38 +16,50 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
-/**
- * Runs what a server does in the background, each thing on a thread of its own for as long as it takes.
- */
-public final class Chores {
-    private static final Logger LOG = LoggerFactory.getLogger(Chores.class);
+/** Runs each background task on a thread of its own, for as long as it takes. */
+public final class PooledTasks implements BackgroundTasks {
+    private static final Logger LOG = LoggerFactory.getLogger(BackgroundTasks.class);
 
     private static final int MOST_HELPERS = 32;
 
     private final Semaphore helpers = new Semaphore(MOST_HELPERS);
     private final ScheduledExecutorService timer;
     private final Executor workers;
+    private final Class<? extends RuntimeException> expected;
 
-    /** Takes a timer, which only hands work over, and workers that have a thread for every task. */
-    public Chores(ScheduledExecutorService timer, Executor workers) {
+    /**
+     * Uses two pools, which the caller shuts down.
+     *
+     * @param timer only hands tasks over
+     * @param workers has a thread for every task
+     * @param expected the failures of a task that deserve no warning, such as a store that is out of reach
+     */
+    public PooledTasks(ScheduledExecutorService timer, Executor workers, Class<? extends RuntimeException> expected) {
         this.timer = timer;
         this.workers = workers;
+        this.expected = expected;
     }
 
-    /**
-     * Runs a task once in each period, and never twice at a time. If it fails, it is simply run again the next time.
-     */
-    public Chore every(Duration period, Runnable task) {
-        Chore chore = new Chore(workers, task);
-        chore.ticks =
-                timer.scheduleWithFixedDelay(chore::nudge, period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
-        return chore;
+    @Override
+    public Task every(Duration period, Runnable task) {
+        Repeated repeated = new Repeated(task);
+        repeated.ticks = timer.scheduleWithFixedDelay(
+                repeated::nudge, period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
+        return repeated;
     }
 
-    /**
-     * Runs a task for a caller who could do it too, unless enough threads are at such tasks. Returns whether it will.
-     */
-    boolean help(Runnable task) {
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // the task's failure is logged
+    public void after(Duration delay, Runnable task) {
+        try {
+            timer.schedule(new Repeated(task)::nudge, delay.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (RejectedExecutionException e) {
+            LOG.debug("A task is not run, as the server is stopping", e);
+        }
+    }
+
+    @Override
+    public boolean help(Runnable task) {
         if (!helpers.tryAcquire()) {
             return false;
         }
@@ -65,24 +78,24 @@ public final class Chores {
         }
     }
 
-    /** A task that is run again and again. */
-    public static final class Chore {
+    private final class Repeated implements Task {
         private static final int IDLE = 0;
         private static final int RUNNING = 1;
         private static final int RUNNING_AND_DUE = 2;
 
-        private final Executor workers;
         private final Runnable task;
         private final AtomicInteger state = new AtomicInteger();
         private volatile @Nullable Future<?> ticks;
         private volatile boolean stopped;
 
-        private Chore(Executor workers, Runnable task) {
-            this.workers = workers;
+        @GuardedBy("this")
+        private @Nullable Thread runner;
+
+        Repeated(Runnable task) {
             this.task = task;
         }
 
-        /** Has it run now, or once more if it is running. */
+        @Override
         public void nudge() {
             if (state.get() != RUNNING_AND_DUE && !stopped && state.getAndSet(RUNNING_AND_DUE) == IDLE) {
                 try {
@@ -97,31 +110,44 @@ public final class Chores {
             do {
                 state.set(RUNNING);
                 try {
+                    setRunner(Thread.currentThread());
                     if (!stopped) {
                         task.run();
                     }
-                } catch (StoreException e) {
-                    LOG.debug("A task in the background can't reach the store, and will be run again", e);
                 } catch (RuntimeException e) {
-                    LOG.atLevel(stopped ? Level.DEBUG : Level.WARN)
+                    LOG.atLevel(stopped || expected.isInstance(e) ? Level.DEBUG : Level.WARN)
                             .setCause(e)
                             .log("A task in the background has failed, and will be run again");
                 } catch (Error e) {
                     state.set(IDLE);
                     throw e;
+                } finally {
+                    setRunner(null);
                 }
             } while (!state.compareAndSet(RUNNING, IDLE));
         }
 
-        /** Whether it is running, or about to. */
+        @Override
         public boolean isBusy() {
             return state.get() != IDLE;
         }
 
-        /** Has it run no more. A run that is under way goes on. */
+        @Override
         public void stop() {
             stopped = true;
             requireNonNull(ticks).cancel(false);
+        }
+
+        @Override
+        public synchronized void cancel() {
+            stop();
+            if (runner != null) {
+                runner.interrupt();
+            }
+        }
+
+        private synchronized void setRunner(@Nullable Thread thread) {
+            runner = thread;
         }
     }
 }

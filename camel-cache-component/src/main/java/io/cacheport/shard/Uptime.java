@@ -1,0 +1,26 @@
+package io.cacheport.shard;
+
+import io.cacheport.time.Clock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The monotonic time of one copy of a shard, by which it forgets idle senders, old commits and abandoned snapshots.
+ *
+ * <p>A copy that is read from the wire or the database has no {@link Host} yet, and so no clock. Its time stands at 0
+ * until a host takes it, which can only make it remember things for longer.
+ */
+final class Uptime {
+    private volatile @Nullable Clock clock;
+    private volatile long origin;
+
+    /** Lets the time run on by a host's clock. */
+    void runBy(Clock hosts) {
+        origin = hosts.nanos() - nanos();
+        clock = hosts;
+    }
+
+    long nanos() {
+        Clock running = clock;
+        return running == null ? 0 : running.nanos() - origin;
+    }
+}

@@ -1,0 +1,30 @@
+package io.cacheport.time;
+
+import java.time.Duration;
+
+/** Runs what a server does in the background. A task that blocks holds up no other. */
+public interface BackgroundTasks {
+    /** Runs a task once in each period, and never twice at a time. If it fails, it is run again the next time. */
+    Task every(Duration period, Runnable task);
+
+    /** Runs a task once, after a delay, unless the server has stopped by then. */
+    void after(Duration delay, Runnable task);
+
+    /** Offers work that the caller could also do, and returns whether another thread has taken it. */
+    boolean help(Runnable work);
+
+    /** A task that is run again and again. */
+    interface Task {
+        /** Has it run now, or once more if it is running. */
+        void nudge();
+
+        /** Whether it is running, or about to. */
+        boolean isBusy();
+
+        /** Has it run no more. A run that is under way goes on. */
+        void stop();
+
+        /** Has it run no more, and interrupts a run that is under way. */
+        void cancel();
+    }
+}

@@ -1,0 +1,28 @@
+package io.cacheport.time;
+
+import java.time.Duration;
+
+/** Tells the time, and lets a thread pause. */
+public interface Clock {
+    /** The clock of the operating system. Only the code that puts a component or a server together names it. */
+    Clock SYSTEM = new SystemClock();
+
+    /** Returns the wall time, in milliseconds since 1970. It jumps when the clock is set. */
+    long millis();
+
+    /** Returns the monotonic time, which measures intervals. Only the difference of two readings has a meaning. */
+    long nanos();
+
+    /** Pauses this thread. It may return early, and does so at an interrupt, which stays set. */
+    void pause(Duration time);
+
+    /** Returns the monotonic time that has passed since a reading of {@link #nanos}. */
+    default Duration since(long nanos) {
+        return Duration.ofNanos(nanos() - nanos);
+    }
+
+    /** Returns the deadline that is so far from now. */
+    default Deadline deadlineIn(Duration time) {
+        return new Deadline(this, nanos() + time.toNanos());
+    }
+}
