@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.cacheport.formula.FormulaCompiler;
 import io.cacheport.formula.Operand;
 import io.cacheport.value.NodePath;
-import io.cacheport.value.Spans;
 import io.cacheport.value.ValueException;
 import io.cacheport.value.Words;
 import java.nio.charset.Charset;
@@ -57,18 +56,22 @@ record OptionsReader(SheetText sheet) {
     }
 
     private @Nullable Versioning versioning(List<Field> fields) {
-        Duration remembered = sheet.read("/version/rememberDeletes", Spans::parse);
+        Duration remembered = sheet.span("/version/rememberDeletes");
         Field field = sheet.read(
                 "/version/field",
                 name -> fields.stream()
-                        .filter(each -> Words.fold(each.name()).equals(Words.fold(name))
-                                && !each.isKey()
-                                && each.compute() == null)
-                        .filter(each -> each.type().isNumber() || each.type() == FieldType.TIMESTAMP)
+                        .filter(each -> Words.fold(each.name()).equals(Words.fold(name)))
+                        .filter(each -> sheet.isStored() || mayBeVersion(each))
                         .findAny()
                         .orElseThrow(() -> ValueException.expected(
                                 "the name of a number or timestamp data field that is not computed", name)));
         return field == null ? null : new Versioning(field, requireNonNullElse(remembered, USUAL_MEMORY_OF_DELETES));
+    }
+
+    private static boolean mayBeVersion(Field field) {
+        return !field.isKey()
+                && field.compute() == null
+                && (field.type().isNumber() || field.type() == FieldType.TIMESTAMP);
     }
 
     private @Nullable Source source() {
@@ -77,9 +80,10 @@ record OptionsReader(SheetText sheet) {
                 ? null
                 : new Source(
                         json.path("uri").asText(),
-                        sheet.read("/source/refresh", Spans::parse),
+                        sheet.span("/source/refresh"),
                         sheet.read(
-                                "/source/records", sheet.isStored() ? NodePath::literalOfRecords : NodePath::ofRecords),
+                                "/source/records",
+                                sheet.hasLiteralPaths() ? NodePath::literalOfRecords : NodePath::ofRecords),
                         json.path("format").textValue(),
                         sheet.read("/source/charset", OptionsReader::charset),
                         json.path("allowEmpty").asBoolean());
@@ -94,15 +98,15 @@ record OptionsReader(SheetText sheet) {
     }
 
     private Loading loading() {
-        Duration staleIfError = sheet.read("/loader/staleIfError", Spans::parse);
+        Duration staleIfError = sheet.span("/loader/staleIfError");
         if (staleIfError != null && sheet.json().path("expire").isEmpty()) {
             sheet.fault("/loader/staleIfError", "is for entries that expire; add \"expire\", or take it out");
         }
         return new Loading(
                 sheet.json().at("/loader/batch").asInt(),
-                requireNonNullElse(sheet.read("/loader/timeout", Spans::parse), USUAL_TIMEOUT),
-                sheet.read("/loader/rememberMisses", Spans::parse),
-                sheet.read("/loader/refreshAfter", Spans::parse),
+                requireNonNullElse(sheet.span("/loader/timeout"), USUAL_TIMEOUT),
+                sheet.span("/loader/rememberMisses"),
+                sheet.span("/loader/refreshAfter"),
                 staleIfError);
     }
 

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A property sheet: the fields and settings of one cache. Immutable, and valid by construction. */
+/** A property sheet: the fields and settings of one cache. Immutable, and valid unless it was {@link #stored}. */
 public final class Sheet {
 
     /** The most key fields that a table has. */
@@ -131,9 +131,11 @@ public final class Sheet {
     }
 
     /**
-     * Reads the text of a sheet that a table was stored with, perhaps by an earlier release. Its paths are taken as they were then.
+     * Reads the text of a sheet that a table was stored with, perhaps by an earlier release. It is held to none of today's
+     * rules: a formula, check or setting that can no longer be read is left out, and paths are taken as they were then.
+     * That is enough to read the stored entries, which are then given a sheet that has been checked.
      *
-     * @throws SheetException with every fault
+     * @throws SheetException if the text is not JSON
      */
     public static Sheet stored(String json) {
         return SheetReader.read(

@@ -89,6 +89,6 @@ public record SheetChange(Sheet running, Sheet offered) {
                     .forEach(field -> fields.add(offeredFields.get(field.position())));
             json.set("fields", fields);
         }
-        return SheetReader.read(SheetText.of(json).stored(), offered.location());
+        return SheetReader.read(SheetText.of(json).withLiteralPaths(), offered.location());
     }
 }

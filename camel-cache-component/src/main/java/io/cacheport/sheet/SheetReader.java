@@ -5,7 +5,6 @@ import io.cacheport.formula.Formula;
 import io.cacheport.formula.FormulaCompiler;
 import io.cacheport.formula.Operand;
 import io.cacheport.value.NodePath;
-import io.cacheport.value.Spans;
 import io.cacheport.value.TimeFormat;
 import io.cacheport.value.ValueException;
 import io.cacheport.value.Words;
@@ -35,7 +34,9 @@ final class SheetReader {
     }
 
     static Sheet read(SheetText sheet, @Nullable String location) {
-        SheetSchema.check(sheet);
+        if (!sheet.isStored()) {
+            SheetSchema.check(sheet);
+        }
         if (!sheet.json().isObject()) {
             sheet.throwFaults();
         }
@@ -50,8 +51,8 @@ final class SheetReader {
             fields = fields();
         }
         List<Formula> formulas = formulas(fields);
-        sheet.read("/expire/afterWrite", Spans::parse);
-        sheet.read("/expire/afterAccess", Spans::parse);
+        sheet.span("/expire/afterWrite");
+        sheet.span("/expire/afterAccess");
         Sheet.Options options = new OptionsReader(sheet).options(input, fields);
         checkShards(fields);
         checkScope();
@@ -166,7 +167,7 @@ final class SheetReader {
                 key,
                 format != null ? format : new TimeFormat(null, input.zone(), period),
                 compute,
-                sheet.read(at + "/from", sheet.isStored() ? NodePath::literal : NodePath::parse),
+                sheet.read(at + "/from", sheet.hasLiteralPaths() ? NodePath::literal : NodePath::parse),
                 ignoresCase,
                 member.path("ifEmpty").textValue(),
                 optional);

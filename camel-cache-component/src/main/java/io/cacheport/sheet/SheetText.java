@@ -10,8 +10,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.cacheport.value.Json;
+import io.cacheport.value.Spans;
 import io.cacheport.value.ValueException;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -34,6 +36,7 @@ final class SheetText {
     private final Map<String, JsonLocation> places;
     private final List<Fault> faults = new ArrayList<>();
     private boolean isStored;
+    private boolean hasLiteralPaths;
 
     private SheetText(String name, JsonNode json, Map<String, JsonLocation> places) {
         this.name = name;
@@ -77,7 +80,17 @@ final class SheetText {
     /** Marks it as a sheet that has been in force, which must open even if a new one like it would be refused. */
     SheetText stored() {
         isStored = true;
+        return withLiteralPaths();
+    }
+
+    /** Has its paths taken as they are written, even in the spelling of JSONPath or XPath. */
+    SheetText withLiteralPaths() {
+        hasLiteralPaths = true;
         return this;
+    }
+
+    boolean hasLiteralPaths() {
+        return hasLiteralPaths;
     }
 
     boolean isStored() {
@@ -112,8 +125,15 @@ final class SheetText {
         }
     }
 
+    /** Reads a duration. A stored one is held to no bounds, as it decides which times were stored with each entry. */
+    @Nullable
+    Duration span(String pointer) {
+        return read(pointer, isStored ? Duration::parse : Spans::parse);
+    }
+
+    /** Throws the faults, if there are any. A stored sheet has none: see {@link Sheet#stored}. */
     void throwFaults() {
-        if (!faults.isEmpty()) {
+        if (!faults.isEmpty() && !isStored) {
             throw new SheetException(faults.stream()
                     .sorted(Comparator.comparingInt(Fault::line).thenComparingInt(Fault::column))
                     .map(Fault::text)
