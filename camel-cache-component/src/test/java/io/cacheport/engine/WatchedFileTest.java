@@ -52,6 +52,14 @@ class WatchedFileTest {
         return file.seemsFinished();
     }
 
+    /** Databases keep it. The lower half is the standard check value of CRC-32C. */
+    @Test
+    void theChecksumOfAFileNeverChanges() throws IOException {
+        overwrite("123456789");
+
+        assertThat(file.checksum()).isEqualTo(0x9_e3069283L);
+    }
+
     @ParameterizedTest
     @ValueSource(ints = {-40, 0, 40})
     void restIsJudgedByOurClockWhateverTheFilesTimesSay(int skew) throws IOException {

@@ -75,7 +75,9 @@ public final class CrashSuspects {
         }
     }
 
-    private static String nameOf(MessageIdentity request) {
-        return UUID.nameUUIDFromBytes(request.toString().getBytes(UTF_8)).toString();
+    /** The file keeps these names, so their text must not follow a renaming of the record. */
+    static String nameOf(MessageIdentity request) {
+        String text = "MessageIdentity[source=" + request.source() + ", id=" + request.id() + "]";
+        return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
     }
 }

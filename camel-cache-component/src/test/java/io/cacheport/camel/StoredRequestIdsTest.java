@@ -1,0 +1,96 @@
+package io.cacheport.camel;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.cacheport.shard.RequestId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.camel.Exchange;
+import org.apache.camel.Processor;
+import org.apache.camel.builder.LambdaRouteBuilder;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Databases keep the ids that are made of a message and its {@link Place}. The values are those of release 0.2.0. They
+ * rest on Camel's names and labels of steps, so a new Camel can break them too.
+ */
+class StoredRequestIdsTest {
+    private final List<String> ids = new ArrayList<>();
+    private final Processor note = exchange -> ids.add(show(RequestIds.of(exchange)));
+
+    private static String show(RequestId id) {
+        return id.id() + "|" + id.queue() + "|" + id.message() + (id.isDelivery() ? "|delivery" : "")
+                + (id.isPart() ? "|part" : "");
+    }
+
+    private void send(LambdaRouteBuilder builder, Map<String, Object> headers) {
+        try (Routes routes = new Routes(builder, Routes.PRICES)) {
+            Exchange exchange = routes.send("direct:in", "a,b", headers);
+            assertThat(exchange.getException()).isNull();
+        }
+    }
+
+    @Test
+    void theStepsOfARouteKeepTheirNames() {
+        send(
+                routes -> {
+                    routes.from("direct:in?timeout=9000")
+                            .split(routes.body().tokenize(","))
+                            .process(note)
+                            .end()
+                            .to("direct:named?timeout=9000")
+                            .to("direct:named")
+                            .multicast()
+                            .to("direct:named")
+                            .end()
+                            .recipientList(routes.constant("direct:named"))
+                            .end()
+                            .toD("direct:named")
+                            .enrich("direct:named")
+                            .choice()
+                            .when(routes.constant(true))
+                            .process(note)
+                            .end()
+                            .loop(2)
+                            .process(note)
+                            .end()
+                            .doTry()
+                            .throwException(new IllegalStateException())
+                            .doCatch(IllegalStateException.class)
+                            .process(note)
+                            .end();
+                    routes.from("direct:named").routeId("named").process(note);
+                },
+                Map.of(CacheConstants.REQUEST_ID, "é"));
+
+        assertThat(ids)
+                .containsExactly(
+                        "aac7b486-1092-2f9b-e8d5-a939aa59186c é|null| é|part",
+                        "b5df2be9-75b5-2635-470d-8dc0c5b1437c é|null| é|part",
+                        "c338cc87-c28c-d73d-41ed-0a9110e5f429 é|null| é",
+                        "203af692-7261-2b79-7c6a-8ad72b0a8e6d é|null| é",
+                        "28ca726c-1393-caf9-2cfb-07a80d0c860d é|null| é",
+                        "773d9df1-a71f-844d-3a23-a7c8957950d9 é|null| é",
+                        "81b07627-034d-ad27-0862-dbf9d09f41c2 é|null| é",
+                        "f8f70763-631b-2bd2-9a7c-1149f7650b56 é|null| é",
+                        "4b78e857-e5a3-6c5c-3b00-72953f7634df é|null| é",
+                        "38a05ac0-ef60-db56-79dc-bae8b522248a é|null| é",
+                        "bc6f0235-1b3c-d000-88eb-93db37940e88 é|null| é|part",
+                        "19478cc8-52ee-1825-9e1b-8be3e6a70913 é|null| é");
+    }
+
+    @Test
+    void anIdOfBytesAndTheQueueThatItNamesKeepTheirSpelling() {
+        send(
+                routes -> routes.from("direct:in").process(note),
+                Map.of(CacheConstants.REQUEST_ID, new byte[] {-1, 1}, CacheConstants.REQUEST_QUEUE, "orders"));
+
+        assertThat(ids).containsExactly(" \0ff01|orders| \0ff01");
+    }
+
+    @Test
+    void theNameOfACallToACacheNeverChanges() {
+        assertThat(Long.toHexString(Place.nameOf("prices"))).isEqualTo("9d1d711434822031");
+    }
+}
