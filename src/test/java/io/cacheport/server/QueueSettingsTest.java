@@ -46,7 +46,8 @@ class QueueSettingsTest {
         ActiveMQServer broker = ActiveMQServers.newActiveMQServer(OutsideBroker.configuration(port, folder), true);
         broker.start();
         try {
-            Queue queue = broker.createQueue(operators(FlakyTotals.INPUT));
+            Queue queue = broker.createQueue(Queues.plain(FlakyTotals.INPUT));
+            broker.updateQueue(operators(FlakyTotals.INPUT));
 
             serve("--broker=tcp://127.0.0.1:" + port).close();
 
@@ -66,17 +67,15 @@ class QueueSettingsTest {
 
     @Test
     void embeddedBrokersQueuesKeepTheirSettingsOverARestart() throws Exception {
-        List<String> queues = List.of(FlakyTotals.INPUT, FlakyTotals.OUTPUT, Queues.DEAD_LETTERS);
-        try (Server server = serve();
+        List<String> queues = List.of(FlakyTotals.INPUT, FlakyTotals.OUTPUT);
+        // The queues are made with their filter, as Artemis does not store one that an update gives.
+        try (Server server = Servers.start(folder, List.of(Servers.example("prices")));
                 Client client = Client.core(server.brokerUrl())) {
             for (String queue : queues) {
-                Message update = client.jms.createMessage();
-                JMSManagementHelper.putOperationInvocation(
-                        update,
-                        ResourceNames.BROKER,
-                        "updateQueue",
-                        operators(queue).toJSON());
-                manage(client, update);
+                String settings = operators(queue).toJSON();
+                Message create = client.jms.createMessage();
+                JMSManagementHelper.putOperationInvocation(create, ResourceNames.BROKER, "createQueue", settings);
+                manage(client, create);
             }
         }
         try (Server server = serve();

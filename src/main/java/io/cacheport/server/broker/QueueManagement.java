@@ -61,7 +61,10 @@ public final class QueueManagement {
     /** An update keeps every setting that it leaves out but the filter, which it erases. */
     private void setExclusive(boolean exclusive) throws Exception {
         QueueConfiguration update = QueueConfiguration.of(queue).setExclusive(exclusive);
-        update.setFilterString(session.core().queueQuery(update.getName()).getFilterString());
+        // A queue query would give the filter that the queue was made with, also after an update.
+        if (invoke(ResourceNames.QUEUE + queue, "getFilter") instanceof String filter) {
+            update.setFilterString(filter);
+        }
         invoke(ResourceNames.BROKER, "updateQueue", update.toJSON());
     }
 
