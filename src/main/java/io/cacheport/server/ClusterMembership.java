@@ -4,6 +4,8 @@ import com.hazelcast.cluster.Member;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.store.Cluster;
+import io.cacheport.time.Clock;
+import io.cacheport.time.Deadline;
 import io.cacheport.value.Words;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -18,7 +20,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,6 +29,7 @@ final class ClusterMembership {
     private static final Logger LOG = LoggerFactory.getLogger(ClusterMembership.class);
     private static final int DEFAULT_PORT = 5701;
     private static final Duration TIME_FOR_BACKUPS = Duration.ofMinutes(1);
+    private static final Duration LOOK_AGAIN = Duration.ofMillis(100);
 
     private ClusterMembership() {}
 
@@ -117,8 +119,8 @@ final class ClusterMembership {
      * Waits until most of the cluster is present, and then until every shard has its backup. So whoever restarts servers
      * one by one may stop the next as soon as this one is ready.
      */
-    static void awaitMajority(HazelcastInstance hazelcast) throws InterruptedException {
-        for (int said = 0; !Cluster.hasMajority(hazelcast); TimeUnit.MILLISECONDS.sleep(100)) {
+    static void awaitMajority(HazelcastInstance hazelcast, Clock clock) throws InterruptedException {
+        for (int said = 0; !Cluster.hasMajority(hazelcast); clock.pauseInterruptibly(LOOK_AGAIN)) {
             int present = hazelcast.getCluster().getMembers().size();
             if (present != said) {
                 LOG.info("Waiting for a majority of the cluster; servers present: {}", present);
@@ -126,13 +128,13 @@ final class ClusterMembership {
             }
         }
         if (hazelcast.getLocalEndpoint() instanceof Member) {
-            long deadline = System.nanoTime() + TIME_FOR_BACKUPS.toNanos();
+            Deadline deadline = clock.deadlineIn(TIME_FOR_BACKUPS);
             while (!hazelcast.getPartitionService().isClusterSafe()) {
-                if (System.nanoTime() - deadline > 0) {
+                if (deadline.hasPassed()) {
                     LOG.warn("Some shards still have no backup; stop no other server yet");
                     return;
                 }
-                TimeUnit.MILLISECONDS.sleep(100);
+                clock.pauseInterruptibly(LOOK_AGAIN);
             }
         }
     }

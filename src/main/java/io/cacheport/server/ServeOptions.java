@@ -3,6 +3,7 @@ package io.cacheport.server;
 import io.cacheport.server.access.Keystore;
 import io.cacheport.server.access.Users;
 import io.cacheport.server.access.UsersFile;
+import io.cacheport.time.Clock;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -181,8 +182,8 @@ public final class ServeOptions {
     }
 
     @Nullable
-    Users readUsers() {
-        return users == null ? null : new Users(new UsersFile(users));
+    Users readUsers(Clock clock) {
+        return users == null ? null : new Users(new UsersFile(users), clock);
     }
 
     @Nullable

@@ -17,6 +17,7 @@ import io.cacheport.server.jms.RetryTokens;
 import io.cacheport.server.jms.SigningKeys;
 import io.cacheport.server.port.PortClient;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.time.Clock;
 import java.io.IOException;
 import java.net.Inet6Address;
 import java.net.InetSocketAddress;
@@ -41,6 +42,7 @@ import org.jspecify.annotations.Nullable;
 public final class Server implements AutoCloseable {
     private final Deque<AutoCloseable> parts = new ArrayDeque<>();
     private final CacheComponent caches = new CacheComponent();
+    private final Clock clock = Clock.SYSTEM;
     private final ServeOptions options;
     private final CamelContext context;
     private final String brokerUrl;
@@ -64,7 +66,7 @@ public final class Server implements AutoCloseable {
                     options.claim(options.bind, options.broker == null ? options.jmsPort : 0, "--jms-port");
 
             InetSocketAddress httpAddress = options.httpAddress();
-            Users users = options.readUsers();
+            Users users = options.readUsers(clock);
             Keystore keystore = options.openKeystore();
 
             // The broker, HTTP and Hazelcast each take a second or so to start, so they do it side by side.
@@ -76,11 +78,11 @@ public final class Server implements AutoCloseable {
                 healthChecks.add(embedded::troubles);
                 brokerStarted = CompletableFuture.runAsync(embedded::start, Server::inNewThread);
                 parts.push(() -> brokerStarted.exceptionally(reported -> null).join());
-                broker = stopLater(embedded.inProcess());
+                broker = stopLater(embedded.inProcess(clock));
                 brokerUrl = "tcp://" + authority(jmsAddress) + (keystore == null ? "" : "?sslEnabled=true");
             } else {
                 brokerStarted = CompletableFuture.completedFuture(null);
-                broker = stopLater(new BrokerClient(options.broker));
+                broker = stopLater(new BrokerClient(options.broker, clock));
                 brokerUrl = broker.toString();
             }
 
@@ -133,9 +135,9 @@ public final class Server implements AutoCloseable {
         new Thread(start, "Start").start();
     }
 
-    private static HttpApi listen(InetSocketAddress address, @Nullable Users users, @Nullable Keystore keystore) {
+    private HttpApi listen(InetSocketAddress address, @Nullable Users users, @Nullable Keystore keystore) {
         try {
-            return new HttpApi(address, users, keystore);
+            return new HttpApi(address, users, keystore, clock);
         } catch (IOException e) {
             throw ServeOptions.unusable(address, "--http-port", e);
         }
@@ -146,7 +148,7 @@ public final class Server implements AutoCloseable {
         HazelcastInstance hazelcast = ClusterMembership.start(options);
         if (hazelcast != null) {
             parts.push(hazelcast::shutdown);
-            ClusterMembership.awaitMajority(hazelcast);
+            ClusterMembership.awaitMajority(hazelcast, clock);
         }
         caches.setHazelcastInstance(hazelcast);
         caches.setServerId(options.serverId);

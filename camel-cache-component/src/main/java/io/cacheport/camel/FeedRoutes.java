@@ -4,10 +4,9 @@ import io.cacheport.engine.Follower;
 import io.cacheport.shard.FeedKind;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.ChangeRow;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.apache.camel.CamelContext;
 import org.jspecify.annotations.Nullable;
 
@@ -106,7 +105,7 @@ final class FeedRoutes implements Follower.Routes {
                     || Thread.currentThread().isInterrupted()) {
                 return false;
             }
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(FIRST_PAUSE_MILLIS));
+            component.clock().pause(Duration.ofMillis(FIRST_PAUSE_MILLIS));
         }
         return true;
     }

@@ -5,6 +5,7 @@ import io.cacheport.store.ChunkMap;
 import io.cacheport.store.StoreException;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
+import io.cacheport.time.Clock;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -32,11 +33,13 @@ final class Chunks {
 
     private final ChunkMap map;
     private final Duration grace;
+    private final Clock clock;
 
     @GuardedBy("this")
     private Map<Long, Suspect> suspects = Map.of();
 
-    Chunks(ChunkMap map, Duration grace) {
+    Chunks(ChunkMap map, Duration grace, Clock clock) {
+        this.clock = clock;
         this.map = map;
         this.grace = grace;
     }
@@ -45,7 +48,7 @@ final class Chunks {
     final class Upload {
         private final long set = ThreadLocalRandom.current().nextLong(Long.MAX_VALUE);
         private final long patienceNanos = grace.toNanos() * 2 / 3;
-        private final long beganNanos = System.nanoTime();
+        private final long beganNanos = clock.nanos();
         private long lastSentNanos = beganNanos;
         private int count;
 
@@ -55,13 +58,13 @@ final class Chunks {
          * @throws Rejection if there is no room
          */
         void add(byte[] chunk) {
-            long sent = System.nanoTime();
+            long sent = clock.nanos();
             if (!map.put(name(set, count), chunk)) {
                 throw new Rejection(
                         Fault.Code.CACHE_FULL,
                         "there is no room for the document; delete some, let them expire, or give the server more heap");
             }
-            if (count++ > 0 && System.nanoTime() - lastSentNanos > patienceNanos) {
+            if (count++ > 0 && clock.nanos() - lastSentNanos > patienceNanos) {
                 throw giveUp();
             }
             lastSentNanos = sent;
@@ -126,10 +129,10 @@ final class Chunks {
      * @param named gives the sets that heads name
      */
     synchronized void removeStrays(Supplier<Set<Long>> named) {
-        long began = System.nanoTime();
+        long began = clock.nanos();
         Map<Long, List<String>> sets = map.names().stream()
                 .collect(Collectors.groupingBy(name -> Long.valueOf(name.substring(0, name.indexOf('/')))));
-        long listed = System.nanoTime();
+        long listed = clock.nanos();
         if (!sets.isEmpty()) {
             sets.keySet().removeAll(named.get());
         }

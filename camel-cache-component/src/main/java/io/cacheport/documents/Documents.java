@@ -20,6 +20,8 @@ import io.cacheport.table.Request;
 import io.cacheport.table.Row;
 import io.cacheport.table.Step;
 import io.cacheport.table.Terms;
+import io.cacheport.time.Clock;
+import io.cacheport.time.Deadline;
 import io.cacheport.value.Words;
 import java.io.IOException;
 import java.time.Duration;
@@ -72,14 +74,15 @@ public final class Documents {
      */
     public record Deleted(long count, boolean repeat) {}
 
-    private record Census(long bytes, long goodUntilNanos) {}
+    private record Census(long bytes, Deadline goodUntil) {}
 
     private final Duration grace;
+    private final Clock clock;
     private final Chunks chunks;
     private final StoredTable heads;
     private final DocumentWriter writer;
-    private volatile Census census = new Census(0, System.nanoTime());
-    private volatile long nextSearchNanos = System.nanoTime();
+    private volatile Census census;
+    private volatile Deadline nextSearch;
 
     /**
      * Opens a cache's documents.
@@ -91,7 +94,10 @@ public final class Documents {
     }
 
     Documents(Sheet sheet, Store store, LongConsumer expired, Duration grace) {
-        Chunks opened = new Chunks(store.openChunks(sheet), grace);
+        clock = store.clock();
+        nextSearch = clock.deadlineIn(Duration.ZERO);
+        census = new Census(0, nextSearch);
+        Chunks opened = new Chunks(store.openChunks(sheet), grace, clock);
         this.grace = grace;
         chunks = opened;
         heads = store.openHeads(sheet, Head.sheetFor(sheet), rows -> {
@@ -127,7 +133,7 @@ public final class Documents {
         Step lookup = new Step.Find(0, Entry.of(checked(key)), List.of());
         Head incomplete = null;
         Head lost = null;
-        for (long start = System.nanoTime(); System.nanoTime() - start < grace.toNanos(); ) {
+        for (Deadline deadline = clock.deadlineIn(grace); !deadline.hasPassed(); ) {
             Head head = visible(lookup, apiOnly).stream().findAny().orElse(null);
             if (head == null) {
                 return null;
@@ -239,12 +245,12 @@ public final class Documents {
     /** Returns how many documents there are, and their bytes. Those of a large cache may be a few seconds old. */
     public Size size() {
         Size table = heads.size();
-        long start = System.nanoTime();
+        long start = clock.nanos();
         if (table.unavailableShards() > 0) {
             return table;
         }
-        if (table.entries() <= FEW_DOCUMENTS || start - census.goodUntilNanos >= 0) {
-            census = new Census(allHeads(Collectors.summingLong(Head::size)), afterRest(start));
+        if (table.entries() <= FEW_DOCUMENTS || census.goodUntil.hasPassed()) {
+            census = new Census(allHeads(Collectors.summingLong(Head::size)), clock.deadlineIn(restAfter(start)));
         }
         return new Size(table.entries(), table.bytes() + census.bytes, table.discardedWrites(), table.lostShards(), 0);
     }
@@ -252,17 +258,16 @@ public final class Documents {
     /** Frees what has expired or was left behind, and returns the milliseconds for which there is no more to do. */
     public long sweep() {
         long millis = heads.sweep();
-        long start = System.nanoTime();
-        if (start - nextSearchNanos >= 0) {
+        long start = clock.nanos();
+        if (nextSearch.hasPassed()) {
             chunks.removeStrays(this::namedSets);
-            nextSearchNanos = afterRest(start) + grace.toNanos() / 2;
+            nextSearch = clock.deadlineIn(restAfter(start).plus(grace.dividedBy(2)));
         }
         return millis;
     }
 
-    private static long afterRest(long start) {
-        long end = System.nanoTime();
-        return end + (end - start) * REST_PER_WORK;
+    private Duration restAfter(long start) {
+        return clock.since(start).multipliedBy(REST_PER_WORK);
     }
 
     private Set<Long> namedSets() {

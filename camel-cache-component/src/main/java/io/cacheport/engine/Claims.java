@@ -23,7 +23,6 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -113,7 +112,7 @@ public final class Claims {
      * @throws StoreException if the other still has it after two leases
      */
     public boolean take(String id, Object delivery) {
-        long start = System.nanoTime();
+        long start = table.clock().nanos();
         while (true) {
             if (isSettledFor(id, delivery)) {
                 return false;
@@ -121,14 +120,14 @@ public final class Claims {
             if (tryTake(id, delivery)) {
                 return true;
             }
-            long waited = System.nanoTime() - start;
-            if (waited > patience.toNanos() || Thread.currentThread().isInterrupted()) {
+            Duration waited = table.clock().since(start);
+            if (waited.compareTo(patience) > 0 || Thread.currentThread().isInterrupted()) {
                 throw new StoreException(
                         StoreException.Kind.BUSY,
                         cache + ": another delivery is still at work on the id " + Words.quote(id)
                                 + ", and may yet fail; send this one again later");
             }
-            LockSupport.parkNanos(Math.min(waited, LONGEST_PAUSE.toNanos()));
+            table.clock().pause(waited.compareTo(LONGEST_PAUSE) < 0 ? waited : LONGEST_PAUSE);
         }
     }
 

@@ -7,12 +7,12 @@ import io.cacheport.store.FeedClient;
 import io.cacheport.store.StoreException;
 import io.cacheport.table.ChangeRow;
 import io.cacheport.time.BackgroundTasks;
+import io.cacheport.time.Clock;
+import io.cacheport.time.Deadline;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
 public final class Follower {
     private static final Logger LOG = LoggerFactory.getLogger(Follower.class);
     private static final Duration RENEWAL = Duration.ofSeconds(2);
-    private static final long DRAIN_NANOS = TimeUnit.SECONDS.toNanos(5);
+    private static final Duration DRAIN = Duration.ofSeconds(5);
     private static final int NO_SHARD = -1;
 
     /** How a server's routes on a port stand. */
@@ -50,6 +50,7 @@ public final class Follower {
     private final FeedKind kind;
     private final Routes routes;
     private final boolean isLocal;
+    private final Clock clock;
     private final Set<Integer> followed = ConcurrentHashMap.newKeySet();
     private final BackgroundTasks.Task delivery;
     private final BackgroundTasks.Task renewal;
@@ -66,6 +67,7 @@ public final class Follower {
     Follower(RunningTable table, FeedKind kind, Routes routes, BackgroundTasks tasks) {
         this.kind = kind;
         this.routes = routes;
+        this.clock = table.table().clock();
         this.isLocal = table.table().isLocal();
         this.view = new View(table.sheet(), table.table().feed(kind));
         // This server's own calls wake it at once. The period is for those of servers that have no route, or have died.
@@ -164,9 +166,9 @@ public final class Follower {
     void close() {
         if (isLocal) {
             delivery.nudge();
-            for (long deadline = System.nanoTime() + DRAIN_NANOS;
-                    delivery.isBusy() && System.nanoTime() - deadline < 0; ) {
-                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+            Deadline deadline = clock.deadlineIn(DRAIN);
+            while (delivery.isBusy() && !deadline.hasPassed()) {
+                clock.pause(Duration.ofMillis(1));
             }
         }
         closed = true;

@@ -12,6 +12,8 @@ import io.cacheport.table.Key;
 import io.cacheport.table.Request;
 import io.cacheport.table.Row;
 import io.cacheport.table.Step;
+import io.cacheport.time.Deadline;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -21,7 +23,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -33,7 +34,7 @@ import org.slf4j.LoggerFactory;
 public final class Loader {
     private static final Logger LOG = LoggerFactory.getLogger(Loader.class);
     private static final int MOST_KEYS_DUE = 10_000;
-    private static final long PAUSE_AFTER_FAILURE_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(1);
 
     /** Where entries come from. */
     public interface Source {
@@ -60,12 +61,13 @@ public final class Loader {
     private final Map<String, Entry> due = new ConcurrentHashMap<>();
 
     private final AtomicBoolean isRefreshing = new AtomicBoolean();
-    private volatile long pausedUntil = System.nanoTime();
+    private volatile Deadline pausedUntil;
 
     Loader(Sheet sheet, StoredTable table) {
         this.sheet = sheet;
         this.key = new Key(sheet);
         this.table = table;
+        this.pausedUntil = table.clock().deadlineIn(Duration.ZERO);
         this.loads = new Loads(sheet, table);
     }
 
@@ -169,7 +171,7 @@ public final class Loader {
                     : null;
             Entry entry = load == null ? null : load.entry();
             filled.add(entry == null ? row : new Row(row.index(), Action.FOUND, entry));
-            if (row.advice() == Advice.REFRESH && due.size() < MOST_KEYS_DUE && System.nanoTime() - pausedUntil >= 0) {
+            if (row.advice() == Advice.REFRESH && due.size() < MOST_KEYS_DUE && pausedUntil.hasPassed()) {
                 due.putIfAbsent(key.identity(row.entry()), key.of(row.entry()));
             }
         }
@@ -204,8 +206,8 @@ public final class Loader {
 
     /** For a failure that no sender hears of. */
     private void noteFailure(RuntimeException failure) {
-        if (System.nanoTime() - pausedUntil >= 0) {
-            pausedUntil = System.nanoTime() + PAUSE_AFTER_FAILURE_NANOS;
+        if (pausedUntil.hasPassed()) {
+            pausedUntil = table.clock().deadlineIn(PAUSE_AFTER_FAILURE);
             LOG.warn(
                     "Cache {} serves old entries, as its loader fails: {}",
                     sheet.name(),

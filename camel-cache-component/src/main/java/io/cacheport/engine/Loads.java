@@ -11,6 +11,7 @@ import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
 import io.cacheport.table.Row;
 import io.cacheport.table.Step;
+import io.cacheport.time.Deadline;
 import java.math.BigDecimal;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -189,7 +190,7 @@ final class Loads {
 
     /** Returns the loader's answers. The loads for which it fails are ended here. */
     private Map<Load, Step.@Nullable Write> ask(List<Load> loads, Loader.Source source) {
-        long deadline = System.nanoTime() + sheet.loading().timeout().toNanos();
+        Deadline deadline = table.clock().deadlineIn(sheet.loading().timeout());
         int size = Math.max(sheet.loading().batch(), 1);
         Map<List<Load>, Future<Map<String, Step.Write>>> calls = new LinkedHashMap<>();
         Map<Load, Step.@Nullable Write> answers = new LinkedHashMap<>();
@@ -200,7 +201,7 @@ final class Loads {
             }
             calls.forEach((batch, call) -> {
                 try {
-                    Map<String, Step.Write> found = call.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+                    Map<String, Step.Write> found = call.get(deadline.nanosLeft(), TimeUnit.NANOSECONDS);
                     batch.forEach(load -> answers.put(load, found.get(load.identity)));
                 } catch (ExecutionException | InterruptedException | TimeoutException e) {
                     RuntimeException failure = e instanceof TimeoutException ? timedOut(batch.get(0)) : failure(e);

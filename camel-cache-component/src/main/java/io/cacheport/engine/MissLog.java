@@ -3,6 +3,7 @@ package io.cacheport.engine;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Key;
+import io.cacheport.time.Clock;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
@@ -15,10 +16,12 @@ final class MissLog {
     private static final long PERIOD_MILLIS = TimeUnit.SECONDS.toMillis(10);
 
     private final Sheet sheet;
+    private final Clock clock;
     private final AtomicLong period = new AtomicLong();
     private final AtomicLong misses = new AtomicLong();
 
-    MissLog(Sheet sheet) {
+    MissLog(Sheet sheet, Clock clock) {
+        this.clock = clock;
         this.sheet = sheet;
     }
 
@@ -26,7 +29,7 @@ final class MissLog {
         if (!LOG.isInfoEnabled()) {
             return;
         }
-        long now = System.currentTimeMillis();
+        long now = clock.millis();
         long began = period.get();
         if (Math.abs(now - began) >= PERIOD_MILLIS && period.compareAndSet(began, now)) {
             long unlogged = misses.getAndSet(0) - LINES;

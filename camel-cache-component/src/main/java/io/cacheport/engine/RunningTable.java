@@ -35,7 +35,7 @@ public final class RunningTable extends RunningCache {
         this.table = store.open(sheet, this::countDepartures);
         this.followers = new ConcurrentHashMap<>();
         this.loader = new Loader(sheet, table);
-        this.missLog = new MissLog(sheet);
+        this.missLog = new MissLog(sheet, table.clock());
     }
 
     /** Makes the table that takes over from another, with its entries, under a sheet that may. */
@@ -44,7 +44,7 @@ public final class RunningTable extends RunningCache {
         this.table = before.table.with(sheet, this::countDepartures);
         this.followers = before.followers;
         this.loader = new Loader(sheet, table);
-        this.missLog = new MissLog(sheet);
+        this.missLog = new MissLog(sheet, table.clock());
     }
 
     private void countDepartures(List<Row> departed) {

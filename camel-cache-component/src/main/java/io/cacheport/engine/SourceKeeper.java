@@ -15,13 +15,14 @@ import io.cacheport.table.Rejection;
 import io.cacheport.table.Replaced;
 import io.cacheport.table.RequestBuilder;
 import io.cacheport.time.BackgroundTasks;
+import io.cacheport.time.Clock;
+import io.cacheport.time.Deadline;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
@@ -67,9 +68,10 @@ public final class SourceKeeper {
 
         // Only the timer uses these.
         long entriesSeen;
-        long progressNanos = System.nanoTime();
+        long progressNanos;
 
-        Load(Replacement replacement, CompletableFuture<?> outcome) {
+        Load(Replacement replacement, CompletableFuture<?> outcome, long nanos) {
+            this.progressNanos = nanos;
             this.replacement = replacement;
             this.outcome = outcome;
         }
@@ -79,6 +81,7 @@ public final class SourceKeeper {
     private final Source source;
     private final RunningTable cache;
     private final Origin origin;
+    private final Clock clock;
     private final @Nullable WatchedFile file;
 
     /** The last load that the timer has begun. */
@@ -97,8 +100,9 @@ public final class SourceKeeper {
         this.source = source;
         this.cache = cache;
         this.origin = origin;
+        this.clock = cache.table().clock();
         Path path = origin.file();
-        this.file = path == null ? null : new WatchedFile(path);
+        this.file = path == null ? null : new WatchedFile(path, clock::nanos);
         this.timer = tasks.every(Duration.ofMillis(LOOK_MILLIS), this::look);
     }
 
@@ -199,7 +203,7 @@ public final class SourceKeeper {
             if (!isWanted.test(state)) {
                 return null;
             }
-            Load own = new Load(replacement, outcome);
+            Load own = new Load(replacement, outcome, clock.nanos());
             load.set(own);
             FeedReaders.Acting acting = cache.table()
                     .feedReaders()
@@ -269,10 +273,10 @@ public final class SourceKeeper {
     }
 
     private WatchedFile.Stamp awaitRest(WatchedFile watched) throws InterruptedException {
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        Deadline deadline = clock.deadlineIn(PATIENCE);
         WatchedFile.Stamp stamp = watched.look();
-        while (!watched.isQuiet() && System.nanoTime() - deadline < 0) {
-            TimeUnit.MILLISECONDS.sleep(LOOK_MILLIS / 5);
+        while (!watched.isQuiet() && !deadline.hasPassed()) {
+            clock.pauseInterruptibly(Duration.ofMillis(LOOK_MILLIS / 5));
             stamp = watched.look();
         }
         if (!watched.isAtRest()) {
@@ -326,8 +330,8 @@ public final class SourceKeeper {
         current.replacement.keepAlive();
         if (current.replacement.entries() != current.entriesSeen) {
             current.entriesSeen = current.replacement.entries();
-            current.progressNanos = System.nanoTime();
-        } else if (System.nanoTime() - current.progressNanos
+            current.progressNanos = clock.nanos();
+        } else if (clock.nanos() - current.progressNanos
                         > origin.longestSilence().toNanos()
                 && load.compareAndSet(current, null)) {
             giveUp(current);
@@ -395,7 +399,7 @@ public final class SourceKeeper {
                 && (wait == null || wait.compareTo(RETRY) > 0)) {
             wait = RETRY;
         }
-        return wait != null && Math.abs(System.currentTimeMillis() - state.triedAt()) >= wait.toMillis();
+        return wait != null && Math.abs(clock.millis() - state.triedAt()) >= wait.toMillis();
     }
 
     void stop() {

@@ -61,10 +61,6 @@ final class WatchedFile {
     @GuardedBy("this")
     private @Nullable Long firstRestNanos;
 
-    WatchedFile(Path path) {
-        this(path, System::nanoTime);
-    }
-
     WatchedFile(Path path, LongSupplier nanoClock) {
         this.path = path;
         this.nanoClock = nanoClock;

@@ -1,5 +1,6 @@
 package io.cacheport.memory;
 
+import io.cacheport.time.Clock;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -71,7 +72,7 @@ public final class MemoryBudget {
     /** Held while spare bytes are taken, so that many can't each count on the same room. */
     private final Object takingSpare = new Object();
 
-    final Reservations reservations = new Reservations(this);
+    final Reservations reservations = new Reservations(this, Clock.SYSTEM);
 
     /** Makes the budget of a heap of this size. */
     public MemoryBudget(long heapBytes) {

@@ -1,6 +1,8 @@
 package io.cacheport.memory;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.cacheport.time.Clock;
+import io.cacheport.time.Deadline;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -21,6 +23,7 @@ final class Reservations {
     private static final int SMALL_PARTS = 10;
 
     private final MemoryBudget budget;
+    private final Clock clock;
 
     @GuardedBy("this")
     private final Deque<Object> waiting = new ArrayDeque<>();
@@ -31,13 +34,14 @@ final class Reservations {
     @GuardedBy("this")
     private long heldByWaiting;
 
-    Reservations(MemoryBudget budget) {
+    Reservations(MemoryBudget budget, Clock clock) {
+        this.clock = clock;
         this.budget = budget;
     }
 
     /** Turns the bytes that a caller holds into those that it wants, and returns whether it could. */
     boolean acquire(long held, long wanted, Duration patience) {
-        long deadline = System.nanoTime() + patience.toNanos();
+        Deadline deadline = clock.deadlineIn(patience);
         Object waiter = enter(held);
         try {
             while (!take(waiter, held, wanted)) {
@@ -49,7 +53,7 @@ final class Reservations {
                 if (take(waiter, held, wanted)) {
                     break;
                 }
-                if (!pause(waiter, held, wanted, deadline - System.nanoTime())) {
+                if (!pause(waiter, held, wanted, deadline.nanosLeft())) {
                     return false;
                 }
             }

@@ -59,6 +59,11 @@ public final class StoredTable {
         this.router = new ShardRouter(sheet, shards, calls);
     }
 
+    /** Returns the clock of this server. */
+    public Clock clock() {
+        return clock;
+    }
+
     /** Whether its shards are always in this JVM, so that rows share their entries with them. */
     public boolean isLocal() {
         return isLocal;

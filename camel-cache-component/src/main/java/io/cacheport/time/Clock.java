@@ -4,7 +4,7 @@ import java.time.Duration;
 
 /** Tells the time, and lets a thread pause. */
 public interface Clock {
-    /** The clock of the operating system. Only the code that puts a component or a server together names it. */
+    /** The clock of the operating system. Only the classes that {@code ArchitectureTest} lists may name it. */
     Clock SYSTEM = new SystemClock();
 
     /** Returns the wall time, in milliseconds since 1970. It jumps when the clock is set. */
@@ -15,6 +15,18 @@ public interface Clock {
 
     /** Pauses this thread. It may return early, and does so at an interrupt, which stays set. */
     void pause(Duration time);
+
+    /**
+     * Pauses this thread, for a caller who gives up at an interrupt.
+     *
+     * @throws InterruptedException if it was interrupted, before or meanwhile
+     */
+    default void pauseInterruptibly(Duration time) throws InterruptedException {
+        pause(time);
+        if (Thread.interrupted()) {
+            throw new InterruptedException();
+        }
+    }
 
     /** Returns the monotonic time that has passed since a reading of {@link #nanos}. */
     default Duration since(long nanos) {

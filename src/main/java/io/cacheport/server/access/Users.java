@@ -4,14 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.server.access.UsersFile.Credential;
+import io.cacheport.time.Clock;
+import io.cacheport.time.Deadline;
 import io.cacheport.value.Sha256;
 import java.security.MessageDigest;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,12 +26,13 @@ import org.slf4j.LoggerFactory;
  */
 public final class Users {
     private static final Logger LOG = LoggerFactory.getLogger(Users.class);
-    private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final Duration FRESH = Duration.ofSeconds(1);
 
     /** Checked for a name that nobody has, so that the time taken does not tell which names exist. */
     private static final PasswordHash NOBODY = new PasswordHash(PasswordHash.ROUNDS, "A".repeat(22), "A".repeat(43));
 
     private final UsersFile file;
+    private final Clock clock;
     private final byte[] salt = UUID.randomUUID().toString().getBytes(UTF_8);
     private final Map<Credential, byte[]> proven = new ConcurrentHashMap<>();
     private final Object hashing = new Object();
@@ -41,16 +44,18 @@ public final class Users {
     private Map<String, Credential> accounts;
 
     @GuardedBy("this")
-    private long readAt = System.nanoTime();
+    private Deadline nextRead;
 
     /**
      * Reads the file.
      *
      * @throws AccessException with every fault, a line each, or if it names nobody
      */
-    public Users(UsersFile file) {
+    public Users(UsersFile file, Clock clock) {
         List<String> faults = new ArrayList<>();
         this.file = file;
+        this.clock = clock;
+        this.nextRead = clock.deadlineIn(FRESH);
         this.lines = file.lines();
         this.accounts = file.accounts(lines, faults::add);
         if (!faults.isEmpty()) {
@@ -91,8 +96,8 @@ public final class Users {
     }
 
     private synchronized @Nullable Credential account(String name) {
-        if (System.nanoTime() - readAt > FRESH_NANOS) {
-            readAt = System.nanoTime();
+        if (nextRead.hasPassed()) {
+            nextRead = clock.deadlineIn(FRESH);
             refresh();
         }
         return accounts.get(name);

@@ -1,6 +1,7 @@
 package io.cacheport.server.broker;
 
 import io.cacheport.server.threads.ThreadPools;
+import io.cacheport.time.Clock;
 import jakarta.jms.ConnectionFactory;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -39,6 +40,7 @@ public final class BrokerClient implements AutoCloseable {
     private static final String BEFORE_LOGIN = new UUID(0, 0).toString();
 
     private final String address;
+    private final Clock clock;
     private final ActiveMQConnectionFactory jms;
     private final ActiveMQConnectionFactory core;
 
@@ -55,7 +57,8 @@ public final class BrokerClient implements AutoCloseable {
      *
      * @throws BrokerException if it is none
      */
-    public BrokerClient(String url) {
+    public BrokerClient(String url, Clock clock) {
+        this.clock = clock;
         address = url.replaceAll("\\?[^,)]*", "").replaceAll("//[^/,]*@", "//");
         try {
             jms = new ActiveMQConnectionFactory(url);
@@ -165,7 +168,7 @@ public final class BrokerClient implements AutoCloseable {
 
     private BrokerSession open(ClientSessionFactory connection) throws ActiveMQException {
         try {
-            return new BrokerSession(connection, () -> !standIns.isEmpty(), core.getUser(), core.getPassword());
+            return new BrokerSession(connection, () -> !standIns.isEmpty(), core.getUser(), core.getPassword(), clock);
         } catch (ActiveMQException | RuntimeException e) {
             connection.close();
             throw e;
@@ -202,6 +205,11 @@ public final class BrokerClient implements AutoCloseable {
         core.close();
         threads.shutdown();
         timer.shutdownNow();
+    }
+
+    /** Returns the clock of whoever uses it. */
+    public Clock clock() {
+        return clock;
     }
 
     @Override

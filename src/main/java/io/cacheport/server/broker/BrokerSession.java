@@ -1,5 +1,6 @@
 package io.cacheport.server.broker;
 
+import io.cacheport.time.Clock;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -44,6 +45,7 @@ public final class BrokerSession implements AutoCloseable {
     private final BooleanSupplier clustered;
     private final @Nullable String user;
     private final @Nullable String password;
+    private final Clock clock;
     private final ClientSession session;
     private final ClientProducer producer;
     private @Nullable String brokerId;
@@ -55,8 +57,10 @@ public final class BrokerSession implements AutoCloseable {
             ClientSessionFactory connection,
             BooleanSupplier clustered,
             @Nullable String user,
-            @Nullable String password)
+            @Nullable String password,
+            Clock clock)
             throws ActiveMQException {
+        this.clock = clock;
         this.connection = connection;
         this.clustered = clustered;
         this.user = user;
@@ -74,6 +78,11 @@ public final class BrokerSession implements AutoCloseable {
 
     public ClientSession core() {
         return session;
+    }
+
+    /** Returns the clock of its client. */
+    public Clock clock() {
+        return clock;
     }
 
     /** Whether the broker has a cluster connection, and so may pass a message on to another. */
@@ -155,7 +164,7 @@ public final class BrokerSession implements AutoCloseable {
             throws ActiveMQException {
         message.setRoutingType(routing);
         // A streamed body may take any time.
-        waiting = message.getBodyInputStream() == null ? new PendingSend(address, System.nanoTime()) : null;
+        waiting = message.getBodyInputStream() == null ? new PendingSend(address, clock.nanos()) : null;
         try {
             producer.send(SimpleString.of(address), message, confirmation);
         } finally {
@@ -166,7 +175,7 @@ public final class BrokerSession implements AutoCloseable {
     /** Says so if the broker has long been holding up a send, as one does that is full. Any thread may ask. */
     public @Nullable String blockage() {
         PendingSend send = waiting;
-        return send == null || System.nanoTime() - send.since < LONGEST_USUAL_SEND.toNanos()
+        return send == null || clock.nanos() - send.since < LONGEST_USUAL_SEND.toNanos()
                 ? null
                 : "The broker takes nothing for " + send.address + "; that address, or the broker's disk, may be full";
     }

@@ -4,6 +4,7 @@ import io.cacheport.memory.MemoryBudget;
 import io.cacheport.server.access.Keystore;
 import io.cacheport.server.access.Users;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.time.Clock;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.channels.FileChannel;
@@ -142,8 +143,8 @@ public final class EmbeddedBroker implements AutoCloseable {
     }
 
     /** Returns a client whose connections stay inside this process. */
-    public BrokerClient inProcess() {
-        BrokerClient client = new BrokerClient("vm://" + inVmId);
+    public BrokerClient inProcess(Clock clock) {
+        BrokerClient client = new BrokerClient("vm://" + inVmId, clock);
         return security == null ? client : security.asServer(client);
     }
 

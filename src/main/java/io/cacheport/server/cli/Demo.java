@@ -10,6 +10,7 @@ import io.cacheport.server.Server;
 import io.cacheport.server.broker.BrokerClient;
 import io.cacheport.server.broker.Queues;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.time.Clock;
 import io.cacheport.value.Json;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
@@ -58,7 +59,7 @@ final class Demo implements Callable<Integer> {
         Path data = Files.createTempDirectory("cacheport-demo-");
         ServeOptions options = ServeOptions.parse("--jms-port=0", "--http-port=0", "--data=" + data);
         try (Server server = new Server(sheets, options);
-                BrokerClient broker = new BrokerClient(server.brokerUrl());
+                BrokerClient broker = new BrokerClient(server.brokerUrl(), Clock.SYSTEM);
                 JMSContext jms = broker.connectionFactory().createContext()) {
             main.out.println("The caches prices and totals are in Hazelcast, behind a broker at " + server.brokerUrl());
             for (Scene scene : SCENES) {

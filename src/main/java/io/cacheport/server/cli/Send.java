@@ -3,6 +3,7 @@ package io.cacheport.server.cli;
 import io.cacheport.server.Failure;
 import io.cacheport.server.broker.BrokerClient;
 import io.cacheport.server.jms.JmsRequester;
+import io.cacheport.time.Clock;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -74,7 +75,7 @@ final class Send extends MessageCommand {
         }
         // Artemis would log a stack trace for a certificate that is not trusted, before our one line that says so.
         System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.org.apache.activemq.artemis.core.client", "off");
-        BrokerClient broker = new BrokerClient(url != null ? url : "tcp://127.0.0.1:" + jmsPort);
+        BrokerClient broker = new BrokerClient(url != null ? url : "tcp://127.0.0.1:" + jmsPort, Clock.SYSTEM);
         if (tls || trusted != null) {
             broker.overTls(trusted);
         }

@@ -3,9 +3,11 @@ package io.cacheport.server.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cacheport.camel.CacheComponent;
+import io.cacheport.time.Clock;
 import java.io.PrintStream;
 import java.lang.management.ManagementFactory;
 import java.lang.ref.SoftReference;
+import java.time.Duration;
 import java.util.regex.Pattern;
 import javax.management.JMException;
 import javax.management.ObjectName;
@@ -25,7 +27,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Watchdog implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Watchdog.class);
-    private static final long LOOK_MILLIS = 200;
+    private static final Duration LOOK = Duration.ofMillis(200);
 
     /** The error is thrown some time after the reference is cleared, so the count is asked for more than once. */
     private static final int LOOKS_AFTER_A_CLEARING = 5;
@@ -78,7 +80,7 @@ final class Watchdog implements AutoCloseable {
         int looksLeft = 0;
         try {
             while (true) {
-                Thread.sleep(LOOK_MILLIS);
+                Clock.SYSTEM.pauseInterruptibly(LOOK);
                 if (canary.get() == null) {
                     canary = new SoftReference<>(new Object());
                     looksLeft = LOOKS_AFTER_A_CLEARING;

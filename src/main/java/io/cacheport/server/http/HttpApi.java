@@ -7,6 +7,8 @@ import io.cacheport.server.access.Keystore;
 import io.cacheport.server.access.Users;
 import io.cacheport.server.jms.ErrorQueues;
 import io.cacheport.server.port.PortClient;
+import io.cacheport.time.Clock;
+import io.cacheport.time.Deadline;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
@@ -20,6 +22,7 @@ import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletionException;
@@ -54,6 +57,7 @@ public final class HttpApi implements AutoCloseable {
     private final Router router;
     private final Meters meters = new Meters();
     private final int port;
+    private final Clock clock;
     private final Bulkheads bulkheads = new Bulkheads();
     private volatile @Nullable PortClient client;
 
@@ -71,7 +75,9 @@ public final class HttpApi implements AutoCloseable {
      * @param keystore the key for HTTPS, or null for plain HTTP
      * @throws IOException if the address can't be had
      */
-    public HttpApi(InetSocketAddress address, @Nullable Users users, @Nullable Keystore keystore) throws IOException {
+    public HttpApi(InetSocketAddress address, @Nullable Users users, @Nullable Keystore keystore, Clock clock)
+            throws IOException {
+        this.clock = clock;
         vertx = Vertx.vertx(new VertxOptions()
                 .setWorkerPoolSize(32)
                 .setBlockedThreadCheckInterval(TimeUnit.HOURS.toMillis(1))
@@ -145,10 +151,10 @@ public final class HttpApi implements AutoCloseable {
 
     /** Takes no more requests, and gives those under way some time to finish. */
     public synchronized void shut() throws InterruptedException {
-        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(SECONDS_TO_FINISH);
+        Deadline deadline = clock.deadlineIn(Duration.ofSeconds(SECONDS_TO_FINISH));
         open = false;
-        while (underWay > 0 && deadline - System.nanoTime() > 0) {
-            TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+        while (underWay > 0 && !deadline.hasPassed()) {
+            TimeUnit.NANOSECONDS.timedWait(this, deadline.nanosLeft());
         }
     }
 

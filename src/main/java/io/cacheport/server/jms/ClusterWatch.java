@@ -59,7 +59,7 @@ final class ClusterWatch {
 
     /** Asks every broker once. It does nothing where there is only one. */
     void poll(List<QueueReader> readers) {
-        long askedAt = System.nanoTime();
+        long askedAt = broker.clock().nanos();
         List<ClusterNode> nodes = broker.nodes();
         Map<QueueReader, Part> homes = new HashMap<>();
         for (ClusterNode node : nodes.size() > 1 ? nodes : List.<ClusterNode>of()) {

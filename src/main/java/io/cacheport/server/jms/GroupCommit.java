@@ -70,7 +70,7 @@ final class GroupCommit {
             spoilt = sent ? null : new ActiveMQException("an answer could not be sent");
         }
         if (messages.isEmpty()) {
-            firstAdded = System.nanoTime();
+            firstAdded = session.clock().nanos();
             isOpen = true;
         }
         messages.add(message);
@@ -80,7 +80,7 @@ final class GroupCommit {
 
     /** Whether a message has waited long enough for its commit. It never blocks. */
     boolean isOverdue() {
-        return isOpen && System.nanoTime() - firstAdded > LONGEST_NANOS;
+        return isOpen && session.clock().nanos() - firstAdded > LONGEST_NANOS;
     }
 
     /** Takes the messages so far off their queue, and sends their answers. */

@@ -9,6 +9,8 @@ import io.cacheport.server.broker.Queues;
 import io.cacheport.server.port.PortClient;
 import io.cacheport.server.threads.ThreadPools;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.time.BackgroundTasks;
+import io.cacheport.time.PooledTasks;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -26,6 +28,7 @@ import org.apache.camel.CamelContext;
 import org.apache.camel.Consumer;
 import org.apache.camel.Service;
 import org.apache.camel.support.service.ServiceHelper;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,8 +37,8 @@ public final class JmsPorts implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(JmsPorts.class);
     private static final Duration TIME_TO_FINISH = Duration.ofSeconds(45);
     private static final Duration PAUSE = Duration.ofMillis(500);
-    private static final long CHECK_MILLIS = 250;
-    private static final long WATCH_MILLIS = 1000;
+    private static final Duration CHECK = Duration.ofMillis(250);
+    private static final Duration WATCH = Duration.ofSeconds(1);
     private static final int OPENING_AT_ONCE = 4;
     private static final int LEAST_WINDOW_BYTES = 16 << 10;
     private static final int MOST_WINDOW_BYTES = 1 << 20;
@@ -50,11 +53,13 @@ public final class JmsPorts implements AutoCloseable {
     private final List<EvictedTopic> topics = new CopyOnWriteArrayList<>();
     private final ExecutorService workers = ThreadPools.elastic("QueueOpener");
     private final ScheduledExecutorService timer = ThreadPools.timer("QueueTimer");
-    private final ScheduledExecutorService watchTimer = ThreadPools.timer("ClusterWatch");
+    private final ExecutorService background = ThreadPools.elastic("QueueTask");
+    private final BackgroundTasks tasks = new PooledTasks(timer, background, BrokerException.class);
     private final ClusterWatch watch;
     private final List<Service> services = new ArrayList<>();
     private volatile List<QueueReader> readers = List.of();
     private volatile List<String> blockages = List.of();
+    private volatile BackgroundTasks.@Nullable Task watching;
 
     /**
      * Makes the caches' destinations, and waits for the broker if it is away. The context must be yet to start, or what
@@ -109,7 +114,7 @@ public final class JmsPorts implements AutoCloseable {
                 if (first) {
                     LOG.warn("Waiting for the broker at {}: {}", broker, e.getMessage());
                 }
-                TimeUnit.MILLISECONDS.sleep(PAUSE.toMillis());
+                broker.clock().pauseInterruptibly(PAUSE);
             }
         }
     }
@@ -134,7 +139,7 @@ public final class JmsPorts implements AutoCloseable {
 
     /** Starts to serve the request queues, and returns when all take messages. */
     public void open() throws InterruptedException {
-        QueueReader.Shared shared = new QueueReader.Shared(broker, client, tokens, suspects, outputTtl, workers, timer);
+        QueueReader.Shared shared = new QueueReader.Shared(broker, client, tokens, suspects, outputTtl, workers, tasks);
         // What the readers fetch ahead is part of the queues, and has a share of the heap like theirs.
         long window = client.caches().budget().brokerBytes() / Math.max(1, caches.size()) / Queues.REQUEST_PORTS.size();
         int windowBytes = (int) Math.max(LEAST_WINDOW_BYTES, Math.min(window, MOST_WINDOW_BYTES));
@@ -146,7 +151,7 @@ public final class JmsPorts implements AutoCloseable {
         }
         readers = List.copyOf(all);
         watch.poll(readers); // so that each starts where its queue is read already
-        var unused = timer.scheduleWithFixedDelay(this::check, CHECK_MILLIS, CHECK_MILLIS, TimeUnit.MILLISECONDS);
+        tasks.every(CHECK, this::check);
         for (int from = 0; from < all.size(); from += OPENING_AT_ONCE) {
             List<QueueReader> some = all.subList(from, Math.min(from + OPENING_AT_ONCE, all.size()));
             some.forEach(QueueReader::start);
@@ -154,8 +159,7 @@ public final class JmsPorts implements AutoCloseable {
                 reader.awaitOpen();
             }
         }
-        unused = watchTimer.scheduleWithFixedDelay(
-                () -> watch.poll(readers), WATCH_MILLIS, WATCH_MILLIS, TimeUnit.MILLISECONDS);
+        watching = tasks.every(WATCH, () -> watch.poll(readers));
     }
 
     private void check() {
@@ -181,7 +185,10 @@ public final class JmsPorts implements AutoCloseable {
 
     /** Finishes the messages under way, and leaves the rest on their queues. The topics are still served. */
     public void shut() throws InterruptedException {
-        watchTimer.shutdown();
+        BackgroundTasks.Task polls = watching;
+        if (polls != null) {
+            polls.stop();
+        }
         readers.forEach(QueueReader::stop);
         workers.shutdown();
         if (!workers.awaitTermination(TIME_TO_FINISH.toSeconds(), TimeUnit.SECONDS)) {
@@ -192,8 +199,8 @@ public final class JmsPorts implements AutoCloseable {
 
     @Override
     public void close() {
-        watchTimer.shutdownNow();
         timer.shutdownNow();
+        background.shutdownNow();
         workers.shutdownNow();
         ServiceHelper.stopService(services);
         topics.forEach(EvictedTopic::close);

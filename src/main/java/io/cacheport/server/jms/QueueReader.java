@@ -7,10 +7,10 @@ import io.cacheport.server.broker.ClusterNode;
 import io.cacheport.server.broker.Queues;
 import io.cacheport.server.jms.QueueSubscriber.Subscription;
 import io.cacheport.server.port.PortClient;
+import io.cacheport.time.BackgroundTasks;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
@@ -45,7 +45,7 @@ final class QueueReader {
             CrashSuspects suspects,
             Duration outputTtl,
             Executor workers,
-            ScheduledExecutorService timer) {}
+            BackgroundTasks tasks) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(QueueReader.class);
     private static final long IDLE_MILLIS = 250;
@@ -149,7 +149,7 @@ final class QueueReader {
             end(subscription, new ActiveMQException("the broker has gone, or has let go of us"));
         } else if (subscription.outlet().transaction().isOverdue() && !committing.getAndSet(true)) {
             shared.workers.execute(() -> commitOverdue(subscription));
-        } else if (settling == null && System.nanoTime() - subscription.since() > PROVEN_NANOS) {
+        } else if (settling == null && shared.broker.clock().nanos() - subscription.since() > PROVEN_NANOS) {
             backoff.reset();
         }
     }
@@ -283,7 +283,7 @@ final class QueueReader {
     private void subscribeLater(@Nullable Throwable cause) {
         if (!stopping) {
             long pause = cause == null ? 0 : backoff.pauseAfter(cause);
-            var unused = shared.timer.schedule(this::start, pause, TimeUnit.MILLISECONDS);
+            shared.tasks.after(Duration.ofMillis(pause), this::start);
         }
     }
 }

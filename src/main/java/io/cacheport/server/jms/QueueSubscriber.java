@@ -6,6 +6,7 @@ import io.cacheport.server.broker.BrokerSession;
 import io.cacheport.server.broker.ClusterNode;
 import io.cacheport.server.broker.QueueManagement;
 import io.cacheport.server.broker.Queues;
+import io.cacheport.time.Clock;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
@@ -20,7 +21,7 @@ final class QueueSubscriber {
      * A consumer, on a connection of its own.
      *
      * @param brokerId empty unless the broker is one of a cluster
-     * @param since when it was opened, by {@link System#nanoTime}
+     * @param since when it was opened, by {@link Clock#nanos}
      */
     record Subscription(
             BrokerSession session,
@@ -78,7 +79,11 @@ final class QueueSubscriber {
                     session.isClustered() ? consumeInCluster(session, windowBytes) : consume(session, windowBytes);
             node = chosen;
             return new Subscription(
-                    session, session.isClustered() ? session.brokerId() : "", consumer, outlet, System.nanoTime());
+                    session,
+                    session.isClustered() ? session.brokerId() : "",
+                    consumer,
+                    outlet,
+                    session.clock().nanos());
         } catch (ActiveMQException | RuntimeException e) {
             session.close();
             throw e;

@@ -141,7 +141,7 @@ final class ReplySender {
             session.declare(Queues.plain(output));
         }
         if (!outputTtl.isZero()) {
-            reply.setExpiration(System.currentTimeMillis() + outputTtl.toMillis());
+            reply.setExpiration(session.clock().millis() + outputTtl.toMillis());
         }
         if (firstDelivery) {
             session.sendUnconfirmed(output, RoutingType.ANYCAST, reply);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.cacheport.time.Clock;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,7 +42,7 @@ class UsersTest {
 
     @Test
     void onlyALoginThatHasPassedTheSlowHashIsRecalled() {
-        Users users = new Users(file);
+        Users users = new Users(file, Clock.SYSTEM);
 
         assertThat(users.recall("ann", "ann's secret")).isNull();
         assertThat(users.logIn("ann", "ann's secret")).isEqualTo(ANN);
@@ -53,7 +54,7 @@ class UsersTest {
 
     @Test
     void aRunningServerFollowsTheFile() throws IOException {
-        Users users = new Users(file);
+        Users users = new Users(file, Clock.SYSTEM);
         users.logIn("ann", "ann's secret");
 
         assertThat(file.add(new User("ann", Role.READ), "a new secret")).isFalse();
@@ -73,7 +74,7 @@ class UsersTest {
         file.remove("bob");
 
         assertThat(Files.readAllLines(path)).hasSize(3).startsWith("# the shop");
-        assertThat(new Users(file).logIn("ann", "ann's secret")).isEqualTo(ANN);
+        assertThat(new Users(file, Clock.SYSTEM).logIn("ann", "ann's secret")).isEqualTo(ANN);
     }
 
     @Test
@@ -94,7 +95,7 @@ class UsersTest {
                 path,
                 ann + "bob:read:hunter2\nbob:hunter2:read\nbob=hunter2\n" + ann + ann.replace(":write:", ":root:"));
 
-        assertThatThrownBy(() -> new Users(file))
+        assertThatThrownBy(() -> new Users(file, Clock.SYSTEM))
                 .hasMessageContainingAll(
                         "users:2: the password is not hashed",
                         "users:3: the password is not hashed",
@@ -108,7 +109,7 @@ class UsersTest {
     void aFileWithNobodyInItIsRefused() {
         file.remove("ann");
 
-        assertThatThrownBy(() -> new Users(file)).hasMessageContaining("names no user");
+        assertThatThrownBy(() -> new Users(file, Clock.SYSTEM)).hasMessageContaining("names no user");
     }
 
     @Test

@@ -13,6 +13,7 @@ import io.cacheport.server.access.Users;
 import io.cacheport.server.access.UsersFile;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.time.Clock;
 import io.cacheport.value.Words;
 import java.io.IOException;
 import java.net.http.HttpRequest.BodyPublishers;
@@ -36,7 +37,7 @@ class RolesOverHttpTest {
 
     @BeforeAll
     static void start(@TempDir Path folder) throws Exception {
-        site = new Site(new Users(new UsersFile(Logins.write(folder.resolve("users")))));
+        site = new Site(new Users(new UsersFile(Logins.write(folder.resolve("users"))), Clock.SYSTEM));
         RouteBuilder.addRoutes(
                 site.camel,
                 routes -> routes.from("platform-http:/own")

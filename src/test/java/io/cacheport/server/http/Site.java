@@ -8,6 +8,7 @@ import io.cacheport.server.jms.RetryTokens;
 import io.cacheport.server.jms.SigningKeys;
 import io.cacheport.server.port.PortClient;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.time.Clock;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -34,10 +35,10 @@ final class Site implements AutoCloseable {
     final Web web;
     volatile List<String> troubles = List.of();
     private final HttpApi api;
-    private final BrokerClient noBroker = new BrokerClient("vm://999");
+    private final BrokerClient noBroker = new BrokerClient("vm://999", Clock.SYSTEM);
 
     Site(Users users) throws Exception {
-        api = new HttpApi(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), users, null);
+        api = new HttpApi(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), users, null, Clock.SYSTEM);
         camel.addComponent("cache", caches);
         api.serve(
                 camel,
