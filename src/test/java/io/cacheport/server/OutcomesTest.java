@@ -11,6 +11,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.camel.builder.RouteBuilder;
 import org.junit.jupiter.api.AfterAll;
@@ -26,6 +27,7 @@ class OutcomesTest {
     private static final String ENTRY = "{\"k\":1,\"v\":1}";
     private static final AtomicInteger tries = new AtomicInteger();
     private static volatile StoreException.Kind failure;
+    private static final List<String> refused = new CopyOnWriteArrayList<>();
     private static Server server;
     private static Client client;
     private static Web web;
@@ -44,10 +46,14 @@ class OutcomesTest {
                         table("a"),
                         table("b"),
                         table("failing"),
+                        table("refusing"),
                         Sheet.parse("{\"name\":\"files\",\"kind\":\"documents\"}")));
         RouteBuilder.addRoutes(server.context(), routes -> {
             routes.errorHandler(routes.noErrorHandler());
             routes.from("cache:a:output").setBody(routes.constant("nonsense")).to("cache:b");
+            routes.from("cache:refusing:error")
+                    .process(exchange -> refused.add(exchange.getMessage().getBody(String.class)))
+                    .process(exchange -> refused.add(exchange.getMessage().getBody(String.class)));
             routes.from("cache:failing:output").process(exchange -> {
                 StoreException.Kind kind = failure;
                 tries.incrementAndGet();
@@ -74,6 +80,16 @@ class OutcomesTest {
         for (String queue : List.of("DLQ", "cache.a.error", "cache.failing.error", "cache.files.error")) {
             assertThat(client.count(queue)).as(queue).isZero();
         }
+    }
+
+    @Test
+    void everyStepOfAnErrorRouteCanReadABodyThatWaitsOnDisk() throws Exception {
+        String large = "{\"nonsense\":\"" + "x".repeat(2_200_000) + "\"}";
+
+        assertThat(client.ask("cache.refusing.input", large)).contains("unknown-field");
+        assertThat(client.take("cache.refusing.error").getBody(String.class).equals(large))
+                .isTrue();
+        assertThat(refused.stream().map(large::equals)).containsExactly(true, true);
     }
 
     @Test

@@ -126,6 +126,10 @@ final class Bodies {
             buffer.get(buffer.position(), bytes);
             return () -> new ByteArrayInputStream(bytes);
         }
+        if (body instanceof SpoolBody spooled) {
+            checkSize.accept(spooled.length());
+            return spooled.spool()::open;
+        }
         Path path = path(body instanceof WrappedFile<?> wrapped ? wrapped.getFile() : body);
         if (path != null && Files.isRegularFile(path)) {
             checkSize.accept(Files.size(path));

@@ -133,15 +133,6 @@ public final class CacheConstants {
     public static final String ERROR = "CamelCacheError";
 
     /**
-     * An exchange property, not a header: an {@code io.cacheport.table.Rejection} for what a transport has found wrong with
-     * a message. The cache does not read such a message, and rejects it as it would any other.
-     */
-    public static final String REJECTION = "CamelCacheRejection";
-
-    /** An exchange property, not a header: the {@link LookupPage} that a lookup is cut to. It counts no hit or miss. */
-    public static final String PAGING = "CamelCachePaging";
-
-    /**
      * Set, as an exchange property on the {@code output}, {@code changes} and {@code evicted} ports: the rows as a {@link CacheReply}, whatever the body's
      * format.
      */

@@ -59,36 +59,38 @@ final class CacheProducer extends DefaultProducer {
                 .places()
                 .placeOfCaller(exchange, cache.portRoutes().hasRoutes());
         if (caller == null) {
-            sendInItsHeap(cache, exchange);
+            sendWithReservation(cache, exchange);
             return;
         }
         Place call = caller.enter(exchange, nameOfStep, null, false);
         boolean failed = true;
         try {
-            sendInItsHeap(cache, exchange);
+            sendWithReservation(cache, exchange);
             failed = false;
         } finally {
             caller.comeBack(exchange, call, failed);
         }
     }
 
-    /** A transport may lend the reservation that holds the message, and then closes that itself. */
-    private void sendInItsHeap(Cache cache, Exchange exchange) throws Exception {
-        Reservation lent = takeProperty(exchange, Reservation.PROPERTY) instanceof Reservation given ? given : null;
-        Reservation reservation =
-                lent != null ? lent : endpoint.getComponent().budget().newReservation();
+    /** A transport closes its own reservation. A route's message gets one that lasts for this step. */
+    private void sendWithReservation(Cache cache, Exchange exchange) throws Exception {
+        TransportContext given = TransportContext.takeFrom(exchange);
+        TransportContext transport = given != null
+                ? given
+                : new TransportContext(endpoint.getComponent().budget().newReservation());
+        Reservation reservation = transport.reservation();
         reservation.enter();
         try {
-            send(cache, exchange, reservation);
+            send(cache, exchange, transport);
         } finally {
             reservation.leave();
-            if (lent == null) {
+            if (given == null) {
                 reservation.close();
             }
         }
     }
 
-    private void send(Cache cache, Exchange exchange, Reservation reservation) throws Exception {
+    private void send(Cache cache, Exchange exchange, TransportContext transport) throws Exception {
         if (endpoint.getPort() != Port.EXPORT) {
             cache.portRoutes().checkNotSuspended(Port.OUTPUT);
         }
@@ -99,14 +101,14 @@ final class CacheProducer extends DefaultProducer {
             return;
         }
         CacheOperation operation = cache instanceof TableCache table
-                ? new TableOperation(table, endpoint, exchange)
+                ? new TableOperation(table, endpoint, exchange, transport)
                 : new DocumentOperation(((DocumentCache) cache).running(), endpoint, exchange);
         Object reply;
         try {
-            if (takeProperty(exchange, CacheConstants.REJECTION) instanceof Rejection found) {
-                throw found;
+            if (transport.rejection() != null) {
+                throw transport.rejection();
             }
-            reply = timed(cache, operation, reservation);
+            reply = timed(cache, operation, transport.reservation());
         } catch (Rejection rejection) {
             reject(cache, operation, exchange, rejection.faults());
             return;
@@ -164,7 +166,7 @@ final class CacheProducer extends DefaultProducer {
         }
     }
 
-    /** Returns the heap that a reply keeps. Making one that is not bytes took at least twice that. */
+    /** Returns the heap that a reply keeps. A reply that is not bytes keeps at most half of what was reserved to build it. */
     private static long heapOf(@Nullable Object reply, Reservation madeIn) {
         if (reply instanceof byte[] bytes) {
             return bytes.length;

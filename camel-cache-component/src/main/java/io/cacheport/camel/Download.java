@@ -3,6 +3,7 @@ package io.cacheport.camel;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import io.cacheport.memory.Spool;
 import io.cacheport.value.Words;
 import java.io.Closeable;
 import java.io.IOException;
@@ -13,8 +14,6 @@ import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLDecoder;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.Locale;
@@ -25,7 +24,7 @@ import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A document from the web, in a temporary file. So all of it has come before any is read, and it can be read again. It uses
+ * A document from the web, in a spool, so that it is complete before it is read and can be read again. It uses
  * {@link HttpURLConnection}, as the newer client refuses a host with an underscore, which containers often have.
  */
 final class Download implements Closeable {
@@ -35,7 +34,7 @@ final class Download implements Closeable {
     private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
 
     private final Address address;
-    private final Path file;
+    private final Spool file;
     private final @Nullable String contentType;
     private final boolean isGzip;
     private final boolean showsItsEnd;
@@ -138,11 +137,11 @@ final class Download implements Closeable {
         }
     }
 
-    private Path save(HttpURLConnection answer, long length) throws IOException {
+    private Spool save(HttpURLConnection answer, long length) throws IOException {
         long deadline = System.nanoTime() + LONGEST.toNanos();
-        Path saved = Files.createTempFile("cacheport-", ".source");
+        Spool saved = new Spool();
         try (InputStream in = answer.getInputStream();
-                OutputStream out = Files.newOutputStream(saved)) {
+                OutputStream out = saved.output()) {
             byte[] buffer = new byte[64 << 10];
             long size = 0;
             for (int read = in.read(buffer); read >= 0; read = in.read(buffer)) {
@@ -157,7 +156,7 @@ final class Download implements Closeable {
             }
             return saved;
         } catch (IOException e) {
-            Files.deleteIfExists(saved);
+            saved.close();
             throw new IOException(address.origin + " gives no whole answer", e);
         }
     }
@@ -178,17 +177,11 @@ final class Download implements Closeable {
     }
 
     InputStream open() throws IOException {
-        InputStream in = Files.newInputStream(file);
-        try {
-            return isGzip ? new GZIPInputStream(in, 64 << 10) : in;
-        } catch (IOException e) {
-            in.close();
-            throw e;
-        }
+        return isGzip ? new GZIPInputStream(file.open(), 64 << 10) : file.open();
     }
 
     @Override
     public void close() throws IOException {
-        Files.deleteIfExists(file);
+        file.close();
     }
 }

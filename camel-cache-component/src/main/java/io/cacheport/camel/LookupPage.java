@@ -10,7 +10,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One page of a lookup of one entry, which a transport asks for in the exchange property {@link CacheConstants#PAGING}. Pages
+ * One page of a lookup of one entry, which a transport asks for in its {@link TransportContext}. Pages
  * go by key, so following the cursors gives every match that is there throughout, once.
  */
 public final class LookupPage {

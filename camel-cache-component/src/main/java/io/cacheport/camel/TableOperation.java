@@ -1,7 +1,5 @@
 package io.cacheport.camel;
 
-import static io.cacheport.camel.CacheOperation.takeProperty;
-
 import io.cacheport.engine.DeliveryGroup;
 import io.cacheport.engine.Loader;
 import io.cacheport.engine.ReplyBudget;
@@ -36,26 +34,28 @@ final class TableOperation implements CacheOperation {
     private final CacheEndpoint endpoint;
     private final TableStep step;
     private final Exchange exchange;
+    private final TransportContext transport;
     private final TableMessage message;
     private TableOptions options;
     private boolean hasOwnOptions;
     private List<Row> rows = List.of();
     private int passedOver;
 
-    TableOperation(TableCache cache, CacheEndpoint endpoint, Exchange exchange) {
+    TableOperation(TableCache cache, CacheEndpoint endpoint, Exchange exchange, TransportContext transport) {
         this.cache = cache;
         this.sheet = cache.sheet();
         this.endpoint = endpoint;
         this.step = endpoint.step(sheet);
         this.options = step.options();
         this.exchange = exchange;
+        this.transport = transport;
         this.message = new TableMessage(endpoint.getComponent(), sheet, endpoint, exchange);
     }
 
     @Override
     @SuppressWarnings("ReferenceEquality") // a message that gives no option has the endpoint's own
     public @Nullable Object answer(Reservation reservation) throws IOException {
-        hasOwnOptions = true; // also if they are refused
+        hasOwnOptions = true; // so that the option headers are removed even if optionsFor rejects them
         options = step.optionsFor(exchange.getMessage());
         hasOwnOptions = options.given() != step.options().given();
         if (endpoint.getPort() != Port.REFRESH) {
@@ -89,8 +89,7 @@ final class TableOperation implements CacheOperation {
         }
         Object reply = message.reply(rows);
         return reply instanceof LongText
-                        && (exchange.getProperty(LongText.PROPERTY) == null
-                                || cache.portRoutes().hasRoutes())
+                        && (!transport.takesLongText() || cache.portRoutes().hasRoutes())
                 ? reply.toString()
                 : reply;
     }
@@ -98,14 +97,16 @@ final class TableOperation implements CacheOperation {
     private List<Row> apply(Intent intent, Reservation reservation) throws IOException {
         Request request = read(intent, reservation);
         ReplyBudget reply = new ReplyBudget(reservation, step.makesItsEntry() ? 0 : message.rowMarkup());
-        if (intent == Intent.LOOKUP && takeProperty(exchange, CacheConstants.PAGING) instanceof LookupPage page) {
+        LookupPage page = transport.page();
+        if (intent == Intent.LOOKUP && page != null) {
             rows = page.cut(cache.running().browse(request, reply));
             return rows;
         }
         Loader.Source loader =
                 intent == Intent.LOOKUP ? null : endpoint.getComponent().loader(sheet);
         RequestId id = RequestIds.of(exchange);
-        rows = takeProperty(exchange, DeliveryGroup.PROPERTY) instanceof DeliveryGroup group
+        DeliveryGroup group = transport.group();
+        rows = group != null
                 ? group.apply(cache.running(), request, id, reply, loader)
                 : cache.running().apply(request, id, reply, loader);
         passedOver = request.passedOver();

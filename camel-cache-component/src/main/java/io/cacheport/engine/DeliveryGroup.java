@@ -23,9 +23,6 @@ import org.jspecify.annotations.Nullable;
  * <p>One thread at a time uses it.
  */
 public final class DeliveryGroup {
-    /** The exchange property in which a queue's reader hands a cache step the group of its message. */
-    public static final String PROPERTY = "CamelCacheDeliveryGroup";
-
     private final Sheet sheet;
     private final Key key;
     private final Runnable acknowledge;

@@ -1,6 +1,7 @@
 package io.cacheport.engine;
 
 import io.cacheport.format.json.JsonRows;
+import io.cacheport.memory.Spool;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.StoredTable;
 import io.cacheport.table.Page;
@@ -9,10 +10,6 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
 import java.util.stream.Collector;
 import org.jspecify.annotations.Nullable;
 
@@ -55,13 +52,13 @@ public final class Export extends InputStream {
         return read;
     }
 
-    private InputStream fetch(int shard) throws IOException {
-        Spool spool = new Spool();
+    private InputStream fetch(int shard) {
+        Lines lines = new Lines();
         try {
-            table.snapshot(shard, Collector.<Page, Spool>of(spool::restart, Spool::add, (first, second) -> first));
-            return spool.open();
+            table.snapshot(shard, Collector.<Page, Lines>of(lines::restart, Lines::add, (first, second) -> first));
+            return lines.open();
         } catch (RuntimeException e) {
-            spool.restart();
+            lines.restart();
             throw e;
         }
     }
@@ -77,23 +74,19 @@ public final class Export extends InputStream {
         drop();
     }
 
-    /** The file goes with its channel, which the collector closes for a reader that never does. */
-    private final class Spool {
+    /** One shard's lines. If a reader never closes the export, the garbage collector closes the spool. */
+    private final class Lines {
         private final ByteArrayOutputStream lines = new ByteArrayOutputStream();
-        private @Nullable FileChannel file;
+        private @Nullable Spool file;
 
         void add(Page page) {
             try {
                 JsonRows.writeLines(sheet, page, lines);
                 if (file == null && lines.size() > MOST_IN_HEAP) {
-                    file = FileChannel.open(
-                            Files.createTempFile("cacheport-export", null),
-                            StandardOpenOption.READ,
-                            StandardOpenOption.WRITE,
-                            StandardOpenOption.DELETE_ON_CLOSE);
+                    file = new Spool();
                 }
                 if (file != null) {
-                    lines.writeTo(Channels.newOutputStream(file));
+                    lines.writeTo(file.output());
                     lines.reset();
                 }
             } catch (IOException e) {
@@ -102,7 +95,7 @@ public final class Export extends InputStream {
             }
         }
 
-        Spool restart() {
+        Lines restart() {
             try {
                 if (file != null) {
                     file.close();
@@ -115,10 +108,8 @@ public final class Export extends InputStream {
             return this;
         }
 
-        InputStream open() throws IOException {
-            return file == null
-                    ? new ByteArrayInputStream(lines.toByteArray())
-                    : Channels.newInputStream(file.position(0));
+        InputStream open() {
+            return file == null ? new ByteArrayInputStream(lines.toByteArray()) : file.openOnce();
         }
     }
 }

@@ -4,13 +4,10 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * A text that stays in its pieces. A collector that does not move large arrays may have twice the heap free that a string of
- * a hundred megabytes takes, and no one place for it.
+ * A long text that is kept in pieces. A garbage collector that does not move large arrays can fail to place a string
+ * of 100 MB, even with twice that much heap free.
  */
 public final class LongText implements CharSequence {
-    /** The exchange property with which a transport says that it takes such a reply in place of a string. */
-    public static final String PROPERTY = "CamelCacheTakesLongText";
-
     private final List<String> pieces;
     private final int[] starts;
     private final int length;

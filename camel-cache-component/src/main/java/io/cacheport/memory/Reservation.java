@@ -8,19 +8,13 @@ import org.jspecify.annotations.Nullable;
  * is not counted, so that a small message touches nothing shared.
  */
 public final class Reservation implements AutoCloseable {
-    /**
-     * The exchange property in which a transport may hand a cache step the reservation to use. The step leaves it at
-     * the size of its reply, and the transport closes it when the reply has been sent.
-     */
-    public static final String PROPERTY = "CamelCacheReservation";
-
     private static final long UNCOUNTED = 1 << 20;
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
     /** What a body of small entries takes as steps, rows and a reply, for each of its bytes. */
     private static final int HEAP_PER_BODY_BYTE = 24;
 
-    /** Over a half, so that two large messages never each hold part of what both will need. */
+    /** Reserve more than half, so that only one large message runs at a time and two can't deadlock. */
     private static final double MOST_FOR_A_BODY = 0.51;
 
     private static final ThreadLocal<@Nullable Reservation> INNERMOST = new ThreadLocal<>();
@@ -34,8 +28,9 @@ public final class Reservation implements AutoCloseable {
     }
 
     /**
-     * Marks this thread as working on the message until {@link #leave}. A route that the message feeds runs on the same
-     * thread, and what that sends to a cache must make do without this heap, rather than wait for it.
+     * Marks this thread as working on the message until {@link #leave}. A cache step that a loader or an output route
+     * runs on this thread must not wait for this heap, which is freed only after that step. The thread is the only link
+     * between the two: the user's route may send a new exchange, as a bean with a producer template does.
      */
     public void enter() {
         outer = INNERMOST.get();

@@ -3,6 +3,7 @@ package io.cacheport.camel;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cacheport.engine.DeliveryGroup;
+import io.cacheport.memory.MemoryBudget;
 import io.cacheport.sheet.Sheet;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,7 +42,9 @@ class DeliveryGroupTest {
 
     private String send(String id, String body, DeliveryGroup group) {
         Exchange exchange = routes.context.getEndpoint("cache:t").createExchange();
-        exchange.setProperty(DeliveryGroup.PROPERTY, group);
+        new TransportContext(MemoryBudget.ofJvm().newReservation())
+                .inGroup(group)
+                .attachTo(exchange);
         exchange.getMessage().setHeader(CacheConstants.REQUEST_QUEUE, "queue");
         exchange.getMessage().setHeader(CacheConstants.REQUEST_ID, id);
         exchange.getMessage().setBody(Routes.json(body));

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.cacheport.memory.MemoryBudget;
 import io.cacheport.table.Action;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
@@ -171,9 +172,14 @@ class PortsTest extends CamelTestSupport {
 
     @Test
     void whatATransportRejectsGoesToTheErrorPortUnread() {
-        template.sendBodyAndProperty(
-                "direct:prices", ADD, CacheConstants.REJECTION, new Rejection(Fault.Code.MALFORMED, "no"));
-        assertThat(received("error").get(0).getMessage().getHeaders()).containsEntry("CamelCacheError", "no");
+        TransportContext transport = new TransportContext(MemoryBudget.ofJvm().newReservation());
+        template.send("direct:prices", exchange -> {
+            exchange.getMessage().setBody(ADD);
+            transport.rejecting(new Rejection(Fault.Code.MALFORMED, "no")).attachTo(exchange);
+        });
+        Exchange rejected = received("error").get(0);
+        assertThat(rejected.getMessage().getHeaders()).containsEntry("CamelCacheError", "no");
+        assertThat(TransportContext.takeFrom(rejected)).isNull();
         assertThat(template.requestBody("cache:prices:lookup", ADD, String.class))
                 .contains("missed");
     }

@@ -2,6 +2,7 @@ package io.cacheport.server.broker;
 
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 
+import io.cacheport.memory.Spool;
 import io.cacheport.value.Sha256;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -14,8 +15,6 @@ import java.io.Reader;
 import java.io.SequenceInputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.activemq.artemis.api.core.ActiveMQBuffer;
@@ -44,7 +43,7 @@ public final class Payload implements Closeable {
     private final byte type;
     private final ByteArrayOutputStream head = new ByteArrayOutputStream(TEXT_HEAD);
     private byte[] bytes = {};
-    private @Nullable Path file;
+    private @Nullable Spool file;
 
     private Payload(byte type) {
         this.type = type;
@@ -55,7 +54,7 @@ public final class Payload implements Closeable {
         int headLength = payload.type == Message.TEXT_TYPE ? TEXT_HEAD : 0;
         if (message.isLargeMessage()) {
             try {
-                payload.spool(message, headLength);
+                payload.receive(message, headLength);
             } catch (IOException | ActiveMQException | RuntimeException e) {
                 payload.close();
                 throw e;
@@ -71,9 +70,9 @@ public final class Payload implements Closeable {
         return payload;
     }
 
-    private void spool(ClientMessage message, int headLength) throws IOException, ActiveMQException {
-        file = Files.createTempFile("cacheport-", ".body");
-        try (OutputStream rest = Files.newOutputStream(file)) {
+    private void receive(ClientMessage message, int headLength) throws IOException, ActiveMQException {
+        file = new Spool();
+        try (OutputStream rest = file.output()) {
             message.saveToOutputStream(new OutputStream() {
                 @Override
                 public void write(int b) throws IOException {
@@ -96,21 +95,20 @@ public final class Payload implements Closeable {
     }
 
     public long size() throws IOException {
-        return file == null ? bytes.length : Files.size(file);
+        return file == null ? bytes.length : file.size();
     }
 
-    /** Returns the file of a large body. */
-    @Nullable
-    public Path file() {
+    /** Returns the spool of a large body. */
+    public @Nullable Spool spool() {
         return file;
     }
 
     public byte[] bytes() throws IOException {
-        return file == null ? bytes : Files.readAllBytes(file);
+        return file == null ? bytes : file.open().readAllBytes();
     }
 
-    public InputStream open() throws IOException {
-        return file == null ? new ByteArrayInputStream(bytes) : Files.newInputStream(file);
+    public InputStream open() {
+        return file == null ? new ByteArrayInputStream(bytes) : file.open();
     }
 
     /** Returns a digest of the body's bytes. */
@@ -159,7 +157,7 @@ public final class Payload implements Closeable {
         }
     }
 
-    public Reader reader() throws IOException {
+    public Reader reader() {
         return new InputStreamReader(open(), UTF_16LE.newDecoder());
     }
 
@@ -207,7 +205,7 @@ public final class Payload implements Closeable {
     @Override
     public void close() throws IOException {
         if (file != null) {
-            Files.deleteIfExists(file);
+            file.close();
         }
     }
 

@@ -6,6 +6,7 @@ import io.cacheport.camel.CacheComponent;
 import io.cacheport.camel.CacheConstants;
 import io.cacheport.camel.CacheReply;
 import io.cacheport.camel.Port;
+import io.cacheport.camel.TransportContext;
 import io.cacheport.memory.Reservation;
 import io.cacheport.server.Failure;
 import io.cacheport.server.port.PortClient;
@@ -60,12 +61,13 @@ final class Apply extends MessageCommand {
             PortResult result;
             try (Progress progress = progress(message);
                     InputStream body = progress.open()) {
-                result = client.send(sheet.name(), message.port(), parameters, reservation, request -> {
-                    request.setBody(body);
-                    request.setHeader(Exchange.CONTENT_TYPE, message.contentType(charset));
-                    request.setHeader(CacheConstants.KEY, key);
-                    options(message).forEach((option, value) -> request.setHeader(option.header(), value));
-                });
+                result = client.send(
+                        sheet.name(), message.port(), parameters, new TransportContext(reservation), request -> {
+                            request.setBody(body);
+                            request.setHeader(Exchange.CONTENT_TYPE, message.contentType(charset));
+                            request.setHeader(CacheConstants.KEY, key);
+                            options(message).forEach((option, value) -> request.setHeader(option.header(), value));
+                        });
             }
             if (result instanceof PortResult.Failed failed) {
                 throw new Failure(message + ": " + Failure.explain(failed.exception()), failed.exception());

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.cacheport.camel.Port;
+import io.cacheport.memory.Spool;
 import io.cacheport.server.Failure;
 import io.cacheport.value.Json;
 import java.io.BufferedOutputStream;
@@ -14,8 +15,6 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.PrintStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 
 /** Shows replies: each as a table for a person, or as one line of JSON for a program. A document is shown as it is. */
 final class ReplyPrinter {
@@ -62,33 +61,30 @@ final class ReplyPrinter {
     }
 
     private interface FilePrinter {
-        void read(Path file) throws IOException;
+        void read(Spool file) throws IOException;
     }
 
     private static void viaFile(Printable reply, FilePrinter reading) throws IOException {
-        Path file = Files.createTempFile("cacheport-", ".reply");
-        try {
-            try (OutputStream spool = new BufferedOutputStream(Files.newOutputStream(file))) {
-                reply.writeTo(spool);
+        try (Spool file = new Spool()) {
+            try (OutputStream buffered = new BufferedOutputStream(file.output())) {
+                reply.writeTo(buffered);
             }
             reading.read(file);
-        } finally {
-            Files.delete(file);
         }
     }
 
-    private static JsonParser parser(Path file) throws IOException {
-        return Json.FACTORY.createParser(file.toFile());
+    private static JsonParser parser(Spool file) throws IOException {
+        return Json.FACTORY.createParser(file.open());
     }
 
-    private void text(Path file) throws IOException {
-        try (BufferedReader lines = new BufferedReader(new InputStreamReader(Files.newInputStream(file), UTF_8))) {
+    private void text(Spool file) throws IOException {
+        try (BufferedReader lines = new BufferedReader(new InputStreamReader(file.open(), UTF_8))) {
             lines.lines().map(ReplyTable::plain).forEach(out::println);
         }
     }
 
     /** Enriched records keep the shape that they came in. Several lines of them become one array. */
-    private void oneLine(Path file) throws IOException {
+    private void oneLine(Spool file) throws IOException {
         boolean several;
         try (JsonParser records = parser(file)) {
             several = records.nextToken() == JsonToken.START_OBJECT

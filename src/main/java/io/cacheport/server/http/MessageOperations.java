@@ -9,9 +9,9 @@ import io.cacheport.camel.DocumentOption;
 import io.cacheport.camel.LookupPage;
 import io.cacheport.camel.MessageOption;
 import io.cacheport.camel.Port;
+import io.cacheport.camel.TransportContext;
 import io.cacheport.format.Body;
 import io.cacheport.format.Format;
-import io.cacheport.format.LongText;
 import io.cacheport.server.access.Role;
 import io.cacheport.server.port.ContentTypes;
 import io.cacheport.server.port.PortClient;
@@ -88,11 +88,11 @@ final class MessageOperations {
         if (accepted(request) != null || request.body().isTooLarge()) {
             headers.put(CacheConstants.REPLY_FORMAT, format);
         }
-        PortResult.Answered reply = send(request, port, format, message -> {
-            message.getHeaders().putAll(headers);
-            requireNonNull(message.getExchange()).setProperty(LongText.PROPERTY, true);
-            message.setBody(content(request));
-        });
+        PortResult.Answered reply =
+                send(request, port, format, transport(request).takingLongText(), message -> {
+                    message.getHeaders().putAll(headers);
+                    message.setBody(content(request));
+                });
         return port == Port.READ
                 ? document(cache, reply)
                 : HttpReply.of(200, port.answersWithCounts() ? Format.JSON : format, text(reply));
@@ -104,10 +104,8 @@ final class MessageOperations {
 
     /** Returns the rows, in JSON, that a lookup of one entry gives: a page of them, or all. */
     String lookUp(ApiRequest request, String entry, @Nullable LookupPage page) throws IOException {
-        return text(send(request, Port.LOOKUP, Format.JSON, message -> {
-                    requireNonNull(message.getExchange()).setProperty(CacheConstants.PAGING, page);
-                    message.setBody(entry);
-                }))
+        TransportContext transport = transport(request).forPage(page);
+        return text(send(request, Port.LOOKUP, Format.JSON, transport, message -> message.setBody(entry)))
                 .toString();
     }
 
@@ -134,17 +132,22 @@ final class MessageOperations {
 
     private PortResult.Answered sendEmpty(ApiRequest request, Port port, Map<String, Object> headers)
             throws IOException {
-        return send(request, port, Format.JSON, message -> {
+        return send(request, port, Format.JSON, transport(request), message -> {
             message.getHeaders().putAll(headers);
             message.setBody("");
         });
     }
 
+    private static TransportContext transport(ApiRequest request) {
+        return new TransportContext(request.reservation());
+    }
+
     /** A rejection goes to the caller alone, and not to the routes on the error port. */
-    private PortResult.Answered send(ApiRequest request, Port port, Format format, PortClient.MessageFiller filler)
+    private PortResult.Answered send(
+            ApiRequest request, Port port, Format format, TransportContext transport, PortClient.MessageFiller filler)
             throws IOException {
         String options = port == Port.READ ? "?onReject=throw&apiOnly=true" : "?onReject=throw";
-        PortResult result = client.send(request.cache().sheet().name(), port, options, request.reservation(), filler);
+        PortResult result = client.send(request.cache().sheet().name(), port, options, transport, filler);
         if (result instanceof PortResult.Rejected rejected) {
             throw new HttpRefusal(
                     HttpReply.rejected(rejected.code(), format, rejected.rows().toString()));

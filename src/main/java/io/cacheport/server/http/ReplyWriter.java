@@ -2,16 +2,13 @@ package io.cacheport.server.http;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.memory.Reservation;
+import io.cacheport.memory.Spool;
 import io.vertx.core.Context;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.ext.web.RoutingContext;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -115,14 +112,9 @@ final class ReplyWriter {
             return;
         }
         try (InputStream source = rest) {
-            FileChannel file = FileChannel.open(
-                    Files.createTempFile("cacheport-", ".reply"),
-                    StandardOpenOption.READ,
-                    StandardOpenOption.WRITE,
-                    StandardOpenOption.DELETE_ON_CLOSE);
-            rest = Channels.newInputStream(file);
-            source.transferTo(Channels.newOutputStream(file));
-            file.position(0);
+            Spool spool = new Spool();
+            rest = spool.openOnce();
+            source.transferTo(spool.output());
             inHeap = false;
             reservation.close();
         } catch (IOException | RuntimeException e) {

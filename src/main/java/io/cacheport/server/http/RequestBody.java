@@ -1,9 +1,9 @@
 package io.cacheport.server.http;
 
-import static java.nio.file.StandardOpenOption.APPEND;
-
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.cacheport.camel.SpoolBody;
 import io.cacheport.format.Body;
+import io.cacheport.memory.Spool;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.buffer.Buffer;
@@ -12,11 +12,10 @@ import io.vertx.ext.web.RoutingContext;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
+import org.apache.camel.util.IOHelper;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,7 +42,7 @@ final class RequestBody {
     private boolean spilled;
 
     @GuardedBy("this")
-    private @Nullable Path file;
+    private @Nullable Spool file;
 
     @GuardedBy("this")
     private boolean discarded;
@@ -124,8 +123,8 @@ final class RequestBody {
     private synchronized void append(Buffer bytes) {
         try {
             if (!discarded) {
-                file = file != null ? file : Files.createTempFile("cacheport-upload", null);
-                Files.write(file, bytes.getBytes(), APPEND);
+                file = file != null ? file : new Spool();
+                file.output().write(bytes.getBytes());
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -141,18 +140,17 @@ final class RequestBody {
         return size;
     }
 
-    /** Returns the body for a Camel message: its bytes, or the file that holds them. */
+    /** Returns the body for a Camel message: its bytes, or a stream of them. */
     synchronized Object content() {
-        return file != null ? file : pending.getBytes();
+        return file != null ? new SpoolBody(file) : pending.getBytes();
     }
 
-    Body.Bytes bytes() {
-        Object content = content();
-        return new Body.Bytes(
-                () -> content instanceof Path path
-                        ? Files.newInputStream(path)
-                        : new ByteArrayInputStream((byte[]) content),
-                null);
+    synchronized Body.Bytes bytes() {
+        if (file != null) {
+            return new Body.Bytes(file::open, null);
+        }
+        byte[] content = pending.getBytes();
+        return new Body.Bytes(() -> new ByteArrayInputStream(content), null);
     }
 
     synchronized void discard() {
@@ -160,12 +158,6 @@ final class RequestBody {
         pending = Buffer.buffer(0);
         sharedBytes.release(bytesTaken);
         bytesTaken = 0;
-        try {
-            if (file != null) {
-                Files.deleteIfExists(file);
-            }
-        } catch (IOException e) {
-            LOG.warn("Can't delete the upload {}: {}", file, e.toString());
-        }
+        IOHelper.close(file, "the spool of an upload", LOG);
     }
 }

@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cacheport.camel.CacheConstants;
+import io.cacheport.camel.SpoolBody;
 import io.cacheport.format.Format;
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.memory.Reservation;
+import io.cacheport.memory.Spool;
 import io.cacheport.server.broker.Payload;
 import io.cacheport.server.broker.ReplyTo;
 import io.cacheport.server.port.ContentTypes;
@@ -18,12 +20,11 @@ import io.cacheport.table.Rejection;
 import io.cacheport.value.Words;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.OutputStreamWriter;
 import java.io.Reader;
 import java.io.Writer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -49,7 +50,7 @@ final class JmsRequest implements Closeable {
     private final Payload payload;
     private final MemoryBudget budget;
     private final Reservation reservation;
-    private @Nullable Path transcoded;
+    private @Nullable Spool transcoded;
 
     JmsRequest(Sheet sheet, Envelope envelope, Payload payload, MemoryBudget budget, Reservation reservation) {
         this.sheet = sheet;
@@ -108,16 +109,16 @@ final class JmsRequest implements Closeable {
     }
 
     private @Nullable Object body(org.apache.camel.Message message) throws IOException {
-        Path file = payload.file();
+        Spool file = payload.spool();
         return switch (payload.type()) {
             case Message.TEXT_TYPE -> file == null ? payload.text() : longText(file, message);
-            case Message.BYTES_TYPE, Message.DEFAULT_TYPE -> file == null ? payload.bytes() : file.toFile();
+            case Message.BYTES_TYPE, Message.DEFAULT_TYPE -> file == null ? payload.bytes() : new SpoolBody(file);
             case Message.MAP_TYPE -> {
                 message.setHeader(CacheConstants.REPLY_FORMAT, Format.JSON);
                 yield map();
             }
             default -> {
-                message.setBody(file == null ? payload.bytes() : file.toFile());
+                message.setBody(file == null ? payload.bytes() : new SpoolBody(file));
                 message.setHeader(CacheConstants.REPLY_FORMAT, Format.JSON);
                 throw rejection(
                         Fault.Code.MALFORMED,
@@ -127,7 +128,7 @@ final class JmsRequest implements Closeable {
     }
 
     /** The limit is on text as UTF-8. One with more characters than that is left as it is, to be refused at once. */
-    private @Nullable Object longText(Path file, org.apache.camel.Message message) throws IOException {
+    private @Nullable Object longText(Spool file, org.apache.camel.Message message) throws IOException {
         if (sheet.kind() == Sheet.Kind.DOCUMENTS) {
             return document();
         }
@@ -137,17 +138,17 @@ final class JmsRequest implements Closeable {
         }
         if (payload.size() / 2 > Limits.MESSAGE_BYTES) {
             declare(UTF_16LE, message);
-            return file.toFile();
+            return new SpoolBody(file);
         }
-        transcoded = Files.createTempFile("cacheport-", ".text");
+        transcoded = new Spool();
         try (Reader in = payload.reader();
-                Writer out = Files.newBufferedWriter(transcoded)) {
+                Writer out = new OutputStreamWriter(transcoded.output(), UTF_8.newEncoder())) {
             in.transferTo(out);
         } catch (CharacterCodingException e) {
             throw rejection(Fault.Code.MALFORMED, "the text holds half a surrogate pair; send whole characters");
         }
         declare(UTF_8, message);
-        return transcoded.toFile();
+        return new SpoolBody(transcoded);
     }
 
     /** A document comes back as what it was saved as, so a text must stay a string. */
@@ -200,7 +201,7 @@ final class JmsRequest implements Closeable {
     public void close() throws IOException {
         try (payload) {
             if (transcoded != null) {
-                Files.deleteIfExists(transcoded);
+                transcoded.close();
             }
         }
     }

@@ -160,7 +160,7 @@ public final class KeptMessage implements Closeable {
     /** Returns null for any other message, and for a map so large that it is not in the heap. */
     private @Nullable String mapAsJson() throws IOException {
         Map<String, Object> members =
-                payload.type() == Message.MAP_TYPE && payload.file() == null ? payload.map() : null;
+                payload.type() == Message.MAP_TYPE && payload.spool() == null ? payload.map() : null;
         return members == null
                 ? null
                 : JsonNodeFactory.instance.pojoNode(members).toString();

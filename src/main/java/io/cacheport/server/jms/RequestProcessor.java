@@ -1,10 +1,9 @@
 package io.cacheport.server.jms;
 
-import static java.util.Objects.requireNonNull;
-
 import io.cacheport.camel.Cache;
 import io.cacheport.camel.CacheConstants;
 import io.cacheport.camel.Port;
+import io.cacheport.camel.TransportContext;
 import io.cacheport.engine.DeliveryGroup;
 import io.cacheport.memory.Reservation;
 import io.cacheport.server.broker.BrokerSession;
@@ -210,10 +209,9 @@ final class RequestProcessor {
     private PortResult apply(
             JmsRequest request, MessageIdentity identity, Reservation reservation, @Nullable DeliveryGroup group)
             throws IOException {
-        return client.send(sheet.name(), port, "", reservation, message -> {
+        return client.send(sheet.name(), port, "", new TransportContext(reservation).inGroup(group), message -> {
             message.setHeader(CacheConstants.REQUEST_QUEUE, identity.source());
             message.setHeader(CacheConstants.REQUEST_ID, identity.id());
-            requireNonNull(message.getExchange()).setProperty(DeliveryGroup.PROPERTY, group);
             request.fill(message);
         });
     }

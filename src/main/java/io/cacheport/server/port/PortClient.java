@@ -6,6 +6,7 @@ import io.cacheport.camel.CacheComponent;
 import io.cacheport.camel.CacheConstants;
 import io.cacheport.camel.CacheRejectedException;
 import io.cacheport.camel.Port;
+import io.cacheport.camel.TransportContext;
 import io.cacheport.memory.Reservation;
 import io.cacheport.store.StoreException;
 import io.cacheport.table.Fault;
@@ -86,15 +87,15 @@ public final class PortClient {
      * @param options the endpoint's options, as in its URI from the question mark on, or empty
      * @throws IOException if the filler does; nothing has been sent then
      */
-    public PortResult send(String cache, Port port, String options, Reservation reservation, MessageFiller filler)
+    public PortResult send(String cache, Port port, String options, TransportContext transport, MessageFiller filler)
             throws IOException {
         Endpoint endpoint = endpoint(new Target(cache, port, options));
         Exchange exchange = endpoint.createExchange();
-        exchange.setProperty(Reservation.PROPERTY, reservation);
         try {
             filler.fill(exchange.getMessage());
+            transport.attachTo(exchange);
         } catch (Rejection rejection) {
-            exchange.setProperty(CacheConstants.REJECTION, rejection);
+            transport.rejecting(rejection).attachTo(exchange);
         } catch (StoreException e) {
             return classify(e);
         }
