@@ -1,6 +1,9 @@
 package io.cacheport.server;
 
+import com.hazelcast.core.Hazelcast;
+import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.store.Cluster;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -25,6 +28,13 @@ public final class Servers {
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             return free.getLocalPort();
         }
+    }
+
+    /** Starts a Hazelcast member that is a cluster of its own. */
+    public static HazelcastInstance loneMember() throws IOException {
+        int port = freePort();
+        return Hazelcast.newHazelcastInstance(
+                Cluster.member(InetAddress.getLoopbackAddress(), port, List.of("127.0.0.1:" + port), 1));
     }
 
     static Sheet example(String name) {

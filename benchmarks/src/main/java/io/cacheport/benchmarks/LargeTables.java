@@ -41,10 +41,10 @@ record LargeTables(Report report) {
         try (Rig rig = new Rig(Peer.SOURCED, Load.THOUSAND)) {
             for (int round = 0; round < ROUNDS; round++) {
                 replaces[round] = seconds(() -> rig.send("replace", sent));
-                Path next = Files.writeString(rig.source.resolveSibling("next"), saved);
+                Path next = Files.writeString(rig.source().resolveSibling("next"), saved);
                 Files.setLastModifiedTime(
                         next, FileTime.fromMillis(round)); // a file that is new is left alone for a second
-                Files.move(next, rig.source, StandardCopyOption.ATOMIC_MOVE);
+                Files.move(next, rig.source(), StandardCopyOption.ATOMIC_MOVE);
                 loads[round] = seconds(() -> rig.send("refresh", ""));
             }
         }

@@ -103,8 +103,8 @@ public enum Peer {
             case VERSIONED -> route.to(rig.cache(sheet.version("stock")));
             case INDEXED -> route.to(rig.cache(Work.indexedSheet()));
             case SOURCED -> {
-                Files.writeString(rig.source, Forms.csv(Work.message(0, 1, key -> Work.write(key, key))));
-                route.to(rig.cache(sheet.source("file:" + rig.source)));
+                Files.writeString(rig.source(), Forms.csv(Work.message(0, 1, key -> Work.write(key, key))));
+                route.to(rig.cache(sheet.source("file:" + rig.source())));
             }
             case CSV -> route.to(rig.cache(sheet) + "?format=csv");
             case GET -> route.to(rig.cache(sheet) + ":get?key.sku=${header.sku}&key.region=${header.region}");

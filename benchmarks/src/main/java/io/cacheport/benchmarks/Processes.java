@@ -2,8 +2,9 @@ package io.cacheport.benchmarks;
 
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** The cases that time whole commands. */
@@ -52,8 +53,8 @@ record Processes(Report report) {
 
     void commands() throws Exception {
         Launcher launcher = Launcher.inNewFolder();
-        double tenth = apply(launcher, 100_000);
-        double million = apply(launcher, 1_000_000);
+        double tenth = apply(launcher, ENTRIES, lines(100_000));
+        double million = apply(launcher, ENTRIES, lines(1_000_000));
         report.figure(
                 "`apply` in a 400 MB heap: time for 1,000,000 entries (" + Report.round(million)
                         + " s) against 100,000",
@@ -70,24 +71,21 @@ record Processes(Report report) {
             double sent = run(launcher, "send", "--jms-port=" + served.jmsPort, "prices", ENTRIES);
             report.figure("`send` of 1,000,000 entries: time against `apply`", sent / million, "×");
         }
-        Files.delete(launcher.folder().resolve(ENTRIES));
+        for (String name : List.of(ENTRIES, "half.json", "half.csv", "half.xml")) {
+            Files.delete(launcher.folder().resolve(name));
+        }
     }
 
-    private static double apply(Launcher launcher, int entries) throws IOException, InterruptedException {
-        Files.write(
-                launcher.folder().resolve(ENTRIES),
-                IntStream.range(0, entries)
-                        .mapToObj(key -> Work.write(key, key))
-                        .toList());
-        return run(launcher, "apply", Launcher.SHEET, ENTRIES);
+    private static String lines(int entries) {
+        return IntStream.range(0, entries)
+                .mapToObj(key -> Work.write(key, key) + "\n")
+                .collect(Collectors.joining());
     }
 
     private static double apply(Launcher launcher, String name, String message)
             throws IOException, InterruptedException {
-        Path file = Files.writeString(launcher.folder().resolve(name), message);
-        double seconds = run(launcher, "apply", Launcher.SHEET, name);
-        Files.delete(file);
-        return seconds;
+        Files.writeString(launcher.folder().resolve(name), message);
+        return run(launcher, "apply", Launcher.SHEET, name);
     }
 
     private static double run(Launcher launcher, String... command) throws IOException, InterruptedException {

@@ -15,6 +15,7 @@ import org.apache.camel.ProducerTemplate;
 import org.apache.camel.impl.DefaultCamelContext;
 import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.model.RoutesDefinition;
+import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteDataSource;
 
 /** A peer's route, running. */
@@ -26,21 +27,18 @@ final class Rig implements AutoCloseable {
 
     final Grid grid;
 
-    /** The file that {@link Peer#SOURCED} follows. */
-    final Path source;
-
     final CacheComponent caches = new CacheComponent();
     private final DefaultCamelContext context = new DefaultCamelContext();
     private final RoutesDefinition routes = new RoutesDefinition();
     private final ProducerTemplate template;
     private final Endpoint work;
     private final Load load;
+    private @Nullable Path source;
 
     Rig(Peer peer, Load load) throws Exception {
         this.load = load;
         grid = new Grid(load.members());
         try {
-            source = grid.folder().resolve("prices.csv").toAbsolutePath();
             peer.build(this, from(WORK), load.sheet());
             context.start();
             if (context.hasComponent("cache") == null) {
@@ -54,6 +52,14 @@ final class Rig implements AutoCloseable {
         }
         template = context.createProducerTemplate();
         work = context.getEndpoint(WORK);
+    }
+
+    /** Returns the file that {@link Peer#SOURCED} follows. */
+    Path source() throws IOException {
+        if (source == null) {
+            source = grid.folder().resolve("prices.csv").toAbsolutePath();
+        }
+        return source;
     }
 
     RouteDefinition from(String uri) {

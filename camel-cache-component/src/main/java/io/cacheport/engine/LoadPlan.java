@@ -26,6 +26,12 @@ final class LoadPlan {
     private final Key key;
     private final Request request;
 
+    /** Whether every write is judged against the stored entry, by its version or a check. */
+    private final boolean judgesWrites;
+
+    /** Whether a field that a write leaves out is kept, or computed, from the stored entry. */
+    private final boolean keepsOrComputes;
+
     /** The identity of each step's key, or null if that is not whole. */
     private final List<@Nullable String> identities;
 
@@ -47,6 +53,9 @@ final class LoadPlan {
         this.sheet = sheet;
         this.key = key;
         this.request = request;
+        this.judgesWrites = sheet.versioning() != null || !sheet.checks().isEmpty();
+        this.keepsOrComputes =
+                sheet.update() == Sheet.Update.MERGE || !sheet.formulas().isEmpty();
         this.deletedMatches = new PartialKeys(key);
         this.identities = new ArrayList<>(request.steps().size());
         for (Step step : request.steps()) {
@@ -82,9 +91,7 @@ final class LoadPlan {
     }
 
     private boolean dependsOnEntry(Step.Write write) {
-        boolean keepsOrComputes =
-                sheet.update() == Sheet.Update.MERGE || !sheet.formulas().isEmpty();
-        return sheet.versioning() != null || !sheet.checks().isEmpty() || (keepsOrComputes && leavesFieldsOut(write));
+        return judgesWrites || (keepsOrComputes && leavesFieldsOut(write));
     }
 
     private boolean leavesFieldsOut(Step.Write write) {

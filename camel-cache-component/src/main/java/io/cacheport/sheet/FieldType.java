@@ -1,7 +1,6 @@
 package io.cacheport.sheet;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cacheport.value.Addresses;
 import io.cacheport.value.Dates;
@@ -99,11 +98,6 @@ public enum FieldType {
     /** Returns stored text as the Java value of this type: an {@code Integer}, a {@code LocalDate}, and so on. */
     public Object toJava(String stored) {
         return toJava.apply(stored);
-    }
-
-    /** The same, of stored text in UTF-8. */
-    public Object toJava(byte[] stored, int offset, int count) {
-        return toJava(new String(stored, offset, count, UTF_8));
     }
 
     /** Returns stored text as a JSON value. */

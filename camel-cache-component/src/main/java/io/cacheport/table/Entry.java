@@ -102,7 +102,7 @@ public final class Entry implements Formula.Values {
         List<Field> fields = sheet.fields();
         forEach(fields.size(), (position, utf8, offset, count) -> {
             Field field = fields.get(position);
-            values.put(field.name(), field.type().toJava(utf8, offset, count));
+            values.put(field.name(), field.type().toJava(new String(utf8, offset, count, UTF_8)));
         });
         return values;
     }

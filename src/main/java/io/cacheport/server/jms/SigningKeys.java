@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.map.IMap;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -57,15 +58,19 @@ public final class SigningKeys {
 
     /** Returns every key, with the one to sign with first. */
     synchronized List<String> get() {
-        String own = keys;
-        keys = cluster == null
-                ? joined(null, own)
-                : requireNonNull(cluster.<String, String>getMap("cacheport.keys")
-                        .compute("retry", (name, shared) -> joined(shared, own)));
+        keys = cluster == null ? joined(null, keys) : agreed(cluster.getMap("cacheport.keys"), keys);
         if (!keys.equals(saved)) {
             save();
         }
         return keys.lines().toList();
+    }
+
+    /** Writes to the cluster only if that lacks one of this server's keys. */
+    private static String agreed(IMap<String, String> shared, String own) {
+        String known = shared.get("retry");
+        return joined(known, own).equals(known)
+                ? requireNonNull(known)
+                : requireNonNull(shared.compute("retry", (name, latest) -> joined(latest, own)));
     }
 
     private static String joined(@Nullable String shared, String own) {

@@ -2,11 +2,8 @@ package io.cacheport.server.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
-import io.cacheport.store.Cluster;
-import java.net.InetAddress;
-import java.net.ServerSocket;
+import io.cacheport.server.Servers;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -14,13 +11,7 @@ class HealthTest {
 
     @Test
     void aServerIsHealthyOnlyFromItsStartUntilItsStoreIsGone() throws Exception {
-        InetAddress loopback = InetAddress.getLoopbackAddress();
-        int port;
-        try (ServerSocket free = new ServerSocket(0, 1, loopback)) {
-            port = free.getLocalPort();
-        }
-        HazelcastInstance store =
-                Hazelcast.newHazelcastInstance(Cluster.member(loopback, port, List.of("127.0.0.1:" + port), 1));
+        HazelcastInstance store = Servers.loneMember();
         try (Site site = new Site(null)) {
             Web web = site.web;
             site.caches.setHazelcastInstance(store);

@@ -2,12 +2,9 @@ package io.cacheport.server.jms;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
-import io.cacheport.store.Cluster;
+import io.cacheport.server.Servers;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -20,13 +17,7 @@ class SigningKeysTest {
 
     /** Starts servers in turn in a new cluster, and returns the keys that each then has. */
     private List<List<String>> start(String... servers) throws IOException {
-        InetAddress loopback = InetAddress.getLoopbackAddress();
-        int port;
-        try (ServerSocket free = new ServerSocket(0, 1, loopback)) {
-            port = free.getLocalPort();
-        }
-        HazelcastInstance cluster =
-                Hazelcast.newHazelcastInstance(Cluster.member(loopback, port, List.of("127.0.0.1:" + port), 1));
+        HazelcastInstance cluster = Servers.loneMember();
         try {
             SigningKeys[] started = new SigningKeys[servers.length];
             for (int i = 0; i < servers.length; i++) {

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class JavaObjects {
     private final ObjectMapper mapper;
     private final JavaRecords records;
+    private final RecordCopier copier;
 
     /**
      * Sees objects as this mapper does, with their annotations and the application's modules. Its settings that would
@@ -46,11 +47,12 @@ public final class JavaObjects {
                 .enable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
                 .configure(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES, false);
         records = new JavaRecords(mapper);
+        copier = new RecordCopier(mapper, records);
     }
 
     /** Takes objects as a message. Nothing is read yet. */
     public ObjectMessage open(Sheet sheet, Object body, FormatOptions options) {
-        return new ObjectMessage(sheet, body, options, mapper, records);
+        return new ObjectMessage(sheet, body, options, mapper, records, copier);
     }
 
     /**

@@ -39,6 +39,7 @@ public final class ObjectMessage {
     private final Object body;
     private final ObjectMapper mapper;
     private final JavaRecords records;
+    private final RecordCopier copier;
 
     private final FormatOptions options;
     private final ObjectPaths paths;
@@ -46,13 +47,20 @@ public final class ObjectMessage {
     /** The objects to enrich, kept because an iterator gives them only once. */
     private final List<@Nullable Object> kept = new ArrayList<>();
 
-    ObjectMessage(Sheet sheet, Object body, FormatOptions options, ObjectMapper mapper, JavaRecords records) {
+    ObjectMessage(
+            Sheet sheet,
+            Object body,
+            FormatOptions options,
+            ObjectMapper mapper,
+            JavaRecords records,
+            RecordCopier copier) {
         this.options = options;
-        this.paths = new ObjectPaths(records, requireNonNullElse(options.records(), NodePath.ROOT));
+        this.paths = new ObjectPaths(records, copier, requireNonNullElse(options.records(), NodePath.ROOT));
         this.sheet = sheet;
         this.body = body instanceof Optional<?> optional && optional.isPresent() ? optional.get() : body;
         this.mapper = mapper;
         this.records = records;
+        this.copier = copier;
     }
 
     /**
@@ -163,8 +171,8 @@ public final class ObjectMessage {
             enriched.add(paths.forEachRecord(
                     requireNonNull(root),
                     (record, around) -> into == null
-                            ? records.with(sheet, record, enrichment.next(), enrichment.fields())
-                            : records.withIn(sheet, record, into, enrichment.next(), enrichment.fields())));
+                            ? copier.with(sheet, record, enrichment.next(), enrichment.fields())
+                            : copier.withIn(sheet, record, into, enrichment.next(), enrichment.fields())));
         }
         return kept.size() == 1 && kept.get(0) == body
                 ? requireNonNull(enriched.get(0))

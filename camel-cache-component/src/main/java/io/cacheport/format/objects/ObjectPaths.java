@@ -29,13 +29,15 @@ final class ObjectPaths {
     }
 
     private final JavaRecords records;
+    private final RecordCopier copier;
     private final NodePath path;
     private final RecordSearch search;
     private @Nullable RequestBuilder readsTwice;
 
     /** Takes the path of a message's records. */
-    ObjectPaths(JavaRecords records, NodePath path) {
+    ObjectPaths(JavaRecords records, RecordCopier copier, NodePath path) {
         this.records = records;
+        this.copier = copier;
         this.path = path;
         this.search = new RecordSearch(path);
     }
@@ -119,7 +121,7 @@ final class ObjectPaths {
         around.add(value);
         Object inner = walk(members.get(step), around, visitor);
         around.remove(level);
-        return inner == members.get(step) ? given : records.withMember(value, step, requireNonNull(inner));
+        return inner == members.get(step) ? given : copier.withMember(value, step, requireNonNull(inner));
     }
 
     private static @Nullable Object plain(@Nullable Object value) {
