@@ -1,6 +1,5 @@
 package io.cacheport.persist;
 
-import io.cacheport.shard.Restoration;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.time.Clock;
 import io.cacheport.time.Deadline;
@@ -77,13 +76,7 @@ public final class Database implements AutoCloseable {
             // This fails too, unless the tables were missing.
             format = inTransaction(session -> Schema.create(session, dialect()));
         }
-        if (format != Restoration.FORMAT) {
-            throw new DatabaseException(
-                    DatabaseException.Kind.UNSUITABLE,
-                    "The database has version " + format + " of Cacheport's tables, and this release knows version "
-                            + Restoration.FORMAT + "; use the release that wrote it, or a later one",
-                    null);
-        }
+        StoredForm.checkReadable(format);
     }
 
     /** Returns its part that keeps one shard. */

@@ -1,6 +1,5 @@
 package io.cacheport.persist;
 
-import io.cacheport.shard.Restoration;
 import java.sql.SQLException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,8 +42,24 @@ final class Schema {
         }
         if (format(session) == 0) {
             LOG.info("The database has no tables of Cacheport's yet, so every persistent cache starts empty");
-            session.update("INSERT INTO cacheport_format VALUES (?)", Restoration.FORMAT);
+            session.update("INSERT INTO cacheport_format VALUES (?)", StoredForm.VERSION);
         }
         return format(session);
+    }
+
+    /**
+     * Brings the tables to this release's version, in the transaction of a shard's first write. Until then the release
+     * that wrote them can still use them, as after a start that was refused.
+     */
+    static void upgrade(Session session) throws SQLException {
+        int format = format(session);
+        StoredForm.checkReadable(format);
+        if (format < StoredForm.VERSION) {
+            LOG.info(
+                    "The database goes from version {} to {}, which earlier releases refuse",
+                    format,
+                    StoredForm.VERSION);
+            session.update("INSERT INTO cacheport_format VALUES (?) ON CONFLICT DO NOTHING", StoredForm.VERSION);
+        }
     }
 }

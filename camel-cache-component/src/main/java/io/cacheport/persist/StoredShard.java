@@ -1,13 +1,11 @@
 package io.cacheport.persist;
 
-import io.cacheport.shard.CommitCodecs;
 import io.cacheport.shard.Position;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.Restoration;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Change;
 import io.cacheport.table.Row;
-import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -19,7 +17,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One shard in the database: its {@link Head}, a checkpoint, and the commits since that.
+ * One shard in the database: its {@link Head}, a checkpoint, and the commits since that, in their {@link StoredForm}.
  *
  * <p>Any server may write any of them. Each write is a transaction that first updates the head, on condition that it is
  * still as the writer knows it and that its fence is the writer's term. So commits go in once and in order, and an
@@ -85,7 +83,9 @@ public final class StoredShard {
                     .isPresent()) {
                 throw new IOException("cache " + cache + " has data, but no row in cacheport_shards");
             }
-            session.update(INSERT_PIECE, cache, shard, 0L, 0, Pieces.withChecksum(blank.bytes(), blank.bytes().length));
+            Schema.upgrade(session);
+            byte[] piece = StoredForm.firstPiece(blank.bytes());
+            session.update(INSERT_PIECE, cache, shard, 0L, 0, Pieces.withChecksum(piece, piece.length));
         }
         return head(session).orElseThrow();
     }
@@ -103,6 +103,7 @@ public final class StoredShard {
     }
 
     private Restoration read(Session session, Head head) throws SQLException, IOException {
+        StoredForm.checkReadable(Schema.format(session)); // a later release may have come since this server started
         try {
             Restoration restoration;
             try (ResultSet pieces = session.query(
@@ -110,13 +111,13 @@ public final class StoredShard {
                     cache,
                     shard,
                     head.checkpoint())) {
-                restoration = new Restoration(new DataInputStream(new Pieces.Input(pieces)));
+                restoration = StoredForm.readCheckpoint(new Pieces.Input(pieces));
             }
             try (ResultSet pieces = session.query(
                     "SELECT content FROM cacheport_commits" + SHARD + " ORDER BY place, piece", cache, shard)) {
-                DataInputStream commits = new DataInputStream(new Pieces.Input(pieces));
+                Pieces.Input commits = new Pieces.Input(pieces);
                 while (restoration.position().sequence() < head.position().sequence()) {
-                    restoration.replay(commits);
+                    restoration.replay(StoredForm.readCommit(commits));
                 }
                 if (!restoration.position().equals(head.position()) || hasLaterCommits(session, head)) {
                     throw new IOException("its rows disagree");
@@ -165,6 +166,7 @@ public final class StoredShard {
                             == 0) {
                         return Optional.<Head>empty();
                     }
+                    Schema.upgrade(session);
                     dropUnfinished(session);
                     return head(session);
                 })
@@ -205,7 +207,7 @@ public final class StoredShard {
                     piece,
                     content)))) {
                 for (Response.Applied commit : commits) {
-                    CommitCodecs.APPLIED.write(out, commit);
+                    StoredForm.writeCommit(out, commit);
                 }
             }
             return true;
@@ -249,7 +251,7 @@ public final class StoredShard {
     private long write(long number, Iterator<byte[]> pieces) {
         long bytes = 0;
         for (int piece = 0; pieces.hasNext(); piece++) {
-            byte[] content = pieces.next();
+            byte[] content = piece == 0 ? StoredForm.firstPiece(pieces.next()) : pieces.next();
             Object[] row = {cache, shard, number, piece, Pieces.withChecksum(content, content.length)};
             database.inTransaction(session -> session.update(INSERT_PIECE, row));
             bytes += content.length;

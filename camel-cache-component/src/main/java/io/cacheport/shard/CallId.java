@@ -14,16 +14,38 @@ import java.util.concurrent.ThreadLocalRandom;
  * @param kind how long and how many such calls are remembered
  * @param source the calls that this one is remembered among
  * @param id the call
- * @param fingerprint what the call asks, to tell a repeat from a reused id
+ * @param fingerprints what tells a repeat from a reused id
  * @param attempt the same for the store's own retries of a call, and another each time that its sender sends it
- * @param message a hash of the message that makes the call, negated if that may make any number of them
+ * @param message the message that makes the call
  */
-public record CallId(Kind kind, String source, UUID id, long fingerprint, long attempt, int message) {
-    /** The fingerprint that every call repeats. */
-    static final long ANY = 0;
-
+public record CallId(Kind kind, String source, UUID id, Fingerprints fingerprints, long attempt, Message message) {
     private static final int REPLY_BYTES = 450;
     private static final int ROW_BYTES = 72;
+
+    /**
+     * What a call has in common with its repeats. Either hash is enough.
+     *
+     * @param request a hash of what is asked
+     * @param delivery a hash of the delivery if a queue vouches for one, and otherwise another hash of what is asked
+     */
+    public record Fingerprints(int request, int delivery) {
+        /** Those of an id whose every call is a repeat. */
+        static final Fingerprints ANY = new Fingerprints(0, 0);
+
+        boolean repeats(Fingerprints earlier) {
+            return earlier.equals(ANY) || request == earlier.request || delivery == earlier.delivery;
+        }
+    }
+
+    /**
+     * The message that makes a call.
+     *
+     * @param hash 31 bits of a hash of its identity
+     * @param isSplit whether it may make any number of calls, as in a split or a loop
+     */
+    public record Message(int hash, boolean isSplit) {
+        static final Message NONE = new Message(0, false);
+    }
 
     /** Where ids come from. */
     public enum Kind {
@@ -57,26 +79,23 @@ public record CallId(Kind kind, String source, UUID id, long fingerprint, long a
 
         /** Returns the id of the next call. */
         public CallId next() {
-            return new CallId(Kind.CHANNEL, source, new UUID(0, ++calls), 0, 0, 0);
+            return new CallId(Kind.CHANNEL, source, new UUID(0, ++calls), Fingerprints.ANY, 0, Message.NONE);
         }
     }
 
-    /** Returns the id of a new attempt at a request that has this {@link Fingerprint}. */
+    /** Returns the id of a new attempt at a request that has this {@link Fingerprint}. Databases keep these hashes, so they must never change. */
     public static CallId of(RequestId request, long asked) {
         UUID id = hash(request.id());
         int message =
                 (int) (request.message().equals(request.id()) ? id : hash(request.message())).getLeastSignificantBits();
         long spread = (asked + 1) * 0x9e3779b97f4a7c15L;
-        long fingerprint =
-                request.isDelivery() ? spread << 32 | Integer.toUnsignedLong(message) : Long.rotateLeft(spread, 32);
-        int positive = message >>> 1 | 1;
         return new CallId(
                 request.queue() == null ? Kind.SENDER : Kind.QUEUE,
                 request.queue() == null ? "" : "queue " + request.queue(),
                 id,
-                fingerprint,
+                new Fingerprints((int) spread, request.isDelivery() ? message : (int) (spread >>> 32)),
                 ThreadLocalRandom.current().nextLong(),
-                request.isPart() ? -positive : positive);
+                new Message(message >>> 1 | 1, request.isPart()));
     }
 
     /** Returns what a reply counts for against {@link Kind#replyBytes(int)}. */
@@ -92,18 +111,8 @@ public record CallId(Kind kind, String source, UUID id, long fingerprint, long a
         return UUID.nameUUIDFromBytes(text.getBytes(UTF_8));
     }
 
-    /**
-     * Whether this repeats the call with its id and that fingerprint. The upper half of a fingerprint stands for what
-     * is asked. The lower half stands for the delivery if a queue vouches for one, so that either is enough.
-     */
-    boolean repeats(long earlier) {
-        return earlier == ANY
-                || (int) (fingerprint >>> 32) == (int) (earlier >>> 32)
-                || (int) fingerprint == (int) earlier;
-    }
-
     /** Returns the id of the call that carries what this one left undone. Each sending of the request gets the same. */
     public CallId forTheRest() {
-        return new CallId(kind, source, hash(id.toString()), fingerprint, attempt, message);
+        return new CallId(kind, source, hash(id.toString()), fingerprints, attempt, message);
     }
 }

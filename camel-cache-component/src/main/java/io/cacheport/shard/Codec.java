@@ -7,6 +7,7 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,13 +18,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The form of one type of value on the network. Each form that is sent by itself is {@link #versioned}.
+ * The form of one type of value as bytes. Each form that is sent over the network by itself is {@link #versioned}.
  *
  * @param <T> the type
  */
 public final class Codec<T> {
-    /** Rises whenever any form changes. The forms of the first release began with no version. */
-    public static final byte VERSION = 3;
+    /** The version of the wire. Raise the number when a wire form changes. The wire carries stored forms too. */
+    public static final byte VERSION = 2 + StoredCodecs.VERSION;
 
     /** Text of any length. */
     public static final Codec<String> TEXT = bytes(text -> text.getBytes(UTF_8), utf8 -> new String(utf8, UTF_8));
@@ -92,23 +93,52 @@ public final class Codec<T> {
                 });
     }
 
+    /** Returns a form for the wire alone, which depends on the order of the constants. */
     @SuppressWarnings("EnumOrdinal") // the version stands for the order
     static <E extends Enum<E>> Codec<E> constant(E[] constants) {
         return of((out, constant) -> out.writeByte(constant.ordinal()), in -> constants[in.readByte()]);
     }
 
-    /** Returns the form of a sealed type. A record that has no case fails at once, and can't pass for another. */
+    /** Returns the form of an enum whose constants have these tags. It fails at once if a constant has none. */
+    static <E extends Enum<E>> Codec<E> taggedConstant(Class<E> type, Map<Integer, E> byTag) {
+        Map<E, Integer> tags = new EnumMap<>(type);
+        byTag.forEach((tag, constant) -> tags.put(constant, tag));
+        for (E constant : type.getEnumConstants()) {
+            if (!tags.containsKey(constant)) {
+                throw new IllegalStateException(type + " has no tag for " + constant.name());
+            }
+        }
+        return of((out, constant) -> out.writeByte(requireNonNull(tags.get(constant))), in -> readTag(in, type, byTag));
+    }
+
+    /** Returns the form of a sealed type for the wire alone, which depends on the order of the cases. */
     static <T> Codec<T> sealed(Class<T> type, List<Case<? extends T>> cases) {
+        Map<Integer, Case<? extends T>> byTag = new HashMap<>();
+        cases.forEach(each -> byTag.put(byTag.size(), each));
+        return tagged(type, byTag);
+    }
+
+    /** Returns the form of a sealed type whose records have these tags. It fails at once if a record has none. */
+    static <T> Codec<T> tagged(Class<T> type, Map<Integer, Case<? extends T>> byTag) {
         Map<Class<?>, Integer> tags = new HashMap<>();
-        cases.forEach(each -> tags.put(each.type(), tags.size()));
+        byTag.forEach((tag, each) -> tags.put(each.type(), tag));
         checkCovered(type, tags.keySet());
         return of(
                 (out, value) -> {
                     int tag = requireNonNull(tags.get(value.getClass()));
                     out.writeByte(tag);
-                    cases.get(tag).write(out, value);
+                    requireNonNull(byTag.get(tag)).write(out, value);
                 },
-                in -> cases.get(in.readByte()).reader().read(in));
+                in -> readTag(in, type, byTag).reader().read(in));
+    }
+
+    private static <V> V readTag(DataInput in, Class<?> type, Map<Integer, V> byTag) throws IOException {
+        int tag = in.readByte();
+        V meant = byTag.get(tag);
+        if (meant == null) {
+            throw new IOException("no " + type.getSimpleName() + " has the tag " + tag);
+        }
+        return meant;
     }
 
     private static void checkCovered(Class<?> type, Set<Class<?>> covered) {

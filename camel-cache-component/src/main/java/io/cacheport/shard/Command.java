@@ -200,7 +200,7 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
             Outcome outcome = shard.table().apply(request, turn.now(), turn.limit());
             int count = 0;
             for (Change change : outcome.changes()) {
-                count += change.action().isWriteOrDelete() ? 1 : 0;
+                count += change.kind().isWriteOrDelete() ? 1 : 0;
             }
             boolean unmet = count == 0
                     && request.steps().size() == 1

@@ -2,10 +2,21 @@ package io.cacheport.shard;
 
 import static io.cacheport.shard.Codec.TEXT;
 import static io.cacheport.shard.Codec.single;
-import static io.cacheport.shard.TableCodecs.ACTION;
-import static io.cacheport.shard.TableCodecs.ENTRY;
-import static io.cacheport.shard.TableCodecs.ROWS;
-import static io.cacheport.shard.TableCodecs.SHEET;
+import static io.cacheport.shard.StoredCodecs.CALL_KIND;
+import static io.cacheport.shard.StoredCodecs.CANDIDATES;
+import static io.cacheport.shard.StoredCodecs.CHANGE_KIND;
+import static io.cacheport.shard.StoredCodecs.ENTRY;
+import static io.cacheport.shard.StoredCodecs.FEED;
+import static io.cacheport.shard.StoredCodecs.FINGERPRINTS;
+import static io.cacheport.shard.StoredCodecs.ID;
+import static io.cacheport.shard.StoredCodecs.ID_ROOM;
+import static io.cacheport.shard.StoredCodecs.POSITION;
+import static io.cacheport.shard.StoredCodecs.REPLACED;
+import static io.cacheport.shard.StoredCodecs.ROWS;
+import static io.cacheport.shard.StoredCodecs.SHEET;
+import static io.cacheport.shard.StoredCodecs.SOURCE;
+import static java.util.Map.entry;
+import static java.util.Objects.requireNonNull;
 
 import io.cacheport.shard.Codec.Case;
 import io.cacheport.table.Action;
@@ -16,124 +27,158 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
+import java.util.Map;
 
 /**
- * The forms of commits. A database keeps these too, so a change here needs a migration: see {@link Restoration#FORMAT}.
+ * The stored forms of commits and call ids, in one version. Only {@link #LATEST} is written. Like {@link StoredCodecs},
+ * they are lent to the wire.
  */
 public final class CommitCodecs {
-    static final Codec<FeedKind> FEED = Codec.constant(FeedKind.values());
-
-    static final Codec<CallId.Kind> KIND = Codec.constant(CallId.Kind.values());
-
-    static final Codec<UUID> ID = Codec.of(
-            (out, id) -> {
-                out.writeLong(id.getMostSignificantBits());
-                out.writeLong(id.getLeastSignificantBits());
-            },
-            in -> new UUID(in.readLong(), in.readLong()));
-
-    static final Codec<CallId> CALL_ID = Codec.of(
-            (out, call) -> {
-                KIND.write(out, call.kind());
-                TEXT.write(out, call.source());
-                ID.write(out, call.id());
-                out.writeLong(call.fingerprint());
-                out.writeLong(call.attempt());
-                out.writeInt(call.message());
-            },
-            in -> new CallId(KIND.read(in), TEXT.read(in), ID.read(in), in.readLong(), in.readLong(), in.readInt()));
-
-    static final Codec<Position> POSITION = Codec.of(
-            (out, position) -> {
-                out.writeLong(position.history());
-                out.writeLong(position.term());
-
-                out.writeLong(position.sequence());
-            },
-            in -> new Position(in.readLong(), in.readLong(), in.readLong()));
-
-    /** Release 0.2.0 stored only whether an id follows, as 0 or 1, which are the first two constants. */
-    private static final Codec<Commit.IdRoom> ID_ROOM = Codec.constant(Commit.IdRoom.values());
-
-    private static final Codec<Effect> EFFECT = Codec.sealed(
-            Effect.class,
-            List.of(
-                    new Case<>(Effect.Write.class, Effect.Write::new),
-                    new Case<>(Effect.Upkeep.class, Effect.Upkeep::new),
-                    new Case<>(Effect.Clearance.class, Effect.Clearance::new),
-                    new Case<>(
-                            Effect.Succession.class,
-                            (out, succession) -> {
-                                SHEET.write(out, succession.sheet());
-                                out.writeLong(succession.epoch());
-                                out.writeLong(succession.losses());
-                                out.writeLong(succession.predecessor());
-                                out.writeLong(succession.termName());
-                            },
-                            in -> new Effect.Succession(
-                                    SHEET.read(in), in.readLong(), in.readLong(), in.readLong(), in.readLong())),
-                    new Case<>(
-                            Effect.Staged.class,
-                            (out, staged) -> {
-                                out.writeLong(staged.name());
-                                out.writeLong(staged.time());
-                                TableCodecs.CANDIDATES.write(out, staged.batch());
-                            },
-                            in -> new Effect.Staged(in.readLong(), in.readLong(), TableCodecs.CANDIDATES.read(in))),
-                    new Case<>(
-                            Effect.Replacement.class,
-                            (out, replacement) -> {
-                                TableCodecs.REPLACED.write(out, replacement.counts());
-                                out.writeLong(replacement.time());
-                                out.writeBoolean(replacement.isFromSource());
-                                out.writeLong(replacement.checksum());
-                            },
-                            in -> new Effect.Replacement(
-                                    TableCodecs.REPLACED.read(in), in.readLong(), in.readBoolean(), in.readLong())),
-                    single(
-                            Effect.Abandonment.class,
-                            SourceState.CODEC,
-                            Effect.Abandonment::source,
-                            Effect.Abandonment::new),
-                    single(Effect.Adoption.class, SHEET, Effect.Adoption::sheet, Effect.Adoption::new),
-                    single(Effect.Withdrawal.class, CALL_ID, Effect.Withdrawal::callId, Effect.Withdrawal::new),
-                    new Case<>(
-                            Effect.Following.class,
-                            (out, following) -> {
-                                FEED.write(out, following.kind());
-                                out.writeBoolean(following.hasMissedRows());
-                            },
-                            in -> new Effect.Following(FEED.read(in), in.readBoolean())),
-                    single(Effect.Unfollowing.class, FEED, Effect.Unfollowing::kind, Effect.Unfollowing::new),
-                    new Case<>(
-                            Effect.Lease.class,
-                            (out, lease) -> {
-                                FEED.write(out, lease.kind());
-                                out.writeLong(lease.reader());
-                                out.writeLong(lease.time());
-                                out.writeLong(lease.delivered());
-                            },
-                            in -> new Effect.Lease(FEED.read(in), in.readLong(), in.readLong(), in.readLong())),
-                    new Case<>(
-                            Effect.StagingBegun.class,
-                            (out, begun) -> {
-                                out.writeLong(begun.name());
-                                out.writeLong(begun.time());
-                                out.writeLong(begun.since());
-                            },
-                            in -> new Effect.StagingBegun(in.readLong(), in.readLong(), in.readLong()))));
-
-    /** A commit with its reply. The entries that updates replaced are left out: a follower has them already. */
-    public static final Codec<Response.Applied> APPLIED =
-            Codec.of(CommitCodecs::writeApplied, CommitCodecs::readApplied);
+    /** The forms that this release writes. */
+    public static final CommitCodecs LATEST = new CommitCodecs(StoredCodecs.VERSION);
 
     private static final int NO_ROW = -1;
 
-    private CommitCodecs() {}
+    /** The changes that may be written as the number of their row, by that row's action. */
+    private static final Map<Action, Change.Kind> KIND_TOLD_BY_ROW = Map.of(
+            Action.ADDED, Change.Kind.ADDED,
+            Action.UPDATED, Change.Kind.UPDATED,
+            Action.DELETED, Change.Kind.DELETED,
+            Action.FOUND, Change.Kind.ACCESSED);
 
-    /** Changes come in the order of the rows that tell of them, so most are sent as the number of their row. */
-    private static void writeApplied(DataOutput out, Response.Applied applied) throws IOException {
+    /** A commit with its reply. The entries that updates replaced are left out: a follower has them already. */
+    public final Codec<Response.Applied> applied = Codec.of(this::writeApplied, this::readApplied);
+
+    final int version;
+
+    final Codec<CallId.Message> message = Codec.of(
+            (out, message) -> {
+                out.writeInt(message.hash());
+                out.writeBoolean(message.isSplit());
+            },
+            this::readMessage);
+
+    final Codec<CallId> callId = Codec.of(
+            (out, call) -> {
+                CALL_KIND.write(out, call.kind());
+                TEXT.write(out, call.source());
+                ID.write(out, call.id());
+                FINGERPRINTS.write(out, call.fingerprints());
+                out.writeLong(call.attempt());
+                message.write(out, call.message());
+            },
+            in -> new CallId(
+                    CALL_KIND.read(in),
+                    TEXT.read(in),
+                    ID.read(in),
+                    FINGERPRINTS.read(in),
+                    in.readLong(),
+                    message.read(in)));
+
+    private final Codec<Effect> effect = Codec.tagged(
+            Effect.class,
+            Map.ofEntries(
+                    entry(0, new Case<>(Effect.Write.class, Effect.Write::new)),
+                    entry(1, new Case<>(Effect.Upkeep.class, Effect.Upkeep::new)),
+                    entry(2, new Case<>(Effect.Clearance.class, Effect.Clearance::new)),
+                    entry(
+                            3,
+                            new Case<>(
+                                    Effect.Succession.class,
+                                    (out, succession) -> {
+                                        SHEET.write(out, succession.sheet());
+                                        out.writeLong(succession.epoch());
+                                        out.writeLong(succession.losses());
+                                        out.writeLong(succession.predecessor());
+                                        out.writeLong(succession.termName());
+                                    },
+                                    in -> new Effect.Succession(
+                                            SHEET.read(in),
+                                            in.readLong(),
+                                            in.readLong(),
+                                            in.readLong(),
+                                            in.readLong()))),
+                    entry(
+                            4,
+                            new Case<>(
+                                    Effect.Staged.class,
+                                    (out, staged) -> {
+                                        out.writeLong(staged.name());
+                                        out.writeLong(staged.time());
+                                        CANDIDATES.write(out, staged.batch());
+                                    },
+                                    in -> new Effect.Staged(in.readLong(), in.readLong(), CANDIDATES.read(in)))),
+                    entry(
+                            5,
+                            new Case<>(
+                                    Effect.Replacement.class,
+                                    (out, replacement) -> {
+                                        REPLACED.write(out, replacement.counts());
+                                        out.writeLong(replacement.time());
+                                        out.writeBoolean(replacement.isFromSource());
+                                        out.writeLong(replacement.checksum());
+                                    },
+                                    in -> new Effect.Replacement(
+                                            REPLACED.read(in), in.readLong(), in.readBoolean(), in.readLong()))),
+                    entry(
+                            6,
+                            single(
+                                    Effect.Abandonment.class,
+                                    SOURCE,
+                                    Effect.Abandonment::source,
+                                    Effect.Abandonment::new)),
+                    entry(7, single(Effect.Adoption.class, SHEET, Effect.Adoption::sheet, Effect.Adoption::new)),
+                    entry(
+                            8,
+                            single(Effect.Withdrawal.class, callId, Effect.Withdrawal::callId, Effect.Withdrawal::new)),
+                    entry(
+                            9,
+                            new Case<>(
+                                    Effect.Following.class,
+                                    (out, following) -> {
+                                        FEED.write(out, following.kind());
+                                        out.writeBoolean(following.hasMissedRows());
+                                    },
+                                    in -> new Effect.Following(FEED.read(in), in.readBoolean()))),
+                    entry(
+                            10,
+                            single(Effect.Unfollowing.class, FEED, Effect.Unfollowing::kind, Effect.Unfollowing::new)),
+                    entry(
+                            11,
+                            new Case<>(
+                                    Effect.Lease.class,
+                                    (out, lease) -> {
+                                        FEED.write(out, lease.kind());
+                                        out.writeLong(lease.reader());
+                                        out.writeLong(lease.time());
+                                        out.writeLong(lease.delivered());
+                                    },
+                                    in -> new Effect.Lease(
+                                            FEED.read(in), in.readLong(), in.readLong(), in.readLong()))),
+                    entry(
+                            12,
+                            new Case<>(
+                                    Effect.StagingBegun.class,
+                                    (out, begun) -> {
+                                        out.writeLong(begun.name());
+                                        out.writeLong(begun.time());
+                                        out.writeLong(begun.since());
+                                    },
+                                    in -> new Effect.StagingBegun(in.readLong(), in.readLong(), in.readLong())))));
+
+    /** Makes the forms of a version, to read what an earlier release has stored. */
+    public CommitCodecs(int version) {
+        this.version = version;
+    }
+
+    /** Version 1 negated the hash of a split message. */
+    private CallId.Message readMessage(DataInput in) throws IOException {
+        int hash = in.readInt();
+        return version == 1 ? new CallId.Message(Math.abs(hash), hash < 0) : new CallId.Message(hash, in.readBoolean());
+    }
+
+    /** Changes come in the order of the rows that tell of them, so most are written as the number of their row. */
+    private void writeApplied(DataOutput out, Response.Applied applied) throws IOException {
         Commit commit = applied.commit();
         List<Row> rows = applied.rows();
         ROWS.write(out, rows);
@@ -141,16 +186,14 @@ public final class CommitCodecs {
         out.writeInt(commit.changes().size());
         int row = 0;
         for (Change change : commit.changes()) {
-            boolean hasRow = change.life() == 0
-                    && change.action() != Action.MISSED
-                    && change.action() != Action.STALE
-                    && !change.isDeparture();
+            boolean hasRow =
+                    change.life() == 0 && KIND_TOLD_BY_ROW.get(change.kind().action()) == change.kind();
             while (hasRow && row < rows.size() && !tellsOf(rows.get(row), change)) {
                 row++;
             }
             if (!hasRow || row == rows.size()) {
                 out.writeInt(NO_ROW);
-                ACTION.write(out, change.action());
+                CHANGE_KIND.write(out, change.kind());
                 ENTRY.write(out, change.entry());
                 out.writeLong(change.life());
             } else {
@@ -161,16 +204,16 @@ public final class CommitCodecs {
         out.writeLong(commit.time());
         ID_ROOM.write(out, commit.idRoom());
         if (commit.callId() != null) {
-            CALL_ID.write(out, commit.callId());
+            callId.write(out, commit.callId());
         }
-        EFFECT.write(out, commit.effect());
+        effect.write(out, commit.effect());
     }
 
     private static boolean tellsOf(Row row, Change change) {
-        return row.action() == change.action() && row.entry().equals(change.entry());
+        return row.action() == change.kind().action() && row.entry().equals(change.entry());
     }
 
-    private static Response.Applied readApplied(DataInput in) throws IOException {
+    private Response.Applied readApplied(DataInput in) throws IOException {
         List<Row> rows = ROWS.read(in);
         int count = in.readInt();
         List<Change> changes = new ArrayList<>();
@@ -178,13 +221,17 @@ public final class CommitCodecs {
             int row = in.readInt();
             changes.add(
                     row == NO_ROW
-                            ? new Change(ACTION.read(in), ENTRY.read(in), null, in.readLong())
-                            : new Change(rows.get(row).action(), rows.get(row).entry(), null));
+                            ? new Change(CHANGE_KIND.read(in), ENTRY.read(in), null, in.readLong())
+                            : new Change(
+                                    requireNonNull(
+                                            KIND_TOLD_BY_ROW.get(rows.get(row).action())),
+                                    rows.get(row).entry(),
+                                    null));
         }
         Position position = POSITION.read(in);
         long time = in.readLong();
         Commit.IdRoom idRoom = ID_ROOM.read(in);
-        CallId callId = idRoom == Commit.IdRoom.NO_ID ? null : CALL_ID.read(in);
-        return new Response.Applied(rows, count, new Commit(position, time, callId, idRoom, EFFECT.read(in), changes));
+        CallId call = idRoom == Commit.IdRoom.NO_ID ? null : callId.read(in);
+        return new Response.Applied(rows, count, new Commit(position, time, call, idRoom, effect.read(in), changes));
     }
 }

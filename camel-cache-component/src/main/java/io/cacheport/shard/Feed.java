@@ -1,5 +1,6 @@
 package io.cacheport.shard;
 
+import io.cacheport.table.Action;
 import io.cacheport.table.Change;
 import io.cacheport.table.ChangeRow;
 import io.cacheport.table.Entry;
@@ -42,8 +43,6 @@ final class Feed {
         FOLLOWED,
         DROPPED
     }
-
-    private static final Codec<Standing> STANDING = Codec.constant(Standing.values());
 
     final FeedKind kind;
     private final long mostBytes;
@@ -93,17 +92,22 @@ final class Feed {
         add(change, loaded, false);
     }
 
+    /** Adds the row that says that every entry was removed. */
+    void addClear() {
+        rows.add(new ChangeRow(nextSequence++, Action.CLEARED, Entry.EMPTY, null, false), false);
+    }
+
     /** Adds one of the rows that tell of a whole table. The entries that they write are that table's own. */
     void addOfTable(Change change, boolean loaded) {
-        add(change, loaded, change.action().isWrite());
+        add(change, loaded, change.kind().isWrite());
     }
 
     private void add(Change change, boolean loaded, boolean isShared) {
-        if (kind.gives(change.action())) {
+        if (kind.gives(change.kind().action())) {
             rows.add(
                     new ChangeRow(
                             nextSequence++,
-                            change.action(),
+                            change.kind().action(),
                             change.entry(),
                             change.before(),
                             loaded && !change.isDeparture()),
@@ -192,24 +196,24 @@ final class Feed {
     void addTo(Image image) {
         Iterator<ChangeRow> frozen = rows.frozen();
         image.add(out -> {
-            STANDING.write(out, standing);
+            StoredCodecs.FEED_STANDING.write(out, standing);
             out.writeLong(nextSequence);
             out.writeLong(published);
             out.writeLong(reader);
             out.writeLong(leasedAt);
             out.writeInt(rows.size());
         });
-        image.add(rows.size(), (out, row) -> TableCodecs.CHANGE_ROW.write(out, frozen.next()));
+        image.add(rows.size(), (out, row) -> StoredCodecs.CHANGE_ROW.write(out, frozen.next()));
     }
 
     void read(DataInput in) throws IOException {
-        standing = STANDING.read(in);
+        standing = StoredCodecs.FEED_STANDING.read(in);
         nextSequence = in.readLong();
         published = in.readLong();
         reader = in.readLong();
         leasedAt = in.readLong();
         for (int left = in.readInt(); left > 0; left--) {
-            rows.add(TableCodecs.CHANGE_ROW.read(in), false);
+            rows.add(StoredCodecs.CHANGE_ROW.read(in), false);
         }
     }
 }

@@ -2,7 +2,6 @@ package io.cacheport.shard;
 
 import static java.util.Objects.requireNonNull;
 
-import io.cacheport.table.Action;
 import io.cacheport.table.Candidate;
 import io.cacheport.table.Change;
 import io.cacheport.table.Entry;
@@ -11,6 +10,9 @@ import io.cacheport.table.Request;
 import io.cacheport.table.Staging;
 import io.cacheport.table.Step;
 import io.cacheport.table.Table;
+import io.cacheport.table.TablePart;
+import java.io.DataInput;
+import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -18,8 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A shard's {@link Feed}s, and the rows that each commit gives them. The owner and the backup make the same. */
 final class Feeds {
-    private static final Change CLEARED = new Change(Action.CLEARED, Entry.EMPTY, null);
-
     private final Table table;
     private final Key key;
     private final Feed changes;
@@ -68,11 +68,11 @@ final class Feeds {
         evicted.noteTime(commit.time());
         boolean loaded = !commit.effect().isWrite();
         for (Change change : commit.changes()) {
-            switch (change.action()) {
-                case FOUND, MISSED -> {}
-                case STALE -> {
+            switch (change.kind()) {
+                case ACCESSED, ABSENCE_NOTED -> {}
+                case UNHELD_DELETED -> {
                     if (key.isIn(change.entry())) {
-                        add(new Change(Action.DELETED, change.entry(), null), loaded);
+                        add(change, loaded);
                     }
                 }
                 default -> add(change, loaded);
@@ -91,7 +91,9 @@ final class Feeds {
 
     /** Tells of a clear that is about to be made. */
     void beforeClear() {
-        add(CLEARED, false);
+        if (changes.isFollowed()) {
+            changes.addClear();
+        }
     }
 
     /** Tells of a swap that has been prepared. */
@@ -106,12 +108,28 @@ final class Feeds {
     void follow(FeedKind kind, boolean hasMissedRows) {
         of(kind).follow();
         if (hasMissedRows && kind == FeedKind.CHANGES) {
-            changes.add(CLEARED, false);
-            table.parts(false)
-                    .get(0)
+            changes.addClear();
+            requireNonNull(table.parts(false).get(TablePart.ENTRIES))
                     .freeze()
                     .entries()
-                    .forEach(entry -> changes.addOfTable(new Change(Action.ADDED, Entry.ofPacked(entry), null), false));
+                    .forEach(entry ->
+                            changes.addOfTable(new Change(Change.Kind.ADDED, Entry.ofPacked(entry), null), false));
+        }
+    }
+
+    void addTo(Image image) {
+        image.add(out -> StoredCodecs.FEED
+                .list()
+                .write(out, all.stream().map(feed -> feed.kind).toList()));
+        all.forEach(feed -> feed.addTo(image));
+    }
+
+    /** Version 1 had no tags, and always both feeds. */
+    void read(DataInput in, int version) throws IOException {
+        for (FeedKind kind : version == 1
+                ? List.of(FeedKind.CHANGES, FeedKind.EVICTED)
+                : StoredCodecs.FEED.list().read(in)) {
+            of(kind).read(in);
         }
     }
 

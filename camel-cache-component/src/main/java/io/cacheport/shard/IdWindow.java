@@ -12,8 +12,8 @@ final class IdWindow {
     static final int ABSENT = -1;
 
     /**
-     * The two halves of the id, the fingerprint, and the message beside the count. An id that has been forgotten has a
-     * negative count.
+     * The two halves of the id, the two fingerprints, and the message's hash and flag beside the count. An id that has
+     * been forgotten has a negative count.
      */
     private static final int WORDS = 4;
 
@@ -46,16 +46,18 @@ final class IdWindow {
         return new UUID(ring[place * WORDS], ring[place * WORDS + 1]);
     }
 
-    long fingerprint(int place) {
-        return ring[place * WORDS + 2];
+    CallId.Fingerprints fingerprints(int place) {
+        long both = ring[place * WORDS + 2];
+        return new CallId.Fingerprints((int) (both >>> 32), (int) both);
     }
 
     int count(int place) {
         return (int) ring[place * WORDS + 3];
     }
 
-    int message(int place) {
-        return (int) (ring[place * WORDS + 3] >> 32);
+    CallId.Message message(int place) {
+        int packed = (int) (ring[place * WORDS + 3] >>> 32);
+        return new CallId.Message(packed >>> 1, (packed & 1) != 0);
     }
 
     /** Returns the place of an id, or {@link #ABSENT}. */
@@ -67,10 +69,10 @@ final class IdWindow {
         return place;
     }
 
-    /** Has every id taken for a repeat, whatever its call asks. */
+    /** Makes any later call with one of these ids count as a repeat, whatever it asks. */
     void forgetFingerprints() {
         for (int age = 0; age < size; age++) {
-            ring[place(age) * WORDS + 2] = CallId.ANY;
+            ring[place(age) * WORDS + 2] = pack(CallId.Fingerprints.ANY.request(), CallId.Fingerprints.ANY.delivery());
         }
     }
 
@@ -89,13 +91,17 @@ final class IdWindow {
     }
 
     /** Adds an id to a window that is not full. */
-    void add(UUID id, long fingerprint, int count, int message) {
+    void add(UUID id, CallId.Fingerprints fingerprints, int count, CallId.Message message) {
         int place = place(size++);
         ring[place * WORDS] = id.getMostSignificantBits();
         ring[place * WORDS + 1] = id.getLeastSignificantBits();
-        ring[place * WORDS + 2] = fingerprint;
-        ring[place * WORDS + 3] = (long) message << 32 | Integer.toUnsignedLong(count);
+        ring[place * WORDS + 2] = pack(fingerprints.request(), fingerprints.delivery());
+        ring[place * WORDS + 3] = pack(message.hash() << 1 | (message.isSplit() ? 1 : 0), count);
         link(place);
+    }
+
+    private static long pack(int high, int low) {
+        return (long) high << 32 | Integer.toUnsignedLong(low);
     }
 
     /** Doubles a window that is full, but to no more than so many ids. */

@@ -48,10 +48,10 @@ final class RecentWrites {
             clear();
         }
         for (Change change : commit.changes()) {
-            if (change.action().isWriteOrDelete() || change.isDeparture()) {
+            if (change.kind().isWriteOrDelete() || change.isDeparture()) {
                 String identity = key.identity(change.entry());
                 byKey.remove(identity);
-                if (change.action().isWrite()) {
+                if (change.kind().isWrite()) {
                     byKey.put(
                             identity,
                             new Write(change.entry(), commit.position().sequence(), commit.time()));
@@ -86,7 +86,7 @@ final class RecentWrites {
         });
         image.add(frozen.size(), (out, item) -> {
             Write write = frozen.get(item);
-            TableCodecs.ENTRY.write(out, key.of(write.entry));
+            StoredCodecs.ENTRY.write(out, key.of(write.entry));
             out.writeLong(write.sequence);
             out.writeLong(write.time);
         });
@@ -95,7 +95,7 @@ final class RecentWrites {
     void read(DataInput in) throws IOException {
         since = in.readLong();
         for (int left = in.readInt(); left > 0; left--) {
-            Write write = new Write(TableCodecs.ENTRY.read(in), in.readLong(), in.readLong());
+            Write write = new Write(StoredCodecs.ENTRY.read(in), in.readLong(), in.readLong());
             byKey.put(key.identity(write.entry), write);
         }
     }

@@ -71,7 +71,7 @@ final class RequestLog {
                     && source.ids.id(source.ids.place(0)).compareTo(call.id()) > 0;
             return isLateCopy ? new Response.Stale() : null;
         }
-        if (!call.repeats(source.ids.fingerprint(place))) {
+        if (!call.fingerprints().repeats(source.ids.fingerprints(place))) {
             String reason = cache + ": this request id was used for another message; give each message its own";
             return new Response.Refused(List.of(new Fault(null, Fault.Code.ID_REUSED, null, reason)));
         }
@@ -108,7 +108,7 @@ final class RequestLog {
             if (room == Commit.IdRoom.DROPS_OLDEST) {
                 source.dropOldestId();
             }
-            source.addId(call.id(), call.fingerprint(), applied.count(), call.message());
+            source.addId(call.id(), call.fingerprints(), applied.count(), call.message());
             source.keep(call.id(), kept);
         });
         sharedBytes = kept.sharedBytes();
@@ -192,34 +192,38 @@ final class RequestLog {
         out.writeInt(sources.size());
         for (Map.Entry<String, SourceLog> named : sources.entrySet()) {
             SourceLog source = named.getValue();
-            CommitCodecs.KIND.write(out, source.kind);
+            StoredCodecs.CALL_KIND.write(out, source.kind);
             Codec.TEXT.write(out, named.getKey());
             out.writeLong(source.idleMillis(uptime.nanos()));
             out.writeInt(source.ids.size());
             for (int age = 0; age < source.ids.size(); age++) {
                 int place = source.ids.place(age);
-                CommitCodecs.ID.write(out, source.ids.id(place));
-                out.writeLong(source.ids.fingerprint(place));
+                StoredCodecs.ID.write(out, source.ids.id(place));
+                StoredCodecs.FINGERPRINTS.write(out, source.ids.fingerprints(place));
                 out.writeInt(source.ids.count(place));
-                out.writeInt(source.ids.message(place));
+                CommitCodecs.LATEST.message.write(out, source.ids.message(place));
             }
             List<Response.Applied> replies = source.replies.values().stream()
                     .filter(kept -> kept.rowBytes() <= LARGEST_REPLY_MOVED)
                     .map(SourceLog.Kept::reply)
                     .toList();
-            CommitCodecs.APPLIED.list().write(out, replies);
+            CommitCodecs.LATEST.applied.list().write(out, replies);
         }
     }
 
-    void read(DataInput in) throws IOException {
+    void read(DataInput in, CommitCodecs forms) throws IOException {
         for (int sourcesLeft = in.readInt(); sourcesLeft > 0; sourcesLeft--) {
-            SourceLog source = source(CommitCodecs.KIND.read(in), Codec.TEXT.read(in));
+            SourceLog source = source(StoredCodecs.CALL_KIND.read(in), Codec.TEXT.read(in));
             idBytes -= source.idBytes();
             source.lastUsed = uptime.nanos() - TimeUnit.MILLISECONDS.toNanos(in.readLong());
             for (int left = in.readInt(); left > 0; left--) {
-                source.addId(CommitCodecs.ID.read(in), in.readLong(), in.readInt(), in.readInt());
+                source.addId(
+                        StoredCodecs.ID.read(in),
+                        StoredCodecs.FINGERPRINTS.read(in),
+                        in.readInt(),
+                        forms.message.read(in));
             }
-            for (Response.Applied reply : CommitCodecs.APPLIED.list().read(in)) {
+            for (Response.Applied reply : forms.applied.list().read(in)) {
                 source.keep(requireNonNull(reply.commit().callId()).id(), SourceLog.Kept.of(reply));
             }
             idBytes += source.idBytes();

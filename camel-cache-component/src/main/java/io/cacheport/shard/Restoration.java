@@ -12,17 +12,16 @@ import org.slf4j.LoggerFactory;
 public final class Restoration {
     private static final Logger LOG = LoggerFactory.getLogger(Restoration.class);
 
-    /**
-     * The version of the forms that a database keeps: a shard's image, its commits, and all that those hold, down to
-     * the order of each enum's constants. Every later release must read each version that has been released.
-     */
-    public static final int FORMAT = 1;
-
     private ShardState state;
 
-    /** Reads an image. */
+    /** Reads an image that this release has written. */
     public Restoration(DataInput image) throws IOException {
-        state = ShardState.read(image);
+        this(image, CommitCodecs.LATEST);
+    }
+
+    /** Reads an image that was written in some version of the stored forms. */
+    public Restoration(DataInput image, CommitCodecs forms) throws IOException {
+        state = ShardState.read(image, forms);
     }
 
     /** Returns the image of a shard that begins a history, as one piece. */
@@ -38,9 +37,8 @@ public final class Restoration {
         return state.position();
     }
 
-    /** Reads a commit, and makes its changes unless the image has them. */
-    public void replay(DataInput commits) throws IOException {
-        Response.Applied applied = CommitCodecs.APPLIED.read(commits);
+    /** Makes the changes of a commit, unless the image has them. */
+    public void replay(Response.Applied applied) throws IOException {
         long ahead = applied.commit().position().sequence() - position().sequence();
         if (ahead > 1) {
             throw new IOException("commit " + (position().sequence() + 1) + " is missing");

@@ -3,19 +3,20 @@ package io.cacheport.shard;
 import static io.cacheport.shard.Codec.BYTES;
 import static io.cacheport.shard.Codec.TEXT;
 import static io.cacheport.shard.Codec.single;
-import static io.cacheport.shard.CommitCodecs.APPLIED;
-import static io.cacheport.shard.CommitCodecs.CALL_ID;
-import static io.cacheport.shard.CommitCodecs.FEED;
-import static io.cacheport.shard.CommitCodecs.POSITION;
-import static io.cacheport.shard.TableCodecs.ENTRY;
-import static io.cacheport.shard.TableCodecs.ROWS;
-import static io.cacheport.shard.TableCodecs.SHEET;
+import static io.cacheport.shard.StoredCodecs.ENTRY;
+import static io.cacheport.shard.StoredCodecs.FEED;
+import static io.cacheport.shard.StoredCodecs.POSITION;
+import static io.cacheport.shard.StoredCodecs.ROWS;
+import static io.cacheport.shard.StoredCodecs.SHEET;
 
 import io.cacheport.shard.Codec.Case;
 import java.util.List;
 
-/** The forms of calls and responses. */
+/** The wire forms of calls and responses. */
 public final class ShardCodecs {
+    private static final Codec<Response.Applied> APPLIED = CommitCodecs.LATEST.applied;
+    private static final Codec<CallId> CALL_ID = CommitCodecs.LATEST.callId;
+
     /** A commit on its way to the backup. */
     public static final Codec<Response.Applied> BACKUP = APPLIED.versioned();
 
@@ -67,9 +68,9 @@ public final class ShardCodecs {
                             Command.Stage.class,
                             (out, stage) -> {
                                 out.writeLong(stage.name());
-                                TableCodecs.CANDIDATES.write(out, stage.batch());
+                                StoredCodecs.CANDIDATES.write(out, stage.batch());
                             },
-                            in -> new Command.Stage(in.readLong(), TableCodecs.CANDIDATES.read(in))),
+                            in -> new Command.Stage(in.readLong(), StoredCodecs.CANDIDATES.read(in))),
                     new Case<>(
                             Command.BeginStaging.class,
                             (out, begin) -> {
@@ -205,7 +206,7 @@ public final class ShardCodecs {
                                         out.writeLong(measured.changesBehind());
                                         FEED.writeOptional(out, measured.fullFeed());
                                         out.writeLong(measured.sequence());
-                                        SourceState.CODEC.write(out, measured.source());
+                                        StoredCodecs.SOURCE.write(out, measured.source());
                                     },
                                     in -> new Response.Measured(
                                             in.readLong(),
@@ -216,7 +217,7 @@ public final class ShardCodecs {
                                             in.readLong(),
                                             FEED.readOptional(in),
                                             in.readLong(),
-                                            SourceState.CODEC.read(in))),
+                                            StoredCodecs.SOURCE.read(in))),
                             single(
                                     Response.AppliedEarlier.class,
                                     Codec.INT,
@@ -254,7 +255,7 @@ public final class ShardCodecs {
                                     in -> new Response.Backlog(in.readBoolean(), in.readInt())),
                             single(
                                     Response.Fed.class,
-                                    TableCodecs.CHANGE_ROW.list(),
+                                    StoredCodecs.CHANGE_ROW.list(),
                                     Response.Fed::rows,
                                     Response.Fed::new),
                             new Case<>(

@@ -317,10 +317,10 @@ final class ShardState {
             writeHead(out);
             (extent == Extent.TABLE ? new RequestLog(1, uptime) : requestLog).write(out);
             stagingLease.write(out, extent == Extent.WHOLE);
-            SourceState.CODEC.write(out, source);
+            StoredCodecs.SOURCE.write(out, source);
         });
-        (extent == Extent.TABLE ? new Feeds(table) : feeds).all.forEach(feed -> feed.addTo(image));
-        TableCodecs.addContents(image, table.parts(extent == Extent.WHOLE));
+        (extent == Extent.TABLE ? new Feeds(table) : feeds).addTo(image);
+        TableImage.add(image, table.parts(extent == Extent.WHOLE));
         if (extent == Extent.WHOLE) {
             stagingLease.writes().addTo(image);
         }
@@ -328,13 +328,13 @@ final class ShardState {
     }
 
     private void writeHead(DataOutput out) throws IOException {
-        TableCodecs.SHEET.write(out, table.sheet());
-        CommitCodecs.POSITION.write(out, position);
+        StoredCodecs.SHEET.write(out, table.sheet());
+        StoredCodecs.POSITION.write(out, position);
         out.writeLong(epoch);
         out.writeLong(losses);
         out.writeLong(predecessor);
         out.writeLong(termName);
-        CommitCodecs.POSITION.writeOptional(out, inherited);
+        StoredCodecs.POSITION.writeOptional(out, inherited);
 
         out.writeLong(discardedWrites);
         out.writeInt(writesByTerm.size());
@@ -346,31 +346,29 @@ final class ShardState {
 
     /** Reads an image of the {@link Extent#WHOLE}, which ends with what no database keeps. */
     static ShardState readWhole(DataInput in) throws IOException {
-        ShardState state = read(in);
+        ShardState state = read(in, CommitCodecs.LATEST);
         state.stagingLease.writes().read(in);
         return state;
     }
 
-    static ShardState read(DataInput in) throws IOException {
-        ShardState state = new ShardState(TableCodecs.SHEET.read(in));
-        state.position = CommitCodecs.POSITION.read(in);
+    static ShardState read(DataInput in, CommitCodecs forms) throws IOException {
+        ShardState state = new ShardState(StoredCodecs.SHEET.read(in));
+        state.position = StoredCodecs.POSITION.read(in);
         state.epoch = in.readLong();
         state.losses = in.readLong();
         state.predecessor = in.readLong();
         state.termName = in.readLong();
-        state.inherited = CommitCodecs.POSITION.readOptional(in);
+        state.inherited = StoredCodecs.POSITION.readOptional(in);
 
         state.discardedWrites = in.readLong();
         for (int left = in.readInt(); left > 0; left--) {
             state.writesByTerm.put(in.readLong(), in.readLong());
         }
-        state.requestLog.read(in);
+        state.requestLog.read(in, forms);
         state.stagingLease.read(in);
-        state.source = SourceState.CODEC.read(in);
-        for (Feed feed : state.feeds.all) {
-            feed.read(in);
-        }
-        TableCodecs.readContents(in, state.table);
+        state.source = StoredCodecs.SOURCE.read(in);
+        state.feeds.read(in, forms.version);
+        TableImage.read(in, forms.version, state.table);
         return state;
     }
 }

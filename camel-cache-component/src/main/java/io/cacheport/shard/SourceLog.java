@@ -48,7 +48,7 @@ final class SourceLog {
                 kept.add(
                         change.before() == null
                                 ? change
-                                : new Change(change.action(), change.entry(), null, change.life()));
+                                : new Change(change.kind(), change.entry(), null, change.life()));
             }
             return new Kept(reply.with(kept), rows, rows + changes, shared);
         }
@@ -89,7 +89,7 @@ final class SourceLog {
      *
      * @param mayGrow whether there is heap to remember more ids than now
      */
-    Commit.IdRoom roomFor(int message, boolean mayGrow) {
+    Commit.IdRoom roomFor(CallId.Message message, boolean mayGrow) {
         if (!ids.isFull()) {
             return Commit.IdRoom.KEEPS_ALL;
         }
@@ -97,11 +97,11 @@ final class SourceLog {
         return grows && (mayGrow || ids.size() < FEWEST_IDS) ? Commit.IdRoom.KEEPS_ALL : Commit.IdRoom.DROPS_OLDEST;
     }
 
-    private boolean isOldestNeededBeside(int message) {
-        int oldest = Math.abs(ids.message(ids.place(0)));
+    private boolean isOldestNeededBeside(CallId.Message message) {
+        int oldest = ids.message(ids.place(0)).hash();
         Long calledAt = splitMessages.get(oldest);
-        return message < 0
-                ? calledAt != null || oldest == -message
+        return message.isSplit()
+                ? calledAt != null || oldest == message.hash()
                 : calledAt != null && wholeCalls + 1 - calledAt < usualIds;
     }
 
@@ -114,20 +114,20 @@ final class SourceLog {
     }
 
     /** Adds an id, and pushes none out. It passes this heap's bound if the owner's was larger. */
-    void addId(UUID id, long fingerprint, int count, int message) {
+    void addId(UUID id, CallId.Fingerprints fingerprints, int count, CallId.Message message) {
         note(message);
         if (ids.isFull()) {
             int size = ids.size();
             ids.growUpTo(size < usualIds ? usualIds : size < MOST_IDS ? MOST_IDS : size + FEWEST_IDS);
         }
-        ids.add(id, fingerprint, count, message);
+        ids.add(id, fingerprints, count, message);
     }
 
     /** A split message is let go once a window of whole calls, or enough other split messages, have followed it. */
-    private void note(int message) {
-        if (message < 0) {
-            splitMessages.remove(-message);
-            splitMessages.put(-message, wholeCalls);
+    private void note(CallId.Message message) {
+        if (message.isSplit()) {
+            splitMessages.remove(message.hash());
+            splitMessages.put(message.hash(), wholeCalls);
         } else {
             wholeCalls++;
         }

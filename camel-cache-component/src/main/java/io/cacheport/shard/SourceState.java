@@ -13,17 +13,6 @@ public record SourceState(long loadedAt, long triedAt, long checksum, String err
     /** Of a shard that has not been loaded. */
     public static final SourceState NONE = new SourceState(0, 0, 0, "", "");
 
-    static final Codec<SourceState> CODEC = Codec.of(
-            (out, state) -> {
-                out.writeLong(state.loadedAt);
-                out.writeLong(state.triedAt);
-                out.writeLong(state.checksum);
-                Codec.TEXT.write(out, state.error);
-                Codec.TEXT.write(out, state.detail);
-            },
-            in -> new SourceState(
-                    in.readLong(), in.readLong(), in.readLong(), Codec.TEXT.read(in), Codec.TEXT.read(in)));
-
     /** Whether it has been loaded, and has not been {@link #outdated} since. */
     public boolean isCurrent() {
         return loadedAt != 0 && triedAt != 0;

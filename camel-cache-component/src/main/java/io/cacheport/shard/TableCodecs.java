@@ -1,45 +1,26 @@
 package io.cacheport.shard;
 
 import static io.cacheport.shard.Codec.TEXT;
+import static io.cacheport.shard.StoredCodecs.ENTRY;
+import static io.cacheport.shard.StoredCodecs.NAMES;
 
 import io.cacheport.shard.Codec.Case;
-import io.cacheport.sheet.Sheet;
-import io.cacheport.table.Action;
-import io.cacheport.table.Advice;
-import io.cacheport.table.Candidate;
-import io.cacheport.table.ChangeRow;
 import io.cacheport.table.Condition;
-import io.cacheport.table.Contents;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Page;
-import io.cacheport.table.Replaced;
 import io.cacheport.table.ReplyRoom;
 import io.cacheport.table.ReplySize;
 import io.cacheport.table.Request;
-import io.cacheport.table.Row;
 import io.cacheport.table.Step;
-import io.cacheport.table.Table;
 import io.cacheport.table.Terms;
-import java.io.DataInput;
-import java.io.IOException;
 import java.util.List;
 
-/** The forms of what a table takes, gives and holds. */
-public final class TableCodecs {
-    /** An entry, packed as it is in the heap. */
-    public static final Codec<Entry> ENTRY = Codec.bytes(Entry::packed, Entry::ofPacked);
-
-    static final Codec<Sheet> SHEET =
-            Codec.of((out, sheet) -> TEXT.write(out, sheet.toJson()), in -> Sheet.stored(TEXT.read(in)));
-
-    static final Codec<Action> ACTION = Codec.constant(Action.values());
+/** The wire forms of what a table takes and gives. No database keeps these. */
+final class TableCodecs {
     private static final Codec<Fault.Code> CODE = Codec.constant(Fault.Code.values());
-    private static final Codec<List<String>> NAMES = TEXT.list();
     private static final Codec<List<Integer>> POSITIONS = Codec.INT.list();
     private static final Codec<List<Entry>> ENTRIES = ENTRY.list();
-
-    private static final Codec<Advice> ADVICE = Codec.constant(Advice.values());
 
     private static final Codec<Condition> CONDITION = Codec.of(
             (out, condition) -> {
@@ -59,26 +40,7 @@ public final class TableCodecs {
             },
             in -> in.readBoolean() ? Terms.NONE : new Terms(CONDITION.readOptional(in), in.readLong()));
 
-    static final Codec<List<Candidate>> CANDIDATES = Codec.<Candidate>of(
-                    (out, candidate) -> {
-                        out.writeInt(candidate.index());
-                        out.writeInt(candidate.line());
-                        ENTRY.write(out, candidate.entry());
-                        out.writeLong(candidate.life());
-                    },
-                    in -> new Candidate(in.readInt(), in.readInt(), ENTRY.read(in), in.readLong()))
-            .list();
-
-    static final Codec<Replaced> REPLACED = Codec.of(
-            (out, counts) -> {
-                out.writeLong(counts.added());
-                out.writeLong(counts.updated());
-                out.writeLong(counts.unchanged());
-                out.writeLong(counts.deleted());
-            },
-            in -> new Replaced(in.readLong(), in.readLong(), in.readLong(), in.readLong()));
-
-    static final Codec<List<Step>> STEPS = Codec.sealed(
+    private static final Codec<List<Step>> STEPS = Codec.sealed(
                     Step.class,
                     List.of(
                             step(
@@ -171,28 +133,6 @@ public final class TableCodecs {
             in -> new Request(
                     STEPS.read(in), new ReplyRoom(in.readLong(), in.readLong(), in.readInt(), in.readBoolean())));
 
-    static final Codec<List<Row>> ROWS = Codec.<Row>of(
-                    (out, row) -> {
-                        out.writeInt(row.index());
-                        ACTION.write(out, row.action());
-                        ENTRY.write(out, row.entry());
-                        NAMES.write(out, row.ignored());
-                        ADVICE.write(out, row.advice());
-                    },
-                    in -> new Row(in.readInt(), ACTION.read(in), ENTRY.read(in), NAMES.read(in), ADVICE.read(in)))
-            .list();
-
-    static final Codec<ChangeRow> CHANGE_ROW = Codec.of(
-            (out, row) -> {
-                out.writeLong(row.sequence());
-                ACTION.write(out, row.action());
-                ENTRY.write(out, row.entry());
-                ENTRY.writeOptional(out, row.before());
-                out.writeBoolean(row.loaded());
-            },
-            in -> new ChangeRow(
-                    in.readLong(), ACTION.read(in), ENTRY.read(in), ENTRY.readOptional(in), in.readBoolean()));
-
     static final Codec<List<Fault>> FAULTS = Codec.<Fault>of(
                     (out, fault) -> {
                         Codec.INT.writeOptional(out, fault.index());
@@ -235,37 +175,5 @@ public final class TableCodecs {
                     rest.write(out, step);
                 },
                 whole);
-    }
-
-    /** Adds the parts of a table to an image: how many entries each has, and each entry with its times. */
-    static void addContents(Image image, List<Contents> parts) {
-        for (Contents part : parts) {
-            Contents.Frozen frozen = part.freeze();
-            int each = frozen.timesPerEntry();
-            image.add(out -> {
-                out.writeInt(each);
-                out.writeInt(frozen.entries().size());
-            });
-            image.add(frozen.entries().size(), (out, entry) -> {
-                ENTRY.write(out, Entry.ofPacked(frozen.entries().get(entry)));
-                for (int i = 0; i < each; i++) {
-                    out.writeLong(frozen.times()[entry * each + i]);
-                }
-            });
-        }
-    }
-
-    static void readContents(DataInput in, Table empty) throws IOException {
-        for (Contents part : empty.parts(true)) {
-            long[] times = new long[in.readInt()];
-            for (int left = in.readInt(); left > 0; left--) {
-                Entry entry = ENTRY.read(in);
-                for (int i = 0; i < times.length; i++) {
-                    times[i] = in.readLong();
-                }
-                part.restore(entry, times);
-            }
-            part.endRestore();
-        }
     }
 }

@@ -23,7 +23,7 @@ final class Editor {
 
     void expire() {
         for (int slot = contents.anyExpired(now); slot != Order.END; slot = contents.anyExpired(now)) {
-            remove(slot, Action.EXPIRED);
+            remove(slot, Change.Kind.EXPIRED);
         }
     }
 
@@ -31,19 +31,19 @@ final class Editor {
     void evictTo(int most) {
         int target = slots.size() > most && settings.remove() == Threshold.Remove.ALL ? 0 : most;
         while (slots.size() > target) {
-            remove(contents.removal.oldest(), Action.EVICTED);
+            remove(contents.removal.oldest(), Change.Kind.EVICTED);
         }
     }
 
     /** Makes another table's change. */
     void replay(Change change) {
         Entry entry = change.entry();
-        switch (change.action()) {
+        switch (change.kind()) {
             case ADDED, UPDATED -> put(slots.find(entry), entry, change.life());
-            case FOUND -> access(slots.find(entry));
-            case MISSED -> noteAbsence(entry);
-            case STALE -> deleteUnheld(entry, true);
-            default -> remove(slots.find(entry), change.action());
+            case ACCESSED -> access(slots.find(entry));
+            case ABSENCE_NOTED -> noteAbsence(entry);
+            case UNHELD_DELETED -> deleteUnheld(entry, true);
+            case DELETED, EVICTED, EXPIRED -> remove(slots.find(entry), change.kind());
         }
     }
 
@@ -63,9 +63,9 @@ final class Editor {
             contents.removal.touch(slot, now);
         }
         contents.written(slot, now, life);
-        Action action = before == null ? Action.ADDED : Action.UPDATED;
-        changes.add(new Change(action, entry, before, life));
-        return action;
+        Change.Kind kind = before == null ? Change.Kind.ADDED : Change.Kind.UPDATED;
+        changes.add(new Change(kind, entry, before, life));
+        return kind.action();
     }
 
     Entry access(int slot) {
@@ -75,31 +75,31 @@ final class Editor {
                 contents.removal.touch(slot, now);
             }
             contents.found(slot, now);
-            changes.add(new Change(Action.FOUND, entry, null));
+            changes.add(new Change(Change.Kind.ACCESSED, entry, null));
         }
         return entry;
     }
 
-    Entry remove(int slot, Action action) {
-        if (action == Action.EXPIRED) {
+    Entry remove(int slot, Change.Kind kind) {
+        if (kind == Change.Kind.EXPIRED) {
             ghosts.noteExpiry(slots.entry(slot), contents.end(slot));
         }
         Entry entry = contents.remove(slot);
-        changes.add(new Change(action, entry, null));
+        changes.add(new Change(kind, entry, null));
         return entry;
     }
 
     void noteAbsence(Entry absent) {
         if (!ghosts.isOff()) {
             ghosts.noteAbsence(absent, now);
-            changes.add(new Change(Action.MISSED, absent, null));
+            changes.add(new Change(Change.Kind.ABSENCE_NOTED, absent, null));
         }
     }
 
     /** Deletes the expired entries that have a probe's fields. It is a change if there are any, or if a loader may have one. */
     void deleteUnheld(Entry probe, boolean mayBeInSource) {
         if (ghosts.forgetExpired(probe) || mayBeInSource) {
-            changes.add(new Change(Action.STALE, probe, null));
+            changes.add(new Change(Change.Kind.UNHELD_DELETED, probe, null));
         }
     }
 }

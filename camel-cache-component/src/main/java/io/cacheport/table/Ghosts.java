@@ -19,27 +19,21 @@ final class Ghosts {
     /** Anybody can ask for keys that don't exist, so misses must not take the room of entries. */
     private static final long MOST_BYTES_OF_MISSES = 4 << 20;
 
-    private enum Kind {
-        DELETE,
-        MISS,
-        EXPIRED
-    }
-
     private final Key key;
-    private final Map<Kind, Duration> spans = new EnumMap<>(Kind.class);
-    private final Map<Kind, Contents> byKind = new EnumMap<>(Kind.class);
+    private final Map<TablePart, Duration> spans = new EnumMap<>(TablePart.class);
+    private final Map<TablePart, Contents> byKind = new EnumMap<>(TablePart.class);
     private final int version;
 
     Ghosts(Sheet sheet, Key key) {
         this.key = key;
         Versioning versioning = sheet.versioning();
         version = versioning == null ? -1 : versioning.field().position();
-        keep(Kind.DELETE, versioning == null ? null : versioning.rememberDeletes());
-        keep(Kind.MISS, sheet.loading().rememberMisses());
-        keep(Kind.EXPIRED, sheet.loading().staleIfError());
+        keep(TablePart.DELETES, versioning == null ? null : versioning.rememberDeletes());
+        keep(TablePart.MISSES, sheet.loading().rememberMisses());
+        keep(TablePart.EXPIRED, sheet.loading().staleIfError());
     }
 
-    private void keep(Kind kind, @Nullable Duration span) {
+    private void keep(TablePart kind, @Nullable Duration span) {
         if (span != null) {
             spans.put(kind, span);
             byKind.put(kind, new Contents(key, span));
@@ -51,6 +45,10 @@ final class Ghosts {
         return byKind.isEmpty();
     }
 
+    Map<TablePart, Contents> byKind() {
+        return byKind;
+    }
+
     Collection<Contents> parts() {
         return byKind.values();
     }
@@ -58,19 +56,19 @@ final class Ghosts {
     /** Returns the key and version of a delete that is remembered. */
     @Nullable
     Entry delete(Entry fullKey, long now) {
-        return find(Kind.DELETE, fullKey, now);
+        return find(TablePart.DELETES, fullKey, now);
     }
 
     boolean isKnownMiss(Entry fullKey, long now) {
-        return find(Kind.MISS, fullKey, now) != null;
+        return find(TablePart.MISSES, fullKey, now) != null;
     }
 
     @Nullable
     Entry expired(Entry fullKey, long now) {
-        return find(Kind.EXPIRED, fullKey, now);
+        return find(TablePart.EXPIRED, fullKey, now);
     }
 
-    private @Nullable Entry find(Kind kind, Entry fullKey, long now) {
+    private @Nullable Entry find(TablePart kind, Entry fullKey, long now) {
         Contents ghosts = byKind.get(kind);
         int slot = ghosts == null ? KeyIndex.NONE : ghosts.findLive(fullKey, now);
         return ghosts == null || slot == KeyIndex.NONE ? null : ghosts.slots.entry(slot);
@@ -78,19 +76,19 @@ final class Ghosts {
 
     /** Notes that a key has no entry: as of the version that comes with it, or else because the loader says so. */
     void noteAbsence(Entry absent, long now) {
-        drop(Kind.EXPIRED, absent);
-        put(version >= 0 && absent.has(version) ? Kind.DELETE : Kind.MISS, absent, now);
-        Contents misses = byKind.get(Kind.MISS);
+        drop(TablePart.EXPIRED, absent);
+        put(version >= 0 && absent.has(version) ? TablePart.DELETES : TablePart.MISSES, absent, now);
+        Contents misses = byKind.get(TablePart.MISSES);
         while (misses != null && misses.packedBytes() > MOST_BYTES_OF_MISSES) {
             misses.remove(misses.removal.oldest());
         }
     }
 
     void noteExpiry(Entry entry, long end) {
-        put(Kind.EXPIRED, entry, end);
+        put(TablePart.EXPIRED, entry, end);
     }
 
-    private void put(Kind kind, Entry entry, long time) {
+    private void put(TablePart kind, Entry entry, long time) {
         Contents ghosts = byKind.get(kind);
         if (ghosts != null) {
             drop(kind, entry);
@@ -107,9 +105,9 @@ final class Ghosts {
 
     /** Forgets the expired entries that have a probe's key fields, as they have been deleted, and returns whether there were any. */
     boolean forgetExpired(Entry probe) {
-        Contents ghosts = byKind.get(Kind.EXPIRED);
+        Contents ghosts = byKind.get(TablePart.EXPIRED);
         if (ghosts == null || key.isIn(probe)) {
-            return drop(Kind.EXPIRED, probe);
+            return drop(TablePart.EXPIRED, probe);
         }
         SlotList matches = ghosts.slots.indexes.match(probe, key.subsetIn(probe));
         for (int i = 0; i < matches.size(); i++) {
@@ -118,7 +116,7 @@ final class Ghosts {
         return matches.size() > 0;
     }
 
-    private boolean drop(Kind kind, Entry fullKey) {
+    private boolean drop(TablePart kind, Entry fullKey) {
         Contents ghosts = byKind.get(kind);
         int slot = ghosts == null ? KeyIndex.NONE : ghosts.slots.find(fullKey);
         if (ghosts != null && slot != KeyIndex.NONE) {
@@ -139,19 +137,19 @@ final class Ghosts {
         });
     }
 
-    private Contents empty(Kind kind) {
+    private Contents empty(TablePart kind) {
         return new Contents(key, requireNonNull(spans.get(kind)));
     }
 
     /** Forgets all, or all but the deletes. */
     void clear(boolean deletesToo) {
-        byKind.replaceAll((kind, ghosts) -> kind == Kind.DELETE && !deletesToo ? ghosts : empty(kind));
+        byKind.replaceAll((kind, ghosts) -> kind == TablePart.DELETES && !deletesToo ? ghosts : empty(kind));
     }
 
     /** Gives the empty ghosts of another sheet the deletes, in another form. The rest is soon learnt again. */
     void copyDeletesTo(Ghosts empty, UnaryOperator<Entry> form, long now) {
-        Contents ours = byKind.get(Kind.DELETE);
-        Contents theirs = empty.byKind.get(Kind.DELETE);
+        Contents ours = byKind.get(TablePart.DELETES);
+        Contents theirs = empty.byKind.get(TablePart.DELETES);
         if (ours != null && theirs != null) {
             ours.copyTo(theirs, form, now);
         }

@@ -5,9 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
-import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
@@ -137,7 +138,7 @@ public final class Table {
         contents.commit();
         ghosts.parts().forEach(Contents::commit);
         compact();
-        if (staging != null && outcome.changes().stream().anyMatch(change -> change.action() != Action.FOUND)) {
+        if (staging != null && outcome.changes().stream().anyMatch(change -> change.kind() != Change.Kind.ACCESSED)) {
             staging.disturb();
         }
         return outcome;
@@ -257,7 +258,7 @@ public final class Table {
         if (contents.anyExpired(now) != Order.END) {
             contents.slots.forEach(slot -> {
                 if (contents.isExpired(slot, now)) {
-                    sink.accept(new Change(Action.EXPIRED, contents.slots.entry(slot), null));
+                    sink.accept(new Change(Change.Kind.EXPIRED, contents.slots.entry(slot), null));
                 }
             });
         }
@@ -338,15 +339,15 @@ public final class Table {
     }
 
     /**
-     * Returns all that another table needs to be the same, in the order in which that one's parts must be restored.
+     * Returns all that another table needs to be the same.
      *
      * @param withStaging whether that includes a table that is being built
      */
-    public List<Contents> parts(boolean withStaging) {
-        List<Contents> parts = new ArrayList<>(List.of(contents));
-        parts.addAll(ghosts.parts());
+    public Map<TablePart, Contents> parts(boolean withStaging) {
+        Map<TablePart, Contents> parts = new EnumMap<>(Map.of(TablePart.ENTRIES, contents));
+        parts.putAll(ghosts.byKind());
         if (staging != null && withStaging) {
-            parts.add(staging.contents());
+            parts.put(TablePart.STAGING, staging.contents());
         }
         return parts;
     }

@@ -218,7 +218,7 @@ final class Transaction {
                     requireNonNullElse(base, hasVersion ? key.of(probe) : probe));
             editor.deleteUnheld(key.of(probe), mayBeInSource);
         } else {
-            answer(delete, Action.DELETED, editor.remove(slot, Action.DELETED));
+            answer(delete, Action.DELETED, editor.remove(slot, Change.Kind.DELETED));
         }
         if (hasVersion) {
             editor.noteAbsence(probe);
@@ -244,7 +244,7 @@ final class Transaction {
             answer(fill, stored == null ? Action.STALE : Action.FOUND, stored == null ? given : stored);
         } else if (!fill.exists()) {
             if (stored != null) {
-                editor.remove(slot, Action.DELETED);
+                editor.remove(slot, Change.Kind.DELETED);
             }
             editor.noteAbsence(given);
             answer(fill, Action.MISSED, given);
@@ -304,7 +304,7 @@ final class Transaction {
         for (int i = 0; i < live.size(); i++) {
             int slot = live.get(i);
             Entry entry = action == Action.DELETED
-                    ? editor.remove(slot, action)
+                    ? editor.remove(slot, Change.Kind.DELETED)
                     : isAccess ? editor.access(slot) : slots.entry(slot);
             answer(step, action, entry, ignored);
         }

@@ -226,6 +226,17 @@ class PersistTest {
     }
 
     @Test
+    void entriesThatWereStoredUnderASheetThatIsNowRefusedAreGivenTheMendedOne() {
+        Sheet earlier = Sheet.stored(totals().build().toJson().replace("COALESCE", "RETIRED"));
+        try (Routes routes = Routes.stored(Routes.sqlite(file()), null, none -> {}, earlier)) {
+            routes.ask("cache:totals:put", "{'k':1,'total':10}");
+        }
+        try (Routes routes = start(totals())) {
+            assertThat(routes.ask("cache:totals", "{'k':1,'amount':1}")).contains("'total':11");
+        }
+    }
+
+    @Test
     void aTableWithNoDatabaseOrOneOfAnotherKindOrVersionSaysSo() throws SQLException {
         JdbcDataSource h2 = new JdbcDataSource();
         h2.setURL("jdbc:h2:mem:");
@@ -352,25 +363,6 @@ class PersistTest {
                 .set("version.rememberDeletes", "P36000D")
                 .threshold(4)
                 .expireAfterWrite(Duration.ofDays(36000));
-        if (System.getProperty("fixture") != null) {
-            try (Routes routes = start(
-                    sheet,
-                    on -> on.from("cache:pairs:changes").routeId("changes").to("mock:changes"))) {
-                routes.context.getRouteController().stopRoute("changes");
-                routes.ask("cache:pairs", "{'k':9,'v':'cleared','n':1}");
-                routes.ask("cache:pairs:clear", "", id("clear"));
-                routes.ask("cache:pairs:delete", "{'k':8,'n':5}", id("before"));
-                routes.ask(
-                        "cache:pairs:replace",
-                        "{'k':1,'v':'a','n':1}{'k':2,'v':'b','n':1}{'k':3,'v':'é','n':1,'$ttl':'P35999D'}");
-                routes.ask(
-                        "cache:pairs", "{'k':4,'v':'d','n':1}{'k':5,'v':'e','n':1}{'k':2,'v':'B','n':2}", id("after"));
-                routes.ask("cache:pairs:delete", "{'k':4,'n':7}");
-            } catch (Exception e) {
-                throw new IllegalStateException(e);
-            }
-            Files.copy(file(), Path.of("src/test/resources/tables-1.db"), StandardCopyOption.REPLACE_EXISTING);
-        }
         Files.copy(Path.of("src/test/resources/tables-1.db"), file(), StandardCopyOption.REPLACE_EXISTING);
         List<String> changes = new CopyOnWriteArrayList<>();
         try (Routes routes = start(

@@ -67,7 +67,7 @@ class CopiesAgreeTest {
         for (int number = 0; number < 3000; number++) {
             Response.Applied applied = (Response.Applied) owner.run(call(number, true), ownersHost);
             backup.follow(sent(ShardCodecs.BACKUP, applied), backupsHost);
-            restoration.replay(wire(CommitCodecs.APPLIED, applied));
+            restoration.replay(sent(CommitCodecs.LATEST.applied, applied));
         }
 
         for (Shard copy : List.of(owner, backup, restoration.finish())) {

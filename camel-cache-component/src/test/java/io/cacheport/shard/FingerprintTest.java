@@ -57,6 +57,26 @@ class FingerprintTest {
         assertThat(Long.toHexString(fingerprint.finish())).isEqualTo("46e896135a616271");
     }
 
+    @Test
+    void aRequestIdKeepsItsHashes() {
+        CallId own = CallId.of(new RequestId("é", null), 7);
+        CallId part = CallId.of(new RequestId("place id", "orders", "message", true, true), -7);
+
+        assertThat(Stream.of(own, part, part.forTheRest())
+                        .map(id -> "%s|%s|%08x%08x|%d|%s"
+                                .formatted(
+                                        id.source(),
+                                        id.id(),
+                                        id.fingerprints().request(),
+                                        id.fingerprints().delivery(),
+                                        id.message().hash(),
+                                        id.message().isSplit())))
+                .containsExactly(
+                        "|66ddcd97-cfde-3bb2-b6fb-8a999b4bc76f|fa53e0a8f1bbcdcb|1302717367|false",
+                        "queue orders|84c1d4db-991d-3c84-8161-270f0ee7e1d4|044117827c9a63b3|1045246425|true",
+                        "queue orders|33285601-be82-3df9-9db1-1ff855497a0e|044117827c9a63b3|1045246425|true");
+    }
+
     /** A member that is left out would let another request pass for a repeat. See the note in {@link Fingerprint}. */
     @Test
     void aNewKindOfStepOrMemberIsNotOverlooked() {

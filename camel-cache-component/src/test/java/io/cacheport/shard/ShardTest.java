@@ -10,7 +10,6 @@ import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
 import io.cacheport.sheet.Threshold.Remove;
-import io.cacheport.table.Action;
 import io.cacheport.table.Candidate;
 import io.cacheport.table.Change;
 import io.cacheport.table.Entry;
@@ -132,10 +131,10 @@ class ShardTest {
         assertThat(commit).extracting(Commit::time, Commit::callId).containsExactly(clock.millis(), id);
         assertThat(commit.changes())
                 .containsExactly(
-                        new Change(Action.ADDED, Entry.of("1", "a"), null),
-                        new Change(Action.UPDATED, Entry.of("1", "b"), Entry.of("1", "a")),
-                        new Change(Action.EVICTED, Entry.of("1", "b"), null),
-                        new Change(Action.ADDED, Entry.of("2", "c"), null));
+                        new Change(Change.Kind.ADDED, Entry.of("1", "a"), null),
+                        new Change(Change.Kind.UPDATED, Entry.of("1", "b"), Entry.of("1", "a")),
+                        new Change(Change.Kind.EVICTED, Entry.of("1", "b"), null),
+                        new Change(Change.Kind.ADDED, Entry.of("2", "c"), null));
     }
 
     @Test

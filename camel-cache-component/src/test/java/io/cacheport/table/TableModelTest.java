@@ -212,7 +212,7 @@ class TableModelTest {
 
     private static Table copy(Table table) {
         Table copy = new Table(table.sheet());
-        for (int part = 0; part < table.parts(true).size(); part++) {
+        for (TablePart part : table.parts(true).keySet()) {
             Contents.Frozen frozen = table.parts(true).get(part).freeze();
             int each = frozen.timesPerEntry();
             for (int entry = 0; entry < frozen.entries().size(); entry++) {

@@ -1,14 +1,50 @@
 package io.cacheport.server.stored;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.cacheport.server.Servers;
+import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Sheet;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class StoredSqliteTest {
     @Test
     void aDatabaseOfVersion1AnswersAsTheReleaseThatWroteItDid(@TempDir Path folder) throws Exception {
-        Fixtures.gunzip("tables-1/sqlite.db.gz", folder.resolve("data/tables.db"));
+        Path file = Fixtures.gunzip("tables-1/sqlite.db.gz", folder.resolve("data/tables.db"));
 
         StoredTables.check(folder);
+
+        assertThat(version(file))
+                .as("what release 0.2.0 reads, and refuses unless it is 1")
+                .isGreaterThan(1);
+    }
+
+    @Test
+    void aStartThatIsRefusedLeavesTheDatabaseToTheReleaseThatWroteIt(@TempDir Path folder) throws Exception {
+        Path file = Fixtures.gunzip("tables-1/sqlite.db.gz", folder.resolve("data/tables.db"));
+        Sheet otherKey =
+                Sheet.named("totals").key("id", FieldType.INT).persist().build();
+
+        assertThatThrownBy(() -> Servers.start(folder, List.of(otherKey))).hasStackTraceContaining("the key is id");
+
+        assertThat(version(file)).isOne();
+    }
+
+    private static int version(Path file) throws SQLException {
+        try (Connection connection = DriverManager.getConnection("jdbc:sqlite:" + file);
+                Statement statement = connection.createStatement();
+                ResultSet row = statement.executeQuery("SELECT MAX(version) FROM cacheport_format")) {
+            row.next();
+            return row.getInt(1);
+        }
     }
 }

@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.camel.ConsumerTemplate;
 
 /** Holds a server on version 1 of the database to what the release that wrote it answered. */
@@ -28,14 +29,37 @@ final class StoredTables {
     static void check(Path folder, String... options) throws Exception {
         List<String> all = new ArrayList<>(List.of(options));
         all.add("--routes=" + TABLES.resolve("routes.yaml"));
-        try (Server server =
-                Servers.start(folder, SheetFiles.read(List.of(TABLES.resolve("sheets"))), all.toArray(String[]::new))) {
+        List<String> exports;
+        try (Server server = start(folder, all)) {
             ConsumerTemplate routes = server.context().createConsumerTemplate();
             for (String feed : List.of("recent-changes", "recent-evicted", "spread-changes")) {
                 checkFeed(routes, feed);
             }
             checkAnswers(Web.at(server.httpUrl()));
+            exports = exports(server);
         }
+        // Commits of this release now follow the checkpoints and commits of version 1.
+        try (Server server = start(folder, all)) {
+            assertThat(Web.at(server.httpUrl())
+                            .with("Idempotency-Key", "in-checkpoint")
+                            .post("/caches/totals/input", "{\"account\":\"ann\",\"amount\":99.80}")
+                            .body())
+                    .contains("\"added\"");
+            assertThat(exports(server)).isEqualTo(exports);
+        }
+    }
+
+    private static Server start(Path folder, List<String> options) throws Exception {
+        return Servers.start(
+                folder, SheetFiles.read(List.of(TABLES.resolve("sheets"))), options.toArray(String[]::new));
+    }
+
+    private static List<String> exports(Server server) {
+        return Stream.of("totals", "recent", "spread")
+                .map(cache -> lasting(Web.at(server.httpUrl())
+                        .get("/caches/" + cache + "/export")
+                        .body()))
+                .toList();
     }
 
     private static void checkFeed(ConsumerTemplate routes, String feed) throws IOException {

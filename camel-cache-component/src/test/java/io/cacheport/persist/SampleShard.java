@@ -1,0 +1,142 @@
+package io.cacheport.persist;
+
+import io.cacheport.memory.MemoryBudget;
+import io.cacheport.shard.Call;
+import io.cacheport.shard.CallId;
+import io.cacheport.shard.Commit;
+import io.cacheport.shard.CopyCommand;
+import io.cacheport.shard.Effect;
+import io.cacheport.shard.Extent;
+import io.cacheport.shard.FeedKind;
+import io.cacheport.shard.Host;
+import io.cacheport.shard.Position;
+import io.cacheport.shard.Response;
+import io.cacheport.shard.Shard;
+import io.cacheport.shard.SourceState;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Action;
+import io.cacheport.table.Advice;
+import io.cacheport.table.Candidate;
+import io.cacheport.table.Change;
+import io.cacheport.table.Entry;
+import io.cacheport.table.Replaced;
+import io.cacheport.table.Row;
+import io.cacheport.time.FakeClock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+
+/** Commits that use every tag of the stored form, and leave a shard with something in each of its parts. */
+final class SampleShard {
+    private static final long TIME = 1_800_000_000_000L;
+    private static final Sheet SHEET = Sheet.parse("""
+            {"name":"sample","persist":true,"version":{"field":"n"},
+             "fields":[{"name":"k","type":"string","key":true},{"name":"n","type":"int"},{"name":"v","type":"string"}],
+             "expire":{"afterWrite":"PT1H","afterAccess":"PT2H"},
+             "loader":{"uri":"direct:load","rememberMisses":"PT3H","refreshAfter":"PT10M","staleIfError":"PT4H"}}""");
+
+    final List<Response.Applied> commits = new ArrayList<>();
+
+    SampleShard() {
+        add(new Effect.Succession(SHEET, 11, 12, 13, 14));
+        add(new Effect.Adoption(SHEET));
+        add(new Effect.Following(FeedKind.CHANGES, true));
+        add(new Effect.Following(FeedKind.EVICTED, false));
+        add(new Effect.Clearance());
+        add(new Effect.StagingBegun(21, TIME + 22, 5));
+        add(new Effect.Staged(21, TIME + 23, List.of(new Candidate(24, 25, Entry.of("staged", "1"), 0))));
+        add(new Effect.Replacement(new Replaced(1, 32, 33, 34), TIME + 35, true, 36));
+        add(new Effect.Abandonment(new SourceState(41, 42, 43, "error", "detail")));
+        addWrites();
+        add(new Effect.Withdrawal(id(CallId.Kind.SENDER, 2)));
+        add(new Effect.Lease(FeedKind.CHANGES, 51, 52, 2));
+        add(new Effect.Unfollowing(FeedKind.EVICTED));
+        add(new Effect.Upkeep());
+    }
+
+    private void addWrites() {
+        Entry first = Entry.of("é😀", "1", "x".repeat(130));
+        Entry second = Entry.of("é😀", "2");
+        write(
+                id(CallId.Kind.QUEUE, 1),
+                Commit.IdRoom.KEEPS_ALL,
+                List.of(new Row(0, Action.ADDED, first)),
+                new Change(Change.Kind.ADDED, first, null),
+                new Change(Change.Kind.ADDED, Entry.of("own life", "1"), null, 60_000),
+                new Change(Change.Kind.ADDED, Entry.of("evicted", "1"), null),
+                new Change(Change.Kind.ADDED, Entry.of("expired", "1"), null));
+        write(
+                id(CallId.Kind.SENDER, 2),
+                Commit.IdRoom.UNDECIDED,
+                List.of(new Row(0, Action.UPDATED, second), new Row(1, Action.DELETED, Entry.of("staged", "1"))),
+                new Change(Change.Kind.UPDATED, second, null),
+                new Change(Change.Kind.DELETED, Entry.of("staged", "1"), null),
+                new Change(Change.Kind.ABSENCE_NOTED, Entry.of("staged", "2"), null),
+                new Change(Change.Kind.EVICTED, Entry.of("evicted", "1"), null),
+                new Change(Change.Kind.EXPIRED, Entry.of("expired", "1"), null));
+        write(
+                id(CallId.Kind.CHANNEL, 3),
+                Commit.IdRoom.DROPS_OLDEST,
+                List.of(
+                        new Row(0, Action.FOUND, second, List.of("v"), Advice.REFRESH),
+                        new Row(1, Action.MISSED, Entry.of("missed"), List.of(), Advice.KNOWN_MISS),
+                        new Row(2, Action.STALE, second),
+                        new Row(3, Action.REJECTED, Entry.EMPTY)),
+                new Change(Change.Kind.ACCESSED, second, null),
+                new Change(Change.Kind.ABSENCE_NOTED, Entry.of("missed"), null),
+                new Change(Change.Kind.UNHELD_DELETED, Entry.of("unheld"), null));
+        write(
+                id(CallId.Kind.SENDER, 4),
+                Commit.IdRoom.KEEPS_ALL,
+                List.of(new Row(0, Action.CLEARED, Entry.EMPTY)),
+                new Change(Change.Kind.UPDATED, second, null),
+                new Change(Change.Kind.ACCESSED, Entry.of("own life", "1"), null),
+                new Change(Change.Kind.ADDED, Entry.of("gone", "1"), null),
+                new Change(Change.Kind.DELETED, Entry.of("gone", "1"), null));
+        add(null, Commit.IdRoom.NO_ID, new Effect.Upkeep(), List.of(), new Change(Change.Kind.ACCESSED, second, null));
+    }
+
+    private static CallId id(CallId.Kind kind, int number) {
+        return new CallId(
+                kind,
+                "source " + kind.name().charAt(0),
+                new UUID(61, number),
+                new CallId.Fingerprints(62, -63),
+                64,
+                new CallId.Message(65, number == 1));
+    }
+
+    private void write(CallId id, Commit.IdRoom room, List<Row> rows, Change... changes) {
+        add(id, room, new Effect.Write(), rows, changes);
+    }
+
+    private void add(Effect effect) {
+        add(null, Commit.IdRoom.NO_ID, effect, List.of());
+    }
+
+    private void add(CallId id, Commit.IdRoom room, Effect effect, List<Row> rows, Change... changes) {
+        int sequence = commits.size() + 1;
+        Commit commit =
+                new Commit(new Position(71, 72, sequence), TIME + 100 * sequence, id, room, effect, List.of(changes));
+        commits.add(new Response.Applied(rows, changes.length, commit));
+    }
+
+    /** Returns the shard that the commits make. */
+    Shard shard() {
+        Host host = host();
+        Shard shard = new Shard(SHEET);
+        commits.forEach(commit -> shard.follow(commit, host));
+        return shard;
+    }
+
+    /** Returns the checkpoint of a small shard. */
+    static byte[] checkpointOf(Shard shard) {
+        shard.run(new Call(new CopyCommand.TakeImage(1, Extent.STORED)), host());
+        return StoredForm.firstPiece(
+                ((Response.Piece) shard.run(new Call(new CopyCommand.ReadPiece(1, 0)), host())).bytes());
+    }
+
+    private static Host host() {
+        return new Host(new MemoryBudget(1L << 30), false, new FakeClock(TIME));
+    }
+}
