@@ -193,7 +193,7 @@ public final class CacheComponent extends DefaultComponent {
 
     Loader.@Nullable Source loader(Sheet sheet) {
         String uri = loaders.getOrDefault(sheet.name(), sheet.loader());
-        return uri == null ? null : new LoaderEndpoint(this, sheet, uri);
+        return uri == null ? null : new LoaderEndpoint(running().loads(), sheet, uri);
     }
 
     @Override

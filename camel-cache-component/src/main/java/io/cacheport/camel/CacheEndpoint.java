@@ -1,5 +1,7 @@
 package io.cacheport.camel;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cacheport.documents.LookupType;
 import io.cacheport.engine.Counter;
 import io.cacheport.format.Format;
@@ -9,8 +11,6 @@ import java.util.Arrays;
 import java.util.stream.Collectors;
 import org.apache.camel.Category;
 import org.apache.camel.Consumer;
-import org.apache.camel.Exchange;
-import org.apache.camel.Expression;
 import org.apache.camel.MultipleConsumersSupport;
 import org.apache.camel.Processor;
 import org.apache.camel.Producer;
@@ -21,8 +21,6 @@ import org.apache.camel.spi.UriEndpoint;
 import org.apache.camel.spi.UriParam;
 import org.apache.camel.spi.UriPath;
 import org.apache.camel.support.DefaultEndpoint;
-import org.apache.camel.support.LanguageSupport;
-import org.apache.camel.support.builder.ExpressionBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** Write, look up and delete the entries of an exact lookup table, or keep documents of any size. */
@@ -123,7 +121,7 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
             description = "The header that takes the result. The body and its content type are then left alone.")
     private @Nullable String toHeader;
 
-    private volatile @Nullable Expression documentKey;
+    private volatile @Nullable EndpointOptions options;
     private volatile @Nullable TableStep step;
 
     CacheEndpoint(String uri, CacheComponent component, String name, Port port) {
@@ -170,6 +168,19 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
                             .map(Port::toString)
                             .collect(Collectors.joining(", ")));
         }
+        options = new EndpointOptions(
+                name,
+                port,
+                format,
+                replyFormat,
+                typedReply,
+                key,
+                key == null ? null : EntryExpressions.parse(getCamelContext(), key),
+                parseOnly,
+                chunkSize,
+                readFromApi,
+                lookupType,
+                apiOnly);
         if (kind == Sheet.Kind.TABLE) {
             if (parseOnly != null || lookupType != LookupType.EQUALS || apiOnly) {
                 throw new IllegalArgumentException(
@@ -178,13 +189,10 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
             if (loader != null) {
                 getComponent().refuseLoaderIfMatching(cache().sheet());
             }
-            step = TableStep.of(this, cache().sheet());
-        } else {
-            if (!table.isEmpty()) {
-                throw new IllegalArgumentException(
-                        "Cache " + name + " holds documents; take out the options that are for tables");
-            }
-            documentKey = key == null ? null : expression(key);
+            step = TableStep.of(options(), table, getCamelContext(), cache().sheet());
+        } else if (!table.isEmpty()) {
+            throw new IllegalArgumentException(
+                    "Cache " + name + " holds documents; take out the options that are for tables");
         }
     }
 
@@ -193,26 +201,15 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
     TableStep step(Sheet running) {
         TableStep known = step;
         if (known == null || known.sheet() != running) {
-            known = TableStep.of(this, running);
+            known = TableStep.of(options(), table, getCamelContext(), running);
             step = known;
         }
         return known;
     }
 
-    /** Returns an option as a Simple expression. Whatever that yields is never evaluated again. */
-    Expression expression(String text) {
-        Expression expression = LanguageSupport.hasSimpleFunction(text)
-                ? getCamelContext().resolveLanguage("simple").createExpression(text)
-                : ExpressionBuilder.constantExpression(text);
-        expression.init(getCamelContext());
-        return expression;
-    }
-
-    /** Returns what the option {@code key} of a document cache gives for an exchange. */
-    @Nullable
-    Object documentKeyFor(Exchange exchange) {
-        Expression expression = documentKey;
-        return expression == null ? null : expression.evaluate(exchange, Object.class);
+    /** Returns its options as they were when it was opened. */
+    EndpointOptions options() {
+        return requireNonNull(options);
     }
 
     Cache cache() {

@@ -196,7 +196,7 @@ public final class CacheFunction extends ExpressionAdapter {
 
         private Request with(Field field, @Nullable Object value) throws IOException {
             fields.put(field.name(), Bodies.plain(exchange, sheet, field, value));
-            return caches.running().javaObjects().read(sheet, fields, Intent.INPUT);
+            return caches.running().mappers().javaObjects().read(sheet, fields, Intent.INPUT);
         }
 
         private @Nullable Object compute(@Nullable Object stored) {

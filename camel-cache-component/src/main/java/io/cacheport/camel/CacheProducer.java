@@ -100,9 +100,7 @@ final class CacheProducer extends DefaultProducer {
             deliver(cache, exchange, earlier);
             return;
         }
-        CacheOperation operation = cache instanceof TableCache table
-                ? new TableOperation(table, endpoint, exchange, transport)
-                : new DocumentOperation(((DocumentCache) cache).running(), endpoint, exchange);
+        CacheOperation operation = operationOn(cache, exchange, transport);
         Object reply;
         try {
             if (transport.rejection() != null) {
@@ -114,6 +112,21 @@ final class CacheProducer extends DefaultProducer {
             return;
         }
         deliver(cache, exchange, new Applied(this, operation, reply));
+    }
+
+    private CacheOperation operationOn(Cache cache, Exchange exchange, TransportContext transport) {
+        CacheComponent component = endpoint.getComponent();
+        ObjectMappers mappers = component.running().mappers();
+        return cache instanceof TableCache table
+                ? new TableOperation(
+                        table.running(),
+                        endpoint.step(table.sheet()),
+                        component.loader(table.sheet()),
+                        cache.portRoutes().hasRoutes(),
+                        mappers,
+                        exchange,
+                        transport)
+                : new DocumentOperation(((DocumentCache) cache).running(), endpoint.options(), mappers, exchange);
     }
 
     private void deliver(Cache cache, Exchange exchange, Applied applied) throws Exception {

@@ -2,10 +2,6 @@ package io.cacheport.camel;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.SerializationFeature;
-import com.fasterxml.jackson.databind.module.SimpleModule;
-import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.engine.Claims;
 import io.cacheport.engine.Engine;
@@ -14,7 +10,6 @@ import io.cacheport.engine.RunningCache;
 import io.cacheport.engine.RunningDocuments;
 import io.cacheport.engine.RunningTable;
 import io.cacheport.engine.SourceKeeper;
-import io.cacheport.format.objects.JavaObjects;
 import io.cacheport.shard.FeedKind;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.Source;
@@ -22,8 +17,6 @@ import io.cacheport.store.Store;
 import io.cacheport.store.StoreException;
 import io.cacheport.time.PooledTasks;
 import java.time.Duration;
-import java.time.temporal.Temporal;
-import java.time.temporal.TemporalAmount;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
@@ -32,47 +25,39 @@ import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
-import org.apache.camel.ProducerTemplate;
-import org.apache.camel.component.jackson.JacksonDataFormat;
 import org.apache.camel.health.HealthCheck;
 import org.apache.camel.health.HealthCheckRegistry;
 import org.apache.camel.spi.ThreadPoolProfile;
-import org.apache.camel.support.service.ServiceHelper;
 import org.apache.camel.util.concurrent.ThreadPoolRejectedPolicy;
 import org.jspecify.annotations.Nullable;
 
 /** What a component has from its start to its stop: the running caches, and what they share. Each is made on first use. */
 final class ComponentRuntime {
-    static final int LOADING_THREADS = 64;
-
     private final CacheComponent component;
     private final CamelContext context;
     private final Supplier<Store> store;
     private final @Nullable String serverId;
     private final ScheduledExecutorService timer;
     private final ExecutorService workers;
-    private final Map<String, ExecutorService> loads = new ConcurrentHashMap<>();
+    private final ObjectMappers mappers;
+    private final LoadContext loads;
     private final Map<String, Cache> byName = new ConcurrentHashMap<>();
     private volatile @Nullable Engine engine;
 
     @GuardedBy("this")
     private @Nullable HealthCheck healthCheck;
 
-    @GuardedBy("this")
-    private @Nullable ProducerTemplate template;
-
     private volatile Duration silenceOfSources = Duration.ofMinutes(10);
     private volatile boolean closed;
     private volatile boolean keepsSourcesFresh;
-    private volatile @Nullable ObjectMapper applicationMapper;
-    private volatile @Nullable ObjectMapper documentMapper;
-    private volatile @Nullable JavaObjects javaObjects;
 
     ComponentRuntime(CacheComponent component, Supplier<Store> store, @Nullable String serverId) {
         this.component = component;
         this.context = component.getCamelContext();
         this.store = store;
         this.serverId = serverId;
+        this.mappers = new ObjectMappers(context);
+        this.loads = new LoadContext(context, mappers, component.budget(), component.clock());
         this.timer = context.getExecutorServiceManager().newSingleThreadScheduledExecutor(this, "CacheTimer");
         this.workers = context.getExecutorServiceManager().newThreadPool(this, "CacheWorker", workerProfile());
     }
@@ -87,24 +72,6 @@ final class ComponentRuntime {
         profile.setKeepAliveTime(5L);
         profile.setRejectedPolicy(ThreadPoolRejectedPolicy.Abort);
         return profile;
-    }
-
-    private static ThreadPoolProfile loadingProfile() {
-        ThreadPoolProfile profile = new ThreadPoolProfile("CacheLoader");
-        profile.setPoolSize(LOADING_THREADS);
-        profile.setMaxPoolSize(LOADING_THREADS);
-        profile.setAllowCoreThreadTimeOut(true);
-        // Each load that waits for a thread has a caller waiting for it, so the queue needs no bound of its own.
-        profile.setMaxQueueSize(Integer.MAX_VALUE);
-        profile.setRejectedPolicy(ThreadPoolRejectedPolicy.Abort);
-        return profile;
-    }
-
-    /** Each cache has its own threads, as one cache's loader may hang, or wait for another's. */
-    ExecutorService loads(String cache) {
-        return loads.computeIfAbsent(
-                cache,
-                unused -> context.getExecutorServiceManager().newThreadPool(this, "CacheLoader", loadingProfile()));
     }
 
     @Nullable
@@ -159,7 +126,7 @@ final class ComponentRuntime {
     private RunningTable withSource(RunningTable table) {
         Source source = table.sheet().source();
         if (source != null) {
-            engine().loadFrom(table, new SourceEndpoint(component, table.sheet(), source, silenceOfSources));
+            engine().loadFrom(table, new SourceEndpoint(loads, table.sheet(), source, silenceOfSources));
             if (keepsSourcesFresh) {
                 requireNonNull(table.source()).keepFresh();
             }
@@ -203,49 +170,12 @@ final class ComponentRuntime {
         return started != null && !started.store().isRunning() && !closed;
     }
 
-    JavaObjects javaObjects() {
-        JavaObjects reader = javaObjects;
-        if (reader == null) {
-            reader = new JavaObjects(applicationMapper());
-            javaObjects = reader;
-        }
-        return reader;
+    ObjectMappers mappers() {
+        return mappers;
     }
 
-    /** Turns the records and beans of a document into maps, and its Java objects into JSON. */
-    ObjectMapper documentMapper() {
-        ObjectMapper mapper = documentMapper;
-        if (mapper == null) {
-            mapper = applicationMapper()
-                    .copy()
-                    .registerModule(new SimpleModule()
-                            .addSerializer(Temporal.class, ToStringSerializer.instance)
-                            .addSerializer(TemporalAmount.class, ToStringSerializer.instance))
-                    .disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS);
-            documentMapper = mapper;
-        }
-        return mapper;
-    }
-
-    /** Returns the application's own mapper if it has one, as Camel Jackson finds it. */
-    private ObjectMapper applicationMapper() {
-        ObjectMapper mapper = applicationMapper;
-        if (mapper == null) {
-            JacksonDataFormat jackson = new JacksonDataFormat();
-            jackson.setCamelContext(context);
-            jackson.setAutoDiscoverObjectMapper(true);
-            ServiceHelper.startService(jackson);
-            mapper = jackson.getObjectMapper();
-            applicationMapper = mapper;
-        }
-        return mapper;
-    }
-
-    synchronized ProducerTemplate template() {
-        if (template == null) {
-            template = context.createProducerTemplate();
-        }
-        return template;
+    LoadContext loads() {
+        return loads;
     }
 
     synchronized void close() {
@@ -256,8 +186,7 @@ final class ComponentRuntime {
         }
 
         context.getExecutorServiceManager().shutdownNow(timer);
-        loads.values().forEach(context.getExecutorServiceManager()::shutdownNow);
-        ServiceHelper.stopService(template);
+        loads.close();
         Engine started = engine;
         try {
             if (started != null) {

@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
 /** A message to a document cache. Whatever the document's format, what the cache itself says is JSON or Java objects. */
 final class DocumentOperation implements CacheOperation {
     private final RunningDocuments cache;
-    private final CacheEndpoint endpoint;
+    private final EndpointOptions endpoint;
+    private final ObjectMappers mappers;
     private final Exchange exchange;
     private final DocumentOptions options;
     private final boolean wantsJson;
@@ -34,28 +35,29 @@ final class DocumentOperation implements CacheOperation {
     private @Nullable String contentType;
     private @Nullable String key;
 
-    DocumentOperation(RunningDocuments cache, CacheEndpoint endpoint, Exchange exchange) {
+    DocumentOperation(RunningDocuments cache, EndpointOptions endpoint, ObjectMappers mappers, Exchange exchange) {
+        this.mappers = mappers;
         this.cache = cache;
         this.endpoint = endpoint;
         this.exchange = exchange;
         this.options = new DocumentOptions(endpoint, exchange);
         Message request = exchange.getMessage();
-        wantsJson = !endpoint.isTypedReply()
-                && (endpoint.isApiOnly()
-                        || endpoint.getReplyFormat() != null
+        wantsJson = !endpoint.typedReply()
+                && (endpoint.apiOnly()
+                        || endpoint.replyFormat() != null
                         || request.getHeader(CacheConstants.REPLY_FORMAT) != null);
-        wantsObjects = endpoint.isTypedReply() || (!wantsJson && !Bodies.isText(request.getBody()));
+        wantsObjects = endpoint.typedReply() || (!wantsJson && !Bodies.isText(request.getBody()));
         contentType = wantsObjects ? null : Format.JSON.contentType();
     }
 
     @Override
     public @Nullable Object answer(Reservation reservation) throws IOException {
         try {
-            if (endpoint.getPort() == Port.CLEAR) {
+            if (endpoint.port() == Port.CLEAR) {
                 return CacheOperation.counts(Map.of("cleared", cache.clear(RequestIds.of(exchange))), wantsObjects);
             }
             key = options.key();
-            return switch (endpoint.getPort()) {
+            return switch (endpoint.port()) {
                 case SAVE -> save(key);
                 case DELETE -> delete(key);
                 default -> options.lookup() == LookupType.LIKE ? readLike(key, reservation) : read(key, reservation);
@@ -66,7 +68,7 @@ final class DocumentOperation implements CacheOperation {
     }
 
     private Fault placed(Fault fault) {
-        String place = endpoint.getName() + (key == null ? "" : ", key " + Words.quote(key)) + ": ";
+        String place = endpoint.cache() + (key == null ? "" : ", key " + Words.quote(key)) + ": ";
         return fault.reason().startsWith(place)
                 ? fault
                 : new Fault(fault.index(), fault.code(), fault.field(), place + fault.reason());
@@ -105,7 +107,7 @@ final class DocumentOperation implements CacheOperation {
         }
         return Bodies.isText(body)
                 ? Content.bytes(Bodies.bytes(message, body, Documents::checkSize)::open, type)
-                : Content.objects(body, runtime().documentMapper(), type);
+                : Content.objects(body, mappers.documentMapper(), type);
     }
 
     private Object delete(String key) {
@@ -115,17 +117,17 @@ final class DocumentOperation implements CacheOperation {
     }
 
     private @Nullable Object read(String key, Reservation reservation) throws IOException {
-        Document document = cache.documents().read(key, endpoint.isApiOnly(), reservation);
+        Document document = cache.documents().read(key, endpoint.apiOnly(), reservation);
         cache.count(document == null ? Counter.MISSES : Counter.HITS, 1);
         if (document != null && document.isObjects() && wantsJson) {
-            return json(out -> document.writeJson(out, runtime().documentMapper()));
+            return json(out -> document.writeJson(out, mappers.documentMapper()));
         }
         contentType = document == null ? null : document.contentType();
         return document == null ? null : document.data();
     }
 
     private Object readLike(String pattern, Reservation reservation) throws IOException {
-        Map<String, Document> documents = cache.documents().readLike(pattern, endpoint.isApiOnly(), reservation);
+        Map<String, Document> documents = cache.documents().readLike(pattern, endpoint.apiOnly(), reservation);
         cache.count(Counter.HITS, documents.size());
         cache.count(Counter.MISSES, documents.isEmpty() ? 1 : 0);
         if (wantsObjects) {
@@ -139,7 +141,7 @@ final class DocumentOperation implements CacheOperation {
             out.writeStartObject();
             for (Map.Entry<String, Document> document : documents.entrySet()) {
                 out.writeFieldName(document.getKey());
-                document.getValue().writeJson(out, runtime().documentMapper());
+                document.getValue().writeJson(out, mappers.documentMapper());
             }
             out.writeEndObject();
         });
@@ -155,10 +157,6 @@ final class DocumentOperation implements CacheOperation {
             writing.to(out);
         }
         return text.toString();
-    }
-
-    private ComponentRuntime runtime() {
-        return endpoint.getComponent().running();
     }
 
     @Override
@@ -178,7 +176,7 @@ final class DocumentOperation implements CacheOperation {
 
     @Override
     public void useUpHeaders(Message message) {
-        if (endpoint.getPort() != Port.CLEAR) {
+        if (endpoint.port() != Port.CLEAR) {
             for (DocumentOption option : DocumentOption.values()) {
                 message.removeHeader(option.header());
             }

@@ -1,5 +1,7 @@
 package io.cacheport.camel;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
@@ -23,13 +25,13 @@ import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
 
 /** The options of one message to a document cache: its headers, and for the rest its endpoint's. */
-record DocumentOptions(CacheEndpoint endpoint, Exchange exchange) {
+record DocumentOptions(EndpointOptions endpoint, Exchange exchange) {
     static final String SAVE_KEY = "save_key";
     /** Returns the key that is set, or else, for a read or delete, the one in a body that is the reply of a save. */
     String key() throws IOException {
-        boolean saves = endpoint.getPort() == Port.SAVE;
+        boolean saves = endpoint.port() == Port.SAVE;
         String key = text(CacheConstants.KEY, null);
-        if (key == null && endpoint.getKey() != null) {
+        if (key == null && endpoint.key() != null) {
             return keyOfEndpoint();
         }
         if (key == null && !saves) {
@@ -45,10 +47,11 @@ record DocumentOptions(CacheEndpoint endpoint, Exchange exchange) {
     }
 
     private String keyOfEndpoint() {
-        String key = single(endpoint.documentKeyFor(exchange), "the option key");
+        String key =
+                single(requireNonNull(endpoint.keyExpression()).evaluate(exchange, Object.class), "the option key");
         if (key == null) {
             throw new Rejection(
-                    Code.MISSING_KEY, "the option key, " + endpoint.getKey() + ", has no value for this message");
+                    Code.MISSING_KEY, "the option key, " + endpoint.key() + ", has no value for this message");
         }
         return key;
     }
@@ -58,8 +61,8 @@ record DocumentOptions(CacheEndpoint endpoint, Exchange exchange) {
         if (!Bodies.isText(body)) {
             return body instanceof Map<?, ?> reply && reply.get(SAVE_KEY) instanceof String key ? key : null;
         }
-        try (Reader text = Bodies.of(exchange, endpoint.getName(), size -> {}, true)
-                        .reader();
+        try (Reader text =
+                        Bodies.of(exchange, endpoint.cache(), size -> {}, true).reader();
                 JsonParser reply = Json.FACTORY.createParser(text)) {
             String key = null;
             if (reply.nextToken() == JsonToken.START_OBJECT) {
@@ -78,12 +81,12 @@ record DocumentOptions(CacheEndpoint endpoint, Exchange exchange) {
 
     @Nullable
     String parseOnly() {
-        String parseOnly = text(CacheConstants.PARSE_ONLY, endpoint.getParseOnly());
+        String parseOnly = text(CacheConstants.PARSE_ONLY, endpoint.parseOnly());
         return parseOnly == null || parseOnly.isEmpty() ? null : parseOnly;
     }
 
     int chunkSize() {
-        String text = word(CacheConstants.CHUNK_SIZE, endpoint.getChunkSize());
+        String text = word(CacheConstants.CHUNK_SIZE, endpoint.chunkSize());
         long size = text.matches("[0-9]{1,18}") ? Long.parseLong(text) : 0;
         if (size < 1) {
             throw invalid("chunkSize", "a whole number from 1", text);
@@ -92,7 +95,7 @@ record DocumentOptions(CacheEndpoint endpoint, Exchange exchange) {
     }
 
     boolean readFromApi() {
-        String text = word(CacheConstants.READ_FROM_API, endpoint.isReadFromApi());
+        String text = word(CacheConstants.READ_FROM_API, endpoint.readFromApi());
         if (!text.equals("true") && !text.equals("false")) {
             throw invalid("readFromApi", "true or false", text);
         }
@@ -100,7 +103,7 @@ record DocumentOptions(CacheEndpoint endpoint, Exchange exchange) {
     }
 
     LookupType lookup() {
-        String text = word(CacheConstants.LOOKUP_TYPE, endpoint.getLookupType());
+        String text = word(CacheConstants.LOOKUP_TYPE, endpoint.lookupType());
         for (LookupType lookup : LookupType.values()) {
             if (lookup.toString().equals(text)) {
                 return lookup;

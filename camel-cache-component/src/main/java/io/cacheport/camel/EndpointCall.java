@@ -11,7 +11,7 @@ import org.apache.camel.support.UnitOfWorkHelper;
 import org.jspecify.annotations.Nullable;
 
 /** Asks a user's endpoint for entries, on behalf of a cache. */
-record EndpointCall(CacheComponent component, Sheet sheet, String uri) {
+record EndpointCall(LoadContext loads, Sheet sheet, String uri) {
     /** Reads an answer. */
     interface Reading<T> {
         T read(Exchange answer) throws IOException;
@@ -27,7 +27,7 @@ record EndpointCall(CacheComponent component, Sheet sheet, String uri) {
     }
 
     <T> T ask(@Nullable Object body, Reading<T> reading) throws Failure, IOException {
-        Exchange exchange = new DefaultExchange(component.getCamelContext(), ExchangePattern.InOut);
+        Exchange exchange = new DefaultExchange(loads.camel(), ExchangePattern.InOut);
         exchange.getMessage().setHeader(CacheConstants.NAME, sheet.name());
         exchange.getMessage().setBody(body);
         // The end of an exchange moves its file and closes its stream, so it ends only once the answer has been read.
@@ -53,7 +53,7 @@ record EndpointCall(CacheComponent component, Sheet sheet, String uri) {
 
     private void send(Exchange exchange) throws Failure {
         try {
-            component.running().template().send(uri, exchange);
+            loads.template().send(uri, exchange);
         } catch (RuntimeException e) {
             exchange.setException(e); // the URI names no endpoint
         }
@@ -63,7 +63,7 @@ record EndpointCall(CacheComponent component, Sheet sheet, String uri) {
     }
 
     private Failure failure(String message, @Nullable Exception cause) {
-        UriSecrets secrets = new UriSecrets(component.getCamelContext(), uri);
+        UriSecrets secrets = new UriSecrets(loads.camel(), uri);
         return new Failure(secrets.hideIn(message), cause == null ? null : secrets.hideIn(cause));
     }
 }

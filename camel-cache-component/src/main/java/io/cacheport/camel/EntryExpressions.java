@@ -26,8 +26,11 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
 import org.apache.camel.Expression;
+import org.apache.camel.support.LanguageSupport;
+import org.apache.camel.support.builder.ExpressionBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** The expressions of an endpoint's {@code key}, {@code key.FIELD} and {@code data.FIELD}, which make an entry of an exchange. */
@@ -41,18 +44,17 @@ final class EntryExpressions {
      *
      * @throws ValueException if they name no field, or not the fields that its port needs
      */
-    EntryExpressions(CacheEndpoint endpoint, Sheet sheet) {
+    EntryExpressions(EndpointOptions endpoint, TableParameters given, CamelContext context, Sheet sheet) {
         this.sheet = sheet;
-        Port port = endpoint.getPort();
-        TableParameters given = endpoint.getTable();
-        String key = endpoint.getKey();
+        Port port = endpoint.port();
+        Expression key = endpoint.keyExpression();
         if (key != null && sheet.keyFields().size() > 1) {
             throw ValueException.invalid("the key has several fields; give " + options(sheet.keyFields()));
         }
         if (key != null) {
-            fields.put(sheet.keyFields().get(0), endpoint.expression(key));
+            fields.put(sheet.keyFields().get(0), key);
         }
-        given.getKeyFields().forEach((name, text) -> add("key", name, endpoint.expression(text.toString())));
+        given.getKeyFields().forEach((name, text) -> add("key", name, parse(context, text.toString())));
         if (!fields.isEmpty()
                 && !List.of(Port.GET, Port.PUT, Port.DELETE, Port.ENRICH).contains(port)) {
             throw ValueException.invalid(
@@ -68,7 +70,16 @@ final class EntryExpressions {
             throw ValueException.invalid(
                     "the options must give the whole key and no other field: " + options(sheet.keyFields()));
         }
-        given.getDataFields().forEach((name, text) -> addData(name, endpoint.expression(text.toString()), port));
+        given.getDataFields().forEach((name, text) -> addData(name, parse(context, text.toString()), port));
+    }
+
+    /** Returns an option as a Simple expression. Whatever that yields is never evaluated again. */
+    static Expression parse(CamelContext context, String text) {
+        Expression expression = LanguageSupport.hasSimpleFunction(text)
+                ? context.resolveLanguage("simple").createExpression(text)
+                : ExpressionBuilder.constantExpression(text);
+        expression.init(context);
+        return expression;
     }
 
     private static String options(List<Field> fields) {

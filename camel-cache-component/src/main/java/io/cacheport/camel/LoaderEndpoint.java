@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * Asks a Camel endpoint for entries. The request's body is a map of the key fields, or with a batch a list of those. The answer
  * is read as any message is.
  */
-record LoaderEndpoint(CacheComponent component, Sheet sheet, String uri) implements Loader.Source {
+record LoaderEndpoint(LoadContext loads, Sheet sheet, String uri) implements Loader.Source {
     @Override
     public Map<String, Step.Write> load(List<Entry> keys) {
         boolean isBatch = sheet.loading().batch() > 0;
@@ -34,7 +34,7 @@ record LoaderEndpoint(CacheComponent component, Sheet sheet, String uri) impleme
                 ? keys.stream().map(key -> key.toMap(sheet)).collect(Collectors.toCollection(ArrayList::new))
                 : keys.get(0).toMap(sheet);
         try {
-            return new EndpointCall(component, sheet, uri)
+            return new EndpointCall(loads, sheet, uri)
                     .ask(body, exchange -> isBatch ? batch(keys, read(exchange)) : single(keys, read(exchange)));
         } catch (EndpointCall.Failure e) {
             throw failure(keys, String.valueOf(e.getMessage()), e.getCause());
@@ -45,12 +45,12 @@ record LoaderEndpoint(CacheComponent component, Sheet sheet, String uri) impleme
 
     @Override
     public ExecutorService threads() {
-        return component.running().loads(sheet.name());
+        return loads.threadsOf(sheet.name());
     }
 
     private List<Step.Write> read(Exchange exchange) throws IOException {
-        try (Reservation reservation = component.budget().newReservation()) {
-            TableMessage answer = new TableMessage(component, sheet, null, exchange);
+        try (Reservation reservation = loads.budget().newReservation()) {
+            TableMessage answer = new TableMessage(loads.mappers(), sheet, null, exchange);
             return answer.isBlank()
                     ? List.of()
                     : answer

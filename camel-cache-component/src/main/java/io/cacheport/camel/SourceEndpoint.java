@@ -34,7 +34,7 @@ final class SourceEndpoint implements SourceKeeper.Origin {
     private static final Pattern SCHEME = Pattern.compile("[a-zA-Z][a-zA-Z0-9+.-]+:.*");
     private static final Duration LONGEST_CONNECT = Duration.ofSeconds(30);
 
-    private final CacheComponent component;
+    private final LoadContext loads;
     private final CamelContext context;
     private final Sheet sheet;
     private final Source source;
@@ -44,16 +44,16 @@ final class SourceEndpoint implements SourceKeeper.Origin {
     private final Duration longestSilence;
     private final Connector connector;
 
-    SourceEndpoint(CacheComponent component, Sheet sheet, Source source, Duration longestSilence) {
-        this.component = component;
-        this.context = component.getCamelContext();
+    SourceEndpoint(LoadContext loads, Sheet sheet, Source source, Duration longestSilence) {
+        this.loads = loads;
+        this.context = loads.camel();
         this.sheet = sheet;
         this.source = source;
         this.longestSilence = longestSilence;
         this.connector = new Connector(
                 LONGEST_CONNECT.compareTo(longestSilence) < 0 ? LONGEST_CONNECT : longestSilence,
                 longestSilence,
-                component.clock());
+                loads.clock());
         this.secrets = new UriSecrets(context, source.uri());
         try {
             this.uri = besideSheet(context.resolvePropertyPlaceholders(source.uri()), sheet.location());
@@ -81,7 +81,7 @@ final class SourceEndpoint implements SourceKeeper.Origin {
 
     @Override
     public ExecutorService threads() {
-        return component.running().loads(sheet.name());
+        return loads.threadsOf(sheet.name());
     }
 
     @Override
@@ -115,7 +115,7 @@ final class SourceEndpoint implements SourceKeeper.Origin {
                 readObjects(request.laidOutAs(Layout.COLUMNS), rows);
             }
         } else {
-            new EndpointCall(component, sheet, uri).ask(null, answer -> readAnswer(request, answer));
+            new EndpointCall(loads, sheet, uri).ask(null, answer -> readAnswer(request, answer));
         }
     }
 
@@ -162,8 +162,7 @@ final class SourceEndpoint implements SourceKeeper.Origin {
     }
 
     private Request readObjects(RequestBuilder request, Object objects) throws IOException {
-        return component
-                .running()
+        return loads.mappers()
                 .javaObjects()
                 .open(sheet, objects, FormatOptions.at(source.records()))
                 .read(request);

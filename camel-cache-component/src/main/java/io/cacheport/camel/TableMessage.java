@@ -36,9 +36,9 @@ final class TableMessage {
 
     private static final Body NO_BODY = new Body.Text("");
 
-    private final CacheComponent component;
+    private final ObjectMappers mappers;
     private final Sheet sheet;
-    private final @Nullable CacheEndpoint endpoint;
+    private final @Nullable EndpointOptions endpoint;
     private final Exchange exchange;
     private FormatOptions options = FormatOptions.NONE;
     private final boolean isText;
@@ -52,8 +52,8 @@ final class TableMessage {
     private @Nullable ObjectMessage objects;
 
     /** Takes a message that was sent to an endpoint, or else one that a loader answered. */
-    TableMessage(CacheComponent component, Sheet sheet, @Nullable CacheEndpoint endpoint, Exchange exchange) {
-        this.component = component;
+    TableMessage(ObjectMappers mappers, Sheet sheet, @Nullable EndpointOptions endpoint, Exchange exchange) {
+        this.mappers = mappers;
         this.sheet = sheet;
         this.endpoint = endpoint;
         this.exchange = exchange;
@@ -106,7 +106,7 @@ final class TableMessage {
 
     /** Whether the reply is Java objects. */
     boolean wantsObjects() {
-        return (endpoint != null && endpoint.isTypedReply()) || (!isText && replyFormat() == null);
+        return (endpoint != null && endpoint.typedReply()) || (!isText && replyFormat() == null);
     }
 
     /** Returns the most characters that a row of the reply has beside its values, or 0 if the reply stays rows. */
@@ -171,16 +171,14 @@ final class TableMessage {
     }
 
     private @Nullable Format replyFormat() {
-        Format asked = formatInHeader != null || endpoint == null ? formatInHeader : endpoint.getReplyFormat();
+        Format asked = formatInHeader != null || endpoint == null ? formatInHeader : endpoint.replyFormat();
         // Records of any shape fit their own format and JSON, and no other.
-        return endpoint != null && endpoint.getPort() == Port.ENRICH && asked != Format.JSON ? null : asked;
+        return endpoint != null && endpoint.port() == Port.ENRICH && asked != Format.JSON ? null : asked;
     }
 
     private ObjectMessage objects() {
         if (objects == null) {
-            objects = component
-                    .running()
-                    .javaObjects()
+            objects = mappers.javaObjects()
                     .open(sheet, requireNonNull(exchange.getMessage().getBody()), options);
         }
         return objects;
@@ -195,8 +193,8 @@ final class TableMessage {
 
     private FormattedMessage message(Body content) {
         if (message == null) {
-            format = endpoint != null && endpoint.getFormat() != null
-                    ? endpoint.getFormat()
+            format = endpoint != null && endpoint.format() != null
+                    ? endpoint.format()
                     : Format.of(
                             header(Exchange.CONTENT_TYPE, String.class),
                             header(Exchange.FILE_NAME, String.class),

@@ -3,6 +3,7 @@ package io.cacheport.camel;
 import io.cacheport.engine.DeliveryGroup;
 import io.cacheport.engine.Loader;
 import io.cacheport.engine.ReplyBudget;
+import io.cacheport.engine.RunningTable;
 import io.cacheport.engine.SourceKeeper;
 import io.cacheport.format.LongText;
 import io.cacheport.memory.Reservation;
@@ -29,9 +30,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A message to a table. */
 final class TableOperation implements CacheOperation {
-    private final TableCache cache;
+    private final RunningTable table;
     private final Sheet sheet;
-    private final CacheEndpoint endpoint;
+    private final Loader.@Nullable Source loader;
+    private final boolean hasPortRoutes;
+    private final ObjectMappers mappers;
     private final TableStep step;
     private final Exchange exchange;
     private final TransportContext transport;
@@ -41,15 +44,30 @@ final class TableOperation implements CacheOperation {
     private List<Row> rows = List.of();
     private int passedOver;
 
-    TableOperation(TableCache cache, CacheEndpoint endpoint, Exchange exchange, TransportContext transport) {
-        this.cache = cache;
-        this.sheet = cache.sheet();
-        this.endpoint = endpoint;
-        this.step = endpoint.step(sheet);
+    /**
+     * Takes a message.
+     *
+     * @param loader what the cache asks for a key that misses, if anything
+     * @param hasPortRoutes whether routes will get copies of the reply
+     */
+    TableOperation(
+            RunningTable table,
+            TableStep step,
+            Loader.@Nullable Source loader,
+            boolean hasPortRoutes,
+            ObjectMappers mappers,
+            Exchange exchange,
+            TransportContext transport) {
+        this.table = table;
+        this.sheet = table.sheet();
+        this.step = step;
+        this.loader = loader;
+        this.hasPortRoutes = hasPortRoutes;
+        this.mappers = mappers;
         this.options = step.options();
         this.exchange = exchange;
         this.transport = transport;
-        this.message = new TableMessage(endpoint.getComponent(), sheet, endpoint, exchange);
+        this.message = new TableMessage(mappers, sheet, step.endpoint(), exchange);
     }
 
     @Override
@@ -58,12 +76,12 @@ final class TableOperation implements CacheOperation {
         hasOwnOptions = true; // so that the option headers are removed even if optionsFor rejects them
         options = step.optionsFor(exchange.getMessage());
         hasOwnOptions = options.given() != step.options().given();
-        if (endpoint.getPort() != Port.REFRESH) {
-            cache.running().awaitSource();
+        if (step.port() != Port.REFRESH) {
+            table.awaitSource();
         }
-        return switch (endpoint.getPort()) {
-            case CLEAR -> message.counts(Map.of("cleared", cache.running().clear(RequestIds.of(exchange))));
-            case EXPORT -> cache.export();
+        return switch (step.port()) {
+            case CLEAR -> message.counts(Map.of("cleared", table.clear(RequestIds.of(exchange))));
+            case EXPORT -> new ExportStream(table);
             case INPUT -> reply(Intent.INPUT, reservation);
             case LOOKUP -> reply(Intent.LOOKUP, reservation);
             case DELETE -> reply(Intent.DELETE, reservation);
@@ -71,14 +89,13 @@ final class TableOperation implements CacheOperation {
             case GET -> reply(Intent.ENRICH, reservation);
             case ENRICH -> message.enriched(apply(Intent.ENRICH, reservation));
             case REPLACE ->
-                counts(cache.running()
-                        .replace(
-                                request -> message.read(request, options.format(), reservation),
-                                options.allowEmpty(),
-                                RequestIds.of(exchange)));
+                counts(table.replace(
+                        request -> message.read(request, options.format(), reservation),
+                        options.allowEmpty(),
+                        RequestIds.of(exchange)));
             case REFRESH -> counts(refresh());
             case SAVE, READ, OUTPUT, ERROR, EVICTED, CHANGES ->
-                throw new IllegalStateException("A table takes no messages on " + endpoint.getPort());
+                throw new IllegalStateException("A table takes no messages on " + step.port());
         };
     }
 
@@ -88,10 +105,7 @@ final class TableOperation implements CacheOperation {
             return rows.isEmpty() ? null : step.result(rows.get(0));
         }
         Object reply = message.reply(rows);
-        return reply instanceof LongText
-                        && (!transport.takesLongText() || cache.portRoutes().hasRoutes())
-                ? reply.toString()
-                : reply;
+        return reply instanceof LongText && (!transport.takesLongText() || hasPortRoutes) ? reply.toString() : reply;
     }
 
     private List<Row> apply(Intent intent, Reservation reservation) throws IOException {
@@ -99,16 +113,13 @@ final class TableOperation implements CacheOperation {
         ReplyBudget reply = new ReplyBudget(reservation, step.makesItsEntry() ? 0 : message.rowMarkup());
         LookupPage page = transport.page();
         if (intent == Intent.LOOKUP && page != null) {
-            rows = page.cut(cache.running().browse(request, reply));
+            rows = page.cut(table.browse(request, reply));
             return rows;
         }
-        Loader.Source loader =
-                intent == Intent.LOOKUP ? null : endpoint.getComponent().loader(sheet);
+        Loader.Source source = intent == Intent.LOOKUP ? null : loader;
         RequestId id = RequestIds.of(exchange);
         DeliveryGroup group = transport.group();
-        rows = group != null
-                ? group.apply(cache.running(), request, id, reply, loader)
-                : cache.running().apply(request, id, reply, loader);
+        rows = group != null ? group.apply(table, request, id, reply, source) : table.apply(request, id, reply, source);
         passedOver = request.passedOver();
         if (options.rejectsMisses()) {
             rejectMisses();
@@ -118,16 +129,14 @@ final class TableOperation implements CacheOperation {
 
     private Request read(Intent intent, Reservation reservation) throws IOException {
         if (step.makesItsEntry()) {
-            return step.expressions()
-                    .request(exchange, intent, endpoint.getComponent().running().javaObjects());
+            return step.expressions().request(exchange, intent, mappers.javaObjects());
         }
         RequestBuilder request = new RequestBuilder(sheet, intent, options.names());
         if (options.rejectsMisses()) {
             request.insistingOnRecords();
         }
         if (!step.expressions().isEmpty()) {
-            request.fixing(step.expressions()
-                    .values(exchange, endpoint.getComponent().running().javaObjects()));
+            request.fixing(step.expressions().values(exchange, mappers.javaObjects()));
         }
         return message.read(request, options.format(), reservation);
     }
@@ -154,7 +163,7 @@ final class TableOperation implements CacheOperation {
     }
 
     private Replaced refresh() {
-        SourceKeeper source = cache.running().source();
+        SourceKeeper source = table.source();
         if (source == null) {
             throw new Rejection(
                     Fault.Code.MISSING_DATA,

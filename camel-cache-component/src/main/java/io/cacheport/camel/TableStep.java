@@ -10,6 +10,7 @@ import io.cacheport.value.ValueException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.camel.CamelContext;
 import org.apache.camel.Message;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 record TableStep(
         Sheet sheet,
-        Port port,
+        EndpointOptions endpoint,
         EntryExpressions expressions,
         TableOptions options,
         @Nullable Field field) {
@@ -36,16 +37,16 @@ record TableStep(
      *
      * @throws IllegalArgumentException if one is wrong
      */
-    static TableStep of(CacheEndpoint endpoint, Sheet sheet) {
+    static TableStep of(EndpointOptions endpoint, TableParameters given, CamelContext context, Sheet sheet) {
         try {
-            EntryExpressions expressions = new EntryExpressions(endpoint, sheet);
-            Port port = endpoint.getPort();
-            String field = endpoint.getTable().getField();
+            EntryExpressions expressions = new EntryExpressions(endpoint, given, context, sheet);
+            Port port = endpoint.port();
+            String field = given.getField();
             TableStep step = new TableStep(
                     sheet,
-                    port,
+                    endpoint,
                     expressions,
-                    TableOptions.read(endpoint.getTable().given(), sheet, port, expressions.fields()),
+                    TableOptions.read(given.given(), sheet, port, expressions.fields()),
                     field == null ? null : named(field, sheet));
             if (field != null && !step.makesItsEntry()) {
                 throw ValueException.invalid("the option field is for get, and for put and delete with a key");
@@ -64,9 +65,13 @@ record TableStep(
         }
     }
 
+    Port port() {
+        return endpoint.port();
+    }
+
     /** Whether the options make the one entry, so that the body is not read. */
     boolean makesItsEntry() {
-        return port != Port.ENRICH && !expressions.isEmpty();
+        return port() != Port.ENRICH && !expressions.isEmpty();
     }
 
     /**
@@ -85,7 +90,7 @@ record TableStep(
             }
         }
         try {
-            return given == null ? options : TableOptions.read(given, sheet, port, expressions.fields());
+            return given == null ? options : TableOptions.read(given, sheet, port(), expressions.fields());
         } catch (ValueException e) {
             throw new Rejection(Fault.Code.INVALID_VALUE, sheet.name() + ": " + e.getMessage());
         }
@@ -99,7 +104,7 @@ record TableStep(
     }
 
     private MessageOption[] optionsInHeaders() {
-        return port == Port.GET ? OPTIONS_OF_GET : MESSAGE_OPTIONS;
+        return port() == Port.GET ? OPTIONS_OF_GET : MESSAGE_OPTIONS;
     }
 
     /** Returns what a step that makes its entry gives for a row. */

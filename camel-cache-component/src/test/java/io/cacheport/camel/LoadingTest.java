@@ -148,7 +148,7 @@ class LoadingTest {
 
     @Test
     void loadsThatTakeAllTheThreadsOfOneCacheCanStillLoadFromAnother() {
-        int threads = ComponentRuntime.LOADING_THREADS;
+        int threads = LoadContext.THREADS;
         CountDownLatch allBegun = new CountDownLatch(threads);
         Sheet rates = Sheet.named("rates")
                 .key("k", FieldType.STRING)
