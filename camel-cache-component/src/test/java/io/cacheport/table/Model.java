@@ -106,8 +106,8 @@ final class Model {
         boolean isFloor = rules.match == Matching.Kind.FLOOR;
         return matches(with(given, C, null)).stream()
                 .filter(item -> item.values.get(C) == asked || (item.values.get(C) < asked && (isFloor || asked < 4)))
-                .reduce((wider, narrower) -> narrower)
                 .filter(item -> !isFloor || item.values.get(Y) == null || asked < item.values.get(Y))
+                .reduce((wider, narrower) -> narrower)
                 .stream()
                 .toList();
     }
