@@ -51,15 +51,11 @@ final class DocumentWriter {
         long fingerprint = first.fingerprint();
         Function<Step, Receipt> ask = step -> heads.apply(Request.of(step), id, fingerprint);
         try {
-            // A swap that is always too late is a lookup, which also finds out a repeat before anything is uploaded.
-            Entry keyAlone = Entry.of(key);
-            Receipt before = ask.apply(
-                    id == null
-                            ? new Step.Find(0, keyAlone, List.of())
-                            : new Step.Swap(0, keyAlone, null, Long.MIN_VALUE));
-            if (before.isRepeat()) {
+            // A repeat is found out before anything is uploaded. The swap finds out one that overtakes this call.
+            if (id != null && heads.hasApplied(id, fingerprint)) {
                 return Documents.Saved.BEFORE;
             }
+            Receipt before = heads.apply(Request.of(new Step.Find(0, Entry.of(key), List.of())), null);
             Chunks.Upload upload = chunks.newUpload();
             try {
                 upload(content, whole, first.size(), chunkSize, upload);

@@ -11,6 +11,7 @@ import io.cacheport.table.MoreRoomNeeded;
 import io.cacheport.table.Outcome;
 import io.cacheport.table.Replaced;
 import io.cacheport.table.ReplyBuilder;
+import io.cacheport.table.ReplyRoom;
 import io.cacheport.table.Request;
 import io.cacheport.table.Table;
 import java.util.List;
@@ -211,9 +212,31 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
 
         @Override
         public Response repeat(ShardState shard, Response.Applied first) {
-            ReplyBuilder reply = new ReplyBuilder(shard.name(), request.replyRoom(), 0);
+            return new Recall(request.replyRoom()).repeat(shard, first);
+        }
+    }
+
+    /** Asks what the call with this call's id was answered. It does not use the id up. */
+    record Recall(ReplyRoom room) implements Query {
+        /** The request log has been asked first, so this runs only for an id that it lacks. */
+        @Override
+        public Response run(ShardState shard, Turn turn) {
+            return new Response.UnknownId();
+        }
+
+        @Override
+        public Response repeat(ShardState shard, Response.Applied first) {
+            ReplyBuilder reply = new ReplyBuilder(shard.name(), room, 0);
             first.rows().forEach(reply::add);
             return new Response.Applied(reply.build(), first.count(), first.commit());
+        }
+    }
+
+    /** Returns once the backup has every earlier commit. It makes an empty commit, as a backup takes none out of turn. */
+    record AwaitBackup() implements Update {
+        @Override
+        public Response run(ShardState shard, Turn turn) {
+            return shard.commit(turn, new Effect.Upkeep(), 0, List::of);
         }
     }
 

@@ -14,6 +14,14 @@ public sealed interface CopyCommand extends Command {
         return true;
     }
 
+    /** Asks how far the shard has come. */
+    record ReadPosition() implements CopyCommand {
+        @Override
+        public Response run(ShardState shard, Turn turn) {
+            return new Response.Reached(shard.position());
+        }
+    }
+
     /** Asks for the commits that follow the position of a copy. */
     record ReadCommits(Position after, Extent reader) implements CopyCommand {
         @Override

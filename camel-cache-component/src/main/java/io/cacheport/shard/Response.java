@@ -27,6 +27,12 @@ public sealed interface Response {
     /** The call was applied earlier, and changed so many entries. Its rows are no longer kept. */
     record AppliedEarlier(int count) implements Response {}
 
+    /** No call with this id has been applied, as far as the shard remembers. */
+    record UnknownId() implements Response {}
+
+    /** How far the owner's copy has come. */
+    record Reached(Position position) implements Response {}
+
     /** The rows of lookups, at a time by the shard's clock. Nothing changed. */
     record Found(List<Row> rows, long time) implements Response {}
 

@@ -122,16 +122,22 @@ final class TableCodecs {
                                             ENTRY.readOptional(in)))))
             .list();
 
+    static final Codec<ReplyRoom> REPLY_ROOM = Codec.of(
+            (out, room) -> {
+                out.writeLong(room.bytes());
+                out.writeLong(room.most());
+                out.writeInt(room.rowMarkup());
+                out.writeBoolean(room.travels());
+                out.writeBoolean(room.isRehearsal());
+            },
+            in -> new ReplyRoom(in.readLong(), in.readLong(), in.readInt(), in.readBoolean(), in.readBoolean()));
+
     static final Codec<Request> REQUEST = Codec.of(
             (out, request) -> {
                 STEPS.write(out, request.steps());
-                out.writeLong(request.replyRoom().bytes());
-                out.writeLong(request.replyRoom().most());
-                out.writeInt(request.replyRoom().rowMarkup());
-                out.writeBoolean(request.replyRoom().travels());
+                REPLY_ROOM.write(out, request.replyRoom());
             },
-            in -> new Request(
-                    STEPS.read(in), new ReplyRoom(in.readLong(), in.readLong(), in.readInt(), in.readBoolean())));
+            in -> new Request(STEPS.read(in), REPLY_ROOM.read(in)));
 
     static final Codec<List<Fault>> FAULTS = Codec.<Fault>of(
                     (out, fault) -> {

@@ -23,9 +23,8 @@ final class Channels implements Transport {
     public Response send(Call call) {
         Response response = identified(call);
         if (response instanceof Response.AppliedEarlier) {
-            // With its reply gone, the commit can't be sent to the backup again. So another commit is made, which the
-            // backup takes only if it has all earlier ones.
-            identified(new Call(new Command.Sweep(), call.epoch(), null));
+            // A repeat is sent to the backup again, but this one can't be, as its commit went with its reply.
+            identified(new Call(new Command.AwaitBackup(), call.epoch(), null));
             return call.id() == null ? response : shard.send(call);
         }
         return response;

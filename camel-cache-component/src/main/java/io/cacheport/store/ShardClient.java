@@ -148,9 +148,14 @@ final class ShardClient {
     /** Returns what a call was answered, or null if the shard does not know it. Throws as {@link #apply} does. */
     @Nullable
     Receipt recall(CallId id, ReplyRoom room) {
-        Command nothing = new Command.Apply(new Request(List.of(), room), false);
-        Receipt receipt = call(known -> nothing, id, (known, response) -> receipt(known, response, id));
-        return receipt.isRepeat() ? receipt : null;
+        return call(
+                        known -> new Command.Recall(room),
+                        id,
+                        (known, response) -> response instanceof Response.UnknownId
+                                ? Optional.<Receipt>empty()
+                                : Optional.of(receipt(known, response, id)))
+                .filter(Receipt::isRepeat)
+                .orElse(null);
     }
 
     /** Returns a client of the same shard that offers it another sheet. */

@@ -37,12 +37,9 @@ final class ShardedReply {
         return new Receipt(rows, 0, 0, 0, false);
     }
 
-    /**
-     * Returns the size of the reply to a request that writes. No reply fits the room that it is given, so each shard
-     * undoes its part.
-     */
+    /** Returns the size of the reply to a request that writes. Each shard undoes its part. */
     static ReplySize rehearse(ShardedRequest request, ShardCalls calls) {
-        return new ShardedReply(request, request.whole().replyRoom().holding(-1))
+        return new ShardedReply(request, request.whole().replyRoom().rehearsal())
                 .collect(calls)
                 .size();
     }

@@ -146,6 +146,16 @@ public final class StoredTable {
         return rows;
     }
 
+    /**
+     * Whether a table of one shard has applied a request with this id and {@link Fingerprint}.
+     *
+     * @throws Rejection if the id was used for another request
+     * @throws ReplyForgotten if it has, and the reply is gone
+     */
+    public boolean hasApplied(RequestId id, long fingerprint) {
+        return shards.get(0).recall(CallId.of(id, fingerprint), ReplyRoom.ROWS) != null;
+    }
+
     /** Returns the rows that a delivery was first answered by a table of one shard, as far as they are kept. */
     public List<Row> firstReply(RequestId delivery) {
         try {

@@ -15,14 +15,15 @@ public final class ReplyBuilder {
     private long values;
     private int largest;
 
-    /** The size so far, once the rows have been let go. */
+    /** The size so far, if rows are only measured: in a rehearsal, or once they have outgrown the room. */
     private @Nullable ReplySize outgrown;
 
     /** Starts the reply of a cache, which is likely to have so many rows. */
     public ReplyBuilder(String cache, ReplyRoom room, int expectedRows) {
         this.cache = cache;
         this.room = room;
-        this.rows = new ArrayList<>(room.bytes() < 0 ? 0 : expectedRows);
+        this.rows = new ArrayList<>(room.isRehearsal() ? 0 : expectedRows);
+        this.outgrown = room.isRehearsal() ? ReplySize.NONE : null;
     }
 
     /**
@@ -57,9 +58,9 @@ public final class ReplyBuilder {
         return outgrown == null ? rows.size() : outgrown.rows();
     }
 
-    /** Returns the most room that is left, which is negative once the rows have outgrown it. */
+    /** Returns the most room that is left, which is none once the rows are only measured. */
     public long left() {
-        return outgrown == null ? room.bytes() - room.leastFor(rows.size(), values) : -1;
+        return outgrown == null ? room.bytes() - room.leastFor(rows.size(), values) : 0;
     }
 
     /** Measures the reply. */

@@ -8,13 +8,20 @@ package io.cacheport.table;
  * @param most the room that it could get by waiting
  * @param rowMarkup the characters of a row beside its values, or 0 for a reply that stays rows
  * @param travels whether the rows may come over the network, rather than share their entries with the table
+ * @param isRehearsal whether the reply is only to be measured. The request is then always undone, and answered with
+ *     {@link MoreRoomNeeded}
  */
-public record ReplyRoom(long bytes, long most, int rowMarkup, boolean travels) {
+public record ReplyRoom(long bytes, long most, int rowMarkup, boolean travels, boolean isRehearsal) {
     /** For a reply that stays rows, and is not worth a reservation. */
     public static final ReplyRoom ROWS = new ReplyRoom(Limits.HEAP_BYTES, Limits.HEAP_BYTES, 0, false);
 
     /** A value is copied a few times as it is escaped. */
     private static final int COPIES_OF_THE_LARGEST = 3;
+
+    /** The room of a reply that is to be given. */
+    public ReplyRoom(long bytes, long most, int rowMarkup, boolean travels) {
+        this(bytes, most, rowMarkup, travels, false);
+    }
 
     /** Returns the heap that a reply takes at its peak. Text is there twice for a moment: in pieces, and joined. */
     public long heapFor(ReplySize size) {
@@ -31,8 +38,13 @@ public record ReplyRoom(long bytes, long most, int rowMarkup, boolean travels) {
         return heapFor(new ReplySize(rows, 0, values, 0, 0, false));
     }
 
-    /** Returns this room with another number of bytes held. No reply fits a negative one, so that makes a rehearsal. */
+    /** Returns this room with another number of bytes held. */
     public ReplyRoom holding(long held) {
-        return new ReplyRoom(held, most, rowMarkup, travels);
+        return new ReplyRoom(held, most, rowMarkup, travels, isRehearsal);
+    }
+
+    /** Returns the room of a rehearsal of the same request, which holds no heap. */
+    public ReplyRoom rehearsal() {
+        return new ReplyRoom(0, most, rowMarkup, travels, true);
     }
 }

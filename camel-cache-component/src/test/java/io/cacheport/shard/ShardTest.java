@@ -16,6 +16,8 @@ import io.cacheport.table.Entry;
 import io.cacheport.table.Intent;
 import io.cacheport.table.Messages;
 import io.cacheport.table.Replaced;
+import io.cacheport.table.ReplyRoom;
+import io.cacheport.table.ReplySize;
 import io.cacheport.table.Request;
 import io.cacheport.table.Table;
 import io.cacheport.time.FakeClock;
@@ -115,6 +117,49 @@ class ShardTest {
         return IntStream.range(from, from + count)
                 .mapToObj(k -> "{'k':" + k + ",'v':'" + value + "'}")
                 .collect(Collectors.joining());
+    }
+
+    @Test
+    void aRecallGivesTheFirstAnswerAndLeavesAnUnknownIdFree() {
+        Copy copy = new Copy(pairs());
+        Command recall = new Command.Recall(ReplyRoom.ROWS);
+
+        assertThat(copy.run(recall, id("a"))).isEqualTo(new Response.UnknownId());
+        Response.Applied first = copy.write("{'k':1,'v':'a'}", id("a"));
+
+        assertThat(first.count()).isOne();
+        assertThat(copy.run(recall, id("a"))).isEqualTo(first);
+        assertThat(copy.run(new CopyCommand.ReadPosition(), null))
+                .isEqualTo(new Response.Reached(first.commit().position()));
+    }
+
+    @Test
+    void aRehearsalIsUndoneAndLeavesItsIdFreeWhateverRoomItHas() {
+        Copy copy = new Copy(pairs());
+        Request write = Messages.request(copy.sheet, Intent.INPUT, "{'k':1,'v':'a'}{'k':2,'v':'b'}");
+        ReplyRoom room = ReplyRoom.ROWS.rehearsal().holding(MB);
+
+        assertThat(copy.run(new Command.Apply(new Request(write.steps(), room), true), id("a")))
+                .isInstanceOfSatisfying(
+                        Response.NeedsRoom.class,
+                        needs -> assertThat(needs.size().rows()).isEqualTo(2));
+        assertThat(copy.run(new Command.Apply(new Request(List.of(), room), true), id("a")))
+                .isEqualTo(new Response.NeedsRoom(ReplySize.NONE));
+
+        assertThat(copy.oldestFirst()).isEmpty();
+        assertThat(copy.run(new Command.Recall(ReplyRoom.ROWS), id("a"))).isEqualTo(new Response.UnknownId());
+    }
+
+    @Test
+    void aBackupThatHasMissedACommitDoesNotAnswerAWaitForIt() {
+        Copy owner = new Copy(pairs());
+        Copy backup = new Copy(pairs());
+        Response.Applied write = owner.write("{'k':1,'v':'a'}", null);
+        Response.Applied wait = (Response.Applied) owner.run(new Command.AwaitBackup(), null);
+
+        assertThat(backup.shard.follow(wait, host)).isFalse();
+        backup.shard.follow(write, host);
+        assertThat(backup.shard.follow(wait, host)).isTrue();
     }
 
     @Test
