@@ -1,5 +1,6 @@
 package io.cacheport.documents;
 
+import io.cacheport.memory.HeapEstimates;
 import io.cacheport.memory.Reservation;
 import io.cacheport.shard.Fingerprint;
 import io.cacheport.shard.RequestId;
@@ -53,9 +54,6 @@ public final class Documents {
     private static final int REST_PER_WORK = 20;
 
     private static final int FEW_DOCUMENTS = 10_000;
-
-    /** A reply of several documents is there as they, in pieces, and joined; each may take two bytes a letter. */
-    private static final int HEAP_PER_REPLY_BYTE = 6;
 
     /** What a save has done. */
     public enum Saved {
@@ -172,13 +170,13 @@ public final class Documents {
     public SortedMap<String, Document> readLike(String pattern, boolean apiOnly, Reservation room) {
         List<Head> matches = visible(new Step.Like(0, checked(pattern), false), apiOnly);
         long bytes = matches.stream().mapToLong(Head::size).sum();
-        if (bytes > Math.min(Limits.DOCUMENT_BYTES, room.most() / HEAP_PER_REPLY_BYTE)) {
+        if (bytes > Math.min(Limits.DOCUMENT_BYTES, room.most() / HeapEstimates.PER_JOINED_CHARACTER)) {
             throw new Rejection(
                     Code.TOO_LARGE,
                     "the pattern fits " + matches.size() + " documents of " + (bytes >> 20)
                             + " MiB, too much for one reply; narrow it");
         }
-        reserve(room, bytes * HEAP_PER_REPLY_BYTE);
+        reserve(room, bytes * HeapEstimates.PER_JOINED_CHARACTER);
         SortedMap<String, Document> documents = new TreeMap<>();
         for (Head head : matches) {
             Document fetched = chunks.fetch(head);

@@ -1,5 +1,6 @@
 package io.cacheport.documents;
 
+import io.cacheport.memory.HeapEstimates;
 import io.cacheport.shard.Fingerprint;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
@@ -9,9 +10,6 @@ import org.jspecify.annotations.Nullable;
 final class FirstPass extends DocumentSink {
     private static final int SMALL_BYTES = 64 << 10;
     private static final long NOT_ASCII = 0x8080808080808080L;
-
-    /** Java objects take several times their stored size, beside it. */
-    private static final int HEAP_PER_OBJECT_BYTE = 4;
 
     private final Form form;
     private final @Nullable Fingerprint fingerprint;
@@ -70,7 +68,7 @@ final class FirstPass extends DocumentSink {
         return switch (form) {
             case TEXT -> characters * (wide ? 4 : 2);
             case BYTES -> size;
-            case OBJECTS -> size * HEAP_PER_OBJECT_BYTE;
+            case OBJECTS -> size * HeapEstimates.PER_OBJECT_BYTE;
         };
     }
 

@@ -1,5 +1,6 @@
 package io.cacheport.engine;
 
+import io.cacheport.memory.HeapEstimates;
 import io.cacheport.memory.Reservation;
 import io.cacheport.shard.RequestId;
 import io.cacheport.store.Receipt;
@@ -24,9 +25,6 @@ public record ReplyBudget(Reservation reservation, int rowMarkup) {
     /** No string is longer than half of this. */
     private static final long MOST_BYTES = 2L << 30;
 
-    /** What a step takes beside two copies of its values: the message's text, and its place in the table. */
-    private static final int STEP_BYTES = 130;
-
     /** Room that is taken only if it is free, and saves the table from reading a usual reply byte by byte. */
     private static final int AMPLE_BYTES_PER_STEP = 2048;
 
@@ -45,7 +43,7 @@ public record ReplyBudget(Reservation reservation, int rowMarkup) {
         for (Step step : request.steps()) {
             values += step.entry().size();
         }
-        long taken = rowMarkup == 0 ? 0 : 2 * values + (long) steps * STEP_BYTES;
+        long taken = rowMarkup == 0 ? 0 : 2 * values + (long) steps * HeapEstimates.STEP;
         ReplyRoom room =
                 new ReplyRoom(0, Math.min(reservation.most(), MOST_BYTES) - taken, rowMarkup, !table.isLocal());
         long needed = room.heapFor(new ReplySize(steps, 0, values, 0, 0, false));

@@ -1,6 +1,7 @@
 package io.cacheport.engine;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.io.IOException;
@@ -94,6 +95,9 @@ final class WatchedFile {
             seen = now;
             seenSinceNanos = nanoClock.getAsLong();
         }
+        if (firstRestNanos == null && hasChanged() && mayLackItsEnd() && isQuiet()) {
+            firstRestNanos = seenSinceNanos;
+        }
         return now;
     }
 
@@ -130,17 +134,16 @@ final class WatchedFile {
 
     /** Whether it may be loaded though nobody has asked for that. */
     synchronized boolean seemsFinished() {
-        boolean mayLackItsEnd = !isRenamed
+        long restingSince = requireNonNullElse(firstRestNanos, seenSinceNanos);
+        return isAtRest() && (!mayLackItsEnd() || millisSince(restingSince) >= LONG_REST_MILLIS);
+    }
+
+    @GuardedBy("this")
+    private boolean mayLackItsEnd() {
+        return !isRenamed
                 && seen.size > 0
                 && !isCutShort()
                 && good.size - seen.size > (isGrowing ? 0 : BYTES_OF_AN_EDIT);
-        if (!mayLackItsEnd || !isQuiet()) {
-            return isAtRest();
-        }
-        if (firstRestNanos == null) {
-            firstRestNanos = seenSinceNanos;
-        }
-        return millisSince(firstRestNanos) >= LONG_REST_MILLIS && isAtRest();
     }
 
     /** Whether its writer seems to have died. */

@@ -11,9 +11,6 @@ public final class Reservation implements AutoCloseable {
     private static final long UNCOUNTED = 1 << 20;
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
-    /** What a body of small entries takes as steps, rows and a reply, for each of its bytes. */
-    private static final int HEAP_PER_BODY_BYTE = 24;
-
     /** Reserve more than half, so that only one large message runs at a time and two can't deadlock. */
     private static final double MOST_FOR_A_BODY = 0.51;
 
@@ -76,7 +73,7 @@ public final class Reservation implements AutoCloseable {
 
     /** Grows, as {@link #growTo(long)} does, to what reading a message of this size is likely to take. */
     public boolean growForBody(long bodyBytes) {
-        long likely = bodyBytes * HEAP_PER_BODY_BYTE;
+        long likely = bodyBytes * HeapEstimates.PER_BODY_BYTE;
         return likely <= bytes() || growTo(Math.min(likely, (long) (most() * MOST_FOR_A_BODY)));
     }
 

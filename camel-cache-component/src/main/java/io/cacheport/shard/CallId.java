@@ -2,6 +2,7 @@ package io.cacheport.shard;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.cacheport.memory.HeapEstimates;
 import io.cacheport.table.Row;
 import java.time.Duration;
 import java.util.List;
@@ -19,8 +20,6 @@ import java.util.concurrent.ThreadLocalRandom;
  * @param message the message that makes the call
  */
 public record CallId(Kind kind, String source, UUID id, Fingerprints fingerprints, long attempt, Message message) {
-    private static final int REPLY_BYTES = 450;
-    private static final int ROW_BYTES = 72;
 
     /**
      * What a call has in common with its repeats. Either hash is enough.
@@ -100,9 +99,9 @@ public record CallId(Kind kind, String source, UUID id, Fingerprints fingerprint
 
     /** Returns what a reply counts for against {@link Kind#replyBytes(int)}. */
     public static long heapOfReply(List<Row> rows) {
-        long bytes = REPLY_BYTES;
+        long bytes = HeapEstimates.KEPT_REPLY;
         for (Row row : rows) {
-            bytes += row.entry().size() + ROW_BYTES;
+            bytes += row.entry().size() + HeapEstimates.KEPT_ROW;
         }
         return bytes;
     }

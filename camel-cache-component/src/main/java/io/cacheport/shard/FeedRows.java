@@ -1,5 +1,6 @@
 package io.cacheport.shard;
 
+import io.cacheport.memory.HeapEstimates;
 import io.cacheport.table.Action;
 import io.cacheport.table.ChangeRow;
 import io.cacheport.table.Entry;
@@ -17,11 +18,6 @@ import java.util.Map;
  * the old table, and less beside each than that table did. Its room has been theirs since before the swap.
  */
 final class FeedRows implements Iterable<ChangeRow> {
-    /** Three references, with the slack that growing arrays leave. */
-    static final long ROW_BYTES = 20;
-
-    /** The head and padding of an entry's array. */
-    private static final long ENTRY_BYTES = 20;
 
     private static final int ROWS_WORTH_SHRINKING = 1000;
     private static final byte[] NO_ENTRY = {};
@@ -79,9 +75,11 @@ final class FeedRows implements Iterable<ChangeRow> {
     }
 
     private static long heapOf(ChangeRow row, boolean isShared) {
-        return ROW_BYTES
-                + (isShared ? 0 : ENTRY_BYTES + row.entry().size())
-                + (row.before() == null ? 0 : ENTRY_BYTES + row.before().size());
+        return HeapEstimates.FEED_ROW
+                + (isShared ? 0 : HeapEstimates.ENTRY_ARRAY + row.entry().size())
+                + (row.before() == null
+                        ? 0
+                        : HeapEstimates.ENTRY_ARRAY + row.before().size());
     }
 
     int size() {

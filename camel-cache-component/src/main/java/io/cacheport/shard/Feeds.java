@@ -2,6 +2,7 @@ package io.cacheport.shard;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cacheport.memory.HeapEstimates;
 import io.cacheport.table.Candidate;
 import io.cacheport.table.Change;
 import io.cacheport.table.Entry;
@@ -57,7 +58,7 @@ final class Feeds {
         Staging staging = requireNonNull(table.staging());
         long rows = (long) staging.size() + batch.size();
         return (growth, packed) ->
-                limit.check(growth + FeedRows.ROW_BYTES * rows, packed + growth + staging.packedBytes());
+                limit.check(growth + HeapEstimates.FEED_ROW * rows, packed + growth + staging.packedBytes());
     }
 
     void record(Commit commit) {

@@ -1,5 +1,6 @@
 package io.cacheport.shard;
 
+import io.cacheport.memory.HeapEstimates;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Change;
 import io.cacheport.table.Entry;
@@ -15,8 +16,6 @@ import java.util.Map;
  * has begun is newer than the load, so it stays even if the load lacks it. Every copy makes the same list from the commits.
  */
 final class RecentWrites {
-    /** A write, its place in the map and its key's text. The entry itself is the table's. */
-    private static final long WRITE_BYTES = 200;
 
     private record Write(Entry entry, long sequence, long time) {}
 
@@ -75,7 +74,7 @@ final class RecentWrites {
     }
 
     long bytes() {
-        return WRITE_BYTES * byKey.size();
+        return HeapEstimates.RECENT_WRITE * byKey.size();
     }
 
     void addTo(Image image) {

@@ -1,5 +1,6 @@
 package io.cacheport.shard;
 
+import io.cacheport.memory.HeapEstimates;
 import io.cacheport.table.Action;
 import io.cacheport.table.Change;
 import io.cacheport.table.Limits;
@@ -14,14 +15,12 @@ import java.util.concurrent.TimeUnit;
 
 /** What a {@link RequestLog} remembers of one source: its latest ids, and the replies of as many as fit its bytes. */
 final class SourceLog {
-    private static final int OWN_BYTES = 400;
     private static final int FEWEST_IDS = 1000;
 
     /** What the ids of split messages may grow to: 10 MB, or less on a small heap. */
     private static final int MOST_IDS = (int) Math.min(250_000, Limits.HEAP_BYTES / 500);
 
     private static final int MOST_SPLIT_MESSAGES = 1000;
-    private static final int SPLIT_MESSAGE_BYTES = 88;
 
     /**
      * A reply, without the entries that its updates replaced, which no repeat needs.
@@ -31,7 +30,6 @@ final class SourceLog {
      * @param sharedBytes how much of that it had in common with the table at first
      */
     record Kept(Response.Applied reply, long rowBytes, long bytes, long sharedBytes) {
-        private static final int CHANGE_BYTES = 32;
 
         static Kept of(Response.Applied reply) {
             long rows = CallId.heapOfReply(reply.rows());
@@ -44,7 +42,8 @@ final class SourceLog {
             long changes = 0;
             List<Change> kept = new ArrayList<>(reply.commit().changes().size());
             for (Change change : reply.commit().changes()) {
-                changes += CHANGE_BYTES + (change.isDeparture() ? change.entry().size() + CHANGE_BYTES : 0);
+                changes += HeapEstimates.KEPT_CHANGE
+                        + (change.isDeparture() ? change.entry().size() + HeapEstimates.KEPT_CHANGE : 0);
                 kept.add(
                         change.before() == null
                                 ? change
@@ -164,7 +163,7 @@ final class SourceLog {
     }
 
     long idBytes() {
-        return OWN_BYTES + ids.bytes() + (long) SPLIT_MESSAGE_BYTES * splitMessages.size();
+        return HeapEstimates.SENDER_LOG + ids.bytes() + (long) HeapEstimates.SPLIT_MESSAGE * splitMessages.size();
     }
 
     long replyBytes() {

@@ -1,5 +1,6 @@
 package io.cacheport.table;
 
+import io.cacheport.memory.HeapEstimates;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -14,11 +15,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record ChangeRow(
         long sequence, Action action, Entry entry, @Nullable Entry before, boolean loaded) {
-    private static final long OWN_BYTES = 100;
 
     /** Estimates the heap that it holds. */
     public long bytes() {
-        return OWN_BYTES + entry.size() + (before == null ? 0 : before.size());
+        return HeapEstimates.CHANGE_ROW + entry.size() + (before == null ? 0 : before.size());
     }
 
     /** Returns it with its entries in another form. */

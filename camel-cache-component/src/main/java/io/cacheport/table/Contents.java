@@ -1,5 +1,6 @@
 package io.cacheport.table;
 
+import io.cacheport.memory.HeapEstimates;
 import io.cacheport.sheet.Sheet;
 import java.time.Duration;
 import java.util.AbstractList;
@@ -13,13 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Entries, the order in which the threshold would remove them, and when each expires. */
 public final class Contents {
-    /** The head and padding of an entry's array. */
-    private static final int ENTRY_BYTES = 20;
-
-    // For each slot, with the slack that growing arrays leave: its place in the slots, the key's index and the
-    // removal order; and in the order of each way to expire.
-    private static final int SLOT_BYTES = 44;
-    private static final int LIFETIME_BYTES = 22;
 
     /**
      * Entries as of one instant, in the order in which {@link #restore} takes them.
@@ -178,13 +172,16 @@ public final class Contents {
                 + slots.slackBytes()
                 + slots.declared.bytes()
                 + deadlines.bytes()
-                + (long) slots.size() * ENTRY_BYTES
-                + (long) slots.paidFor() * (SLOT_BYTES + LIFETIME_BYTES * lifetimes.length);
+                + (long) slots.size() * HeapEstimates.ENTRY_ARRAY
+                + (long) slots.paidFor() * (HeapEstimates.SLOT + HeapEstimates.SLOT_LIFETIME * lifetimes.length);
     }
 
     /** Estimates the heap that one more entry would take. */
     long bytesFor(Entry entry) {
-        return entry.size() + ENTRY_BYTES + SLOT_BYTES + (long) LIFETIME_BYTES * lifetimes.length;
+        return entry.size()
+                + HeapEstimates.ENTRY_ARRAY
+                + HeapEstimates.SLOT
+                + (long) HeapEstimates.SLOT_LIFETIME * lifetimes.length;
     }
 
     long packedBytes() {

@@ -1,5 +1,6 @@
 package io.cacheport.table;
 
+import io.cacheport.memory.HeapEstimates;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.PriorityQueue;
@@ -21,9 +22,6 @@ public final class Indexes {
     /** Each one slows every add. A key of five fields has 30 subsets. */
     private static final int MOST = 32;
 
-    private static final int MOST_BYTES_PER_SLOT = 36;
-    private static final int SORTING_BYTES_PER_SLOT = 12;
-
     private final Key key;
     private final Slots slots;
 
@@ -44,7 +42,7 @@ public final class Indexes {
 
     /** Returns the most heap that building an index takes. */
     public long bytesToBuild(int index) {
-        return (long) slots.highest() * (index == SORTED ? SORTING_BYTES_PER_SLOT : MOST_BYTES_PER_SLOT);
+        return (long) slots.highest() * (index == SORTED ? HeapEstimates.SORTED_INDEX_SLOT : HeapEstimates.INDEX_SLOT);
     }
 
     /** Builds an index, unless it is there. */

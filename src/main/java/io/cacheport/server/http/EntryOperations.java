@@ -11,6 +11,7 @@ import io.cacheport.camel.DocumentCache;
 import io.cacheport.camel.LookupPage;
 import io.cacheport.camel.TableCache;
 import io.cacheport.format.Format;
+import io.cacheport.memory.HeapEstimates;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Limits;
@@ -31,9 +32,6 @@ final class EntryOperations {
     private static final Set<String> PAGING = Set.of(LIMIT, CURSOR);
     private static final int DEFAULT_LIMIT = 100;
     private static final int MOST_DOCUMENTS = 1000;
-
-    /** A shard gives about 4 MiB of entries at a time, which are then there twice more as they are written out. */
-    private static final long HEAP_FOR_A_PAGE = 12 << 20;
 
     private final MessageOperations messages;
 
@@ -66,7 +64,7 @@ final class EntryOperations {
     }
 
     private static void reservePage(ApiRequest request) {
-        request.reserve(Math.min(HEAP_FOR_A_PAGE, request.reservation().most() / 2));
+        request.reserve(Math.min(HeapEstimates.PAGE, request.reservation().most() / 2));
     }
 
     private HttpReply lookUp(ApiRequest request, TableCache cache, List<Map.Entry<String, String>> fields)

@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import io.cacheport.camel.Port;
+import io.cacheport.memory.HeapEstimates;
 import io.cacheport.server.access.Role;
 import io.cacheport.server.broker.BrokerException;
 import io.cacheport.server.broker.Queues;
@@ -26,9 +27,6 @@ import org.apache.activemq.artemis.api.core.ActiveMQException;
 record ErrorOperations(ErrorQueues queues) {
     private static final int DEFAULT_LIMIT = 100;
     private static final int MOST = 1000;
-
-    /** A page is held as its messages, in a buffer and as one text, each with up to two bytes for a character. */
-    private static final int HEAP_PER_CHARACTER = 6;
 
     private interface BrokerWork {
         HttpReply run(Sheet sheet) throws ActiveMQException, IOException;
@@ -63,7 +61,7 @@ record ErrorOperations(ErrorQueues queues) {
     }
 
     private static void reserve(ApiRequest request, long characters) {
-        long bytes = characters * HEAP_PER_CHARACTER;
+        long bytes = characters * HeapEstimates.PER_JOINED_CHARACTER;
         if (bytes > request.reservation().most()) {
             throw new HttpRefusal(400, "These errors are too large for one page; ask for fewer with " + LIMIT);
         }

@@ -1,5 +1,6 @@
 package io.cacheport.server.http;
 
+import io.cacheport.memory.HeapEstimates;
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.memory.Reservation;
 import io.cacheport.server.access.Role;
@@ -16,9 +17,6 @@ import org.apache.camel.component.platform.http.vertx.VertxPlatformHttpRouter;
 final class UserRouteEngine extends VertxPlatformHttpEngine {
     /** Vert.x refuses a larger one. */
     private static final long LARGEST_BODY = BodyHandler.DEFAULT_BODY_LIMIT;
-
-    /** A body is gathered in a buffer that doubles, and copied for the route. */
-    private static final int HEAP_PER_BODY_BYTE = 4;
 
     private final int port;
 
@@ -44,9 +42,9 @@ final class UserRouteEngine extends VertxPlatformHttpEngine {
         boolean isChunked = context.request().getHeader("Transfer-Encoding") != null;
         long size = declared != null ? Math.min(Long.parseLong(declared), LARGEST_BODY) : isChunked ? LARGEST_BODY : 0;
         Reservation reservation = budget.newReservation();
-        if (size * HEAP_PER_BODY_BYTE > reservation.bytes()
+        if (size * HeapEstimates.PER_ROUTE_BODY_BYTE > reservation.bytes()
                 && Stream.of(Operation.values()).noneMatch(operation -> operation.matches(context.normalizedPath()))) {
-            if (!reservation.growTo(size * HEAP_PER_BODY_BYTE, Duration.ZERO)) {
+            if (!reservation.growTo(size * HeapEstimates.PER_ROUTE_BODY_BYTE, Duration.ZERO)) {
                 throw new HttpRefusal(
                         HttpReply.tryAgain(503, "Other requests hold the heap that this body needs; try again"));
             }

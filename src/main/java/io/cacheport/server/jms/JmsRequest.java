@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.cacheport.camel.CacheConstants;
 import io.cacheport.camel.SpoolBody;
 import io.cacheport.format.Format;
+import io.cacheport.memory.HeapEstimates;
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.memory.Reservation;
 import io.cacheport.memory.Spool;
@@ -36,14 +37,6 @@ import org.jspecify.annotations.Nullable;
 final class JmsRequest implements Closeable {
     /** Past this, the text of a table's message is read from a file. */
     private static final long LONGEST_TEXT_IN_HEAP_BYTES = 4 << 20;
-
-    /** A string is held twice as it is built, and takes up to two bytes for a character. */
-    private static final int HEAP_PER_CHARACTER = 4;
-
-    /** What one character takes at most once it is stored, as UTF-8. */
-    private static final int STORED_PER_CHARACTER = 3;
-
-    private static final int HEAP_PER_BYTE_OF_A_MAP = 8;
 
     private final Sheet sheet;
     private final Envelope envelope;
@@ -154,14 +147,16 @@ final class JmsRequest implements Closeable {
     /** A document comes back as what it was saved as, so a text must stay a string. */
     private @Nullable String document() throws IOException {
         long mostCharacters = Math.min(
-                Math.min(budget.messageBytes() / STORED_PER_CHARACTER, reservation.most() / HEAP_PER_CHARACTER),
+                Math.min(
+                        budget.messageBytes() / HeapEstimates.PER_STORED_CHARACTER,
+                        reservation.most() / HeapEstimates.PER_DECODED_CHARACTER),
                 Limits.DOCUMENT_BYTES);
         if (payload.size() / 2 > mostCharacters) {
             throw rejection(
                     Fault.Code.TOO_LARGE,
                     "the text is over " + mostCharacters + " characters; split it, or send it as bytes");
         }
-        checkReserved(reservation.growTo(payload.size() / 2 * HEAP_PER_CHARACTER));
+        checkReserved(reservation.growTo(payload.size() / 2 * HeapEstimates.PER_DECODED_CHARACTER));
         return payload.text();
     }
 
@@ -179,13 +174,13 @@ final class JmsRequest implements Closeable {
     }
 
     private Map<String, Object> map() throws IOException {
-        long mostBytes = Math.min(budget.messageBytes(), reservation.most()) / HEAP_PER_BYTE_OF_A_MAP;
+        long mostBytes = Math.min(budget.messageBytes(), reservation.most()) / HeapEstimates.PER_MAP_MESSAGE_BYTE;
         if (payload.size() > mostBytes) {
             throw rejection(
                     Fault.Code.TOO_LARGE,
                     "the map message is over " + (mostBytes >> 20) + " MiB; send it as text or bytes");
         }
-        checkReserved(reservation.growTo(payload.size() * HEAP_PER_BYTE_OF_A_MAP));
+        checkReserved(reservation.growTo(payload.size() * HeapEstimates.PER_MAP_MESSAGE_BYTE));
         Map<String, Object> entry = payload.map();
         if (entry == null) {
             throw rejection(Fault.Code.MALFORMED, "the body of the map message is no map; send it as text or bytes");
