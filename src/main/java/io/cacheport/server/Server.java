@@ -42,7 +42,7 @@ import org.jspecify.annotations.Nullable;
 public final class Server implements AutoCloseable {
     private final Deque<AutoCloseable> parts = new ArrayDeque<>();
     private final CacheComponent caches = new CacheComponent();
-    private final Clock clock = Clock.SYSTEM;
+    private final Clock clock;
     private final ServeOptions options;
     private final CamelContext context;
     private final String brokerUrl;
@@ -51,15 +51,18 @@ public final class Server implements AutoCloseable {
 
     /** Starts a server, and returns when its ports take messages. If that fails, nothing is left running. */
     public Server(List<Sheet> sheets, ServeOptions options) throws Exception {
-        this(sheets, options, record -> {});
+        this(sheets, options, Clock.SYSTEM, record -> {});
     }
 
     /**
      * Starts a server whose process may halt for want of heap.
      *
+     * @param clock is for the ports; the caches have their component's
      * @param beforeHalt takes what must run then
      */
-    public Server(List<Sheet> sheets, ServeOptions options, Consumer<Runnable> beforeHalt) throws Exception {
+    public Server(List<Sheet> sheets, ServeOptions options, Clock clock, Consumer<Runnable> beforeHalt)
+            throws Exception {
+        this.clock = clock;
         this.options = options;
         try {
             InetSocketAddress jmsAddress =
@@ -103,7 +106,7 @@ public final class Server implements AutoCloseable {
             HttpApi http = listening.join();
             httpUrl = (keystore == null ? "http://" : "https://")
                     + authority(new InetSocketAddress(options.bind, http.port()));
-            PortClient client = new PortClient(context);
+            PortClient client = new PortClient(context, clock);
             SigningKeys signingKeys = new SigningKeys(options.data, caches.getHazelcastInstance());
             inNewThread(signingKeys::share);
             RetryTokens tokens = new RetryTokens(signingKeys);

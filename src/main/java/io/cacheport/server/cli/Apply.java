@@ -12,6 +12,7 @@ import io.cacheport.server.Failure;
 import io.cacheport.server.port.PortClient;
 import io.cacheport.server.port.PortResult;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.time.Clock;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -39,7 +40,7 @@ final class Apply extends MessageCommand {
         context.addComponent("cache", new CacheComponent().addSheet(sheet));
         try {
             context.start();
-            PortClient client = new PortClient(context);
+            PortClient client = new PortClient(context, Clock.SYSTEM);
             boolean allTaken = true;
             for (MessageFile message : messages) {
                 allTaken &= apply(client, sheet, message, printer);

@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.camel.SheetFiles;
 import io.cacheport.server.ServeOptions;
 import io.cacheport.server.Server;
+import io.cacheport.time.Clock;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -54,7 +55,8 @@ final class Serve implements Callable<Integer> {
 
     private int serve() {
         try (Watchdog watchdog = new Watchdog(main.err);
-                Server server = new Server(SheetFiles.read(sheets), options, watchdog::beforeHaltForHeap)) {
+                Server server =
+                        new Server(SheetFiles.read(sheets), options, Clock.SYSTEM, watchdog::beforeHaltForHeap)) {
             synchronized (stopAsked) {
                 starting = false;
             }

@@ -4,6 +4,7 @@ import io.cacheport.server.access.Role;
 import io.cacheport.server.jms.ErrorQueues;
 import io.cacheport.server.port.PortClient;
 import io.cacheport.server.port.PortResult;
+import io.cacheport.time.Clock;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.ext.web.Router;
@@ -19,6 +20,7 @@ final class ApiHandler {
 
     private final PortClient client;
     private final Bulkheads bulkheads;
+    private final Clock clock;
     private final MessageOperations messages;
     private final EntryOperations entries;
     private final ErrorOperations errors;
@@ -26,7 +28,8 @@ final class ApiHandler {
     private final Meters meters;
     private final Semaphore bodyBytes = new Semaphore(RequestBody.MOST_IN_HEAP_OF_ALL);
 
-    ApiHandler(PortClient client, Bulkheads bulkheads, ErrorQueues errors, Health health, Meters meters) {
+    ApiHandler(PortClient client, Bulkheads bulkheads, ErrorQueues errors, Health health, Meters meters, Clock clock) {
+        this.clock = clock;
         this.client = client;
         this.bulkheads = bulkheads;
         this.messages = new MessageOperations(client);
@@ -59,7 +62,7 @@ final class ApiHandler {
             throw new HttpRefusal(HttpReply.tryAgain(503, "Too many such requests are waiting; try again"));
         }
         // A lane of its own, as those that wait in the request's lane may be waiting for the heap that a reply holds.
-        ReplyWriter writer = new ReplyWriter(context, request.reservation(), bulkheads.lane(lane + " replies"));
+        ReplyWriter writer = new ReplyWriter(context, request.reservation(), bulkheads.lane(lane + " replies"), clock);
         Future<Void> received = switch (operation) {
             case SEND_MESSAGE -> MessageOperations.receive(request);
             case CHECK_SHEET -> SheetOperations.receive(request);

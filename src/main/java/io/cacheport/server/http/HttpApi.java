@@ -131,7 +131,7 @@ public final class HttpApi implements AutoCloseable {
         router.route()
                 .handler(request ->
                         UserRouteEngine.reserveForBody(request, client.caches().budget()));
-        new ApiHandler(client, bulkheads, errors, new Health(context, troubles), meters).addTo(router);
+        new ApiHandler(client, bulkheads, errors, new Health(context, troubles), meters, clock).addTo(router);
 
         UserRouteEngine engine = new UserRouteEngine(port);
         String name = engine.routerName();

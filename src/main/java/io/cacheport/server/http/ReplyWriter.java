@@ -3,6 +3,7 @@ package io.cacheport.server.http;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.memory.Reservation;
 import io.cacheport.memory.Spool;
+import io.cacheport.time.Clock;
 import io.vertx.core.Context;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpMethod;
@@ -33,6 +34,7 @@ final class ReplyWriter {
     private final Context eventLoop;
     private final Reservation reservation;
     private final Executor workers;
+    private final Clock clock;
 
     @GuardedBy("this")
     private InputStream rest = InputStream.nullInputStream();
@@ -47,7 +49,8 @@ final class ReplyWriter {
     private long patienceLeft = PATIENCE_NANOS;
 
     /** Must be called on the request's event loop. */
-    ReplyWriter(RoutingContext request, Reservation reservation, Executor workers) {
+    ReplyWriter(RoutingContext request, Reservation reservation, Executor workers, Clock clock) {
+        this.clock = clock;
         this.request = request;
         this.eventLoop = request.vertx().getOrCreateContext();
         this.reservation = reservation;
@@ -95,14 +98,14 @@ final class ReplyWriter {
             request.response().end(piece);
             return;
         }
-        long start = System.nanoTime();
+        long start = clock.nanos();
         long timer = request.vertx()
                 .setTimer(
                         Math.max(1, TimeUnit.NANOSECONDS.toMillis(patienceLeft)),
                         id -> workers.execute(this::moveToFile));
         request.response().write(piece).onComplete(written -> {
             request.vertx().cancelTimer(timer);
-            patienceLeft -= System.nanoTime() - start;
+            patienceLeft -= clock.nanos() - start;
             workers.execute(written.succeeded() ? this::readPiece : this::release);
         });
     }

@@ -11,6 +11,8 @@ import io.cacheport.memory.Reservation;
 import io.cacheport.store.StoreException;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
+import io.cacheport.time.Clock;
+import io.cacheport.time.Deadline;
 import io.cacheport.value.Words;
 import java.io.IOException;
 import java.time.Duration;
@@ -59,12 +61,14 @@ public final class PortClient {
 
     private final CamelContext context;
     private final CacheComponent caches;
+    private final Clock clock;
     private final ProducerTemplate template;
     private final Map<Target, Endpoint> endpoints = new ConcurrentHashMap<>();
-    private final Map<String, Long> misconfigurationsLastMet = new ConcurrentHashMap<>();
+    private final Map<String, Deadline> misconfigurations = new ConcurrentHashMap<>();
 
     /** Makes a client that starts and stops with a context, which must have its {@code cache} component. */
-    public PortClient(CamelContext context) throws Exception {
+    public PortClient(CamelContext context, Clock clock) throws Exception {
+        this.clock = clock;
         this.context = context;
         caches = context.getComponent("cache", CacheComponent.class);
         template = new DefaultProducerTemplate(context);
@@ -150,14 +154,14 @@ public final class PortClient {
             if (!troubles().contains(failed.reason())) {
                 LOG.error("No message to a cache can succeed until this is mended: {}", failed.reason());
             }
-            misconfigurationsLastMet.put(failed.reason(), System.nanoTime());
+            misconfigurations.put(failed.reason(), clock.deadlineIn(MISCONFIGURATION_STANDS));
         }
         return failed;
     }
 
     /** Returns the misconfigurations that have been met lately. */
     public List<String> troubles() {
-        misconfigurationsLastMet.values().removeIf(met -> System.nanoTime() - met > MISCONFIGURATION_STANDS.toNanos());
-        return List.copyOf(misconfigurationsLastMet.keySet());
+        misconfigurations.values().removeIf(Deadline::hasPassed);
+        return List.copyOf(misconfigurations.keySet());
     }
 }
