@@ -45,7 +45,9 @@
 
     <errorprone.options>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/(generated|generated-sources)/.*</errorprone.options>
     <!-- Test JVMs are short-lived: the optimising compiler would cost them more than it gives back. -->
-    <test.jvm>-XX:TieredStopAtLevel=1 -Xmx1g</test.jvm>
+    <test.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx1g</test.jvm>
+    <test.forks>2</test.forks>
+    <test.skippedTags>slow</test.skippedTags>
   </properties>
 
   <dependencyManagement>
@@ -137,6 +139,8 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>${test.jvm}</argLine>
+            <forkCount>${test.forks}</forkCount>
+            <excludedGroups>${test.skippedTags}</excludedGroups>
           </configuration>
         </plugin>
         <plugin>
@@ -180,6 +184,13 @@
   </build>
 
   <profiles>
+    <!-- Adds the tests that kill or split members. The server's module adds its *IT classes under the same name. -->
+    <profile>
+      <id>slow</id>
+      <properties>
+        <test.skippedTags/>
+      </properties>
+    </profile>
     <!-- On unless -Dquick is given, as the launcher does: users wait for a jar, not for our checks. -->
     <profile>
       <id>checks</id>

@@ -263,6 +263,9 @@
             <version>3.6.1</version>
             <configuration>
               <argLine>${test.jvm}</argLine>
+              <forkCount>${test.forks}</forkCount>
+              <!-- This order ends with short classes, so that neither fork waits long for the other. -->
+              <runOrder>alphabetical</runOrder>
               <classesDirectory>${project.build.outputDirectory}</classesDirectory>
               <systemPropertyVariables>
                 <cacheport.jar>${project.build.directory}/cacheport.jar</cacheport.jar>

@@ -2,6 +2,7 @@ package io.cacheport.server;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.cacheport.camel.TableCache;
+import io.cacheport.time.Clock;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -32,6 +33,7 @@ public final class FlakyTotals implements AutoCloseable {
                 List.of(Servers.example("totals")),
                 ServeOptions.parse(Stream.concat(Stream.of("--http-port=0"), Stream.of(options))
                         .toArray(String[]::new)),
+                Clock.SYSTEM,
                 beforeHalt::set);
         RouteBuilder.addRoutes(
                 server.context(),

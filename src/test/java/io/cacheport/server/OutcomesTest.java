@@ -28,6 +28,7 @@ class OutcomesTest {
     private static final AtomicInteger tries = new AtomicInteger();
     private static volatile StoreException.Kind failure;
     private static final List<String> refused = new CopyOnWriteArrayList<>();
+    private static final SkippingClock clock = new SkippingClock();
     private static Server server;
     private static Client client;
     private static Web web;
@@ -47,7 +48,8 @@ class OutcomesTest {
                         table("b"),
                         table("failing"),
                         table("refusing"),
-                        Sheet.parse("{\"name\":\"files\",\"kind\":\"documents\"}")));
+                        Sheet.parse("{\"name\":\"files\",\"kind\":\"documents\"}")),
+                clock);
         RouteBuilder.addRoutes(server.context(), routes -> {
             routes.errorHandler(routes.noErrorHandler());
             routes.from("cache:a:output").setBody(routes.constant("nonsense")).to("cache:b");
@@ -148,6 +150,7 @@ class OutcomesTest {
         failure = null;
 
         assertThat(client.take("cache.failing.output").getBody(String.class)).contains("\"writes\":1");
+        clock.skip(Duration.ofSeconds(15));
         await().atMost(Duration.ofMinutes(1)).until(() -> web.get("/health").statusCode() == 200);
     }
 

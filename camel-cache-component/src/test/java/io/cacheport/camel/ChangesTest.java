@@ -121,7 +121,7 @@ class ChangesTest {
             assertThat(((TableCache) routes.component.cache("pairs")).changesBehind())
                     .isEqualTo(1);
 
-            assertThatThrownBy(() -> routes.ask("cache:pairs", "{'k':2,'v':'a'}"))
+            assertThatThrownBy(() -> routes.clock.hurry(() -> routes.ask("cache:pairs", "{'k':2,'v':'a'}")))
                     .isInstanceOf(StoreException.class)
                     .hasMessageContaining("changes port has fallen behind");
             assertThat(routes.ask("cache:pairs", "{'k':2}")).contains("missed");

@@ -19,6 +19,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.camel.builder.LambdaRouteBuilder;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -46,6 +47,7 @@ class CopiesTest {
     }
 
     @Test
+    @Tag("slow")
     void aShardWhoseCopiesBothDieComesBackFromTheDatabaseAndItsFeedGoesOn() {
         Mirror mirror = new Mirror();
         LambdaRouteBuilder following = on -> on.from("cache:both:changes").process(mirror);

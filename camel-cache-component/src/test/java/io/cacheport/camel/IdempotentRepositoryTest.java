@@ -91,7 +91,7 @@ class IdempotentRepositoryTest {
         database.setUrl("jdbc:sqlite:" + folder.resolve("tables.db"));
         try (Routes routes = Routes.stored(database, null, on -> once(on).process(take), STORED)) {
             isAway.set(true);
-            routes.send("direct:in", "a", Map.of());
+            routes.clock.hurry(() -> routes.send("direct:in", "a", Map.of()));
             isAway.set(false);
             await().until(() -> routes.send("direct:in", "a", Map.of()).getException() == null);
             await().until(() -> routes.size("seen") == 1);
@@ -101,7 +101,7 @@ class IdempotentRepositoryTest {
     }
 
     @Test
-    void aMessageWhoseServerDiedAtWorkIsTakenAgainAndOneThatWasDoneIsNot() {
+    void aMessageWhoseServerDiedAtWorkIsTakenAgainAndOneThatWasDoneIsNot() throws SQLException {
         SQLiteDataSource database = Routes.sqlite(folder.resolve("tables.db"));
         Path atTheKill = folder.resolve("killed.db");
         Processor die = exchange -> {
@@ -114,6 +114,11 @@ class IdempotentRepositoryTest {
                 database, null, on -> once(on).filter(on.body().isEqualTo("b")).process(die), STORED)) {
             routes.ask("direct:in", "a");
             routes.ask("direct:in", "b");
+        }
+
+        try (Connection connection = Routes.sqlite(atTheKill).getConnection();
+                Statement statement = connection.createStatement()) {
+            statement.execute("UPDATE cacheport_holders SET seen = seen - 60000"); // it died a minute ago
         }
 
         try (Routes routes = Routes.stored(Routes.sqlite(atTheKill), null, on -> once(on).process(take), STORED)) {

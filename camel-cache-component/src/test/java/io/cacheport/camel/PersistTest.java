@@ -257,7 +257,7 @@ class PersistTest {
         String large = "{'k':1,'amount':5,'note':'" + "x".repeat(300_000) + "'}";
         try (Routes routes = Routes.stored(small, null, none -> {}, sheet.build())) {
             routes.ask("cache:totals", "{'k':2,'amount':1}");
-            assertThatThrownBy(() -> routes.ask("cache:totals", large, id("a")))
+            assertThatThrownBy(() -> routes.clock.hurry(() -> routes.ask("cache:totals", large, id("a"))))
                     .hasMessageContaining("same request id")
                     .cause()
                     .isNotInstanceOf(StoreException.class);

@@ -2,6 +2,7 @@ package io.cacheport.camel;
 
 import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.time.SkippingClock;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -21,6 +22,7 @@ final class Routes implements AutoCloseable {
 
     final CamelContext context = new DefaultCamelContext();
     final CacheComponent component = new CacheComponent();
+    final SkippingClock clock = new SkippingClock();
     final ProducerTemplate template;
 
     Routes(Sheet... sheets) {
@@ -70,6 +72,7 @@ final class Routes implements AutoCloseable {
     private Routes(
             HazelcastInstance hazelcast, Consumer<CamelContext> setUp, LambdaRouteBuilder routes, Sheet[] sheets) {
         setUp.accept(context);
+        component.useClock(clock);
         component.setHazelcastInstance(hazelcast);
         for (Sheet sheet : sheets) {
             component.addSheet(sheet);

@@ -28,6 +28,7 @@ import java.util.stream.IntStream;
 import org.apache.camel.CamelContext;
 import org.apache.camel.builder.LambdaRouteBuilder;
 import org.apache.camel.impl.DefaultCamelContext;
+import org.awaitility.core.ThrowingRunnable;
 import org.h2.jdbcx.JdbcDataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -68,6 +69,14 @@ class SourceTest {
                 folder.resolve("rates.json"), rates("file:rates.csv").build().toJson()));
     }
 
+    /** Waits with the clock at ten times its pace, as a changed file is loaded only after a second of rest. */
+    private static void awaitRest(Routes routes, ThrowingRunnable check) {
+        await().pollInterval(Duration.ofMillis(100)).untilAsserted(() -> {
+            routes.clock.skip(Duration.ofMillis(900));
+            check.run();
+        });
+    }
+
     @Test
     void aFileBesideTheSheetIsLoadedAtStartAgainWhenItChangesAndAfterAClear() throws IOException {
         write("code,rate,other\nUSD,1.1,x\nCHF,0.9,y\n");
@@ -75,7 +84,7 @@ class SourceTest {
             assertThat(routes.size("rates")).isEqualTo(2);
 
             write("code,rate\nUSD,\n");
-            await().untilAsserted(() -> assertThat(entries(routes)).isEqualTo("USD,"));
+            awaitRest(routes, () -> assertThat(entries(routes)).isEqualTo("USD,"));
 
             assertThat(routes.ask("cache:rates:clear", "")).isEqualTo("{'cleared':1}");
             assertThat(entries(routes)).isEqualTo("USD,");
@@ -90,18 +99,18 @@ class SourceTest {
                             "", "is empty", "code,rate\n", "no entries", "code,rate\nCHF,1\nUSD,x\n", "line 3")
                     .entrySet()) {
                 write(bad.getKey());
-                await().untilAsserted(() -> assertThat(status(routes).error()).contains(bad.getValue()));
+                awaitRest(routes, () -> assertThat(status(routes).error()).contains(bad.getValue()));
             }
             Files.writeString(folder.resolve("rates.csv"), "code,rate\nUSD,1.");
-            await().untilAsserted(() -> assertThat(status(routes).error()).contains("half written"));
+            awaitRest(routes, () -> assertThat(status(routes).error()).contains("half written"));
             assertThatThrownBy(() -> routes.ask("cache:rates:refresh", "")).hasMessageContaining("half written");
             Files.delete(folder.resolve("rates.csv"));
-            await().untilAsserted(() -> assertThat(status(routes).detail()).contains("no such file"));
+            awaitRest(routes, () -> assertThat(status(routes).detail()).contains("no such file"));
             assertThat(status(routes).error()).doesNotContain("rates.csv");
             assertThat(entries(routes)).isEqualTo("USD,1.15");
 
             write("code,rate\nUSD,1.25\n");
-            await().untilAsserted(() -> assertThat(status(routes).error()).isNull());
+            awaitRest(routes, () -> assertThat(status(routes).error()).isNull());
             assertThat(entries(routes)).isEqualTo("USD,1.25");
         }
     }
@@ -133,7 +142,7 @@ class SourceTest {
                 routes.ask("cache:rates:refresh", "", id);
             }
 
-            await().until(() -> routes.size("rates") == 2);
+            awaitRest(routes, () -> assertThat(routes.size("rates")).isEqualTo(2));
         }
     }
 

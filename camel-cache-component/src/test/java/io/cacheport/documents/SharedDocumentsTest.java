@@ -11,15 +11,16 @@ import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.shard.RequestId;
 import io.cacheport.store.Cluster;
+import io.cacheport.store.Ports;
 import io.cacheport.store.Store;
 import io.cacheport.time.Clock;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class SharedDocumentsTest {
@@ -31,11 +32,8 @@ class SharedDocumentsTest {
         started.forEach(hazelcast -> hazelcast.getLifecycleService().terminate());
     }
 
-    private HazelcastInstance member(List<String> join) throws IOException {
-        int port;
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = free.getLocalPort();
-        }
+    private HazelcastInstance member(List<String> join) {
+        int port = Ports.free();
         join.add("127.0.0.1:" + port);
         HazelcastInstance member = Hazelcast.newHazelcastInstance(
                 Cluster.member(InetAddress.getLoopbackAddress(), port, List.copyOf(join), 1)
@@ -45,6 +43,7 @@ class SharedDocumentsTest {
     }
 
     @Test
+    @Tag("slow")
     void documentsSpreadOverMembersChargeEachHeapAndOutliveTheLossOfOne() throws IOException {
         List<String> join = new ArrayList<>();
         HazelcastInstance first = member(join);

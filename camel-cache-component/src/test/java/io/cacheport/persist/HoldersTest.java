@@ -2,7 +2,7 @@ package io.cacheport.persist;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.cacheport.time.Clock;
+import io.cacheport.time.FakeClock;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -47,7 +47,7 @@ class HoldersTest {
     void silenceIsJudgedByTheDatabasesClockHoweverFarOursIsOff(int hours, @TempDir Path folder) throws SQLException {
         source.setUrl("jdbc:sqlite:" + folder.resolve("tables.db"));
         databaseMillis.set(System.currentTimeMillis() + Duration.ofHours(hours).toMillis());
-        try (Database database = new Database(source, Clock.SYSTEM)) {
+        try (Database database = new Database(source, new FakeClock(0))) {
             Holders holders = new Holders(database);
             holders.announce("ours");
             long seen = database.inTransaction(

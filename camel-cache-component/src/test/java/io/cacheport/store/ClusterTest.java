@@ -33,6 +33,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -56,6 +57,7 @@ class ClusterTest {
     }
 
     @Test
+    @Tag("slow")
     void theBackupTakesOverWithTheOwnersOrderTimesAndRequestIds() {
         SheetBuilder sheet =
                 counter("takeover").threshold(3, Remove.LEAST_RECENTLY_ACCESSED).expireAfterAccess(Duration.ofHours(1));
@@ -94,6 +96,7 @@ class ClusterTest {
     }
 
     @Test
+    @Tag("slow")
     void racingThreadsOnAMemberAndAClientAreEachCountedOnceThoughTheOwnerDies() throws Exception {
         HazelcastInstance owner = members.ownerOf("racing");
         List<Caller> callers = List.of(
@@ -124,6 +127,7 @@ class ClusterTest {
     }
 
     @Test
+    @Tag("slow")
     void aWriteIsNotAcknowledgedWhileItsBackupIsStalledAndIsAppliedOnce() throws Exception {
         HazelcastInstance owner = members.ownerOf("stalled");
         Caller caller = new Caller(owner, counter("stalled"));
@@ -146,6 +150,7 @@ class ClusterTest {
     }
 
     @Test
+    @Tag("slow")
     void noWriteIsAcknowledgedOnOneCopyWhileADeadBackupIsReplaced() throws Exception {
         HazelcastInstance owner = members.ownerOf("alone");
         Caller caller = new Caller(owner, counter("alone"));
@@ -227,6 +232,7 @@ class ClusterTest {
     }
 
     @Test
+    @Tag("slow")
     void aSnapshotOfManyPagesStartsAgainWhenItsOwnerDies() {
         HazelcastInstance owner = members.ownerOf("fetched");
         Caller caller = new Caller(members.otherThan(owner), pairs("fetched"));
@@ -261,6 +267,7 @@ class ClusterTest {
     }
 
     @Test
+    @Tag("slow")
     void aShardThatIsOutOfReachIsUnavailableAlsoToAServerThatStartsUntilAClearGivesItUp() {
         Caller caller = new Caller(members.get(0), pairs("away"));
         caller.input("{'k':1,'v':1}");

@@ -25,6 +25,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What the store does with a Hazelcast configuration, its own or a user's. */
@@ -110,6 +111,7 @@ class ConfigurationTest {
     }
 
     @Test
+    @Tag("slow")
     void aMapThatRestartedMembersHaveMadeWithTheirDefaultsIsRefusedWithTheMend() {
         try (Members members = withOnly(new MapConfig("default"))) {
             HazelcastInstance client = members.client();
@@ -127,6 +129,7 @@ class ConfigurationTest {
     }
 
     @Test
+    @Tag("slow")
     void membersWithTheDocumentedSettingsRestartUnderAClientWhichCountsTheLoss() throws IOException {
         String yaml = Files.readString(Path.of("../docs/clusters.md"))
                 .split("```yaml\n(?=hazelcast:)", 2)[1]

@@ -7,16 +7,14 @@ import com.hazelcast.client.config.ClientConfig;
 import com.hazelcast.config.Config;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Real Hazelcast members on loopback, in this JVM. */
 public final class Members implements AutoCloseable {
@@ -32,15 +30,7 @@ public final class Members implements AutoCloseable {
 
     public Members(int count, Consumer<Config> adjust) {
         this.adjust = adjust;
-        while (ports.size() < count) {
-            try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-                if (!ports.contains(socket.getLocalPort())) {
-                    ports.add(socket.getLocalPort());
-                }
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        }
+        Stream.generate(Ports::free).limit(count).forEach(ports::add);
         ports.forEach(this::start);
         settle();
     }

@@ -14,8 +14,10 @@ import io.cacheport.sheet.SheetBuilder;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class SplitBrainTest {
     @Test
     void ofTwoSidesThatBothWroteTheLongerHistoryWinsAndTheWritesThatItLacksAreCounted() {

@@ -5,11 +5,10 @@ import static org.awaitility.Awaitility.await;
 
 import io.cacheport.server.Client;
 import io.cacheport.server.FlakyTotals;
+import io.cacheport.server.Ports;
 import io.cacheport.server.http.Web;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.Message;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -50,19 +49,11 @@ class BrokerClusterIT {
     private static final String TEN = FlakyTotals.TEN;
 
     private final Deque<AutoCloseable> parts = new ArrayDeque<>();
-    private final int first = freePort();
-    private final int second = freePort();
+    private final int first = Ports.free();
+    private final int second = Ports.free();
 
     @TempDir
     Path folder;
-
-    BrokerClusterIT() throws Exception {}
-
-    private static int freePort() throws Exception {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        }
-    }
 
     private static String url(int port) {
         return "tcp://127.0.0.1:" + port;
@@ -130,8 +121,8 @@ class BrokerClusterIT {
 
     /** Returns the options of two servers that share their caches. */
     private static List<String[]> pair(String broker, String otherBroker) throws Exception {
-        int one = freePort();
-        int other = freePort();
+        int one = Ports.free();
+        int other = Ports.free();
         String join = "--join=127.0.0.1:" + one + ",127.0.0.1:" + other;
         return List.of(
                 new String[] {"--broker=" + broker, "--cluster-port=" + one, "--cluster-size=1", join},

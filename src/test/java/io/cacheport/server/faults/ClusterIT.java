@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.hazelcast.core.server.HazelcastMemberStarter;
 import io.cacheport.server.Client;
+import io.cacheport.server.Ports;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -74,7 +75,7 @@ class ClusterIT {
         }
         String other =
                 rig.file("other.json", model.sheet().replace("\"v\", \"type\": \"int\"", "\"v\", \"type\": \"date\""));
-        Node refused = rig.member("refused", Rig.port(), ports, other, url).start();
+        Node refused = rig.member("refused", Ports.free(), ports, other, url).start();
 
         assertThat(refused.awaitExit()).isEqualTo(2);
         assertThat(refused.log()).contains("things", "\"v\"", "date").doesNotContain("\tat ");

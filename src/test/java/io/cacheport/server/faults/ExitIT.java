@@ -3,6 +3,7 @@ package io.cacheport.server.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cacheport.server.Client;
+import io.cacheport.server.Ports;
 import jakarta.jms.DeliveryMode;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,7 +52,7 @@ class ExitIT {
         Node server = serverThatRuns(
                 "- bean: {beanType: com.hazelcast.core.Hazelcast, method: shutdownAll}",
                 "-XX:+UseSerialGC",
-                inCluster ? "--cluster-port=" + Rig.port() : "--output-ttl=1d");
+                inCluster ? "--cluster-port=" + Ports.free() : "--output-ttl=1d");
 
         assertThat(server.awaitExit()).isEqualTo(2);
         assertThat(server.log()).contains("Hazelcast has shut down");

@@ -7,11 +7,10 @@ import com.hazelcast.client.HazelcastClient;
 import com.hazelcast.client.config.ClientConfig;
 import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.server.Client;
+import io.cacheport.server.Ports;
 import io.cacheport.store.Cluster;
 import java.io.File;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,7 +21,6 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -42,10 +40,6 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
 
     /** Many JVMs share a few cores here, and the optimising compiler would take most of them. */
     static final List<String> SMALL_JVM = List.of("-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
-
-    /** Below the ports that the system hands out, so that none is taken while its server is down. */
-    private static final AtomicInteger NEXT_PORT =
-            new AtomicInteger(12_000 + (int) (ProcessHandle.current().pid() % 16) * 1000);
 
     private final List<Node> nodes = new CopyOnWriteArrayList<>();
     private final Deque<AutoCloseable> opened = new ArrayDeque<>();
@@ -103,25 +97,8 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
         return Files.writeString(folder.resolve(name), content).toString();
     }
 
-    static int port() {
-        for (int tries = 0; tries < 1000; tries++) {
-            int port = NEXT_PORT.getAndIncrement();
-            try (ServerSocket probe = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
-                return probe.getLocalPort();
-            } catch (IOException taken) {
-                System.out.println("Port " + port + " is taken: " + taken.getMessage());
-            }
-        }
-        throw new IllegalStateException("No port is free");
-    }
-
-    /** Sets so many ports aside, and returns the first. */
-    static int portRange(int count) {
-        return NEXT_PORT.getAndAdd(count);
-    }
-
     static List<Integer> ports(int count) {
-        return IntStream.range(0, count).mapToObj(unused -> port()).toList();
+        return IntStream.range(0, count).mapToObj(unused -> Ports.free()).toList();
     }
 
     static String addresses(List<Integer> ports) {
@@ -152,7 +129,7 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
 
     /** Returns a server that has not started. It has a broker of its own, unless the arguments name one. */
     Node server(String name, List<String> jvm, String... arguments) {
-        int jmsPort = port();
+        int jmsPort = Ports.free();
         List<String> serve = List.of(
                 "-jar",
                 jar(),
@@ -207,7 +184,7 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
     }
 
     Node broker(List<String> properties, String... fullAtOneMessage) throws Exception {
-        int port = port();
+        int port = Ports.free();
         List<String> run = List.of(
                 "-cp",
                 jar() + File.pathSeparator + classPathOf(OutsideBroker.class),

@@ -1,5 +1,6 @@
 package io.cacheport.server.faults;
 
+import io.cacheport.server.Ports;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -33,7 +34,7 @@ final class Switchboard implements AutoCloseable {
     Switchboard(int members) throws IOException {
         publicPorts = Rig.ports(members);
         ownPorts = Rig.ports(members);
-        firstOutbound = Rig.portRange(members * OUTBOUND_PORTS);
+        firstOutbound = Ports.range(members * OUTBOUND_PORTS);
         for (int i = 0; i < members; i++) {
             int member = i;
             ServerSocket listener = new ServerSocket(publicPorts.get(member), 50, LOOPBACK);

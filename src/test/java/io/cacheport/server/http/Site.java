@@ -42,7 +42,7 @@ final class Site implements AutoCloseable {
         camel.addComponent("cache", caches);
         api.serve(
                 camel,
-                new PortClient(camel),
+                new PortClient(camel, Clock.SYSTEM),
                 new ErrorQueues(noBroker, new RetryTokens(new SigningKeys(Path.of("target"), null))),
                 () -> troubles);
         web = Web.at(api.port());

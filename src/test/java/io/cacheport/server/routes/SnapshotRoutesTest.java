@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cacheport.camel.SheetFiles;
+import io.cacheport.server.Ports;
 import io.cacheport.server.Servers;
 import io.cacheport.sheet.Sheet;
 import java.io.ByteArrayInputStream;
@@ -135,7 +136,7 @@ class SnapshotRoutesTest {
         Files.createDirectories(file().getParent());
         Files.writeString(file(), accounts(2));
         Path example = Example.folder("snapshot");
-        int port = Servers.freePort();
+        int port = Ports.free();
         System.setProperty("snapshot.file", file().toString());
         try {
             assertThatThrownBy(() -> Servers.start(
