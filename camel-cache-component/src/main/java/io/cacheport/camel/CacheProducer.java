@@ -162,10 +162,9 @@ final class CacheProducer extends DefaultProducer {
         }
     }
 
-    private static @Nullable Object timed(Cache cache, CacheOperation operation, Reservation reservation)
-            throws IOException {
+    private @Nullable Object timed(Cache cache, CacheOperation operation, Reservation reservation) throws IOException {
         LongConsumer latency = cache.latency();
-        long start = latency == null ? 0 : System.nanoTime();
+        long start = latency == null ? 0 : endpoint.getComponent().clock().nanos();
         long kept = 0;
         try {
             Object reply = operation.answer(reservation);
@@ -174,7 +173,7 @@ final class CacheProducer extends DefaultProducer {
         } finally {
             reservation.shrinkTo(kept);
             if (latency != null) {
-                latency.accept(System.nanoTime() - start);
+                latency.accept(endpoint.getComponent().clock().nanos() - start);
             }
         }
     }

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cacheport.memory.Spool;
+import io.cacheport.time.Clock;
+import io.cacheport.time.Deadline;
 import io.cacheport.value.Words;
 import java.io.Closeable;
 import java.io.IOException;
@@ -93,7 +95,7 @@ final class Download implements Closeable {
     }
 
     /** Fetches a document. A user and password in the URL are sent by Basic authentication. */
-    Download(String url) throws IOException {
+    Download(String url, Clock clock) throws IOException {
         address = Address.of(url);
         HttpURLConnection answer = follow(address);
         try {
@@ -108,7 +110,7 @@ final class Download implements Closeable {
             long length = isChunked ? -1 : answer.getContentLengthLong();
             showsItsEnd = isGzip || isChunked || length >= 0;
             contentType = answer.getContentType();
-            file = save(answer, length);
+            file = save(answer, length, clock.deadlineIn(LONGEST));
         } finally {
             answer.disconnect();
         }
@@ -137,15 +139,14 @@ final class Download implements Closeable {
         }
     }
 
-    private Spool save(HttpURLConnection answer, long length) throws IOException {
-        long deadline = System.nanoTime() + LONGEST.toNanos();
+    private Spool save(HttpURLConnection answer, long length, Deadline deadline) throws IOException {
         Spool saved = new Spool();
         try (InputStream in = answer.getInputStream();
                 OutputStream out = saved.output()) {
             byte[] buffer = new byte[64 << 10];
             long size = 0;
             for (int read = in.read(buffer); read >= 0; read = in.read(buffer)) {
-                if (Thread.currentThread().isInterrupted() || System.nanoTime() - deadline > 0) {
+                if (Thread.currentThread().isInterrupted() || deadline.hasPassed()) {
                     throw new InterruptedIOException("it was stopped, or took over ten minutes");
                 }
                 out.write(buffer, 0, read);

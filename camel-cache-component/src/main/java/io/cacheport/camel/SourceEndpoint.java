@@ -120,7 +120,7 @@ final class SourceEndpoint implements SourceKeeper.Origin {
     }
 
     private void readDownload(RequestBuilder request) throws IOException {
-        try (Download download = new Download(uri)) {
+        try (Download download = new Download(uri, loads.clock())) {
             Body body = bodyOf(download::open, download.contentType());
             Format format = formatOf(body, download.contentType(), download.name());
             // JSON and XML show by themselves whether they are whole.
