@@ -6,9 +6,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import org.apache.camel.CamelContext;
 import org.apache.camel.ProducerTemplate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Saves a table of a lone server to a {@link SnapshotFile}, and reloads it. */
 public final class CacheSnapshot {
+    private static final Logger LOG = LoggerFactory.getLogger(CacheSnapshot.class);
+
     private final SnapshotFile file;
     private final String cache;
 
@@ -18,11 +22,12 @@ public final class CacheSnapshot {
         this.cache = cache;
     }
 
-    /** Loads the file into the table, unless that has entries, as a persistent one may. */
+    /** Loads the file into the table, unless that has entries, as a persistent one may. A load that broke off is made again. */
     public synchronized void reload(CamelContext context) throws IOException {
         TableCache table = table(context);
         try (InputStream export = table.export()) {
-            if (export.read() >= 0) {
+            if (export.read() >= 0 && !file.isPartlyRead()) {
+                LOG.info("{} has entries, so its snapshot is not loaded", cache);
                 return;
             }
         }

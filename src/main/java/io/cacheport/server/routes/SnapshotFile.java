@@ -63,6 +63,7 @@ public final class SnapshotFile {
         if (Files.notExists(file)) {
             return;
         }
+        Files.write(readingMark(), new byte[0]);
         StringBuilder batch = new StringBuilder();
         try (BufferedReader lines = Files.newBufferedReader(file)) {
             for (String line = lines.readLine(); line != null; line = lines.readLine()) {
@@ -78,5 +79,15 @@ public final class SnapshotFile {
         if (!batch.isEmpty()) {
             batches.accept(batch.toString());
         }
+        Files.delete(readingMark());
+    }
+
+    /** Whether the last {@link #read} broke off, by a failure or a kill. */
+    boolean isPartlyRead() {
+        return Files.exists(readingMark());
+    }
+
+    private Path readingMark() {
+        return file.resolveSibling(file.getFileName() + ".loading");
     }
 }

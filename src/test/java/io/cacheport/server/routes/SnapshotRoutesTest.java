@@ -132,6 +132,27 @@ class SnapshotRoutesTest {
     }
 
     @Test
+    void aReloadThatBrokeOffInAPersistentTableIsMadeAgain() throws Exception {
+        Sheet persistent =
+                Sheet.parse(Files.readString(Example.folder("snapshot").resolve("totals.json"))
+                        .replaceFirst("\\{", json("{'persist':true,")));
+        Files.createDirectories(file().getParent());
+        Files.writeString(file(), accounts(6000) + json("{'account':'cut','amou"));
+        assertThatThrownBy(() -> start("1h", persistent)).hasMessageContaining("direct:on-start-reload failed");
+
+        Files.writeString(file(), accounts(7000));
+        try (Example totals = start("1h", persistent)) {
+            assertThat(totals.size("totals")).isEqualTo(7000);
+            totals.ask("totals", "{'account':'a1','amount':1}");
+        }
+
+        Files.writeString(file(), accounts(7000));
+        try (Example totals = start("1h", persistent)) {
+            assertThat(totals.ask("totals", "{'account':'a1'}")).contains("'count':3");
+        }
+    }
+
+    @Test
     void inAClusterTheRouteStopsStartUpAndKeepsItsFile() throws Exception {
         Files.createDirectories(file().getParent());
         Files.writeString(file(), accounts(2));
