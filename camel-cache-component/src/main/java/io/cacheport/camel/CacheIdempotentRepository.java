@@ -2,6 +2,7 @@ package io.cacheport.camel;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cacheport.engine.Claims;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldType;
 import java.util.List;
@@ -63,8 +64,9 @@ public final class CacheIdempotentRepository extends ServiceSupport implements I
     }
 
     @Override
-    protected void doStart() {
-        ids();
+    protected void doStart() throws Exception {
+        // A split starts what it holds before Camel starts the components.
+        requireNonNull(context, "The repository is not in a route").addStartupListener((started, already) -> ids());
     }
 
     private IdempotentIds ids() {
@@ -87,7 +89,10 @@ public final class CacheIdempotentRepository extends ServiceSupport implements I
         return requireNonNull(context, "The repository is not in a route").getComponent("cache", CacheComponent.class);
     }
 
-    /** Claims an id for a consumer that polls. One that is claimed is refused at once, as the next poll asks again. */
+    /**
+     * Claims an id for a consumer that polls. One that is claimed is refused at once, as the next poll asks again. An id that {@link
+     * #contains(String)} has denied is taken to be done, and is stored. So to claim one, go by this method's answer alone.
+     */
     @Override
     public boolean add(String id) {
         IdempotentIds ids = ids();
@@ -102,7 +107,8 @@ public final class CacheIdempotentRepository extends ServiceSupport implements I
             return ids().tryClaim(id);
         }
         IdempotentIds ids = ids();
-        if (!ids.claim(id, delivery)) {
+        Place step = Place.of(exchange);
+        if (!ids.claim(id, new Claims.Attempt(delivery, () -> step != null && step.hasFailed()))) {
             return false;
         }
         // With removeOnFailure off, Camel neither confirms nor removes the id of a message that fails. It is to stay.

@@ -35,8 +35,8 @@ final class IdempotentIds {
     }
 
     /** Claims an id that is not done, once no other delivery has it. */
-    boolean claim(String id, Object delivery) {
-        return claimUnlessDone(id, () -> claims.take(asStored(id), delivery));
+    boolean claim(String id, Claims.Attempt attempt) {
+        return claimUnlessDone(id, () -> claims.take(asStored(id), attempt));
     }
 
     private boolean claimUnlessDone(String id, BooleanSupplier take) {

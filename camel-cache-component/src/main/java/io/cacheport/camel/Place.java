@@ -101,6 +101,8 @@ final class Place {
     /** If this is a {@code doTry}, the place that it is in. */
     private final @Nullable Place aroundTry;
 
+    private volatile boolean hasFailed;
+
     /** How often each step has been entered from here. Copies of an exchange share it, on any threads. */
     @GuardedBy("this")
     private @Nullable Map<Long, Integer> entries;
@@ -214,6 +216,11 @@ final class Place {
         return aroundTry.putOn(exchange).leaveEndedTries(exchange, tries, name);
     }
 
+    /** Whether its step has ended in a failure. */
+    boolean hasFailed() {
+        return hasFailed;
+    }
+
     boolean isEnded() {
         return kind == Kind.ENDED;
     }
@@ -234,6 +241,9 @@ final class Place {
     /** Brings an exchange back here from the place that {@link #enter} gave it. */
     void comeBack(Exchange exchange, Place inner, boolean failed) {
         putOn(exchange);
+        if (failed) {
+            inner.hasFailed = true;
+        }
         if (inner.kind == Kind.GATHERING) {
             RejectionStop.clearFrom(exchange);
         } else if (kind == Kind.GATHERING && RejectionStop.liftFrom(exchange)) {

@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,11 +50,27 @@ public final class Claims {
     private static final int RENEWALS_IN_A_CALL = 1000;
     private static final Duration LONGEST_PAUSE = Duration.ofMillis(100);
 
+    /**
+     * One try at the work on an id.
+     *
+     * @param delivery the same for all tries within one delivery, such as the retries of an error handler
+     * @param hasFailed whether this try has ended in a failure
+     */
+    public record Attempt(Object delivery, BooleanSupplier hasFailed) {}
+
     /** @param recording records the id as done, once the work is */
     private record Held(
             Entry claim,
-            @Nullable Object delivery,
-            @Nullable Runnable recording) {}
+            @Nullable Attempt attempt,
+            @Nullable Runnable recording) {
+        boolean isOpenFor(Object delivery) {
+            return recording == null && attempt != null && attempt.delivery.equals(delivery);
+        }
+
+        boolean hasFailed() {
+            return attempt != null && attempt.hasFailed.getAsBoolean();
+        }
+    }
 
     private final String cache;
     private final Duration patience;
@@ -97,27 +114,35 @@ public final class Claims {
         return tryTake(id, null);
     }
 
-    private boolean tryTake(String id, @Nullable Object delivery) {
+    private boolean tryTake(String id, @Nullable Attempt attempt) {
         Entry claim = Entry.of(id, server + tokens.incrementAndGet());
         if (apply(new Step.Swap(0, claim, null)) != Action.ADDED) {
             return false;
         }
-        held.put(key.identity(claim), new Held(claim, delivery, null));
+        held.put(key.identity(claim), new Held(claim, attempt, null));
         return true;
     }
 
     /**
-     * Claims an id for a delivery, and waits while another has it. Returns false if it {@link #isSettledFor} this one.
+     * Claims an id for a delivery, and waits while another has it. Returns false if it {@link #isSettledFor} this one,
+     * unless its earlier try has failed.
      *
      * @throws StoreException if the other still has it after two leases
      */
-    public boolean take(String id, Object delivery) {
+    public boolean take(String id, Attempt attempt) {
+        Held here = held.get(identity(id));
+        if (here != null
+                && here.isOpenFor(attempt.delivery)
+                && here.hasFailed()
+                && held.replace(identity(id), here, new Held(here.claim, attempt, null))) {
+            return true;
+        }
         long start = table.clock().nanos();
         while (true) {
-            if (isSettledFor(id, delivery)) {
+            if (isSettledFor(id, attempt.delivery)) {
                 return false;
             }
-            if (tryTake(id, delivery)) {
+            if (tryTake(id, attempt)) {
                 return true;
             }
             Duration waited = table.clock().since(start);
@@ -134,7 +159,7 @@ public final class Claims {
     /** Whether a delivery has an id already, or the id's work is done here and about to be recorded. */
     public boolean isSettledFor(String id, Object delivery) {
         Held here = held.get(identity(id));
-        return here != null && (here.recording != null || delivery.equals(here.delivery));
+        return here != null && (here.recording != null || here.isOpenFor(delivery));
     }
 
     /** Whether any server has a claim on an id. */
@@ -145,7 +170,7 @@ public final class Claims {
     /** Whether this server has a claim on an id for a delivery that is not finished. */
     public boolean isOpenFor(String id, Object delivery) {
         Held here = held.get(identity(id));
-        return here != null && here.recording == null && delivery.equals(here.delivery);
+        return here != null && here.isOpenFor(delivery);
     }
 
     /**
@@ -154,7 +179,7 @@ public final class Claims {
      */
     public void finish(String id, Runnable recording) {
         Held finished =
-                held.computeIfPresent(identity(id), (unused, open) -> new Held(open.claim, open.delivery, recording));
+                held.computeIfPresent(identity(id), (unused, open) -> new Held(open.claim, open.attempt, recording));
         if (finished == null) {
             recording.run();
         } else {

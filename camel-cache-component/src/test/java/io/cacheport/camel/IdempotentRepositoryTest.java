@@ -176,6 +176,47 @@ class IdempotentRepositoryTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aRetryOfAWholeRouteDoesTheWorkAgainOnlyIfThatHadFailed(boolean failsAtWork) {
+        AtomicBoolean failing = new AtomicBoolean(true);
+        Processor failOnce =
+                exchange -> exchange.setException(failing.getAndSet(false) ? new IllegalStateException("down") : null);
+        try (Routes routes = new Routes(
+                on -> {
+                    on.from("direct:retried")
+                            .errorHandler(on.defaultErrorHandler()
+                                    .maximumRedeliveries(1)
+                                    .redeliveryDelay(0))
+                            .to("direct:inner");
+                    on.from("direct:inner")
+                            .errorHandler(on.noErrorHandler())
+                            .idempotentConsumer(on.body(), new CacheIdempotentRepository("seen"))
+                            .process(failsAtWork ? failOnce : exchange -> {})
+                            .process(take)
+                            .end()
+                            .process(failOnce);
+                },
+                SEEN)) {
+            routes.ask("direct:retried", "a");
+            routes.ask("direct:retried", "a");
+            assertThat(taken).containsExactly("a");
+        }
+    }
+
+    @Test
+    void itServesThePartsOfASplit() {
+        try (Routes routes = new Routes(
+                on -> on.from("direct:in")
+                        .split(on.body())
+                        .idempotentConsumer(on.body(), new CacheIdempotentRepository("seen"))
+                        .process(take),
+                SEEN)) {
+            routes.ask("direct:in", "a,b,a");
+            assertThat(taken).containsExactly("a", "b");
+        }
+    }
+
     @Test
     void withoutRemoveOnFailureTheIdOfAFailedMessageStays() {
         try (Routes routes = new Routes(

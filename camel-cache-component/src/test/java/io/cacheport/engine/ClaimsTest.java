@@ -49,15 +49,19 @@ class ClaimsTest {
                 LEASE);
     }
 
+    private static Claims.Attempt in(String delivery) {
+        return new Claims.Attempt(delivery, () -> false);
+    }
+
     @Test
     void aClaimOutlastsItsLeaseUntilItsServerDies() {
-        assertThat(first.take("long", "delivery")).isTrue();
-        assertThatThrownBy(() -> second.take("LONG", "duplicate"))
+        assertThat(first.take("long", in("delivery"))).isTrue();
+        assertThatThrownBy(() -> second.take("LONG", in("duplicate")))
                 .isInstanceOfSatisfying(
                         StoreException.class, e -> assertThat(e.kind()).isEqualTo(StoreException.Kind.BUSY));
 
         CompletableFuture<Boolean> duplicate =
-                CompletableFuture.supplyAsync(() -> second.take("long", "duplicate"), workers);
+                CompletableFuture.supplyAsync(() -> second.take("long", in("duplicate")), workers);
         firstServer.getLifecycleService().terminate();
 
         assertThat(duplicate).succeedsWithin(Duration.ofSeconds(30)).isEqualTo(true);
@@ -67,7 +71,7 @@ class ClaimsTest {
     void aFinishedClaimStaysUntilItsIdCanBeRecorded() {
         AtomicBoolean isAway = new AtomicBoolean(true);
         AtomicBoolean isRecorded = new AtomicBoolean();
-        first.take("done", "delivery");
+        first.take("done", in("delivery"));
         first.finish("done", () -> {
             if (isAway.get()) {
                 throw new StoreException(StoreException.Kind.UNAVAILABLE, "away");
@@ -75,7 +79,7 @@ class ClaimsTest {
             isRecorded.set(true);
         });
 
-        assertThat(first.take("done", "duplicate")).isFalse();
+        assertThat(first.take("done", in("duplicate"))).isFalse();
         assertThat(second.tryTake("done")).isFalse();
 
         isAway.set(false);
