@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class EnrichmentData {
     private final BitSet positions = new BitSet();
     private final Sheet sheet;
+    private final @Nullable String into;
     private final int fields;
     private final List<Field> dataFields;
     private final List<Row> rows;
@@ -26,6 +27,7 @@ public final class EnrichmentData {
     /** Takes a row for each record that had a full key, by ascending index. */
     public EnrichmentData(Sheet sheet, FormatOptions options, List<Row> rows) {
         this.sheet = sheet;
+        this.into = options.into();
         this.fields = sheet.fields().size();
         this.dataFields = options.fieldsOf(sheet);
         dataFields.forEach(field -> positions.set(field.position()));
@@ -73,7 +75,8 @@ public final class EnrichmentData {
                                 index,
                                 Fault.Code.CONFLICT,
                                 field.name(),
-                                "the record's " + Words.quote(member) + " " + what + ", and the field "
+                                "the record's " + Words.quote(into == null ? member : into + "/" + member) + " " + what
+                                        + ", and the field "
                                         + Words.quote(field.name())
                                         + " would overwrite it; put the data elsewhere with the option \"into\", or leave that field out of \"fields\"")));
     }

@@ -8,8 +8,8 @@ import java.util.regex.Pattern;
  * <p>A field's path may be a column's name, such as {@code Cust.No} or {@code Area[1]}. Only a message can show that it is none.
  */
 public final class PathSpelling {
-    private static final Pattern NEVER_A_NAME =
-            Pattern.compile("^\\$[.\\[{]|//|(^|/)(\\*|text\\(\\))(/|$)|\\[(\\*]|[@?'\"]|[\\w:]++ *+= *+['\"])");
+    private static final Pattern NEVER_A_NAME = Pattern.compile(
+            "^\\$[.\\[{]|//|(^|/)\\.{3}/|(^|/)(\\*|text\\(\\))(/|$)|\\[(\\*]|[@?'\"]|[\\w:]++ *+= *+['\"])");
     private static final Pattern INDEX = Pattern.compile("\\[-?\\d*+]");
     private static final Pattern QUOTED_NAME = Pattern.compile("\\[['\"]([^\\[\\]'\"]*+)['\"]]");
     private static final Pattern BRACKETS = Pattern.compile("\\[[^\\[\\]]*+]");
@@ -43,6 +43,8 @@ public final class PathSpelling {
                 .replace("//", "/.../")
                 .replace("*", "...");
         return "write " + Words.quote(isOfRecords && !steps.startsWith("/") ? "/" + steps : steps)
+                + (steps.contains("...") ? ", with names in the place of ..." : "")
+                + (text.endsWith("/*") ? ", and in XML add the name of the child" : "")
                 + ": a path names every step, with / between, and goes through all the items of a list";
     }
 }

@@ -136,6 +136,7 @@ lines[0]                | /lines
 /Order/Line[@kind='a']  | /Order/Line
 //Line                  | /.../Line
 $..lines                | /.../lines
+/.../lines              | /.../lines
 ${body.lines}           | /lines
 """)
     void aPathInAnotherSpellingIsRefusedWithOurs(String theirs, String ours) {

@@ -78,6 +78,8 @@ mail,Work;post,Home;fax,Work                   | false | true
 code,name;DE,Germany;FR,France                 | true  | true
 Country,Capital;France,Paris;Spain,Madrid      | true  | true
 Kürzel,Land;DE,Deutschland;FR,Frankreich       | true  | true
+DE,unknown;FR,12;IT,13                         | true  | true
+sku,10,50;A,1.50,1.20;B,2.50,2.20              | false | true
 Ort,2023;Oslo,1;Bergen,2                       | true  | true
 Netz,Land;2001:db8::/32,DE                     | true  | false
 Ort,Zahl;Oslo,1;Bergen,2                       | true  | false

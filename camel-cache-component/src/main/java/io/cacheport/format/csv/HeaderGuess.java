@@ -13,8 +13,8 @@ import java.util.stream.IntStream;
 /**
  * Tells whether the first row of a table that has no sheet is its header.
  *
- * <p>A number or an address in that row makes it an entry, and a word above a column of those makes it a header. All else is a
- * guess. The row is then an entry, which loses nothing, unless something sets it apart from the rows below.
+ * <p>A number or an address in that row makes it an entry, and a word above a column of those makes it a header. That is called a
+ * guess if another column speaks against it. Without either sign it is a guess too: the row is then an entry, which loses nothing, unless something sets it apart from the rows below.
  */
 final class HeaderGuess {
     private static final int ROWS_COMPARED = 200;
@@ -89,8 +89,15 @@ final class HeaderGuess {
             return shape != Shape.NONE && !shapesBelow.isEmpty() && !shapesBelow.contains(shape);
         }
 
-        boolean hasUsualName() {
-            return USUAL_NAME.matcher(Words.fold(top)).matches();
+        boolean startsWithCodeLikeThoseBelow() {
+            return shapesBelow.contains(shape)
+                    && shape != Shape.LOWER_CASE
+                    && shape != Shape.MIXED_CASE
+                    && !hasNameOnTop();
+        }
+
+        boolean hasNameOnTop() {
+            return USUAL_NAME.matcher(Words.fold(top)).matches() && !below.contains(top);
         }
     }
 
@@ -117,15 +124,16 @@ final class HeaderGuess {
                                 .toList()))
                 .toList();
         if (columns.stream().anyMatch(Column::startsWithValue)) {
-            return FirstRow.ENTRY;
+            return columns.stream().anyMatch(column -> column.hasWordAboveValues() || column.hasNameOnTop())
+                    ? FirstRow.LIKELY_ENTRY
+                    : FirstRow.ENTRY;
         }
         if (columns.stream().anyMatch(Column::hasWordAboveValues)) {
-            return FirstRow.HEADER;
+            return columns.stream().anyMatch(Column::startsWithCodeLikeThoseBelow)
+                    ? FirstRow.LIKELY_HEADER
+                    : FirstRow.HEADER;
         }
-        boolean isApart = hasTitle
-                || columns.stream()
-                        .anyMatch(column ->
-                                column.standsOut() || (column.hasUsualName() && !column.below.contains(column.top)));
+        boolean isApart = hasTitle || columns.stream().anyMatch(column -> column.standsOut() || column.hasNameOnTop());
         return isApart ? FirstRow.LIKELY_HEADER : FirstRow.LIKELY_ENTRY;
     }
 
