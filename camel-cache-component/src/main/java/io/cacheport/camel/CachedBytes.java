@@ -1,6 +1,7 @@
 package io.cacheport.camel;
 
 import io.cacheport.format.Body;
+import io.cacheport.memory.BulkInputStream;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -27,14 +28,8 @@ final class CachedBytes implements Body.Source {
         return cached.inMemory() ? new View() : new BufferedInputStream(new View(), (int) (cached.length() / 16) + 1);
     }
 
-    private final class View extends InputStream {
+    private final class View extends BulkInputStream {
         private long position;
-
-        @Override
-        public int read() throws IOException {
-            byte[] one = new byte[1];
-            return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
-        }
 
         @Override
         public int read(byte[] buffer, int offset, int length) throws IOException {

@@ -1,6 +1,7 @@
 package io.cacheport.engine;
 
 import io.cacheport.format.json.JsonRows;
+import io.cacheport.memory.BulkInputStream;
 import io.cacheport.memory.Spool;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.StoredTable;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Every entry of a table as JSON Lines, shard after shard. Each shard is fetched whole, as of one instant, when the reader
  * comes to it, and if it is large waits in a private temporary file. So a slow reader holds no heap, and no shard waits.
  */
-public final class Export extends InputStream {
+public final class Export extends BulkInputStream {
     private static final int MOST_IN_HEAP = 1 << 20;
 
     private final Sheet sheet;
@@ -29,12 +30,6 @@ public final class Export extends InputStream {
     public Export(RunningTable cache) {
         this.sheet = cache.sheet();
         this.table = cache.table();
-    }
-
-    @Override
-    public int read() throws IOException {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
     }
 
     @Override

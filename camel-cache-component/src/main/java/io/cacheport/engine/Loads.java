@@ -93,7 +93,10 @@ final class Loads {
         this.table = table;
     }
 
-    /** Whether this thread is the one that is asking the loader for a key. */
+    /**
+     * Whether this thread is inside the loader's call for a key. Only the thread shows that: the loader's route may come
+     * back to the cache with a new exchange.
+     */
     boolean isBeingAskedHere(String identity) {
         Load load = underWay.get(identity);
         return load != null && Thread.currentThread().equals(load.asker);

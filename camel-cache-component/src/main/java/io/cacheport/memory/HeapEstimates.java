@@ -53,6 +53,9 @@ public final class HeapEstimates {
     /** What a body of small entries takes as steps, rows and a reply, for each of its bytes. */
     public static final int PER_BODY_BYTE = 24;
 
+    /** An entry of a message or a reply, beside its values. */
+    public static final int MESSAGE_ENTRY = 48;
+
     /** A step, beside two copies of its values: one in the message's text, and one in the table. */
     public static final int STEP = 130;
 

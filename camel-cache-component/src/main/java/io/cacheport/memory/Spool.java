@@ -74,14 +74,8 @@ public final class Spool implements Closeable {
         file.close();
     }
 
-    private class Input extends InputStream {
+    private class Input extends BulkInputStream {
         private long position;
-
-        @Override
-        public int read() throws IOException {
-            byte[] one = new byte[1];
-            return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
-        }
 
         @Override
         public int read(byte[] buffer, int offset, int length) throws IOException {

@@ -1,8 +1,8 @@
 package io.cacheport.shard;
 
 import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetChange;
 import io.cacheport.sheet.SheetException;
-import io.cacheport.sheet.StoredSheet;
 import java.io.DataInput;
 import java.io.IOException;
 import org.slf4j.Logger;
@@ -57,8 +57,8 @@ public final class Restoration {
     public void restartWith(Sheet sheet, long now) {
         Sheet stored = state.table().sheet();
         if (!stored.equals(sheet)) {
-            StoredSheet change = new StoredSheet(stored, sheet);
-            change.check();
+            SheetChange change = new SheetChange(stored, sheet);
+            change.checkForRestart();
             state = state.under(sheet, now);
             change.dropped()
                     .forEach(field -> LOG.warn(

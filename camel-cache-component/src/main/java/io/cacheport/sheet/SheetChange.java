@@ -13,15 +13,21 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A server's sheet beside the one that its cluster runs. It may add data fields and change the threshold. How input
- * is read, a source, a loader's endpoint, descriptions and the order of data fields are each server's own business.
+ * The sheet that a table has, beside one that it is offered. This is the one place that says which changes are allowed.
  *
- * @param running the cluster's sheet
+ * <ul>
+ *   <li>A running table may gain data fields and change its threshold; see {@link #conflicts}. How input is read, a
+ *       source, a loader's endpoint, descriptions and the order of data fields may differ from server to server.
+ *   <li>A stored table, at a restart, may also drop data fields and change any setting but the key, the types of its
+ *       fields and the number of shards; see {@link #checkForRestart}.
+ * </ul>
+ *
+ * @param current the sheet in the cluster or the database
  * @param offered the server's sheet
  */
-public record SheetChange(Sheet running, Sheet offered) {
+public record SheetChange(Sheet current, Sheet offered) {
 
-    /** Returns the differences that rule the offered sheet out, a line each. */
+    /** Returns the differences that rule the offered sheet out for a running table, a line each. */
     public List<String> conflicts() {
         List<String> conflicts = new ArrayList<>();
         compare(conflicts, "kind", Sheet::kind);
@@ -42,9 +48,9 @@ public record SheetChange(Sheet running, Sheet offered) {
                 "the order of computed fields",
                 sheet -> sheet.formulas().stream()
                         .map(formula -> formula.field().name())
-                        .filter(name -> running.field(name) != null && offered.field(name) != null)
+                        .filter(name -> current.field(name) != null && offered.field(name) != null)
                         .toList());
-        for (Field field : running.fields()) {
+        for (Field field : current.fields()) {
             compare(
                     conflicts,
                     "field " + Words.quote(field.name()),
@@ -55,7 +61,7 @@ public record SheetChange(Sheet running, Sheet offered) {
 
     private void compare(List<String> conflicts, String what, Function<Sheet, @Nullable Object> part) {
         Object ours = part.apply(offered);
-        Object theirs = part.apply(running);
+        Object theirs = part.apply(current);
         if (!Objects.equals(ours, theirs)) {
             conflicts.add(what + " is " + show(ours) + " here, but " + show(theirs) + " in the cluster");
         }
@@ -78,17 +84,74 @@ public record SheetChange(Sheet running, Sheet offered) {
         return value == null ? "absent" : value instanceof Enum<?> constant ? Words.of(constant) : value.toString();
     }
 
-    /** Returns the offered sheet with every running field in its old place, and the new ones after them. */
+    /** Returns the offered sheet with every current field in its old place, and the new ones after them. */
     public Sheet merged() {
         ObjectNode json = offered.json().deepCopy();
         JsonNode offeredFields = offered.json().path("fields");
         if (offeredFields.isArray()) {
-            ArrayNode fields = running.json().path("fields").deepCopy();
+            ArrayNode fields = current.json().path("fields").deepCopy();
             offered.fields().stream()
-                    .filter(field -> running.field(field.name()) == null)
+                    .filter(field -> current.field(field.name()) == null)
                     .forEach(field -> fields.add(offeredFields.get(field.position())));
             json.set("fields", fields);
         }
         return SheetReader.read(SheetText.of(json).withLiteralPaths(), offered.location());
+    }
+
+    /**
+     * Returns if a restart can give the stored entries the offered sheet.
+     *
+     * @throws SheetException with every difference that rules it out
+     */
+    public void checkForRestart() {
+        List<String> conflicts = new ArrayList<>();
+        compareStored(conflicts, "the key", key(offered), key(current));
+        compareStored(conflicts, "shards", offered.shards(), current.shards());
+        for (Field field : current.dataFields()) {
+            Field same = offered.field(field.name());
+            if (same != null) {
+                compareStored(conflicts, "the type of " + Words.quote(field.name()), same.type(), field.type());
+            }
+        }
+        for (Field dropped : dropped()) {
+            offered.dataFields().stream()
+                    .filter(added ->
+                            current.field(added.name()) == null && Words.isNearMiss(added.name(), dropped.name()))
+                    .forEach(
+                            added -> conflicts.add(
+                                    offered.name() + ": " + Words.quote(added.name())
+                                            + " looks like a slip for the stored field " + Words.quote(dropped.name())
+                                            + ", whose values would be deleted; mend the name, or if that is meant, drop the one field and add the other in separate starts"));
+        }
+        if (!conflicts.isEmpty()) {
+            throw new SheetException(conflicts);
+        }
+    }
+
+    /** Returns the current data fields that the offered sheet lacks. */
+    public List<Field> dropped() {
+        return current.dataFields().stream()
+                .filter(field -> offered.field(field.name()) == null)
+                .toList();
+    }
+
+    private void compareStored(List<String> conflicts, String what, Object ours, Object theirs) {
+        if (!Words.fold(ours.toString()).equals(Words.fold(theirs.toString()))) {
+            conflicts.add(offered.name() + ": " + what + " is " + ours + " here, but " + theirs
+                    + " in the database, which is left as it is;"
+                    + " change the sheet back, or give the cache a new name and put the old one's export into it");
+        }
+    }
+
+    private static String key(Sheet sheet) {
+        return sheet.keyFields().stream()
+                .map(field -> {
+                    JsonNode json = sheet.json().path("fields").get(field.position());
+                    return field.name() + " (" + field.type() + (field.ignoresCase() ? ", ignoring case" : "")
+                            + (json.has("truncate")
+                                    ? ", by " + json.get("truncate").asText()
+                                    : "") + ")";
+                })
+                .collect(Collectors.joining(" and "));
     }
 }

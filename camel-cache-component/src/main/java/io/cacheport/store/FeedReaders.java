@@ -6,20 +6,24 @@ import io.cacheport.shard.FeedKind;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** What this server's calls to a table must know of the routes here that take its rows. */
+/**
+ * What this server's calls to a table must know of the routes here that take its rows.
+ *
+ * <p>A role belongs to a thread, and is no argument of a call, because a user's route lies between the code that gives
+ * the role and the call. That route may reach the cache with a new exchange, as a bean with a producer template does.
+ */
 public final class FeedReaders {
     /** Whose work a thread is doing. */
     public enum Role {
-        /** A sender's, which waits for a feed and then fails. */
+        /** A sender. It waits for a feed that is behind, and fails if that does not catch up. */
         SENDER,
         /**
-         * That of a route on another cache's feed. It waits, and then goes on, as each of two feeds may be waiting for
-         * the other.
+         * A route on another cache's feed. It waits, and then writes anyway, as two feeds may be waiting for each other.
          */
         OTHER_FEED,
-        /** That of a route on this cache's feed, which is waiting for it. */
+        /** A route on this cache's feed. It never waits, as the feed can't catch up until the route returns. */
         OWN_FEED,
-        /** That of a load of the source into a table that lacks its entries. All others wait for it, so it waits for none. */
+        /** The load of a table that lacks its source's entries. All other calls wait for the load, so it never waits. */
         AWAITED_LOAD
     }
 

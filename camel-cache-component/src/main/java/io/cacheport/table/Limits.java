@@ -28,9 +28,6 @@ public final class Limits {
      */
     public static final long HEAP_BYTES = MemoryBudget.ofJvm().messageBytes();
 
-    /** The heap that an entry of a message or reply takes beside its values. */
-    static final int HEAP_BYTES_PER_ENTRY = 48;
-
     private Limits() {}
 
     /** Returns the rejection of a message past {@link #ENTRIES}. */

@@ -1,5 +1,7 @@
 package io.cacheport.table;
 
+import io.cacheport.memory.HeapEstimates;
+
 /**
  * How much heap the caller has for a reply. The table undoes a request whose reply would pass it, and so nothing is ever
  * applied that can't be answered.
@@ -25,7 +27,7 @@ public record ReplyRoom(long bytes, long most, int rowMarkup, boolean travels, b
 
     /** Returns the heap that a reply takes at its peak. Text is there twice for a moment: in pieces, and joined. */
     public long heapFor(ReplySize size) {
-        long rows = size.rows() * Limits.HEAP_BYTES_PER_ENTRY + (travels ? 2 * size.values() : 0);
+        long rows = size.rows() * HeapEstimates.MESSAGE_ENTRY + (travels ? 2 * size.values() : 0);
         if (rowMarkup == 0) {
             return rows + (travels ? 0 : size.values());
         }

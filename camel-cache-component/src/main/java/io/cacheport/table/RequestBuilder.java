@@ -1,5 +1,6 @@
 package io.cacheport.table;
 
+import io.cacheport.memory.HeapEstimates;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldNames;
 import io.cacheport.sheet.FieldNames.Fit;
@@ -356,7 +357,7 @@ public final class RequestBuilder {
             return;
         }
         steps.add(step);
-        heapBytes += step.entry().size() + Limits.HEAP_BYTES_PER_ENTRY;
+        heapBytes += step.entry().size() + HeapEstimates.MESSAGE_ENTRY;
         if (heapBytes > Limits.HEAP_BYTES) {
             throw reject(Code.TOO_LARGE, "the message needs over a third of the heap; split it, or raise -Xmx");
         }

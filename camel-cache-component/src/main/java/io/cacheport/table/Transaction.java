@@ -3,6 +3,7 @@ package io.cacheport.table;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.cacheport.memory.HeapEstimates;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import java.util.HashMap;
@@ -298,7 +299,7 @@ final class Transaction {
         }
         checkRows(live.size());
         // Rows that can't fit will only be measured, in any order.
-        if (values + (long) live.size() * Limits.HEAP_BYTES_PER_ENTRY <= reply.left()) {
+        if (values + (long) live.size() * HeapEstimates.MESSAGE_ENTRY <= reply.left()) {
             slots.sortByKey(live);
         }
         for (int i = 0; i < live.size(); i++) {

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.camel.CamelContext;
+import org.apache.camel.ProducerTemplate;
 import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.impl.DefaultCamelContext;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,8 +20,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 class NestedStepsTest {
 
     @ParameterizedTest
-    @CsvSource({"evicted, 2900", "output, 3000"})
-    void aLargeMessageThatFeedsAnotherCacheDoesNotWaitForItsOwnHeap(String port, int arrivals) throws Exception {
+    @CsvSource({"evicted, cache:cold, 2900", "output, cache:cold, 3000", "output, direct:anew, 3000"})
+    void aLargeMessageThatFeedsAnotherCacheDoesNotWaitForItsOwnHeap(String port, String next, int arrivals)
+            throws Exception {
         MemoryBudget budget = new MemoryBudget(128 << 20);
         CacheComponent caches = new CacheComponent(budget)
                 .addSheet(Messages.pairs().threshold(100).build())
@@ -39,15 +41,21 @@ class NestedStepsTest {
                                     .entries())
                             .marshal()
                             .json()
-                            .to("cache:cold"));
+                            .to(next));
+            ProducerTemplate template = context.createProducerTemplate();
+            // A new exchange carries nothing of the step that is waiting for it.
+            RouteBuilder.addRoutes(
+                    context,
+                    on -> on.from("direct:anew")
+                            .process(exchange -> template.sendBody(
+                                    "cache:cold", exchange.getMessage().getBody())));
             context.start();
 
-            context.createProducerTemplate()
-                    .sendBody(
-                            "cache:pairs",
-                            IntStream.range(0, 3000)
-                                    .mapToObj(k -> "{\"k\":" + k + ",\"v\":\"" + "x".repeat(1000) + "\"}")
-                                    .collect(Collectors.joining()));
+            template.sendBody(
+                    "cache:pairs",
+                    IntStream.range(0, 3000)
+                            .mapToObj(k -> "{\"k\":" + k + ",\"v\":\"" + "x".repeat(1000) + "\"}")
+                            .collect(Collectors.joining()));
 
             await().until(() -> caches.cache("cold").size().entries() == arrivals);
             await("all to be given back")

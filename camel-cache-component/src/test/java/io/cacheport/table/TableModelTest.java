@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import io.cacheport.memory.HeapEstimates;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Matching;
 import io.cacheport.sheet.Sheet;
@@ -88,7 +89,7 @@ class TableModelTest {
     /** Gives the request one byte too little for its reply, which a copy of the table has measured. */
     private static void failAtLastRow(Table table, Request request, long now) {
         long reply = copy(table).apply(request, now, Table.GrowthLimit.NONE).rows().stream()
-                .mapToLong(row -> row.entry().size() + Limits.HEAP_BYTES_PER_ENTRY)
+                .mapToLong(row -> row.entry().size() + HeapEstimates.MESSAGE_ENTRY)
                 .sum();
         Request cramped = new Request(request.steps(), new ReplyRoom(reply - 1, reply, 0, false));
         assertThatThrownBy(() -> table.apply(cramped, now, Table.GrowthLimit.NONE))

@@ -2,6 +2,7 @@ package io.cacheport.server.broker;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.cacheport.memory.BulkInputStream;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.EOFException;
@@ -10,7 +11,7 @@ import java.io.InputStream;
 import org.apache.qpid.proton.codec.EncodingCodes;
 
 /** The bytes of an AMQP body's data sections, one after another. Artemis itself reads only the first. */
-final class DataSections extends InputStream {
+final class DataSections extends BulkInputStream {
     private static final long CODE = 0x75;
     private static final String NAME = "amqp:data:binary";
 
@@ -21,12 +22,6 @@ final class DataSections extends InputStream {
     /** Takes an encoded message from its first data section on. */
     DataSections(InputStream encoded) {
         wire = new DataInputStream(new BufferedInputStream(encoded));
-    }
-
-    @Override
-    public int read() throws IOException {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
     }
 
     @Override

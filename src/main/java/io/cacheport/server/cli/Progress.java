@@ -1,5 +1,6 @@
 package io.cacheport.server.cli;
 
+import io.cacheport.memory.BulkInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -51,7 +52,7 @@ final class Progress implements AutoCloseable {
         }
     }
 
-    private final class MeteredFile extends InputStream implements StreamCache {
+    private final class MeteredFile extends BulkInputStream implements StreamCache {
         private final Path path;
         private final FileChannel channel;
         private final long size;
@@ -61,12 +62,6 @@ final class Progress implements AutoCloseable {
             this.path = path;
             this.channel = FileChannel.open(path);
             this.size = channel.size();
-        }
-
-        @Override
-        public int read() throws IOException {
-            byte[] one = new byte[1];
-            return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
         }
 
         @Override

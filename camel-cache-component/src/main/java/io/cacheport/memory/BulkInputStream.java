@@ -1,0 +1,16 @@
+package io.cacheport.memory;
+
+import java.io.IOException;
+import java.io.InputStream;
+
+/** A stream that reads into arrays, and reads a single byte by that means too. */
+public abstract class BulkInputStream extends InputStream {
+    @Override
+    public final int read() throws IOException {
+        byte[] one = new byte[1];
+        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
+    }
+
+    @Override
+    public abstract int read(byte[] buffer, int offset, int length) throws IOException;
+}
