@@ -248,6 +248,10 @@
                 <goals>
                   <goal>compile</goal>
                 </goals>
+                <configuration>
+                  <!-- Despite its name, this compiles only the files that the generator has changed. -->
+                  <useIncrementalCompilation>false</useIncrementalCompilation>
+                </configuration>
               </execution>
             </executions>
           </plugin>
