@@ -1,11 +1,12 @@
 package io.cacheport.camel;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.cacheport.shard.RequestId;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
 import org.apache.camel.builder.LambdaRouteBuilder;
@@ -16,7 +17,7 @@ import org.junit.jupiter.api.Test;
  * rest on Camel's names and labels of steps, so a new Camel can break them too.
  */
 class StoredRequestIdsTest {
-    private final List<String> ids = new ArrayList<>();
+    private final List<String> ids = new CopyOnWriteArrayList<>();
     private final Processor note = exchange -> ids.add(show(RequestIds.of(exchange)));
 
     private static String show(RequestId id) {
@@ -87,6 +88,25 @@ class StoredRequestIdsTest {
                 Map.of(CacheConstants.REQUEST_ID, new byte[] {-1, 1}, CacheConstants.REQUEST_QUEUE, "orders"));
 
         assertThat(ids).containsExactly(" \0ff01|orders| \0ff01");
+    }
+
+    @Test
+    void theDeliveryOfAJmsMessageKeepsItsSpelling() {
+        try (Broker broker = new Broker();
+                Routes routes = Routes.with(broker::connect, Routes.PRICES)) {
+            routes.add(builder -> builder.from("jms:queue:orders?concurrentConsumers=1")
+                    .routeId("orders")
+                    .setHeader("other", builder.constant(1))
+                    .process(exchange -> ids.add(show(RequestIds.of(exchange))
+                            .replace(exchange.getIn().getHeader("JMSMessageID", String.class), "ID")
+                            .replace(exchange.getIn().getHeader("JMSTimestamp", String.class), "TIME"))));
+            routes.template.sendBody("jms:queue:orders", "a");
+
+            await().until(() -> !ids.isEmpty());
+        }
+
+        assertThat(ids)
+                .containsExactly(" jms://queue:orders TIME ID|jms://queue:orders|jms://queue:orders TIME ID|delivery");
     }
 
     @Test
