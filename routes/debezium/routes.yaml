@@ -4,6 +4,7 @@
 # An entry's version is PLACE.TIME: the place of its last change in the database's log, and the time at which Debezium made
 # its last event. A snapshot's row has no such place: a change that the snapshot missed can lie before it in the log, and an
 # incremental snapshot gives none. So that row keeps the entry's PLACE, and counts if its TIME is later.
+# The row already holds each change that Debezium made before it, so such a change gets PLACE 0, which makes it stale.
 - route:
     id: read-events
     from:
@@ -67,14 +68,25 @@
     from:
       uri: direct:event-position
       steps:
+        - setVariable:
+            name: row
+            simple: "${body[after]} ?: ${body[before]}"
+        - to: cache:products:get?key=${variable.row[id]}&field=snapshotTime&toVariable=snapshotTime
         - choice:
             when:
               - simple: "${body[op]} == 'r'"
                 steps:
-                  - to: cache:products:get?key=${body[after][id]}&field=position&toVariable=stored
+                  - to: cache:products:get?key=${variable.row[id]}&field=position&toVariable=stored
                   - setVariable:
                       name: place
                       simple: "${variable.stored?.toBigInteger()} ?: 0"
+                  - script:
+                      simple: ${mapAdd(${variable.row},snapshotTime,${body[ts_ms]})}
+              - simple: "${body[ts_ms]} != null && ${variable.snapshotTime} != null && ${body[ts_ms]} < ${variable.snapshotTime}"
+                steps:
+                  - setVariable:
+                      name: place
+                      constant: 0
               - simple: "${body[source][lsn]} != null"
                 steps:
                   - setVariable:
@@ -106,9 +118,6 @@
     from:
       uri: direct:event-row
       steps:
-        - setVariable:
-            name: row
-            simple: ${body[after]}
         # A change of key is a delete and a create at one place in the log. The old row moves first, with its long values.
         - filter:
             simple: >-

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The worked route that follows Debezium's change events. */
@@ -105,6 +107,36 @@ class DebeziumRouteTest {
     }
 
     @Test
+    void changesFromBeforeASnapshotsRowAreStale() {
+        send(event("c", 1, "'first'", 100, 10));
+        for (int id = 1; id <= 4; id++) {
+            send(event("r", id, "'newer'", 5000, 90));
+        }
+        send(event("u", 1, "'older'", 300, 60), event("u", 2, "'older'", 301, 60));
+        send(event("d", 3, "null", 302, 61), event("c", 4, "'older'", 302, 61));
+        assertThat(table()).containsExactly("1,p,newer", "2,p,newer", "3,p,newer", "4,p,newer");
+
+        send(event("u", 1, "'missed'", 4000, 90), event("d", 2, "null", 4001, 1767225600000L));
+        send(event("u", 1, "'clock set back'", 6000, 95), event("u", 1, "'last'", 6001, 94));
+        assertThat(table()).containsExactly("1,p,last", "3,p,newer", "4,p,newer");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            value = {"true||", "true|,'ts_ms':90|", "true||,'ts_ms':60", "incremental||", "incremental||,'ts_ms':60"})
+    void changeFollowsASnapshotsRowIfEitherHasNoTime(String snapshot, String rowTime, String changeTime) {
+        send(
+                "{'after':{'id':1,'name':'row'},'source':{'snapshot':'%s','lsn':5000},'op':'r'%s}"
+                        .formatted(snapshot, Objects.toString(rowTime, "")),
+                "{'after':{'id':1,'name':'missed'},'source':{'lsn':300},'op':'u'%s}"
+                        .formatted(Objects.toString(changeTime, "")));
+
+        assertThat(table()).containsExactly("1,missed,");
+    }
+
+    @Test
     void incrementalSnapshotWithoutATimeIsApplied() {
         send(
                 "{'after':{'id':1,'name':'a'},'source':{'lsn':7},'op':'c'}",
@@ -153,7 +185,7 @@ class DebeziumRouteTest {
         assertThat(table()).containsExactly("2,p,long", "3,p,");
     }
 
-    private static String event(String op, int id, String description, int lsn, int time) {
+    private static String event(String op, int id, String description, int lsn, long time) {
         return "{'%s':{'id':%d,'name':'p','description':%s},'source':{'lsn':%d},'op':'%s','ts_ms':%d}"
                 .formatted(op.equals("d") ? "before" : "after", id, description, lsn, op, time);
     }
@@ -179,7 +211,7 @@ class DebeziumRouteTest {
         return feed.ask("products:lookup?replyFormat=csv", "{'$all':true}")
                 .lines()
                 .filter(row -> row.startsWith("0,found,"))
-                .map(row -> row.substring("0,found,".length(), row.lastIndexOf(',')))
+                .map(row -> String.join(",", List.of(row.split(",", -1)).subList(2, 5)))
                 .toList();
     }
 }
