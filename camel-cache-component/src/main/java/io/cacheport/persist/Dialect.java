@@ -44,12 +44,15 @@ enum Dialect {
             connection.setAutoCommit(false);
         }
 
-        /** A server that freezes inside a transaction loses its locks before the others lose their patience. */
+        /**
+         * A wait for a lock ends with {@link Database#PATIENCE}. A server that freezes inside a transaction loses its
+         * locks before that.
+         */
         @Override
         List<String> transactionSettings() {
             return List.of("SET TRANSACTION ISOLATION LEVEL READ COMMITTED", """
                     SELECT set_config('idle_in_transaction_session_timeout', '4s', true),
-                      set_config('lock_timeout', '10s', true),
+                      set_config('lock_timeout', '5s', true),
                       CASE current_setting('synchronous_commit')
                         WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END""");
         }
@@ -61,9 +64,11 @@ enum Dialect {
 
         @Override
         DatabaseException failure(SQLException e) {
-            return "XX001".equals(e.getSQLState()) || "XX002".equals(e.getSQLState())
-                    ? DatabaseException.damaged(e)
-                    : DatabaseException.away(e);
+            return switch (String.valueOf(e.getSQLState())) {
+                case DATA_CORRUPTED, INDEX_CORRUPTED -> DatabaseException.damaged(e);
+                case LOCK_NOT_AVAILABLE -> DatabaseException.silent(e);
+                default -> DatabaseException.away(e);
+            };
         }
 
         @Override
@@ -75,6 +80,9 @@ enum Dialect {
     private static final int SQLITE_BUSY = 5;
     private static final int SQLITE_CORRUPT = 11;
     private static final int SQLITE_NOTADB = 26;
+    private static final String DATA_CORRUPTED = "XX001";
+    private static final String INDEX_CORRUPTED = "XX002";
+    private static final String LOCK_NOT_AVAILABLE = "55P03";
 
     private final String product;
     final String bytesType;

@@ -1,5 +1,6 @@
 package io.cacheport.persist;
 
+import io.cacheport.persist.ObsoleteRows.Range;
 import io.cacheport.shard.Position;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.Restoration;
@@ -24,11 +25,15 @@ import org.jspecify.annotations.Nullable;
  * owner that has been deposed writes nothing.
  *
  * <p>A checkpoint is an image of the shard, written a piece to a transaction so that commits go on meanwhile. It counts
- * only once the head names it, and the same transaction deletes the commits that it holds and every checkpoint before
- * it, finished or not.
+ * only once the head names it. The commits that it holds, and every checkpoint before it, are then {@link ObsoleteRows}.
+ * So no statement that writes takes longer for a larger table.
  */
 public final class StoredShard {
     private static final String SHARD = " WHERE cache = ? AND shard = ?";
+
+    /** Selects nothing once the head names another checkpoint, as the rows may then be half deleted. */
+    private static final String UNDER_CHECKPOINT = " AND ? = (SELECT checkpoint FROM cacheport_shards" + SHARD + ")";
+
     private static final String INSERT_PIECE = "INSERT INTO cacheport_checkpoints VALUES (?, ?, ?, ?, ?)";
     private static final int COMMIT_BYTES = 150;
     private static final int ENTRY_BYTES = 16;
@@ -37,12 +42,14 @@ public final class StoredShard {
     private final Sheet sheet;
     private final String cache;
     private final int shard;
+    private final ObsoleteRows obsolete;
 
     StoredShard(Database database, Sheet sheet, int shard) {
         this.database = database;
         this.sheet = sheet;
         this.cache = sheet.name();
         this.shard = shard;
+        this.obsolete = new ObsoleteRows(database, cache, shard);
     }
 
     /** Returns its head, or null if the database has no such shard. */
@@ -107,14 +114,25 @@ public final class StoredShard {
         try {
             Restoration restoration;
             try (ResultSet pieces = session.query(
-                    "SELECT content FROM cacheport_checkpoints" + SHARD + " AND place = ? ORDER BY piece",
+                    "SELECT content FROM cacheport_checkpoints" + SHARD + " AND place = ?" + UNDER_CHECKPOINT
+                            + " ORDER BY piece",
                     cache,
                     shard,
-                    head.checkpoint())) {
+                    head.checkpoint(),
+                    head.checkpoint(),
+                    cache,
+                    shard)) {
                 restoration = StoredForm.readCheckpoint(new Pieces.Input(pieces));
             }
             try (ResultSet pieces = session.query(
-                    "SELECT content FROM cacheport_commits" + SHARD + " ORDER BY place, piece", cache, shard)) {
+                    "SELECT content FROM cacheport_commits" + SHARD + " AND place > ?" + UNDER_CHECKPOINT
+                            + " ORDER BY place, piece",
+                    cache,
+                    shard,
+                    restoration.position().sequence(),
+                    head.checkpoint(),
+                    cache,
+                    shard)) {
                 Pieces.Input commits = new Pieces.Input(pieces);
                 while (restoration.position().sequence() < head.position().sequence()) {
                     restoration.replay(StoredForm.readCommit(commits));
@@ -152,25 +170,43 @@ public final class StoredShard {
      * as late, or another holder than the one known.
      */
     public @Nullable Head fence(Head known, String holder, long term) {
-        return database.inTransaction(session -> {
-                    if (session.update(
-                                    "UPDATE cacheport_shards SET holder = ?, fence = ?" + SHARD
-                                            + " AND fence < ? AND holder IN (?, ?)",
-                                    holder,
-                                    term,
-                                    cache,
-                                    shard,
-                                    term,
-                                    known.holder(),
-                                    holder)
-                            == 0) {
-                        return Optional.<Head>empty();
-                    }
-                    Schema.upgrade(session);
-                    dropUnfinished(session);
-                    return head(session);
-                })
+        Fenced fenced = database.inTransaction(session -> fence(session, known, holder, term))
                 .orElse(null);
+        if (fenced == null) {
+            return null;
+        }
+        // No checkpoint that was begun in an earlier term can be finished now.
+        long checkpoint = fenced.head().checkpoint();
+        obsolete.delete(
+                Range.checkpoints(0, checkpoint - 1),
+                Range.checkpoints(checkpoint + 1, fenced.checkpointsBegun()),
+                Range.commitsUpTo(fenced.checkpointSequence()));
+        return fenced.head();
+    }
+
+    private record Fenced(Head head, long checkpointsBegun, long checkpointSequence) {}
+
+    private Optional<Fenced> fence(Session session, Head known, String holder, long term) throws SQLException {
+        if (session.update(
+                        "UPDATE cacheport_shards SET holder = ?, fence = ?" + SHARD
+                                + " AND fence < ? AND holder IN (?, ?)",
+                        holder,
+                        term,
+                        cache,
+                        shard,
+                        term,
+                        known.holder(),
+                        holder)
+                == 0) {
+            return Optional.empty();
+        }
+        Schema.upgrade(session);
+        Head head = head(session).orElseThrow();
+        return session.first(
+                row -> new Fenced(head, row.getLong(1), row.getLong(2)),
+                "SELECT checkpoints_begun, checkpoint_sequence FROM cacheport_shards" + SHARD,
+                cache,
+                shard);
     }
 
     /** Stores the commits that follow a head, and returns the new one; or null if that is no longer the head. */
@@ -234,17 +270,27 @@ public final class StoredShard {
 
     /** Makes an image the checkpoint, unless its term has been fenced out or a later one gets there first. */
     public void checkpoint(Position position, Iterator<byte[]> pieces) {
-        long number = database.inTransaction(session -> begin(session, position));
-        if (number == 0) {
+        Begun begun =
+                database.inTransaction(session -> begin(session, position)).orElse(null);
+        if (begun == null) {
             return;
         }
+        long number = begun.number();
+        boolean isFinished;
         try {
             long bytes = write(number, pieces);
-            database.inTransaction(session -> finish(session, position, number, bytes));
+            isFinished = database.inTransaction(session -> finish(session, position, begun, bytes));
         } catch (RuntimeException e) {
             // Left there, the pieces of one try after another would keep a full disk full.
-            database.inTransaction(session -> drop(session, number));
+            if (database.inTransaction(session -> isUnnamed(session, number))) {
+                obsolete.delete(Range.checkpoints(number, number));
+            }
             throw e;
+        }
+        if (isFinished) {
+            obsolete.delete(Range.checkpoints(0, number - 1), Range.commitsUpTo(position.sequence()));
+        } else {
+            obsolete.delete(Range.checkpoints(number, number));
         }
     }
 
@@ -260,22 +306,23 @@ public final class StoredShard {
     }
 
     /**
-     * Deletes a checkpoint, unless the head names it. The update waits for a transaction whose answer was lost, and
-     * that may yet do so.
+     * Whether the head names another checkpoint. The update waits for a transaction whose answer was lost, and that may
+     * yet name this one.
      */
-    private int drop(Session session, long number) throws SQLException {
+    private boolean isUnnamed(Session session, long number) throws SQLException {
         return session.update(
-                                "UPDATE cacheport_shards SET checkpoint = checkpoint" + SHARD + " AND checkpoint <> ?",
-                                cache,
-                                shard,
-                                number)
-                        == 0
-                ? 0
-                : session.update("DELETE FROM cacheport_checkpoints" + SHARD + " AND place = ?", cache, shard, number);
+                        "UPDATE cacheport_shards SET checkpoint = checkpoint" + SHARD + " AND checkpoint <> ?",
+                        cache,
+                        shard,
+                        number)
+                > 0;
     }
 
-    /** Returns the number of a new checkpoint, or 0 if its term has been fenced out. */
-    private long begin(Session session, Position position) throws SQLException {
+    /** A checkpoint that is being written, and about how many bytes of commits it will make obsolete. */
+    private record Begun(long number, long commitBytes) {}
+
+    /** Numbers a new checkpoint, unless its term has been fenced out. */
+    private Optional<Begun> begin(Session session, Position position) throws SQLException {
         if (session.update(
                         "UPDATE cacheport_shards SET checkpoints_begun = checkpoints_begun + 1" + SHARD
                                 + " AND history = ? AND fence = ?",
@@ -284,30 +331,34 @@ public final class StoredShard {
                         position.history(),
                         position.term())
                 == 0) {
-            return 0;
+            return Optional.empty();
         }
         return session.first(
-                        row -> row.getLong(1), "SELECT checkpoints_begun FROM cacheport_shards" + SHARD, cache, shard)
-                .orElseThrow();
+                row -> new Begun(row.getLong(1), row.getLong(2)),
+                "SELECT checkpoints_begun, commit_bytes FROM cacheport_shards" + SHARD,
+                cache,
+                shard);
     }
 
-    private boolean finish(Session session, Position position, long number, long bytes) throws SQLException {
+    private boolean finish(Session session, Position position, Begun begun, long bytes) throws SQLException {
         long sequence = position.sequence();
         if (session.update(
-                        "UPDATE cacheport_shards SET checkpoint = ?, checkpoint_sequence = ?, checkpoint_bytes = ?"
+                        "UPDATE cacheport_shards SET checkpoint = ?, checkpoint_sequence = ?, checkpoint_bytes = ?,"
+                                + " commit_bytes = CASE WHEN commit_bytes > ? THEN commit_bytes - ? ELSE 0 END"
                                 + SHARD
                                 + " AND history = ? AND fence = ? AND checkpoint < ? AND checkpoint_sequence <= ?",
-                        number,
+                        begun.number(),
                         sequence,
                         bytes,
+                        begun.commitBytes(),
+                        begun.commitBytes(),
                         cache,
                         shard,
                         position.history(),
                         position.term(),
-                        number,
+                        begun.number(),
                         sequence)
                 == 0) {
-            drop(session, number);
             return false;
         }
         session.update(
@@ -317,29 +368,6 @@ public final class StoredShard {
                 cache,
                 shard,
                 sequence);
-        session.update("DELETE FROM cacheport_checkpoints" + SHARD + " AND place < ?", cache, shard, number);
-        session.update("DELETE FROM cacheport_commits" + SHARD + " AND place <= ?", cache, shard, sequence);
-        session.update(
-                "UPDATE cacheport_shards SET commit_bytes = (SELECT COALESCE(SUM(LENGTH(content)), 0) FROM cacheport_commits"
-                        + SHARD + ")" + SHARD,
-                cache,
-                shard,
-                cache,
-                shard);
         return true;
-    }
-
-    /**
-     * Deletes the checkpoints that were begun and are not the head's, as after a kill. None can be finished in a new
-     * term.
-     */
-    private void dropUnfinished(Session session) throws SQLException {
-        session.update(
-                "DELETE FROM cacheport_checkpoints" + SHARD + " AND place <> (SELECT checkpoint FROM cacheport_shards"
-                        + SHARD + ")",
-                cache,
-                shard,
-                cache,
-                shard);
     }
 }

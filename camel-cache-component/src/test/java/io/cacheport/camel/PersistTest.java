@@ -83,6 +83,24 @@ class PersistTest {
     }
 
     @Test
+    void rowsThatAReplaceHasLeftHalfDeletedAreNotRead() throws SQLException {
+        try (Routes routes = start(pairs())) {
+            routes.ask("cache:pairs:put", "{'k':1,'v':'" + "x".repeat(300_000) + "'}");
+            sql(
+                    "CREATE TRIGGER cut BEFORE DELETE ON cacheport_commits WHEN old.piece > 0 BEGIN SELECT RAISE(IGNORE); END");
+            routes.ask("cache:pairs:replace", "{'k':2,'v':'replaced'}");
+            routes.ask("cache:pairs:put", "{'k':3,'v':'later'}");
+        }
+        assertThat(sql("SELECT MAX(piece) FROM cacheport_commits")).isEqualTo("1");
+
+        try (Routes routes = start(pairs())) {
+            assertThat(routes.ask("cache:pairs:lookup", "{'$all':true}"))
+                    .contains("replaced", "later")
+                    .doesNotContain("xxx");
+        }
+    }
+
+    @Test
     void aTotalAndItsRequestIdsOutliveARestart() {
         String first;
         try (Routes routes = start(totals())) {

@@ -172,7 +172,7 @@ class DatabaseIT {
         }
 
         assertThat(direct.queryForList("SELECT DISTINCT settings FROM seen", String.class))
-                .containsExactly("on read committed 10s 4s");
+                .containsExactly("on read committed 5s 4s");
     }
 
     /** Returns what another client finds in each of the pooler's two connections. */
@@ -193,6 +193,68 @@ class DatabaseIT {
             second.rollback();
             return sessions;
         }
+    }
+
+    @Test
+    void aSlowDeleteFailsNothingAndAWriterGivesUpOnALock() throws Exception {
+        all(List.<Callable<?>>of(this::replaceWithASlowDelete, this::startWithASlowDelete, this::writeBehindALock));
+    }
+
+    /** Makes the next delete of a checkpoint take longer than a write waits. */
+    private static void slowDownADelete(JdbcTemplate sql) {
+        sql.execute("""
+                CREATE SEQUENCE deletes;
+                CREATE FUNCTION slow() RETURNS trigger LANGUAGE plpgsql AS
+                  $$ BEGIN IF nextval('deletes') = 1 THEN PERFORM pg_sleep(6); END IF; RETURN NULL; END $$;
+                CREATE TRIGGER slow AFTER DELETE ON cacheport_checkpoints EXECUTE FUNCTION slow()""");
+    }
+
+    private static void assertOnlyCurrentCheckpoints(JdbcTemplate sql) {
+        assertThat(sql.queryForObject("SELECT is_called FROM deletes", Boolean.class))
+                .isTrue();
+        assertThat(sql.queryForList("""
+                SELECT place FROM cacheport_checkpoints JOIN cacheport_shards USING (cache, shard)
+                WHERE place <> checkpoint""")).isEmpty();
+    }
+
+    private Void replaceWithASlowDelete() throws Exception {
+        String url = Postgresql.newDatabase().url();
+        JdbcTemplate sql = new JdbcTemplate(new DriverManagerDataSource(url));
+        try (Application application = new Application(url)) {
+            slowDownADelete(sql);
+            application.note("replace", 1, 10);
+            application.add("after");
+        }
+        assertOnlyCurrentCheckpoints(sql);
+        return null;
+    }
+
+    private Void startWithASlowDelete() throws Exception {
+        String url = Postgresql.newDatabase().url();
+        JdbcTemplate sql = new JdbcTemplate(new DriverManagerDataSource(url));
+        new Application(url).close();
+        sql.execute("""
+                UPDATE cacheport_shards SET checkpoints_begun = 9 WHERE cache = 'totals';
+                INSERT INTO cacheport_checkpoints SELECT 'totals', 0, 9, n, 'unfinished' FROM generate_series(0, 4500) n""");
+        slowDownADelete(sql);
+        new Application(url).close();
+        assertOnlyCurrentCheckpoints(sql);
+        return null;
+    }
+
+    private Void writeBehindALock() throws Exception {
+        DataSource database =
+                new DriverManagerDataSource(Postgresql.newDatabase().url());
+        try (Application application = new Application(database)) {
+            try (Connection other = database.getConnection()) {
+                other.setAutoCommit(false);
+                new JdbcTemplate(new SingleConnectionDataSource(other, true)).execute("LOCK cacheport_commits");
+                failsInTime("behind a lock", 0, () -> application.add("locked"));
+            }
+            await().atMost(Rig.PATIENCE).ignoreExceptions().untilAsserted(() -> application.add("locked"));
+            assertThat(application.total()).isOne();
+        }
+        return null;
     }
 
     private interface Fault {

@@ -1,0 +1,86 @@
+package io.cacheport.persist;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Deletes the checkpoints and commits of a shard that its head no longer needs. There are as many as the table is large,
+ * so they go in batches of a bounded size, a transaction each, and none locks the head.
+ *
+ * <p>Nothing reads these rows, so a slow or failed delete fails no caller. What is left goes after the next checkpoint,
+ * or when the next term begins.
+ */
+final class ObsoleteRows {
+    private static final Logger LOG = LoggerFactory.getLogger(ObsoleteRows.class);
+    private static final int BATCH_ROWS = 2000;
+    private static final int BATCH_BYTES = 8 << 20;
+
+    /** The rows of a table whose places lie from the first to the last. */
+    record Range(String table, long first, long last) {
+        static Range checkpoints(long first, long last) {
+            return new Range("cacheport_checkpoints", first, last);
+        }
+
+        static Range commitsUpTo(long last) {
+            return new Range("cacheport_commits", 0, last);
+        }
+    }
+
+    private final Database database;
+    private final String cache;
+    private final int shard;
+
+    ObsoleteRows(Database database, String cache, int shard) {
+        this.database = database;
+        this.cache = cache;
+        this.shard = shard;
+    }
+
+    void delete(Range... ranges) {
+        try {
+            for (Range range : ranges) {
+                for (Range rest = range; rest.first() <= rest.last(); ) {
+                    Range batch = rest;
+                    rest = database.inLongRead(session -> deleteBatch(session, batch));
+                }
+            }
+        } catch (DatabaseException e) {
+            LOG.warn("Cache {} will delete its obsolete rows later. {}", cache, e.getMessage());
+        }
+    }
+
+    /** Deletes the first rows of a range, and returns the rest of it. */
+    private Range deleteBatch(Session session, Range range) throws SQLException {
+        String from = " FROM " + range.table() + " WHERE cache = ? AND shard = ? AND place BETWEEN ? AND ?";
+        int count = 0;
+        long bytes = 0;
+        long place = 0;
+        int piece = 0;
+        try (ResultSet rows = session.query(
+                "SELECT place, piece, LENGTH(content)" + from + " ORDER BY place, piece LIMIT " + BATCH_ROWS,
+                cache,
+                shard,
+                range.first(),
+                range.last())) {
+            for (; bytes < BATCH_BYTES && rows.next(); count++) {
+                place = rows.getLong(1);
+                piece = rows.getInt(2);
+                bytes += rows.getLong(3);
+            }
+        }
+        if (count > 0) {
+            session.update(
+                    "DELETE" + from + " AND (place, piece) <= (?, ?)",
+                    cache,
+                    shard,
+                    range.first(),
+                    place,
+                    place,
+                    piece);
+        }
+        boolean isFull = count == BATCH_ROWS || bytes >= BATCH_BYTES;
+        return new Range(range.table(), isFull ? place : range.last() + 1, range.last());
+    }
+}
