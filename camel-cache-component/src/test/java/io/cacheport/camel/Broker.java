@@ -62,6 +62,11 @@ final class Broker implements AutoCloseable {
         return component;
     }
 
+    /** Closes the cached sessions. Stopping a route interrupts its reader, which can leave a transaction failed for good. */
+    void dropSessions() {
+        factories.forEach(CachingConnectionFactory::resetConnection);
+    }
+
     /** Whether every message of a queue has been acknowledged. */
     boolean isEmpty(String queue) {
         return artemis.getActiveMQServer().locateQueue(queue).getMessageCount() == 0;

@@ -84,6 +84,7 @@ class RedeliveryTest {
     void reset() throws Exception {
         routes.context.getRouteController().stopAllRoutes();
         routes.context.getRouteController().removeAllRoutes();
+        broker.dropSessions();
         routes.component
                 .caches()
                 .forEach(cache -> routes.ask("cache:" + cache.sheet().name() + ":clear", ""));
