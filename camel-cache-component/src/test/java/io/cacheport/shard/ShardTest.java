@@ -485,10 +485,10 @@ class ShardTest {
                 timed);
         shard.run(new Call(new FeedCommand.Follow(FeedKind.CHANGES, false), 0, null), timed);
 
-        now.advance(Duration.ofMillis(299_000));
+        now.advance(Duration.ofSeconds(299));
         assertThat(write.apply("x".repeat(17 << 20))).isInstanceOf(Response.Applied.class);
         assertThat(write.apply("a")).isEqualTo(new Response.Behind(FeedKind.CHANGES, false));
-        now.advance(Duration.ofMillis(2000));
+        now.advance(Duration.ofSeconds(2));
         assertThat(write.apply("a")).isEqualTo(new Response.Behind(FeedKind.CHANGES, true));
     }
 }

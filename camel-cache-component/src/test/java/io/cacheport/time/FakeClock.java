@@ -20,7 +20,7 @@ public class FakeClock implements Clock {
 
     /** Sets the wall time, as an operator might. No time passes. */
     public void set(long millis) {
-        millisAtZero += millis - millis();
+        millisAtZero = millis - nanos.get() / 1_000_000;
     }
 
     @Override
