@@ -46,7 +46,8 @@ class ArchitectureTest {
         "infer,          value sheet table io.cacheport.format com.fasterxml",
         "shard,          time value sheet table memory",
         "persist,        time sheet table shard jdbc",
-        "store,          time value sheet table memory shard persist com.hazelcast",
+        "store,          time value sheet table memory shard persist io.cacheport.store.hazelcast com.hazelcast",
+        "store.hazelcast, shard store com.hazelcast",
         "documents,      time value sheet table memory shard store com.fasterxml",
         "engine,         time value sheet table memory shard store documents io.cacheport.format.json",
         "camel,          time value sheet table memory shard store documents engine jdbc io.cacheport.format org.apache.camel com.hazelcast com.fasterxml org.w3c org.springframework"
@@ -75,7 +76,7 @@ class ArchitectureTest {
     void onlyTheStoreCallsHazelcastAndOnlyOneClassItsInternals() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage("io.cacheport.store")
+                .resideOutsideOfPackage("io.cacheport.store..")
                 .should()
                 .callMethodWhere(target(owner(resideInAPackage("com.hazelcast.."))))
                 .check(LIBRARY);
@@ -85,6 +86,19 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("com.hazelcast..impl..", "com.hazelcast.internal..", "com.hazelcast.spi.properties")
+                .check(LIBRARY);
+    }
+
+    @Test
+    void theProtocolsThatAreSimulatedKnowNothingOfHazelcast() {
+        noClasses()
+                .that()
+                .haveNameMatching(
+                        ".*\\.(Transports|HazelcastTransport|Retries|TermKeeper|TermRegistry|RollCall|ShardSlot"
+                                + "|Persistence|Journal|Takeover|Replica|Channels|FeedClient|FeedWait|Unsettled)(\\$.*)?")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("com.hazelcast..", "io.cacheport.store.hazelcast")
                 .check(LIBRARY);
     }
 

@@ -48,7 +48,7 @@ public final class ChunkMap {
             return true;
         }
         RollCall roll = store.call(() -> RollCall.take(
-                store.hazelcast(),
+                store.cluster(),
                 new TermRegistry.Inquiry(Transports.keyOf(Store.headsOf(cache), 0), 0, Registration.NONE)));
         return roll.isWhole();
     }

@@ -26,11 +26,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Hazelcast configurations under which the cache keeps its promises. None looks for peers by itself or phones home. */
 public final class Cluster {
-    private static final String MAJORITY = "cacheport.majority";
     private static final String SIZE = "cacheport.cluster.size";
     private static final Pattern CLIENT_FILE =
             Pattern.compile("(?m)<hazelcast-client[\\s>]|^\\W*hazelcast-client\\W*:");
@@ -153,13 +151,13 @@ public final class Cluster {
         }
         if (size > 1) {
             Duration heartbeat = Duration.ofSeconds(HazelcastInternals.heartbeatSeconds(config));
-            config.addSplitBrainProtectionConfig(new SplitBrainProtectionConfig(MAJORITY, true, size / 2 + 1)
+            config.addSplitBrainProtectionConfig(new SplitBrainProtectionConfig(Majority.NAME, true, size / 2 + 1)
                     .setFunctionImplementation(new Majority(size / 2 + 1, heartbeat, Clock.SYSTEM))
                     .setProtectOn(SplitBrainProtectionOn.READ_WRITE));
         }
         for (String name : List.of("cacheport.*", MapCheck.SHARDS)) {
             MapConfig map = MapCheck.needed(name);
-            config.getMapConfigs().putIfAbsent(name, size > 1 ? map.setSplitBrainProtectionName(MAJORITY) : map);
+            config.getMapConfigs().putIfAbsent(name, size > 1 ? map.setSplitBrainProtectionName(Majority.NAME) : map);
         }
         return config;
     }
@@ -189,10 +187,10 @@ public final class Cluster {
     /** Whether a member or client may use the caches now: false for a member that sees no majority of its cluster. */
     public static boolean hasMajority(HazelcastInstance hazelcast) {
         return !isMember(hazelcast)
-                || !hazelcast.getConfig().getSplitBrainProtectionConfigs().containsKey(MAJORITY)
+                || !hazelcast.getConfig().getSplitBrainProtectionConfigs().containsKey(Majority.NAME)
                 || hazelcast
                         .getSplitBrainProtectionService()
-                        .getSplitBrainProtection(MAJORITY)
+                        .getSplitBrainProtection(Majority.NAME)
                         .hasMinimumSize();
     }
 
@@ -203,13 +201,5 @@ public final class Cluster {
     /** Returns how many members a member is set up to expect. */
     public static int sizeOf(HazelcastInstance member) {
         return Integer.parseInt(member.getConfig().getProperties().getProperty(SIZE, "1"));
-    }
-
-    static @Nullable Majority majorityOf(HazelcastInstance member) {
-        SplitBrainProtectionConfig protection =
-                member.getConfig().getSplitBrainProtectionConfigs().get(MAJORITY);
-        return protection != null && protection.getFunctionImplementation() instanceof Majority majority
-                ? majority
-                : null;
     }
 }

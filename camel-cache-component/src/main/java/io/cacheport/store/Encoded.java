@@ -14,17 +14,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the type of the value
  */
-abstract class Encoded<T> implements DataSerializable {
+public abstract class Encoded<T> implements DataSerializable {
     private final Codec<T> codec;
     private @Nullable T value;
     private boolean travelled;
 
-    Encoded(Codec<T> codec, @Nullable T value) {
+    protected Encoded(Codec<T> codec, @Nullable T value) {
         this.codec = codec;
         this.value = value;
     }
 
-    final T value() {
+    public final T value() {
         return requireNonNull(value);
     }
 

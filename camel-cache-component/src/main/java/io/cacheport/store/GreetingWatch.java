@@ -4,6 +4,7 @@ import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.core.HazelcastInstanceAware;
 import com.hazelcast.core.LifecycleEvent;
 import com.hazelcast.core.LifecycleListener;
+import io.cacheport.store.hazelcast.HazelcastMembership;
 import java.time.Duration;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -35,7 +36,7 @@ final class GreetingWatch implements LifecycleListener, HazelcastInstanceAware {
             return thread;
         });
         timer.scheduleWithFixedDelay(() -> look(member, timer), LOOK_MILLIS, LOOK_MILLIS, TimeUnit.MILLISECONDS);
-        TermRegistry.of(member); // so that it hears of every merge, also before the first call
+        HazelcastMembership.registryOf(member); // so that it hears of every merge, also before the first call
     }
 
     private static void look(HazelcastInstance member, ScheduledExecutorService timer) {

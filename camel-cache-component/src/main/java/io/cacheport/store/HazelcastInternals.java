@@ -35,7 +35,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** All that we need of Hazelcast and that its public API lacks. {@link #check} tries each at start-up. */
-final class HazelcastInternals {
+public final class HazelcastInternals {
     private HazelcastInternals() {}
 
     /**
@@ -77,7 +77,7 @@ final class HazelcastInternals {
     }
 
     /** Makes a member's writes to a map fail when their backup has not answered, whatever the member's own setting. */
-    static void failOnStalledBackups(IMap<?, ?> map) {
+    public static void failOnStalledBackups(IMap<?, ?> map) {
         if (map instanceof MapProxyImpl<?, ?> onMember) {
             onMember.setFailOnIndeterminateOperationState(true);
         }
@@ -122,7 +122,7 @@ final class HazelcastInternals {
     }
 
     /** Returns a number that rises as members come and go. */
-    static int memberListVersion(HazelcastInstance member) {
+    public static int memberListVersion(HazelcastInstance member) {
         return node(member).getClusterService().getMemberListVersion();
     }
 

@@ -1,6 +1,5 @@
 package io.cacheport.store;
 
-import com.hazelcast.map.IMap;
 import io.cacheport.shard.Call;
 import io.cacheport.shard.CopyCommand;
 import io.cacheport.shard.Extent;
@@ -11,53 +10,53 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reaches a shard in a cluster with one entry-processor call, which is retried while the cluster is getting over a
- * change.
+ * Reaches the owner of a shard in a cluster. It begins a term when the owner has none, and retries a call while the
+ * cluster is getting over a change.
  */
 final class HazelcastTransport implements Journal.Owner {
-    private final Store store;
-    private final IMap<String, ShardValue> shards;
-    private final String key;
+    private final ClusterLink cluster;
+    private final Retries retries;
+    private final ClusterLink.Owner owner;
     private final boolean isDisposable;
     private final TermKeeper terms;
 
     /** Reaches a shard that is kept in memory alone. */
-    HazelcastTransport(Store store, Sheet sheet, String key) {
-        this(store, sheet, key, null);
+    HazelcastTransport(ClusterLink cluster, Retries retries, Sheet sheet, String key) {
+        this(cluster, retries, sheet, key, null);
     }
 
     /** Reaches a shard whose terms may have to begin in a database too, given how far its owner's copy has come. */
-    HazelcastTransport(Store store, Sheet sheet, String key, @Nullable Function<Position, Takeover> database) {
-        this(store, sheet, key, database, false);
+    HazelcastTransport(
+            ClusterLink cluster,
+            Retries retries,
+            Sheet sheet,
+            String key,
+            @Nullable Function<Position, Takeover> database) {
+        this(cluster, retries, sheet, key, database, false);
     }
 
     /** Reaches a shard that is given up as soon as its copies are out of reach. */
-    static HazelcastTransport disposable(Store store, Sheet sheet, String key) {
-        return new HazelcastTransport(store, sheet, key, null, true);
+    static HazelcastTransport disposable(ClusterLink cluster, Retries retries, Sheet sheet, String key) {
+        return new HazelcastTransport(cluster, retries, sheet, key, null, true);
     }
 
     private HazelcastTransport(
-            Store store,
+            ClusterLink cluster,
+            Retries retries,
             Sheet sheet,
             String key,
             @Nullable Function<Position, Takeover> database,
             boolean isDisposable) {
         this.isDisposable = isDisposable;
-        this.store = store;
-        this.shards = store.map(MapCheck.SHARDS);
-        this.key = key;
-        this.terms = new TermKeeper(
-                store.hazelcast(),
-                sheet,
-                key,
-                this::executeOnce,
-                database,
-                shard -> shards.executeOnKey(key, new ShardInstall(shard)));
+        this.cluster = cluster;
+        this.retries = retries;
+        this.owner = cluster.ownerOf(key);
+        this.terms = new TermKeeper(cluster, sheet, key, this::executeOnce, database, owner::install);
     }
 
     @Override
     public Response send(Call call) {
-        return store.call(() -> {
+        return retries.call(() -> {
             Response response = executeOnce(call);
             if (response instanceof Response.Unclaimed unclaimed) {
                 response = terms.beginTerm(
@@ -77,17 +76,16 @@ final class HazelcastTransport implements Journal.Owner {
     public void beginTerm() {
         Response.Commits now =
                 (Response.Commits) send(new Call(new CopyCommand.ReadCommits(Position.NONE, Extent.TABLE)));
-        store.call(() -> terms.beginTerm(now.position(), false));
+        retries.call(() -> terms.beginTerm(now.position(), false));
     }
 
     @Override
     public boolean isWithinReach() {
-        return store.isRunning() && Cluster.hasMajority(store.hazelcast());
+        return cluster.isRunning() && cluster.hasMajority();
     }
 
     private Response executeOnce(Call call) {
-        ShardProcessor processor = ShardProcessor.of(call);
-        Response response = processor.response(shards.executeOnKey(key, processor));
+        Response response = owner.run(call);
         if (response instanceof Response.AwaitsBackup) {
             throw new Unsettled("a shard is waiting for a new backup");
         }

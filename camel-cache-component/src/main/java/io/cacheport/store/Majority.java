@@ -1,6 +1,8 @@
 package io.cacheport.store;
 
 import com.hazelcast.cluster.Member;
+import com.hazelcast.config.SplitBrainProtectionConfig;
+import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.splitbrainprotection.HeartbeatAware;
 import com.hazelcast.splitbrainprotection.SplitBrainProtectionFunction;
 import io.cacheport.time.Clock;
@@ -9,6 +11,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells whether a member has lately heard from a majority of its cluster. Lite members hold nothing, and do not count.
@@ -16,12 +19,12 @@ import java.util.concurrent.ConcurrentHashMap;
  * <p>It goes by when a heartbeat arrived. Hazelcast's own function holds the sender's cluster time against the local
  * clock, so two seconds between clocks, or one late heartbeat before the master changes, make a majority look absent.
  */
-final class Majority implements SplitBrainProtectionFunction, HeartbeatAware {
+public final class Majority implements SplitBrainProtectionFunction, HeartbeatAware {
     /** Fewer than it takes the others to go on without a silent member. */
     private static final int MISSED_HEARTBEATS = 3;
 
-    /** What {@link #lapses} returns during one. */
-    static final long LAPSED = -1;
+    /** The name of its split-brain protection. */
+    static final String NAME = "cacheport.majority";
 
     private final int needed;
     private final long silenceNanos;
@@ -30,11 +33,20 @@ final class Majority implements SplitBrainProtectionFunction, HeartbeatAware {
     private volatile long lapses;
     private volatile long heardUntil;
 
-    Majority(int needed, Duration heartbeat, Clock clock) {
+    public Majority(int needed, Duration heartbeat, Clock clock) {
         this.silenceNanos = heartbeat.toNanos() * MISSED_HEARTBEATS;
         this.needed = needed;
         this.clock = clock;
         this.heardUntil = clock.nanos();
+    }
+
+    /** Returns a member's, or null if it is set up to be alone. */
+    public static @Nullable Majority of(HazelcastInstance member) {
+        SplitBrainProtectionConfig protection =
+                member.getConfig().getSplitBrainProtectionConfigs().get(NAME);
+        return protection != null && protection.getFunctionImplementation() instanceof Majority majority
+                ? majority
+                : null;
     }
 
     @Override
@@ -56,14 +68,15 @@ final class Majority implements SplitBrainProtectionFunction, HeartbeatAware {
     }
 
     /**
-     * Returns a number that rises after any time in which no majority was heard, or {@link #LAPSED} during one. That
-     * one is heard again proves little: a member that wakes reads the heartbeats that were sent before it was given up.
+     * Returns a number that rises after any time in which no majority was heard, or {@link Membership#LAPSED} during one.
+     * Hearing a majority again does not undo a lapse: a member that wakes reads heartbeats that were sent before the
+     * others dropped it.
      */
-    long lapses() {
-        return clock.nanos() - heardUntil >= 0 ? LAPSED : lapses;
+    public long lapses() {
+        return clock.nanos() - heardUntil >= 0 ? Membership.LAPSED : lapses;
     }
 
-    boolean isReachedBy(Collection<Member> members) {
+    public boolean isReachedBy(Collection<Member> members) {
         return members.stream().filter(member -> !member.isLiteMember()).count() >= needed;
     }
 

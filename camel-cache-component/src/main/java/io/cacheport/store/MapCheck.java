@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  * wildcard entry can add a time to live or change the format, and Hazelcast then ignores ours without a word. That the
  * check arrives at all shows that the member has our classes.
  */
-final class MapCheck extends MemberTask<String> implements Callable<MapCheck.Reply> {
-    static final String SHARDS = "cacheport.shards";
+public final class MapCheck extends MemberTask<String> implements Callable<MapCheck.Reply> {
+    public static final String SHARDS = "cacheport.shards";
 
     /** A cache's name follows. */
     static final String CHUNKS = "cacheport.chunks.";
@@ -80,7 +80,7 @@ final class MapCheck extends MemberTask<String> implements Callable<MapCheck.Rep
     }
 
     /** Returns what is wrong with a map as a member has made it, and the mend; or null if nothing is. */
-    static @Nullable String faultOfLiveMap(HazelcastInstance member, String map) {
+    public static @Nullable String faultOfLiveMap(HazelcastInstance member, String map) {
         MapConfig live = HazelcastInternals.liveConfig(member, map);
         String wrong = live == null ? "" : faults(map, live);
         return wrong.isEmpty()

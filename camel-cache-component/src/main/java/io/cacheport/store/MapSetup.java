@@ -10,13 +10,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 /** Gives one of our maps the settings that it needs on a member, or says which of the member's own are in the way. */
-final class MapSetup {
+public final class MapSetup {
     /** Longer than it takes the others to go on without a frozen member. */
     private static final int PATIENCE_SECONDS = 30;
 
     private MapSetup() {}
 
-    static void prepare(HazelcastInstance hazelcast, Member member, String map) {
+    public static void prepare(HazelcastInstance hazelcast, Member member, String map) {
         MapCheck.Finding finding = check(hazelcast, member, map);
         if (!finding.faults().isEmpty() && !finding.configName().equals(map)) {
 

@@ -7,6 +7,7 @@ import io.cacheport.memory.Account;
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.shard.Host;
 import io.cacheport.shard.Shard;
+import io.cacheport.store.hazelcast.HazelcastMembership;
 import io.cacheport.time.Clock;
 import java.util.Collections;
 import java.util.HashSet;
@@ -40,7 +41,8 @@ final class MemberMemory implements Account.Holder {
 
     private MemberMemory(HazelcastInstance member, Host base) {
         this.member = member;
-        this.host = new Host(base.budget(), base.inCluster(), base.clock(), TermRegistry.of(member)::view);
+        this.host =
+                new Host(base.budget(), base.inCluster(), base.clock(), HazelcastMembership.registryOf(member)::view);
         this.nextAudit = new AtomicLong(host.clock().nanos());
         this.chunks = host.budget().open(this);
         host.budget().addAuditor(auditor);
@@ -53,7 +55,7 @@ final class MemberMemory implements Account.Holder {
 
     /** Gives a member its budget, unless it has one. */
     static MemberMemory install(HazelcastInstance member, Host host) {
-        TermRegistry.of(member); // which is kept in the same map, and so can't be made while this is
+        HazelcastMembership.registryOf(member); // which is kept in the same map, and so can't be made while this is
         return (MemberMemory) member.getUserContext().computeIfAbsent(KEY, unused -> new MemberMemory(member, host));
     }
 
@@ -76,10 +78,9 @@ final class MemberMemory implements Account.Holder {
         return host;
     }
 
-    /** Returns the copy that a call is about to charge, so that it can be released once Hazelcast has dropped it. */
-    Shard known(ShardValue copy) {
-        charged.add(copy.value());
-        return copy.value();
+    /** Remembers a copy that a call is about to charge, so that it can be released once Hazelcast has dropped it. */
+    void track(Shard copy) {
+        charged.add(copy);
     }
 
     /** Returns whether chunks may take so many more bytes. */

@@ -12,17 +12,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the type of the value
  */
-abstract class MemberTask<T> extends Encoded<T> implements HazelcastInstanceAware {
+public abstract class MemberTask<T> extends Encoded<T> implements HazelcastInstanceAware {
     /** The name of the Hazelcast executor that runs those that are no entry processors. */
-    static final String EXECUTOR = "cacheport";
+    public static final String EXECUTOR = "cacheport";
 
     private @Nullable HazelcastInstance member;
 
-    MemberTask(Codec<T> codec, @Nullable T value) {
+    protected MemberTask(Codec<T> codec, @Nullable T value) {
         super(codec, value);
     }
 
-    final HazelcastInstance member() {
+    protected final HazelcastInstance member() {
         return requireNonNull(member);
     }
 

@@ -1,12 +1,11 @@
 package io.cacheport.store;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.cacheport.persist.Database;
 import io.cacheport.persist.DatabaseException;
 import io.cacheport.persist.Head;
 import io.cacheport.persist.Holders;
 import io.cacheport.persist.StoredShard;
+import io.cacheport.shard.Host;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.time.BackgroundTasks;
 import io.cacheport.time.Clock;
@@ -26,9 +25,10 @@ import org.slf4j.LoggerFactory;
  */
 final class Persistence implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Persistence.class);
-    private static final String NAMES = "cacheport.names";
 
-    private final Store store;
+    private final ClusterLink cluster;
+    private final Retries retries;
+    private final Host host;
     private final Database database;
     private final Holders holders;
     private final String ownName = UUID.randomUUID().toString();
@@ -41,9 +41,11 @@ final class Persistence implements AutoCloseable {
     private final AtomicInteger losses = new AtomicInteger();
     private volatile boolean holdsAny;
 
-    Persistence(Store store, DataSource source, BackgroundTasks tasks) {
-        this.store = store;
-        this.database = call(() -> new Database(source, store.clock()));
+    Persistence(ClusterLink cluster, Retries retries, Host host, DataSource source, BackgroundTasks tasks) {
+        this.cluster = cluster;
+        this.retries = retries;
+        this.host = host;
+        this.database = call(() -> new Database(source, host.clock()));
         this.holders = new Holders(database);
         this.heartbeat = tasks.every(Holders.PERIOD, this::beat);
     }
@@ -65,7 +67,7 @@ final class Persistence implements AutoCloseable {
     }
 
     Clock clock() {
-        return store.clock();
+        return host.clock();
     }
 
     StoredShard shard(Sheet sheet, int number) {
@@ -77,10 +79,7 @@ final class Persistence implements AutoCloseable {
      * can't get.
      */
     private String name() {
-        return store.isAlone()
-                ? ownName
-                : store.call(() ->
-                        requireNonNullElse(store.<String, String>map(NAMES).putIfAbsent("", ownName), ownName));
+        return host.inCluster() ? retries.call(() -> cluster.agreeOnName(ownName)) : ownName;
     }
 
     /** Returns if nobody else who is running holds a shard. */
@@ -96,7 +95,7 @@ final class Persistence implements AutoCloseable {
     /** Returns unless a stored shard is plainly too large for this heap. */
     void checkRoom(String cache, Head head) {
         if (head.checkpointBytes()
-                > Math.max(store.budget().roomAlone(), store.budget().mostToReserve())) {
+                > Math.max(host.budget().roomAlone(), host.budget().mostToReserve())) {
             throw new StoreException(
                     StoreException.Kind.NO_HEAP,
                     cache + " has " + (head.checkpointBytes() >> 20)
@@ -181,7 +180,9 @@ final class Persistence implements AutoCloseable {
     public void close() {
         heartbeat.stop();
         try {
-            if (holdsAny && trouble() == null && (store.isAlone() || (store.isRunning() && store.members() == 1))) {
+            if (holdsAny
+                    && trouble() == null
+                    && (!host.inCluster() || (cluster.isRunning() && cluster.members() == 1))) {
                 holders.withdraw(name());
             }
         } catch (DatabaseException | StoreException e) {

@@ -1,17 +1,10 @@
 package io.cacheport.store;
 
-import com.hazelcast.cluster.Member;
-import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.shard.ClusterView;
 import io.cacheport.shard.Registration;
 import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -25,29 +18,19 @@ import java.util.stream.Stream;
  * @param known what each knows of the shard
  */
 record RollCall(long members, int present, int size, long promised, Set<Registration> known) {
-    private static final long PATIENCE_SECONDS = 2;
-
     /**
      * Asks every member.
      *
      * @throws Unsettled if one does not answer, or is still merging what it held when it was cut off
      * @throws StoreException if one keeps shards in a way that can't work
      */
-    static RollCall take(HazelcastInstance hazelcast, TermRegistry.Inquiry inquiry) {
-        Set<Member> members = hazelcast.getCluster().getMembers();
-        List<Member> holders =
-                members.stream().filter(member -> !member.isLiteMember()).toList();
-        if (holders.isEmpty()) {
-            throw new Unsettled("no member holds data");
-        }
+    static RollCall take(ClusterLink cluster, TermRegistry.Inquiry inquiry) {
+        ClusterLink.Answers answers = cluster.askEveryMember(inquiry);
         int size = 0;
         long promised = 0;
         Set<Registration> known = new HashSet<>();
-        for (Map.Entry<Member, Future<TermRegistry.Reply>> asked : hazelcast
-                .getExecutorService(MemberTask.EXECUTOR)
-                .submitToMembers(new TermRegistry.Task(inquiry), holders)
-                .entrySet()) {
-            TermRegistry.Statement statement = await(asked.getKey(), asked.getValue());
+        for (Supplier<TermRegistry.Statement> answer : answers.statements()) {
+            TermRegistry.Statement statement = answer.get();
             if (statement.isMerging()) {
                 throw new Unsettled("a server that was cut off is rejoining");
             }
@@ -58,19 +41,7 @@ record RollCall(long members, int present, int size, long promised, Set<Registra
             promised = Math.max(promised, statement.promised());
             known.add(statement.known());
         }
-        return new RollCall(TermRegistry.nameOf(members), holders.size(), size, promised, known);
-    }
-
-    private static TermRegistry.Statement await(Member member, Future<TermRegistry.Reply> reply) {
-        try {
-            return reply.get(PATIENCE_SECONDS, TimeUnit.SECONDS).value();
-        } catch (ExecutionException | TimeoutException e) {
-            throw new Unsettled("member " + member.getAddress() + " does not answer"
-                    + (e.getCause() == null ? "" : ": " + e.getCause().getMessage()));
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new Unsettled("interrupted");
-        }
+        return new RollCall(answers.members(), answers.statements().size(), size, promised, known);
     }
 
     /** Returns this with what the caller itself knows of the shard. */

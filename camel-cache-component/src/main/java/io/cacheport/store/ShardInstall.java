@@ -9,29 +9,21 @@ import org.jspecify.annotations.Nullable;
  * Puts a shard that was read from a database in the place of its owner's copy and its backup, unless the owner's has
  * come as far.
  */
-sealed class ShardInstall extends MemberTask<Shard> implements EntryProcessor<String, ShardValue, Boolean> {
+public sealed class ShardInstall extends MemberTask<Shard> implements EntryProcessor<String, ShardValue, Boolean> {
     private boolean isInstalled;
 
     ShardInstall() {
         this(null);
     }
 
-    ShardInstall(@Nullable Shard shard) {
+    public ShardInstall(@Nullable Shard shard) {
         super(Shard.CODEC, shard);
     }
 
     @Override
     public Boolean process(Map.Entry<String, ShardValue> entry) {
-        ShardValue held = entry.getValue();
-        isInstalled = held == null || replaces(held.value());
-        if (isInstalled) {
-            entry.setValue(new ShardValue(value()));
-        }
+        isInstalled = new ShardProcessor.Slot(member(), entry).install(value());
         return isInstalled;
-    }
-
-    boolean replaces(Shard held) {
-        return held.position().compareTo(value().position()) < 0;
     }
 
     @Override
@@ -47,7 +39,8 @@ sealed class ShardInstall extends MemberTask<Shard> implements EntryProcessor<St
         }
 
         @Override
-        boolean replaces(Shard held) {
+        public Boolean process(Map.Entry<String, ShardValue> entry) {
+            entry.setValue(new ShardValue(value()));
             return true;
         }
     }

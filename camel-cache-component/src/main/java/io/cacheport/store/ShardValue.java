@@ -4,7 +4,7 @@ import io.cacheport.shard.Shard;
 import org.jspecify.annotations.Nullable;
 
 /** A shard as the value that Hazelcast keeps, as an object, and moves. */
-final class ShardValue extends Encoded<Shard> {
+public final class ShardValue extends Encoded<Shard> {
     ShardValue() {
         this(null);
     }

@@ -1,31 +1,24 @@
 package io.cacheport.store;
 
-import com.hazelcast.cluster.Member;
 import com.hazelcast.core.HazelcastException;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.map.IMap;
-import com.hazelcast.nio.serialization.HazelcastSerializationException;
-import com.hazelcast.splitbrainprotection.SplitBrainProtectionException;
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.shard.Host;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
+import io.cacheport.store.hazelcast.HazelcastLink;
 import io.cacheport.table.Row;
 import io.cacheport.time.BackgroundTasks;
 import io.cacheport.time.Clock;
 import java.net.InetSocketAddress;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.Random;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
-import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -36,29 +29,19 @@ import org.slf4j.LoggerFactory;
 public final class Store implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Store.class);
 
-    /** Well inside the time for which a shard remembers a channel's last call. */
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
-
-    /** A majority can look absent for a moment while a member's death is being agreed on. */
-    private static final Duration PATIENCE_IN_MINORITY = Duration.ofSeconds(2);
-
-    private static final Duration PAUSE = Duration.ofMillis(50);
-    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(1);
-
     private static final int PROBE_SECONDS = 2;
-    private static final String SHUT_DOWN = "Hazelcast has shut down";
-    private static final String NO_MAJORITY = "this server does not see a majority of its cluster";
 
     private final HazelcastInstance hazelcast;
     private final Host host;
+    private final HazelcastLink cluster;
     private final Transports transports;
-    private final Set<String> checkedMaps = ConcurrentHashMap.newKeySet();
 
     private Store(HazelcastInstance hazelcast, Host host) {
         HazelcastInternals.check(hazelcast);
         this.hazelcast = hazelcast;
         this.host = host;
-        this.transports = new Transports(this, host);
+        this.cluster = new HazelcastLink(hazelcast, isAlone());
+        this.transports = new Transports(cluster, host, new Random());
         if (Cluster.isMember(hazelcast)) {
             MemberMemory.install(hazelcast, host);
         }
@@ -93,6 +76,10 @@ public final class Store implements AutoCloseable {
         return hazelcast;
     }
 
+    ClusterLink cluster() {
+        return cluster;
+    }
+
     /** Whether this is the private member, which can never have peers. */
     boolean isAlone() {
         return !host.inCluster();
@@ -110,12 +97,12 @@ public final class Store implements AutoCloseable {
 
     /** Whether the member or client has not shut down. */
     public boolean isRunning() {
-        return hazelcast.getLifecycleService().isRunning();
+        return cluster.isRunning();
     }
 
     /** Returns how many members the cluster has. */
     public int members() {
-        return hazelcast.getCluster().getMembers().size();
+        return cluster.members();
     }
 
     /** Returns the address of the member or client. */
@@ -129,10 +116,10 @@ public final class Store implements AutoCloseable {
     public @Nullable String trouble() {
         try {
             if (!isRunning()) {
-                return SHUT_DOWN;
+                return Retries.SHUT_DOWN;
             }
-            if (!Cluster.hasMajority(hazelcast)) {
-                return NO_MAJORITY;
+            if (!cluster.hasMajority()) {
+                return Retries.NO_MAJORITY;
             }
             hazelcast
                     .getMap(ClearSignals.REQUESTS)
@@ -157,10 +144,7 @@ public final class Store implements AutoCloseable {
      * @throws SheetException if the cluster runs the cache with a sheet that this one can't follow
      */
     public StoredTable open(Sheet sheet, Consumer<List<Row>> departures) {
-        if (sheet.scope() == Sheet.Scope.NODE) {
-            agreeOn(sheet);
-        }
-        return open(sheet, shard -> transports.open(sheet, sheet.name(), shard), departures);
+        return transports.openTable(sheet, departures);
     }
 
     /**
@@ -170,13 +154,13 @@ public final class Store implements AutoCloseable {
      * @throws SheetException if the cluster runs the cache with a sheet that this one can't follow
      */
     public StoredTable openHeads(Sheet documents, Sheet heads, Consumer<List<Row>> expired) {
-        agreeOn(documents);
-        return open(heads, shard -> transports.open(heads, headsOf(documents.name()), shard), expired);
+        transports.agreeOn(documents);
+        return transports.openTable(heads, headsOf(documents.name()), expired);
     }
 
     /** Opens the table of the claims on a cache's ids. A shard of it that is out of reach is begun anew. */
     public StoredTable openClaims(String cache, Sheet claims) {
-        return open(claims, shard -> transports.openDisposable(claims, cache + "/claims", shard), lapsed -> {});
+        return transports.openDisposableTable(claims, cache + "/claims");
     }
 
     /** Opens the chunks of a document cache. */
@@ -184,65 +168,9 @@ public final class Store implements AutoCloseable {
         return new ChunkMap(this, documents.name());
     }
 
-    private StoredTable open(Sheet sheet, IntFunction<Transport> transportOf, Consumer<List<Row>> departures) {
-        List<Transport> opened = new ArrayList<>();
-        List<ShardClient> shards = new ArrayList<>();
-        FeedReaders readers = new FeedReaders();
-        try {
-            for (int shard = 0; shard < sheet.shards(); shard++) {
-                opened.add(transportOf.apply(shard));
-                shards.add(new ShardClient(sheet, opened.get(shard), departures, readers, clock()));
-            }
-        } catch (RuntimeException e) {
-            opened.forEach(Transport::close);
-            throw e;
-        }
-        return new StoredTable(
-                sheet, List.copyOf(shards), transports.isLocal(sheet), transports.calls(sheet, readers), clock());
-    }
-
-    /**
-     * Checks the sheet of a cache that has no shards in the cluster against the other servers'. An empty shard holds it
-     * for them.
-     */
-    private void agreeOn(Sheet sheet) {
-        if (!isAlone()) {
-            new ShardClient(
-                            sheet,
-                            new Channels(new HazelcastTransport(this, sheet, Transports.keyOf(sheet.name(), 0))),
-                            departed -> {},
-                            new FeedReaders(),
-                            clock())
-                    .close();
-        }
-    }
-
-    void checkRunning() {
-        if (!isRunning()) {
-            throw unreachable(SHUT_DOWN, null);
-        }
-    }
-
-    private static StoreException unreachable(String why, @Nullable Throwable cause) {
-        return new StoreException(StoreException.Kind.UNAVAILABLE, "The store can't be reached: " + why, cause);
-    }
-
-    /**
-     * Returns a map whose name starts with {@code cacheport.}, once every member is known to have our classes and to
-     * keep its entries until they are removed, with a backup.
-     */
+    /** See {@link HazelcastLink#map}. */
     <K, V> IMap<K, V> map(String name) {
-        if (!isAlone() && !checkedMaps.contains(name)) {
-            for (Member member : hazelcast.getCluster().getMembers()) {
-                if (!member.isLiteMember()) {
-                    MapSetup.prepare(hazelcast, member, name);
-                }
-            }
-            checkedMaps.add(name);
-        }
-        IMap<K, V> map = hazelcast.getMap(name);
-        HazelcastInternals.failOnStalledBackups(map);
-        return map;
+        return cluster.map(name);
     }
 
     /**
@@ -255,38 +183,9 @@ public final class Store implements AutoCloseable {
                 .orElse(null);
     }
 
-    /**
-     * Makes a call to Hazelcast that is safe to repeat, again and again while the cluster is getting over a loss.
-     *
-     * @throws StoreException if it still fails after half a minute, or this side of the cluster is a minority
-     */
+    /** See {@link Retries#call}. */
     <T> T call(Supplier<T> call) {
-        long firstFailure = 0;
-        for (int failures = 0; ; failures++) {
-            try {
-                return call.get();
-            } catch (HazelcastException | IllegalStateException e) {
-                firstFailure = failures == 0 ? clock().nanos() : firstFailure;
-                if (e instanceof HazelcastSerializationException) {
-                    throw new StoreException(
-                            StoreException.Kind.MISCONFIGURED,
-                            "The servers can't read each other's messages: " + e.getMessage(),
-                            e);
-                }
-                boolean minority = e instanceof SplitBrainProtectionException;
-                Duration waited = clock().since(firstFailure);
-                if (!mayRecover() || waited.compareTo(minority ? PATIENCE_IN_MINORITY : PATIENCE) > 0) {
-                    throw unreachable(minority ? NO_MAJORITY : String.valueOf(e.getMessage()), e);
-                }
-                // Back off, or the retries would take the cores from the migrations that they are waiting for.
-                long pause = Math.min(PAUSE.toNanos() + waited.toNanos() / 8, LONGEST_PAUSE.toNanos());
-                clock().pause(Duration.ofNanos(ThreadLocalRandom.current().nextLong(2 * pause)));
-            }
-        }
-    }
-
-    private boolean mayRecover() {
-        return !isAlone() && isRunning() && !Thread.currentThread().isInterrupted();
+        return transports.retries().call(call);
     }
 
     @Override

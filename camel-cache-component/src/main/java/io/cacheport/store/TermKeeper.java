@@ -1,7 +1,6 @@
 package io.cacheport.store;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.shard.Call;
 import io.cacheport.shard.Command;
 import io.cacheport.shard.Effect;
@@ -46,7 +45,7 @@ import org.slf4j.LoggerFactory;
 final class TermKeeper {
     private static final Logger LOG = LoggerFactory.getLogger(TermKeeper.class);
 
-    private final HazelcastInstance hazelcast;
+    private final ClusterLink cluster;
     private final Sheet sheet;
     private final String shard;
     private final Function<Call, Response> send;
@@ -59,7 +58,7 @@ final class TermKeeper {
     private Registration known = Registration.NONE;
 
     TermKeeper(
-            HazelcastInstance hazelcast,
+            ClusterLink cluster,
             Sheet sheet,
             String shard,
             Function<Call, Response> send,
@@ -67,7 +66,7 @@ final class TermKeeper {
             Consumer<Shard> install) {
         this.database = database;
         this.install = install;
-        this.hazelcast = hazelcast;
+        this.cluster = cluster;
         this.sheet = sheet;
         this.shard = shard;
         this.send = send;
@@ -87,10 +86,10 @@ final class TermKeeper {
         try {
             Takeover takeover = database == null ? null : database.apply(held);
             long term = Math.max(Math.max(held.term(), known.term()), takeover == null ? 0 : takeover.term()) + 1;
-            RollCall roll = RollCall.take(hazelcast, new TermRegistry.Inquiry(shard, term, Registration.NONE));
+            RollCall roll = RollCall.take(cluster, new TermRegistry.Inquiry(shard, term, Registration.NONE));
             if (roll.promised() >= term) {
                 term = roll.promised() + 1;
-                roll = RollCall.take(hazelcast, new TermRegistry.Inquiry(shard, term, Registration.NONE));
+                roll = RollCall.take(cluster, new TermRegistry.Inquiry(shard, term, Registration.NONE));
             }
             if (roll.promised() >= term) {
                 throw Unsettled.changingHands();
@@ -130,7 +129,7 @@ final class TermKeeper {
                     "Cache {} has lost a shard with the servers that held it, and goes on without what only they had",
                     sheet.name());
         }
-        RollCall.take(hazelcast, new TermRegistry.Inquiry(shard, 0, begun));
+        RollCall.take(cluster, new TermRegistry.Inquiry(shard, 0, begun));
         known = begun;
     }
 }

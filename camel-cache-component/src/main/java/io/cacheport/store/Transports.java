@@ -8,14 +8,21 @@ import io.cacheport.shard.Host;
 import io.cacheport.shard.Position;
 import io.cacheport.shard.Shard;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Row;
 import io.cacheport.time.BackgroundTasks;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.random.RandomGenerator;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
-/** Puts together the way to each shard that a sheet calls for. */
-final class Transports implements AutoCloseable {
-    private final Store store;
+/** Opens a server's tables, and puts together the way to each shard that a sheet calls for. */
+public final class Transports implements AutoCloseable {
+    private final ClusterLink cluster;
+    private final Retries retries;
     private final Host host;
 
     @GuardedBy("this")
@@ -26,14 +33,71 @@ final class Transports implements AutoCloseable {
 
     private volatile @Nullable Persistence persistence;
 
-    Transports(Store store, Host host) {
-        this.store = store;
+    /** Takes the server's cluster, and the source of the jitter between its retries, which threads share. */
+    public Transports(ClusterLink cluster, Host host, RandomGenerator jitter) {
+        this.cluster = cluster;
+        this.retries = new Retries(cluster, host, jitter);
         this.host = host;
     }
 
-    synchronized void equip(BackgroundTasks background, @Nullable DataSource database) {
+    /** See {@link Store#equip}. */
+    public synchronized void equip(BackgroundTasks background, @Nullable DataSource database) {
         tasks = background;
         dataSource = database;
+    }
+
+    Retries retries() {
+        return retries;
+    }
+
+    /** See {@link Store#open}. */
+    public StoredTable openTable(Sheet sheet, Consumer<List<Row>> departures) {
+        if (sheet.scope() == Sheet.Scope.NODE) {
+            agreeOn(sheet);
+        }
+        return openTable(sheet, sheet.name(), departures);
+    }
+
+    /** Opens a table that the cluster knows by a name. */
+    StoredTable openTable(Sheet sheet, String name, Consumer<List<Row>> departures) {
+        return tableOf(sheet, shard -> open(sheet, name, shard), departures);
+    }
+
+    /** Opens a table in memory whose entries are not worth waiting for, should their copies be out of reach. */
+    StoredTable openDisposableTable(Sheet sheet, String name) {
+        return tableOf(sheet, shard -> openDisposable(sheet, name, shard), departed -> {});
+    }
+
+    private StoredTable tableOf(Sheet sheet, IntFunction<Transport> transportOf, Consumer<List<Row>> departures) {
+        List<Transport> opened = new ArrayList<>();
+        List<ShardClient> shards = new ArrayList<>();
+        FeedReaders readers = new FeedReaders();
+        try {
+            for (int shard = 0; shard < sheet.shards(); shard++) {
+                opened.add(transportOf.apply(shard));
+                shards.add(new ShardClient(sheet, opened.get(shard), departures, readers, host.clock()));
+            }
+        } catch (RuntimeException e) {
+            opened.forEach(Transport::close);
+            throw e;
+        }
+        return new StoredTable(sheet, List.copyOf(shards), isLocal(sheet), calls(sheet, readers), host.clock());
+    }
+
+    /**
+     * Checks the sheet of a cache that has no shards in the cluster against the other servers'. An empty shard holds it
+     * for them.
+     */
+    void agreeOn(Sheet sheet) {
+        if (host.inCluster()) {
+            new ShardClient(
+                            sheet,
+                            new Channels(new HazelcastTransport(cluster, retries, sheet, keyOf(sheet.name(), 0))),
+                            departed -> {},
+                            new FeedReaders(),
+                            host.clock())
+                    .close();
+        }
     }
 
     /** Returns the key of a shard in the map of shards. */
@@ -41,24 +105,24 @@ final class Transports implements AutoCloseable {
         return name + "/" + shard;
     }
 
-    boolean isLocal(Sheet sheet) {
-        return store.isAlone() || sheet.scope() == Sheet.Scope.NODE;
+    private boolean isLocal(Sheet sheet) {
+        return !host.inCluster() || sheet.scope() == Sheet.Scope.NODE;
     }
 
-    synchronized ShardCalls calls(Sheet sheet, FeedReaders readers) {
+    private synchronized ShardCalls calls(Sheet sheet, FeedReaders readers) {
         return new ShardCalls(isLocal(sheet) ? null : tasks, readers);
     }
 
     /** Returns the way to a shard that the cluster knows by a name and its number. */
-    synchronized Transport open(Sheet sheet, String name, int shard) {
+    private synchronized Transport open(Sheet sheet, String name, int shard) {
         String key = keyOf(name, shard);
         Transport transport;
         if (sheet.isPersistent()) {
             transport = journal(sheet, key, shard);
         } else {
             transport = isLocal(sheet)
-                    ? new LocalTransport(new Shard(sheet), host, store::checkRunning)
-                    : new HazelcastTransport(store, sheet, key);
+                    ? new LocalTransport(new Shard(sheet), host, retries::checkRunning)
+                    : new HazelcastTransport(cluster, retries, sheet, key);
         }
         if (isLocal(sheet)) {
             return transport;
@@ -68,11 +132,10 @@ final class Transports implements AutoCloseable {
                 : new Channels(transport);
     }
 
-    /** Returns the way to a shard in memory whose entries are not worth waiting for, should its copies be out of reach. */
-    Transport openDisposable(Sheet sheet, String name, int shard) {
+    private Transport openDisposable(Sheet sheet, String name, int shard) {
         return isLocal(sheet)
                 ? open(sheet, name, shard)
-                : new Channels(HazelcastTransport.disposable(store, sheet, keyOf(name, shard)));
+                : new Channels(HazelcastTransport.disposable(cluster, retries, sheet, keyOf(name, shard)));
     }
 
     @GuardedBy("this")
@@ -81,8 +144,8 @@ final class Transports implements AutoCloseable {
         StoredShard rows = open.shard(sheet, shard);
         Function<Position, Takeover> database = held -> new Takeover(open, rows, sheet, held);
         Journal.Owner owner = isLocal(sheet)
-                ? LocalTransport.restore(database, host, store::checkRunning)
-                : new HazelcastTransport(store, sheet, key, database);
+                ? LocalTransport.restore(database, host, retries::checkRunning)
+                : new HazelcastTransport(cluster, retries, sheet, key, database);
         try {
             return new Journal(owner, open, rows, sheet, !isLocal(sheet), requireNonNull(tasks));
         } catch (RuntimeException e) {
@@ -101,7 +164,7 @@ final class Transports implements AutoCloseable {
                         sheet.name()
                                 + " has \"persist\": true, but no database; set the component's option dataSource to a PostgreSQL or SQLite");
             }
-            open = new Persistence(store, dataSource, requireNonNull(tasks));
+            open = new Persistence(cluster, retries, host, dataSource, requireNonNull(tasks));
             persistence = open;
         }
         return open;

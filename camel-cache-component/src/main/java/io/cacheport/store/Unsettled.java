@@ -1,10 +1,9 @@
 package io.cacheport.store;
 
-import com.hazelcast.core.HazelcastException;
-
 /** The cluster is in the midst of a change, and the call should be made again in a moment. */
-final class Unsettled extends HazelcastException {
-    Unsettled(String why) {
+public final class Unsettled extends RuntimeException {
+    /** Says what is changing. */
+    public Unsettled(String why) {
         super(why);
     }
 

@@ -43,9 +43,9 @@ class MajorityTest {
 
         clock.advance(Duration.ofSeconds(2));
         majority.onHeartbeat(other, 0);
-        assertThat(majority.lapses()).isEqualTo(before).isNotEqualTo(Majority.LAPSED);
+        assertThat(majority.lapses()).isEqualTo(before).isNotEqualTo(Membership.LAPSED);
         clock.advance(Duration.ofSeconds(23));
-        assertThat(majority.lapses()).isEqualTo(Majority.LAPSED);
+        assertThat(majority.lapses()).isEqualTo(Membership.LAPSED);
         majority.onHeartbeat(other, 0);
         assertThat(majority.lapses()).isGreaterThan(before);
     }
@@ -62,6 +62,6 @@ class MajorityTest {
 
         assertThat(majority.apply(List.of(member(1, true), lite))).isFalse();
         assertThat(majority.isReachedBy(List.of(member(1, true), lite))).isFalse();
-        assertThat(majority.lapses()).isEqualTo(Majority.LAPSED);
+        assertThat(majority.lapses()).isEqualTo(Membership.LAPSED);
     }
 }

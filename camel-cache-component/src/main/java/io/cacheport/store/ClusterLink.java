@@ -1,0 +1,64 @@
+package io.cacheport.store;
+
+import io.cacheport.shard.Call;
+import io.cacheport.shard.Response;
+import io.cacheport.shard.Shard;
+import java.util.List;
+import java.util.function.Supplier;
+
+/**
+ * All that a server's protocols ask of its cluster. Hazelcast gives it in the product, and a fake in the simulation.
+ *
+ * <p>Each call is one attempt. One that throws may have taken effect, and {@link Retries} decides whether to repeat it.
+ */
+public interface ClusterLink {
+    /** The member that owns a shard at the time of each call. A call returns once the backup has what it changed. */
+    interface Owner {
+        /** Has the owner {@linkplain ShardSlot#run run} a call, and the backup follow its commit. */
+        Response run(Call call);
+
+        /** Has the owner {@linkplain ShardSlot#install install} a copy, and the backup take it if the owner has. */
+        void install(Shard copy);
+    }
+
+    /**
+     * The answers of the members that hold data.
+     *
+     * @param members who was present, as {@link Membership#name} names them
+     * @param statements each waits for one member's answer, and throws {@link Unsettled} if none comes
+     */
+    record Answers(long members, List<Supplier<TermRegistry.Statement>> statements) {}
+
+    /** What an exception from a call says of the cluster. */
+    enum Failure {
+        /** The cluster is getting over a change. */
+        TRANSIENT,
+        /** The call was made on a side that has no majority. */
+        MINORITY,
+        /** A member could not read the call. */
+        UNREADABLE,
+        /** The exception is not the cluster's. */
+        OTHER
+    }
+
+    /** Returns how many members the cluster has. */
+    int members();
+
+    /** Whether this server's member or client has not shut down. */
+    boolean isRunning();
+
+    /** Whether this server sees a majority of the members. */
+    boolean hasMajority();
+
+    /** Returns the way to a shard's owner. */
+    Owner ownerOf(String shard);
+
+    /** Has every member's {@link TermRegistry} answer an inquiry. */
+    Answers askEveryMember(TermRegistry.Inquiry inquiry);
+
+    /** Returns the name that all servers of the cluster share, which is the first that any has proposed. */
+    String agreeOnName(String proposed);
+
+    /** Tells what an exception from a call means. */
+    Failure failureOf(RuntimeException e);
+}

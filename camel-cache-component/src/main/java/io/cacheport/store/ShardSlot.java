@@ -1,0 +1,91 @@
+package io.cacheport.store;
+
+import io.cacheport.shard.Call;
+import io.cacheport.shard.Command;
+import io.cacheport.shard.Commit;
+import io.cacheport.shard.Effect;
+import io.cacheport.shard.Host;
+import io.cacheport.shard.Position;
+import io.cacheport.shard.Response;
+import io.cacheport.shard.Shard;
+import org.jspecify.annotations.Nullable;
+
+/** The place where a member keeps its copy of a shard, for the length of one operation as its owner or its backup. */
+public abstract class ShardSlot {
+    private Response.@Nullable Applied applied;
+
+    /** Returns the member's copy, if it has one. */
+    protected abstract @Nullable Shard get();
+
+    /** Makes a copy the member's, or says that it has changed. */
+    protected abstract void set(Shard copy);
+
+    /** Is told of a copy that is about to be charged to the member's budget. */
+    protected abstract void track(Shard copy);
+
+    /** Whether the shard has lost its backup, and is yet to be given another. */
+    protected abstract boolean awaitsBackup();
+
+    /** Runs a call as the owner. */
+    public final Response run(Call call, Host host) {
+        if (call.command().changes() && awaitsBackup()) {
+            return new Response.AwaitsBackup();
+        }
+        Shard copy = get();
+        if (copy == null && call.command() instanceof Command.Claim claim) {
+            copy = new Shard(claim.sheet());
+        }
+        Response answer = new Response.Unclaimed(Position.NONE);
+        if (copy != null) {
+            track(copy);
+            answer = copy.run(call, host);
+            if (answer instanceof Response.Applied done) {
+                set(copy);
+                applied = done;
+            }
+        }
+        // If the backup has gone during a change, the caller's retry is answered as a repeat once there is another.
+        // No term can begin without a backup either, so the caller need not ask every member for a term yet.
+        boolean needsBackup = answer instanceof Response.Applied || answer instanceof Response.Unclaimed;
+        return needsBackup && awaitsBackup() ? new Response.AwaitsBackup() : answer;
+    }
+
+    /**
+     * Returns the commit of {@link #run} that the backup must follow, if any. That of a repeat is sent again too, since
+     * the backup may be what failed the first time.
+     */
+    public final Response.@Nullable Applied forBackup() {
+        return applied;
+    }
+
+    /** Follows a commit as the backup. Returns false if it lacks an earlier one, and so needs a whole copy. */
+    public final boolean follow(Response.Applied next, Host host) {
+        Shard copy = get();
+        Commit commit = next.commit();
+        if (commit.position().sequence() == 1
+                && commit.effect() instanceof Effect.Succession first
+                && (copy == null
+                        || copy.position().history() < commit.position().history())) {
+            copy = new Shard(first.sheet());
+        }
+        if (copy == null) {
+            return false;
+        }
+        track(copy);
+        if (!copy.follow(next, host)) {
+            return false;
+        }
+        set(copy);
+        return true;
+    }
+
+    /** Takes a copy from a database as the owner, unless its own has come as far. Returns whether it has. */
+    public final boolean install(Shard restored) {
+        Shard copy = get();
+        if (copy != null && copy.position().compareTo(restored.position()) >= 0) {
+            return false;
+        }
+        set(restored);
+        return true;
+    }
+}

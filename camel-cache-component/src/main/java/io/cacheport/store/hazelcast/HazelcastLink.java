@@ -1,0 +1,145 @@
+package io.cacheport.store.hazelcast;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.hazelcast.cluster.Member;
+import com.hazelcast.core.HazelcastException;
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.map.IMap;
+import com.hazelcast.nio.serialization.HazelcastSerializationException;
+import com.hazelcast.splitbrainprotection.SplitBrainProtectionException;
+import io.cacheport.shard.Call;
+import io.cacheport.shard.Response;
+import io.cacheport.shard.Shard;
+import io.cacheport.store.Cluster;
+import io.cacheport.store.ClusterLink;
+import io.cacheport.store.HazelcastInternals;
+import io.cacheport.store.MapCheck;
+import io.cacheport.store.MapSetup;
+import io.cacheport.store.MemberTask;
+import io.cacheport.store.ShardInstall;
+import io.cacheport.store.ShardProcessor;
+import io.cacheport.store.ShardValue;
+import io.cacheport.store.TermRegistry;
+import io.cacheport.store.Unsettled;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+
+/** A cluster as a Hazelcast member or client reaches it. A call to a shard is one entry-processor call. */
+public final class HazelcastLink implements ClusterLink {
+    private static final String NAMES = "cacheport.names";
+    private static final long INQUIRY_SECONDS = 2;
+
+    private final HazelcastInstance hazelcast;
+    private final boolean isPrivate;
+    private final Set<String> checkedMaps = ConcurrentHashMap.newKeySet();
+
+    /** Takes a member or a client. The maps of the private member need no check, as we have configured it. */
+    public HazelcastLink(HazelcastInstance hazelcast, boolean isPrivate) {
+        this.hazelcast = hazelcast;
+        this.isPrivate = isPrivate;
+    }
+
+    /**
+     * Returns a map whose name starts with {@code cacheport.}, once every member is known to have our classes and to
+     * keep its entries until they are removed, with a backup.
+     */
+    public <K, V> IMap<K, V> map(String name) {
+        if (!isPrivate && !checkedMaps.contains(name)) {
+            for (Member member : hazelcast.getCluster().getMembers()) {
+                if (!member.isLiteMember()) {
+                    MapSetup.prepare(hazelcast, member, name);
+                }
+            }
+            checkedMaps.add(name);
+        }
+        IMap<K, V> map = hazelcast.getMap(name);
+        HazelcastInternals.failOnStalledBackups(map);
+        return map;
+    }
+
+    @Override
+    public int members() {
+        return hazelcast.getCluster().getMembers().size();
+    }
+
+    @Override
+    public boolean isRunning() {
+        return hazelcast.getLifecycleService().isRunning();
+    }
+
+    @Override
+    public boolean hasMajority() {
+        return Cluster.hasMajority(hazelcast);
+    }
+
+    @Override
+    public Owner ownerOf(String shard) {
+        IMap<String, ShardValue> shards = map(MapCheck.SHARDS);
+        return new Owner() {
+            @Override
+            public Response run(Call call) {
+                ShardProcessor processor = ShardProcessor.of(call);
+                return processor.response(shards.executeOnKey(shard, processor));
+            }
+
+            @Override
+            public void install(Shard copy) {
+                shards.executeOnKey(shard, new ShardInstall(copy));
+            }
+        };
+    }
+
+    @Override
+    public Answers askEveryMember(TermRegistry.Inquiry inquiry) {
+        Set<Member> members = hazelcast.getCluster().getMembers();
+        List<Member> holders =
+                members.stream().filter(member -> !member.isLiteMember()).toList();
+        if (holders.isEmpty()) {
+            throw new Unsettled("no member holds data");
+        }
+        List<Supplier<TermRegistry.Statement>> statements = new ArrayList<>();
+        hazelcast
+                .getExecutorService(MemberTask.EXECUTOR)
+                .submitToMembers(new InquiryTask(inquiry), holders)
+                .forEach((member, reply) -> statements.add(() -> await(member, reply)));
+        return new Answers(HazelcastMembership.nameOf(members), statements);
+    }
+
+    private static TermRegistry.Statement await(Member member, Future<InquiryTask.Reply> reply) {
+        try {
+            return reply.get(INQUIRY_SECONDS, TimeUnit.SECONDS).value();
+        } catch (ExecutionException | TimeoutException e) {
+            throw new Unsettled("member " + member.getAddress() + " does not answer"
+                    + (e.getCause() == null ? "" : ": " + e.getCause().getMessage()));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new Unsettled("interrupted");
+        }
+    }
+
+    @Override
+    public String agreeOnName(String proposed) {
+        return requireNonNullElse(this.<String, String>map(NAMES).putIfAbsent("", proposed), proposed);
+    }
+
+    @Override
+    public Failure failureOf(RuntimeException e) {
+        if (e instanceof HazelcastSerializationException) {
+            return Failure.UNREADABLE;
+        }
+        if (e instanceof SplitBrainProtectionException) {
+            return Failure.MINORITY;
+        }
+        return e instanceof HazelcastException || e instanceof IllegalStateException
+                ? Failure.TRANSIENT
+                : Failure.OTHER;
+    }
+}
