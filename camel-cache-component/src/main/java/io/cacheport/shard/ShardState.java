@@ -10,15 +10,11 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** All that a {@link Shard} holds. It has no lock: commands and commits reach it under the shard's. */
 final class ShardState {
-    private static final int TERMS_REMEMBERED = 64;
 
     private static final int RANDOM_BITS = 16;
 
@@ -30,24 +26,11 @@ final class ShardState {
     private final Snapshots snapshots;
     private final Uptime uptime;
     private final Tenure tenure = new Tenure();
-
-    /**
-     * How many writes each recent term has had, by its name. Where two copies' counts differ, their histories have
-     * forked.
-     */
-    private final TreeMap<Long, Long> writesByTerm = new TreeMap<>();
+    private final Lineage lineage = new Lineage();
 
     private Position position = Position.NONE;
     private SourceState source = SourceState.NONE;
     private long epoch;
-    private long losses;
-    private long predecessor;
-    private long termName;
-
-    /** Where this copy stood when it took over a newer history that had no write, until it takes one itself. */
-    private @Nullable Position inherited;
-
-    private long discardedWrites;
 
     ShardState(Sheet sheet) {
         this(new Table(sheet), new RequestLog(sheet.shards(), new Uptime()));
@@ -92,7 +75,7 @@ final class ShardState {
      * source goes on with those.
      */
     boolean lacksSource(long now) {
-        return source.loadedAt() == 0 && (losses > 0 || table.size(now) == 0);
+        return source.loadedAt() == 0 && (losses() > 0 || table.size(now) == 0);
     }
 
     Feeds feeds() {
@@ -143,30 +126,19 @@ final class ShardState {
         long history = isBlank
                 ? Math.max(drawnFrom(turn.now()), latest.history() + 1)
                 : Math.max(position.history(), latest.history());
-        // A member that was away may know of a history that nobody has told this one of, and of which no copy is left.
-        Registration earlier = Registration.latestOf(
-                known.stream().filter(each -> each.history() < history).toList());
-        long lost = Math.max(
-                latest.losses() + (outdated ? 1 : 0), earlier.history() > predecessor ? earlier.losses() + 1 : 0);
-        Effect effect = new Effect.Succession(
-                table.sheet(),
-                isBlank ? ThreadLocalRandom.current().nextLong() : epoch,
-                Math.max(losses, lost),
-                Math.max(predecessor, earlier.history()),
-                drawnFrom(term));
+        long nextEpoch = isBlank ? ThreadLocalRandom.current().nextLong() : epoch;
+        Effect effect = lineage.nextTerm(table.sheet(), nextEpoch, history, drawnFrom(term), known, outdated);
         position = new Position(history, term, position.sequence());
 
         return commit(turn, effect, 0, List::of);
     }
 
     void succeed(Effect.Succession succession) {
-        if (succession.losses() > losses) {
+        if (succession.losses() > losses()) {
             source = SourceState.NONE; // the copy that is left may be of an earlier load
         }
         epoch = succession.epoch();
-        losses = succession.losses();
-        predecessor = succession.predecessor();
-        termName = succession.termName();
+        lineage.succeed(succession);
         feeds.all.forEach(Feed::changeOwner);
     }
 
@@ -176,7 +148,7 @@ final class ShardState {
     }
 
     long losses() {
-        return losses;
+        return lineage.losses();
     }
 
     /** Has an effect, makes the changes that follow from it, and returns the commit of both. */
@@ -209,70 +181,34 @@ final class ShardState {
         snapshots.dropAbandoned();
         stagingLease.record(applied.commit());
         if (applied.commit().effect().isWrite()) {
-            inherited = null;
-            writesByTerm.merge(termName, 1L, Long::sum);
-            if (writesByTerm.size() > TERMS_REMEMBERED) {
-                writesByTerm.pollFirstEntry();
-            }
+            lineage.countWrite();
         }
     }
 
     long discardedWrites() {
-        return discardedWrites;
+        return lineage.discardedWrites();
     }
 
-    /**
-     * Whether this copy is to be kept, of two that meet when a split heals. Within a history, that is the later term,
-     * and then the longer. A history that was begun by members who could not know of an older one yields to it only if
-     * it has taken no write, and its sheet can follow the older one's.
-     */
+    /** Whether this copy is to be kept, of two that meet when a split heals. {@link Lineage} has the cases. */
     boolean outranks(ShardState other) {
-        if (position.history() == other.position.history()) {
-            return position.compareTo(other.position) >= 0;
-        }
-        if (position.history() < other.position.history()) {
-            return !other.outranks(this);
-        }
-        if (inherited != null) {
-            return inherited.compareTo(other.position) >= 0;
-        }
-        return !writesByTerm.isEmpty()
-                || !new SheetChange(other.table.sheet(), table.sheet())
-                        .conflicts()
-                        .isEmpty();
+        return inMerge().outranks(other.inMerge());
+    }
+
+    private Lineage.Copy inMerge() {
+        return new Lineage.Copy(position, table.sheet(), lineage);
     }
 
     /** Takes the place of a copy that it outranks, and returns how many writes only that one had. */
     long supersede(ShardState loser) {
-        tenure.end(); // so that the members learn of a loss
-        boolean sameHistory = position.history() == loser.position.history()
-                || (inherited != null && inherited.history() == loser.position.history());
-        long discarded = loser.writesByTerm.entrySet().stream()
-                .filter(term -> !sameHistory
-                        || writesByTerm.size() < TERMS_REMEMBERED
-                        || term.getKey() >= writesByTerm.firstKey())
-                .mapToLong(term ->
-                        Math.max(term.getValue() - (sameHistory ? writesByTerm.getOrDefault(term.getKey(), 0L) : 0), 0))
-                .sum();
-        if (table.sheet().isPersistent()) {
-            return 0; // the database has every write that was acknowledged
-        } else if (sameHistory) {
-            discardedWrites += discarded;
-        } else if (position.history() > loser.position.history()) {
-            losses = Math.max(losses, loser.losses + (discarded > 0 ? 1 : 0));
-            predecessor = Math.max(predecessor, loser.position.history());
-        } else {
-            inherited = position;
-            source = source.outdated(); // the other side may have loaded a later file
-            predecessor = Math.max(position.history(), loser.predecessor);
-            // The members know the shard by its newer history, and its servers have the newer sheet.
-            position = new Position(
-                    loser.position.history(),
-                    Math.max(position.term(), loser.position.term()),
-                    Math.max(position.sequence(), loser.position.sequence()));
+        tenure.end(); // a new term tells the members of any loss
+        Lineage.Merged merged = inMerge().supersede(loser.inMerge());
+        if (merged.position().history() != position.history()) {
+            // The servers have the newer history's sheet, and may have loaded a later file into it.
+            source = source.outdated();
             adopt(new SheetChange(table.sheet(), loser.table.sheet()).merged());
         }
-        return discarded;
+        position = merged.position();
+        return merged.discarded();
     }
 
     long storedBytes() {
@@ -331,17 +267,7 @@ final class ShardState {
         StoredCodecs.SHEET.write(out, table.sheet());
         StoredCodecs.POSITION.write(out, position);
         out.writeLong(epoch);
-        out.writeLong(losses);
-        out.writeLong(predecessor);
-        out.writeLong(termName);
-        StoredCodecs.POSITION.writeOptional(out, inherited);
-
-        out.writeLong(discardedWrites);
-        out.writeInt(writesByTerm.size());
-        for (Map.Entry<Long, Long> term : writesByTerm.entrySet()) {
-            out.writeLong(term.getKey());
-            out.writeLong(term.getValue());
-        }
+        lineage.write(out);
     }
 
     /** Reads an image of the {@link Extent#WHOLE}, which ends with what no database keeps. */
@@ -355,15 +281,7 @@ final class ShardState {
         ShardState state = new ShardState(StoredCodecs.SHEET.read(in));
         state.position = StoredCodecs.POSITION.read(in);
         state.epoch = in.readLong();
-        state.losses = in.readLong();
-        state.predecessor = in.readLong();
-        state.termName = in.readLong();
-        state.inherited = StoredCodecs.POSITION.readOptional(in);
-
-        state.discardedWrites = in.readLong();
-        for (int left = in.readInt(); left > 0; left--) {
-            state.writesByTerm.put(in.readLong(), in.readLong());
-        }
+        state.lineage.read(in);
         state.requestLog.read(in, forms);
         state.stagingLease.read(in);
         state.source = StoredCodecs.SOURCE.read(in);
