@@ -5,6 +5,7 @@ import io.cacheport.shard.FeedKind;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.FeedClient;
 import io.cacheport.store.StoreException;
+import io.cacheport.store.StoredTable;
 import io.cacheport.table.ChangeRow;
 import io.cacheport.time.BackgroundTasks;
 import io.cacheport.time.Clock;
@@ -13,6 +14,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -54,22 +56,23 @@ public final class Follower {
     private final Set<Integer> followed = ConcurrentHashMap.newKeySet();
     private final BackgroundTasks.Task delivery;
     private final BackgroundTasks.Task renewal;
+    private final ReentrantLock lease = new ReentrantLock();
     private volatile View view;
     private volatile boolean closed;
 
-    @GuardedBy("this")
+    @GuardedBy("lease")
     private @Nullable FeedClient holder;
 
-    @GuardedBy("this")
+    @GuardedBy("lease")
     private int heldShard = NO_SHARD;
 
     /** Has the shards keep rows from now on. One that is out of reach is asked later. */
-    Follower(RunningTable table, FeedKind kind, Routes routes, BackgroundTasks tasks) {
+    public Follower(Sheet sheet, StoredTable table, FeedKind kind, Routes routes, BackgroundTasks tasks) {
         this.kind = kind;
         this.routes = routes;
-        this.clock = table.table().clock();
-        this.isLocal = table.table().isLocal();
-        this.view = new View(table.sheet(), table.table().feed(kind));
+        this.clock = table.clock();
+        this.isLocal = table.isLocal();
+        this.view = new View(sheet, table.feed(kind));
         // This server's own calls wake it at once. The period is for those of servers that have no route, or have died.
         this.delivery = tasks.every(Duration.ofMillis(kind == FeedKind.CHANGES ? 250 : 1000), this::deliverAll);
         this.renewal = tasks.every(RENEWAL, this::renew);
@@ -148,17 +151,29 @@ public final class Follower {
         return delivered > 0;
     }
 
-    private synchronized void hold(@Nullable FeedClient feed, int shard) {
-        holder = feed;
-        heldShard = shard;
+    /** Notes whose lease to renew. It waits for a renewal that is under way, so that none follows the release. */
+    private void hold(@Nullable FeedClient feed, int shard) {
+        clock.beforeBlocking(() -> !lease.isLocked());
+        lease.lock();
+        try {
+            holder = feed;
+            heldShard = shard;
+        } finally {
+            lease.unlock();
+        }
     }
 
     /** Keeps the lease, and the other shards' rows, however long a route takes. */
-    private synchronized void renew() {
-        FeedClient feed = holder;
-        if (feed != null) {
-            feed.hold(heldShard);
-            forEachShard(shard -> waiting(view, shard) > 0);
+    private void renew() {
+        lease.lock();
+        try {
+            FeedClient feed = holder;
+            if (feed != null) {
+                feed.hold(heldShard);
+                forEachShard(shard -> waiting(view, shard) > 0);
+            }
+        } finally {
+            lease.unlock();
         }
     }
 

@@ -58,7 +58,7 @@ public final class RunningTable extends RunningCache {
 
     /** Returns what gives some routes a feed. The shards keep its rows from the first time that this returns. */
     Follower follow(FeedKind kind, Follower.Routes routes, BackgroundTasks tasks) {
-        return followers.computeIfAbsent(kind, unused -> new Follower(this, kind, routes, tasks));
+        return followers.computeIfAbsent(kind, unused -> new Follower(sheet(), table, kind, routes, tasks));
     }
 
     /**

@@ -122,6 +122,7 @@ public final class Database implements AutoCloseable {
         if (sessions.isClosed()) {
             throw DatabaseException.away(new SQLException("this server is stopping"));
         }
+        clock.beforeBlocking(() -> turns.availablePermits() > 0);
         if (!turns.tryAcquire(TURN_SECONDS, TimeUnit.SECONDS)) {
             throw DatabaseException.away(
                     new SQLException("its connections have been busy for " + TURN_SECONDS + " seconds"));

@@ -19,6 +19,7 @@ import io.cacheport.time.BackgroundTasks;
 import io.cacheport.time.Clock;
 import io.cacheport.time.Deadline;
 import java.time.Duration;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -65,7 +66,7 @@ final class Journal implements Transport {
     private final Sheet sheet;
     private final Clock clock;
     private final boolean isShared;
-    private final Object checkpointing = new Object();
+    private final ReentrantLock checkpointing = new ReentrantLock();
     private final BackgroundTasks.Task upkeep;
 
     /** The head when the database last had all of the shard's commits. */
@@ -190,21 +191,29 @@ final class Journal implements Transport {
         return e.getCause() instanceof DatabaseException cause && cause.kind() == DatabaseException.Kind.SILENT;
     }
 
-    /** Returns false if another caller has stored the commit meanwhile. */
-    private synchronized boolean takeTurn(long sequence) {
-        try {
-            while (stored.sequence() < sequence && isStoring) {
-                wait();
+    /** Waits for the turn to store. Returns false if another caller has stored the commit meanwhile. */
+    private boolean takeTurn(long sequence) {
+        clock.beforeBlocking(() -> !mustWait(sequence));
+        synchronized (this) {
+            try {
+                while (mustWait(sequence)) {
+                    wait();
+                }
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new StoreException(
+                        StoreException.Kind.UNAVAILABLE, "The wait for the database was interrupted", e);
             }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new StoreException(StoreException.Kind.UNAVAILABLE, "The wait for the database was interrupted", e);
+            if (stored.sequence() >= sequence) {
+                return false;
+            }
+            isStoring = true;
+            return true;
         }
-        if (stored.sequence() >= sequence) {
-            return false;
-        }
-        isStoring = true;
-        return true;
+    }
+
+    private synchronized boolean mustWait(long sequence) {
+        return stored.sequence() < sequence && isStoring;
     }
 
     private synchronized void endTurn() {
@@ -269,12 +278,16 @@ final class Journal implements Transport {
 
     /** Writes a checkpoint, unless the head has changed from this one while another was being written. */
     private void checkpoint(@Nullable Head unchanged) {
-        synchronized (checkpointing) {
+        clock.beforeBlocking(() -> !checkpointing.isLocked());
+        checkpointing.lock();
+        try {
             if (unchanged == null || unchanged.equals(rows.head())) {
                 isCheckpointDue = false;
                 ImagePieces image = new ImagePieces(shard, Extent.STORED);
                 rows.checkpoint(image.position(), image);
             }
+        } finally {
+            checkpointing.unlock();
         }
     }
 

@@ -1,10 +1,12 @@
 package io.cacheport.time;
 
 import java.time.Duration;
+import java.util.function.BooleanSupplier;
 
 /** Tells the time, and lets a thread pause. */
 public interface Clock {
     /** The clock of the operating system. Only the classes that {@code ArchitectureTest} lists may name it. */
+    @SuppressWarnings("ClassInitializationDeadlock") // nothing else loads SystemClock
     Clock SYSTEM = new SystemClock();
 
     /** Returns the wall time, in milliseconds since 1970. It jumps when the clock is set. */
@@ -27,6 +29,12 @@ public interface Clock {
             throw new InterruptedException();
         }
     }
+
+    /**
+     * Says that this thread is about to wait for another, which may itself be pausing or calling out. A simulation runs
+     * one thread at a time, so its clock runs the others until the wait would end at once. No other clock does anything.
+     */
+    default void beforeBlocking(BooleanSupplier mayGoOn) {}
 
     /** Returns the monotonic time that has passed since a reading of {@link #nanos}. */
     default Duration since(long nanos) {

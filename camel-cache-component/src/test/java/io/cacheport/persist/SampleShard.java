@@ -117,7 +117,7 @@ final class SampleShard {
     private void add(CallId id, Commit.IdRoom room, Effect effect, List<Row> rows, Change... changes) {
         int sequence = commits.size() + 1;
         Commit commit =
-                new Commit(new Position(71, 72, sequence), TIME + 100 * sequence, id, room, effect, List.of(changes));
+                new Commit(new Position(71, 72, sequence), TIME + 100L * sequence, id, room, effect, List.of(changes));
         commits.add(new Response.Applied(rows, changes.length, commit));
     }
 

@@ -32,7 +32,7 @@ class LineageTest {
             lineage.succeed(lineage.nextTerm(sheet, 0, history, history * 1000 + term, List.of(), false));
             IntStream.range(0, writesByTerm[term - 1]).forEach(write -> lineage.countWrite());
         }
-        long commits = writesByTerm.length + IntStream.of(writesByTerm).sum();
+        long commits = (long) writesByTerm.length + IntStream.of(writesByTerm).sum();
         return new Lineage.Copy(new Position(history, writesByTerm.length, commits), sheet, lineage);
     }
 
@@ -42,8 +42,7 @@ class LineageTest {
 
     /** Returns a copy after it has taken over history 9. */
     private static Lineage.Copy heir(Lineage.Copy older) {
-        Position position =
-                older.supersede(copy(9, 0)).position();
+        Position position = older.supersede(copy(9, 0)).position();
         return new Lineage.Copy(position, SHEET, older.lineage());
     }
 

@@ -1,0 +1,113 @@
+package io.cacheport.simulation;
+
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** What can go wrong. Faults overlap freely. */
+enum Fault {
+    /** A server freezes, as in a long garbage collection. */
+    PAUSE {
+        @Override
+        Runnable strike(World world, Server victim) {
+            world.scheduler.pause(victim.member.machine);
+            return () -> world.scheduler.resume(victim.member.machine);
+        }
+    },
+    /** A server is cut off from the others, sometimes with a companion. It still reaches the database. */
+    SPLIT {
+        @Override
+        Runnable strike(World world, Server victim) {
+            int side = world.scheduler.random.nextInt(1, Integer.MAX_VALUE);
+            int one = victim.member.address;
+            int other = world.scheduler.oneIn(2) ? one : world.scheduler.random.nextInt(world.size);
+            world.trace.add("the other side has " + one + " and " + other);
+            IntStream.of(one, other).forEach(address -> world.cluster.network.move(address, side));
+            return () -> IntStream.of(one, other).forEach(address -> world.cluster.network.move(address, 0));
+        }
+    },
+    /** A tenth of all calls, replies and backups are lost. */
+    LOST_MESSAGES {
+        @Override
+        Runnable strike(World world, Server victim) {
+            world.cluster.network.lossFaults++;
+            return () -> world.cluster.network.lossFaults--;
+        }
+    },
+    /** Hazelcast moves a shard or its backup. */
+    MOVE {
+        @Override
+        boolean isPossibleIn(World world) {
+            return world.cluster.isWhole();
+        }
+
+        @Override
+        Runnable strike(World world, Server victim) {
+            world.cluster.moveAnyShard(victim.member);
+            return () -> {};
+        }
+    },
+    /** A server is killed, and started again. */
+    RESTART {
+        @Override
+        boolean isPossibleIn(World world) {
+            return world.survivesKill();
+        }
+
+        @Override
+        Runnable strike(World world, Server victim) {
+            world.kill(victim);
+            return () -> world.start(victim.member.address);
+        }
+    },
+    /** Every server is killed at once. */
+    POWER_CUT {
+        @Override
+        boolean isPossibleIn(World world) {
+            return world.isPersistent && world.scheduler.oneIn(3);
+        }
+
+        @Override
+        Runnable strike(World world, Server victim) {
+            List<Runnable> restarts = List.copyOf(world.servers()).stream()
+                    .map(server -> RESTART.strike(world, server))
+                    .toList();
+            return () -> restarts.forEach(Runnable::run);
+        }
+    },
+    /** The database is away, for one server or for all. */
+    DATABASE_AWAY {
+        @Override
+        boolean isPossibleIn(World world) {
+            return world.isPersistent;
+        }
+
+        @Override
+        Runnable strike(World world, Server victim) {
+            int[] cut = world.scheduler.oneIn(2)
+                    ? new int[] {victim.member.address}
+                    : IntStream.range(0, world.size).toArray();
+            IntStream.of(cut).forEach(address -> world.database.outages[address]++);
+            return () -> IntStream.of(cut).forEach(address -> world.database.outages[address]--);
+        }
+    },
+    /** The database is slow, and loses some transactions and the answers to some commits. */
+    DATABASE_FLAKY {
+        @Override
+        boolean isPossibleIn(World world) {
+            return world.isPersistent;
+        }
+
+        @Override
+        Runnable strike(World world, Server victim) {
+            world.database.lossFaults++;
+            return () -> world.database.lossFaults--;
+        }
+    };
+
+    boolean isPossibleIn(World world) {
+        return true;
+    }
+
+    /** Begins the fault, and returns what ends it. */
+    abstract Runnable strike(World world, Server victim);
+}

@@ -1,0 +1,80 @@
+package io.cacheport.simulation;
+
+import io.cacheport.engine.Follower;
+import io.cacheport.shard.FeedKind;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.table.ChangeRow;
+import io.cacheport.table.Entry;
+import io.cacheport.table.Messages;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * The routes on {@code changes}, one on each server, get every change in order. A row may come again, but always under
+ * the same number, so none is given out that a failover could undo.
+ */
+final class FeedsMissNothing implements Check, Follower.Routes {
+    private final World world;
+    private final Copies copies;
+    private final Sheet sheet;
+    private final List<Entry> delivered = new ArrayList<>();
+    private final Map<String, Long> totals = new TreeMap<>();
+
+    FeedsMissNothing(World world, Sheet sheet) {
+        this.world = world;
+        this.sheet = sheet;
+        this.copies = world.copiesOf(sheet);
+    }
+
+    @Override
+    public void onOpen(Server server, Sheet opened) {
+        if (opened.equals(sheet)) {
+            new Follower(sheet, server.table(sheet), FeedKind.CHANGES, this, server.tasks).nudge();
+        }
+    }
+
+    @Override
+    public Follower.Readiness readiness() {
+        return Follower.Readiness.READY;
+    }
+
+    @Override
+    public boolean take(Sheet inForce, int shard, List<ChangeRow> rows) {
+        rows.forEach(this::take);
+        world.scheduler.sleep(world.scheduler.between(0, world.scheduler.oneIn(30) ? 5000 : 50));
+        return true;
+    }
+
+    private void take(ChangeRow row) {
+        String shown = Messages.show(sheet, row.entry());
+        if (row.sequence() <= delivered.size()) {
+            Check.that(
+                    row.entry().equals(delivered.get((int) row.sequence() - 1)),
+                    "%s: change %d has come again as another, %s",
+                    sheet.name(),
+                    row.sequence(),
+                    shown);
+            return;
+        }
+        delivered.add(row.entry());
+        long total = totals.merge(row.entry().text(0), 1L, Long::sum);
+        Check.that(
+                row.sequence() == delivered.size() && Copies.totalOf(row.entry()) == total,
+                "%s: change %d is %s, where change %d with a total of %d was due",
+                sheet.name(),
+                row.sequence(),
+                shown,
+                delivered.size(),
+                total);
+    }
+
+    @Override
+    public void afterHealing() {
+        world.eventually("the feed of " + sheet.name() + " to give every change", () -> {
+            Copies.Copy copy = copies.servingLatestTerm();
+            return copy != null && totals.equals(copy.totals());
+        });
+    }
+}

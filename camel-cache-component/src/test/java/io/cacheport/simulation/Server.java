@@ -1,0 +1,59 @@
+package io.cacheport.simulation;
+
+import io.cacheport.shard.Host;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.store.StoreException;
+import io.cacheport.store.StoredTable;
+import io.cacheport.store.Transports;
+import io.cacheport.time.BackgroundTasks;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import javax.sql.DataSource;
+
+/** One life of a server: the product's own clients, journals, replicas and term keepers, on a fake member. */
+final class Server {
+    final Member member;
+    final BackgroundTasks tasks;
+
+    private final Scheduler scheduler;
+    private final Transports transports;
+    private final Map<String, StoredTable> tables = new HashMap<>();
+
+    Server(Scheduler scheduler, Network network, Member member, DataSource database) {
+        this.scheduler = scheduler;
+        this.member = member;
+        this.tasks = new SimulatedTasks(scheduler, member.machine);
+        this.transports = new Transports(
+                new SimulatedLink(scheduler, network, member),
+                new Host(member.host.budget(), true, member.host.clock()),
+                scheduler.random);
+        transports.equip(tasks, database);
+    }
+
+    /** Opens a table, and tries again for as long as that fails, as a supervisor would start the server again. */
+    StoredTable open(Sheet sheet) {
+        while (!succeeds(() -> tables.put(sheet.name(), transports.openTable(sheet, departed -> {})))) {
+            scheduler.sleep(Duration.ofSeconds(1));
+        }
+        return tables.get(sheet.name());
+    }
+
+    /** Returns null if the table is not open yet. */
+    StoredTable table(Sheet sheet) {
+        return tables.get(sheet.name());
+    }
+
+    /** Makes a call, and returns false if the store has failed it. A fault may do that at any time, but may lose no data. */
+    static boolean succeeds(Runnable call) {
+        try {
+            call.run();
+            return true;
+        } catch (StoreException e) {
+            if (e.kind() == StoreException.Kind.DATA_LOST) {
+                throw e;
+            }
+            return false;
+        }
+    }
+}
