@@ -22,6 +22,9 @@ public final class HeapEstimates {
     /** What a slot takes in the index in key order, while that is sorted. */
     public static final int SORTED_INDEX_SLOT = 12;
 
+    /** What Hazelcast takes for a chunk of a document, beside its bytes. */
+    public static final int CHUNK = 200;
+
     // What a shard keeps beside its table
 
     /** The request log of one sender, when it is empty. */

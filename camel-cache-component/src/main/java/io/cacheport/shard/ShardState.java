@@ -3,6 +3,7 @@ package io.cacheport.shard;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetChange;
 import io.cacheport.table.Change;
+import io.cacheport.table.Entry;
 import io.cacheport.table.FieldOrder;
 import io.cacheport.table.Outcome;
 import io.cacheport.table.Table;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /** All that a {@link Shard} holds. It has no lock: commands and commits reach it under the shard's. */
 final class ShardState {
@@ -31,6 +33,7 @@ final class ShardState {
     private Position position = Position.NONE;
     private SourceState source = SourceState.NONE;
     private long epoch;
+    private long latestCommitTime;
 
     ShardState(Sheet sheet) {
         this(new Table(sheet), new RequestLog(sheet.shards(), new Uptime()));
@@ -107,7 +110,7 @@ final class ShardState {
         if (sheet.fields().size() > table.sheet().fields().size()) {
             source = source.outdated();
         }
-        table.adopt(sheet);
+        table.adopt(sheet, latestCommitTime);
         epoch++;
     }
 
@@ -176,6 +179,7 @@ final class ShardState {
     /** Makes a commit the latest. */
     void record(Response.Applied applied) {
         position = applied.commit().position();
+        latestCommitTime = applied.commit().time();
         requestLog.record(applied);
         feeds.record(applied.commit());
         snapshots.dropAbandoned();
@@ -234,11 +238,14 @@ final class ShardState {
         return commit(turn, new Effect.Upkeep(), 0, () -> table.sweep(turn.now()));
     }
 
-    /** Returns this state under another sheet with the same key, one commit later. */
+    /** Returns the state that takes the place of this one at a restart with another sheet, one commit later. */
     ShardState under(Sheet sheet, long now) {
+        UnaryOperator<Entry> form = FieldOrder.byName(table.sheet(), sheet);
+        table.adopt(sheet, now);
+        table.forgetLoaderAnswers(); // the sheet may name another loader
         requestLog.keepOnlyIds();
-        ShardState next = new ShardState(table.under(sheet, now), requestLog);
-        feeds.all.forEach(feed -> next.feeds.of(feed.kind).copy(feed, FieldOrder.byName(table.sheet(), sheet)));
+        ShardState next = new ShardState(table, requestLog);
+        feeds.all.forEach(feed -> next.feeds.of(feed.kind).copy(feed, form));
         next.position = position;
         next.epoch = epoch + 1;
         next.source = source;

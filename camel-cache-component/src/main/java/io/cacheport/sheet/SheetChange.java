@@ -59,6 +59,14 @@ public record SheetChange(Sheet current, Sheet offered) {
         return conflicts;
     }
 
+    /** Whether a running table could make this change with every field staying in its place. */
+    public boolean keepsLayout() {
+        return conflicts().isEmpty()
+                && current.fields().stream()
+                        .allMatch(field ->
+                                offered.fields().get(field.position()).name().equals(field.name()));
+    }
+
     private void compare(List<String> conflicts, String what, Function<Sheet, @Nullable Object> part) {
         Object ours = part.apply(offered);
         Object theirs = part.apply(current);

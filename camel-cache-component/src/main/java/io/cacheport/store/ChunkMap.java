@@ -2,6 +2,7 @@ package io.cacheport.store;
 
 import com.hazelcast.map.EntryProcessor;
 import com.hazelcast.map.IMap;
+import io.cacheport.memory.HeapEstimates;
 import io.cacheport.shard.Codec;
 import io.cacheport.shard.Registration;
 import java.util.List;
@@ -78,9 +79,6 @@ public final class ChunkMap {
 
         static final Order REMOVAL = new Order(new byte[0], false);
 
-        /** What Hazelcast takes for an entry beside its value. */
-        private static final int ENTRY_BYTES = 200;
-
         private static final Codec<Order> ORDER = Codec.<Order>of(
                         (out, order) -> {
                             Codec.BYTES.write(out, order.chunk);
@@ -117,7 +115,7 @@ public final class ChunkMap {
         }
 
         private static long weight(byte @Nullable [] chunk) {
-            return chunk == null ? 0 : ENTRY_BYTES + chunk.length;
+            return chunk == null ? 0 : HeapEstimates.CHUNK + chunk.length;
         }
 
         @Override

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetChange;
 import io.cacheport.sheet.SheetException;
 import java.util.EnumMap;
 import java.util.HashSet;
@@ -35,9 +36,9 @@ public final class Table {
         void check(long growth, long packedBytes);
     }
 
-    private final Key key;
-    private final PendingLoads loads;
-    private final Ghosts ghosts;
+    private Key key;
+    private PendingLoads loads;
+    private Ghosts ghosts;
     private @Nullable Staging staging;
     private Settings settings;
     private Contents contents;
@@ -156,32 +157,40 @@ public final class Table {
         }
     }
 
-    /** Takes up a sheet that adds data fields after the present ones, or changes the threshold. A sweep must follow. */
-    public void adopt(Sheet sheet) {
-        boolean hasNewIndex =
-                sheet.lookups().indexed().size() > sheet().lookups().indexed().size();
-        settings = Settings.of(sheet);
-        staging = null;
-        if (hasNewIndex) {
-            contents = contents.copyTo(new Contents(sheet, key));
-        }
-    }
-
     /**
-     * Returns a table with these entries, their order and their times, under a sheet with the same key. A sweep must follow.
+     * Puts the table under another sheet with the same key, whole or not at all. Entries keep their order and their times,
+     * and are copied only if the sheet changes how they are laid out or indexed. A sweep must follow.
      *
-     * @throws SheetException if they break a rule of uniqueness that the sheet adds
+     * @param now when a way to expire that the sheet adds starts to count
+     * @throws SheetException if the entries break a rule of uniqueness that the sheet adds
      */
-    public Table under(Sheet other, long now) {
-        Table table = new Table(other);
-        UnaryOperator<Entry> form = FieldOrder.byName(sheet(), other);
-        contents.copyTo(table.contents, entry -> table.checkUnique(form.apply(entry)), now);
-        ghosts.copyDeletesTo(table.ghosts, form, now);
-        return table;
+    public void adopt(Sheet next, long now) {
+        boolean keepsLayout = new SheetChange(sheet(), next).keepsLayout();
+        Key nextKey = keepsLayout ? key : new Key(next);
+        UnaryOperator<Entry> form = keepsLayout ? UnaryOperator.identity() : FieldOrder.byName(sheet(), next);
+        if (!keepsLayout
+                || next.lookups().indexed().size() > sheet().lookups().indexed().size()) {
+            Contents copy = new Contents(next, nextKey);
+            contents = contents.copyTo(copy, entry -> checkUnique(copy, form.apply(entry)), now);
+        }
+        if (!keepsLayout) {
+            Ghosts earlier = ghosts;
+            ghosts = new Ghosts(next, nextKey);
+            earlier.copyDeletesTo(ghosts, form, now);
+            loads = new PendingLoads(nextKey);
+        }
+        key = nextKey;
+        settings = Settings.of(next);
+        staging = null;
     }
 
-    private Entry checkUnique(Entry entry) {
-        Field taken = contents.slots.declared.taken(entry, KeyIndex.NONE);
+    /** Forgets the misses and expired entries that were kept on behalf of a loader. */
+    public void forgetLoaderAnswers() {
+        ghosts.clear(false);
+    }
+
+    private Entry checkUnique(Contents others, Entry entry) {
+        Field taken = others.slots.declared.taken(entry, KeyIndex.NONE);
         if (taken != null) {
             throw new SheetException(List.of(sheet().name() + ": two stored entries have "
                     + Key.of(taken).describe(entry)
