@@ -1,6 +1,7 @@
 package io.cacheport.simulation;
 
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** What can go wrong. Faults overlap freely. */
@@ -55,8 +56,20 @@ enum Fault {
 
         @Override
         Runnable strike(World world, Server victim) {
-            world.kill(victim);
-            return () -> world.start(victim.member.address);
+            return restart(world, victim::equals);
+        }
+    },
+    /** The servers with a shard's copies are killed at once, while their callers live. */
+    BOTH_COPIES_KILLED {
+        @Override
+        boolean isPossibleIn(World world) {
+            return world.isPersistent;
+        }
+
+        @Override
+        Runnable strike(World world, Server victim) {
+            String shard = world.scheduler.anyOf(world.cluster.shards);
+            return restart(world, server -> server.member.copies.containsKey(shard));
         }
     },
     /** Every server is killed at once. */
@@ -68,10 +81,7 @@ enum Fault {
 
         @Override
         Runnable strike(World world, Server victim) {
-            List<Runnable> restarts = List.copyOf(world.servers()).stream()
-                    .map(server -> RESTART.strike(world, server))
-                    .toList();
-            return () -> restarts.forEach(Runnable::run);
+            return restart(world, server -> true);
         }
     },
     /** The database is away, for one server or for all. */
@@ -103,6 +113,12 @@ enum Fault {
             return () -> world.database.lossFaults--;
         }
     };
+
+    private static Runnable restart(World world, Predicate<Server> isKilled) {
+        List<Server> killed = world.servers().stream().filter(isKilled).toList();
+        killed.forEach(world::kill);
+        return () -> killed.forEach(server -> world.start(server.member.address));
+    }
 
     boolean isPossibleIn(World world) {
         return true;

@@ -87,6 +87,9 @@ record SimulatedLink(Scheduler scheduler, Network network, Member member) implem
     }
 
     private <T> T onOwner(String shard, boolean needsMajority, Function<Member, Outcome<T>> operation) {
+        if (scheduler.oneIn(60)) {
+            scheduler.sleep(scheduler.between(10, 2000)); // a thread stalls between two steps of a protocol
+        }
         Member.Id caller = member.id;
         Member.Id target = member.placementOf(shard).owner();
         Member owner = target.member();

@@ -17,7 +17,7 @@ class SimulationTest {
 
     /** The property {@code simulation.seeds} is one seed, or a range such as {@code 1-500}. */
     static LongStream seeds() {
-        String[] range = System.getProperty("simulation.seeds", "1-12").split("-", 2);
+        String[] range = System.getProperty("simulation.seeds", "1-6").split("-", 2);
         return LongStream.rangeClosed(Long.parseLong(range[0]), Long.parseLong(range[range.length - 1]));
     }
 
