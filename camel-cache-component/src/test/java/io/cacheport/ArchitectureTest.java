@@ -7,15 +7,17 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaAccess;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.cacheport.memory.MemoryBudget;
+import io.cacheport.time.Clock;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
-import java.time.Clock;
 import java.util.Arrays;
 import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
@@ -27,6 +29,15 @@ class ArchitectureTest {
     private static final JavaClasses LIBRARY = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("io.cacheport");
+
+    /** What reads the system's time or pauses by it, as a call or a method reference. */
+    private static final String SYSTEM_TIME = "java\\.(lang\\.System\\.(nanoTime|currentTimeMillis)"
+            + "|time\\.(\\w+\\.now|(Clock|InstantSource)\\.system\\w*)"
+            + "|.*\\.(Thread|TimeUnit)\\.sleep"
+            + "|.*\\.LockSupport\\.park\\w*)\\(.*";
+
+    /** What runs a task later. */
+    private static final String TIMERS = "java\\.util\\..*(schedule\\w*|delayedExecutor)\\(.*";
 
     /** Names with no dot are packages of ours. */
     @ParameterizedTest
@@ -136,19 +147,44 @@ class ArchitectureTest {
     }
 
     @Test
-    void theTableAsksNoClock() {
+    void timeComesFromTheClock() {
         noClasses()
                 .that()
-                .resideInAnyPackage(
-                        "io.cacheport.table", "io.cacheport.sheet", "io.cacheport.formula", "io.cacheport.value")
+                .resideOutsideOfPackage("io.cacheport.time")
                 .should()
-                .callMethod(System.class, "currentTimeMillis")
-                .orShould()
-                .callMethod(System.class, "nanoTime")
-                .orShould()
-                .dependOnClassesThat()
-                .areAssignableTo(Clock.class)
+                .accessTargetWhere(uses(SYSTEM_TIME))
                 .check(LIBRARY);
+    }
+
+    /** The component passes it on. The others serve a whole JVM or a Hazelcast member, which may have no component. */
+    @Test
+    void theClockIsPassedIn() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("io.cacheport.time")
+                .and()
+                .haveNameNotMatching(".*\\.(CacheComponent|MemoryBudget|Cluster|MemberMemory|HazelcastInternals)")
+                .should()
+                .accessField(Clock.class, "SYSTEM")
+                .check(LIBRARY);
+    }
+
+    /** The watch of a member begins before any component, and a transaction that was given up outlasts its own. */
+    @Test
+    void whatRunsLaterIsABackgroundTask() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("io.cacheport.time")
+                .and()
+                .haveNameNotMatching(".*\\.(GreetingWatch|DatabaseTransaction)")
+                .should()
+                .accessTargetWhere(uses(TIMERS))
+                .check(LIBRARY);
+    }
+
+    private static DescribedPredicate<JavaAccess<?>> uses(String members) {
+        return DescribedPredicate.describe(
+                members, access -> access.getTarget().getFullName().matches(members));
     }
 
     @Test

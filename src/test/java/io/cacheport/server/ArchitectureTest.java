@@ -3,6 +3,8 @@ package io.cacheport.server;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaAccess;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
@@ -10,6 +12,7 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.cacheport.camel.CacheRejectedException;
 import io.cacheport.store.StoreException;
+import io.cacheport.time.Clock;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -22,6 +25,15 @@ class ArchitectureTest {
     private static final JavaClasses PROJECT = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("io.cacheport");
+
+    /** What reads the system's time or pauses by it, as a call or a method reference. */
+    private static final String SYSTEM_TIME = "java\\.(lang\\.System\\.(nanoTime|currentTimeMillis)"
+            + "|time\\.(\\w+\\.now|(Clock|InstantSource)\\.system\\w*)"
+            + "|.*\\.(Thread|TimeUnit)\\.sleep"
+            + "|.*\\.LockSupport\\.park\\w*)\\(.*";
+
+    /** What runs a task later. */
+    private static final String TIMERS = "java\\.util\\..*(schedule\\w*|delayedExecutor)\\(.*";
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
@@ -83,6 +95,39 @@ class ArchitectureTest {
     }
 
     @Test
+    void timeComesFromTheClock() {
+        noClasses()
+                .that()
+                .resideInAPackage(SERVER + "..")
+                .should()
+                .accessTargetWhere(uses(SYSTEM_TIME))
+                .check(PROJECT);
+    }
+
+    /** The commands and the server put the parts together. */
+    @Test
+    void theClockIsPassedIn() {
+        noClasses()
+                .that()
+                .resideInAPackage(SERVER + "..")
+                .and()
+                .haveNameNotMatching(".*\\.(Server|cli\\..*)")
+                .should()
+                .accessField(Clock.class, "SYSTEM")
+                .check(PROJECT);
+    }
+
+    @Test
+    void whatRunsLaterIsABackgroundTask() {
+        noClasses()
+                .that()
+                .resideInAPackage(SERVER + "..")
+                .should()
+                .accessTargetWhere(uses(TIMERS))
+                .check(PROJECT);
+    }
+
+    @Test
     void noTypeOfTheServerSharesItsNameWithAnotherOrWithAPublicOneOfTheLibrary() {
         List<String> own = names(type -> type.getPackageName().startsWith(SERVER));
         List<String> library = names(type -> !type.getPackageName().startsWith(SERVER)
@@ -90,6 +135,11 @@ class ArchitectureTest {
                 && type.getModifiers().contains(JavaModifier.PUBLIC));
 
         assertThat(own).doesNotHaveDuplicates().doesNotContainAnyElementsOf(library);
+    }
+
+    private static DescribedPredicate<JavaAccess<?>> uses(String members) {
+        return DescribedPredicate.describe(
+                members, access -> access.getTarget().getFullName().matches(members));
     }
 
     private static List<String> names(Predicate<JavaClass> which) {
