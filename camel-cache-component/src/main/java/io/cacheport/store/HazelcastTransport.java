@@ -2,7 +2,6 @@ package io.cacheport.store;
 
 import io.cacheport.shard.Call;
 import io.cacheport.shard.CopyCommand;
-import io.cacheport.shard.Extent;
 import io.cacheport.shard.Position;
 import io.cacheport.shard.Response;
 import io.cacheport.sheet.Sheet;
@@ -74,8 +73,7 @@ final class HazelcastTransport implements Journal.Owner {
 
     @Override
     public void beginTerm() {
-        Response.Commits now =
-                (Response.Commits) send(new Call(new CopyCommand.ReadCommits(Position.NONE, Extent.TABLE)));
+        Response.Reached now = (Response.Reached) send(new Call(new CopyCommand.ReadPosition()));
         retries.call(() -> terms.beginTerm(now.position(), false));
     }
 
