@@ -2,6 +2,8 @@ package io.cacheport;
 
 import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.simpleName;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
@@ -185,6 +187,22 @@ class ArchitectureTest {
     private static DescribedPredicate<JavaAccess<?>> uses(String members) {
         return DescribedPredicate.describe(
                 members, access -> access.getTarget().getFullName().matches(members));
+    }
+
+    @Test
+    void whatIsStoredDependsOnNoWireFormAndOnNoOrderOfConstantsOrCases() {
+        String wire = ".*\\.(ShardCodecs|TableCodecs)(\\$.*)?";
+        noClasses()
+                .that()
+                .resideInAnyPackage("io.cacheport.shard..", "io.cacheport.persist")
+                .and()
+                .haveNameNotMatching(wire)
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching(wire)
+                .orShould()
+                .callMethodWhere(target(owner(simpleName("Codec"))).and(target(nameMatching("constant|sealed"))))
+                .check(LIBRARY);
     }
 
     @Test
