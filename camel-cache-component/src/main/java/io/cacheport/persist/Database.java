@@ -97,10 +97,10 @@ public final class Database implements AutoCloseable {
     }
 
     /**
-     * Runs a transaction that reads many rows, and so may take any time. Only {@link Sessions#LONGEST_SILENCE} limits
-     * it.
+     * Runs a transaction that reads or deletes many rows, and so may be slow on a healthy database. Only
+     * {@link Sessions#LONGEST_SILENCE} limits it.
      */
-    <T> T inLongRead(Work<T> work) {
+    <T> T inLongTransaction(Work<T> work) {
         return inTurn(work, false);
     }
 

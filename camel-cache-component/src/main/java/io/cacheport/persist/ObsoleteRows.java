@@ -43,7 +43,7 @@ final class ObsoleteRows {
             for (Range range : ranges) {
                 for (Range rest = range; rest.first() <= rest.last(); ) {
                     Range batch = rest;
-                    rest = database.inLongRead(session -> deleteBatch(session, batch));
+                    rest = database.inLongTransaction(session -> deleteBatch(session, batch));
                 }
             }
         } catch (DatabaseException e) {

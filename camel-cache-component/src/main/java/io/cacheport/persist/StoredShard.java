@@ -100,7 +100,7 @@ public final class StoredShard {
     /** Reads the shard as of a head, and writes nothing. Returns null if the head has moved on meanwhile. */
     public @Nullable Restoration read(Head head) {
         try {
-            return database.inLongRead(session -> read(session, head));
+            return database.inLongTransaction(session -> read(session, head));
         } catch (DatabaseException e) {
             if (e.kind() == DatabaseException.Kind.DAMAGED && !head.equals(head())) {
                 return null;
