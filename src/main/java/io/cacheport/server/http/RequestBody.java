@@ -147,7 +147,8 @@ final class RequestBody {
 
     synchronized Body.Bytes bytes() {
         if (file != null) {
-            return new Body.Bytes(file::open, null);
+            Spool spooled = file;
+            return new Body.Bytes(spooled::open, null);
         }
         byte[] content = pending.getBytes();
         return new Body.Bytes(() -> new ByteArrayInputStream(content), null);
