@@ -27,19 +27,6 @@ public record Sample(
         @Nullable String comment,
         FirstRow firstRow,
         boolean mayHaveDecimalCommas) {
-    /** What a table's first row is. JSON and XML name their values, as a header does. */
-    public enum FirstRow {
-        HEADER,
-        LIKELY_HEADER,
-        LIKELY_ENTRY,
-        ENTRY;
-
-        /** Whether it is taken for names. */
-        public boolean isHeader() {
-            return this == HEADER || this == LIKELY_HEADER;
-        }
-    }
-
     /** Returns how many records there are. */
     public int size() {
         return columns.values().stream().findAny().map(List::size).orElse(0);

@@ -68,10 +68,7 @@ public final class SampleBuilder {
 
     /** Returns the sample. */
     public Sample build(
-            @Nullable NodePath records,
-            @Nullable String comment,
-            Sample.FirstRow firstRow,
-            boolean mayHaveDecimalCommas) {
+            @Nullable NodePath records, @Nullable String comment, FirstRow firstRow, boolean mayHaveDecimalCommas) {
         return new Sample(columns, structured, textual, leftOut, records, comment, firstRow, mayHaveDecimalCommas);
     }
 }

@@ -2,6 +2,7 @@ package io.cacheport.format.csv;
 
 import de.siegmar.fastcsv.reader.CsvParseException;
 import io.cacheport.format.Body;
+import io.cacheport.format.FirstRow;
 import io.cacheport.format.MessageRejections;
 import io.cacheport.format.Sample;
 import io.cacheport.format.SampleBuilder;
@@ -47,7 +48,7 @@ public final class CsvSample {
             }
         }
         List<List<String>> table = rows.subList(titleRows(rows), rows.size());
-        Sample.FirstRow firstRow = HeaderGuess.of(table, table.size() < rows.size());
+        FirstRow firstRow = HeaderGuess.of(table, table.size() < rows.size());
         boolean hasHeader = firstRow.isHeader();
         CsvHeader header = new CsvHeader(
                 0,

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.cacheport.format.Body;
+import io.cacheport.format.FirstRow;
 import io.cacheport.format.Sample;
 import io.cacheport.format.SampleBuilder;
 import io.cacheport.value.Json;
@@ -51,7 +52,7 @@ public final class JsonSample {
         return sample.build(
                 longest.getKey().isEmpty() ? null : new NodePath(true, 0, longest.getKey()),
                 null,
-                Sample.FirstRow.HEADER,
+                FirstRow.HEADER,
                 false);
     }
 

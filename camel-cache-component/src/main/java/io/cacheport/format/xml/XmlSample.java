@@ -3,6 +3,7 @@ package io.cacheport.format.xml;
 import static java.util.Objects.requireNonNull;
 
 import io.cacheport.format.Body;
+import io.cacheport.format.FirstRow;
 import io.cacheport.format.MessageRejections;
 import io.cacheport.format.Sample;
 import io.cacheport.format.SampleBuilder;
@@ -121,6 +122,6 @@ public final class XmlSample {
             record.forEach(sample::add);
             sample.endRecord();
         }
-        return sample.build(new NodePath(true, 0, path), null, Sample.FirstRow.HEADER, false);
+        return sample.build(new NodePath(true, 0, path), null, FirstRow.HEADER, false);
     }
 }

@@ -1,0 +1,14 @@
+package io.cacheport.format;
+
+/** What a table's first row is. JSON and XML name their values, as a header does. */
+public enum FirstRow {
+    HEADER,
+    LIKELY_HEADER,
+    LIKELY_ENTRY,
+    ENTRY;
+
+    /** Whether it is taken for names. */
+    public boolean isHeader() {
+        return this == HEADER || this == LIKELY_HEADER;
+    }
+}
