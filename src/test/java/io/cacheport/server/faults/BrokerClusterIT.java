@@ -348,9 +348,11 @@ class BrokerClusterIT {
         // The brokers keep the connections that they have.
         brokers.get(1).getRemotingService().getAcceptor("jms").pause();
 
+        Web web = Web.at(totals.httpUrl());
         await().during(Duration.ofMillis(2500))
-                .atMost(Duration.ofSeconds(4))
-                .until(() -> Web.at(totals.httpUrl()).get("/health").statusCode() == 200);
+                .atMost(Duration.ofMinutes(1))
+                .failFast(() -> web.get("/health").statusCode() != 200)
+                .until(() -> web.get("/health").statusCode() == 200);
     }
 
     @Test
