@@ -14,6 +14,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** A server with 60 caches is left idle, kept busy over JMS and HTTP, and left idle again. Nothing may pile up. */
 class SoakIT {
     private static final int CACHES = 60;
+    private static final int WARM_ROUNDS = 1200;
     private static final int MOST_IDLE_THREADS = 150;
     private static final long SLACK_BYTES = 4 << 20;
     private static final Duration IDLE = Duration.ofSeconds(45);
@@ -44,7 +45,10 @@ class SoakIT {
         checkIdle("from the start");
 
         client = rig.client(server);
-        keepBusy(Duration.ofSeconds(15)); // fills the caches, and makes whatever is made on first use
+        // This fills the caches, and makes whatever is made on first use. It counts rounds, as the cores may be busy.
+        while (rounds < WARM_ROUNDS) {
+            keepBusy(Duration.ofSeconds(1));
+        }
         long warm = server.liveHeap();
         int warmRounds = rounds;
         keepBusy(BUSY);
