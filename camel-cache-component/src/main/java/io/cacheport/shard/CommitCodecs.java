@@ -21,6 +21,7 @@ import static java.util.Objects.requireNonNull;
 import io.cacheport.shard.Codec.Case;
 import io.cacheport.table.Action;
 import io.cacheport.table.Change;
+import io.cacheport.table.ChangeKind;
 import io.cacheport.table.Row;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -40,11 +41,11 @@ public final class CommitCodecs {
     private static final int NO_ROW = -1;
 
     /** The changes that may be written as the number of their row, by that row's action. */
-    private static final Map<Action, Change.Kind> KIND_TOLD_BY_ROW = Map.of(
-            Action.ADDED, Change.Kind.ADDED,
-            Action.UPDATED, Change.Kind.UPDATED,
-            Action.DELETED, Change.Kind.DELETED,
-            Action.FOUND, Change.Kind.ACCESSED);
+    private static final Map<Action, ChangeKind> KIND_TOLD_BY_ROW = Map.of(
+            Action.ADDED, ChangeKind.ADDED,
+            Action.UPDATED, ChangeKind.UPDATED,
+            Action.DELETED, ChangeKind.DELETED,
+            Action.FOUND, ChangeKind.ACCESSED);
 
     /** A commit with its reply. The entries that updates replaced are left out: a follower has them already. */
     public final Codec<Response.Applied> applied = Codec.of(this::writeApplied, this::readApplied);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.cacheport.memory.HeapEstimates;
 import io.cacheport.table.Candidate;
 import io.cacheport.table.Change;
+import io.cacheport.table.ChangeKind;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Key;
 import io.cacheport.table.Request;
@@ -114,7 +115,7 @@ final class Feeds {
                     .freeze()
                     .entries()
                     .forEach(entry ->
-                            changes.addOfTable(new Change(Change.Kind.ADDED, Entry.ofPacked(entry), null), false));
+                            changes.addOfTable(new Change(ChangeKind.ADDED, Entry.ofPacked(entry), null), false));
         }
     }
 

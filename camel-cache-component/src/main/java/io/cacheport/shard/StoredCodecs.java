@@ -7,7 +7,7 @@ import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
 import io.cacheport.table.Advice;
 import io.cacheport.table.Candidate;
-import io.cacheport.table.Change;
+import io.cacheport.table.ChangeKind;
 import io.cacheport.table.ChangeRow;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Replaced;
@@ -58,25 +58,25 @@ public final class StoredCodecs {
                     9,
                     Action.CLEARED));
 
-    static final Codec<Change.Kind> CHANGE_KIND = taggedConstant(
-            Change.Kind.class,
+    static final Codec<ChangeKind> CHANGE_KIND = taggedConstant(
+            ChangeKind.class,
             Map.of(
                     0,
-                    Change.Kind.ADDED,
+                    ChangeKind.ADDED,
                     1,
-                    Change.Kind.UPDATED,
+                    ChangeKind.UPDATED,
                     2,
-                    Change.Kind.ACCESSED,
+                    ChangeKind.ACCESSED,
                     3,
-                    Change.Kind.ABSENCE_NOTED,
+                    ChangeKind.ABSENCE_NOTED,
                     4,
-                    Change.Kind.DELETED,
+                    ChangeKind.DELETED,
                     5,
-                    Change.Kind.EVICTED,
+                    ChangeKind.EVICTED,
                     6,
-                    Change.Kind.EXPIRED,
+                    ChangeKind.EXPIRED,
                     7,
-                    Change.Kind.UNHELD_DELETED));
+                    ChangeKind.UNHELD_DELETED));
 
     private static final Codec<Advice> ADVICE =
             taggedConstant(Advice.class, Map.of(0, Advice.NONE, 1, Advice.REFRESH, 2, Advice.KNOWN_MISS));

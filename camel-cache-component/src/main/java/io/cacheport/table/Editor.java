@@ -23,7 +23,7 @@ final class Editor {
 
     void expire() {
         for (int slot = contents.anyExpired(now); slot != Order.END; slot = contents.anyExpired(now)) {
-            remove(slot, Change.Kind.EXPIRED);
+            remove(slot, ChangeKind.EXPIRED);
         }
     }
 
@@ -31,7 +31,7 @@ final class Editor {
     void evictTo(int most) {
         int target = slots.size() > most && settings.remove() == Threshold.Remove.ALL ? 0 : most;
         while (slots.size() > target) {
-            remove(contents.removal.oldest(), Change.Kind.EVICTED);
+            remove(contents.removal.oldest(), ChangeKind.EVICTED);
         }
     }
 
@@ -63,7 +63,7 @@ final class Editor {
             contents.removal.touch(slot, now);
         }
         contents.written(slot, now, life);
-        Change.Kind kind = before == null ? Change.Kind.ADDED : Change.Kind.UPDATED;
+        ChangeKind kind = before == null ? ChangeKind.ADDED : ChangeKind.UPDATED;
         changes.add(new Change(kind, entry, before, life));
         return kind.action();
     }
@@ -75,13 +75,13 @@ final class Editor {
                 contents.removal.touch(slot, now);
             }
             contents.found(slot, now);
-            changes.add(new Change(Change.Kind.ACCESSED, entry, null));
+            changes.add(new Change(ChangeKind.ACCESSED, entry, null));
         }
         return entry;
     }
 
-    Entry remove(int slot, Change.Kind kind) {
-        if (kind == Change.Kind.EXPIRED) {
+    Entry remove(int slot, ChangeKind kind) {
+        if (kind == ChangeKind.EXPIRED) {
             ghosts.noteExpiry(slots.entry(slot), contents.end(slot));
         }
         Entry entry = contents.remove(slot);
@@ -92,14 +92,14 @@ final class Editor {
     void noteAbsence(Entry absent) {
         if (!ghosts.isOff()) {
             ghosts.noteAbsence(absent, now);
-            changes.add(new Change(Change.Kind.ABSENCE_NOTED, absent, null));
+            changes.add(new Change(ChangeKind.ABSENCE_NOTED, absent, null));
         }
     }
 
     /** Deletes the expired entries that have a probe's fields. It is a change if there are any, or if a loader may have one. */
     void deleteUnheld(Entry probe, boolean mayBeInSource) {
         if (ghosts.forgetExpired(probe) || mayBeInSource) {
-            changes.add(new Change(Change.Kind.UNHELD_DELETED, probe, null));
+            changes.add(new Change(ChangeKind.UNHELD_DELETED, probe, null));
         }
     }
 }

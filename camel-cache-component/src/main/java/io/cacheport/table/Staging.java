@@ -164,16 +164,16 @@ public final class Staging {
     void differences(Contents live, long now, Consumer<Change> sink) {
         for (int slot = live.removal.oldest(); slot != Order.END; slot = live.removal.after(slot)) {
             if (!live.isExpired(slot, now) && contents.slots.find(live.slots.entry(slot)) == KeyIndex.NONE) {
-                sink.accept(new Change(Change.Kind.DELETED, live.slots.entry(slot), null));
+                sink.accept(new Change(ChangeKind.DELETED, live.slots.entry(slot), null));
             }
         }
         for (int slot = contents.removal.oldest(); slot != Order.END; slot = contents.removal.after(slot)) {
             Entry entry = contents.slots.entry(slot);
             int old = live.findLive(entry, now);
             if (old == KeyIndex.NONE) {
-                sink.accept(new Change(Change.Kind.ADDED, entry, null));
+                sink.accept(new Change(ChangeKind.ADDED, entry, null));
             } else if (!entry.equals(live.slots.entry(old))) {
-                sink.accept(new Change(Change.Kind.UPDATED, entry, live.slots.entry(old)));
+                sink.accept(new Change(ChangeKind.UPDATED, entry, live.slots.entry(old)));
             }
         }
     }

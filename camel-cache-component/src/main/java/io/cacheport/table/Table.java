@@ -139,7 +139,7 @@ public final class Table {
         contents.commit();
         ghosts.parts().forEach(Contents::commit);
         compact();
-        if (staging != null && outcome.changes().stream().anyMatch(change -> change.kind() != Change.Kind.ACCESSED)) {
+        if (staging != null && outcome.changes().stream().anyMatch(change -> change.kind() != ChangeKind.ACCESSED)) {
             staging.disturb();
         }
         return outcome;
@@ -267,7 +267,7 @@ public final class Table {
         if (contents.anyExpired(now) != Order.END) {
             contents.slots.forEach(slot -> {
                 if (contents.isExpired(slot, now)) {
-                    sink.accept(new Change(Change.Kind.EXPIRED, contents.slots.entry(slot), null));
+                    sink.accept(new Change(ChangeKind.EXPIRED, contents.slots.entry(slot), null));
                 }
             });
         }

@@ -219,7 +219,7 @@ final class Transaction {
                     requireNonNullElse(base, hasVersion ? key.of(probe) : probe));
             editor.deleteUnheld(key.of(probe), mayBeInSource);
         } else {
-            answer(delete, Action.DELETED, editor.remove(slot, Change.Kind.DELETED));
+            answer(delete, Action.DELETED, editor.remove(slot, ChangeKind.DELETED));
         }
         if (hasVersion) {
             editor.noteAbsence(probe);
@@ -245,7 +245,7 @@ final class Transaction {
             answer(fill, stored == null ? Action.STALE : Action.FOUND, stored == null ? given : stored);
         } else if (!fill.exists()) {
             if (stored != null) {
-                editor.remove(slot, Change.Kind.DELETED);
+                editor.remove(slot, ChangeKind.DELETED);
             }
             editor.noteAbsence(given);
             answer(fill, Action.MISSED, given);
@@ -305,7 +305,7 @@ final class Transaction {
         for (int i = 0; i < live.size(); i++) {
             int slot = live.get(i);
             Entry entry = action == Action.DELETED
-                    ? editor.remove(slot, Change.Kind.DELETED)
+                    ? editor.remove(slot, ChangeKind.DELETED)
                     : isAccess ? editor.access(slot) : slots.entry(slot);
             answer(step, action, entry, ignored);
         }

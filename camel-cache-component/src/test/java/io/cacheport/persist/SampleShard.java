@@ -18,6 +18,7 @@ import io.cacheport.table.Action;
 import io.cacheport.table.Advice;
 import io.cacheport.table.Candidate;
 import io.cacheport.table.Change;
+import io.cacheport.table.ChangeKind;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Replaced;
 import io.cacheport.table.Row;
@@ -61,19 +62,19 @@ final class SampleShard {
                 id(CallId.Kind.QUEUE, 1),
                 Commit.IdRoom.KEEPS_ALL,
                 List.of(new Row(0, Action.ADDED, first)),
-                new Change(Change.Kind.ADDED, first, null),
-                new Change(Change.Kind.ADDED, Entry.of("own life", "1"), null, 60_000),
-                new Change(Change.Kind.ADDED, Entry.of("evicted", "1"), null),
-                new Change(Change.Kind.ADDED, Entry.of("expired", "1"), null));
+                new Change(ChangeKind.ADDED, first, null),
+                new Change(ChangeKind.ADDED, Entry.of("own life", "1"), null, 60_000),
+                new Change(ChangeKind.ADDED, Entry.of("evicted", "1"), null),
+                new Change(ChangeKind.ADDED, Entry.of("expired", "1"), null));
         write(
                 id(CallId.Kind.SENDER, 2),
                 Commit.IdRoom.UNDECIDED,
                 List.of(new Row(0, Action.UPDATED, second), new Row(1, Action.DELETED, Entry.of("staged", "1"))),
-                new Change(Change.Kind.UPDATED, second, null),
-                new Change(Change.Kind.DELETED, Entry.of("staged", "1"), null),
-                new Change(Change.Kind.ABSENCE_NOTED, Entry.of("staged", "2"), null),
-                new Change(Change.Kind.EVICTED, Entry.of("evicted", "1"), null),
-                new Change(Change.Kind.EXPIRED, Entry.of("expired", "1"), null));
+                new Change(ChangeKind.UPDATED, second, null),
+                new Change(ChangeKind.DELETED, Entry.of("staged", "1"), null),
+                new Change(ChangeKind.ABSENCE_NOTED, Entry.of("staged", "2"), null),
+                new Change(ChangeKind.EVICTED, Entry.of("evicted", "1"), null),
+                new Change(ChangeKind.EXPIRED, Entry.of("expired", "1"), null));
         write(
                 id(CallId.Kind.CHANNEL, 3),
                 Commit.IdRoom.DROPS_OLDEST,
@@ -82,18 +83,18 @@ final class SampleShard {
                         new Row(1, Action.MISSED, Entry.of("missed"), List.of(), Advice.KNOWN_MISS),
                         new Row(2, Action.STALE, second),
                         new Row(3, Action.REJECTED, Entry.EMPTY)),
-                new Change(Change.Kind.ACCESSED, second, null),
-                new Change(Change.Kind.ABSENCE_NOTED, Entry.of("missed"), null),
-                new Change(Change.Kind.UNHELD_DELETED, Entry.of("unheld"), null));
+                new Change(ChangeKind.ACCESSED, second, null),
+                new Change(ChangeKind.ABSENCE_NOTED, Entry.of("missed"), null),
+                new Change(ChangeKind.UNHELD_DELETED, Entry.of("unheld"), null));
         write(
                 id(CallId.Kind.SENDER, 4),
                 Commit.IdRoom.KEEPS_ALL,
                 List.of(new Row(0, Action.CLEARED, Entry.EMPTY)),
-                new Change(Change.Kind.UPDATED, second, null),
-                new Change(Change.Kind.ACCESSED, Entry.of("own life", "1"), null),
-                new Change(Change.Kind.ADDED, Entry.of("gone", "1"), null),
-                new Change(Change.Kind.DELETED, Entry.of("gone", "1"), null));
-        add(null, Commit.IdRoom.NO_ID, new Effect.Upkeep(), List.of(), new Change(Change.Kind.ACCESSED, second, null));
+                new Change(ChangeKind.UPDATED, second, null),
+                new Change(ChangeKind.ACCESSED, Entry.of("own life", "1"), null),
+                new Change(ChangeKind.ADDED, Entry.of("gone", "1"), null),
+                new Change(ChangeKind.DELETED, Entry.of("gone", "1"), null));
+        add(null, Commit.IdRoom.NO_ID, new Effect.Upkeep(), List.of(), new Change(ChangeKind.ACCESSED, second, null));
     }
 
     private static CallId id(CallId.Kind kind, int number) {

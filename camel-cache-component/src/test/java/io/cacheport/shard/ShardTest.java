@@ -12,6 +12,7 @@ import io.cacheport.sheet.SheetBuilder;
 import io.cacheport.sheet.Threshold.Remove;
 import io.cacheport.table.Candidate;
 import io.cacheport.table.Change;
+import io.cacheport.table.ChangeKind;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Intent;
 import io.cacheport.table.Messages;
@@ -176,10 +177,10 @@ class ShardTest {
         assertThat(commit).extracting(Commit::time, Commit::callId).containsExactly(clock.millis(), id);
         assertThat(commit.changes())
                 .containsExactly(
-                        new Change(Change.Kind.ADDED, Entry.of("1", "a"), null),
-                        new Change(Change.Kind.UPDATED, Entry.of("1", "b"), Entry.of("1", "a")),
-                        new Change(Change.Kind.EVICTED, Entry.of("1", "b"), null),
-                        new Change(Change.Kind.ADDED, Entry.of("2", "c"), null));
+                        new Change(ChangeKind.ADDED, Entry.of("1", "a"), null),
+                        new Change(ChangeKind.UPDATED, Entry.of("1", "b"), Entry.of("1", "a")),
+                        new Change(ChangeKind.EVICTED, Entry.of("1", "b"), null),
+                        new Change(ChangeKind.ADDED, Entry.of("2", "c"), null));
     }
 
     @Test

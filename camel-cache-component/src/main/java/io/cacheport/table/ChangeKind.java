@@ -1,0 +1,42 @@
+package io.cacheport.table;
+
+/** What happened to the entry of a {@link Change}. */
+public enum ChangeKind {
+    /** A write made it. */
+    ADDED(Action.ADDED),
+    /** A write changed it. */
+    UPDATED(Action.UPDATED),
+    /** A delete removed it. */
+    DELETED(Action.DELETED),
+    /** The threshold removed it. */
+    EVICTED(Action.EVICTED),
+    /** Its time was up. */
+    EXPIRED(Action.EXPIRED),
+    /** A lookup found it, and the sheet counts that as an access. */
+    ACCESSED(Action.FOUND),
+    /** Its key has no entry, as a loader or a delete with a version has said. See {@link Ghosts}. */
+    ABSENCE_NOTED(Action.MISSED),
+    /** A delete by its fields reached what the table does not hold: expired entries, or one that only a loader has. */
+    UNHELD_DELETED(Action.DELETED);
+
+    private final Action action;
+
+    ChangeKind(Action action) {
+        this.action = action;
+    }
+
+    /** Returns what a row that tells of such a change says. */
+    public Action action() {
+        return action;
+    }
+
+    /** Whether an entry was stored. */
+    public boolean isWrite() {
+        return this == ADDED || this == UPDATED;
+    }
+
+    /** Whether an entry of the table was stored or deleted, as its sender asked. */
+    public boolean isWriteOrDelete() {
+        return isWrite() || this == DELETED;
+    }
+}
