@@ -1,6 +1,7 @@
 package io.cacheport.camel;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.cacheport.engine.Renames;
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.time.Clock;
 import java.util.Map;
@@ -21,6 +22,7 @@ final class LoadContext {
     private final ObjectMappers mappers;
     private final MemoryBudget budget;
     private final Clock clock;
+    private final Renames renames = new Renames();
     private final Map<String, ExecutorService> loads = new ConcurrentHashMap<>();
 
     @GuardedBy("this")
@@ -47,6 +49,10 @@ final class LoadContext {
 
     Clock clock() {
         return clock;
+    }
+
+    Renames renames() {
+        return renames;
     }
 
     private static ThreadPoolProfile loadingProfile() {
@@ -76,6 +82,7 @@ final class LoadContext {
 
     synchronized void close() {
         loads.values().forEach(context.getExecutorServiceManager()::shutdownNow);
+        renames.close();
         ServiceHelper.stopService(template);
     }
 }

@@ -2,6 +2,7 @@ package io.cacheport.camel;
 
 import static io.cacheport.camel.SheetFiles.pathOf;
 
+import io.cacheport.engine.Renames;
 import io.cacheport.engine.SourceKeeper;
 import io.cacheport.format.Body;
 import io.cacheport.format.Format;
@@ -80,6 +81,11 @@ final class SourceEndpoint implements SourceKeeper.Origin {
     }
 
     @Override
+    public Renames renames() {
+        return loads.renames();
+    }
+
+    @Override
     public ExecutorService threads() {
         return loads.threadsOf(sheet.name());
     }
@@ -111,7 +117,11 @@ final class SourceEndpoint implements SourceKeeper.Origin {
         } else if (uri.startsWith("http:") || uri.startsWith("https:")) {
             readDownload(request);
         } else if (uri.startsWith("sql:")) {
-            try (SqlRows rows = new SqlRows(SqlQuery.of(context, uri), sheet, connector, longestSilence)) {
+            try (SqlRows rows = new SqlRows(
+                    SqlQuery.of(context, uri, resource -> besideSheet(resource, sheet.location())),
+                    sheet,
+                    connector,
+                    longestSilence)) {
                 readObjects(request.laidOutAs(Layout.COLUMNS), rows);
             }
         } else {

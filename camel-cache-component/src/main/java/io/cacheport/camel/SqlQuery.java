@@ -6,6 +6,7 @@ import io.cacheport.value.Words;
 import java.io.IOException;
 import java.io.InputStream;
 import java.sql.SQLException;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.sql.DataSource;
@@ -22,7 +23,8 @@ record SqlQuery(String text, DataSource database) {
     /** A question mark inside a literal or a quoted name has a quote after it, and an operator has no {@code name=}. */
     private static final Pattern OPTIONS = Pattern.compile("\\?([a-zA-Z][\\w.]*=[^'\"?]*)$");
 
-    static SqlQuery of(CamelContext context, String uri) throws IOException, SQLException {
+    static SqlQuery of(CamelContext context, String uri, UnaryOperator<String> besideSheet)
+            throws IOException, SQLException {
         Matcher options = OPTIONS.matcher(uri);
         boolean hasOptions = options.find();
         for (String option : hasOptions ? options.group(1).split("&") : new String[0]) {
@@ -40,7 +42,8 @@ record SqlQuery(String text, DataSource database) {
                 instanceof DataSource database)) {
             throw new SQLException("there is no DataSource; define one as a bean, or name it with ?dataSource=#name");
         }
-        return new SqlQuery(ResourceHelper.hasScheme(query) ? read(context, query) : query, database);
+        return new SqlQuery(
+                ResourceHelper.hasScheme(query) ? read(context, besideSheet.apply(query)) : query, database);
     }
 
     private static String read(CamelContext context, String resource) throws IOException {

@@ -53,6 +53,9 @@ public final class SourceKeeper {
         @Nullable
         Path file();
 
+        /** Returns what knows whether its file was renamed into place. */
+        Renames renames();
+
         /** Returns the threads that it is read on, outside any caller's transaction. */
         ExecutorService threads();
 
@@ -102,7 +105,7 @@ public final class SourceKeeper {
         this.origin = origin;
         this.clock = cache.table().clock();
         Path path = origin.file();
-        this.file = path == null ? null : new WatchedFile(path, clock::nanos);
+        this.file = path == null ? null : new WatchedFile(path, origin.renames(), clock::nanos);
         this.timer = tasks.every(Duration.ofMillis(LOOK_MILLIS), this::look);
     }
 

@@ -1,6 +1,5 @@
 package io.cacheport.engine;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
@@ -11,6 +10,7 @@ import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import java.util.zip.CRC32C;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Tells when a file has changed and come to rest. Nothing shows whether a program still has it open, so rest is a second
  * without a change. That is measured by our own clock: the file's times may be a file server's, which can be far off.
  *
- * <p>A file that was renamed into place is then finished. One that was written in place may have a writer that pauses, and
+ * <p>A file that is {@linkplain Renames known} to have been renamed into place is then finished. Any other may have a writer that pauses, and
  * that has nearly always stopped in the middle of a line. So a table that has lost its last line end, which the one before
  * had, is given half a minute, and is never taken if it has also shrunk. One that has only shrunk gets that half minute too,
  * unless it looks like an edit by hand: a little less, all at once. That wait does not begin again with each change, or a
@@ -36,6 +36,7 @@ final class WatchedFile {
     record Stamp(long size, long modified, @Nullable Object identity, boolean endsLine) {}
 
     private final Path path;
+    private final Renames renames;
     private final LongSupplier nanoClock;
 
     @GuardedBy("this")
@@ -43,6 +44,9 @@ final class WatchedFile {
 
     @GuardedBy("this")
     private long seenSinceNanos;
+
+    @GuardedBy("this")
+    private OptionalLong lastRename;
 
     /** Whether it was renamed into place, and has not changed since. */
     @GuardedBy("this")
@@ -62,9 +66,11 @@ final class WatchedFile {
     @GuardedBy("this")
     private @Nullable Long firstRestNanos;
 
-    WatchedFile(Path path, LongSupplier nanoClock) {
+    WatchedFile(Path path, Renames renames, LongSupplier nanoClock) {
         this.path = path;
         this.nanoClock = nanoClock;
+        this.renames = renames;
+        lastRename = renames.last(path);
         seen = read(path);
         seenSinceNanos = nanoClock.getAsLong();
         taken = seen;
@@ -88,10 +94,13 @@ final class WatchedFile {
 
     /** Looks at the file, and returns how it is now. */
     synchronized Stamp look() {
+        OptionalLong rename = renames.last(path);
         Stamp now = read(path);
+        // An event may come a look later than its change, and a change by another machine has none.
+        isRenamed = rename.equals(lastRename) ? isRenamed && now.equals(seen) : rename.isPresent();
+        lastRename = rename;
         if (!now.equals(seen)) {
             isGrowing = !seen.equals(good) && seen.size >= 0 && now.size > seen.size;
-            isRenamed = now.identity != null && !now.identity.equals(seen.identity) && !isWrittenUnderItsName(now);
             seen = now;
             seenSinceNanos = nanoClock.getAsLong();
         }
@@ -99,22 +108,6 @@ final class WatchedFile {
             firstRestNanos = seenSinceNanos;
         }
         return now;
-    }
-
-    /**
-     * Tells a file that was deleted and is being written anew from one that was renamed. Giving a file its name changes the
-     * time of its folder, or of a link's folder, and those times are by the same clock as the file's.
-     */
-    private boolean isWrittenUnderItsName(Stamp stamp) {
-        try {
-            return stamp.modified > Math.max(folderModified(path.toAbsolutePath()), folderModified(path.toRealPath()));
-        } catch (IOException e) {
-            return true;
-        }
-    }
-
-    private static long folderModified(Path file) throws IOException {
-        return Files.getLastModifiedTime(requireNonNull(file.getParent())).toMillis();
     }
 
     /** Whether it was, at the last look, not as when it was last taken. */

@@ -1,24 +1,32 @@
 package io.cacheport.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@EnabledOnOs(value = OS.LINUX, disabledReason = "it waits for the events of files")
 class WatchedFileTest {
     @TempDir
     private Path folder;
 
+    private final Renames renames = new Renames();
     private Path path;
     private WatchedFile file;
     private long seconds;
@@ -30,7 +38,21 @@ class WatchedFileTest {
     void watch() throws IOException {
         path = folder.resolve("table.csv");
         overwrite(table(5000));
-        file = new WatchedFile(path, () -> TimeUnit.SECONDS.toNanos(seconds));
+        file = new WatchedFile(path, renames, () -> TimeUnit.SECONDS.toNanos(seconds));
+    }
+
+    @AfterEach
+    void stop() {
+        renames.close();
+    }
+
+    /** Events come in order, so once that of a new file has come, so have all before it. */
+    private void awaitEvents() throws IOException {
+        Path marker = folder.resolve(UUID.randomUUID().toString());
+        renames.last(marker);
+        Files.createFile(marker);
+        await().pollInterval(Duration.ofMillis(1))
+                .until(() -> renames.last(marker).isPresent());
     }
 
     private static String table(int rows) {
@@ -45,7 +67,8 @@ class WatchedFileTest {
         stamp(Files.writeString(path, content));
     }
 
-    private boolean isFinishedAfter(int more) {
+    private boolean isFinishedAfter(int more) throws IOException {
+        awaitEvents();
         file.look();
         seconds += more;
         file.look();
@@ -89,13 +112,12 @@ class WatchedFileTest {
         assertThat(file.isCutShort()).isFalse();
     }
 
-    @Test
-    void aFileThatIsWrittenAnewIsNotTakenForARenamedOne() throws IOException {
+    @ParameterizedTest
+    @ValueSource(ints = {-1, 0, 1})
+    void aFileThatIsWrittenAnewIsNotTakenForARenamedOneWhateverTheTimeOfItsFolder(int later) throws IOException {
         Files.move(path, folder.resolve("old.csv")); // so that the new one can't get its inode
-        Files.createFile(path);
-        stamp(folder);
-        seconds++;
         overwrite(table(2) + "ro");
+        Files.setLastModifiedTime(folder, FileTime.from(start.plusSeconds(later)));
 
         assertThat(isFinishedAfter(60)).isTrue();
         assertThat(file.isCutShort()).isTrue();
@@ -140,5 +162,37 @@ class WatchedFileTest {
         overwrite(table(4990));
 
         assertThat(isFinishedAfter(1)).isTrue();
+    }
+
+    @Test
+    void aFileThatIsWrittenAfterItsRenameIsNoLongerFinished() throws IOException {
+        Files.move(Files.writeString(folder.resolve("draft"), table(1)), path, StandardCopyOption.ATOMIC_MOVE);
+        assertThat(isFinishedAfter(1)).isTrue();
+
+        overwrite(table(2) + "ro");
+        file.look();
+
+        assertThat(file.isCutShort()).isTrue();
+    }
+
+    @Test
+    void aNewLinkDoesNotShowThatItsFileIsFinishedButARenameBehindItDoes(@TempDir Path other) throws IOException {
+        Path target = Files.writeString(other.resolve("real.csv"), table(2) + "ro");
+        Files.move(Files.createSymbolicLink(folder.resolve("link"), target), path, StandardCopyOption.ATOMIC_MOVE);
+        assertThat(isFinishedAfter(1)).isTrue();
+        assertThat(file.isCutShort()).isTrue();
+
+        Files.move(Files.writeString(other.resolve("draft"), table(1).strip()), target, StandardCopyOption.ATOMIC_MOVE);
+        assertThat(isFinishedAfter(1)).isTrue();
+        assertThat(file.isCutShort()).isFalse();
+    }
+
+    @Test
+    void withNoEventsARenamedFileCountsAsWrittenInPlace() throws IOException {
+        renames.close();
+        Files.move(Files.writeString(folder.resolve("draft"), table(1).strip()), path, StandardCopyOption.ATOMIC_MOVE);
+        file.look();
+
+        assertThat(file.isCutShort()).isTrue();
     }
 }
