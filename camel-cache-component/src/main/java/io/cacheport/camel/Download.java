@@ -68,12 +68,23 @@ final class Download implements Closeable {
 
         /** A password goes only to the server that it was given for. */
         Address redirectedTo(String location) throws IOException {
-            URI base = url.getRawPath().isEmpty() ? parse(origin + "/") : url;
-            Address next = of(base.resolve(parse(location)).toString());
+            Address next = of(resolve(location));
             if (origin.startsWith("https:") && !next.origin.startsWith("https:")) {
                 throw new IOException(origin + " redirects to " + next.origin + ", which is not encrypted");
             }
             return next.login == null && next.origin.equals(origin) ? new Address(next.url, origin, login) : next;
+        }
+
+        /** {@link URI#resolve} follows an older standard, by which a location with no path drops the last part of ours. */
+        private String resolve(String location) throws IOException {
+            String document = origin + (url.getRawPath().isEmpty() ? "/" : url.getRawPath());
+            if (location.startsWith("?")) {
+                return document + location;
+            }
+            if (location.isEmpty() || location.startsWith("#")) {
+                return url.toString();
+            }
+            return parse(document).resolve(parse(location)).toString();
         }
 
         HttpURLConnection connection() throws IOException {

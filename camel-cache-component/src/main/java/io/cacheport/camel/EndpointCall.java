@@ -5,6 +5,7 @@ import java.io.IOException;
 import org.apache.camel.Exchange;
 import org.apache.camel.ExchangePattern;
 import org.apache.camel.spi.UnitOfWork;
+import org.apache.camel.spi.UnitOfWorkFactory;
 import org.apache.camel.support.DefaultExchange;
 import org.apache.camel.support.PluginHelper;
 import org.apache.camel.support.UnitOfWorkHelper;
@@ -31,8 +32,9 @@ record EndpointCall(LoadContext loads, Sheet sheet, String uri) {
         exchange.getMessage().setHeader(CacheConstants.NAME, sheet.name());
         exchange.getMessage().setBody(body);
         // The end of an exchange moves its file and closes its stream, so it ends only once the answer has been read.
-        UnitOfWork work =
-                PluginHelper.getUnitOfWorkFactory(exchange.getContext()).createUnitOfWork(exchange);
+        UnitOfWorkFactory factory = PluginHelper.getUnitOfWorkFactory(loads.camel());
+        factory.afterPropertiesConfigured(loads.camel()); // Camel does that only when it builds a route
+        UnitOfWork work = factory.createUnitOfWork(exchange);
         exchange.getExchangeExtension().setUnitOfWork(work);
         try {
             send(exchange);

@@ -10,6 +10,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -24,6 +25,10 @@ final class UriSecrets {
     /** The password runs to the last {@code @}, as a faulty one may hold any character. The scheme may be missing. */
     private static final List<Pattern> PASSWORDS =
             List.of(Pattern.compile("(?s)^[^\\s/]*/+[^/:]*:(.*)@"), Pattern.compile("(?s)^(?!sql:)[^:/]*:([^/].*)@"));
+
+    /** A sound URL with a path, up to its options. An {@code @} after that is in an option's value, and ends no password. */
+    private static final Pattern BEFORE_OPTIONS =
+            Pattern.compile("\\w+://(?:[^/?#@]*@)?(?:[\\w.-]+|\\[[^]]+])(?::\\d{1,5})?/[^?@]*(?=\\?[\\w.-]+=)");
 
     private static final Pattern OPTION = Pattern.compile("(?s)[?&;]([\\w.-]+)=(.*?)(?=[&;][\\w.-]+=|$)");
     private static final Pattern SECRET_NAME = Pattern.compile("(?i)pass|pwd|secret|token|sig|key$");
@@ -58,7 +63,11 @@ final class UriSecrets {
 
     private static List<String> secretsOf(String uri) {
         List<String> secrets = new ArrayList<>();
-        PASSWORDS.forEach(shape -> shape.matcher(uri).results().forEach(found -> secrets.add(found.group(1))));
+        Matcher sound = BEFORE_OPTIONS.matcher(uri);
+        // An option's value may be a URL with a password of its own.
+        for (String part : sound.lookingAt() ? List.of(sound.group(), uri.substring(sound.end())) : List.of(uri)) {
+            PASSWORDS.forEach(shape -> shape.matcher(part).results().forEach(found -> secrets.add(found.group(1))));
+        }
         OPTION.matcher(uri)
                 .results()
                 .filter(option -> SECRET_NAME.matcher(option.group(1)).find()

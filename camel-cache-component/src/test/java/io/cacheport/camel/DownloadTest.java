@@ -144,4 +144,15 @@ class DownloadTest {
             ProxySelector.setDefault(usual);
         }
     }
+
+    @Test
+    void aRedirectThatHasOnlyAQueryKeepsThePath() {
+        answers.addAll(List.of(moved("?real=1"), moved("?real=2"), moved("#top"), ok("", TABLE)));
+        try (Routes routes = prices("127.0.0.1")) {
+            assertThat(routes.size("prices")).isEqualTo(1);
+            assertThat(requests)
+                    .map(request -> request.split(" ", 3)[1])
+                    .containsExactly("/prices", "/prices?real=1", "/prices?real=2", "/prices?real=2");
+        }
+    }
 }

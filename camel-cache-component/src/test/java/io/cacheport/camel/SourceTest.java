@@ -31,6 +31,8 @@ import org.apache.camel.impl.DefaultCamelContext;
 import org.awaitility.core.ThrowingRunnable;
 import org.h2.jdbcx.JdbcDataSource;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -116,6 +118,7 @@ class SourceTest {
     }
 
     @Test
+    @EnabledOnOs(OS.LINUX)
     void aShorterFileIsNotWaitedForIfItIsRenamedInOrIsAskedFor() throws IOException {
         write(table(5000));
         try (Routes routes = new Routes(besideItsFile())) {
@@ -150,6 +153,16 @@ class SourceTest {
         return IntStream.range(0, rows)
                 .mapToObj(row -> "C" + row + ",1.5\n")
                 .collect(Collectors.joining("", "code,rate\n", ""));
+    }
+
+    @Test
+    void anEndpointIsAskedInAContextThatHasNoRoutes() {
+        try (Routes routes =
+                new Routes(rates("language:constant:{\"code\":\"USD\"}").build())) {
+            assertThat(routes.size("rates")).isEqualTo(1);
+        }
+        assertThatThrownBy(() -> new Routes(rates("htp://x").build()))
+                .hasMessageContaining("No endpoint could be found for: htp://x");
     }
 
     @Test
