@@ -16,7 +16,7 @@ public final class CachePlugin implements ContextServicePlugin {
         PlaceTracker.of(context, false);
         context.getCamelContextExtension().registerEndpointCallback((uri, endpoint) -> {
             if (endpoint.getClass().getName().equals(ExactSqlRows.ENDPOINT_CLASS)) {
-                ExactSqlRows.install(endpoint);
+                ExactSqlRows.install(context, endpoint);
             }
             return endpoint;
         });

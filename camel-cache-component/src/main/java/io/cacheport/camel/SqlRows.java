@@ -28,7 +28,7 @@ final class SqlRows implements Iterator<Map<String, @Nullable Object>>, AutoClos
     private static final int ROWS_AT_A_TIME = 5000;
 
     private final Sheet sheet;
-    private final Connection connection;
+    private final Connector.Loan loan;
     private final ResultSet rows;
     private final SqlColumns columns;
     private final List<String> labels = new ArrayList<>();
@@ -36,17 +36,20 @@ final class SqlRows implements Iterator<Map<String, @Nullable Object>>, AutoClos
     /** The columns whose values the sheet may take. Of the others only the names count, as they may be typos. */
     private final BitSet wanted = new BitSet();
 
+    private @Nullable Statement statement;
+    private int usualQueryTimeout;
     private boolean wasAutoCommit;
     private boolean hasNext;
 
     SqlRows(SqlQuery query, Sheet sheet, Connector connector, Duration longestWait) throws SQLException {
         this.sheet = sheet;
-        connection = connector.connect(query.database());
+        loan = connector.borrow(query.database());
+        Connection connection = loan.connection();
         try {
             wasAutoCommit = connection.getAutoCommit();
             connection.setAutoCommit(false);
-            Statement statement = connection.createStatement();
-            statement.closeOnCompletion();
+            statement = connection.createStatement();
+            usualQueryTimeout = statement.getQueryTimeout();
             statement.setFetchSize(ROWS_AT_A_TIME);
             statement.setQueryTimeout((int) longestWait.toSeconds()); // so that the database stops work too
             rows = statement.executeQuery(query.text());
@@ -104,9 +107,15 @@ final class SqlRows implements Iterator<Map<String, @Nullable Object>>, AutoClos
 
     @Override
     public void close() throws SQLException {
-        try (connection) {
-            connection.rollback();
-            connection.setAutoCommit(wasAutoCommit);
+        try (loan) {
+            try (Statement own = statement) {
+                if (own != null) {
+                    own.setQueryTimeout(usualQueryTimeout); // H2 keeps it for the whole connection
+                }
+            } finally {
+                loan.connection().rollback();
+                loan.connection().setAutoCommit(wasAutoCommit);
+            }
         }
     }
 }

@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.sql.SQLTimeoutException;
 import java.time.Duration;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -29,6 +30,22 @@ public final class Connector {
     private static final Logger LOG = LoggerFactory.getLogger(Connector.class);
     private static final int MANY_ATTEMPTS = 16;
     private static final Duration PAUSE = Duration.ofMinutes(1);
+
+    /** A connection for one job. Closing it takes our time limit off, which not every pool does. */
+    public record Loan(Connection connection, OptionalInt usualTimeout) implements AutoCloseable {
+        @Override
+        public void close() throws SQLException {
+            try {
+                if (usualTimeout.isPresent()) {
+                    connection.setNetworkTimeout(Runnable::run, usualTimeout.getAsInt());
+                }
+            } catch (SQLException | RuntimeException e) {
+                discard(connection);
+                throw e;
+            }
+            connection.close();
+        }
+    }
 
     private final Duration toConnect;
     private final Duration toAnswer;
@@ -53,13 +70,22 @@ public final class Connector {
     }
 
     /**
-     * Returns a connection, which any thread may use and the caller must close.
+     * Returns a connection, which any thread may use and the caller must {@linkplain #discard discard}.
      *
      * @throws SQLTimeoutException if there is none in time
      */
     public Connection connect(DataSource source) throws SQLException {
+        return borrow(source).connection();
+    }
+
+    /**
+     * Returns a connection that can go back to its pool.
+     *
+     * @throws SQLTimeoutException if there is none in time
+     */
+    public Loan borrow(DataSource source) throws SQLException {
         begin();
-        CompletableFuture<Connection> result = new CompletableFuture<>();
+        CompletableFuture<Loan> result = new CompletableFuture<>();
         // It inherits no thread-local values, as some transaction managers keep theirs in those.
         Thread attempt = new Thread(null, () -> attempt(source, result), "cacheport-connect", 0, false);
         attempt.setDaemon(true);
@@ -90,8 +116,8 @@ public final class Connector {
     public static void discard(Connection connection) {
         try (connection) {
             connection.abort(Runnable::run);
-        } catch (SQLException e) {
-            LOG.debug("A connection to the database had ended already", e);
+        } catch (SQLException | AbstractMethodError e) {
+            LOG.debug("A connection to the database had ended already, or its driver can't abort it", e);
         }
     }
 
@@ -107,14 +133,13 @@ public final class Connector {
         underWay--;
     }
 
-    private void attempt(DataSource source, CompletableFuture<Connection> result) {
+    private void attempt(DataSource source, CompletableFuture<Loan> result) {
         try {
             Connection connection = source.getConnection();
             boolean isTaken = false;
             try {
                 // A proxy may fetch its real connection only at the first call, so that call is made here too.
-                limitSilence(connection);
-                isTaken = result.complete(connection);
+                isTaken = result.complete(new Loan(connection, limitSilence(connection)));
             } finally {
                 if (!isTaken) {
                     discard(connection);
@@ -127,11 +152,15 @@ public final class Connector {
         }
     }
 
-    private void limitSilence(Connection connection) throws SQLException {
+    /** Returns the limit that it had. A driver from before JDBC 4.1, such as jTDS, lacks these methods. */
+    private OptionalInt limitSilence(Connection connection) throws SQLException {
         try {
+            int usual = connection.getNetworkTimeout();
             connection.setNetworkTimeout(Runnable::run, Math.toIntExact(toAnswer.toMillis()));
-        } catch (SQLFeatureNotSupportedException e) {
+            return OptionalInt.of(usual);
+        } catch (SQLFeatureNotSupportedException | AbstractMethodError e) {
             LOG.debug("The driver has no network timeout, so only its own settings limit a wait", e);
+            return OptionalInt.empty();
         }
     }
 }

@@ -7,18 +7,25 @@ import static org.awaitility.Awaitility.await;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
+import java.lang.reflect.Proxy;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.Statement;
 import java.sql.Timestamp;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TimeZone;
 import java.util.UUID;
 import javax.sql.DataSource;
+import org.apache.camel.CamelContext;
+import org.apache.camel.ProducerTemplate;
+import org.apache.camel.impl.DefaultCamelContext;
 import org.apache.commons.lang3.SerializationUtils;
 import org.h2.jdbcx.JdbcDataSource;
 import org.h2.util.DateTimeUtils;
@@ -31,9 +38,11 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.util.LinkedCaseInsensitiveMap;
+import org.springframework.util.ReflectionUtils;
 
 class SqlSourceTest {
     private final TimeZone usual = TimeZone.getDefault();
@@ -74,8 +83,16 @@ class SqlSourceTest {
     @Test
     void aQueryRunsAsItIsWritten(@TempDir Path folder) throws Exception {
         try (Routes routes = on(h2())) {
-            for (String text :
-                    List.of("#ff0000", "50%25 + 5%", "a&b", "why?", "/x?a=b&c=d", "RAW(x)", "a  b", ":#id")) {
+            for (String text : List.of(
+                    "#ff0000",
+                    "50%25 + 5%",
+                    "a&b",
+                    "why?",
+                    "/x?a=b&c=d",
+                    "RAW(x)",
+                    "a  b",
+                    ":#id",
+                    "{ {1,2},{3,4} }")) {
                 assertThat(load(routes, list("sql:SELECT '" + text + "' AS k"))).isEqualTo("{'k':'" + text + "'}");
             }
             String like = "SELECT * FROM (VALUES 'in 2026', 'at 26') t(k) -- which?\nWHERE k LIKE '%2026%'";
@@ -238,6 +255,81 @@ class SqlSourceTest {
             });
 
             assertThat(sql.queryForList("SELECT k FROM t")).hasSize(1);
+        }
+    }
+
+    @Test
+    void aFileWithTheQueryLiesBesideTheSheetAndHasNoPlaceholders(@TempDir Path folder) throws Exception {
+        Files.writeString(folder.resolve("query.sql"), "SELECT '{{1,2},{3,4}}' AS k");
+        Sheet sheet = Sheet.read(Files.writeString(
+                folder.resolve("sheet.json"),
+                list("sql:file:query.sql?dataSource=#database").build().toJson()));
+        try (Routes routes = Routes.with(context -> context.getRegistry().bind("database", h2()), sheet)) {
+            assertThat(routes.export(sheet.name())).contains("'k':'{{1,2},{3,4}}'");
+        }
+    }
+
+    /** Has a driver fail as one does that was compiled before JDBC 4.1, such as jTDS. */
+    private static <T> T old(Object real, Class<T> type) {
+        Set<String> newer =
+                Set.of("getObject/2", "setNetworkTimeout/2", "getNetworkTimeout/0", "abort/1", "closeOnCompletion/0");
+        return type.cast(Proxy.newProxyInstance(
+                SqlSourceTest.class.getClassLoader(), new Class<?>[] {type}, (proxy, method, given) -> {
+                    if (newer.contains(method.getName() + "/" + method.getParameterCount())) {
+                        throw new AbstractMethodError(method.getName());
+                    }
+                    Object result = ReflectionUtils.invokeMethod(method, real, given);
+                    return result instanceof AutoCloseable ? old(result, method.getReturnType()) : result;
+                }));
+    }
+
+    @Test
+    void aDriverFromBeforeJdbc41ServesRoutesAndSources() {
+        String query = "sql:SELECT DATE '2026-01-31' AS k, TIMESTAMP '2026-01-31 09:30:00' AS seen";
+        String entry = "{'k':'2026-01-31','seen':'2026-01-31T09:30:00'}";
+        try (Routes routes = on(old(h2(), DataSource.class))) {
+            routes.add(on -> on.from("direct:rows").to(query));
+
+            assertThat(routes.template
+                            .requestBody("direct:rows", "", List.class)
+                            .toString())
+                    .isEqualTo("[{K=2026-01-31, SEEN=2026-01-31 09:30:00.0}]");
+            for (String uri : List.of(query, "direct:rows")) {
+                assertThat(load(routes, list(uri).data("seen", FieldType.STRING)))
+                        .isEqualTo(entry);
+            }
+        }
+    }
+
+    @Test
+    void rowsAreCamelSqlsOwnWhereThereIsNoCacheOrNothingToRemember() {
+        String dated = "sql:SELECT TIMESTAMP '2026-01-31 09:30:00' AS k, 1 AS n?outputType=SelectOne";
+        CamelContext context = new DefaultCamelContext();
+        try {
+            context.getRegistry().bind("database", h2());
+            context.start();
+            ProducerTemplate template = context.createProducerTemplate();
+            assertThat(template.requestBody(dated, "")).isExactlyInstanceOf(LinkedCaseInsensitiveMap.class);
+
+            context.addComponent("cache", new CacheComponent());
+            assertThat(template.requestBody(dated, "")).isNotExactlyInstanceOf(LinkedCaseInsensitiveMap.class);
+            assertThat(template.requestBody("sql:SELECT 1 AS a, 'x' AS b?outputType=SelectOne", ""))
+                    .isExactlyInstanceOf(LinkedCaseInsensitiveMap.class);
+        } finally {
+            context.stop();
+        }
+    }
+
+    /** H2 keeps a statement's time limit for the whole connection. */
+    @Test
+    void aSourceLeavesNoLimitOnTheQueriesOfItsConnection() throws Exception {
+        try (Connection connection = h2().getConnection();
+                Routes routes = on(new SingleConnectionDataSource(connection, true))) {
+            load(routes, list("sql:SELECT 'a' AS k"));
+
+            try (Statement next = connection.createStatement()) {
+                assertThat(next.getQueryTimeout()).isZero();
+            }
         }
     }
 }

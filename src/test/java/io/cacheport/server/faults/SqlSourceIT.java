@@ -11,6 +11,7 @@ import io.cacheport.server.Postgresql;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
+import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.Statement;
@@ -18,16 +19,20 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TimeZone;
+import java.util.concurrent.CopyOnWriteArrayList;
+import javax.sql.DataSource;
 import org.apache.camel.CamelContext;
 import org.apache.camel.ProducerTemplate;
 import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.impl.DefaultCamelContext;
+import org.apache.commons.dbcp2.BasicDataSource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.util.ReflectionUtils;
 
 /** Tables that are filled from PostgreSQL. */
 @EnabledIfEnvironmentVariable(named = Postgresql.URL, matches = ".+")
@@ -62,6 +67,20 @@ class SqlSourceIT {
             new Column("ARRAY[timestamptz '2026-03-08 02:30Z']", FieldType.JSON, "[`2026-03-08T02:30:00Z`]"),
             new Column("ARRAY[1234.5::money]", FieldType.JSON, "[1234.50]"),
             new Column("ARRAY[jsonb '[1]']", FieldType.JSON, "[[1]]"),
+            new Column("date '2026-06-30'", FieldType.DATE, "`2026-06-30`"),
+            new Column("timestamp '1969-12-31 23:59:59.25'", FieldType.STRING, "`1969-12-31T23:59:59.25`"),
+            new Column("timestamp '2026-11-01 01:30'", FieldType.STRING, "`2026-11-01T01:30:00`"),
+            new Column("timestamp '2011-12-30 12:00'", FieldType.STRING, "`2011-12-30T12:00:00`"),
+            new Column("timestamptz '1969-06-30 00:00Z'", FieldType.DATE, "`1969-06-30`"),
+            new Column("timestamptz 'infinity'", FieldType.STRING, "`infinity`"),
+            new Column("ARRAY[[1, NULL], [3, 4]]", FieldType.JSON, "[[1,null],[3,4]]"),
+            new Column("ARRAY[9007199254740993]", FieldType.JSON, "[9007199254740993]"),
+            new Column("ARRAY[1::int2]", FieldType.JSON, "[1]"),
+            new Column("ARRAY[0.1::float4]", FieldType.JSON, "[0.1]"),
+            new Column("ARRAY[0.1::float8]", FieldType.JSON, "[0.1]"),
+            new Column("ARRAY[1.50]", FieldType.JSON, "[1.50]"),
+            new Column("ARRAY[true]", FieldType.JSON, "[true]"),
+            new Column("ARRAY[]::varchar[]", FieldType.JSON, "[]"),
             new Column("ARRAY['a,b', 'c']", FieldType.JSON, "[`a,b`,`c`]"));
 
     private final TimeZone usual = TimeZone.getDefault();
@@ -70,7 +89,11 @@ class SqlSourceIT {
     private ProducerTemplate template;
 
     private void start(String url) {
-        context.getRegistry().bind("database", new DriverManagerDataSource(url));
+        start(new DriverManagerDataSource(url));
+    }
+
+    private void start(DataSource database) {
+        context.getRegistry().bind("database", database);
         context.disableJMX();
         context.addComponent("cache", component);
         context.start();
@@ -154,6 +177,48 @@ class SqlSourceIT {
 
             line.recover();
             await().until(() -> cache.source().error() == null);
+        }
+    }
+
+    /** Notes each call of a driver, as its name and its number of arguments. */
+    private static <T> T noting(List<String> calls, Object real, Class<T> type) {
+        return type.cast(Proxy.newProxyInstance(
+                SqlSourceIT.class.getClassLoader(), new Class<?>[] {type}, (proxy, method, given) -> {
+                    calls.add(method.getName() + "/" + method.getParameterCount());
+                    Object result = ReflectionUtils.invokeMethod(method, real, given);
+                    return result instanceof AutoCloseable ? noting(calls, result, method.getReturnType()) : result;
+                }));
+    }
+
+    @Test
+    void aRouteThatUsesNoCacheReadsEachValueOnceAndRunsOnlyItsOwnQuery() {
+        List<String> calls = new CopyOnWriteArrayList<>();
+        start(noting(calls, new DriverManagerDataSource(System.getenv(Postgresql.URL)), DataSource.class));
+
+        template.requestBody(
+                "sql:rows?useMessageBodyForSql=true",
+                "SELECT date '2026-06-30' a, timestamp '2026-06-30 09:30' b, timestamptz '2026-06-30 09:30Z' c,"
+                        + " ARRAY[1, 2] d, jsonb '[1]' e, 5::money f");
+
+        assertThat(calls)
+                .doesNotContain("getObject/2", "createStatement/0")
+                .containsOnlyOnce("getString/1"); // the text of the money
+    }
+
+    @Test
+    void aSourceGivesItsConnectionBackToThePoolAsItWas() throws Exception {
+        try (BasicDataSource pool = new BasicDataSource()) {
+            pool.setUrl(System.getenv(Postgresql.URL) + "&socketTimeout=77");
+            pool.setMaxTotal(1);
+            component.addSheet(Sheet.named("one")
+                    .key("k", FieldType.INT)
+                    .source("sql:SELECT 1 AS k")
+                    .build());
+            start(pool);
+
+            try (Connection next = pool.getConnection()) {
+                assertThat(next.getNetworkTimeout()).isEqualTo(77_000);
+            }
         }
     }
 }

@@ -1,13 +1,12 @@
 package io.cacheport.format.objects;
 
-import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.sql.Array;
 import java.sql.Blob;
 import java.sql.Clob;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
 import java.sql.Statement;
 import java.sql.Time;
 import java.sql.Timestamp;
@@ -17,6 +16,7 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.OffsetTime;
+import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
 import java.time.temporal.Temporal;
 import java.util.ArrayList;
@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,46 +46,59 @@ public final class SqlColumns {
     /** Found when first needed, as a driver may ask the database for a type's name. */
     private final @Nullable Kind[] kinds;
 
-    private final boolean[] isMoney;
+    private final @Nullable Boolean[] isMoney;
     private int moneyScale = -1;
+
+    /** Whether the driver has turned out to be from before {@code java.time}. */
+    private boolean lacksJavaTime;
 
     /** Reads from whichever row a result is at. */
     public SqlColumns(ResultSet rows) throws SQLException {
         this.rows = rows;
         this.columns = rows.getMetaData();
         this.kinds = new Kind[columns.getColumnCount() + 1];
-        this.isMoney = new boolean[kinds.length];
-        for (int column = 1; column < kinds.length; column++) {
-            isMoney[column] = columns.getColumnType(column) == Types.DOUBLE && kind(column) == Kind.MONEY;
-        }
+        this.isMoney = new Boolean[kinds.length];
     }
 
-    /** Returns a column's value. */
+    /** Returns a column's value. It may run a query, so the connection must be ours. */
     public @Nullable Object read(int column) throws SQLException {
-        return exact(column, isMoney(column) ? null : rows.getObject(column));
+        String money = isMoney(column) ? rows.getString(column) : null;
+        if (money != null) {
+            return SqlMoney.amount(money, moneyScale());
+        }
+        Object given = rows.getObject(column);
+        return given instanceof Array array ? items(array, true) : exact(column, given);
     }
 
     /** Whether it is PostgreSQL's {@code money}, which its driver can't read as an object from 1,000 up. */
-    public boolean isMoney(int column) {
-        return isMoney[column];
+    public boolean isMoney(int column) throws SQLException {
+        Boolean known = isMoney[column];
+        if (known == null) {
+            known = columns.getColumnType(column) == Types.DOUBLE && kind(column) == Kind.MONEY;
+            isMoney[column] = known;
+        }
+        return known;
     }
 
-    /** Returns a column's value, given the driver's object for it. That is the result too, if it is exact. */
+    /** Returns a column's value, given the driver's object for it. That is the result too, if it is exact. It runs no query. */
     public @Nullable Object exact(int column, @Nullable Object given) throws SQLException {
         if (isMoney(column)) {
-            return money(rows.getString(column));
+            String text = rows.getString(column);
+            return text == null ? null : SqlMoney.amountOrText(text);
         }
         if (given == null || given instanceof String || given instanceof Number || given instanceof Clob) {
             return given;
         }
-        if (given instanceof java.sql.Date) {
-            return dated(column, LocalDate.class);
+        if (given instanceof java.sql.Date date) {
+            return dated(column, LocalDate.class, date::toLocalDate);
         }
-        if (given instanceof Timestamp) {
-            return dated(column, kind(column) == Kind.ZONED ? OffsetDateTime.class : LocalDateTime.class);
+        if (given instanceof Timestamp time) {
+            return kind(column) == Kind.ZONED
+                    ? dated(column, OffsetDateTime.class, () -> time.toInstant().atOffset(ZoneOffset.UTC))
+                    : dated(column, LocalDateTime.class, time::toLocalDateTime);
         }
         if (given instanceof Array array) {
-            return items(array);
+            return items(array, false);
         }
         if (given instanceof Blob blob) {
             return blob.getBytes(1, Math.toIntExact(blob.length()));
@@ -114,40 +128,41 @@ public final class SqlColumns {
     }
 
     /** What no field can hold as a date, such as {@code infinity}, stays the database's text. */
-    private Object dated(int column, Class<? extends Temporal> type) throws SQLException {
-        Temporal value = rows.getObject(column, type);
+    private <T extends Temporal> Object dated(int column, Class<T> type, Supplier<T> ofOldDriver) throws SQLException {
+        T value;
+        try {
+            value = lacksJavaTime ? ofOldDriver.get() : rows.getObject(column, type);
+        } catch (AbstractMethodError | SQLFeatureNotSupportedException e) {
+            lacksJavaTime = true;
+            value = ofOldDriver.get();
+        }
         int year = value.get(ChronoField.YEAR);
         return year >= 0 && year <= 9999 ? value : rows.getString(column);
     }
 
-    private List<@Nullable Object> items(Array array) throws SQLException {
+    private List<@Nullable Object> items(Array array, boolean mayQuery) throws SQLException {
         List<@Nullable Object> items = new ArrayList<>();
         try (ResultSet each = array.getResultSet()) {
             SqlColumns indexAndValue = new SqlColumns(each);
             while (each.next()) {
-                items.add(indexAndValue.read(2));
+                items.add(
+                        mayQuery
+                                ? indexAndValue.read(2)
+                                : indexAndValue.exact(2, indexAndValue.isMoney(2) ? null : each.getObject(2)));
             }
         }
         return items;
     }
 
-    /** Its symbols and marks are those of the database's locale. It always has all its decimals, and 1 shows how many. */
-    private @Nullable BigDecimal money(@Nullable String text) throws SQLException {
-        if (text == null) {
-            return null;
-        }
+    /** An amount always has all its decimals, so 1 shows how many the database's locale has. */
+    private int moneyScale() throws SQLException {
         if (moneyScale < 0) {
             try (Statement statement = rows.getStatement().getConnection().createStatement();
                     ResultSet one = statement.executeQuery("SELECT 1::money")) {
                 one.next();
-                moneyScale = digitsOf(one.getString(1)).length() - 1;
+                moneyScale = SqlMoney.amount(one.getString(1), 0).precision() - 1;
             }
         }
-        BigDecimal amount = new BigDecimal(new BigInteger(digitsOf(text)), moneyScale);
-        return text.contains("-") || text.contains("(") ? amount.negate() : amount;
-    }
-
-    private static String digitsOf(String text) {
-        return text.replaceAll("\\D", "");
+        return moneyScale;
     }
 }

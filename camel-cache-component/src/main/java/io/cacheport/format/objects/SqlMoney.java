@@ -1,0 +1,29 @@
+package io.cacheport.format.objects;
+
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads the text of PostgreSQL's {@code money}, which has all its decimals, and the marks of the database's locale. */
+final class SqlMoney {
+    private static final Pattern LAST_GROUP = Pattern.compile("\\d(\\D)(\\d+)\\D*$");
+    private static final Pattern NO_DIGIT = Pattern.compile("\\D");
+
+    private SqlMoney() {}
+
+    static BigDecimal amount(String text, int decimals) {
+        BigDecimal amount = new BigDecimal(new BigInteger(NO_DIGIT.matcher(text).replaceAll("")), decimals);
+        return text.contains("-") || text.contains("(") ? amount.negate() : amount;
+    }
+
+    /** Returns the text if that does not show the amount: {@code 1,234} may be a thousand yen, or a dinar. */
+    static Object amountOrText(String text) {
+        Matcher last = LAST_GROUP.matcher(text);
+        if (!last.find()) {
+            return amount(text, 0);
+        }
+        int digits = last.group(2).length();
+        return digits < 3 ? amount(text, digits) : text;
+    }
+}
