@@ -7,6 +7,7 @@ import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nam
 import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.base.DescribedPredicate;
@@ -51,11 +52,12 @@ class ArchitectureTest {
         "formula,        value com.ezylang",
         "sheet,          value formula com.fasterxml com.networknt",
         "table,          value formula sheet memory",
-        "format,         value sheet table io.cacheport.format com.fasterxml com.ctc org.codehaus.stax2 org.apache.commons.io",
-        "format.json,    value sheet table format com.fasterxml",
-        "format.xml,     value sheet table format com.fasterxml com.ctc org.codehaus.stax2",
-        "format.csv,     value sheet table format com.fasterxml org.apache.commons.csv de.siegmar",
-        "format.objects, value sheet table format io.cacheport.format.json com.fasterxml",
+        "format,         value sheet table io.cacheport.format com.fasterxml",
+        "format.common,  value sheet table com.fasterxml com.ctc org.codehaus.stax2 org.apache.commons.io",
+        "format.json,    value sheet table io.cacheport.format.common com.fasterxml",
+        "format.xml,     value sheet table io.cacheport.format.common com.fasterxml com.ctc org.codehaus.stax2",
+        "format.csv,     value sheet table io.cacheport.format.common com.fasterxml org.apache.commons.csv de.siegmar",
+        "format.objects, value sheet table io.cacheport.format.common io.cacheport.format.json com.fasterxml",
         "infer,          value sheet table io.cacheport.format com.fasterxml",
         "shard,          time value sheet table memory",
         "persist,        time sheet table shard jdbc",
@@ -83,6 +85,14 @@ class ArchitectureTest {
                 .onlyDependOnClassesThat()
                 .resideInAnyPackage(Stream.concat(named, always).toArray(String[]::new))
                 .check(LIBRARY);
+    }
+
+    @Test
+    void theFormatsPackagesHaveNoCycle() {
+        slices().matching("io.(**)")
+                .should()
+                .beFreeOfCycles()
+                .check(LIBRARY.that(resideInAPackage("io.cacheport.format..")));
     }
 
     @Test

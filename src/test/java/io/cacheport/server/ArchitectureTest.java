@@ -1,5 +1,7 @@
 package io.cacheport.server;
 
+import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.name;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -91,6 +93,17 @@ class ArchitectureTest {
                 .resideInAPackage(SERVER + "..")
                 .should()
                 .callMethod(Runtime.class, "maxMemory")
+                .check(PROJECT);
+    }
+
+    /** The other two write a draft beside the file that it is then moved onto. */
+    @Test
+    void onlyTheSpoolKeepsBytesInATemporaryFile() {
+        noClasses()
+                .that()
+                .haveNameNotMatching(".*\\.(Spool|UsersFile|SigningKeys)")
+                .should()
+                .callMethodWhere(target(name("createTempFile")))
                 .check(PROJECT);
     }
 

@@ -2,7 +2,7 @@ package io.cacheport.camel;
 
 import static java.util.Objects.requireNonNull;
 
-import io.cacheport.format.Body;
+import io.cacheport.format.common.Body;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Fault;

@@ -1,6 +1,6 @@
 package io.cacheport.camel;
 
-import io.cacheport.format.Body;
+import io.cacheport.format.common.Body;
 import io.cacheport.memory.BulkInputStream;
 import java.io.BufferedInputStream;
 import java.io.IOException;

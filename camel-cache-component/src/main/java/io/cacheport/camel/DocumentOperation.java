@@ -8,7 +8,7 @@ import io.cacheport.documents.LookupType;
 import io.cacheport.engine.Counter;
 import io.cacheport.engine.RunningDocuments;
 import io.cacheport.format.Format;
-import io.cacheport.format.TextCollector;
+import io.cacheport.format.common.TextCollector;
 import io.cacheport.memory.Reservation;
 import io.cacheport.shard.RequestId;
 import io.cacheport.table.Fault;

@@ -2,8 +2,8 @@ package io.cacheport.camel;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.cacheport.format.Controls;
-import io.cacheport.format.PathTree;
+import io.cacheport.format.common.Controls;
+import io.cacheport.format.common.PathTree;
 import io.cacheport.format.objects.JavaObjects;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldType;

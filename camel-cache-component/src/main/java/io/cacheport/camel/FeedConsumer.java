@@ -1,7 +1,7 @@
 package io.cacheport.camel;
 
-import io.cacheport.format.Body;
 import io.cacheport.format.Format;
+import io.cacheport.format.common.Body;
 import io.cacheport.shard.FeedKind;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.FeedReaders;

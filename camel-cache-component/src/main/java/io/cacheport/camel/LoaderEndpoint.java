@@ -2,7 +2,7 @@ package io.cacheport.camel;
 
 import io.cacheport.engine.LoadException;
 import io.cacheport.engine.Loader;
-import io.cacheport.format.FormatOptions;
+import io.cacheport.format.common.FormatOptions;
 import io.cacheport.memory.Reservation;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Entry;

@@ -4,9 +4,9 @@ import static io.cacheport.camel.SheetFiles.pathOf;
 
 import io.cacheport.engine.Renames;
 import io.cacheport.engine.SourceKeeper;
-import io.cacheport.format.Body;
 import io.cacheport.format.Format;
-import io.cacheport.format.FormatOptions;
+import io.cacheport.format.common.Body;
+import io.cacheport.format.common.FormatOptions;
 import io.cacheport.jdbc.Connector;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.Source;

@@ -2,10 +2,10 @@ package io.cacheport.camel;
 
 import static java.util.Objects.requireNonNull;
 
-import io.cacheport.format.Body;
 import io.cacheport.format.Format;
-import io.cacheport.format.FormatOptions;
-import io.cacheport.format.FormattedMessage;
+import io.cacheport.format.common.Body;
+import io.cacheport.format.common.FormatOptions;
+import io.cacheport.format.common.FormattedMessage;
 import io.cacheport.format.objects.JavaObjects;
 import io.cacheport.format.objects.ObjectMessage;
 import io.cacheport.memory.Reservation;

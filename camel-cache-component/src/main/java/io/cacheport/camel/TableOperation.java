@@ -5,7 +5,7 @@ import io.cacheport.engine.Loader;
 import io.cacheport.engine.ReplyBudget;
 import io.cacheport.engine.RunningTable;
 import io.cacheport.engine.SourceKeeper;
-import io.cacheport.format.LongText;
+import io.cacheport.format.common.LongText;
 import io.cacheport.memory.Reservation;
 import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;

@@ -2,7 +2,7 @@ package io.cacheport.camel;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.cacheport.format.FormatOptions;
+import io.cacheport.format.common.FormatOptions;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldNames;
 import io.cacheport.sheet.Sheet;

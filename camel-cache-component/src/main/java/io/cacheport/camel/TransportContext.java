@@ -1,7 +1,7 @@
 package io.cacheport.camel;
 
 import io.cacheport.engine.DeliveryGroup;
-import io.cacheport.format.LongText;
+import io.cacheport.format.common.LongText;
 import io.cacheport.memory.Reservation;
 import io.cacheport.table.Rejection;
 import org.apache.camel.Exchange;

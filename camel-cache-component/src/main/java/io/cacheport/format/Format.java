@@ -1,5 +1,8 @@
 package io.cacheport.format;
 
+import io.cacheport.format.common.Body;
+import io.cacheport.format.common.FormatOptions;
+import io.cacheport.format.common.FormattedMessage;
 import io.cacheport.format.csv.CsvMessage;
 import io.cacheport.format.json.JsonMessage;
 import io.cacheport.format.xml.XmlMessage;

@@ -1,4 +1,4 @@
-/** Messages to requests and rows back to messages: the choice of a format, and what the formats share. */
+/** Messages to requests and rows back to messages: the choice of a format, and the schemas of messages. */
 @NullMarked
 package io.cacheport.format;
 

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.NamedCsvRecord;
+import io.cacheport.format.common.Body;
+import io.cacheport.format.common.FormatOptions;
 import io.cacheport.table.Intent;
 import io.cacheport.table.RequestBuilder;
 import io.cacheport.table.Row;

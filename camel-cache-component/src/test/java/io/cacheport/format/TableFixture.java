@@ -2,6 +2,9 @@ package io.cacheport.format;
 
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import io.cacheport.format.common.Body;
+import io.cacheport.format.common.FormatOptions;
+import io.cacheport.format.common.FormattedMessage;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Intent;

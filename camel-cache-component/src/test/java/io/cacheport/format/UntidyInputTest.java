@@ -5,6 +5,7 @@ import static io.cacheport.format.Format.TSV;
 import static io.cacheport.format.TableFixture.fault;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cacheport.format.common.Body;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Fault.Code;
 import io.cacheport.table.Intent;

@@ -1,7 +1,7 @@
 package io.cacheport.table;
 
-import io.cacheport.format.Body;
 import io.cacheport.format.Format;
+import io.cacheport.format.common.Body;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;

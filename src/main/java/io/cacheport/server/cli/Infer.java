@@ -1,6 +1,6 @@
 package io.cacheport.server.cli;
 
-import io.cacheport.format.Body;
+import io.cacheport.format.common.Body;
 import io.cacheport.infer.SheetInference;
 import io.cacheport.server.Failure;
 import io.cacheport.table.Limits;

@@ -2,7 +2,7 @@ package io.cacheport.server.http;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.camel.SpoolBody;
-import io.cacheport.format.Body;
+import io.cacheport.format.common.Body;
 import io.cacheport.memory.Spool;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;

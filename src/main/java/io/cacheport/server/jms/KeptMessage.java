@@ -6,7 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.cacheport.camel.Port;
-import io.cacheport.format.Body;
+import io.cacheport.format.common.Body;
 import io.cacheport.server.broker.Payload;
 import io.cacheport.server.broker.Queues;
 import io.cacheport.server.broker.Uuids;

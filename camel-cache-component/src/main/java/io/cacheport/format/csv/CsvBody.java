@@ -1,7 +1,7 @@
 package io.cacheport.format.csv;
 
-import io.cacheport.format.Body;
-import io.cacheport.format.MessageRejections;
+import io.cacheport.format.common.Body;
+import io.cacheport.format.common.MessageRejections;
 import io.cacheport.table.Control;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.RequestBuilder;

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
-import io.cacheport.format.Body;
-import io.cacheport.format.EnrichedJsonWriter;
-import io.cacheport.format.EnrichmentData;
-import io.cacheport.format.FormatOptions;
-import io.cacheport.format.FoundData;
-import io.cacheport.format.TextCollector;
+import io.cacheport.format.common.Body;
+import io.cacheport.format.common.EnrichedJsonWriter;
+import io.cacheport.format.common.EnrichmentData;
+import io.cacheport.format.common.FormatOptions;
+import io.cacheport.format.common.FoundData;
+import io.cacheport.format.common.TextCollector;
 import io.cacheport.sheet.Field;
 import io.cacheport.table.RequestBuilder;
 import java.io.BufferedReader;

@@ -1,10 +1,10 @@
 package io.cacheport.format.csv;
 
 import de.siegmar.fastcsv.reader.CsvParseException;
-import io.cacheport.format.Body;
-import io.cacheport.format.Controls;
-import io.cacheport.format.FormatOptions;
-import io.cacheport.format.MessageRejections;
+import io.cacheport.format.common.Body;
+import io.cacheport.format.common.Controls;
+import io.cacheport.format.common.FormatOptions;
+import io.cacheport.format.common.MessageRejections;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;

@@ -1,7 +1,7 @@
 package io.cacheport.format.csv;
 
 import de.siegmar.fastcsv.reader.CsvParseException;
-import io.cacheport.format.Body;
+import io.cacheport.format.common.Body;
 import io.cacheport.table.RequestBuilder;
 import io.cacheport.value.ValueException;
 import io.cacheport.value.Words;

@@ -3,7 +3,7 @@ package io.cacheport.format.csv;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
 import de.siegmar.fastcsv.writer.QuoteStrategy;
-import io.cacheport.format.FormatOptions;
+import io.cacheport.format.common.FormatOptions;
 import java.io.Writer;
 import java.util.function.IntPredicate;
 import java.util.regex.Pattern;

@@ -6,7 +6,7 @@ import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvReader.CsvReaderBuilder;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
-import io.cacheport.format.Body;
+import io.cacheport.format.common.Body;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,11 +1,11 @@
 package io.cacheport.format.csv;
 
 import de.siegmar.fastcsv.reader.CsvParseException;
-import io.cacheport.format.Body;
-import io.cacheport.format.FirstRow;
-import io.cacheport.format.MessageRejections;
-import io.cacheport.format.Sample;
-import io.cacheport.format.SampleBuilder;
+import io.cacheport.format.common.Body;
+import io.cacheport.format.common.FirstRow;
+import io.cacheport.format.common.MessageRejections;
+import io.cacheport.format.common.Sample;
+import io.cacheport.format.common.SampleBuilder;
 import io.cacheport.value.ValueException;
 import java.io.BufferedReader;
 import java.io.IOException;

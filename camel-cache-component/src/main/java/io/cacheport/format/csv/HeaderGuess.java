@@ -1,6 +1,6 @@
 package io.cacheport.format.csv;
 
-import io.cacheport.format.FirstRow;
+import io.cacheport.format.common.FirstRow;
 import io.cacheport.value.Addresses;
 import io.cacheport.value.ValueException;
 import io.cacheport.value.Words;

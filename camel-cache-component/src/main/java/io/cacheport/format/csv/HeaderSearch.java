@@ -3,8 +3,8 @@ package io.cacheport.format.csv;
 import static java.util.Objects.requireNonNull;
 
 import de.siegmar.fastcsv.reader.CsvParseException;
-import io.cacheport.format.Body;
-import io.cacheport.format.MessageRejections;
+import io.cacheport.format.common.Body;
+import io.cacheport.format.common.MessageRejections;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldNames;
 import io.cacheport.sheet.Sheet;

@@ -2,8 +2,8 @@ package io.cacheport.format.json;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import io.cacheport.format.Controls;
-import io.cacheport.format.PathTree;
+import io.cacheport.format.common.Controls;
+import io.cacheport.format.common.PathTree;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldNames;
 import io.cacheport.sheet.FieldType;

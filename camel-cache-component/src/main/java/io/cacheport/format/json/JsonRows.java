@@ -3,7 +3,7 @@ package io.cacheport.format.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import io.cacheport.format.TextCollector;
+import io.cacheport.format.common.TextCollector;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;

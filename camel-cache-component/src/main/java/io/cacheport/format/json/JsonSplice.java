@@ -2,8 +2,8 @@ package io.cacheport.format.json;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import io.cacheport.format.EnrichmentData;
-import io.cacheport.format.TextCollector;
+import io.cacheport.format.common.EnrichmentData;
+import io.cacheport.format.common.TextCollector;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;

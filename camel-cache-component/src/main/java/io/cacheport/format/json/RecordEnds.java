@@ -1,6 +1,6 @@
 package io.cacheport.format.json;
 
-import io.cacheport.format.FormatOptions;
+import io.cacheport.format.common.FormatOptions;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import java.util.List;

@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
-import io.cacheport.format.FormatOptions;
+import io.cacheport.format.common.FormatOptions;
 import io.cacheport.format.json.JsonMessage;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldType;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import io.cacheport.format.RecordSearch;
+import io.cacheport.format.common.RecordSearch;
 import io.cacheport.table.Fault;
 import io.cacheport.table.RequestBuilder;
 import io.cacheport.value.NodePath;

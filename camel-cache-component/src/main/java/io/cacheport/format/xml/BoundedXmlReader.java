@@ -1,6 +1,6 @@
 package io.cacheport.format.xml;
 
-import io.cacheport.format.MessageRejections;
+import io.cacheport.format.common.MessageRejections;
 import io.cacheport.table.Limits;
 import io.cacheport.table.RequestBuilder;
 import java.io.FilterReader;

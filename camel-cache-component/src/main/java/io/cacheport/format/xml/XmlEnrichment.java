@@ -4,10 +4,10 @@ import static io.cacheport.format.xml.XmlEntries.is;
 import static javax.xml.stream.XMLStreamConstants.END_ELEMENT;
 import static javax.xml.stream.XMLStreamConstants.START_ELEMENT;
 
-import io.cacheport.format.EnrichedJsonWriter;
-import io.cacheport.format.EnrichmentData;
-import io.cacheport.format.FoundData;
-import io.cacheport.format.TextCollector;
+import io.cacheport.format.common.EnrichedJsonWriter;
+import io.cacheport.format.common.EnrichmentData;
+import io.cacheport.format.common.FoundData;
+import io.cacheport.format.common.TextCollector;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Fault;

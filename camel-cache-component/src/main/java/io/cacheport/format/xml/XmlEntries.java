@@ -4,8 +4,8 @@ import static javax.xml.stream.XMLStreamConstants.DTD;
 import static javax.xml.stream.XMLStreamConstants.END_ELEMENT;
 import static javax.xml.stream.XMLStreamConstants.START_ELEMENT;
 
-import io.cacheport.format.Controls;
-import io.cacheport.format.MessageRejections;
+import io.cacheport.format.common.Controls;
+import io.cacheport.format.common.MessageRejections;
 import io.cacheport.sheet.Field;
 import io.cacheport.table.Control;
 import io.cacheport.table.Fault.Code;

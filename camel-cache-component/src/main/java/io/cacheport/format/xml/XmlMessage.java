@@ -1,12 +1,12 @@
 package io.cacheport.format.xml;
 
-import io.cacheport.format.Body;
-import io.cacheport.format.EnrichmentData;
-import io.cacheport.format.FormatOptions;
-import io.cacheport.format.FormattedMessage;
-import io.cacheport.format.MessageRejections;
-import io.cacheport.format.RecordWalker;
-import io.cacheport.format.TextCollector;
+import io.cacheport.format.common.Body;
+import io.cacheport.format.common.EnrichmentData;
+import io.cacheport.format.common.FormatOptions;
+import io.cacheport.format.common.FormattedMessage;
+import io.cacheport.format.common.MessageRejections;
+import io.cacheport.format.common.RecordWalker;
+import io.cacheport.format.common.TextCollector;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Fault.Code;

@@ -4,10 +4,10 @@ import static javax.xml.stream.XMLStreamConstants.CDATA;
 import static javax.xml.stream.XMLStreamConstants.CHARACTERS;
 import static javax.xml.stream.XMLStreamConstants.END_ELEMENT;
 
-import io.cacheport.format.MessageRejections;
-import io.cacheport.format.NodeReader;
-import io.cacheport.format.PathTree;
-import io.cacheport.format.TextCollector;
+import io.cacheport.format.common.MessageRejections;
+import io.cacheport.format.common.NodeReader;
+import io.cacheport.format.common.PathTree;
+import io.cacheport.format.common.TextCollector;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldNames;
 import io.cacheport.sheet.FieldType;

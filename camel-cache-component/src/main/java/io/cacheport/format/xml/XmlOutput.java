@@ -11,8 +11,8 @@ import static javax.xml.stream.XMLStreamConstants.START_ELEMENT;
 
 import com.ctc.wstx.api.WstxOutputProperties;
 import com.ctc.wstx.stax.WstxOutputFactory;
-import io.cacheport.format.FoundData;
-import io.cacheport.format.TextCollector;
+import io.cacheport.format.common.FoundData;
+import io.cacheport.format.common.TextCollector;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.value.Xml;

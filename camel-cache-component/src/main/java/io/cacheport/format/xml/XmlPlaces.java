@@ -2,8 +2,8 @@ package io.cacheport.format.xml;
 
 import static javax.xml.stream.XMLStreamConstants.END_ELEMENT;
 
-import io.cacheport.format.EnrichedJsonWriter;
-import io.cacheport.format.EnrichmentData;
+import io.cacheport.format.common.EnrichedJsonWriter;
+import io.cacheport.format.common.EnrichmentData;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;

@@ -2,8 +2,8 @@ package io.cacheport.format.xml;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.cacheport.format.PlainCharacters;
-import io.cacheport.format.TextCollector;
+import io.cacheport.format.common.PlainCharacters;
+import io.cacheport.format.common.TextCollector;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;

@@ -2,11 +2,11 @@ package io.cacheport.format.xml;
 
 import static java.util.Objects.requireNonNull;
 
-import io.cacheport.format.Body;
-import io.cacheport.format.FirstRow;
-import io.cacheport.format.MessageRejections;
-import io.cacheport.format.Sample;
-import io.cacheport.format.SampleBuilder;
+import io.cacheport.format.common.Body;
+import io.cacheport.format.common.FirstRow;
+import io.cacheport.format.common.MessageRejections;
+import io.cacheport.format.common.Sample;
+import io.cacheport.format.common.SampleBuilder;
 import io.cacheport.value.Json;
 import io.cacheport.value.NodePath;
 import io.cacheport.value.ValueException;

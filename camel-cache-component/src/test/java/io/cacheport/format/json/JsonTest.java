@@ -6,9 +6,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.cacheport.format.Body;
 import io.cacheport.format.Format;
 import io.cacheport.format.TableFixture;
+import io.cacheport.format.common.Body;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Fault.Code;
 import io.cacheport.table.Intent;

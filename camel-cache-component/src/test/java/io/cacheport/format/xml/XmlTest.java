@@ -7,10 +7,10 @@ import static io.cacheport.format.TableFixture.json;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.cacheport.format.Body;
 import io.cacheport.format.Format;
-import io.cacheport.format.FormattedMessage;
 import io.cacheport.format.TableFixture;
+import io.cacheport.format.common.Body;
+import io.cacheport.format.common.FormattedMessage;
 import io.cacheport.table.Action;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Fault;

@@ -1,4 +1,4 @@
-package io.cacheport.format;
+package io.cacheport.format.common;
 
 /** The characters that a format takes as they are, wherever they stand in a value. All others are left to its library. */
 public final class PlainCharacters {

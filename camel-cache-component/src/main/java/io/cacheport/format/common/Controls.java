@@ -1,4 +1,4 @@
-package io.cacheport.format;
+package io.cacheport.format.common;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;

@@ -1,4 +1,4 @@
-package io.cacheport.format;
+package io.cacheport.format.common;
 
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldNames;

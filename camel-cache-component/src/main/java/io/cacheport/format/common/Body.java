@@ -1,4 +1,4 @@
-package io.cacheport.format;
+package io.cacheport.format.common;
 
 import static java.util.Objects.requireNonNullElse;
 

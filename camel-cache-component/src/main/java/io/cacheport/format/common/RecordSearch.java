@@ -1,4 +1,4 @@
-package io.cacheport.format;
+package io.cacheport.format.common;
 
 import io.cacheport.table.Rejection;
 import io.cacheport.table.RequestBuilder;

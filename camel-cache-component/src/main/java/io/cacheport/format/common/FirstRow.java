@@ -1,4 +1,4 @@
-package io.cacheport.format;
+package io.cacheport.format.common;
 
 /** What a table's first row is. JSON and XML name their values, as a header does. */
 public enum FirstRow {
