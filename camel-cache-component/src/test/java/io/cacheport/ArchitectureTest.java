@@ -42,7 +42,7 @@ class ArchitectureTest {
     /** What runs a task later. */
     private static final String TIMERS = "java\\.util\\..*(schedule\\w*|delayedExecutor)\\(.*";
 
-    /** Names with no dot are packages of ours. */
+    /** Names with no dot are packages of ours. Each stands for its subpackages too. */
     @ParameterizedTest
     @CsvSource({
         "time,",
@@ -52,27 +52,26 @@ class ArchitectureTest {
         "formula,        value com.ezylang",
         "sheet,          value formula com.fasterxml com.networknt",
         "table,          value formula sheet memory",
-        "format,         value sheet table io.cacheport.format com.fasterxml",
+        "format,         value sheet table com.fasterxml com.ctc org.codehaus.stax2 org.apache.commons de.siegmar",
         "format.common,  value sheet table com.fasterxml com.ctc org.codehaus.stax2 org.apache.commons.io",
         "format.json,    value sheet table io.cacheport.format.common com.fasterxml",
         "format.xml,     value sheet table io.cacheport.format.common com.fasterxml com.ctc org.codehaus.stax2",
         "format.csv,     value sheet table io.cacheport.format.common com.fasterxml org.apache.commons.csv de.siegmar",
         "format.objects, value sheet table io.cacheport.format.common io.cacheport.format.json com.fasterxml",
-        "infer,          value sheet table io.cacheport.format com.fasterxml",
+        "infer,          value sheet table format com.fasterxml",
         "shard,          time value sheet table memory",
         "persist,        time sheet table shard jdbc",
-        "store,          time value sheet table memory shard persist io.cacheport.store.hazelcast com.hazelcast",
-        "store.hazelcast, shard store com.hazelcast",
+        "store,          time value sheet table memory shard persist com.hazelcast",
         "documents,      time value sheet table memory shard store com.fasterxml",
         "engine,         time value sheet table memory shard store documents io.cacheport.format.json",
-        "camel,          time value sheet table memory shard store documents engine jdbc io.cacheport.format org.apache.camel com.hazelcast com.fasterxml org.w3c org.springframework"
+        "camel,          time value sheet table memory shard store documents engine jdbc format org.apache.camel com.hazelcast com.fasterxml org.w3c org.springframework"
     })
     void aPackageUsesOnlyWhatLiesBelowIt(String name, String allowed) {
         Stream<String> named = Stream.ofNullable(allowed)
                 .flatMap(names -> Arrays.stream(names.split(" ")))
-                .map(each -> each.contains(".") ? each + ".." : "io.cacheport." + each);
+                .map(each -> (each.contains(".") ? each : "io.cacheport." + each) + "..");
         Stream<String> always = Stream.of(
-                "io.cacheport." + name,
+                "io.cacheport." + name + "..",
                 "java..",
                 "javax..",
                 "org.jspecify..",
@@ -80,7 +79,7 @@ class ArchitectureTest {
                 "com.google.errorprone..");
         classes()
                 .that()
-                .resideInAPackage("io.cacheport." + name)
+                .resideInAPackage("io.cacheport." + name + "..")
                 .should()
                 .onlyDependOnClassesThat()
                 .resideInAnyPackage(Stream.concat(named, always).toArray(String[]::new))
@@ -112,16 +111,30 @@ class ArchitectureTest {
                 .check(LIBRARY);
     }
 
+    /** So the protocols run in the simulation too. The first two are named in users' configurations, and clears have a map of their own. */
     @Test
-    void theProtocolsThatAreSimulatedKnowNothingOfHazelcast() {
+    void theRestOfTheStoreKnowsNothingOfHazelcast() {
         noClasses()
                 .that()
-                .haveNameMatching(
-                        ".*\\.(Transports|HazelcastTransport|Retries|TermKeeper|TermRegistry|RollCall|ShardSlot"
-                                + "|Persistence|Journal|Takeover|Replica|Channels|FeedClient|FeedWait|Unsettled)(\\$.*)?")
+                .resideInAPackage("io.cacheport.store..")
+                .and()
+                .resideOutsideOfPackage("io.cacheport.store.hazelcast")
+                .and()
+                .haveNameNotMatching(".*\\.(Cluster|ShardMerge|clear\\.\\w+)(\\$.*)?")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("com.hazelcast..", "io.cacheport.store.hazelcast")
+                .check(LIBRARY);
+    }
+
+    @Test
+    void whatHandlesOneMessageOrLoadKnowsNeitherTheComponentNorItsEndpoints() {
+        noClasses()
+                .that()
+                .resideInAPackage("io.cacheport.camel.*")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching(".*\\.(Cache(Component|Endpoint|Producer|Consumer)|ComponentRuntime)")
                 .check(LIBRARY);
     }
 
@@ -151,7 +164,7 @@ class ArchitectureTest {
     void theTableKnowsNothingOfThreadsOrWires() {
         noClasses()
                 .that()
-                .resideInAPackage("io.cacheport.table")
+                .resideInAPackage("io.cacheport.table..")
                 .should()
                 .dependOnClassesThat()
                 .belongToAnyOf(Thread.class, DataInput.class, DataOutput.class)

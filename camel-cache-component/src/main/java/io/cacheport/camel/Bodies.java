@@ -46,14 +46,14 @@ import org.w3c.dom.Node;
 import org.w3c.dom.NodeList;
 
 /** Takes the text or bytes out of a Camel message, in such a way that the message still has its whole body afterwards. */
-final class Bodies {
+public final class Bodies {
 
     private static final int PIECE_BYTES = 64 << 10;
 
     private Bodies() {}
 
     /** Whether a body is text or bytes, or nothing, rather than Java objects that stand for entries. */
-    static boolean isText(@Nullable Object body) {
+    public static boolean isText(@Nullable Object body) {
         return body == null
                 || isCharacters(body)
                 || body instanceof byte[]
@@ -65,7 +65,7 @@ final class Bodies {
                 || body instanceof Path;
     }
 
-    static boolean isCharacters(Object body) {
+    public static boolean isCharacters(Object body) {
         return body instanceof CharSequence || body instanceof Reader || body instanceof Node || body instanceof Source;
     }
 
@@ -76,7 +76,7 @@ final class Bodies {
      * @param isMessage whether it is held to the limit of a message
      * @throws Rejection if it is too large, or names a charset that does not exist
      */
-    static Body of(Exchange exchange, String cache, LongConsumer sized, boolean isMessage) throws IOException {
+    public static Body of(Exchange exchange, String cache, LongConsumer sized, boolean isMessage) throws IOException {
         Message message = exchange.getMessage();
         Object body = message.getBody();
         if (body == null) {
@@ -94,7 +94,7 @@ final class Bodies {
     }
 
     /** Returns a body for which {@link #isCharacters} holds. */
-    static String text(Message message, Object body) {
+    public static String text(Message message, Object body) {
         if (body instanceof String text) {
             return text;
         }
@@ -115,7 +115,7 @@ final class Bodies {
     }
 
     /** Returns a body that is text but no characters, once {@code checkSize} has let its size pass. */
-    static Body.Source bytes(Message message, Object body, LongConsumer checkSize) throws IOException {
+    public static Body.Source bytes(Message message, Object body, LongConsumer checkSize) throws IOException {
         if (body instanceof byte[] bytes) {
             checkSize.accept(bytes.length);
             return () -> new ByteArrayInputStream(bytes);
@@ -196,7 +196,7 @@ final class Bodies {
      *
      * @throws Rejection if it has too many
      */
-    static void keepOneShotObjects(Message message, String cache) {
+    public static void keepOneShotObjects(Message message, String cache) {
         Object source = message.getBody() instanceof BaseStream<?, ?> stream ? stream.iterator() : message.getBody();
         if (source instanceof Iterator<?> rest && !(source instanceof Iterable<?>)) {
             List<@Nullable Object> items = new ArrayList<>();
@@ -221,7 +221,7 @@ final class Bodies {
      *
      * @throws Rejection if it is bytes that are no text
      */
-    static @Nullable Object plain(Exchange exchange, Sheet sheet, Field field, @Nullable Object value) {
+    public static @Nullable Object plain(Exchange exchange, Sheet sheet, Field field, @Nullable Object value) {
         try {
             return value == null || value instanceof String ? value : plain(exchange, value);
         } catch (ValueException e) {
@@ -238,7 +238,7 @@ final class Bodies {
      *
      * @throws ValueException if it is bytes that are no text
      */
-    static Object plain(Exchange exchange, Object value) {
+    public static Object plain(Exchange exchange, Object value) {
         try {
             if (value instanceof NodeList || isCharacters(value)) {
                 return ExchangeHelper.convertToMandatoryType(exchange, String.class, value);
@@ -260,7 +260,7 @@ final class Bodies {
      *
      * @throws ValueException if they are none
      */
-    static String decode(byte[] bytes, Charset charset) {
+    public static String decode(byte[] bytes, Charset charset) {
         try {
             return charset.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
         } catch (CharacterCodingException e) {

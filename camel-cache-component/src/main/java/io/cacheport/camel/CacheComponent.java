@@ -1,6 +1,8 @@
 package io.cacheport.camel;
 
 import com.hazelcast.core.HazelcastInstance;
+import io.cacheport.camel.identity.PlaceTracker;
+import io.cacheport.camel.source.LoaderEndpoint;
 import io.cacheport.engine.Loader;
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.shard.FeedKind;
@@ -8,8 +10,8 @@ import io.cacheport.sheet.Matching;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetChange;
 import io.cacheport.sheet.SheetException;
-import io.cacheport.store.Store;
 import io.cacheport.store.StoreException;
+import io.cacheport.store.hazelcast.Store;
 import io.cacheport.time.Clock;
 import io.cacheport.value.Words;
 import java.util.Arrays;

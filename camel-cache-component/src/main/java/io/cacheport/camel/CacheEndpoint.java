@@ -2,6 +2,9 @@ package io.cacheport.camel;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cacheport.camel.operation.EndpointOptions;
+import io.cacheport.camel.operation.EntryExpressions;
+import io.cacheport.camel.operation.TableStep;
 import io.cacheport.documents.LookupType;
 import io.cacheport.engine.Counter;
 import io.cacheport.format.Format;

@@ -1,20 +1,22 @@
 package io.cacheport.camel;
 
+import io.cacheport.camel.identity.Place;
+import io.cacheport.camel.identity.RequestIds;
 import io.cacheport.engine.Counter;
 import io.cacheport.engine.Loader;
 import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.store.FeedReaders;
 import io.cacheport.store.Receipt;
+import io.cacheport.store.feed.FeedReaders;
 import io.cacheport.table.Action;
 import io.cacheport.table.Entry;
-import io.cacheport.table.Intent;
 import io.cacheport.table.Key;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
 import io.cacheport.table.Row;
 import io.cacheport.table.Step;
+import io.cacheport.table.request.Intent;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;

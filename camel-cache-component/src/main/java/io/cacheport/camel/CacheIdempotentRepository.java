@@ -2,6 +2,7 @@ package io.cacheport.camel;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cacheport.camel.identity.Place;
 import io.cacheport.engine.Claims;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldType;

@@ -1,5 +1,7 @@
 package io.cacheport.camel;
 
+import io.cacheport.camel.identity.PlaceTracker;
+import io.cacheport.camel.source.ExactSqlRows;
 import org.apache.camel.CamelContext;
 import org.apache.camel.spi.ContextServicePlugin;
 

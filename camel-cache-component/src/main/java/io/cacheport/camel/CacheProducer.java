@@ -1,10 +1,16 @@
 package io.cacheport.camel;
 
-import static io.cacheport.camel.CacheOperation.takeProperty;
+import static io.cacheport.camel.operation.CacheOperation.takeProperty;
 
+import io.cacheport.camel.identity.Place;
+import io.cacheport.camel.identity.RejectionStop;
+import io.cacheport.camel.operation.CacheOperation;
+import io.cacheport.camel.operation.DocumentOperation;
+import io.cacheport.camel.operation.ObjectMappers;
+import io.cacheport.camel.operation.TableOperation;
 import io.cacheport.engine.Counter;
 import io.cacheport.memory.Reservation;
-import io.cacheport.store.FeedReaders;
+import io.cacheport.store.feed.FeedReaders;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
 import java.io.IOException;

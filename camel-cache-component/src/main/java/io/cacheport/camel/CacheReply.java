@@ -39,11 +39,11 @@ public final class CacheReply extends AbstractList<CacheRow> implements RandomAc
         this.shard = shard;
     }
 
-    static CacheReply ofRows(Sheet sheet, List<Row> rows) {
+    public static CacheReply ofRows(Sheet sheet, List<Row> rows) {
         return new CacheReply(sheet, rows, List.of(), List.of(), 0);
     }
 
-    static CacheReply ofFaults(Sheet sheet, List<Fault> faults) {
+    public static CacheReply ofFaults(Sheet sheet, List<Fault> faults) {
         return new CacheReply(sheet, List.of(), faults, List.of(), 0);
     }
 

@@ -4,7 +4,7 @@ import io.cacheport.format.Format;
 import io.cacheport.format.common.Body;
 import io.cacheport.shard.FeedKind;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.store.FeedReaders;
+import io.cacheport.store.feed.FeedReaders;
 import io.cacheport.table.ChangeRow;
 import java.io.IOException;
 import java.util.List;

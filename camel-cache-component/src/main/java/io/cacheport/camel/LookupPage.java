@@ -32,7 +32,7 @@ public final class LookupPage {
     }
 
     /** Returns this page of a lookup's rows, which are in key order. Only the first page tells of a miss. */
-    List<Row> cut(List<Row> rows) {
+    public List<Row> cut(List<Row> rows) {
         Key key = new Key(sheet);
         List<Row> left = after == null
                 ? rows

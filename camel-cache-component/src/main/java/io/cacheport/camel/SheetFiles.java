@@ -98,7 +98,7 @@ public final class SheetFiles {
     }
 
     /** Returns the path of a location, which may start with {@code file:}. */
-    static Path pathOf(String location) {
+    public static Path pathOf(String location) {
         return Path.of(location.replaceFirst("^file:(//)?", ""));
     }
 

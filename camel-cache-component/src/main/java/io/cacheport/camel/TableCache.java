@@ -1,5 +1,6 @@
 package io.cacheport.camel;
 
+import io.cacheport.camel.operation.ExportStream;
 import io.cacheport.engine.Cursors;
 import io.cacheport.engine.RunningTable;
 import io.cacheport.shard.SourceState;

@@ -74,7 +74,7 @@ public final class TableParameters {
     private @Nullable String field;
 
     /** Returns the text of each option that is given, and that a message could give too. */
-    Map<MessageOption, String> given() {
+    public Map<MessageOption, String> given() {
         Map<MessageOption, String> given = new EnumMap<>(MessageOption.class);
         for (MessageOption option : MessageOption.values()) {
             Object value = switch (option) {

@@ -1,5 +1,6 @@
 package io.cacheport.camel;
 
+import io.cacheport.camel.operation.CacheOperation;
 import io.cacheport.engine.DeliveryGroup;
 import io.cacheport.format.common.LongText;
 import io.cacheport.memory.Reservation;

@@ -1,8 +1,8 @@
 package io.cacheport.documents;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.cacheport.store.ChunkMap;
 import io.cacheport.store.StoreException;
+import io.cacheport.store.hazelcast.ChunkMap;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
 import io.cacheport.time.Clock;

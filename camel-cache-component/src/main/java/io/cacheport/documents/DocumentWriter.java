@@ -2,8 +2,8 @@ package io.cacheport.documents;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.cacheport.shard.Fingerprint;
 import io.cacheport.shard.RequestId;
+import io.cacheport.shard.dedup.Fingerprint;
 import io.cacheport.store.Receipt;
 import io.cacheport.store.ReplyForgotten;
 import io.cacheport.store.StoredTable;

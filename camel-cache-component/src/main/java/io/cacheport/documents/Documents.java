@@ -2,15 +2,15 @@ package io.cacheport.documents;
 
 import io.cacheport.memory.HeapEstimates;
 import io.cacheport.memory.Reservation;
-import io.cacheport.shard.Fingerprint;
 import io.cacheport.shard.RequestId;
+import io.cacheport.shard.dedup.Fingerprint;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Receipt;
 import io.cacheport.store.ReplyForgotten;
 import io.cacheport.store.Size;
-import io.cacheport.store.Store;
 import io.cacheport.store.StoreException;
 import io.cacheport.store.StoredTable;
+import io.cacheport.store.hazelcast.Store;
 import io.cacheport.table.Action;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Fault.Code;

@@ -1,7 +1,7 @@
 package io.cacheport.documents;
 
 import io.cacheport.memory.HeapEstimates;
-import io.cacheport.shard.Fingerprint;
+import io.cacheport.shard.dedup.Fingerprint;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;

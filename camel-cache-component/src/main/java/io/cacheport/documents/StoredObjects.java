@@ -1,7 +1,7 @@
 package io.cacheport.documents;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.cacheport.shard.Codec;
+import io.cacheport.shard.codec.Codec;
 import io.cacheport.table.Fault.Code;
 import io.cacheport.table.Rejection;
 import java.io.BufferedOutputStream;

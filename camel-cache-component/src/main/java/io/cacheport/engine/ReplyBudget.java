@@ -6,11 +6,11 @@ import io.cacheport.shard.RequestId;
 import io.cacheport.store.Receipt;
 import io.cacheport.store.StoreException;
 import io.cacheport.store.StoredTable;
-import io.cacheport.table.MoreRoomNeeded;
-import io.cacheport.table.ReplyRoom;
-import io.cacheport.table.ReplySize;
 import io.cacheport.table.Request;
 import io.cacheport.table.Step;
+import io.cacheport.table.reply.MoreRoomNeeded;
+import io.cacheport.table.reply.ReplyRoom;
+import io.cacheport.table.reply.ReplySize;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

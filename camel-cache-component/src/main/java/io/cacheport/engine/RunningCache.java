@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.store.ClearSignals;
 import io.cacheport.store.Size;
+import io.cacheport.store.clear.ClearSignals;
 import io.cacheport.time.BackgroundTasks;
 import java.time.Duration;
 import java.util.EnumMap;

@@ -4,7 +4,7 @@ import io.cacheport.documents.Documents;
 import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Size;
-import io.cacheport.store.Store;
+import io.cacheport.store.hazelcast.Store;
 import org.jspecify.annotations.Nullable;
 
 /** A running cache of documents. */

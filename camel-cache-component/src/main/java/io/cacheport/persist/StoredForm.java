@@ -1,9 +1,9 @@
 package io.cacheport.persist;
 
-import io.cacheport.shard.CommitCodecs;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.Restoration;
-import io.cacheport.shard.StoredCodecs;
+import io.cacheport.shard.codec.CommitCodecs;
+import io.cacheport.shard.codec.StoredCodecs;
 import java.io.DataInputStream;
 import java.io.DataOutput;
 import java.io.EOFException;

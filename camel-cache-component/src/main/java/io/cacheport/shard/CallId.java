@@ -3,6 +3,8 @@ package io.cacheport.shard;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cacheport.memory.HeapEstimates;
+import io.cacheport.shard.dedup.Fingerprint;
+import io.cacheport.shard.dedup.RequestLog;
 import io.cacheport.table.Row;
 import java.time.Duration;
 import java.util.List;
@@ -29,9 +31,9 @@ public record CallId(Kind kind, String source, UUID id, Fingerprints fingerprint
      */
     public record Fingerprints(int request, int delivery) {
         /** Those of an id whose every call is a repeat. */
-        static final Fingerprints ANY = new Fingerprints(0, 0);
+        public static final Fingerprints ANY = new Fingerprints(0, 0);
 
-        boolean repeats(Fingerprints earlier) {
+        public boolean repeats(Fingerprints earlier) {
             return earlier.equals(ANY) || request == earlier.request || delivery == earlier.delivery;
         }
     }
@@ -55,9 +57,9 @@ public record CallId(Kind kind, String source, UUID id, Fingerprints fingerprint
         /** Ids that senders choose. */
         SENDER(100_000, 8 << 20, Duration.ofDays(30));
 
-        final int ids;
+        public final int ids;
         private final int replyBytes;
-        final long idleMillis;
+        public final long idleMillis;
 
         Kind(int ids, int replyBytes, Duration idle) {
             this.ids = ids;

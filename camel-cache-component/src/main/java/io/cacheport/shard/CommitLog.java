@@ -1,6 +1,7 @@
 package io.cacheport.shard;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.cacheport.shard.dedup.SourceLog;
 import io.cacheport.sheet.Sheet;
 import java.util.ArrayDeque;
 import java.util.Deque;

@@ -1,5 +1,6 @@
 package io.cacheport.shard;
 
+import io.cacheport.shard.codec.StoredCodecs;
 import io.cacheport.table.Action;
 import io.cacheport.table.Change;
 import io.cacheport.table.ChangeRow;
@@ -29,7 +30,7 @@ import java.util.stream.StreamSupport;
  *
  * <p>A feed passes its bound by one commit at most. If that replaces the table, see {@link FeedRows}.
  */
-final class Feed {
+public final class Feed {
     private static final long MOST_BYTES = Math.min(16 << 20, Limits.HEAP_BYTES / 10);
     private static final long BATCH_BYTES = 1 << 20;
     private static final int BATCH_ROWS = 1000;
@@ -38,7 +39,7 @@ final class Feed {
     static final long NOBODY = 0;
 
     /** How it stands with routes. */
-    enum Standing {
+    public enum Standing {
         NEVER_FOLLOWED,
         FOLLOWED,
         DROPPED

@@ -3,6 +3,7 @@ package io.cacheport.shard;
 import static java.util.Objects.requireNonNull;
 
 import io.cacheport.memory.HeapEstimates;
+import io.cacheport.shard.codec.StoredCodecs;
 import io.cacheport.table.Candidate;
 import io.cacheport.table.Change;
 import io.cacheport.table.ChangeKind;

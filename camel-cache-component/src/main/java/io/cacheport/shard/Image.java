@@ -13,16 +13,16 @@ import org.jspecify.annotations.Nullable;
  * A copy of a shard as of one instant, on its way to another member, a database or a replica. It holds references to
  * entries, which never change, so it is quick to take under the shard's lock and is written out after that.
  */
-final class Image {
+public final class Image {
     private static final int PIECE_BYTES = 256 << 10;
 
     /** Writes one of some items. */
-    interface Items {
+    public interface Items {
         void write(DataOutput out, int item) throws IOException;
     }
 
     /** Writes what may change. */
-    interface Part {
+    public interface Part {
         void write(DataOutput out) throws IOException;
     }
 
@@ -38,7 +38,7 @@ final class Image {
     }
 
     /** Adds what a part writes now. */
-    void add(Part part) {
+    public void add(Part part) {
         byte[] bytes = bytesOf(part);
         add(
                 (bytes.length + PIECE_BYTES - 1) / PIECE_BYTES,
@@ -47,7 +47,7 @@ final class Image {
     }
 
     /** Adds items that will not change, to be written later. */
-    void add(int count, Items items) {
+    public void add(int count, Items items) {
         if (count > 0) {
             runs.add(new Run(count, items));
         }

@@ -1,5 +1,6 @@
 package io.cacheport.shard;
 
+import io.cacheport.shard.codec.StoredCodecs;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetChange;
 import java.io.DataInput;

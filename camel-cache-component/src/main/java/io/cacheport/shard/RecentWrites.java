@@ -1,6 +1,7 @@
 package io.cacheport.shard;
 
 import io.cacheport.memory.HeapEstimates;
+import io.cacheport.shard.codec.StoredCodecs;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Change;
 import io.cacheport.table.Entry;

@@ -1,5 +1,6 @@
 package io.cacheport.shard;
 
+import io.cacheport.shard.codec.Codec;
 import java.util.Collection;
 
 /**

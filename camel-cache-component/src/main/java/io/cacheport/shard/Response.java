@@ -4,8 +4,8 @@ import io.cacheport.table.Change;
 import io.cacheport.table.ChangeRow;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Page;
-import io.cacheport.table.ReplySize;
 import io.cacheport.table.Row;
+import io.cacheport.table.reply.ReplySize;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +19,7 @@ public sealed interface Response {
      */
     record Applied(List<Row> rows, int count, Commit commit) implements Response {
         /** Returns this with the same changes, told more or less fully. */
-        Applied with(List<Change> changes) {
+        public Applied with(List<Change> changes) {
             return new Applied(rows, count, commit.with(commit.effect(), changes));
         }
     }

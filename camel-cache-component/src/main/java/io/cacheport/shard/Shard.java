@@ -2,10 +2,11 @@ package io.cacheport.shard;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.memory.Account;
+import io.cacheport.shard.codec.Codec;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Fault;
-import io.cacheport.table.MoreRoomNeeded;
 import io.cacheport.table.Rejection;
+import io.cacheport.table.reply.MoreRoomNeeded;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.concurrent.locks.Lock;

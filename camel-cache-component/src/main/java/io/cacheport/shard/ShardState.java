@@ -1,5 +1,9 @@
 package io.cacheport.shard;
 
+import io.cacheport.shard.codec.CommitCodecs;
+import io.cacheport.shard.codec.StoredCodecs;
+import io.cacheport.shard.codec.TableImage;
+import io.cacheport.shard.dedup.RequestLog;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetChange;
 import io.cacheport.table.Change;

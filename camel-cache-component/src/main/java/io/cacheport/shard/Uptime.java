@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A copy that is read from the wire or the database has no {@link Host} yet, and so no clock. Its time stands at 0
  * until a host takes it, which can only make it remember things for longer.
  */
-final class Uptime {
+public final class Uptime {
     private volatile @Nullable Clock clock;
     private volatile long origin;
 
@@ -19,7 +19,7 @@ final class Uptime {
         clock = hosts;
     }
 
-    long nanos() {
+    public long nanos() {
         Clock running = clock;
         return running == null ? 0 : running.nanos() - origin;
     }

@@ -1,4 +1,4 @@
-/** A table with its request log and its commits, and the forms in which they travel. It knows nothing of Hazelcast. */
+/** One copy of a table's shard: its commands, commits, feeds and images. It knows nothing of Hazelcast. */
 @NullMarked
 package io.cacheport.shard;
 

@@ -16,6 +16,10 @@ import com.hazelcast.config.SplitBrainProtectionConfig;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.splitbrainprotection.SplitBrainProtectionOn;
+import io.cacheport.store.hazelcast.GreetingWatch;
+import io.cacheport.store.hazelcast.HazelcastInternals;
+import io.cacheport.store.hazelcast.Majority;
+import io.cacheport.store.hazelcast.MapCheck;
 import io.cacheport.time.Clock;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -63,7 +67,7 @@ public final class Cluster {
 
     private Cluster() {}
 
-    static HazelcastInstance privateMember() {
+    public static HazelcastInstance privateMember() {
         Config config = prepare(new Config(), 1)
                 .setClusterName("cacheport-private-" + UUID.randomUUID())
                 .setProperty("hazelcast.partition.count", "17")
@@ -194,7 +198,7 @@ public final class Cluster {
                         .hasMinimumSize();
     }
 
-    static boolean isMember(HazelcastInstance hazelcast) {
+    public static boolean isMember(HazelcastInstance hazelcast) {
         return hazelcast.getLocalEndpoint() instanceof Member;
     }
 

@@ -3,6 +3,7 @@ package io.cacheport.store;
 import io.cacheport.shard.Call;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.Shard;
+import io.cacheport.store.term.TermRegistry;
 import java.util.List;
 import java.util.function.Supplier;
 

@@ -5,6 +5,9 @@ import io.cacheport.shard.CopyCommand;
 import io.cacheport.shard.Position;
 import io.cacheport.shard.Response;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.store.journal.Journal;
+import io.cacheport.store.journal.Takeover;
+import io.cacheport.store.term.TermKeeper;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 

@@ -17,13 +17,13 @@ import java.util.Iterator;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Fetches an image of a shard, a piece at a time. It throws {@link StoreException} if the shard moves meanwhile. */
-final class ImagePieces implements Iterator<byte[]> {
+public final class ImagePieces implements Iterator<byte[]> {
     private final Transport shard;
     private final long name = ThreadLocalRandom.current().nextLong();
     private Response.Piece last;
     private int next;
 
-    ImagePieces(Transport shard, Extent extent) {
+    public ImagePieces(Transport shard, Extent extent) {
         this.shard = shard;
         this.last = fetch(shard, new CopyCommand.TakeImage(name, extent));
     }
@@ -36,7 +36,7 @@ final class ImagePieces implements Iterator<byte[]> {
     }
 
     /** Returns the position that the image is of. */
-    Position position() {
+    public Position position() {
         return last.position();
     }
 

@@ -5,6 +5,8 @@ import io.cacheport.shard.Host;
 import io.cacheport.shard.Position;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.Shard;
+import io.cacheport.store.journal.Journal;
+import io.cacheport.store.journal.Takeover;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;

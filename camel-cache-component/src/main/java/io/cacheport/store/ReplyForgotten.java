@@ -4,7 +4,7 @@ package io.cacheport.store;
 public final class ReplyForgotten extends RuntimeException {
     private final int count;
 
-    ReplyForgotten(int count) {
+    public ReplyForgotten(int count) {
         super(null, null, false, false);
         this.count = count;
     }

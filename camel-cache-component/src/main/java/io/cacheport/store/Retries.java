@@ -7,9 +7,9 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /** Repeats a call to the cluster, with backoff and jitter, while the cluster is getting over a change. */
-final class Retries {
-    static final String SHUT_DOWN = "Hazelcast has shut down";
-    static final String NO_MAJORITY = "this server does not see a majority of its cluster";
+public final class Retries {
+    public static final String SHUT_DOWN = "Hazelcast has shut down";
+    public static final String NO_MAJORITY = "this server does not see a majority of its cluster";
 
     /** Well inside the time for which a shard remembers a channel's last call. */
     private static final Duration PATIENCE = Duration.ofSeconds(30);
@@ -35,7 +35,7 @@ final class Retries {
      *
      * @throws StoreException if it still fails after half a minute, or this side of the cluster is a minority
      */
-    <T> T call(Supplier<T> call) {
+    public <T> T call(Supplier<T> call) {
         long firstFailure = 0;
         for (int failures = 0; ; failures++) {
             try {

@@ -12,18 +12,20 @@ import io.cacheport.shard.SourceState;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetChange;
 import io.cacheport.sheet.SheetException;
+import io.cacheport.store.feed.FeedReaders;
+import io.cacheport.store.feed.FeedWait;
 import io.cacheport.table.Candidate;
 import io.cacheport.table.Change;
 import io.cacheport.table.ChangeRow;
 import io.cacheport.table.Entry;
 import io.cacheport.table.FieldOrder;
-import io.cacheport.table.MoreRoomNeeded;
 import io.cacheport.table.Page;
 import io.cacheport.table.Rejection;
-import io.cacheport.table.ReplyRoom;
 import io.cacheport.table.Request;
 import io.cacheport.table.Row;
 import io.cacheport.table.Table;
+import io.cacheport.table.reply.MoreRoomNeeded;
+import io.cacheport.table.reply.ReplyRoom;
 import io.cacheport.time.Clock;
 import java.util.List;
 import java.util.Objects;
@@ -36,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * This server's side of one shard. It agrees on the sheet with the shard, and follows when another server changes it.
  */
-final class ShardClient {
+public final class ShardClient {
 
     private static final long LOOK_AGAIN_MILLIS = 1000;
 
@@ -136,7 +138,7 @@ final class ShardClient {
      * @throws MoreRoomNeeded if its reply needs more room than it holds
      * @throws ReplyForgotten if it is a repeat that can't be answered
      */
-    Receipt apply(Request request, @Nullable CallId id) {
+    public Receipt apply(Request request, @Nullable CallId id) {
         // Only a message that writes has an id. Its part for this shard may be all lookups, and must use the id up too.
         boolean writes = id != null || request.writes();
         return call(
@@ -146,8 +148,7 @@ final class ShardClient {
     }
 
     /** Returns what a call was answered, or null if the shard does not know it. Throws as {@link #apply} does. */
-    @Nullable
-    Receipt recall(CallId id, ReplyRoom room) {
+    public @Nullable Receipt recall(CallId id, ReplyRoom room) {
         return call(
                         known -> new Command.Recall(room),
                         id,
@@ -169,7 +170,7 @@ final class ShardClient {
     }
 
     /** Runs a command that takes no entries and answers no rows, and returns its count. */
-    int update(Command.Update command, @Nullable CallId id) {
+    public int update(Command.Update command, @Nullable CallId id) {
         if (view == null && command.mayGiveUpShard()) {
             // This only gives up the shard that is out of reach. The new one refuses the call, whose epoch is stale.
             send(new Call(command, 0, id));
@@ -230,7 +231,7 @@ final class ShardClient {
     }
 
     /** Runs a command that takes no entries, and returns the response as it is. */
-    Response ask(Command command, @Nullable CallId id) {
+    public Response ask(Command command, @Nullable CallId id) {
         Response response = call(known -> command, id, (known, answer) -> answer);
         if (response instanceof Response.Applied applied) {
             if (!applied.commit().isEarlierThan(id)) {
@@ -241,7 +242,7 @@ final class ShardClient {
         return response;
     }
 
-    List<ChangeRow> rowsOf(FeedCommand.Read read) {
+    public List<ChangeRow> rowsOf(FeedCommand.Read read) {
         return call(
                 known -> read,
                 null,

@@ -4,13 +4,15 @@ import com.hazelcast.nio.ObjectDataInput;
 import com.hazelcast.nio.ObjectDataOutput;
 import com.hazelcast.spi.merge.MergingValue;
 import com.hazelcast.spi.merge.SplitBrainMergePolicy;
+import io.cacheport.store.clear.ClearRequest;
+import io.cacheport.store.hazelcast.ShardValue;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses between two copies of a value when a split cluster heals. Which one Hazelcast calls the existing one says
  * nothing: between sides of equal size, their addresses decide. Members' own configurations name this class.
  */
-final class ShardMerge implements SplitBrainMergePolicy<Object, MergingValue<Object>, Object> {
+public final class ShardMerge implements SplitBrainMergePolicy<Object, MergingValue<Object>, Object> {
     @Override
     public Object merge(MergingValue<Object> arriving, @Nullable MergingValue<Object> existing) {
         if (existing == null) {

@@ -2,6 +2,7 @@ package io.cacheport.store;
 
 import io.cacheport.shard.Call;
 import io.cacheport.shard.Response;
+import io.cacheport.store.feed.FeedWait;
 import io.cacheport.time.Clock;
 import io.cacheport.time.Deadline;
 import java.time.Duration;

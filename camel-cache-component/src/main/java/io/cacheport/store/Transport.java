@@ -4,7 +4,7 @@ import io.cacheport.shard.Call;
 import io.cacheport.shard.Response;
 
 /** How calls reach one shard. */
-interface Transport {
+public interface Transport {
     /**
      * Makes a call, applied at most once.
      *

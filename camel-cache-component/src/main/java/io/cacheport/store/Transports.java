@@ -8,6 +8,12 @@ import io.cacheport.shard.Host;
 import io.cacheport.shard.Position;
 import io.cacheport.shard.Shard;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.store.feed.FeedReaders;
+import io.cacheport.store.hazelcast.Store;
+import io.cacheport.store.journal.Journal;
+import io.cacheport.store.journal.Persistence;
+import io.cacheport.store.journal.Takeover;
+import io.cacheport.store.sharding.ShardCalls;
 import io.cacheport.table.Row;
 import io.cacheport.time.BackgroundTasks;
 import java.util.ArrayList;
@@ -46,7 +52,7 @@ public final class Transports implements AutoCloseable {
         dataSource = database;
     }
 
-    Retries retries() {
+    public Retries retries() {
         return retries;
     }
 
@@ -59,12 +65,12 @@ public final class Transports implements AutoCloseable {
     }
 
     /** Opens a table that the cluster knows by a name. */
-    StoredTable openTable(Sheet sheet, String name, Consumer<List<Row>> departures) {
+    public StoredTable openTable(Sheet sheet, String name, Consumer<List<Row>> departures) {
         return tableOf(sheet, shard -> open(sheet, name, shard), departures);
     }
 
     /** Opens a table in memory whose entries are not worth waiting for, should their copies be out of reach. */
-    StoredTable openDisposableTable(Sheet sheet, String name) {
+    public StoredTable openDisposableTable(Sheet sheet, String name) {
         return tableOf(sheet, shard -> openDisposable(sheet, name, shard), departed -> {});
     }
 
@@ -88,7 +94,7 @@ public final class Transports implements AutoCloseable {
      * Checks the sheet of a cache that has no shards in the cluster against the other servers'. An empty shard holds it
      * for them.
      */
-    void agreeOn(Sheet sheet) {
+    public void agreeOn(Sheet sheet) {
         if (host.inCluster()) {
             new ShardClient(
                             sheet,
@@ -101,7 +107,7 @@ public final class Transports implements AutoCloseable {
     }
 
     /** Returns the key of a shard in the map of shards. */
-    static String keyOf(String name, int shard) {
+    public static String keyOf(String name, int shard) {
         return name + "/" + shard;
     }
 
@@ -171,8 +177,7 @@ public final class Transports implements AutoCloseable {
     }
 
     /** Returns why some persistent cache takes no writes, or null if all do. */
-    @Nullable
-    String trouble() {
+    public @Nullable String trouble() {
         Persistence open = persistence;
         return open == null ? null : open.trouble();
     }

@@ -7,7 +7,7 @@ public final class Unsettled extends RuntimeException {
         super(why);
     }
 
-    static Unsettled changingHands() {
+    public static Unsettled changingHands() {
         return new Unsettled("a shard is changing hands");
     }
 }

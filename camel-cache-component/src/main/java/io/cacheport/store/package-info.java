@@ -1,4 +1,4 @@
-/** Shards and chunks in Hazelcast, and the way to them. No other package calls Hazelcast. */
+/** The way from a table to its shards: clients, transports and replicas. Each subpackage has one protocol, or Hazelcast. */
 @NullMarked
 package io.cacheport.store;
 

@@ -23,7 +23,7 @@ public final class Entry implements Formula.Values {
     public static final Entry EMPTY = new Entry(new byte[0]);
 
     /** What {@link #span} gives for a field with no value. */
-    static final long ABSENT = -1;
+    public static final long ABSENT = -1;
 
     /** Takes the values of an entry as they lie in it. */
     public interface ValueSink<E extends Exception> {
@@ -31,7 +31,7 @@ public final class Entry implements Formula.Values {
         void accept(int field, byte[] utf8, int offset, int length) throws E;
     }
 
-    final byte[] bytes;
+    public final byte[] bytes;
 
     Entry(byte[] bytes) {
         this.bytes = bytes;
@@ -183,7 +183,7 @@ public final class Entry implements Formula.Values {
         return spanAt(at);
     }
 
-    long spanAt(int start) {
+    public long spanAt(int start) {
         int first = start < bytes.length ? bytes[start] : 0;
         return first > 0 ? span(start + 1, start + first) : first == 0 ? ABSENT : longSpanAt(start);
     }
@@ -200,7 +200,7 @@ public final class Entry implements Formula.Values {
         }
     }
 
-    static int after(int at, long span) {
+    public static int after(int at, long span) {
         return span == ABSENT ? at + 1 : to(span);
     }
 
@@ -208,11 +208,11 @@ public final class Entry implements Formula.Values {
         return (long) from << 32 | to;
     }
 
-    static int from(long span) {
+    public static int from(long span) {
         return (int) (span >>> 32);
     }
 
-    static int to(long span) {
+    public static int to(long span) {
         return (int) span;
     }
 
@@ -237,10 +237,10 @@ public final class Entry implements Formula.Values {
     }
 
     /** Packs one entry after another, field by field, in a buffer that it keeps. */
-    static final class Packer {
+    public static final class Packer {
         private static final int LONGEST_HEADER = 5;
 
-        byte[] buffer = new byte[64];
+        public byte[] buffer = new byte[64];
         private int length;
         private int endOfValues;
 
@@ -253,7 +253,7 @@ public final class Entry implements Formula.Values {
             keep(span != ABSENT ? span : draft(text.getBytes(UTF_8)));
         }
 
-        void add(byte[] source, long span) {
+        public void add(byte[] source, long span) {
             if (span == ABSENT) {
                 addAbsent();
             } else {
@@ -261,12 +261,12 @@ public final class Entry implements Formula.Values {
             }
         }
 
-        void addAbsent() {
+        public void addAbsent() {
             length = header(0);
         }
 
         /** Writes the next value, which does not count until it is kept, and returns where its text lies in the buffer. */
-        long draft(byte[] utf8) {
+        public long draft(byte[] utf8) {
             return draft(utf8, 0, utf8.length);
         }
 
@@ -277,7 +277,7 @@ public final class Entry implements Formula.Values {
         }
 
         /** As {@link #draft}, but returns {@link #ABSENT} for text that is not ASCII. */
-        long draftAscii(char[] text, int offset, int count) {
+        public long draftAscii(char[] text, int offset, int count) {
             int at = header(count + 1);
             byte[] to = buffer;
             int bits = 0;
@@ -288,7 +288,7 @@ public final class Entry implements Formula.Values {
             return bits < 0x80 ? span(at, at + count) : ABSENT;
         }
 
-        long draftAscii(String text) {
+        public long draftAscii(String text) {
             int at = header(text.length() + 1);
             byte[] to = buffer;
             for (int i = 0; i < text.length(); i++) {
@@ -301,7 +301,7 @@ public final class Entry implements Formula.Values {
             return span(at, at + text.length());
         }
 
-        void keep(long drafted) {
+        public void keep(long drafted) {
             length = to(drafted);
             endOfValues = length;
         }
@@ -321,11 +321,11 @@ public final class Entry implements Formula.Values {
             return at;
         }
 
-        Entry entry() {
+        public Entry entry() {
             return new Entry(Arrays.copyOf(buffer, endOfValues));
         }
 
-        void clear() {
+        public void clear() {
             length = 0;
             endOfValues = 0;
         }

@@ -21,7 +21,7 @@ public record Fault(
     }
 
     /** The same, but names the line that the entry starts on, unless that is 0. */
-    static Fault of(Sheet sheet, int index, int line, Code code, @Nullable String field, String reason) {
+    public static Fault of(Sheet sheet, int index, int line, Code code, @Nullable String field, String reason) {
         return new Fault(index, code, field, sheet.name() + ", " + place(index, line) + ": " + reason);
     }
 

@@ -1,5 +1,6 @@
 package io.cacheport.table;
 
+import io.cacheport.table.reply.ReplyRoom;
 import java.util.List;
 
 /**

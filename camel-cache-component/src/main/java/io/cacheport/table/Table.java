@@ -6,6 +6,7 @@ import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetChange;
 import io.cacheport.sheet.SheetException;
+import io.cacheport.table.reply.MoreRoomNeeded;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.cacheport.memory.HeapEstimates;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.table.reply.ReplyBuilder;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

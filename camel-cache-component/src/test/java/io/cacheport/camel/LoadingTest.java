@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.cacheport.camel.source.LoadContext;
 import io.cacheport.engine.Counter;
 import io.cacheport.engine.LoadException;
 import io.cacheport.sheet.FieldType;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.store.Insides;
-import io.cacheport.store.Store;
+import io.cacheport.store.hazelcast.Store;
 import io.cacheport.time.Clock;
 import java.lang.management.ManagementFactory;
 import javax.management.MBeanServer;

@@ -3,6 +3,8 @@ package io.cacheport.camel;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.cacheport.camel.identity.Place;
+import io.cacheport.camel.identity.RequestIds;
 import io.cacheport.shard.RequestId;
 import java.util.List;
 import java.util.Map;

@@ -12,7 +12,7 @@ import io.cacheport.memory.MemoryBudget;
 import io.cacheport.shard.RequestId;
 import io.cacheport.store.Cluster;
 import io.cacheport.store.Ports;
-import io.cacheport.store.Store;
+import io.cacheport.store.hazelcast.Store;
 import io.cacheport.time.Clock;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.cacheport.format.common.Body;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Fault.Code;
-import io.cacheport.table.Intent;
+import io.cacheport.table.request.Intent;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import org.junit.jupiter.api.Test;

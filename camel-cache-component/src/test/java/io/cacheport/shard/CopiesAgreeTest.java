@@ -3,14 +3,17 @@ package io.cacheport.shard;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cacheport.memory.MemoryBudget;
+import io.cacheport.shard.codec.Codec;
+import io.cacheport.shard.codec.CommitCodecs;
+import io.cacheport.shard.codec.ShardCodecs;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
 import io.cacheport.table.Candidate;
 import io.cacheport.table.ChangeRow;
 import io.cacheport.table.Entry;
-import io.cacheport.table.Intent;
 import io.cacheport.table.Messages;
+import io.cacheport.table.request.Intent;
 import io.cacheport.time.Clock;
 import java.io.ByteArrayInputStream;
 import java.io.DataInput;

@@ -3,9 +3,9 @@ package io.cacheport.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cacheport.sheet.Sheet;
-import io.cacheport.table.Intent;
 import io.cacheport.table.Messages;
 import io.cacheport.table.Request;
+import io.cacheport.table.request.Intent;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.cacheport.simulation;
 
-import io.cacheport.shard.Codec;
+import io.cacheport.shard.codec.Codec;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;

@@ -2,9 +2,9 @@ package io.cacheport.simulation;
 
 import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.table.Intent;
 import io.cacheport.table.Messages;
 import io.cacheport.table.Request;
+import io.cacheport.table.request.Intent;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;

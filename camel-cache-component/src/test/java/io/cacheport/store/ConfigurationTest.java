@@ -14,6 +14,8 @@ import com.hazelcast.config.MapConfig;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.memory.MemoryBudget;
+import io.cacheport.store.hazelcast.MapCheck;
+import io.cacheport.store.hazelcast.Store;
 import io.cacheport.time.Clock;
 import java.io.IOException;
 import java.io.Serializable;

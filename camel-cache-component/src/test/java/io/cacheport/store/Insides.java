@@ -2,6 +2,10 @@ package io.cacheport.store;
 
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.map.IMap;
+import io.cacheport.store.clear.ClearRequest;
+import io.cacheport.store.clear.ClearSignals;
+import io.cacheport.store.hazelcast.MapCheck;
+import io.cacheport.store.hazelcast.Store;
 import java.util.List;
 
 /** What tests of other packages may see of a store. */

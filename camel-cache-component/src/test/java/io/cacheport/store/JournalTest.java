@@ -7,6 +7,7 @@ import io.cacheport.memory.MemoryBudget;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
+import io.cacheport.store.hazelcast.Store;
 import io.cacheport.time.FakeClock;
 import io.cacheport.time.FakeTasks;
 import java.nio.file.Path;

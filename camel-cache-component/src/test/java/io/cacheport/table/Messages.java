@@ -5,6 +5,8 @@ import io.cacheport.format.common.Body;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
+import io.cacheport.table.request.Intent;
+import io.cacheport.table.request.RequestBuilder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;

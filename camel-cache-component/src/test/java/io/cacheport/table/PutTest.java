@@ -8,6 +8,7 @@ import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
 import io.cacheport.table.Fault.Code;
+import io.cacheport.table.request.Intent;
 import io.cacheport.value.Words;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;

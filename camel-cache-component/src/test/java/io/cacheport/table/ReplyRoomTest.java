@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.cacheport.format.json.JsonRows;
+import io.cacheport.table.reply.MoreRoomNeeded;
+import io.cacheport.table.reply.ReplyRoom;
+import io.cacheport.table.request.Intent;
 import java.io.IOException;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Fault.Code;
+import io.cacheport.table.request.Intent;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;

@@ -3,6 +3,7 @@ package io.cacheport.table;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.cacheport.sheet.SheetBuilder;
+import io.cacheport.table.request.Intent;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -3,8 +3,8 @@ package io.cacheport.format.common;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
-import io.cacheport.table.RequestBuilder;
 import io.cacheport.table.Row;
+import io.cacheport.table.request.RequestBuilder;
 import java.io.IOException;
 import java.util.List;
 

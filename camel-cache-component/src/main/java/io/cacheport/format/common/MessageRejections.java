@@ -3,7 +3,7 @@ package io.cacheport.format.common;
 import io.cacheport.table.Fault.Code;
 import io.cacheport.table.Limits;
 import io.cacheport.table.Rejection;
-import io.cacheport.table.RequestBuilder;
+import io.cacheport.table.request.RequestBuilder;
 import io.cacheport.value.NodePath;
 import io.cacheport.value.Words;
 import java.io.IOException;

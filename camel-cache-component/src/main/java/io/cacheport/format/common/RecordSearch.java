@@ -1,7 +1,7 @@
 package io.cacheport.format.common;
 
 import io.cacheport.table.Rejection;
-import io.cacheport.table.RequestBuilder;
+import io.cacheport.table.request.RequestBuilder;
 import io.cacheport.value.NodePath;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;

@@ -3,7 +3,7 @@ package io.cacheport.format.common;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldNames;
 import io.cacheport.table.Rejection;
-import io.cacheport.table.RequestBuilder;
+import io.cacheport.table.request.RequestBuilder;
 import io.cacheport.value.NodePath;
 import java.util.ArrayList;
 import java.util.Arrays;

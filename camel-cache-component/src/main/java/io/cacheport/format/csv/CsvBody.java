@@ -2,9 +2,9 @@ package io.cacheport.format.csv;
 
 import io.cacheport.format.common.Body;
 import io.cacheport.format.common.MessageRejections;
-import io.cacheport.table.Control;
 import io.cacheport.table.Rejection;
-import io.cacheport.table.RequestBuilder;
+import io.cacheport.table.request.Control;
+import io.cacheport.table.request.RequestBuilder;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;

@@ -11,7 +11,7 @@ import io.cacheport.format.common.FormatOptions;
 import io.cacheport.format.common.FoundData;
 import io.cacheport.format.common.TextCollector;
 import io.cacheport.sheet.Field;
-import io.cacheport.table.RequestBuilder;
+import io.cacheport.table.request.RequestBuilder;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Reader;

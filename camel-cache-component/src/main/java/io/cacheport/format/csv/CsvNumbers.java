@@ -2,7 +2,7 @@ package io.cacheport.format.csv;
 
 import de.siegmar.fastcsv.reader.CsvParseException;
 import io.cacheport.format.common.Body;
-import io.cacheport.table.RequestBuilder;
+import io.cacheport.table.request.RequestBuilder;
 import io.cacheport.value.ValueException;
 import io.cacheport.value.Words;
 import java.io.IOException;

@@ -9,7 +9,7 @@ import io.cacheport.format.common.PathTree;
 import io.cacheport.sheet.FieldNames;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.table.Rejection;
-import io.cacheport.table.RequestBuilder;
+import io.cacheport.table.request.RequestBuilder;
 import io.cacheport.value.Json;
 import io.cacheport.value.Words;
 import java.io.IOException;

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import io.cacheport.format.common.RecordSearch;
 import io.cacheport.table.Fault;
-import io.cacheport.table.RequestBuilder;
+import io.cacheport.table.request.RequestBuilder;
 import io.cacheport.value.NodePath;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -2,7 +2,7 @@ package io.cacheport.format.xml;
 
 import io.cacheport.format.common.MessageRejections;
 import io.cacheport.table.Limits;
-import io.cacheport.table.RequestBuilder;
+import io.cacheport.table.request.RequestBuilder;
 import java.io.FilterReader;
 import java.io.IOException;
 import java.io.Reader;

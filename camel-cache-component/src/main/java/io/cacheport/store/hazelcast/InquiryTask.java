@@ -1,8 +1,6 @@
 package io.cacheport.store.hazelcast;
 
-import io.cacheport.store.Encoded;
-import io.cacheport.store.MemberTask;
-import io.cacheport.store.TermRegistry;
+import io.cacheport.store.term.TermRegistry;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 

@@ -1,4 +1,4 @@
-/** Hazelcast's side of what the protocols of the store ask of a cluster. */
+/** Shards and chunks as Hazelcast keeps them, and Hazelcast's side of what the store's protocols ask of a cluster. */
 @NullMarked
 package io.cacheport.store.hazelcast;
 

@@ -10,7 +10,7 @@ import io.cacheport.format.TableFixture;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Fault.Code;
-import io.cacheport.table.Intent;
+import io.cacheport.table.request.Intent;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import org.junit.jupiter.api.Test;

@@ -11,7 +11,7 @@ import io.cacheport.format.TableFixture;
 import io.cacheport.format.common.Body;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Fault.Code;
-import io.cacheport.table.Intent;
+import io.cacheport.table.request.Intent;
 import java.io.IOException;
 import java.util.Random;
 import org.junit.jupiter.api.Test;

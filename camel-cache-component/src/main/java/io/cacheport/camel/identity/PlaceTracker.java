@@ -1,0 +1,154 @@
+package io.cacheport.camel.identity;
+
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import org.apache.camel.AsyncCallback;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Exchange;
+import org.apache.camel.ExchangePropertyKey;
+import org.apache.camel.NamedNode;
+import org.apache.camel.PooledExchange;
+import org.apache.camel.Processor;
+import org.apache.camel.spi.InterceptStrategy;
+import org.apache.camel.support.processor.DelegateAsyncProcessor;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the {@link Place} of exchanges up to date, around every step of every route of a Camel context. */
+public final class PlaceTracker implements InterceptStrategy {
+    private final RouteStep.Names names = new RouteStep.Names();
+    private final JmsDeliveries jms = new JmsDeliveries();
+
+    /** Whether some routes may have been built without it. */
+    private final boolean isLate;
+
+    private PlaceTracker(boolean isLate) {
+        this.isLate = isLate;
+    }
+
+    /** Returns the tracker of a context, which it adds if there is none. */
+    public static PlaceTracker of(CamelContext context, boolean isLate) {
+        for (InterceptStrategy strategy : context.getCamelContextExtension().getInterceptStrategies()) {
+            if (strategy instanceof PlaceTracker tracker) {
+                return tracker;
+            }
+        }
+        PlaceTracker tracker = new PlaceTracker(isLate);
+        context.getCamelContextExtension().addInterceptStrategy(tracker);
+        return tracker;
+    }
+
+    public boolean isLate() {
+        return isLate;
+    }
+
+    @Override
+    public Processor wrapProcessorInInterceptors(
+            CamelContext context, NamedNode definition, Processor target, @Nullable Processor nextTarget) {
+        return new Tracked(names.of(definition), target);
+    }
+
+    /** Starts to follow an exchange that has no place yet. */
+    private Place follow(Exchange exchange, @Nullable Delivery delivery) {
+        // The copies that an unseen step has made would all have one place, and only the first would write.
+        boolean isUnseenCopy = isLate
+                && (exchange.getProperty(ExchangePropertyKey.CORRELATION_ID) != null
+                        || exchange.getProperty(ExchangePropertyKey.LOOP_INDEX) != null);
+        return isUnseenCopy
+                ? Place.start(exchange, null, null)
+                        .part(exchange, this, ThreadLocalRandom.current().nextInt())
+                : Place.start(exchange, delivery, null);
+    }
+
+    /**
+     * Returns the place from which an exchange calls a cache, or null if it needs none.
+     *
+     * @param copies whether the call will hand copies of the exchange to other routes
+     */
+    public @Nullable Place placeOfCaller(Exchange exchange, boolean copies) {
+        Place place = Place.of(exchange);
+        if (place != null) {
+            // A step inside a try has a place of its own, so a try's place here was left by a route that ended in it.
+            return place.leaveEndedTries(exchange, List.of(), 0);
+        }
+        Delivery vouched = RequestIds.vouchedFor(exchange);
+        Delivery delivery = vouched != null ? vouched : jms.of(exchange);
+        return delivery != null || copies || RequestIds.isGiven(exchange) ? follow(exchange, delivery) : null;
+    }
+
+    private final class Tracked extends DelegateAsyncProcessor {
+        private final RouteStep step;
+
+        Tracked(RouteStep step, Processor target) {
+            super(target);
+            this.step = step;
+        }
+
+        @Override
+        public boolean process(Exchange exchange, AsyncCallback callback) {
+            Place current = Place.of(exchange);
+            if (current != null && current.isEnded() && !step.isOnCompletion()) {
+                callback.done(true);
+                return true;
+            }
+            Place outer;
+            try {
+                outer = outer(exchange, current);
+            } catch (RuntimeException e) {
+                exchange.setException(e); // a JMS message that can't be read
+                callback.done(true);
+                return true;
+            }
+            if (outer == null) {
+                return processor.process(exchange, callback);
+            }
+            Place inner = outer.enter(exchange, step.name(), step.guard(), step.gathersParts());
+            return processor.process(exchange, isSync -> {
+                outer.comeBack(exchange, inner, exchange.getException() != null);
+                callback.done(isSync);
+            });
+        }
+
+        private @Nullable Place outer(Exchange exchange, @Nullable Place place) {
+            Place open = place == null ? null : place.leaveEndedTries(exchange, step.tries(), step.name());
+            Place inside = open != null && open.isTry() ? open : holder(exchange, open);
+            return inside == null ? null : inside.enterTries(exchange, step.tries());
+        }
+
+        /** Returns the place of what holds the step: its route, or the part or result that it is for. */
+        private @Nullable Place holder(Exchange exchange, @Nullable Place current) {
+            Place place = current;
+            NamedNode aggregator = step.aggregator();
+            if (aggregator != null && (place == null || !place.isMadeBy(aggregator))) {
+                RequestIds.remove(exchange.getMessage());
+                return Place.start(exchange, null, aggregator);
+            }
+            // After a split, Camel may take a pooled exchange for the next message without having reset it.
+            if (place != null
+                    && exchange instanceof PooledExchange
+                    && step.isAtTop()
+                    && place.isStartedAgain(
+                            exchange,
+                            step.tries().isEmpty() ? step.name() : step.tries().get(0))) {
+                place = follow(exchange, jms.of(exchange));
+            }
+            if (place == null) {
+                Delivery delivery = jms.of(exchange);
+                if (delivery == null && step.isPlain() && (step.sendsToCache() || !RequestIds.isGiven(exchange))) {
+                    return null;
+                }
+                place = follow(exchange, delivery);
+            }
+            NamedNode split = step.split();
+            return split != null
+                            && !place.isMadeBy(split)
+                            && exchange.getProperty(ExchangePropertyKey.SPLIT_INDEX) instanceof Integer index
+                    ? place.part(exchange, split, index)
+                    : place;
+        }
+
+        @Override
+        public String toString() {
+            return String.valueOf(processor);
+        }
+    }
+}

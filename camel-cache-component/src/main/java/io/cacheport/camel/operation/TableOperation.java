@@ -1,0 +1,225 @@
+package io.cacheport.camel.operation;
+
+import io.cacheport.camel.CacheConstants;
+import io.cacheport.camel.CacheReply;
+import io.cacheport.camel.LookupPage;
+import io.cacheport.camel.Port;
+import io.cacheport.camel.TransportContext;
+import io.cacheport.camel.identity.RequestIds;
+import io.cacheport.engine.DeliveryGroup;
+import io.cacheport.engine.Loader;
+import io.cacheport.engine.ReplyBudget;
+import io.cacheport.engine.RunningTable;
+import io.cacheport.engine.SourceKeeper;
+import io.cacheport.format.common.LongText;
+import io.cacheport.memory.Reservation;
+import io.cacheport.shard.RequestId;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Action;
+import io.cacheport.table.Fault;
+import io.cacheport.table.Key;
+import io.cacheport.table.Limits;
+import io.cacheport.table.Rejection;
+import io.cacheport.table.Replaced;
+import io.cacheport.table.Request;
+import io.cacheport.table.Row;
+import io.cacheport.table.request.Intent;
+import io.cacheport.table.request.RequestBuilder;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.camel.Exchange;
+import org.apache.camel.Message;
+import org.jspecify.annotations.Nullable;
+
+/** A message to a table. */
+public final class TableOperation implements CacheOperation {
+    private final RunningTable table;
+    private final Sheet sheet;
+    private final Loader.@Nullable Source loader;
+    private final boolean hasPortRoutes;
+    private final ObjectMappers mappers;
+    private final TableStep step;
+    private final Exchange exchange;
+    private final TransportContext transport;
+    private final TableMessage message;
+    private TableOptions options;
+    private boolean hasOwnOptions;
+    private List<Row> rows = List.of();
+    private int passedOver;
+
+    /**
+     * Takes a message.
+     *
+     * @param loader what the cache asks for a key that misses, if anything
+     * @param hasPortRoutes whether routes will get copies of the reply
+     */
+    public TableOperation(
+            RunningTable table,
+            TableStep step,
+            Loader.@Nullable Source loader,
+            boolean hasPortRoutes,
+            ObjectMappers mappers,
+            Exchange exchange,
+            TransportContext transport) {
+        this.table = table;
+        this.sheet = table.sheet();
+        this.step = step;
+        this.loader = loader;
+        this.hasPortRoutes = hasPortRoutes;
+        this.mappers = mappers;
+        this.options = step.options();
+        this.exchange = exchange;
+        this.transport = transport;
+        this.message = new TableMessage(mappers, sheet, step.endpoint(), exchange);
+    }
+
+    @Override
+    @SuppressWarnings("ReferenceEquality") // a message that gives no option has the endpoint's own
+    public @Nullable Object answer(Reservation reservation) throws IOException {
+        hasOwnOptions = true; // so that the option headers are removed even if optionsFor rejects them
+        options = step.optionsFor(exchange.getMessage());
+        hasOwnOptions = options.given() != step.options().given();
+        if (step.port() != Port.REFRESH) {
+            table.awaitSource();
+        }
+        return switch (step.port()) {
+            case CLEAR -> message.counts(Map.of("cleared", table.clear(RequestIds.of(exchange))));
+            case EXPORT -> new ExportStream(table);
+            case INPUT -> reply(Intent.INPUT, reservation);
+            case LOOKUP -> reply(Intent.LOOKUP, reservation);
+            case DELETE -> reply(Intent.DELETE, reservation);
+            case PUT -> reply(Intent.PUT, reservation);
+            case GET -> reply(Intent.ENRICH, reservation);
+            case ENRICH -> message.enriched(apply(Intent.ENRICH, reservation));
+            case REPLACE ->
+                counts(table.replace(
+                        request -> message.read(request, options.format(), reservation),
+                        options.allowEmpty(),
+                        RequestIds.of(exchange)));
+            case REFRESH -> counts(refresh());
+            case SAVE, READ, OUTPUT, ERROR, EVICTED, CHANGES ->
+                throw new IllegalStateException("A table takes no messages on " + step.port());
+        };
+    }
+
+    private @Nullable Object reply(Intent intent, Reservation reservation) throws IOException {
+        apply(intent, reservation);
+        if (step.makesItsEntry()) {
+            return rows.isEmpty() ? null : step.result(rows.get(0));
+        }
+        Object reply = message.reply(rows);
+        return reply instanceof LongText && (!transport.takesLongText() || hasPortRoutes) ? reply.toString() : reply;
+    }
+
+    private List<Row> apply(Intent intent, Reservation reservation) throws IOException {
+        Request request = read(intent, reservation);
+        ReplyBudget reply = new ReplyBudget(reservation, step.makesItsEntry() ? 0 : message.rowMarkup());
+        LookupPage page = transport.page();
+        if (intent == Intent.LOOKUP && page != null) {
+            rows = page.cut(table.browse(request, reply));
+            return rows;
+        }
+        Loader.Source source = intent == Intent.LOOKUP ? null : loader;
+        RequestId id = RequestIds.of(exchange);
+        DeliveryGroup group = transport.group();
+        rows = group != null ? group.apply(table, request, id, reply, source) : table.apply(request, id, reply, source);
+        passedOver = request.passedOver();
+        if (options.rejectsMisses()) {
+            rejectMisses();
+        }
+        return rows;
+    }
+
+    private Request read(Intent intent, Reservation reservation) throws IOException {
+        if (step.makesItsEntry()) {
+            return step.expressions().request(exchange, intent, mappers.javaObjects());
+        }
+        RequestBuilder request = new RequestBuilder(sheet, intent, options.names());
+        if (options.rejectsMisses()) {
+            request.insistingOnRecords();
+        }
+        if (!step.expressions().isEmpty()) {
+            request.fixing(step.expressions().values(exchange, mappers.javaObjects()));
+        }
+        return message.read(request, options.format(), reservation);
+    }
+
+    /** Each record has one row, or none if it lacks its key. */
+    private void rejectMisses() {
+        List<Fault> faults = new ArrayList<>();
+        for (int index = 0, next = 0; index < rows.size() + passedOver && faults.size() < Limits.FAULTS; index++) {
+            Row row = next < rows.size() && rows.get(next).index() == index ? rows.get(next++) : null;
+            if (row == null || row.action() == Action.MISSED) {
+                faults.add(Fault.of(
+                        sheet,
+                        index,
+                        Fault.Code.NOT_FOUND,
+                        null,
+                        row == null
+                                ? "the full key is not given"
+                                : "there is no entry for " + Key.ofAll(sheet).describe(row.entry())));
+            }
+        }
+        if (!faults.isEmpty()) {
+            throw new Rejection(faults);
+        }
+    }
+
+    private Replaced refresh() {
+        SourceKeeper source = table.source();
+        if (source == null) {
+            throw new Rejection(
+                    Fault.Code.MISSING_DATA,
+                    sheet.name() + " has no \"source\" in its sheet to load; send the table to replace");
+        }
+        return source.refresh(RequestIds.of(exchange));
+    }
+
+    private Object counts(Replaced replaced) {
+        Map<String, Long> counts = new LinkedHashMap<>();
+        counts.put("added", replaced.added());
+        counts.put("updated", replaced.updated());
+        counts.put("unchanged", replaced.unchanged());
+        counts.put("deleted", replaced.deleted());
+        return message.counts(counts);
+    }
+
+    @Override
+    public List<Row> rows() {
+        return rows;
+    }
+
+    @Override
+    public Object rejection(List<Fault> faults) throws IOException {
+        return step.makesItsEntry() ? CacheReply.ofFaults(sheet, faults) : message.rejection(faults);
+    }
+
+    @Override
+    public void report(Message reply) {
+        int hits = 0;
+        int misses = passedOver;
+        for (Row row : rows) {
+            hits += row.action() == Action.FOUND ? 1 : 0;
+            misses += row.action() == Action.MISSED ? 1 : 0;
+        }
+        reply.setHeader(CacheConstants.HITS, hits);
+        reply.setHeader(CacheConstants.MISSES, misses);
+    }
+
+    @Override
+    public void describe(Message reply) {
+        if (!step.makesItsEntry() && exchange.getMessage().hasHeaders() && message.changesFormat()) {
+            reply.setHeader(Exchange.CONTENT_TYPE, message.formatOfReply().contentType());
+        }
+    }
+
+    @Override
+    public void useUpHeaders(Message reply) {
+        if (hasOwnOptions) {
+            step.useUpOptions(reply);
+        }
+    }
+}

@@ -1,0 +1,200 @@
+package io.cacheport.camel.source;
+
+import static io.cacheport.camel.SheetFiles.pathOf;
+
+import io.cacheport.camel.Bodies;
+import io.cacheport.engine.Renames;
+import io.cacheport.engine.SourceKeeper;
+import io.cacheport.format.Format;
+import io.cacheport.format.common.Body;
+import io.cacheport.format.common.FormatOptions;
+import io.cacheport.jdbc.Connector;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.Source;
+import io.cacheport.store.StoreException;
+import io.cacheport.table.Rejection;
+import io.cacheport.table.Request;
+import io.cacheport.table.request.Layout;
+import io.cacheport.table.request.RequestBuilder;
+import io.cacheport.value.Text;
+import io.cacheport.value.Words;
+import java.io.IOException;
+import java.io.Reader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.ExecutorService;
+import java.util.regex.Pattern;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Exchange;
+import org.apache.camel.Message;
+import org.apache.camel.support.ResourceHelper;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the whole table that a sheet's source names: a document, or what a Camel endpoint answers. */
+public final class SourceEndpoint implements SourceKeeper.Origin {
+    private static final Pattern SCHEME = Pattern.compile("[a-zA-Z][a-zA-Z0-9+.-]+:.*");
+    private static final Duration LONGEST_CONNECT = Duration.ofSeconds(30);
+
+    private final LoadContext loads;
+    private final CamelContext context;
+    private final Sheet sheet;
+    private final Source source;
+    private final String uri;
+    private final @Nullable Path file;
+    private final UriSecrets secrets;
+    private final Duration longestSilence;
+    private final Connector connector;
+
+    public SourceEndpoint(LoadContext loads, Sheet sheet, Source source, Duration longestSilence) {
+        this.loads = loads;
+        this.context = loads.camel();
+        this.sheet = sheet;
+        this.source = source;
+        this.longestSilence = longestSilence;
+        this.connector = new Connector(
+                LONGEST_CONNECT.compareTo(longestSilence) < 0 ? LONGEST_CONNECT : longestSilence,
+                longestSilence,
+                loads.clock());
+        this.secrets = new UriSecrets(context, source.uri());
+        try {
+            this.uri = besideSheet(context.resolvePropertyPlaceholders(source.uri()), sheet.location());
+            this.file = uri.startsWith("file:") ? pathOf(uri) : null;
+        } catch (RuntimeException e) {
+            Exception fault = secrets.hideIn(e);
+            throw new IllegalArgumentException(sheet.name() + ": source.uri is faulty: " + fault.getMessage(), fault);
+        }
+    }
+
+    /** A sheet on the class path has its files there too. */
+    private static String besideSheet(String uri, @Nullable String location) {
+        if (!uri.startsWith("file:") || location == null || pathOf(uri).isAbsolute()) {
+            return uri;
+        }
+        return location.startsWith("file:") || !SCHEME.matcher(location).matches()
+                ? "file:" + pathOf(location).resolveSibling(pathOf(uri))
+                : location.replaceFirst("[^/:]*$", "") + uri.substring("file:".length());
+    }
+
+    @Override
+    public @Nullable Path file() {
+        return file;
+    }
+
+    @Override
+    public Renames renames() {
+        return loads.renames();
+    }
+
+    @Override
+    public ExecutorService threads() {
+        return loads.threadsOf(sheet.name());
+    }
+
+    @Override
+    public Duration longestSilence() {
+        return longestSilence;
+    }
+
+    @Override
+    public void read(RequestBuilder request) throws Exception {
+        try {
+            readByScheme(request);
+        } catch (Rejection | StoreException e) {
+            throw e; // these speak of the entries and the shards, and the caller tells them by their type
+        } catch (Exception e) {
+            throw secrets.hideIn(e);
+        }
+    }
+
+    private void readByScheme(RequestBuilder request) throws Exception {
+        if (file != null) {
+            if (!Files.isRegularFile(file)) {
+                throw new IOException(file + ": no such file");
+            }
+            readBytes(request, () -> Files.newInputStream(file), file.toString());
+        } else if (uri.startsWith("classpath:")) {
+            readBytes(request, () -> ResourceHelper.resolveMandatoryResourceAsInputStream(context, uri), uri);
+        } else if (uri.startsWith("http:") || uri.startsWith("https:")) {
+            readDownload(request);
+        } else if (uri.startsWith("sql:")) {
+            try (SqlRows rows = new SqlRows(
+                    SqlQuery.of(context, uri, resource -> besideSheet(resource, sheet.location())),
+                    sheet,
+                    connector,
+                    longestSilence)) {
+                readObjects(request.laidOutAs(Layout.COLUMNS), rows);
+            }
+        } else {
+            new EndpointCall(loads, sheet, uri).ask(null, answer -> readAnswer(request, answer));
+        }
+    }
+
+    private void readDownload(RequestBuilder request) throws IOException {
+        try (Download download = new Download(uri, loads.clock())) {
+            Body body = bodyOf(download::open, download.contentType());
+            Format format = formatOf(body, download.contentType(), download.name());
+            // JSON and XML show by themselves whether they are whole.
+            if (!download.showsItsEnd() && format != Format.JSON && format != Format.XML && !endsLine(body)) {
+                throw new IOException("the download seems cut off, as it has no length and its last line has no end;"
+                        + " if it is whole, have the server end that line or send a Content-Length");
+            }
+            readText(request, body, format);
+        }
+    }
+
+    private static boolean endsLine(Body body) throws IOException {
+        char last = '\n';
+        char[] buffer = new char[8192];
+        try (Reader text = body.reader()) {
+            for (int read = text.read(buffer); read > 0; read = text.read(buffer)) {
+                last = buffer[read - 1];
+            }
+        }
+        return last == '\n' || last == '\r';
+    }
+
+    private Request readAnswer(RequestBuilder request, Exchange answer) throws IOException {
+        Message message = answer.getMessage();
+        Object body = message.getBody();
+        if (body == null) {
+            return request.build();
+        }
+        if (!Bodies.isText(body)) {
+            return readObjects(request, body);
+        }
+        Body text = Bodies.of(answer, sheet.name(), size -> {}, false);
+        if (text instanceof Body.Bytes bytes && source.charset() != null) {
+            text = new Body.Bytes(bytes.source(), source.charset());
+        }
+        String contentType = message.getHeader(Exchange.CONTENT_TYPE, String.class);
+        return readText(
+                request, text, formatOf(text, contentType, message.getHeader(Exchange.FILE_NAME, String.class)));
+    }
+
+    private Request readObjects(RequestBuilder request, Object objects) throws IOException {
+        return loads.mappers()
+                .javaObjects()
+                .open(sheet, objects, FormatOptions.at(source.records()))
+                .read(request);
+    }
+
+    private void readBytes(RequestBuilder request, Body.Source bytes, String name) throws IOException {
+        Body body = bodyOf(bytes, null);
+        readText(request, body, formatOf(body, null, name));
+    }
+
+    private Body bodyOf(Body.Source bytes, @Nullable String contentType) {
+        return new Body.Bytes(bytes, source.charset() != null ? source.charset() : Text.charset(contentType, null));
+    }
+
+    private Format formatOf(Body body, @Nullable String contentType, @Nullable String name) {
+        return source.format() != null
+                ? Words.constant(Format.class, source.format())
+                : Format.ofDocument(contentType, name, body);
+    }
+
+    private Request readText(RequestBuilder request, Body body, Format format) throws IOException {
+        return format.open(sheet, body, FormatOptions.at(source.records())).read(request);
+    }
+}

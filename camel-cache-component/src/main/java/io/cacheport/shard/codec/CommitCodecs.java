@@ -1,0 +1,243 @@
+package io.cacheport.shard.codec;
+
+import static io.cacheport.shard.codec.Codec.TEXT;
+import static io.cacheport.shard.codec.Codec.single;
+import static io.cacheport.shard.codec.StoredCodecs.CALL_KIND;
+import static io.cacheport.shard.codec.StoredCodecs.CANDIDATES;
+import static io.cacheport.shard.codec.StoredCodecs.CHANGE_KIND;
+import static io.cacheport.shard.codec.StoredCodecs.ENTRY;
+import static io.cacheport.shard.codec.StoredCodecs.FEED;
+import static io.cacheport.shard.codec.StoredCodecs.FINGERPRINTS;
+import static io.cacheport.shard.codec.StoredCodecs.ID;
+import static io.cacheport.shard.codec.StoredCodecs.ID_ROOM;
+import static io.cacheport.shard.codec.StoredCodecs.POSITION;
+import static io.cacheport.shard.codec.StoredCodecs.REPLACED;
+import static io.cacheport.shard.codec.StoredCodecs.ROWS;
+import static io.cacheport.shard.codec.StoredCodecs.SHEET;
+import static io.cacheport.shard.codec.StoredCodecs.SOURCE;
+import static java.util.Map.entry;
+import static java.util.Objects.requireNonNull;
+
+import io.cacheport.shard.CallId;
+import io.cacheport.shard.Commit;
+import io.cacheport.shard.Effect;
+import io.cacheport.shard.Position;
+import io.cacheport.shard.Response;
+import io.cacheport.shard.codec.Codec.Case;
+import io.cacheport.table.Action;
+import io.cacheport.table.Change;
+import io.cacheport.table.ChangeKind;
+import io.cacheport.table.Row;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The stored forms of commits and call ids, in one version. Only {@link #LATEST} is written. Like {@link StoredCodecs},
+ * they are lent to the wire.
+ */
+public final class CommitCodecs {
+    /** The forms that this release writes. */
+    public static final CommitCodecs LATEST = new CommitCodecs(StoredCodecs.VERSION);
+
+    private static final int NO_ROW = -1;
+
+    /** The changes that may be written as the number of their row, by that row's action. */
+    private static final Map<Action, ChangeKind> KIND_TOLD_BY_ROW = Map.of(
+            Action.ADDED, ChangeKind.ADDED,
+            Action.UPDATED, ChangeKind.UPDATED,
+            Action.DELETED, ChangeKind.DELETED,
+            Action.FOUND, ChangeKind.ACCESSED);
+
+    /** A commit with its reply. The entries that updates replaced are left out: a follower has them already. */
+    public final Codec<Response.Applied> applied = Codec.of(this::writeApplied, this::readApplied);
+
+    public final int version;
+
+    public final Codec<CallId.Message> message = Codec.of(
+            (out, message) -> {
+                out.writeInt(message.hash());
+                out.writeBoolean(message.isSplit());
+            },
+            this::readMessage);
+
+    final Codec<CallId> callId = Codec.of(
+            (out, call) -> {
+                CALL_KIND.write(out, call.kind());
+                TEXT.write(out, call.source());
+                ID.write(out, call.id());
+                FINGERPRINTS.write(out, call.fingerprints());
+                out.writeLong(call.attempt());
+                message.write(out, call.message());
+            },
+            in -> new CallId(
+                    CALL_KIND.read(in),
+                    TEXT.read(in),
+                    ID.read(in),
+                    FINGERPRINTS.read(in),
+                    in.readLong(),
+                    message.read(in)));
+
+    private final Codec<Effect> effect = Codec.tagged(
+            Effect.class,
+            Map.ofEntries(
+                    entry(0, new Case<>(Effect.Write.class, Effect.Write::new)),
+                    entry(1, new Case<>(Effect.Upkeep.class, Effect.Upkeep::new)),
+                    entry(2, new Case<>(Effect.Clearance.class, Effect.Clearance::new)),
+                    entry(
+                            3,
+                            new Case<>(
+                                    Effect.Succession.class,
+                                    (out, succession) -> {
+                                        SHEET.write(out, succession.sheet());
+                                        out.writeLong(succession.epoch());
+                                        out.writeLong(succession.losses());
+                                        out.writeLong(succession.predecessor());
+                                        out.writeLong(succession.termName());
+                                    },
+                                    in -> new Effect.Succession(
+                                            SHEET.read(in),
+                                            in.readLong(),
+                                            in.readLong(),
+                                            in.readLong(),
+                                            in.readLong()))),
+                    entry(
+                            4,
+                            new Case<>(
+                                    Effect.Staged.class,
+                                    (out, staged) -> {
+                                        out.writeLong(staged.name());
+                                        out.writeLong(staged.time());
+                                        CANDIDATES.write(out, staged.batch());
+                                    },
+                                    in -> new Effect.Staged(in.readLong(), in.readLong(), CANDIDATES.read(in)))),
+                    entry(
+                            5,
+                            new Case<>(
+                                    Effect.Replacement.class,
+                                    (out, replacement) -> {
+                                        REPLACED.write(out, replacement.counts());
+                                        out.writeLong(replacement.time());
+                                        out.writeBoolean(replacement.isFromSource());
+                                        out.writeLong(replacement.checksum());
+                                    },
+                                    in -> new Effect.Replacement(
+                                            REPLACED.read(in), in.readLong(), in.readBoolean(), in.readLong()))),
+                    entry(
+                            6,
+                            single(
+                                    Effect.Abandonment.class,
+                                    SOURCE,
+                                    Effect.Abandonment::source,
+                                    Effect.Abandonment::new)),
+                    entry(7, single(Effect.Adoption.class, SHEET, Effect.Adoption::sheet, Effect.Adoption::new)),
+                    entry(
+                            8,
+                            single(Effect.Withdrawal.class, callId, Effect.Withdrawal::callId, Effect.Withdrawal::new)),
+                    entry(
+                            9,
+                            new Case<>(
+                                    Effect.Following.class,
+                                    (out, following) -> {
+                                        FEED.write(out, following.kind());
+                                        out.writeBoolean(following.hasMissedRows());
+                                    },
+                                    in -> new Effect.Following(FEED.read(in), in.readBoolean()))),
+                    entry(
+                            10,
+                            single(Effect.Unfollowing.class, FEED, Effect.Unfollowing::kind, Effect.Unfollowing::new)),
+                    entry(
+                            11,
+                            new Case<>(
+                                    Effect.Lease.class,
+                                    (out, lease) -> {
+                                        FEED.write(out, lease.kind());
+                                        out.writeLong(lease.reader());
+                                        out.writeLong(lease.time());
+                                        out.writeLong(lease.delivered());
+                                    },
+                                    in -> new Effect.Lease(
+                                            FEED.read(in), in.readLong(), in.readLong(), in.readLong()))),
+                    entry(
+                            12,
+                            new Case<>(
+                                    Effect.StagingBegun.class,
+                                    (out, begun) -> {
+                                        out.writeLong(begun.name());
+                                        out.writeLong(begun.time());
+                                        out.writeLong(begun.since());
+                                    },
+                                    in -> new Effect.StagingBegun(in.readLong(), in.readLong(), in.readLong())))));
+
+    /** Makes the forms of a version, to read what an earlier release has stored. */
+    public CommitCodecs(int version) {
+        this.version = version;
+    }
+
+    /** Version 1 negated the hash of a split message. */
+    private CallId.Message readMessage(DataInput in) throws IOException {
+        int hash = in.readInt();
+        return version == 1 ? new CallId.Message(Math.abs(hash), hash < 0) : new CallId.Message(hash, in.readBoolean());
+    }
+
+    /** Changes come in the order of the rows that tell of them, so most are written as the number of their row. */
+    private void writeApplied(DataOutput out, Response.Applied applied) throws IOException {
+        Commit commit = applied.commit();
+        List<Row> rows = applied.rows();
+        ROWS.write(out, rows);
+        out.writeInt(applied.count());
+        out.writeInt(commit.changes().size());
+        int row = 0;
+        for (Change change : commit.changes()) {
+            boolean hasRow =
+                    change.life() == 0 && KIND_TOLD_BY_ROW.get(change.kind().action()) == change.kind();
+            while (hasRow && row < rows.size() && !tellsOf(rows.get(row), change)) {
+                row++;
+            }
+            if (!hasRow || row == rows.size()) {
+                out.writeInt(NO_ROW);
+                CHANGE_KIND.write(out, change.kind());
+                ENTRY.write(out, change.entry());
+                out.writeLong(change.life());
+            } else {
+                out.writeInt(row++);
+            }
+        }
+        POSITION.write(out, commit.position());
+        out.writeLong(commit.time());
+        ID_ROOM.write(out, commit.idRoom());
+        if (commit.callId() != null) {
+            callId.write(out, commit.callId());
+        }
+        effect.write(out, commit.effect());
+    }
+
+    private static boolean tellsOf(Row row, Change change) {
+        return row.action() == change.kind().action() && row.entry().equals(change.entry());
+    }
+
+    private Response.Applied readApplied(DataInput in) throws IOException {
+        List<Row> rows = ROWS.read(in);
+        int count = in.readInt();
+        List<Change> changes = new ArrayList<>();
+        for (int left = in.readInt(); left > 0; left--) {
+            int row = in.readInt();
+            changes.add(
+                    row == NO_ROW
+                            ? new Change(CHANGE_KIND.read(in), ENTRY.read(in), null, in.readLong())
+                            : new Change(
+                                    requireNonNull(
+                                            KIND_TOLD_BY_ROW.get(rows.get(row).action())),
+                                    rows.get(row).entry(),
+                                    null));
+        }
+        Position position = POSITION.read(in);
+        long time = in.readLong();
+        Commit.IdRoom idRoom = ID_ROOM.read(in);
+        CallId call = idRoom == Commit.IdRoom.NO_ID ? null : callId.read(in);
+        return new Response.Applied(rows, count, new Commit(position, time, call, idRoom, effect.read(in), changes));
+    }
+}

@@ -1,0 +1,154 @@
+package io.cacheport.shard.dedup;
+
+import io.cacheport.shard.CallId;
+import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The latest ids of one source, oldest first, each with its fingerprint and count. They lie in a ring of bare numbers,
+ * as a map would take four times the heap, and a cache keeps its ids however empty it is.
+ */
+final class IdWindow {
+    static final int ABSENT = -1;
+
+    /**
+     * The two halves of the id, the two fingerprints, and the message's hash and flag beside the count. An id that has
+     * been forgotten has a negative count.
+     */
+    private static final int WORDS = 4;
+
+    private static final int FIRST_CAPACITY = 16;
+
+    private final long seed = ThreadLocalRandom.current().nextLong() | 1;
+    private long[] ring = {};
+
+    /** For each hash, the place of one id plus one; and for each place, that of the next id with its hash. */
+    private int[] firstByHash = {0};
+
+    private int[] nextByPlace = {};
+    private int oldest;
+    private int size;
+
+    boolean isFull() {
+        return size == nextByPlace.length;
+    }
+
+    int size() {
+        return size;
+    }
+
+    /** Returns the place of the id that has so many older ones. */
+    int place(int age) {
+        return (oldest + age) % nextByPlace.length;
+    }
+
+    UUID id(int place) {
+        return new UUID(ring[place * WORDS], ring[place * WORDS + 1]);
+    }
+
+    CallId.Fingerprints fingerprints(int place) {
+        long both = ring[place * WORDS + 2];
+        return new CallId.Fingerprints((int) (both >>> 32), (int) both);
+    }
+
+    int count(int place) {
+        return (int) ring[place * WORDS + 3];
+    }
+
+    CallId.Message message(int place) {
+        int packed = (int) (ring[place * WORDS + 3] >>> 32);
+        return new CallId.Message(packed >>> 1, (packed & 1) != 0);
+    }
+
+    /** Returns the place of an id, or {@link #ABSENT}. */
+    int find(UUID id) {
+        int place = firstByHash[hash(id)] - 1;
+        while (place != ABSENT && (count(place) < 0 || !id(place).equals(id))) {
+            place = nextByPlace[place] - 1;
+        }
+        return place;
+    }
+
+    /** Makes any later call with one of these ids count as a repeat, whatever it asks. */
+    void forgetFingerprints() {
+        for (int age = 0; age < size; age++) {
+            ring[place(age) * WORDS + 2] = pack(CallId.Fingerprints.ANY.request(), CallId.Fingerprints.ANY.delivery());
+        }
+    }
+
+    void forget(int place) {
+        ring[place * WORDS + 3] |= 0xffffffffL;
+    }
+
+    /** Removes the oldest id, and returns it unless it had been forgotten. */
+    @Nullable
+    UUID dropOldest() {
+        UUID dropped = count(oldest) < 0 ? null : id(oldest);
+        unlink(oldest);
+        oldest = place(1);
+        size--;
+        return dropped;
+    }
+
+    /** Adds an id to a window that is not full. */
+    void add(UUID id, CallId.Fingerprints fingerprints, int count, CallId.Message message) {
+        int place = place(size++);
+        ring[place * WORDS] = id.getMostSignificantBits();
+        ring[place * WORDS + 1] = id.getLeastSignificantBits();
+        ring[place * WORDS + 2] = pack(fingerprints.request(), fingerprints.delivery());
+        ring[place * WORDS + 3] = pack(message.hash() << 1 | (message.isSplit() ? 1 : 0), count);
+        link(place);
+    }
+
+    private static long pack(int high, int low) {
+        return (long) high << 32 | Integer.toUnsignedLong(low);
+    }
+
+    /** Doubles a window that is full, but to no more than so many ids. */
+    void growUpTo(int most) {
+        if (size >= most) {
+            return;
+        }
+        int capacity = Math.min(Math.max(size * 2, FIRST_CAPACITY), most);
+        long[] grown = new long[capacity * WORDS];
+        for (int age = 0; age < size; age++) {
+            System.arraycopy(ring, place(age) * WORDS, grown, age * WORDS, WORDS);
+        }
+        ring = grown;
+        oldest = 0;
+        firstByHash = new int[capacity];
+        nextByPlace = new int[capacity];
+        for (int place = 0; place < size; place++) {
+            link(place);
+        }
+    }
+
+    private void link(int place) {
+        int hash = hash(id(place));
+        nextByPlace[place] = firstByHash[hash];
+        firstByHash[hash] = place + 1;
+    }
+
+    /** The oldest id is the last of its chain. */
+    private void unlink(int place) {
+        int hash = hash(id(place));
+        int before = firstByHash[hash] - 1;
+        if (before == place) {
+            firstByHash[hash] = 0;
+            return;
+        }
+        while (nextByPlace[before] - 1 != place) {
+            before = nextByPlace[before] - 1;
+        }
+        nextByPlace[before] = 0;
+    }
+
+    private int hash(UUID id) {
+        return (int) ((id.getLeastSignificantBits() * seed) >>> 33) % firstByHash.length;
+    }
+
+    long bytes() {
+        return 8L * ring.length + 8L * nextByPlace.length;
+    }
+}

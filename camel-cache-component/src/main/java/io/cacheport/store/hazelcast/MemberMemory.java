@@ -1,0 +1,124 @@
+package io.cacheport.store.hazelcast;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.core.LifecycleEvent.LifecycleState;
+import io.cacheport.memory.Account;
+import io.cacheport.memory.MemoryBudget;
+import io.cacheport.shard.Host;
+import io.cacheport.shard.Shard;
+import io.cacheport.time.Clock;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.WeakHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Keeps a budget in step with what one member holds. Calls charge it as they go, but Hazelcast brings and drops copies
+ * without a word when members come and go. So every second of traffic, and before anything is refused, it is set right
+ * from what the member's maps really hold.
+ */
+final class MemberMemory implements Account.Holder {
+    private static final String KEY = "cacheport.memory";
+    private static final long AUDIT_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private final HazelcastInstance member;
+    private final Host host;
+    private final Account chunks;
+    private final Runnable auditor = this::audit;
+
+    /** Weak, so that a copy that Hazelcast has dropped is not kept until the next audit. */
+    private final Set<Shard> charged = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+
+    @GuardedBy("this")
+    private boolean closed;
+
+    private final AtomicLong nextAudit;
+
+    private MemberMemory(HazelcastInstance member, Host base) {
+        this.member = member;
+        this.host =
+                new Host(base.budget(), base.inCluster(), base.clock(), HazelcastMembership.registryOf(member)::view);
+        this.nextAudit = new AtomicLong(host.clock().nanos());
+        this.chunks = host.budget().open(this);
+        host.budget().addAuditor(auditor);
+        member.getLifecycleService().addLifecycleListener(event -> {
+            if (event.getState() == LifecycleState.SHUTTING_DOWN) {
+                close();
+            }
+        });
+    }
+
+    /** Gives a member its budget, unless it has one. */
+    static MemberMemory install(HazelcastInstance member, Host host) {
+        HazelcastMembership.registryOf(member); // which is kept in the same map, and so can't be made while this is
+        return (MemberMemory) member.getUserContext().computeIfAbsent(KEY, unused -> new MemberMemory(member, host));
+    }
+
+    /**
+     * Returns a member's. One that runs no component of ours, and only holds shards for clients, has its JVM's budget.
+     */
+    static MemberMemory of(HazelcastInstance member) {
+        return member.getUserContext().get(KEY) instanceof MemberMemory memory
+                ? memory
+                : install(member, new Host(MemoryBudget.ofJvm(), true, Clock.SYSTEM));
+    }
+
+    /** Returns the host of the member's shards, with a budget that is fresh. The caller must hold no shard's lock. */
+    Host host() {
+        long due = nextAudit.get();
+        long now = host.clock().nanos();
+        if (now - due >= 0 && nextAudit.compareAndSet(due, now + AUDIT_NANOS)) {
+            host.budget().audit();
+        }
+        return host;
+    }
+
+    /** Remembers a copy that a call is about to charge, so that it can be released once Hazelcast has dropped it. */
+    void track(Shard copy) {
+        charged.add(copy);
+    }
+
+    /** Returns whether chunks may take so many more bytes. */
+    boolean hasRoomForChunks(long bytes) {
+        if (bytes > host().room(0)) {
+            host.budget().audit();
+        }
+        return bytes <= host.room(0);
+    }
+
+    void chunksGrew(long bytes) {
+        chunks.add(bytes);
+        host.budget().trimSpare();
+    }
+
+    private synchronized void audit() {
+        if (closed) {
+            return;
+        }
+        Set<Shard> held = new HashSet<>();
+        for (Object value : HazelcastInternals.valuesOf(member, MapCheck.SHARDS)) {
+            if (value instanceof ShardValue copy) {
+                held.add(copy.value());
+            }
+        }
+        List<Shard> dropped = List.copyOf(charged).stream()
+                .filter(shard -> !held.contains(shard))
+                .toList();
+        dropped.forEach(charged::remove);
+        dropped.forEach(Shard::release);
+        charged.addAll(held);
+        held.forEach(shard -> shard.charge(host));
+        chunks.set(HazelcastInternals.heapOfMaps(member, MapCheck.CHUNKS), 0, 0);
+    }
+
+    private synchronized void close() {
+        closed = true;
+        host.budget().removeAuditor(auditor);
+        List.copyOf(charged).forEach(Shard::release);
+        chunks.close();
+    }
+}

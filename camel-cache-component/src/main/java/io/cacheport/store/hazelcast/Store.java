@@ -1,0 +1,207 @@
+package io.cacheport.store.hazelcast;
+
+import com.hazelcast.core.HazelcastException;
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.map.IMap;
+import io.cacheport.memory.MemoryBudget;
+import io.cacheport.shard.Host;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetException;
+import io.cacheport.store.Cluster;
+import io.cacheport.store.ClusterLink;
+import io.cacheport.store.Retries;
+import io.cacheport.store.StoredTable;
+import io.cacheport.store.Transports;
+import io.cacheport.store.clear.ClearSignals;
+import io.cacheport.table.Row;
+import io.cacheport.time.BackgroundTasks;
+import io.cacheport.time.Clock;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A Hazelcast member or client, checked and made ready to hold caches. */
+public final class Store implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Store.class);
+
+    private static final int PROBE_SECONDS = 2;
+
+    private final HazelcastInstance hazelcast;
+    private final Host host;
+    private final HazelcastLink cluster;
+    private final Transports transports;
+
+    private Store(HazelcastInstance hazelcast, Host host) {
+        HazelcastInternals.check(hazelcast);
+        this.hazelcast = hazelcast;
+        this.host = host;
+        this.cluster = new HazelcastLink(hazelcast, isAlone());
+        this.transports = new Transports(cluster, host, new Random());
+        if (Cluster.isMember(hazelcast)) {
+            MemberMemory.install(hazelcast, host);
+        }
+    }
+
+    /** Starts a member that nobody can join or connect to. It and its entries end when the store is closed. */
+    public static Store onPrivateMember(MemoryBudget budget, Clock clock) {
+        return new Store(Cluster.privateMember(), new Host(budget, false, clock));
+    }
+
+    /** Uses someone else's member or client, which closing the store leaves running and as it is. */
+    public static Store on(HazelcastInstance hazelcast, MemoryBudget budget, Clock clock) {
+        Store store = new Store(hazelcast, new Host(budget, true, clock));
+        if (HazelcastInternals.hidesStalledBackups(hazelcast)) {
+            LOG.warn(
+                    "This Hazelcast client reports success when a backup has stalled; pass its ClientConfig through io.cacheport.store.Cluster.prepare");
+        }
+        return store;
+    }
+
+    /** Gives it what persistent and replicated tables need, before any is opened. */
+    public void equip(BackgroundTasks tasks, @Nullable DataSource database) {
+        transports.equip(tasks, database);
+    }
+
+    /** Returns why some persistent cache takes no writes, or null if all do. */
+    public @Nullable String databaseTrouble() {
+        return transports.trouble();
+    }
+
+    public HazelcastInstance hazelcast() {
+        return hazelcast;
+    }
+
+    ClusterLink cluster() {
+        return cluster;
+    }
+
+    /** Whether this is the private member, which can never have peers. */
+    public boolean isAlone() {
+        return !host.inCluster();
+    }
+
+    /** Returns the budget of this JVM's part of the store. */
+    public MemoryBudget budget() {
+        return host.budget();
+    }
+
+    /** Returns the clock of this server. */
+    public Clock clock() {
+        return host.clock();
+    }
+
+    /** Whether the member or client has not shut down. */
+    public boolean isRunning() {
+        return cluster.isRunning();
+    }
+
+    /** Returns how many members the cluster has. */
+    public int members() {
+        return cluster.members();
+    }
+
+    /** Returns the address of the member or client. */
+    public String address() {
+        return hazelcast.getLocalEndpoint().getSocketAddress() instanceof InetSocketAddress address
+                ? address.getHostString() + ":" + address.getPort()
+                : hazelcast.getName();
+    }
+
+    /** Returns why the store can't be reached, or null if it can. It waits two seconds at most. */
+    public @Nullable String trouble() {
+        try {
+            if (!isRunning()) {
+                return Retries.SHUT_DOWN;
+            }
+            if (!cluster.hasMajority()) {
+                return Retries.NO_MAJORITY;
+            }
+            hazelcast
+                    .getMap(ClearSignals.REQUESTS)
+                    .removeAsync("") // a get might be answered by a near cache
+                    .toCompletableFuture()
+                    .get(PROBE_SECONDS, TimeUnit.SECONDS);
+            return null;
+        } catch (TimeoutException e) {
+            return "Hazelcast has not answered for " + PROBE_SECONDS + " seconds";
+        } catch (ExecutionException | HazelcastException | IllegalStateException e) {
+            return String.valueOf(e.getMessage());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return "the check was interrupted";
+        }
+    }
+
+    /**
+     * Opens a cache's table, and makes its shards if no server has yet.
+     *
+     * @param departures takes the entries that this server's calls remove by threshold or expiry
+     * @throws SheetException if the cluster runs the cache with a sheet that this one can't follow
+     */
+    public StoredTable open(Sheet sheet, Consumer<List<Row>> departures) {
+        return transports.openTable(sheet, departures);
+    }
+
+    /**
+     * Opens the table that holds the heads of a document cache.
+     *
+     * @param expired takes the heads that this server's calls remove by expiry
+     * @throws SheetException if the cluster runs the cache with a sheet that this one can't follow
+     */
+    public StoredTable openHeads(Sheet documents, Sheet heads, Consumer<List<Row>> expired) {
+        transports.agreeOn(documents);
+        return transports.openTable(heads, headsOf(documents.name()), expired);
+    }
+
+    /** Opens the table of the claims on a cache's ids. A shard of it that is out of reach is begun anew. */
+    public StoredTable openClaims(String cache, Sheet claims) {
+        return transports.openDisposableTable(claims, cache + "/claims");
+    }
+
+    /** Opens the chunks of a document cache. */
+    public ChunkMap openChunks(Sheet documents) {
+        return new ChunkMap(this, documents.name());
+    }
+
+    /** See {@link HazelcastLink#map}. */
+    public <K, V> IMap<K, V> map(String name) {
+        return cluster.map(name);
+    }
+
+    /**
+     * Returns a value as its owner has it. A {@code get} would not: a client's near cache may be seconds behind, and
+     * while a partition moves, its old owner goes on answering reads after the new one has taken writes. The private
+     * member has neither, and there a {@code get} copies the value once rather than four times.
+     */
+    public <V> @Nullable V fetch(IMap<String, V> map, String key) {
+        return call(() -> Optional.ofNullable(isAlone() ? map.get(key) : map.executeOnKey(key, new Fetch<V>())))
+                .orElse(null);
+    }
+
+    /** See {@link Retries#call}. */
+    public <T> T call(Supplier<T> call) {
+        return transports.retries().call(call);
+    }
+
+    @Override
+    public void close() {
+        transports.close();
+        if (isAlone()) {
+            hazelcast.getLifecycleService().terminate();
+        }
+    }
+
+    static String headsOf(String cache) {
+        return cache + "/heads";
+    }
+}

@@ -1,0 +1,196 @@
+package io.cacheport.store.journal;
+
+import io.cacheport.persist.Database;
+import io.cacheport.persist.DatabaseException;
+import io.cacheport.persist.Head;
+import io.cacheport.persist.Holders;
+import io.cacheport.persist.StoredShard;
+import io.cacheport.shard.Host;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.store.ClusterLink;
+import io.cacheport.store.Retries;
+import io.cacheport.store.StoreException;
+import io.cacheport.time.BackgroundTasks;
+import io.cacheport.time.Clock;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A server's use of its database: who it is there, and how that stands. Methods throw {@link StoreException} if it
+ * fails.
+ */
+public final class Persistence implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Persistence.class);
+
+    private final ClusterLink cluster;
+    private final Retries retries;
+    private final Host host;
+    private final Database database;
+    private final Holders holders;
+    private final String ownName = UUID.randomUUID().toString();
+    private final BackgroundTasks.Task heartbeat;
+
+    /** Why each thing failed that has not succeeded since. */
+    private final Map<Object, String> troubles = new ConcurrentHashMap<>();
+
+    private final AtomicInteger shardsHeld = new AtomicInteger();
+    private final AtomicInteger losses = new AtomicInteger();
+    private volatile boolean holdsAny;
+
+    public Persistence(ClusterLink cluster, Retries retries, Host host, DataSource source, BackgroundTasks tasks) {
+        this.cluster = cluster;
+        this.retries = retries;
+        this.host = host;
+        this.database = call(() -> new Database(source, host.clock()));
+        this.holders = new Holders(database);
+        this.heartbeat = tasks.every(Holders.PERIOD, this::beat);
+    }
+
+    /** Returns what a call to the database does. */
+    static <T extends @Nullable Object> T call(Supplier<T> call) {
+        try {
+            return call.get();
+        } catch (DatabaseException e) {
+            throw new StoreException(
+                    switch (e.kind()) {
+                        case AWAY, SILENT -> StoreException.Kind.UNAVAILABLE;
+                        case UNSUITABLE -> StoreException.Kind.MISCONFIGURED;
+                        case DAMAGED -> StoreException.Kind.DATA_LOST;
+                    },
+                    String.valueOf(e.getMessage()),
+                    e);
+        }
+    }
+
+    Clock clock() {
+        return host.clock();
+    }
+
+    public StoredShard shard(Sheet sheet, int number) {
+        return database.shard(sheet, number);
+    }
+
+    /**
+     * Returns who this server is in the database. All the servers of a cluster share a name, which one that is cut off
+     * can't get.
+     */
+    private String name() {
+        return host.inCluster() ? retries.call(() -> cluster.agreeOnName(ownName)) : ownName;
+    }
+
+    /** Returns if nobody else who is running holds a shard. */
+    void checkFree(String cache, Head head) {
+        if (!head.holder().equals(name()) && !call(() -> holders.isGone(head.holder()))) {
+            throw new StoreException(
+                    StoreException.Kind.MISCONFIGURED,
+                    cache
+                            + ": another server or cluster is running with this cache in the same database; stop that one, or give each a database of its own");
+        }
+    }
+
+    /** Returns unless a stored shard is plainly too large for this heap. */
+    void checkRoom(String cache, Head head) {
+        if (head.checkpointBytes()
+                > Math.max(host.budget().roomAlone(), host.budget().mostToReserve())) {
+            throw new StoreException(
+                    StoreException.Kind.NO_HEAP,
+                    cache + " has " + (head.checkpointBytes() >> 20)
+                            + " MB in the database, which this server's heap has no room for; raise -Xmx");
+        }
+    }
+
+    /** Says that this server is alive, from now on, and returns its name. */
+    String hold() {
+        String name = name();
+        call(() -> announce(name));
+        holdsAny = true;
+        return name;
+    }
+
+    private int announce(String name) {
+        int held = holders.announce(name);
+        if (held < shardsHeld.getAndSet(held)) {
+            losses.incrementAndGet();
+        }
+        return held;
+    }
+
+    /**
+     * Returns a number that changes when somebody else may have taken a shard over, as from a server that was frozen.
+     */
+    int losses() {
+        return losses.get();
+    }
+
+    private void beat() {
+        if (holdsAny) {
+            String name = name();
+            watch(this, () -> announce(name));
+        }
+    }
+
+    /** Makes a call to the database, and keeps note of whether the last such call has failed. */
+    void watch(Object caller, Runnable call) {
+        try {
+            call(() -> {
+                call.run();
+                return true;
+            });
+            if (troubles.remove(caller) != null && troubles.isEmpty()) {
+                LOG.info("The database takes writes again");
+            }
+        } catch (StoreException e) {
+            if (e.getCause() instanceof DatabaseException || !e.isTransient()) {
+                if (troubles.isEmpty()) {
+                    LOG.error("Persistent caches take no writes. {}", e.getMessage());
+                }
+                troubles.put(caller, String.valueOf(e.getMessage()));
+            }
+            throw e;
+        }
+    }
+
+    /** Returns if the database has just been reached, or is reached now. */
+    void checkReached() {
+        if (troubles.containsKey(this)) {
+            beat();
+        }
+    }
+
+    /** Drops the note of a caller's failure. */
+    void forget(Object caller) {
+        troubles.remove(caller);
+    }
+
+    boolean hasFailed(Object caller) {
+        return troubles.containsKey(caller);
+    }
+
+    /** Returns why some persistent cache takes no writes, or null if all do. */
+    public @Nullable String trouble() {
+        return troubles.values().stream().findAny().orElse(null);
+    }
+
+    @Override
+    public void close() {
+        heartbeat.stop();
+        try {
+            if (holdsAny
+                    && trouble() == null
+                    && (!host.inCluster() || (cluster.isRunning() && cluster.members() == 1))) {
+                holders.withdraw(name());
+            }
+        } catch (DatabaseException | StoreException e) {
+            LOG.debug("The next server to use the database will wait a moment", e);
+        } finally {
+            database.close();
+        }
+    }
+}

@@ -1,0 +1,101 @@
+package io.cacheport.store.term;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.cacheport.shard.ClusterView;
+import io.cacheport.shard.Registration;
+import io.cacheport.shard.codec.Codec;
+import io.cacheport.store.Membership;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One member's part in the terms of shards, as {@link TermKeeper} tells it: its promises, and its view of the cluster.
+ */
+public final class TermRegistry {
+    /** Has a member promise a term, unless that is 0, and register what is later than it knows. */
+    public record Inquiry(String shard, long term, Registration begun) {
+        /** Its form. */
+        public static final Codec<Inquiry> CODEC = Codec.<Inquiry>of(
+                        (out, inquiry) -> {
+                            Codec.TEXT.write(out, inquiry.shard);
+                            out.writeLong(inquiry.term);
+                            Registration.CODEC.write(out, inquiry.begun);
+                        },
+                        in -> new Inquiry(Codec.TEXT.read(in), in.readLong(), Registration.CODEC.read(in)))
+                .versioned();
+    }
+
+    /** What a member had promised and known before an inquiry, and how it stands. */
+    public record Statement(
+            long promised,
+            Registration known,
+            int size,
+            boolean isMerging,
+            @Nullable String mapFault) {
+        /** Its form. */
+        public static final Codec<Statement> CODEC = Codec.<Statement>of(
+                        (out, statement) -> {
+                            out.writeLong(statement.promised);
+                            Registration.CODEC.write(out, statement.known);
+                            out.writeInt(statement.size);
+                            out.writeBoolean(statement.isMerging);
+                            Codec.TEXT.writeOptional(out, statement.mapFault);
+                        },
+                        in -> new Statement(
+                                in.readLong(),
+                                Registration.CODEC.read(in),
+                                in.readInt(),
+                                in.readBoolean(),
+                                Codec.TEXT.readOptional(in)))
+                .versioned();
+    }
+
+    /** The view that goes with a list of members, and with so many lapses of the majority. */
+    private record Seen(int listVersion, UUID self, long lapses, ClusterView view) {}
+
+    private final Membership member;
+
+    @GuardedBy("this")
+    private final Map<String, Long> promises = new HashMap<>();
+
+    @GuardedBy("this")
+    private final Map<String, Registration> registrations = new HashMap<>();
+
+    private final AtomicLong stamps = new AtomicLong(ClusterView.NO_MAJORITY);
+    private final AtomicReference<@Nullable Seen> seen = new AtomicReference<>();
+
+    /** Makes that of a member which has just started, and so knows of no term. */
+    public TermRegistry(Membership member) {
+        this.member = member;
+    }
+
+    /** Returns how the member sees its cluster now. */
+    public ClusterView view() {
+        long lapses = member.lapses();
+        if (lapses == Membership.LAPSED) {
+            return new ClusterView(0, ClusterView.NO_MAJORITY);
+        }
+        int version = member.listVersion();
+        UUID self = member.self();
+        Seen last = seen.get();
+        if (last != null && last.listVersion == version && last.lapses == lapses && last.self.equals(self)) {
+            return last.view;
+        }
+        long stamp = member.listsMajority() ? stamps.incrementAndGet() : ClusterView.NO_MAJORITY;
+        seen.compareAndSet(last, new Seen(version, self, lapses, new ClusterView(member.name(), stamp)));
+        return view(); // the list may have changed while it was read
+    }
+
+    /** Makes the promise and the registration that an inquiry asks for. */
+    public synchronized Statement answer(Inquiry inquiry) {
+        long promised = promises.getOrDefault(inquiry.shard, 0L);
+        Registration known = registrations.getOrDefault(inquiry.shard, Registration.NONE);
+        promises.put(inquiry.shard, Math.max(promised, Math.max(inquiry.term, inquiry.begun.term())));
+        registrations.put(inquiry.shard, known.latest(inquiry.begun));
+        return new Statement(promised, known, member.size(), member.isMerging(), member.mapFault());
+    }
+}

@@ -1,0 +1,11 @@
+package io.cacheport.table.request;
+
+/** How a message names its values, which says what it means that a field is not named. */
+public enum Layout {
+    /** JSON and XML, which leave out what has no value, as an export does. */
+    MEMBERS,
+    /** Java objects, which may be the rows of a query or may have been JSON. */
+    OBJECTS,
+    /** CSV and the rows of a source's query, which have every name whether or not it has a value. */
+    COLUMNS
+}

@@ -1,0 +1,171 @@
+package io.cacheport.table.request;
+
+import io.cacheport.sheet.Field;
+import io.cacheport.sheet.FieldNames;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Fault;
+import io.cacheport.table.Fault.Code;
+import io.cacheport.table.Rejection;
+import io.cacheport.value.PathSpelling;
+import io.cacheport.value.Words;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The names that a whole message has given. Names that the sheet lacks are passed over, so a renamed column looks like a field
+ * with no values. This refuses the message that would then wipe values, store none, or enrich nothing.
+ */
+final class MessageNames {
+    private static final int MOST_NAMES_SHOWN = 12;
+
+    private final Sheet sheet;
+    private final FieldNames names;
+    private final Intent intent;
+    private final boolean[] isNamed;
+    private Layout layout = Layout.MEMBERS;
+    private boolean namesData;
+    private boolean writes;
+
+    /** The first names that no field took, where a fault may come to show them. */
+    private Set<String> others = Set.of();
+
+    /** The members at which a field's other name would start, if that were a path. */
+    private Set<String> pathStarts = Set.of();
+
+    MessageNames(Sheet sheet, FieldNames names, Intent intent) {
+        this.sheet = sheet;
+        this.names = names;
+        this.intent = intent;
+        this.isNamed = new boolean[sheet.fields().size()];
+    }
+
+    /** The rows of a query are read as objects, and stay columns. */
+    void laidOutAs(Layout given) {
+        layout = layout == Layout.COLUMNS ? layout : given;
+    }
+
+    void named(Field field) {
+        isNamed[field.position()] = true;
+        namesData |= !field.isKey();
+    }
+
+    void wrote() {
+        writes = true;
+    }
+
+    /** Takes the name of a record's own member that is no field's. */
+    void otherMember(String name) {
+        other(name);
+        if (layout != Layout.COLUMNS && names.startingAt(name) != null) {
+            pathStarts = pathStarts.isEmpty() ? new LinkedHashSet<>() : pathStarts;
+            pathStarts.add(name);
+        }
+    }
+
+    /** Takes a name that is no field's, at any depth. */
+    void other(String name) {
+        boolean mayBeShown =
+                intent == Intent.REPLACE || (intent == Intent.PUT && !namesData) || layout == Layout.COLUMNS;
+        if (mayBeShown && others.size() <= MOST_NAMES_SHOWN) {
+            others = others.isEmpty() ? new LinkedHashSet<>() : others;
+            others.add(name);
+        }
+    }
+
+    /** Throws if a header lacks a column. A table to store that lacks its key is told that first, by its rows. */
+    void checkHeader() {
+        if (intent == Intent.ENRICH) {
+            List<Field> lacking = lacking(names.fields());
+            if (!lacking.isEmpty()) {
+                throw rejection(
+                        Code.MISSING_KEY,
+                        lacking,
+                        "there is no column for " + described(lacking) + ", so no row could be looked up",
+                        "name the right column in the option \"join\"");
+            }
+        } else if (intent == Intent.REPLACE && lacking(sheet.keyFields()).isEmpty()) {
+            checkData();
+        }
+    }
+
+    /** Throws if the message, which has ended, lacks a field. */
+    void checkMessage() {
+        if (!pathStarts.isEmpty() && !sheet.input().ignoresOtherFields()) {
+            pathStarts.forEach(this::checkPathAt);
+        }
+        if (writes && (intent == Intent.REPLACE || (intent == Intent.PUT && !others.isEmpty()))) {
+            checkKey();
+            checkData();
+        }
+    }
+
+    /** A key field that has an {@code ifEmpty} would take that for every row of a column that was renamed. */
+    private void checkKey() {
+        if (layout == Layout.COLUMNS && !others.isEmpty()) {
+            require(sheet.keyFields(), Code.MISSING_KEY);
+        }
+    }
+
+    private void checkPathAt(String member) {
+        Field field = names.startingAt(member);
+        if (field != null && !isNamed[field.position()]) {
+            throw rejection(
+                    Code.INVALID_VALUE,
+                    field,
+                    "no record has a member for " + described(List.of(field)) + ", but there is " + Words.quote(member)
+                            + "; " + PathSpelling.mend(names.nameOf(field), false));
+        }
+    }
+
+    private void checkData() {
+        boolean needsAll = intent == Intent.REPLACE
+                && (layout == Layout.COLUMNS || (layout == Layout.OBJECTS && !others.isEmpty()));
+        if (needsAll || (!namesData && !others.isEmpty())) {
+            require(sheet.dataFields(), Code.MISSING_DATA);
+        }
+    }
+
+    private void require(List<Field> fields, Code code) {
+        List<Field> lacking =
+                lacking(fields).stream().filter(field -> !field.mayBeAbsent()).toList();
+        if (!lacking.isEmpty()) {
+            throw rejection(
+                    code,
+                    lacking,
+                    (layout == Layout.COLUMNS ? "there is no column for " : "no entry gives ") + described(lacking),
+                    "if a field has another name here, put that in its \"from\"; if it may be absent, give it \"optional\": true");
+        }
+    }
+
+    private List<Field> lacking(List<Field> fields) {
+        return fields.stream().filter(field -> !isNamed[field.position()]).toList();
+    }
+
+    private String described(List<Field> fields) {
+        return listed(fields.stream()
+                .map(field -> Words.quote(field.name())
+                        + (names.nameOf(field).equals(field.name())
+                                ? ""
+                                : " (from " + Words.quote(names.nameOf(field)) + ")")));
+    }
+
+    private static String listed(Stream<String> names) {
+        List<String> all = names.toList();
+        return all.stream().limit(MOST_NAMES_SHOWN).collect(Collectors.joining(", "))
+                + (all.size() > MOST_NAMES_SHOWN ? " and more" : "");
+    }
+
+    private Rejection rejection(Code code, List<Field> lacking, String what, String mend) {
+        String untaken = others.isEmpty()
+                ? ""
+                : ", and no field took " + listed(others.stream().map(Words::quote));
+        return rejection(code, lacking.get(0), what + untaken + "; " + mend);
+    }
+
+    private Rejection rejection(Code code, Field field, String reason) {
+        return new Rejection(List.of(new Fault(null, code, field.name(), sheet.name() + ": " + reason)));
+    }
+}

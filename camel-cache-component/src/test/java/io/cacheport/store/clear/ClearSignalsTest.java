@@ -1,0 +1,88 @@
+package io.cacheport.store.clear;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.hazelcast.config.NearCacheConfig;
+import com.hazelcast.core.HazelcastInstance;
+import io.cacheport.memory.MemoryBudget;
+import io.cacheport.shard.RequestId;
+import io.cacheport.store.Members;
+import io.cacheport.store.StoreException;
+import io.cacheport.store.hazelcast.Store;
+import io.cacheport.time.Clock;
+import io.cacheport.time.PooledTasks;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class ClearSignalsTest {
+    @AutoClose
+    private static final Members members = new Members(1);
+
+    @AutoClose("shutdownNow")
+    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+
+    private final AtomicInteger clearsHere = new AtomicInteger();
+    private final AtomicInteger clearsThere = new AtomicInteger();
+
+    private ClearSignals.Subscription subscribe(HazelcastInstance hazelcast, String cache, AtomicInteger clears) {
+        return new ClearSignals(
+                        Store.on(hazelcast, MemoryBudget.ofJvm(), Clock.SYSTEM),
+                        "server",
+                        new PooledTasks(timer, timer, StoreException.class))
+                .subscribe(cache, clears::incrementAndGet);
+    }
+
+    @Test
+    void aClearThatIsRepeatedAtAnotherServerHasNoSecondEffectAndTheSameAnswer() {
+        ClearSignals.Subscription here = subscribe(members.get(0), "repeated", clearsHere);
+        ClearSignals.Subscription there = subscribe(members.client(), "repeated", clearsThere);
+        RequestId id = new RequestId("id", null);
+        here.request(id, () -> 6 + clearsHere.incrementAndGet());
+        await().until(() -> clearsThere.get() == 1);
+
+        assertThat(there.request(id, clearsThere::incrementAndGet)).isEqualTo(7);
+        assertThat(List.of(clearsHere.get(), clearsThere.get())).containsExactly(1, 1);
+    }
+
+    @Test
+    void clearsThatTwoServersAskForAtOnceAreBothRemembered() {
+        ClearSignals.Subscription here = subscribe(members.get(0), "both", clearsHere);
+        ClearSignals.Subscription there = subscribe(members.client(), "both", clearsThere);
+
+        here.request(new RequestId("here", null), () -> 1 + there.request(new RequestId("there", null), () -> 1));
+
+        assertThat(there.request(new RequestId("there", null), () -> 9)).isOne();
+        assertThat(there.request(new RequestId("here", null), () -> 9)).isEqualTo(2);
+    }
+
+    @Test
+    void aClientsNearCacheHidesNoClear() {
+        ClearSignals.Subscription here = subscribe(members.get(0), "near", clearsHere);
+        // It is never told of a change, so whatever it had answered once it would answer for ever.
+        subscribe(
+                members.client(config ->
+                        config.addNearCacheConfig(new NearCacheConfig("default").setInvalidateOnChange(false))),
+                "near",
+                clearsThere);
+
+        for (int clears = 1; clears <= 2; clears++) {
+            here.request(null, () -> 0);
+            int expected = clears;
+            await().until(() -> clearsThere.get() == expected);
+        }
+    }
+
+    @Test
+    void ofTwoRequestsThatMeetAfterASplitTheOneThatKnowsTheOtherIsTheLaterWhateverTheClocksSaid() {
+        ClearRequest first = ClearRequest.in(null).then(new ClearRequest.Clear("first", 0), 2000);
+        ClearRequest second = first.then(new ClearRequest.Clear("second", 0), 1000);
+
+        assertThat(second.follows(first)).isTrue();
+        assertThat(first.follows(second)).isFalse();
+    }
+}
