@@ -214,7 +214,7 @@ class ArchitectureTest {
 
     @Test
     void whatIsStoredDependsOnNoWireFormAndOnNoOrderOfConstantsOrCases() {
-        String wire = ".*\\.(ShardCodecs|TableCodecs)(\\$.*)?";
+        String wire = ".*\\.(ShardWire|TableWire)(\\$.*)?";
         noClasses()
                 .that()
                 .resideInAnyPackage("io.cacheport.shard..", "io.cacheport.persist")

@@ -69,7 +69,7 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .haveNameMatching(
-                        "io\\.cacheport\\.(table\\.Table|store\\.hazelcast\\.Store|store\\.StoredTable|documents\\..*|shard\\..*)")
+                        "io\\.cacheport\\.(table\\.Table|store\\.hazelcast\\.Store|store\\.TableClient|documents\\..*|shard\\..*)")
                 .check(PROJECT);
     }
 

@@ -115,7 +115,7 @@ public final class Bodies {
     }
 
     /** Returns a body that is text but no characters, once {@code checkSize} has let its size pass. */
-    public static Body.Source bytes(Message message, Object body, LongConsumer checkSize) throws IOException {
+    public static Body.Opener bytes(Message message, Object body, LongConsumer checkSize) throws IOException {
         if (body instanceof byte[] bytes) {
             checkSize.accept(bytes.length);
             return () -> new ByteArrayInputStream(bytes);
@@ -150,9 +150,9 @@ public final class Bodies {
     }
 
     /** Keeps a stream that can be read only once. It stops at the limit, and in pieces needs no more heap than that. */
-    private static Body.Source kept(Message message, InputStream in, LongConsumer checkSize) throws IOException {
+    private static Body.Opener kept(Message message, InputStream in, LongConsumer checkSize) throws IOException {
         List<byte[]> pieces = new ArrayList<>();
-        Body.Source source = () -> new SequenceInputStream(Collections.enumeration(
+        Body.Opener source = () -> new SequenceInputStream(Collections.enumeration(
                 pieces.stream().map(ByteArrayInputStream::new).toList()));
         InputStream unread = in;
         try {

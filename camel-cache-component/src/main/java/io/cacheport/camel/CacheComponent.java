@@ -193,7 +193,7 @@ public final class CacheComponent extends DefaultComponent {
         running().loadSources();
     }
 
-    Loader.@Nullable Source loader(Sheet sheet) {
+    Loader.@Nullable Backend loader(Sheet sheet) {
         String uri = loaders.getOrDefault(sheet.name(), sheet.loader());
         return uri == null ? null : new LoaderEndpoint(running().loads(), sheet, uri);
     }

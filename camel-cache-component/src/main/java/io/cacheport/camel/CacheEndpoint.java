@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cacheport.camel.operation.EndpointOptions;
 import io.cacheport.camel.operation.EntryExpressions;
-import io.cacheport.camel.operation.TableStep;
+import io.cacheport.camel.operation.TablePlan;
 import io.cacheport.documents.LookupType;
 import io.cacheport.engine.Counter;
 import io.cacheport.format.Format;
@@ -125,7 +125,7 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
     private @Nullable String toHeader;
 
     private volatile @Nullable EndpointOptions options;
-    private volatile @Nullable TableStep step;
+    private volatile @Nullable TablePlan step;
 
     CacheEndpoint(String uri, CacheComponent component, String name, Port port) {
         super(uri, component);
@@ -192,7 +192,7 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
             if (loader != null) {
                 getComponent().refuseLoaderIfMatching(cache().sheet());
             }
-            step = TableStep.of(options(), table, getCamelContext(), cache().sheet());
+            step = TablePlan.of(options(), table, getCamelContext(), cache().sheet());
         } else if (!table.isEmpty()) {
             throw new IllegalArgumentException(
                     "Cache " + name + " holds documents; take out the options that are for tables");
@@ -201,10 +201,10 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
 
     /** Returns what the options make of a table's sheet, which may have changed since start-up. */
     @SuppressWarnings("ReferenceEquality") // the fields of an equal sheet are other objects
-    TableStep step(Sheet running) {
-        TableStep known = step;
+    TablePlan step(Sheet running) {
+        TablePlan known = step;
         if (known == null || known.sheet() != running) {
-            known = TableStep.of(options(), table, getCamelContext(), running);
+            known = TablePlan.of(options(), table, getCamelContext(), running);
             step = known;
         }
         return known;

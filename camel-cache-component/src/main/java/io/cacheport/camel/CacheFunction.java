@@ -192,7 +192,7 @@ public final class CacheFunction extends ExpressionAdapter {
         }
 
         private Row orLoaded(Row row, boolean toWrite) {
-            Loader.Source source = caches.loader(sheet);
+            Loader.Backend source = caches.loader(sheet);
             return source == null ? row : cache.running().load(row, source, toWrite);
         }
 

@@ -11,7 +11,7 @@ import org.apache.camel.StreamCache;
  * Lets several readers share a cached stream, each at a place of its own. {@link StreamCache#copy} won't do: it doubles
  * what is in memory, and has a file deleted when the exchange ends.
  */
-final class CachedBytes implements Body.Source {
+final class CachedBytes implements Body.Opener {
     private final StreamCache cached;
     private final InputStream shared;
     private long sharedPosition = -1;

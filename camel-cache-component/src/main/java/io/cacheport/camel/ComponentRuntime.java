@@ -8,14 +8,14 @@ import io.cacheport.camel.source.LoadContext;
 import io.cacheport.camel.source.SourceEndpoint;
 import io.cacheport.engine.Claims;
 import io.cacheport.engine.Engine;
-import io.cacheport.engine.Follower;
+import io.cacheport.engine.FeedDispatcher;
 import io.cacheport.engine.RunningCache;
 import io.cacheport.engine.RunningDocuments;
 import io.cacheport.engine.RunningTable;
-import io.cacheport.engine.SourceKeeper;
+import io.cacheport.engine.SourceRefresher;
 import io.cacheport.shard.FeedKind;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.sheet.Source;
+import io.cacheport.sheet.SourceSettings;
 import io.cacheport.store.StoreException;
 import io.cacheport.store.hazelcast.Store;
 import io.cacheport.time.PooledTasks;
@@ -112,7 +112,7 @@ final class ComponentRuntime {
         }
     }
 
-    Follower follow(TableCache table, FeedKind kind, Follower.Routes routes) {
+    FeedDispatcher follow(TableCache table, FeedKind kind, FeedDispatcher.Routes routes) {
         return engine().follow(table.running(), kind, routes);
     }
 
@@ -127,7 +127,7 @@ final class ComponentRuntime {
     }
 
     private RunningTable withSource(RunningTable table) {
-        Source source = table.sheet().source();
+        SourceSettings source = table.sheet().source();
         if (source != null) {
             engine().loadFrom(table, new SourceEndpoint(loads, table.sheet(), source, silenceOfSources));
             if (keepsSourcesFresh) {
@@ -141,7 +141,7 @@ final class ComponentRuntime {
     void loadSources() {
         keepsSourcesFresh = true;
         for (Cache cache : byName.values()) {
-            SourceKeeper source =
+            SourceRefresher source =
                     cache instanceof TableCache table ? table.running().source() : null;
             if (source != null) {
                 source.awaitFirstLoad();

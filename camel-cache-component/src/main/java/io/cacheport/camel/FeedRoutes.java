@@ -1,6 +1,6 @@
 package io.cacheport.camel;
 
-import io.cacheport.engine.Follower;
+import io.cacheport.engine.FeedDispatcher;
 import io.cacheport.shard.FeedKind;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.ChangeRow;
@@ -11,7 +11,7 @@ import org.apache.camel.CamelContext;
 import org.jspecify.annotations.Nullable;
 
 /** This server's routes on one cache's {@code changes} or {@code evicted} port. They take the same rows, one after the other. */
-final class FeedRoutes implements Follower.Routes {
+final class FeedRoutes implements FeedDispatcher.Routes {
     private static final long FIRST_PAUSE_MILLIS = 50;
     private static final long LONGEST_PAUSE_MILLIS = 5000;
 
@@ -19,7 +19,7 @@ final class FeedRoutes implements Follower.Routes {
     private final String cache;
     private final FeedKind kind;
     private final List<FeedConsumer> consumers = new CopyOnWriteArrayList<>();
-    private volatile @Nullable Follower follower;
+    private volatile @Nullable FeedDispatcher dispatcher;
 
     FeedRoutes(CacheComponent component, String cache, FeedKind kind) {
         this.component = component;
@@ -42,39 +42,39 @@ final class FeedRoutes implements Follower.Routes {
     void follow() {
         ComponentRuntime running = component.runningOrNull();
         if (running != null && !consumers.isEmpty() && running.get(cache) instanceof TableCache table) {
-            follower = running.follow(table, kind, this);
+            dispatcher = running.follow(table, kind, this);
             nudge();
         }
     }
 
     void nudge() {
-        Follower current = follower;
+        FeedDispatcher current = dispatcher;
         if (current != null) {
             current.nudge();
         }
     }
 
     boolean endWithThisServer() {
-        Follower current = follower;
+        FeedDispatcher current = dispatcher;
         return current != null && current.isLocal();
     }
 
     boolean isDelivering() {
-        Follower current = follower;
-        return current != null && current.isBusy() && readiness() == Follower.Readiness.READY;
+        FeedDispatcher current = dispatcher;
+        return current != null && current.isBusy() && readiness() == FeedDispatcher.Readiness.READY;
     }
 
     @Override
-    public Follower.Readiness readiness() {
+    public FeedDispatcher.Readiness readiness() {
         consumers.removeIf(FeedConsumer::isRemoved);
         if (consumers.isEmpty()) {
-            return Follower.Readiness.NO_ROUTE;
+            return FeedDispatcher.Readiness.NO_ROUTE;
         }
         // The routes that these feed may start later.
         boolean hasStarted = context().isStarted() || context().isStopping();
         return hasStarted && consumers.stream().allMatch(FeedConsumer::isReady)
-                ? Follower.Readiness.READY
-                : Follower.Readiness.PAUSED;
+                ? FeedDispatcher.Readiness.READY
+                : FeedDispatcher.Readiness.PAUSED;
     }
 
     private CamelContext context() {

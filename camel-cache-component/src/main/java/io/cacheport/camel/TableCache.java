@@ -3,7 +3,7 @@ package io.cacheport.camel;
 import io.cacheport.camel.operation.ExportStream;
 import io.cacheport.engine.Cursors;
 import io.cacheport.engine.RunningTable;
-import io.cacheport.shard.SourceState;
+import io.cacheport.shard.LoadState;
 import io.cacheport.table.Action;
 import io.cacheport.table.Page;
 import io.cacheport.table.Row;
@@ -63,7 +63,7 @@ public final class TableCache extends Cache {
         if (sheet().source() == null) {
             return null;
         }
-        SourceState state = running.table().source();
+        LoadState state = running.table().source();
         return new SourceStatus(
                 state.loadedAt() == 0 ? null : Instant.ofEpochMilli(state.loadedAt()),
                 state.error().isEmpty() ? null : state.error(),

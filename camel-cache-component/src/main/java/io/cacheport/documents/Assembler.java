@@ -15,7 +15,7 @@ sealed interface Assembler {
     /** Returns a string, or an array of bytes. */
     Object whole();
 
-    static Assembler of(Head head) {
+    static Assembler of(DocumentHead head) {
         return head.form() == Form.TEXT ? new Text() : new Bytes(head.size());
     }
 

@@ -101,7 +101,7 @@ final class Chunks {
 
     /** Puts a document together, or returns null if a chunk is gone. */
     @Nullable
-    Document fetch(Head head) {
+    Document fetch(DocumentHead head) {
         Assembler content = Assembler.of(head);
         for (int index = 0; index < head.chunks(); index++) {
             byte[] chunk = map.get(name(head.chunkSet(), index));
@@ -119,7 +119,7 @@ final class Chunks {
     }
 
     /** Removes the chunks of heads that are gone. */
-    void discard(Stream<Head> heads) {
+    void discard(Stream<DocumentHead> heads) {
         map.remove(heads.flatMap(head -> names(head.chunkSet(), head.chunks())).toList());
     }
 

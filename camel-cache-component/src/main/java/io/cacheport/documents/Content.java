@@ -24,7 +24,7 @@ public final class Content {
     private static final int BUFFER = 8192;
 
     /** Opens something from its start. */
-    public interface Source<T> {
+    public interface Reopener<T> {
         /** Returns a stream or reader that the caller closes. */
         T open() throws IOException;
     }
@@ -55,7 +55,7 @@ public final class Content {
     }
 
     /** Takes bytes, which come back as an array. */
-    public static Content bytes(Source<InputStream> bytes, @Nullable String contentType) {
+    public static Content bytes(Reopener<InputStream> bytes, @Nullable String contentType) {
         MediaType type = new MediaType(contentType);
         Pour pour = sink -> {
             try (InputStream in = bytes.open()) {
@@ -99,7 +99,7 @@ public final class Content {
         return selection.of(parseOnly);
     }
 
-    private static Content part(Form form, Source<Reader> json, String parseOnly) throws IOException {
+    private static Content part(Form form, Reopener<Reader> json, String parseOnly) throws IOException {
         try (Reader reader = json.open()) {
             ParseOnly.Span span = ParseOnly.find(reader, parseOnly);
             return characters(form, MediaType.JSON, json, span.start(), span.end());
@@ -111,7 +111,7 @@ public final class Content {
         }
     }
 
-    private static Content characters(Form form, MediaType type, Source<Reader> text, long start, long end) {
+    private static Content characters(Form form, MediaType type, Reopener<Reader> text, long start, long end) {
         Pour pour = sink -> {
             try (Reader in = text.open();
                     Writer out = new OutputStreamWriter(sink, UTF_8.newEncoder())) {

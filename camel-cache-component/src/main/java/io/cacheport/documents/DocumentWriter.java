@@ -6,7 +6,7 @@ import io.cacheport.shard.RequestId;
 import io.cacheport.shard.dedup.Fingerprint;
 import io.cacheport.store.Receipt;
 import io.cacheport.store.ReplyForgotten;
-import io.cacheport.store.StoredTable;
+import io.cacheport.store.TableClient;
 import io.cacheport.table.Action;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Rejection;
@@ -31,10 +31,10 @@ import org.jspecify.annotations.Nullable;
 final class DocumentWriter {
     private static final int CUT_BY_ITEMS_OVER = 20_000_000;
 
-    private final StoredTable heads;
+    private final TableClient heads;
     private final Chunks chunks;
 
-    DocumentWriter(StoredTable heads, Chunks chunks) {
+    DocumentWriter(TableClient heads, Chunks chunks) {
         this.heads = heads;
         this.chunks = chunks;
     }
@@ -59,7 +59,7 @@ final class DocumentWriter {
             Chunks.Upload upload = chunks.newUpload();
             try {
                 upload(content, whole, first.size(), chunkSize, upload);
-                Head head = new Head(
+                DocumentHead head = new DocumentHead(
                         key,
                         upload.set(),
                         upload.count(),
@@ -78,7 +78,8 @@ final class DocumentWriter {
         }
     }
 
-    private Documents.Saved putInPlace(Head head, Chunks.Upload upload, Receipt before, Function<Step, Receipt> ask) {
+    private Documents.Saved putInPlace(
+            DocumentHead head, Chunks.Upload upload, Receipt before, Function<Step, Receipt> ask) {
         for (Entry old = found(before); ; ) {
             Receipt receipt = ask.apply(new Step.Swap(0, head.toEntry(), old, upload.deadline(before.time())));
             if (receipt.isRepeat()) {
@@ -86,7 +87,7 @@ final class DocumentWriter {
                 return Documents.Saved.BEFORE;
             }
             if (receipt.count() > 0) {
-                chunks.discard(Stream.ofNullable(old).map(Head::of));
+                chunks.discard(Stream.ofNullable(old).map(DocumentHead::of));
                 return old == null ? Documents.Saved.ADDED : Documents.Saved.UPDATED;
             }
             if (receipt.time() > upload.deadline(before.time())) {

@@ -9,7 +9,7 @@ import io.cacheport.store.Receipt;
 import io.cacheport.store.ReplyForgotten;
 import io.cacheport.store.Size;
 import io.cacheport.store.StoreException;
-import io.cacheport.store.StoredTable;
+import io.cacheport.store.TableClient;
 import io.cacheport.store.hazelcast.Store;
 import io.cacheport.table.Action;
 import io.cacheport.table.Entry;
@@ -20,7 +20,7 @@ import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
 import io.cacheport.table.Row;
 import io.cacheport.table.Step;
-import io.cacheport.table.Terms;
+import io.cacheport.table.WriteOptions;
 import io.cacheport.time.Clock;
 import io.cacheport.time.Deadline;
 import io.cacheport.value.Words;
@@ -41,7 +41,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The documents of one cache. What is refused throws a {@link Rejection}, whose reason does not name the cache.
  *
- * <p>A document is a {@link Head} in an ordinary table, and {@link Chunks} that never change. It therefore changes in
+ * <p>A document is a {@link DocumentHead} in an ordinary table, and {@link Chunks} that never change. It therefore changes in
  * one step, when its head does, and the table gives it request ids, expiry and a backup. Whoever removes a head removes
  * its chunks next. A reader who finds a chunk gone starts again from the head; if that is still the same, the chunk is
  * lost.
@@ -77,7 +77,7 @@ public final class Documents {
     private final Duration grace;
     private final Clock clock;
     private final Chunks chunks;
-    private final StoredTable heads;
+    private final TableClient heads;
     private final DocumentWriter writer;
     private volatile Census census;
     private volatile Deadline nextSearch;
@@ -98,7 +98,7 @@ public final class Documents {
         Chunks opened = new Chunks(store.openChunks(sheet), grace, clock);
         this.grace = grace;
         chunks = opened;
-        heads = store.openHeads(sheet, Head.sheetFor(sheet), rows -> {
+        heads = store.openHeads(sheet, DocumentHead.sheetFor(sheet), rows -> {
             expired.accept(rows.size());
             opened.discard(headsIn(rows));
         });
@@ -118,7 +118,7 @@ public final class Documents {
 
     /** Returns the key that an earlier delivery of a message saved under, if that is still known. */
     public Optional<String> keySavedBy(RequestId delivery) {
-        return headsIn(heads.firstReply(delivery)).map(Head::key).findAny();
+        return headsIn(heads.firstReply(delivery)).map(DocumentHead::key).findAny();
     }
 
     /**
@@ -129,10 +129,10 @@ public final class Documents {
      */
     public @Nullable Document read(String key, boolean apiOnly, Reservation room) {
         Step lookup = new Step.Find(0, Entry.of(checked(key)), List.of());
-        Head incomplete = null;
-        Head lost = null;
+        DocumentHead incomplete = null;
+        DocumentHead lost = null;
         for (Deadline deadline = clock.deadlineIn(grace); !deadline.hasPassed(); ) {
-            Head head = visible(lookup, apiOnly).stream().findAny().orElse(null);
+            DocumentHead head = visible(lookup, apiOnly).stream().findAny().orElse(null);
             if (head == null) {
                 return null;
             }
@@ -168,8 +168,8 @@ public final class Documents {
 
     /** Returns the documents whose keys fit a pattern, by key. Each is whole, but they are not of one instant. */
     public SortedMap<String, Document> readLike(String pattern, boolean apiOnly, Reservation room) {
-        List<Head> matches = visible(new Step.Like(0, checked(pattern), false), apiOnly);
-        long bytes = matches.stream().mapToLong(Head::size).sum();
+        List<DocumentHead> matches = visible(new Step.Like(0, checked(pattern), false), apiOnly);
+        long bytes = matches.stream().mapToLong(DocumentHead::size).sum();
         if (bytes > Math.min(Limits.DOCUMENT_BYTES, room.most() / HeapEstimates.PER_JOINED_CHARACTER)) {
             throw new Rejection(
                     Code.TOO_LARGE,
@@ -178,7 +178,7 @@ public final class Documents {
         }
         reserve(room, bytes * HeapEstimates.PER_JOINED_CHARACTER);
         SortedMap<String, Document> documents = new TreeMap<>();
-        for (Head head : matches) {
+        for (DocumentHead head : matches) {
             Document fetched = chunks.fetch(head);
             Document document = fetched != null ? fetched : read(head.key(), apiOnly, room);
             if (document != null) {
@@ -189,14 +189,14 @@ public final class Documents {
     }
 
     /** Returns the heads of up to so many documents that were saved with {@code readFromApi}, by key. */
-    public List<Head> readableFromApi(@Nullable String after, int limit) {
-        List<Head> found = new ArrayList<>();
+    public List<DocumentHead> readableFromApi(@Nullable String after, int limit) {
+        List<DocumentHead> found = new ArrayList<>();
         for (Page page = heads.page(after == null ? null : Entry.of(after), FEW_DOCUMENTS);
                 ;
                 page = heads.page(page.last(), FEW_DOCUMENTS)) {
             page.entries().stream()
-                    .map(Head::of)
-                    .filter(Head::readFromApi)
+                    .map(DocumentHead::of)
+                    .filter(DocumentHead::readFromApi)
                     .limit(limit - found.size())
                     .forEach(found::add);
             if (found.size() == limit || !page.hasMore()) {
@@ -205,14 +205,14 @@ public final class Documents {
         }
     }
 
-    private List<Head> visible(Step lookup, boolean apiOnly) {
+    private List<DocumentHead> visible(Step lookup, boolean apiOnly) {
         return headsIn(heads.apply(Request.of(lookup), null).rows())
                 .filter(head -> head.readFromApi() || !apiOnly)
                 .toList();
     }
 
-    private static Stream<Head> headsIn(List<Row> rows) {
-        return rows.stream().filter(row -> row.action() != Action.MISSED).map(row -> Head.of(row.entry()));
+    private static Stream<DocumentHead> headsIn(List<Row> rows) {
+        return rows.stream().filter(row -> row.action() != Action.MISSED).map(row -> DocumentHead.of(row.entry()));
     }
 
     /** Deletes the document under a key, or those whose keys fit it. */
@@ -220,7 +220,7 @@ public final class Documents {
         long fingerprint = new Fingerprint("delete " + lookup + " " + checked(key)).finish();
         Step delete = lookup == LookupType.LIKE
                 ? new Step.Like(0, key, true)
-                : new Step.Delete(0, Entry.of(key), List.of(), Terms.NONE);
+                : new Step.Delete(0, Entry.of(key), List.of(), WriteOptions.NONE);
         try {
             Receipt receipt = heads.apply(Request.of(delete), id, fingerprint);
             chunks.discard(headsIn(receipt.rows()));
@@ -233,7 +233,7 @@ public final class Documents {
     /** Deletes every document, and returns how many there were. Request ids are still remembered. */
     public long clear(@Nullable RequestId id) {
         heads.sweep(); // or the chunks of what has just expired would be left as strays
-        List<Head> before = heads.size().unavailableShards() > 0 ? List.of() : allHeads(Collectors.toList());
+        List<DocumentHead> before = heads.size().unavailableShards() > 0 ? List.of() : allHeads(Collectors.toList());
         long cleared = heads.clear(id);
         Set<Long> kept = namedSets();
         chunks.discard(before.stream().filter(head -> !kept.contains(head.chunkSet())));
@@ -248,7 +248,8 @@ public final class Documents {
             return table;
         }
         if (table.entries() <= FEW_DOCUMENTS || census.goodUntil.hasPassed()) {
-            census = new Census(allHeads(Collectors.summingLong(Head::size)), clock.deadlineIn(restAfter(start)));
+            census = new Census(
+                    allHeads(Collectors.summingLong(DocumentHead::size)), clock.deadlineIn(restAfter(start)));
         }
         return new Size(table.entries(), table.bytes() + census.bytes, table.discardedWrites(), table.lostShards(), 0);
     }
@@ -269,16 +270,16 @@ public final class Documents {
     }
 
     private Set<Long> namedSets() {
-        return allHeads(Collectors.mapping(Head::chunkSet, Collectors.toSet()));
+        return allHeads(Collectors.mapping(DocumentHead::chunkSet, Collectors.toSet()));
     }
 
-    private <A, R> R allHeads(Collector<Head, A, R> collector) {
+    private <A, R> R allHeads(Collector<DocumentHead, A, R> collector) {
         return heads.snapshot(
                 0,
                 Collector.<Page, A, R>of(
                         collector.supplier(),
                         (all, page) -> page.entries()
-                                .forEach(entry -> collector.accumulator().accept(all, Head.of(entry))),
+                                .forEach(entry -> collector.accumulator().accept(all, DocumentHead.of(entry))),
                         collector.combiner(),
                         collector.finisher()));
     }

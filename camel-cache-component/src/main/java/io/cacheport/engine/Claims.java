@@ -4,7 +4,7 @@ import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
 import io.cacheport.store.StoreException;
-import io.cacheport.store.StoredTable;
+import io.cacheport.store.TableClient;
 import io.cacheport.store.hazelcast.Store;
 import io.cacheport.table.Action;
 import io.cacheport.table.Condition;
@@ -13,7 +13,7 @@ import io.cacheport.table.Key;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
 import io.cacheport.table.Step;
-import io.cacheport.table.Terms;
+import io.cacheport.table.WriteOptions;
 import io.cacheport.time.BackgroundTasks;
 import io.cacheport.value.Words;
 import java.time.Duration;
@@ -75,7 +75,7 @@ public final class Claims {
     private final String cache;
     private final Duration patience;
     private final Key key;
-    private final StoredTable table;
+    private final TableClient table;
     private final List<BackgroundTasks.Task> background;
     private final String server = UUID.randomUUID() + "/";
     private final AtomicLong tokens = new AtomicLong();
@@ -212,7 +212,7 @@ public final class Claims {
 
     private void release(Held here) {
         held.remove(key.identity(here.claim), here);
-        Terms ifStillOurs = new Terms(new Condition(true, here.claim, List.of()), 0);
+        WriteOptions ifStillOurs = new WriteOptions(new Condition(true, here.claim, List.of()), 0);
         try {
             apply(new Step.Delete(0, key.of(here.claim), List.of(), ifStillOurs));
         } catch (Rejection | StoreException e) {

@@ -43,7 +43,7 @@ public final class DeliveryGroup {
             Request request,
             @Nullable RequestId id,
             ReplyBudget reply,
-            Loader.@Nullable Source source) {
+            Loader.@Nullable Backend source) {
         if (request.writes() && (anyWriteMayShow || (!keysLookedUp.isEmpty() && touchesLookups(request)))) {
             acknowledge.run();
             clear();

@@ -61,7 +61,7 @@ public final class Engine implements AutoCloseable {
      */
     public RunningTable change(RunningTable table, Sheet sheet) {
         RunningTable changed = new RunningTable(sheet, table);
-        changed.takeOverFollowers();
+        changed.takeOverDispatchers();
         table.stopTimers();
         changed.startSweeping(tasks);
         caches.set(caches.indexOf(table), changed);
@@ -69,12 +69,12 @@ public final class Engine implements AutoCloseable {
     }
 
     /** Returns what gives some routes one of a table's feeds. The shards keep its rows from the first time that this returns. */
-    public Follower follow(RunningTable table, FeedKind kind, Follower.Routes routes) {
+    public FeedDispatcher follow(RunningTable table, FeedKind kind, FeedDispatcher.Routes routes) {
         return table.follow(kind, routes, tasks);
     }
 
     /** Gives a table whose sheet has a source the way to read that. Nothing is loaded yet. */
-    public void loadFrom(RunningTable table, SourceKeeper.Origin origin) {
+    public void loadFrom(RunningTable table, SourceRefresher.Origin origin) {
         table.loadFrom(origin, tasks);
     }
 

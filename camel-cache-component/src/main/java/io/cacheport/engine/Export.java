@@ -4,7 +4,7 @@ import io.cacheport.format.json.JsonRows;
 import io.cacheport.memory.BulkInputStream;
 import io.cacheport.memory.Spool;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.store.StoredTable;
+import io.cacheport.store.TableClient;
 import io.cacheport.table.Page;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -22,7 +22,7 @@ public final class Export extends BulkInputStream {
     private static final int MOST_IN_HEAP = 1 << 20;
 
     private final Sheet sheet;
-    private final StoredTable table;
+    private final TableClient table;
     private InputStream current = InputStream.nullInputStream();
     private int nextShard;
 

@@ -119,11 +119,11 @@ final class LoadPlan {
     }
 
     /** Returns the request to apply, given what was found or loaded for each key. */
-    Request over(Map<String, Loads.Loaded> entries) {
+    Request over(Map<String, KeyLoads.Loaded> entries) {
         List<Step> steps = new ArrayList<>(request.steps());
         for (int place = 0; place < steps.size(); place++) {
             String identity = identities.get(place);
-            Loads.Loaded stored = builders.get(place) ? entries.get(identity) : null;
+            KeyLoads.Loaded stored = builders.get(place) ? entries.get(identity) : null;
             if (stored != null) {
                 stored.checkFresh();
             }

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Receipt;
-import io.cacheport.store.StoredTable;
+import io.cacheport.store.TableClient;
 import io.cacheport.table.Action;
-import io.cacheport.table.Advice;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Key;
+import io.cacheport.table.LoaderHint;
 import io.cacheport.table.Request;
 import io.cacheport.table.Row;
 import io.cacheport.table.Step;
@@ -37,7 +37,7 @@ public final class Loader {
     private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(1);
 
     /** Where entries come from. */
-    public interface Source {
+    public interface Backend {
         /** Returns the entries that there are for some full keys, by their {@link Key#identity}. Any exception is a failed load. */
         Map<String, Step.Write> load(List<Entry> keys);
 
@@ -54,8 +54,8 @@ public final class Loader {
 
     private final Sheet sheet;
     private final Key key;
-    private final StoredTable table;
-    private final Loads loads;
+    private final TableClient table;
+    private final KeyLoads loads;
 
     /** The keys that are waiting to be loaded again behind their lookups. One task at a time works through them. */
     private final Map<String, Entry> due = new ConcurrentHashMap<>();
@@ -63,23 +63,24 @@ public final class Loader {
     private final AtomicBoolean isRefreshing = new AtomicBoolean();
     private volatile Deadline pausedUntil;
 
-    Loader(Sheet sheet, StoredTable table) {
+    Loader(Sheet sheet, TableClient table) {
         this.sheet = sheet;
         this.key = new Key(sheet);
         this.table = table;
         this.pausedUntil = table.clock().deadlineIn(Duration.ZERO);
-        this.loads = new Loads(sheet, table);
+        this.loads = new KeyLoads(sheet, table);
     }
 
     /** Applies a request over what the source has for the keys that it writes, and answers its misses from there too. */
-    Answered apply(Request request, Function<Request, Receipt> apply, Source source) {
-        Map<String, Loads.Loaded> loaded = new HashMap<>();
+    Answered apply(Request request, Function<Request, Receipt> apply, Backend source) {
+        Map<String, KeyLoads.Loaded> loaded = new HashMap<>();
         // Before anything is written, so that a failed load leaves the message undone.
         Request ready = request.writes() ? loadedFor(request, loaded, source) : request;
         Receipt receipt = apply.apply(ready);
         List<Row> rows = receipt.rows();
         if (loaded.isEmpty()
-                && rows.stream().noneMatch(row -> row.action() == Action.MISSED || row.advice() == Advice.REFRESH)) {
+                && rows.stream()
+                        .noneMatch(row -> row.action() == Action.MISSED || row.advice() == LoaderHint.REFRESH)) {
             return new Answered(receipt);
         }
         BitSet lookups = new BitSet();
@@ -94,16 +95,16 @@ public final class Loader {
     }
 
     /** Returns a request with what its steps build on. Only what its lookups have loaded goes into the map. */
-    private Request loadedFor(Request request, Map<String, Loads.Loaded> loaded, Source source) {
+    private Request loadedFor(Request request, Map<String, KeyLoads.Loaded> loaded, Backend source) {
         LoadPlan plan = new LoadPlan(sheet, key, request);
         List<Step> lookups = plan.lookups();
         List<Row> rows = lookups.isEmpty()
                 ? List.of()
                 : table.apply(new Request(lookups), null).rows();
-        Map<String, Loads.Loaded> entries = new HashMap<>();
+        Map<String, KeyLoads.Loaded> entries = new HashMap<>();
         for (Row row : rows) {
             if (row.action() == Action.FOUND && plan.buildsOnEntries()) {
-                entries.put(key.identity(row.entry()), Loads.Loaded.of(row.entry()));
+                entries.put(key.identity(row.entry()), KeyLoads.Loaded.of(row.entry()));
             }
         }
         // A loader that writes the key that it is loading must not wait for itself.
@@ -127,12 +128,12 @@ public final class Loader {
      *
      * @throws RuntimeException what the loader failed with, unless there is an expired entry to fall back on
      */
-    private Map<String, Loads.Loaded> loadMisses(Stream<Row> rows, Source source) {
+    private Map<String, KeyLoads.Loaded> loadMisses(Stream<Row> rows, Backend source) {
         Map<String, Entry> keys = new LinkedHashMap<>();
-        rows.filter(row -> row.action() == Action.MISSED && row.advice() != Advice.KNOWN_MISS)
+        rows.filter(row -> row.action() == Action.MISSED && row.advice() != LoaderHint.KNOWN_MISS)
                 .forEach(row -> keys.put(key.identity(row.entry()), row.entry()));
-        Map<String, Loads.Loaded> loaded = loads.load(keys, source, false);
-        for (Loads.Loaded each : loaded.values()) {
+        Map<String, KeyLoads.Loaded> loaded = loads.load(keys, source, false);
+        for (KeyLoads.Loaded each : loaded.values()) {
             if (each.failure() != null && each.entry() == null) {
                 throw each.failure();
             }
@@ -146,18 +147,18 @@ public final class Loader {
      *
      * @param toWrite whether a write will build on it
      */
-    Row load(Row row, Source source, boolean toWrite) {
-        Map<String, Loads.Loaded> loaded = new HashMap<>();
+    Row load(Row row, Backend source, boolean toWrite) {
+        Map<String, KeyLoads.Loaded> loaded = new HashMap<>();
         BitSet lookups = new BitSet();
         lookups.set(row.index());
         Row filled = fill(List.of(row), lookups, loaded, source).get(0);
         if (toWrite) {
-            loaded.values().forEach(Loads.Loaded::checkFresh);
+            loaded.values().forEach(KeyLoads.Loaded::checkFresh);
         }
         return filled;
     }
 
-    private List<Row> fill(List<Row> rows, BitSet lookups, Map<String, Loads.Loaded> loaded, Source source) {
+    private List<Row> fill(List<Row> rows, BitSet lookups, Map<String, KeyLoads.Loaded> loaded, Backend source) {
         loaded.putAll(loadMisses(
                 rows.stream()
                         .filter(row -> row.action() == Action.MISSED
@@ -166,12 +167,12 @@ public final class Loader {
                 source));
         List<Row> filled = new ArrayList<>(rows.size());
         for (Row row : rows) {
-            Loads.Loaded load = row.action() == Action.MISSED && lookups.get(row.index())
+            KeyLoads.Loaded load = row.action() == Action.MISSED && lookups.get(row.index())
                     ? loaded.get(key.identity(row.entry()))
                     : null;
             Entry entry = load == null ? null : load.entry();
             filled.add(entry == null ? row : new Row(row.index(), Action.FOUND, entry));
-            if (row.advice() == Advice.REFRESH && due.size() < MOST_KEYS_DUE && pausedUntil.hasPassed()) {
+            if (row.advice() == LoaderHint.REFRESH && due.size() < MOST_KEYS_DUE && pausedUntil.hasPassed()) {
                 due.putIfAbsent(key.identity(row.entry()), key.of(row.entry()));
             }
         }
@@ -179,7 +180,7 @@ public final class Loader {
         return filled;
     }
 
-    private void startRefreshing(Source source) {
+    private void startRefreshing(Backend source) {
         if (!due.isEmpty() && isRefreshing.compareAndSet(false, true)) {
             source.threads().execute(() -> {
                 Map<String, Entry> keys = Map.copyOf(due);
@@ -196,9 +197,9 @@ public final class Loader {
         }
     }
 
-    private void noteFailures(Map<String, Loads.Loaded> loaded) {
+    private void noteFailures(Map<String, KeyLoads.Loaded> loaded) {
         loaded.values().stream()
-                .map(Loads.Loaded::failure)
+                .map(KeyLoads.Loaded::failure)
                 .filter(Objects::nonNull)
                 .findAny()
                 .ifPresent(this::noteFailure);

@@ -5,7 +5,7 @@ import io.cacheport.memory.Reservation;
 import io.cacheport.shard.RequestId;
 import io.cacheport.store.Receipt;
 import io.cacheport.store.StoreException;
-import io.cacheport.store.StoredTable;
+import io.cacheport.store.TableClient;
 import io.cacheport.table.Request;
 import io.cacheport.table.Step;
 import io.cacheport.table.reply.MoreRoomNeeded;
@@ -37,7 +37,7 @@ public record ReplyBudget(Reservation reservation, int rowMarkup) {
      *
      * @throws StoreException if other messages hold that room for too long
      */
-    Receipt run(StoredTable table, Request request, @Nullable RequestId id) {
+    Receipt run(TableClient table, Request request, @Nullable RequestId id) {
         int steps = request.steps().size();
         long values = 0;
         for (Step step : request.steps()) {

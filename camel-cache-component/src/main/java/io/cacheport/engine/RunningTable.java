@@ -7,7 +7,7 @@ import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Replacement;
 import io.cacheport.store.Size;
-import io.cacheport.store.StoredTable;
+import io.cacheport.store.TableClient;
 import io.cacheport.store.hazelcast.Store;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Replaced;
@@ -24,16 +24,16 @@ import org.jspecify.annotations.Nullable;
 
 /** A running cache of entries. */
 public final class RunningTable extends RunningCache {
-    private final StoredTable table;
-    private final Map<FeedKind, Follower> followers;
+    private final TableClient table;
+    private final Map<FeedKind, FeedDispatcher> dispatchers;
     private final Loader loader;
     private final MissLog missLog;
-    private volatile @Nullable SourceKeeper keeper;
+    private volatile @Nullable SourceRefresher keeper;
 
     RunningTable(Sheet sheet, Store store) {
         super(sheet);
         this.table = store.open(sheet, this::countDepartures);
-        this.followers = new ConcurrentHashMap<>();
+        this.dispatchers = new ConcurrentHashMap<>();
         this.loader = new Loader(sheet, table);
         this.missLog = new MissLog(sheet, table.clock());
     }
@@ -42,7 +42,7 @@ public final class RunningTable extends RunningCache {
     RunningTable(Sheet sheet, RunningTable before) {
         super(sheet, before);
         this.table = before.table.with(sheet, this::countDepartures);
-        this.followers = before.followers;
+        this.dispatchers = before.dispatchers;
         this.loader = new Loader(sheet, table);
         this.missLog = new MissLog(sheet, table.clock());
     }
@@ -52,13 +52,13 @@ public final class RunningTable extends RunningCache {
     }
 
     /** Has its feeds delivered under its own sheet, once it has taken over. */
-    void takeOverFollowers() {
-        followers.values().forEach(follower -> follower.moveTo(this));
+    void takeOverDispatchers() {
+        dispatchers.values().forEach(dispatcher -> dispatcher.moveTo(this));
     }
 
     /** Returns what gives some routes a feed. The shards keep its rows from the first time that this returns. */
-    Follower follow(FeedKind kind, Follower.Routes routes, BackgroundTasks tasks) {
-        return followers.computeIfAbsent(kind, unused -> new Follower(sheet(), table, kind, routes, tasks));
+    FeedDispatcher follow(FeedKind kind, FeedDispatcher.Routes routes, BackgroundTasks tasks) {
+        return dispatchers.computeIfAbsent(kind, unused -> new FeedDispatcher(sheet(), table, kind, routes, tasks));
     }
 
     /**
@@ -66,23 +66,23 @@ public final class RunningTable extends RunningCache {
      *
      * @param toWrite whether a write will build on it
      */
-    public Row load(Row row, Loader.Source source, boolean toWrite) {
+    public Row load(Row row, Loader.Backend source, boolean toWrite) {
         return loader.load(row, source, toWrite);
     }
 
     /** Gives a table whose sheet has a source the way to read that. Nothing is loaded yet. */
-    void loadFrom(SourceKeeper.Origin origin, BackgroundTasks tasks) {
-        keeper = new SourceKeeper(this, requireNonNull(sheet().source()), origin, tasks);
+    void loadFrom(SourceRefresher.Origin origin, BackgroundTasks tasks) {
+        keeper = new SourceRefresher(this, requireNonNull(sheet().source()), origin, tasks);
     }
 
     /** Returns what keeps the table as its source has it, if it has one. */
-    public @Nullable SourceKeeper source() {
+    public @Nullable SourceRefresher source() {
         return keeper;
     }
 
-    /** Returns once the table may take messages. See {@link SourceKeeper#awaitFirstLoad}. */
+    /** Returns once the table may take messages. See {@link SourceRefresher#awaitFirstLoad}. */
     public void awaitSource() {
-        SourceKeeper source = keeper;
+        SourceRefresher source = keeper;
         if (source != null) {
             source.awaitFirstLoad();
         }
@@ -121,7 +121,7 @@ public final class RunningTable extends RunningCache {
     @Override
     public long clear(@Nullable RequestId id) {
         long cleared = super.clear(id);
-        SourceKeeper source = keeper;
+        SourceRefresher source = keeper;
         if (source != null) {
             source.reload();
         }
@@ -131,7 +131,7 @@ public final class RunningTable extends RunningCache {
     @Override
     void stopTimers() {
         super.stopTimers();
-        SourceKeeper source = keeper;
+        SourceRefresher source = keeper;
         if (source != null) {
             source.stop();
         }
@@ -144,7 +144,8 @@ public final class RunningTable extends RunningCache {
      * @param source what to ask for a full key that misses, if anything
      * @throws Rejection if the table refuses it
      */
-    public List<Row> apply(Request request, @Nullable RequestId id, ReplyBudget reply, Loader.@Nullable Source source) {
+    public List<Row> apply(
+            Request request, @Nullable RequestId id, ReplyBudget reply, Loader.@Nullable Backend source) {
         Loader.Answered answered = source == null
                 ? new Loader.Answered(reply.run(table, request, id))
                 : loader.apply(request, ready -> reply.run(table, ready, id), source);
@@ -192,7 +193,7 @@ public final class RunningTable extends RunningCache {
     }
 
     /** Returns the table itself, which counts nothing and asks no loader. */
-    public StoredTable table() {
+    public TableClient table() {
         return table;
     }
 
@@ -223,7 +224,7 @@ public final class RunningTable extends RunningCache {
     @Override
     void close() {
         super.close();
-        followers.values().forEach(Follower::close);
+        dispatchers.values().forEach(FeedDispatcher::close);
         table.close();
     }
 }

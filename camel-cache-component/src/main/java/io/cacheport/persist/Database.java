@@ -68,20 +68,20 @@ public final class Database implements AutoCloseable {
     private void checkFormat() {
         int format;
         try {
-            format = inTransaction(Schema::format);
+            format = inTransaction(DatabaseTables::format);
         } catch (DatabaseException e) {
             if (e.kind() != DatabaseException.Kind.AWAY) {
                 throw e;
             }
             // This fails too, unless the tables were missing.
-            format = inTransaction(session -> Schema.create(session, dialect()));
+            format = inTransaction(session -> DatabaseTables.create(session, dialect()));
         }
         StoredForm.checkReadable(format);
     }
 
     /** Returns its part that keeps one shard. */
-    public StoredShard shard(Sheet sheet, int number) {
-        return new StoredShard(this, sheet, number);
+    public ShardRows shard(Sheet sheet, int number) {
+        return new ShardRows(this, sheet, number);
     }
 
     Clock clock() {

@@ -19,14 +19,14 @@ import java.util.List;
  * <p>Each checkpoint and each commit starts with a byte that gives its version, and is read by the codecs of that
  * version. So an upgrade rewrites nothing: new commits follow an old checkpoint, until the next checkpoint replaces
  * both. The table {@code cacheport_format} has the latest version that any row may have, so that an earlier release
- * refuses the database before it reads a row. {@link Schema#upgrade} raises it with this release's first write.
+ * refuses the database before it reads a row. {@link DatabaseTables#upgrade} raises it with this release's first write.
  *
  * <p>To change what is stored, or to add a tag, after a release:
  *
  * <ol>
  *   <li>Raise {@link StoredCodecs#VERSION}, and add the version to {@link #READABLE} and to the table below.
  *   <li>Change the writer. Its reader is given the version, and turns each earlier form into today's objects.
- *   <li>If the SQL tables change, alter them in {@link Schema#upgrade}.
+ *   <li>If the SQL tables change, alter them in {@link DatabaseTables#upgrade}.
  *   <li>Give {@code StoredFormTest} a sample of the new version, and leave the earlier samples as they are.
  * </ol>
  *

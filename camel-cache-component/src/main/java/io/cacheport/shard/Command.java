@@ -3,13 +3,13 @@ package io.cacheport.shard;
 import static java.util.Objects.requireNonNull;
 
 import io.cacheport.sheet.Sheet;
-import io.cacheport.table.Candidate;
 import io.cacheport.table.Change;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Indexes;
 import io.cacheport.table.Outcome;
 import io.cacheport.table.Replaced;
 import io.cacheport.table.Request;
+import io.cacheport.table.StagedEntry;
 import io.cacheport.table.Table;
 import io.cacheport.table.reply.MoreRoomNeeded;
 import io.cacheport.table.reply.ReplyBuilder;
@@ -59,7 +59,7 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
     }
 
     /** Carries it out, under the shard's lock. */
-    Response run(ShardState shard, Turn turn);
+    Response run(ShardState shard, CommandContext context);
 
     /**
      * Answers a repeat with what the first call was answered.
@@ -96,11 +96,11 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
      * @param least how far a copy must have come to have every acknowledged write
      * @param mayBeLost whether to go on from this copy even if it is blank or outdated, and count the shard as lost
      */
-    record Claim(Sheet sheet, long term, long members, List<Registration> known, Position least, boolean mayBeLost)
+    record Claim(Sheet sheet, long term, long members, List<TermRecord> known, Position least, boolean mayBeLost)
             implements Update {
         /** The claim of a shard that the members alone know of. */
-        public Claim(Sheet sheet, long term, long members, List<Registration> known, boolean mayBeLost) {
-            this(sheet, term, members, known, Registration.latestOf(known).position(), mayBeLost);
+        public Claim(Sheet sheet, long term, long members, List<TermRecord> known, boolean mayBeLost) {
+            this(sheet, term, members, known, TermRecord.latestOf(known).position(), mayBeLost);
         }
 
         @Override
@@ -114,8 +114,8 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
         }
 
         @Override
-        public Response run(ShardState shard, Turn turn) {
-            ClusterView view = requireNonNull(turn.view());
+        public Response run(ShardState shard, CommandContext context) {
+            ClusterView view = requireNonNull(context.view());
             if (view.members() != members
                     || view.stamp() == ClusterView.NO_MAJORITY
                     || term <= shard.position().term()) {
@@ -125,8 +125,8 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
             if (outdated && !mayBeLost) {
                 return new Response.Missing();
             }
-            shard.tenure().claim(term, view);
-            return shard.beginTerm(turn, term, known, outdated);
+            shard.permit().claim(term, view);
+            return shard.beginTerm(context, term, known, outdated);
         }
     }
 
@@ -143,9 +143,9 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
         }
 
         @Override
-        public Response run(ShardState shard, Turn turn) {
-            shard.tenure().open(term, requireNonNull(turn.view()));
-            return new Describe().run(shard, turn);
+        public Response run(ShardState shard, CommandContext context) {
+            shard.permit().open(term, requireNonNull(context.view()));
+            return new Describe().run(shard, context);
         }
     }
 
@@ -157,9 +157,9 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
         }
 
         @Override
-        public Response run(ShardState shard, Turn turn) {
+        public Response run(ShardState shard, CommandContext context) {
             return shard.commit(
-                    turn, new Effect.Adoption(sheet), 0, () -> shard.table().sweep(turn.now()));
+                    context, new Effect.Adoption(sheet), 0, () -> shard.table().sweep(context.now()));
         }
     }
 
@@ -194,11 +194,11 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
         }
 
         @Override
-        public Response run(ShardState shard, Turn turn) {
+        public Response run(ShardState shard, CommandContext context) {
             if (!changes) {
-                return new Response.Found(shard.table().look(request, turn.now()), turn.now());
+                return new Response.Found(shard.table().look(request, context.now()), context.now());
             }
-            Outcome outcome = shard.table().apply(request, turn.now(), turn.limit());
+            Outcome outcome = shard.table().apply(request, context.now(), context.limit());
             int count = 0;
             for (Change change : outcome.changes()) {
                 count += change.kind().isWriteOrDelete() ? 1 : 0;
@@ -207,7 +207,7 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
                     && request.steps().size() == 1
                     && request.steps().get(0).isConditional();
             Effect effect = !unmet && request.isSendersChange() ? new Effect.Write() : new Effect.Upkeep();
-            return shard.commit(unmet ? turn.withoutId() : turn, effect, outcome, count);
+            return shard.commit(unmet ? context.withoutId() : context, effect, outcome, count);
         }
 
         @Override
@@ -220,7 +220,7 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
     record Recall(ReplyRoom room) implements Query {
         /** The request log has been asked first, so this runs only for an id that it lacks. */
         @Override
-        public Response run(ShardState shard, Turn turn) {
+        public Response run(ShardState shard, CommandContext context) {
             return new Response.UnknownId();
         }
 
@@ -235,8 +235,8 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
     /** Returns once the backup has every earlier commit. It makes an empty commit, as a backup takes none out of turn. */
     record AwaitBackup() implements Update {
         @Override
-        public Response run(ShardState shard, Turn turn) {
-            return shard.commit(turn, new Effect.Upkeep(), 0, List::of);
+        public Response run(ShardState shard, CommandContext context) {
+            return shard.commit(context, new Effect.Upkeep(), 0, List::of);
         }
     }
 
@@ -258,8 +258,8 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
         }
 
         @Override
-        public Response run(ShardState shard, Turn turn) {
-            return shard.commit(turn, new Effect.Clearance(), shard.table().size(turn.now()), List::of);
+        public Response run(ShardState shard, CommandContext context) {
+            return shard.commit(context, new Effect.Clearance(), shard.table().size(context.now()), List::of);
         }
     }
 
@@ -271,13 +271,13 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
      */
     record BeginStaging(long name, long since) implements Update {
         @Override
-        public Response run(ShardState shard, Turn turn) {
-            if (!shard.stagingLease().isFree(turn.now())) {
+        public Response run(ShardState shard, CommandContext context) {
+            if (!shard.stagingLease().isFree(context.now())) {
                 return new Response.Occupied();
             }
             // A shard that has been made anew meanwhile counts its commits from the start.
             long known = Math.min(since, shard.position().sequence());
-            return shard.commit(turn, new Effect.StagingBegun(name, turn.now(), known), 0, List::of);
+            return shard.commit(context, new Effect.StagingBegun(name, context.now(), known), 0, List::of);
         }
     }
 
@@ -286,14 +286,14 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
      *
      * @param name what the caller calls the new table
      */
-    record Stage(long name, List<Candidate> batch) implements Update {
+    record Stage(long name, List<StagedEntry> batch) implements Update {
         @Override
-        public Response run(ShardState shard, Turn turn) {
+        public Response run(ShardState shard, CommandContext context) {
             if (!shard.stagingLease().builds(name)) {
                 return new Response.Occupied();
             }
-            shard.table().checkRoom(batch, shard.feeds().besideSwap(turn.limit(), batch));
-            return shard.commit(turn, new Effect.Staged(name, turn.now(), batch), 0, List::of);
+            shard.table().checkRoom(batch, shard.feeds().besideSwap(context.limit(), batch));
+            return shard.commit(context, new Effect.Staged(name, context.now(), batch), 0, List::of);
         }
     }
 
@@ -310,42 +310,42 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
         }
 
         @Override
-        public Response run(ShardState shard, Turn turn) {
+        public Response run(ShardState shard, CommandContext context) {
             if (!shard.stagingLease().builds(name)) {
                 return new Response.Occupied();
             }
             Replaced counts =
-                    shard.table().prepareSwap(shard.stagingLease().writes().sinceLoadBegan(), turn.now());
+                    shard.table().prepareSwap(shard.stagingLease().writes().sinceLoadBegan(), context.now());
             int entries = Math.toIntExact(counts.added() + counts.updated() + counts.unchanged());
             return shard.commit(
-                    turn,
-                    new Effect.Replacement(counts, turn.now(), isFromSource, checksum),
+                    context,
+                    new Effect.Replacement(counts, context.now(), isFromSource, checksum),
                     entries,
-                    () -> shard.table().sweep(turn.now()));
+                    () -> shard.table().sweep(context.now()));
         }
     }
 
     /** Gives a new table up. With an error, that was a load of the source that has failed. */
     record Abandon(long name, String error, String detail) implements Update {
         @Override
-        public Response run(ShardState shard, Turn turn) {
+        public Response run(ShardState shard, CommandContext context) {
             if (!shard.stagingLease().builds(name)) {
                 return new Response.Occupied();
             }
-            SourceState before = shard.source();
-            SourceState after = error.isEmpty()
+            LoadState before = shard.source();
+            LoadState after = error.isEmpty()
                     ? before
-                    : new SourceState(before.loadedAt(), turn.now(), before.checksum(), error, detail);
-            return shard.commit(turn, new Effect.Abandonment(after), 0, List::of);
+                    : new LoadState(before.loadedAt(), context.now(), before.checksum(), error, detail);
+            return shard.commit(context, new Effect.Abandonment(after), 0, List::of);
         }
     }
 
     /** Removes what has expired. */
     record Sweep() implements Update {
         @Override
-        public Response run(ShardState shard, Turn turn) {
+        public Response run(ShardState shard, CommandContext context) {
             return shard.commit(
-                    turn, new Effect.Upkeep(), 0, () -> shard.table().sweep(turn.now()));
+                    context, new Effect.Upkeep(), 0, () -> shard.table().sweep(context.now()));
         }
     }
 
@@ -357,8 +357,8 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
         }
 
         @Override
-        public Response run(ShardState shard, Turn turn) {
-            return shard.commit(turn, new Effect.Withdrawal(callId), 0, List::of);
+        public Response run(ShardState shard, CommandContext context) {
+            return shard.commit(context, new Effect.Withdrawal(callId), 0, List::of);
         }
     }
 
@@ -370,7 +370,7 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
         }
 
         @Override
-        public Response run(ShardState shard, Turn turn) {
+        public Response run(ShardState shard, CommandContext context) {
             return new Response.Described(shard.epoch(), shard.table().sheet().toJson());
         }
     }
@@ -383,18 +383,18 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
         }
 
         @Override
-        public Response run(ShardState shard, Turn turn) {
+        public Response run(ShardState shard, CommandContext context) {
             Feed full = shard.feeds().full();
             return new Response.Measured(
-                    shard.table().size(turn.now()),
+                    shard.table().size(context.now()),
                     shard.storedBytes() + shard.spareBytes(),
                     shard.discardedWrites(),
                     shard.losses(),
-                    shard.stagingLease().isAbandoned(turn.now())
+                    shard.stagingLease().isAbandoned(context.now())
                             ? 0
-                            : shard.table().millisUntilSweep(turn.now()),
+                            : shard.table().millisUntilSweep(context.now()),
                     shard.feeds().of(FeedKind.CHANGES).size(),
-                    full == null || full.isOrphan(turn.now()) ? null : full.kind,
+                    full == null || full.isOrphan(context.now()) ? null : full.kind,
                     shard.position().sequence(),
                     shard.source());
         }
@@ -413,8 +413,8 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
         }
 
         @Override
-        public Response run(ShardState shard, Turn turn) {
-            return new Response.Paged(shard.table().page(after, limit, turn.now()));
+        public Response run(ShardState shard, CommandContext context) {
+            return new Response.Paged(shard.table().page(after, limit, context.now()));
         }
     }
 
@@ -426,8 +426,8 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
         }
 
         @Override
-        public Response run(ShardState shard, Turn turn) {
-            return shard.snapshots().page(name, from, () -> shard.table().snapshot(turn.now()));
+        public Response run(ShardState shard, CommandContext context) {
+            return shard.snapshots().page(name, from, () -> shard.table().snapshot(context.now()));
         }
     }
 }

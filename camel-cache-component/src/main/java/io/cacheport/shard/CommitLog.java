@@ -1,7 +1,7 @@
 package io.cacheport.shard;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.cacheport.shard.dedup.SourceLog;
+import io.cacheport.shard.dedup.SenderLog;
 import io.cacheport.sheet.Sheet;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -70,7 +70,7 @@ final class CommitLog {
             restartAt(commit.position());
             return;
         }
-        SourceLog.Kept lean = SourceLog.Kept.of(applied);
+        SenderLog.Kept lean = SenderLog.Kept.of(applied);
         Response.Applied kept = new Response.Applied(
                 commit.callId() == null ? List.of() : applied.rows(),
                 applied.count(),
@@ -93,8 +93,8 @@ final class CommitLog {
     }
 
     /** Returns the commits from a position to the present one, or null if it lacks any. */
-    synchronized @Nullable List<Response.Applied> between(Position from, Position present, Extent reader) {
-        if (reader == Extent.STORED) {
+    synchronized @Nullable List<Response.Applied> between(Position from, Position present, CopyScope reader) {
+        if (reader == CopyScope.STORED) {
             stored = from.sequence();
         }
         Deque<Response.Applied> found = new ArrayDeque<>();
@@ -105,7 +105,7 @@ final class CommitLog {
             Kept kept = newest.next();
             reached = kept.position();
             if (reached.sequence() > from.sequence()) {
-                found.addFirst(reader == Extent.TABLE ? forReplica(kept.applied) : kept.applied);
+                found.addFirst(reader == CopyScope.TABLE ? forReplica(kept.applied) : kept.applied);
                 reached = newest.hasNext() ? reached : base;
             }
         }

@@ -17,25 +17,25 @@ public sealed interface CopyCommand extends Command {
     /** Asks how far the shard has come. */
     record ReadPosition() implements CopyCommand {
         @Override
-        public Response run(ShardState shard, Turn turn) {
+        public Response run(ShardState shard, CommandContext context) {
             return new Response.Reached(shard.position());
         }
     }
 
     /** Asks for the commits that follow the position of a copy. */
-    record ReadCommits(Position after, Extent reader) implements CopyCommand {
+    record ReadCommits(Position after, CopyScope reader) implements CopyCommand {
         @Override
-        public Response run(ShardState shard, Turn turn) {
+        public Response run(ShardState shard, CommandContext context) {
             List<Response.Applied> commits = shard.commitLog().between(after, shard.position(), reader);
             return new Response.Commits(
-                    commits == null ? List.of() : commits, commits == null, shard.position(), turn.now());
+                    commits == null ? List.of() : commits, commits == null, shard.position(), context.now());
         }
     }
 
     /** Takes an image, which the caller names. It is answered with an empty piece. */
-    record TakeImage(long name, Extent extent) implements CopyCommand {
+    record TakeImage(long name, CopyScope extent) implements CopyCommand {
         @Override
-        public Response run(ShardState shard, Turn turn) {
+        public Response run(ShardState shard, CommandContext context) {
             return shard.snapshots().begin(name, shard.image(extent));
         }
     }
@@ -43,7 +43,7 @@ public sealed interface CopyCommand extends Command {
     /** Asks for the pieces of an image, one after the other from 0. */
     record ReadPiece(long name, int number) implements CopyCommand {
         @Override
-        public Response run(ShardState shard, Turn turn) {
+        public Response run(ShardState shard, CommandContext context) {
             return shard.snapshots().piece(name, number);
         }
     }

@@ -1,8 +1,8 @@
 package io.cacheport.shard;
 
 import io.cacheport.sheet.Sheet;
-import io.cacheport.table.Candidate;
 import io.cacheport.table.Replaced;
+import io.cacheport.table.StagedEntry;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -69,7 +69,7 @@ public sealed interface Effect {
         public void applyTo(ShardState shard) {
             shard.feeds().beforeClear();
             shard.table().clear();
-            shard.setSource(SourceState.NONE);
+            shard.setSource(LoadState.NONE);
         }
 
         /** A checkpoint is what deletes the entries from a database. */
@@ -98,7 +98,7 @@ public sealed interface Effect {
     }
 
     /** Entries were added to the new table of this name. */
-    record Staged(long name, long time, List<Candidate> batch) implements Effect {
+    record Staged(long name, long time, List<StagedEntry> batch) implements Effect {
         @Override
         public void applyTo(ShardState shard) {
             shard.stagingLease().stage(time, batch);
@@ -120,7 +120,7 @@ public sealed interface Effect {
                             time,
                             () -> shard.feeds().beforeSwap(time, isFromSource));
             if (isFromSource) {
-                shard.setSource(new SourceState(time, time, checksum, "", ""));
+                shard.setSource(new LoadState(time, time, checksum, "", ""));
             }
         }
 
@@ -136,7 +136,7 @@ public sealed interface Effect {
     }
 
     /** The new table was given up, and left the source in this state. */
-    record Abandonment(SourceState source) implements Effect {
+    record Abandonment(LoadState source) implements Effect {
         @Override
         public void applyTo(ShardState shard) {
             shard.table().dropStaging();

@@ -17,11 +17,11 @@ public sealed interface FeedCommand extends Command {
         }
 
         @Override
-        public Response run(ShardState shard, Turn turn) {
+        public Response run(ShardState shard, CommandContext context) {
             Feed feed = shard.feeds().of(kind);
             if (isWanted) {
-                feed.noteRoute(turn.now());
-            } else if (turn.view() == null) {
+                feed.noteRoute(context.now());
+            } else if (context.view() == null) {
                 feed.disown();
             }
             return new Response.Backlog(feed.isFollowed(), feed.size());
@@ -35,12 +35,12 @@ public sealed interface FeedCommand extends Command {
      */
     record Follow(FeedKind kind, boolean again) implements FeedCommand {
         @Override
-        public Response run(ShardState shard, Turn turn) {
+        public Response run(ShardState shard, CommandContext context) {
             Feed feed = shard.feeds().of(kind);
             return feed.isFollowed()
                     ? new Response.Occupied()
                     : shard.commit(
-                            turn,
+                            context,
                             new Effect.Following(kind, again || feed.standing() == Feed.Standing.DROPPED),
                             0,
                             List::of);
@@ -50,10 +50,10 @@ public sealed interface FeedCommand extends Command {
     /** Drops a feed, if it is still full and an orphan. */
     record Drop(FeedKind kind) implements FeedCommand {
         @Override
-        public Response run(ShardState shard, Turn turn) {
+        public Response run(ShardState shard, CommandContext context) {
             Feed feed = shard.feeds().of(kind);
-            return feed.isFull() && feed.isOrphan(turn.now())
-                    ? shard.commit(turn, new Effect.Unfollowing(kind), feed.size(), List::of)
+            return feed.isFull() && feed.isOrphan(context.now())
+                    ? shard.commit(context, new Effect.Unfollowing(kind), feed.size(), List::of)
                     : new Response.Occupied();
         }
     }
@@ -66,11 +66,11 @@ public sealed interface FeedCommand extends Command {
         }
 
         @Override
-        public Response run(ShardState shard, Turn turn) {
+        public Response run(ShardState shard, CommandContext context) {
             Feed feed = shard.feeds().of(kind);
-            feed.noteRoute(turn.now());
-            return feed.isFreeFor(reader, turn.now())
-                    ? shard.commit(turn, new Effect.Lease(kind, reader, turn.now(), 0), 0, List::of)
+            feed.noteRoute(context.now());
+            return feed.isFreeFor(reader, context.now())
+                    ? shard.commit(context, new Effect.Lease(kind, reader, context.now(), 0), 0, List::of)
                     : new Response.Occupied();
         }
     }
@@ -83,7 +83,7 @@ public sealed interface FeedCommand extends Command {
         }
 
         @Override
-        public Response run(ShardState shard, Turn turn) {
+        public Response run(ShardState shard, CommandContext context) {
             Feed feed = shard.feeds().of(kind);
             return new Response.Fed(feed.isHeldBy(reader) ? feed.oldest() : List.of());
         }
@@ -95,9 +95,9 @@ public sealed interface FeedCommand extends Command {
      */
     record Release(FeedKind kind, long reader, long delivered) implements FeedCommand {
         @Override
-        public Response run(ShardState shard, Turn turn) {
+        public Response run(ShardState shard, CommandContext context) {
             return shard.feeds().of(kind).isHeldBy(reader)
-                    ? shard.commit(turn, new Effect.Lease(kind, Feed.NOBODY, 0, delivered), 0, List::of)
+                    ? shard.commit(context, new Effect.Lease(kind, Feed.NOBODY, 0, delivered), 0, List::of)
                     : new Response.Occupied();
         }
     }

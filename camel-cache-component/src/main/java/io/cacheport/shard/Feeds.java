@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.cacheport.memory.HeapEstimates;
 import io.cacheport.shard.codec.StoredCodecs;
-import io.cacheport.table.Candidate;
 import io.cacheport.table.Change;
 import io.cacheport.table.ChangeKind;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Key;
 import io.cacheport.table.Request;
+import io.cacheport.table.StagedEntry;
 import io.cacheport.table.Staging;
 import io.cacheport.table.Step;
 import io.cacheport.table.Table;
@@ -53,7 +53,7 @@ final class Feeds {
      * Returns a limit on a new table, which is about to take a batch, that leaves room for the rows of its swap. Each
      * of its entries may get one, and in a move those rows take their entries along a second time.
      */
-    Table.GrowthLimit besideSwap(Table.GrowthLimit limit, List<Candidate> batch) {
+    Table.GrowthLimit besideSwap(Table.GrowthLimit limit, List<StagedEntry> batch) {
         if (!changes.isFollowed()) {
             return limit;
         }

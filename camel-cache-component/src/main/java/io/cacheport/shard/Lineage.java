@@ -102,12 +102,12 @@ final class Lineage {
      * @param outdated whether this copy lacks acknowledged writes of the latest history that is known
      */
     Effect.Succession nextTerm(
-            Sheet sheet, long epoch, long history, long name, List<Registration> known, boolean outdated) {
+            Sheet sheet, long epoch, long history, long name, List<TermRecord> known, boolean outdated) {
         // A member that was away may know of a history that nobody has told this copy of, and of which none is left.
-        Registration earlier = Registration.latestOf(
+        TermRecord earlier = TermRecord.latestOf(
                 known.stream().filter(each -> each.history() < history).toList());
         long lost = Math.max(
-                Registration.latestOf(known).losses() + (outdated ? 1 : 0),
+                TermRecord.latestOf(known).losses() + (outdated ? 1 : 0),
                 earlier.history() > predecessor ? earlier.losses() + 1 : 0);
         return new Effect.Succession(
                 sheet, epoch, Math.max(losses, lost), Math.max(predecessor, earlier.history()), name);

@@ -63,7 +63,7 @@ public sealed interface Response {
             long changesBehind,
             @Nullable FeedKind fullFeed,
             long sequence,
-            SourceState source)
+            LoadState source)
             implements Response {}
 
     /** The owner's copy has come this far, and serves nothing until it has begun another term. Nothing changed. */

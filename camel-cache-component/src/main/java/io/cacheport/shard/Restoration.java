@@ -29,7 +29,7 @@ public final class Restoration {
     public static Response.Piece blank(Sheet sheet, long now) {
         ShardState state = new ShardState(sheet);
         state.beginHistory(now);
-        Image image = state.image(Extent.STORED);
+        Image image = state.image(CopyScope.STORED);
         return new Response.Piece(image.position, Image.bytesOf(image::writeTo), false);
     }
 

@@ -64,7 +64,7 @@ public final class Shard implements Account.Holder {
     }
 
     /** Runs a call as the owner. */
-    public Response run(Call call, Host host) {
+    public Response run(Call call, ShardEnvironment host) {
         charge(host);
         for (int index : call.command().indexes(state.table())) {
             buildIndex(index, host);
@@ -81,13 +81,13 @@ public final class Shard implements Account.Holder {
         return response;
     }
 
-    private Response runLocked(Call call, Host host) {
+    private Response runLocked(Call call, ShardEnvironment host) {
         Command command = call.command();
         Lock held = acquire(command.changes() ? lock.writeLock() : lock.readLock());
         try {
             ClusterView view = host.view() == null ? null : host.view().get();
             // Not even a repeat is answered, as its first answer may not have reached a copy that is still with us.
-            if (view != null && !state.tenure().isOpen(view) && !command.opensTerm()) {
+            if (view != null && !state.permit().isOpen(view) && !command.opensTerm()) {
                 return new Response.Unclaimed(state.position());
             }
             // The log comes first: a call that was applied under an earlier sheet must not be told to try again.
@@ -98,22 +98,24 @@ public final class Shard implements Account.Holder {
             if (call.epoch() != state.epoch() && !command.suitsAnyEpoch()) {
                 return new Response.Stale();
             }
-            Turn turn = new Turn(
+            CommandContext context = new CommandContext(
                     host.clock().millis(),
                     (growth, packed) -> checkRoom(host, growth, packed),
                     host.budget().hasRoomForIds(),
                     call.id(),
                     view);
-            if (call.needsSource() && command.usesEntries() && state.lacksSource(turn.now())) {
+            if (call.needsSource() && command.usesEntries() && state.lacksSource(context.now())) {
                 return new Response.Unloaded(
-                        state.stagingLease().isFree(turn.now()) ? state.source().error() : "");
+                        state.stagingLease().isFree(context.now())
+                                ? state.source().error()
+                                : "");
             }
-            Feed behind = call.isFromFeed() ? null : command.heldUpBy(state.feeds(), turn.now());
+            Feed behind = call.isFromFeed() ? null : command.heldUpBy(state.feeds(), context.now());
             if (behind != null) {
-                return new Response.Behind(behind.kind, behind.isOrphan(turn.now()));
+                return new Response.Behind(behind.kind, behind.isOrphan(context.now()));
             }
             Position before = state.position();
-            Response response = command.run(state, turn);
+            Response response = command.run(state, context);
             if (response instanceof Response.Applied applied) {
                 record(applied, before, host, true);
             }
@@ -142,7 +144,7 @@ public final class Shard implements Account.Holder {
         return wanted;
     }
 
-    private void record(Response.Applied applied, Position before, Host host, boolean isOwner) {
+    private void record(Response.Applied applied, Position before, ShardEnvironment host, boolean isOwner) {
         state.record(applied);
         if (state.commitLog().isRead(isOwner, host.view() != null)) {
             state.commitLog().add(applied, before, state.table().bytes());
@@ -150,15 +152,15 @@ public final class Shard implements Account.Holder {
     }
 
     /** Has a shard that was restored from a database, and has no other copy, go on in a new term. */
-    public void resume(long term, Host host) {
+    public void resume(long term, ShardEnvironment host) {
         locked(lock.writeLock(), () -> {
             Position before = state.position();
-            record(state.resume(term, Turn.unlimited(host.clock().millis())), before, host, true);
+            record(state.resume(term, CommandContext.unlimited(host.clock().millis())), before, host, true);
         });
     }
 
     /** Follows a commit of this server's own call as a replica, and returns whether it now has that commit. */
-    public boolean followAsReplica(Response.Applied applied, Host host) {
+    public boolean followAsReplica(Response.Applied applied, ShardEnvironment host) {
         Position next = applied.commit().position();
         Effect effect = applied.commit().effect();
         return next.term() == position().term()
@@ -166,7 +168,7 @@ public final class Shard implements Account.Holder {
                 && follow(CommitLog.forReplica(applied), host);
     }
 
-    private void checkRoom(Host host, long growth, long packedTable) {
+    private void checkRoom(ShardEnvironment host, long growth, long packedTable) {
         long packed = packedWith(packedTable);
         if (packed > MOST_PACKED_BYTES) {
             throw full(
@@ -192,7 +194,7 @@ public final class Shard implements Account.Holder {
      * Follows a commit of the owner's as the backup, and returns whether it now has that commit. It takes none out of
      * turn.
      */
-    public boolean follow(Response.Applied applied, Host host) {
+    public boolean follow(Response.Applied applied, ShardEnvironment host) {
         Position next = applied.commit().position();
         locked(lock.writeLock(), () -> {
             if (next.compareTo(state.position()) > 0
@@ -208,7 +210,7 @@ public final class Shard implements Account.Holder {
     }
 
     /** Builds an index if it is missing and the budget has room. Without it, a command scans. */
-    private void buildIndex(int index, Host host) {
+    private void buildIndex(int index, ShardEnvironment host) {
         long bytes;
         lock.readLock().lock();
         try {
@@ -247,7 +249,7 @@ public final class Shard implements Account.Holder {
     }
 
     /** Charges this copy to a host's budget, unless it has been. A copy that has just arrived is charged to none. */
-    public void charge(Host host) {
+    public void charge(ShardEnvironment host) {
         if (account == null) {
             locked(lock.writeLock(), () -> {
                 openAccount(host);
@@ -267,7 +269,7 @@ public final class Shard implements Account.Holder {
         });
     }
 
-    private void openAccount(Host host) {
+    private void openAccount(ShardEnvironment host) {
         if (account == null) {
             account = host.budget().open(this);
             state.uptime().runBy(host.clock());
@@ -325,7 +327,7 @@ public final class Shard implements Account.Holder {
         Image image;
         lock.readLock().lock();
         try {
-            image = state.image(Extent.WHOLE);
+            image = state.image(CopyScope.WHOLE);
         } finally {
             lock.readLock().unlock();
         }

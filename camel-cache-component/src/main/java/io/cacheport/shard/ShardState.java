@@ -31,11 +31,11 @@ final class ShardState {
     private final CommitLog commitLog;
     private final Snapshots snapshots;
     private final Uptime uptime;
-    private final Tenure tenure = new Tenure();
+    private final ServingPermit permit = new ServingPermit();
     private final Lineage lineage = new Lineage();
 
     private Position position = Position.NONE;
-    private SourceState source = SourceState.NONE;
+    private LoadState source = LoadState.NONE;
     private long epoch;
     private long latestCommitTime;
 
@@ -69,11 +69,11 @@ final class ShardState {
         return stagingLease;
     }
 
-    SourceState source() {
+    LoadState source() {
         return source;
     }
 
-    void setSource(SourceState latest) {
+    void setSource(LoadState latest) {
         source = latest;
     }
 
@@ -118,8 +118,8 @@ final class ShardState {
         epoch++;
     }
 
-    Tenure tenure() {
-        return tenure;
+    ServingPermit permit() {
+        return permit;
     }
 
     /**
@@ -127,22 +127,22 @@ final class ShardState {
      *
      * @param outdated whether this copy lacks acknowledged writes of the latest history that is known
      */
-    Response.Applied beginTerm(Turn turn, long term, List<Registration> known, boolean outdated) {
-        Registration latest = Registration.latestOf(known);
+    Response.Applied beginTerm(CommandContext context, long term, List<TermRecord> known, boolean outdated) {
+        TermRecord latest = TermRecord.latestOf(known);
         boolean isBlank = position.history() == 0;
         long history = isBlank
-                ? Math.max(drawnFrom(turn.now()), latest.history() + 1)
+                ? Math.max(drawnFrom(context.now()), latest.history() + 1)
                 : Math.max(position.history(), latest.history());
         long nextEpoch = isBlank ? ThreadLocalRandom.current().nextLong() : epoch;
         Effect effect = lineage.nextTerm(table.sheet(), nextEpoch, history, drawnFrom(term), known, outdated);
         position = new Position(history, term, position.sequence());
 
-        return commit(turn, effect, 0, List::of);
+        return commit(context, effect, 0, List::of);
     }
 
     void succeed(Effect.Succession succession) {
         if (succession.losses() > losses()) {
-            source = SourceState.NONE; // the copy that is left may be of an earlier load
+            source = LoadState.NONE; // the copy that is left may be of an earlier load
         }
         epoch = succession.epoch();
         lineage.succeed(succession);
@@ -159,22 +159,22 @@ final class ShardState {
     }
 
     /** Has an effect, makes the changes that follow from it, and returns the commit of both. */
-    Response.Applied commit(Turn turn, Effect effect, int count, Supplier<List<Change>> changes) {
+    Response.Applied commit(CommandContext context, Effect effect, int count, Supplier<List<Change>> changes) {
         effect.applyTo(this);
-        return commit(turn, effect, new Outcome(List.of(), changes.get()), count);
+        return commit(context, effect, new Outcome(List.of(), changes.get()), count);
     }
 
     /** Returns the commit of what has just been done to the table. It is yet to be {@link #record}ed. */
-    Response.Applied commit(Turn turn, Effect effect, Outcome outcome, int count) {
-        Commit.IdRoom idRoom = requestLog.roomFor(turn.callId(), turn.hasRoomForIds());
-        Commit commit = new Commit(position.next(), turn.now(), turn.callId(), idRoom, effect, outcome.changes());
+    Response.Applied commit(CommandContext context, Effect effect, Outcome outcome, int count) {
+        Commit.IdRoom idRoom = requestLog.roomFor(context.callId(), context.hasRoomForIds());
+        Commit commit = new Commit(position.next(), context.now(), context.callId(), idRoom, effect, outcome.changes());
         return new Response.Applied(outcome.rows(), count, commit);
     }
 
     /** Does what another copy's commit did, and returns it as that copy has it. It is yet to be {@link #record}ed. */
     Response.Applied replay(Response.Applied applied) {
         Commit commit = applied.commit();
-        tenure.end();
+        permit.end();
 
         commit.effect().applyTo(this);
         return applied.with(table.replay(commit.changes(), commit.time()));
@@ -208,7 +208,7 @@ final class ShardState {
 
     /** Takes the place of a copy that it outranks, and returns how many writes only that one had. */
     long supersede(ShardState loser) {
-        tenure.end(); // a new term tells the members of any loss
+        permit.end(); // a new term tells the members of any loss
         Lineage.Merged merged = inMerge().supersede(loser.inMerge());
         if (merged.position().history() != position.history()) {
             // The servers have the newer history's sheet, and may have loaded a later file into it.
@@ -237,9 +237,9 @@ final class ShardState {
     }
 
     /** Returns the first commit of a term, for a shard that has no other copy. It is yet to be {@link #record}ed. */
-    Response.Applied resume(long term, Turn turn) {
+    Response.Applied resume(long term, CommandContext context) {
         position = new Position(position.history(), term, position.sequence());
-        return commit(turn, new Effect.Upkeep(), 0, () -> table.sweep(turn.now()));
+        return commit(context, new Effect.Upkeep(), 0, () -> table.sweep(context.now()));
     }
 
     /** Returns the state that takes the place of this one at a restart with another sheet, one commit later. */
@@ -253,22 +253,22 @@ final class ShardState {
         next.position = position;
         next.epoch = epoch + 1;
         next.source = source;
-        next.record(next.commit(Turn.unlimited(now), new Effect.Upkeep(), 0, () -> next.table.sweep(now)));
+        next.record(next.commit(CommandContext.unlimited(now), new Effect.Upkeep(), 0, () -> next.table.sweep(now)));
         return next;
     }
 
     /** Indexes are left out; they are built again when they are asked for. */
-    Image image(Extent extent) {
+    Image image(CopyScope extent) {
         Image image = new Image(position);
         image.add(out -> {
             writeHead(out);
-            (extent == Extent.TABLE ? new RequestLog(1, uptime) : requestLog).write(out);
-            stagingLease.write(out, extent == Extent.WHOLE);
+            (extent == CopyScope.TABLE ? new RequestLog(1, uptime) : requestLog).write(out);
+            stagingLease.write(out, extent == CopyScope.WHOLE);
             StoredCodecs.SOURCE.write(out, source);
         });
-        (extent == Extent.TABLE ? new Feeds(table) : feeds).addTo(image);
-        TableImage.add(image, table.parts(extent == Extent.WHOLE));
-        if (extent == Extent.WHOLE) {
+        (extent == CopyScope.TABLE ? new Feeds(table) : feeds).addTo(image);
+        TableImage.add(image, table.parts(extent == CopyScope.WHOLE));
+        if (extent == CopyScope.WHOLE) {
             stagingLease.writes().addTo(image);
         }
         return image;
@@ -281,7 +281,7 @@ final class ShardState {
         lineage.write(out);
     }
 
-    /** Reads an image of the {@link Extent#WHOLE}, which ends with what no database keeps. */
+    /** Reads an image of the {@link CopyScope#WHOLE}, which ends with what no database keeps. */
     static ShardState readWhole(DataInput in) throws IOException {
         ShardState state = read(in, CommitCodecs.LATEST);
         state.stagingLease.writes().read(in);

@@ -1,6 +1,6 @@
 package io.cacheport.shard;
 
-import io.cacheport.table.Candidate;
+import io.cacheport.table.StagedEntry;
 import io.cacheport.table.Table;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -55,7 +55,7 @@ final class StagingLease {
         writes.beginLoad(since, now - TURN_MILLIS);
     }
 
-    void stage(long now, List<Candidate> batch) {
+    void stage(long now, List<StagedEntry> batch) {
         table.stage(batch, now);
         lastHeard = now;
     }

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The monotonic time of one copy of a shard, by which it forgets idle senders, old commits and abandoned snapshots.
  *
- * <p>A copy that is read from the wire or the database has no {@link Host} yet, and so no clock. Its time stands at 0
+ * <p>A copy that is read from the wire or the database has no {@link ShardEnvironment} yet, and so no clock. Its time stands at 0
  * until a host takes it, which can only make it remember things for longer.
  */
 public final class Uptime {

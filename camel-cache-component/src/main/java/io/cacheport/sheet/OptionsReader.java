@@ -74,11 +74,11 @@ record OptionsReader(SheetText sheet) {
                 && (field.type().isNumber() || field.type() == FieldType.TIMESTAMP);
     }
 
-    private @Nullable Source source() {
+    private @Nullable SourceSettings source() {
         JsonNode json = sheet.json().path("source");
         return json.isMissingNode()
                 ? null
-                : new Source(
+                : new SourceSettings(
                         json.path("uri").asText(),
                         sheet.span("/source/refresh"),
                         sheet.read(

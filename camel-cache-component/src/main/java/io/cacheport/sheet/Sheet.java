@@ -51,7 +51,7 @@ public final class Sheet {
     record Options(
             Input input,
             @Nullable Versioning versioning,
-            @Nullable Source source,
+            @Nullable SourceSettings source,
             Loading loading,
             Lookups lookups,
             List<EntryCheck> checks) {}
@@ -244,7 +244,7 @@ public final class Sheet {
     }
 
     /** Returns where the whole table comes from, if from anywhere. */
-    public @Nullable Source source() {
+    public @Nullable SourceSettings source() {
         return options.source;
     }
 

@@ -26,7 +26,7 @@ public interface ClusterLink {
      * The answers of the members that hold data.
      *
      * @param members who was present, as {@link Membership#name} names them
-     * @param statements each waits for one member's answer, and throws {@link Unsettled} if none comes
+     * @param statements each waits for one member's answer, and throws {@link RetryLater} if none comes
      */
     record Answers(long members, List<Supplier<TermRegistry.Statement>> statements) {}
 

@@ -3,7 +3,7 @@ package io.cacheport.store;
 import io.cacheport.shard.Call;
 import io.cacheport.shard.Command;
 import io.cacheport.shard.CopyCommand;
-import io.cacheport.shard.Extent;
+import io.cacheport.shard.CopyScope;
 import io.cacheport.shard.Position;
 import io.cacheport.shard.Response;
 import java.io.BufferedInputStream;
@@ -23,7 +23,7 @@ public final class ImagePieces implements Iterator<byte[]> {
     private Response.Piece last;
     private int next;
 
-    public ImagePieces(Transport shard, Extent extent) {
+    public ImagePieces(Transport shard, CopyScope extent) {
         this.shard = shard;
         this.last = fetch(shard, new CopyCommand.TakeImage(name, extent));
     }

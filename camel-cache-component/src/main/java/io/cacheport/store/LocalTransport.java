@@ -1,12 +1,12 @@
 package io.cacheport.store;
 
 import io.cacheport.shard.Call;
-import io.cacheport.shard.Host;
 import io.cacheport.shard.Position;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.Shard;
+import io.cacheport.shard.ShardEnvironment;
+import io.cacheport.store.journal.DatabaseRecovery;
 import io.cacheport.store.journal.Journal;
-import io.cacheport.store.journal.Takeover;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -18,11 +18,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class LocalTransport implements Journal.Owner {
     private final Shard shard;
-    private final Host host;
+    private final ShardEnvironment host;
     private final Runnable checkRunning;
     private volatile boolean isTakenOver;
 
-    LocalTransport(Shard shard, Host host, Runnable checkRunning) {
+    LocalTransport(Shard shard, ShardEnvironment host, Runnable checkRunning) {
         this.shard = shard;
         this.host = host;
         this.checkRunning = checkRunning;
@@ -30,13 +30,14 @@ final class LocalTransport implements Journal.Owner {
     }
 
     /** Reads a persistent shard from its database, in a new term. */
-    static LocalTransport restore(Function<Position, Takeover> database, Host host, Runnable checkRunning) {
+    static LocalTransport restore(
+            Function<Position, DatabaseRecovery> database, ShardEnvironment host, Runnable checkRunning) {
         List<Shard> read = new ArrayList<>();
         try {
-            Takeover takeover = database.apply(Position.NONE);
-            takeover.begin(takeover.term() + 1, true, read::add);
-            read.get(0).resume(takeover.term() + 1, host);
-        } catch (Unsettled e) {
+            DatabaseRecovery recovery = database.apply(Position.NONE);
+            recovery.begin(recovery.term() + 1, true, read::add);
+            read.get(0).resume(recovery.term() + 1, host);
+        } catch (RetryLater e) {
             throw takenOver(e);
         }
         return new LocalTransport(read.get(0), host, checkRunning);

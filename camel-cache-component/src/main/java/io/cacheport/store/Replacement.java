@@ -3,17 +3,17 @@ package io.cacheport.store;
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.Command;
 import io.cacheport.shard.Effect;
+import io.cacheport.shard.LoadState;
 import io.cacheport.shard.RequestId;
 import io.cacheport.shard.Response;
-import io.cacheport.shard.SourceState;
 import io.cacheport.shard.dedup.Fingerprint;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.sharding.ShardRouter;
-import io.cacheport.table.Candidate;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Key;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Replaced;
+import io.cacheport.table.StagedEntry;
 import io.cacheport.time.Clock;
 import io.cacheport.time.Deadline;
 import java.time.Duration;
@@ -50,7 +50,7 @@ public final class Replacement implements AutoCloseable {
     private final @Nullable RequestId id;
     private final Fingerprint fingerprint = new Fingerprint("replace");
     private final long name = ThreadLocalRandom.current().nextLong();
-    private final List<List<Candidate>> batches = new ArrayList<>();
+    private final List<List<StagedEntry>> batches = new ArrayList<>();
 
     /** The shards that are building it. */
     private final Set<ShardClient> building = ConcurrentHashMap.newKeySet();
@@ -104,7 +104,7 @@ public final class Replacement implements AutoCloseable {
      *
      * @throws Rejection if this or a recent one can't be in the table
      */
-    public void add(Candidate candidate) {
+    public void add(StagedEntry candidate) {
         batches.get(ShardRouter.shardOf(candidate.entry(), key, shards.size())).add(candidate);
         if (id != null) {
             fingerprint.add(candidate.entry());
@@ -197,7 +197,7 @@ public final class Replacement implements AutoCloseable {
         return isRepeat;
     }
 
-    /** Has the shards note, when this is closed, that a load of the source has failed. See {@link SourceState}. */
+    /** Has the shards note, when this is closed, that a load of the source has failed. See {@link LoadState}. */
     public void failWith(String publicWords, String more) {
         error = publicWords;
         detail = more;

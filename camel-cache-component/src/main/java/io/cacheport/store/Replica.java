@@ -4,11 +4,11 @@ import io.cacheport.memory.MemoryBudget;
 import io.cacheport.shard.Call;
 import io.cacheport.shard.Command;
 import io.cacheport.shard.CopyCommand;
-import io.cacheport.shard.Extent;
-import io.cacheport.shard.Host;
+import io.cacheport.shard.CopyScope;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.Restoration;
 import io.cacheport.shard.Shard;
+import io.cacheport.shard.ShardEnvironment;
 import io.cacheport.time.BackgroundTasks;
 import io.cacheport.time.Clock;
 import io.cacheport.time.Deadline;
@@ -46,7 +46,7 @@ final class Replica implements Transport {
     private final Transport owner;
     private final String cache;
     private final Clock clock;
-    private final Host host;
+    private final ShardEnvironment host;
     private final AtomicLong missedChanges = new AtomicLong();
     private final BackgroundTasks.Task following;
     private volatile @Nullable Fresh fresh;
@@ -63,7 +63,7 @@ final class Replica implements Transport {
         this.cache = cache;
         this.clock = clock;
         this.noRoomUntil = clock.deadlineIn(Duration.ZERO);
-        this.host = new Host(budget, false, new OwnersClock());
+        this.host = new ShardEnvironment(budget, false, new OwnersClock());
         this.following = tasks.every(PERIOD, this::catchUp);
     }
 
@@ -116,7 +116,7 @@ final class Replica implements Transport {
         }
         long began = clock.nanos();
         long missed = missedChanges.get();
-        Response response = owner.send(new Call(new CopyCommand.ReadCommits(current.position(), Extent.TABLE)));
+        Response response = owner.send(new Call(new CopyCommand.ReadCommits(current.position(), CopyScope.TABLE)));
         if (response instanceof Response.Commits since) {
             if (since.hasGap() || host.budget().roomInCluster(0) < 0) {
                 drop();
@@ -145,7 +145,7 @@ final class Replica implements Transport {
             return null;
         }
         try {
-            Shard made = new Restoration(new ImagePieces(owner, Extent.TABLE).asInput()).finish();
+            Shard made = new Restoration(new ImagePieces(owner, CopyScope.TABLE).asInput()).finish();
             made.charge(host);
             copy = made;
             if (closed) {

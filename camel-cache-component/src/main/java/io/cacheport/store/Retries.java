@@ -1,6 +1,6 @@
 package io.cacheport.store;
 
-import io.cacheport.shard.Host;
+import io.cacheport.shard.ShardEnvironment;
 import java.time.Duration;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
@@ -21,10 +21,10 @@ public final class Retries {
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(1);
 
     private final ClusterLink cluster;
-    private final Host host;
+    private final ShardEnvironment host;
     private final RandomGenerator jitter;
 
-    Retries(ClusterLink cluster, Host host, RandomGenerator jitter) {
+    Retries(ClusterLink cluster, ShardEnvironment host, RandomGenerator jitter) {
         this.cluster = cluster;
         this.host = host;
         this.jitter = jitter;
@@ -48,7 +48,7 @@ public final class Retries {
     }
 
     private void pauseOrThrow(RuntimeException e, Duration waited) {
-        ClusterLink.Failure failure = e instanceof Unsettled ? ClusterLink.Failure.TRANSIENT : cluster.failureOf(e);
+        ClusterLink.Failure failure = e instanceof RetryLater ? ClusterLink.Failure.TRANSIENT : cluster.failureOf(e);
         if (failure == ClusterLink.Failure.OTHER) {
             throw e;
         }

@@ -7,14 +7,13 @@ import io.cacheport.shard.Commit;
 import io.cacheport.shard.Effect;
 import io.cacheport.shard.FeedCommand;
 import io.cacheport.shard.FeedKind;
+import io.cacheport.shard.LoadState;
 import io.cacheport.shard.Response;
-import io.cacheport.shard.SourceState;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetChange;
 import io.cacheport.sheet.SheetException;
 import io.cacheport.store.feed.FeedReaders;
 import io.cacheport.store.feed.FeedWait;
-import io.cacheport.table.Candidate;
 import io.cacheport.table.Change;
 import io.cacheport.table.ChangeRow;
 import io.cacheport.table.Entry;
@@ -23,6 +22,7 @@ import io.cacheport.table.Page;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
 import io.cacheport.table.Row;
+import io.cacheport.table.StagedEntry;
 import io.cacheport.table.Table;
 import io.cacheport.table.reply.MoreRoomNeeded;
 import io.cacheport.table.reply.ReplyRoom;
@@ -223,7 +223,7 @@ public final class ShardClient {
     }
 
     /** Adds entries to a new table, and returns false if the shard is no longer building it. */
-    boolean stage(long name, List<Candidate> batch) {
+    boolean stage(long name, List<StagedEntry> batch) {
         return call(
                 known -> new Command.Stage(name, known.toShard.ofCandidates(batch)),
                 null,
@@ -268,7 +268,7 @@ public final class ShardClient {
         return fullFeed;
     }
 
-    SourceState source() {
+    LoadState source() {
         return ((Response.Measured) send(MEASURE)).source();
     }
 

@@ -4,10 +4,10 @@ import io.cacheport.shard.Call;
 import io.cacheport.shard.Command;
 import io.cacheport.shard.Commit;
 import io.cacheport.shard.Effect;
-import io.cacheport.shard.Host;
 import io.cacheport.shard.Position;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.Shard;
+import io.cacheport.shard.ShardEnvironment;
 import org.jspecify.annotations.Nullable;
 
 /** The place where a member keeps its copy of a shard, for the length of one operation as its owner or its backup. */
@@ -27,7 +27,7 @@ public abstract class ShardSlot {
     protected abstract boolean awaitsBackup();
 
     /** Runs a call as the owner. */
-    public final Response run(Call call, Host host) {
+    public final Response run(Call call, ShardEnvironment host) {
         if (call.command().changes() && awaitsBackup()) {
             return new Response.AwaitsBackup();
         }
@@ -59,7 +59,7 @@ public abstract class ShardSlot {
     }
 
     /** Follows a commit as the backup. Returns false if it lacks an earlier one, and so needs a whole copy. */
-    public final boolean follow(Response.Applied next, Host host) {
+    public final boolean follow(Response.Applied next, ShardEnvironment host) {
         Shard copy = get();
         Commit commit = next.commit();
         if (commit.position().sequence() == 1

@@ -14,7 +14,7 @@ public enum ChangeKind {
     EXPIRED(Action.EXPIRED),
     /** A lookup found it, and the sheet counts that as an access. */
     ACCESSED(Action.FOUND),
-    /** Its key has no entry, as a loader or a delete with a version has said. See {@link Ghosts}. */
+    /** Its key has no entry, as a loader or a delete with a version has said. See {@link Tombstones}. */
     ABSENCE_NOTED(Action.MISSED),
     /** A delete by its fields reached what the table does not hold: expired entries, or one that only a loader has. */
     UNHELD_DELETED(Action.DELETED);

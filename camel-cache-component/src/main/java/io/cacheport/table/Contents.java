@@ -24,9 +24,9 @@ public final class Contents {
     public record Frozen(List<byte[]> entries, int timesPerEntry, long[] times) {}
 
     /** Slots by the time from which a span is counted. */
-    private record Lifetime(Order since, long millis) {
+    private record Lifetime(SlotOrder since, long millis) {
         static @Nullable Lifetime of(@Nullable Duration span) {
-            return span == null ? null : new Lifetime(new Order(true), span.toMillis());
+            return span == null ? null : new Lifetime(new SlotOrder(true), span.toMillis());
         }
 
         long end(int slot) {
@@ -35,7 +35,7 @@ public final class Contents {
     }
 
     final Slots slots;
-    final Order removal = new Order(false);
+    final SlotOrder removal = new SlotOrder(false);
 
     /** Leaves out the slots that have a deadline of their own. */
     private final @Nullable Lifetime afterWrite;
@@ -47,7 +47,7 @@ public final class Contents {
     /** The lifetimes at whose end an entry goes. */
     private final Lifetime[] endings;
 
-    private final Deadlines deadlines = new Deadlines();
+    private final ExpiryHeap deadlines = new ExpiryHeap();
 
     /** Makes the contents of a table. */
     Contents(Sheet sheet, Key key) {
@@ -84,19 +84,19 @@ public final class Contents {
         for (Lifetime lifetime : lifetimes) {
             lifetime.since.touch(slot, now);
         }
-        setDeadline(slot, life == 0 ? Deadlines.NONE : now + life);
+        setDeadline(slot, life == 0 ? ExpiryHeap.NONE : now + life);
     }
 
     private void setDeadline(int slot, long deadline) {
         deadlines.set(slot, deadline);
-        if (deadline != Deadlines.NONE && afterWrite != null) {
+        if (deadline != ExpiryHeap.NONE && afterWrite != null) {
             afterWrite.since.remove(slot);
         }
     }
 
     /** Returns the milliseconds that a slot has left of its own life, or 0 if it has none. */
     long lifeLeft(int slot, long now) {
-        return deadlines.of(slot) == Deadlines.NONE ? 0 : Math.max(deadlines.of(slot) - now, 1);
+        return deadlines.of(slot) == ExpiryHeap.NONE ? 0 : Math.max(deadlines.of(slot) - now, 1);
     }
 
     void found(int slot, long now) {
@@ -112,14 +112,14 @@ public final class Contents {
         for (Lifetime lifetime : lifetimes) {
             lifetime.since.remove(slot);
         }
-        deadlines.set(slot, Deadlines.NONE);
+        deadlines.set(slot, ExpiryHeap.NONE);
         return entry;
     }
 
     /** Returns the first moment at which a slot's entry is no longer served. */
     long end(int slot) {
         long own = deadlines.of(slot);
-        long end = own != Deadlines.NONE ? own : afterWrite != null ? afterWrite.end(slot) : Long.MAX_VALUE;
+        long end = own != ExpiryHeap.NONE ? own : afterWrite != null ? afterWrite.end(slot) : Long.MAX_VALUE;
         return afterAccess == null ? end : Math.min(end, afterAccess.end(slot));
     }
 
@@ -141,15 +141,15 @@ public final class Contents {
         return slot == KeyIndex.NONE || isExpired(slot, now) ? KeyIndex.NONE : slot;
     }
 
-    /** Returns a slot whose time is up, or {@link Order#END}. */
+    /** Returns a slot whose time is up, or {@link SlotOrder#END}. */
     int anyExpired(long now) {
         for (Lifetime lifetime : endings) {
             int oldest = lifetime.since.oldest();
-            if (oldest != Order.END && lifetime.end(oldest) <= now) {
+            if (oldest != SlotOrder.END && lifetime.end(oldest) <= now) {
                 return oldest;
             }
         }
-        return deadlines.isEmpty() || deadlines.of(deadlines.soonest()) > now ? Order.END : deadlines.soonest();
+        return deadlines.isEmpty() || deadlines.of(deadlines.soonest()) > now ? SlotOrder.END : deadlines.soonest();
     }
 
     /** Counts the entries whose time is not up. */
@@ -157,7 +157,7 @@ public final class Contents {
         BitSet expired = new BitSet();
         for (Lifetime lifetime : endings) {
             for (int slot = lifetime.since.oldest();
-                    slot != Order.END && lifetime.end(slot) <= now;
+                    slot != SlotOrder.END && lifetime.end(slot) <= now;
                     slot = lifetime.since.after(slot)) {
                 expired.set(slot);
             }
@@ -208,8 +208,8 @@ public final class Contents {
                 ? Long.MAX_VALUE
                 : Math.min(Math.max(deadlines.of(deadlines.soonest()) - now, 0), 500);
         for (Lifetime lifetime : endings) {
-            Order since = lifetime.since;
-            long age = since.oldest() == Order.END ? 0 : now - since.stamp(since.oldest());
+            SlotOrder since = lifetime.since;
+            long age = since.oldest() == SlotOrder.END ? 0 : now - since.stamp(since.oldest());
             boolean wasAhead = since.stamp(since.newest()) > now;
             soonest = Math.min(soonest, wasAhead ? 0 : Math.max(lifetime.millis - age, 0));
         }
@@ -238,7 +238,7 @@ public final class Contents {
     Page snapshot(long now) {
         List<byte[]> live = new ArrayList<>(slots.size());
         List<Long> lives = new ArrayList<>(0);
-        for (int slot = removal.oldest(); slot != Order.END; slot = removal.after(slot)) {
+        for (int slot = removal.oldest(); slot != SlotOrder.END; slot = removal.after(slot)) {
             if (!isExpired(slot, now)) {
                 live.add(slots.entry(slot).bytes);
                 if (!deadlines.isEmpty()) {
@@ -270,7 +270,7 @@ public final class Contents {
         int each = timesPerEntry();
         List<byte[]> entries = new ArrayList<>(slots.size());
         long[] times = new long[slots.size() * each];
-        for (int slot = removal.oldest(); slot != Order.END; slot = removal.after(slot)) {
+        for (int slot = removal.oldest(); slot != SlotOrder.END; slot = removal.after(slot)) {
             for (int i = 0; i < each; i++) {
                 times[entries.size() * each + i] =
                         i < lifetimes.length ? lifetimes[i].since.stamp(slot) : deadlines.of(slot);
@@ -287,7 +287,7 @@ public final class Contents {
         for (int i = 0; i < lifetimes.length; i++) {
             lifetimes[i].since.touch(slot, times[i]);
         }
-        setDeadline(slot, times.length > lifetimes.length ? times[lifetimes.length] : Deadlines.NONE);
+        setDeadline(slot, times.length > lifetimes.length ? times[lifetimes.length] : ExpiryHeap.NONE);
         commit();
     }
 
@@ -308,7 +308,7 @@ public final class Contents {
         long[] times = new long[empty.lifetimes.length + 1];
         Lifetime[] ours = {afterWrite, afterAccess, untilRefresh};
         Lifetime[] theirs = {empty.afterWrite, empty.afterAccess, empty.untilRefresh};
-        for (int slot = removal.oldest(); slot != Order.END; slot = removal.after(slot)) {
+        for (int slot = removal.oldest(); slot != SlotOrder.END; slot = removal.after(slot)) {
             int time = 0;
             for (int kind = 0; kind < ours.length; kind++) {
                 if (theirs[kind] != null) {

@@ -6,23 +6,23 @@ import java.util.List;
 
 /** The few ways in which a table changes. It notes each, so that another table can be changed alike. */
 final class Editor {
-    private final Settings settings;
+    private final TableRules settings;
     private final Contents contents;
     private final Slots slots;
-    private final Ghosts ghosts;
+    private final Tombstones tombstones;
     private final long now;
     final List<Change> changes = new ArrayList<>(0);
 
-    Editor(Settings settings, Contents contents, Ghosts ghosts, long now) {
+    Editor(TableRules settings, Contents contents, Tombstones tombstones, long now) {
         this.settings = settings;
         this.contents = contents;
         this.slots = contents.slots;
-        this.ghosts = ghosts;
+        this.tombstones = tombstones;
         this.now = now;
     }
 
     void expire() {
-        for (int slot = contents.anyExpired(now); slot != Order.END; slot = contents.anyExpired(now)) {
+        for (int slot = contents.anyExpired(now); slot != SlotOrder.END; slot = contents.anyExpired(now)) {
             remove(slot, ChangeKind.EXPIRED);
         }
     }
@@ -55,8 +55,8 @@ final class Editor {
             slots.set(slot, entry);
         } else {
             slot = slots.add(entry);
-            if (!ghosts.isOff()) {
-                ghosts.forget(entry);
+            if (!tombstones.isOff()) {
+                tombstones.forget(entry);
             }
         }
         if (before == null || settings.updatesReorder()) {
@@ -82,7 +82,7 @@ final class Editor {
 
     Entry remove(int slot, ChangeKind kind) {
         if (kind == ChangeKind.EXPIRED) {
-            ghosts.noteExpiry(slots.entry(slot), contents.end(slot));
+            tombstones.noteExpiry(slots.entry(slot), contents.end(slot));
         }
         Entry entry = contents.remove(slot);
         changes.add(new Change(kind, entry, null));
@@ -90,15 +90,15 @@ final class Editor {
     }
 
     void noteAbsence(Entry absent) {
-        if (!ghosts.isOff()) {
-            ghosts.noteAbsence(absent, now);
+        if (!tombstones.isOff()) {
+            tombstones.noteAbsence(absent, now);
             changes.add(new Change(ChangeKind.ABSENCE_NOTED, absent, null));
         }
     }
 
     /** Deletes the expired entries that have a probe's fields. It is a change if there are any, or if a loader may have one. */
     void deleteUnheld(Entry probe, boolean mayBeInSource) {
-        if (ghosts.forgetExpired(probe) || mayBeInSource) {
+        if (tombstones.forgetExpired(probe) || mayBeInSource) {
             changes.add(new Change(ChangeKind.UNHELD_DELETED, probe, null));
         }
     }

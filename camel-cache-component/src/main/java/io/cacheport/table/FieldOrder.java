@@ -88,11 +88,11 @@ public final class FieldOrder {
     }
 
     /** Returns the entries of a new table in the other order. */
-    public List<Candidate> ofCandidates(List<Candidate> batch) {
+    public List<StagedEntry> ofCandidates(List<StagedEntry> batch) {
         return same
                 ? batch
                 : batch.stream()
-                        .map(each -> new Candidate(each.index(), each.line(), of(each.entry()), each.life()))
+                        .map(each -> new StagedEntry(each.index(), each.line(), of(each.entry()), each.life()))
                         .toList();
     }
 

@@ -11,10 +11,10 @@ import java.util.List;
  * @param ignored the data fields that were sent with a partial key, and so not stored
  * @param advice what a caller that has a loader should know
  */
-public record Row(int index, Action action, Entry entry, List<String> ignored, Advice advice) {
+public record Row(int index, Action action, Entry entry, List<String> ignored, LoaderHint advice) {
 
     /** A row that ignored nothing. */
     public Row(int index, Action action, Entry entry) {
-        this(index, action, entry, List.of(), Advice.NONE);
+        this(index, action, entry, List.of(), LoaderHint.NONE);
     }
 }

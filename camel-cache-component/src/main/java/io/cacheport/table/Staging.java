@@ -13,7 +13,7 @@ import java.util.function.Consumer;
  */
 public final class Staging {
     private final Key key;
-    private final Settings settings;
+    private final TableRules settings;
     private final Contents contents;
 
     /** By slot: a line, or else minus one more than an index. */
@@ -24,7 +24,7 @@ public final class Staging {
     /** How many entries the two counts are right for. Those that were restored have not been counted. */
     private long counted;
 
-    Staging(Settings settings, Key key) {
+    Staging(TableRules settings, Key key) {
         this.key = key;
         this.settings = settings;
         this.contents = new Contents(settings.sheet(), key);
@@ -59,7 +59,7 @@ public final class Staging {
      *
      * @throws Rejection if an entry can't be in the table with those before it
      */
-    void add(List<Candidate> batch, Contents live, long now) {
+    void add(List<StagedEntry> batch, Contents live, long now) {
         try {
             batch.forEach(candidate -> add(candidate, live, now));
         } catch (Rejection e) {
@@ -70,7 +70,7 @@ public final class Staging {
         contents.commit();
     }
 
-    private void add(Candidate candidate, Contents live, long now) {
+    private void add(StagedEntry candidate, Contents live, long now) {
         Entry entry = candidate.entry();
         int twin = contents.slots.find(entry);
         if (twin != KeyIndex.NONE) {
@@ -104,7 +104,7 @@ public final class Staging {
         return slot;
     }
 
-    private void check(Candidate candidate, Entry stored) {
+    private void check(StagedEntry candidate, Entry stored) {
         String broken = settings.brokenCheck(candidate.entry(), stored);
         if (broken != null) {
             throw rejection(candidate, Fault.Code.CHECK_FAILED, broken);
@@ -125,7 +125,7 @@ public final class Staging {
         }
     }
 
-    private Rejection rejection(Candidate candidate, Fault.Code code, String reason) {
+    private Rejection rejection(StagedEntry candidate, Fault.Code code, String reason) {
         return new Rejection(
                 List.of(Fault.of(settings.sheet(), candidate.index(), candidate.line(), code, null, reason)));
     }
@@ -145,13 +145,13 @@ public final class Staging {
      * @param newerKeys the keys that have been written since the load began
      * @throws Rejection if it gives a unique value of a newer entry to another
      */
-    Replaced finish(Contents live, Ghosts ghosts, List<Entry> newerKeys, long now) {
-        if (counted != contents.slots.size() || settings.version() != null || live.anyExpired(now) != Order.END) {
+    Replaced finish(Contents live, Tombstones tombstones, List<Entry> newerKeys, long now) {
+        if (counted != contents.slots.size() || settings.version() != null || live.anyExpired(now) != SlotOrder.END) {
             updated = 0;
             unchanged = 0;
             counted = 0;
             List<Entry> staying = new ArrayList<>();
-            contents.slots.forEach(slot -> compare(slot, live, ghosts, staying, now));
+            contents.slots.forEach(slot -> compare(slot, live, tombstones, staying, now));
             staying.addAll(newerKeys);
             staying.forEach(newer -> keep(newer, live, now));
             contents.commit();
@@ -162,12 +162,12 @@ public final class Staging {
 
     /** Gives a sink what the swap will do to the live entries that have not expired, deletes first. */
     void differences(Contents live, long now, Consumer<Change> sink) {
-        for (int slot = live.removal.oldest(); slot != Order.END; slot = live.removal.after(slot)) {
+        for (int slot = live.removal.oldest(); slot != SlotOrder.END; slot = live.removal.after(slot)) {
             if (!live.isExpired(slot, now) && contents.slots.find(live.slots.entry(slot)) == KeyIndex.NONE) {
                 sink.accept(new Change(ChangeKind.DELETED, live.slots.entry(slot), null));
             }
         }
-        for (int slot = contents.removal.oldest(); slot != Order.END; slot = contents.removal.after(slot)) {
+        for (int slot = contents.removal.oldest(); slot != SlotOrder.END; slot = contents.removal.after(slot)) {
             Entry entry = contents.slots.entry(slot);
             int old = live.findLive(entry, now);
             if (old == KeyIndex.NONE) {
@@ -178,11 +178,11 @@ public final class Staging {
         }
     }
 
-    private void compare(int slot, Contents live, Ghosts ghosts, List<Entry> staying, long now) {
+    private void compare(int slot, Contents live, Tombstones tombstones, List<Entry> staying, long now) {
         Entry entry = contents.slots.entry(slot);
         int old = live.findLive(entry, now);
         Entry stored = old == KeyIndex.NONE ? Entry.EMPTY : live.slots.entry(old);
-        if (old == KeyIndex.NONE && settings.isStale(entry, ghosts.delete(entry, now))) {
+        if (old == KeyIndex.NONE && settings.isStale(entry, tombstones.delete(entry, now))) {
             contents.remove(slot);
             return;
         }

@@ -28,8 +28,8 @@ public sealed interface Step {
 
     /** Whether it has an {@code $if}, which may no longer hold once it has been done. */
     default boolean hasCondition() {
-        return (asSent() instanceof Write write && write.terms().condition() != null)
-                || (asSent() instanceof Delete delete && delete.terms().condition() != null);
+        return (asSent() instanceof Write write && write.options().condition() != null)
+                || (asSent() instanceof Delete delete && delete.options().condition() != null);
     }
 
     /** Returns it without what a loader has added, which may differ from one repeat to the next. */
@@ -60,7 +60,7 @@ public sealed interface Step {
      *
      * @param unset the positions of the stored data fields to drop
      */
-    record Write(int index, Entry entry, List<Integer> unset, Terms terms) implements Step {
+    record Write(int index, Entry entry, List<Integer> unset, WriteOptions options) implements Step {
         @Override
         public boolean writes() {
             return true;
@@ -71,14 +71,14 @@ public sealed interface Step {
             return sheet.formulas().isEmpty()
                     && sheet.checks().isEmpty()
                     && sheet.versioning() == null
-                    && terms.condition() == null
+                    && options.condition() == null
                     && entry.hasAll(sheet.fields().size());
         }
 
         @Override
         public Step rearranged(FieldOrder order) {
             return new Write(
-                    index, order.of(entry), unset.stream().map(order::of).toList(), terms.rearranged(order));
+                    index, order.of(entry), unset.stream().map(order::of).toList(), options.rearranged(order));
         }
 
         @Override
@@ -151,7 +151,7 @@ public sealed interface Step {
      *
      * @param ignored what the rows report as not stored
      */
-    record Delete(int index, Entry entry, List<String> ignored, Terms terms) implements Step {
+    record Delete(int index, Entry entry, List<String> ignored, WriteOptions options) implements Step {
         @Override
         public boolean writes() {
             return true;
@@ -159,7 +159,7 @@ public sealed interface Step {
 
         @Override
         public Step rearranged(FieldOrder order) {
-            return new Delete(index, order.of(entry), ignored, terms.rearranged(order));
+            return new Delete(index, order.of(entry), ignored, options.rearranged(order));
         }
 
         @Override

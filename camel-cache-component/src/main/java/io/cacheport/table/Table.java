@@ -39,23 +39,23 @@ public final class Table {
 
     private Key key;
     private PendingLoads loads;
-    private Ghosts ghosts;
+    private Tombstones tombstones;
     private @Nullable Staging staging;
-    private Settings settings;
+    private TableRules settings;
     private Contents contents;
 
     /** Makes an empty table. */
     public Table(Sheet sheet) {
         key = new Key(sheet);
-        ghosts = new Ghosts(sheet, key);
+        tombstones = new Tombstones(sheet, key);
         loads = new PendingLoads(key);
-        settings = Settings.of(sheet);
+        settings = TableRules.of(sheet);
         contents = new Contents(sheet, key);
     }
 
     /** Whether a lookup changes a table with this sheet, by counting as an access. */
     public static boolean lookupsChange(Sheet sheet) {
-        return Settings.of(sheet).lookupsChange();
+        return TableRules.of(sheet).lookupsChange();
     }
 
     /** Returns the sheet in force. */
@@ -116,13 +116,13 @@ public final class Table {
     }
 
     private Transaction begin(Request request, long now) {
-        return new Transaction(settings, key, contents, ghosts, loads, request, now);
+        return new Transaction(settings, key, contents, tombstones, loads, request, now);
     }
 
     private Outcome change(Request request, long now, Consumer<Transaction> work) {
         contents.forgetTimesAfter(now);
-        if (!ghosts.isOff()) {
-            ghosts.tidy(now);
+        if (!tombstones.isOff()) {
+            tombstones.tidy(now);
         }
         Transaction transaction = begin(request, now);
         Outcome outcome;
@@ -138,7 +138,7 @@ public final class Table {
             throw e;
         }
         contents.commit();
-        ghosts.parts().forEach(Contents::commit);
+        tombstones.parts().forEach(Contents::commit);
         compact();
         if (staging != null && outcome.changes().stream().anyMatch(change -> change.kind() != ChangeKind.ACCESSED)) {
             staging.disturb();
@@ -148,7 +148,7 @@ public final class Table {
 
     private void rollBack() {
         contents.rollBack();
-        ghosts.parts().forEach(Contents::rollBack);
+        tombstones.parts().forEach(Contents::rollBack);
     }
 
     /** Gives back the arrays that entries have grown and left. */
@@ -175,19 +175,19 @@ public final class Table {
             contents = contents.copyTo(copy, entry -> checkUnique(copy, form.apply(entry)), now);
         }
         if (!keepsLayout) {
-            Ghosts earlier = ghosts;
-            ghosts = new Ghosts(next, nextKey);
-            earlier.copyDeletesTo(ghosts, form, now);
+            Tombstones earlier = tombstones;
+            tombstones = new Tombstones(next, nextKey);
+            earlier.copyDeletesTo(tombstones, form, now);
             loads = new PendingLoads(nextKey);
         }
         key = nextKey;
-        settings = Settings.of(next);
+        settings = TableRules.of(next);
         staging = null;
     }
 
     /** Forgets the misses and expired entries that were kept on behalf of a loader. */
     public void forgetLoaderAnswers() {
-        ghosts.clear(false);
+        tombstones.clear(false);
     }
 
     private Entry checkUnique(Contents others, Entry entry) {
@@ -203,7 +203,7 @@ public final class Table {
     /** Removes every entry. */
     public void clear() {
         contents = new Contents(sheet(), key);
-        ghosts.clear(true);
+        tombstones.clear(true);
         loads.clear();
         if (staging != null) {
             staging.disturb();
@@ -231,7 +231,7 @@ public final class Table {
      *
      * @throws Rejection if not
      */
-    public void checkRoom(List<Candidate> batch, GrowthLimit limit) {
+    public void checkRoom(List<StagedEntry> batch, GrowthLimit limit) {
         long growth = batch.stream()
                 .mapToLong(candidate -> contents.bytesFor(candidate.entry()))
                 .sum();
@@ -245,7 +245,7 @@ public final class Table {
      *
      * @throws Rejection if one can't be in it
      */
-    public void stage(List<Candidate> batch, long now) {
+    public void stage(List<StagedEntry> batch, long now) {
         requireNonNull(staging).add(batch, contents, now);
     }
 
@@ -255,7 +255,7 @@ public final class Table {
      * @throws Rejection if the new table gives a unique value of an entry that stays to another
      */
     public Replaced prepareSwap(List<Entry> newerKeys, long now) {
-        return requireNonNull(staging).finish(contents, ghosts, newerKeys, now);
+        return requireNonNull(staging).finish(contents, tombstones, newerKeys, now);
     }
 
     /** Gives a sink what {@link #swap} would do now to the entries that have not expired.  */
@@ -265,7 +265,7 @@ public final class Table {
 
     /** Gives a sink the entries whose time is up, and that nothing has removed yet. */
     public void expired(long now, Consumer<Change> sink) {
-        if (contents.anyExpired(now) != Order.END) {
+        if (contents.anyExpired(now) != SlotOrder.END) {
             contents.slots.forEach(slot -> {
                 if (contents.isExpired(slot, now)) {
                     sink.accept(new Change(ChangeKind.EXPIRED, contents.slots.entry(slot), null));
@@ -286,7 +286,7 @@ public final class Table {
         contents = requireNonNull(staging).contents();
         contents.startAt(now);
         staging = null;
-        ghosts.clear(false);
+        tombstones.clear(false);
         loads.clear();
     }
 
@@ -311,7 +311,7 @@ public final class Table {
     /** Returns the milliseconds for which a sweep would find nothing to do, whatever is written meanwhile. */
     public long millisUntilSweep(long now) {
         long soonest = contents.millisUntilSweep(now);
-        for (Contents part : ghosts.parts()) {
+        for (Contents part : tombstones.parts()) {
             soonest = Math.min(soonest, part.millisUntilSweep(now));
         }
         return soonest;
@@ -335,7 +335,9 @@ public final class Table {
 
     private long sum(ToLongFunction<Contents> size) {
         return size.applyAsLong(contents)
-                + (ghosts.isOff() ? 0 : ghosts.parts().stream().mapToLong(size).sum());
+                + (tombstones.isOff()
+                        ? 0
+                        : tombstones.parts().stream().mapToLong(size).sum());
     }
 
     /** Returns the page that follows a key in ascending order, or the first for no key. It is no access to its entries. */
@@ -355,7 +357,7 @@ public final class Table {
      */
     public Map<TablePart, Contents> parts(boolean withStaging) {
         Map<TablePart, Contents> parts = new EnumMap<>(Map.of(TablePart.ENTRIES, contents));
-        parts.putAll(ghosts.byKind());
+        parts.putAll(tombstones.byKind());
         if (staging != null && withStaging) {
             parts.put(TablePart.STAGING, staging.contents());
         }

@@ -18,12 +18,12 @@ final class Transaction {
     private static final int BLOCK = 128;
     private static final int FEW = 8;
 
-    private final Settings settings;
+    private final TableRules settings;
     private final Sheet sheet;
     private final Key key;
     private final Contents contents;
     private final Slots slots;
-    private final Ghosts ghosts;
+    private final Tombstones tombstones;
     private final PendingLoads loads;
     private final long now;
     private final ReplyBuilder reply;
@@ -34,10 +34,10 @@ final class Transaction {
     private @Nullable Map<String, @Nullable Entry> writtenOver;
 
     Transaction(
-            Settings settings,
+            TableRules settings,
             Key key,
             Contents contents,
-            Ghosts ghosts,
+            Tombstones tombstones,
             PendingLoads loads,
             Request request,
             long now) {
@@ -46,12 +46,12 @@ final class Transaction {
         this.key = key;
         this.contents = contents;
         this.slots = contents.slots;
-        this.ghosts = ghosts;
+        this.tombstones = tombstones;
         this.loads = loads;
         this.now = now;
         this.reply = new ReplyBuilder(
                 sheet.name(), request.replyRoom(), request.steps().size());
-        this.editor = new Editor(settings, contents, ghosts, now);
+        this.editor = new Editor(settings, contents, tombstones, now);
     }
 
     Outcome outcome() {
@@ -99,11 +99,12 @@ final class Transaction {
     Entry write(Step.Write write, @Nullable Entry base) {
         int slot = slotOf(write);
         Entry stored = slot == KeyIndex.NONE ? base : slots.entry(slot);
-        if (!mayChange(write, write.terms(), stored)) {
+        if (!mayChange(write, write.options(), stored)) {
             return stored;
         }
         Entry before = stored == null ? Entry.EMPTY : stored;
-        return store(write, slot, settings.written(write, before), write.terms().life(), before);
+        return store(
+                write, slot, settings.written(write, before), write.options().life(), before);
     }
 
     /** Writes to a key that a loader knows, where an eviction must not undo what this request has written to it. */
@@ -129,13 +130,13 @@ final class Transaction {
     }
 
     /** Returns whether a write or delete is to be made. One that comes late is answered here. */
-    private boolean mayChange(Step step, Terms terms, @Nullable Entry stored) {
+    private boolean mayChange(Step step, WriteOptions options, @Nullable Entry stored) {
         if (settings.version() != null
-                && settings.isStale(step.entry(), stored != null ? stored : ghosts.delete(step.entry(), now))) {
+                && settings.isStale(step.entry(), stored != null ? stored : tombstones.delete(step.entry(), now))) {
             answer(step, Action.STALE, stored != null ? stored : key.of(step.entry()));
             return false;
         }
-        String unmet = terms.condition() == null ? null : terms.condition().faultOf(sheet, stored);
+        String unmet = options.condition() == null ? null : options.condition().faultOf(sheet, stored);
         if (unmet != null) {
             throw rejection(step, Fault.Code.CONFLICT, "$if", "\"$if\" does not hold: " + unmet);
         }
@@ -192,10 +193,12 @@ final class Transaction {
     private void show(Step step, int slot) {
         checkRows(1);
         if (slot == KeyIndex.NONE) {
-            Advice advice = !ghosts.isOff() && ghosts.isKnownMiss(step.entry(), now) ? Advice.KNOWN_MISS : Advice.NONE;
+            LoaderHint advice = !tombstones.isOff() && tombstones.isKnownMiss(step.entry(), now)
+                    ? LoaderHint.KNOWN_MISS
+                    : LoaderHint.NONE;
             reply.add(new Row(step.index(), Action.MISSED, step.entry(), List.of(), advice));
         } else {
-            Advice advice = contents.isDueForRefresh(slot, now) ? Advice.REFRESH : Advice.NONE;
+            LoaderHint advice = contents.isDueForRefresh(slot, now) ? LoaderHint.REFRESH : LoaderHint.NONE;
             reply.add(new Row(step.index(), Action.FOUND, editor.access(slot), List.of(), advice));
         }
     }
@@ -209,7 +212,7 @@ final class Transaction {
             return true;
         }
         int slot = slotOf(delete);
-        if (!mayChange(delete, delete.terms(), slot == KeyIndex.NONE ? base : slots.entry(slot))) {
+        if (!mayChange(delete, delete.options(), slot == KeyIndex.NONE ? base : slots.entry(slot))) {
             return false;
         }
         boolean hasVersion = settings.version() != null && settings.version().isIn(probe);
@@ -229,7 +232,7 @@ final class Transaction {
     }
 
     void watch(Step.Watch watch) {
-        Entry expired = ghosts.expired(watch.entry(), now);
+        Entry expired = tombstones.expired(watch.entry(), now);
         if (expired != null) {
             answer(watch, Action.EXPIRED, expired);
         } else {
@@ -252,10 +255,11 @@ final class Transaction {
             answer(fill, Action.MISSED, given);
         } else if (stored != null
                 ? settings.isOlder(given, stored)
-                : settings.isStale(given, ghosts.delete(given, now))) {
+                : settings.isStale(given, tombstones.delete(given, now))) {
             answer(fill, stored == null ? Action.MISSED : Action.FOUND, stored == null ? key.of(given) : stored);
         } else {
-            Entry entry = settings.written(new Step.Write(fill.index(), given, List.of(), Terms.NONE), Entry.EMPTY);
+            Entry entry =
+                    settings.written(new Step.Write(fill.index(), given, List.of(), WriteOptions.NONE), Entry.EMPTY);
             store(fill, slot, entry, fill.life(), stored == null ? Entry.EMPTY : stored);
         }
     }
@@ -319,7 +323,7 @@ final class Transaction {
 
     private void answer(Step step, Action action, Entry entry, List<String> ignored) {
         checkRows(1);
-        reply.add(new Row(step.index(), action, entry, ignored, Advice.NONE));
+        reply.add(new Row(step.index(), action, entry, ignored, LoaderHint.NONE));
     }
 
     private void checkRows(int more) {

@@ -40,7 +40,7 @@ class ObsoleteRowsTest {
     };
 
     private Database database;
-    private StoredShard shard;
+    private ShardRows shard;
 
     private final class DeleteCounter implements SQLiteUpdateListener, SQLiteCommitListener {
         private int rows;
@@ -94,7 +94,7 @@ class ObsoleteRowsTest {
     }
 
     private void checkpointAt(long sequence) {
-        Head head = shard.head();
+        ShardHeader head = shard.head();
         shard.checkpoint(
                 new Position(head.position().history(), head.fence(), sequence),
                 List.of(Restoration.blank(SHEET, 1).bytes()).iterator());
@@ -128,7 +128,7 @@ class ObsoleteRowsTest {
         for (String table : List.of("cacheport_commits", "cacheport_checkpoints")) {
             sql("CREATE TRIGGER keep_%s BEFORE DELETE ON %1$s BEGIN SELECT RAISE(ABORT, 'no'); END".formatted(table));
         }
-        Head before = shard.head();
+        ShardHeader before = shard.head();
 
         checkpointAt(3);
 

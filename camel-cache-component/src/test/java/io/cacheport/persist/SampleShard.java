@@ -5,23 +5,23 @@ import io.cacheport.shard.Call;
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.Commit;
 import io.cacheport.shard.CopyCommand;
+import io.cacheport.shard.CopyScope;
 import io.cacheport.shard.Effect;
-import io.cacheport.shard.Extent;
 import io.cacheport.shard.FeedKind;
-import io.cacheport.shard.Host;
+import io.cacheport.shard.LoadState;
 import io.cacheport.shard.Position;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.Shard;
-import io.cacheport.shard.SourceState;
+import io.cacheport.shard.ShardEnvironment;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
-import io.cacheport.table.Advice;
-import io.cacheport.table.Candidate;
 import io.cacheport.table.Change;
 import io.cacheport.table.ChangeKind;
 import io.cacheport.table.Entry;
+import io.cacheport.table.LoaderHint;
 import io.cacheport.table.Replaced;
 import io.cacheport.table.Row;
+import io.cacheport.table.StagedEntry;
 import io.cacheport.time.FakeClock;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,9 +45,9 @@ final class SampleShard {
         add(new Effect.Following(FeedKind.EVICTED, false));
         add(new Effect.Clearance());
         add(new Effect.StagingBegun(21, TIME + 22, 5));
-        add(new Effect.Staged(21, TIME + 23, List.of(new Candidate(24, 25, Entry.of("staged", "1"), 0))));
+        add(new Effect.Staged(21, TIME + 23, List.of(new StagedEntry(24, 25, Entry.of("staged", "1"), 0))));
         add(new Effect.Replacement(new Replaced(1, 32, 33, 34), TIME + 35, true, 36));
-        add(new Effect.Abandonment(new SourceState(41, 42, 43, "error", "detail")));
+        add(new Effect.Abandonment(new LoadState(41, 42, 43, "error", "detail")));
         addWrites();
         add(new Effect.Withdrawal(id(CallId.Kind.SENDER, 2)));
         add(new Effect.Lease(FeedKind.CHANGES, 51, 52, 2));
@@ -79,8 +79,8 @@ final class SampleShard {
                 id(CallId.Kind.CHANNEL, 3),
                 Commit.IdRoom.DROPS_OLDEST,
                 List.of(
-                        new Row(0, Action.FOUND, second, List.of("v"), Advice.REFRESH),
-                        new Row(1, Action.MISSED, Entry.of("missed"), List.of(), Advice.KNOWN_MISS),
+                        new Row(0, Action.FOUND, second, List.of("v"), LoaderHint.REFRESH),
+                        new Row(1, Action.MISSED, Entry.of("missed"), List.of(), LoaderHint.KNOWN_MISS),
                         new Row(2, Action.STALE, second),
                         new Row(3, Action.REJECTED, Entry.EMPTY)),
                 new Change(ChangeKind.ACCESSED, second, null),
@@ -124,7 +124,7 @@ final class SampleShard {
 
     /** Returns the shard that the commits make. */
     Shard shard() {
-        Host host = host();
+        ShardEnvironment host = host();
         Shard shard = new Shard(SHEET);
         commits.forEach(commit -> shard.follow(commit, host));
         return shard;
@@ -132,12 +132,12 @@ final class SampleShard {
 
     /** Returns the checkpoint of a small shard. */
     static byte[] checkpointOf(Shard shard) {
-        shard.run(new Call(new CopyCommand.TakeImage(1, Extent.STORED)), host());
+        shard.run(new Call(new CopyCommand.TakeImage(1, CopyScope.STORED)), host());
         return StoredForm.firstPiece(
                 ((Response.Piece) shard.run(new Call(new CopyCommand.ReadPiece(1, 0)), host())).bytes());
     }
 
-    private static Host host() {
-        return new Host(new MemoryBudget(1L << 30), false, new FakeClock(TIME));
+    private static ShardEnvironment host() {
+        return new ShardEnvironment(new MemoryBudget(1L << 30), false, new FakeClock(TIME));
     }
 }

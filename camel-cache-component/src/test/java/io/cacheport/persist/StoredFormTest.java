@@ -97,8 +97,8 @@ class StoredFormTest {
         SQLiteDataSource source = new SQLiteDataSource();
         source.setUrl("jdbc:sqlite:" + folder.resolve("tables.db"));
         try (Database database = new Database(source, Clock.SYSTEM)) {
-            StoredShard shard = database.shard(Messages.pairs().persist().build(), 0);
-            Head head = shard.headOrNew();
+            ShardRows shard = database.shard(Messages.pairs().persist().build(), 0);
+            ShardHeader head = shard.headOrNew();
             database.inTransaction(session -> session.update("INSERT INTO cacheport_format VALUES (99)"));
 
             assertThatThrownBy(() -> shard.read(head)).hasMessageStartingWith("The database has version 99");

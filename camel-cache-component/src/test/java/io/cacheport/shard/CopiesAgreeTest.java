@@ -5,14 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.shard.codec.Codec;
 import io.cacheport.shard.codec.CommitCodecs;
-import io.cacheport.shard.codec.ShardCodecs;
+import io.cacheport.shard.codec.ShardWire;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
-import io.cacheport.table.Candidate;
 import io.cacheport.table.ChangeRow;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Messages;
+import io.cacheport.table.StagedEntry;
 import io.cacheport.table.request.Intent;
 import io.cacheport.time.Clock;
 import java.io.ByteArrayInputStream;
@@ -29,8 +29,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** An owner, its backup and a restore from its commits come to the same shard. */
 class CopiesAgreeTest {
-    private static Host host(boolean hasRoom) {
-        return new Host(new MemoryBudget(hasRoom ? 1L << 30 : 0), false, Clock.SYSTEM);
+    private static ShardEnvironment host(boolean hasRoom) {
+        return new ShardEnvironment(new MemoryBudget(hasRoom ? 1L << 30 : 0), false, Clock.SYSTEM);
     }
 
     private static <T> DataInput wire(Codec<T> codec, T value) {
@@ -60,16 +60,16 @@ class CopiesAgreeTest {
     @ValueSource(booleans = {true, false})
     void allRememberTheIdsThatTheOwnerHadRoomFor(boolean ownerHasRoom) throws IOException {
         Sheet sheet = Messages.pairs().build();
-        Host ownersHost = host(ownerHasRoom);
-        Host backupsHost = host(!ownerHasRoom);
+        ShardEnvironment ownersHost = host(ownerHasRoom);
+        ShardEnvironment backupsHost = host(!ownerHasRoom);
         Shard owner = new Shard(sheet);
         Shard backup = new Shard(sheet);
         Restoration restoration =
-                new Restoration(input(Image.bytesOf(new ShardState(sheet).image(Extent.STORED)::writeTo)));
+                new Restoration(input(Image.bytesOf(new ShardState(sheet).image(CopyScope.STORED)::writeTo)));
 
         for (int number = 0; number < 3000; number++) {
             Response.Applied applied = (Response.Applied) owner.run(call(number, true), ownersHost);
-            backup.follow(sent(ShardCodecs.BACKUP, applied), backupsHost);
+            backup.follow(sent(ShardWire.BACKUP, applied), backupsHost);
             restoration.replay(sent(CommitCodecs.LATEST.applied, applied));
         }
 
@@ -89,12 +89,12 @@ class CopiesAgreeTest {
                 .data("v", FieldType.INT)
                 .set("version.field", "v")
                 .build();
-        Host host = host(true);
+        ShardEnvironment host = host(true);
         Shard owner = new Shard(sheet);
         List<Shard> followers = new ArrayList<>(List.of(new Shard(sheet)));
         Consumer<Command> run = command -> {
             Response.Applied applied = (Response.Applied) owner.run(new Call(command, 0, null), host);
-            followers.forEach(follower -> follower.follow(sent(ShardCodecs.BACKUP, applied), host));
+            followers.forEach(follower -> follower.follow(sent(ShardWire.BACKUP, applied), host));
         };
 
         run.accept(new Command.Apply(Messages.request(sheet, Intent.PUT, "{'k':1,'v':1}"), true));
@@ -102,7 +102,7 @@ class CopiesAgreeTest {
         run.accept(new Command.BeginStaging(7, owner.position().sequence()));
         run.accept(new Command.Apply(Messages.request(sheet, Intent.PUT, "{'k':2,'v':1}"), true));
         followers.add(sent(Shard.CODEC, owner));
-        run.accept(new Command.Stage(7, List.of(new Candidate(0, 0, Entry.of("3", "1"), 0))));
+        run.accept(new Command.Stage(7, List.of(new StagedEntry(0, 0, Entry.of("3", "1"), 0))));
         run.accept(new Command.Replace(7, false, 0));
         followers.add(sent(Shard.CODEC, owner));
         run.accept(new FeedCommand.Hold(FeedKind.CHANGES, 1));

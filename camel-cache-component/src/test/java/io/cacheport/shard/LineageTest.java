@@ -85,7 +85,7 @@ class LineageTest {
         assertThat(position).isGreaterThanOrEqualTo(kept.position()).isGreaterThanOrEqualTo(dropped.position());
 
         // A member that knew the dropped copy's history does not make the next term count that history again.
-        List<Registration> known = List.of(new Registration(dropped.position().history(), 1, 0, 3));
+        List<TermRecord> known = List.of(new TermRecord(dropped.position().history(), 1, 0, 3));
         assertThat(after.nextTerm(SHEET, 0, position.history(), 0, known, false).losses())
                 .isEqualTo(expected.losses());
     }

@@ -7,18 +7,18 @@ import static org.awaitility.Awaitility.await;
 
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.shard.codec.Codec;
-import io.cacheport.shard.codec.ShardCodecs;
+import io.cacheport.shard.codec.ShardWire;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
 import io.cacheport.sheet.Threshold.Remove;
-import io.cacheport.table.Candidate;
 import io.cacheport.table.Change;
 import io.cacheport.table.ChangeKind;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Messages;
 import io.cacheport.table.Replaced;
 import io.cacheport.table.Request;
+import io.cacheport.table.StagedEntry;
 import io.cacheport.table.Table;
 import io.cacheport.table.reply.ReplyRoom;
 import io.cacheport.table.reply.ReplySize;
@@ -52,7 +52,7 @@ class ShardTest {
     /** It stores 12 MB alone, and keeps spare bytes up to 14 in all. */
     private final MemoryBudget budget = new MemoryBudget(68 * MB);
 
-    private final Host host = new Host(budget, false, clock);
+    private final ShardEnvironment host = new ShardEnvironment(budget, false, clock);
 
     private static <T> T sent(Codec<T> codec, T value) {
         try {
@@ -88,7 +88,7 @@ class ShardTest {
         }
 
         Response run(Command command, CallId id) {
-            return sent(ShardCodecs.RESPONSE, shard.run(sent(ShardCodecs.CALL, new Call(command, 0, id)), host));
+            return sent(ShardWire.RESPONSE, shard.run(sent(ShardWire.CALL, new Call(command, 0, id)), host));
         }
 
         Response send(Intent intent, String json, CallId id) {
@@ -189,7 +189,7 @@ class ShardTest {
     void aNewTableThatIsHalfBuiltMovesWithItsShardAndIsTakenOverOnlyFromASilentCaller() throws IOException {
         Sheet sheet = Messages.pairs().build();
         FakeClock now = new FakeClock(0);
-        Host timed = new Host(new MemoryBudget(1 << 30), false, now);
+        ShardEnvironment timed = new ShardEnvironment(new MemoryBudget(1 << 30), false, now);
         Shard first = new Shard(sheet);
         first.run(
                 new Call(
@@ -198,14 +198,16 @@ class ShardTest {
                         null),
                 timed);
         first.run(new Call(new Command.BeginStaging(7, 0), 0, null), timed);
-        first.run(new Call(new Command.Stage(7, List.of(new Candidate(0, 0, Entry.of("1", "a"), 0))), 0, null), timed);
+        first.run(
+                new Call(new Command.Stage(7, List.of(new StagedEntry(0, 0, Entry.of("1", "a"), 0))), 0, null), timed);
         ByteArrayOutputStream packed = new ByteArrayOutputStream();
         Shard.CODEC.write(new DataOutputStream(packed), first);
         Shard moved = Shard.CODEC.read(new DataInputStream(new ByteArrayInputStream(packed.toByteArray())));
         Call another = new Call(new Command.BeginStaging(8, 0), 0, null);
 
         assertThat(moved.run(another, timed)).isEqualTo(new Response.Occupied());
-        moved.run(new Call(new Command.Stage(7, List.of(new Candidate(1, 0, Entry.of("2", "b"), 0))), 0, null), timed);
+        moved.run(
+                new Call(new Command.Stage(7, List.of(new StagedEntry(1, 0, Entry.of("2", "b"), 0))), 0, null), timed);
         Response.Applied swapped =
                 (Response.Applied) moved.run(new Call(new Command.Replace(7, false, 0), 0, null), timed);
         assertThat(swapped.commit().effect()).isEqualTo(new Effect.Replacement(new Replaced(1, 0, 1, 1), 0, false, 0));
@@ -237,7 +239,7 @@ class ShardTest {
 
     @Test
     void aFormOfAnotherVersionIsRefusedWithTheMend() {
-        for (Codec<?> codec : List.of(ShardCodecs.CALL, ShardCodecs.RESPONSE, ShardCodecs.BACKUP, Shard.CODEC)) {
+        for (Codec<?> codec : List.of(ShardWire.CALL, ShardWire.RESPONSE, ShardWire.BACKUP, Shard.CODEC)) {
             assertThatThrownBy(() -> codec.read(new DataInputStream(new ByteArrayInputStream(new byte[] {'A', 0, 0}))))
                     .hasMessageContaining("start them with one release");
         }
@@ -394,7 +396,7 @@ class ShardTest {
                 0,
                 null);
 
-        assertThat(new Shard(sheet).run(call, new Host(budget, true, clock)))
+        assertThat(new Shard(sheet).run(call, new ShardEnvironment(budget, true, clock)))
                 .isInstanceOfSatisfying(
                         Response.Refused.class,
                         refused -> assertThat(refused.faults().get(0).reason()).contains("is full", "more shards"));
@@ -403,10 +405,10 @@ class ShardTest {
 
     @Test
     void aNewTableIsRefusedWhileItIsBuiltIfItsShardCouldNotMoveWithTheRowsOfItsSwap() {
-        List<Candidate> batch = IntStream.range(0, 2400)
-                .mapToObj(k -> new Candidate(k, 0, Entry.of("" + k, "x".repeat(1000)), 0))
+        List<StagedEntry> batch = IntStream.range(0, 2400)
+                .mapToObj(k -> new StagedEntry(k, 0, Entry.of("" + k, "x".repeat(1000)), 0))
                 .toList();
-        Host member = new Host(budget, true, clock);
+        ShardEnvironment member = new ShardEnvironment(budget, true, clock);
         for (boolean isFollowed : List.of(true, false)) {
             Shard shard = new Shard(pairs().build());
             if (isFollowed) {
@@ -453,7 +455,7 @@ class ShardTest {
         copy.write("{'k':1,'v':'a'}", null);
         CountDownLatch inside = new CountDownLatch(1);
         CompletableFuture<Long> time = new CompletableFuture<>();
-        Host slow = new Host(budget, false, new FakeClock(0) {
+        ShardEnvironment slow = new ShardEnvironment(budget, false, new FakeClock(0) {
             @Override
             public long millis() {
                 inside.countDown();
@@ -477,7 +479,7 @@ class ShardTest {
     @Test
     void aFeedIsAnOrphanFiveMinutesAfterItsOwnerLastHeardOfARoute() {
         FakeClock now = new FakeClock(1_000_000);
-        Host timed = new Host(new MemoryBudget(1L << 30), false, now);
+        ShardEnvironment timed = new ShardEnvironment(new MemoryBudget(1L << 30), false, now);
         Sheet sheet = Messages.pairs().build();
         Shard shard = new Shard(sheet);
         Function<String, Response> write = value -> shard.run(

@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.table.Candidate;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Messages;
 import io.cacheport.table.Request;
+import io.cacheport.table.StagedEntry;
 import io.cacheport.table.Step;
 import io.cacheport.table.request.Intent;
 import io.cacheport.time.FakeClock;
@@ -26,7 +26,7 @@ class TermsTest {
 
     private ClusterView view = new ClusterView(MEMBERS, 1);
     private final FakeClock clock = new FakeClock(1000);
-    private final Host host = new Host(new MemoryBudget(1 << 30), true, clock, () -> view);
+    private final ShardEnvironment host = new ShardEnvironment(new MemoryBudget(1 << 30), true, clock, () -> view);
 
     private final class Copy {
         final Sheet sheet;
@@ -58,15 +58,15 @@ class TermsTest {
             return response;
         }
 
-        Response claim(long term, Registration known, boolean mayBeLost) {
+        Response claim(long term, TermRecord known, boolean mayBeLost) {
             return run(new Command.Claim(sheet, term, MEMBERS, List.of(known), mayBeLost));
         }
 
         /** Begins and opens a term, and returns what the members would have registered. */
-        Registration serve(long term, Registration known) {
+        TermRecord serve(long term, TermRecord known) {
             assertThat(claim(term, known, false)).isInstanceOf(Response.Applied.class);
             run(new Command.Open(term));
-            return new Registration(shard.position().history(), term, measure().losses(), 3);
+            return new TermRecord(shard.position().history(), term, measure().losses(), 3);
         }
 
         Response send(String json) {
@@ -90,9 +90,9 @@ class TermsTest {
     private final Copy owner = new Copy();
     private final Copy backup = new Copy();
 
-    private Registration firstTerm() {
+    private TermRecord firstTerm() {
         owner.backup = backup;
-        Registration known = owner.serve(1, Registration.NONE);
+        TermRecord known = owner.serve(1, TermRecord.NONE);
         owner.send("{'k':1,'v':'both'}");
         owner.backup = null;
         return known;
@@ -100,7 +100,7 @@ class TermsTest {
 
     @Test
     void aCopyServesOnlyWhileItsMemberSeesTheClusterAsItDidWhenItsTermBegan() {
-        Registration known = firstTerm();
+        TermRecord known = firstTerm();
         assertThat(unclaimedIn(backup.send("{'k':1}"))).isEqualTo(1);
 
         view = new ClusterView(MEMBERS, ClusterView.NO_MAJORITY);
@@ -120,7 +120,7 @@ class TermsTest {
 
     @Test
     void aCopyThatWasLeftBehindOrIsBlankServesOnlyOnceTheShardIsGivenUpAndCountsThat() {
-        Registration later = backup.serve(2, firstTerm());
+        TermRecord later = backup.serve(2, firstTerm());
         view = new ClusterView(MEMBERS, 2);
 
         for (Copy outdated : List.of(owner, new Copy())) {
@@ -135,10 +135,10 @@ class TermsTest {
     @Test
     void aLostShardAnswersNoLookupOfASourceUntilItIsLoadedEvenIfAnOlderLoadIsLeft() {
         owner.backup = backup;
-        Registration first = owner.serve(1, Registration.NONE);
+        TermRecord first = owner.serve(1, TermRecord.NONE);
         load(owner);
         owner.backup = null;
-        Registration later = backup.serve(2, first);
+        TermRecord later = backup.serve(2, first);
         assertThat(lookUpSource(backup)).isInstanceOf(Response.Found.class);
         view = new ClusterView(MEMBERS, 2);
 
@@ -153,7 +153,7 @@ class TermsTest {
 
     private static void load(Copy copy) {
         copy.run(new Command.BeginStaging(7, 0));
-        copy.run(new Command.Stage(7, List.of(new Candidate(0, 0, Entry.of("1", "a"), 0))));
+        copy.run(new Command.Stage(7, List.of(new StagedEntry(0, 0, Entry.of("1", "a"), 0))));
         copy.run(new Command.Replace(7, true, 0));
     }
 
@@ -165,7 +165,7 @@ class TermsTest {
 
     @Test
     void aBackupThatHasMissedACommitAcknowledgesNoLaterOneAndSoMayTakeOver() {
-        Registration known = firstTerm();
+        TermRecord known = firstTerm();
         Response.Applied missed = (Response.Applied) owner.send("{'k':2,'v':'missed'}");
         Response.Applied later = (Response.Applied) owner.send("{'k':3,'v':'later'}");
 
@@ -180,7 +180,7 @@ class TermsTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void theLaterTermWinsAMergeOverTheLongerHistoryWhicheverSideIsTheExistingOne(boolean isExisting) {
-        Registration later = backup.serve(2, firstTerm());
+        TermRecord later = backup.serve(2, firstTerm());
         backup.send("{'k':2,'v':'majority'}");
         for (int k = 2; k < 6; k++) {
             owner.send("{'k':" + k + ",'v':'minority'}");
@@ -198,7 +198,7 @@ class TermsTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void withinATermTheLongerHistoryWins(boolean isExisting) {
-        Registration known = firstTerm();
+        TermRecord known = firstTerm();
         owner.send("{'k':2,'v':'owner'}");
 
         Copy merged = owner.meets(backup, isExisting);
@@ -210,11 +210,11 @@ class TermsTest {
     @ParameterizedTest
     @CsvSource({"true, true", "true, false", "false, true", "false, false"})
     void anOlderCopyThatTurnsUpWinsOnlyIfTheNewShardHasTakenNoWrite(boolean isExisting, boolean written) {
-        owner.serve(7, Registration.NONE);
+        owner.serve(7, TermRecord.NONE);
         owner.send("{'k':1,'v':'old'}");
         clock.advance(Duration.ofMillis(1));
         Copy anew = new Copy(pairs().data("note", FieldType.STRING).build());
-        Registration known = anew.serve(1, Registration.NONE);
+        TermRecord known = anew.serve(1, TermRecord.NONE);
         if (written) {
             anew.send("{'k':2,'v':'new'}");
         }
@@ -229,10 +229,10 @@ class TermsTest {
 
     @Test
     void aHistoryOfWhichNoCopyIsLeftIsCountedAsLostOnceWhenAMemberThatKnewOfItIsBack() {
-        Registration old = firstTerm();
+        TermRecord old = firstTerm();
         clock.advance(Duration.ofMillis(1));
         Copy anew = new Copy();
-        Registration known = anew.serve(1, Registration.NONE);
+        TermRecord known = anew.serve(1, TermRecord.NONE);
 
         for (long term = 2; term <= 3; term++) {
             anew.run(new Command.Claim(anew.sheet, term, MEMBERS, List.of(known, old), false));
@@ -242,11 +242,11 @@ class TermsTest {
 
     @Test
     void aLoadDoesNotMakeANewShardOutrankOldCopiesAndOfThoseTheLaterWinsWhicheverComesFirst() {
-        Registration old = backup.serve(2, firstTerm());
+        TermRecord old = backup.serve(2, firstTerm());
         backup.send("{'k':2,'v':'later'}");
         clock.advance(Duration.ofMillis(1));
         Copy anew = new Copy();
-        Registration known = anew.serve(1, Registration.NONE);
+        TermRecord known = anew.serve(1, TermRecord.NONE);
         anew.run(new Command.Apply(Request.of(new Step.Watch(0, Entry.of("9"), 99)), true));
         anew.run(new Command.Apply(Request.of(new Step.Fill(0, Entry.of("9", "loaded"), true, 0, 99)), true));
 

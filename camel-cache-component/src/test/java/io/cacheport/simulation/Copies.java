@@ -2,10 +2,10 @@ package io.cacheport.simulation;
 
 import io.cacheport.shard.Call;
 import io.cacheport.shard.Command;
-import io.cacheport.shard.Host;
 import io.cacheport.shard.Position;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.Shard;
+import io.cacheport.shard.ShardEnvironment;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Messages;
@@ -65,7 +65,7 @@ final class Copies {
                 return copy;
             }
         }
-        Host anyTerm = new Host(member.host.budget(), true, member.host.clock());
+        ShardEnvironment anyTerm = new ShardEnvironment(member.host.budget(), true, member.host.clock());
         long epoch = ((Response.Described) shard.run(new Call(new Command.Describe()), anyTerm)).epoch();
         Map<String, Long> totals = new TreeMap<>();
         for (Row row : ((Response.Found) shard.run(new Call(readAll, epoch, null), anyTerm)).rows()) {

@@ -1,6 +1,6 @@
 package io.cacheport.simulation;
 
-import io.cacheport.engine.Follower;
+import io.cacheport.engine.FeedDispatcher;
 import io.cacheport.shard.FeedKind;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.ChangeRow;
@@ -15,7 +15,7 @@ import java.util.TreeMap;
  * The routes on {@code changes}, one on each server, get every change in order. A row may come again, but always under
  * the same number, so none is given out that a failover could undo.
  */
-final class FeedsMissNothing implements Check, Follower.Routes {
+final class FeedsMissNothing implements Check, FeedDispatcher.Routes {
     private final World world;
     private final Copies copies;
     private final Sheet sheet;
@@ -31,13 +31,13 @@ final class FeedsMissNothing implements Check, Follower.Routes {
     @Override
     public void onOpen(Server server, Sheet opened) {
         if (opened.equals(sheet)) {
-            new Follower(sheet, server.table(sheet), FeedKind.CHANGES, this, server.tasks).nudge();
+            new FeedDispatcher(sheet, server.table(sheet), FeedKind.CHANGES, this, server.tasks).nudge();
         }
     }
 
     @Override
-    public Follower.Readiness readiness() {
-        return Follower.Readiness.READY;
+    public FeedDispatcher.Readiness readiness() {
+        return FeedDispatcher.Readiness.READY;
     }
 
     @Override

@@ -4,8 +4,8 @@ import com.hazelcast.cluster.Address;
 import com.hazelcast.cluster.impl.MemberImpl;
 import com.hazelcast.version.MemberVersion;
 import io.cacheport.memory.MemoryBudget;
-import io.cacheport.shard.Host;
 import io.cacheport.shard.Shard;
+import io.cacheport.shard.ShardEnvironment;
 import io.cacheport.store.Membership;
 import io.cacheport.store.ShardSlot;
 import io.cacheport.store.hazelcast.Majority;
@@ -38,7 +38,7 @@ final class Member implements Membership {
     final int address;
     final Machine machine;
     final TermRegistry registry = new TermRegistry(this);
-    final Host host;
+    final ShardEnvironment host;
     final Map<String, Shard> copies = new TreeMap<>();
     Id id;
 
@@ -65,7 +65,8 @@ final class Member implements Membership {
         this.address = address;
         this.size = size;
         this.machine = scheduler.boot(String.valueOf((char) ('A' + address)));
-        this.host = new Host(new MemoryBudget(1 << 30), true, new SimulatedClock(scheduler), registry::view);
+        this.host =
+                new ShardEnvironment(new MemoryBudget(1 << 30), true, new SimulatedClock(scheduler), registry::view);
         this.majority = new Majority(size / 2 + 1, HEARTBEAT, host.clock());
         takeNewId();
         this.agreed = MemberList.of(id, shards);

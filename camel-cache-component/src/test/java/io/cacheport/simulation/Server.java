@@ -1,10 +1,10 @@
 package io.cacheport.simulation;
 
-import io.cacheport.shard.Host;
+import io.cacheport.shard.ShardEnvironment;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.StoreException;
-import io.cacheport.store.StoredTable;
-import io.cacheport.store.Transports;
+import io.cacheport.store.TableClient;
+import io.cacheport.store.TransportFactory;
 import io.cacheport.time.BackgroundTasks;
 import java.time.Duration;
 import java.util.HashMap;
@@ -17,22 +17,22 @@ final class Server {
     final BackgroundTasks tasks;
 
     private final Scheduler scheduler;
-    private final Transports transports;
-    private final Map<String, StoredTable> tables = new HashMap<>();
+    private final TransportFactory transports;
+    private final Map<String, TableClient> tables = new HashMap<>();
 
     Server(Scheduler scheduler, Network network, Member member, DataSource database) {
         this.scheduler = scheduler;
         this.member = member;
         this.tasks = new SimulatedTasks(scheduler, member.machine);
-        this.transports = new Transports(
+        this.transports = new TransportFactory(
                 new SimulatedLink(scheduler, network, member),
-                new Host(member.host.budget(), true, member.host.clock()),
+                new ShardEnvironment(member.host.budget(), true, member.host.clock()),
                 scheduler.random);
         transports.equip(tasks, database);
     }
 
     /** Opens a table, and tries again for as long as that fails, as a supervisor would start the server again. */
-    StoredTable open(Sheet sheet) {
+    TableClient open(Sheet sheet) {
         while (!succeeds(() -> tables.put(sheet.name(), transports.openTable(sheet, departed -> {})))) {
             scheduler.sleep(Duration.ofSeconds(1));
         }
@@ -40,7 +40,7 @@ final class Server {
     }
 
     /** Returns null if the table is not open yet. */
-    StoredTable table(Sheet sheet) {
+    TableClient table(Sheet sheet) {
         return tables.get(sheet.name());
     }
 

@@ -3,10 +3,10 @@ package io.cacheport.simulation;
 import io.cacheport.shard.Call;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.Shard;
-import io.cacheport.shard.codec.ShardCodecs;
+import io.cacheport.shard.codec.ShardWire;
 import io.cacheport.store.ClusterLink;
+import io.cacheport.store.RetryLater;
 import io.cacheport.store.ShardSlot;
-import io.cacheport.store.Unsettled;
 import io.cacheport.store.term.TermRegistry;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -57,13 +57,13 @@ record SimulatedLink(Scheduler scheduler, Network network, Member member) implem
     private Outcome<Response> runOn(Member owner, String shard, Call call) {
         boolean isLocal = owner.equals(member);
         ShardSlot slot = owner.slotOf(shard);
-        Response response = slot.run(isLocal ? call : Network.copy(ShardCodecs.CALL, call), owner.host);
+        Response response = slot.run(isLocal ? call : Network.copy(ShardWire.CALL, call), owner.host);
         Response.Applied commit = slot.forBackup();
         return new Outcome<>(
-                isLocal ? response : Network.copy(ShardCodecs.RESPONSE, response),
+                isLocal ? response : Network.copy(ShardWire.RESPONSE, response),
                 commit == null
                         ? null
-                        : backup -> backup.slotOf(shard).follow(Network.copy(ShardCodecs.BACKUP, commit), backup.host));
+                        : backup -> backup.slotOf(shard).follow(Network.copy(ShardWire.BACKUP, commit), backup.host));
     }
 
     /** Offers the owner a copy from the other side of a split, and returns whether it is known to have merged that. */
@@ -73,7 +73,7 @@ record SimulatedLink(Scheduler scheduler, Network network, Member member) implem
                 owner.copies.merge(shard, Network.copy(Shard.CODEC, copy), Shard::mergeWith);
                 return new Outcome<>(true, wholeCopy(owner, shard));
             });
-        } catch (Unsettled e) {
+        } catch (RetryLater e) {
             return false;
         }
     }
@@ -96,7 +96,7 @@ record SimulatedLink(Scheduler scheduler, Network network, Member member) implem
         Pending<T> call = new Pending<>();
         network.send(member, target, () -> {
             if (!owner.owns(shard) || !owner.known.ids().contains(caller)) {
-                refuse(owner, caller, call, new Unsettled("the call has gone to the wrong member"));
+                refuse(owner, caller, call, new RetryLater("the call has gone to the wrong member"));
             } else if (needsMajority && !owner.hasMajority) {
                 refuse(owner, caller, call, new NoMajority());
             } else {
@@ -115,11 +115,11 @@ record SimulatedLink(Scheduler scheduler, Network network, Member member) implem
         });
         scheduler.await(() -> call.reply != null || !member.known.ids().contains(target), CALL_TIMEOUT);
         if (call.reply == null) {
-            throw new Unsettled("the owner has not answered");
+            throw new RetryLater("the owner has not answered");
         }
         T result = call.reply.get();
         if (!scheduler.await(() -> call.isBackedUp, BACKUP_TIMEOUT)) {
-            throw new Unsettled("the backup has not answered");
+            throw new RetryLater("the backup has not answered");
         }
         return result;
     }
@@ -164,12 +164,12 @@ record SimulatedLink(Scheduler scheduler, Network network, Member member) implem
                     TermRegistry.Statement statement = asked.member().registry.answer(inquiry);
                     network.send(asked.member(), caller, () -> call.reply = () -> statement);
                 } else {
-                    refuse(asked.member(), caller, call, new Unsettled("the caller is no member"));
+                    refuse(asked.member(), caller, call, new RetryLater("the caller is no member"));
                 }
             });
             statements.add(() -> {
                 if (!scheduler.await(() -> call.reply != null, INQUIRY_TIMEOUT)) {
-                    throw new Unsettled("member " + asked + " does not answer");
+                    throw new RetryLater("member " + asked + " does not answer");
                 }
                 return call.reply.get();
             });

@@ -15,7 +15,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 /** One server's view of a stored table. */
 final class Caller {
     final Sheet sheet;
-    final StoredTable table;
+    final TableClient table;
     final List<String> departed = new CopyOnWriteArrayList<>();
 
     Caller(HazelcastInstance hazelcast, SheetBuilder sheet) {

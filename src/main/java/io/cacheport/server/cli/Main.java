@@ -37,7 +37,7 @@ import picocli.CommandLine.ScopeType;
             Apply.class,
             Check.class,
             Infer.class,
-            Schema.class,
+            PrintSchema.class,
             UserCommands.class
         })
 public final class Main {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps the {@link Place} of exchanges up to date, around every step of every route of a Camel context. */
 public final class PlaceTracker implements InterceptStrategy {
-    private final RouteStep.Names names = new RouteStep.Names();
+    private final RouteNode.Names names = new RouteNode.Names();
     private final JmsDeliveries jms = new JmsDeliveries();
 
     /** Whether some routes may have been built without it. */
@@ -76,9 +76,9 @@ public final class PlaceTracker implements InterceptStrategy {
     }
 
     private final class Tracked extends DelegateAsyncProcessor {
-        private final RouteStep step;
+        private final RouteNode step;
 
-        Tracked(RouteStep step, Processor target) {
+        Tracked(RouteNode step, Processor target) {
             super(target);
             this.step = step;
         }

@@ -10,7 +10,7 @@ import io.cacheport.engine.DeliveryGroup;
 import io.cacheport.engine.Loader;
 import io.cacheport.engine.ReplyBudget;
 import io.cacheport.engine.RunningTable;
-import io.cacheport.engine.SourceKeeper;
+import io.cacheport.engine.SourceRefresher;
 import io.cacheport.format.common.LongText;
 import io.cacheport.memory.Reservation;
 import io.cacheport.shard.RequestId;
@@ -38,10 +38,10 @@ import org.jspecify.annotations.Nullable;
 public final class TableOperation implements CacheOperation {
     private final RunningTable table;
     private final Sheet sheet;
-    private final Loader.@Nullable Source loader;
+    private final Loader.@Nullable Backend loader;
     private final boolean hasPortRoutes;
     private final ObjectMappers mappers;
-    private final TableStep step;
+    private final TablePlan step;
     private final Exchange exchange;
     private final TransportContext transport;
     private final TableMessage message;
@@ -58,8 +58,8 @@ public final class TableOperation implements CacheOperation {
      */
     public TableOperation(
             RunningTable table,
-            TableStep step,
-            Loader.@Nullable Source loader,
+            TablePlan step,
+            Loader.@Nullable Backend loader,
             boolean hasPortRoutes,
             ObjectMappers mappers,
             Exchange exchange,
@@ -122,7 +122,7 @@ public final class TableOperation implements CacheOperation {
             rows = page.cut(table.browse(request, reply));
             return rows;
         }
-        Loader.Source source = intent == Intent.LOOKUP ? null : loader;
+        Loader.Backend source = intent == Intent.LOOKUP ? null : loader;
         RequestId id = RequestIds.of(exchange);
         DeliveryGroup group = transport.group();
         rows = group != null ? group.apply(table, request, id, reply, source) : table.apply(request, id, reply, source);
@@ -169,7 +169,7 @@ public final class TableOperation implements CacheOperation {
     }
 
     private Replaced refresh() {
-        SourceKeeper source = table.source();
+        SourceRefresher source = table.source();
         if (source == null) {
             throw new Rejection(
                     Fault.Code.MISSING_DATA,

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * Asks a Camel endpoint for entries. The request's body is a map of the key fields, or with a batch a list of those. The answer
  * is read as any message is.
  */
-public record LoaderEndpoint(LoadContext loads, Sheet sheet, String uri) implements Loader.Source {
+public record LoaderEndpoint(LoadContext loads, Sheet sheet, String uri) implements Loader.Backend {
     @Override
     public Map<String, Step.Write> load(List<Entry> keys) {
         boolean isBatch = sheet.loading().batch() > 0;
@@ -78,7 +78,7 @@ public record LoaderEndpoint(LoadContext loads, Sheet sheet, String uri) impleme
         return batch(
                 keys,
                 entries.stream()
-                        .map(write -> new Step.Write(0, write.entry().over(wanted), List.of(), write.terms()))
+                        .map(write -> new Step.Write(0, write.entry().over(wanted), List.of(), write.options()))
                         .toList());
     }
 

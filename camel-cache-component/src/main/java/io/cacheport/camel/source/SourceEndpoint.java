@@ -4,13 +4,13 @@ import static io.cacheport.camel.SheetFiles.pathOf;
 
 import io.cacheport.camel.Bodies;
 import io.cacheport.engine.Renames;
-import io.cacheport.engine.SourceKeeper;
+import io.cacheport.engine.SourceRefresher;
 import io.cacheport.format.Format;
 import io.cacheport.format.common.Body;
 import io.cacheport.format.common.FormatOptions;
 import io.cacheport.jdbc.Connector;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.sheet.Source;
+import io.cacheport.sheet.SourceSettings;
 import io.cacheport.store.StoreException;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
@@ -32,21 +32,21 @@ import org.apache.camel.support.ResourceHelper;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the whole table that a sheet's source names: a document, or what a Camel endpoint answers. */
-public final class SourceEndpoint implements SourceKeeper.Origin {
+public final class SourceEndpoint implements SourceRefresher.Origin {
     private static final Pattern SCHEME = Pattern.compile("[a-zA-Z][a-zA-Z0-9+.-]+:.*");
     private static final Duration LONGEST_CONNECT = Duration.ofSeconds(30);
 
     private final LoadContext loads;
     private final CamelContext context;
     private final Sheet sheet;
-    private final Source source;
+    private final SourceSettings source;
     private final String uri;
     private final @Nullable Path file;
     private final UriSecrets secrets;
     private final Duration longestSilence;
     private final Connector connector;
 
-    public SourceEndpoint(LoadContext loads, Sheet sheet, Source source, Duration longestSilence) {
+    public SourceEndpoint(LoadContext loads, Sheet sheet, SourceSettings source, Duration longestSilence) {
         this.loads = loads;
         this.context = loads.camel();
         this.sheet = sheet;
@@ -179,12 +179,12 @@ public final class SourceEndpoint implements SourceKeeper.Origin {
                 .read(request);
     }
 
-    private void readBytes(RequestBuilder request, Body.Source bytes, String name) throws IOException {
+    private void readBytes(RequestBuilder request, Body.Opener bytes, String name) throws IOException {
         Body body = bodyOf(bytes, null);
         readText(request, body, formatOf(body, null, name));
     }
 
-    private Body bodyOf(Body.Source bytes, @Nullable String contentType) {
+    private Body bodyOf(Body.Opener bytes, @Nullable String contentType) {
         return new Body.Bytes(bytes, source.charset() != null ? source.charset() : Text.charset(contentType, null));
     }
 

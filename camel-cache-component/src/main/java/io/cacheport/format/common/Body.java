@@ -24,7 +24,7 @@ public sealed interface Body {
     int firstMark();
 
     /** Opens bytes from their start. */
-    interface Source {
+    interface Opener {
         /** Returns a stream that the caller closes. */
         InputStream open() throws IOException;
     }
@@ -63,7 +63,7 @@ public sealed interface Body {
      *
      * @param declared the charset that the message names, if it does
      */
-    record Bytes(Source source, @Nullable Charset declared) implements Body {
+    record Bytes(Opener source, @Nullable Charset declared) implements Body {
 
         @Override
         public int firstMark() {

@@ -7,17 +7,17 @@ import io.cacheport.shard.CallId;
 import io.cacheport.shard.Commit;
 import io.cacheport.shard.Feed;
 import io.cacheport.shard.FeedKind;
+import io.cacheport.shard.LoadState;
 import io.cacheport.shard.Position;
-import io.cacheport.shard.SourceState;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
-import io.cacheport.table.Advice;
-import io.cacheport.table.Candidate;
 import io.cacheport.table.ChangeKind;
 import io.cacheport.table.ChangeRow;
 import io.cacheport.table.Entry;
+import io.cacheport.table.LoaderHint;
 import io.cacheport.table.Replaced;
 import io.cacheport.table.Row;
+import io.cacheport.table.StagedEntry;
 import io.cacheport.table.TablePart;
 import java.util.List;
 import java.util.Map;
@@ -84,8 +84,8 @@ public final class StoredCodecs {
                     7,
                     ChangeKind.UNHELD_DELETED));
 
-    private static final Codec<Advice> ADVICE =
-            taggedConstant(Advice.class, Map.of(0, Advice.NONE, 1, Advice.REFRESH, 2, Advice.KNOWN_MISS));
+    private static final Codec<LoaderHint> ADVICE = taggedConstant(
+            LoaderHint.class, Map.of(0, LoaderHint.NONE, 1, LoaderHint.REFRESH, 2, LoaderHint.KNOWN_MISS));
 
     static final Codec<TablePart> TABLE_PART = taggedConstant(
             TablePart.class,
@@ -146,7 +146,7 @@ public final class StoredCodecs {
             },
             in -> new Position(in.readLong(), in.readLong(), in.readLong()));
 
-    public static final Codec<SourceState> SOURCE = Codec.of(
+    public static final Codec<LoadState> SOURCE = Codec.of(
             (out, state) -> {
                 out.writeLong(state.loadedAt());
                 out.writeLong(state.triedAt());
@@ -154,16 +154,16 @@ public final class StoredCodecs {
                 TEXT.write(out, state.error());
                 TEXT.write(out, state.detail());
             },
-            in -> new SourceState(in.readLong(), in.readLong(), in.readLong(), TEXT.read(in), TEXT.read(in)));
+            in -> new LoadState(in.readLong(), in.readLong(), in.readLong(), TEXT.read(in), TEXT.read(in)));
 
-    static final Codec<List<Candidate>> CANDIDATES = Codec.<Candidate>of(
+    static final Codec<List<StagedEntry>> CANDIDATES = Codec.<StagedEntry>of(
                     (out, candidate) -> {
                         out.writeInt(candidate.index());
                         out.writeInt(candidate.line());
                         ENTRY.write(out, candidate.entry());
                         out.writeLong(candidate.life());
                     },
-                    in -> new Candidate(in.readInt(), in.readInt(), ENTRY.read(in), in.readLong()))
+                    in -> new StagedEntry(in.readInt(), in.readInt(), ENTRY.read(in), in.readLong()))
             .list();
 
     static final Codec<Replaced> REPLACED = Codec.of(

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.cacheport.table.Condition;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Step;
-import io.cacheport.table.Terms;
+import io.cacheport.table.WriteOptions;
 import io.cacheport.value.Sha256;
 import java.io.BufferedOutputStream;
 import java.io.DataOutput;
@@ -53,14 +53,14 @@ public final class Fingerprint {
         if (step instanceof Step.Write write) {
             begin(out, 0, step);
             writePositions(out, write.unset());
-            write(out, write.terms());
+            write(out, write.options());
         } else if (step instanceof Step.Find find) {
             begin(out, 2, step);
             writeNames(out, find.ignored());
         } else if (step instanceof Step.Delete delete) {
             begin(out, 3, step);
             writeNames(out, delete.ignored());
-            write(out, delete.terms());
+            write(out, delete.options());
         } else if (step instanceof Step.Where where) {
             begin(out, 4, step);
             out.writeBoolean(where.deletes());
@@ -87,9 +87,9 @@ public final class Fingerprint {
         write(out, step.entry().packed());
     }
 
-    private static void write(DataOutput out, Terms terms) throws IOException {
-        Condition condition = terms.condition();
-        boolean isPlain = condition == null && terms.life() == 0;
+    private static void write(DataOutput out, WriteOptions options) throws IOException {
+        Condition condition = options.condition();
+        boolean isPlain = condition == null && options.life() == 0;
         out.writeBoolean(isPlain);
         if (isPlain) {
             return;
@@ -100,7 +100,7 @@ public final class Fingerprint {
             write(out, condition.values().packed());
             writePositions(out, condition.lacking());
         }
-        out.writeLong(terms.life());
+        out.writeLong(options.life());
     }
 
     private static void writePositions(DataOutput out, List<Integer> positions) throws IOException {

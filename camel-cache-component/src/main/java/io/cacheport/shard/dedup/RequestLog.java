@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * of messages again, so all of its recent replies give way last.
  *
  * <p>A message that is split makes a call for each part, and its redelivery starts with the oldest of them. So a source
- * grows, up to a bound, rather than push out an id of one of its latest split messages; see {@link SourceLog}.
+ * grows, up to a bound, rather than push out an id of one of its latest split messages; see {@link SenderLog}.
  */
 public final class RequestLog {
     private static final long TIDY_NANOS = TimeUnit.SECONDS.toNanos(10);
@@ -47,7 +47,7 @@ public final class RequestLog {
 
     private final int shards;
     private final Uptime uptime;
-    private final Map<String, SourceLog> sources = new HashMap<>();
+    private final Map<String, SenderLog> sources = new HashMap<>();
     private long idBytes;
     private long replyBytes;
 
@@ -67,7 +67,7 @@ public final class RequestLog {
 
     /** Returns what a call is answered without being applied, or null if it is new. */
     public @Nullable Response recall(CallId call, String cache) {
-        SourceLog source = sources.get(call.source());
+        SenderLog source = sources.get(call.source());
         if (source == null) {
             return null;
         }
@@ -81,7 +81,7 @@ public final class RequestLog {
             String reason = cache + ": this request id was used for another message; give each message its own";
             return new Response.Refused(List.of(new Fault(null, Fault.Code.ID_REUSED, null, reason)));
         }
-        SourceLog.Kept kept = source.replies.get(call.id());
+        SenderLog.Kept kept = source.replies.get(call.id());
         return kept == null ? new Response.AppliedEarlier(source.ids.count(place)) : kept.reply();
     }
 
@@ -94,7 +94,7 @@ public final class RequestLog {
         if (call == null) {
             return Commit.IdRoom.NO_ID;
         }
-        SourceLog source = sources.get(call.source());
+        SenderLog source = sources.get(call.source());
         return source == null ? Commit.IdRoom.KEEPS_ALL : source.roomFor(call.message(), mayGrow);
     }
 
@@ -107,7 +107,7 @@ public final class RequestLog {
         }
         Commit.IdRoom decided = applied.commit().idRoom();
         Commit.IdRoom room = decided == Commit.IdRoom.UNDECIDED ? roomFor(call, true) : decided;
-        SourceLog.Kept kept = SourceLog.Kept.of(applied);
+        SenderLog.Kept kept = SenderLog.Kept.of(applied);
         long now = uptime.nanos();
         edit(source(call.kind(), call.source()), source -> {
             source.lastUsed = now;
@@ -121,23 +121,23 @@ public final class RequestLog {
         if (now - tidied >= TIDY_NANOS) {
             tidied = now;
             sources.values().removeIf(source -> source.idleMillis(now) > source.kind.idleMillis);
-            idBytes = sources.values().stream().mapToLong(SourceLog::idBytes).sum();
+            idBytes = sources.values().stream().mapToLong(SenderLog::idBytes).sum();
             replyBytes =
-                    sources.values().stream().mapToLong(SourceLog::replyBytes).sum();
+                    sources.values().stream().mapToLong(SenderLog::replyBytes).sum();
         }
     }
 
-    private SourceLog source(CallId.Kind kind, String name) {
-        SourceLog source = sources.get(name);
+    private SenderLog source(CallId.Kind kind, String name) {
+        SenderLog source = sources.get(name);
         if (source == null) {
-            source = new SourceLog(kind, shards);
+            source = new SenderLog(kind, shards);
             sources.put(name, source);
             idBytes += source.idBytes();
         }
         return source;
     }
 
-    private void edit(SourceLog source, Consumer<SourceLog> edit) {
+    private void edit(SenderLog source, Consumer<SenderLog> edit) {
         idBytes -= source.idBytes();
         replyBytes -= source.replyBytes();
         edit.accept(source);
@@ -146,7 +146,7 @@ public final class RequestLog {
     }
 
     public void forget(CallId call) {
-        SourceLog source = sources.get(call.source());
+        SenderLog source = sources.get(call.source());
         int place = source == null ? IdWindow.ABSENT : source.ids.find(call.id());
         if (source != null && place != IdWindow.ABSENT) {
             source.ids.forget(place);
@@ -157,14 +157,14 @@ public final class RequestLog {
     /** Drops about so many bytes of replies, oldest first within each source. */
     public void dropReplies(long bytes, boolean newestToo) {
         long target = replyBytes - bytes;
-        for (SourceLog source : sources.values()) {
+        for (SenderLog source : sources.values()) {
             boolean mayBeRetried = source.idleMillis(uptime.nanos()) <= RETRIED_FOR_MILLIS;
             boolean keepsNewest = !newestToo || (mayBeRetried && source.replyBytes() <= SMALL_REPLY);
             if (keepsNewest && mayBeRetried && source.kind == CallId.Kind.QUEUE) {
                 continue; // a queue may deliver a whole group again
             }
             while (replyBytes > target && source.replies.size() > (keepsNewest ? 1 : 0)) {
-                edit(source, SourceLog::dropOldestReply);
+                edit(source, SenderLog::dropOldestReply);
                 sharedBytes = keepsNewest ? sharedBytes : 0;
             }
         }
@@ -185,10 +185,10 @@ public final class RequestLog {
 
     /** Drops all that depends on the order of fields, and keeps the ids. */
     public void keepOnlyIds() {
-        for (SourceLog source : sources.values()) {
+        for (SenderLog source : sources.values()) {
             source.ids.forgetFingerprints();
             while (!source.replies.isEmpty()) {
-                edit(source, SourceLog::dropOldestReply);
+                edit(source, SenderLog::dropOldestReply);
             }
         }
         sharedBytes = 0;
@@ -196,8 +196,8 @@ public final class RequestLog {
 
     public void write(DataOutput out) throws IOException {
         out.writeInt(sources.size());
-        for (Map.Entry<String, SourceLog> named : sources.entrySet()) {
-            SourceLog source = named.getValue();
+        for (Map.Entry<String, SenderLog> named : sources.entrySet()) {
+            SenderLog source = named.getValue();
             StoredCodecs.CALL_KIND.write(out, source.kind);
             Codec.TEXT.write(out, named.getKey());
             out.writeLong(source.idleMillis(uptime.nanos()));
@@ -211,7 +211,7 @@ public final class RequestLog {
             }
             List<Response.Applied> replies = source.replies.values().stream()
                     .filter(kept -> kept.rowBytes() <= LARGEST_REPLY_MOVED)
-                    .map(SourceLog.Kept::reply)
+                    .map(SenderLog.Kept::reply)
                     .toList();
             CommitCodecs.LATEST.applied.list().write(out, replies);
         }
@@ -219,7 +219,7 @@ public final class RequestLog {
 
     public void read(DataInput in, CommitCodecs forms) throws IOException {
         for (int sourcesLeft = in.readInt(); sourcesLeft > 0; sourcesLeft--) {
-            SourceLog source = source(StoredCodecs.CALL_KIND.read(in), Codec.TEXT.read(in));
+            SenderLog source = source(StoredCodecs.CALL_KIND.read(in), Codec.TEXT.read(in));
             idBytes -= source.idBytes();
             source.lastUsed = uptime.nanos() - TimeUnit.MILLISECONDS.toNanos(in.readLong());
             for (int left = in.readInt(); left > 0; left--) {
@@ -230,7 +230,7 @@ public final class RequestLog {
                         forms.message.read(in));
             }
             for (Response.Applied reply : forms.applied.list().read(in)) {
-                source.keep(requireNonNull(reply.commit().callId()).id(), SourceLog.Kept.of(reply));
+                source.keep(requireNonNull(reply.commit().callId()).id(), SenderLog.Kept.of(reply));
             }
             idBytes += source.idBytes();
             replyBytes += source.replyBytes();

@@ -3,11 +3,11 @@ package io.cacheport.store.hazelcast;
 import com.hazelcast.map.EntryProcessor;
 import com.hazelcast.map.IMap;
 import io.cacheport.memory.HeapEstimates;
-import io.cacheport.shard.Registration;
+import io.cacheport.shard.TermRecord;
 import io.cacheport.shard.codec.Codec;
-import io.cacheport.store.Transports;
-import io.cacheport.store.Unsettled;
-import io.cacheport.store.term.RollCall;
+import io.cacheport.store.RetryLater;
+import io.cacheport.store.TransportFactory;
+import io.cacheport.store.term.TermPoll;
 import io.cacheport.store.term.TermRegistry;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +36,7 @@ public final class ChunkMap {
         return store.call(() -> {
             Boolean done = map.executeOnKey(name, new Put(new Put.Order(chunk, true)));
             if (done == null) {
-                throw new Unsettled("a chunk's partition is waiting for a new backup");
+                throw new RetryLater("a chunk's partition is waiting for a new backup");
             }
             return done;
         });
@@ -52,9 +52,9 @@ public final class ChunkMap {
         if (store.isAlone()) {
             return true;
         }
-        RollCall roll = store.call(() -> RollCall.take(
+        TermPoll roll = store.call(() -> TermPoll.take(
                 store.cluster(),
-                new TermRegistry.Inquiry(Transports.keyOf(Store.headsOf(cache), 0), 0, Registration.NONE)));
+                new TermRegistry.Inquiry(TransportFactory.keyOf(Store.headsOf(cache), 0), 0, TermRecord.NONE)));
         return roll.isWhole();
     }
 

@@ -13,7 +13,7 @@ import io.cacheport.shard.Response;
 import io.cacheport.shard.Shard;
 import io.cacheport.store.Cluster;
 import io.cacheport.store.ClusterLink;
-import io.cacheport.store.Unsettled;
+import io.cacheport.store.RetryLater;
 import io.cacheport.store.term.TermRegistry;
 import java.util.ArrayList;
 import java.util.List;
@@ -96,7 +96,7 @@ public final class HazelcastLink implements ClusterLink {
         List<Member> holders =
                 members.stream().filter(member -> !member.isLiteMember()).toList();
         if (holders.isEmpty()) {
-            throw new Unsettled("no member holds data");
+            throw new RetryLater("no member holds data");
         }
         List<Supplier<TermRegistry.Statement>> statements = new ArrayList<>();
         hazelcast
@@ -110,11 +110,11 @@ public final class HazelcastLink implements ClusterLink {
         try {
             return reply.get(INQUIRY_SECONDS, TimeUnit.SECONDS).value();
         } catch (ExecutionException | TimeoutException e) {
-            throw new Unsettled("member " + member.getAddress() + " does not answer"
+            throw new RetryLater("member " + member.getAddress() + " does not answer"
                     + (e.getCause() == null ? "" : ": " + e.getCause().getMessage()));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new Unsettled("interrupted");
+            throw new RetryLater("interrupted");
         }
     }
 

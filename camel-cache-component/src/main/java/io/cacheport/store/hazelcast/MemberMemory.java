@@ -5,8 +5,8 @@ import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.core.LifecycleEvent.LifecycleState;
 import io.cacheport.memory.Account;
 import io.cacheport.memory.MemoryBudget;
-import io.cacheport.shard.Host;
 import io.cacheport.shard.Shard;
+import io.cacheport.shard.ShardEnvironment;
 import io.cacheport.time.Clock;
 import java.util.Collections;
 import java.util.HashSet;
@@ -26,7 +26,7 @@ final class MemberMemory implements Account.Holder {
     private static final long AUDIT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final HazelcastInstance member;
-    private final Host host;
+    private final ShardEnvironment host;
     private final Account chunks;
     private final Runnable auditor = this::audit;
 
@@ -38,10 +38,10 @@ final class MemberMemory implements Account.Holder {
 
     private final AtomicLong nextAudit;
 
-    private MemberMemory(HazelcastInstance member, Host base) {
+    private MemberMemory(HazelcastInstance member, ShardEnvironment base) {
         this.member = member;
-        this.host =
-                new Host(base.budget(), base.inCluster(), base.clock(), HazelcastMembership.registryOf(member)::view);
+        this.host = new ShardEnvironment(
+                base.budget(), base.inCluster(), base.clock(), HazelcastMembership.registryOf(member)::view);
         this.nextAudit = new AtomicLong(host.clock().nanos());
         this.chunks = host.budget().open(this);
         host.budget().addAuditor(auditor);
@@ -53,7 +53,7 @@ final class MemberMemory implements Account.Holder {
     }
 
     /** Gives a member its budget, unless it has one. */
-    static MemberMemory install(HazelcastInstance member, Host host) {
+    static MemberMemory install(HazelcastInstance member, ShardEnvironment host) {
         HazelcastMembership.registryOf(member); // which is kept in the same map, and so can't be made while this is
         return (MemberMemory) member.getUserContext().computeIfAbsent(KEY, unused -> new MemberMemory(member, host));
     }
@@ -64,11 +64,11 @@ final class MemberMemory implements Account.Holder {
     static MemberMemory of(HazelcastInstance member) {
         return member.getUserContext().get(KEY) instanceof MemberMemory memory
                 ? memory
-                : install(member, new Host(MemoryBudget.ofJvm(), true, Clock.SYSTEM));
+                : install(member, new ShardEnvironment(MemoryBudget.ofJvm(), true, Clock.SYSTEM));
     }
 
     /** Returns the host of the member's shards, with a budget that is fresh. The caller must hold no shard's lock. */
-    Host host() {
+    ShardEnvironment host() {
         long due = nextAudit.get();
         long now = host.clock().nanos();
         if (now - due >= 0 && nextAudit.compareAndSet(due, now + AUDIT_NANOS)) {

@@ -8,7 +8,7 @@ import com.hazelcast.map.EntryProcessor;
 import io.cacheport.shard.Call;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.Shard;
-import io.cacheport.shard.codec.ShardCodecs;
+import io.cacheport.shard.codec.ShardWire;
 import io.cacheport.store.ShardSlot;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +29,7 @@ public sealed class ShardProcessor extends MemberTask<Call>
     }
 
     private ShardProcessor(@Nullable Call call) {
-        super(ShardCodecs.CALL, call);
+        super(ShardWire.CALL, call);
     }
 
     /** Any call with an id may turn out to be a repeat, which is backed up again. */
@@ -71,7 +71,7 @@ public sealed class ShardProcessor extends MemberTask<Call>
         }
 
         Backup(Response.@Nullable Applied applied) {
-            super(ShardCodecs.BACKUP, applied);
+            super(ShardWire.BACKUP, applied);
         }
 
         @Override
@@ -124,7 +124,7 @@ public sealed class ShardProcessor extends MemberTask<Call>
         }
 
         Result(@Nullable Response response) {
-            super(ShardCodecs.RESPONSE, response);
+            super(ShardWire.RESPONSE, response);
         }
     }
 }

@@ -4,14 +4,14 @@ import com.hazelcast.core.HazelcastException;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.map.IMap;
 import io.cacheport.memory.MemoryBudget;
-import io.cacheport.shard.Host;
+import io.cacheport.shard.ShardEnvironment;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
 import io.cacheport.store.Cluster;
 import io.cacheport.store.ClusterLink;
 import io.cacheport.store.Retries;
-import io.cacheport.store.StoredTable;
-import io.cacheport.store.Transports;
+import io.cacheport.store.TableClient;
+import io.cacheport.store.TransportFactory;
 import io.cacheport.store.clear.ClearSignals;
 import io.cacheport.table.Row;
 import io.cacheport.time.BackgroundTasks;
@@ -37,16 +37,16 @@ public final class Store implements AutoCloseable {
     private static final int PROBE_SECONDS = 2;
 
     private final HazelcastInstance hazelcast;
-    private final Host host;
+    private final ShardEnvironment host;
     private final HazelcastLink cluster;
-    private final Transports transports;
+    private final TransportFactory transports;
 
-    private Store(HazelcastInstance hazelcast, Host host) {
+    private Store(HazelcastInstance hazelcast, ShardEnvironment host) {
         HazelcastInternals.check(hazelcast);
         this.hazelcast = hazelcast;
         this.host = host;
         this.cluster = new HazelcastLink(hazelcast, isAlone());
-        this.transports = new Transports(cluster, host, new Random());
+        this.transports = new TransportFactory(cluster, host, new Random());
         if (Cluster.isMember(hazelcast)) {
             MemberMemory.install(hazelcast, host);
         }
@@ -54,12 +54,12 @@ public final class Store implements AutoCloseable {
 
     /** Starts a member that nobody can join or connect to. It and its entries end when the store is closed. */
     public static Store onPrivateMember(MemoryBudget budget, Clock clock) {
-        return new Store(Cluster.privateMember(), new Host(budget, false, clock));
+        return new Store(Cluster.privateMember(), new ShardEnvironment(budget, false, clock));
     }
 
     /** Uses someone else's member or client, which closing the store leaves running and as it is. */
     public static Store on(HazelcastInstance hazelcast, MemoryBudget budget, Clock clock) {
-        Store store = new Store(hazelcast, new Host(budget, true, clock));
+        Store store = new Store(hazelcast, new ShardEnvironment(budget, true, clock));
         if (HazelcastInternals.hidesStalledBackups(hazelcast)) {
             LOG.warn(
                     "This Hazelcast client reports success when a backup has stalled; pass its ClientConfig through io.cacheport.store.Cluster.prepare");
@@ -148,7 +148,7 @@ public final class Store implements AutoCloseable {
      * @param departures takes the entries that this server's calls remove by threshold or expiry
      * @throws SheetException if the cluster runs the cache with a sheet that this one can't follow
      */
-    public StoredTable open(Sheet sheet, Consumer<List<Row>> departures) {
+    public TableClient open(Sheet sheet, Consumer<List<Row>> departures) {
         return transports.openTable(sheet, departures);
     }
 
@@ -158,13 +158,13 @@ public final class Store implements AutoCloseable {
      * @param expired takes the heads that this server's calls remove by expiry
      * @throws SheetException if the cluster runs the cache with a sheet that this one can't follow
      */
-    public StoredTable openHeads(Sheet documents, Sheet heads, Consumer<List<Row>> expired) {
+    public TableClient openHeads(Sheet documents, Sheet heads, Consumer<List<Row>> expired) {
         transports.agreeOn(documents);
         return transports.openTable(heads, headsOf(documents.name()), expired);
     }
 
     /** Opens the table of the claims on a cache's ids. A shard of it that is out of reach is begun anew. */
-    public StoredTable openClaims(String cache, Sheet claims) {
+    public TableClient openClaims(String cache, Sheet claims) {
         return transports.openDisposableTable(claims, cache + "/claims");
     }
 

@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.persist.Database;
 import io.cacheport.persist.DatabaseException;
-import io.cacheport.persist.Head;
-import io.cacheport.persist.StoredShard;
+import io.cacheport.persist.ShardHeader;
+import io.cacheport.persist.ShardRows;
 import io.cacheport.shard.Call;
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.Command;
 import io.cacheport.shard.CopyCommand;
-import io.cacheport.shard.Extent;
+import io.cacheport.shard.CopyScope;
 import io.cacheport.shard.Position;
 import io.cacheport.shard.Response;
 import io.cacheport.sheet.Sheet;
@@ -51,7 +51,7 @@ public final class Journal implements Transport {
     private static final Duration PAUSE = Duration.ofMillis(50);
     private static final long ALL = Long.MAX_VALUE;
 
-    /** Past this {@link Head#overgrowth}, writers wait for the checkpoint. */
+    /** Past this {@link ShardHeader#overgrowth}, writers wait for the checkpoint. */
     private static final int MOST_OVERGROWTH = 3;
 
     /** The way straight to the owner of a persistent shard. */
@@ -65,7 +65,7 @@ public final class Journal implements Transport {
 
     private final Owner shard;
     private final Persistence persistence;
-    private final StoredShard rows;
+    private final ShardRows rows;
     private final Sheet sheet;
     private final Clock clock;
     private final boolean isShared;
@@ -76,7 +76,7 @@ public final class Journal implements Transport {
     private volatile Position stored = Position.NONE;
 
     /** Null if it must be read again. Only the caller whose turn it is uses it. */
-    private @Nullable Head head;
+    private @Nullable ShardHeader head;
 
     @GuardedBy("this")
     private boolean isStoring;
@@ -89,7 +89,7 @@ public final class Journal implements Transport {
     public Journal(
             Owner shard,
             Persistence persistence,
-            StoredShard rows,
+            ShardRows rows,
             Sheet sheet,
             boolean isShared,
             BackgroundTasks tasks) {
@@ -227,11 +227,11 @@ public final class Journal implements Transport {
     /** Brings the database up to where the shard stands now, or further. */
     private void storeAll() {
         int losses = persistence.losses();
-        Head known = isShared || losses != lossesSeen ? null : head;
+        ShardHeader known = isShared || losses != lossesSeen ? null : head;
         head = null;
         Position goal = Position.NONE;
         for (Deadline settledBy = clock.deadlineIn(SETTLING); head == null; known = null) {
-            Head before = known != null ? known : Takeover.checked(sheet, stored, rows.head());
+            ShardHeader before = known != null ? known : DatabaseRecovery.checked(sheet, stored, rows.head());
             if (goal.term() == before.position().term()
                     && goal.history() != 0
                     && goal.compareTo(before.position()) <= 0) {
@@ -239,7 +239,7 @@ public final class Journal implements Transport {
                 break;
             }
             Response.Commits since = commitsAfter(before.position());
-            Takeover.checked(sheet, since.position(), before);
+            DatabaseRecovery.checked(sheet, since.position(), before);
             goal = goal.term() == since.position().term() ? goal : since.position();
             if (before.fence() == goal.term()) {
                 head = append(before, since);
@@ -262,16 +262,16 @@ public final class Journal implements Transport {
     }
 
     private Response.Commits commitsAfter(Position position) {
-        return (Response.Commits) shard.send(new Call(new CopyCommand.ReadCommits(position, Extent.STORED)));
+        return (Response.Commits) shard.send(new Call(new CopyCommand.ReadCommits(position, CopyScope.STORED)));
     }
 
     /** Returns the head with all these commits, or null if it must be read again. */
-    private @Nullable Head append(Head before, Response.Commits since) {
+    private @Nullable ShardHeader append(ShardHeader before, Response.Commits since) {
         if (since.hasGap() || before.overgrowth() >= MOST_OVERGROWTH) {
             checkpoint(before);
             return null;
         }
-        Head after = since.commits().isEmpty() ? before : rows.append(before, since.commits());
+        ShardHeader after = since.commits().isEmpty() ? before : rows.append(before, since.commits());
         // Only the server that has passed the mark takes it on, so that the others need not agree on one.
         if (after != null && after.overgrowth() > before.overgrowth()) {
             isCheckpointDue = true;
@@ -280,13 +280,13 @@ public final class Journal implements Transport {
     }
 
     /** Writes a checkpoint, unless the head has changed from this one while another was being written. */
-    private void checkpoint(@Nullable Head unchanged) {
+    private void checkpoint(@Nullable ShardHeader unchanged) {
         clock.beforeBlocking(() -> !checkpointing.isLocked());
         checkpointing.lock();
         try {
             if (unchanged == null || unchanged.equals(rows.head())) {
                 isCheckpointDue = false;
-                ImagePieces image = new ImagePieces(shard, Extent.STORED);
+                ImagePieces image = new ImagePieces(shard, CopyScope.STORED);
                 rows.checkpoint(image.position(), image);
             }
         } finally {

@@ -2,10 +2,10 @@ package io.cacheport.store.journal;
 
 import io.cacheport.persist.Database;
 import io.cacheport.persist.DatabaseException;
-import io.cacheport.persist.Head;
-import io.cacheport.persist.Holders;
-import io.cacheport.persist.StoredShard;
-import io.cacheport.shard.Host;
+import io.cacheport.persist.DatabaseLease;
+import io.cacheport.persist.ShardHeader;
+import io.cacheport.persist.ShardRows;
+import io.cacheport.shard.ShardEnvironment;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.ClusterLink;
 import io.cacheport.store.Retries;
@@ -31,9 +31,9 @@ public final class Persistence implements AutoCloseable {
 
     private final ClusterLink cluster;
     private final Retries retries;
-    private final Host host;
+    private final ShardEnvironment host;
     private final Database database;
-    private final Holders holders;
+    private final DatabaseLease holders;
     private final String ownName = UUID.randomUUID().toString();
     private final BackgroundTasks.Task heartbeat;
 
@@ -44,13 +44,14 @@ public final class Persistence implements AutoCloseable {
     private final AtomicInteger losses = new AtomicInteger();
     private volatile boolean holdsAny;
 
-    public Persistence(ClusterLink cluster, Retries retries, Host host, DataSource source, BackgroundTasks tasks) {
+    public Persistence(
+            ClusterLink cluster, Retries retries, ShardEnvironment host, DataSource source, BackgroundTasks tasks) {
         this.cluster = cluster;
         this.retries = retries;
         this.host = host;
         this.database = call(() -> new Database(source, host.clock()));
-        this.holders = new Holders(database);
-        this.heartbeat = tasks.every(Holders.PERIOD, this::beat);
+        this.holders = new DatabaseLease(database);
+        this.heartbeat = tasks.every(DatabaseLease.PERIOD, this::beat);
     }
 
     /** Returns what a call to the database does. */
@@ -73,7 +74,7 @@ public final class Persistence implements AutoCloseable {
         return host.clock();
     }
 
-    public StoredShard shard(Sheet sheet, int number) {
+    public ShardRows shard(Sheet sheet, int number) {
         return database.shard(sheet, number);
     }
 
@@ -86,7 +87,7 @@ public final class Persistence implements AutoCloseable {
     }
 
     /** Returns if nobody else who is running holds a shard. */
-    void checkFree(String cache, Head head) {
+    void checkFree(String cache, ShardHeader head) {
         if (!head.holder().equals(name()) && !call(() -> holders.isGone(head.holder()))) {
             throw new StoreException(
                     StoreException.Kind.MISCONFIGURED,
@@ -96,7 +97,7 @@ public final class Persistence implements AutoCloseable {
     }
 
     /** Returns unless a stored shard is plainly too large for this heap. */
-    void checkRoom(String cache, Head head) {
+    void checkRoom(String cache, ShardHeader head) {
         if (head.checkpointBytes()
                 > Math.max(host.budget().roomAlone(), host.budget().mostToReserve())) {
             throw new StoreException(

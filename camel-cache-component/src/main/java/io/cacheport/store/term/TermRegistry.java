@@ -2,7 +2,7 @@ package io.cacheport.store.term;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.shard.ClusterView;
-import io.cacheport.shard.Registration;
+import io.cacheport.shard.TermRecord;
 import io.cacheport.shard.codec.Codec;
 import io.cacheport.store.Membership;
 import java.util.HashMap;
@@ -13,26 +13,26 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One member's part in the terms of shards, as {@link TermKeeper} tells it: its promises, and its view of the cluster.
+ * One member's part in the terms of shards, as {@link TermElection} tells it: its promises, and its view of the cluster.
  */
 public final class TermRegistry {
     /** Has a member promise a term, unless that is 0, and register what is later than it knows. */
-    public record Inquiry(String shard, long term, Registration begun) {
+    public record Inquiry(String shard, long term, TermRecord begun) {
         /** Its form. */
         public static final Codec<Inquiry> CODEC = Codec.<Inquiry>of(
                         (out, inquiry) -> {
                             Codec.TEXT.write(out, inquiry.shard);
                             out.writeLong(inquiry.term);
-                            Registration.CODEC.write(out, inquiry.begun);
+                            TermRecord.CODEC.write(out, inquiry.begun);
                         },
-                        in -> new Inquiry(Codec.TEXT.read(in), in.readLong(), Registration.CODEC.read(in)))
+                        in -> new Inquiry(Codec.TEXT.read(in), in.readLong(), TermRecord.CODEC.read(in)))
                 .versioned();
     }
 
     /** What a member had promised and known before an inquiry, and how it stands. */
     public record Statement(
             long promised,
-            Registration known,
+            TermRecord known,
             int size,
             boolean isMerging,
             @Nullable String mapFault) {
@@ -40,14 +40,14 @@ public final class TermRegistry {
         public static final Codec<Statement> CODEC = Codec.<Statement>of(
                         (out, statement) -> {
                             out.writeLong(statement.promised);
-                            Registration.CODEC.write(out, statement.known);
+                            TermRecord.CODEC.write(out, statement.known);
                             out.writeInt(statement.size);
                             out.writeBoolean(statement.isMerging);
                             Codec.TEXT.writeOptional(out, statement.mapFault);
                         },
                         in -> new Statement(
                                 in.readLong(),
-                                Registration.CODEC.read(in),
+                                TermRecord.CODEC.read(in),
                                 in.readInt(),
                                 in.readBoolean(),
                                 Codec.TEXT.readOptional(in)))
@@ -63,7 +63,7 @@ public final class TermRegistry {
     private final Map<String, Long> promises = new HashMap<>();
 
     @GuardedBy("this")
-    private final Map<String, Registration> registrations = new HashMap<>();
+    private final Map<String, TermRecord> registrations = new HashMap<>();
 
     private final AtomicLong stamps = new AtomicLong(ClusterView.NO_MAJORITY);
     private final AtomicReference<@Nullable Seen> seen = new AtomicReference<>();
@@ -93,7 +93,7 @@ public final class TermRegistry {
     /** Makes the promise and the registration that an inquiry asks for. */
     public synchronized Statement answer(Inquiry inquiry) {
         long promised = promises.getOrDefault(inquiry.shard, 0L);
-        Registration known = registrations.getOrDefault(inquiry.shard, Registration.NONE);
+        TermRecord known = registrations.getOrDefault(inquiry.shard, TermRecord.NONE);
         promises.put(inquiry.shard, Math.max(promised, Math.max(inquiry.term, inquiry.begun.term())));
         registrations.put(inquiry.shard, known.latest(inquiry.begun));
         return new Statement(promised, known, member.size(), member.isMerging(), member.mapFault());

@@ -8,7 +8,7 @@ import io.cacheport.sheet.Versioning;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Fault.Code;
 import io.cacheport.table.Step;
-import io.cacheport.table.Terms;
+import io.cacheport.table.WriteOptions;
 import io.cacheport.value.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,20 +24,20 @@ final class EntryRules {
     private final FaultList faults;
     private final GivenNames names;
 
-    final Draft values;
+    final EntryDraft values;
     /** The controls that the entry gives, but for flags that are false. */
     final Set<Control> controls = EnumSet.noneOf(Control.class);
 
     List<Integer> unset = List.of();
     Entry where = Entry.EMPTY;
-    Terms terms = Terms.NONE;
+    WriteOptions options = WriteOptions.NONE;
 
     EntryRules(Sheet sheet, Intent intent, FaultList faults, GivenNames names) {
         this.sheet = sheet;
         this.intent = intent;
         this.faults = faults;
         this.names = names;
-        this.values = new Draft(sheet.fields());
+        this.values = new EntryDraft(sheet.fields());
     }
 
     void clear() {
@@ -45,7 +45,7 @@ final class EntryRules {
         controls.clear();
         unset = List.of();
         where = Entry.EMPTY;
-        terms = Terms.NONE;
+        options = WriteOptions.NONE;
     }
 
     void unset(Field field) {
@@ -209,7 +209,7 @@ final class EntryRules {
             String name = versioning.field().name();
             faults.add(Code.MISSING_DATA, name, "every write must give its version, " + Words.quote(name));
         }
-        return new Step.Write(faults.index, values.entry(), unset, terms);
+        return new Step.Write(faults.index, values.entry(), unset, options);
     }
 
     private Step find(List<String> ignored) {
@@ -222,7 +222,7 @@ final class EntryRules {
                 faults.index,
                 values.key(versioning == null ? -1 : versioning.field().position()),
                 ignored,
-                terms);
+                options);
     }
 
     private Step where(boolean data) {

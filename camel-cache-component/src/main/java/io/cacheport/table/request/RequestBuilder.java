@@ -6,14 +6,14 @@ import io.cacheport.sheet.FieldNames;
 import io.cacheport.sheet.FieldNames.Fit;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.table.Candidate;
 import io.cacheport.table.Condition;
 import io.cacheport.table.Fault.Code;
 import io.cacheport.table.Limits;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
+import io.cacheport.table.StagedEntry;
 import io.cacheport.table.Step;
-import io.cacheport.table.Terms;
+import io.cacheport.table.WriteOptions;
 import io.cacheport.table.reply.ReplyRoom;
 import io.cacheport.value.ValueException;
 import io.cacheport.value.Words;
@@ -48,7 +48,7 @@ public final class RequestBuilder {
     private final Set<Control> namedControls = EnumSet.noneOf(Control.class);
     private final List<Step> steps = new ArrayList<>(1);
     private long heapBytes;
-    private @Nullable Consumer<Candidate> sink;
+    private @Nullable Consumer<StagedEntry> sink;
     private boolean isLimited = true;
     private boolean insists;
     private Map<Field, String> fixed = Map.of();
@@ -75,7 +75,7 @@ public final class RequestBuilder {
      *
      * @param isMessage whether it is held to the limits of a message
      */
-    public static RequestBuilder ofTable(Sheet sheet, boolean isMessage, Consumer<Candidate> sink) {
+    public static RequestBuilder ofTable(Sheet sheet, boolean isMessage, Consumer<StagedEntry> sink) {
         RequestBuilder builder = new RequestBuilder(sheet, Intent.REPLACE);
         builder.sink = sink;
         builder.isLimited = isMessage;
@@ -279,11 +279,11 @@ public final class RequestBuilder {
 
     /** The entry's {@code $if} asks for no stored entry, or for one with these values. A null asks for no value. */
     public void onlyIf(boolean present, Map<String, @Nullable String> values) {
-        entry.terms = new Terms(condition(present, values), entry.terms.life());
+        entry.options = new WriteOptions(condition(present, values), entry.options.life());
     }
 
     private Condition condition(boolean present, Map<String, @Nullable String> values) {
-        Draft wanted = new Draft(sheet.fields());
+        EntryDraft wanted = new EntryDraft(sheet.fields());
         List<Integer> lacking = new ArrayList<>();
         values.forEach((name, text) -> {
             Field field = known(name);
@@ -299,7 +299,7 @@ public final class RequestBuilder {
 
     /** The entry's {@code $ttl} is this. */
     public void lastFor(Duration life) {
-        entry.terms = new Terms(entry.terms.condition(), life.toMillis());
+        entry.options = new WriteOptions(entry.options.condition(), life.toMillis());
     }
 
     /** Notes a fault of the entry under way. The reason gains the cache's name and the entry's place. */
@@ -361,7 +361,7 @@ public final class RequestBuilder {
             message.wrote();
         }
         if (sink != null) {
-            sink.accept(new Candidate(faults.index, faults.line, step.entry(), entry.terms.life()));
+            sink.accept(new StagedEntry(faults.index, faults.line, step.entry(), entry.options.life()));
             return;
         }
         steps.add(step);

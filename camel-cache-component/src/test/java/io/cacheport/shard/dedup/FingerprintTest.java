@@ -7,7 +7,7 @@ import io.cacheport.shard.RequestId;
 import io.cacheport.table.Condition;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Step;
-import io.cacheport.table.Terms;
+import io.cacheport.table.WriteOptions;
 import java.lang.reflect.RecordComponent;
 import java.util.List;
 import java.util.stream.Stream;
@@ -24,15 +24,17 @@ class FingerprintTest {
 
     @Test
     void everyStepThatASenderCanAskForKeepsItsFingerprint() {
-        Terms condition = new Terms(new Condition(true, Entry.of(null, "7"), List.of(2, 3)), 0);
+        WriteOptions condition = new WriteOptions(new Condition(true, Entry.of(null, "7"), List.of(2, 3)), 0);
 
         assertThat(List.of(
                         of(),
-                        of(new Step.Write(0, ENTRY, List.of(), Terms.NONE)),
-                        of(new Step.Write(1, ENTRY, List.of(1, 3), new Terms(null, 60_000))),
+                        of(new Step.Write(0, ENTRY, List.of(), WriteOptions.NONE)),
+                        of(new Step.Write(1, ENTRY, List.of(1, 3), new WriteOptions(null, 60_000))),
                         of(new Step.Write(0, ENTRY, List.of(), condition)),
                         of(new Step.Delete(2, KEY, List.of("größe"), condition)),
-                        of(new Step.Find(0, KEY, List.of("a", "b")), new Step.Delete(1, KEY, List.of(), Terms.NONE)),
+                        of(
+                                new Step.Find(0, KEY, List.of("a", "b")),
+                                new Step.Delete(1, KEY, List.of(), WriteOptions.NONE)),
                         of(new Step.Where(3, ENTRY, true)),
                         of(new Step.Like(4, "é%", true)),
                         of(new Step.Swap(0, KEY, null)),
@@ -83,7 +85,8 @@ class FingerprintTest {
     @Test
     void aNewKindOfStepOrMemberIsNotOverlooked() {
         assertThat(Stream.concat(
-                                Stream.of(Step.class.getPermittedSubclasses()), Stream.of(Terms.class, Condition.class))
+                                Stream.of(Step.class.getPermittedSubclasses()),
+                                Stream.of(WriteOptions.class, Condition.class))
                         .map(type -> Stream.of(type.getRecordComponents())
                                 .map(RecordComponent::getName)
                                 .toList()

@@ -1,0 +1,139 @@
+package io.cacheport.camel.identity;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.WeakHashMap;
+import org.apache.camel.NamedNode;
+import org.apache.camel.NamedRoute;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A step of a route, as far as it matters to a {@link Place}.
+ *
+ * @param name the same in every JVM that has the route, and still after steps of other kinds were added to it
+ * @param tries the names of the {@code doTry} blocks that it is directly in, outermost first. Camel lets nobody wrap those,
+ *     so the steps inside stand in for them, and count as being directly in whatever holds the outermost
+ * @param guard what it does to failures inside it, if anything
+ * @param split the split that it is directly in, if any
+ * @param aggregator the aggregator that it is directly in, if any
+ * @param gathersParts whether it runs copies of an exchange, and goes on with what they give
+ * @param isOnCompletion whether it is directly in a completion handler, which runs after an exchange has ended
+ * @param isAtTop whether it is directly in its route
+ * @param isPlain whether it is at the top, and neither copies an exchange nor holds other steps, so that it needs no
+ *     place until there is an id
+ * @param sendsToCache whether it does nothing but call a cache, which has a place of its own
+ */
+record RouteNode(
+        long name,
+        List<Long> tries,
+        Place.@Nullable Guard guard,
+        @Nullable NamedNode split,
+        @Nullable NamedNode aggregator,
+        boolean gathersParts,
+        boolean isOnCompletion,
+        boolean isAtTop,
+        boolean isPlain,
+        boolean sendsToCache) {
+
+    private static final Set<String> TRY_PARTS = Set.of("doTry", "doCatch", "doFinally");
+    private static final Set<String> GATHERING = Set.of("multicast", "recipientList", "split");
+    private static final Set<String> PLAIN = Set.of(
+            "bean",
+            "convertBodyTo",
+            "log",
+            "marshal",
+            "process",
+            "removeHeader",
+            "removeHeaders",
+            "setBody",
+            "setHeader",
+            "setHeaders",
+            "setProperty",
+            "setVariable",
+            "transform",
+            "unmarshal");
+
+    /** Names steps as Camel builds them. Its own ids won't do: they count across all routes, in the order of loading. */
+    static final class Names {
+        @GuardedBy("this")
+        private final Map<NamedNode, Long> names = new WeakHashMap<>();
+
+        /** How many steps of each kind each route has so far. */
+        @GuardedBy("this")
+        private final Map<NamedNode, Map<String, Integer>> counts = new WeakHashMap<>();
+
+        synchronized RouteNode of(NamedNode node) {
+            List<Long> tries = new ArrayList<>();
+            NamedNode holder = node.getParent();
+            for (; holder != null && TRY_PARTS.contains(holder.getShortName()); holder = holder.getParent()) {
+                if (holder.getShortName().equals("doTry")) {
+                    tries.add(0, name(holder));
+                }
+            }
+            String holderType = holder == null ? "" : holder.getShortName();
+            NamedNode split = holderType.equals("split") ? holder : null;
+            NamedNode aggregator = holderType.equals("aggregate") ? holder : null;
+            Place.Guard guard = handsOff(node)
+                    ? Place.Guard.ERROR_HANDLER
+                    : holderType.equals("onException") && tries.isEmpty() ? Place.Guard.HANDLING : null;
+            boolean sendsToCache = uri(node).startsWith("cache:");
+            boolean isAtTop = holder instanceof NamedRoute;
+            boolean isPlain = (sendsToCache || PLAIN.contains(node.getShortName())) && isAtTop && tries.isEmpty();
+            return new RouteNode(
+                    name(node),
+                    List.copyOf(tries),
+                    guard,
+                    split,
+                    aggregator,
+                    GATHERING.contains(node.getShortName()),
+                    holderType.equals("onCompletion"),
+                    isAtTop,
+                    isPlain,
+                    sendsToCache);
+        }
+
+        private synchronized long name(NamedNode node) {
+            Long name = names.get(node);
+            if (name == null) {
+                NamedNode top = node;
+                for (NamedNode above = node.getParent(); above != null; above = above.getParent()) {
+                    top = above;
+                }
+                String kind = node.getShortName() + " " + uri(node);
+                int count =
+                        counts.computeIfAbsent(top, unused -> new HashMap<>()).merge(kind, 1, Integer::sum);
+                name = Place.nameOf(nameOfRoute(top) + " " + kind + " " + count);
+                names.put(node, name);
+            }
+            return name;
+        }
+    }
+
+    private static String nameOfRoute(NamedNode top) {
+        if (!(top instanceof NamedRoute route)) {
+            return top.getShortName();
+        }
+        String id = route.getRouteId();
+        return id != null && !id.matches("route\\d+")
+                ? id
+                : String.valueOf(route.getEndpointUrl()).replaceFirst("\\?.*", "");
+    }
+
+    /** Returns the endpoint of a {@code to}, without its options. */
+    private static String uri(NamedNode node) {
+        return node.getShortName().equals("to")
+                ? node.getLabel().replaceFirst("^to\\[", "").replaceFirst("[?\\]].*", "")
+                : "";
+    }
+
+    /** Whether its copy runs apart from it, so that no {@code doTry} around it would catch that copy's failure. */
+    private static boolean handsOff(NamedNode node) {
+        return node.getShortName().equals("wireTap")
+                || uri(node).startsWith("seda:")
+                || uri(node).startsWith("disruptor:");
+    }
+}

@@ -1,0 +1,193 @@
+package io.cacheport.engine;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.cacheport.shard.FeedKind;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.store.StoreException;
+import io.cacheport.store.TableClient;
+import io.cacheport.store.feed.FeedClient;
+import io.cacheport.table.ChangeRow;
+import io.cacheport.time.BackgroundTasks;
+import io.cacheport.time.Clock;
+import io.cacheport.time.Deadline;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Gives this server's routes the rows of one of a table's feeds, a batch at a time, whenever no other server is doing so. */
+public final class FeedDispatcher {
+    private static final Logger LOG = LoggerFactory.getLogger(FeedDispatcher.class);
+    private static final Duration RENEWAL = Duration.ofSeconds(2);
+    private static final Duration DRAIN = Duration.ofSeconds(5);
+    private static final int NO_SHARD = -1;
+
+    /** How a server's routes on a port stand. */
+    public enum Readiness {
+        /** It has none. */
+        NO_ROUTE,
+        /** One is yet to start, or is stopped or suspended, and will want what it has missed. */
+        PAUSED,
+        /** All take rows. */
+        READY
+    }
+
+    /** A server's routes on a port. */
+    public interface Routes {
+        /** Returns how they stand. */
+        Readiness readiness();
+
+        /** Gives every route some rows of a shard, and returns false if one stopped before it had taken them. */
+        boolean take(Sheet sheet, int shard, List<ChangeRow> rows);
+    }
+
+    /** The feed, as seen under the sheet in force. */
+    private record View(Sheet sheet, FeedClient feed) {}
+
+    private final FeedKind kind;
+    private final Routes routes;
+    private final boolean isLocal;
+    private final Clock clock;
+    private final Set<Integer> followed = ConcurrentHashMap.newKeySet();
+    private final BackgroundTasks.Task delivery;
+    private final BackgroundTasks.Task renewal;
+    private final ReentrantLock lease = new ReentrantLock();
+    private volatile View view;
+    private volatile boolean closed;
+
+    @GuardedBy("lease")
+    private @Nullable FeedClient holder;
+
+    @GuardedBy("lease")
+    private int heldShard = NO_SHARD;
+
+    /** Has the shards keep rows from now on. One that is out of reach is asked later. */
+    public FeedDispatcher(Sheet sheet, TableClient table, FeedKind kind, Routes routes, BackgroundTasks tasks) {
+        this.kind = kind;
+        this.routes = routes;
+        this.clock = table.clock();
+        this.isLocal = table.isLocal();
+        this.view = new View(sheet, table.feed(kind));
+        // This server's own calls wake it at once. The period is for those of servers that have no route, or have died.
+        this.delivery = tasks.every(Duration.ofMillis(kind == FeedKind.CHANGES ? 250 : 1000), this::deliverAll);
+        this.renewal = tasks.every(RENEWAL, this::renew);
+        view.feed.onNews(delivery::nudge);
+        forEachShard(shard -> waiting(view, shard) > 0);
+    }
+
+    /** Goes on under the sheet of the table that has taken over. */
+    void moveTo(RunningTable table) {
+        view = new View(table.sheet(), table.table().feed(kind));
+    }
+
+    /** Has it look for rows now. */
+    public void nudge() {
+        delivery.nudge();
+    }
+
+    /** Whether its rows end with this server, and so must be delivered before that stops. */
+    public boolean isLocal() {
+        return isLocal;
+    }
+
+    /** Whether it is delivering, or about to. */
+    public boolean isBusy() {
+        return delivery.isBusy();
+    }
+
+    private void deliverAll() {
+        for (boolean more = true; more && !closed; ) {
+            more = forEachShard(this::deliver);
+        }
+    }
+
+    /** Returns whether a task returned true for any shard. A shard that is out of reach holds up no other. */
+    private boolean forEachShard(IntPredicate task) {
+        boolean any = false;
+        for (int shard = 0; shard < view.sheet.shards(); shard++) {
+            try {
+                any |= task.test(shard);
+            } catch (StoreException e) {
+                LOG.debug("A shard of cache {} can't give its {} now", view.sheet.name(), kind, e);
+            }
+        }
+        return any;
+    }
+
+    private int waiting(View current, int shard) {
+        int rows = current.feed.follow(shard, followed.contains(shard));
+        followed.add(shard);
+        return rows;
+    }
+
+    private boolean deliver(int shard) {
+        View current = view;
+        Readiness readiness = routes.readiness();
+        if (readiness == Readiness.NO_ROUTE) {
+            if (followed.remove(shard)) {
+                current.feed.leave(shard);
+            }
+            return false;
+        }
+        if (waiting(current, shard) == 0 || readiness != Readiness.READY || !current.feed.hold(shard)) {
+            return false;
+        }
+        long delivered = 0;
+        try {
+            List<ChangeRow> rows = current.feed.read(shard);
+            hold(current.feed, shard); // not before, as a renewal publishes rows that may not be safe yet
+            if (!rows.isEmpty() && current.feed.deliver(() -> routes.take(current.sheet, shard, rows))) {
+                delivered = rows.get(rows.size() - 1).sequence();
+            }
+        } finally {
+            hold(null, NO_SHARD);
+            current.feed.release(shard, delivered);
+        }
+        return delivered > 0;
+    }
+
+    /** Notes whose lease to renew. It waits for a renewal that is under way, so that none follows the release. */
+    private void hold(@Nullable FeedClient feed, int shard) {
+        clock.beforeBlocking(() -> !lease.isLocked());
+        lease.lock();
+        try {
+            holder = feed;
+            heldShard = shard;
+        } finally {
+            lease.unlock();
+        }
+    }
+
+    /** Keeps the lease, and the other shards' rows, however long a route takes. */
+    private void renew() {
+        lease.lock();
+        try {
+            FeedClient feed = holder;
+            if (feed != null) {
+                feed.hold(heldShard);
+                forEachShard(shard -> waiting(view, shard) > 0);
+            }
+        } finally {
+            lease.unlock();
+        }
+    }
+
+    /** Stops, once the rows that would end with this server have been delivered or a few seconds have passed. */
+    void close() {
+        if (isLocal) {
+            delivery.nudge();
+            Deadline deadline = clock.deadlineIn(DRAIN);
+            while (delivery.isBusy() && !deadline.hasPassed()) {
+                clock.pause(Duration.ofMillis(1));
+            }
+        }
+        closed = true;
+        delivery.stop();
+        renewal.stop();
+    }
+}

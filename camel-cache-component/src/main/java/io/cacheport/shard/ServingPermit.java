@@ -1,0 +1,38 @@
+package io.cacheport.shard;
+
+/**
+ * Whether one copy of a shard may serve. It is no part of the shard's state, so a copy that has just arrived may not.
+ */
+final class ServingPermit {
+    private long claimedIn = ClusterView.NO_MAJORITY;
+    private long firstTerm;
+    private boolean open;
+
+    /**
+     * Takes note that the copy has begun a term. Servers may do that side by side, and any of them may then open it.
+     */
+    void claim(long term, ClusterView view) {
+        if (claimedIn != view.stamp()) {
+            claimedIn = view.stamp();
+            firstTerm = term;
+            open = false;
+        }
+    }
+
+    /**
+     * Lets the copy serve, as every member has been told of a term, unless the cluster has changed since that began.
+     */
+    void open(long term, ClusterView view) {
+        open |= claimedIn == view.stamp() && term >= firstTerm;
+    }
+
+    /** Takes note that another copy is the owner. */
+    void end() {
+        claimedIn = ClusterView.NO_MAJORITY;
+        open = false;
+    }
+
+    boolean isOpen(ClusterView view) {
+        return open && claimedIn == view.stamp();
+    }
+}

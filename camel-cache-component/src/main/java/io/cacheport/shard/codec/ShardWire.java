@@ -1,0 +1,304 @@
+package io.cacheport.shard.codec;
+
+import static io.cacheport.shard.codec.Codec.BYTES;
+import static io.cacheport.shard.codec.Codec.TEXT;
+import static io.cacheport.shard.codec.Codec.single;
+import static io.cacheport.shard.codec.StoredCodecs.ENTRY;
+import static io.cacheport.shard.codec.StoredCodecs.FEED;
+import static io.cacheport.shard.codec.StoredCodecs.POSITION;
+import static io.cacheport.shard.codec.StoredCodecs.ROWS;
+import static io.cacheport.shard.codec.StoredCodecs.SHEET;
+
+import io.cacheport.shard.Call;
+import io.cacheport.shard.CallId;
+import io.cacheport.shard.Command;
+import io.cacheport.shard.CopyCommand;
+import io.cacheport.shard.CopyScope;
+import io.cacheport.shard.FeedCommand;
+import io.cacheport.shard.Response;
+import io.cacheport.shard.TermRecord;
+import io.cacheport.shard.codec.Codec.Case;
+import java.util.List;
+
+/** The wire forms of calls and responses. */
+public final class ShardWire {
+    private static final Codec<Response.Applied> APPLIED = CommitCodecs.LATEST.applied;
+    private static final Codec<CallId> CALL_ID = CommitCodecs.LATEST.callId;
+
+    /** A commit on its way to the backup. */
+    public static final Codec<Response.Applied> BACKUP = APPLIED.versioned();
+
+    private static final Codec<CopyScope> EXTENT = Codec.constant(CopyScope.values());
+
+    private static final Codec<Command> COMMAND = Codec.sealed(
+            Command.class,
+            List.of(
+                    new Case<>(
+                            Command.Apply.class,
+                            (out, apply) -> {
+                                TableWire.REQUEST.write(out, apply.request());
+                                out.writeBoolean(apply.changes());
+                            },
+                            in -> new Command.Apply(TableWire.REQUEST.read(in), in.readBoolean())),
+                    new Case<>(
+                            Command.Claim.class,
+                            (out, claim) -> {
+                                SHEET.write(out, claim.sheet());
+                                out.writeLong(claim.term());
+                                out.writeLong(claim.members());
+                                TermRecord.CODEC.list().write(out, claim.known());
+                                POSITION.write(out, claim.least());
+                                out.writeBoolean(claim.mayBeLost());
+                            },
+                            in -> new Command.Claim(
+                                    SHEET.read(in),
+                                    in.readLong(),
+                                    in.readLong(),
+                                    TermRecord.CODEC.list().read(in),
+                                    POSITION.read(in),
+                                    in.readBoolean())),
+                    single(Command.Open.class, Codec.LONG, Command.Open::term, Command.Open::new),
+                    new Case<>(
+                            Command.ReadPage.class,
+                            (out, read) -> {
+                                ENTRY.writeOptional(out, read.after());
+                                out.writeInt(read.limit());
+                            },
+                            in -> new Command.ReadPage(ENTRY.readOptional(in), in.readInt())),
+                    new Case<>(
+                            Command.ReadSnapshot.class,
+                            (out, read) -> {
+                                out.writeLong(read.name());
+                                out.writeInt(read.from());
+                            },
+                            in -> new Command.ReadSnapshot(in.readLong(), in.readInt())),
+                    new Case<>(
+                            Command.Stage.class,
+                            (out, stage) -> {
+                                out.writeLong(stage.name());
+                                StoredCodecs.CANDIDATES.write(out, stage.batch());
+                            },
+                            in -> new Command.Stage(in.readLong(), StoredCodecs.CANDIDATES.read(in))),
+                    new Case<>(
+                            Command.BeginStaging.class,
+                            (out, begin) -> {
+                                out.writeLong(begin.name());
+                                out.writeLong(begin.since());
+                            },
+                            in -> new Command.BeginStaging(in.readLong(), in.readLong())),
+                    new Case<>(
+                            Command.Replace.class,
+                            (out, replace) -> {
+                                out.writeLong(replace.name());
+                                out.writeBoolean(replace.isFromSource());
+                                out.writeLong(replace.checksum());
+                            },
+                            in -> new Command.Replace(in.readLong(), in.readBoolean(), in.readLong())),
+                    new Case<>(
+                            Command.Abandon.class,
+                            (out, abandon) -> {
+                                out.writeLong(abandon.name());
+                                TEXT.write(out, abandon.error());
+                                TEXT.write(out, abandon.detail());
+                            },
+                            in -> new Command.Abandon(in.readLong(), TEXT.read(in), TEXT.read(in))),
+                    single(Command.Adopt.class, SHEET, Command.Adopt::sheet, Command.Adopt::new),
+                    single(Command.Withdraw.class, CALL_ID, Command.Withdraw::callId, Command.Withdraw::new),
+                    single(Command.Recall.class, TableWire.REPLY_ROOM, Command.Recall::room, Command.Recall::new),
+                    new Case<>(Command.AwaitBackup.class, Command.AwaitBackup::new),
+                    new Case<>(CopyCommand.ReadPosition.class, CopyCommand.ReadPosition::new),
+                    new Case<>(Command.Clear.class, Command.Clear::new),
+                    new Case<>(Command.Sweep.class, Command.Sweep::new),
+                    new Case<>(Command.Describe.class, Command.Describe::new),
+                    new Case<>(Command.Measure.class, Command.Measure::new),
+                    new Case<>(
+                            FeedCommand.Peek.class,
+                            (out, peek) -> {
+                                FEED.write(out, peek.kind());
+                                out.writeBoolean(peek.isWanted());
+                            },
+                            in -> new FeedCommand.Peek(FEED.read(in), in.readBoolean())),
+                    new Case<>(
+                            FeedCommand.Follow.class,
+                            (out, follow) -> {
+                                FEED.write(out, follow.kind());
+                                out.writeBoolean(follow.again());
+                            },
+                            in -> new FeedCommand.Follow(FEED.read(in), in.readBoolean())),
+                    single(FeedCommand.Drop.class, FEED, FeedCommand.Drop::kind, FeedCommand.Drop::new),
+                    new Case<>(
+                            FeedCommand.Hold.class,
+                            (out, hold) -> {
+                                FEED.write(out, hold.kind());
+                                out.writeLong(hold.reader());
+                            },
+                            in -> new FeedCommand.Hold(FEED.read(in), in.readLong())),
+                    new Case<>(
+                            FeedCommand.Read.class,
+                            (out, read) -> {
+                                FEED.write(out, read.kind());
+                                out.writeLong(read.reader());
+                            },
+                            in -> new FeedCommand.Read(FEED.read(in), in.readLong())),
+                    new Case<>(
+                            FeedCommand.Release.class,
+                            (out, release) -> {
+                                FEED.write(out, release.kind());
+                                out.writeLong(release.reader());
+                                out.writeLong(release.delivered());
+                            },
+                            in -> new FeedCommand.Release(FEED.read(in), in.readLong(), in.readLong())),
+                    new Case<>(
+                            CopyCommand.ReadCommits.class,
+                            (out, read) -> {
+                                POSITION.write(out, read.after());
+                                EXTENT.write(out, read.reader());
+                            },
+                            in -> new CopyCommand.ReadCommits(POSITION.read(in), EXTENT.read(in))),
+                    new Case<>(
+                            CopyCommand.TakeImage.class,
+                            (out, take) -> {
+                                out.writeLong(take.name());
+                                EXTENT.write(out, take.extent());
+                            },
+                            in -> new CopyCommand.TakeImage(in.readLong(), EXTENT.read(in))),
+                    new Case<>(
+                            CopyCommand.ReadPiece.class,
+                            (out, read) -> {
+                                out.writeLong(read.name());
+                                out.writeInt(read.number());
+                            },
+                            in -> new CopyCommand.ReadPiece(in.readLong(), in.readInt()))));
+
+    /** A call. */
+    public static final Codec<Call> CALL = Codec.<Call>of(
+                    (out, call) -> {
+                        COMMAND.write(out, call.command());
+                        out.writeLong(call.epoch());
+                        CALL_ID.writeOptional(out, call.id());
+                        out.writeBoolean(call.isFromFeed());
+                        out.writeBoolean(call.needsSource());
+                    },
+                    in -> new Call(
+                            COMMAND.read(in),
+                            in.readLong(),
+                            CALL_ID.readOptional(in),
+                            in.readBoolean(),
+                            in.readBoolean()))
+            .versioned();
+
+    /** A response. */
+    public static final Codec<Response> RESPONSE = Codec.sealed(
+                    Response.class,
+                    List.of(
+                            new Case<>(Response.Applied.class, APPLIED::write, APPLIED::read),
+                            new Case<>(
+                                    Response.Found.class,
+                                    (out, found) -> {
+                                        ROWS.write(out, found.rows());
+                                        out.writeLong(found.time());
+                                    },
+                                    in -> new Response.Found(ROWS.read(in), in.readLong())),
+                            new Case<>(
+                                    Response.Described.class,
+                                    (out, described) -> {
+                                        out.writeLong(described.epoch());
+                                        TEXT.write(out, described.sheet());
+                                    },
+                                    in -> new Response.Described(in.readLong(), TEXT.read(in))),
+                            new Case<>(
+                                    Response.Measured.class,
+                                    (out, measured) -> {
+                                        out.writeLong(measured.entries());
+                                        out.writeLong(measured.bytes());
+                                        out.writeLong(measured.discardedWrites());
+                                        out.writeLong(measured.losses());
+                                        out.writeLong(measured.millisUntilSweep());
+                                        out.writeLong(measured.changesBehind());
+                                        FEED.writeOptional(out, measured.fullFeed());
+                                        out.writeLong(measured.sequence());
+                                        StoredCodecs.SOURCE.write(out, measured.source());
+                                    },
+                                    in -> new Response.Measured(
+                                            in.readLong(),
+                                            in.readLong(),
+                                            in.readLong(),
+                                            in.readLong(),
+                                            in.readLong(),
+                                            in.readLong(),
+                                            FEED.readOptional(in),
+                                            in.readLong(),
+                                            StoredCodecs.SOURCE.read(in))),
+                            single(
+                                    Response.AppliedEarlier.class,
+                                    Codec.INT,
+                                    Response.AppliedEarlier::count,
+                                    Response.AppliedEarlier::new),
+                            single(
+                                    Response.Refused.class,
+                                    TableWire.FAULTS,
+                                    Response.Refused::faults,
+                                    Response.Refused::new),
+                            single(
+                                    Response.NeedsRoom.class,
+                                    TableWire.REPLY_SIZE,
+                                    Response.NeedsRoom::size,
+                                    Response.NeedsRoom::new),
+                            single(Response.Paged.class, TableWire.PAGE, Response.Paged::page, Response.Paged::new),
+                            single(
+                                    Response.Unclaimed.class,
+                                    POSITION,
+                                    Response.Unclaimed::position,
+                                    Response.Unclaimed::new),
+                            new Case<>(
+                                    Response.Behind.class,
+                                    (out, behind) -> {
+                                        FEED.write(out, behind.kind());
+                                        out.writeBoolean(behind.isOrphan());
+                                    },
+                                    in -> new Response.Behind(FEED.read(in), in.readBoolean())),
+                            new Case<>(
+                                    Response.Backlog.class,
+                                    (out, backlog) -> {
+                                        out.writeBoolean(backlog.isFollowed());
+                                        out.writeInt(backlog.rows());
+                                    },
+                                    in -> new Response.Backlog(in.readBoolean(), in.readInt())),
+                            single(
+                                    Response.Fed.class,
+                                    StoredCodecs.CHANGE_ROW.list(),
+                                    Response.Fed::rows,
+                                    Response.Fed::new),
+                            new Case<>(
+                                    Response.Commits.class,
+                                    (out, commits) -> {
+                                        APPLIED.list().write(out, commits.commits());
+                                        out.writeBoolean(commits.hasGap());
+                                        POSITION.write(out, commits.position());
+                                        out.writeLong(commits.time());
+                                    },
+                                    in -> new Response.Commits(
+                                            APPLIED.list().read(in),
+                                            in.readBoolean(),
+                                            POSITION.read(in),
+                                            in.readLong())),
+                            new Case<>(
+                                    Response.Piece.class,
+                                    (out, piece) -> {
+                                        POSITION.write(out, piece.position());
+                                        BYTES.write(out, piece.bytes());
+                                        out.writeBoolean(piece.hasMore());
+                                    },
+                                    in -> new Response.Piece(POSITION.read(in), BYTES.read(in), in.readBoolean())),
+                            single(Response.Unloaded.class, TEXT, Response.Unloaded::error, Response.Unloaded::new),
+                            single(Response.Reached.class, POSITION, Response.Reached::position, Response.Reached::new),
+                            new Case<>(Response.UnknownId.class, Response.UnknownId::new),
+                            new Case<>(Response.AwaitsBackup.class, Response.AwaitsBackup::new),
+                            new Case<>(Response.Occupied.class, Response.Occupied::new),
+                            new Case<>(Response.Stale.class, Response.Stale::new),
+                            new Case<>(Response.SnapshotGone.class, Response.SnapshotGone::new),
+                            new Case<>(Response.Missing.class, Response.Missing::new)))
+            .versioned();
+
+    private ShardWire() {}
+}

@@ -1,0 +1,176 @@
+package io.cacheport.shard.dedup;
+
+import io.cacheport.memory.HeapEstimates;
+import io.cacheport.shard.CallId;
+import io.cacheport.shard.Commit;
+import io.cacheport.shard.Response;
+import io.cacheport.shard.Uptime;
+import io.cacheport.table.Action;
+import io.cacheport.table.Change;
+import io.cacheport.table.Limits;
+import io.cacheport.table.Row;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+
+/** What a {@link RequestLog} remembers of one source: its latest ids, and the replies of as many as fit its bytes. */
+public final class SenderLog {
+    private static final int FEWEST_IDS = 1000;
+
+    /** What the ids of split messages may grow to: 10 MB, or less on a small heap. */
+    private static final int MOST_IDS = (int) Math.min(250_000, Limits.HEAP_BYTES / 500);
+
+    private static final int MOST_SPLIT_MESSAGES = 1000;
+
+    /**
+     * A reply, without the entries that its updates replaced, which no repeat needs.
+     *
+     * @param rowBytes the heap of its rows
+     * @param bytes the heap of its rows and its commit
+     * @param sharedBytes how much of that it had in common with the table at first
+     */
+    public record Kept(Response.Applied reply, long rowBytes, long bytes, long sharedBytes) {
+
+        public static Kept of(Response.Applied reply) {
+            long rows = CallId.heapOfReply(reply.rows());
+            long shared = 0;
+            for (Row row : reply.rows()) {
+                shared += row.action() == Action.DELETED || row.action() == Action.MISSED
+                        ? 0
+                        : row.entry().size();
+            }
+            long changes = 0;
+            List<Change> kept = new ArrayList<>(reply.commit().changes().size());
+            for (Change change : reply.commit().changes()) {
+                changes += HeapEstimates.KEPT_CHANGE
+                        + (change.isDeparture() ? change.entry().size() + HeapEstimates.KEPT_CHANGE : 0);
+                kept.add(
+                        change.before() == null
+                                ? change
+                                : new Change(change.kind(), change.entry(), null, change.life()));
+            }
+            return new Kept(reply.with(kept), rows, rows + changes, shared);
+        }
+    }
+
+    final CallId.Kind kind;
+    final IdWindow ids;
+
+    /** Oldest first. */
+    final Map<UUID, Kept> replies = new LinkedHashMap<>();
+
+    /** When it last had a call, by the {@link Uptime} of its shard. */
+    long lastUsed;
+
+    /**
+     * The split messages whose ids are all kept, by when they last called, each with {@link #wholeCalls} as of then.
+     */
+    private final Map<Integer, Long> splitMessages = new LinkedHashMap<>();
+
+    /** How many calls were no part of a split message. */
+    private long wholeCalls;
+
+    private final int usualIds;
+    private final int mostRowBytes;
+    private long rowBytes;
+    private long replyBytes;
+
+    /** Makes the log of one of so many shards, which share the memory of one cache between them. */
+    SenderLog(CallId.Kind kind, int shards) {
+        this.kind = kind;
+        this.ids = new IdWindow();
+        this.usualIds = Math.max(kind.ids / shards, Math.min(kind.ids, FEWEST_IDS));
+        this.mostRowBytes = kind.replyBytes(shards);
+    }
+
+    /**
+     * Decides, as the owner, how to make room for an id of a message.
+     *
+     * @param mayGrow whether there is heap to remember more ids than now
+     */
+    Commit.IdRoom roomFor(CallId.Message message, boolean mayGrow) {
+        if (!ids.isFull()) {
+            return Commit.IdRoom.KEEPS_ALL;
+        }
+        boolean grows = ids.size() < usualIds || (ids.size() < MOST_IDS && isOldestNeededBeside(message));
+        return grows && (mayGrow || ids.size() < FEWEST_IDS) ? Commit.IdRoom.KEEPS_ALL : Commit.IdRoom.DROPS_OLDEST;
+    }
+
+    private boolean isOldestNeededBeside(CallId.Message message) {
+        int oldest = ids.message(ids.place(0)).hash();
+        Long calledAt = splitMessages.get(oldest);
+        return message.isSplit()
+                ? calledAt != null || oldest == message.hash()
+                : calledAt != null && wholeCalls + 1 - calledAt < usualIds;
+    }
+
+    /** Forgets the oldest id, if this copy has any. It has none if it has tidied away a source that was silent. */
+    void dropOldestId() {
+        UUID dropped = ids.size() == 0 ? null : ids.dropOldest();
+        if (dropped != null) {
+            dropReply(dropped);
+        }
+    }
+
+    /** Adds an id, and pushes none out. It passes this heap's bound if the owner's was larger. */
+    void addId(UUID id, CallId.Fingerprints fingerprints, int count, CallId.Message message) {
+        note(message);
+        if (ids.isFull()) {
+            int size = ids.size();
+            ids.growUpTo(size < usualIds ? usualIds : size < MOST_IDS ? MOST_IDS : size + FEWEST_IDS);
+        }
+        ids.add(id, fingerprints, count, message);
+    }
+
+    /** A split message is let go once a window of whole calls, or enough other split messages, have followed it. */
+    private void note(CallId.Message message) {
+        if (message.isSplit()) {
+            splitMessages.remove(message.hash());
+            splitMessages.put(message.hash(), wholeCalls);
+        } else {
+            wholeCalls++;
+        }
+        Iterator<Long> oldest = splitMessages.values().iterator();
+        while (oldest.hasNext()
+                && (wholeCalls - oldest.next() >= usualIds || splitMessages.size() > MOST_SPLIT_MESSAGES)) {
+            oldest.remove();
+        }
+    }
+
+    void keep(UUID id, Kept kept) {
+        replies.put(id, kept);
+        rowBytes += kept.rowBytes;
+        replyBytes += kept.bytes;
+        while (rowBytes - kept.rowBytes > mostRowBytes) {
+            dropOldestReply();
+        }
+    }
+
+    void dropOldestReply() {
+        dropReply(replies.keySet().iterator().next());
+    }
+
+    void dropReply(UUID id) {
+        Kept kept = replies.remove(id);
+        if (kept != null) {
+            rowBytes -= kept.rowBytes;
+            replyBytes -= kept.bytes;
+        }
+    }
+
+    long idleMillis(long nanos) {
+        return TimeUnit.NANOSECONDS.toMillis(nanos - lastUsed);
+    }
+
+    long idBytes() {
+        return HeapEstimates.SENDER_LOG + ids.bytes() + (long) HeapEstimates.SPLIT_MESSAGE * splitMessages.size();
+    }
+
+    long replyBytes() {
+        return replyBytes;
+    }
+}

@@ -1,0 +1,95 @@
+package io.cacheport.store;
+
+import io.cacheport.shard.Call;
+import io.cacheport.shard.CopyCommand;
+import io.cacheport.shard.Position;
+import io.cacheport.shard.Response;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.store.journal.DatabaseRecovery;
+import io.cacheport.store.journal.Journal;
+import io.cacheport.store.term.TermElection;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reaches the owner of a shard in a cluster. It begins a term when the owner has none, and retries a call while the
+ * cluster is getting over a change.
+ */
+final class ClusterTransport implements Journal.Owner {
+    private final ClusterLink cluster;
+    private final Retries retries;
+    private final ClusterLink.Owner owner;
+    private final boolean isDisposable;
+    private final TermElection election;
+
+    /** Reaches a shard that is kept in memory alone. */
+    ClusterTransport(ClusterLink cluster, Retries retries, Sheet sheet, String key) {
+        this(cluster, retries, sheet, key, null);
+    }
+
+    /** Reaches a shard whose terms may have to begin in a database too, given how far its owner's copy has come. */
+    ClusterTransport(
+            ClusterLink cluster,
+            Retries retries,
+            Sheet sheet,
+            String key,
+            @Nullable Function<Position, DatabaseRecovery> database) {
+        this(cluster, retries, sheet, key, database, false);
+    }
+
+    /** Reaches a shard that is given up as soon as its copies are out of reach. */
+    static ClusterTransport disposable(ClusterLink cluster, Retries retries, Sheet sheet, String key) {
+        return new ClusterTransport(cluster, retries, sheet, key, null, true);
+    }
+
+    private ClusterTransport(
+            ClusterLink cluster,
+            Retries retries,
+            Sheet sheet,
+            String key,
+            @Nullable Function<Position, DatabaseRecovery> database,
+            boolean isDisposable) {
+        this.isDisposable = isDisposable;
+        this.cluster = cluster;
+        this.retries = retries;
+        this.owner = cluster.ownerOf(key);
+        this.election = new TermElection(cluster, sheet, key, this::executeOnce, database, owner::install);
+    }
+
+    @Override
+    public Response send(Call call) {
+        return retries.call(() -> {
+            Response response = executeOnce(call);
+            if (response instanceof Response.Unclaimed unclaimed) {
+                response = election.beginTerm(
+                                unclaimed.position(),
+                                isDisposable || call.command().mayGiveUpShard())
+                        ? executeOnce(call)
+                        : new Response.Missing();
+            }
+            if (response instanceof Response.Unclaimed) {
+                throw RetryLater.changingHands();
+            }
+            return response;
+        });
+    }
+
+    @Override
+    public void beginTerm() {
+        Response.Reached now = (Response.Reached) send(new Call(new CopyCommand.ReadPosition()));
+        retries.call(() -> election.beginTerm(now.position(), false));
+    }
+
+    @Override
+    public boolean isWithinReach() {
+        return cluster.isRunning() && cluster.hasMajority();
+    }
+
+    private Response executeOnce(Call call) {
+        Response response = owner.run(call);
+        if (response instanceof Response.AwaitsBackup) {
+            throw new RetryLater("a shard is waiting for a new backup");
+        }
+        return response;
+    }
+}

@@ -1,0 +1,51 @@
+package io.cacheport.store;
+
+import io.cacheport.shard.Call;
+import io.cacheport.shard.CallId;
+import io.cacheport.shard.Command;
+import io.cacheport.shard.Response;
+import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
+
+/**
+ * Gives each call that changes a cluster's shard an id, unless its sender has. A call can be applied and its answer
+ * lost, and is then retried under that id.
+ */
+final class NumberedCalls implements Transport {
+    private final Transport shard;
+    private final Deque<CallId.Channel> idle = new ConcurrentLinkedDeque<>();
+
+    NumberedCalls(Transport shard) {
+        this.shard = shard;
+    }
+
+    @Override
+    public Response send(Call call) {
+        Response response = identified(call);
+        if (response instanceof Response.AppliedEarlier) {
+            // A repeat is sent to the backup again, but this one can't be, as its commit went with its reply.
+            identified(new Call(new Command.AwaitBackup(), call.epoch(), null));
+            return call.id() == null ? response : shard.send(call);
+        }
+        return response;
+    }
+
+    private Response identified(Call call) {
+        if (!call.command().changes() || call.id() != null) {
+            return shard.send(call);
+        }
+        CallId.Channel unused = idle.pollFirst();
+        CallId.Channel channel = unused != null ? unused : new CallId.Channel();
+        try {
+            return shard.send(
+                    new Call(call.command(), call.epoch(), channel.next(), call.isFromFeed(), call.needsSource()));
+        } finally {
+            idle.addFirst(channel);
+        }
+    }
+
+    @Override
+    public void close() {
+        shard.close();
+    }
+}

@@ -1,0 +1,321 @@
+package io.cacheport.store;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cacheport.shard.CallId;
+import io.cacheport.shard.Command;
+import io.cacheport.shard.FeedKind;
+import io.cacheport.shard.LoadState;
+import io.cacheport.shard.RequestId;
+import io.cacheport.shard.dedup.Fingerprint;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetException;
+import io.cacheport.store.feed.FeedClient;
+import io.cacheport.store.feed.FeedReaders;
+import io.cacheport.store.sharding.ShardCalls;
+import io.cacheport.store.sharding.ShardRouter;
+import io.cacheport.table.Action;
+import io.cacheport.table.Entry;
+import io.cacheport.table.Fault;
+import io.cacheport.table.Key;
+import io.cacheport.table.Page;
+import io.cacheport.table.Rejection;
+import io.cacheport.table.Request;
+import io.cacheport.table.Row;
+import io.cacheport.table.Step;
+import io.cacheport.table.reply.MoreRoomNeeded;
+import io.cacheport.table.reply.ReplyRoom;
+import io.cacheport.time.Clock;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
+import java.util.stream.Collector;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A cache's table, wherever its shards are. Every method throws {@link StoreException} if one can't be reached. Entries
+ * that a call makes leave by threshold or expiry go to the listener that the table was opened with.
+ */
+public final class TableClient {
+
+    private final Sheet sheet;
+    private final Key key;
+    private final List<ShardClient> shards;
+    private final boolean isLocal;
+    private final ShardCalls calls;
+    private final ShardRouter router;
+    private final Clock clock;
+
+    TableClient(Sheet sheet, List<ShardClient> shards, boolean isLocal, ShardCalls calls, Clock clock) {
+        this.clock = clock;
+        this.sheet = sheet;
+        this.key = new Key(sheet);
+        this.shards = shards;
+        this.isLocal = isLocal;
+        this.calls = calls;
+        this.router = new ShardRouter(sheet, shards, calls);
+    }
+
+    /** Returns the clock of this server. */
+    public Clock clock() {
+        return clock;
+    }
+
+    /** Whether its shards are always in this JVM, so that rows share their entries with them. */
+    public boolean isLocal() {
+        return isLocal;
+    }
+
+    /**
+     * Carries out a request, with one call to each shard that it touches.
+     *
+     * @param id makes a request that writes safe to repeat
+     * @throws Rejection if the table refuses it
+     * @throws MoreRoomNeeded if its reply needs more room than it holds
+     */
+    public Receipt apply(Request request, @Nullable RequestId id) {
+        return applyLike(request, id == null ? request : asSent(request), id);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // most steps are as they were sent
+    private static Request asSent(Request request) {
+        for (Step step : request.steps()) {
+            if (step.asSent() != step) {
+                return new Request(request.steps().stream().map(Step::asSent).toList());
+            }
+        }
+        return request;
+    }
+
+    /**
+     * Replaces an entry if it is still as expected, and answers with the row of that write, or else of a lookup.
+     *
+     * @param id makes the swaps of one key a single request, of which only the first to succeed is applied
+     */
+    public Receipt swap(Step.Swap swap, @Nullable RequestId id) {
+        return applyLike(Request.of(swap), Request.of(new Step.Swap(0, key.of(swap.entry()), null)), id);
+    }
+
+    /** Carries out a request under the fingerprint of another. */
+    private Receipt applyLike(Request request, Request model, @Nullable RequestId id) {
+        boolean remembered = id != null && request.writes();
+        try {
+            return apply(
+                    request,
+                    remembered ? id : null,
+                    remembered
+                            ? Fingerprint.of(shards.get(0).inShardOrder(model).steps())
+                            : 0);
+        } catch (ReplyForgotten e) {
+            if (id != null && !id.isSendersOwn()) {
+                return new Receipt(asTheyStand(request), e.count(), 0, 0, true);
+            }
+            throw new Rejection(
+                    Fault.Code.ID_REUSED,
+                    sheet.name()
+                            + ": this request id was applied earlier, and has not been applied again; its reply is no longer kept");
+        }
+    }
+
+    /** Answers a request that was applied, but whose reply has gone, with its entries as they are now. */
+    private List<Row> asTheyStand(Request request) {
+        List<Row> rows = new ArrayList<>();
+        List<Step> lookups = new ArrayList<>();
+        Map<Integer, Entry> written = new HashMap<>();
+        for (Step step : request.steps()) {
+            if (step.asSent() instanceof Step.Delete || (step instanceof Step.Where && step.writes())) {
+                rows.add(new Row(step.index(), Action.DELETED, step.entry()));
+            } else if (step.writes()) {
+                written.put(step.index(), step.entry());
+                lookups.add(new Step.Find(step.index(), key.of(step.entry()), List.of()));
+            } else {
+                lookups.add(step);
+            }
+        }
+        for (Row row : apply(new Request(lookups, request.replyRoom()), null, 0).rows()) {
+            Entry given = written.get(row.index());
+            rows.add(
+                    given == null
+                            ? row
+                            : new Row(row.index(), Action.UPDATED, row.action() == Action.FOUND ? row.entry() : given));
+        }
+        rows.sort(Comparator.comparingInt(Row::index));
+        return rows;
+    }
+
+    /**
+     * Whether a table of one shard has applied a request with this id and {@link Fingerprint}.
+     *
+     * @throws Rejection if the id was used for another request
+     * @throws ReplyForgotten if it has, and the reply is gone
+     */
+    public boolean hasApplied(RequestId id, long fingerprint) {
+        return shards.get(0).recall(CallId.of(id, fingerprint), ReplyRoom.ROWS) != null;
+    }
+
+    /** Returns the rows that a delivery was first answered by a table of one shard, as far as they are kept. */
+    public List<Row> firstReply(RequestId delivery) {
+        try {
+            Receipt receipt = shards.get(0).recall(CallId.of(delivery, 0), ReplyRoom.ROWS);
+            return receipt == null ? List.of() : receipt.rows();
+        } catch (ReplyForgotten e) {
+            return List.of();
+        }
+    }
+
+    /**
+     * Returns this table under a sheet that may take over from its own. Close only one of the two.
+     *
+     * @throws SheetException if it may not
+     */
+    public TableClient with(Sheet other, Consumer<List<Row>> departures) {
+        return new TableClient(
+                other,
+                shards.stream().map(shard -> shard.with(other, departures)).toList(),
+                isLocal,
+                calls,
+                clock);
+    }
+
+    /**
+     * Carries out a request whose repeats are known by a {@link Fingerprint} of the caller's own.
+     *
+     * @throws ReplyForgotten if it is a repeat that can't be answered
+     */
+    public Receipt apply(Request request, @Nullable RequestId id, long fingerprint) {
+        CallId call = id == null ? null : CallId.of(id, fingerprint);
+        if (shards.size() == 1) {
+            return shards.get(0).apply(request, call);
+        }
+        return id != null && id.isDelivery()
+                ? router.deliver(request, requireNonNull(call))
+                : router.apply(request, call);
+    }
+
+    /**
+     * Returns a new table to replace this one's entries with, which the caller begins and closes.
+     *
+     * @param id makes the replacing safe to repeat
+     */
+    public Replacement replacement(@Nullable RequestId id) {
+        return new Replacement(sheet, shards, id, clock);
+    }
+
+    /** Returns what its calls know of this server's routes on its feeds. */
+    public FeedReaders feedReaders() {
+        return calls.readers();
+    }
+
+    /** Returns a reader of one of its feeds. */
+    public FeedClient feed(FeedKind kind) {
+        return new FeedClient(kind, shards, calls.readers());
+    }
+
+    /** Returns how many rows of the {@code changes} port no route has taken yet. */
+    public long changesBehind() {
+        return shards.stream().mapToLong(ShardClient::changesBehind).sum();
+    }
+
+    /** Returns a feed that was holding writes up at the last {@link #sweep}, if any. It asks no shard, and so never waits. */
+    public Optional<FeedKind> fullFeed() {
+        return shards.stream()
+                .map(ShardClient::fullFeed)
+                .filter(Objects::nonNull)
+                .findFirst();
+    }
+
+    /** Returns how the loading of its source stands. */
+    public LoadState source() {
+        return shards.stream().map(ShardClient::source).reduce(LoadState::and).orElseThrow();
+    }
+
+    /** Removes every entry, and returns how many there were. */
+    public long clear(@Nullable RequestId id) {
+        CallId call = id == null ? null : CallId.of(id, 0);
+        long cleared = 0;
+        for (int shard : ShardRouter.order(call, shards.size())) {
+            cleared += shards.get(shard).update(new Command.Clear(), call);
+        }
+        return cleared;
+    }
+
+    /** Has this server's replica, if it has one, catch up before it is used again. */
+    public void outdateCopies() {
+        shards.forEach(ShardClient::outdateCopy);
+    }
+
+    /** Frees the entries that have expired, and returns the milliseconds for which no more can. */
+    public long sweep() {
+        long soonest = Long.MAX_VALUE;
+        for (ShardClient shard : shards) {
+            soonest = Math.min(soonest, shard.sweep());
+        }
+        return soonest;
+    }
+
+    /** Returns how much the table holds. */
+    public Size size() {
+        return shards.stream().map(ShardClient::size).reduce(new Size(0, 0, 0, 0, 0), Size::plus);
+    }
+
+    /** Returns up to {@code limit} entries in ascending key order, from after a key, or with no key from the first. */
+    public Page page(@Nullable Entry after, int limit) {
+        List<Entry> entries = new ArrayList<>();
+        boolean hasMore = false;
+        for (ShardClient shard : shards) {
+            Page page = shard.page(after, limit);
+            // Past the end of a page that has more, some shard has entries that it did not give.
+            Entry frontier = hasMore ? entries.get(entries.size() - 1) : null;
+            if (page.hasMore() && (frontier == null || key.compare(page.last(), frontier) < 0)) {
+                frontier = page.last();
+            }
+            entries.addAll(page.entries());
+            entries.sort(key);
+            int known = frontier == null ? entries.size() : Collections.binarySearch(entries, frontier, key) + 1;
+            Page merged = Page.of(entries.subList(0, known).iterator(), limit);
+            entries = new ArrayList<>(merged.entries());
+            hasMore = frontier != null || merged.hasMore();
+        }
+        return new Page(entries, List.of(), hasMore);
+    }
+
+    /** Returns how many shards it has. */
+    public int shards() {
+        return shards.size();
+    }
+
+    /**
+     * Collects the entries of one shard as of one instant, in the order in which the threshold would remove them. If
+     * the shard moves meanwhile, the collector starts again. It must not dawdle, as the shard holds those entries until
+     * it is done; for the same reason, callers take turns.
+     */
+    public synchronized <A, R> R snapshot(int shard, Collector<Page, A, R> collector) {
+        long name = ThreadLocalRandom.current().nextLong();
+        A collected = collector.supplier().get();
+        for (int from = 0; ; ) {
+            Page page = shards.get(shard).snapshotPage(name, from);
+            if (page == null) {
+                collected = collector.supplier().get();
+                from = 0;
+                continue;
+            }
+            collector.accumulator().accept(collected, page);
+            from += page.entries().size();
+            if (!page.hasMore()) {
+                return collector.finisher().apply(collected);
+            }
+        }
+    }
+
+    /** Lets go of the table. Its entries end only if they are this server's alone. */
+    public void close() {
+        shards.forEach(ShardClient::close);
+    }
+}

@@ -1,0 +1,193 @@
+package io.cacheport.store;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.cacheport.persist.ShardRows;
+import io.cacheport.shard.Position;
+import io.cacheport.shard.Shard;
+import io.cacheport.shard.ShardEnvironment;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.store.feed.FeedReaders;
+import io.cacheport.store.hazelcast.Store;
+import io.cacheport.store.journal.DatabaseRecovery;
+import io.cacheport.store.journal.Journal;
+import io.cacheport.store.journal.Persistence;
+import io.cacheport.store.sharding.ShardCalls;
+import io.cacheport.table.Row;
+import io.cacheport.time.BackgroundTasks;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.random.RandomGenerator;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** Opens a server's tables, and puts together the way to each shard that a sheet calls for. */
+public final class TransportFactory implements AutoCloseable {
+    private final ClusterLink cluster;
+    private final Retries retries;
+    private final ShardEnvironment host;
+
+    @GuardedBy("this")
+    private @Nullable BackgroundTasks tasks;
+
+    @GuardedBy("this")
+    private @Nullable DataSource dataSource;
+
+    private volatile @Nullable Persistence persistence;
+
+    /** Takes the server's cluster, and the source of the jitter between its retries, which threads share. */
+    public TransportFactory(ClusterLink cluster, ShardEnvironment host, RandomGenerator jitter) {
+        this.cluster = cluster;
+        this.retries = new Retries(cluster, host, jitter);
+        this.host = host;
+    }
+
+    /** See {@link Store#equip}. */
+    public synchronized void equip(BackgroundTasks background, @Nullable DataSource database) {
+        tasks = background;
+        dataSource = database;
+    }
+
+    public Retries retries() {
+        return retries;
+    }
+
+    /** See {@link Store#open}. */
+    public TableClient openTable(Sheet sheet, Consumer<List<Row>> departures) {
+        if (sheet.scope() == Sheet.Scope.NODE) {
+            agreeOn(sheet);
+        }
+        return openTable(sheet, sheet.name(), departures);
+    }
+
+    /** Opens a table that the cluster knows by a name. */
+    public TableClient openTable(Sheet sheet, String name, Consumer<List<Row>> departures) {
+        return tableOf(sheet, shard -> open(sheet, name, shard), departures);
+    }
+
+    /** Opens a table in memory whose entries are not worth waiting for, should their copies be out of reach. */
+    public TableClient openDisposableTable(Sheet sheet, String name) {
+        return tableOf(sheet, shard -> openDisposable(sheet, name, shard), departed -> {});
+    }
+
+    private TableClient tableOf(Sheet sheet, IntFunction<Transport> transportOf, Consumer<List<Row>> departures) {
+        List<Transport> opened = new ArrayList<>();
+        List<ShardClient> shards = new ArrayList<>();
+        FeedReaders readers = new FeedReaders();
+        try {
+            for (int shard = 0; shard < sheet.shards(); shard++) {
+                opened.add(transportOf.apply(shard));
+                shards.add(new ShardClient(sheet, opened.get(shard), departures, readers, host.clock()));
+            }
+        } catch (RuntimeException e) {
+            opened.forEach(Transport::close);
+            throw e;
+        }
+        return new TableClient(sheet, List.copyOf(shards), isLocal(sheet), calls(sheet, readers), host.clock());
+    }
+
+    /**
+     * Checks the sheet of a cache that has no shards in the cluster against the other servers'. An empty shard holds it
+     * for them.
+     */
+    public void agreeOn(Sheet sheet) {
+        if (host.inCluster()) {
+            new ShardClient(
+                            sheet,
+                            new NumberedCalls(new ClusterTransport(cluster, retries, sheet, keyOf(sheet.name(), 0))),
+                            departed -> {},
+                            new FeedReaders(),
+                            host.clock())
+                    .close();
+        }
+    }
+
+    /** Returns the key of a shard in the map of shards. */
+    public static String keyOf(String name, int shard) {
+        return name + "/" + shard;
+    }
+
+    private boolean isLocal(Sheet sheet) {
+        return !host.inCluster() || sheet.scope() == Sheet.Scope.NODE;
+    }
+
+    private synchronized ShardCalls calls(Sheet sheet, FeedReaders readers) {
+        return new ShardCalls(isLocal(sheet) ? null : tasks, readers);
+    }
+
+    /** Returns the way to a shard that the cluster knows by a name and its number. */
+    private synchronized Transport open(Sheet sheet, String name, int shard) {
+        String key = keyOf(name, shard);
+        Transport transport;
+        if (sheet.isPersistent()) {
+            transport = journal(sheet, key, shard);
+        } else {
+            transport = isLocal(sheet)
+                    ? new LocalTransport(new Shard(sheet), host, retries::checkRunning)
+                    : new ClusterTransport(cluster, retries, sheet, key);
+        }
+        if (isLocal(sheet)) {
+            return transport;
+        }
+        return sheet.scope() == Sheet.Scope.REPLICATED
+                ? new Replica(
+                        new NumberedCalls(transport), sheet.name(), host.budget(), host.clock(), requireNonNull(tasks))
+                : new NumberedCalls(transport);
+    }
+
+    private Transport openDisposable(Sheet sheet, String name, int shard) {
+        return isLocal(sheet)
+                ? open(sheet, name, shard)
+                : new NumberedCalls(ClusterTransport.disposable(cluster, retries, sheet, keyOf(name, shard)));
+    }
+
+    @GuardedBy("this")
+    private Journal journal(Sheet sheet, String key, int shard) {
+        Persistence open = persistence(sheet);
+        ShardRows rows = open.shard(sheet, shard);
+        Function<Position, DatabaseRecovery> database = held -> new DatabaseRecovery(open, rows, sheet, held);
+        Journal.Owner owner = isLocal(sheet)
+                ? LocalTransport.restore(database, host, retries::checkRunning)
+                : new ClusterTransport(cluster, retries, sheet, key, database);
+        try {
+            return new Journal(owner, open, rows, sheet, !isLocal(sheet), requireNonNull(tasks));
+        } catch (RuntimeException e) {
+            owner.close();
+            throw e;
+        }
+    }
+
+    @GuardedBy("this")
+    private Persistence persistence(Sheet sheet) {
+        Persistence open = persistence;
+        if (open == null) {
+            if (dataSource == null) {
+                throw new StoreException(
+                        StoreException.Kind.MISCONFIGURED,
+                        sheet.name()
+                                + " has \"persist\": true, but no database; set the component's option dataSource to a PostgreSQL or SQLite");
+            }
+            open = new Persistence(cluster, retries, host, dataSource, requireNonNull(tasks));
+            persistence = open;
+        }
+        return open;
+    }
+
+    /** Returns why some persistent cache takes no writes, or null if all do. */
+    public @Nullable String trouble() {
+        Persistence open = persistence;
+        return open == null ? null : open.trouble();
+    }
+
+    @Override
+    public void close() {
+        Persistence open = persistence;
+        if (open != null) {
+            open.close();
+        }
+    }
+}

@@ -1,0 +1,94 @@
+package io.cacheport.store.journal;
+
+import io.cacheport.persist.ShardHeader;
+import io.cacheport.persist.ShardRows;
+import io.cacheport.shard.Position;
+import io.cacheport.shard.Restoration;
+import io.cacheport.shard.Shard;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetException;
+import io.cacheport.store.RetryLater;
+import io.cacheport.store.StoreException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The database's part in the beginning of a persistent shard's term.
+ *
+ * <p>The database has every write that was acknowledged, and is the only witness that is needed. The new term first
+ * fences all earlier ones out of it. A copy that has come as far as the database may then serve. Any other is replaced
+ * by what the database holds, so a persistent shard is never lost, and never waits for a server that is away. All is
+ * read and checked before anything is written.
+ */
+public final class DatabaseRecovery {
+    private final Persistence persistence;
+    private final ShardRows rows;
+    private final Sheet sheet;
+    private final ShardHeader head;
+    private final @Nullable Restoration restoration;
+
+    /**
+     * Reads the shard from the database, unless a copy that has come so far will do.
+     *
+     * @throws RetryLater if another server is writing it
+     */
+    public DatabaseRecovery(Persistence persistence, ShardRows rows, Sheet sheet, Position held) {
+        this.persistence = persistence;
+        this.rows = rows;
+        this.sheet = sheet;
+        this.head = checked(sheet, held, Persistence.call(held.history() == 0 ? rows::headOrNew : rows::head));
+        persistence.checkFree(sheet.name(), head);
+        if (held.compareTo(head.position()) >= 0) {
+            restoration = null;
+            return;
+        }
+        persistence.checkRoom(sheet.name(), head);
+        restoration = Persistence.call(() -> rows.read(head));
+        if (restoration == null) {
+            throw contended();
+        }
+    }
+
+    /** Returns the head of a shard, if it is of the same life as a copy. */
+    static ShardHeader checked(Sheet sheet, Position copy, @Nullable ShardHeader head) {
+        if (head == null
+                || (copy.history() != 0 && copy.history() != head.position().history())) {
+            throw new StoreException(
+                    StoreException.Kind.MISCONFIGURED,
+                    sheet.name()
+                            + " is running from another database than this server's; give all servers of a cluster the same PostgreSQL, and stop them all to change it");
+        }
+        return head;
+    }
+
+    private static RetryLater contended() {
+        return new RetryLater("a shard is changing hands in the database");
+    }
+
+    /** Returns the latest term that the database knows. */
+    public long term() {
+        return head.fence();
+    }
+
+    /**
+     * Fences earlier terms out, and returns how far a copy must have come.
+     *
+     * @param startsAnew whether the cache is running nowhere, so that this server's sheet is put in force
+     * @param install takes the shard, if it had to be read
+     * @throws SheetException if the stored entries can't be given that sheet
+     */
+    public Position begin(long term, boolean startsAnew, Consumer<Shard> install) {
+        if (restoration != null && startsAnew) {
+            restoration.restartWith(sheet, persistence.clock().millis());
+        }
+        String holder = persistence.hold();
+        ShardHeader fenced = Persistence.call(() -> rows.fence(head, holder, term));
+        if (fenced == null || (restoration != null && !fenced.position().equals(head.position()))) {
+            throw contended();
+        }
+        if (restoration != null) {
+            install.accept(restoration.finish());
+        }
+        return fenced.position();
+    }
+}

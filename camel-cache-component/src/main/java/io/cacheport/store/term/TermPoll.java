@@ -1,0 +1,64 @@
+package io.cacheport.store.term;
+
+import io.cacheport.shard.ClusterView;
+import io.cacheport.shard.TermRecord;
+import io.cacheport.store.ClusterLink;
+import io.cacheport.store.RetryLater;
+import io.cacheport.store.StoreException;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * What all the present members say of a shard.
+ *
+ * @param members who they are, as a {@link ClusterView} names them
+ * @param present how many of them hold data
+ * @param size how many they are set up to be
+ * @param promised the greatest term that any had promised before it was asked
+ * @param known what each knows of the shard
+ */
+public record TermPoll(long members, int present, int size, long promised, Set<TermRecord> known) {
+    /**
+     * Asks every member.
+     *
+     * @throws RetryLater if one does not answer, or is still merging what it held when it was cut off
+     * @throws StoreException if one keeps shards in a way that can't work
+     */
+    public static TermPoll take(ClusterLink cluster, TermRegistry.Inquiry inquiry) {
+        ClusterLink.Answers answers = cluster.askEveryMember(inquiry);
+        int size = 0;
+        long promised = 0;
+        Set<TermRecord> known = new HashSet<>();
+        for (Supplier<TermRegistry.Statement> answer : answers.statements()) {
+            TermRegistry.Statement statement = answer.get();
+            if (statement.isMerging()) {
+                throw new RetryLater("a server that was cut off is rejoining");
+            }
+            if (statement.mapFault() != null) {
+                throw new StoreException(StoreException.Kind.MISCONFIGURED, statement.mapFault());
+            }
+            size = Math.max(size, statement.size());
+            promised = Math.max(promised, statement.promised());
+            known.add(statement.known());
+        }
+        return new TermPoll(answers.members(), answers.statements().size(), size, promised, known);
+    }
+
+    /** Returns this with what the caller itself knows of the shard. */
+    TermPoll and(TermRecord own) {
+        return new TermPoll(
+                members,
+                present,
+                size,
+                promised,
+                Stream.concat(known.stream(), Stream.of(own)).collect(Collectors.toSet()));
+    }
+
+    /** Whether every member is back that may hold a copy of the shard. */
+    public boolean isWhole() {
+        return present >= Math.max(size, TermRecord.latestOf(known).members());
+    }
+}

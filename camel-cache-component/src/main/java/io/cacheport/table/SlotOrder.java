@@ -1,0 +1,131 @@
+package io.cacheport.table;
+
+import java.util.Arrays;
+
+/**
+ * Slots from oldest to newest, in some orders each with a time that never falls along the list. Changes can be rolled
+ * back.
+ */
+final class SlotOrder {
+    /** What comes before the oldest slot and after the newest. */
+    static final int END = 0;
+
+    private static final int UNLINKED = -1;
+    private static final int SMALL_JOURNAL = 4096;
+
+    private int[] next = {END};
+    private int[] previous = {END};
+
+    /** Empty in an order that keeps no times. */
+    private long[] stamps;
+
+    /** Two numbers for each change since the last commit: the slot with the one that was before it, and its stamp. */
+    private long[] journal = new long[16];
+
+    private int journalLength;
+
+    SlotOrder(boolean timed) {
+        stamps = new long[timed ? 1 : 0];
+    }
+
+    int newest() {
+        return previous[END];
+    }
+
+    int oldest() {
+        return next[END];
+    }
+
+    int after(int slot) {
+        return next[slot];
+    }
+
+    long stamp(int slot) {
+        return stamps.length == 0 ? 0 : stamps[slot];
+    }
+
+    /** Makes a slot the newest, whether or not it is in the order yet. */
+    void touch(int slot, long stamp) {
+        if (slot >= next.length) {
+            int old = next.length;
+            next = Arrays.copyOf(next, Slots.roomFor(slot));
+            previous = Arrays.copyOf(previous, next.length);
+            stamps = stamps.length == 0 ? stamps : Arrays.copyOf(stamps, next.length);
+            Arrays.fill(previous, old, previous.length, UNLINKED);
+        }
+        remove(slot);
+        link(slot, previous[END], stamp);
+    }
+
+    void remove(int slot) {
+        if (journalLength == journal.length) {
+            journal = Arrays.copyOf(journal, journalLength * 2);
+        }
+        journal[journalLength++] = (long) previous[slot] << 32 | slot;
+        journal[journalLength++] = stamp(slot);
+        unlink(slot);
+    }
+
+    private void link(int slot, int before, long stamp) {
+        if (stamps.length > 0) {
+            stamps[slot] = stamp;
+        }
+        previous[slot] = before;
+        next[slot] = next[before];
+        previous[next[before]] = slot;
+        next[before] = slot;
+    }
+
+    private void unlink(int slot) {
+        if (previous[slot] != UNLINKED) {
+            next[previous[slot]] = next[slot];
+            previous[next[slot]] = previous[slot];
+            previous[slot] = UNLINKED;
+        }
+    }
+
+    void commit() {
+        journalLength = 0;
+        if (journal.length > SMALL_JOURNAL) {
+            journal = new long[SMALL_JOURNAL];
+        }
+    }
+
+    void rollBack() {
+        for (int at = journalLength - 2; at >= 0; at -= 2) {
+            int slot = (int) journal[at];
+            int before = (int) (journal[at] >> 32);
+            unlink(slot);
+            if (before != UNLINKED) {
+                link(slot, before, journal[at + 1]);
+            }
+        }
+        commit();
+    }
+
+    /** Brings every time that is later than this one back to it. That is not rolled back. */
+    void limitStamps(long latest) {
+        for (int slot = newest(); slot != END && stamps[slot] > latest; slot = previous[slot]) {
+            stamps[slot] = latest;
+        }
+    }
+
+    /** Gives every slot the same time. That is not rolled back. */
+    void setStamps(long stamp) {
+        Arrays.fill(stamps, 1, stamps.length, stamp);
+    }
+
+    /** Puts in order the slots that were added with their times in any order. */
+    void sortByStamp() {
+        SlotList slots = new SlotList();
+        for (int slot = oldest(); slot != END; slot = next[slot]) {
+            slots.add(slot);
+        }
+        slots.sort((a, b) -> Long.compare(stamps[a], stamps[b]));
+        for (int i = 0; i < slots.size(); i++) {
+            int slot = slots.get(i);
+            unlink(slot);
+            link(slot, newest(), stamps[slot]);
+        }
+    }
+}

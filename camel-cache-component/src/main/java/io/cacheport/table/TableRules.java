@@ -1,0 +1,114 @@
+package io.cacheport.table;
+
+import io.cacheport.formula.Formula;
+import io.cacheport.sheet.EntryCheck;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.Threshold;
+import io.cacheport.sheet.Threshold.Remove;
+import io.cacheport.sheet.Versioning;
+import io.cacheport.value.ValueException;
+import io.cacheport.value.Words;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a sheet means for a running table. */
+record TableRules(
+        Sheet sheet,
+        int mostEntries,
+        Remove remove,
+        boolean merges,
+        boolean lookupsChange,
+        @Nullable Key version) {
+
+    static TableRules of(Sheet sheet) {
+        Versioning versioning = sheet.versioning();
+        Threshold threshold = sheet.threshold();
+        Remove remove = threshold == null ? Remove.LEAST_RECENTLY_ADDED : threshold.remove();
+        return new TableRules(
+                sheet,
+                threshold == null ? Integer.MAX_VALUE : threshold.entries(),
+                remove,
+                sheet.update() == Sheet.Update.MERGE,
+                remove == Remove.LEAST_RECENTLY_ACCESSED || sheet.expireAfterAccess() != null,
+                versioning == null ? null : Key.of(versioning.field()));
+    }
+
+    /** Whether a change has a version that is not above that of an entry, or of the remembered delete of one. */
+    boolean isStale(Entry change, @Nullable Entry known) {
+        return version != null
+                && known != null
+                && version.isIn(change)
+                && version.isIn(known)
+                && version.compare(change, known) <= 0;
+    }
+
+    /** Whether a change has a version below that of an entry. */
+    boolean isOlder(Entry change, Entry known) {
+        return isStale(change, known) && !isStale(known, change);
+    }
+
+    /** Returns why an entry, which takes the place of a stored one, breaks a check; or null if it keeps them all. */
+    @Nullable
+    String brokenCheck(Entry entry, Entry stored) {
+        for (EntryCheck check : sheet.checks()) {
+            try {
+                if (!"true".equals(check.rule().evaluate(entry, stored))) {
+                    return check.message();
+                }
+            } catch (ValueException e) {
+                return "the check " + Words.quote(check.message()) + " " + e.getMessage();
+            }
+        }
+        return null;
+    }
+
+    boolean updatesReorder() {
+        return remove == Remove.LEAST_RECENTLY_UPDATED || lookupsReorder();
+    }
+
+    boolean lookupsReorder() {
+        return remove == Remove.LEAST_RECENTLY_ACCESSED;
+    }
+
+    /** Returns the entry as a write leaves it: merged or replaced, less what is unset, and with its fields computed. */
+    Entry written(Step.Write write, Entry stored) {
+        Entry entry = write.entry();
+        Entry kept = merges ? stored : Entry.EMPTY;
+        if (computes(write)) {
+            for (Formula formula : sheet.formulas()) {
+                String value = compute(formula, entry, stored, write.index());
+                entry = entry.with(formula.field().position(), value);
+                kept = value == null ? kept.with(formula.field().position(), null) : kept;
+            }
+        }
+        for (int field : write.unset()) {
+            kept = kept.with(field, null);
+        }
+        return entry.over(kept);
+    }
+
+    /** A write that gives or unsets a computed field is a reset or a restore, and computes nothing. */
+    private boolean computes(Step.Write write) {
+        for (Formula formula : sheet.formulas()) {
+            int field = formula.field().position();
+            if (write.entry().has(field) || write.unset().contains(field)) {
+                return false;
+            }
+        }
+        return !sheet.formulas().isEmpty();
+    }
+
+    private @Nullable String compute(Formula formula, Entry given, Entry stored, int index) {
+        try {
+            return formula.evaluate(given, stored);
+        } catch (ValueException e) {
+            String field = formula.field().name();
+            throw new Rejection(List.of(Fault.of(
+                    sheet,
+                    index,
+                    Fault.Code.COMPUTE_FAILED,
+                    field,
+                    "computed " + Words.quote(field) + " " + e.getMessage())));
+        }
+    }
+}

@@ -1,0 +1,25 @@
+package io.cacheport.table;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an entry of a message says of its write or delete, beside its values.
+ *
+ * @param condition what the stored entry must be like
+ * @param life the milliseconds for which the written entry lasts, or 0 for the sheet's own expiry
+ */
+public record WriteOptions(@Nullable Condition condition, long life) {
+    /** Those of a plain write or delete. */
+    public static final WriteOptions NONE = new WriteOptions(null, 0);
+
+    WriteOptions rearranged(FieldOrder order) {
+        return condition == null
+                ? this
+                : new WriteOptions(
+                        new Condition(
+                                condition.present(),
+                                order.of(condition.values()),
+                                condition.lacking().stream().map(order::of).toList()),
+                        life);
+    }
+}
