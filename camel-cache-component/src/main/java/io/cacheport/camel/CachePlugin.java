@@ -18,9 +18,14 @@ public final class CachePlugin implements ContextServicePlugin {
         PlaceTracker.of(context, false);
         context.getCamelContextExtension().registerEndpointCallback((uri, endpoint) -> {
             if (endpoint.getClass().getName().equals(ExactSqlRows.ENDPOINT_CLASS)) {
-                ExactSqlRows.install(context, endpoint);
+                ExactSqlRows.install(endpoint, () -> hasCaches(context));
             }
             return endpoint;
         });
+    }
+
+    private static boolean hasCaches(CamelContext context) {
+        return context.getComponentNames().stream()
+                .anyMatch(name -> context.hasComponent(name) instanceof CacheComponent);
     }
 }

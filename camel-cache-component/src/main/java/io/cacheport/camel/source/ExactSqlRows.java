@@ -1,6 +1,5 @@
 package io.cacheport.camel.source;
 
-import io.cacheport.camel.CacheComponent;
 import io.cacheport.format.objects.PostgresqlObjects;
 import io.cacheport.format.objects.SqlColumns;
 import io.cacheport.format.objects.SqlValues;
@@ -11,7 +10,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.camel.CamelContext;
+import java.util.function.BooleanSupplier;
 import org.apache.camel.Endpoint;
 import org.apache.camel.component.sql.DefaultRowMapperFactory;
 import org.apache.camel.component.sql.RowMapperFactory;
@@ -41,26 +40,24 @@ public final class ExactSqlRows extends DefaultRowMapperFactory {
 
     private static final Object[] NO_NOTES = {};
 
-    private final CamelContext context;
+    private final BooleanSupplier hasCaches;
 
-    private ExactSqlRows(CamelContext context) {
-        this.context = context;
+    private ExactSqlRows(BooleanSupplier hasCaches) {
+        this.hasCaches = hasCaches;
     }
 
     /** Leaves alone an endpoint that the application has given a mapper. */
-    public static void install(CamelContext context, Endpoint endpoint) {
+    public static void install(Endpoint endpoint, BooleanSupplier hasCaches) {
         SqlEndpoint sql = (SqlEndpoint) endpoint;
         RowMapperFactory usual = sql.getRowMapperFactory();
         if (usual == null || usual.getClass() == DefaultRowMapperFactory.class) {
-            sql.setRowMapperFactory(new ExactSqlRows(context));
+            sql.setRowMapperFactory(new ExactSqlRows(hasCaches));
         }
     }
 
     @Override
     public RowMapper<?> newColumnRowMapper() {
-        boolean hasCaches = context.getComponentNames().stream()
-                .anyMatch(name -> context.hasComponent(name) instanceof CacheComponent);
-        return hasCaches ? new Mapper() : super.newColumnRowMapper();
+        return hasCaches.getAsBoolean() ? new Mapper() : super.newColumnRowMapper();
     }
 
     /** Maps the rows of one result. */
