@@ -45,7 +45,7 @@
 
     <errorprone.options>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/(generated|generated-sources)/.*</errorprone.options>
     <!-- Test JVMs are short-lived: the optimising compiler would cost them more than it gives back. -->
-    <test.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx1g</test.jvm>
+    <test.jvm>-XX:TieredStopAtLevel=1 -Xmx1g</test.jvm>
     <test.forks>2</test.forks>
     <test.skippedTags>slow</test.skippedTags>
   </properties>
@@ -138,7 +138,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>${test.jvm}</argLine>
+            <argLine>${test.jvm} -XX:+UseSerialGC</argLine>
             <forkCount>${test.forks}</forkCount>
             <excludedGroups>${test.skippedTags}</excludedGroups>
           </configuration>
