@@ -26,15 +26,21 @@ public final class CacheSnapshot {
     public synchronized void reload(CamelContext context) throws IOException {
         TableCache table = table(context);
         try (InputStream export = table.export()) {
-            if (export.read() >= 0 && !file.isPartlyRead()) {
+            if (export.read() >= 0 && !file.isPartlyLoaded()) {
                 LOG.info("{} has entries, so its snapshot is not loaded", cache);
                 return;
             }
+        }
+        if (file.isPartlyLoaded()) {
+            LOG.warn("The last load of the snapshot of {} broke off, and is made again", cache);
+        } else if (table.sheet().isPersistent()) {
+            file.beginLoad();
         }
         SnapshotLines lines = new SnapshotLines(table.sheet());
         try (ProducerTemplate template = context.createProducerTemplate()) {
             file.read(batch -> template.sendBody("cache:" + cache + "?onReject=throw", lines.asRestores(batch)));
         }
+        file.endLoad();
     }
 
     /** Replaces the file with the table's export. */

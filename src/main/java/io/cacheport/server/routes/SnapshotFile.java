@@ -50,7 +50,12 @@ public final class SnapshotFile {
                 Files.deleteIfExists(part);
             }
         }
-        // The new name is the folder's to remember. Windows can't open a folder, and needs no telling.
+        syncNames();
+    }
+
+    /** A file's name is the folder's to remember. Windows can't open a folder, and needs no telling. */
+    private void syncNames() throws IOException {
+        Path folder = file.resolveSibling("");
         if (folder.getFileSystem().supportedFileAttributeViews().contains("posix")) {
             try (FileChannel names = FileChannel.open(folder, READ)) {
                 names.force(true);
@@ -63,7 +68,6 @@ public final class SnapshotFile {
         if (Files.notExists(file)) {
             return;
         }
-        Files.write(readingMark(), new byte[0]);
         StringBuilder batch = new StringBuilder();
         try (BufferedReader lines = Files.newBufferedReader(file)) {
             for (String line = lines.readLine(); line != null; line = lines.readLine()) {
@@ -79,15 +83,28 @@ public final class SnapshotFile {
         if (!batch.isEmpty()) {
             batches.accept(batch.toString());
         }
-        Files.delete(readingMark());
     }
 
-    /** Whether the last {@link #read} broke off, by a failure or a kill. */
-    boolean isPartlyRead() {
-        return Files.exists(readingMark());
+    /** Notes on the disk that the file, if there is one, is being loaded. */
+    void beginLoad() throws IOException {
+        if (Files.exists(file)) {
+            Files.write(loadingMark(), new byte[0]);
+            syncNames();
+        }
     }
 
-    private Path readingMark() {
+    void endLoad() throws IOException {
+        if (Files.deleteIfExists(loadingMark())) {
+            syncNames();
+        }
+    }
+
+    /** Whether a load has begun and not ended, as after a failure or a kill. */
+    boolean isPartlyLoaded() {
+        return Files.exists(loadingMark());
+    }
+
+    private Path loadingMark() {
         return file.resolveSibling(file.getFileName() + ".loading");
     }
 }

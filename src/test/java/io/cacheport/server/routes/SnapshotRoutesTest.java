@@ -131,15 +131,34 @@ class SnapshotRoutesTest {
         assertThat(Files.readString(file(), ISO_8859_1).equals(snapshot)).isTrue();
     }
 
-    @Test
-    void aReloadThatBrokeOffInAPersistentTableIsMadeAgain() throws Exception {
+    /** Returns a persistent sheet whose table has taken only part of the snapshot. */
+    private Sheet partlyLoaded() throws IOException {
         Sheet persistent =
                 Sheet.parse(Files.readString(Example.folder("snapshot").resolve("totals.json"))
                         .replaceFirst("\\{", json("{'persist':true,")));
         Files.createDirectories(file().getParent());
         Files.writeString(file(), accounts(6000) + json("{'account':'cut','amou"));
         assertThatThrownBy(() -> start("1h", persistent)).hasMessageContaining("direct:on-start-reload failed");
+        return persistent;
+    }
 
+    @Test
+    void onceAFaultySnapshotIsRemovedNoLaterOneIsLoadedOverThePersistentTable() throws Exception {
+        Sheet persistent = partlyLoaded();
+        Files.delete(file());
+        try (Example totals = start("1h", persistent)) {
+            totals.ask("totals", "{'account':'a1','total':99}");
+        }
+
+        Files.writeString(file(), accounts(1));
+        try (Example totals = start("1h", persistent)) {
+            assertThat(totals.ask("totals", "{'account':'a1'}")).contains("'total':99");
+        }
+    }
+
+    @Test
+    void aReloadThatBrokeOffInAPersistentTableIsMadeAgain() throws Exception {
+        Sheet persistent = partlyLoaded();
         Files.writeString(file(), accounts(7000));
         try (Example totals = start("1h", persistent)) {
             assertThat(totals.size("totals")).isEqualTo(7000);
