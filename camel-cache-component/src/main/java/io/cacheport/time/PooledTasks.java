@@ -44,7 +44,7 @@ public final class PooledTasks implements BackgroundTasks {
     public Task every(Duration period, Runnable task) {
         Repeated repeated = new Repeated(task);
         repeated.ticks = timer.scheduleWithFixedDelay(
-                repeated::nudge, period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
+                repeated::tick, period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
         return repeated;
     }
 
@@ -93,6 +93,13 @@ public final class PooledTasks implements BackgroundTasks {
 
         Repeated(Runnable task) {
             this.task = task;
+        }
+
+        /** Unlike a nudge, it passes over a task that is running. One that is slower than its period would never rest. */
+        void tick() {
+            if (state.get() == IDLE) {
+                nudge();
+            }
         }
 
         @Override

@@ -79,6 +79,9 @@ final class SimulatedDatabase implements AutoCloseable {
                 case "setAutoCommit" -> isSetUp = !(boolean) arguments[0];
                 case "commit" -> commit();
                 case "rollback" -> rollBack();
+                case "getNetworkTimeout" -> {
+                    return 0;
+                }
                 case "setNetworkTimeout", "abort", "close" -> {}
                 default -> throw new AssertionError("The simulated database lacks " + method);
             }

@@ -92,9 +92,9 @@ class FingerprintTest {
                                 .toList()
                                 .toString()))
                 .containsExactlyInAnyOrder(
-                        "[index, entry, unset, terms]",
+                        "[index, entry, unset, options]",
                         "[index, entry, ignored]",
-                        "[index, entry, ignored, terms]",
+                        "[index, entry, ignored, options]",
                         "[index, entry, deletes]",
                         "[index, pattern, deletes]",
                         "[index, entry, expected, deadline]",
