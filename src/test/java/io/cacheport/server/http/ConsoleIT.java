@@ -299,6 +299,13 @@ class ConsoleIT {
         see("dialog[open]", "Replace all of prices?");
         assertThat(status("prices", "size")).isEqualTo(59);
         browser.click("Replace");
+        see("#reply", "missing-data", "price");
+        assertThat(status("prices", "size")).isEqualTo(59);
+
+        Path whole = Files.writeString(file.resolveSibling("new.csv"), "sku,region,price,stock\nnew,EU,1.50,2\n");
+        browser.keys("[type=file]", whole.toString());
+        see("dialog[open]", "Replace all of prices?");
+        browser.click("Replace");
         see("#reply", "\"deleted\":59");
     }
 
