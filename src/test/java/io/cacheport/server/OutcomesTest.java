@@ -7,6 +7,7 @@ import com.hazelcast.core.Hazelcast;
 import io.cacheport.server.http.Web;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.StoreException;
+import io.cacheport.testing.SkippingClock;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -4,6 +4,7 @@ import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Cluster;
+import io.cacheport.testing.Ports;
 import io.cacheport.time.Clock;
 import java.io.IOException;
 import java.net.InetAddress;

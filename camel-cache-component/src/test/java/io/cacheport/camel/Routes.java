@@ -2,7 +2,7 @@ package io.cacheport.camel;
 
 import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.time.SkippingClock;
+import io.cacheport.testing.SkippingClock;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.Consumer;

@@ -10,6 +10,7 @@ import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.store.hazelcast.HazelcastInternals;
 import io.cacheport.store.hazelcast.MapCheck;
 import io.cacheport.store.hazelcast.ShardValue;
+import io.cacheport.testing.Ports;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.ArrayList;

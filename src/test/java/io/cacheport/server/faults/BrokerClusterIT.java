@@ -5,8 +5,8 @@ import static org.awaitility.Awaitility.await;
 
 import io.cacheport.server.Client;
 import io.cacheport.server.FlakyTotals;
-import io.cacheport.server.Ports;
 import io.cacheport.server.http.Web;
+import io.cacheport.testing.Ports;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.Message;
 import java.nio.file.Files;

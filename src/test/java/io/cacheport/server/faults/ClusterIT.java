@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.hazelcast.core.server.HazelcastMemberStarter;
 import io.cacheport.server.Client;
-import io.cacheport.server.Ports;
+import io.cacheport.testing.Ports;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;

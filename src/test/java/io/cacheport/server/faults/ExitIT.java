@@ -3,7 +3,7 @@ package io.cacheport.server.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cacheport.server.Client;
-import io.cacheport.server.Ports;
+import io.cacheport.testing.Ports;
 import jakarta.jms.DeliveryMode;
 import java.util.ArrayList;
 import java.util.List;

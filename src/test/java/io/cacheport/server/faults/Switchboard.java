@@ -1,6 +1,6 @@
 package io.cacheport.server.faults;
 
-import io.cacheport.server.Ports;
+import io.cacheport.testing.Ports;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetAddress;

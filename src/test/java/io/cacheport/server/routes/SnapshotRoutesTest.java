@@ -8,9 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cacheport.camel.SheetFiles;
-import io.cacheport.server.Ports;
 import io.cacheport.server.Servers;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.testing.Ports;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
