@@ -72,9 +72,9 @@ public final class Bodies {
     /**
      * Returns the body of a message for which {@link #isText} holds.
      *
-     * @param sized is told about how many bytes it has
-     * @param isMessage whether it is held to the limit of a message
-     * @throws Rejection if it is too large, or names a charset that does not exist
+     * @param sized receives the body's approximate size in bytes
+     * @param isMessage whether the size limit of a message applies
+     * @throws Rejection if the body is too large, or names a charset that does not exist
      */
     public static Body of(Exchange exchange, String cache, LongConsumer sized, boolean isMessage) throws IOException {
         Message message = exchange.getMessage();
@@ -114,7 +114,7 @@ public final class Bodies {
         return length;
     }
 
-    /** Returns a body that is text but no characters, once {@code checkSize} has let its size pass. */
+    /** Opens a body of bytes, once {@code checkSize} has accepted its size. */
     public static Body.Opener bytes(Message message, Object body, LongConsumer checkSize) throws IOException {
         if (body instanceof byte[] bytes) {
             checkSize.accept(bytes.length);
@@ -149,7 +149,10 @@ public final class Bodies {
         return body instanceof File file ? file.toPath() : body instanceof Path path ? path : null;
     }
 
-    /** Keeps a stream that can be read only once. It stops at the limit, and in pieces needs no more heap than that. */
+    /**
+     * Buffers a stream that can be read only once. Reading stops at the size limit, and buffering in pieces needs no
+     * more heap than that limit.
+     */
     private static Body.Opener kept(Message message, InputStream in, LongConsumer checkSize) throws IOException {
         List<byte[]> pieces = new ArrayList<>();
         Body.Opener source = () -> new SequenceInputStream(Collections.enumeration(
@@ -191,10 +194,10 @@ public final class Bodies {
     }
 
     /**
-     * Makes a list of a body that is an iterator or a stream of objects. It can be read once, and the error port or a
-     * redelivery must still find the entries.
+     * Makes a list of a body that is an iterator or a stream of objects. Such a body can be read only once, but the
+     * error port or a redelivery must still find the entries.
      *
-     * @throws Rejection if it has too many
+     * @throws Rejection if the body has too many entries
      */
     public static void keepOneShotObjects(Message message, String cache) {
         Object source = message.getBody() instanceof BaseStream<?, ?> stream ? stream.iterator() : message.getBody();
@@ -219,7 +222,7 @@ public final class Bodies {
     /**
      * Returns what an expression has given for a field, with anything that stands for text as a string.
      *
-     * @throws Rejection if it is bytes that are no text
+     * @throws Rejection if the value is bytes that are not valid text
      */
     public static @Nullable Object plain(Exchange exchange, Sheet sheet, Field field, @Nullable Object value) {
         try {
@@ -236,7 +239,7 @@ public final class Bodies {
     /**
      * Languages give bytes, streams and XML nodes where they mean text. Jackson would make Base64 or beans of those.
      *
-     * @throws ValueException if it is bytes that are no text
+     * @throws ValueException if the value is bytes that are not valid text
      */
     public static Object plain(Exchange exchange, Object value) {
         try {
@@ -256,9 +259,9 @@ public final class Bodies {
     }
 
     /**
-     * Returns bytes as text. Camel's own converter would make the same text of different bytes that are none.
+     * Decodes bytes strictly. Camel's own converter would turn different invalid bytes into the same text.
      *
-     * @throws ValueException if they are none
+     * @throws ValueException if the bytes are not valid in the charset
      */
     public static String decode(byte[] bytes, Charset charset) {
         try {

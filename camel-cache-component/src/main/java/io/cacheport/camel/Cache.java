@@ -12,8 +12,8 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A running cache, as this server sees it. Messages reach it through endpoints; this is for looking at it. What asks
- * the store throws {@link StoreException} if that can't be reached.
+ * A running cache, as this server sees it. This class is for inspecting a cache; messages reach it through endpoints.
+ * Methods that ask the store throw {@link StoreException} if the store can't be reached.
  */
 public abstract sealed class Cache permits TableCache, DocumentCache {
     private final RunningCache running;

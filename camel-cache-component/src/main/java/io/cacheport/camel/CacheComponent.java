@@ -66,7 +66,7 @@ public final class CacheComponent extends DefaultComponent {
     private Clock clock = Clock.SYSTEM;
     private final Map<String, Sheet> declared = new ConcurrentSkipListMap<>();
 
-    /** The caches that ran before the last stop. Until the next start, another sheet may take each one's place. */
+    /** The names of the caches that ran before the last stop. Until the next start, their sheets may be replaced. */
     private final Set<String> stopped = ConcurrentHashMap.newKeySet();
 
     private final Map<String, String> loaders = new ConcurrentHashMap<>();
@@ -185,9 +185,10 @@ public final class CacheComponent extends DefaultComponent {
     }
 
     /**
-     * Loads each table that has a source, unless a message or another server has had that done, and keeps it fresh from now on.
+     * Loads each table that has a source, unless a message or another server has already caused the load, and keeps the
+     * table fresh from now on.
      *
-     * @throws RuntimeException if one can't be loaded, and has no entries to go on with
+     * @throws RuntimeException if a table can't be loaded, and has no entries to go on with
      */
     public void loadSources() {
         running().loadSources();
@@ -215,7 +216,10 @@ public final class CacheComponent extends DefaultComponent {
         return endpoint;
     }
 
-    /** Camel drops the endpoints of a route that is removed, and so a route that is added again may name another. */
+    /**
+     * Only current endpoints can conflict. Camel drops those of a removed route, so a route that is added again may
+     * name another loader.
+     */
     private void declareLoader(String name, String loader) {
         for (Endpoint endpoint : getCamelContext().getEndpoints()) {
             if (endpoint instanceof CacheEndpoint other
@@ -229,7 +233,7 @@ public final class CacheComponent extends DefaultComponent {
         loaders.put(name, loader);
     }
 
-    /** Holds an endpoint's loader to the rule of a sheet's, which can be done only once the sheet is known. */
+    /** Applies the rule for a sheet's loader to an endpoint's loader. That is possible only once the sheet is known. */
     void refuseLoaderIfMatching(Sheet sheet) {
         if (sheet.lookups().matching() != null) {
             loaders.remove(sheet.name());
@@ -279,7 +283,7 @@ public final class CacheComponent extends DefaultComponent {
         }
     }
 
-    /** A bean that a property names, or a property that turns autowiring off, comes before the one bean of its type. */
+    /** A property that names a bean, or turns autowiring off, takes precedence over autowiring by type. */
     @Override
     public boolean isAutowiredEnabled() {
         return super.isAutowiredEnabled()

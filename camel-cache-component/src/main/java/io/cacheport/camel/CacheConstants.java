@@ -3,8 +3,8 @@ package io.cacheport.camel;
 import org.apache.camel.spi.Metadata;
 
 /**
- * The headers that a cache reads and sets. One that it reads is used up, and so never steers a later step, except for the
- * request id and its queue, which last as long as the exchange.
+ * The headers that a cache reads and sets. A header that a cache reads is removed, so it never affects a later step.
+ * Only the request id and its queue last as long as the exchange.
  */
 public final class CacheConstants {
 

@@ -23,8 +23,8 @@ final class CacheConsumer extends DefaultConsumer implements ShutdownAware, Susp
     }
 
     /**
-     * Camel readies every route before it starts the first consumer, and a sender that starts early may have a message
-     * at once. So a route that is about to start listens already.
+     * Camel prepares every route before it starts the first consumer, and a sender that starts early may send a message
+     * at once. So a route that is about to start already counts as listening.
      */
     boolean listensOn(Port port) {
         return endpoint.getPort() == port && (isStarted() || isSuspendingOrSuspended() || isAboutToStart());
@@ -83,7 +83,7 @@ final class CacheConsumer extends DefaultConsumer implements ShutdownAware, Susp
                                 port.toString().equals(reply.getMessage().getHeader(CacheConstants.PORT)));
     }
 
-    /** Senders finish their messages first, and those may still come here. */
+    /** Stops after the sending routes, as the messages that they are finishing may still reach this port. */
     @Override
     public boolean deferShutdown(ShutdownRunningTask task) {
         return true;

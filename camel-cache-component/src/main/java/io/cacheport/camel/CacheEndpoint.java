@@ -199,7 +199,7 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
         }
     }
 
-    /** Returns what the options make of a table's sheet, which may have changed since start-up. */
+    /** Returns the plan of this endpoint's options for the sheet in force, which may have changed since start-up. */
     @SuppressWarnings("ReferenceEquality") // the fields of an equal sheet are other objects
     TablePlan step(Sheet running) {
         TablePlan known = step;
@@ -210,7 +210,7 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
         return known;
     }
 
-    /** Returns its options as they were when it was opened. */
+    /** Returns the options as they were when the endpoint was opened. */
     EndpointOptions options() {
         return requireNonNull(options);
     }

@@ -131,7 +131,7 @@ public final class CacheFunction extends ExpressionAdapter {
         return "cache(" + name + ", " + key + (expressions.isEmpty() ? "" : ", " + expressions) + ")";
     }
 
-    /** One evaluation: read, compute, and swap if nothing got in between. A lock would stop the whole shard. */
+    /** One evaluation: read, compute, and compare-and-swap. A lock would stop the whole shard. */
     private final class Evaluation {
         private final CacheComponent caches;
         private final TableCache cache;
@@ -181,7 +181,7 @@ public final class CacheFunction extends ExpressionAdapter {
             return row;
         }
 
-        /** A write is to just its key, whatever a lookup would match. */
+        /** An evaluation that writes needs the entry with exactly its key, so a near match counts as a miss. */
         private Row lookUp(Request lookup) {
             Row row = cache.running().table().apply(lookup, null).rows().get(0);
             Entry wanted = lookup.steps().get(0).entry();

@@ -32,8 +32,9 @@ public final class CacheIdempotentRepository extends ServiceSupport implements I
     private static final int MOST_ASKED_FOR = 100_000;
 
     /**
-     * The ids that {@link #contains(String)} has denied. A consumer that is not eager, such as a file's with {@code
-     * idempotentEager=false}, asks so before its work. It adds the id afterwards, and never confirms it.
+     * The ids that {@link #contains(String)} has reported absent. A consumer that is not eager, such as a file consumer
+     * with {@code idempotentEager=false}, calls that method before its work. It adds the id afterwards, and never
+     * confirms it.
      */
     private final Map<String, Boolean> askedFor = LRUCacheFactory.newLRUCache(MOST_ASKED_FOR);
 
@@ -45,7 +46,7 @@ public final class CacheIdempotentRepository extends ServiceSupport implements I
         this.cache = cache;
     }
 
-    /** Makes a repository as a bean, which {@link #setCache} then names the cache of. */
+    /** Makes a repository as a bean. {@link #setCache} must then name its cache. */
     public CacheIdempotentRepository() {}
 
     /** Names the cache. */
@@ -66,7 +67,7 @@ public final class CacheIdempotentRepository extends ServiceSupport implements I
 
     @Override
     protected void doStart() throws Exception {
-        // A split starts what it holds before Camel starts the components.
+        // A splitter starts its processors, and so this repository, before Camel starts the components.
         requireNonNull(context, "The repository is not in a route").addStartupListener((started, already) -> ids());
     }
 
@@ -91,8 +92,9 @@ public final class CacheIdempotentRepository extends ServiceSupport implements I
     }
 
     /**
-     * Claims an id for a consumer that polls. One that is claimed is refused at once, as the next poll asks again. An id that {@link
-     * #contains(String)} has denied is taken to be done, and is stored. So to claim one, go by this method's answer alone.
+     * Claims an id for a polling consumer. An id that is already claimed is refused at once, as the next poll asks
+     * again. An id that {@link #contains(String)} has reported absent is taken to be done, and is stored. So to claim
+     * an id, rely on this method's answer alone.
      */
     @Override
     public boolean add(String id) {
@@ -112,7 +114,7 @@ public final class CacheIdempotentRepository extends ServiceSupport implements I
         if (!ids.claim(id, new Claims.Attempt(delivery, () -> step != null && step.hasFailed()))) {
             return false;
         }
-        // With removeOnFailure off, Camel neither confirms nor removes the id of a message that fails. It is to stay.
+        // With removeOnFailure off, Camel neither confirms nor removes the id of a failed message. The id must stay.
         exchange.getExchangeExtension().addOnCompletion(new SynchronizationAdapter() {
             @Override
             public void onDone(Exchange done) {
@@ -145,7 +147,7 @@ public final class CacheIdempotentRepository extends ServiceSupport implements I
         return isKnown;
     }
 
-    /** Another delivery's claim does not count, as that may yet fail. */
+    /** Another delivery's claim does not count, as that delivery may yet fail. */
     @Override
     public boolean contains(Exchange exchange, String id) {
         Object delivery = deliveryOf(exchange);

@@ -26,7 +26,7 @@ public final class CacheReply extends AbstractList<CacheRow> implements RandomAc
     private final List<Row> rows;
     private final List<Fault> faults;
 
-    /** The same rows in full, if they are a feed's. */
+    /** The same rows with their change details, if they come from a feed. */
     private final List<ChangeRow> changes;
 
     private final int shard;
@@ -90,7 +90,7 @@ public final class CacheReply extends AbstractList<CacheRow> implements RandomAc
         return !faults.isEmpty();
     }
 
-    /** Returns the entries of the rows that are no miss. */
+    /** Returns the entries of the rows, leaving out misses and clears. */
     public List<Map<String, Object>> entries() {
         return rows.stream()
                 .filter(row -> row.action() != Action.MISSED && row.action() != Action.CLEARED)

@@ -8,7 +8,7 @@ import java.io.InputStream;
 import org.apache.camel.StreamCache;
 
 /**
- * Lets several readers share a cached stream, each at a place of its own. {@link StreamCache#copy} won't do: it doubles
+ * Lets several readers share a cached stream, each at its own position. {@link StreamCache#copy} won't do: it doubles
  * what is in memory, and has a file deleted when the exchange ends.
  */
 final class CachedBytes implements Body.Opener {
@@ -16,7 +16,7 @@ final class CachedBytes implements Body.Opener {
     private final InputStream shared;
     private long sharedPosition = -1;
 
-    /** Takes one object as both of its types. */
+    /** Both arguments are the same object, under its two types. */
     CachedBytes(StreamCache cached, InputStream shared) {
         this.cached = cached;
         this.shared = shared;
@@ -24,7 +24,7 @@ final class CachedBytes implements Body.Opener {
 
     @Override
     public InputStream open() {
-        // A file is read from its start each time that readers take turns, so they take few, long ones.
+        // Each switch between readers rereads the file from its start, so large buffers keep the switches few.
         return cached.inMemory() ? new View() : new BufferedInputStream(new View(), (int) (cached.length() / 16) + 1);
     }
 

@@ -65,7 +65,10 @@ final class ComponentRuntime {
         this.workers = context.getExecutorServiceManager().newThreadPool(this, "CacheWorker", workerProfile());
     }
 
-    /** A background task may be a user's route that hangs, so no task waits for another's thread. */
+    /**
+     * The pool is unbounded, as a background task may run a user's route that hangs, and no other task must wait for
+     * its thread.
+     */
     private static ThreadPoolProfile workerProfile() {
         ThreadPoolProfile profile = new ThreadPoolProfile("CacheWorker");
         profile.setPoolSize(1); // with none, Camel would allow only one
@@ -116,7 +119,7 @@ final class ComponentRuntime {
         return engine().follow(table.running(), kind, routes);
     }
 
-    /** Sets how long the sources of the tables that open from now on may give nothing. Tests can't wait ten minutes. */
+    /** Sets how long a source may stay silent, for tables opened from now on. Tests can't wait ten minutes. */
     void limitSilenceOfSources(Duration longest) {
         silenceOfSources = longest;
     }

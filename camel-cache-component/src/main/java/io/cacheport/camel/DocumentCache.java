@@ -22,7 +22,10 @@ public final class DocumentCache extends Cache {
         this.running = running;
     }
 
-    /** Returns up to so many of the documents that were saved with {@code readFromApi}, by key, from after one or from the first. */
+    /**
+     * Returns up to {@code limit} of the documents that were saved with {@code readFromApi}, in key order. The list
+     * starts after the key {@code after}, or at the first key if that is null.
+     */
     public List<Listed> readableFromApi(@Nullable String after, int limit) {
         return running.documents().readableFromApi(after, limit).stream()
                 .map(head -> new Listed(head.key(), head.size(), head.contentType()))

@@ -33,8 +33,8 @@ final class FeedConsumer extends DefaultConsumer implements ShutdownAware, Suspe
     }
 
     /**
-     * If an exchange comes from a feed, has this thread's calls to a cache count as its route's until the result is closed, so
-     * that the route does not wait for itself. Otherwise returns null.
+     * If the exchange comes from a feed, attributes this thread's calls to the feed's route until the result is closed,
+     * so that the route does not wait for itself. Otherwise returns null.
      */
     static FeedReaders.@Nullable Acting actFor(Exchange exchange, Cache cache) {
         if (!exchange.hasProperties()
@@ -49,7 +49,10 @@ final class FeedConsumer extends DefaultConsumer implements ShutdownAware, Suspe
                 .actAs(isOwn ? FeedReaders.Role.OWN_FEED : FeedReaders.Role.OTHER_FEED);
     }
 
-    /** Camel readies every route before it starts the first, and a sender that starts early may have a message at once. */
+    /**
+     * Registers the route early: Camel prepares every route before it starts the first, and a sender that starts early
+     * may write at once.
+     */
     @Override
     public void setRouteId(String id) {
         super.setRouteId(id);
@@ -75,7 +78,7 @@ final class FeedConsumer extends DefaultConsumer implements ShutdownAware, Suspe
         routes.nudge();
     }
 
-    /** Whether it takes rows now. */
+    /** Whether the route takes rows now. */
     boolean isReady() {
         return isStarted() && !isLeaving;
     }
@@ -87,7 +90,7 @@ final class FeedConsumer extends DefaultConsumer implements ShutdownAware, Suspe
         }
     }
 
-    /** Whether its route has been taken out, and so will not want what it misses. */
+    /** Whether the route has been removed, so that no rows need be kept for it. */
     boolean isRemoved() {
         CamelContext context = endpoint.getCamelContext();
         return !isStarted()
@@ -135,7 +138,10 @@ final class FeedConsumer extends DefaultConsumer implements ShutdownAware, Suspe
                         .toString();
     }
 
-    /** Rows that would end with this server are delivered first, once its senders have finished. Any others wait in their shard. */
+    /**
+     * If undelivered rows would be lost with this server, the route stays until the sending routes have finished.
+     * Otherwise it stops taking rows, and they wait in their shard.
+     */
     @Override
     public boolean deferShutdown(ShutdownRunningTask task) {
         isLeaving = !endpoint.getCamelContext().isStopping() || !routes.endWithThisServer();

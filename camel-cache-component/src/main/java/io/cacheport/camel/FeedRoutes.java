@@ -27,7 +27,7 @@ final class FeedRoutes implements FeedDispatcher.Routes {
         this.kind = kind;
     }
 
-    /** Adds a route, in the place of the consumer that it had before it was stopped. */
+    /** Adds a route's consumer, in place of the consumer that the route had before it was stopped. */
     synchronized void add(FeedConsumer consumer) {
         if (!consumers.contains(consumer)) {
             consumers.add(consumer);
@@ -70,7 +70,7 @@ final class FeedRoutes implements FeedDispatcher.Routes {
         if (consumers.isEmpty()) {
             return FeedDispatcher.Readiness.NO_ROUTE;
         }
-        // The routes that these feed may start later.
+        // Wait until Camel has started, as these routes may send to routes that start later.
         boolean hasStarted = context().isStarted() || context().isStopping();
         return hasStarted && consumers.stream().allMatch(FeedConsumer::isReady)
                 ? FeedDispatcher.Readiness.READY
@@ -97,7 +97,7 @@ final class FeedRoutes implements FeedDispatcher.Routes {
         return !takers.isEmpty(); // the last route may just have been removed, and another server may have one
     }
 
-    /** Returns whether a route is still there to be tried again after a pause. */
+    /** Pauses, and returns whether the route is still there to be tried again. */
     private boolean waitFor(FeedConsumer consumer, long millis) {
         for (long waited = 0; waited < millis; waited += FIRST_PAUSE_MILLIS) {
             if (!consumer.isReady()

@@ -49,7 +49,8 @@ final class IdempotentIds {
             throw new CacheRejectedException(table.sheet(), e);
         }
         try {
-            // A delete that needs the entry to be absent changes nothing. Unlike a lookup, no replica answers it.
+            // A delete on the condition that the entry is absent changes nothing. It is used instead of a lookup, which
+            // a replica might answer.
             isNew = send(request(Intent.DELETE, id, true)) == Action.MISSED;
             return isNew;
         } finally {
@@ -86,7 +87,7 @@ final class IdempotentIds {
         return claims.isSettledFor(asStored(id), delivery);
     }
 
-    /** Gives up this server's claim on an id, or else forgets that it is done. */
+    /** Releases this server's claim on an id. If there is no such claim, forgets that the id is done. */
     boolean remove(String id) {
         return claims.release(asStored(id)) || send(request(Intent.DELETE, id, false)) == Action.DELETED;
     }
@@ -117,8 +118,8 @@ final class IdempotentIds {
     }
 
     /**
-     * The call has no request id. Camel takes an id out when its delivery fails, and a redelivery that was answered as the first
-     * delivery had been would not put it in again.
+     * The call has no request id. Camel removes an id when its delivery fails, so the redelivery must store the id
+     * again, rather than get the first delivery's answer from the request log.
      */
     private Action send(Request request) {
         table.awaitSource();

@@ -20,10 +20,10 @@ public final class LookupPage {
     private volatile @Nullable String next;
 
     /**
-     * Asks for up to so many rows.
+     * Asks for up to {@code limit} rows.
      *
      * @param cursor the {@link #next} of the page before, or null for the first
-     * @throws IllegalArgumentException if the cursor is none of this sheet's
+     * @throws IllegalArgumentException if the cursor does not belong to this sheet
      */
     public LookupPage(Sheet sheet, @Nullable String cursor, int limit) {
         this.sheet = sheet;
@@ -31,7 +31,7 @@ public final class LookupPage {
         this.limit = limit;
     }
 
-    /** Returns this page of a lookup's rows, which are in key order. Only the first page tells of a miss. */
+    /** Returns this page of a lookup's rows, which are in key order. Only the first page reports a miss. */
     public List<Row> cut(List<Row> rows) {
         Key key = new Key(sheet);
         List<Row> left = after == null

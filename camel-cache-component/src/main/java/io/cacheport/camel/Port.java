@@ -33,7 +33,7 @@ public enum Port {
     CLEAR(null),
     /** Gives a route every entry, as a stream of JSON Lines. It reads no message. */
     EXPORT(Kind.TABLE),
-    /** Gives out a copy of every reply that is no rejection. */
+    /** Gives out a copy of every reply except rejections. */
     OUTPUT(null),
     /** Gives out every rejected message. */
     ERROR(null),
@@ -60,7 +60,7 @@ public enum Port {
         return this == OUTPUT || this == ERROR || feed() != null;
     }
 
-    /** Returns the feed whose rows it gives out, if it is one's. */
+    /** Returns the feed whose rows this port gives out, or null if it has no feed. */
     @Nullable
     FeedKind feed() {
         return this == EVICTED ? FeedKind.EVICTED : this == CHANGES ? FeedKind.CHANGES : null;

@@ -20,9 +20,9 @@ final class PortRoutes {
     }
 
     /**
-     * Returns unless a route on a port is suspended. One that is suspended after this still gets the message.
+     * Checks that no route on a port is suspended. A route that is suspended after the check still gets the message.
      *
-     * @throws StoreException if one is, which tells senders to try again later
+     * @throws StoreException if a route is suspended, which tells senders to try again later
      */
     void checkNotSuspended(Port port) {
         for (CacheConsumer consumer : consumers) {

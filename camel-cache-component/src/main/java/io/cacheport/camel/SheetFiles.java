@@ -77,7 +77,10 @@ public final class SheetFiles {
         }
     }
 
-    /** Reads locations with commas between. One with no scheme is a file or folder if that exists, else on the class path. */
+    /**
+     * Reads comma-separated locations. A location with no scheme is a file or folder if that exists, else a class path
+     * resource.
+     */
     static List<Sheet> read(CamelContext context, String locations) {
         List<Path> paths = new ArrayList<>();
         List<Sheet> sheets = new ArrayList<>();

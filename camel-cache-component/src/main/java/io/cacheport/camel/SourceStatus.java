@@ -4,11 +4,11 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How the loading of a table from its source stands.
+ * The status of loading a table from its source.
  *
  * @param loadedAt when the table was last loaded, if it has been since it was made or cleared
  * @param error why the last load failed, if it did. It shows nothing of the source's URI
- * @param detail more of why, which may
+ * @param detail more about the failure, which may show parts of the URI
  */
 public record SourceStatus(
         @Nullable Instant loadedAt,

@@ -8,8 +8,8 @@ import org.apache.camel.health.HealthCheckResultBuilder;
 import org.apache.camel.impl.health.AbstractHealthCheck;
 
 /**
- * Tells Camel whether the caches can take messages, and if not, why. A restart mends no cluster, so it is for
- * readiness.
+ * Tells Camel whether the caches can take messages, and if not, why. It is a readiness check and not a liveness check,
+ * as a restart does not mend a cluster.
  */
 final class StoreHealthCheck extends AbstractHealthCheck {
     private final Engine engine;

@@ -35,7 +35,7 @@ public final class TableCache extends Cache {
      *
      * @param cursor the {@code next} of the page before, or null for the first
      * @param limit the most entries on the page, from 1; large entries make it fewer
-     * @throws IllegalArgumentException if the cursor is none of this cache's
+     * @throws IllegalArgumentException if the cursor does not belong to this cache
      */
     public EntryPage page(@Nullable String cursor, int limit) {
         if (limit < 1) {
@@ -50,15 +50,15 @@ public final class TableCache extends Cache {
     }
 
     /**
-     * Streams every entry, oldest first, as JSON Lines in UTF-8 that {@code input} takes back. Each shard's are of one
-     * instant.
+     * Streams every entry, oldest first, as JSON Lines in UTF-8 that {@code input} takes back. Each shard's entries are
+     * a snapshot of one instant.
      */
     public InputStream export() {
         running.awaitSource();
         return new ExportStream(running);
     }
 
-    /** Asks the store how the loading from the sheet's source stands, or returns null if there is none. */
+    /** Asks the store for the status of loading from the sheet's source. Returns null if the sheet has no source. */
     public @Nullable SourceStatus source() {
         if (sheet().source() == null) {
             return null;

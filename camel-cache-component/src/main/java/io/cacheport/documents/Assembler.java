@@ -40,7 +40,8 @@ sealed interface Assembler {
     }
 
     /**
-     * Decodes chunk by chunk. Decoding it all at once takes several times its size if one letter is outside Latin-1.
+     * Decodes chunk by chunk. Decoding a whole document at once takes several times its size if one letter is outside
+     * Latin-1.
      */
     final class Text implements Assembler {
         private final List<String> pieces = new ArrayList<>();

@@ -3,7 +3,7 @@ package io.cacheport.documents;
 import java.util.Arrays;
 import java.util.function.Consumer;
 
-/** Cuts a document into chunks, each of at most so many items and so many bytes. A large item spans several. */
+/** Cuts a document into chunks, each limited in items and in bytes. A large item spans several chunks. */
 final class Chunker extends DocumentSink {
     /** Under half of the collector's smallest region, so that no chunk needs regions of its own. */
     private static final int CHUNK_BYTES = 240 << 10;
@@ -45,7 +45,8 @@ final class Chunker extends DocumentSink {
     }
 
     /**
-     * Follows JSON just far enough to tell its outermost commas. Where it is no JSON, any cut is as good as another.
+     * Follows JSON just far enough to find its outermost commas. If the text is not JSON, any cut is as good as
+     * another.
      */
     private boolean endsItem(byte b) {
         if (inString) {
@@ -85,7 +86,7 @@ final class Chunker extends DocumentSink {
         }
     }
 
-    /** Gives out the last chunk, and returns the size of them all. */
+    /** Emits the last chunk, and returns the total size in bytes. */
     int finish() {
         cut();
         return (int) size;

@@ -20,15 +20,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The chunks of a cache's documents, under {@code set/index}. No key of a user's is among them, and none is written
- * over.
+ * The chunks of a cache's documents, stored under {@code set/index}. They never share a key with users' data, and are
+ * never overwritten.
  *
- * <p>A set that no head names is a stray, left by a server that died, unless it is still on its way in. Nobody is asked
- * which. A set counts as a stray when it has not grown for the time of grace; and a saver gives up if it can't add its
- * next chunk, or put its head in place, within two thirds of that time. So a head never names chunks that were swept.
+ * <p>A set that no head names is either still being uploaded, or a stray that a dead server left. The servers do not
+ * ask each other which. Instead, a set counts as a stray once it has not grown for the grace period, and a saver gives
+ * up if it can't add its next chunk, or store its head, within two thirds of that period. So a head never names chunks
+ * that were swept.
  */
 final class Chunks {
-    /** A set that no head named, and since when it has had so many chunks. */
+    /** A set that no head names, with its number of chunks and the time since which it has had that number. */
     private record Suspect(int chunks, long sinceNanos) {}
 
     private final ChunkMap map;
@@ -44,7 +45,7 @@ final class Chunks {
         this.grace = grace;
     }
 
-    /** One saver's set of chunks, on its way in. */
+    /** One saver's set of chunks, while it is being uploaded. */
     final class Upload {
         private final long set = ThreadLocalRandom.current().nextLong(Long.MAX_VALUE);
         private final long patienceNanos = grace.toNanos() * 2 / 3;
@@ -70,7 +71,9 @@ final class Chunks {
             lastSentNanos = sent;
         }
 
-        /** Returns the last moment for its head, by a clock that showed this time before the upload began. */
+        /**
+         * Returns the deadline for storing the head, by the clock that read {@code timeBefore} before the upload began.
+         */
         long deadline(long timeBefore) {
             return timeBefore + TimeUnit.NANOSECONDS.toMillis(lastSentNanos - beganNanos + patienceNanos);
         }
@@ -124,7 +127,7 @@ final class Chunks {
     }
 
     /**
-     * Removes the strays that earlier calls have suspected for long enough.
+     * Removes the sets that have been suspected as strays for long enough.
      *
      * @param named gives the sets that heads name
      */

@@ -19,7 +19,7 @@ import java.util.Objects;
 import java.util.stream.BaseStream;
 import org.jspecify.annotations.Nullable;
 
-/** A document on its way in. It is read from its source as often as needed, and never copied whole. */
+/** A document that is to be saved. It is read from its source as often as needed, and never copied whole. */
 public final class Content {
     private static final int BUFFER = 8192;
 

@@ -28,7 +28,7 @@ public record DocumentHead(
         Form form,
         boolean readFromApi,
         @Nullable String contentType) {
-    /** Of the head and of the chunks that it names. */
+    /** The version of the stored format of a head and its chunks. */
     private static final String VERSION = "1";
 
     /** Returns the sheet of the table that holds a cache's heads. */

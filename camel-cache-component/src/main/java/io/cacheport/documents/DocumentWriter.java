@@ -20,13 +20,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Saves a document: its chunks first, then its head, and last the old chunks go.
+ * Saves a document: it stores the chunks, then the head, and last removes the old chunks.
  *
- * <p>The save takes effect in one step, when its head is swapped for the old one in the table. That is an ordinary
- * write, so its request id, its backup and its expiry are the table's. It is a swap because the saver must know just
- * which head it has replaced, and it has a deadline because of how {@link Chunks} finds strays. A saver that dies
- * before the swap leaves the old document, and strays. One that dies after it leaves the new document, and the old
- * chunks as strays.
+ * <p>The save takes effect in one step, when the new head is swapped for the old one in the table. That is an ordinary
+ * write, so the table provides request ids, backup and expiry. It is a compare-and-swap because the saver must know
+ * exactly which head it has replaced, and it has a deadline because of how {@link Chunks} finds strays. A saver that
+ * dies before the swap leaves the old document, with the new chunks as strays. One that dies after the swap leaves the
+ * new document, with the old chunks as strays.
  */
 final class DocumentWriter {
     private static final int CUT_BY_ITEMS_OVER = 20_000_000;
@@ -51,7 +51,7 @@ final class DocumentWriter {
         long fingerprint = first.fingerprint();
         Function<Step, Receipt> ask = step -> heads.apply(Request.of(step), id, fingerprint);
         try {
-            // A repeat is found out before anything is uploaded. The swap finds out one that overtakes this call.
+            // Detect a repeat before anything is uploaded. The swap detects a repeat that overtakes this call.
             if (id != null && heads.hasApplied(id, fingerprint)) {
                 return Documents.Saved.BEFORE;
             }
@@ -102,7 +102,7 @@ final class DocumentWriter {
         return row.action() == Action.FOUND ? row.entry() : null;
     }
 
-    /** A reader over JMS could not tell it from a miss. */
+    /** A JSON null is not saved, as a reader over JMS could not tell it from a miss. */
     private static boolean isJsonNull(Content content, byte[] whole) {
         return whole.length < 16
                 && content.form() != Form.OBJECTS

@@ -39,18 +39,18 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The documents of one cache. What is refused throws a {@link Rejection}, whose reason does not name the cache.
+ * The documents of one cache. A refused request throws a {@link Rejection}, whose reason does not name the cache.
  *
- * <p>A document is a {@link DocumentHead} in an ordinary table, and {@link Chunks} that never change. It therefore changes in
- * one step, when its head does, and the table gives it request ids, expiry and a backup. Whoever removes a head removes
- * its chunks next. A reader who finds a chunk gone starts again from the head; if that is still the same, the chunk is
- * lost.
+ * <p>A document is a {@link DocumentHead} in an ordinary table, and {@link Chunks} that never change. It therefore
+ * changes in one step, when its head does, and the table gives it request ids, expiry and a backup. Whoever removes a
+ * head removes its chunks next. A reader who finds a chunk gone starts again from the head; if the head is unchanged,
+ * the chunk is lost.
  */
 public final class Documents {
     /** How long chunks that no head names are left alone: longer than the store goes on retrying a call. */
     private static final Duration GRACE = Duration.ofMinutes(1);
 
-    /** A pass over every head of a large cache is followed by a rest of so many times its length. */
+    /** After a pass over every head of a large cache, the rest lasts this many times as long as the pass. */
     private static final int REST_PER_WORK = 20;
 
     private static final int FEW_DOCUMENTS = 10_000;
@@ -59,7 +59,7 @@ public final class Documents {
     public enum Saved {
         /** There was no document under the key. */
         ADDED,
-        /** There was one. */
+        /** A document under the key was replaced. */
         UPDATED,
         /** Nothing, as the request had been carried out before. */
         BEFORE
@@ -68,7 +68,7 @@ public final class Documents {
     /**
      * What a delete has done.
      *
-     * @param repeat whether the request had been carried out before, and this is that answer
+     * @param repeat whether the request had been carried out before, so that this is its first answer again
      */
     public record Deleted(long count, boolean repeat) {}
 
@@ -106,7 +106,7 @@ public final class Documents {
     }
 
     /**
-     * Saves a document in place of any under its key. If it is refused, that one stays.
+     * Saves a document in place of any under its key. If the save is refused, the old document stays.
      *
      * @param chunkSize the most items of a large list or object in one chunk
      * @param readFromApi whether reads that are {@code apiOnly} see it
@@ -166,7 +166,9 @@ public final class Documents {
                 "Document " + Words.quote(key) + " is overwritten faster than it can be read");
     }
 
-    /** Returns the documents whose keys fit a pattern, by key. Each is whole, but they are not of one instant. */
+    /**
+     * Returns the documents whose keys fit a pattern, by key. Each is whole, but they are not read at the same instant.
+     */
     public SortedMap<String, Document> readLike(String pattern, boolean apiOnly, Reservation room) {
         List<DocumentHead> matches = visible(new Step.Like(0, checked(pattern), false), apiOnly);
         long bytes = matches.stream().mapToLong(DocumentHead::size).sum();
@@ -188,7 +190,7 @@ public final class Documents {
         return documents;
     }
 
-    /** Returns the heads of up to so many documents that were saved with {@code readFromApi}, by key. */
+    /** Returns the heads of up to {@code limit} documents that were saved with {@code readFromApi}, by key. */
     public List<DocumentHead> readableFromApi(@Nullable String after, int limit) {
         List<DocumentHead> found = new ArrayList<>();
         for (Page page = heads.page(after == null ? null : Entry.of(after), FEW_DOCUMENTS);
@@ -240,7 +242,7 @@ public final class Documents {
         return cleared;
     }
 
-    /** Returns how many documents there are, and their bytes. Those of a large cache may be a few seconds old. */
+    /** Returns how many documents there are, and their bytes. The figures of a large cache may be a few seconds old. */
     public Size size() {
         Size table = heads.size();
         long start = clock.nanos();
@@ -254,7 +256,7 @@ public final class Documents {
         return new Size(table.entries(), table.bytes() + census.bytes, table.discardedWrites(), table.lostShards(), 0);
     }
 
-    /** Frees what has expired or was left behind, and returns the milliseconds for which there is no more to do. */
+    /** Frees expired documents and stray chunks, and returns the milliseconds until the next sweep is needed. */
     public long sweep() {
         long millis = heads.sweep();
         long start = clock.nanos();
@@ -284,7 +286,7 @@ public final class Documents {
                         collector.finisher()));
     }
 
-    /** Lets go of the documents. They end only if they are this server's alone. */
+    /** Closes this server's access. The documents are dropped only if no other server shares them. */
     public void close() {
         heads.close();
     }

@@ -63,7 +63,10 @@ final class FirstPass extends DocumentSink {
         return size <= SMALL_BYTES ? start.toByteArray() : null;
     }
 
-    /** Text is there twice for a moment, in pieces and joined, and in two bytes a letter if one is outside Latin-1. */
+    /**
+     * Text is in the heap twice for a moment, in pieces and joined. It takes two bytes a letter if one letter is
+     * outside Latin-1.
+     */
     long heapToRead() {
         return switch (form) {
             case TEXT -> characters * (wide ? 4 : 2);
@@ -72,7 +75,7 @@ final class FirstPass extends DocumentSink {
         };
     }
 
-    /** May be asked once. */
+    /** Call this only once, as it finishes the fingerprint. */
     long fingerprint() {
         return fingerprint == null ? 0 : fingerprint.finish();
     }

@@ -12,7 +12,10 @@ import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The content type that a document is saved with, if any. It is given back as a header, so it must be fit for one. */
+/**
+ * The content type that a document is saved with, if any. It is given back as a header, so it must be a valid header
+ * value.
+ */
 record MediaType(@Nullable String header) {
     private static final Pattern FIT_FOR_HEADER = Pattern.compile("[\\t\\x20-\\x7e]{0,1000}");
 

@@ -57,7 +57,7 @@ final class ParseOnly {
         return part;
     }
 
-    /** Reads to the end, so that a body that was cut short is not taken for whole. */
+    /** Reads the JSON to its end, so that a truncated body is not taken for whole. */
     static Span find(Reader json, String option) throws IOException {
         PushbackReader reader = new PushbackReader(json);
         int first = reader.read();
@@ -82,7 +82,7 @@ final class ParseOnly {
         }
     }
 
-    /** Looks in the value that the parser is at, and leaves it at that value's last token. */
+    /** Looks in the value that the parser is at, and leaves the parser at that value's last token. */
     private @Nullable Span within(JsonPointer pointer) throws IOException {
         JsonToken token = parser.currentToken();
         if (pointer.matches()) {

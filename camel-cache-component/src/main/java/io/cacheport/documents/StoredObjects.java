@@ -49,7 +49,7 @@ import org.jspecify.annotations.Nullable;
 final class StoredObjects {
     private static final int DEEPEST = 100;
 
-    /** A tag and a length. Only null takes less. */
+    /** The bytes of a tag and a length. Only a null item takes fewer. */
     private static final int LEAST_ITEM_BYTES = 5;
 
     private static final int NULL = -1;
@@ -221,7 +221,7 @@ final class StoredObjects {
         return read(new DataInputStream(new ByteArrayInputStream(stored)), new HashMap<>());
     }
 
-    /** The rows of a list have the same few names, which they share again through {@code names}. */
+    /** The rows of a list have the same few names, so {@code names} makes them share one string for each. */
     private static @Nullable Object read(DataInput in, Map<String, String> names) throws IOException {
         int tag = in.readByte();
         switch (tag) {

@@ -29,21 +29,23 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The ids that an idempotent repository's servers are at work on. The repository's own table has only the ids whose work is
- * done, so nothing that fails or dies can leave an id there.
+ * The ids that an idempotent repository's servers are working on. The repository's own table has only the ids whose
+ * work is done, so a delivery that fails or dies never leaves an id there.
  *
- * <p>A claim is a lease: an entry, with a token of its holder, in a table that is kept in memory and whose entries expire. The
- * holder's server renews it five times in each lease. A claim that no server renews lapses, be it that the server has died,
- * or that it never learned that it had got the claim. If claims lapse under a live holder, or their table is lost, a message may be
+ * <p>A claim is a lease: an entry with its holder's token, in an in-memory table whose entries expire. The holder's
+ * server renews the claim five times in each lease. A claim that no server renews lapses, whether the server has died
+ * or never learned that it got the claim. If claims lapse under a live holder, or their table is lost, a message may be
  * processed twice, but is not dropped.
  *
- * <p>An id is recorded as done before its claim is released. So whoever gets the claim next, and then asks for the record,
+ * <p>An id is recorded as done before its claim is released. So whoever gets the claim next, and then looks the id up,
  * finds it.
  */
 public final class Claims {
     private static final Logger LOG = LoggerFactory.getLogger(Claims.class);
 
-    /** Longer than the cluster takes to get over a kill, so that a live holder keeps its claims through one. */
+    /**
+     * Longer than the cluster takes to recover from a killed server, so that a live holder keeps its claims meanwhile.
+     */
     static final Duration LEASE = Duration.ofSeconds(15);
 
     private static final int RENEWALS_IN_A_LEASE = 5;
@@ -58,7 +60,11 @@ public final class Claims {
      */
     public record Attempt(Object delivery, BooleanSupplier hasFailed) {}
 
-    /** @param recording records the id as done, once the work is */
+    /**
+     * A claim that this server holds.
+     *
+     * @param recording records the id as done; null until the work is finished
+     */
     private record Held(
             Entry claim,
             @Nullable Attempt attempt,
@@ -80,7 +86,7 @@ public final class Claims {
     private final String server = UUID.randomUUID() + "/";
     private final AtomicLong tokens = new AtomicLong();
 
-    /** By the identity of the id, which may ignore case. */
+    /** Keyed by the identity of the id, which may ignore case. */
     private final Map<String, Held> held = new ConcurrentHashMap<>();
 
     /** Opens the claims on the ids of a table whose key is one string. */
@@ -91,7 +97,7 @@ public final class Claims {
         this.key = new Key(sheet);
         this.table = store.openClaims(cache, sheet);
         Duration period = lease.dividedBy(RENEWALS_IN_A_LEASE);
-        // Apart, so that a database that hangs holds up no renewal.
+        // Two tasks, so that a database that hangs holds up no renewal.
         this.background = List.of(tasks.every(period, this::renew), tasks.every(period, this::recordFinished));
     }
 
@@ -124,10 +130,10 @@ public final class Claims {
     }
 
     /**
-     * Claims an id for a delivery, and waits while another has it. Returns false if it {@link #isSettledFor} this one,
-     * unless its earlier try has failed.
+     * Claims an id for a delivery, and waits while another delivery has it. Returns false if the id
+     * {@link #isSettledFor} this delivery, unless the delivery's earlier try has failed.
      *
-     * @throws StoreException if the other still has it after two leases
+     * @throws StoreException if the other delivery still has the id after two leases
      */
     public boolean take(String id, Attempt attempt) {
         Held here = held.get(identity(id));

@@ -13,14 +13,14 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The messages to one table that a queue's reader has applied, and will acknowledge together. If it dies first, they all
- * come again, and each must then be answered as if the later ones had not been applied.
+ * The messages to one table that a queue's reader has applied, and will acknowledge together. If the reader dies first,
+ * they are all redelivered, and each must then be answered as if the later ones had not been applied.
  *
- * <p>A message that writes is answered from its shard's request log. So a group is full before it has more replies than the
- * log keeps for a queue. A message that only looks up is not in the log, and is simply run again. So a write that could
- * change its answer has the group acknowledged before it is applied, and begins the next.
+ * <p>A message that writes is answered from its shard's request log. So a group is full before it has more replies than
+ * the log keeps for a queue. A message that only looks up is not in the log, and is simply run again. So before a write
+ * that could change such a lookup's answer, the group is acknowledged, and the write begins the next group.
  *
- * <p>One thread at a time uses it.
+ * <p>Not thread-safe.
  */
 public final class DeliveryGroup {
     private final Sheet sheet;
@@ -30,14 +30,20 @@ public final class DeliveryGroup {
     private boolean anyWriteMayShow;
     private long replyBytes;
 
-    /** Takes what acknowledges the messages so far. If that throws, the message under way is not applied. */
+    /**
+     * Makes an empty group.
+     *
+     * @param acknowledge acknowledges the messages so far. If it throws, the message under way is not applied
+     */
     public DeliveryGroup(Sheet sheet, Runnable acknowledge) {
         this.sheet = sheet;
         this.key = new Key(sheet);
         this.acknowledge = acknowledge;
     }
 
-    /** Does as {@link RunningTable#apply} for the next message, once the group has been acknowledged if it must be. */
+    /**
+     * Applies the next message as {@link RunningTable#apply} does, after acknowledging the group if that is necessary.
+     */
     public List<Row> apply(
             RunningTable table,
             Request request,
@@ -71,7 +77,7 @@ public final class DeliveryGroup {
         if (request.writes() || isFull()) {
             return;
         }
-        // A write can evict any entry, or come nearer to a lookup than the entry that it matched.
+        // A write can evict any entry, or add a nearer match than the one that a lookup found.
         anyWriteMayShow |= sheet.threshold() != null || sheet.lookups().matching() != null;
         for (Step step : request.steps()) {
             anyWriteMayShow |= !isOfOneKey(step);
@@ -81,12 +87,12 @@ public final class DeliveryGroup {
         }
     }
 
-    /** Whether it must be acknowledged before another message is applied. */
+    /** Whether the group must be acknowledged before another message is applied. */
     public boolean isFull() {
         return replyBytes > CallId.Kind.QUEUE.replyBytes(sheet.shards());
     }
 
-    /** Begins anew, as its messages have been acknowledged. */
+    /** Empties the group, once its messages have been acknowledged. */
     public void clear() {
         keysLookedUp.clear();
         anyWriteMayShow = false;

@@ -15,8 +15,9 @@ import java.util.stream.Collector;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Every entry of a table as JSON Lines, shard after shard. Each shard is fetched whole, as of one instant, when the reader
- * comes to it, and if it is large waits in a private temporary file. So a slow reader holds no heap, and no shard waits.
+ * Every entry of a table as JSON Lines, shard after shard. Each shard is fetched whole, as of one instant, when the
+ * reader comes to it. A large shard waits in a private temporary file. So a slow reader holds no heap, and no shard
+ * waits.
  */
 public final class Export extends BulkInputStream {
     private static final int MOST_IN_HEAP = 1 << 20;

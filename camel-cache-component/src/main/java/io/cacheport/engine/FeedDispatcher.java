@@ -27,19 +27,19 @@ public final class FeedDispatcher {
     private static final Duration DRAIN = Duration.ofSeconds(5);
     private static final int NO_SHARD = -1;
 
-    /** How a server's routes on a port stand. */
+    /** The state of a server's routes on a port. */
     public enum Readiness {
-        /** It has none. */
+        /** The server has no route on the port. */
         NO_ROUTE,
-        /** One is yet to start, or is stopped or suspended, and will want what it has missed. */
+        /** A route is yet to start, or is stopped or suspended, and will want the rows that it has missed. */
         PAUSED,
-        /** All take rows. */
+        /** All routes take rows. */
         READY
     }
 
     /** A server's routes on a port. */
     public interface Routes {
-        /** Returns how they stand. */
+        /** Returns the state of the routes. */
         Readiness readiness();
 
         /** Gives every route some rows of a shard, and returns false if one stopped before it had taken them. */
@@ -66,36 +66,37 @@ public final class FeedDispatcher {
     @GuardedBy("lease")
     private int heldShard = NO_SHARD;
 
-    /** Has the shards keep rows from now on. One that is out of reach is asked later. */
+    /** Has the shards keep rows from now on. A shard that is out of reach is asked later. */
     public FeedDispatcher(Sheet sheet, TableClient table, FeedKind kind, Routes routes, BackgroundTasks tasks) {
         this.kind = kind;
         this.routes = routes;
         this.clock = table.clock();
         this.isLocal = table.isLocal();
         this.view = new View(sheet, table.feed(kind));
-        // This server's own calls wake it at once. The period is for those of servers that have no route, or have died.
+        // This server's own writes wake the task at once. Polling covers the writes of servers that have no route, or
+        // have died.
         this.delivery = tasks.every(Duration.ofMillis(kind == FeedKind.CHANGES ? 250 : 1000), this::deliverAll);
         this.renewal = tasks.every(RENEWAL, this::renew);
         view.feed.onNews(delivery::nudge);
         forEachShard(shard -> waiting(view, shard) > 0);
     }
 
-    /** Goes on under the sheet of the table that has taken over. */
+    /** Switches to the table that has taken over after a change of sheet. */
     void moveTo(RunningTable table) {
         view = new View(table.sheet(), table.table().feed(kind));
     }
 
-    /** Has it look for rows now. */
+    /** Looks for rows now, rather than at the next poll. */
     public void nudge() {
         delivery.nudge();
     }
 
-    /** Whether its rows end with this server, and so must be delivered before that stops. */
+    /** Whether the rows are kept only in this server, and so must be delivered before it stops. */
     public boolean isLocal() {
         return isLocal;
     }
 
-    /** Whether it is delivering, or about to. */
+    /** Whether a delivery is running, or about to. */
     public boolean isBusy() {
         return delivery.isBusy();
     }
@@ -151,7 +152,10 @@ public final class FeedDispatcher {
         return delivered > 0;
     }
 
-    /** Notes whose lease to renew. It waits for a renewal that is under way, so that none follows the release. */
+    /**
+     * Records which shard's lease to renew. It waits for a renewal that is under way, so that no renewal follows the
+     * release.
+     */
     private void hold(@Nullable FeedClient feed, int shard) {
         clock.beforeBlocking(() -> !lease.isLocked());
         lease.lock();
@@ -163,7 +167,7 @@ public final class FeedDispatcher {
         }
     }
 
-    /** Keeps the lease, and the other shards' rows, however long a route takes. */
+    /** Renews the lease, and has the other shards keep their rows, however long a route takes. */
     private void renew() {
         lease.lock();
         try {
@@ -177,7 +181,7 @@ public final class FeedDispatcher {
         }
     }
 
-    /** Stops, once the rows that would end with this server have been delivered or a few seconds have passed. */
+    /** Stops, once the rows that would be lost with this server have been delivered or a few seconds have passed. */
     void close() {
         if (isLocal) {
             delivery.nudge();

@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What a message that writes needs from a loader before it is applied: each key whose entry a step needs, unless an
- * earlier step has deleted or written over that. A step that builds on an entry takes it along, as even its own message
- * may evict it.
+ * earlier step has deleted or overwritten that entry. A step that builds on an entry carries a copy of it, as an
+ * earlier step of the same message may evict the entry.
  */
 final class LoadPlan {
     private final Sheet sheet;
@@ -32,7 +32,7 @@ final class LoadPlan {
     /** Whether a field that a write leaves out is kept, or computed, from the stored entry. */
     private final boolean keepsOrComputes;
 
-    /** The identity of each step's key, or null if that is not whole. */
+    /** The identity of each step's key, or null for a partial key. */
     private final List<@Nullable String> identities;
 
     private final Map<String, Step> lookups = new LinkedHashMap<>();
@@ -41,10 +41,10 @@ final class LoadPlan {
     /** The keys whose entries from before the message no longer count. */
     private final Set<String> superseded = new HashSet<>();
 
-    /** The keys of which some step needs to know what the steps before it have left. */
+    /** The keys for which some step needs the result of the steps before it. */
     private final Set<String> followed = new HashSet<>();
 
-    /** The places of the steps that build on an entry from before the message. */
+    /** The indexes of the steps that build on an entry from before the message. */
     private final BitSet builders = new BitSet();
 
     private final PartialKeys deletedMatches;

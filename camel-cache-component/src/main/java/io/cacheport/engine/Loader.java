@@ -38,10 +38,13 @@ public final class Loader {
 
     /** Where entries come from. */
     public interface Backend {
-        /** Returns the entries that there are for some full keys, by their {@link Key#identity}. Any exception is a failed load. */
+        /**
+         * Returns the entries that exist for some full keys, by their {@link Key#identity}. Any exception is a failed
+         * load.
+         */
         Map<String, Step.Write> load(List<Entry> keys);
 
-        /** Returns the threads that it is asked on. */
+        /** Returns the threads that {@link #load} is called on. */
         ExecutorService threads();
     }
 
@@ -57,7 +60,10 @@ public final class Loader {
     private final TableClient table;
     private final KeyLoads loads;
 
-    /** The keys that are waiting to be loaded again behind their lookups. One task at a time works through them. */
+    /**
+     * The keys whose lookups have been answered, and that wait to be reloaded in the background. One task at a time
+     * works through them.
+     */
     private final Map<String, Entry> due = new ConcurrentHashMap<>();
 
     private final AtomicBoolean isRefreshing = new AtomicBoolean();
@@ -71,10 +77,10 @@ public final class Loader {
         this.loads = new KeyLoads(sheet, table);
     }
 
-    /** Applies a request over what the source has for the keys that it writes, and answers its misses from there too. */
+    /** Loads the keys that a request writes, applies the request on top of them, and then loads its misses. */
     Answered apply(Request request, Function<Request, Receipt> apply, Backend source) {
         Map<String, KeyLoads.Loaded> loaded = new HashMap<>();
-        // Before anything is written, so that a failed load leaves the message undone.
+        // Load before anything is written, so that a failed load leaves the message unapplied.
         Request ready = request.writes() ? loadedFor(request, loaded, source) : request;
         Receipt receipt = apply.apply(ready);
         List<Row> rows = receipt.rows();
@@ -94,7 +100,10 @@ public final class Loader {
                 receipt.isRepeat());
     }
 
-    /** Returns a request with what its steps build on. Only what its lookups have loaded goes into the map. */
+    /**
+     * Returns the request with the entries that its steps build on. Only entries loaded for its lookups go into
+     * {@code loaded}.
+     */
     private Request loadedFor(Request request, Map<String, KeyLoads.Loaded> loaded, Backend source) {
         LoadPlan plan = new LoadPlan(sheet, key, request);
         List<Step> lookups = plan.lookups();
@@ -205,7 +214,7 @@ public final class Loader {
                 .ifPresent(this::noteFailure);
     }
 
-    /** For a failure that no sender hears of. */
+    /** Logs a failure that no sender is told of, and pauses reloading. */
     private void noteFailure(RuntimeException failure) {
         if (pausedUntil.hasPassed()) {
             pausedUntil = table.clock().deadlineIn(PAUSE_AFTER_FAILURE);

@@ -23,19 +23,21 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Knows which files were renamed into place. Linux reports a rename as a creation, and reports every write. So a file that
- * has content, and whose last event is its creation, got that content under another name.
+ * Knows which files were renamed into place. Linux reports a rename as a creation, and reports every write. So a file
+ * that has content, and whose last event is its creation, got that content under another name.
  *
- * <p>No other sign is proof. The times of a file and its folder can be the same either way. Java polls folders on macOS, and
- * Windows may report a write late. A change by another machine has no event at all.
+ * <p>No other sign is proof. The times of a file and its folder can be the same either way. Java polls folders on
+ * macOS, and Windows may report a write late. A change by another machine has no event at all.
  *
- * <p>All sources share one, as Linux gives a user only 128 watch services by default.
+ * <p>All sources share one instance, as Linux gives a user only 128 watch services by default.
  */
 public final class Renames implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Renames.class);
     private static final boolean REPORTS_EVERY_WRITE = "Linux".equals(System.getProperty("os.name"));
 
-    /** Where a path leads, past any links. The identity tells a folder from one that has taken its place. */
+    /**
+     * The real location of a path, with links resolved. The identity tells a folder from one that has taken its place.
+     */
     private record Target(Path folder, @Nullable Object folderIdentity, Path name) {
         static Target of(Path path) throws IOException {
             Path file = Files.exists(path) ? path.toRealPath() : path.toAbsolutePath();
@@ -69,12 +71,12 @@ public final class Renames implements AutoCloseable {
     @GuardedBy("this")
     private boolean isClosed;
 
-    /** Takes nothing from the system until it is asked about a file. */
+    /** Opens no watch service until it is asked about a file. */
     public Renames() {}
 
     /**
-     * Returns a number for the rename that was the last thing to happen to a file, or none if that is not known to be so. It
-     * knows only of what has happened since it was first asked about that file.
+     * If the last event of a file is known to be a rename, returns a number that identifies the rename. Only events
+     * since the first call for that file are known.
      */
     OptionalLong last(Path path) {
         try {
@@ -93,7 +95,7 @@ public final class Renames implements AutoCloseable {
         if (service == null) {
             service = FileSystems.getDefault().newWatchService();
         }
-        // Events come first, so that a new watch gets none from before it.
+        // Drain the events first, so that a new watch is given none that happened before it.
         for (WatchKey key = service.poll(); key != null; key = service.poll()) {
             for (WatchEvent<?> event : key.pollEvents()) {
                 note(key, event);

@@ -15,17 +15,18 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the heap for one message's reply. Its size is known only to the table, so the request goes with the room that it
- * is likely to need. If that is too little, the table undoes it and says how much it takes, and it goes again with that.
+ * Reserves the heap for one message's reply. Only the table knows the reply's size, so the request is sent with the
+ * room that it is likely to need. If that is too little, the table rolls the request back and reports the size, and the
+ * request is sent again with that much room.
  *
  * @param reservation the message's heap
- * @param rowMarkup the characters of a row beside its values, or 0 for a reply that stays rows
+ * @param rowMarkup the characters of a row beside its values, or 0 for a reply that is not turned into text
  */
 public record ReplyBudget(Reservation reservation, int rowMarkup) {
-    /** No string is longer than half of this. */
+    /** Twice the length of the longest possible string. */
     private static final long MOST_BYTES = 2L << 30;
 
-    /** Room that is taken only if it is free, and saves the table from reading a usual reply byte by byte. */
+    /** Extra room, reserved only if it is free. With it, the table need not measure a usual reply byte by byte. */
     private static final int AMPLE_BYTES_PER_STEP = 2048;
 
     private static final int AMPLE_BYTES_PER_BYTE = 64;

@@ -20,7 +20,7 @@ public abstract sealed class RunningCache permits RunningTable, RunningDocuments
     private static final Logger LOG = LoggerFactory.getLogger(RunningCache.class);
     private static final long SHORTEST_SWEEP_MILLIS = 250;
 
-    /** A clock may be set meanwhile, or an entry be given a life of its own. */
+    /** An upper bound, as the clock may be changed meanwhile, or an entry be given its own time to live. */
     private static final long LONGEST_SWEEP_MILLIS = 5000;
 
     private final Sheet sheet;
@@ -35,7 +35,7 @@ public abstract sealed class RunningCache permits RunningTable, RunningDocuments
         }
     }
 
-    /** Makes the cache that takes over from another. They count together. */
+    /** Makes the cache that takes over from another. The two share their counters. */
     RunningCache(Sheet sheet, RunningCache before) {
         this.sheet = sheet;
         counts.putAll(before.counts);
@@ -80,7 +80,7 @@ public abstract sealed class RunningCache permits RunningTable, RunningDocuments
         return requireNonNull(counts.get(counter)).sum();
     }
 
-    /** Counts something that has happened so many times. */
+    /** Adds to a counter. */
     public void count(Counter counter, long times) {
         if (times > 0) {
             requireNonNull(counts.get(counter)).add(times);
@@ -102,7 +102,7 @@ public abstract sealed class RunningCache permits RunningTable, RunningDocuments
 
     abstract long removeAll(@Nullable RequestId id);
 
-    /** Frees what has expired, and returns the milliseconds for which there is no more to do. */
+    /** Frees what has expired, and returns the milliseconds until the next sweep is needed. */
     abstract long sweep();
 
     void stopTimers() {

@@ -16,7 +16,6 @@ public final class RunningDocuments extends RunningCache {
         documents = new Documents(sheet, store, expired -> count(Counter.EVICTIONS, expired));
     }
 
-    /** Returns the documents. */
     public Documents documents() {
         return documents;
     }

@@ -18,21 +18,22 @@ import java.util.zip.CheckedInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells when a file has changed and come to rest. Nothing shows whether a program still has it open, so rest is a second
- * without a change. That is measured by our own clock: the file's times may be a file server's, which can be far off.
+ * Tells when a file has changed and come to rest. Nothing shows whether a program still has the file open, so rest
+ * means a second without a change. That is measured by this server's clock, as the file's times may be a file server's,
+ * which can be far off.
  *
- * <p>A file that is {@linkplain Renames known} to have been renamed into place is then finished. Any other may have a writer that pauses, and
- * that has nearly always stopped in the middle of a line. So a table that has lost its last line end, which the one before
- * had, is given half a minute, and is never taken if it has also shrunk. One that has only shrunk gets that half minute too,
- * unless it looks like an edit by hand: a little less, all at once. That wait does not begin again with each change, or a
- * file that is rewritten often would never be loaded.
+ * <p>A file at rest that is {@linkplain Renames known} to have been renamed into place is finished. Any other file may
+ * have a writer that has paused, nearly always in the middle of a line. So a file that lacks a last line end, where the
+ * version before had one, must rest for half a minute, and is never taken if it has also shrunk. A file that has only
+ * shrunk waits half a minute too, unless it looks like an edit by hand: slightly smaller, in one step. That wait does
+ * not begin again with each change, or a file that is rewritten often would never be loaded.
  */
 final class WatchedFile {
     private static final long REST_MILLIS = 1000;
     private static final long LONG_REST_MILLIS = 30_000;
     private static final long BYTES_OF_AN_EDIT = 4096;
 
-    /** What changes with a file. One that is missing has a negative size. */
+    /** The attributes that show a change of a file. A missing file has a negative size. */
     record Stamp(long size, long modified, @Nullable Object identity, boolean endsLine) {}
 
     private final Path path;
@@ -48,7 +49,7 @@ final class WatchedFile {
     @GuardedBy("this")
     private OptionalLong lastRename;
 
-    /** Whether it was renamed into place, and has not changed since. */
+    /** Whether the file was renamed into place, and has not changed since. */
     @GuardedBy("this")
     private boolean isRenamed;
 
@@ -58,11 +59,11 @@ final class WatchedFile {
     @GuardedBy("this")
     private Stamp good;
 
-    /** Whether it has been seen to grow since it was overwritten. */
+    /** Whether the file has been seen to grow since it was overwritten. */
     @GuardedBy("this")
     private boolean isGrowing;
 
-    /** When it first came to rest with less than it had, if it has since it was taken. */
+    /** When the file first came to rest smaller than before, or null if it has not since it was last taken. */
     @GuardedBy("this")
     private @Nullable Long firstRestNanos;
 
@@ -96,7 +97,7 @@ final class WatchedFile {
     synchronized Stamp look() {
         OptionalLong rename = renames.last(path);
         Stamp now = read(path);
-        // An event may come a look later than its change, and a change by another machine has none.
+        // An event may arrive one look after its change, and a change by another machine has no event.
         isRenamed = rename.equals(lastRename) ? isRenamed && now.equals(seen) : rename.isPresent();
         lastRename = rename;
         if (!now.equals(seen)) {
@@ -110,22 +111,22 @@ final class WatchedFile {
         return now;
     }
 
-    /** Whether it was, at the last look, not as when it was last taken. */
+    /** Whether the file, at the last look, differed from when it was last taken. */
     synchronized boolean hasChanged() {
         return !seen.equals(taken);
     }
 
-    /** Whether it had, at the last look, been left alone for a moment. */
+    /** Whether the file had, at the last look, been left alone for a moment. */
     synchronized boolean isQuiet() {
         return quietMillis() >= REST_MILLIS;
     }
 
-    /** Whether it had been left alone for long enough to be judged. */
+    /** Whether the file had been left alone for long enough to be judged. */
     synchronized boolean isAtRest() {
         return quietMillis() >= (stopsInALine() && !isCutShort() ? LONG_REST_MILLIS : REST_MILLIS);
     }
 
-    /** Whether it may be loaded though nobody has asked for that. */
+    /** Whether the file may be loaded without an explicit refresh. */
     synchronized boolean seemsFinished() {
         long restingSince = requireNonNullElse(firstRestNanos, seenSinceNanos);
         return isAtRest() && (!mayLackItsEnd() || millisSince(restingSince) >= LONG_REST_MILLIS);
@@ -139,7 +140,7 @@ final class WatchedFile {
                 && good.size - seen.size > (isGrowing ? 0 : BYTES_OF_AN_EDIT);
     }
 
-    /** Whether its writer seems to have died. */
+    /** Whether the file's writer seems to have died. */
     synchronized boolean isCutShort() {
         return stopsInALine() && seen.size < good.size;
     }
@@ -149,7 +150,7 @@ final class WatchedFile {
         return !isRenamed && good.endsLine && !seen.endsLine && seen.size > 0;
     }
 
-    /** Returns a number that tells its content from any other, or 0 if it can't be read. */
+    /** Returns a checksum of the file's length and content, or 0 if the file can't be read. */
     long checksum() {
         try (CheckedInputStream in = new CheckedInputStream(Files.newInputStream(path), new CRC32C())) {
             return in.transferTo(OutputStream.nullOutputStream()) << 32
@@ -168,7 +169,7 @@ final class WatchedFile {
         return TimeUnit.NANOSECONDS.toMillis(nanoClock.getAsLong() - nanos);
     }
 
-    /** Takes note that the file has been dealt with as it was at a look. */
+    /** Records that the file has been dealt with, in the state that a look returned. */
     synchronized void take(Stamp stamp, boolean isGood) {
         taken = stamp;
         firstRestNanos = null;

@@ -74,7 +74,8 @@ public enum Format {
 
     /**
      * Returns the format that a content type or else a file's extension names, or else the one the body starts as. In a
-     * route those names outlive the body that they came with, so a body that plainly is JSON or XML is taken as that.
+     * route, the content type and file name outlive the body that they came with, so a body that plainly is JSON or XML
+     * is taken as that.
      */
     public static Format of(@Nullable String contentType, @Nullable String fileName, Body body) {
         Format named = named(contentType, fileName);
@@ -85,7 +86,7 @@ public enum Format {
         if (mark == '<' || mark == '{' || mark == '[') {
             return mark == '<' ? XML : JSON;
         }
-        // What a spreadsheet saves as text is a table.
+        // Spreadsheets save tab-separated tables as .txt.
         return named != null
                 ? named
                 : mark >= 0 && fileName != null && Words.fold(fileName).endsWith(".txt") ? TSV : JSON;

@@ -41,7 +41,7 @@ final class Download implements Closeable {
     private final boolean isGzip;
     private final boolean showsItsEnd;
 
-    /** A URL without its user and password, and those as they were written. */
+    /** A URL without its user and password, which {@code login} keeps as they were written. */
     private record Address(URI url, String origin, @Nullable String login) {
         private static final Pattern PARTS =
                 Pattern.compile("(?i)(https?://)(?:([^/?#]*)@)?((?:[\\w.-]+|\\[[^]]+])(?::\\d{0,5})?)([/?#].*|)");
@@ -61,7 +61,7 @@ final class Download implements Closeable {
             try {
                 return new URI(text);
             } catch (URISyntaxException e) {
-                // Its message quotes the URL, so it is not kept as the cause.
+                // The exception's message quotes the URL, so the exception is not kept as the cause.
                 throw new IOException("the URL is faulty (" + e.getReason() + ")" + MEND);
             }
         }
@@ -75,7 +75,10 @@ final class Download implements Closeable {
             return next.login == null && next.origin.equals(origin) ? new Address(next.url, origin, login) : next;
         }
 
-        /** {@link URI#resolve} follows an older standard, by which a location with no path drops the last part of ours. */
+        /**
+         * {@link URI#resolve} follows an older standard, by which a location with no path drops the last segment of the
+         * base path.
+         */
         private String resolve(String location) throws IOException {
             String document = origin + (url.getRawPath().isEmpty() ? "/" : url.getRawPath());
             if (location.startsWith("?")) {
@@ -183,7 +186,10 @@ final class Download implements Closeable {
         return address.url.getPath();
     }
 
-    /** Whether a cut would have been noticed. With no length, chunks or gzip, a broken connection looks like the end. */
+    /**
+     * Whether a truncated download would have been noticed. With no length, chunks or gzip, a broken connection looks
+     * like the end.
+     */
     boolean showsItsEnd() {
         return showsItsEnd;
     }

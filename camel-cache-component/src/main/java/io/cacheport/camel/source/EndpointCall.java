@@ -32,7 +32,8 @@ record EndpointCall(LoadContext loads, Sheet sheet, String uri) {
         Exchange exchange = new DefaultExchange(loads.camel(), ExchangePattern.InOut);
         exchange.getMessage().setHeader(CacheConstants.NAME, sheet.name());
         exchange.getMessage().setBody(body);
-        // The end of an exchange moves its file and closes its stream, so it ends only once the answer has been read.
+        // Completing an exchange moves its file and closes its stream, so complete it only once the answer has been
+        // read.
         UnitOfWorkFactory factory = PluginHelper.getUnitOfWorkFactory(loads.camel());
         factory.afterPropertiesConfigured(loads.camel()); // Camel does that only when it builds a route
         UnitOfWork work = factory.createUnitOfWork(exchange);

@@ -23,17 +23,17 @@ import org.springframework.jdbc.core.RowMapper;
 import org.springframework.util.LinkedCaseInsensitiveMap;
 
 /**
- * Has camel-sql's rows remember the database's values, for when they reach a cache. A route sees the usual maps with the
- * usual objects. From those alone the values can't be had: PostgreSQL's {@code timestamp} and {@code timestamptz} are both a
- * {@code Timestamp}, and H2's JSON is bytes.
+ * Has camel-sql's rows remember the database's values, for when they reach a cache. A route sees the usual maps with
+ * the usual objects. Those objects alone do not determine the values: PostgreSQL's {@code timestamp} and
+ * {@code timestamptz} are both a {@code Timestamp}, and H2's JSON is bytes.
  *
- * <p>Most queries have nothing to do with a cache, and must neither fail nor pay for one. So a column is read a second time
- * only where its object can't give the value later.
+ * <p>Most queries have nothing to do with a cache, and must neither fail nor pay for one. So a column is read a second
+ * time only where its object can't give the value later.
  *
  * <p>camel-sql is optional, and only this class needs it.
  */
 public final class ExactSqlRows extends DefaultRowMapperFactory {
-    /** A constant, so that naming it does not load this class. */
+    /** A compile-time constant, so that using it does not load this class. */
     public static final String ENDPOINT_CLASS = "org.apache.camel.component.sql.SqlEndpoint";
 
     private static final Logger LOG = LoggerFactory.getLogger(ExactSqlRows.class);
@@ -66,7 +66,7 @@ public final class ExactSqlRows extends DefaultRowMapperFactory {
         private @Nullable SqlColumns columns;
         private @Nullable PostgresqlObjects objects;
 
-        /** Once a row has had notes, the next are made ready for theirs, which saves a copy. */
+        /** Whether an earlier row had notes. If so, later rows are made ready for notes, which saves a copy. */
         private boolean expectsNotes;
 
         @Override
@@ -98,7 +98,7 @@ public final class ExactSqlRows extends DefaultRowMapperFactory {
                 }
                 throw e;
             }
-            // A double may be money.
+            // A Double may come from a money column, so it is not plain.
             boolean isPlain = given instanceof String || (given instanceof Number && !(given instanceof Double));
             if (given != null && !isPlain) {
                 note(given, valueOf(rows, column, given));
@@ -130,11 +130,14 @@ public final class ExactSqlRows extends DefaultRowMapperFactory {
         }
     }
 
-    /** It goes by the identity of the driver's objects, so a value that a route has put in their place counts. */
+    /**
+     * Notes are found by the identity of the driver's objects, so a value that a route has put in their place is used
+     * as it is.
+     */
     private static final class Row extends LinkedCaseInsensitiveMap<@Nullable Object> implements SqlValues {
         private static final long serialVersionUID = 1;
 
-        /** Pairs of a driver's object, and its value or the way to read that. */
+        /** Pairs: a driver's object, then its value or a way to read that value. */
         private transient @Nullable Object[] notes = NO_NOTES;
 
         Row(int size) {

@@ -63,7 +63,10 @@ public record LoaderEndpoint(LoadContext loads, Sheet sheet, String uri) impleme
         }
     }
 
-    /** An entry with no data is how many a service says that there is none. In a list, there is no data to give. */
+    /**
+     * Many services answer a miss with the key alone, so treat that as a miss. A table with no data fields is the
+     * exception: there the key is the whole entry.
+     */
     private Map<String, Step.Write> single(List<Entry> keys, List<Step.Write> answer) {
         Key key = new Key(sheet);
         Entry wanted = keys.get(0);
@@ -92,7 +95,7 @@ public record LoaderEndpoint(LoadContext loads, Sheet sheet, String uri) impleme
             }
             String identity = key.identity(write.entry());
             Step.Write twin = entries.put(identity, write);
-            // A query by each key field in turn also finds their other combinations.
+            // A batch query that filters each key field separately also returns other combinations of their values.
             boolean isStray = !wanted.contains(identity)
                     && (sheet.loading().batch() == 0 || sheet.keyFields().size() == 1);
             if (isStray || (twin != null && !twin.entry().equals(write.entry()))) {

@@ -20,7 +20,10 @@ import org.apache.camel.support.ResourceHelper;
  * {@code %20} and turn {@code #} into {@code ?}.
  */
 record SqlQuery(String text, DataSource database) {
-    /** A question mark inside a literal or a quoted name has a quote after it, and an operator has no {@code name=}. */
+    /**
+     * Matches trailing options. A question mark inside a literal or a quoted name has a quote after it, and one that is
+     * an operator has no {@code name=}.
+     */
     private static final Pattern OPTIONS = Pattern.compile("\\?([a-zA-Z][\\w.]*=[^'\"?]*)$");
 
     static SqlQuery of(CamelContext context, String uri, UnaryOperator<String> besideSheet)

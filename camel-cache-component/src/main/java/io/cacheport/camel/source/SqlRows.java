@@ -33,7 +33,9 @@ final class SqlRows implements Iterator<Map<String, @Nullable Object>>, AutoClos
     private final SqlColumns columns;
     private final List<String> labels = new ArrayList<>();
 
-    /** The columns whose values the sheet may take. Of the others only the names count, as they may be typos. */
+    /**
+     * The columns whose values the sheet may use. Of the other columns only the names are read, as they may be typos.
+     */
     private final BitSet wanted = new BitSet();
 
     private @Nullable Statement statement;

@@ -26,7 +26,10 @@ final class UriSecrets {
     private static final List<Pattern> PASSWORDS =
             List.of(Pattern.compile("(?s)^[^\\s/]*/+[^/:]*:(.*)@"), Pattern.compile("(?s)^(?!sql:)[^:/]*:([^/].*)@"));
 
-    /** A sound URL with a path, up to its options. An {@code @} after that is in an option's value, and ends no password. */
+    /**
+     * A well-formed URL with a path, up to its options. A later {@code @} is in an option's value, and does not end a
+     * password.
+     */
     private static final Pattern BEFORE_OPTIONS =
             Pattern.compile("\\w+://(?:[^/?#@]*@)?(?:[\\w.-]+|\\[[^]]+])(?::\\d{1,5})?/[^?@]*(?=\\?[\\w.-]+=)");
 
@@ -34,7 +37,10 @@ final class UriSecrets {
     private static final Pattern SECRET_NAME = Pattern.compile("(?i)pass|pwd|secret|token|sig|key$");
     private static final Pattern WORD = Pattern.compile("[\\p{L}\\p{N}]+");
 
-    /** A shorter word is hidden only where it stands alone, or it would take letters out of every other. */
+    /**
+     * A shorter word is hidden only where it stands alone. Otherwise hiding it would take letters out of unrelated
+     * words.
+     */
     private static final int SHORTEST_INSIDE_OTHERS = 4;
 
     private final Pattern words;
@@ -76,7 +82,10 @@ final class UriSecrets {
         return secrets;
     }
 
-    /** Returns the failure if nothing in it shows a secret, and else a copy of it and its causes that does not. */
+    /**
+     * Returns the failure if nothing in it shows a secret. Otherwise returns a copy of it and its causes, with secrets
+     * hidden.
+     */
     Exception hideIn(Exception failure) {
         return shows(failure, newIdentitySet()) ? copy(failure, newIdentitySet()) : failure;
     }

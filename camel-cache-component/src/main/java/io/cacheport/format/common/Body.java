@@ -20,7 +20,7 @@ public sealed interface Body {
     /** Opens the body as text, past a byte-order mark. Bytes that are not in the charset fail the read. */
     Reader reader() throws IOException;
 
-    /** Returns the first visible ASCII character, or -1. It is found in bytes without knowing their charset. */
+    /** Returns the first visible ASCII character, or -1. For bytes, this does not need their charset. */
     int firstMark();
 
     /** Opens bytes from their start. */
@@ -41,7 +41,7 @@ public sealed interface Body {
             return -1;
         }
 
-        /** Returns it without a byte-order mark. */
+        /** Returns the text without a byte-order mark. */
         public String pastMark() {
             return text.substring(markLength());
         }

@@ -17,7 +17,7 @@ public final class EnrichedJsonWriter {
     private FoundData data;
     private StringJoiner members = new StringJoiner(",", "{", "}");
 
-    /** Takes the member that the data goes into, if not the record itself. */
+    /** Makes a writer. The data goes into the member {@code into}, or with null into the record itself. */
     public EnrichedJsonWriter(Sheet sheet, EnrichmentData enrichment, @Nullable String into) {
         this.sheet = sheet;
         this.into = into;

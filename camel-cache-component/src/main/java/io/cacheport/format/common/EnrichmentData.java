@@ -63,7 +63,8 @@ public final class EnrichmentData {
     }
 
     /**
-     * Returns the rejection of the record under way, whose member has a field's name but is no value of that field.
+     * Returns the rejection of the record under way, whose member has a field's name but is not a valid value of that
+     * field.
      *
      * @param what how it differs, such as "is an object"
      */

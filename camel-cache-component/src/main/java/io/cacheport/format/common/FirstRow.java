@@ -7,7 +7,7 @@ public enum FirstRow {
     LIKELY_ENTRY,
     ENTRY;
 
-    /** Whether it is taken for names. */
+    /** Whether the row is read as column names. */
     public boolean isHeader() {
         return this == HEADER || this == LIKELY_HEADER;
     }

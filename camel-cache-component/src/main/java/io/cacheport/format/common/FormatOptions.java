@@ -21,10 +21,10 @@ public record FormatOptions(
         @Nullable String into,
         @Nullable List<Field> fields,
         boolean escapeFormulas) {
-    /** Those of a message that says nothing. */
+    /** The options of a message that gives none. */
     public static final FormatOptions NONE = new FormatOptions(null, null, null, true);
 
-    /** Returns the options of a message whose entries lie at a path, or with none at its top. */
+    /** Returns the options of a message whose entries lie at a path, or at its top if the path is null. */
     public static FormatOptions at(@Nullable NodePath records) {
         return new FormatOptions(records, null, null, true);
     }

@@ -22,7 +22,7 @@ public interface FormattedMessage {
     /**
      * Writes a reply.
      *
-     * @throws Rejection if the format can't carry a value, but never for rows that tell of a change
+     * @throws Rejection if the format can't carry a value, but never for rows that report a change
      */
     CharSequence reply(List<Row> rows) throws IOException;
 

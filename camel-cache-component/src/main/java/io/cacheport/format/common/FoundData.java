@@ -4,9 +4,8 @@ import io.cacheport.sheet.Field;
 import io.cacheport.table.Rejection;
 import org.jspecify.annotations.Nullable;
 
-/** The stored values to set on one record, and which of them have been taken for a place in it. */
+/** The stored values to set on one record, and which of them have been written into it so far. */
 public final class FoundData {
-    /** Takes values. */
     public interface Sink<E extends Exception> {
         /** Takes a field's stored text. */
         void accept(Field field, String stored) throws E;

@@ -12,7 +12,7 @@ public final class LongText implements CharSequence {
     private final int[] starts;
     private final int length;
 
-    /** Takes pieces of which none is empty. */
+    /** Joins pieces, none of which may be empty. */
     LongText(List<String> pieces) {
         this.pieces = pieces;
         starts = new int[pieces.size()];

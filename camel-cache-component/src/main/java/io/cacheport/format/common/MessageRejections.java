@@ -33,7 +33,10 @@ public final class MessageRejections {
         return malformed(request, 1, 1, "the message is empty; send " + expected);
     }
 
-    /** Returns the rejection of a message in which no object has the member that its records' path goes on with. */
+    /**
+     * Returns the rejection of a message in which no object has the member that the {@code records} path names at this
+     * level.
+     */
     public static Rejection noRecords(RequestBuilder request, NodePath records, int level) {
         return request.reject(
                 Code.MISSING_DATA,
@@ -44,7 +47,7 @@ public final class MessageRejections {
                                 : Words.quote(records.steps().get(level - 1))));
     }
 
-    /** Returns the rejection of a message that has its records at a path which the given one only resembles. */
+    /** Returns the rejection of a message whose {@code records} path looks like a misspelling of a path that it has. */
     public static Rejection misspeltRecords(RequestBuilder request, NodePath records, NodePath meant) {
         return request.reject(
                 Code.MISSING_DATA,

@@ -3,21 +3,21 @@ package io.cacheport.format.common;
 import java.util.function.Consumer;
 
 /**
- * Moves once through a document that is a tree: JSON's members, or XML's elements and attributes. It is always at a node,
- * and each method takes it to the end of that node.
+ * Moves once through a document that is a tree: JSON's members, or XML's elements and attributes. The reader is always
+ * at a node, and each method moves it to the end of that node.
  *
  * @param <E> what its parser throws
  */
 public interface NodeReader<E extends Exception> {
     /** What to do at a node. It must take the reader to the node's end. */
     interface Visitor<E extends Exception> {
-        /** Does it. */
+        /** Reads the node. */
         void visit() throws E;
     }
 
     /** What to do at a member. It must take the reader to the member's end. */
     interface MemberVisitor<E extends Exception> {
-        /** Does it. An attribute's name starts with {@code @}. */
+        /** Reads the member. An attribute's name starts with {@code @}. */
         void visit(String name) throws E;
     }
 

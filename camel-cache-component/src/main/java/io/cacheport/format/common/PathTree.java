@@ -26,7 +26,10 @@ public final class PathTree {
             FieldNames.Match match,
             @Nullable String text,
             @Nullable String shape) {
-        /** Gives it to the entry under way. A member that only holds the start of a path is no value of its namesake's. */
+        /**
+         * Gives the value to the entry under way. A list or object that only starts a path is not a value of the field
+         * with the same name.
+         */
         public void giveTo(RequestBuilder request) {
             Field field = shape != null && !match.fit().isFrom() ? null : request.field(match.field(), match.fit());
             if (field != null && shape != null) {
@@ -57,7 +60,7 @@ public final class PathTree {
         node.leaves.add(leaf);
     }
 
-    /** Has each member that a path starts with also give the field of its name, as any other member of a record does. */
+    /** Lets a member that starts a path also fill the field of the same name, as any other member of a record does. */
     void addNamesakes(FieldNames names) {
         children.forEach((name, child) -> {
             FieldNames.Match match = names.match(name);

@@ -4,14 +4,14 @@ package io.cacheport.format.common;
 public final class PlainCharacters {
     private final boolean[] isPlain = new boolean[256];
 
-    /** Takes printable ASCII, but for these characters. */
+    /** Treats printable ASCII as plain, except the {@code special} characters. */
     public PlainCharacters(String special) {
         for (char c = ' '; c <= '~'; c++) {
             isPlain[c] = special.indexOf(c) < 0;
         }
     }
 
-    /** Whether a stored value has no others. */
+    /** Whether a stored value consists only of plain characters. */
     public boolean hasAll(byte[] utf8, int offset, int count) {
         for (int i = 0; i < count; i++) {
             if (!isPlain[utf8[offset + i] & 0xff]) {

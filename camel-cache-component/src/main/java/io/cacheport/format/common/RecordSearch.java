@@ -6,7 +6,7 @@ import io.cacheport.value.NodePath;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
-/** How far the path of a message's records has led, and what stood where it did not go on. */
+/** Tracks how far the {@code records} path leads in a message, and what was found where it stopped. */
 public final class RecordSearch {
     private final NodePath records;
     private final BitSet hasOthers = new BitSet();
@@ -14,22 +14,22 @@ public final class RecordSearch {
     private @Nullable NodePath meant;
     private int meantAt = -1;
 
-    /** Takes the path. */
+    /** Starts a search along a path. */
     public RecordSearch(NodePath records) {
         this.records = records;
     }
 
-    /** An object has the member that the path goes on with. */
+    /** Records that an object has the member that the path names at this level. */
     public void found(int level) {
         hasStep.set(level);
     }
 
-    /** An object has something else. */
+    /** Records that an object has other content at this level. */
     public void missed(int level) {
         hasOthers.set(level);
     }
 
-    /** An object has a member of another name. */
+    /** Records a member of another name, in case the path is a misspelling of it. */
     public void passed(int level, String name) {
         NodePath other = hasStep.get(level) || level <= meantAt ? null : records.meantFor(level, name);
         if (other != null) {
@@ -39,7 +39,7 @@ public final class RecordSearch {
     }
 
     /**
-     * Ends the search. An order may well have no lines to enrich, but one that has them under a like name shows a slip.
+     * Ends the search. A message may well have no records to enrich, but records under a similar name point to a typo.
      *
      * @throws Rejection if the path is misspelt, or leads nowhere and the request {@link RequestBuilder#needsRecords}
      */

@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Finds a document's records, and the values that their fields take from outside them.
  *
- * <p>Nothing of the document is held but those values. They may stand after the records, so they are gathered in a first
- * reading, which a message that has no such paths does without.
+ * <p>Only those outside values are held in memory. They may come after the records, so a first pass gathers them. A
+ * message with no such paths needs no first pass.
  */
 public final class RecordWalker {
     private final RequestBuilder request;

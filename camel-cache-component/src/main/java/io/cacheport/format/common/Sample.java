@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
  * A file's records as text, read with no sheet.
  *
  * @param columns the values under each name, one for each record; null where it has none
- * @param structured the names whose values are JSON that is no plain value
+ * @param structured the names whose values are JSON lists or objects
  * @param textual the names that have a value which the format itself says is text
- * @param leftOut the names of members that are no one value, and so have no column
+ * @param leftOut the names of members that are not a single value, and so have no column
  * @param records where the records are, if not at the top
  * @param comment what a table's comment lines start with, if it has any
  * @param firstRow whether the names come from the file

@@ -44,7 +44,7 @@ public final class SampleBuilder {
         textual.add(name);
     }
 
-    /** Notes that the records have a member that is no one value. */
+    /** Notes that the records have a member that is not a single value. */
     public void leaveOut(String name) {
         leftOut.add(name);
     }

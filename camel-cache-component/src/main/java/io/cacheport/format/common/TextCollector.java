@@ -12,13 +12,13 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Collects a reply. At its peak it holds the text twice, where one buffer that doubles would hold it three times. */
+/** Collects a reply. At its peak this holds the text twice, where one buffer that doubles would hold it three times. */
 public final class TextCollector extends Writer {
     private static final int PIECE = 64 << 10;
     private static final long LONGEST = Limits.HEAP_BYTES * 2 / 3;
 
     private final List<String> full = new ArrayList<>();
-    /** Strings are copied to and from an array in bulk, and to a StringBuilder letter by letter. */
+    /** An array, as strings are copied to and from an array in bulk, but to a StringBuilder letter by letter. */
     private char[] last = new char[128];
 
     private int length;
@@ -29,12 +29,15 @@ public final class TextCollector extends Writer {
         this.limitedFor = limitedFor;
     }
 
-    /** Takes any amount, as the reply to a change must. */
+    /** Returns a collector with no limit, for a reply to a change, which can no longer be rejected. */
     public static TextCollector unlimited() {
         return new TextCollector(null);
     }
 
-    /** Takes what the heap has room for, and then rejects the message, which must not have changed the cache. */
+    /**
+     * Returns a collector that rejects the message once the heap has no more room. The message must not have changed
+     * the cache.
+     */
     public static TextCollector limited(Sheet sheet) {
         return new TextCollector(sheet);
     }
@@ -44,7 +47,7 @@ public final class TextCollector extends Writer {
         return tellOfChange(rows) ? unlimited() : limited(sheet);
     }
 
-    /** Whether it is too late to reject the message that these rows answer. */
+    /** Whether any row reports a change. If so, it is too late to reject the message. */
     public static boolean tellOfChange(List<Row> rows) {
         for (Row row : rows) {
             if (row.action() != Action.FOUND && row.action() != Action.MISSED) {
@@ -81,7 +84,7 @@ public final class TextCollector extends Writer {
         }
     }
 
-    /** Returns where so many more characters go in the last piece. */
+    /** Makes room for {@code count} more characters in the last piece, and returns their offset. */
     private int reserve(int count) {
         count(count);
         if (length >= PIECE) {

@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Walks the entries below a header. It passes over what is no entry, and follows a header that comes again in another order. */
+/**
+ * Walks the entries below a header. It skips rows that are not entries, and follows a repeated header whose columns are
+ * in another order.
+ */
 final class CsvBody implements Closeable {
     private static final Pattern RULE = Pattern.compile("[-=+:|\\s]*+");
     private static final Pattern ROW_COUNT = Pattern.compile("\\(\\d+ rows?( affected)?\\)\\s*");
@@ -19,7 +22,7 @@ final class CsvBody implements Closeable {
     private final CsvHeader header;
     private final RequestBuilder request;
 
-    /** A name that any later header would have too. */
+    /** A column name that any repeated header would have too. */
     private final String telltale;
 
     final CsvRows rows;
@@ -63,13 +66,13 @@ final class CsvBody implements Closeable {
         return false;
     }
 
-    /** A lone dash may be a value. */
+    /** Whether a row is a horizontal rule. That takes two dashes or equals signs, as a lone dash may be a value. */
     static boolean isRule(List<String> cells) {
         return cells.stream().allMatch(cell -> RULE.matcher(cell).matches())
                 && cells.stream().anyMatch(cell -> cell.contains("--") || cell.contains("=="));
     }
 
-    /** Whether it is what a database's shell prints under a result. */
+    /** Whether a row is the row count that a database's shell prints under a result. */
     static boolean isRowCount(List<String> cells) {
         return cells.size() == 1
                 && cells.get(0).startsWith("(")

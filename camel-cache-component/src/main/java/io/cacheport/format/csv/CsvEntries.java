@@ -36,7 +36,7 @@ final class CsvEntries {
     private final RequestBuilder request;
     private final boolean keysOnly;
 
-    /** Whether it is a reply that has been sent back. */
+    /** Whether the table is a reply that was sent back, whose cells may have formula guards. */
     private final boolean hasGuards;
 
     private final CsvNumbers numbers;
@@ -101,7 +101,7 @@ final class CsvEntries {
             if (Words.fold(name).isEmpty()) {
                 continue;
             }
-            // A value after the last name is more likely half of a cell that has lost its quotes.
+            // A value past the last named column is probably half of a cell that has lost its quotes.
             passedOver.set(request.takesOtherFields() ? 0 : column, column + 1);
             controls[column] = request.control(name);
             Field field = controls[column] == null ? request.field(name) : null;
@@ -115,7 +115,9 @@ final class CsvEntries {
         request.endHeader();
     }
 
-    /** Tells an entry, which must not be passed over, from a title: it fills every column with a value of its type. */
+    /**
+     * Tells an entry, which must not be skipped, from a title: an entry fills every column with a value of its type.
+     */
     private boolean isEntry(List<String> row) throws IOException {
         int typed = 0;
         int named = 0;
@@ -138,7 +140,7 @@ final class CsvEntries {
         return named > 2 || (named == 2 && typed > 0);
     }
 
-    /** Where a whole table is stored, a row as wide as the header and right above it is too likely an entry to be passed over. */
+    /** On put and replace, a row as wide as the header and right above it is too likely to be an entry to skip. */
     private boolean mayBeRowToStore(List<String> row) {
         long filled = row.stream().filter(cell -> !cell.isBlank()).count();
         return (request.intent() == Intent.PUT || request.intent() == Intent.REPLACE)

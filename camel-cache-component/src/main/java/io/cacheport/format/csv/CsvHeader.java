@@ -18,12 +18,15 @@ record CsvHeader(int line, CsvRows.Dialect dialect, List<String> names, List<Str
         return dialect.separator();
     }
 
-    /** Returns the name that a column stands for. A reply that has been sent back has guards on some. */
+    /** Returns the name that a column stands for. A reply that has been sent back has formula guards on some names. */
     String name(int column) {
         return CsvReply.isHeader(names) ? CsvOutput.unguarded(names.get(column)) : names.get(column);
     }
 
-    /** Returns where each of its names stands in another row, or null unless that has just the same names. */
+    /**
+     * Returns the index of each of this header's names in another row, or null unless that row has exactly the same
+     * names.
+     */
     int @Nullable [] placesIn(List<String> cells) {
         List<@Nullable String> others =
                 new ArrayList<>(cells.stream().map(CsvHeader::folded).toList());
@@ -41,7 +44,7 @@ record CsvHeader(int line, CsvRows.Dialect dialect, List<String> names, List<Str
         return places;
     }
 
-    /** Files that are joined keep their byte-order marks, after which the parser takes quotes for text. */
+    /** Concatenated files keep their byte-order marks, and after a mark the parser treats quotes as text. */
     static String folded(String cell) {
         return Words.fold(cell.replace("\ufeff", "").replace("\"", ""));
     }

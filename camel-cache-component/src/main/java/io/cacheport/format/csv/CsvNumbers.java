@@ -45,9 +45,9 @@ final class CsvNumbers {
     }
 
     /**
-     * Returns a cell as a plain number. What is no number comes back for its field to refuse.
+     * Returns a cell as a plain number. A cell that is not a number is returned for its field to refuse.
      *
-     * @throws ValueException if it could be two numbers, or its decimal mark is not the file's
+     * @throws ValueException if the cell could be read as two different numbers, or its decimal mark is not the file's
      */
     String plain(String cell, int column) throws IOException {
         if (isPlain(cell)) {

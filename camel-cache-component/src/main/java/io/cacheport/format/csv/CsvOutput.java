@@ -16,7 +16,7 @@ final class CsvOutput {
 
     private CsvOutput() {}
 
-    /** Returns a writer that quotes the cells that need it, and those in the columns that it is told to. */
+    /** Returns a writer that quotes the cells that need it, and all cells in the {@code quoted} columns. */
     static CsvWriter writer(Writer out, char separator, LineDelimiter lineEnd, IntPredicate quoted) {
         return CsvWriter.builder()
                 .fieldSeparator(separator)
@@ -38,8 +38,8 @@ final class CsvOutput {
     }
 
     /**
-     * Puts an apostrophe before a value that a spreadsheet would run as a formula, unless told not to. One that only
-     * looks guarded gets another, so that {@link #unguarded} is always right.
+     * Puts an apostrophe before a value that a spreadsheet would run as a formula, unless told not to. A value that
+     * only looks guarded gets another apostrophe, so that {@link #unguarded} is always right.
      */
     static String cell(@Nullable String value, FormatOptions options) {
         return value == null ? "" : options.escapeFormulas() && needsGuard(value) ? "'" + value : value;

@@ -18,13 +18,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Walks the rows of a body. It holds one row at a time, and no more of that than its caller has room for. */
+/** Walks the rows of a body. It holds one row at a time, and only as many cells of it as the caller asks for. */
 final class CsvRows implements Closeable {
     /**
      * How a table is spelled.
      *
      * @param padded whether spaces around a cell belong to the separator
-     * @param comment what the lines start with that are skipped
+     * @param comment the prefix of the lines to skip
      */
     record Dialect(char separator, boolean padded, @Nullable String comment) {}
 
@@ -67,7 +67,7 @@ final class CsvRows implements Closeable {
         CsvReaderBuilder parser = parser().commentStrategy(
                         comment == null ? CommentStrategy.NONE : CommentStrategy.READ)
                 .commentCharacter(comment == null ? '#' : comment.charAt(0));
-        // For a reader it makes a buffer of 16 KB, which takes longer than a short message does.
+        // Given a reader, the parser allocates a 16 KB buffer, which takes longer than parsing a short message.
         return body instanceof Body.Text text && text.text().length() < SHORT_MESSAGE
                 ? parser.build(cells, text.pastMark())
                 : parser.build(cells, body.reader());
@@ -96,7 +96,7 @@ final class CsvRows implements Closeable {
     }
 
     /**
-     * Moves to the next row that is no comment, and returns whether there is one.
+     * Moves to the next row that is not a comment, and returns whether there is one.
      *
      * @throws CsvParseException if quotes are misplaced, or a cell is too long
      */
@@ -153,7 +153,7 @@ final class CsvRows implements Closeable {
         return quoted.group(2).isBlank() ? quoted.group(1).replace("\"\"", "\"") : cell;
     }
 
-    /** Puts the row's cells in another order: each place gets the cell that was at its source. */
+    /** Reorders the row's cells: place {@code i} gets the cell that was at {@code sources[i]}. */
     void rearrange(int[] sources) {
         List<String> texts = List.copyOf(cells.texts);
         BitSet quoted = (BitSet) cells.quoted.clone();

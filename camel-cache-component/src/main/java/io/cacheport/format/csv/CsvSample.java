@@ -73,7 +73,7 @@ public final class CsvSample {
         return sample.build(null, comment, firstRow, separator != ',');
     }
 
-    /** A header may start with a hash, and so may a key; but a comment has a space after it, or nothing. */
+    /** A header or a key may start with a hash too, so a comment is a hash with a space or nothing after it. */
     private static @Nullable String commentOf(Body body) throws IOException {
         boolean hasComment = false;
         boolean hasHashedRow = false;

@@ -13,8 +13,9 @@ import java.util.stream.IntStream;
 /**
  * Tells whether the first row of a table that has no sheet is its header.
  *
- * <p>A number or an address in that row makes it an entry, and a word above a column of those makes it a header. That is called a
- * guess if another column speaks against it. Without either sign it is a guess too: the row is then an entry, which loses nothing, unless something sets it apart from the rows below.
+ * <p>A number or an address in that row makes it an entry, and a word above a column of those makes it a header. The
+ * verdict is only likely if another column contradicts it. Without either sign the verdict is only likely too: the row
+ * is then an entry, which loses nothing, unless something sets it apart from the rows below.
  */
 final class HeaderGuess {
     private static final int ROWS_COMPARED = 200;

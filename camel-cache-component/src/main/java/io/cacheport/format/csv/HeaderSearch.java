@@ -23,16 +23,18 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the header of a table: of its first rows, under each separator, the one that names the most of a sheet's fields.
+ * Finds the header of a table: of its first rows, under each separator, the one that names the most of a sheet's
+ * fields.
  *
  * <p>Where other columns are allowed, a title such as {@code Country,All} can name as many as the header, and so can a
- * row of data. A later row then wins only if it is plainly the header, and where that is in doubt, neither does.
+ * row of data. A later row then wins only if it is plainly the header, and where that is in doubt, the message is
+ * rejected.
  */
 final class HeaderSearch {
-    /** As many as a spreadsheet has. */
+    /** The most columns that a spreadsheet has. */
     static final int MOST_COLUMNS = 16_384;
 
-    /** A title is no CSV, and may have a stray quote. */
+    /** How many unparsable lines to skip. A title need not be valid CSV, and may have a stray quote. */
     private static final int BROKEN_TITLES = 5;
 
     private static final int MOST_ROWS = 200;
@@ -43,7 +45,7 @@ final class HeaderSearch {
     /**
      * A row that names a field.
      *
-     * @param known the columns that do
+     * @param known the columns that name a field
      * @param block how many runs of blank lines are above it
      */
     private record Candidate(
@@ -61,7 +63,7 @@ final class HeaderSearch {
                     .anyMatch(name -> NUMBER_OR_DATE.matcher(name).matches());
         }
 
-        /** One cell alone could be a title. */
+        /** Whether the row names the key and has several cells. One cell alone could be a title. */
         boolean isFull() {
             return hasKey && width() > 1;
         }
@@ -83,7 +85,7 @@ final class HeaderSearch {
      * Finds the header, if any row names a field or the sheet names the columns.
      *
      * @param usual the separator to take where none does better
-     * @throws Rejection if it is in doubt
+     * @throws Rejection if it is unclear which row is the header
      */
     static @Nullable CsvHeader find(RequestBuilder request, Body body, char usual) throws IOException {
         HeaderSearch search = new HeaderSearch(request, body);
@@ -132,7 +134,10 @@ final class HeaderSearch {
         return new CsvRows.Dialect(separator, padded, sheet.input().comment());
     }
 
-    /** Returns the separator under which the most of a table's first rows have several cells, then the most the same number, and then the most cells. */
+    /**
+     * Returns the separator that splits the most of a table's first rows into several cells. Ties go to the one that
+     * gives the most rows of equal width, and then the most cells.
+     */
     static char widestSeparator(Body body, @Nullable String comment, char usual) throws IOException {
         char widest = usual;
         long most = 0;
@@ -171,7 +176,10 @@ final class HeaderSearch {
         return named ? String.valueOf(start[4]) : usual + SEPARATORS.replace(String.valueOf(usual), "");
     }
 
-    /** Looks at the rows below some lines. Returns the line that stopped it by being no CSV, or -1. */
+    /**
+     * Scans the rows below the skipped lines. Returns the number of the line that stopped the scan by being invalid
+     * CSV, or -1.
+     */
     private int scan(char separator, int skipped) throws IOException {
         try (CsvRows rows = new CsvRows(body, dialect(separator, false), MOST_COLUMNS, LONGEST_CELL)) {
             try {
@@ -200,7 +208,7 @@ final class HeaderSearch {
         }
     }
 
-    /** After a space, the parser takes quotes for text. */
+    /** After a space, the parser treats quotes as text, so they are stripped here. */
     static String unquoted(String cell) {
         String name = cell.strip();
         return name.length() > 1 && cell.startsWith(" ") && name.startsWith("\"") && name.endsWith("\"")
@@ -208,7 +216,7 @@ final class HeaderSearch {
                 : cell;
     }
 
-    /** Whether a header has a space at every separator, which then is layout in the rows too. */
+    /** Whether a header has a space after every separator. If so, such spaces in the rows are padding too. */
     static boolean isPadded(CsvRows header) {
         List<String> cells = new ArrayList<>(header.cells());
         while (!cells.isEmpty() && cells.get(cells.size() - 1).isBlank()) {

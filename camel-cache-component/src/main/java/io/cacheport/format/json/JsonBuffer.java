@@ -15,8 +15,8 @@ import java.util.BitSet;
 import java.util.List;
 
 /**
- * Puts JSON together in UTF-8. An entry's values are stored as they are shown, so writing them is copying; a generator
- * would take four times as long to find that out. Jackson escapes the text that needs it.
+ * Puts JSON together in UTF-8. An entry's values are stored as they are shown, so writing them is copying; a JSON
+ * generator would take four times as long. Jackson escapes the text that needs it.
  */
 final class JsonBuffer implements Entry.ValueSink<RuntimeException> {
     private static final int LONGEST_NUMBER = 20;
@@ -59,7 +59,7 @@ final class JsonBuffer implements Entry.ValueSink<RuntimeException> {
         return this;
     }
 
-    /** The same, for the fields at some positions. */
+    /** Adds members as {@link #addValues(Entry)} does, but only for the fields at some positions. */
     JsonBuffer addValues(Entry entry, BitSet positions) {
         entry.forEach(positions.length(), (position, utf8, offset, count) -> {
             if (positions.get(position)) {
@@ -103,7 +103,7 @@ final class JsonBuffer implements Entry.ValueSink<RuntimeException> {
         return add('"').add(JsonStringEncoder.getInstance().quoteAsUTF8(text)).add('"');
     }
 
-    /** Ends an object or a list, over the comma that follows its last member. */
+    /** Ends an object or a list, replacing the comma that follows its last member. */
     JsonBuffer close(char bracket) {
         return dropComma().add(bracket);
     }
@@ -134,7 +134,7 @@ final class JsonBuffer implements Entry.ValueSink<RuntimeException> {
         length = 0;
     }
 
-    /** Empties the buffer into a collector. It must not end inside a character. */
+    /** Empties the buffer into a collector. The buffer must not end inside a character. */
     void drainTo(TextCollector pieces) {
         pieces.addPiece(toString());
         length = 0;

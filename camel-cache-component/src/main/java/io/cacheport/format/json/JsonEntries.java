@@ -66,7 +66,7 @@ public final class JsonEntries {
         }
     }
 
-    /** Returns the field whose value comes next. With none, the value is of no use, or has been read here. */
+    /** Returns the field whose value comes next, or null if the value is not needed or has been read here. */
     private @Nullable Field named(NameOrder.Name known) throws IOException {
         String name = known.text();
         PathTree deeper = paths.child(name);

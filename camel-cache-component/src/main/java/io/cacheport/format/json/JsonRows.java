@@ -64,7 +64,10 @@ public final class JsonRows {
         return pieces.text();
     }
 
-    /** Returns room for a small reply, or for any one piece of a large one. Escapes may still make the buffer grow. */
+    /**
+     * Returns a buffer size that fits a small reply, or any one piece of a large one. Escapes may still make the buffer
+     * grow.
+     */
     private static int capacity(Sheet sheet, List<Row> rows) {
         int markup = 52;
         for (Field field : sheet.fields()) {
@@ -161,7 +164,8 @@ public final class JsonRows {
 
     /** Writes entries as JSON Lines that the {@code input} port stores as they are. */
     public static void writeLines(Sheet sheet, Page page, OutputStream out) throws IOException {
-        // A restore names every computed field. With none of those, it names some data field, or it would be a lookup.
+        // A line that restores an entry names every computed field. If there are none, it must name some data field, or
+        // it would be a lookup.
         boolean computes = !sheet.formulas().isEmpty();
         List<Field> telling = sheet.dataFields().stream()
                 .filter(field -> !computes || field.compute() != null)

@@ -14,7 +14,9 @@ import java.io.Reader;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
-/** Enriches JSON by cutting values into its text, so that all else stays as it was typed: digits, escapes and layout. */
+/**
+ * Enriches JSON by splicing values into its text, so that all else stays as it was typed: digits, escapes and layout.
+ */
 final class JsonSplice {
     private final Sheet sheet;
     private final EnrichmentData enrichment;
@@ -46,7 +48,9 @@ final class JsonSplice {
         return out.toString();
     }
 
-    /** Adds an entry's data to a record that has no member in its way, and whose closing brace is at an offset. */
+    /**
+     * Adds an entry's data to a record that has no member of the same names, and whose closing brace is at an offset.
+     */
     void append(Entry entry, long end) throws IOException {
         append(entry, wanted, into, end);
     }

@@ -13,8 +13,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the names of a message's records. It expects each to be followed by the one that followed it last, and at first
- * the sheet's order. A name that comes as expected is only compared, and needs no looking up.
+ * Reads the names of a message's records. It predicts that each name is followed by the same name as last time,
+ * starting from the sheet's order. A predicted name is only compared, and needs no lookup.
  */
 final class NameOrder {
     private static final int MOST_NAMES = 1000;
@@ -27,7 +27,7 @@ final class NameOrder {
         /** The field whose own name it is. */
         final @Nullable Field field;
 
-        /** Whether it has been found to mean nothing, in any record. */
+        /** Whether the name is known to be irrelevant, in every record. */
         boolean isOfNoUse;
 
         private @Nullable Name follower;
@@ -44,7 +44,7 @@ final class NameOrder {
 
     private final Name[] own;
 
-    /** Filled when a name first comes out of turn. */
+    /** Filled when a name first comes out of the predicted order. */
     private final Map<String, Name> byText = new HashMap<>();
 
     private @Nullable Name first;
