@@ -74,7 +74,7 @@ public final class Engine implements AutoCloseable {
     }
 
     /** Gives a table whose sheet has a source the way to read that. Nothing is loaded yet. */
-    public void loadFrom(RunningTable table, SourceRefresher.Origin origin) {
+    public void loadFrom(RunningTable table, SourceOrigin origin) {
         table.loadFrom(origin, tasks);
     }
 

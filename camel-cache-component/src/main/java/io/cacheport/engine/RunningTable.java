@@ -71,7 +71,7 @@ public final class RunningTable extends RunningCache {
     }
 
     /** Gives a table whose sheet has a source the way to read that. Nothing is loaded yet. */
-    void loadFrom(SourceRefresher.Origin origin, BackgroundTasks tasks) {
+    void loadFrom(SourceOrigin origin, BackgroundTasks tasks) {
         keeper = new SourceRefresher(this, requireNonNull(sheet().source()), origin, tasks);
     }
 

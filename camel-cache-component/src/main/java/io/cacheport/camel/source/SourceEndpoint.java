@@ -4,7 +4,7 @@ import static io.cacheport.camel.SheetFiles.pathOf;
 
 import io.cacheport.camel.Bodies;
 import io.cacheport.engine.Renames;
-import io.cacheport.engine.SourceRefresher;
+import io.cacheport.engine.SourceOrigin;
 import io.cacheport.format.Format;
 import io.cacheport.format.common.Body;
 import io.cacheport.format.common.FormatOptions;
@@ -32,7 +32,7 @@ import org.apache.camel.support.ResourceHelper;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the whole table that a sheet's source names: a document, or what a Camel endpoint answers. */
-public final class SourceEndpoint implements SourceRefresher.Origin {
+public final class SourceEndpoint implements SourceOrigin {
     private static final Pattern SCHEME = Pattern.compile("[a-zA-Z][a-zA-Z0-9+.-]+:.*");
     private static final Duration LONGEST_CONNECT = Duration.ofSeconds(30);
 

@@ -1,0 +1,26 @@
+package io.cacheport.engine;
+
+import io.cacheport.table.request.RequestBuilder;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.ExecutorService;
+import org.jspecify.annotations.Nullable;
+
+/** What a table with a source is read from, whole. */
+public interface SourceOrigin {
+    /** Gives a request every entry, and builds it. An interrupt asks it to end early. */
+    void read(RequestBuilder request) throws Exception;
+
+    /** Returns its file, if it is one. */
+    @Nullable
+    Path file();
+
+    /** Returns what knows whether its file was renamed into place. */
+    Renames renames();
+
+    /** Returns the threads that it is read on, outside any caller's transaction. */
+    ExecutorService threads();
+
+    /** Returns how long it may give no entries before its load is given up. */
+    Duration longestSilence();
+}
