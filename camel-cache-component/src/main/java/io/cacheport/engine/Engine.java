@@ -26,7 +26,7 @@ public final class Engine implements AutoCloseable {
      * Takes over a store.
      *
      * @param serverId what this server is called in the status of a clear, if not its address
-     * @param tasks runs the sweeps, feeds, sources and clears, and keeps the database and replicas up
+     * @param tasks runs the sweeps, feeds, sources and clears, and the upkeep of the database and replicas
      * @param database where persistent tables are kept, if anywhere
      */
     public Engine(Store store, @Nullable String serverId, BackgroundTasks tasks, @Nullable DataSource database) {
@@ -36,7 +36,6 @@ public final class Engine implements AutoCloseable {
         this.clears = new ClearSignals(store, serverId != null ? serverId : store.address(), tasks);
     }
 
-    /** Returns the store. */
     public Store store() {
         return store;
     }
@@ -68,17 +67,23 @@ public final class Engine implements AutoCloseable {
         return changed;
     }
 
-    /** Returns what gives some routes one of a table's feeds. The shards keep its rows from the first time that this returns. */
+    /**
+     * Returns the dispatcher that gives some routes one of a table's feeds. The shards keep the feed's rows from the
+     * first time that this returns.
+     */
     public FeedDispatcher follow(RunningTable table, FeedKind kind, FeedDispatcher.Routes routes) {
         return table.follow(kind, routes, tasks);
     }
 
-    /** Gives a table whose sheet has a source the way to read that. Nothing is loaded yet. */
+    /** Tells a table whose sheet has a source how to read that source. Nothing is loaded yet. */
     public void loadFrom(RunningTable table, SourceOrigin origin) {
         table.loadFrom(origin, tasks);
     }
 
-    /** Returns, for each table whose writes a full feed holds up, why and the mend. It lags by a sweep, and never waits. */
+    /**
+     * Returns the reason and the mend for each table whose writes are held up by a full feed. The answer lags by a
+     * sweep, and never blocks.
+     */
     public List<String> feedTroubles() {
         List<String> troubles = new ArrayList<>();
         for (RunningCache cache : caches) {

@@ -11,7 +11,7 @@ public final class Formula {
 
     /** The stored text of an entry's fields. */
     public interface Values {
-        /** Returns that of the field at a position, or null if it has no value. */
+        /** Returns the text of the field at a position, or null if it has no value. */
         @Nullable
         String text(int position);
     }
@@ -37,7 +37,7 @@ public final class Formula {
         return field;
     }
 
-    /** Returns the fields that it reads as a write gives them. */
+    /** Returns the fields whose new values the formula reads. */
     public List<Operand> inputs() {
         return inputs;
     }

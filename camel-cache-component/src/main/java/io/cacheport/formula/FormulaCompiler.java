@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Compiles an expression against the fields that it may name.
  *
- * <p>EvalEx parses; the meaning is ours, in {@link Operations}. Its evaluator rounds sums as it rounds quotients, joins
- * text when one side of {@code +} is null, and looks names up at every call.
+ * <p>EvalEx only parses, and {@link Operations} evaluates. EvalEx's own evaluator rounds sums as it rounds quotients,
+ * joins text when one side of {@code +} is null, and looks names up at every call.
  */
 public final class FormulaCompiler {
     private static final ExpressionConfiguration SYNTAX = ExpressionConfiguration.builder()
@@ -47,7 +47,7 @@ public final class FormulaCompiler {
     /**
      * Compiles the expression that computes a target.
      *
-     * @param faults takes each thing that is wrong; after any, the result must not be evaluated
+     * @param faults receives each fault; if there is any, the result must not be evaluated
      */
     public static Optional<Formula> compile(
             String expression, Operand target, List<Operand> fields, Consumer<String> faults) {
@@ -69,7 +69,10 @@ public final class FormulaCompiler {
         return Optional.of(new Formula(target, term, List.copyOf(compiler.inputs)));
     }
 
-    /** Compiles a rule over a whole entry, computed fields too, which gives "true" or "false". Faults are as for {@link #compile}. */
+    /**
+     * Compiles a rule that gives "true" or "false" for a whole entry, including its computed fields. Faults are as for
+     * {@link #compile}.
+     */
     public static Optional<Formula> compileRule(String expression, List<Operand> fields, Consumer<String> faults) {
         Operand verdict = new Operand(fields.size(), "", true, false, text -> text, text -> {
             if (!text.equals("true") && !text.equals("false")) {

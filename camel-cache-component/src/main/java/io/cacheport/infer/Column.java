@@ -41,7 +41,7 @@ record Column(
     /**
      * Finds a column's type.
      *
-     * @param mayBeNumber whether the format leaves that open
+     * @param mayBeNumber whether the file's format allows the values to be numbers
      * @param hasDecimalComma whether the format could read a number with a decimal comma
      */
     static Column of(String name, List<@Nullable String> values, boolean mayBeNumber, boolean hasDecimalComma) {
@@ -111,7 +111,7 @@ record Column(
         }
     }
 
-    /** Whether a key could have its values. Amounts are no keys, though they may all differ. */
+    /** Whether the column could be a key field. Decimal amounts are never keys, even if they all differ. */
     boolean mayBeKey() {
         return type != FieldType.JSON
                 && type != FieldType.DECIMAL

@@ -11,7 +11,10 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Finds few columns that tell a sample's records apart. Records that are the same in every column count as one. */
+/**
+ * Finds a small set of columns that tells a sample's records apart. Records that are the same in every column count as
+ * one.
+ */
 final class KeySearch {
     private static final Pattern NAMED_AS_KEY =
             Pattern.compile("(?i)(.*[-_ @])?(id|key|code|sku|no|number)|.*[a-z](?-i:Id|Code)");
@@ -34,7 +37,7 @@ final class KeySearch {
     private final Groups none;
     private final int distinct;
 
-    /** The likeliest first. */
+    /** The columns that could be key fields, the likeliest first. */
     private final List<Column> candidates;
 
     KeySearch(List<Column> columns, int records) {
@@ -60,7 +63,7 @@ final class KeySearch {
         return !key.isEmpty() && groups(key).count == distinct;
     }
 
-    /** Returns a key that is unique, with no column that has gaps if there is such a key; or else the best that there is. */
+    /** Returns a unique key, preferring columns without gaps. If no key is unique, returns the best one. */
     List<Column> find() {
         List<Column> whole =
                 candidates.stream().filter(column -> column.gaps() == 0).toList();
@@ -74,7 +77,7 @@ final class KeySearch {
                 .orElseGet(this::pared);
     }
 
-    /** Starts from all, and from the least likely on drops each column that the others can do without. */
+    /** Starts with all candidates, and drops each column that the key can do without, the least likely first. */
     private List<Column> pared() {
         List<Column> key = new ArrayList<>(candidates.subList(0, Math.min(candidates.size(), Sheet.MOST_KEY_FIELDS)));
         int best = groups(key).count;

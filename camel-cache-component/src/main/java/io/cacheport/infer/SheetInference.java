@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes a sheet that loads a sample file, and loses nothing of it. */
 public final class SheetInference {
-    /** NA is not among them, as it is also Namibia. */
+    /** NA is left out, as it is also the code of Namibia. */
     private static final List<String> NULLS = List.of("N/A", "n/a", "N.A.", "#N/A", "NULL", "null", "\\N");
 
     private final Format format;
@@ -63,7 +63,7 @@ public final class SheetInference {
      * Returns the sheet of a file, laid out as people write one.
      *
      * @param source the URI to give the sheet as its source, if any
-     * @throws ValueException if the file is no table, with words that go on from its name
+     * @throws ValueException if the file is not a table. The message is meant to follow the file's name
      */
     public static String of(String fileName, Body body, @Nullable String source) throws IOException {
         try {
@@ -105,7 +105,7 @@ public final class SheetInference {
         return text;
     }
 
-    /** A text stands for null only where that gives a column a better type, and takes nothing from any other. */
+    /** A text counts as null only if that gives some column a better type, and loses no value of another column. */
     private List<Column> columns() {
         List<Column> plain = columns(Set.of());
         for (String text : NULLS) {
@@ -252,7 +252,7 @@ public final class SheetInference {
                 : node.toString();
     }
 
-    /** Loads the file as a server would, so that no sheet is given out that can't. */
+    /** Loads the file as a server would, so that a sheet that can't load it is never returned. */
     private void tryOut(String text) throws IOException {
         try {
             Sheet parsed = Sheet.parse(text);

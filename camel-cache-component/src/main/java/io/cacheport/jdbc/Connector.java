@@ -31,7 +31,7 @@ public final class Connector {
     private static final int MANY_ATTEMPTS = 16;
     private static final Duration PAUSE = Duration.ofMinutes(1);
 
-    /** A connection for one job. Closing it takes our time limit off, which not every pool does. */
+    /** A connection for one job. Closing the loan restores the usual network timeout, which not every pool does. */
     public record Loan(Connection connection, OptionalInt usualTimeout) implements AutoCloseable {
         @Override
         public void close() throws SQLException {
@@ -86,7 +86,7 @@ public final class Connector {
     public Loan borrow(DataSource source) throws SQLException {
         begin();
         CompletableFuture<Loan> result = new CompletableFuture<>();
-        // It inherits no thread-local values, as some transaction managers keep theirs in those.
+        // The thread inherits no thread-local values, as some transaction managers keep their transaction in those.
         Thread attempt = new Thread(null, () -> attempt(source, result), "cacheport-connect", 0, false);
         attempt.setDaemon(true);
         attempt.start();
@@ -112,7 +112,10 @@ public final class Connector {
         }
     }
 
-    /** Closes a connection for good, since not every pool takes our time limit off before it hands one out again. */
+    /**
+     * Closes a connection for good, since not every pool resets the network timeout before it hands a connection out
+     * again.
+     */
     public static void discard(Connection connection) {
         try (connection) {
             connection.abort(Runnable::run);
@@ -152,7 +155,10 @@ public final class Connector {
         }
     }
 
-    /** Returns the limit that it had. A driver from before JDBC 4.1, such as jTDS, lacks these methods. */
+    /**
+     * Sets the network timeout, and returns the previous one. A driver from before JDBC 4.1, such as jTDS, lacks these
+     * methods.
+     */
     private OptionalInt limitSilence(Connection connection) throws SQLException {
         try {
             int usual = connection.getNetworkTimeout();

@@ -5,19 +5,21 @@ import java.lang.ref.WeakReference;
 
 /** What one holder takes of a {@link MemoryBudget}. */
 public final class Account implements AutoCloseable {
-    /** The kinds of spare bytes, in the order in which they give way. */
+    /** The kinds of spare bytes, in the order in which they are freed. */
     public enum Spare {
-        /** Replies that are kept for repeats, but for the newest of each sender. */
+        /** Replies that are kept for repeats, except each sender's newest. */
         OLDER_REPLIES,
         /** Indexes that can be built again. */
         INDEXES,
-        /** The newest replies, which a retry would ask for, and the commits that a database or a replica would. */
+        /**
+         * The newest replies, which a retry would ask for, and the commits that a database or a replica would ask for.
+         */
         NEWEST_REPLIES
     }
 
     /** Something that takes heap. */
     public interface Holder {
-        /** Frees about so many spare bytes of a kind, if it has them, and sets its account. */
+        /** Frees about this many spare bytes of a kind, if the holder has them, and updates its account. */
         default void giveWay(Spare kind, long bytes) {}
     }
 
@@ -47,7 +49,7 @@ public final class Account implements AutoCloseable {
     /**
      * Says what the holder takes now.
      *
-     * @param packedBytes its size as one array, if it may have to move to another member, or else 0
+     * @param packedBytes the holder's size when serialised, if it may have to move to another member, or else 0
      */
     public synchronized void set(long storedBytes, long spareBytes, long packedBytes) {
         if (closed) {
@@ -75,7 +77,7 @@ public final class Account implements AutoCloseable {
         }
     }
 
-    /** Adds to the stored bytes, or with a negative number takes from them. */
+    /** Adds to the stored bytes. A negative number subtracts. */
     public synchronized void add(long storedBytes) {
         set(Math.max(stored + storedBytes, 0), spare, packed);
     }
@@ -103,7 +105,7 @@ public final class Account implements AutoCloseable {
         }
     }
 
-    /** Gives it all back. */
+    /** Returns all the account's bytes to the budget. */
     @Override
     public synchronized void close() {
         set(0, 0, 0);

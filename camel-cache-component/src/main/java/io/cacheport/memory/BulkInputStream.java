@@ -3,7 +3,7 @@ package io.cacheport.memory;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** A stream that reads into arrays, and reads a single byte by that means too. */
+/** A stream whose subclasses implement only the array read. The single-byte read calls that. */
 public abstract class BulkInputStream extends InputStream {
     @Override
     public final int read() throws IOException {

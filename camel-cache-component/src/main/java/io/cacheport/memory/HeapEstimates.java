@@ -13,7 +13,7 @@ public final class HeapEstimates {
     /** A slot's place in the slots, the key's index and the removal order, with the slack that growing arrays leave. */
     public static final int SLOT = 44;
 
-    /** A slot's place in the order of one way to expire. */
+    /** A slot's place in one expiry order. */
     public static final int SLOT_LIFETIME = 22;
 
     /** The most that a slot takes in an index for a partial key. */
@@ -67,7 +67,10 @@ public final class HeapEstimates {
     /** What Java objects take for each byte of their stored form. */
     public static final int PER_OBJECT_BYTE = 4;
 
-    /** A reply that joins several documents or messages is held three times (they, its pieces, and the whole), at up to two bytes a character. */
+    /**
+     * A reply that joins several documents or messages is held three times (the documents or messages, the reply's
+     * pieces, and the whole reply), at up to two bytes a character.
+     */
     public static final int PER_JOINED_CHARACTER = 6;
 
     // Transports

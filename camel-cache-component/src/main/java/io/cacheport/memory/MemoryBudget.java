@@ -13,19 +13,19 @@ import java.util.concurrent.atomic.AtomicLong;
  * Says who may take how much of one heap. Hazelcast counts nothing for values that it holds as objects, and the
  * collector can tell what is live only by stopping everything, so all who take heap declare it here.
  *
- * <p>There are three claims, from strongest to weakest:
+ * <p>There are three kinds of claim, from strongest to weakest:
  *
  * <ul>
- *   <li><b>Stored</b> bytes are entries, chunks and request ids, with their backups. Their holders keep an {@link
- *       Account}. They are never taken away, so a write that would pass their share is refused.
+ *   <li><b>Stored</b> bytes are entries, chunks and request ids, with their backups. Their holders keep an
+ *       {@link Account}. They are never taken away, so a write that would pass their share is refused.
  *   <li><b>Reserved</b> bytes are messages and replies under way. They share what is not stored, and each waits its
  *       turn for a {@link Reservation}.
  *   <li><b>Spare</b> bytes are indexes and kept replies, which their holders can do without. They use what the stored
- *       bytes leave of a slightly larger share, and give way to both of the others.
+ *       bytes leave of a slightly larger share, and are freed when either of the others needs the room.
  * </ul>
  *
- * <p>A holder is asked to give way under no lock of ours, and must not ask for room while it holds a lock of its own:
- * that is what keeps two holders from waiting for each other.
+ * <p>The budget takes no account's lock while it asks a holder to free bytes, and a holder must not ask for room while
+ * it holds a lock of its own. That keeps two holders from deadlocking.
  */
 public final class MemoryBudget {
     /** What Camel, Hazelcast and a broker take before any entry is stored. The shares are of the heap above it. */
@@ -33,26 +33,29 @@ public final class MemoryBudget {
 
     private static final double STORED = 0.6;
 
-    /** Less, as a member must take on the copies of one that dies. */
+    /** The stored share is smaller in a cluster, as a member must take on the copies of a member that dies. */
     private static final double STORED_IN_CLUSTER = 0.5;
 
-    /** Part of what is stored. */
+    /** The share for request ids, which also count as stored bytes. */
     private static final double REQUEST_IDS = 0.25;
 
     private static final double STORED_AND_SPARE = 0.7;
 
-    /** While a shard moves, it also takes most of what messages would. */
+    /** The share for stored bytes and one moving shard together. The move uses most of the room that messages would. */
     private static final double STORED_AND_A_MOVE = 0.8;
 
     private static final double ALL_AND_A_MOVE = 0.9;
 
-    /** Of what is neither stored nor spare. The rest is for the collector and the broker. */
+    /**
+     * The part of the heap that is neither stored nor spare that messages may reserve. The rest is for the collector
+     * and the broker.
+     */
     private static final double RESERVED = 0.8;
 
     /** What messages can count on even where a member has been given more than its share to store. */
     private static final double LEAST_FREE = 0.25;
 
-    /** A shard that moves is there as one array, in a buffer that doubles, and again in the packet that carries it. */
+    /** A moving shard is serialised into a buffer that doubles, and copied again into the packet that carries it. */
     private static final int COPIES_IN_A_MOVE = 3;
 
     private static final MemoryBudget OF_JVM =
@@ -66,10 +69,10 @@ public final class MemoryBudget {
     final AtomicLong requestIds = new AtomicLong();
     final AtomicLong spare = new AtomicLong();
 
-    /** At least the largest of the accounts' packed sizes. An audit makes it exact. */
+    /** An upper bound on the accounts' packed sizes. An audit makes it exact. */
     final AtomicLong largestPacked = new AtomicLong();
 
-    /** Held while spare bytes are taken, so that many can't each count on the same room. */
+    /** Held while spare bytes are taken, so that several holders can't count on the same room. */
     private final Object takingSpare = new Object();
 
     final Reservations reservations = new Reservations(this, Clock.SYSTEM);
@@ -106,17 +109,17 @@ public final class MemoryBudget {
         accounts.remove(account);
     }
 
-    /** Adds what sets some accounts right. It is run before anything is refused for want of room. */
+    /** Adds a task that corrects some accounts. It runs before anything is refused for lack of room. */
     public void addAuditor(Runnable auditor) {
         auditors.add(auditor);
     }
 
-    /** Takes an auditor away. */
+    /** Removes an auditor. */
     public void removeAuditor(Runnable auditor) {
         auditors.remove(auditor);
     }
 
-    /** Sets every account right. The caller must hold no lock of a holder's. */
+    /** Corrects every account. The caller must not hold a holder's lock. */
     public void audit() {
         auditors.forEach(Runnable::run);
         long largest = 0;
@@ -148,19 +151,22 @@ public final class MemoryBudget {
     }
 
     /**
-     * Whether caches may remember more request ids than they do. No clear frees those, so they have a share of their
-     * own.
+     * Whether caches may remember more request ids than they do now. A clear does not free ids, so they have a share of
+     * their own.
      */
     public boolean hasRoomForIds() {
         return requestIds.get() < usable * REQUEST_IDS && stored.get() < usable * STORED_AND_SPARE;
     }
 
-    /** Has spare bytes give way, if they and the stored ones have passed their share. */
+    /** Frees spare bytes if the spare and stored bytes together exceed their share. */
     public void trimSpare() {
         shrinkSpareTo(Math.max(mostSpare(), 0));
     }
 
-    /** Has spare bytes give way until so many more fit, and then has them taken. If they can't fit, nothing happens. */
+    /**
+     * Frees other spare bytes until this many more fit, and then runs {@code take}. If they can't fit, {@code take} is
+     * not run.
+     */
     public void takeSpare(long bytes, Runnable take) {
         synchronized (takingSpare) {
             long others = mostSpare() - bytes;
@@ -206,7 +212,7 @@ public final class MemoryBudget {
         return new Reservation(this);
     }
 
-    /** Returns the most that one message could reserve, if it were alone and all spare bytes gave way. */
+    /** Returns the most that one message could reserve, if it were alone and all spare bytes were freed. */
     public long mostToReserve() {
         return reservable(0);
     }
@@ -215,7 +221,7 @@ public final class MemoryBudget {
         return (long) (Math.max(usable - stored.get() - spareBytes, (long) (usable * LEAST_FREE)) * RESERVED);
     }
 
-    /** Returns the spare bytes that leave room for so many reserved ones. */
+    /** Returns how many spare bytes may stay, if this many bytes are to be reserved. */
     long spareBeside(long reserved) {
         return Math.max(usable - stored.get() - (long) (reserved / RESERVED) - 1, 0);
     }

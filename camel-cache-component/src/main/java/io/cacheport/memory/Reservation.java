@@ -49,19 +49,19 @@ public final class Reservation implements AutoCloseable {
         return Math.max(held, UNCOUNTED);
     }
 
-    /** Returns the most that it could grow to, however long it waited. */
+    /** Returns the most that the reservation could grow to, however long it waited. */
     public long most() {
         return Math.max(budget.mostToReserve() - heldFurtherOut(), bytes());
     }
 
-    /** Grows to so many bytes, waiting its turn for up to half a minute, and returns whether it has them. */
+    /** Grows to this many bytes, waiting in line for up to half a minute, and returns whether it succeeded. */
     public boolean growTo(long bytes) {
         return growTo(bytes, PATIENCE);
     }
 
     /**
-     * Grows to so many bytes, waiting its turn for up to this long, and returns whether it has them. With no patience,
-     * it takes only what is free.
+     * Grows to this many bytes, waiting in line for up to {@code patience}, and returns whether it succeeded. With a
+     * zero duration, it takes only what is free now.
      */
     public boolean growTo(long bytes, Duration patience) {
         if (bytes > bytes()
@@ -77,7 +77,7 @@ public final class Reservation implements AutoCloseable {
         return likely <= bytes() || growTo(Math.min(likely, (long) (most() * MOST_FOR_A_BODY)));
     }
 
-    /** Gives back all but so many bytes. */
+    /** Releases all but this many bytes. */
     public void shrinkTo(long bytes) {
         if (held > bytes) {
             release(bytes <= UNCOUNTED ? 0 : bytes);
@@ -91,7 +91,7 @@ public final class Reservation implements AutoCloseable {
         }
     }
 
-    /** Gives it all back. Any thread may, any number of times. */
+    /** Releases everything. Any thread may call this, any number of times. */
     @Override
     public void close() {
         shrinkTo(0);

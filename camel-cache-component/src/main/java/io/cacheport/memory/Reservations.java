@@ -10,14 +10,16 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * The queue for the heap that messages share. Those that hold nothing are served in the order of their coming, so a
- * large one is not starved; only one that wants a tenth or less goes ahead where it fits, so that a large one that
- * waits does not stop all others. Those that hold some and need more go first, as they keep the others waiting; and if
- * the last of them could be served only out of what other waiters hold, it is refused at once, so none waits in a
- * circle.
+ * The queue for the heap that messages share.
+ *
+ * <p>Waiters that hold nothing are served first come, first served, so a large one is not starved. Only a waiter that
+ * wants a tenth or less may go ahead if it fits, so that a large waiter does not stop all others.
+ *
+ * <p>Waiters that already hold bytes and need more go first, as they keep the others waiting. If the latest of them
+ * could be served only out of what other waiters hold, it is refused at once, which prevents deadlock.
  */
 final class Reservations {
-    /** Stored and spare bytes fall without a signal. */
+    /** Waiters poll, as nothing signals when stored or spare bytes are freed. */
     private static final long LOOK_AGAIN_MILLIS = 100;
 
     private static final int SMALL_PARTS = 10;

@@ -18,7 +18,7 @@ import java.nio.file.Files;
  *
  * <p>The file is private to its owner, and the operating system removes it when it is closed or the process ends, even
  * by a kill. On Unix it has no name from the moment that it is opened. As with any file channel, an interrupt of a
- * thread that reads or writes closes it.
+ * thread that reads or writes closes the spool.
  */
 public final class Spool implements Closeable {
     /** The JDK copies each transfer through a direct buffer of the same size, which the thread then keeps. */

@@ -11,7 +11,7 @@ import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.zip.CRC32C;
 
-/** A stream of bytes as rows. Each ends in a checksum, as SQLite does not notice a changed byte. */
+/** Stores a stream of bytes as rows. Each row ends in a checksum, as SQLite does not notice a changed byte. */
 final class BlobRows {
     private static final int PIECE_BYTES = 256 << 10;
 

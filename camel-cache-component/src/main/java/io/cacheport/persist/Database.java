@@ -13,12 +13,13 @@ import java.util.concurrent.TimeUnit;
 import javax.sql.DataSource;
 
 /**
- * The database of a server's persistent tables. It keeps the few connections that it needs open, so its source need be
- * no pool. Every method throws {@link DatabaseException} if it fails.
+ * The database of a server's persistent tables. It keeps the few connections that it needs open, so its data source
+ * need not be a pool. Every method throws {@link DatabaseException} if it fails.
  *
  * <p>No caller waits more than 5 seconds for a database that says nothing, whether at connect, in a statement or at
- * commit. A thread can't be called back from a socket, so a transaction over the network runs on another thread. One
- * that its caller has given up may still commit, which is no different from a commit whose answer was lost.
+ * commit. A thread that is blocked on a socket can't be interrupted, so a transaction over the network runs on another
+ * thread. A transaction that its caller has given up may still commit, which is no different from a commit whose answer
+ * was lost.
  *
  * <p>After such a silence, every transaction fails at once for a second, like a circuit breaker. Otherwise each caller
  * that has been waiting behind the first would begin 5 seconds of its own.
@@ -35,7 +36,9 @@ public final class Database implements AutoCloseable {
         T run(Session session) throws SQLException, IOException;
     }
 
-    /** It is never shut down, as a transaction that was given up needs it later. Its threads end when they are idle. */
+    /**
+     * Never shut down, as a transaction that was given up still needs a thread later. Idle threads end by themselves.
+     */
     private static final Executor THREADS = Executors.newCachedThreadPool(task -> {
         Thread thread = new Thread(null, task, "cacheport-database", 0, false);
         thread.setDaemon(true);
@@ -73,13 +76,13 @@ public final class Database implements AutoCloseable {
             if (e.kind() != DatabaseException.Kind.AWAY) {
                 throw e;
             }
-            // This fails too, unless the tables were missing.
+            // If the failure was not caused by missing tables, this fails too.
             format = inTransaction(session -> DatabaseTables.create(session, dialect()));
         }
         StoredForm.checkReadable(format);
     }
 
-    /** Returns its part that keeps one shard. */
+    /** Returns the rows of one shard. */
     public ShardRows shard(Sheet sheet, int number) {
         return new ShardRows(this, sheet, number);
     }

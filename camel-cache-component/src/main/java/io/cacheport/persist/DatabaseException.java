@@ -7,13 +7,13 @@ import org.jspecify.annotations.Nullable;
 public final class DatabaseException extends RuntimeException {
     /** What has gone wrong. */
     public enum Kind {
-        /** It has failed to do something, and may do it later. */
+        /** The database has failed to do something, and may do it later. */
         AWAY,
-        /** It has kept a caller waiting for all of {@link Database#PATIENCE}, and may answer later. */
+        /** The database has kept a caller waiting for all of {@link Database#PATIENCE}, and may answer later. */
         SILENT,
-        /** It is not one that this server may use. */
+        /** This server may not use the database. */
         UNSUITABLE,
-        /** It does not hold what was written. */
+        /** The database does not hold what was written. */
         DAMAGED
     }
 

@@ -4,9 +4,9 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * Keeps a second server or cluster from taking a cache's data from one that is running. Each says every second that it
- * is alive, and a newcomer takes over only from one that has fallen silent. That is only courtesy: what keeps the data
- * right is the {@link ShardHeader#fence}.
+ * Keeps a second server or cluster from taking a cache's data from one that is running. Each holder announces every
+ * second that it is alive, and a newcomer takes over only from a holder that has fallen silent. The lease is only
+ * advisory: what keeps the data right is the {@link ShardHeader#fence}.
  *
  * <p>All times are the database's, since the clocks of two servers may differ by more than the silence.
  */
@@ -36,7 +36,7 @@ public final class DatabaseLease {
         });
     }
 
-    /** Says that it has stopped, so that the next need not wait. */
+    /** Says that a holder has stopped, so that the next holder need not wait. */
     public void withdraw(String holder) {
         database.inTransaction(session -> session.update("DELETE FROM cacheport_holders WHERE holder = ?", holder));
     }
@@ -48,7 +48,8 @@ public final class DatabaseLease {
             return true;
         }
         long seen = first.get().seen();
-        // A sign from the future, as after the database's clock was set back, is watched for as long as a fresh one.
+        // A heartbeat from the future, as after the database's clock was set back, is watched for as long as a fresh
+        // one.
         long silentAt = Math.min(seen, first.get().now()) + SILENCE_MILLIS;
         for (long now = first.get().now(); now < silentAt; ) {
             database.clock().pause(LOOK_AGAIN);

@@ -4,7 +4,7 @@ import java.sql.SQLException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The tables. {@link ShardRows} says what they hold. */
+/** The SQL tables. {@link ShardRows} says what they hold. */
 final class DatabaseTables {
     private static final Logger LOG = LoggerFactory.getLogger(DatabaseTables.class);
     private static final String TABLES = """

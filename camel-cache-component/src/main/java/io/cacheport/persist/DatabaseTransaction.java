@@ -25,7 +25,7 @@ final class DatabaseTransaction<T> {
         this.work = work;
     }
 
-    /** Runs it on this thread. */
+    /** Runs the transaction on this thread. */
     T run() {
         try {
             Session taken = sessions.take();
@@ -52,8 +52,8 @@ final class DatabaseTransaction<T> {
     }
 
     /**
-     * Runs it on another thread, and waits for as long as the database goes on answering. If the wait is given up, the
-     * transaction goes on, so that a database that is merely slow still gets its work done.
+     * Runs the transaction on another thread, and waits for as long as the database goes on answering. If the wait is
+     * given up, the transaction goes on, so that a database that is merely slow still gets its work done.
      */
     T runOn(Executor threads) throws InterruptedException {
         FutureTask<T> task = new FutureTask<>(this::run);
@@ -75,7 +75,9 @@ final class DatabaseTransaction<T> {
         }
     }
 
-    /** Silence is counted in short waits, so that a pause of this process is not taken for one of the database. */
+    /**
+     * Silence is counted in short waits, so that a pause of this process is not mistaken for silence of the database.
+     */
     private T await(Future<T> task) throws InterruptedException, ExecutionException {
         long heard = -1;
         long silence = 0;

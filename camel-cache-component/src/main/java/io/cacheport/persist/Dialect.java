@@ -6,9 +6,9 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The little in which the two databases differ. */
+/** The few ways in which SQLite and PostgreSQL differ. */
 enum Dialect {
-    /** It has one writer at a time, so more connections would only wait for each other. */
+    /** SQLite has one writer at a time, so more connections would only wait for each other. */
     SQLITE("SQLite", "BLOB", "CAST(ROUND((julianday('now') - 2440587.5) * 86400000) AS INTEGER)", 1) {
         @Override
         void prepare(Connection connection) throws SQLException {
@@ -118,7 +118,7 @@ enum Dialect {
         return List.of();
     }
 
-    /** Whether it is reached over a network, which can fall silent. */
+    /** Whether the database is reached over a network, which can fall silent. */
     boolean isRemote() {
         return false;
     }

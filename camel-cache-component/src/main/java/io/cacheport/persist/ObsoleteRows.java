@@ -6,8 +6,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Deletes the checkpoints and commits of a shard that its head no longer needs. There are as many as the table is large,
- * so they go in batches of a bounded size, a transaction each, and none locks the head.
+ * Deletes the checkpoints and commits of a shard that its header no longer needs. Their number grows with the table, so
+ * they are deleted in bounded batches, one transaction each, and no batch locks the header.
  *
  * <p>Nothing reads these rows, so a slow or failed delete fails no caller. What is left goes after the next checkpoint,
  * or when the next term begins.
@@ -17,7 +17,7 @@ final class ObsoleteRows {
     private static final int BATCH_ROWS = 2000;
     private static final int BATCH_BYTES = 8 << 20;
 
-    /** The rows of a table whose places lie from the first to the last. */
+    /** The rows of a SQL table whose {@code place} is between {@code first} and {@code last}, inclusive. */
     record Range(String table, long first, long last) {
         static Range checkpoints(long first, long last) {
             return new Range("cacheport_checkpoints", first, last);

@@ -17,8 +17,8 @@ final class PreparedStatements {
     private PreparedStatements() {}
 
     /**
-     * Turns that off, unless the process that the login has named is the one that serves the connection. A pooler makes
-     * up the number that it gives at login.
+     * Turns server-side preparing off behind a pooler. A pooler makes up the process id that it reports at login, so
+     * that id differs from the process that serves the connection.
      */
     static void keepOutOfSharedSessions(Connection connection) throws SQLException {
         try {

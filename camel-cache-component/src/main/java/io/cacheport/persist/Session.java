@@ -38,7 +38,7 @@ final class Session {
         return answers.get();
     }
 
-    /** Begins a transaction with some statements, which are sent when its first own one is. */
+    /** Begins a transaction with some settings, which are sent together with its first statement. */
     void begin(List<String> settings) {
         unsent = settings;
     }
@@ -59,7 +59,7 @@ final class Session {
 
     /** Returns how many rows a statement has changed. */
     int update(String sql, Object... values) throws SQLException {
-        // The settings travel with it, so that they cost a write no round trip.
+        // The settings are sent with the statement, so that they cost a write no round trip.
         int settings = unsent.size();
         PreparedStatement statement = bind(settings == 0 ? sql : takeUnsent() + sql, values);
         statement.execute();
@@ -115,7 +115,7 @@ final class Session {
         }
     }
 
-    /** Ends it, with what is not committed. */
+    /** Closes the connection, rolling back what is not committed. */
     void close() {
         try {
             connection.rollback();

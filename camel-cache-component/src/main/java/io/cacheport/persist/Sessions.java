@@ -53,7 +53,7 @@ final class Sessions implements AutoCloseable {
         }
     }
 
-    /** Takes back one that has committed. */
+    /** Takes back a session whose transaction has committed. */
     void keep(Session session) {
         if (idle.size() >= dialect.connections) {
             session.close();
@@ -65,7 +65,7 @@ final class Sessions implements AutoCloseable {
         }
     }
 
-    /** Closes those that are not in use, as what has ended one connection has most likely ended all. */
+    /** Closes the idle sessions, as whatever broke one connection has most likely broken all. */
     void closeIdle() {
         for (Session session = idle.poll(); session != null; session = idle.poll()) {
             session.close();

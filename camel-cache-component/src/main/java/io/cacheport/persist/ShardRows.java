@@ -18,20 +18,21 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One shard in the database: its {@link ShardHeader}, a checkpoint, and the commits since that, in their {@link StoredForm}.
+ * One shard in the database: its {@link ShardHeader}, a checkpoint, and the commits since that, in their
+ * {@link StoredForm}.
  *
- * <p>Any server may write any of them. Each write is a transaction that first updates the head, on condition that it is
- * still as the writer knows it and that its fence is the writer's term. So commits go in once and in order, and an
- * owner that has been deposed writes nothing.
+ * <p>Any server may write any of them. Each write is a transaction that first updates the header, on condition that the
+ * header is still as the writer knows it and that its fence is the writer's term. So commits go in once and in order,
+ * and an owner that has been deposed writes nothing.
  *
- * <p>A checkpoint is an image of the shard, written a piece to a transaction so that commits go on meanwhile. It counts
- * only once the head names it. The commits that it holds, and every checkpoint before it, are then {@link ObsoleteRows}.
- * So no statement that writes takes longer for a larger table.
+ * <p>A checkpoint is an image of the shard, written one piece in each transaction so that commits go on meanwhile. It
+ * counts only once the header names it. The commits that it holds, and every checkpoint before it, are then
+ * {@link ObsoleteRows}. So no statement that writes takes longer for a larger table.
  */
 public final class ShardRows {
     private static final String SHARD = " WHERE cache = ? AND shard = ?";
 
-    /** Selects nothing once the head names another checkpoint, as the rows may then be half deleted. */
+    /** Selects nothing once the header names another checkpoint, as the rows may then be half deleted. */
     private static final String UNDER_CHECKPOINT = " AND ? = (SELECT checkpoint FROM cacheport_shards" + SHARD + ")";
 
     private static final String INSERT_PIECE = "INSERT INTO cacheport_checkpoints VALUES (?, ?, ?, ?, ?)";
@@ -52,7 +53,7 @@ public final class ShardRows {
         this.obsolete = new ObsoleteRows(database, cache, shard);
     }
 
-    /** Returns its head, or null if the database has no such shard. */
+    /** Returns the shard's header, or null if the database has no such shard. */
     public @Nullable ShardHeader head() {
         return database.inTransaction(this::head).orElse(null);
     }
@@ -72,7 +73,7 @@ public final class ShardRows {
                 shard);
     }
 
-    /** Returns its head, once an empty shard has been stored if there was none. */
+    /** Returns the shard's header, after storing an empty shard if there was none. */
     public ShardHeader headOrNew() {
         ShardHeader head = head();
         return head != null ? head : database.inTransaction(this::create);
@@ -97,7 +98,7 @@ public final class ShardRows {
         return head(session).orElseThrow();
     }
 
-    /** Reads the shard as of a head, and writes nothing. Returns null if the head has moved on meanwhile. */
+    /** Reads the shard as of a header, and writes nothing. Returns null if the header has changed meanwhile. */
     public @Nullable Restoration read(ShardHeader head) {
         try {
             return database.inLongTransaction(session -> read(session, head));
@@ -167,8 +168,8 @@ public final class ShardRows {
     }
 
     /**
-     * Lets only this term write from now on, and returns the head as of then. Returns null if the database has a term
-     * as late, or another holder than the one known.
+     * Lets only this term write from now on, and returns the header as of then. Returns null if the database already
+     * has this term or a later one, or has another holder than {@code known} names.
      */
     public @Nullable ShardHeader fence(ShardHeader known, String holder, long term) {
         Fenced fenced = database.inTransaction(session -> fence(session, known, holder, term))
@@ -210,7 +211,10 @@ public final class ShardRows {
                 shard);
     }
 
-    /** Stores the commits that follow a head, and returns the new one; or null if that is no longer the head. */
+    /**
+     * Stores the commits that follow a header, and returns the new header. Returns null if {@code known} is out of
+     * date.
+     */
     public @Nullable ShardHeader append(ShardHeader known, List<Response.Applied> commits) {
         Position last = commits.get(commits.size() - 1).commit().position();
         ShardHeader next = new ShardHeader(
@@ -269,7 +273,7 @@ public final class ShardRows {
         return bytes;
     }
 
-    /** Makes an image the checkpoint, unless its term has been fenced out or a later one gets there first. */
+    /** Makes an image the checkpoint, unless its term has been fenced out or a later checkpoint gets there first. */
     public void checkpoint(Position position, Iterator<byte[]> pieces) {
         Begun begun =
                 database.inTransaction(session -> begin(session, position)).orElse(null);
@@ -282,7 +286,7 @@ public final class ShardRows {
             long bytes = write(number, pieces);
             isFinished = database.inTransaction(session -> finish(session, position, begun, bytes));
         } catch (RuntimeException e) {
-            // Left there, the pieces of one try after another would keep a full disk full.
+            // Delete the pieces, or those of repeated tries would keep a full disk full.
             if (database.inTransaction(session -> isUnnamed(session, number))) {
                 obsolete.delete(Range.checkpoints(number, number));
             }
@@ -307,8 +311,8 @@ public final class ShardRows {
     }
 
     /**
-     * Whether the head names another checkpoint. The update waits for a transaction whose answer was lost, and that may
-     * yet name this one.
+     * Whether the header names another checkpoint than this. It uses an update, to wait for any transaction whose
+     * answer was lost and that may yet name this checkpoint.
      */
     private boolean isUnnamed(Session session, long number) throws SQLException {
         return session.update(

@@ -48,7 +48,7 @@ final class StoredForm {
 
     private StoredForm() {}
 
-    /** Returns if this release can read a version. */
+    /** Throws unless this release can read a version. */
     static void checkReadable(int version) {
         if (version < 1 || version > VERSION) {
             throw new DatabaseException(
@@ -60,7 +60,7 @@ final class StoredForm {
         }
     }
 
-    /** Returns the first piece of a checkpoint, given that of its image. */
+    /** Returns the first piece of a checkpoint: the version byte, then the image's first piece. */
     static byte[] firstPiece(byte[] ofImage) {
         return ByteBuffer.allocate(1 + ofImage.length)
                 .put((byte) VERSION)

@@ -7,12 +7,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param command what is asked
  * @param epoch which sheet the caller believes the shard has
- * @param id what a repeat of the call is known by, if it may be repeated
- * @param isFromFeed whether a route that is taking a feed's rows makes it, and must not wait for a feed any longer
+ * @param id what identifies a repeat of the call, if it may be repeated
+ * @param isFromFeed whether the caller is a route on a feed, and must not wait for a full feed any longer
  * @param needsSource whether the caller's sheet has a source, whose entries the shard must have before it answers
  */
 public record Call(Command command, long epoch, @Nullable CallId id, boolean isFromFeed, boolean needsSource) {
-    /** A call of any other caller. */
+    /** A call that is not from a feed's route, and needs no source. */
     public Call(Command command, long epoch, @Nullable CallId id) {
         this(command, epoch, id, false, false);
     }

@@ -4,12 +4,12 @@ import io.cacheport.table.Table;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the owner brings to one command.
+ * The owner's circumstances when it runs one command.
  *
- * @param now its time in milliseconds
+ * @param now the owner's time in milliseconds
  * @param limit how far its heap lets the table grow
  * @param hasRoomForIds whether its heap lets the request log remember more ids than now
- * @param callId the id that a commit uses up
+ * @param callId the id that a commit records in the request log
  * @param view how its member sees the cluster, if the shard is the cluster's
  */
 record CommandContext(
@@ -18,7 +18,7 @@ record CommandContext(
         boolean hasRoomForIds,
         @Nullable CallId callId,
         @Nullable ClusterView view) {
-    /** Returns the turn of what no caller asks for. */
+    /** Returns a context with no limits and no id, for work that no caller has asked for. */
     static CommandContext unlimited(long now) {
         return new CommandContext(now, Table.GrowthLimit.NONE, true, null, null);
     }

@@ -5,12 +5,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one record of what a call changed. It holds effects, not the request, so whoever follows it needs neither the
- * owner's formulas, its clock nor its heap.
+ * The one record of what a call changed. It holds effects, not the request, so replaying it does not depend on the
+ * owner's formulas, clock or heap.
  *
  * @param position its place in the life of its shard
  * @param time the owner's time, in milliseconds
- * @param callId the call, if it has an id and has used it up
+ * @param callId the call's id, if the request log is to remember it
  * @param idRoom how the request log makes room for that id
  * @param effect what it did to the shard as a whole
  * @param changes what it then did to entries, in order
@@ -29,12 +29,12 @@ public record Commit(
         DROPS_OLDEST
     }
 
-    /** Whether an earlier sending of the call with this id has made it. */
+    /** Whether this commit was made by an earlier sending of the call with this id. */
     public boolean isEarlierThan(@Nullable CallId call) {
         return call != null && callId != null && callId.attempt() != call.attempt();
     }
 
-    /** Returns the same commit, told more or less fully. */
+    /** Returns the same commit with a fuller or shorter form of its effect and changes. */
     Commit with(Effect otherEffect, List<Change> otherChanges) {
         return new Commit(position, time, callId, idRoom, otherEffect, otherChanges);
     }

@@ -11,14 +11,15 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A shard's recent commits, for its database and its replicas to catch up from. It owes them nothing: one that finds a
- * gap takes an {@link Image} instead. So its bytes are spare, it does not move with the shard, and a commit that
- * changes the whole table is simply a gap.
+ * A shard's recent commits, for its database and its replicas to catch up from. The log is only an optimisation: a
+ * reader that finds a gap takes an {@link Image} instead. So its bytes are spare, it does not move with the shard, and
+ * a commit that changes the whole table is simply a gap.
  *
- * <p>It has a lock of its own, as readers share the shard's and let go of what they have stored.
+ * <p>The log has a lock of its own, as readers hold the shard's lock only in shared mode, and yet drop the commits that
+ * they have stored.
  */
 final class CommitLog {
-    /** Replicas look several times a second. */
+    /** Replicas poll several times a second. */
     private static final long KEPT_FOR_REPLICAS_NANOS = TimeUnit.SECONDS.toNanos(3);
 
     private static final long USUAL_BYTES = 8 << 20;
@@ -36,7 +37,7 @@ final class CommitLog {
     @GuardedBy("this")
     private final Deque<Kept> commits = new ArrayDeque<>();
 
-    /** What the oldest commit follows. */
+    /** The position just before the oldest commit. */
     @GuardedBy("this")
     private Position base = Position.NONE;
 
@@ -51,13 +52,15 @@ final class CommitLog {
         isForDatabase = sheet.isPersistent();
     }
 
-    /** Whether it has any reader. A backup keeps commits only for replicas, which lag behind when it takes over. */
+    /**
+     * Whether the log has any reader. A backup keeps commits only for replicas, which lag behind when it takes over.
+     */
     boolean isRead(boolean isOwner, boolean isShared) {
         return (isForDatabase && isOwner) || (isForReplicas && isShared);
     }
 
     /**
-     * Keeps a commit. The log may take a quarter of what the table does, which bounds the cost of the images that gaps
+     * Keeps a commit. The log may take a quarter of the table's size, which bounds the cost of the images that gaps
      * call for.
      */
     synchronized void add(Response.Applied applied, Position before, long tableBytes) {
@@ -92,7 +95,7 @@ final class CommitLog {
         base = position;
     }
 
-    /** Returns the commits from a position to the present one, or null if it lacks any. */
+    /** Returns the commits from a position to the present one, or null if the log lacks any of them. */
     synchronized @Nullable List<Response.Applied> between(Position from, Position present, CopyScope reader) {
         if (reader == CopyScope.STORED) {
             stored = from.sequence();
@@ -123,7 +126,7 @@ final class CommitLog {
                 new Commit(commit.position(), commit.time(), null, Commit.IdRoom.NO_ID, effect, commit.changes()));
     }
 
-    /** Lets go of what no reader should need, and of more until so many bytes are left. */
+    /** Drops the commits that no reader should need, and then more until at most this many bytes are left. */
     synchronized void trimTo(long most) {
         while (!commits.isEmpty() && (bytes > most || !isWanted(commits.getFirst()))) {
             Kept oldest = commits.removeFirst();

@@ -14,7 +14,7 @@ public sealed interface CopyCommand extends Command {
         return true;
     }
 
-    /** Asks how far the shard has come. */
+    /** Asks for the shard's position. */
     record ReadPosition() implements CopyCommand {
         @Override
         public Response run(ShardState shard, CommandContext context) {

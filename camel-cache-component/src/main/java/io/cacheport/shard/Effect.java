@@ -6,18 +6,19 @@ import io.cacheport.table.StagedEntry;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a {@link Commit} does to its shard as a whole. The owner and the backup both do it by the same method. */
+/** What a {@link Commit} does to its shard as a whole. The owner and the backup both apply it by the same method. */
 public sealed interface Effect {
-    /** Does it, ahead of the commit's changes. */
+    /** Applies the effect, before the commit's changes. */
     default void applyTo(ShardState shard) {}
 
-    /** Whether a user would miss it if it were lost. */
+    /** Whether a user would notice if the commit were lost. */
     default boolean isWrite() {
         return false;
     }
 
     /**
-     * Returns what a reader of the {@link CommitLog} needs of it, or null if that reader must take an image instead.
+     * Returns what a reader of the {@link CommitLog} needs of this effect, or null if that reader must take an image
+     * instead.
      */
     default @Nullable Effect inLog() {
         return this;
@@ -31,17 +32,17 @@ public sealed interface Effect {
         }
     }
 
-    /** Entries were only accessed, or left by themselves. */
+    /** Entries were only accessed, expired or evicted. */
     record Upkeep() implements Effect {}
 
     /**
-     * An owner began a term. If this is the shard's first commit, it was made.
+     * An owner began a term. As a shard's first commit, it also creates the shard.
      *
      * @param sheet the sheet in force
      * @param epoch what calls must carry
      * @param losses how often the shard has been lost
      * @param predecessor the latest history before this one that it has taken over, or counted as lost
-     * @param termName rises as terms do, but differs where two sides that knew nothing of each other began the same one
+     * @param termName rises with the term, but differs if two sides of a split each began a term with the same number
      */
     record Succession(Sheet sheet, long epoch, long losses, long predecessor, long termName) implements Effect {
         @Override
@@ -72,7 +73,7 @@ public sealed interface Effect {
             shard.setSource(LoadState.NONE);
         }
 
-        /** A checkpoint is what deletes the entries from a database. */
+        /** A gap in the log forces a checkpoint, which is what deletes the entries from a database. */
         @Override
         public @Nullable Effect inLog() {
             return null;
@@ -144,7 +145,7 @@ public sealed interface Effect {
         }
     }
 
-    /** A call's id was given back, as another shard refused its part of the request. */
+    /** A call's id was removed from the request log, as another shard refused its part of the request. */
     record Withdrawal(CallId callId) implements Effect {
         @Override
         public void applyTo(ShardState shard) {
@@ -171,7 +172,10 @@ public sealed interface Effect {
         }
     }
 
-    /** A feed's rows up to a number were delivered, and a server or nobody has its lease from this time. */
+    /**
+     * A feed's rows up to a number were delivered, and from this time its lease is held by {@code reader}, which may be
+     * nobody.
+     */
     record Lease(FeedKind kind, long reader, long time, long delivered) implements FeedNote {
         @Override
         public void applyTo(ShardState shard) {

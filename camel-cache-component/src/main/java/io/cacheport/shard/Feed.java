@@ -24,11 +24,11 @@ import java.util.stream.StreamSupport;
  * done, notes how far it got in the commit that gives the lease back. If it dies instead, the lease runs out, and
  * another server reads the same rows.
  *
- * <p>A feed that is full holds writers up. That would be for ever once its route has been taken out of every server, so
- * a full feed that nobody has asked about for minutes is dropped. If a route comes after all, it is given the table
- * anew. A server that takes its route out can't speak for the others, so that ends the wait only if there are none.
+ * <p>A feed that is full holds writers up. That would last for ever once its route has been removed from every server,
+ * so a full feed that nobody has asked about for minutes is an orphan, and is dropped. If a route comes after all, it
+ * is given the whole table again. Removing a route ends the wait at once only if no other server could have one.
  *
- * <p>A feed passes its bound by one commit at most. If that replaces the table, see {@link FeedRows}.
+ * <p>A feed exceeds its bound by one commit at most. If that commit replaces the table, see {@link FeedRows}.
  */
 public final class Feed {
     private static final long MOST_BYTES = Math.min(16 << 20, Limits.HEAP_BYTES / 10);
@@ -38,7 +38,7 @@ public final class Feed {
     private static final long ORPHAN_MILLIS = 5 * 60_000;
     static final long NOBODY = 0;
 
-    /** How it stands with routes. */
+    /** Whether a route follows the feed, or once did. */
     public enum Standing {
         NEVER_FOLLOWED,
         FOLLOWED,
@@ -51,7 +51,7 @@ public final class Feed {
     private Standing standing = Standing.NEVER_FOLLOWED;
     private long nextSequence = 1;
 
-    /** The rows before this were there when the lease was last taken. */
+    /** Only rows before this sequence number may be given out: they were there when the lease was last taken. */
     private long published;
 
     private long reader = NOBODY;
@@ -98,7 +98,7 @@ public final class Feed {
         rows.add(new ChangeRow(nextSequence++, Action.CLEARED, Entry.EMPTY, null, false), false);
     }
 
-    /** Adds one of the rows that tell of a whole table. The entries that they write are that table's own. */
+    /** Adds one of the rows that describe a whole new table. A written entry is shared with that table. */
     void addOfTable(Change change, boolean loaded) {
         add(change, loaded, change.kind().isWrite());
     }
@@ -116,7 +116,7 @@ public final class Feed {
         }
     }
 
-    /** Whether a sender's change of an entry like this is still to be delivered. */
+    /** Whether a sender's change of a matching entry is still to be delivered. */
     boolean holds(Predicate<Entry> wanted) {
         return StreamSupport.stream(rows.spliterator(), false)
                 .anyMatch(row -> !row.loaded() && row.action().isWriteOrDelete() && wanted.test(row.entry()));
@@ -127,7 +127,7 @@ public final class Feed {
         wantedAt = now;
     }
 
-    /** Makes it an orphan at once, as the only server that could have a route has taken that out. */
+    /** Makes the feed an orphan at once, as the only server that could have a route has removed it. */
     void disown() {
         wantedAt = 0;
     }
@@ -165,7 +165,7 @@ public final class Feed {
         standing = Standing.DROPPED;
     }
 
-    /** Lets go of the rows up to a number, and gives the lease to a server or to nobody. */
+    /** Drops the rows up to a number, and gives the lease to a server or to nobody. */
     void lease(long server, long now, long delivered) {
         rows.removeThrough(delivered);
         reader = server;
@@ -187,7 +187,7 @@ public final class Feed {
         return batch;
     }
 
-    /** Takes over what the feed of a stored table held, with its entries in another form. */
+    /** Copies the feed of a stored table, converting its entries to this table's form. */
     void copy(Feed other, UnaryOperator<Entry> form) {
         standing = other.standing;
         nextSequence = other.nextSequence;

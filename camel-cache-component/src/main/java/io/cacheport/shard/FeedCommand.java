@@ -29,9 +29,9 @@ public sealed interface FeedCommand extends Command {
     }
 
     /**
-     * Has the shard keep rows from now on, unless it does.
+     * Has the shard keep rows from now on, unless it already does.
      *
-     * @param again whether this server has followed before, so that the shard must have been made anew
+     * @param again whether this server has followed the feed before, which means that the shard has been made anew
      */
     record Follow(FeedKind kind, boolean again) implements FeedCommand {
         @Override
@@ -90,8 +90,8 @@ public sealed interface FeedCommand extends Command {
     }
 
     /**
-     * Gives the lease back, with the rows up to a number delivered. If it has passed to another server, that delivers
-     * them again.
+     * Gives the lease back, with the rows up to a number delivered. If the lease has passed to another server, that
+     * server delivers the rows again.
      */
     record Release(FeedKind kind, long reader, long delivered) implements FeedCommand {
         @Override

@@ -13,9 +13,10 @@ import java.util.Map;
 /**
  * The rows of a {@link Feed}, oldest first, with numbers that rise by one.
  *
- * <p>One commit that replaces the table makes a row for each entry that differs, however many that are. So a row is no
- * object, but three references, and is put together when it is read. The rows of a swap then hold only the entries of
- * the old table, and less beside each than that table did. Its room has been theirs since before the swap.
+ * <p>One commit that replaces the table makes a row for each entry that differs, which may be very many. So a row is
+ * not kept as an object, but as three references, and is put together when it is read. The rows of a swap then keep
+ * only the old table's entries alive, with less overhead for each than that table had. So they fit in the room that the
+ * old table took.
  */
 final class FeedRows implements Iterable<ChangeRow> {
 
@@ -36,7 +37,7 @@ final class FeedRows implements Iterable<ChangeRow> {
     /**
      * Adds the row that follows the last.
      *
-     * @param isShared whether the table has the row's entry, and pays for it
+     * @param isShared whether the table has the row's entry, and is charged for its heap
      */
     void add(ChangeRow row, boolean isShared) {
         if (kinds.isEmpty()) {
@@ -49,7 +50,7 @@ final class FeedRows implements Iterable<ChangeRow> {
         heapBytes += heapOf(row, isShared);
     }
 
-    /** Lets go of the rows up to a number. */
+    /** Drops the rows up to a number. */
     void removeThrough(long sequence) {
         boolean wasLarge = size() > ROWS_WORTH_SHRINKING;
         while (!kinds.isEmpty() && firstSequence <= sequence) {
@@ -91,12 +92,12 @@ final class FeedRows implements Iterable<ChangeRow> {
         return bytes;
     }
 
-    /** Estimates the heap that they take beside the table. */
+    /** Estimates the heap that the rows take beside the table. */
     long heapBytes() {
         return heapBytes;
     }
 
-    /** Returns the rows as they are now, to be gone through once. It copies only the references. */
+    /** Returns a one-time iterator over the rows as they are now. It copies only the references. */
     Iterator<ChangeRow> frozen() {
         return rows(new ArrayDeque<>(kinds), new ArrayDeque<>(entries), new ArrayDeque<>(befores), firstSequence);
     }

@@ -21,7 +21,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** A shard's {@link Feed}s, and the rows that each commit gives them. The owner and the backup make the same. */
+/** A shard's {@link Feed}s, and the rows that each commit gives them. The owner and the backup make the same rows. */
 final class Feeds {
     private final Table table;
     private final Key key;
@@ -50,8 +50,8 @@ final class Feeds {
     }
 
     /**
-     * Returns a limit on a new table, which is about to take a batch, that leaves room for the rows of its swap. Each
-     * of its entries may get one, and in a move those rows take their entries along a second time.
+     * Returns a growth limit for a new table that is about to take a batch. The limit leaves room for the feed rows of
+     * the swap: each entry may get a row, and when the shard moves, those rows carry their entries a second time.
      */
     Table.GrowthLimit besideSwap(Table.GrowthLimit limit, List<StagedEntry> batch) {
         if (!changes.isFollowed()) {
@@ -92,14 +92,14 @@ final class Feeds {
         }
     }
 
-    /** Tells of a clear that is about to be made. */
+    /** Adds the row for a clear that is about to be made. */
     void beforeClear() {
         if (changes.isFollowed()) {
             changes.addClear();
         }
     }
 
-    /** Tells of a swap that has been prepared. */
+    /** Adds the rows for a swap that has been prepared. */
     void beforeSwap(long now, boolean isFromSource) {
         table.expired(now, change -> add(change, false));
         if (changes.isFollowed()) {
@@ -143,8 +143,8 @@ final class Feeds {
     }
 
     /**
-     * Returns the feed that has yet to deliver a change of a key that is about to be loaded, if any. Its route may be
-     * what writes to the loader's source, which would then give back what has just been changed.
+     * Returns the feed that has yet to deliver a change of a key that is about to be loaded, if any. The feed's route
+     * may be what writes to the loader's source, so until then the loader would return the old value.
      */
     @Nullable
     Feed aheadOfLoads(Request request, long now) {

@@ -16,12 +16,12 @@ import org.jspecify.annotations.Nullable;
 public final class Image {
     private static final int PIECE_BYTES = 256 << 10;
 
-    /** Writes one of some items. */
+    /** Writes the item with a given index. */
     public interface Items {
         void write(DataOutput out, int item) throws IOException;
     }
 
-    /** Writes what may change. */
+    /** Writes a part of the shard that may change later, and so is copied at once. */
     public interface Part {
         void write(DataOutput out) throws IOException;
     }
@@ -58,8 +58,8 @@ public final class Image {
     }
 
     /**
-     * Returns the next piece, or null if that has another number. The pieces, end to end, are what {@link #writeTo}
-     * writes.
+     * Returns the next piece, or null if {@code number} is not the next piece's. The pieces, end to end, are what
+     * {@link #writeTo} writes.
      */
     byte @Nullable [] piece(int number) {
         if (number != nextPiece++) {

@@ -64,7 +64,7 @@ final class Lineage {
     /**
      * How a merge leaves the copy that is kept.
      *
-     * @param position where it stands, which is in another history if it has become an heir
+     * @param position the kept copy's position, which is in another history if the copy has become an heir
      * @param discarded how many writes only the other copy had
      */
     record Merged(Position position, long discarded) {}
@@ -81,7 +81,7 @@ final class Lineage {
     /** The present term with some random bits, as two sides of a split may give their terms the same number. */
     private long termName;
 
-    /** Where this copy stood when it became an heir, or null if it is none. */
+    /** Where this copy stood when it became an heir, or null if it is not an heir. */
     private @Nullable Position inherited;
 
     /** How many writes merges have discarded from this history. None of them was acknowledged. */
@@ -103,7 +103,8 @@ final class Lineage {
      */
     Effect.Succession nextTerm(
             Sheet sheet, long epoch, long history, long name, List<TermRecord> known, boolean outdated) {
-        // A member that was away may know of a history that nobody has told this copy of, and of which none is left.
+        // A member that was away may know of an earlier history that this copy has never heard of, and of which no copy
+        // is left.
         TermRecord earlier = TermRecord.latestOf(
                 known.stream().filter(each -> each.history() < history).toList());
         long lost = Math.max(
@@ -160,7 +161,7 @@ final class Lineage {
                 .sum();
     }
 
-    /** Writes it, as part of an image. A database stores this form. */
+    /** Writes the lineage, as part of an image. A database stores this form. */
     void write(DataOutput out) throws IOException {
         out.writeLong(losses);
         out.writeLong(predecessor);

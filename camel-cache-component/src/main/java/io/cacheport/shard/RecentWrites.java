@@ -13,8 +13,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The entries that a table with versions has been given around a load of the whole table. What is written after a load
- * has begun is newer than the load, so it stays even if the load lacks it. Every copy makes the same list from the commits.
+ * The writes to a table with versions while a load of the whole table is under way or waiting. What is written after a
+ * load has begun is newer than the load, so it stays even if the load lacks it. Every copy makes the same list from the
+ * commits.
  */
 final class RecentWrites {
 
@@ -34,7 +35,10 @@ final class RecentWrites {
         hasVersions = sheet.versioning() != null;
     }
 
-    /** Notes after which commit a load began, and forgets the writes that are too old for any load that is waiting. */
+    /**
+     * Records the commit after which a load began, and forgets the writes that are too old for any load that is
+     * waiting.
+     */
     void beginLoad(long sequence, long oldestTime) {
         since = sequence;
         byKey.values().removeIf(write -> write.sequence <= sequence && write.time < oldestTime);

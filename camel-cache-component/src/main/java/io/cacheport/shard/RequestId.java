@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
  * @param id the same for every repeat of the request, and for no other request
  * @param queue the queue that would redeliver the request, whose ids are remembered apart from all other traffic
  * @param message the same for all the requests that one message makes
- * @param isDelivery whether a queue vouches for {@code message}, so that what comes from it again is a repeat whatever
- *     it asks
+ * @param isDelivery whether a queue guarantees that {@code message} is one message, so that a redelivery is a repeat
+ *     even if it asks something else
  * @param isPart whether the message may make any number of requests, as in a split or a loop
  */
 public record RequestId(String id, @Nullable String queue, String message, boolean isDelivery, boolean isPart) {
@@ -19,7 +19,9 @@ public record RequestId(String id, @Nullable String queue, String message, boole
         this(id, queue, id, false, false);
     }
 
-    /** Whether a sender gave this very id to this very request, and so can be told that its reply has been lost. */
+    /**
+     * Whether the sender itself gave this id to exactly this request, and so can be told that the reply has been lost.
+     */
     public boolean isSendersOwn() {
         return !isDelivery && id.equals(message);
     }

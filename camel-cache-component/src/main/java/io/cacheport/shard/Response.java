@@ -18,19 +18,19 @@ public sealed interface Response {
      * @param count how many entries the call wrote, deleted or cleared
      */
     record Applied(List<Row> rows, int count, Commit commit) implements Response {
-        /** Returns this with the same changes, told more or less fully. */
+        /** Returns this response with a fuller or shorter form of the same changes. */
         public Applied with(List<Change> changes) {
             return new Applied(rows, count, commit.with(commit.effect(), changes));
         }
     }
 
-    /** The call was applied earlier, and changed so many entries. Its rows are no longer kept. */
+    /** The call was applied earlier, and changed {@code count} entries. Its rows are no longer kept. */
     record AppliedEarlier(int count) implements Response {}
 
     /** No call with this id has been applied, as far as the shard remembers. */
     record UnknownId() implements Response {}
 
-    /** How far the owner's copy has come. */
+    /** The position of the owner's copy. */
     record Reached(Position position) implements Response {}
 
     /** The rows of lookups, at a time by the shard's clock. Nothing changed. */
@@ -49,10 +49,10 @@ public sealed interface Response {
     record Described(long epoch, String sheet) implements Response {}
 
     /**
-     * How much the shard holds, what has befallen it, and for how long it needs no sweep.
+     * How much the shard holds, what it has lost, and for how long it needs no sweep.
      *
      * @param fullFeed the feed that is holding writes up, if any
-     * @param sequence the number of its latest commit
+     * @param sequence the number of the shard's latest commit
      */
     record Measured(
             long entries,
@@ -66,10 +66,10 @@ public sealed interface Response {
             LoadState source)
             implements Response {}
 
-    /** The owner's copy has come this far, and serves nothing until it has begun another term. Nothing changed. */
+    /** The owner's copy is at this position, and serves nothing until it has begun another term. Nothing changed. */
     record Unclaimed(Position position) implements Response {}
 
-    /** The call's epoch is not the shard's, or the call is a late copy. Nothing changed. */
+    /** The call's epoch is not the shard's, or the call is a delayed duplicate. Nothing changed. */
     record Stale() implements Response {}
 
     /** The shard has lost its backup, and acknowledges no change until it has another. */
@@ -79,8 +79,7 @@ public sealed interface Response {
     record SnapshotGone() implements Response {}
 
     /**
-     * The shard is building another new table than the one named, or none; or a feed's lease is another's. Nothing
-     * changed.
+     * The shard is not building the new table that was named, or another server has the feed's lease. Nothing changed.
      */
     record Occupied() implements Response {}
 
@@ -103,7 +102,7 @@ public sealed interface Response {
     /** The oldest rows of a feed. */
     record Fed(List<ChangeRow> rows) implements Response {}
 
-    /** The commits that lead to where the shard stands at a time by its clock; or none, if it has a gap. */
+    /** The commits that lead to the shard's position at a time by its clock. The list is empty if the log has a gap. */
     record Commits(List<Applied> commits, boolean hasGap, Position position, long time) implements Response {}
 
     /** A piece of the image of a shard at a position. */

@@ -9,7 +9,7 @@ import java.io.IOException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A shard on its way back from an image, and the commits that followed that. */
+/** A shard that is being restored from an image and the commits that followed it. */
 public final class Restoration {
     private static final Logger LOG = LoggerFactory.getLogger(Restoration.class);
 
@@ -33,7 +33,7 @@ public final class Restoration {
         return new Response.Piece(image.position, Image.bytesOf(image::writeTo), false);
     }
 
-    /** Returns how far it has come. */
+    /** Returns the position reached so far. */
     public Position position() {
         return state.position();
     }
@@ -50,8 +50,8 @@ public final class Restoration {
     }
 
     /**
-     * Readies it for a cache that starts anew, perhaps with another sheet. Its source is to be loaded again, and no
-     * feed's lease holds.
+     * Prepares the shard for a cache that restarts, perhaps with another sheet. Its source is to be loaded again, and
+     * every feed's lease ends.
      *
      * @throws SheetException if the entries can't be given that sheet
      */

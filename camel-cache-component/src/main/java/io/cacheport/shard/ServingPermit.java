@@ -1,7 +1,8 @@
 package io.cacheport.shard;
 
 /**
- * Whether one copy of a shard may serve. It is no part of the shard's state, so a copy that has just arrived may not.
+ * Whether one copy of a shard may serve. The permit is not part of the shard's state, so a copy that has just arrived
+ * has none.
  */
 final class ServingPermit {
     private long claimedIn = ClusterView.NO_MAJORITY;
@@ -9,7 +10,8 @@ final class ServingPermit {
     private boolean open;
 
     /**
-     * Takes note that the copy has begun a term. Servers may do that side by side, and any of them may then open it.
+     * Records that the copy has begun a term. Several servers may begin terms at once, and any of them may then open
+     * the permit.
      */
     void claim(long term, ClusterView view) {
         if (claimedIn != view.stamp()) {
@@ -20,13 +22,14 @@ final class ServingPermit {
     }
 
     /**
-     * Lets the copy serve, as every member has been told of a term, unless the cluster has changed since that began.
+     * Lets the copy serve, as every member has been told of a term, unless the cluster has changed since the term
+     * began.
      */
     void open(long term, ClusterView view) {
         open |= claimedIn == view.stamp() && term >= firstTerm;
     }
 
-    /** Takes note that another copy is the owner. */
+    /** Records that another copy is the owner. */
     void end() {
         claimedIn = ClusterView.NO_MAJORITY;
         open = false;

@@ -18,7 +18,7 @@ public record ShardEnvironment(
         boolean inCluster,
         Clock clock,
         @Nullable Supplier<ClusterView> view) {
-    /** The host of shards that only this server sees. */
+    /** The environment of shards that only this server sees. */
     public ShardEnvironment(MemoryBudget budget, boolean inCluster, Clock clock) {
         this(budget, inCluster, clock, null);
     }

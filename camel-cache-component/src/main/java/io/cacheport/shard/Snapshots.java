@@ -8,9 +8,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What callers are fetching, a part at a time, from one copy of a shard. It is no part of the shard's state: a caller
- * whose snapshot is gone, as after a move, starts again. Callers fetch without pausing, so one that is left alone has
- * died.
+ * The snapshots that callers are fetching, a part at a time, from one copy of a shard. They are not part of the shard's
+ * state: a caller whose snapshot is gone, as after a move, starts again. Callers fetch without pausing, so a snapshot
+ * that is left alone belongs to a caller that has died.
  */
 final class Snapshots {
     private static final int PAGE_ENTRIES = 20_000;
@@ -25,7 +25,7 @@ final class Snapshots {
         this.uptime = uptime;
     }
 
-    /** Answers with a page of entries. The one from 0 takes the snapshot, and the last ends it. */
+    /** Answers with a page of entries. The page from 0 takes the snapshot, and the last page drops it. */
     Response page(long name, int from, Supplier<Page> take) {
         if (!(resume(name, from == 0 ? take : null) instanceof Page whole)) {
             return new Response.SnapshotGone();
@@ -41,7 +41,7 @@ final class Snapshots {
         return new Response.Piece(image.position, new byte[0], true);
     }
 
-    /** Answers with the next piece of an image. The last ends it. */
+    /** Answers with the next piece of an image. The last piece drops the image. */
     Response piece(long name, int number) {
         if (resume(name, null) instanceof Image image) {
             byte[] piece = image.piece(number);

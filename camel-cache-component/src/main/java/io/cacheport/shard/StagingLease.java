@@ -8,16 +8,16 @@ import java.io.IOException;
 import java.util.List;
 
 /**
- * Whose new table a shard is building. It builds one at a time, which is also what lets only one server of a cluster
- * load a source.
+ * The lease on building a shard's new table. A shard builds one at a time, which is also why only one server of a
+ * cluster loads a source.
  */
 final class StagingLease {
-    /** A caller that is alive says so more often than this. */
+    /** A live caller sends heartbeats more often than this. */
     private static final long SILENCE_MILLIS = 30_000;
 
     private static final long ABANDONED_MILLIS = 5 * 60_000;
 
-    /** A load that waits for its turn begins within this time of the last that was heard of the one before. */
+    /** A waiting load begins within this time after the previous load was last heard of. */
     private static final long TURN_MILLIS = 2 * SILENCE_MILLIS;
 
     private final Table table;
@@ -34,12 +34,12 @@ final class StagingLease {
         return writes;
     }
 
-    /** Whether it is building the table of this name. */
+    /** Whether the shard is building the table of this name. */
     boolean builds(long wanted) {
         return table.staging() != null && name == wanted;
     }
 
-    /** Whether it could begin another. */
+    /** Whether the shard could begin another new table. */
     boolean isFree(long now) {
         return table.staging() == null || Math.abs(now - lastHeard) > SILENCE_MILLIS;
     }

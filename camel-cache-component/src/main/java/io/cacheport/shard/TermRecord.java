@@ -12,10 +12,10 @@ import java.util.Collection;
  * @param members how many members there were
  */
 public record TermRecord(long history, long term, long losses, int members) {
-    /** Of a shard that nobody knows. */
+    /** The record of a shard that no member knows. */
     public static final TermRecord NONE = new TermRecord(0, 0, 0, 0);
 
-    /** Its form. */
+    /** The record's form as bytes. */
     public static final Codec<TermRecord> CODEC = Codec.of(
             (out, known) -> {
                 out.writeLong(known.history);
@@ -25,7 +25,7 @@ public record TermRecord(long history, long term, long losses, int members) {
             },
             in -> new TermRecord(in.readLong(), in.readLong(), in.readLong(), in.readInt()));
 
-    /** Returns the latest of some. */
+    /** Returns the latest of some records, or {@link #NONE}. */
     public static TermRecord latestOf(Collection<TermRecord> known) {
         return known.stream().reduce(NONE, TermRecord::latest);
     }

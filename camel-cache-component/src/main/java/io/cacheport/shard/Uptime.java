@@ -6,14 +6,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * The monotonic time of one copy of a shard, by which it forgets idle senders, old commits and abandoned snapshots.
  *
- * <p>A copy that is read from the wire or the database has no {@link ShardEnvironment} yet, and so no clock. Its time stands at 0
- * until a host takes it, which can only make it remember things for longer.
+ * <p>A copy that is read from the wire or the database has no {@link ShardEnvironment} yet, and so no clock. Its time
+ * stands at 0 until it is given one, which can only make it remember things for longer.
  */
 public final class Uptime {
     private volatile @Nullable Clock clock;
     private volatile long origin;
 
-    /** Lets the time run on by a host's clock. */
+    /** Lets the time run on by the clock of the copy's environment. */
     void runBy(Clock hosts) {
         origin = hosts.nanos() - nanos();
         clock = hosts;

@@ -98,17 +98,17 @@ public final class Field {
         return ignoresCase;
     }
 
-    /** Returns what stands for a key field that a row of a table to store leaves empty, if anything does. */
+    /** Returns the value to store where a row leaves this key field empty, or null if the sheet gives none. */
     public @Nullable String ifEmpty() {
         return ifEmpty;
     }
 
-    /** Whether a table may come without it: the sheet says so, or it is computed. */
+    /** Whether a table may lack this field, because the field is optional or computed. */
     public boolean mayBeAbsent() {
         return optional || compute != null;
     }
 
-    /** Whether ASCII text is surely what {@link #read} would make of it. */
+    /** Whether ASCII text is certainly in stored form already, so that {@link #read} would return it unchanged. */
     public boolean isStoredForm(byte[] ascii, int start, int end) {
         return type == FieldType.STRING
                 ? !key || (end > start && ascii[start] > ' ')

@@ -12,15 +12,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Which field each name in a message gives, and which fields lie at the end of a longer path. */
 public final class FieldNames {
-    /** How well a name fits a field. Where an entry has two names for one field, the later of these counts. */
+    /**
+     * How well a name fits a field. Where an entry has two names for one field, the name with the later constant wins.
+     */
     public enum Fit {
-        /** Its own name, in another case. */
+        /** The field's own name, in another case. */
         NAME_IN_OTHER_CASE,
-        /** The name that it comes from, in another case. */
+        /** The field's {@code from} name, in another case. */
         FROM_IN_OTHER_CASE,
-        /** Its own name. */
+        /** The field's own name. */
         NAME,
-        /** The name or path that it comes from. */
+        /** The field's {@code from} name or path. */
         FROM;
 
         /** Whether the sheet or the message said where the field comes from. */
@@ -45,7 +47,7 @@ public final class FieldNames {
     /**
      * Gathers the names of some fields.
      *
-     * @param joined the fields that one path gives, and no name of their own
+     * @param joined the fields that only a given path fills, and not their own names
      */
     public FieldNames(List<Field> fields, Map<Field, NodePath> joined) {
         for (Field field : fields) {
@@ -87,7 +89,10 @@ public final class FieldNames {
         folded.put(Words.fold(name), new Match(field, inOtherCase));
     }
 
-    /** Returns the field that a name gives, whatever its letter case and surrounding spaces. An attribute's starts with {@code @}. */
+    /**
+     * Returns the field that a name gives, whatever its letter case and surrounding spaces. An attribute's name starts
+     * with {@code @}.
+     */
     public @Nullable Match match(String name) {
         Match match = exact.get(name);
         return match != null ? match : folded.get(Words.fold(name));

@@ -115,7 +115,7 @@ public enum FieldType {
         return shape == Shape.PLAIN_NUMBER || shape == Shape.FLOATING_NUMBER;
     }
 
-    /** Returns the end of the part of a stored value, in UTF-8, that makes it the key it is. */
+    /** Returns the end of the part of a stored value, in UTF-8, that counts when keys are compared. */
     public int keyEnd(byte[] stored, int from, int to) {
         return switch (this) {
             case DECIMAL -> Numbers.significantEnd(stored, from, to);

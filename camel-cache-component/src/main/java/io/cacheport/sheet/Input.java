@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param ignoresOtherFields whether every port passes over the names that the sheet lacks
  * @param nulls the texts that stand for null
  * @param zone the zone of a timestamp that has none
- * @param comment what the lines of a table start with that are skipped
+ * @param comment the prefix of the lines of a table that are skipped
  * @param columns the column names of a table that has no header
  */
 public record Input(

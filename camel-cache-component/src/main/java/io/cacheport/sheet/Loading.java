@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param batch the most keys in one call, or 0 for one key that is not in a list
  * @param timeout how long a call may take, its wait for a thread included
- * @param rememberMisses how long "there is none" is kept
+ * @param rememberMisses how long a miss is remembered
  * @param refreshAfter the age from which a lookup has its entry loaded again
  * @param staleIfError how long an expired entry is served while the loader fails
  */

@@ -8,6 +8,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param matching how a full key is matched, if not exactly
  * @param indexed the data fields that can be looked up by
- * @param unique those of them of which no two entries have the same value
+ * @param unique the indexed fields in which no two entries have the same value
  */
 public record Lookups(@Nullable Matching matching, List<Field> indexed, List<Field> unique) {}

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param until with {@code floor}, the data field that ends the range
  */
 public record Matching(Field field, Kind kind, @Nullable Field until) {
-    /** Why it can't go with a loader, and the mend. */
+    /** Why matching can't be combined with a loader, and the mend. */
     public static final String TAKES_NO_LOADER =
             "takes no loader, as a near entry would hide the exact one; load the table from a \"source\"";
 
@@ -18,7 +18,7 @@ public record Matching(Field field, Kind kind, @Nullable Field until) {
     public enum Kind {
         /** The greatest stored value that is not above the one asked for. */
         FLOOR,
-        /** The longest stored text that starts the one asked for. */
+        /** The longest stored text that is a prefix of the one asked for. */
         PREFIX,
         /** The narrowest stored network that holds the address. */
         NETWORK

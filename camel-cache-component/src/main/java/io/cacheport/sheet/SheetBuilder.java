@@ -98,7 +98,7 @@ public final class SheetBuilder {
         return this;
     }
 
-    /** Adds a rule that every entry must keep, and what a sender is told who would break it. */
+    /** Adds a rule that every entry must keep, and the message for a sender whose write would break it. */
     public SheetBuilder check(String rule, String message) {
         json.withArrayProperty("checks").addObject().put("rule", rule).put("message", message);
         return this;

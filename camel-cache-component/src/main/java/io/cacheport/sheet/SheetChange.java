@@ -107,9 +107,9 @@ public record SheetChange(Sheet current, Sheet offered) {
     }
 
     /**
-     * Returns if a restart can give the stored entries the offered sheet.
+     * Checks that a restart can give the stored entries the offered sheet.
      *
-     * @throws SheetException with every difference that rules it out
+     * @throws SheetException with every difference that rules the sheet out
      */
     public void checkForRestart() {
         List<String> conflicts = new ArrayList<>();

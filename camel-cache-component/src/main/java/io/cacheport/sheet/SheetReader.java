@@ -115,7 +115,10 @@ final class SheetReader {
         return fields;
     }
 
-    /** An export has each field under its own name, and must read back as it was. */
+    /**
+     * Refuses a {@code from} that is another field's name. An export has each field under its own name, and must read
+     * back unchanged.
+     */
     private void checkFrom(List<Field> fields) {
         Map<String, String> names = new HashMap<>();
         fields.forEach(field -> names.put(field.name(), field.name()));
@@ -132,7 +135,7 @@ final class SheetReader {
     }
 
     private Field field(int position, JsonNode member, String at) {
-        // The schema has reported a type that is none of ours.
+        // An unknown type has been reported by the schema already.
         FieldType type = Arrays.stream(FieldType.values())
                 .filter(candidate ->
                         candidate.toString().equals(member.path("type").asText()))

@@ -15,7 +15,9 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Holds a sheet against {@code cache.schema.json}, and puts what the validator finds in words that name the mend. */
+/**
+ * Validates a sheet against {@code cache.schema.json}, and rewords the validator's findings so that they name the mend.
+ */
 final class SheetSchema {
     private static final JsonNode DOCUMENT = load();
     private static final Schema SCHEMA =
@@ -31,7 +33,7 @@ final class SheetSchema {
 
     private static JsonNode load() {
         try (var in = SheetSchema.class.getResourceAsStream("cache.schema.json")) {
-            // These two speak to editors, and the validator would warn of them.
+            // These two keywords are for editors, and the validator would warn of them.
             return ((ObjectNode) SheetText.MAPPER.readTree(in)).remove(List.of("allowComments", "allowTrailingCommas"));
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -77,13 +77,13 @@ final class SheetText {
         return at == null ? name : name + ":" + at.getLineNr() + ":" + at.getColumnNr();
     }
 
-    /** Marks it as a sheet that has been in force, which must open even if a new one like it would be refused. */
+    /** Marks the text as a sheet that has been in force, which must open even if a new one like it would be refused. */
     SheetText stored() {
         isStored = true;
         return withLiteralPaths();
     }
 
-    /** Has its paths taken as they are written, even in the spelling of JSONPath or XPath. */
+    /** Has the sheet's paths taken as they are written, even in the spelling of JSONPath or XPath. */
     SheetText withLiteralPaths() {
         hasLiteralPaths = true;
         return this;
@@ -125,7 +125,10 @@ final class SheetText {
         }
     }
 
-    /** Reads a duration. A stored one is held to no bounds, as it decides which times were stored with each entry. */
+    /**
+     * Reads a duration. A stored sheet's duration is not checked against the bounds, as it decides which times were
+     * stored with each entry.
+     */
     @Nullable
     Duration span(String pointer) {
         return read(pointer, isStored ? Duration::parse : Spans::parse);

@@ -52,14 +52,14 @@ public final class Cluster {
             "3",
             "hazelcast.wait.seconds.before.join",
             "0",
-            // A cut that is too short to drop a member still loses calls, and by default each is waited for minutes.
-            // One that is only slow keeps sending signs of life.
+            // A network cut that is too short to drop a member still loses calls, and by default each caller waits for
+            // minutes. A call that is merely slow keeps sending heartbeats, and so does not time out.
             "hazelcast.operation.call.timeout.millis",
             "8000",
             "hazelcast.partition.migration.timeout",
             "20");
 
-    /** The budget keeps room to move one shard, so shards move one at a time, also those of one partition. */
+    /** The budget keeps room to move one shard, so shards move one at a time, even within one partition. */
     private static final Map<String, String> ONE_MOVE_AT_A_TIME = Map.of(
             "hazelcast.partition.max.parallel.migrations", "1",
             "hazelcast.partition.max.parallel.replications", "1",

@@ -8,7 +8,8 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /**
- * All that a server's protocols ask of its cluster. Hazelcast gives it in the product, and a fake in the simulation.
+ * All that a server's protocols ask of its cluster. Hazelcast implements it in the product, and a fake in the
+ * simulation.
  *
  * <p>Each call is one attempt. One that throws may have taken effect, and {@link Retries} decides whether to repeat it.
  */
@@ -18,7 +19,7 @@ public interface ClusterLink {
         /** Has the owner {@linkplain ShardSlot#run run} a call, and the backup follow its commit. */
         Response run(Call call);
 
-        /** Has the owner {@linkplain ShardSlot#install install} a copy, and the backup take it if the owner has. */
+        /** Has the owner {@linkplain ShardSlot#install install} a copy, and the backup take it if the owner did. */
         void install(Shard copy);
     }
 
@@ -32,7 +33,7 @@ public interface ClusterLink {
 
     /** What an exception from a call says of the cluster. */
     enum Failure {
-        /** The cluster is getting over a change. */
+        /** The cluster is recovering from a change. */
         TRANSIENT,
         /** The call was made on a side that has no majority. */
         MINORITY,

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reaches the owner of a shard in a cluster. It begins a term when the owner has none, and retries a call while the
- * cluster is getting over a change.
+ * cluster is recovering from a change.
  */
 final class ClusterTransport implements Journal.Owner {
     private final ClusterLink cluster;
@@ -27,7 +27,10 @@ final class ClusterTransport implements Journal.Owner {
         this(cluster, retries, sheet, key, null);
     }
 
-    /** Reaches a shard whose terms may have to begin in a database too, given how far its owner's copy has come. */
+    /**
+     * Reaches a shard whose terms may have to begin in a database too. {@code database} is given the position of the
+     * owner's copy.
+     */
     ClusterTransport(
             ClusterLink cluster,
             Retries retries,

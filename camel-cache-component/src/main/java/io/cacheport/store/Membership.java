@@ -3,7 +3,10 @@ package io.cacheport.store;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** What one member knows of itself and its cluster. Hazelcast gives it in the product, and a fake in the simulation. */
+/**
+ * What one member knows of itself and its cluster. Hazelcast implements it in the product, and a fake in the
+ * simulation.
+ */
 public interface Membership {
     /** What {@link #lapses} returns while the member hears from no majority. */
     long LAPSED = -1;
@@ -17,7 +20,7 @@ public interface Membership {
     /** Returns a number that rises as members come and go. */
     int listVersion();
 
-    /** Returns a number that stands for just the ids of the present members. */
+    /** Returns a number that depends only on the ids of the present members. */
     long name();
 
     /** Whether the present members are a majority of {@link #size}. */

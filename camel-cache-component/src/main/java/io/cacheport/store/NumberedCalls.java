@@ -8,8 +8,8 @@ import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
 
 /**
- * Gives each call that changes a cluster's shard an id, unless its sender has. A call can be applied and its answer
- * lost, and is then retried under that id.
+ * Gives an id to each call that changes a cluster's shard, unless the sender has given one. A call can be applied and
+ * its answer lost, and is then retried under that id.
  */
 final class NumberedCalls implements Transport {
     private final Transport shard;
@@ -23,7 +23,8 @@ final class NumberedCalls implements Transport {
     public Response send(Call call) {
         Response response = identified(call);
         if (response instanceof Response.AppliedEarlier) {
-            // A repeat is sent to the backup again, but this one can't be, as its commit went with its reply.
+            // A repeat normally sends its commit to the backup again. This commit was dropped with its reply, so wait
+            // for the backup instead.
             identified(new Call(new Command.AwaitBackup(), call.epoch(), null));
             return call.id() == null ? response : shard.send(call);
         }

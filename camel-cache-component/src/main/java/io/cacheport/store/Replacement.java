@@ -31,10 +31,9 @@ import org.slf4j.LoggerFactory;
  *
  * <p>Each shard builds its part beside the live one, a batch at a time, and lookups go on between the batches. Whatever
  * could refuse the new table is found out on the way, so the swaps at the end, one for each shard, refuse nothing. (A
- * unique value may clash with a write that came meanwhile, but such a table has only one shard.) A
- * shard builds one table at a time, and shards are taken in their order, so two replacements neither mix nor wait for
- * each other in a circle. If a server dies on the way, the next to come takes the shards over once they have heard
- * nothing for a while.
+ * unique value may clash with a write that came meanwhile, but such a table has only one shard.) A shard builds one
+ * table at a time, and shards are taken in their order, so two replacements neither mix nor deadlock. If a server dies
+ * on the way, the next replacement takes the shards over once they have heard nothing for a while.
  */
 public final class Replacement implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Replacement.class);
@@ -52,7 +51,7 @@ public final class Replacement implements AutoCloseable {
     private final long name = ThreadLocalRandom.current().nextLong();
     private final List<List<StagedEntry>> batches = new ArrayList<>();
 
-    /** The shards that are building it. */
+    /** The shards that are building the new table. */
     private final Set<ShardClient> building = ConcurrentHashMap.newKeySet();
 
     private volatile Deadline nextHeartbeat;
@@ -76,7 +75,7 @@ public final class Replacement implements AutoCloseable {
     /**
      * Has every shard begin the new table.
      *
-     * @throws StoreException if another replacement holds one for longer than this
+     * @throws StoreException if another replacement holds a shard for longer than {@code patience}
      */
     public void begin(Duration patience) {
         Deadline deadline = clock.deadlineIn(patience);
@@ -102,7 +101,7 @@ public final class Replacement implements AutoCloseable {
     /**
      * Adds an entry.
      *
-     * @throws Rejection if this or a recent one can't be in the table
+     * @throws Rejection if this entry, or an earlier one of its batch, can't be in the table
      */
     public void add(StagedEntry candidate) {
         batches.get(ShardRouter.shardOf(candidate.entry(), key, shards.size())).add(candidate);
@@ -135,7 +134,7 @@ public final class Replacement implements AutoCloseable {
         return entries;
     }
 
-    /** Tells the shards, every few seconds, that the new table is still wanted. Any thread may. */
+    /** Tells the shards, every few seconds, that the new table is still wanted. Any thread may call this. */
     public void keepAlive() {
         if (nextHeartbeat.hasPassed()) {
             nextHeartbeat = clock.deadlineIn(HEARTBEAT);
@@ -179,7 +178,7 @@ public final class Replacement implements AutoCloseable {
                     && applied.commit().effect() instanceof Effect.Replacement done) {
                 counts = counts.plus(done.counts());
                 isRepeat &= applied.commit().isEarlierThan(call);
-                // With an id it may have been a repeat, which leaves the new table there.
+                // A call with an id may have been a repeat, which leaves the new table in the shard for close to drop.
                 if (call == null) {
                     building.remove(shards.get(shard));
                 }
@@ -192,7 +191,10 @@ public final class Replacement implements AutoCloseable {
         return counts;
     }
 
-    /** Whether, once it has finished, every shard had swapped for an earlier sending of its id. */
+    /**
+     * Whether every shard had already swapped for an earlier sending of this id. Valid once the replacement has
+     * finished.
+     */
     public boolean isRepeat() {
         return isRepeat;
     }
@@ -203,7 +205,7 @@ public final class Replacement implements AutoCloseable {
         detail = more;
     }
 
-    /** Has the shards let go of the new table, if they still have it: after a failure, or a repeat. */
+    /** Has the shards drop the new table, if they still have it: after a failure, or a repeat. */
     @Override
     public void close() {
         for (ShardClient shard : building) {

@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
  * This server's whole copy of a replicated shard, which answers lookups.
  *
  * <p>The copy starts from an image, and several times a second follows the commits that the owner has made since. It is
- * used only while the last such look began less than a second ago, by a clock that runs on when the process is frozen,
+ * used only while the last such poll began less than a second ago, by a clock that runs on when the process is frozen,
  * and only if it has every commit of this server's own calls. Otherwise a lookup goes to the owner, as it does for any
  * cluster's shard. So a copy that is behind, missing or too large for the heap costs speed, and nothing else.
  */
@@ -38,7 +38,7 @@ final class Replica implements Transport {
     /**
      * A copy that may be used.
      *
-     * @param asOf when the look began that last found nothing more
+     * @param asOf the start of the last poll that found the copy up to date
      * @param missedChanges how many changes this server had heard of by then that the copy may have lacked
      */
     private record Fresh(Shard copy, long asOf, long missedChanges) {}
@@ -53,7 +53,7 @@ final class Replica implements Transport {
     private volatile @Nullable Shard copy;
     private volatile boolean closed;
 
-    /** How far the owner's clock is ahead, as entries expire by that. */
+    /** How far the owner's clock is ahead, as entries expire by the owner's clock. */
     private volatile long clockAhead;
 
     private Deadline noRoomUntil;
@@ -75,7 +75,7 @@ final class Replica implements Transport {
         Fresh usable = fresh;
         if (usable != null && call.command() instanceof Command.Apply && usable.missedChanges == missedChanges.get()) {
             Response response = usable.copy.run(call, host);
-            // Looked at afterwards, as the process may have been frozen at any point before.
+            // Check the age after the lookup, as the process may have been frozen at any point before.
             if (clock.nanos() - usable.asOf < FRESH_NANOS
                     && !(response instanceof Response.Stale || response instanceof Response.Unloaded)) {
                 return response;

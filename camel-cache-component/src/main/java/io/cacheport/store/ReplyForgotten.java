@@ -1,6 +1,6 @@
 package io.cacheport.store;
 
-/** A request was applied when it was first sent, and has not been again. Its rows are no longer kept. */
+/** A request was applied when it was first sent, and has not been applied again. Its rows are no longer kept. */
 public final class ReplyForgotten extends RuntimeException {
     private final int count;
 

@@ -6,12 +6,12 @@ import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** Repeats a call to the cluster, with backoff and jitter, while the cluster is getting over a change. */
+/** Repeats a call to the cluster, with backoff and jitter, while the cluster is recovering from a change. */
 public final class Retries {
     public static final String SHUT_DOWN = "Hazelcast has shut down";
     public static final String NO_MAJORITY = "this server does not see a majority of its cluster";
 
-    /** Well inside the time for which a shard remembers a channel's last call. */
+    /** Well inside the time for which a shard remembers a numbered call. */
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
     /** A majority can look absent for a moment while a member's death is being agreed on. */

@@ -9,8 +9,8 @@ import io.cacheport.store.hazelcast.ShardValue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses between two copies of a value when a split cluster heals. Which one Hazelcast calls the existing one says
- * nothing: between sides of equal size, their addresses decide. Members' own configurations name this class.
+ * Chooses between two copies of a value when a split cluster heals. It does not matter which copy Hazelcast calls the
+ * existing one: between sides of equal size, their addresses decide. Members' own configurations name this class.
  */
 public final class ShardMerge implements SplitBrainMergePolicy<Object, MergingValue<Object>, Object> {
     @Override

@@ -17,10 +17,10 @@ public abstract class ShardSlot {
     /** Returns the member's copy, if it has one. */
     protected abstract @Nullable Shard get();
 
-    /** Makes a copy the member's, or says that it has changed. */
+    /** Makes a copy the member's, or tells the member that its copy has changed. */
     protected abstract void set(Shard copy);
 
-    /** Is told of a copy that is about to be charged to the member's budget. */
+    /** Registers a copy that is about to be charged to the member's budget. */
     protected abstract void track(Shard copy);
 
     /** Whether the shard has lost its backup, and is yet to be given another. */
@@ -44,21 +44,23 @@ public abstract class ShardSlot {
                 applied = done;
             }
         }
-        // If the backup has gone during a change, the caller's retry is answered as a repeat once there is another.
-        // No term can begin without a backup either, so the caller need not ask every member for a term yet.
+        // If the backup has gone during a change, the caller's retry is answered as a repeat once there is a new
+        // backup. No term can begin without a backup either, so the caller need not ask every member for a term yet.
         boolean needsBackup = answer instanceof Response.Applied || answer instanceof Response.Unclaimed;
         return needsBackup && awaitsBackup() ? new Response.AwaitsBackup() : answer;
     }
 
     /**
-     * Returns the commit of {@link #run} that the backup must follow, if any. That of a repeat is sent again too, since
-     * the backup may be what failed the first time.
+     * Returns the commit of {@link #run} that the backup must follow, if any. The commit of a repeat is sent again too,
+     * since the backup may be what failed the first time.
      */
     public final Response.@Nullable Applied forBackup() {
         return applied;
     }
 
-    /** Follows a commit as the backup. Returns false if it lacks an earlier one, and so needs a whole copy. */
+    /**
+     * Follows a commit as the backup. Returns false if the backup lacks an earlier commit, and so needs a whole copy.
+     */
     public final boolean follow(Response.Applied next, ShardEnvironment host) {
         Shard copy = get();
         Commit commit = next.commit();
@@ -79,7 +81,10 @@ public abstract class ShardSlot {
         return true;
     }
 
-    /** Takes a copy from a database as the owner, unless its own has come as far. Returns whether it has. */
+    /**
+     * Installs a copy from a database as the owner, unless the owner's own copy is at least as recent. Returns whether
+     * it was installed.
+     */
     public final boolean install(Shard restored) {
         Shard copy = get();
         if (copy != null && copy.position().compareTo(restored.position()) >= 0) {

@@ -8,8 +8,8 @@ import io.cacheport.time.Deadline;
 import java.time.Duration;
 
 /**
- * Makes a call to a shard, and again for as long as that lacks the entries of its table's source. The shard itself says
- * so, as no server can know in time that it has been lost, or that another has cleared it.
+ * Repeats a call for as long as the shard lacks the entries of its table's source. The shard itself reports that, as no
+ * server can know in time that the shard has been lost, or cleared by another server.
  */
 record SourceWait(String cache, FeedWait shard, Clock clock) {
     private static final long PATIENCE_SECONDS = 10;

@@ -15,6 +15,6 @@ public interface Transport {
     /** Takes note that another server has changed the shard, so that a copy here must catch up before it is used. */
     default void outdateCopy() {}
 
-    /** Lets go of a shard that ends with this server. */
+    /** Releases a shard that only this server holds. */
     default void close() {}
 }

@@ -39,7 +39,7 @@ public final class TransportFactory implements AutoCloseable {
 
     private volatile @Nullable Persistence persistence;
 
-    /** Takes the server's cluster, and the source of the jitter between its retries, which threads share. */
+    /** Makes a factory. {@code jitter} spreads the retries, and must be safe for several threads. */
     public TransportFactory(ClusterLink cluster, ShardEnvironment host, RandomGenerator jitter) {
         this.cluster = cluster;
         this.retries = new Retries(cluster, host, jitter);
@@ -91,8 +91,8 @@ public final class TransportFactory implements AutoCloseable {
     }
 
     /**
-     * Checks the sheet of a cache that has no shards in the cluster against the other servers'. An empty shard holds it
-     * for them.
+     * Checks the sheet of a cache that has no shards in the cluster against the other servers'. An empty shard holds
+     * the sheet for that purpose.
      */
     public void agreeOn(Sheet sheet) {
         if (host.inCluster()) {

@@ -11,15 +11,15 @@ import org.jspecify.annotations.Nullable;
  * @param kind what happened
  * @param entry the entry as it now stands, or as it stood if it is gone
  * @param before the entry that an update replaced
- * @param life the milliseconds that a written entry has of its own, or 0
+ * @param life a written entry's own time to live in milliseconds, or 0
  */
 public record Change(ChangeKind kind, Entry entry, @Nullable Entry before, long life) {
-    /** A change that gives no entry a life of its own. */
+    /** A change that gives the entry no time to live of its own. */
     public Change(ChangeKind kind, Entry entry, @Nullable Entry before) {
         this(kind, entry, before, 0);
     }
 
-    /** Whether the threshold or expiry removed the entry, so that no row of the reply tells of it. */
+    /** Whether the threshold or expiry removed the entry, so that no row of the reply reports it. */
     public boolean isDeparture() {
         return kind == ChangeKind.EVICTED || kind == ChangeKind.EXPIRED;
     }

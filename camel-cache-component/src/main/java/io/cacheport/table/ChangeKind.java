@@ -16,7 +16,7 @@ public enum ChangeKind {
     ACCESSED(Action.FOUND),
     /** Its key has no entry, as a loader or a delete with a version has said. See {@link Tombstones}. */
     ABSENCE_NOTED(Action.MISSED),
-    /** A delete by its fields reached what the table does not hold: expired entries, or one that only a loader has. */
+    /** A delete by fields matched entries that the table does not hold: expired ones, or one that only a loader has. */
     UNHELD_DELETED(Action.DELETED);
 
     private final Action action;
@@ -25,7 +25,7 @@ public enum ChangeKind {
         this.action = action;
     }
 
-    /** Returns what a row that tells of such a change says. */
+    /** Returns the action of a row that reports such a change. */
     public Action action() {
         return action;
     }

@@ -66,7 +66,10 @@ public final class SourceEndpoint implements SourceOrigin {
         }
     }
 
-    /** A sheet on the class path has its files there too. */
+    /**
+     * Resolves a relative file against the sheet's location. The files of a sheet on the class path are on the class
+     * path too.
+     */
     private static String besideSheet(String uri, @Nullable String location) {
         if (!uri.startsWith("file:") || location == null || pathOf(uri).isAbsolute()) {
             return uri;
@@ -134,7 +137,7 @@ public final class SourceEndpoint implements SourceOrigin {
         try (Download download = new Download(uri, loads.clock())) {
             Body body = bodyOf(download::open, download.contentType());
             Format format = formatOf(body, download.contentType(), download.name());
-            // JSON and XML show by themselves whether they are whole.
+            // A truncated JSON or XML document fails to parse, so those formats need no such check.
             if (!download.showsItsEnd() && format != Format.JSON && format != Format.XML && !endsLine(body)) {
                 throw new IOException("the download seems cut off, as it has no length and its last line has no end;"
                         + " if it is whole, have the server end that line or send a Content-Length");

@@ -8,8 +8,8 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where the records of a message to enrich end, as its first reading finds. Unless one has a member that the data would
- * take the place of, that saves parsing the message again.
+ * The end offsets of the records in a message to enrich, found in the first pass. They save parsing the message again,
+ * unless a record has a member that the data would replace.
  */
 final class RecordEnds {
 
@@ -26,18 +26,18 @@ final class RecordEnds {
         this.into = options.into();
     }
 
-    /** Takes the name of a member that a record has, or may have. */
+    /** Notes the name of a member that a record has, or may have. */
     void member(String name) {
         Field field = sheet.field(name);
         anyInTheWay |= into != null ? into.equals(name) : field != null && fields.contains(field);
     }
 
-    /** Takes the offset of a record's closing brace. */
+    /** Notes the offset of a record's closing brace. */
     void end(long offset) {
         ends.add(offset);
     }
 
-    /** Returns the offsets, once; or null if they are not enough. */
+    /** Returns the offsets, or null if the message must be parsed again. Call this only once. */
     long @Nullable [] offsets() {
         return anyInTheWay ? null : ends.build().toArray();
     }

@@ -29,8 +29,8 @@ public final class JavaObjects {
     private final RecordCopier copier;
 
     /**
-     * Sees objects as this mapper does, with their annotations and the application's modules. Its settings that would
-     * change or drop a value do not count.
+     * Reads objects as this mapper does, with their annotations and the application's modules. Mapper settings that
+     * would change or drop a value are ignored.
      */
     public JavaObjects(ObjectMapper application) {
         mapper = new ObjectMapper(application) {}; // copy() refuses a subclass that does not override it

@@ -38,7 +38,10 @@ final class JavaRecords {
                 .collect(Collectors.toUnmodifiableSet());
     }
 
-    /** Whether no module of the application's has its own way to write a type, or the maps that hold it. */
+    /**
+     * Whether a type, and the maps that hold it, are written by Jackson's own serializers rather than by a module of
+     * the application's.
+     */
     private boolean isWrittenAsUsual(Class<?> type) {
         try {
             SerializerProvider provider = mapper.getSerializerProviderInstance();
@@ -58,7 +61,7 @@ final class JavaRecords {
         return plainTypes.contains(type);
     }
 
-    /** Returns a value that a field reads just as Java prints it, or else null. */
+    /** Returns a value's {@code toString} if the field can read that as it is, or else null. */
     @Nullable
     String plainText(Field field, Object value) {
         boolean isPlain = isPlain(value.getClass())
@@ -69,8 +72,9 @@ final class JavaRecords {
     }
 
     /**
-     * Returns the names in Java of the members that stand for fields by those names alone. The application's naming strategy
-     * is meant for its own JSON, and must not hide {@code unitPrice} from a sheet by calling it {@code unit_price}.
+     * Returns the Java names of the members that match a field only by their Java name. The application's naming
+     * strategy is meant for its own JSON, and must not hide {@code unitPrice} from a sheet by calling it
+     * {@code unit_price}.
      */
     Map<String, String> renames(FieldNames fields, @Nullable Object record) {
         Map<String, String> names = javaNames(record);
@@ -89,7 +93,7 @@ final class JavaRecords {
                 : javaNames.computeIfAbsent(record.getClass(), this::findJavaNames);
     }
 
-    /** Returns what Jackson calls the member that a path calls by that name, or by its name in Java. */
+    /** Returns Jackson's name for a member. A path may call the member by that name, or by its Java name. */
     String memberName(Object record, String name) {
         Map<String, String> names = javaNames(record);
         return names.isEmpty() || names.containsKey(name)
@@ -101,7 +105,9 @@ final class JavaRecords {
                         .orElse(name);
     }
 
-    /** A name that an annotation gives is the only name. */
+    /**
+     * Maps Jackson's names to Java names. A member that an annotation names is left out, as it goes by that name alone.
+     */
     private Map<String, String> findJavaNames(Class<?> type) {
         return mapper.getSerializationConfig().introspect(mapper.constructType(type)).findProperties().stream()
                 .filter(property ->
@@ -139,7 +145,7 @@ final class JavaRecords {
         return kept;
     }
 
-    /** Returns the members of any value in a new map. What is no object has none. */
+    /** Returns the members of any value in a new map. The map is empty for a value that is not an object. */
     Map<Object, @Nullable Object> allMembers(Object value) throws JsonMappingException {
         Map<Object, @Nullable Object> members = members(value);
         return members != null

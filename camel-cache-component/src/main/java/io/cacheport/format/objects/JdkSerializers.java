@@ -142,7 +142,10 @@ final class JdkSerializers extends Serializers.Base {
         return value instanceof Optional<?> optional ? optional.orElse(null) : value;
     }
 
-    /** Any instant but a midnight falls on different days in different zones, so it stays one, and is refused. */
+    /**
+     * Returns the date if the instant is a midnight. Any other instant falls on different days in different zones, so
+     * it stays an instant, which the field refuses.
+     */
     private static Object dayStartingAt(Instant instant, ZoneId local) {
         return Stream.of(local, ZoneOffset.UTC)
                 .filter(zone -> LocalDate.ofInstant(instant, zone)

@@ -59,8 +59,8 @@ final class ObjectEntries {
     }
 
     /**
-     * Begins an entry with the members of a map up to the first that needs spelling, and returns the others to {@link #add}. With no others,
-     * the entry is ended and the result is null.
+     * Begins an entry with a map's members, up to the first that must be serialised, and returns the rest for
+     * {@link #add}. If no members are left, ends the entry and returns null.
      */
     @Nullable
     Map<?, ?> begin(Map<?, ?> record) throws IOException {
@@ -100,7 +100,7 @@ final class ObjectEntries {
         return true;
     }
 
-    /** Adds a record, or the rest of one that has been begun. A null is refused in its turn. */
+    /** Adds a record, or the rest of one that has been begun. A null record is refused when its batch is read. */
     void add(@Nullable Object record) throws IOException {
         if (batch == null) {
             batch = new Batch();

@@ -110,8 +110,8 @@ public final class ObjectMessage {
     }
 
     /**
-     * Returns what to read an entry from. Members that give no field are left out where they may be, as they can be anything;
-     * and the value of a path is put under the path, as it would be in a table.
+     * Returns the object to read an entry from. Where other fields are allowed, members that give no field are left
+     * out, as they can be anything. The value of a path is put under the path's name, as it would be in a table.
      */
     private Object entryOf(Object record, List<Object> around, RequestBuilder request) throws IOException {
         FieldNames names = request.names();

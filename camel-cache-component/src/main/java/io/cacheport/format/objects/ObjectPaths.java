@@ -42,12 +42,12 @@ final class ObjectPaths {
         this.search = new RecordSearch(path);
     }
 
-    /** Has a message that must be given back refused if a list inside it can be read only once. */
+    /** Refuses the message if a list inside it can be read only once, as enriching must give the message back. */
     void refuseStreams(RequestBuilder request) {
         readsTwice = request;
     }
 
-    /** Returns the items of a value that stands for several, or null if it is one. */
+    /** Returns the items of a value that holds several, or null for a single value. */
     static @Nullable Iterator<?> items(@Nullable Object value) {
         if (value instanceof Iterable<?> iterable && !(value instanceof JsonNode node && !node.isArray())) {
             return iterable.iterator();
@@ -61,7 +61,7 @@ final class ObjectPaths {
         return value instanceof Iterator<?> iterator ? iterator : null;
     }
 
-    /** Returns items in the shape of those that they take the place of, as far as they fit it. */
+    /** Returns new items in the same kind of container as the old ones, if they fit it. */
     static Object like(Object several, List<@Nullable Object> items) {
         if (several instanceof ArrayNode array) {
             return array.arrayNode()
@@ -139,7 +139,7 @@ final class ObjectPaths {
      * Returns the values that a path leads to from a record.
      *
      * @param whole whether a list at its end is one value
-     * @param others takes the names of an object inside the record at which the path ends too soon
+     * @param others receives the member names of a nested object that lacks the path's next step
      */
     List<@Nullable Object> values(
             NodePath wanted, Object record, List<Object> around, boolean whole, Consumer<String> others)

@@ -15,9 +15,9 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Knows which objects of PostgreSQL's driver hold all that {@link SqlColumns} would read, even after their connection has
- * closed. Those need no work until a cache wants them. Other drivers' objects may not: their dates can be in the session's
- * zone, and their arrays end with the connection.
+ * Knows which objects of PostgreSQL's driver hold all that {@link SqlColumns} would read, even after their connection
+ * has closed. Those need no work until a cache wants them. Other drivers' objects may hold less: their dates can be in
+ * the session's zone, and their arrays end with the connection.
  */
 @SuppressWarnings("JavaUtilDate") // the driver gives them
 public final class PostgresqlObjects {
@@ -31,12 +31,15 @@ public final class PostgresqlObjects {
     private static final Set<String> PLAIN_ARRAYS =
             Set.of("_int2", "_int4", "_int8", "_float4", "_float8", "_bool", "_text", "_varchar", "_bpchar");
 
-    /** Before this, {@code java.util} and {@code java.time} differ in their zones, and at last in their calendars. */
+    /**
+     * Before this instant, {@code java.util} and {@code java.time} disagree on zone offsets, and earlier still on the
+     * calendar.
+     */
     private static final long FIRST = Instant.parse("1901-01-01T00:00:00Z").toEpochMilli();
 
     private static final long LAST = Instant.parse("9999-01-01T00:00:00Z").toEpochMilli();
 
-    /** More than any clock has skipped. */
+    /** Longer than any change of clocks has ever skipped. */
     private static final long NEAR = TimeUnit.DAYS.toMillis(2);
 
     private final ResultSetMetaData columns;
@@ -65,12 +68,15 @@ public final class PostgresqlObjects {
         return readings[column];
     }
 
-    /** The driver moves a time that the JVM's clocks have skipped, so one near a change of clocks may not be the database's. */
+    /**
+     * The driver shifts a local time that the JVM's zone skips, so a time near a change of clocks may differ from the
+     * database's.
+     */
     private boolean mayHaveMoved(long millis) {
         return millis < FIRST || millis > LAST || zone.getOffset(millis - NEAR) != zone.getOffset(millis + NEAR);
     }
 
-    /** It is static, so that a row does not keep its result alive. */
+    /** Static, so that a row does not keep its result set alive. */
     private static @Nullable Reading readingOf(String type, TimeZone zone) {
         return switch (type) {
             case "date" -> given -> local((Date) given, 0, zone).toLocalDate();

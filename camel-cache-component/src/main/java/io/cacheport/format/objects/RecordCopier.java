@@ -47,7 +47,10 @@ final class RecordCopier {
         this.records = records;
     }
 
-    /** Returns the record if there is no data, else a copy with it: of the record's class if that can hold it, or a map. */
+    /**
+     * Returns a copy of the record with the data set, or the record itself if there is no data. The copy has the
+     * record's class if that can hold the data, and is otherwise a map.
+     */
     Object with(Sheet sheet, Object record, FoundData data, List<Field> settable) throws JsonMappingException {
         if (data.isUsedUp()) {
             return record;
@@ -71,7 +74,7 @@ final class RecordCopier {
         return record instanceof ObjectNode ? mapper.valueToTree(members) : members;
     }
 
-    /** Throws if a field's value would overwrite what is no older value of that field. */
+    /** Throws if a field's value would overwrite an object or a list, which can't be an older value of that field. */
     private void checkPlace(Field field, String member, @Nullable Object held, FoundData data) {
         if (field.type() != FieldType.JSON && holdsSeveral(held)) {
             throw data.conflict(field, member, "is an object or a list");
@@ -121,7 +124,10 @@ final class RecordCopier {
         return copy(record, values);
     }
 
-    /** Returns the record with data in one of its members, as {@link #with} would set it on what that holds. */
+    /**
+     * Returns the record with the data set inside its member {@code into}, as {@link #with} would set it on that
+     * member's value.
+     */
     Object withIn(Sheet sheet, Object record, String into, FoundData data, List<Field> settable)
             throws JsonMappingException {
         if (data.isUsedUp()) {
@@ -243,7 +249,10 @@ final class RecordCopier {
         return copy;
     }
 
-    /** Takes out the new collection or map of a field. Its setter might fill the old one, which the caller's bean still has. */
+    /**
+     * Removes and returns the new collection or map for a field, to be set directly. The setter might fill the old
+     * container, which the caller's bean still has.
+     */
     private static @Nullable Object takeContainer(
             Map<BeanPropertyDefinition, Object> values, java.lang.reflect.Field field) {
         for (Map.Entry<BeanPropertyDefinition, Object> given : values.entrySet()) {

@@ -49,7 +49,7 @@ public final class SqlColumns {
     private final @Nullable Boolean[] isMoney;
     private int moneyScale = -1;
 
-    /** Whether the driver has turned out to be from before {@code java.time}. */
+    /** Whether the driver has turned out to predate {@code java.time}. */
     private boolean lacksJavaTime;
 
     /** Reads from whichever row a result is at. */
@@ -60,7 +60,7 @@ public final class SqlColumns {
         this.isMoney = new Boolean[kinds.length];
     }
 
-    /** Returns a column's value. It may run a query, so the connection must be ours. */
+    /** Returns a column's value. It may run a query, so nobody else may be using the connection. */
     public @Nullable Object read(int column) throws SQLException {
         String money = isMoney(column) ? rows.getString(column) : null;
         if (money != null) {
@@ -70,7 +70,7 @@ public final class SqlColumns {
         return given instanceof Array array ? items(array, true) : exact(column, given);
     }
 
-    /** Whether it is PostgreSQL's {@code money}, which its driver can't read as an object from 1,000 up. */
+    /** Whether a column is PostgreSQL's {@code money}, which its driver can't read as an object from 1,000 up. */
     public boolean isMoney(int column) throws SQLException {
         Boolean known = isMoney[column];
         if (known == null) {
@@ -80,7 +80,10 @@ public final class SqlColumns {
         return known;
     }
 
-    /** Returns a column's value, given the driver's object for it. That is the result too, if it is exact. It runs no query. */
+    /**
+     * Returns a column's exact value, given the driver's object for it. That object is returned if it is exact already.
+     * Runs no query.
+     */
     public @Nullable Object exact(int column, @Nullable Object given) throws SQLException {
         if (isMoney(column)) {
             String text = rows.getString(column);
@@ -127,7 +130,7 @@ public final class SqlColumns {
         return kind;
     }
 
-    /** What no field can hold as a date, such as {@code infinity}, stays the database's text. */
+    /** A value that no date field can hold, such as {@code infinity}, is returned as the database's text. */
     private <T extends Temporal> Object dated(int column, Class<T> type, Supplier<T> ofOldDriver) throws SQLException {
         T value;
         try {
@@ -154,7 +157,7 @@ public final class SqlColumns {
         return items;
     }
 
-    /** An amount always has all its decimals, so 1 shows how many the database's locale has. */
+    /** A money value always shows all its decimals, so the text of 1 shows how many the database's locale has. */
     private int moneyScale() throws SQLException {
         if (moneyScale < 0) {
             try (Statement statement = rows.getStatement().getConnection().createStatement();

@@ -17,7 +17,10 @@ final class SqlMoney {
         return text.contains("-") || text.contains("(") ? amount.negate() : amount;
     }
 
-    /** Returns the text if that does not show the amount: {@code 1,234} may be a thousand yen, or a dinar. */
+    /**
+     * Returns the amount, or the text if the amount is ambiguous: {@code 1,234} may be a thousand yen, or about one
+     * dinar.
+     */
     static Object amountOrText(String text) {
         Matcher last = LAST_GROUP.matcher(text);
         if (!last.find()) {

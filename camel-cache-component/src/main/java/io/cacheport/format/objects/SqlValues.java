@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public interface SqlValues {
     /** The text of a JSON column, which is JSON to a {@code json} field and text to any other. */
     record JsonText(String text) {
-        /** Parses it when it is read, so that a fault in it rejects the message as any other does. */
+        /** Parses the text only when it is read, so that a fault in it rejects the message as any other fault does. */
         @JsonValue
         public Object parsed() {
             return Json.toJava(text);
@@ -52,8 +52,8 @@ public interface SqlValues {
             return type == FieldType.DATE ? dayStartingAt(time, zone) : time.toInstant();
         }
         if (value instanceof LocalDateTime local) {
-            // With no zone named, its writer may have meant UTC or the JVM's zone. Where those differ, the field
-            // refuses it.
+            // With no zone named, the writer may have meant UTC or the JVM's zone. Where those differ, the field
+            // refuses the value.
             boolean isUtc = type == FieldType.TIMESTAMP
                     && zone == null
                     && ZoneId.systemDefault().normalized().equals(ZoneOffset.UTC);
@@ -62,7 +62,10 @@ public interface SqlValues {
         return value;
     }
 
-    /** Any instant but a midnight falls on different days in different zones, so it stays one, and is refused. */
+    /**
+     * Returns the date if the time is a midnight. Any other time falls on different days in different zones, so it
+     * stays an instant, which the field refuses.
+     */
     private static Object dayStartingAt(OffsetDateTime time, @Nullable ZoneId zone) {
         return Stream.of(requireNonNullElse(zone, time.getOffset()), ZoneOffset.UTC)
                 .map(time::atZoneSameInstant)

@@ -12,7 +12,10 @@ import javax.xml.stream.util.StreamReaderDelegate;
 
 /** Rejects a message in which one event is too long to hold. The parser limits text, but not names or instructions. */
 final class BoundedXmlReader extends StreamReaderDelegate {
-    /** The parser holds a name several times over, and more if it complains of it. Text comes in many short events. */
+    /**
+     * The parser holds several copies of a name, and more if it reports an error in it. Text comes in many short
+     * events.
+     */
     private static final int LONGEST = (int) Math.min(Limits.MESSAGE_BYTES, Limits.HEAP_BYTES / 16);
 
     private long charactersInEvent;

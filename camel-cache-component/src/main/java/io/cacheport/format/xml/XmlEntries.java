@@ -90,7 +90,7 @@ final class XmlEntries {
         request.atLine(line);
     }
 
-    /** An attribute that was passed over could be a value that its sender believes stored. */
+    /** An attribute must not be skipped silently, as it could be a value that the sender believes is stored. */
     private void readAttributes() {
         for (int i = 0; i < in.getAttributeCount() && !keysOnly; i++) {
             QName name = in.getAttributeName(i);

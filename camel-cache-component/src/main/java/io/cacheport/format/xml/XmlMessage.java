@@ -123,7 +123,10 @@ public final class XmlMessage implements FormattedMessage {
         }
     }
 
-    /** Has the parser name the document's encoding. It does not decode the rest, as it would pass over bad bytes. */
+    /**
+     * Asks the parser only for the document's encoding. The parser does not decode the rest, as it would skip bad
+     * bytes.
+     */
     private Charset ownCharset(Body.Bytes bytes, RequestBuilder request) throws IOException {
         try (InputStream in = bytes.source().open()) {
             return Charset.forName(readers.createXMLStreamReader(in).getEncoding());

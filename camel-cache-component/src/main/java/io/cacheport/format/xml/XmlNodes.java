@@ -25,7 +25,7 @@ final class XmlNodes implements NodeReader<XMLStreamException> {
     private boolean atDocument = true;
     private final StringBuilder value = new StringBuilder();
 
-    /** The value of the attribute that it is at, if it is at one. */
+    /** The value of the attribute that the reader is at, or null. */
     private @Nullable String attribute;
 
     XmlNodes(XMLStreamReader in, RequestBuilder request) {
@@ -86,7 +86,7 @@ final class XmlNodes implements NodeReader<XMLStreamException> {
         }
     }
 
-    /** Gives the request the children and attributes of the element that it is at the start of. */
+    /** Gives the request the children and attributes of the element that the reader is at the start of. */
     void readRecord(PathTree paths) throws XMLStreamException {
         request.atLine(in.getLocation().getLineNumber());
         collect(paths, true, found -> found.giveTo(request), name -> {
@@ -99,7 +99,7 @@ final class XmlNodes implements NodeReader<XMLStreamException> {
         });
     }
 
-    /** Reads the node as a field's value, and gives that to a sink unless it is empty or no one value. */
+    /** Reads the node as a field's value, and gives that to a sink unless it is empty or not a single value. */
     void read(Field field, Consumer<String> sink) throws XMLStreamException {
         String text = attribute != null
                 ? attribute
@@ -126,7 +126,10 @@ final class XmlNodes implements NodeReader<XMLStreamException> {
         });
     }
 
-    /** Collects from the node. A record has text of its own beside its children, where any other element is then no one value. */
+    /**
+     * Collects from the node. A record may have text beside its children. Any other element with children is not a
+     * single value.
+     */
     private void collect(
             PathTree paths, boolean isRecord, Consumer<PathTree.Found> sink, MemberVisitor<XMLStreamException> others)
             throws XMLStreamException {

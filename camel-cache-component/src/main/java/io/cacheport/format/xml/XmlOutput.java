@@ -28,7 +28,10 @@ import javax.xml.stream.XMLStreamReader;
 import javax.xml.stream.XMLStreamWriter;
 import org.jspecify.annotations.Nullable;
 
-/** Writes XML as text. Each element declares what it needs of namespaces, so it means what it did where it came from. */
+/**
+ * Writes XML as text. Each element declares the namespaces that it needs, so it keeps the meaning that it had in its
+ * source.
+ */
 final class XmlOutput {
     static final QName NIL = new QName(XMLConstants.W3C_XML_SCHEMA_INSTANCE_NS_URI, "nil");
 
@@ -77,7 +80,7 @@ final class XmlOutput {
         });
     }
 
-    /** Writes one such value, in an element that is started already. */
+    /** Writes one value, as {@link #fields} does, in an element that is already started. */
     void value(Field field, String stored) throws XMLStreamException {
         if (field.type() == FieldType.XML) {
             XMLStreamReader value = Xml.open(stored);

@@ -19,8 +19,8 @@ import javax.xml.stream.XMLStreamException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes rows or faults as a {@code Cache} element, in the namespace of a request's. The tags of rows and their plain
- * values are copied, which takes a third of the time that the XML writer would; it writes all that needs escaping.
+ * Writes rows or faults as a {@code Cache} element, in the namespace of the request's root. Tags and plain values are
+ * copied directly, which takes a third of the XML writer's time. The XML writer handles only what needs escaping.
  */
 final class XmlReply {
     /** The element that stands for a value that XML can't carry, once it is too late to reject the message. */
@@ -35,7 +35,7 @@ final class XmlReply {
     private final @Nullable Tag[] tags;
     private final List<Fault> omitted = new ArrayList<>();
 
-    /** The group under way, until it has a value. */
+    /** The current group, while its start tag waits for a first value. */
     private @Nullable Tag unopened;
 
     /** The markup of an element in the root's namespace. */

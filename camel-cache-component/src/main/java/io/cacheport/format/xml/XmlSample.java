@@ -94,7 +94,7 @@ public final class XmlSample {
 
     private Sample sample() {
         SampleBuilder sample = new SampleBuilder();
-        // Of elements that are as many, the outermost holds the others.
+        // Among equally numerous elements, prefer the outermost, as it holds the others.
         List<String> path = byPath.keySet().stream()
                 .max(Comparator.<List<String>>comparingInt(
                                 each -> requireNonNull(byPath.get(each)).size())

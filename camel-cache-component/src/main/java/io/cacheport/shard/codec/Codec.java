@@ -23,7 +23,10 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the type
  */
 public final class Codec<T> {
-    /** The version of the wire. Raise the number when a wire form changes. The wire carries stored forms too. */
+    /**
+     * The version of the wire. Raise the number when a wire form changes. The stored version is added, as the wire
+     * carries stored forms too.
+     */
     public static final byte VERSION = 2 + StoredCodecs.VERSION;
 
     /** Text of any length. */

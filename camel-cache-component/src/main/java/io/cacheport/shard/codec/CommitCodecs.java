@@ -37,7 +37,7 @@ import java.util.Map;
 
 /**
  * The stored forms of commits and call ids, in one version. Only {@link #LATEST} is written. Like {@link StoredCodecs},
- * they are lent to the wire.
+ * the wire uses them too.
  */
 public final class CommitCodecs {
     /** The forms that this release writes. */
@@ -52,7 +52,10 @@ public final class CommitCodecs {
             Action.DELETED, ChangeKind.DELETED,
             Action.FOUND, ChangeKind.ACCESSED);
 
-    /** A commit with its reply. The entries that updates replaced are left out: a follower has them already. */
+    /**
+     * A commit with its reply. The entries that updates replaced are left out: a copy that replays the commit has them
+     * already.
+     */
     public final Codec<Response.Applied> applied = Codec.of(this::writeApplied, this::readApplied);
 
     public final int version;
@@ -183,7 +186,7 @@ public final class CommitCodecs {
         return version == 1 ? new CallId.Message(Math.abs(hash), hash < 0) : new CallId.Message(hash, in.readBoolean());
     }
 
-    /** Changes come in the order of the rows that tell of them, so most are written as the number of their row. */
+    /** Changes come in the order of the rows that report them, so most are written as the number of their row. */
     private void writeApplied(DataOutput out, Response.Applied applied) throws IOException {
         Commit commit = applied.commit();
         List<Row> rows = applied.rows();

@@ -25,13 +25,13 @@ public final class FeedClient {
         this.readers = readers;
     }
 
-    /** Has this server's calls run a task whenever they may have made rows. */
+    /** Registers a task to run whenever a call of this server's may have added rows. */
     public void onNews(Runnable nudge) {
         readers.add(kind, nudge);
     }
 
     /**
-     * Returns how many rows a shard holds. It keeps them from now on, if it has not.
+     * Returns how many rows a shard holds, and has it keep rows from now on if it does not yet.
      *
      * @param again whether this server has asked that shard before
      */
@@ -64,8 +64,8 @@ public final class FeedClient {
     }
 
     /**
-     * Returns what a route makes of some rows. Its own calls to the table do not wait for the feed, which is waiting
-     * for them.
+     * Runs a route on some rows, and returns its result. The route's own calls to the table do not wait for the feed,
+     * as the feed is waiting for the route.
      */
     public boolean deliver(BooleanSupplier route) {
         FeedReaders.Acting acting = readers.actAs(FeedReaders.Role.OWN_FEED);

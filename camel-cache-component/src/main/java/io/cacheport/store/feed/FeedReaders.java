@@ -9,8 +9,9 @@ import java.util.concurrent.ConcurrentHashMap;
 /**
  * What this server's calls to a table must know of the routes here that take its rows.
  *
- * <p>A role belongs to a thread, and is no argument of a call, because a user's route lies between the code that gives
- * the role and the call. That route may reach the cache with a new exchange, as a bean with a producer template does.
+ * <p>A role belongs to a thread, and is not passed as an argument, because a user's route lies between the code that
+ * gives the role and the call. That route may reach the cache with a new exchange, as a bean with a producer template
+ * does.
  */
 public final class FeedReaders {
     /** Whose work a thread is doing. */

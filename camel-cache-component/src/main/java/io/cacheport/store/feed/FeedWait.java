@@ -12,7 +12,7 @@ import java.time.Duration;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Makes a call to a shard, and again for as long as a feed that has fallen behind holds it up. */
+/** Repeats a call for as long as a feed that has fallen behind holds it up. */
 public record FeedWait(String cache, Transport transport, FeedReaders readers, Clock clock) {
     private static final Logger LOG = LoggerFactory.getLogger(FeedWait.class);
     private static final long PATIENCE_SECONDS = 10;

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The chunks of one cache's documents, by name, spread over the cluster with a backup each. A name never stands for
- * other bytes than it first did, so every call is safe to repeat, and is while the cluster recovers.
+ * other bytes than it first did, so every call is safe to repeat, and is retried while the cluster recovers.
  */
 public final class ChunkMap {
     private static final int REMOVED_AT_ONCE = 256;
@@ -75,7 +75,7 @@ public final class ChunkMap {
 
     /**
      * Sets a chunk, or with no bytes removes it. The owner decides, the backup follows, and each charges its own heap.
-     * It answers whether there was room, or null while there is no backup.
+     * The result is whether there was room, or null while there is no backup.
      */
     static final class Put extends MemberTask<Put.Order> implements EntryProcessor<String, byte[], Boolean> {
         @SuppressWarnings("ArrayRecordComponent") // never compared

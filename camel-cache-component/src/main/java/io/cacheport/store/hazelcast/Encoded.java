@@ -10,7 +10,8 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A value that Hazelcast sends in one of our own forms. It makes a subclass with its empty constructor, and then reads.
+ * A value that Hazelcast sends in one of our own forms. Hazelcast makes a subclass with its empty constructor, and then
+ * calls {@code readData}.
  *
  * @param <T> the type of the value
  */
@@ -28,7 +29,7 @@ public abstract class Encoded<T> implements DataSerializable {
         return requireNonNull(value);
     }
 
-    /** Whether this object was read, rather than made by its sender. */
+    /** Whether this object was deserialised, rather than made by its sender. */
     final boolean hasTravelled() {
         return travelled;
     }

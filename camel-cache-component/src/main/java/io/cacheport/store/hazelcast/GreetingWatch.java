@@ -12,16 +12,17 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Closes a member's connections that were accepted but never greeted, as those to a frozen member are. Such a
- * connection makes its output thread spin, which starves the heartbeats of the others there; and a member that is
- * starting would wait minutes for its peer's vote.
+ * Closes a member's connections that were accepted but never got the protocol's greeting, as happens with a frozen
+ * peer. Such a connection makes its output thread spin, which starves the heartbeats of the thread's other connections;
+ * and a member that is starting would wait minutes for its peer's vote.
  */
 public final class GreetingWatch implements LifecycleListener, HazelcastInstanceAware {
     private static final Logger LOG = LoggerFactory.getLogger(GreetingWatch.class);
     private static final long LOOK_MILLIS = 250;
 
     /**
-     * A live member greets from the thread that reads, at once. This is well under the silence that ends a majority.
+     * A live member greets at once, from its reading thread. This is well under the silence after which a majority
+     * lapses.
      */
     private static final Duration PATIENCE = Duration.ofSeconds(1);
 
@@ -50,7 +51,7 @@ public final class GreetingWatch implements LifecycleListener, HazelcastInstance
         }
     }
 
-    /** Hazelcast hands a member only to what listens to something. */
+    /** This class is a listener only because Hazelcast passes its instance to listeners. */
     @Override
     public void stateChanged(LifecycleEvent event) {}
 }

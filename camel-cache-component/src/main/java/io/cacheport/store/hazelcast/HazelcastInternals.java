@@ -71,7 +71,7 @@ public final class HazelcastInternals {
         }
     }
 
-    /** Whether this is a client that takes a write for done when its backup has not answered. */
+    /** Whether this is a client that reports a write as done when its backup has not answered. */
     static boolean hidesStalledBackups(HazelcastInstance hazelcast) {
         return hazelcast instanceof HazelcastClientProxy client
                 && !new HazelcastProperties(client.getClientConfig().getProperties())
@@ -104,7 +104,7 @@ public final class HazelcastInternals {
         return values;
     }
 
-    /** Returns the heap that a member's binary maps with this start to their names take, as owner or as backup. */
+    /** Returns the heap taken by a member's binary maps whose names have this prefix, as owner or as backup. */
     static long heapOfMaps(HazelcastInstance member, String prefix) {
         long bytes = 0;
         for (PartitionContainer partition : partitions(member)) {
@@ -129,7 +129,7 @@ public final class HazelcastInternals {
     }
 
     /**
-     * Whether a key's partition is yet to be given a backup. Until then, Hazelcast takes a write for done without one.
+     * Whether a key's partition is yet to be given a backup. Until then, Hazelcast reports a write as done without one.
      */
     static boolean awaitsBackup(HazelcastInstance member, String key) {
         InternalPartitionService partitions = node(member).getPartitionService();
@@ -141,8 +141,8 @@ public final class HazelcastInternals {
     }
 
     /**
-     * Has a backup ask the owner for all that a map holds in a key's partition. Returns what it must throw to leave the
-     * call in hand unacknowledged, without a line in the log.
+     * Has a backup ask the owner for all that a map holds in a key's partition. Returns the exception that the backup
+     * must throw to leave the current call unacknowledged, without a line in the log.
      */
     static RuntimeException askForWholeCopy(HazelcastInstance member, String key, String map) {
         InternalPartitionServiceImpl partitions =
@@ -158,7 +158,7 @@ public final class HazelcastInternals {
         private static final long serialVersionUID = 1;
     }
 
-    /** Closes the connections that a member has made, and that nobody has greeted for so long. */
+    /** Closes a member's outgoing connections that have had no greeting within {@code patience}. */
     static void closeUngreeted(HazelcastInstance member, Duration patience) {
         Node node = node(member);
         for (ServerConnection each : List.copyOf(

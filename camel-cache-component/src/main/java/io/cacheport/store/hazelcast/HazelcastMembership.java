@@ -21,7 +21,7 @@ public final class HazelcastMembership implements Membership {
     private HazelcastMembership(HazelcastInstance member) {
         this.member = member;
         this.majority = Majority.of(member);
-        // Hazelcast tells of a merge before the member rejoins, and of its end when its copies have been merged.
+        // Hazelcast reports MERGING before the member rejoins, and another state once its copies have been merged.
         member.getLifecycleService()
                 .addLifecycleListener(event -> merging = event.getState() == LifecycleState.MERGING);
     }

@@ -17,11 +17,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Tells whether a member has lately heard from a majority of its cluster. Lite members hold nothing, and do not count.
  *
- * <p>It goes by when a heartbeat arrived. Hazelcast's own function holds the sender's cluster time against the local
+ * <p>It goes by when a heartbeat arrived. Hazelcast's own function compares the sender's cluster time with the local
  * clock, so two seconds between clocks, or one late heartbeat before the master changes, make a majority look absent.
  */
 public final class Majority implements SplitBrainProtectionFunction, HeartbeatAware {
-    /** Fewer than it takes the others to go on without a silent member. */
+    /** Fewer heartbeats than the others miss before they go on without a silent member. */
     private static final int MISSED_HEARTBEATS = 3;
 
     /** The name of its split-brain protection. */
@@ -41,7 +41,7 @@ public final class Majority implements SplitBrainProtectionFunction, HeartbeatAw
         this.heardUntil = clock.nanos();
     }
 
-    /** Returns a member's, or null if it is set up to be alone. */
+    /** Returns a member's instance, or null if the member is set up to be alone. */
     public static @Nullable Majority of(HazelcastInstance member) {
         SplitBrainProtectionConfig protection =
                 member.getConfig().getSplitBrainProtectionConfigs().get(NAME);

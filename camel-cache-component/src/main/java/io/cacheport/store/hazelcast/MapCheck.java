@@ -15,13 +15,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Says what one of our maps needs, and asks a member whether its configuration gives that. A user's {@code default} or
- * wildcard entry can add a time to live or change the format, and Hazelcast then ignores ours without a word. That the
- * check arrives at all shows that the member has our classes.
+ * wildcard entry can add a time to live or change the format, and Hazelcast then ignores ours silently. That the check
+ * arrives at all shows that the member has our classes.
  */
 public final class MapCheck extends MemberTask<String> implements Callable<MapCheck.Reply> {
     public static final String SHARDS = "cacheport.shards";
 
-    /** A cache's name follows. */
+    /** The prefix of a map of chunks. The cache's name follows it. */
     public static final String CHUNKS = "cacheport.chunks.";
 
     /**

@@ -17,9 +17,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Keeps a budget in step with what one member holds. Calls charge it as they go, but Hazelcast brings and drops copies
- * without a word when members come and go. So every second of traffic, and before anything is refused, it is set right
- * from what the member's maps really hold.
+ * Keeps a budget in step with what one member holds. Calls charge the budget as they go, but Hazelcast adds and drops
+ * copies without notice when members come and go. So every second of traffic, and before anything is refused, the
+ * budget is corrected from what the member's maps really hold.
  */
 final class MemberMemory implements Account.Holder {
     private static final String KEY = "cacheport.memory";
@@ -59,7 +59,8 @@ final class MemberMemory implements Account.Holder {
     }
 
     /**
-     * Returns a member's. One that runs no component of ours, and only holds shards for clients, has its JVM's budget.
+     * Returns a member's instance. A member that runs no component of ours, and only holds shards for clients, gets its
+     * JVM's budget.
      */
     static MemberMemory of(HazelcastInstance member) {
         return member.getUserContext().get(KEY) instanceof MemberMemory memory
@@ -67,7 +68,10 @@ final class MemberMemory implements Account.Holder {
                 : install(member, new ShardEnvironment(MemoryBudget.ofJvm(), true, Clock.SYSTEM));
     }
 
-    /** Returns the host of the member's shards, with a budget that is fresh. The caller must hold no shard's lock. */
+    /**
+     * Returns the environment of the member's shards, after an audit of the budget if one is due. The caller must hold
+     * no shard's lock.
+     */
     ShardEnvironment host() {
         long due = nextAudit.get();
         long now = host.clock().nanos();
@@ -82,7 +86,7 @@ final class MemberMemory implements Account.Holder {
         charged.add(copy);
     }
 
-    /** Returns whether chunks may take so many more bytes. */
+    /** Returns whether chunks may take this many more bytes. */
     boolean hasRoomForChunks(long bytes) {
         if (bytes > host().room(0)) {
             host.budget().audit();

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the type of the value
  */
 public abstract class MemberTask<T> extends Encoded<T> implements HazelcastInstanceAware {
-    /** The name of the Hazelcast executor that runs those that are no entry processors. */
+    /** The name of the Hazelcast executor that runs the tasks that are not entry processors. */
     public static final String EXECUTOR = "cacheport";
 
     private @Nullable HazelcastInstance member;

@@ -6,8 +6,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts a shard that was read from a database in the place of its owner's copy and its backup, unless the owner's has
- * come as far.
+ * Replaces the owner's copy and its backup with a shard that was read from a database, unless the owner's copy is at
+ * least as recent.
  */
 public sealed class ShardInstall extends MemberTask<Shard> implements EntryProcessor<String, ShardValue, Boolean> {
     private boolean isInstalled;

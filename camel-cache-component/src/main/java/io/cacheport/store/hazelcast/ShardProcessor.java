@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Carries a call to the shard's owner, and its commit from there to the backup.
  *
  * <p>Hazelcast serialises every result, even for a caller in the same JVM, but not the processor. So a processor that
- * has not travelled keeps its response for the caller to pick up, and returns none.
+ * was not serialised keeps its response for the caller to pick up, and returns none.
  */
 public sealed class ShardProcessor extends MemberTask<Call>
         implements EntryProcessor<String, ShardValue, ShardProcessor.@Nullable Result> {

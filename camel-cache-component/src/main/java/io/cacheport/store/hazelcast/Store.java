@@ -67,7 +67,7 @@ public final class Store implements AutoCloseable {
         return store;
     }
 
-    /** Gives it what persistent and replicated tables need, before any is opened. */
+    /** Gives the store what persistent and replicated tables need, before any is opened. */
     public void equip(BackgroundTasks tasks, @Nullable DataSource database) {
         transports.equip(tasks, database);
     }
@@ -181,7 +181,7 @@ public final class Store implements AutoCloseable {
     /**
      * Returns a value as its owner has it. A {@code get} would not: a client's near cache may be seconds behind, and
      * while a partition moves, its old owner goes on answering reads after the new one has taken writes. The private
-     * member has neither, and there a {@code get} copies the value once rather than four times.
+     * member has neither problem, and there a {@code get} copies the value once rather than four times.
      */
     public <V> @Nullable V fetch(IMap<String, V> map, String key) {
         return call(() -> Optional.ofNullable(isAlone() ? map.get(key) : map.executeOnKey(key, new Fetch<V>())))

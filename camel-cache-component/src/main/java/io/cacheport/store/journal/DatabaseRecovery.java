@@ -15,10 +15,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * The database's part in the beginning of a persistent shard's term.
  *
- * <p>The database has every write that was acknowledged, and is the only witness that is needed. The new term first
- * fences all earlier ones out of it. A copy that has come as far as the database may then serve. Any other is replaced
- * by what the database holds, so a persistent shard is never lost, and never waits for a server that is away. All is
- * read and checked before anything is written.
+ * <p>The database has every write that was acknowledged, so it alone decides which copy may serve. The new term first
+ * fences all earlier terms out of the database. A copy that has reached the database's position may then serve. Any
+ * other copy is replaced by what the database holds, so a persistent shard is never lost, and never waits for a server
+ * that is away. All is read and checked before anything is written.
  */
 public final class DatabaseRecovery {
     private final Persistence persistence;
@@ -28,7 +28,7 @@ public final class DatabaseRecovery {
     private final @Nullable Restoration restoration;
 
     /**
-     * Reads the shard from the database, unless a copy that has come so far will do.
+     * Reads the shard from the database, unless the copy at {@code held} is recent enough.
      *
      * @throws RetryLater if another server is writing it
      */
@@ -49,7 +49,7 @@ public final class DatabaseRecovery {
         }
     }
 
-    /** Returns the head of a shard, if it is of the same life as a copy. */
+    /** Returns the shard's header, after checking that it has the same history as the copy. */
     static ShardHeader checked(Sheet sheet, Position copy, @Nullable ShardHeader head) {
         if (head == null
                 || (copy.history() != 0 && copy.history() != head.position().history())) {
@@ -71,7 +71,7 @@ public final class DatabaseRecovery {
     }
 
     /**
-     * Fences earlier terms out, and returns how far a copy must have come.
+     * Fences earlier terms out, and returns the position that a copy must have reached.
      *
      * @param startsAnew whether the cache is running nowhere, so that this server's sheet is put in force
      * @param install takes the shard, if it had to be read

@@ -23,8 +23,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A server's use of its database: who it is there, and how that stands. Methods throw {@link StoreException} if it
- * fails.
+ * A server's use of its database: its name there, and the database's health. Methods throw {@link StoreException} if
+ * the database fails.
  */
 public final class Persistence implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Persistence.class);
@@ -37,7 +37,7 @@ public final class Persistence implements AutoCloseable {
     private final String ownName = UUID.randomUUID().toString();
     private final BackgroundTasks.Task heartbeat;
 
-    /** Why each thing failed that has not succeeded since. */
+    /** The reason for each caller's last failure, until that caller succeeds. */
     private final Map<Object, String> troubles = new ConcurrentHashMap<>();
 
     private final AtomicInteger shardsHeld = new AtomicInteger();
@@ -54,7 +54,7 @@ public final class Persistence implements AutoCloseable {
         this.heartbeat = tasks.every(DatabaseLease.PERIOD, this::beat);
     }
 
-    /** Returns what a call to the database does. */
+    /** Makes a call to the database, and turns its failure into a {@link StoreException}. */
     static <T extends @Nullable Object> T call(Supplier<T> call) {
         try {
             return call.get();
@@ -79,14 +79,14 @@ public final class Persistence implements AutoCloseable {
     }
 
     /**
-     * Returns who this server is in the database. All the servers of a cluster share a name, which one that is cut off
-     * can't get.
+     * Returns this server's name in the database. All servers of a cluster share one name, which a server that is cut
+     * off can't get.
      */
     private String name() {
         return host.inCluster() ? retries.call(() -> cluster.agreeOnName(ownName)) : ownName;
     }
 
-    /** Returns if nobody else who is running holds a shard. */
+    /** Throws if another running server or cluster holds a shard. */
     void checkFree(String cache, ShardHeader head) {
         if (!head.holder().equals(name()) && !call(() -> holders.isGone(head.holder()))) {
             throw new StoreException(
@@ -96,7 +96,7 @@ public final class Persistence implements AutoCloseable {
         }
     }
 
-    /** Returns unless a stored shard is plainly too large for this heap. */
+    /** Throws if a stored shard is plainly too large for this heap. */
     void checkRoom(String cache, ShardHeader head) {
         if (head.checkpointBytes()
                 > Math.max(host.budget().roomAlone(), host.budget().mostToReserve())) {
@@ -158,7 +158,7 @@ public final class Persistence implements AutoCloseable {
         }
     }
 
-    /** Returns if the database has just been reached, or is reached now. */
+    /** Throws unless the last heartbeat reached the database, or a new one does. */
     void checkReached() {
         if (troubles.containsKey(this)) {
             beat();

@@ -16,8 +16,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes one request's calls to several shards. Where those are on other servers, it makes them at once, so that the
- * request waits for the network once.
+ * Makes one request's calls to several shards. Where the shards are on other servers, the calls run in parallel, so
+ * that the request waits for the network once.
  *
  * <p>Each shard still has a call of its own. Hazelcast's calls for several keys go to each member once, but return
  * without waiting for the backups.
@@ -44,7 +44,8 @@ public record ShardCalls(@Nullable BackgroundTasks tasks, FeedReaders readers) {
     }
 
     /**
-     * Whether calls may be made at once. A feed's route is known to the shards by its thread, and must keep to that.
+     * Whether calls may run in parallel. A feed's route is recognised by its thread, so its calls must stay on that
+     * thread.
      */
     boolean mayOverlap() {
         return tasks != null && readers.role() == FeedReaders.Role.SENDER;
@@ -53,7 +54,7 @@ public record ShardCalls(@Nullable BackgroundTasks tasks, FeedReaders readers) {
     /**
      * Makes calls, and returns the outcomes of all that have begun. They begin in order, and none after one has failed.
      *
-     * @param isAnswer tells the exceptions that are no failure
+     * @param isAnswer picks the exceptions that do not count as a failure
      */
     List<Outcome> make(List<ShardClient> shards, Function<ShardClient, Receipt> call, Predicate<Throwable> isAnswer) {
         List<CompletableFuture<Outcome>> outcomes = Stream.generate(CompletableFuture<Outcome>::new)

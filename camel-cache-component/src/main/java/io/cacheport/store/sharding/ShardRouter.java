@@ -17,20 +17,20 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Spreads requests over the shards of a cache: a full key goes to its shard, and part of a key to all of them.
+ * Spreads requests over the shards of a cache: a full key goes to its shard, and a partial key to all of them.
  *
- * <p>Each shard commits by itself, so whatever could refuse a request that writes is found out first. Its id goes to
- * the same shard whatever it asks, before any other is called, and a reuse stops there. Unless its own entries tell the
- * size of its reply, it is rehearsed on every shard, which measures the reply and changes nothing. That leaves a heap
- * that fills on the way. Then the shards that have committed give the id back, and the refusal says which entries went
- * in.
+ * <p>Each shard commits by itself, so whatever could refuse a request that writes is checked first. The request's id
+ * always goes first to the same shard, whatever the request asks, so a reused id is refused there. Unless the request's
+ * own entries give the size of its reply, it is rehearsed on every shard, which measures the reply and changes nothing.
+ * After that, only a heap that fills on the way can refuse it. Then the shards that have committed forget the id, and
+ * the refusal says which entries went in.
  *
- * <p>A redelivery may have other keys than at first, which lead to other shards. So when its first shard knows its id,
- * every shard is asked what it answered. The entries that none has answered are those that the earlier deliveries did
- * not reach, and go as a request of their own, whose id is the same for every delivery.
+ * <p>A redelivery may have other keys than the first delivery, which lead to other shards. So when the first shard
+ * knows the id, every shard is asked what it answered. The entries that no shard has answered are those that the
+ * earlier deliveries did not reach. They go as a request of their own, whose id is the same for every delivery.
  */
 public final class ShardRouter {
-    /** Part of the format: another seed would send keys to other shards. */
+    /** Part of the stored form: another seed would send keys to other shards. */
     private static final long SEED = 0x63616368_65706f72L;
 
     private final Sheet sheet;
@@ -45,7 +45,7 @@ public final class ShardRouter {
         this.calls = calls;
     }
 
-    /** Returns which of so many shards holds a full key. */
+    /** Returns the number of the shard that holds a full key. */
     public static int shardOf(Entry entry, Key key, int shards) {
         return shards == 1 ? 0 : Math.floorMod(key.hash(entry, SEED), shards);
     }

@@ -14,7 +14,7 @@ import java.util.function.Function;
 
 /**
  * What several shards have answered to a request, in its earlier deliveries and then in this one. {@link ShardRouter}
- * tells the protocol.
+ * describes the protocol.
  */
 final class ShardedRedelivery {
     private final ShardedRequest request;
@@ -65,7 +65,7 @@ final class ShardedRedelivery {
         List<Step> partial = request.whole().steps().stream()
                 .filter(step -> request.partialKeys().get(step.index()))
                 .toList();
-        // Part of a key is for every shard, and those that know the id have had it.
+        // A partial key goes to every shard, and the shards that know the id have applied it already.
         if (!partial.isEmpty()) {
             unreached.forEach(shard -> add(shard.apply(new Request(partial, request.roomToOverdraw()), id)));
         }
@@ -78,7 +78,10 @@ final class ShardedRedelivery {
         return new Receipt(request.merge(rows), count, 0, 0, isRepeat);
     }
 
-    /** Returns the steps with a full key that are still to do. Without the rows, only their count can tell. */
+    /**
+     * Returns the steps with a full key that are still to do. If the earlier rows are no longer kept, only their count
+     * shows whether any are left.
+     */
     private List<Step> unanswered() {
         List<Step> steps = request.whole().steps();
         if (isForgotten

@@ -63,7 +63,8 @@ final class ShardedReply {
     }
 
     /**
-     * Calls shards with equal shares of the room. One that needs more is called again, if the others have left more.
+     * Calls shards with equal shares of the room. A shard that needs more is called again, if the others have left
+     * more.
      */
     private void callAtOnce(List<ShardClient> shards, ShardCalls calls) {
         long share = Math.floorDiv(reply.left(), shards.size());

@@ -44,7 +44,7 @@ record ShardedRequest(
         return shard.apply(new Request(stepsOf(shard), room), id);
     }
 
-    /** Returns all the room that the caller could get, for calls that must not stop halfway for want of it. */
+    /** Returns all the room that the caller could get, for calls that must not stop halfway for lack of room. */
     ReplyRoom roomToOverdraw() {
         return whole.replyRoom().holding(whole.replyRoom().most());
     }

@@ -22,7 +22,7 @@ import java.util.List;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
-/** A request that writes to several shards, and what they have answered. {@link ShardRouter} tells the protocol. */
+/** A request that writes to several shards, and what they have answered. {@link ShardRouter} describes the protocol. */
 final class ShardedWrite {
     private static final int LONGEST_LIST = 2000;
 
@@ -52,7 +52,8 @@ final class ShardedWrite {
         if (isSpread) {
             checkReplyFits();
         }
-        // Others may have written since the rehearsal, and by now it is better to overdraw than to stop halfway.
+        // Others may have written since the rehearsal. By now it is better to exceed the reservation than to stop
+        // halfway.
         ReplyRoom room = isSpread ? request.roomToOverdraw() : request.whole().replyRoom();
         List<ShardClient> shards = request.shards();
         int checkingId = request.id() == null ? 0 : 1;
@@ -61,7 +62,7 @@ final class ShardedWrite {
             call(shards.subList(checkingId, shards.size()), room);
         }
         if (refusal != null) {
-            // If room is wanted, only the shard that checks the id can have committed, and it had no steps.
+            // If the reply needs more room, only the shard that checks the id can have committed, and it had no steps.
             withdrawId();
             throw refusal instanceof Rejection e && (e.code() != Fault.Code.ID_REUSED || count > 0)
                     ? withEntriesApplied(e)
@@ -73,7 +74,7 @@ final class ShardedWrite {
         return new Receipt(request.merge(rows), count, last.version(), last.time(), committed.isEmpty());
     }
 
-    /** Returns if the whole reply fits its room, and has changed nothing. */
+    /** Throws unless the whole reply fits its room. Changes nothing. */
     private void checkReplyFits() {
         List<Step> steps = request.whole().steps();
         ReplyRoom room = request.whole().replyRoom();

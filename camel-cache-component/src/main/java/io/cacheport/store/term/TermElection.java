@@ -22,27 +22,27 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Sees to it that only a copy with every acknowledged write ever serves one shard. Hazelcast does not: it promotes
- * whatever backup it finds, begins a lost partition empty, and lets a member that is back serve before its merge is
- * done.
+ * Ensures that only a copy with every acknowledged write ever serves one shard. Hazelcast does not ensure that: it
+ * promotes whatever backup it finds, begins a lost partition empty, and lets a member that is back serve before its
+ * merge is done.
  *
  * <p>So a copy serves only within a term, and a term ends when its owner sees a member come or go, or has heard from no
  * majority for a moment. The next caller then begins another:
  *
  * <ol>
- *   <li>Every member promises the new term to nobody else, and says what the shard's latest term was.
- *   <li>The owner's copy commits the new term, with its backup, unless it never reached that latest one.
+ *   <li>Every member promises not to grant the new term to anyone else, and says what the shard's latest term was.
+ *   <li>The owner's copy commits the new term, with its backup, unless it never reached that latest term.
  *   <li>Every member registers the new term.
  *   <li>The copy opens, if the cluster is still the same.
  * </ol>
  *
  * <p>Caches answer only on a majority, and two majorities share a member, so the first step learns of every term in
- * which a write was acknowledged. A copy that was left behind has an earlier one, and is refused; so is a blank one.
+ * which a write was acknowledged. A copy that was left behind has an earlier term, and is refused; so is a blank copy.
  * The shard is then unavailable until a merge brings the right copy back, and the merge keeps the later term. It is
  * given up for lost only by a clear, or when every member is back and none is still merging.
  *
  * <p>Members keep all this in memory. If all who knew of a term have restarted or are out of reach, an older copy or a
- * new shard takes over, and the merge counts what it can't keep. A persistent shard has a better witness: see
+ * new shard takes over, and the merge counts what it can't keep. A persistent shard relies on its database instead: see
  * {@link DatabaseRecovery}.
  */
 public final class TermElection {
@@ -76,9 +76,9 @@ public final class TermElection {
     }
 
     /**
-     * Tries to begin a term, and returns false if no copy that could is within reach.
+     * Tries to begin a term, and returns false if no copy that may serve is within reach.
      *
-     * @param held how far the owner's copy has come
+     * @param held the position of the owner's copy
      * @param mayGiveUp whether to give the shard up for lost, rather than wait for members that are away
      * @throws RetryLater if it should be tried again in a moment
      */

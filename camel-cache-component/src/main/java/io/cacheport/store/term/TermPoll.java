@@ -47,7 +47,7 @@ public record TermPoll(long members, int present, int size, long promised, Set<T
         return new TermPoll(answers.members(), answers.statements().size(), size, promised, known);
     }
 
-    /** Returns this with what the caller itself knows of the shard. */
+    /** Returns this poll with the caller's own record of the shard added. */
     TermPoll and(TermRecord own) {
         return new TermPoll(
                 members,

@@ -13,12 +13,16 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One member's part in the terms of shards, as {@link TermElection} tells it: its promises, and its view of the cluster.
+ * One member's part in the terms of shards, as {@link TermElection} describes it: its promises, and its view of the
+ * cluster.
  */
 public final class TermRegistry {
-    /** Has a member promise a term, unless that is 0, and register what is later than it knows. */
+    /**
+     * Asks a member to promise a term, unless {@code term} is 0, and to record {@code begun} if that is later than the
+     * term it knows.
+     */
     public record Inquiry(String shard, long term, TermRecord begun) {
-        /** Its form. */
+        /** The inquiry's form as bytes. */
         public static final Codec<Inquiry> CODEC = Codec.<Inquiry>of(
                         (out, inquiry) -> {
                             Codec.TEXT.write(out, inquiry.shard);
@@ -29,14 +33,14 @@ public final class TermRegistry {
                 .versioned();
     }
 
-    /** What a member had promised and known before an inquiry, and how it stands. */
+    /** What a member had promised and known before an inquiry, and the member's state. */
     public record Statement(
             long promised,
             TermRecord known,
             int size,
             boolean isMerging,
             @Nullable String mapFault) {
-        /** Its form. */
+        /** The statement's form as bytes. */
         public static final Codec<Statement> CODEC = Codec.<Statement>of(
                         (out, statement) -> {
                             out.writeLong(statement.promised);
@@ -54,7 +58,7 @@ public final class TermRegistry {
                 .versioned();
     }
 
-    /** The view that goes with a list of members, and with so many lapses of the majority. */
+    /** A cached view, with the list of members and the count of majority lapses that it was made for. */
     private record Seen(int listVersion, UUID self, long lapses, ClusterView view) {}
 
     private final Membership member;
@@ -68,7 +72,7 @@ public final class TermRegistry {
     private final AtomicLong stamps = new AtomicLong(ClusterView.NO_MAJORITY);
     private final AtomicReference<@Nullable Seen> seen = new AtomicReference<>();
 
-    /** Makes that of a member which has just started, and so knows of no term. */
+    /** Makes the registry of a member that has just started, and so knows of no term. */
     public TermRegistry(Membership member) {
         this.member = member;
     }
@@ -90,7 +94,7 @@ public final class TermRegistry {
         return view(); // the list may have changed while it was read
     }
 
-    /** Makes the promise and the registration that an inquiry asks for. */
+    /** Makes the promise and records the term that an inquiry asks for. */
     public synchronized Statement answer(Inquiry inquiry) {
         long promised = promises.getOrDefault(inquiry.shard, 0L);
         TermRecord known = registrations.getOrDefault(inquiry.shard, TermRecord.NONE);
