@@ -21,7 +21,10 @@ public final class Failure extends RuntimeException {
         super(message, cause);
     }
 
-    /** Returns our own words for a failure, however deep a library has wrapped them, or else those of its first cause. */
+    /**
+     * Returns our own words for a failure, however deep a library has wrapped them, or else the message of its root
+     * cause.
+     */
     public static String explain(Throwable failure) {
         Throwable cause = failure;
         while (!isOurs(cause) && cause.getCause() != null) {

@@ -138,7 +138,7 @@ public final class ServeOptions {
      *
      * @param port the port, or 0 for any that is free
      * @param option the option that sets the port
-     * @throws Failure if it can't be had, or if the address is open to others and the server has no users
+     * @throws Failure if the port is not available, or if the address is open to others and the server has no users
      */
     InetSocketAddress claim(InetAddress address, int port, String option) {
         if (users == null && !address.isLoopbackAddress()) {
@@ -176,7 +176,7 @@ public final class ServeOptions {
         return joinsByAddress() || hazelcast != null;
     }
 
-    /** Whether the options themselves say how to join a cluster, as against a file of Hazelcast's. */
+    /** Whether the options themselves say how to join a cluster, rather than a Hazelcast configuration file. */
     boolean joinsByAddress() {
         return clusterPort != null || !join.isEmpty();
     }

@@ -58,7 +58,7 @@ public final class Server implements AutoCloseable {
      * Starts a server whose process may halt for want of heap.
      *
      * @param clock is for the ports; the caches have their component's
-     * @param beforeHalt takes what must run then
+     * @param beforeHalt receives the task to run before such a halt
      */
     public Server(List<Sheet> sheets, ServeOptions options, Clock clock, Consumer<Runnable> beforeHalt)
             throws Exception {
@@ -170,7 +170,7 @@ public final class Server implements AutoCloseable {
         return (address.getAddress() instanceof Inet6Address ? "[" + host + "]" : host) + ":" + address.getPort();
     }
 
-    /** Returns what a person needs to know to reach it, a line for each part. */
+    /** Returns what a person needs to know to reach the server, a line for each part. */
     public List<String> describe() {
         List<String> lines = new ArrayList<>();
         for (Cache cache : caches.caches()) {

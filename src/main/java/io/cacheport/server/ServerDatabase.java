@@ -65,7 +65,7 @@ final class ServerDatabase {
         return source;
     }
 
-    /** Returns where it is, without the URL's options. */
+    /** Returns where the database is, without the URL's options. */
     static String describe(ServeOptions options) {
         return options.database == null
                 ? options.data.resolve(FILE).toString()

@@ -16,12 +16,12 @@ import org.jspecify.annotations.Nullable;
 public record ChangeRow(
         long sequence, Action action, Entry entry, @Nullable Entry before, boolean loaded) {
 
-    /** Estimates the heap that it holds. */
+    /** Estimates the heap that the row holds. */
     public long bytes() {
         return HeapEstimates.CHANGE_ROW + entry.size() + (before == null ? 0 : before.size());
     }
 
-    /** Returns it with its entries in another form. */
+    /** Returns the row with its entries converted. */
     public ChangeRow with(UnaryOperator<Entry> form) {
         return new ChangeRow(sequence, action, form.apply(entry), before == null ? null : form.apply(before), loaded);
     }

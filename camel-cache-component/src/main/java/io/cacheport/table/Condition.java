@@ -9,12 +9,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a stored entry must be like.
  *
- * @param present whether there must be one, or none
+ * @param present whether an entry must exist, or must not
  * @param values the values that it must have
  * @param lacking the positions of the fields that it must have no value for
  */
 public record Condition(boolean present, Entry values, List<Integer> lacking) {
-    /** Returns why an entry, or none, does not meet it; or null if it does. */
+    /** Returns why the stored entry, or its absence, does not meet the condition; or null if it does. */
     @Nullable
     String faultOf(Sheet sheet, @Nullable Entry stored) {
         if (stored == null || !present) {

@@ -18,12 +18,12 @@ public final class Contents {
     /**
      * Entries as of one instant, in the order in which {@link #restore} takes them.
      *
-     * @param timesPerEntry how many of the times are each entry's
+     * @param timesPerEntry how many elements of {@code times} belong to each entry
      */
     @SuppressWarnings("ArrayRecordComponent") // millions of boxes would double its heap
     public record Frozen(List<byte[]> entries, int timesPerEntry, long[] times) {}
 
-    /** Slots by the time from which a span is counted. */
+    /** One kind of expiry: the slots, ordered by the time from which their span is counted. */
     private record Lifetime(SlotOrder since, long millis) {
         static @Nullable Lifetime of(@Nullable Duration span) {
             return span == null ? null : new Lifetime(new SlotOrder(true), span.toMillis());
@@ -44,7 +44,7 @@ public final class Contents {
     private final @Nullable Lifetime untilRefresh;
 
     private final Lifetime[] lifetimes;
-    /** The lifetimes at whose end an entry goes. */
+    /** The lifetimes at whose end an entry expires. */
     private final Lifetime[] endings;
 
     private final ExpiryHeap deadlines = new ExpiryHeap();
@@ -79,7 +79,7 @@ public final class Contents {
                 .toArray(Lifetime[]::new);
     }
 
-    /** Starts a slot's times again, with a life of its own unless that is 0. */
+    /** Restarts a slot's lifetimes. A {@code life} other than 0 is the entry's own time to live. */
     void written(int slot, long now, long life) {
         for (Lifetime lifetime : lifetimes) {
             lifetime.since.touch(slot, now);
@@ -94,7 +94,7 @@ public final class Contents {
         }
     }
 
-    /** Returns the milliseconds that a slot has left of its own life, or 0 if it has none. */
+    /** Returns the milliseconds left of a slot's own time to live, or 0 if it has none. */
     long lifeLeft(int slot, long now) {
         return deadlines.of(slot) == ExpiryHeap.NONE ? 0 : Math.max(deadlines.of(slot) - now, 1);
     }
@@ -166,7 +166,7 @@ public final class Contents {
         return slots.size() - expired.cardinality();
     }
 
-    /** Estimates the heap that it takes. */
+    /** Estimates the heap that the contents take. */
     long bytes() {
         return slots.valueBytes()
                 + slots.slackBytes()
@@ -188,7 +188,10 @@ public final class Contents {
         return slots.valueBytes() + (long) slots.size() * (Integer.BYTES + (long) Long.BYTES * timesPerEntry());
     }
 
-    /** Times to come are those of a clock that was ahead. Left alone, they would hold up the expiry of all that follows. */
+    /**
+     * Caps all times at now. A future time comes from a clock that was ahead, and would hold up the expiry of every
+     * later entry.
+     */
     void forgetTimesAfter(long now) {
         for (Lifetime lifetime : lifetimes) {
             lifetime.since.limitStamps(now);
@@ -203,7 +206,7 @@ public final class Contents {
     }
 
     long millisUntilSweep(long now) {
-        // Where entries have lives of their own, the next may have a short one.
+        // Where entries have their own times to live, the next one written may have a short one, so look again soon.
         long soonest = deadlines.isEmpty()
                 ? Long.MAX_VALUE
                 : Math.min(Math.max(deadlines.of(deadlines.soonest()) - now, 0), 500);
@@ -234,7 +237,7 @@ public final class Contents {
         }
     }
 
-    /** Returns all as one page. It copies only the references, as entries never change. */
+    /** Returns all live entries as one page. It copies only the references, as entries never change. */
     Page snapshot(long now) {
         List<byte[]> live = new ArrayList<>(slots.size());
         List<Long> lives = new ArrayList<>(0);
@@ -291,19 +294,22 @@ public final class Contents {
         commit();
     }
 
-    /** Readies it after the last {@link #restore}. */
+    /** Sorts the expiry orders, after the last {@link #restore}. */
     public void endRestore() {
         for (Lifetime lifetime : lifetimes) {
             lifetime.since.sortByStamp();
         }
     }
 
-    /** Fills empty contents with these, and returns them. */
+    /** Copies these contents into empty ones, and returns the copy. */
     Contents copyTo(Contents empty) {
         return copyTo(empty, UnaryOperator.identity(), 0);
     }
 
-    /** Fills empty contents of another sheet with these in another form. A time that these do not keep starts now. */
+    /**
+     * Copies these contents into another sheet's empty ones, converting each entry. A lifetime that only the new sheet
+     * has starts now.
+     */
     Contents copyTo(Contents empty, UnaryOperator<Entry> form, long now) {
         long[] times = new long[empty.lifetimes.length + 1];
         Lifetime[] ours = {afterWrite, afterAccess, untilRefresh};

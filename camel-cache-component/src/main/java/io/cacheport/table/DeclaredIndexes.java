@@ -23,7 +23,7 @@ final class DeclaredIndexes {
     private final List<ByField> byField = new ArrayList<>();
     private final @Nullable MatchIndex match;
 
-    /** Makes the indexes of a sheet, or with no sheet none. */
+    /** Makes the indexes of a sheet. With a null sheet there are none. */
     DeclaredIndexes(@Nullable Sheet sheet, Slots slots) {
         this.slots = slots;
         Matching matching = sheet == null ? null : sheet.lookups().matching();
@@ -83,7 +83,7 @@ final class DeclaredIndexes {
         return matches;
     }
 
-    /** Returns a unique field whose value in an entry is taken by another slot than its own, if there is one. */
+    /** Returns a unique field whose value in an entry is already held by another slot than {@code own}, or null. */
     @Nullable
     Field taken(Entry entry, int own) {
         for (ByField each : byField) {

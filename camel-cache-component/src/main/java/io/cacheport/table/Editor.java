@@ -4,7 +4,7 @@ import io.cacheport.sheet.Threshold;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The few ways in which a table changes. It notes each, so that another table can be changed alike. */
+/** The few ways in which a table changes. Each is recorded as a {@link Change}, so that another table can replay it. */
 final class Editor {
     private final TableRules settings;
     private final Contents contents;
@@ -47,7 +47,7 @@ final class Editor {
         }
     }
 
-    /** Stores an entry in the slot of its key, or with {@link KeyIndex#NONE} in a new one. */
+    /** Stores an entry in the slot of its key, or in a new slot if {@code found} is {@link KeyIndex#NONE}. */
     Action put(int found, Entry entry, long life) {
         Entry before = found == KeyIndex.NONE ? null : slots.entry(found);
         int slot = found;
@@ -96,7 +96,10 @@ final class Editor {
         }
     }
 
-    /** Deletes the expired entries that have a probe's fields. It is a change if there are any, or if a loader may have one. */
+    /**
+     * Deletes the expired entries that have a probe's fields. That counts as a change if there are any, or if a loader
+     * may have one.
+     */
     void deleteUnheld(Entry probe, boolean mayBeInSource) {
         if (tombstones.forgetExpired(probe) || mayBeInSource) {
             changes.add(new Change(ChangeKind.UNHELD_DELETED, probe, null));

@@ -25,7 +25,7 @@ public final class Entry implements Formula.Values {
     /** What {@link #span} gives for a field with no value. */
     public static final long ABSENT = -1;
 
-    /** Takes the values of an entry as they lie in it. */
+    /** Receives an entry's values in place, without a copy. */
     public interface ValueSink<E extends Exception> {
         /** Takes a field's stored text. The array must not be changed. */
         void accept(int field, byte[] utf8, int offset, int length) throws E;
@@ -51,7 +51,7 @@ public final class Entry implements Formula.Values {
         return span(field) != ABSENT;
     }
 
-    /** Whether each of the first so many fields has a value. */
+    /** Whether each of the first {@code fields} fields has a value. */
     boolean hasAll(int fields) {
         for (int field = 0, at = 0; field < fields; field++) {
             long span = spanAt(at);
@@ -85,7 +85,10 @@ public final class Entry implements Formula.Values {
         return texts;
     }
 
-    /** Gives the sink each value among the first {@code fields} fields. A cluster may hold more than a sheet names. */
+    /**
+     * Gives the sink each value among the first {@code fields} fields. An entry in a cluster may have more fields than
+     * this server's sheet.
+     */
     public <E extends Exception> void forEach(int fields, ValueSink<E> sink) throws E {
         for (int field = 0, at = 0; field < fields; field++) {
             long span = spanAt(at);
@@ -132,7 +135,7 @@ public final class Entry implements Formula.Values {
         return packer.entry();
     }
 
-    /** Returns this entry with another value for one field, or with none. */
+    /** Returns this entry with another value for one field. Null removes the value. */
     Entry with(int changed, @Nullable String text) {
         if (text == null && !has(changed)) {
             return this;
@@ -163,7 +166,7 @@ public final class Entry implements Formula.Values {
         return true;
     }
 
-    /** Whether it has a value at a position, and up to there is just what another is. */
+    /** Whether this entry has a value at a position, and equals another entry up to and including that value. */
     boolean startsLike(Entry other, int position) {
         int end = to(span(position));
         return end > 0 && end <= other.bytes.length && Arrays.equals(bytes, 0, end, other.bytes, 0, end);

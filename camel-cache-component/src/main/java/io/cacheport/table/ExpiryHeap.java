@@ -5,14 +5,17 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntConsumer;
 
-/** The slots whose entries have a life of their own, in a heap with the soonest to end on top. Changes can be rolled back. */
+/**
+ * The slots whose entries have their own time to live, in a binary heap with the earliest deadline on top. Changes can
+ * be rolled back.
+ */
 final class ExpiryHeap {
     /** The deadline of a slot that has none. */
     static final long NONE = 0;
 
     private long[] deadlines = new long[0];
     private int[] places = new int[0];
-    /** From 1. */
+    /** A binary heap of slots, whose root is at index 1. */
     private int[] heap = new int[1];
 
     private int size;
@@ -68,7 +71,7 @@ final class ExpiryHeap {
         }
     }
 
-    /** Puts a slot in an empty place, or as far up or down from there as it belongs. */
+    /** Puts a slot in an empty place of the heap, and sifts it up or down to where it belongs. */
     private void settle(int slot, int empty) {
         int place = empty;
         for (; place > 1 && deadlines[heap[place / 2]] > deadlines[slot]; place /= 2) {

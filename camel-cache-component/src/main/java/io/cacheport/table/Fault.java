@@ -47,7 +47,7 @@ public record Fault(
         COMPUTE_FAILED,
         /** There is no document to save, no entry to replace a table with, or no version in a write. */
         MISSING_DATA,
-        /** The request id has been used before, and that reply can't be given for this message. */
+        /** The request id has been used before, and the earlier reply can't be given for this message. */
         ID_REUSED,
         /** A table to replace another has one key twice, with different data. */
         DUPLICATE_KEY,

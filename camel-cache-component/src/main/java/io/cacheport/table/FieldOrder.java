@@ -17,10 +17,10 @@ import java.util.stream.Stream;
  * nothing on a round trip.
  */
 public final class FieldOrder {
-    /** For each position before, the one after. */
+    /** For each old position, the new one. */
     private final int[] targets;
 
-    /** For each position after, the one before. */
+    /** For each new position, the old one. */
     private final int[] sources;
 
     private final boolean same;
@@ -34,7 +34,7 @@ public final class FieldOrder {
         this.same = Arrays.equals(targets, IntStream.range(0, targets.length).toArray());
     }
 
-    /** Returns the way from a server's sheet to a shard's, which has all its fields. */
+    /** Returns the mapping from a server's sheet to a shard's sheet, which has all the server's fields. */
     public static FieldOrder between(Sheet server, Sheet shard) {
         return new FieldOrder(Stream.concat(
                         server.fields().stream().map(field -> requireNonNull(shard.field(field.name()))),
@@ -43,7 +43,9 @@ public final class FieldOrder {
                 .toArray());
     }
 
-    /** Returns what gives an entry of one sheet the fields of another, by their names, and drops the others. */
+    /**
+     * Returns a function that converts an entry of one sheet to another, matching fields by name and dropping the rest.
+     */
     public static UnaryOperator<Entry> byName(Sheet from, Sheet to) {
         int none = from.fields().size();
         int[] sources = to.fields().stream()
@@ -53,7 +55,7 @@ public final class FieldOrder {
         return entry -> entry.rearranged(sources);
     }
 
-    /** Returns the way back. */
+    /** Returns the inverse mapping. */
     public FieldOrder reversed() {
         return new FieldOrder(sources);
     }

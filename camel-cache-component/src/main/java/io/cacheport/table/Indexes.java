@@ -16,16 +16,16 @@ import org.jspecify.annotations.Nullable;
  * pages. A search that finds none scans the slots instead. They are built and dropped only between requests.
  */
 public final class Indexes {
-    /** Stands for the index in key order. The others go by their subset of the key fields, a bit each. */
+    /** Stands for the index in key order. Each other index is identified by a bit mask of its key fields. */
     public static final int SORTED = 0;
 
-    /** Each one slows every add. A key of five fields has 30 subsets. */
+    /** The most indexes, as each one slows every add. A key of five fields has 30 subsets. */
     private static final int MOST = 32;
 
     private final Key key;
     private final Slots slots;
 
-    /** In the order in which they were built, which is that in which they are dropped. */
+    /** In the order in which they were built. The oldest is dropped first. */
     private final Map<Integer, KeyIndex> byPart = new LinkedHashMap<>();
 
     private @Nullable SortedIndex sorted;
@@ -75,7 +75,7 @@ public final class Indexes {
         return had;
     }
 
-    /** Returns the heap that they take. */
+    /** Returns the heap that the indexes take. */
     public long bytes() {
         long bytes = sorted == null ? 0 : sorted.bytes();
         for (KeyIndex index : byPart.values()) {
@@ -98,7 +98,7 @@ public final class Indexes {
         }
     }
 
-    /** Returns the slots that match part of a key, or every slot for no part, in no set order. */
+    /** Returns the slots that match a partial key, in no set order. An empty subset matches every slot. */
     SlotList match(Entry probe, int subset) {
         KeyIndex index = byPart.get(subset);
         if (index == null) {
@@ -112,7 +112,7 @@ public final class Indexes {
         return matches;
     }
 
-    /** Returns the page of live slots whose keys follow one, or the first page for no key. */
+    /** Returns the page of live slots whose keys follow {@code after}, or the first page if that is null. */
     Page page(@Nullable Entry after, int limit, IntPredicate isLive) {
         if (sorted != null) {
             Stream<Integer> above = StreamSupport.stream(

@@ -12,7 +12,7 @@ import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Some fields, as a rule a sheet's key: how entries are told apart, ordered and hashed by those fields' values. */
+/** Some fields, usually a sheet's key: how entries are told apart, ordered and hashed by those fields' values. */
 public final class Key implements Comparator<Entry> {
     private static final long GOLDEN_RATIO = 0x9e3779b97f4a7c15L;
 
@@ -35,12 +35,12 @@ public final class Key implements Comparator<Entry> {
         this.foldsCase = fields.stream().anyMatch(Field::ignoresCase);
     }
 
-    /** Returns every field of a sheet. */
+    /** Returns a key of every field of a sheet. */
     public static Key ofAll(Sheet sheet) {
         return new Key(sheet.fields());
     }
 
-    /** Returns what tells entries apart by one field, which they must have. */
+    /** Returns a key of one field, which the entries must have. */
     static Key of(Field field) {
         return new Key(List.of(field));
     }
@@ -71,7 +71,7 @@ public final class Key implements Comparator<Entry> {
         return foldsCase ? of(stored).over(written) : written;
     }
 
-    /** Returns which of these fields the entry has, a bit each. */
+    /** Returns a bit mask of the fields of this key that the entry has. */
     int subsetIn(Entry entry) {
         int subset = 0;
         for (int i = 0; i < positions.length; i++) {
@@ -168,7 +168,7 @@ public final class Key implements Comparator<Entry> {
         return 0;
     }
 
-    /** Returns text that is equal for two entries just when their keys are, to stand for the key in a map. */
+    /** Returns text that is equal for two entries exactly when their keys are, to stand for the key in a map. */
     public String identity(Entry given) {
         Entry entry = folded(given);
         StringBuilder identity = new StringBuilder();

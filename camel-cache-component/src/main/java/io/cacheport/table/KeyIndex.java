@@ -53,8 +53,8 @@ final class KeyIndex {
     }
 
     /**
-     * Draws the entries with these hashes into the processor's cache. A search waits for memory three times,
-     * one wait after the other; in a loop as bare as the second one here, the waits of many searches overlap.
+     * Prefetches the entries with these hashes into the processor's cache. A search has three cache misses, one after
+     * the other. In a loop as tight as the one here, the misses of many searches overlap.
      */
     void prefetch(int[] hashes) {
         int mask = cells.length - 1;

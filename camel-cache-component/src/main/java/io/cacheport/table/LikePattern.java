@@ -5,7 +5,7 @@ import io.cacheport.value.Words;
 import java.util.PrimitiveIterator;
 import java.util.stream.IntStream;
 
-/** A pattern as in SQL: {@code %} is any text, {@code _} any character, and {@code \} makes the next one plain. */
+/** A pattern as in SQL: {@code %} is any text, {@code _} any character, and {@code \} escapes the next character. */
 final class LikePattern {
     private static final int ANY_TEXT = -1;
     private static final int ANY_CHARACTER = -2;
@@ -30,7 +30,7 @@ final class LikePattern {
         return new LikePattern(pattern.build().toArray());
     }
 
-    /** Goes back only to the last {@code %}, so no pattern takes exponential time, as a regular expression could. */
+    /** Backtracks only to the last {@code %}, so no pattern takes exponential time, as a regular expression could. */
     boolean matches(String key) {
         int next = 0;
         int afterAnyText = -1;

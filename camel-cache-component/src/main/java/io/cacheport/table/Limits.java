@@ -23,8 +23,8 @@ public final class Limits {
     public static final int FAULTS = 100;
 
     /**
-     * The most heap that the entries of one message may take. It binds only where the heap is too small for the limits
-     * above.
+     * The most heap that the entries of one message may take. It matters only where the heap is too small for the
+     * limits above.
      */
     public static final long HEAP_BYTES = MemoryBudget.ofJvm().messageBytes();
 

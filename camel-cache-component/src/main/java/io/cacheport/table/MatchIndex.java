@@ -39,7 +39,7 @@ sealed interface MatchIndex permits MatchIndex.Floor, MatchIndex.Widening, Range
         };
     }
 
-    /** Whether it must be told of updates, and not only of keys that come and go. */
+    /** Whether the index must be told of updates, and not only of keys that come and go. */
     default boolean readsData() {
         return false;
     }
@@ -96,7 +96,7 @@ sealed interface MatchIndex permits MatchIndex.Floor, MatchIndex.Widening, Range
         }
     }
 
-    /** Counts the entries of each length, and looks for the value cut to each of those lengths, from the longest down. */
+    /** Counts the entries of each length, and looks up the value truncated to each of those lengths, longest first. */
     final class Widening implements MatchIndex {
         private final int field;
         private final Slots slots;

@@ -8,13 +8,14 @@ import java.util.List;
  * Part of a walk through a table.
  *
  * @param entries the entries, which are fewer than were asked for where they are large
- * @param lives the milliseconds that each has left of its own life, or 0; empty if none has one, or the walk does not say
+ * @param lives the milliseconds left of each entry's own time to live, or 0; empty if none has one, or the walk does
+ *     not say
  * @param hasMore whether others follow them
  */
 public record Page(List<Entry> entries, List<Long> lives, boolean hasMore) {
     private static final int BYTES = 4 << 20;
 
-    /** Takes up to so many entries, and none after the one that brings their values past a few megabytes. */
+    /** Takes up to {@code limit} entries, and stops after the entry that brings their values past a few megabytes. */
     public static Page of(Iterator<Entry> source, int limit) {
         List<Entry> entries = new ArrayList<>();
         for (long bytes = 0; source.hasNext() && entries.size() < limit && bytes <= BYTES; ) {

@@ -12,7 +12,7 @@ public final class PartialKeys {
     private final Key key;
     private final Map<Integer, Part> bySubset = new HashMap<>();
 
-    /** Takes the whole key. */
+    /** Makes an empty set for the parts of a table's whole key. */
     public PartialKeys(Key key) {
         this.key = key;
     }
@@ -24,7 +24,7 @@ public final class PartialKeys {
         part.identities.add(part.fields.identity(partial));
     }
 
-    /** Whether one of them matches an entry that has the whole key. */
+    /** Whether any partial key matches an entry that has the whole key. */
     public boolean anyMatches(Entry entry) {
         for (Part part : bySubset.values()) {
             if (part.identities.contains(part.fields.identity(entry))) {

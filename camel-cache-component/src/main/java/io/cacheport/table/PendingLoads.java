@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * backup keeps none, so a load that outlives its shard's owner is answered but not stored.
  */
 final class PendingLoads {
-    /** Loads that fail are never ended, so the oldest are forgotten past this many bytes. */
+    /** A load that fails is never removed, so the oldest loads are forgotten past this many bytes. */
     private static final int MOST_BYTES = 4 << 20;
 
     private static final int MOST_LOADS_OF_A_KEY = 16;

@@ -17,7 +17,7 @@ import java.util.function.IntPredicate;
  * every subtree whose furthest range ends at or below the value.
  */
 final class RangeIndex implements MatchIndex {
-    // The places of a node's numbers, which lie side by side.
+    // The offsets of a node's four numbers, which lie side by side in one array.
     private static final int LEFT = 0;
     private static final int RIGHT = 1;
     private static final int FURTHEST = 2;
@@ -33,7 +33,11 @@ final class RangeIndex implements MatchIndex {
     private int[] nodes = new int[0];
     private int root = NONE;
 
-    /** @param others the key fields but the start */
+    /**
+     * Makes an empty index.
+     *
+     * @param others the key fields except the start
+     */
     RangeIndex(List<Field> others, Field start, Field until, Slots slots) {
         List<Field> startLast = new ArrayList<>(others);
         startLast.add(start);
@@ -98,7 +102,8 @@ final class RangeIndex implements MatchIndex {
 
     @Override
     public int find(Entry fullKey, IntPredicate isLive) {
-        // The lookup as a range that ends at its own value, so that it compares with the ends of others.
+        // Turn the lookup into a range that ends at its own value, so that it can be compared with the ends of stored
+        // ranges.
         return lastHolding(root, fullKey.with(until, fullKey.text(start.position())), isLive);
     }
 
@@ -136,7 +141,7 @@ final class RangeIndex implements MatchIndex {
         return compareEnds(slots.entry(other), slots.entry(slot)) > 0 ? other : slot;
     }
 
-    /** Orders by the other key fields, and then by the end. No end is the highest. */
+    /** Orders by the other key fields, and then by the end. A range with no end comes last. */
     private int compareEnds(Entry first, Entry second) {
         int order = others.compare(first, second);
         if (order != 0) {
@@ -147,12 +152,12 @@ final class RangeIndex implements MatchIndex {
                 : Boolean.compare(second.has(until), first.has(until));
     }
 
-    /** An end ignores case if the start does. */
+    /** Folds the case of a range's end if the start field ignores case. */
     private Entry withEndAsAStart(Entry range) {
         return start.ignoresCase() ? range.with(until, Key.foldCase(requireNonNull(range.text(until)))) : range;
     }
 
-    /** Returns the top of a subtree whose sides differ in height by two at most, once they differ by one at most. */
+    /** Rebalances a subtree whose sides differ in height by two at most, and returns its new root. */
     private int balanced(int node) {
         int tilt = height(get(node, LEFT)) - height(get(node, RIGHT));
         if (Math.abs(tilt) < 2) {

@@ -8,7 +8,7 @@ import java.util.List;
  *
  * @param steps the steps, by ascending index
  * @param replyRoom how large its reply may be
- * @param passedOver how many records of the message make no step, as those to enrich that lack their key
+ * @param passedOver how many records of the message make no step, such as records to enrich that lack their key
  */
 public record Request(List<Step> steps, ReplyRoom replyRoom, int passedOver) {
 
@@ -19,7 +19,7 @@ public record Request(List<Step> steps, ReplyRoom replyRoom, int passedOver) {
         this(steps, replyRoom, 0);
     }
 
-    /** A request whose reply stays rows. */
+    /** A request whose reply is not turned into text. */
     public Request(List<Step> steps) {
         this(steps, ReplyRoom.ROWS);
     }
@@ -39,7 +39,7 @@ public record Request(List<Step> steps, ReplyRoom replyRoom, int passedOver) {
         return false;
     }
 
-    /** Whether it has steps, and none is a lookup. */
+    /** Whether the request has steps, and none is a lookup. */
     public boolean onlyWrites() {
         for (Step step : steps) {
             if (!step.writes()) {

@@ -3,8 +3,8 @@ package io.cacheport.table;
 import java.util.Arrays;
 
 /**
- * Slots from oldest to newest, in some orders each with a time that never falls along the list. Changes can be rolled
- * back.
+ * A list of slots from oldest to newest. Some orders also keep a time for each slot, which never decreases along the
+ * list. Changes can be rolled back.
  */
 final class SlotOrder {
     /** What comes before the oldest slot and after the newest. */
@@ -19,7 +19,10 @@ final class SlotOrder {
     /** Empty in an order that keeps no times. */
     private long[] stamps;
 
-    /** Two numbers for each change since the last commit: the slot with the one that was before it, and its stamp. */
+    /**
+     * The undo log. Each change since the last commit has two numbers: the slot packed with its predecessor, and its
+     * stamp.
+     */
     private long[] journal = new long[16];
 
     private int journalLength;
@@ -103,7 +106,7 @@ final class SlotOrder {
         commit();
     }
 
-    /** Brings every time that is later than this one back to it. That is not rolled back. */
+    /** Caps every time at {@code latest}. That is not rolled back. */
     void limitStamps(long latest) {
         for (int slot = newest(); slot != END && stamps[slot] > latest; slot = previous[slot]) {
             stamps[slot] = latest;
@@ -115,7 +118,7 @@ final class SlotOrder {
         Arrays.fill(stamps, 1, stamps.length, stamp);
     }
 
-    /** Puts in order the slots that were added with their times in any order. */
+    /** Sorts the slots by time, after they were added in any order. */
     void sortByStamp() {
         SlotList slots = new SlotList();
         for (int slot = oldest(); slot != END; slot = next[slot]) {

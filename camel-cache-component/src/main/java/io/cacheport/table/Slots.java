@@ -17,7 +17,7 @@ final class Slots {
     private static final int FEW_SLOTS = 4096;
     private static final int SMALL_JOURNAL = 2048;
 
-    /** From here up, a collector that gives large arrays whole regions may waste as much again. */
+    /** From this size up, a collector that gives large arrays whole regions may waste as much as the entry takes. */
     private static final int LARGE_ENTRY = 256 << 10;
 
     private final Key key;
@@ -47,7 +47,7 @@ final class Slots {
     private int changes;
     private int highestAtCommit;
 
-    /** Makes the slots of a table, or with no sheet ones that are found by their key alone. */
+    /** Makes the slots of a table. With a null sheet, entries are found by their key alone. */
     Slots(Key key, @Nullable Sheet sheet) {
         this.key = key;
         this.byKey = new KeyIndex(key, this::entry, true);
@@ -76,7 +76,10 @@ final class Slots {
         return slackBytes;
     }
 
-    /** Returns the slots that are paid for: those in use, or more where a message that was undone has grown the arrays. */
+    /**
+     * Returns how many slots the budget is charged for: those in use, or more if a message that was rolled back has
+     * grown the arrays.
+     */
     int paidFor() {
         return Math.max(highest, (entries.length - 8) / 3 * 2);
     }
@@ -139,7 +142,10 @@ final class Slots {
         put(slot, entry == null ? null : entry.bytes);
     }
 
-    /** An empty slot that is filled is the one freed last, if any is free: so it is in {@link #add}, and in reverse. */
+    /**
+     * Filling a slot pops the free list. That is safe because {@link #add} takes the top slot, and a rollback refills
+     * slots in reverse order.
+     */
     private void put(int slot, byte @Nullable [] bytes) {
         byte[] old = entries[slot];
         valueBytes += length(bytes) - length(old);
@@ -199,7 +205,7 @@ final class Slots {
         for (int change = changes - 1; change >= 0; change--) {
             put(changed[change], before[change]);
         }
-        // Slots that were first used since the commit are as good as never used.
+        // Slots that were first used since the commit count as never used, so they leave the free list.
         if (highest > highestAtCommit) {
             free = Arrays.stream(free, 0, freeCount)
                     .filter(slot -> slot <= highestAtCommit)

@@ -68,7 +68,10 @@ final class SortedIndex {
         }
     }
 
-    /** Returns the slots whose keys are above this one, or all of them for no key. It holds until the next change. */
+    /**
+     * Returns the slots whose keys are above an entry's, or all slots for null. The iterator is valid until the next
+     * change.
+     */
     Iterator<Integer> above(@Nullable Entry entry) {
         return new Iterator<>() {
             private int place = entry == null ? 0 : blockOf(entry);
@@ -93,7 +96,10 @@ final class SortedIndex {
         };
     }
 
-    /** Returns the last slot whose key is below an entry's, or may also be equal to it; or {@link KeyIndex#NONE}. */
+    /**
+     * Returns the last slot whose key is below an entry's, or with {@code orEqual} not above it; or
+     * {@link KeyIndex#NONE}.
+     */
     int lastBelow(Entry entry, boolean orEqual) {
         IntPredicate isPast = slot -> key.compare(entries.apply(slot), entry) >= (orEqual ? 1 : 0);
         int place = first(blocks.size(), each -> isPast.test(blocks.get(each).slots[0])) - 1;
@@ -117,7 +123,7 @@ final class SortedIndex {
         return key.compare(entries.apply(slot), entry) > 0;
     }
 
-    /** Returns the first place from which a test holds, or the size. */
+    /** Binary search: returns the first index from which a test holds, or the size. */
     private static int first(int size, IntPredicate holds) {
         int low = 0;
         for (int high = size; low < high; ) {

@@ -5,6 +5,6 @@ package io.cacheport.table;
  *
  * @param index its place in its message, from 0
  * @param line the line that it starts on, or 0 if its format has no use for lines
- * @param life the milliseconds that it has of its own, or 0
+ * @param life its own time to live in milliseconds, or 0
  */
 public record StagedEntry(int index, int line, Entry entry, long life) {}

@@ -7,21 +7,24 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * A table that is being built, a batch at a time, to take the place of a live one. Each entry is held against the live
- * table as it comes, so that the swap itself takes no time, and an unchanged entry shares its bytes with the live one. Only
- * if the live table has changed meanwhile are they all compared again.
+ * A table that is being built, a batch at a time, to take the place of a live one. Each entry is compared with the live
+ * table as it comes, so that the swap itself takes no time, and an unchanged entry shares its bytes with the live one.
+ * Only if the live table has changed meanwhile are they all compared again.
  */
 public final class Staging {
     private final Key key;
     private final TableRules settings;
     private final Contents contents;
 
-    /** By slot: a line, or else minus one more than an index. */
+    /** For each slot, where its entry came from: a line number, or else {@code -(index + 1)}. */
     private int[] places = new int[8];
 
     private long updated;
     private long unchanged;
-    /** How many entries the two counts are right for. Those that were restored have not been counted. */
+    /**
+     * How many entries {@code updated} and {@code unchanged} account for. Entries restored from an image have not been
+     * counted.
+     */
     private long counted;
 
     Staging(TableRules settings, Key key) {
@@ -40,12 +43,12 @@ public final class Staging {
         return contents.slots.size();
     }
 
-    /** Returns their {@linkplain Table#packedBytes packed size}. */
+    /** Returns the {@linkplain Table#packedBytes packed size} of the entries so far. */
     public long packedBytes() {
         return contents.packedBytes();
     }
 
-    /** Takes note that the live table is no longer as the entries so far found it. */
+    /** Records that the live table has changed, so that all entries must be compared again. */
     void disturb() {
         counted = Long.MIN_VALUE;
     }
@@ -140,10 +143,11 @@ public final class Staging {
     }
 
     /**
-     * Makes it ready for the swap, and returns what that will do. Where entries have versions, no newer change is undone.
+     * Prepares this table for the swap, and returns what the swap will do. Where entries have versions, no newer change
+     * is undone.
      *
      * @param newerKeys the keys that have been written since the load began
-     * @throws Rejection if it gives a unique value of a newer entry to another
+     * @throws Rejection if this table gives a newer entry's unique value to another entry
      */
     Replaced finish(Contents live, Tombstones tombstones, List<Entry> newerKeys, long now) {
         if (counted != contents.slots.size() || settings.version() != null || live.anyExpired(now) != SlotOrder.END) {
@@ -188,8 +192,8 @@ public final class Staging {
         }
         if (settings.isOlder(entry, stored)) {
             if (contents.slots.declared.taken(stored, slot) != null) {
-                // The holder of that unique value may be outdated too, so this entry comes back after all have been
-                // compared.
+                // The entry that holds that unique value may be outdated too, so put this entry back after all have
+                // been compared.
                 staying.add(contents.remove(slot));
                 return;
             }

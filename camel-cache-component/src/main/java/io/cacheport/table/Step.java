@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What one entry of a message asks of the table. Each kind of step says all that is particular to it here. */
+/** What one entry of a message asks of the table. Each kind of step has all its own behaviour here. */
 public sealed interface Step {
     /** Returns the entry's place in its message. */
     int index();
@@ -13,26 +13,31 @@ public sealed interface Step {
     /** Returns the key, whole or in part, and any data to store. {@link Entry#EMPTY} stands for every entry. */
     Entry entry();
 
-    /** Whether it is more than a lookup. */
+    /** Whether the step is more than a lookup. */
     boolean writes();
 
-    /** Whether it changes something for a sender, who would miss that if it were lost. A load is done again. */
+    /**
+     * Whether the step is a sender's change, which the sender would miss if it were lost. A lost load is simply done
+     * again.
+     */
     default boolean isSendersChange() {
         return writes();
     }
 
-    /** Whether it is answered as a lookup when it can't be done, and may then be tried again under its request id. */
+    /**
+     * Whether the step is answered as a lookup when it can't be done, and may then be tried again under its request id.
+     */
     default boolean isConditional() {
         return false;
     }
 
-    /** Whether it has an {@code $if}, which may no longer hold once it has been done. */
+    /** Whether the step has an {@code $if}, which may no longer hold once the step has been done. */
     default boolean hasCondition() {
         return (asSent() instanceof Write write && write.options().condition() != null)
                 || (asSent() instanceof Delete delete && delete.options().condition() != null);
     }
 
-    /** Returns it without what a loader has added, which may differ from one repeat to the next. */
+    /** Returns the step without what a loader has added, which may differ from one repeat to the next. */
     default Step asSent() {
         return this;
     }
@@ -45,10 +50,10 @@ public sealed interface Step {
     /** Returns the same step for a table whose fields are in another order. */
     Step rearranged(FieldOrder order);
 
-    /** Carries it out. */
+    /** Carries the step out. */
     void runIn(Transaction transaction);
 
-    /** Tells the loads under way what it means for them, once it has taken effect. */
+    /** Updates the pending loads, once the step has taken effect. */
     default void tell(PendingLoads loads) {
         if (writes()) {
             loads.disturb(entry());
@@ -88,9 +93,10 @@ public sealed interface Step {
     }
 
     /**
-     * A write to a key that a loader may know. The entry may leave between its load and the write, so it comes along.
+     * A write to a key that a loader may know. The loaded entry may be evicted or expire before the write, so the step
+     * carries it.
      *
-     * @param base what the write takes for the stored entry if there is none, or null if the loader has none either
+     * @param base what the write builds on if no entry is stored, or null if the loader has no entry either
      */
     record WriteOver(Write write, @Nullable Entry base) implements Step {
         @Override
@@ -171,7 +177,7 @@ public sealed interface Step {
     /**
      * A delete of a full key that a loader may know. It is a change even if the table does not hold the key.
      *
-     * @param base what its condition is held against if no entry is stored
+     * @param base what its condition is checked against if no entry is stored
      */
     record DeleteThrough(Delete delete, @Nullable Entry base) implements Step {
         @Override
@@ -284,10 +290,10 @@ public sealed interface Step {
     }
 
     /**
-     * Looks up a full key, and has the table watch it for the {@link Fill} that follows. A miss that has an expired entry to
-     * fall back on is answered with that.
+     * Looks up a full key, and has the table watch it for the {@link Fill} that follows. A miss that has an expired
+     * entry to fall back on is answered with that entry.
      *
-     * @param token what the caller calls this load
+     * @param token the caller's id for this load
      */
     record Watch(int index, Entry entry, long token) implements Step {
         @Override
@@ -320,8 +326,8 @@ public sealed interface Step {
      * Stores a loader's answer, unless its key was written, deleted or cleared meanwhile.
      *
      * @param entry the entry, or if there is none its key
-     * @param life the milliseconds that the loader has given it, or 0
-     * @param token that of its {@link Watch}
+     * @param life the time to live that the loader has given it, in milliseconds, or 0
+     * @param token the token of its {@link Watch}
      */
     record Fill(int index, Entry entry, boolean exists, long life, long token) implements Step {
         @Override

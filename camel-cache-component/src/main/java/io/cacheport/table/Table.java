@@ -19,9 +19,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The table: a state machine with no clock, thread or lock of its own. A call that throws changes nothing, and one that
- * changes something returns its {@link Change}s, which make another table the same.
+ * changes something returns its {@link Change}s, which another table can replay.
  *
- * <p>{@link #look} and the methods that only ask change nothing at all, so any number of threads may be in them at once.
+ * <p>{@link #look} and the methods that only ask change nothing at all, so any number of threads may be in them at
+ * once.
  */
 public final class Table {
     /** Says whether a table may grow. */
@@ -30,7 +31,7 @@ public final class Table {
         GrowthLimit NONE = (growth, packedBytes) -> {};
 
         /**
-         * Returns if the table may take so many more bytes of heap, and have this {@link #packedBytes} size.
+         * Checks that the table may take {@code growth} more bytes of heap, and have this {@link #packedBytes} size.
          *
          * @throws Rejection if not
          */
@@ -151,7 +152,7 @@ public final class Table {
         tombstones.parts().forEach(Contents::rollBack);
     }
 
-    /** Gives back the arrays that entries have grown and left. */
+    /** Shrinks the arrays, if most of their entries have gone. */
     private void compact() {
         if (contents.slots.isMostlyEmpty()) {
             contents = contents.copyTo(new Contents(sheet(), key));
@@ -159,10 +160,10 @@ public final class Table {
     }
 
     /**
-     * Puts the table under another sheet with the same key, whole or not at all. Entries keep their order and their times,
-     * and are copied only if the sheet changes how they are laid out or indexed. A sweep must follow.
+     * Puts the table under another sheet with the same key, whole or not at all. Entries keep their order and their
+     * times, and are copied only if the sheet changes how they are laid out or indexed. A sweep must follow.
      *
-     * @param now when a way to expire that the sheet adds starts to count
+     * @param now the start of any expiry that the new sheet adds
      * @throws SheetException if the entries break a rule of uniqueness that the sheet adds
      */
     public void adopt(Sheet next, long now) {
@@ -210,7 +211,7 @@ public final class Table {
         }
     }
 
-    /** Begins a table to replace this one, in place of any that has been begun, and returns it. */
+    /** Begins a new table to replace this one, and returns it. Any new table that was begun earlier is dropped. */
     public Staging beginStaging() {
         staging = new Staging(settings, key);
         return staging;
@@ -221,13 +222,13 @@ public final class Table {
         return staging;
     }
 
-    /** Lets go of the table that is being built. */
+    /** Drops the table that is being built. */
     public void dropStaging() {
         staging = null;
     }
 
     /**
-     * Returns if there is room to add entries to the table that is being built.
+     * Checks that there is room to add entries to the table that is being built.
      *
      * @throws Rejection if not
      */
@@ -252,7 +253,7 @@ public final class Table {
     /**
      * Returns what {@link #swap} would do now.
      *
-     * @throws Rejection if the new table gives a unique value of an entry that stays to another
+     * @throws Rejection if the new table gives another entry the unique value of an entry that stays
      */
     public Replaced prepareSwap(List<Entry> newerKeys, long now) {
         return requireNonNull(staging).finish(contents, tombstones, newerKeys, now);
@@ -278,7 +279,7 @@ public final class Table {
      * Puts the table that has been built in the place of this one's entries. A sweep must follow.
      *
      * @param newerKeys the keys whose entries stay even if the new table lacks them
-     * @param before may ask for the {@link #differences}
+     * @param before runs just before the swap, and may ask for the {@link #differences}
      */
     public void swap(List<Entry> newerKeys, long now, Runnable before) {
         prepareSwap(newerKeys, now);
@@ -340,7 +341,10 @@ public final class Table {
                         : tombstones.parts().stream().mapToLong(size).sum());
     }
 
-    /** Returns the page that follows a key in ascending order, or the first for no key. It is no access to its entries. */
+    /**
+     * Returns the page that follows a key in ascending order, or the first page for null. It does not count as an
+     * access.
+     */
     public Page page(@Nullable Entry after, int limit, long now) {
         return indexes().page(after, limit, slot -> !contents.isExpired(slot, now));
     }
@@ -351,9 +355,9 @@ public final class Table {
     }
 
     /**
-     * Returns all that another table needs to be the same.
+     * Returns all the parts that another table needs to be a copy of this one.
      *
-     * @param withStaging whether that includes a table that is being built
+     * @param withStaging whether to include a table that is being built
      */
     public Map<TablePart, Contents> parts(boolean withStaging) {
         Map<TablePart, Contents> parts = new EnumMap<>(Map.of(TablePart.ENTRIES, contents));

@@ -33,7 +33,7 @@ record TableRules(
                 versioning == null ? null : Key.of(versioning.field()));
     }
 
-    /** Whether a change has a version that is not above that of an entry, or of the remembered delete of one. */
+    /** Whether a change's version is not above the version of an entry, or of a remembered delete. */
     boolean isStale(Entry change, @Nullable Entry known) {
         return version != null
                 && known != null

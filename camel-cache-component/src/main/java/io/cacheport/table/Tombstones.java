@@ -12,8 +12,8 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a table remembers, for a while, of keys that it has no entry for: the version of a delete, a loader's "there is
- * none", and an expired entry to serve if the loader fails. A write of the key ends all three.
+ * What a table remembers, for a while, of keys that it has no entry for: the version of a delete, a loader's miss, and
+ * an expired entry to serve if the loader fails. A write of the key ends all three.
  */
 final class Tombstones {
     /** Anybody can ask for keys that don't exist, so misses must not take the room of entries. */
@@ -40,7 +40,7 @@ final class Tombstones {
         }
     }
 
-    /** Whether the sheet has it remember nothing. */
+    /** Whether the sheet calls for no tombstones. */
     boolean isOff() {
         return byKind.isEmpty();
     }
@@ -74,7 +74,9 @@ final class Tombstones {
         return tombstones == null || slot == KeyIndex.NONE ? null : tombstones.slots.entry(slot);
     }
 
-    /** Notes that a key has no entry: as of the version that comes with it, or else because the loader says so. */
+    /**
+     * Records that a key has no entry: as a delete if the key comes with a version, and otherwise as a loader's miss.
+     */
     void noteAbsence(Entry absent, long now) {
         drop(TablePart.EXPIRED, absent);
         put(version >= 0 && absent.has(version) ? TablePart.DELETES : TablePart.MISSES, absent, now);
@@ -125,7 +127,7 @@ final class Tombstones {
         return slot != KeyIndex.NONE;
     }
 
-    /** Lets go of what has been remembered for long enough. Every copy of a table does that for itself. */
+    /** Drops the tombstones that have expired. Every copy of a table does that for itself. */
     void tidy(long now) {
         byKind.replaceAll((kind, tombstones) -> {
             tombstones.forgetTimesAfter(now);

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Carries out the steps of one request on a table's contents. The table commits it or rolls it back. */
 final class Transaction {
-    // Steps are prefetched a block at a time, unless they are too few for their waits to overlap.
+    // Steps are prefetched a block at a time, unless they are too few for their cache misses to overlap.
     private static final int BLOCK = 128;
     private static final int FEW = 8;
 
@@ -30,7 +30,7 @@ final class Transaction {
     final Editor editor;
     private int hashOfStep;
 
-    /** What the request has left under each key that a loader knows, by its identity. */
+    /** The entry that this request has left under each key that a loader knows, by the key's identity. */
     private @Nullable Map<String, @Nullable Entry> writtenOver;
 
     Transaction(
@@ -94,7 +94,10 @@ final class Transaction {
         return slot == KeyIndex.NONE ? null : slots.entry(slot);
     }
 
-    /** Stores what a write makes of the stored entry, or with none of a base, and returns the entry that the key then has. */
+    /**
+     * Applies a write on top of the stored entry, or of {@code base} if none is stored. Returns the entry that the key
+     * then has.
+     */
     @Nullable
     Entry write(Step.Write write, @Nullable Entry base) {
         int slot = slotOf(write);
@@ -129,7 +132,7 @@ final class Transaction {
         return writtenOver;
     }
 
-    /** Returns whether a write or delete is to be made. One that comes late is answered here. */
+    /** Returns whether a write or delete is to be made. A stale one is answered here. */
     private boolean mayChange(Step step, WriteOptions options, @Nullable Entry stored) {
         if (settings.version() != null
                 && settings.isStale(step.entry(), stored != null ? stored : tombstones.delete(step.entry(), now))) {
@@ -203,7 +206,10 @@ final class Transaction {
         }
     }
 
-    /** Deletes the stored entry, or with none a base. Returns false if it comes late, and so changes nothing. */
+    /**
+     * Deletes the stored entry, or {@code base} if none is stored. Returns false if the delete is stale, and so changes
+     * nothing.
+     */
     boolean delete(Step.Delete delete, @Nullable Entry base, boolean mayBeInSource) {
         Entry probe = delete.entry();
         if (!key.isIn(probe)) {
@@ -240,7 +246,7 @@ final class Transaction {
         }
     }
 
-    /** A key that has been disturbed is answered {@code STALE} if it has no entry. */
+    /** A key that was changed during the load is answered {@code STALE} if it has no entry. */
     void fill(Step.Fill fill) {
         Entry given = fill.entry();
         int slot = slotOf(fill);
@@ -303,7 +309,7 @@ final class Transaction {
             }
         }
         checkRows(live.size());
-        // Rows that can't fit will only be measured, in any order.
+        // Rows that can't fit will only be measured, so they need no sorting.
         if (values + (long) live.size() * HeapEstimates.MESSAGE_ENTRY <= reply.left()) {
             slots.sortByKey(live);
         }

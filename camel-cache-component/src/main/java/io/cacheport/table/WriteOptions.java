@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
  * @param life the milliseconds for which the written entry lasts, or 0 for the sheet's own expiry
  */
 public record WriteOptions(@Nullable Condition condition, long life) {
-    /** Those of a plain write or delete. */
     public static final WriteOptions NONE = new WriteOptions(null, 0);
 
     WriteOptions rearranged(FieldOrder order) {

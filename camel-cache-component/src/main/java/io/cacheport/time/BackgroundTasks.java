@@ -15,16 +15,16 @@ public interface BackgroundTasks {
 
     /** A task that is run again and again. */
     interface Task {
-        /** Has it run now, or once more if it is running. */
+        /** Runs the task now, or once more if it is running. */
         void nudge();
 
-        /** Whether it is running, or about to. */
+        /** Whether the task is running, or about to. */
         boolean isBusy();
 
-        /** Has it run no more. A run that is under way goes on. */
+        /** Ends the task's schedule. A run that is under way goes on. */
         void stop();
 
-        /** Has it run no more, and interrupts a run that is under way. */
+        /** Ends the task's schedule, and interrupts a run that is under way. */
         void cancel();
     }
 }

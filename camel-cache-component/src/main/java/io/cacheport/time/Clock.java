@@ -41,7 +41,7 @@ public interface Clock {
         return Duration.ofNanos(nanos() - nanos);
     }
 
-    /** Returns the deadline that is so far from now. */
+    /** Returns the deadline that is this long from now. */
     default Deadline deadlineIn(Duration time) {
         return new Deadline(this, nanos() + time.toNanos());
     }

@@ -10,7 +10,7 @@ public final class Deadline {
         this.nanos = nanos;
     }
 
-    /** Whether the clock has reached it. */
+    /** Whether the clock has reached the deadline. */
     public boolean hasPassed() {
         return nanosLeft() <= 0;
     }

@@ -95,7 +95,10 @@ public final class PooledTasks implements BackgroundTasks {
             this.task = task;
         }
 
-        /** Unlike a nudge, it passes over a task that is running. One that is slower than its period would never rest. */
+        /**
+         * Unlike a nudge, a tick skips a task that is running. Otherwise a task that is slower than its period would
+         * never rest.
+         */
         void tick() {
             if (state.get() == IDLE) {
                 nudge();

@@ -15,7 +15,7 @@ public final class Addresses {
     private static final int LONGEST = 100;
     private static final int MAPPED_BITS = 96;
 
-    /** Not {@code 10.1}, {@code 0x7f000001} or {@code 010.0.0.1}, which programs read in different ways. */
+    /** Refuses {@code 10.1}, {@code 0x7f000001} or {@code 010.0.0.1}, which programs read in different ways. */
     private static final IPAddressStringParameters STRICT = strict();
 
     private Addresses() {}
@@ -39,7 +39,7 @@ public final class Addresses {
     /**
      * Returns the text to store. An IPv4 address that a socket shows as {@code ::ffff:10.0.0.1} is that IPv4 address.
      *
-     * @throws ValueException if it is no address or network
+     * @throws ValueException if the text is not an address or network
      */
     public static String read(String text) {
         IPAddressString given = new IPAddressString(text.length() > LONGEST ? "" : text.strip(), STRICT);
@@ -80,7 +80,7 @@ public final class Addresses {
         return slash >= 0 ? Integer.parseInt(stored, slash + 1, stored.length(), 10) : stored.contains(":") ? 128 : 32;
     }
 
-    /** Returns what gives the network of so many bits that holds a stored address or network. */
+    /** Returns a function from a prefix length to the network of that length that holds a stored address or network. */
     public static IntFunction<String> networksOf(String stored) {
         IPAddress address = host(stored);
         return bits -> text(address, bits);

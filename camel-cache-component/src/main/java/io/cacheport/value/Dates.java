@@ -65,7 +65,8 @@ public final class Dates {
         }
         Matcher own = YEAR_LAST.matcher(format.sample());
         if (own.matches() && own.group(2).equals(parts.group(2))) {
-            // Under dd/MM/yyyy, 01/31/2027 shows that the file's other dates are being read the wrong way round.
+            // No fallback: under dd/MM/yyyy, a value such as 01/31/2027 shows that the file's other dates are being
+            // read the wrong way round.
             return format.day(text.substring(0, parts.end(4)));
         }
         Optional<LocalDate> dayFirst = day(parts, 4, 3, 1);

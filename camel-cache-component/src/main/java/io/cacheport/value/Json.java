@@ -47,9 +47,9 @@ public final class Json {
     private Json() {}
 
     /**
-     * Holds a JSON number that is kept as typed to the limits of every number.
+     * Checks a JSON number, which is kept as typed, against the limits of every number.
      *
-     * @throws ValueException if it is past them
+     * @throws ValueException if the number exceeds them
      */
     public static void checkNumber(String typed) {
         Numbers.decimal(typed);

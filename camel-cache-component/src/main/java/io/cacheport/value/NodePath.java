@@ -21,7 +21,7 @@ public record NodePath(boolean fromRoot, int up, List<String> steps) {
     /**
      * Reads a path.
      *
-     * @throws ValueException if it is none, or is in the spelling of another language
+     * @throws ValueException if the text is not a path, or is spelled in another path language
      */
     public static NodePath parse(String text) {
         return literal(PathSpelling.checked(text, false));
@@ -30,7 +30,7 @@ public record NodePath(boolean fromRoot, int up, List<String> steps) {
     /**
      * Reads a path whose steps are names, whatever they look like.
      *
-     * @throws ValueException if it is none
+     * @throws ValueException if the text is not a path
      */
     public static NodePath literal(String text) {
         boolean fromRoot = text.startsWith("/");
@@ -58,7 +58,7 @@ public record NodePath(boolean fromRoot, int up, List<String> steps) {
     /**
      * Reads the path of a message's records, which starts at the root with or without its {@code /}.
      *
-     * @throws ValueException if it is none
+     * @throws ValueException if the text is not a path
      */
     public static NodePath ofRecords(String text) {
         return literalOfRecords(PathSpelling.checked(text, true));
@@ -74,7 +74,7 @@ public record NodePath(boolean fromRoot, int up, List<String> steps) {
         return new NodePath(false, 0, List.of(name));
     }
 
-    /** Whether it is just the name of a record's own member. */
+    /** Whether the path is just the name of a record's own member. */
     public boolean isName() {
         return !fromRoot && up == 0 && steps.size() == 1;
     }

@@ -57,7 +57,7 @@ public final class Numbers {
                 return withinLimits(new BigDecimal(spelled));
             }
         } catch (NumberFormatException e) {
-            // Either no number, or one whose exponent overflows an int: the spelling tells which.
+            // Either not a number, or one whose exponent overflows an int: the spelling tells which.
         }
         throw SPELLING.matcher(spelled).matches() ? pastLimits() : ValueException.expected(expected, text);
     }

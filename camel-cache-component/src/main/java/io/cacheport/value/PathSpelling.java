@@ -3,9 +3,11 @@ package io.cacheport.value;
 import java.util.regex.Pattern;
 
 /**
- * Knows the paths of JSONPath, XPath, jq and Simple. Read as ours, they would be names that no message has, and so find nothing.
+ * Recognises the paths of JSONPath, XPath, jq and Simple. Read as a {@link NodePath}, they would be names that no
+ * message has, and so find nothing.
  *
- * <p>A field's path may be a column's name, such as {@code Cust.No} or {@code Area[1]}. Only a message can show that it is none.
+ * <p>A field's path may be a column's name, such as {@code Cust.No} or {@code Area[1]}. Only a message can show that it
+ * is not one.
  */
 public final class PathSpelling {
     private static final Pattern NEVER_A_NAME = Pattern.compile(
@@ -17,9 +19,9 @@ public final class PathSpelling {
     private PathSpelling() {}
 
     /**
-     * Returns the text of a path, unless it is in another spelling.
+     * Returns the text of a path, unless it is spelled in another path language.
      *
-     * @throws ValueException if it is, with ours
+     * @throws ValueException if it is; the message shows the right spelling
      */
     static String checked(String text, boolean isOfRecords) {
         boolean isOther = NEVER_A_NAME.matcher(text).find()

@@ -12,7 +12,7 @@ public final class Spans {
     /**
      * Reads an ISO-8601 duration.
      *
-     * @throws ValueException if it is none, or too short or long to be meant
+     * @throws ValueException if the text is not a duration, or too short or long to be meant
      */
     public static Duration parse(String text) {
         try {

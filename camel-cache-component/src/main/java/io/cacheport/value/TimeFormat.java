@@ -34,11 +34,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How one field's dates or timestamps may be spelled beside the usual ways: in a pattern, or as a count since 1970; and
- * in which zone the ones that name none are.
+ * The extra ways in which one field's dates or timestamps may be spelled: in a pattern, or as a count since 1970. It
+ * also gives the zone of values that name none.
  */
 public final class TimeFormat {
-    /** That of a field with no format, in a sheet with no zone. */
+    /** The format of a field that declares none, in a sheet with no zone. */
     public static final TimeFormat NONE = new TimeFormat(null, null, null);
 
     private static final Map<String, Duration> EPOCH_UNITS = Map.of(
@@ -77,7 +77,7 @@ public final class TimeFormat {
      * Reads a field's format.
      *
      * @param period what a timestamp is cut back to the start of
-     * @throws IllegalArgumentException if it is no pattern
+     * @throws IllegalArgumentException if the format is not a valid pattern
      */
     public TimeFormat(@Nullable String format, @Nullable ZoneId zone, @Nullable ChronoUnit period) {
         this.zone = zone;
@@ -127,12 +127,12 @@ public final class TimeFormat {
                 .withResolverStyle(ResolverStyle.STRICT);
     }
 
-    /** Whether it can spell a day, with its month and year. */
+    /** Whether the format can spell a day, with its month and year. */
     public boolean holdsDate() {
         return pattern == null || day(pattern.format(SAMPLE)).equals(Optional.of(SAMPLE.toLocalDate()));
     }
 
-    /** Whether it can spell an instant: with a date, a time, and a zone of its own or the sheet's. */
+    /** Whether the format can spell an instant: with a date, a time, and a zone of its own or the sheet's. */
     public boolean holdsTimestamp() {
         ZonedDateTime sample = SAMPLE.withZoneSameLocal(zone == null ? ZoneOffset.UTC : zone);
         try {
@@ -142,7 +142,7 @@ public final class TimeFormat {
         }
     }
 
-    /** Returns the 31st of January 2027 as the pattern spells it, or nothing if there is none. */
+    /** Returns the 31st of January 2027 as the pattern spells it, or an empty string if there is no pattern. */
     String sample() {
         return sample;
     }
@@ -239,7 +239,10 @@ public final class TimeFormat {
                 : startOf(period, instant, clocks.getRules());
     }
 
-    /** An hour or a minute starts whenever the clocks show its beginning, or are moved into it from another. */
+    /**
+     * An hour or a minute starts when the clocks show its beginning, or when a change of offset moves them into it from
+     * another.
+     */
     private static Instant startOf(ChronoUnit period, Instant instant, ZoneRules rules) {
         OffsetDateTime beginning = instant.atOffset(rules.getOffset(instant)).truncatedTo(period);
         ZoneOffsetTransition move = rules.previousTransition(instant.plusNanos(1));
@@ -251,7 +254,7 @@ public final class TimeFormat {
                 : move.getInstant();
     }
 
-    /** Returns why a text is no timestamp. */
+    /** Returns why a text is not a timestamp. */
     ValueException noTimestamp(String text) {
         if (!byAbbreviation.isEmpty()) {
             return foreignAbbreviation(text);

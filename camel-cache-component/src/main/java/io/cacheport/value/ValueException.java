@@ -1,6 +1,9 @@
 package io.cacheport.value;
 
-/** A value does not fit its field. The message goes on from the field's name: {@code must be an int, but is "12.5"}. */
+/**
+ * A value does not fit its field. The message is meant to follow the field's name: {@code must be an int, but is
+ * "12.5"}.
+ */
 public final class ValueException extends RuntimeException {
     private final boolean tooLarge;
 

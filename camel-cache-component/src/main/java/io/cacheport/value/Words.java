@@ -47,8 +47,8 @@ public final class Words {
     }
 
     /**
-     * Whether a name looks like a slip for another: it differs only in case and in what stands between words, or by one letter.
-     * Names that differ by a digit are of a series, and short ones are all alike.
+     * Whether a name looks like a typo of another: it differs only in case and in the separators between words, or by
+     * one letter. Names that differ by a digit belong to a series, and short names are all alike, so neither counts.
      */
     public static boolean isNearMiss(String typed, String name) {
         if (typed.length() > 2 * name.length() + 2) {

@@ -33,7 +33,7 @@ public final class Xml {
         return factory;
     }
 
-    /** Whether a reader stopped at one of its limits, rather than at something that is no XML. */
+    /** Whether a reader stopped at one of its limits, rather than at something that is not XML. */
     public static boolean isPastLimit(XMLStreamException e) {
         return PAST_LIMIT.matcher(String.valueOf(e.getMessage())).lookingAt();
     }

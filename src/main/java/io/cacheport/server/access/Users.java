@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
  * Checks logins against a users file, and follows changes to it: a restart would empty the caches.
  *
  * <p>The slow hash is paid once for a user. After that the right password is known by a quick digest, which is salted
- * anew in each process and never leaves it. A wrong password always pays in full, one at a time.
+ * anew in each process and never leaves the process. A wrong password always pays in full, one at a time.
  */
 public final class Users {
     private static final Logger LOG = LoggerFactory.getLogger(Users.class);
@@ -103,7 +103,7 @@ public final class Users {
         return accounts.get(name);
     }
 
-    /** What can't be read lets nobody in: the edit may have been meant to shut somebody out. */
+    /** A file that can't be read lets nobody in, as the edit may have been meant to shut somebody out. */
     @GuardedBy("this")
     private void refresh() {
         List<String> now = List.of();

@@ -86,7 +86,7 @@ public final class UsersFile {
         }
     }
 
-    /** Returns the accounts of the good lines by name, and tells of each other line. */
+    /** Returns the accounts of the good lines by name, and reports each other line as a fault. */
     Map<String, Credential> accounts(List<String> lines, Consumer<String> faults) {
         Map<String, Credential> accounts = new HashMap<>();
         for (int i = 0; i < lines.size(); i++) {
@@ -116,7 +116,10 @@ public final class UsersFile {
         return new Credential(new User(parts[0], Role.of(parts[1])), password);
     }
 
-    /** A running server never sees half a file. A new file is for its owner alone, as temporary files are. */
+    /**
+     * Replaces the file atomically, so that a running server never sees half of it. A new file is readable by its owner
+     * alone, as temporary files are.
+     */
     private void write(List<String> lines) {
         try {
             boolean exists = Files.exists(path);

@@ -21,12 +21,12 @@ final class AddressPermissions {
 
     private final Function<String, @Nullable String> makerOfQueue;
 
-    /** Takes a way to find the name of the user who made a queue, which gives null if there is no such queue. */
+    /** {@code makerOfQueue} gives the name of the user who made a queue, or null if there is no such queue. */
     AddressPermissions(Function<String, @Nullable String> makerOfQueue) {
         this.makerOfQueue = makerOfQueue;
     }
 
-    /** Takes an address, or {@code ADDRESS::QUEUE} where the action is on a queue. */
+    /** The target is an address, or {@code ADDRESS::QUEUE} where the action is on a queue. */
     boolean allow(User user, CheckType action, String target) {
         String address = CompositeAddress.extractAddressName(target);
         return !misleads(CompositeAddress.extractQueueName(target), address) && atAddress(user, action, address);
@@ -57,8 +57,8 @@ final class AddressPermissions {
     }
 
     /**
-     * Rights go by address, but consumers find a queue by its name. So on an address of their own, nobody may
-     * make a queue with a name that others will read from.
+     * Rights go by address, but consumers find a queue by its name. So a user must not make, on their own address, a
+     * queue with a name that others will read from.
      */
     private static boolean misleads(String queue, String address) {
         return !queue.equals(address)

@@ -41,7 +41,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The sections of an AMQP message, with its properties in types that JMS has. A large body stays in its file. */
 final class AmqpSections {
-    /** What is decoded of a large message: its properties, and a body that is neither a string nor bytes. */
+    /**
+     * The most bytes that are decoded of a large message: its properties, and a body that is neither a string nor
+     * bytes.
+     */
     private static final int MOST_DECODED_BYTES = 1 << 20;
 
     private static final List<Class<?>> BODIES = List.of(Data.class, AmqpValue.class, AmqpSequence.class);
@@ -145,8 +148,8 @@ final class AmqpSections {
         } else if (section instanceof Properties given) {
             properties = given;
         } else if (section instanceof MessageAnnotations given && given.getValue() != null) {
-            // Those that the broker acts on, such as a delivery time or the kind of the reply's destination, are
-            // numbers.
+            // The annotations that the broker acts on, such as a delivery time or the kind of the reply's destination,
+            // are numbers.
             annotations.putAll(given.getValue());
             annotations.values().removeIf(value -> !(value instanceof Number));
         } else if (section instanceof ApplicationProperties given && given.getValue() != null) {

@@ -55,7 +55,7 @@ public final class BrokerClient implements AutoCloseable {
     /**
      * Reads a Core URL, which may hold {@code user} and {@code password} among its parameters. Nothing connects yet.
      *
-     * @throws BrokerException if it is none
+     * @throws BrokerException if the URL is not valid
      */
     public BrokerClient(String url, Clock clock) {
         this.clock = clock;
@@ -86,8 +86,9 @@ public final class BrokerClient implements AutoCloseable {
     }
 
     /**
-     * Reads what a broker says of its cluster from the packet itself. A broker that has none names no connector, but Artemis's
-     * listeners are told of the one that we came by, and so can't tell it from the first of a cluster.
+     * Reads a broker's topology from the packet itself. A broker with no cluster names no connector there. But Artemis
+     * tells its listeners of the connector that this client used, so they can't tell a lone broker from the first of a
+     * cluster.
      */
     private boolean noteTopology(Packet packet, RemotingConnection from) {
         if (packet instanceof ClusterTopologyChangeMessage news
@@ -186,7 +187,10 @@ public final class BrokerClient implements AutoCloseable {
         }
     }
 
-    /** A broker advertises the options that its peers need. Ours, such as TLS and what it trusts, go before those. */
+    /**
+     * A broker advertises the options that its peers need. The URL's options, such as TLS and its trust store, override
+     * those.
+     */
     private TransportConfiguration withUrlOptions(ClusterNode node) {
         Map<String, Object> options = new HashMap<>(urlOptions());
         options.keySet().removeAll(Set.of(TransportConstants.HOST_PROP_NAME, TransportConstants.PORT_PROP_NAME));
@@ -207,7 +211,7 @@ public final class BrokerClient implements AutoCloseable {
         timer.shutdownNow();
     }
 
-    /** Returns the clock of whoever uses it. */
+    /** Returns the clock that this client was given. */
     public Clock clock() {
         return clock;
     }

@@ -92,8 +92,8 @@ public final class BrokerSession implements AutoCloseable {
 
     /**
      * Returns an id that the broker keeps with its journal, so its backup has the same, and a wiped broker a new one.
-     * Artemis tells a broker's own id only to a client that spells its host as it does, so we leave it one of
-     * ours.
+     * Artemis tells a broker's own id only to a client that spells its host as it does, so this is an id of our own,
+     * stored on the broker.
      */
     public String brokerId() throws ActiveMQException {
         if (brokerId == null) {
@@ -172,7 +172,10 @@ public final class BrokerSession implements AutoCloseable {
         }
     }
 
-    /** Says so if the broker has long been holding up a send, as one does that is full. Any thread may ask. */
+    /**
+     * Returns a description if the broker has long been holding up a send, as a full broker does; or else null. Any
+     * thread may ask.
+     */
     public @Nullable String blockage() {
         PendingSend send = waiting;
         return send == null || clock.nanos() - send.since < LONGEST_USUAL_SEND.toNanos()

@@ -32,7 +32,7 @@ final class BrokerSettings {
 
     private BrokerSettings() {}
 
-    /** Takes the bytes that all queues may hold in the heap before they page to disk. */
+    /** {@code heapBytes} is how much all queues may hold in the heap before they page to disk. */
     static Configuration of(
             Path data,
             InetSocketAddress address,

@@ -19,7 +19,7 @@ final class DataSections extends BulkInputStream {
     private long leftOfSection;
     private boolean ended;
 
-    /** Takes an encoded message from its first data section on. */
+    /** Reads an encoded message, starting at its first data section. */
     DataSections(InputStream encoded) {
         wire = new DataInputStream(new BufferedInputStream(encoded));
     }

@@ -41,7 +41,7 @@ public final class EmbeddedBroker implements AutoCloseable {
      *
      * @param users who may log in, or null for anybody
      * @param keystore the key for TLS, or null for none
-     * @throws BrokerException if it can't be written, or another server has it
+     * @throws BrokerException if the folder can't be written, or another server has it
      */
     public EmbeddedBroker(
             Path data,
@@ -137,7 +137,7 @@ public final class EmbeddedBroker implements AutoCloseable {
         }
     }
 
-    /** Returns what keeps it from taking messages. */
+    /** Returns what keeps the broker from taking messages. */
     public List<String> troubles() {
         return Stream.ofNullable(fullDisk).toList();
     }

@@ -41,11 +41,11 @@ public final class QueueManagement {
     }
 
     /**
-     * Frees an exclusive queue from a cluster's redistribution. Artemis takes its own redistributor for the exclusive
+     * Frees an exclusive queue from a cluster's redistribution. Artemis treats its own redistributor as the exclusive
      * consumer, and delivers to no other afterwards, until the queue has ceased to be exclusive for a moment. It then
      * forgets any exclusive consumer, so none may be holding or taking messages meanwhile.
      *
-     * @return whether the broker has let us
+     * @return whether the broker allowed it
      */
     public boolean releaseFromRedistributor() {
         try {

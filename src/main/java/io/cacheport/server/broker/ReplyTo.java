@@ -11,7 +11,7 @@ import org.apache.activemq.artemis.utils.CompositeAddress;
 
 /** The destination that a request's {@code JMSReplyTo} names. */
 public record ReplyTo(String address, RoutingType routing, boolean temporary) {
-    /** The property of a Core message that holds it. */
+    /** The property of a Core message that holds the destination. */
     public static final String PROPERTY = "JMSReplyTo";
 
     private static final Pattern KIND = Pattern.compile("(temp-)?(queue|topic)://");

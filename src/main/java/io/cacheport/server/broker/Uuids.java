@@ -8,7 +8,7 @@ public final class Uuids {
 
     private Uuids() {}
 
-    /** Whether a text is one in full. Java's own parser also takes shorter groups, and signs. */
+    /** Whether a text is a complete UUID. Java's own parser also takes shorter groups, and signs. */
     public static boolean isUuid(String text) {
         return UUID.matcher(text).matches();
     }

@@ -85,7 +85,7 @@ public final class Main {
         if (!(argument instanceof OptionSpec option) || option.usageHelp() || option.versionHelp()) {
             return null;
         }
-        // CACHEPORT_JOIN is the cluster's, and says nothing of a message.
+        // CACHEPORT_JOIN is for the cluster's --join, not for the --join of a message.
         if (option.longestName().equals("--join") && option.command().userObject() instanceof MessageCommand) {
             return null;
         }

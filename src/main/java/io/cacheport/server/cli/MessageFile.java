@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 record MessageFile(Port port, String name) {
     private static final String STANDARD_INPUT = "-";
 
-    /** A drive letter is no port. */
+    /** A port has at least two letters, so that a drive letter is not taken for one. */
     private static final Pattern WITH_PORT = Pattern.compile("([a-zA-Z]{2,}):(.*)");
 
     /**

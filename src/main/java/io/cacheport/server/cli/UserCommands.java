@@ -44,7 +44,7 @@ final class UserCommands {
         main.err.println("Removed " + name + " from " + file);
     }
 
-    /** Never an option: that would show in the list of processes and in the shell's history. */
+    /** The password is never an option, which would show in the list of processes and in the shell's history. */
     @SuppressWarnings("SystemConsoleNull") // null before Java 22 and again from 25; between, it reads standard input
     private static String password(String name) throws IOException {
         Console terminal = System.console();

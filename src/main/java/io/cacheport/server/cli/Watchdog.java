@@ -51,7 +51,7 @@ final class Watchdog implements AutoCloseable {
         heapWatcher.start();
     }
 
-    /** Has something run, as far as it can, before the process ends for want of heap. */
+    /** Registers a task to run, as far as it can, before the process ends for lack of heap. */
     void beforeHaltForHeap(Runnable act) {
         lastAct = act;
     }

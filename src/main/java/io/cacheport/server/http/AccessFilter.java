@@ -56,7 +56,8 @@ final class AccessFilter implements Handler<RoutingContext> {
     public void handle(RoutingContext context) {
         HttpServerRequest request = context.request();
         String host = request.getHeader("Host");
-        // A page can point its own name at this machine. Where there are users, it would still have no login.
+        // Guards against DNS rebinding, where a page points its own name at this machine. Where there are users, such a
+        // page would still have no login.
         if (users == null && host != null && !ownHost.matcher(host).matches()) {
             throw new HttpRefusal(
                     403, "This server has no users, so it answers only as localhost; start it with --users");

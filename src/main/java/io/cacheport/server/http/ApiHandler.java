@@ -61,7 +61,8 @@ final class ApiHandler {
         if (bulkheads.isFull(lane)) {
             throw new HttpRefusal(HttpReply.tryAgain(503, "Too many such requests are waiting; try again"));
         }
-        // A lane of its own, as those that wait in the request's lane may be waiting for the heap that a reply holds.
+        // Replies get their own lane, as the tasks in the request's lane may be waiting for the heap that a reply
+        // holds.
         ReplyWriter writer = new ReplyWriter(context, request.reservation(), bulkheads.lane(lane + " replies"), clock);
         Future<Void> received = switch (operation) {
             case SEND_MESSAGE -> MessageOperations.receive(request);
@@ -124,7 +125,7 @@ final class ApiHandler {
         };
     }
 
-    /** The words of a route's failure may hold anything, so only the log has them. */
+    /** The message of a route's failure may hold anything, so only the log shows it. */
     static HttpReply failed(PortResult.Failed failed) {
         return switch (failed.cause()) {
             case OUTAGE -> HttpReply.tryAgain(503, failed.reason());

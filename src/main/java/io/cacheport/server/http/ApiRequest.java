@@ -61,7 +61,7 @@ final class ApiRequest {
     }
 
     /**
-     * Waits until the request may take so many bytes of heap in all.
+     * Waits until the request may take this many bytes of heap in all.
      *
      * @throws StoreException if other messages go on holding them
      */

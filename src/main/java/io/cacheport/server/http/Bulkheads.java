@@ -47,7 +47,7 @@ final class Bulkheads implements AutoCloseable {
         return lane != null && lane.waiting.size() >= MOST_WAITING_IN_A_LANE;
     }
 
-    /** Returns a lane. Once this is closed, its tasks are dropped. */
+    /** Returns a lane. Once the bulkheads are closed, its tasks are dropped. */
     Executor lane(String name) {
         return task -> add(name, task);
     }

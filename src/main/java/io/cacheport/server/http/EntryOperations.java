@@ -47,7 +47,7 @@ final class EntryOperations {
         return fields.isEmpty() ? page(request, cache) : lookUp(request, cache, fields);
     }
 
-    /** A name that the sheet lacks is left for the cache to reject: a typing slip must not list every entry. */
+    /** A name that the sheet lacks is left for the cache to reject: a typo must not list every entry. */
     private static boolean isForTheEntry(Sheet sheet, String name) {
         String folded = Words.fold(name);
         return sheet.field(name) != null || !(PAGING.contains(folded) || folded.startsWith("camel"));
@@ -152,7 +152,10 @@ final class EntryOperations {
                         "attachment; filename=\"" + cache.sheet().name() + ".jsonl\"");
     }
 
-    /** Fetches the first page while a store that can't be reached can still be told by the status. */
+    /**
+     * Fetches the first page before the status is sent, so that a store that can't be reached can still be reported by
+     * it.
+     */
     private static InputStream withFirstPage(InputStream export) throws IOException {
         PushbackInputStream stream = new PushbackInputStream(export);
         int first = stream.read();

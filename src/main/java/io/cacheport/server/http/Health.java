@@ -20,7 +20,7 @@ final class Health {
         this.ownTroubles = ownTroubles;
     }
 
-    /** A probe needs no login, but the reasons may name hosts, so they do. */
+    /** A probe needs no login, but seeing the reasons does, as they may name hosts. */
     HttpReply show(ApiRequest request) {
         Stream<String> ofCamel = HealthCheckHelper.invokeReadiness(camel, "full").stream()
                 .filter(result -> result.getCheck().isEnabled() && result.getState() != HealthCheck.State.UP)

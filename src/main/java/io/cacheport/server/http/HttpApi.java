@@ -73,7 +73,7 @@ public final class HttpApi implements AutoCloseable {
      * @param address where; port 0 takes a free one
      * @param users who may log in, or null to let in anybody who asks for {@code localhost}
      * @param keystore the key for HTTPS, or null for plain HTTP
-     * @throws IOException if the address can't be had
+     * @throws IOException if the address can't be bound
      */
     public HttpApi(InetSocketAddress address, @Nullable Users users, @Nullable Keystore keystore, Clock clock)
             throws IOException {
@@ -198,7 +198,7 @@ public final class HttpApi implements AutoCloseable {
     private void fail(RoutingContext context, int status) {
         HttpServerResponse response = context.response();
         if (response.headWritten() || response.closed()) {
-            // All that can still tell the client that it has only a part.
+            // Closing the connection is the only way left to tell the client that the reply is incomplete.
             context.request().connection().close();
             return;
         }
@@ -215,7 +215,10 @@ public final class HttpApi implements AutoCloseable {
         reply.sendTo(response.setChunked(false));
     }
 
-    /** Such as the failure of a user's own route. No request gets this far before there is a client. */
+    /**
+     * Answers an unexpected failure, such as that of a user's own route. No request gets this far before there is a
+     * client.
+     */
     private HttpReply unforeseen(RoutingContext context) {
         Throwable failure = context.failure();
         return failure == null

@@ -37,7 +37,9 @@ import org.jspecify.annotations.Nullable;
 final class MessageOperations {
     private static final String FORM = "application/x-www-form-urlencoded";
 
-    /** The types that a browser may show. Of a list of types it takes the last, so there must be no comma. */
+    /**
+     * The types that a browser may show. Given a list of types, a browser takes the last, so there must be no comma.
+     */
     private static final Pattern HARMLESS = Pattern.compile("(?i)(application/json|text/plain)\\s*(;[^,]*)?");
 
     private final PortClient client;
@@ -56,7 +58,7 @@ final class MessageOperations {
         return port == Port.SAVE ? Limits.DOCUMENT_BYTES : Limits.MESSAGE_BYTES;
     }
 
-    /** Zero bytes are no document, and are not saved over one. */
+    /** An empty body is not a document, and must not overwrite one. */
     private static @Nullable Object content(ApiRequest request) {
         if (request.body().isTooLarge()) {
             throw new Rejection(

@@ -83,7 +83,7 @@ final class Meters implements AutoCloseable {
         return measure(() -> part.applyAsLong(cache.size()));
     }
 
-    /** The other meters are wanted most when the store can't be reached. */
+    /** Gives NaN rather than fail, as the other meters are wanted most when the store can't be reached. */
     private static double measure(LongSupplier figure) {
         try {
             return (double) figure.getAsLong();

@@ -125,7 +125,7 @@ final class ReplyWriter {
         }
     }
 
-    /** Closing the connection is all that can still tell the client that it has only a part. */
+    /** Closing the connection is the only way left to tell the client that the reply is incomplete. */
     @GuardedBy("this")
     private void cutOff(Exception cause) {
         LOG.warn("The reply to {} is cut off: {}", request.normalizedPath(), cause.toString());

@@ -16,7 +16,7 @@ final class StaticFiles {
     private static final Map<String, String> TYPES =
             Map.of("js", "text/javascript; charset=utf-8", "css", "text/css; charset=utf-8", "svg", "image/svg+xml");
 
-    /** With trusted types and no policy for them, no string can become markup, even by a slip in the console. */
+    /** With trusted types and no policy for them, no string can become markup, even through a bug in the console. */
     private static final String POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';"
             + " connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
             + " require-trusted-types-for 'script'; trusted-types 'none'";

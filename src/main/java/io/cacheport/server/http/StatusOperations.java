@@ -16,7 +16,7 @@ import io.cacheport.value.Words;
 import java.util.List;
 import java.util.Objects;
 
-/** How the caches stand, and who is asking. */
+/** The status of the caches, and who is asking. */
 final class StatusOperations {
     private StatusOperations() {}
 

@@ -15,7 +15,7 @@ import org.apache.camel.component.platform.http.vertx.VertxPlatformHttpRouter;
 
 /** Serves a user's own {@code platform-http:} routes on the API's port, under the roles. */
 final class UserRouteEngine extends VertxPlatformHttpEngine {
-    /** Vert.x refuses a larger one. */
+    /** Vert.x refuses a larger body. */
     private static final long LARGEST_BODY = BodyHandler.DEFAULT_BODY_LIMIT;
 
     private final int port;

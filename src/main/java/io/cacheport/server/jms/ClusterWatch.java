@@ -29,16 +29,19 @@ import org.slf4j.LoggerFactory;
 final class ClusterWatch {
     private static final Logger LOG = LoggerFactory.getLogger(ClusterWatch.class);
 
-    /** After so many polls, messages that a reader does not get through are taken to be scheduled, or stuck. */
+    /** After this many polls, messages that a reader does not get through are taken to be scheduled, or stuck. */
     private static final int PATIENCE_POLLS = 30;
 
     /** Why to read a broker's part of a queue, weakest first. */
     private enum Claim {
         NONE,
         HAS_READER,
-        /** It has messages and no reader, and they have not become fewer, as they would if they were redistributed. */
+        /**
+         * The part has messages and no reader, and the messages have not become fewer, as they would if they were
+         * redistributed.
+         */
         STRANDED,
-        /** Readers that left now would split its backlog. */
+        /** The part is being read, and readers that left now would split its backlog. */
         BEING_READ
     }
 

@@ -17,8 +17,9 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The requests that were under way when the server ran out of heap. One that takes a route past the heap would be
- * delivered again after each restart, and end the server each time; the broker counts no delivery that a halt cuts short.
- * So the suspects are written down as the server ends, and one that has been there twice is a dead letter, untried.
+ * delivered again after each restart, and end the server each time; the broker counts no delivery that a halt cuts
+ * short. So the suspects are written down as the server ends, and a request that has been a suspect twice becomes a
+ * dead letter without another try.
  */
 public final class CrashSuspects {
     private static final Logger LOG = LoggerFactory.getLogger(CrashSuspects.class);
@@ -39,7 +40,7 @@ public final class CrashSuspects {
         }
     }
 
-    /** Notes the request that a queue is on until it has been settled, and returns whether it may be tried. */
+    /** Records a queue's current request until it has been settled, and returns whether the request may be tried. */
     boolean admit(String queue, MessageIdentity request) {
         underWayByQueue.put(queue, request);
         return earlier.isEmpty() || Collections.frequency(earlier, nameOf(request)) < CRASHES;
@@ -50,7 +51,10 @@ public final class CrashSuspects {
         underWayByQueue.remove(queue);
     }
 
-    /** Notes that a queue's request has left it. If that comes back as a dead letter, it is tried again. */
+    /**
+     * Records that a queue's request has been settled. If it is sent back later from the dead letters, it is tried
+     * again.
+     */
     void settled(String queue) {
         MessageIdentity request = underWayByQueue.remove(queue);
         if (request != null && !earlier.isEmpty()) {

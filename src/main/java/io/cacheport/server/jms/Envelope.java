@@ -26,7 +26,7 @@ import org.apache.activemq.artemis.api.core.client.ClientMessage;
 import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
 
-/** All of a request but its body: who it is, where its reply goes, and the properties that travel on with it. */
+/** All of a request but its body: its identity, where its reply goes, and the properties that travel on with it. */
 final class Envelope {
     static final String CONTENT_TYPE = "contentType";
     static final String REPLY_FORMAT = "cacheReplyFormat";
@@ -158,7 +158,10 @@ final class Envelope {
         return JSON.readTree(plain(message.getObjectProperty(FAULTS)) instanceof String rows ? rows : "[]");
     }
 
-    /** Gives a copy of the request what {@link #putProperties} does, its content type, and as many of its faults as then fit. */
+    /**
+     * Gives a copy of the request the properties of {@link #putProperties}, its content type, and as many of its faults
+     * as still fit.
+     */
     void copyTo(ClientMessage copy, Map<String, String> ours, List<Fault> faults) throws IOException {
         int room = putProperties(copy, ours);
         if (hasUnreadableBody()) {
@@ -174,8 +177,9 @@ final class Envelope {
     }
 
     /**
-     * Returns the id that this message's own sender gave. A route that reads an AMQP message passes {@link #AMQP_ID} on to all
-     * that it sends. The broker overwrites it if such a message has an AMQP id of its own; on any other it is borrowed.
+     * Returns the id that this message's own sender gave. A route that reads an AMQP message passes {@link #AMQP_ID} on
+     * to all that it sends. The broker overwrites it if such a message has an AMQP id of its own; on any other message
+     * it is left over from an earlier one.
      */
     private @Nullable Object messageId() {
         if (message.getUserID() == null) {

@@ -66,8 +66,8 @@ final class ErrorCursor implements AutoCloseable {
     }
 
     /**
-     * Selects the letters that we have made, and the requests that have expired. A request that the broker could not deliver is left
-     * out, as it could not be browsed either. A cache's name needs no escaping.
+     * Selects the dead letters that a server has made, and the requests that have expired. A request that the broker
+     * could not deliver is left out, as it could not be browsed either. A cache's name needs no escaping.
      */
     private static String deadLettersOf(Sheet sheet) {
         String ours = Envelope.NAME + " = '" + sheet.name() + "' AND " + Envelope.FAILURE + " IS NOT NULL AND "
@@ -79,7 +79,9 @@ final class ErrorCursor implements AutoCloseable {
         return "((" + ours + ") OR (" + expired + "))";
     }
 
-    /** Whether the broker has another message at hand. Once it has had none, only {@link #awaitNext} asks again. */
+    /**
+     * Whether the broker has another message at hand. Once this has returned false, only {@link #awaitNext} asks again.
+     */
     boolean hasNext() throws ActiveMQException, IOException {
         if (next == null && !ended && consumer != null) {
             keep(Consumers.poll(consumer));

@@ -12,8 +12,8 @@ import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.utils.collections.LongHashSet;
 
 /**
- * Discards the messages that a cache has on one queue at one moment. It notes the broker's number of each and removes no other, as
- * nobody has seen an error that arrives meanwhile.
+ * Discards the messages that a cache has on one queue at one moment. It notes the broker's number of each and removes
+ * only those, as nobody has yet seen an error that arrives meanwhile.
  */
 final class ErrorPurge {
     private static final int DISCARDS_A_COMMIT = 500;
@@ -40,12 +40,12 @@ final class ErrorPurge {
         }
     }
 
-    /** Removes them, commits, and returns how many were still there. */
+    /** Removes the noted messages, commits, and returns how many were still there. */
     long remove() throws ActiveMQException, IOException {
         return removeOffered() + removeOnDisk();
     }
 
-    /** A consumer goes first, as it needs no more rights than the server has anyway. */
+    /** A consumer is tried first, as it needs no more rights than the server has anyway. */
     private long removeOffered() throws ActiveMQException, IOException {
         long removed = 0;
         try (ErrorCursor offered = ErrorCursor.consume(session, sheet, queue, null)) {
@@ -71,7 +71,10 @@ final class ErrorPurge {
         return removed;
     }
 
-    /** Has the broker remove, each by its id, those that were not offered, such as dead letters behind another cache's. */
+    /**
+     * Has the broker remove by id the messages that the consumer was not offered, such as dead letters behind another
+     * cache's.
+     */
     private long removeOnDisk() throws ActiveMQException, IOException {
         long removed = 0;
         while (!left.isEmpty()) {

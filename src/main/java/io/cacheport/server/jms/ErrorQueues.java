@@ -44,7 +44,7 @@ public final class ErrorQueues {
     }
 
     /**
-     * Returns up to so many messages, after some others, in the order of their time. They stay where they are.
+     * Returns up to {@code limit} messages in order of time, after skipping some. They stay on their queues.
      *
      * @param reserve is told how many characters the page has as it grows, and throws if there is no heap for them
      */
@@ -52,7 +52,7 @@ public final class ErrorQueues {
             throws ActiveMQException, IOException {
         try (BrokerSession session = broker.connect()) {
             long deadLetters = count(session, sheet, Queues.DEAD_LETTERS);
-            // The broker's own count takes in the messages that a consumer holds, which no browser is shown.
+            // The broker's own count includes the messages that a consumer holds, which no browser is shown.
             long size = deadLetters
                     + (newestFirst ? count(session, sheet, errorsOf(sheet)) : session.count(errorsOf(sheet)));
             long from = newestFirst ? size - skipped - limit : skipped;
@@ -114,8 +114,8 @@ public final class ErrorQueues {
     }
 
     /**
-     * Every retry of one message is the same request, so a second does no harm. One that has expired is the request that it was:
-     * it may have been applied by a server that then died before its commit.
+     * Every retry of one message is the same request, so a second retry does no harm. An expired request keeps its
+     * original identity, as it may have been applied by a server that then died before its commit.
      */
     private String tokenOf(KeptMessage kept, BrokerSession session, String queue)
             throws ActiveMQException, IOException {

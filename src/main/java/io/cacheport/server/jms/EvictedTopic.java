@@ -16,7 +16,7 @@ final class EvictedTopic implements AutoCloseable {
     private final BrokerClient broker;
     private final String cache;
 
-    /** Written and sent on under the lock, but looked at and closed without it, as a send may never return. */
+    /** Set and used for sending under the lock, but inspected and closed without it, as a send may never return. */
     private volatile @Nullable BrokerSession own;
 
     EvictedTopic(BrokerClient broker, String cache) {

@@ -43,7 +43,10 @@ final class GroupCommit {
     @GuardedBy("this")
     private @Nullable Object lastDestination;
 
-    /** Why nothing more may be committed in this session, as answers in it have lost their messages. */
+    /**
+     * The failure after which nothing more may be committed in this session, as it holds answers whose messages will
+     * not be acknowledged.
+     */
     @GuardedBy("this")
     private @Nullable ActiveMQException spoilt;
 
@@ -54,7 +57,10 @@ final class GroupCommit {
         this.session = session;
     }
 
-    /** Adds a message and its answer, and returns whether there is room for another. If it throws, none will be committed. */
+    /**
+     * Adds a message and its answer, and returns whether there is room for another. If it throws, nothing of the group
+     * will be committed.
+     */
     synchronized boolean add(ClientMessage message, Object destination, Answer answer)
             throws ActiveMQException, IOException, ReplySender.ReplyRefused {
         if (!destination.equals(lastDestination)) {

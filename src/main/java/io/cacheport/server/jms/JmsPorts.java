@@ -66,7 +66,7 @@ public final class JmsPorts implements AutoCloseable {
      * leaves a cache meanwhile would not be published.
      *
      * @param outputTtl how long an unread reply stays on an output queue; zero is for ever
-     * @throws BrokerException if the broker does not let us
+     * @throws BrokerException if the broker refuses
      */
     public JmsPorts(
             CamelContext context,

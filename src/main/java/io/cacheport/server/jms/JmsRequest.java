@@ -120,7 +120,10 @@ final class JmsRequest implements Closeable {
         };
     }
 
-    /** The limit is on text as UTF-8. One with more characters than that is left as it is, to be refused at once. */
+    /**
+     * The limit is on text as UTF-8. A text with more characters than the limit is left as it is, to be refused at
+     * once.
+     */
     private @Nullable Object longText(Spool file, org.apache.camel.Message message) throws IOException {
         if (sheet.kind() == Sheet.Kind.DOCUMENTS) {
             return document();

@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 public final class JmsRequester implements AutoCloseable {
 
     /**
-     * What a message says beside its body.
+     * The properties of a message.
      *
      * @param key the key of a document
      * @param keepsFormat whether to be answered in the body's format, rather than in JSON

@@ -45,7 +45,7 @@ public final class KeptMessage implements Closeable {
     private final Sheet sheet;
     final String queue;
 
-    /** Fetches the body. A large one that was left unread would end a browser's list early. */
+    /** Fetches the body. A large body that was left unread would end a browser's list early. */
     KeptMessage(Sheet sheet, String queue, ClientMessage message) throws ActiveMQException, IOException {
         this.sheet = sheet;
         this.queue = queue;
@@ -61,14 +61,17 @@ public final class KeptMessage implements Closeable {
                 : BROKERS_ID.matcher(id).matches() ? Message.HDR_ORIG_MESSAGE_ID + " = " + id : null;
     }
 
-    /** Returns the filter that selects it, or null if its sender gave it no id. */
+    /** Returns the filter that selects this message, or null if its sender gave it no id. */
     @Nullable
     String filter() {
         String id = id();
         return id == null ? null : filterOf(id);
     }
 
-    /** Whether the broker has put it here, as it does when a request expires. It then has its sender's id and properties. */
+    /**
+     * Whether the broker has moved the message here, as it does when a request expires. The message then has its
+     * sender's id and properties.
+     */
     boolean isMovedByBroker() {
         return message.containsProperty(Message.HDR_ORIG_MESSAGE_ID);
     }
@@ -78,7 +81,7 @@ public final class KeptMessage implements Closeable {
                 isMovedByBroker() ? message.getObjectProperty(Message.HDR_ORIG_MESSAGE_ID) : message.getUserID(), null);
     }
 
-    /** Returns the number that the broker has given it on this queue. */
+    /** Returns the number that the broker has given the message on this queue. */
     long number() {
         return message.getMessageID();
     }
@@ -89,7 +92,7 @@ public final class KeptMessage implements Closeable {
                 : message.getTimestamp();
     }
 
-    /** Returns the port that it was sent to, if it says. */
+    /** Returns the port that the message was sent to, or null if that is unknown. */
     public @Nullable Port port() {
         return Port.takingMessages(sheet.kind()).stream()
                 .filter(port -> isMovedByBroker()
@@ -103,7 +106,7 @@ public final class KeptMessage implements Closeable {
         return Objects.toString(message.getObjectProperty(property), null);
     }
 
-    /** Returns what is known of it, with the start of its body. */
+    /** Returns what is known of the message, with the start of its body. */
     ObjectNode describe() throws IOException {
         boolean isRejected = !queue.equals(Queues.DEAD_LETTERS);
         String contentType = Objects.toString(envelope.headers().get(Exchange.CONTENT_TYPE), null);
@@ -134,7 +137,7 @@ public final class KeptMessage implements Closeable {
         return payload.type() == Message.TEXT_TYPE;
     }
 
-    /** A text is given out in UTF-8, whatever its sender has called it. */
+    /** A text is given out in UTF-8, whatever charset its sender has named. */
     private @Nullable String contentType(@Nullable String given) {
         return given != null && isText() ? ContentTypes.withoutCharset(given) : given;
     }

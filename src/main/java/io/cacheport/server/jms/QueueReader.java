@@ -50,7 +50,7 @@ final class QueueReader {
     private static final Logger LOG = LoggerFactory.getLogger(QueueReader.class);
     private static final long IDLE_MILLIS = 250;
 
-    /** An idle subscription that has lasted so long shows that the trouble is over. */
+    /** An idle subscription that has lasted this long shows that the trouble is over. */
     private static final long PROVEN_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final Shared shared;
@@ -59,7 +59,7 @@ final class QueueReader {
     private final QueueSubscriber subscriber;
     private final QueueBackoff backoff;
 
-    /** It settles only under our lock. */
+    /** Settles messages only under this reader's lock. */
     private final RequestProcessor processor;
 
     private final CountDownLatch opened = new CountDownLatch(1);
@@ -75,7 +75,7 @@ final class QueueReader {
      */
     private volatile boolean dropped;
 
-    /** Takes how many bytes of messages it may fetch ahead. */
+    /** {@code windowBytes} is how many bytes of messages the reader may fetch ahead. */
     QueueReader(Shared shared, Cache cache, Port port, int windowBytes) {
         this.shared = shared;
         this.queue = Queues.of(cache.sheet().name(), port);
@@ -103,7 +103,7 @@ final class QueueReader {
         return subscription == null ? null : subscription.session().blockage();
     }
 
-    /** Takes no more messages. A worker lets go of the queue when the one under way is done. */
+    /** Takes no more messages. A worker ends the subscription when the message under way is done. */
     void stop() {
         stopping = true;
         Subscription subscription = current.get();
@@ -118,7 +118,7 @@ final class QueueReader {
 
     /**
      * Reads from this broker once the message under way is done. A reader that has paused since the brokers were asked
-     * stays where it is, as they have not counted it, and its message would be overtaken.
+     * stays where it is, as their answers did not count it, and its message would be overtaken.
      */
     void readAt(ClusterNode home, String brokerId, long askedAt) {
         Subscription subscription = current.get();
@@ -139,7 +139,7 @@ final class QueueReader {
         }
     }
 
-    /** Never blocks. */
+    /** Checks that the subscription is alive. Never blocks. */
     void check() {
         Subscription subscription = current.get();
         if (subscription == null) {
@@ -227,14 +227,17 @@ final class QueueReader {
     }
 
     private void fail(Subscription subscription, Exception e) {
-        // An acknowledgement may meet the loss of the consumer before the news of it comes.
+        // An acknowledgement may fail on a dropped consumer before the client is told of the drop.
         if (e instanceof ActiveMQIllegalStateException) {
             dropped = true;
         }
         end(subscription, e);
     }
 
-    /** Answers the messages that are waiting for a next one which is stuck, or which has expired and so never came. */
+    /**
+     * Commits the messages whose group is waiting for a next message that is stuck, or that has expired and so never
+     * came.
+     */
     private void commitOverdue(Subscription subscription) {
         try {
             subscription.outlet().transaction().commit();
@@ -271,7 +274,7 @@ final class QueueReader {
         }
     }
 
-    /** The messages before the one that failed, or before a stop, need not come again. */
+    /** Commits the messages before the one that failed, or before a stop, so that they are not redelivered. */
     private void commitLast(Subscription subscription) {
         try {
             subscription.outlet().transaction().commit();

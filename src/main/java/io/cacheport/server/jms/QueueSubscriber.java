@@ -38,7 +38,7 @@ final class QueueSubscriber {
     private final RequestProcessor processor;
     private final AtomicBoolean warnedOfRedistribution = new AtomicBoolean();
 
-    /** The broker of a cluster that we have moved to, until it fails us. */
+    /** The broker of a cluster that this reader has moved to, until that broker fails. */
     private volatile @Nullable ClusterNode node;
 
     QueueSubscriber(QueueReader.Shared shared, String queue, RequestProcessor processor) {
@@ -52,12 +52,12 @@ final class QueueSubscriber {
         node = home;
     }
 
-    /** Takes how many bytes of messages the consumer may fetch ahead. */
+    /** {@code windowBytes} is how many bytes of messages the consumer may fetch ahead. */
     Subscription open(int windowBytes) throws ActiveMQException {
         return open(windowBytes, false);
     }
 
-    /** Clears away the message that made the broker drop the last consumer. The new one fetches nothing ahead. */
+    /** Clears away the message that made the broker drop the last consumer. The new consumer fetches nothing ahead. */
     Subscription openAfterDrop() throws ActiveMQException {
         return open(0, true);
     }
@@ -95,8 +95,9 @@ final class QueueSubscriber {
     }
 
     /**
-     * A cluster redistributes only while a queue has no reader, so it is for the first to undo what that did. Until it
-     * has, it takes no message and no other server subscribes, or the two could each get a part of the backlog.
+     * A cluster redistributes only while a queue has no reader, so the first reader must release the queue from the
+     * redistributor. Until then it takes no message and no other server subscribes, or the two could each get a part of
+     * the backlog.
      */
     private ClientConsumer consumeInCluster(BrokerSession session, int windowBytes) throws ActiveMQException {
         HazelcastInstance servers = shared.client().caches().getHazelcastInstance();

@@ -47,7 +47,7 @@ final class ReplySender {
         this.outputMayVanish = session.declare(Queues.plain(output)).isAutoCreated();
     }
 
-    /** Returns a value that is equal for two results just when {@link #send} sends them to the same places. */
+    /** Returns a value that is equal for two results exactly when {@link #send} sends them to the same places. */
     static Object destinationOf(JmsRequest request, PortResult result) {
         return List.of(result.getClass(), Optional.ofNullable(request.envelope().replyTo()));
     }

@@ -23,17 +23,17 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Settles the messages of one request queue, in order: applies each, and acknowledges it in one transaction with its reply and
- * its error.
+ * Settles the messages of one request queue, in order: applies each, and acknowledges it in one transaction with its
+ * reply and its error.
  *
- * <p>That makes a message take effect and be answered exactly once. If anything fails before the commit, nothing has been
- * sent, and the broker delivers the message again. Its {@link MessageIdentity} is its request id, so the cache then gives the
- * reply that it gave before, and changes nothing.
+ * <p>That makes a message take effect and be answered exactly once. If anything fails before the commit, nothing has
+ * been sent, and the broker delivers the message again. Its {@link MessageIdentity} is its request id, so the cache
+ * then gives the reply that it gave before, and changes nothing.
  *
- * <p>Messages that are waiting share a {@link GroupCommit}, as far as their {@link DeliveryGroup} lets them. A group takes
- * requests for a table's entries, and saves and reads of documents. Any other message goes alone. So does a large one, and one that
- * passes through a user's route, which may read and write any cache. A message that is not answered is the last of its
- * group, as it might fare otherwise if it came again after a later one.
+ * <p>Messages that are waiting share a {@link GroupCommit}, as far as their {@link DeliveryGroup} lets them. A group
+ * takes requests for a table's entries, and saves and reads of documents. Any other message goes alone. So does a large
+ * one, and one that passes through a user's route, which may read and write any cache. A message that is not answered
+ * is the last of its group, as it might have another outcome if it were redelivered after a later one.
  */
 final class RequestProcessor {
     /** The message is to stay on its queue, and be tried again. */
@@ -75,12 +75,16 @@ final class RequestProcessor {
     private final Port port;
     private final String queue;
 
-    // What earlier tries have shown about the last message that failed. The reader's lock guards these and the next.
+    // What earlier tries have shown about the last message that failed. The reader's lock guards these fields and
+    // leftToGoAlone.
     private @Nullable MessageIdentity lastFailed;
     private int failures;
     private boolean replyRefused;
 
-    /** After a failure, a group's worth of messages go one by one, so that the one at fault holds up none before it. */
+    /**
+     * After a failure, a group's worth of messages are committed one by one, so that the faulty one does not hold up
+     * those before it.
+     */
     private int leftToGoAlone;
 
     RequestProcessor(PortClient client, RetryTokens tokens, CrashSuspects suspects, Cache cache, Port port) {
@@ -148,7 +152,7 @@ final class RequestProcessor {
         suspects.settled(queue);
     }
 
-    /** Returns whether another message may follow it in its transaction. */
+    /** Returns whether another message may follow this one in its transaction. */
     private boolean answer(Outlet outlet, @Nullable DeliveryGroup group, ClientMessage message)
             throws ActiveMQException, IOException, Postponed, ReplySender.ReplyRefused {
         BrokerSession session = outlet.transaction.session;

@@ -22,8 +22,9 @@ import org.slf4j.LoggerFactory;
  * The secrets that sign {@link RetryTokens}. They are kept in the data folder, a line each, since dead letters and the
  * request ids of a persistent table outlast a restart.
  *
- * <p>The servers of a cluster share theirs, and each keeps them from its start on, as any may be the first to start next
- * time. There is one key until the first to start has none and makes another. Tokens of the earlier key still hold then.
+ * <p>The servers of a cluster share their keys, and each saves them as soon as it starts, as any server may be the
+ * first to start next time. There is only one key, unless the first server to start has none and makes another. Tokens
+ * signed with the earlier key then stay valid.
  */
 public final class SigningKeys {
     private static final Logger LOG = LoggerFactory.getLogger(SigningKeys.class);
@@ -56,7 +57,7 @@ public final class SigningKeys {
         }
     }
 
-    /** Returns every key, with the one to sign with first. */
+    /** Returns every key. The first is the one to sign with. */
     synchronized List<String> get() {
         keys = cluster == null ? joined(null, keys) : agreed(cluster.getMap("cacheport.keys"), keys);
         if (!keys.equals(saved)) {

@@ -56,7 +56,7 @@ public final class PortClient {
 
     private static final Logger LOG = LoggerFactory.getLogger(PortClient.class);
 
-    /** Nothing says that a misconfiguration has been mended, except that it is no longer met. */
+    /** How long a misconfiguration is reported. The only sign that one has been mended is that it no longer occurs. */
     private static final Duration MISCONFIGURATION_STANDS = Duration.ofSeconds(15);
 
     private final CamelContext context;

@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 /** What came of a message. JMS, HTTP and {@code apply} each put it in their own terms, and judge nothing themselves. */
 public sealed interface PortResult {
     /**
-     * The cache did what was asked. The body is null where there is no such document, and the counts where no table has
-     * answered.
+     * The cache did what was asked. The body is null where there is no such document, and the counts are null where no
+     * table has answered.
      */
     record Answered(
             @Nullable Object body,
@@ -22,7 +22,10 @@ public sealed interface PortResult {
 
     /** The message is not at fault, and has no answer. It may have been applied. */
     record Failed(Cause cause, Throwable exception) implements PortResult {
-        /** Returns the words of the exception. Only those of a {@link Cause#ROUTE} can be anybody's but ours. */
+        /**
+         * Returns the exception's message. It is the server's own text, except for {@link Cause#ROUTE}, where it may be
+         * anybody's.
+         */
         public String reason() {
             String words = exception.getMessage();
             return words == null || words.isBlank() ? exception.toString() : words;

@@ -22,7 +22,10 @@ public final class CacheSnapshot {
         this.cache = cache;
     }
 
-    /** Loads the file into the table, unless that has entries, as a persistent one may. A load that broke off is made again. */
+    /**
+     * Loads the file into the table, unless the table has entries, as a persistent one may. A load that broke off is
+     * repeated.
+     */
     public synchronized void reload(CamelContext context) throws IOException {
         TableCache table = table(context);
         try (InputStream export = table.export()) {

@@ -53,7 +53,9 @@ public final class SnapshotFile {
         syncNames();
     }
 
-    /** A file's name is the folder's to remember. Windows can't open a folder, and needs no telling. */
+    /**
+     * Syncs the folder, which is what makes a file's name durable. Windows can't open a folder, and does not need this.
+     */
     private void syncNames() throws IOException {
         Path folder = file.resolveSibling("");
         if (folder.getFileSystem().supportedFileAttributeViews().contains("posix")) {

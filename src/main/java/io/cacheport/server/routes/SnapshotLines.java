@@ -25,7 +25,7 @@ final class SnapshotLines {
                 sheet.fields().stream().filter(field -> field.compute() != null).toList();
     }
 
-    /** Returns lines in which one that names some computed fields unsets the others. */
+    /** Returns the lines as restores: a line that names some computed fields now unsets the others. */
     String asRestores(String lines) {
         return computed.size() < 2 ? lines : lines.lines().map(this::asRestore).collect(Collectors.joining("\n"));
     }

@@ -15,8 +15,8 @@ public final class ThreadPools {
     private ThreadPools() {}
 
     /**
-     * Returns a pool in which no task waits for a thread, and no thread waits long for a task. Its users bound how many
-     * tasks there are. Once it is shut down, it drops tasks.
+     * Returns a pool in which no task waits for a thread, and idle threads end soon. Its users bound how many tasks
+     * there are. Once it is shut down, it drops tasks.
      */
     public static ExecutorService elastic(String name) {
         return new ThreadPoolExecutor(

@@ -1,6 +1,9 @@
 package io.cacheport.table.reply;
 
-/** A reply would pass the {@link ReplyRoom#bytes} that its caller holds, but not the most it could get. Nothing changed. */
+/**
+ * A reply would exceed the {@link ReplyRoom#bytes} that its caller holds, but not the most that the caller could get.
+ * Nothing changed.
+ */
 public final class MoreRoomNeeded extends RuntimeException {
     private final ReplySize size;
 

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Gathers the rows of a reply within its {@link ReplyRoom}. Once they have outgrown it they are only measured, so that
- * the caller can be told how much to come back with. Values are read byte by byte only where the worst case won't fit.
+ * the caller can be told how much room to retry with. Values are read byte by byte only where the worst case won't fit.
  */
 public final class ReplyBuilder {
     private final String cache;
@@ -21,7 +21,7 @@ public final class ReplyBuilder {
     /** The size so far, if rows are only measured: in a rehearsal, or once they have outgrown the room. */
     private @Nullable ReplySize outgrown;
 
-    /** Starts the reply of a cache, which is likely to have so many rows. */
+    /** Starts the reply of a cache. */
     public ReplyBuilder(String cache, ReplyRoom room, int expectedRows) {
         this.cache = cache;
         this.room = room;

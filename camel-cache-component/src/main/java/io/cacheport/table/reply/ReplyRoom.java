@@ -4,24 +4,24 @@ import io.cacheport.memory.HeapEstimates;
 import io.cacheport.table.Limits;
 
 /**
- * How much heap the caller has for a reply. The table undoes a request whose reply would pass it, and so nothing is ever
- * applied that can't be answered.
+ * How much heap the caller has for a reply. The table undoes a request whose reply would exceed that room, and so
+ * nothing is ever applied that can't be answered.
  *
  * @param bytes the room that the caller holds
  * @param most the room that it could get by waiting
- * @param rowMarkup the characters of a row beside its values, or 0 for a reply that stays rows
+ * @param rowMarkup the characters of a row beside its values, or 0 for a reply that is not turned into text
  * @param travels whether the rows may come over the network, rather than share their entries with the table
  * @param isRehearsal whether the reply is only to be measured. The request is then always undone, and answered with
  *     {@link MoreRoomNeeded}
  */
 public record ReplyRoom(long bytes, long most, int rowMarkup, boolean travels, boolean isRehearsal) {
-    /** For a reply that stays rows, and is not worth a reservation. */
+    /** The room of a reply that is not turned into text, and is not worth a reservation. */
     public static final ReplyRoom ROWS = new ReplyRoom(Limits.HEAP_BYTES, Limits.HEAP_BYTES, 0, false);
 
     /** A value is copied a few times as it is escaped. */
     private static final int COPIES_OF_THE_LARGEST = 3;
 
-    /** The room of a reply that is to be given. */
+    /** The room of a real reply, as opposed to a rehearsal. */
     public ReplyRoom(long bytes, long most, int rowMarkup, boolean travels) {
         this(bytes, most, rowMarkup, travels, false);
     }
@@ -36,7 +36,7 @@ public record ReplyRoom(long bytes, long most, int rowMarkup, boolean travels, b
         return rows + characters * (size.wide() ? 4 : 2) + size.largest() * COPIES_OF_THE_LARGEST;
     }
 
-    /** Returns the least that rows of so many bytes take. */
+    /** Returns the least heap that rows with this many bytes of values take. */
     long leastFor(long rows, long values) {
         return heapFor(new ReplySize(rows, 0, values, 0, 0, false));
     }

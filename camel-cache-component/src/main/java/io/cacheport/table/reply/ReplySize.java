@@ -51,7 +51,7 @@ public record ReplySize(long rows, long misses, long values, long escapes, long 
                 highest >= FIRST_WIDE_LEAD_BYTE);
     }
 
-    /** Returns the most that rows of so many bytes could measure. */
+    /** Returns an upper bound on the size of rows with this many bytes of values. */
     static ReplySize atMost(long rows, long values, long largest) {
         return new ReplySize(rows, 0, values, values * LONGEST_ESCAPE, largest * (LONGEST_ESCAPE + 1), true);
     }

@@ -6,7 +6,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The members of an entry that are no fields. A control's {@code toString} is its name, such as {@code $all}. */
+/** The members of an entry that are not fields. A control's {@code toString} is its name, such as {@code $all}. */
 public enum Control {
     /** Matches every entry. */
     ALL,
@@ -20,7 +20,7 @@ public enum Control {
     WHERE,
     /** Says what the stored entry must be like. */
     IF,
-    /** Gives the entry a life of its own. */
+    /** Gives the entry its own time to live. */
     TTL;
 
     private static final Map<String, Control> BY_NAME =
@@ -31,7 +31,7 @@ public enum Control {
         return name.indexOf('$') < 0 ? null : BY_NAME.get(Words.fold(name));
     }
 
-    /** Whether it is true or false. */
+    /** Whether the control's value is true or false. */
     public boolean isFlag() {
         return this == ALL || this == MATCH || this == DELETE;
     }

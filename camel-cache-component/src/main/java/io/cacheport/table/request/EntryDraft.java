@@ -21,7 +21,7 @@ final class EntryDraft {
     /** Where each field's stored text lies among the given values. */
     private final long[] spans;
 
-    /** The position of the field that a value which is packed next would belong to. */
+    /** The position of the field that the next packed value belongs to. */
     private int next;
 
     private int keys;
@@ -51,7 +51,7 @@ final class EntryDraft {
         return data;
     }
 
-    /** Takes a field's value back, if it has one. */
+    /** Removes a field's value, if it has one. */
     void drop(Field field) {
         if (has(field.position())) {
             spans[field.position()] = Entry.ABSENT;
@@ -77,7 +77,7 @@ final class EntryDraft {
         return count <= Limits.KEY_BYTES && keepIfStored(field, at(field).draftAscii(text, offset, count));
     }
 
-    /** The same, of a string. */
+    /** As the other {@code offer}, for a string. */
     boolean offer(Field field, String text) {
         return text.length() <= Limits.KEY_BYTES
                 && keepIfStored(field, at(field).draftAscii(text));
@@ -115,7 +115,7 @@ final class EntryDraft {
         return next != OUT_OF_ORDER ? given.entry() : pack(true, -1);
     }
 
-    /** Returns the key fields, and the field at one more position unless that is negative. */
+    /** Returns an entry of the key fields, and of the field at {@code also} unless that is negative. */
     Entry key(int also) {
         return data == 0 ? entry() : pack(false, also);
     }

@@ -25,7 +25,7 @@ final class EntryRules {
     private final GivenNames names;
 
     final EntryDraft values;
-    /** The controls that the entry gives, but for flags that are false. */
+    /** The controls that the entry gives, except flags that are false. */
     final Set<Control> controls = EnumSet.noneOf(Control.class);
 
     List<Integer> unset = List.of();
@@ -59,7 +59,8 @@ final class EntryRules {
     @Nullable
     Step step() {
         boolean fullKey = values.keys() == sheet.keyFields().size();
-        // An export has no other way to say that a key alone is to be stored in a list.
+        // In a table with no data fields, $unset is an export's only way to say that a key is to be stored, not looked
+        // up.
         boolean data = values.data() > 0
                 || !unset.isEmpty()
                 || (sheet.dataFields().isEmpty() && controls.contains(Control.UNSET));
@@ -68,7 +69,7 @@ final class EntryRules {
                 fullKey
                         ? find(List.of())
                         : values.data() > 0 ? new Step.Where(faults.index, values.entry(), false) : null;
-            // An answer of other members alone may be a wrapper or an error, and must not pass for "there is none".
+            // An answer with only unknown members may be a wrapper or an error, and must not be taken for a miss.
             case LOAD ->
                 values.keys() == 0
                                 && !data
@@ -117,7 +118,7 @@ final class EntryRules {
         return intent == Intent.DELETE ? delete(ignored) : find(ignored);
     }
 
-    /** Notes each control that the entry gives, and that means nothing where it stands. */
+    /** Notes a fault for each control that the entry gives and that is not allowed here. */
     private EntryRules allowing(Control... allowed) {
         for (Control control : controls) {
             if (!Arrays.asList(allowed).contains(control)) {
@@ -158,8 +159,8 @@ final class EntryRules {
     }
 
     /**
-     * A write that names a computed field computes nothing. Beside an amount, that is right only for a restore, which names them
-     * all.
+     * A write that names a computed field computes nothing. If the write also gives a formula's input, that is right
+     * only for a restore, which names every computed field.
      */
     private void checkComputedFields() {
         Formula named = null;

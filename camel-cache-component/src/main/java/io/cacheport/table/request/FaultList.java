@@ -24,7 +24,7 @@ final class FaultList {
     /**
      * Notes a fault of the entry under way.
      *
-     * @throws Rejection if that makes enough
+     * @throws Rejection if the limit on faults is reached
      */
     void add(Fault.Code code, @Nullable String field, String reason) {
         faults.add(Fault.of(sheet, index, line, code, field, reason));

@@ -27,7 +27,7 @@ final class GivenNames {
     private final boolean seeksSlips;
     private final @Nullable Fit[] fits;
 
-    /** The names that may be slips. That is known once the entry has shown which fields it lacks. */
+    /** The names that may be typos. That is decided once the entry has shown which fields it lacks. */
     private List<String> suspects = List.of();
 
     private @Nullable Map<String, List<Field>> nearFields;
@@ -47,7 +47,7 @@ final class GivenNames {
         return takesOthers;
     }
 
-    /** Whether the message has had a name that is no field's. */
+    /** Whether the message has had a name that matches no field. */
     boolean hasOthers() {
         return hasOthers;
     }
@@ -117,7 +117,7 @@ final class GivenNames {
                         .orElse(null);
     }
 
-    /** Notes that there is no such field, with one of some that was perhaps meant. */
+    /** Notes that there is no such field, and suggests the candidate that was perhaps meant. */
     void unknown(String name, List<Field> candidates) {
         Control control = nearControl(name);
         String meant = control != null
@@ -133,7 +133,8 @@ final class GivenNames {
                         + (takesOthers && control == null
                                 ? " If so, rename it or name it in that field's \"from\"; if not, set \"input.otherFields\" to \"ignore\""
                                 : "");
-        // The name is the sender's text, of any length and with any characters, so it goes back as it is quoted.
+        // The name is the sender's text, of any length and with any characters, so the fault shows only its quoted
+        // form.
         String quoted = Words.quote(name);
         faults.add(
                 Code.UNKNOWN_FIELD,
@@ -141,7 +142,7 @@ final class GivenNames {
                 "there is no field " + quoted + "; " + mend);
     }
 
-    /** Notes the names that look like slips for a field that the entry lacks. */
+    /** Notes the names that look like typos of a field that the entry lacks. */
     void checkSlips() {
         for (String name : suspects) {
             List<Field> lacking = near(name).stream()

@@ -17,7 +17,7 @@ public enum Intent {
     /** Take a loader's answer, whose entries need not have their key. */
     LOAD;
 
-    /** Whether its entries come from elsewhere, and so have columns and members that the sheet lacks. */
+    /** Whether the entries come from elsewhere, and so have columns and members that the sheet lacks. */
     boolean takesOtherFields() {
         return this != INPUT && this != LOOKUP && this != DELETE;
     }

@@ -1,6 +1,6 @@
 package io.cacheport.table.request;
 
-/** How a message names its values, which says what it means that a field is not named. */
+/** How a message names its values, which decides what a missing field means. */
 public enum Layout {
     /** JSON and XML, which leave out what has no value, as an export does. */
     MEMBERS,

@@ -29,7 +29,7 @@ final class MessageNames {
     private boolean namesData;
     private boolean writes;
 
-    /** The first names that no field took, where a fault may come to show them. */
+    /** The first few names that matched no field, kept only where a fault may have to show them. */
     private Set<String> others = Set.of();
 
     /** The members at which a field's other name would start, if that were a path. */
@@ -56,7 +56,7 @@ final class MessageNames {
         writes = true;
     }
 
-    /** Takes the name of a record's own member that is no field's. */
+    /** Notes the name of a record's own member that matches no field. */
     void otherMember(String name) {
         other(name);
         if (layout != Layout.COLUMNS && names.startingAt(name) != null) {
@@ -65,7 +65,7 @@ final class MessageNames {
         }
     }
 
-    /** Takes a name that is no field's, at any depth. */
+    /** Notes a name, at any depth, that matches no field. */
     void other(String name) {
         boolean mayBeShown =
                 intent == Intent.REPLACE || (intent == Intent.PUT && !namesData) || layout == Layout.COLUMNS;
@@ -75,7 +75,7 @@ final class MessageNames {
         }
     }
 
-    /** Throws if a header lacks a column. A table to store that lacks its key is told that first, by its rows. */
+    /** Throws if a header lacks a column. If a table to store lacks its key, its rows report that first. */
     void checkHeader() {
         if (intent == Intent.ENRICH) {
             List<Field> lacking = lacking(names.fields());
@@ -102,7 +102,7 @@ final class MessageNames {
         }
     }
 
-    /** A key field that has an {@code ifEmpty} would take that for every row of a column that was renamed. */
+    /** Requires the key columns. Otherwise a renamed key column would give every row its field's {@code ifEmpty}. */
     private void checkKey() {
         if (layout == Layout.COLUMNS && !others.isEmpty()) {
             require(sheet.keyFields(), Code.MISSING_KEY);

@@ -30,8 +30,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a message's names and values from its format, entry by entry, and gives a request, or a {@link Rejection} with all
- * the faults. Any method may throw that early, at a limit.
+ * Takes a message's names and values from its format, entry by entry, and gives a request, or a {@link Rejection} with
+ * all the faults. Any method may throw the rejection early, at a limit.
  */
 public final class RequestBuilder {
     private static final Pattern USUAL_NULLS =
@@ -73,7 +73,7 @@ public final class RequestBuilder {
     /**
      * Starts a new table, whose entries go to a sink as they are read, until one has a fault.
      *
-     * @param isMessage whether it is held to the limits of a message
+     * @param isMessage whether the limits of a message apply
      */
     public static RequestBuilder ofTable(Sheet sheet, boolean isMessage, Consumer<StagedEntry> sink) {
         RequestBuilder builder = new RequestBuilder(sheet, Intent.REPLACE);
@@ -97,12 +97,12 @@ public final class RequestBuilder {
         return names;
     }
 
-    /** Whether it is held to the limits of a message. */
+    /** Whether the limits of a message apply. */
     public boolean isLimited() {
         return isLimited;
     }
 
-    /** Whether names that are no fields are passed over. */
+    /** Whether names that match no field are passed over. */
     public boolean takesOtherFields() {
         return given.takesOthers();
     }
@@ -113,7 +113,7 @@ public final class RequestBuilder {
         return this;
     }
 
-    /** Has a path of records that leads nowhere be a fault even if they are only to be enriched, and returns this builder. */
+    /** Makes a {@code records} path that leads nowhere a fault even on enrich, and returns this builder. */
     public RequestBuilder insistingOnRecords() {
         insists = true;
         return this;
@@ -125,7 +125,7 @@ public final class RequestBuilder {
         return this;
     }
 
-    /** Notes a name that lies on the way to a field's value, and that no path goes on with. */
+    /** Notes a name that was met on the way to a field's value, and that no path continues with. */
     public void passOver(String name) {
         message.other(name);
     }
@@ -146,7 +146,9 @@ public final class RequestBuilder {
         return match == null ? null : field(match.field(), match.fit());
     }
 
-    /** Returns a field that the entry names, or null if it has done so as well or better before. */
+    /**
+     * Returns a field that the entry names, or null if an earlier name of the entry fits that field as well or better.
+     */
     public @Nullable Field field(Field field, Fit fit) {
         boolean again = given.has(field);
         if (!given.claim(field, fit)) {
@@ -162,7 +164,10 @@ public final class RequestBuilder {
         return field;
     }
 
-    /** Returns the control that the entry gives under a name, or null if the name is none, or controls mean nothing here. */
+    /**
+     * Returns the control that the entry gives under a name, or null if the name is not a control, or controls mean
+     * nothing here.
+     */
     public @Nullable Control control(String name) {
         Control control = intent == Intent.ENRICH ? null : Control.named(name);
         if (control != null && !namedControls.add(control)) {
@@ -209,7 +214,9 @@ public final class RequestBuilder {
         }
     }
 
-    /** Gives a field's value from a parser's buffer, with no copy made of one that needs no reading. */
+    /**
+     * Gives a field's value from a parser's buffer. A value that is already in stored form is never made into a string.
+     */
     public void value(Field field, char[] text, int offset, int length) {
         if (!nulls.isEmpty() || !entry.values.offer(field, text, offset, length)) {
             value(field, new String(text, offset, length));
@@ -336,7 +343,7 @@ public final class RequestBuilder {
         if (entry.values.keys() < sheet.keyFields().size() && (intent == Intent.PUT || intent == Intent.REPLACE)) {
             fillEmptyKeys();
         }
-        // With a value at fault, what the entry lacks is a guess: the misspelt name may be its key.
+        // After a fault, do not also report what the entry lacks: a misspelt name may be its key.
         Step step = faults.isEntryClean() ? entry.step() : null;
         if (step != null && faults.isEmpty()) {
             keep(step);
@@ -345,7 +352,10 @@ public final class RequestBuilder {
         startEntry();
     }
 
-    /** An entry with no value at all is more likely no entry. */
+    /**
+     * Fills empty key fields from their {@code ifEmpty}, except in a row with no value at all, which is probably not an
+     * entry.
+     */
     private void fillEmptyKeys() {
         for (Field field : entry.values.keys() + entry.values.data() == 0 ? List.<Field>of() : sheet.keyFields()) {
             String text = field.ifEmpty();
