@@ -111,7 +111,7 @@ class ArchitectureTest {
                 .check(LIBRARY);
     }
 
-    /** So the protocols run in the simulation too. The first two are named in users' configurations, and clears have a map of their own. */
+    /** So the protocols run in the simulation too. The two exceptions are named in users' configurations. */
     @Test
     void theRestOfTheStoreKnowsNothingOfHazelcast() {
         noClasses()
@@ -120,7 +120,7 @@ class ArchitectureTest {
                 .and()
                 .resideOutsideOfPackage("io.cacheport.store.hazelcast")
                 .and()
-                .haveNameNotMatching(".*\\.(Cluster|ShardMerge|clear\\.\\w+)(\\$.*)?")
+                .haveNameNotMatching(".*\\.(Cluster|ShardMerge)(\\$.*)?")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("com.hazelcast..", "io.cacheport.store.hazelcast")

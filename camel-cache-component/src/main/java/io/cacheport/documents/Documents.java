@@ -242,6 +242,11 @@ public final class Documents {
         return cleared;
     }
 
+    /** Returns the table of their heads, whose clears are the cache's. */
+    public TableClient heads() {
+        return heads;
+    }
+
     /** Returns how many documents there are, and their bytes. The figures of a large cache may be a few seconds old. */
     public Size size() {
         Size table = heads.size();
@@ -258,7 +263,7 @@ public final class Documents {
 
     /** Frees expired documents and stray chunks, and returns the milliseconds until the next sweep is needed. */
     public long sweep() {
-        long millis = heads.sweep();
+        long millis = heads.sweep().millisUntilNext();
         long start = clock.nanos();
         if (nextSearch.hasPassed()) {
             chunks.removeStrays(this::namedSets);

@@ -3,7 +3,7 @@ package io.cacheport.engine;
 import io.cacheport.shard.FeedKind;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
-import io.cacheport.store.clear.ClearSignals;
+import io.cacheport.store.clear.Clears;
 import io.cacheport.store.hazelcast.Store;
 import io.cacheport.time.BackgroundTasks;
 import java.util.ArrayList;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** The caches that run on one store in this server, and what they share. */
 public final class Engine implements AutoCloseable {
     private final Store store;
-    private final ClearSignals clears;
+    private final Clears clears;
     private final BackgroundTasks tasks;
     private final Map<String, Claims> claims = new ConcurrentHashMap<>();
     private final List<RunningCache> caches = new CopyOnWriteArrayList<>();
@@ -33,7 +33,8 @@ public final class Engine implements AutoCloseable {
         store.equip(tasks, database);
         this.tasks = tasks;
         this.store = store;
-        this.clears = new ClearSignals(store, serverId != null ? serverId : store.address(), tasks);
+        this.clears =
+                new Clears(store.openClearBoard(), serverId != null ? serverId : store.address(), store.clock(), tasks);
     }
 
     public Store store() {
@@ -88,8 +89,7 @@ public final class Engine implements AutoCloseable {
         List<String> troubles = new ArrayList<>();
         for (RunningCache cache : caches) {
             if (cache instanceof RunningTable table) {
-                table.table()
-                        .fullFeed()
+                table.fullFeed()
                         .ifPresent(kind -> troubles.add(table.sheet().name() + " takes no writes, as the route on its "
                                 + kind + " port has fallen behind; mend or start that route"));
             }

@@ -5,7 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Size;
-import io.cacheport.store.clear.ClearSignals;
+import io.cacheport.store.clear.CacheClears;
+import io.cacheport.store.clear.Clears;
 import io.cacheport.time.BackgroundTasks;
 import java.time.Duration;
 import java.util.EnumMap;
@@ -25,7 +26,7 @@ public abstract sealed class RunningCache permits RunningTable, RunningDocuments
 
     private final Sheet sheet;
     private final Map<Counter, LongAdder> counts = new EnumMap<>(Counter.class);
-    private volatile ClearSignals.@Nullable Subscription clears;
+    private volatile @Nullable CacheClears clears;
     private volatile boolean closed;
 
     RunningCache(Sheet sheet) {
@@ -42,8 +43,8 @@ public abstract sealed class RunningCache permits RunningTable, RunningDocuments
         clears = before.clears;
     }
 
-    void start(ClearSignals signals, BackgroundTasks tasks) {
-        clears = signals.subscribe(sheet.name(), this::followClear);
+    void start(Clears ofServer, BackgroundTasks tasks) {
+        clears = join(ofServer);
         startSweeping(tasks);
     }
 
@@ -88,7 +89,7 @@ public abstract sealed class RunningCache permits RunningTable, RunningDocuments
     }
 
     /** Returns the cache's part in the clearing of all servers. */
-    public ClearSignals.Subscription clears() {
+    public CacheClears clears() {
         return requireNonNull(clears);
     }
 
@@ -97,8 +98,8 @@ public abstract sealed class RunningCache permits RunningTable, RunningDocuments
         return clears().request(id, () -> removeAll(id));
     }
 
-    /** Does what is left for this server to do when another has cleared the cache. */
-    void followClear() {}
+    /** Takes part in this server's clears, in the way that suits its scope. */
+    abstract CacheClears join(Clears ofServer);
 
     abstract long removeAll(@Nullable RequestId id);
 

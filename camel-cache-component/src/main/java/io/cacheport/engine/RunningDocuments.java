@@ -4,6 +4,8 @@ import io.cacheport.documents.Documents;
 import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Size;
+import io.cacheport.store.clear.CacheClears;
+import io.cacheport.store.clear.Clears;
 import io.cacheport.store.hazelcast.Store;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +25,11 @@ public final class RunningDocuments extends RunningCache {
     @Override
     public Size size() {
         return documents.size();
+    }
+
+    @Override
+    CacheClears join(Clears ofServer) {
+        return ofServer.ofShared(sheet().name(), documents.heads());
     }
 
     @Override

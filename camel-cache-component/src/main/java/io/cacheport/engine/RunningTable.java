@@ -7,7 +7,10 @@ import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Replacement;
 import io.cacheport.store.Size;
+import io.cacheport.store.Swept;
 import io.cacheport.store.TableClient;
+import io.cacheport.store.clear.CacheClears;
+import io.cacheport.store.clear.Clears;
 import io.cacheport.store.hazelcast.Store;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Replaced;
@@ -19,16 +22,21 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** A running cache of entries. */
 public final class RunningTable extends RunningCache {
+    /** The health check goes by the sweeps, and should soon know that a feed has room again. */
+    private static final long FULL_FEED_SWEEP_MILLIS = 1000;
+
     private final TableClient table;
     private final Map<FeedKind, FeedDispatcher> dispatchers;
     private final Loader loader;
     private final MissLog missLog;
     private volatile @Nullable SourceRefresher keeper;
+    private volatile @Nullable FeedKind fullFeed;
 
     RunningTable(Sheet sheet, Store store) {
         super(sheet);
@@ -203,12 +211,10 @@ public final class RunningTable extends RunningCache {
     }
 
     @Override
-    void followClear() {
-        if (sheet().scope() == Sheet.Scope.NODE) {
-            removeAll(null);
-        } else {
-            table.outdateCopies();
-        }
+    CacheClears join(Clears ofServer) {
+        return sheet().scope() == Sheet.Scope.NODE
+                ? ofServer.ofOwn(sheet().name(), () -> removeAll(null))
+                : ofServer.ofShared(sheet().name(), table);
     }
 
     @Override
@@ -218,7 +224,16 @@ public final class RunningTable extends RunningCache {
 
     @Override
     long sweep() {
-        return table.sweep();
+        Swept swept = table.sweep();
+        fullFeed = swept.fullFeed();
+        return swept.fullFeed() == null
+                ? swept.millisUntilNext()
+                : Math.min(swept.millisUntilNext(), FULL_FEED_SWEEP_MILLIS);
+    }
+
+    /** Returns a feed that was holding writes up at the last sweep, if any. It asks no shard, and so never waits. */
+    Optional<FeedKind> fullFeed() {
+        return Optional.ofNullable(fullFeed);
     }
 
     @Override

@@ -396,7 +396,8 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
                     shard.feeds().of(FeedKind.CHANGES).size(),
                     full == null || full.isOrphan(context.now()) ? null : full.kind,
                     shard.position().sequence(),
-                    shard.source());
+                    shard.source(),
+                    shard.clearedAt());
         }
     }
 

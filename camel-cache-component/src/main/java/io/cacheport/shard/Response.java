@@ -53,6 +53,7 @@ public sealed interface Response {
      *
      * @param fullFeed the feed that is holding writes up, if any
      * @param sequence the number of the shard's latest commit
+     * @param clearedAt the time of the shard's last clear, or 0
      */
     record Measured(
             long entries,
@@ -63,7 +64,8 @@ public sealed interface Response {
             long changesBehind,
             @Nullable FeedKind fullFeed,
             long sequence,
-            LoadState source)
+            LoadState source,
+            long clearedAt)
             implements Response {}
 
     /** The owner's copy is at this position, and serves nothing until it has begun another term. Nothing changed. */

@@ -60,7 +60,7 @@ public final class Restoration {
         if (!stored.equals(sheet)) {
             SheetChange change = new SheetChange(stored, sheet);
             change.checkForRestart();
-            state = state.under(sheet, now);
+            state = state.restartWith(sheet, now);
             change.dropped()
                     .forEach(field -> LOG.warn(
                             "{}: the sheet no longer has the field \"{}\", so its stored values are deleted",

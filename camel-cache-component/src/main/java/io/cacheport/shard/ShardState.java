@@ -38,6 +38,7 @@ final class ShardState {
     private LoadState source = LoadState.NONE;
     private long epoch;
     private long latestCommitTime;
+    private long clearedAt;
 
     ShardState(Sheet sheet) {
         this(new Table(sheet), new RequestLog(sheet.shards(), new Uptime()));
@@ -85,6 +86,11 @@ final class ShardState {
         return source.loadedAt() == 0 && (losses() > 0 || table.size(now) == 0);
     }
 
+    /** Returns the time of its last clear, or 0. It rises with each clear, even if the owner's clock is set back. */
+    long clearedAt() {
+        return clearedAt;
+    }
+
     Feeds feeds() {
         return feeds;
     }
@@ -110,11 +116,17 @@ final class ShardState {
         return epoch;
     }
 
+    /** Puts another sheet in force as of the latest commit, which every copy knows alike. */
     void adopt(Sheet sheet) {
+        adopt(sheet, latestCommitTime);
+    }
+
+    /** The one way to change the sheet: by a commit, in a merge, and at a restart. */
+    private void adopt(Sheet sheet, long now) {
         if (sheet.fields().size() > table.sheet().fields().size()) {
             source = source.outdated();
         }
-        table.adopt(sheet, latestCommitTime);
+        table.adopt(sheet, now);
         epoch++;
     }
 
@@ -191,6 +203,9 @@ final class ShardState {
         if (applied.commit().effect().isWrite()) {
             lineage.countWrite();
         }
+        if (applied.commit().effect() instanceof Effect.Clearance) {
+            clearedAt = Math.max(latestCommitTime, clearedAt + 1);
+        }
     }
 
     long discardedWrites() {
@@ -242,16 +257,20 @@ final class ShardState {
         return commit(context, new Effect.Upkeep(), 0, () -> table.sweep(context.now()));
     }
 
-    /** Returns the state that takes the place of this one at a restart with another sheet, one commit later. */
-    ShardState under(Sheet sheet, long now) {
+    /**
+     * Returns the state that takes the place of this one at a restart with another sheet, one commit later. That sheet may
+     * differ in more than a running shard's may, so the feeds and logs, which depend on its key and scope, are made anew.
+     */
+    ShardState restartWith(Sheet sheet, long now) {
         UnaryOperator<Entry> form = FieldOrder.byName(table.sheet(), sheet);
-        table.adopt(sheet, now);
+        adopt(sheet, now);
         table.forgetLoaderAnswers(); // the sheet may name another loader
         requestLog.keepOnlyIds();
         ShardState next = new ShardState(table, requestLog);
         feeds.all.forEach(feed -> next.feeds.of(feed.kind).copy(feed, form));
         next.position = position;
-        next.epoch = epoch + 1;
+        next.epoch = epoch;
+        next.clearedAt = clearedAt;
         next.source = source;
         next.record(next.commit(CommandContext.unlimited(now), new Effect.Upkeep(), 0, () -> next.table.sweep(now)));
         return next;
@@ -265,6 +284,7 @@ final class ShardState {
             (extent == CopyScope.TABLE ? new RequestLog(1, uptime) : requestLog).write(out);
             stagingLease.write(out, extent == CopyScope.WHOLE);
             StoredCodecs.SOURCE.write(out, source);
+            out.writeLong(clearedAt);
         });
         (extent == CopyScope.TABLE ? new Feeds(table) : feeds).addTo(image);
         TableImage.add(image, table.parts(extent == CopyScope.WHOLE));
@@ -296,6 +316,7 @@ final class ShardState {
         state.requestLog.read(in, forms);
         state.stagingLease.read(in);
         state.source = StoredCodecs.SOURCE.read(in);
+        state.clearedAt = forms.version == 1 ? 0 : in.readLong();
         state.feeds.read(in, forms.version);
         TableImage.read(in, forms.version, state.table);
         return state;

@@ -5,6 +5,7 @@ import io.cacheport.shard.Call;
 import io.cacheport.shard.Command;
 import io.cacheport.shard.CopyCommand;
 import io.cacheport.shard.CopyScope;
+import io.cacheport.shard.Effect;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.Restoration;
 import io.cacheport.shard.Shard;
@@ -15,6 +16,7 @@ import io.cacheport.time.Deadline;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -28,12 +30,15 @@ import org.slf4j.LoggerFactory;
  * used only while the last such poll began less than a second ago, by a clock that runs on when the process is frozen,
  * and only if it has every commit of this server's own calls. Otherwise a lookup goes to the owner, as it does for any
  * cluster's shard. So a copy that is behind, missing or too large for the heap costs speed, and nothing else.
+ *
+ * <p>A clear leaves a gap in the owner's commits, as a new table does, and so the copy is dropped and made again.
  */
 final class Replica implements Transport {
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
     private static final Duration PERIOD = Duration.ofMillis(200);
     private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final Duration ROOM_AGAIN = Duration.ofSeconds(30);
+    private static final Call MEASURE = new Call(new Command.Measure());
 
     /**
      * A copy that may be used.
@@ -48,6 +53,10 @@ final class Replica implements Transport {
     private final Clock clock;
     private final ShardEnvironment host;
     private final AtomicLong missedChanges = new AtomicLong();
+
+    /** The time of the last clear whose entries this replica is known to answer no more. */
+    private final AtomicLong clearedAt = new AtomicLong();
+
     private final BackgroundTasks.Task following;
     private volatile @Nullable Fresh fresh;
     private volatile @Nullable Shard copy;
@@ -86,24 +95,35 @@ final class Replica implements Transport {
 
     private Response change(Call call) {
         boolean isInCopy = false;
+        long cleared = 0;
         try {
             Response response = owner.send(call);
-            Shard current = copy;
-            isInCopy = response instanceof Response.Applied applied
-                    ? current != null && current.followAsReplica(applied, host)
-                    : !(response instanceof Response.AppliedEarlier);
+            if (response instanceof Response.Applied applied) {
+                Shard current = copy;
+                isInCopy = current != null && current.followAsReplica(applied, host);
+                cleared = applied.commit().effect() instanceof Effect.Clearance
+                        ? applied.commit().time()
+                        : 0;
+            } else {
+                isInCopy = !(response instanceof Response.AppliedEarlier);
+            }
             return response;
         } finally {
             if (!isInCopy) {
-                outdateCopy();
+                missedChanges.incrementAndGet();
+                following.nudge();
+                noteClear(cleared);
             }
         }
     }
 
+    private void noteClear(long time) {
+        clearedAt.accumulateAndGet(time, Math::max);
+    }
+
     @Override
-    public void outdateCopy() {
-        missedChanges.incrementAndGet();
-        following.nudge();
+    public OptionalLong replicaClearedAt() {
+        return OptionalLong.of(clearedAt.get());
     }
 
     private void catchUp() {
@@ -133,8 +153,11 @@ final class Replica implements Transport {
 
     /** Makes a new copy, and returns it; or null if the heap has no room for one. */
     private @Nullable Shard fetch() {
-        if (!noRoomUntil.hasPassed()
-                || !(owner.send(new Call(new Command.Measure())) instanceof Response.Measured measured)) {
+        if (!(owner.send(MEASURE) instanceof Response.Measured measured)) {
+            return null;
+        }
+        noteClear(measured.clearedAt()); // with no copy, lookups go to the owner
+        if (!noRoomUntil.hasPassed()) {
             return null;
         }
         if (measured.bytes() > host.budget().roomInCluster(0)) {
@@ -147,6 +170,7 @@ final class Replica implements Transport {
         try {
             Shard made = new Restoration(new ImagePieces(owner, CopyScope.TABLE).asInput()).finish();
             made.charge(host);
+            noteClear(((Response.Measured) made.run(MEASURE, host)).clearedAt());
             copy = made;
             if (closed) {
                 drop();

@@ -7,7 +7,7 @@ import java.time.Instant;
  * When a live server last found its view of a cache clean.
  *
  * @param serverId the server
- * @param clearedAt the time, by that server's clock
+ * @param clearedAt the time, by that server's clock, or for a clear of shared shards by their owner's
  * @param cause why
  */
 public record ServerStatus(String serverId, Instant clearedAt, Cause cause) {

@@ -30,6 +30,7 @@ import io.cacheport.time.Clock;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -53,9 +54,6 @@ public final class ShardClient {
     private final Consumer<List<Row>> departures;
     private final FeedReaders readers;
     private final SourceWait sourceWait;
-
-    /** The feed that held writes up when the shard was last measured. */
-    private volatile @Nullable FeedKind fullFeed;
 
     /** Null while the shard has been out of reach since this server started. */
     private volatile @Nullable View view;
@@ -263,9 +261,9 @@ public final class ShardClient {
         return ((Response.Measured) send(MEASURE)).sequence();
     }
 
-    @Nullable
-    FeedKind fullFeed() {
-        return fullFeed;
+    long clearedAt(long ifOutOfReach) {
+        Response.Measured measured = measure();
+        return measured == null ? ifOutOfReach : measured.clearedAt();
     }
 
     LoadState source() {
@@ -279,26 +277,21 @@ public final class ShardClient {
                 : new Size(measured.entries(), measured.bytes(), measured.discardedWrites(), measured.losses(), 0);
     }
 
-    /** Frees the entries that have expired, and returns the milliseconds for which no more can. */
-    long sweep() {
+    /** Frees the entries that have expired. */
+    Swept sweep() {
         Response.Measured measured = measure();
-        if (measured != null && measured.millisUntilSweep() == 0) {
+        if (measured == null) {
+            return new Swept(LOOK_AGAIN_MILLIS, null);
+        }
+        if (measured.millisUntilSweep() == 0) {
             update(new Command.Sweep(), null);
         }
-        if (measured == null) {
-            return LOOK_AGAIN_MILLIS;
-        }
-        // The health check goes by these measurements, and should soon know that a feed has room again.
-        return measured.fullFeed() == null
-                ? measured.millisUntilSweep()
-                : Math.min(measured.millisUntilSweep(), LOOK_AGAIN_MILLIS);
+        return new Swept(measured.millisUntilSweep(), measured.fullFeed());
     }
 
     /** Returns null if the shard is out of reach. */
     private Response.@Nullable Measured measure() {
-        Response.Measured measured = transport.send(MEASURE) instanceof Response.Measured answer ? answer : null;
-        fullFeed = measured == null ? null : measured.fullFeed();
-        return measured;
+        return transport.send(MEASURE) instanceof Response.Measured measured ? measured : null;
     }
 
     Page page(@Nullable Entry after, int limit) {
@@ -374,8 +367,8 @@ public final class ShardClient {
         return response;
     }
 
-    void outdateCopy() {
-        transport.outdateCopy();
+    OptionalLong replicaClearedAt() {
+        return transport.replicaClearedAt();
     }
 
     void close() {

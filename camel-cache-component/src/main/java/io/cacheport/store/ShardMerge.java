@@ -4,7 +4,7 @@ import com.hazelcast.nio.ObjectDataInput;
 import com.hazelcast.nio.ObjectDataOutput;
 import com.hazelcast.spi.merge.MergingValue;
 import com.hazelcast.spi.merge.SplitBrainMergePolicy;
-import io.cacheport.store.clear.ClearRequest;
+import io.cacheport.store.hazelcast.ClearRequestValue;
 import io.cacheport.store.hazelcast.ShardValue;
 import org.jspecify.annotations.Nullable;
 
@@ -23,8 +23,8 @@ public final class ShardMerge implements SplitBrainMergePolicy<Object, MergingVa
             // A new value, or Hazelcast would not send the backup what the merge has counted.
             return new ShardValue(ours.value().mergeWith(theirs.value()));
         }
-        if (held instanceof ClearRequest.Value ours
-                && arriving.getDeserializedValue() instanceof ClearRequest.Value theirs
+        if (held instanceof ClearRequestValue ours
+                && arriving.getDeserializedValue() instanceof ClearRequestValue theirs
                 && theirs.value().follows(ours.value())) {
             return arriving.getRawValue();
         }

@@ -32,8 +32,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.stream.Collector;
@@ -223,14 +222,6 @@ public final class TableClient {
         return shards.stream().mapToLong(ShardClient::changesBehind).sum();
     }
 
-    /** Returns a feed that was holding writes up at the last {@link #sweep}, if any. It asks no shard, and so never waits. */
-    public Optional<FeedKind> fullFeed() {
-        return shards.stream()
-                .map(ShardClient::fullFeed)
-                .filter(Objects::nonNull)
-                .findFirst();
-    }
-
     /** Returns how the loading of its source stands. */
     public LoadState source() {
         return shards.stream().map(ShardClient::source).reduce(LoadState::and).orElseThrow();
@@ -246,18 +237,33 @@ public final class TableClient {
         return cleared;
     }
 
-    /** Has this server's replica, if it has one, catch up before it is used again. */
-    public void outdateCopies() {
-        shards.forEach(ShardClient::outdateCopy);
+    /**
+     * Returns when the last clear reached its first shard, by that owner's clock, or 0. A shard that knows of no clear, as
+     * when it has been lost, is passed over.
+     *
+     * @param ifOutOfReach stands for the time of a shard that can't be asked
+     */
+    public long clearedAt(long ifOutOfReach) {
+        return shards.stream()
+                .mapToLong(shard -> shard.clearedAt(ifOutOfReach))
+                .filter(time -> time > 0)
+                .min()
+                .orElse(0);
     }
 
-    /** Frees the entries that have expired, and returns the milliseconds for which no more can. */
-    public long sweep() {
-        long soonest = Long.MAX_VALUE;
-        for (ShardClient shard : shards) {
-            soonest = Math.min(soonest, shard.sweep());
-        }
-        return soonest;
+    /**
+     * Returns the time of the last clear that all this server's replicas have followed, or 0; or nothing if it has none. It
+     * asks no shard, and so never waits.
+     */
+    public OptionalLong replicasClearedAt() {
+        return shards.stream()
+                .flatMapToLong(shard -> shard.replicaClearedAt().stream())
+                .min();
+    }
+
+    /** Frees the entries that have expired. */
+    public Swept sweep() {
+        return shards.stream().map(ShardClient::sweep).reduce(Swept::and).orElseThrow();
     }
 
     /** Returns how much the table holds. */

@@ -2,6 +2,7 @@ package io.cacheport.store;
 
 import io.cacheport.shard.Call;
 import io.cacheport.shard.Response;
+import java.util.OptionalLong;
 
 /** How calls reach one shard. */
 public interface Transport {
@@ -12,8 +13,10 @@ public interface Transport {
      */
     Response send(Call call);
 
-    /** Takes note that another server has changed the shard, so that a copy here must catch up before it is used. */
-    default void outdateCopy() {}
+    /** Returns the time of the last clear that this server's replica has followed, or 0; or nothing if it has no replica. */
+    default OptionalLong replicaClearedAt() {
+        return OptionalLong.empty();
+    }
 
     /** Releases a shard that only this server holds. */
     default void close() {}

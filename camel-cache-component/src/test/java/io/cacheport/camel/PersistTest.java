@@ -8,6 +8,7 @@ import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
 import io.cacheport.sheet.Threshold;
+import io.cacheport.store.ServerStatus;
 import io.cacheport.store.StoreException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -18,6 +19,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -413,6 +415,21 @@ class PersistTest {
                     .contains("missed");
             assertThat(routes.ask("cache:pairs", "{'k':8,'v':'x','n':4}{'k':4,'v':'x','n':6}"))
                     .doesNotContain("added");
+        }
+    }
+
+    @Test
+    void theTimeOfTheLastClearOutlastsARestartWithAnotherSheet() {
+        Instant cleared;
+        try (Routes routes = start(pairs())) {
+            routes.ask("cache:pairs:clear", "");
+            cleared = routes.component.cache("pairs").lastCleared();
+        }
+        try (Routes routes = start(pairs().threshold(7))) {
+            Cache cache = routes.component.cache("pairs");
+
+            assertThat(cache.lastCleared()).isNotNull().isEqualTo(cleared);
+            assertThat(cache.servers()).extracting(ServerStatus::cause).containsExactly(ServerStatus.Cause.STARTUP);
         }
     }
 

@@ -11,7 +11,9 @@ import io.cacheport.store.Insides;
 import io.cacheport.store.Members;
 import io.cacheport.store.ServerStatus;
 import io.cacheport.store.ServerStatus.Cause;
+import io.cacheport.store.hazelcast.HazelcastClearBoard;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -21,6 +23,7 @@ import org.apache.camel.builder.LambdaRouteBuilder;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Two servers, one a member and one a client, that share their caches. */
@@ -60,6 +63,44 @@ class ServersTest {
                 assertThat(cache.lastCleared()).isNotNull();
             }
             assertThat(cache.servers()).hasSize(1);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"CLUSTER,1", "CLUSTER,3", "REPLICATED,1", "REPLICATED,3"})
+    void sharedShardsKeepTheirClearsWithNoTokenAndAServerThatStartsLaterTakesThemForNoNews(
+            Sheet.Scope scope, int shards) {
+        Sheet sheet =
+                pairs("shared-" + scope + shards).scope(scope).shards(shards).build();
+        String uri = "cache:" + sheet.name();
+        Map<String, Object> id = Map.of(CacheConstants.REQUEST_ID, "first");
+        try (Routes a = new Routes(members.get(0), none -> {}, sheet)) {
+            a.ask(uri, "{'k':1,'v':1}{'k':2,'v':2}");
+            a.ask(uri + ":clear", "", id);
+            Cache atA = a.component.cache(sheet.name());
+            Instant first = atA.lastCleared();
+            assertThat(atA.servers()).extracting(ServerStatus::cause).containsExactly(Cause.REQUESTED);
+
+            try (Routes b = new Routes(client, none -> {}, sheet)) {
+                Cache atB = b.component.cache(sheet.name());
+                b.ask(uri, "{'k':3,'v':3}");
+                assertThat(b.ask(uri + ":clear", "", id)).isEqualTo("{'cleared':2}");
+                assertThat(b.size(sheet.name())).isOne();
+                assertThat(atB.lastCleared()).isNotNull().isEqualTo(first);
+                assertThat(atB.servers())
+                        .extracting(ServerStatus::cause)
+                        .containsExactlyInAnyOrder(Cause.REQUESTED, Cause.STARTUP);
+
+                a.ask(uri + ":clear", "");
+
+                assertThat(atB.lastCleared()).isAfter(first);
+                await().until(() -> atB.servers().stream()
+                        .allMatch(server ->
+                                server.clearedAt().equals(atB.lastCleared()) && server.cause() == Cause.REQUESTED));
+                assertThat(b.ask(uri, "{'k':3}")).contains("missed");
+                assertThat(members.get(0).getMap(HazelcastClearBoard.REQUESTS).containsKey(sheet.name()))
+                        .isFalse();
+            }
         }
     }
 

@@ -3,7 +3,8 @@ package io.cacheport.store;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.map.IMap;
 import io.cacheport.store.clear.ClearRequest;
-import io.cacheport.store.clear.ClearSignals;
+import io.cacheport.store.hazelcast.ClearRequestValue;
+import io.cacheport.store.hazelcast.HazelcastClearBoard;
 import io.cacheport.store.hazelcast.MapCheck;
 import io.cacheport.store.hazelcast.Store;
 import java.util.List;
@@ -18,9 +19,9 @@ public final class Insides {
 
     /** Asks for a clear as a server would whose signal nobody hears, and whose clock says 1970. */
     public static void clearUnheard(HazelcastInstance member, String cache) {
-        member.getMap(ClearSignals.REQUESTS).destroy(); // the listeners of a map end with it
-        member.getMap(ClearSignals.REQUESTS)
-                .set(cache, new ClearRequest.Value(new ClearRequest(List.of(new ClearRequest.Clear("token", 0)), 0)));
+        member.getMap(HazelcastClearBoard.REQUESTS).destroy(); // the listeners of a map end with it
+        member.getMap(HazelcastClearBoard.REQUESTS)
+                .set(cache, new ClearRequestValue(new ClearRequest(List.of(new ClearRequest.Clear("token", 0)), 0)));
     }
 
     public static HazelcastInstance member(Store store) {

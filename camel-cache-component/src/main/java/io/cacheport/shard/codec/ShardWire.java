@@ -218,6 +218,7 @@ public final class ShardWire {
                                         FEED.writeOptional(out, measured.fullFeed());
                                         out.writeLong(measured.sequence());
                                         StoredCodecs.SOURCE.write(out, measured.source());
+                                        out.writeLong(measured.clearedAt());
                                     },
                                     in -> new Response.Measured(
                                             in.readLong(),
@@ -228,7 +229,8 @@ public final class ShardWire {
                                             in.readLong(),
                                             FEED.readOptional(in),
                                             in.readLong(),
-                                            StoredCodecs.SOURCE.read(in))),
+                                            StoredCodecs.SOURCE.read(in),
+                                            in.readLong())),
                             single(
                                     Response.AppliedEarlier.class,
                                     Codec.INT,

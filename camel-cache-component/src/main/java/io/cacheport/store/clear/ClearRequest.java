@@ -1,7 +1,6 @@
 package io.cacheport.store.clear;
 
 import io.cacheport.shard.codec.Codec;
-import io.cacheport.store.hazelcast.Encoded;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +13,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record ClearRequest(List<Clear> clears, long time) {
     private static final int REMEMBERED = 100;
-    private static final ClearRequest NONE = new ClearRequest(List.of(), 0);
+
+    /** That of a cache for which none has been asked. */
+    public static final ClearRequest NONE = new ClearRequest(List.of(), 0);
 
     /** One clear: what tells it from the others, and how many entries the asking server saw go. */
     public record Clear(String token, long count) {}
@@ -27,17 +28,13 @@ public record ClearRequest(List<Clear> clears, long time) {
                     in -> new Clear(Codec.TEXT.read(in), in.readLong()))
             .list();
 
-    private static final Codec<ClearRequest> CODEC = Codec.<ClearRequest>of(
+    public static final Codec<ClearRequest> CODEC = Codec.<ClearRequest>of(
                     (out, request) -> {
                         CLEARS.write(out, request.clears);
                         out.writeLong(request.time);
                     },
                     in -> new ClearRequest(CLEARS.read(in), in.readLong()))
             .versioned();
-
-    static ClearRequest in(@Nullable Value stored) {
-        return stored == null ? NONE : stored.value();
-    }
 
     /** Returns the token of the latest clear, which is empty if none has been asked for. */
     String token() {
@@ -63,15 +60,5 @@ public record ClearRequest(List<Clear> clears, long time) {
     /** Whether this came after another. Only where neither knows of the other does a clock say. */
     public boolean follows(ClearRequest other) {
         return other.find(token()) == null && (find(other.token()) != null || time > other.time);
-    }
-
-    public static final class Value extends Encoded<ClearRequest> {
-        Value() {
-            this(null);
-        }
-
-        public Value(@Nullable ClearRequest request) {
-            super(CODEC, request);
-        }
     }
 }

@@ -1,4 +1,4 @@
-/** Telling every server of a clear. */
+/** Clearing a cache on every server, and the status of each. */
 @NullMarked
 package io.cacheport.store.clear;
 

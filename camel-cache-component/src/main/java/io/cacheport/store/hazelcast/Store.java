@@ -12,7 +12,7 @@ import io.cacheport.store.ClusterLink;
 import io.cacheport.store.Retries;
 import io.cacheport.store.TableClient;
 import io.cacheport.store.TransportFactory;
-import io.cacheport.store.clear.ClearSignals;
+import io.cacheport.store.clear.ClearBoard;
 import io.cacheport.table.Row;
 import io.cacheport.time.BackgroundTasks;
 import io.cacheport.time.Clock;
@@ -127,7 +127,7 @@ public final class Store implements AutoCloseable {
                 return Retries.NO_MAJORITY;
             }
             hazelcast
-                    .getMap(ClearSignals.REQUESTS)
+                    .getMap(HazelcastClearBoard.REQUESTS)
                     .removeAsync("") // a get might be answered by a near cache
                     .toCompletableFuture()
                     .get(PROBE_SECONDS, TimeUnit.SECONDS);
@@ -171,6 +171,11 @@ public final class Store implements AutoCloseable {
     /** Opens the chunks of a document cache. */
     public ChunkMap openChunks(Sheet documents) {
         return new ChunkMap(this, documents.name());
+    }
+
+    /** Opens the board on which this server takes part in clears. The caller closes it. */
+    public ClearBoard openClearBoard() {
+        return new HazelcastClearBoard(this);
     }
 
     /** See {@link HazelcastLink#map}. */

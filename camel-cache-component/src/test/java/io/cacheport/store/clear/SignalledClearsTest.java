@@ -19,7 +19,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
-class ClearSignalsTest {
+class SignalledClearsTest {
     @AutoClose
     private static final Members members = new Members(1);
 
@@ -29,18 +29,19 @@ class ClearSignalsTest {
     private final AtomicInteger clearsHere = new AtomicInteger();
     private final AtomicInteger clearsThere = new AtomicInteger();
 
-    private ClearSignals.Subscription subscribe(HazelcastInstance hazelcast, String cache, AtomicInteger clears) {
-        return new ClearSignals(
-                        Store.on(hazelcast, MemoryBudget.ofJvm(), Clock.SYSTEM),
+    private CacheClears subscribe(HazelcastInstance hazelcast, String cache, AtomicInteger clears) {
+        return new Clears(
+                        Store.on(hazelcast, MemoryBudget.ofJvm(), Clock.SYSTEM).openClearBoard(),
                         "server",
+                        Clock.SYSTEM,
                         new PooledTasks(timer, timer, StoreException.class))
-                .subscribe(cache, clears::incrementAndGet);
+                .ofOwn(cache, clears::incrementAndGet);
     }
 
     @Test
     void aClearThatIsRepeatedAtAnotherServerHasNoSecondEffectAndTheSameAnswer() {
-        ClearSignals.Subscription here = subscribe(members.get(0), "repeated", clearsHere);
-        ClearSignals.Subscription there = subscribe(members.client(), "repeated", clearsThere);
+        CacheClears here = subscribe(members.get(0), "repeated", clearsHere);
+        CacheClears there = subscribe(members.client(), "repeated", clearsThere);
         RequestId id = new RequestId("id", null);
         here.request(id, () -> 6 + clearsHere.incrementAndGet());
         await().until(() -> clearsThere.get() == 1);
@@ -51,8 +52,8 @@ class ClearSignalsTest {
 
     @Test
     void clearsThatTwoServersAskForAtOnceAreBothRemembered() {
-        ClearSignals.Subscription here = subscribe(members.get(0), "both", clearsHere);
-        ClearSignals.Subscription there = subscribe(members.client(), "both", clearsThere);
+        CacheClears here = subscribe(members.get(0), "both", clearsHere);
+        CacheClears there = subscribe(members.client(), "both", clearsThere);
 
         here.request(new RequestId("here", null), () -> 1 + there.request(new RequestId("there", null), () -> 1));
 
@@ -62,7 +63,7 @@ class ClearSignalsTest {
 
     @Test
     void aClientsNearCacheHidesNoClear() {
-        ClearSignals.Subscription here = subscribe(members.get(0), "near", clearsHere);
+        CacheClears here = subscribe(members.get(0), "near", clearsHere);
         // It is never told of a change, so whatever it had answered once it would answer for ever.
         subscribe(
                 members.client(config ->
@@ -79,7 +80,7 @@ class ClearSignalsTest {
 
     @Test
     void ofTwoRequestsThatMeetAfterASplitTheOneThatKnowsTheOtherIsTheLaterWhateverTheClocksSaid() {
-        ClearRequest first = ClearRequest.in(null).then(new ClearRequest.Clear("first", 0), 2000);
+        ClearRequest first = ClearRequest.NONE.then(new ClearRequest.Clear("first", 0), 2000);
         ClearRequest second = first.then(new ClearRequest.Clear("second", 0), 1000);
 
         assertThat(second.follows(first)).isTrue();

@@ -1,0 +1,32 @@
+package io.cacheport.store.clear;
+
+import java.util.List;
+import java.util.Map;
+
+/** Where the servers of a cluster leave their clear requests and their reports for each other. */
+public interface ClearBoard extends AutoCloseable {
+    /** Whether other servers can see it. */
+    boolean isShared();
+
+    /** Returns a cache's last request, which is {@link ClearRequest#NONE} if it has had none. */
+    ClearRequest lastRequest(String cache);
+
+    /** Returns the last request of every cache that has had one, by its name. */
+    Map<String, ClearRequest> lastRequests();
+
+    /** Replaces a cache's last request if that is still as expected, and returns whether it was. */
+    boolean replace(String cache, ClearRequest expected, ClearRequest next);
+
+    /** Tells a listener of each new request. It may miss some. */
+    void onRequest(Runnable listener);
+
+    /** Posts this server's report, which lapses after some seconds unless it is posted again. */
+    void post(ServerReport report);
+
+    /** Returns the report of each live server. */
+    List<ServerReport> reports();
+
+    /** Withdraws this server's report and its listener. */
+    @Override
+    void close();
+}

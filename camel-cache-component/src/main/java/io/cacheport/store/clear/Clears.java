@@ -1,0 +1,91 @@
+package io.cacheport.store.clear;
+
+import io.cacheport.store.TableClient;
+import io.cacheport.time.BackgroundTasks;
+import io.cacheport.time.Clock;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One server's part in the clears of all its caches.
+ *
+ * <p>Where servers share a cache's shards, a clear is a commit: see {@link CommittedClears}. Only a cache with
+ * {@code "scope": "node"} has no commits to follow, and needs the tokens of {@link SignalledClears}. A server hears of a
+ * new token at once, and also looks on a timer in case it was paused or cut off. The same timer renews its report, from
+ * which any server can tell its status.
+ */
+public final class Clears implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Clears.class);
+    private static final Duration CHECK = Duration.ofMillis(500);
+
+    private final ClearBoard board;
+    private final Clock clock;
+    private final ServerReports reports;
+    private final Map<String, SignalledClears> signalled = new ConcurrentHashMap<>();
+    private final BackgroundTasks.@Nullable Task checks;
+
+    /**
+     * Takes over a board.
+     *
+     * @param serverId what this server is called in its status
+     */
+    public Clears(ClearBoard board, String serverId, Clock clock, BackgroundTasks tasks) {
+        this.board = board;
+        this.clock = clock;
+        this.reports = new ServerReports(board, serverId, clock);
+        this.checks = board.isShared() ? tasks.every(CHECK, this::check) : null;
+        if (checks != null) {
+            board.onRequest(checks::nudge);
+        }
+    }
+
+    /** Returns the clears of a cache that is kept in a table whose shards all servers share. */
+    public CacheClears ofShared(String cache, TableClient table) {
+        CommittedClears clears = new CommittedClears(cache, table, reports);
+        reports.add(cache, clears::standing);
+        return clears;
+    }
+
+    /**
+     * Returns the clears of a cache of which each server has its own table, and follows them from now on.
+     *
+     * @param clearOwnCopy empties this server's table, when another server has asked for a clear
+     */
+    public CacheClears ofOwn(String cache, Runnable clearOwnCopy) {
+        SignalledClears clears = new SignalledClears(cache, clearOwnCopy, board, reports, clock);
+        signalled.put(cache, clears);
+        reports.add(cache, clears::standing);
+        return clears;
+    }
+
+    private void check() {
+        try {
+            if (!signalled.isEmpty()) {
+                board.lastRequests().forEach(this::follow);
+            }
+            reports.post();
+        } catch (RuntimeException e) {
+            LOG.debug("This server can't look for clear requests now, and will look again", e);
+        }
+    }
+
+    private void follow(String cache, ClearRequest request) {
+        SignalledClears clears = signalled.get(cache);
+        if (clears != null && clears.isNews(request)) {
+            clears.follow();
+        }
+    }
+
+    @Override
+    public void close() {
+        if (checks != null) {
+            checks.cancel();
+        }
+        reports.stop();
+        board.close();
+    }
+}

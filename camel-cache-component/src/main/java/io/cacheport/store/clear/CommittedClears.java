@@ -1,0 +1,59 @@
+package io.cacheport.store.clear;
+
+import io.cacheport.shard.RequestId;
+import io.cacheport.store.ServerStatus;
+import io.cacheport.store.TableClient;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The clears of a cache whose shards all servers share. A clear is a commit of each shard, which backups and replicas
+ * follow and the request log knows again, so nothing is left to tell anybody. The shards keep its time.
+ */
+final class CommittedClears implements CacheClears {
+    private final String cache;
+    private final TableClient table;
+    private final ServerReports reports;
+    private final long startedAt;
+    private final long clearedBeforeStart;
+
+    /** The latest time that the shards have given. It stands in for a shard that is out of reach, or lost. */
+    private final AtomicLong clearedAt = new AtomicLong();
+
+    CommittedClears(String cache, TableClient table, ServerReports reports) {
+        this.cache = cache;
+        this.table = table;
+        this.reports = reports;
+        this.startedAt = table.clock().millis();
+        this.clearedBeforeStart = table.clearedAt(startedAt);
+    }
+
+    ServerReport.Standing standing() {
+        return new ServerReport.Standing(startedAt, clearedBeforeStart, table.replicasClearedAt());
+    }
+
+    @Override
+    public long request(@Nullable RequestId id, LongSupplier clear) {
+        long cleared = clear.getAsLong();
+        reports.post();
+        return cleared;
+    }
+
+    @Override
+    public @Nullable Instant lastCleared() {
+        long time = clearedAt();
+        return time == 0 ? null : Instant.ofEpochMilli(time);
+    }
+
+    @Override
+    public List<ServerStatus> servers() {
+        return reports.statuses(cache, clearedAt());
+    }
+
+    private long clearedAt() {
+        return clearedAt.accumulateAndGet(table.clearedAt(0), Math::max);
+    }
+}
