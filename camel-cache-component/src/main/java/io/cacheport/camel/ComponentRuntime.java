@@ -71,7 +71,7 @@ final class ComponentRuntime {
      */
     private static ThreadPoolProfile workerProfile() {
         ThreadPoolProfile profile = new ThreadPoolProfile("CacheWorker");
-        profile.setPoolSize(1); // with none, Camel would allow only one
+        profile.setPoolSize(1); // with a core size of 0, Camel would allow only one thread
         profile.setAllowCoreThreadTimeOut(true);
         profile.setMaxPoolSize(Integer.MAX_VALUE);
         profile.setMaxQueueSize(0);

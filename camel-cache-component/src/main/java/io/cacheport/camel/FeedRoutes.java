@@ -94,7 +94,7 @@ final class FeedRoutes implements FeedDispatcher.Routes {
                 }
             }
         }
-        return !takers.isEmpty(); // the last route may just have been removed, and another server may have one
+        return !takers.isEmpty(); // the last route may just have been removed; another server may have one
     }
 
     /** Pauses, and returns whether the route is still there to be tried again. */

@@ -125,7 +125,7 @@ final class IdempotentIds {
         table.awaitSource();
         try {
             List<Row> rows = table.table().apply(request, null).rows();
-            if (rows.get(0).action() != Action.MISSED) { // which would be logged, and every new id is one
+            if (rows.get(0).action() != Action.MISSED) { // a miss would be logged, and every new id is a miss
                 table.tally(rows, 0, false);
             }
             return rows.get(0).action();

@@ -173,9 +173,9 @@ final class KeyLoads {
         List<Load> unanswered = new ArrayList<>();
         for (Row row : apply(steps)) {
             Load load = loads.get(row.index());
-            if (row.action() == Action.FOUND && !(again && row.advice() == LoaderHint.REFRESH)) {
+            if (row.action() == Action.FOUND && !(again && row.hint() == LoaderHint.REFRESH)) {
                 end(load, Loaded.of(row.entry()));
-            } else if (row.advice() == LoaderHint.KNOWN_MISS) {
+            } else if (row.hint() == LoaderHint.KNOWN_MISS) {
                 end(load, Loaded.of(null));
             } else {
                 load.expired = row.action() == Action.MISSED ? null : row.entry();

@@ -85,8 +85,7 @@ public final class Loader {
         Receipt receipt = apply.apply(ready);
         List<Row> rows = receipt.rows();
         if (loaded.isEmpty()
-                && rows.stream()
-                        .noneMatch(row -> row.action() == Action.MISSED || row.advice() == LoaderHint.REFRESH)) {
+                && rows.stream().noneMatch(row -> row.action() == Action.MISSED || row.hint() == LoaderHint.REFRESH)) {
             return new Answered(receipt);
         }
         BitSet lookups = new BitSet();
@@ -139,7 +138,7 @@ public final class Loader {
      */
     private Map<String, KeyLoads.Loaded> loadMisses(Stream<Row> rows, Backend source) {
         Map<String, Entry> keys = new LinkedHashMap<>();
-        rows.filter(row -> row.action() == Action.MISSED && row.advice() != LoaderHint.KNOWN_MISS)
+        rows.filter(row -> row.action() == Action.MISSED && row.hint() != LoaderHint.KNOWN_MISS)
                 .forEach(row -> keys.put(key.identity(row.entry()), row.entry()));
         Map<String, KeyLoads.Loaded> loaded = loads.load(keys, source, false);
         for (KeyLoads.Loaded each : loaded.values()) {
@@ -181,7 +180,7 @@ public final class Loader {
                     : null;
             Entry entry = load == null ? null : load.entry();
             filled.add(entry == null ? row : new Row(row.index(), Action.FOUND, entry));
-            if (row.advice() == LoaderHint.REFRESH && due.size() < MOST_KEYS_DUE && pausedUntil.hasPassed()) {
+            if (row.hint() == LoaderHint.REFRESH && due.size() < MOST_KEYS_DUE && pausedUntil.hasPassed()) {
                 due.putIfAbsent(key.identity(row.entry()), key.of(row.entry()));
             }
         }

@@ -75,7 +75,7 @@ final class Session {
     /** Returns rows that are fetched a few at a time. The caller closes them. */
     ResultSet query(String sql, Object... values) throws SQLException {
         if (!unsent.isEmpty()) {
-            execute(takeUnsent()); // apart, as a cursor is of one statement
+            execute(takeUnsent()); // sent separately, as a cursor needs a single statement
         }
         PreparedStatement statement = bind(sql, values);
         statement.setFetchSize(ROWS_A_FETCH);

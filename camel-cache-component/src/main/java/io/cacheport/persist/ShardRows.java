@@ -75,8 +75,8 @@ public final class ShardRows {
 
     /** Returns the shard's header, after storing an empty shard if there was none. */
     public ShardHeader headOrNew() {
-        ShardHeader head = head();
-        return head != null ? head : database.inTransaction(this::create);
+        ShardHeader header = head();
+        return header != null ? header : database.inTransaction(this::create);
     }
 
     private ShardHeader create(Session session) throws SQLException, IOException {
@@ -99,18 +99,18 @@ public final class ShardRows {
     }
 
     /** Reads the shard as of a header, and writes nothing. Returns null if the header has changed meanwhile. */
-    public @Nullable Restoration read(ShardHeader head) {
+    public @Nullable Restoration read(ShardHeader header) {
         try {
-            return database.inLongTransaction(session -> read(session, head));
+            return database.inLongTransaction(session -> read(session, header));
         } catch (DatabaseException e) {
-            if (e.kind() == DatabaseException.Kind.DAMAGED && !head.equals(head())) {
+            if (e.kind() == DatabaseException.Kind.DAMAGED && !header.equals(head())) {
                 return null;
             }
             throw e;
         }
     }
 
-    private Restoration read(Session session, ShardHeader head) throws SQLException, IOException {
+    private Restoration read(Session session, ShardHeader header) throws SQLException, IOException {
         StoredForm.checkReadable(
                 DatabaseTables.format(session)); // a later release may have come since this server started
         try {
@@ -120,8 +120,8 @@ public final class ShardRows {
                             + " ORDER BY piece",
                     cache,
                     shard,
-                    head.checkpoint(),
-                    head.checkpoint(),
+                    header.checkpoint(),
+                    header.checkpoint(),
                     cache,
                     shard)) {
                 restoration = StoredForm.readCheckpoint(new BlobRows.Input(pieces));
@@ -132,14 +132,14 @@ public final class ShardRows {
                     cache,
                     shard,
                     restoration.position().sequence(),
-                    head.checkpoint(),
+                    header.checkpoint(),
                     cache,
                     shard)) {
                 BlobRows.Input commits = new BlobRows.Input(pieces);
-                while (restoration.position().sequence() < head.position().sequence()) {
+                while (restoration.position().sequence() < header.position().sequence()) {
                     restoration.replay(StoredForm.readCommit(commits));
                 }
-                if (!restoration.position().equals(head.position()) || hasLaterCommits(session, head)) {
+                if (!restoration.position().equals(header.position()) || hasLaterCommits(session, header)) {
                     throw new IOException("its rows disagree");
                 }
             }
@@ -157,13 +157,13 @@ public final class ShardRows {
         }
     }
 
-    private boolean hasLaterCommits(Session session, ShardHeader head) throws SQLException {
+    private boolean hasLaterCommits(Session session, ShardHeader header) throws SQLException {
         return session.first(
                         row -> true,
                         "SELECT 1 FROM cacheport_commits" + SHARD + " AND place > ? LIMIT 1",
                         cache,
                         shard,
-                        head.position().sequence())
+                        header.position().sequence())
                 .isPresent();
     }
 
@@ -178,15 +178,15 @@ public final class ShardRows {
             return null;
         }
         // No checkpoint that was begun in an earlier term can be finished now.
-        long checkpoint = fenced.head().checkpoint();
+        long checkpoint = fenced.header().checkpoint();
         obsolete.delete(
                 Range.checkpoints(0, checkpoint - 1),
                 Range.checkpoints(checkpoint + 1, fenced.checkpointsBegun()),
                 Range.commitsUpTo(fenced.checkpointSequence()));
-        return fenced.head();
+        return fenced.header();
     }
 
-    private record Fenced(ShardHeader head, long checkpointsBegun, long checkpointSequence) {}
+    private record Fenced(ShardHeader header, long checkpointsBegun, long checkpointSequence) {}
 
     private Optional<Fenced> fence(Session session, ShardHeader known, String holder, long term) throws SQLException {
         if (session.update(
@@ -203,9 +203,9 @@ public final class ShardRows {
             return Optional.empty();
         }
         DatabaseTables.upgrade(session);
-        ShardHeader head = head(session).orElseThrow();
+        ShardHeader header = head(session).orElseThrow();
         return session.first(
-                row -> new Fenced(head, row.getLong(1), row.getLong(2)),
+                row -> new Fenced(header, row.getLong(1), row.getLong(2)),
                 "SELECT checkpoints_begun, checkpoint_sequence FROM cacheport_shards" + SHARD,
                 cache,
                 shard);

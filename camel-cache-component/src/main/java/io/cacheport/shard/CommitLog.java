@@ -84,7 +84,7 @@ final class CommitLog {
     }
 
     @GuardedBy("this")
-    @SuppressWarnings("NonAtomicVolatileUpdate") // only its reading is outside the lock
+    @SuppressWarnings("NonAtomicVolatileUpdate") // only reads happen outside the lock
     private void addBytes(long more) {
         bytes += more;
     }

@@ -14,9 +14,9 @@ public final class Uptime {
     private volatile long origin;
 
     /** Lets the time run on by the clock of the copy's environment. */
-    void runBy(Clock hosts) {
-        origin = hosts.nanos() - nanos();
-        clock = hosts;
+    void runBy(Clock running) {
+        origin = running.nanos() - nanos();
+        clock = running;
     }
 
     public long nanos() {

@@ -23,9 +23,9 @@ public final class ImagePieces implements Iterator<byte[]> {
     private Response.Piece last;
     private int next;
 
-    public ImagePieces(Transport shard, CopyScope extent) {
+    public ImagePieces(Transport shard, CopyScope scope) {
         this.shard = shard;
-        this.last = fetch(shard, new CopyCommand.TakeImage(name, extent));
+        this.last = fetch(shard, new CopyCommand.TakeImage(name, scope));
     }
 
     private static Response.Piece fetch(Transport shard, Command command) {

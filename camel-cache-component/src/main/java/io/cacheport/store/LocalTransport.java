@@ -18,29 +18,29 @@ import org.jspecify.annotations.Nullable;
  */
 final class LocalTransport implements Journal.Owner {
     private final Shard shard;
-    private final ShardEnvironment host;
+    private final ShardEnvironment environment;
     private final Runnable checkRunning;
     private volatile boolean isTakenOver;
 
-    LocalTransport(Shard shard, ShardEnvironment host, Runnable checkRunning) {
+    LocalTransport(Shard shard, ShardEnvironment environment, Runnable checkRunning) {
         this.shard = shard;
-        this.host = host;
+        this.environment = environment;
         this.checkRunning = checkRunning;
-        shard.charge(host);
+        shard.charge(environment);
     }
 
     /** Reads a persistent shard from its database, in a new term. */
     static LocalTransport restore(
-            Function<Position, DatabaseRecovery> database, ShardEnvironment host, Runnable checkRunning) {
+            Function<Position, DatabaseRecovery> database, ShardEnvironment environment, Runnable checkRunning) {
         List<Shard> read = new ArrayList<>();
         try {
             DatabaseRecovery recovery = database.apply(Position.NONE);
             recovery.begin(recovery.term() + 1, true, read::add);
-            read.get(0).resume(recovery.term() + 1, host);
+            read.get(0).resume(recovery.term() + 1, environment);
         } catch (RetryLater e) {
             throw takenOver(e);
         }
-        return new LocalTransport(read.get(0), host, checkRunning);
+        return new LocalTransport(read.get(0), environment, checkRunning);
     }
 
     private static StoreException takenOver(@Nullable Throwable cause) {
@@ -67,7 +67,7 @@ final class LocalTransport implements Journal.Owner {
         if (isTakenOver) {
             throw takenOver(null);
         }
-        return shard.run(call, host);
+        return shard.run(call, environment);
     }
 
     @Override

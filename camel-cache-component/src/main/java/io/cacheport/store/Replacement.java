@@ -103,12 +103,12 @@ public final class Replacement implements AutoCloseable {
      *
      * @throws Rejection if this entry, or an earlier one of its batch, can't be in the table
      */
-    public void add(StagedEntry candidate) {
-        batches.get(ShardRouter.shardOf(candidate.entry(), key, shards.size())).add(candidate);
+    public void add(StagedEntry staged) {
+        batches.get(ShardRouter.shardOf(staged.entry(), key, shards.size())).add(staged);
         if (id != null) {
-            fingerprint.add(candidate.entry());
+            fingerprint.add(staged.entry());
         }
-        waitingBytes += candidate.entry().size();
+        waitingBytes += staged.entry().size();
         int scale = Math.min(shards.size(), 16);
         if (++waitingEntries >= BATCH_ENTRIES * scale || waitingBytes >= (long) BATCH_BYTES * scale) {
             flush();

@@ -21,12 +21,12 @@ public final class Retries {
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(1);
 
     private final ClusterLink cluster;
-    private final ShardEnvironment host;
+    private final ShardEnvironment environment;
     private final RandomGenerator jitter;
 
-    Retries(ClusterLink cluster, ShardEnvironment host, RandomGenerator jitter) {
+    Retries(ClusterLink cluster, ShardEnvironment environment, RandomGenerator jitter) {
         this.cluster = cluster;
-        this.host = host;
+        this.environment = environment;
         this.jitter = jitter;
     }
 
@@ -41,8 +41,8 @@ public final class Retries {
             try {
                 return call.get();
             } catch (RuntimeException e) {
-                firstFailure = failures == 0 ? host.clock().nanos() : firstFailure;
-                pauseOrThrow(e, host.clock().since(firstFailure));
+                firstFailure = failures == 0 ? environment.clock().nanos() : firstFailure;
+                pauseOrThrow(e, environment.clock().since(firstFailure));
             }
         }
     }
@@ -64,11 +64,11 @@ public final class Retries {
         }
         // The pauses grow, or the retries would take the cores from the moves that they are waiting for.
         long pause = Math.min(PAUSE.toNanos() + waited.toNanos() / 8, LONGEST_PAUSE.toNanos());
-        host.clock().pause(Duration.ofNanos(jitter.nextLong(2 * pause)));
+        environment.clock().pause(Duration.ofNanos(jitter.nextLong(2 * pause)));
     }
 
     private boolean mayRecover() {
-        return host.inCluster()
+        return environment.inCluster()
                 && cluster.isRunning()
                 && !Thread.currentThread().isInterrupted();
     }

@@ -27,7 +27,7 @@ public abstract class ShardSlot {
     protected abstract boolean awaitsBackup();
 
     /** Runs a call as the owner. */
-    public final Response run(Call call, ShardEnvironment host) {
+    public final Response run(Call call, ShardEnvironment environment) {
         if (call.command().changes() && awaitsBackup()) {
             return new Response.AwaitsBackup();
         }
@@ -38,7 +38,7 @@ public abstract class ShardSlot {
         Response answer = new Response.Unclaimed(Position.NONE);
         if (copy != null) {
             track(copy);
-            answer = copy.run(call, host);
+            answer = copy.run(call, environment);
             if (answer instanceof Response.Applied done) {
                 set(copy);
                 applied = done;
@@ -61,7 +61,7 @@ public abstract class ShardSlot {
     /**
      * Follows a commit as the backup. Returns false if the backup lacks an earlier commit, and so needs a whole copy.
      */
-    public final boolean follow(Response.Applied next, ShardEnvironment host) {
+    public final boolean follow(Response.Applied next, ShardEnvironment environment) {
         Shard copy = get();
         Commit commit = next.commit();
         if (commit.position().sequence() == 1
@@ -74,7 +74,7 @@ public abstract class ShardSlot {
             return false;
         }
         track(copy);
-        if (!copy.follow(next, host)) {
+        if (!copy.follow(next, environment)) {
             return false;
         }
         set(copy);

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class TransportFactory implements AutoCloseable {
     private final ClusterLink cluster;
     private final Retries retries;
-    private final ShardEnvironment host;
+    private final ShardEnvironment environment;
 
     @GuardedBy("this")
     private @Nullable BackgroundTasks tasks;
@@ -40,10 +40,10 @@ public final class TransportFactory implements AutoCloseable {
     private volatile @Nullable Persistence persistence;
 
     /** Makes a factory. {@code jitter} spreads the retries, and must be safe for several threads. */
-    public TransportFactory(ClusterLink cluster, ShardEnvironment host, RandomGenerator jitter) {
+    public TransportFactory(ClusterLink cluster, ShardEnvironment environment, RandomGenerator jitter) {
         this.cluster = cluster;
-        this.retries = new Retries(cluster, host, jitter);
-        this.host = host;
+        this.retries = new Retries(cluster, environment, jitter);
+        this.environment = environment;
     }
 
     /** See {@link Store#equip}. */
@@ -81,13 +81,13 @@ public final class TransportFactory implements AutoCloseable {
         try {
             for (int shard = 0; shard < sheet.shards(); shard++) {
                 opened.add(transportOf.apply(shard));
-                shards.add(new ShardClient(sheet, opened.get(shard), departures, readers, host.clock()));
+                shards.add(new ShardClient(sheet, opened.get(shard), departures, readers, environment.clock()));
             }
         } catch (RuntimeException e) {
             opened.forEach(Transport::close);
             throw e;
         }
-        return new TableClient(sheet, List.copyOf(shards), isLocal(sheet), calls(sheet, readers), host.clock());
+        return new TableClient(sheet, List.copyOf(shards), isLocal(sheet), calls(sheet, readers), environment.clock());
     }
 
     /**
@@ -95,13 +95,13 @@ public final class TransportFactory implements AutoCloseable {
      * the sheet for that purpose.
      */
     public void agreeOn(Sheet sheet) {
-        if (host.inCluster()) {
+        if (environment.inCluster()) {
             new ShardClient(
                             sheet,
                             new NumberedCalls(new ClusterTransport(cluster, retries, sheet, keyOf(sheet.name(), 0))),
                             departed -> {},
                             new FeedReaders(),
-                            host.clock())
+                            environment.clock())
                     .close();
         }
     }
@@ -112,7 +112,7 @@ public final class TransportFactory implements AutoCloseable {
     }
 
     private boolean isLocal(Sheet sheet) {
-        return !host.inCluster() || sheet.scope() == Sheet.Scope.NODE;
+        return !environment.inCluster() || sheet.scope() == Sheet.Scope.NODE;
     }
 
     private synchronized ShardCalls calls(Sheet sheet, FeedReaders readers) {
@@ -127,7 +127,7 @@ public final class TransportFactory implements AutoCloseable {
             transport = journal(sheet, key, shard);
         } else {
             transport = isLocal(sheet)
-                    ? new LocalTransport(new Shard(sheet), host, retries::checkRunning)
+                    ? new LocalTransport(new Shard(sheet), environment, retries::checkRunning)
                     : new ClusterTransport(cluster, retries, sheet, key);
         }
         if (isLocal(sheet)) {
@@ -135,7 +135,11 @@ public final class TransportFactory implements AutoCloseable {
         }
         return sheet.scope() == Sheet.Scope.REPLICATED
                 ? new Replica(
-                        new NumberedCalls(transport), sheet.name(), host.budget(), host.clock(), requireNonNull(tasks))
+                        new NumberedCalls(transport),
+                        sheet.name(),
+                        environment.budget(),
+                        environment.clock(),
+                        requireNonNull(tasks))
                 : new NumberedCalls(transport);
     }
 
@@ -151,7 +155,7 @@ public final class TransportFactory implements AutoCloseable {
         ShardRows rows = open.shard(sheet, shard);
         Function<Position, DatabaseRecovery> database = held -> new DatabaseRecovery(open, rows, sheet, held);
         Journal.Owner owner = isLocal(sheet)
-                ? LocalTransport.restore(database, host, retries::checkRunning)
+                ? LocalTransport.restore(database, environment, retries::checkRunning)
                 : new ClusterTransport(cluster, retries, sheet, key, database);
         try {
             return new Journal(owner, open, rows, sheet, !isLocal(sheet), requireNonNull(tasks));
@@ -171,7 +175,7 @@ public final class TransportFactory implements AutoCloseable {
                         sheet.name()
                                 + " has \"persist\": true, but no database; set the component's option dataSource to a PostgreSQL or SQLite");
             }
-            open = new Persistence(cluster, retries, host, dataSource, requireNonNull(tasks));
+            open = new Persistence(cluster, retries, environment, dataSource, requireNonNull(tasks));
             persistence = open;
         }
         return open;

@@ -6,15 +6,15 @@ import java.util.List;
 
 /** The few ways in which a table changes. Each is recorded as a {@link Change}, so that another table can replay it. */
 final class Editor {
-    private final TableRules settings;
+    private final TableRules rules;
     private final Contents contents;
     private final Slots slots;
     private final Tombstones tombstones;
     private final long now;
     final List<Change> changes = new ArrayList<>(0);
 
-    Editor(TableRules settings, Contents contents, Tombstones tombstones, long now) {
-        this.settings = settings;
+    Editor(TableRules rules, Contents contents, Tombstones tombstones, long now) {
+        this.rules = rules;
         this.contents = contents;
         this.slots = contents.slots;
         this.tombstones = tombstones;
@@ -29,7 +29,7 @@ final class Editor {
 
     /** Brings the table down to this many entries, as the threshold says. */
     void evictTo(int most) {
-        int target = slots.size() > most && settings.remove() == Threshold.Remove.ALL ? 0 : most;
+        int target = slots.size() > most && rules.remove() == Threshold.Remove.ALL ? 0 : most;
         while (slots.size() > target) {
             remove(contents.removal.oldest(), ChangeKind.EVICTED);
         }
@@ -59,7 +59,7 @@ final class Editor {
                 tombstones.forget(entry);
             }
         }
-        if (before == null || settings.updatesReorder()) {
+        if (before == null || rules.updatesReorder()) {
             contents.removal.touch(slot, now);
         }
         contents.written(slot, now, life);
@@ -70,8 +70,8 @@ final class Editor {
 
     Entry access(int slot) {
         Entry entry = slots.entry(slot);
-        if (settings.lookupsChange()) {
-            if (settings.lookupsReorder()) {
+        if (rules.lookupsChange()) {
+            if (rules.lookupsReorder()) {
                 contents.removal.touch(slot, now);
             }
             contents.found(slot, now);

@@ -85,7 +85,7 @@ public final class FieldOrder {
         return same
                 ? rows
                 : rows.stream()
-                        .map(row -> new Row(row.index(), row.action(), of(row.entry()), row.ignored(), row.advice()))
+                        .map(row -> new Row(row.index(), row.action(), of(row.entry()), row.ignored(), row.hint()))
                         .toList();
     }
 

@@ -9,9 +9,9 @@ import java.util.List;
  * @param action what happened
  * @param entry the entry as it now stands, as it stood if it is gone, or the given key for a miss
  * @param ignored the data fields that were sent with a partial key, and so not stored
- * @param advice what a caller that has a loader should know
+ * @param hint what a caller that has a loader should know
  */
-public record Row(int index, Action action, Entry entry, List<String> ignored, LoaderHint advice) {
+public record Row(int index, Action action, Entry entry, List<String> ignored, LoaderHint hint) {
 
     /** A row that ignored nothing. */
     public Row(int index, Action action, Entry entry) {

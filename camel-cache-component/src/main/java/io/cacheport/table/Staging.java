@@ -13,7 +13,7 @@ import java.util.function.Consumer;
  */
 public final class Staging {
     private final Key key;
-    private final TableRules settings;
+    private final TableRules rules;
     private final Contents contents;
 
     /** For each slot, where its entry came from: a line number, or else {@code -(index + 1)}. */
@@ -27,10 +27,10 @@ public final class Staging {
      */
     private long counted;
 
-    Staging(TableRules settings, Key key) {
+    Staging(TableRules rules, Key key) {
         this.key = key;
-        this.settings = settings;
-        this.contents = new Contents(settings.sheet(), key);
+        this.rules = rules;
+        this.contents = new Contents(rules.sheet(), key);
     }
 
     /** Returns the entries so far. */
@@ -64,7 +64,7 @@ public final class Staging {
      */
     void add(List<StagedEntry> batch, Contents live, long now) {
         try {
-            batch.forEach(candidate -> add(candidate, live, now));
+            batch.forEach(staged -> add(staged, live, now));
         } catch (Rejection e) {
             contents.rollBack();
             disturb();
@@ -73,8 +73,8 @@ public final class Staging {
         contents.commit();
     }
 
-    private void add(StagedEntry candidate, Contents live, long now) {
-        Entry entry = candidate.entry();
+    private void add(StagedEntry staged, Contents live, long now) {
+        Entry entry = staged.entry();
         int twin = contents.slots.find(entry);
         if (twin != KeyIndex.NONE) {
             if (!key.of(entry).over(contents.slots.entry(twin)).equals(entry)) {
@@ -82,7 +82,7 @@ public final class Staging {
                         ? "an earlier entry"
                         : Fault.place(-places[twin] - 1, places[twin]);
                 throw rejection(
-                        candidate,
+                        staged,
                         Fault.Code.DUPLICATE_KEY,
                         key.describe(entry) + " is also the key of " + first
                                 + ", with other data; keep one, or add a key field that tells them apart");
@@ -91,12 +91,12 @@ public final class Staging {
         }
         int old = live.findLive(entry, now);
         Entry stored = old == KeyIndex.NONE ? Entry.EMPTY : live.slots.entry(old);
-        check(candidate, stored);
-        int slot = put(entry.equals(stored) ? stored : entry, candidate.life(), now);
+        check(staged, stored);
+        int slot = put(entry.equals(stored) ? stored : entry, staged.life(), now);
         if (slot >= places.length) {
             places = Arrays.copyOf(places, Slots.roomFor(slot));
         }
-        places[slot] = candidate.line() > 0 ? candidate.line() : -candidate.index() - 1;
+        places[slot] = staged.line() > 0 ? staged.line() : -staged.index() - 1;
         count(entry, stored);
     }
 
@@ -107,30 +107,29 @@ public final class Staging {
         return slot;
     }
 
-    private void check(StagedEntry candidate, Entry stored) {
-        String broken = settings.brokenCheck(candidate.entry(), stored);
+    private void check(StagedEntry staged, Entry stored) {
+        String broken = rules.brokenCheck(staged.entry(), stored);
         if (broken != null) {
-            throw rejection(candidate, Fault.Code.CHECK_FAILED, broken);
+            throw rejection(staged, Fault.Code.CHECK_FAILED, broken);
         }
-        Field taken = contents.slots.declared.taken(candidate.entry(), KeyIndex.NONE);
+        Field taken = contents.slots.declared.taken(staged.entry(), KeyIndex.NONE);
         if (taken != null) {
             throw rejection(
-                    candidate,
+                    staged,
                     Fault.Code.CONFLICT,
-                    "an earlier entry has " + Key.of(taken).describe(candidate.entry()) + ", which must be unique");
+                    "an earlier entry has " + Key.of(taken).describe(staged.entry()) + ", which must be unique");
         }
-        if (contents.slots.size() == settings.mostEntries()) {
+        if (contents.slots.size() == rules.mostEntries()) {
             throw rejection(
-                    candidate,
+                    staged,
                     Fault.Code.TOO_LARGE,
-                    "there are more entries than the threshold of " + settings.mostEntries()
+                    "there are more entries than the threshold of " + rules.mostEntries()
                             + "; raise that, or take it out");
         }
     }
 
-    private Rejection rejection(StagedEntry candidate, Fault.Code code, String reason) {
-        return new Rejection(
-                List.of(Fault.of(settings.sheet(), candidate.index(), candidate.line(), code, null, reason)));
+    private Rejection rejection(StagedEntry staged, Fault.Code code, String reason) {
+        return new Rejection(List.of(Fault.of(rules.sheet(), staged.index(), staged.line(), code, null, reason)));
     }
 
     private void count(Entry entry, Entry stored) {
@@ -150,7 +149,7 @@ public final class Staging {
      * @throws Rejection if this table gives a newer entry's unique value to another entry
      */
     Replaced finish(Contents live, Tombstones tombstones, List<Entry> newerKeys, long now) {
-        if (counted != contents.slots.size() || settings.version() != null || live.anyExpired(now) != SlotOrder.END) {
+        if (counted != contents.slots.size() || rules.version() != null || live.anyExpired(now) != SlotOrder.END) {
             updated = 0;
             unchanged = 0;
             counted = 0;
@@ -186,11 +185,11 @@ public final class Staging {
         Entry entry = contents.slots.entry(slot);
         int old = live.findLive(entry, now);
         Entry stored = old == KeyIndex.NONE ? Entry.EMPTY : live.slots.entry(old);
-        if (old == KeyIndex.NONE && settings.isStale(entry, tombstones.delete(entry, now))) {
+        if (old == KeyIndex.NONE && rules.isStale(entry, tombstones.delete(entry, now))) {
             contents.remove(slot);
             return;
         }
-        if (settings.isOlder(entry, stored)) {
+        if (rules.isOlder(entry, stored)) {
             if (contents.slots.declared.taken(stored, slot) != null) {
                 // The entry that holds that unique value may be outdated too, so put this entry back after all have
                 // been compared.
@@ -215,7 +214,7 @@ public final class Staging {
             disturb();
             throw new Rejection(
                     Fault.Code.CONFLICT,
-                    settings.sheet().name() + ": " + Key.of(taken).describe(stored)
+                    rules.sheet().name() + ": " + Key.of(taken).describe(stored)
                             + " must be unique, but the new table has it for another key than the newer entry "
                             + key.describe(stored) + "; load a later table, or delete that entry");
         }

@@ -42,7 +42,7 @@ public final class Table {
     private PendingLoads loads;
     private Tombstones tombstones;
     private @Nullable Staging staging;
-    private TableRules settings;
+    private TableRules rules;
     private Contents contents;
 
     /** Makes an empty table. */
@@ -50,7 +50,7 @@ public final class Table {
         key = new Key(sheet);
         tombstones = new Tombstones(sheet, key);
         loads = new PendingLoads(key);
-        settings = TableRules.of(sheet);
+        rules = TableRules.of(sheet);
         contents = new Contents(sheet, key);
     }
 
@@ -61,7 +61,7 @@ public final class Table {
 
     /** Returns the sheet in force. */
     public Sheet sheet() {
-        return settings.sheet();
+        return rules.sheet();
     }
 
     /**
@@ -104,20 +104,20 @@ public final class Table {
     public List<Change> sweep(long now) {
         return change(Request.NOTHING, now, transaction -> {
                     transaction.editor.expire();
-                    transaction.editor.evictTo(settings.mostEntries());
+                    transaction.editor.evictTo(rules.mostEntries());
                 })
                 .changes();
     }
 
     /** Makes the changes that another table made at this time, and returns them with the entries that they replaced. */
     public List<Change> replay(List<Change> changes, long now) {
-        loads.clear(); // whoever made them has had the watching of the keys
+        loads.clear(); // the table that made these changes was the one that watched the keys
         return change(Request.NOTHING, now, transaction -> changes.forEach(transaction.editor::replay))
                 .changes();
     }
 
     private Transaction begin(Request request, long now) {
-        return new Transaction(settings, key, contents, tombstones, loads, request, now);
+        return new Transaction(rules, key, contents, tombstones, loads, request, now);
     }
 
     private Outcome change(Request request, long now, Consumer<Transaction> work) {
@@ -182,7 +182,7 @@ public final class Table {
             loads = new PendingLoads(nextKey);
         }
         key = nextKey;
-        settings = TableRules.of(next);
+        rules = TableRules.of(next);
         staging = null;
     }
 
@@ -213,7 +213,7 @@ public final class Table {
 
     /** Begins a new table to replace this one, and returns it. Any new table that was begun earlier is dropped. */
     public Staging beginStaging() {
-        staging = new Staging(settings, key);
+        staging = new Staging(rules, key);
         return staging;
     }
 
@@ -234,7 +234,7 @@ public final class Table {
      */
     public void checkRoom(List<StagedEntry> batch, GrowthLimit limit) {
         long growth = batch.stream()
-                .mapToLong(candidate -> contents.bytesFor(candidate.entry()))
+                .mapToLong(staged -> contents.bytesFor(staged.entry()))
                 .sum();
         if (growth > 0) {
             limit.check(growth, packedBytes() + growth);

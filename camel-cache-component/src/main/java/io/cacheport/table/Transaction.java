@@ -18,7 +18,7 @@ final class Transaction {
     private static final int BLOCK = 128;
     private static final int FEW = 8;
 
-    private final TableRules settings;
+    private final TableRules rules;
     private final Sheet sheet;
     private final Key key;
     private final Contents contents;
@@ -34,15 +34,15 @@ final class Transaction {
     private @Nullable Map<String, @Nullable Entry> writtenOver;
 
     Transaction(
-            TableRules settings,
+            TableRules rules,
             Key key,
             Contents contents,
             Tombstones tombstones,
             PendingLoads loads,
             Request request,
             long now) {
-        this.settings = settings;
-        this.sheet = settings.sheet();
+        this.rules = rules;
+        this.sheet = rules.sheet();
         this.key = key;
         this.contents = contents;
         this.slots = contents.slots;
@@ -51,7 +51,7 @@ final class Transaction {
         this.now = now;
         this.reply = new ReplyBuilder(
                 sheet.name(), request.replyRoom(), request.steps().size());
-        this.editor = new Editor(settings, contents, tombstones, now);
+        this.editor = new Editor(rules, contents, tombstones, now);
     }
 
     Outcome outcome() {
@@ -106,8 +106,7 @@ final class Transaction {
             return stored;
         }
         Entry before = stored == null ? Entry.EMPTY : stored;
-        return store(
-                write, slot, settings.written(write, before), write.options().life(), before);
+        return store(write, slot, rules.written(write, before), write.options().life(), before);
     }
 
     /** Writes to a key that a loader knows, where an eviction must not undo what this request has written to it. */
@@ -134,8 +133,8 @@ final class Transaction {
 
     /** Returns whether a write or delete is to be made. A stale one is answered here. */
     private boolean mayChange(Step step, WriteOptions options, @Nullable Entry stored) {
-        if (settings.version() != null
-                && settings.isStale(step.entry(), stored != null ? stored : tombstones.delete(step.entry(), now))) {
+        if (rules.version() != null
+                && rules.isStale(step.entry(), stored != null ? stored : tombstones.delete(step.entry(), now))) {
             answer(step, Action.STALE, stored != null ? stored : key.of(step.entry()));
             return false;
         }
@@ -154,7 +153,7 @@ final class Transaction {
 
     private Entry store(Step step, int slot, Entry written, long life, Entry before) {
         Entry entry = key.spelledAs(before, written);
-        String broken = settings.brokenCheck(entry, before);
+        String broken = rules.brokenCheck(entry, before);
         if (broken != null) {
             throw rejection(step, Fault.Code.CHECK_FAILED, null, broken);
         }
@@ -167,7 +166,7 @@ final class Transaction {
                     "another entry has " + Key.of(taken).describe(entry) + ", which must be unique");
         }
         if (slot == KeyIndex.NONE) {
-            editor.evictTo(settings.mostEntries() - 1);
+            editor.evictTo(rules.mostEntries() - 1);
         }
         answer(step, editor.put(slot, entry, life), entry);
         return entry;
@@ -196,13 +195,13 @@ final class Transaction {
     private void show(Step step, int slot) {
         checkRows(1);
         if (slot == KeyIndex.NONE) {
-            LoaderHint advice = !tombstones.isOff() && tombstones.isKnownMiss(step.entry(), now)
+            LoaderHint hint = !tombstones.isOff() && tombstones.isKnownMiss(step.entry(), now)
                     ? LoaderHint.KNOWN_MISS
                     : LoaderHint.NONE;
-            reply.add(new Row(step.index(), Action.MISSED, step.entry(), List.of(), advice));
+            reply.add(new Row(step.index(), Action.MISSED, step.entry(), List.of(), hint));
         } else {
-            LoaderHint advice = contents.isDueForRefresh(slot, now) ? LoaderHint.REFRESH : LoaderHint.NONE;
-            reply.add(new Row(step.index(), Action.FOUND, editor.access(slot), List.of(), advice));
+            LoaderHint hint = contents.isDueForRefresh(slot, now) ? LoaderHint.REFRESH : LoaderHint.NONE;
+            reply.add(new Row(step.index(), Action.FOUND, editor.access(slot), List.of(), hint));
         }
     }
 
@@ -221,7 +220,7 @@ final class Transaction {
         if (!mayChange(delete, delete.options(), slot == KeyIndex.NONE ? base : slots.entry(slot))) {
             return false;
         }
-        boolean hasVersion = settings.version() != null && settings.version().isIn(probe);
+        boolean hasVersion = rules.version() != null && rules.version().isIn(probe);
         if (slot == KeyIndex.NONE) {
             answer(
                     delete,
@@ -260,12 +259,11 @@ final class Transaction {
             editor.noteAbsence(given);
             answer(fill, Action.MISSED, given);
         } else if (stored != null
-                ? settings.isOlder(given, stored)
-                : settings.isStale(given, tombstones.delete(given, now))) {
+                ? rules.isOlder(given, stored)
+                : rules.isStale(given, tombstones.delete(given, now))) {
             answer(fill, stored == null ? Action.MISSED : Action.FOUND, stored == null ? key.of(given) : stored);
         } else {
-            Entry entry =
-                    settings.written(new Step.Write(fill.index(), given, List.of(), WriteOptions.NONE), Entry.EMPTY);
+            Entry entry = rules.written(new Step.Write(fill.index(), given, List.of(), WriteOptions.NONE), Entry.EMPTY);
             store(fill, slot, entry, fill.life(), stored == null ? Entry.EMPTY : stored);
         }
     }

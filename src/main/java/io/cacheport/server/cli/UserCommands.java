@@ -45,7 +45,7 @@ final class UserCommands {
     }
 
     /** The password is never an option, which would show in the list of processes and in the shell's history. */
-    @SuppressWarnings("SystemConsoleNull") // null before Java 22 and again from 25; between, it reads standard input
+    @SuppressWarnings("SystemConsoleNull") // null before Java 22 and from 25; in between, it reads standard input
     private static String password(String name) throws IOException {
         Console terminal = System.console();
         if (terminal == null) {

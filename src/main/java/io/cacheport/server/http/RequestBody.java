@@ -66,7 +66,7 @@ final class RequestBody {
             throw new HttpRefusal(415, "The body is compressed; send it as it is, with no Content-Encoding");
         }
         if (context.response().closed()) {
-            throw new HttpRefusal(400, "The body broke off"); // while its login was checked, so no end will come
+            throw new HttpRefusal(400, "The body broke off"); // during the login check, so no end event will come
         }
         if ("100-continue".equalsIgnoreCase(request.getHeader("Expect"))) {
             context.response().writeContinue();

@@ -156,7 +156,7 @@ public final class KeptMessage implements Closeable {
         try {
             return new Body.Bytes(payload::open, Text.charset(contentType, null)).charset();
         } catch (ValueException e) {
-            return UTF_8; // it may have been rejected for just that
+            return UTF_8; // the unknown charset may be why the message was rejected
         }
     }
 

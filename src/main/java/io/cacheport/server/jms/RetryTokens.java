@@ -56,7 +56,7 @@ public final class RetryTokens {
                     ? new MessageIdentity(decode(parts[0]), decode(parts[1]))
                     : null;
         } catch (IllegalArgumentException e) {
-            return null; // a letter that was made by hand has been renewed
+            return null; // a hand-made dead letter's token was renewed, and names no identity
         }
     }
 

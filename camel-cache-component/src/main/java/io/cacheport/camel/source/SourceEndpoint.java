@@ -104,7 +104,7 @@ public final class SourceEndpoint implements SourceOrigin {
         try {
             readByScheme(request);
         } catch (Rejection | StoreException e) {
-            throw e; // these speak of the entries and the shards, and the caller tells them by their type
+            throw e; // not the source's failures; the caller handles them by their type
         } catch (Exception e) {
             throw secrets.hideIn(e);
         }

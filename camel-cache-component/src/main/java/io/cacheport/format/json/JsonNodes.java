@@ -62,7 +62,7 @@ final class JsonNodes implements NodeReader<IOException> {
 
     private Rejection noObject() throws IOException {
         Rejection rejection = malformed("an entry must be an object, but there is " + Words.quote(parser.getText()));
-        parser.skipChildren(); // nesting past the limit is the graver fault
+        parser.skipChildren(); // so that nesting past the limit is reported first
         return rejection;
     }
 

@@ -155,7 +155,7 @@ final class ObjectEntries {
     }
 
     /** The JSON of the records that are written but not yet read. */
-    @SuppressWarnings("UnsynchronizedOverridesSynchronized") // one thread's
+    @SuppressWarnings("UnsynchronizedOverridesSynchronized") // only one thread uses a batch
     private final class Batch extends ByteArrayOutputStream {
         final ObjectWriter writer = mapper.writer()
                 .with(SerializationFeature.FLUSH_AFTER_WRITE_VALUE)

@@ -155,7 +155,7 @@ final class XmlEntries {
 
     private Rejection misplaced(String expected) throws XMLStreamException {
         Rejection rejection = malformed("there is an element " + Words.quote(in.getLocalName()) + "; send " + expected);
-        nodes.skip(); // nesting past the limit is the graver fault
+        nodes.skip(); // so that nesting past the limit is reported first
         return rejection;
     }
 

@@ -157,11 +157,11 @@ public final class StoredCodecs {
             in -> new LoadState(in.readLong(), in.readLong(), in.readLong(), TEXT.read(in), TEXT.read(in)));
 
     static final Codec<List<StagedEntry>> CANDIDATES = Codec.<StagedEntry>of(
-                    (out, candidate) -> {
-                        out.writeInt(candidate.index());
-                        out.writeInt(candidate.line());
-                        ENTRY.write(out, candidate.entry());
-                        out.writeLong(candidate.life());
+                    (out, staged) -> {
+                        out.writeInt(staged.index());
+                        out.writeInt(staged.line());
+                        ENTRY.write(out, staged.entry());
+                        out.writeLong(staged.life());
                     },
                     in -> new StagedEntry(in.readInt(), in.readInt(), ENTRY.read(in), in.readLong()))
             .list();
@@ -181,7 +181,7 @@ public final class StoredCodecs {
                         ACTION.write(out, row.action());
                         ENTRY.write(out, row.entry());
                         NAMES.write(out, row.ignored());
-                        ADVICE.write(out, row.advice());
+                        ADVICE.write(out, row.hint());
                     },
                     in -> new Row(in.readInt(), ACTION.read(in), ENTRY.read(in), NAMES.read(in), ADVICE.read(in)))
             .list();

@@ -52,10 +52,10 @@ public final class ChunkMap {
         if (store.isAlone()) {
             return true;
         }
-        TermPoll roll = store.call(() -> TermPoll.take(
+        TermPoll poll = store.call(() -> TermPoll.take(
                 store.cluster(),
                 new TermRegistry.Inquiry(TransportFactory.keyOf(Store.headsOf(cache), 0), 0, TermRecord.NONE)));
-        return roll.isWhole();
+        return poll.isWhole();
     }
 
     /** Removes chunks, many in one call. Their backups may go a moment later, which is harmless, as no head names them. */

@@ -26,7 +26,7 @@ final class MemberMemory implements Account.Holder {
     private static final long AUDIT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final HazelcastInstance member;
-    private final ShardEnvironment host;
+    private final ShardEnvironment environment;
     private final Account chunks;
     private final Runnable auditor = this::audit;
 
@@ -40,11 +40,11 @@ final class MemberMemory implements Account.Holder {
 
     private MemberMemory(HazelcastInstance member, ShardEnvironment base) {
         this.member = member;
-        this.host = new ShardEnvironment(
+        this.environment = new ShardEnvironment(
                 base.budget(), base.inCluster(), base.clock(), HazelcastMembership.registryOf(member)::view);
-        this.nextAudit = new AtomicLong(host.clock().nanos());
-        this.chunks = host.budget().open(this);
-        host.budget().addAuditor(auditor);
+        this.nextAudit = new AtomicLong(environment.clock().nanos());
+        this.chunks = environment.budget().open(this);
+        environment.budget().addAuditor(auditor);
         member.getLifecycleService().addLifecycleListener(event -> {
             if (event.getState() == LifecycleState.SHUTTING_DOWN) {
                 close();
@@ -53,9 +53,10 @@ final class MemberMemory implements Account.Holder {
     }
 
     /** Gives a member its budget, unless it has one. */
-    static MemberMemory install(HazelcastInstance member, ShardEnvironment host) {
-        HazelcastMembership.registryOf(member); // which is kept in the same map, and so can't be made while this is
-        return (MemberMemory) member.getUserContext().computeIfAbsent(KEY, unused -> new MemberMemory(member, host));
+    static MemberMemory install(HazelcastInstance member, ShardEnvironment environment) {
+        HazelcastMembership.registryOf(member); // first, as it can't be added to the map inside computeIfAbsent
+        return (MemberMemory)
+                member.getUserContext().computeIfAbsent(KEY, unused -> new MemberMemory(member, environment));
     }
 
     /**
@@ -72,13 +73,13 @@ final class MemberMemory implements Account.Holder {
      * Returns the environment of the member's shards, after an audit of the budget if one is due. The caller must hold
      * no shard's lock.
      */
-    ShardEnvironment host() {
+    ShardEnvironment environment() {
         long due = nextAudit.get();
-        long now = host.clock().nanos();
+        long now = environment.clock().nanos();
         if (now - due >= 0 && nextAudit.compareAndSet(due, now + AUDIT_NANOS)) {
-            host.budget().audit();
+            environment.budget().audit();
         }
-        return host;
+        return environment;
     }
 
     /** Remembers a copy that a call is about to charge, so that it can be released once Hazelcast has dropped it. */
@@ -88,15 +89,15 @@ final class MemberMemory implements Account.Holder {
 
     /** Returns whether chunks may take this many more bytes. */
     boolean hasRoomForChunks(long bytes) {
-        if (bytes > host().room(0)) {
-            host.budget().audit();
+        if (bytes > environment().room(0)) {
+            environment.budget().audit();
         }
-        return bytes <= host.room(0);
+        return bytes <= environment.room(0);
     }
 
     void chunksGrew(long bytes) {
         chunks.add(bytes);
-        host.budget().trimSpare();
+        environment.budget().trimSpare();
     }
 
     private synchronized void audit() {
@@ -115,13 +116,13 @@ final class MemberMemory implements Account.Holder {
         dropped.forEach(charged::remove);
         dropped.forEach(Shard::release);
         charged.addAll(held);
-        held.forEach(shard -> shard.charge(host));
+        held.forEach(shard -> shard.charge(environment));
         chunks.set(HazelcastInternals.heapOfMaps(member, MapCheck.CHUNKS), 0, 0);
     }
 
     private synchronized void close() {
         closed = true;
-        host.budget().removeAuditor(auditor);
+        environment.budget().removeAuditor(auditor);
         List.copyOf(charged).forEach(Shard::release);
         chunks.close();
     }

@@ -40,7 +40,7 @@ public sealed class ShardProcessor extends MemberTask<Call>
     @Override
     public @Nullable Result process(Map.Entry<String, ShardValue> entry) {
         Slot slot = new Slot(member(), entry);
-        response = slot.run(value(), slot.memory.host());
+        response = slot.run(value(), slot.memory.environment());
         applied = slot.forBackup();
         return hasTravelled() ? new Result(response) : null;
     }
@@ -77,7 +77,7 @@ public sealed class ShardProcessor extends MemberTask<Call>
         @Override
         public @Nullable Result process(Map.Entry<String, ShardValue> entry) {
             Slot slot = new Slot(member(), entry);
-            if (!slot.follow(value(), slot.memory.host())) {
+            if (!slot.follow(value(), slot.memory.environment())) {
                 throw HazelcastInternals.askForWholeCopy(member(), entry.getKey(), MapCheck.SHARDS);
             }
             return null;

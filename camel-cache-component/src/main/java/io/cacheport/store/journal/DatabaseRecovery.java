@@ -24,7 +24,7 @@ public final class DatabaseRecovery {
     private final Persistence persistence;
     private final ShardRows rows;
     private final Sheet sheet;
-    private final ShardHeader head;
+    private final ShardHeader header;
     private final @Nullable Restoration restoration;
 
     /**
@@ -36,29 +36,29 @@ public final class DatabaseRecovery {
         this.persistence = persistence;
         this.rows = rows;
         this.sheet = sheet;
-        this.head = checked(sheet, held, Persistence.call(held.history() == 0 ? rows::headOrNew : rows::head));
-        persistence.checkFree(sheet.name(), head);
-        if (held.compareTo(head.position()) >= 0) {
+        this.header = checked(sheet, held, Persistence.call(held.history() == 0 ? rows::headOrNew : rows::head));
+        persistence.checkFree(sheet.name(), header);
+        if (held.compareTo(header.position()) >= 0) {
             restoration = null;
             return;
         }
-        persistence.checkRoom(sheet.name(), head);
-        restoration = Persistence.call(() -> rows.read(head));
+        persistence.checkRoom(sheet.name(), header);
+        restoration = Persistence.call(() -> rows.read(header));
         if (restoration == null) {
             throw contended();
         }
     }
 
     /** Returns the shard's header, after checking that it has the same history as the copy. */
-    static ShardHeader checked(Sheet sheet, Position copy, @Nullable ShardHeader head) {
-        if (head == null
-                || (copy.history() != 0 && copy.history() != head.position().history())) {
+    static ShardHeader checked(Sheet sheet, Position copy, @Nullable ShardHeader header) {
+        if (header == null
+                || (copy.history() != 0 && copy.history() != header.position().history())) {
             throw new StoreException(
                     StoreException.Kind.MISCONFIGURED,
                     sheet.name()
                             + " is running from another database than this server's; give all servers of a cluster the same PostgreSQL, and stop them all to change it");
         }
-        return head;
+        return header;
     }
 
     private static RetryLater contended() {
@@ -67,7 +67,7 @@ public final class DatabaseRecovery {
 
     /** Returns the latest term that the database knows. */
     public long term() {
-        return head.fence();
+        return header.fence();
     }
 
     /**
@@ -82,8 +82,8 @@ public final class DatabaseRecovery {
             restoration.restartWith(sheet, persistence.clock().millis());
         }
         String holder = persistence.hold();
-        ShardHeader fenced = Persistence.call(() -> rows.fence(head, holder, term));
-        if (fenced == null || (restoration != null && !fenced.position().equals(head.position()))) {
+        ShardHeader fenced = Persistence.call(() -> rows.fence(header, holder, term));
+        if (fenced == null || (restoration != null && !fenced.position().equals(header.position()))) {
             throw contended();
         }
         if (restoration != null) {

@@ -31,9 +31,9 @@ public final class Persistence implements AutoCloseable {
 
     private final ClusterLink cluster;
     private final Retries retries;
-    private final ShardEnvironment host;
+    private final ShardEnvironment environment;
     private final Database database;
-    private final DatabaseLease holders;
+    private final DatabaseLease lease;
     private final String ownName = UUID.randomUUID().toString();
     private final BackgroundTasks.Task heartbeat;
 
@@ -45,12 +45,16 @@ public final class Persistence implements AutoCloseable {
     private volatile boolean holdsAny;
 
     public Persistence(
-            ClusterLink cluster, Retries retries, ShardEnvironment host, DataSource source, BackgroundTasks tasks) {
+            ClusterLink cluster,
+            Retries retries,
+            ShardEnvironment environment,
+            DataSource source,
+            BackgroundTasks tasks) {
         this.cluster = cluster;
         this.retries = retries;
-        this.host = host;
-        this.database = call(() -> new Database(source, host.clock()));
-        this.holders = new DatabaseLease(database);
+        this.environment = environment;
+        this.database = call(() -> new Database(source, environment.clock()));
+        this.lease = new DatabaseLease(database);
         this.heartbeat = tasks.every(DatabaseLease.PERIOD, this::beat);
     }
 
@@ -71,7 +75,7 @@ public final class Persistence implements AutoCloseable {
     }
 
     Clock clock() {
-        return host.clock();
+        return environment.clock();
     }
 
     public ShardRows shard(Sheet sheet, int number) {
@@ -83,12 +87,12 @@ public final class Persistence implements AutoCloseable {
      * off can't get.
      */
     private String name() {
-        return host.inCluster() ? retries.call(() -> cluster.agreeOnName(ownName)) : ownName;
+        return environment.inCluster() ? retries.call(() -> cluster.agreeOnName(ownName)) : ownName;
     }
 
     /** Throws if another running server or cluster holds a shard. */
-    void checkFree(String cache, ShardHeader head) {
-        if (!head.holder().equals(name()) && !call(() -> holders.isGone(head.holder()))) {
+    void checkFree(String cache, ShardHeader header) {
+        if (!header.holder().equals(name()) && !call(() -> lease.isGone(header.holder()))) {
             throw new StoreException(
                     StoreException.Kind.MISCONFIGURED,
                     cache
@@ -97,12 +101,13 @@ public final class Persistence implements AutoCloseable {
     }
 
     /** Throws if a stored shard is plainly too large for this heap. */
-    void checkRoom(String cache, ShardHeader head) {
-        if (head.checkpointBytes()
-                > Math.max(host.budget().roomAlone(), host.budget().mostToReserve())) {
+    void checkRoom(String cache, ShardHeader header) {
+        if (header.checkpointBytes()
+                > Math.max(
+                        environment.budget().roomAlone(), environment.budget().mostToReserve())) {
             throw new StoreException(
                     StoreException.Kind.NO_HEAP,
-                    cache + " has " + (head.checkpointBytes() >> 20)
+                    cache + " has " + (header.checkpointBytes() >> 20)
                             + " MB in the database, which this server's heap has no room for; raise -Xmx");
         }
     }
@@ -116,7 +121,7 @@ public final class Persistence implements AutoCloseable {
     }
 
     private int announce(String name) {
-        int held = holders.announce(name);
+        int held = lease.announce(name);
         if (held < shardsHeld.getAndSet(held)) {
             losses.incrementAndGet();
         }
@@ -185,8 +190,8 @@ public final class Persistence implements AutoCloseable {
         try {
             if (holdsAny
                     && trouble() == null
-                    && (!host.inCluster() || (cluster.isRunning() && cluster.members() == 1))) {
-                holders.withdraw(name());
+                    && (!environment.inCluster() || (cluster.isRunning() && cluster.members() == 1))) {
+                lease.withdraw(name());
             }
         } catch (DatabaseException | StoreException e) {
             LOG.debug("The next server to use the database will wait a moment", e);

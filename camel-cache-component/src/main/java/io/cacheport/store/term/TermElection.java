@@ -89,22 +89,22 @@ public final class TermElection {
         try {
             DatabaseRecovery recovery = database == null ? null : database.apply(held);
             long term = Math.max(Math.max(held.term(), known.term()), recovery == null ? 0 : recovery.term()) + 1;
-            TermPoll roll = TermPoll.take(cluster, new TermRegistry.Inquiry(shard, term, TermRecord.NONE));
-            if (roll.promised() >= term) {
-                term = roll.promised() + 1;
-                roll = TermPoll.take(cluster, new TermRegistry.Inquiry(shard, term, TermRecord.NONE));
+            TermPoll poll = TermPoll.take(cluster, new TermRegistry.Inquiry(shard, term, TermRecord.NONE));
+            if (poll.promised() >= term) {
+                term = poll.promised() + 1;
+                poll = TermPoll.take(cluster, new TermRegistry.Inquiry(shard, term, TermRecord.NONE));
             }
-            if (roll.promised() >= term) {
+            if (poll.promised() >= term) {
                 throw RetryLater.changingHands();
             }
-            TermPoll all = roll.and(known);
+            TermPoll all = poll.and(known);
             Response response = send.apply(new Call(claim(term, all, mayGiveUp, recovery)));
             if (response instanceof Response.Applied applied
                     && applied.commit().effect() instanceof Effect.Succession succession) {
                 register(
                         TermRecord.latestOf(all.known()),
                         new TermRecord(
-                                applied.commit().position().history(), term, succession.losses(), roll.present()));
+                                applied.commit().position().history(), term, succession.losses(), poll.present()));
                 response = send.apply(new Call(new Command.Open(term)));
             }
             if (recovery != null && response instanceof Response.Missing) {

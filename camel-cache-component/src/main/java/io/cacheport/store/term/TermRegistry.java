@@ -67,7 +67,7 @@ public final class TermRegistry {
     private final Map<String, Long> promises = new HashMap<>();
 
     @GuardedBy("this")
-    private final Map<String, TermRecord> registrations = new HashMap<>();
+    private final Map<String, TermRecord> records = new HashMap<>();
 
     private final AtomicLong stamps = new AtomicLong(ClusterView.NO_MAJORITY);
     private final AtomicReference<@Nullable Seen> seen = new AtomicReference<>();
@@ -97,9 +97,9 @@ public final class TermRegistry {
     /** Makes the promise and records the term that an inquiry asks for. */
     public synchronized Statement answer(Inquiry inquiry) {
         long promised = promises.getOrDefault(inquiry.shard, 0L);
-        TermRecord known = registrations.getOrDefault(inquiry.shard, TermRecord.NONE);
+        TermRecord known = records.getOrDefault(inquiry.shard, TermRecord.NONE);
         promises.put(inquiry.shard, Math.max(promised, Math.max(inquiry.term, inquiry.begun.term())));
-        registrations.put(inquiry.shard, known.latest(inquiry.begun));
+        records.put(inquiry.shard, known.latest(inquiry.begun));
         return new Statement(promised, known, member.size(), member.isMerging(), member.mapFault());
     }
 }
