@@ -40,6 +40,7 @@
     <json-schema-validator.version>2.0.8</json-schema-validator.version>
     <jspecify.version>1.0.1</jspecify.version>
     <junit.version>5.14.5</junit.version>
+    <kafka.version>4.3.2</kafka.version>
     <slf4j.version>2.0.20</slf4j.version>
     <sqlite.version>3.54.1.0</sqlite.version>
 
@@ -71,6 +72,24 @@
         <groupId>io.cacheport</groupId>
         <artifactId>camel-cache-component</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>kafka-clients</artifactId>
+        <version>${kafka.version}</version>
+      </dependency>
+      <!-- A whole broker, for the tests. It runs only with the clients of its own version. -->
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>kafka_2.13</artifactId>
+        <version>${kafka.version}</version>
+        <!-- Its YAML reader would replace the newer one in the server's jar. -->
+        <exclusions>
+          <exclusion>
+            <groupId>com.fasterxml.jackson.dataformat</groupId>
+            <artifactId>jackson-dataformat-yaml</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>

@@ -58,7 +58,17 @@
       <artifactId>artemis-amqp-protocol</artifactId>
       <version>${artemis.version}</version>
     </dependency>
-    <!-- For users' routes that reach a database. -->
+    <!-- For users' routes that read a topic, call a service or reach a database. -->
+    <dependency>
+      <groupId>org.apache.camel</groupId>
+      <artifactId>camel-kafka</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.camel</groupId>
+      <artifactId>camel-http</artifactId>
+      <scope>runtime</scope>
+    </dependency>
     <dependency>
       <groupId>org.apache.camel</groupId>
       <artifactId>camel-sql</artifactId>
@@ -119,6 +129,11 @@
       <groupId>org.apache.qpid</groupId>
       <artifactId>qpid-jms-client</artifactId>
       <version>2.8.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
