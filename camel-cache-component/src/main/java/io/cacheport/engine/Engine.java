@@ -16,9 +16,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The caches that run on one store in this server, and what they share. */
 public final class Engine implements AutoCloseable {
+    /** However many caches there are, their sweeps take no more threads than this, and nor do the looks at their sources. */
+    private static final int PERIODIC_THREADS = 4;
+
     private final Store store;
     private final Clears clears;
     private final BackgroundTasks tasks;
+    private final BackgroundTasks sweeps;
+    private final BackgroundTasks sourceLooks;
     private final Map<String, Claims> claims = new ConcurrentHashMap<>();
     private final List<RunningCache> caches = new CopyOnWriteArrayList<>();
 
@@ -32,6 +37,8 @@ public final class Engine implements AutoCloseable {
     public Engine(Store store, @Nullable String serverId, BackgroundTasks tasks, @Nullable DataSource database) {
         store.equip(tasks, database);
         this.tasks = tasks;
+        this.sweeps = tasks.limitedTo(PERIODIC_THREADS);
+        this.sourceLooks = tasks.limitedTo(PERIODIC_THREADS);
         this.store = store;
         this.clears =
                 new Clears(store.openClearBoard(), serverId != null ? serverId : store.address(), store.clock(), tasks);
@@ -49,7 +56,7 @@ public final class Engine implements AutoCloseable {
     public RunningCache open(Sheet sheet) {
         RunningCache cache =
                 sheet.kind() == Sheet.Kind.TABLE ? new RunningTable(sheet, store) : new RunningDocuments(sheet, store);
-        cache.start(clears, tasks);
+        cache.start(clears, sweeps);
         caches.add(cache);
         return cache;
     }
@@ -63,7 +70,7 @@ public final class Engine implements AutoCloseable {
         RunningTable changed = new RunningTable(sheet, table);
         changed.takeOverDispatchers();
         table.stopTimers();
-        changed.startSweeping(tasks);
+        changed.startSweeping(sweeps);
         caches.set(caches.indexOf(table), changed);
         return changed;
     }
@@ -78,7 +85,7 @@ public final class Engine implements AutoCloseable {
 
     /** Tells a table whose sheet has a source how to read that source. Nothing is loaded yet. */
     public void loadFrom(RunningTable table, SourceOrigin origin) {
-        table.loadFrom(origin, tasks);
+        table.loadFrom(origin, sourceLooks);
     }
 
     /**

@@ -13,6 +13,12 @@ public interface BackgroundTasks {
     /** Offers work that the caller could also do, and returns whether another thread has taken it. */
     boolean help(Runnable work);
 
+    /**
+     * Returns tasks of which only so many run at a time, while the others wait in line. Those that block can hold up the
+     * rest of that line, and nothing else.
+     */
+    BackgroundTasks limitedTo(int threads);
+
     /** A task that is run again and again. */
     interface Task {
         /** Runs the task now, or once more if it is running. */

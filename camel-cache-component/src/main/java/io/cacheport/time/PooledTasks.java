@@ -78,6 +78,11 @@ public final class PooledTasks implements BackgroundTasks {
         }
     }
 
+    @Override
+    public BackgroundTasks limitedTo(int threads) {
+        return new PooledTasks(timer, new LimitedExecutor(workers, threads), expected);
+    }
+
     private final class Repeated implements Task {
         private static final int IDLE = 0;
         private static final int RUNNING = 1;

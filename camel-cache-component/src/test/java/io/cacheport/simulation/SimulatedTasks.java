@@ -23,6 +23,11 @@ record SimulatedTasks(Scheduler scheduler, Machine machine) implements Backgroun
         return false;
     }
 
+    @Override
+    public BackgroundTasks limitedTo(int threads) {
+        throw new UnsupportedOperationException("No simulated protocol limits its threads");
+    }
+
     private final class Repeated implements Task {
         private final Runnable work;
         private boolean isDue;

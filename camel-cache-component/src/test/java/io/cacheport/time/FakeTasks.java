@@ -43,6 +43,12 @@ public final class FakeTasks implements BackgroundTasks {
         return false;
     }
 
+    /** These run one at a time anyway. */
+    @Override
+    public BackgroundTasks limitedTo(int threads) {
+        return this;
+    }
+
     private final class Planned implements Task {
         private final Duration delay;
         private final Runnable task;

@@ -8,6 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -41,6 +42,29 @@ class PooledTasksTest {
 
         await().until(() -> !task.isBusy());
         assertThat(runs).hasValue(2);
+    }
+
+    @Test
+    void limitedTasksWaitForAThreadOfTheirOwnLineAndHoldUpNoOtherLine() {
+        Semaphore gate = new Semaphore(0);
+        BackgroundTasks slow = tasks.limitedTo(2);
+        for (int task = 0; task < 5; task++) {
+            slow.after(Duration.ZERO, () -> {
+                runs.incrementAndGet();
+                gate.acquireUninterruptibly();
+                throw new IllegalStateException("away");
+            });
+        }
+        try {
+            CompletableFuture<Boolean> other = new CompletableFuture<>();
+            tasks.limitedTo(2).after(Duration.ZERO, () -> other.complete(true));
+            await().until(() -> other.isDone() && gate.getQueueLength() >= 2);
+            assertThat(runs).hasValue(2);
+        } finally {
+            gate.release(5);
+        }
+
+        await().until(() -> runs.get() == 5);
     }
 
     @Test
