@@ -54,7 +54,7 @@ public final class HeapEstimates {
     // Messages to tables
 
     /** What a body of small entries takes as steps, rows and a reply, for each of its bytes. */
-    public static final int PER_BODY_BYTE = 24;
+    static final int PER_BODY_BYTE = 24;
 
     /** An entry of a message or a reply, beside its values. */
     public static final int MESSAGE_ENTRY = 48;

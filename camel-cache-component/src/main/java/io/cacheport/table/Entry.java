@@ -74,7 +74,8 @@ public final class Entry implements Formula.Values {
     }
 
     /** Returns the stored text of the first {@code fields} fields, by position. */
-    public @Nullable String[] texts(int fields) {
+    @Nullable
+    String[] texts(int fields) {
 
         @Nullable String[] texts = new String[fields];
         for (int field = 0, at = 0; field < fields; field++) {

@@ -34,7 +34,7 @@ public final class Staging {
     }
 
     /** Returns the entries so far. */
-    public Contents contents() {
+    Contents contents() {
         return contents;
     }
 

@@ -11,7 +11,7 @@ public final class Numbers {
     private static final int MAX_EXPONENT = 1000;
 
     /** The longest that a number within both limits can be when it is written out, with room for a sign and a point. */
-    public static final int MAX_LENGTH = MAX_DIGITS + MAX_EXPONENT + 10;
+    static final int MAX_LENGTH = MAX_DIGITS + MAX_EXPONENT + 10;
 
     private static final Pattern SPELLING = Pattern.compile("[-+]?+(\\d++\\.?+\\d*+|\\.\\d++)([eE][-+]?+\\d++)?+");
 

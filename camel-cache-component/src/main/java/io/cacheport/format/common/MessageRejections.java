@@ -37,7 +37,7 @@ public final class MessageRejections {
      * Returns the rejection of a message in which no object has the member that the {@code records} path names at this
      * level.
      */
-    public static Rejection noRecords(RequestBuilder request, NodePath records, int level) {
+    static Rejection noRecords(RequestBuilder request, NodePath records, int level) {
         return request.reject(
                 Code.MISSING_DATA,
                 "\"records\" is " + Words.quote(records.toString()) + ", but there is no "
@@ -48,7 +48,7 @@ public final class MessageRejections {
     }
 
     /** Returns the rejection of a message whose {@code records} path looks like a misspelling of a path that it has. */
-    public static Rejection misspeltRecords(RequestBuilder request, NodePath records, NodePath meant) {
+    static Rejection misspeltRecords(RequestBuilder request, NodePath records, NodePath meant) {
         return request.reject(
                 Code.MISSING_DATA,
                 "\"records\" is " + Words.quote(records.toString()) + ", which leads nowhere; write "

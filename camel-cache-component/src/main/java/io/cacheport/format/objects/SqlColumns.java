@@ -71,7 +71,7 @@ public final class SqlColumns {
     }
 
     /** Whether a column is PostgreSQL's {@code money}, which its driver can't read as an object from 1,000 up. */
-    public boolean isMoney(int column) throws SQLException {
+    boolean isMoney(int column) throws SQLException {
         Boolean known = isMoney[column];
         if (known == null) {
             known = columns.getColumnType(column) == Types.DOUBLE && kind(column) == Kind.MONEY;

@@ -79,7 +79,7 @@ public final class HazelcastInternals {
     }
 
     /** Makes a member's writes to a map fail when their backup has not answered, whatever the member's own setting. */
-    public static void failOnStalledBackups(IMap<?, ?> map) {
+    static void failOnStalledBackups(IMap<?, ?> map) {
         if (map instanceof MapProxyImpl<?, ?> onMember) {
             onMember.setFailOnIndeterminateOperationState(true);
         }
@@ -124,7 +124,7 @@ public final class HazelcastInternals {
     }
 
     /** Returns a number that rises as members come and go. */
-    public static int memberListVersion(HazelcastInstance member) {
+    static int memberListVersion(HazelcastInstance member) {
         return node(member).getClusterService().getMemberListVersion();
     }
 

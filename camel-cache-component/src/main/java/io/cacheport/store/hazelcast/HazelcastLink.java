@@ -26,7 +26,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 
 /** A cluster as a Hazelcast member or client reaches it. A call to a shard is one entry-processor call. */
-public final class HazelcastLink implements ClusterLink {
+final class HazelcastLink implements ClusterLink {
     private static final String NAMES = "cacheport.names";
     private static final long INQUIRY_SECONDS = 2;
 
@@ -35,7 +35,7 @@ public final class HazelcastLink implements ClusterLink {
     private final Set<String> checkedMaps = ConcurrentHashMap.newKeySet();
 
     /** Takes a member or a client. The maps of the private member need no check, as we have configured it. */
-    public HazelcastLink(HazelcastInstance hazelcast, boolean isPrivate) {
+    HazelcastLink(HazelcastInstance hazelcast, boolean isPrivate) {
         this.hazelcast = hazelcast;
         this.isPrivate = isPrivate;
     }
@@ -44,7 +44,7 @@ public final class HazelcastLink implements ClusterLink {
      * Returns a map whose name starts with {@code cacheport.}, once every member is known to have our classes and to
      * keep its entries until they are removed, with a backup.
      */
-    public <K, V> IMap<K, V> map(String name) {
+    <K, V> IMap<K, V> map(String name) {
         if (!isPrivate && !checkedMaps.contains(name)) {
             for (Member member : hazelcast.getCluster().getMembers()) {
                 if (!member.isLiteMember()) {

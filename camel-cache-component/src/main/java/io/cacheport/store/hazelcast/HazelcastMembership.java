@@ -11,7 +11,7 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** What a Hazelcast member knows of its cluster. It asks Hazelcast each time, as listeners are told too late. */
-public final class HazelcastMembership implements Membership {
+final class HazelcastMembership implements Membership {
     private static final String KEY = "cacheport.terms";
 
     private final HazelcastInstance member;
@@ -27,7 +27,7 @@ public final class HazelcastMembership implements Membership {
     }
 
     /** Returns a member's one registry, which is made at the first call. */
-    public static TermRegistry registryOf(HazelcastInstance member) {
+    static TermRegistry registryOf(HazelcastInstance member) {
         if (member.getUserContext().get(KEY) instanceof TermRegistry registry) {
             return registry;
         }

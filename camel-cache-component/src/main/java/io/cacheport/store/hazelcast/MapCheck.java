@@ -81,7 +81,7 @@ public final class MapCheck extends MemberTask<String> implements Callable<MapCh
     }
 
     /** Returns what is wrong with a map as a member has made it, and the mend; or null if nothing is. */
-    public static @Nullable String faultOfLiveMap(HazelcastInstance member, String map) {
+    static @Nullable String faultOfLiveMap(HazelcastInstance member, String map) {
         MapConfig live = HazelcastInternals.liveConfig(member, map);
         String wrong = live == null ? "" : faults(map, live);
         return wrong.isEmpty()

@@ -13,7 +13,7 @@ import java.util.concurrent.TimeoutException;
 /**
  * Gives one of our maps the settings that it needs on a member, or says which of the member's own settings conflict.
  */
-public final class MapSetup {
+final class MapSetup {
     /** Longer than it takes the others to go on without a frozen member. */
     private static final int PATIENCE_SECONDS = 30;
 

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class MemberTask<T> extends Encoded<T> implements HazelcastInstanceAware {
     /** The name of the Hazelcast executor that runs the tasks that are not entry processors. */
-    public static final String EXECUTOR = "cacheport";
+    static final String EXECUTOR = "cacheport";
 
     private @Nullable HazelcastInstance member;
 

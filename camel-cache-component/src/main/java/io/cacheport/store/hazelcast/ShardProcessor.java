@@ -46,7 +46,7 @@ public sealed class ShardProcessor extends MemberTask<Call>
     }
 
     /** Returns the response, given what Hazelcast returned. */
-    public Response response(@Nullable Result result) {
+    Response response(@Nullable Result result) {
         return result != null ? result.value() : requireNonNull(response);
     }
 

@@ -86,12 +86,12 @@ public final class Store implements AutoCloseable {
     }
 
     /** Whether this is the private member, which can never have peers. */
-    public boolean isAlone() {
+    boolean isAlone() {
         return !host.inCluster();
     }
 
     /** Returns the budget of this JVM's part of the store. */
-    public MemoryBudget budget() {
+    MemoryBudget budget() {
         return host.budget();
     }
 
@@ -188,13 +188,13 @@ public final class Store implements AutoCloseable {
      * while a partition moves, its old owner goes on answering reads after the new one has taken writes. The private
      * member has neither problem, and there a {@code get} copies the value once rather than four times.
      */
-    public <V> @Nullable V fetch(IMap<String, V> map, String key) {
+    <V> @Nullable V fetch(IMap<String, V> map, String key) {
         return call(() -> Optional.ofNullable(isAlone() ? map.get(key) : map.executeOnKey(key, new Fetch<V>())))
                 .orElse(null);
     }
 
     /** See {@link Retries#call}. */
-    public <T> T call(Supplier<T> call) {
+    <T> T call(Supplier<T> call) {
         return transports.retries().call(call);
     }
 
