@@ -45,9 +45,11 @@
     <sqlite.version>3.54.1.0</sqlite.version>
 
     <errorprone.options>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/(generated|generated-sources)/.*</errorprone.options>
+    <format.files>**/java/**/*.java</format.files>
     <!-- Test JVMs are short-lived: the optimising compiler would cost them more than it gives back. -->
     <test.jvm>-XX:TieredStopAtLevel=1 -Xmx1g</test.jvm>
-    <test.forks>2</test.forks>
+    <!-- Tests wait for much of their time, so three JVMs are needed to keep two cores busy. -->
+    <test.forks>3</test.forks>
     <test.skippedTags>slow</test.skippedTags>
   </properties>
 
@@ -204,7 +206,7 @@
           <configuration>
             <java>
               <includes>
-                <include>**/java/**/*.java</include>
+                <include>${format.files}</include>
               </includes>
               <excludes>
                 <exclude>**/generated/**</exclude>
@@ -222,6 +224,18 @@
   </build>
 
   <profiles>
+    <!-- On for this pom alone. Each module formats its own files, and this one would do them all again. -->
+    <profile>
+      <id>top</id>
+      <activation>
+        <file>
+          <exists>examples</exists>
+        </file>
+      </activation>
+      <properties>
+        <format.files>examples/**/*.java</format.files>
+      </properties>
+    </profile>
     <!-- Adds the tests that kill or split members. The server's module adds its *IT classes under the same name. -->
     <profile>
       <id>slow</id>

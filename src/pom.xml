@@ -283,7 +283,7 @@
             <configuration>
               <argLine>${test.jvm}</argLine>
               <forkCount>${test.forks}</forkCount>
-              <!-- This order ends with short classes, so that neither fork waits long for the other. -->
+              <!-- This order ends with short classes, so that no fork waits long for the others. -->
               <runOrder>alphabetical</runOrder>
               <classesDirectory>${project.build.outputDirectory}</classesDirectory>
               <systemPropertyVariables>

@@ -68,6 +68,9 @@ public final class ServeOptions {
             description = "How long an unread reply stays on an output queue; 0 is for ever. Default: 1d.")
     Duration outputTtl = Duration.ofDays(1);
 
+    /** How long a request queue is left after a first setback. No option sets it; tests shorten it. */
+    Duration firstPause = Duration.ofMillis(100);
+
     @Option(
             names = "--users",
             paramLabel = "FILE",

@@ -114,7 +114,8 @@ public final class Server implements AutoCloseable {
 
             CrashSuspects suspects = new CrashSuspects(options.data);
             beforeHalt.accept(suspects::record);
-            JmsPorts jms = stopLater(new JmsPorts(context, client, broker, options.outputTtl, suspects, tokens));
+            JmsPorts jms = stopLater(
+                    new JmsPorts(context, client, broker, options.outputTtl, options.firstPause, suspects, tokens));
 
             healthChecks.add(client::troubles);
             healthChecks.add(jms::troubles);

@@ -10,6 +10,7 @@ import io.cacheport.server.access.Logins;
 import io.cacheport.server.access.Role;
 import io.cacheport.server.cli.Main;
 import io.cacheport.server.http.Web;
+import io.cacheport.testing.SkippingClock;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSContext;
@@ -48,6 +49,7 @@ class AccessTest {
     private static final String SECRET = "keystore-secret";
     private static final String LOOKUP = "cache.prices.lookup";
     private static final String ASK = "{\"sku\":\"none\"}";
+    private static final SkippingClock CLOCK = new SkippingClock();
 
     @TempDir
     private static Path folder;
@@ -67,6 +69,7 @@ class AccessTest {
         server = Servers.start(
                 folder,
                 List.of(Servers.example("prices")),
+                CLOCK,
                 "--users=" + users,
                 "--keystore=" + keystore,
                 "--keystore-password=" + SECRET);
@@ -332,12 +335,12 @@ class AccessTest {
             System.setIn(keyboard);
         }
         Web bob = web.as("bob", "bö b's secret");
-        await().atMost(Duration.ofMillis(PATIENCE_MILLIS))
-                .until(() -> bob.get("/user").body().contains("write"));
+        CLOCK.skip(Duration.ofSeconds(1));
+        assertThat(bob.get("/user").body()).contains("write");
 
         assertThat(run(Map.of(), 0, "user", "remove", users, "bob")).contains("Removed bob");
-        await().atMost(Duration.ofMillis(PATIENCE_MILLIS))
-                .until(() -> bob.get("/user").statusCode() == 401);
+        CLOCK.skip(Duration.ofSeconds(1));
+        assertThat(bob.get("/user").statusCode()).isEqualTo(401);
     }
 
     private static String run(Map<String, String> environment, int status, String... args) {

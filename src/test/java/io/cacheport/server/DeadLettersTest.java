@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.time.Clock;
 import jakarta.jms.Message;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,7 +24,7 @@ class DeadLettersTest {
 
     @Test
     void deadLetterIsAppliedOnceHoweverItComesBackAndItsTokenServesNoOtherMessage(@TempDir Path data) throws Exception {
-        try (FlakyTotals totals = new FlakyTotals("--jms-port=0", "--data=" + data);
+        try (FlakyTotals totals = new FlakyTotals(Servers.hasty(Servers.options(data)));
                 Client client = Client.core(totals.server.brokerUrl())) {
             totals.failures.set(6);
             assertThat(client.ask(INPUT, TEN)).contains("told to fail");
@@ -67,7 +68,7 @@ class DeadLettersTest {
                     steps:
                       - throwException: {exceptionType: java.lang.IllegalStateException, message: told to fail}
                 """);
-        try (Server server = Servers.start(data, List.of(sheet), "--routes=" + failing);
+        try (Server server = Servers.start(data, List.of(sheet), Clock.SYSTEM, "--routes=" + failing);
                 Client client = Client.core(server.brokerUrl())) {
             assertThat(client.ask(INPUT, TEN)).contains("told to fail");
         }

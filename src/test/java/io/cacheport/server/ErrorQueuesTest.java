@@ -11,9 +11,11 @@ import io.cacheport.server.access.Logins;
 import io.cacheport.server.faults.OutsideBroker;
 import io.cacheport.server.http.Web;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.time.Clock;
 import jakarta.jms.JMSContext;
 import jakarta.jms.MapMessage;
 import jakarta.jms.Message;
+import jakarta.jms.Queue;
 import java.net.InetAddress;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
@@ -297,13 +299,14 @@ class ErrorQueuesTest {
             steps:
               - to: direct:nobody?block=false
         """);
-        try (Server server = serve(persistent, "--routes=" + failing);
-                Client client = Client.core(server.brokerUrl())) {
-            client.send(FlakyTotals.INPUT, FlakyTotals.TEN);
-            client.jms
-                    .createProducer()
-                    .setTimeToLive(300)
-                    .send(client.jms.createQueue(FlakyTotals.INPUT), FlakyTotals.TEN.replace("10", "5"));
+        try (Server server = Servers.start(folder, List.of(persistent), Clock.SYSTEM, "--routes=" + failing);
+                Client client = Client.core(server.brokerUrl());
+                JMSContext together = client.jms.createContext(JMSContext.SESSION_TRANSACTED)) {
+            // The second expires while the first is tried again and again.
+            Queue input = together.createQueue(FlakyTotals.INPUT);
+            together.createProducer().send(input, FlakyTotals.TEN);
+            together.createProducer().setTimeToLive(50).send(input, FlakyTotals.TEN.replace("10", "5"));
+            together.commit();
             awaitErrors(Web.at(server.httpUrl()), 2);
         }
         try (Server server = serve(persistent);

@@ -29,12 +29,12 @@ public final class FlakyTotals implements AutoCloseable {
     private volatile CountDownLatch held = new CountDownLatch(0);
 
     public FlakyTotals(String... options) throws Exception {
-        server = new Server(
-                List.of(Servers.example("totals")),
-                ServeOptions.parse(Stream.concat(Stream.of("--http-port=0"), Stream.of(options))
-                        .toArray(String[]::new)),
-                Clock.SYSTEM,
-                beforeHalt::set);
+        this(ServeOptions.parse(
+                Stream.concat(Stream.of("--http-port=0"), Stream.of(options)).toArray(String[]::new)));
+    }
+
+    FlakyTotals(ServeOptions options) throws Exception {
+        server = new Server(List.of(Servers.example("totals")), options, Clock.SYSTEM, beforeHalt::set);
         RouteBuilder.addRoutes(
                 server.context(),
                 routes -> routes.from("cache:totals:output").process(exchange -> {

@@ -18,16 +18,23 @@ public final class Servers {
 
     /** Starts one on free ports, which keeps its data inside a folder. */
     public static Server start(Path folder, List<Sheet> sheets, String... options) throws Exception {
-        return start(folder, sheets, Clock.SYSTEM, options);
+        return new Server(sheets, options(folder, options));
     }
 
+    /** Starts one for a test that would otherwise wait: its ports go by the clock, and it is {@link #hasty}. */
     static Server start(Path folder, List<Sheet> sheets, Clock clock, String... options) throws Exception {
+        return new Server(sheets, hasty(options(folder, options)), clock, record -> {});
+    }
+
+    static ServeOptions options(Path folder, String... options) {
         Stream<String> usual = Stream.of("--jms-port=0", "--http-port=0", "--data=" + folder.resolve("data"));
-        return new Server(
-                sheets,
-                ServeOptions.parse(Stream.concat(usual, Stream.of(options)).toArray(String[]::new)),
-                clock,
-                record -> {});
+        return ServeOptions.parse(Stream.concat(usual, Stream.of(options)).toArray(String[]::new));
+    }
+
+    /** Has a server try a message again after a twentieth of the usual pause, so that a dead letter comes at once. */
+    static ServeOptions hasty(ServeOptions options) {
+        options.firstPause = options.firstPause.dividedBy(20);
+        return options;
     }
 
     /** Starts a Hazelcast member that is a cluster of its own. */

@@ -20,6 +20,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Claims between two servers: a member, and a client of it. */
@@ -54,6 +55,7 @@ class ClaimsTest {
     }
 
     @Test
+    @Tag("slow")
     void aClaimOutlastsItsLeaseUntilItsServerDies() {
         assertThat(first.take("long", in("delivery"))).isTrue();
         assertThatThrownBy(() -> second.take("LONG", in("duplicate")))

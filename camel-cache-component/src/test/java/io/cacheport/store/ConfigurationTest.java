@@ -95,6 +95,7 @@ class ConfigurationTest {
     }
 
     @Test
+    @Tag("slow")
     void aMemberStartsBesideOneThatAcceptsConnectionsButNeverGreets() throws IOException {
         InetAddress loopback = InetAddress.getLoopbackAddress();
         try (ServerSocket frozen = new ServerSocket(0, 50, loopback)) {

@@ -47,6 +47,7 @@ public final class JmsPorts implements AutoCloseable {
     private final BrokerClient broker;
     private final PortClient client;
     private final Duration outputTtl;
+    private final Duration firstPause;
     private final CrashSuspects suspects;
     private final RetryTokens tokens;
     private final Map<String, Cache> caches = new LinkedHashMap<>();
@@ -66,6 +67,7 @@ public final class JmsPorts implements AutoCloseable {
      * leaves a cache meanwhile would not be published.
      *
      * @param outputTtl how long an unread reply stays on an output queue; zero is for ever
+     * @param firstPause how long a request queue is left after a first setback; longer pauses are multiples of it
      * @throws BrokerException if the broker refuses
      */
     public JmsPorts(
@@ -73,12 +75,14 @@ public final class JmsPorts implements AutoCloseable {
             PortClient client,
             BrokerClient broker,
             Duration outputTtl,
+            Duration firstPause,
             CrashSuspects suspects,
             RetryTokens tokens)
             throws Exception {
         this.context = context;
         this.broker = broker;
         this.outputTtl = outputTtl;
+        this.firstPause = firstPause;
         this.client = client;
         this.suspects = suspects;
         this.tokens = tokens;
@@ -139,7 +143,8 @@ public final class JmsPorts implements AutoCloseable {
 
     /** Starts to serve the request queues, and returns when all take messages. */
     public void open() throws InterruptedException {
-        QueueReader.Shared shared = new QueueReader.Shared(broker, client, tokens, suspects, outputTtl, workers, tasks);
+        QueueReader.Shared shared =
+                new QueueReader.Shared(broker, client, tokens, suspects, outputTtl, firstPause, workers, tasks);
         // What the readers fetch ahead is part of the queues, and has a share of the heap like theirs.
         long window = client.caches().budget().brokerBytes() / Math.max(1, caches.size()) / Queues.REQUEST_PORTS.size();
         int windowBytes = (int) Math.max(LEAST_WINDOW_BYTES, Math.min(window, MOST_WINDOW_BYTES));

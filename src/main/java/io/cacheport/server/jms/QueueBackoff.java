@@ -3,6 +3,7 @@ package io.cacheport.server.jms;
 import io.cacheport.camel.Cache;
 import io.cacheport.server.port.PortClient;
 import io.cacheport.server.port.PortResult;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.slf4j.Logger;
@@ -11,22 +12,23 @@ import org.slf4j.LoggerFactory;
 /** Decides how long a {@link QueueReader} leaves its queue after a setback, and logs when the trouble begins and ends. */
 final class QueueBackoff {
     private static final Logger LOG = LoggerFactory.getLogger(QueueBackoff.class);
-    private static final long FIRST_PAUSE_MILLIS = 100;
     private static final int MOST_DOUBLINGS = 4;
-    private static final long MISCONFIGURED_PAUSE_MILLIS = 5000;
+    private static final int MISCONFIGURED_FACTOR = 50;
 
     private final PortClient client;
     private final Cache cache;
     private final String queue;
+    private final Duration firstPause;
     private final AtomicBoolean complained = new AtomicBoolean();
     private final AtomicInteger setbacks = new AtomicInteger();
     private volatile boolean storeAway;
     private volatile boolean shardsAway;
 
-    QueueBackoff(PortClient client, Cache cache, String queue) {
+    QueueBackoff(PortClient client, Cache cache, String queue, Duration firstPause) {
         this.client = client;
         this.cache = cache;
         this.queue = queue;
+        this.firstPause = firstPause;
     }
 
     /**
@@ -40,11 +42,11 @@ final class QueueBackoff {
         }
     }
 
-    /** Reports a setback, once until the queue is served again, and returns how many milliseconds to leave the queue. */
-    long pauseAfter(Throwable cause) {
+    /** Reports a setback, once until the queue is served again, and returns how long to leave the queue. */
+    Duration pauseAfter(Throwable cause) {
         LOG.debug("{} was let go", queue, cause);
         if (cause instanceof ReplySender.ReplyRefused) {
-            return FIRST_PAUSE_MILLIS;
+            return firstPause;
         }
         if (cause instanceof RequestProcessor.Postponed retry && retry.failed.cause() == PortResult.Cause.ROUTE) {
             return doubled(retry.failures - 1);
@@ -55,14 +57,14 @@ final class QueueBackoff {
         }
         storeAway = failed.cause() == PortResult.Cause.OUTAGE;
         return switch (failed.cause()) {
-            case OUTAGE -> shardsAway ? doubled(setbacks.getAndIncrement()) : FIRST_PAUSE_MILLIS;
-            case MISCONFIGURATION -> MISCONFIGURED_PAUSE_MILLIS;
+            case OUTAGE -> shardsAway ? doubled(setbacks.getAndIncrement()) : firstPause;
+            case MISCONFIGURATION -> firstPause.multipliedBy(MISCONFIGURED_FACTOR);
             case UNANSWERABLE, ROUTE -> doubled(setbacks.getAndIncrement());
         };
     }
 
-    private static long doubled(int earlierSetbacks) {
-        return FIRST_PAUSE_MILLIS << Math.min(earlierSetbacks, MOST_DOUBLINGS);
+    private Duration doubled(int earlierSetbacks) {
+        return firstPause.multipliedBy(1L << Math.min(earlierSetbacks, MOST_DOUBLINGS));
     }
 
     /** Notes that the queue is served again. */

@@ -44,6 +44,7 @@ final class QueueReader {
             RetryTokens tokens,
             CrashSuspects suspects,
             Duration outputTtl,
+            Duration firstPause,
             Executor workers,
             BackgroundTasks tasks) {}
 
@@ -82,7 +83,7 @@ final class QueueReader {
         this.windowBytes = windowBytes;
         this.processor = new RequestProcessor(shared.client, shared.tokens, shared.suspects, cache, port);
         this.subscriber = new QueueSubscriber(shared, queue, processor);
-        this.backoff = new QueueBackoff(shared.client, cache, queue);
+        this.backoff = new QueueBackoff(shared.client, cache, queue, shared.firstPause);
     }
 
     void start() {
@@ -285,8 +286,7 @@ final class QueueReader {
 
     private void subscribeLater(@Nullable Throwable cause) {
         if (!stopping) {
-            long pause = cause == null ? 0 : backoff.pauseAfter(cause);
-            shared.tasks.after(Duration.ofMillis(pause), this::start);
+            shared.tasks.after(cause == null ? Duration.ZERO : backoff.pauseAfter(cause), this::start);
         }
     }
 }

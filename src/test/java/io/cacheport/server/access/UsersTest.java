@@ -2,8 +2,8 @@ package io.cacheport.server.access;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
+import io.cacheport.testing.SkippingClock;
 import io.cacheport.time.Clock;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -54,15 +54,18 @@ class UsersTest {
 
     @Test
     void aRunningServerFollowsTheFile() throws IOException {
-        Users users = new Users(file, Clock.SYSTEM);
+        SkippingClock clock = new SkippingClock();
+        Users users = new Users(file, clock);
         users.logIn("ann", "ann's secret");
 
         assertThat(file.add(new User("ann", Role.READ), "a new secret")).isFalse();
-        await().atMost(Duration.ofMinutes(1)).until(() -> users.recall("ann", "ann's secret") == null);
+        clock.skip(Duration.ofSeconds(1));
+        assertThat(users.recall("ann", "ann's secret")).isNull();
         assertThat(users.logIn("ann", "a new secret")).isEqualTo(new User("ann", Role.READ));
 
         Files.delete(path);
-        await().atMost(Duration.ofMinutes(1)).until(() -> users.recall("ann", "a new secret") == null);
+        clock.skip(Duration.ofSeconds(1));
+        assertThat(users.recall("ann", "a new secret")).isNull();
     }
 
     @Test

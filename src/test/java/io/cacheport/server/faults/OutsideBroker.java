@@ -23,6 +23,7 @@ public final class OutsideBroker {
                 .setJMXManagementEnabled(false)
                 .setJournalType(JournalType.NIO)
                 .setJournalBufferTimeout_NIO(50_000)
+                .setPageSyncTimeout(50_000)
                 .setMaxDiskUsage(-1)
                 .addAcceptorConfiguration("jms", "tcp://127.0.0.1:" + port + "?protocols=CORE,AMQP");
     }
