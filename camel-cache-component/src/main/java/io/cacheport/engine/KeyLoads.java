@@ -41,14 +41,14 @@ import org.jspecify.annotations.Nullable;
 final class KeyLoads {
     private static final int CALLS_AT_ONCE = 16;
 
-    /** The table watches only so many keys. */
+    /** The table watches only a limited number of keys. */
     private static final int KEYS_AT_ONCE = 5000;
 
     /**
-     * What came of a load.
+     * The result of a load.
      *
-     * @param entry what there is; after a failure, an expired entry to fall back on
-     * @param overtaken whether a change of the key came in between, so that later lookups must not use this
+     * @param entry the entry, or null if there is none; after a failure, an expired entry to fall back on
+     * @param overtaken whether the key was changed during the load, so that later lookups must not use this result
      */
     record Loaded(
             @Nullable Entry entry,
@@ -105,7 +105,7 @@ final class KeyLoads {
     /**
      * Loads full keys, by their identity. It stops after a failure that has nothing to fall back on.
      *
-     * @param again whether to load keys that have an entry which is due for that
+     * @param again whether to also load keys whose stored entry is due for a refresh
      */
     Map<String, Loaded> load(Map<String, Entry> keys, Loader.Backend source, boolean again) {
         Map<String, Loaded> results = new LinkedHashMap<>();
@@ -191,7 +191,7 @@ final class KeyLoads {
                 : table.apply(new Request(steps), null).rows();
     }
 
-    /** Returns the loader's answers. The loads for which it fails are ended here. */
+    /** Returns the loader's answers. The loads for which the loader fails are ended here. */
     private Map<Load, Step.@Nullable Write> ask(List<Load> loads, Loader.Backend source) {
         Deadline deadline = table.clock().deadlineIn(sheet.loading().timeout());
         int size = Math.max(sheet.loading().batch(), 1);

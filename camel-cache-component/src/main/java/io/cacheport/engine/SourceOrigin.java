@@ -11,16 +11,16 @@ public interface SourceOrigin {
     /** Gives a request every entry, and builds it. An interrupt asks it to end early. */
     void read(RequestBuilder request) throws Exception;
 
-    /** Returns its file, if it is one. */
+    /** Returns the source's file, or null if the source is not a file. */
     @Nullable
     Path file();
 
-    /** Returns what knows whether its file was renamed into place. */
+    /** Returns the {@link Renames} that know whether the file was renamed into place. */
     Renames renames();
 
-    /** Returns the threads that it is read on, outside any caller's transaction. */
+    /** Returns the threads that the source is read on, outside any caller's transaction. */
     ExecutorService threads();
 
-    /** Returns how long it may give no entries before its load is given up. */
+    /** Returns how long the source may give no entries before its load is given up. */
     Duration longestSilence();
 }

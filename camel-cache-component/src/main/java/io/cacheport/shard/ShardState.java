@@ -19,7 +19,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
-/** All that a {@link Shard} holds. It has no lock: commands and commits reach it under the shard's. */
+/** All that a {@link Shard} holds. It has no lock: commands and commits reach it under the shard's lock. */
 final class ShardState {
 
     private static final int RANDOM_BITS = 16;
@@ -79,14 +79,17 @@ final class ShardState {
     }
 
     /**
-     * Whether it is new, lost or cleared, and has not been loaded since. A shard that had entries before its table had a
-     * source goes on with those.
+     * Whether the shard is new, lost or cleared, and has not been loaded since. A shard that had entries before its
+     * table had a source goes on with those entries.
      */
     boolean lacksSource(long now) {
         return source.loadedAt() == 0 && (losses() > 0 || table.size(now) == 0);
     }
 
-    /** Returns the time of its last clear, or 0. It rises with each clear, even if the owner's clock is set back. */
+    /**
+     * Returns the time of the shard's last clear, or 0. It rises with each clear, even if the owner's clock is set
+     * back.
+     */
     long clearedAt() {
         return clearedAt;
     }
@@ -170,7 +173,7 @@ final class ShardState {
         return lineage.losses();
     }
 
-    /** Has an effect, makes the changes that follow from it, and returns the commit of both. */
+    /** Applies an effect, makes the changes that follow from it, and returns the commit of both. */
     Response.Applied commit(CommandContext context, Effect effect, int count, Supplier<List<Change>> changes) {
         effect.applyTo(this);
         return commit(context, effect, new Outcome(List.of(), changes.get()), count);
@@ -183,7 +186,7 @@ final class ShardState {
         return new Response.Applied(outcome.rows(), count, commit);
     }
 
-    /** Does what another copy's commit did, and returns it as that copy has it. It is yet to be {@link #record}ed. */
+    /** Replays another copy's commit, and returns the commit as that copy has it. It is yet to be {@link #record}ed. */
     Response.Applied replay(Response.Applied applied) {
         Commit commit = applied.commit();
         permit.end();
@@ -221,7 +224,7 @@ final class ShardState {
         return new Lineage.Copy(position, table.sheet(), lineage);
     }
 
-    /** Takes the place of a copy that it outranks, and returns how many writes only that one had. */
+    /** Takes the place of a copy that this one outranks, and returns how many writes only the loser had. */
     long supersede(ShardState loser) {
         permit.end(); // a new term tells the members of any loss
         Lineage.Merged merged = inMerge().supersede(loser.inMerge());
@@ -277,18 +280,18 @@ final class ShardState {
     }
 
     /** Indexes are left out; they are built again when they are asked for. */
-    Image image(CopyScope extent) {
+    Image image(CopyScope scope) {
         Image image = new Image(position);
         image.add(out -> {
             writeHead(out);
-            (extent == CopyScope.TABLE ? new RequestLog(1, uptime) : requestLog).write(out);
-            stagingLease.write(out, extent == CopyScope.WHOLE);
+            (scope == CopyScope.TABLE ? new RequestLog(1, uptime) : requestLog).write(out);
+            stagingLease.write(out, scope == CopyScope.WHOLE);
             StoredCodecs.SOURCE.write(out, source);
             out.writeLong(clearedAt);
         });
-        (extent == CopyScope.TABLE ? new Feeds(table) : feeds).addTo(image);
-        TableImage.add(image, table.parts(extent == CopyScope.WHOLE));
-        if (extent == CopyScope.WHOLE) {
+        (scope == CopyScope.TABLE ? new Feeds(table) : feeds).addTo(image);
+        TableImage.add(image, table.parts(scope == CopyScope.WHOLE));
+        if (scope == CopyScope.WHOLE) {
             stagingLease.writes().addTo(image);
         }
         return image;
@@ -301,7 +304,7 @@ final class ShardState {
         lineage.write(out);
     }
 
-    /** Reads an image of the {@link CopyScope#WHOLE}, which ends with what no database keeps. */
+    /** Reads an image of the {@link CopyScope#WHOLE}, which ends with the recent writes, which no database keeps. */
     static ShardState readWhole(DataInput in) throws IOException {
         ShardState state = read(in, CommitCodecs.LATEST);
         state.stagingLease.writes().read(in);

@@ -51,7 +51,7 @@ final class Replica implements Transport {
     private final Transport owner;
     private final String cache;
     private final Clock clock;
-    private final ShardEnvironment host;
+    private final ShardEnvironment environment;
     private final AtomicLong missedChanges = new AtomicLong();
 
     /** The time of the last clear whose entries this replica is known to answer no more. */
@@ -72,7 +72,7 @@ final class Replica implements Transport {
         this.cache = cache;
         this.clock = clock;
         this.noRoomUntil = clock.deadlineIn(Duration.ZERO);
-        this.host = new ShardEnvironment(budget, false, new OwnersClock());
+        this.environment = new ShardEnvironment(budget, false, new OwnersClock());
         this.following = tasks.every(PERIOD, this::catchUp);
     }
 
@@ -83,7 +83,7 @@ final class Replica implements Transport {
         }
         Fresh usable = fresh;
         if (usable != null && call.command() instanceof Command.Apply && usable.missedChanges == missedChanges.get()) {
-            Response response = usable.copy.run(call, host);
+            Response response = usable.copy.run(call, environment);
             // Check the age after the lookup, as the process may have been frozen at any point before.
             if (clock.nanos() - usable.asOf < FRESH_NANOS
                     && !(response instanceof Response.Stale || response instanceof Response.Unloaded)) {
@@ -100,7 +100,7 @@ final class Replica implements Transport {
             Response response = owner.send(call);
             if (response instanceof Response.Applied applied) {
                 Shard current = copy;
-                isInCopy = current != null && current.followAsReplica(applied, host);
+                isInCopy = current != null && current.followAsReplica(applied, environment);
                 cleared = applied.commit().effect() instanceof Effect.Clearance
                         ? applied.commit().time()
                         : 0;
@@ -138,13 +138,13 @@ final class Replica implements Transport {
         long missed = missedChanges.get();
         Response response = owner.send(new Call(new CopyCommand.ReadCommits(current.position(), CopyScope.TABLE)));
         if (response instanceof Response.Commits since) {
-            if (since.hasGap() || host.budget().roomInCluster(0) < 0) {
+            if (since.hasGap() || environment.budget().roomInCluster(0) < 0) {
                 drop();
                 following.nudge();
                 return;
             }
             for (Response.Applied commit : since.commits()) {
-                current.follow(commit, host);
+                current.follow(commit, environment);
             }
             clockAhead = since.time() - clock.millis();
             fresh = new Fresh(current, began, missed);
@@ -160,7 +160,7 @@ final class Replica implements Transport {
         if (!noRoomUntil.hasPassed()) {
             return null;
         }
-        if (measured.bytes() > host.budget().roomInCluster(0)) {
+        if (measured.bytes() > environment.budget().roomInCluster(0)) {
             LOG.warn(
                     "This server has no room for a copy of cache {}, so its lookups go to the shard's owner; raise -Xmx",
                     cache);
@@ -169,8 +169,8 @@ final class Replica implements Transport {
         }
         try {
             Shard made = new Restoration(new ImagePieces(owner, CopyScope.TABLE).asInput()).finish();
-            made.charge(host);
-            noteClear(((Response.Measured) made.run(MEASURE, host)).clearedAt());
+            made.charge(environment);
+            noteClear(((Response.Measured) made.run(MEASURE, environment)).clearedAt());
             copy = made;
             if (closed) {
                 drop();

@@ -5,7 +5,7 @@ import java.util.Map;
 
 /** Where the servers of a cluster leave their clear requests and their reports for each other. */
 public interface ClearBoard extends AutoCloseable {
-    /** Whether other servers can see it. */
+    /** Whether other servers can see the board. */
     boolean isShared();
 
     /** Returns a cache's last request, which is {@link ClearRequest#NONE} if it has had none. */

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public record ClearRequest(List<Clear> clears, long time) {
     private static final int REMEMBERED = 100;
 
-    /** That of a cache for which none has been asked. */
+    /** The request of a cache that has never been cleared. */
     public static final ClearRequest NONE = new ClearRequest(List.of(), 0);
 
     /** One clear: what tells it from the others, and how many entries the asking server saw go. */
@@ -57,7 +57,7 @@ public record ClearRequest(List<Clear> clears, long time) {
                 now);
     }
 
-    /** Whether this came after another. Only where neither knows of the other does a clock say. */
+    /** Whether this request came after another. Clocks decide only if neither request knows of the other. */
     public boolean follows(ClearRequest other) {
         return other.find(token()) == null && (find(other.token()) != null || time > other.time);
     }

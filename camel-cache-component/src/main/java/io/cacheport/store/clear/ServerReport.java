@@ -16,12 +16,12 @@ public record ServerReport(String serverId, Map<String, Standing> caches) {
     public static final Codec<ServerReport> CODEC = Codec.of(ServerReport::write, ServerReport::read);
 
     /**
-     * How a server stands to a cache's clears. Times are in milliseconds, and 0 is never.
+     * What one server knows of a cache's clears. Times are in milliseconds, and 0 is never.
      *
      * @param startedAt when it started the cache
      * @param clearedBeforeStart the last clear that the shared shards had by then
-     * @param copyClearedAt the last clear of the entries that it holds itself, in a replica or in a table of its own. If it
-     *     holds none, a clear of the shards is its clear too
+     * @param copyClearedAt the last clear of the entries that it holds itself, in a replica or in a table of its own.
+     *     If it holds none, a clear of the shards is its clear too
      */
     public record Standing(long startedAt, long clearedBeforeStart, OptionalLong copyClearedAt) {}
 

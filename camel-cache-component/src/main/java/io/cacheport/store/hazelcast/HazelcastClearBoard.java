@@ -34,7 +34,7 @@ public final class HazelcastClearBoard implements ClearBoard {
     private final Store store;
     private final IMap<String, ClearRequestValue> requests;
 
-    /** By a name that each start of a server draws. */
+    /** Keyed by a random name that a server picks at each start. */
     private final IMap<String, PostValue> reports;
 
     private final String reportKey = UUID.randomUUID().toString();

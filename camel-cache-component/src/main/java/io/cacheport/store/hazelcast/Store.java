@@ -37,18 +37,18 @@ public final class Store implements AutoCloseable {
     private static final int PROBE_SECONDS = 2;
 
     private final HazelcastInstance hazelcast;
-    private final ShardEnvironment host;
+    private final ShardEnvironment environment;
     private final HazelcastLink cluster;
     private final TransportFactory transports;
 
-    private Store(HazelcastInstance hazelcast, ShardEnvironment host) {
+    private Store(HazelcastInstance hazelcast, ShardEnvironment environment) {
         HazelcastInternals.check(hazelcast);
         this.hazelcast = hazelcast;
-        this.host = host;
+        this.environment = environment;
         this.cluster = new HazelcastLink(hazelcast, isAlone());
-        this.transports = new TransportFactory(cluster, host, new Random());
+        this.transports = new TransportFactory(cluster, environment, new Random());
         if (Cluster.isMember(hazelcast)) {
-            MemberMemory.install(hazelcast, host);
+            MemberMemory.install(hazelcast, environment);
         }
     }
 
@@ -87,17 +87,17 @@ public final class Store implements AutoCloseable {
 
     /** Whether this is the private member, which can never have peers. */
     boolean isAlone() {
-        return !host.inCluster();
+        return !environment.inCluster();
     }
 
     /** Returns the budget of this JVM's part of the store. */
     MemoryBudget budget() {
-        return host.budget();
+        return environment.budget();
     }
 
     /** Returns the clock of this server. */
     public Clock clock() {
-        return host.clock();
+        return environment.clock();
     }
 
     /** Whether the member or client has not shut down. */
