@@ -41,6 +41,9 @@ public final class CacheIdempotentRepository extends ServiceSupport implements I
     private @Nullable String cache;
     private @Nullable CamelContext context;
 
+    /** Kept for as long as the cache runs with the sheet that was checked. */
+    private volatile @Nullable IdempotentIds checked;
+
     /** Makes a repository in the cache of this name. */
     public CacheIdempotentRepository(String cache) {
         this.cache = cache;
@@ -71,9 +74,23 @@ public final class CacheIdempotentRepository extends ServiceSupport implements I
         requireNonNull(context, "The repository is not in a route").addStartupListener((started, already) -> ids());
     }
 
+    @Override
+    protected void doStop() {
+        checked = null;
+    }
+
     private IdempotentIds ids() {
         CacheComponent component = component();
         Cache found = component.cache(requireNonNull(cache, "The repository names no cache"));
+        IdempotentIds ids = checked;
+        if (ids == null || !ids.areIn(found)) {
+            ids = idsIn(found, component);
+            checked = ids;
+        }
+        return ids;
+    }
+
+    private IdempotentIds idsIn(Cache found, CacheComponent component) {
         List<Field> key = found.sheet().keyFields();
         if (!(found instanceof TableCache table)
                 || key.size() != 1
@@ -99,27 +116,28 @@ public final class CacheIdempotentRepository extends ServiceSupport implements I
     @Override
     public boolean add(String id) {
         IdempotentIds ids = ids();
-        return askedFor.remove(id) != null ? ids.record(id) : ids.tryClaim(id);
+        return askedFor.remove(id) != null ? ids.record(id) : ids.tryClaim(ids.read(id));
     }
 
     /** Claims an id for a message, and waits while another delivery has it. */
     @Override
     public boolean add(Exchange exchange, String id) {
         Object delivery = deliveryOf(exchange);
-        if (delivery == null) {
-            return ids().tryClaim(id);
-        }
         IdempotentIds ids = ids();
+        IdempotentIds.Id read = ids.read(id);
+        if (delivery == null) {
+            return ids.tryClaim(read);
+        }
         Place step = Place.of(exchange);
-        if (!ids.claim(id, new Claims.Attempt(delivery, () -> step != null && step.hasFailed()))) {
+        if (!ids.claim(read, new Claims.Attempt(delivery, () -> step != null && step.hasFailed()))) {
             return false;
         }
         // With removeOnFailure off, Camel neither confirms nor removes the id of a failed message. The id must stay.
         exchange.getExchangeExtension().addOnCompletion(new SynchronizationAdapter() {
             @Override
             public void onDone(Exchange done) {
-                if (ids.isOpenFor(id, delivery)) {
-                    ids.confirm(id);
+                if (ids.isOpenFor(read, delivery)) {
+                    ids.confirm(read);
                 }
             }
 
@@ -140,7 +158,8 @@ public final class CacheIdempotentRepository extends ServiceSupport implements I
     @Override
     public boolean contains(String id) {
         IdempotentIds ids = ids();
-        boolean isKnown = ids.isClaimed(id) || ids.has(id);
+        IdempotentIds.Id read = ids.read(id);
+        boolean isKnown = ids.isClaimed(read) || ids.has(read);
         if (!isKnown) {
             askedFor.put(id, true);
         }
@@ -152,18 +171,21 @@ public final class CacheIdempotentRepository extends ServiceSupport implements I
     public boolean contains(Exchange exchange, String id) {
         Object delivery = deliveryOf(exchange);
         IdempotentIds ids = ids();
-        return (delivery == null ? ids.isClaimed(id) : ids.isSettledFor(id, delivery)) || ids.has(id);
+        IdempotentIds.Id read = ids.read(id);
+        return (delivery == null ? ids.isClaimed(read) : ids.isSettledFor(read, delivery)) || ids.has(read);
     }
 
     @Override
     public boolean remove(String id) {
         askedFor.remove(id);
-        return ids().remove(id);
+        IdempotentIds ids = ids();
+        return ids.remove(ids.read(id));
     }
 
     @Override
     public boolean confirm(String id) {
-        ids().confirm(id);
+        IdempotentIds ids = ids();
+        ids.confirm(ids.read(id));
         return true;
     }
 

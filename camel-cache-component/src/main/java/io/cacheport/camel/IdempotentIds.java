@@ -7,10 +7,14 @@ import io.cacheport.engine.Counter;
 import io.cacheport.engine.RunningTable;
 import io.cacheport.sheet.Field;
 import io.cacheport.table.Action;
+import io.cacheport.table.Condition;
+import io.cacheport.table.Entry;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
 import io.cacheport.table.Row;
+import io.cacheport.table.Step;
+import io.cacheport.table.WriteOptions;
 import io.cacheport.table.request.Intent;
 import io.cacheport.table.request.RequestBuilder;
 import java.util.List;
@@ -19,6 +23,17 @@ import java.util.function.BooleanSupplier;
 
 /** The ids of an idempotent repository: those that are done in its table, and those under way in its {@link Claims}. */
 final class IdempotentIds {
+    private static final WriteOptions IF_ABSENT = new WriteOptions(new Condition(false, Entry.EMPTY, List.of()), 0);
+
+    /**
+     * An id that has been read.
+     *
+     * @param given the id as Camel gave it
+     * @param key the entry of its key
+     * @param stored the id as the key field stores it, which is what claims go by
+     */
+    record Id(String given, Entry key, String stored) {}
+
     private final RunningTable table;
     private final Claims claims;
     private final Field key;
@@ -29,17 +44,28 @@ final class IdempotentIds {
         this.key = table.sheet().keyFields().get(0);
     }
 
+    /** Whether they are kept in this cache, as it now runs. */
+    boolean areIn(Cache cache) {
+        return cache instanceof TableCache found && found.running().equals(table);
+    }
+
+    /** Reads an id by the rules for any key of the table. */
+    Id read(String id) {
+        Entry entry = request(Intent.LOOKUP, id).steps().get(0).entry();
+        return new Id(id, entry, requireNonNull(entry.text(key.position())));
+    }
+
     /** Claims an id that is neither done nor claimed. */
-    boolean tryClaim(String id) {
-        return claimUnlessDone(id, () -> claims.tryTake(asStored(id)));
+    boolean tryClaim(Id id) {
+        return claimUnlessDone(id, () -> claims.tryTake(id.stored));
     }
 
     /** Claims an id that is not done, once no other delivery has it. */
-    boolean claim(String id, Claims.Attempt attempt) {
-        return claimUnlessDone(id, () -> claims.take(asStored(id), attempt));
+    boolean claim(Id id, Claims.Attempt attempt) {
+        return claimUnlessDone(id, () -> claims.take(id.stored, attempt));
     }
 
-    private boolean claimUnlessDone(String id, BooleanSupplier take) {
+    private boolean claimUnlessDone(Id id, BooleanSupplier take) {
         boolean isNew = false;
         try {
             if (!take.getAsBoolean()) {
@@ -51,45 +77,45 @@ final class IdempotentIds {
         try {
             // A delete on the condition that the entry is absent changes nothing. It is used instead of a lookup, which
             // a replica might answer.
-            isNew = send(request(Intent.DELETE, id, true)) == Action.MISSED;
+            isNew = delete(id, IF_ABSENT) == Action.MISSED;
             return isNew;
         } finally {
             if (!isNew) {
-                claims.release(asStored(id));
+                claims.release(id.stored);
             }
         }
     }
 
-    void confirm(String id) {
-        claims.finish(asStored(id), () -> record(id));
+    void confirm(Id id) {
+        claims.finish(id.stored, () -> record(id.given));
     }
 
-    /** Stores an id as done, and returns whether it was new. */
+    /** Stores an id as done, and returns whether it was new. It is a whole write, as the sheet may have data fields. */
     boolean record(String id) {
-        return send(request(Intent.PUT, id, true)) == Action.ADDED;
+        return send(request(Intent.PUT, id)) == Action.ADDED;
     }
 
-    boolean has(String id) {
-        boolean found = send(request(Intent.LOOKUP, id, false)) == Action.FOUND;
+    boolean has(Id id) {
+        boolean found = send(Request.of(new Step.Find(0, id.key, List.of()))) == Action.FOUND;
         table.count(Counter.MISSES, found ? 0 : 1);
         return found;
     }
 
-    boolean isClaimed(String id) {
-        return claims.isTaken(asStored(id));
+    boolean isClaimed(Id id) {
+        return claims.isTaken(id.stored);
     }
 
-    boolean isOpenFor(String id, Object delivery) {
-        return claims.isOpenFor(asStored(id), delivery);
+    boolean isOpenFor(Id id, Object delivery) {
+        return claims.isOpenFor(id.stored, delivery);
     }
 
-    boolean isSettledFor(String id, Object delivery) {
-        return claims.isSettledFor(asStored(id), delivery);
+    boolean isSettledFor(Id id, Object delivery) {
+        return claims.isSettledFor(id.stored, delivery);
     }
 
     /** Releases this server's claim on an id. If there is no such claim, forgets that the id is done. */
-    boolean remove(String id) {
-        return claims.release(asStored(id)) || send(request(Intent.DELETE, id, false)) == Action.DELETED;
+    boolean remove(Id id) {
+        return claims.release(id.stored) || delete(id, WriteOptions.NONE) == Action.DELETED;
     }
 
     void clear() {
@@ -97,16 +123,15 @@ final class IdempotentIds {
         table.clear(null);
     }
 
-    /** Returns an id as the table's key field reads it. */
-    private String asStored(String id) {
-        return requireNonNull(
-                request(Intent.LOOKUP, id, false).steps().get(0).entry().text(key.position()));
+    private Action delete(Id id, WriteOptions options) {
+        return send(Request.of(new Step.Delete(0, id.key, List.of(), options)));
     }
 
-    private Request request(Intent intent, String id, boolean onlyIfAbsent) {
+    /** Returns the request of one id. A write is made only if the id is absent. */
+    private Request request(Intent intent, String id) {
         RequestBuilder request = new RequestBuilder(table.sheet(), intent);
         request.value(key, id);
-        if (onlyIfAbsent) {
+        if (intent == Intent.PUT) {
             request.onlyIf(false, Map.of());
         }
         try {
