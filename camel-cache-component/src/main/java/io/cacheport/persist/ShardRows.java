@@ -15,6 +15,7 @@ import java.sql.SQLException;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +45,9 @@ public final class ShardRows {
     private final String cache;
     private final int shard;
     private final ObsoleteRows obsolete;
+
+    /** What the last checkpoint has made obsolete, until a caller deletes it. It covers what earlier ones have. */
+    private final AtomicReference<Range @Nullable []> superseded = new AtomicReference<>();
 
     ShardRows(Database database, Sheet sheet, int shard) {
         this.database = database;
@@ -293,9 +297,20 @@ public final class ShardRows {
             throw e;
         }
         if (isFinished) {
-            obsolete.delete(Range.checkpoints(0, number - 1), Range.commitsUpTo(position.sequence()));
+            superseded.set(new Range[] {Range.checkpoints(0, number - 1), Range.commitsUpTo(position.sequence())});
         } else {
             obsolete.delete(Range.checkpoints(number, number));
+        }
+    }
+
+    /**
+     * Deletes what this server's checkpoints have made obsolete, if anything. That may take long, so the caller should hold
+     * no lock.
+     */
+    public void deleteSuperseded() {
+        Range[] ranges = superseded.getAndSet(null);
+        if (ranges != null) {
+            obsolete.delete(ranges);
         }
     }
 

@@ -101,10 +101,12 @@ class ObsoleteRowsTest {
     }
 
     @Test
-    void aCheckpointDeletesTheCommitsThatItHoldsAFewAtATime() {
+    void theCommitsThatACheckpointHoldsAreDeletedAfterItAFewAtATime() {
         fill("cacheport_commits", 4501, "n, 0", 10);
 
         checkpointAt(4500);
+        assertThat(deletes).as("deleted while the journal holds its locks").isEmpty();
+        shard.deleteSuperseded();
 
         assertThat(places("cacheport_commits")).isEqualTo("4501");
         assertThat(places("cacheport_checkpoints")).isEqualTo("1");
@@ -131,6 +133,7 @@ class ObsoleteRowsTest {
         ShardHeader before = shard.head();
 
         checkpointAt(3);
+        shard.deleteSuperseded();
 
         assertThat(places("cacheport_checkpoints")).isEqualTo("0,1");
         assertThat(shard.read(before)).as("as of a head that has moved on").isNull();

@@ -183,6 +183,8 @@ public final class Journal implements Transport {
                 }
             } finally {
                 endTurn();
+                // Only this caller waits. Left to a timer, the rows would pile up under heavy writes.
+                rows.deleteSuperseded();
             }
             clock.pause(PAUSE);
         }
@@ -303,6 +305,7 @@ public final class Journal implements Transport {
         try {
             if (isCheckpointDue) {
                 checkpoint(null);
+                rows.deleteSuperseded();
             }
         } catch (DatabaseException e) {
             LOG.warn("Cache {} has no new checkpoint yet. {}", sheet.name(), e.getMessage());
