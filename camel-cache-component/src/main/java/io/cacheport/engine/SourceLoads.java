@@ -56,8 +56,8 @@ final class SourceLoads {
     }
 
     /**
-     * Whether the caller is part of a load. It is told by its thread, as a source's route may come back to the cache
-     * with a new exchange, which no argument reaches.
+     * Whether the caller is part of a load. That is recognised by the thread, as a source's route may come back to the
+     * cache with a new exchange, which no argument reaches.
      */
     boolean isCalledByLoad() {
         Load current = load.get();

@@ -23,10 +23,11 @@ import org.slf4j.LoggerFactory;
 /**
  * Keeps a table as its source has it, by deciding when a load is due. {@link SourceLoads} runs them.
  *
- * <p>No server leads. Each looks at how the source stands in the shards, and at its own file, and loads when that is due.
- * A shard takes one new table at a time, so one of them gets there first; the others find that a load has ended since they
- * looked, or that the shards have their very file, and do nothing. A clear, or a lost shard, leaves the table not loaded, and so it is loaded again.
- * Until then its shards take no message, as they would miss keys that the source has.
+ * <p>No server leads. Each looks at the load state in the shards, and at its own file, and loads when a load is due. A
+ * shard takes one new table at a time, so one server gets there first; the others find that a load has ended since they
+ * looked, or that the shards already have the content of their file, and do nothing. A clear, or a lost shard, leaves
+ * the table not loaded, and so it is loaded again. Until then its shards take no message, as they would miss keys that
+ * the source has.
  */
 public final class SourceRefresher {
     private static final Logger LOG = LoggerFactory.getLogger(SourceRefresher.class);
@@ -150,7 +151,10 @@ public final class SourceRefresher {
         }
     }
 
-    /** A file that has failed is tried again when it changes. Anything else, and a table that lacks its entries, is after a while. */
+    /**
+     * A file that has failed is tried again when it changes. Any other source, and any table that lacks its entries, is
+     * tried again after a while.
+     */
     private boolean isDue(LoadState state) {
         Duration wait = source.refresh();
         if (state.triedAt() == 0 || (state.error().isEmpty() && state.loadedAt() == 0)) {

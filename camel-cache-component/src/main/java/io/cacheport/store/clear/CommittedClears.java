@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The clears of a cache whose shards all servers share. A clear is a commit of each shard, which backups and replicas
- * follow and the request log knows again, so nothing is left to tell anybody. The shards keep its time.
+ * follow and whose repeat the request log recognises, so nothing is left to tell anybody. The shards keep the time of
+ * the clear.
  */
 final class CommittedClears implements CacheClears {
     private final String cache;

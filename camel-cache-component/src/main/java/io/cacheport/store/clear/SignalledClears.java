@@ -65,7 +65,7 @@ final class SignalledClears implements CacheClears {
         ClearRequest earlier = seen;
         while (earlier.find(clear.token()) == null) {
             if (!earlier.equals(seen)) {
-                clearOwnCopy.run(); // for a request that we are about to hide from ourselves
+                clearOwnCopy.run(); // another server's request, which appending would mark as acted on
             }
             ClearRequest next = earlier.then(clear, clock.millis());
             if (board.replace(cache, earlier, next)) {
