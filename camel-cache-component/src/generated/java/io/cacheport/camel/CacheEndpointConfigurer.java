@@ -31,6 +31,7 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
         case "bridgeErrorHandler": target.setBridgeErrorHandler(property(camelContext, boolean.class, value)); return true;
         case "chunksize":
         case "chunkSize": target.setChunkSize(property(camelContext, int.class, value)); return true;
+        case "data": target.getTable().setData(property(camelContext, java.lang.String.class, value)); return true;
         case "datafields":
         case "dataFields": target.getTable().setDataFields(property(camelContext, java.util.Map.class, value)); return true;
         case "escapeformulas":
@@ -85,6 +86,7 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
         case "bridgeErrorHandler": return boolean.class;
         case "chunksize":
         case "chunkSize": return int.class;
+        case "data": return java.lang.String.class;
         case "datafields":
         case "dataFields": return java.util.Map.class;
         case "escapeformulas":
@@ -140,6 +142,7 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
         case "bridgeErrorHandler": return target.isBridgeErrorHandler();
         case "chunksize":
         case "chunkSize": return target.getChunkSize();
+        case "data": return target.getTable().getData();
         case "datafields":
         case "dataFields": return target.getTable().getDataFields();
         case "escapeformulas":

@@ -24,11 +24,12 @@ public class CacheEndpointUriFactory extends org.apache.camel.support.component.
     private static final Set<String> ENDPOINT_IDENTITY_PROPERTY_NAMES;
     private static final Map<String, String> MULTI_VALUE_PREFIXES;
     static {
-        Set<String> props = new HashSet<>(30);
+        Set<String> props = new HashSet<>(31);
         props.add("allowEmpty");
         props.add("apiOnly");
         props.add("bridgeErrorHandler");
         props.add("chunkSize");
+        props.add("data");
         props.add("dataFields");
         props.add("escapeFormulas");
         props.add("exceptionHandler");

@@ -70,6 +70,12 @@ public final class TableParameters {
 
     @UriParam(
             label = "producer,tables",
+            description =
+                    "On put: a Simple expression that gives the entry's other fields, in any format or as a Java object.")
+    private @Nullable String data;
+
+    @UriParam(
+            label = "producer,tables",
             description = "With a key: the field whose value is the result, in place of the entry.")
     private @Nullable String field;
 
@@ -94,7 +100,7 @@ public final class TableParameters {
     }
 
     boolean isEmpty() {
-        return given().isEmpty() && keyFields.isEmpty() && dataFields.isEmpty() && field == null;
+        return given().isEmpty() && keyFields.isEmpty() && dataFields.isEmpty() && data == null && field == null;
     }
 
     public @Nullable String getRecords() {
@@ -167,6 +173,14 @@ public final class TableParameters {
 
     public void setDataFields(Map<String, Object> dataFields) {
         this.dataFields = dataFields;
+    }
+
+    public @Nullable String getData() {
+        return data;
+    }
+
+    public void setData(@Nullable String data) {
+        this.data = data;
     }
 
     public @Nullable String getField() {

@@ -7,6 +7,7 @@ import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Fault;
 import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
@@ -62,6 +63,49 @@ class KeyOptionsTest {
                 .isEqualTo(new BigDecimal("9.50"));
         assertThat(routes.template.requestBody("cache:customers:get?key.email=${body}&field=id", "ann@example.org"))
                 .isEqualTo(7);
+    }
+
+    @Test
+    void dataGivesTheOtherFieldsInAnyFormatAndTheKeyOptionWins() {
+        String put = "cache:customers:put?key=${header.id}&data=${body}&field=since";
+        int id = 100;
+        for (Object body : List.of(
+                "{\"id\":\"of an order\",\"since\":\"2020-01-02\"}",
+                "{\"ids\":1,\"since\":\"2020-01-02\"}".getBytes(StandardCharsets.UTF_8),
+                "<Cache><CacheEntry><Data><since>2020-01-02</since></Data></CacheEntry></Cache>",
+                Map.of("id", 7, "since", LocalDate.of(2020, 1, 2)))) {
+            assertThat(routes.template.requestBodyAndHeader(put, body, "id", ++id))
+                    .isEqualTo(LocalDate.of(2020, 1, 2));
+            assertThat(routes.template.requestBody("cache:customers:get?key=${body}", id))
+                    .isEqualTo(Map.of("id", id, "since", LocalDate.of(2020, 1, 2)));
+        }
+        assertThat(routes.template.requestBodyAndHeader(put + "&format=csv", "since\n2021-03-04\n", "id", 110))
+                .isEqualTo(LocalDate.of(2021, 3, 4));
+    }
+
+    @Test
+    void dataMayBeAHeaderAndGiveTheRestOfTheKeyAndLosesToADataField() {
+        Exchange done = routes.send(
+                "cache:prices:put?key.region=US&data=${header.price}&data.stock=3&toHeader=stored",
+                "<order/>",
+                Map.of("price", "{\"sku\":\"D\",\"price\":1.50,\"stock\":null}", Exchange.CONTENT_TYPE, "text/xml"));
+
+        assertThat(done.getMessage().getHeader("stored"))
+                .isEqualTo(Map.of("sku", "D", "region", "US", "price", new BigDecimal("1.50"), "stock", 3));
+        assertThat(done.getMessage().getBody()).isEqualTo("<order/>");
+    }
+
+    @Test
+    void dataThatIsNullOrSeveralEntriesIsRejectedAndChangesNothing() {
+        String put = "cache:customers:put?key=7&data=${header.data}";
+        assertThat(routes.send(put, "", Map.of()).getException()).hasMessageContaining("the option data gives null");
+        assertThat(routes.send(put, "", Map.of("data", "[{\"email\":\"a\"},{\"email\":\"b\"}]"))
+                        .getException())
+                .hasMessageContaining("must give one entry, but gives 2");
+        assertThat(routes.template.requestBody("cache:customers:get?key=7&field=email", ""))
+                .isEqualTo("ann@example.org");
+        assertThatThrownBy(() -> routes.template.requestBody("cache:customers:delete?key=7&data=${body}", ""))
+                .hasStackTraceContaining("data is an option of put");
     }
 
     @Test

@@ -36,11 +36,12 @@ import org.apache.camel.support.LanguageSupport;
 import org.apache.camel.support.builder.ExpressionBuilder;
 import org.jspecify.annotations.Nullable;
 
-/** The expressions of an endpoint's {@code key}, {@code key.FIELD} and {@code data.FIELD}, which make an entry of an exchange. */
+/** The expressions of an endpoint's {@code key}, {@code key.FIELD}, {@code data} and {@code data.FIELD}, which make an entry of an exchange. */
 public final class EntryExpressions {
     private final Sheet sheet;
     private final Map<Field, Expression> fields = new TreeMap<>(Comparator.comparingInt(Field::position));
     private final Map<Control, Expression> controls = new EnumMap<>(Control.class);
+    private final @Nullable Expression data;
 
     /**
      * Reads an endpoint's options.
@@ -63,12 +64,17 @@ public final class EntryExpressions {
             throw ValueException.invalid(
                     "a table's key is an option of get, put, delete and enrich; on " + port + ", it is in the message");
         }
+        data = given.getData() == null ? null : parse(context, given.getData());
+        if (data != null && port != Port.PUT) {
+            throw ValueException.invalid("data is an option of put");
+        }
         boolean isUnique = port == Port.GET
                 && fields.size() == 1
                 && sheet.lookups().unique().containsAll(fields.keySet());
         if ((port == Port.GET || !fields.isEmpty() || !given.getDataFields().isEmpty())
                 && port != Port.ENRICH
                 && !isUnique
+                && !(data != null && sheet.keyFields().containsAll(fields.keySet()))
                 && !fields.keySet().equals(Set.copyOf(sheet.keyFields()))) {
             throw ValueException.invalid(
                     "the options must give the whole key and no other field: " + options(sheet.keyFields()));
@@ -121,7 +127,13 @@ public final class EntryExpressions {
     }
 
     boolean isEmpty() {
-        return fields.isEmpty();
+        return fields.isEmpty() && data == null;
+    }
+
+    /** Returns the expression that gives the fields which no other option gives, if there is one. */
+    @Nullable
+    Expression data() {
+        return data;
     }
 
     /** Returns the fields that they give. */
@@ -140,12 +152,34 @@ public final class EntryExpressions {
                 request.value(field.getKey(), text);
             }
         }
+        giveControls(exchange, request);
+        request.endEntry();
+        return request.build();
+    }
+
+    /** Starts the entry that {@link #data} is read into. What the other options give wins over what that holds. */
+    void start(RequestBuilder request, Exchange exchange, JavaObjects objects) throws IOException {
+        request.fixing(values(exchange, objects));
+        giveControls(exchange, request);
+    }
+
+    /** Gives a request the key fields alone. The other options read a value, which a tombstone does not have. */
+    void giveKey(RequestBuilder request, Exchange exchange, JavaObjects objects) throws IOException {
+        for (Map.Entry<Field, Expression> field : fields.entrySet()) {
+            String text = field.getKey().isKey()
+                    ? text(field.getKey(), field.getValue().evaluate(exchange, Object.class), exchange, objects)
+                    : null;
+            if (text != null) {
+                request.value(field.getKey(), text);
+            }
+        }
+    }
+
+    private void giveControls(Exchange exchange, RequestBuilder request) {
         if (!controls.isEmpty()) {
             controls.forEach((control, expression) -> Controls.read(
                     request, control, requireNonNullElse(expression.evaluate(exchange, String.class), "")));
         }
-        request.endEntry();
-        return request.build();
     }
 
     /** Returns the values that they give, with empty text for none. */

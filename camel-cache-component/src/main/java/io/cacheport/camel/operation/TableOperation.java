@@ -1,5 +1,6 @@
 package io.cacheport.camel.operation;
 
+import io.cacheport.camel.Bodies;
 import io.cacheport.camel.CacheConstants;
 import io.cacheport.camel.CacheReply;
 import io.cacheport.camel.LookupPage;
@@ -25,12 +26,14 @@ import io.cacheport.table.Request;
 import io.cacheport.table.Row;
 import io.cacheport.table.request.Intent;
 import io.cacheport.table.request.RequestBuilder;
+import io.cacheport.value.ValueException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.camel.Exchange;
+import org.apache.camel.Expression;
 import org.apache.camel.Message;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +52,8 @@ public final class TableOperation implements CacheOperation {
     private boolean hasOwnOptions;
     private List<Row> rows = List.of();
     private int passedOver;
+    private @Nullable Object recordKey;
+    private boolean isTombstone;
 
     /**
      * Takes a message.
@@ -74,6 +79,17 @@ public final class TableOperation implements CacheOperation {
         this.exchange = exchange;
         this.transport = transport;
         this.message = new TableMessage(mappers, sheet, step.endpoint(), exchange);
+    }
+
+    /**
+     * Says that the message is a Kafka record, and returns this operation.
+     *
+     * @param isTombstone whether its value was null at the consumer
+     */
+    public TableOperation ofRecord(@Nullable Object key, boolean isTombstone) {
+        this.recordKey = key;
+        this.isTombstone = isTombstone;
+        return this;
     }
 
     @Override
@@ -134,10 +150,22 @@ public final class TableOperation implements CacheOperation {
     }
 
     private Request read(Intent intent, Reservation reservation) throws IOException {
-        if (step.makesItsEntry()) {
+        Expression data = step.expressions().data();
+        if (step.makesItsEntry() && data == null) {
             return step.expressions().request(exchange, intent, mappers.javaObjects());
         }
         RequestBuilder request = new RequestBuilder(sheet, intent, options.names());
+        if (recordKey != null) {
+            records().keyed(request, recordKey);
+        }
+        if (data != null) {
+            return readData(data.evaluate(exchange, Object.class), request, reservation);
+        }
+        if (isTombstone
+                && RecordReader.usesKeys(intent)
+                && exchange.getMessage().getBody() == null) {
+            return RecordReader.tombstone(request);
+        }
         if (options.rejectsMisses()) {
             request.insistingOnRecords();
         }
@@ -145,6 +173,40 @@ public final class TableOperation implements CacheOperation {
             request.fixing(step.expressions().values(exchange, mappers.javaObjects()));
         }
         return message.read(request, options.format(), reservation);
+    }
+
+    /** Reads the one entry of a put with the option {@code data}. */
+    @SuppressWarnings("ReferenceEquality") // the body has a content type and a charset, and may be a stream
+    private Request readData(@Nullable Object data, RequestBuilder request, Reservation reservation)
+            throws IOException {
+        Object body = exchange.getMessage().getBody();
+        if (data == null && body == null && isTombstone) {
+            step.expressions().giveKey(request, exchange, mappers.javaObjects());
+            return RecordReader.tombstone(request);
+        }
+        if (data == null) {
+            throw request.reject(Fault.Code.MISSING_DATA, "the option data gives null; to delete, use the delete port");
+        }
+        step.expressions().start(request, exchange, mappers.javaObjects());
+        Request read;
+        try {
+            read = data == body
+                    ? message.read(request, options.format(), reservation)
+                    : records().value(request, Bodies.plain(exchange, data));
+        } catch (ValueException e) {
+            throw request.reject(Fault.Code.INVALID_VALUE, "the option data " + e.getMessage());
+        }
+        if (read.steps().size() != 1) {
+            throw request.reject(
+                    Fault.Code.INVALID_VALUE,
+                    "the option data must give one entry, but gives "
+                            + read.steps().size() + "; split the message, or send it to put with no options");
+        }
+        return read;
+    }
+
+    private RecordReader records() {
+        return new RecordReader(sheet, mappers, step.endpoint().format(), options.format());
     }
 
     /** Each record has one row, or none if it lacks its key. */

@@ -72,7 +72,7 @@ public record TablePlan(
         return endpoint.port();
     }
 
-    /** Whether the options make the one entry, so that the body is not read. */
+    /** Whether the options make the one entry, so that the body is not read unless they name it. */
     boolean makesItsEntry() {
         return port() != Port.ENRICH && !expressions.isEmpty();
     }

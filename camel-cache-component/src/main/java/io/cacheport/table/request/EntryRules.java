@@ -55,6 +55,11 @@ final class EntryRules {
         }
     }
 
+    /** Whether the entry asks for every match, so that a key which it leaves out is left out on purpose. */
+    boolean searches() {
+        return controls.contains(Control.ALL) || controls.contains(Control.MATCH) || controls.contains(Control.WHERE);
+    }
+
     /** Returns the entry's step, or null if it is passed over. It may have noted a fault. */
     @Nullable
     Step step() {
@@ -84,6 +89,7 @@ final class EntryRules {
                         : controls.contains(Control.DELETE)
                                 ? allowing(Control.DELETE, Control.IF).delete(List.of())
                                 : put();
+            case KEY -> find(List.of());
             case INPUT, LOOKUP, DELETE -> byWhatIsGiven(fullKey, data);
         };
     }

@@ -39,7 +39,9 @@ final class GivenNames {
         this.faults = faults;
         this.message = message;
         this.takesOthers = intent.takesOtherFields() || sheet.input().ignoresOtherFields();
-        this.seeksSlips = intent != Intent.ENRICH && !sheet.input().ignoresOtherFields();
+        this.seeksSlips = intent != Intent.ENRICH
+                && intent != Intent.KEY
+                && !sheet.input().ignoresOtherFields();
         this.fits = new Fit[sheet.fields().size()];
     }
 
@@ -86,6 +88,13 @@ final class GivenNames {
         fits[field.position()] = fit;
         message.named(field);
         return true;
+    }
+
+    /** Notes that a field's value comes from outside the entry, so that the entry is not faulted for lacking it. */
+    void supplied(Field field) {
+        if (!has(field)) {
+            claim(field, Fit.NAME);
+        }
     }
 
     void twice(String name) {

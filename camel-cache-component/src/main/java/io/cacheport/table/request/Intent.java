@@ -15,7 +15,9 @@ public enum Intent {
     /** Take every entry, just as it is, for a new table. */
     REPLACE,
     /** Take a loader's answer, whose entries need not have their key. */
-    LOAD;
+    LOAD,
+    /** Take the key fields that are given, however few, as from the key of a Kafka record. */
+    KEY;
 
     /** Whether the entries come from elsewhere, and so have columns and members that the sheet lacks. */
     boolean takesOtherFields() {

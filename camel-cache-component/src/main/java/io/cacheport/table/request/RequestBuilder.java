@@ -52,6 +52,7 @@ public final class RequestBuilder {
     private boolean isLimited = true;
     private boolean insists;
     private Map<Field, String> fixed = Map.of();
+    private @Nullable OuterKey outerKey;
 
     /** Starts a message. */
     public RequestBuilder(Sheet sheet, Intent intent) {
@@ -107,9 +108,15 @@ public final class RequestBuilder {
         return given.takesOthers();
     }
 
-    /** Gives every entry these values, for fields that none of its names stands for, and returns this builder. */
+    /** Gives every entry these values, in place of any of its own, and returns this builder. */
     public RequestBuilder fixing(Map<Field, String> values) {
         fixed = values;
+        return this;
+    }
+
+    /** Takes the key fields that an entry lacks from a key beside the message, and returns this builder. */
+    public RequestBuilder keyedBy(OuterKey key) {
+        outerKey = key;
         return this;
     }
 
@@ -155,13 +162,17 @@ public final class RequestBuilder {
             return null;
         }
         if (again) {
-            entry.values.drop(field);
-            entry.unset = entry.unset.stream()
-                    .filter(position -> position != field.position())
-                    .collect(Collectors.toList());
-            faults.withdraw(field);
+            takeBack(field);
         }
         return field;
+    }
+
+    private void takeBack(Field field) {
+        entry.values.drop(field);
+        entry.unset = entry.unset.stream()
+                .filter(position -> position != field.position())
+                .collect(Collectors.toList());
+        faults.withdraw(field);
     }
 
     /**
@@ -169,7 +180,7 @@ public final class RequestBuilder {
      * nothing here.
      */
     public @Nullable Control control(String name) {
-        Control control = intent == Intent.ENRICH ? null : Control.named(name);
+        Control control = intent == Intent.ENRICH || intent == Intent.KEY ? null : Control.named(name);
         if (control != null && !namedControls.add(control)) {
             given.twice(control.toString());
         }
@@ -221,6 +232,11 @@ public final class RequestBuilder {
         if (!nulls.isEmpty() || !entry.values.offer(field, text, offset, length)) {
             value(field, new String(text, offset, length));
         }
+    }
+
+    /** Gives a field's value as another request has read it. */
+    public void storedValue(Field field, String stored) {
+        entry.values.set(field, stored.getBytes(StandardCharsets.UTF_8));
     }
 
     /** The entry names a field, but has a null or an empty cell for it. */
@@ -325,6 +341,10 @@ public final class RequestBuilder {
      * @throws Rejection if a name had a fault, which is one of the whole message, or a column is lacking
      */
     public void endHeader() {
+        fixed.keySet().forEach(given::supplied);
+        if (outerKey != null) {
+            sheet.keyFields().forEach(given::supplied);
+        }
         given.checkSlips();
         faults.throwAsWhole();
         message.checkHeader();
@@ -336,10 +356,13 @@ public final class RequestBuilder {
         if (faults.index == Limits.ENTRIES && isLimited) {
             throw Limits.tooManyEntries(sheet.name());
         }
-        given.checkSlips();
         if (!fixed.isEmpty()) {
-            fixed.forEach(this::value);
+            fixed.forEach(this::fix);
         }
+        if (outerKey != null && entry.values.keys() < sheet.keyFields().size()) {
+            completeKey(outerKey);
+        }
+        given.checkSlips();
         if (entry.values.keys() < sheet.keyFields().size() && (intent == Intent.PUT || intent == Intent.REPLACE)) {
             fillEmptyKeys();
         }
@@ -350,6 +373,28 @@ public final class RequestBuilder {
         }
         faults.index++;
         startEntry();
+    }
+
+    private void fix(Field field, String text) {
+        if (given.has(field) || entry.unset.contains(field.position())) {
+            takeBack(field);
+        }
+        given.supplied(field);
+        value(field, text);
+    }
+
+    private void completeKey(OuterKey key) {
+        if (entry.searches() || !faults.isEntryClean()) {
+            return;
+        }
+        List<Field> lacking = new ArrayList<>(sheet.keyFields());
+        lacking.removeIf(field -> entry.values.has(field.position()));
+        key.complete(this, lacking);
+        for (Field field : lacking) {
+            if (entry.values.has(field.position())) {
+                given.supplied(field);
+            }
+        }
     }
 
     /**
