@@ -304,11 +304,13 @@ class JmsTest {
         Message request = client.text("");
         request.setIntProperty("cacheHits", 7);
         request.setIntProperty("cacheMisses", 7);
+        request.setBooleanProperty("cacheRepeat", true);
 
         Message reply = client.ask("cache.files.clear", request);
 
         assertThat(reply.propertyExists("cacheHits")).isFalse();
         assertThat(reply.propertyExists("cacheMisses")).isFalse();
+        assertThat(reply.propertyExists("cacheRepeat")).isFalse();
     }
 
     private static Message document(Client sender, String port, String key, Message request) throws Exception {

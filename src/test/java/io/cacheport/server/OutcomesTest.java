@@ -1,5 +1,6 @@
 package io.cacheport.server;
 
+import jakarta.jms.Message;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -134,7 +135,9 @@ class OutcomesTest {
         await().atMost(Duration.ofMinutes(1)).until(() -> tries.get() > 15);
         failure = null;
 
-        assertThat(client.take("cache.failing.output").getBody(String.class)).contains("\"writes\":1");
+        Message retried = client.take("cache.failing.output");
+        assertThat(retried.getBody(String.class)).contains("\"writes\":1");
+        assertThat(retried.getObjectProperty("cacheRepeat")).isEqualTo(true);
         assertThat(client.take("cache.failing.output").getBody(String.class)).contains("\"writes\":2");
     }
 

@@ -109,6 +109,13 @@ public final class CacheConstants {
                     "Set by every table step: how many entries it missed. On enrich, a record without its full key is a miss.")
     public static final String MISSES = "CamelCacheMisses";
 
+    /** Set: true if the step's write had been applied before, and otherwise absent. */
+    @Metadata(
+            label = "producer",
+            javaType = "Boolean",
+            description = "True if the step's write had been applied before, and was only answered. Any other step removes it.")
+    public static final String REPEAT = "CamelCacheRepeat";
+
     /** Set: the cache that a message comes from. */
     @Metadata(label = "consumer", javaType = "String", description = "The cache that the message comes from.")
     public static final String NAME = "CamelCacheName";

@@ -274,6 +274,11 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
         return cache().count(Counter.EVICTIONS);
     }
 
+    @ManagedAttribute(description = "Writes that this server has only answered, as they had been applied before")
+    public long getRepeats() {
+        return cache().count(Counter.REPEATS);
+    }
+
     @ManagedAttribute(description = "Messages that this server has rejected")
     public long getRejections() {
         return cache().count(Counter.REJECTIONS);

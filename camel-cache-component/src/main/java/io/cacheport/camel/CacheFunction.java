@@ -174,6 +174,7 @@ public final class CacheFunction extends ExpressionAdapter {
                         .swap(new Step.Swap(0, next, row.action() == Action.FOUND ? row.entry() : null), id);
                 row = receipt.rows().get(0);
                 if (receipt.isRepeat() && row.action().isWrite()) {
+                    cache.running().countRepeats(1);
                     return row;
                 }
             }

@@ -1,5 +1,6 @@
 package io.cacheport.documents;
 
+import io.cacheport.store.Answer;
 import io.cacheport.memory.HeapEstimates;
 import io.cacheport.memory.Reservation;
 import io.cacheport.shard.RequestId;
@@ -64,13 +65,6 @@ public final class Documents {
         /** Nothing, as the request had been carried out before. */
         BEFORE
     }
-
-    /**
-     * What a delete has done.
-     *
-     * @param repeat whether the request had been carried out before, so that this is its first answer again
-     */
-    public record Deleted(long count, boolean repeat) {}
 
     private record Census(long bytes, Deadline goodUntil) {}
 
@@ -217,8 +211,8 @@ public final class Documents {
         return rows.stream().filter(row -> row.action() != Action.MISSED).map(row -> DocumentHead.of(row.entry()));
     }
 
-    /** Deletes the document under a key, or those whose keys fit it. */
-    public Deleted delete(String key, LookupType lookup, @Nullable RequestId id) {
+    /** Deletes the document under a key, or those whose keys fit it, and returns how many there were. */
+    public Answer<Long> delete(String key, LookupType lookup, @Nullable RequestId id) {
         long fingerprint = new Fingerprint("delete " + lookup + " " + checked(key)).finish();
         Step delete = lookup == LookupType.LIKE
                 ? new Step.Like(0, key, true)
@@ -226,17 +220,17 @@ public final class Documents {
         try {
             Receipt receipt = heads.apply(Request.of(delete), id, fingerprint);
             chunks.discard(headsIn(receipt.rows()));
-            return new Deleted(receipt.count(), receipt.isRepeat());
+            return new Answer<>((long) receipt.count(), receipt.isRepeat());
         } catch (ReplyForgotten e) {
-            return new Deleted(e.count(), true);
+            return new Answer<>((long) e.count(), true);
         }
     }
 
     /** Deletes every document, and returns how many there were. Request ids are still remembered. */
-    public long clear(@Nullable RequestId id) {
+    public Answer<Long> clear(@Nullable RequestId id) {
         heads.sweep(); // or the chunks of what has just expired would be left as strays
         List<DocumentHead> before = heads.size().unavailableShards() > 0 ? List.of() : allHeads(Collectors.toList());
-        long cleared = heads.clear(id);
+        Answer<Long> cleared = heads.clear(id);
         Set<Long> kept = namedSets();
         chunks.discard(before.stream().filter(head -> !kept.contains(head.chunkSet())));
         return cleared;

@@ -16,6 +16,8 @@ public enum Counter {
     DELETES,
     /** Entries that the threshold or expiry removed. */
     EVICTIONS,
+    /** Writes that had been applied before, and were only answered. */
+    REPEATS,
     /** Messages rejected. */
     REJECTIONS;
 

@@ -1,5 +1,6 @@
 package io.cacheport.engine;
 
+import io.cacheport.store.Answer;
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
@@ -44,7 +45,7 @@ public final class DeliveryGroup {
     /**
      * Applies the next message as {@link RunningTable#apply} does, after acknowledging the group if that is necessary.
      */
-    public List<Row> apply(
+    public Answer<List<Row>> apply(
             RunningTable table,
             Request request,
             @Nullable RequestId id,
@@ -54,8 +55,8 @@ public final class DeliveryGroup {
             acknowledge.run();
             clear();
         }
-        List<Row> rows = table.apply(request, id, reply, source);
-        add(request, rows);
+        Answer<List<Row>> rows = table.apply(request, id, reply, source);
+        add(request, rows.value());
         return rows;
     }
 

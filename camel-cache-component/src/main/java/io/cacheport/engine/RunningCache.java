@@ -1,5 +1,7 @@
 package io.cacheport.engine;
 
+import io.cacheport.time.Clock;
+import io.cacheport.store.Answer;
 import static java.util.Objects.requireNonNull;
 
 import io.cacheport.shard.RequestId;
@@ -26,11 +28,13 @@ public abstract sealed class RunningCache permits RunningTable, RunningDocuments
 
     private final Sheet sheet;
     private final Map<Counter, LongAdder> counts = new EnumMap<>(Counter.class);
+    private final RepeatLog repeatLog;
     private volatile @Nullable CacheClears clears;
     private volatile boolean closed;
 
-    RunningCache(Sheet sheet) {
+    RunningCache(Sheet sheet, Clock clock) {
         this.sheet = sheet;
+        this.repeatLog = new RepeatLog(sheet.name(), clock);
         for (Counter counter : Counter.values()) {
             counts.put(counter, new LongAdder());
         }
@@ -39,6 +43,7 @@ public abstract sealed class RunningCache permits RunningTable, RunningDocuments
     /** Makes the cache that takes over from another. The two share their counters. */
     RunningCache(Sheet sheet, RunningCache before) {
         this.sheet = sheet;
+        this.repeatLog = before.repeatLog;
         counts.putAll(before.counts);
         clears = before.clears;
     }
@@ -88,20 +93,34 @@ public abstract sealed class RunningCache permits RunningTable, RunningDocuments
         }
     }
 
+    /** Counts writes that had been applied before, and logs a long run of them. */
+    public void countRepeats(long times) {
+        if (times > 0) {
+            count(Counter.REPEATS, times);
+            repeatLog.repeated(times);
+        }
+    }
+
+    /** Counts an answer if it is a repeat's, and returns it. */
+    public <T> Answer<T> counted(Answer<T> answer) {
+        countRepeats(answer.isRepeat() ? 1 : 0);
+        return answer;
+    }
+
     /** Returns the cache's part in the clearing of all servers. */
     public CacheClears clears() {
         return requireNonNull(clears);
     }
 
     /** Empties the cache on every server, and returns how much this one saw go. */
-    public long clear(@Nullable RequestId id) {
-        return clears().request(id, () -> removeAll(id));
+    public Answer<Long> clear(@Nullable RequestId id) {
+        return counted(clears().request(id, () -> removeAll(id)));
     }
 
     /** Takes part in this server's clears, in the way that suits its scope. */
     abstract CacheClears join(Clears ofServer);
 
-    abstract long removeAll(@Nullable RequestId id);
+    abstract Answer<Long> removeAll(@Nullable RequestId id);
 
     /** Frees what has expired, and returns the milliseconds until the next sweep is needed. */
     abstract long sweep();

@@ -1,5 +1,6 @@
 package io.cacheport.engine;
 
+import io.cacheport.store.Answer;
 import io.cacheport.documents.Documents;
 import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
@@ -14,7 +15,7 @@ public final class RunningDocuments extends RunningCache {
     private final Documents documents;
 
     RunningDocuments(Sheet sheet, Store store) {
-        super(sheet);
+        super(sheet, store.clock());
         documents = new Documents(sheet, store, expired -> count(Counter.EVICTIONS, expired));
     }
 
@@ -33,7 +34,7 @@ public final class RunningDocuments extends RunningCache {
     }
 
     @Override
-    long removeAll(@Nullable RequestId id) {
+    Answer<Long> removeAll(@Nullable RequestId id) {
         return documents.clear(id);
     }
 

@@ -1,5 +1,6 @@
 package io.cacheport.engine;
 
+import io.cacheport.store.Answer;
 import static java.util.Objects.requireNonNull;
 
 import io.cacheport.shard.FeedKind;
@@ -39,7 +40,7 @@ public final class RunningTable extends RunningCache {
     private volatile @Nullable FeedKind fullFeed;
 
     RunningTable(Sheet sheet, Store store) {
-        super(sheet);
+        super(sheet, store.clock());
         this.table = store.open(sheet, this::countDepartures);
         this.dispatchers = new ConcurrentHashMap<>();
         this.loader = new Loader(sheet, table);
@@ -102,15 +103,15 @@ public final class RunningTable extends RunningCache {
      * @param message gives a request its entries, and builds it
      * @throws Rejection if they can't be
      */
-    public Replaced replace(Reading message, boolean allowEmpty, @Nullable RequestId id) throws IOException {
+    public Answer<Replaced> replace(Reading message, boolean allowEmpty, @Nullable RequestId id) throws IOException {
         try (Replacement replacement = table.replacement(id)) {
             replacement.begin(Duration.ofSeconds(30));
             message.read(RequestBuilder.ofTable(sheet(), true, replacement::add));
-            Replaced counts = replacement.finish(allowEmpty);
-            if (!replacement.isRepeat()) {
-                count(counts);
+            Answer<Replaced> counts = replacement.finish(allowEmpty);
+            if (!counts.isRepeat()) {
+                count(counts.value());
             }
-            return counts;
+            return counted(counts);
         }
     }
 
@@ -127,8 +128,8 @@ public final class RunningTable extends RunningCache {
     }
 
     @Override
-    public long clear(@Nullable RequestId id) {
-        long cleared = super.clear(id);
+    public Answer<Long> clear(@Nullable RequestId id) {
+        Answer<Long> cleared = super.clear(id);
         SourceRefresher source = keeper;
         if (source != null) {
             source.reload();
@@ -146,13 +147,13 @@ public final class RunningTable extends RunningCache {
     }
 
     /**
-     * Carries out a message, and counts its rows unless it is a repeat.
+     * Carries out a message, and counts its rows, or else that it is a repeat.
      *
      * @param id makes a message that writes safe to repeat
      * @param source what to ask for a full key that misses, if anything
      * @throws Rejection if the table refuses it
      */
-    public List<Row> apply(
+    public Answer<List<Row>> apply(
             Request request, @Nullable RequestId id, ReplyBudget reply, Loader.@Nullable Backend source) {
         Loader.Answered answered = source == null
                 ? new Loader.Answered(reply.run(table, request, id))
@@ -160,7 +161,7 @@ public final class RunningTable extends RunningCache {
         if (!answered.isRepeat()) {
             tally(answered.rows(), answered.loaded(), request.onlyWrites());
         }
-        return answered.rows();
+        return counted(new Answer<>(answered.rows(), answered.isRepeat()));
     }
 
     /** Answers lookups, but counts nothing and asks no loader. */
@@ -218,7 +219,7 @@ public final class RunningTable extends RunningCache {
     }
 
     @Override
-    long removeAll(@Nullable RequestId id) {
+    Answer<Long> removeAll(@Nullable RequestId id) {
         return table.clear(id);
     }
 

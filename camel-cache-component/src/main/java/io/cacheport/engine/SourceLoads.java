@@ -1,5 +1,6 @@
 package io.cacheport.engine;
 
+import io.cacheport.store.Answer;
 import io.cacheport.shard.LoadState;
 import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
@@ -70,9 +71,9 @@ final class SourceLoads {
      * @param isWanted asked once the shards are ours; if it says no, the outcome is null
      * @param patience how long to wait for the shards, while another load or replacement holds them
      */
-    CompletableFuture<@Nullable Replaced> start(
+    CompletableFuture<@Nullable Answer<Replaced>> start(
             Predicate<LoadState> isWanted, Duration patience, @Nullable RequestId id) {
-        CompletableFuture<@Nullable Replaced> outcome = new CompletableFuture<>();
+        CompletableFuture<@Nullable Answer<Replaced>> outcome = new CompletableFuture<>();
         Future<?> task = origin.threads().submit(() -> {
             try {
                 outcome.complete(load(isWanted, patience, id, outcome));
@@ -90,7 +91,7 @@ final class SourceLoads {
 
     /** Waits for a load. An interrupt cancels it. */
     @Nullable
-    Replaced await(Future<@Nullable Replaced> done) {
+    Answer<Replaced> await(Future<@Nullable Answer<Replaced>> done) {
         try {
             return done.get();
         } catch (ExecutionException e) {
@@ -102,7 +103,7 @@ final class SourceLoads {
         }
     }
 
-    private @Nullable Replaced load(
+    private @Nullable Answer<Replaced> load(
             Predicate<LoadState> isWanted, Duration patience, @Nullable RequestId id, CompletableFuture<?> outcome) {
         try (Replacement replacement = cache.table().replacement(id)) {
             replacement.begin(patience);

@@ -1,5 +1,6 @@
 package io.cacheport.engine;
 
+import io.cacheport.store.Answer;
 import static java.util.Objects.requireNonNull;
 
 import io.cacheport.shard.LoadState;
@@ -40,8 +41,12 @@ final class SourceReader {
         this.file = file;
     }
 
-    /** Gives a replacement every entry of the source, and finishes it. */
-    Replaced read(Replacement replacement) {
+    /** Gives a replacement every entry of the source, and finishes it. A repeat reads nothing. */
+    Answer<Replaced> read(Replacement replacement) {
+        Answer<Replaced> earlier = replacement.earlierLoad();
+        if (earlier != null) {
+            return earlier;
+        }
         WatchedFile.Stamp stamp = null;
         boolean isGood = false;
         try {
@@ -57,14 +62,14 @@ final class SourceReader {
             if (file != null && !file.look().equals(stamp)) {
                 throw unfinished("it changed while it was read");
             }
-            Replaced counts = replacement.finishLoad(source.allowEmpty(), checksum);
-            if (replacement.isRepeat()) {
+            Answer<Replaced> counts = replacement.finishLoad(source.allowEmpty(), checksum);
+            if (counts.isRepeat()) {
                 stamp = null; // the table has kept what the file held at first
                 return counts;
             }
             ownChecksum = checksum;
             isGood = true;
-            cache.count(counts);
+            cache.count(counts.value());
             return counts;
         } catch (StoreException e) {
             stamp = null; // the file was not at fault, and is tried again

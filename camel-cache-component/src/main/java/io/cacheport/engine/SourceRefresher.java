@@ -1,5 +1,6 @@
 package io.cacheport.engine;
 
+import io.cacheport.store.Answer;
 import static java.util.Objects.requireNonNull;
 
 import io.cacheport.shard.LoadState;
@@ -103,10 +104,10 @@ public final class SourceRefresher {
      * @throws Rejection if what the source holds can't be the table
      * @throws LoadException if it can't be read
      */
-    public Replaced refresh(@Nullable RequestId id) {
-        Replaced counts = requireNonNull(loads.await(loads.start(state -> true, PATIENCE, id)));
+    public Answer<Replaced> refresh(@Nullable RequestId id) {
+        Answer<Replaced> counts = requireNonNull(loads.await(loads.start(state -> true, PATIENCE, id)));
         isReady = true;
-        return counts;
+        return cache.counted(counts);
     }
 
     /** Loads a table that has just been cleared. A failure shows in the status alone. */

@@ -1,5 +1,6 @@
 package io.cacheport.store;
 
+import io.cacheport.table.reply.ReplyRoom;
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.Command;
 import io.cacheport.shard.Effect;
@@ -36,6 +37,9 @@ import org.slf4j.LoggerFactory;
  * on the way, the next replacement takes the shards over once they have heard nothing for a while.
  */
 public final class Replacement implements AutoCloseable {
+    /** Every refresh asks the same, whatever the source holds by then. */
+    private static final long LOAD = new Fingerprint("refresh").finish();
+
     private static final Logger LOG = LoggerFactory.getLogger(Replacement.class);
     private static final int BATCH_ENTRIES = 2000;
     private static final int BATCH_BYTES = 512 << 10;
@@ -58,7 +62,6 @@ public final class Replacement implements AutoCloseable {
     private volatile long entries;
     private int waitingEntries;
     private long waitingBytes;
-    private boolean isRepeat = true;
     private String error = "";
     private String detail = "";
 
@@ -153,16 +156,16 @@ public final class Replacement implements AutoCloseable {
      *
      * @throws Rejection if it has no entries and must have some, or its id is another message's
      */
-    public Replaced finish(boolean allowEmpty) {
-        return finish(allowEmpty, new Command.Replace(name, false, 0));
+    public Answer<Replaced> finish(boolean allowEmpty) {
+        return finish(allowEmpty, new Command.Replace(name, false, 0), fingerprint.finish());
     }
 
     /** As {@link #finish(boolean)}, for a load of the source, whose file has this checksum if it is one. */
-    public Replaced finishLoad(boolean allowEmpty, long checksum) {
-        return finish(allowEmpty, new Command.Replace(name, true, checksum));
+    public Answer<Replaced> finishLoad(boolean allowEmpty, long checksum) {
+        return finish(allowEmpty, new Command.Replace(name, true, checksum), LOAD);
     }
 
-    private Replaced finish(boolean allowEmpty, Command.Replace swap) {
+    private Answer<Replaced> finish(boolean allowEmpty, Command.Replace swap, long asked) {
         flush();
         if (entries == 0 && !allowEmpty) {
             throw new Rejection(
@@ -170,10 +173,24 @@ public final class Replacement implements AutoCloseable {
                     sheet.name()
                             + ": there are no entries, so the table is kept; to empty it, set \"allowEmpty\" to true");
         }
-        CallId call = id == null ? null : CallId.of(id, fingerprint.finish());
+        Answer<Replaced> answer = askAll(swap, id == null ? null : CallId.of(id, asked));
+        if (answer == null) {
+            throw ousted();
+        }
+        return answer;
+    }
+
+    /** Returns what an earlier load under this id was answered, or null unless it has reached every shard. */
+    public @Nullable Answer<Replaced> earlierLoad() {
+        return id == null ? null : askAll(new Command.Recall(ReplyRoom.ROWS), CallId.of(id, LOAD));
+    }
+
+    /** Returns the sum of the shards' swaps, or null at the first that has made none. It is a repeat if all of them are. */
+    private @Nullable Answer<Replaced> askAll(Command command, @Nullable CallId call) {
         Replaced counts = Replaced.NONE;
+        boolean isRepeat = true;
         for (int shard : ShardRouter.order(call, shards.size())) {
-            Response response = shards.get(shard).ask(swap, call);
+            Response response = shards.get(shard).ask(command, call);
             if (response instanceof Response.Applied applied
                     && applied.commit().effect() instanceof Effect.Replacement done) {
                 counts = counts.plus(done.counts());
@@ -185,18 +202,10 @@ public final class Replacement implements AutoCloseable {
             } else if (response instanceof Response.AppliedEarlier earlier) {
                 counts = counts.plus(new Replaced(0, 0, earlier.count(), 0));
             } else {
-                throw ousted();
+                return null;
             }
         }
-        return counts;
-    }
-
-    /**
-     * Whether every shard had already swapped for an earlier sending of this id. Valid once the replacement has
-     * finished.
-     */
-    public boolean isRepeat() {
-        return isRepeat;
+        return new Answer<>(counts, isRepeat);
     }
 
     /** Has the shards note, when this is closed, that a load of the source has failed. See {@link LoadState}. */

@@ -168,7 +168,7 @@ public final class ShardClient {
     }
 
     /** Runs a command that takes no entries and answers no rows, and returns its count. */
-    public int update(Command.Update command, @Nullable CallId id) {
+    public Answer<Integer> update(Command.Update command, @Nullable CallId id) {
         if (view == null && command.mayGiveUpShard()) {
             // This only gives up the shard that is out of reach. The new one refuses the call, whose epoch is stale.
             send(new Call(command, 0, id));
@@ -176,9 +176,13 @@ public final class ShardClient {
         return call(
                 known -> command,
                 id,
-                (known, response) -> response instanceof Response.AppliedEarlier earlier
-                        ? earlier.count()
-                        : receipt(known, response, id).count());
+                (known, response) -> {
+                    if (response instanceof Response.AppliedEarlier earlier) {
+                        return new Answer<>(earlier.count(), id != null);
+                    }
+                    Receipt receipt = receipt(known, response, id);
+                    return new Answer<>(receipt.count(), receipt.isRepeat());
+                });
     }
 
     private Receipt receipt(View known, Response response, @Nullable CallId id) {

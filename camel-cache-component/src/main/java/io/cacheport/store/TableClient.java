@@ -80,7 +80,7 @@ public final class TableClient {
      * @throws MoreRoomNeeded if its reply needs more room than it holds
      */
     public Receipt apply(Request request, @Nullable RequestId id) {
-        return applyLike(request, id == null ? request : asSent(request), id);
+        return id == null || !request.writes() ? apply(request, null, 0) : applyOnce(request, id, asSent(request));
     }
 
     @SuppressWarnings("ReferenceEquality") // most steps are as they were sent
@@ -99,27 +99,21 @@ public final class TableClient {
      * @param id makes the swaps of one key a single request, of which only the first to succeed is applied
      */
     public Receipt swap(Step.Swap swap, @Nullable RequestId id) {
-        return applyLike(Request.of(swap), Request.of(new Step.Swap(0, key.of(swap.entry()), null)), id);
+        return id == null
+                ? apply(Request.of(swap), null, 0)
+                : applyOnce(Request.of(swap), id, Request.of(new Step.Swap(0, key.of(swap.entry()), null)));
     }
 
-    /** Carries out a request under the fingerprint of another. */
-    private Receipt applyLike(Request request, Request model, @Nullable RequestId id) {
-        boolean remembered = id != null && request.writes();
+    /**
+     * Carries out a request that writes, unless it is a repeat.
+     *
+     * @param asked what the request has in common with its repeats
+     */
+    private Receipt applyOnce(Request request, RequestId id, Request asked) {
         try {
-            return apply(
-                    request,
-                    remembered ? id : null,
-                    remembered
-                            ? Fingerprint.of(shards.get(0).inShardOrder(model).steps())
-                            : 0);
+            return apply(request, id, Fingerprint.of(shards.get(0).inShardOrder(asked).steps()));
         } catch (ReplyForgotten e) {
-            if (id != null && !id.isSendersOwn()) {
-                return new Receipt(asTheyStand(request), e.count(), 0, 0, true);
-            }
-            throw new Rejection(
-                    Fault.Code.ID_REUSED,
-                    sheet.name()
-                            + ": this request id was applied earlier, and has not been applied again; its reply is no longer kept");
+            return new Receipt(asTheyStand(request), e.count(), 0, 0, true);
         }
     }
 
@@ -228,13 +222,16 @@ public final class TableClient {
     }
 
     /** Removes every entry, and returns how many there were. */
-    public long clear(@Nullable RequestId id) {
+    public Answer<Long> clear(@Nullable RequestId id) {
         CallId call = id == null ? null : CallId.of(id, 0);
         long cleared = 0;
+        boolean isRepeat = true;
         for (int shard : ShardRouter.order(call, shards.size())) {
-            cleared += shards.get(shard).update(new Command.Clear(), call);
+            Answer<Integer> ofShard = shards.get(shard).update(new Command.Clear(), call);
+            cleared += ofShard.value();
+            isRepeat &= ofShard.isRepeat();
         }
-        return cleared;
+        return new Answer<>(cleared, isRepeat);
     }
 
     /**

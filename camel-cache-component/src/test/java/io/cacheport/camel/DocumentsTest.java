@@ -453,7 +453,7 @@ class DocumentsTest {
         for (Counter counter : Counter.values()) {
             assertThat(cache.count(counter) - before.get(counter))
                     .as("%s", counter)
-                    .isEqualTo(counter == Counter.EVICTIONS ? 0 : 1);
+                    .isEqualTo(counter == Counter.EVICTIONS || counter == Counter.REPEATS ? 0 : 1);
         }
     }
 }

@@ -136,14 +136,9 @@ class SourceTest {
         Map<String, Object> id = Map.of(CacheConstants.REQUEST_ID, "once", CacheConstants.REQUEST_QUEUE, queue);
         write(table(1));
         try (Routes routes = new Routes(besideItsFile())) {
-            routes.ask("cache:rates:refresh", "", id);
+            String first = routes.ask("cache:rates:refresh", "", id);
             write(table(2));
-            if (queue.isEmpty()) {
-                assertThatThrownBy(() -> routes.ask("cache:rates:refresh", "", id))
-                        .isInstanceOf(CacheRejectedException.class);
-            } else {
-                routes.ask("cache:rates:refresh", "", id);
-            }
+            assertThat(routes.ask("cache:rates:refresh", "", id)).isEqualTo(first);
 
             awaitRest(routes, () -> assertThat(routes.size("rates")).isEqualTo(2));
         }

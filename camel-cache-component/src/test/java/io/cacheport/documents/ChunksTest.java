@@ -1,5 +1,6 @@
 package io.cacheport.documents;
 
+import io.cacheport.store.Answer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -250,7 +251,7 @@ class ChunksTest {
             }
             assertThat(documents.save("k", Content.text("old", null), 1, false, save))
                     .isEqualTo(Documents.Saved.BEFORE);
-            assertThat(documents.delete("k", LookupType.EQUALS, delete)).isEqualTo(new Documents.Deleted(1, true));
+            assertThat(documents.delete("k", LookupType.EQUALS, delete)).isEqualTo(new Answer<>(1L, true));
             assertHolds("k", "new");
             assertThat(chunks.size()).isOne();
         }

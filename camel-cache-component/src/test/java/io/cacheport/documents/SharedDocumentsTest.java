@@ -69,7 +69,7 @@ class SharedDocumentsTest {
         Documents onClient = new Documents(FILES, Store.on(client, clientHeap, Clock.SYSTEM), expired -> {});
         onClient.save("late", Content.text(late, null), 1, false, null);
         onClient.save("gone", Content.text(late, null), 1, false, null);
-        assertThat(onClient.delete("g%", LookupType.LIKE, null).count()).isEqualTo(1);
+        assertThat(onClient.delete("g%", LookupType.LIKE, null).value()).isEqualTo(1);
         // A removal of several chunks does not wait for their backups.
         await().untilAsserted(() -> {
             assertThat(held(firstHeap)).isBetween(8L * MB, 9L * MB);

@@ -89,10 +89,10 @@ class RequestIdTest {
     void aRepeatedClearSparesWhatCameAfterIt() {
         Caller caller = new Caller(store, pairs("clear"));
         caller.input("{'k':1,'v':'a'}");
-        assertThat(caller.table.clear(new RequestId("id", null))).isEqualTo(1);
+        assertThat(caller.table.clear(new RequestId("id", null))).isEqualTo(new Answer<>(1L, false));
         caller.input("{'k':2,'v':'b'}{'k':3,'v':'c'}");
 
-        assertThat(caller.table.clear(new RequestId("id", null))).isEqualTo(1);
+        assertThat(caller.table.clear(new RequestId("id", null))).isEqualTo(new Answer<>(1L, true));
         assertThat(caller.all()).hasSize(2);
     }
 

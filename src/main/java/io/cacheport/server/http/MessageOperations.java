@@ -97,11 +97,16 @@ final class MessageOperations {
                 });
         return port == Port.READ
                 ? document(cache, reply)
-                : HttpReply.of(200, port.answersWithCounts() ? Format.JSON : format, text(reply));
+                : answer(port.answersWithCounts() ? Format.JSON : format, reply);
     }
 
     HttpReply clear(ApiRequest request) throws IOException {
-        return HttpReply.of(200, Format.JSON, text(sendEmpty(request, Port.CLEAR, requestId(request))));
+        return answer(Format.JSON, sendEmpty(request, Port.CLEAR, requestId(request)));
+    }
+
+    private static HttpReply answer(Format format, PortResult.Answered reply) {
+        HttpReply answer = HttpReply.of(200, format, text(reply));
+        return reply.isRepeat() ? answer.with("Idempotent-Replayed", "true") : answer;
     }
 
     /** Returns the rows, in JSON, that a lookup of one entry gives: a page of them, or all. */

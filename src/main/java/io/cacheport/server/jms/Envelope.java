@@ -40,6 +40,7 @@ final class Envelope {
     static final String RETRY_TOKEN = "cacheRetryToken";
     static final String HITS = "cacheHits";
     static final String MISSES = "cacheMisses";
+    static final String REPEAT = "cacheRepeat";
 
     static final String CORRELATION_ID = "JMSCorrelationID";
 
@@ -76,6 +77,7 @@ final class Envelope {
             RETRY_TOKEN,
             HITS,
             MISSES,
+            REPEAT,
             ReplyTo.PROPERTY,
             CORRELATION_ID,
             AMQP_ID);

@@ -127,6 +127,9 @@ final class ReplySender {
             if (answered.misses() != null) {
                 reply.putIntProperty(Envelope.MISSES, answered.misses());
             }
+            if (answered.isRepeat()) {
+                reply.putBooleanProperty(Envelope.REPEAT, true);
+            }
         }
         Payload.write(body, reply);
         return reply;

@@ -133,7 +133,7 @@ public final class PortClient {
                         message.getBody(),
                         contentType,
                         message.getHeader(CacheConstants.HITS, Integer.class),
-                        message.getHeader(CacheConstants.MISSES, Integer.class))
+                        message.getHeader(CacheConstants.MISSES, Integer.class), message.getHeader(CacheConstants.REPEAT) != null)
                 : classify(failure);
     }
 

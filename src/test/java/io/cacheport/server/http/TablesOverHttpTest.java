@@ -142,9 +142,14 @@ class TablesOverHttpTest {
         Web repeating = web.with("Idempotency-Key", "payment-1");
         String payment = "{\"account\":\"a\",\"amount\":5}";
 
-        String first = repeating.post("/caches/totals/input", payment).body();
+        var first = repeating.post("/caches/totals/input", payment);
+        var second = repeating.post("/caches/totals/input", payment);
 
-        assertThat(repeating.post("/caches/totals/input", payment).body()).isEqualTo(first);
+        assertThat(second.body()).isEqualTo(first.body());
+        assertThat(first.headers().firstValue("Idempotent-Replayed")).isEmpty();
+        assertThat(second.headers().firstValue("Idempotent-Replayed")).hasValue("true");
+        assertThat(Web.json(web.get("/caches/totals")).path("repeats").asInt()).isOne();
+        assertThat(web.get("/metrics").body()).containsPattern("cacheport_repeats_total\\{.*totals.*} 1");
         assertThat(web.post("/caches/totals/input", payment).body()).contains("\"total\":10");
         assertThat(repeating
                         .post("/caches/totals/input", payment.replace('5', '6'))

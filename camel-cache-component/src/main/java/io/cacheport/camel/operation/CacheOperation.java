@@ -1,5 +1,6 @@
 package io.cacheport.camel.operation;
 
+import io.cacheport.camel.CacheConstants;
 import io.cacheport.memory.Reservation;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Row;
@@ -30,8 +31,17 @@ public sealed interface CacheOperation permits TableOperation, DocumentOperation
     /** Gives a message that carries the reply its content type. Call it while the request's headers are still there. */
     void describe(Message reply);
 
-    /** Tells a message what this one has found and missed, whether it was answered or rejected. */
-    default void report(Message message) {}
+    /** Tells a message what this one has found and missed, and whether it was a repeat, be it answered or rejected. */
+    void report(Message message);
+
+    /** Marks a message as a repeat, or removes the mark that an earlier step may have left. */
+    static void reportRepeat(Message message, boolean isRepeat) {
+        if (isRepeat) {
+            message.setHeader(CacheConstants.REPEAT, true);
+        } else {
+            message.removeHeader(CacheConstants.REPEAT);
+        }
+    }
 
     /** Removes the headers that only this kind of cache reads. */
     default void useUpHeaders(Message message) {}

@@ -1,5 +1,6 @@
 package io.cacheport.camel.operation;
 
+import io.cacheport.store.Answer;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.cacheport.camel.Bodies;
 import io.cacheport.camel.CacheConstants;
@@ -40,6 +41,7 @@ public final class DocumentOperation implements CacheOperation {
     private final boolean wantsObjects;
     private @Nullable String contentType;
     private @Nullable String key;
+    private boolean isRepeat;
 
     public DocumentOperation(
             RunningDocuments cache, EndpointOptions endpoint, ObjectMappers mappers, Exchange exchange) {
@@ -61,7 +63,7 @@ public final class DocumentOperation implements CacheOperation {
     public @Nullable Object answer(Reservation reservation) throws IOException {
         try {
             if (endpoint.port() == Port.CLEAR) {
-                return CacheOperation.counts(Map.of("cleared", cache.clear(RequestIds.of(exchange))), wantsObjects);
+                return counts("cleared", cache.clear(RequestIds.of(exchange)));
             }
             key = options.key();
             return switch (endpoint.port()) {
@@ -89,7 +91,9 @@ public final class DocumentOperation implements CacheOperation {
         RequestId id = RequestIds.of(exchange);
         Documents.Saved saved = cache.documents()
                 .save(key, parseOnly == null ? body : body.part(parseOnly), chunkSize, readFromApi, id);
-        String savedKey = saved == Documents.Saved.BEFORE && id != null && id.isDelivery()
+        isRepeat = saved == Documents.Saved.BEFORE;
+        cache.countRepeats(isRepeat ? 1 : 0);
+        String savedKey = isRepeat && id != null && id.isDelivery()
                 ? cache.documents().keySavedBy(id).orElse(key)
                 : key;
         cache.count(Counter.ADDS, saved == Documents.Saved.ADDED ? 1 : 0);
@@ -118,9 +122,14 @@ public final class DocumentOperation implements CacheOperation {
     }
 
     private Object delete(String key) {
-        Documents.Deleted deleted = cache.documents().delete(key, options.lookup(), RequestIds.of(exchange));
-        cache.count(Counter.DELETES, deleted.repeat() ? 0 : deleted.count());
-        return CacheOperation.counts(Map.of("deleted", deleted.count()), wantsObjects);
+        Answer<Long> deleted = cache.counted(cache.documents().delete(key, options.lookup(), RequestIds.of(exchange)));
+        cache.count(Counter.DELETES, deleted.isRepeat() ? 0 : deleted.value());
+        return counts("deleted", deleted);
+    }
+
+    private Object counts(String name, Answer<Long> count) {
+        isRepeat = count.isRepeat();
+        return CacheOperation.counts(Map.of(name, count.value()), wantsObjects);
     }
 
     private @Nullable Object read(String key, Reservation reservation) throws IOException {
@@ -170,6 +179,11 @@ public final class DocumentOperation implements CacheOperation {
     public Object rejection(List<Fault> faults) {
         CacheReply reply = CacheReply.ofFaults(cache.sheet(), faults);
         return wantsObjects ? reply : reply.toString();
+    }
+
+    @Override
+    public void report(Message message) {
+        CacheOperation.reportRepeat(message, isRepeat);
     }
 
     @Override

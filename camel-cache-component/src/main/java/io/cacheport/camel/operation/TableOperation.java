@@ -1,5 +1,6 @@
 package io.cacheport.camel.operation;
 
+import io.cacheport.store.Answer;
 import io.cacheport.camel.Bodies;
 import io.cacheport.camel.CacheConstants;
 import io.cacheport.camel.CacheReply;
@@ -52,6 +53,7 @@ public final class TableOperation implements CacheOperation {
     private boolean hasOwnOptions;
     private List<Row> rows = List.of();
     private int passedOver;
+    private boolean isRepeat;
     private @Nullable Object recordKey;
     private boolean isTombstone;
 
@@ -102,7 +104,7 @@ public final class TableOperation implements CacheOperation {
             table.awaitSource();
         }
         return switch (step.port()) {
-            case CLEAR -> message.counts(Map.of("cleared", table.clear(RequestIds.of(exchange))));
+            case CLEAR -> message.counts(Map.of("cleared", take(table.clear(RequestIds.of(exchange)))));
             case EXPORT -> new ExportStream(table);
             case INPUT -> reply(Intent.INPUT, reservation);
             case LOOKUP -> reply(Intent.LOOKUP, reservation);
@@ -141,7 +143,7 @@ public final class TableOperation implements CacheOperation {
         Loader.Backend source = intent == Intent.LOOKUP ? null : loader;
         RequestId id = RequestIds.of(exchange);
         DeliveryGroup group = transport.group();
-        rows = group != null ? group.apply(table, request, id, reply, source) : table.apply(request, id, reply, source);
+        rows = take(group != null ? group.apply(table, request, id, reply, source) : table.apply(request, id, reply, source));
         passedOver = request.passedOver();
         if (options.rejectsMisses()) {
             rejectMisses();
@@ -230,7 +232,7 @@ public final class TableOperation implements CacheOperation {
         }
     }
 
-    private Replaced refresh() {
+    private Answer<Replaced> refresh() {
         SourceRefresher source = table.source();
         if (source == null) {
             throw new Rejection(
@@ -240,7 +242,13 @@ public final class TableOperation implements CacheOperation {
         return source.refresh(RequestIds.of(exchange));
     }
 
-    private Object counts(Replaced replaced) {
+    private <T> T take(Answer<T> answer) {
+        isRepeat = answer.isRepeat();
+        return answer.value();
+    }
+
+    private Object counts(Answer<Replaced> answer) {
+        Replaced replaced = take(answer);
         Map<String, Long> counts = new LinkedHashMap<>();
         counts.put("added", replaced.added());
         counts.put("updated", replaced.updated());
@@ -269,6 +277,7 @@ public final class TableOperation implements CacheOperation {
         }
         reply.setHeader(CacheConstants.HITS, hits);
         reply.setHeader(CacheConstants.MISSES, misses);
+        CacheOperation.reportRepeat(reply, isRepeat);
     }
 
     @Override

@@ -1,10 +1,11 @@
 package io.cacheport.store.clear;
 
+import io.cacheport.store.Answer;
 import io.cacheport.shard.RequestId;
 import io.cacheport.store.ServerStatus;
 import java.time.Instant;
 import java.util.List;
-import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The clears of one cache, as one server takes part in them. */
@@ -16,7 +17,7 @@ public sealed interface CacheClears permits CommittedClears, SignalledClears {
      * @param clear empties the cache as this server sees it, under that id
      * @return what {@code clear} returned, here or when the request was first made
      */
-    long request(@Nullable RequestId id, LongSupplier clear);
+    Answer<Long> request(@Nullable RequestId id, Supplier<Answer<Long>> clear);
 
     /** Returns when the last clear was asked for, if ever. */
     @Nullable

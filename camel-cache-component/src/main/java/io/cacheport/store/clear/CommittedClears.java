@@ -1,12 +1,13 @@
 package io.cacheport.store.clear;
 
+import io.cacheport.store.Answer;
 import io.cacheport.shard.RequestId;
 import io.cacheport.store.ServerStatus;
 import io.cacheport.store.TableClient;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,8 +38,8 @@ final class CommittedClears implements CacheClears {
     }
 
     @Override
-    public long request(@Nullable RequestId id, LongSupplier clear) {
-        long cleared = clear.getAsLong();
+    public Answer<Long> request(@Nullable RequestId id, Supplier<Answer<Long>> clear) {
+        Answer<Long> cleared = clear.get();
         reports.post();
         return cleared;
     }

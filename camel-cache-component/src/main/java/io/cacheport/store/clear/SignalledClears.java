@@ -1,5 +1,6 @@
 package io.cacheport.store.clear;
 
+import io.cacheport.store.Answer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cacheport.shard.RequestId;
@@ -9,7 +10,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.UUID;
-import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,7 +45,7 @@ final class SignalledClears implements CacheClears {
     }
 
     @Override
-    public synchronized long request(@Nullable RequestId id, LongSupplier clear) {
+    public synchronized Answer<Long> request(@Nullable RequestId id, Supplier<Answer<Long>> clear) {
         String token = (id == null
                         ? UUID.randomUUID()
                         : UUID.nameUUIDFromBytes((id.queue() + " " + id.id()).getBytes(UTF_8)))
@@ -53,10 +54,10 @@ final class SignalledClears implements CacheClears {
         ClearRequest.Clear first = earlier.find(token);
         if (first != null) {
             follow();
-            return first.count();
+            return new Answer<>(first.count(), true);
         }
-        long cleared = clear.getAsLong();
-        cleared(append(new ClearRequest.Clear(token, cleared), earlier));
+        Answer<Long> cleared = clear.get();
+        cleared(append(new ClearRequest.Clear(token, cleared.value()), earlier));
         return cleared;
     }
 

@@ -1,5 +1,6 @@
 package io.cacheport.store.clear;
 
+import io.cacheport.store.Answer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -38,15 +39,19 @@ class SignalledClearsTest {
                 .ofOwn(cache, clears::incrementAndGet);
     }
 
+    private static Answer<Long> cleared(long count) {
+        return new Answer<>(count, false);
+    }
+
     @Test
     void aClearThatIsRepeatedAtAnotherServerHasNoSecondEffectAndTheSameAnswer() {
         CacheClears here = subscribe(members.get(0), "repeated", clearsHere);
         CacheClears there = subscribe(members.client(), "repeated", clearsThere);
         RequestId id = new RequestId("id", null);
-        here.request(id, () -> 6 + clearsHere.incrementAndGet());
+        here.request(id, () -> cleared(6 + clearsHere.incrementAndGet()));
         await().until(() -> clearsThere.get() == 1);
 
-        assertThat(there.request(id, clearsThere::incrementAndGet)).isEqualTo(7);
+        assertThat(there.request(id, () -> cleared(clearsThere.incrementAndGet()))).isEqualTo(new Answer<>(7L, true));
         assertThat(List.of(clearsHere.get(), clearsThere.get())).containsExactly(1, 1);
     }
 
@@ -55,10 +60,10 @@ class SignalledClearsTest {
         CacheClears here = subscribe(members.get(0), "both", clearsHere);
         CacheClears there = subscribe(members.client(), "both", clearsThere);
 
-        here.request(new RequestId("here", null), () -> 1 + there.request(new RequestId("there", null), () -> 1));
+        here.request(new RequestId("here", null), () -> cleared(1 + there.request(new RequestId("there", null), () -> cleared(1)).value()));
 
-        assertThat(there.request(new RequestId("there", null), () -> 9)).isOne();
-        assertThat(there.request(new RequestId("here", null), () -> 9)).isEqualTo(2);
+        assertThat(there.request(new RequestId("there", null), () -> cleared(9)).value()).isOne();
+        assertThat(there.request(new RequestId("here", null), () -> cleared(9)).value()).isEqualTo(2);
     }
 
     @Test
@@ -72,7 +77,7 @@ class SignalledClearsTest {
                 clearsThere);
 
         for (int clears = 1; clears <= 2; clears++) {
-            here.request(null, () -> 0);
+            here.request(null, () -> cleared(0));
             int expected = clears;
             await().until(() -> clearsThere.get() == expected);
         }

@@ -73,6 +73,7 @@ function figuresOf(status, wasBehind) {
     ['Hit rate', hitRate == null ? '–' : `${hitRate.toFixed(1)}%`, `of ${plural(hits + misses, 'lookup')}`],
     ['Writes', count(adds + updates + deletes), `${count(adds)} added · ${count(deletes)} deleted`],
     ['Evicted', count(status.evictions), 'by threshold or expiry'],
+    ['Repeats', count(status.repeats), 'not applied again'],
     ['Rejected', count(status.rejections), 'messages'],
     wasBehind && ['Changes behind', count(status.changesBehind), 'rows not yet taken'],
   ].filter(Boolean).map(([term, figure, detail]) =>
