@@ -1,6 +1,5 @@
 package io.cacheport.server;
 
-import jakarta.jms.Message;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -9,6 +8,7 @@ import io.cacheport.server.http.Web;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.StoreException;
 import io.cacheport.testing.SkippingClock;
+import jakarta.jms.Message;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -113,7 +113,8 @@ public final class CacheConstants {
     @Metadata(
             label = "producer",
             javaType = "Boolean",
-            description = "True if the step's write had been applied before, and was only answered. Any other step removes it.")
+            description =
+                    "True if the step's write had been applied before, and was only answered. Any other step removes it.")
     public static final String REPEAT = "CamelCacheRepeat";
 
     /** Set: the cache that a message comes from. */

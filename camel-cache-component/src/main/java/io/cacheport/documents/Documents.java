@@ -1,11 +1,11 @@
 package io.cacheport.documents;
 
-import io.cacheport.store.Answer;
 import io.cacheport.memory.HeapEstimates;
 import io.cacheport.memory.Reservation;
 import io.cacheport.shard.RequestId;
 import io.cacheport.shard.dedup.Fingerprint;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.store.Answer;
 import io.cacheport.store.Receipt;
 import io.cacheport.store.ReplyForgotten;
 import io.cacheport.store.Size;

@@ -1,9 +1,9 @@
 package io.cacheport.engine;
 
-import io.cacheport.store.Answer;
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.store.Answer;
 import io.cacheport.table.Key;
 import io.cacheport.table.Request;
 import io.cacheport.table.Row;

@@ -1,15 +1,15 @@
 package io.cacheport.engine;
 
-import io.cacheport.time.Clock;
-import io.cacheport.store.Answer;
 import static java.util.Objects.requireNonNull;
 
 import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.store.Answer;
 import io.cacheport.store.Size;
 import io.cacheport.store.clear.CacheClears;
 import io.cacheport.store.clear.Clears;
 import io.cacheport.time.BackgroundTasks;
+import io.cacheport.time.Clock;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;

@@ -1,9 +1,9 @@
 package io.cacheport.engine;
 
-import io.cacheport.store.Answer;
 import io.cacheport.documents.Documents;
 import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.store.Answer;
 import io.cacheport.store.Size;
 import io.cacheport.store.clear.CacheClears;
 import io.cacheport.store.clear.Clears;

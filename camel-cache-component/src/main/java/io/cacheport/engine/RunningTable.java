@@ -1,11 +1,11 @@
 package io.cacheport.engine;
 
-import io.cacheport.store.Answer;
 import static java.util.Objects.requireNonNull;
 
 import io.cacheport.shard.FeedKind;
 import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.store.Answer;
 import io.cacheport.store.Replacement;
 import io.cacheport.store.Size;
 import io.cacheport.store.Swept;

@@ -1,9 +1,9 @@
 package io.cacheport.engine;
 
-import io.cacheport.store.Answer;
 import io.cacheport.shard.LoadState;
 import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.store.Answer;
 import io.cacheport.store.Replacement;
 import io.cacheport.store.feed.FeedReaders;
 import io.cacheport.table.Rejection;

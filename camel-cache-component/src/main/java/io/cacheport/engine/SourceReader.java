@@ -1,11 +1,11 @@
 package io.cacheport.engine;
 
-import io.cacheport.store.Answer;
 import static java.util.Objects.requireNonNull;
 
 import io.cacheport.shard.LoadState;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SourceSettings;
+import io.cacheport.store.Answer;
 import io.cacheport.store.Replacement;
 import io.cacheport.store.StoreException;
 import io.cacheport.table.Fault;

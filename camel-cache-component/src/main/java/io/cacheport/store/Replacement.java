@@ -1,6 +1,5 @@
 package io.cacheport.store;
 
-import io.cacheport.table.reply.ReplyRoom;
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.Command;
 import io.cacheport.shard.Effect;
@@ -15,6 +14,7 @@ import io.cacheport.table.Key;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Replaced;
 import io.cacheport.table.StagedEntry;
+import io.cacheport.table.reply.ReplyRoom;
 import io.cacheport.time.Clock;
 import io.cacheport.time.Deadline;
 import java.time.Duration;

@@ -173,16 +173,13 @@ public final class ShardClient {
             // This only gives up the shard that is out of reach. The new one refuses the call, whose epoch is stale.
             send(new Call(command, 0, id));
         }
-        return call(
-                known -> command,
-                id,
-                (known, response) -> {
-                    if (response instanceof Response.AppliedEarlier earlier) {
-                        return new Answer<>(earlier.count(), id != null);
-                    }
-                    Receipt receipt = receipt(known, response, id);
-                    return new Answer<>(receipt.count(), receipt.isRepeat());
-                });
+        return call(known -> command, id, (known, response) -> {
+            if (response instanceof Response.AppliedEarlier earlier) {
+                return new Answer<>(earlier.count(), id != null);
+            }
+            Receipt receipt = receipt(known, response, id);
+            return new Answer<>(receipt.count(), receipt.isRepeat());
+        });
     }
 
     private Receipt receipt(View known, Response response, @Nullable CallId id) {

@@ -16,7 +16,6 @@ import io.cacheport.store.sharding.ShardCalls;
 import io.cacheport.store.sharding.ShardRouter;
 import io.cacheport.table.Action;
 import io.cacheport.table.Entry;
-import io.cacheport.table.Fault;
 import io.cacheport.table.Key;
 import io.cacheport.table.Page;
 import io.cacheport.table.Rejection;
@@ -111,7 +110,10 @@ public final class TableClient {
      */
     private Receipt applyOnce(Request request, RequestId id, Request asked) {
         try {
-            return apply(request, id, Fingerprint.of(shards.get(0).inShardOrder(asked).steps()));
+            return apply(
+                    request,
+                    id,
+                    Fingerprint.of(shards.get(0).inShardOrder(asked).steps()));
         } catch (ReplyForgotten e) {
             return new Receipt(asTheyStand(request), e.count(), 0, 0, true);
         }

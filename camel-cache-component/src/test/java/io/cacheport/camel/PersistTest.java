@@ -183,7 +183,9 @@ class PersistTest {
             try (Routes routes = start(changed)) {
                 assertThat(routes.export("pairs")).isEqualTo("{'kept':2,'k':2,'v':'b'} {'kept':3,'k':3}");
                 assertThat(routes.ask("cache:pairs", "{'$where':{'kept':3}}")).contains("found");
-                assertThat(routes.send("cache:pairs", Routes.json("{'k':1,'v':'a','kept':1}"), id("a")).getMessage().getHeaders())
+                assertThat(routes.send("cache:pairs", Routes.json("{'k':1,'v':'a','kept':1}"), id("a"))
+                                .getMessage()
+                                .getHeaders())
                         .containsEntry(CacheConstants.REPEAT, true);
             }
         }

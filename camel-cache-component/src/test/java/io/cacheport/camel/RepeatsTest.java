@@ -77,7 +77,9 @@ class RepeatsTest {
     @ParameterizedTest
     @CsvSource({"one:lookup,{\"k\":1}", "one:input,{", "files:read?key=a,''"})
     void aLookupOrARejectionRemovesTheMarkOfAnEarlierStep(String port, String body) {
-        assertThat(routes.send("cache:" + port, body, Map.of(REPEAT, true)).getMessage().getHeaders())
+        assertThat(routes.send("cache:" + port, body, Map.of(REPEAT, true))
+                        .getMessage()
+                        .getHeaders())
                 .doesNotContainKey(REPEAT);
     }
 

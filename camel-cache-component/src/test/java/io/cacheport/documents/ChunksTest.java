@@ -1,6 +1,5 @@
 package io.cacheport.documents;
 
-import io.cacheport.store.Answer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -12,6 +11,7 @@ import io.cacheport.memory.MemoryBudget;
 import io.cacheport.memory.Reservation;
 import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.store.Answer;
 import io.cacheport.store.Insides;
 import io.cacheport.store.Members;
 import io.cacheport.store.StoreException;

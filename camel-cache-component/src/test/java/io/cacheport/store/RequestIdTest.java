@@ -117,8 +117,7 @@ class RequestIdTest {
             caller.input("{'k':1,'v':'" + large + "'}", "large " + i);
         }
 
-        assertThat(fault(() -> caller.input("{'k':1,'v':'a'}", "early")).reason())
-                .contains("has not been applied again");
+        assertThat(caller.input("{'k':1,'v':'a'}", "early")).containsExactly("updated 1," + large);
         assertThat(caller.input("{'k':1}")).containsExactly("found 1," + large);
         assertThat(caller.send(Intent.INPUT, "{'k':2,'v':'a'}", new RequestId("1", "queue")))
                 .containsExactly("added 2,a");

@@ -92,7 +92,8 @@ class ShardsTest {
                         .forEach(page -> exported.addAll(show(other, page.entries())));
             }
             assertThat(exported).containsExactlyInAnyOrderElementsOf(one.all());
-            assertThat(other.table.clear(null).value()).isEqualTo(one.table.size().entries());
+            assertThat(other.table.clear(null).value())
+                    .isEqualTo(one.table.size().entries());
         }
     }
 

@@ -133,7 +133,8 @@ public final class PortClient {
                         message.getBody(),
                         contentType,
                         message.getHeader(CacheConstants.HITS, Integer.class),
-                        message.getHeader(CacheConstants.MISSES, Integer.class), message.getHeader(CacheConstants.REPEAT) != null)
+                        message.getHeader(CacheConstants.MISSES, Integer.class),
+                        message.getHeader(CacheConstants.REPEAT) != null)
                 : classify(failure);
     }
 

@@ -14,7 +14,9 @@ public sealed interface PortResult {
             @Nullable Object body,
             @Nullable String contentType,
             @Nullable Integer hits,
-            @Nullable Integer misses, boolean isRepeat) implements PortResult {}
+            @Nullable Integer misses,
+            boolean isRepeat)
+            implements PortResult {}
 
     /** The message is at fault. The code and the reason are those of the first of its rejected rows. */
     record Rejected(Object rows, @Nullable String contentType, Fault.Code code, String reason, List<Fault> faults)

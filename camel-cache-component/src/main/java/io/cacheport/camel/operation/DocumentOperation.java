@@ -1,6 +1,5 @@
 package io.cacheport.camel.operation;
 
-import io.cacheport.store.Answer;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.cacheport.camel.Bodies;
 import io.cacheport.camel.CacheConstants;
@@ -18,6 +17,7 @@ import io.cacheport.format.Format;
 import io.cacheport.format.common.TextCollector;
 import io.cacheport.memory.Reservation;
 import io.cacheport.shard.RequestId;
+import io.cacheport.store.Answer;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
 import io.cacheport.value.Json;

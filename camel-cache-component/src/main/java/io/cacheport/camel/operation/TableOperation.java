@@ -1,6 +1,5 @@
 package io.cacheport.camel.operation;
 
-import io.cacheport.store.Answer;
 import io.cacheport.camel.Bodies;
 import io.cacheport.camel.CacheConstants;
 import io.cacheport.camel.CacheReply;
@@ -17,6 +16,7 @@ import io.cacheport.format.common.LongText;
 import io.cacheport.memory.Reservation;
 import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.store.Answer;
 import io.cacheport.table.Action;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Key;
@@ -143,7 +143,10 @@ public final class TableOperation implements CacheOperation {
         Loader.Backend source = intent == Intent.LOOKUP ? null : loader;
         RequestId id = RequestIds.of(exchange);
         DeliveryGroup group = transport.group();
-        rows = take(group != null ? group.apply(table, request, id, reply, source) : table.apply(request, id, reply, source));
+        rows = take(
+                group != null
+                        ? group.apply(table, request, id, reply, source)
+                        : table.apply(request, id, reply, source));
         passedOver = request.passedOver();
         if (options.rejectsMisses()) {
             rejectMisses();

@@ -1,7 +1,7 @@
 package io.cacheport.store.clear;
 
-import io.cacheport.store.Answer;
 import io.cacheport.shard.RequestId;
+import io.cacheport.store.Answer;
 import io.cacheport.store.ServerStatus;
 import io.cacheport.store.TableClient;
 import java.time.Instant;

@@ -1,9 +1,9 @@
 package io.cacheport.store.clear;
 
-import io.cacheport.store.Answer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cacheport.shard.RequestId;
+import io.cacheport.store.Answer;
 import io.cacheport.store.ServerStatus;
 import io.cacheport.time.Clock;
 import java.time.Instant;

@@ -1,6 +1,5 @@
 package io.cacheport.store.clear;
 
-import io.cacheport.store.Answer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -8,6 +7,7 @@ import com.hazelcast.config.NearCacheConfig;
 import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.shard.RequestId;
+import io.cacheport.store.Answer;
 import io.cacheport.store.Members;
 import io.cacheport.store.StoreException;
 import io.cacheport.store.hazelcast.Store;
@@ -51,7 +51,8 @@ class SignalledClearsTest {
         here.request(id, () -> cleared(6 + clearsHere.incrementAndGet()));
         await().until(() -> clearsThere.get() == 1);
 
-        assertThat(there.request(id, () -> cleared(clearsThere.incrementAndGet()))).isEqualTo(new Answer<>(7L, true));
+        assertThat(there.request(id, () -> cleared(clearsThere.incrementAndGet())))
+                .isEqualTo(new Answer<>(7L, true));
         assertThat(List.of(clearsHere.get(), clearsThere.get())).containsExactly(1, 1);
     }
 
@@ -60,10 +61,16 @@ class SignalledClearsTest {
         CacheClears here = subscribe(members.get(0), "both", clearsHere);
         CacheClears there = subscribe(members.client(), "both", clearsThere);
 
-        here.request(new RequestId("here", null), () -> cleared(1 + there.request(new RequestId("there", null), () -> cleared(1)).value()));
+        here.request(
+                new RequestId("here", null),
+                () -> cleared(1
+                        + there.request(new RequestId("there", null), () -> cleared(1))
+                                .value()));
 
-        assertThat(there.request(new RequestId("there", null), () -> cleared(9)).value()).isOne();
-        assertThat(there.request(new RequestId("here", null), () -> cleared(9)).value()).isEqualTo(2);
+        assertThat(there.request(new RequestId("there", null), () -> cleared(9)).value())
+                .isOne();
+        assertThat(there.request(new RequestId("here", null), () -> cleared(9)).value())
+                .isEqualTo(2);
     }
 
     @Test
