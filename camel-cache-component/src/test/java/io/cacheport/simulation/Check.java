@@ -12,6 +12,9 @@ interface Check {
     /** Starts its work, on a cluster that is well. */
     default void start() {}
 
+    /** Is told that a rush of work comes to one server's table. */
+    default void onRush(Server server, Sheet sheet) {}
+
     /** Checks what must always hold. It runs after every event, so it should be cheap. */
     default void afterEvent() {}
 

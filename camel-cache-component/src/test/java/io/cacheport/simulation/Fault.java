@@ -1,5 +1,6 @@
 package io.cacheport.simulation;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -24,6 +25,40 @@ enum Fault {
             world.trace.add("the other side has " + one + " and " + other);
             IntStream.of(one, other).forEach(address -> world.cluster.network.move(address, side));
             return () -> IntStream.of(one, other).forEach(address -> world.cluster.network.move(address, 0));
+        }
+    },
+    /**
+     * A shard's owner is cut off as a rush of writes comes to it, and is back soon after the others have gone on. So its
+     * copy is the longer one at the merge, though only the other has answered writes.
+     */
+    BUSY_OWNER_CUT_OFF {
+        @Override
+        boolean isPossibleIn(World world) {
+            return world.cluster.isWhole();
+        }
+
+        @Override
+        Server victimIn(World world) {
+            String shard = world.scheduler.anyOf(world.cluster.shards);
+            return world.servers().stream()
+                    .filter(server -> server.member.owns(shard))
+                    .findFirst()
+                    .orElseThrow();
+        }
+
+        @Override
+        Runnable strike(World world, Server victim) {
+            int address = victim.member.address;
+            world.cluster.network.move(address, world.scheduler.random.nextInt(1, Integer.MAX_VALUE));
+            world.sheets.stream()
+                    .filter(sheet -> victim.member.owns(Copies.shardOf(sheet)) && victim.table(sheet) != null)
+                    .forEach(sheet -> world.checks.forEach(check -> check.onRush(victim, sheet)));
+            return () -> world.cluster.network.move(address, 0);
+        }
+
+        @Override
+        Duration lengthIn(World world) {
+            return SimulatedCluster.SILENCE.plus(world.scheduler.between(1000, 3000));
         }
     },
     /** A tenth of all calls, replies and backups are lost. */
@@ -122,6 +157,14 @@ enum Fault {
 
     boolean isPossibleIn(World world) {
         return true;
+    }
+
+    Server victimIn(World world) {
+        return world.scheduler.anyOf(world.servers());
+    }
+
+    Duration lengthIn(World world) {
+        return world.scheduler.between(50, world.scheduler.anyOf(List.of(1000, 6000, 12_000)));
     }
 
     /** Begins the fault, and returns what ends it. */

@@ -7,13 +7,15 @@ import io.cacheport.table.ChangeRow;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Messages;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
 /**
  * The routes on {@code changes}, one on each server, get every change in order. A row may come again, but always under
- * the same number, so none is given out that a failover could undo.
+ * the same number. None is given out that a failover could undo: two members have had it by then, and no later term
+ * lacks it.
  */
 final class FeedsMissNothing implements Check, FeedDispatcher.Routes {
     private final World world;
@@ -21,6 +23,9 @@ final class FeedsMissNothing implements Check, FeedDispatcher.Routes {
     private final Sheet sheet;
     private final List<Entry> delivered = new ArrayList<>();
     private final Map<String, Long> totals = new TreeMap<>();
+
+    /** The greatest total of each account that a member's copy has ever had. */
+    private final Map<Member, Map<String, Long>> reached = new HashMap<>();
 
     FeedsMissNothing(World world, Sheet sheet) {
         this.world = world;
@@ -68,6 +73,34 @@ final class FeedsMissNothing implements Check, FeedDispatcher.Routes {
                 shown,
                 delivered.size(),
                 total);
+        String account = row.entry().text(0);
+        Check.that(
+                reached.values().stream()
+                                .filter(had -> had.getOrDefault(account, 0L) >= total)
+                                .count()
+                        > 1,
+                "%s: change %d, %s, is given out before a backup has it",
+                sheet.name(),
+                row.sequence(),
+                shown);
+    }
+
+    @Override
+    public void afterEvent() {
+        for (Copies.Copy copy : copies.all()) {
+            Map<String, Long> had = reached.computeIfAbsent(copy.member(), member -> new HashMap<>());
+            copy.totals().forEach((account, total) -> had.merge(account, total, Math::max));
+        }
+        Copies.Copy serving = copies.servingLatestTerm();
+        if (serving != null) {
+            totals.forEach((account, total) -> Check.that(
+                    serving.totals().getOrDefault(account, 0L) >= total,
+                    "%s: the feed has given out a total of %d for %s, which %s lacks",
+                    sheet.name(),
+                    total,
+                    account,
+                    serving.member().id));
+        }
     }
 
     @Override

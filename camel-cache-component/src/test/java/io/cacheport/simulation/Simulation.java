@@ -80,12 +80,12 @@ final class Simulation {
         Fault fault = scheduler.anyOf(Stream.of(Fault.values())
                 .filter(each -> each.isPossibleIn(world))
                 .toList());
-        Server victim = scheduler.anyOf(world.servers());
+        Server victim = fault.victimIn(world);
         String name = fault + " (" + victim.member.id + ")";
         world.trace.add(name + " begins");
         Runnable end = fault.strike(world, victim);
         faultsUnderWay++;
-        scheduler.after(scheduler.between(50, scheduler.anyOf(List.of(1000, 6000, 12_000))), world.outside, () -> {
+        scheduler.after(fault.lengthIn(world), world.outside, () -> {
             world.trace.add(name + " ends");
             end.run();
             faultsUnderWay--;

@@ -20,6 +20,7 @@ import java.util.TreeMap;
  */
 final class WritesCountOnce implements Check {
     private static final Duration PATIENCE = Duration.ofSeconds(3);
+    private static final int WRITES_IN_A_RUSH = 30;
 
     final Sheet sheet;
     final String account;
@@ -75,14 +76,28 @@ final class WritesCountOnce implements Check {
         if (server != null) {
             long number = hasIds && answered < writes ? writes : ++writes;
             world.scheduler.start(server.member.machine, () -> {
-                underWay++;
-                try {
-                    Server.succeeds(() -> write(server, number));
-                } finally {
-                    underWay--;
-                }
+                tryWrite(server, number);
                 goOnFrom(current);
             });
+        }
+    }
+
+    @Override
+    public void onRush(Server server, Sheet rushed) {
+        if (!hasIds && rushed.equals(sheet)) {
+            for (int i = 0; i < WRITES_IN_A_RUSH; i++) {
+                long number = ++writes;
+                world.scheduler.start(server.member.machine, () -> tryWrite(server, number));
+            }
+        }
+    }
+
+    private void tryWrite(Server server, long number) {
+        underWay++;
+        try {
+            Server.succeeds(() -> write(server, number));
+        } finally {
+            underWay--;
         }
     }
 
