@@ -1,4 +1,4 @@
-# Follows Debezium's change events of one table, one to a line. A row's events change nothing if they come late or twice.
+# Follows Debezium's change events of one table, from files or a topic. A row's events change nothing if they come late or twice.
 # A truncate clears the cache whenever it comes, so it must come in its order.
 #
 # An entry's version is PLACE.TIME: the place of its last change in the database's log, and the time at which Debezium made
@@ -23,6 +23,21 @@
             steps:
               - to: direct:event
 
+# The table is in memory, so each start reads the topic from its beginning. With "persist" in the sheet, take out seekTo.
+- route:
+    id: read-topic
+    precondition: "'{{events.topic:none}}' != 'none'"
+    from:
+      uri: "kafka:{{events.topic:none}}"
+      parameters:
+        brokers: "{{events.brokers:localhost:9092}}"
+        groupId: "{{events.group:cacheport-products}}"
+        autoOffsetReset: earliest
+        seekTo: BEGINNING
+        pollTimeoutMs: 250
+      steps:
+        - to: direct:event
+
 - route:
     id: apply-event
     from:
@@ -34,6 +49,12 @@
             steps:
               - unmarshal:
                   json: {}
+              # Kafka Connect wraps each event with its schema, unless that is turned off.
+              - filter:
+                  simple: "${body[schema]} != null"
+                  steps:
+                    - setBody:
+                        simple: ${body[payload]}
               - choice:
                   when:
                     # The signals that start an incremental snapshot are no products, nor are messages in the log.

@@ -4,13 +4,16 @@ import static io.cacheport.server.routes.Example.await;
 import static io.cacheport.server.routes.Example.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cacheport.testing.TestKafka;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -50,6 +53,37 @@ class DebeziumRouteTest {
             drop(sample, "done");
             assertThat(table())
                     .containsExactly("1,steel kettle,1.5 litres", "4,grill,for four", "30,mixer,five speeds");
+        }
+    }
+
+    @Test
+    void aTopicGivesTheSameTableWithItsTombstonesAndWithOrWithoutSchemas(@TempDir Path own) throws Exception {
+        TestKafka kafka = TestKafka.broker();
+        String topic = kafka.newTopic(1);
+        List<ProducerRecord<String, String>> records = new ArrayList<>();
+        for (String line : Files.readAllLines(Example.folder("debezium").resolve("samples/events.jsonl"))) {
+            String event = records.size() % 2 == 0 ? line : json("{'schema':{'type':'struct'},'payload':") + line + "}";
+            // The tombstones have the key of an entry that lives on, which they must not delete.
+            records.add(new ProducerRecord<>(topic, json("{'id':1}"), line.equals("null") ? null : event));
+        }
+        records.add(new ProducerRecord<>(topic, json("{'id':9}"), json(event("c", 9, "'last'", 9000, 1))));
+        kafka.send(records);
+
+        try (Example follower = new Example(
+                "debezium",
+                own,
+                Map.of(
+                        "events.folder",
+                        own.toString(),
+                        "events.topic",
+                        topic,
+                        "events.group",
+                        topic,
+                        "events.brokers",
+                        kafka.brokers()))) {
+            await().untilAsserted(() -> assertThat(table(follower))
+                    .containsExactly(
+                            "1,steel kettle,1.5 litres", "4,grill,for four", "9,p,last", "30,mixer,five speeds"));
         }
     }
 
@@ -208,7 +242,11 @@ class DebeziumRouteTest {
 
     /** Returns the id, name and description of each entry. */
     private static List<String> table() {
-        return feed.ask("products:lookup?replyFormat=csv", "{'$all':true}")
+        return table(feed);
+    }
+
+    private static List<String> table(Example server) {
+        return server.ask("products:lookup?replyFormat=csv", "{'$all':true}")
                 .lines()
                 .filter(row -> row.startsWith("0,found,"))
                 .map(row -> String.join(",", List.of(row.split(",", -1)).subList(2, 5)))
