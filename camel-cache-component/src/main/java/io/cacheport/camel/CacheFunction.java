@@ -95,7 +95,7 @@ public final class CacheFunction extends ExpressionAdapter {
         if (caller == null) {
             return evaluate(caches, cache, exchange, keyValue);
         }
-        Place call = caller.enter(exchange, nameOfStep, null, false);
+        Place call = caller.enterCall(exchange, nameOfStep);
         boolean failed = true;
         try {
             Object value = evaluate(caches, cache, exchange, keyValue);
@@ -154,7 +154,10 @@ public final class CacheFunction extends ExpressionAdapter {
                 cache.running().tally(List.of(loaded), loaded.action() == row.action() ? 0 : 1, false);
                 return loaded;
             }
-            RequestId id = RequestIds.of(exchange);
+            RequestId id = RequestIds.of(
+                    exchange,
+                    cache.running(),
+                    cache.running().table().key().identity(lookup.steps().get(0).entry()));
             Place call = Place.of(exchange);
             while (!row.action().isWrite()) {
                 Row base = orLoaded(row, true);

@@ -1,19 +1,26 @@
 package io.cacheport.camel;
 
 import static io.cacheport.camel.operation.CacheOperation.takeProperty;
+import static java.util.Objects.requireNonNull;
 
+import io.cacheport.camel.identity.DeliveryWait;
 import io.cacheport.camel.identity.Place;
 import io.cacheport.camel.identity.RejectionStop;
+import io.cacheport.camel.operation.BatchOperation;
 import io.cacheport.camel.operation.CacheOperation;
 import io.cacheport.camel.operation.DocumentOperation;
 import io.cacheport.camel.operation.ObjectMappers;
 import io.cacheport.camel.operation.TableOperation;
+import io.cacheport.camel.operation.TablePlan;
 import io.cacheport.engine.Counter;
+import io.cacheport.engine.Loader;
 import io.cacheport.memory.Reservation;
 import io.cacheport.store.feed.FeedReaders;
 import io.cacheport.table.Fault;
+import io.cacheport.table.Limits;
 import io.cacheport.table.Rejection;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongConsumer;
 import org.apache.camel.Exchange;
@@ -68,7 +75,7 @@ final class CacheProducer extends DefaultProducer {
             sendWithReservation(cache, exchange);
             return;
         }
-        Place call = caller.enter(exchange, nameOfStep, null, false);
+        Place call = caller.enterCall(exchange, nameOfStep);
         boolean failed = true;
         try {
             sendWithReservation(cache, exchange);
@@ -97,46 +104,71 @@ final class CacheProducer extends DefaultProducer {
     }
 
     private void send(Cache cache, Exchange exchange, TransportContext transport) throws Exception {
-        if (endpoint.getPort() != Port.EXPORT) {
-            cache.portRoutes().checkNotSuspended(Port.OUTPUT);
-        }
-        if (takeProperty(exchange, UNDELIVERED) instanceof Applied earlier
-                && earlier.by.equals(this)
-                && ExchangeHelper.isRedelivered(exchange)) {
-            deliver(cache, exchange, earlier);
+        Sending sending = new Sending(cache, exchange, transport);
+        try {
+            if (!DeliveryWait.run(Place.deliveryOf(exchange), exchange, sending)) {
+                return;
+            }
+        } catch (Rejection rejection) {
+            reject(cache, requireNonNull(sending.operation), exchange, rejection.faults());
             return;
         }
-        CacheOperation operation = operationOn(cache, exchange, transport);
-        Object reply;
-        try {
+        deliver(cache, exchange, requireNonNull(sending.applied));
+    }
+
+    /** Has the cache apply a message. A delivery that waits out a failure runs it again. */
+    private final class Sending implements DeliveryWait.Attempt<IOException> {
+        private final Cache cache;
+        private final Exchange exchange;
+        private final TransportContext transport;
+        private @Nullable CacheOperation operation;
+        private @Nullable Applied applied;
+
+        Sending(Cache cache, Exchange exchange, TransportContext transport) {
+            this.cache = cache;
+            this.exchange = exchange;
+            this.transport = transport;
+        }
+
+        @Override
+        public void run() throws IOException {
+            if (endpoint.getPort() != Port.EXPORT) {
+                cache.portRoutes().checkNotSuspended(Port.OUTPUT);
+            }
+            if (takeProperty(exchange, UNDELIVERED) instanceof Applied earlier
+                    && earlier.by.equals(CacheProducer.this)
+                    && ExchangeHelper.isRedelivered(exchange)) {
+                applied = earlier;
+                return;
+            }
+            if (!(operation instanceof BatchOperation)) {
+                operation = operationOn(cache, exchange, transport);
+            }
             if (transport.rejection() != null) {
                 throw transport.rejection();
             }
-            reply = timed(cache, operation, transport.reservation());
-        } catch (Rejection rejection) {
-            reject(cache, operation, exchange, rejection.faults());
-            return;
+            applied = new Applied(CacheProducer.this, operation, timed(cache, operation, transport.reservation()));
         }
-        deliver(cache, exchange, new Applied(this, operation, reply));
     }
 
     private CacheOperation operationOn(Cache cache, Exchange exchange, TransportContext transport) {
         CacheComponent component = endpoint.getComponent();
         ObjectMappers mappers = component.running().mappers();
-        return cache instanceof TableCache table
-                ? new TableOperation(
-                        table.running(),
-                        endpoint.step(table.sheet()),
-                        component.loader(table.sheet()),
-                        cache.portRoutes().hasRoutes(),
-                        mappers,
-                        exchange,
-                        transport)
-                : new DocumentOperation(((DocumentCache) cache).running(), endpoint.options(), mappers, exchange);
+        if (!(cache instanceof TableCache table)) {
+            return new DocumentOperation(((DocumentCache) cache).running(), endpoint.options(), mappers, exchange);
+        }
+        TablePlan plan = endpoint.step(table.sheet());
+        Loader.Backend loader = component.loader(table.sheet());
+        boolean hasPortRoutes = cache.portRoutes().hasRoutes();
+        return BatchOperation.of(
+                exchange,
+                message ->
+                        new TableOperation(table.running(), plan, loader, hasPortRoutes, mappers, message, transport));
     }
 
     private void deliver(Cache cache, Exchange exchange, Applied applied) throws Exception {
         CacheOperation operation = applied.operation;
+        List<Fault> untaken;
         try {
             if (endpoint.getPort() != Port.EXPORT) {
                 cache.portRoutes().pass(Port.OUTPUT, exchange, copy -> {
@@ -145,9 +177,15 @@ final class CacheProducer extends DefaultProducer {
                     copy.setProperty(CacheConstants.ROWS, CacheReply.ofRows(cache.sheet(), operation.rows()));
                 });
             }
+            untaken = operation instanceof BatchOperation batch ? rejectRecords(cache, exchange, batch) : List.of();
         } catch (Exception e) {
             exchange.setProperty(UNDELIVERED, applied);
             throw e;
+        }
+        if (!untaken.isEmpty()) {
+            CacheRejectedException rejected = new CacheRejectedException(untaken, operation.rejection(untaken));
+            blame(operation, exchange.getMessage(), rejected);
+            throw rejected;
         }
         if (endpoint.getToVariable() == null && endpoint.getToHeader() == null) {
             answer(operation, exchange.getMessage(), applied.reply);
@@ -156,10 +194,23 @@ final class CacheProducer extends DefaultProducer {
         }
     }
 
+    /** Sends the bad records of a batch to the error routes, and returns the faults of those that no route has taken. */
+    private List<Fault> rejectRecords(Cache cache, Exchange exchange, BatchOperation batch) throws Exception {
+        List<Fault> untaken = new ArrayList<>();
+        for (BatchOperation.Rejected record : batch.rejected()) {
+            CacheRejectedException rejected = rejection(record.operation(), record.faults());
+            if (!offer(cache, record.operation(), record.exchange(), rejected, throwsRejections(exchange))
+                    && untaken.size() < Limits.FAULTS) {
+                untaken.add(record.inBatch());
+            }
+        }
+        return untaken;
+    }
+
     private void answerAside(CacheOperation operation, Exchange exchange, @Nullable Object reply) {
         Message message = exchange.getMessage();
         useUpHeaders(operation, message);
-        operation.report(message);
+        report(operation, message);
         if (endpoint.getToVariable() != null) {
             ExchangeHelper.setVariable(exchange, endpoint.getToVariable(), reply);
         }
@@ -193,40 +244,71 @@ final class CacheProducer extends DefaultProducer {
     }
 
     private void reject(Cache cache, CacheOperation operation, Exchange exchange, List<Fault> faults) throws Exception {
+        CacheRejectedException rejected = rejection(operation, faults);
+        boolean taken = offer(cache, operation, exchange, rejected, throwsRejections(exchange));
+        if (taken) {
+            answer(operation, exchange.getMessage(), rejected.reply());
+            RejectionStop.stop(exchange, guardOf(exchange), rejected);
+        }
+        blame(operation, exchange.getMessage(), rejected);
+        if (!taken && !exchange.isRollbackOnly()) {
+            throw rejected;
+        }
+    }
+
+    private static CacheRejectedException rejection(CacheOperation operation, List<Fault> faults) throws IOException {
+        return new CacheRejectedException(faults, operation.rejection(faults));
+    }
+
+    private static Place.Guard guardOf(Exchange exchange) {
         Place place = Place.of(exchange);
-        Place.Guard guard = place == null ? Place.Guard.ERROR_HANDLER : place.guard();
-        boolean throwsIt = endpoint.getOnReject() == OnReject.THROW || guard == Place.Guard.TRY;
-        if (!throwsIt) {
-            cache.portRoutes().checkNotSuspended(Port.ERROR);
+        return place == null ? Place.Guard.ERROR_HANDLER : place.guard();
+    }
+
+    private boolean throwsRejections(Exchange exchange) {
+        return endpoint.getOnReject() == OnReject.THROW || guardOf(exchange) == Place.Guard.TRY;
+    }
+
+    /** Counts a rejection, and returns whether an error route has taken it. None is offered one that is to be thrown. */
+    private boolean offer(
+            Cache cache, CacheOperation operation, Exchange exchange, CacheRejectedException rejected, boolean isThrown)
+            throws Exception {
+        if (!isThrown
+                && !DeliveryWait.run(
+                        Place.deliveryOf(exchange),
+                        exchange,
+                        () -> cache.portRoutes().checkNotSuspended(Port.ERROR))) {
+            return false;
         }
         cache.running().count(Counter.REJECTIONS, 1);
-        CacheRejectedException rejected = new CacheRejectedException(faults, operation.rejection(faults));
-        boolean taken = !throwsIt
+        return !isThrown
                 && cache.portRoutes().pass(Port.ERROR, exchange, copy -> {
                     blame(operation, copy.getMessage(), rejected);
                     copy.setProperty(ExchangePropertyKey.EXCEPTION_CAUGHT, rejected);
                 });
-        if (taken) {
-            answer(operation, exchange.getMessage(), rejected.reply());
-            RejectionStop.stop(exchange, guard, rejected);
-        }
-        blame(operation, exchange.getMessage(), rejected);
-        if (!taken) {
-            throw rejected;
+    }
+
+    /** Sets the headers that say what a message did, and removes a mark of a repeat that an earlier step has left. */
+    private static void report(CacheOperation operation, Message message) {
+        operation.report(message);
+        if (operation.isRepeat()) {
+            message.setHeader(CacheConstants.REPEAT, true);
+        } else if (message.hasHeaders()) {
+            message.removeHeader(CacheConstants.REPEAT);
         }
     }
 
     private static void answer(CacheOperation operation, Message message, @Nullable Object reply) {
         operation.describe(message);
         useUpHeaders(operation, message);
-        operation.report(message);
+        report(operation, message);
         message.setBody(reply);
     }
 
     private void blame(CacheOperation operation, Message message, CacheRejectedException rejected) {
         useUpHeaders(operation, message);
         label(message);
-        operation.report(message);
+        report(operation, message);
         message.setHeader(CacheConstants.ERROR_CODE, rejected.code().toString());
         message.setHeader(CacheConstants.ERROR, rejected.getMessage());
     }

@@ -12,6 +12,7 @@ import io.cacheport.table.reply.MoreRoomNeeded;
 import io.cacheport.table.reply.ReplyRoom;
 import io.cacheport.table.reply.ReplySize;
 import java.time.Duration;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +40,11 @@ public record ReplyBudget(Reservation reservation, int rowMarkup) {
      * @throws StoreException if other messages hold that room for too long
      */
     Receipt run(TableClient table, Request request, @Nullable RequestId id) {
+        return runBy(table, request, sized -> table.apply(sized, id));
+    }
+
+    /** Does the same, with another way to send the request once it has its room. */
+    Receipt runBy(TableClient table, Request request, Function<Request, Receipt> sending) {
         int steps = request.steps().size();
         long values = 0;
         for (Step step : request.steps()) {
@@ -56,7 +62,7 @@ public record ReplyBudget(Reservation reservation, int rowMarkup) {
                 throw StoreException.busy();
             }
             try {
-                return table.apply(new Request(request.steps(), room.holding(reservation.bytes() - taken)), id);
+                return sending.apply(new Request(request.steps(), room.holding(reservation.bytes() - taken)));
             } catch (MoreRoomNeeded e) {
                 needed = room.heapFor(e.size());
             }

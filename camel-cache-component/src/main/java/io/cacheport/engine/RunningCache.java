@@ -6,6 +6,8 @@ import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Answer;
 import io.cacheport.store.Size;
+import io.cacheport.store.StoreException;
+import io.cacheport.store.TableClient;
 import io.cacheport.store.clear.CacheClears;
 import io.cacheport.store.clear.Clears;
 import io.cacheport.time.BackgroundTasks;
@@ -106,6 +108,27 @@ public abstract sealed class RunningCache permits RunningTable, RunningDocuments
         countRepeats(answer.isRepeat() ? 1 : 0);
         return answer;
     }
+
+    /**
+     * Returns once the database has the writes that were answered without it.
+     *
+     * @throws StoreException if it can't be reached
+     */
+    public void sync() {
+        shards().sync();
+    }
+
+    /**
+     * Forgets the ids of a pending message, such as a file, so that an equal one is new.
+     *
+     * @throws StoreException if the store can't be reached
+     */
+    public void release(RequestId.Origin pending) {
+        shards().release(pending);
+    }
+
+    /** Returns the table whose shards keep the cache's request ids. */
+    abstract TableClient shards();
 
     /** Returns the cache's part in the clearing of all servers. */
     public CacheClears clears() {

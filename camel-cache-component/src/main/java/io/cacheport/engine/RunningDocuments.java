@@ -5,6 +5,7 @@ import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Answer;
 import io.cacheport.store.Size;
+import io.cacheport.store.TableClient;
 import io.cacheport.store.clear.CacheClears;
 import io.cacheport.store.clear.Clears;
 import io.cacheport.store.hazelcast.Store;
@@ -21,6 +22,11 @@ public final class RunningDocuments extends RunningCache {
 
     public Documents documents() {
         return documents;
+    }
+
+    @Override
+    TableClient shards() {
+        return documents.heads();
     }
 
     @Override

@@ -36,7 +36,7 @@ public final class RunningTable extends RunningCache {
     private final Map<FeedKind, FeedDispatcher> dispatchers;
     private final Loader loader;
     private final MissLog missLog;
-    private volatile @Nullable SourceRefresher keeper;
+    private volatile @Nullable SourceRefresher refresher;
     private volatile @Nullable FeedKind fullFeed;
 
     RunningTable(Sheet sheet, Store store) {
@@ -81,17 +81,17 @@ public final class RunningTable extends RunningCache {
 
     /** Gives a table whose sheet has a source the way to read that. Nothing is loaded yet. */
     void loadFrom(SourceOrigin origin, BackgroundTasks tasks) {
-        keeper = new SourceRefresher(this, requireNonNull(sheet().source()), origin, tasks);
+        refresher = new SourceRefresher(this, requireNonNull(sheet().source()), origin, tasks);
     }
 
     /** Returns what keeps the table as its source has it, if it has one. */
     public @Nullable SourceRefresher source() {
-        return keeper;
+        return refresher;
     }
 
     /** Returns once the table may take messages. See {@link SourceRefresher#awaitFirstLoad}. */
     public void awaitSource() {
-        SourceRefresher source = keeper;
+        SourceRefresher source = refresher;
         if (source != null) {
             source.awaitFirstLoad();
         }
@@ -130,7 +130,7 @@ public final class RunningTable extends RunningCache {
     @Override
     public Answer<Long> clear(@Nullable RequestId id) {
         Answer<Long> cleared = super.clear(id);
-        SourceRefresher source = keeper;
+        SourceRefresher source = refresher;
         if (source != null) {
             source.reload();
         }
@@ -140,7 +140,7 @@ public final class RunningTable extends RunningCache {
     @Override
     void stopTimers() {
         super.stopTimers();
-        SourceRefresher source = keeper;
+        SourceRefresher source = refresher;
         if (source != null) {
             source.stop();
         }
@@ -203,6 +203,11 @@ public final class RunningTable extends RunningCache {
 
     /** Returns the table itself, which counts nothing and asks no loader. */
     public TableClient table() {
+        return table;
+    }
+
+    @Override
+    TableClient shards() {
         return table;
     }
 

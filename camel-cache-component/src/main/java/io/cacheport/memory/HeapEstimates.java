@@ -28,10 +28,16 @@ public final class HeapEstimates {
     // What a shard keeps beside its table
 
     /** The request log of one sender, when it is empty. */
-    public static final int SENDER_LOG = 400;
+    public static final int SENDER_LOG = 560;
 
     /** The request log's note of a message that makes any number of calls. */
     public static final int SPLIT_MESSAGE = 88;
+
+    /** A block of the marks of offsets, beside its bits. */
+    public static final int MARKS_BLOCK = 110;
+
+    /** A run of offsets. */
+    public static final int MARKS_RUN = 88;
 
     /** A reply in the request log, without its rows. */
     public static final int KEPT_REPLY = 450;

@@ -8,8 +8,10 @@ import io.cacheport.shard.dedup.RequestLog;
 import io.cacheport.table.Row;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a shard's {@link RequestLog} knows a call by.
@@ -20,8 +22,35 @@ import java.util.concurrent.ThreadLocalRandom;
  * @param fingerprints what tells a repeat from a reused id
  * @param attempt the same for the store's own retries of a call, and another each time that its sender sends it
  * @param message the message that makes the call
+ * @param former the id under which release 0.2.0 would have remembered the call. It is looked for, but never recorded
+ * @param given a second id of the call, which its sender chose. Both are remembered, and either makes a repeat
+ * @param flags how this sending is to be treated
  */
-public record CallId(Kind kind, String source, UUID id, Fingerprints fingerprints, long attempt, Message message) {
+public record CallId(
+        Kind kind,
+        String source,
+        UUID id,
+        Fingerprints fingerprints,
+        long attempt,
+        Message message,
+        @Nullable UUID former,
+        @Nullable CallId given,
+        Set<Flag> flags) {
+
+    /** A call with one id and no flags. */
+    public CallId(Kind kind, String source, UUID id, Fingerprints fingerprints, long attempt, Message message) {
+        this(kind, source, id, fingerprints, attempt, message, null, null, Set.of());
+    }
+
+    /** What a caller says about one sending of a call. */
+    public enum Flag {
+        /** The id is a slot that another part may have filled. Only a call with both of its fingerprints is a repeat. */
+        SLOT,
+        /** The delivery has already written at this step, so it is no replay, and a mark for its number is its own. */
+        UNDER_WAY,
+        /** The caller can get the message again, and will ask for a sync before it uses the reply or lets the message go. */
+        SYNCS_LATER
+    }
 
     /**
      * What a call has in common with its repeats. Either hash is enough.
@@ -46,6 +75,11 @@ public record CallId(Kind kind, String source, UUID id, Fingerprints fingerprint
      */
     public record Message(int hash, boolean isSplit) {
         static final Message NONE = new Message(0, false);
+
+        /** Returns the {@link #hash} of a message's identity. */
+        public static int hashOf(String identity) {
+            return (int) CallId.hash(identity).getLeastSignificantBits() >>> 1 | 1;
+        }
     }
 
     /** Where ids come from. */
@@ -55,7 +89,13 @@ public record CallId(Kind kind, String source, UUID id, Fingerprints fingerprint
         /** Redeliveries, which come first in their queue. */
         QUEUE(10_000, 1 << 20, Duration.ofDays(30)),
         /** Ids that senders choose. */
-        SENDER(100_000, 8 << 20, Duration.ofDays(30));
+        SENDER(100_000, 8 << 20, Duration.ofDays(30)),
+        /** The records of one partition. An id that leaves the window leaves a mark for its offset, which stays for ever. */
+        RECORDS(1000, 256 << 10, Duration.ofMillis(Long.MAX_VALUE)),
+        /** One file or row, whose ids are all kept until it is released. */
+        PENDING(Integer.MAX_VALUE, 1 << 20, Duration.ofDays(30)),
+        /** The later parts of such a message, which leave marks as records do, and are released with it. */
+        PENDING_PARTS(16, 0, Duration.ofDays(30));
 
         public final int ids;
         private final int replyBytes;
@@ -65,6 +105,16 @@ public record CallId(Kind kind, String source, UUID id, Fingerprints fingerprint
             this.ids = ids;
             this.replyBytes = replyBytes;
             this.idleMillis = idle.toMillis();
+        }
+
+        /** Whether the high half of its ids is an offset or a part's number. */
+        public boolean isNumbered() {
+            return this == RECORDS || this == PENDING_PARTS;
+        }
+
+        /** Whether a sender may have chosen its ids, and so may use one for two requests. */
+        public boolean mayBeReused() {
+            return this == QUEUE || this == SENDER;
         }
 
         /** Returns how many bytes of one source's replies each of so many shards keeps, beside the newest. */
@@ -86,17 +136,53 @@ public record CallId(Kind kind, String source, UUID id, Fingerprints fingerprint
 
     /** Returns the id of a new attempt at a request that has this {@link Fingerprint}. Databases keep these hashes, so they must never change. */
     public static CallId of(RequestId request, long asked) {
-        UUID id = hash(request.id());
-        int message =
-                (int) (request.message().equals(request.id()) ? id : hash(request.message())).getLeastSignificantBits();
+        return of(request, asked, ThreadLocalRandom.current().nextLong());
+    }
+
+    private static CallId of(RequestId request, long asked, long attempt) {
+        RequestId.Origin origin = request.origin();
+        UUID id = !origin.kind().isNumbered()
+                ? hash(request.id())
+                : new UUID(
+                        origin.number(),
+                        request.id().isEmpty() ? 0 : hash(request.id()).getLeastSignificantBits() | 1);
+        int message = request.message().isEmpty()
+                ? 0
+                : (int) (request.message().equals(request.id()) ? id : hash(request.message()))
+                        .getLeastSignificantBits();
         long spread = (asked + 1) * 0x9e3779b97f4a7c15L;
+        Fingerprints fingerprints = request.slot() != null
+                ? request.slot()
+                : origin.kind().mayBeReused()
+                        ? new Fingerprints(
+                                (int) spread,
+                                request.isDelivery() ? message + (int) origin.number() : (int) (spread >>> 32))
+                        : Fingerprints.ANY;
         return new CallId(
-                request.queue() == null ? Kind.SENDER : Kind.QUEUE,
-                request.queue() == null ? "" : "queue " + request.queue(),
+                origin.kind(),
+                origin.name(),
                 id,
-                new Fingerprints((int) spread, request.isDelivery() ? message : (int) (spread >>> 32)),
-                ThreadLocalRandom.current().nextLong(),
-                new Message(message >>> 1 | 1, request.isPart()));
+                fingerprints,
+                attempt,
+                new Message(message >>> 1 | 1, request.isPart()),
+                request.former() == null ? null : hash(request.former()),
+                request.given() == null ? null : of(request.given(), asked, attempt),
+                request.flags());
+    }
+
+    /** Returns the offset or the part's number of a numbered id. */
+    public long number() {
+        return id.getMostSignificantBits();
+    }
+
+    /** Returns the one of its ids under which its reply is kept. */
+    public CallId forReply() {
+        return given != null ? given : this;
+    }
+
+    /** Returns this without the id that its sender gave. */
+    public CallId withoutGiven() {
+        return new CallId(kind, source, id, fingerprints, attempt, message, former, null, flags);
     }
 
     /** Returns what a reply counts for against {@link Kind#replyBytes(int)}. */
@@ -108,12 +194,12 @@ public record CallId(Kind kind, String source, UUID id, Fingerprints fingerprint
         return bytes;
     }
 
-    private static UUID hash(String text) {
+    static UUID hash(String text) {
         return UUID.nameUUIDFromBytes(text.getBytes(UTF_8));
     }
 
     /** Returns the id of the call that carries what this one left undone. Each sending of the request gets the same. */
     public CallId forTheRest() {
-        return new CallId(kind, source, hash(id.toString()), fingerprints, attempt, message);
+        return new CallId(kind, source, hash(id.toString()), fingerprints, attempt, message, null, null, flags);
     }
 }

@@ -19,7 +19,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What a caller asks of a shard. Each kind of command carries its own behaviour. */
-public sealed interface Command permits Command.Update, Command.Query, Command.Apply, FeedCommand, CopyCommand {
+public sealed interface Command
+        permits Command.Update, Command.Query, Command.Apply, FeedCommand, CopyCommand, LogCommand {
     /** Whether the shard may change, so that the command must have it alone and its backup must follow. */
     boolean changes();
 
@@ -40,6 +41,11 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
 
     /** Whether a persistent table's database must have what it did before its caller is answered. */
     default boolean isAwaited() {
+        return false;
+    }
+
+    /** Whether its caller will ask for the database to have it, so that it need not be awaited. */
+    default boolean syncsLater() {
         return false;
     }
 
@@ -199,10 +205,7 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
                 return new Response.Found(shard.table().look(request, context.now()), context.now());
             }
             Outcome outcome = shard.table().apply(request, context.now(), context.limit());
-            int count = 0;
-            for (Change change : outcome.changes()) {
-                count += change.kind().isWriteOrDelete() ? 1 : 0;
-            }
+            int count = Change.countWrites(outcome.changes());
             boolean unmet = count == 0
                     && request.steps().size() == 1
                     && request.steps().get(0).isConditional();
@@ -346,19 +349,6 @@ public sealed interface Command permits Command.Update, Command.Query, Command.A
         public Response run(ShardState shard, CommandContext context) {
             return shard.commit(
                     context, new Effect.Upkeep(), 0, () -> shard.table().sweep(context.now()));
-        }
-    }
-
-    /** Forgets a call's id, and leaves what the call did. */
-    record Withdraw(CallId callId) implements Update {
-        @Override
-        public boolean isAwaited() {
-            return true;
-        }
-
-        @Override
-        public Response run(ShardState shard, CommandContext context) {
-            return shard.commit(context, new Effect.Withdrawal(callId), 0, List::of);
         }
     }
 

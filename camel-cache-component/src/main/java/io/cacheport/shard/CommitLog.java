@@ -119,7 +119,9 @@ final class CommitLog {
     /** Returns a commit without its reply and its id. */
     static Response.Applied forReplica(Response.Applied applied) {
         Commit commit = applied.commit();
-        Effect effect = commit.effect() instanceof Effect.FeedNote ? new Effect.Upkeep() : commit.effect();
+        Effect effect = commit.effect() instanceof Effect.FeedNote
+                ? new Effect.Upkeep()
+                : commit.effect() instanceof Effect.RecordsApplied ? new Effect.Write() : commit.effect();
         return new Response.Applied(
                 List.of(),
                 0,

@@ -33,10 +33,10 @@ public sealed interface CopyCommand extends Command {
     }
 
     /** Takes an image, which the caller names. It is answered with an empty piece. */
-    record TakeImage(long name, CopyScope extent) implements CopyCommand {
+    record TakeImage(long name, CopyScope scope) implements CopyCommand {
         @Override
         public Response run(ShardState shard, CommandContext context) {
-            return shard.snapshots().begin(name, shard.image(extent));
+            return shard.snapshots().begin(name, shard.image(scope));
         }
     }
 

@@ -3,7 +3,10 @@ package io.cacheport.shard;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Replaced;
 import io.cacheport.table.StagedEntry;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What a {@link Commit} does to its shard as a whole. The owner and the backup both apply it by the same method. */
@@ -150,6 +153,39 @@ public sealed interface Effect {
         @Override
         public void applyTo(ShardState shard) {
             shard.requestLog().forget(callId);
+        }
+    }
+
+    /** A call was a repeat by the id that its sender gave, and its other id was used up too. There is no reply to keep. */
+    record Repetition() implements Effect {}
+
+    /** A pending message was done with, and its ids were forgotten. */
+    record IdsReleased(String pending) implements Effect {
+        @Override
+        public void applyTo(ShardState shard) {
+            shard.requestLog().release(pending);
+        }
+    }
+
+    /** The records of a batch wrote or deleted. They have these offsets, by the name of their partition. */
+    record RecordsApplied(Map<String, List<Long>> offsets) implements Effect {
+        static RecordsApplied of(List<LogCommand.RecordId> records) {
+            Map<String, List<Long>> offsets = new HashMap<>();
+            for (LogCommand.RecordId record : records) {
+                offsets.computeIfAbsent(record.partition(), unused -> new ArrayList<>())
+                        .add(record.offset());
+            }
+            return new RecordsApplied(offsets);
+        }
+
+        @Override
+        public void applyTo(ShardState shard) {
+            offsets.forEach(shard.requestLog()::mark);
+        }
+
+        @Override
+        public boolean isWrite() {
+            return true;
         }
     }
 

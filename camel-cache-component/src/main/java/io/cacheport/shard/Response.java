@@ -27,6 +27,14 @@ public sealed interface Response {
     /** The call was applied earlier, and changed {@code count} entries. Its rows are no longer kept. */
     record AppliedEarlier(int count) implements Response {}
 
+    /**
+     * The call's id is a slot that another part has filled. Nothing changed.
+     *
+     * @param by that part's fingerprints, or null if its write has been taken back
+     * @param message the hash of that part's message
+     */
+    record SlotTaken(CallId.@Nullable Fingerprints by, int message) implements Response {}
+
     /** No call with this id has been applied, as far as the shard remembers. */
     record UnknownId() implements Response {}
 

@@ -64,28 +64,29 @@ public final class Shard implements Account.Holder {
     }
 
     /** Runs a call as the owner. */
-    public Response run(Call call, ShardEnvironment host) {
-        charge(host);
+    public Response run(Call call, ShardEnvironment environment) {
+        charge(environment);
         for (int index : call.command().indexes(state.table())) {
-            buildIndex(index, host);
+            buildIndex(index, environment);
         }
-        Response response = runLocked(call, host);
+        Response response = runLocked(call, environment);
         if (response instanceof Response.Refused refused
                 && refused.faults().get(0).code() == Fault.Code.CACHE_FULL) {
-            host.budget().audit();
-            response = runLocked(call, host);
+            environment.budget().audit();
+            response = runLocked(call, environment);
         }
         if (call.command().changes()) {
-            host.budget().trimSpare();
+            environment.budget().trimSpare();
         }
         return response;
     }
 
-    private Response runLocked(Call call, ShardEnvironment host) {
+    private Response runLocked(Call call, ShardEnvironment environment) {
         Command command = call.command();
         Lock held = acquire(command.changes() ? lock.writeLock() : lock.readLock());
         try {
-            ClusterView view = host.view() == null ? null : host.view().get();
+            ClusterView view =
+                    environment.view() == null ? null : environment.view().get();
             // Not even a repeat is answered, as its first answer may not have reached a copy that is still with us.
             if (view != null && !state.permit().isOpen(view) && !command.opensTerm()) {
                 return new Response.Unclaimed(state.position());
@@ -99,9 +100,9 @@ public final class Shard implements Account.Holder {
                 return new Response.Stale();
             }
             CommandContext context = new CommandContext(
-                    host.clock().millis(),
-                    (growth, packed) -> checkRoom(host, growth, packed),
-                    host.budget().hasRoomForIds(),
+                    environment.clock().millis(),
+                    (growth, packed) -> checkRoom(environment, growth, packed),
+                    environment.budget().hasRoomForIds(),
                     call.id(),
                     view);
             if (call.needsSource() && command.usesEntries() && state.lacksSource(context.now())) {
@@ -114,10 +115,16 @@ public final class Shard implements Account.Holder {
             if (behind != null) {
                 return new Response.Behind(behind.kind, behind.isOrphan(context.now()));
             }
+            if (call.id() != null
+                    && !context.hasRoomForIds()
+                    && state.requestLog().mustGrowFor(call.id())) {
+                throw full("it remembers the parts of too many files that have failed or were not moved away; "
+                        + "let those succeed and move, or raise -Xmx");
+            }
             Position before = state.position();
             Response response = command.run(state, context);
             if (response instanceof Response.Applied applied) {
-                record(applied, before, host, true);
+                record(applied, before, environment, true);
             }
             return response;
         } catch (Rejection e) {
@@ -144,37 +151,42 @@ public final class Shard implements Account.Holder {
         return wanted;
     }
 
-    private void record(Response.Applied applied, Position before, ShardEnvironment host, boolean isOwner) {
+    private void record(Response.Applied applied, Position before, ShardEnvironment environment, boolean isOwner) {
         state.record(applied);
-        if (state.commitLog().isRead(isOwner, host.view() != null)) {
+        if (state.commitLog().isRead(isOwner, environment.view() != null)) {
             state.commitLog().add(applied, before, state.table().bytes());
         }
     }
 
     /** Has a shard that was restored from a database, and has no other copy, go on in a new term. */
-    public void resume(long term, ShardEnvironment host) {
+    public void resume(long term, ShardEnvironment environment) {
         locked(lock.writeLock(), () -> {
             Position before = state.position();
-            record(state.resume(term, CommandContext.unlimited(host.clock().millis())), before, host, true);
+            record(
+                    state.resume(
+                            term, CommandContext.unlimited(environment.clock().millis())),
+                    before,
+                    environment,
+                    true);
         });
     }
 
     /** Follows a commit of this server's own call as a replica, and returns whether it now has that commit. */
-    public boolean followAsReplica(Response.Applied applied, ShardEnvironment host) {
+    public boolean followAsReplica(Response.Applied applied, ShardEnvironment environment) {
         Position next = applied.commit().position();
         Effect effect = applied.commit().effect();
         return next.term() == position().term()
                 && effect.equals(effect.inLog())
-                && follow(CommitLog.forReplica(applied), host);
+                && follow(CommitLog.forReplica(applied), environment);
     }
 
-    private void checkRoom(ShardEnvironment host, long growth, long packedTable) {
+    private void checkRoom(ShardEnvironment environment, long growth, long packedTable) {
         long packed = packedWith(packedTable);
         if (packed > MOST_PACKED_BYTES) {
             throw full(
                     "its shard would be too large to move to another server; delete entries, or give it more shards");
         }
-        if (growth > host.room(packed)) {
+        if (growth > environment.room(packed)) {
             throw full("the caches have used their share of the heap; delete entries, set a threshold or an expiry, "
                     + (mayMove ? "use more shards, " : "") + "or raise -Xmx");
         }
@@ -194,23 +206,23 @@ public final class Shard implements Account.Holder {
      * Follows a commit of the owner's as the backup, and returns whether it now has that commit. It takes none out of
      * turn.
      */
-    public boolean follow(Response.Applied applied, ShardEnvironment host) {
+    public boolean follow(Response.Applied applied, ShardEnvironment environment) {
         Position next = applied.commit().position();
         locked(lock.writeLock(), () -> {
             if (next.compareTo(state.position()) > 0
                     && next.sequence() == state.position().sequence() + 1) {
                 Position before = state.position();
-                record(state.replay(applied), before, host, false);
-                openAccount(host);
+                record(state.replay(applied), before, environment, false);
+                openAccount(environment);
                 updateAccount();
             }
         });
-        host.budget().trimSpare();
+        environment.budget().trimSpare();
         return next.compareTo(position()) <= 0;
     }
 
     /** Builds an index if it is missing and the budget has room. Without it, a command scans. */
-    private void buildIndex(int index, ShardEnvironment host) {
+    private void buildIndex(int index, ShardEnvironment environment) {
         long bytes;
         lock.readLock().lock();
         try {
@@ -221,7 +233,8 @@ public final class Shard implements Account.Holder {
         } finally {
             lock.readLock().unlock();
         }
-        host.budget()
+        environment
+                .budget()
                 .takeSpare(
                         bytes,
                         () -> locked(lock.writeLock(), () -> {
@@ -248,11 +261,11 @@ public final class Shard implements Account.Holder {
         });
     }
 
-    /** Charges this copy to a host's budget, unless it has been. A copy that has just arrived is charged to none. */
-    public void charge(ShardEnvironment host) {
+    /** Charges this copy to a environment's budget, unless it has been. A copy that has just arrived is charged to none. */
+    public void charge(ShardEnvironment environment) {
         if (account == null) {
             locked(lock.writeLock(), () -> {
-                openAccount(host);
+                openAccount(environment);
                 updateAccount();
             });
         }
@@ -269,11 +282,11 @@ public final class Shard implements Account.Holder {
         });
     }
 
-    private void openAccount(ShardEnvironment host) {
+    private void openAccount(ShardEnvironment environment) {
         if (account == null) {
-            account = host.budget().open(this);
-            state.uptime().runBy(host.clock());
-            mayMove = host.inCluster() && state.table().sheet().scope() != Sheet.Scope.NODE;
+            account = environment.budget().open(this);
+            state.uptime().runBy(environment.clock());
+            mayMove = environment.inCluster() && state.table().sheet().scope() != Sheet.Scope.NODE;
         }
     }
 

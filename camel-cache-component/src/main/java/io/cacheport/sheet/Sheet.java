@@ -3,6 +3,7 @@ package io.cacheport.sheet;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.cacheport.formula.Formula;
+import io.cacheport.formula.Operand;
 import io.cacheport.value.Words;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -186,6 +187,18 @@ public final class Sheet {
     /** Returns the formulas of the computed fields, in the order they run. */
     public List<Formula> formulas() {
         return formulas;
+    }
+
+    /** Whether a formula reads the value that a write gives a field. */
+    public boolean isComputedFrom(Field field) {
+        for (Formula formula : formulas) {
+            for (Operand input : formula.inputs()) {
+                if (input.position() == field.position()) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     /** Returns the rules that every entry must keep. */

@@ -8,6 +8,7 @@ import io.cacheport.shard.Effect;
 import io.cacheport.shard.FeedCommand;
 import io.cacheport.shard.FeedKind;
 import io.cacheport.shard.LoadState;
+import io.cacheport.shard.LogCommand;
 import io.cacheport.shard.Response;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetChange;
@@ -145,6 +146,20 @@ public final class ShardClient {
                 (known, response) -> receipt(known, response, id));
     }
 
+    Receipt applyRecords(Request request, List<LogCommand.RecordId> writing) {
+        return call(
+                known -> new LogCommand.ApplyRecords(known.toShard.of(request), writing),
+                null,
+                // If the reply was lost with a server, no record has a row, and so each is answered as a repeat.
+                (known, response) -> response instanceof Response.AppliedEarlier
+                        ? new Receipt(List.of(), 0, 0, 0, true)
+                        : receipt(known, response, null));
+    }
+
+    void sync() {
+        transport.sync();
+    }
+
     /** Returns what a call was answered, or null if the shard does not know it. Throws as {@link #apply} does. */
     public @Nullable Receipt recall(CallId id, ReplyRoom room) {
         return call(
@@ -224,7 +239,7 @@ public final class ShardClient {
     /** Adds entries to a new table, and returns false if the shard is no longer building it. */
     boolean stage(long name, List<StagedEntry> batch) {
         return call(
-                known -> new Command.Stage(name, known.toShard.ofCandidates(batch)),
+                known -> new Command.Stage(name, known.toShard.ofStaged(batch)),
                 null,
                 (known, response) -> !(response instanceof Response.Occupied));
     }
@@ -355,6 +370,9 @@ public final class ShardClient {
         Response response = sourceWait.send(call);
         if (response instanceof Response.Refused refused) {
             throw new Rejection(refused.faults());
+        }
+        if (response instanceof Response.SlotTaken taken) {
+            throw new SlotTaken(taken.by(), taken.message());
         }
         if (response instanceof Response.NeedsRoom needs) {
             throw new MoreRoomNeeded(needs.size());

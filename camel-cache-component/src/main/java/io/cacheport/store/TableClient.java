@@ -6,6 +6,7 @@ import io.cacheport.shard.CallId;
 import io.cacheport.shard.Command;
 import io.cacheport.shard.FeedKind;
 import io.cacheport.shard.LoadState;
+import io.cacheport.shard.LogCommand;
 import io.cacheport.shard.RequestId;
 import io.cacheport.shard.dedup.Fingerprint;
 import io.cacheport.sheet.Sheet;
@@ -28,9 +29,7 @@ import io.cacheport.time.Clock;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
@@ -109,40 +108,89 @@ public final class TableClient {
      * @param asked what the request has in common with its repeats
      */
     private Receipt applyOnce(Request request, RequestId id, Request asked) {
+        long fingerprint = id.needsFingerprint()
+                ? Fingerprint.of(shards.get(0).inShardOrder(asked).steps())
+                : 0;
+        Receipt receipt;
         try {
-            return apply(
-                    request,
-                    id,
-                    Fingerprint.of(shards.get(0).inShardOrder(asked).steps()));
+            receipt = apply(request, id, fingerprint);
         } catch (ReplyForgotten e) {
-            return new Receipt(asTheyStand(request), e.count(), 0, 0, true);
+            receipt = new Receipt(asTheyStand(request).rows(), e.count(), 0, 0, true);
         }
+        if (receipt.isRepeat() && id.given() != null) {
+            // It may be a sender's duplicate at a new offset, whose replay will come when the given id has been
+            // forgotten.
+            CallId call = CallId.of(id, fingerprint);
+            router.shardsOf(request, call).forEach(shard -> shard.ask(new LogCommand.Remember(), call.withoutGiven()));
+        }
+        return receipt;
     }
 
     /** Answers a request that was applied, but whose reply has gone, with its entries as they are now. */
-    private List<Row> asTheyStand(Request request) {
+    public Receipt asTheyStand(Request request) {
         List<Row> rows = new ArrayList<>();
         List<Step> lookups = new ArrayList<>();
-        Map<Integer, Entry> written = new HashMap<>();
+        List<Step> writes = new ArrayList<>();
+        List<Step> written = new ArrayList<>();
         for (Step step : request.steps()) {
             if (step.asSent() instanceof Step.Delete || (step instanceof Step.Where && step.writes())) {
                 rows.add(new Row(step.index(), Action.DELETED, step.entry()));
             } else if (step.writes()) {
-                written.put(step.index(), step.entry());
-                lookups.add(new Step.Find(step.index(), key.of(step.entry()), List.of()));
+                written.add(new Step.Find(writes.size(), key.of(step.entry()), List.of()));
+                writes.add(step);
             } else {
                 lookups.add(step);
             }
         }
-        for (Row row : apply(new Request(lookups, request.replyRoom()), null, 0).rows()) {
-            Entry given = written.get(row.index());
+        for (Row row : lookUp(written, request.replyRoom())) {
+            Step write = writes.get(row.index());
             rows.add(
-                    given == null
-                            ? row
-                            : new Row(row.index(), Action.UPDATED, row.action() == Action.FOUND ? row.entry() : given));
+                    new Row(write.index(), Action.UPDATED, row.action() == Action.FOUND ? row.entry() : write.entry()));
         }
+        rows.addAll(lookUp(lookups, request.replyRoom()));
         rows.sort(Comparator.comparingInt(Row::index));
-        return rows;
+        return new Receipt(rows, 0, 0, 0, true);
+    }
+
+    private List<Row> lookUp(List<Step> lookups, ReplyRoom room) {
+        return lookups.isEmpty()
+                ? List.of()
+                : apply(new Request(lookups, room), null, 0).rows();
+    }
+
+    /** Returns the one shard that has all the entries of a request, or -1 if it has none, several or part of a key. */
+    public int shardOf(Request request) {
+        int found = -1;
+        for (Step step : request.steps()) {
+            int shard = key.isIn(step.entry()) ? ShardRouter.shardOf(step.entry(), key, shards.size()) : -1;
+            if (shard < 0 || (found >= 0 && shard != found)) {
+                return -1;
+            }
+            found = shard;
+        }
+        return found;
+    }
+
+    /** Has a shard carry out records of a batch, as {@link LogCommand.ApplyRecords} says. A {@link #sync} must follow. */
+    public Receipt applyRecords(int shard, Request request, List<LogCommand.RecordId> writing) {
+        return writing.isEmpty()
+                ? shards.get(shard).apply(request, null)
+                : shards.get(shard).applyRecords(request, writing);
+    }
+
+    /** Returns once the database has the writes that were answered without it. */
+    public void sync() {
+        shards.forEach(ShardClient::sync);
+    }
+
+    /** Forgets the ids of a pending message, which will not come again. */
+    public void release(RequestId.Origin pending) {
+        shards.forEach(shard -> shard.ask(new LogCommand.ReleaseIds(pending.name()), null));
+    }
+
+    /** Returns its key. */
+    public Key key() {
+        return key;
     }
 
     /**

@@ -13,6 +13,13 @@ public interface Transport {
      */
     Response send(Call call);
 
+    /**
+     * Returns once the database has the writes that were answered without it.
+     *
+     * @throws StoreException if it can't be reached
+     */
+    default void sync() {}
+
     /** Returns the time of the last clear that this server's replica has followed, or 0; or nothing if it has no replica. */
     default OptionalLong replicaClearedAt() {
         return OptionalLong.empty();

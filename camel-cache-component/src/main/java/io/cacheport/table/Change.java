@@ -24,6 +24,15 @@ public record Change(ChangeKind kind, Entry entry, @Nullable Entry before, long 
         return kind == ChangeKind.EVICTED || kind == ChangeKind.EXPIRED;
     }
 
+    /** Returns how many of some changes are writes or deletes. */
+    public static int countWrites(List<Change> changes) {
+        int count = 0;
+        for (Change change : changes) {
+            count += change.kind.isWriteOrDelete() ? 1 : 0;
+        }
+        return count;
+    }
+
     /** Returns the departures among some changes, as rows numbered from 0. */
     public static List<Row> departures(List<Change> changes) {
         List<Row> rows = new ArrayList<>(0);

@@ -90,7 +90,7 @@ public final class FieldOrder {
     }
 
     /** Returns the entries of a new table in the other order. */
-    public List<StagedEntry> ofCandidates(List<StagedEntry> batch) {
+    public List<StagedEntry> ofStaged(List<StagedEntry> batch) {
         return same
                 ? batch
                 : batch.stream()

@@ -20,11 +20,17 @@ import org.junit.jupiter.api.Test;
  */
 class StoredRequestIdsTest {
     private final List<String> ids = new CopyOnWriteArrayList<>();
-    private final Processor note = exchange -> ids.add(show(RequestIds.of(exchange)));
+    private final Processor note = exchange -> ids.add(show(idOf(exchange)));
+
+    private static RequestId idOf(Exchange exchange) {
+        CacheComponent caches = exchange.getContext().getComponent("cache", CacheComponent.class);
+        return RequestIds.of(exchange, caches.cache("prices").running());
+    }
 
     private static String show(RequestId id) {
-        return id.id() + "|" + id.queue() + "|" + id.message() + (id.isDelivery() ? "|delivery" : "")
-                + (id.isPart() ? "|part" : "");
+        return id.id() + "|"
+                + (id.origin().name().isEmpty() ? null : id.origin().name().replaceFirst("queue ", "")) + "|"
+                + id.message() + (id.isDelivery() ? "|delivery" : "") + (id.isPart() ? "|part" : "");
     }
 
     private void send(LambdaRouteBuilder builder, Map<String, Object> headers) {
@@ -78,7 +84,7 @@ class StoredRequestIdsTest {
                         "81b07627-034d-ad27-0862-dbf9d09f41c2 é|null| é",
                         "f8f70763-631b-2bd2-9a7c-1149f7650b56 é|null| é",
                         "4b78e857-e5a3-6c5c-3b00-72953f7634df é|null| é",
-                        "38a05ac0-ef60-db56-79dc-bae8b522248a é|null| é",
+                        "38a05ac0-ef60-db56-79dc-bae8b522248a é|null| é|part",
                         "bc6f0235-1b3c-d000-88eb-93db37940e88 é|null| é|part",
                         "19478cc8-52ee-1825-9e1b-8be3e6a70913 é|null| é");
     }
@@ -99,7 +105,7 @@ class StoredRequestIdsTest {
             routes.add(builder -> builder.from("jms:queue:orders?concurrentConsumers=1")
                     .routeId("orders")
                     .setHeader("other", builder.constant(1))
-                    .process(exchange -> ids.add(show(RequestIds.of(exchange))
+                    .process(exchange -> ids.add(show(idOf(exchange))
                             .replace(exchange.getIn().getHeader("JMSMessageID", String.class), "ID")
                             .replace(exchange.getIn().getHeader("JMSTimestamp", String.class), "TIME"))));
             routes.template.sendBody("jms:queue:orders", "a");

@@ -24,7 +24,9 @@ import io.cacheport.table.Row;
 import io.cacheport.table.StagedEntry;
 import io.cacheport.time.FakeClock;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 
 /** Commits that use every tag of the stored form, and leave a shard with something in each of its parts. */
@@ -52,7 +54,30 @@ final class SampleShard {
         add(new Effect.Withdrawal(id(CallId.Kind.SENDER, 2)));
         add(new Effect.Lease(FeedKind.CHANGES, 51, 52, 2));
         add(new Effect.Unfollowing(FeedKind.EVICTED));
+        addRecordsAndFiles();
         add(new Effect.Upkeep());
+    }
+
+    private void addRecordsAndFiles() {
+        CallId record = id(CallId.Kind.RECORDS, 5);
+        add(
+                new CallId(
+                        record.kind(),
+                        record.source(),
+                        record.id(),
+                        record.fingerprints(),
+                        record.attempt(),
+                        record.message(),
+                        new UUID(71, 72),
+                        id(CallId.Kind.SENDER, 6),
+                        EnumSet.allOf(CallId.Flag.class)),
+                Commit.IdRoom.KEEPS_ALL,
+                new Effect.Repetition(),
+                List.of());
+        add(new Effect.RecordsApplied(Map.of(record.source(), List.of(73L, 75L, 1L << 40))));
+        write(id(CallId.Kind.PENDING, 7), Commit.IdRoom.KEEPS_ALL, List.of());
+        write(id(CallId.Kind.PENDING_PARTS, 8), Commit.IdRoom.KEEPS_ALL, List.of());
+        add(new Effect.IdsReleased("source of no id"));
     }
 
     private void addWrites() {
@@ -100,7 +125,8 @@ final class SampleShard {
     private static CallId id(CallId.Kind kind, int number) {
         return new CallId(
                 kind,
-                "source " + kind.name().charAt(0),
+                "source "
+                        + (kind == CallId.Kind.PENDING_PARTS ? "N" : kind.name().charAt(0)),
                 new UUID(61, number),
                 new CallId.Fingerprints(62, -63),
                 64,

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * copy with the same id, and the parts of a split AMQP message may all show the id of the whole. Such a message gets an identity made up here, which waits for its redelivery if it fails. So it
  * is never taken for another, and is recognised by the JVM in which it failed.
  */
-final class JmsDeliveries {
+final class JmsDeliveries implements DeliveryResolver {
     private static final int MOST_AWAITED = 10_000;
 
     /**
@@ -65,9 +65,8 @@ final class JmsDeliveries {
     @GuardedBy("this")
     private int awaitedCount;
 
-    /** Returns the delivery of an exchange that has just come from its consumer, if that is a JMS consumer. */
-    @Nullable
-    Delivery of(Exchange exchange) {
+    @Override
+    public @Nullable Delivery of(Exchange exchange) {
         Message message = exchange.getIn();
         Endpoint from = exchange.getFromEndpoint();
         if (from == null || !IS_JMS.get(message.getClass()) || isSentByCode(exchange)) {
@@ -90,7 +89,7 @@ final class JmsDeliveries {
                 && !SENDERS_CHOICE.matcher(id).lookingAt()
                 && !isOneOfCopies
                 && !showsBorrowedId(message, id);
-        return new Delivery(
+        return new QueuedDelivery(
                 isUnique ? queue + " " + stamp + " " + id : madeUp(exchange, exchange.getFromRouteId() + " " + id),
                 queue,
                 label);

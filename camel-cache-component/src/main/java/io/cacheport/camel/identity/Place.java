@@ -1,5 +1,7 @@
 package io.cacheport.camel.identity;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.HashMap;
 import java.util.List;
@@ -17,6 +19,10 @@ import org.jspecify.annotations.Nullable;
  * step around it has entered it, and in a split with the part's index. So no two writes of one delivery have the same
  * place, and a later delivery that gets as far finds the same place again, whatever other branches did or failed to do,
  * and in whatever order threads ran.
+ *
+ * <p><b>Site and order.</b> The chain of steps without its numbers is the place's site, and the numbers are its {@link
+ * Order}. A redelivery may have its parts in another order, so {@link RequestIds} knows a part's write by its site and its
+ * keys first.
  *
  * <p><b>How it is kept.</b> {@link PlaceTracker} enters a place before each step and leaves it afterwards, and a cache
  * does the same for each call. The current place is an exchange property, so every copy that a step makes (a part, a
@@ -53,6 +59,12 @@ public final class Place {
         TRY,
         /** The steps that are entered from here run on parts, which a split, multicast or recipient list gathers. */
         GATHERING,
+        /** The steps that are entered from here are entered once in each round. */
+        LOOP,
+        /** The step does nothing but call a cache. */
+        SENDING,
+        /** The call that such a step makes, whose reply no code reads before the next step. */
+        SENT,
         /** That of a part which a rejection has ended. See {@link RejectionStop}. */
         ENDED
     }
@@ -78,13 +90,19 @@ public final class Place {
     private final long low;
     private final @Nullable Delivery delivery;
     private final Guard guard;
-    private final boolean isPart;
+    private final long site;
+    private final Numbering numbering;
     private final int depth;
+
+    /** Whether the message may have been here before, under the same name. */
+    private final boolean isRetry;
+
+    /** If its step gathers parts, the request id that the exchange came to it with. */
+    private final @Nullable String idOnEntry;
 
     private final Kind kind;
 
-    /** Stands for the message, and is the same in every place that it or a copy of it comes to. */
-    private final Object message;
+    private final MessageState message;
 
     /** The split or aggregator whose part or result starts here. */
     private final @Nullable Object madeBy;
@@ -102,21 +120,26 @@ public final class Place {
     private final @Nullable Place aroundTry;
 
     private volatile boolean hasFailed;
+    private volatile boolean isStartedOver;
 
     /** How often each step has been entered from here. Copies of an exchange share it, on any threads. */
     @GuardedBy("this")
     private @Nullable Map<Long, Integer> entries;
 
-    private Place(Run run, @Nullable Delivery delivery, @Nullable Object madeBy) {
+    /** Makes the start of a message: in a route, or for a record of a batch at the place that the batch has come to. */
+    private Place(@Nullable Run run, @Nullable Place batch, @Nullable Delivery delivery, @Nullable Object madeBy) {
         this.run = run;
-        this.high = 0;
+        this.site = batch == null ? 0 : batch.site;
+        this.high = site;
         this.low = 0;
+        this.numbering = Numbering.START;
         this.delivery = delivery;
-        this.guard = Guard.ERROR_HANDLER;
-        this.isPart = false;
-        this.depth = 0;
-        this.kind = Kind.STEP;
-        this.message = new Object();
+        this.guard = batch == null ? Guard.ERROR_HANDLER : batch.guard;
+        this.depth = batch == null ? 0 : batch.depth;
+        this.isRetry = false;
+        this.idOnEntry = null;
+        this.kind = batch == null ? Kind.STEP : batch.kind;
+        this.message = new MessageState(batch == null ? null : batch.message);
         this.madeBy = madeBy;
         this.step = 0;
         this.number = 0;
@@ -124,26 +147,34 @@ public final class Place {
         this.aroundTry = null;
     }
 
-    private Place(
-            Place outer,
+    /** How a place is entered. */
+    private record Entering(
             long step,
-            int number,
+            Kind kind,
             Guard guard,
-            @Nullable Object madeBy,
-            @Nullable Failure ahead,
-            Kind kind) {
+            @Nullable String id,
+            @Nullable Object madeBy) {}
+
+    private Place(Place outer, Entering entering, int number, boolean isRetry, @Nullable Failure ahead) {
         this.run = null;
+        this.step = entering.step;
+        this.number = number;
         this.high = mix(mix(outer.high + step) + number);
         this.low = mix(mix(outer.low ^ high) - step);
+        this.madeBy = entering.madeBy;
+        this.site = madeBy != null ? outer.site : mix(outer.site + step);
+        this.numbering = madeBy != null
+                ? outer.numbering.part(site, number, entering.id)
+                : outer.kind == Kind.LOOP || number > 1
+                        ? outer.numbering.then(site, number - 1, outer.kind == Kind.LOOP)
+                        : outer.numbering;
         this.delivery = outer.delivery;
-        this.guard = guard;
-        this.isPart = outer.isPart || madeBy != null || number > 1;
+        this.guard = entering.guard;
         this.depth = outer.depth + 1;
-        this.kind = kind;
+        this.isRetry = isRetry || outer.isRetry || outer.isStartedOver;
+        this.idOnEntry = entering.id;
+        this.kind = entering.kind;
         this.message = outer.message;
-        this.madeBy = madeBy;
-        this.step = step;
-        this.number = number;
         this.ahead = ahead;
         this.aroundTry = kind == Kind.TRY ? outer : null;
     }
@@ -157,30 +188,59 @@ public final class Place {
                 : null;
     }
 
+    /** Returns how the message of an exchange was delivered, if a consumer that caches know has done that. */
+    public static @Nullable Delivery deliveryOf(Exchange exchange) {
+        Place place = of(exchange);
+        return place == null ? null : place.delivery;
+    }
+
     /** Makes an exchange the start of a message, which an aggregator may have made. */
     static Place start(Exchange exchange, @Nullable Delivery delivery, @Nullable Object aggregator) {
-        return new Place(new Run(exchange, exchange.getUnitOfWork()), delivery, aggregator).putOn(exchange);
+        return new Place(new Run(exchange, exchange.getUnitOfWork()), null, delivery, aggregator).putOn(exchange);
     }
 
     /** Makes an exchange a part of the split whose place this is. */
-    Place part(Exchange exchange, Object split, int index) {
-        return new Place(this, 0, index, guard, split, null, kind == Kind.GATHERING ? kind : Kind.STEP).putOn(exchange);
+    public Place part(Exchange exchange, Object split, int index) {
+        boolean gathers = kind == Kind.GATHERING;
+        Entering part = new Entering(
+                0, gathers ? kind : Kind.STEP, guard, gathers ? idOnEntry : RequestIds.given(exchange), split);
+        return new Place(this, part, index, false, null).putOn(exchange);
     }
 
-    /** Takes an exchange from here into a step, which changes the guard if it has one. */
-    public Place enter(Exchange exchange, long name, @Nullable Guard own, boolean gathers) {
-        Guard inner = own != null ? own : guard;
-        Kind innerKind = own == Guard.TRY ? Kind.TRY : gathers ? Kind.GATHERING : Kind.STEP;
+    /**
+     * Makes an exchange a message of its own, as a record of the batch that stands here. A batch is cut differently each
+     * time, so the record's index is no part of its place.
+     */
+    public Place record(Exchange exchange, Delivery record, @Nullable Object split) {
+        return new Place(null, this, record, split).putOn(exchange);
+    }
+
+    /** Takes an exchange from here into a step of its route. */
+    Place enter(Exchange exchange, RouteNode node) {
+        Kind inner = node.gathersParts()
+                ? Kind.GATHERING
+                : node.isLoop() ? Kind.LOOP : node.sendsToCache() ? Kind.SENDING : Kind.STEP;
+        String id = inner == Kind.GATHERING ? RequestIds.given(exchange) : null;
+        return enter(exchange, new Entering(node.name(), inner, requireNonNullElse(node.guard(), guard), id, null));
+    }
+
+    /** Takes an exchange from here into a step's call to the cache that has this {@link #nameOf name}. */
+    public Place enterCall(Exchange exchange, long name) {
+        return enter(exchange, new Entering(name, kind == Kind.SENDING ? Kind.SENT : Kind.STEP, guard, null, null));
+    }
+
+    private Place enter(Exchange exchange, Entering entering) {
+        long name = entering.step;
         if (exchange.getProperty(FAILED) instanceof Failure failure && failure.outer.equals(this)) {
             exchange.removeProperty(FAILED);
             if (redeliveries(exchange) > failure.redeliveries) {
                 return (failure.step == name
-                                ? new Place(this, name, failure.number, inner, null, null, innerKind)
-                                : new Place(this, name, count(name, true), inner, null, failure, innerKind))
+                                ? new Place(this, entering, failure.number, true, null)
+                                : new Place(this, entering, count(name, true), true, failure))
                         .putOn(exchange);
             }
         }
-        return new Place(this, name, count(name, false), inner, null, null, innerKind).putOn(exchange);
+        return new Place(this, entering, count(name, false), false, null).putOn(exchange);
     }
 
     private synchronized int count(long name, boolean isRetry) {
@@ -194,7 +254,7 @@ public final class Place {
     Place enterTries(Exchange exchange, List<Long> tries) {
         Place place = this;
         for (int next = isTry() ? tries.indexOf(step) + 1 : 0; next < tries.size(); next++) {
-            place = place.enter(exchange, tries.get(next), Guard.TRY, false);
+            place = place.enter(exchange, new Entering(tries.get(next), Kind.TRY, Guard.TRY, null, null));
         }
         return place;
     }
@@ -235,6 +295,7 @@ public final class Place {
 
     /** Numbers the steps from here as at first, for work that is done over. */
     public synchronized void startOver() {
+        isStartedOver = entries != null;
         entries = null;
     }
 
@@ -247,7 +308,7 @@ public final class Place {
         if (inner.kind == Kind.GATHERING) {
             RejectionStop.clearFrom(exchange);
         } else if (kind == Kind.GATHERING && RejectionStop.liftFrom(exchange)) {
-            new Place(this, 0, 0, guard, null, null, Kind.ENDED).putOn(exchange);
+            new Place(this, new Entering(0, Kind.ENDED, guard, null, null), 0, false, null).putOn(exchange);
         }
         if (inner.ahead != null) {
             exchange.setProperty(FAILED, inner.ahead.at(failed ? redeliveries(exchange) : Failure.RETRYING));
@@ -277,12 +338,17 @@ public final class Place {
         return splitOrAggregator.equals(madeBy);
     }
 
-    @Nullable
-    Delivery delivery() {
+    /** Returns how its message was delivered, if a consumer that caches know has done that. */
+    public @Nullable Delivery delivery() {
         return delivery;
     }
 
+    /** Returns what stands for the message, and is the same in every place that it or a copy of it comes to. */
     public Object message() {
+        return message;
+    }
+
+    MessageState state() {
         return message;
     }
 
@@ -290,9 +356,21 @@ public final class Place {
         return guard;
     }
 
-    /** Whether a message may have any number of places like this one. */
-    boolean isPart() {
-        return isPart;
+    long site() {
+        return site;
+    }
+
+    Numbering numbering() {
+        return numbering;
+    }
+
+    boolean isRetry() {
+        return isRetry;
+    }
+
+    /** Whether this is a call whose reply nothing reads before the route's next step. */
+    boolean isWholeStep() {
+        return kind == Kind.SENT;
     }
 
     /** Returns a name with no spaces. It is empty for the first call to a cache of a message that came straight there. */
@@ -310,7 +388,7 @@ public final class Place {
     }
 
     /** SplitMix64. */
-    private static long mix(long value) {
+    static long mix(long value) {
         long mixed = value + 0x9e3779b97f4a7c15L;
         mixed = (mixed ^ (mixed >>> 30)) * 0xbf58476d1ce4e5b9L;
         mixed = (mixed ^ (mixed >>> 27)) * 0x94d049bb133111ebL;

@@ -1,6 +1,7 @@
 package io.cacheport.camel.identity;
 
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
 import org.apache.camel.AsyncCallback;
 import org.apache.camel.CamelContext;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Keeps the {@link Place} of exchanges up to date, around every step of every route of a Camel context. */
 public final class PlaceTracker implements InterceptStrategy {
     private final RouteNode.Names names = new RouteNode.Names();
-    private final JmsDeliveries jms = new JmsDeliveries();
+    private final List<DeliveryResolver> resolvers = new CopyOnWriteArrayList<>(List.of(new JmsDeliveries()));
 
     /** Whether some routes may have been built without it. */
     private final boolean isLate;
@@ -37,6 +38,21 @@ public final class PlaceTracker implements InterceptStrategy {
         return tracker;
     }
 
+    /** Has it recognise the messages of one more kind of consumer. */
+    public void add(DeliveryResolver resolver) {
+        resolvers.add(resolver);
+    }
+
+    private @Nullable Delivery deliveryOf(Exchange exchange) {
+        for (DeliveryResolver resolver : resolvers) {
+            Delivery delivery = resolver.of(exchange);
+            if (delivery != null) {
+                return delivery;
+            }
+        }
+        return null;
+    }
+
     public boolean isLate() {
         return isLate;
     }
@@ -55,7 +71,7 @@ public final class PlaceTracker implements InterceptStrategy {
                         || exchange.getProperty(ExchangePropertyKey.LOOP_INDEX) != null);
         return isUnseenCopy
                 ? Place.start(exchange, null, null)
-                        .part(exchange, this, ThreadLocalRandom.current().nextInt())
+                        .part(exchange, this, ThreadLocalRandom.current().nextInt() | Integer.MIN_VALUE)
                 : Place.start(exchange, delivery, null);
     }
 
@@ -71,8 +87,8 @@ public final class PlaceTracker implements InterceptStrategy {
             return place.leaveEndedTries(exchange, List.of(), 0);
         }
         Delivery vouched = RequestIds.vouchedFor(exchange);
-        Delivery delivery = vouched != null ? vouched : jms.of(exchange);
-        return delivery != null || copies || RequestIds.isGiven(exchange) ? follow(exchange, delivery) : null;
+        Delivery delivery = vouched != null ? vouched : deliveryOf(exchange);
+        return delivery != null || copies || RequestIds.given(exchange) != null ? follow(exchange, delivery) : null;
     }
 
     private final class Tracked extends DelegateAsyncProcessor {
@@ -101,8 +117,14 @@ public final class PlaceTracker implements InterceptStrategy {
             if (outer == null) {
                 return processor.process(exchange, callback);
             }
-            Place inner = outer.enter(exchange, step.name(), step.guard(), step.gathersParts());
+            Place inner = outer.enter(exchange, step);
+            if (!DeferredSync.before(step, exchange, outer)) {
+                outer.comeBack(exchange, inner, exchange.getException() != null);
+                callback.done(true);
+                return true;
+            }
             return processor.process(exchange, isSync -> {
+                DeferredSync.after(step, exchange, outer);
                 outer.comeBack(exchange, inner, exchange.getException() != null);
                 callback.done(isSync);
             });
@@ -129,21 +151,26 @@ public final class PlaceTracker implements InterceptStrategy {
                     && place.isStartedAgain(
                             exchange,
                             step.tries().isEmpty() ? step.name() : step.tries().get(0))) {
-                place = follow(exchange, jms.of(exchange));
+                place = follow(exchange, deliveryOf(exchange));
             }
             if (place == null) {
-                Delivery delivery = jms.of(exchange);
-                if (delivery == null && step.isPlain() && (step.sendsToCache() || !RequestIds.isGiven(exchange))) {
+                Delivery delivery = deliveryOf(exchange);
+                if (delivery == null && step.isPlain() && (step.sendsToCache() || RequestIds.given(exchange) == null)) {
                     return null;
                 }
                 place = follow(exchange, delivery);
             }
             NamedNode split = step.split();
-            return split != null
-                            && !place.isMadeBy(split)
-                            && exchange.getProperty(ExchangePropertyKey.SPLIT_INDEX) instanceof Integer index
-                    ? place.part(exchange, split, index)
-                    : place;
+            if (split == null
+                    || place.isMadeBy(split)
+                    || !(exchange.getProperty(ExchangePropertyKey.SPLIT_INDEX) instanceof Integer index)) {
+                return place;
+            }
+            Delivery whole = place.delivery();
+            Delivery record = whole == null || !whole.isBatch()
+                    ? null
+                    : whole.ofRecord(exchange.getIn().getBody() instanceof Exchange inBody ? inBody : exchange);
+            return record != null ? place.record(exchange, record, split) : place.part(exchange, split, index);
         }
 
         @Override

@@ -2,46 +2,249 @@ package io.cacheport.camel.identity;
 
 import io.cacheport.camel.Bodies;
 import io.cacheport.camel.CacheConstants;
+import io.cacheport.engine.RunningCache;
+import io.cacheport.engine.RunningTable;
+import io.cacheport.shard.CallId;
+import io.cacheport.shard.CallId.Fingerprints;
 import io.cacheport.shard.RequestId;
+import io.cacheport.shard.RequestId.Origin;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.store.Answer;
+import io.cacheport.table.Request;
 import io.cacheport.value.ValueException;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
+import java.util.Set;
+import java.util.function.Function;
 import org.apache.camel.Exchange;
 import org.apache.camel.Message;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the request id of a write from its message and its {@link Place}. */
+/**
+ * Makes the request id of a write from its message and its {@link Place}. Databases keep hashes of these ids, so their
+ * spelling must never change.
+ *
+ * <p>The message is known by the id that it was given, or by its {@link Identity}. A queue's message has one of the two,
+ * as its redelivery comes within the window of given ids. A record, a file or a row may come again much later, so it has
+ * both.
+ */
 public final class RequestIds {
-    private RequestIds() {}
+    /** The origin of ids that serve only the retries of one delivery. */
+    private static final Origin RETRIES = Origin.ofQueue("retries");
 
-    /** Returns the id of the call to a cache that an exchange is making, if its message has any. */
-    public static @Nullable RequestId of(Exchange exchange) {
-        Place place = Place.of(exchange);
+    private final Place place;
+    private final Identity identity;
+    private final @Nullable String given;
+    private final @Nullable String queue;
+
+    /** The order of the write in its message. */
+    private final Order order;
+
+    /** The order of the write in the part that the given id names, if that was set inside a split. */
+    private final @Nullable Order inNamedPart;
+
+    private RequestIds(Exchange exchange, Place place) {
+        Delivery delivery = place.delivery();
+        String header = given(exchange);
+        this.place = place;
+        this.identity = delivery == null ? Identity.NONE : delivery.identity();
+        // An id that a route has made of JMSMessageID means the delivery, and would repeat when a sender's ids do.
+        this.given = header != null
+                        && identity instanceof Identity.Queued queued
+                        && queued.label() != null
+                        && header.contains(queued.label())
+                ? null
+                : header;
+        this.queue = given == null ? null : header(exchange, CacheConstants.REQUEST_QUEUE);
+        this.order = place.numbering().whole();
+        this.inNamedPart = given == null ? null : place.numbering().within(given);
+    }
+
+    /** Returns the id of the call to a cache that an exchange is making, if its message has any. Parts go by their order. */
+    public static @Nullable RequestId of(Exchange exchange, RunningCache cache) {
+        return of(exchange, cache, "");
+    }
+
+    /** Does as {@link #of(Exchange, RunningCache)} for a write of one key, which no part with another key is taken for. */
+    public static @Nullable RequestId of(Exchange exchange, RunningCache cache, String key) {
+        Place place = placeOfWrite(exchange, cache);
         if (place == null) {
             return null;
         }
-        String given = header(exchange, CacheConstants.REQUEST_ID);
-        String queue = header(exchange, CacheConstants.REQUEST_QUEUE);
-        Delivery delivery = place.delivery();
-        if (delivery == null) {
-            return given == null ? null : new RequestId(at(place, given), queue, " " + given, false, place.isPart());
-        }
-        // An id that a route has made of JMSMessageID means the delivery, and would repeat when a sender's ids do.
-        if (given == null || (delivery.label() != null && given.contains(delivery.label()))) {
-            return new RequestId(
-                    at(place, delivery.identity()), delivery.queue(), delivery.identity(), true, place.isPart());
-        }
-        return new RequestId(
-                at(place, given),
-                delivery.queue().equals(queue) ? null : queue,
-                delivery.identity(),
-                true,
-                place.isPart());
+        RequestIds ids = new RequestIds(exchange, place);
+        return ids.id(key.isEmpty() ? "" : "+" + Long.toHexString(Place.nameOf(key)), null);
     }
 
-    /** The place comes first and has no spaces, so no id can be mistaken for one of another place. */
-    private static String at(Place place, String id) {
-        return place.name() + " " + id;
+    private static @Nullable Place placeOfWrite(Exchange exchange, RunningCache cache) {
+        Place place = Place.of(exchange);
+        Delivery delivery = place == null ? null : place.delivery();
+        if (delivery != null) {
+            delivery.wrote(cache);
+        }
+        return place;
+    }
+
+    /** Has a request carried out under its id. A part's may be sent under several, until its slot is found. */
+    public static <T> Answer<T> send(
+            Exchange exchange, RunningTable table, Request request, Function<@Nullable RequestId, Answer<T>> sending) {
+        Place place = request.writes() ? placeOfWrite(exchange, table) : null;
+        if (place == null) {
+            return sending.apply(null);
+        }
+        RequestIds ids = new RequestIds(exchange, place);
+        boolean defers = DeferredSync.begin(exchange, place, table);
+        Function<@Nullable RequestId, Answer<T>> flagged =
+                id -> sending.apply(defers && id != null ? id.with(CallId.Flag.SYNCS_LATER) : id);
+        Answer<T> answer =
+                ids.isMatchedByKeys() ? ids.sendToSlot(table, request, flagged) : flagged.apply(ids.id("", null));
+        if (!answer.isRepeat() && ids.identity instanceof Identity.Numbered) {
+            place.state().noteWriteAt(place.site());
+        }
+        return answer;
+    }
+
+    /** Begins the writes of a batch at a place, and returns whether they may be synced later. */
+    public static boolean beginBatch(Exchange exchange, Place call, RunningTable table) {
+        placeOfWrite(exchange, table);
+        return DeferredSync.begin(exchange, call, table);
+    }
+
+    /** Returns the name under which a shard marks the offset of a record that is written at a place. */
+    public static String partitionOf(Identity.Numbered record, Place place) {
+        return originOf(record, place).name();
+    }
+
+    private static Origin originOf(Identity.Numbered record, Place place) {
+        return Origin.ofRecord(Place.mix(record.stream() + place.site()), record.number());
+    }
+
+    private boolean hasOwnId() {
+        return identity instanceof Identity.Numbered
+                || identity instanceof Identity.Pending
+                || (identity instanceof Identity.Queued && given == null);
+    }
+
+    /** Returns the order among the writes that would otherwise have one id. */
+    private Order orderOfSlots() {
+        return hasOwnId() || inNamedPart == null ? order : inNamedPart;
+    }
+
+    private boolean isMatchedByKeys() {
+        return (hasOwnId() || given != null)
+                && orderOfSlots().isInParts()
+                && orderOfSlots().isEarly();
+    }
+
+    private <T> Answer<T> sendToSlot(
+            RunningTable table, Request request, Function<@Nullable RequestId, Answer<T>> sending) {
+        Sheet sheet = table.sheet();
+        long keys =
+                Place.mix(place.site() + PartHashes.keys(sheet, table.table().key(), request));
+        // A sender's id may be reused for other values, which must not pass for a repeat.
+        int asked = given == null ? PartHashes.amounts(sheet, request) : PartHashes.values(sheet, request);
+        Fingerprints fingerprints = new Fingerprints(asked, (int) orderOfSlots().hash());
+        int message = identity instanceof Identity.None ? 0 : CallId.Message.hashOf(message());
+        return place.state()
+                .slots(hasOwnId() || given == null ? keys : keys + Place.nameOf(given))
+                .write(
+                        new PartSlots.Part(sheet.name(), fingerprints, message, place.isRetry()),
+                        (slot, expected) -> sending.apply(id(Long.toHexString(keys) + "#" + slot, expected)));
+    }
+
+    /**
+     * Returns the write's id.
+     *
+     * @param keys the name of a slot; or else what to add to the name of a part's place
+     * @param slot the fingerprints for the slot, if it is one
+     */
+    private @Nullable RequestId id(String keys, @Nullable Fingerprints slot) {
+        RequestId sendersId =
+                given == null ? null : sendersId(given, keys, slot).formerly(byOrder(given));
+        if (!hasOwnId()) {
+            return sendersId != null ? sendersId : idForRetries();
+        }
+        boolean isPart = !order.equals(Order.ONLY);
+        if (identity instanceof Identity.Queued queued) {
+            return make(at(keys, slot) + " " + queued.id(), Origin.ofQueue(queued.queue()), queued.id(), isPart, slot)
+                    .formerly(byOrder(queued.id()));
+        }
+        if (identity instanceof Identity.Numbered record) {
+            RequestId own = isPart
+                    ? make(at(keys, slot), originOf(record, place), message(), true, slot)
+                    : make("", originOf(record, place), "", false, null);
+            return (place.state().hasWrittenAt(place.site()) ? own.with(CallId.Flag.UNDER_WAY) : own).beside(sendersId);
+        }
+        Origin pending = ((Identity.Pending) identity).origin();
+        RequestId own = order.isEarly()
+                ? make(at(keys, slot), pending, message(), isPart, slot)
+                : make(
+                        "",
+                        pending.numberedPart(order.withoutLargest() + place.site(), order.largest()),
+                        "",
+                        true,
+                        null);
+        return own.beside(sendersId);
+    }
+
+    private RequestId sendersId(String id, String keys, @Nullable Fingerprints slot) {
+        boolean isOwnQueue =
+                identity instanceof Identity.Queued queued && queued.queue().equals(queue);
+        Origin origin = Origin.ofQueue(isOwnQueue ? null : queue);
+        String message = identity instanceof Identity.None ? " " + id : message();
+        if (inNamedPart == null) {
+            return make(at(keys, slot) + " " + id, origin, message, !order.equals(Order.ONLY), slot);
+        }
+        if (slot != null && !hasOwnId()) {
+            return make(keys + " " + id, origin, message, true, slot);
+        }
+        // Two parts that are given one id have a clash, though they are of one delivery.
+        String within = Long.toHexString(place.site() + inNamedPart.hash());
+        return make(within + " " + id, origin.with(order.hash()), message, true, null);
+    }
+
+    /** A delivery that waits out a failure sends its write again, and can't know whether the first try was applied. */
+    private @Nullable RequestId idForRetries() {
+        Delivery delivery = place.delivery();
+        return delivery != null && (delivery.isRecord() || delivery.isBatch()) ? ofThisDelivery(place) : null;
+    }
+
+    /** Returns an id that the retries of a call have in common, and that no redelivery has. */
+    public static RequestId ofThisDelivery(Place place) {
+        String name = place.state().name();
+        return new RequestId(place.name() + " " + name, RETRIES, name, true, false, null, null, null, Set.of());
+    }
+
+    private RequestId make(String id, Origin origin, String message, boolean isPart, @Nullable Fingerprints slot) {
+        return new RequestId(
+                id,
+                origin,
+                message,
+                !(identity instanceof Identity.None),
+                isPart,
+                slot,
+                null,
+                null,
+                slot == null ? Set.of() : Set.of(CallId.Flag.SLOT));
+    }
+
+    /** Returns the id that goes by the place alone, as every id did in release 0.2.0. */
+    private String byOrder(String message) {
+        return place.name() + " " + message;
+    }
+
+    /** Returns what comes first in an id. It has no spaces, so no id can be mistaken for one of another place. */
+    private String at(String keys, @Nullable Fingerprints slot) {
+        return slot != null ? keys : order.isInParts() ? place.name() + keys : place.name();
+    }
+
+    /** Returns the identity as text. */
+    private String message() {
+        if (identity instanceof Identity.Queued queued) {
+            return queued.id();
+        }
+        return identity instanceof Identity.Numbered record
+                ? record.stream() + " " + record.number()
+                : ((Identity.Pending) identity).origin().name();
     }
 
     /** Returns the delivery of a message that a queue's reader sends straight to a cache, naming its queue and its id. */
@@ -49,11 +252,12 @@ public final class RequestIds {
         String queue = header(exchange, CacheConstants.REQUEST_QUEUE);
         String id =
                 queue == null || exchange.getFromRouteId() != null ? null : header(exchange, CacheConstants.REQUEST_ID);
-        return queue == null || id == null ? null : new Delivery(id, queue, id);
+        return queue == null || id == null ? null : new QueuedDelivery(id, queue, id);
     }
 
-    static boolean isGiven(Exchange exchange) {
-        return header(exchange, CacheConstants.REQUEST_ID) != null;
+    /** Returns the id that a sender or a route has given a message, if any. */
+    public static @Nullable String given(Exchange exchange) {
+        return header(exchange, CacheConstants.REQUEST_ID);
     }
 
     static void remove(Message message) {

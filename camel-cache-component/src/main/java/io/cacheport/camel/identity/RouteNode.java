@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param split the split that it is directly in, if any
  * @param aggregator the aggregator that it is directly in, if any
  * @param gathersParts whether it runs copies of an exchange, and goes on with what they give
+ * @param isLoop whether it runs its steps in rounds
  * @param isOnCompletion whether it is directly in a completion handler, which runs after an exchange has ended
  * @param isAtTop whether it is directly in its route
  * @param isPlain whether it is at the top, and neither copies an exchange nor holds other steps, so that it needs no
@@ -34,6 +35,7 @@ record RouteNode(
         @Nullable NamedNode split,
         @Nullable NamedNode aggregator,
         boolean gathersParts,
+        boolean isLoop,
         boolean isOnCompletion,
         boolean isAtTop,
         boolean isPlain,
@@ -90,6 +92,7 @@ record RouteNode(
                     split,
                     aggregator,
                     GATHERING.contains(node.getShortName()),
+                    node.getShortName().equals("loop"),
                     holderType.equals("onCompletion"),
                     isAtTop,
                     isPlain,

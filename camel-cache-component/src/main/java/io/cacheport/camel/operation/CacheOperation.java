@@ -1,6 +1,5 @@
 package io.cacheport.camel.operation;
 
-import io.cacheport.camel.CacheConstants;
 import io.cacheport.memory.Reservation;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Row;
@@ -14,7 +13,7 @@ import org.apache.camel.Message;
 import org.jspecify.annotations.Nullable;
 
 /** One message to a cache and its reply, as that kind of cache reads and words them. */
-public sealed interface CacheOperation permits TableOperation, DocumentOperation {
+public sealed interface CacheOperation permits TableOperation, DocumentOperation, BatchOperation {
 
     /** Does what the message asks, in the heap that it reserves, and returns the body of the reply. */
     @Nullable
@@ -31,17 +30,11 @@ public sealed interface CacheOperation permits TableOperation, DocumentOperation
     /** Gives a message that carries the reply its content type. Call it while the request's headers are still there. */
     void describe(Message reply);
 
-    /** Tells a message what this one has found and missed, and whether it was a repeat, be it answered or rejected. */
-    void report(Message message);
+    /** Whether an earlier delivery has made its writes. */
+    boolean isRepeat();
 
-    /** Marks a message as a repeat, or removes the mark that an earlier step may have left. */
-    static void reportRepeat(Message message, boolean isRepeat) {
-        if (isRepeat) {
-            message.setHeader(CacheConstants.REPEAT, true);
-        } else {
-            message.removeHeader(CacheConstants.REPEAT);
-        }
-    }
+    /** Tells a message what this one has found and missed, whether it was answered or rejected. */
+    default void report(Message message) {}
 
     /** Removes the headers that only this kind of cache reads. */
     default void useUpHeaders(Message message) {}

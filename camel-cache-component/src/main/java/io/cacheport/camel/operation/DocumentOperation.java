@@ -63,7 +63,7 @@ public final class DocumentOperation implements CacheOperation {
     public @Nullable Object answer(Reservation reservation) throws IOException {
         try {
             if (endpoint.port() == Port.CLEAR) {
-                return counts("cleared", cache.clear(RequestIds.of(exchange)));
+                return counts("cleared", cache.clear(RequestIds.of(exchange, cache)));
             }
             key = options.key();
             return switch (endpoint.port()) {
@@ -88,7 +88,7 @@ public final class DocumentOperation implements CacheOperation {
         boolean readFromApi = options.readFromApi();
         String parseOnly = options.parseOnly();
         Content body = content(exchange.getMessage());
-        RequestId id = RequestIds.of(exchange);
+        RequestId id = RequestIds.of(exchange, cache, key);
         Documents.Saved saved = cache.documents()
                 .save(key, parseOnly == null ? body : body.part(parseOnly), chunkSize, readFromApi, id);
         isRepeat = saved == Documents.Saved.BEFORE;
@@ -122,7 +122,8 @@ public final class DocumentOperation implements CacheOperation {
     }
 
     private Object delete(String key) {
-        Answer<Long> deleted = cache.counted(cache.documents().delete(key, options.lookup(), RequestIds.of(exchange)));
+        Answer<Long> deleted =
+                cache.counted(cache.documents().delete(key, options.lookup(), RequestIds.of(exchange, cache, key)));
         cache.count(Counter.DELETES, deleted.isRepeat() ? 0 : deleted.value());
         return counts("deleted", deleted);
     }
@@ -182,8 +183,8 @@ public final class DocumentOperation implements CacheOperation {
     }
 
     @Override
-    public void report(Message message) {
-        CacheOperation.reportRepeat(message, isRepeat);
+    public boolean isRepeat() {
+        return isRepeat;
     }
 
     @Override

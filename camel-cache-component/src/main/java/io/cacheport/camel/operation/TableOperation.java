@@ -6,6 +6,8 @@ import io.cacheport.camel.CacheReply;
 import io.cacheport.camel.LookupPage;
 import io.cacheport.camel.Port;
 import io.cacheport.camel.TransportContext;
+import io.cacheport.camel.identity.Delivery;
+import io.cacheport.camel.identity.Place;
 import io.cacheport.camel.identity.RequestIds;
 import io.cacheport.engine.DeliveryGroup;
 import io.cacheport.engine.Loader;
@@ -14,7 +16,6 @@ import io.cacheport.engine.RunningTable;
 import io.cacheport.engine.SourceRefresher;
 import io.cacheport.format.common.LongText;
 import io.cacheport.memory.Reservation;
-import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Answer;
 import io.cacheport.table.Action;
@@ -45,7 +46,7 @@ public final class TableOperation implements CacheOperation {
     private final Loader.@Nullable Backend loader;
     private final boolean hasPortRoutes;
     private final ObjectMappers mappers;
-    private final TablePlan step;
+    private final TablePlan plan;
     private final Exchange exchange;
     private final TransportContext transport;
     private final TableMessage message;
@@ -54,8 +55,7 @@ public final class TableOperation implements CacheOperation {
     private List<Row> rows = List.of();
     private int passedOver;
     private boolean isRepeat;
-    private @Nullable Object recordKey;
-    private boolean isTombstone;
+    private @Nullable Delivery delivery;
 
     /**
      * Takes a message.
@@ -65,7 +65,7 @@ public final class TableOperation implements CacheOperation {
      */
     public TableOperation(
             RunningTable table,
-            TablePlan step,
+            TablePlan plan,
             Loader.@Nullable Backend loader,
             boolean hasPortRoutes,
             ObjectMappers mappers,
@@ -73,38 +73,72 @@ public final class TableOperation implements CacheOperation {
             TransportContext transport) {
         this.table = table;
         this.sheet = table.sheet();
-        this.step = step;
+        this.plan = plan;
         this.loader = loader;
         this.hasPortRoutes = hasPortRoutes;
         this.mappers = mappers;
-        this.options = step.options();
+        this.options = plan.options();
         this.exchange = exchange;
         this.transport = transport;
-        this.message = new TableMessage(mappers, sheet, step.endpoint(), exchange);
+        this.message = new TableMessage(mappers, sheet, plan.endpoint(), exchange);
+        this.delivery = Place.deliveryOf(exchange);
     }
 
-    /**
-     * Says that the message is a Kafka record, and returns this operation.
-     *
-     * @param isTombstone whether its value was null at the consumer
-     */
-    public TableOperation ofRecord(@Nullable Object key, boolean isTombstone) {
-        this.recordKey = key;
-        this.isTombstone = isTombstone;
+    /** Says how a record of a batch was delivered, which has no place of its own, and returns this operation. */
+    TableOperation ofRecord(Delivery record) {
+        delivery = record;
         return this;
     }
 
-    @Override
+    RunningTable table() {
+        return table;
+    }
+
+    Port port() {
+        return plan.port();
+    }
+
+    Exchange exchange() {
+        return exchange;
+    }
+
+    TableMessage message() {
+        return message;
+    }
+
+    /** Whether a key that misses would be loaded. */
+    boolean mayLoad() {
+        return loader != null && plan.port() != Port.LOOKUP;
+    }
+
+    /** Reads a message to input, lookup, put or delete, and leaves it to the caller to apply. */
+    Request request(Reservation reservation) throws IOException {
+        readOptions();
+        return read(
+                switch (plan.port()) {
+                    case LOOKUP -> Intent.LOOKUP;
+                    case PUT -> Intent.PUT;
+                    case DELETE -> Intent.DELETE;
+                    default -> Intent.INPUT;
+                },
+                reservation);
+    }
+
     @SuppressWarnings("ReferenceEquality") // a message that gives no option has the endpoint's own
-    public @Nullable Object answer(Reservation reservation) throws IOException {
+    private void readOptions() {
         hasOwnOptions = true; // so that the option headers are removed even if optionsFor rejects them
-        options = step.optionsFor(exchange.getMessage());
-        hasOwnOptions = options.given() != step.options().given();
-        if (step.port() != Port.REFRESH) {
+        options = plan.optionsFor(exchange.getMessage());
+        hasOwnOptions = options.given() != plan.options().given();
+    }
+
+    @Override
+    public @Nullable Object answer(Reservation reservation) throws IOException {
+        readOptions();
+        if (plan.port() != Port.REFRESH) {
             table.awaitSource();
         }
-        return switch (step.port()) {
-            case CLEAR -> message.counts(Map.of("cleared", take(table.clear(RequestIds.of(exchange)))));
+        return switch (plan.port()) {
+            case CLEAR -> message.counts(Map.of("cleared", take(table.clear(RequestIds.of(exchange, table)))));
             case EXPORT -> new ExportStream(table);
             case INPUT -> reply(Intent.INPUT, reservation);
             case LOOKUP -> reply(Intent.LOOKUP, reservation);
@@ -116,17 +150,17 @@ public final class TableOperation implements CacheOperation {
                 counts(table.replace(
                         request -> message.read(request, options.format(), reservation),
                         options.allowEmpty(),
-                        RequestIds.of(exchange)));
+                        RequestIds.of(exchange, table)));
             case REFRESH -> counts(refresh());
             case SAVE, READ, OUTPUT, ERROR, EVICTED, CHANGES ->
-                throw new IllegalStateException("A table takes no messages on " + step.port());
+                throw new IllegalStateException("A table takes no messages on " + plan.port());
         };
     }
 
     private @Nullable Object reply(Intent intent, Reservation reservation) throws IOException {
         apply(intent, reservation);
-        if (step.makesItsEntry()) {
-            return rows.isEmpty() ? null : step.result(rows.get(0));
+        if (plan.makesItsEntry()) {
+            return rows.isEmpty() ? null : plan.result(rows.get(0));
         }
         Object reply = message.reply(rows);
         return reply instanceof LongText && (!transport.takesLongText() || hasPortRoutes) ? reply.toString() : reply;
@@ -134,19 +168,21 @@ public final class TableOperation implements CacheOperation {
 
     private List<Row> apply(Intent intent, Reservation reservation) throws IOException {
         Request request = read(intent, reservation);
-        ReplyBudget reply = new ReplyBudget(reservation, step.makesItsEntry() ? 0 : message.rowMarkup());
+        ReplyBudget reply = new ReplyBudget(reservation, plan.makesItsEntry() ? 0 : message.rowMarkup());
         LookupPage page = transport.page();
         if (intent == Intent.LOOKUP && page != null) {
             rows = page.cut(table.browse(request, reply));
             return rows;
         }
         Loader.Backend source = intent == Intent.LOOKUP ? null : loader;
-        RequestId id = RequestIds.of(exchange);
         DeliveryGroup group = transport.group();
-        rows = take(
-                group != null
+        rows = take(RequestIds.send(
+                exchange,
+                table,
+                request,
+                id -> group != null
                         ? group.apply(table, request, id, reply, source)
-                        : table.apply(request, id, reply, source));
+                        : table.apply(request, id, reply, source)));
         passedOver = request.passedOver();
         if (options.rejectsMisses()) {
             rejectMisses();
@@ -155,18 +191,19 @@ public final class TableOperation implements CacheOperation {
     }
 
     private Request read(Intent intent, Reservation reservation) throws IOException {
-        Expression data = step.expressions().data();
-        if (step.makesItsEntry() && data == null) {
-            return step.expressions().request(exchange, intent, mappers.javaObjects());
+        Expression data = plan.expressions().data();
+        if (plan.makesItsEntry() && data == null) {
+            return plan.expressions().request(exchange, intent, mappers.javaObjects());
         }
         RequestBuilder request = new RequestBuilder(sheet, intent, options.names());
+        Object recordKey = delivery == null ? null : delivery.recordKey();
         if (recordKey != null) {
             records().keyed(request, recordKey);
         }
         if (data != null) {
             return readData(data.evaluate(exchange, Object.class), request, reservation);
         }
-        if (isTombstone
+        if (isTombstone()
                 && RecordReader.usesKeys(intent)
                 && exchange.getMessage().getBody() == null) {
             return RecordReader.tombstone(request);
@@ -174,8 +211,8 @@ public final class TableOperation implements CacheOperation {
         if (options.rejectsMisses()) {
             request.insistingOnRecords();
         }
-        if (!step.expressions().isEmpty()) {
-            request.fixing(step.expressions().values(exchange, mappers.javaObjects()));
+        if (!plan.expressions().isEmpty()) {
+            request.fixing(plan.expressions().values(exchange, mappers.javaObjects()));
         }
         return message.read(request, options.format(), reservation);
     }
@@ -185,14 +222,14 @@ public final class TableOperation implements CacheOperation {
     private Request readData(@Nullable Object data, RequestBuilder request, Reservation reservation)
             throws IOException {
         Object body = exchange.getMessage().getBody();
-        if (data == null && body == null && isTombstone) {
-            step.expressions().giveKey(request, exchange, mappers.javaObjects());
+        if (data == null && body == null && isTombstone()) {
+            plan.expressions().giveKey(request, exchange, mappers.javaObjects());
             return RecordReader.tombstone(request);
         }
         if (data == null) {
             throw request.reject(Fault.Code.MISSING_DATA, "the option data gives null; to delete, use the delete port");
         }
-        step.expressions().start(request, exchange, mappers.javaObjects());
+        plan.expressions().start(request, exchange, mappers.javaObjects());
         Request read;
         try {
             read = data == body
@@ -210,8 +247,12 @@ public final class TableOperation implements CacheOperation {
         return read;
     }
 
+    private boolean isTombstone() {
+        return delivery != null && delivery.isTombstone();
+    }
+
     private RecordReader records() {
-        return new RecordReader(sheet, mappers, step.endpoint().format(), options.format());
+        return new RecordReader(sheet, mappers, plan.endpoint().format(), options.format());
     }
 
     /** Each record has one row, or none if it lacks its key. */
@@ -242,7 +283,7 @@ public final class TableOperation implements CacheOperation {
                     Fault.Code.MISSING_DATA,
                     sheet.name() + " has no \"source\" in its sheet to load; send the table to replace");
         }
-        return source.refresh(RequestIds.of(exchange));
+        return source.refresh(RequestIds.of(exchange, table));
     }
 
     private <T> T take(Answer<T> answer) {
@@ -267,11 +308,21 @@ public final class TableOperation implements CacheOperation {
 
     @Override
     public Object rejection(List<Fault> faults) throws IOException {
-        return step.makesItsEntry() ? CacheReply.ofFaults(sheet, faults) : message.rejection(faults);
+        return plan.makesItsEntry() ? CacheReply.ofFaults(sheet, faults) : message.rejection(faults);
+    }
+
+    @Override
+    public boolean isRepeat() {
+        return isRepeat;
     }
 
     @Override
     public void report(Message reply) {
+        report(reply, rows, passedOver);
+    }
+
+    /** Tells a message how many rows were found and missed. Records that lack their key count as missed. */
+    static void report(Message reply, List<Row> rows, int passedOver) {
         int hits = 0;
         int misses = passedOver;
         for (Row row : rows) {
@@ -280,12 +331,11 @@ public final class TableOperation implements CacheOperation {
         }
         reply.setHeader(CacheConstants.HITS, hits);
         reply.setHeader(CacheConstants.MISSES, misses);
-        CacheOperation.reportRepeat(reply, isRepeat);
     }
 
     @Override
     public void describe(Message reply) {
-        if (!step.makesItsEntry() && exchange.getMessage().hasHeaders() && message.changesFormat()) {
+        if (!plan.makesItsEntry() && exchange.getMessage().hasHeaders() && message.changesFormat()) {
             reply.setHeader(Exchange.CONTENT_TYPE, message.formatOfReply().contentType());
         }
     }
@@ -293,7 +343,7 @@ public final class TableOperation implements CacheOperation {
     @Override
     public void useUpHeaders(Message reply) {
         if (hasOwnOptions) {
-            step.useUpOptions(reply);
+            plan.useUpOptions(reply);
         }
     }
 }

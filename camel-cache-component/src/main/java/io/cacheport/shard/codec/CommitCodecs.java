@@ -2,6 +2,7 @@ package io.cacheport.shard.codec;
 
 import static io.cacheport.shard.codec.Codec.TEXT;
 import static io.cacheport.shard.codec.Codec.single;
+import static io.cacheport.shard.codec.StoredCodecs.CALL_FLAG;
 import static io.cacheport.shard.codec.StoredCodecs.CALL_KIND;
 import static io.cacheport.shard.codec.StoredCodecs.CANDIDATES;
 import static io.cacheport.shard.codec.StoredCodecs.CHANGE_KIND;
@@ -32,8 +33,12 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
 
 /**
  * The stored forms of commits and call ids, in one version. Only {@link #LATEST} is written. Like {@link StoredCodecs},
@@ -67,22 +72,7 @@ public final class CommitCodecs {
             },
             this::readMessage);
 
-    final Codec<CallId> callId = Codec.of(
-            (out, call) -> {
-                CALL_KIND.write(out, call.kind());
-                TEXT.write(out, call.source());
-                ID.write(out, call.id());
-                FINGERPRINTS.write(out, call.fingerprints());
-                out.writeLong(call.attempt());
-                message.write(out, call.message());
-            },
-            in -> new CallId(
-                    CALL_KIND.read(in),
-                    TEXT.read(in),
-                    ID.read(in),
-                    FINGERPRINTS.read(in),
-                    in.readLong(),
-                    message.read(in)));
+    final Codec<CallId> callId = Codec.of(this::writeCallId, this::readCallId);
 
     private final Codec<Effect> effect = Codec.tagged(
             Effect.class,
@@ -164,6 +154,20 @@ public final class CommitCodecs {
                                     },
                                     in -> new Effect.Lease(
                                             FEED.read(in), in.readLong(), in.readLong(), in.readLong()))),
+                    entry(20, new Case<>(Effect.Repetition.class, Effect.Repetition::new)),
+                    entry(
+                            21,
+                            single(
+                                    Effect.IdsReleased.class,
+                                    TEXT,
+                                    Effect.IdsReleased::pending,
+                                    Effect.IdsReleased::new)),
+                    entry(
+                            22,
+                            new Case<>(
+                                    Effect.RecordsApplied.class,
+                                    CommitCodecs::writeRecords,
+                                    CommitCodecs::readRecords)),
                     entry(
                             12,
                             new Case<>(
@@ -178,6 +182,55 @@ public final class CommitCodecs {
     /** Makes the forms of a version, to read what an earlier release has stored. */
     public CommitCodecs(int version) {
         this.version = version;
+    }
+
+    private void writeCallId(DataOutput out, CallId call) throws IOException {
+        CALL_KIND.write(out, call.kind());
+        TEXT.write(out, call.source());
+        ID.write(out, call.id());
+        FINGERPRINTS.write(out, call.fingerprints());
+        out.writeLong(call.attempt());
+        message.write(out, call.message());
+        ID.writeOptional(out, call.former());
+        callId.writeOptional(out, call.given());
+        out.writeByte(call.flags().size());
+        for (CallId.Flag flag : call.flags()) {
+            CALL_FLAG.write(out, flag);
+        }
+    }
+
+    /** Version 1 had one id for a call, and no flags. */
+    private CallId readCallId(DataInput in) throws IOException {
+        CallId.Kind kind = CALL_KIND.read(in);
+        String source = TEXT.read(in);
+        UUID id = ID.read(in);
+        CallId.Fingerprints fingerprints = FINGERPRINTS.read(in);
+        long attempt = in.readLong();
+        CallId.Message of = message.read(in);
+        UUID former = version == 1 ? null : ID.readOptional(in);
+        CallId given = version == 1 ? null : callId.readOptional(in);
+        Set<CallId.Flag> flags = EnumSet.noneOf(CallId.Flag.class);
+        for (int left = version == 1 ? 0 : in.readByte(); left > 0; left--) {
+            flags.add(CALL_FLAG.read(in));
+        }
+        return new CallId(
+                kind, source, id, fingerprints, attempt, of, former, given, flags.isEmpty() ? Set.of() : flags);
+    }
+
+    private static void writeRecords(DataOutput out, Effect.RecordsApplied records) throws IOException {
+        out.writeInt(records.offsets().size());
+        for (Map.Entry<String, List<Long>> partition : records.offsets().entrySet()) {
+            TEXT.write(out, partition.getKey());
+            Codec.LONG.list().write(out, partition.getValue());
+        }
+    }
+
+    private static Effect.RecordsApplied readRecords(DataInput in) throws IOException {
+        Map<String, List<Long>> offsets = new HashMap<>();
+        for (int left = in.readInt(); left > 0; left--) {
+            offsets.put(TEXT.read(in), Codec.LONG.list().read(in));
+        }
+        return new Effect.RecordsApplied(offsets);
     }
 
     /** Version 1 negated the hash of a split message. */

@@ -15,6 +15,7 @@ import io.cacheport.shard.Command;
 import io.cacheport.shard.CopyCommand;
 import io.cacheport.shard.CopyScope;
 import io.cacheport.shard.FeedCommand;
+import io.cacheport.shard.LogCommand;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.TermRecord;
 import io.cacheport.shard.codec.Codec.Case;
@@ -28,7 +29,16 @@ public final class ShardWire {
     /** A commit on its way to the backup. */
     public static final Codec<Response.Applied> BACKUP = APPLIED.versioned();
 
-    private static final Codec<CopyScope> EXTENT = Codec.constant(CopyScope.values());
+    private static final Codec<CopyScope> SCOPE = Codec.constant(CopyScope.values());
+
+    private static final Codec<List<LogCommand.RecordId>> RECORD_IDS = Codec.<LogCommand.RecordId>of(
+                    (out, record) -> {
+                        out.writeInt(record.index());
+                        TEXT.write(out, record.partition());
+                        out.writeLong(record.offset());
+                    },
+                    in -> new LogCommand.RecordId(in.readInt(), TEXT.read(in), in.readLong()))
+            .list();
 
     private static final Codec<Command> COMMAND = Codec.sealed(
             Command.class,
@@ -103,7 +113,20 @@ public final class ShardWire {
                             },
                             in -> new Command.Abandon(in.readLong(), TEXT.read(in), TEXT.read(in))),
                     single(Command.Adopt.class, SHEET, Command.Adopt::sheet, Command.Adopt::new),
-                    single(Command.Withdraw.class, CALL_ID, Command.Withdraw::callId, Command.Withdraw::new),
+                    single(LogCommand.Withdraw.class, CALL_ID, LogCommand.Withdraw::callId, LogCommand.Withdraw::new),
+                    single(
+                            LogCommand.ReleaseIds.class,
+                            TEXT,
+                            LogCommand.ReleaseIds::pending,
+                            LogCommand.ReleaseIds::new),
+                    new Case<>(LogCommand.Remember.class, LogCommand.Remember::new),
+                    new Case<>(
+                            LogCommand.ApplyRecords.class,
+                            (out, apply) -> {
+                                TableWire.REQUEST.write(out, apply.request());
+                                RECORD_IDS.write(out, apply.records());
+                            },
+                            in -> new LogCommand.ApplyRecords(TableWire.REQUEST.read(in), RECORD_IDS.read(in))),
                     single(Command.Recall.class, TableWire.REPLY_ROOM, Command.Recall::room, Command.Recall::new),
                     new Case<>(Command.AwaitBackup.class, Command.AwaitBackup::new),
                     new Case<>(CopyCommand.ReadPosition.class, CopyCommand.ReadPosition::new),
@@ -152,16 +175,16 @@ public final class ShardWire {
                             CopyCommand.ReadCommits.class,
                             (out, read) -> {
                                 POSITION.write(out, read.after());
-                                EXTENT.write(out, read.reader());
+                                SCOPE.write(out, read.reader());
                             },
-                            in -> new CopyCommand.ReadCommits(POSITION.read(in), EXTENT.read(in))),
+                            in -> new CopyCommand.ReadCommits(POSITION.read(in), SCOPE.read(in))),
                     new Case<>(
                             CopyCommand.TakeImage.class,
                             (out, take) -> {
                                 out.writeLong(take.name());
-                                EXTENT.write(out, take.extent());
+                                SCOPE.write(out, take.scope());
                             },
-                            in -> new CopyCommand.TakeImage(in.readLong(), EXTENT.read(in))),
+                            in -> new CopyCommand.TakeImage(in.readLong(), SCOPE.read(in))),
                     new Case<>(
                             CopyCommand.ReadPiece.class,
                             (out, read) -> {
@@ -294,6 +317,14 @@ public final class ShardWire {
                                     in -> new Response.Piece(POSITION.read(in), BYTES.read(in), in.readBoolean())),
                             single(Response.Unloaded.class, TEXT, Response.Unloaded::error, Response.Unloaded::new),
                             single(Response.Reached.class, POSITION, Response.Reached::position, Response.Reached::new),
+                            new Case<>(
+                                    Response.SlotTaken.class,
+                                    (out, taken) -> {
+                                        StoredCodecs.FINGERPRINTS.writeOptional(out, taken.by());
+                                        out.writeInt(taken.message());
+                                    },
+                                    in -> new Response.SlotTaken(
+                                            StoredCodecs.FINGERPRINTS.readOptional(in), in.readInt())),
                             new Case<>(Response.UnknownId.class, Response.UnknownId::new),
                             new Case<>(Response.AwaitsBackup.class, Response.AwaitsBackup::new),
                             new Case<>(Response.Occupied.class, Response.Occupied::new),

@@ -109,7 +109,23 @@ public final class StoredCodecs {
             Map.of(0, Feed.Standing.NEVER_FOLLOWED, 1, Feed.Standing.FOLLOWED, 2, Feed.Standing.DROPPED));
 
     public static final Codec<CallId.Kind> CALL_KIND = taggedConstant(
-            CallId.Kind.class, Map.of(0, CallId.Kind.CHANNEL, 1, CallId.Kind.QUEUE, 2, CallId.Kind.SENDER));
+            CallId.Kind.class,
+            Map.of(
+                    0,
+                    CallId.Kind.CHANNEL,
+                    1,
+                    CallId.Kind.QUEUE,
+                    2,
+                    CallId.Kind.SENDER,
+                    3,
+                    CallId.Kind.RECORDS,
+                    4,
+                    CallId.Kind.PENDING,
+                    5,
+                    CallId.Kind.PENDING_PARTS));
+
+    static final Codec<CallId.Flag> CALL_FLAG = taggedConstant(
+            CallId.Flag.class, Map.of(0, CallId.Flag.SLOT, 1, CallId.Flag.UNDER_WAY, 2, CallId.Flag.SYNCS_LATER));
 
     /** Version 1 stored only whether an id follows, as 0 or 1. */
     static final Codec<Commit.IdRoom> ID_ROOM = taggedConstant(

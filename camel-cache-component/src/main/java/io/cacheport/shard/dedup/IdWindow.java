@@ -70,6 +70,15 @@ final class IdWindow {
         return place;
     }
 
+    /** Whether an id was here and has been forgotten. */
+    boolean hasForgotten(UUID id) {
+        int place = firstByHash[hash(id)] - 1;
+        while (place != ABSENT && (count(place) >= 0 || !id(place).equals(id))) {
+            place = nextByPlace[place] - 1;
+        }
+        return place != ABSENT;
+    }
+
     /** Makes any later call with one of these ids count as a repeat, whatever it asks. */
     void forgetFingerprints() {
         for (int age = 0; age < size; age++) {
@@ -145,7 +154,8 @@ final class IdWindow {
     }
 
     private int hash(UUID id) {
-        return (int) ((id.getLeastSignificantBits() * seed) >>> 33) % firstByHash.length;
+        return (int) (((id.getLeastSignificantBits() ^ id.getMostSignificantBits()) * seed) >>> 33)
+                % firstByHash.length;
     }
 
     long bytes() {

@@ -4,12 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.Commit;
+import io.cacheport.shard.Effect;
+import io.cacheport.shard.RequestId;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.Uptime;
 import io.cacheport.shard.codec.Codec;
 import io.cacheport.shard.codec.CommitCodecs;
 import io.cacheport.shard.codec.StoredCodecs;
 import io.cacheport.table.Fault;
+import io.cacheport.table.Rejection;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -18,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +40,12 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A message that is split makes a call for each part, and its redelivery starts with the oldest of them. So a source
  * grows, up to a bound, rather than push out an id of one of its latest split messages; see {@link SenderLog}.
+ *
+ * <p>A topic can be replayed from its start, which no window covers. But its records are numbered, so an id that leaves
+ * a partition's window is folded into {@link Marks}, and the records of a batch are marked at once. As in Kafka Streams
+ * and Flink, the offsets are thus part of the state, and are stored, copied and restored with it. A file or a SQL row can
+ * come again only until its consumer is done with it. It is a source by itself, which keeps all its ids until it is
+ * {@linkplain #release released}.
  */
 public final class RequestLog {
     private static final long TIDY_NANOS = TimeUnit.SECONDS.toNanos(10);
@@ -67,26 +77,81 @@ public final class RequestLog {
 
     /** Returns what a call is answered without being applied, or null if it is new. */
     public @Nullable Response recall(CallId call, String cache) {
+        Response own = recallOne(call, cache);
+        if (call.given() == null || own instanceof Response.SlotTaken) {
+            return own;
+        }
+        Response given = recallOne(call.given(), cache);
+        return own == null || given instanceof Response.Applied ? given : own;
+    }
+
+    private @Nullable Response recallOne(CallId call, String cache) {
         SenderLog source = sources.get(call.source());
         if (source == null) {
             return null;
         }
+        int formerPlace = call.former() == null ? IdWindow.ABSENT : source.ids.find(call.former());
+        if (formerPlace != IdWindow.ABSENT) {
+            return source.replyAt(formerPlace);
+        }
+        boolean isSlot = call.flags().contains(CallId.Flag.SLOT);
         int place = source.ids.find(call.id());
         if (place == IdWindow.ABSENT) {
+            if (isSlot && source.ids.hasForgotten(call.id())) {
+                return new Response.SlotTaken(null, 0);
+            }
+            if (call.kind().isNumbered()) {
+                boolean isMarked =
+                        !call.flags().contains(CallId.Flag.UNDER_WAY) && source.marks.contains(call.number());
+                return isMarked ? new Response.AppliedEarlier(0) : null;
+            }
             boolean isLateCopy = call.kind() == CallId.Kind.CHANNEL
                     && source.ids.id(source.ids.place(0)).compareTo(call.id()) > 0;
             return isLateCopy ? new Response.Stale() : null;
         }
-        if (!call.fingerprints().repeats(source.ids.fingerprints(place))) {
-            String reason = cache + ": this request id was used for another message; give each message its own";
-            return new Response.Refused(List.of(new Fault(null, Fault.Code.ID_REUSED, null, reason)));
+        CallId.Fingerprints earlier = source.ids.fingerprints(place);
+        if (isSlot && !earlier.equals(call.fingerprints()) && !earlier.equals(CallId.Fingerprints.ANY)) {
+            return new Response.SlotTaken(earlier, source.ids.message(place).hash());
         }
-        SenderLog.Kept kept = source.replies.get(call.id());
-        return kept == null ? new Response.AppliedEarlier(source.ids.count(place)) : kept.reply();
+        if (!call.fingerprints().repeats(earlier)) {
+            return new Response.Refused(idReused(cache).faults());
+        }
+        return source.replyAt(place);
+    }
+
+    /** Returns the rejection of a message whose id belongs to another. */
+    public static Rejection idReused(String cache) {
+        return new Rejection(
+                Fault.Code.ID_REUSED,
+                cache + ": this request id was used for another message; give each message its own");
+    }
+
+    /** Whether a record of a partition has been applied as a whole, alone or in a batch. */
+    public boolean hasRecord(String partition, long offset) {
+        SenderLog source = sources.get(partition);
+        return source != null && source.hasRecord(offset);
+    }
+
+    /** Takes note that records of a partition have been applied. */
+    public void mark(String partition, List<Long> offsets) {
+        edit(source(CallId.Kind.RECORDS, partition), source -> {
+            for (long offset : offsets) {
+                source.marks.add(offset);
+            }
+        });
+    }
+
+    /** Whether remembering a call would take heap that no older id can be made to give up. */
+    public boolean mustGrowFor(CallId call) {
+        if (call.kind() != CallId.Kind.PENDING) {
+            return false;
+        }
+        SenderLog source = sources.get(call.source());
+        return source != null && source.ids.isFull();
     }
 
     /**
-     * Decides, as the owner, how to make room for a call's id.
+     * Decides, as the owner, how to make room for a call's id. Of two ids, only the given one leaves a choice.
      *
      * @param mayGrow whether there is heap to remember more ids than now
      */
@@ -94,8 +159,10 @@ public final class RequestLog {
         if (call == null) {
             return Commit.IdRoom.NO_ID;
         }
-        SenderLog source = sources.get(call.source());
-        return source == null ? Commit.IdRoom.KEEPS_ALL : source.roomFor(call.message(), mayGrow);
+        SenderLog source = sources.get(call.forReply().source());
+        return source == null
+                ? Commit.IdRoom.KEEPS_ALL
+                : source.roomFor(call.forReply().message(), mayGrow);
     }
 
     /** Takes note of a commit. */
@@ -107,24 +174,54 @@ public final class RequestLog {
         }
         Commit.IdRoom decided = applied.commit().idRoom();
         Commit.IdRoom room = decided == Commit.IdRoom.UNDECIDED ? roomFor(call, true) : decided;
-        SenderLog.Kept kept = SenderLog.Kept.of(applied);
         long now = uptime.nanos();
-        edit(source(call.kind(), call.source()), source -> {
-            source.lastUsed = now;
-            if (room == Commit.IdRoom.DROPS_OLDEST) {
-                source.dropOldestId();
-            }
-            source.addId(call.id(), call.fingerprints(), applied.count(), call.message());
-            source.keep(call.id(), kept);
-        });
-        sharedBytes = kept.sharedBytes();
+        if (call.given() != null) {
+            remember(call, Commit.IdRoom.KEEPS_ALL, applied.count(), null, now);
+        }
+        SenderLog.Kept kept =
+                applied.commit().effect() instanceof Effect.Repetition ? null : SenderLog.Kept.of(applied);
+        remember(call.forReply(), room, applied.count(), kept, now);
+        sharedBytes = kept == null ? 0 : kept.sharedBytes();
         if (now - tidied >= TIDY_NANOS) {
             tidied = now;
-            sources.values().removeIf(source -> source.idleMillis(now) > source.kind.idleMillis);
-            idBytes = sources.values().stream().mapToLong(SenderLog::idBytes).sum();
-            replyBytes =
-                    sources.values().stream().mapToLong(SenderLog::replyBytes).sum();
+            drop(source -> source.getValue().idleMillis(now) > source.getValue().kind.idleMillis);
         }
+    }
+
+    private void remember(CallId call, Commit.IdRoom room, int count, SenderLog.@Nullable Kept reply, long now) {
+        edit(source(call.kind(), call.source()), source -> {
+            source.lastUsed = now;
+            if (call.kind().isNumbered()) {
+                source.foldBefore(call.number());
+            } else if (room == Commit.IdRoom.DROPS_OLDEST) {
+                source.dropOldestId();
+            }
+            source.addId(call.id(), call.fingerprints(), count, call.message());
+            if (reply != null) {
+                source.keep(call.id(), reply);
+            }
+        });
+    }
+
+    private void drop(Predicate<Map.Entry<String, SenderLog>> isDone) {
+        sources.entrySet().removeIf(source -> {
+            boolean drops = isDone.test(source);
+            idBytes -= drops ? source.getValue().idBytes() : 0;
+            replyBytes -= drops ? source.getValue().replyBytes() : 0;
+            return drops;
+        });
+    }
+
+    /** Forgets all the ids of a pending message, by the name of its {@link RequestId.Origin}. */
+    public void release(String pending) {
+        drop(source -> source.getKey().startsWith(pending));
+        sharedBytes = 0;
+    }
+
+    /** Forgets every id and offset but those of the store's own retries. */
+    public void forgetAll() {
+        drop(source -> source.getValue().kind != CallId.Kind.CHANNEL);
+        sharedBytes = 0;
     }
 
     private SenderLog source(CallId.Kind kind, String name) {
@@ -145,13 +242,25 @@ public final class RequestLog {
         replyBytes += source.replyBytes();
     }
 
+    /** Forgets that a call was applied. */
     public void forget(CallId call) {
-        SenderLog source = sources.get(call.source());
-        int place = source == null ? IdWindow.ABSENT : source.ids.find(call.id());
-        if (source != null && place != IdWindow.ABSENT) {
-            source.ids.forget(place);
-            edit(source, same -> source.dropReply(call.id()));
+        if (call.given() != null) {
+            forget(call.given());
         }
+        SenderLog known = sources.get(call.source());
+        if (known == null) {
+            return;
+        }
+        edit(known, source -> {
+            int former = call.former() == null ? IdWindow.ABSENT : source.ids.find(call.former());
+            int place = former != IdWindow.ABSENT ? former : source.ids.find(call.id());
+            if (place != IdWindow.ABSENT) {
+                source.ids.forget(place);
+                source.dropReply(source.ids.id(place));
+            } else if (call.kind().isNumbered()) {
+                source.marks.remove(call.number());
+            }
+        });
     }
 
     /** Drops about so many bytes of replies, oldest first within each source. */
@@ -186,7 +295,9 @@ public final class RequestLog {
     /** Drops all that depends on the order of fields, and keeps the ids. */
     public void keepOnlyIds() {
         for (SenderLog source : sources.values()) {
-            source.ids.forgetFingerprints();
+            if (source.kind.mayBeReused()) {
+                source.ids.forgetFingerprints();
+            }
             while (!source.replies.isEmpty()) {
                 edit(source, SenderLog::dropOldestReply);
             }
@@ -214,6 +325,9 @@ public final class RequestLog {
                     .map(SenderLog.Kept::reply)
                     .toList();
             CommitCodecs.LATEST.applied.list().write(out, replies);
+            if (source.kind.isNumbered()) {
+                source.marks.write(out);
+            }
         }
     }
 
@@ -230,7 +344,10 @@ public final class RequestLog {
                         forms.message.read(in));
             }
             for (Response.Applied reply : forms.applied.list().read(in)) {
-                source.keep(requireNonNull(reply.commit().callId()).id(), SenderLog.Kept.of(reply));
+                source.keep(requireNonNull(reply.commit().callId()).forReply().id(), SenderLog.Kept.of(reply));
+            }
+            if (source.kind.isNumbered()) {
+                source.marks.read(in);
             }
             idBytes += source.idBytes();
             replyBytes += source.replyBytes();

@@ -17,7 +17,10 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 
-/** What a {@link RequestLog} remembers of one source: its latest ids, and the replies of as many as fit its bytes. */
+/**
+ * What a {@link RequestLog} remembers of one source: its latest ids, the replies of as many as fit its bytes, and for a
+ * numbered source the {@link Marks} of all earlier ids.
+ */
 public final class SenderLog {
     private static final int FEWEST_IDS = 1000;
 
@@ -25,6 +28,9 @@ public final class SenderLog {
     private static final int MOST_IDS = (int) Math.min(250_000, Limits.HEAP_BYTES / 500);
 
     private static final int MOST_SPLIT_MESSAGES = 1000;
+
+    /** How many of a partition's latest parts are told apart. An earlier record is known only as a whole. */
+    private static final int PARTS_OF_RECORDS = 20_000;
 
     /**
      * A reply, without the entries that its updates replaced, which no repeat needs.
@@ -59,6 +65,7 @@ public final class SenderLog {
 
     final CallId.Kind kind;
     final IdWindow ids;
+    final Marks marks;
 
     /** Oldest first. */
     final Map<UUID, Kept> replies = new LinkedHashMap<>();
@@ -75,6 +82,7 @@ public final class SenderLog {
     private long wholeCalls;
 
     private final int usualIds;
+    private final int usualParts;
     private final int mostRowBytes;
     private long rowBytes;
     private long replyBytes;
@@ -83,6 +91,8 @@ public final class SenderLog {
     SenderLog(CallId.Kind kind, int shards) {
         this.kind = kind;
         this.ids = new IdWindow();
+        this.marks = new Marks(kind == CallId.Kind.RECORDS);
+        this.usualParts = kind == CallId.Kind.RECORDS ? Math.max(PARTS_OF_RECORDS / shards, FEWEST_IDS) : kind.ids;
         this.usualIds = Math.max(kind.ids / shards, Math.min(kind.ids, FEWEST_IDS));
         this.mostRowBytes = kind.replyBytes(shards);
     }
@@ -93,7 +103,7 @@ public final class SenderLog {
      * @param mayGrow whether there is heap to remember more ids than now
      */
     Commit.IdRoom roomFor(CallId.Message message, boolean mayGrow) {
-        if (!ids.isFull()) {
+        if (!ids.isFull() || kind.isNumbered() || kind == CallId.Kind.PENDING) {
             return Commit.IdRoom.KEEPS_ALL;
         }
         boolean grows = ids.size() < usualIds || (ids.size() < MOST_IDS && isOldestNeededBeside(message));
@@ -114,14 +124,46 @@ public final class SenderLog {
         if (dropped != null) {
             dropReply(dropped);
         }
+        if (dropped != null && kind.isNumbered()) {
+            marks.add(dropped.getMostSignificantBits());
+        }
+    }
+
+    /**
+     * Turns the oldest ids of a numbered source into marks, to make room for one with this number. The rule goes by no
+     * heap, so that every copy does the same. It keeps all the parts of the message that is under way.
+     */
+    void foldBefore(long number) {
+        while (ids.size() >= usualIds) {
+            int oldest = ids.place(0);
+            if (ids.id(oldest).getMostSignificantBits() == number
+                    || (ids.message(oldest).isSplit() && ids.size() < usualParts)) {
+                return;
+            }
+            dropOldestId();
+        }
+    }
+
+    /** Returns what a repeat of the id at a place of the window is answered. */
+    Response replyAt(int place) {
+        Kept kept = replies.get(ids.id(place));
+        return kept == null ? new Response.AppliedEarlier(ids.count(place)) : kept.reply();
+    }
+
+    /** Whether a record with this number has been applied as a whole. */
+    boolean hasRecord(long number) {
+        return marks.contains(number) || ids.find(new UUID(number, 0)) != IdWindow.ABSENT;
     }
 
     /** Adds an id, and pushes none out. It passes this heap's bound if the owner's was larger. */
     void addId(UUID id, CallId.Fingerprints fingerprints, int count, CallId.Message message) {
-        note(message);
+        if (kind.mayBeReused()) {
+            note(message);
+        }
         if (ids.isFull()) {
             int size = ids.size();
-            ids.growUpTo(size < usualIds ? usualIds : size < MOST_IDS ? MOST_IDS : size + FEWEST_IDS);
+            int most = kind.isNumbered() ? usualParts : MOST_IDS;
+            ids.growUpTo(size < usualIds ? usualIds : size < most ? most : size + Math.max(FEWEST_IDS, size / 8));
         }
         ids.add(id, fingerprints, count, message);
     }
@@ -167,7 +209,10 @@ public final class SenderLog {
     }
 
     long idBytes() {
-        return HeapEstimates.SENDER_LOG + ids.bytes() + (long) HeapEstimates.SPLIT_MESSAGE * splitMessages.size();
+        return HeapEstimates.SENDER_LOG
+                + ids.bytes()
+                + marks.bytes()
+                + (long) HeapEstimates.SPLIT_MESSAGE * splitMessages.size();
     }
 
     long replyBytes() {

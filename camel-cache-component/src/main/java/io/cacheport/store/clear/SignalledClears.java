@@ -48,7 +48,7 @@ final class SignalledClears implements CacheClears {
     public synchronized Answer<Long> request(@Nullable RequestId id, Supplier<Answer<Long>> clear) {
         String token = (id == null
                         ? UUID.randomUUID()
-                        : UUID.nameUUIDFromBytes((id.queue() + " " + id.id()).getBytes(UTF_8)))
+                        : UUID.nameUUIDFromBytes((id.origin() + " " + id.id()).getBytes(UTF_8)))
                 .toString();
         ClearRequest earlier = board.lastRequest(cache);
         ClearRequest.Clear first = earlier.find(token);

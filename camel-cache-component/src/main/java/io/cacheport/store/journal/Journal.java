@@ -22,6 +22,7 @@ import io.cacheport.time.BackgroundTasks;
 import io.cacheport.time.Clock;
 import io.cacheport.time.Deadline;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -41,6 +42,8 @@ import org.slf4j.LoggerFactory;
  *
  * <p>A change that the database has failed to take stays in the shard, unacknowledged, and is stored when the database
  * is back. Until then no other is applied.
+ *
+ * <p>A caller that can get its message again may be answered first, and {@link #sync} later, once for many changes.
  */
 public final class Journal implements Transport {
     private static final Logger LOG = LoggerFactory.getLogger(Journal.class);
@@ -72,14 +75,17 @@ public final class Journal implements Transport {
     private final ReentrantLock checkpointing = new ReentrantLock();
     private final BackgroundTasks.Task upkeep;
 
-    /** The head when the database last had all of the shard's commits. */
+    /** The header when the database last had all of the shard's commits. */
     private volatile Position stored = Position.NONE;
 
     /** Null if it must be read again. Only the caller whose turn it is uses it. */
-    private @Nullable ShardHeader head;
+    private @Nullable ShardHeader header;
 
     @GuardedBy("this")
     private boolean isStoring;
+
+    /** The latest commit that a caller has been told of, if the shard is this server's alone. */
+    private final AtomicLong latest = new AtomicLong();
 
     private volatile boolean hasNewCommits;
     private volatile boolean isCheckpointDue;
@@ -106,7 +112,7 @@ public final class Journal implements Transport {
             persistence.forget(this); // after a failure, no later success of this journal's would end its trouble
         }
         persistence.hold();
-        isCheckpointDue = requireNonNull(head).overgrowth() > 0;
+        isCheckpointDue = requireNonNull(header).overgrowth() > 0;
         this.upkeep = tasks.every(Duration.ofSeconds(1), this::keepUp);
     }
 
@@ -117,6 +123,10 @@ public final class Journal implements Transport {
         if (isAwaited) {
             checkWritable();
         }
+        // A shared shard may lose a commit with its term, which only the wait of the call itself can put right.
+        boolean syncsLater = !isShared
+                && (call.command().syncsLater()
+                        || (call.id() != null && call.id().flags().contains(CallId.Flag.SYNCS_LATER)));
         while (true) {
             long term = stored.term();
             Response response = shard.send(call);
@@ -125,9 +135,20 @@ public final class Journal implements Transport {
                 return response;
             }
             hasNewCommits = true;
-            if (!isAwaited || await(sequence) == term) {
+            if (sequence != ALL && !isShared) {
+                latest.accumulateAndGet(sequence, Math::max);
+            }
+            if (!isAwaited || syncsLater || await(sequence) == term) {
                 return response;
             }
+        }
+    }
+
+    @Override
+    public void sync() {
+        long sequence = latest.get();
+        if (stored.sequence() < sequence) {
+            await(sequence);
         }
     }
 
@@ -229,27 +250,27 @@ public final class Journal implements Transport {
     /** Brings the database up to where the shard stands now, or further. */
     private void storeAll() {
         int losses = persistence.losses();
-        ShardHeader known = isShared || losses != lossesSeen ? null : head;
-        head = null;
+        ShardHeader known = isShared || losses != lossesSeen ? null : header;
+        header = null;
         Position goal = Position.NONE;
-        for (Deadline settledBy = clock.deadlineIn(SETTLING); head == null; known = null) {
+        for (Deadline settledBy = clock.deadlineIn(SETTLING); header == null; known = null) {
             ShardHeader before = known != null ? known : DatabaseRecovery.checked(sheet, stored, rows.head());
             if (goal.term() == before.position().term()
                     && goal.history() != 0
                     && goal.compareTo(before.position()) <= 0) {
-                head = before; // another server, or a checkpoint, has stored them
+                header = before; // another server, or a checkpoint, has stored them
                 break;
             }
             Response.Commits since = commitsAfter(before.position());
             DatabaseRecovery.checked(sheet, since.position(), before);
             goal = goal.term() == since.position().term() ? goal : since.position();
             if (before.fence() == goal.term()) {
-                head = append(before, since);
+                header = append(before, since);
             } else {
                 settledBy = settle(settledBy);
             }
         }
-        stored = requireNonNull(head).position();
+        stored = requireNonNull(header).position();
         lossesSeen = losses;
     }
 
@@ -267,7 +288,7 @@ public final class Journal implements Transport {
         return (Response.Commits) shard.send(new Call(new CopyCommand.ReadCommits(position, CopyScope.STORED)));
     }
 
-    /** Returns the head with all these commits, or null if it must be read again. */
+    /** Returns the header with all these commits, or null if it must be read again. */
     private @Nullable ShardHeader append(ShardHeader before, Response.Commits since) {
         if (since.hasGap() || before.overgrowth() >= MOST_OVERGROWTH) {
             checkpoint(before);
@@ -281,7 +302,7 @@ public final class Journal implements Transport {
         return after;
     }
 
-    /** Writes a checkpoint, unless the head has changed from this one while another was being written. */
+    /** Writes a checkpoint, unless the header has changed from this one while another was being written. */
     private void checkpoint(@Nullable ShardHeader unchanged) {
         clock.beforeBlocking(() -> !checkpointing.isLocked());
         checkpointing.lock();

@@ -52,10 +52,22 @@ public final class ShardRouter {
 
     /** Returns the shards in the order in which a call with this id goes to them. */
     public static int[] order(@Nullable CallId id, int shards) {
-        int first = id == null ? 0 : Math.floorMod(id.id().hashCode(), shards);
+        int first = id == null || !isChecked(id)
+                ? 0
+                : Math.floorMod(id.forReply().id().hashCode(), shards);
         return IntStream.range(first, first + shards)
                 .map(shard -> shard % shards)
                 .toArray();
+    }
+
+    /** Nobody can reuse a numbered id, so only the shards that have its steps are called. */
+    private static boolean isChecked(CallId id) {
+        return !id.forReply().kind().isNumbered();
+    }
+
+    /** Returns the shards that a request with this id goes to. */
+    public List<ShardClient> shardsOf(Request request, CallId id) {
+        return divide(request, id).shards();
     }
 
     public Receipt apply(Request request, @Nullable CallId id) {
@@ -66,6 +78,9 @@ public final class ShardRouter {
     /** Carries out a request that writes, and that a queue may have delivered before with other entries. */
     public Receipt deliver(Request request, CallId id) {
         ShardedRequest sharded = divide(request, id);
+        if (!isChecked(id)) {
+            return ShardedWrite.run(sharded, calls);
+        }
         ShardedRedelivery redelivery = new ShardedRedelivery(sharded, id);
         int[] order = order(id, shards.size());
         if (!redelivery.recall(shards.get(order[0]))) {
@@ -91,7 +106,7 @@ public final class ShardRouter {
         }
         Map<ShardClient, List<Step>> parts = new LinkedHashMap<>();
         for (int shard : order(id, shards.size())) {
-            boolean checksId = id != null && parts.isEmpty();
+            boolean checksId = id != null && isChecked(id) && parts.isEmpty();
             if (checksId || !byShard.get(shard).isEmpty()) {
                 parts.put(shards.get(shard), byShard.get(shard));
             }

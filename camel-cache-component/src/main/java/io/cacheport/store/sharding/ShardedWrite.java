@@ -3,7 +3,7 @@ package io.cacheport.store.sharding;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cacheport.shard.CallId;
-import io.cacheport.shard.Command;
+import io.cacheport.shard.LogCommand;
 import io.cacheport.store.Receipt;
 import io.cacheport.store.ReplyForgotten;
 import io.cacheport.store.ShardClient;
@@ -115,7 +115,7 @@ final class ShardedWrite {
     private void withdrawId() {
         CallId id = request.id();
         if (id != null) {
-            committed.forEach(shard -> shard.update(new Command.Withdraw(id), null));
+            committed.forEach(shard -> shard.ask(new LogCommand.Withdraw(id), null));
         }
     }
 
