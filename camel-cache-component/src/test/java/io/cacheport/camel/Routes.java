@@ -22,7 +22,7 @@ final class Routes implements AutoCloseable {
 
     final CamelContext context = new DefaultCamelContext();
     final CacheComponent component = new CacheComponent();
-    final SkippingClock clock = new SkippingClock();
+    final SkippingClock clock;
     final ProducerTemplate template;
 
     Routes(Sheet... sheets) {
@@ -69,8 +69,25 @@ final class Routes implements AutoCloseable {
         return new Routes(hazelcast, setUp, routes -> {}, sheets);
     }
 
+    /** Starts a context that does not wait out the second for which a source's file must rest. */
+    static Routes withShortPauses(Sheet... sheets) {
+        SkippingClock clock = new SkippingClock();
+        clock.shortenPauses();
+        return new Routes(clock, null, context -> {}, routes -> {}, sheets);
+    }
+
     private Routes(
             HazelcastInstance hazelcast, Consumer<CamelContext> setUp, LambdaRouteBuilder routes, Sheet[] sheets) {
+        this(new SkippingClock(), hazelcast, setUp, routes, sheets);
+    }
+
+    private Routes(
+            SkippingClock clock,
+            HazelcastInstance hazelcast,
+            Consumer<CamelContext> setUp,
+            LambdaRouteBuilder routes,
+            Sheet[] sheets) {
+        this.clock = clock;
         setUp.accept(context);
         component.useClock(clock);
         component.setHazelcastInstance(hazelcast);

@@ -82,7 +82,7 @@ class SourceTest {
     @Test
     void aFileBesideTheSheetIsLoadedAtStartAgainWhenItChangesAndAfterAClear() throws IOException {
         write("code,rate,other\nUSD,1.1,x\nCHF,0.9,y\n");
-        try (Routes routes = new Routes(besideItsFile())) {
+        try (Routes routes = Routes.withShortPauses(besideItsFile())) {
             assertThat(routes.size("rates")).isEqualTo(2);
 
             write("code,rate\nUSD,\n");
@@ -96,7 +96,7 @@ class SourceTest {
     @Test
     void aFileThatIsEmptyBrokenMissingOrCutInALineNeverReplacesAGoodTable() throws IOException {
         write("code,rate\nUSD,1.15\n");
-        try (Routes routes = new Routes(besideItsFile())) {
+        try (Routes routes = Routes.withShortPauses(besideItsFile())) {
             for (Map.Entry<String, String> bad : Map.of(
                             "", "is empty", "code,rate\n", "no entries", "code,rate\nCHF,1\nUSD,x\n", "line 3")
                     .entrySet()) {
@@ -121,7 +121,7 @@ class SourceTest {
     @EnabledOnOs(OS.LINUX)
     void aShorterFileIsNotWaitedForIfItIsRenamedInOrIsAskedFor() throws IOException {
         write(table(5000));
-        try (Routes routes = new Routes(besideItsFile())) {
+        try (Routes routes = Routes.withShortPauses(besideItsFile())) {
             write(table(2000).strip());
             await().until(() -> routes.size("rates") == 2000);
 
@@ -135,7 +135,7 @@ class SourceTest {
     void aRepeatedRefreshDoesNotHideAChangeOfTheFile(String queue) throws IOException {
         Map<String, Object> id = Map.of(CacheConstants.REQUEST_ID, "once", CacheConstants.REQUEST_QUEUE, queue);
         write(table(1));
-        try (Routes routes = new Routes(besideItsFile())) {
+        try (Routes routes = Routes.withShortPauses(besideItsFile())) {
             String first = routes.ask("cache:rates:refresh", "", id);
             write(table(2));
             assertThat(routes.ask("cache:rates:refresh", "", id)).isEqualTo(first);
@@ -254,7 +254,7 @@ class SourceTest {
     @Test
     void aFileThatIsRenamedInRightAfterALoadIsLoadedToo() throws IOException {
         write("code,rate\nUSD,0\n");
-        try (Routes routes = new Routes(besideItsFile())) {
+        try (Routes routes = Routes.withShortPauses(besideItsFile())) {
             for (int rate = 1; rate <= 2; rate++) {
                 String entry = "USD," + rate;
                 routes.ask("cache:rates:refresh", "");
