@@ -144,8 +144,12 @@ public final class RequestIds {
         int asked = given == null ? PartHashes.amounts(sheet, request) : PartHashes.values(sheet, request);
         Fingerprints fingerprints = new Fingerprints(asked, (int) orderOfSlots().hash());
         int message = identity instanceof Identity.None ? 0 : CallId.Message.hashOf(message());
+        // A named part counts its slots from the first, also when another part of this message has had the same id.
+        long namer = hasOwnId() || given == null
+                ? 0
+                : Place.nameOf(given) + order.hash() - orderOfSlots().hash();
         return place.state()
-                .slots(hasOwnId() || given == null ? keys : keys + Place.nameOf(given))
+                .slots(keys + namer)
                 .write(
                         new PartSlots.Part(sheet.name(), fingerprints, message, place.isRetry()),
                         (slot, expected) -> sending.apply(id(Long.toHexString(keys) + "#" + slot, expected)));
