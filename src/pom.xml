@@ -94,7 +94,7 @@
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
-      <version>42.7.15</version>
+      <version>${postgresql.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.camel</groupId>

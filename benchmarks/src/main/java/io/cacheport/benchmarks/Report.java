@@ -25,6 +25,11 @@ final class Report {
                 round(ours.rate() / its.rate()) + "×");
     }
 
+    /** Compares work that has no time for each message. */
+    void compareRates(String what, double ours, String other, double its) {
+        add(comparisons, what, round(ours), "", "", other, round(its), round(ours / its) + "×");
+    }
+
     void figure(String what, double measured, String unit) {
         add(figures, what, round(measured) + unit);
     }
