@@ -11,10 +11,7 @@
         readLockMinLength: 0
         sortBy: file:name
       steps:
-        # If a later step fails, the file is read again. With this id it is counted once all the same.
-        - setHeader:
-            name: CamelCacheRequestId
-            simple: "${header.CamelFileName} ${header.CamelFileLastModified}"
+        # If a later step fails, the file is read again. It is counted once all the same.
         - doTry:
             steps:
               - to: cache:totals?onReject=throw

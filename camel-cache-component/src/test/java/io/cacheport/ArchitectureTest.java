@@ -139,13 +139,24 @@ class ArchitectureTest {
     }
 
     @Test
-    void onlyOneClassNeedsTheOptionalCamelSql() {
+    void onlyTheClassesThatItsEndpointsLoadNeedTheOptionalCamelSql() {
         noClasses()
                 .that()
-                .haveNameNotMatching(".*\\.ExactSqlRows(\\$.*)?")
+                .haveNameNotMatching(".*\\.(ExactSqlRows|SqlDeliveries)(\\$.*)?")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("org.apache.camel.component.sql..", "org.springframework..")
+                .check(LIBRARY);
+    }
+
+    @Test
+    void onlyOneClassNeedsTheOptionalCamelFile() {
+        noClasses()
+                .that()
+                .haveNameNotMatching(".*\\.ConsumedFile(\\$.*)?")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.apache.camel.component.file..")
                 .check(LIBRARY);
     }
 

@@ -1,5 +1,6 @@
 package io.cacheport.camel;
 
+import io.cacheport.camel.identity.Delivery;
 import io.cacheport.camel.identity.Place;
 import io.cacheport.camel.identity.RequestIds;
 import io.cacheport.engine.Counter;
@@ -96,12 +97,15 @@ public final class CacheFunction extends ExpressionAdapter {
             return evaluate(caches, cache, exchange, keyValue);
         }
         Place call = caller.enterCall(exchange, nameOfStep);
+        Delivery delivery = Objects.requireNonNullElse(call.delivery(), Delivery.UNKNOWN);
         boolean failed = true;
+        delivery.beginCall();
         try {
             Object value = evaluate(caches, cache, exchange, keyValue);
             failed = false;
             return value;
         } finally {
+            delivery.endCall();
             caller.comeBack(exchange, call, failed);
         }
     }

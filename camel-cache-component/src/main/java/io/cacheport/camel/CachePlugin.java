@@ -1,6 +1,7 @@
 package io.cacheport.camel;
 
 import io.cacheport.camel.identity.PlaceTracker;
+import io.cacheport.camel.identity.SqlDeliveries;
 import io.cacheport.camel.source.ExactSqlRows;
 import org.apache.camel.CamelContext;
 import org.apache.camel.spi.ContextServicePlugin;
@@ -15,10 +16,11 @@ public final class CachePlugin implements ContextServicePlugin {
 
     @Override
     public void load(CamelContext context) {
-        PlaceTracker.of(context, false);
+        PlaceTracker tracker = PlaceTracker.of(context, false);
         context.getCamelContextExtension().registerEndpointCallback((uri, endpoint) -> {
             if (endpoint.getClass().getName().equals(ExactSqlRows.ENDPOINT_CLASS)) {
                 ExactSqlRows.install(endpoint, () -> hasCaches(context));
+                tracker.add(SqlDeliveries.install(endpoint, () -> hasCaches(context)));
             }
             return endpoint;
         });

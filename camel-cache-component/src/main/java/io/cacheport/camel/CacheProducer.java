@@ -2,7 +2,9 @@ package io.cacheport.camel;
 
 import static io.cacheport.camel.operation.CacheOperation.takeProperty;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import io.cacheport.camel.identity.Delivery;
 import io.cacheport.camel.identity.DeliveryWait;
 import io.cacheport.camel.identity.Place;
 import io.cacheport.camel.identity.RejectionStop;
@@ -147,7 +149,13 @@ final class CacheProducer extends DefaultProducer {
             if (transport.rejection() != null) {
                 throw transport.rejection();
             }
-            applied = new Applied(CacheProducer.this, operation, timed(cache, operation, transport.reservation()));
+            Delivery delivery = requireNonNullElse(Place.deliveryOf(exchange), Delivery.UNKNOWN);
+            delivery.beginCall();
+            try {
+                applied = new Applied(CacheProducer.this, operation, timed(cache, operation, transport.reservation()));
+            } finally {
+                delivery.endCall();
+            }
         }
     }
 

@@ -31,12 +31,14 @@ public abstract sealed class RunningCache permits RunningTable, RunningDocuments
     private final Sheet sheet;
     private final Map<Counter, LongAdder> counts = new EnumMap<>(Counter.class);
     private final RepeatLog repeatLog;
+    private final Releases releases;
     private volatile @Nullable CacheClears clears;
     private volatile boolean closed;
 
     RunningCache(Sheet sheet, Clock clock) {
         this.sheet = sheet;
         this.repeatLog = new RepeatLog(sheet.name(), clock);
+        this.releases = new Releases(sheet.name(), message -> shards().release(message));
         for (Counter counter : Counter.values()) {
             counts.put(counter, new LongAdder());
         }
@@ -46,6 +48,7 @@ public abstract sealed class RunningCache permits RunningTable, RunningDocuments
     RunningCache(Sheet sheet, RunningCache before) {
         this.sheet = sheet;
         this.repeatLog = before.repeatLog;
+        this.releases = before.releases;
         counts.putAll(before.counts);
         clears = before.clears;
     }
@@ -63,7 +66,10 @@ public abstract sealed class RunningCache permits RunningTable, RunningDocuments
         Runnable task = () -> {
             long next = 0;
             try {
-                next = closed ? 0 : sweep();
+                if (!closed) {
+                    releases.settleAll();
+                    next = sweep();
+                }
             } catch (RuntimeException e) {
                 LOG.debug("Cache {} can't be swept now, and will be again", sheet.name(), e);
             } finally {
@@ -118,13 +124,9 @@ public abstract sealed class RunningCache permits RunningTable, RunningDocuments
         shards().sync();
     }
 
-    /**
-     * Forgets the ids of a pending message, such as a file, so that an equal one is new.
-     *
-     * @throws StoreException if the store can't be reached
-     */
-    public void release(RequestId.Origin pending) {
-        shards().release(pending);
+    /** Returns what forgets the ids of a pending message, such as a file, so that an equal one is new. */
+    public Releases releases() {
+        return releases;
     }
 
     /** Returns the table whose shards keep the cache's request ids. */
@@ -154,5 +156,6 @@ public abstract sealed class RunningCache permits RunningTable, RunningDocuments
 
     void close() {
         stopTimers();
+        releases.close();
     }
 }

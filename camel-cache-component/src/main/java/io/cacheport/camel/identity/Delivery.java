@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One handing of a message from its consumer to a route. Its parts and copies share it, on any threads. */
 public interface Delivery {
+    /** That of a message which can't be known again. */
+    Delivery UNKNOWN = () -> Identity.NONE;
+
     /** For how long the database may lack a write that has been answered, because the consumer still has the message. */
     enum Deferral {
         /** Not at all. */
@@ -23,6 +26,12 @@ public interface Delivery {
      * @throws StoreException if that can't be found out at present
      */
     Identity identity();
+
+    /** Takes note that this thread calls a cache, until {@link #endCall}. The delivery's identity does not change meanwhile. */
+    default void beginCall() {}
+
+    /** Takes note that the call has been answered, or has failed. */
+    default void endCall() {}
 
     /** Takes note that it is about to write to a cache. */
     default void wrote(RunningCache cache) {}

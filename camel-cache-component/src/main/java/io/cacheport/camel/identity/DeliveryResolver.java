@@ -1,6 +1,8 @@
 package io.cacheport.camel.identity;
 
 import org.apache.camel.Exchange;
+import org.apache.camel.Route;
+import org.apache.camel.spi.UnitOfWork;
 import org.jspecify.annotations.Nullable;
 
 /** Recognises the messages of one kind of consumer. */
@@ -12,4 +14,11 @@ public interface DeliveryResolver {
      */
     @Nullable
     Delivery of(Exchange exchange);
+
+    /** Whether the endpoint that made an exchange is that of its route, and not one that a {@code ConsumerTemplate} has asked. */
+    static boolean isInRouteOfItsConsumer(Exchange exchange) {
+        UnitOfWork work = exchange.getUnitOfWork();
+        Route route = work == null ? null : work.getRoute();
+        return route != null && route.getEndpoint().equals(exchange.getFromEndpoint());
+    }
 }

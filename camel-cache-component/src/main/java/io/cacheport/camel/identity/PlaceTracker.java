@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 /** Keeps the {@link Place} of exchanges up to date, around every step of every route of a Camel context. */
 public final class PlaceTracker implements InterceptStrategy {
     private final RouteNode.Names names = new RouteNode.Names();
-    private final List<DeliveryResolver> resolvers = new CopyOnWriteArrayList<>(List.of(new JmsDeliveries()));
+    private final CopyOnWriteArrayList<DeliveryResolver> resolvers =
+            new CopyOnWriteArrayList<>(List.of(new JmsDeliveries(), new FileDeliveries()));
 
     /** Whether some routes may have been built without it. */
     private final boolean isLate;
@@ -40,7 +41,7 @@ public final class PlaceTracker implements InterceptStrategy {
 
     /** Has it recognise the messages of one more kind of consumer. */
     public void add(DeliveryResolver resolver) {
-        resolvers.add(resolver);
+        resolvers.addIfAbsent(resolver);
     }
 
     private @Nullable Delivery deliveryOf(Exchange exchange) {

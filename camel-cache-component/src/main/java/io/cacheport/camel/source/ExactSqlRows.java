@@ -30,7 +30,7 @@ import org.springframework.util.LinkedCaseInsensitiveMap;
  * <p>Most queries have nothing to do with a cache, and must neither fail nor pay for one. So a column is read a second
  * time only where its object can't give the value later.
  *
- * <p>camel-sql is optional, and only this class needs it.
+ * <p>camel-sql is optional, so this class is loaded only once there is such an endpoint.
  */
 public final class ExactSqlRows extends DefaultRowMapperFactory {
     /** A compile-time constant, so that using it does not load this class. */
