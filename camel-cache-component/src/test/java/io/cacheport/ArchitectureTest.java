@@ -64,7 +64,7 @@ class ArchitectureTest {
         "store,          time value sheet table memory shard persist com.hazelcast",
         "documents,      time value sheet table memory shard store com.fasterxml",
         "engine,         time value sheet table memory shard store documents io.cacheport.format.json",
-        "camel,          time value sheet table memory shard store documents engine jdbc format org.apache.camel com.hazelcast com.fasterxml org.w3c org.springframework"
+        "camel,          time value sheet table memory shard store documents engine jdbc format org.apache.camel org.apache.kafka com.hazelcast com.fasterxml org.w3c org.springframework"
     })
     void aPackageUsesOnlyWhatLiesBelowIt(String name, String allowed) {
         Stream<String> named = Stream.ofNullable(allowed)
@@ -157,6 +157,19 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("org.apache.camel.component.file..")
+                .check(LIBRARY);
+    }
+
+    @Test
+    void onlyWhatAKafkaEndpointLoadsNeedsTheOptionalKafka() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("io.cacheport.camel.kafka")
+                .and()
+                .haveNameNotMatching(".*\\.(KafkaTopic|TopicSource)(\\$.*)?")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.apache.camel.component.kafka..", "org.apache.kafka..")
                 .check(LIBRARY);
     }
 

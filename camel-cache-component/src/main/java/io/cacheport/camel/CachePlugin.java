@@ -2,13 +2,16 @@ package io.cacheport.camel;
 
 import io.cacheport.camel.identity.PlaceTracker;
 import io.cacheport.camel.identity.SqlDeliveries;
+import io.cacheport.camel.kafka.KafkaDeliveries;
 import io.cacheport.camel.source.ExactSqlRows;
+import io.cacheport.time.Clock;
 import org.apache.camel.CamelContext;
 import org.apache.camel.spi.ContextServicePlugin;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Lets caches tell apart the writes of one message, and read camel-sql's rows exactly. Camel finds it on the class path,
- * and loads it before it builds any route, which may be long before it first needs the component.
+ * Lets caches tell apart the writes of one message, know Kafka's records, and read camel-sql's rows exactly. Camel finds it on
+ * the class path, and loads it before it builds any route, which may be long before it first needs the component.
  */
 public final class CachePlugin implements ContextServicePlugin {
     /** For Java's service loader. */
@@ -22,12 +25,24 @@ public final class CachePlugin implements ContextServicePlugin {
                 ExactSqlRows.install(endpoint, () -> hasCaches(context));
                 tracker.add(SqlDeliveries.install(endpoint, () -> hasCaches(context)));
             }
+            if (endpoint.getClass().getName().equals(KafkaDeliveries.ENDPOINT_CLASS)) {
+                KafkaDeliveries.install(endpoint, tracker, () -> clockOfCaches(context));
+            }
             return endpoint;
         });
     }
 
+    /** Returns the clock of a context's caches, or null if it has none. */
+    private static @Nullable Clock clockOfCaches(CamelContext context) {
+        for (String name : context.getComponentNames()) {
+            if (context.hasComponent(name) instanceof CacheComponent caches) {
+                return caches.clock();
+            }
+        }
+        return null;
+    }
+
     private static boolean hasCaches(CamelContext context) {
-        return context.getComponentNames().stream()
-                .anyMatch(name -> context.hasComponent(name) instanceof CacheComponent);
+        return clockOfCaches(context) != null;
     }
 }

@@ -36,6 +36,9 @@ public interface Delivery {
     /** Takes note that it is about to write to a cache. */
     default void wrote(RunningCache cache) {}
 
+    /** Takes note that one of its exchanges is about to go to a queue in memory, and so may outlast the others. */
+    default void handOff(Exchange exchange) {}
+
     /** Says whether its writes may be synced later. One whose reply is used is synced first in any case. */
     default Deferral deferral() {
         return Deferral.NONE;

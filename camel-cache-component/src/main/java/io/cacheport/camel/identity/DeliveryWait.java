@@ -43,7 +43,14 @@ public final class DeliveryWait {
                 delivery.endWait();
             }
         }
-        exchange.setRollbackOnly(true);
+        abandon(exchange);
         return false;
+    }
+
+    /** Ends an exchange whose message will come again. */
+    static void abandon(Exchange exchange) {
+        exchange.setRollbackOnly(true);
+        // Without this mark, an idempotent consumer or a resume strategy would store the message as done.
+        exchange.getExchangeExtension().setFailureHandled(true);
     }
 }
