@@ -4,6 +4,7 @@ import io.cacheport.camel.operation.ExportStream;
 import io.cacheport.engine.Cursors;
 import io.cacheport.engine.RunningTable;
 import io.cacheport.shard.LoadState;
+import io.cacheport.shard.TopicPosition;
 import io.cacheport.table.Action;
 import io.cacheport.table.Page;
 import io.cacheport.table.Row;
@@ -64,10 +65,15 @@ public final class TableCache extends Cache {
             return null;
         }
         LoadState state = running.table().source();
+        TopicPosition topic = state.topic();
+        TopicPosition.Skips skips = topic == null ? TopicPosition.Skips.NONE : topic.skips();
+        String ofSkips = skips.count() == 0 ? null : sheet().name() + " has skipped " + skips.example();
         return new SourceStatus(
                 state.loadedAt() == 0 ? null : Instant.ofEpochMilli(state.loadedAt()),
-                state.error().isEmpty() ? null : state.error(),
-                state.detail().isEmpty() ? null : state.detail());
+                state.error().isEmpty() ? ofSkips : state.error(),
+                state.detail().isEmpty() ? null : state.detail(),
+                topic == null ? 0 : topic.behind(),
+                skips.count());
     }
 
     /** Asks the store how many rows of the {@code changes} port no route has taken yet. */

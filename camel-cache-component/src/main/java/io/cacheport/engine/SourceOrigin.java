@@ -4,6 +4,7 @@ import io.cacheport.table.request.RequestBuilder;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.ExecutorService;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What a table with a source is read from, whole. */
@@ -14,6 +15,10 @@ public interface SourceOrigin {
     /** Returns the source's file, or null if the source is not a file. */
     @Nullable
     Path file();
+
+    /** Returns what makes a connection to the source if it is a topic, which is then read in that way alone. */
+    @Nullable
+    Supplier<Topic> topic();
 
     /** Returns the {@link Renames} that know whether the file was renamed into place. */
     Renames renames();

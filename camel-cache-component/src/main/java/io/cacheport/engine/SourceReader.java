@@ -3,11 +3,14 @@ package io.cacheport.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.cacheport.shard.LoadState;
+import io.cacheport.shard.TopicPosition;
+import io.cacheport.shard.TopicPosition.Skips;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SourceSettings;
 import io.cacheport.store.Answer;
 import io.cacheport.store.Replacement;
 import io.cacheport.store.StoreException;
+import io.cacheport.store.TopicRecord;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Replaced;
@@ -15,6 +18,8 @@ import io.cacheport.table.request.RequestBuilder;
 import io.cacheport.time.Clock;
 import io.cacheport.time.Deadline;
 import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a source into a new table. A file is taken only if it is whole, and stays as it is while it is read. */
@@ -50,6 +55,10 @@ final class SourceReader {
         WatchedFile.Stamp stamp = null;
         boolean isGood = false;
         try {
+            Supplier<Topic> topic = origin.topic();
+            if (topic != null) {
+                return readTopic(topic, replacement);
+            }
             stamp = file == null ? null : awaitRest(file);
             if (file != null && file.isCutShort()) {
                 throw new Rejection(
@@ -83,6 +92,33 @@ final class SourceReader {
             if (file != null && stamp != null) {
                 file.take(stamp, isGood);
             }
+        }
+    }
+
+    /** Reads a topic from its start to the end that it has now. The {@link TopicFollower} goes on from there. */
+    private Answer<Replaced> readTopic(Supplier<Topic> connections, Replacement replacement) throws Exception {
+        try (Topic topic = connections.get()) {
+            Topic.Extent extent = topic.extent();
+            Skips skips = Skips.NONE;
+            List<Long> offsets = extent.starts();
+            topic.seek(offsets);
+            while (extent.after(offsets) > 0) {
+                List<TopicRecord> records = topic.poll();
+                if (!records.isEmpty()) {
+                    skips = skips.plus(replacement.addRecords(records));
+                } else if (!topic.extent().id().equals(extent.id())) {
+                    // Asking also finds out that the broker is away, where a poll just gives nothing.
+                    throw new Topic.Truncated();
+                }
+                offsets = topic.offsets();
+            }
+            Answer<Replaced> counts =
+                    replacement.finishTopic(new TopicPosition(extent.id(), offsets, clock.millis(), 0, skips));
+            TopicFollower.logSkips(sheet, skips.count());
+            if (!counts.isRepeat()) {
+                cache.count(counts.value());
+            }
+            return counts;
         }
     }
 

@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,6 +44,7 @@ public final class SourceRefresher {
     private final SourceLoads loads;
     private final Clock clock;
     private final @Nullable WatchedFile file;
+    private final @Nullable TopicFollower follower;
 
     /** The last load that the timer has begun. */
     private volatile Future<?> pending = CompletableFuture.completedFuture(null);
@@ -60,6 +62,8 @@ public final class SourceRefresher {
         this.file = path == null ? null : new WatchedFile(path, origin.renames(), clock::nanos);
         this.reader = new SourceReader(cache, source, origin, file);
         this.loads = new SourceLoads(cache, origin, reader);
+        Supplier<Topic> topic = origin.topic();
+        this.follower = topic == null ? null : new TopicFollower(cache, origin, topic, loads, reader);
         this.timer = tasks.every(LOOK, this::look);
     }
 
@@ -77,8 +81,10 @@ public final class SourceRefresher {
     private synchronized void loadFirst() {
         while (!isReady) {
             try {
-                if (!cache.table().source().isCurrent()) {
-                    loads.await(loads.start(state -> !state.isCurrent(), Duration.ofSeconds(1), null));
+                boolean hasLoaded = !isLoaded(cache.table().source())
+                        && loads.await(loads.start(state -> !isLoaded(state), Duration.ofSeconds(1), null)) != null;
+                if (follower != null && !hasLoaded) {
+                    follower.awaitEnd();
                 }
                 isReady = true;
             } catch (RuntimeException e) {
@@ -96,6 +102,11 @@ public final class SourceRefresher {
                 }
             }
         }
+    }
+
+    /** A placeholder may have turned the source into a topic, or into something else, since the last load. */
+    private boolean isLoaded(LoadState state) {
+        return state.isCurrent() && (state.topic() != null) == (follower != null);
     }
 
     /**
@@ -122,6 +133,9 @@ public final class SourceRefresher {
     /** Has the table loaded whenever that is due, from now on. */
     public void keepFresh() {
         keepsFresh = true;
+        if (follower != null) {
+            follower.start();
+        }
     }
 
     private void look() {
@@ -157,8 +171,11 @@ public final class SourceRefresher {
      * tried again after a while.
      */
     private boolean isDue(LoadState state) {
+        if (follower != null && state.topic() != null) {
+            return false; // the follower goes on from there, or has the table loaded if it can't
+        }
         Duration wait = source.refresh();
-        if (state.triedAt() == 0 || (state.error().isEmpty() && state.loadedAt() == 0)) {
+        if (state.triedAt() == 0 || (state.error().isEmpty() && (state.loadedAt() == 0 || follower != null))) {
             return true;
         }
         if (!state.error().isEmpty()
@@ -171,5 +188,8 @@ public final class SourceRefresher {
 
     void stop() {
         timer.stop();
+        if (follower != null) {
+            follower.stop();
+        }
     }
 }

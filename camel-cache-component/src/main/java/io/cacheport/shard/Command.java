@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a caller asks of a shard. Each kind of command carries its own behaviour. */
 public sealed interface Command
-        permits Command.Update, Command.Query, Command.Apply, FeedCommand, CopyCommand, LogCommand {
+        permits Command.Update, Command.Query, Command.Apply, FeedCommand, TopicCommand, CopyCommand, LogCommand {
     /** Whether the shard may change, so that the command must have it alone and its backup must follow. */
     boolean changes();
 
@@ -300,8 +300,12 @@ public sealed interface Command
         }
     }
 
-    /** Puts a new table in the place of the entries. The checksum is that of a source's file, or 0. */
-    record Replace(long name, boolean isFromSource, long checksum) implements Update {
+    /** Puts a new table in the place of the entries. The checksum and the topic are those of {@link LoadState}. */
+    record Replace(
+            long name,
+            boolean isFromSource,
+            long checksum,
+            @Nullable TopicPosition topic) implements Update {
         @Override
         public boolean isAwaited() {
             return true;
@@ -322,7 +326,7 @@ public sealed interface Command
             int entries = Math.toIntExact(counts.added() + counts.updated() + counts.unchanged());
             return shard.commit(
                     context,
-                    new Effect.Replacement(counts, context.now(), isFromSource, checksum),
+                    new Effect.Replacement(counts, context.now(), isFromSource, checksum, topic),
                     entries,
                     () -> shard.table().sweep(context.now()));
         }
@@ -336,9 +340,7 @@ public sealed interface Command
                 return new Response.Occupied();
             }
             LoadState before = shard.source();
-            LoadState after = error.isEmpty()
-                    ? before
-                    : new LoadState(before.loadedAt(), context.now(), before.checksum(), error, detail);
+            LoadState after = error.isEmpty() ? before : before.failed(context.now(), error, detail);
             return shard.commit(context, new Effect.Abandonment(after), 0, List::of);
         }
     }

@@ -1,6 +1,7 @@
 package io.cacheport.shard;
 
 import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Change;
 import io.cacheport.table.Replaced;
 import io.cacheport.table.StagedEntry;
 import java.util.ArrayList;
@@ -114,8 +115,36 @@ public sealed interface Effect {
         }
     }
 
+    /** A topic's records made these changes to the new table, and these of them were skipped. */
+    record StagedChanges(long time, List<Change> changes, TopicPosition.Skips skips) implements Effect {
+        /** The owner has made the changes already, as it worked them out. */
+        @Override
+        public void applyTo(ShardState shard) {
+            shard.table().replayStaged(changes, time);
+            shard.stagingLease().renew(time);
+        }
+
+        @Override
+        public Effect inLog() {
+            return new Upkeep();
+        }
+    }
+
+    /** The commit's changes are those of a topic's records, which left the source in this state. */
+    record Advanced(LoadState source) implements Effect {
+        @Override
+        public void applyTo(ShardState shard) {
+            shard.setSource(source);
+        }
+    }
+
     /** The new table took the place of the entries. */
-    record Replacement(Replaced counts, long time, boolean isFromSource, long checksum) implements Effect {
+    record Replacement(
+            Replaced counts,
+            long time,
+            boolean isFromSource,
+            long checksum,
+            @Nullable TopicPosition topic) implements Effect {
         @Override
         public void applyTo(ShardState shard) {
             shard.table()
@@ -124,7 +153,7 @@ public sealed interface Effect {
                             time,
                             () -> shard.feeds().beforeSwap(time, isFromSource));
             if (isFromSource) {
-                shard.setSource(new LoadState(time, time, checksum, "", ""));
+                shard.setSource(new LoadState(time, time, checksum, "", "", topic));
             }
         }
 

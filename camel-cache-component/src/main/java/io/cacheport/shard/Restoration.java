@@ -50,7 +50,7 @@ public final class Restoration {
     }
 
     /**
-     * Prepares the shard for a cache that restarts, perhaps with another sheet. Its source is to be loaded again, and
+     * Prepares the shard for a cache that restarts, perhaps with another sheet. Its source is to be read again, and
      * every feed's lease ends.
      *
      * @throws SheetException if the entries can't be given that sheet
@@ -67,7 +67,10 @@ public final class Restoration {
                             sheet.name(),
                             field.name()));
         }
-        state.setSource(state.source().outdated());
+        state.setSource(
+                stored.equals(sheet)
+                        ? state.source().restarted()
+                        : state.source().outdated());
         state.feeds().all.forEach(feed -> feed.lease(Feed.NOBODY, 0, 0));
     }
 

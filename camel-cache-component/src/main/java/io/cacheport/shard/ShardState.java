@@ -33,6 +33,7 @@ final class ShardState {
     private final Uptime uptime;
     private final ServingPermit permit = new ServingPermit();
     private final Lineage lineage = new Lineage();
+    private final TopicLease topicLease = new TopicLease();
 
     private Position position = Position.NONE;
     private LoadState source = LoadState.NONE;
@@ -68,6 +69,10 @@ final class ShardState {
 
     StagingLease stagingLease() {
         return stagingLease;
+    }
+
+    TopicLease topicLease() {
+        return topicLease;
     }
 
     LoadState source() {
@@ -286,7 +291,7 @@ final class ShardState {
             writeHead(out);
             (scope == CopyScope.TABLE ? new RequestLog(1, uptime) : requestLog).write(out);
             stagingLease.write(out, scope == CopyScope.WHOLE);
-            StoredCodecs.SOURCE.write(out, source);
+            CommitCodecs.LATEST.source.write(out, source);
             out.writeLong(clearedAt);
         });
         (scope == CopyScope.TABLE ? new Feeds(table) : feeds).addTo(image);
@@ -318,7 +323,7 @@ final class ShardState {
         state.lineage.read(in);
         state.requestLog.read(in, forms);
         state.stagingLease.read(in);
-        state.source = StoredCodecs.SOURCE.read(in);
+        state.source = forms.source.read(in);
         state.clearedAt = forms.version == 1 ? 0 : in.readLong();
         state.feeds.read(in, forms.version);
         TableImage.read(in, forms.version, state.table);

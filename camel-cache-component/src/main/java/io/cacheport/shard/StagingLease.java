@@ -57,6 +57,10 @@ final class StagingLease {
 
     void stage(long now, List<StagedEntry> batch) {
         table.stage(batch, now);
+        renew(now);
+    }
+
+    void renew(long now) {
         lastHeard = now;
     }
 

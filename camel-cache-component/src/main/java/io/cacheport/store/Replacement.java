@@ -6,6 +6,9 @@ import io.cacheport.shard.Effect;
 import io.cacheport.shard.LoadState;
 import io.cacheport.shard.RequestId;
 import io.cacheport.shard.Response;
+import io.cacheport.shard.TopicCommand;
+import io.cacheport.shard.TopicPosition;
+import io.cacheport.shard.TopicPosition.Skips;
 import io.cacheport.shard.dedup.Fingerprint;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.sharding.ShardRouter;
@@ -13,7 +16,9 @@ import io.cacheport.table.Fault;
 import io.cacheport.table.Key;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Replaced;
+import io.cacheport.table.Request;
 import io.cacheport.table.StagedEntry;
+import io.cacheport.table.Step;
 import io.cacheport.table.reply.ReplyRoom;
 import io.cacheport.time.Clock;
 import io.cacheport.time.Deadline;
@@ -23,6 +28,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -132,6 +138,39 @@ public final class Replacement implements AutoCloseable {
         keepAlive();
     }
 
+    /**
+     * Applies a topic's records to the new table, in their order, and returns those that were skipped.
+     *
+     * @throws Rejection if the cache is full
+     */
+    @SuppressWarnings("NonAtomicVolatileUpdate") // only one thread adds
+    public Skips addRecords(List<TopicRecord> records) {
+        Skips skips = Skips.NONE;
+        List<List<Step>> steps = new ArrayList<>();
+        shards.forEach(shard -> steps.add(new ArrayList<>()));
+        for (TopicRecord record : records) {
+            Step step = record.step();
+            if (step == null) {
+                skips = skips.plus(record.describe());
+            } else {
+                steps.get(ShardRouter.shardOf(step.entry(), key, shards.size())).add(step);
+            }
+        }
+        for (int shard = 0; shard < shards.size(); shard++) {
+            Response response = shards.get(shard)
+                    .askWith(new Request(steps.get(shard)), part -> new TopicCommand.StageRecords(name, part));
+            if (response instanceof Response.Occupied) {
+                throw ousted();
+            }
+            if (response instanceof Response.Applied applied
+                    && applied.commit().effect() instanceof Effect.StagedChanges staged) {
+                skips = skips.plus(staged.skips());
+            }
+        }
+        entries += records.size();
+        return skips;
+    }
+
     /** Returns how many entries the shards have been sent. */
     public long entries() {
         return entries;
@@ -157,15 +196,23 @@ public final class Replacement implements AutoCloseable {
      * @throws Rejection if it has no entries and must have some, or its id is another message's
      */
     public Answer<Replaced> finish(boolean allowEmpty) {
-        return finish(allowEmpty, new Command.Replace(name, false, 0), fingerprint.finish());
+        return finish(allowEmpty, shard -> new Command.Replace(name, false, 0, null), fingerprint.finish());
     }
 
     /** As {@link #finish(boolean)}, for a load of the source, whose file has this checksum if it is one. */
     public Answer<Replaced> finishLoad(boolean allowEmpty, long checksum) {
-        return finish(allowEmpty, new Command.Replace(name, true, checksum), LOAD);
+        return finish(allowEmpty, shard -> new Command.Replace(name, true, checksum, null), LOAD);
     }
 
-    private Answer<Replaced> finish(boolean allowEmpty, Command.Replace swap, long asked) {
+    /** As {@link #finish(boolean)}, for a topic that has been read from its start up to a position. It may be empty. */
+    public Answer<Replaced> finishTopic(TopicPosition reached) {
+        return finish(
+                true,
+                shard -> new Command.Replace(name, true, 0, shard == 0 ? reached : reached.with(Skips.NONE)),
+                LOAD);
+    }
+
+    private Answer<Replaced> finish(boolean allowEmpty, IntFunction<Command> swap, long asked) {
         flush();
         if (entries == 0 && !allowEmpty) {
             throw new Rejection(
@@ -182,15 +229,15 @@ public final class Replacement implements AutoCloseable {
 
     /** Returns what an earlier load under this id was answered, or null unless it has reached every shard. */
     public @Nullable Answer<Replaced> earlierLoad() {
-        return id == null ? null : askAll(new Command.Recall(ReplyRoom.ROWS), CallId.of(id, LOAD));
+        return id == null ? null : askAll(shard -> new Command.Recall(ReplyRoom.ROWS), CallId.of(id, LOAD));
     }
 
     /** Returns the sum of the shards' swaps, or null at the first that has made none. It is a repeat if all of them are. */
-    private @Nullable Answer<Replaced> askAll(Command command, @Nullable CallId call) {
+    private @Nullable Answer<Replaced> askAll(IntFunction<Command> command, @Nullable CallId call) {
         Replaced counts = Replaced.NONE;
         boolean isRepeat = true;
         for (int shard : ShardRouter.order(call, shards.size())) {
-            Response response = shards.get(shard).ask(command, call);
+            Response response = shards.get(shard).ask(command.apply(shard), call);
             if (response instanceof Response.Applied applied
                     && applied.commit().effect() instanceof Effect.Replacement done) {
                 counts = counts.plus(done.counts());

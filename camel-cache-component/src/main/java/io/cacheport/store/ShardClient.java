@@ -246,7 +246,16 @@ public final class ShardClient {
 
     /** Runs a command that takes no entries, and returns the response as it is. */
     public Response ask(Command command, @Nullable CallId id) {
-        Response response = call(known -> command, id, (known, answer) -> answer);
+        return ask(known -> command, id);
+    }
+
+    /** Runs a command that takes a request and answers no rows, and returns the response as it is. */
+    Response askWith(Request request, Function<Request, Command> command) {
+        return ask(known -> command.apply(known.toShard.of(request)), null);
+    }
+
+    private Response ask(Function<View, Command> command, @Nullable CallId id) {
+        Response response = call(command, id, (known, answer) -> answer);
         if (response instanceof Response.Applied applied) {
             if (!applied.commit().isEarlierThan(id)) {
                 announce(applied.commit(), known().toServer);

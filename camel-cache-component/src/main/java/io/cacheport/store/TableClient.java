@@ -251,6 +251,11 @@ public final class TableClient {
         return new Replacement(sheet, shards, id, clock);
     }
 
+    /** Returns a reader's way to the shards, for a table that follows a topic. */
+    public TopicClient topic() {
+        return new TopicClient(key, shards);
+    }
+
     /** Returns what its calls know of this server's routes on its feeds. */
     public FeedReaders feedReaders() {
         return calls.readers();

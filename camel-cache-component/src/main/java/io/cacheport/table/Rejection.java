@@ -22,6 +22,12 @@ public final class Rejection extends RuntimeException {
         return faults.get(0).code();
     }
 
+    /** Returns the reason of the first fault without the cache and the place that it starts with. */
+    public String complaint() {
+        String reason = faults.get(0).reason();
+        return reason.substring(reason.indexOf(": ") + 1).strip();
+    }
+
     /** Returns the faults, in the order of the message. */
     public List<Fault> faults() {
         return faults;

@@ -73,6 +73,21 @@ public final class Staging {
         contents.commit();
     }
 
+    /** Changes the entries so far as if they were a live table, whole or not at all, and returns the changes. */
+    List<Change> change(Request request, long now, Consumer<Transaction> work) {
+        disturb();
+        Transaction transaction = new Transaction(
+                rules, key, contents, new Tombstones(rules.sheet(), key), new PendingLoads(key), request, now);
+        try {
+            work.accept(transaction);
+        } catch (RuntimeException | OutOfMemoryError e) {
+            contents.rollBack();
+            throw e;
+        }
+        contents.commit();
+        return transaction.editor.changes;
+    }
+
     private void add(StagedEntry staged, Contents live, long now) {
         Entry entry = staged.entry();
         int twin = contents.slots.find(entry);

@@ -84,20 +84,52 @@ public final class Table {
      * @throws MoreRoomNeeded if the reply would fit a larger room
      */
     public Outcome apply(Request request, long now, GrowthLimit limit) {
-        long before = bytes();
+        return apply(request, now, limit, null);
+    }
+
+    private Outcome apply(Request request, long now, GrowthLimit limit, @Nullable Consumer<String> skipped) {
+        Runnable check = growthCheck(limit);
         Outcome outcome = change(request, now, transaction -> {
             transaction.editor.expire();
-            transaction.run(request.steps(), () -> {
-                long growth = bytes() - before;
-                if (growth > 0) {
-                    limit.check(growth, packedBytes());
-                }
-            });
+            transaction.run(request.steps(), check, skipped);
         });
         for (Step step : request.steps()) {
             step.tell(loads);
         }
         return outcome;
+    }
+
+    /** Returns what holds the table's growth from now on to a limit. */
+    private Runnable growthCheck(GrowthLimit limit) {
+        long before = bytes();
+        return () -> {
+            long growth = bytes() - before;
+            if (growth > 0) {
+                limit.check(growth, packedBytes());
+            }
+        };
+    }
+
+    /**
+     * As {@link #apply}, but skips each step that the sheet's rules refuse.
+     *
+     * @param skipped is told the key and the fault of each
+     */
+    public List<Change> applyEach(Request request, long now, GrowthLimit limit, Consumer<String> skipped) {
+        return apply(request, now, limit, skipped).changes();
+    }
+
+    /** As {@link #applyEach}, on the table that is being built. */
+    public List<Change> stageEach(Request request, long now, GrowthLimit limit, Consumer<String> skipped) {
+        Runnable check = growthCheck(limit);
+        return requireNonNull(staging)
+                .change(request, now, transaction -> transaction.run(request.steps(), check, skipped));
+    }
+
+    /** Makes the changes that {@link #stageEach} has made in another table at this time. */
+    public void replayStaged(List<Change> changes, long now) {
+        requireNonNull(staging)
+                .change(Request.NOTHING, now, transaction -> changes.forEach(transaction.editor::replay));
     }
 
     /** Removes what has expired, and what is over the threshold. */

@@ -10,6 +10,7 @@ import io.cacheport.table.reply.ReplyBuilder;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out the steps of one request on a table's contents. The table commits it or rolls it back. */
@@ -64,6 +65,15 @@ final class Transaction {
 
     /** Runs steps, and after each block of them a check, so that a message that is refused has not grown the table far. */
     void run(List<Step> steps, Runnable check) {
+        run(steps, check, null);
+    }
+
+    /**
+     * As the other {@code run}, but may skip the steps that the sheet's rules refuse.
+     *
+     * @param skipped is told the key and the fault of each, or null to refuse the whole request
+     */
+    void run(List<Step> steps, Runnable check, @Nullable Consumer<String> skipped) {
         for (int start = 0; start < steps.size(); start += BLOCK) {
             int[] hashes = new int[Math.min(BLOCK, steps.size() - start)];
             for (int i = 0; i < hashes.length; i++) {
@@ -74,7 +84,16 @@ final class Transaction {
             }
             for (int i = 0; i < hashes.length; i++) {
                 hashOfStep = hashes[i];
-                steps.get(start + i).runIn(this);
+                try {
+                    steps.get(start + i).runIn(this);
+                } catch (Rejection e) {
+                    // A fault that names its step is found before that step has changed anything.
+                    if (skipped == null || e.faults().get(0).index() == null) {
+                        throw e;
+                    }
+                    skipped.accept("the record for "
+                            + key.describe(steps.get(start + i).entry()) + ": " + e.complaint());
+                }
             }
             check.run();
         }

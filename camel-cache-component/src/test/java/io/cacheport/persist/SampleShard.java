@@ -13,6 +13,7 @@ import io.cacheport.shard.Position;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.Shard;
 import io.cacheport.shard.ShardEnvironment;
+import io.cacheport.shard.TopicPosition;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
 import io.cacheport.table.Change;
@@ -48,8 +49,13 @@ final class SampleShard {
         add(new Effect.Clearance());
         add(new Effect.StagingBegun(21, TIME + 22, 5));
         add(new Effect.Staged(21, TIME + 23, List.of(new StagedEntry(24, 25, Entry.of("staged", "1"), 0))));
-        add(new Effect.Replacement(new Replaced(1, 32, 33, 34), TIME + 35, true, 36));
-        add(new Effect.Abandonment(new LoadState(41, 42, 43, "error", "detail")));
+        TopicPosition.Skips skips = new TopicPosition.Skips(81, "skipped");
+        TopicPosition topic = new TopicPosition("topic", List.of(82L, 83L), 84, 85, skips);
+        add(new Effect.StagedChanges(
+                TIME + 24, List.of(new Change(ChangeKind.ADDED, Entry.of("record", "1"), null)), skips));
+        add(new Effect.Replacement(new Replaced(1, 32, 33, 34), TIME + 35, true, 36, topic));
+        add(new Effect.Abandonment(new LoadState(41, 42, 43, "error", "detail", null)));
+        add(new Effect.Advanced(new LoadState(86, 87, 0, "", "", topic)));
         addWrites();
         add(new Effect.Withdrawal(id(CallId.Kind.SENDER, 2)));
         add(new Effect.Lease(FeedKind.CHANGES, 51, 52, 2));

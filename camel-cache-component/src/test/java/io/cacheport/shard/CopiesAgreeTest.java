@@ -12,6 +12,7 @@ import io.cacheport.table.Action;
 import io.cacheport.table.ChangeRow;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Messages;
+import io.cacheport.table.Request;
 import io.cacheport.table.StagedEntry;
 import io.cacheport.table.request.Intent;
 import io.cacheport.time.Clock;
@@ -22,7 +23,10 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -83,6 +87,50 @@ class CopiesAgreeTest {
     }
 
     @Test
+    void allHaveATopicsRecordsWithItsPositionAndAReaderThatLagsChangesNothing() {
+        Sheet sheet = Sheet.named("followed")
+                .key("k", FieldType.INT)
+                .data("v", FieldType.INT)
+                .threshold(3)
+                .build();
+        ShardEnvironment host = host(true);
+        Shard owner = new Shard(sheet);
+        List<Shard> copies = new ArrayList<>(List.of(new Shard(sheet)));
+        Function<Command, Response> run = command -> {
+            Response response = owner.run(sent(ShardWire.CALL, new Call(command, 0, null)), host);
+            if (response instanceof Response.Applied applied) {
+                copies.forEach(copy -> copy.follow(sent(ShardWire.BACKUP, applied), host));
+            }
+            return response;
+        };
+        Function<String, Request> records = json -> Messages.request(sheet, Intent.PUT, json);
+        LongFunction<TopicPosition> at =
+                offset -> new TopicPosition("id", List.of(offset), 1, 0, TopicPosition.Skips.NONE);
+        BiFunction<Integer, String, Response> advance = (from, json) ->
+                run.apply(new TopicCommand.Advance(at.apply(from), at.apply(from + 1), records.apply(json), "", ""));
+
+        run.apply(new Command.BeginStaging(7, 0));
+        run.apply(new TopicCommand.StageRecords(7, records.apply("{'k':0}{'k':1,'v':1}{'k':2,'v':1}{'k':3,'v':1}")));
+        copies.add(sent(Shard.CODEC, owner));
+        run.apply(new TopicCommand.StageRecords(7, records.apply("{'k':1,'v':2}{'k':2,'$delete':true}")));
+        run.apply(new Command.Replace(7, true, 0, at.apply(6)));
+        advance.apply(6, "{'k':3,'v':2}");
+        advance.apply(7, "{'k':3,'v':3}");
+        copies.add(sent(Shard.CODEC, owner));
+
+        assertThat(advance.apply(6, "{'k':3,'v':2}")).isInstanceOf(Response.Occupied.class);
+        run.apply(new Command.BeginStaging(8, 0));
+        assertThat(advance.apply(8, "{'k':3,'v':4}")).as("during a load").isInstanceOf(Response.Occupied.class);
+        copies.add(owner);
+        for (Shard copy : copies) {
+            Response.Paged entries = (Response.Paged) copy.run(new Call(new Command.ReadPage(null, 9), 0, null), host);
+            assertThat(entries.page().entries()).containsExactly(Entry.of("1", "2"), Entry.of("3", "3"));
+            Response.Measured measured = (Response.Measured) copy.run(new Call(new Command.Measure()), host);
+            assertThat(measured.source().topic()).isEqualTo(at.apply(8));
+        }
+    }
+
+    @Test
     void aBackupAndAMovedCopyKeepTheSameWritesOfALoadAndGiveTheSameRows() {
         Sheet sheet = Sheet.named("versions")
                 .key("k", FieldType.INT)
@@ -103,7 +151,7 @@ class CopiesAgreeTest {
         run.accept(new Command.Apply(Messages.request(sheet, Intent.PUT, "{'k':2,'v':1}"), true));
         followers.add(sent(Shard.CODEC, owner));
         run.accept(new Command.Stage(7, List.of(new StagedEntry(0, 0, Entry.of("3", "1"), 0))));
-        run.accept(new Command.Replace(7, false, 0));
+        run.accept(new Command.Replace(7, false, 0, null));
         followers.add(sent(Shard.CODEC, owner));
         run.accept(new FeedCommand.Hold(FeedKind.CHANGES, 1));
 

@@ -209,12 +209,13 @@ class ShardTest {
         moved.run(
                 new Call(new Command.Stage(7, List.of(new StagedEntry(1, 0, Entry.of("2", "b"), 0))), 0, null), timed);
         Response.Applied swapped =
-                (Response.Applied) moved.run(new Call(new Command.Replace(7, false, 0), 0, null), timed);
-        assertThat(swapped.commit().effect()).isEqualTo(new Effect.Replacement(new Replaced(1, 0, 1, 1), 0, false, 0));
+                (Response.Applied) moved.run(new Call(new Command.Replace(7, false, 0, null), 0, null), timed);
+        assertThat(swapped.commit().effect())
+                .isEqualTo(new Effect.Replacement(new Replaced(1, 0, 1, 1), 0, false, 0, null));
 
         now.set(31_000);
         assertThat(first.run(another, timed)).isInstanceOf(Response.Applied.class);
-        assertThat(first.run(new Call(new Command.Replace(7, false, 0), 0, null), timed))
+        assertThat(first.run(new Call(new Command.Replace(7, false, 0, null), 0, null), timed))
                 .isEqualTo(new Response.Occupied());
     }
 

@@ -154,7 +154,7 @@ class TermsTest {
     private static void load(Copy copy) {
         copy.run(new Command.BeginStaging(7, 0));
         copy.run(new Command.Stage(7, List.of(new StagedEntry(0, 0, Entry.of("1", "a"), 0))));
-        copy.run(new Command.Replace(7, true, 0));
+        copy.run(new Command.Replace(7, true, 0, null));
     }
 
     private Response lookUpSource(Copy copy) {

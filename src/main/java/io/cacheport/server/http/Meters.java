@@ -3,6 +3,7 @@ package io.cacheport.server.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cacheport.camel.Cache;
+import io.cacheport.camel.SourceStatus;
 import io.cacheport.camel.TableCache;
 import io.cacheport.engine.Counter;
 import io.cacheport.store.Size;
@@ -64,6 +65,10 @@ final class Meters implements AutoCloseable {
                     .description("Rows of the changes port that no route has taken yet")
                     .tags(tags)
                     .register(registry);
+            Gauge.builder("cacheport.source.behind", () -> measure(() -> behindOf(table)))
+                    .description("Offsets of the source's topic that the table has still to read")
+                    .tags(tags)
+                    .register(registry);
         }
         for (Counter counter : Counter.values()) {
             FunctionCounter.builder("cacheport." + counter, cache, counted -> counted.count(counter))
@@ -77,6 +82,11 @@ final class Meters implements AutoCloseable {
                 .tags(tags)
                 .register(registry);
         cache.timeWith(nanos -> latency.record(nanos, TimeUnit.NANOSECONDS));
+    }
+
+    private static long behindOf(TableCache table) {
+        SourceStatus source = table.source();
+        return source == null ? 0 : source.behind();
     }
 
     private static double measure(Cache cache, ToLongFunction<Size> part) {

@@ -57,7 +57,9 @@ final class StatusOperations {
                             "error",
                             forAdmin && source.detail() != null
                                     ? source.error() + ": " + source.detail()
-                                    : source.error());
+                                    : source.error())
+                    .put("behind", source.behind())
+                    .put("skipped", source.skipped());
         } else {
             json.putNull("source");
         }

@@ -111,8 +111,7 @@ final class RecordKey implements OuterKey {
                     .read(new RequestBuilder(sheet, Intent.KEY, sheet.keyNames()));
         } catch (Rejection e) {
             Fault fault = e.faults().get(0);
-            String what = fault.reason().substring(fault.reason().indexOf(": ") + 2);
-            request.fault(fault.code(), fault.field(), "in the record's key, " + what);
+            request.fault(fault.code(), fault.field(), "in the record's key, " + e.complaint());
             return;
         }
         Entry members = read.steps().size() == 1 ? read.steps().get(0).entry() : Entry.EMPTY;

@@ -5,6 +5,7 @@ import static io.cacheport.camel.SheetFiles.pathOf;
 import io.cacheport.camel.Bodies;
 import io.cacheport.engine.Renames;
 import io.cacheport.engine.SourceOrigin;
+import io.cacheport.engine.Topic;
 import io.cacheport.format.Format;
 import io.cacheport.format.common.Body;
 import io.cacheport.format.common.FormatOptions;
@@ -24,6 +25,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.ExecutorService;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
@@ -45,6 +47,7 @@ public final class SourceEndpoint implements SourceOrigin {
     private final UriSecrets secrets;
     private final Duration longestSilence;
     private final Connector connector;
+    private final @Nullable Supplier<Topic> topic;
 
     public SourceEndpoint(LoadContext loads, Sheet sheet, SourceSettings source, Duration longestSilence) {
         this.loads = loads;
@@ -60,10 +63,25 @@ public final class SourceEndpoint implements SourceOrigin {
         try {
             this.uri = besideSheet(context.resolvePropertyPlaceholders(source.uri()), sheet.location());
             this.file = uri.startsWith("file:") ? pathOf(uri) : null;
+            this.topic = uri.startsWith("kafka:") ? topicSource() : null;
         } catch (RuntimeException e) {
             Exception fault = secrets.hideIn(e);
             throw new IllegalArgumentException(sheet.name() + ": source.uri is faulty: " + fault.getMessage(), fault);
         }
+    }
+
+    /** Kafka's classes are optional, so none is loaded before this check. */
+    private Supplier<Topic> topicSource() {
+        if (context.getClassResolver().resolveClass("org.apache.camel.component.kafka.KafkaEndpoint") == null) {
+            throw new IllegalArgumentException(
+                    "a topic is read with camel-kafka; add org.apache.camel:camel-kafka to the application");
+        }
+        return new TopicSource(loads, sheet, source, secrets);
+    }
+
+    @Override
+    public @Nullable Supplier<Topic> topic() {
+        return topic;
     }
 
     /**

@@ -5,8 +5,7 @@ import static io.cacheport.shard.codec.Codec.single;
 import static io.cacheport.shard.codec.StoredCodecs.CALL_FLAG;
 import static io.cacheport.shard.codec.StoredCodecs.CALL_KIND;
 import static io.cacheport.shard.codec.StoredCodecs.CANDIDATES;
-import static io.cacheport.shard.codec.StoredCodecs.CHANGE_KIND;
-import static io.cacheport.shard.codec.StoredCodecs.ENTRY;
+import static io.cacheport.shard.codec.StoredCodecs.CHANGE;
 import static io.cacheport.shard.codec.StoredCodecs.FEED;
 import static io.cacheport.shard.codec.StoredCodecs.FINGERPRINTS;
 import static io.cacheport.shard.codec.StoredCodecs.ID;
@@ -15,15 +14,18 @@ import static io.cacheport.shard.codec.StoredCodecs.POSITION;
 import static io.cacheport.shard.codec.StoredCodecs.REPLACED;
 import static io.cacheport.shard.codec.StoredCodecs.ROWS;
 import static io.cacheport.shard.codec.StoredCodecs.SHEET;
-import static io.cacheport.shard.codec.StoredCodecs.SOURCE;
+import static io.cacheport.shard.codec.StoredCodecs.SKIPS;
+import static io.cacheport.shard.codec.StoredCodecs.TOPIC_POSITION;
 import static java.util.Map.entry;
 import static java.util.Objects.requireNonNull;
 
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.Commit;
 import io.cacheport.shard.Effect;
+import io.cacheport.shard.LoadState;
 import io.cacheport.shard.Position;
 import io.cacheport.shard.Response;
+import io.cacheport.shard.TopicPosition;
 import io.cacheport.shard.codec.Codec.Case;
 import io.cacheport.table.Action;
 import io.cacheport.table.Change;
@@ -39,6 +41,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The stored forms of commits and call ids, in one version. Only {@link #LATEST} is written. Like {@link StoredCodecs},
@@ -73,6 +76,18 @@ public final class CommitCodecs {
             this::readMessage);
 
     final Codec<CallId> callId = Codec.of(this::writeCallId, this::readCallId);
+
+    /** The form of a source's state. */
+    public final Codec<LoadState> source = Codec.of(
+            (out, state) -> {
+                out.writeLong(state.loadedAt());
+                out.writeLong(state.triedAt());
+                out.writeLong(state.checksum());
+                TEXT.write(out, state.error());
+                TEXT.write(out, state.detail());
+                TOPIC_POSITION.writeOptional(out, state.topic());
+            },
+            this::readSource);
 
     private final Codec<Effect> effect = Codec.tagged(
             Effect.class,
@@ -116,14 +131,14 @@ public final class CommitCodecs {
                                         out.writeLong(replacement.time());
                                         out.writeBoolean(replacement.isFromSource());
                                         out.writeLong(replacement.checksum());
+                                        TOPIC_POSITION.writeOptional(out, replacement.topic());
                                     },
-                                    in -> new Effect.Replacement(
-                                            REPLACED.read(in), in.readLong(), in.readBoolean(), in.readLong()))),
+                                    this::readReplacement)),
                     entry(
                             6,
                             single(
                                     Effect.Abandonment.class,
-                                    SOURCE,
+                                    source,
                                     Effect.Abandonment::source,
                                     Effect.Abandonment::new)),
                     entry(7, single(Effect.Adoption.class, SHEET, Effect.Adoption::sheet, Effect.Adoption::new)),
@@ -177,7 +192,19 @@ public final class CommitCodecs {
                                         out.writeLong(begun.time());
                                         out.writeLong(begun.since());
                                     },
-                                    in -> new Effect.StagingBegun(in.readLong(), in.readLong(), in.readLong())))));
+                                    in -> new Effect.StagingBegun(in.readLong(), in.readLong(), in.readLong()))),
+                    entry(
+                            23,
+                            new Case<>(
+                                    Effect.StagedChanges.class,
+                                    (out, staged) -> {
+                                        out.writeLong(staged.time());
+                                        CHANGE.list().write(out, staged.changes());
+                                        SKIPS.write(out, staged.skips());
+                                    },
+                                    in -> new Effect.StagedChanges(
+                                            in.readLong(), CHANGE.list().read(in), SKIPS.read(in)))),
+                    entry(24, single(Effect.Advanced.class, source, Effect.Advanced::source, Effect.Advanced::new))));
 
     /** Makes the forms of a version, to read what an earlier release has stored. */
     public CommitCodecs(int version) {
@@ -239,6 +266,19 @@ public final class CommitCodecs {
         return version == 1 ? new CallId.Message(Math.abs(hash), hash < 0) : new CallId.Message(hash, in.readBoolean());
     }
 
+    private LoadState readSource(DataInput in) throws IOException {
+        return new LoadState(in.readLong(), in.readLong(), in.readLong(), TEXT.read(in), TEXT.read(in), readTopic(in));
+    }
+
+    /** Version 1 knew no topics. */
+    private @Nullable TopicPosition readTopic(DataInput in) throws IOException {
+        return version == 1 ? null : TOPIC_POSITION.readOptional(in);
+    }
+
+    private Effect.Replacement readReplacement(DataInput in) throws IOException {
+        return new Effect.Replacement(REPLACED.read(in), in.readLong(), in.readBoolean(), in.readLong(), readTopic(in));
+    }
+
     /** Changes come in the order of the rows that report them, so most are written as the number of their row. */
     private void writeApplied(DataOutput out, Response.Applied applied) throws IOException {
         Commit commit = applied.commit();
@@ -255,9 +295,7 @@ public final class CommitCodecs {
             }
             if (!hasRow || row == rows.size()) {
                 out.writeInt(NO_ROW);
-                CHANGE_KIND.write(out, change.kind());
-                ENTRY.write(out, change.entry());
-                out.writeLong(change.life());
+                CHANGE.write(out, change);
             } else {
                 out.writeInt(row++);
             }
@@ -283,7 +321,7 @@ public final class CommitCodecs {
             int row = in.readInt();
             changes.add(
                     row == NO_ROW
-                            ? new Change(CHANGE_KIND.read(in), ENTRY.read(in), null, in.readLong())
+                            ? CHANGE.read(in)
                             : new Change(
                                     requireNonNull(
                                             KIND_TOLD_BY_ROW.get(rows.get(row).action())),

@@ -18,6 +18,7 @@ import io.cacheport.shard.FeedCommand;
 import io.cacheport.shard.LogCommand;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.TermRecord;
+import io.cacheport.shard.TopicCommand;
 import io.cacheport.shard.codec.Codec.Case;
 import java.util.List;
 
@@ -102,8 +103,13 @@ public final class ShardWire {
                                 out.writeLong(replace.name());
                                 out.writeBoolean(replace.isFromSource());
                                 out.writeLong(replace.checksum());
+                                StoredCodecs.TOPIC_POSITION.writeOptional(out, replace.topic());
                             },
-                            in -> new Command.Replace(in.readLong(), in.readBoolean(), in.readLong())),
+                            in -> new Command.Replace(
+                                    in.readLong(),
+                                    in.readBoolean(),
+                                    in.readLong(),
+                                    StoredCodecs.TOPIC_POSITION.readOptional(in))),
                     new Case<>(
                             Command.Abandon.class,
                             (out, abandon) -> {
@@ -130,6 +136,29 @@ public final class ShardWire {
                     single(Command.Recall.class, TableWire.REPLY_ROOM, Command.Recall::room, Command.Recall::new),
                     new Case<>(Command.AwaitBackup.class, Command.AwaitBackup::new),
                     new Case<>(CopyCommand.ReadPosition.class, CopyCommand.ReadPosition::new),
+                    single(TopicCommand.Hold.class, Codec.LONG, TopicCommand.Hold::reader, TopicCommand.Hold::new),
+                    new Case<>(
+                            TopicCommand.StageRecords.class,
+                            (out, stage) -> {
+                                out.writeLong(stage.name());
+                                TableWire.REQUEST.write(out, stage.records());
+                            },
+                            in -> new TopicCommand.StageRecords(in.readLong(), TableWire.REQUEST.read(in))),
+                    new Case<>(
+                            TopicCommand.Advance.class,
+                            (out, advance) -> {
+                                StoredCodecs.TOPIC_POSITION.write(out, advance.from());
+                                StoredCodecs.TOPIC_POSITION.write(out, advance.to());
+                                TableWire.REQUEST.write(out, advance.records());
+                                TEXT.write(out, advance.error());
+                                TEXT.write(out, advance.detail());
+                            },
+                            in -> new TopicCommand.Advance(
+                                    StoredCodecs.TOPIC_POSITION.read(in),
+                                    StoredCodecs.TOPIC_POSITION.read(in),
+                                    TableWire.REQUEST.read(in),
+                                    TEXT.read(in),
+                                    TEXT.read(in))),
                     new Case<>(Command.Clear.class, Command.Clear::new),
                     new Case<>(Command.Sweep.class, Command.Sweep::new),
                     new Case<>(Command.Describe.class, Command.Describe::new),
@@ -240,7 +269,7 @@ public final class ShardWire {
                                         out.writeLong(measured.changesBehind());
                                         FEED.writeOptional(out, measured.fullFeed());
                                         out.writeLong(measured.sequence());
-                                        StoredCodecs.SOURCE.write(out, measured.source());
+                                        CommitCodecs.LATEST.source.write(out, measured.source());
                                         out.writeLong(measured.clearedAt());
                                     },
                                     in -> new Response.Measured(
@@ -252,7 +281,7 @@ public final class ShardWire {
                                             in.readLong(),
                                             FEED.readOptional(in),
                                             in.readLong(),
-                                            StoredCodecs.SOURCE.read(in),
+                                            CommitCodecs.LATEST.source.read(in),
                                             in.readLong())),
                             single(
                                     Response.AppliedEarlier.class,

@@ -7,10 +7,11 @@ import io.cacheport.shard.CallId;
 import io.cacheport.shard.Commit;
 import io.cacheport.shard.Feed;
 import io.cacheport.shard.FeedKind;
-import io.cacheport.shard.LoadState;
 import io.cacheport.shard.Position;
+import io.cacheport.shard.TopicPosition;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
+import io.cacheport.table.Change;
 import io.cacheport.table.ChangeKind;
 import io.cacheport.table.ChangeRow;
 import io.cacheport.table.Entry;
@@ -162,15 +163,32 @@ public final class StoredCodecs {
             },
             in -> new Position(in.readLong(), in.readLong(), in.readLong()));
 
-    public static final Codec<LoadState> SOURCE = Codec.of(
-            (out, state) -> {
-                out.writeLong(state.loadedAt());
-                out.writeLong(state.triedAt());
-                out.writeLong(state.checksum());
-                TEXT.write(out, state.error());
-                TEXT.write(out, state.detail());
+    static final Codec<TopicPosition.Skips> SKIPS = Codec.of(
+            (out, skips) -> {
+                out.writeLong(skips.count());
+                TEXT.write(out, skips.example());
             },
-            in -> new LoadState(in.readLong(), in.readLong(), in.readLong(), TEXT.read(in), TEXT.read(in)));
+            in -> new TopicPosition.Skips(in.readLong(), TEXT.read(in)));
+
+    static final Codec<TopicPosition> TOPIC_POSITION = Codec.of(
+            (out, position) -> {
+                TEXT.write(out, position.topicId());
+                Codec.LONG.list().write(out, position.offsets());
+                out.writeLong(position.caughtUpAt());
+                out.writeLong(position.behind());
+                SKIPS.write(out, position.skips());
+            },
+            in -> new TopicPosition(
+                    TEXT.read(in), Codec.LONG.list().read(in), in.readLong(), in.readLong(), SKIPS.read(in)));
+
+    /** A change without the entry that it replaced. */
+    static final Codec<Change> CHANGE = Codec.of(
+            (out, change) -> {
+                CHANGE_KIND.write(out, change.kind());
+                ENTRY.write(out, change.entry());
+                out.writeLong(change.life());
+            },
+            in -> new Change(CHANGE_KIND.read(in), ENTRY.read(in), null, in.readLong()));
 
     static final Codec<List<StagedEntry>> CANDIDATES = Codec.<StagedEntry>of(
                     (out, staged) -> {

@@ -108,5 +108,8 @@ function sourceCard(sheet, user, lastLoad) {
 
 const lastLoadOf = source => source && [
   h('p', {}, source.loadedAt ? ['Last loaded ', time(source.loadedAt), '.'] : 'Not loaded yet.'),
-  source.error && notice(`The last load failed, and changed nothing: ${source.error}`, 'bad'),
+  source.behind > 0 && h('p', {}, `${count(source.behind)} records of its topic are still to be read.`),
+  source.skipped > 0 && h('p', {}, `Bad records that were skipped: ${count(source.skipped)}.`),
+  source.error && notice(
+    source.skipped > 0 || source.behind > 0 ? source.error : `The last load failed, and changed nothing: ${source.error}`, 'bad'),
 ];
