@@ -283,8 +283,13 @@
             <configuration>
               <argLine>${test.jvm}</argLine>
               <forkCount>${test.forks}</forkCount>
-              <!-- This order ends with short classes, so that no fork waits long for the others. -->
-              <runOrder>alphabetical</runOrder>
+              <!-- This order starts the longest classes early, so that no fork waits long for the others. -->
+              <runOrder>reversealphabetical</runOrder>
+              <properties>
+                <configurationParameters>
+                  junit.jupiter.testmethod.order.default=org.junit.jupiter.api.MethodOrderer$MethodName
+                </configurationParameters>
+              </properties>
               <classesDirectory>${project.build.outputDirectory}</classesDirectory>
               <systemPropertyVariables>
                 <cacheport.jar>${project.build.directory}/cacheport.jar</cacheport.jar>

@@ -20,7 +20,13 @@ final class ClassArchive {
         try {
             file.toFile().deleteOnExit();
             Process demo = new ProcessBuilder(
-                            Rig.JAVA, "-XX:ArchiveClassesAtExit=" + file, "-Xmx256m", "-jar", Rig.jar(), "demo")
+                            Rig.JAVA,
+                            "-XX:ArchiveClassesAtExit=" + file,
+                            "-Xmx256m",
+                            "-XX:TieredStopAtLevel=1",
+                            "-jar",
+                            Rig.jar(),
+                            "demo")
                     .redirectErrorStream(true)
                     .redirectOutput(Redirect.DISCARD)
                     .start();

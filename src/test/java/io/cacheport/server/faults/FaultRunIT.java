@@ -54,7 +54,7 @@ class FaultRunIT {
     @MethodSource("seeds")
     void nothingAcknowledgedIsLostOrDoubledAndNoLookupIsTooOld(long seed) throws Exception {
         Random random = new Random(seed * 0x9e3779b97f4a7c15L); // the first draws of neighbouring seeds are alike
-        FaultyCluster cluster = new FaultyCluster(rig, SERVERS, 4, seed);
+        FaultyCluster cluster = new FaultyCluster(rig, Rig.SMALL_JVM_WITH_ALL_PARTITIONS, SERVERS, 4, seed);
         int count = 0;
         for (int round = Integer.getInteger("fault.rounds", 2); round > 0; round--) {
             List<Fault> faults = pick(random);

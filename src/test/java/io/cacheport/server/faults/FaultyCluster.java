@@ -49,7 +49,7 @@ final class FaultyCluster {
     long writes;
     long lookups;
 
-    FaultyCluster(Rig rig, int size, int totals, long seed) throws IOException, SQLException {
+    FaultyCluster(Rig rig, List<String> jvm, int size, int totals, long seed) throws IOException, SQLException {
         this.rig = rig;
         this.random = new Random(seed);
         this.network = rig.closeLater(new Switchboard(size));
@@ -74,7 +74,7 @@ final class FaultyCluster {
                     "--hazelcast=" + rig.memberFile(network.ownPorts.get(i), network.publicPorts, network.network(i));
             servers.add(rig.server(
                     "server" + i,
-                    Rig.SMALL_JVM,
+                    jvm,
                     Stream.concat(Stream.of(config), arguments.stream()).toArray(String[]::new)));
         }
         start(IntStream.range(0, size).toArray());

@@ -30,7 +30,7 @@ class OverlapIT {
 
     @Test
     void threeServersKeepWhatAnyCopyHasAndSayWhatTheyHaveLost() throws Exception {
-        FaultyCluster cluster = new FaultyCluster(rig, 3, 12, 1);
+        FaultyCluster cluster = new FaultyCluster(rig, Rig.SMALL_JVM_WITH_ALL_PARTITIONS, 3, 12, 1);
 
         cluster.round("one is paused, and another killed and restarted", traffic -> {
             cluster.server(0).pause();
@@ -43,7 +43,7 @@ class OverlapIT {
 
         cluster.round("one is cut off, and the others write and then lose each other", traffic -> {
             cluster.network.cutOff(0);
-            traffic.awaitProgress();
+            traffic.awaitProgressWithout(0);
             cluster.network.cutOff(1);
             Rig.letPass(UNTIL_DROPPED);
             cluster.network.heal();
@@ -55,7 +55,7 @@ class OverlapIT {
             }
             cluster.server(0).pause();
             long paused = System.nanoTime();
-            traffic.awaitProgress();
+            traffic.awaitProgressWithout(0);
             Rig.report("the others go on", Duration.ofNanos(System.nanoTime() - paused), Duration.ofSeconds(20));
             Rig.letPass(History.OLDEST_LOOKUP.plusSeconds(1));
             List<Future<?>> waiting = traffic.lookUpAllAt(0);
@@ -100,14 +100,15 @@ class OverlapIT {
                     Duration.ofNanos(System.nanoTime() - began),
                     Duration.ofSeconds(30));
             traffic.writeAtAll();
-            traffic.awaitProgress(); // some writes now wait at the frozen one
+            traffic.awaitProgressWithout(2);
+            Rig.letPass(Duration.ofSeconds(1)); // some writes now wait at the frozen one, and some have given up on it
             cluster.server(2).resume();
         });
     }
 
     @Test
     void whatAMinorityWithBothCopiesAcknowledgedIsThereAfterTheMerge() throws Exception {
-        FaultyCluster cluster = new FaultyCluster(rig, 5, 20, 1);
+        FaultyCluster cluster = new FaultyCluster(rig, Rig.SMALL_JVM, 5, 20, 1);
 
         // Shards are placed by chance, so a pair may hold both copies of none.
         AtomicLong unavailable = new AtomicLong();

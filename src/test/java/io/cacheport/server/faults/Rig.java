@@ -38,8 +38,20 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
     static final String JAVA =
             Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
+    private static final boolean TIMED = System.getProperty("timed") != null;
+
     /** Many JVMs share a few cores here, and the optimising compiler would take most of them. */
-    static final List<String> SMALL_JVM = List.of("-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+    static final List<String> SMALL_JVM_WITH_ALL_PARTITIONS =
+            List.of("-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+
+    /**
+     * Whenever a member comes or goes, Hazelcast moves its 271 partitions one at a time, though nearly all are empty. So
+     * only the tests that strike in the midst of that, and a run that is held to its times, have them all.
+     */
+    static final List<String> SMALL_JVM = TIMED
+            ? SMALL_JVM_WITH_ALL_PARTITIONS
+            : Stream.concat(SMALL_JVM_WITH_ALL_PARTITIONS.stream(), Stream.of("-Dhazelcast.partition.count=47"))
+                    .toList();
 
     private final List<Node> nodes = new CopyOnWriteArrayList<>();
     private final Deque<AutoCloseable> opened = new ArrayDeque<>();
@@ -263,7 +275,7 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
     /** Prints a time. It is held to its limit only with {@code -Dtimed}, which needs an idle machine. */
     static void report(String what, Duration took, Duration limit) {
         System.out.println("TIME " + what + ": " + took.toMillis() + " ms, of " + limit.toMillis());
-        if (System.getProperty("timed") != null) {
+        if (TIMED) {
             assertThat(took).as(what).isLessThan(limit);
         }
     }

@@ -15,10 +15,10 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class SoakIT {
     private static final int CACHES = 60;
     private static final int WARM_ROUNDS = 1200;
+    private static final int BUSY_ROUNDS = 6000;
     private static final int MOST_IDLE_THREADS = 150;
     private static final long SLACK_BYTES = 4 << 20;
     private static final Duration IDLE = Duration.ofSeconds(45);
-    private static final Duration BUSY = Duration.ofSeconds(75);
 
     @RegisterExtension
     final Rig rig = new Rig();
@@ -37,7 +37,10 @@ class SoakIT {
                      "fields": [{"name": "k", "type": "int", "key": true}, {"name": "v", "type": "int"}]}""".formatted(cache)));
         }
         // The collector and Hazelcast have threads for each core.
-        server = rig.server("server", List.of("-Xmx512m", "-XX:ActiveProcessorCount=2"), sheets.toArray(String[]::new))
+        server = rig.server(
+                        "server",
+                        List.of("-Xmx512m", "-XX:TieredStopAtLevel=1", "-XX:ActiveProcessorCount=2"),
+                        sheets.toArray(String[]::new))
                 .start()
                 .awaitReady();
         web = server.web();
@@ -45,14 +48,11 @@ class SoakIT {
         checkIdle("from the start");
 
         client = rig.client(server);
-        // This fills the caches, and makes whatever is made on first use. It counts rounds, as the cores may be busy.
-        while (rounds < WARM_ROUNDS) {
-            keepBusy(Duration.ofSeconds(1));
-        }
+        // This fills the caches, and makes whatever is made on first use.
+        keepBusy(WARM_ROUNDS);
         long warm = server.liveHeap();
-        int warmRounds = rounds;
-        keepBusy(BUSY);
-        checkFlat("over " + (rounds - warmRounds) + " busy rounds", warm);
+        keepBusy(BUSY_ROUNDS);
+        checkFlat("over " + BUSY_ROUNDS + " busy rounds", warm);
 
         checkIdle("after the load");
         assertThat(server.log()).doesNotContain("WARN", "ERROR");
@@ -77,9 +77,12 @@ class SoakIT {
         assertThat(after).as("the live heap " + when).isLessThan(before + SLACK_BYTES);
     }
 
-    /** A cache rightly remembers the ids of JMS writes, up to 10,000 of them. So only one cache takes those. */
-    private void keepBusy(Duration time) throws Exception {
-        for (long end = System.nanoTime() + time.toNanos(); System.nanoTime() - end < 0; rounds++) {
+    /**
+     * Counts rounds and not seconds, so that a leak shows as well on busy cores. A cache rightly remembers the ids of JMS
+     * writes, up to 10,000 of them, so only one cache takes those.
+     */
+    private void keepBusy(int count) throws Exception {
+        for (int end = rounds + count; rounds < end; rounds++) {
             String cache = "c" + rounds % CACHES;
             String key = "{\"k\":" + rounds + "}";
             assertThat(web.post("/caches/" + cache + "/input", "{\"k\":" + rounds + ",\"v\":1}")

@@ -29,6 +29,10 @@ final class Traffic implements AutoCloseable {
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private static final Duration PACE = Duration.ofMillis(150);
+
+    /** A test has many caches so that each pair of servers holds some shard, and not for the load. */
+    private static final int MOST_CACHES_AT_FULL_PACE = 12;
+
     private static final Duration LONGEST_RUN = Duration.ofMinutes(10);
 
     /** A writer soon tries another server, while its first request may still be applied. */
@@ -53,15 +57,17 @@ final class Traffic implements AutoCloseable {
         this.key = key;
         writeAtAll();
         cluster.caches.keySet().forEach(cache -> histories.put(cache, new History()));
+        Duration writePace = PACE.multipliedBy(Math.max(histories.size(), MOST_CACHES_AT_FULL_PACE))
+                .dividedBy(MOST_CACHES_AT_FULL_PACE);
         for (String cache : histories.keySet()) {
             Random random = new Random(seeds.nextLong());
-            repeat(() -> write(cache, random));
+            repeat(writePace, () -> write(cache, random));
         }
         List<String> caches = List.copyOf(histories.keySet());
         for (int reader = 0; reader < cluster.size() * READERS_A_SERVER; reader++) {
             int server = reader % cluster.size();
             Random random = new Random(seeds.nextLong());
-            repeat(() -> lookUp(caches.get(random.nextInt(caches.size())), server));
+            repeat(PACE, () -> lookUp(caches.get(random.nextInt(caches.size())), server));
         }
     }
 
@@ -78,11 +84,11 @@ final class Traffic implements AutoCloseable {
         void once() throws InterruptedException;
     }
 
-    private void repeat(Sending sending) {
+    private void repeat(Duration pace, Sending sending) {
         senders.add(threads.submit(() -> {
             do {
                 sending.once();
-            } while (!stop.await(PACE.toMillis(), TimeUnit.MILLISECONDS) && System.nanoTime() < deadline);
+            } while (!stop.await(pace.toMillis(), TimeUnit.MILLISECONDS) && System.nanoTime() < deadline);
             return null;
         }));
     }
@@ -161,6 +167,19 @@ final class Traffic implements AutoCloseable {
                 .untilAsserted(() -> assertThat(caches)
                         .as("caches that take writes")
                         .allMatch(cache -> histories.get(cache).writes() > before.get(cache) + 1));
+    }
+
+    /**
+     * Does as {@link #awaitProgress} while a server is silent. Writes still go to it for a time-out's length. After that
+     * they avoid it, as the unluckiest writer would pick it five times in a row.
+     */
+    void awaitProgressWithout(int silent) {
+        Rig.letPass(WRITE_TIMEOUT);
+        writeAt(IntStream.range(0, cluster.size())
+                .filter(server -> server != silent)
+                .toArray());
+        awaitProgress();
+        writeAtAll();
     }
 
     /** Lets the requests under way end. */
