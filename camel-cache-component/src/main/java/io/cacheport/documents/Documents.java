@@ -226,11 +226,11 @@ public final class Documents {
         }
     }
 
-    /** Deletes every document, and returns how many there were. Request ids are still remembered. */
-    public Answer<Long> clear(@Nullable RequestId id) {
+    /** Deletes every document, and returns how many there were. Request ids are still remembered, unless it {@code forgetsIds}. */
+    public Answer<Long> clear(@Nullable RequestId id, boolean forgetsIds) {
         heads.sweep(); // or the chunks of what has just expired would be left as strays
         List<DocumentHead> before = heads.size().unavailableShards() > 0 ? List.of() : allHeads(Collectors.toList());
-        Answer<Long> cleared = heads.clear(id);
+        Answer<Long> cleared = heads.clear(id, forgetsIds);
         Set<Long> kept = namedSets();
         chunks.discard(before.stream().filter(head -> !kept.contains(head.chunkSet())));
         return cleared;

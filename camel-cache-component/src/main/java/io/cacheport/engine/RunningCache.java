@@ -137,15 +137,20 @@ public abstract sealed class RunningCache permits RunningTable, RunningDocuments
         return requireNonNull(clears);
     }
 
-    /** Empties the cache on every server, and returns how much this one saw go. */
+    /** Empties the cache on every server, and returns how much this one saw go. Request ids are still remembered. */
     public Answer<Long> clear(@Nullable RequestId id) {
-        return counted(clears().request(id, () -> removeAll(id)));
+        return clear(id, false);
+    }
+
+    /** Does as {@link #clear(RequestId)}, and with {@code forgetsIds} forgets all other request ids and offsets. */
+    public Answer<Long> clear(@Nullable RequestId id, boolean forgetsIds) {
+        return counted(clears().request(id, forgetsIds, () -> removeAll(id, forgetsIds)));
     }
 
     /** Takes part in this server's clears, in the way that suits its scope. */
     abstract CacheClears join(Clears ofServer);
 
-    abstract Answer<Long> removeAll(@Nullable RequestId id);
+    abstract Answer<Long> removeAll(@Nullable RequestId id, boolean forgetsIds);
 
     /** Frees what has expired, and returns the milliseconds until the next sweep is needed. */
     abstract long sweep();

@@ -40,8 +40,8 @@ public final class RunningDocuments extends RunningCache {
     }
 
     @Override
-    Answer<Long> removeAll(@Nullable RequestId id) {
-        return documents.clear(id);
+    Answer<Long> removeAll(@Nullable RequestId id, boolean forgetsIds) {
+        return documents.clear(id, forgetsIds);
     }
 
     @Override

@@ -128,8 +128,8 @@ public final class RunningTable extends RunningCache {
     }
 
     @Override
-    public Answer<Long> clear(@Nullable RequestId id) {
-        Answer<Long> cleared = super.clear(id);
+    public Answer<Long> clear(@Nullable RequestId id, boolean forgetsIds) {
+        Answer<Long> cleared = super.clear(id, forgetsIds);
         SourceRefresher source = refresher;
         if (source != null) {
             source.reload();
@@ -219,13 +219,13 @@ public final class RunningTable extends RunningCache {
     @Override
     CacheClears join(Clears ofServer) {
         return sheet().scope() == Sheet.Scope.NODE
-                ? ofServer.ofOwn(sheet().name(), () -> removeAll(null))
+                ? ofServer.ofOwn(sheet().name(), forgetsIds -> removeAll(null, forgetsIds))
                 : ofServer.ofShared(sheet().name(), table);
     }
 
     @Override
-    Answer<Long> removeAll(@Nullable RequestId id) {
-        return table.clear(id);
+    Answer<Long> removeAll(@Nullable RequestId id, boolean forgetsIds) {
+        return table.clear(id, forgetsIds);
     }
 
     @Override

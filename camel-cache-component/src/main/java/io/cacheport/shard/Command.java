@@ -244,7 +244,7 @@ public sealed interface Command
     }
 
     /** Removes every entry. */
-    record Clear() implements Update {
+    record Clear(boolean forgetsIds) implements Update {
         @Override
         public boolean isAwaited() {
             return true;
@@ -262,7 +262,8 @@ public sealed interface Command
 
         @Override
         public Response run(ShardState shard, CommandContext context) {
-            return shard.commit(context, new Effect.Clearance(), shard.table().size(context.now()), List::of);
+            return shard.commit(
+                    context, new Effect.Clearance(forgetsIds), shard.table().size(context.now()), List::of);
         }
     }
 

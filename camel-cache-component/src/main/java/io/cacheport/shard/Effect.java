@@ -68,13 +68,16 @@ public sealed interface Effect {
         }
     }
 
-    /** Every entry was removed. */
-    record Clearance() implements Effect {
+    /** Every entry was removed, and with {@code forgetsIds} every request id and offset but the clear's own. */
+    record Clearance(boolean forgetsIds) implements Effect {
         @Override
         public void applyTo(ShardState shard) {
             shard.feeds().beforeClear();
             shard.table().clear();
             shard.setSource(LoadState.NONE);
+            if (forgetsIds) {
+                shard.requestLog().forgetAll();
+            }
         }
 
         /** A gap in the log forces a checkpoint, which is what deletes the entries from a database. */

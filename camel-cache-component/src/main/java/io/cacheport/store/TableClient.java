@@ -276,13 +276,22 @@ public final class TableClient {
         return shards.stream().map(ShardClient::source).reduce(LoadState::and).orElseThrow();
     }
 
-    /** Removes every entry, and returns how many there were. */
+    /** Removes every entry, and returns how many there were. Request ids are still remembered. */
     public Answer<Long> clear(@Nullable RequestId id) {
-        CallId call = id == null ? null : CallId.of(id, 0);
+        return clear(id, false);
+    }
+
+    /**
+     * Removes every entry, and returns how many there were.
+     *
+     * @param forgetsIds whether every other request id and offset goes too
+     */
+    public Answer<Long> clear(@Nullable RequestId id, boolean forgetsIds) {
+        CallId call = id == null ? null : CallId.of(id, forgetsIds ? 1 : 0);
         long cleared = 0;
         boolean isRepeat = true;
         for (int shard : ShardRouter.order(call, shards.size())) {
-            Answer<Integer> ofShard = shards.get(shard).update(new Command.Clear(), call);
+            Answer<Integer> ofShard = shards.get(shard).update(new Command.Clear(forgetsIds), call);
             cleared += ofShard.value();
             isRepeat &= ofShard.isRepeat();
         }

@@ -69,7 +69,7 @@ class ChunksTest {
 
     @AfterEach
     void aClearLeavesNothing() {
-        documents.clear(null);
+        documents.clear(null, false);
         assertThat(chunks.size()).isZero();
     }
 

@@ -46,7 +46,7 @@ final class SampleShard {
         add(new Effect.Adoption(SHEET));
         add(new Effect.Following(FeedKind.CHANGES, true));
         add(new Effect.Following(FeedKind.EVICTED, false));
-        add(new Effect.Clearance());
+        add(new Effect.Clearance(true));
         add(new Effect.StagingBegun(21, TIME + 22, 5));
         add(new Effect.Staged(21, TIME + 23, List.of(new StagedEntry(24, 25, Entry.of("staged", "1"), 0))));
         TopicPosition.Skips skips = new TopicPosition.Skips(81, "skipped");

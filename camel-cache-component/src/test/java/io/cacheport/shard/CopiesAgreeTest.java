@@ -55,7 +55,7 @@ class CopiesAgreeTest {
 
     private static Call call(int number, boolean changes) {
         return new Call(
-                changes ? new Command.Clear() : new Command.Describe(),
+                changes ? new Command.Clear(false) : new Command.Describe(),
                 0,
                 CallId.of(new RequestId("id" + number, "queue"), 0));
     }
@@ -109,17 +109,20 @@ class CopiesAgreeTest {
         BiFunction<Integer, String, Response> advance = (from, json) ->
                 run.apply(new TopicCommand.Advance(at.apply(from), at.apply(from + 1), records.apply(json), "", ""));
 
-        run.apply(new Command.BeginStaging(7, 0));
-        run.apply(new TopicCommand.StageRecords(7, records.apply("{'k':0}{'k':1,'v':1}{'k':2,'v':1}{'k':3,'v':1}")));
+        assertThat(run.apply(new Command.BeginStaging(7, 0))).isInstanceOf(Response.Applied.class);
+        assertThat(run.apply(new TopicCommand.StageRecords(
+                        7, records.apply("{'k':0}{'k':1,'v':1}{'k':2,'v':1}{'k':3,'v':1}"))))
+                .isInstanceOf(Response.Applied.class);
         copies.add(sent(Shard.CODEC, owner));
-        run.apply(new TopicCommand.StageRecords(7, records.apply("{'k':1,'v':2}{'k':2,'$delete':true}")));
-        run.apply(new Command.Replace(7, true, 0, at.apply(6)));
-        advance.apply(6, "{'k':3,'v':2}");
-        advance.apply(7, "{'k':3,'v':3}");
+        assertThat(run.apply(new TopicCommand.StageRecords(7, records.apply("{'k':1,'v':2}{'k':2,'$delete':true}"))))
+                .isInstanceOf(Response.Applied.class);
+        assertThat(run.apply(new Command.Replace(7, true, 0, at.apply(6)))).isInstanceOf(Response.Applied.class);
+        assertThat(advance.apply(6, "{'k':3,'v':2}")).isInstanceOf(Response.Applied.class);
+        assertThat(advance.apply(7, "{'k':3,'v':3}")).isInstanceOf(Response.Applied.class);
         copies.add(sent(Shard.CODEC, owner));
 
         assertThat(advance.apply(6, "{'k':3,'v':2}")).isInstanceOf(Response.Occupied.class);
-        run.apply(new Command.BeginStaging(8, 0));
+        assertThat(run.apply(new Command.BeginStaging(8, 0))).isInstanceOf(Response.Applied.class);
         assertThat(advance.apply(8, "{'k':3,'v':4}")).as("during a load").isInstanceOf(Response.Occupied.class);
         copies.add(owner);
         for (Shard copy : copies) {

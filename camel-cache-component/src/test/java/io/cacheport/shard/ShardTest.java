@@ -279,17 +279,17 @@ class ShardTest {
         Copy copy = new Copy(pairs());
         long atWindow = 0;
         for (int i = 1; i <= 12_000; i++) {
-            copy.run(new Command.Clear(), CallId.of(new RequestId("id" + i, "queue"), 0));
+            copy.run(new Command.Clear(false), CallId.of(new RequestId("id" + i, "queue"), 0));
             atWindow = i == 10_000 ? copy.measure().bytes() : atWindow;
         }
         assertThat(copy.measure().bytes()).isEqualTo(atWindow);
 
         Copy moved = copy.moved();
         for (int i = 2001; i <= 12_000; i++) {
-            assertThat(moved.run(new Command.Clear(), CallId.of(new RequestId("id" + i, "queue"), 1)))
+            assertThat(moved.run(new Command.Clear(false), CallId.of(new RequestId("id" + i, "queue"), 1)))
                     .isInstanceOf(Response.Refused.class);
         }
-        assertThat(moved.run(new Command.Clear(), CallId.of(new RequestId("id2000", "queue"), 1)))
+        assertThat(moved.run(new Command.Clear(false), CallId.of(new RequestId("id2000", "queue"), 1)))
                 .isInstanceOf(Response.Applied.class);
     }
 
@@ -298,20 +298,20 @@ class ShardTest {
         Copy copy = new Copy(pairs());
         IntFunction<CallId> part = i -> CallId.of(new RequestId("part" + i, "queue", "message", true, true), 0);
         for (int i = 0; i < 20_000; i++) {
-            copy.run(new Command.Clear(), part.apply(i));
+            copy.run(new Command.Clear(false), part.apply(i));
         }
         Copy moved = copy.moved();
         for (int i = 0; i < 9_000; i++) {
-            moved.run(new Command.Clear(), CallId.of(new RequestId("id" + i, "queue"), 0));
+            moved.run(new Command.Clear(false), CallId.of(new RequestId("id" + i, "queue"), 0));
         }
-        assertThat(moved.run(new Command.Clear(), part.apply(0))).isInstanceOf(Response.AppliedEarlier.class);
+        assertThat(moved.run(new Command.Clear(false), part.apply(0))).isInstanceOf(Response.AppliedEarlier.class);
 
         long grown = moved.measure().bytes();
         for (int i = 9_000; i < 30_000; i++) {
-            moved.run(new Command.Clear(), CallId.of(new RequestId("id" + i, "queue"), 0));
+            moved.run(new Command.Clear(false), CallId.of(new RequestId("id" + i, "queue"), 0));
         }
         assertThat(moved.measure().bytes()).isLessThanOrEqualTo(grown);
-        assertThat(moved.run(new Command.Clear(), part.apply(0))).isInstanceOf(Response.Applied.class);
+        assertThat(moved.run(new Command.Clear(false), part.apply(0))).isInstanceOf(Response.Applied.class);
     }
 
     @Test
@@ -320,7 +320,7 @@ class ShardTest {
 
         for (int i = 0; i < 70_000; i++) {
             for (Copy cache : caches) {
-                cache.shard.run(new Call(new Command.Clear(), 0, id("" + i)), host);
+                cache.shard.run(new Call(new Command.Clear(false), 0, id("" + i)), host);
             }
         }
 
@@ -357,7 +357,7 @@ class ShardTest {
         assertThat(deleted.measure().bytes()).isGreaterThan(1_000_000);
         assertThat(written.measure().bytes()).isLessThan(1_300_000);
         assertThat(written.moved().measure().bytes()).isGreaterThan(2_000_000);
-        written.run(new Command.Clear(), null);
+        written.run(new Command.Clear(false), null);
         assertThat(written.measure().bytes()).isGreaterThan(1_000_000);
     }
 

@@ -21,7 +21,10 @@ public final class Insides {
     public static void clearUnheard(HazelcastInstance member, String cache) {
         member.getMap(HazelcastClearBoard.REQUESTS).destroy(); // the listeners of a map end with it
         member.getMap(HazelcastClearBoard.REQUESTS)
-                .set(cache, new ClearRequestValue(new ClearRequest(List.of(new ClearRequest.Clear("token", 0)), 0)));
+                .set(
+                        cache,
+                        new ClearRequestValue(
+                                new ClearRequest(List.of(new ClearRequest.Clear("token", "token", 0, false)), 0)));
     }
 
     public static HazelcastInstance member(Store store) {

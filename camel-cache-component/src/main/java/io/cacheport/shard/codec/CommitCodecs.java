@@ -94,7 +94,12 @@ public final class CommitCodecs {
             Map.ofEntries(
                     entry(0, new Case<>(Effect.Write.class, Effect.Write::new)),
                     entry(1, new Case<>(Effect.Upkeep.class, Effect.Upkeep::new)),
-                    entry(2, new Case<>(Effect.Clearance.class, Effect.Clearance::new)),
+                    entry(
+                            2,
+                            new Case<>(
+                                    Effect.Clearance.class,
+                                    (out, clearance) -> out.writeBoolean(clearance.forgetsIds()),
+                                    this::readClearance)),
                     entry(
                             3,
                             new Case<>(
@@ -261,6 +266,10 @@ public final class CommitCodecs {
     }
 
     /** Version 1 negated the hash of a split message. */
+    private Effect.Clearance readClearance(DataInput in) throws IOException {
+        return new Effect.Clearance(version >= 2 && in.readBoolean());
+    }
+
     private CallId.Message readMessage(DataInput in) throws IOException {
         int hash = in.readInt();
         return version == 1 ? new CallId.Message(Math.abs(hash), hash < 0) : new CallId.Message(hash, in.readBoolean());

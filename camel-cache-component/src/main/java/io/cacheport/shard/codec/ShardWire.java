@@ -159,7 +159,10 @@ public final class ShardWire {
                                     TableWire.REQUEST.read(in),
                                     TEXT.read(in),
                                     TEXT.read(in))),
-                    new Case<>(Command.Clear.class, Command.Clear::new),
+                    new Case<>(
+                            Command.Clear.class,
+                            (out, clear) -> out.writeBoolean(clear.forgetsIds()),
+                            in -> new Command.Clear(in.readBoolean())),
                     new Case<>(Command.Sweep.class, Command.Sweep::new),
                     new Case<>(Command.Describe.class, Command.Describe::new),
                     new Case<>(Command.Measure.class, Command.Measure::new),

@@ -14,10 +14,11 @@ public sealed interface CacheClears permits CommittedClears, SignalledClears {
      * Clears the cache here, and so on every server.
      *
      * @param id makes a repeat of this request the same request
+     * @param forgetsIds whether every server forgets its request ids too
      * @param clear empties the cache as this server sees it, under that id
      * @return what {@code clear} returned, here or when the request was first made
      */
-    Answer<Long> request(@Nullable RequestId id, Supplier<Answer<Long>> clear);
+    Answer<Long> request(@Nullable RequestId id, boolean forgetsIds, Supplier<Answer<Long>> clear);
 
     /** Returns when the last clear was asked for, if ever. */
     @Nullable

@@ -6,6 +6,7 @@ import io.cacheport.time.Clock;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,9 +54,10 @@ public final class Clears implements AutoCloseable {
     /**
      * Returns the clears of a cache of which each server has its own table, and follows them from now on.
      *
-     * @param clearOwnCopy empties this server's table, when another server has asked for a clear
+     * @param clearOwnCopy empties this server's table, when another server has asked for a clear. It is told whether
+     *     to forget request ids too
      */
-    public CacheClears ofOwn(String cache, Runnable clearOwnCopy) {
+    public CacheClears ofOwn(String cache, Consumer<Boolean> clearOwnCopy) {
         SignalledClears clears = new SignalledClears(cache, clearOwnCopy, board, reports, clock);
         signalled.put(cache, clears);
         reports.add(cache, clears::standing);

@@ -38,7 +38,7 @@ final class CommittedClears implements CacheClears {
     }
 
     @Override
-    public Answer<Long> request(@Nullable RequestId id, Supplier<Answer<Long>> clear) {
+    public Answer<Long> request(@Nullable RequestId id, boolean forgetsIds, Supplier<Answer<Long>> clear) {
         Answer<Long> cleared = clear.get();
         reports.post();
         return cleared;

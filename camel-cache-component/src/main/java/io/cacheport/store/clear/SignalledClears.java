@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SignalledClears implements CacheClears {
     private final String cache;
-    private final Runnable clearOwnCopy;
+    private final Consumer<Boolean> clearOwnCopy;
     private final ClearBoard board;
     private final ServerReports reports;
     private final Clock clock;
@@ -30,7 +31,8 @@ final class SignalledClears implements CacheClears {
     private volatile ClearRequest actedOn;
     private volatile long clearedAt;
 
-    SignalledClears(String cache, Runnable clearOwnCopy, ClearBoard board, ServerReports reports, Clock clock) {
+    SignalledClears(
+            String cache, Consumer<Boolean> clearOwnCopy, ClearBoard board, ServerReports reports, Clock clock) {
         this.cache = cache;
         this.clearOwnCopy = clearOwnCopy;
         this.board = board;
@@ -45,19 +47,19 @@ final class SignalledClears implements CacheClears {
     }
 
     @Override
-    public synchronized Answer<Long> request(@Nullable RequestId id, Supplier<Answer<Long>> clear) {
-        String token = (id == null
+    public synchronized Answer<Long> request(@Nullable RequestId id, boolean forgetsIds, Supplier<Answer<Long>> clear) {
+        String asked = (id == null
                         ? UUID.randomUUID()
                         : UUID.nameUUIDFromBytes((id.origin() + " " + id.id()).getBytes(UTF_8)))
                 .toString();
         ClearRequest earlier = board.lastRequest(cache);
-        ClearRequest.Clear first = earlier.find(token);
+        ClearRequest.Clear first = earlier.findAsked(asked);
         if (first != null) {
             follow();
             return new Answer<>(first.count(), true);
         }
         Answer<Long> cleared = clear.get();
-        cleared(append(new ClearRequest.Clear(token, cleared.value()), earlier));
+        cleared(append(earlier.next(asked, cleared.value(), forgetsIds), earlier));
         return cleared;
     }
 
@@ -66,7 +68,7 @@ final class SignalledClears implements CacheClears {
         ClearRequest earlier = seen;
         while (earlier.find(clear.token()) == null) {
             if (!earlier.equals(seen)) {
-                clearOwnCopy.run(); // another server's request, which appending would mark as acted on
+                catchUp(earlier); // another server's request, which appending would mark as acted on
             }
             ClearRequest next = earlier.then(clear, clock.millis());
             if (board.replace(cache, earlier, next)) {
@@ -75,7 +77,7 @@ final class SignalledClears implements CacheClears {
             earlier = board.lastRequest(cache);
         }
         if (!earlier.token().equals(clear.token())) {
-            clearOwnCopy.run();
+            catchUp(earlier);
         }
         return earlier;
     }
@@ -89,9 +91,13 @@ final class SignalledClears implements CacheClears {
     synchronized void follow() {
         ClearRequest request = board.lastRequest(cache);
         if (isNews(request)) {
-            clearOwnCopy.run();
+            catchUp(request);
             cleared(request);
         }
+    }
+
+    private void catchUp(ClearRequest request) {
+        clearOwnCopy.accept(request.forgetsIdsSince(actedOn));
     }
 
     private void cleared(ClearRequest request) {

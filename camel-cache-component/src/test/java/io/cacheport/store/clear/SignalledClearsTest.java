@@ -14,9 +14,11 @@ import io.cacheport.store.hazelcast.Store;
 import io.cacheport.time.Clock;
 import io.cacheport.time.PooledTasks;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -31,12 +33,16 @@ class SignalledClearsTest {
     private final AtomicInteger clearsThere = new AtomicInteger();
 
     private CacheClears subscribe(HazelcastInstance hazelcast, String cache, AtomicInteger clears) {
+        return subscribe(hazelcast, cache, forgetsIds -> clears.incrementAndGet());
+    }
+
+    private CacheClears subscribe(HazelcastInstance hazelcast, String cache, Consumer<Boolean> clearOwnCopy) {
         return new Clears(
                         Store.on(hazelcast, MemoryBudget.ofJvm(), Clock.SYSTEM).openClearBoard(),
                         "server",
                         Clock.SYSTEM,
                         new PooledTasks(timer, timer, StoreException.class))
-                .ofOwn(cache, clears::incrementAndGet);
+                .ofOwn(cache, clearOwnCopy);
     }
 
     private static Answer<Long> cleared(long count) {
@@ -44,14 +50,28 @@ class SignalledClearsTest {
     }
 
     @Test
+    void anotherServerForgetsItsIdsOnlyForAClearThatAsksForThat() {
+        List<Boolean> followed = new CopyOnWriteArrayList<>();
+        CacheClears here = subscribe(members.get(0), "forgetting", forgetsIds -> {});
+        subscribe(members.get(0), "forgetting", followed::add);
+
+        for (boolean forgetsIds : List.of(false, true, false)) {
+            int before = followed.size();
+            here.request(new RequestId("id " + forgetsIds, null), forgetsIds, () -> cleared(0));
+            await().until(() -> followed.size() > before);
+        }
+        assertThat(followed).containsExactly(false, true, false);
+    }
+
+    @Test
     void aClearThatIsRepeatedAtAnotherServerHasNoSecondEffectAndTheSameAnswer() {
         CacheClears here = subscribe(members.get(0), "repeated", clearsHere);
         CacheClears there = subscribe(members.client(), "repeated", clearsThere);
         RequestId id = new RequestId("id", null);
-        here.request(id, () -> cleared(6 + clearsHere.incrementAndGet()));
+        here.request(id, false, () -> cleared(6 + clearsHere.incrementAndGet()));
         await().until(() -> clearsThere.get() == 1);
 
-        assertThat(there.request(id, () -> cleared(clearsThere.incrementAndGet())))
+        assertThat(there.request(id, false, () -> cleared(clearsThere.incrementAndGet())))
                 .isEqualTo(new Answer<>(7L, true));
         assertThat(List.of(clearsHere.get(), clearsThere.get())).containsExactly(1, 1);
     }
@@ -63,13 +83,16 @@ class SignalledClearsTest {
 
         here.request(
                 new RequestId("here", null),
+                false,
                 () -> cleared(1
-                        + there.request(new RequestId("there", null), () -> cleared(1))
+                        + there.request(new RequestId("there", null), false, () -> cleared(1))
                                 .value()));
 
-        assertThat(there.request(new RequestId("there", null), () -> cleared(9)).value())
+        assertThat(there.request(new RequestId("there", null), false, () -> cleared(9))
+                        .value())
                 .isOne();
-        assertThat(there.request(new RequestId("here", null), () -> cleared(9)).value())
+        assertThat(there.request(new RequestId("here", null), false, () -> cleared(9))
+                        .value())
                 .isEqualTo(2);
     }
 
@@ -84,7 +107,7 @@ class SignalledClearsTest {
                 clearsThere);
 
         for (int clears = 1; clears <= 2; clears++) {
-            here.request(null, () -> cleared(0));
+            here.request(null, false, () -> cleared(0));
             int expected = clears;
             await().until(() -> clearsThere.get() == expected);
         }
@@ -92,8 +115,8 @@ class SignalledClearsTest {
 
     @Test
     void ofTwoRequestsThatMeetAfterASplitTheOneThatKnowsTheOtherIsTheLaterWhateverTheClocksSaid() {
-        ClearRequest first = ClearRequest.NONE.then(new ClearRequest.Clear("first", 0), 2000);
-        ClearRequest second = first.then(new ClearRequest.Clear("second", 0), 1000);
+        ClearRequest first = ClearRequest.NONE.then(new ClearRequest.Clear("first", "first", 0, false), 2000);
+        ClearRequest second = first.then(new ClearRequest.Clear("second", "second", 0, false), 1000);
 
         assertThat(second.follows(first)).isTrue();
         assertThat(first.follows(second)).isFalse();
