@@ -9,7 +9,6 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import org.apache.camel.component.kafka.KafkaConfiguration;
-import org.apache.camel.spi.StateRepository;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -55,6 +54,7 @@ final class CommitGate {
     private final Ledger ledger;
     private final KafkaConfiguration options;
     private final Commits commits;
+    private final OffsetRepository repository;
     private final @Nullable Duration interval;
     private final Clock clock;
 
@@ -77,6 +77,7 @@ final class CommitGate {
         this.ledger = intake.ledger();
         this.options = options;
         this.commits = new Commits(consumer, intake, options.isAllowManualCommit());
+        this.repository = new OffsetRepository(options.getOffsetRepository());
         this.interval = interval;
         this.clock = clock;
         this.nextAutoCommit = clock.deadlineIn(interval == null ? Duration.ZERO : interval);
@@ -92,6 +93,7 @@ final class CommitGate {
             boolean isLast = left.compareTo(SLICE) <= 0;
             ConsumerRecords<?, ?> records = pollSlice(isLast ? left : SLICE);
             if (!records.isEmpty()) {
+                repository.polled(records.partitions());
                 markStarts(ledger.polled(records));
                 return records;
             }
@@ -133,7 +135,7 @@ final class CommitGate {
         offsets.keySet().retainAll(consumer.assignment());
         offsets.forEach(consumer::seek);
         commits.lowerTo(offsets);
-        correctRepository(offsets.keySet());
+        repository.takeBack(offsets);
     }
 
     private void commitWhatIsDue() {
@@ -197,20 +199,25 @@ final class CommitGate {
             hasLeft = true;
             ledger.endTurn();
             commitLast();
-            correctRepository(consumer.assignment());
+            repository.takeBack(commits.limits());
         }
     }
 
     /** Makes the last commit for partitions that go to another consumer. */
     void revoke(Collection<TopicPartition> partitions) {
-        if (!hasLeft) {
+        if (hasLeft) {
+            // Closing may revoke them once more, so what is unsettled must still be known then.
+            repository.takeBack(commits.limits());
+        } else {
             commitLast();
+            forget(partitions);
         }
-        forget(partitions);
     }
 
     void forget(Collection<TopicPartition> partitions) {
-        correctRepository(partitions);
+        Map<TopicPartition, Long> limits = commits.limits();
+        limits.keySet().retainAll(partitions);
+        repository.takeBack(limits);
         ledger.forget(partitions);
         commits.forget(partitions);
     }
@@ -224,20 +231,5 @@ final class CommitGate {
                     options.getTopic(),
                     e.toString());
         }
-    }
-
-    /** Camel stores a record's offset in an {@code offsetRepository} whatever became of it, so this takes that back. */
-    private void correctRepository(Collection<TopicPartition> partitions) {
-        StateRepository<String, String> repository = options.getOffsetRepository();
-        if (repository == null) {
-            return;
-        }
-        commits.limits().forEach((partition, limit) -> {
-            String key = partition.topic() + "/" + partition.partition();
-            String lastDone = partitions.contains(partition) ? repository.getState(key) : null;
-            if (lastDone != null && !lastDone.isEmpty() && Long.parseLong(lastDone) >= limit) {
-                repository.setState(key, Long.toString(limit - 1));
-            }
-        });
     }
 }

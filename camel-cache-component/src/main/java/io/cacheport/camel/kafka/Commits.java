@@ -139,8 +139,8 @@ final class Commits {
             }
         }
         asked.forEach((partition, request) -> {
-            // Camel may ask again for what it asked before a seek back.
-            OptionalLong position = isManual ? OptionalLong.of(Ledger.NONE) : position(partition);
+            // Camel may ask again for what it asked before a seek back or a rebalance.
+            OptionalLong position = position(partition);
             if (position.isEmpty()) {
                 return;
             }

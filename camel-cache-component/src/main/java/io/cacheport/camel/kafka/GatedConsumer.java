@@ -70,19 +70,27 @@ final class GatedConsumer implements InvocationHandler {
             }
             case "unsubscribe" -> gate.leave();
             case "close" -> {
-                try {
-                    gate.leave();
-                } finally {
-                    isClosed = true;
-                    onClose.run();
-                    KafkaDeliveries.POLLED.remove();
-                    pass(method, arguments);
-                }
+                close(method, arguments);
                 return null;
             }
             default -> {}
         }
         return pass(method, arguments);
+    }
+
+    /** Closing may revoke partitions, and the commits that Camel then asks for must still go through the gate. */
+    private void close(Method close, @Nullable Object[] arguments) throws Throwable {
+        try {
+            gate.leave();
+        } finally {
+            try {
+                pass(close, arguments);
+            } finally {
+                isClosed = true;
+                onClose.run();
+                KafkaDeliveries.POLLED.remove();
+            }
+        }
     }
 
     private @Nullable Object pass(Method method, @Nullable Object[] arguments) throws Throwable {
