@@ -2,9 +2,12 @@ package io.cacheport.camel;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.cacheport.engine.Counter;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.store.StoreException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,6 +15,7 @@ import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.camel.ConsumerTemplate;
 import org.apache.camel.Exchange;
 import org.apache.ftpserver.FtpServer;
@@ -28,6 +32,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.sqlite.SQLiteDataSource;
 
 /** A file counts once, with no request id, until it has been moved away. */
 class FileConsumerTest {
@@ -244,6 +249,38 @@ class FileConsumerTest {
             dropAndAwait("a.json", ONE.repeat(50));
         }
         await().untilAsserted(() -> assertThat(payments.total()).isEqualTo(300));
+    }
+
+    @Test
+    void aFileThatEndsWhileTheDatabaseTakesNoWritesIsNewWhenItIsDroppedAgain() throws IOException {
+        SQLiteDataSource database = Routes.sqlite(folder.resolve("tables.db"));
+        database.getConfig().setMaxPageCount(40);
+        Sheet notes = Sheet.parse(Routes.json("""
+            {'name': 'notes', 'persist': true, 'fields': [{'name': 'k', 'type': 'int', 'key': true},
+             {'name': 'note', 'type': 'string'}, {'name': 'n', 'type': 'int', 'compute': 'COALESCE(_cacheValue, 0) + 1'}]}"""));
+        String large = "{'k':2,'note':'" + "x".repeat(300_000) + "'}";
+        String entry = Routes.json("{'k':1,'note':'a'}");
+        AtomicBoolean fillsDisk = new AtomicBoolean(true);
+        CountDownLatch ended = new CountDownLatch(1);
+        try (Routes stored = Routes.stored(database, null, none -> {}, notes)) {
+            stored.add(on -> on.from(uri(""))
+                    .onCompletion()
+                    .process(exchange -> ended.countDown())
+                    .end()
+                    .to("cache:notes")
+                    .filter(exchange -> fillsDisk.getAndSet(false))
+                    .process(exchange -> assertThatThrownBy(
+                                    () -> stored.clock.hurry(() -> stored.ask("cache:notes", large)))
+                            .isInstanceOf(StoreException.class)));
+            Path file = drop("a.json", entry);
+            await().until(() -> ended.getCount() == 0);
+            assertThat(file).doesNotExist();
+
+            database.getConfig().setMaxPageCount(100_000);
+            drop("a.json", entry);
+            await().until(() -> Files.notExists(file));
+            assertThat(stored.ask("cache:notes", "{'k':1}")).contains("'n':2");
+        }
     }
 
     @Test
