@@ -71,6 +71,9 @@ public final class ServeOptions {
     /** How long a request queue is left after a first setback. No option sets it; tests shorten it. */
     Duration firstPause = Duration.ofMillis(100);
 
+    /** How many request queues may have a connection at a time, however large the heap. Tests lower it. */
+    int mostReaders = Integer.MAX_VALUE;
+
     @Option(
             names = "--users",
             paramLabel = "FILE",

@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.camel.CamelContext;
@@ -72,13 +73,18 @@ public final class Server implements AutoCloseable {
             Users users = options.readUsers(clock);
             Keystore keystore = options.openKeystore();
 
+            ServerOverhead overhead = stopLater(new ServerOverhead(caches.budget(), options.broker == null));
+            sheets.forEach(overhead::admit);
+
             // The broker, HTTP and Hazelcast each take a second or so to start, so they do it side by side.
             BrokerClient broker;
+            Predicate<String> hasMessages;
             CompletableFuture<?> brokerStarted;
             if (options.broker == null) {
                 EmbeddedBroker embedded = stopLater(
                         new EmbeddedBroker(options.data, jmsAddress, sheets, users, keystore, caches.budget()));
                 healthChecks.add(embedded::troubles);
+                hasMessages = embedded::hasMessages;
                 brokerStarted = CompletableFuture.runAsync(embedded::start, Server::inNewThread);
                 parts.push(() -> brokerStarted.exceptionally(reported -> null).join());
                 broker = stopLater(embedded.inProcess(clock));
@@ -87,6 +93,7 @@ public final class Server implements AutoCloseable {
                 brokerStarted = CompletableFuture.completedFuture(null);
                 broker = stopLater(new BrokerClient(options.broker, clock));
                 brokerUrl = broker.toString();
+                hasMessages = queue -> true;
             }
 
             CompletableFuture<HttpApi> listening =
@@ -116,6 +123,7 @@ public final class Server implements AutoCloseable {
             beforeHalt.accept(suspects::record);
             JmsPorts jms = stopLater(
                     new JmsPorts(context, client, broker, options.outputTtl, options.firstPause, suspects, tokens));
+            jms.declareAllBut(options.broker == null ? sheets : List.of());
 
             healthChecks.add(client::troubles);
             healthChecks.add(jms::troubles);
@@ -126,7 +134,8 @@ public final class Server implements AutoCloseable {
             parts.push(routes::stop);
 
             parts.push(jms::shut);
-            jms.open();
+            caches.caches().forEach(cache -> overhead.admit(cache.sheet())); // a route may bring a sheet of its own
+            jms.open(Math.min(overhead.readerPlaces(), options.mostReaders), hasMessages);
             parts.push(http::shut);
             http.open();
         } catch (Exception e) {

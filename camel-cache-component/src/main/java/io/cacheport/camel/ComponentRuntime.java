@@ -24,6 +24,8 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -45,6 +47,13 @@ final class ComponentRuntime {
     private final ObjectMappers mappers;
     private final LoadContext loads;
     private final Map<String, Cache> byName = new ConcurrentHashMap<>();
+
+    /** A cache is opened or changed under the lock of its name, so one that reads its database holds up no other. */
+    private final Map<String, Object> nameLocks = new ConcurrentHashMap<>();
+
+    /** Shared by all who open or change a cache. The close takes it alone, and so misses no cache. */
+    private final ReadWriteLock lifetime = new ReentrantReadWriteLock();
+
     private volatile @Nullable Engine engine;
 
     @GuardedBy("this")
@@ -61,8 +70,17 @@ final class ComponentRuntime {
         this.serverId = serverId;
         this.mappers = new ObjectMappers(context);
         this.loads = new LoadContext(context, mappers, component.budget(), component.clock());
-        this.timer = context.getExecutorServiceManager().newSingleThreadScheduledExecutor(this, "CacheTimer");
+        this.timer = context.getExecutorServiceManager().newScheduledThreadPool(this, "CacheTimer", timerProfile());
         this.workers = context.getExecutorServiceManager().newThreadPool(this, "CacheWorker", workerProfile());
+    }
+
+    /** Camel's default would refuse the 1,001st task, and every cache and persistent shard has some. */
+    private static ThreadPoolProfile timerProfile() {
+        ThreadPoolProfile profile = new ThreadPoolProfile("CacheTimer");
+        profile.setPoolSize(1);
+        profile.setMaxQueueSize(-1);
+        profile.setRejectedPolicy(ThreadPoolRejectedPolicy.Abort);
+        return profile;
     }
 
     /**
@@ -85,7 +103,22 @@ final class ComponentRuntime {
         return byName.get(name);
     }
 
-    synchronized Cache open(Sheet sheet, PortRoutes routes) {
+    Cache open(Sheet sheet, PortRoutes routes) {
+        lifetime.readLock().lock();
+        try {
+            synchronized (lockOf(sheet)) {
+                return openOnce(sheet, routes);
+            }
+        } finally {
+            lifetime.readLock().unlock();
+        }
+    }
+
+    private Object lockOf(Sheet sheet) {
+        return nameLocks.computeIfAbsent(sheet.name(), unused -> new Object());
+    }
+
+    private Cache openOnce(Sheet sheet, PortRoutes routes) {
         if (closed) {
             throw new StoreException(StoreException.Kind.UNAVAILABLE, "The cache component has stopped");
         }
@@ -103,7 +136,18 @@ final class ComponentRuntime {
     }
 
     /** Puts another sheet in force for a table, if that is running. */
-    synchronized void change(Sheet sheet) {
+    void change(Sheet sheet) {
+        lifetime.readLock().lock();
+        try {
+            synchronized (lockOf(sheet)) {
+                changeIfRunning(sheet);
+            }
+        } finally {
+            lifetime.readLock().unlock();
+        }
+    }
+
+    private void changeIfRunning(Sheet sheet) {
         if (byName.get(sheet.name()) instanceof TableCache before) {
             PortRoutes routes = before.portRoutes();
             TableCache after = new TableCache(withSource(engine().change(before.running(), sheet)), routes);
@@ -184,7 +228,16 @@ final class ComponentRuntime {
         return loads;
     }
 
-    synchronized void close() {
+    void close() {
+        lifetime.writeLock().lock();
+        try {
+            closeAll();
+        } finally {
+            lifetime.writeLock().unlock();
+        }
+    }
+
+    private synchronized void closeAll() {
         closed = true;
         HealthCheckRegistry checks = HealthCheckRegistry.get(context);
         if (checks != null && healthCheck != null) {

@@ -1,8 +1,10 @@
 package io.cacheport.engine;
 
+import io.cacheport.memory.Overhead;
 import io.cacheport.shard.FeedKind;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
+import io.cacheport.store.StoreException;
 import io.cacheport.store.clear.Clears;
 import io.cacheport.store.hazelcast.Store;
 import io.cacheport.time.BackgroundTasks;
@@ -21,6 +23,7 @@ public final class Engine implements AutoCloseable {
 
     private final Store store;
     private final Clears clears;
+    private final Overhead overhead;
     private final BackgroundTasks tasks;
     private final BackgroundTasks sweeps;
     private final BackgroundTasks sourceLooks;
@@ -40,6 +43,7 @@ public final class Engine implements AutoCloseable {
         this.sweeps = tasks.limitedTo(PERIODIC_THREADS);
         this.sourceLooks = tasks.limitedTo(PERIODIC_THREADS);
         this.store = store;
+        this.overhead = new Overhead(store.budget());
         this.clears =
                 new Clears(store.openClearBoard(), serverId != null ? serverId : store.address(), store.clock(), tasks);
     }
@@ -52,8 +56,22 @@ public final class Engine implements AutoCloseable {
      * Starts a cache.
      *
      * @throws SheetException if the cluster runs the cache with a sheet that this one can't follow
+     * @throws StoreException if the heap has no room for another cache
      */
     public RunningCache open(Sheet sheet) {
+        long bytes = Overhead.CACHE + sheet.shards() * Overhead.SHARD;
+        if (!overhead.take(bytes)) {
+            throw new StoreException(StoreException.Kind.NO_HEAP, Overhead.refusal(sheet.name(), bytes));
+        }
+        try {
+            return start(sheet);
+        } catch (RuntimeException e) {
+            overhead.release(bytes);
+            throw e;
+        }
+    }
+
+    private RunningCache start(Sheet sheet) {
         RunningCache cache =
                 sheet.kind() == Sheet.Kind.TABLE ? new RunningTable(sheet, store) : new RunningDocuments(sheet, store);
         cache.start(clears, sweeps);
@@ -111,6 +129,7 @@ public final class Engine implements AutoCloseable {
 
     @Override
     public void close() {
+        overhead.close();
         claims.values().forEach(Claims::close);
         caches.forEach(RunningCache::close);
         clears.close();

@@ -16,8 +16,8 @@ import java.util.concurrent.atomic.AtomicLong;
  * <p>There are three kinds of claim, from strongest to weakest:
  *
  * <ul>
- *   <li><b>Stored</b> bytes are entries, chunks and request ids, with their backups. Their holders keep an
- *       {@link Account}. They are never taken away, so a write that would pass their share is refused.
+ *   <li><b>Stored</b> bytes are entries, chunks and request ids, with their backups, and the caches' {@link Overhead}.
+ *       Their holders keep an {@link Account}. They are never taken away, so a write that would pass their share is refused.
  *   <li><b>Reserved</b> bytes are messages and replies under way. They share what is not stored, and each waits its
  *       turn for a {@link Reservation}.
  *   <li><b>Spare</b> bytes are indexes and kept replies, which their holders can do without. They use what the stored
@@ -44,6 +44,9 @@ public final class MemoryBudget {
     /** The share for stored bytes and one moving shard together. The move uses most of the room that messages would. */
     private static final double STORED_AND_A_MOVE = 0.8;
 
+    /** The share of stored bytes past which no further cache opens. */
+    private static final double STORED_AND_OPENING = 0.8;
+
     private static final double ALL_AND_A_MOVE = 0.9;
 
     /**
@@ -68,6 +71,9 @@ public final class MemoryBudget {
     final AtomicLong stored = new AtomicLong();
     final AtomicLong requestIds = new AtomicLong();
     final AtomicLong spare = new AtomicLong();
+
+    /** The part of the stored bytes that is {@link Overhead}. */
+    private final AtomicLong overhead = new AtomicLong();
 
     /** An upper bound on the accounts' packed sizes. An audit makes it exact. */
     final AtomicLong largestPacked = new AtomicLong();
@@ -107,6 +113,24 @@ public final class MemoryBudget {
 
     void forget(Account account) {
         accounts.remove(account);
+    }
+
+    /**
+     * Overhead alone must fit the stored share. Together with the data it may go further, as the last cache of a full
+     * server must open again after the others have been restored.
+     */
+    synchronized boolean takeOverhead(long bytes) {
+        if (overhead.get() + bytes > usable * STORED || stored.get() + bytes > usable * STORED_AND_OPENING) {
+            return false;
+        }
+        overhead.addAndGet(bytes);
+        stored.addAndGet(bytes);
+        return true;
+    }
+
+    void releaseOverhead(long bytes) {
+        overhead.addAndGet(-bytes);
+        stored.addAndGet(-bytes);
     }
 
     /** Adds a task that corrects some accounts. It runs before anything is refused for lack of room. */

@@ -2,7 +2,6 @@ package io.cacheport.store;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.persist.ShardRows;
 import io.cacheport.shard.Position;
 import io.cacheport.shard.Shard;
@@ -27,16 +26,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens a server's tables, and puts together the way to each shard that a sheet calls for. */
 public final class TransportFactory implements AutoCloseable {
+    /** However many persistent shards there are, their upkeep takes no more threads than this. */
+    private static final int UPKEEP_THREADS = 8;
+
     private final ClusterLink cluster;
     private final Retries retries;
     private final ShardEnvironment environment;
 
-    @GuardedBy("this")
-    private @Nullable BackgroundTasks tasks;
-
-    @GuardedBy("this")
-    private @Nullable DataSource dataSource;
-
+    private volatile @Nullable BackgroundTasks tasks;
+    private volatile @Nullable BackgroundTasks upkeep;
+    private volatile @Nullable DataSource dataSource;
     private volatile @Nullable Persistence persistence;
 
     /** Makes a factory. {@code jitter} spreads the retries, and must be safe for several threads. */
@@ -47,8 +46,9 @@ public final class TransportFactory implements AutoCloseable {
     }
 
     /** See {@link Store#equip}. */
-    public synchronized void equip(BackgroundTasks background, @Nullable DataSource database) {
+    public void equip(BackgroundTasks background, @Nullable DataSource database) {
         tasks = background;
+        upkeep = background.limitedTo(UPKEEP_THREADS);
         dataSource = database;
     }
 
@@ -115,12 +115,12 @@ public final class TransportFactory implements AutoCloseable {
         return !environment.inCluster() || sheet.scope() == Sheet.Scope.NODE;
     }
 
-    private synchronized ShardCalls calls(Sheet sheet, FeedReaders readers) {
+    private ShardCalls calls(Sheet sheet, FeedReaders readers) {
         return new ShardCalls(isLocal(sheet) ? null : tasks, readers);
     }
 
     /** Returns the way to a shard that the cluster knows by a name and its number. */
-    private synchronized Transport open(Sheet sheet, String name, int shard) {
+    private Transport open(Sheet sheet, String name, int shard) {
         String key = keyOf(name, shard);
         Transport transport;
         if (sheet.isPersistent()) {
@@ -149,7 +149,6 @@ public final class TransportFactory implements AutoCloseable {
                 : new NumberedCalls(ClusterTransport.disposable(cluster, retries, sheet, keyOf(name, shard)));
     }
 
-    @GuardedBy("this")
     private Journal journal(Sheet sheet, String key, int shard) {
         Persistence open = persistence(sheet);
         ShardRows rows = open.shard(sheet, shard);
@@ -158,24 +157,25 @@ public final class TransportFactory implements AutoCloseable {
                 ? LocalTransport.restore(database, environment, retries::checkRunning)
                 : new ClusterTransport(cluster, retries, sheet, key, database);
         try {
-            return new Journal(owner, open, rows, sheet, !isLocal(sheet), requireNonNull(tasks));
+            return new Journal(owner, open, rows, sheet, !isLocal(sheet), requireNonNull(upkeep));
         } catch (RuntimeException e) {
             owner.close();
             throw e;
         }
     }
 
-    @GuardedBy("this")
-    private Persistence persistence(Sheet sheet) {
+    /** Only persistent tables wait here, while the first of them prepares the database. */
+    private synchronized Persistence persistence(Sheet sheet) {
         Persistence open = persistence;
         if (open == null) {
-            if (dataSource == null) {
+            DataSource database = dataSource;
+            if (database == null) {
                 throw new StoreException(
                         StoreException.Kind.MISCONFIGURED,
                         sheet.name()
                                 + " has \"persist\": true, but no database; set the component's option dataSource to a PostgreSQL or SQLite");
             }
-            open = new Persistence(cluster, retries, environment, dataSource, requireNonNull(tasks));
+            open = new Persistence(cluster, retries, environment, database, requireNonNull(tasks));
             persistence = open;
         }
         return open;

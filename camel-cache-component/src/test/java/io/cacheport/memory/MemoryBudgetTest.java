@@ -43,6 +43,26 @@ class MemoryBudgetTest {
     }
 
     @Test
+    void emptyCachesTakeTheRoomOfEntriesUntilTheyClose() {
+        try (Overhead overhead = new Overhead(budget)) {
+            assertThat(overhead.take(500 * MB)).isTrue();
+            assertThat(overhead.take(101 * MB)).isFalse();
+            assertThat(budget.roomAlone()).isEqualTo(100 * MB);
+        }
+        assertThat(budget.roomAlone()).isEqualTo(600 * MB);
+    }
+
+    @Test
+    void theLastCachesOfAFullServerOpenAgainButNotWithoutEnd() {
+        Hoarder restored = new Hoarder();
+        restored.account.set(600 * MB, 0, 0);
+        Overhead overhead = new Overhead(budget);
+
+        assertThat(overhead.take(150 * MB)).isTrue();
+        assertThat(overhead.take(51 * MB)).isFalse();
+    }
+
+    @Test
     void spareBytesGiveWayToStoredOnesKindByKindAndNeverTakeTheirRoom() {
         Hoarder hoarder = new Hoarder();
         Account entries = budget.open(hoarder);

@@ -95,6 +95,8 @@ final class BrokerSettings {
                         // A queue that nobody reads pages by itself, before it makes all the others page.
                         .setMaxSizeBytes(heapBytes / 4)
                         .setPageSizeBytes(MIB)
+                        // The buffer grows in steps of this size. The default takes 32 KB of every empty queue.
+                        .setInitialQueueBufferSize(32)
                         .setMaxReadPageBytes(2 * MIB)
                         .setPrefetchPageBytes(MIB / 4)
                         .setDefaultAddressRoutingType(RoutingType.ANYCAST)

@@ -18,6 +18,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.apache.activemq.artemis.api.core.QueueConfiguration;
 import org.apache.activemq.artemis.core.server.ActivateCallback;
+import org.apache.activemq.artemis.core.server.Queue;
 import org.apache.activemq.artemis.core.server.impl.ActiveMQServerImpl;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -140,6 +141,12 @@ public final class EmbeddedBroker implements AutoCloseable {
     /** Returns what keeps the broker from taking messages. */
     public List<String> troubles() {
         return Stream.ofNullable(fullDisk).toList();
+    }
+
+    /** Whether a queue has messages, counting those that a consumer holds. It takes no connection, and never blocks. */
+    public boolean hasMessages(String queue) {
+        Queue found = server.locateQueue(queue);
+        return found != null && found.getMessageCount() > 0;
     }
 
     /** Returns a client whose connections stay inside this process. */

@@ -13,13 +13,16 @@ import io.cacheport.time.BackgroundTasks;
 import io.cacheport.time.PooledTasks;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.ActiveMQSecurityException;
@@ -51,6 +54,7 @@ public final class JmsPorts implements AutoCloseable {
     private final CrashSuspects suspects;
     private final RetryTokens tokens;
     private final Map<String, Cache> caches = new LinkedHashMap<>();
+    private final Set<String> declared = new HashSet<>();
     private final List<EvictedTopic> topics = new CopyOnWriteArrayList<>();
     private final ExecutorService workers = ThreadPools.elastic("QueueOpener");
     private final ScheduledExecutorService timer = ThreadPools.timer("QueueTimer");
@@ -63,12 +67,10 @@ public final class JmsPorts implements AutoCloseable {
     private volatile BackgroundTasks.@Nullable Task watching;
 
     /**
-     * Makes the caches' destinations, and waits for the broker if it is away. The context must be yet to start, or what
-     * leaves a cache meanwhile would not be published.
+     * Nothing connects yet.
      *
      * @param outputTtl how long an unread reply stays on an output queue; zero is for ever
      * @param firstPause how long a request queue is left after a first setback; longer pauses are multiples of it
-     * @throws BrokerException if the broker refuses
      */
     public JmsPorts(
             CamelContext context,
@@ -77,8 +79,7 @@ public final class JmsPorts implements AutoCloseable {
             Duration outputTtl,
             Duration firstPause,
             CrashSuspects suspects,
-            RetryTokens tokens)
-            throws Exception {
+            RetryTokens tokens) {
         this.context = context;
         this.broker = broker;
         this.outputTtl = outputTtl;
@@ -87,6 +88,17 @@ public final class JmsPorts implements AutoCloseable {
         this.suspects = suspects;
         this.tokens = tokens;
         this.watch = new ClusterWatch(broker);
+    }
+
+    /**
+     * Makes the caches' destinations, and waits for the broker if it is away. The context must be yet to start, or what
+     * leaves a cache meanwhile would not be published.
+     *
+     * @param made the sheets whose destinations the broker is known to have
+     * @throws BrokerException if the broker refuses
+     */
+    public void declareAllBut(List<Sheet> made) throws Exception {
+        made.forEach(sheet -> declared.add(sheet.name()));
         addNewCaches();
         // A user's route may bring a sheet of its own.
         context.addStartupListener((started, already) -> addNewCaches());
@@ -96,7 +108,9 @@ public final class JmsPorts implements AutoCloseable {
         for (Cache cache : client.caches().caches()) {
             Sheet sheet = cache.sheet();
             if (caches.putIfAbsent(sheet.name(), cache) == null) {
-                declare(sheet);
+                if (declared.add(sheet.name())) {
+                    declare(sheet);
+                }
                 if (Port.EVICTED.suits(sheet.kind())) {
                     publishEvictions(sheet.name());
                 }
@@ -141,8 +155,13 @@ public final class JmsPorts implements AutoCloseable {
         ServiceHelper.startService(consumer);
     }
 
-    /** Starts to serve the request queues, and returns when all take messages. */
-    public void open() throws InterruptedException {
+    /**
+     * Starts to serve the request queues, and returns when all take messages.
+     *
+     * @param places how many queues may have a connection at a time
+     * @param hasMessages tells whether a queue needs one, if there are more queues than places
+     */
+    public void open(int places, Predicate<String> hasMessages) throws InterruptedException {
         QueueReader.Shared shared =
                 new QueueReader.Shared(broker, client, tokens, suspects, outputTtl, firstPause, workers, tasks);
         // What the readers fetch ahead is part of the queues, and has a share of the heap like theirs.
@@ -157,13 +176,16 @@ public final class JmsPorts implements AutoCloseable {
         readers = List.copyOf(all);
         watch.poll(readers); // so that each starts where its queue is read already
         tasks.every(CHECK, this::check);
-        for (int from = 0; from < all.size(); from += OPENING_AT_ONCE) {
-            List<QueueReader> some = all.subList(from, Math.min(from + OPENING_AT_ONCE, all.size()));
-            some.forEach(QueueReader::start);
+        ReaderTurns turns = new ReaderTurns(readers, places, hasMessages);
+        List<QueueReader> first = turns.placed();
+        for (int from = 0; from < first.size(); from += OPENING_AT_ONCE) {
+            List<QueueReader> some = first.subList(from, Math.min(from + OPENING_AT_ONCE, first.size()));
+            some.forEach(QueueReader::beginTurn);
             for (QueueReader reader : some) {
                 reader.awaitOpen();
             }
         }
+        tasks.every(CHECK, turns::rotate);
         watching = tasks.every(WATCH, () -> watch.poll(readers));
     }
 

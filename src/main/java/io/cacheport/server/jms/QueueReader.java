@@ -48,6 +48,14 @@ final class QueueReader {
             Executor workers,
             BackgroundTasks tasks) {}
 
+    /** Where a reader stands in the {@link ReaderTurns}. Only a reader that is {@code OUT} has nothing under way. */
+    private enum Turn {
+        OUT,
+        ENTERING,
+        IN,
+        LEAVING
+    }
+
     private static final Logger LOG = LoggerFactory.getLogger(QueueReader.class);
     private static final long IDLE_MILLIS = 250;
 
@@ -65,6 +73,7 @@ final class QueueReader {
 
     private final CountDownLatch opened = new CountDownLatch(1);
     private final AtomicReference<@Nullable Subscription> current = new AtomicReference<>();
+    private final AtomicReference<Turn> turn = new AtomicReference<>(Turn.OUT);
     private final AtomicBoolean committing = new AtomicBoolean();
 
     private volatile @Nullable Thread settling;
@@ -86,7 +95,22 @@ final class QueueReader {
         this.backoff = new QueueBackoff(shared.client, cache, queue, shared.firstPause);
     }
 
-    void start() {
+    boolean isOut() {
+        return turn.get() == Turn.OUT;
+    }
+
+    /** Begins to read. The reader must be {@link #isOut out}. */
+    void beginTurn() {
+        turn.set(Turn.ENTERING);
+        start();
+    }
+
+    /** Has the next {@link #check} give up the connection, once the message under way is done. Returns whether it will. */
+    boolean endTurn() {
+        return turn.compareAndSet(Turn.IN, Turn.LEAVING);
+    }
+
+    private void start() {
         shared.workers.execute(this::subscribe);
     }
 
@@ -94,8 +118,9 @@ final class QueueReader {
         opened.await();
     }
 
+    /** Whether the queue is being read, or needs only its turn for that. */
     boolean isOpen() {
-        return current.get() != null;
+        return current.get() != null || turn.get() != Turn.IN;
     }
 
     @Nullable
@@ -148,6 +173,8 @@ final class QueueReader {
         }
         if (subscription.consumer().isClosed() || !subscription.session().isAlive()) {
             end(subscription, new ActiveMQException("the broker has gone, or has let go of us"));
+        } else if (turn.get() == Turn.LEAVING) {
+            end(subscription, null);
         } else if (subscription.outlet().transaction().isOverdue() && !committing.getAndSet(true)) {
             shared.workers.execute(() -> commitOverdue(subscription));
         } else if (settling == null && shared.broker.clock().nanos() - subscription.since() > PROVEN_NANOS) {
@@ -156,7 +183,7 @@ final class QueueReader {
     }
 
     private void subscribe() {
-        if (stopping) {
+        if (stopping || turn.compareAndSet(Turn.LEAVING, Turn.OUT)) {
             return;
         }
         Subscription subscription;
@@ -164,11 +191,13 @@ final class QueueReader {
             backoff.checkStore();
             subscription = dropped ? subscriber.openAfterDrop() : subscriber.open(windowBytes);
         } catch (ActiveMQException | RuntimeException e) {
+            turn.compareAndSet(Turn.ENTERING, Turn.IN);
             subscribeLater(e);
             return;
         }
 
         current.set(subscription);
+        turn.compareAndSet(Turn.ENTERING, Turn.IN);
         opened.countDown();
         try {
             if (stopping) {

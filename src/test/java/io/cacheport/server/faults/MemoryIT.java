@@ -91,6 +91,29 @@ class MemoryIT {
     }
 
     @Test
+    void aThousandPersistentCachesStartIn512MegabytesAndMeetCacheFull() throws Exception {
+        List<String> sheets = new ArrayList<>();
+        for (int i = 1; i <= 1000; i++) {
+            String name = i < 1000 ? "empty" + i : "things";
+            sheets.add(rig.file(name + ".json", SHEET.replace("\"things\"", "\"" + name + "\", \"persist\": true")));
+        }
+        Node server = rig.server("server", List.of("-Xmx512m"), sheets.toArray(String[]::new))
+                .start()
+                .awaitReady();
+        assertThat(server.liveHeap()).isLessThan(270L << 20);
+        assertThat(server.threads()).isLessThan(400);
+
+        List<Integer> added = fill(server);
+
+        assertThat(added.size() * BATCH).isGreaterThan(250_000);
+        Client client = rig.client(server);
+        assertThat(client.ask("cache.empty999.input", batch(-1))).contains("cache-full");
+        assertThat(client.ask("cache.things.lookup", batch(added.get(0))))
+                .contains("found")
+                .doesNotContain("missed");
+    }
+
+    @Test
     void serverThatJoinsAFullCacheGetsItsBackup() throws Exception {
         List<Node> servers = rig.pair(HEAP, rig.file("things.json", SHEET));
         List<Integer> added = fill(servers.get(0).start().awaitReady());

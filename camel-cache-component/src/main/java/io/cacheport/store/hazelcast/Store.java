@@ -91,7 +91,7 @@ public final class Store implements AutoCloseable {
     }
 
     /** Returns the budget of this JVM's part of the store. */
-    MemoryBudget budget() {
+    public MemoryBudget budget() {
         return environment.budget();
     }
 
