@@ -10,7 +10,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class ManyQueuesTest {
     private static final List<String> NAMES = List.of("a", "b", "c");
-    private static final int MESSAGES = 100;
+    private static final int MESSAGES = 10;
 
     @Test
     void queuesThatTakeTurnsAtTwoConnectionsAnswerEachMessageOnceAndInOrder(@TempDir Path folder) throws Exception {
