@@ -27,7 +27,7 @@ public interface Topic extends AutoCloseable {
         }
     }
 
-    /** The broker no longer has the records at the reader's position, or has others there. */
+    /** The broker may no longer have all the records from the reader's position on, or has others there. */
     final class Truncated extends Exception {
         /** Makes the exception. */
         public Truncated() {

@@ -33,7 +33,7 @@ import org.slf4j.LoggerFactory;
  * starts again from what the shards say.
  *
  * <p>Where going on from the position could miss something, the table is loaded again instead: the topic is another one,
- * it no longer has that position, or the reader has been away for longer than the broker keeps a tombstone.
+ * it no longer has that position, or the reader has been away or behind for longer than the broker keeps a tombstone.
  */
 final class TopicFollower {
     private static final Logger LOG = LoggerFactory.getLogger(SourceRefresher.class);
@@ -221,6 +221,11 @@ final class TopicFollower {
             return Duration.ZERO;
         } catch (Rejection | LoadException e) {
             return LOAD_AGAIN; // the load has put its failure in the status
+        } catch (StoreException e) {
+            if (e.kind() != StoreException.Kind.BUSY) {
+                throw e;
+            }
+            return LOOK; // another server is loading it
         }
     }
 
@@ -251,6 +256,9 @@ final class TopicFollower {
                 lookedAt = clock.millis();
                 extent = topic.extent();
                 checkPositions(extent);
+                if (lookedAt - caughtUpAt > retention) {
+                    throw new Topic.Truncated();
+                }
                 if (extent.ends().size() > offsets.size()) {
                     seek(topic, offsets, extent);
                 }

@@ -15,17 +15,22 @@ import io.cacheport.testing.Ports;
 import io.cacheport.testing.TestKafka;
 import java.net.ConnectException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.apache.camel.CamelContext;
 import org.apache.camel.ProducerTemplate;
 import org.apache.camel.impl.DefaultCamelContext;
+import org.apache.camel.impl.engine.DefaultClassResolver;
+import org.apache.camel.spi.ClassResolver;
 import org.apache.camel.support.ExceptionHelper;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.producer.Producer;
@@ -35,6 +40,7 @@ import org.apache.kafka.common.errors.SerializationException;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -238,6 +244,7 @@ class TopicSourceTest {
     }
 
     @Test
+    @Tag("slow")
     void oneServerOfAClusterReadsAndAnotherTakesOver() throws Exception {
         topic = kafka.newTopic(2);
         send(0, 1, "{'name':'Ann'}");
@@ -261,6 +268,132 @@ class TopicSourceTest {
     }
 
     @Test
+    void eachServerReadsForATableOfItsOwn() throws Exception {
+        topic = kafka.newTopic(1);
+        Sheet sheet = sheet("").scope(Sheet.Scope.NODE).build();
+        try (Routes first = new Routes(members.get(0), on -> {}, sheet);
+                Routes second = new Routes(members.get(0), on -> {}, sheet)) {
+            send(0, 1, "{'name':'Ann'}");
+            awaitEntries(first, "[1, Ann]");
+            awaitEntries(second, "[1, Ann]");
+        }
+    }
+
+    @Test
+    @Tag("slow")
+    void noLookupGoesBackWhileTheOwnerIsKilledUnderWrites() throws Exception {
+        topic = kafka.newTopic(1);
+        send(0, 1, "{'name':'0'}");
+        Sheet sheet = sheet("").shards(4).build();
+        try (Members cluster = new Members(3);
+                Routes first = new Routes(cluster.get(0), on -> {}, sheet);
+                Routes second = new Routes(cluster.get(1), on -> {}, sheet)) {
+            cluster.settle();
+            second.ask("cache:" + topic + ":refresh", "");
+            int seen = 0;
+            for (int round = 1; round <= 60; round++) {
+                send(0, 1, "{'name':'" + round + "'}");
+                send(0, round + 1, "{'name':'n'}");
+                if (round == 30) {
+                    cluster.kill(cluster.get(0));
+                }
+                int now = Integer.parseInt(second.ask("cache:" + topic + ":get?key=1&field=name", ""));
+                assertThat(now).isGreaterThanOrEqualTo(seen);
+                seen = now;
+            }
+            await().atMost(Duration.ofSeconds(60)).until(() -> second.size(topic) == 61);
+            awaitEntries(
+                    second,
+                    "[1, 60]"
+                            + IntStream.rangeClosed(2, 61)
+                                    .mapToObj(id -> "[" + id + ", n]")
+                                    .collect(Collectors.joining()));
+            assertThat(first.component.hasLostStore()).isTrue();
+        }
+    }
+
+    @Test
+    void aBackupGoesOnFromItsOwnOffsets() throws Exception {
+        topic = kafka.newTopic(1);
+        send(0, 1, "{'name':'Ann'}");
+        stored(sheet(""), Duration.ZERO).close();
+        Path backup = Files.copy(folder.resolve("tables.db"), folder.resolve("backup.db"));
+        send(0, 1, null);
+        send(0, 2, "{'name':'Bob'}");
+        stored(sheet(""), Duration.ZERO).close();
+
+        Files.copy(backup, folder.resolve("tables.db"), StandardCopyOption.REPLACE_EXISTING);
+        try (Routes routes = stored(sheet(""), Duration.ZERO)) {
+            assertThat(entries(routes)).isEqualTo("[2, Bob]");
+            soon(
+                    routes,
+                    () -> assertThat(routes.component.cache(topic).count(Counter.DELETES))
+                            .isOne());
+        }
+    }
+
+    @Test
+    void aFieldThatTheSheetGainsIsFilledFromTheTopic() throws Exception {
+        topic = kafka.newTopic(1);
+        send(0, 1, "{'name':'Ann','age':30}");
+        try (Routes routes = new Routes(sheet("").build())) {
+            routes.component.addSheet(sheet("").data("age", FieldType.INT).build());
+            awaitEntries(routes, "[1, Ann, 30]");
+            send(0, 2, "{'age':40}");
+            awaitEntries(routes, "[1, Ann, 30][2, 40]");
+        }
+    }
+
+    @Test
+    void inARouteATombstoneDeletesByItsKeyAndABodyThatWasMadeNullDoesNot() throws Exception {
+        topic = kafka.newTopic(1);
+        send(0, 1, "{'v':5}");
+        send(0, 2, "{'v':5}");
+        send(0, 1, null);
+        send(0, 3, "{'v':1}");
+        Sheet[] sheets = Stream.of("plain", "data", "nulled")
+                .map(name -> Sheet.named(name)
+                        .key("id", FieldType.INT)
+                        .data("v", FieldType.INT)
+                        .version("v")
+                        .build())
+                .toArray(Sheet[]::new);
+        try (Routes routes = new Routes(
+                on -> on.from(kafka.uri(topic, topic))
+                        .to("cache:plain:put?toVariable=reply")
+                        .to("cache:data:put?data=${body}&toVariable=reply")
+                        .filter(on.body().isNotNull())
+                        .to("cache:nulled:put")
+                        .setBody(exchange -> null)
+                        .doTry()
+                        .to("cache:nulled:put")
+                        .doCatch(CacheRejectedException.class)
+                        .to("log:rejected?level=OFF"),
+                sheets)) {
+            kafka.awaitCommitted(topic, topic);
+
+            assertThat(Stream.of("plain", "data").map(routes::export)).containsOnly("{'id':2,'v':5} {'id':3,'v':1}");
+            assertThat(routes.size("nulled")).isEqualTo(3);
+        }
+    }
+
+    @Test
+    void withoutCamelKafkaTheErrorSaysWhatToAdd() {
+        ClassResolver withoutKafka = new DefaultClassResolver() {
+            @Override
+            public Class<?> resolveClass(String name) {
+                return name.contains(".kafka.") ? null : super.resolveClass(name);
+            }
+        };
+
+        assertThatThrownBy(() -> Routes.with(
+                        context -> context.setClassResolver(withoutKafka),
+                        sheet("").build()))
+                .hasStackTraceContaining("add org.apache.camel:camel-kafka");
+    }
+
+    @Test
+    @Tag("slow")
     void aFullCacheWaitsAndSkipsNothing() throws Exception {
         topic = kafka.newTopic(1);
         CacheComponent caches = new CacheComponent(new MemoryBudget(16 << 20))

@@ -2,9 +2,11 @@ package io.cacheport.server.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cacheport.testing.TestKafka;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -21,6 +23,7 @@ class RecipesIT {
     private static final Pattern FILE = Pattern.compile("(?ms)^`([\\w.]+)`:\n\n```\\w+\n(.*?)^```");
     private static final Pattern COMMAND = Pattern.compile("(?m)^\\$ (.*)\n((?:[^$`].*\n)*)");
     private static final String SERVE = "./cacheport serve ";
+    private static final String BROKER = "localhost:9092";
 
     @RegisterExtension
     final Rig rig = new Rig();
@@ -34,8 +37,16 @@ class RecipesIT {
     @ParameterizedTest
     @MethodSource("recipes")
     void commandsPrintWhatThePageShows(String recipe) throws Exception {
+        Map<String, String> paths = new HashMap<>();
         for (MatchResult file : FILE.matcher(recipe).results().toList()) {
-            rig.file(file.group(1), file.group(2));
+            String text = file.group(2);
+            paths.put(
+                    file.group(1),
+                    rig.file(
+                            file.group(1),
+                            text.contains(BROKER)
+                                    ? text.replace(BROKER, TestKafka.broker().brokers())
+                                    : text));
         }
         List<MatchResult> commands = COMMAND.matcher(recipe).results().toList();
         assertThat(commands).hasSizeGreaterThan(1);
@@ -52,11 +63,26 @@ class RecipesIT {
                                 command.group(1).substring(SERVE.length()).split(" ", -1))
                         .start()
                         .awaitReady();
+            } else if (command.group(1).startsWith("kafka-")) {
+                actAsKafkasTool(List.of(command.group(1).split(" ", -1)), paths);
             } else {
                 assertThat(run(command.group(1), server))
                         .as(command.group(1))
                         .isEqualTo(command.group(2).strip());
             }
+        }
+    }
+
+    /** The build has Kafka's clients, but not its scripts. */
+    private static void actAsKafkasTool(List<String> words, Map<String, String> paths) throws IOException {
+        String topic = words.get(words.indexOf("--topic") + 1);
+        if (words.contains("--create")) {
+            TestKafka.broker().create(topic, 1, Map.of("cleanup.policy", "compact"));
+            return;
+        }
+        for (String line : Files.readAllLines(Path.of(paths.get(words.get(words.indexOf("<") + 1))))) {
+            String[] record = line.split("\\|", 2);
+            TestKafka.broker().send(topic, record[0], record[1].equals("null") ? null : record[1]);
         }
     }
 

@@ -74,7 +74,9 @@ final class RecordKey implements OuterKey {
             return text.toString();
         }
         if (key instanceof byte[] || key instanceof ByteBuffer) {
-            return Bodies.decode(RecordReader.bytes(key), StandardCharsets.UTF_8);
+            byte[] bytes = RecordReader.bytes(key);
+            String lenient = new String(bytes, StandardCharsets.UTF_8); // far quicker than a strict decoder
+            return lenient.indexOf('\ufffd') < 0 ? lenient : Bodies.decode(bytes, StandardCharsets.UTF_8);
         }
         return mappers.javaObjects().text(field, key);
     }

@@ -3,12 +3,9 @@ package io.cacheport.camel.operation;
 import io.cacheport.format.Format;
 import io.cacheport.format.common.Body;
 import io.cacheport.format.common.FormatOptions;
-import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
-import io.cacheport.table.Step;
 import io.cacheport.table.request.Control;
 import io.cacheport.table.request.Intent;
 import io.cacheport.table.request.RequestBuilder;
@@ -16,8 +13,6 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,32 +41,6 @@ public record RecordReader(
     public Request read(@Nullable Object key, @Nullable Object value, Intent intent) throws IOException {
         RequestBuilder request = keyed(new RequestBuilder(sheet, intent), key);
         return value == null && usesKeys(intent) ? tombstone(request) : value(request, value == null ? "" : value);
-    }
-
-    /**
-     * Reads a record of a topic that a table follows. Its value is the whole entry, just as a row of any other source is,
-     * so the step empties the fields that the value lacks.
-     *
-     * @throws Rejection for anything that is wrong with the record
-     */
-    public Step readWhole(@Nullable Object key, @Nullable Object value) throws IOException {
-        if (value == null) {
-            return read(key, null, Intent.PUT).steps().get(0);
-        }
-        RequestBuilder request = new RequestBuilder(sheet, Intent.REPLACE);
-        List<Step> steps = value(key == null ? request : request.keyedBy(new RecordKey(key, mappers)), value)
-                .steps();
-        if (steps.size() != 1) {
-            throw request.reject(Fault.Code.MALFORMED, "a value must be one entry, but this has " + steps.size());
-        }
-        Step.Write write = (Step.Write) steps.get(0);
-        List<Integer> lacking = new ArrayList<>(0);
-        for (Field field : sheet.dataFields()) {
-            if (!write.entry().has(field.position())) {
-                lacking.add(field.position());
-            }
-        }
-        return new Step.Write(0, write.entry(), lacking, write.options());
     }
 
     /** Has a request take the key fields that its entries lack from a record's key, if its port does so. */

@@ -2,10 +2,9 @@ package io.cacheport.camel.source;
 
 import static java.util.Objects.requireNonNull;
 
-import io.cacheport.camel.operation.RecordReader;
+import io.cacheport.camel.operation.WholeEntries;
 import io.cacheport.engine.Topic;
 import io.cacheport.store.TopicRecord;
-import io.cacheport.table.Rejection;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.SocketException;
@@ -46,14 +45,14 @@ final class KafkaTopic implements Topic {
 
     private final KafkaEndpoint endpoint;
     private final Properties properties;
-    private final RecordReader reader;
+    private final WholeEntries reader;
     private final UriSecrets secrets;
     private final String name;
     private final Admin admin;
     private @Nullable Consumer<?, ?> consumer;
     private List<TopicPartition> assigned = List.of();
 
-    KafkaTopic(KafkaEndpoint endpoint, Properties properties, RecordReader reader, UriSecrets secrets) {
+    KafkaTopic(KafkaEndpoint endpoint, Properties properties, WholeEntries reader, UriSecrets secrets) {
         this.endpoint = endpoint;
         this.properties = properties;
         this.reader = reader;
@@ -162,11 +161,11 @@ final class KafkaTopic implements Topic {
                 return List.of(new TopicRecord(
                         e.topicPartition().partition(), e.offset(), null, "its deserializer can't read it"));
             }
-            List<TopicRecord> records = new ArrayList<>(polled.count());
+            List<WholeEntries.Polled> records = new ArrayList<>(polled.count());
             for (ConsumerRecord<?, ?> record : polled) {
-                records.add(read(record));
+                records.add(new WholeEntries.Polled(record.partition(), record.offset(), record.key(), record.value()));
             }
-            return records;
+            return reader.read(records);
         });
     }
 
@@ -179,15 +178,6 @@ final class KafkaTopic implements Topic {
                         || cause instanceof UnknownHostException
                         || cause instanceof InterruptedIOException
                         || isOutage(cause));
-    }
-
-    private TopicRecord read(ConsumerRecord<?, ?> record) throws IOException {
-        try {
-            return new TopicRecord(
-                    record.partition(), record.offset(), reader.readWhole(record.key(), record.value()), "");
-        } catch (Rejection e) {
-            return new TopicRecord(record.partition(), record.offset(), null, e.complaint());
-        }
     }
 
     @Override

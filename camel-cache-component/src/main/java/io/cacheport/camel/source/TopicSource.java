@@ -1,6 +1,7 @@
 package io.cacheport.camel.source;
 
 import io.cacheport.camel.operation.RecordReader;
+import io.cacheport.camel.operation.WholeEntries;
 import io.cacheport.engine.Topic;
 import io.cacheport.format.Format;
 import io.cacheport.format.common.FormatOptions;
@@ -36,7 +37,7 @@ final class TopicSource implements Supplier<Topic> {
     private final CamelContext context;
     private final SourceSettings source;
     private final UriSecrets secrets;
-    private final RecordReader records;
+    private final WholeEntries records;
 
     /**
      * Takes a source. The endpoint is not resolved yet, as an application may still be setting its component up.
@@ -47,11 +48,11 @@ final class TopicSource implements Supplier<Topic> {
         this.context = loads.camel();
         this.source = source;
         this.secrets = secrets;
-        this.records = new RecordReader(
+        this.records = new WholeEntries(new RecordReader(
                 sheet,
                 loads.mappers(),
                 source.format() == null ? null : Words.constant(Format.class, source.format()),
-                FormatOptions.at(source.records()));
+                FormatOptions.at(source.records())));
         refuseIf(source.refresh() != null, "a topic is followed all the time; take out source.refresh");
         refuseIf(source.allowEmpty(), "a topic may always be empty; take out source.allowEmpty");
         refuseIf(

@@ -98,6 +98,11 @@ public final class RequestBuilder {
         return names;
     }
 
+    /** Returns the place in the message of the entry under way. */
+    public int index() {
+        return faults.index;
+    }
+
     /** Whether the limits of a message apply. */
     public boolean isLimited() {
         return isLimited;
@@ -387,8 +392,11 @@ public final class RequestBuilder {
         if (entry.searches() || !faults.isEntryClean()) {
             return;
         }
-        List<Field> lacking = new ArrayList<>(sheet.keyFields());
-        lacking.removeIf(field -> entry.values.has(field.position()));
+        List<Field> lacking = entry.values.keys() == 0
+                ? sheet.keyFields()
+                : sheet.keyFields().stream()
+                        .filter(field -> !entry.values.has(field.position()))
+                        .toList();
         key.complete(this, lacking);
         for (Field field : lacking) {
             if (entry.values.has(field.position())) {

@@ -7,10 +7,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.cacheport.format.common.FormatOptions;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.store.TopicRecord;
 import io.cacheport.table.request.Intent;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.Collectors;
 import org.apache.camel.impl.DefaultCamelContext;
 import org.jspecify.annotations.Nullable;
@@ -95,6 +99,40 @@ class RecordReaderTest {
         assertThat(read(STOCK, Intent.DELETE, "1", "{\"sku\":\"A\",\"$match\":true}"))
                 .isEqualTo("Delete[A, null, null]");
         assertThat(read(STOCK, Intent.INPUT, "1", "{\"sku\":\"A\"}")).isEqualTo("Find[A, null, null]");
+    }
+
+    @Test
+    void theRecordsOfATopicAreReadTogetherJustAsEachIsAlone() throws IOException {
+        WholeEntries entries = new WholeEntries(new RecordReader(NAMES, MAPPERS, null, FormatOptions.NONE));
+        List<@Nullable String> values = Arrays.asList(
+                "{'name':'Zoë'}",
+                "{'id':'own','name':'A','other':[1]}",
+                "{}",
+                "{'other':1}",
+                "{'nmae':'A'}",
+                "{'name':'cut}",
+                "{'other':{}",
+                "{}}",
+                "{'name':",
+                "{'other':[",
+                "{}]}",
+                "{'name':'A'},{'name':'B'}",
+                "{'name':'A'}{'name':'B'}",
+                "",
+                null);
+        Random random = new Random(1);
+        for (int round = 0; round < 2000; round++) {
+            List<WholeEntries.Polled> poll = new ArrayList<>();
+            List<TopicRecord> alone = new ArrayList<>();
+            for (int offset = 0; offset < 3; offset++) {
+                String value = values.get(random.nextInt(values.size()));
+                String json = value == null ? null : value.replace('\'', '"');
+                poll.add(new WholeEntries.Polled(0, offset, "k" + offset, json == null ? null : json.getBytes(UTF_8)));
+                // A value that is text already is never joined to others.
+                alone.addAll(entries.read(List.of(new WholeEntries.Polled(0, offset, "k" + offset, json))));
+            }
+            assertThat(entries.read(poll)).isEqualTo(alone);
+        }
     }
 
     @Test
