@@ -2,6 +2,7 @@ package io.cacheport.camel;
 
 import io.cacheport.engine.Counter;
 import io.cacheport.engine.RunningCache;
+import io.cacheport.engine.RunningTable;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.ServerStatus;
 import io.cacheport.store.Size;
@@ -28,6 +29,11 @@ public abstract sealed class Cache permits TableCache, DocumentCache {
     /** Returns this server's sheet of the cache. */
     public Sheet sheet() {
         return running.sheet();
+    }
+
+    /** Asks the store for the sheet in force, which another server may have changed since this one started. */
+    public Sheet sheetInForce() {
+        return running instanceof RunningTable table ? table.table().sheetInForce() : sheet();
     }
 
     /** Asks the store how much the cache holds. */

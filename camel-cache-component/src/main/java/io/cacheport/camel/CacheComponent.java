@@ -8,8 +8,8 @@ import io.cacheport.memory.MemoryBudget;
 import io.cacheport.shard.FeedKind;
 import io.cacheport.sheet.Matching;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.sheet.SheetChange;
 import io.cacheport.sheet.SheetException;
+import io.cacheport.sheet.SheetMigration;
 import io.cacheport.store.StoreException;
 import io.cacheport.store.hazelcast.Store;
 import io.cacheport.time.Clock;
@@ -93,28 +93,49 @@ public final class CacheComponent extends DefaultComponent {
 
     /**
      * Makes a cache known by a sheet that was built in Java, before or after the start. Once Camel has started, a sheet
-     * that adds data fields or changes the threshold takes over from the one of its name, and the entries stay.
+     * that adds data fields or changes the threshold takes over from the one of its name, and the entries stay. It
+     * does so even if it is one that has been replaced.
+     *
+     * @throws SheetException if it differs in more, or would evict entries without {@code migrate.evict}
      */
     public synchronized CacheComponent addSheet(Sheet sheet) {
+        Cache cache = startedCache(sheet.name());
+        if (cache != null && sheet.equals(declared.get(sheet.name())) && !sheet.equals(cache.sheetInForce())) {
+            change(cache.sheet(), sheet);
+        }
+        declare(sheet);
+        return this;
+    }
+
+    /** Makes a sheet known. One that is known already changes nothing, as every endpoint of a cache may name its file. */
+    private synchronized void declare(Sheet sheet) {
         if (stopped.remove(sheet.name())) {
             declared.remove(sheet.name());
         }
         Sheet other = declared.putIfAbsent(sheet.name(), sheet);
-        if (other == null || other.equals(sheet)) {
-            return this;
+        if (other != null && !other.equals(sheet)) {
+            Cache cache = startedCache(sheet.name());
+            change(cache == null ? other : cache.sheet(), sheet);
         }
+    }
+
+    private @Nullable Cache startedCache(String name) {
+        ComponentRuntime running = runtime;
+        return running != null && getCamelContext().isStarted() ? running.get(name) : null;
+    }
+
+    private void change(Sheet before, Sheet sheet) {
         String clash = "Two different sheets are named " + Words.quote(sheet.name()) + "; rename one of them";
         ComponentRuntime running = runtime;
         if (running == null || !getCamelContext().isStarted()) {
             throw new SheetException(List.of(clash));
         }
-        if (!new SheetChange(other, sheet).conflicts().isEmpty()) {
+        if (!new SheetMigration(before, sheet).conflicts().isEmpty()) {
             throw new SheetException(List.of(
                     clash + ", or restart: a running cache can only gain data fields and change its threshold"));
         }
         running.change(sheet);
         declared.put(sheet.name(), sheet);
-        return this;
     }
 
     /** Returns every cache that has a sheet, by name, started if need be. */
@@ -257,7 +278,7 @@ public final class CacheComponent extends DefaultComponent {
             throw new SheetException(List.of(location + ": the sheet is for " + found + ", but the endpoint is for "
                     + Words.quote(name) + "; give both the same name"));
         }
-        found.forEach(this::addSheet);
+        found.forEach(this::declare);
     }
 
     /** Spring Boot binds {@code camel.component.*} only through a starter, but Camel can see its properties. */
@@ -307,6 +328,7 @@ public final class CacheComponent extends DefaultComponent {
         }
         stopped.clear();
         runtime = new ComponentRuntime(this, this::openStore, serverId);
+        running().check(declared.values());
         caches();
         getCamelContext().addStartupListener(new StartupListener() {
             @Override

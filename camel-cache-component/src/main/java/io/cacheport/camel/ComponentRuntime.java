@@ -20,6 +20,7 @@ import io.cacheport.store.StoreException;
 import io.cacheport.store.hazelcast.Store;
 import io.cacheport.time.PooledTasks;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
@@ -133,6 +134,13 @@ final class ComponentRuntime {
                     .forEach(kind -> component.feedRoutes(sheet.name(), kind).follow());
         }
         return cache;
+    }
+
+    /** Checks the sheets of a start. With none, the store is not needed yet. */
+    void check(Collection<Sheet> sheets) {
+        if (!sheets.isEmpty()) {
+            engine().check(sheets);
+        }
     }
 
     /** Puts another sheet in force for a table, if that is running. */

@@ -4,20 +4,26 @@ import io.cacheport.memory.Overhead;
 import io.cacheport.shard.FeedKind;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
+import io.cacheport.store.SheetReplaced;
 import io.cacheport.store.StoreException;
 import io.cacheport.store.clear.Clears;
 import io.cacheport.store.hazelcast.Store;
 import io.cacheport.time.BackgroundTasks;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The caches that run on one store in this server, and what they share. */
 public final class Engine implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
+
     /** However many caches there are, their sweeps take no more threads than this, and nor do the looks at their sources. */
     private static final int PERIODIC_THREADS = 4;
 
@@ -72,11 +78,38 @@ public final class Engine implements AutoCloseable {
     }
 
     private RunningCache start(Sheet sheet) {
-        RunningCache cache =
-                sheet.kind() == Sheet.Kind.TABLE ? new RunningTable(sheet, store) : new RunningDocuments(sheet, store);
+        RunningCache cache = sheet.kind() == Sheet.Kind.TABLE ? openTable(sheet) : new RunningDocuments(sheet, store);
         cache.start(clears, sweeps);
         caches.add(cache);
         return cache;
+    }
+
+    private RunningTable openTable(Sheet sheet) {
+        try {
+            return new RunningTable(sheet, store);
+        } catch (SheetReplaced e) {
+            LOG.warn("{}, so this server runs with the cluster's; give it that sheet too", e.getMessage());
+            return new RunningTable(e.inForce(), store);
+        }
+    }
+
+    /**
+     * Checks that all these caches could be started, before any is.
+     *
+     * @throws SheetException with the faults of them all
+     */
+    public void check(Collection<Sheet> sheets) {
+        List<String> faults = new ArrayList<>();
+        for (Sheet sheet : sheets) {
+            try {
+                store.check(sheet);
+            } catch (SheetException e) {
+                faults.addAll(e.faults());
+            }
+        }
+        if (!faults.isEmpty()) {
+            throw new SheetException(faults);
+        }
     }
 
     /**

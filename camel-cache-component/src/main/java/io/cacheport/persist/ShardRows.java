@@ -102,6 +102,26 @@ public final class ShardRows {
         return head(session).orElseThrow();
     }
 
+    /**
+     * Whether the shard is known to be stored under this server's sheet. Only the first piece of the checkpoint is read,
+     * as a change of sheet always writes a checkpoint.
+     */
+    public boolean hasSameSheet() {
+        return database.inTransaction(session -> {
+            try (ResultSet piece = session.query(
+                    "SELECT content FROM cacheport_checkpoints" + SHARD
+                            + " AND piece = 0 AND place = (SELECT checkpoint FROM cacheport_shards" + SHARD + ")",
+                    cache,
+                    shard,
+                    cache,
+                    shard)) {
+                return StoredForm.readSheet(new BlobRows.Input(piece)).equals(sheet);
+            } catch (IOException e) {
+                return false; // reading the whole shard then says what is wrong
+            }
+        });
+    }
+
     /** Reads the shard as of a header, and writes nothing. Returns null if the header has changed meanwhile. */
     public @Nullable Restoration read(ShardHeader header) {
         try {

@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Change;
 import io.cacheport.table.Entry;
+import io.cacheport.table.Fault;
 import io.cacheport.table.Indexes;
 import io.cacheport.table.Outcome;
+import io.cacheport.table.Rejection;
 import io.cacheport.table.Replaced;
 import io.cacheport.table.Request;
 import io.cacheport.table.StagedEntry;
@@ -164,8 +166,28 @@ public sealed interface Command
 
         @Override
         public Response run(ShardState shard, CommandContext context) {
+            new CheckSheet(sheet).run(shard, context);
             return shard.commit(
                     context, new Effect.Adoption(sheet), 0, () -> shard.table().sweep(context.now()));
+        }
+    }
+
+    /** Asks whether the shard would {@link Adopt} a sheet. It is refused with what would be lost. */
+    record CheckSheet(Sheet sheet) implements Query {
+        @Override
+        public boolean suitsAnyEpoch() {
+            return true;
+        }
+
+        @Override
+        public Response run(ShardState shard, CommandContext context) {
+            List<String> refusals = shard.lossesUnder(sheet, context.now());
+            if (!refusals.isEmpty()) {
+                throw new Rejection(refusals.stream()
+                        .map(reason -> new Fault(null, Fault.Code.CONFLICT, null, reason))
+                        .toList());
+            }
+            return new Describe().run(shard, context);
         }
     }
 
@@ -364,7 +386,7 @@ public sealed interface Command
 
         @Override
         public Response run(ShardState shard, CommandContext context) {
-            return new Response.Described(shard.epoch(), shard.table().sheet().toJson());
+            return new Response.Described(shard.epoch(), shard.table().sheet().toJson(), shard.replacedSheets());
         }
     }
 

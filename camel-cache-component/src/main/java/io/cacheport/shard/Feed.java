@@ -1,6 +1,7 @@
 package io.cacheport.shard;
 
 import io.cacheport.shard.codec.StoredCodecs;
+import io.cacheport.sheet.SheetMigration;
 import io.cacheport.table.Action;
 import io.cacheport.table.Change;
 import io.cacheport.table.ChangeRow;
@@ -185,6 +186,16 @@ public final class Feed {
             size += row.bytes();
         }
         return batch;
+    }
+
+    /** Shows the rows that are yet to be delivered to a count of what another sheet would lose. */
+    void count(SheetMigration.Losses losses) {
+        for (ChangeRow row : rows) {
+            losses.addValues(row.entry());
+            if (row.before() != null) {
+                losses.addValues(row.before());
+            }
+        }
     }
 
     /** Copies the feed of a stored table, converting its entries to this table's form. */

@@ -2,7 +2,7 @@ package io.cacheport.shard;
 
 import io.cacheport.shard.codec.StoredCodecs;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.sheet.SheetChange;
+import io.cacheport.sheet.SheetMigration;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -52,7 +52,7 @@ final class Lineage {
                 return lineage.inherited.compareTo(other.position) >= 0;
             }
             return !lineage.writesByTerm.isEmpty()
-                    || !new SheetChange(other.sheet, sheet).conflicts().isEmpty();
+                    || !new SheetMigration(other.sheet, sheet).conflicts().isEmpty();
         }
 
         /** Takes the place of a copy that it outranks. */

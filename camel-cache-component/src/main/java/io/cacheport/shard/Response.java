@@ -53,8 +53,8 @@ public sealed interface Response {
     /** A page of entries. */
     record Paged(Page page) implements Response {}
 
-    /** The shard's sheet, as JSON, and the epoch that calls must carry while it is in force. */
-    record Described(long epoch, String sheet) implements Response {}
+    /** The shard's sheet, as JSON, the epoch that calls must carry while it is in force, and its earlier sheets. */
+    record Described(long epoch, String sheet, ReplacedSheets replaced) implements Response {}
 
     /**
      * How much the shard holds, what it has lost, and for how long it needs no sweep.

@@ -1,18 +1,16 @@
 package io.cacheport.shard;
 
 import io.cacheport.shard.codec.CommitCodecs;
+import io.cacheport.shard.codec.StoredCodecs;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.sheet.SheetChange;
 import io.cacheport.sheet.SheetException;
+import io.cacheport.sheet.SheetMigration;
 import java.io.DataInput;
 import java.io.IOException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.List;
 
 /** A shard that is being restored from an image and the commits that followed it. */
 public final class Restoration {
-    private static final Logger LOG = LoggerFactory.getLogger(Restoration.class);
-
     private ShardState state;
 
     /** Reads an image that this release has written. */
@@ -23,6 +21,11 @@ public final class Restoration {
     /** Reads an image that was written in some version of the stored forms. */
     public Restoration(DataInput image, CommitCodecs forms) throws IOException {
         state = ShardState.read(image, forms);
+    }
+
+    /** Reads only the sheet, with which an image of every version begins. */
+    public static Sheet sheetOf(DataInput image) throws IOException {
+        return StoredCodecs.SHEET.read(image);
     }
 
     /** Returns the image of a shard that begins a history, as one piece. */
@@ -53,19 +56,19 @@ public final class Restoration {
      * Prepares the shard for a cache that restarts, perhaps with another sheet. Its source is to be read again, and
      * every feed's lease ends.
      *
+     * @param inCluster whether a sheet that has been replaced stays so, as this server may only have missed the change
      * @throws SheetException if the entries can't be given that sheet
      */
-    public void restartWith(Sheet sheet, long now) {
+    public void restartWith(Sheet offered, boolean inCluster, long now) {
         Sheet stored = state.table().sheet();
+        Sheet sheet = inCluster && state.replacedSheets().contains(offered) ? stored : offered;
         if (!stored.equals(sheet)) {
-            SheetChange change = new SheetChange(stored, sheet);
-            change.checkForRestart();
+            new SheetMigration(stored, sheet).checkKeyAndShards();
+            List<String> refusals = state.lossesUnder(sheet, now);
+            if (!refusals.isEmpty()) {
+                throw new SheetException(refusals);
+            }
             state = state.restartWith(sheet, now);
-            change.dropped()
-                    .forEach(field -> LOG.warn(
-                            "{}: the sheet no longer has the field \"{}\", so its stored values are deleted",
-                            sheet.name(),
-                            field.name()));
         }
         state.setSource(
                 stored.equals(sheet)

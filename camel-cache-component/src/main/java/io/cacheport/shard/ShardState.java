@@ -5,10 +5,8 @@ import io.cacheport.shard.codec.StoredCodecs;
 import io.cacheport.shard.codec.TableImage;
 import io.cacheport.shard.dedup.RequestLog;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.sheet.SheetChange;
+import io.cacheport.sheet.SheetMigration;
 import io.cacheport.table.Change;
-import io.cacheport.table.Entry;
-import io.cacheport.table.FieldOrder;
 import io.cacheport.table.Outcome;
 import io.cacheport.table.Table;
 import java.io.DataInput;
@@ -17,7 +15,6 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 
 /** All that a {@link Shard} holds. It has no lock: commands and commits reach it under the shard's lock. */
 final class ShardState {
@@ -37,6 +34,7 @@ final class ShardState {
 
     private Position position = Position.NONE;
     private LoadState source = LoadState.NONE;
+    private ReplacedSheets replacedSheets = ReplacedSheets.NONE;
     private long epoch;
     private long latestCommitTime;
     private long clearedAt;
@@ -124,6 +122,23 @@ final class ShardState {
         return epoch;
     }
 
+    ReplacedSheets replacedSheets() {
+        return replacedSheets;
+    }
+
+    /**
+     * Returns a line for each loss that a sheet would cause without asking for it. Whoever decides on a change asks this
+     * first; a copy that only replays the change does not.
+     */
+    List<String> lossesUnder(Sheet sheet, long now) {
+        SheetMigration.Losses losses = new SheetMigration(table.sheet(), sheet).losses();
+        if (losses.arePossible()) {
+            table.count(losses, sheet, now);
+            feeds.all.forEach(feed -> feed.count(losses));
+        }
+        return losses.refusals();
+    }
+
     /** Puts another sheet in force as of the latest commit, which every copy knows alike. */
     void adopt(Sheet sheet) {
         adopt(sheet, latestCommitTime);
@@ -134,7 +149,9 @@ final class ShardState {
         if (sheet.fields().size() > table.sheet().fields().size()) {
             source = source.outdated();
         }
+        Sheet before = table.sheet();
         table.adopt(sheet, now);
+        replacedSheets = replacedSheets.after(before, sheet);
         epoch++;
     }
 
@@ -236,7 +253,11 @@ final class ShardState {
         if (merged.position().history() != position.history()) {
             // The servers have the newer history's sheet, and may have loaded a later file into it.
             source = source.outdated();
-            adopt(new SheetChange(table.sheet(), loser.table.sheet()).merged());
+            SheetMigration migration = new SheetMigration(table.sheet(), loser.table.sheet());
+            // A merge can't be refused, so it takes only the fields of a sheet that a start would not put in force.
+            boolean isWelcome = !replacedSheets.contains(loser.table.sheet())
+                    && lossesUnder(migration.merged(), latestCommitTime).isEmpty();
+            adopt(isWelcome ? migration.merged() : migration.widened());
         }
         position = merged.position();
         return merged.discarded();
@@ -270,14 +291,15 @@ final class ShardState {
      * differ in more than a running shard's may, so the feeds and logs, which depend on its key and scope, are made anew.
      */
     ShardState restartWith(Sheet sheet, long now) {
-        UnaryOperator<Entry> form = FieldOrder.byName(table.sheet(), sheet);
+        SheetMigration migration = new SheetMigration(table.sheet(), sheet);
         adopt(sheet, now);
         table.forgetLoaderAnswers(); // the sheet may name another loader
         requestLog.keepOnlyIds();
         ShardState next = new ShardState(table, requestLog);
-        feeds.all.forEach(feed -> next.feeds.of(feed.kind).copy(feed, form));
+        feeds.all.forEach(feed -> next.feeds.of(feed.kind).copy(feed, entry -> entry.under(migration)));
         next.position = position;
         next.epoch = epoch;
+        next.replacedSheets = replacedSheets;
         next.clearedAt = clearedAt;
         next.source = source;
         next.record(next.commit(CommandContext.unlimited(now), new Effect.Upkeep(), 0, () -> next.table.sweep(now)));
@@ -293,6 +315,7 @@ final class ShardState {
             stagingLease.write(out, scope == CopyScope.WHOLE);
             CommitCodecs.LATEST.source.write(out, source);
             out.writeLong(clearedAt);
+            StoredCodecs.REPLACED_SHEETS.write(out, replacedSheets);
         });
         (scope == CopyScope.TABLE ? new Feeds(table) : feeds).addTo(image);
         TableImage.add(image, table.parts(scope == CopyScope.WHOLE));
@@ -325,6 +348,7 @@ final class ShardState {
         state.stagingLease.read(in);
         state.source = forms.source.read(in);
         state.clearedAt = forms.version == 1 ? 0 : in.readLong();
+        state.replacedSheets = forms.version == 1 ? ReplacedSheets.NONE : StoredCodecs.REPLACED_SHEETS.read(in);
         state.feeds.read(in, forms.version);
         TableImage.read(in, forms.version, state.table);
         return state;

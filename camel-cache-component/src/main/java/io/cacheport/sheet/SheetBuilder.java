@@ -186,6 +186,23 @@ public final class SheetBuilder {
         return set("persist", true);
     }
 
+    /** Gives the values of a stored field to a field of this sheet. */
+    public SheetBuilder migrateRename(String stored, String field) {
+        json.withObjectProperty("migrate").withObjectProperty("rename").put(stored, field);
+        return this;
+    }
+
+    /** Lets the values go of a stored field that this sheet lacks. */
+    public SheetBuilder migrateDrop(String stored) {
+        json.withObjectProperty("migrate").withArrayProperty("drop").add(stored);
+        return this;
+    }
+
+    /** Lets this sheet's threshold and expiry remove the entries that were stored under another. */
+    public SheetBuilder migrateEvict() {
+        return set("migrate.evict", true);
+    }
+
     /** Sets what the cache holds. */
     public SheetBuilder kind(Sheet.Kind kind) {
         json.put("kind", Words.of(kind));

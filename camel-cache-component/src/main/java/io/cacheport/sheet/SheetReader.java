@@ -56,6 +56,7 @@ final class SheetReader {
         Sheet.Options options = new OptionsReader(sheet).options(input, fields);
         checkShards(fields);
         checkScope();
+        checkRenames();
         sheet.throwFaults();
         return new Sheet(json, fields, formulas, options, location);
     }
@@ -71,6 +72,7 @@ final class SheetReader {
                 "/version",
                 "/input",
                 "/checks",
+                "/migrate",
                 "/expire/afterAccess")) {
             if (!json.at(pointer).isMissingNode()) {
                 sheet.fault(pointer, FOR_TABLES);
@@ -233,6 +235,17 @@ final class SheetReader {
         if (json.path("scope").asText().equals("node")) {
             sheet.fault("/shards", "must be 1 with \"scope\": \"node\", which is not spread; take one of them out");
         }
+    }
+
+    /** The names need not be fields, as a rename may stay in the file when its field has long gone. */
+    private void checkRenames() {
+        Map<String, String> names = new HashMap<>();
+        json.at("/migrate/rename").fieldNames().forEachRemaining(name -> {
+            String twin = names.putIfAbsent(Words.fold(name), name);
+            if (twin != null) {
+                sheet.fault("/migrate/rename", "has " + Words.quote(twin) + " twice, letter case aside; take one out");
+            }
+        });
     }
 
     private void checkScope() {

@@ -11,8 +11,8 @@ import io.cacheport.shard.LoadState;
 import io.cacheport.shard.LogCommand;
 import io.cacheport.shard.Response;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.sheet.SheetChange;
 import io.cacheport.sheet.SheetException;
+import io.cacheport.sheet.SheetMigration;
 import io.cacheport.store.feed.FeedReaders;
 import io.cacheport.store.feed.FeedWait;
 import io.cacheport.table.Change;
@@ -29,7 +29,6 @@ import io.cacheport.table.reply.MoreRoomNeeded;
 import io.cacheport.table.reply.ReplyRoom;
 import io.cacheport.time.Clock;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.BiFunction;
@@ -62,73 +61,80 @@ public final class ShardClient {
     /**
      * Makes the shard if nobody knows of it, and offers it our sheet. One that is out of reach is offered it later.
      *
+     * @param yields whether a sheet that the shard has replaced is to stay replaced
      * @param departures takes the entries that our calls remove by threshold or expiry
      * @throws SheetException if the sheets disagree
+     * @throws SheetReplaced if it yields
      */
-    ShardClient(Sheet sheet, Transport transport, Consumer<List<Row>> departures, FeedReaders readers, Clock clock) {
+    ShardClient(
+            Sheet sheet,
+            boolean yields,
+            Transport transport,
+            Consumer<List<Row>> departures,
+            FeedReaders readers,
+            Clock clock) {
         this.sheet = sheet;
         this.transport = transport;
         this.departures = departures;
         this.readers = readers;
         this.sourceWait = new SourceWait(sheet.name(), new FeedWait(sheet.name(), transport, readers, clock), clock);
         if (transport.send(DESCRIBE) instanceof Response.Described described) {
-            view = offerSheet(described);
+            SheetOffer offer = SheetOffer.of(sheet, described);
+            if (yields && offer.isReplaced()) {
+                throw new SheetReplaced(new SheetMigration(offer.running(), sheet).currentInPlaceOfOffered());
+            }
+            view = offerSheet(offer);
         }
     }
 
-    private View offerSheet(Response.Described described) {
-        Sheet running = agreed(described);
-        if (running.fields().size() >= sheet.fields().size()
-                && Objects.equals(running.threshold(), sheet.threshold())) {
-            return view(described);
+    private View offerSheet(SheetOffer first) {
+        for (SheetOffer offer = first; ; offer = SheetOffer.of(sheet, describe())) {
+            Sheet merged = offer.toAdopt();
+            if (merged == null) {
+                return view(offer);
+            }
+            if (adopt(merged, offer.described().epoch())) {
+                return view(SheetOffer.of(sheet, describe()));
+            }
         }
-        Response.Described latest = described;
-        while (!adopt(latest)) {
-            latest = describe();
-        }
-        return view(describe());
     }
 
-    private Sheet agreed(Response.Described described) {
-        Sheet running = running(described);
-        List<String> conflicts = new SheetChange(running, sheet).conflicts();
-        if (!conflicts.isEmpty()) {
-            throw new SheetException(conflicts.stream()
-                    .map(
-                            conflict -> sheet.name() + ": " + conflict + "; a running cache can gain data fields"
-                                    + " and change its threshold, and for anything else needs a new name or all servers stopped")
-                    .toList());
+    private boolean adopt(Sheet merged, long epoch) {
+        Response response;
+        try {
+            response = send(new Call(new Command.Adopt(merged), epoch, null));
+        } catch (Rejection e) {
+            throw SheetOffer.refusal(e.faults());
         }
-        return running;
-    }
-
-    private Sheet running(Response.Described described) {
-        return described.sheet().equals(sheet.toJson()) ? sheet : Sheet.stored(described.sheet());
-    }
-
-    private boolean adopt(Response.Described described) {
-        Sheet merged = new SheetChange(agreed(described), sheet).merged();
-        Response response = send(new Call(new Command.Adopt(merged), described.epoch(), null));
         if (response instanceof Response.Applied applied) {
             announce(applied.commit(), FieldOrder.between(sheet, merged).reversed());
         }
         return !(response instanceof Response.Stale);
     }
 
+    /** Returns the shard's sheet, or ours if the two are alike or the shard is out of reach. */
+    Sheet sheetInForce() {
+        if (transport.send(DESCRIBE) instanceof Response.Described described) {
+            SheetOffer offer = SheetOffer.of(sheet, described);
+            return offer.isInForce() ? sheet : offer.running();
+        }
+        return sheet;
+    }
+
     private Response.Described describe() {
         return (Response.Described) send(DESCRIBE);
     }
 
-    private View view(Response.Described described) {
-        Sheet running = running(described);
+    private View view(SheetOffer offer) {
+        Sheet running = offer.running();
         // The shard may have gained fields that we lack, so ours is the one that it must be able to take over from.
-        if (!new SheetChange(sheet, running).conflicts().isEmpty()) {
+        if (!new SheetMigration(sheet, running).conflicts().isEmpty()) {
             throw new StoreException(
                     StoreException.Kind.MISCONFIGURED,
                     sheet.name() + " was made anew in the cluster with another sheet; restart this server with it");
         }
         FieldOrder toShard = FieldOrder.between(sheet, running);
-        return new View(described.epoch(), toShard, toShard.reversed(), Table.lookupsChange(running));
+        return new View(offer.described().epoch(), toShard, toShard.reversed(), Table.lookupsChange(running));
     }
 
     /**
@@ -174,7 +180,7 @@ public final class ShardClient {
 
     /** Returns a client of the same shard that offers it another sheet. */
     ShardClient with(Sheet other, Consumer<List<Row>> itsDepartures) {
-        return new ShardClient(other, transport, itsDepartures, readers, sourceWait.clock());
+        return new ShardClient(other, false, transport, itsDepartures, readers, sourceWait.clock());
     }
 
     /** Returns the request as the shard sees it, which is the same whichever server sends it. */
@@ -360,14 +366,12 @@ public final class ShardClient {
     }
 
     private View refresh(@Nullable View stale) {
-        Response.Described described = describe();
+        SheetOffer offer = SheetOffer.of(sheet, describe());
         try {
             // A shard that is made anew may have the sheet of a server that lacks a field of ours.
-            View fresh = stale == null
-                            || running(described).fields().size()
-                                    < sheet.fields().size()
-                    ? offerSheet(described)
-                    : view(described);
+            boolean isDue = stale == null
+                    || offer.running().fields().size() < sheet.fields().size();
+            View fresh = isDue && !offer.isReplaced() ? offerSheet(offer) : view(offer);
             view = fresh;
             return fresh;
         } catch (SheetException e) {

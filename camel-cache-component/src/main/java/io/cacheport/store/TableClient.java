@@ -60,6 +60,11 @@ public final class TableClient {
         this.router = new ShardRouter(sheet, shards, calls);
     }
 
+    /** Asks the first shard for the sheet in force, which another server may have changed. */
+    public Sheet sheetInForce() {
+        return shards.get(0).sheetInForce();
+    }
+
     /** Returns the clock of this server. */
     public Clock clock() {
         return clock;

@@ -6,6 +6,7 @@ import io.cacheport.persist.ShardRows;
 import io.cacheport.shard.Position;
 import io.cacheport.shard.Shard;
 import io.cacheport.shard.ShardEnvironment;
+import io.cacheport.shard.TermRecord;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.feed.FeedReaders;
 import io.cacheport.store.hazelcast.Store;
@@ -13,6 +14,8 @@ import io.cacheport.store.journal.DatabaseRecovery;
 import io.cacheport.store.journal.Journal;
 import io.cacheport.store.journal.Persistence;
 import io.cacheport.store.sharding.ShardCalls;
+import io.cacheport.store.term.TermPoll;
+import io.cacheport.store.term.TermRegistry;
 import io.cacheport.table.Row;
 import io.cacheport.time.BackgroundTasks;
 import java.util.ArrayList;
@@ -56,6 +59,33 @@ public final class TransportFactory implements AutoCloseable {
         return retries;
     }
 
+    /** See {@link Store#check}. */
+    public void check(Sheet sheet) {
+        String key = keyOf(sheet.name(), 0);
+        if (environment.inCluster() && hasBegun(key)) {
+            // One shard speaks for all: a running table can lose entries only to a threshold, which needs one shard.
+            SheetOffer.check(sheet, new ClusterTransport(cluster, retries, sheet, key, recoveryOfFirstShard(sheet)));
+        } else if (sheet.isPersistent()) {
+            Persistence open = persistence(sheet);
+            for (int shard = 0; shard < sheet.shards(); shard++) {
+                DatabaseRecovery.check(open, open.shard(sheet, shard), sheet);
+            }
+        }
+    }
+
+    private boolean hasBegun(String key) {
+        TermPoll poll = retries.call(() -> TermPoll.take(cluster, new TermRegistry.Inquiry(key, 0, TermRecord.NONE)));
+        return TermRecord.latestOf(poll.known()).history() != 0;
+    }
+
+    private @Nullable Function<Position, DatabaseRecovery> recoveryOfFirstShard(Sheet sheet) {
+        if (!sheet.isPersistent()) {
+            return null;
+        }
+        Persistence open = persistence(sheet);
+        return held -> new DatabaseRecovery(open, open.shard(sheet, 0), sheet, held);
+    }
+
     /** See {@link Store#open}. */
     public TableClient openTable(Sheet sheet, Consumer<List<Row>> departures) {
         if (sheet.scope() == Sheet.Scope.NODE) {
@@ -81,7 +111,9 @@ public final class TransportFactory implements AutoCloseable {
         try {
             for (int shard = 0; shard < sheet.shards(); shard++) {
                 opened.add(transportOf.apply(shard));
-                shards.add(new ShardClient(sheet, opened.get(shard), departures, readers, environment.clock()));
+                // The first shard says which sheet is in force, as a crash may have left the others behind.
+                shards.add(new ShardClient(
+                        sheet, shard == 0, opened.get(shard), departures, readers, environment.clock()));
             }
         } catch (RuntimeException e) {
             opened.forEach(Transport::close);
@@ -98,6 +130,7 @@ public final class TransportFactory implements AutoCloseable {
         if (environment.inCluster()) {
             new ShardClient(
                             sheet,
+                            true,
                             new NumberedCalls(new ClusterTransport(cluster, retries, sheet, keyOf(sheet.name(), 0))),
                             departed -> {},
                             new FeedReaders(),

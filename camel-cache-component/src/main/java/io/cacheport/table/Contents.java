@@ -2,6 +2,7 @@ package io.cacheport.table;
 
 import io.cacheport.memory.HeapEstimates;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetMigration;
 import java.time.Duration;
 import java.util.AbstractList;
 import java.util.ArrayList;
@@ -121,6 +122,23 @@ public final class Contents {
         long own = deadlines.of(slot);
         long end = own != ExpiryHeap.NONE ? own : afterWrite != null ? afterWrite.end(slot) : Long.MAX_VALUE;
         return afterAccess == null ? end : Math.min(end, afterAccess.end(slot));
+    }
+
+    /** Shows every entry to a count of losses, with when it ends now, and when it would after {@link #copyTo}. */
+    void count(SheetMigration.Losses losses, Sheet next, long now) {
+        Duration nextAfterWrite = next.expireAfterWrite();
+        Duration nextAfterAccess = next.expireAfterAccess();
+        for (int slot = removal.oldest(); slot != SlotOrder.END; slot = removal.after(slot)) {
+            long own = deadlines.of(slot);
+            long nextEnd = Math.min(
+                    own != ExpiryHeap.NONE ? own : endAfter(nextAfterWrite, afterWrite, slot, now),
+                    endAfter(nextAfterAccess, afterAccess, slot, now));
+            losses.addEntry(slots.entry(slot), end(slot), nextEnd, now);
+        }
+    }
+
+    private static long endAfter(@Nullable Duration span, @Nullable Lifetime running, int slot, long now) {
+        return span == null ? Long.MAX_VALUE : (running == null ? now : running.since.stamp(slot)) + span.toMillis();
     }
 
     boolean isExpired(int slot, long now) {

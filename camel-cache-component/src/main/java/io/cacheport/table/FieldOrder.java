@@ -6,8 +6,6 @@ import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -41,18 +39,6 @@ public final class FieldOrder {
                         shard.fields().stream().filter(field -> server.field(field.name()) == null))
                 .mapToInt(Field::position)
                 .toArray());
-    }
-
-    /**
-     * Returns a function that converts an entry of one sheet to another, matching fields by name and dropping the rest.
-     */
-    public static UnaryOperator<Entry> byName(Sheet from, Sheet to) {
-        int none = from.fields().size();
-        int[] sources = to.fields().stream()
-                .map(field -> Optional.ofNullable(from.field(field.name())))
-                .mapToInt(same -> same.map(Field::position).orElse(none))
-                .toArray();
-        return entry -> entry.rearranged(sources);
     }
 
     /** Returns the inverse mapping. */

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.sheet.SheetChange;
 import io.cacheport.sheet.SheetException;
+import io.cacheport.sheet.SheetMigration;
 import io.cacheport.table.reply.MoreRoomNeeded;
 import java.util.EnumMap;
 import java.util.HashSet;
@@ -196,26 +196,34 @@ public final class Table {
      * times, and are copied only if the sheet changes how they are laid out or indexed. A sweep must follow.
      *
      * @param now the start of any expiry that the new sheet adds
-     * @throws SheetException if the entries break a rule of uniqueness that the sheet adds
+     * @throws SheetException if a value does not fit its new type, or the entries break a new rule of uniqueness
      */
     public void adopt(Sheet next, long now) {
-        boolean keepsLayout = new SheetChange(sheet(), next).keepsLayout();
+        SheetMigration migration = new SheetMigration(sheet(), next);
+        boolean keepsLayout = migration.keepsLayout();
         Key nextKey = keepsLayout ? key : new Key(next);
-        UnaryOperator<Entry> form = keepsLayout ? UnaryOperator.identity() : FieldOrder.byName(sheet(), next);
+        UnaryOperator<Entry> form = keepsLayout ? UnaryOperator.identity() : entry -> entry.under(migration);
+        Contents nextContents = contents;
         if (!keepsLayout
                 || next.lookups().indexed().size() > sheet().lookups().indexed().size()) {
             Contents copy = new Contents(next, nextKey);
-            contents = contents.copyTo(copy, entry -> checkUnique(copy, form.apply(entry)), now);
+            nextContents = contents.copyTo(copy, entry -> checkUnique(copy, form.apply(entry)), now);
         }
         if (!keepsLayout) {
-            Tombstones earlier = tombstones;
-            tombstones = new Tombstones(next, nextKey);
-            earlier.copyDeletesTo(tombstones, form, now);
+            Tombstones nextTombstones = new Tombstones(next, nextKey);
+            tombstones.copyDeletesTo(nextTombstones, form, now);
+            tombstones = nextTombstones;
             loads = new PendingLoads(nextKey);
         }
+        contents = nextContents;
         key = nextKey;
         rules = TableRules.of(next);
         staging = null;
+    }
+
+    /** Shows every entry to a count of what another sheet would lose. */
+    public void count(SheetMigration.Losses losses, Sheet next, long now) {
+        contents.count(losses, next, now);
     }
 
     /** Forgets the misses and expired entries that were kept on behalf of a loader. */

@@ -157,7 +157,8 @@ class PersistTest {
             await().until(() -> routes.export("pairs").equals("{'k':2,'v':'long','n':1}"));
             assertThat(routes.ask("cache:pairs", "{'k':3,'v':'late','n':4}")).contains("stale");
         }
-        try (Routes routes = start(sheet.expireAfterWrite(Duration.ofMillis(300)))) {
+        try (Routes routes =
+                start(sheet.expireAfterWrite(Duration.ofMillis(300)).migrateEvict())) {
             assertThat(routes.size("pairs")).isZero();
         }
     }
@@ -178,6 +179,8 @@ class PersistTest {
                 .data("v", FieldType.STRING)
                 .threshold(2)
                 .expireAfterWrite(Duration.ofHours(1))
+                .migrateDrop("old")
+                .migrateEvict()
                 .persist();
         for (int run = 0; run < 2; run++) {
             try (Routes routes = start(changed)) {
@@ -204,7 +207,7 @@ class PersistTest {
                                 .key("k", FieldType.INT)
                                 .data("v", FieldType.INT)
                                 .persist(),
-                        "the type of \"v\" is int here, but string",
+                        "\"v\" can't become int",
                         pairs().unique(),
                         "two stored entries have v=\"a\"",
                         pairs().shards(2),
@@ -213,7 +216,7 @@ class PersistTest {
                                 .key("k", FieldType.INT)
                                 .data("v_", FieldType.STRING)
                                 .persist(),
-                        "\"v_\" looks like a slip for the stored field \"v\"")
+                        "leaving out \"v\" would delete 2 stored values")
                 .forEach((sheet, reason) ->
                         assertThatThrownBy(() -> start(sheet)).hasMessageContaining(reason));
         assertThat(file()).hasBinaryContent(before);

@@ -186,7 +186,11 @@ class ServersTest {
                 .process(exchange -> announced.add(exchange.getMessage().getBody(String.class)));
         try (Routes a = new Routes(members.get(0), listening, pairs("lowered").build())) {
             a.ask("cache:lowered", "{'k':1,'v':1}{'k':2,'v':2}");
-            new Routes(client, listening, pairs("lowered").threshold(1).build()).close();
+            new Routes(
+                            client,
+                            listening,
+                            pairs("lowered").threshold(1).migrateEvict().build())
+                    .close();
             await().untilAsserted(() -> assertThat(announced)
                     .containsExactly(
                             Routes.json("[{'index':0,'action':'evicted','entry':{'k':1,'v':1},'sequence':1}]")));

@@ -151,6 +151,21 @@ class TermsTest {
         }
     }
 
+    @Test
+    void anOlderCopyThatTurnsUpIsNotCutDownToTheThresholdOfTheNewShard() {
+        owner.serve(7, TermRecord.NONE);
+        owner.send("{'k':1,'v':'old'}{'k':2,'v':'old'}");
+        clock.advance(Duration.ofMillis(1));
+        Copy anew = new Copy(pairs().threshold(1).build());
+        TermRecord known = anew.serve(1, TermRecord.NONE);
+
+        Copy merged = owner.meets(anew, true);
+
+        merged.serve(8, known);
+        merged.run(new Command.Sweep());
+        assertThat(merged.all()).hasSize(2);
+    }
+
     private static void load(Copy copy) {
         copy.run(new Command.BeginStaging(7, 0));
         copy.run(new Command.Stage(7, List.of(new StagedEntry(0, 0, Entry.of("1", "a"), 0))));

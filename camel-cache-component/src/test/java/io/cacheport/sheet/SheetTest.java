@@ -133,6 +133,26 @@ class SheetTest {
         assertThat(faults("[]")).singleElement().asString().contains("the sheet must be an object");
     }
 
+    /** Shards store the hash, so it must stay as it is. */
+    @Test
+    void theHashOfASheetIsFixedAndIgnoresWhatEachServerMayHaveItsOwnWay() {
+        Sheet sheet = Sheet.named("s")
+                .key("k", FieldType.INT)
+                .data("v", FieldType.INT)
+                .threshold(3)
+                .build();
+        Sheet elsewhere = Sheet.named("s")
+                .data("v", FieldType.INT)
+                .key("k", FieldType.INT)
+                .threshold(3)
+                .source("file:other.csv")
+                .build();
+
+        assertThat(SheetMigration.hashOf(sheet))
+                .isEqualTo(SheetMigration.hashOf(elsewhere))
+                .isEqualTo(-2101015491929740225L);
+    }
+
     @Test
     void aRunningSheetCanGainFieldsAndChangeItsThresholdAndNothingElse() {
         Sheet running = read("{'name':'s'," + FIELDS + "]}");
@@ -143,13 +163,13 @@ class SheetTest {
                 .threshold(3)
                 .build();
 
-        assertThat(new SheetChange(running, grown).conflicts()).isEmpty();
-        assertThat(new SheetChange(running, grown).merged().fields())
+        assertThat(new SheetMigration(running, grown).conflicts()).isEmpty();
+        assertThat(new SheetMigration(running, grown).merged().fields())
                 .extracting(Field::name)
                 .containsExactly("k", "v", "new");
-        assertThat(new SheetChange(grown, running).conflicts())
+        assertThat(new SheetMigration(grown, running).conflicts())
                 .containsExactly("field \"new\" is absent here, but date in the cluster");
-        assertThat(new SheetChange(
+        assertThat(new SheetMigration(
                                 running,
                                 Sheet.named("s")
                                         .key("k", FieldType.LONG)

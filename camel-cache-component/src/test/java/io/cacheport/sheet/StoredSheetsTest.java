@@ -46,7 +46,7 @@ class StoredSheetsTest {
         Sheet running = Sheet.parse(sheet(",'from':'a/b'}]"));
         Sheet offered = Sheet.parse(sheet("},{'name':'w','type':'string','from':'a/b'}]"));
 
-        assertThatThrownBy(() -> new SheetChange(running, offered).merged())
+        assertThatThrownBy(() -> new SheetMigration(running, offered).merged())
                 .hasMessageContaining("already gives the field");
     }
 }

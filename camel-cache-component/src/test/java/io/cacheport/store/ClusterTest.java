@@ -212,7 +212,8 @@ class ClusterTest {
                         .data("note", FieldType.STRING)
                         .key("k", FieldType.INT)
                         .data("v", FieldType.INT)
-                        .threshold(2, Remove.LEAST_RECENTLY_ACCESSED));
+                        .threshold(2, Remove.LEAST_RECENTLY_ACCESSED)
+                        .migrateEvict());
         assertThat(renewed.departed).containsExactly("evicted -,1,1");
         assertThat(renewed.input("{'k':2,'note':'x','$unset':['v']}")).containsExactly("updated x,2,-");
 

@@ -29,7 +29,8 @@ final class SheetOperations {
     private SheetOperations() {}
 
     static HttpReply show(ApiRequest request) throws IOException {
-        ObjectNode sheet = new ObjectMapper().readValue(request.cache().sheet().toJson(), ObjectNode.class);
+        ObjectNode sheet =
+                new ObjectMapper().readValue(request.cache().sheetInForce().toJson(), ObjectNode.class);
         // An endpoint may have a password anywhere in it, so only admins see it. A placeholder keeps the sheet valid.
         for (String part : request.isAdmin() ? List.<String>of() : List.of("loader", "source")) {
             if (sheet.get(part) instanceof ObjectNode settings) {

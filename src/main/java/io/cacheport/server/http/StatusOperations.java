@@ -31,7 +31,7 @@ final class StatusOperations {
     }
 
     private static ObjectNode status(Cache cache, boolean forAdmin) {
-        Sheet sheet = cache.sheet();
+        Sheet sheet = cache.sheetInForce();
         Size size = cache.size();
         Threshold threshold = sheet.threshold();
         ObjectNode json = JsonNodeFactory.instance

@@ -119,6 +119,7 @@ public final class ShardWire {
                             },
                             in -> new Command.Abandon(in.readLong(), TEXT.read(in), TEXT.read(in))),
                     single(Command.Adopt.class, SHEET, Command.Adopt::sheet, Command.Adopt::new),
+                    single(Command.CheckSheet.class, SHEET, Command.CheckSheet::sheet, Command.CheckSheet::new),
                     single(LogCommand.Withdraw.class, CALL_ID, LogCommand.Withdraw::callId, LogCommand.Withdraw::new),
                     single(
                             LogCommand.ReleaseIds.class,
@@ -259,8 +260,10 @@ public final class ShardWire {
                                     (out, described) -> {
                                         out.writeLong(described.epoch());
                                         TEXT.write(out, described.sheet());
+                                        StoredCodecs.REPLACED_SHEETS.write(out, described.replaced());
                                     },
-                                    in -> new Response.Described(in.readLong(), TEXT.read(in))),
+                                    in -> new Response.Described(
+                                            in.readLong(), TEXT.read(in), StoredCodecs.REPLACED_SHEETS.read(in))),
                             new Case<>(
                                     Response.Measured.class,
                                     (out, measured) -> {

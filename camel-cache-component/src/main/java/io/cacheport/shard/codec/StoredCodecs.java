@@ -8,6 +8,7 @@ import io.cacheport.shard.Commit;
 import io.cacheport.shard.Feed;
 import io.cacheport.shard.FeedKind;
 import io.cacheport.shard.Position;
+import io.cacheport.shard.ReplacedSheets;
 import io.cacheport.shard.TopicPosition;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
@@ -38,6 +39,11 @@ public final class StoredCodecs {
 
     public static final Codec<Sheet> SHEET =
             Codec.of((out, sheet) -> TEXT.write(out, sheet.toJson()), in -> Sheet.stored(TEXT.read(in)));
+
+    /** The sheets that a shard has had. */
+    public static final Codec<ReplacedSheets> REPLACED_SHEETS = Codec.of(
+            (out, sheets) -> Codec.LONG.list().write(out, sheets.hashes()),
+            in -> new ReplacedSheets(Codec.LONG.list().read(in)));
 
     static final Codec<List<String>> NAMES = TEXT.list();
 

@@ -49,6 +49,27 @@ public final class DatabaseRecovery {
         }
     }
 
+    /**
+     * Checks that a stored shard could be given a sheet, by making the change in memory alone.
+     *
+     * @throws SheetException if not
+     */
+    public static void check(Persistence persistence, ShardRows rows, Sheet sheet) {
+        ShardHeader header = Persistence.call(rows::head);
+        if (header == null) {
+            return;
+        }
+        persistence.checkFree(sheet.name(), header);
+        if (!Persistence.call(rows::hasSameSheet)) {
+            persistence.checkRoom(sheet.name(), header);
+            Restoration trial = Persistence.call(() -> rows.read(header));
+            if (trial != null) { // or else another server has just started the cache
+                trial.restartWith(
+                        sheet, persistence.inCluster(), persistence.clock().millis());
+            }
+        }
+    }
+
     /** Returns the shard's header, after checking that it has the same history as the copy. */
     static ShardHeader checked(Sheet sheet, Position copy, @Nullable ShardHeader header) {
         if (header == null
@@ -79,7 +100,8 @@ public final class DatabaseRecovery {
      */
     public Position begin(long term, boolean startsAnew, Consumer<Shard> install) {
         if (restoration != null && startsAnew) {
-            restoration.restartWith(sheet, persistence.clock().millis());
+            restoration.restartWith(
+                    sheet, persistence.inCluster(), persistence.clock().millis());
         }
         String holder = persistence.hold();
         ShardHeader fenced = Persistence.call(() -> rows.fence(header, holder, term));

@@ -78,6 +78,10 @@ public final class Persistence implements AutoCloseable {
         return environment.clock();
     }
 
+    boolean inCluster() {
+        return environment.inCluster();
+    }
+
     public ShardRows shard(Sheet sheet, int number) {
         return database.shard(sheet, number);
     }

@@ -1,0 +1,107 @@
+package io.cacheport.camel;
+
+import static io.cacheport.sheet.FieldType.INT;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.hazelcast.core.HazelcastInstance;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetBuilder;
+import io.cacheport.store.Members;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Servers that share their caches, and start with different sheets. */
+class ChangedSheetInClusterTest {
+    private static final String THREE = "{'k':1,'v':1}{'k':2,'v':2}{'k':3,'v':3}";
+
+    @AutoClose
+    private static final Members members = new Members(1);
+
+    @TempDir
+    private Path folder;
+
+    private static SheetBuilder pairs(String name) {
+        return Sheet.named(name).key("k", INT).data("v", INT);
+    }
+
+    private Routes startOn(HazelcastInstance member, SheetBuilder... sheets) {
+        Sheet[] built = Stream.of(sheets).map(SheetBuilder::build).toArray(Sheet[]::new);
+        return Routes.stored(Routes.sqlite(folder.resolve("tables.db")), member, none -> {}, built);
+    }
+
+    private Routes start(SheetBuilder... sheets) {
+        return startOn(members.get(0), sheets);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aServerThatComesBackWithAReplacedSheetRunsWithTheClusters(boolean persists) {
+        String name = "back-" + persists;
+        SheetBuilder old = pairs(name).threshold(1).migrateEvict().set("persist", persists);
+        SheetBuilder raised = pairs(name).threshold(10).set("persist", persists);
+        try (Routes first = start(old);
+                Routes second = start(raised)) {
+            second.ask("cache:" + name, THREE);
+            try (Routes late = start(old)) {
+                late.ask("cache:" + name, "{'k':4,'v':4}");
+
+                assertThat(second.size(name)).isEqualTo(4);
+                assertThat(late.component.cache(name).sheet()).isEqualTo(raised.build());
+                assertThat(first.component.cache(name).sheetInForce()).isEqualTo(raised.build());
+
+                late.component.addSheet(old.build());
+                assertThat(first.export(name)).isEqualTo("{'k':4,'v':4}");
+            }
+        }
+    }
+
+    @Test
+    void aServerThatIsFirstBackAfterAllHaveStoppedKeepsTheStoredSheetIfThatHasReplacedItsOwn() {
+        SheetBuilder old = pairs("cold").threshold(1).migrateEvict().persist();
+        startOn(null, old).close();
+        try (Routes alone = startOn(null, pairs("cold").data("w", INT).persist())) {
+            alone.ask("cache:cold", THREE);
+        }
+        try (Routes first = start(old)) {
+            assertThat(first.size("cold")).isEqualTo(3);
+            assertThat(first.ask("cache:cold", "{'k':1,'w':5}")).contains("'v':1,'w':5");
+        }
+    }
+
+    @Test
+    void aRunningTableRefusesAThresholdThatWouldEvictUnaskedAndARename() {
+        try (Routes first = start(pairs("kept").data("w", INT))) {
+            first.ask("cache:kept", THREE);
+            SheetBuilder lower = pairs("kept").data("w", INT).threshold(1);
+            SheetBuilder swapped =
+                    pairs("kept").data("w", INT).migrateRename("v", "w").migrateRename("w", "v");
+
+            assertThatThrownBy(() -> start(lower).close()).hasMessageContaining("would remove 2 stored entries");
+            assertThatThrownBy(() -> first.component.addSheet(lower.build()))
+                    .hasMessageContaining("would remove 2 stored entries");
+            assertThatThrownBy(() -> start(swapped).close()).hasMessageContaining("renamed here");
+            assertThat(first.size("kept")).isEqualTo(3);
+        }
+    }
+
+    @Test
+    void aServerThatIsRefusedForItsLastSheetHasAppliedNone() {
+        try (Routes first = start(pairs("early"), pairs("late"))) {
+            first.ask("cache:early", THREE);
+            first.ask("cache:late", THREE);
+
+            assertThatThrownBy(() -> start(
+                                    pairs("early").threshold(1).migrateEvict(),
+                                    pairs("late").threshold(1))
+                            .close())
+                    .hasMessageContaining("late: a threshold of 1");
+            assertThat(first.size("early")).isEqualTo(3);
+        }
+    }
+}
