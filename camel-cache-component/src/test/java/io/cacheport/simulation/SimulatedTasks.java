@@ -25,7 +25,7 @@ record SimulatedTasks(Scheduler scheduler, Machine machine) implements Backgroun
 
     @Override
     public BackgroundTasks limitedTo(int threads) {
-        throw new UnsupportedOperationException("No simulated protocol limits its threads");
+        return this; // the scheduler decides which task runs when, so a limit would only hide orders from it
     }
 
     private final class Repeated implements Task {
