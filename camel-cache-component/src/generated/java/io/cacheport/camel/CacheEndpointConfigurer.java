@@ -71,6 +71,7 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
         case "toVariable": target.setToVariable(property(camelContext, java.lang.String.class, value)); return true;
         case "typedreply":
         case "typedReply": target.setTypedReply(property(camelContext, boolean.class, value)); return true;
+        case "undo": target.setUndo(property(camelContext, java.lang.Boolean.class, value)); return true;
         default: return false;
         }
     }
@@ -126,6 +127,7 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
         case "toVariable": return java.lang.String.class;
         case "typedreply":
         case "typedReply": return boolean.class;
+        case "undo": return java.lang.Boolean.class;
         default: return null;
         }
     }
@@ -182,6 +184,7 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
         case "toVariable": return target.getToVariable();
         case "typedreply":
         case "typedReply": return target.isTypedReply();
+        case "undo": return target.getUndo();
         default: return null;
         }
     }

@@ -24,7 +24,7 @@ public class CacheEndpointUriFactory extends org.apache.camel.support.component.
     private static final Set<String> ENDPOINT_IDENTITY_PROPERTY_NAMES;
     private static final Map<String, String> MULTI_VALUE_PREFIXES;
     static {
-        Set<String> props = new HashSet<>(31);
+        Set<String> props = new HashSet<>(32);
         props.add("allowEmpty");
         props.add("apiOnly");
         props.add("bridgeErrorHandler");
@@ -56,6 +56,7 @@ public class CacheEndpointUriFactory extends org.apache.camel.support.component.
         props.add("toHeader");
         props.add("toVariable");
         props.add("typedReply");
+        props.add("undo");
         PROPERTY_NAMES = Collections.unmodifiableSet(props);
         SECRET_PROPERTY_NAMES = Collections.emptySet();
         ENDPOINT_IDENTITY_PROPERTY_NAMES = Collections.emptySet();

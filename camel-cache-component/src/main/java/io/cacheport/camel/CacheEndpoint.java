@@ -124,6 +124,12 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
             description = "The header that takes the result. The body and its content type are then left alone.")
     private @Nullable String toHeader;
 
+    @UriParam(
+            label = "producer",
+            description =
+                    "In a failure handler, whether the step takes back what its message has written to this cache. If so, it applies on every failed delivery, and the next delivery applies those writes again. The default is true; a table with computed fields has none.")
+    private @Nullable Boolean undo;
+
     private volatile @Nullable EndpointOptions options;
     private volatile @Nullable TablePlan step;
 
@@ -170,6 +176,12 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
                             .filter(other -> other.suits(kind))
                             .map(Port::toString)
                             .collect(Collectors.joining(", ")));
+        }
+        if (port.mayWrite()) {
+            getComponent().places().handlers().addWriter(this, cache().sheet(), undo);
+        } else if (undo != null) {
+            throw new IllegalArgumentException("The " + port + " port of " + name
+                    + " writes nothing, so it can't take a write back; take out undo");
         }
         options = new EndpointOptions(
                 name,
@@ -399,6 +411,14 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
 
     public void setToVariable(@Nullable String toVariable) {
         this.toVariable = toVariable;
+    }
+
+    public @Nullable Boolean getUndo() {
+        return undo;
+    }
+
+    public void setUndo(@Nullable Boolean undo) {
+        this.undo = undo;
     }
 
     public @Nullable String getToHeader() {

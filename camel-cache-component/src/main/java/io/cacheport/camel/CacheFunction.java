@@ -158,10 +158,13 @@ public final class CacheFunction extends ExpressionAdapter {
                 cache.running().tally(List.of(loaded), loaded.action() == row.action() ? 0 : 1, false);
                 return loaded;
             }
-            RequestId id = RequestIds.of(
-                    exchange,
-                    cache.running(),
-                    cache.running().table().key().identity(lookup.steps().get(0).entry()));
+            String identity =
+                    cache.running().table().key().identity(lookup.steps().get(0).entry());
+            return RequestIds.sendSwap(exchange, cache.running(), identity, id -> write(lookup, row, id));
+        }
+
+        private Row write(Request lookup, Row found, @Nullable RequestId id) throws IOException {
+            Row row = found;
             Place call = Place.of(exchange);
             while (!row.action().isWrite()) {
                 Row base = orLoaded(row, true);

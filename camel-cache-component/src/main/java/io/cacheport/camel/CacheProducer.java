@@ -77,7 +77,7 @@ final class CacheProducer extends DefaultProducer {
             sendWithReservation(cache, exchange);
             return;
         }
-        Place call = caller.enterCall(exchange, nameOfStep);
+        Place call = caller.enterCall(exchange, nameOfStep, endpoint.getUndo());
         boolean failed = true;
         try {
             sendWithReservation(cache, exchange);

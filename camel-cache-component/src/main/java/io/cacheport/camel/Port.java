@@ -66,6 +66,14 @@ public enum Port {
         return this == EVICTED ? FeedKind.EVICTED : this == CHANGES ? FeedKind.CHANGES : null;
     }
 
+    /** Whether a message to this port can write or delete. */
+    boolean mayWrite() {
+        return switch (this) {
+            case INPUT, PUT, REPLACE, REFRESH, SAVE, DELETE, CLEAR -> true;
+            case LOOKUP, ENRICH, GET, READ, EXPORT, OUTPUT, ERROR, EVICTED, CHANGES -> false;
+        };
+    }
+
     /** Whether its reply is a few counts in JSON, whatever the format of the message. */
     public boolean answersWithCounts() {
         return this == CLEAR || this == REPLACE || this == REFRESH;

@@ -42,6 +42,9 @@ public final class HeapEstimates {
     /** A reply in the request log, without its rows. */
     public static final int KEPT_REPLY = 450;
 
+    /** The id of a call that the commit of such a reply has taken back. */
+    public static final int UNDONE_CALL = 200;
+
     /** A row of such a reply, beside its values. */
     public static final int KEPT_ROW = 72;
 

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param former the id under which release 0.2.0 would have remembered the call. It is looked for, but never recorded
  * @param given a second id of the call, which its sender chose. Both are remembered, and either makes a repeat
  * @param flags how this sending is to be treated
+ * @param undoes the calls that this one takes back, whose ids its commit makes the shard forget
  */
 public record CallId(
         Kind kind,
@@ -35,11 +36,12 @@ public record CallId(
         Message message,
         @Nullable UUID former,
         @Nullable CallId given,
-        Set<Flag> flags) {
+        Set<Flag> flags,
+        List<CallId> undoes) {
 
     /** A call with one id and no flags. */
     public CallId(Kind kind, String source, UUID id, Fingerprints fingerprints, long attempt, Message message) {
-        this(kind, source, id, fingerprints, attempt, message, null, null, Set.of());
+        this(kind, source, id, fingerprints, attempt, message, null, null, Set.of(), List.of());
     }
 
     /** What a caller says about one sending of a call. */
@@ -167,7 +169,12 @@ public record CallId(
                 new Message(message >>> 1 | 1, request.isPart()),
                 request.former() == null ? null : hash(request.former()),
                 request.given() == null ? null : of(request.given(), asked, attempt),
-                request.flags());
+                request.flags(),
+                request.undoes().isEmpty()
+                        ? List.of()
+                        : request.undoes().stream()
+                                .map(undone -> of(undone, 0, 0))
+                                .toList());
     }
 
     /** Returns the offset or the part's number of a numbered id. */
@@ -182,7 +189,7 @@ public record CallId(
 
     /** Returns this without the id that its sender gave. */
     public CallId withoutGiven() {
-        return new CallId(kind, source, id, fingerprints, attempt, message, former, null, flags);
+        return new CallId(kind, source, id, fingerprints, attempt, message, former, null, flags, undoes);
     }
 
     /** Returns what a reply counts for against {@link Kind#replyBytes(int)}. */
@@ -198,8 +205,19 @@ public record CallId(
         return UUID.nameUUIDFromBytes(text.getBytes(UTF_8));
     }
 
+    /** Returns the id of a call that only forgets what this one takes back. Each sending of the request gets the same. */
+    public CallId forForgetting() {
+        return new CallId(
+                kind, source, hash("forget " + id), fingerprints, attempt, message, null, null, flags, undoes);
+    }
+
+    /** Returns this without the calls that it takes back. */
+    public CallId withoutUndoes() {
+        return new CallId(kind, source, id, fingerprints, attempt, message, former, given, flags, List.of());
+    }
+
     /** Returns the id of the call that carries what this one left undone. Each sending of the request gets the same. */
     public CallId forTheRest() {
-        return new CallId(kind, source, hash(id.toString()), fingerprints, attempt, message, null, null, flags);
+        return new CallId(kind, source, hash(id.toString()), fingerprints, attempt, message, null, null, flags, undoes);
     }
 }

@@ -188,7 +188,7 @@ public sealed interface Effect {
         }
     }
 
-    /** A call was a repeat by the id that its sender gave, and its other id was used up too. There is no reply to keep. */
+    /** A call changed nothing but the ids that the request log remembers. There is no reply to keep. */
     record Repetition() implements Effect {}
 
     /** A pending message was done with, and its ids were forgotten. */

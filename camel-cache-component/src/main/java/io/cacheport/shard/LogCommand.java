@@ -32,7 +32,10 @@ public sealed interface LogCommand extends Command {
         }
     }
 
-    /** Uses up its call's id, for a request that the id which its sender gave has shown to be a repeat. */
+    /**
+     * Does no more than its call's id says. It uses the id up, for a request that its sender's id has shown to be a repeat,
+     * or forgets the calls that the id takes back.
+     */
     record Remember() implements LogCommand {
         @Override
         public Response run(ShardState shard, CommandContext context) {

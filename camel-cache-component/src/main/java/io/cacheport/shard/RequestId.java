@@ -1,6 +1,7 @@
 package io.cacheport.shard;
 
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param former the id that release 0.2.0 gave the request, if that was another, since a database may still have it
  * @param given the id that a sender has given the request, if it is remembered beside this one
  * @param flags how this sending is to be treated
+ * @param undoes the requests that this one takes back, which are new again once it has been applied
  */
 public record RequestId(
         String id,
@@ -27,7 +29,8 @@ public record RequestId(
         CallId.@Nullable Fingerprints slot,
         @Nullable String former,
         @Nullable RequestId given,
-        Set<CallId.Flag> flags) {
+        Set<CallId.Flag> flags,
+        List<RequestId> undoes) {
 
     /**
      * Where a request comes from. Databases keep these names, so their spelling must never change.
@@ -64,6 +67,20 @@ public record RequestId(
         }
     }
 
+    /** The id of a request that takes no other back. */
+    public RequestId(
+            String id,
+            Origin origin,
+            String message,
+            boolean isDelivery,
+            boolean isPart,
+            CallId.@Nullable Fingerprints slot,
+            @Nullable String former,
+            @Nullable RequestId given,
+            Set<CallId.Flag> flags) {
+        this(id, origin, message, isDelivery, isPart, slot, former, given, flags, List.of());
+    }
+
     /** The id of a request from a queue, or with none from any sender. */
     public RequestId(String id, @Nullable String queue, String message, boolean isDelivery, boolean isPart) {
         this(id, Origin.ofQueue(queue), message, isDelivery, isPart, null, null, null, Set.of());
@@ -76,19 +93,26 @@ public record RequestId(
 
     /** Returns this id with a sender's beside it. */
     public RequestId beside(@Nullable RequestId sendersId) {
-        return new RequestId(id, origin, message, isDelivery, isPart, slot, former, sendersId, flags);
+        return new RequestId(id, origin, message, isDelivery, isPart, slot, former, sendersId, flags, undoes);
     }
 
     /** Returns this id with its former one. */
     public RequestId formerly(String old) {
-        return old.equals(id) ? this : new RequestId(id, origin, message, isDelivery, isPart, slot, old, given, flags);
+        return old.equals(id)
+                ? this
+                : new RequestId(id, origin, message, isDelivery, isPart, slot, old, given, flags, undoes);
     }
 
     /** Returns this id with one more flag. */
     public RequestId with(CallId.Flag flag) {
         Set<CallId.Flag> more = EnumSet.of(flag);
         more.addAll(flags);
-        return new RequestId(id, origin, message, isDelivery, isPart, slot, former, given, more);
+        return new RequestId(id, origin, message, isDelivery, isPart, slot, former, given, more, undoes);
+    }
+
+    /** Returns this id for a request that takes others back. */
+    public RequestId undoing(List<RequestId> undone) {
+        return new RequestId(id, origin, message, isDelivery, isPart, slot, former, given, flags, undone);
     }
 
     /** Whether the shard tells its repeat from a reuse by what it asks. */

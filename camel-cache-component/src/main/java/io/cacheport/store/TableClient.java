@@ -208,6 +208,20 @@ public final class TableClient {
         return shards.get(0).recall(CallId.of(id, fingerprint), ReplyRoom.ROWS) != null;
     }
 
+    /**
+     * Whether a part has filled the slot that an id names.
+     *
+     * @throws SlotTaken if that was another part
+     */
+    public boolean isFilled(RequestId slot) {
+        CallId call = CallId.of(slot, 0);
+        try {
+            return shards.get(ShardRouter.order(call, shards.size())[0]).recall(call, ReplyRoom.ROWS) != null;
+        } catch (ReplyForgotten e) {
+            return true;
+        }
+    }
+
     /** Returns the rows that a delivery was first answered by a table of one shard, as far as they are kept. */
     public List<Row> firstReply(RequestId delivery) {
         try {

@@ -195,6 +195,19 @@ class ReorderedPartsTest {
     }
 
     @Test
+    void aSendersIdOnTheSameAmountsOfOneKeyInAnotherOrderIsARepeat() {
+        routes.add(builder -> builder.from("direct:" + name)
+                .split(body())
+                .to("cache:sums:put?key=${body.substring(0,1)}&data.amount=${body.substring(1)}"));
+
+        sendBatch("p1 p2 p4", Map.of(CacheConstants.REQUEST_ID, name));
+        Exchange again = sendBatch("p4 p1 p2", Map.of(CacheConstants.REQUEST_ID, name));
+
+        assertThat(again.getException()).isNull();
+        assertThat(values("sums")).isEqualTo("p7");
+    }
+
+    @Test
     void aSendersIdOnOtherAmountsForTheSamePartIsAClash() {
         routes.add(builder -> builder.from("direct:" + name)
                 .split(body())

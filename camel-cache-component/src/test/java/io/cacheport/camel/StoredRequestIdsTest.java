@@ -23,8 +23,12 @@ class StoredRequestIdsTest {
     private final Processor note = exchange -> ids.add(show(idOf(exchange)));
 
     private static RequestId idOf(Exchange exchange) {
+        return idOf(exchange, "prices");
+    }
+
+    private static RequestId idOf(Exchange exchange, String cache) {
         CacheComponent caches = exchange.getContext().getComponent("cache", CacheComponent.class);
-        return RequestIds.of(exchange, caches.cache("prices").running());
+        return RequestIds.send(exchange, caches.cache(cache).running(), id -> id);
     }
 
     private static String show(RequestId id) {
@@ -34,7 +38,7 @@ class StoredRequestIdsTest {
     }
 
     private void send(LambdaRouteBuilder builder, Map<String, Object> headers) {
-        try (Routes routes = new Routes(builder, Routes.PRICES)) {
+        try (Routes routes = new Routes(builder, Routes.PRICES, Routes.example("totals"))) {
             Exchange exchange = routes.send("direct:in", "a,b", headers);
             assertThat(exchange.getException()).isNull();
         }
@@ -67,7 +71,7 @@ class StoredRequestIdsTest {
                             .doTry()
                             .throwException(new IllegalStateException())
                             .doCatch(IllegalStateException.class)
-                            .process(note)
+                            .process(exchange -> ids.add(show(idOf(exchange, "totals")))) // so that it is no undo
                             .end();
                     routes.from("direct:named").routeId("named").process(note);
                 },

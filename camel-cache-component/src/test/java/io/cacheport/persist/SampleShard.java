@@ -76,7 +76,8 @@ final class SampleShard {
                         record.message(),
                         new UUID(71, 72),
                         id(CallId.Kind.SENDER, 6),
-                        EnumSet.allOf(CallId.Flag.class)),
+                        EnumSet.allOf(CallId.Flag.class),
+                        List.of(id(CallId.Kind.SENDER, 4))),
                 Commit.IdRoom.KEEPS_ALL,
                 new Effect.Repetition(),
                 List.of());

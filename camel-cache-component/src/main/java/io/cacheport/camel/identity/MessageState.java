@@ -40,6 +40,11 @@ final class MessageState {
         return name;
     }
 
+    /** Returns the name of the batch that it is a record of, or else its own. */
+    String nameOfWhole() {
+        return batch != null ? batch.name() : name();
+    }
+
     /** Returns the slots of the parts that write the same keys at one site, by a hash of both. */
     synchronized PartSlots slots(long siteAndKeys) {
         if (slots == null) {

@@ -38,11 +38,14 @@ import org.jspecify.annotations.Nullable;
  * <p><b>Tries.</b> Camel calls no interceptor for {@code doTry} itself. So the first step inside enters its place, which
  * stays on the exchange until a step comes that is not inside, or that it has already had.
  *
+ * <p><b>Failure handlers.</b> A place knows whether it is in one, and the {@link WriteScope} that it is in. See {@link Undo}.
+ *
  * <p><b>Aggregators</b> make a new message. Its place starts afresh, without the id of whichever message it was built on.
  */
 public final class Place {
     private static final String CURRENT = "CamelCachePlace";
     private static final String FAILED = "CamelCacheFailedPlace";
+    private static final long COMPENSATION = nameOf("compensation");
 
     /** What a failure meets on its way out of a place. */
     public enum Guard {
@@ -119,6 +122,20 @@ public final class Place {
     /** If this is a {@code doTry}, the place that it is in. */
     private final @Nullable Place aroundTry;
 
+    private final boolean isInHandler;
+
+    /** If this is a call, its option {@code undo}. */
+    private final @Nullable Boolean undo;
+
+    /** Null if no step of the context could be an undo. */
+    private final @Nullable WriteScope scope;
+
+    /** The scopes of the steps that are entered from here, if those are in rounds or branches. */
+    private final WriteScope.@Nullable Siblings siblings;
+
+    /** If its step is a saga, this run of it. */
+    private volatile Sagas.@Nullable Step sagaStep;
+
     private volatile boolean hasFailed;
     private volatile boolean isStartedOver;
 
@@ -127,7 +144,12 @@ public final class Place {
     private @Nullable Map<Long, Integer> entries;
 
     /** Makes the start of a message: in a route, or for a record of a batch at the place that the batch has come to. */
-    private Place(@Nullable Run run, @Nullable Place batch, @Nullable Delivery delivery, @Nullable Object madeBy) {
+    private Place(
+            @Nullable Run run,
+            @Nullable Place batch,
+            @Nullable Delivery delivery,
+            @Nullable Object madeBy,
+            @Nullable WriteScope scope) {
         this.run = run;
         this.site = batch == null ? 0 : batch.site;
         this.high = site;
@@ -145,6 +167,26 @@ public final class Place {
         this.number = 0;
         this.ahead = null;
         this.aroundTry = null;
+        this.isInHandler = batch != null && batch.isInHandler;
+        this.undo = batch == null ? null : batch.undo;
+        this.scope = scope;
+        this.siblings = null;
+    }
+
+    /**
+     * What a step is to an {@link Undo}.
+     *
+     * @param isInHandler whether it is itself part of a failure handler
+     * @param opensScope whether a handler inside it takes back only its writes
+     * @param undo the option of a call
+     */
+    record Role(
+            boolean isInHandler,
+            boolean opensScope,
+            @Nullable Boolean undo) {
+        static final Role NONE = new Role(false, false, null);
+        static final Role SCOPE = new Role(false, true, null);
+        static final Role HANDLER = new Role(true, false, null);
     }
 
     /** How a place is entered. */
@@ -153,9 +195,11 @@ public final class Place {
             Kind kind,
             Guard guard,
             @Nullable String id,
-            @Nullable Object madeBy) {}
+            @Nullable Object madeBy,
+            Role role) {}
 
-    private Place(Place outer, Entering entering, int number, boolean isRetry, @Nullable Failure ahead) {
+    private Place(
+            Exchange exchange, Place outer, Entering entering, int number, boolean isRetry, @Nullable Failure ahead) {
         this.run = null;
         this.step = entering.step;
         this.number = number;
@@ -177,6 +221,23 @@ public final class Place {
         this.message = outer.message;
         this.ahead = ahead;
         this.aroundTry = kind == Kind.TRY ? outer : null;
+        this.isInHandler = outer.isInHandler || entering.role.isInHandler;
+        this.undo = entering.role.undo;
+        WriteScope around = outer.scopeOfStep(exchange, entering, number);
+        this.scope = around != null && entering.role.opensScope ? around.inner() : around;
+        this.siblings = scope != null && madeBy == null && (kind == Kind.LOOP || kind == Kind.GATHERING)
+                ? new WriteScope.Siblings(scope)
+                : null;
+    }
+
+    /** Rounds and branches have no places of their own. A round shows in the numbers of its steps, and a branch by its exchange. */
+    private @Nullable WriteScope scopeOfStep(Exchange exchange, Entering entering, int number) {
+        if (siblings == null || entering.madeBy != null) {
+            return scope;
+        }
+        return kind == Kind.LOOP
+                ? siblings.round(entering.role.isInHandler ? 0 : number)
+                : siblings.branch(exchange.getExchangeId());
     }
 
     /** Returns where an exchange stands, or null if nothing has had reason to follow it yet. */
@@ -195,16 +256,28 @@ public final class Place {
     }
 
     /** Makes an exchange the start of a message, which an aggregator may have made. */
-    static Place start(Exchange exchange, @Nullable Delivery delivery, @Nullable Object aggregator) {
-        return new Place(new Run(exchange, exchange.getUnitOfWork()), null, delivery, aggregator).putOn(exchange);
+    static Place start(
+            Exchange exchange, @Nullable Delivery delivery, @Nullable Object aggregator, boolean notesWrites) {
+        return new Place(
+                        new Run(exchange, exchange.getUnitOfWork()),
+                        null,
+                        delivery,
+                        aggregator,
+                        notesWrites ? new WriteScope() : null)
+                .putOn(exchange);
     }
 
     /** Makes an exchange a part of the split whose place this is. */
     public Place part(Exchange exchange, Object split, int index) {
         boolean gathers = kind == Kind.GATHERING;
         Entering part = new Entering(
-                0, gathers ? kind : Kind.STEP, guard, gathers ? idOnEntry : RequestIds.given(exchange), split);
-        return new Place(this, part, index, false, null).putOn(exchange);
+                0,
+                gathers ? kind : Kind.STEP,
+                guard,
+                gathers ? idOnEntry : RequestIds.given(exchange),
+                split,
+                new Role(false, true, undo));
+        return new Place(exchange, this, part, index, false, null).putOn(exchange);
     }
 
     /**
@@ -212,21 +285,35 @@ public final class Place {
      * time, so the record's index is no part of its place.
      */
     public Place record(Exchange exchange, Delivery record, @Nullable Object split) {
-        return new Place(null, this, record, split).putOn(exchange);
+        return new Place(null, this, record, split, scope == null ? null : scope.inner()).putOn(exchange);
+    }
+
+    /** Makes an exchange the compensation of the saga step whose place this is. */
+    Place compensation(Exchange exchange, boolean isRetry) {
+        Entering handler = new Entering(COMPENSATION, Kind.STEP, Guard.ERROR_HANDLER, null, null, Role.HANDLER);
+        return new Place(exchange, this, handler, 1, isRetry, null).putOn(exchange);
     }
 
     /** Takes an exchange from here into a step of its route. */
-    Place enter(Exchange exchange, RouteNode node) {
+    Place enter(Exchange exchange, RouteNode node, Role role) {
         Kind inner = node.gathersParts()
                 ? Kind.GATHERING
                 : node.isLoop() ? Kind.LOOP : node.sendsToCache() ? Kind.SENDING : Kind.STEP;
         String id = inner == Kind.GATHERING ? RequestIds.given(exchange) : null;
-        return enter(exchange, new Entering(node.name(), inner, requireNonNullElse(node.guard(), guard), id, null));
+        return enter(
+                exchange, new Entering(node.name(), inner, requireNonNullElse(node.guard(), guard), id, null, role));
     }
 
     /** Takes an exchange from here into a step's call to the cache that has this {@link #nameOf name}. */
     public Place enterCall(Exchange exchange, long name) {
-        return enter(exchange, new Entering(name, kind == Kind.SENDING ? Kind.SENT : Kind.STEP, guard, null, null));
+        return enterCall(exchange, name, null);
+    }
+
+    /** Does as {@link #enterCall(Exchange, long)} for a step that may have the option {@code undo}. */
+    public Place enterCall(Exchange exchange, long name, @Nullable Boolean undo) {
+        Role role = undo == null ? Role.NONE : new Role(undo && Undo.isDeadLetter(exchange), false, undo);
+        return enter(
+                exchange, new Entering(name, kind == Kind.SENDING ? Kind.SENT : Kind.STEP, guard, null, null, role));
     }
 
     private Place enter(Exchange exchange, Entering entering) {
@@ -235,12 +322,12 @@ public final class Place {
             exchange.removeProperty(FAILED);
             if (redeliveries(exchange) > failure.redeliveries) {
                 return (failure.step == name
-                                ? new Place(this, entering, failure.number, true, null)
-                                : new Place(this, entering, count(name, true), true, failure))
+                                ? new Place(exchange, this, entering, failure.number, true, null)
+                                : new Place(exchange, this, entering, count(name, true), true, failure))
                         .putOn(exchange);
             }
         }
-        return new Place(this, entering, count(name, false), false, null).putOn(exchange);
+        return new Place(exchange, this, entering, count(name, false), false, null).putOn(exchange);
     }
 
     private synchronized int count(long name, boolean isRetry) {
@@ -254,7 +341,7 @@ public final class Place {
     Place enterTries(Exchange exchange, List<Long> tries) {
         Place place = this;
         for (int next = isTry() ? tries.indexOf(step) + 1 : 0; next < tries.size(); next++) {
-            place = place.enter(exchange, new Entering(tries.get(next), Kind.TRY, Guard.TRY, null, null));
+            place = place.enter(exchange, new Entering(tries.get(next), Kind.TRY, Guard.TRY, null, null, Role.SCOPE));
         }
         return place;
     }
@@ -308,7 +395,8 @@ public final class Place {
         if (inner.kind == Kind.GATHERING) {
             RejectionStop.clearFrom(exchange);
         } else if (kind == Kind.GATHERING && RejectionStop.liftFrom(exchange)) {
-            new Place(this, new Entering(0, Kind.ENDED, guard, null, null), 0, false, null).putOn(exchange);
+            new Place(exchange, this, new Entering(0, Kind.ENDED, guard, null, null, Role.NONE), 0, false, null)
+                    .putOn(exchange);
         }
         if (inner.ahead != null) {
             exchange.setProperty(FAILED, inner.ahead.at(failed ? redeliveries(exchange) : Failure.RETRYING));
@@ -366,6 +454,28 @@ public final class Place {
 
     boolean isRetry() {
         return isRetry;
+    }
+
+    boolean isInHandler() {
+        return isInHandler;
+    }
+
+    @Nullable
+    Boolean undo() {
+        return undo;
+    }
+
+    @Nullable
+    WriteScope scope() {
+        return scope;
+    }
+
+    Sagas.@Nullable Step sagaStep() {
+        return sagaStep;
+    }
+
+    void setSagaStep(Sagas.Step running) {
+        sagaStep = running;
     }
 
     /** Whether this is a call whose reply nothing reads before the route's next step. */

@@ -1,5 +1,7 @@
 package io.cacheport.camel.identity;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
@@ -17,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 /** Keeps the {@link Place} of exchanges up to date, around every step of every route of a Camel context. */
 public final class PlaceTracker implements InterceptStrategy {
     private final RouteNode.Names names = new RouteNode.Names();
+    private final FailureHandlers handlers = new FailureHandlers();
+    private final Sagas sagas = new Sagas();
     private final CopyOnWriteArrayList<DeliveryResolver> resolvers =
             new CopyOnWriteArrayList<>(List.of(new JmsDeliveries(), new FileDeliveries()));
 
@@ -54,6 +58,11 @@ public final class PlaceTracker implements InterceptStrategy {
         return null;
     }
 
+    /** Returns what it has seen of the routes' failure handlers. */
+    public FailureHandlers handlers() {
+        return handlers;
+    }
+
     public boolean isLate() {
         return isLate;
     }
@@ -61,7 +70,14 @@ public final class PlaceTracker implements InterceptStrategy {
     @Override
     public Processor wrapProcessorInInterceptors(
             CamelContext context, NamedNode definition, Processor target, @Nullable Processor nextTarget) {
-        return new Tracked(names.of(definition), target);
+        RouteNode step = names.of(definition);
+        boolean isInHandler = handlers.add(context, definition);
+        boolean opensScope = Sagas.isSaga(definition) || step.guard() == Place.Guard.ERROR_HANDLER;
+        return new Tracked(
+                step,
+                new Place.Role(isInHandler, opensScope, null),
+                FailureHandlers.sendOf(requireNonNullElse(nextTarget, target), isInHandler),
+                sagas.follow(context, definition, target));
     }
 
     /** Starts to follow an exchange that has no place yet. */
@@ -71,9 +87,18 @@ public final class PlaceTracker implements InterceptStrategy {
                 && (exchange.getProperty(ExchangePropertyKey.CORRELATION_ID) != null
                         || exchange.getProperty(ExchangePropertyKey.LOOP_INDEX) != null);
         return isUnseenCopy
-                ? Place.start(exchange, null, null)
+                ? startMessage(exchange, null, null)
                         .part(exchange, this, ThreadLocalRandom.current().nextInt() | Integer.MIN_VALUE)
-                : Place.start(exchange, delivery, null);
+                : startMessage(exchange, delivery, null);
+    }
+
+    private Place startMessage(Exchange exchange, @Nullable Delivery delivery, @Nullable NamedNode aggregator) {
+        return Place.start(exchange, delivery, aggregator, handlers.hasAny());
+    }
+
+    private @Nullable Place placeOf(Exchange exchange) {
+        Place place = Place.of(exchange);
+        return place != null ? place : sagas.placeOfCompensation(exchange);
     }
 
     /**
@@ -82,7 +107,7 @@ public final class PlaceTracker implements InterceptStrategy {
      * @param copies whether the call will hand copies of the exchange to other routes
      */
     public @Nullable Place placeOfCaller(Exchange exchange, boolean copies) {
-        Place place = Place.of(exchange);
+        Place place = placeOf(exchange);
         if (place != null) {
             // A step inside a try has a place of its own, so a try's place here was left by a route that ended in it.
             return place.leaveEndedTries(exchange, List.of(), 0);
@@ -94,15 +119,35 @@ public final class PlaceTracker implements InterceptStrategy {
 
     private final class Tracked extends DelegateAsyncProcessor {
         private final RouteNode step;
+        private final Place.Role role;
+        private final FailureHandlers.@Nullable Send send;
 
-        Tracked(RouteNode step, Processor target) {
+        Tracked(RouteNode step, Place.Role role, FailureHandlers.@Nullable Send send, Processor target) {
             super(target);
             this.step = step;
+            this.role = role;
+            this.send = send;
+        }
+
+        @Override
+        protected void doStart() throws Exception {
+            super.doStart();
+            if (send != null) {
+                handlers.start(send);
+            }
+        }
+
+        @Override
+        protected void doStop() throws Exception {
+            if (send != null) {
+                handlers.stop(send);
+            }
+            super.doStop();
         }
 
         @Override
         public boolean process(Exchange exchange, AsyncCallback callback) {
-            Place current = Place.of(exchange);
+            Place current = placeOf(exchange);
             if (current != null && current.isEnded() && !step.isOnCompletion()) {
                 callback.done(true);
                 return true;
@@ -118,7 +163,7 @@ public final class PlaceTracker implements InterceptStrategy {
             if (outer == null) {
                 return processor.process(exchange, callback);
             }
-            Place inner = outer.enter(exchange, step);
+            Place inner = outer.enter(exchange, step, role);
             if (!DeferredSync.before(step, exchange, outer)) {
                 outer.comeBack(exchange, inner, exchange.getException() != null);
                 callback.done(true);
@@ -132,6 +177,10 @@ public final class PlaceTracker implements InterceptStrategy {
         }
 
         private @Nullable Place outer(Exchange exchange, @Nullable Place place) {
+            Sagas.Step saga = place == null ? null : place.sagaStep();
+            if (saga != null) {
+                saga.join(exchange);
+            }
             Place open = place == null ? null : place.leaveEndedTries(exchange, step.tries(), step.name());
             Place inside = open != null && open.isTry() ? open : holder(exchange, open);
             return inside == null ? null : inside.enterTries(exchange, step.tries());
@@ -143,7 +192,7 @@ public final class PlaceTracker implements InterceptStrategy {
             NamedNode aggregator = step.aggregator();
             if (aggregator != null && (place == null || !place.isMadeBy(aggregator))) {
                 RequestIds.remove(exchange.getMessage());
-                return Place.start(exchange, null, aggregator);
+                return startMessage(exchange, null, aggregator);
             }
             // After a split, Camel may take a pooled exchange for the next message without having reset it.
             if (place != null

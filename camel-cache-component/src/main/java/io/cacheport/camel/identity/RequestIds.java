@@ -1,16 +1,20 @@
 package io.cacheport.camel.identity;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cacheport.camel.Bodies;
 import io.cacheport.camel.CacheConstants;
 import io.cacheport.engine.RunningCache;
 import io.cacheport.engine.RunningTable;
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.CallId.Fingerprints;
+import io.cacheport.shard.LogCommand.RecordId;
 import io.cacheport.shard.RequestId;
 import io.cacheport.shard.RequestId.Origin;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Answer;
 import io.cacheport.table.Request;
+import io.cacheport.table.Step;
 import io.cacheport.value.ValueException;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
@@ -60,19 +64,46 @@ public final class RequestIds {
         this.inNamedPart = given == null ? null : place.numbering().within(given);
     }
 
-    /** Returns the id of the call to a cache that an exchange is making, if its message has any. Parts go by their order. */
-    public static @Nullable RequestId of(Exchange exchange, RunningCache cache) {
-        return of(exchange, cache, "");
+    /** Carries out a write under its id, if its message has any. */
+    public interface Sending<T, E extends Exception> {
+        /** Returns what the cache answers. */
+        T under(@Nullable RequestId id) throws E;
     }
 
-    /** Does as {@link #of(Exchange, RunningCache)} for a write of one key, which no part with another key is taken for. */
-    public static @Nullable RequestId of(Exchange exchange, RunningCache cache, String key) {
+    /** Has the write that an exchange is making carried out under its id. Parts go by their order. */
+    public static <T, E extends Exception> T send(Exchange exchange, RunningCache cache, Sending<T, E> sending)
+            throws E {
+        return send(exchange, cache, "", "", sending);
+    }
+
+    /** Does the same for a write of one document, which no part with another key is taken for. */
+    public static <T, E extends Exception> T sendDocument(
+            Exchange exchange, RunningCache cache, String key, Sending<T, E> sending) throws E {
+        return send(exchange, cache, key, "", sending);
+    }
+
+    /**
+     * Does the same for the {@code cache} function. That computes, and has no option to ask by. So in a failure handler it
+     * takes back only the writes of its own key, and one that counts failures under another key takes back nothing.
+     */
+    public static <T, E extends Exception> T sendSwap(
+            Exchange exchange, RunningCache cache, String key, Sending<T, E> sending) throws E {
+        return send(exchange, cache, key, key, sending);
+    }
+
+    private static <T, E extends Exception> T send(
+            Exchange exchange, RunningCache cache, String keyOfId, String keyOfUndo, Sending<T, E> sending) throws E {
         Place place = placeOfWrite(exchange, cache);
         if (place == null) {
-            return null;
+            return sending.under(null);
         }
-        RequestIds ids = new RequestIds(exchange, place);
-        return ids.id(key.isEmpty() ? "" : "+" + Long.toHexString(Place.nameOf(key)), null);
+        Undo undo = Undo.at(place, cache, keyOfUndo);
+        if (undo != null) {
+            return undo.send(sending, false);
+        }
+        RequestId id = new RequestIds(exchange, place)
+                .id(keyOfId.isEmpty() ? "" : "+" + Long.toHexString(Place.nameOf(keyOfId)), null);
+        return Undo.sendUndoable(place, cache, keyOfUndo, id, sending);
     }
 
     private static @Nullable Place placeOfWrite(Exchange exchange, RunningCache cache) {
@@ -91,10 +122,14 @@ public final class RequestIds {
         if (place == null) {
             return sending.apply(null);
         }
+        Undo undo = Undo.at(place, table, "");
+        if (undo != null) {
+            return undo.send(sending::apply, request.steps().stream().allMatch(Step::isConditional));
+        }
         RequestIds ids = new RequestIds(exchange, place);
         boolean defers = DeferredSync.begin(exchange, place, table);
-        Function<@Nullable RequestId, Answer<T>> flagged =
-                id -> sending.apply(defers && id != null ? id.with(CallId.Flag.SYNCS_LATER) : id);
+        Function<@Nullable RequestId, Answer<T>> flagged = id -> Undo.sendUndoable(
+                place, table, "", defers && id != null ? id.with(CallId.Flag.SYNCS_LATER) : id, sending::apply);
         Answer<T> answer =
                 ids.isMatchedByKeys() ? ids.sendToSlot(table, request, flagged) : flagged.apply(ids.id("", null));
         if (!answer.isRepeat() && ids.identity instanceof Identity.Numbered) {
@@ -107,6 +142,19 @@ public final class RequestIds {
     public static boolean beginBatch(Exchange exchange, Place call, RunningTable table) {
         placeOfWrite(exchange, table);
         return DeferredSync.begin(exchange, call, table);
+    }
+
+    /** Whether the records of a batch at a place may take writes back, so that each needs a call of its own. */
+    public static boolean mayUndo(Place call) {
+        return Undo.mayBeAt(call);
+    }
+
+    /** Takes note that a record is written in the call that its batch shares. */
+    public static void noteInBatch(Place call, RunningTable table, RecordId record) {
+        if (call.scope() != null) {
+            Origin origin = new Origin(CallId.Kind.RECORDS, record.partition(), record.offset());
+            Undo.note(call, table, "", new RequestId("", origin, "", true, false, null, null, null, Set.of()));
+        }
     }
 
     /** Returns the name under which a shard marks the offset of a record that is written at a place. */
@@ -152,7 +200,21 @@ public final class RequestIds {
                 .slots(keys + namer)
                 .write(
                         new PartSlots.Part(sheet.name(), fingerprints, message, place.isRetry()),
-                        (slot, expected) -> sending.apply(id(Long.toHexString(keys) + "#" + slot, expected)));
+                        new PartSlots.Sending<Answer<T>>() {
+                            @Override
+                            public Answer<T> to(int slot, Fingerprints expected) {
+                                return sending.apply(idOfSlot(keys, slot, expected));
+                            }
+
+                            @Override
+                            public boolean isFilled(int slot, Fingerprints expected) {
+                                return table.table().isFilled(requireNonNull(idOfSlot(keys, slot, expected)));
+                            }
+                        });
+    }
+
+    private @Nullable RequestId idOfSlot(long keys, int slot, Fingerprints expected) {
+        return id(Long.toHexString(keys) + "#" + slot, expected);
     }
 
     /**
@@ -214,7 +276,19 @@ public final class RequestIds {
 
     /** Returns an id that the retries of a call have in common, and that no redelivery has. */
     public static RequestId ofThisDelivery(Place place) {
-        String name = place.state().name();
+        return ofThisDelivery(place, place.state().name());
+    }
+
+    /** Returns such an id for one run of an undo. A record of a batch gets a new place for each try, so it goes by its offset. */
+    static RequestId ofUndo(Place place, long run) {
+        Delivery delivery = place.delivery();
+        String name = delivery != null && delivery.identity() instanceof Identity.Numbered record
+                ? place.state().nameOfWhole() + " " + record.stream() + " " + record.number()
+                : place.state().name();
+        return ofThisDelivery(place, name + " " + run);
+    }
+
+    private static RequestId ofThisDelivery(Place place, String name) {
         return new RequestId(place.name() + " " + name, RETRIES, name, true, false, null, null, null, Set.of());
     }
 

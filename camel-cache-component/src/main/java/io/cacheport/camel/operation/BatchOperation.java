@@ -12,6 +12,7 @@ import io.cacheport.memory.Reservation;
 import io.cacheport.shard.LogCommand.RecordId;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
+import io.cacheport.table.Request;
 import io.cacheport.table.Row;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -131,7 +132,7 @@ public final class BatchOperation implements CacheOperation {
     private boolean join(RecordBatch together, int index, Reservation reservation) throws IOException {
         Exchange record = records.get(index);
         Delivery delivery = batch.ofRecord(record);
-        if (delivery == null || port == Port.ENRICH || RequestIds.given(record) != null) {
+        if (delivery == null || port == Port.ENRICH || RequestIds.given(record) != null || RequestIds.mayUndo(call)) {
             return false;
         }
         TableOperation operation = operations.apply(record).ofRecord(delivery);
@@ -140,7 +141,13 @@ public final class BatchOperation implements CacheOperation {
         }
         String partition =
                 partitions.computeIfAbsent(numbered.stream(), unused -> RequestIds.partitionOf(numbered, call));
-        return together.add(new RecordId(index, partition, numbered.number()), operation.request(reservation));
+        RecordId id = new RecordId(index, partition, numbered.number());
+        Request request = operation.request(reservation);
+        boolean hasJoined = together.add(id, request);
+        if (hasJoined && request.writes()) {
+            RequestIds.noteInBatch(call, table, id);
+        }
+        return hasJoined;
     }
 
     private void sendAlone(int index, Reservation reservation) throws IOException {

@@ -63,7 +63,7 @@ public final class DocumentOperation implements CacheOperation {
     public @Nullable Object answer(Reservation reservation) throws IOException {
         try {
             if (endpoint.port() == Port.CLEAR) {
-                return counts("cleared", cache.clear(RequestIds.of(exchange, cache)));
+                return counts("cleared", RequestIds.send(exchange, cache, cache::clear));
             }
             key = options.key();
             return switch (endpoint.port()) {
@@ -84,11 +84,14 @@ public final class DocumentOperation implements CacheOperation {
     }
 
     private Object save(String key) throws IOException {
+        return RequestIds.sendDocument(exchange, cache, key, id -> save(key, id));
+    }
+
+    private Object save(String key, @Nullable RequestId id) throws IOException {
         int chunkSize = options.chunkSize();
         boolean readFromApi = options.readFromApi();
         String parseOnly = options.parseOnly();
         Content body = content(exchange.getMessage());
-        RequestId id = RequestIds.of(exchange, cache, key);
         Documents.Saved saved = cache.documents()
                 .save(key, parseOnly == null ? body : body.part(parseOnly), chunkSize, readFromApi, id);
         isRepeat = saved == Documents.Saved.BEFORE;
@@ -122,8 +125,8 @@ public final class DocumentOperation implements CacheOperation {
     }
 
     private Object delete(String key) {
-        Answer<Long> deleted =
-                cache.counted(cache.documents().delete(key, options.lookup(), RequestIds.of(exchange, cache, key)));
+        Answer<Long> deleted = cache.counted(RequestIds.sendDocument(
+                exchange, cache, key, id -> cache.documents().delete(key, options.lookup(), id)));
         cache.count(Counter.DELETES, deleted.isRepeat() ? 0 : deleted.value());
         return counts("deleted", deleted);
     }

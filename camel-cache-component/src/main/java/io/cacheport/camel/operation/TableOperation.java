@@ -138,7 +138,7 @@ public final class TableOperation implements CacheOperation {
             table.awaitSource();
         }
         return switch (plan.port()) {
-            case CLEAR -> message.counts(Map.of("cleared", take(table.clear(RequestIds.of(exchange, table)))));
+            case CLEAR -> message.counts(Map.of("cleared", take(RequestIds.send(exchange, table, table::clear))));
             case EXPORT -> new ExportStream(table);
             case INPUT -> reply(Intent.INPUT, reservation);
             case LOOKUP -> reply(Intent.LOOKUP, reservation);
@@ -147,10 +147,13 @@ public final class TableOperation implements CacheOperation {
             case GET -> reply(Intent.ENRICH, reservation);
             case ENRICH -> message.enriched(apply(Intent.ENRICH, reservation));
             case REPLACE ->
-                counts(table.replace(
-                        request -> message.read(request, options.format(), reservation),
-                        options.allowEmpty(),
-                        RequestIds.of(exchange, table)));
+                counts(RequestIds.send(
+                        exchange,
+                        table,
+                        id -> table.replace(
+                                request -> message.read(request, options.format(), reservation),
+                                options.allowEmpty(),
+                                id)));
             case REFRESH -> counts(refresh());
             case SAVE, READ, OUTPUT, ERROR, EVICTED, CHANGES ->
                 throw new IllegalStateException("A table takes no messages on " + plan.port());
@@ -283,7 +286,7 @@ public final class TableOperation implements CacheOperation {
                     Fault.Code.MISSING_DATA,
                     sheet.name() + " has no \"source\" in its sheet to load; send the table to replace");
         }
-        return source.refresh(RequestIds.of(exchange, table));
+        return RequestIds.send(exchange, table, source::refresh);
     }
 
     private <T> T take(Answer<T> answer) {

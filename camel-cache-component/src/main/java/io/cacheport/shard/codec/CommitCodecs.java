@@ -229,9 +229,10 @@ public final class CommitCodecs {
         for (CallId.Flag flag : call.flags()) {
             CALL_FLAG.write(out, flag);
         }
+        callId.list().write(out, call.undoes());
     }
 
-    /** Version 1 had one id for a call, and no flags. */
+    /** Version 1 had one id for a call, no flags, and took no calls back. */
     private CallId readCallId(DataInput in) throws IOException {
         CallId.Kind kind = CALL_KIND.read(in);
         String source = TEXT.read(in);
@@ -245,8 +246,9 @@ public final class CommitCodecs {
         for (int left = version == 1 ? 0 : in.readByte(); left > 0; left--) {
             flags.add(CALL_FLAG.read(in));
         }
+        List<CallId> undoes = version == 1 ? List.of() : callId.list().read(in);
         return new CallId(
-                kind, source, id, fingerprints, attempt, of, former, given, flags.isEmpty() ? Set.of() : flags);
+                kind, source, id, fingerprints, attempt, of, former, given, flags.isEmpty() ? Set.of() : flags, undoes);
     }
 
     private static void writeRecords(DataOutput out, Effect.RecordsApplied records) throws IOException {

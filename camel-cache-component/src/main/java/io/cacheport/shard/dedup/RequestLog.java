@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A call that may come again carries a {@link CallId}: its sender's request id, or else a number from the channel
  * through which the store retries it. The id is recorded in the same commit as the call's changes, so the backup has
  * both or neither, and they move together. A call whose id is known is not applied, but answered as it was at first. A
- * call that is refused makes no commit, and so leaves its id free.
+ * call that is refused makes no commit, and so leaves its id free. A call that takes others back frees theirs.
  *
  * <p>Ids are remembered source by source, so that no traffic pushes out those of a queue. They are stored bytes, and
  * are never given up for entries. Replies are spare bytes: a repeat whose reply has gone is still not applied, and is
@@ -110,13 +110,19 @@ public final class RequestLog {
             return isLateCopy ? new Response.Stale() : null;
         }
         CallId.Fingerprints earlier = source.ids.fingerprints(place);
-        if (isSlot && !earlier.equals(call.fingerprints()) && !earlier.equals(CallId.Fingerprints.ANY)) {
+        if (isOfAnotherPart(call, earlier)) {
             return new Response.SlotTaken(earlier, source.ids.message(place).hash());
         }
         if (!call.fingerprints().repeats(earlier)) {
             return new Response.Refused(idReused(cache).faults());
         }
         return source.replyAt(place);
+    }
+
+    private static boolean isOfAnotherPart(CallId call, CallId.Fingerprints inSlot) {
+        return call.flags().contains(CallId.Flag.SLOT)
+                && !inSlot.equals(call.fingerprints())
+                && !inSlot.equals(CallId.Fingerprints.ANY);
     }
 
     /** Returns the rejection of a message whose id belongs to another. */
@@ -172,6 +178,7 @@ public final class RequestLog {
         if (call == null) {
             return;
         }
+        call.undoes().forEach(this::forget);
         Commit.IdRoom decided = applied.commit().idRoom();
         Commit.IdRoom room = decided == Commit.IdRoom.UNDECIDED ? roomFor(call, true) : decided;
         long now = uptime.nanos();
@@ -242,7 +249,7 @@ public final class RequestLog {
         replyBytes += source.replyBytes();
     }
 
-    /** Forgets that a call was applied. */
+    /** Forgets that a call was applied. A call that got no answer may name a slot that is another part's, which stays. */
     public void forget(CallId call) {
         if (call.given() != null) {
             forget(call.given());
@@ -254,11 +261,13 @@ public final class RequestLog {
         edit(known, source -> {
             int former = call.former() == null ? IdWindow.ABSENT : source.ids.find(call.former());
             int place = former != IdWindow.ABSENT ? former : source.ids.find(call.id());
-            if (place != IdWindow.ABSENT) {
+            if (place == IdWindow.ABSENT) {
+                if (call.kind().isNumbered()) {
+                    source.marks.remove(call.number());
+                }
+            } else if (former != IdWindow.ABSENT || !isOfAnotherPart(call, source.ids.fingerprints(place))) {
                 source.ids.forget(place);
                 source.dropReply(source.ids.id(place));
-            } else if (call.kind().isNumbered()) {
-                source.marks.remove(call.number());
             }
         });
     }

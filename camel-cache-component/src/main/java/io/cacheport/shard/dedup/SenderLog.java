@@ -35,14 +35,18 @@ public final class SenderLog {
     /**
      * A reply, without the entries that its updates replaced, which no repeat needs.
      *
-     * @param rowBytes the heap of its rows
+     * @param rowBytes the heap of its rows, and of the calls that it has taken back
      * @param bytes the heap of its rows and its commit
      * @param sharedBytes how much of that it had in common with the table at first
      */
     public record Kept(Response.Applied reply, long rowBytes, long bytes, long sharedBytes) {
 
         public static Kept of(Response.Applied reply) {
-            long rows = CallId.heapOfReply(reply.rows());
+            CallId call = reply.commit().callId();
+            long rows = CallId.heapOfReply(reply.rows())
+                    + (call == null
+                            ? 0
+                            : (long) HeapEstimates.UNDONE_CALL * call.undoes().size());
             long shared = 0;
             for (Row row : reply.rows()) {
                 shared += row.action() == Action.DELETED || row.action() == Action.MISSED

@@ -1,6 +1,7 @@
 package io.cacheport.store.sharding;
 
 import io.cacheport.shard.CallId;
+import io.cacheport.shard.LogCommand;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Receipt;
 import io.cacheport.store.ShardClient;
@@ -28,6 +29,8 @@ import org.jspecify.annotations.Nullable;
  * <p>A redelivery may have other keys than the first delivery, which lead to other shards. So when the first shard
  * knows the id, every shard is asked what it answered. The entries that no shard has answered are those that the
  * earlier deliveries did not reach. They go as a request of their own, whose id is the same for every delivery.
+ *
+ * <p>The calls that a request takes back may be on any shard, so every shard forgets them before the request is sent.
  */
 public final class ShardRouter {
     /** Part of the stored form: another seed would send keys to other shards. */
@@ -77,6 +80,10 @@ public final class ShardRouter {
 
     /** Carries out a request that writes, and that a queue may have delivered before with other entries. */
     public Receipt deliver(Request request, CallId id) {
+        if (!id.undoes().isEmpty()) {
+            shards.forEach(shard -> shard.ask(new LogCommand.Remember(), id.forForgetting()));
+            return deliver(request, id.withoutUndoes());
+        }
         ShardedRequest sharded = divide(request, id);
         if (!isChecked(id)) {
             return ShardedWrite.run(sharded, calls);
