@@ -299,6 +299,17 @@ class JmsTest {
         assertThat(reply.getObjectProperty("cacheMisses")).isEqualTo(2);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"prices", "files"})
+    void clearReadsItsOptionFromAProperty(String cache) throws Exception {
+        Message request = client.text("");
+        request.setStringProperty("cacheForgetIds", "perhaps");
+
+        assertThat(client.ask("cache." + cache + ".clear", request).getStringProperty("cacheError"))
+                .contains("forgetIds");
+        client.take("cache." + cache + ".error");
+    }
+
     @Test
     void sendersOwnHitsAndMissesAreNotPassedOn() throws Exception {
         Message request = client.text("");

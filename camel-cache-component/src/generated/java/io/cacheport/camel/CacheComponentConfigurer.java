@@ -36,6 +36,7 @@ public class CacheComponentConfigurer extends PropertyConfigurerSupport implemen
         case "serverid":
         case "serverId": target.setServerId(property(camelContext, java.lang.String.class, value)); return true;
         case "sheets": target.setSheets(property(camelContext, java.lang.String.class, value)); return true;
+        case "tracking": target.setTracking(property(camelContext, boolean.class, value)); return true;
         default: return false;
         }
     }
@@ -61,6 +62,7 @@ public class CacheComponentConfigurer extends PropertyConfigurerSupport implemen
         case "serverid":
         case "serverId": return java.lang.String.class;
         case "sheets": return java.lang.String.class;
+        case "tracking": return boolean.class;
         default: return null;
         }
     }
@@ -82,6 +84,7 @@ public class CacheComponentConfigurer extends PropertyConfigurerSupport implemen
         case "serverid":
         case "serverId": return target.getServerId();
         case "sheets": return target.getSheets();
+        case "tracking": return target.isTracking();
         default: return null;
         }
     }

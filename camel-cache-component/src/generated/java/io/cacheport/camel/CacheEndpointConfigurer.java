@@ -42,6 +42,8 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
         case "exchangePattern": target.setExchangePattern(property(camelContext, org.apache.camel.ExchangePattern.class, value)); return true;
         case "field": target.getTable().setField(property(camelContext, java.lang.String.class, value)); return true;
         case "fields": target.getTable().setFields(property(camelContext, java.lang.String.class, value)); return true;
+        case "forgetids":
+        case "forgetIds": target.getTable().setForgetIds(property(camelContext, java.lang.Boolean.class, value)); return true;
         case "format": target.setFormat(property(camelContext, io.cacheport.format.Format.class, value)); return true;
         case "into": target.getTable().setInto(property(camelContext, java.lang.String.class, value)); return true;
         case "join": target.getTable().setJoin(property(camelContext, java.lang.String.class, value)); return true;
@@ -57,6 +59,7 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
         case "onMiss": target.getTable().setOnMiss(property(camelContext, java.lang.String.class, value)); return true;
         case "onreject":
         case "onReject": target.setOnReject(property(camelContext, io.cacheport.camel.OnReject.class, value)); return true;
+        case "once": target.setOnce(property(camelContext, boolean.class, value)); return true;
         case "parseonly":
         case "parseOnly": target.setParseOnly(property(camelContext, java.lang.String.class, value)); return true;
         case "readfromapi":
@@ -98,6 +101,8 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
         case "exchangePattern": return org.apache.camel.ExchangePattern.class;
         case "field": return java.lang.String.class;
         case "fields": return java.lang.String.class;
+        case "forgetids":
+        case "forgetIds": return java.lang.Boolean.class;
         case "format": return io.cacheport.format.Format.class;
         case "into": return java.lang.String.class;
         case "join": return java.lang.String.class;
@@ -113,6 +118,7 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
         case "onMiss": return java.lang.String.class;
         case "onreject":
         case "onReject": return io.cacheport.camel.OnReject.class;
+        case "once": return boolean.class;
         case "parseonly":
         case "parseOnly": return java.lang.String.class;
         case "readfromapi":
@@ -155,6 +161,8 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
         case "exchangePattern": return target.getExchangePattern();
         case "field": return target.getTable().getField();
         case "fields": return target.getTable().getFields();
+        case "forgetids":
+        case "forgetIds": return target.getTable().getForgetIds();
         case "format": return target.getFormat();
         case "into": return target.getTable().getInto();
         case "join": return target.getTable().getJoin();
@@ -170,6 +178,7 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
         case "onMiss": return target.getTable().getOnMiss();
         case "onreject":
         case "onReject": return target.getOnReject();
+        case "once": return target.isOnce();
         case "parseonly":
         case "parseOnly": return target.getParseOnly();
         case "readfromapi":

@@ -24,7 +24,7 @@ public class CacheEndpointUriFactory extends org.apache.camel.support.component.
     private static final Set<String> ENDPOINT_IDENTITY_PROPERTY_NAMES;
     private static final Map<String, String> MULTI_VALUE_PREFIXES;
     static {
-        Set<String> props = new HashSet<>(32);
+        Set<String> props = new HashSet<>(34);
         props.add("allowEmpty");
         props.add("apiOnly");
         props.add("bridgeErrorHandler");
@@ -36,6 +36,7 @@ public class CacheEndpointUriFactory extends org.apache.camel.support.component.
         props.add("exchangePattern");
         props.add("field");
         props.add("fields");
+        props.add("forgetIds");
         props.add("format");
         props.add("into");
         props.add("join");
@@ -47,6 +48,7 @@ public class CacheEndpointUriFactory extends org.apache.camel.support.component.
         props.add("name");
         props.add("onMiss");
         props.add("onReject");
+        props.add("once");
         props.add("parseOnly");
         props.add("port");
         props.add("readFromApi");

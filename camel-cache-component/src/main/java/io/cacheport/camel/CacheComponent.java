@@ -62,6 +62,13 @@ public final class CacheComponent extends DefaultComponent {
                     "The PostgreSQL or SQLite database that keeps the tables whose sheets have persist. A few of its connections are held open.")
     private @Nullable DataSource dataSource;
 
+    @Metadata(
+            label = "advanced",
+            defaultValue = "true",
+            description =
+                    "Whether every step of every route is followed, so that a message that comes again counts once. Without it, only a given request id does, and not inside a split or loop.")
+    private boolean tracking = true;
+
     private final MemoryBudget budget;
     private Clock clock = Clock.SYSTEM;
     private final Map<String, Sheet> declared = new ConcurrentSkipListMap<>();
@@ -194,10 +201,14 @@ public final class CacheComponent extends DefaultComponent {
     PlaceTracker places() {
         PlaceTracker tracker = places;
         if (tracker == null) {
-            tracker = PlaceTracker.of(getCamelContext(), true);
+            tracker = tracks() ? PlaceTracker.of(getCamelContext(), true, this::tracks) : PlaceTracker.none();
             places = tracker;
         }
         return tracker;
+    }
+
+    private boolean tracks() {
+        return tracking && CachePlugin.tracks(getCamelContext());
     }
 
     /** Leaves it to the caller to {@link #loadSources}, which otherwise is the last step of Camel's start. */
@@ -285,7 +296,7 @@ public final class CacheComponent extends DefaultComponent {
     @Override
     protected void doInit() throws Exception {
         super.doInit();
-        if (places().isLate()) {
+        if (tracks() && places().isLate()) {
             LOG.warn(
                     "Camel did not load {} before it built its routes, so redelivered messages may be applied again;"
                             + " keep META-INF/services in a merged jar, or call its load method first",
@@ -314,8 +325,11 @@ public final class CacheComponent extends DefaultComponent {
     }
 
     private @Nullable String property(String option) {
-        return getCamelContext()
-                .getPropertiesComponent()
+        return property(getCamelContext(), option);
+    }
+
+    static @Nullable String property(CamelContext context, String option) {
+        return context.getPropertiesComponent()
                 .resolveProperty("camel.component.cache." + option)
                 .orElse(null);
     }
@@ -387,6 +401,16 @@ public final class CacheComponent extends DefaultComponent {
 
     public void setHazelcastInstance(@Nullable HazelcastInstance hazelcastInstance) {
         this.hazelcastInstance = hazelcastInstance;
+    }
+
+    public boolean isTracking() {
+        return tracking;
+    }
+
+    /** Set it before any route is built. */
+    public void setTracking(boolean tracking) {
+        this.tracking = tracking;
+        places = null;
     }
 
     public @Nullable String getServerId() {

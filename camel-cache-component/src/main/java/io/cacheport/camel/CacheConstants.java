@@ -90,6 +90,10 @@ public final class CacheConstants {
     @Metadata(label = "producer", javaType = "Boolean", description = "The option allowEmpty, for this message.")
     public static final String ALLOW_EMPTY = "CamelCacheAllowEmpty";
 
+    /** Read: the option {@code forgetIds}, for one message. */
+    @Metadata(label = "producer", javaType = "Boolean", description = "The option forgetIds, for this message.")
+    public static final String FORGET_IDS = "CamelCacheForgetIds";
+
     /** Read: the option {@code escapeFormulas}, for one message. */
     @Metadata(label = "producer", javaType = "Boolean", description = "The option escapeFormulas, for this message.")
     public static final String ESCAPE_FORMULAS = "CamelCacheEscapeFormulas";

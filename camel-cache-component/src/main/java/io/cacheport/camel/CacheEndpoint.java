@@ -130,6 +130,13 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
                     "In a failure handler, whether the step takes back what its message has written to this cache. If so, it applies on every failed delivery, and the next delivery applies those writes again. The default is true; a table with computed fields has none.")
     private @Nullable Boolean undo;
 
+    @UriParam(
+            label = "producer",
+            defaultValue = "true",
+            description =
+                    "Whether a message that comes again counts once at this step. If not, the step writes on every delivery.")
+    private boolean once = true;
+
     private volatile @Nullable EndpointOptions options;
     private volatile @Nullable TablePlan step;
 
@@ -195,7 +202,8 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
                 chunkSize,
                 readFromApi,
                 lookupType,
-                apiOnly);
+                apiOnly,
+                Boolean.TRUE.equals(table.getForgetIds()));
         if (kind == Sheet.Kind.TABLE) {
             if (parseOnly != null || lookupType != LookupType.EQUALS || apiOnly) {
                 throw new IllegalArgumentException(
@@ -205,9 +213,11 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
                 getComponent().refuseLoaderIfMatching(cache().sheet());
             }
             step = TablePlan.of(options(), table, getCamelContext(), cache().sheet());
-        } else if (!table.isEmpty()) {
+        } else if (!table.suitDocuments()) {
             throw new IllegalArgumentException(
                     "Cache " + name + " holds documents; take out the options that are for tables");
+        } else if (table.getForgetIds() != null && port != Port.CLEAR) {
+            throw new IllegalArgumentException(name + ": the option forgetIds is for clear, not for " + port);
         }
     }
 
@@ -419,6 +429,14 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
 
     public void setUndo(@Nullable Boolean undo) {
         this.undo = undo;
+    }
+
+    public boolean isOnce() {
+        return once;
+    }
+
+    public void setOnce(boolean once) {
+        this.once = once;
     }
 
     public @Nullable String getToHeader() {

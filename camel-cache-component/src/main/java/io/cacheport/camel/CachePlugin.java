@@ -19,13 +19,13 @@ public final class CachePlugin implements ContextServicePlugin {
 
     @Override
     public void load(CamelContext context) {
-        PlaceTracker tracker = PlaceTracker.of(context, false);
+        PlaceTracker tracker = PlaceTracker.of(context, false, () -> tracks(context));
         context.getCamelContextExtension().registerEndpointCallback((uri, endpoint) -> {
             if (endpoint.getClass().getName().equals(ExactSqlRows.ENDPOINT_CLASS)) {
                 ExactSqlRows.install(endpoint, () -> hasCaches(context));
                 tracker.add(SqlDeliveries.install(endpoint, () -> hasCaches(context)));
             }
-            if (endpoint.getClass().getName().equals(KafkaDeliveries.ENDPOINT_CLASS)) {
+            if (endpoint.getClass().getName().equals(KafkaDeliveries.ENDPOINT_CLASS) && tracks(context)) {
                 KafkaDeliveries.install(endpoint, tracker, () -> clockOfCaches(context));
             }
             return endpoint;
@@ -40,6 +40,14 @@ public final class CachePlugin implements ContextServicePlugin {
             }
         }
         return null;
+    }
+
+    /** Whether no component has turned {@code tracking} off. There may be none yet, so its property is asked too. */
+    static boolean tracks(CamelContext context) {
+        return !"false".equalsIgnoreCase(CacheComponent.property(context, "tracking"))
+                && context.getComponentNames().stream()
+                        .noneMatch(name ->
+                                context.hasComponent(name) instanceof CacheComponent caches && !caches.isTracking());
     }
 
     private static boolean hasCaches(CamelContext context) {

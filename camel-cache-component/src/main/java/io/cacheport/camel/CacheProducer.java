@@ -78,6 +78,9 @@ final class CacheProducer extends DefaultProducer {
             return;
         }
         Place call = caller.enterCall(exchange, nameOfStep, endpoint.getUndo());
+        if (!endpoint.isOnce()) {
+            call.applyEveryTime();
+        }
         boolean failed = true;
         try {
             sendWithReservation(cache, exchange);

@@ -2,6 +2,7 @@ package io.cacheport.camel;
 
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.Set;
 import org.apache.camel.spi.UriParam;
 import org.apache.camel.spi.UriParams;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +45,13 @@ public final class TableParameters {
             description = "On replace: whether a message with no entries empties the table.",
             defaultValue = "false")
     private @Nullable Boolean allowEmpty;
+
+    @UriParam(
+            label = "producer",
+            description =
+                    "On clear: whether to forget request ids and offsets too, so that a replay rebuilds the cache.",
+            defaultValue = "false")
+    private @Nullable Boolean forgetIds;
 
     @UriParam(
             label = "tables",
@@ -90,6 +98,7 @@ public final class TableParameters {
                 case FIELDS -> fields;
                 case ON_MISS -> onMiss;
                 case ALLOW_EMPTY -> allowEmpty;
+                case FORGET_IDS -> forgetIds;
                 case ESCAPE_FORMULAS -> escapeFormulas;
             };
             if (value != null) {
@@ -99,8 +108,13 @@ public final class TableParameters {
         return given;
     }
 
-    boolean isEmpty() {
-        return given().isEmpty() && keyFields.isEmpty() && dataFields.isEmpty() && data == null && field == null;
+    /** Whether a cache of documents can take them. Only {@code forgetIds} is for both kinds. */
+    boolean suitDocuments() {
+        return Set.of(MessageOption.FORGET_IDS).containsAll(given().keySet())
+                && keyFields.isEmpty()
+                && dataFields.isEmpty()
+                && data == null
+                && field == null;
     }
 
     public @Nullable String getRecords() {
@@ -141,6 +155,14 @@ public final class TableParameters {
 
     public void setOnMiss(@Nullable String onMiss) {
         this.onMiss = onMiss;
+    }
+
+    public @Nullable Boolean getForgetIds() {
+        return forgetIds;
+    }
+
+    public void setForgetIds(@Nullable Boolean forgetIds) {
+        this.forgetIds = forgetIds;
     }
 
     public @Nullable Boolean getAllowEmpty() {

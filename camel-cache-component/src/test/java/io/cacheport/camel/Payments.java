@@ -81,7 +81,7 @@ final class Payments implements AutoCloseable {
 
     void reset() throws Exception {
         removeRoutes();
-        routes.ask("cache:totals:clear", "");
+        routes.ask("cache:totals:clear?forgetIds=true", "");
         failures.set(0);
         ended.set(0);
     }

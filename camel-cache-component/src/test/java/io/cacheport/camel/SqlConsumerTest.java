@@ -83,7 +83,6 @@ class SqlConsumerTest {
 
     private static void addRows(String uri) {
         payments.add(on -> on.from(uri)
-                .routeId(java.util.UUID.randomUUID().toString())
                 .process(SqlConsumerTest::asPayment)
                 .to("cache:totals")
                 .process(payments::mayFail));

@@ -87,6 +87,12 @@ abstract class MessageCommand implements Callable<Integer> {
     private @Nullable Boolean allowEmpty;
 
     @Option(
+            names = {"--forgetIds", "--forget-ids"},
+            arity = "0",
+            description = "For clear: forget request ids and offsets too.")
+    private @Nullable Boolean forgetIds;
+
+    @Option(
             names = {"--escapeFormulas", "--escape-formulas"},
             arity = "1",
             paramLabel = "true|false",
@@ -104,6 +110,7 @@ abstract class MessageCommand implements Callable<Integer> {
                 case FIELDS -> fields;
                 case ON_MISS -> onMiss;
                 case ALLOW_EMPTY -> allowEmpty;
+                case FORGET_IDS -> forgetIds;
                 case ESCAPE_FORMULAS -> escapeFormulas;
             };
             if (value != null && option.ports().contains(message.port())) {

@@ -81,9 +81,10 @@ final class MessageOperations {
             for (DocumentOption option : DocumentOption.values()) {
                 headers.compute(option.header(), (same, none) -> request.parameter(option.toString()));
             }
+            passOn(request, MessageOption.FORGET_IDS, headers);
         } else {
             for (MessageOption option : MessageOption.values()) {
-                headers.compute(option.header(), (same, none) -> request.parameter(option.toString()));
+                passOn(request, option, headers);
             }
         }
         Format format = replyFormat(request, request.body().bytes());
@@ -101,7 +102,13 @@ final class MessageOperations {
     }
 
     HttpReply clear(ApiRequest request) throws IOException {
-        return answer(Format.JSON, sendEmpty(request, Port.CLEAR, requestId(request)));
+        Map<String, Object> headers = requestId(request);
+        passOn(request, MessageOption.FORGET_IDS, headers);
+        return answer(Format.JSON, sendEmpty(request, Port.CLEAR, headers));
+    }
+
+    private static void passOn(ApiRequest request, MessageOption option, Map<String, Object> headers) {
+        headers.compute(option.header(), (same, none) -> request.parameter(option.toString()));
     }
 
     private static HttpReply answer(Format format, PortResult.Answered reply) {

@@ -155,6 +155,11 @@ class TablesOverHttpTest {
                         .post("/caches/totals/input", payment.replace('5', '6'))
                         .body())
                 .contains("id-reused");
+
+        assertThat(web.delete("/caches/totals?forgetIds=perhaps").statusCode()).isEqualTo(400);
+        web.delete("/caches/totals?forgetIds=true");
+        assertThat(repeating.post("/caches/totals/input", payment).headers().firstValue("Idempotent-Replayed"))
+                .isEmpty();
     }
 
     @ParameterizedTest

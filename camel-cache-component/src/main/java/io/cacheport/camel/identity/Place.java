@@ -136,6 +136,9 @@ public final class Place {
     /** If its step is a saga, this run of it. */
     private volatile Sagas.@Nullable Step sagaStep;
 
+    /** Whether this is a call with {@code once=false}, or a record of a batch at such a call. */
+    private volatile boolean isEveryTime;
+
     private volatile boolean hasFailed;
     private volatile boolean isStartedOver;
 
@@ -159,6 +162,7 @@ public final class Place {
         this.guard = batch == null ? Guard.ERROR_HANDLER : batch.guard;
         this.depth = batch == null ? 0 : batch.depth;
         this.isRetry = false;
+        this.isEveryTime = batch != null && batch.isEveryTime;
         this.idOnEntry = null;
         this.kind = batch == null ? Kind.STEP : batch.kind;
         this.message = new MessageState(batch == null ? null : batch.message);
@@ -206,6 +210,7 @@ public final class Place {
         this.high = mix(mix(outer.high + step) + number);
         this.low = mix(mix(outer.low ^ high) - step);
         this.madeBy = entering.madeBy;
+        this.isEveryTime = madeBy != null && outer.isEveryTime;
         this.site = madeBy != null ? outer.site : mix(outer.site + step);
         this.numbering = madeBy != null
                 ? outer.numbering.part(site, number, entering.id)
@@ -363,9 +368,23 @@ public final class Place {
         return aroundTry.putOn(exchange).leaveEndedTries(exchange, tries, name);
     }
 
+    /** Has the write of this call applied on every delivery. The steps that follow from it still count once. */
+    public void applyEveryTime() {
+        isEveryTime = true;
+    }
+
+    /** Whether its write has no id that a redelivery would have too. */
+    public boolean isEveryTime() {
+        return isEveryTime;
+    }
+
     /** Whether its step has ended in a failure. */
     public boolean hasFailed() {
         return hasFailed;
+    }
+
+    boolean isStartOfMessage() {
+        return run != null;
     }
 
     boolean isEnded() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BooleanSupplier;
 import org.apache.camel.AsyncCallback;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
@@ -27,18 +28,32 @@ public final class PlaceTracker implements InterceptStrategy {
     /** Whether some routes may have been built without it. */
     private final boolean isLate;
 
-    private PlaceTracker(boolean isLate) {
+    private final BooleanSupplier isWanted;
+
+    private PlaceTracker(boolean isLate, BooleanSupplier isWanted) {
         this.isLate = isLate;
+        this.isWanted = isWanted;
     }
 
-    /** Returns the tracker of a context, which it adds if there is none. */
-    public static PlaceTracker of(CamelContext context, boolean isLate) {
+    /** Returns one that is in no route and knows no consumer, so that only a given id counts once. */
+    public static PlaceTracker none() {
+        PlaceTracker none = new PlaceTracker(true, () -> false);
+        none.resolvers.clear();
+        return none;
+    }
+
+    /**
+     * Returns the tracker of a context, which it adds if there is none.
+     *
+     * @param isWanted asked as routes are built, since the application's settings are not known before
+     */
+    public static PlaceTracker of(CamelContext context, boolean isLate, BooleanSupplier isWanted) {
         for (InterceptStrategy strategy : context.getCamelContextExtension().getInterceptStrategies()) {
             if (strategy instanceof PlaceTracker tracker) {
                 return tracker;
             }
         }
-        PlaceTracker tracker = new PlaceTracker(isLate);
+        PlaceTracker tracker = new PlaceTracker(isLate, isWanted);
         context.getCamelContextExtension().addInterceptStrategy(tracker);
         return tracker;
     }
@@ -73,6 +88,10 @@ public final class PlaceTracker implements InterceptStrategy {
         RouteNode step = names.of(definition);
         boolean isInHandler = handlers.add(context, definition);
         boolean opensScope = Sagas.isSaga(definition) || step.guard() == Place.Guard.ERROR_HANDLER;
+        if (!isWanted.getAsBoolean()) {
+            context.getCamelContextExtension().getInterceptStrategies().remove(this);
+            return target;
+        }
         return new Tracked(
                 step,
                 new Place.Role(isInHandler, opensScope, null),
@@ -101,6 +120,14 @@ public final class PlaceTracker implements InterceptStrategy {
         return place != null ? place : sagas.placeOfCompensation(exchange);
     }
 
+    /** Whether a part has inherited its place from an earlier call to a cache, and would be known by the order of threads. */
+    private static boolean isUnseenPart(Exchange exchange, Place place) {
+        return place.isStartOfMessage()
+                && (exchange.getProperty(ExchangePropertyKey.SPLIT_INDEX) != null
+                        || exchange.getProperty(ExchangePropertyKey.MULTICAST_INDEX) != null
+                        || exchange.getProperty(ExchangePropertyKey.LOOP_INDEX) != null);
+    }
+
     /**
      * Returns the place from which an exchange calls a cache, or null if it needs none.
      *
@@ -108,6 +135,9 @@ public final class PlaceTracker implements InterceptStrategy {
      */
     public @Nullable Place placeOfCaller(Exchange exchange, boolean copies) {
         Place place = placeOf(exchange);
+        if (place != null && isLate && isUnseenPart(exchange, place)) {
+            return follow(exchange, null);
+        }
         if (place != null) {
             // A step inside a try has a place of its own, so a try's place here was left by a route that ended in it.
             return place.leaveEndedTries(exchange, List.of(), 0);

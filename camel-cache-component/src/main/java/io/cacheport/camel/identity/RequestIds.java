@@ -49,9 +49,9 @@ public final class RequestIds {
 
     private RequestIds(Exchange exchange, Place place) {
         Delivery delivery = place.delivery();
-        String header = given(exchange);
+        String header = place.isEveryTime() ? null : given(exchange);
         this.place = place;
-        this.identity = delivery == null ? Identity.NONE : delivery.identity();
+        this.identity = delivery == null || place.isEveryTime() ? Identity.NONE : delivery.identity();
         // An id that a route has made of JMSMessageID means the delivery, and would repeat when a sender's ids do.
         this.given = header != null
                         && identity instanceof Identity.Queued queued

@@ -66,6 +66,9 @@ public final class BatchOperation implements CacheOperation {
     private final Map<Long, String> partitions = new HashMap<>();
     private int repeats;
 
+    /** The index of the record that was last put in its place. */
+    private int placed = -1;
+
     private BatchOperation(
             TableOperation ofWhole,
             Place call,
@@ -132,7 +135,11 @@ public final class BatchOperation implements CacheOperation {
     private boolean join(RecordBatch together, int index, Reservation reservation) throws IOException {
         Exchange record = records.get(index);
         Delivery delivery = batch.ofRecord(record);
-        if (delivery == null || port == Port.ENRICH || RequestIds.given(record) != null || RequestIds.mayUndo(call)) {
+        if (delivery == null
+                || call.isEveryTime()
+                || port == Port.ENRICH
+                || RequestIds.given(record) != null
+                || RequestIds.mayUndo(call)) {
             return false;
         }
         TableOperation operation = operations.apply(record).ofRecord(delivery);
@@ -165,6 +172,10 @@ public final class BatchOperation implements CacheOperation {
     /** Puts a record in its own place, and returns its operation. */
     private TableOperation operationAt(int index) {
         Exchange record = records.get(index);
+        if (index == placed) {
+            return operations.apply(record); // a retry, which must have the id of the first try
+        }
+        placed = index;
         Delivery delivery = batch.ofRecord(record);
         if (delivery == null) {
             call.part(record, this, index); // the route has put this exchange in the list

@@ -63,7 +63,7 @@ public final class DocumentOperation implements CacheOperation {
     public @Nullable Object answer(Reservation reservation) throws IOException {
         try {
             if (endpoint.port() == Port.CLEAR) {
-                return counts("cleared", RequestIds.send(exchange, cache, cache::clear));
+                return counts("cleared", RequestIds.send(exchange, cache, id -> cache.clear(id, options.forgetIds())));
             }
             key = options.key();
             return switch (endpoint.port()) {
@@ -201,7 +201,9 @@ public final class DocumentOperation implements CacheOperation {
 
     @Override
     public void useUpHeaders(Message message) {
-        if (endpoint.port() != Port.CLEAR) {
+        if (endpoint.port() == Port.CLEAR) {
+            message.removeHeader(CacheConstants.FORGET_IDS);
+        } else {
             for (DocumentOption option : DocumentOption.values()) {
                 message.removeHeader(option.header());
             }

@@ -98,9 +98,17 @@ record DocumentOptions(EndpointOptions endpoint, Exchange exchange) {
     }
 
     boolean readFromApi() {
-        String text = word(CacheConstants.READ_FROM_API, endpoint.readFromApi());
+        return flag("readFromApi", CacheConstants.READ_FROM_API, endpoint.readFromApi());
+    }
+
+    boolean forgetIds() {
+        return flag("forgetIds", CacheConstants.FORGET_IDS, endpoint.forgetIds());
+    }
+
+    private boolean flag(String option, String header, boolean otherwise) {
+        String text = word(header, otherwise);
         if (!text.equals("true") && !text.equals("false")) {
-            throw invalid("readFromApi", "true or false", text);
+            throw invalid(option, "true or false", text);
         }
         return text.equals("true");
     }

@@ -25,4 +25,5 @@ public record EndpointOptions(
         int chunkSize,
         boolean readFromApi,
         LookupType lookupType,
-        boolean apiOnly) {}
+        boolean apiOnly,
+        boolean forgetIds) {}

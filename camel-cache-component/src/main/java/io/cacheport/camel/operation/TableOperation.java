@@ -138,7 +138,9 @@ public final class TableOperation implements CacheOperation {
             table.awaitSource();
         }
         return switch (plan.port()) {
-            case CLEAR -> message.counts(Map.of("cleared", take(RequestIds.send(exchange, table, table::clear))));
+            case CLEAR ->
+                message.counts(Map.of(
+                        "cleared", take(RequestIds.send(exchange, table, id -> table.clear(id, options.forgetIds())))));
             case EXPORT -> new ExportStream(table);
             case INPUT -> reply(Intent.INPUT, reservation);
             case LOOKUP -> reply(Intent.LOOKUP, reservation);

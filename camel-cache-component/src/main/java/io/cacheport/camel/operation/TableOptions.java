@@ -33,7 +33,8 @@ public record TableOptions(
         FormatOptions format,
         FieldNames names,
         boolean rejectsMisses,
-        boolean allowEmpty) {
+        boolean allowEmpty,
+        boolean forgetIds) {
     /**
      * Reads options.
      *
@@ -64,7 +65,8 @@ public record TableOptions(
                                 fixed)
                         : sheet.names(),
                 "reject".equals(read(given, MessageOption.ON_MISS, text -> oneOf(text, "keep", "reject"))),
-                "true".equals(read(given, MessageOption.ALLOW_EMPTY, text -> oneOf(text, "true", "false"))));
+                "true".equals(read(given, MessageOption.ALLOW_EMPTY, text -> oneOf(text, "true", "false"))),
+                "true".equals(read(given, MessageOption.FORGET_IDS, text -> oneOf(text, "true", "false"))));
     }
 
     private static <T> @Nullable T read(
