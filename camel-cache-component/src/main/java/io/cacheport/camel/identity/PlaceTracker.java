@@ -85,7 +85,7 @@ public final class PlaceTracker implements InterceptStrategy {
     @Override
     public Processor wrapProcessorInInterceptors(
             CamelContext context, NamedNode definition, Processor target, @Nullable Processor nextTarget) {
-        RouteNode step = names.of(definition);
+        RouteNode step = names.of(context, definition);
         boolean isInHandler = handlers.add(context, definition);
         boolean opensScope = Sagas.isSaga(definition) || step.guard() == Place.Guard.ERROR_HANDLER;
         if (!isWanted.getAsBoolean()) {
@@ -199,7 +199,14 @@ public final class PlaceTracker implements InterceptStrategy {
                 callback.done(true);
                 return true;
             }
+            Delivery delivery = outer.delivery();
+            if (delivery != null && step.enqueues()) {
+                delivery.handOff(exchange);
+            }
             return processor.process(exchange, isSync -> {
+                if (delivery != null && step.gathersParts() && delivery.isGivenUp()) {
+                    DeliveryWait.abandon(exchange); // Camel does not pass that on from a part
+                }
                 DeferredSync.after(step, exchange, outer);
                 outer.comeBack(exchange, inner, exchange.getException() != null);
                 callback.done(isSync);

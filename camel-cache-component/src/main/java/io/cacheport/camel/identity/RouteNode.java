@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
+import org.apache.camel.CamelContext;
 import org.apache.camel.NamedNode;
 import org.apache.camel.NamedRoute;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param aggregator the aggregator that it is directly in, if any
  * @param gathersParts whether it runs copies of an exchange, and goes on with what they give
  * @param isLoop whether it runs its steps in rounds
+ * @param enqueues whether it sends to a queue in memory, which takes the exchange's completions over
  * @param isOnCompletion whether it is directly in a completion handler, which runs after an exchange has ended
  * @param isAtTop whether it is directly in its route
  * @param isPlain whether it is at the top, and neither copies an exchange nor holds other steps, so that it needs no
@@ -36,6 +38,7 @@ record RouteNode(
         @Nullable NamedNode aggregator,
         boolean gathersParts,
         boolean isLoop,
+        boolean enqueues,
         boolean isOnCompletion,
         boolean isAtTop,
         boolean isPlain,
@@ -68,12 +71,15 @@ record RouteNode(
         @GuardedBy("this")
         private final Map<NamedNode, Map<String, Integer>> counts = new WeakHashMap<>();
 
-        synchronized RouteNode of(NamedNode node) {
+        @GuardedBy("this")
+        private final TwinRoutes twins = new TwinRoutes();
+
+        synchronized RouteNode of(CamelContext context, NamedNode node) {
             List<Long> tries = new ArrayList<>();
             NamedNode holder = node.getParent();
             for (; holder != null && TRY_PARTS.contains(holder.getShortName()); holder = holder.getParent()) {
                 if (holder.getShortName().equals("doTry")) {
-                    tries.add(0, name(holder));
+                    tries.add(0, name(context, holder));
                 }
             }
             String holderType = holder == null ? "" : holder.getShortName();
@@ -86,20 +92,21 @@ record RouteNode(
             boolean isAtTop = holder instanceof NamedRoute;
             boolean isPlain = (sendsToCache || PLAIN.contains(node.getShortName())) && isAtTop && tries.isEmpty();
             return new RouteNode(
-                    name(node),
+                    name(context, node),
                     List.copyOf(tries),
                     guard,
                     split,
                     aggregator,
                     GATHERING.contains(node.getShortName()),
                     node.getShortName().equals("loop"),
+                    enqueues(node),
                     holderType.equals("onCompletion"),
                     isAtTop,
                     isPlain,
                     sendsToCache);
         }
 
-        private synchronized long name(NamedNode node) {
+        private synchronized long name(CamelContext context, NamedNode node) {
             Long name = names.get(node);
             if (name == null) {
                 NamedNode top = node;
@@ -109,7 +116,11 @@ record RouteNode(
                 String kind = node.getShortName() + " " + uri(node);
                 int count =
                         counts.computeIfAbsent(top, unused -> new HashMap<>()).merge(kind, 1, Integer::sum);
-                name = Place.nameOf(nameOfRoute(top) + " " + kind + " " + count);
+                String words = nameOfRoute(top) + " " + kind + " " + count;
+                name = Place.nameOf(
+                        top instanceof NamedRoute route && !hasId(route)
+                                ? twins.distinguish(context, route, words)
+                                : words);
                 names.put(node, name);
             }
             return name;
@@ -120,10 +131,13 @@ record RouteNode(
         if (!(top instanceof NamedRoute route)) {
             return top.getShortName();
         }
-        String id = route.getRouteId();
-        return id != null && !id.matches("route\\d+")
-                ? id
+        return hasId(route)
+                ? route.getRouteId()
                 : String.valueOf(route.getEndpointUrl()).replaceFirst("\\?.*", "");
+    }
+
+    private static boolean hasId(NamedRoute route) {
+        return route.getRouteId() != null && !route.getRouteId().matches("route\\d+");
     }
 
     /** Returns the endpoint of a {@code to}, without its options. */
@@ -135,8 +149,10 @@ record RouteNode(
 
     /** Whether its copy runs apart from it, so that no {@code doTry} around it would catch that copy's failure. */
     private static boolean handsOff(NamedNode node) {
-        return node.getShortName().equals("wireTap")
-                || uri(node).startsWith("seda:")
-                || uri(node).startsWith("disruptor:");
+        return node.getShortName().equals("wireTap") || enqueues(node);
+    }
+
+    private static boolean enqueues(NamedNode node) {
+        return uri(node).startsWith("seda:") || uri(node).startsWith("disruptor:");
     }
 }
