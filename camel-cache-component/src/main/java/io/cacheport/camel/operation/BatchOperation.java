@@ -28,6 +28,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import org.apache.camel.Exchange;
 import org.apache.camel.Message;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A batch of records, as a list of exchanges. Each record is a message of its own, and the reply has the rows of all. After a
@@ -91,6 +92,11 @@ public final class BatchOperation implements CacheOperation {
      * @param operations makes the operation of one exchange
      */
     public static CacheOperation of(Exchange exchange, Function<Exchange, TableOperation> operations) {
+        if (exchange.getMessage().getBody() instanceof Exchange record && isRecord(Place.deliveryOf(exchange))) {
+            // A split of a batch makes a record's exchange the body of its part.
+            exchange.getMessage().getHeaders().putAll(record.getMessage().getHeaders());
+            exchange.getMessage().setBody(record.getMessage().getBody());
+        }
         TableOperation alone = operations.apply(exchange);
         if (!(exchange.getMessage().getBody() instanceof List<?> body) || !PORTS.contains(alone.port())) {
             return alone;
@@ -102,6 +108,10 @@ public final class BatchOperation implements CacheOperation {
         }
         return new BatchOperation(
                 alone, call, batch, body.stream().map(Exchange.class::cast).toList(), operations);
+    }
+
+    private static boolean isRecord(@Nullable Delivery delivery) {
+        return delivery != null && delivery.isRecord();
     }
 
     @Override
