@@ -110,11 +110,16 @@ final class Replica implements Transport {
             return response;
         } finally {
             if (!isInCopy) {
-                missedChanges.incrementAndGet();
-                following.nudge();
+                outdateReplica();
                 noteClear(cleared);
             }
         }
+    }
+
+    @Override
+    public void outdateReplica() {
+        missedChanges.incrementAndGet();
+        following.nudge();
     }
 
     private void noteClear(long time) {

@@ -399,6 +399,10 @@ public final class ShardClient {
         return response;
     }
 
+    void outdateReplica() {
+        transport.outdateReplica();
+    }
+
     OptionalLong replicaClearedAt() {
         return transport.replicaClearedAt();
     }

@@ -341,6 +341,11 @@ public final class TableClient {
                 .min();
     }
 
+    /** Has this server's replicas, if it has any, catch up before they are used again. */
+    public void outdateReplicas() {
+        shards.forEach(ShardClient::outdateReplica);
+    }
+
     /** Frees the entries that have expired. */
     public Swept sweep() {
         return shards.stream().map(ShardClient::sweep).reduce(Swept::and).orElseThrow();

@@ -20,6 +20,9 @@ public interface Transport {
      */
     default void sync() {}
 
+    /** Has this server's replica, if it has one, catch up before it is used again. */
+    default void outdateReplica() {}
+
     /** Returns the time of the last clear that this server's replica has followed, or 0; or nothing if it has no replica. */
     default OptionalLong replicaClearedAt() {
         return OptionalLong.empty();

@@ -2,7 +2,7 @@ package io.cacheport.time;
 
 import java.time.Duration;
 
-/** Runs what a server does in the background. A task that blocks holds up no other. */
+/** Runs what a server does in the background. A task that blocks holds up no other, but in a {@linkplain #limitedTo line}. */
 public interface BackgroundTasks {
     /** Runs a task once in each period, and never twice at a time. If it fails, it is run again the next time. */
     Task every(Duration period, Runnable task);

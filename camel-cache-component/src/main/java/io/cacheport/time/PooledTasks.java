@@ -16,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
-/** Runs each background task on a thread of its own, for as long as it takes. */
+/** Runs background tasks on the threads of a pool, each for as long as it takes. */
 public final class PooledTasks implements BackgroundTasks {
     private static final Logger LOG = LoggerFactory.getLogger(BackgroundTasks.class);
 

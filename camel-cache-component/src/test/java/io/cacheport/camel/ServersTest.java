@@ -37,6 +37,20 @@ class ServersTest {
         return Sheet.named(name).key("k", FieldType.INT).data("v", FieldType.INT);
     }
 
+    @Test
+    void theClearOfAReplicatedTableIsAnnouncedSoThatNoReplicaWaitsForItsPoll() {
+        List<String> heard = new CopyOnWriteArrayList<>();
+        client.<String>getTopic("cacheport.cleared").addMessageListener(cache -> heard.add(cache.getMessageObject()));
+        try (Routes a = new Routes(
+                members.get(0),
+                none -> {},
+                pairs("announced").scope(Sheet.Scope.REPLICATED).build())) {
+            a.ask("cache:announced:clear", "");
+
+            await().until(() -> heard.contains("announced"));
+        }
+    }
+
     @ParameterizedTest
     @EnumSource(Sheet.Scope.class)
     void aClearOnOneServerReachesTheOtherAndBothSaySo(Sheet.Scope scope) {

@@ -172,6 +172,21 @@ class SnapshotRoutesTest {
     }
 
     @Test
+    void aPropertyThatTheBeanLacksIsNamedWithoutItsValue() throws Exception {
+        Path routes = Files.writeString(folder.resolve("old.yaml"), """
+                - beans:
+                    - name: snapshot
+                      type: io.cacheport.server.routes.CacheSnapshot
+                      constructors: {0: snapshot.jsonl, 1: totals}
+                      properties: {wait: 15s}
+                """);
+
+        assertThatThrownBy(() -> Servers.start(folder, List.of(EVERY_TYPE), "--routes=" + routes))
+                .hasMessageContaining("the property \"wait\" of CacheSnapshot is unknown")
+                .hasMessageNotContaining("15s");
+    }
+
+    @Test
     void inAClusterTheRouteStopsStartUpAndKeepsItsFile() throws Exception {
         Files.createDirectories(file().getParent());
         Files.writeString(file(), accounts(2));

@@ -2,6 +2,7 @@ package io.cacheport.store.clear;
 
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /** Where the servers of a cluster leave their clear requests and their reports for each other. */
 public interface ClearBoard extends AutoCloseable {
@@ -20,13 +21,19 @@ public interface ClearBoard extends AutoCloseable {
     /** Tells a listener of each new request. It may miss some. */
     void onRequest(Runnable listener);
 
+    /** Tells the servers that a cache's shared shards have been cleared. Nothing is kept, and some may not hear. */
+    void announce(String cache);
+
+    /** Tells a listener the name of each cache that is announced. */
+    void onAnnouncement(Consumer<String> listener);
+
     /** Posts this server's report, which lapses after some seconds unless it is posted again. */
     void post(ServerReport report);
 
     /** Returns the report of each live server. */
     List<ServerReport> reports();
 
-    /** Withdraws this server's report and its listener. */
+    /** Withdraws this server's report and its listeners. */
     @Override
     void close();
 }

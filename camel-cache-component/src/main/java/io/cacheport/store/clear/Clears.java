@@ -27,6 +27,7 @@ public final class Clears implements AutoCloseable {
     private final Clock clock;
     private final ServerReports reports;
     private final Map<String, SignalledClears> signalled = new ConcurrentHashMap<>();
+    private final Map<String, TableClient> shared = new ConcurrentHashMap<>();
     private final BackgroundTasks.@Nullable Task checks;
 
     /**
@@ -41,12 +42,14 @@ public final class Clears implements AutoCloseable {
         this.checks = board.isShared() ? tasks.every(CHECK, this::check) : null;
         if (checks != null) {
             board.onRequest(checks::nudge);
+            board.onAnnouncement(this::outdateReplicas);
         }
     }
 
     /** Returns the clears of a cache that is kept in a table whose shards all servers share. */
     public CacheClears ofShared(String cache, TableClient table) {
-        CommittedClears clears = new CommittedClears(cache, table, reports);
+        CommittedClears clears = new CommittedClears(cache, table, reports, board);
+        shared.put(cache, table);
         reports.add(cache, clears::standing);
         return clears;
     }
@@ -62,6 +65,13 @@ public final class Clears implements AutoCloseable {
         signalled.put(cache, clears);
         reports.add(cache, clears::standing);
         return clears;
+    }
+
+    private void outdateReplicas(String cache) {
+        TableClient table = shared.get(cache);
+        if (table != null) {
+            table.outdateReplicas();
+        }
     }
 
     private void check() {

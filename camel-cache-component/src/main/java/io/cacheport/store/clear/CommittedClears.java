@@ -12,23 +12,25 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The clears of a cache whose shards all servers share. A clear is a commit of each shard, which backups and replicas
- * follow and whose repeat the request log recognises, so nothing is left to tell anybody. The shards keep the time of
- * the clear.
+ * follow and whose repeat the request log recognises. The shards keep the time of the clear. It is also announced, only so that
+ * replicas need not wait for their next poll.
  */
 final class CommittedClears implements CacheClears {
     private final String cache;
     private final TableClient table;
     private final ServerReports reports;
+    private final ClearBoard board;
     private final long startedAt;
     private final long clearedBeforeStart;
 
     /** The latest time that the shards have given. It stands in for a shard that is out of reach, or lost. */
     private final AtomicLong clearedAt = new AtomicLong();
 
-    CommittedClears(String cache, TableClient table, ServerReports reports) {
+    CommittedClears(String cache, TableClient table, ServerReports reports, ClearBoard board) {
         this.cache = cache;
         this.table = table;
         this.reports = reports;
+        this.board = board;
         this.startedAt = table.clock().millis();
         this.clearedBeforeStart = table.clearedAt(startedAt);
     }
@@ -40,6 +42,9 @@ final class CommittedClears implements CacheClears {
     @Override
     public Answer<Long> request(@Nullable RequestId id, boolean forgetsIds, Supplier<Answer<Long>> clear) {
         Answer<Long> cleared = clear.get();
+        if (table.replicasClearedAt().isPresent()) {
+            board.announce(cache);
+        }
         reports.post();
         return cleared;
     }

@@ -14,6 +14,8 @@ import io.cacheport.store.Cluster;
 import io.cacheport.store.clear.ClearBoard;
 import io.cacheport.store.clear.ClearRequest;
 import io.cacheport.store.clear.ServerReport;
+import com.hazelcast.topic.ITopic;
+import java.util.function.Consumer;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps clear requests and the servers' reports in two maps. */
+/** Keeps clear requests and the servers' reports in two maps, and announces clears on a topic. */
 public final class HazelcastClearBoard implements ClearBoard {
     public static final String REQUESTS = "cacheport.clears";
 
@@ -37,6 +39,8 @@ public final class HazelcastClearBoard implements ClearBoard {
     /** Keyed by a random name that a server picks at each start. */
     private final IMap<String, PostValue> reports;
 
+    private final ITopic<String> announcements;
+    private final List<UUID> hearers = new CopyOnWriteArrayList<>();
     private final String reportKey = UUID.randomUUID().toString();
     private final List<UUID> listeners = new CopyOnWriteArrayList<>();
 
@@ -44,6 +48,7 @@ public final class HazelcastClearBoard implements ClearBoard {
         this.store = store;
         this.requests = store.map(REQUESTS);
         this.reports = store.map("cacheport.servers");
+        this.announcements = store.hazelcast().getTopic("cacheport.cleared");
     }
 
     @Override
@@ -77,6 +82,16 @@ public final class HazelcastClearBoard implements ClearBoard {
     }
 
     @Override
+    public void announce(String cache) {
+        var unused = announcements.publishAsync(cache);
+    }
+
+    @Override
+    public void onAnnouncement(Consumer<String> listener) {
+        hearers.add(announcements.addMessageListener(message -> listener.accept(message.getMessageObject())));
+    }
+
+    @Override
     public void post(ServerReport report) {
         HazelcastInstance hazelcast = store.hazelcast();
         PostValue post = new PostValue(new Post(
@@ -107,6 +122,7 @@ public final class HazelcastClearBoard implements ClearBoard {
     public void close() {
         try {
             listeners.forEach(requests::removeEntryListener);
+            hearers.forEach(announcements::removeMessageListener);
             reports.delete(reportKey);
         } catch (HazelcastException | IllegalStateException e) {
             LOG.debug("This server can't withdraw its status, which will lapse", e);
