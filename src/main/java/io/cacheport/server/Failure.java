@@ -5,7 +5,6 @@ import io.cacheport.server.broker.BrokerException;
 import io.cacheport.sheet.SheetException;
 import io.cacheport.store.StoreException;
 import java.util.List;
-import org.apache.camel.PropertyBindingException;
 import org.apache.camel.util.ObjectHelper;
 import org.jspecify.annotations.Nullable;
 
@@ -24,25 +23,14 @@ public final class Failure extends RuntimeException {
 
     /**
      * Returns our own words for a failure, however deep a library has wrapped them, or else the message of its root
-     * cause.
+     * cause. A null pointer is passed over, as its message tells a user nothing; Camel has one for a bean's unknown property.
      */
     public static String explain(Throwable failure) {
         Throwable cause = failure;
-        while (!isOurs(cause) && cause.getCause() != null) {
-            if (cause instanceof PropertyBindingException binding) {
-                return explain(binding);
-            }
+        while (!isOurs(cause) && cause.getCause() != null && !(cause.getCause() instanceof NullPointerException)) {
             cause = cause.getCause();
         }
         return ObjectHelper.isEmpty(cause.getMessage()) ? cause.toString() : String.valueOf(cause.getMessage());
-    }
-
-    /** The root cause of this one may be no more than a word, and its own message has the value, which may be a secret. */
-    private static String explain(PropertyBindingException binding) {
-        Object target = binding.getTarget();
-        return "the property \"" + binding.getPropertyName() + "\" of "
-                + (target == null ? "a bean" : target.getClass().getSimpleName())
-                + " is unknown, or can't have its value; remove or mend it";
     }
 
     private static boolean isOurs(Throwable cause) {

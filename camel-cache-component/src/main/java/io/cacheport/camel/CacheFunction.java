@@ -1,6 +1,10 @@
 package io.cacheport.camel;
 
 import io.cacheport.camel.identity.Delivery;
+import io.cacheport.camel.identity.DeliveryWait;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.camel.RollbackExchangeException;
+import org.apache.camel.RuntimeCamelException;
 import io.cacheport.camel.identity.Place;
 import io.cacheport.camel.identity.RequestIds;
 import io.cacheport.engine.Counter;
@@ -101,9 +105,14 @@ public final class CacheFunction extends ExpressionAdapter {
         boolean failed = true;
         delivery.beginCall();
         try {
-            Object value = evaluate(caches, cache, exchange, keyValue);
-            failed = false;
-            return value;
+            AtomicReference<@Nullable Object> value = new AtomicReference<>();
+            failed = !DeliveryWait.run(
+                    call.delivery(), exchange, () -> value.set(evaluate(caches, cache, exchange, keyValue)));
+            if (failed) {
+                // Nothing may go on with a value that was not computed. The error handler passes over a rollback.
+                throw new RuntimeCamelException(new RollbackExchangeException(exchange));
+            }
+            return value.get();
         } finally {
             delivery.endCall();
             caller.comeBack(exchange, call, failed);

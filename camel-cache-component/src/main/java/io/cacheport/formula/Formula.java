@@ -42,6 +42,16 @@ public final class Formula {
         return inputs;
     }
 
+    /** Whether the field at a position is one of its {@link #inputs}. */
+    public boolean reads(int position) {
+        for (Operand input : inputs) {
+            if (input.position() == position) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /**
      * Computes the field.
      *

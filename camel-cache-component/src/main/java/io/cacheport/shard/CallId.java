@@ -48,6 +48,8 @@ public record CallId(
     public enum Flag {
         /** The id is a slot that another part may have filled. Only a call with both of its fingerprints is a repeat. */
         SLOT,
+        /** The slot's write has been taken back, and the caller knows that no later slot is its own. */
+        REFILLS,
         /** The delivery has already written at this step, so it is no replay, and a mark for its number is its own. */
         UNDER_WAY,
         /** The caller can get the message again, and will ask for a sync before it uses the reply or lets the message go. */
@@ -80,7 +82,11 @@ public record CallId(
 
         /** Returns the {@link #hash} of a message's identity. */
         public static int hashOf(String identity) {
-            return (int) CallId.hash(identity).getLeastSignificantBits() >>> 1 | 1;
+            return hashOf((int) CallId.hash(identity).getLeastSignificantBits());
+        }
+
+        private static int hashOf(int bits) {
+            return bits >>> 1 | 1;
         }
     }
 
@@ -94,7 +100,7 @@ public record CallId(
         SENDER(100_000, 8 << 20, Duration.ofDays(30)),
         /** The records of one partition. An id that leaves the window leaves a mark for its offset, which stays for ever. */
         RECORDS(1000, 256 << 10, Duration.ofMillis(Long.MAX_VALUE)),
-        /** One file or row, whose ids are all kept until it is released. */
+        /** One file or row, whose ids are all kept until it is released, or has been idle while ids have no room. */
         PENDING(Integer.MAX_VALUE, 1 << 20, Duration.ofDays(30)),
         /** The later parts of such a message, which leave marks as records do, and are released with it. */
         PENDING_PARTS(16, 0, Duration.ofDays(30));
@@ -112,6 +118,11 @@ public record CallId(
         /** Whether the high half of its ids is an offset or a part's number. */
         public boolean isNumbered() {
             return this == RECORDS || this == PENDING_PARTS;
+        }
+
+        /** Whether its ids are those of one file or row. */
+        public boolean isPending() {
+            return this == PENDING || this == PENDING_PARTS;
         }
 
         /** Whether a sender may have chosen its ids, and so may use one for two requests. */
@@ -166,7 +177,7 @@ public record CallId(
                 id,
                 fingerprints,
                 attempt,
-                new Message(message >>> 1 | 1, request.isPart()),
+                new Message(Message.hashOf(message), request.isPart()),
                 request.former() == null ? null : hash(request.former()),
                 request.given() == null ? null : of(request.given(), asked, attempt),
                 request.flags(),

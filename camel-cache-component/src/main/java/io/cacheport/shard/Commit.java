@@ -25,7 +25,7 @@ public record Commit(
         UNDECIDED,
         /** The window keeps every id that it has. */
         KEEPS_ALL,
-        /** The window forgets its oldest id. */
+        /** The window forgets its oldest id. For a pending message, other such messages that are idle are forgotten instead. */
         DROPS_OLDEST
     }
 

@@ -117,8 +117,8 @@ public final class Shard implements Account.Holder {
             }
             if (call.id() != null
                     && !context.hasRoomForIds()
-                    && state.requestLog().mustGrowFor(call.id())) {
-                throw full("it remembers the parts of too many files that have failed or were not moved away; "
+                    && state.requestLog().isFullFor(call.id())) {
+                throw full("it remembers too many files or rows that have failed or were not moved away; "
                         + "let those succeed and move, or raise -Xmx");
             }
             Position before = state.position();

@@ -3,7 +3,6 @@ package io.cacheport.sheet;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.cacheport.formula.Formula;
-import io.cacheport.formula.Operand;
 import io.cacheport.value.Words;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -189,13 +188,16 @@ public final class Sheet {
         return formulas;
     }
 
-    /** Whether a formula reads the value that a write gives a field. */
-    public boolean isComputedFrom(Field field) {
+    /** Whether a formula or a check reads the value that a write gives a field. */
+    public boolean isRead(Field field) {
         for (Formula formula : formulas) {
-            for (Operand input : formula.inputs()) {
-                if (input.position() == field.position()) {
-                    return true;
-                }
+            if (formula.reads(field.position())) {
+                return true;
+            }
+        }
+        for (EntryCheck check : checks()) {
+            if (check.rule().reads(field.position())) {
+                return true;
             }
         }
         return false;

@@ -113,9 +113,7 @@ public final class TableClient {
      * @param asked what the request has in common with its repeats
      */
     private Receipt applyOnce(Request request, RequestId id, Request asked) {
-        long fingerprint = id.needsFingerprint()
-                ? Fingerprint.of(shards.get(0).inShardOrder(asked).steps())
-                : 0;
+        long fingerprint = fingerprint(id, asked);
         Receipt receipt;
         try {
             receipt = apply(request, id, fingerprint);
@@ -129,6 +127,26 @@ public final class TableClient {
             router.shardsOf(request, call).forEach(shard -> shard.ask(new LogCommand.Remember(), call.withoutGiven()));
         }
         return receipt;
+    }
+
+    private long fingerprint(RequestId id, Request asked) {
+        return id.needsFingerprint()
+                ? Fingerprint.of(shards.get(0).inShardOrder(asked).steps())
+                : 0;
+    }
+
+    /**
+     * Returns whether a request would be a repeat, and applies nothing.
+     *
+     * @throws SlotTaken if its id is a slot that another part has filled
+     */
+    public boolean isRepeat(Request request, RequestId id) {
+        CallId call = CallId.of(id, fingerprint(id, request));
+        try {
+            return router.shardsOf(request, call).get(0).recall(call, ReplyRoom.ROWS) != null;
+        } catch (ReplyForgotten e) {
+            return true;
+        }
     }
 
     /** Answers a request that was applied, but whose reply has gone, with its entries as they are now. */
@@ -206,20 +224,6 @@ public final class TableClient {
      */
     public boolean hasApplied(RequestId id, long fingerprint) {
         return shards.get(0).recall(CallId.of(id, fingerprint), ReplyRoom.ROWS) != null;
-    }
-
-    /**
-     * Whether a part has filled the slot that an id names.
-     *
-     * @throws SlotTaken if that was another part
-     */
-    public boolean isFilled(RequestId slot) {
-        CallId call = CallId.of(slot, 0);
-        try {
-            return shards.get(ShardRouter.order(call, shards.size())[0]).recall(call, ReplyRoom.ROWS) != null;
-        } catch (ReplyForgotten e) {
-            return true;
-        }
     }
 
     /** Returns the rows that a delivery was first answered by a table of one shard, as far as they are kept. */

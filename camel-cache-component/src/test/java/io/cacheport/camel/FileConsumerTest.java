@@ -27,6 +27,8 @@ import org.apache.ftpserver.usermanager.impl.WritePermission;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.camel.model.SplitDefinition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -231,6 +233,49 @@ class FileConsumerTest {
             payments.failNext(1);
             dropAndAwait("a.json", ONE);
             assertThat(payments.total()).isEqualTo(drops);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theCopiesOfARedeliveryThatOutlastTheFileAreStillRepeats(boolean taps) throws IOException {
+        CountDownLatch gone = new CountDownLatch(1);
+        AtomicInteger lines = new AtomicInteger();
+        payments.failNext(1);
+        payments.add(on -> {
+            SplitDefinition split = on.from(uri("")).split(on.body().tokenize("\n"));
+            (taps ? split.wireTap("direct:lines").end() : split.to("seda:lines")).end().process(payments::mayFail);
+            on.from(taps ? "direct:lines" : "seda:lines?pollTimeout=10")
+                    .process(line -> gone.await())
+                    .to("cache:totals")
+                    .process(line -> lines.incrementAndGet());
+        });
+        dropAndAwait("a.json", ONE.repeat(20));
+        gone.countDown();
+        await().until(() -> lines.get() == 40);
+        assertThat(payments.total()).isEqualTo(20);
+
+        dropAndAwait("a.json", ONE.repeat(20));
+        await().until(() -> lines.get() == 60);
+        assertThat(payments.total()).isEqualTo(40);
+    }
+
+    @Test
+    void aLineThatACheckRejectsIsNotTakenForAGoodOneWithItsAmount() throws IOException {
+        Sheet fees = Sheet.parse(Routes.json("""
+                {'name': 'fees', 'checks': [{'rule': 'fee >= 0', 'message': 'negative'}], 'fields': [
+                 {'name': 'k', 'type': 'int', 'key': true}, {'name': 'amount', 'type': 'int'}, {'name': 'fee', 'type': 'int'},
+                 {'name': 'total', 'type': 'int', 'compute': 'COALESCE(_cacheValue, 0) + amount'}]}"""));
+        drop("a.json", Routes.json("{'k':1,'amount':5,'fee':-1}\n{'k':1,'amount':5,'fee':1}"));
+        try (Routes routes = new Routes(
+                on -> on.from(uri(""))
+                        .errorHandler(on.noErrorHandler())
+                        .split(on.body().tokenize("\n"))
+                        .to("cache:fees"),
+                fees)) {
+            await().until(() -> routes.component.cache("fees").count(Counter.REPEATS) >= 2);
+
+            assertThat(routes.ask("cache:fees", "{'k':1}")).contains("'total':5");
         }
     }
 

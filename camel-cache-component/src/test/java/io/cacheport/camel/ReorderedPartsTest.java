@@ -99,6 +99,8 @@ class ReorderedPartsTest {
         "p1 / q2 p1 / r4 q2, p1 q2 r4",
         "p1 q2 / r4 / q2 r4 p1, p1 q2 r4",
         "p5 p7 / p7 p5 p9, p21",
+        "p5 p7 q1 / p7 q1 p5, p12 q1",
+        "p5 p7 / p7 p9 p5, p21",
         "p5! p7 / p5 p7, p12",
         "p1! p1 p1! / p1 p1! p1 / p1 p1 p1, p3",
         "p5 q7 / p6 q8, p5 q7",

@@ -363,6 +363,23 @@ class UndoTest {
         assertThat(values("sums")).isEqualTo(expected + " z=1");
     }
 
+    @Test
+    void theHandlerOfAPartThatHasNotWrittenTakesBackNoOtherPart() {
+        deliver((on, from) -> on.from(from)
+                .onException(IOException.class)
+                .process(add("p", 0))
+                .to(UNDO)
+                .end()
+                .split(constant(List.of("p10", "p10", "p1")))
+                .setHeader("part", body())
+                .filter(simple("${header.part} == 'p1'"))
+                .process(this::failTwice)
+                .end()
+                .process(addPart(1))
+                .to("cache:sums"));
+        assertThat(values("sums")).isEqualTo("p=21");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"loop", "multicast", "recipientList", "doTry"})
     void aHandlerTakesBackItsOwnRoundBranchOrTry(String kind) {

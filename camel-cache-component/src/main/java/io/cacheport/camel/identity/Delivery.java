@@ -37,7 +37,17 @@ public interface Delivery {
     default void wrote(RunningCache cache) {}
 
     /** Takes note that one of its exchanges is about to go to a queue in memory, and so may outlast the others. */
-    default void handOff(Exchange exchange) {}
+    default void handOff(Exchange exchange) {
+        Runnable end = exchange.getUnitOfWork() == null ? null : hold();
+        if (end != null) {
+            new Hold(end).endWith(exchange);
+        }
+    }
+
+    /** Takes note of a copy that runs apart from the rest, and returns what to run when it ends, if that matters. */
+    default @Nullable Runnable hold() {
+        return null;
+    }
 
     /** Says whether its writes may be synced later. One whose reply is used is synced first in any case. */
     default Deferral deferral() {

@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Recognises the files of the consumers for folders, FTP, FTPS and SFTP. It does not need camel-file until it meets one. */
 final class FileDeliveries implements DeliveryResolver {
+    private final PendingDeliveries deliveries = new PendingDeliveries();
+
     /** The files that are being moved away and released, by name. */
     private final Map<String, CompletableFuture<?>> ending = new ConcurrentHashMap<>();
 
@@ -29,7 +31,7 @@ final class FileDeliveries implements DeliveryResolver {
         if (earlier != null) {
             earlier.join();
         }
-        return new PendingDelivery(name);
+        return deliveries.begin(name);
     }
 
     /** Runs what moves a file away and releases its ids. */

@@ -2,6 +2,8 @@ package io.cacheport.camel.identity;
 
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Condition;
+import io.cacheport.table.WriteOptions;
 import io.cacheport.table.Key;
 import io.cacheport.table.Request;
 import io.cacheport.table.Step;
@@ -26,7 +28,7 @@ final class PartHashes {
     }
 
     /**
-     * Returns a hash of what its writes do: which fields they give, and the values that the table computes or orders by.
+     * Returns a hash of what its writes do: which fields they give, and the values that the table computes, checks or orders by.
      * Other values are left out, as a route may put the time or a random id there.
      */
     static int amounts(Sheet sheet, Request request) {
@@ -48,6 +50,14 @@ final class PartHashes {
 
     private static long of(Sheet sheet, Step step, boolean allValues) {
         long sum = step instanceof Step.Write ? 0 : 1;
+        Condition condition = step instanceof Step.Write write
+                ? write.options().condition()
+                : step instanceof Step.Delete delete ? delete.options().condition() : null;
+        if (condition != null) {
+            sum += Place.mix(
+                    of(sheet, new Step.Write(0, condition.values(), condition.lacking(), WriteOptions.NONE), true)
+                            + (condition.present() ? 1 : 2));
+        }
         for (Field field : sheet.fields()) {
             if (step.entry().has(field.position())) {
                 String text = allValues || decides(sheet, field) ? step.entry().text(field.position()) : null;
@@ -62,7 +72,8 @@ final class PartHashes {
     private static boolean decides(Sheet sheet, Field field) {
         return field.isKey()
                 || field.compute() != null
-                || sheet.isComputedFrom(field)
+                || sheet.isRead(field)
+|| sheet.lookups().unique().contains(field)
                 || (sheet.versioning() != null && sheet.versioning().field().equals(field));
     }
 }

@@ -4,11 +4,11 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.shard.CallId.Fingerprints;
 import io.cacheport.shard.dedup.RequestLog;
 import io.cacheport.store.SlotTaken;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,25 +16,22 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Such parts fill numbered slots, and a slot is a request id. The shard keeps two hashes with each: the part's
  * {@linkplain PartHashes#amounts amounts}, and its {@link Order}. A part tries the next slot. If that is empty, the part is
- * applied. If an earlier delivery has filled it, the shard says with what. The part is a repeat if the slot has its amounts
- * or its order; otherwise the slot is set aside for another part, and this one tries the next.
- *
- * <p>Parts that have changed places may take each other's slots by order. A part whose amounts are in a slot that went
- * that way takes any slot that is left, so parts that were all applied are all repeats.
- *
- * <p>A slot with the part's order and other amounts may be of another message that was given the same id. The part then
- * only looks at the further slots, as the parts may have changed places, and is rejected if none has its amounts.
+ * applied. If an earlier delivery has filled it, the shard says with what. A slot with the part's amounts makes it a
+ * repeat. Any other is set aside for another part, and the next is looked at. When all are known, the part takes the one
+ * with its order, as a repeat; or else one whose write has been taken back, or the first that was never filled.
  *
  * <p>Counting alone would not do. A part may fail before the cache while the next succeeds, and parallel parts come in any
  * order, so the first part to come is not always the one that was applied. Parts with the same amounts can stand in for
- * each other. Slots have no gaps, as they are tried under a lock, and one that stays empty is tried again by the next part.
+ * each other. Slots are tried under a lock, and one that a rejection leaves empty is tried again by the next part.
  */
 final class PartSlots {
-    /** The calls that can be made under the id of a slot. Both throw {@link SlotTaken} if it is another part's. */
-    interface Sending<T> {
-        T to(int slot, Fingerprints fingerprints);
+    /** The slots as the cache has them. Both methods throw {@link SlotTaken} for one with other fingerprints. */
+    interface Cache<T> {
+        /** Sends the write under the id of a slot, which it may {@code refill} if an earlier write was taken back. */
+        T send(int slot, Fingerprints fingerprints, boolean refill);
 
-        boolean isFilled(int slot, Fingerprints fingerprints);
+        /** Returns whether a write with these fingerprints would be a repeat in a slot, and applies nothing. */
+        boolean has(int slot, Fingerprints fingerprints);
     }
 
     /**
@@ -63,77 +60,105 @@ final class PartSlots {
     @GuardedBy("this")
     private @Nullable List<Filled> setAside;
 
-    /** How many claimed slots have each amounts hash that the part which claimed them did not have. */
+    /** The slots whose writes have been taken back. */
     @GuardedBy("this")
-    private @Nullable Map<Integer, Integer> displaced;
+    private @Nullable Deque<Integer> emptied;
 
-    synchronized <T> T write(Part part, Sending<T> sending) {
-        Filled earlier = part.isRetry() ? claimOf(part) : null;
+    /** Whether no earlier delivery has filled the next slot. */
+    @GuardedBy("this")
+    private boolean areAllKnown;
+
+    synchronized <T> T write(Part part, Cache<T> cache) {
+        Filled own = part.isRetry() ? claimOf(part) : null;
         while (true) {
-            earlier = earlier != null ? earlier : match(part);
-            Filled tried = earlier != null ? earlier : new Filled(next, part.fingerprints(), part.message());
+            Filled tried = own != null ? own : choose(part, cache);
+            boolean refills = emptied != null && Integer.valueOf(tried.slot()).equals(emptied.peek());
             try {
-                if (earlier == null
-                        && hasOrderOfAnother(part)
-                        && !sending.isFilled(tried.slot(), tried.fingerprints())) {
-                    throw RequestLog.idReused(part.cache());
-                }
-                T reply = sending.to(tried.slot(), tried.fingerprints());
+                T reply = cache.send(tried.slot(), tried.fingerprints(), refills);
                 pass(tried);
                 claim(part, tried);
                 return reply;
             } catch (SlotTaken taken) {
                 pass(tried);
-                if (taken.by() != null && earlier == null) {
-                    setAside = setAside != null ? setAside : new ArrayList<>();
-                    setAside.add(new Filled(tried.slot(), taken.by(), taken.message()));
-                }
-                earlier = null;
+                note(tried.slot(), taken);
+                own = null;
             }
         }
     }
 
+    /** Returns the slot to send a part to. The next one is tried blindly only while no other could be the part's. */
+    @GuardedBy("this")
+    private Filled choose(Part part, Cache<?> cache) {
+        Filled match = match(part);
+        boolean hasOtherChoice = match != null || (emptied != null && !emptied.isEmpty());
+        while (hasOtherChoice && !areAllKnown && (match == null || !hasAmountsOf(part, match))) {
+            try {
+                if (cache.has(next, part.fingerprints())) {
+                    return new Filled(next, part.fingerprints(), part.message());
+                }
+                areAllKnown = true;
+            } catch (SlotTaken taken) {
+                Filled found = note(next++, taken);
+                match = found != null && (hasAmountsOf(part, found) || hasOrderOf(part, found)) ? found : match;
+            }
+        }
+        if (match != null && !hasAmountsOf(part, match) && match.message() != part.message()) {
+            throw RequestLog.idReused(part.cache());
+        }
+        Integer empty = emptied == null ? null : emptied.peek();
+        return match != null ? match : new Filled(empty != null ? empty : next, part.fingerprints(), part.message());
+    }
+
+    /** Returns the slot that was set aside with a part's amounts, or else with its order, if any. */
+    @GuardedBy("this")
+    private @Nullable Filled match(Part part) {
+        Filled sameOrder = null;
+        for (Filled filled : setAside != null ? setAside : List.<Filled>of()) {
+            if (hasAmountsOf(part, filled)) {
+                return filled;
+            }
+            sameOrder = hasOrderOf(part, filled) ? filled : sameOrder;
+        }
+        return sameOrder;
+    }
+
+    private static boolean hasAmountsOf(Part part, Filled slot) {
+        return slot.fingerprints().request() == part.fingerprints().request();
+    }
+
+    private static boolean hasOrderOf(Part part, Filled slot) {
+        return slot.fingerprints().delivery() == part.fingerprints().delivery();
+    }
+
+    /** Takes note of what a slot turns out to hold, and returns that unless it has been taken back. */
+    @GuardedBy("this")
+    private @Nullable Filled note(int slot, SlotTaken taken) {
+        Fingerprints by = taken.by();
+        if (by == null) {
+            emptied = emptied != null ? emptied : new ArrayDeque<>();
+            emptied.add(slot);
+            return null;
+        }
+        Filled filled = new Filled(slot, by, taken.message());
+        setAside = setAside != null ? setAside : new ArrayList<>();
+        setAside.add(filled);
+        return filled;
+    }
+
+    /** Takes a slot off those that are still to be tried. */
     @GuardedBy("this")
     private void pass(Filled tried) {
         next = Math.max(next, tried.slot() + 1);
         if (setAside != null) {
             setAside.remove(tried);
         }
-    }
-
-    /** Returns the slot that was set aside for a part, if any. */
-    @GuardedBy("this")
-    private @Nullable Filled match(Part part) {
-        Filled sameOrder = null;
-        for (Filled filled : setAside != null ? setAside : List.<Filled>of()) {
-            if (filled.fingerprints().request() == part.fingerprints().request()) {
-                return filled;
-            }
-            sameOrder = filled.fingerprints().delivery() == part.fingerprints().delivery() ? filled : sameOrder;
+        if (emptied != null) {
+            emptied.remove(tried.slot());
         }
-        if (sameOrder != null) {
-            return sameOrder.message() == part.message() ? sameOrder : null;
-        }
-        boolean isDisplaced =
-                displaced != null && displaced.containsKey(part.fingerprints().request());
-        return isDisplaced && setAside != null && !setAside.isEmpty() ? setAside.get(0) : null;
-    }
-
-    @GuardedBy("this")
-    private boolean hasOrderOfAnother(Part part) {
-        return setAside != null
-                && setAside.stream()
-                        .anyMatch(filled -> filled.fingerprints().delivery()
-                                == part.fingerprints().delivery());
     }
 
     @GuardedBy("this")
     private void claim(Part part, Filled slot) {
-        if (slot.fingerprints().request() != part.fingerprints().request()) {
-            displaced = displaced != null ? displaced : new HashMap<>();
-            displaced.computeIfPresent(part.fingerprints().request(), (amounts, left) -> left == 1 ? null : left - 1);
-            displaced.merge(slot.fingerprints().request(), 1, Integer::sum);
-        }
         if (claims.length == claimed) {
             claims = Arrays.copyOf(claims, Math.max(4, 2 * claimed));
         }

@@ -3,38 +3,50 @@ package io.cacheport.camel.identity;
 import io.cacheport.engine.Releases;
 import io.cacheport.engine.RunningCache;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.locks.ReadWriteLock;
+import java.util.Map;
+import java.util.concurrent.locks.Lock;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 
 /**
  * A delivery of a message that its consumer keeps until it is done with it, as a file or a row of a table is kept.
  *
  * <p>Until then the message may come again at any time, so caches hold all its ids. Afterwards an equal message is a new
- * one, so they must hold none. A part that is still in a queue by then has no identity, as nothing would deliver it
- * again. A write that is under way would leave its id behind, so the release waits for it.
+ * one, so they must hold none. A part that is still in a queue by then may be a repeat, so the release waits for the
+ * copies that {@linkplain #hold hold} it, and for a write that is under way. Any later write has no identity.
  */
 final class PendingDelivery implements Delivery {
+    private final String name;
+    private final Map<String, PendingDelivery> held;
     private final Identity.Pending identity;
     private final CopyOnWriteArrayList<Releases> written = new CopyOnWriteArrayList<>();
 
-    /** Calls to caches share it, and {@link #done} takes it alone. */
-    private final ReadWriteLock calls = new ReentrantReadWriteLock();
+    /** Calls to caches share it, and {@link #release} takes it alone. */
+    private final ReentrantReadWriteLock calls = new ReentrantReadWriteLock();
 
-    private volatile boolean isDone;
+    private volatile boolean isReleased;
 
-    /** Takes words that are the same when the message comes again, and for no other message. */
-    PendingDelivery(String name) {
-        identity = new Identity.Pending(name);
+    @GuardedBy("this")
+    private boolean isConsumed;
+
+    @GuardedBy("this")
+    private int holds;
+
+    /** Takes its name, and the map in which it is found by that while copies hold it. */
+    PendingDelivery(String name, Map<String, PendingDelivery> held) {
+        this.name = name;
+        this.held = held;
+        this.identity = new Identity.Pending(name);
     }
 
     @Override
     public Identity identity() {
-        return isDone ? Identity.NONE : identity;
+        return isReleased ? Identity.NONE : identity;
     }
 
     @Override
     public Deferral deferral() {
-        return isDone ? Deferral.NONE : Deferral.UNTIL_PARTS_END;
+        return isReleased ? Deferral.NONE : Deferral.UNTIL_PARTS_END;
     }
 
     @Override
@@ -44,7 +56,7 @@ final class PendingDelivery implements Delivery {
 
     @Override
     public void wrote(RunningCache cache) {
-        if (!isDone && !written.contains(cache.releases())) {
+        if (!isReleased && !written.contains(cache.releases())) {
             cache.releases().settle(identity.origin());
             written.addIfAbsent(cache.releases());
         }
@@ -55,14 +67,56 @@ final class PendingDelivery implements Delivery {
         calls.readLock().unlock();
     }
 
+    @Override
+    public synchronized Runnable hold() {
+        if (holds++ == 0 && !isReleased) {
+            held.put(name, this);
+        }
+        return this::endHold;
+    }
+
+    private void endHold() {
+        synchronized (this) {
+            if (--holds > 0) {
+                return;
+            }
+            if (!isConsumed) {
+                held.remove(name, this);
+                return;
+            }
+        }
+        release();
+    }
+
+    synchronized boolean isConsumed() {
+        return isConsumed;
+    }
+
     /** Takes note that the consumer will not deliver the message again. It never fails. */
     void done() {
-        calls.writeLock().lock();
-        try {
-            isDone = true;
-        } finally {
-            calls.writeLock().unlock();
+        synchronized (this) {
+            isConsumed = true;
+            if (holds > 0) {
+                return;
+            }
         }
-        written.forEach(cache -> cache.release(identity.origin()));
+        release();
+    }
+
+    /** Has the caches forget its ids, once. A second caller waits for the first. */
+    void release() {
+        // A hold can end inside a call, in a route on a port. That call's write has been made.
+        Lock lock = calls.getReadHoldCount() > 0 ? calls.readLock() : calls.writeLock();
+        lock.lock();
+        try {
+            isReleased = true;
+        } finally {
+            lock.unlock();
+        }
+        synchronized (written) {
+            written.forEach(cache -> cache.release(identity.origin()));
+            written.clear();
+        }
+        held.remove(name, this);
     }
 }

@@ -229,7 +229,8 @@ public final class Place {
         this.isInHandler = outer.isInHandler || entering.role.isInHandler;
         this.undo = entering.role.undo;
         WriteScope around = outer.scopeOfStep(exchange, entering, number);
-        this.scope = around != null && entering.role.opensScope ? around.inner() : around;
+        this.scope = around == null
+ ? null : madeBy != null ? around.part() : entering.role.opensScope ? around.inner() : around;
         this.siblings = scope != null && madeBy == null && (kind == Kind.LOOP || kind == Kind.GATHERING)
                 ? new WriteScope.Siblings(scope)
                 : null;
@@ -290,7 +291,7 @@ public final class Place {
      * time, so the record's index is no part of its place.
      */
     public Place record(Exchange exchange, Delivery record, @Nullable Object split) {
-        return new Place(null, this, record, split, scope == null ? null : scope.inner()).putOn(exchange);
+        return new Place(null, this, record, split, scope == null ? null : scope.part()).putOn(exchange);
     }
 
     /** Makes an exchange the compensation of the saga step whose place this is. */

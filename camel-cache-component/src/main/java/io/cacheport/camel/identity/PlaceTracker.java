@@ -30,6 +30,8 @@ public final class PlaceTracker implements InterceptStrategy {
 
     private final BooleanSupplier isWanted;
 
+    private volatile boolean hasTaps;
+
     private PlaceTracker(boolean isLate, BooleanSupplier isWanted) {
         this.isLate = isLate;
         this.isWanted = isWanted;
@@ -86,6 +88,9 @@ public final class PlaceTracker implements InterceptStrategy {
     public Processor wrapProcessorInInterceptors(
             CamelContext context, NamedNode definition, Processor target, @Nullable Processor nextTarget) {
         RouteNode step = names.of(context, definition);
+        if (step.tapsHere()) {
+            hasTaps = true;
+        }
         boolean isInHandler = handlers.add(context, definition);
         boolean opensScope = Sagas.isSaga(definition) || step.guard() == Place.Guard.ERROR_HANDLER;
         if (!isWanted.getAsBoolean()) {
@@ -117,6 +122,9 @@ public final class PlaceTracker implements InterceptStrategy {
 
     private @Nullable Place placeOf(Exchange exchange) {
         Place place = Place.of(exchange);
+        if (place != null && hasTaps) {
+            Hold.arrive(exchange);
+        }
         return place != null ? place : sagas.placeOfCompensation(exchange);
     }
 
@@ -203,7 +211,11 @@ public final class PlaceTracker implements InterceptStrategy {
             if (delivery != null && step.enqueues()) {
                 delivery.handOff(exchange);
             }
+            Hold tap = delivery != null && step.tapsHere() ? Hold.beforeTap(delivery, exchange) : null;
             return processor.process(exchange, isSync -> {
+                if (tap != null) {
+                    tap.afterTap(exchange);
+                }
                 if (delivery != null && step.gathersParts() && delivery.isGivenUp()) {
                     DeliveryWait.abandon(exchange); // Camel does not pass that on from a part
                 }

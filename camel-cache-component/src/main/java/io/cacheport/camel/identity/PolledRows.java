@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 final class PolledRows {
     record Row(String name, int number, PendingDelivery delivery) {}
 
+    private final PendingDeliveries deliveries = new PendingDeliveries();
+
     /** The numbers that rows of this poll hold, by their name. */
     @GuardedBy("this")
     private final Map<String, BitSet> held = new HashMap<>();
@@ -51,7 +53,7 @@ final class PolledRows {
         int number = earlier == null ? taken.nextClearBit(0) : earlier.nextSetBit(0);
         taken.set(number);
         clear(left, name, number);
-        latest = new Row(name, number, new PendingDelivery(name + "\n" + number));
+        latest = new Row(name, number, deliveries.begin(name + "\n" + number));
         return latest;
     }
 

@@ -31,6 +31,17 @@ import org.jspecify.annotations.Nullable;
  * <p>The message is known by the id that it was given, or by its {@link Identity}. A queue's message has one of the two,
  * as its redelivery comes within the window of given ids. A record, a file or a row may come again much later, so it has
  * both.
+ *
+ * <table>
+ *   <caption>What an id is made of</caption>
+ *   <tr><th>The write is<th>Its id, within its {@link Origin}
+ *   <tr><td>The only one of its step<td>The place; for a record, nothing but the offset
+ *   <tr><td>One of an early part or round<td>A slot of {@link PartSlots}: the site, the keys and a number
+ *   <tr><td>One of a later part, or a later call<td>The place with its numbers; for a file's later part, the part's number
+ *   <tr><td>One of a part that a given id names<td>The site, and the order within that part
+ * </table>
+ *
+ * <p>Where senders or a queue's messages share an origin, the message's id follows.
  */
 public final class RequestIds {
     /** The origin of ids that serve only the retries of one delivery. */
@@ -196,25 +207,23 @@ public final class RequestIds {
         long namer = hasOwnId() || given == null
                 ? 0
                 : Place.nameOf(given) + order.hash() - orderOfSlots().hash();
+        String slots = Long.toHexString(keys) + "#";
+        PartSlots.Cache<Answer<T>> cache = new PartSlots.Cache<>() {
+            @Override
+            public Answer<T> send(int slot, Fingerprints expected, boolean refill) {
+                RequestId id = requireNonNull(id(slots + slot, expected));
+                return sending.apply(refill ? id.with(CallId.Flag.REFILLS) : id);
+            }
+
+            @Override
+            public boolean has(int slot, Fingerprints expected) {
+                return table.table().isRepeat(request, requireNonNull(id(slots + slot, expected)));
+            }
+        };
         return place.state()
                 .slots(keys + namer)
                 .write(
-                        new PartSlots.Part(sheet.name(), fingerprints, message, place.isRetry()),
-                        new PartSlots.Sending<Answer<T>>() {
-                            @Override
-                            public Answer<T> to(int slot, Fingerprints expected) {
-                                return sending.apply(idOfSlot(keys, slot, expected));
-                            }
-
-                            @Override
-                            public boolean isFilled(int slot, Fingerprints expected) {
-                                return table.table().isFilled(requireNonNull(idOfSlot(keys, slot, expected)));
-                            }
-                        });
-    }
-
-    private @Nullable RequestId idOfSlot(long keys, int slot, Fingerprints expected) {
-        return id(Long.toHexString(keys) + "#" + slot, expected);
+                        new PartSlots.Part(sheet.name(), fingerprints, message, place.isRetry()), cache);
     }
 
     /**

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.regex.Pattern;
 import org.apache.camel.CamelContext;
 import org.apache.camel.NamedNode;
 import org.apache.camel.NamedRoute;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param gathersParts whether it runs copies of an exchange, and goes on with what they give
  * @param isLoop whether it runs its steps in rounds
  * @param enqueues whether it sends to a queue in memory, which takes the exchange's completions over
+ * @param tapsHere whether it is a wire tap whose copy goes to a route of this context, or to a cache
  * @param isOnCompletion whether it is directly in a completion handler, which runs after an exchange has ended
  * @param isAtTop whether it is directly in its route
  * @param isPlain whether it is at the top, and neither copies an exchange nor holds other steps, so that it needs no
@@ -39,11 +41,13 @@ record RouteNode(
         boolean gathersParts,
         boolean isLoop,
         boolean enqueues,
+        boolean tapsHere,
         boolean isOnCompletion,
         boolean isAtTop,
         boolean isPlain,
         boolean sendsToCache) {
 
+    private static final Pattern TAP_HERE = Pattern.compile("wireTap\\[(direct|seda|cache):");
     private static final Set<String> TRY_PARTS = Set.of("doTry", "doCatch", "doFinally");
     private static final Set<String> GATHERING = Set.of("multicast", "recipientList", "split");
     private static final Set<String> PLAIN = Set.of(
@@ -100,6 +104,7 @@ record RouteNode(
                     GATHERING.contains(node.getShortName()),
                     node.getShortName().equals("loop"),
                     enqueues(node),
+                    node.getShortName().equals("wireTap") && TAP_HERE.matcher(node.getLabel()).lookingAt(),
                     holderType.equals("onCompletion"),
                     isAtTop,
                     isPlain,

@@ -63,6 +63,9 @@ final class WriteScope {
     private final AtomicLong runs;
     private final int depth;
 
+    /** Whether it is a part of a split, whose handler knows nothing of what the other parts have written. */
+    private final boolean isPart;
+
     @GuardedBy("this")
     private @Nullable Map<String, Writes> byCache;
 
@@ -71,9 +74,11 @@ final class WriteScope {
         this.outer = null;
         this.runs = new AtomicLong();
         this.depth = 0;
+        this.isPart = false;
     }
 
-    private WriteScope(WriteScope outer) {
+    private WriteScope(WriteScope outer, boolean isPart) {
+        this.isPart = isPart;
         this.outer = outer;
         this.runs = outer.runs;
         this.depth = outer.depth + 1;
@@ -81,14 +86,29 @@ final class WriteScope {
 
     /** Returns a new scope inside this one. */
     WriteScope inner() {
-        return depth == DEEPEST ? this : new WriteScope(this);
+        return depth == DEEPEST ? this : new WriteScope(this, false);
+    }
+
+    /** Returns the scope of a part of a split inside this one. */
+    WriteScope part() {
+        return depth == DEEPEST ? this : new WriteScope(this, true);
+    }
+
+    /** Returns the name under which a scope also keeps the writes to a cache that none of its parts has made. */
+    private static String outsideParts(String cache) {
+        return cache + " outside parts";
     }
 
     /** Takes note of a write, which may be an error handler's retry of an earlier one. */
     void note(String cache, Write write, boolean isRetry) {
         long run = isRetry ? runs.incrementAndGet() : 0;
+        boolean isOfPart = false;
         for (WriteScope scope = this; scope != null; scope = scope.outer) {
             scope.add(cache, write, run);
+            if (!isOfPart) {
+                scope.add(outsideParts(cache), write, run);
+            }
+            isOfPart |= scope.isPart;
         }
     }
 
@@ -110,17 +130,20 @@ final class WriteScope {
     }
 
     /**
-     * Returns the writes of the innermost scope that has written to a cache, or null if none has.
+     * Returns the writes of the innermost scope that has written to a cache, or null if none has. From inside a part of a
+     * split, the writes of other parts do not count.
      *
      * @param key leaves out the writes that are known to be of another key, unless it is empty
      */
     @Nullable
     Standing innermost(String cache, String key) {
+        String name = cache;
         for (WriteScope scope = this; scope != null; scope = scope.outer) {
-            Standing standing = scope.standing(cache, key);
+            Standing standing = scope.standing(name, key);
             if (standing != null) {
                 return standing;
             }
+            name = scope.isPart ? outsideParts(cache) : name;
         }
         return null;
     }

@@ -70,13 +70,13 @@ final class IdWindow {
         return place;
     }
 
-    /** Whether an id was here and has been forgotten. */
-    boolean hasForgotten(UUID id) {
+    /** Returns the place of an id that has been forgotten, or {@link #ABSENT}. */
+    int findForgotten(UUID id) {
         int place = firstByHash[hash(id)] - 1;
         while (place != ABSENT && (count(place) >= 0 || !id(place).equals(id))) {
             place = nextByPlace[place] - 1;
         }
-        return place != ABSENT;
+        return place;
     }
 
     /** Makes any later call with one of these ids count as a repeat, whatever it asks. */
@@ -103,11 +103,16 @@ final class IdWindow {
     /** Adds an id to a window that is not full. */
     void add(UUID id, CallId.Fingerprints fingerprints, int count, CallId.Message message) {
         int place = place(size++);
+        set(place, id, fingerprints, count, message);
+        link(place);
+    }
+
+    /** Writes an id to a place, which is a new one or that of the same id. */
+    void set(int place, UUID id, CallId.Fingerprints fingerprints, int count, CallId.Message message) {
         ring[place * WORDS] = id.getMostSignificantBits();
         ring[place * WORDS + 1] = id.getLeastSignificantBits();
         ring[place * WORDS + 2] = pack(fingerprints.request(), fingerprints.delivery());
         ring[place * WORDS + 3] = pack(message.hash() << 1 | (message.isSplit() ? 1 : 0), count);
-        link(place);
     }
 
     private static long pack(int high, int low) {

@@ -50,6 +50,7 @@ import org.jspecify.annotations.Nullable;
 public final class RequestLog {
     private static final long TIDY_NANOS = TimeUnit.SECONDS.toNanos(10);
     private static final long RETRIED_FOR_MILLIS = 60_000;
+    private static final long PENDING_BYTES_WITH_ROOM = 1 << 20;
     private static final long SMALL_REPLY = 16 << 10;
 
     /** A larger reply stays behind when the shard moves, or it would take the room that is kept for the entries. */
@@ -65,6 +66,7 @@ public final class RequestLog {
     private long sharedBytes;
 
     private long tidied;
+    private boolean hasPendingParts;
 
     public RequestLog(int shards, Uptime uptime) {
         this.shards = shards;
@@ -77,15 +79,16 @@ public final class RequestLog {
 
     /** Returns what a call is answered without being applied, or null if it is new. */
     public @Nullable Response recall(CallId call, String cache) {
-        Response own = recallOne(call, cache);
+        boolean refills = call.flags().contains(CallId.Flag.REFILLS);
+        Response own = recallOne(call, refills, cache);
         if (call.given() == null || own instanceof Response.SlotTaken) {
             return own;
         }
-        Response given = recallOne(call.given(), cache);
+        Response given = recallOne(call.given(), refills, cache);
         return own == null || given instanceof Response.Applied ? given : own;
     }
 
-    private @Nullable Response recallOne(CallId call, String cache) {
+    private @Nullable Response recallOne(CallId call, boolean refills, String cache) {
         SenderLog source = sources.get(call.source());
         if (source == null) {
             return null;
@@ -97,7 +100,7 @@ public final class RequestLog {
         boolean isSlot = call.flags().contains(CallId.Flag.SLOT);
         int place = source.ids.find(call.id());
         if (place == IdWindow.ABSENT) {
-            if (isSlot && source.ids.hasForgotten(call.id())) {
+            if (isSlot && !refills && source.ids.findForgotten(call.id()) != IdWindow.ABSENT) {
                 return new Response.SlotTaken(null, 0);
             }
             if (call.kind().isNumbered()) {
@@ -147,13 +150,26 @@ public final class RequestLog {
         });
     }
 
-    /** Whether remembering a call would take heap that no older id can be made to give up. */
-    public boolean mustGrowFor(CallId call) {
+    /**
+     * Whether a pending message's call must be refused, if the heap has no room for more ids. Nothing else could give way,
+     * but for pending messages that have long been idle. A few ids always have room.
+     */
+    public boolean isFullFor(CallId call) {
         if (call.kind() != CallId.Kind.PENDING) {
             return false;
         }
-        SenderLog source = sources.get(call.source());
-        return source != null && source.ids.isFull();
+        SenderLog own = sources.get(call.source());
+        List<SenderLog> pending = own != null && !own.ids.isFull()
+                ? List.of()
+                : sources.values().stream()
+                        .filter(source -> source.kind.isPending())
+                        .toList();
+        return pending.stream().mapToLong(SenderLog::idBytes).sum() > PENDING_BYTES_WITH_ROOM
+                && pending.stream().noneMatch(this::isIdle);
+    }
+
+    private boolean isIdle(SenderLog source) {
+        return source.idleMillis(uptime.nanos()) > source.kind.idleMillis;
     }
 
     /**
@@ -164,6 +180,9 @@ public final class RequestLog {
     public Commit.IdRoom roomFor(@Nullable CallId call, boolean mayGrow) {
         if (call == null) {
             return Commit.IdRoom.NO_ID;
+        }
+        if (call.kind() == CallId.Kind.PENDING && !mayGrow && call.given() == null) {
+            return Commit.IdRoom.DROPS_OLDEST;
         }
         SenderLog source = sources.get(call.forReply().source());
         return source == null
@@ -191,7 +210,10 @@ public final class RequestLog {
         sharedBytes = kept == null ? 0 : kept.sharedBytes();
         if (now - tidied >= TIDY_NANOS) {
             tidied = now;
-            drop(source -> source.getValue().idleMillis(now) > source.getValue().kind.idleMillis);
+            // A file that stays in its folder may be read again at any time, so its ids go only when room is short.
+            boolean isShort = room == Commit.IdRoom.DROPS_OLDEST && call.kind() == CallId.Kind.PENDING;
+            drop(source -> isIdle(source.getValue())
+                    && (isShort || !source.getValue().kind.isPending()));
         }
     }
 
@@ -200,7 +222,7 @@ public final class RequestLog {
             source.lastUsed = now;
             if (call.kind().isNumbered()) {
                 source.foldBefore(call.number());
-            } else if (room == Commit.IdRoom.DROPS_OLDEST) {
+            } else if (room == Commit.IdRoom.DROPS_OLDEST && !call.kind().isPending()) {
                 source.dropOldestId();
             }
             source.addId(call.id(), call.fingerprints(), count, call.message());
@@ -221,7 +243,16 @@ public final class RequestLog {
 
     /** Forgets all the ids of a pending message, by the name of its {@link RequestId.Origin}. */
     public void release(String pending) {
-        drop(source -> source.getKey().startsWith(pending));
+        SenderLog whole = sources.remove(pending);
+        if (whole != null) {
+            idBytes -= whole.idBytes();
+            replyBytes -= whole.replyBytes();
+        }
+        // Only a message with very many parts has more sources, so a row's release need not look at all the others.
+        if (hasPendingParts) {
+            drop(source -> source.getKey().startsWith(pending));
+            hasPendingParts = sources.values().stream().anyMatch(source -> source.kind == CallId.Kind.PENDING_PARTS);
+        }
         sharedBytes = 0;
     }
 
@@ -236,6 +267,7 @@ public final class RequestLog {
         if (source == null) {
             source = new SenderLog(kind, shards);
             sources.put(name, source);
+            hasPendingParts |= kind == CallId.Kind.PENDING_PARTS;
             idBytes += source.idBytes();
         }
         return source;

@@ -161,6 +161,12 @@ public final class SenderLog {
 
     /** Adds an id, and pushes none out. It passes this heap's bound if the owner's was larger. */
     void addId(UUID id, CallId.Fingerprints fingerprints, int count, CallId.Message message) {
+        // A file that fails for ever has its writes taken back each time, and its window pushes nothing out.
+        int forgotten = kind == CallId.Kind.PENDING ? ids.findForgotten(id) : IdWindow.ABSENT;
+        if (forgotten != IdWindow.ABSENT) {
+            ids.set(forgotten, id, fingerprints, count, message);
+            return;
+        }
         if (kind.mayBeReused()) {
             note(message);
         }

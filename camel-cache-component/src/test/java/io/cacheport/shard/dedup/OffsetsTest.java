@@ -183,6 +183,25 @@ class OffsetsTest {
     }
 
     @Test
+    void aFileThatStaysIsRememberedForAsLongAsThereIsRoom() {
+        send(id("first", Origin.ofPending("stays")));
+        clock.advance(Duration.ofDays(400));
+        send(id("first", Origin.ofPending("another")));
+
+        assertThat(isApplied(id("first", Origin.ofPending("stays")))).isFalse();
+    }
+
+    @Test
+    void rowsThatAreNeverReleasedAreRefusedUntilSomeHaveBeenIdleForAMonth() {
+        assertThat(IntStream.range(0, 20_000).filter(row -> !isApplied(id("", Origin.ofPending("row " + row)))).findFirst())
+                .isPresent();
+
+        clock.advance(Duration.ofDays(31));
+
+        assertThat(IntStream.range(0, 100)).allMatch(row -> isApplied(id("", Origin.ofPending("later " + row))));
+    }
+
+    @Test
     void eitherOfTwoIdsMakesARepeat() {
         RequestId given = new RequestId("payment 1", null);
         send(record(1).beside(given));
