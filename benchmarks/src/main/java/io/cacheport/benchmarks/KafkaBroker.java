@@ -25,7 +25,8 @@ final class KafkaBroker implements AutoCloseable {
 
     KafkaBroker(Path folder) throws Exception {
         String controller = "127.0.0.1:" + freePort();
-        Path settings = Files.writeString(folder.resolve("server.properties"), """
+        Path settings = Files.writeString(
+                folder.resolve("server.properties"), """
                 process.roles=broker,controller
                 node.id=1
                 log.dirs=%s

@@ -19,8 +19,8 @@ final class KafkaCases {
     }
 
     void run() throws Exception {
-        Path folder = Files.createTempDirectory(Path.of("benchmarks/target"), "kafka")
-                .toAbsolutePath();
+        Path folder =
+                Files.createTempDirectory(Path.of("benchmarks/target"), "kafka").toAbsolutePath();
         try (KafkaBroker broker = new KafkaBroker(folder)) {
             Random random = new Random(1);
             broker.fill("many", "delete", RECORDS, record -> "account-" + random.nextInt(100_000), PAYMENT);
@@ -44,11 +44,20 @@ final class KafkaCases {
         totals("record by record", runs.ours(KafkaRoute.SINGLY, "many", RECORDS, stored), streams);
         totals("the same again, as a replay", runs.ours(KafkaRoute.SINGLY, "many", RECORDS, stored), streams);
         totals("`batching=true`", runs.ours(KafkaRoute.BATCHES, "many", RECORDS, runs.sqlite()), streams);
-        totals("a route that uses each reply", runs.ours(KafkaRoute.REPLIES, "short", FEW_RECORDS, runs.sqlite()), streams);
+        totals(
+                "a route that uses each reply",
+                runs.ours(KafkaRoute.REPLIES, "short", FEW_RECORDS, runs.sqlite()),
+                streams);
         String postgresql = System.getenv("POSTGRESQL_URL");
         if (postgresql != null) {
-            totals("record by record, on PostgreSQL", runs.ours(KafkaRoute.SINGLY, "many", RECORDS, postgresql), streams);
-            totals("`batching=true`, on PostgreSQL", runs.ours(KafkaRoute.BATCHES, "many", RECORDS, postgresql), streams);
+            totals(
+                    "record by record, on PostgreSQL",
+                    runs.ours(KafkaRoute.SINGLY, "many", RECORDS, postgresql),
+                    streams);
+            totals(
+                    "`batching=true`, on PostgreSQL",
+                    runs.ours(KafkaRoute.BATCHES, "many", RECORDS, postgresql),
+                    streams);
         }
         double ofFew = runs.streams("few", RECORDS);
         totals("100 accounts, record by record", runs.ours(KafkaRoute.SINGLY, "few", RECORDS, runs.sqlite()), ofFew);
@@ -71,7 +80,9 @@ final class KafkaCases {
         }
 
         double ours(KafkaRoute route, String topic, int records, String database) throws Exception {
-            return rate(records, Jvm.output(KafkaRoute.class.getName(), route.name(), broker, topic, "" + records, database));
+            return rate(
+                    records,
+                    Jvm.output(KafkaRoute.class.getName(), route.name(), broker, topic, "" + records, database));
         }
 
         double streams(String topic, int records) throws Exception {

@@ -69,7 +69,8 @@ public enum KafkaRoute {
                     .routeId("totals")
                     .to("cache:" + name);
             if (this == REPLIES) {
-                route.process(exchange -> Objects.requireNonNull(exchange.getMessage().getBody()));
+                route.process(
+                        exchange -> Objects.requireNonNull(exchange.getMessage().getBody()));
             }
         });
         context.start();
@@ -79,7 +80,8 @@ public enum KafkaRoute {
         awaitCount(cache, records);
         context.getRouteController().stopRoute("totals");
         long nanos = System.nanoTime() - start;
-        BigDecimal sum = context.createProducerTemplate()
+        BigDecimal sum = context
+                .createProducerTemplate()
                 .requestBody("cache:" + name, Map.of("$all", true), CacheReply.class)
                 .entries()
                 .stream()

@@ -17,7 +17,8 @@ import org.apache.kafka.streams.kstream.Materialized;
 
 /** The same jobs in Kafka Streams, with {@code exactly_once_v2} and its default store. A run prints its nanoseconds. */
 public final class StreamsPeer {
-    private static final ObjectMapper JSON = new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
+    private static final ObjectMapper JSON =
+            new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
 
     private StreamsPeer() {}
 
@@ -32,7 +33,9 @@ public final class StreamsPeer {
         settings.put(StreamsConfig.DEFAULT_VALUE_SERDE_CLASS_CONFIG, Serdes.StringSerde.class);
         String topic = arguments[1];
         System.out.println(
-                topic.equals("customers") ? load(settings, topic) : total(settings, topic, Integer.parseInt(arguments[2])));
+                topic.equals("customers")
+                        ? load(settings, topic)
+                        : total(settings, topic, Integer.parseInt(arguments[2])));
     }
 
     /** Times from the first record until it has closed, with all committed. The records are keyed by account already. */

@@ -16,8 +16,10 @@ import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.camel.ConsumerTemplate;
 import org.apache.camel.Exchange;
+import org.apache.camel.model.SplitDefinition;
 import org.apache.ftpserver.FtpServer;
 import org.apache.ftpserver.FtpServerFactory;
 import org.apache.ftpserver.ftplet.FtpException;
@@ -27,8 +29,6 @@ import org.apache.ftpserver.usermanager.impl.WritePermission;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.apache.camel.model.SplitDefinition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -244,7 +244,9 @@ class FileConsumerTest {
         payments.failNext(1);
         payments.add(on -> {
             SplitDefinition split = on.from(uri("")).split(on.body().tokenize("\n"));
-            (taps ? split.wireTap("direct:lines").end() : split.to("seda:lines")).end().process(payments::mayFail);
+            (taps ? split.wireTap("direct:lines").end() : split.to("seda:lines"))
+                    .end()
+                    .process(payments::mayFail);
             on.from(taps ? "direct:lines" : "seda:lines?pollTimeout=10")
                     .process(line -> gone.await())
                     .to("cache:totals")

@@ -13,8 +13,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Fault;
-import io.cacheport.table.request.Intent;
 import io.cacheport.table.Messages;
+import io.cacheport.table.request.Intent;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -60,7 +60,10 @@ class KafkaBatchesTest {
             RouteDefinition route = builder.from(payments.uri(UUID.randomUUID().toString()) + "&batching=" + batching
                             + "&maxPollRecords=" + records)
                     .routeId("payments");
-            route.doTry().to("direct:steps").doCatch(CacheRejectedException.class).process(exchange -> {});
+            route.doTry()
+                    .to("direct:steps")
+                    .doCatch(CacheRejectedException.class)
+                    .process(exchange -> {});
             route.process(exchange -> ended.add(exchange.copy()));
             steps.accept(builder.from("direct:steps").routeId("steps"));
         });
@@ -82,10 +85,10 @@ class KafkaBatchesTest {
         return ((TableCache) routes.component.cache(cache))
                 .running()
                 .table()
-                .apply(Messages.request(
-                        routes.component.cache(cache).sheet(),
-                        Intent.INPUT,
-                        "{'account':9,'amount':0}"), null)
+                .apply(
+                        Messages.request(
+                                routes.component.cache(cache).sheet(), Intent.INPUT, "{'account':9,'amount':0}"),
+                        null)
                 .version();
     }
 

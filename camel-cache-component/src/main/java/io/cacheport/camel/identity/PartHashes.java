@@ -3,10 +3,10 @@ package io.cacheport.camel.identity;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Condition;
-import io.cacheport.table.WriteOptions;
 import io.cacheport.table.Key;
 import io.cacheport.table.Request;
 import io.cacheport.table.Step;
+import io.cacheport.table.WriteOptions;
 
 /**
  * The hashes by which a part of a split is matched with an earlier delivery's. Databases keep them, so they must never
@@ -73,7 +73,7 @@ final class PartHashes {
         return field.isKey()
                 || field.compute() != null
                 || sheet.isRead(field)
-|| sheet.lookups().unique().contains(field)
+                || sheet.lookups().unique().contains(field)
                 || (sheet.versioning() != null && sheet.versioning().field().equals(field));
     }
 }

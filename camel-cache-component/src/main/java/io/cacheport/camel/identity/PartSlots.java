@@ -6,8 +6,8 @@ import io.cacheport.shard.dedup.RequestLog;
 import io.cacheport.store.SlotTaken;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,11 +1,11 @@
 package io.cacheport.camel.identity;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.engine.Releases;
 import io.cacheport.engine.RunningCache;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.Lock;
-import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 
 /**

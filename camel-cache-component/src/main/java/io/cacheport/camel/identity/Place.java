@@ -230,7 +230,8 @@ public final class Place {
         this.undo = entering.role.undo;
         WriteScope around = outer.scopeOfStep(exchange, entering, number);
         this.scope = around == null
- ? null : madeBy != null ? around.part() : entering.role.opensScope ? around.inner() : around;
+                ? null
+                : madeBy != null ? around.part() : entering.role.opensScope ? around.inner() : around;
         this.siblings = scope != null && madeBy == null && (kind == Kind.LOOP || kind == Kind.GATHERING)
                 ? new WriteScope.Siblings(scope)
                 : null;

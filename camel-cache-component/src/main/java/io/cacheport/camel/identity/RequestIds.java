@@ -222,8 +222,7 @@ public final class RequestIds {
         };
         return place.state()
                 .slots(keys + namer)
-                .write(
-                        new PartSlots.Part(sheet.name(), fingerprints, message, place.isRetry()), cache);
+                .write(new PartSlots.Part(sheet.name(), fingerprints, message, place.isRetry()), cache);
     }
 
     /**

@@ -104,7 +104,8 @@ record RouteNode(
                     GATHERING.contains(node.getShortName()),
                     node.getShortName().equals("loop"),
                     enqueues(node),
-                    node.getShortName().equals("wireTap") && TAP_HERE.matcher(node.getLabel()).lookingAt(),
+                    node.getShortName().equals("wireTap")
+                            && TAP_HERE.matcher(node.getLabel()).lookingAt(),
                     holderType.equals("onCompletion"),
                     isAtTop,
                     isPlain,

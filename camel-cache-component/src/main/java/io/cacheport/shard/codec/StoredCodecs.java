@@ -132,7 +132,8 @@ public final class StoredCodecs {
                     CallId.Kind.PENDING_PARTS));
 
     static final Codec<CallId.Flag> CALL_FLAG = taggedConstant(
-            CallId.Flag.class, Map.of(0, CallId.Flag.SLOT, 1, CallId.Flag.UNDER_WAY, 2, CallId.Flag.SYNCS_LATER, 3, CallId.Flag.REFILLS));
+            CallId.Flag.class,
+            Map.of(0, CallId.Flag.SLOT, 1, CallId.Flag.UNDER_WAY, 2, CallId.Flag.SYNCS_LATER, 3, CallId.Flag.REFILLS));
 
     /** Version 1 stored only whether an id follows, as 0 or 1. */
     static final Codec<Commit.IdRoom> ID_ROOM = taggedConstant(

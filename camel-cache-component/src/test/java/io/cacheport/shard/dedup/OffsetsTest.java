@@ -193,7 +193,9 @@ class OffsetsTest {
 
     @Test
     void rowsThatAreNeverReleasedAreRefusedUntilSomeHaveBeenIdleForAMonth() {
-        assertThat(IntStream.range(0, 20_000).filter(row -> !isApplied(id("", Origin.ofPending("row " + row)))).findFirst())
+        assertThat(IntStream.range(0, 20_000)
+                        .filter(row -> !isApplied(id("", Origin.ofPending("row " + row))))
+                        .findFirst())
                 .isPresent();
 
         clock.advance(Duration.ofDays(31));
