@@ -9,6 +9,7 @@ import io.cacheport.table.Row;
 import io.cacheport.table.Step;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -39,6 +40,7 @@ public final class RecordBatch {
     private final ReplyBudget reply;
     private final Outcomes outcomes;
     private final Map<Integer, List<Waiting>> byShard = new TreeMap<>();
+    private final Map<String, Long> lastOffsets = new HashMap<>();
 
     public RecordBatch(RunningTable running, ReplyBudget reply, Outcomes outcomes) {
         this.running = running;
@@ -66,6 +68,12 @@ public final class RecordBatch {
         if (shard < 0 || steps.size() < request.steps().size()) {
             return false;
         }
+        // After a rebalance a batch may have a record again, and a shard knows that only from an earlier call.
+        Long before = lastOffsets.put(id.partition(), id.offset());
+        if (before != null && before >= id.offset()) {
+            flush();
+            lastOffsets.put(id.partition(), id.offset());
+        }
         byShard.computeIfAbsent(shard, unused -> new ArrayList<>()).add(new Waiting(id, steps, request.writes()));
         return true;
     }
@@ -74,6 +82,7 @@ public final class RecordBatch {
     public void flush() {
         byShard.forEach(this::apply);
         byShard.clear();
+        lastOffsets.clear();
     }
 
     private void apply(int shard, List<Waiting> records) {

@@ -120,6 +120,19 @@ class KafkaBatchesTest {
         assertThat(repeats(routes)).isEqualTo(4);
     }
 
+    @Test
+    void aRecordThatABatchHasTwiceAsAfterARebalanceCountsOnce() throws Exception {
+        send(payment(0), payment(1));
+
+        read(true, route -> route.setBody(exchange -> {
+                    List<?> records = exchange.getIn().getBody(List.class);
+                    return List.of(records.get(0), records.get(1), records.get(0), records.get(1));
+                })
+                .to(BALANCES));
+
+        assertThat(total(routes)).isEqualTo(2);
+    }
+
     private void sendSomeBad() {
         send(payment(0), "not json {", payment(2), "{'account':1,'amount':500}", "{'amount':1}", payment(5));
     }
