@@ -8,6 +8,7 @@ import static io.cacheport.camel.PaymentTopic.soon;
 import static io.cacheport.camel.PaymentTopic.total;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cacheport.persist.Database;
 import io.cacheport.testing.Ports;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -93,6 +94,10 @@ class KafkaCommitsTest {
     /** Has the table refuse writes from now on, rather than take them and fail to store them. */
     private void tableRefuses() throws SQLException {
         databaseFails();
+        aWriteFails();
+    }
+
+    private void aWriteFails() {
         routes.clock.hurry(() -> assertThat(routes.template
                         .send(BALANCES, exchange -> exchange.getIn().setBody("{\"account\":2,\"amount\":0}"))
                         .getException())
@@ -263,6 +268,24 @@ class KafkaCommitsTest {
         startStored(route);
         payments.awaitCommitted("g");
         assertThat(total(routes)).isEqualTo(10);
+    }
+
+    @Test
+    void aStopDoesNotWaitOutADatabaseThatIsKnownToBeAway() throws Exception {
+        String uri = payments.uri("g").replace("autoCommitIntervalMs=50", "autoCommitIntervalMs=3600000");
+        startStored(builder -> builder.from(uri).id(ROUTE).to(BALANCES));
+        databaseFails();
+        payments.send(1);
+        soon().until(() -> total(routes) == 1);
+        aWriteFails();
+
+        boolean hasStopped = routes.context
+                .getRouteController()
+                .stopRoute(ROUTE, Database.PATIENCE.toMillis(), TimeUnit.MILLISECONDS, true);
+
+        assertThat(hasStopped).isTrue();
+        assertThat(payments.committed("g")).isZero();
+        databaseRecovers();
     }
 
     @Test

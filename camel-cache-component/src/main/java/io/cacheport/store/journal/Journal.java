@@ -148,6 +148,12 @@ public final class Journal implements Transport {
     public void sync() {
         long sequence = latest.get();
         if (stored.sequence() < sequence) {
+            // The upkeep goes on trying. A wait here would be made again for every route that is being stopped.
+            try {
+                persistence.checkNoTrouble(this);
+            } catch (StoreException e) {
+                throw notStoredYet(e);
+            }
             await(sequence);
         }
     }
@@ -178,14 +184,18 @@ public final class Journal implements Transport {
         try {
             return store(sequence, Database.PATIENCE).term();
         } catch (StoreException e) {
-            throw !e.isTransient()
-                    ? e
-                    : new StoreException(
-                            e.kind(),
-                            e.getMessage()
-                                    + ". The message will be stored when the database is back, unless this server stops first; send it again only under the same request id",
-                            e.getCause());
+            throw notStoredYet(e);
         }
+    }
+
+    private static StoreException notStoredYet(StoreException e) {
+        return !e.isTransient()
+                ? e
+                : new StoreException(
+                        e.kind(),
+                        e.getMessage()
+                                + ". The message will be stored when the database is back, unless this server stops first; send it again only under the same request id",
+                        e.getCause());
     }
 
     /** Returns once the database has a commit, or with {@link #ALL} every one that has been made. */

@@ -37,8 +37,8 @@ public final class Persistence implements AutoCloseable {
     private final String ownName = UUID.randomUUID().toString();
     private final BackgroundTasks.Task heartbeat;
 
-    /** The reason for each caller's last failure, until that caller succeeds. */
-    private final Map<Object, String> troubles = new ConcurrentHashMap<>();
+    /** Each caller's last failure, until that caller succeeds. */
+    private final Map<Object, StoreException> troubles = new ConcurrentHashMap<>();
 
     private final AtomicInteger shardsHeld = new AtomicInteger();
     private final AtomicInteger losses = new AtomicInteger();
@@ -161,7 +161,7 @@ public final class Persistence implements AutoCloseable {
                 if (troubles.isEmpty()) {
                     LOG.error("Persistent caches take no writes. {}", e.getMessage());
                 }
-                troubles.put(caller, String.valueOf(e.getMessage()));
+                troubles.put(caller, e);
             }
             throw e;
         }
@@ -171,6 +171,17 @@ public final class Persistence implements AutoCloseable {
     void checkReached() {
         if (troubles.containsKey(this)) {
             beat();
+        }
+    }
+
+    /** Throws, with no call to the database, if the last heartbeat or this caller's last call has failed. */
+    void checkNoTrouble(Object caller) {
+        StoreException known = troubles.get(caller);
+        if (known == null) {
+            known = troubles.get(this);
+        }
+        if (known != null) {
+            throw new StoreException(known.kind(), String.valueOf(known.getMessage()), known.getCause());
         }
     }
 
@@ -185,7 +196,10 @@ public final class Persistence implements AutoCloseable {
 
     /** Returns why some persistent cache takes no writes, or null if all do. */
     public @Nullable String trouble() {
-        return troubles.values().stream().findAny().orElse(null);
+        return troubles.values().stream()
+                .findAny()
+                .map(e -> String.valueOf(e.getMessage()))
+                .orElse(null);
     }
 
     @Override
