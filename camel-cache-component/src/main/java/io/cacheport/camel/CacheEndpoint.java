@@ -126,6 +126,7 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
 
     @UriParam(
             label = "producer",
+            defaultValue = "true",
             description =
                     "In a failure handler, whether the step takes back what its message has written to this cache. If so, it applies on every failed delivery, and the next delivery applies those writes again. The default is true; a table with computed fields has none.")
     private @Nullable Boolean undo;

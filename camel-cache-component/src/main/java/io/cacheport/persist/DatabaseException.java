@@ -25,22 +25,27 @@ public final class DatabaseException extends RuntimeException {
     }
 
     static DatabaseException away(SQLException e) {
-        return new DatabaseException(Kind.AWAY, "The database can't be used: " + e.getMessage(), e);
+        return new DatabaseException(Kind.AWAY, "The database can't be used: " + reason(e), e);
     }
 
     static DatabaseException silent(@Nullable SQLException e) {
         return new DatabaseException(
                 Kind.SILENT,
                 "The database can't be used: it has not answered for " + Database.PATIENCE.toSeconds() + " seconds"
-                        + (e == null ? "" : ": " + e.getMessage()),
+                        + (e == null ? "" : ": " + reason(e)),
                 e);
     }
 
     static DatabaseException damaged(Exception e) {
         return new DatabaseException(
                 Kind.DAMAGED,
-                "The database is damaged: " + e.getMessage() + ". It is left as it is; put a backup in its place",
+                "The database is damaged: " + reason(e) + ". It is left as it is; put a backup in its place",
                 e);
+    }
+
+    /** Leaves out a driver's full stop, as callers add sentences of their own. */
+    private static String reason(Exception e) {
+        return String.valueOf(e.getMessage()).strip().replaceFirst("\\.$", "");
     }
 
     /** Returns what has gone wrong. */
