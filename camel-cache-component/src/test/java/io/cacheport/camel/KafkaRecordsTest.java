@@ -9,9 +9,12 @@ import static io.cacheport.camel.PaymentTopic.soon;
 import static io.cacheport.camel.PaymentTopic.total;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.camel.Exchange;
@@ -186,6 +189,37 @@ class KafkaRecordsTest {
 
         soon().until(() -> total(routes) + repeats(routes) >= 16);
         assertThat(total(routes)).isEqualTo(16);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aTopicThatIsMadeAnewAndFilledPastASlowConsumerIsReadFromItsBeginning(boolean batching) throws Exception {
+        PaymentTopic payments = new PaymentTopic(1);
+        CountDownLatch refilled = new CountDownLatch(1);
+        AtomicInteger frozen = new AtomicInteger();
+        payments.send(10);
+        String options = batching ? BATCHING : "";
+        Consumer<RouteDefinition> steps = route -> route.to(BALANCES).process(exchange -> {
+            if (refilled.getCount() > 0 && total(routes) == 10) {
+                frozen.incrementAndGet();
+                refilled.await();
+            }
+        });
+        String id = start(payments, "first", options, steps);
+        soon().until(() -> frozen.get() > 0);
+
+        KAFKA.delete(payments.topic);
+        KAFKA.create(payments.topic, 1, Map.of());
+        payments.send(25);
+        routes.clock.skip(Duration.ofSeconds(1));
+        refilled.countDown();
+
+        payments.awaitCommitted("first");
+        assertThat(total(routes)).isEqualTo(35);
+        routes.context.getRouteController().stopRoute(id);
+        routes.context.removeRoute(id);
+        read(payments, "second", options, steps);
+        assertThat(total(routes)).isEqualTo(35);
     }
 
     @Test

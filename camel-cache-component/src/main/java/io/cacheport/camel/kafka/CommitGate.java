@@ -6,10 +6,12 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.camel.component.kafka.KafkaConfiguration;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetCommitCallback;
@@ -38,6 +40,9 @@ import org.slf4j.LoggerFactory;
  * <i>round</i> is over: every other unsettled record gives up at its next write, or it would overtake the first. The next poll
  * seeks back to the first unsettled record of each partition, and begins a new round.
  *
+ * <p><b>Made anew.</b> Records are handed on only while the {@link TopicWatch} confirms their topic's id, and are otherwise put
+ * back. A topic whose id has changed is read from its beginning, and the earlier topic's offsets are not committed for it.
+ *
  * <p>Only the polling thread uses the consumer. A commit that another thread asks for is made at the next poll.
  */
 final class CommitGate {
@@ -61,6 +66,7 @@ final class CommitGate {
     private volatile @Nullable Thread pollingThread;
     private Deadline nextAutoCommit;
     private int pollsSinceRoundEnded;
+    private int pollsSinceMadeAnew;
 
     /** Whether it has made its last commit, and has not polled since. */
     private boolean hasLeft = true;
@@ -89,10 +95,14 @@ final class CommitGate {
         hasLeft = false;
         ledger.endPoll();
         pollsSinceRoundEnded = ledger.round().isOver() ? pollsSinceRoundEnded + 1 : 0;
+        pollsSinceMadeAnew = intake.topics().hasMadeAnew() ? pollsSinceMadeAnew + 1 : 0;
         for (Duration left = timeout; ; left = left.minus(SLICE)) {
             boolean isLast = left.compareTo(SLICE) <= 0;
             ConsumerRecords<?, ?> records = pollSlice(isLast ? left : SLICE);
             if (!records.isEmpty()) {
+                if (putBackUnconfirmed(records)) {
+                    return ConsumerRecords.empty();
+                }
                 repository.polled(records.partitions());
                 markStarts(ledger.polled(records));
                 return records;
@@ -103,7 +113,49 @@ final class CommitGate {
         }
     }
 
+    /** Has the records polled again, and returns true, unless all are known to be of the topics that they would be marked under. */
+    private boolean putBackUnconfirmed(ConsumerRecords<?, ?> records) {
+        Map<TopicPartition, Long> firsts = new HashMap<>();
+        Map<String, Boolean> startsOver = new HashMap<>();
+        for (TopicPartition partition : records.partitions()) {
+            List<? extends ConsumerRecord<?, ?>> polled = records.records(partition);
+            if (!polled.isEmpty()) {
+                long first = polled.get(0).offset();
+                firsts.put(partition, first);
+                startsOver.merge(partition.topic(), ledger.startsOver(partition, first), Boolean::logicalOr);
+            }
+        }
+        boolean areConfirmed = startsOver.entrySet().stream()
+                .allMatch(topic -> intake.topics().confirms(topic.getKey(), topic.getValue()));
+        if (!areConfirmed) {
+            firsts.forEach(consumer::seek);
+        }
+        return !areConfirmed;
+    }
+
+    private void beginNewTopics() {
+        Set<String> topics = intake.topics().renew();
+        pollsSinceMadeAnew = 0;
+        LOG.warn("The topics {} have been made anew, and are read from their beginning", topics);
+        Map<TopicPartition, Long> starts = new HashMap<>();
+        for (TopicPartition partition : consumer.assignment()) {
+            if (topics.contains(partition.topic())) {
+                starts.put(partition, 0L);
+                consumer.seekToBeginning(List.of(partition));
+            }
+        }
+        forget(starts.keySet());
+        repository.takeBack(starts);
+    }
+
     private ConsumerRecords<?, ?> pollSlice(Duration timeout) {
+        if (intake.topics().hasMadeAnew()) {
+            // Records that are left in Camel's next batch must be handed over first, under the earlier topic's id.
+            if (options.isBatching() && pollsSinceMadeAnew <= POLLS_TO_DRAIN && ledger.hasUnhanded()) {
+                return pollPaused(timeout);
+            }
+            beginNewTopics();
+        }
         boolean isOver = ledger.round().isOver();
         // Records that are left in Camel's next batch must be given up first, or they would overtake those that come
         // again.

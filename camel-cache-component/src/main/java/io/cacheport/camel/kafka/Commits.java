@@ -113,7 +113,9 @@ final class Commits {
         boolean isOld = plan.met.isEmpty() && lastSent.entrySet().containsAll(plan.offsets.entrySet());
         if (plan.offsets.isEmpty()
                 || (isOld && !all && !sendsAgain)
-                || !intake.written().sync()) {
+                || !intake.written().sync()
+                || plan.offsets.keySet().stream()
+                        .anyMatch(partition -> intake.topics().isMadeAnew(partition.topic()))) {
             return null;
         }
         plan.met.forEach(requests::remove);

@@ -62,7 +62,10 @@ final class GatingClientFactory implements KafkaClientFactory {
         ConnectionCheck.install(endpoint, open);
         Intake intake = new Intake(endpoint, properties, interval != null, clock);
         CommitGate gate = new CommitGate(consumer, intake, endpoint.getConfiguration(), interval, clock);
-        return GatedConsumer.of(consumer, gate, () -> open.remove(consumer));
+        return GatedConsumer.of(consumer, gate, () -> {
+            open.remove(consumer);
+            intake.topics().close();
+        });
     }
 
     /** Returns how often a consumer with these properties would commit by itself, or null if it would not. */

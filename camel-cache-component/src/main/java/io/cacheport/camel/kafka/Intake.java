@@ -20,6 +20,7 @@ final class Intake {
     private final CamelContext context;
     private final boolean isBatching;
     private final boolean retriesFailures;
+    private final TopicWatch topics;
     private final Ledger ledger;
     private final WaitingWrites waits;
     private final WrittenCaches written;
@@ -35,7 +36,8 @@ final class Intake {
         this.context = endpoint.getCamelContext();
         this.isBatching = options.isBatching();
         this.retriesFailures = options.isBreakOnFirstError() && !isBatching && !options.isAllowManualCommit();
-        this.ledger = new Ledger(client, clock, isBatching);
+        this.topics = new TopicWatch(client, clock);
+        this.ledger = new Ledger(topics, clock, isBatching);
         this.waits = new WaitingWrites(options.getTopic(), clock, this::isStopping);
         this.written = new WrittenCaches(options.getTopic());
         // A route that commits by hand can also store its offsets in ways that the gate does not see.
@@ -98,6 +100,10 @@ final class Intake {
                                 || consumer.isStopped()
                                 || consumer.isSuspending()
                                 || consumer.isSuspended()));
+    }
+
+    TopicWatch topics() {
+        return topics;
     }
 
     Ledger ledger() {

@@ -10,7 +10,6 @@ import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
 import java.util.Set;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
@@ -39,7 +38,7 @@ final class Ledger {
     /** A partition, from when it was assigned until it is taken away. Its ledger guards it. */
     static final class Partition {
         private final TopicPartition name;
-        private TopicId.Stream stream;
+        private final TopicId.Stream stream;
         private long lastPolled = NONE;
         private long firstUnhanded = NONE;
         private long firstGivenUp = NONE;
@@ -52,7 +51,10 @@ final class Ledger {
             this.stream = topic.stream(name.partition());
         }
 
-        /** For the polling thread, which alone changes it. */
+        TopicPartition name() {
+            return name;
+        }
+
         TopicId.Stream stream() {
             return stream;
         }
@@ -81,7 +83,7 @@ final class Ledger {
         }
     }
 
-    private final Properties client;
+    private final TopicWatch topics;
     private final Clock clock;
     private final boolean isBatching;
 
@@ -108,8 +110,8 @@ final class Ledger {
 
     private volatile Round round = new Round();
 
-    Ledger(Properties client, Clock clock, boolean isBatching) {
-        this.client = client;
+    Ledger(TopicWatch topics, Clock clock, boolean isBatching) {
+        this.topics = topics;
         this.clock = clock;
         this.isBatching = isBatching;
     }
@@ -118,10 +120,15 @@ final class Ledger {
         return round;
     }
 
+    /** Whether a poll that begins at this offset is a partition's first, or goes backwards. */
+    synchronized boolean startsOver(TopicPartition name, long offset) {
+        Partition partition = partitions.get(name);
+        return partition == null || offset <= partition.lastPolled;
+    }
+
     /** Takes note of what a poll has brought, and returns the first offset of each partition that it is the first to bring. */
     synchronized Map<TopicPartition, Long> polled(ConsumerRecords<?, ?> records) {
         Map<TopicPartition, Long> starts = new HashMap<>();
-        Map<String, TopicId> newIds = new HashMap<>();
         for (TopicPartition name : records.partitions()) {
             List<? extends ConsumerRecord<?, ?>> polled = records.records(name);
             if (polled.isEmpty()) {
@@ -132,23 +139,16 @@ final class Ledger {
             if (partition.lastPolled == NONE) {
                 starts.put(name, first);
             }
-            // A partition that is new to us or goes backwards may be that of a topic which has been made anew.
-            if (first <= partition.lastPolled) {
-                newIds.computeIfAbsent(name.topic(), topic -> new TopicId(topic, client));
-            }
             partition.lastPolled = polled.get(polled.size() - 1).offset();
             partition.firstUnhanded = Math.min(partition.firstUnhanded, first);
             partition.rewoundTo = NONE;
         }
-        newIds.forEach((topic, id) -> partitions.values().stream()
-                .filter(partition -> partition.name.topic().equals(topic))
-                .forEach(partition -> partition.stream = id.stream(partition.name.partition())));
         return starts;
     }
 
     @GuardedBy("this")
     private Partition partition(TopicPartition name) {
-        return partitions.computeIfAbsent(name, unused -> new Partition(name, new TopicId(name.topic(), client)));
+        return partitions.computeIfAbsent(name, unused -> new Partition(name, topics.idOf(name.topic())));
     }
 
     /** Takes note that a record has been handed to the route, and returns its partition. */

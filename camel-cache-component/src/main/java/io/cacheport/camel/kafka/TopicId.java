@@ -1,6 +1,5 @@
 package io.cacheport.camel.kafka;
 
-import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.camel.identity.Place;
 import io.cacheport.store.StoreException;
 import java.time.Duration;
@@ -8,6 +7,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.common.KafkaException;
@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The id that the brokers gave a topic when it was made. It tells a topic from an earlier one of the same name, whose offsets
- * it uses again. A consumer does not show it, so an admin client asks once, when a record is first written to a cache.
+ * it uses again. A consumer does not show it, so an admin client asks when a record is first written to a cache. From then
+ * on the {@link TopicWatch} checks it.
  */
 final class TopicId {
     private static final int TIMEOUT_MILLIS = 5000;
@@ -25,13 +26,19 @@ final class TopicId {
     private final String topic;
     private final Properties client;
 
-    @GuardedBy("this")
-    private @Nullable Uuid id;
+    private volatile @Nullable Uuid id;
 
-    /** Takes the properties of the consumer, which say how to reach the brokers. */
-    TopicId(String topic, Properties client) {
+    /** Takes the properties of the consumer, which say how to reach the brokers, and the id if it is known. */
+    TopicId(String topic, Properties client, @Nullable Uuid id) {
         this.topic = topic;
         this.client = client;
+        this.id = id;
+    }
+
+    /** Returns the id, or null if nobody has needed it yet. */
+    @Nullable
+    Uuid known() {
+        return id;
     }
 
     /** The records of one partition of this topic. */
@@ -70,9 +77,11 @@ final class TopicId {
     }
 
     private synchronized Uuid id() {
-        if (id == null) {
+        Uuid known = id;
+        if (known == null) {
             try {
-                id = ask();
+                known = ask();
+                id = known;
             } catch (ExecutionException e) {
                 throw unknown(Objects.requireNonNullElse(e.getCause(), e));
             } catch (KafkaException e) {
@@ -82,19 +91,19 @@ final class TopicId {
                 throw unknown(e);
             }
         }
-        return id;
+        return known;
+    }
+
+    static Future<Uuid> ask(Admin admin, String topic) {
+        return admin.describeTopics(List.of(topic), new DescribeTopicsOptions().timeoutMs(TIMEOUT_MILLIS))
+                .allTopicNames()
+                .thenApply(topics -> topics.values().iterator().next().topicId());
     }
 
     private Uuid ask() throws ExecutionException, InterruptedException {
         Admin admin = Admin.create(client);
         try {
-            return admin.describeTopics(List.of(topic), new DescribeTopicsOptions().timeoutMs(TIMEOUT_MILLIS))
-                    .allTopicNames()
-                    .get()
-                    .values()
-                    .iterator()
-                    .next()
-                    .topicId();
+            return ask(admin, topic).get();
         } finally {
             admin.close(Duration.ZERO);
         }
