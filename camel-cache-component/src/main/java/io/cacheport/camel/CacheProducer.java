@@ -194,7 +194,7 @@ final class CacheProducer extends DefaultProducer {
             throw e;
         }
         if (!untaken.isEmpty()) {
-            CacheRejectedException rejected = new CacheRejectedException(untaken, operation.rejection(untaken));
+            CacheRejectedException rejected = CacheRejectedException.ofRecords(untaken, operation.rejection(untaken));
             blame(operation, exchange.getMessage(), rejected);
             throw rejected;
         }

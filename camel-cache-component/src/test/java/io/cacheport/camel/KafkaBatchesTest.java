@@ -124,11 +124,13 @@ class KafkaBatchesTest {
     void aRecordThatABatchHasTwiceAsAfterARebalanceCountsOnce() throws Exception {
         send(payment(0), payment(1));
 
-        read(true, route -> route.setBody(exchange -> {
-                    List<?> records = exchange.getIn().getBody(List.class);
-                    return List.of(records.get(0), records.get(1), records.get(0), records.get(1));
-                })
-                .to(BALANCES));
+        read(
+                true,
+                route -> route.setBody(exchange -> {
+                            List<?> records = exchange.getIn().getBody(List.class);
+                            return List.of(records.get(0), records.get(1), records.get(0), records.get(1));
+                        })
+                        .to(BALANCES));
 
         assertThat(total(routes)).isEqualTo(2);
     }
@@ -147,6 +149,10 @@ class KafkaBatchesTest {
                         .faults())
                 .extracting(Fault::index)
                 .containsExactly(1, 3, 4);
+        assertThat(batch.getProperty(Exchange.EXCEPTION_CAUGHT, CacheRejectedException.class))
+                .hasMessageContainingAll(Stream.of(1, 3, 4)
+                        .map(offset -> "topic " + payments.topic + ", partition 0, offset " + offset)
+                        .toArray(String[]::new));
         assertThat(total(routes)).isEqualTo(3);
     }
 

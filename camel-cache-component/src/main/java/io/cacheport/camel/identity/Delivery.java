@@ -92,6 +92,11 @@ public interface Delivery {
         return false;
     }
 
+    /** Returns where a person finds this record of a batch, or null if it is none. */
+    default @Nullable String origin() {
+        return null;
+    }
+
     /** Returns the key that its record came with, if any. */
     default @Nullable Object recordKey() {
         return null;

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.camel.Exchange;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** A list of exchanges with a record each. The records wait, are given up and are settled together. */
@@ -76,6 +77,12 @@ final class BatchDelivery extends KafkaDelivery {
         @Override
         public boolean isRecord() {
             return true;
+        }
+
+        @Override
+        public String origin() {
+            TopicPartition name = record.partition().name();
+            return "topic " + name.topic() + ", partition " + name.partition() + ", offset " + record.offset();
         }
 
         @Override

@@ -41,14 +41,16 @@ public final class BatchOperation implements CacheOperation {
      * A record that was rejected.
      *
      * @param exchange the record, which stands in its own place
+     * @param origin where a person finds it, or null if the route has put it in the batch
      * @param faults as the record would have had them alone
      */
-    public record Rejected(int index, Exchange exchange, CacheOperation operation, List<Fault> faults) {
+    public record Rejected(
+            int index, Exchange exchange, @Nullable String origin, CacheOperation operation, List<Fault> faults) {
         /** Returns its first fault as one of the batch. */
         public Fault inBatch() {
             Fault first = faults.get(0);
-            return new Fault(
-                    index, first.code(), first.field(), "Record " + index + " of the batch: " + first.reason());
+            String place = "Record " + index + " of the batch" + (origin == null ? "" : " (" + origin + ")");
+            return new Fault(index, first.code(), first.field(), place + ": " + first.reason());
         }
     }
 
@@ -225,8 +227,11 @@ public final class BatchOperation implements CacheOperation {
     /** Returns the records that were rejected, in order. */
     public List<Rejected> rejected() {
         List<Rejected> all = new ArrayList<>();
-        rejected.forEach(
-                (index, faults) -> all.add(new Rejected(index, records.get(index), operationAt(index), faults)));
+        rejected.forEach((index, faults) -> {
+            Delivery delivery = batch.ofRecord(records.get(index));
+            String origin = delivery == null ? null : delivery.origin();
+            all.add(new Rejected(index, records.get(index), origin, operationAt(index), faults));
+        });
         return all;
     }
 
