@@ -31,7 +31,6 @@ import org.apache.camel.CamelContext;
 import org.apache.camel.Consumer;
 import org.apache.camel.Service;
 import org.apache.camel.support.service.ServiceHelper;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -64,7 +63,7 @@ public final class JmsPorts implements AutoCloseable {
     private final List<Service> services = new ArrayList<>();
     private volatile List<QueueReader> readers = List.of();
     private volatile List<String> blockages = List.of();
-    private volatile BackgroundTasks.@Nullable Task watching;
+    private volatile List<BackgroundTasks.Task> watching = List.of();
 
     /**
      * Nothing connects yet.
@@ -185,8 +184,7 @@ public final class JmsPorts implements AutoCloseable {
                 reader.awaitOpen();
             }
         }
-        tasks.every(CHECK, turns::rotate);
-        watching = tasks.every(WATCH, () -> watch.poll(readers));
+        watching = List.of(tasks.every(CHECK, turns::rotate), tasks.every(WATCH, () -> watch.poll(readers)));
     }
 
     private void check() {
@@ -212,10 +210,7 @@ public final class JmsPorts implements AutoCloseable {
 
     /** Finishes the messages under way, and leaves the rest on their queues. The topics are still served. */
     public void shut() throws InterruptedException {
-        BackgroundTasks.Task polls = watching;
-        if (polls != null) {
-            polls.stop();
-        }
+        watching.forEach(BackgroundTasks.Task::stop);
         readers.forEach(QueueReader::stop);
         workers.shutdown();
         if (!workers.awaitTermination(TIME_TO_FINISH.toSeconds(), TimeUnit.SECONDS)) {
