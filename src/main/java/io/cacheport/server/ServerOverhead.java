@@ -1,6 +1,7 @@
 package io.cacheport.server;
 
 import io.cacheport.camel.Port;
+import io.cacheport.memory.HeapEstimates;
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.memory.Overhead;
 import io.cacheport.server.broker.Queues;
@@ -20,7 +21,8 @@ final class ServerOverhead implements AutoCloseable {
         this.overhead = new Overhead(budget);
         this.embedsBroker = embedsBroker;
         // Only the embedded broker can be asked about thousands of queues several times a second.
-        this.readerPlaces = embedsBroker ? (int) (budget.brokerBytes() / 2 / Overhead.QUEUE_READER) : Integer.MAX_VALUE;
+        this.readerPlaces =
+                embedsBroker ? (int) (budget.brokerBytes() / 2 / HeapEstimates.QUEUE_READER) : Integer.MAX_VALUE;
     }
 
     /** Returns how many request queues may have a connection at a time. */
@@ -38,9 +40,9 @@ final class ServerOverhead implements AutoCloseable {
             return;
         }
         int newReaders = Math.min(Port.takingMessages(sheet.kind()).size(), readerPlaces - readers);
-        long bytes = Overhead.SERVED_CACHE
-                + newReaders * Overhead.QUEUE_READER
-                + (embedsBroker ? Queues.ports(sheet).size() * Overhead.BROKER_QUEUE : 0);
+        long bytes = HeapEstimates.SERVED_CACHE
+                + newReaders * HeapEstimates.QUEUE_READER
+                + (embedsBroker ? Queues.ports(sheet).size() * HeapEstimates.BROKER_QUEUE : 0);
         if (!overhead.take(bytes)) {
             throw new Failure(Overhead.refusal(sheet.name(), bytes));
         }

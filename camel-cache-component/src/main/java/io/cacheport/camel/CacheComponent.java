@@ -101,34 +101,20 @@ public final class CacheComponent extends DefaultComponent {
     /**
      * Makes a cache known by a sheet that was built in Java, before or after the start. Once Camel has started, a sheet
      * that adds data fields or changes the threshold takes over from the one of its name, and the entries stay. It
-     * does so even if it is one that has been replaced.
+     * does so even if it is one that has been replaced. The sheet that this component was last given changes nothing,
+     * whatever other servers have done since, as every endpoint of a cache may name its file.
      *
      * @throws SheetException if it differs in more, or would evict entries without {@code migrate.evict}
      */
     public synchronized CacheComponent addSheet(Sheet sheet) {
-        Cache cache = startedCache(sheet.name());
-        if (cache != null && sheet.equals(declared.get(sheet.name())) && !sheet.equals(cache.sheetInForce())) {
-            change(cache.sheet(), sheet);
-        }
-        declare(sheet);
-        return this;
-    }
-
-    /** Makes a sheet known. One that is known already changes nothing, as every endpoint of a cache may name its file. */
-    private synchronized void declare(Sheet sheet) {
         if (stopped.remove(sheet.name())) {
             declared.remove(sheet.name());
         }
         Sheet other = declared.putIfAbsent(sheet.name(), sheet);
         if (other != null && !other.equals(sheet)) {
-            Cache cache = startedCache(sheet.name());
-            change(cache == null ? other : cache.sheet(), sheet);
+            change(other, sheet);
         }
-    }
-
-    private @Nullable Cache startedCache(String name) {
-        ComponentRuntime running = runtime;
-        return running != null && getCamelContext().isStarted() ? running.get(name) : null;
+        return this;
     }
 
     private void change(Sheet before, Sheet sheet) {
@@ -137,7 +123,10 @@ public final class CacheComponent extends DefaultComponent {
         if (running == null || !getCamelContext().isStarted()) {
             throw new SheetException(List.of(clash));
         }
-        if (!new SheetMigration(before, sheet).conflicts().isEmpty()) {
+        Cache cache = running.get(sheet.name());
+        if (cache != null) {
+            new SheetMigration(cache.sheet(), sheet).checkWhileRunning();
+        } else if (!new SheetMigration(before, sheet).conflicts().isEmpty()) {
             throw new SheetException(List.of(
                     clash + ", or restart: a running cache can only gain data fields and change its threshold"));
         }
@@ -289,7 +278,7 @@ public final class CacheComponent extends DefaultComponent {
             throw new SheetException(List.of(location + ": the sheet is for " + found + ", but the endpoint is for "
                     + Words.quote(name) + "; give both the same name"));
         }
-        found.forEach(this::declare);
+        found.forEach(this::addSheet);
     }
 
     /** Spring Boot binds {@code camel.component.*} only through a starter, but Camel can see its properties. */

@@ -1,5 +1,6 @@
 package io.cacheport.engine;
 
+import io.cacheport.memory.HeapEstimates;
 import io.cacheport.memory.Overhead;
 import io.cacheport.shard.FeedKind;
 import io.cacheport.sheet.Sheet;
@@ -65,7 +66,7 @@ public final class Engine implements AutoCloseable {
      * @throws StoreException if the heap has no room for another cache
      */
     public RunningCache open(Sheet sheet) {
-        long bytes = Overhead.CACHE + sheet.shards() * Overhead.SHARD;
+        long bytes = HeapEstimates.CACHE + sheet.shards() * HeapEstimates.SHARD;
         if (!overhead.take(bytes)) {
             throw new StoreException(StoreException.Kind.NO_HEAP, Overhead.refusal(sheet.name(), bytes));
         }
@@ -88,7 +89,11 @@ public final class Engine implements AutoCloseable {
         try {
             return new RunningTable(sheet, store);
         } catch (SheetReplaced e) {
-            LOG.warn("{}, so this server runs with the cluster's; give it that sheet too", e.getMessage());
+            LOG.warn(
+                    "{}, so this server runs with the cluster's; give it that sheet too,"
+                            + " or add {} to its own to put that back in force",
+                    e.getMessage(),
+                    "\"migrate\": {}");
             return new RunningTable(e.inForce(), store);
         }
     }

@@ -5,6 +5,23 @@ package io.cacheport.memory;
  * {@link MemoryBudget} is here, so that a change to a data structure has one place to update.
  */
 public final class HeapEstimates {
+    // Open caches, however empty
+
+    /** A running cache with its sheet, counters and timers, without its shards. */
+    public static final long CACHE = 8 << 10;
+
+    /** An empty shard, with the way to it and its journal. */
+    public static final long SHARD = 4 << 10;
+
+    /** A cache's endpoints and meters in the server. */
+    public static final long SERVED_CACHE = 12 << 10;
+
+    /** An empty queue of the embedded broker, with its address. */
+    public static final long BROKER_QUEUE = 18 << 10;
+
+    /** A connection that reads a queue, with the embedded broker's end of it. */
+    public static final long QUEUE_READER = 40 << 10;
+
     // Stored entries
 
     /** The header and padding of an entry's array. */

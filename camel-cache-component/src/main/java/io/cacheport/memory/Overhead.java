@@ -4,21 +4,6 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 
 /** What some caches take of a {@link MemoryBudget} by being open, however empty they are. It counts as stored bytes. */
 public final class Overhead implements AutoCloseable {
-    /** A running cache with its sheet, counters and timers, without its shards. */
-    public static final long CACHE = 8 << 10;
-
-    /** An empty shard, with the way to it and its journal. */
-    public static final long SHARD = 4 << 10;
-
-    /** A cache's endpoints and meters in the server. */
-    public static final long SERVED_CACHE = 12 << 10;
-
-    /** An empty queue of the embedded broker, with its address. */
-    public static final long BROKER_QUEUE = 18 << 10;
-
-    /** A connection that reads a queue, with the embedded broker's end of it. */
-    public static final long QUEUE_READER = 40 << 10;
-
     private final MemoryBudget budget;
 
     @GuardedBy("this")

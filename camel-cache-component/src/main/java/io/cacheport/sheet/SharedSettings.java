@@ -2,9 +2,14 @@ package io.cacheport.sheet;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectWriter;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.cacheport.value.Sha256;
 import io.cacheport.value.Words;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,6 +27,11 @@ import org.jspecify.annotations.Nullable;
 final class SharedSettings {
     static final String ABSENT = "absent";
 
+    private static final ObjectWriter SORTING = SheetText.MAPPER.writer().with(JsonNodeFeature.WRITE_PROPERTIES_SORTED);
+    private static final List<String> OWN_IN_SHEET = List.of("$schema", "description", "input", "source");
+    private static final List<String> OWN_IN_FIELD = List.of("description", "from", "format", "ifEmpty", "optional");
+    private static final List<String> OWN_IN_LOADER = List.of("uri", "batch", "timeout");
+
     private SharedSettings() {}
 
     /** Returns the settings that a running table can't change, by name. The order is that of some of the computed fields. */
@@ -34,8 +44,8 @@ final class SharedSettings {
         settings.put("update", Words.of(sheet.update()));
         settings.put("expire.afterWrite", show(sheet.expireAfterWrite()));
         settings.put("expire.afterAccess", show(sheet.expireAfterAccess()));
-        settings.put("checks", show(sheet.json().get("checks")));
-        settings.put("version", show(sheet.json().get("version")));
+        settings.put("checks", sorted(sheet, "checks"));
+        settings.put("version", sorted(sheet, "version"));
         settings.put("loader.rememberMisses", show(sheet.loading().rememberMisses()));
         settings.put("loader.refreshAfter", show(sheet.loading().refreshAfter()));
         settings.put("loader.staleIfError", show(sheet.loading().staleIfError()));
@@ -68,10 +78,62 @@ final class SharedSettings {
         sheet.fields().forEach(field -> all.put("field " + Words.fold(field.name()), describe(sheet, field)));
         Threshold threshold = sheet.threshold();
         all.put("threshold", threshold == null ? ABSENT : threshold.entries() + " " + Words.of(threshold.remove()));
-        all.put("migrate", show(sheet.json().get("migrate")));
+        all.put("migrate", sorted(sheet, "migrate"));
         all.values().removeIf(ABSENT::equals);
         return ByteBuffer.wrap(Sha256.start().digest(all.toString().getBytes(UTF_8)))
                 .getLong();
+    }
+
+    /** Returns a member's JSON with the members of its objects sorted, as their order means nothing. */
+    private static String sorted(Sheet sheet, String member) {
+        JsonNode json = sheet.json().get(member);
+        try {
+            return json == null ? ABSENT : SORTING.writeValueAsString(json);
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Returns the cluster's sheet with a server's own settings. A field that the server lacks stays as it is. */
+    static ObjectNode withOwnSettings(Sheet cluster, Sheet own) {
+        ObjectNode json = cluster.json().deepCopy();
+        overlay(json, own.json(), OWN_IN_SHEET);
+        for (Field field : cluster.fields()) {
+            Field ours = own.field(field.name());
+            // A format or an ifEmpty suits only the type that it was written for.
+            if (ours != null && ours.type() == field.type()) {
+                overlay(
+                        json.withObject("/fields/" + field.position()),
+                        own.json().path("fields").path(ours.position()),
+                        OWN_IN_FIELD);
+            }
+        }
+        ObjectNode loader = loaderOf(cluster);
+        overlay(loader, loaderOf(own), OWN_IN_LOADER);
+        // The shared settings of a loader can't stand without a URI, so a server that has none keeps the cluster's.
+        if (loader.has("uri")) {
+            json.set("loader", loader);
+        } else if (loader.isEmpty()) {
+            json.remove("loader");
+        }
+        return json;
+    }
+
+    private static void overlay(ObjectNode target, JsonNode own, List<String> members) {
+        target.remove(members);
+        members.stream().filter(own::has).forEach(member -> target.set(member, own.get(member)));
+    }
+
+    /** Returns a copy of the loader's members, also if the sheet gives only its URI. */
+    private static ObjectNode loaderOf(Sheet sheet) {
+        JsonNode json = sheet.json().path("loader");
+        ObjectNode loader = SheetText.MAPPER.createObjectNode();
+        if (json instanceof ObjectNode members) {
+            loader.setAll(members);
+        } else if (json.isTextual()) {
+            loader.set("uri", json);
+        }
+        return loader;
     }
 
     private static Object show(@Nullable Object value) {

@@ -86,6 +86,21 @@ public final class SheetMigration {
         return conflicts;
     }
 
+    /**
+     * Checks that a running table could make this change.
+     *
+     * @throws SheetException with its {@link #conflicts} if not
+     */
+    public void checkWhileRunning() {
+        List<String> faults = conflicts().stream()
+                .map(conflict -> offered.name() + ": " + conflict + "; a running cache can gain data fields"
+                        + " and change its threshold, and for anything else needs a new name or all servers stopped")
+                .toList();
+        if (!faults.isEmpty()) {
+            throw new SheetException(faults);
+        }
+    }
+
     private static void compare(List<String> conflicts, String what, Object ours, @Nullable Object theirs) {
         if (!ours.equals(theirs)) {
             conflicts.add(what + " is " + ours + " here, but " + theirs + " in the cluster");
@@ -129,9 +144,13 @@ public final class SheetMigration {
         return SheetReader.read(SheetText.of(json).withLiteralPaths(), offered.location());
     }
 
-    /** Returns the current sheet as if it had been read from the offered one's file, for a server to run with. */
+    /**
+     * Returns the current sheet with the offered one's file and per-server settings, for a server to run with.
+     *
+     * @throws SheetException if those settings don't suit the current sheet
+     */
     public Sheet currentInPlaceOfOffered() {
-        return SheetReader.read(SheetText.of(current.json()), offered.location());
+        return read(SharedSettings.withOwnSettings(current, offered));
     }
 
     /**
@@ -195,10 +214,12 @@ public final class SheetMigration {
         String reason;
         try {
             String converted = target.read(text);
-            if (converted != null && isExact(text, target.type(), converted)) {
+            if (converted != null && convertsBack(converted, source, text)) {
                 return converted;
             }
-            reason = converted == null ? "would be empty" : "would become " + Words.quote(converted);
+            reason = converted == null
+                    ? "would be empty"
+                    : "would become " + Words.quote(converted) + ", which does not convert back to it";
         } catch (ValueException e) {
             reason = String.valueOf(e.getMessage());
         }
@@ -207,13 +228,16 @@ public final class SheetMigration {
                 + " does not fit (it " + reason + "); keep the type " + source.type() + ", or mend the value first"));
     }
 
-    /** Input may be rounded to fit its type, but a stored value may not. */
-    private static boolean isExact(String before, FieldType to, String after) {
-        if (to == FieldType.FLOAT || to == FieldType.DOUBLE) {
-            return new BigDecimal(before.strip()).compareTo(new BigDecimal(after)) == 0;
+    /** Input may be rounded or tidied to fit its type, but a stored value must come back as it was. */
+    private static boolean convertsBack(String converted, Field source, String stored) {
+        try {
+            String back = source.read(converted);
+            return back != null && source.type().isNumber()
+                    ? new BigDecimal(back).compareTo(new BigDecimal(stored)) == 0
+                    : stored.equals(back);
+        } catch (ValueException e) {
+            return false;
         }
-        boolean hasTimeOfDay = before.contains(":") && !before.equals(after + "T00:00:00Z");
-        return to != FieldType.DATE || !hasTimeOfDay;
     }
 
     private String keyOf(Formula.Values entry) {

@@ -81,7 +81,7 @@ public final class ShardClient {
         if (transport.send(DESCRIBE) instanceof Response.Described described) {
             SheetOffer offer = SheetOffer.of(sheet, described);
             if (yields && offer.isReplaced()) {
-                throw new SheetReplaced(new SheetMigration(offer.running(), sheet).currentInPlaceOfOffered());
+                throw new SheetReplaced(offer.toYieldTo());
             }
             view = offerSheet(offer);
         }

@@ -28,6 +28,15 @@ record SheetOffer(Sheet ours, Sheet running, Response.Described described) {
     }
 
     /**
+     * Returns the sheet to run with if ours has been replaced.
+     *
+     * @throws SheetException if our own settings don't suit the shard's sheet
+     */
+    Sheet toYieldTo() {
+        return new SheetMigration(running, ours).currentInPlaceOfOffered();
+    }
+
+    /**
      * Returns the sheet that the shard is to adopt, or null if ours is in force.
      *
      * @throws SheetException if a running shard can't make the change
@@ -35,14 +44,7 @@ record SheetOffer(Sheet ours, Sheet running, Response.Described described) {
     @Nullable
     Sheet toAdopt() {
         SheetMigration migration = new SheetMigration(running, ours);
-        List<String> conflicts = migration.conflicts();
-        if (!conflicts.isEmpty()) {
-            throw new SheetException(conflicts.stream()
-                    .map(
-                            conflict -> ours.name() + ": " + conflict + "; a running cache can gain data fields"
-                                    + " and change its threshold, and for anything else needs a new name or all servers stopped")
-                    .toList());
-        }
+        migration.checkWhileRunning();
         return isInForce() ? null : migration.merged();
     }
 
@@ -54,7 +56,11 @@ record SheetOffer(Sheet ours, Sheet running, Response.Described described) {
     static void check(Sheet sheet, Transport shard) {
         if (shard.send(new Call(new Command.Describe())) instanceof Response.Described described) {
             SheetOffer offer = of(sheet, described);
-            Sheet merged = offer.isReplaced() ? null : offer.toAdopt();
+            if (offer.isReplaced()) {
+                offer.toYieldTo();
+                return;
+            }
+            Sheet merged = offer.toAdopt();
             if (merged != null
                     && shard.send(new Call(new Command.CheckSheet(merged))) instanceof Response.Refused refused) {
                 throw refusal(refused.faults());

@@ -56,8 +56,68 @@ class ChangedSheetInClusterTest {
                 assertThat(first.component.cache(name).sheetInForce()).isEqualTo(raised.build());
 
                 late.component.addSheet(old.build());
+                assertThat(second.size(name)).isEqualTo(4);
+                second.component.addSheet(old.build());
                 assertThat(first.export(name)).isEqualTo("{'k':4,'v':4}");
             }
+        }
+    }
+
+    @Test
+    void aServerThatYieldsKeepsItsOwnWayOfReadingAndLoading() {
+        SheetBuilder second = pairs("own")
+                .from("retired")
+                .threshold(10)
+                .set("loader.uri", "direct:retired")
+                .set("loader.rememberMisses", "PT1M");
+        SheetBuilder third = pairs("own")
+                .from("fresh")
+                .set("input.otherFields", "ignore")
+                .set("loader.uri", "direct:fresh")
+                .set("loader.rememberMisses", "PT1M");
+        start(pairs("own").set("loader.uri", "direct:first").set("loader.rememberMisses", "PT1M"))
+                .close();
+        start(second).close();
+        try (Routes late = start(third)) {
+            late.ask("cache:own:put", "{'k':1,'fresh':5,'other':6}");
+
+            assertThat(late.export("own")).isEqualTo("{'k':1,'v':5}");
+            assertThat(late.component.cache("own").sheet())
+                    .isEqualTo(third.threshold(10).build());
+        }
+    }
+
+    @Test
+    void aReplacedSheetIsRecognisedWithItsMembersInAnotherOrder() {
+        start(pairs("order").threshold(1).migrateEvict().migrateDrop("gone")).close();
+        try (Routes raised = start(pairs("order").threshold(10))) {
+            raised.ask("cache:order", THREE);
+            start(pairs("order").threshold(1).migrateDrop("gone").migrateEvict())
+                    .close();
+
+            assertThat(raised.size("order")).isEqualTo(3);
+        }
+    }
+
+    @Test
+    void addingTheGivenSheetAgainDoesNothingOnceAnotherServerHasAddedAField() {
+        try (Routes first = start(pairs("again"));
+                Routes second = start(pairs("again").data("w", INT))) {
+            second.ask("cache:again", "{'k':1,'v':1,'w':2}");
+            first.component.addSheet(pairs("again").build());
+
+            assertThat(second.export("again")).isEqualTo("{'k':1,'v':1,'w':2}");
+        }
+    }
+
+    @Test
+    void goingBackPastAnAddedFieldIsRefusedWithThatFieldsName() {
+        try (Routes routes = start(pairs("past"))) {
+            routes.ask("cache:past", THREE);
+            routes.component.addSheet(pairs("past").data("w", INT).build());
+
+            assertThatThrownBy(() -> routes.component.addSheet(pairs("past").build()))
+                    .hasMessageContaining("field \"w\" is absent here, but int in the cluster");
         }
     }
 

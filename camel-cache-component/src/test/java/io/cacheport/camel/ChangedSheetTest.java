@@ -1,6 +1,7 @@
 package io.cacheport.camel;
 
 import static io.cacheport.sheet.FieldType.DATE;
+import static io.cacheport.sheet.FieldType.DECIMAL;
 import static io.cacheport.sheet.FieldType.FLOAT;
 import static io.cacheport.sheet.FieldType.INT;
 import static io.cacheport.sheet.FieldType.LONG;
@@ -9,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
 import io.cacheport.sheet.Threshold;
@@ -23,6 +25,8 @@ import java.util.stream.Stream;
 import org.apache.camel.builder.LambdaRouteBuilder;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A table in SQLite that one server starts with another sheet. */
 class ChangedSheetTest {
@@ -150,12 +154,36 @@ class ChangedSheetTest {
         run(with("a"), "{'k':1,'a':'7'}{'k':2,'a':'16777217'}");
 
         assertRefused(with().data("a", DATE), "\"a\" can't become date", "\"7\" of k=\"1\"");
-        assertRefused(with().data("a", FLOAT), "\"16777217\" of k=\"2\"");
         assertThat(run(with().data("a", INT))).isEqualTo("{'k':1,'a':7} {'k':2,'a':16777217}");
+        assertRefused(with().data("a", FLOAT), "\"16777217\" of k=\"2\"");
         run(with("a"), "{'k':3,'a':' '}");
         assertRefused(with().data("a", INT), "k=\"3\"", "would be empty");
         run(with("a", "b"), "{'k':1,'b':'2027-01-31T09:30:00Z'}");
         assertRefused(with("a").data("b", DATE), "2027-01-31T09:30:00Z");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "STRING, '\"01234\"', INT,",
+        "STRING, '\"+4930123\"', LONG,",
+        "STRING, '\"yes\"', BOOLEAN,",
+        "LONG, 1700000000123, DATE, epoch-millis"
+    })
+    void aValueThatWouldNotConvertBackRefusesItsNewType(FieldType from, String json, FieldType to, String format) {
+        String entry = "{'k':1,'a':" + json.replace('"', '\'') + "}";
+        run(with().data("a", from), entry);
+        SheetBuilder changed = with().data("a", to);
+
+        assertRefused(format == null ? changed : changed.format(format), json.replace("\"", ""), "convert back");
+        assertThat(run(with().data("a", from))).isEqualTo(entry);
+    }
+
+    @Test
+    void aNumberConvertsToAnEqualOneHoweverThatIsWritten() {
+        run(with().data("a", DECIMAL), "{'k':1,'a':7.00}");
+
+        assertThat(run(with().data("a", FLOAT))).isEqualTo("{'k':1,'a':7.0}");
+        assertThat(run(with().data("a", INT))).isEqualTo("{'k':1,'a':7}");
     }
 
     @Test

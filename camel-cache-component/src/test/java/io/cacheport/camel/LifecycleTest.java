@@ -130,7 +130,7 @@ class LifecycleTest {
             assertThat(routes.ask("direct:in", "{'sku':'A','region':'EU','note':'new'}"))
                     .contains("'note':'new','price':9.50");
             assertThat(routes.component.cache("prices").count(Counter.ADDS)).isEqualTo(1);
-            assertThatThrownBy(() -> routes.component.addSheet(PRICES)).hasMessageContaining("Two different sheets");
+            assertThatThrownBy(() -> routes.component.addSheet(PRICES)).hasMessageContaining("\"note\" is absent here");
         }
     }
 
