@@ -3,6 +3,7 @@ package io.cacheport.camel;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Set;
+import org.apache.camel.Message;
 
 /** The options of a table's endpoint that one message may also give. An option's {@code toString} is its name. */
 public enum MessageOption {
@@ -32,6 +33,7 @@ public enum MessageOption {
             Port.EVICTED);
 
     private static final String PREFIX = "CamelCache";
+    private static final int CAMEL = "Camel".length();
 
     private final String header;
 
@@ -41,6 +43,20 @@ public enum MessageOption {
     MessageOption(String header, Port first, Port... others) {
         this.header = header;
         this.ports = Collections.unmodifiableSet(EnumSet.of(first, others));
+    }
+
+    /** Whether a message has any header of Cacheport's. One pass over its names is quicker than a search for each of ours. */
+    public static boolean hasOurHeaders(Message message) {
+        if (message.hasHeaders()) {
+            for (String name : message.getHeaders().keySet()) {
+                // Many names start with "Camel", so what follows that is compared first.
+                if (name.regionMatches(true, CAMEL, PREFIX, CAMEL, PREFIX.length() - CAMEL)
+                        && name.regionMatches(true, 0, PREFIX, 0, CAMEL)) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     /** Returns the Camel header that gives it. */

@@ -129,6 +129,11 @@ public abstract sealed class RunningCache permits RunningTable, RunningDocuments
         return releases;
     }
 
+    /** Whether a {@link #sync} would have nothing to do. */
+    public boolean isSynced() {
+        return shards().isSynced();
+    }
+
     /** Returns the table whose shards keep the cache's request ids. */
     abstract TableClient shards();
 

@@ -399,6 +399,10 @@ public final class ShardClient {
         return response;
     }
 
+    boolean isSynced() {
+        return transport.isSynced();
+    }
+
     void outdateReplica() {
         transport.outdateReplica();
     }

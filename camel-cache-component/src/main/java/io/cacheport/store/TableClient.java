@@ -211,6 +211,11 @@ public final class TableClient {
         shards.forEach(shard -> shard.ask(new LogCommand.ReleaseIds(pending.name()), null));
     }
 
+    /** Whether a {@link #sync} would have nothing to do. */
+    public boolean isSynced() {
+        return shards.stream().allMatch(ShardClient::isSynced);
+    }
+
     /** Returns its key. */
     public Key key() {
         return key;

@@ -20,6 +20,11 @@ public interface Transport {
      */
     default void sync() {}
 
+    /** Whether a {@link #sync} would have nothing to do. */
+    default boolean isSynced() {
+        return true;
+    }
+
     /** Has this server's replica, if it has one, catch up before it is used again. */
     default void outdateReplica() {}
 

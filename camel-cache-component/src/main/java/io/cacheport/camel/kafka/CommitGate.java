@@ -65,6 +65,7 @@ final class CommitGate {
 
     private volatile @Nullable Thread pollingThread;
     private Deadline nextAutoCommit;
+    private Deadline nextSync;
     private int pollsSinceRoundEnded;
     private int pollsSinceMadeAnew;
 
@@ -86,6 +87,7 @@ final class CommitGate {
         this.repository = new OffsetRepository(options.getOffsetRepository());
         this.interval = interval;
         this.clock = clock;
+        this.nextSync = clock.deadlineIn(Duration.ZERO);
         this.nextAutoCommit = clock.deadlineIn(interval == null ? Duration.ZERO : interval);
     }
 
@@ -195,7 +197,10 @@ final class CommitGate {
         if (interval != null && isDue) {
             nextAutoCommit = clock.deadlineIn(interval);
         }
-        if (isDue || commits.isAsked()) {
+        // Camel asks after each batch. Where that needs a sync, one serves as many batches as it would single records.
+        boolean isAskedFor = commits.isAsked() && (nextSync.hasPassed() || intake.written().areSynced());
+        if (isDue || isAskedFor) {
+            nextSync = clock.deadlineIn(Duration.ofMillis(options.getAutoCommitIntervalMs()));
             if (!intake.isStopping() && intake.waits().isEmpty()) {
                 ledger.sweep();
             }

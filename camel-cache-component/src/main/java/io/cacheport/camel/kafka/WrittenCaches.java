@@ -19,6 +19,10 @@ final class WrittenCaches {
         this.topic = topic;
     }
 
+    boolean areSynced() {
+        return caches.stream().allMatch(RunningCache::isSynced);
+    }
+
     void add(RunningCache cache) {
         caches.add(cache);
     }

@@ -150,12 +150,12 @@ public final class BatchOperation implements CacheOperation {
         if (delivery == null
                 || call.isEveryTime()
                 || port == Port.ENRICH
-                || RequestIds.given(record) != null
                 || RequestIds.mayUndo(call)) {
             return false;
         }
         TableOperation operation = operations.apply(record).ofRecord(delivery);
-        if (operation.mayLoad() || !(delivery.identity() instanceof Identity.Numbered numbered)) {
+        if (operation.mayLoad()
+ || (operation.message().hasOurHeaders() && RequestIds.given(record) != null) || !(delivery.identity() instanceof Identity.Numbered numbered)) {
             return false;
         }
         String partition =

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.cacheport.camel.Bodies;
 import io.cacheport.camel.CacheConstants;
 import io.cacheport.camel.CacheReply;
+import io.cacheport.camel.MessageOption;
 import io.cacheport.camel.Port;
 import io.cacheport.format.Format;
 import io.cacheport.format.common.Body;
@@ -46,6 +47,7 @@ public final class TableMessage {
     private final Exchange exchange;
     private FormatOptions options = FormatOptions.NONE;
     private final boolean isText;
+    private final boolean hasOurHeaders;
     private final @Nullable Object askedFormat;
     private final @Nullable Format formatInHeader;
     private @Nullable Body body;
@@ -62,7 +64,8 @@ public final class TableMessage {
         this.endpoint = endpoint;
         this.exchange = exchange;
         this.isText = Bodies.isText(exchange.getMessage().getBody());
-        this.askedFormat = endpoint == null ? null : header(CacheConstants.REPLY_FORMAT, Object.class);
+        this.hasOurHeaders = endpoint != null && MessageOption.hasOurHeaders(exchange.getMessage());
+        this.askedFormat = !hasOurHeaders ? null : header(CacheConstants.REPLY_FORMAT, Object.class);
         this.formatInHeader = askedFormat == null
                 ? null
                 : exchange.getContext().getTypeConverter().tryConvertTo(Format.class, exchange, askedFormat);
@@ -106,6 +109,11 @@ public final class TableMessage {
         } catch (CharacterCodingException e) {
             return false; // reading the message will say what is wrong with it
         }
+    }
+
+    /** Whether it came with any header of Cacheport's, such as an option or a request id. */
+    boolean hasOurHeaders() {
+        return hasOurHeaders;
     }
 
     /** Whether the reply is Java objects. */

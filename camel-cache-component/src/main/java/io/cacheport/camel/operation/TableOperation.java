@@ -127,7 +127,7 @@ public final class TableOperation implements CacheOperation {
     @SuppressWarnings("ReferenceEquality") // a message that gives no option has the endpoint's own
     private void readOptions() {
         hasOwnOptions = true; // so that the option headers are removed even if optionsFor rejects them
-        options = plan.optionsFor(exchange.getMessage());
+        options = message.hasOurHeaders() ? plan.optionsFor(exchange.getMessage()) : plan.options();
         hasOwnOptions = options.given() != plan.options().given();
     }
 

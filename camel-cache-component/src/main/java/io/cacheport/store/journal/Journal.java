@@ -344,6 +344,11 @@ public final class Journal implements Transport {
     }
 
     @Override
+    public boolean isSynced() {
+        return stored.sequence() >= latest.get();
+    }
+
+    @Override
     public void close() {
         upkeep.stop();
         try {
