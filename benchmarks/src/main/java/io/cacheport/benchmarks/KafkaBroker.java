@@ -7,6 +7,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntFunction;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -15,10 +17,12 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.serialization.StringSerializer;
+import org.jspecify.annotations.Nullable;
 
 /** One Kafka broker in a process of its own, on loopback, with the defaults but for what one broker needs. */
 final class KafkaBroker implements AutoCloseable {
     private static final int PARTITIONS = 4;
+    private static final int FIRST_RECORDS = 100;
 
     final String address = "127.0.0.1:" + freePort();
     private final Process process;
@@ -56,12 +60,21 @@ final class KafkaBroker implements AutoCloseable {
             NewTopic made = new NewTopic(topic, PARTITIONS, (short) 1).configs(Map.of("cleanup.policy", cleanup));
             admin.createTopics(List.of(made)).all().get();
         }
+        AtomicReference<@Nullable Exception> failures = new AtomicReference<>();
         try (Producer<String, String> producer =
                 new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
             for (int record = 0; record < records; record++) {
                 String its = key.apply(record);
-                producer.send(new ProducerRecord<>(topic, its, value.replace("KEY", its)));
+                Future<?> sent = producer.send(
+                        new ProducerRecord<>(topic, its, value.replace("KEY", its)),
+                        (unused, failure) -> failures.compareAndSet(null, failure));
+                if (record < FIRST_RECORDS) {
+                    sent.get(); // a new partition refuses its first records, and those behind them would overtake
+                }
             }
+        }
+        if (failures.get() != null) {
+            throw new IOException("The topic " + topic + " lacks records", failures.get());
         }
     }
 

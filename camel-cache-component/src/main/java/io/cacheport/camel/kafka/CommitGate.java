@@ -198,7 +198,8 @@ final class CommitGate {
             nextAutoCommit = clock.deadlineIn(interval);
         }
         // Camel asks after each batch. Where that needs a sync, one serves as many batches as it would single records.
-        boolean isAskedFor = commits.isAsked() && (nextSync.hasPassed() || intake.written().areSynced());
+        boolean isAskedFor =
+                commits.isAsked() && (nextSync.hasPassed() || intake.written().areSynced());
         if (isDue || isAskedFor) {
             nextSync = clock.deadlineIn(Duration.ofMillis(options.getAutoCommitIntervalMs()));
             if (!intake.isStopping() && intake.waits().isEmpty()) {

@@ -147,15 +147,13 @@ public final class BatchOperation implements CacheOperation {
     private boolean join(RecordBatch together, int index, Reservation reservation) throws IOException {
         Exchange record = records.get(index);
         Delivery delivery = batch.ofRecord(record);
-        if (delivery == null
-                || call.isEveryTime()
-                || port == Port.ENRICH
-                || RequestIds.mayUndo(call)) {
+        if (delivery == null || call.isEveryTime() || port == Port.ENRICH || RequestIds.mayUndo(call)) {
             return false;
         }
         TableOperation operation = operations.apply(record).ofRecord(delivery);
         if (operation.mayLoad()
- || (operation.message().hasOurHeaders() && RequestIds.given(record) != null) || !(delivery.identity() instanceof Identity.Numbered numbered)) {
+                || (operation.message().hasOurHeaders() && RequestIds.given(record) != null)
+                || !(delivery.identity() instanceof Identity.Numbered numbered)) {
             return false;
         }
         String partition =
