@@ -232,7 +232,7 @@ public final class SheetMigration {
     private static boolean convertsBack(String converted, Field source, String stored) {
         try {
             String back = source.read(converted);
-            return back != null && source.type().isNumber()
+            return (back != null && source.type().isNumber())
                     ? new BigDecimal(back).compareTo(new BigDecimal(stored)) == 0
                     : stored.equals(back);
         } catch (ValueException e) {
