@@ -237,7 +237,7 @@
         <format.files>examples/**/*.java</format.files>
       </properties>
     </profile>
-    <!-- Adds the tests that kill or split members. The server's module adds its *IT classes under the same name. -->
+    <!-- Adds the tests that kill, split or wait long. The server's module adds its *IT classes under the same name. -->
     <profile>
       <id>slow</id>
       <properties>

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -34,6 +35,7 @@ class BacklogTest {
     }
 
     @Test
+    @Tag("slow")
     void repliesKeepTheirOrderAroundLookupsBadMessagesAndLargeOnes() throws Exception {
         try (Server server = serve(Servers.example("totals"));
                 Client client = Client.core(server.brokerUrl())) {

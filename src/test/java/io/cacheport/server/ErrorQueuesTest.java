@@ -36,6 +36,7 @@ import org.apache.activemq.artemis.core.server.ServerConsumer;
 import org.apache.activemq.artemis.core.server.plugin.ActiveMQServerConsumerPlugin;
 import org.apache.activemq.artemis.core.settings.impl.AddressSettings;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -108,6 +109,7 @@ class ErrorQueuesTest {
     }
 
     @Test
+    @Tag("slow")
     void messagesThatTheBrokerHasPagedToDiskAreWorkedToo() throws Exception {
         try (Server server = serve(Servers.example("totals"));
                 Client client = Client.core(server.brokerUrl())) {
@@ -134,6 +136,7 @@ class ErrorQueuesTest {
     /** Behind another cache's dead letters, no consumer is offered those on disk. */
     @ParameterizedTest
     @CsvSource({"cache.totals.error, 0", "DLQ, 0", "DLQ, 30"})
+    @Tag("slow")
     void discardingAllLeavesWhatArrivesMeanwhile(String queue, int ofOthers) throws Exception {
         int port = ServeOptions.parse()
                 .claim(InetAddress.getLoopbackAddress(), 0, "--jms-port")
@@ -291,6 +294,7 @@ class ErrorQueuesTest {
     }
 
     @Test
+    @Tag("slow")
     void deadLetterThatWasAppliedIsNotAppliedAgainAfterARestartAndAnExpiredOneIs() throws Exception {
         Sheet persistent = Sheet.parse(Servers.example("totals").toJson().replaceFirst("\\{", "{\"persist\": true,"));
         Path failing = Files.writeString(folder.resolve("fail.camel.yaml"), """

@@ -80,11 +80,9 @@ public enum KafkaRoute {
         awaitCount(cache, records);
         context.getRouteController().stopRoute("totals");
         long nanos = System.nanoTime() - start;
-        BigDecimal sum = context
-                .createProducerTemplate()
-                .requestBody("cache:" + name, Map.of("$all", true), CacheReply.class)
-                .entries()
-                .stream()
+        CacheReply all =
+                context.createProducerTemplate().requestBody("cache:" + name, Map.of("$all", true), CacheReply.class);
+        BigDecimal sum = Objects.requireNonNull(all).entries().stream()
                 .map(entry -> (BigDecimal) Objects.requireNonNull(entry.get("total")))
                 .reduce(BigDecimal.ZERO, BigDecimal::add);
         check(sum.compareTo(AMOUNT.multiply(BigDecimal.valueOf(records))) == 0, "the sum is " + sum);

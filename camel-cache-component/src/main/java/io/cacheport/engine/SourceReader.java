@@ -98,22 +98,22 @@ final class SourceReader {
     /** Reads a topic from its start to the end that it has now. The {@link TopicFollower} goes on from there. */
     private Answer<Replaced> readTopic(Supplier<Topic> connections, Replacement replacement) throws Exception {
         try (Topic topic = connections.get()) {
-            Topic.Extent extent = topic.extent();
+            Topic.Bounds bounds = topic.bounds();
             Skips skips = Skips.NONE;
-            List<Long> offsets = extent.starts();
+            List<Long> offsets = bounds.starts();
             topic.seek(offsets);
-            while (extent.after(offsets) > 0) {
+            while (bounds.after(offsets) > 0) {
                 List<TopicRecord> records = topic.poll();
                 if (!records.isEmpty()) {
                     skips = skips.plus(replacement.addRecords(records));
-                } else if (!topic.extent().id().equals(extent.id())) {
+                } else if (!topic.bounds().id().equals(bounds.id())) {
                     // Asking also finds out that the broker is away, where a poll just gives nothing.
                     throw new Topic.Truncated();
                 }
                 offsets = topic.offsets();
             }
             Answer<Replaced> counts =
-                    replacement.finishTopic(new TopicPosition(extent.id(), offsets, clock.millis(), 0, skips));
+                    replacement.finishTopic(new TopicPosition(bounds.id(), offsets, clock.millis(), 0, skips));
             TopicFollower.logSkips(sheet, skips.count());
             if (!counts.isRepeat()) {
                 cache.count(counts.value());

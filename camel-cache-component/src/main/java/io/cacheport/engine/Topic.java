@@ -16,7 +16,7 @@ public interface Topic extends AutoCloseable {
      * @param starts the offsets of the first records that are left
      * @param ends the offsets up to which every transaction has ended
      */
-    record Extent(String id, List<Long> starts, List<Long> ends) {
+    record Bounds(String id, List<Long> starts, List<Long> ends) {
         /** Returns how many offsets lie between some positions and the end. */
         long after(List<Long> offsets) {
             long left = 0;
@@ -36,7 +36,7 @@ public interface Topic extends AutoCloseable {
     }
 
     /** Asks the broker what the topic holds now. */
-    Extent extent() throws Exception;
+    Bounds bounds() throws Exception;
 
     /** Asks the broker for how long it keeps a tombstone at least. */
     Duration tombstoneRetention() throws Exception;

@@ -105,8 +105,8 @@ final class TopicFollower {
         Deadline patience = clock.deadlineIn(TAKEOVER);
         Deadline silence = clock.deadlineIn(origin.longestSilence());
         try (Topic topic = connections.get()) {
-            Topic.Extent extent = topic.extent();
-            while (!hasReached(seen, extent, topic)) {
+            Topic.Bounds bounds = topic.bounds();
+            while (!hasReached(seen, bounds, topic)) {
                 clock.pauseInterruptibly(SHORT_PAUSE);
                 LoadState state = cache.table().source();
                 if (state.topic() == null) {
@@ -119,7 +119,7 @@ final class TopicFollower {
                     throw new IllegalStateException("the topic's end was not reached. " + state.error());
                 }
                 if (state.loadedAt() != seen.loadedAt()) {
-                    extent = topic.extent(); // the topic may have been made anew since, and never reach the first end
+                    bounds = topic.bounds(); // the topic may have been made anew since, and never reach the first end
                 }
                 seen = state;
             }
@@ -133,24 +133,24 @@ final class TopicFollower {
         }
     }
 
-    private static boolean hasReached(LoadState state, Topic.Extent goal, Topic topic) throws Exception {
+    private static boolean hasReached(LoadState state, Topic.Bounds goal, Topic topic) throws Exception {
         TopicPosition at = state.topic();
         if (at == null || goal.after(at.offsets()) > 0) {
             return false;
         }
         // A position past the goal is either a later one, or one in a topic that has since been cut or made anew.
         boolean isGoal = at.topicId().equals(goal.id()) && at.offsets().equals(goal.ends());
-        return isGoal || isWithin(at, topic.extent());
+        return isGoal || isWithin(at, topic.bounds());
     }
 
-    private static boolean isWithin(TopicPosition at, Topic.Extent extent) {
-        if (!at.topicId().equals(extent.id())
-                || at.offsets().size() > extent.ends().size()) {
+    private static boolean isWithin(TopicPosition at, Topic.Bounds bounds) {
+        if (!at.topicId().equals(bounds.id())
+                || at.offsets().size() > bounds.ends().size()) {
             return false;
         }
         for (int partition = 0; partition < at.offsets().size(); partition++) {
-            if (at.offset(partition) < extent.starts().get(partition)
-                    || at.offset(partition) > extent.ends().get(partition)) {
+            if (at.offset(partition) < bounds.starts().get(partition)
+                    || at.offset(partition) > bounds.ends().get(partition)) {
                 return false;
             }
         }
@@ -231,21 +231,21 @@ final class TopicFollower {
 
     /** Returns when the lease or the position is no longer this reader's. */
     private void follow(Topic topic, TopicPosition start) throws Exception {
-        Topic.Extent extent = topic.extent();
+        Topic.Bounds bounds = topic.bounds();
         long lookedAt = clock.millis();
-        behind = extent.after(start.offsets());
+        behind = bounds.after(start.offsets());
         long retention = Math.max(topic.tombstoneRetention().toMillis(), LEAST_RETENTION.toMillis());
         if (behind > 0 && lookedAt - start.caughtUpAt() > retention) {
             throw new Topic.Truncated();
         }
-        seek(topic, start.offsets(), extent);
+        seek(topic, start.offsets(), bounds);
         long caughtUpAt = start.caughtUpAt();
         for (Deadline look = clock.deadlineIn(LOOK); isRunning(); ) {
             List<TopicRecord> records = topic.poll();
             List<Long> offsets = topic.offsets();
-            long left = extent.after(offsets);
+            long left = bounds.after(offsets);
             caughtUpAt = left == 0 ? lookedAt : caughtUpAt;
-            if (!advance(records, new TopicPosition(extent.id(), offsets, caughtUpAt, left, Skips.NONE), retention)) {
+            if (!advance(records, new TopicPosition(bounds.id(), offsets, caughtUpAt, left, Skips.NONE), retention)) {
                 return;
             }
             behind = left;
@@ -254,30 +254,30 @@ final class TopicFollower {
                     return;
                 }
                 lookedAt = clock.millis();
-                extent = topic.extent();
-                checkPositions(extent);
+                bounds = topic.bounds();
+                checkPositions(bounds);
                 if (lookedAt - caughtUpAt > retention) {
                     throw new Topic.Truncated();
                 }
-                if (extent.ends().size() > offsets.size()) {
-                    seek(topic, offsets, extent);
+                if (bounds.ends().size() > offsets.size()) {
+                    seek(topic, offsets, bounds);
                 }
                 look = clock.deadlineIn(LOOK);
             }
         }
     }
 
-    private void checkPositions(Topic.Extent extent) throws Topic.Truncated {
-        if (!shards.positions().stream().allMatch(at -> isWithin(at, extent))) {
+    private void checkPositions(Topic.Bounds bounds) throws Topic.Truncated {
+        if (!shards.positions().stream().allMatch(at -> isWithin(at, bounds))) {
             throw new Topic.Truncated();
         }
     }
 
     /** Goes on from some offsets, and in any partition that is new from its start. */
-    private void seek(Topic topic, List<Long> known, Topic.Extent extent) throws Exception {
-        checkPositions(extent);
+    private void seek(Topic topic, List<Long> known, Topic.Bounds bounds) throws Exception {
+        checkPositions(bounds);
         List<Long> all = new ArrayList<>(known);
-        all.addAll(extent.starts().subList(known.size(), extent.starts().size()));
+        all.addAll(bounds.starts().subList(known.size(), bounds.starts().size()));
         topic.seek(all);
     }
 

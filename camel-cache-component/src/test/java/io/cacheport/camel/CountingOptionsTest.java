@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.camel.Exchange;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -75,6 +76,7 @@ class CountingOptionsTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"", "&batching=true&maxPollRecords=3"})
+    @Tag("slow")
     void aReplayOfATopicIsAppliedAgainOnlyByAStepThatIsNotOnce(String options) throws Exception {
         TestKafka kafka = TestKafka.broker();
         String topic = kafka.newTopic(1);

@@ -29,6 +29,7 @@ import org.apache.ftpserver.usermanager.impl.WritePermission;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -195,6 +196,7 @@ class FileConsumerTest {
     }
 
     @Test
+    @Tag("slow")
     void aFileThatCannotBeMovedCountsOnce() throws IOException {
         Path obstacle = Files.writeString(folder.resolve("done"), "not a folder");
         addLines(uri("move=../done"));

@@ -44,6 +44,7 @@ import org.apache.camel.support.processor.state.MemoryStateRepository;
 import org.apache.camel.support.service.ServiceHelper;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,6 +52,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** When the offsets of a real broker are committed, and how records wait for a table whose database fails. */
+@Tag("slow")
 class KafkaCommitsTest {
     private static final String ROUTE = "payments";
     private static final List<String> STORED_IN = List.of("cacheport_commits", "cacheport_checkpoints");

@@ -10,10 +10,12 @@ import org.apache.camel.Exchange;
 import org.apache.camel.Message;
 import org.apache.camel.model.ProcessorDefinition;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A group reads payments of 1, 2 and 4, and its handler takes back what fails with the 2. Another group replays them. */
+@Tag("slow")
 class KafkaUndoTest {
     private final TestKafka kafka = TestKafka.broker();
 

@@ -30,6 +30,7 @@ import java.util.stream.IntStream;
 import org.apache.camel.builder.LambdaRouteBuilder;
 import org.apache.camel.health.HealthCheckHelper;
 import org.h2.jdbcx.JdbcDataSource;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -309,6 +310,7 @@ class PersistTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
+    @Tag("slow")
     void aSecondServerIsRefusedAndOneThatHasBeenDeposedServesNothing(boolean writesAtOnce) throws SQLException {
         try (Routes first = start(pairs())) {
             assertThatThrownBy(() -> start(pairs())).hasMessageContaining("another server or cluster is running");

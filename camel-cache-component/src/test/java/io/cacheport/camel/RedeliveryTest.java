@@ -43,6 +43,7 @@ import org.apache.qpid.jms.message.JmsMessageIDBuilder;
 import org.apache.qpid.jms.policy.JmsDefaultMessageIDPolicy;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -446,6 +447,7 @@ class RedeliveryTest {
     }
 
     @Test
+    @Tag("slow")
     void concurrentMessagesOfMorePartsThanAQueueRemembersCountOnce() {
         add(
                 routes,

@@ -30,6 +30,7 @@ import org.apache.commons.lang3.SerializationUtils;
 import org.h2.jdbcx.JdbcDataSource;
 import org.h2.util.DateTimeUtils;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -216,6 +217,7 @@ class SqlSourceTest {
     /** H2 has no network timeout, and an interrupt does not end a read from a socket. */
     @ParameterizedTest
     @ValueSource(strings = {"sql:SELECT k FROM t", "direct:rows"})
+    @Tag("slow")
     void aDatabaseThatSaysNothingFailsTheLoadInTimeAndTheNextOneSucceeds(String uri) throws Exception {
         DataSource database = h2();
         new JdbcTemplate(database).execute("CREATE TABLE t (k) AS VALUES 'old'");

@@ -47,6 +47,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A table that follows a topic. */
+@Tag("slow")
 class TopicSourceTest {
     private static final TestKafka kafka = TestKafka.broker();
 
@@ -244,7 +245,6 @@ class TopicSourceTest {
     }
 
     @Test
-    @Tag("slow")
     void oneServerOfAClusterReadsAndAnotherTakesOver() throws Exception {
         topic = kafka.newTopic(2);
         send(0, 1, "{'name':'Ann'}");
@@ -280,7 +280,6 @@ class TopicSourceTest {
     }
 
     @Test
-    @Tag("slow")
     void noLookupGoesBackWhileTheOwnerIsKilledUnderWrites() throws Exception {
         topic = kafka.newTopic(1);
         send(0, 1, "{'name':'0'}");
@@ -393,7 +392,6 @@ class TopicSourceTest {
     }
 
     @Test
-    @Tag("slow")
     void aFullCacheWaitsAndSkipsNothing() throws Exception {
         topic = kafka.newTopic(1);
         CacheComponent caches = new CacheComponent(new MemoryBudget(16 << 20))

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.sql.SQLException;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -29,6 +30,7 @@ class SimulationTest {
 
     @ParameterizedTest
     @ValueSource(longs = {1, 2})
+    @Tag("slow")
     void aSeedReplaysEventForEvent(long seed) throws SQLException {
         assertThat(Simulation.run(seed, FAULTS / 4)).isEqualTo(Simulation.run(seed, FAULTS / 4));
     }

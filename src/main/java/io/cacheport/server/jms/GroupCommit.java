@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class GroupCommit {
     /** Sends what the result of a message calls for. */
-    interface Answer {
+    interface Answering {
         void send() throws ActiveMQException, IOException, ReplySender.ReplyRefused;
     }
 
@@ -61,7 +61,7 @@ final class GroupCommit {
      * Adds a message and its answer, and returns whether there is room for another. If it throws, nothing of the group
      * will be committed.
      */
-    synchronized boolean add(ClientMessage message, Object destination, Answer answer)
+    synchronized boolean add(ClientMessage message, Object destination, Answering answer)
             throws ActiveMQException, IOException, ReplySender.ReplyRefused {
         if (!destination.equals(lastDestination)) {
             commit();

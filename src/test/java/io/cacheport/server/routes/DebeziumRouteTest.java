@@ -17,6 +17,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -57,6 +58,7 @@ class DebeziumRouteTest {
     }
 
     @Test
+    @Tag("slow")
     void aTopicGivesTheSameTableWithItsTombstonesAndWithOrWithoutSchemas(@TempDir Path own) throws Exception {
         TestKafka kafka = TestKafka.broker();
         String topic = kafka.newTopic(1);

@@ -80,12 +80,12 @@ final class KafkaTopic implements Topic {
     }
 
     @Override
-    public Extent extent() throws Exception {
+    public Bounds bounds() throws Exception {
         return ask(() -> {
             TopicDescription topic = requireNonNull(
                     admin.describeTopics(List.of(name)).allTopicNames().get().get(name));
             List<TopicPartition> partitions = partitions(topic.partitions().size());
-            return new Extent(
+            return new Bounds(
                     topic.topicId().toString(),
                     offsetsOf(partitions, OffsetSpec.earliest()),
                     offsetsOf(partitions, OffsetSpec.latest()));
