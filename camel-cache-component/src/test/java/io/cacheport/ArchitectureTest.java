@@ -212,7 +212,7 @@ class ArchitectureTest {
                 .that()
                 .resideOutsideOfPackage("io.cacheport.time")
                 .and()
-                .haveNameNotMatching(".*\\.(CacheComponent|MemoryBudget|Cluster|MemberMemory|HazelcastInternals)")
+                .haveNameNotMatching(".*\\.(CacheComponent|CachePlugin|MemoryBudget|Cluster|MemberMemory|HazelcastInternals)")
                 .should()
                 .accessField(Clock.class, "SYSTEM")
                 .check(LIBRARY);

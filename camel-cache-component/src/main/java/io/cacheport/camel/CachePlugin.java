@@ -5,6 +5,7 @@ import io.cacheport.camel.identity.SqlDeliveries;
 import io.cacheport.camel.kafka.KafkaDeliveries;
 import io.cacheport.camel.source.ExactSqlRows;
 import io.cacheport.time.Clock;
+import java.util.Objects;
 import org.apache.camel.CamelContext;
 import org.apache.camel.spi.ContextServicePlugin;
 import org.jspecify.annotations.Nullable;
@@ -26,10 +27,15 @@ public final class CachePlugin implements ContextServicePlugin {
                 tracker.add(SqlDeliveries.install(endpoint, () -> hasCaches(context)));
             }
             if (endpoint.getClass().getName().equals(KafkaDeliveries.ENDPOINT_CLASS) && tracks(context)) {
-                KafkaDeliveries.install(endpoint, tracker, () -> clockOfCaches(context));
+                KafkaDeliveries.install(endpoint, tracker, () -> tracks(context) ? clockOf(context) : null);
             }
             return endpoint;
         });
+    }
+
+    /** A route may first need the component when a record has come, and its consumer must have its gate by then. */
+    private static Clock clockOf(CamelContext context) {
+        return Objects.requireNonNullElse(clockOfCaches(context), Clock.SYSTEM);
     }
 
     /** Returns the clock of a context's caches, or null if it has none. */

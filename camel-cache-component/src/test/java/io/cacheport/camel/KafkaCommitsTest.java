@@ -44,6 +44,8 @@ import org.apache.camel.support.processor.state.MemoryStateRepository;
 import org.apache.camel.support.service.ServiceHelper;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.junit.jupiter.api.AutoClose;
+import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Sheet;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -244,6 +246,42 @@ class KafkaCommitsTest {
         hurryUntil(() -> payments.committed("g") == 10);
         assertThat(total(routes)).isEqualTo(10);
         assertThat(arrived).hasValue(10);
+    }
+
+    @Test
+    void theCacheFunctionWaitsAsAStepDoesAndItsRouteGoesNoFurtherAtAStop() throws Exception {
+        AtomicInteger passed = new AtomicInteger();
+        routes = Routes.stored(
+                Routes.sqlite(folder.resolve("tables.db")),
+                null,
+                builder -> builder.from(payments.uri("g"))
+                        .routeId(ROUTE)
+                        .process(arrive)
+                        .setHeader(
+                                "count",
+                                CacheFunction.cache(
+                                        "counts",
+                                        builder.constant("all"),
+                                        builder.simple("${sum(${variable._cacheValue}, 1)}")))
+                        .process(exchange -> passed.incrementAndGet()),
+                Sheet.named("counts")
+                        .key("k", FieldType.STRING)
+                        .data("v", FieldType.LONG)
+                        .persist()
+                        .build());
+        databaseFails();
+        payments.send(3);
+        long since = routes.clock.millis();
+        hurryUntil(() -> arrived.get() > 0 && routes.clock.millis() - since > 20_000);
+        stopRoute();
+        assertThat(passed).hasValue(0);
+        assertThat(payments.committed("g")).isZero();
+
+        databaseRecovers();
+        routes.context.getRouteController().startRoute(ROUTE);
+
+        hurryUntil(() -> payments.committed("g") == 3);
+        assertThat(routes.ask("cache:counts:get?key=all&field=v", "")).isEqualTo("3");
     }
 
     /** Kafka's newer group protocol revokes partitions once more while a consumer closes. */

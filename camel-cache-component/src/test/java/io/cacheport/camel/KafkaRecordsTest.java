@@ -17,7 +17,10 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
+import org.apache.camel.builder.RouteBuilder;
+import org.apache.camel.impl.DefaultCamelContext;
 import org.apache.camel.builder.Builder;
 import org.apache.camel.model.RouteDefinition;
 import org.apache.kafka.clients.producer.Producer;
@@ -68,6 +71,31 @@ class KafkaRecordsTest {
 
         assertThat(total(routes)).isEqualTo(330);
         assertThat(repeats(routes)).isEqualTo(300);
+    }
+
+    @Test
+    void recordsAreKnownThoughTheComponentIsFirstNeededByOneOfThem() throws Exception {
+        PaymentTopic payments = new PaymentTopic(1);
+        payments.send(5);
+        CacheComponent caches = new CacheComponent().addSheet(balances().build());
+        try (CamelContext context = new DefaultCamelContext()) {
+            context.getRegistry().bind("cache", caches);
+            RouteBuilder.addRoutes(
+                    context,
+                    builder -> builder.from(payments.uri("g") + "&seekTo=BEGINNING")
+                            .routeId("late")
+                            .recipientList(Builder.constant(BALANCES)));
+            context.start();
+            payments.awaitCommitted("g");
+            context.getRouteController().stopRoute("late");
+            payments.send(1);
+
+            context.getRouteController().startRoute("late");
+            payments.awaitCommitted("g");
+
+            assertThat(context.createProducerTemplate().requestBody(BALANCES + ":get?key=1&field=total", "", Long.class))
+                    .isEqualTo(6);
+        }
     }
 
     @Test

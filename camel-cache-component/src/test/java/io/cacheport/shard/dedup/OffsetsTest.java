@@ -33,6 +33,7 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -201,6 +202,22 @@ class OffsetsTest {
         clock.advance(Duration.ofDays(31));
 
         assertThat(IntStream.range(0, 100)).allMatch(row -> isApplied(id("", Origin.ofPending("later " + row))));
+    }
+
+    @Test
+    void aSlotThatIsTakenBackAndRefilledForEverTakesNoMoreRoom() {
+        RequestId slot = new RequestId(
+                        "slot", Origin.ofPending("file"), "file", true, true, new CallId.Fingerprints(1, 2), null, null, Set.of())
+                .with(CallId.Flag.SLOT);
+        LongSupplier round = () -> {
+            assertThat(isApplied(slot.with(CallId.Flag.REFILLS))).isTrue();
+            run(new LogCommand.Withdraw(CallId.of(slot, 0)), null);
+            assertThat(send(slot)).isEqualTo(new Response.SlotTaken(null, 0));
+            return ((Response.Measured) run(new Command.Measure(), null)).bytes();
+        };
+        long first = round.getAsLong();
+
+        assertThat(LongStream.generate(round).limit(100)).containsOnly(first);
     }
 
     @Test
