@@ -86,7 +86,7 @@ class SharedDocumentsTest {
         assertThat(onClient.save("early", Content.text(early, "text/plain"), 1, true, id))
                 .isEqualTo(Documents.Saved.BEFORE);
         assertThat(onClient.size().entries()).isEqualTo(2);
-        assertThat(onClient.clear(null, false)).isEqualTo(2);
+        assertThat(onClient.clear(null, false).value()).isEqualTo(2);
         assertThat(second.getMap("cacheport.chunks.files").size()).isZero();
         assertThat(held(secondHeap)).isLessThan(MB);
     }
