@@ -212,7 +212,8 @@ class ArchitectureTest {
                 .that()
                 .resideOutsideOfPackage("io.cacheport.time")
                 .and()
-                .haveNameNotMatching(".*\\.(CacheComponent|CachePlugin|MemoryBudget|Cluster|MemberMemory|HazelcastInternals)")
+                .haveNameNotMatching(
+                        ".*\\.(CacheComponent|CachePlugin|MemoryBudget|Cluster|MemberMemory|HazelcastInternals)")
                 .should()
                 .accessField(Clock.class, "SYSTEM")
                 .check(LIBRARY);

@@ -165,7 +165,7 @@ class KafkaBatchesTest {
             builder.from(BALANCES + ":error")
                     .process(exchange -> errors.add(exchange.getIn().getHeader(CacheConstants.ERROR_CODE) + " "
                             + exchange.getIn().getBody(String.class)));
-            builder.from(payments.uri("g") + "&batching=true").to(BALANCES);
+            builder.from(payments.uri("g") + "&batching=true&maxPollRecords=6").to(BALANCES);
         });
         payments.awaitCommitted("g");
 

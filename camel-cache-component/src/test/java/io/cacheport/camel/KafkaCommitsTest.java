@@ -9,6 +9,8 @@ import static io.cacheport.camel.PaymentTopic.total;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cacheport.persist.Database;
+import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Sheet;
 import io.cacheport.testing.Ports;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -44,8 +46,6 @@ import org.apache.camel.support.processor.state.MemoryStateRepository;
 import org.apache.camel.support.service.ServiceHelper;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.junit.jupiter.api.AutoClose;
-import io.cacheport.sheet.FieldType;
-import io.cacheport.sheet.Sheet;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;

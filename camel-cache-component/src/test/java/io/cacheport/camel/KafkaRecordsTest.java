@@ -19,9 +19,9 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
+import org.apache.camel.builder.Builder;
 import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.impl.DefaultCamelContext;
-import org.apache.camel.builder.Builder;
 import org.apache.camel.model.RouteDefinition;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -93,7 +93,8 @@ class KafkaRecordsTest {
             context.getRouteController().startRoute("late");
             payments.awaitCommitted("g");
 
-            assertThat(context.createProducerTemplate().requestBody(BALANCES + ":get?key=1&field=total", "", Long.class))
+            assertThat(context.createProducerTemplate()
+                            .requestBody(BALANCES + ":get?key=1&field=total", "", Long.class))
                     .isEqualTo(6);
         }
     }

@@ -207,7 +207,15 @@ class OffsetsTest {
     @Test
     void aSlotThatIsTakenBackAndRefilledForEverTakesNoMoreRoom() {
         RequestId slot = new RequestId(
-                        "slot", Origin.ofPending("file"), "file", true, true, new CallId.Fingerprints(1, 2), null, null, Set.of())
+                        "slot",
+                        Origin.ofPending("file"),
+                        "file",
+                        true,
+                        true,
+                        new CallId.Fingerprints(1, 2),
+                        null,
+                        null,
+                        Set.of())
                 .with(CallId.Flag.SLOT);
         LongSupplier round = () -> {
             assertThat(isApplied(slot.with(CallId.Flag.REFILLS))).isTrue();
