@@ -78,7 +78,8 @@ class KafkaRecordsTest {
         PaymentTopic payments = new PaymentTopic(1);
         payments.send(5);
         CacheComponent caches = new CacheComponent().addSheet(balances().build());
-        try (CamelContext context = new DefaultCamelContext()) {
+        CamelContext context = new DefaultCamelContext();
+        try {
             context.getRegistry().bind("cache", caches);
             RouteBuilder.addRoutes(
                     context,
@@ -96,6 +97,8 @@ class KafkaRecordsTest {
             assertThat(context.createProducerTemplate()
                             .requestBody(BALANCES + ":get?key=1&field=total", "", Long.class))
                     .isEqualTo(6);
+        } finally {
+            context.stop();
         }
     }
 
