@@ -37,6 +37,7 @@ import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 import org.apache.qpid.jms.JmsConnectionFactory;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -324,6 +325,7 @@ class AccessTest {
     }
 
     @Test
+    @Tag("slow")
     void aUserWhoIsAddedByTheCommandCanLogInWithoutARestart() {
         String users = folder.resolve("users").toString();
         InputStream keyboard = System.in;

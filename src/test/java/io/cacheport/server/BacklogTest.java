@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Messages that wait on a queue together, and so are committed in groups. */
+@Tag("slow")
 class BacklogTest {
     private static final String INPUT = "cache.totals.input";
     private static final String OUTPUT = "cache.totals.output";
@@ -35,7 +36,6 @@ class BacklogTest {
     }
 
     @Test
-    @Tag("slow")
     void repliesKeepTheirOrderAroundLookupsBadMessagesAndLargeOnes() throws Exception {
         try (Server server = serve(Servers.example("totals"));
                 Client client = Client.core(server.brokerUrl())) {

@@ -226,6 +226,7 @@ class ErrorQueuesTest {
     }
 
     @Test
+    @Tag("slow")
     void largePageWaitsForItsHeapAndAnyPageMayBeAskedFor() throws Exception {
         try (Server server = serve(Servers.example("totals"));
                 Client client = Client.core(server.brokerUrl())) {
