@@ -3,12 +3,21 @@ package io.cacheport.camel;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.cacheport.camel.identity.Identity;
 import io.cacheport.camel.identity.Place;
 import io.cacheport.camel.identity.RequestIds;
+import io.cacheport.shard.CallId;
 import io.cacheport.shard.RequestId;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.store.Answer;
+import io.cacheport.table.Messages;
+import io.cacheport.table.Request;
+import io.cacheport.table.request.Intent;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
 import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
 import org.apache.camel.builder.LambdaRouteBuilder;
@@ -119,6 +128,46 @@ class StoredRequestIdsTest {
 
         assertThat(ids)
                 .containsExactly(" jms://queue:orders TIME ID|jms://queue:orders|jms://queue:orders TIME ID|delivery");
+    }
+
+    /** Returns the stored ids of a write at the top of a route, in a part, and in a part that is not matched by its keys. */
+    private static List<String> storedIdsOf(Identity identity) {
+        List<String> stored = new ArrayList<>();
+        Sheet totals = Routes.example("totals");
+        Request request = Messages.request(totals, Intent.INPUT, "{'account':'é','amount':1.50}");
+        try (Routes routes = new Routes(totals)) {
+            Processor write = exchange -> RequestIds.send(
+                    exchange, ((TableCache) routes.component.cache("totals")).running(), request, id -> {
+                        CallId call = CallId.of(id, 0);
+                        stored.add(call.source() + "|" + call.id() + "|"
+                                + call.fingerprints().request() + "|"
+                                + call.fingerprints().delivery());
+                        return new Answer<>("", true);
+                    });
+            routes.component.places().add(exchange -> () -> identity);
+            routes.add(on -> on.from("direct:in")
+                    .process(write)
+                    .split(on.constant(IntStream.rangeClosed(0, 100_000).boxed().toList()))
+                    .filter(part -> part.getIn().getBody(int.class) % 100_000 == 0)
+                    .process(write));
+            assertThat(routes.send("direct:in", "", Map.of()).getException()).isNull();
+        }
+        return stored;
+    }
+
+    /** These began with release 0.3.0. */
+    @Test
+    void theIdsOfRecordsFilesAndTheirPartsKeepTheirSpelling() {
+        assertThat(storedIdsOf(new Identity.Numbered(7, 8)))
+                .containsExactly(
+                        "836a3fd28f4ba89e|00000000-0000-0008-0000-000000000000|0|0",
+                        "83e0dd6418fe3ca8|00000000-0000-0008-8807-dd29715830f3|-1346584317|1452494897",
+                        "83e0dd6418fe3ca8|00000000-0000-0008-8902-d0c239d85aa7|0|0");
+        assertThat(storedIdsOf(new Identity.Pending("é")))
+                .containsExactly(
+                        "pending 66ddcd97-cfde-3bb2-b6fb-8a999b4bc76f|d41d8cd9-8f00-3204-a980-0998ecf8427e|0|0",
+                        "pending 66ddcd97-cfde-3bb2-b6fb-8a999b4bc76f|a3cb71f7-34b2-3650-8807-dd29715830f2|-1346584317|1452494897",
+                        "pending 66ddcd97-cfde-3bb2-b6fb-8a999b4bc76f 5c1e97dcb34cda0|00000000-0001-86a0-0000-000000000000|0|0");
     }
 
     @Test
