@@ -281,7 +281,11 @@
             <artifactId>maven-failsafe-plugin</artifactId>
             <version>3.6.1</version>
             <configuration>
-              <argLine>${test.jvm}</argLine>
+              <!--
+                A fork is the client of many classes in turn. The AMQP client needs 700 MB for one message past the
+                limit, in a few large arrays. The default collector never moves those, and so can run out early.
+              -->
+              <argLine>${test.jvm} -Xmx3g -XX:+UseSerialGC</argLine>
               <forkCount>${test.forks}</forkCount>
               <!-- This order starts the longest classes early, so that no fork waits long for the others. -->
               <runOrder>reversealphabetical</runOrder>

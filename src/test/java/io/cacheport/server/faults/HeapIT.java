@@ -1,9 +1,16 @@
 package io.cacheport.server.faults;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cacheport.server.http.Web;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.io.Writer;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
@@ -57,6 +64,19 @@ class HeapIT {
         return Web.json(web.get("/caches/" + cache)).required("size").asLong();
     }
 
+    /** Counts the characters of a reply as they come, since a few such replies would fill the test's own heap. */
+    private static long lengthOfAll(Web web, String cache) throws IOException {
+        InputStream body = web.send(
+                        "POST",
+                        "/caches/" + cache + "/lookup",
+                        BodyPublishers.ofString("{\"$all\":true}"),
+                        BodyHandlers.ofInputStream())
+                .body();
+        try (Reader reply = new InputStreamReader(body, UTF_8)) {
+            return reply.transferTo(Writer.nullWriter());
+        }
+    }
+
     @Test
     void whatCanGiveWayDoesAndRepliesTakeTurns() throws Exception {
         List<String> key = List.of("a", "b", "c", "d", "e");
@@ -106,9 +126,8 @@ class HeapIT {
 
         for (String letter : List.of("x", "ж")) {
             fill(web, "large", 60_000, pair(letter + "x".repeat(1000)));
-            Callable<Integer> asking = () ->
-                    web.post("/caches/large/lookup", "{\"$all\":true}").body().length();
-            for (Future<Integer> reply : threads.invokeAll(Collections.nCopies(4, asking))) {
+            Callable<Long> asking = () -> lengthOfAll(web, "large");
+            for (Future<Long> reply : threads.invokeAll(Collections.nCopies(4, asking))) {
                 assertThat(reply.get()).isGreaterThan(63_000_000);
             }
         }
