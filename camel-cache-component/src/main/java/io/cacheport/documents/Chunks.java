@@ -1,13 +1,13 @@
 package io.cacheport.documents;
 
-import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.cacheport.store.ChunkHeap;
 import io.cacheport.store.StoreException;
-import io.cacheport.store.hazelcast.ChunkMap;
+import io.cacheport.store.TableClient;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
 import io.cacheport.time.Clock;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -15,60 +15,98 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The chunks of a cache's documents, stored under {@code set/index}. They never share a key with users' data, and are
- * never overwritten.
- *
- * <p>A set that no head names is either still being uploaded, or a stray that a dead server left. The servers do not
- * ask each other which. Instead, a set counts as a stray once it has not grown for the grace period, and a saver gives
- * up if it can't add its next chunk, or store its head, within two thirds of that period. So a head never names chunks
- * that were swept.
+ * The chunks of a cache's documents: in the heap, and for a persistent cache also as {@link DurableChunks}. They never
+ * share a key with users' data, and are never overwritten. Those that a dead server has left are found as
+ * {@link Strays}.
  */
 final class Chunks {
-    /** A set that no head names, with its number of chunks and the time since which it has had that number. */
-    private record Suspect(int chunks, long sinceNanos) {}
+    /** A save holds back about this much, or this many chunks, for one transaction of the database. */
+    private static final int BATCH_BYTES = 1 << 20;
 
-    private final ChunkMap map;
+    private static final int BATCH_CHUNKS = 256;
+
+    /** A read takes this many chunks from the database at a time, which is about a megabyte. */
+    private static final int READ_AT_ONCE = 4;
+
+    private final ChunkHeap heap;
+    private final @Nullable DurableChunks durable;
+    private final Strays strays;
     private final Duration grace;
     private final Clock clock;
 
-    @GuardedBy("this")
-    private Map<Long, Suspect> suspects = Map.of();
-
-    Chunks(ChunkMap map, Duration grace, Clock clock) {
+    Chunks(ChunkHeap heap, @Nullable DurableChunks durable, Duration grace, Clock clock) {
         this.clock = clock;
-        this.map = map;
+        this.heap = heap;
+        this.durable = durable;
+        this.strays = new Strays(grace, clock);
         this.grace = grace;
     }
 
     /** One saver's set of chunks, while it is being uploaded. */
     final class Upload {
+        private final String key;
         private final long set = ThreadLocalRandom.current().nextLong(Long.MAX_VALUE);
         private final long patienceNanos = grace.toNanos() * 2 / 3;
         private final long beganNanos = clock.nanos();
+        private final List<byte[]> batch = new ArrayList<>();
+        private int batchBytes;
         private long lastSentNanos = beganNanos;
         private int count;
 
+        private Upload(String key) {
+            this.key = key;
+        }
+
         /**
-         * Stores the next chunk.
+         * Takes the next chunk.
          *
          * @throws Rejection if there is no room
          */
         void add(byte[] chunk) {
-            long sent = clock.nanos();
-            if (!map.put(name(set, count), chunk)) {
-                throw new Rejection(
-                        Fault.Code.CACHE_FULL,
-                        "there is no room for the document; delete some, let them expire, or give the server more heap");
+            batch.add(chunk);
+            batchBytes += chunk.length;
+            if (durable == null || batchBytes >= BATCH_BYTES || batch.size() == BATCH_CHUNKS) {
+                flush();
             }
-            if (count++ > 0 && clock.nanos() - lastSentNanos > patienceNanos) {
+        }
+
+        /** Stores the chunks that it has taken. The database is first, so that saves fill no heap while it is away. */
+        void flush() {
+            if (batch.isEmpty()) {
+                return;
+            }
+            long sent = clock.nanos();
+            int first = count;
+            count += batch.size();
+            if (durable != null) {
+                insert(durable, first);
+            }
+            for (int index = first; index < count; index++) {
+                if (!heap.put(ChunkSet.name(set, index), batch.get(index - first))) {
+                    throw new Rejection(
+                            Fault.Code.CACHE_FULL,
+                            "there is no room for the document; delete some, let them expire, or give the server more heap");
+                }
+            }
+            if (first > 0 && clock.nanos() - lastSentNanos > patienceNanos) {
                 throw giveUp();
             }
             lastSentNanos = sent;
+            batch.clear();
+            batchBytes = 0;
+        }
+
+        private void insert(DurableChunks database, int first) {
+            try {
+                database.insert(set, first, batch);
+            } catch (StoreException e) {
+                discard();
+                throw new StoreException(e.kind(), e.getMessage() + ". Nothing was saved", e.getCause());
+            }
         }
 
         /**
@@ -87,7 +125,7 @@ final class Chunks {
         }
 
         void discard() {
-            remove(set, count);
+            remove(List.of(new ChunkSet(key, set, count)));
         }
 
         StoreException giveUp() {
@@ -98,32 +136,69 @@ final class Chunks {
         }
     }
 
-    Upload newUpload() {
-        return new Upload();
+    Upload newUpload(String key) {
+        return new Upload(key);
     }
 
     /** Puts a document together, or returns null if a chunk is gone. */
     @Nullable
     Document fetch(DocumentHead head) {
         Assembler content = Assembler.of(head);
-        for (int index = 0; index < head.chunks(); index++) {
-            byte[] chunk = map.get(name(head.chunkSet(), index));
-            if (chunk == null) {
+        for (int index = 0; index < head.chunks(); ) {
+            byte[] chunk = heap.get(ChunkSet.name(head.chunkSet(), index));
+            List<byte[]> next = chunk != null ? List.of(chunk) : restore(head, index);
+            if (next.isEmpty()) {
                 return null;
             }
-            content.add(chunk);
+            next.forEach(content::add);
+            index += next.size();
         }
         return new Document(head.form(), new MediaType(head.contentType()), content.whole());
     }
 
+    /**
+     * Returns the next few chunks from the database, or none if one is gone, and keeps them in the heap if that has room.
+     * Should the head go meanwhile, they are strays there.
+     */
+    private List<byte[]> restore(DocumentHead head, int first) {
+        int end = Math.min(first + READ_AT_ONCE, head.chunks());
+        List<byte[]> chunks = durable == null ? List.of() : durable.read(head.chunkSet(), first, end);
+        if (chunks.size() < end - first) {
+            return List.of();
+        }
+        for (int index = first; index < end; index++) {
+            heap.put(ChunkSet.name(head.chunkSet(), index), chunks.get(index - first));
+        }
+        return chunks;
+    }
+
     /** Whether a chunk that is missing from now on is lost, and not just out of reach. */
     boolean areWithinReach() {
-        return map.isWhole();
+        return durable != null || heap.isWhole();
+    }
+
+    /** Says how a chunk that is within reach can be missing. */
+    String causeOfLoss() {
+        return durable != null ? "is missing from the database" : "was lost with the servers that held it";
     }
 
     /** Removes the chunks of heads that are gone. */
     void discard(Stream<DocumentHead> heads) {
-        map.remove(heads.flatMap(head -> names(head.chunkSet(), head.chunks())).toList());
+        remove(heads.map(ChunkSet::of).toList());
+    }
+
+    private void remove(List<ChunkSet> sets) {
+        if (durable != null) {
+            durable.retire(sets);
+        }
+        heap.remove(sets.stream().flatMap(ChunkSet::names).toList());
+    }
+
+    /** Has the database follow what has been discarded. */
+    void deleteDiscarded(TableClient heads) {
+        if (durable != null) {
+            durable.deleteRetired(heads);
+        }
     }
 
     /**
@@ -131,37 +206,19 @@ final class Chunks {
      *
      * @param named gives the sets that heads name
      */
-    synchronized void removeStrays(Supplier<Set<Long>> named) {
-        long began = clock.nanos();
-        Map<Long, List<String>> sets = map.names().stream()
-                .collect(Collectors.groupingBy(name -> Long.valueOf(name.substring(0, name.indexOf('/')))));
-        long listed = clock.nanos();
-        if (!sets.isEmpty()) {
-            sets.keySet().removeAll(named.get());
+    synchronized void removeStrays(TableClient heads, Supplier<Set<Long>> named) {
+        List<String> names = new ArrayList<>();
+        Map<Long, Integer> found = strays.find(
+                () -> {
+                    names.addAll(heap.names());
+                    return names.stream().collect(Collectors.toMap(ChunkSet::idIn, name -> 1, Integer::sum));
+                },
+                named);
+        heap.remove(names.stream()
+                .filter(name -> found.containsKey(ChunkSet.idIn(name)))
+                .toList());
+        if (durable != null) {
+            durable.deleteStrays(heads, named);
         }
-        Map<Long, Suspect> still = new HashMap<>();
-        for (Map.Entry<Long, List<String>> set : sets.entrySet()) {
-            Suspect earlier = suspects.get(set.getKey());
-            if (earlier == null || earlier.chunks != set.getValue().size()) {
-                still.put(set.getKey(), new Suspect(set.getValue().size(), listed));
-            } else if (began - earlier.sinceNanos < grace.toNanos()) {
-                still.put(set.getKey(), earlier);
-            } else {
-                map.remove(set.getValue());
-            }
-        }
-        suspects = still;
-    }
-
-    private void remove(long set, int count) {
-        map.remove(names(set, count).toList());
-    }
-
-    private static Stream<String> names(long set, int count) {
-        return IntStream.range(0, count).mapToObj(index -> name(set, index));
-    }
-
-    private static String name(long set, int index) {
-        return set + "/" + index;
     }
 }

@@ -4,10 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.sheet.SheetBuilder;
 import io.cacheport.store.StoreException;
 import io.cacheport.table.Entry;
-import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,23 +26,22 @@ public record DocumentHead(
         Form form,
         boolean readFromApi,
         @Nullable String contentType) {
-    /** The version of the stored format of a head and its chunks. */
+    /** The version of the stored format of a head and its chunks. Before you change either, read {@code StoredForm}. */
     private static final String VERSION = "1";
 
-    /** Returns the sheet of the table that holds a cache's heads. */
+    /** Returns the sheet of the table that holds a cache's heads. The key's name tells it from a stored table of the user's. */
     static Sheet sheetFor(Sheet documents) {
-        SheetBuilder heads = Sheet.named(documents.name())
-                .key("key", FieldType.STRING)
+        return Sheet.withStorageOf(documents)
+                .key("documentKey", FieldType.STRING)
                 .data("version", FieldType.INT)
                 .data("chunkSet", FieldType.LONG)
                 .data("chunks", FieldType.INT)
                 .data("size", FieldType.INT)
                 .data("heapToRead", FieldType.LONG)
-                .data("form", FieldType.STRING)
+                .data("form", FieldType.INT)
                 .data("readFromApi", FieldType.BOOLEAN)
-                .data("contentType", FieldType.STRING);
-        Duration life = documents.expireAfterWrite();
-        return (life == null ? heads : heads.expireAfterWrite(life)).build();
+                .data("contentType", FieldType.STRING)
+                .build();
     }
 
     static DocumentHead of(Entry entry) {
@@ -59,7 +56,7 @@ public record DocumentHead(
                 Integer.parseInt(text(entry, 3)),
                 Integer.parseInt(text(entry, 4)),
                 Long.parseLong(text(entry, 5)),
-                Form.valueOf(text(entry, 6)),
+                Form.tagged(Integer.parseInt(text(entry, 6))),
                 Boolean.parseBoolean(text(entry, 7)),
                 entry.text(8));
     }
@@ -76,7 +73,7 @@ public record DocumentHead(
                 Integer.toString(chunks),
                 Integer.toString(size),
                 Long.toString(heapToRead),
-                form.name(),
+                Integer.toString(form.tag),
                 Boolean.toString(readFromApi),
                 contentType);
     }

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The save takes effect in one step, when the new head is swapped for the old one in the table. That is an ordinary
  * write, so the table provides request ids, backup and expiry. It is a compare-and-swap because the saver must know
- * exactly which head it has replaced, and it has a deadline because of how {@link Chunks} finds strays. A saver that
+ * exactly which head it has replaced, and it has a deadline because of how {@link Strays} are found. A saver that
  * dies before the swap leaves the old document, with the new chunks as strays. One that dies after the swap leaves the
  * new document, with the old chunks as strays.
  */
@@ -41,8 +41,7 @@ final class DocumentWriter {
 
     Documents.Saved save(String key, Content content, int chunkSize, boolean readFromApi, @Nullable RequestId id)
             throws IOException {
-        FirstPass first =
-                new FirstPass(content.form(), id == null ? null : new Fingerprint("save " + readFromApi + " " + key));
+        FirstPass first = new FirstPass(content.form(), id == null ? null : fingerprintOf(key, readFromApi));
         content.writeTo(first);
         byte[] whole = first.whole();
         if (whole != null && isJsonNull(content, whole)) {
@@ -56,9 +55,10 @@ final class DocumentWriter {
                 return Documents.Saved.BEFORE;
             }
             Receipt before = heads.apply(Request.of(new Step.Find(0, Entry.of(key), List.of())), null);
-            Chunks.Upload upload = chunks.newUpload();
+            Chunks.Upload upload = chunks.newUpload(key);
             try {
                 upload(content, whole, first.size(), chunkSize, upload);
+                upload.flush();
                 DocumentHead head = new DocumentHead(
                         key,
                         upload.set(),
@@ -76,6 +76,11 @@ final class DocumentWriter {
         } catch (ReplyForgotten e) {
             return Documents.Saved.BEFORE;
         }
+    }
+
+    /** Returns the start of a save's fingerprint, which is stored with its request id. */
+    static Fingerprint fingerprintOf(String key, boolean readFromApi) {
+        return new Fingerprint("save " + readFromApi + " " + key);
     }
 
     private Documents.Saved putInPlace(

@@ -6,11 +6,13 @@ import io.cacheport.shard.RequestId;
 import io.cacheport.shard.dedup.Fingerprint;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Answer;
+import io.cacheport.store.ChunkHeap;
 import io.cacheport.store.Receipt;
 import io.cacheport.store.ReplyForgotten;
 import io.cacheport.store.Size;
 import io.cacheport.store.StoreException;
 import io.cacheport.store.TableClient;
+import io.cacheport.store.TransportFactory;
 import io.cacheport.store.hazelcast.Store;
 import io.cacheport.table.Action;
 import io.cacheport.table.Entry;
@@ -38,6 +40,8 @@ import java.util.stream.Collector;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The documents of one cache. A refused request throws a {@link Rejection}, whose reason does not name the cache.
@@ -45,9 +49,11 @@ import org.jspecify.annotations.Nullable;
  * <p>A document is a {@link DocumentHead} in an ordinary table, and {@link Chunks} that never change. It therefore
  * changes in one step, when its head does, and the table gives it request ids, expiry and a backup. Whoever removes a
  * head removes its chunks next. A reader who finds a chunk gone starts again from the head; if the head is unchanged,
- * the chunk is lost.
+ * the chunk is lost. {@link DurableChunks} says what a persistent cache adds.
  */
 public final class Documents {
+    private static final Logger LOG = LoggerFactory.getLogger(Documents.class);
+
     /** How long chunks that no head names are left alone: longer than the store goes on retrying a call. */
     private static final Duration GRACE = Duration.ofMinutes(1);
 
@@ -86,17 +92,33 @@ public final class Documents {
     }
 
     Documents(Sheet sheet, Store store, LongConsumer expired, Duration grace) {
-        clock = store.clock();
+        this(sheet, store.transports(), store.openChunks(sheet), expired, grace);
+    }
+
+    /** Opens a cache's documents on any cluster. {@code grace} is how long chunks that no head names are left alone. */
+    public Documents(Sheet sheet, TransportFactory tables, ChunkHeap heap, LongConsumer expired, Duration grace) {
+        clock = tables.clock();
         nextSearch = clock.deadlineIn(Duration.ZERO);
         census = new Census(0, nextSearch);
-        Chunks opened = new Chunks(store.openChunks(sheet), grace, clock);
+        DurableChunks durable = sheet.isPersistent() ? new DurableChunks(tables.openChunks(sheet), grace, clock) : null;
+        Chunks opened = new Chunks(heap, durable, grace, clock);
         this.grace = grace;
         chunks = opened;
-        heads = store.openHeads(sheet, DocumentHead.sheetFor(sheet), rows -> {
+        heads = tables.openHeads(sheet, DocumentHead.sheetFor(sheet), rows -> {
             expired.accept(rows.size());
             opened.discard(headsIn(rows));
         });
         writer = new DocumentWriter(heads, chunks);
+    }
+
+    /** Does for a document cache what {@link Store#check} does for a table. */
+    public static void check(Sheet sheet, Store store) {
+        store.transports().checkHeads(sheet, DocumentHead.sheetFor(sheet));
+    }
+
+    /** Returns the sheet of the document cache whose heads have a sheet. */
+    public static Sheet sheetLike(Sheet heads) {
+        return Sheet.withStorageOf(heads).kind(Sheet.Kind.DOCUMENTS).build();
     }
 
     /**
@@ -133,8 +155,8 @@ public final class Documents {
             if (head.equals(lost)) {
                 throw new StoreException(
                         StoreException.Kind.DATA_LOST,
-                        "Part of document " + Words.quote(key)
-                                + " was lost with the servers that held it; save it again, or delete it");
+                        "Part of document " + Words.quote(key) + " " + chunks.causeOfLoss()
+                                + "; save it again, or delete it");
             }
             if (head.equals(incomplete) && !chunks.areWithinReach()) {
                 throw new StoreException(
@@ -213,7 +235,7 @@ public final class Documents {
 
     /** Deletes the document under a key, or those whose keys fit it, and returns how many there were. */
     public Answer<Long> delete(String key, LookupType lookup, @Nullable RequestId id) {
-        long fingerprint = new Fingerprint("delete " + lookup + " " + checked(key)).finish();
+        long fingerprint = fingerprintOfDelete(checked(key), lookup);
         Step delete = lookup == LookupType.LIKE
                 ? new Step.Like(0, key, true)
                 : new Step.Delete(0, Entry.of(key), List.of(), WriteOptions.NONE);
@@ -226,6 +248,11 @@ public final class Documents {
         }
     }
 
+    /** It is stored with the request id, and so never changes. */
+    static long fingerprintOfDelete(String key, LookupType lookup) {
+        return new Fingerprint("delete " + lookup + " " + key).finish();
+    }
+
     /** Deletes every document, and returns how many there were. Request ids are still remembered, unless it {@code forgetsIds}. */
     public Answer<Long> clear(@Nullable RequestId id, boolean forgetsIds) {
         heads.sweep(); // or the chunks of what has just expired would be left as strays
@@ -233,6 +260,11 @@ public final class Documents {
         Answer<Long> cleared = heads.clear(id, forgetsIds);
         Set<Long> kept = namedSets();
         chunks.discard(before.stream().filter(head -> !kept.contains(head.chunkSet())));
+        try {
+            chunks.deleteDiscarded(heads); // now, as a cache is cleared before it is removed, and then has no sweep
+        } catch (StoreException e) {
+            LOG.debug("The chunks of cleared documents will leave the database later", e);
+        }
         return cleared;
     }
 
@@ -258,9 +290,10 @@ public final class Documents {
     /** Frees expired documents and stray chunks, and returns the milliseconds until the next sweep is needed. */
     public long sweep() {
         long millis = heads.sweep().millisUntilNext();
+        chunks.deleteDiscarded(heads);
         long start = clock.nanos();
         if (nextSearch.hasPassed()) {
-            chunks.removeStrays(this::namedSets);
+            chunks.removeStrays(heads, this::namedSets);
             nextSearch = clock.deadlineIn(restAfter(start).plus(grace.dividedBy(2)));
         }
         return millis;

@@ -40,6 +40,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.BaseStream;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,10 +59,10 @@ final class StoredObjects {
     private static final int SET = -4;
     private static final int BYTES = -5;
 
-    /** A type that is stored as text. Its tag is its place in the list. */
-    private record Scalar<T>(Class<T> type, Function<T, String> print, Function<String, T> parse) {
-        Scalar(Class<T> type, Function<String, T> parse) {
-            this(type, Object::toString, parse);
+    /** A type that is stored as text. A tag never changes its meaning, as a database may hold it. */
+    private record Scalar<T>(int tag, Class<T> type, Function<T, String> print, Function<String, T> parse) {
+        Scalar(int tag, Class<T> type, Function<String, T> parse) {
+            this(tag, type, Object::toString, parse);
         }
 
         String text(Object value) {
@@ -71,45 +72,51 @@ final class StoredObjects {
 
     @SuppressWarnings("JavaUtilDate") // what JDBC and older beans hand to a route
     private static final List<Scalar<?>> SCALARS = List.of(
-            new Scalar<>(String.class, text -> text),
-            new Scalar<>(Character.class, text -> text.charAt(0)),
-            new Scalar<>(Boolean.class, Boolean::valueOf),
-            new Scalar<>(Byte.class, Byte::valueOf),
-            new Scalar<>(Short.class, Short::valueOf),
-            new Scalar<>(Integer.class, Integer::valueOf),
-            new Scalar<>(Long.class, Long::valueOf),
-            new Scalar<>(Float.class, Float::valueOf),
-            new Scalar<>(Double.class, Double::valueOf),
-            new Scalar<>(BigInteger.class, BigInteger::new),
-            new Scalar<>(BigDecimal.class, BigDecimal::new),
-            new Scalar<>(UUID.class, UUID::fromString),
-            new Scalar<>(Instant.class, Instant::parse),
-            new Scalar<>(Duration.class, Duration::parse),
-            new Scalar<>(LocalDate.class, LocalDate::parse),
-            new Scalar<>(LocalTime.class, LocalTime::parse),
-            new Scalar<>(LocalDateTime.class, LocalDateTime::parse),
-            new Scalar<>(OffsetDateTime.class, OffsetDateTime::parse),
-            new Scalar<>(ZonedDateTime.class, ZonedDateTime::parse),
-            new Scalar<>(Date.class, date -> Long.toString(date.getTime()), text -> new Date(Long.parseLong(text))),
+            new Scalar<>(0, String.class, text -> text),
+            new Scalar<>(1, Character.class, text -> text.charAt(0)),
+            new Scalar<>(2, Boolean.class, Boolean::valueOf),
+            new Scalar<>(3, Byte.class, Byte::valueOf),
+            new Scalar<>(4, Short.class, Short::valueOf),
+            new Scalar<>(5, Integer.class, Integer::valueOf),
+            new Scalar<>(6, Long.class, Long::valueOf),
+            new Scalar<>(7, Float.class, Float::valueOf),
+            new Scalar<>(8, Double.class, Double::valueOf),
+            new Scalar<>(9, BigInteger.class, BigInteger::new),
+            new Scalar<>(10, BigDecimal.class, BigDecimal::new),
+            new Scalar<>(11, UUID.class, UUID::fromString),
+            new Scalar<>(12, Instant.class, Instant::parse),
+            new Scalar<>(13, Duration.class, Duration::parse),
+            new Scalar<>(14, LocalDate.class, LocalDate::parse),
+            new Scalar<>(15, LocalTime.class, LocalTime::parse),
+            new Scalar<>(16, LocalDateTime.class, LocalDateTime::parse),
+            new Scalar<>(17, OffsetDateTime.class, OffsetDateTime::parse),
+            new Scalar<>(18, ZonedDateTime.class, ZonedDateTime::parse),
+            new Scalar<>(19, Date.class, date -> Long.toString(date.getTime()), text -> new Date(Long.parseLong(text))),
             new Scalar<>(
+                    20,
                     java.sql.Date.class,
                     day -> Long.toString(day.getTime()),
                     text -> new java.sql.Date(Long.parseLong(text))),
             new Scalar<>(
-                    Timestamp.class, time -> time.toInstant().toString(), text -> Timestamp.from(Instant.parse(text))),
-            new Scalar<>(Time.class, time -> Long.toString(time.getTime()), text -> new Time(Long.parseLong(text))),
-            new Scalar<>(OffsetTime.class, OffsetTime::parse),
-            new Scalar<>(Year.class, text -> Year.of(Integer.parseInt(text))),
+                    21,
+                    Timestamp.class,
+                    time -> time.toInstant().toString(),
+                    text -> Timestamp.from(Instant.parse(text))),
+            new Scalar<>(22, Time.class, time -> Long.toString(time.getTime()), text -> new Time(Long.parseLong(text))),
+            new Scalar<>(23, OffsetTime.class, OffsetTime::parse),
+            new Scalar<>(24, Year.class, text -> Year.of(Integer.parseInt(text))),
             new Scalar<>(
-                    YearMonth.class, month -> month.atDay(1).toString(), text -> YearMonth.from(LocalDate.parse(text))),
-            new Scalar<>(MonthDay.class, MonthDay::parse),
-            new Scalar<>(Period.class, Period::parse));
+                    25,
+                    YearMonth.class,
+                    month -> month.atDay(1).toString(),
+                    text -> YearMonth.from(LocalDate.parse(text))),
+            new Scalar<>(26, MonthDay.class, MonthDay::parse),
+            new Scalar<>(27, Period.class, Period::parse));
 
-    private static final Map<Class<?>, Integer> TAGS = new HashMap<>();
-
-    static {
-        SCALARS.forEach(scalar -> TAGS.put(scalar.type(), TAGS.size()));
-    }
+    private static final Map<Class<?>, Scalar<?>> BY_TYPE =
+            SCALARS.stream().collect(Collectors.toMap(Scalar::type, scalar -> scalar));
+    private static final Map<Integer, Scalar<?>> BY_TAG =
+            SCALARS.stream().collect(Collectors.toMap(Scalar::tag, scalar -> scalar));
 
     private final ObjectMapper mapper;
     private final DocumentSink sink;
@@ -150,7 +157,7 @@ final class StoredObjects {
     }
 
     private static boolean isPlain(Object value) {
-        return TAGS.containsKey(value.getClass())
+        return BY_TYPE.containsKey(value.getClass())
                 || value instanceof Map
                 || value instanceof Collection
                 || value instanceof byte[];
@@ -195,11 +202,9 @@ final class StoredObjects {
                 item(item, depth);
             }
         } else {
-            int tag = TAGS.getOrDefault(value.getClass(), BYTES);
-            byte[] bytes = tag == BYTES
-                    ? (byte[]) value
-                    : Unicode.utf8(SCALARS.get(tag).text(value), "the document");
-            start(tag, bytes.length);
+            Scalar<?> scalar = BY_TYPE.get(value.getClass());
+            byte[] bytes = scalar == null ? (byte[]) value : Unicode.utf8(scalar.text(value), "the document");
+            start(scalar == null ? BYTES : scalar.tag(), bytes.length);
             out.write(bytes);
         }
     }
@@ -251,7 +256,11 @@ final class StoredObjects {
                 return Codec.BYTES.read(in);
             }
             default -> {
-                return SCALARS.get(tag).parse().apply(Codec.TEXT.read(in));
+                Scalar<?> scalar = BY_TAG.get(tag);
+                if (scalar == null) {
+                    throw new IOException("A document has a value with the unknown tag " + tag);
+                }
+                return scalar.parse().apply(Codec.TEXT.read(in));
             }
         }
     }

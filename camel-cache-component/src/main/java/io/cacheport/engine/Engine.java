@@ -1,5 +1,6 @@
 package io.cacheport.engine;
 
+import io.cacheport.documents.Documents;
 import io.cacheport.memory.HeapEstimates;
 import io.cacheport.memory.Overhead;
 import io.cacheport.shard.FeedKind;
@@ -79,22 +80,25 @@ public final class Engine implements AutoCloseable {
     }
 
     private RunningCache start(Sheet sheet) {
-        RunningCache cache = sheet.kind() == Sheet.Kind.TABLE ? openTable(sheet) : new RunningDocuments(sheet, store);
+        RunningCache cache = openInForce(sheet);
         cache.start(clears, sweeps);
         caches.add(cache);
         return cache;
     }
 
-    private RunningTable openTable(Sheet sheet) {
+    private RunningCache openInForce(Sheet sheet) {
+        boolean isTable = sheet.kind() == Sheet.Kind.TABLE;
         try {
-            return new RunningTable(sheet, store);
+            return isTable ? new RunningTable(sheet, store) : new RunningDocuments(sheet, store);
         } catch (SheetReplaced e) {
             LOG.warn(
                     "{}, so this server runs with the cluster's; give it that sheet too,"
                             + " or add {} to its own to put that back in force",
                     e.getMessage(),
                     "\"migrate\": {}");
-            return new RunningTable(e.inForce(), store);
+            return isTable
+                    ? new RunningTable(e.inForce(), store)
+                    : new RunningDocuments(Documents.sheetLike(e.inForce()), store);
         }
     }
 
@@ -107,7 +111,11 @@ public final class Engine implements AutoCloseable {
         List<String> faults = new ArrayList<>();
         for (Sheet sheet : sheets) {
             try {
-                store.check(sheet);
+                if (sheet.kind() == Sheet.Kind.TABLE) {
+                    store.check(sheet);
+                } else {
+                    Documents.check(sheet, store);
+                }
             } catch (SheetException e) {
                 faults.addAll(e.faults());
             }

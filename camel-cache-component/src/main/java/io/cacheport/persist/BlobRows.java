@@ -10,6 +10,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /** Stores a stream of bytes as rows. Each row ends in a checksum, as SQLite does not notice a changed byte. */
 final class BlobRows {
@@ -21,6 +22,21 @@ final class BlobRows {
         byte[] content = Arrays.copyOf(bytes, length + Integer.BYTES);
         ByteBuffer.wrap(content).putInt(length, checksum(bytes, length));
         return content;
+    }
+
+    /** Returns the bytes that {@link #withChecksum} was given. */
+    static byte[] withoutChecksum(byte @Nullable [] content) throws IOException {
+        ByteBuffer checked = checked(content);
+        return Arrays.copyOf(checked.array(), checked.remaining());
+    }
+
+    private static ByteBuffer checked(byte @Nullable [] row) throws IOException {
+        byte[] content = requireNonNullElse(row, new byte[0]);
+        int length = content.length - Integer.BYTES;
+        if (length < 0 || ByteBuffer.wrap(content).getInt(length) != checksum(content, length)) {
+            throw new IOException("a row fails its checksum");
+        }
+        return ByteBuffer.wrap(content, 0, length);
     }
 
     private static int checksum(byte[] bytes, int length) {
@@ -108,12 +124,7 @@ final class BlobRows {
         private boolean hasMore() throws IOException {
             try {
                 while (!piece.hasRemaining() && rows.next()) {
-                    byte[] content = requireNonNullElse(rows.getBytes(1), new byte[0]);
-                    int length = content.length - Integer.BYTES;
-                    if (length < 0 || ByteBuffer.wrap(content).getInt(length) != checksum(content, length)) {
-                        throw new IOException("a row fails its checksum");
-                    }
-                    piece = ByteBuffer.wrap(content, 0, length);
+                    piece = checked(rows.getBytes(1));
                 }
                 return piece.hasRemaining();
             } catch (SQLException e) {

@@ -37,6 +37,9 @@ import java.util.List;
  *   <tr><td>2<td>0.3.0<td>Tags for feeds and for a table's parts, a flag for split messages, a commit's room for its id and the calls that it takes back, the sheets that were replaced, the time of the last clear, whether a clear forgets ids, and a source's position in its topic.
  * </table>
  *
+ * <p>A document's head is an ordinary entry, which has a version of its own for itself and its {@link ChunkRows}. See
+ * {@code documents.DocumentHead}.
+ *
  * <p>Hashes are stored too, and can't be migrated, as what they were made from is gone: fingerprints, request ids, the
  * names of route steps, and the hash that gives a key its shard. Tests hold each to fixed values.
  */

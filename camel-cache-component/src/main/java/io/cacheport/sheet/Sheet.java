@@ -96,6 +96,12 @@ public final class Sheet {
         return new SheetBuilder(name);
     }
 
+    /** Starts a sheet with another's name, {@code expire}, {@code persist} and {@code migrate}, and nothing else of it. */
+    public static SheetBuilder withStorageOf(Sheet other) {
+        ObjectNode json = other.json.deepCopy();
+        return new SheetBuilder(json.retain("name", "expire", "persist", "migrate"));
+    }
+
     /**
      * Reads a sheet from a file.
      *
@@ -283,7 +289,7 @@ public final class Sheet {
         return Words.constant(Scope.class, json.path("scope").asText("cluster"));
     }
 
-    /** Whether the table is kept in a database too. */
+    /** Whether the cache is kept in a database too. */
     public boolean isPersistent() {
         return json.path("persist").asBoolean();
     }

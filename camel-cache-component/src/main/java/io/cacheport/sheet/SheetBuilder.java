@@ -26,6 +26,10 @@ public final class SheetBuilder {
         json.put("name", name);
     }
 
+    SheetBuilder(ObjectNode members) {
+        json.setAll(members);
+    }
+
     /** Adds a key field. */
     public SheetBuilder key(String name, FieldType type) {
         field(name, type).put("key", true);

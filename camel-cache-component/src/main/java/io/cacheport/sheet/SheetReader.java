@@ -72,7 +72,8 @@ final class SheetReader {
                 "/version",
                 "/input",
                 "/checks",
-                "/migrate",
+                "/migrate/rename",
+                "/migrate/drop",
                 "/expire/afterAccess")) {
             if (!json.at(pointer).isMissingNode()) {
                 sheet.fault(pointer, FOR_TABLES);
@@ -82,9 +83,6 @@ final class SheetReader {
             sheet.fault(
                     "/scope",
                     "can't be " + json.get("scope") + " for documents, which every server shares; take it out");
-        }
-        if (json.path("persist").asBoolean()) {
-            sheet.fault("/persist", FOR_TABLES);
         }
     }
 

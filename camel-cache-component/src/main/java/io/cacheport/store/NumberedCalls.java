@@ -6,6 +6,7 @@ import io.cacheport.shard.Command;
 import io.cacheport.shard.Response;
 import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.function.Supplier;
 
 /**
  * Gives an id to each call that changes a cluster's shard, unless the sender has given one. A call can be applied and
@@ -43,6 +44,11 @@ final class NumberedCalls implements Transport {
         } finally {
             idle.addFirst(channel);
         }
+    }
+
+    @Override
+    public <T> T confirmed(Supplier<T> look) {
+        return shard.confirmed(look);
     }
 
     @Override

@@ -34,6 +34,7 @@ import java.util.OptionalLong;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -164,6 +165,10 @@ public final class ShardClient {
 
     void sync() {
         transport.sync();
+    }
+
+    <T> T confirmed(Supplier<T> look) {
+        return transport.confirmed(look);
     }
 
     /** Returns what a call was answered, or null if the shard does not know it. Throws as {@link #apply} does. */

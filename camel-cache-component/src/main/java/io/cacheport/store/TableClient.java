@@ -33,6 +33,7 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Collector;
 import org.jspecify.annotations.Nullable;
 
@@ -204,6 +205,16 @@ public final class TableClient {
     /** Returns once the database has the writes that were answered without it. */
     public void sync() {
         shards.forEach(ShardClient::sync);
+    }
+
+    /**
+     * Runs some lookups in a persistent table of one shard, and returns their result once the database has every commit
+     * that they may have seen. So no crash or takeover brings back an entry that they have found gone.
+     *
+     * @throws StoreException if the database is away, or another term has begun
+     */
+    public <T> T confirmed(Supplier<T> look) {
+        return shards.get(0).confirmed(look);
     }
 
     /** Forgets the ids of a pending message, which will not come again. */

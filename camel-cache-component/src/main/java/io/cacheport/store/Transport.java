@@ -3,6 +3,7 @@ package io.cacheport.store;
 import io.cacheport.shard.Call;
 import io.cacheport.shard.Response;
 import java.util.OptionalLong;
+import java.util.function.Supplier;
 
 /** How calls reach one shard. */
 public interface Transport {
@@ -23,6 +24,11 @@ public interface Transport {
     /** Whether a {@link #sync} would have nothing to do. */
     default boolean isSynced() {
         return true;
+    }
+
+    /** See {@link TableClient#confirmed}. */
+    default <T> T confirmed(Supplier<T> look) {
+        throw new IllegalStateException("The shard has no database");
     }
 
     /** Has this server's replica, if it has one, catch up before it is used again. */

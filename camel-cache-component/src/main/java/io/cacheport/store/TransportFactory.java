@@ -13,11 +13,13 @@ import io.cacheport.store.hazelcast.Store;
 import io.cacheport.store.journal.DatabaseRecovery;
 import io.cacheport.store.journal.Journal;
 import io.cacheport.store.journal.Persistence;
+import io.cacheport.store.journal.StoredChunks;
 import io.cacheport.store.sharding.ShardCalls;
 import io.cacheport.store.term.TermPoll;
 import io.cacheport.store.term.TermRegistry;
 import io.cacheport.table.Row;
 import io.cacheport.time.BackgroundTasks;
+import io.cacheport.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -59,18 +61,38 @@ public final class TransportFactory implements AutoCloseable {
         return retries;
     }
 
+    /** Returns the clock of this server. */
+    public Clock clock() {
+        return environment.clock();
+    }
+
     /** See {@link Store#check}. */
     public void check(Sheet sheet) {
-        String key = keyOf(sheet.name(), 0);
+        check(sheet, sheet.name());
+    }
+
+    /** Checks that {@link #openHeads} could be called, and changes nothing. */
+    public void checkHeads(Sheet documents, Sheet heads) {
+        check(documents);
+        check(heads, headsOf(documents.name()));
+    }
+
+    private void check(Sheet sheet, String name) {
+        String key = keyOf(name, 0);
         if (environment.inCluster() && hasBegun(key)) {
             // One shard speaks for all: a running table can lose entries only to a threshold, which needs one shard.
             SheetOffer.check(sheet, new ClusterTransport(cluster, retries, sheet, key, recoveryOfFirstShard(sheet)));
-        } else if (sheet.isPersistent()) {
+        } else if (hasStoredShards(sheet)) {
             Persistence open = persistence(sheet);
             for (int shard = 0; shard < sheet.shards(); shard++) {
                 DatabaseRecovery.check(open, open.shard(sheet, shard), sheet);
             }
         }
+    }
+
+    /** What a document cache has in the database goes by the sheet of its heads. */
+    private static boolean hasStoredShards(Sheet sheet) {
+        return sheet.isPersistent() && sheet.kind() == Sheet.Kind.TABLE;
     }
 
     private boolean hasBegun(String key) {
@@ -79,7 +101,7 @@ public final class TransportFactory implements AutoCloseable {
     }
 
     private @Nullable Function<Position, DatabaseRecovery> recoveryOfFirstShard(Sheet sheet) {
-        if (!sheet.isPersistent()) {
+        if (!hasStoredShards(sheet)) {
             return null;
         }
         Persistence open = persistence(sheet);
@@ -97,6 +119,26 @@ public final class TransportFactory implements AutoCloseable {
     /** Opens a table that the cluster knows by a name. */
     public TableClient openTable(Sheet sheet, String name, Consumer<List<Row>> departures) {
         return tableOf(sheet, shard -> open(sheet, name, shard), departures);
+    }
+
+    /**
+     * Opens the table that holds the heads of a document cache.
+     *
+     * @param expired takes the heads that this server's calls remove by expiry
+     */
+    public TableClient openHeads(Sheet documents, Sheet heads, Consumer<List<Row>> expired) {
+        agreeOn(documents);
+        return openTable(heads, headsOf(documents.name()), expired);
+    }
+
+    /** Returns the name by which the cluster knows the table of a cache's heads. */
+    public static String headsOf(String cache) {
+        return cache + "/heads";
+    }
+
+    /** Opens what the database has of a persistent cache's documents, beside their heads. */
+    public StoredChunks openChunks(Sheet documents) {
+        return persistence(documents).chunks(documents.name());
     }
 
     /** Opens a table in memory whose entries are not worth waiting for, should their copies be out of reach. */

@@ -5,6 +5,7 @@ import com.hazelcast.map.IMap;
 import io.cacheport.memory.HeapEstimates;
 import io.cacheport.shard.TermRecord;
 import io.cacheport.shard.codec.Codec;
+import io.cacheport.store.ChunkHeap;
 import io.cacheport.store.RetryLater;
 import io.cacheport.store.TransportFactory;
 import io.cacheport.store.term.TermPoll;
@@ -14,11 +15,8 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The chunks of one cache's documents, by name, spread over the cluster with a backup each. A name never stands for
- * other bytes than it first did, so every call is safe to repeat, and is retried while the cluster recovers.
- */
-public final class ChunkMap {
+/** Spreads chunks over the cluster, with a backup each. Every call is retried while the cluster recovers. */
+public final class ChunkMap implements ChunkHeap {
     private static final int REMOVED_AT_ONCE = 256;
 
     private final Store store;
@@ -31,7 +29,7 @@ public final class ChunkMap {
         this.map = store.map(MapCheck.CHUNKS + cache);
     }
 
-    /** Stores a chunk, and returns whether its owner had room for it. */
+    @Override
     public boolean put(String name, byte[] chunk) {
         return store.call(() -> {
             Boolean done = map.executeOnKey(name, new Put(new Put.Order(chunk, true)));
@@ -42,23 +40,25 @@ public final class ChunkMap {
         });
     }
 
-    /** Returns a chunk, if it is there. */
+    @Override
     public byte @Nullable [] get(String name) {
         return store.fetch(map, name);
     }
 
-    /** Whether every member is here that may hold a chunk, so that one that is missing from now on is lost. */
+    @Override
     public boolean isWhole() {
         if (store.isAlone()) {
             return true;
         }
         TermPoll poll = store.call(() -> TermPoll.take(
                 store.cluster(),
-                new TermRegistry.Inquiry(TransportFactory.keyOf(Store.headsOf(cache), 0), 0, TermRecord.NONE)));
+                new TermRegistry.Inquiry(
+                        TransportFactory.keyOf(TransportFactory.headsOf(cache), 0), 0, TermRecord.NONE)));
         return poll.isWhole();
     }
 
-    /** Removes chunks, many in one call. Their backups may go a moment later, which is harmless, as no head names them. */
+    /** The backups may go a moment later, which is harmless, as no head names them. */
+    @Override
     public void remove(List<String> names) {
         for (int from = 0; from < names.size(); from += REMOVED_AT_ONCE) {
             List<String> batch = names.subList(from, Math.min(from + REMOVED_AT_ONCE, names.size()));
@@ -68,7 +68,7 @@ public final class ChunkMap {
         }
     }
 
-    /** Returns the name of every chunk. */
+    @Override
     public Set<String> names() {
         return store.call(map::keySet);
     }

@@ -161,15 +161,9 @@ public final class Store implements AutoCloseable {
         return transports.openTable(sheet, departures);
     }
 
-    /**
-     * Opens the table that holds the heads of a document cache.
-     *
-     * @param expired takes the heads that this server's calls remove by expiry
-     * @throws SheetException if the cluster runs the cache with a sheet that this one can't follow
-     */
-    public TableClient openHeads(Sheet documents, Sheet heads, Consumer<List<Row>> expired) {
-        transports.agreeOn(documents);
-        return transports.openTable(heads, headsOf(documents.name()), expired);
+    /** Returns what opens its tables. */
+    public TransportFactory transports() {
+        return transports;
     }
 
     /** Opens the table of the claims on a cache's ids. A shard of it that is out of reach is begun anew. */
@@ -213,9 +207,5 @@ public final class Store implements AutoCloseable {
         if (isAlone()) {
             hazelcast.getLifecycleService().terminate();
         }
-    }
-
-    static String headsOf(String cache) {
-        return cache + "/heads";
     }
 }

@@ -24,6 +24,7 @@ import io.cacheport.time.Deadline;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -156,6 +157,21 @@ public final class Journal implements Transport {
             }
             await(sequence);
         }
+    }
+
+    @Override
+    public <T> T confirmed(Supplier<T> look) {
+        persistence.checkNoTrouble(this);
+        long term = stored.term();
+        T seen = look.get();
+        // A lone server with nothing to store does not ask the database, and so must read the fence itself.
+        if (store(ALL, Duration.ZERO).term() != term
+                || DatabaseRecovery.checked(sheet, stored, Persistence.call(rows::head))
+                                .fence()
+                        != term) {
+            throw new StoreException(StoreException.Kind.UNAVAILABLE, sheet.name() + " has just changed hands");
+        }
+        return seen;
     }
 
     /**

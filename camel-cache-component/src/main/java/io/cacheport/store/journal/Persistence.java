@@ -1,5 +1,6 @@
 package io.cacheport.store.journal;
 
+import io.cacheport.persist.ChunkRows;
 import io.cacheport.persist.Database;
 import io.cacheport.persist.DatabaseException;
 import io.cacheport.persist.DatabaseLease;
@@ -84,6 +85,11 @@ public final class Persistence implements AutoCloseable {
 
     public ShardRows shard(Sheet sheet, int number) {
         return database.shard(sheet, number);
+    }
+
+    /** Returns the chunks of a document cache. */
+    public StoredChunks chunks(String cache) {
+        return new StoredChunks(this, call(() -> new ChunkRows(database, cache)));
     }
 
     /**
