@@ -46,6 +46,7 @@ record OptionsReader(SheetText sheet) {
     }
 
     Sheet.Options options(Input input, List<Field> fields) {
+        Life.check(sheet, fields);
         return new Sheet.Options(
                 input,
                 versioning(fields),

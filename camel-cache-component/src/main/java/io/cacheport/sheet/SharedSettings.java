@@ -44,6 +44,11 @@ final class SharedSettings {
         settings.put("update", Words.of(sheet.update()));
         settings.put("expire.afterWrite", show(sheet.expireAfterWrite()));
         settings.put("expire.afterAccess", show(sheet.expireAfterAccess()));
+        Life life = Life.of(sheet);
+        settings.put("expire.afterAdd", show(life.afterAdd()));
+        settings.put(
+                "expire.field",
+                life.field() == null ? ABSENT : Words.quote(life.field().name()));
         settings.put("checks", sorted(sheet, "checks"));
         settings.put("version", sorted(sheet, "version"));
         settings.put("loader.rememberMisses", show(sheet.loading().rememberMisses()));

@@ -275,7 +275,16 @@ public final class SheetMigration {
             return !values.isEmpty()
                     || !Objects.equals(current.threshold(), offered.threshold())
                     || !Objects.equals(current.expireAfterWrite(), offered.expireAfterWrite())
-                    || !Objects.equals(current.expireAfterAccess(), offered.expireAfterAccess());
+                    || !Objects.equals(current.expireAfterAccess(), offered.expireAfterAccess())
+                    || !Objects.equals(
+                            Life.of(current).afterAdd(), Life.of(offered).afterAdd())
+                    || Life.of(current).field() != null
+                    || Life.of(offered).field() != null;
+        }
+
+        /** Returns an entry's values as the offered sheet has them. See {@link SheetMigration#convert}. */
+        public @Nullable String[] convert(Formula.Values entry) {
+            return SheetMigration.this.convert(entry);
         }
 
         /**

@@ -1,6 +1,7 @@
 package io.cacheport.table;
 
 import io.cacheport.memory.HeapEstimates;
+import io.cacheport.sheet.Life;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetMigration;
 import java.time.Duration;
@@ -42,13 +43,24 @@ public final class Contents {
     private final @Nullable Lifetime afterWrite;
 
     private final @Nullable Lifetime afterAccess;
+    private final @Nullable Lifetime afterAdd;
     private final @Nullable Lifetime untilRefresh;
 
+    /** Has no span. It keeps the time of each write, from which the seconds in {@link #lifeField} count. */
+    private final @Nullable Lifetime sinceWrite;
+
+    private final @Nullable LifeField lifeField;
+
+    /** In the order in which an image has their times. */
     private final Lifetime[] lifetimes;
     /** The lifetimes at whose end an entry expires. */
     private final Lifetime[] endings;
 
+    /** The ends that {@code $ttl} has set. */
     private final ExpiryHeap deadlines = new ExpiryHeap();
+
+    /** The ends that {@link #lifeField} gives the other slots. They follow from the entries, so no image has them. */
+    private final ExpiryHeap fieldEnds = new ExpiryHeap();
 
     /** Makes the contents of a table. */
     Contents(Sheet sheet, Key key) {
@@ -56,43 +68,73 @@ public final class Contents {
                 new Slots(key, sheet),
                 sheet.expireAfterWrite(),
                 sheet.expireAfterAccess(),
-                sheet.loading().refreshAfter());
+                Life.of(sheet).afterAdd(),
+                sheet.loading().refreshAfter(),
+                LifeField.of(sheet));
     }
 
     /** Makes contents whose entries all last the same time. */
     Contents(Key key, Duration span) {
-        this(new Slots(key, null), span, null, null);
+        this(new Slots(key, null), span, null, null, null, null);
     }
 
     private Contents(
             Slots slots,
             @Nullable Duration afterWrite,
             @Nullable Duration afterAccess,
-            @Nullable Duration refreshAfter) {
+            @Nullable Duration afterAdd,
+            @Nullable Duration refreshAfter,
+            @Nullable LifeField lifeField) {
         this.slots = slots;
         this.afterWrite = Lifetime.of(afterWrite);
         this.afterAccess = Lifetime.of(afterAccess);
         this.untilRefresh = Lifetime.of(refreshAfter);
-        this.endings = Stream.of(this.afterWrite, this.afterAccess)
+        this.afterAdd = Lifetime.of(afterAdd);
+        this.lifeField = lifeField;
+        this.sinceWrite = Lifetime.of(lifeField == null ? null : Duration.ZERO);
+        this.endings = Stream.of(this.afterWrite, this.afterAccess, this.afterAdd)
                 .filter(Objects::nonNull)
                 .toArray(Lifetime[]::new);
-        this.lifetimes = Stream.concat(Stream.of(endings), Stream.ofNullable(untilRefresh))
-                .toArray(Lifetime[]::new);
+        this.lifetimes = Stream.of(everyKind()).filter(Objects::nonNull).toArray(Lifetime[]::new);
     }
 
-    /** Restarts a slot's lifetimes. A {@code life} other than 0 is the entry's own time to live. */
+    private @Nullable Lifetime[] everyKind() {
+        return new @Nullable Lifetime[] {afterWrite, afterAccess, afterAdd, untilRefresh, sinceWrite};
+    }
+
+    /** Restarts a slot's lifetimes, but for one that counts from its add. A {@code life} other than 0 is the entry's own time to live. */
     void written(int slot, long now, long life) {
         for (Lifetime lifetime : lifetimes) {
-            lifetime.since.touch(slot, now);
+            if (afterAdd == null || !lifetime.equals(afterAdd) || !lifetime.since.has(slot)) {
+                lifetime.since.touch(slot, now);
+            }
         }
         setDeadline(slot, life == 0 ? ExpiryHeap.NONE : now + life);
     }
 
     private void setDeadline(int slot, long deadline) {
         deadlines.set(slot, deadline);
-        if (deadline != ExpiryHeap.NONE && afterWrite != null) {
+        if (lifeField != null && sinceWrite != null) {
+            fieldEnds.set(
+                    slot,
+                    deadline != ExpiryHeap.NONE
+                            ? ExpiryHeap.NONE
+                            : lifeField.end(slots.entry(slot), sinceWrite.since.stamp(slot)));
+        }
+        if (afterWrite != null && ownEnd(slot) != ExpiryHeap.NONE) {
             afterWrite.since.remove(slot);
         }
+    }
+
+    private long ownEnd(int slot) {
+        long deadline = deadlines.of(slot);
+        return deadline != ExpiryHeap.NONE ? deadline : fieldEnds.of(slot);
+    }
+
+    /** Whether an entry that is written now, with this time to live or 0, says itself that it has ended. */
+    boolean endsAtOnce(Entry entry, long life, long now) {
+        long end = lifeField == null || life != 0 ? ExpiryHeap.NONE : lifeField.end(entry, now);
+        return end != ExpiryHeap.NONE && end <= now;
     }
 
     /** Returns the milliseconds left of a slot's own time to live, or 0 if it has none. */
@@ -114,13 +156,15 @@ public final class Contents {
             lifetime.since.remove(slot);
         }
         deadlines.set(slot, ExpiryHeap.NONE);
+        fieldEnds.set(slot, ExpiryHeap.NONE);
         return entry;
     }
 
     /** Returns the first moment at which a slot's entry is no longer served. */
     long end(int slot) {
-        long own = deadlines.of(slot);
+        long own = ownEnd(slot);
         long end = own != ExpiryHeap.NONE ? own : afterWrite != null ? afterWrite.end(slot) : Long.MAX_VALUE;
+        end = afterAdd == null ? end : Math.min(end, afterAdd.end(slot));
         return afterAccess == null ? end : Math.min(end, afterAccess.end(slot));
     }
 
@@ -128,17 +172,29 @@ public final class Contents {
     void count(SheetMigration.Losses losses, Sheet next, long now) {
         Duration nextAfterWrite = next.expireAfterWrite();
         Duration nextAfterAccess = next.expireAfterAccess();
+        Duration nextAfterAdd = Life.of(next).afterAdd();
+        LifeField nextField = LifeField.of(next);
         for (int slot = removal.oldest(); slot != SlotOrder.END; slot = removal.after(slot)) {
             long own = deadlines.of(slot);
+            if (own == ExpiryHeap.NONE && nextField != null) {
+                own = nextField.end(Entry.of(losses.convert(slots.entry(slot))), startOf(sinceWrite, slot, now));
+            }
             long nextEnd = Math.min(
                     own != ExpiryHeap.NONE ? own : endAfter(nextAfterWrite, afterWrite, slot, now),
-                    endAfter(nextAfterAccess, afterAccess, slot, now));
+                    Math.min(
+                            endAfter(nextAfterAccess, afterAccess, slot, now),
+                            endAfter(nextAfterAdd, afterAdd, slot, now)));
             losses.addEntry(slots.entry(slot), end(slot), nextEnd, now);
         }
     }
 
     private static long endAfter(@Nullable Duration span, @Nullable Lifetime running, int slot, long now) {
-        return span == null ? Long.MAX_VALUE : (running == null ? now : running.since.stamp(slot)) + span.toMillis();
+        return span == null ? Long.MAX_VALUE : startOf(running, slot, now) + span.toMillis();
+    }
+
+    /** A lifetime that is not running yet starts now. */
+    private static long startOf(@Nullable Lifetime running, int slot, long now) {
+        return running == null ? now : running.since.stamp(slot);
     }
 
     boolean isExpired(int slot, long now) {
@@ -167,7 +223,9 @@ public final class Contents {
                 return oldest;
             }
         }
-        return deadlines.isEmpty() || deadlines.of(deadlines.soonest()) > now ? SlotOrder.END : deadlines.soonest();
+        return deadlines.firstEnd() <= now
+                ? deadlines.soonest()
+                : fieldEnds.firstEnd() <= now ? fieldEnds.soonest() : SlotOrder.END;
     }
 
     /** Counts the entries whose time is not up. */
@@ -181,6 +239,7 @@ public final class Contents {
             }
         }
         deadlines.forEachOver(now, expired::set);
+        fieldEnds.forEachOver(now, expired::set);
         return slots.size() - expired.cardinality();
     }
 
@@ -190,6 +249,7 @@ public final class Contents {
                 + slots.slackBytes()
                 + slots.declared.bytes()
                 + deadlines.bytes()
+                + fieldEnds.bytes()
                 + (long) slots.size() * HeapEstimates.ENTRY_ARRAY
                 + (long) slots.paidFor() * (HeapEstimates.SLOT + HeapEstimates.SLOT_LIFETIME * lifetimes.length);
     }
@@ -216,18 +276,36 @@ public final class Contents {
         }
     }
 
-    /** Has every entry's times start again from now. That is not rolled back. */
-    void startAt(long now) {
+    /**
+     * Has every entry count as written now, over the entry with its key among the contents that these replace. That is
+     * not rolled back.
+     */
+    void startAt(long now, Contents replaced) {
         for (Lifetime lifetime : lifetimes) {
             lifetime.since.setStamps(now);
+        }
+        if (afterAdd != null) {
+            SlotOrder since = afterAdd.since;
+            slots.forEach(slot -> {
+                int old = replaced.findLive(slots.entry(slot), now);
+                since.touch(slot, old == KeyIndex.NONE ? now : startOf(replaced.afterAdd, old, now));
+                since.commit();
+            });
+            since.sortByStamp();
+        }
+        if (lifeField != null) {
+            slots.forEach(slot -> {
+                setDeadline(slot, deadlines.of(slot));
+                commit();
+            });
         }
     }
 
     long millisUntilSweep(long now) {
         // Where entries have their own times to live, the next one written may have a short one, so look again soon.
-        long soonest = deadlines.isEmpty()
+        long soonest = deadlines.isEmpty() && lifeField == null
                 ? Long.MAX_VALUE
-                : Math.min(Math.max(deadlines.of(deadlines.soonest()) - now, 0), 500);
+                : Math.max(Math.min(Math.min(deadlines.firstEnd(), fieldEnds.firstEnd()), now + 500) - now, 0);
         for (Lifetime lifetime : endings) {
             SlotOrder since = lifetime.since;
             long age = since.oldest() == SlotOrder.END ? 0 : now - since.stamp(since.oldest());
@@ -241,6 +319,7 @@ public final class Contents {
         slots.commit();
         removal.commit();
         deadlines.commit();
+        fieldEnds.commit();
         for (Lifetime lifetime : lifetimes) {
             lifetime.since.commit();
         }
@@ -250,6 +329,7 @@ public final class Contents {
         slots.rollBack();
         removal.rollBack();
         deadlines.rollBack();
+        fieldEnds.rollBack();
         for (Lifetime lifetime : lifetimes) {
             lifetime.since.rollBack();
         }
@@ -330,13 +410,13 @@ public final class Contents {
      */
     Contents copyTo(Contents empty, UnaryOperator<Entry> form, long now) {
         long[] times = new long[empty.lifetimes.length + 1];
-        Lifetime[] ours = {afterWrite, afterAccess, untilRefresh};
-        Lifetime[] theirs = {empty.afterWrite, empty.afterAccess, empty.untilRefresh};
+        @Nullable Lifetime[] ours = everyKind();
+        @Nullable Lifetime[] theirs = empty.everyKind();
         for (int slot = removal.oldest(); slot != SlotOrder.END; slot = removal.after(slot)) {
             int time = 0;
             for (int kind = 0; kind < ours.length; kind++) {
                 if (theirs[kind] != null) {
-                    times[time++] = ours[kind] == null ? now : ours[kind].since.stamp(slot);
+                    times[time++] = startOf(ours[kind], slot, now);
                 }
             }
             times[time] = deadlines.of(slot);

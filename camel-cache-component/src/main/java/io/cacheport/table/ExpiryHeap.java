@@ -37,6 +37,11 @@ final class ExpiryHeap {
         return size == 0 ? KeyIndex.NONE : heap[1];
     }
 
+    /** Returns the earliest deadline, or {@link Long#MAX_VALUE}. */
+    long firstEnd() {
+        return size == 0 ? Long.MAX_VALUE : deadlines[heap[1]];
+    }
+
     /** Visits the slots whose time is up. */
     void forEachOver(long now, IntConsumer visitor) {
         visitFrom(1, now, visitor);

@@ -43,6 +43,10 @@ final class SlotOrder {
         return next[slot];
     }
 
+    boolean has(int slot) {
+        return slot < previous.length && previous[slot] != UNLINKED;
+    }
+
     long stamp(int slot) {
         return stamps.length == 0 ? 0 : stamps[slot];
     }

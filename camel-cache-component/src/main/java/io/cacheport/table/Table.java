@@ -324,8 +324,9 @@ public final class Table {
     public void swap(List<Entry> newerKeys, long now, Runnable before) {
         prepareSwap(newerKeys, now);
         before.run();
-        contents = requireNonNull(staging).contents();
-        contents.startAt(now);
+        Contents next = requireNonNull(staging).contents();
+        next.startAt(now, contents);
+        contents = next;
         staging = null;
         tombstones.clear(false);
         loads.clear();

@@ -184,10 +184,15 @@ final class Transaction {
                     taken.name(),
                     "another entry has " + Key.of(taken).describe(entry) + ", which must be unique");
         }
-        if (slot == KeyIndex.NONE) {
+        // An entry whose end has passed takes no live entry's room, and later steps do not build on it.
+        boolean hasEnded = contents.endsAtOnce(entry, life, now);
+        if (slot == KeyIndex.NONE && !hasEnded) {
             editor.evictTo(rules.mostEntries() - 1);
         }
         answer(step, editor.put(slot, entry, life), entry);
+        if (hasEnded) {
+            editor.remove(slots.find(entry), ChangeKind.EXPIRED);
+        }
         return entry;
     }
 

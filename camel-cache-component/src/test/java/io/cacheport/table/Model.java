@@ -23,13 +23,15 @@ final class Model {
     private static final List<String> NETWORKS =
             List.of("10.0.0.0/8", "10.1.0.0/16", "10.1.2.0/24", "10.1.2.3", "2001:db8::1");
 
-    private record Item(List<Integer> values, long added, long written, long accessed, long ends, long accessedAt) {}
+    private record Item(
+            List<Integer> values, long added, long written, long accessed, long ends, long accessedAt, long addedAt) {}
 
     private record Deleted(List<Integer> key, int version, long at) {}
 
     /**
      * The settings, with 0 for no expiry.
      *
+     * @param livesByY whether y gives an entry's life, in seconds
      * @param match how c is matched, if not exactly; with floor, y ends the range
      * @param versioned whether x is the version
      * @param guarded whether y is unique, and x + y must not be 7
@@ -40,6 +42,8 @@ final class Model {
             boolean merge,
             int afterWrite,
             int afterAccess,
+            int afterAdd,
+            boolean livesByY,
             Matching.Kind match,
             boolean versioned,
             boolean guarded) {}
@@ -58,7 +62,11 @@ final class Model {
         }
     }
 
-    static final int DELETES_REMEMBERED = 30;
+    /** The model's step of time, in milliseconds. */
+    static final int TICK = 100;
+
+    static final int DELETES_REMEMBERED = 30 * TICK;
+    private static final long SECOND = 1000;
 
     final List<String> departed = new ArrayList<>();
     private final Rules rules;
@@ -81,7 +89,9 @@ final class Model {
 
     void expire(long now) {
         for (Item item : List.copyOf(items)) {
-            if (now >= item.ends || (rules.afterAccess > 0 && now >= item.accessedAt + rules.afterAccess)) {
+            if (now >= item.ends
+                    || (rules.afterAdd > 0 && now >= item.addedAt + rules.afterAdd)
+                    || (rules.afterAccess > 0 && now >= item.accessedAt + rules.afterAccess)) {
                 depart(item, "expired");
             }
         }
@@ -96,7 +106,9 @@ final class Model {
     List<String> find(List<Integer> given, long now) {
         List<Item> matches = hasFullKey(given) && rules.match != null ? nearest(given) : matches(given);
         for (Item item : given.stream().allMatch(Objects::isNull) ? List.<Item>of() : matches) {
-            items.set(items.indexOf(item), new Item(item.values, item.added, item.written, ++ticks, item.ends, now));
+            items.set(
+                    items.indexOf(item),
+                    new Item(item.values, item.added, item.written, ++ticks, item.ends, now, item.addedAt));
         }
         return rows("found", matches, given);
     }
@@ -124,7 +136,12 @@ final class Model {
                         : old.values.get(i))
                 .toList();
         checkGuards(values, old);
-        if (old == null && items.size() == rules.threshold) {
+        long ends = extras.ttl > 0
+                ? now + extras.ttl
+                : rules.livesByY && values.get(Y) != null
+                        ? now + values.get(Y) * SECOND
+                        : rules.afterWrite > 0 ? now + rules.afterWrite : Long.MAX_VALUE;
+        if (old == null && ends > now && items.size() == rules.threshold) {
             oldestFirst().stream()
                     .limit(rules.remove == Remove.ALL ? items.size() : 1)
                     .forEach(item -> depart(item, "evicted"));
@@ -132,8 +149,9 @@ final class Model {
         items.remove(old);
         deletes.removeIf(deleted -> deleted.key.equals(keyOf(given)));
         ticks++;
-        long ends = extras.ttl > 0 ? now + extras.ttl : rules.afterWrite > 0 ? now + rules.afterWrite : Long.MAX_VALUE;
-        items.add(new Item(values, old == null ? ticks : old.added, ticks, ticks, ends, now));
+        items.add(new Item(
+                values, old == null ? ticks : old.added, ticks, ticks, ends, now, old == null ? now : old.addedAt));
+        expire(now);
         return List.of((old == null ? "added " : "updated ") + show(values));
     }
 

@@ -35,8 +35,10 @@ class TableModelTest {
                 threshold,
                 remove,
                 random.nextBoolean(),
-                random.nextBoolean() ? 40 : 0,
-                random.nextBoolean() ? 25 : 0,
+                random.nextBoolean() ? 40 * Model.TICK : 0,
+                random.nextBoolean() ? 25 * Model.TICK : 0,
+                random.nextInt(3) == 0 ? 50 * Model.TICK : 0,
+                random.nextInt(3) == 0,
                 random.nextBoolean() ? null : List.of(Matching.Kind.values()).get(random.nextInt(3)),
                 random.nextInt(3) == 0,
                 random.nextInt(3) == 0);
@@ -46,7 +48,7 @@ class TableModelTest {
         Table backup = new Table(sheet);
         List<String> departed = new ArrayList<>();
 
-        for (long now = 0; now < 150; now += random.nextInt(4)) {
+        for (long now = 0; now < 150 * Model.TICK; now += (long) random.nextInt(4) * Model.TICK) {
             Model before = model.copy();
             model.expire(now);
             Intent intent = random.nextInt(6) == 0 ? Intent.DELETE : random.nextInt(4) == 0 ? Intent.PUT : Intent.INPUT;
@@ -122,7 +124,7 @@ class TableModelTest {
         boolean where = !Model.hasFullKey(given) && random.nextBoolean();
         boolean changesOne = writes || (deletes && Model.hasFullKey(given));
         boolean hasX = where || (changesOne && (random.nextBoolean() || (writes && rules.versioned())));
-        given.set(Model.X, hasX ? (int) (rules.versioned() ? now / 20 : 0) + random.nextInt(4) : null);
+        given.set(Model.X, hasX ? (int) (rules.versioned() ? now / (20 * Model.TICK) : 0) + random.nextInt(4) : null);
         given.set(
                 Model.Y,
                 writes && (random.nextBoolean() || (!hasX && intent == Intent.INPUT))
@@ -133,7 +135,7 @@ class TableModelTest {
                 changesOne && random.nextInt(12) == 0
                         ? List.<Object>of("absent", "present", 1).get(random.nextInt(3))
                         : null,
-                writes && random.nextInt(4) == 0 ? 1 + random.nextInt(60) : 0);
+                writes && random.nextInt(4) == 0 ? (1 + random.nextInt(60)) * Model.TICK : 0);
         json.append(json(given, extras, intent, deletes, where, model));
         return writes
                 ? model.write(given, extras, now)
@@ -196,6 +198,12 @@ class TableModelTest {
         }
         if (rules.afterAccess() > 0) {
             sheet.expireAfterAccess(Duration.ofMillis(rules.afterAccess()));
+        }
+        if (rules.afterAdd() > 0) {
+            sheet.set("expire.afterAdd", Duration.ofMillis(rules.afterAdd()));
+        }
+        if (rules.livesByY()) {
+            sheet.set("expire.field", "y");
         }
         return sheet.build();
     }
