@@ -131,14 +131,25 @@ public final class Field {
         if (text.isBlank()) {
             return null;
         }
-        if (type == FieldType.DATE || type == FieldType.TIMESTAMP) {
-            return type == FieldType.DATE ? Dates.date(text, format) : Dates.timestamp(text, format);
+        if (type == FieldType.DATE) {
+            String day = format.truncates() ? Dates.dayOfTimestamp(text, format) : null;
+            return day != null ? day : Dates.date(text, format);
+        }
+        if (type == FieldType.TIMESTAMP) {
+            return Dates.timestamp(text, format);
         }
         if (type == FieldType.JSON) {
             String json = whole(type.read(text));
             return json.equals("null") ? null : json;
         }
         return type.read(text);
+    }
+
+    /** Returns the day that a timestamp looks up in a date key, or null if the text is to be {@link #read} as usual. */
+    public @Nullable String dayLookedUpBy(String text) {
+        return type == FieldType.DATE && key && format.hasZone() && !format.truncates()
+                ? Dates.dayOfTimestamp(text, format)
+                : null;
     }
 
     /** Describes the field to formulas, in which every number is exact and JSON is text. */

@@ -10,4 +10,11 @@ import org.jspecify.annotations.Nullable;
  * @param indexed the data fields that can be looked up by
  * @param unique the indexed fields in which no two entries have the same value
  */
-public record Lookups(@Nullable Matching matching, List<Field> indexed, List<Field> unique) {}
+public record Lookups(@Nullable Matching matching, List<Field> indexed, List<Field> unique) {
+    /** Whether entries are ranges with an end. */
+    public boolean hasRanges() {
+        return matching != null
+                && matching.nearest() != null
+                && matching.nearest().end() != null;
+    }
+}

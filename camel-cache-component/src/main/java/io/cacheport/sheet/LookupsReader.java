@@ -8,22 +8,29 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what a sheet's fields say of {@code match}, {@code until} and {@code index}. */
+/** Reads what a sheet's fields say of {@code match}, {@code until}, {@code through} and {@code index}. */
 record LookupsReader(SheetText sheet, List<Field> fields) {
     Lookups read() {
-        Matching matching = null;
+        List<Field> wildcards = new ArrayList<>();
+        Matching.Nearest nearest = null;
         List<Field> indexed = new ArrayList<>();
         List<Field> unique = new ArrayList<>();
         for (Field field : fields) {
             String at = "/fields/" + field.position();
-            Matching own = matching(field, at);
-            if (own != null && matching != null) {
+            Matching.Kind kind = kind(field, at);
+            Field end = end(field, kind, at);
+            if (kind == Matching.Kind.WILDCARD) {
+                wildcards.add(field);
+            } else if (kind != null && nearest == null) {
+                nearest = new Matching.Nearest(
+                        field, kind, end, sheet.json().at(at).has("through"));
+            } else if (kind != null && nearest != null) {
                 sheet.fault(
                         at + "/match",
                         "is for one key field, and "
-                                + Words.quote(matching.field().name()) + " has it; take one out");
+                                + Words.quote(nearest.field().name())
+                                + " has it; take one out. Only \"wildcard\" can be on several");
             }
-            matching = matching != null ? matching : own;
             JsonNode index = sheet.json().at(at + "/index");
             if (index.asBoolean() || index.isTextual()) {
                 checkIndex(field, at + "/index", index.isTextual());
@@ -33,6 +40,8 @@ record LookupsReader(SheetText sheet, List<Field> fields) {
                 unique.add(field);
             }
         }
+        Matching matching =
+                wildcards.isEmpty() && nearest == null ? null : new Matching(List.copyOf(wildcards), nearest);
         return new Lookups(matching, List.copyOf(indexed), List.copyOf(unique));
     }
 
@@ -55,17 +64,16 @@ record LookupsReader(SheetText sheet, List<Field> fields) {
         }
     }
 
-    private @Nullable Matching matching(Field field, String at) {
+    private Matching.@Nullable Kind kind(Field field, String at) {
         String word = sheet.json().at(at + "/match").asText();
         Matching.Kind kind = Arrays.stream(Matching.Kind.values())
                 .filter(each -> Words.of(each).equals(word))
                 .findAny()
                 .orElse(null);
-        Field until = sheet.read(at + "/until", name -> until(field, kind, name));
         if (kind == null) {
             return null;
         }
-        FieldType needed = kind == Matching.Kind.PREFIX
+        FieldType needed = kind == Matching.Kind.PREFIX || kind == Matching.Kind.WILDCARD
                 ? FieldType.STRING
                 : kind == Matching.Kind.NETWORK ? FieldType.IP : field.type();
         if (!field.isKey() || field.type() != needed) {
@@ -78,10 +86,20 @@ record LookupsReader(SheetText sheet, List<Field> fields) {
         if (sheet.json().has("loader")) {
             sheet.fault(at + "/match", Matching.TAKES_NO_LOADER);
         }
-        return new Matching(field, kind, until);
+        return kind;
     }
 
-    private Field until(Field start, Matching.@Nullable Kind kind, String name) {
+    /** Returns the data field that ends a field's range, if it names one. */
+    private @Nullable Field end(Field start, Matching.@Nullable Kind kind, String at) {
+        Field until = sheet.read(at + "/until", name -> endNamed(name, start, kind));
+        Field through = sheet.read(at + "/through", name -> endNamed(name, start, kind));
+        if (until != null && through != null) {
+            sheet.fault(at + "/through", "can't go with \"until\", as a range has one end; take one of them out");
+        }
+        return through != null ? through : until;
+    }
+
+    private Field endNamed(String name, Field start, Matching.@Nullable Kind kind) {
         if (kind != Matching.Kind.FLOOR) {
             throw ValueException.invalid("is for a field with \"match\": \"floor\"; add that, or take it out");
         }

@@ -70,7 +70,7 @@ final class SharedSettings {
         JsonNode json = sheet.json().path("fields").get(field.position());
         return field.type()
                 + (field.compute() == null ? "" : " computed as " + field.compute())
-                + Stream.of("ignoreCase", "match", "until", "truncate", "index")
+                + Stream.of("ignoreCase", "match", "until", "through", "truncate", "index")
                         .filter(member -> json.path(member).asBoolean(json.has(member)))
                         .map(member -> " with " + member + " " + json.get(member))
                         .collect(Collectors.joining());

@@ -84,7 +84,16 @@ public final class SheetBuilder {
         return this;
     }
 
-    /** Cuts the timestamp key field just added back to its {@code minute}, {@code hour} or {@code day}. */
+    /** As {@link #until}, but the end's own value is in the range. */
+    public SheetBuilder through(String field) {
+        lastField.put("through", field);
+        return this;
+    }
+
+    /**
+     * Cuts the timestamp or date key field just added back to its {@code minute}, {@code hour}, {@code day},
+     * {@code week}, {@code month} or {@code year}.
+     */
     public SheetBuilder truncate(String period) {
         lastField.put("truncate", period);
         return this;
@@ -166,6 +175,16 @@ public final class SheetBuilder {
     public SheetBuilder expireAfterAccess(Duration duration) {
         json.withObjectProperty("expire").put("afterAccess", duration.toString());
         return this;
+    }
+
+    /** Ends an entry this long after it was added, whatever is written to it later. */
+    public SheetBuilder expireAfterAdd(Duration duration) {
+        return set("expire.afterAdd", duration);
+    }
+
+    /** Names the data field that gives an entry's life in seconds, or its end as a timestamp. */
+    public SheetBuilder expireField(String field) {
+        return set("expire.field", field);
     }
 
     /** Spreads the cache over this many parts. */

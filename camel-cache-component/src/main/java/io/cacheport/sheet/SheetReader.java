@@ -20,8 +20,19 @@ import org.jspecify.annotations.Nullable;
 /** Turns a sheet's text into a sheet, checking what a schema can't say. It reads on past a fault, to report all at once. */
 final class SheetReader {
     private static final String FOR_TABLES = "is for tables; take it out, or take out \"kind\": \"documents\"";
-    private static final Map<String, ChronoUnit> PERIODS =
-            Map.of("minute", ChronoUnit.MINUTES, "hour", ChronoUnit.HOURS, "day", ChronoUnit.DAYS);
+    private static final Map<String, ChronoUnit> PERIODS = Map.of(
+            "minute",
+            ChronoUnit.MINUTES,
+            "hour",
+            ChronoUnit.HOURS,
+            "day",
+            ChronoUnit.DAYS,
+            "week",
+            ChronoUnit.WEEKS,
+            "month",
+            ChronoUnit.MONTHS,
+            "year",
+            ChronoUnit.YEARS);
 
     private final SheetText sheet;
     private final JsonNode json;
@@ -159,8 +170,12 @@ final class SheetReader {
             sheet.fault(at + "/optional", "needs an \"ifEmpty\" in a key field; give it one, or take this out");
         }
         ChronoUnit period = PERIODS.get(member.path("truncate").asText());
-        if (period != null && (!key || type != FieldType.TIMESTAMP)) {
-            sheet.fault(at + "/truncate", "is for key fields of the type timestamp; take it out");
+        if (period != null
+                && !(key && (type == FieldType.TIMESTAMP || (type == FieldType.DATE && period.isDateBased())))) {
+            sheet.fault(
+                    at + "/truncate",
+                    "is for key fields of the type timestamp" + (period.isDateBased() ? " or date" : "")
+                            + "; take it out");
         }
         TimeFormat format = type == null ? null : sheet.read(at + "/format", pattern -> format(pattern, type, period));
         Field field = new Field(

@@ -168,6 +168,23 @@ public final class Key implements Comparator<Entry> {
         return 0;
     }
 
+    /** Compares two values that lie anywhere in their entries, as values of one field. */
+    static int compare(Field field, Entry first, long x, Entry second, long y) {
+        if (field.ignoresCase()) {
+            return Arrays.compareUnsigned(folded(first, x), folded(second, y));
+        }
+        FieldType type = field.type();
+        int xEnd = type.keyEnd(first.bytes, Entry.from(x), Entry.to(x));
+        int yEnd = type.keyEnd(second.bytes, Entry.from(y), Entry.to(y));
+        return type.compare(first.bytes, Entry.from(x), xEnd, second.bytes, Entry.from(y), yEnd);
+    }
+
+    private static byte[] folded(Entry entry, long span) {
+        return foldCase(new String(
+                        entry.bytes, Entry.from(span), Entry.to(span) - Entry.from(span), StandardCharsets.UTF_8))
+                .getBytes(StandardCharsets.UTF_8);
+    }
+
     /** Returns text that is equal for two entries exactly when their keys are, to stand for the key in a map. */
     public String identity(Entry given) {
         Entry entry = folded(given);

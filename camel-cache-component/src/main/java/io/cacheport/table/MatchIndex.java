@@ -14,20 +14,28 @@ import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import java.util.function.ToIntFunction;
 
-/** Finds the entry that a full key matches, where the sheet has one field that need not be equal. */
-sealed interface MatchIndex permits MatchIndex.Floor, MatchIndex.Widening, RangeIndex {
+/** Finds the entry that a full key matches, where the sheet has key fields that need not be equal. */
+sealed interface MatchIndex permits MatchIndex.Floor, MatchIndex.Widening, RangeIndex, WildcardIndex {
     /** Makes the empty index of some slots. */
     static MatchIndex of(Sheet sheet, Matching matching, Slots slots) {
-        int field = matching.field().position();
-        return switch (matching.kind()) {
+        MatchIndex nearest = matching.nearest() == null ? null : of(sheet, matching.nearest(), slots);
+        return nearest != null && matching.wildcards().isEmpty()
+                ? nearest
+                : new WildcardIndex(matching, nearest, slots);
+    }
+
+    private static MatchIndex of(Sheet sheet, Matching.Nearest nearest, Slots slots) {
+        int field = nearest.field().position();
+        return switch (nearest.kind()) {
+            case WILDCARD -> throw new IllegalArgumentException("A wildcard has no nearest value");
             case FLOOR -> {
                 List<Field> others = sheet.keyFields().stream()
-                        .filter(key -> !key.equals(matching.field()))
+                        .filter(key -> !key.equals(nearest.field()))
                         .toList();
-                Field until = matching.until();
-                yield until == null
-                        ? new Floor(others, matching.field(), slots)
-                        : new RangeIndex(others, matching.field(), until, slots);
+                RangeEnds ends = RangeEnds.of(sheet);
+                yield ends == null
+                        ? new Floor(others, nearest.field(), slots)
+                        : new RangeIndex(others, nearest.field(), ends, slots);
             }
             case PREFIX ->
                 new Widening(

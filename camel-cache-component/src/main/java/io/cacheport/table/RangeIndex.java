@@ -1,7 +1,6 @@
 package io.cacheport.table;
 
 import static io.cacheport.table.KeyIndex.NONE;
-import static java.util.Objects.requireNonNull;
 
 import io.cacheport.sheet.Field;
 import java.util.ArrayList;
@@ -14,7 +13,7 @@ import java.util.function.IntPredicate;
  *
  * <p>It is an interval tree: an AVL tree of the slots, in the order of the other key fields and then the start. Each node also
  * knows the slot of its subtree that reaches furthest, in the order of the other key fields and then the end. A search skips
- * every subtree whose furthest range ends at or below the value.
+ * every subtree whose furthest range does not reach the value.
  */
 final class RangeIndex implements MatchIndex {
     // The offsets of a node's four numbers, which lie side by side in one array.
@@ -25,11 +24,9 @@ final class RangeIndex implements MatchIndex {
     private static final int NODE = 4;
 
     private final Slots slots;
-    private final Field start;
-    private final int until;
+    private final RangeEnds ends;
     private final Key others;
     private final Key byStart;
-    private final Key byEnd;
     private int[] nodes = new int[0];
     private int root = NONE;
 
@@ -38,15 +35,13 @@ final class RangeIndex implements MatchIndex {
      *
      * @param others the key fields except the start
      */
-    RangeIndex(List<Field> others, Field start, Field until, Slots slots) {
+    RangeIndex(List<Field> others, Field start, RangeEnds ends, Slots slots) {
         List<Field> startLast = new ArrayList<>(others);
         startLast.add(start);
         this.slots = slots;
-        this.start = start;
-        this.until = until.position();
+        this.ends = ends;
         this.others = new Key(others);
         this.byStart = new Key(startLast);
-        this.byEnd = Key.of(until);
     }
 
     @Override
@@ -102,9 +97,7 @@ final class RangeIndex implements MatchIndex {
 
     @Override
     public int find(Entry fullKey, IntPredicate isLive) {
-        // Turn the lookup into a range that ends at its own value, so that it can be compared with the ends of stored
-        // ranges.
-        return lastHolding(root, fullKey.with(until, fullKey.text(start.position())), isLive);
+        return lastHolding(root, fullKey, isLive);
     }
 
     private int lastHolding(int subtree, Entry probe, IntPredicate isLive) {
@@ -121,40 +114,31 @@ final class RangeIndex implements MatchIndex {
 
     /** Searches a node that starts at or below the probe, and its left subtree. */
     private int lastHoldingFrom(int node, Entry probe, IntPredicate isLive) {
-        return endsAbove(node, probe) && isLive.test(node) ? node : lastHoldingIn(get(node, LEFT), probe, isLive);
+        return reaches(node, probe) && isLive.test(node) ? node : lastHoldingIn(get(node, LEFT), probe, isLive);
     }
 
     /** Searches a subtree all of whose ranges start at or below the probe. */
     private int lastHoldingIn(int node, Entry probe, IntPredicate isLive) {
-        if (node == NONE || !endsAbove(get(node, FURTHEST), probe)) {
+        if (node == NONE || !reaches(get(node, FURTHEST), probe)) {
             return NONE;
         }
         int later = lastHoldingIn(get(node, RIGHT), probe, isLive);
         return later != NONE ? later : lastHoldingFrom(node, probe, isLive);
     }
 
-    private boolean endsAbove(int slot, Entry probe) {
-        return compareEnds(slots.entry(slot), probe) > 0;
+    private boolean reaches(int slot, Entry probe) {
+        Entry range = slots.entry(slot);
+        return ends.reaches(range, probe) && others.same(probe, range);
     }
 
     private int further(int slot, int other) {
         return compareEnds(slots.entry(other), slots.entry(slot)) > 0 ? other : slot;
     }
 
-    /** Orders by the other key fields, and then by the end. A range with no end comes last. */
+    /** Orders by the other key fields, and then by the end. */
     private int compareEnds(Entry first, Entry second) {
         int order = others.compare(first, second);
-        if (order != 0) {
-            return order;
-        }
-        return first.has(until) && second.has(until)
-                ? byEnd.compare(withEndAsAStart(first), withEndAsAStart(second))
-                : Boolean.compare(second.has(until), first.has(until));
-    }
-
-    /** Folds the case of a range's end if the start field ignores case. */
-    private Entry withEndAsAStart(Entry range) {
-        return start.ignoresCase() ? range.with(until, Key.foldCase(requireNonNull(range.text(until)))) : range;
+        return order != 0 ? order : ends.compare(first, second);
     }
 
     /** Rebalances a subtree whose sides differ in height by two at most, and returns its new root. */

@@ -123,6 +123,7 @@ public final class Staging {
     }
 
     private void check(StagedEntry staged, Entry stored) {
+        rules.checkRange(staged.entry(), staged.index(), staged.line());
         String broken = rules.brokenCheck(staged.entry(), stored);
         if (broken != null) {
             throw rejection(staged, Fault.Code.CHECK_FAILED, broken);

@@ -76,6 +76,7 @@ public sealed interface Step {
             return sheet.formulas().isEmpty()
                     && sheet.checks().isEmpty()
                     && sheet.versioning() == null
+                    && !sheet.lookups().hasRanges()
                     && options.condition() == null
                     && entry.hasAll(sheet.fields().size());
         }

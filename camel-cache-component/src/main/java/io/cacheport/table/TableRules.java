@@ -18,7 +18,8 @@ record TableRules(
         Remove remove,
         boolean merges,
         boolean lookupsChange,
-        @Nullable Key version) {
+        @Nullable Key version,
+        @Nullable RangeEnds ranges) {
 
     static TableRules of(Sheet sheet) {
         Versioning versioning = sheet.versioning();
@@ -30,7 +31,8 @@ record TableRules(
                 remove,
                 sheet.update() == Sheet.Update.MERGE,
                 remove == Remove.LEAST_RECENTLY_ACCESSED || sheet.expireAfterAccess() != null,
-                versioning == null ? null : Key.of(versioning.field()));
+                versioning == null ? null : Key.of(versioning.field()),
+                RangeEnds.of(sheet));
     }
 
     /** Whether a change's version is not above the version of an entry, or of a remembered delete. */
@@ -45,6 +47,20 @@ record TableRules(
     /** Whether a change has a version below that of an entry. */
     boolean isOlder(Entry change, Entry known) {
         return isStale(change, known) && !isStale(known, change);
+    }
+
+    /**
+     * Checks an entry that is being written. One that is stored already is not held to this.
+     *
+     * @param line its line in a file, or 0
+     * @throws Rejection if it is a range that ends before it starts
+     */
+    void checkRange(Entry entry, int index, int line) {
+        String fault = ranges == null ? null : ranges.faultOf(entry);
+        if (ranges != null && fault != null) {
+            throw new Rejection(List.of(Fault.of(
+                    sheet, index, line, Fault.Code.INVALID_VALUE, ranges.field().name(), fault)));
+        }
     }
 
     /** Returns why an entry, which takes the place of a stored one, breaks a check; or null if it keeps them all. */

@@ -172,6 +172,7 @@ final class Transaction {
 
     private Entry store(Step step, int slot, Entry written, long life, Entry before) {
         Entry entry = key.spelledAs(before, written);
+        rules.checkRange(entry, step.index(), 0);
         String broken = rules.brokenCheck(entry, before);
         if (broken != null) {
             throw rejection(step, Fault.Code.CHECK_FAILED, null, broken);

@@ -8,12 +8,14 @@ import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads dates and timestamps as people write them. What could mean two things is refused, never guessed. */
 public final class Dates {
@@ -50,12 +52,38 @@ public final class Dates {
                 .or(() -> MONTH_NAMES.stream()
                         .flatMap(names -> TimeFormat.parse(text, names).map(LocalDate::from).stream())
                         .findFirst())
+                .map(format::truncated)
                 .map(LocalDate::toString)
                 .filter(Dates::hasFourDigitYear)
                 .orElseThrow(() -> ValueException.expected(
                         "a real date, written as 2027-01-31 or as the field's \"format\" in the sheet says"
                                 + format.orCount(text, "epoch-days"),
                         given));
+    }
+
+    /** Returns the day that a timestamp falls on, as {@link #date} would; or null if the text is a date, or neither. */
+    public static @Nullable String dayOfTimestamp(String given, TimeFormat format) {
+        String text = given.strip();
+        if (text.indexOf(':') < 0
+                || YEAR_FIRST.matcher(text).matches()
+                || format.day(text).isPresent()) {
+            return null;
+        }
+        return isoTimestamp(text)
+                .filter(parsed -> hasFourDigitYear(text))
+                .flatMap(format::dayOf)
+                .map(day -> format.truncated(day).toString())
+                .filter(Dates::hasFourDigitYear)
+                .orElse(null);
+    }
+
+    private static Optional<TemporalAccessor> isoTimestamp(String text) {
+        String iso = withT(text);
+        return TimeFormat.parse(iso.endsWith(" UTC") ? iso.replace(" UTC", "Z") : iso, TIMESTAMP);
+    }
+
+    private static String withT(String text) {
+        return text.length() > 10 && text.charAt(10) == ' ' ? text.replaceFirst(" ", "T") : text;
     }
 
     private static Optional<LocalDate> yearLast(String text, TimeFormat format) {
@@ -93,12 +121,11 @@ public final class Dates {
     /** Returns an instant as {@code 2027-01-31T09:30:00Z}, or throws a {@link ValueException}. */
     public static String timestamp(String given, TimeFormat format) {
         String text = given.strip();
-        String iso = text.length() > 10 && text.charAt(10) == ' ' ? text.replaceFirst(" ", "T") : text;
-        return TimeFormat.parse(iso.endsWith(" UTC") ? iso.replace(" UTC", "Z") : iso, TIMESTAMP)
+        return isoTimestamp(text)
                 .filter(parsed -> parsed.isSupported(ChronoField.INSTANT_SECONDS))
                 .map(Instant::from)
                 .or(() -> format.instant(text))
-                .or(() -> TimeFormat.parse(iso, TIMESTAMP).flatMap(parsed -> format.instant(text, parsed)))
+                .or(() -> TimeFormat.parse(withT(text), TIMESTAMP).flatMap(parsed -> format.instant(text, parsed)))
                 .filter(instant -> hasFourDigitYear(instant.toString()))
                 .map(instant -> format.truncated(instant).toString())
                 .filter(Dates::hasFourDigitYear)

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.math.BigDecimal;
 import java.time.DateTimeException;
+import java.time.DayOfWeek;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -76,7 +77,7 @@ public final class TimeFormat {
     /**
      * Reads a field's format.
      *
-     * @param period what a timestamp is cut back to the start of
+     * @param period what a value is cut back to the start of
      * @throws IllegalArgumentException if the format is not a valid pattern
      */
     public TimeFormat(@Nullable String format, @Nullable ZoneId zone, @Nullable ChronoUnit period) {
@@ -234,9 +235,40 @@ public final class TimeFormat {
         }
         ZoneId clocks = zone == null ? ZoneOffset.UTC : zone;
         // A date is one day, even where midnight comes twice.
-        return period == ChronoUnit.DAYS
-                ? LocalDate.ofInstant(instant, clocks).atStartOfDay(clocks).toInstant()
+        return period.isDateBased()
+                ? truncated(LocalDate.ofInstant(instant, clocks))
+                        .atStartOfDay(clocks)
+                        .toInstant()
                 : startOf(period, instant, clocks.getRules());
+    }
+
+    /** Returns the first day of the period that a day is in, or the day if the field keeps it whole. */
+    LocalDate truncated(LocalDate day) {
+        return period == null
+                ? day
+                : switch (period) {
+                    case WEEKS -> day.with(DayOfWeek.MONDAY);
+                    case MONTHS -> day.withDayOfMonth(1);
+                    case YEARS -> day.withDayOfYear(1);
+                    default -> day;
+                };
+    }
+
+    /** Whether the field cuts its values back to the start of a period. */
+    public boolean truncates() {
+        return period != null;
+    }
+
+    /** Whether the sheet names a zone. */
+    public boolean hasZone() {
+        return zone != null;
+    }
+
+    /** Returns the day of a timestamp, in the sheet's zone or else UTC. One with no zone needs the sheet's. */
+    Optional<LocalDate> dayOf(TemporalAccessor timestamp) {
+        return timestamp.isSupported(ChronoField.INSTANT_SECONDS)
+                ? Optional.of(LocalDate.ofInstant(Instant.from(timestamp), zone == null ? ZoneOffset.UTC : zone))
+                : Optional.ofNullable(zone == null ? null : LocalDate.from(timestamp));
     }
 
     /**

@@ -43,8 +43,7 @@ class LifeTest {
 
     @Test
     void anEntryEndsAtItsTimestampOrElseAfterTheSheetsOwnTime() {
-        TableUnderTest tokens =
-                new TableUnderTest(tokens().set("expire.field", "END").expireAfterWrite(Duration.ofSeconds(2)));
+        TableUnderTest tokens = new TableUnderTest(tokens().expireField("END").expireAfterWrite(Duration.ofSeconds(2)));
         tokens.put("{'k':1,'end':'1970-01-01T00:00:05Z'}{'k':2,'end':null}{'k':3,'end':'1970-01-01T00:00:00Z'}");
 
         assertThat(tokens.departed).containsExactly("expired 3,-,1970-01-01T00:00:00Z");
@@ -56,7 +55,7 @@ class LifeTest {
 
     @Test
     void secondsMayBeAFractionNegativeOrHuge() {
-        TableUnderTest tokens = new TableUnderTest(tokens().set("expire.field", "seconds"));
+        TableUnderTest tokens = new TableUnderTest(tokens().expireField("seconds"));
         tokens.now = 1000;
         tokens.put("{'k':1,'seconds':0.25}{'k':2,'seconds':-1e30}{'k':3,'seconds':1e30}");
 
@@ -66,7 +65,7 @@ class LifeTest {
 
     @Test
     void aReplaceDoesNotRenewTheLifeOfAKeyThatStays() {
-        TableUnderTest tokens = new TableUnderTest(tokens().set("expire.afterAdd", Duration.ofSeconds(1)));
+        TableUnderTest tokens = new TableUnderTest(tokens().expireAfterAdd(Duration.ofSeconds(1)));
         tokens.put("{'k':2,'seconds':1}");
         tokens.now = 500;
         replace(tokens, 600, Entry.of("1"), Entry.of("2", "7"));
@@ -79,7 +78,7 @@ class LifeTest {
 
     @Test
     void theSecondsOfANewTableCountFromItsSwap() {
-        TableUnderTest tokens = new TableUnderTest(tokens().set("expire.field", "seconds"));
+        TableUnderTest tokens = new TableUnderTest(tokens().expireField("seconds"));
         replace(tokens, 5000, Entry.of("1", "2"));
 
         assertThat(keysAt(tokens, 6999)).containsExactly("1");
@@ -88,8 +87,8 @@ class LifeTest {
 
     @Test
     void livesRunOnUnderAnotherSheet() {
-        TableUnderTest tokens = new TableUnderTest(
-                tokens().set("expire.field", "seconds").set("expire.afterAdd", Duration.ofSeconds(5)));
+        TableUnderTest tokens =
+                new TableUnderTest(tokens().expireField("seconds").expireAfterAdd(Duration.ofSeconds(5)));
         tokens.put("{'k':1,'seconds':2}{'k':2,'seconds':60}");
         tokens.now = 1000;
         SheetBuilder renamed = Sheet.named("tokens")
@@ -97,8 +96,8 @@ class LifeTest {
                 .data("end", FieldType.TIMESTAMP)
                 .data("ttl", FieldType.INT)
                 .migrateRename("seconds", "ttl")
-                .set("expire.field", "ttl")
-                .set("expire.afterAdd", Duration.ofSeconds(4));
+                .expireField("ttl")
+                .expireAfterAdd(Duration.ofSeconds(4));
 
         assertThat(refusals(tokens, renamed)).isEmpty();
         tokens.table.adopt(renamed.build(), 1000);
@@ -110,7 +109,7 @@ class LifeTest {
 
     @Test
     void entriesStayOnceTheirFieldNoLongerEndsThem() {
-        TableUnderTest tokens = new TableUnderTest(tokens().set("expire.field", "seconds"));
+        TableUnderTest tokens = new TableUnderTest(tokens().expireField("seconds"));
         tokens.put("{'k':1,'seconds':2}{'k':2,'seconds':60,'$ttl':'PT3S'}");
 
         tokens.table.adopt(tokens().build(), 1000);
@@ -120,13 +119,13 @@ class LifeTest {
 
     @Test
     void aShorterOrNewLifeNeedsLeaveToEvict() {
-        TableUnderTest tokens = new TableUnderTest(tokens().set("expire.afterAdd", Duration.ofSeconds(9)));
+        TableUnderTest tokens = new TableUnderTest(tokens().expireAfterAdd(Duration.ofSeconds(9)));
         tokens.put("{'k':1,'end':'1970-01-01T00:00:01Z'}");
         tokens.now = 2000;
 
         for (SheetBuilder next : List.of(
-                tokens().set("expire.afterAdd", Duration.ofSeconds(2)),
-                tokens().set("expire.afterAdd", Duration.ofSeconds(9)).set("expire.field", "end"))) {
+                tokens().expireAfterAdd(Duration.ofSeconds(2)),
+                tokens().expireAfterAdd(Duration.ofSeconds(9)).expireField("end"))) {
             assertThat(refusals(tokens, next)).singleElement().asString().contains("would remove 1 stored entry");
             assertThat(refusals(tokens, next.migrateEvict())).isEmpty();
         }
@@ -136,7 +135,7 @@ class LifeTest {
     void onlyANumberOrTimestampDataFieldGivesALife() {
         for (String name : List.of("k", "note", "nothing")) {
             assertThatThrownBy(() -> tokens().data("note", FieldType.STRING)
-                            .set("expire.field", name)
+                            .expireField(name)
                             .build())
                     .hasMessageContaining(
                             "expire.field must be the name of a data field that holds a number of seconds");

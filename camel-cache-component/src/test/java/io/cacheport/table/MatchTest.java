@@ -1,10 +1,12 @@
 package io.cacheport.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Matching;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetBuilder;
 import io.cacheport.table.Fault.Code;
 import java.time.Duration;
 import java.util.Comparator;
@@ -113,6 +115,79 @@ class MatchTest {
             assertThat(ranges.input("{'group':" + group + ",'start':" + value + "}"))
                     .containsExactly(expected);
         }
+    }
+
+    private static SheetBuilder blocks() {
+        return Sheet.named("blocks")
+                .key("first", FieldType.IP)
+                .match(Matching.Kind.FLOOR)
+                .through("last")
+                .data("last", FieldType.IP);
+    }
+
+    @Test
+    void throughHoldsItsOwnEnd() {
+        TableUnderTest blocks = new TableUnderTest(blocks());
+        blocks.put("{'first':'9.0.0.0','last':'10.0.0.255'}{'first':'10.0.0.7','last':'10.0.0.7'}");
+
+        assertThat(blocks.input("{'first':'10.0.0.7'}{'first':'10.0.0.255'}{'first':'10.0.1.0'}"))
+                .containsExactly("found 10.0.0.7,10.0.0.7", "found 9.0.0.0,10.0.0.255", "missed 10.0.1.0,-");
+    }
+
+    @Test
+    void aRangeThatEndsBeforeItStartsIsRefusedInAWriteAndInANewTable() {
+        TableUnderTest blocks = new TableUnderTest(blocks());
+        String reason =
+                "the range ends before it starts: \"last\" is \"9.0.0.1\" and \"first\" is \"10.0.0.1\"; mend one of them, or leave the end out";
+
+        assertThat(blocks.fault("{'first':'10.0.0.1','last':'9.0.0.1'}"))
+                .isEqualTo(new Fault(0, Code.INVALID_VALUE, "last", "blocks, entry 0: " + reason));
+        blocks.table.beginStaging();
+        assertThatThrownBy(() ->
+                        blocks.table.stage(List.of(new StagedEntry(0, 7, Entry.of("10.0.0.1", "9.0.0.1"), 0)), 0))
+                .hasMessageContaining("line 7: " + reason);
+    }
+
+    @Test
+    void aStoredRangeThatEndsBeforeItStartsOpensAndHoldsNothing() {
+        TableUnderTest blocks = new TableUnderTest(blocks());
+        blocks.table.parts(false).get(TablePart.ENTRIES).restore(Entry.of("10.0.0.1", "9.0.0.1"), new long[0]);
+        blocks.table.replay(List.of(new Change(ChangeKind.ADDED, Entry.of("11.0.0.1", "9.0.0.1"), null)), 0);
+
+        assertThat(blocks.all()).hasSize(2);
+        assertThat(blocks.input("{'first':'10.0.0.1'}")).containsExactly("missed 10.0.0.1,-");
+    }
+
+    @Test
+    void aRangeHasOneEnd() {
+        assertThatThrownBy(() -> Sheet.named("t")
+                        .key("a", FieldType.INT)
+                        .match(Matching.Kind.FLOOR)
+                        .until("b")
+                        .through("b")
+                        .data("b", FieldType.INT)
+                        .build())
+                .hasMessageContaining("fields[0].through can't go with \"until\"");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "TIMESTAMP, week,  2027-01-03T22:59:59Z, 2026-12-27T23:00:00Z",
+        "TIMESTAMP, week,  2027-01-03T23:00:00Z, 2027-01-03T23:00:00Z",
+        "TIMESTAMP, month, 2027-03-31T21:59:59Z, 2027-02-28T23:00:00Z",
+        "TIMESTAMP, month, 2027-03-31T22:00:00Z, 2027-03-31T22:00:00Z",
+        "TIMESTAMP, year,  2027-07-01T00:00:00Z, 2026-12-31T23:00:00Z",
+        "DATE,      week,  2027-01-03,           2026-12-28",
+        "DATE,      month, 2028-02-29,           2028-02-01",
+        "DATE,      month, 2027-03-31T22:00:00Z, 2027-04-01",
+        "DATE,      year,  31.12.2027,           2027-01-01"
+    })
+    void aKeyIsCutBackToItsWeekMonthOrYear(FieldType type, String period, String given, String key) {
+        TableUnderTest totals = new TableUnderTest(
+                Sheet.named("totals").key("at", type).truncate(period).set("input.zone", "Europe/Berlin"));
+
+        assertThat(totals.put("{'at':'" + given + "'}{'at':'" + key + "'}"))
+                .containsExactly("added " + key, "updated " + key);
     }
 
     @Test

@@ -16,6 +16,7 @@ final class Model {
     static final int C = 2;
     static final int X = 3;
     static final int Y = 4;
+    private static final int STAR = -7;
 
     /** The values of c by number, where it is matched as a prefix or a network. Each of the first four holds the next. */
     private static final List<String> PREFIXES = List.of("4", "44", "441", "4417", "5");
@@ -33,6 +34,8 @@ final class Model {
      *
      * @param livesByY whether y gives an entry's life, in seconds
      * @param match how c is matched, if not exactly; with floor, y ends the range
+     * @param through whether y itself is in the range
+     * @param wildcards whether a and b are wildcards, in which the lowest number stands for the star
      * @param versioned whether x is the version
      * @param guarded whether y is unique, and x + y must not be 7
      */
@@ -45,6 +48,8 @@ final class Model {
             int afterAdd,
             boolean livesByY,
             Matching.Kind match,
+            boolean through,
+            boolean wildcards,
             boolean versioned,
             boolean guarded) {}
 
@@ -104,7 +109,8 @@ final class Model {
 
     /** Looks up by any of the key fields, and by x. */
     List<String> find(List<Integer> given, long now) {
-        List<Item> matches = hasFullKey(given) && rules.match != null ? nearest(given) : matches(given);
+        List<Item> matches =
+                hasFullKey(given) && (rules.match != null || rules.wildcards) ? nearest(given) : matches(given);
         for (Item item : given.stream().allMatch(Objects::isNull) ? List.<Item>of() : matches) {
             items.set(
                     items.indexOf(item),
@@ -116,9 +122,15 @@ final class Model {
     private List<Item> nearest(List<Integer> given) {
         int asked = given.get(C);
         boolean isFloor = rules.match == Matching.Kind.FLOOR;
-        return matches(with(given, C, null)).stream()
-                .filter(item -> item.values.get(C) == asked || (item.values.get(C) < asked && (isFloor || asked < 4)))
-                .filter(item -> !isFloor || item.values.get(Y) == null || asked < item.values.get(Y))
+        // In key order, a star comes before a value and a wider match before a narrower, so the last one is the best.
+        return matches(Arrays.asList(new Integer[Y + 1])).stream()
+                .filter(item -> IntStream.range(0, C)
+                        .allMatch(i -> item.values.get(i).equals(given.get(i))
+                                || (rules.wildcards && item.values.get(i) == STAR)))
+                .filter(item -> item.values.get(C) == asked
+                        || (rules.match != null && item.values.get(C) < asked && (isFloor || asked < 4)))
+                .filter(item ->
+                        !isFloor || item.values.get(Y) == null || asked < item.values.get(Y) + (rules.through ? 1 : 0))
                 .reduce((wider, narrower) -> narrower)
                 .stream()
                 .toList();
@@ -177,6 +189,9 @@ final class Model {
 
     private void checkGuards(List<Integer> values, Item old) {
         Integer y = values.get(Y);
+        if (rules.match == Matching.Kind.FLOOR && y != null && y < values.get(C)) {
+            throw new Refusal(Fault.Code.INVALID_VALUE);
+        }
         if (rules.guarded && y != null && values.get(X) != null && values.get(X) + y == 7) {
             throw new Refusal(Fault.Code.CHECK_FAILED);
         }
@@ -257,6 +272,9 @@ final class Model {
     }
 
     String text(int field, int value) {
+        if (field < C && rules.wildcards && value == STAR) {
+            return "*";
+        }
         return field != C || rules.match == null || rules.match == Matching.Kind.FLOOR
                 ? Integer.toString(value)
                 : (rules.match == Matching.Kind.PREFIX ? PREFIXES : NETWORKS).get(value);

@@ -40,6 +40,8 @@ class TableModelTest {
                 random.nextInt(3) == 0 ? 50 * Model.TICK : 0,
                 random.nextInt(3) == 0,
                 random.nextBoolean() ? null : List.of(Matching.Kind.values()).get(random.nextInt(3)),
+                random.nextBoolean(),
+                random.nextInt(3) == 0,
                 random.nextInt(3) == 0,
                 random.nextInt(3) == 0);
         Sheet sheet = sheet(rules);
@@ -130,6 +132,9 @@ class TableModelTest {
                 writes && (random.nextBoolean() || (!hasX && intent == Intent.INPUT))
                         ? random.nextInt(rules.guarded() ? 60 : 6)
                         : null);
+        if (rules.match() == Matching.Kind.FLOOR && given.get(Model.Y) != null && random.nextInt(10) > 0) {
+            given.set(Model.Y, Math.max(given.get(Model.Y), given.get(Model.C)));
+        }
         Model.Extras extras = new Model.Extras(
                 writes && given.get(Model.Y) == null && random.nextBoolean(),
                 changesOne && random.nextInt(12) == 0
@@ -173,17 +178,23 @@ class TableModelTest {
         SheetBuilder sheet = Sheet.named("model")
                 .threshold(rules.threshold(), rules.remove())
                 .update(rules.merge() ? Sheet.Update.MERGE : Sheet.Update.REPLACE);
-        sheet.key("a", FieldType.INT)
-                .key("b", FieldType.INT)
-                .key(
-                        "c",
-                        rules.match() == Matching.Kind.PREFIX
-                                ? FieldType.STRING
-                                : rules.match() == Matching.Kind.NETWORK ? FieldType.IP : FieldType.INT);
+        for (String name : List.of("a", "b")) {
+            sheet.key(name, rules.wildcards() ? FieldType.STRING : FieldType.INT);
+            if (rules.wildcards()) {
+                sheet.match(Matching.Kind.WILDCARD);
+            }
+        }
+        sheet.key(
+                "c",
+                rules.match() == Matching.Kind.PREFIX
+                        ? FieldType.STRING
+                        : rules.match() == Matching.Kind.NETWORK ? FieldType.IP : FieldType.INT);
         if (rules.match() != null) {
             sheet.match(rules.match());
         }
-        if (rules.match() == Matching.Kind.FLOOR) {
+        if (rules.match() == Matching.Kind.FLOOR && rules.through()) {
+            sheet.through("y");
+        } else if (rules.match() == Matching.Kind.FLOOR) {
             sheet.until("y");
         }
         sheet.data("x", FieldType.INT).index().data("y", FieldType.INT);
@@ -200,10 +211,10 @@ class TableModelTest {
             sheet.expireAfterAccess(Duration.ofMillis(rules.afterAccess()));
         }
         if (rules.afterAdd() > 0) {
-            sheet.set("expire.afterAdd", Duration.ofMillis(rules.afterAdd()));
+            sheet.expireAfterAdd(Duration.ofMillis(rules.afterAdd()));
         }
         if (rules.livesByY()) {
-            sheet.set("expire.field", "y");
+            sheet.expireField("y");
         }
         return sheet.build();
     }
