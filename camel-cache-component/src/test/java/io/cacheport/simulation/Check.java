@@ -9,6 +9,9 @@ interface Check {
     /** Is told that a server has opened a table. It runs on that server, and may wait. */
     default void onOpen(Server server, Sheet sheet) {}
 
+    /** Is told that a server has opened all its tables. It runs on that server, and need not return. */
+    default void onStart(Server server) {}
+
     /** Starts its work, on a cluster that is well. */
     default void start() {}
 

@@ -15,9 +15,9 @@ import javax.sql.DataSource;
 final class Server {
     final Member member;
     final BackgroundTasks tasks;
+    final TransportFactory transports;
 
     private final Scheduler scheduler;
-    private final TransportFactory transports;
     private final Map<String, TableClient> tables = new HashMap<>();
 
     Server(Scheduler scheduler, Network network, Member member, DataSource database) {

@@ -7,6 +7,7 @@ import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.HashMap;
@@ -45,6 +46,17 @@ final class SimulatedDatabase implements AutoCloseable {
 
     DataSource sourceFor(int address) {
         return proxy(DataSource.class, (source, method, arguments) -> proxy(Connection.class, new Session(address)));
+    }
+
+    /** Returns how many rows a table has, and takes no time. */
+    int count(String table) {
+        try (Statement statement = sqlite.createStatement();
+                ResultSet row = statement.executeQuery("SELECT COUNT(*) FROM " + table)) {
+            row.next();
+            return row.getInt(1);
+        } catch (SQLException e) {
+            throw new AssertionError(e);
+        }
     }
 
     private static <T> T proxy(Class<T> type, InvocationHandler handler) {

@@ -33,7 +33,19 @@ final class Simulation {
 
     /** Runs a seed. If a check fails, the error names the seed and the event, and shows what led up to it. */
     static Result run(long seed, int faults) throws SQLException {
-        try (World world = new World(seed)) {
+        return run(seed, faults, false);
+    }
+
+    /** Runs a seed with persistent documents in place of the tables. */
+    static Result runDocuments(long seed, int faults) throws SQLException {
+        return run(seed, faults, true);
+    }
+
+    private static Result run(long seed, int faults, boolean isForDocuments) throws SQLException {
+        try (World world = new World(seed, isForDocuments)) {
+            if (isForDocuments) {
+                world.checks.add(new DocumentsStayWhole(world));
+            }
             try {
                 new Simulation(world).run(faults);
             } catch (AssertionError e) {

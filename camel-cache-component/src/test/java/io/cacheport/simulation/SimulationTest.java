@@ -28,6 +28,13 @@ class SimulationTest {
         Simulation.run(seed, FAULTS);
     }
 
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
+    @Tag("slow")
+    void persistentDocumentsStayWholeThroughFaults(long seed) throws SQLException {
+        Simulation.runDocuments(seed, FAULTS);
+    }
+
     @ParameterizedTest
     @ValueSource(longs = {1, 2})
     @Tag("slow")

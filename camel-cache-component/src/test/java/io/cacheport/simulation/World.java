@@ -29,16 +29,24 @@ final class World implements AutoCloseable {
     private final Map<String, Copies> copies = new TreeMap<>();
     private final List<Server> servers = new ArrayList<>();
 
-    World(long seed) throws SQLException {
+    /** Makes a world with two tables, or else with only the shards of a persistent document cache. */
+    World(long seed, boolean isForDocuments) throws SQLException {
         scheduler = new Scheduler(seed);
         outside = scheduler.boot("outside");
         size = seed % 3 == 0 ? 5 : 3;
-        isPersistent = seed % 2 == 0;
-        sheets = List.of(totals("plain", Sheet.Scope.CLUSTER), totals("replicated", Sheet.Scope.REPLICATED));
+        isPersistent = isForDocuments || seed % 2 == 0;
+        sheets = isForDocuments
+                ? List.of()
+                : List.of(totals("plain", Sheet.Scope.CLUSTER), totals("replicated", Sheet.Scope.REPLICATED));
         database = new SimulatedDatabase(scheduler, size);
         trace = new Trace(scheduler);
         cluster = new SimulatedCluster(
-                scheduler, trace, size, sheets.stream().map(Copies::shardOf).toList());
+                scheduler,
+                trace,
+                size,
+                isForDocuments
+                        ? DocumentsStayWhole.SHARDS
+                        : sheets.stream().map(Copies::shardOf).toList());
         sheets.forEach(sheet -> copies.put(sheet.name(), new Copies(cluster, sheet)));
         scheduler.afterEachEvent(() -> {
             copies.values().forEach(Copies::refresh);
@@ -80,6 +88,7 @@ final class World implements AutoCloseable {
                 server.open(sheet);
                 checks.forEach(check -> check.onOpen(server, sheet));
             }
+            checks.forEach(check -> check.onStart(server));
         });
     }
 

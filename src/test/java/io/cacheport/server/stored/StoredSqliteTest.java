@@ -3,6 +3,7 @@ package io.cacheport.server.stored;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.cacheport.server.Server;
 import io.cacheport.server.Servers;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
@@ -26,6 +27,21 @@ class StoredSqliteTest {
         assertThat(version(file))
                 .as("what release 0.2.0 reads, and refuses unless it is 1")
                 .isGreaterThan(1);
+    }
+
+    @Test
+    void aDatabaseOfVersion1TakesDocuments(@TempDir Path folder) throws Exception {
+        Fixtures.gunzip("tables-1/sqlite.db.gz", folder.resolve("data/tables.db"));
+        List<Sheet> files = List.of(
+                Sheet.named("files").kind(Sheet.Kind.DOCUMENTS).persist().build());
+        try (Server server = Servers.start(folder, files)) {
+            server.context().createProducerTemplate().sendBody("cache:files:save?key=k", "kept");
+        }
+
+        try (Server server = Servers.start(folder, files)) {
+            assertThat(server.context().createProducerTemplate().requestBody("cache:files:read?key=k", ""))
+                    .isEqualTo("kept");
+        }
     }
 
     @Test
