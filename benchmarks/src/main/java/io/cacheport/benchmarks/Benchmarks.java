@@ -26,6 +26,7 @@ public final class Benchmarks {
         groups.put("cluster", inProcess::cluster);
         groups.put("keys", inProcess::keys);
         groups.put("persist", inProcess::persist);
+        groups.put("stored-documents", new StoredDocuments(report)::run);
         groups.put("kafka", new KafkaCases(report)::run);
         LargeTables tables = new LargeTables(report);
         groups.put("replace", tables::replace);

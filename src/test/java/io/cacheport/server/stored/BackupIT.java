@@ -41,7 +41,8 @@ class BackupIT {
                     .key("k", FieldType.INT)
                     .data("n", FieldType.INT)
                     .persist()
-                    .build());
+                    .build(),
+            Sheet.named("files").kind(Sheet.Kind.DOCUMENTS).persist().build());
 
     @TempDir
     private Path folder;
@@ -52,6 +53,11 @@ class BackupIT {
                 .matcher(Files.readString(Path.of("../docs/persistence.md")));
         assertThat(command.find()).as(program).isTrue();
         return command.group(1);
+    }
+
+    /** Returns a document of two chunks. */
+    private static String document(int version) {
+        return "%09d ".formatted(version).repeat(25_000);
     }
 
     /** Runs a command, and returns how many bytes it has written. */
@@ -83,6 +89,7 @@ class BackupIT {
                     () -> {
                         for (int n = 1; writing.get(); n++) {
                             template.sendBody("cache:counts", "{\"k\":1,\"n\":" + n + "}{\"k\":2,\"n\":" + n + "}");
+                            template.sendBody("cache:files:save?key=k", document(n));
                             answered.set(n);
                         }
                     },
@@ -109,6 +116,9 @@ class BackupIT {
             int second = template.requestBody("cache:counts:get?key=2&field=n", "", Integer.class);
             assertThat(first).isEqualTo(second).isBetween(before, after + 1);
             assertThat(server.caches().cache("notes").size().entries()).isEqualTo(NOTES);
+            String read = template.requestBody("cache:files:read?key=k", "", String.class);
+            assertThat(read.equals(document(first)) || read.equals(document(first - 1)))
+                    .isTrue();
         }
     }
 
