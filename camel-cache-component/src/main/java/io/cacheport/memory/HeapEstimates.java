@@ -17,7 +17,7 @@ public final class HeapEstimates {
     public static final long SERVED_CACHE = 12 << 10;
 
     /** An empty queue of the embedded broker, with its address. */
-    public static final long BROKER_QUEUE = 18 << 10;
+    public static final long BROKER_QUEUE = 11 << 10;
 
     /** A connection that reads a queue, with the embedded broker's end of it. */
     public static final long QUEUE_READER = 40 << 10;

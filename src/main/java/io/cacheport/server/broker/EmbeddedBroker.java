@@ -54,8 +54,7 @@ public final class EmbeddedBroker implements AutoCloseable {
         this.data = data;
         this.sheets = sheets;
         lock = lock(data);
-        server = new ActiveMQServerImpl(
-                BrokerSettings.of(data, address, keystore, inVmId, sheets, budget.brokerBytes()));
+        server = new LeanArtemis(BrokerSettings.of(data, address, keystore, inVmId, sheets, budget.brokerBytes()));
         security = users == null ? null : BrokerSecurity.install(users, server);
     }
 

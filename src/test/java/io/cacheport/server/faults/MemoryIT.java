@@ -100,7 +100,7 @@ class MemoryIT {
         Node server = rig.server("server", List.of("-Xmx512m"), sheets.toArray(String[]::new))
                 .start()
                 .awaitReady();
-        assertThat(server.liveHeap()).isLessThan(270L << 20);
+        assertThat(server.liveHeap()).isLessThan(200_000_000);
         assertThat(server.threads()).isLessThan(400);
 
         List<Integer> added = fill(server);
