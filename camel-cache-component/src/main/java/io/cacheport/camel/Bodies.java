@@ -3,6 +3,7 @@ package io.cacheport.camel;
 import static java.util.Objects.requireNonNull;
 
 import io.cacheport.format.common.Body;
+import io.cacheport.memory.Spool;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Fault;
@@ -15,6 +16,7 @@ import java.io.ByteArrayInputStream;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.Reader;
 import java.io.SequenceInputStream;
 import java.nio.ByteBuffer;
@@ -41,6 +43,8 @@ import org.apache.camel.StreamCache;
 import org.apache.camel.WrappedFile;
 import org.apache.camel.support.ExchangeHelper;
 import org.apache.camel.support.MessageHelper;
+import org.apache.camel.support.SynchronizationAdapter;
+import org.apache.camel.util.IOHelper;
 import org.jspecify.annotations.Nullable;
 import org.w3c.dom.Node;
 import org.w3c.dom.NodeList;
@@ -177,6 +181,52 @@ public final class Bodies {
         }
     }
 
+    /**
+     * Moves a whole table that is a stream which can be read only once to the disk, so that it takes no heap beside its
+     * entries. The message keeps its body until its exchange is done. Any other body is left as it is.
+     *
+     * @throws Rejection if the stream is too large; it is then used up
+     */
+    public static void spoolOneShotStream(Exchange exchange, String cache) throws IOException {
+        if (!(exchange.getMessage().getBody() instanceof InputStream in) || in instanceof StreamCache) {
+            return;
+        }
+        Spool spool = new Spool();
+        exchange.getExchangeExtension().addOnCompletion(new SynchronizationAdapter() {
+            @Override
+            public void onDone(Exchange done) {
+                IOHelper.close(spool);
+            }
+        });
+        exchange.getMessage().setBody(brokenOff(cache));
+        try (in) {
+            OutputStream out = spool.output();
+            byte[] piece = new byte[PIECE_BYTES];
+            for (int read = in.read(piece); read >= 0; read = in.read(piece)) {
+                out.write(piece, 0, read);
+                if (spool.size() > Limits.TABLE_BYTES) {
+                    throw Limits.tableTooLarge(cache);
+                }
+            }
+        }
+        exchange.getMessage().setBody(new SpoolBody(spool));
+    }
+
+    /** Stands for a stream that was read in part, so that no redelivery takes the rest of it for the whole table. */
+    private static InputStream brokenOff(String cache) {
+        return new InputStream() {
+            @Override
+            public int read() throws IOException {
+                throw new IOException(cache + ": the stream of the new table has broken off; send the table again");
+            }
+
+            @Override
+            public int read(byte[] buffer, int offset, int length) throws IOException {
+                return read();
+            }
+        };
+    }
+
     private static void checkSize(long bytes, String cache) {
         if (bytes > Limits.MESSAGE_BYTES) {
             throw new Rejection(Fault.Code.TOO_LARGE, cache + ": the message is over 128 MiB; split it");
@@ -197,9 +247,12 @@ public final class Bodies {
      * Makes a list of a body that is an iterator or a stream of objects. Such a body can be read only once, but the
      * error port or a redelivery must still find the entries.
      *
+     * <p>A whole table may have more entries than a message. The body is then a stream, which fails if it is read again.
+     *
+     * @param isMessage whether the limit of a message applies
      * @throws Rejection if the body has too many entries
      */
-    public static void keepOneShotObjects(Message message, String cache) {
+    public static void keepOneShotObjects(Message message, String cache, boolean isMessage) {
         Object source = message.getBody() instanceof BaseStream<?, ?> stream ? stream.iterator() : message.getBody();
         if (source instanceof Iterator<?> rest && !(source instanceof Iterable<?>)) {
             List<@Nullable Object> items = new ArrayList<>();
@@ -213,7 +266,7 @@ public final class Bodies {
                                     StreamSupport.stream(
                                             Spliterators.spliteratorUnknownSize(rest, Spliterator.ORDERED), false))
                             : items);
-            if (items.size() > Limits.ENTRIES) {
+            if (isMessage && items.size() > Limits.ENTRIES) {
                 throw Limits.tooManyEntries(cache);
             }
         }

@@ -106,7 +106,7 @@ public final class RunningTable extends RunningCache {
     public Answer<Replaced> replace(Reading message, boolean allowEmpty, @Nullable RequestId id) throws IOException {
         try (Replacement replacement = table.replacement(id)) {
             replacement.begin(Duration.ofSeconds(30));
-            message.read(RequestBuilder.ofTable(sheet(), true, replacement::add));
+            message.read(RequestBuilder.ofTable(sheet(), false, replacement::add));
             Answer<Replaced> counts = replacement.finish(allowEmpty);
             if (!counts.isRepeat()) {
                 count(counts.value());

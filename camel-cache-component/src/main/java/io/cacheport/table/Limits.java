@@ -7,6 +7,9 @@ public final class Limits {
     /** The most bytes in a message. */
     public static final int MESSAGE_BYTES = 128 << 20;
 
+    /** The most bytes in a whole table that waits on disk to be read, as the body of a request or a stream does. */
+    public static final long TABLE_BYTES = 16L << 30;
+
     /** The most bytes in a document, or in the documents of one reply. */
     public static final int DOCUMENT_BYTES = 256 << 20;
 
@@ -33,6 +36,11 @@ public final class Limits {
     /** Returns the rejection of a message past {@link #ENTRIES}. */
     public static Rejection tooManyEntries(String cache) {
         return new Rejection(Fault.Code.TOO_LARGE, cache + ": the message has more than 1,000,000 entries; split it");
+    }
+
+    /** Returns the rejection of a whole table past {@link #TABLE_BYTES}. */
+    public static Rejection tableTooLarge(String cache) {
+        return new Rejection(Fault.Code.TOO_LARGE, cache + ": the table is over 16 GiB; give it as a file");
     }
 
     /** Returns the rejection of a reply past {@link #ROWS}. */

@@ -7,6 +7,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Members;
+import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,8 +23,10 @@ import java.util.concurrent.Future;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.camel.Exchange;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -76,6 +84,51 @@ class ReplaceTest {
                 .requestBody("cache:" + cache + ":export", null, String.class)
                 .replace('"', '\'')
                 .replace('\n', ' ');
+    }
+
+    @Test
+    void aStreamThatBreaksOffIsNotTakenForTheWholeTableWhenItIsTriedAgain() {
+        one.ask("cache:whole:replace?format=csv", table(0, 3, 1));
+        InputStream failsOnce = new InputStream() {
+            private boolean hasFailed;
+
+            @Override
+            public int read() throws IOException {
+                if (!hasFailed) {
+                    hasFailed = true;
+                    throw new IOException("reset");
+                }
+                return -1;
+            }
+        };
+        InputStream rest = new ByteArrayInputStream(table(7, 8, 2).getBytes(StandardCharsets.UTF_8));
+
+        Exchange first = one.send("cache:whole:replace?format=csv", new SequenceInputStream(failsOnce, rest), Map.of());
+        Exchange second =
+                one.send("cache:whole:replace?format=csv", first.getMessage().getBody(), Map.of());
+
+        assertThat(first.getException()).hasMessage("reset");
+        assertThat(second.getException()).hasMessageContaining("broken off");
+        assertThat(one.size("whole")).isEqualTo(3);
+    }
+
+    @Test
+    @Tag("slow")
+    void aStreamOfBytesOrOfObjectsMayHaveMoreEntriesThanAMessage() {
+        int entries = 1_000_001;
+        try (Routes lone = new Routes(SHEETS[2])) {
+            byte[] csv = table(0, entries, 1).getBytes(StandardCharsets.UTF_8);
+            Exchange ofBytes = lone.send(
+                    "cache:whole:replace?format=csv", new BufferedInputStream(new ByteArrayInputStream(csv)), Map.of());
+            Exchange ofObjects = lone.send(
+                    "cache:whole:replace",
+                    IntStream.rangeClosed(0, entries).mapToObj(k -> Map.of("k", k, "v", 1)),
+                    Map.of());
+
+            assertThat(ofBytes.getException()).isNull();
+            assertThat(ofObjects.getMessage().getBody())
+                    .isEqualTo(Map.of("added", 1L, "updated", 0L, "unchanged", (long) entries, "deleted", 0L));
+        }
     }
 
     @Test

@@ -54,12 +54,19 @@ final class MessageOperations {
         return request.body().receive(limit(request.port()));
     }
 
-    private static int limit(Port port) {
-        return port == Port.SAVE ? Limits.DOCUMENT_BYTES : Limits.MESSAGE_BYTES;
+    private static long limit(Port port) {
+        return switch (port) {
+            case SAVE -> Limits.DOCUMENT_BYTES;
+            case REPLACE -> Limits.TABLE_BYTES;
+            default -> Limits.MESSAGE_BYTES;
+        };
     }
 
     /** An empty body is not a document, and must not overwrite one. */
     private static @Nullable Object content(ApiRequest request) {
+        if (request.body().isTooLarge() && request.port() == Port.REPLACE) {
+            throw Limits.tableTooLarge(request.cache().sheet().name());
+        }
         if (request.body().isTooLarge()) {
             throw new Rejection(
                     Fault.Code.TOO_LARGE,

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cacheport.camel.CacheConstants;
+import io.cacheport.camel.Port;
 import io.cacheport.camel.SpoolBody;
 import io.cacheport.format.Format;
 import io.cacheport.memory.HeapEstimates;
@@ -39,14 +40,17 @@ final class JmsRequest implements Closeable {
     private static final long LONGEST_TEXT_IN_HEAP_BYTES = 4 << 20;
 
     private final Sheet sheet;
+    private final Port port;
     private final Envelope envelope;
     private final Payload payload;
     private final MemoryBudget budget;
     private final Reservation reservation;
     private @Nullable Spool transcoded;
 
-    JmsRequest(Sheet sheet, Envelope envelope, Payload payload, MemoryBudget budget, Reservation reservation) {
+    JmsRequest(
+            Sheet sheet, Port port, Envelope envelope, Payload payload, MemoryBudget budget, Reservation reservation) {
         this.sheet = sheet;
+        this.port = port;
         this.envelope = envelope;
         this.payload = payload;
         this.budget = budget;
@@ -132,7 +136,7 @@ final class JmsRequest implements Closeable {
             checkReserved(reservation.growForBody(payload.size() / 2));
             return payload.text();
         }
-        if (payload.size() / 2 > Limits.MESSAGE_BYTES) {
+        if (port != Port.REPLACE && payload.size() / 2 > Limits.MESSAGE_BYTES) {
             declare(UTF_16LE, message);
             return new SpoolBody(file);
         }

@@ -159,6 +159,7 @@ final class RequestProcessor {
         try (Reservation reservation = client.newReservation();
                 JmsRequest request = new JmsRequest(
                         sheet,
+                        port,
                         new Envelope(message),
                         payload(session, message),
                         client.caches().budget(),

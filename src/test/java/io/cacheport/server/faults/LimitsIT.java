@@ -5,10 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cacheport.server.Client;
+import io.cacheport.server.http.Web;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.SequenceInputStream;
+import java.net.http.HttpRequest.BodyPublishers;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -86,6 +88,26 @@ class LimitsIT {
         Client amqp = rig.closeLater(Client.amqp(server.url()));
         assertThat(amqp.ask(Model.INPUT, " ".repeat(129 * MIB))).contains("too-large");
         checkKept("text over AMQP", Model.INPUT, Message.TEXT_TYPE, textSum);
+    }
+
+    @Test
+    void replaceOverHttpTakesMoreEntriesAndBytesThanAMessageMayHave() throws Exception {
+        String things = rig.file("things.json", """
+                {"name": "things", "fields": [{"name": "k", "type": "int", "key": true}, {"name": "v", "type": "int"}]}""");
+        Web web = rig.server("server", List.of("-Xmx512m"), things)
+                .start()
+                .awaitReady()
+                .web();
+        Iterable<byte[]> lines = () -> IntStream.range(0, 1200)
+                .mapToObj(batch -> IntStream.range(batch * 1000, batch * 1000 + 1000)
+                        .mapToObj(k -> "{\"k\":" + k + ",\"v\":1}" + " ".repeat(100) + "\n")
+                        .collect(Collectors.joining())
+                        .getBytes(UTF_8))
+                .iterator();
+
+        assertThat(web.send("POST", "/caches/things/replace", BodyPublishers.ofByteArrays(lines))
+                        .body())
+                .isEqualTo("{\"added\":1200000,\"updated\":0,\"unchanged\":0,\"deleted\":0}");
     }
 
     private static InputStream repeated(byte[] head, byte[] chunk, int times) {

@@ -92,7 +92,7 @@ public final class TableMessage {
             }
             return message(content).read(request);
         }
-        Bodies.keepOneShotObjects(exchange.getMessage(), sheet.name());
+        Bodies.keepOneShotObjects(exchange.getMessage(), sheet.name(), isLimited());
         return objects().read(request);
     }
 
@@ -198,9 +198,14 @@ public final class TableMessage {
 
     private Body body() throws IOException {
         if (body == null) {
-            body = Bodies.of(exchange, sheet.name(), size -> bodyBytes = size, true);
+            body = Bodies.of(exchange, sheet.name(), size -> bodyBytes = size, isLimited());
         }
         return body;
+    }
+
+    /** Whether the limits of a message apply. A new table has those of a source. */
+    private boolean isLimited() {
+        return endpoint == null || endpoint.port() != Port.REPLACE;
     }
 
     private FormattedMessage message(Body content) {

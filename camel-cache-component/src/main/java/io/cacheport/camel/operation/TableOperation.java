@@ -148,14 +148,7 @@ public final class TableOperation implements CacheOperation {
             case PUT -> reply(Intent.PUT, reservation);
             case GET -> reply(Intent.ENRICH, reservation);
             case ENRICH -> message.enriched(apply(Intent.ENRICH, reservation));
-            case REPLACE ->
-                counts(RequestIds.send(
-                        exchange,
-                        table,
-                        id -> table.replace(
-                                request -> message.read(request, options.format(), reservation),
-                                options.allowEmpty(),
-                                id)));
+            case REPLACE -> counts(replace(reservation));
             case REFRESH -> counts(refresh());
             case SAVE, READ, OUTPUT, ERROR, EVICTED, CHANGES ->
                 throw new IllegalStateException("A table takes no messages on " + plan.port());
@@ -279,6 +272,15 @@ public final class TableOperation implements CacheOperation {
         if (!faults.isEmpty()) {
             throw new Rejection(faults);
         }
+    }
+
+    private Answer<Replaced> replace(Reservation reservation) throws IOException {
+        Bodies.spoolOneShotStream(exchange, sheet.name());
+        return RequestIds.send(
+                exchange,
+                table,
+                id -> table.replace(
+                        request -> message.read(request, options.format(), reservation), options.allowEmpty(), id));
     }
 
     private Answer<Replaced> refresh() {
