@@ -7,6 +7,7 @@ import io.cacheport.memory.Overhead;
 import io.cacheport.server.broker.Queues;
 import io.cacheport.sheet.Sheet;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 
 /** Charges the budget for what the server adds to each cache: its meters, its queues and their readers. */
@@ -14,7 +15,8 @@ final class ServerOverhead implements AutoCloseable {
     private final Overhead overhead;
     private final boolean embedsBroker;
     private final int readerPlaces;
-    private final Set<String> charged = new HashSet<>();
+    private final Set<String> caches = new HashSet<>();
+    private final Set<String> queues = new HashSet<>();
     private int readers;
 
     ServerOverhead(MemoryBudget budget, boolean embedsBroker) {
@@ -36,17 +38,46 @@ final class ServerOverhead implements AutoCloseable {
      * @throws Failure if the heap has no room for it
      */
     void admit(Sheet sheet) {
-        if (!charged.add(sheet.name())) {
+        if (caches.contains(sheet.name())) {
             return;
         }
-        int newReaders = Math.min(Port.takingMessages(sheet.kind()).size(), readerPlaces - readers);
+        List<String> newQueues = Queues.ports(sheet).stream()
+                .map(port -> Queues.of(sheet.name(), port))
+                .filter(queue -> embedsBroker && !queues.contains(queue))
+                .toList();
+        int withIt = readers + Port.takingMessages(sheet.kind()).size();
         long bytes = HeapEstimates.SERVED_CACHE
-                + newReaders * HeapEstimates.QUEUE_READER
-                + (embedsBroker ? Queues.ports(sheet).size() * HeapEstimates.BROKER_QUEUE : 0);
+                + bytesOf(withIt)
+                - bytesOf(readers)
+                + newQueues.size() * HeapEstimates.BROKER_QUEUE;
         if (!overhead.take(bytes)) {
             throw new Failure(Overhead.refusal(sheet.name(), bytes));
         }
-        readers += newReaders;
+        caches.add(sheet.name());
+        queues.addAll(newQueues);
+        readers = withIt;
+    }
+
+    /** Gives back what a cache took, but for its queues, which stay in the broker. */
+    void release(Sheet sheet) {
+        if (caches.remove(sheet.name())) {
+            int withoutIt = readers - Port.takingMessages(sheet.kind()).size();
+            overhead.release(HeapEstimates.SERVED_CACHE + bytesOf(readers) - bytesOf(withoutIt));
+            readers = withoutIt;
+        }
+    }
+
+    /** Charges for the queues that caches have left behind. They are there in any case, so none is refused. */
+    void admitQueues(List<String> ofTheBroker) {
+        for (String queue : ofTheBroker) {
+            if (!queues.contains(queue) && overhead.take(HeapEstimates.BROKER_QUEUE)) {
+                queues.add(queue);
+            }
+        }
+    }
+
+    private long bytesOf(int someReaders) {
+        return Math.min(someReaders, readerPlaces) * HeapEstimates.QUEUE_READER;
     }
 
     @Override

@@ -60,13 +60,8 @@ public final class SheetFiles {
         if (!Files.isDirectory(path)) {
             return Stream.of(path.normalize());
         }
-        try (Stream<Path> all = Files.list(path)) {
-            List<Path> files = all.filter(file -> SHEET_IN_FOLDER
-                            .matcher(file.getFileName().toString())
-                            .matches())
-                    .map(Path::normalize)
-                    .sorted()
-                    .toList();
+        try {
+            List<Path> files = inFolder(path);
             if (files.isEmpty()) {
                 faults.add(path + ": the folder has no .json file");
             }
@@ -74,6 +69,18 @@ public final class SheetFiles {
         } catch (IOException e) {
             faults.add(path + ": can't be read: " + e.getMessage());
             return Stream.empty();
+        }
+    }
+
+    /** Returns the files of a folder that count as sheets, by name. */
+    public static List<Path> inFolder(Path folder) throws IOException {
+        try (Stream<Path> all = Files.list(folder)) {
+            return all.filter(file -> SHEET_IN_FOLDER
+                            .matcher(file.getFileName().toString())
+                            .matches())
+                    .map(Path::normalize)
+                    .sorted()
+                    .toList();
         }
     }
 

@@ -148,6 +148,15 @@ public final class EmbeddedBroker implements AutoCloseable {
         return found != null && found.getMessageCount() > 0;
     }
 
+    /** Returns the names of the queues of all caches, also of those that have stopped. */
+    public List<String> queuesOfCaches() {
+        return server.getPostOffice()
+                .getAllBindings()
+                .map(binding -> binding.getUniqueName().toString())
+                .filter(name -> name.startsWith("cache."))
+                .toList();
+    }
+
     /** Returns a client whose connections stay inside this process. */
     public BrokerClient inProcess(Clock clock) {
         BrokerClient client = new BrokerClient("vm://" + inVmId, clock);

@@ -84,6 +84,13 @@ final class Meters implements AutoCloseable {
         cache.timeWith(nanos -> latency.record(nanos, TimeUnit.NANOSECONDS));
     }
 
+    void forget(String cache) {
+        registry.getMeters().stream()
+                .filter(meter -> cache.equals(meter.getId().getTag("cache")))
+                .forEach(registry::remove);
+        watched.removeIf(each -> each.sheet().name().equals(cache));
+    }
+
     private static long behindOf(TableCache table) {
         SourceStatus source = table.source();
         return source == null ? 0 : source.behind();

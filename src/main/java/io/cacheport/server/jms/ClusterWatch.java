@@ -1,5 +1,6 @@
 package io.cacheport.server.jms;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.server.broker.BrokerClient;
 import io.cacheport.server.broker.BrokerSession;
 import io.cacheport.server.broker.ClusterNode;
@@ -52,8 +53,10 @@ final class ClusterWatch {
 
     private final BrokerClient broker;
 
-    // One poll follows another, so these need no lock.
+    @GuardedBy("this")
     private final Map<String, Part> lastSeen = new HashMap<>();
+
+    @GuardedBy("this")
     private final Set<ClusterNode> unreachable = new HashSet<>();
 
     ClusterWatch(BrokerClient broker) {
@@ -61,7 +64,7 @@ final class ClusterWatch {
     }
 
     /** Asks every broker once. It does nothing where there is only one. */
-    void poll(List<QueueReader> readers) {
+    synchronized void poll(List<QueueReader> readers) {
         long askedAt = broker.clock().nanos();
         List<ClusterNode> nodes = broker.nodes();
         Map<QueueReader, Part> homes = new HashMap<>();
@@ -85,6 +88,7 @@ final class ClusterWatch {
         });
     }
 
+    @GuardedBy("this")
     private Part ask(ClusterNode node, BrokerSession session, String queue) throws ActiveMQException {
         ClientSession.QueueQuery found = session.core().queueQuery(SimpleString.of(queue));
         long messages = found.getMessageCount();

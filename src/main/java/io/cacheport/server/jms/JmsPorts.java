@@ -1,5 +1,7 @@
 package io.cacheport.server.jms;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cacheport.camel.Cache;
 import io.cacheport.camel.Port;
 import io.cacheport.server.broker.BrokerClient;
@@ -14,28 +16,38 @@ import io.cacheport.time.PooledTasks;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.ActiveMQSecurityException;
 import org.apache.activemq.artemis.api.core.QueueConfiguration;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Consumer;
-import org.apache.camel.Service;
+import org.apache.camel.RuntimeCamelException;
 import org.apache.camel.support.service.ServiceHelper;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Every cache's ports on a broker. The topics are served from the start, and the request queues from {@link #open}. */
 public final class JmsPorts implements AutoCloseable {
+    private record Publisher(EvictedTopic topic, Consumer consumer) {
+        void close() {
+            ServiceHelper.stopService(consumer);
+            topic.close();
+        }
+    }
+
     private static final Logger LOG = LoggerFactory.getLogger(JmsPorts.class);
     private static final Duration TIME_TO_FINISH = Duration.ofSeconds(45);
     private static final Duration PAUSE = Duration.ofMillis(500);
@@ -48,19 +60,16 @@ public final class JmsPorts implements AutoCloseable {
     private final CamelContext context;
     private final BrokerClient broker;
     private final PortClient client;
-    private final Duration outputTtl;
-    private final Duration firstPause;
-    private final CrashSuspects suspects;
-    private final RetryTokens tokens;
-    private final Map<String, Cache> caches = new LinkedHashMap<>();
+    private final QueueReader.Shared shared;
+    private final Map<String, Cache> caches = new ConcurrentSkipListMap<>();
     private final Set<String> declared = new HashSet<>();
-    private final List<EvictedTopic> topics = new CopyOnWriteArrayList<>();
+    private final Map<String, Publisher> publishers = new ConcurrentHashMap<>();
     private final ExecutorService workers = ThreadPools.elastic("QueueOpener");
     private final ScheduledExecutorService timer = ThreadPools.timer("QueueTimer");
     private final ExecutorService background = ThreadPools.elastic("QueueTask");
     private final BackgroundTasks tasks = new PooledTasks(timer, background, BrokerException.class);
     private final ClusterWatch watch;
-    private final List<Service> services = new ArrayList<>();
+    private volatile @Nullable ReaderTurns turns;
     private volatile List<QueueReader> readers = List.of();
     private volatile List<String> blockages = List.of();
     private volatile List<BackgroundTasks.Task> watching = List.of();
@@ -81,11 +90,9 @@ public final class JmsPorts implements AutoCloseable {
             RetryTokens tokens) {
         this.context = context;
         this.broker = broker;
-        this.outputTtl = outputTtl;
-        this.firstPause = firstPause;
         this.client = client;
-        this.suspects = suspects;
-        this.tokens = tokens;
+        this.shared = new QueueReader.Shared(
+                broker, client, tokens, suspects, outputTtl, firstPause, this::windowBytes, workers, tasks);
         this.watch = new ClusterWatch(broker);
     }
 
@@ -104,20 +111,19 @@ public final class JmsPorts implements AutoCloseable {
     }
 
     private void addNewCaches() throws Exception {
-        for (Cache cache : client.caches().caches()) {
+        // Camel reports its start again for every route that starts later.
+        for (Cache cache : turns == null ? client.caches().caches() : List.<Cache>of()) {
             Sheet sheet = cache.sheet();
             if (caches.putIfAbsent(sheet.name(), cache) == null) {
                 if (declared.add(sheet.name())) {
-                    declare(sheet);
+                    declareOnceItCan(sheet);
                 }
-                if (Port.EVICTED.suits(sheet.kind())) {
-                    publishEvictions(sheet.name());
-                }
+                publishEvictions(sheet);
             }
         }
     }
 
-    private void declare(Sheet sheet) throws InterruptedException {
+    private void declareOnceItCan(Sheet sheet) throws InterruptedException {
         for (boolean first = true; ; first = false) {
             try (BrokerSession session = broker.connect()) {
                 declare(session, sheet);
@@ -136,6 +142,21 @@ public final class JmsPorts implements AutoCloseable {
         }
     }
 
+    /**
+     * Makes the destinations of a cache that is about to start in a running server.
+     *
+     * @throws BrokerException if the broker is away, or refuses
+     */
+    public void declare(Sheet sheet) {
+        try (BrokerSession session = broker.connect()) {
+            declare(session, sheet);
+        } catch (ActiveMQException e) {
+            throw new BrokerException(
+                    "The broker at " + broker + " has not made the queues of " + sheet.name() + ": " + e.getMessage(),
+                    e);
+        }
+    }
+
     private static void declare(BrokerSession session, Sheet sheet) throws ActiveMQException {
         for (QueueConfiguration queue : Queues.all(sheet)) {
             session.declare(queue);
@@ -145,13 +166,20 @@ public final class JmsPorts implements AutoCloseable {
         }
     }
 
-    private void publishEvictions(String cache) throws Exception {
-        EvictedTopic topic = new EvictedTopic(broker, cache);
-        topics.add(topic);
-        Consumer consumer = context.getEndpoint("cache:" + cache + ":" + Port.EVICTED)
-                .createConsumer(exchange -> topic.publish(exchange.getMessage().getMandatoryBody(String.class)));
-        services.add(consumer);
-        ServiceHelper.startService(consumer);
+    private void publishEvictions(Sheet sheet) {
+        if (!Port.EVICTED.suits(sheet.kind())) {
+            return;
+        }
+        EvictedTopic topic = new EvictedTopic(broker, sheet.name());
+        try {
+            Consumer consumer = context.getEndpoint("cache:" + sheet.name() + ":" + Port.EVICTED)
+                    .createConsumer(
+                            exchange -> topic.publish(exchange.getMessage().getMandatoryBody(String.class)));
+            publishers.put(sheet.name(), new Publisher(topic, consumer));
+            ServiceHelper.startService(consumer);
+        } catch (Exception e) {
+            throw RuntimeCamelException.wrapRuntimeException(e);
+        }
     }
 
     /**
@@ -161,22 +189,14 @@ public final class JmsPorts implements AutoCloseable {
      * @param hasMessages tells whether a queue needs one, if there are more queues than places
      */
     public void open(int places, Predicate<String> hasMessages) throws InterruptedException {
-        QueueReader.Shared shared =
-                new QueueReader.Shared(broker, client, tokens, suspects, outputTtl, firstPause, workers, tasks);
-        // What the readers fetch ahead is part of the queues, and has a share of the heap like theirs.
-        long window = client.caches().budget().brokerBytes() / Math.max(1, caches.size()) / Queues.REQUEST_PORTS.size();
-        int windowBytes = (int) Math.max(LEAST_WINDOW_BYTES, Math.min(window, MOST_WINDOW_BYTES));
-        List<QueueReader> all = new ArrayList<>();
-        for (Cache cache : caches.values()) {
-            for (Port port : Port.takingMessages(cache.sheet().kind())) {
-                all.add(new QueueReader(shared, cache, port, windowBytes));
-            }
-        }
-        readers = List.copyOf(all);
+        readers = caches.values().stream()
+                .flatMap(cache -> readersOf(cache).stream())
+                .toList();
         watch.poll(readers); // so that each starts where its queue is read already
         tasks.every(CHECK, this::check);
-        ReaderTurns turns = new ReaderTurns(readers, places, hasMessages);
-        List<QueueReader> first = turns.placed();
+        ReaderTurns all = new ReaderTurns(places, hasMessages);
+        turns = all;
+        List<QueueReader> first = all.add(readers);
         for (int from = 0; from < first.size(); from += OPENING_AT_ONCE) {
             List<QueueReader> some = first.subList(from, Math.min(from + OPENING_AT_ONCE, first.size()));
             some.forEach(QueueReader::beginTurn);
@@ -184,15 +204,52 @@ public final class JmsPorts implements AutoCloseable {
                 reader.awaitOpen();
             }
         }
-        watching = List.of(tasks.every(CHECK, turns::rotate), tasks.every(WATCH, () -> watch.poll(readers)));
+        watching = List.of(tasks.every(CHECK, all::rotate), tasks.every(WATCH, () -> watch.poll(readers)));
+    }
+
+    private List<QueueReader> readersOf(Cache cache) {
+        return Port.takingMessages(cache.sheet().kind()).stream()
+                .map(port -> new QueueReader(shared, cache, port))
+                .toList();
+    }
+
+    /** What the readers fetch ahead is part of the queues, and has a share of the heap like theirs. */
+    private int windowBytes() {
+        long window = client.caches().budget().brokerBytes() / Math.max(1, caches.size()) / Queues.REQUEST_PORTS.size();
+        return (int) Math.max(LEAST_WINDOW_BYTES, Math.min(window, MOST_WINDOW_BYTES));
+    }
+
+    /** Serves a cache that has started since {@link #open}. Calls of this and of {@link #leave} follow each other. */
+    public void serve(Cache cache) {
+        caches.put(cache.sheet().name(), cache);
+        publishEvictions(cache.sheet());
+        List<QueueReader> added = readersOf(cache);
+        watch.poll(added);
+        readers = Stream.concat(readers.stream(), added.stream()).toList();
+        requireNonNull(turns).add(added).forEach(QueueReader::beginTurn);
+    }
+
+    /** Stops serving a cache. Its queues stay, with their messages. */
+    public void leave(String cache) {
+        Map<Boolean, List<QueueReader>> isLeaving = readers.stream()
+                .collect(Collectors.partitioningBy(reader -> reader.cache().equals(cache)));
+        List<QueueReader> leaving = requireNonNull(isLeaving.get(true));
+        readers = requireNonNull(isLeaving.get(false));
+        requireNonNull(turns).remove(leaving);
+        leaving.forEach(QueueReader::stop);
+        caches.remove(cache);
+        Publisher publisher = publishers.remove(cache);
+        if (publisher != null) {
+            publisher.close();
+        }
     }
 
     private void check() {
         readers.forEach(QueueReader::check);
         List<String> now = Stream.concat(
                         readers.stream().map(QueueReader::blockage),
-                        topics.stream().map(EvictedTopic::blockage))
-                .flatMap(Stream::ofNullable)
+                        publishers.values().stream().map(publisher -> publisher.topic.blockage()))
+                .filter(Objects::nonNull)
                 .distinct()
                 .toList();
         now.stream().filter(blockage -> !blockages.contains(blockage)).forEach(blockage -> LOG.warn("{}", blockage));
@@ -224,7 +281,6 @@ public final class JmsPorts implements AutoCloseable {
         timer.shutdownNow();
         background.shutdownNow();
         workers.shutdownNow();
-        ServiceHelper.stopService(services);
-        topics.forEach(EvictedTopic::close);
+        publishers.values().forEach(Publisher::close);
     }
 }

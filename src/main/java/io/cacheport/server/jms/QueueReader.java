@@ -14,6 +14,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntSupplier;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.ActiveMQIllegalStateException;
 import org.apache.activemq.artemis.api.core.client.ClientMessage;
@@ -37,7 +38,11 @@ import org.slf4j.LoggerFactory;
  * <p>Artemis tells nobody when the broker drops a consumer, so a timer calls {@link #check} a few times a second.
  */
 final class QueueReader {
-    /** What the readers of a server share. */
+    /**
+     * What the readers of a server share.
+     *
+     * @param windowBytes how many bytes of messages a new subscription may fetch ahead
+     */
     record Shared(
             BrokerClient broker,
             PortClient client,
@@ -45,6 +50,7 @@ final class QueueReader {
             CrashSuspects suspects,
             Duration outputTtl,
             Duration firstPause,
+            IntSupplier windowBytes,
             Executor workers,
             BackgroundTasks tasks) {}
 
@@ -63,8 +69,8 @@ final class QueueReader {
     private static final long PROVEN_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final Shared shared;
+    private final String cache;
     private final String queue;
-    private final int windowBytes;
     private final QueueSubscriber subscriber;
     private final QueueBackoff backoff;
 
@@ -85,11 +91,10 @@ final class QueueReader {
      */
     private volatile boolean dropped;
 
-    /** {@code windowBytes} is how many bytes of messages the reader may fetch ahead. */
-    QueueReader(Shared shared, Cache cache, Port port, int windowBytes) {
+    QueueReader(Shared shared, Cache cache, Port port) {
         this.shared = shared;
-        this.queue = Queues.of(cache.sheet().name(), port);
-        this.windowBytes = windowBytes;
+        this.cache = cache.sheet().name();
+        this.queue = Queues.of(this.cache, port);
         this.processor = new RequestProcessor(shared.client, shared.tokens, shared.suspects, cache, port);
         this.subscriber = new QueueSubscriber(shared, queue, processor);
         this.backoff = new QueueBackoff(shared.client, cache, queue, shared.firstPause);
@@ -136,6 +141,10 @@ final class QueueReader {
         if (subscription != null) {
             end(subscription, null);
         }
+    }
+
+    String cache() {
+        return cache;
     }
 
     String queue() {
@@ -189,7 +198,7 @@ final class QueueReader {
         Subscription subscription;
         try {
             backoff.checkStore();
-            subscription = dropped ? subscriber.openAfterDrop() : subscriber.open(windowBytes);
+            subscription = dropped ? subscriber.openAfterDrop() : subscriber.open(shared.windowBytes.getAsInt());
         } catch (ActiveMQException | RuntimeException e) {
             turn.compareAndSet(Turn.ENTERING, Turn.IN);
             subscribeLater(e);

@@ -71,7 +71,7 @@ final class RequestProcessor {
     private final RetryTokens tokens;
     private final CrashSuspects suspects;
     private final Cache cache;
-    private final Sheet sheet;
+    private final String name;
     private final Port port;
     private final String queue;
 
@@ -92,9 +92,9 @@ final class RequestProcessor {
         this.suspects = suspects;
         this.client = client;
         this.cache = cache;
-        this.sheet = cache.sheet();
+        this.name = cache.sheet().name();
         this.port = port;
-        this.queue = Queues.of(sheet.name(), port);
+        this.queue = Queues.of(name, port);
     }
 
     /** What one subscription answers through. The group is null on a port whose messages each go alone. */
@@ -121,13 +121,14 @@ final class RequestProcessor {
         };
         return new Outlet(
                 transaction,
-                new ReplySender(session, sheet.name(), port, outputTtl),
-                isGrouped() ? new DeliveryGroup(sheet, acknowledge) : null);
+                new ReplySender(session, name, port, outputTtl),
+                isGrouped() ? new DeliveryGroup(cache.sheet(), acknowledge) : null);
     }
 
     /** A group need know nothing of documents: a save's repeat is answered from its id alone, and a queue of reads has no write. */
     private boolean isGrouped() {
-        return (sheet.kind() == Sheet.Kind.DOCUMENTS ? GROUPED_OF_DOCUMENTS : GROUPED_OF_A_TABLE).contains(port);
+        return (cache.sheet().kind() == Sheet.Kind.DOCUMENTS ? GROUPED_OF_DOCUMENTS : GROUPED_OF_A_TABLE)
+                .contains(port);
     }
 
     /**
@@ -158,7 +159,7 @@ final class RequestProcessor {
         BrokerSession session = outlet.transaction.session;
         try (Reservation reservation = client.newReservation();
                 JmsRequest request = new JmsRequest(
-                        sheet,
+                        cache.sheet(),
                         port,
                         new Envelope(message),
                         payload(session, message),
@@ -214,7 +215,7 @@ final class RequestProcessor {
     private PortResult apply(
             JmsRequest request, MessageIdentity identity, Reservation reservation, @Nullable DeliveryGroup group)
             throws IOException {
-        return client.send(sheet.name(), port, "", new TransportContext(reservation).inGroup(group), message -> {
+        return client.send(name, port, "", new TransportContext(reservation).inGroup(group), message -> {
             message.setHeader(CacheConstants.REQUEST_QUEUE, identity.source());
             message.setHeader(CacheConstants.REQUEST_ID, identity.id());
             request.fill(message);

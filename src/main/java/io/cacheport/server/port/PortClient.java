@@ -111,6 +111,11 @@ public final class PortClient {
                 target, key -> context.getEndpoint("cache:" + key.cache + ":" + key.port + key.options));
     }
 
+    /** Lets go of the endpoints of a cache that has stopped. */
+    public void forget(String cache) {
+        endpoints.keySet().removeIf(target -> target.cache.equals(cache));
+    }
+
     private PortResult result(Exchange exchange) {
         Message message = exchange.getMessage();
         String contentType = message.getHeader(Exchange.CONTENT_TYPE, String.class);
@@ -138,19 +143,27 @@ public final class PortClient {
                 : classify(failure);
     }
 
+    /** Whether a failure comes of a store that is away or busy for now. */
+    public static boolean isOutage(Throwable failure) {
+        StoreException store = ObjectHelper.getException(StoreException.class, failure);
+        return store != null && causeOf(store) == PortResult.Cause.OUTAGE;
+    }
+
+    private static PortResult.Cause causeOf(StoreException store) {
+        return switch (store.kind()) {
+            case UNAVAILABLE, BUSY -> PortResult.Cause.OUTAGE;
+            case MISCONFIGURED -> PortResult.Cause.MISCONFIGURATION;
+            case DATA_LOST, NO_HEAP -> PortResult.Cause.UNANSWERABLE;
+        };
+    }
+
     /** Says what a failure means, be it of a message or of anything else that was asked of a cache. */
     public PortResult.Failed classify(Throwable failure) {
         StoreException store = ObjectHelper.getException(StoreException.class, failure);
         if (store == null) {
             return new PortResult.Failed(PortResult.Cause.ROUTE, failure);
         }
-        PortResult.Failed failed = new PortResult.Failed(
-                switch (store.kind()) {
-                    case UNAVAILABLE, BUSY -> PortResult.Cause.OUTAGE;
-                    case MISCONFIGURED -> PortResult.Cause.MISCONFIGURATION;
-                    case DATA_LOST, NO_HEAP -> PortResult.Cause.UNANSWERABLE;
-                },
-                store);
+        PortResult.Failed failed = new PortResult.Failed(causeOf(store), store);
         if (failed.cause() == PortResult.Cause.MISCONFIGURATION) {
             if (!troubles().contains(failed.reason())) {
                 LOG.error("No message to a cache can succeed until this is mended: {}", failed.reason());
