@@ -13,13 +13,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.apache.activemq.artemis.api.core.QueueConfiguration;
+import org.apache.activemq.artemis.api.core.SimpleString;
+import org.apache.activemq.artemis.core.security.SecurityAuth;
 import org.apache.activemq.artemis.core.server.ActivateCallback;
 import org.apache.activemq.artemis.core.server.Queue;
 import org.apache.activemq.artemis.core.server.impl.ActiveMQServerImpl;
+import org.apache.activemq.artemis.core.server.plugin.ActiveMQServerQueuePlugin;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,6 +40,10 @@ public final class EmbeddedBroker implements AutoCloseable {
     private final FileChannel lock;
     private final ActiveMQServerImpl server;
     private final @Nullable BrokerSecurity security;
+
+    /** Thousands of queues are asked for several times a second, and finding one takes longer than asking it. */
+    private final Map<String, Queue> watchedQueues = new ConcurrentHashMap<>();
+
     private volatile @Nullable String fullDisk;
 
     /**
@@ -86,6 +95,18 @@ public final class EmbeddedBroker implements AutoCloseable {
         AtomicReference<Exception> failure = new AtomicReference<>();
         server.registerActivationFailureListener(failure::set);
         server.getConfiguration().registerBrokerPlugin(new AmqpRequests(server));
+        server.getConfiguration().registerBrokerPlugin(new ActiveMQServerQueuePlugin() {
+            @Override
+            public void afterDestroyQueue(
+                    Queue queue,
+                    SimpleString address,
+                    SecurityAuth session,
+                    boolean checkConsumerCount,
+                    boolean removeConsumers,
+                    boolean autoDeleteAddress) {
+                watchedQueues.remove(queue.getName().toString());
+            }
+        });
         server.registerActivateCallback(new ActivateCallback() {
             @Override
             public void activated() {
@@ -144,7 +165,7 @@ public final class EmbeddedBroker implements AutoCloseable {
 
     /** Whether a queue has messages, counting those that a consumer holds. It takes no connection, and never blocks. */
     public boolean hasMessages(String queue) {
-        Queue found = server.locateQueue(queue);
+        Queue found = watchedQueues.computeIfAbsent(queue, server::locateQueue);
         return found != null && found.getMessageCount() > 0;
     }
 

@@ -33,6 +33,7 @@ import org.apache.activemq.artemis.api.core.ActiveMQSecurityException;
 import org.apache.activemq.artemis.api.core.QueueConfiguration;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Consumer;
+import org.apache.camel.Endpoint;
 import org.apache.camel.RuntimeCamelException;
 import org.apache.camel.support.service.ServiceHelper;
 import org.jspecify.annotations.Nullable;
@@ -172,9 +173,11 @@ public final class JmsPorts implements AutoCloseable {
         }
         EvictedTopic topic = new EvictedTopic(broker, sheet.name());
         try {
-            Consumer consumer = context.getEndpoint("cache:" + sheet.name() + ":" + Port.EVICTED)
-                    .createConsumer(
-                            exchange -> topic.publish(exchange.getMessage().getMandatoryBody(String.class)));
+            // An endpoint in Camel's registry would count as a route's, and keep the cache from being removed.
+            Endpoint endpoint = client.caches().createEndpoint("cache:" + sheet.name() + ":" + Port.EVICTED);
+            ServiceHelper.startService(endpoint);
+            Consumer consumer = endpoint.createConsumer(
+                    exchange -> topic.publish(exchange.getMessage().getMandatoryBody(String.class)));
             publishers.put(sheet.name(), new Publisher(topic, consumer));
             ServiceHelper.startService(consumer);
         } catch (Exception e) {
