@@ -27,7 +27,9 @@ final class BlobRows {
     /** Returns the bytes that {@link #withChecksum} was given. */
     static byte[] withoutChecksum(byte @Nullable [] content) throws IOException {
         ByteBuffer checked = checked(content);
-        return Arrays.copyOf(checked.array(), checked.remaining());
+        byte[] bytes = new byte[checked.remaining()];
+        checked.get(bytes);
+        return bytes;
     }
 
     private static ByteBuffer checked(byte @Nullable [] row) throws IOException {

@@ -25,7 +25,8 @@ record LifeField(Field field) {
         }
         long end = field.type() == FieldType.TIMESTAMP
                 ? Instant.parse(value).toEpochMilli()
-                : written + Math.round(Math.min(Math.max(Double.parseDouble(value) * 1000, 0), LONGEST_MILLIS));
+                : written
+                        + Math.round(Math.min(Math.max(Double.parseDouble(value) * 1000, 0), (double) LONGEST_MILLIS));
         // The start of 1970 is a time too.
         return end == ExpiryHeap.NONE ? end - 1 : end;
     }
