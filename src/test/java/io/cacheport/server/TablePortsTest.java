@@ -105,6 +105,50 @@ class TablePortsTest {
     }
 
     @Test
+    void everyInterfaceTakesDefaultsAsTextAndListsMatches() throws Exception {
+        String ids = "[{\"id\":7},{\"id\":9}]";
+        String mapped = "[{\"id\":\"ann@example.org\"},{\"id\":\"${body}\"}]";
+        String listed = "[{\"id\":7,\"all\":[{\"email\":\"ann@example.org\"}]},{\"id\":9,\"all\":[]}]";
+        String enrich = "/caches/customers/enrich?";
+
+        assertThat(web.post(enrich + "fields=email:id&default.email=$%7Bbody%7D", ids)
+                        .body())
+                .isEqualTo(mapped);
+        assertThat(web.post(enrich + "fields=email&matches=all&into=all", ids).body())
+                .isEqualTo(listed);
+        assertThat(web.post(enrich + "default.email=a&default.email=b", ids).statusCode())
+                .isEqualTo(400);
+        assertThat(web.post(enrich + "default.email=a&defaults=%7B%7D", ids).statusCode())
+                .isEqualTo(400);
+
+        try (Client client = Client.core(server.brokerUrl())) {
+            Message message = client.text(ids);
+            message.setStringProperty("cacheFields", "email:id");
+            message.setStringProperty("cacheDefaults", "{\"email\":\"${body}\"}");
+            assertThat(client.ask("cache.customers.enrich", message).getBody(String.class))
+                    .isEqualTo(mapped);
+        }
+
+        String file = "enrich:" + Files.writeString(folder.resolve("ids.json"), ids);
+        assertThat(run(
+                        "apply",
+                        folder.resolve("customers.json").toString(),
+                        file,
+                        "--fields=email:id",
+                        "--default=email=${body}"))
+                .isEqualTo(mapped);
+        assertThat(run(
+                        "send",
+                        "customers",
+                        file,
+                        "--broker=" + server.brokerUrl(),
+                        "--fields=email",
+                        "--matches=all",
+                        "--into=all"))
+                .isEqualTo(listed);
+    }
+
+    @Test
     void replaceAnswersInJsonWhateverItWasSent() throws Exception {
         HttpResponse<String> reply =
                 web.with("Content-Type", "text/csv").post("/caches/customers/replace", "id,email\n8,bo@example.org\n");

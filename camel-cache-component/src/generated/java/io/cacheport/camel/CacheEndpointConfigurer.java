@@ -34,6 +34,9 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
         case "data": target.getTable().setData(property(camelContext, java.lang.String.class, value)); return true;
         case "datafields":
         case "dataFields": target.getTable().setDataFields(property(camelContext, java.util.Map.class, value)); return true;
+        case "default": target.getTable().setDefault(property(camelContext, java.lang.String.class, value)); return true;
+        case "defaultfields":
+        case "defaultFields": target.getTable().setDefaultFields(property(camelContext, java.util.Map.class, value)); return true;
         case "escapeformulas":
         case "escapeFormulas": target.getTable().setEscapeFormulas(property(camelContext, java.lang.Boolean.class, value)); return true;
         case "exceptionhandler":
@@ -55,6 +58,7 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
         case "loader": target.setLoader(property(camelContext, java.lang.String.class, value)); return true;
         case "lookuptype":
         case "lookupType": target.setLookupType(property(camelContext, io.cacheport.documents.LookupType.class, value)); return true;
+        case "matches": target.getTable().setMatches(property(camelContext, java.lang.String.class, value)); return true;
         case "onmiss":
         case "onMiss": target.getTable().setOnMiss(property(camelContext, java.lang.String.class, value)); return true;
         case "onreject":
@@ -93,6 +97,9 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
         case "data": return java.lang.String.class;
         case "datafields":
         case "dataFields": return java.util.Map.class;
+        case "default": return java.lang.String.class;
+        case "defaultfields":
+        case "defaultFields": return java.util.Map.class;
         case "escapeformulas":
         case "escapeFormulas": return java.lang.Boolean.class;
         case "exceptionhandler":
@@ -114,6 +121,7 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
         case "loader": return java.lang.String.class;
         case "lookuptype":
         case "lookupType": return io.cacheport.documents.LookupType.class;
+        case "matches": return java.lang.String.class;
         case "onmiss":
         case "onMiss": return java.lang.String.class;
         case "onreject":
@@ -153,6 +161,9 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
         case "data": return target.getTable().getData();
         case "datafields":
         case "dataFields": return target.getTable().getDataFields();
+        case "default": return target.getTable().getDefault();
+        case "defaultfields":
+        case "defaultFields": return target.getTable().getDefaultFields();
         case "escapeformulas":
         case "escapeFormulas": return target.getTable().getEscapeFormulas();
         case "exceptionhandler":
@@ -174,6 +185,7 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
         case "loader": return target.getLoader();
         case "lookuptype":
         case "lookupType": return target.getLookupType();
+        case "matches": return target.getTable().getMatches();
         case "onmiss":
         case "onMiss": return target.getTable().getOnMiss();
         case "onreject":
@@ -203,6 +215,8 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
         switch (ignoreCase ? name.toLowerCase() : name) {
         case "datafields":
         case "dataFields": return java.lang.Object.class;
+        case "defaultfields":
+        case "defaultFields": return java.lang.Object.class;
         case "keyfields":
         case "keyFields": return java.lang.Object.class;
         default: return null;

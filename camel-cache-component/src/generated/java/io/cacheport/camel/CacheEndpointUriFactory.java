@@ -24,13 +24,15 @@ public class CacheEndpointUriFactory extends org.apache.camel.support.component.
     private static final Set<String> ENDPOINT_IDENTITY_PROPERTY_NAMES;
     private static final Map<String, String> MULTI_VALUE_PREFIXES;
     static {
-        Set<String> props = new HashSet<>(34);
+        Set<String> props = new HashSet<>(37);
         props.add("allowEmpty");
         props.add("apiOnly");
         props.add("bridgeErrorHandler");
         props.add("chunkSize");
         props.add("data");
         props.add("dataFields");
+        props.add("default");
+        props.add("defaultFields");
         props.add("escapeFormulas");
         props.add("exceptionHandler");
         props.add("exchangePattern");
@@ -45,6 +47,7 @@ public class CacheEndpointUriFactory extends org.apache.camel.support.component.
         props.add("lazyStartProducer");
         props.add("loader");
         props.add("lookupType");
+        props.add("matches");
         props.add("name");
         props.add("onMiss");
         props.add("onReject");
@@ -62,8 +65,9 @@ public class CacheEndpointUriFactory extends org.apache.camel.support.component.
         PROPERTY_NAMES = Collections.unmodifiableSet(props);
         SECRET_PROPERTY_NAMES = Collections.emptySet();
         ENDPOINT_IDENTITY_PROPERTY_NAMES = Collections.emptySet();
-        Map<String, String> prefixes = new HashMap<>(2);
+        Map<String, String> prefixes = new HashMap<>(3);
         prefixes.put("dataFields", "data.");
+        prefixes.put("defaultFields", "default.");
         prefixes.put("keyFields", "key.");
         MULTI_VALUE_PREFIXES = Collections.unmodifiableMap(prefixes);
     }

@@ -226,6 +226,7 @@ public final class CacheComponent extends DefaultComponent {
         CacheEndpoint endpoint = new CacheEndpoint(uri, this, path[0], path.length == 1 ? Port.INPUT : port(path[1]));
         endpoint.getTable().setKeyFields(PropertiesHelper.extractProperties(parameters, "key."));
         endpoint.getTable().setDataFields(PropertiesHelper.extractProperties(parameters, "data."));
+        endpoint.getTable().setDefaultFields(PropertiesHelper.extractProperties(parameters, "default."));
         setProperties(endpoint, parameters);
         if (endpoint.getSheet() != null) {
             declare(endpoint.getName(), endpoint.getSheet());

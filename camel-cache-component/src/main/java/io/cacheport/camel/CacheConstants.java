@@ -82,6 +82,18 @@ public final class CacheConstants {
     @Metadata(label = "producer", javaType = "String", description = "The option fields, for this message.")
     public static final String FIELDS = "CamelCacheFields";
 
+    /** Read: the option {@code matches}, for one message. */
+    @Metadata(label = "producer", javaType = "String", description = "The option matches, for this message.")
+    public static final String MATCHES = "CamelCacheMatches";
+
+    /** Read: the options {@code default.FIELD}, for one message, as a JSON object. */
+    @Metadata(
+            label = "producer",
+            javaType = "String",
+            description =
+                    "The options default.FIELD, for this message: a JSON object of plain values, which are never evaluated.")
+    public static final String DEFAULTS = "CamelCacheDefaults";
+
     /** Read: the option {@code onMiss}, for one message. */
     @Metadata(label = "producer", javaType = "String", description = "The option onMiss, for this message.")
     public static final String ON_MISS = "CamelCacheOnMiss";

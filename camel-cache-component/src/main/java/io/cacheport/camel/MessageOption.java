@@ -1,20 +1,27 @@
 package io.cacheport.camel;
 
+import io.cacheport.value.Json;
 import java.util.Collections;
 import java.util.EnumSet;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.camel.Message;
 
 /** The options of a table's endpoint that one message may also give. An option's {@code toString} is its name. */
 public enum MessageOption {
     /** Where the message's entries or records are: a path such as /order/lines. */
     RECORDS(CacheConstants.RECORDS, Port.INPUT, Port.LOOKUP, Port.DELETE, Port.PUT, Port.REPLACE, Port.ENRICH),
-    /** On enrich: FIELD:PATH pairs, with commas between, for the key fields (or one unique field) that a record does not hold under their own names. */
+    /** On enrich: FIELD:PATH pairs, with commas between, that say where a record has the key fields or indexed fields that it is looked up by. */
     JOIN(CacheConstants.JOIN, Port.ENRICH),
     /** On enrich: the member or element that takes the data; for a table, what the new columns start with. */
     INTO(CacheConstants.INTO, Port.ENRICH),
-    /** On enrich: the data fields to set, with commas between. By default, all. */
+    /** On enrich: the fields to set, with commas between; FIELD:NAME sets one under another name. By default, the data fields. */
     FIELDS(CacheConstants.FIELDS, Port.ENRICH),
+    /** On get and enrich: whether several matches are a conflict, or the result is a list of all matches. */
+    MATCHES(CacheConstants.MATCHES, Port.GET, Port.ENRICH),
+    /** On enrich: a JSON object of the values to set where an entry is missed or has none. An endpoint says default.FIELD. */
+    DEFAULTS(CacheConstants.DEFAULTS, Port.ENRICH),
     /** On get and enrich: whether to keep going after a miss, or to reject the message as not-found. */
     ON_MISS(CacheConstants.ON_MISS, Port.GET, Port.ENRICH),
     /** On replace: whether a message with no entries empties the table. */
@@ -57,6 +64,13 @@ public enum MessageOption {
             }
         }
         return false;
+    }
+
+    /** Returns the text of {@link #DEFAULTS} for some values, by the names of their fields. */
+    public static String defaults(Map<String, String> values) {
+        return values.entrySet().stream()
+                .map(value -> Json.quote(value.getKey()) + ":" + Json.quote(value.getValue()))
+                .collect(Collectors.joining(",", "{", "}"));
     }
 
     /** Returns the Camel header that gives it. */

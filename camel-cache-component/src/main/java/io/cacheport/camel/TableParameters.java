@@ -18,7 +18,7 @@ public final class TableParameters {
     @UriParam(
             label = "producer,tables",
             description =
-                    "On enrich: FIELD:PATH pairs, with commas between, for the key fields (or one unique field) that a record does not hold under their own names.")
+                    "On enrich: FIELD:PATH pairs, with commas between, that say where a record has the key fields or indexed fields that it is looked up by.")
     private @Nullable String join;
 
     @UriParam(
@@ -29,8 +29,17 @@ public final class TableParameters {
 
     @UriParam(
             label = "producer,tables",
-            description = "On enrich: the data fields to set, with commas between. By default, all.")
+            description =
+                    "On enrich: the fields to set, with commas between; FIELD:NAME sets one under another name. By default, the data fields.")
     private @Nullable String fields;
+
+    @UriParam(
+            label = "producer,tables",
+            description =
+                    "On get and enrich: whether several matches are a conflict, or the result is a list of all matches.",
+            enums = "one,all",
+            defaultValue = "one")
+    private @Nullable String matches;
 
     @UriParam(
             label = "producer,tables",
@@ -63,7 +72,7 @@ public final class TableParameters {
     @UriParam(
             label = "producer,tables",
             description =
-                    "On get, put, delete and enrich: key.FIELD is a Simple expression that gives a key field, or on get and enrich one unique field.",
+                    "On get, put, delete and enrich: key.FIELD is a Simple expression that gives a key field, or on get and enrich an indexed field.",
             prefix = "key.",
             multiValue = true)
     private Map<String, Object> keyFields = Map.of();
@@ -87,6 +96,21 @@ public final class TableParameters {
             description = "With a key: the field whose value is the result, in place of the entry.")
     private @Nullable String field;
 
+    @UriParam(
+            name = "default",
+            label = "producer,tables",
+            description =
+                    "On get with field: a Simple expression for the result of a miss, or of an entry with no value there.")
+    private @Nullable String defaultValue;
+
+    @UriParam(
+            label = "producer,tables",
+            description =
+                    "On enrich: default.FIELD is a Simple expression for the value to set after a miss, or where the entry has none.",
+            prefix = "default.",
+            multiValue = true)
+    private Map<String, Object> defaultFields = Map.of();
+
     /** Returns the text of each option that is given, and that a message could give too. */
     public Map<MessageOption, String> given() {
         Map<MessageOption, String> given = new EnumMap<>(MessageOption.class);
@@ -96,6 +120,8 @@ public final class TableParameters {
                 case JOIN -> join;
                 case INTO -> into;
                 case FIELDS -> fields;
+                case MATCHES -> matches;
+                case DEFAULTS -> null; // an endpoint's defaults are expressions
                 case ON_MISS -> onMiss;
                 case ALLOW_EMPTY -> allowEmpty;
                 case FORGET_IDS -> forgetIds;
@@ -113,6 +139,8 @@ public final class TableParameters {
         return Set.of(MessageOption.FORGET_IDS).containsAll(given().keySet())
                 && keyFields.isEmpty()
                 && dataFields.isEmpty()
+                && defaultFields.isEmpty()
+                && defaultValue == null
                 && data == null
                 && field == null;
     }
@@ -147,6 +175,30 @@ public final class TableParameters {
 
     public void setFields(@Nullable String fields) {
         this.fields = fields;
+    }
+
+    public @Nullable String getMatches() {
+        return matches;
+    }
+
+    public void setMatches(@Nullable String matches) {
+        this.matches = matches;
+    }
+
+    public @Nullable String getDefault() {
+        return defaultValue;
+    }
+
+    public void setDefault(@Nullable String defaultValue) {
+        this.defaultValue = defaultValue;
+    }
+
+    public Map<String, Object> getDefaultFields() {
+        return defaultFields;
+    }
+
+    public void setDefaultFields(Map<String, Object> defaultFields) {
+        this.defaultFields = defaultFields;
     }
 
     public @Nullable String getOnMiss() {

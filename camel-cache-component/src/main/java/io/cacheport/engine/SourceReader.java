@@ -71,6 +71,7 @@ final class SourceReader {
             if (file != null && !file.look().equals(stamp)) {
                 throw unfinished("it changed while it was read");
             }
+            replacement.limitDeletes(source.maxDeletes());
             Answer<Replaced> counts = replacement.finishLoad(source.allowEmpty(), checksum);
             if (counts.isRepeat()) {
                 stamp = null; // the table has kept what the file held at first

@@ -323,6 +323,19 @@ public sealed interface Command
         }
     }
 
+    /** Asks how many entries a {@link Replace} with a new table would delete. */
+    record CountDeletes(long name) implements Query {
+        @Override
+        public Response run(ShardState shard, CommandContext context) {
+            if (!shard.stagingLease().builds(name)) {
+                return new Response.Occupied();
+            }
+            return new Response.WouldDelete(
+                    shard.table().countDeletes(shard.stagingLease().writes().sinceLoadBegan(), context.now()),
+                    shard.table().size(context.now()));
+        }
+    }
+
     /** Puts a new table in the place of the entries. The checksum and the topic are those of {@link LoadState}. */
     record Replace(
             long name,

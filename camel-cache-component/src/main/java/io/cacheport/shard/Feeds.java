@@ -73,6 +73,11 @@ final class Feeds {
         for (Change change : commit.changes()) {
             switch (change.kind()) {
                 case ACCESSED, ABSENCE_NOTED -> {}
+                case UPDATED -> {
+                    if (!change.entry().equals(change.before())) {
+                        add(change, loaded);
+                    }
+                }
                 case UNHELD_DELETED -> {
                     if (key.isIn(change.entry())) {
                         add(change, loaded);

@@ -53,6 +53,9 @@ public sealed interface Response {
     /** A page of entries. */
     record Paged(Page page) implements Response {}
 
+    /** How many of its entries the shard would lose to a new table. */
+    record WouldDelete(long deletes, long entries) implements Response {}
+
     /** The shard's sheet, as JSON, the epoch that calls must carry while it is in force, and its earlier sheets. */
     record Described(long epoch, String sheet, ReplacedSheets replaced) implements Response {}
 

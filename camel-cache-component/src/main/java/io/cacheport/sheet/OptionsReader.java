@@ -87,7 +87,8 @@ record OptionsReader(SheetText sheet) {
                                 sheet.hasLiteralPaths() ? NodePath::literalOfRecords : NodePath::ofRecords),
                         json.path("format").textValue(),
                         sheet.read("/source/charset", OptionsReader::charset),
-                        json.path("allowEmpty").asBoolean());
+                        json.path("allowEmpty").asBoolean(),
+                        sheet.readPlain("/source/maxDeletes", DeleteLimit::parse));
     }
 
     private static Charset charset(String name) {

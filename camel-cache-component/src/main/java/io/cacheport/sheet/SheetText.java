@@ -116,7 +116,15 @@ final class SheetText {
 
     /** Reads the text at a JSON Pointer, if there is any. Text that the reader refuses is a fault, and gives null. */
     <T> @Nullable T read(String pointer, Function<String, T> reader) {
-        String text = json.at(pointer).textValue();
+        return read(pointer, json.at(pointer).textValue(), reader);
+    }
+
+    /** Reads a member that may be a string or a number. */
+    <T> @Nullable T readPlain(String pointer, Function<String, T> reader) {
+        return read(pointer, json.at(pointer).asText(null), reader);
+    }
+
+    private <T> @Nullable T read(String pointer, @Nullable String text, Function<String, T> reader) {
         try {
             return text == null ? null : reader.apply(text);
         } catch (ValueException e) {

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param format the word for its format, where its name and content do not tell
  * @param charset its charset, where it names none
  * @param allowEmpty whether it may have no entries
+ * @param maxDeletes how many entries a load may delete, if not any number
  */
 public record SourceSettings(
         String uri,
@@ -21,4 +22,5 @@ public record SourceSettings(
         @Nullable NodePath records,
         @Nullable String format,
         @Nullable Charset charset,
-        boolean allowEmpty) {}
+        boolean allowEmpty,
+        @Nullable DeleteLimit maxDeletes) {}

@@ -10,6 +10,7 @@ import io.cacheport.shard.TopicCommand;
 import io.cacheport.shard.TopicPosition;
 import io.cacheport.shard.TopicPosition.Skips;
 import io.cacheport.shard.dedup.Fingerprint;
+import io.cacheport.sheet.DeleteLimit;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.sharding.ShardRouter;
 import io.cacheport.table.Fault;
@@ -68,6 +69,7 @@ public final class Replacement implements AutoCloseable {
     private volatile long entries;
     private int waitingEntries;
     private long waitingBytes;
+    private @Nullable DeleteLimit maxDeletes;
     private String error = "";
     private String detail = "";
 
@@ -171,6 +173,11 @@ public final class Replacement implements AutoCloseable {
         return skips;
     }
 
+    /** Has the new table refused if it would delete more than a limit, counted over all shards just before their swaps. */
+    public void limitDeletes(@Nullable DeleteLimit limit) {
+        maxDeletes = limit;
+    }
+
     /** Returns how many entries the shards have been sent. */
     public long entries() {
         return entries;
@@ -193,7 +200,7 @@ public final class Replacement implements AutoCloseable {
     /**
      * Puts the new table in place.
      *
-     * @throws Rejection if it has no entries and must have some, or its id is another message's
+     * @throws Rejection if it has no entries and must have some, would delete too many, or its id is another message's
      */
     public Answer<Replaced> finish(boolean allowEmpty) {
         return finish(allowEmpty, shard -> new Command.Replace(name, false, 0, null), fingerprint.finish());
@@ -220,11 +227,45 @@ public final class Replacement implements AutoCloseable {
                     sheet.name()
                             + ": there are no entries, so the table is kept; to empty it, set \"allowEmpty\" to true");
         }
-        Answer<Replaced> answer = askAll(swap, id == null ? null : CallId.of(id, asked));
+        CallId call = id == null ? null : CallId.of(id, asked);
+        if (maxDeletes != null) {
+            checkDeletes(maxDeletes, call);
+        }
+        Answer<Replaced> answer = askAll(swap, call);
         if (answer == null) {
             throw ousted();
         }
         return answer;
+    }
+
+    private void checkDeletes(DeleteLimit limit, @Nullable CallId call) {
+        long deletes = 0;
+        long stored = 0;
+        for (ShardClient shard : shards) {
+            if (!(shard.ask(new Command.CountDeletes(name), null) instanceof Response.WouldDelete counted)) {
+                throw ousted();
+            }
+            deletes += counted.deletes();
+            stored += counted.entries();
+            keepAlive();
+        }
+        if (!limit.allows(deletes, stored) && !wasAccepted(call)) {
+            throw new Rejection(
+                    Fault.Code.CONFLICT,
+                    sheet.name() + ": the new table would delete " + deletes + " of " + stored
+                            + " entries, and \"maxDeletes\" is " + limit
+                            + ", so the table is kept; if they are to go, raise that");
+        }
+    }
+
+    /** Whether an earlier delivery has begun its swaps. Its repeat is never refused, whatever has been written since. */
+    private boolean wasAccepted(@Nullable CallId call) {
+        if (call == null) {
+            return false;
+        }
+        ShardClient first = shards.get(ShardRouter.order(call, shards.size())[0]);
+        Response earlier = first.ask(new Command.Recall(ReplyRoom.ROWS), call);
+        return earlier instanceof Response.Applied || earlier instanceof Response.AppliedEarlier;
     }
 
     /** Returns what an earlier load under this id was answered, or null unless it has reached every shard. */

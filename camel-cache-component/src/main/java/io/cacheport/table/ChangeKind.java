@@ -4,8 +4,13 @@ package io.cacheport.table;
 public enum ChangeKind {
     /** A write made it. */
     ADDED(Action.ADDED),
-    /** A write changed it. */
+    /** A write stored it again, perhaps as it was. */
     UPDATED(Action.UPDATED),
+    /**
+     * A write in a commit of stored form 1 changed it, or left it as it was. Either gave a row on {@code changes}, and must
+     * give it again in a replay, as later commits say by a row's number how far a route has come.
+     */
+    UPDATED_IN_FORM_1(Action.UPDATED),
     /** A delete removed it. */
     DELETED(Action.DELETED),
     /** The threshold removed it. */
@@ -32,7 +37,7 @@ public enum ChangeKind {
 
     /** Whether an entry was stored. */
     public boolean isWrite() {
-        return this == ADDED || this == UPDATED;
+        return action.isWrite();
     }
 
     /** Whether an entry of the table was stored or deleted, as its sender asked. */

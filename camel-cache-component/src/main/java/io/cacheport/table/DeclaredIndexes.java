@@ -68,19 +68,27 @@ final class DeclaredIndexes {
 
     /** Returns the slots that have all the values of a probe, of which at least one is indexed. */
     SlotList where(Entry probe, List<Field> fields) {
-        ByField narrowest = byField.stream()
-                .filter(each -> each.holds(probe))
-                .max(Comparator.comparing(ByField::unique))
-                .orElseThrow();
+        KeyIndex narrowest = narrowest(probe);
         Key given = new Key(
                 fields.stream().filter(field -> probe.has(field.position())).toList());
         SlotList matches = new SlotList();
-        for (int slot = narrowest.index.first(probe); slot != KeyIndex.NONE; slot = narrowest.index.next(slot)) {
+        for (int slot = narrowest.first(probe); slot != KeyIndex.NONE; slot = narrowest.next(slot)) {
             if (given.isIn(slots.entry(slot)) && given.same(probe, slots.entry(slot))) {
                 matches.add(slot);
             }
         }
         return matches;
+    }
+
+    private KeyIndex narrowest(Entry probe) {
+        KeyIndex exact = slots.indexes.ofWhere(probe);
+        return exact != null
+                ? exact
+                : byField.stream()
+                        .filter(each -> each.holds(probe))
+                        .max(Comparator.comparing(ByField::unique))
+                        .orElseThrow()
+                        .index;
     }
 
     /** Returns a unique field whose value in an entry is already held by another slot than {@code own}, or null. */

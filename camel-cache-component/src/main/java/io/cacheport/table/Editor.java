@@ -40,6 +40,7 @@ final class Editor {
         Entry entry = change.entry();
         switch (change.kind()) {
             case ADDED, UPDATED -> put(slots.find(entry), entry, change.life());
+            case UPDATED_IN_FORM_1 -> put(slots.find(entry), entry, change.life(), change.kind());
             case ACCESSED -> access(slots.find(entry));
             case ABSENCE_NOTED -> noteAbsence(entry);
             case UNHELD_DELETED -> deleteUnheld(entry, true);
@@ -49,6 +50,10 @@ final class Editor {
 
     /** Stores an entry in the slot of its key, or in a new slot if {@code found} is {@link KeyIndex#NONE}. */
     Action put(int found, Entry entry, long life) {
+        return put(found, entry, life, ChangeKind.UPDATED);
+    }
+
+    private Action put(int found, Entry entry, long life, ChangeKind ofUpdate) {
         Entry before = found == KeyIndex.NONE ? null : slots.entry(found);
         int slot = found;
         if (before != null) {
@@ -63,7 +68,7 @@ final class Editor {
             contents.removal.touch(slot, now);
         }
         contents.written(slot, now, life);
-        ChangeKind kind = before == null ? ChangeKind.ADDED : ChangeKind.UPDATED;
+        ChangeKind kind = before == null ? ChangeKind.ADDED : ofUpdate;
         changes.add(new Change(kind, entry, before, life));
         return kind.action();
     }

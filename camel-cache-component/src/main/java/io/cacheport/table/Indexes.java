@@ -1,7 +1,10 @@
 package io.cacheport.table;
 
 import io.cacheport.memory.HeapEstimates;
+import io.cacheport.sheet.Field;
+import io.cacheport.sheet.Sheet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Spliterator;
@@ -12,27 +15,65 @@ import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The indexes that a table can do without: one for each subset of the key that is searched by, and one in key order for
- * pages. A search that finds none scans the slots instead. They are built and dropped only between requests.
+ * The indexes that a table can do without: one for each mix of key fields and indexed fields that is searched by, and one in
+ * key order for pages. A search that finds none goes by a declared index, or else scans the slots. They are built and dropped only between requests.
  */
 public final class Indexes {
-    /** Stands for the index in key order. Each other index is identified by a bit mask of its key fields. */
+    /** Stands for the index in key order. Each other index is identified by a bit mask of its fields in {@link #searchable}. */
     public static final int SORTED = 0;
 
     /** The most indexes, as each one slows every add. A key of five fields has 30 subsets. */
     private static final int MOST = 32;
 
+    private record Part(Key fields, KeyIndex index, boolean readsData) {
+        /** An entry that lacks one of the data fields is left out. */
+        boolean holds(Entry entry) {
+            return !readsData || fields.isIn(entry);
+        }
+    }
+
     private final Key key;
     private final Slots slots;
 
+    /** The key fields, and then as many indexed fields as a mask has room for. */
+    private final Key searchable;
+
+    private final int keyMask;
+    private final List<Field> unique;
+
     /** In the order in which they were built. The oldest is dropped first. */
-    private final Map<Integer, KeyIndex> byPart = new LinkedHashMap<>();
+    private final Map<Integer, Part> byPart = new LinkedHashMap<>();
 
     private @Nullable SortedIndex sorted;
 
-    Indexes(Key key, Slots slots) {
+    /** With a null sheet, only the key is searched by. */
+    Indexes(Key key, @Nullable Sheet sheet, Slots slots) {
         this.key = key;
         this.slots = slots;
+        this.keyMask =
+                sheet == null ? -1 : -1 >>> (Integer.SIZE - sheet.keyFields().size());
+        this.unique = sheet == null ? List.of() : sheet.lookups().unique();
+        this.searchable = sheet == null
+                ? key
+                : new Key(Stream.concat(sheet.keyFields().stream(), sheet.lookups().indexed().stream())
+                        .limit(Integer.SIZE)
+                        .toList());
+    }
+
+    /** Returns the index that would serve a search by indexed fields, or 0 if one that is always there does as well. */
+    int forWhere(Entry probe) {
+        int subset = searchable.subsetIn(probe);
+        boolean isServed = Integer.bitCount(subset) < 2
+                || key.isIn(probe)
+                || unique.stream().anyMatch(field -> probe.has(field.position()));
+        return isServed ? 0 : subset;
+    }
+
+    /** Returns the index of the whole key if a search has that, or else the one of just its fields, if that has been built. */
+    @Nullable
+    KeyIndex ofWhere(Entry probe) {
+        Part part = byPart.get(searchable.subsetIn(probe));
+        return key.isIn(probe) ? slots.byKey : part == null ? null : part.index;
     }
 
     /** Whether an index is there. */
@@ -59,8 +100,13 @@ public final class Indexes {
         if (byPart.size() == MOST) {
             dropOne();
         }
-        KeyIndex part = new KeyIndex(key.part(index), slots::entry, false);
-        slots.forEach(slot -> part.add(slot, slots.entry(slot)));
+        Key fields = searchable.part(index);
+        Part part = new Part(fields, new KeyIndex(fields, slots::entry, false), (index & ~keyMask) != 0);
+        slots.forEach(slot -> {
+            if (part.holds(slots.entry(slot))) {
+                part.index.add(slot, slots.entry(slot));
+            }
+        });
         byPart.put(index, part);
     }
 
@@ -78,33 +124,42 @@ public final class Indexes {
     /** Returns the heap that the indexes take. */
     public long bytes() {
         long bytes = sorted == null ? 0 : sorted.bytes();
-        for (KeyIndex index : byPart.values()) {
-            bytes += index.bytes();
+        for (Part part : byPart.values()) {
+            bytes += part.index.bytes();
         }
         return bytes;
     }
 
-    void add(int slot, Entry entry) {
-        byPart.values().forEach(index -> index.add(slot, entry));
-        if (sorted != null) {
+    void add(int slot, Entry entry, boolean keyIsNew) {
+        for (Part part : byPart.values()) {
+            if ((keyIsNew || part.readsData) && part.holds(entry)) {
+                part.index.add(slot, entry);
+            }
+        }
+        if (sorted != null && keyIsNew) {
             sorted.add(slot, entry);
         }
     }
 
-    void remove(int slot, Entry entry) {
-        byPart.values().forEach(index -> index.remove(slot, entry));
-        if (sorted != null) {
+    void remove(int slot, Entry entry, boolean keyGoes) {
+        for (Part part : byPart.values()) {
+            if ((keyGoes || part.readsData) && part.holds(entry)) {
+                part.index.remove(slot, entry);
+            }
+        }
+        if (sorted != null && keyGoes) {
             sorted.remove(entry);
         }
     }
 
     /** Returns the slots that match a partial key, in no set order. An empty subset matches every slot. */
     SlotList match(Entry probe, int subset) {
-        KeyIndex index = byPart.get(subset);
-        if (index == null) {
+        Part built = byPart.get(subset);
+        if (built == null) {
             Key part = key.part(subset);
             return slots.select(entry -> part.same(probe, entry));
         }
+        KeyIndex index = built.index;
         SlotList matches = new SlotList();
         for (int slot = index.first(probe); slot != KeyIndex.NONE; slot = index.next(slot)) {
             matches.add(slot);

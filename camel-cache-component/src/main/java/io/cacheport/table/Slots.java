@@ -51,7 +51,7 @@ final class Slots {
     Slots(Key key, @Nullable Sheet sheet) {
         this.key = key;
         this.byKey = new KeyIndex(key, this::entry, true);
-        this.indexes = new Indexes(key, this);
+        this.indexes = new Indexes(key, sheet, this);
         this.declared = new DeclaredIndexes(sheet, this);
     }
 
@@ -156,7 +156,15 @@ final class Slots {
         if (old != null && bytes == null) {
             unindex(slot, new Entry(old));
         }
+        // Only a table that declares an index can have others that read its data.
+        boolean movesInIndexes = old != null && bytes != null && !declared.isEmpty();
+        if (movesInIndexes) {
+            indexes.remove(slot, entry(slot), false);
+        }
         entries[slot] = bytes;
+        if (movesInIndexes) {
+            indexes.add(slot, entry(slot), false);
+        }
         if (old == null && bytes != null) {
             index(slot, new Entry(bytes));
         }
@@ -167,14 +175,14 @@ final class Slots {
 
     private void index(int slot, Entry entry) {
         byKey.add(slot, entry);
-        indexes.add(slot, entry);
+        indexes.add(slot, entry, true);
         freeCount = Math.max(freeCount - 1, 0);
         size++;
     }
 
     private void unindex(int slot, Entry entry) {
         byKey.remove(slot, entry);
-        indexes.remove(slot, entry);
+        indexes.remove(slot, entry, true);
         if (freeCount == free.length) {
             free = Arrays.copyOf(free, roomFor(freeCount));
         }

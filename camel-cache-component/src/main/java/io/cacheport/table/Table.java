@@ -299,6 +299,21 @@ public final class Table {
         return requireNonNull(staging).finish(contents, tombstones, newerKeys, now);
     }
 
+    /** Counts the entries that {@link #swap} would delete now. Unlike {@link #prepareSwap}, it changes nothing. */
+    public long countDeletes(List<Entry> newerKeys, long now) {
+        Slots next = requireNonNull(staging).contents().slots;
+        SlotList lacking = contents.slots.select(entry -> next.find(entry) == KeyIndex.NONE);
+        long deletes = 0;
+        for (int i = 0; i < lacking.size(); i++) {
+            deletes += contents.isExpired(lacking.get(i), now) ? 0 : 1;
+        }
+        return deletes
+                - newerKeys.stream()
+                        .filter(newer ->
+                                next.find(newer) == KeyIndex.NONE && contents.findLive(newer, now) != KeyIndex.NONE)
+                        .count();
+    }
+
     /** Gives a sink what {@link #swap} would do now to the entries that have not expired.  */
     public void differences(long now, Consumer<Change> sink) {
         requireNonNull(staging).differences(contents, now, sink);
@@ -332,12 +347,12 @@ public final class Table {
         loads.clear();
     }
 
-    /** Returns the indexes that would serve a request. It depends on nothing that changes. */
+    /** Returns the indexes that would serve a request. It depends on nothing but the sheet. */
     public Set<Integer> indexesFor(Request request) {
         Set<Integer> wanted = Set.of();
         for (Step step : request.steps()) {
-            int subset = key.subsetIn(step.entry());
-            if (subset != 0 && !key.isWhole(subset) && !(step instanceof Step.Where)) {
+            int subset = step instanceof Step.Where ? indexes().forWhere(step.entry()) : key.subsetIn(step.entry());
+            if (subset != 0 && (step instanceof Step.Where || !key.isWhole(subset))) {
                 wanted = wanted.isEmpty() ? new HashSet<>() : wanted;
                 wanted.add(subset);
             }

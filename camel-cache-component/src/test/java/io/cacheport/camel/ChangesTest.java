@@ -7,8 +7,10 @@ import static org.awaitility.Awaitility.await;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
+import io.cacheport.sheet.Threshold;
 import io.cacheport.store.StoreException;
 import io.cacheport.table.Action;
+import io.cacheport.table.Messages;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -59,6 +61,32 @@ class ChangesTest {
                                         + "{'index':1,'action':'updated','entry':{'k':1,'v':'b'},'before':{'k':1,'v':'a'},'sequence':2},"
                                         + "{'index':2,'action':'evicted','entry':{'k':1,'v':'b'},'sequence':3},{'index':3,'action':'added','entry':{'k':2,'v':'c'},'sequence':4}]"),
                         Routes.json("[{'index':0,'action':'cleared','entry':{},'sequence':5}]"));
+    }
+
+    @Test
+    void aWriteThatLeavesAnEntryAsItWasGivesNoRowButStillRenewsIt() {
+        try (Routes routes = new Routes(
+                on -> on.from("cache:pairs:changes?typedReply=true").process(this::note),
+                pairs().threshold(2, Threshold.Remove.LEAST_RECENTLY_UPDATED).build())) {
+            routes.ask("cache:pairs", "{'k':1,'v':'a','$ttl':'PT1M'}{'k':2,'v':'b'}");
+            assertThat(routes.ask("cache:pairs", "{'k':1,'v':'a','$ttl':'PT1H'}"))
+                    .contains("updated");
+            routes.clock.skip(Duration.ofMinutes(2));
+            routes.ask("cache:pairs", "{'k':3,'v':'c'}");
+        }
+        assertThat(seen).containsExactly("1 added [1, a]", "2 added [2, b]", "3 evicted [2, b]", "4 added [3, c]");
+    }
+
+    @Test
+    void aTotalGivesARowUnlessItAndItsAmountStay() {
+        try (Routes routes = new Routes(
+                on -> on.from("cache:totals:changes?typedReply=true").process(this::note),
+                Messages.totals().build())) {
+            for (int amount : new int[] {5, 5, 0, 0}) {
+                routes.ask("cache:totals", "{'account':'A','amount':" + amount + "}");
+            }
+        }
+        assertThat(seen).containsExactly("1 added [A, 5, 5]", "2 updated [A, 5, 10]", "3 updated [A, 0, 10]");
     }
 
     @ParameterizedTest

@@ -162,12 +162,12 @@ class KeyOptionsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-prices:get?key.sku=A                        | whole key
+prices:delete?key.sku=A                     | whole key
 prices:get                                  | key.sku and key.region
 prices:get?key=A                            | several fields
 prices:get?key.sku=A&key.regoin=EU          | did you mean "region"
 customers:get?key=7&field=emial             | did you mean "email"
-customers:get?key.since=x                   | whole key
+customers:get?key.since=x                   | no key field
 customers:get?key=7&data.email=x            | an option of put
 customers:put?data.email=x                  | whole key
 customers:input?key=7                       | it is in the message

@@ -6,8 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.Commit;
 import io.cacheport.shard.Effect;
+import io.cacheport.shard.Position;
 import io.cacheport.shard.Response;
+import io.cacheport.table.Change;
+import io.cacheport.table.ChangeKind;
+import io.cacheport.table.Entry;
 import io.cacheport.table.Messages;
+import io.cacheport.table.Table;
 import io.cacheport.time.Clock;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -90,6 +95,29 @@ class StoredFormTest {
         assertThat(commit.idRoom()).isEqualTo(Commit.IdRoom.UNDECIDED);
         assertThat(commit.callId().fingerprints()).isEqualTo(new CallId.Fingerprints(7, 8));
         assertThat(commit.callId().message()).isEqualTo(new CallId.Message(11, true));
+    }
+
+    /** Later commits say by a row's number how far a route has come, so a replay must number the rows as 0.2.0 did. */
+    @Test
+    void anUpdateInVersion1IsReplayedAsOneThatAlwaysHasARowOnChanges() throws IOException {
+        Entry entry = Entry.of("1", "a");
+        List<Change> twice =
+                List.of(new Change(ChangeKind.ADDED, entry, null), new Change(ChangeKind.UPDATED, entry, null));
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        StoredForm.writeCommit(
+                new DataOutputStream(bytes),
+                new Response.Applied(
+                        List.of(),
+                        2,
+                        new Commit(Position.NONE, 0, null, Commit.IdRoom.NO_ID, new Effect.Write(), twice)));
+        // Version 1 of so plain a commit lacks only the byte that gives the version.
+        Commit old = StoredForm.readCommit(
+                        input(HEX.formatHex(bytes.toByteArray()).substring(2)))
+                .commit();
+
+        assertThat(new Table(Messages.pairs().build()).replay(old.changes(), 0))
+                .last()
+                .isEqualTo(new Change(ChangeKind.UPDATED_IN_FORM_1, entry, entry));
     }
 
     @Test

@@ -59,7 +59,7 @@ abstract class MessageCommand implements Callable<Integer> {
     @Option(
             names = "--join",
             paramLabel = "FIELD:PATH,...",
-            description = "For enrich: where a record has the key fields.")
+            description = "For enrich: where a record has the key fields or indexed fields.")
     private @Nullable String join;
 
     @Option(
@@ -70,9 +70,22 @@ abstract class MessageCommand implements Callable<Integer> {
 
     @Option(
             names = "--fields",
-            paramLabel = "FIELD,...",
-            description = "For enrich: the data fields to set. Default: all.")
+            paramLabel = "FIELD[:NAME],...",
+            description = "For enrich: the fields to set, each perhaps under another name. Default: the data fields.")
     private @Nullable String fields;
+
+    @Option(
+            names = "--matches",
+            paramLabel = "one|all",
+            description = "For enrich: all sets a list of every match, which --into names. Default: one.")
+    private @Nullable String matches;
+
+    @Option(
+            names = "--default",
+            paramLabel = "FIELD=VALUE",
+            description =
+                    "For enrich: what to set after a miss, or where the entry has no value. Give it once for each field.")
+    private @Nullable Map<String, String> defaults;
 
     @Option(
             names = {"--onMiss", "--on-miss"},
@@ -108,6 +121,8 @@ abstract class MessageCommand implements Callable<Integer> {
                 case JOIN -> join;
                 case INTO -> into;
                 case FIELDS -> fields;
+                case MATCHES -> matches;
+                case DEFAULTS -> defaults == null ? null : MessageOption.defaults(defaults);
                 case ON_MISS -> onMiss;
                 case ALLOW_EMPTY -> allowEmpty;
                 case FORGET_IDS -> forgetIds;

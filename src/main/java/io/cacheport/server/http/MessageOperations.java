@@ -35,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  * nothing else in a request can steer it.
  */
 final class MessageOperations {
+    private static final String DEFAULT = "default.";
     private static final String FORM = "application/x-www-form-urlencoded";
 
     /**
@@ -93,6 +94,7 @@ final class MessageOperations {
             for (MessageOption option : MessageOption.values()) {
                 passOn(request, option, headers);
             }
+            passOnDefaults(request, headers);
         }
         Format format = replyFormat(request, request.body().bytes());
         if (accepted(request) != null || request.body().isTooLarge()) {
@@ -116,6 +118,23 @@ final class MessageOperations {
 
     private static void passOn(ApiRequest request, MessageOption option, Map<String, Object> headers) {
         headers.compute(option.header(), (same, none) -> request.parameter(option.toString()));
+    }
+
+    /** A query may spell the option {@code defaults} as an endpoint does, with a {@code default.FIELD} for each field. */
+    private static void passOnDefaults(ApiRequest request, Map<String, Object> headers) {
+        Map<String, String> defaults = new HashMap<>();
+        for (Map.Entry<String, String> parameter : request.query()) {
+            String name = parameter.getKey();
+            if (name.regionMatches(true, 0, DEFAULT, 0, DEFAULT.length())) {
+                if (defaults.put(name.substring(DEFAULT.length()), parameter.getValue()) != null) {
+                    throw new HttpRefusal(400, "The query gives " + Words.quote(name) + " twice; keep one");
+                }
+            }
+        }
+        if (!defaults.isEmpty()
+                && headers.put(MessageOption.DEFAULTS.header(), MessageOption.defaults(defaults)) != null) {
+            throw new HttpRefusal(400, "The query gives both defaults and default.FIELD; keep one");
+        }
     }
 
     private static HttpReply answer(Format format, PortResult.Answered reply) {

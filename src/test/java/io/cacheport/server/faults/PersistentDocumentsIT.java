@@ -33,7 +33,8 @@ class PersistentDocumentsIT {
     private static void killAmidSavesAndRestart(List<Node> servers) throws Exception {
         Node first = servers.get(0);
         assertThat(first.web().post(SAVE + "deleted", "text").statusCode()).isEqualTo(200);
-        assertThat(first.web().post("/caches/files/delete?key=deleted", "").statusCode()).isEqualTo(200);
+        assertThat(first.web().post("/caches/files/delete?key=deleted", "").statusCode())
+                .isEqualTo(200);
         AtomicInteger answered = new AtomicInteger();
         FutureTask<?> saver = new FutureTask<>(() -> {
             while (first.web().post(SAVE + "k", document(answered.get() + 1)).statusCode() == 200) {

@@ -15,7 +15,6 @@ import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
 import io.cacheport.table.request.Control;
-import io.cacheport.table.request.Intent;
 import io.cacheport.table.request.RequestBuilder;
 import io.cacheport.value.ValueException;
 import io.cacheport.value.Words;
@@ -68,12 +67,13 @@ public final class EntryExpressions {
         if (data != null && port != Port.PUT) {
             throw ValueException.invalid("data is an option of put");
         }
-        boolean isUnique = port == Port.GET
-                && fields.size() == 1
-                && sheet.lookups().unique().containsAll(fields.keySet());
-        if ((port == Port.GET || !fields.isEmpty() || !given.getDataFields().isEmpty())
+        if (port == Port.GET && fields.isEmpty()) {
+            throw ValueException.invalid("the options must give the whole key, or other fields to look up by: "
+                    + options(sheet.keyFields()));
+        }
+        if ((!fields.isEmpty() || !given.getDataFields().isEmpty())
                 && port != Port.ENRICH
-                && !isUnique
+                && port != Port.GET
                 && !(data != null && sheet.keyFields().containsAll(fields.keySet()))
                 && !fields.keySet().equals(Set.copyOf(sheet.keyFields()))) {
             throw ValueException.invalid(
@@ -142,10 +142,10 @@ public final class EntryExpressions {
     }
 
     /** Returns a request of the one entry that they make. */
-    Request request(Exchange exchange, Intent intent, JavaObjects objects) throws IOException {
-        RequestBuilder request = new RequestBuilder(sheet, intent);
+    Request request(RequestBuilder request, Exchange exchange, JavaObjects objects) throws IOException {
         for (Map.Entry<Field, Expression> field : fields.entrySet()) {
-            String text = text(field.getKey(), field.getValue().evaluate(exchange, Object.class), exchange, objects);
+            String text =
+                    text(sheet, field.getKey(), field.getValue().evaluate(exchange, Object.class), exchange, objects);
             if (text == null) {
                 request.none(field.getKey());
             } else {
@@ -167,7 +167,7 @@ public final class EntryExpressions {
     void giveKey(RequestBuilder request, Exchange exchange, JavaObjects objects) throws IOException {
         for (Map.Entry<Field, Expression> field : fields.entrySet()) {
             String text = field.getKey().isKey()
-                    ? text(field.getKey(), field.getValue().evaluate(exchange, Object.class), exchange, objects)
+                    ? text(sheet, field.getKey(), field.getValue().evaluate(exchange, Object.class), exchange, objects)
                     : null;
             if (text != null) {
                 request.value(field.getKey(), text);
@@ -189,13 +189,20 @@ public final class EntryExpressions {
             values.put(
                     field.getKey(),
                     requireNonNullElse(
-                            text(field.getKey(), field.getValue().evaluate(exchange, Object.class), exchange, objects),
+                            text(
+                                    sheet,
+                                    field.getKey(),
+                                    field.getValue().evaluate(exchange, Object.class),
+                                    exchange,
+                                    objects),
                             ""));
         }
         return values;
     }
 
-    private @Nullable String text(Field field, @Nullable Object value, Exchange exchange, JavaObjects objects)
+    /** Returns the value of an expression as a message would spell it for a field. */
+    static @Nullable String text(
+            Sheet sheet, Field field, @Nullable Object value, Exchange exchange, JavaObjects objects)
             throws IOException {
         if (value instanceof String text) {
             return text;

@@ -20,8 +20,6 @@ import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Answer;
 import io.cacheport.table.Action;
 import io.cacheport.table.Fault;
-import io.cacheport.table.Key;
-import io.cacheport.table.Limits;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Replaced;
 import io.cacheport.table.Request;
@@ -30,7 +28,6 @@ import io.cacheport.table.request.Intent;
 import io.cacheport.table.request.RequestBuilder;
 import io.cacheport.value.ValueException;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -146,8 +143,8 @@ public final class TableOperation implements CacheOperation {
             case LOOKUP -> reply(Intent.LOOKUP, reservation);
             case DELETE -> reply(Intent.DELETE, reservation);
             case PUT -> reply(Intent.PUT, reservation);
-            case GET -> reply(Intent.ENRICH, reservation);
-            case ENRICH -> message.enriched(apply(Intent.ENRICH, reservation));
+            case GET -> get(reservation);
+            case ENRICH -> message.enriched(lookUp(reservation));
             case REPLACE -> counts(replace(reservation));
             case REFRESH -> counts(refresh());
             case SAVE, READ, OUTPUT, ERROR, EVICTED, CHANGES ->
@@ -155,22 +152,48 @@ public final class TableOperation implements CacheOperation {
         };
     }
 
+    /** Returns the result of get by the endpoint's options alone, as the message's headers are meant for a step. */
+    public @Nullable Object result(Reservation reservation) throws IOException {
+        table.awaitSource();
+        return get(reservation);
+    }
+
+    /** Whether get finds any entry, by the endpoint's options alone. */
+    public boolean finds(Reservation reservation) throws IOException {
+        table.awaitSource();
+        apply(Intent.ENRICH, reservation);
+        return !rows.isEmpty() && rows.get(0).action() == Action.FOUND;
+    }
+
+    private @Nullable Object get(Reservation reservation) throws IOException {
+        return plan.result(lookUp(reservation), options.search().matchesAll());
+    }
+
+    /** Returns the rows of get or enrich, with the defaults in them. */
+    private List<Row> lookUp(Reservation reservation) throws IOException {
+        Request request = apply(Intent.ENRICH, reservation);
+        options.search().rejectSeveral(sheet, request, rows);
+        return plan.defaults()
+                .fill(rows, request.steps().size() + passedOver, options, exchange, mappers.javaObjects());
+    }
+
     private @Nullable Object reply(Intent intent, Reservation reservation) throws IOException {
         apply(intent, reservation);
         if (plan.makesItsEntry()) {
-            return rows.isEmpty() ? null : plan.result(rows.get(0));
+            return plan.result(rows, false);
         }
         Object reply = message.reply(rows);
         return reply instanceof LongText && (!transport.takesLongText() || hasPortRoutes) ? reply.toString() : reply;
     }
 
-    private List<Row> apply(Intent intent, Reservation reservation) throws IOException {
+    /** Reads the message and has the table answer it with rows. Returns what was read. */
+    private Request apply(Intent intent, Reservation reservation) throws IOException {
         Request request = read(intent, reservation);
         ReplyBudget reply = new ReplyBudget(reservation, plan.makesItsEntry() ? 0 : message.rowMarkup());
         LookupPage page = transport.page();
         if (intent == Intent.LOOKUP && page != null) {
             rows = page.cut(table.browse(request, reply));
-            return rows;
+            return request;
         }
         Loader.Backend source = intent == Intent.LOOKUP ? null : loader;
         DeliveryGroup group = transport.group();
@@ -183,17 +206,19 @@ public final class TableOperation implements CacheOperation {
                         : table.apply(request, id, reply, source)));
         passedOver = request.passedOver();
         if (options.rejectsMisses()) {
-            rejectMisses();
+            options.search().rejectMisses(sheet, request, rows);
         }
-        return rows;
+        return request;
     }
 
     private Request read(Intent intent, Reservation reservation) throws IOException {
         Expression data = plan.expressions().data();
+        RequestBuilder request = new RequestBuilder(
+                        sheet, intent, options.search().names())
+                .searchingBy(options.search().fields());
         if (plan.makesItsEntry() && data == null) {
-            return plan.expressions().request(exchange, intent, mappers.javaObjects());
+            return plan.expressions().request(request, exchange, mappers.javaObjects());
         }
-        RequestBuilder request = new RequestBuilder(sheet, intent, options.names());
         Object recordKey = delivery == null ? null : delivery.recordKey();
         if (recordKey != null) {
             records().keyed(request, recordKey);
@@ -251,27 +276,6 @@ public final class TableOperation implements CacheOperation {
 
     private RecordReader records() {
         return new RecordReader(sheet, mappers, plan.endpoint().format(), options.format());
-    }
-
-    /** Each record has one row, or none if it lacks its key. */
-    private void rejectMisses() {
-        List<Fault> faults = new ArrayList<>();
-        for (int index = 0, next = 0; index < rows.size() + passedOver && faults.size() < Limits.FAULTS; index++) {
-            Row row = next < rows.size() && rows.get(next).index() == index ? rows.get(next++) : null;
-            if (row == null || row.action() == Action.MISSED) {
-                faults.add(Fault.of(
-                        sheet,
-                        index,
-                        Fault.Code.NOT_FOUND,
-                        null,
-                        row == null
-                                ? "the full key is not given"
-                                : "there is no entry for " + Key.ofAll(sheet).describe(row.entry())));
-            }
-        }
-        if (!faults.isEmpty()) {
-            throw new Rejection(faults);
-        }
     }
 
     private Answer<Replaced> replace(Reservation reservation) throws IOException {

@@ -1,37 +1,42 @@
 package io.cacheport.camel.operation;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import io.cacheport.camel.MessageOption;
 import io.cacheport.camel.Port;
+import io.cacheport.format.common.EnrichedFields;
 import io.cacheport.format.common.FormatOptions;
 import io.cacheport.sheet.Field;
-import io.cacheport.sheet.FieldNames;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Entry;
 import io.cacheport.table.Limits;
 import io.cacheport.value.NodePath;
 import io.cacheport.value.Text;
 import io.cacheport.value.ValueException;
 import io.cacheport.value.Words;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What the {@link MessageOption}s of an endpoint, or of one message to it, mean for a sheet.
  *
  * @param given the options as they were given
- * @param names the names by which a record to enrich gives what it is looked up by
+ * @param search what get and enrich look up by; on another port, just the names of the fields
+ * @param defaults the defaults that a message has brought
  */
 public record TableOptions(
         Map<MessageOption, String> given,
         FormatOptions format,
-        FieldNames names,
+        Search search,
+        Entry defaults,
         boolean rejectsMisses,
         boolean allowEmpty,
         boolean forgetIds) {
@@ -49,21 +54,29 @@ public record TableOptions(
                         + port);
             }
         }
+        boolean matchesAll = "all".equals(read(given, MessageOption.MATCHES, text -> oneOf(text, "one", "all")));
+        String into = read(given, MessageOption.INTO, TableOptions::name);
+        if (matchesAll && port == Port.ENRICH && into == null) {
+            throw ValueException.invalid("with matches=all, enrich needs the option into, to name the list");
+        }
+        EnrichedFields fields = requireNonNullElseGet(
+                read(given, MessageOption.FIELDS, text -> fields(text, sheet, matchesAll)),
+                () -> new EnrichedFields(matchesAll ? sheet.fields() : sheet.dataFields(), Map.of(), matchesAll));
         FormatOptions format = new FormatOptions(
                 read(given, MessageOption.RECORDS, NodePath::ofRecords),
-                read(given, MessageOption.INTO, TableOptions::name),
-                read(given, MessageOption.FIELDS, text -> fields(text, sheet)),
+                into,
+                fields,
                 !"false".equals(read(given, MessageOption.ESCAPE_FORMULAS, text -> oneOf(text, "true", "false"))));
+        Map<Field, NodePath> join =
+                requireNonNullElse(read(given, MessageOption.JOIN, text -> join(text, sheet)), Map.of());
+        String defaults = given.get(MessageOption.DEFAULTS);
         return new TableOptions(
                 given,
                 format,
                 port == Port.ENRICH || port == Port.GET
-                        ? names(
-                                sheet,
-                                requireNonNullElse(
-                                        read(given, MessageOption.JOIN, text -> join(text, sheet)), Map.of()),
-                                fixed)
-                        : sheet.names(),
+                        ? Search.of(sheet, port, join, fixed, matchesAll)
+                        : new Search(sheet.names(), List.of(), false),
+                defaults == null ? Entry.EMPTY : Defaults.ofMessage(defaults, fields.all(), sheet),
                 "reject".equals(read(given, MessageOption.ON_MISS, text -> oneOf(text, "keep", "reject"))),
                 "true".equals(read(given, MessageOption.ALLOW_EMPTY, text -> oneOf(text, "true", "false"))),
                 "true".equals(read(given, MessageOption.FORGET_IDS, text -> oneOf(text, "true", "false"))));
@@ -93,10 +106,32 @@ public record TableOptions(
         return text;
     }
 
-    private static List<Field> fields(String text, Sheet sheet) {
-        List<Field> named =
-                Stream.of(text.split(",", -1)).map(name -> field(name, sheet)).toList();
-        return sheet.fields().stream().filter(named::contains).toList();
+    private static EnrichedFields fields(String text, Sheet sheet, boolean isList) {
+        Map<Field, String> otherNames = new HashMap<>();
+        Map<String, Field> byName = new HashMap<>();
+        for (String item : text.split(",", -1)) {
+            // A field's own name may have a colon in it.
+            String[] parts = sheet.field(item) != null ? new String[] {item} : item.split(":", 2);
+            Field field = field(parts[0], sheet);
+            String name = parts.length == 1 ? field.name() : memberName(parts[1].strip());
+            boolean isAgain = byName.containsValue(field);
+            if (!Objects.equals(byName.put(Words.fold(name), field), isAgain ? field : null)) {
+                throw ValueException.invalid("has a field or a name twice, in " + Words.quote(item));
+            }
+            if (!name.equals(field.name())) {
+                otherNames.put(field, name);
+            }
+        }
+        return new EnrichedFields(byName.values(), otherNames, isList);
+    }
+
+    private static String memberName(String text) {
+        NodePath path = NodePath.literal(name(text));
+        if (!path.isName() || text.equals("@") || text.endsWith(":")) {
+            throw ValueException.invalid("needs a name after a field's colon, but has " + Words.quote(text)
+                    + "; to set a field deeper in a record, use the option into or records");
+        }
+        return path.steps().get(0);
     }
 
     /**
@@ -128,25 +163,5 @@ public record TableOptions(
             }
         }
         return paths;
-    }
-
-    private static FieldNames names(Sheet sheet, Map<Field, NodePath> join, Set<Field> fixed) {
-        if (join.isEmpty() && fixed.isEmpty()) {
-            return sheet.keyNames();
-        }
-        List<Field> named =
-                Stream.concat(join.keySet().stream(), fixed.stream()).toList();
-        for (Field field : named) {
-            if (join.containsKey(field) && fixed.contains(field)) {
-                throw ValueException.invalid("both join and key give " + Words.quote(field.name()) + "; keep one");
-            }
-            if (!field.isKey() && (named.size() > 1 || !sheet.lookups().unique().contains(field))) {
-                throw ValueException.invalid(Words.quote(field.name())
-                        + " is no key field; look up by the key, or by one field alone that has \"index\": \"unique\"");
-            }
-        }
-        List<Field> lookedUpBy = named.get(0).isKey() ? sheet.keyFields() : named;
-        return new FieldNames(
-                lookedUpBy.stream().filter(field -> !fixed.contains(field)).toList(), join);
     }
 }

@@ -10,7 +10,9 @@ import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Row;
 import io.cacheport.value.ValueException;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
@@ -27,7 +29,8 @@ public record TablePlan(
         EndpointOptions endpoint,
         EntryExpressions expressions,
         TableOptions options,
-        @Nullable Field field) {
+        @Nullable Field field,
+        Defaults defaults) {
     private static final MessageOption[] MESSAGE_OPTIONS = MessageOption.values();
 
     /** No sender reaches get, so a header that is not for it is meant for a later step. */
@@ -45,12 +48,15 @@ public record TablePlan(
             EntryExpressions expressions = new EntryExpressions(endpoint, given, context, sheet);
             Port port = endpoint.port();
             String field = given.getField();
+            TableOptions options = TableOptions.read(given.given(), sheet, port, expressions.fields());
+            Field result = field == null ? null : named(field, sheet);
             TablePlan step = new TablePlan(
                     sheet,
                     endpoint,
                     expressions,
-                    TableOptions.read(given.given(), sheet, port, expressions.fields()),
-                    field == null ? null : named(field, sheet));
+                    options,
+                    result,
+                    new Defaults(port, given, options, result, context, sheet));
             if (field != null && !step.makesItsEntry()) {
                 throw ValueException.invalid("the option field is for get, and for put and delete with a key");
             }
@@ -110,9 +116,22 @@ public record TablePlan(
         return port() == Port.GET ? OPTIONS_OF_GET : MESSAGE_OPTIONS;
     }
 
-    /** Returns what a step that makes its entry gives for a row. */
+    /** Returns what a step that makes its entry gives for its rows: the one, or a list of all that were found. */
     @Nullable
-    Object result(Row row) {
+    Object result(List<Row> rows, boolean isList) {
+        if (!isList) {
+            return rows.isEmpty() ? null : result(rows.get(0));
+        }
+        List<@Nullable Object> results = new ArrayList<>(rows.size());
+        for (Row row : rows) {
+            if (row.action() == Action.FOUND) {
+                results.add(result(row));
+            }
+        }
+        return results;
+    }
+
+    private @Nullable Object result(Row row) {
         if (row.action() == Action.MISSED) {
             return null;
         }

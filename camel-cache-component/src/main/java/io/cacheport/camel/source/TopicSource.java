@@ -55,6 +55,7 @@ final class TopicSource implements Supplier<Topic> {
                 FormatOptions.at(source.records())));
         refuseIf(source.refresh() != null, "a topic is followed all the time; take out source.refresh");
         refuseIf(source.allowEmpty(), "a topic may always be empty; take out source.allowEmpty");
+        refuseIf(source.maxDeletes() != null, "a topic's deletes are followed one by one; take out source.maxDeletes");
         refuseIf(
                 source.charset() != null,
                 "a topic's text is UTF-8; take out source.charset, and for another give a valueDeserializer");

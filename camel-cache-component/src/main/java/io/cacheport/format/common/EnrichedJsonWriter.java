@@ -4,6 +4,7 @@ import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.value.Json;
 import java.io.PrintWriter;
+import java.util.List;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
@@ -11,10 +12,12 @@ import org.jspecify.annotations.Nullable;
 public final class EnrichedJsonWriter {
     private final Sheet sheet;
     private final EnrichmentData enrichment;
+    private final EnrichedFields fields;
     private final @Nullable String into;
     private final TextCollector text;
     private final PrintWriter out;
     private FoundData data;
+    private List<FoundData> matches = List.of();
     private StringJoiner members = new StringJoiner(",", "{", "}");
 
     /** Makes a writer. The data goes into the member {@code into}, or with null into the record itself. */
@@ -24,23 +27,29 @@ public final class EnrichedJsonWriter {
         this.text = TextCollector.limited(sheet);
         this.out = new PrintWriter(text).append('[');
         this.enrichment = enrichment;
-        this.data = enrichment.next();
+        this.fields = enrichment.fields();
+        this.data = nextRecord();
     }
 
     /** Returns the field whose value will take the place of a member of the record under way, if any will. */
     public @Nullable Field replacing(String name) {
-        Field field = into == null ? sheet.field(name) : null;
+        Field field = into == null ? fields.named(name) : null;
         return data.take(field) == null ? null : field;
     }
 
+    /** Whether the list of a record's matches will take the place of its members of this name. */
+    public boolean isList(String name) {
+        return fields.isList() && name.equals(into);
+    }
+
     public void member(String name, String value) {
-        Field field = into == null ? sheet.field(name) : null;
+        Field field = into == null ? fields.named(name) : null;
         String stored = data.take(field);
         if (field != null && stored != null) {
             members.add(Json.quote(name) + ":" + field.type().toJson(stored));
-        } else if (name.equals(into) && !data.isUsedUp()) {
+        } else if (isList(name) || (name.equals(into) && !data.isUsedUp())) {
             if (!value.isBlank()) {
-                throw EnrichmentData.noPlaceIn(sheet, name);
+                throw isList(name) ? EnrichmentData.noPlaceForList(sheet, name) : EnrichmentData.noPlaceIn(sheet, name);
             }
         } else if (!value.isEmpty()) {
             members.add(Json.quote(name) + ":" + Json.quote(value));
@@ -48,16 +57,31 @@ public final class EnrichedJsonWriter {
     }
 
     public void endRecord() {
-        if (!data.isUsedUp()) {
-            StringJoiner lacking =
-                    into == null ? new StringJoiner(",") : new StringJoiner(",", Json.quote(into) + ":{", "}");
-            data.takeRest((field, stored) ->
-                    lacking.add(Json.quote(field.name()) + ":" + field.type().toJson(stored)));
-            members.add(lacking.toString());
+        if (into != null && fields.isList()) {
+            StringJoiner list = new StringJoiner(",", Json.quote(into) + ":[", "]");
+            matches.forEach(match -> list.add("{" + rest(match) + "}"));
+            members.add(list.toString());
+        } else if (!data.isUsedUp()) {
+            members.add(into == null ? rest(data) : Json.quote(into) + ":{" + rest(data) + "}");
         }
         out.append(enrichment.index() == 0 ? "" : ",").append(members.toString());
         members = new StringJoiner(",", "{", "}");
-        data = enrichment.next();
+        data = nextRecord();
+    }
+
+    private FoundData nextRecord() {
+        if (!fields.isList()) {
+            return enrichment.next();
+        }
+        matches = enrichment.nextMatches();
+        return enrichment.none();
+    }
+
+    private String rest(FoundData found) {
+        StringJoiner lacking = new StringJoiner(",");
+        found.takeRest((field, stored) -> lacking.add(
+                Json.quote(fields.nameOf(field)) + ":" + field.type().toJson(stored)));
+        return lacking.toString();
     }
 
     public String finish() {

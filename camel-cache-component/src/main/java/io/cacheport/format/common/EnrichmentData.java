@@ -9,6 +9,7 @@ import io.cacheport.table.Rejection;
 import io.cacheport.table.Row;
 import io.cacheport.value.Words;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,24 +20,29 @@ public final class EnrichmentData {
     private final Sheet sheet;
     private final @Nullable String into;
     private final int fields;
-    private final List<Field> dataFields;
+    private final EnrichedFields wanted;
     private final List<Row> rows;
     private int row;
     private int index = -1;
 
-    /** Takes a row for each record that had a full key, by ascending index. */
+    /** Takes the rows of the records that could be looked up, by ascending index. */
     public EnrichmentData(Sheet sheet, FormatOptions options, List<Row> rows) {
+        this(sheet, options.into(), options.fieldsOf(sheet), rows);
+    }
+
+    /** The same, for a format that reads the names of the fields in its own way. */
+    public EnrichmentData(Sheet sheet, @Nullable String into, EnrichedFields wanted, List<Row> rows) {
         this.sheet = sheet;
-        this.into = options.into();
+        this.into = into;
         this.fields = sheet.fields().size();
-        this.dataFields = options.fieldsOf(sheet);
-        dataFields.forEach(field -> positions.set(field.position()));
+        this.wanted = wanted;
+        wanted.all().forEach(field -> positions.set(field.position()));
         this.rows = rows;
     }
 
     /** Returns the fields that are set on a record, if its entry has them. */
-    public List<Field> fields() {
-        return dataFields;
+    public EnrichedFields fields() {
+        return wanted;
     }
 
     /** Returns the entry that was found for the next record. For a miss, it is empty. */
@@ -46,10 +52,36 @@ public final class EnrichmentData {
         return answer != null && answer.action() == Action.FOUND ? answer.entry() : Entry.EMPTY;
     }
 
+    /** Returns every entry that was found for the next record. */
+    public List<Entry> nextEntries() {
+        index++;
+        List<Entry> found = new ArrayList<>();
+        for (; row < rows.size() && rows.get(row).index() == index; row++) {
+            if (rows.get(row).action() == Action.FOUND) {
+                found.add(rows.get(row).entry());
+            }
+        }
+        return found;
+    }
+
     /** Returns the stored data to set on the next record. For a miss, there is none. */
     public FoundData next() {
+        return dataOf(nextEntry());
+    }
+
+    /** Returns the stored data of every match of the next record. */
+    public List<FoundData> nextMatches() {
+        return nextEntries().stream().map(this::dataOf).toList();
+    }
+
+    /** Returns the data of a miss. */
+    public FoundData none() {
+        return dataOf(Entry.EMPTY);
+    }
+
+    private FoundData dataOf(Entry entry) {
         @Nullable String[] stored = new String[fields];
-        nextEntry().forEach(positions.length(), (position, utf8, offset, count) -> {
+        entry.forEach(positions.length(), (position, utf8, offset, count) -> {
             if (positions.get(position)) {
                 stored[position] = new String(utf8, offset, count, StandardCharsets.UTF_8);
             }
@@ -80,6 +112,14 @@ public final class EnrichmentData {
                                         + ", and the field "
                                         + Words.quote(field.name())
                                         + " would overwrite it; put the data elsewhere with the option \"into\", or leave that field out of \"fields\"")));
+    }
+
+    /** Returns the rejection of a record whose member of the name {@code into} can't be an older list of matches. */
+    public static Rejection noPlaceForList(Sheet sheet, String into) {
+        return new Rejection(
+                Fault.Code.INVALID_VALUE,
+                sheet.name() + ": a record's " + Words.quote(into)
+                        + " holds something other than a list, which the matches would replace; give the option into another name");
     }
 
     /** Returns the rejection of a record whose member of the name {@code into} holds something that the data would displace. */

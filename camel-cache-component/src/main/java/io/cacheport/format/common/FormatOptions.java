@@ -1,11 +1,8 @@
 package io.cacheport.format.common;
 
-import static java.util.Objects.requireNonNullElse;
-
-import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.value.NodePath;
-import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public record FormatOptions(
         @Nullable NodePath records,
         @Nullable String into,
-        @Nullable List<Field> fields,
+        @Nullable EnrichedFields fields,
         boolean escapeFormulas) {
     /** The options of a message that gives none. */
     public static final FormatOptions NONE = new FormatOptions(null, null, null, true);
@@ -30,7 +27,7 @@ public record FormatOptions(
     }
 
     /** Returns the fields that enriching sets. */
-    public List<Field> fieldsOf(Sheet sheet) {
-        return requireNonNullElse(fields, sheet.dataFields());
+    public EnrichedFields fieldsOf(Sheet sheet) {
+        return fields != null ? fields : new EnrichedFields(sheet.dataFields(), Map.of(), false);
     }
 }

@@ -27,6 +27,11 @@ public final class FoundData {
         return new FoundData(enrichment, stored);
     }
 
+    /** Returns the fields that are set, and their names. */
+    public EnrichedFields fields() {
+        return enrichment.fields();
+    }
+
     /** Whether every value has been taken, or there was none. */
     public boolean isUsedUp() {
         for (int position = 0; position < stored.length; position++) {
@@ -46,6 +51,11 @@ public final class FoundData {
         return stored[field.position()];
     }
 
+    /** Whether a field has been taken. */
+    public boolean isTaken(Field field) {
+        return isTaken[field.position()];
+    }
+
     /** See {@link EnrichmentData#conflict}. */
     public Rejection conflict(Field field, String member, String what) {
         return enrichment.conflict(field, member, what);
@@ -53,7 +63,7 @@ public final class FoundData {
 
     /** Takes the values that are left, in the order of their fields. */
     public <E extends Exception> void takeRest(Sink<E> sink) throws E {
-        for (Field field : enrichment.fields()) {
+        for (Field field : enrichment.fields().all()) {
             String text = isTaken[field.position()] ? null : take(field);
             if (text != null) {
                 sink.accept(field, text);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
 import io.cacheport.format.common.Body;
+import io.cacheport.format.common.EnrichedFields;
 import io.cacheport.format.common.EnrichedJsonWriter;
 import io.cacheport.format.common.EnrichmentData;
 import io.cacheport.format.common.FormatOptions;
@@ -23,19 +24,20 @@ import org.jspecify.annotations.Nullable;
 record CsvEnrichment(
         RequestBuilder request, CsvHeader header, Body body, FormatOptions options, EnrichmentData enrichment) {
 
-    /** Keeps the title, separator, line ends, quotes and decimal mark. */
+    /** Keeps the title, separator, line ends, quotes and decimal mark. A row with a list of matches comes once for each. */
     String asCsv() throws IOException {
         List<String> names = new ArrayList<>(header.names());
         List<@Nullable Field> columns = new ArrayList<>();
+        EnrichedFields fields = enrichment.fields();
         String prefix = requireNonNullElse(options.into(), "");
         for (int column = 0; column < names.size(); column++) {
             String name = header.name(column).strip();
-            columns.add(name.startsWith(prefix) ? request.sheet().field(name.substring(prefix.length())) : null);
+            columns.add(name.startsWith(prefix) ? fields.named(name.substring(prefix.length())) : null);
         }
-        for (Field field : enrichment.fields()) {
+        for (Field field : fields.all()) {
             if (!columns.contains(field)) {
                 columns.add(field);
-                names.add(CsvOutput.cell(prefix + field.name(), options));
+                names.add(CsvOutput.cell(prefix + fields.nameOf(field), options));
             }
         }
         boolean decimalComma = new CsvNumbers(header, body, request).usesComma();
@@ -48,24 +50,27 @@ record CsvEnrichment(
                 csv.writeRecord(names);
             }
             while (entries.next()) {
-                FoundData data = enrichment.next();
-                List<String> cells = new ArrayList<>();
-                for (Field field : columns) {
-                    String stored = data.take(field);
-                    if (field == null || stored == null) {
-                        cells.add(
-                                cells.size() < rows.cells().size()
-                                        ? rows.cells().get(cells.size())
-                                        : "");
-                    } else {
-                        cells.add(CsvOutput.cell(
-                                decimalComma && field.type().isNumber() ? stored.replace('.', ',') : stored, options));
-                    }
+                List<FoundData> matches = fields.isList() ? enrichment.nextMatches() : List.of(enrichment.next());
+                for (FoundData data : matches.isEmpty() ? List.of(enrichment.none()) : matches) {
+                    csv.writeRecord(cells(rows.cells(), columns, data, decimalComma));
                 }
-                csv.writeRecord(cells);
             }
         }
         return out.toString();
+    }
+
+    private List<String> cells(List<String> own, List<@Nullable Field> columns, FoundData data, boolean decimalComma) {
+        List<String> cells = new ArrayList<>();
+        for (Field field : columns) {
+            String stored = data.take(field);
+            if (field == null || stored == null) {
+                cells.add(cells.size() < own.size() ? own.get(cells.size()) : "");
+            } else {
+                cells.add(CsvOutput.cell(
+                        decimalComma && field.type().isNumber() ? stored.replace('.', ',') : stored, options));
+            }
+        }
+        return cells;
     }
 
     /** Copies the lines above the header, and returns how the header's line ends. */

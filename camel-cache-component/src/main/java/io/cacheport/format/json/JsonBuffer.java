@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.fasterxml.jackson.core.io.NumberOutput;
+import io.cacheport.format.common.EnrichedFields;
 import io.cacheport.format.common.TextCollector;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
@@ -59,11 +60,11 @@ final class JsonBuffer implements Entry.ValueSink<RuntimeException> {
         return this;
     }
 
-    /** Adds members as {@link #addValues(Entry)} does, but only for the fields at some positions. */
-    JsonBuffer addValues(Entry entry, BitSet positions) {
+    /** Adds members as {@link #addValues(Entry)} does, but only for the fields at some positions, under their names in a record. */
+    JsonBuffer addValues(Entry entry, BitSet positions, EnrichedFields names) {
         entry.forEach(positions.length(), (position, utf8, offset, count) -> {
             if (positions.get(position)) {
-                accept(position, utf8, offset, count);
+                add(names.jsonMember(position)).addValue(fields.get(position), utf8, offset, count);
             }
         });
         return this;
@@ -72,7 +73,10 @@ final class JsonBuffer implements Entry.ValueSink<RuntimeException> {
     @Override
     public void accept(int position, byte[] utf8, int offset, int count) {
         Field field = fields.get(position);
-        add(field.jsonMember());
+        add(field.jsonMember()).addValue(field, utf8, offset, count);
+    }
+
+    private void addValue(Field field, byte[] utf8, int offset, int count) {
         if (!field.type().isText()) {
             add(utf8, offset, count);
         } else if (!addPlainText(utf8, offset, count)) {

@@ -134,14 +134,14 @@ public final class JsonMessage implements FormattedMessage {
             JsonSplice splice = new JsonSplice(sheet, original, enrichment, options.into());
             if (recordEnds != null) {
                 for (long end : recordEnds) {
-                    splice.append(enrichment.nextEntry(), end);
+                    splice.appendNext(end);
                 }
                 return splice.finish();
             }
             RequestBuilder request = new RequestBuilder(sheet, Intent.ENRICH);
             try (JsonParser parser = parser()) {
                 new RecordWalker(request, options.records())
-                        .revisit(new JsonNodes(parser, request), () -> splice.set(enrichment.nextEntry(), parser));
+                        .revisit(new JsonNodes(parser, request), () -> splice.setNext(parser));
             }
             return splice.finish();
         }

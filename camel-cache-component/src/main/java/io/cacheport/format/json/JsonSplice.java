@@ -1,7 +1,10 @@
 package io.cacheport.format.json;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import io.cacheport.format.common.EnrichedFields;
 import io.cacheport.format.common.EnrichmentData;
 import io.cacheport.format.common.TextCollector;
 import io.cacheport.sheet.Field;
@@ -20,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class JsonSplice {
     private final Sheet sheet;
     private final EnrichmentData enrichment;
+    private final EnrichedFields fields;
     private final Reader original;
     private final @Nullable String into;
     private final TextCollector out;
@@ -39,7 +43,8 @@ final class JsonSplice {
         this.into = into;
         this.out = TextCollector.limited(sheet);
         this.members = new JsonBuffer(sheet, 256);
-        enrichment.fields().forEach(field -> wanted.set(field.position()));
+        this.fields = enrichment.fields();
+        fields.all().forEach(field -> wanted.set(field.position()));
     }
 
     /** Returns the message, once its last record has its data. */
@@ -48,15 +53,22 @@ final class JsonSplice {
         return out.toString();
     }
 
-    /**
-     * Adds an entry's data to a record that has no member of the same names, and whose closing brace is at an offset.
-     */
-    void append(Entry entry, long end) throws IOException {
-        append(entry, wanted, into, end);
+    /** Adds the next record's data to it. It has no member of the same names, and its closing brace is at an offset. */
+    void appendNext(long end) throws IOException {
+        if (fields.isList()) {
+            appendList(nextList(), end);
+        } else {
+            append(enrichment.nextEntry(), wanted, into, end);
+        }
     }
 
-    /** Sets an entry's data on the record that a parser is at the start of, and moves to its end. */
-    void set(Entry entry, JsonParser parser) throws IOException {
+    /** Sets the next record's data on it. The parser is at its start, and moves to its end. */
+    void setNext(JsonParser parser) throws IOException {
+        if (fields.isList()) {
+            setList(nextList(), parser);
+            return;
+        }
+        Entry entry = enrichment.nextEntry();
         if (wanted.stream().anyMatch(entry::has)) {
             set(entry, into, parser);
         } else {
@@ -64,12 +76,42 @@ final class JsonSplice {
         }
     }
 
+    private String nextList() {
+        members.clear().add('[');
+        for (Entry match : enrichment.nextEntries()) {
+            members.add('{').addValues(match, wanted, fields).close('}').add(',');
+        }
+        return members.close(']').toString();
+    }
+
+    private void setList(String list, JsonParser parser) throws IOException {
+        boolean isSet = false;
+        for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+            JsonToken value = parser.nextToken();
+            if (!name.equals(into)) {
+                parser.skipChildren();
+            } else if (value == JsonToken.START_ARRAY || value == JsonToken.VALUE_NULL) {
+                replace(list, parser);
+                isSet = true;
+            } else {
+                throw EnrichmentData.noPlaceForList(sheet, name);
+            }
+        }
+        if (!isSet) {
+            appendList(list, parser.currentTokenLocation().getCharOffset());
+        }
+    }
+
+    private void appendList(String list, long end) throws IOException {
+        insert(members.clear().add(',').addText(requireNonNull(into)).add(':') + list, end);
+    }
+
     private void set(Entry entry, @Nullable String member, JsonParser parser) throws IOException {
         BitSet lacking = (BitSet) wanted.clone();
         for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
             JsonToken value = parser.nextToken();
-            Field field = member == null ? sheet.field(name) : null;
-            String stored = field != null && wanted.get(field.position()) ? entry.text(field.position()) : null;
+            Field field = member == null ? fields.named(name) : null;
+            String stored = field != null ? entry.text(field.position()) : null;
             if (field != null && stored != null) {
                 if (value.isStructStart() && field.type() != FieldType.JSON) {
                     throw enrichment.conflict(
@@ -88,7 +130,7 @@ final class JsonSplice {
                 replace(
                         members.clear()
                                 .add('{')
-                                .addValues(entry, wanted)
+                                .addValues(entry, wanted, fields)
                                 .close('}')
                                 .toString(),
                         parser);
@@ -98,18 +140,19 @@ final class JsonSplice {
         append(entry, lacking, member, parser.currentTokenLocation().getCharOffset());
     }
 
-    /** New members follow the last one, before the spaces that stand in front of the closing brace. */
-    private void append(Entry entry, BitSet fields, @Nullable String member, long end) throws IOException {
+    private void append(Entry entry, BitSet positions, @Nullable String member, long end) throws IOException {
         members.clear().add(',');
         if (member != null) {
             members.addText(member).add(':').add('{');
         }
         int start = members.length();
-        if (members.addValues(entry, fields).length() == start) {
-            return;
+        if (members.addValues(entry, positions, fields).length() > start) {
+            insert((member != null ? members.close('}') : members.dropComma()).toString(), end);
         }
-        String added = (member != null ? members.close('}') : members.dropComma()).toString();
+    }
 
+    /** Puts members, which start with a comma, after a record's last one: before the spaces in front of its closing brace. */
+    private void insert(String added, long end) throws IOException {
         StringBuilder spaces = new StringBuilder(0);
         boolean isFirst = false;
         while (position < end) {

@@ -1,9 +1,8 @@
 package io.cacheport.format.json;
 
+import io.cacheport.format.common.EnrichedFields;
 import io.cacheport.format.common.FormatOptions;
-import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
-import java.util.List;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -13,23 +12,20 @@ import org.jspecify.annotations.Nullable;
  */
 final class RecordEnds {
 
-    private final Sheet sheet;
-    private final List<Field> fields;
+    private final EnrichedFields fields;
     private final @Nullable String into;
 
     private final LongStream.Builder ends = LongStream.builder();
     private boolean anyInTheWay;
 
     RecordEnds(Sheet sheet, FormatOptions options) {
-        this.sheet = sheet;
         this.fields = options.fieldsOf(sheet);
         this.into = options.into();
     }
 
     /** Notes the name of a member that a record has, or may have. */
     void member(String name) {
-        Field field = sheet.field(name);
-        anyInTheWay |= into != null ? into.equals(name) : field != null && fields.contains(field);
+        anyInTheWay |= into != null ? into.equals(name) : fields.named(name) != null;
     }
 
     /** Notes the offset of a record's closing brace. */

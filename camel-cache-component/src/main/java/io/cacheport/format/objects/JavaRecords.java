@@ -10,10 +10,10 @@ import com.fasterxml.jackson.databind.ser.BeanPropertyWriter;
 import com.fasterxml.jackson.databind.ser.PropertyWriter;
 import com.fasterxml.jackson.databind.ser.std.BeanSerializerBase;
 import com.fasterxml.jackson.databind.ser.std.StdSerializer;
+import io.cacheport.format.common.EnrichedFields;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldNames;
 import io.cacheport.sheet.FieldType;
-import io.cacheport.sheet.Sheet;
 import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -116,11 +116,11 @@ final class JavaRecords {
     }
 
     @Nullable
-    Field field(Sheet sheet, Object record, @Nullable Object member) {
+    Field field(EnrichedFields fields, Object record, @Nullable Object member) {
         String name = String.valueOf(member);
-        Field field = sheet.field(name);
+        Field field = fields.named(name);
         String inJava = field != null ? null : javaNames(record).get(name);
-        return inJava == null ? field : sheet.field(inJava);
+        return inJava == null ? field : fields.named(inJava);
     }
 
     /** Returns a record's members without the values that give no field, or null if only its serializer knows them. */

@@ -171,8 +171,10 @@ public final class ObjectMessage {
             enriched.add(paths.forEachRecord(
                     requireNonNull(root),
                     (record, around) -> into == null
-                            ? copier.with(sheet, record, enrichment.next(), enrichment.fields())
-                            : copier.withIn(sheet, record, into, enrichment.next(), enrichment.fields())));
+                            ? copier.with(record, enrichment.next())
+                            : enrichment.fields().isList()
+                                    ? copier.withList(sheet, record, into, enrichment.nextMatches())
+                                    : copier.withIn(sheet, record, into, enrichment.next())));
         }
         return kept.size() == 1 && kept.get(0) == body
                 ? requireNonNull(enriched.get(0))

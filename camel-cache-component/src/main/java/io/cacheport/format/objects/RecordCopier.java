@@ -20,6 +20,7 @@ import java.lang.reflect.Constructor;
 import java.lang.reflect.Member;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.RecordComponent;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
@@ -51,11 +52,11 @@ final class RecordCopier {
      * Returns a copy of the record with the data set, or the record itself if there is no data. The copy has the
      * record's class if that can hold the data, and is otherwise a map.
      */
-    Object with(Sheet sheet, Object record, FoundData data, List<Field> settable) throws JsonMappingException {
+    Object with(Object record, FoundData data) throws JsonMappingException {
         if (data.isUsedUp()) {
             return record;
         }
-        Object sameClass = settable(record).isEmpty() ? null : copyWith(sheet, record, data, settable);
+        Object sameClass = settable(record).isEmpty() ? null : copyWith(record, data);
         if (sameClass != null) {
             return sameClass;
         }
@@ -63,14 +64,15 @@ final class RecordCopier {
         Map<Object, @Nullable Object> members = records.allMembers(record);
 
         for (Map.Entry<Object, @Nullable Object> member : members.entrySet()) {
-            Field field = records.field(sheet, record, member.getKey());
+            Field field = records.field(data.fields(), record, member.getKey());
             String stored = data.take(field);
             if (field != null && stored != null) {
                 checkPlace(field, String.valueOf(member.getKey()), member.getValue(), data);
                 member.setValue(field.type().toJava(stored));
             }
         }
-        data.takeRest((field, stored) -> members.put(field.name(), field.type().toJava(stored)));
+        data.takeRest((field, stored) ->
+                members.put(data.fields().nameOf(field), field.type().toJava(stored)));
         return record instanceof ObjectNode ? mapper.valueToTree(members) : members;
     }
 
@@ -100,16 +102,15 @@ final class RecordCopier {
     }
 
     /** Returns null unless the record's class has a place for each field. */
-    private @Nullable Object copyWith(Sheet sheet, Object record, FoundData data, List<Field> settable)
-            throws JsonMappingException {
+    private @Nullable Object copyWith(Object record, FoundData data) throws JsonMappingException {
         Map<Field, BeanPropertyDefinition> places = new HashMap<>();
         for (BeanPropertyDefinition property : settable(record)) {
-            Field field = records.field(sheet, record, property.getName());
-            if (field != null && settable.contains(field)) {
+            Field field = records.field(data.fields(), record, property.getName());
+            if (field != null) {
                 places.put(field, property);
             }
         }
-        if (places.size() < settable.size()) {
+        if (places.size() < data.fields().all().size()) {
             return null;
         }
         Map<BeanPropertyDefinition, Object> values = new HashMap<>();
@@ -128,15 +129,13 @@ final class RecordCopier {
      * Returns the record with the data set inside its member {@code into}, as {@link #with} would set it on that
      * member's value.
      */
-    Object withIn(Sheet sheet, Object record, String into, FoundData data, List<Field> settable)
-            throws JsonMappingException {
+    Object withIn(Sheet sheet, Object record, String into, FoundData data) throws JsonMappingException {
         if (data.isUsedUp()) {
             return record;
         }
         String name = records.memberName(record, into);
         Object held = records.allMembers(record).get(name);
-        boolean isEmpty =
-                held == null || held instanceof NullNode || Optional.empty().equals(held);
+        boolean isEmpty = isEmpty(held);
         if (held != null
                 && !isEmpty
                 && !(held instanceof Map || held instanceof ObjectNode)
@@ -146,7 +145,25 @@ final class RecordCopier {
                         || held instanceof Enum)) {
             throw EnrichmentData.noPlaceIn(sheet, into);
         }
-        return withMember(record, name, with(sheet, held == null || isEmpty ? Map.of() : held, data, settable));
+        return withMember(record, name, with(held == null || isEmpty ? Map.of() : held, data));
+    }
+
+    /** Returns the record with a list of its matches, as maps, in place of any list that its member {@code into} holds. */
+    Object withList(Sheet sheet, Object record, String into, List<FoundData> matches) throws JsonMappingException {
+        String name = records.memberName(record, into);
+        Object held = records.allMembers(record).get(name);
+        if (!isEmpty(held) && ObjectPaths.items(held) == null) {
+            throw EnrichmentData.noPlaceForList(sheet, into);
+        }
+        List<Object> list = new ArrayList<>(matches.size());
+        for (FoundData match : matches) {
+            list.add(with(Map.of(), match));
+        }
+        return withMember(record, name, list);
+    }
+
+    private static boolean isEmpty(@Nullable Object held) {
+        return held == null || held instanceof NullNode || Optional.empty().equals(held);
     }
 
     /** Returns a copy of an object with another value for one member: of its class if that can hold the value, or a map. */

@@ -38,19 +38,18 @@ final class XmlEnrichment {
         XmlOutput out = new XmlOutput(TextCollector.limited(sheet));
         out.copyEvent(in);
         while (nextChild(out)) {
-            copyEntry(nextWritable(sheet, enrichment), out);
+            copyEntry(writable(sheet, enrichment, enrichment.next()), out);
         }
         out.end();
         return out.finish().toString();
     }
 
     /**
-     * Returns the data of the next record.
+     * Returns data of the record under way.
      *
      * @throws Rejection if XML can't carry it
      */
-    static FoundData nextWritable(Sheet sheet, EnrichmentData enrichment) {
-        FoundData data = enrichment.next();
+    static FoundData writable(Sheet sheet, EnrichmentData enrichment, FoundData data) {
         data.anew().takeRest((field, stored) -> {
             Fault fault = XmlReply.unwritable(sheet, enrichment.index(), field, stored);
             if (fault != null) {
@@ -83,7 +82,7 @@ final class XmlEnrichment {
         QName group = in.getName();
         out.copyEvent(in);
         while (nextChild(out)) {
-            Field field = sheet.field(XmlNames.field(in.getLocalName()));
+            Field field = data.fields().named(XmlNames.field(in.getLocalName()));
             String stored = data.take(field);
             if (field != null && stored != null) {
                 places.overwrite(group, field, stored, out);

@@ -194,8 +194,11 @@ public final class XmlMessage implements FormattedMessage {
     private String enrich(List<Row> rows, boolean asJson) throws IOException {
         RequestBuilder request = new RequestBuilder(sheet, Intent.ENRICH);
         try (Reader reader = body.reader()) {
-            String enriched =
-                    enrich(readers.createXMLStreamReader(reader), new EnrichmentData(sheet, options, rows), asJson);
+            String enriched = enrich(
+                    readers.createXMLStreamReader(reader),
+                    new EnrichmentData(
+                            sheet, options.into(), options.fieldsOf(sheet).withoutPrefixes(), rows),
+                    asJson);
             if (!asJson
                     && (Xml.firstUnwritable(enriched) >= 0
                             || enriched.contains("&#xfffe;")

@@ -74,10 +74,23 @@ final class XmlOutput {
     /** Writes an element for each value that is left. {@link Xml#firstUnwritable} must find nothing in them. */
     void fields(QName like, FoundData data) throws XMLStreamException {
         data.takeRest((field, stored) -> {
-            start(like, names.computeIfAbsent(field, named -> XmlNames.element(named.name())));
+            start(
+                    like,
+                    names.computeIfAbsent(
+                            field, named -> XmlNames.element(data.fields().nameOf(named))));
             value(field, stored);
             end();
         });
+    }
+
+    /** Writes the values that are left and have the names of attributes, on an element that has just been started. */
+    void attributes(FoundData data) throws XMLStreamException {
+        for (Field field : data.fields().all()) {
+            String stored = data.fields().isAttribute(field) && !data.isTaken(field) ? data.take(field) : null;
+            if (stored != null) {
+                attribute(XmlNames.element(data.fields().nameOf(field).substring(1)), stored);
+            }
+        }
     }
 
     /** Writes one value, as {@link #fields} does, in an element that is already started. */

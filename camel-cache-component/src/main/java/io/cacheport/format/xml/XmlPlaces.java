@@ -27,6 +27,10 @@ record XmlPlaces(Sheet sheet, XMLStreamReader in, EnrichmentData enrichment) {
     /** Gives the child that the reader is at the start of to a record in JSON. */
     void giveChild(QName record, EnrichedJsonWriter json) throws XMLStreamException {
         String name = XmlNames.field(in.getLocalName());
+        if (json.isList(name)) {
+            dropMatch(record, name);
+            return;
+        }
         Field field = json.replacing(name);
         if (field != null) {
             drop(record, field);
@@ -37,12 +41,32 @@ record XmlPlaces(Sheet sheet, XMLStreamReader in, EnrichmentData enrichment) {
     /** Gives the attributes of the record that the reader is at the start of to a record in JSON. */
     void giveAttributes(EnrichedJsonWriter json) {
         for (int i = 0; i < in.getAttributeCount(); i++) {
-            Field field = json.replacing(in.getAttributeLocalName(i));
+            String local = in.getAttributeLocalName(i);
+            String name = json.replacing("@" + local) != null ? "@" + local : local;
+            Field field = json.replacing(name);
             if (field != null) {
                 checkNamespace(in.getName(), in.getAttributeName(i), field);
             }
-            json.member(in.getAttributeLocalName(i), in.getAttributeValue(i));
+            json.member(name, in.getAttributeValue(i));
         }
+    }
+
+    /** Passes over the child that the reader is at the start of, which must be an older match: the record's own, with no text. */
+    void dropMatch(QName record, String into) throws XMLStreamException {
+        if (isForeign(record, in.getName())) {
+            throw EnrichmentData.noPlaceForList(sheet, into);
+        }
+        while (in.next() != END_ELEMENT) {
+            if (in.isStartElement()) {
+                XmlNodes.skip(in);
+            } else if (XmlNodes.isText(in) && !in.getText().isBlank()) {
+                throw EnrichmentData.noPlaceForList(sheet, into);
+            }
+        }
+    }
+
+    private static boolean isForeign(QName record, QName member) {
+        return !member.getNamespaceURI().isEmpty() && !member.getNamespaceURI().equals(record.getNamespaceURI());
     }
 
     private void drop(QName record, Field field) throws XMLStreamException {
@@ -58,7 +82,7 @@ record XmlPlaces(Sheet sheet, XMLStreamReader in, EnrichmentData enrichment) {
     }
 
     private void checkNamespace(QName record, QName member, Field field) {
-        if (!member.getNamespaceURI().isEmpty() && !member.getNamespaceURI().equals(record.getNamespaceURI())) {
+        if (isForeign(record, member)) {
             throw enrichment.conflict(field, shown(member), "is of another namespace");
         }
     }

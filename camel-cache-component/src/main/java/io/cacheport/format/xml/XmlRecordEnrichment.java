@@ -10,9 +10,11 @@ import io.cacheport.format.common.FoundData;
 import io.cacheport.format.common.NodeReader;
 import io.cacheport.format.common.RecordWalker;
 import io.cacheport.format.common.TextCollector;
+import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.request.Intent;
 import io.cacheport.table.request.RequestBuilder;
+import java.util.List;
 import javax.xml.namespace.QName;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
@@ -59,7 +61,11 @@ final class XmlRecordEnrichment {
         XmlOutput out = new XmlOutput(TextCollector.limited(sheet));
         Echo echo = new Echo(in, out);
         forEachRecord(echo, () -> {
-            set(XmlEnrichment.nextWritable(sheet, enrichment), options.into(), out);
+            if (enrichment.fields().isList()) {
+                setList(requireNonNull(options.into()), out);
+            } else {
+                set(XmlEnrichment.writable(sheet, enrichment, enrichment.next()), options.into(), out);
+            }
             echo.isDealtWith = true;
         });
         while (echo.hasNext()) {
@@ -84,15 +90,19 @@ final class XmlRecordEnrichment {
         out.copyStart(
                 in,
                 attribute -> into == null && attribute.getNamespaceURI().isEmpty()
-                        ? data.take(sheet.field(attribute.getLocalPart()))
+                        ? data.take(ofAttribute(attribute.getLocalPart()))
                         : null);
+        if (into == null) {
+            out.attributes(data);
+        }
         while (in.next() != END_ELEMENT) {
             String name = in.isStartElement() ? XmlNames.field(in.getLocalName()) : null;
-            String stored = name == null || into != null ? null : data.take(sheet.field(name));
+            Field field = name == null || into != null ? null : data.fields().named(name);
+            String stored = data.take(field);
             if (name == null) {
                 out.copyEvent(in);
-            } else if (stored != null) {
-                places.overwrite(element, requireNonNull(sheet.field(name)), stored, out);
+            } else if (field != null && stored != null) {
+                places.overwrite(element, field, stored, out);
             } else if (name.equals(into)) {
                 set(data.anew(), null, out);
                 hasInto = true;
@@ -103,10 +113,40 @@ final class XmlRecordEnrichment {
         if (into == null) {
             out.fields(element, data);
         } else if (!hasInto && !data.isUsedUp()) {
-            out.start(element, XmlNames.element(into));
-            out.fields(element, data);
-            out.end();
+            add(element, into, data, out);
         }
+        out.end();
+    }
+
+    private @Nullable Field ofAttribute(String name) {
+        Field field = enrichment.fields().named("@" + name);
+        return field != null ? field : enrichment.fields().named(name);
+    }
+
+    /** Copies the record that the reader is at the start of, with a child for each match in place of those of that name. */
+    private void setList(String into, XmlOutput out) throws XMLStreamException {
+        QName record = in.getName();
+        List<FoundData> matches = enrichment.nextMatches();
+        out.copyEvent(in);
+        while (in.next() != END_ELEMENT) {
+            if (!in.isStartElement()) {
+                out.copyEvent(in);
+            } else if (XmlNames.field(in.getLocalName()).equals(into)) {
+                places.dropMatch(record, into);
+            } else {
+                out.copyElement(in);
+            }
+        }
+        for (FoundData match : matches) {
+            add(record, into, XmlEnrichment.writable(sheet, enrichment, match), out);
+        }
+        out.end();
+    }
+
+    private static void add(QName record, String into, FoundData data, XmlOutput out) throws XMLStreamException {
+        out.start(record, XmlNames.element(into));
+        out.attributes(data);
+        out.fields(record, data);
         out.end();
     }
 

@@ -339,6 +339,11 @@ public final class CommitCodecs {
                                     rows.get(row).entry(),
                                     null));
         }
+        if (version == 1) {
+            changes.replaceAll(change -> change.kind() != ChangeKind.UPDATED
+                    ? change
+                    : new Change(ChangeKind.UPDATED_IN_FORM_1, change.entry(), null, change.life()));
+        }
         Position position = POSITION.read(in);
         long time = in.readLong();
         Commit.IdRoom idRoom = ID_ROOM.read(in);

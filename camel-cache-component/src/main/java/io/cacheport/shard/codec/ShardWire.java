@@ -166,6 +166,10 @@ public final class ShardWire {
                             in -> new Command.Clear(in.readBoolean())),
                     new Case<>(Command.Sweep.class, Command.Sweep::new),
                     new Case<>(Command.Describe.class, Command.Describe::new),
+                    new Case<>(
+                            Command.CountDeletes.class,
+                            (out, count) -> out.writeLong(count.name()),
+                            in -> new Command.CountDeletes(in.readLong())),
                     new Case<>(Command.Measure.class, Command.Measure::new),
                     new Case<>(
                             FeedCommand.Peek.class,
@@ -360,6 +364,13 @@ public final class ShardWire {
                                     },
                                     in -> new Response.SlotTaken(
                                             StoredCodecs.FINGERPRINTS.readOptional(in), in.readInt())),
+                            new Case<>(
+                                    Response.WouldDelete.class,
+                                    (out, counted) -> {
+                                        out.writeLong(counted.deletes());
+                                        out.writeLong(counted.entries());
+                                    },
+                                    in -> new Response.WouldDelete(in.readLong(), in.readLong())),
                             new Case<>(Response.UnknownId.class, Response.UnknownId::new),
                             new Case<>(Response.AwaitsBackup.class, Response.AwaitsBackup::new),
                             new Case<>(Response.Occupied.class, Response.Occupied::new),

@@ -89,7 +89,9 @@ public final class StoredCodecs {
                     6,
                     ChangeKind.EXPIRED,
                     7,
-                    ChangeKind.UNHELD_DELETED));
+                    ChangeKind.UNHELD_DELETED,
+                    8,
+                    ChangeKind.UPDATED_IN_FORM_1));
 
     private static final Codec<LoaderHint> ADVICE = taggedConstant(
             LoaderHint.class, Map.of(0, LoaderHint.NONE, 1, LoaderHint.REFRESH, 2, LoaderHint.KNOWN_MISS));

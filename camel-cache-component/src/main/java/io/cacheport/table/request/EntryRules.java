@@ -32,6 +32,9 @@ final class EntryRules {
     Entry where = Entry.EMPTY;
     WriteOptions options = WriteOptions.NONE;
 
+    /** How many key fields and indexed fields a record to enrich is looked up by, or 0 if that is by the whole key. */
+    int searchedBy;
+
     EntryRules(Sheet sheet, Intent intent, FaultList faults, GivenNames names) {
         this.sheet = sheet;
         this.intent = intent;
@@ -70,10 +73,7 @@ final class EntryRules {
                 || !unset.isEmpty()
                 || (sheet.dataFields().isEmpty() && controls.contains(Control.UNSET));
         return switch (intent) {
-            case ENRICH ->
-                fullKey
-                        ? find(List.of())
-                        : values.data() > 0 ? new Step.Where(faults.index, values.entry(), false) : null;
+            case ENRICH -> searchedBy > 0 ? search() : fullKey ? find(List.of()) : null;
             // An answer with only unknown members may be a wrapper or an error, and must not be taken for a miss.
             case LOAD ->
                 values.keys() == 0
@@ -92,6 +92,14 @@ final class EntryRules {
             case KEY -> find(List.of());
             case INPUT, LOOKUP, DELETE -> byWhatIsGiven(fullKey, data);
         };
+    }
+
+    /** A record that lacks one of the fields is passed over, as a search by the others would find too much. */
+    private @Nullable Step search() {
+        if (values.keys() + values.data() < searchedBy) {
+            return null;
+        }
+        return values.data() > 0 ? new Step.Where(faults.index, values.entry(), false) : find(List.of());
     }
 
     private Step byWhatIsGiven(boolean fullKey, boolean data) {

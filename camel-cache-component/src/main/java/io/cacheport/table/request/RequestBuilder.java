@@ -125,6 +125,12 @@ public final class RequestBuilder {
         return this;
     }
 
+    /** Has a record to enrich looked up by just these fields, or with none by the whole key, and returns this builder. */
+    public RequestBuilder searchingBy(List<Field> fields) {
+        entry.searchedBy = fields.size();
+        return this;
+    }
+
     /** Makes a {@code records} path that leads nowhere a fault even on enrich, and returns this builder. */
     public RequestBuilder insistingOnRecords() {
         insists = true;

@@ -1,0 +1,64 @@
+package io.cacheport.camel;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetBuilder;
+import io.cacheport.sheet.SheetException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A new table that would delete too much is refused whole. */
+class MaxDeletesTest {
+    private static final AtomicReference<String> source = new AtomicReference<>(table(0, 20, 0));
+
+    @AutoClose
+    private static final Routes routes = new Routes(
+            on -> on.from("direct:table").bean(source, "get"),
+            sheet("one").build(),
+            sheet("four").shards(4).build(),
+            sheet("sourced")
+                    .shards(4)
+                    .source("direct:table")
+                    .set("source.maxDeletes", 2)
+                    .build());
+
+    private static SheetBuilder sheet(String name) {
+        return Sheet.named(name).key("k", FieldType.INT).data("v", FieldType.INT);
+    }
+
+    private static String table(int from, int to, int value) {
+        return IntStream.range(from, to)
+                .mapToObj(k -> "{\"k\":" + k + ",\"v\":" + value + "}")
+                .collect(Collectors.joining());
+    }
+
+    @Test
+    void aSourceThatHasLostTooMuchLeavesTheTableAsItIs() {
+        source.set(table(3, 20, 1));
+        assertThatThrownBy(() -> routes.ask("cache:sourced:refresh", "")).hasMessageContaining("delete 3 of 20");
+        assertThat(routes.export("sourced")).doesNotContain("'v':1");
+        assertThat(routes.size("sourced")).isEqualTo(20);
+
+        source.set(table(2, 20, 1));
+        assertThat(routes.ask("cache:sourced:refresh", "")).contains("'deleted':2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"-1", "1.5", "101%", "%", "some"})
+    void aLimitIsANumberOrAShare(String limit) {
+        assertThatThrownBy(() -> sheet("a")
+                        .source("direct:table")
+                        .set("source.maxDeletes", limit)
+                        .build())
+                .isInstanceOf(SheetException.class)
+                .hasMessageContainingAll("maxDeletes", limit);
+    }
+}
