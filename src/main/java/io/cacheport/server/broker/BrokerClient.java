@@ -80,8 +80,11 @@ public final class BrokerClient implements AutoCloseable {
         locator.addIncomingInterceptor(this::noteTopology);
         // With a window, the broker answers each send, also inside a transaction.
         locator.setConfirmationWindowSize(CONFIRMATION_WINDOW_BYTES);
-        if (locator.getConnectionTTL() == ActiveMQClient.DEFAULT_CONNECTION_TTL && !url.startsWith("vm:")) {
-            locator.setConnectionTTL(SILENCE_MILLIS).setClientFailureCheckPeriod(SILENCE_MILLIS / 3);
+        if (!url.startsWith("vm:")) {
+            locator.setProtocolManagerFactory(new NoReattachment());
+            if (locator.getConnectionTTL() == ActiveMQClient.DEFAULT_CONNECTION_TTL) {
+                locator.setConnectionTTL(SILENCE_MILLIS).setClientFailureCheckPeriod(SILENCE_MILLIS / 3);
+            }
         }
     }
 

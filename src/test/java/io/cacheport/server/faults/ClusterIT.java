@@ -61,7 +61,7 @@ class ClusterIT {
         String url = "--broker=" + broker.url();
         List<Node> servers = rig.cluster(ports, rig.file("things.json", model.sheet()), url);
         Rig.startAll(servers);
-        Load load = rig.closeLater(new Load(Model.CACHE, List.of(broker), Duration.ofMillis(20), model::message));
+        Load load = rig.closeLater(new Load(Model.CACHE, List.of(broker), Load.EASY, model::message));
 
         rig.file(
                 "things.json",

@@ -20,7 +20,6 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Servers of a cluster die by {@code kill -9}, under load. */
 class KilledServerIT {
-    private static final Duration PACE = Duration.ofMillis(20);
     private static final Duration LONGEST_STALL = Duration.ofSeconds(5);
     private static final int KILLS = 3;
 
@@ -31,8 +30,8 @@ class KilledServerIT {
 
     private void killOwners(List<Node> servers, Load load, int shards) throws Exception {
         for (int kill = 0; kill < KILLS; kill++) {
-            load.awaitProgress();
             Node owner = servers.get(Rig.owner(Model.CACHE + "/" + kill % shards, ports));
+            load.awaitProgress();
             owner.kill();
             owner.start().awaitReady();
         }
@@ -46,7 +45,7 @@ class KilledServerIT {
         List<Node> servers = rig.cluster(ports, rig.file("things.json", model.sheet()), "--broker=" + broker.url());
         Rig.startAll(servers);
         Map<Long, String> announced = listenToEvictions(rig.client(broker));
-        Load load = rig.closeLater(new Load(Model.CACHE, List.of(broker), PACE, model::message));
+        Load load = rig.closeLater(new Load(Model.CACHE, List.of(broker), Load.EASY, model::message));
 
         killOwners(servers, load, 1);
 
@@ -85,7 +84,8 @@ class KilledServerIT {
         }
         Rig.startAll(members);
         Node caller = rig.server("caller", Rig.SMALL_JVM, sheet, "--hazelcast=" + rig.clientFile(ports));
-        Load load = rig.closeLater(new Load(Model.CACHE, List.of(caller.start().awaitReady()), PACE, model::message));
+        Load load =
+                rig.closeLater(new Load(Model.CACHE, List.of(caller.start().awaitReady()), Load.EASY, model::message));
 
         killOwners(members, load, 1);
 
@@ -98,7 +98,7 @@ class KilledServerIT {
         Model model = Model.withShards(8);
         List<Node> servers = rig.cluster(ports, rig.file("things.json", model.sheet()));
         Rig.startAll(servers);
-        Load load = rig.closeLater(new Load(Model.CACHE, servers, PACE, model::message));
+        Load load = rig.closeLater(new Load(Model.CACHE, servers, Load.EASY, model::message));
 
         killOwners(servers, load, 8);
 
@@ -118,7 +118,8 @@ class KilledServerIT {
                             - log: Applied, and not committed
                             - delay: {constant: 3600000, asyncDelayed: false}
                 """.formatted(cache, marked));
-        String url = "--broker=" + broker.url();
+        // The broker bears silence for longer than a test waits, so only the reader's death can hand its queue on.
+        String url = "--broker=" + broker.url() + "?connectionTTL=3600000";
         List<Node> servers = List.of(
                 rig.member("reader", ports.get(0), ports, sheet, url, "--routes=" + routes),
                 rig.member("second", ports.get(1), ports, sheet, url),
@@ -139,7 +140,7 @@ class KilledServerIT {
         Node broker = rig.broker();
         Node reader = clusterWithAStallingReader(Model.CACHE, rig.file("things.json", model.sheet()), broker, "0-0")
                 .get(0);
-        Load load = rig.closeLater(new Load(Model.CACHE, List.of(broker), PACE, model::message));
+        Load load = rig.closeLater(new Load(Model.CACHE, List.of(broker), Load.EASY, model::message));
 
         reader.awaitLog("Applied, and not committed").kill();
 

@@ -31,6 +31,10 @@ import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
  */
 final class Load implements AutoCloseable {
     static final int SENDERS = 4;
+
+    /** A pace that leaves the cores to servers that start or join. */
+    static final Duration EASY = Duration.ofMillis(100);
+
     private static final int MOST_UNANSWERED = 20;
     private static final long POLL_MILLIS = 100;
 
@@ -57,10 +61,17 @@ final class Load implements AutoCloseable {
     private final Set<String> replyIds = new HashSet<>();
     private final CountDownLatch closed = new CountDownLatch(1);
     private volatile boolean sending = true;
+
+    /** For each sender, the number of the message up to which it makes no pauses. */
+    private final AtomicIntegerArray rushUntil = new AtomicIntegerArray(SENDERS);
+
     private long lastReply;
     private long longestStall;
 
-    /** Starts the senders, which take the brokers in turn. Each waits so long between two messages. */
+    /**
+     * Starts the senders, which take the brokers in turn. Each waits so long between two messages, unless {@link
+     * #awaitProgress} makes it rush.
+     */
     Load(String cache, List<Node> brokers, Duration pace, MessageOperations messages) {
         this.cache = cache;
         for (int i = 0; i < SENDERS; i++) {
@@ -88,9 +99,10 @@ final class Load implements AutoCloseable {
                             .send(
                                     jms.createQueue("cache." + cache + ".input"),
                                     messages.body(sender, sent.get(sender)));
-                    sent.incrementAndGet(sender);
                     inDoubt[0] = false;
-                    closed.await(pace.toMillis(), TimeUnit.MILLISECONDS);
+                    if (sent.incrementAndGet(sender) >= rushUntil.get(sender)) {
+                        closed.await(pace.toMillis(), TimeUnit.MILLISECONDS);
+                    }
                 }
             }
         });
@@ -132,13 +144,19 @@ final class Load implements AutoCloseable {
         return null;
     }
 
-    /** Waits until every sender has had more replies than could have been on their way. */
+    /**
+     * Waits until every sender has had more replies than could have been on their way. The senders rush meanwhile, and
+     * for some messages more, so a fault that follows strikes under full load.
+     */
     void awaitProgress() {
         int[] before = IntStream.range(0, SENDERS).map(answered::get).toArray();
+        IntStream.range(0, SENDERS).forEach(i -> rushUntil.set(i, Integer.MAX_VALUE));
         await("replies to every sender")
                 .atMost(Rig.PATIENCE)
+                .pollInterval(Duration.ofMillis(20))
                 .until(() ->
                         IntStream.range(0, SENDERS).allMatch(i -> answered.get(i) > before[i] + 2 * MOST_UNANSWERED));
+        IntStream.range(0, SENDERS).forEach(i -> rushUntil.set(i, sent.get(i) + 2 * MOST_UNANSWERED));
     }
 
     /** Returns the longest time for which no sender got a reply. */

@@ -48,8 +48,8 @@ class PersistenceIT {
     }
 
     private Load overJms(List<Node> brokers) {
-        return rig.closeLater(
-                new Load("totals", brokers, PACE, (sender, number) -> "{\"k\":\"jms" + sender + "\",\"amount\":1}"));
+        return rig.closeLater(new Load(
+                "totals", brokers, Load.EASY, (sender, number) -> "{\"k\":\"jms" + sender + "\",\"amount\":1}"));
     }
 
     /** Adds 1 again and again, each under an id until it is answered, and checks each answer. */
@@ -80,11 +80,11 @@ class PersistenceIT {
 
     private void awaitProgress(Load jms, Future<?> http) throws Exception {
         long before = answeredOverHttp.get();
-        jms.awaitProgress();
         await().atMost(Rig.PATIENCE).until(() -> http.isDone() || answeredOverHttp.get() > before + 2);
         if (http.isDone()) {
             http.get();
         }
+        jms.awaitProgress();
     }
 
     private void checkEachCountedOnce(Load jms, Future<?> http) throws Exception {
