@@ -14,10 +14,13 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** A server with 60 caches is left idle, kept busy over JMS and HTTP, and left idle again. Nothing may pile up. */
 class SoakIT {
     private static final int CACHES = 60;
-    private static final int WARM_ROUNDS = 1200;
-    private static final int BUSY_ROUNDS = 6000;
+    private static final int WARM_ROUNDS = 600;
+    private static final int BUSY_ROUNDS = 4500;
     private static final int MOST_IDLE_THREADS = 150;
-    private static final long SLACK_BYTES = 4 << 20;
+
+    /** A leak of 700 bytes a round would exceed it. */
+    private static final long SLACK_BYTES = 3 << 20;
+
     private static final Duration IDLE = Duration.ofSeconds(45);
 
     @RegisterExtension
