@@ -4,6 +4,7 @@ import static io.cacheport.table.Messages.pairs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.cacheport.memory.BulkInputStream;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Members;
@@ -89,11 +90,11 @@ class ReplaceTest {
     @Test
     void aStreamThatBreaksOffIsNotTakenForTheWholeTableWhenItIsTriedAgain() {
         one.ask("cache:whole:replace?format=csv", table(0, 3, 1));
-        InputStream failsOnce = new InputStream() {
+        InputStream failsOnce = new BulkInputStream() {
             private boolean hasFailed;
 
             @Override
-            public int read() throws IOException {
+            public int read(byte[] buffer, int offset, int length) throws IOException {
                 if (!hasFailed) {
                     hasFailed = true;
                     throw new IOException("reset");
