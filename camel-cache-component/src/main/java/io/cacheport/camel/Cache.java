@@ -1,59 +1,67 @@
 package io.cacheport.camel;
 
 import io.cacheport.engine.Counter;
+import io.cacheport.engine.OpenCache;
 import io.cacheport.engine.RunningCache;
-import io.cacheport.engine.RunningTable;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.ServerStatus;
 import io.cacheport.store.Size;
 import io.cacheport.store.StoreException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A running cache, as this server sees it. This class is for inspecting a cache; messages reach it through endpoints.
+ * A running cache, as this server sees it, through all its sheets. This class is for inspecting a cache; messages reach it through endpoints.
  * Methods that ask the store throw {@link StoreException} if the store can't be reached.
  */
 public abstract sealed class Cache permits TableCache, DocumentCache {
-    private final RunningCache running;
+    private final OpenCache cache;
     private final PortRoutes portRoutes;
     private volatile @Nullable LongConsumer latency;
 
-    Cache(RunningCache running, PortRoutes portRoutes) {
-        this.running = running;
+    Cache(OpenCache cache, PortRoutes portRoutes) {
+        this.cache = cache;
         this.portRoutes = portRoutes;
     }
 
-    /** Returns this server's sheet of the cache. */
+    /** Returns the sheet in force, as this server last saw it. */
     public Sheet sheet() {
-        return running.sheet();
+        return running().sheet();
     }
 
-    /** Asks the store for the sheet in force, which another server may have changed since this one started. */
+    /** Asks the store for the sheet in force, which another server may have changed a moment ago. */
     public Sheet sheetInForce() {
-        return running instanceof RunningTable table ? table.table().sheetInForce() : sheet();
+        cache.follow();
+        return sheet();
+    }
+
+    /** Returns when the sheet came into force. */
+    public Instant sheetInForceSince() {
+        return cache.inForceSince();
     }
 
     /** Asks the store how much the cache holds. */
     public Size size() {
-        return running.size();
+        return cache.run(RunningCache::size);
     }
 
     /** Returns what this server has counted. */
     public long count(Counter counter) {
-        return running.count(counter);
+        return running().count(counter);
     }
 
     /** Asks the store when a clear was last requested, if ever. */
     public @Nullable Instant lastCleared() {
-        return running.clears().lastCleared();
+        return cache.run(running -> Optional.ofNullable(running.clears().lastCleared()))
+                .orElse(null);
     }
 
     /** Asks the store which servers are live, and when each was last clean. */
     public List<ServerStatus> servers() {
-        return running.clears().servers();
+        return cache.run(running -> running.clears().servers());
     }
 
     /** Tells a meter how many nanoseconds each message takes from now on, not counting the routes that it feeds. */
@@ -71,8 +79,13 @@ public abstract sealed class Cache permits TableCache, DocumentCache {
         return latency;
     }
 
+    OpenCache open() {
+        return cache;
+    }
+
+    /** Returns the cache under the sheet in force. One message must keep to what it has got here. */
     RunningCache running() {
-        return running;
+        return cache.running();
     }
 
     PortRoutes portRoutes() {

@@ -9,7 +9,6 @@ import io.cacheport.shard.FeedKind;
 import io.cacheport.sheet.Matching;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
-import io.cacheport.sheet.SheetMigration;
 import io.cacheport.store.StoreException;
 import io.cacheport.store.hazelcast.Store;
 import io.cacheport.time.Clock;
@@ -18,9 +17,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Endpoint;
@@ -71,11 +70,9 @@ public final class CacheComponent extends DefaultComponent {
 
     private final MemoryBudget budget;
     private Clock clock = Clock.SYSTEM;
-    private final Map<String, Sheet> declared = new ConcurrentSkipListMap<>();
-
-    /** The names of the caches that ran before the last stop. Until the next start, their sheets may be replaced. */
-    private final Set<String> stopped = ConcurrentHashMap.newKeySet();
-
+    private final DeclaredSheets declared = new DeclaredSheets(this);
+    private final SheetUsers users = new SheetUsers(this);
+    private final List<Consumer<Cache>> listeners = new CopyOnWriteArrayList<>();
     private final Map<String, String> loaders = new ConcurrentHashMap<>();
     private final Map<String, PortRoutes> portRoutes = new ConcurrentHashMap<>();
     private final Map<FeedOfCache, FeedRoutes> feedRoutes = new ConcurrentHashMap<>();
@@ -99,44 +96,57 @@ public final class CacheComponent extends DefaultComponent {
     }
 
     /**
-     * Makes a cache known by a sheet that was built in Java, before or after the start. Once Camel has started, a sheet
-     * that adds data fields or changes the threshold takes over from the one of its name, and the entries stay. It
-     * does so even if it is one that has been replaced. The sheet that this component was last given changes nothing,
-     * whatever other servers have done since, as every endpoint of a cache may name its file.
+     * Makes a cache known by a sheet that was built in Java. Once Camel has started, a new name starts its cache, and
+     * another sheet of a running cache is put in force, on every server. The sheet that this component was last given
+     * changes nothing, whatever other servers have done since.
      *
-     * @throws SheetException if it differs in more, or would evict entries without {@code migrate.evict}
+     * @throws SheetException if the change is refused. Nothing has changed then
+     * @throws StoreException if the store can't be reached. The change is then whole or absent
      */
-    public synchronized CacheComponent addSheet(Sheet sheet) {
-        if (stopped.remove(sheet.name())) {
-            declared.remove(sheet.name());
-        }
-        Sheet other = declared.putIfAbsent(sheet.name(), sheet);
-        if (other != null && !other.equals(sheet)) {
-            change(other, sheet);
-        }
+    public CacheComponent addSheet(Sheet sheet) {
+        declared.add(sheet, false, true);
         return this;
     }
 
-    private void change(Sheet before, Sheet sheet) {
-        String clash = "Two different sheets are named " + Words.quote(sheet.name()) + "; rename one of them";
-        ComponentRuntime running = runtime;
-        if (running == null || !getCamelContext().isStarted()) {
-            throw new SheetException(List.of(clash));
-        }
-        Cache cache = running.get(sheet.name());
-        if (cache != null) {
-            new SheetMigration(cache.sheet(), sheet).checkWhileRunning();
-        } else if (!new SheetMigration(before, sheet).conflicts().isEmpty()) {
-            throw new SheetException(List.of(
-                    clash + ", or restart: a running cache can only gain data fields and change its threshold"));
-        }
-        running.change(sheet);
-        declared.put(sheet.name(), sheet);
+    /** Does as {@link #addSheet}, and also if the sheet is the one that was last given, and has been replaced since. */
+    public void putInForce(Sheet sheet) {
+        declared.add(sheet, true, true);
+    }
+
+    /**
+     * Finds out what {@link #putInForce} would do, and changes nothing. That takes as long, and as much heap.
+     *
+     * @throws SheetException if it would be refused
+     */
+    public SheetPreview preview(Sheet sheet) {
+        return declared.preview(sheet);
+    }
+
+    /**
+     * Stops a cache on this server, and forgets its sheet. What it has in a database or a cluster stays.
+     *
+     * @throws SheetException if a route uses it, or it has entries that are kept nowhere else
+     */
+    public void removeCache(String name) {
+        declared.remove(name);
+    }
+
+    /** Has a listener told, in the background, of each cache for which another sheet has come into force. */
+    public void onSheetChange(Consumer<Cache> listener) {
+        listeners.add(listener);
+    }
+
+    void announce(Cache changed) {
+        listeners.forEach(listener -> listener.accept(changed));
+    }
+
+    SheetUsers users() {
+        return users;
     }
 
     /** Returns every cache that has a sheet, by name, started if need be. */
     public List<Cache> caches() {
-        return declared.keySet().stream().map(this::cache).toList();
+        return declared.names().stream().map(this::cache).toList();
     }
 
     /**
@@ -147,17 +157,7 @@ public final class CacheComponent extends DefaultComponent {
     public Cache cache(String name) {
         ComponentRuntime running = running();
         Cache cache = running.get(name);
-        if (cache != null) {
-            return cache;
-        }
-        Sheet sheet = declared.get(name);
-        if (sheet == null) {
-            throw new SheetException(List.of("Cache " + Words.quote(name) + " has no sheet; "
-                    + (declared.isEmpty() ? "" : Words.didYouMean(name, declared.keySet()) + " If not, ")
-                    + "add ?sheet=file:" + name
-                    + ".json to one of its endpoints, or set the component's sheets option"));
-        }
-        return running.open(sheet, portRoutes(name));
+        return cache != null ? cache : running.open(declared.of(name), portRoutes(name));
     }
 
     /** Whether the Hazelcast member or client has shut down under the running caches. Only a restart mends that. */
@@ -274,12 +274,7 @@ public final class CacheComponent extends DefaultComponent {
     }
 
     void declare(String name, String location) {
-        List<Sheet> found = SheetFiles.read(getCamelContext(), location);
-        if (found.stream().noneMatch(sheet -> sheet.name().equals(name))) {
-            throw new SheetException(List.of(location + ": the sheet is for " + found + ", but the endpoint is for "
-                    + Words.quote(name) + "; give both the same name"));
-        }
-        found.forEach(this::addSheet);
+        declared.declare(name, location);
     }
 
     /** Spring Boot binds {@code camel.component.*} only through a starter, but Camel can see its properties. */
@@ -328,11 +323,11 @@ public final class CacheComponent extends DefaultComponent {
     protected void doStart() throws Exception {
         super.doStart();
         if (sheets != null) {
-            SheetFiles.read(getCamelContext(), sheets).forEach(this::addSheet);
+            SheetFiles.read(getCamelContext(), sheets).forEach(sheet -> declared.add(sheet, false, false));
         }
-        stopped.clear();
+        declared.noteStart();
         runtime = new ComponentRuntime(this, this::openStore, serverId);
-        running().check(declared.values());
+        running().check(declared.all());
         caches();
         getCamelContext().addStartupListener(new StartupListener() {
             @Override
@@ -370,7 +365,7 @@ public final class CacheComponent extends DefaultComponent {
     protected void doStop() throws Exception {
         ComponentRuntime running = runtime;
         runtime = null;
-        stopped.addAll(declared.keySet());
+        declared.noteStop();
         if (running != null) {
             running.close();
         }

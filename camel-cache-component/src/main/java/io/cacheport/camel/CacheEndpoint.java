@@ -9,6 +9,7 @@ import io.cacheport.documents.LookupType;
 import io.cacheport.engine.Counter;
 import io.cacheport.format.Format;
 import io.cacheport.shard.FeedKind;
+import io.cacheport.sheet.Matching;
 import io.cacheport.sheet.Sheet;
 import java.util.Arrays;
 import java.util.stream.Collectors;
@@ -191,20 +192,7 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
             throw new IllegalArgumentException("The " + port + " port of " + name
                     + " writes nothing, so it can't take a write back; take out undo");
         }
-        options = new EndpointOptions(
-                name,
-                port,
-                format,
-                replyFormat,
-                typedReply,
-                key,
-                key == null ? null : EntryExpressions.parse(getCamelContext(), key),
-                parseOnly,
-                chunkSize,
-                readFromApi,
-                lookupType,
-                apiOnly,
-                Boolean.TRUE.equals(table.getForgetIds()));
+        options = readOptions();
         if (kind == Sheet.Kind.TABLE) {
             if (parseOnly != null || lookupType != LookupType.EQUALS || apiOnly) {
                 throw new IllegalArgumentException(
@@ -220,6 +208,37 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
         } else if (table.getForgetIds() != null && port != Port.CLEAR) {
             throw new IllegalArgumentException(name + ": the option forgetIds is for clear, not for " + port);
         }
+    }
+
+    /**
+     * Checks that its options would suit another sheet of a cache.
+     *
+     * @throws IllegalArgumentException if not
+     */
+    void check(Sheet next) {
+        if (next.kind() == Sheet.Kind.TABLE && port.suits(next.kind())) {
+            if (loader != null && next.lookups().matching() != null) {
+                throw new IllegalArgumentException("the sheet has \"match\", which " + Matching.TAKES_NO_LOADER);
+            }
+            TablePlan.of(readOptions(), table, getCamelContext(), next);
+        }
+    }
+
+    private EndpointOptions readOptions() {
+        return new EndpointOptions(
+                name,
+                port,
+                format,
+                replyFormat,
+                typedReply,
+                key,
+                key == null ? null : EntryExpressions.parse(getCamelContext(), key),
+                parseOnly,
+                chunkSize,
+                readFromApi,
+                lookupType,
+                apiOnly,
+                Boolean.TRUE.equals(table.getForgetIds()));
     }
 
     /** Returns the plan of this endpoint's options for the sheet in force, which may have changed since start-up. */

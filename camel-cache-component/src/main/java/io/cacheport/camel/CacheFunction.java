@@ -6,6 +6,7 @@ import io.cacheport.camel.identity.Place;
 import io.cacheport.camel.identity.RequestIds;
 import io.cacheport.engine.Counter;
 import io.cacheport.engine.Loader;
+import io.cacheport.engine.RunningTable;
 import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
@@ -25,12 +26,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
 import org.apache.camel.Expression;
 import org.apache.camel.RollbackExchangeException;
 import org.apache.camel.RuntimeCamelException;
+import org.apache.camel.support.ExchangeHelper;
 import org.apache.camel.support.ExpressionAdapter;
 import org.apache.camel.support.builder.ExpressionBuilder;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +54,30 @@ public final class CacheFunction extends ExpressionAdapter {
     private final Expression key;
     private final List<Expression> expressions;
     private @Nullable CacheComponent component;
+    private volatile @Nullable String routeId;
+
+    private final SheetUsers.User user = new SheetUsers.User() {
+        @Override
+        public boolean uses(String cache) {
+            String route = routeId;
+            return name.equals(cache)
+                    && (route == null
+                            || Objects.requireNonNull(component)
+                                            .getCamelContext()
+                                            .getRoute(route)
+                                    != null);
+        }
+
+        @Override
+        public void check(Sheet sheet) {
+            checkSuits(sheet);
+        }
+
+        @Override
+        public String toString() {
+            return CacheFunction.this.toString();
+        }
+    };
 
     private CacheFunction(String name, Expression key, List<Expression> expressions) {
         this.name = name;
@@ -76,6 +103,7 @@ public final class CacheFunction extends ExpressionAdapter {
     @Override
     public void init(CamelContext context) {
         component = context.getComponent("cache", CacheComponent.class);
+        component.users().add(user);
         key.init(context);
         expressions.forEach(expression -> expression.init(context));
     }
@@ -86,15 +114,11 @@ public final class CacheFunction extends ExpressionAdapter {
             init(exchange.getContext());
         }
         CacheComponent caches = Objects.requireNonNull(component);
-        if (!(caches.cache(name) instanceof TableCache cache)
-                || cache.sheet().fields().size() != 2
-                || cache.sheet().keyFields().size() != 1
-                || !cache.sheet().formulas().isEmpty()) {
-            throw new IllegalArgumentException(
-                    "The cache function needs a table with one key field and one data field that is not computed, which "
-                            + name + " is not");
+        checkSuits(caches.cache(name).sheet());
+        TableCache cache = (TableCache) caches.cache(name);
+        if (routeId == null) {
+            routeId = ExchangeHelper.getAtRouteId(exchange);
         }
-        cache.running().awaitSource();
         Object keyValue = key.evaluate(exchange, Object.class);
         Place caller = expressions.isEmpty() ? null : caches.places().placeOfCaller(exchange, false);
         if (caller == null) {
@@ -123,13 +147,30 @@ public final class CacheFunction extends ExpressionAdapter {
             CacheComponent caches, TableCache cache, Exchange exchange, @Nullable Object keyValue) {
         FeedReaders.Acting acting = FeedConsumer.actFor(exchange, cache);
         try (acting) {
-            Row row = new Evaluation(caches, cache, exchange).run(keyValue);
-            return value(cache.sheet(), row);
+            return cache.open()
+                    .run(running -> {
+                        checkSuits(running.sheet());
+                        RunningTable table = (RunningTable) running;
+                        table.awaitSource();
+                        return Optional.ofNullable(
+                                value(table.sheet(), new Evaluation(caches, table, exchange).run(keyValue)));
+                    })
+                    .orElse(null);
         } catch (Rejection e) {
             cache.running().count(Counter.REJECTIONS, 1);
             throw new CacheRejectedException(cache.sheet(), e);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    private void checkSuits(Sheet sheet) {
+        if (sheet.fields().size() != 2
+                || sheet.keyFields().size() != 1
+                || !sheet.formulas().isEmpty()) {
+            throw new IllegalArgumentException(
+                    "The cache function needs a table with one key field and one data field that is not computed, which "
+                            + name + " is not");
         }
     }
 
@@ -147,12 +188,12 @@ public final class CacheFunction extends ExpressionAdapter {
     /** One evaluation: read, compute, and compare-and-swap. A lock would stop the whole shard. */
     private final class Evaluation {
         private final CacheComponent caches;
-        private final TableCache cache;
+        private final RunningTable cache;
         private final Sheet sheet;
         private final Exchange exchange;
         private final Map<String, @Nullable Object> fields = new HashMap<>();
 
-        Evaluation(CacheComponent caches, TableCache cache, Exchange exchange) {
+        Evaluation(CacheComponent caches, RunningTable cache, Exchange exchange) {
             this.caches = caches;
             this.cache = cache;
             this.sheet = cache.sheet();
@@ -164,12 +205,11 @@ public final class CacheFunction extends ExpressionAdapter {
             Row row = lookUp(lookup);
             if (expressions.isEmpty()) {
                 Row loaded = orLoaded(row, false);
-                cache.running().tally(List.of(loaded), loaded.action() == row.action() ? 0 : 1, false);
+                cache.tally(List.of(loaded), loaded.action() == row.action() ? 0 : 1, false);
                 return loaded;
             }
-            String identity =
-                    cache.running().table().key().identity(lookup.steps().get(0).entry());
-            return RequestIds.sendSwap(exchange, cache.running(), identity, id -> write(lookup, row, id));
+            String identity = cache.table().key().identity(lookup.steps().get(0).entry());
+            return RequestIds.sendSwap(exchange, cache, identity, id -> write(lookup, row, id));
         }
 
         private Row write(Request lookup, Row found, @Nullable RequestId id) throws IOException {
@@ -188,22 +228,21 @@ public final class CacheFunction extends ExpressionAdapter {
                         .steps()
                         .get(0)
                         .entry();
-                Receipt receipt = cache.running()
-                        .table()
+                Receipt receipt = cache.table()
                         .swap(new Step.Swap(0, next, row.action() == Action.FOUND ? row.entry() : null), id);
                 row = receipt.rows().get(0);
                 if (receipt.isRepeat() && row.action().isWrite()) {
-                    cache.running().countRepeats(1);
+                    cache.countRepeats(1);
                     return row;
                 }
             }
-            cache.running().tally(List.of(row), 0, false);
+            cache.tally(List.of(row), 0, false);
             return row;
         }
 
         /** An evaluation that writes needs the entry with exactly its key, so a near match counts as a miss. */
         private Row lookUp(Request lookup) {
-            Row row = cache.running().table().apply(lookup, null).rows().get(0);
+            Row row = cache.table().apply(lookup, null).rows().get(0);
             Entry wanted = lookup.steps().get(0).entry();
             boolean isNear = !expressions.isEmpty()
                     && sheet.lookups().matching() != null
@@ -213,7 +252,7 @@ public final class CacheFunction extends ExpressionAdapter {
 
         private Row orLoaded(Row row, boolean toWrite) {
             Loader.Backend source = caches.loader(sheet);
-            return source == null ? row : cache.running().load(row, source, toWrite);
+            return source == null ? row : cache.load(row, source, toWrite);
         }
 
         private Request with(Field field, @Nullable Object value) throws IOException {

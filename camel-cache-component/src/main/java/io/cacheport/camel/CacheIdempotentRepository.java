@@ -6,6 +6,7 @@ import io.cacheport.camel.identity.Place;
 import io.cacheport.engine.Claims;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Sheet;
 import java.util.List;
 import java.util.Map;
 import org.apache.camel.CamelContext;
@@ -41,8 +42,25 @@ public final class CacheIdempotentRepository extends ServiceSupport implements I
     private @Nullable String cache;
     private @Nullable CamelContext context;
 
-    /** Kept for as long as the cache runs with the sheet that was checked. */
+    /** Kept for as long as the cache runs. */
     private volatile @Nullable IdempotentIds checked;
+
+    private final SheetUsers.User user = new SheetUsers.User() {
+        @Override
+        public boolean uses(String name) {
+            return checked != null && name.equals(cache);
+        }
+
+        @Override
+        public void check(Sheet sheet) {
+            checkSuits(sheet);
+        }
+
+        @Override
+        public String toString() {
+            return "an idempotent repository";
+        }
+    };
 
     /** Makes a repository in the cache of this name. */
     public CacheIdempotentRepository(String cache) {
@@ -91,17 +109,21 @@ public final class CacheIdempotentRepository extends ServiceSupport implements I
     }
 
     private IdempotentIds idsIn(Cache found, CacheComponent component) {
-        List<Field> key = found.sheet().keyFields();
-        if (!(found instanceof TableCache table)
-                || key.size() != 1
+        checkSuits(found.sheet());
+        component.users().add(user);
+        return new IdempotentIds((TableCache) found, component.running().claimsOn(found.sheet()));
+    }
+
+    private void checkSuits(Sheet sheet) {
+        List<Field> key = sheet.keyFields();
+        if (key.size() != 1
                 || key.get(0).type() != FieldType.STRING
-                || found.sheet().lookups().matching() != null
-                || found.sheet().versioning() != null) {
+                || sheet.lookups().matching() != null
+                || sheet.versioning() != null) {
             throw new IllegalArgumentException(
                     "An idempotent repository needs a table whose key is one string, matched exactly and with no version, which "
                             + cache + " is not");
         }
-        return new IdempotentIds(table.running(), component.running().claimsOn(table.sheet()));
     }
 
     private CacheComponent component() {

@@ -16,7 +16,11 @@ import io.cacheport.camel.operation.TableOperation;
 import io.cacheport.camel.operation.TablePlan;
 import io.cacheport.engine.Counter;
 import io.cacheport.engine.Loader;
+import io.cacheport.engine.RunningCache;
+import io.cacheport.engine.RunningDocuments;
+import io.cacheport.engine.RunningTable;
 import io.cacheport.memory.Reservation;
+import io.cacheport.sheet.Sheet;
 import io.cacheport.store.feed.FeedReaders;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Limits;
@@ -24,6 +28,7 @@ import io.cacheport.table.Rejection;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 import org.apache.camel.Exchange;
 import org.apache.camel.ExchangePropertyKey;
@@ -42,6 +47,7 @@ final class CacheProducer extends DefaultProducer {
 
     private record Applied(
             CacheProducer by,
+            Sheet sheet,
             CacheOperation operation,
             @Nullable Object reply) {}
 
@@ -146,8 +152,14 @@ final class CacheProducer extends DefaultProducer {
                 applied = earlier;
                 return;
             }
-            if (!(operation instanceof BatchOperation)) {
-                operation = operationOn(cache, exchange, transport);
+            applied = cache.open().run(this::applyUnder);
+        }
+
+        private Applied applyUnder(RunningCache running) throws IOException {
+            if (operation instanceof BatchOperation batch) {
+                batch.goOnWith(tableOperations(cache, (RunningTable) running, transport));
+            } else {
+                operation = operationOn(cache, running, exchange, transport);
             }
             if (transport.rejection() != null) {
                 throw transport.rejection();
@@ -155,26 +167,36 @@ final class CacheProducer extends DefaultProducer {
             Delivery delivery = requireNonNullElse(Place.deliveryOf(exchange), Delivery.UNKNOWN);
             delivery.beginCall();
             try {
-                applied = new Applied(CacheProducer.this, operation, timed(cache, operation, transport.reservation()));
+                return new Applied(
+                        CacheProducer.this,
+                        running.sheet(),
+                        operation,
+                        timed(cache, operation, transport.reservation()));
             } finally {
                 delivery.endCall();
             }
         }
     }
 
-    private CacheOperation operationOn(Cache cache, Exchange exchange, TransportContext transport) {
+    private CacheOperation operationOn(
+            Cache cache, RunningCache running, Exchange exchange, TransportContext transport) {
+        return running instanceof RunningTable table
+                ? BatchOperation.of(exchange, tableOperations(cache, table, transport))
+                : new DocumentOperation(
+                        (RunningDocuments) running,
+                        endpoint.options(),
+                        endpoint.getComponent().running().mappers(),
+                        exchange);
+    }
+
+    private Function<Exchange, TableOperation> tableOperations(
+            Cache cache, RunningTable table, TransportContext transport) {
         CacheComponent component = endpoint.getComponent();
         ObjectMappers mappers = component.running().mappers();
-        if (!(cache instanceof TableCache table)) {
-            return new DocumentOperation(((DocumentCache) cache).running(), endpoint.options(), mappers, exchange);
-        }
         TablePlan plan = endpoint.step(table.sheet());
         Loader.Backend loader = component.loader(table.sheet());
         boolean hasPortRoutes = cache.portRoutes().hasRoutes();
-        return BatchOperation.of(
-                exchange,
-                message ->
-                        new TableOperation(table.running(), plan, loader, hasPortRoutes, mappers, message, transport));
+        return message -> new TableOperation(table, plan, loader, hasPortRoutes, mappers, message, transport);
     }
 
     private void deliver(Cache cache, Exchange exchange, Applied applied) throws Exception {
@@ -185,7 +207,7 @@ final class CacheProducer extends DefaultProducer {
                 cache.portRoutes().pass(Port.OUTPUT, exchange, copy -> {
                     answer(operation, copy.getMessage(), applied.reply);
                     label(copy.getMessage());
-                    copy.setProperty(CacheConstants.ROWS, CacheReply.ofRows(cache.sheet(), operation.rows()));
+                    copy.setProperty(CacheConstants.ROWS, CacheReply.ofRows(applied.sheet, operation.rows()));
                 });
             }
             untaken = operation instanceof BatchOperation batch ? rejectRecords(cache, exchange, batch) : List.of();

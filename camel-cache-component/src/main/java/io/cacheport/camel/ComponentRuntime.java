@@ -9,25 +9,26 @@ import io.cacheport.camel.source.SourceEndpoint;
 import io.cacheport.engine.Claims;
 import io.cacheport.engine.Engine;
 import io.cacheport.engine.FeedDispatcher;
+import io.cacheport.engine.OpenCache;
 import io.cacheport.engine.RunningCache;
-import io.cacheport.engine.RunningDocuments;
 import io.cacheport.engine.RunningTable;
 import io.cacheport.engine.SourceRefresher;
 import io.cacheport.shard.FeedKind;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetException;
 import io.cacheport.sheet.SourceSettings;
 import io.cacheport.store.StoreException;
 import io.cacheport.store.hazelcast.Store;
 import io.cacheport.time.PooledTasks;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
-import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
@@ -105,66 +106,96 @@ final class ComponentRuntime {
     }
 
     Cache open(Sheet sheet, PortRoutes routes) {
+        return underLockOf(sheet.name(), () -> openOnce(sheet, routes));
+    }
+
+    private <T> T underLockOf(String name, Supplier<T> work) {
         lifetime.readLock().lock();
         try {
-            synchronized (lockOf(sheet)) {
-                return openOnce(sheet, routes);
+            synchronized (nameLocks.computeIfAbsent(name, unused -> new Object())) {
+                if (closed) {
+                    throw new StoreException(StoreException.Kind.UNAVAILABLE, "The cache component has stopped");
+                }
+                return work.get();
             }
         } finally {
             lifetime.readLock().unlock();
         }
     }
 
-    private Object lockOf(Sheet sheet) {
-        return nameLocks.computeIfAbsent(sheet.name(), unused -> new Object());
-    }
-
     private Cache openOnce(Sheet sheet, PortRoutes routes) {
-        if (closed) {
-            throw new StoreException(StoreException.Kind.UNAVAILABLE, "The cache component has stopped");
+        Cache running = byName.get(sheet.name());
+        if (running != null) {
+            return running;
         }
-        Cache cache = byName.get(sheet.name());
-        if (cache == null) {
-            RunningCache running = engine().open(sheet);
-            cache = running instanceof RunningTable table
-                    ? new TableCache(withSource(table), routes)
-                    : new DocumentCache((RunningDocuments) running, routes);
-            byName.put(sheet.name(), cache);
-            Stream.of(FeedKind.values())
-                    .forEach(kind -> component.feedRoutes(sheet.name(), kind).follow());
-        }
+        checkSource(sheet);
+        OpenCache opened = engine().open(sheet);
+        Cache cache =
+                sheet.kind() == Sheet.Kind.TABLE ? new TableCache(opened, routes) : new DocumentCache(opened, routes);
+        opened.onChange(
+                next -> giveSource(next, keepsSourcesFresh), () -> engine().soon(() -> component.announce(cache)));
+        giveSource(opened.running(), false);
+        byName.put(sheet.name(), cache);
+        Stream.of(FeedKind.values())
+                .forEach(kind -> component.feedRoutes(sheet.name(), kind).follow());
         return cache;
     }
 
     /** Checks the sheets of a start. With none, the store is not needed yet. */
     void check(Collection<Sheet> sheets) {
         if (!sheets.isEmpty()) {
-            engine().check(sheets);
+            sheets.forEach(this::checkSource);
+            engine().check(sheets, component.users()::check);
         }
     }
 
-    /** Puts another sheet in force for a table, if that is running. */
-    void change(Sheet sheet) {
-        lifetime.readLock().lock();
-        try {
-            synchronized (lockOf(sheet)) {
-                changeIfRunning(sheet);
+    /**
+     * Puts another sheet in force for a cache, and returns what that has done, a line each.
+     *
+     * @param isDryRun whether only to find out what it would do
+     */
+    List<String> change(Sheet sheet, boolean isDryRun) {
+        return underLockOf(sheet.name(), () -> {
+            component.users().check(sheet);
+            checkSource(sheet);
+            Cache cache = byName.get(sheet.name());
+            if (cache != null) {
+                return cache.open().change(sheet, isDryRun);
             }
-        } finally {
-            lifetime.readLock().unlock();
-        }
+            if (isDryRun) {
+                engine().preview(sheet);
+            } else {
+                openOnce(sheet, component.portRoutes(sheet.name()));
+            }
+            return List.of("the cache starts");
+        });
     }
 
-    private void changeIfRunning(Sheet sheet) {
-        if (byName.get(sheet.name()) instanceof TableCache before) {
-            PortRoutes routes = before.portRoutes();
-            TableCache after = new TableCache(withSource(engine().change(before.running(), sheet)), routes);
-            LongConsumer meter = before.latency();
-            if (meter != null) {
-                after.timeWith(meter);
+    /**
+     * Stops a cache, if it is running.
+     *
+     * @throws SheetException if a route uses it, or its entries would end with it
+     */
+    void remove(String name) {
+        underLockOf(name, () -> {
+            component.users().checkUnused(name);
+            Cache cache = byName.remove(name);
+            try {
+                long entries = cache == null ? 0 : cache.open().entriesOfThisServer();
+                if (entries > 0) {
+                    throw new SheetException(List.of(name + " can't be removed, as its "
+                            + (entries == 1 ? "entry is" : entries + " entries are")
+                            + " kept nowhere else; clear it first"));
+                }
+            } catch (RuntimeException e) {
+                byName.put(name, requireNonNull(cache));
+                throw e;
             }
-            byName.put(sheet.name(), after);
-        }
+            if (cache != null) {
+                engine().close(cache.open());
+            }
+            return true;
+        });
     }
 
     FeedDispatcher follow(TableCache table, FeedKind kind, FeedDispatcher.Routes routes) {
@@ -177,35 +208,53 @@ final class ComponentRuntime {
     }
 
     Claims claimsOn(Sheet ids) {
-        Engine started = engine;
-        return (started != null ? started : engine()).claimsOn(ids);
+        return engine().claimsOn(ids);
     }
 
-    private RunningTable withSource(RunningTable table) {
-        SourceSettings source = table.sheet().source();
+    /** Throws if a sheet's source can't be made ready, before anything has been done with the sheet. */
+    private void checkSource(Sheet sheet) {
+        SourceSettings source = sheet.source();
         if (source != null) {
+            new SourceEndpoint(loads, sheet, source, silenceOfSources);
+        }
+    }
+
+    /** {@code goesOn} says that the cache has been taking messages under another sheet. */
+    private void giveSource(RunningCache cache, boolean goesOn) {
+        SourceSettings source = cache.sheet().source();
+        if (source != null && cache instanceof RunningTable table) {
             engine().loadFrom(table, new SourceEndpoint(loads, table.sheet(), source, silenceOfSources));
+            SourceRefresher refresher = requireNonNull(table.source());
+            if (goesOn) {
+                refresher.goOn();
+            }
             if (keepsSourcesFresh) {
-                requireNonNull(table.source()).keepFresh();
+                refresher.keepFresh();
             }
         }
-        return table;
     }
 
     /** Loads the tables that have a source, and keeps them and any later ones fresh. */
     void loadSources() {
         keepsSourcesFresh = true;
         for (Cache cache : byName.values()) {
-            SourceRefresher source =
-                    cache instanceof TableCache table ? table.running().source() : null;
-            if (source != null) {
-                source.awaitFirstLoad();
-                source.keepFresh();
-            }
+            cache.open().run(running -> {
+                SourceRefresher source = running instanceof RunningTable table ? table.source() : null;
+                if (source != null) {
+                    source.awaitFirstLoad();
+                    source.keepFresh();
+                }
+                return true;
+            });
         }
     }
 
-    private synchronized Engine engine() {
+    private Engine engine() {
+        Engine started = engine;
+        return started != null ? started : startEngine();
+    }
+
+    private synchronized Engine startEngine() {
         Engine started = engine;
         if (started == null) {
             started = new Engine(

@@ -1,5 +1,6 @@
 package io.cacheport.camel;
 
+import io.cacheport.engine.OpenCache;
 import io.cacheport.engine.RunningDocuments;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,11 +16,8 @@ public final class DocumentCache extends Cache {
      */
     public record Listed(String key, int bytes, @Nullable String contentType) {}
 
-    private final RunningDocuments running;
-
-    DocumentCache(RunningDocuments running, PortRoutes portRoutes) {
-        super(running, portRoutes);
-        this.running = running;
+    DocumentCache(OpenCache cache, PortRoutes portRoutes) {
+        super(cache, portRoutes);
     }
 
     /**
@@ -27,13 +25,13 @@ public final class DocumentCache extends Cache {
      * starts after the key {@code after}, or at the first key if that is null.
      */
     public List<Listed> readableFromApi(@Nullable String after, int limit) {
-        return running.documents().readableFromApi(after, limit).stream()
+        return running().documents().readableFromApi(after, limit).stream()
                 .map(head -> new Listed(head.key(), head.size(), head.contentType()))
                 .toList();
     }
 
     @Override
     RunningDocuments running() {
-        return running;
+        return (RunningDocuments) super.running();
     }
 }

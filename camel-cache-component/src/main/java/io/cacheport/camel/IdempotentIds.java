@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.cacheport.engine.Claims;
 import io.cacheport.engine.Counter;
 import io.cacheport.engine.RunningTable;
-import io.cacheport.sheet.Field;
+import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
 import io.cacheport.table.Condition;
 import io.cacheport.table.Entry;
@@ -20,6 +20,7 @@ import io.cacheport.table.request.RequestBuilder;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 
 /** The ids of an idempotent repository: those that are done in its table, and those under way in its {@link Claims}. */
 final class IdempotentIds {
@@ -29,30 +30,33 @@ final class IdempotentIds {
      * An id that has been read.
      *
      * @param given the id as Camel gave it
-     * @param key the entry of its key
      * @param stored the id as the key field stores it, which is what claims go by
      */
-    record Id(String given, Entry key, String stored) {}
+    record Id(String given, String stored) {}
 
-    private final RunningTable table;
+    private final TableCache cache;
     private final Claims claims;
-    private final Field key;
 
-    IdempotentIds(RunningTable table, Claims claims) {
-        this.table = table;
+    IdempotentIds(TableCache cache, Claims claims) {
+        this.cache = cache;
         this.claims = claims;
-        this.key = table.sheet().keyFields().get(0);
     }
 
     /** Whether they are kept in this cache, as it now runs. */
-    boolean areIn(Cache cache) {
-        return cache instanceof TableCache found && found.running().equals(table);
+    boolean areIn(Cache found) {
+        return found.equals(cache);
     }
 
     /** Reads an id by the rules for any key of the table. */
     Id read(String id) {
-        Entry entry = request(Intent.LOOKUP, id).steps().get(0).entry();
-        return new Id(id, entry, requireNonNull(entry.text(key.position())));
+        Sheet sheet = cache.sheet();
+        return new Id(
+                id,
+                requireNonNull(keyOf(sheet, id).text(sheet.keyFields().get(0).position())));
+    }
+
+    private static Entry keyOf(Sheet sheet, String id) {
+        return request(sheet, Intent.LOOKUP, id).steps().get(0).entry();
     }
 
     /** Claims an id that is neither done nor claimed. */
@@ -72,7 +76,7 @@ final class IdempotentIds {
                 return false;
             }
         } catch (Rejection e) {
-            throw new CacheRejectedException(table.sheet(), e);
+            throw new CacheRejectedException(cache.sheet(), e);
         }
         try {
             // A delete on the condition that the entry is absent changes nothing. It is used instead of a lookup, which
@@ -92,12 +96,12 @@ final class IdempotentIds {
 
     /** Stores an id as done, and returns whether it was new. It is a whole write, as the sheet may have data fields. */
     boolean record(String id) {
-        return send(request(Intent.PUT, id)) == Action.ADDED;
+        return send(sheet -> request(sheet, Intent.PUT, id)) == Action.ADDED;
     }
 
     boolean has(Id id) {
-        boolean found = send(Request.of(new Step.Find(0, id.key, List.of()))) == Action.FOUND;
-        table.count(Counter.MISSES, found ? 0 : 1);
+        boolean found = send(sheet -> Request.of(new Step.Find(0, keyOf(sheet, id.given), List.of()))) == Action.FOUND;
+        cache.running().count(Counter.MISSES, found ? 0 : 1);
         return found;
     }
 
@@ -120,17 +124,17 @@ final class IdempotentIds {
 
     void clear() {
         claims.clear();
-        table.clear(null);
+        cache.run(table -> table.clear(null));
     }
 
     private Action delete(Id id, WriteOptions options) {
-        return send(Request.of(new Step.Delete(0, id.key, List.of(), options)));
+        return send(sheet -> Request.of(new Step.Delete(0, keyOf(sheet, id.given), List.of(), options)));
     }
 
     /** Returns the request of one id. A write is made only if the id is absent. */
-    private Request request(Intent intent, String id) {
-        RequestBuilder request = new RequestBuilder(table.sheet(), intent);
-        request.value(key, id);
+    private static Request request(Sheet sheet, Intent intent, String id) {
+        RequestBuilder request = new RequestBuilder(sheet, intent);
+        request.value(sheet.keyFields().get(0), id);
         if (intent == Intent.PUT) {
             request.onlyIf(false, Map.of());
         }
@@ -138,7 +142,7 @@ final class IdempotentIds {
             request.endEntry();
             return request.build();
         } catch (Rejection e) {
-            throw new CacheRejectedException(table.sheet(), e);
+            throw new CacheRejectedException(sheet, e);
         }
     }
 
@@ -146,7 +150,11 @@ final class IdempotentIds {
      * The call has no request id. Camel removes an id when its delivery fails, so the redelivery must store the id
      * again, rather than get the first delivery's answer from the request log.
      */
-    private Action send(Request request) {
+    private Action send(Function<Sheet, Request> request) {
+        return cache.run(table -> send(table, request.apply(table.sheet())));
+    }
+
+    private static Action send(RunningTable table, Request request) {
         table.awaitSource();
         try {
             List<Row> rows = table.table().apply(request, null).rows();

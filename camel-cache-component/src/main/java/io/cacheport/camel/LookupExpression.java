@@ -6,11 +6,13 @@ import io.cacheport.camel.identity.DeliveryWait;
 import io.cacheport.camel.identity.Place;
 import io.cacheport.camel.operation.TableOperation;
 import io.cacheport.engine.Counter;
+import io.cacheport.engine.RunningTable;
 import io.cacheport.memory.Reservation;
 import io.cacheport.store.feed.FeedReaders;
 import io.cacheport.table.Rejection;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
@@ -89,17 +91,20 @@ final class LookupExpression extends ExpressionAdapter {
         FeedReaders.Acting acting = FeedConsumer.actFor(exchange, cache);
         try (acting;
                 Reservation reservation = caches.budget().newReservation()) {
-            TableOperation operation = new TableOperation(
-                    cache.running(),
-                    get.step(cache.sheet()),
-                    caches.loader(cache.sheet()),
-                    false,
-                    caches.running().mappers(),
-                    exchange,
-                    new TransportContext(reservation));
             reservation.enter();
             try {
-                return question.ask(operation, reservation);
+                return cache.open()
+                        .run(running -> Optional.ofNullable(question.ask(
+                                new TableOperation(
+                                        (RunningTable) running,
+                                        get.step(running.sheet()),
+                                        caches.loader(running.sheet()),
+                                        false,
+                                        caches.running().mappers(),
+                                        exchange,
+                                        new TransportContext(reservation)),
+                                reservation)))
+                        .orElse(null);
             } finally {
                 reservation.leave();
             }

@@ -2,9 +2,11 @@ package io.cacheport.camel;
 
 import io.cacheport.camel.operation.ExportStream;
 import io.cacheport.engine.Cursors;
+import io.cacheport.engine.OpenCache;
 import io.cacheport.engine.RunningTable;
 import io.cacheport.shard.LoadState;
 import io.cacheport.shard.TopicPosition;
+import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
 import io.cacheport.table.Page;
 import io.cacheport.table.Row;
@@ -12,6 +14,7 @@ import java.io.InputStream;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A running cache of entries. */
@@ -24,11 +27,8 @@ public final class TableCache extends Cache {
      */
     public record EntryPage(CacheReply rows, @Nullable String next) {}
 
-    private final RunningTable running;
-
-    TableCache(RunningTable running, PortRoutes portRoutes) {
-        super(running, portRoutes);
-        this.running = running;
+    TableCache(OpenCache cache, PortRoutes portRoutes) {
+        super(cache, portRoutes);
     }
 
     /**
@@ -42,12 +42,16 @@ public final class TableCache extends Cache {
         if (limit < 1) {
             throw new IllegalArgumentException("A page must have room for an entry, but the limit is " + limit);
         }
+        return run(running -> page(running, cursor, limit));
+    }
+
+    private static EntryPage page(RunningTable running, @Nullable String cursor, int limit) {
+        Sheet sheet = running.sheet();
         running.awaitSource();
-        Page page = running.table().page(cursor == null ? null : Cursors.read(sheet(), cursor), limit);
+        Page page = running.table().page(cursor == null ? null : Cursors.read(sheet, cursor), limit);
         List<Row> rows = new ArrayList<>();
         page.entries().forEach(entry -> rows.add(new Row(rows.size(), Action.FOUND, entry)));
-        return new EntryPage(
-                CacheReply.ofRows(sheet(), rows), page.hasMore() ? Cursors.write(sheet(), page.last()) : null);
+        return new EntryPage(CacheReply.ofRows(sheet, rows), page.hasMore() ? Cursors.write(sheet, page.last()) : null);
     }
 
     /**
@@ -55,8 +59,10 @@ public final class TableCache extends Cache {
      * a snapshot of one instant.
      */
     public InputStream export() {
-        running.awaitSource();
-        return new ExportStream(running);
+        return run(running -> {
+            running.awaitSource();
+            return new ExportStream(running);
+        });
     }
 
     /** Asks the store for the status of loading from the sheet's source. Returns null if the sheet has no source. */
@@ -64,7 +70,7 @@ public final class TableCache extends Cache {
         if (sheet().source() == null) {
             return null;
         }
-        LoadState state = running.table().source();
+        LoadState state = run(running -> running.table().source());
         TopicPosition topic = state.topic();
         TopicPosition.Skips skips = topic == null ? TopicPosition.Skips.NONE : topic.skips();
         String ofSkips = skips.count() == 0 ? null : sheet().name() + " has skipped " + skips.example();
@@ -78,11 +84,16 @@ public final class TableCache extends Cache {
 
     /** Asks the store how many rows of the {@code changes} port no route has taken yet. */
     public long changesBehind() {
-        return running.table().changesBehind();
+        return run(running -> running.table().changesBehind());
     }
 
     @Override
     RunningTable running() {
-        return running;
+        return (RunningTable) super.running();
+    }
+
+    /** See {@link OpenCache#run}. */
+    <T> T run(Function<RunningTable, T> work) {
+        return open().run(running -> work.apply((RunningTable) running));
     }
 }

@@ -33,12 +33,14 @@ final class Chunks {
     private static final int READ_AT_ONCE = 4;
 
     private final ChunkHeap heap;
-    private final @Nullable DurableChunks durable;
+    /** Gives null while the sheet in force is not persistent. */
+    private final Supplier<@Nullable DurableChunks> durable;
+
     private final Strays strays;
     private final Duration grace;
     private final Clock clock;
 
-    Chunks(ChunkHeap heap, @Nullable DurableChunks durable, Duration grace, Clock clock) {
+    Chunks(ChunkHeap heap, Supplier<@Nullable DurableChunks> durable, Duration grace, Clock clock) {
         this.clock = clock;
         this.heap = heap;
         this.durable = durable;
@@ -52,6 +54,7 @@ final class Chunks {
         private final long set = ThreadLocalRandom.current().nextLong(Long.MAX_VALUE);
         private final long patienceNanos = grace.toNanos() * 2 / 3;
         private final long beganNanos = clock.nanos();
+        private final @Nullable DurableChunks database = durable.get();
         private final List<byte[]> batch = new ArrayList<>();
         private int batchBytes;
         private long lastSentNanos = beganNanos;
@@ -69,7 +72,7 @@ final class Chunks {
         void add(byte[] chunk) {
             batch.add(chunk);
             batchBytes += chunk.length;
-            if (durable == null || batchBytes >= BATCH_BYTES || batch.size() == BATCH_CHUNKS) {
+            if (database == null || batchBytes >= BATCH_BYTES || batch.size() == BATCH_CHUNKS) {
                 flush();
             }
         }
@@ -82,8 +85,8 @@ final class Chunks {
             long sent = clock.nanos();
             int first = count;
             count += batch.size();
-            if (durable != null) {
-                insert(durable, first);
+            if (database != null) {
+                insert(database, first);
             }
             for (int index = first; index < count; index++) {
                 if (!heap.put(ChunkSet.name(set, index), batch.get(index - first))) {
@@ -100,9 +103,9 @@ final class Chunks {
             batchBytes = 0;
         }
 
-        private void insert(DurableChunks database, int first) {
+        private void insert(DurableChunks target, int first) {
             try {
-                database.insert(set, first, batch);
+                target.insert(set, first, batch);
             } catch (StoreException e) {
                 discard();
                 throw new StoreException(e.kind(), e.getMessage() + ". Nothing was saved", e.getCause());
@@ -114,6 +117,14 @@ final class Chunks {
          */
         long deadline(long timeBefore) {
             return timeBefore + TimeUnit.NANOSECONDS.toMillis(lastSentNanos - beganNanos + patienceNanos);
+        }
+
+        /** Stores the chunks of a head that is in place, if the cache has become persistent since the upload began. */
+        void follow(DocumentHead head) {
+            DurableChunks now = durable.get();
+            if (database == null && now != null) {
+                store(now, List.of(head));
+            }
         }
 
         long set() {
@@ -146,7 +157,7 @@ final class Chunks {
         Assembler content = Assembler.of(head);
         for (int index = 0; index < head.chunks(); ) {
             byte[] chunk = heap.get(ChunkSet.name(head.chunkSet(), index));
-            List<byte[]> next = chunk != null ? List.of(chunk) : restore(head, index);
+            List<byte[]> next = chunk != null ? List.of(chunk) : restore(durable.get(), head, index);
             if (next.isEmpty()) {
                 return null;
             }
@@ -160,9 +171,9 @@ final class Chunks {
      * Returns the next few chunks from the database, or none if one is gone, and keeps them in the heap if that has room.
      * Should the head go meanwhile, they are strays there.
      */
-    private List<byte[]> restore(DocumentHead head, int first) {
+    private List<byte[]> restore(@Nullable DurableChunks database, DocumentHead head, int first) {
         int end = Math.min(first + READ_AT_ONCE, head.chunks());
-        List<byte[]> chunks = durable == null ? List.of() : durable.read(head.chunkSet(), first, end);
+        List<byte[]> chunks = database == null ? List.of() : database.read(head.chunkSet(), first, end);
         if (chunks.size() < end - first) {
             return List.of();
         }
@@ -172,14 +183,41 @@ final class Chunks {
         return chunks;
     }
 
+    /** Gives a database the chunks that it lacks of some heads. Those of a head that has just gone are left to be strays. */
+    void store(DurableChunks database, List<DocumentHead> heads) {
+        Map<Long, Integer> stored = database.sets();
+        for (DocumentHead head : heads) {
+            for (int index = stored.getOrDefault(head.chunkSet(), 0); index < head.chunks(); index++) {
+                byte[] chunk = heap.get(ChunkSet.name(head.chunkSet(), index));
+                if (chunk == null) {
+                    break;
+                }
+                database.insert(head.chunkSet(), index, List.of(chunk));
+            }
+        }
+    }
+
+    /** Gives the heap the chunks that it lacks of some heads, and returns false if it has no room. */
+    boolean load(DurableChunks database, List<DocumentHead> heads) {
+        for (DocumentHead head : heads) {
+            for (int index = 0; index < head.chunks(); index++) {
+                String name = ChunkSet.name(head.chunkSet(), index);
+                if (heap.get(name) == null && !restore(database, head, index).isEmpty() && heap.get(name) == null) {
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
+
     /** Whether a chunk that is missing from now on is lost, and not just out of reach. */
     boolean areWithinReach() {
-        return durable != null || heap.isWhole();
+        return durable.get() != null || heap.isWhole();
     }
 
     /** Says how a chunk that is within reach can be missing. */
     String causeOfLoss() {
-        return durable != null ? "is missing from the database" : "was lost with the servers that held it";
+        return durable.get() != null ? "is missing from the database" : "was lost with the servers that held it";
     }
 
     /** Removes the chunks of heads that are gone. */
@@ -188,16 +226,18 @@ final class Chunks {
     }
 
     private void remove(List<ChunkSet> sets) {
-        if (durable != null) {
-            durable.retire(sets);
+        DurableChunks database = durable.get();
+        if (database != null) {
+            database.retire(sets);
         }
         heap.remove(sets.stream().flatMap(ChunkSet::names).toList());
     }
 
     /** Has the database follow what has been discarded. */
     void deleteDiscarded(TableClient heads) {
-        if (durable != null) {
-            durable.deleteRetired(heads);
+        DurableChunks database = durable.get();
+        if (database != null) {
+            database.deleteRetired(heads);
         }
     }
 
@@ -217,8 +257,9 @@ final class Chunks {
         heap.remove(names.stream()
                 .filter(name -> found.containsKey(ChunkSet.idIn(name)))
                 .toList());
-        if (durable != null) {
-            durable.deleteStrays(heads, named);
+        DurableChunks database = durable.get();
+        if (database != null) {
+            database.deleteStrays(heads, named);
         }
     }
 }

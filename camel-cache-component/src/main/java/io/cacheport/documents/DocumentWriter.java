@@ -92,6 +92,7 @@ final class DocumentWriter {
                 return Documents.Saved.BEFORE;
             }
             if (receipt.count() > 0) {
+                upload.follow(head);
                 chunks.discard(Stream.ofNullable(old).map(DocumentHead::of));
                 return old == null ? Documents.Saved.ADDED : Documents.Saved.UPDATED;
             }

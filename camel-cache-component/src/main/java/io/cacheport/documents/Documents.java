@@ -1,11 +1,15 @@
 package io.cacheport.documents;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cacheport.memory.HeapEstimates;
 import io.cacheport.memory.Reservation;
 import io.cacheport.shard.RequestId;
 import io.cacheport.shard.dedup.Fingerprint;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetException;
 import io.cacheport.store.Answer;
+import io.cacheport.store.CacheTable;
 import io.cacheport.store.ChunkHeap;
 import io.cacheport.store.Receipt;
 import io.cacheport.store.ReplyForgotten;
@@ -35,7 +39,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import java.util.stream.Collector;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -77,6 +83,9 @@ public final class Documents {
     private final Duration grace;
     private final Clock clock;
     private final Chunks chunks;
+    private final Supplier<DurableChunks> openDatabase;
+    private final AtomicReference<@Nullable DurableChunks> database = new AtomicReference<>();
+    private final CacheTable table;
     private final TableClient heads;
     private final DocumentWriter writer;
     private volatile Census census;
@@ -100,25 +109,79 @@ public final class Documents {
         clock = tables.clock();
         nextSearch = clock.deadlineIn(Duration.ZERO);
         census = new Census(0, nextSearch);
-        DurableChunks durable = sheet.isPersistent() ? new DurableChunks(tables.openChunks(sheet), grace, clock) : null;
-        Chunks opened = new Chunks(heap, durable, grace, clock);
+        openDatabase = () -> new DurableChunks(tables.openChunks(sheet), grace, clock);
+        table = tables.heads(sheet, DocumentHead.sheetFor(sheet));
+        Chunks opened = new Chunks(heap, () -> isPersistent() ? database() : null, grace, clock);
         this.grace = grace;
         chunks = opened;
-        heads = tables.openHeads(sheet, DocumentHead.sheetFor(sheet), rows -> {
-            expired.accept(rows.size());
-            opened.discard(headsIn(rows));
-        });
+        Sheet before = table.sheetToReplace();
+        heads = table.start(
+                rows -> {
+                    expired.accept(rows.size());
+                    opened.discard(headsIn(rows));
+                },
+                next -> {});
         writer = new DocumentWriter(heads, chunks);
+        if (before != null && before.isPersistent() != isPersistent()) {
+            carryChunks(sheet);
+        }
     }
 
-    /** Does for a document cache what {@link Store#check} does for a table. */
-    public static void check(Sheet sheet, Store store) {
-        store.transports().checkHeads(sheet, DocumentHead.sheetFor(sheet));
+    private boolean isPersistent() {
+        return table.sheetOfShards().isPersistent();
     }
 
-    /** Returns the sheet of the document cache whose heads have a sheet. */
-    public static Sheet sheetLike(Sheet heads) {
-        return Sheet.withStorageOf(heads).kind(Sheet.Kind.DOCUMENTS).build();
+    private DurableChunks database() {
+        DurableChunks open = database.get();
+        if (open == null) {
+            database.compareAndSet(null, openDatabase.get());
+        }
+        return requireNonNull(database.get());
+    }
+
+    /**
+     * Puts a sheet in force, as {@link CacheTable#change} does. If that changes {@code persist}, the chunks are carried over
+     * before their heads, and once more for the saves that came in between.
+     */
+    public List<String> change(Sheet next, boolean isDryRun) {
+        boolean carries = !isDryRun && next.isPersistent() != isPersistent();
+        if (carries) {
+            table.change(sheetOfHeads(next), true);
+            carryChunks(next);
+        }
+        List<String> done = table.change(sheetOfHeads(next), isDryRun);
+        if (carries && next.isPersistent()) {
+            carryChunks(next);
+        }
+        return done;
+    }
+
+    private void carryChunks(Sheet next) {
+        List<DocumentHead> all = allHeads(Collectors.toList());
+        if (next.isPersistent()) {
+            chunks.store(database(), all);
+        } else if (!chunks.load(database(), all)) {
+            throw new SheetException(
+                    List.of(next + ": the heap has no room for all its documents; keep \"persist\", or raise -Xmx"));
+        }
+    }
+
+    /** Returns the sheet of the table that holds a cache's heads. It has all that the servers must agree on. */
+    public static Sheet sheetOfHeads(Sheet documents) {
+        return DocumentHead.sheetFor(documents);
+    }
+
+    /** Returns the table of the heads, through all its sheets. */
+    public CacheTable table() {
+        return table;
+    }
+
+    /** Returns the sheet in force, which is this server's own unless the cluster has replaced that. */
+    public Sheet sheetInForce(Sheet own) {
+        Sheet ofHeads = table.sheetOfShards();
+        return ofHeads.equals(sheetOfHeads(own))
+                ? own
+                : Sheet.withStorageOf(ofHeads).kind(Sheet.Kind.DOCUMENTS).build();
     }
 
     /**

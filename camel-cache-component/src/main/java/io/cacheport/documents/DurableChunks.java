@@ -62,6 +62,11 @@ final class DurableChunks {
         return rows.read(set, first, end);
     }
 
+    /** Returns how many chunks the database has of each set. */
+    Map<Long, Integer> sets() {
+        return rows.sets();
+    }
+
     /** Takes sets that no head is thought to name, now or later. */
     void retire(List<ChunkSet> sets) {
         retired.addAll(sets);

@@ -24,9 +24,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Not thread-safe.
  */
 public final class DeliveryGroup {
-    private final Sheet sheet;
-    private final Key key;
     private final Runnable acknowledge;
+    private Sheet sheet;
+    private Key key;
     private final Set<String> keysLookedUp = new HashSet<>();
     private boolean anyWriteMayShow;
     private long replyBytes;
@@ -51,6 +51,11 @@ public final class DeliveryGroup {
             @Nullable RequestId id,
             ReplyBudget reply,
             Loader.@Nullable Backend source) {
+        if (!table.sheet().equals(sheet)) {
+            anyWriteMayShow |= !keysLookedUp.isEmpty(); // they were noted by the old key
+            sheet = table.sheet();
+            key = new Key(sheet);
+        }
         if (request.writes() && (anyWriteMayShow || (!keysLookedUp.isEmpty() && touchesLookups(request)))) {
             acknowledge.run();
             clear();

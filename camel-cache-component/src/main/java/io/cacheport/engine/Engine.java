@@ -1,30 +1,28 @@
 package io.cacheport.engine;
 
 import io.cacheport.documents.Documents;
-import io.cacheport.memory.HeapEstimates;
 import io.cacheport.memory.Overhead;
 import io.cacheport.shard.FeedKind;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
-import io.cacheport.store.SheetReplaced;
+import io.cacheport.store.CacheTable;
 import io.cacheport.store.StoreException;
 import io.cacheport.store.clear.Clears;
 import io.cacheport.store.hazelcast.Store;
 import io.cacheport.time.BackgroundTasks;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The caches that run on one store in this server, and what they share. */
 public final class Engine implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
 
     /** However many caches there are, their sweeps take no more threads than this, and nor do the looks at their sources. */
     private static final int PERIODIC_THREADS = 4;
@@ -36,7 +34,7 @@ public final class Engine implements AutoCloseable {
     private final BackgroundTasks sweeps;
     private final BackgroundTasks sourceLooks;
     private final Map<String, Claims> claims = new ConcurrentHashMap<>();
-    private final List<RunningCache> caches = new CopyOnWriteArrayList<>();
+    private final List<OpenCache> caches = new CopyOnWriteArrayList<>();
 
     /**
      * Takes over a store.
@@ -63,80 +61,80 @@ public final class Engine implements AutoCloseable {
     /**
      * Starts a cache.
      *
-     * @throws SheetException if the cluster runs the cache with a sheet that this one can't follow
+     * @throws SheetException if the cache has a sheet that this one can't take the place of
      * @throws StoreException if the heap has no room for another cache
      */
-    public RunningCache open(Sheet sheet) {
-        long bytes = HeapEstimates.CACHE + sheet.shards() * HeapEstimates.SHARD;
-        if (!overhead.take(bytes)) {
-            throw new StoreException(StoreException.Kind.NO_HEAP, Overhead.refusal(sheet.name(), bytes));
-        }
-        try {
-            return start(sheet);
-        } catch (RuntimeException e) {
-            overhead.release(bytes);
-            throw e;
-        }
-    }
-
-    private RunningCache start(Sheet sheet) {
-        RunningCache cache = openInForce(sheet);
-        cache.start(clears, sweeps);
+    public OpenCache open(Sheet sheet) {
+        OpenCache cache = new OpenCache(sheet, store, clears, sweeps, overhead);
+        cache.start(store);
         caches.add(cache);
         return cache;
     }
 
-    private RunningCache openInForce(Sheet sheet) {
-        boolean isTable = sheet.kind() == Sheet.Kind.TABLE;
-        try {
-            return isTable ? new RunningTable(sheet, store) : new RunningDocuments(sheet, store);
-        } catch (SheetReplaced e) {
-            LOG.warn(
-                    "{}, so this server runs with the cluster's; give it that sheet too,"
-                            + " or add {} to its own to put that back in force",
-                    e.getMessage(),
-                    "\"migrate\": {}");
-            return isTable
-                    ? new RunningTable(e.inForce(), store)
-                    : new RunningDocuments(Documents.sheetLike(e.inForce()), store);
-        }
+    /** Stops a cache, and leaves what it has in the cluster or the database. */
+    public void close(OpenCache cache) {
+        caches.remove(cache);
+        clears.leave(cache.running().sheet().name());
+        cache.close();
+    }
+
+    /** Runs a task in the background. */
+    public void soon(Runnable task) {
+        sweeps.after(Duration.ZERO, task);
     }
 
     /**
-     * Checks that all these caches could be started, before any is.
+     * Checks that all these caches could be started, before any is given its sheet.
      *
+     * @param ofChange checks a sheet that would take the place of another
      * @throws SheetException with the faults of them all
      */
-    public void check(Collection<Sheet> sheets) {
+    public void check(Collection<Sheet> sheets, Consumer<Sheet> ofChange) {
         List<String> faults = new ArrayList<>();
+        List<CacheTable> changing = new ArrayList<>();
         for (Sheet sheet : sheets) {
-            try {
-                if (sheet.kind() == Sheet.Kind.TABLE) {
-                    store.check(sheet);
-                } else {
-                    Documents.check(sheet, store);
+            collect(faults, () -> {
+                CacheTable table = prepare(sheet);
+                if (table.sheetToReplace() != null) {
+                    ofChange.accept(sheet);
+                    changing.add(table);
                 }
-            } catch (SheetException e) {
-                faults.addAll(e.faults());
-            }
+            });
+        }
+        // One change alone is its own check, as it is whole or not at all.
+        if (changing.size() > 1 || !faults.isEmpty()) {
+            changing.forEach(table -> collect(faults, table::checkStart));
         }
         if (!faults.isEmpty()) {
             throw new SheetException(faults);
         }
     }
 
+    private CacheTable prepare(Sheet sheet) {
+        return store.transports()
+                .prepare(sheet, sheet.kind() == Sheet.Kind.TABLE ? null : Documents.sheetOfHeads(sheet));
+    }
+
     /**
-     * Gives a running table a sheet that adds data fields or changes the threshold, and returns the table to use from now.
+     * Checks that a cache that is not running here could be started.
      *
-     * @throws SheetException if it differs in more
+     * @throws SheetException if not
      */
-    public RunningTable change(RunningTable table, Sheet sheet) {
-        RunningTable changed = new RunningTable(sheet, table);
-        changed.takeOverDispatchers();
-        table.stopTimers();
-        changed.startSweeping(sweeps);
-        caches.set(caches.indexOf(table), changed);
-        return changed;
+    public void preview(Sheet sheet) {
+        CacheTable table = prepare(sheet);
+        try {
+            table.checkStart();
+        } finally {
+            store.transports().discard(sheet);
+        }
+    }
+
+    private static void collect(List<String> faults, Runnable check) {
+        try {
+            check.run();
+        } catch (SheetException e) {
+            faults.addAll(e.faults());
+        }
     }
 
     /**
@@ -158,8 +156,8 @@ public final class Engine implements AutoCloseable {
      */
     public List<String> feedTroubles() {
         List<String> troubles = new ArrayList<>();
-        for (RunningCache cache : caches) {
-            if (cache instanceof RunningTable table) {
+        for (OpenCache cache : caches) {
+            if (cache.running() instanceof RunningTable table) {
                 table.fullFeed()
                         .ifPresent(kind -> troubles.add(table.sheet().name() + " takes no writes, as the route on its "
                                 + kind + " port has fallen behind; mend or start that route"));
@@ -177,7 +175,7 @@ public final class Engine implements AutoCloseable {
     public void close() {
         overhead.close();
         claims.values().forEach(Claims::close);
-        caches.forEach(RunningCache::close);
+        caches.forEach(OpenCache::close);
         clears.close();
         store.close();
     }

@@ -11,74 +11,77 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
 import java.util.stream.Collector;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Every entry of a table as JSON Lines, shard after shard. Each shard is fetched whole, as of one instant, when the
- * reader comes to it. A large shard waits in a private temporary file. So a slow reader holds no heap, and no shard
- * waits.
+ * Every entry of a table as JSON Lines, under one sheet. The first read fetches them all, each shard as of one instant. A
+ * large table waits in a private temporary file. So a slow reader holds no heap, and no shard waits.
  */
 public final class Export extends BulkInputStream {
     private static final int MOST_IN_HEAP = 1 << 20;
 
-    private final Sheet sheet;
-    private final TableClient table;
-    private InputStream current = InputStream.nullInputStream();
-    private int nextShard;
+    private final OpenCache cache;
+    private @Nullable Deque<InputStream> shards;
 
     /** Starts an export. Nothing is fetched yet. */
     public Export(RunningTable cache) {
-        this.sheet = cache.sheet();
-        this.table = cache.table();
+        this.cache = cache.cache();
     }
 
     @Override
     public int read(byte[] buffer, int offset, int length) throws IOException {
-        int read = current.read(buffer, offset, length);
-        while (read < 0) {
-            drop();
-            if (nextShard == table.shards()) {
-                return -1;
-            }
-            current = fetch(nextShard);
-            nextShard++;
-            read = current.read(buffer, offset, length);
+        if (shards == null) {
+            shards = cache.run(running -> fetch(((RunningTable) running).table()));
+        }
+        int read = -1;
+        while (!shards.isEmpty() && (read = shards.getFirst().read(buffer, offset, length)) < 0) {
+            shards.removeFirst().close();
         }
         return read;
     }
 
-    private InputStream fetch(int shard) {
-        Lines lines = new Lines();
+    private static Deque<InputStream> fetch(TableClient table) {
+        List<Lines> all = new ArrayList<>();
         try {
-            table.snapshot(shard, Collector.<Page, Lines>of(lines::restart, Lines::add, (first, second) -> first));
-            return lines.open();
+            for (int shard = 0; shard < table.shards(); shard++) {
+                Lines lines = new Lines(table.sheet());
+                all.add(lines);
+                table.snapshot(shard, Collector.<Page, Lines>of(lines::restart, Lines::add, (first, second) -> first));
+            }
         } catch (RuntimeException e) {
-            lines.restart();
+            all.forEach(Lines::restart);
             throw e;
         }
-    }
-
-    private void drop() throws IOException {
-        current.close();
-        current = InputStream.nullInputStream();
+        return new ArrayDeque<>(all.stream().map(Lines::open).toList());
     }
 
     @Override
     public void close() throws IOException {
-        nextShard = table.shards();
-        drop();
+        for (InputStream shard : shards == null ? List.<InputStream>of() : shards) {
+            shard.close();
+        }
+        shards = new ArrayDeque<>();
     }
 
     /** One shard's lines. If a reader never closes the export, the garbage collector closes the spool. */
-    private final class Lines {
+    private static final class Lines {
+        private final Sheet sheet;
         private final ByteArrayOutputStream lines = new ByteArrayOutputStream();
         private @Nullable Spool file;
+
+        Lines(Sheet sheet) {
+            this.sheet = sheet;
+        }
 
         void add(Page page) {
             try {
                 JsonRows.writeLines(sheet, page, lines);
-                if (file == null && lines.size() > MOST_IN_HEAP) {
+                if (file == null && lines.size() > MOST_IN_HEAP / sheet.shards()) {
                     file = new Spool();
                 }
                 if (file != null) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Receipt;
+import io.cacheport.store.SheetChanged;
 import io.cacheport.store.TableClient;
 import io.cacheport.table.Action;
 import io.cacheport.table.Entry;
@@ -90,7 +91,17 @@ public final class Loader {
         }
         BitSet lookups = new BitSet();
         request.steps().forEach(step -> lookups.set(step.index(), step instanceof Step.Find && key.isIn(step.entry())));
-        List<Row> answered = fill(rows, lookups, loaded, source);
+        List<Row> answered;
+        try {
+            answered = fill(rows, lookups, loaded, source);
+        } catch (SheetChanged e) {
+            if (!request.writes()) {
+                throw e;
+            }
+            // The message must not be applied again. Its lookups were loaded first, so these are keys that it has
+            // removed.
+            answered = rows;
+        }
         return new Answered(
                 answered,
                 (int) loaded.values().stream()

@@ -4,20 +4,30 @@ import io.cacheport.documents.Documents;
 import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Answer;
+import io.cacheport.store.CacheTable;
 import io.cacheport.store.Size;
 import io.cacheport.store.TableClient;
-import io.cacheport.store.clear.CacheClears;
-import io.cacheport.store.clear.Clears;
-import io.cacheport.store.hazelcast.Store;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A running cache of documents. */
 public final class RunningDocuments extends RunningCache {
     private final Documents documents;
 
-    RunningDocuments(Sheet sheet, Store store) {
-        super(sheet, store.clock());
-        documents = new Documents(sheet, store, expired -> count(Counter.EVICTIONS, expired));
+    RunningDocuments(OpenCache cache, Sheet sheet, Documents documents) {
+        super(cache, sheet);
+        this.documents = documents;
+    }
+
+    @Override
+    RunningCache under(TableClient client, Sheet given) {
+        Sheet inForce = documents.sheetInForce(given);
+        return inForce.equals(sheet()) ? this : new RunningDocuments(cache(), inForce, documents);
+    }
+
+    @Override
+    List<String> change(CacheTable heads, Sheet next, boolean isDryRun) {
+        return documents.change(next, isDryRun);
     }
 
     public Documents documents() {
@@ -35,11 +45,6 @@ public final class RunningDocuments extends RunningCache {
     }
 
     @Override
-    CacheClears join(Clears ofServer) {
-        return ofServer.ofShared(sheet().name(), documents.heads());
-    }
-
-    @Override
     Answer<Long> removeAll(@Nullable RequestId id, boolean forgetsIds) {
         return documents.clear(id, forgetsIds);
     }
@@ -47,11 +52,5 @@ public final class RunningDocuments extends RunningCache {
     @Override
     long sweep() {
         return documents.sweep();
-    }
-
-    @Override
-    void close() {
-        super.close();
-        documents.close();
     }
 }

@@ -6,13 +6,11 @@ import io.cacheport.shard.FeedKind;
 import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Answer;
+import io.cacheport.store.CacheTable;
 import io.cacheport.store.Replacement;
 import io.cacheport.store.Size;
 import io.cacheport.store.Swept;
 import io.cacheport.store.TableClient;
-import io.cacheport.store.clear.CacheClears;
-import io.cacheport.store.clear.Clears;
-import io.cacheport.store.hazelcast.Store;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Replaced;
 import io.cacheport.table.Request;
@@ -39,30 +37,32 @@ public final class RunningTable extends RunningCache {
     private volatile @Nullable SourceRefresher refresher;
     private volatile @Nullable FeedKind fullFeed;
 
-    RunningTable(Sheet sheet, Store store) {
-        super(sheet, store.clock());
-        this.table = store.open(sheet, this::countDepartures);
-        this.dispatchers = new ConcurrentHashMap<>();
-        this.loader = new Loader(sheet, table);
-        this.missLog = new MissLog(sheet, table.clock());
+    RunningTable(OpenCache cache, TableClient table) {
+        this(cache, table, new ConcurrentHashMap<>());
     }
 
-    /** Makes the table that takes over from another, with its entries, under a sheet that may. */
-    RunningTable(Sheet sheet, RunningTable before) {
-        super(sheet, before);
-        this.table = before.table.with(sheet, this::countDepartures);
-        this.dispatchers = before.dispatchers;
-        this.loader = new Loader(sheet, table);
-        this.missLog = new MissLog(sheet, table.clock());
+    private RunningTable(OpenCache cache, TableClient table, Map<FeedKind, FeedDispatcher> dispatchers) {
+        super(cache, table.sheet());
+        this.table = table;
+        this.dispatchers = dispatchers;
+        this.loader = new Loader(table.sheet(), table);
+        this.missLog = new MissLog(table.sheet(), table.clock());
     }
 
-    private void countDepartures(List<Row> departed) {
-        count(Counter.EVICTIONS, departed.size());
+    @Override
+    RunningCache under(TableClient client, Sheet given) {
+        return client.equals(table) ? this : new RunningTable(cache(), client, dispatchers);
     }
 
-    /** Has its feeds delivered under its own sheet, once it has taken over. */
-    void takeOverDispatchers() {
+    @Override
+    void takeOverFrom(RunningCache before) {
+        ((RunningTable) before).stopLoading();
         dispatchers.values().forEach(dispatcher -> dispatcher.moveTo(this));
+    }
+
+    @Override
+    List<String> change(CacheTable ofCache, Sheet next, boolean isDryRun) {
+        return ofCache.change(next, isDryRun);
     }
 
     /** Returns what gives some routes a feed. The shards keep its rows from the first time that this returns. */
@@ -137,9 +137,7 @@ public final class RunningTable extends RunningCache {
         return cleared;
     }
 
-    @Override
-    void stopTimers() {
-        super.stopTimers();
+    private void stopLoading() {
         SourceRefresher source = refresher;
         if (source != null) {
             source.stop();
@@ -217,13 +215,6 @@ public final class RunningTable extends RunningCache {
     }
 
     @Override
-    CacheClears join(Clears ofServer) {
-        return sheet().scope() == Sheet.Scope.NODE
-                ? ofServer.ofOwn(sheet().name(), forgetsIds -> removeAll(null, forgetsIds))
-                : ofServer.ofShared(sheet().name(), table);
-    }
-
-    @Override
     Answer<Long> removeAll(@Nullable RequestId id, boolean forgetsIds) {
         return table.clear(id, forgetsIds);
     }
@@ -244,8 +235,7 @@ public final class RunningTable extends RunningCache {
 
     @Override
     void close() {
-        super.close();
+        stopLoading();
         dispatchers.values().forEach(FeedDispatcher::close);
-        table.close();
     }
 }

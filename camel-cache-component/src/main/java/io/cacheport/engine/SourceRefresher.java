@@ -130,6 +130,11 @@ public final class SourceRefresher {
         }
     }
 
+    /** Lets messages in at once, as the table has been taking them under another sheet. */
+    public void goOn() {
+        isReady = true;
+    }
+
     /** Has the table loaded whenever that is due, from now on. */
     public void keepFresh() {
         keepsFresh = true;

@@ -62,7 +62,12 @@ public final class ChunkRows {
                 .toList();
         database.inTransaction(session -> {
             for (int i = 0; i < rows.size(); i++) {
-                session.update("INSERT INTO cacheport_chunks VALUES (?, ?, ?, ?)", cache, set, first + i, rows.get(i));
+                session.update(
+                        "INSERT INTO cacheport_chunks VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
+                        cache,
+                        set,
+                        first + i,
+                        rows.get(i));
             }
             return true;
         });

@@ -1,6 +1,5 @@
 package io.cacheport.persist;
 
-import io.cacheport.sheet.Sheet;
 import io.cacheport.time.Clock;
 import io.cacheport.time.Deadline;
 import java.io.IOException;
@@ -83,8 +82,8 @@ public final class Database implements AutoCloseable {
     }
 
     /** Returns the rows of one shard. */
-    public ShardRows shard(Sheet sheet, int number) {
-        return new ShardRows(this, sheet, number);
+    public ShardRows shard(String cache, int number) {
+        return new ShardRows(this, cache, number);
     }
 
     Clock clock() {

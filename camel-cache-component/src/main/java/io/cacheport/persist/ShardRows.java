@@ -1,6 +1,7 @@
 package io.cacheport.persist;
 
 import io.cacheport.persist.ObsoleteRows.Range;
+import io.cacheport.shard.Effect;
 import io.cacheport.shard.Position;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.Restoration;
@@ -41,7 +42,6 @@ public final class ShardRows {
     private static final int ENTRY_BYTES = 16;
 
     private final Database database;
-    private final Sheet sheet;
     private final String cache;
     private final int shard;
     private final ObsoleteRows obsolete;
@@ -49,10 +49,9 @@ public final class ShardRows {
     /** What the last checkpoint has made obsolete, until a caller deletes it. It covers what earlier ones have. */
     private final AtomicReference<Range @Nullable []> superseded = new AtomicReference<>();
 
-    ShardRows(Database database, Sheet sheet, int shard) {
+    ShardRows(Database database, String cache, int shard) {
         this.database = database;
-        this.sheet = sheet;
-        this.cache = sheet.name();
+        this.cache = cache;
         this.shard = shard;
         this.obsolete = new ObsoleteRows(database, cache, shard);
     }
@@ -78,13 +77,29 @@ public final class ShardRows {
     }
 
     /** Returns the shard's header, after storing an empty shard if there was none. */
-    public ShardHeader headOrNew() {
+    public ShardHeader headOrNew(Sheet sheet) {
         ShardHeader header = head();
-        return header != null ? header : database.inTransaction(this::create);
+        long history = Restoration.newHistory(database.clock().millis());
+        return header != null ? header : database.inTransaction(session -> create(session, sheet, history));
     }
 
-    private ShardHeader create(Session session) throws SQLException, IOException {
-        Response.Piece blank = Restoration.blank(sheet, database.clock().millis());
+    /** Whether this is the first shard of its table. */
+    public boolean isFirst() {
+        return shard == 0;
+    }
+
+    /** Stores an empty shard at the beginning of a history, in place of whatever is stored. */
+    public ShardHeader restart(Sheet sheet, long history) {
+        return database.inLongTransaction(session -> {
+            for (String table : List.of("cacheport_shards", "cacheport_checkpoints", "cacheport_commits")) {
+                session.update("DELETE FROM " + table + SHARD, cache, shard);
+            }
+            return create(session, sheet, history);
+        });
+    }
+
+    private ShardHeader create(Session session, Sheet sheet, long history) throws SQLException, IOException {
+        Response.Piece blank = Restoration.blank(sheet, history);
         if (session.update(
                         "INSERT INTO cacheport_shards VALUES (?, ?, '', 0, ?, 0, 0, 0, 0, 0, 0, 0) ON CONFLICT DO NOTHING",
                         cache,
@@ -102,24 +117,23 @@ public final class ShardRows {
         return head(session).orElseThrow();
     }
 
-    /**
-     * Whether the shard is known to be stored under this server's sheet. Only the first piece of the checkpoint is read,
-     * as a change of sheet always writes a checkpoint.
-     */
-    public boolean hasSameSheet() {
-        return database.inTransaction(session -> {
-            try (ResultSet piece = session.query(
-                    "SELECT content FROM cacheport_checkpoints" + SHARD
-                            + " AND piece = 0 AND place = (SELECT checkpoint FROM cacheport_shards" + SHARD + ")",
-                    cache,
-                    shard,
-                    cache,
-                    shard)) {
-                return StoredForm.readSheet(new BlobRows.Input(piece)).equals(sheet);
-            } catch (IOException e) {
-                return false; // reading the whole shard then says what is wrong
-            }
-        });
+    /** Whether the shard is stored, and its checkpoint has a persistent sheet. Only the first piece is read. */
+    public boolean hasPersistentSheet() {
+        return head() != null
+                && database.inTransaction(session -> {
+                    try (ResultSet piece = session.query(
+                            "SELECT content FROM cacheport_checkpoints" + SHARD
+                                    + " AND piece = 0 AND place = (SELECT checkpoint FROM cacheport_shards" + SHARD
+                                    + ")",
+                            cache,
+                            shard,
+                            cache,
+                            shard)) {
+                        return StoredForm.readSheet(new BlobRows.Input(piece)).isPersistent();
+                    } catch (IOException e) {
+                        return true; // what is damaged is not to be overwritten
+                    }
+                });
     }
 
     /** Reads the shard as of a header, and writes nothing. Returns null if the header has changed meanwhile. */
@@ -285,6 +299,9 @@ public final class ShardRows {
         long bytes = 0;
         for (Response.Applied applied : commits) {
             bytes += COMMIT_BYTES;
+            if (applied.commit().effect() instanceof Effect.ParcelTaken taken) {
+                bytes += taken.parcel().bytes();
+            }
             for (Row row : applied.rows()) {
                 bytes += ENTRY_BYTES + row.entry().size();
             }

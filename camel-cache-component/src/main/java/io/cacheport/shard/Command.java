@@ -5,10 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Change;
 import io.cacheport.table.Entry;
-import io.cacheport.table.Fault;
 import io.cacheport.table.Indexes;
 import io.cacheport.table.Outcome;
-import io.cacheport.table.Rejection;
 import io.cacheport.table.Replaced;
 import io.cacheport.table.Request;
 import io.cacheport.table.StagedEntry;
@@ -22,7 +20,14 @@ import org.jspecify.annotations.Nullable;
 
 /** What a caller asks of a shard. Each kind of command carries its own behaviour. */
 public sealed interface Command
-        permits Command.Update, Command.Query, Command.Apply, FeedCommand, TopicCommand, CopyCommand, LogCommand {
+        permits Command.Update,
+                Command.Query,
+                Command.Apply,
+                FeedCommand,
+                TopicCommand,
+                CopyCommand,
+                LogCommand,
+                ChangeCommand {
     /** Whether the shard may change, so that the command must have it alone and its backup must follow. */
     boolean changes();
 
@@ -54,6 +59,16 @@ public sealed interface Command
     /** Whether its outcome depends on the entries, and so would be wrong on a shard that has yet to be loaded. */
     default boolean usesEntries() {
         return false;
+    }
+
+    /** Whether it must wait for a change of sheet to end. */
+    default boolean waitsFor(PendingChange change) {
+        return changes() && !opensTerm() && change.hasReached(PendingChange.Phase.FENCED);
+    }
+
+    /** Answers it while it {@link #waitsFor} a change, and changes nothing. */
+    default Response whileWaiting(ShardState shard, CommandContext context) {
+        return new Response.Changing();
     }
 
     /** Returns the feed that must deliver some rows first, if any. */
@@ -157,37 +172,21 @@ public sealed interface Command
         }
     }
 
-    /** Puts a sheet in force that the caller has merged with the running one. */
-    record Adopt(Sheet sheet) implements Update {
-        @Override
-        public boolean isAwaited() {
-            return true;
-        }
-
-        @Override
-        public Response run(ShardState shard, CommandContext context) {
-            new CheckSheet(sheet).run(shard, context);
-            return shard.commit(
-                    context, new Effect.Adoption(sheet), 0, () -> shard.table().sweep(context.now()));
-        }
-    }
-
-    /** Asks whether the shard would {@link Adopt} a sheet. It is refused with what would be lost. */
-    record CheckSheet(Sheet sheet) implements Query {
+    /** Asks whichever copy the owner has for its sheet, even if that copy may not serve. It makes no shard. */
+    record Peek() implements Query {
         @Override
         public boolean suitsAnyEpoch() {
             return true;
         }
 
         @Override
+        public boolean opensTerm() {
+            return true;
+        }
+
+        @Override
         public Response run(ShardState shard, CommandContext context) {
-            List<String> refusals = shard.lossesUnder(sheet, context.now());
-            if (!refusals.isEmpty()) {
-                throw new Rejection(refusals.stream()
-                        .map(reason -> new Fault(null, Fault.Code.CONFLICT, null, reason))
-                        .toList());
-            }
-            return new Describe().run(shard, context);
+            return shard.describe(context.now());
         }
     }
 
@@ -235,6 +234,15 @@ public sealed interface Command
             return shard.commit(unmet ? context.withoutId() : context, effect, outcome, count);
         }
 
+        /** Lookups go on, at the price of their accesses. */
+        @Override
+        public Response whileWaiting(ShardState shard, CommandContext context) {
+            CallId id = context.callId();
+            return request.writes() || (id != null && id.kind() != CallId.Kind.CHANNEL)
+                    ? new Response.Changing()
+                    : new Response.Found(shard.table().glance(request, context.now()), context.now());
+        }
+
         @Override
         public Response repeat(ShardState shard, Response.Applied first) {
             return new Recall(request.replyRoom()).repeat(shard, first);
@@ -259,6 +267,16 @@ public sealed interface Command
 
     /** Returns once the backup has every earlier commit. It makes an empty commit, as a backup takes none out of turn. */
     record AwaitBackup() implements Update {
+        @Override
+        public boolean suitsAnyEpoch() {
+            return true;
+        }
+
+        @Override
+        public boolean waitsFor(PendingChange change) {
+            return false;
+        }
+
         @Override
         public Response run(ShardState shard, CommandContext context) {
             return shard.commit(context, new Effect.Upkeep(), 0, List::of);
@@ -296,6 +314,17 @@ public sealed interface Command
      * @param since the shard's latest commit when the load began, which may have had to wait for its turn
      */
     record BeginStaging(long name, long since) implements Update {
+        @Override
+        public boolean waitsFor(PendingChange change) {
+            return change.hasReached(PendingChange.Phase.COPYING);
+        }
+
+        /** The caller may hold earlier shards, and must keep those alive. */
+        @Override
+        public Response whileWaiting(ShardState shard, CommandContext context) {
+            return new Response.Occupied();
+        }
+
         @Override
         public Response run(ShardState shard, CommandContext context) {
             if (!shard.stagingLease().isFree(context.now())) {
@@ -399,7 +428,7 @@ public sealed interface Command
 
         @Override
         public Response run(ShardState shard, CommandContext context) {
-            return new Response.Described(shard.epoch(), shard.table().sheet().toJson(), shard.replacedSheets());
+            return shard.describe(context.now());
         }
     }
 
@@ -425,7 +454,9 @@ public sealed interface Command
                     full == null || full.isOrphan(context.now()) ? null : full.kind,
                     shard.position().sequence(),
                     shard.source(),
-                    shard.clearedAt());
+                    shard.clearedAt(),
+                    shard.epoch(),
+                    shard.change() != null);
         }
     }
 

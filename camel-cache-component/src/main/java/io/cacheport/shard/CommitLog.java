@@ -30,8 +30,8 @@ final class CommitLog {
         }
     }
 
-    private final boolean isForReplicas;
-    private final boolean isForDatabase;
+    private volatile boolean isForReplicas;
+    private volatile boolean isForDatabase;
     private final Uptime uptime;
 
     @GuardedBy("this")
@@ -48,8 +48,25 @@ final class CommitLog {
 
     CommitLog(Sheet sheet, Uptime uptime) {
         this.uptime = uptime;
+        keepFor(sheet);
+    }
+
+    /** Keeps commits for the readers that a sheet has.  */
+    void keepFor(Sheet sheet) {
         isForReplicas = sheet.scope() == Sheet.Scope.REPLICATED;
         isForDatabase = sheet.isPersistent();
+    }
+
+    /** Keeps commits for the database of a sheet that is yet to come into force, too. */
+    void keepAlsoFor(Sheet next) {
+        if (next.isPersistent()) {
+            isForDatabase = true;
+        }
+    }
+
+    /** Whether a commit has put another sheet in force. A replica lacks the new table, and so must take an image. */
+    static boolean isSwitch(Response.Applied applied) {
+        return applied.commit().effect() instanceof Effect.ChangeSettled settled && settled.switches();
     }
 
     /**
@@ -78,9 +95,11 @@ final class CommitLog {
                 commit.callId() == null ? List.of() : applied.rows(),
                 applied.count(),
                 commit.with(effect, lean.reply().commit().changes()));
-        commits.add(new Kept(kept, lean.bytes(), uptime.nanos()));
-        addBytes(lean.bytes());
-        trimTo(Math.max(Math.max(USUAL_BYTES, tableBytes / 4), 2 * lean.bytes()));
+        long size = lean.bytes()
+                + (effect instanceof Effect.ParcelTaken taken ? taken.parcel().bytes() : 0);
+        commits.add(new Kept(kept, size, uptime.nanos()));
+        addBytes(size);
+        trimTo(Math.max(Math.max(USUAL_BYTES, tableBytes / 4), 2 * size));
     }
 
     @GuardedBy("this")
@@ -108,6 +127,7 @@ final class CommitLog {
             Kept kept = newest.next();
             reached = kept.position();
             if (reached.sequence() > from.sequence()) {
+                isCurrent &= reader != CopyScope.TABLE || !isSwitch(kept.applied);
                 found.addFirst(reader == CopyScope.TABLE ? forReplica(kept.applied) : kept.applied);
                 reached = newest.hasNext() ? reached : base;
             }
@@ -119,7 +139,7 @@ final class CommitLog {
     /** Returns a commit without its reply and its id. */
     static Response.Applied forReplica(Response.Applied applied) {
         Commit commit = applied.commit();
-        Effect effect = commit.effect() instanceof Effect.FeedNote
+        Effect effect = commit.effect() instanceof Effect.FeedNote || commit.effect() instanceof Effect.ChangeStep
                 ? new Effect.Upkeep()
                 : commit.effect() instanceof Effect.RecordsApplied ? new Effect.Write() : commit.effect();
         return new Response.Applied(

@@ -1,5 +1,7 @@
 package io.cacheport.shard;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Change;
 import io.cacheport.table.Replaced;
@@ -55,18 +57,48 @@ public sealed interface Effect {
         }
     }
 
-    /** Another sheet came into force. */
-    record Adoption(Sheet sheet) implements Effect {
+    /** A change of sheet was begun at this time, and so much room kept for the shard's copy. */
+    record ChangeBegun(ChangePlan plan, long bytes, long time) implements ChangeStep {
         @Override
         public void applyTo(ShardState shard) {
-            shard.adopt(sheet);
+            shard.beginChange(new PendingChange(plan, bytes, time));
+        }
+    }
+
+    /** The change went on to a phase, and its coordinator was heard from at this time. */
+    record ChangeAdvanced(PendingChange.Phase phase, long time) implements ChangeStep {
+        @Override
+        public void applyTo(ShardState shard) {
+            requireNonNull(shard.change()).advance(phase, time);
+        }
+    }
+
+    /** The shard's copy took a parcel. */
+    record ParcelTaken(Parcel parcel) implements ChangeStep {
+        @Override
+        public void applyTo(ShardState shard) {
+            requireNonNull(shard.change()).take(parcel);
+        }
+    }
+
+    /** A change ended, if the shard had it. See {@link ChangeCommand.Settle}. */
+    record ChangeSettled(long version, boolean switches, boolean keepsRecord) implements ChangeStep {
+        @Override
+        public void applyTo(ShardState shard) {
+            shard.settleChange(this);
         }
 
         @Override
-        public @Nullable Effect inLog() {
-            return null;
+        public boolean isWrite() {
+            return switches;
         }
     }
+
+    /** A step of a change of sheet. */
+    sealed interface ChangeStep extends Effect {}
+
+    /** Release 0.2.0 put a sheet in force. No commit of that kind is replayed, but a stored request log may hold its reply. */
+    record Adoption(Sheet sheet) implements Effect {}
 
     /** Every entry was removed, and with {@code forgetsIds} every request id and offset but the clear's own. */
     record Clearance(boolean forgetsIds) implements Effect {

@@ -1,7 +1,6 @@
 package io.cacheport.shard;
 
 import io.cacheport.shard.codec.StoredCodecs;
-import io.cacheport.sheet.SheetMigration;
 import io.cacheport.table.Action;
 import io.cacheport.table.Change;
 import io.cacheport.table.ChangeRow;
@@ -13,7 +12,6 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 import java.util.stream.StreamSupport;
 
 /**
@@ -188,21 +186,27 @@ public final class Feed {
         return batch;
     }
 
-    /** Shows the rows that are yet to be delivered to a count of what another sheet would lose. */
-    void count(SheetMigration.Losses losses) {
-        for (ChangeRow row : rows) {
-            losses.addValues(row.entry());
-            if (row.before() != null) {
-                losses.addValues(row.before());
-            }
-        }
+    boolean isLeased(long now) {
+        return !isFreeFor(NOBODY, now);
     }
 
-    /** Copies the feed of a stored table, converting its entries to this table's form. */
-    void copy(Feed other, UnaryOperator<Entry> form) {
-        standing = other.standing;
-        nextSequence = other.nextSequence;
-        other.rows.forEach(row -> rows.add(row.with(form), false));
+    Parcel.FeedHead head() {
+        return new Parcel.FeedHead(kind, standing, nextSequence - rows.size(), nextSequence);
+    }
+
+    Iterator<ChangeRow> frozenRows() {
+        return rows.frozen();
+    }
+
+    /** Has a new feed go on from another, whose rows it is yet to {@link #append}. */
+    void begin(Parcel.FeedHead head) {
+        standing = head.standing();
+        nextSequence = head.first();
+    }
+
+    /** Adds a row of another feed, under its own next number. */
+    void append(ChangeRow row) {
+        rows.add(row.numbered(nextSequence++), false);
     }
 
     void addTo(Image image) {

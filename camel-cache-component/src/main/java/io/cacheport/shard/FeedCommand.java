@@ -69,7 +69,9 @@ public sealed interface FeedCommand extends Command {
         public Response run(ShardState shard, CommandContext context) {
             Feed feed = shard.feeds().of(kind);
             feed.noteRoute(context.now());
-            return feed.isFreeFor(reader, context.now())
+            PendingChange change = shard.change();
+            boolean isDraining = change != null && change.hasReached(PendingChange.Phase.DRAINING);
+            return (isDraining ? feed.isHeldBy(reader) : feed.isFreeFor(reader, context.now()))
                     ? shard.commit(context, new Effect.Lease(kind, reader, context.now(), 0), 0, List::of)
                     : new Response.Occupied();
         }
@@ -94,6 +96,11 @@ public sealed interface FeedCommand extends Command {
      * server delivers the rows again.
      */
     record Release(FeedKind kind, long reader, long delivered) implements FeedCommand {
+        @Override
+        public boolean suitsAnyEpoch() {
+            return true;
+        }
+
         @Override
         public Response run(ShardState shard, CommandContext context) {
             return shard.feeds().of(kind).isHeldBy(reader)

@@ -141,6 +141,11 @@ final class Feeds {
         }
     }
 
+    /** Counts the feeds whose rows a server is delivering. */
+    int leases(long now) {
+        return (int) all.stream().filter(feed -> feed.isLeased(now)).count();
+    }
+
     /** Returns the feed that is too full to take more, if any. */
     @Nullable
     Feed full() {

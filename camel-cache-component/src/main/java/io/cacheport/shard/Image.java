@@ -87,7 +87,8 @@ public final class Image {
         }
     }
 
-    static byte[] bytesOf(Part part) {
+    /** Returns what a part writes now. */
+    public static byte[] bytesOf(Part part) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try {
             part.write(new DataOutputStream(bytes));

@@ -2,7 +2,6 @@ package io.cacheport.shard;
 
 import io.cacheport.shard.codec.StoredCodecs;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.sheet.SheetMigration;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -27,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  *   in the older's history                 the newer    adds to discardedWrites
  *   in a later history                     the newer    is one loss, if it has any write
  * the newer has taken a write              the newer    is one loss, if it has any write
- * the newer's sheet can't follow           the newer    is one loss, if it has any write
+ * the newer is of another kind             the newer    is one loss, if it has any write
  * otherwise                                the older    is nothing
  * </pre>
  *
@@ -51,8 +50,7 @@ final class Lineage {
             if (lineage.inherited != null) {
                 return lineage.inherited.compareTo(other.position) >= 0;
             }
-            return !lineage.writesByTerm.isEmpty()
-                    || !new SheetMigration(other.sheet, sheet).conflicts().isEmpty();
+            return !lineage.writesByTerm.isEmpty() || other.sheet.kind() != sheet.kind();
         }
 
         /** Takes the place of a copy that it outranks. */

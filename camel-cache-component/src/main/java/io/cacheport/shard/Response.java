@@ -1,7 +1,9 @@
 package io.cacheport.shard;
 
+import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Change;
 import io.cacheport.table.ChangeRow;
+import io.cacheport.table.Entry;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Page;
 import io.cacheport.table.Row;
@@ -56,8 +58,39 @@ public sealed interface Response {
     /** How many of its entries the shard would lose to a new table. */
     record WouldDelete(long deletes, long entries) implements Response {}
 
-    /** The shard's sheet, as JSON, the epoch that calls must carry while it is in force, and its earlier sheets. */
-    record Described(long epoch, String sheet, ReplacedSheets replaced) implements Response {}
+    /**
+     * The shard's sheet.
+     *
+     * @param epoch what calls must carry while it is in force
+     * @param version see {@link ChangePlan#version}
+     * @param since when it came into force, or 0 if the shard does not know
+     * @param replaced the earlier sheets
+     * @param pending the change that the shard has begun and not seen the end of
+     */
+    record Described(
+            long epoch,
+            Sheet sheet,
+            long version,
+            long since,
+            ReplacedSheets replaced,
+            @Nullable Pending pending,
+            Holding holding)
+            implements Response {
+        /** A change of sheet, as its {@link ChangePlan} has it. */
+        public record Pending(long version, int span) {}
+
+        /** How much a change would have to copy. */
+        public record Holding(long entries, long bytes, long idBytes) {}
+    }
+
+    /** The shard's sheet is about to change, or to stay after all. Nothing changed. */
+    record Changing() implements Response {}
+
+    /** The next parcel for a change of sheet, or none if there is no other yet. */
+    record Parcels(List<Parcel> parcels) implements Response {}
+
+    /** How many entries a new threshold would remove, and the first of them. */
+    record Surplus(long count, Entry oldest) implements Response {}
 
     /**
      * How much the shard holds, what it has lost, and for how long it needs no sweep.
@@ -65,6 +98,7 @@ public sealed interface Response {
      * @param fullFeed the feed that is holding writes up, if any
      * @param sequence the number of the shard's latest commit
      * @param clearedAt the time of the shard's last clear, or 0
+     * @param isChanging whether it has a part in a change of sheet
      */
     record Measured(
             long entries,
@@ -76,7 +110,9 @@ public sealed interface Response {
             @Nullable FeedKind fullFeed,
             long sequence,
             LoadState source,
-            long clearedAt)
+            long clearedAt,
+            long epoch,
+            boolean isChanging)
             implements Response {}
 
     /** The owner's copy is at this position, and serves nothing until it has begun another term. Nothing changed. */
@@ -88,7 +124,7 @@ public sealed interface Response {
     /** The shard has lost its backup, and acknowledges no change until it has another. */
     record AwaitsBackup() implements Response {}
 
-    /** The snapshot is gone, as after a move. */
+    /** The snapshot or the change of sheet is gone, as after a move. */
     record SnapshotGone() implements Response {}
 
     /**

@@ -3,15 +3,12 @@ package io.cacheport.shard;
 import io.cacheport.shard.codec.CommitCodecs;
 import io.cacheport.shard.codec.StoredCodecs;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.sheet.SheetException;
-import io.cacheport.sheet.SheetMigration;
 import java.io.DataInput;
 import java.io.IOException;
-import java.util.List;
 
 /** A shard that is being restored from an image and the commits that followed it. */
 public final class Restoration {
-    private ShardState state;
+    private final ShardState state;
 
     /** Reads an image that this release has written. */
     public Restoration(DataInput image) throws IOException {
@@ -28,10 +25,16 @@ public final class Restoration {
         return StoredCodecs.SHEET.read(image);
     }
 
-    /** Returns the image of a shard that begins a history, as one piece. */
-    public static Response.Piece blank(Sheet sheet, long now) {
+    /** Returns a history that begins now. */
+    public static long newHistory(long now) {
+        return ShardState.drawnFrom(now);
+    }
+
+    /** Returns the image of a shard at the beginning of a history, as one piece. */
+    public static Response.Piece blank(Sheet sheet, long history) {
         ShardState state = new ShardState(sheet);
-        state.beginHistory(now);
+        state.beginHistory(history);
+        state.drawEpoch();
         Image image = state.image(CopyScope.STORED);
         return new Response.Piece(image.position, Image.bytesOf(image::writeTo), false);
     }
@@ -53,28 +56,11 @@ public final class Restoration {
     }
 
     /**
-     * Prepares the shard for a cache that restarts, perhaps with another sheet. Its source is to be read again, and
-     * every feed's lease ends.
-     *
-     * @param inCluster whether a sheet that has been replaced stays so, as this server may only have missed the change
-     * @throws SheetException if the entries can't be given that sheet
+     * Prepares the shard for a cache that restarts. Its source is to be read again, every feed's lease ends, and a change
+     * of sheet that was under way has no coordinator.
      */
-    public void restartWith(Sheet offered, boolean inCluster, long now) {
-        Sheet stored = state.table().sheet();
-        Sheet sheet = inCluster && state.replacedSheets().contains(offered) ? stored : offered;
-        if (!stored.equals(sheet)) {
-            new SheetMigration(stored, sheet).checkKeyAndShards();
-            List<String> refusals = state.lossesUnder(sheet, now);
-            if (!refusals.isEmpty()) {
-                throw new SheetException(refusals);
-            }
-            state = state.restartWith(sheet, now);
-        }
-        state.setSource(
-                stored.equals(sheet)
-                        ? state.source().restarted()
-                        : state.source().outdated());
-        state.feeds().all.forEach(feed -> feed.lease(Feed.NOBODY, 0, 0));
+    public void restart(boolean isFirstShard) {
+        state.restart(isFirstShard);
     }
 
     /** Returns the shard. */

@@ -1,11 +1,14 @@
 package io.cacheport.shard;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.memory.Account;
 import io.cacheport.shard.codec.Codec;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
+import io.cacheport.table.Table;
 import io.cacheport.table.reply.MoreRoomNeeded;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -66,8 +69,9 @@ public final class Shard implements Account.Holder {
     /** Runs a call as the owner. */
     public Response run(Call call, ShardEnvironment environment) {
         charge(environment);
-        for (int index : call.command().indexes(state.table())) {
-            buildIndex(index, environment);
+        Table table = state.table();
+        for (int index : call.command().indexes(table)) {
+            buildIndex(index, table, call.epoch(), environment);
         }
         Response response = runLocked(call, environment);
         if (response instanceof Response.Refused refused
@@ -105,6 +109,10 @@ public final class Shard implements Account.Holder {
                     environment.budget().hasRoomForIds(),
                     call.id(),
                     view);
+            PendingChange change = state.change();
+            if (change != null && command.waitsFor(change)) {
+                return command.whileWaiting(state, context);
+            }
             if (call.needsSource() && command.usesEntries() && state.lacksSource(context.now())) {
                 return new Response.Unloaded(
                         state.stagingLease().isFree(context.now())
@@ -158,7 +166,17 @@ public final class Shard implements Account.Holder {
         }
     }
 
-    /** Has a shard that was restored from a database, and has no other copy, go on in a new term. */
+    /** Returns the history of a shard that has no other copy, which begins one if it has none, for a database to keep. */
+    public long beginHistory(long now) {
+        locked(lock.writeLock(), () -> {
+            if (state.position().history() == 0) {
+                state.beginHistory(Restoration.newHistory(now));
+            }
+        });
+        return position().history();
+    }
+
+    /** Has a shard that has a database, and no other copy, go on in a new term. */
     public void resume(long term, ShardEnvironment environment) {
         locked(lock.writeLock(), () -> {
             Position before = state.position();
@@ -177,6 +195,7 @@ public final class Shard implements Account.Holder {
         Effect effect = applied.commit().effect();
         return next.term() == position().term()
                 && effect.equals(effect.inLog())
+                && !CommitLog.isSwitch(applied)
                 && follow(CommitLog.forReplica(applied), environment);
     }
 
@@ -194,7 +213,12 @@ public final class Shard implements Account.Holder {
 
     private long packedWith(long packedTable) {
         return mayMove
-                ? packedTable + state.requestLog().packedBytes() + state.feeds().packedBytes()
+                ? packedTable
+                        + (state.change() == null
+                                ? 0
+                                : requireNonNull(state.change()).packedBytes())
+                        + state.requestLog().packedBytes()
+                        + state.feeds().packedBytes()
                 : 0;
     }
 
@@ -222,14 +246,17 @@ public final class Shard implements Account.Holder {
     }
 
     /** Builds an index if it is missing and the budget has room. Without it, a command scans. */
-    private void buildIndex(int index, ShardEnvironment environment) {
+    private void buildIndex(int index, Table table, long epoch, ShardEnvironment environment) {
         long bytes;
         lock.readLock().lock();
         try {
-            if (state.table().indexes().has(index)) {
+            // A request that was made for another sheet would name any index.
+            if (epoch != state.epoch()
+                    || !table.equals(state.table())
+                    || table.indexes().has(index)) {
                 return;
             }
-            bytes = state.table().indexes().bytesToBuild(index);
+            bytes = table.indexes().bytesToBuild(index);
         } finally {
             lock.readLock().unlock();
         }
@@ -238,7 +265,7 @@ public final class Shard implements Account.Holder {
                 .takeSpare(
                         bytes,
                         () -> locked(lock.writeLock(), () -> {
-                            state.table().indexes().build(index);
+                            table.indexes().build(index);
                             updateAccount();
                         }));
     }

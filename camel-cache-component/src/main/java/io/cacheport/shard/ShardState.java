@@ -5,7 +5,6 @@ import io.cacheport.shard.codec.StoredCodecs;
 import io.cacheport.shard.codec.TableImage;
 import io.cacheport.shard.dedup.RequestLog;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.sheet.SheetMigration;
 import io.cacheport.table.Change;
 import io.cacheport.table.Outcome;
 import io.cacheport.table.Table;
@@ -15,16 +14,19 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** All that a {@link Shard} holds. It has no lock: commands and commits reach it under the shard's lock. */
 final class ShardState {
 
-    private static final int RANDOM_BITS = 16;
+    static final int RANDOM_BITS = 16;
 
-    private final Table table;
+    /** Read without the lock too. A change of sheet replaces it, and what is made for it. */
+    private volatile Table table;
+
     private final RequestLog requestLog;
-    private final StagingLease stagingLease;
-    private final Feeds feeds;
+    private StagingLease stagingLease;
+    private Feeds feeds;
     private final CommitLog commitLog;
     private final Snapshots snapshots;
     private final Uptime uptime;
@@ -35,6 +37,11 @@ final class ShardState {
     private Position position = Position.NONE;
     private LoadState source = LoadState.NONE;
     private ReplacedSheets replacedSheets = ReplacedSheets.NONE;
+    private @Nullable PendingChange change;
+
+    /** See {@link ChangePlan#version}. */
+    private long version;
+
     private long epoch;
     private long latestCommitTime;
     private long clearedAt;
@@ -126,32 +133,55 @@ final class ShardState {
         return replacedSheets;
     }
 
-    /**
-     * Returns a line for each loss that a sheet would cause without asking for it. Whoever decides on a change asks this
-     * first; a copy that only replays the change does not.
-     */
-    List<String> lossesUnder(Sheet sheet, long now) {
-        SheetMigration.Losses losses = new SheetMigration(table.sheet(), sheet).losses();
-        if (losses.arePossible()) {
-            table.count(losses, sheet, now);
-            feeds.all.forEach(feed -> feed.count(losses));
-        }
-        return losses.refusals();
+    long version() {
+        return version;
     }
 
-    /** Puts another sheet in force as of the latest commit, which every copy knows alike. */
-    void adopt(Sheet sheet) {
-        adopt(sheet, latestCommitTime);
+    /** Returns the shard's part in the change of sheet that is under way, if any. */
+    @Nullable
+    PendingChange change() {
+        return change;
     }
 
-    /** The one way to change the sheet: by a commit, in a merge, and at a restart. */
-    private void adopt(Sheet sheet, long now) {
-        if (sheet.fields().size() > table.sheet().fields().size()) {
-            source = source.outdated();
+    void beginChange(PendingChange begun) {
+        change = begun;
+        table.dropStaging();
+        commitLog.keepAlsoFor(begun.plan.sheet());
+    }
+
+    void settleChange(Effect.ChangeSettled settled) {
+        PendingChange ended = change;
+        if (ended == null || ended.plan.version() != settled.version()) {
+            return;
         }
-        Sheet before = table.sheet();
-        table.adopt(sheet, now);
-        replacedSheets = replacedSheets.after(before, sheet);
+        if (settled.switches()) {
+            switchTo(ended);
+        }
+        ended.decide();
+        change = settled.keepsRecord() ? ended : null;
+    }
+
+    /** The one way in which a shard gets another sheet. A sweep must follow. */
+    private void switchTo(PendingChange sealed) {
+        ChangePlan plan = sealed.plan;
+        PendingChange.Copy copy = sealed.copy();
+        long loadedAt = source.loadedAt();
+        if (copy == null) {
+            table.takeRules(plan.sheet());
+        } else {
+            table = copy.table();
+            feeds = copy.feeds();
+            stagingLease = new StagingLease(table);
+            Parcel.Rest rest = sealed.rest();
+            loadedAt = rest.loadedAt();
+            clearedAt = rest.clearedAt();
+            requestLog.carryOver(rest.ids(), plan.sheet().shards(), plan.changesKey());
+        }
+        requestLog.forgetFingerprints();
+        source = new LoadState(loadedAt, 0, 0, "", "", null); // the source may give other entries under this sheet
+        commitLog.keepFor(plan.sheet());
+        replacedSheets = plan.replaced();
+        version = plan.version();
         epoch++;
     }
 
@@ -187,7 +217,7 @@ final class ShardState {
     }
 
     /** Returns a number that rises with the given one, and is unlikely to be drawn twice. */
-    private static long drawnFrom(long number) {
+    static long drawnFrom(long number) {
         return number << RANDOM_BITS | ThreadLocalRandom.current().nextLong(1 << RANDOM_BITS);
     }
 
@@ -225,6 +255,9 @@ final class ShardState {
         feeds.record(applied.commit());
         snapshots.dropAbandoned();
         stagingLease.record(applied.commit());
+        if (change != null) {
+            change.record(applied.commit());
+        }
         if (applied.commit().effect().isWrite()) {
             lineage.countWrite();
         }
@@ -251,13 +284,7 @@ final class ShardState {
         permit.end(); // a new term tells the members of any loss
         Lineage.Merged merged = inMerge().supersede(loser.inMerge());
         if (merged.position().history() != position.history()) {
-            // The servers have the newer history's sheet, and may have loaded a later file into it.
-            source = source.outdated();
-            SheetMigration migration = new SheetMigration(table.sheet(), loser.table.sheet());
-            // A merge can't be refused, so it takes only the fields of a sheet that a start would not put in force.
-            boolean isWelcome = !replacedSheets.contains(loser.table.sheet())
-                    && lossesUnder(migration.merged(), latestCommitTime).isEmpty();
-            adopt(isWelcome ? migration.merged() : migration.widened());
+            source = source.outdated(); // the servers may have loaded a later file into the newer history
         }
         position = merged.position();
         return merged.discarded();
@@ -267,6 +294,7 @@ final class ShardState {
         return table.bytes()
                 + requestLog.idBytes()
                 + feeds.bytes()
+                + (change == null ? 0 : change.bytes())
                 + stagingLease.writes().bytes();
     }
 
@@ -274,9 +302,12 @@ final class ShardState {
         return table.indexes().bytes() + requestLog.replyBytes() + commitLog.bytes();
     }
 
-    /** Has a blank copy begin a history, for a database to keep. */
-    void beginHistory(long now) {
-        position = new Position(drawnFrom(now), 0, 0);
+    /** Has a copy that has had no other begin a history, for a database to keep. */
+    void beginHistory(long history) {
+        position = new Position(history, position.term(), position.sequence());
+    }
+
+    void drawEpoch() {
         epoch = ThreadLocalRandom.current().nextLong();
     }
 
@@ -286,24 +317,30 @@ final class ShardState {
         return commit(context, new Effect.Upkeep(), 0, () -> table.sweep(context.now()));
     }
 
-    /**
-     * Returns the state that takes the place of this one at a restart with another sheet, one commit later. That sheet may
-     * differ in more than a running shard's may, so the feeds and logs, which depend on its key and scope, are made anew.
-     */
-    ShardState restartWith(Sheet sheet, long now) {
-        SheetMigration migration = new SheetMigration(table.sheet(), sheet);
-        adopt(sheet, now);
-        table.forgetLoaderAnswers(); // the sheet may name another loader
-        requestLog.keepOnlyIds();
-        ShardState next = new ShardState(table, requestLog);
-        feeds.all.forEach(feed -> next.feeds.of(feed.kind).copy(feed, entry -> entry.under(migration)));
-        next.position = position;
-        next.epoch = epoch;
-        next.replacedSheets = replacedSheets;
-        next.clearedAt = clearedAt;
-        next.source = source;
-        next.record(next.commit(CommandContext.unlimited(now), new Effect.Upkeep(), 0, () -> next.table.sweep(now)));
-        return next;
+    /** Prepares a shard that has been read from its database for a cache that is running nowhere. */
+    void restart(boolean isFirstShard) {
+        if (isFirstShard && !table.sheet().isPersistent()) {
+            // It was stored on its way into the database or out of it, and has had no promise to keep since.
+            new Effect.Clearance(true).applyTo(this);
+            change = null;
+        }
+        if (change != null) {
+            change.orphan();
+        }
+        source = source.restarted();
+        feeds.all.forEach(feed -> feed.lease(Feed.NOBODY, 0, 0));
+    }
+
+    /** Describes its sheet, and what it holds. */
+    Response.Described describe(long now) {
+        return new Response.Described(
+                epoch,
+                table.sheet(),
+                version,
+                ChangePlan.timeOf(version != 0 ? version : position.history()),
+                replacedSheets,
+                change == null ? null : new Response.Described.Pending(change.plan.version(), change.plan.span()),
+                new Response.Described.Holding(table.size(now), table.bytes() + feeds.bytes(), requestLog.idBytes()));
     }
 
     /** Indexes are left out; they are built again when they are asked for. */
@@ -316,9 +353,15 @@ final class ShardState {
             CommitCodecs.LATEST.source.write(out, source);
             out.writeLong(clearedAt);
             StoredCodecs.REPLACED_SHEETS.write(out, replacedSheets);
+            out.writeLong(version);
         });
         (scope == CopyScope.TABLE ? new Feeds(table) : feeds).addTo(image);
         TableImage.add(image, table.parts(scope == CopyScope.WHOLE));
+        PendingChange pending = scope == CopyScope.TABLE ? null : change;
+        image.add(out -> out.writeBoolean(pending != null));
+        if (pending != null) {
+            pending.addTo(image);
+        }
         if (scope == CopyScope.WHOLE) {
             stagingLease.writes().addTo(image);
         }
@@ -349,8 +392,12 @@ final class ShardState {
         state.source = forms.source.read(in);
         state.clearedAt = forms.version == 1 ? 0 : in.readLong();
         state.replacedSheets = forms.version == 1 ? ReplacedSheets.NONE : StoredCodecs.REPLACED_SHEETS.read(in);
+        state.version = forms.version == 1 ? 0 : in.readLong();
         state.feeds.read(in, forms.version);
         TableImage.read(in, forms.version, state.table);
+        if (forms.version > 1 && in.readBoolean()) {
+            state.beginChange(PendingChange.read(in, forms));
+        }
         return state;
     }
 }

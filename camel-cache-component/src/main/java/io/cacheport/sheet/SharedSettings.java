@@ -15,27 +15,28 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What all servers of a cluster must have alike in a sheet. How input is read, a source, a loader's endpoint,
- * descriptions and the order of data fields may differ from server to server.
+ * What all servers of a cluster must have alike in a sheet. How input is read, a source, a loader's endpoint and
+ * descriptions may differ from server to server.
  */
 final class SharedSettings {
     static final String ABSENT = "absent";
 
     private static final ObjectWriter SORTING = SheetText.MAPPER.writer().with(JsonNodeFeature.WRITE_PROPERTIES_SORTED);
-    private static final List<String> OWN_IN_SHEET = List.of("$schema", "description", "input", "source");
+    private static final List<String> OWN_IN_SHEET = List.of("$schema", "description", "input");
     private static final List<String> OWN_IN_FIELD = List.of("description", "from", "format", "ifEmpty", "optional");
     private static final List<String> OWN_IN_LOADER = List.of("uri", "batch", "timeout");
 
+    private static final List<String> RULES = List.of("scope", "persist", "update", "checks", "threshold", "migrate");
+
     private SharedSettings() {}
 
-    /** Returns the settings that a running table can't change, by name. The order is that of some of the computed fields. */
-    static Map<String, Object> fixed(Sheet sheet, Predicate<String> ofField) {
+    /** Returns the settings by name, but for the fields. One that a sheet lacks is {@link #ABSENT}. */
+    static Map<String, Object> of(Sheet sheet) {
         Map<String, Object> settings = new LinkedHashMap<>();
         settings.put("kind", Words.of(sheet.kind()));
         settings.put("scope", Words.of(sheet.scope()));
@@ -55,43 +56,64 @@ final class SharedSettings {
         settings.put("loader.refreshAfter", show(sheet.loading().refreshAfter()));
         settings.put("loader.staleIfError", show(sheet.loading().staleIfError()));
         settings.put("the key", sheet.keyFields().toString());
-        List<String> computed = sheet.formulas().stream()
-                .map(formula -> formula.field().name())
-                .filter(ofField)
-                .toList();
-        settings.put("the order of computed fields", show(computed));
+        Threshold threshold = sheet.threshold();
+        settings.put(
+                "threshold",
+                threshold == null ? ABSENT : threshold.entries() + " (" + Words.of(threshold.remove()) + ")");
+        settings.put("migrate", sorted(sheet, "migrate"));
         return settings;
     }
 
-    static String describe(Sheet sheet, @Nullable Field field) {
-        if (field == null) {
-            return ABSENT;
-        }
+    /** Returns those of the settings that decide how the entries are kept, and not only what is done with them. */
+    static Map<String, Object> ofLayout(Sheet sheet) {
+        Map<String, Object> settings = of(sheet);
+        settings.keySet().removeAll(RULES);
+        return settings;
+    }
+
+    static String describe(Sheet sheet, Field field) {
+        return layoutOf(sheet, field) + (field.compute() == null ? "" : " computed as " + field.compute());
+    }
+
+    static String layoutOf(Sheet sheet, Field field) {
+        return field.type() + membersOf(sheet, field, "ignoreCase", "match", "until", "through", "truncate", "index");
+    }
+
+    static String membersOf(Sheet sheet, Field field, String... members) {
         JsonNode json = sheet.json().path("fields").get(field.position());
-        return field.type()
-                + (field.compute() == null ? "" : " computed as " + field.compute())
-                + Stream.of("ignoreCase", "match", "until", "through", "truncate", "index")
-                        .filter(member -> json.path(member).asBoolean(json.has(member)))
-                        .map(member -> " with " + member + " " + json.get(member))
-                        .collect(Collectors.joining());
+        return Stream.of(members)
+                .filter(member -> json.path(member).asBoolean(json.has(member)))
+                .map(member -> " with " + member + " " + json.get(member))
+                .collect(Collectors.joining());
     }
 
     /** Shards store this hash, so what goes into it must stay as it is. A setting that is absent is left out. */
     static long hash(Sheet sheet) {
-        // A shard puts new computed fields last, wherever a server has them, so their order is left out.
-        Map<String, Object> all = new TreeMap<>(fixed(sheet, name -> false));
-        sheet.fields().forEach(field -> all.put("field " + Words.fold(field.name()), describe(sheet, field)));
-        Threshold threshold = sheet.threshold();
-        all.put("threshold", threshold == null ? ABSENT : threshold.entries() + " " + Words.of(threshold.remove()));
-        all.put("migrate", sorted(sheet, "migrate"));
+        Map<String, Object> all = new TreeMap<>(of(sheet));
+        for (Field field : sheet.fields()) {
+            all.put("field " + field.position(), Words.fold(field.name()) + " " + describe(sheet, field));
+        }
         all.values().removeIf(ABSENT::equals);
-        return ByteBuffer.wrap(Sha256.start().digest(all.toString().getBytes(UTF_8)))
-                .getLong();
+        return hashOf(all.toString());
+    }
+
+    /** Returns a hash of all of a sheet but its endpoints. Shards store it too. */
+    static long hashOfWhole(Sheet sheet) {
+        ObjectNode json = sheet.json().deepCopy();
+        json.remove(List.of("source", "loader"));
+        return hashOf(hash(sheet) + sorted(json));
+    }
+
+    private static long hashOf(String text) {
+        return ByteBuffer.wrap(Sha256.start().digest(text.getBytes(UTF_8))).getLong();
     }
 
     /** Returns a member's JSON with the members of its objects sorted, as their order means nothing. */
     private static String sorted(Sheet sheet, String member) {
-        JsonNode json = sheet.json().get(member);
+        return sorted(sheet.json().get(member));
+    }
+
+    private static String sorted(@Nullable JsonNode json) {
         try {
             return json == null ? ABSENT : SORTING.writeValueAsString(json);
         } catch (JsonProcessingException e) {
@@ -113,6 +135,12 @@ final class SharedSettings {
                         OWN_IN_FIELD);
             }
         }
+        return withOwnEndpoints(json, cluster, own);
+    }
+
+    /** Gives a copy of the cluster's sheet a server's own source and loader, which may be all that it can reach. */
+    static ObjectNode withOwnEndpoints(ObjectNode json, Sheet cluster, Sheet own) {
+        overlay(json, own.json(), List.of("source"));
         ObjectNode loader = loaderOf(cluster);
         overlay(loader, loaderOf(own), OWN_IN_LOADER);
         // The shared settings of a loader can't stand without a URI, so a server that has none keeps the cluster's.

@@ -312,7 +312,7 @@ public final class Sheet {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Sheet sheet && json.equals(sheet.json);
+        return this == other || (other instanceof Sheet sheet && json.equals(sheet.json));
     }
 
     @Override

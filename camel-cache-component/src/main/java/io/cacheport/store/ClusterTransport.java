@@ -9,6 +9,7 @@ import io.cacheport.store.journal.DatabaseRecovery;
 import io.cacheport.store.journal.Journal;
 import io.cacheport.store.term.TermElection;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,33 +23,17 @@ final class ClusterTransport implements Journal.Owner {
     private final boolean isDisposable;
     private final TermElection election;
 
-    /** Reaches a shard that is kept in memory alone. */
-    ClusterTransport(ClusterLink cluster, Retries retries, Sheet sheet, String key) {
-        this(cluster, retries, sheet, key, null);
-    }
-
     /**
-     * Reaches a shard whose terms may have to begin in a database too. {@code database} is given the position of the
-     * owner's copy.
+     * Reaches a shard.
+     *
+     * @param sheet gives the sheet of a shard that has to be made
+     * @param database is given the position of the owner's copy, if its terms begin in a database too
+     * @param isDisposable whether it is given up as soon as its copies are out of reach
      */
     ClusterTransport(
             ClusterLink cluster,
             Retries retries,
-            Sheet sheet,
-            String key,
-            @Nullable Function<Position, DatabaseRecovery> database) {
-        this(cluster, retries, sheet, key, database, false);
-    }
-
-    /** Reaches a shard that is given up as soon as its copies are out of reach. */
-    static ClusterTransport disposable(ClusterLink cluster, Retries retries, Sheet sheet, String key) {
-        return new ClusterTransport(cluster, retries, sheet, key, null, true);
-    }
-
-    private ClusterTransport(
-            ClusterLink cluster,
-            Retries retries,
-            Sheet sheet,
+            Supplier<Sheet> sheet,
             String key,
             @Nullable Function<Position, DatabaseRecovery> database,
             boolean isDisposable) {

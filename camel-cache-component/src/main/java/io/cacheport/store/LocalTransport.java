@@ -1,5 +1,7 @@
 package io.cacheport.store;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cacheport.shard.Call;
 import io.cacheport.shard.Position;
 import io.cacheport.shard.Response;
@@ -7,8 +9,7 @@ import io.cacheport.shard.Shard;
 import io.cacheport.shard.ShardEnvironment;
 import io.cacheport.store.journal.DatabaseRecovery;
 import io.cacheport.store.journal.Journal;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -29,18 +30,20 @@ final class LocalTransport implements Journal.Owner {
         shard.charge(environment);
     }
 
-    /** Reads a persistent shard from its database, in a new term. */
-    static LocalTransport restore(
-            Function<Position, DatabaseRecovery> database, ShardEnvironment environment, Runnable checkRunning) {
-        List<Shard> read = new ArrayList<>();
+    /** Returns a persistent shard in a new term: the one that is running, or else the one that its database has. */
+    static Shard resume(
+            @Nullable Shard running, Function<Position, DatabaseRecovery> database, ShardEnvironment environment) {
+        AtomicReference<@Nullable Shard> shard = new AtomicReference<>(running);
+        Position held = running == null ? Position.NONE : running.position();
         try {
-            DatabaseRecovery recovery = database.apply(Position.NONE);
-            recovery.begin(recovery.term() + 1, true, read::add);
-            read.get(0).resume(recovery.term() + 1, environment);
+            DatabaseRecovery recovery = database.apply(held);
+            long term = Math.max(recovery.term(), held.term()) + 1;
+            recovery.begin(term, true, shard::set);
+            requireNonNull(shard.get()).resume(term, environment);
         } catch (RetryLater e) {
             throw takenOver(e);
         }
-        return new LocalTransport(read.get(0), environment, checkRunning);
+        return requireNonNull(shard.get());
     }
 
     private static StoreException takenOver(@Nullable Throwable cause) {

@@ -11,14 +11,11 @@ import io.cacheport.shard.LoadState;
 import io.cacheport.shard.LogCommand;
 import io.cacheport.shard.Response;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.sheet.SheetException;
-import io.cacheport.sheet.SheetMigration;
 import io.cacheport.store.feed.FeedReaders;
 import io.cacheport.store.feed.FeedWait;
 import io.cacheport.table.Change;
 import io.cacheport.table.ChangeRow;
 import io.cacheport.table.Entry;
-import io.cacheport.table.FieldOrder;
 import io.cacheport.table.Page;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
@@ -31,15 +28,12 @@ import io.cacheport.time.Clock;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * This server's side of one shard. It agrees on the sheet with the shard, and follows when another server changes it.
- */
+/** This server's side of one shard, under one sheet. */
 public final class ShardClient {
 
     private static final long LOOK_AGAIN_MILLIS = 1000;
@@ -48,94 +42,42 @@ public final class ShardClient {
     private static final Call MEASURE = new Call(new Command.Measure());
 
     /** What we know of the shard's sheet, for as long as its epoch lasts. */
-    private record View(long epoch, FieldOrder toShard, FieldOrder toServer, boolean lookupsChange) {}
+    private record View(long epoch, boolean lookupsChange) {}
 
     private final Sheet sheet;
+    private final OpenTable table;
     private final Transport transport;
     private final Consumer<List<Row>> departures;
     private final FeedReaders readers;
     private final SourceWait sourceWait;
 
-    /** Null while the shard has been out of reach since this server started. */
+    /** Null unless the shard had the sheet in force when it was last asked. */
     private volatile @Nullable View view;
 
-    /**
-     * Makes the shard if nobody knows of it, and offers it our sheet. One that is out of reach is offered it later.
-     *
-     * @param yields whether a sheet that the shard has replaced is to stay replaced
-     * @param departures takes the entries that our calls remove by threshold or expiry
-     * @throws SheetException if the sheets disagree
-     * @throws SheetReplaced if it yields
-     */
+    private volatile boolean isSuperseded;
+
+    /** {@code departures} takes the entries that our calls remove by threshold or expiry. */
     ShardClient(
             Sheet sheet,
-            boolean yields,
+            OpenTable table,
             Transport transport,
             Consumer<List<Row>> departures,
             FeedReaders readers,
             Clock clock) {
         this.sheet = sheet;
+        this.table = table;
         this.transport = transport;
         this.departures = departures;
         this.readers = readers;
         this.sourceWait = new SourceWait(sheet.name(), new FeedWait(sheet.name(), transport, readers, clock), clock);
-        if (transport.send(DESCRIBE) instanceof Response.Described described) {
-            SheetOffer offer = SheetOffer.of(sheet, described);
-            if (yields && offer.isReplaced()) {
-                throw new SheetReplaced(offer.toYieldTo());
-            }
-            view = offerSheet(offer);
-        }
     }
 
-    private View offerSheet(SheetOffer first) {
-        for (SheetOffer offer = first; ; offer = SheetOffer.of(sheet, describe())) {
-            Sheet merged = offer.toAdopt();
-            if (merged == null) {
-                return view(offer);
-            }
-            if (adopt(merged, offer.described().epoch())) {
-                return view(SheetOffer.of(sheet, describe()));
-            }
-        }
+    void takeUp(Response.@Nullable Described shard) {
+        view = shard == null ? null : new View(shard.epoch(), Table.lookupsChange(shard.sheet()));
     }
 
-    private boolean adopt(Sheet merged, long epoch) {
-        Response response;
-        try {
-            response = send(new Call(new Command.Adopt(merged), epoch, null));
-        } catch (Rejection e) {
-            throw SheetOffer.refusal(e.faults());
-        }
-        if (response instanceof Response.Applied applied) {
-            announce(applied.commit(), FieldOrder.between(sheet, merged).reversed());
-        }
-        return !(response instanceof Response.Stale);
-    }
-
-    /** Returns the shard's sheet, or ours if the two are alike or the shard is out of reach. */
-    Sheet sheetInForce() {
-        if (transport.send(DESCRIBE) instanceof Response.Described described) {
-            SheetOffer offer = SheetOffer.of(sheet, described);
-            return offer.isInForce() ? sheet : offer.running();
-        }
-        return sheet;
-    }
-
-    private Response.Described describe() {
-        return (Response.Described) send(DESCRIBE);
-    }
-
-    private View view(SheetOffer offer) {
-        Sheet running = offer.running();
-        // The shard may have gained fields that we lack, so ours is the one that it must be able to take over from.
-        if (!new SheetMigration(sheet, running).conflicts().isEmpty()) {
-            throw new StoreException(
-                    StoreException.Kind.MISCONFIGURED,
-                    sheet.name() + " was made anew in the cluster with another sheet; restart this server with it");
-        }
-        FieldOrder toShard = FieldOrder.between(sheet, running);
-        return new View(offer.described().epoch(), toShard, toShard.reversed(), Table.lookupsChange(running));
+    void supersede() {
+        isSuperseded = true;
     }
 
     /**
@@ -148,19 +90,19 @@ public final class ShardClient {
         // Only a message that writes has an id. Its part for this shard may be all lookups, and must use the id up too.
         boolean writes = id != null || request.writes();
         return call(
-                known -> new Command.Apply(known.toShard.of(request), writes || known.lookupsChange),
+                known -> new Command.Apply(request, writes || known.lookupsChange),
                 id,
-                (known, response) -> receipt(known, response, id));
+                response -> receipt(response, id));
     }
 
     Receipt applyRecords(Request request, List<LogCommand.RecordId> writing) {
         return call(
-                known -> new LogCommand.ApplyRecords(known.toShard.of(request), writing),
+                known -> new LogCommand.ApplyRecords(request, writing),
                 null,
                 // If the reply was lost with a server, no record has a row, and so each is answered as a repeat.
-                (known, response) -> response instanceof Response.AppliedEarlier
+                response -> response instanceof Response.AppliedEarlier
                         ? new Receipt(List.of(), 0, 0, 0, true)
-                        : receipt(known, response, null));
+                        : receipt(response, null));
     }
 
     void sync() {
@@ -176,21 +118,11 @@ public final class ShardClient {
         return call(
                         known -> new Command.Recall(room),
                         id,
-                        (known, response) -> response instanceof Response.UnknownId
+                        response -> response instanceof Response.UnknownId
                                 ? Optional.<Receipt>empty()
-                                : Optional.of(receipt(known, response, id)))
+                                : Optional.of(receipt(response, id)))
                 .filter(Receipt::isRepeat)
                 .orElse(null);
-    }
-
-    /** Returns a client of the same shard that offers it another sheet. */
-    ShardClient with(Sheet other, Consumer<List<Row>> itsDepartures) {
-        return new ShardClient(other, false, transport, itsDepartures, readers, sourceWait.clock());
-    }
-
-    /** Returns the request as the shard sees it, which is the same whichever server sends it. */
-    Request inShardOrder(Request request) {
-        return known().toShard.of(request);
     }
 
     /** Runs a command that takes no entries and answers no rows, and returns its count. */
@@ -199,18 +131,18 @@ public final class ShardClient {
             // This only gives up the shard that is out of reach. The new one refuses the call, whose epoch is stale.
             send(new Call(command, 0, id));
         }
-        return call(known -> command, id, (known, response) -> {
+        return call(known -> command, id, response -> {
             if (response instanceof Response.AppliedEarlier earlier) {
                 return new Answer<>(earlier.count(), id != null);
             }
-            Receipt receipt = receipt(known, response, id);
+            Receipt receipt = receipt(response, id);
             return new Answer<>(receipt.count(), receipt.isRepeat());
         });
     }
 
-    private Receipt receipt(View known, Response response, @Nullable CallId id) {
+    private Receipt receipt(Response response, @Nullable CallId id) {
         if (response instanceof Response.Found found) {
-            return new Receipt(known.toServer.of(found.rows()), 0, 0, found.time(), false);
+            return new Receipt(found.rows(), 0, 0, found.time(), false);
         }
         if (response instanceof Response.AppliedEarlier earlier) {
             throw id != null
@@ -224,20 +156,15 @@ public final class ShardClient {
         Commit commit = applied.commit();
         boolean isRepeat = commit.isEarlierThan(id);
         if (!isRepeat) {
-            announce(commit, known.toServer);
+            announce(commit);
         }
-        return new Receipt(
-                known.toServer.of(applied.rows()),
-                applied.count(),
-                commit.position().sequence(),
-                commit.time(),
-                isRepeat);
+        return new Receipt(applied.rows(), applied.count(), commit.position().sequence(), commit.time(), isRepeat);
     }
 
-    private void announce(Commit commit, FieldOrder toServer) {
+    private void announce(Commit commit) {
         List<Row> departed = Change.departures(commit.changes());
         if (!departed.isEmpty()) {
-            departures.accept(toServer.of(departed));
+            departures.accept(departed);
         }
         readers.tell(commit, !departed.isEmpty());
     }
@@ -250,40 +177,28 @@ public final class ShardClient {
     /** Adds entries to a new table, and returns false if the shard is no longer building it. */
     boolean stage(long name, List<StagedEntry> batch) {
         return call(
-                known -> new Command.Stage(name, known.toShard.ofStaged(batch)),
-                null,
-                (known, response) -> !(response instanceof Response.Occupied));
+                known -> new Command.Stage(name, batch), null, response -> !(response instanceof Response.Occupied));
     }
 
     /** Runs a command that takes no entries, and returns the response as it is. */
     public Response ask(Command command, @Nullable CallId id) {
-        return ask(known -> command, id);
-    }
-
-    /** Runs a command that takes a request and answers no rows, and returns the response as it is. */
-    Response askWith(Request request, Function<Request, Command> command) {
-        return ask(known -> command.apply(known.toShard.of(request)), null);
-    }
-
-    private Response ask(Function<View, Command> command, @Nullable CallId id) {
-        Response response = call(command, id, (known, answer) -> answer);
+        Response response = call(known -> command, id, answer -> answer);
         if (response instanceof Response.Applied applied) {
             if (!applied.commit().isEarlierThan(id)) {
-                announce(applied.commit(), known().toServer);
+                announce(applied.commit());
             }
             readers.nudge(FeedKind.EVICTED, applied.commit().effect() instanceof Effect.Replacement);
         }
         return response;
     }
 
+    /** Runs a command that takes a request and answers no rows, and returns the response as it is. */
+    Response askWith(Request request, Function<Request, Command> command) {
+        return ask(command.apply(request), null);
+    }
+
     public List<ChangeRow> rowsOf(FeedCommand.Read read) {
-        return call(
-                known -> read,
-                null,
-                (known, response) -> ((Response.Fed) response)
-                        .rows().stream()
-                                .map(row -> row.with(known.toServer::of))
-                                .toList());
+        return call(known -> read, null, response -> ((Response.Fed) response).rows());
     }
 
     /** Returns how many rows of the {@code changes} port no route has taken yet, or 0 if the shard is out of reach. */
@@ -319,6 +234,10 @@ public final class ShardClient {
         if (measured == null) {
             return new Swept(LOOK_AGAIN_MILLIS, null);
         }
+        if (measured.isChanging()) {
+            table.lookAtChange();
+            return new Swept(LOOK_AGAIN_MILLIS, measured.fullFeed());
+        }
         if (measured.millisUntilSweep() == 0) {
             update(new Command.Sweep(), null);
         }
@@ -327,14 +246,18 @@ public final class ShardClient {
 
     /** Returns null if the shard is out of reach. */
     private Response.@Nullable Measured measure() {
-        return transport.send(MEASURE) instanceof Response.Measured measured ? measured : null;
+        if (!(transport.send(MEASURE) instanceof Response.Measured measured)) {
+            return null;
+        }
+        View known = view;
+        if (known == null || known.epoch != measured.epoch() || isSuperseded) {
+            refresh(known);
+        }
+        return measured;
     }
 
     Page page(@Nullable Entry after, int limit) {
-        return call(
-                known -> new Command.ReadPage(after == null ? null : known.toShard.of(after), limit),
-                null,
-                ShardClient::page);
+        return call(known -> new Command.ReadPage(after, limit), null, response -> ((Response.Paged) response).page());
     }
 
     /** Returns a page of a snapshot, or null if that is gone. */
@@ -343,23 +266,19 @@ public final class ShardClient {
         return call(
                         known -> new Command.ReadSnapshot(name, from),
                         null,
-                        (known, response) -> response instanceof Response.Paged
-                                ? Optional.of(page(known, response))
+                        response -> response instanceof Response.Paged paged
+                                ? Optional.of(paged.page())
                                 : Optional.<Page>empty())
                 .orElse(null);
     }
 
-    private static Page page(View known, Response response) {
-        return known.toServer.of(((Response.Paged) response).page());
-    }
-
-    private <T> T call(Function<View, Command> command, @Nullable CallId id, BiFunction<View, Response, T> result) {
+    private <T> T call(Function<View, Command> command, @Nullable CallId id, Function<Response, T> result) {
         boolean needsSource = sheet.source() != null && readers.role() != FeedReaders.Role.AWAITED_LOAD;
         while (true) {
             View known = known();
             Response response = send(new Call(command.apply(known), known.epoch, id, false, needsSource));
             if (!(response instanceof Response.Stale)) {
-                return result.apply(known, response);
+                return result.apply(response);
             }
             refresh(known);
         }
@@ -370,22 +289,28 @@ public final class ShardClient {
         return known != null ? known : refresh(null);
     }
 
+    @SuppressWarnings("ReferenceEquality") // another caller may have found the same epoch again
     private View refresh(@Nullable View stale) {
-        SheetOffer offer = SheetOffer.of(sheet, describe());
-        try {
-            // A shard that is made anew may have the sheet of a server that lacks a field of ours.
-            boolean isDue = stale == null
-                    || offer.running().fields().size() < sheet.fields().size();
-            View fresh = isDue && !offer.isReplaced() ? offerSheet(offer) : view(offer);
-            view = fresh;
-            return fresh;
-        } catch (SheetException e) {
-            throw new StoreException(StoreException.Kind.MISCONFIGURED, String.valueOf(e.getMessage()), e);
+        if (stale == null && !isSuperseded) {
+            send(DESCRIBE); // which fails at once for a shard that is out of reach
         }
+        table.follow(() -> view == stale && !isSuperseded);
+        if (isSuperseded) {
+            throw new SheetChanged(sheet.name());
+        }
+        View fresh = view;
+        if (fresh == null) {
+            throw table.mixed();
+        }
+        return fresh;
     }
 
     private Response send(Call call) {
         Response response = sourceWait.send(call);
+        while (response instanceof Response.Changing) {
+            table.awaitChange();
+            response = sourceWait.send(call);
+        }
         if (response instanceof Response.Refused refused) {
             throw new Rejection(refused.faults());
         }
@@ -414,9 +339,5 @@ public final class ShardClient {
 
     OptionalLong replicaClearedAt() {
         return transport.replicaClearedAt();
-    }
-
-    void close() {
-        transport.close();
     }
 }

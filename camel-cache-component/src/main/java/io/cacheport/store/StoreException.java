@@ -3,7 +3,7 @@ package io.cacheport.store;
 import org.jspecify.annotations.Nullable;
 
 /** The store can't be reached or used. The message was not at fault; {@link #kind} says whether to send it again. */
-public final class StoreException extends RuntimeException {
+public sealed class StoreException extends RuntimeException permits SheetChanged {
     /** What has gone wrong. */
     public enum Kind {
         /** The store, or part of it, is out of reach. The message may have been applied. */

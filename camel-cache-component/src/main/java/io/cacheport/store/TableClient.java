@@ -10,7 +10,7 @@ import io.cacheport.shard.LogCommand;
 import io.cacheport.shard.RequestId;
 import io.cacheport.shard.dedup.Fingerprint;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.sheet.SheetException;
+import io.cacheport.store.change.Survey;
 import io.cacheport.store.feed.FeedClient;
 import io.cacheport.store.feed.FeedReaders;
 import io.cacheport.store.sharding.ShardCalls;
@@ -35,35 +35,60 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collector;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A cache's table, wherever its shards are. Every method throws {@link StoreException} if one can't be reached. Entries
+ * A cache's table under one sheet, wherever its shards are. Every method throws {@link StoreException} if one can't be
+ * reached, and {@link SheetChanged} once another sheet is in force. Entries
  * that a call makes leave by threshold or expiry go to the listener that the table was opened with.
  */
 public final class TableClient {
 
     private final Sheet sheet;
     private final Key key;
+    private final OpenTable table;
     private final List<ShardClient> shards;
     private final boolean isLocal;
     private final ShardCalls calls;
     private final ShardRouter router;
     private final Clock clock;
 
-    TableClient(Sheet sheet, List<ShardClient> shards, boolean isLocal, ShardCalls calls, Clock clock) {
+    TableClient(
+            Sheet sheet,
+            OpenTable table,
+            ShardTransports transports,
+            Consumer<List<Row>> departures,
+            ShardCalls calls,
+            Clock clock) {
         this.clock = clock;
         this.sheet = sheet;
         this.key = new Key(sheet);
-        this.shards = shards;
-        this.isLocal = isLocal;
+        this.table = table;
+        this.shards = IntStream.range(0, sheet.shards())
+                .mapToObj(shard ->
+                        new ShardClient(sheet, table, transports.of(shard), departures, calls.readers(), clock))
+                .toList();
+        this.isLocal = transports.isLocal();
         this.calls = calls;
         this.router = new ShardRouter(sheet, shards, calls);
     }
 
-    /** Asks the first shard for the sheet in force, which another server may have changed. */
-    public Sheet sheetInForce() {
-        return shards.get(0).sheetInForce();
+    /** Takes note of which epoch each shard has for the sheet in force. */
+    void takeUp(Survey survey) {
+        for (int shard = 0; shard < shards.size(); shard++) {
+            shards.get(shard).takeUp(survey.ifInForce(shard));
+        }
+    }
+
+    /** Has its calls throw {@link SheetChanged} from now on. */
+    void supersede() {
+        shards.forEach(ShardClient::supersede);
+    }
+
+    /** Returns the sheet that its requests and rows go by. */
+    public Sheet sheet() {
+        return sheet;
     }
 
     /** Returns the clock of this server. */
@@ -131,9 +156,7 @@ public final class TableClient {
     }
 
     private long fingerprint(RequestId id, Request asked) {
-        return id.needsFingerprint()
-                ? Fingerprint.of(shards.get(0).inShardOrder(asked).steps())
-                : 0;
+        return id.needsFingerprint() ? Fingerprint.of(asked.steps()) : 0;
     }
 
     /**
@@ -253,20 +276,6 @@ public final class TableClient {
     }
 
     /**
-     * Returns this table under a sheet that may take over from its own. Close only one of the two.
-     *
-     * @throws SheetException if it may not
-     */
-    public TableClient with(Sheet other, Consumer<List<Row>> departures) {
-        return new TableClient(
-                other,
-                shards.stream().map(shard -> shard.with(other, departures)).toList(),
-                isLocal,
-                calls,
-                clock);
-    }
-
-    /**
      * Carries out a request whose repeats are known by a {@link Fingerprint} of the caller's own.
      *
      * @throws ReplyForgotten if it is a repeat that can't be answered
@@ -330,7 +339,20 @@ public final class TableClient {
         long cleared = 0;
         boolean isRepeat = true;
         for (int shard : ShardRouter.order(call, shards.size())) {
-            Answer<Integer> ofShard = shards.get(shard).update(new Command.Clear(forgetsIds), call);
+            Answer<Integer> ofShard;
+            try {
+                ofShard = shards.get(shard).update(new Command.Clear(forgetsIds), call);
+            } catch (SheetChanged e) {
+                if (isRepeat) {
+                    throw e;
+                }
+                // The shards that were not cleared may have been given the id by those that were.
+                cleared += table.client().clear(null, forgetsIds).value();
+                if (id != null) {
+                    table.client().clear(id, forgetsIds);
+                }
+                return new Answer<>(cleared, false);
+            }
             cleared += ofShard.value();
             isRepeat &= ofShard.isRepeat();
         }
@@ -427,6 +449,6 @@ public final class TableClient {
 
     /** Lets go of the table. Its entries end only if they are this server's alone. */
     public void close() {
-        shards.forEach(ShardClient::close);
+        table.close();
     }
 }

@@ -2,34 +2,27 @@ package io.cacheport.store;
 
 import static java.util.Objects.requireNonNull;
 
-import io.cacheport.persist.ShardRows;
-import io.cacheport.shard.Position;
-import io.cacheport.shard.Shard;
 import io.cacheport.shard.ShardEnvironment;
-import io.cacheport.shard.TermRecord;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetException;
+import io.cacheport.store.ShardTransports.Home;
 import io.cacheport.store.feed.FeedReaders;
 import io.cacheport.store.hazelcast.Store;
-import io.cacheport.store.journal.DatabaseRecovery;
-import io.cacheport.store.journal.Journal;
 import io.cacheport.store.journal.Persistence;
 import io.cacheport.store.journal.StoredChunks;
 import io.cacheport.store.sharding.ShardCalls;
-import io.cacheport.store.term.TermPoll;
-import io.cacheport.store.term.TermRegistry;
 import io.cacheport.table.Row;
 import io.cacheport.time.BackgroundTasks;
 import io.cacheport.time.Clock;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.function.IntFunction;
 import java.util.random.RandomGenerator;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
-/** Opens a server's tables, and puts together the way to each shard that a sheet calls for. */
+/** Opens a server's tables, and has what their {@link ShardTransports} share. */
 public final class TransportFactory implements AutoCloseable {
     /** However many persistent shards there are, their upkeep takes no more threads than this. */
     private static final int UPKEEP_THREADS = 8;
@@ -37,6 +30,7 @@ public final class TransportFactory implements AutoCloseable {
     private final ClusterLink cluster;
     private final Retries retries;
     private final ShardEnvironment environment;
+    private final Map<Sheet, CacheTable> prepared = new ConcurrentHashMap<>();
 
     private volatile @Nullable BackgroundTasks tasks;
     private volatile @Nullable BackgroundTasks upkeep;
@@ -66,69 +60,93 @@ public final class TransportFactory implements AutoCloseable {
         return environment.clock();
     }
 
-    /** See {@link Store#check}. */
-    public void check(Sheet sheet) {
-        check(sheet, sheet.name());
+    ClusterLink cluster() {
+        return cluster;
     }
 
-    /** Checks that {@link #openHeads} could be called, and changes nothing. */
-    public void checkHeads(Sheet documents, Sheet heads) {
-        check(documents);
-        check(heads, headsOf(documents.name()));
+    ShardEnvironment environment() {
+        return environment;
     }
 
-    private void check(Sheet sheet, String name) {
-        String key = keyOf(name, 0);
-        if (environment.inCluster() && hasBegun(key)) {
-            // One shard speaks for all: a running table can lose entries only to a threshold, which needs one shard.
-            SheetOffer.check(sheet, new ClusterTransport(cluster, retries, sheet, key, recoveryOfFirstShard(sheet)));
-        } else if (hasStoredShards(sheet)) {
-            Persistence open = persistence(sheet);
-            for (int shard = 0; shard < sheet.shards(); shard++) {
-                DatabaseRecovery.check(open, open.shard(sheet, shard), sheet);
-            }
+    BackgroundTasks tasks() {
+        return requireNonNull(tasks);
+    }
+
+    BackgroundTasks upkeep() {
+        return requireNonNull(upkeep);
+    }
+
+    /**
+     * Returns a cache's table, which is yet to be started. Until {@link #table} takes it, it is kept for that.
+     *
+     * @param heads the sheet of its heads, if it is a cache of documents
+     */
+    public CacheTable prepare(Sheet sheet, @Nullable Sheet heads) {
+        CacheTable table = heads == null ? table(sheet) : heads(sheet, heads);
+        prepared.put(sheet, table);
+        return table;
+    }
+
+    /** Closes a table that has been prepared, and is not wanted after all. */
+    public void discard(Sheet sheet) {
+        CacheTable table = prepared.remove(sheet);
+        if (table != null) {
+            table.close();
         }
     }
 
-    /** What a document cache has in the database goes by the sheet of its heads. */
-    private static boolean hasStoredShards(Sheet sheet) {
-        return sheet.isPersistent() && sheet.kind() == Sheet.Kind.TABLE;
-    }
-
-    private boolean hasBegun(String key) {
-        TermPoll poll = retries.call(() -> TermPoll.take(cluster, new TermRegistry.Inquiry(key, 0, TermRecord.NONE)));
-        return TermRecord.latestOf(poll.known()).history() != 0;
-    }
-
-    private @Nullable Function<Position, DatabaseRecovery> recoveryOfFirstShard(Sheet sheet) {
-        if (!hasStoredShards(sheet)) {
-            return null;
-        }
-        Persistence open = persistence(sheet);
-        return held -> new DatabaseRecovery(open, open.shard(sheet, 0), sheet, held);
+    /** Returns a cache's table, which is yet to be started. */
+    public CacheTable table(Sheet sheet) {
+        CacheTable ready = prepared.remove(sheet);
+        return ready != null
+                ? ready
+                : new CacheTable(
+                        sheet,
+                        open(sheet, sheet.name(), Home.CLUSTER, false),
+                        environment.inCluster() ? own -> open(own, own.name(), Home.LOCAL, false) : null);
     }
 
     /** See {@link Store#open}. */
     public TableClient openTable(Sheet sheet, Consumer<List<Row>> departures) {
-        if (sheet.scope() == Sheet.Scope.NODE) {
-            agreeOn(sheet);
-        }
-        return openTable(sheet, sheet.name(), departures);
+        return table(sheet).start(departures, next -> {});
     }
 
-    /** Opens a table that the cluster knows by a name. */
-    public TableClient openTable(Sheet sheet, String name, Consumer<List<Row>> departures) {
-        return tableOf(sheet, shard -> open(sheet, name, shard), departures);
+    /** Opens a table in memory whose entries are not worth waiting for, should their copies be out of reach. */
+    public TableClient openDisposableTable(Sheet sheet, String name) {
+        Home home = sheet.scope() == Sheet.Scope.NODE ? Home.LOCAL : Home.DISPOSABLE;
+        return new CacheTable(sheet, open(sheet, name, home, true), null).start(departed -> {}, next -> {});
     }
 
     /**
-     * Opens the table that holds the heads of a document cache.
+     * Returns the table that holds the heads of a document cache, which is yet to be started.
      *
-     * @param expired takes the heads that this server's calls remove by expiry
+     * @throws SheetException if the cluster has a table of that name
      */
-    public TableClient openHeads(Sheet documents, Sheet heads, Consumer<List<Row>> expired) {
-        agreeOn(documents);
-        return openTable(heads, headsOf(documents.name()), expired);
+    public CacheTable heads(Sheet documents, Sheet heads) {
+        CacheTable ready = prepared.remove(documents);
+        if (ready != null) {
+            return ready;
+        }
+        if (environment.inCluster()) {
+            // An empty shard keeps the name from being taken for a table.
+            OpenTable ofName = open(documents, documents.name(), Home.CLUSTER, true);
+            try {
+                ofName.checkKind();
+            } finally {
+                ofName.close();
+            }
+        }
+        return new CacheTable(heads, open(heads, headsOf(documents.name()), Home.CLUSTER, true), null);
+    }
+
+    private OpenTable open(Sheet sheet, String name, Home inCluster, boolean keepsClient) {
+        Home home = environment.inCluster() ? inCluster : Home.LOCAL;
+        return new OpenTable(
+                new ShardTransports(this, sheet, name, home),
+                sheet,
+                new ShardCalls(home == Home.LOCAL ? null : tasks, new FeedReaders()),
+                environment.clock(),
+                keepsClient);
     }
 
     /** Returns the name by which the cluster knows the table of a cache's heads. */
@@ -141,106 +159,13 @@ public final class TransportFactory implements AutoCloseable {
         return persistence(documents).chunks(documents.name());
     }
 
-    /** Opens a table in memory whose entries are not worth waiting for, should their copies be out of reach. */
-    public TableClient openDisposableTable(Sheet sheet, String name) {
-        return tableOf(sheet, shard -> openDisposable(sheet, name, shard), departed -> {});
-    }
-
-    private TableClient tableOf(Sheet sheet, IntFunction<Transport> transportOf, Consumer<List<Row>> departures) {
-        List<Transport> opened = new ArrayList<>();
-        List<ShardClient> shards = new ArrayList<>();
-        FeedReaders readers = new FeedReaders();
-        try {
-            for (int shard = 0; shard < sheet.shards(); shard++) {
-                opened.add(transportOf.apply(shard));
-                // The first shard says which sheet is in force, as a crash may have left the others behind.
-                shards.add(new ShardClient(
-                        sheet, shard == 0, opened.get(shard), departures, readers, environment.clock()));
-            }
-        } catch (RuntimeException e) {
-            opened.forEach(Transport::close);
-            throw e;
-        }
-        return new TableClient(sheet, List.copyOf(shards), isLocal(sheet), calls(sheet, readers), environment.clock());
-    }
-
-    /**
-     * Checks the sheet of a cache that has no shards in the cluster against the other servers'. An empty shard holds
-     * the sheet for that purpose.
-     */
-    public void agreeOn(Sheet sheet) {
-        if (environment.inCluster()) {
-            new ShardClient(
-                            sheet,
-                            true,
-                            new NumberedCalls(new ClusterTransport(cluster, retries, sheet, keyOf(sheet.name(), 0))),
-                            departed -> {},
-                            new FeedReaders(),
-                            environment.clock())
-                    .close();
-        }
-    }
-
     /** Returns the key of a shard in the map of shards. */
     public static String keyOf(String name, int shard) {
         return name + "/" + shard;
     }
 
-    private boolean isLocal(Sheet sheet) {
-        return !environment.inCluster() || sheet.scope() == Sheet.Scope.NODE;
-    }
-
-    private ShardCalls calls(Sheet sheet, FeedReaders readers) {
-        return new ShardCalls(isLocal(sheet) ? null : tasks, readers);
-    }
-
-    /** Returns the way to a shard that the cluster knows by a name and its number. */
-    private Transport open(Sheet sheet, String name, int shard) {
-        String key = keyOf(name, shard);
-        Transport transport;
-        if (sheet.isPersistent()) {
-            transport = journal(sheet, key, shard);
-        } else {
-            transport = isLocal(sheet)
-                    ? new LocalTransport(new Shard(sheet), environment, retries::checkRunning)
-                    : new ClusterTransport(cluster, retries, sheet, key);
-        }
-        if (isLocal(sheet)) {
-            return transport;
-        }
-        return sheet.scope() == Sheet.Scope.REPLICATED
-                ? new Replica(
-                        new NumberedCalls(transport),
-                        sheet.name(),
-                        environment.budget(),
-                        environment.clock(),
-                        requireNonNull(tasks))
-                : new NumberedCalls(transport);
-    }
-
-    private Transport openDisposable(Sheet sheet, String name, int shard) {
-        return isLocal(sheet)
-                ? open(sheet, name, shard)
-                : new NumberedCalls(ClusterTransport.disposable(cluster, retries, sheet, keyOf(name, shard)));
-    }
-
-    private Journal journal(Sheet sheet, String key, int shard) {
-        Persistence open = persistence(sheet);
-        ShardRows rows = open.shard(sheet, shard);
-        Function<Position, DatabaseRecovery> database = held -> new DatabaseRecovery(open, rows, sheet, held);
-        Journal.Owner owner = isLocal(sheet)
-                ? LocalTransport.restore(database, environment, retries::checkRunning)
-                : new ClusterTransport(cluster, retries, sheet, key, database);
-        try {
-            return new Journal(owner, open, rows, sheet, !isLocal(sheet), requireNonNull(upkeep));
-        } catch (RuntimeException e) {
-            owner.close();
-            throw e;
-        }
-    }
-
     /** Only persistent tables wait here, while the first of them prepares the database. */
-    private synchronized Persistence persistence(Sheet sheet) {
+    synchronized Persistence persistence(Sheet sheet) {
         Persistence open = persistence;
         if (open == null) {
             DataSource database = dataSource;
@@ -264,6 +189,7 @@ public final class TransportFactory implements AutoCloseable {
 
     @Override
     public void close() {
+        prepared.values().forEach(CacheTable::close);
         Persistence open = persistence;
         if (open != null) {
             open.close();

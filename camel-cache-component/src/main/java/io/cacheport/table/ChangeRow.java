@@ -21,6 +21,11 @@ public record ChangeRow(
         return HeapEstimates.CHANGE_ROW + entry.size() + (before == null ? 0 : before.size());
     }
 
+    /** Returns the row with another number. */
+    public ChangeRow numbered(long other) {
+        return new ChangeRow(other, action, entry, before, loaded);
+    }
+
     /** Returns the row with its entries converted. */
     public ChangeRow with(UnaryOperator<Entry> form) {
         return new ChangeRow(sequence, action, form.apply(entry), before == null ? null : form.apply(before), loaded);

@@ -3,14 +3,12 @@ package io.cacheport.table;
 import io.cacheport.memory.HeapEstimates;
 import io.cacheport.sheet.Life;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.sheet.SheetMigration;
 import java.time.Duration;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -168,28 +166,30 @@ public final class Contents {
         return afterAccess == null ? end : Math.min(end, afterAccess.end(slot));
     }
 
-    /** Shows every entry to a count of losses, with when it ends now, and when it would after {@link #copyTo}. */
-    void count(SheetMigration.Losses losses, Sheet next, long now) {
-        Duration nextAfterWrite = next.expireAfterWrite();
-        Duration nextAfterAccess = next.expireAfterAccess();
-        Duration nextAfterAdd = Life.of(next).afterAdd();
-        LifeField nextField = LifeField.of(next);
-        for (int slot = removal.oldest(); slot != SlotOrder.END; slot = removal.after(slot)) {
-            long own = deadlines.of(slot);
-            if (own == ExpiryHeap.NONE && nextField != null) {
-                own = nextField.end(Entry.of(losses.convert(slots.entry(slot))), startOf(sinceWrite, slot, now));
-            }
-            long nextEnd = Math.min(
-                    own != ExpiryHeap.NONE ? own : endAfter(nextAfterWrite, afterWrite, slot, now),
-                    Math.min(
-                            endAfter(nextAfterAccess, afterAccess, slot, now),
-                            endAfter(nextAfterAdd, afterAdd, slot, now)));
-            losses.addEntry(slots.entry(slot), end(slot), nextEnd, now);
-        }
+    /** Returns when an entry with these times would end, in contents that are empty. */
+    long endOf(Entry entry, long[] times) {
+        restore(entry, times);
+        int slot = removal.oldest();
+        long end = end(slot);
+        remove(slot);
+        commit();
+        return end;
     }
 
-    private static long endAfter(@Nullable Duration span, @Nullable Lifetime running, int slot, long now) {
-        return span == null ? Long.MAX_VALUE : startOf(running, slot, now) + span.toMillis();
+    /** Returns the times that {@link #restore} takes, for an entry that has these in other contents. A lifetime that those lack starts now. */
+    long[] timesFrom(Contents other, long[] theirTimes, long now) {
+        long[] times = new long[lifetimes.length + 1];
+        @Nullable Lifetime[] ours = everyKind();
+        @Nullable Lifetime[] theirs = other.everyKind();
+        for (int kind = 0, from = 0, to = 0; kind < ours.length; kind++) {
+            long start = theirs[kind] == null ? now : theirTimes[from++];
+            if (ours[kind] != null) {
+                times[to++] = start;
+            }
+        }
+        int deadline = other.lifetimes.length;
+        times[lifetimes.length] = theirTimes.length > deadline ? theirTimes[deadline] : ExpiryHeap.NONE;
+        return times;
     }
 
     /** A lifetime that is not running yet starts now. */
@@ -399,28 +399,15 @@ public final class Contents {
         }
     }
 
-    /** Copies these contents into empty ones, and returns the copy. */
+    /** Copies these contents into empty ones of the same kind, and returns the copy. */
     Contents copyTo(Contents empty) {
-        return copyTo(empty, UnaryOperator.identity(), 0);
-    }
-
-    /**
-     * Copies these contents into another sheet's empty ones, converting each entry. A lifetime that only the new sheet
-     * has starts now.
-     */
-    Contents copyTo(Contents empty, UnaryOperator<Entry> form, long now) {
-        long[] times = new long[empty.lifetimes.length + 1];
-        @Nullable Lifetime[] ours = everyKind();
-        @Nullable Lifetime[] theirs = empty.everyKind();
+        long[] times = new long[lifetimes.length + 1];
         for (int slot = removal.oldest(); slot != SlotOrder.END; slot = removal.after(slot)) {
-            int time = 0;
-            for (int kind = 0; kind < ours.length; kind++) {
-                if (theirs[kind] != null) {
-                    times[time++] = startOf(ours[kind], slot, now);
-                }
+            for (int i = 0; i < lifetimes.length; i++) {
+                times[i] = lifetimes[i].since.stamp(slot);
             }
-            times[time] = deadlines.of(slot);
-            empty.restore(form.apply(slots.entry(slot)), times);
+            times[lifetimes.length] = deadlines.of(slot);
+            empty.restore(slots.entry(slot), times);
         }
         empty.endRestore();
         return empty;

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.cacheport.formula.Formula;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.sheet.SheetMigration;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -172,11 +171,6 @@ public final class Entry implements Formula.Values {
     boolean startsLike(Entry other, int position) {
         int end = to(span(position));
         return end > 0 && end <= other.bytes.length && Arrays.equals(bytes, 0, end, other.bytes, 0, end);
-    }
-
-    /** Returns this entry as another sheet has it. See {@link SheetMigration#convert}. */
-    public Entry under(SheetMigration migration) {
-        return of(migration.convert(this));
     }
 
     /** Returns the size of the packed values, in bytes. */

@@ -2,19 +2,18 @@ package io.cacheport.table;
 
 import static java.util.Objects.requireNonNull;
 
-import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.sheet.SheetException;
 import io.cacheport.sheet.SheetMigration;
+import io.cacheport.sheet.Threshold;
 import io.cacheport.table.reply.MoreRoomNeeded;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,9 +37,9 @@ public final class Table {
         void check(long growth, long packedBytes);
     }
 
-    private Key key;
-    private PendingLoads loads;
-    private Tombstones tombstones;
+    private final Key key;
+    private final PendingLoads loads;
+    private final Tombstones tombstones;
     private @Nullable Staging staging;
     private TableRules rules;
     private Contents contents;
@@ -73,6 +72,15 @@ public final class Table {
         Transaction transaction = begin(request, now);
         transaction.run(request.steps(), () -> {});
         return transaction.outcome().rows();
+    }
+
+    /** Does as {@link #look} on any table, and counts no access. Only one thread may be in it. */
+    public List<Row> glance(Request request, long now) {
+        try {
+            return look(request, now);
+        } finally {
+            rollBack();
+        }
     }
 
     /**
@@ -191,54 +199,31 @@ public final class Table {
         }
     }
 
-    /**
-     * Puts the table under another sheet with the same key, whole or not at all. Entries keep their order and their
-     * times, and are copied only if the sheet changes how they are laid out or indexed. A sweep must follow.
-     *
-     * @param now the start of any expiry that the new sheet adds
-     * @throws SheetException if a value does not fit its new type, or the entries break a new rule of uniqueness
-     */
-    public void adopt(Sheet next, long now) {
-        SheetMigration migration = new SheetMigration(sheet(), next);
-        boolean keepsLayout = migration.keepsLayout();
-        Key nextKey = keepsLayout ? key : new Key(next);
-        UnaryOperator<Entry> form = keepsLayout ? UnaryOperator.identity() : entry -> entry.under(migration);
-        Contents nextContents = contents;
-        if (!keepsLayout
-                || next.lookups().indexed().size() > sheet().lookups().indexed().size()) {
-            Contents copy = new Contents(next, nextKey);
-            nextContents = contents.copyTo(copy, entry -> checkUnique(copy, form.apply(entry)), now);
-        }
-        if (!keepsLayout) {
-            Tombstones nextTombstones = new Tombstones(next, nextKey);
-            tombstones.copyDeletesTo(nextTombstones, form, now);
-            tombstones = nextTombstones;
-            loads = new PendingLoads(nextKey);
-        }
-        contents = nextContents;
-        key = nextKey;
+    /** Puts the table under a sheet that {@linkplain SheetMigration#keepsLayout keeps its layout}. A sweep must follow. */
+    public void takeRules(Sheet next) {
         rules = TableRules.of(next);
-        staging = null;
     }
 
-    /** Shows every entry to a count of what another sheet would lose. */
-    public void count(SheetMigration.Losses losses, Sheet next, long now) {
-        contents.count(losses, next, now);
+    /** Returns how many entries the threshold of a sheet would remove. */
+    public long surplusUnder(Sheet next, long now) {
+        TableRules theirs = TableRules.of(next);
+        int size = size(now);
+        return size <= theirs.mostEntries()
+                ? 0
+                : size - (theirs.remove() == Threshold.Remove.ALL ? 0 : theirs.mostEntries());
     }
 
-    /** Forgets the misses and expired entries that were kept on behalf of a loader. */
-    public void forgetLoaderAnswers() {
-        tombstones.clear(false);
+    /** Returns the entry that a threshold would remove first, or an empty one. */
+    public Entry oldest() {
+        int slot = contents.removal.oldest();
+        return slot == SlotOrder.END ? Entry.EMPTY : contents.slots.entry(slot);
     }
 
-    private Entry checkUnique(Contents others, Entry entry) {
-        Field taken = others.slots.declared.taken(entry, KeyIndex.NONE);
-        if (taken != null) {
-            throw new SheetException(List.of(sheet().name() + ": two stored entries have "
-                    + Key.of(taken).describe(entry)
-                    + ", which must now be unique; start with the earlier sheet, and mend them first"));
-        }
-        return entry;
+    /** Changes a table that nobody uses yet. Unlike a request's, the time may be earlier than that of some entries. */
+    void edit(long time, BiConsumer<Editor, Contents> edit) {
+        edit.accept(begin(Request.NOTHING, time).editor, contents);
+        contents.commit();
+        tombstones.parts().forEach(Contents::commit);
     }
 
     /** Removes every entry. */

@@ -8,7 +8,6 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.EnumMap;
 import java.util.Map;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -146,14 +145,5 @@ final class Tombstones {
     /** Forgets all, or all but the deletes. */
     void clear(boolean deletesToo) {
         byKind.replaceAll((kind, tombstones) -> kind == TablePart.DELETES && !deletesToo ? tombstones : empty(kind));
-    }
-
-    /** Copies the remembered deletes to another sheet's empty tombstones. Misses and expired entries are soon learnt again. */
-    void copyDeletesTo(Tombstones empty, UnaryOperator<Entry> form, long now) {
-        Contents ours = byKind.get(TablePart.DELETES);
-        Contents theirs = empty.byKind.get(TablePart.DELETES);
-        if (ours != null && theirs != null) {
-            ours.copyTo(theirs, form, now);
-        }
     }
 }

@@ -111,13 +111,45 @@ class ChangedSheetInClusterTest {
     }
 
     @Test
-    void goingBackPastAnAddedFieldIsRefusedWithThatFieldsName() {
-        try (Routes routes = start(pairs("past"))) {
-            routes.ask("cache:past", THREE);
-            routes.component.addSheet(pairs("past").data("w", INT).build());
+    void aServerFollowsARenameThatAnotherHasMadeAndTheWayOfReadingThatCameWithIt() {
+        try (Routes first = start(pairs("follow"));
+                Routes second = start(pairs("follow"))) {
+            first.ask("cache:follow", THREE);
 
-            assertThatThrownBy(() -> routes.component.addSheet(pairs("past").build()))
-                    .hasMessageContaining("field \"w\" is absent here, but int in the cluster");
+            second.component.addSheet(Sheet.named("follow")
+                    .key("k", INT)
+                    .data("w", INT)
+                    .from("given")
+                    .migrateRename("v", "w")
+                    .shards(2)
+                    .build());
+
+            assertThat(first.ask("cache:follow", "{'k':2}")).contains("'k':2,'w':2");
+            assertThat(first.ask("cache:follow", "{'k':2,'given':7}")).contains("'w':7");
+        }
+    }
+
+    @Test
+    void eachServerConvertsItsOwnTableAndNoScopeJoinsOrDividesEntriesUnasked() {
+        SheetBuilder renamed = Sheet.named("node").key("k", INT).data("w", INT).migrateRename("v", "w");
+        try (Routes first = start(pairs("node").scope(Sheet.Scope.NODE));
+                Routes second = start(pairs("node").scope(Sheet.Scope.NODE))) {
+            first.ask("cache:node", "{'k':1,'v':1}");
+            second.ask("cache:node", "{'k':2,'v':2}");
+
+            first.component.addSheet(renamed.scope(Sheet.Scope.NODE).build());
+            second.component.cache("node").sheetInForce();
+
+            assertThat(first.export("node")).isEqualTo("{'k':1,'w':1}");
+            assertThat(second.export("node")).isEqualTo("{'k':2,'w':2}");
+            assertThatThrownBy(() -> first.component.addSheet(
+                            renamed.scope(Sheet.Scope.CLUSTER).build()))
+                    .hasMessageContaining("starts the table empty");
+
+            first.component.addSheet(renamed.migrateEvict().build());
+            first.ask("cache:node", "{'k':3,'w':3}");
+            second.component.cache("node").sheetInForce();
+            assertThat(second.export("node")).isEqualTo("{'k':3,'w':3}");
         }
     }
 
@@ -135,17 +167,15 @@ class ChangedSheetInClusterTest {
     }
 
     @Test
-    void aRunningTableRefusesAThresholdThatWouldEvictUnaskedAndARename() {
+    void aRunningTableRefusesAThresholdThatWouldEvictUnasked() {
         try (Routes first = start(pairs("kept").data("w", INT))) {
             first.ask("cache:kept", THREE);
             SheetBuilder lower = pairs("kept").data("w", INT).threshold(1);
-            SheetBuilder swapped =
-                    pairs("kept").data("w", INT).migrateRename("v", "w").migrateRename("w", "v");
 
             assertThatThrownBy(() -> start(lower).close()).hasMessageContaining("would remove 2 stored entries");
             assertThatThrownBy(() -> first.component.addSheet(lower.build()))
                     .hasMessageContaining("would remove 2 stored entries");
-            assertThatThrownBy(() -> start(swapped).close()).hasMessageContaining("renamed here");
+
             assertThat(first.size("kept")).isEqualTo(3);
         }
     }

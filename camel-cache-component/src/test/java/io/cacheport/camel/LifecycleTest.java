@@ -130,7 +130,8 @@ class LifecycleTest {
             assertThat(routes.ask("direct:in", "{'sku':'A','region':'EU','note':'new'}"))
                     .contains("'note':'new','price':9.50");
             assertThat(routes.component.cache("prices").count(Counter.ADDS)).isEqualTo(1);
-            assertThatThrownBy(() -> routes.component.addSheet(PRICES)).hasMessageContaining("\"note\" is absent here");
+            assertThatThrownBy(() -> routes.component.addSheet(PRICES))
+                    .hasMessageContaining("leaving out \"note\" would delete");
         }
     }
 

@@ -196,14 +196,13 @@ class PersistTest {
     }
 
     @Test
-    void aSheetThatTheEntriesDoNotFitStopsStartUpAndTouchesNothing() throws IOException {
+    void aSheetThatTheEntriesDoNotFitStopsStartUpAndChangesNothing() {
         try (Routes routes = start(pairs())) {
             routes.ask("cache:pairs", "{'k':1,'v':'a'}{'k':2,'v':'a'}");
         }
-        byte[] before = Files.readAllBytes(file());
         Map.of(
                         Sheet.named("pairs").key("k", FieldType.STRING).persist(),
-                        "the key is k (string) here, but k (int) in the database",
+                        "leaving out \"v\"",
                         Sheet.named("pairs")
                                 .key("k", FieldType.INT)
                                 .data("v", FieldType.INT)
@@ -211,8 +210,8 @@ class PersistTest {
                         "\"v\" can't become int",
                         pairs().unique(),
                         "two stored entries have v=\"a\"",
-                        pairs().shards(2),
-                        "shards is 2 here, but 1",
+                        pairs().key("site", FieldType.STRING).shards(2),
+                        "no value for the key field \"site\"",
                         Sheet.named("pairs")
                                 .key("k", FieldType.INT)
                                 .data("v_", FieldType.STRING)
@@ -220,7 +219,9 @@ class PersistTest {
                         "leaving out \"v\" would delete 2 stored values")
                 .forEach((sheet, reason) ->
                         assertThatThrownBy(() -> start(sheet)).hasMessageContaining(reason));
-        assertThat(file()).hasBinaryContent(before);
+        try (Routes routes = start(pairs())) {
+            assertThat(routes.export("pairs")).isEqualTo("{'k':1,'v':'a'} {'k':2,'v':'a'}");
+        }
     }
 
     @ParameterizedTest

@@ -233,7 +233,7 @@ class PersistentDocumentsTest {
             assertThatThrownBy(() -> start(
                             cluster,
                             Sheet.named("files").kind(Sheet.Kind.DOCUMENTS).expireAfterWrite(day)))
-                    .hasStackTraceContaining("persist is false here, but true in the cluster");
+                    .hasStackTraceContaining("without \"persist\", the next stop ends the table");
         }
     }
 

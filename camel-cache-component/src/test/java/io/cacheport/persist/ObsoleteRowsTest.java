@@ -68,8 +68,8 @@ class ObsoleteRowsTest {
     void open(@TempDir Path folder) {
         source.setUrl("jdbc:sqlite:" + folder.resolve("tables.db"));
         database = new Database(source, new FakeClock(1));
-        shard = database.shard(SHEET, 0);
-        shard.fence(shard.headOrNew(), "holder", 1);
+        shard = database.shard(SHEET.name(), 0);
+        shard.fence(shard.headOrNew(SHEET), "holder", 1);
     }
 
     @AfterEach

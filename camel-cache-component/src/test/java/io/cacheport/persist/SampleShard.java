@@ -3,13 +3,18 @@ package io.cacheport.persist;
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.shard.Call;
 import io.cacheport.shard.CallId;
+import io.cacheport.shard.ChangePlan;
 import io.cacheport.shard.Commit;
 import io.cacheport.shard.CopyCommand;
 import io.cacheport.shard.CopyScope;
 import io.cacheport.shard.Effect;
+import io.cacheport.shard.Feed;
 import io.cacheport.shard.FeedKind;
 import io.cacheport.shard.LoadState;
+import io.cacheport.shard.Parcel;
+import io.cacheport.shard.PendingChange;
 import io.cacheport.shard.Position;
+import io.cacheport.shard.ReplacedSheets;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.Shard;
 import io.cacheport.shard.ShardEnvironment;
@@ -18,11 +23,14 @@ import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
 import io.cacheport.table.Change;
 import io.cacheport.table.ChangeKind;
+import io.cacheport.table.ChangeRow;
+import io.cacheport.table.Contents;
 import io.cacheport.table.Entry;
 import io.cacheport.table.LoaderHint;
 import io.cacheport.table.Replaced;
 import io.cacheport.table.Row;
 import io.cacheport.table.StagedEntry;
+import io.cacheport.table.TablePart;
 import io.cacheport.time.FakeClock;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -61,7 +69,37 @@ final class SampleShard {
         add(new Effect.Lease(FeedKind.CHANGES, 51, 52, 2));
         add(new Effect.Unfollowing(FeedKind.EVICTED));
         addRecordsAndFiles();
+        addChanges();
         add(new Effect.Upkeep());
+    }
+
+    /** One change is given up, and one is left sealed with every kind of parcel. */
+    private void addChanges() {
+        ReplacedSheets replaced = new ReplacedSheets(List.of(91L, 92L));
+        add(new Effect.ChangeBegun(new ChangePlan(93, SHEET, true, false, 2, replaced), 94, TIME));
+        add(new Effect.ChangeSettled(93, false, true));
+        add(new Effect.ChangeSettled(93, false, false));
+        add(new Effect.ChangeBegun(new ChangePlan(95, SHEET, true, true, 1, replaced), 96, TIME + 97));
+        Entry entry = Entry.of("copied", "1");
+        Entry updated = Entry.of("copied", "2");
+        List.of(
+                        new Parcel.Entries(
+                                TablePart.ENTRIES,
+                                new Contents.Frozen(List.of(entry.packed()), 4, new long[] {TIME, TIME, TIME, 0})),
+                        new Parcel.EndOfEntries(),
+                        new Parcel.Changes(List.of(
+                                new Parcel.Moment(TIME + 98, List.of(new Change(ChangeKind.UPDATED, updated, entry))))),
+                        new Parcel.Rest(
+                                new byte[4],
+                                List.of(new Parcel.FeedHead(FeedKind.CHANGES, Feed.Standing.FOLLOWED, 99, 100)),
+                                101,
+                                102),
+                        new Parcel.Rows(
+                                FeedKind.CHANGES, List.of(new ChangeRow(99, Action.UPDATED, updated, entry, false))))
+                .forEach(parcel -> add(new Effect.ParcelTaken(parcel)));
+        for (PendingChange.Phase phase : EnumSet.range(PendingChange.Phase.COPYING, PendingChange.Phase.SEALED)) {
+            add(new Effect.ChangeAdvanced(phase, TIME + 103));
+        }
     }
 
     private void addRecordsAndFiles() {

@@ -8,6 +8,7 @@ import io.cacheport.shard.Commit;
 import io.cacheport.shard.Effect;
 import io.cacheport.shard.Position;
 import io.cacheport.shard.Response;
+import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Change;
 import io.cacheport.table.ChangeKind;
 import io.cacheport.table.Entry;
@@ -77,7 +78,10 @@ class StoredFormTest {
             commits.add(StoredForm.readCommit(input(line)));
         }
 
-        assertThat(commits).isEqualTo(sample.commits);
+        assertThat(commits)
+                .usingRecursiveComparison()
+                .withEqualsForType(Object::equals, Sheet.class)
+                .isEqualTo(sample.commits);
         assertThat(SampleShard.checkpointOf(StoredForm.readCheckpoint(input(lines.get(lines.size() - 1)))
                         .finish()))
                 .isEqualTo(SampleShard.checkpointOf(sample.shard()));
@@ -125,8 +129,8 @@ class StoredFormTest {
         SQLiteDataSource source = new SQLiteDataSource();
         source.setUrl("jdbc:sqlite:" + folder.resolve("tables.db"));
         try (Database database = new Database(source, Clock.SYSTEM)) {
-            ShardRows shard = database.shard(Messages.pairs().persist().build(), 0);
-            ShardHeader head = shard.headOrNew();
+            ShardRows shard = database.shard("pairs", 0);
+            ShardHeader head = shard.headOrNew(Messages.pairs().persist().build());
             database.inTransaction(session -> session.update("INSERT INTO cacheport_format VALUES (99)"));
 
             assertThatThrownBy(() -> shard.read(head)).hasMessageStartingWith("The database has version 99");

@@ -269,7 +269,13 @@ class ShardTest {
         Copy copy = new Copy(Messages.totals());
         CallId id = new CallId.Channel().next();
         Response response = copy.write("{'account':'a','amount':1}", id);
-        copy.run(new Command.Adopt(Messages.totals().threshold(9).build()), null);
+        Sheet next = Messages.totals().threshold(9).build();
+        ChangePlan plan = new ChangePlan(1, next, false, false, 1, ReplacedSheets.NONE);
+        copy.run(new ChangeCommand.Begin(plan, 0, true), null);
+        copy.run(new ChangeCommand.Advance(1, PendingChange.Phase.SEALED, 0), null);
+        assertThat(copy.run(new ChangeCommand.Settle(1, ChangeCommand.Wish.SWITCH, false), null))
+                .extracting("count")
+                .isEqualTo(1);
 
         assertThat(copy.send(Intent.INPUT, "{'account':'a','amount':1}", id)).isEqualTo(response);
     }

@@ -10,6 +10,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -142,42 +144,41 @@ class SheetTest {
                 .threshold(3)
                 .build();
         Sheet elsewhere = Sheet.named("s")
-                .data("v", FieldType.INT)
                 .key("k", FieldType.INT)
+                .data("v", FieldType.INT)
                 .threshold(3)
                 .source("file:other.csv")
                 .build();
 
         assertThat(SheetMigration.hashOf(sheet))
                 .isEqualTo(SheetMigration.hashOf(elsewhere))
-                .isEqualTo(-2101015491929740225L);
+                .isEqualTo(-2261549986604208326L);
     }
 
     @Test
-    void aRunningSheetCanGainFieldsAndChangeItsThresholdAndNothingElse() {
-        Sheet running = read("{'name':'s'," + FIELDS + "]}");
-        Sheet grown = Sheet.named("s")
-                .data("new", FieldType.DATE)
-                .key("k", FieldType.INT)
-                .data("v", FieldType.INT)
-                .threshold(3)
-                .build();
+    void onlyAChangeOfRulesOrAFieldAtTheEndLeavesTheEntriesAsTheyAre() {
+        Supplier<SheetBuilder> pairs =
+                () -> Sheet.named("s").key("k", FieldType.INT).data("v", FieldType.INT);
+        Function<SheetBuilder, SheetMigration> to =
+                next -> new SheetMigration(pairs.get().build(), next.build());
 
-        assertThat(new SheetMigration(running, grown).conflicts()).isEmpty();
-        assertThat(new SheetMigration(running, grown).merged().fields())
-                .extracting(Field::name)
-                .containsExactly("k", "v", "new");
-        assertThat(new SheetMigration(grown, running).conflicts())
-                .containsExactly("field \"new\" is absent here, but date in the cluster");
-        assertThat(new SheetMigration(
-                                running,
-                                Sheet.named("s")
-                                        .key("k", FieldType.LONG)
-                                        .data("v", FieldType.INT)
-                                        .shards(2)
-                                        .build())
-                        .conflicts())
-                .containsExactly(
-                        "shards is 2 here, but 1 in the cluster", "field \"k\" is long here, but int in the cluster");
+        assertThat(to.apply(pairs.get()
+                        .computed("n", FieldType.INT, "v")
+                        .threshold(3)
+                        .check("v > 0", "low")))
+                .returns(true, SheetMigration::keepsLayout);
+        assertThat(to.apply(pairs.get().index()))
+                .returns(false, SheetMigration::keepsLayout)
+                .returns(false, SheetMigration::movesEntries);
+        assertThat(to.apply(pairs.get().shards(2)))
+                .returns(true, SheetMigration::movesEntries)
+                .returns(false, SheetMigration::changesKey);
+        assertThat(to.apply(Sheet.named("s").key("k", FieldType.LONG).data("w", FieldType.INT)))
+                .returns(true, SheetMigration::changesKey)
+                .extracting(SheetMigration::differences)
+                .isEqualTo(List.of(
+                        "the field \"k\" changes from int to long",
+                        "the field \"w\" is added",
+                        "the field \"v\" is taken out"));
     }
 }

@@ -40,13 +40,4 @@ class StoredSheetsTest {
         assertThat(stored.versioning().field().name()).isEqualTo("v");
         assertThat(stored.loading().rememberMisses()).isEqualTo(Duration.ofDays(400_000));
     }
-
-    @Test
-    void twoSheetsThatAreMergedAreStillChecked() {
-        Sheet running = Sheet.parse(sheet(",'from':'a/b'}]"));
-        Sheet offered = Sheet.parse(sheet("},{'name':'w','type':'string','from':'a/b'}]"));
-
-        assertThatThrownBy(() -> new SheetMigration(running, offered).merged())
-                .hasMessageContaining("already gives the field");
-    }
 }

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
-import io.cacheport.sheet.SheetMigration;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -34,11 +33,10 @@ class LifeTest {
     }
 
     private static List<String> refusals(TableUnderTest table, SheetBuilder next) {
-        SheetMigration.Losses losses = new SheetMigration(table.table.sheet(), next.build()).losses();
-        if (losses.arePossible()) {
-            table.table.count(losses, next.build(), table.now);
-        }
-        return losses.refusals();
+        Table before = table.table;
+        List<String> refusals = table.changeTo(next);
+        table.table = before;
+        return refusals;
     }
 
     @Test
@@ -99,8 +97,7 @@ class LifeTest {
                 .expireField("ttl")
                 .expireAfterAdd(Duration.ofSeconds(4));
 
-        assertThat(refusals(tokens, renamed)).isEmpty();
-        tokens.table.adopt(renamed.build(), 1000);
+        assertThat(tokens.changeTo(renamed)).isEmpty();
 
         assertThat(keysAt(tokens, 1999)).containsExactly("1", "2");
         assertThat(keysAt(tokens, 2000)).containsExactly("2");
@@ -112,7 +109,7 @@ class LifeTest {
         TableUnderTest tokens = new TableUnderTest(tokens().expireField("seconds"));
         tokens.put("{'k':1,'seconds':2}{'k':2,'seconds':60,'$ttl':'PT3S'}");
 
-        tokens.table.adopt(tokens().build(), 1000);
+        tokens.changeTo(tokens());
 
         assertThat(keysAt(tokens, 3000)).containsExactly("1");
     }

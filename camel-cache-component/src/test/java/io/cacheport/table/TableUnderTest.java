@@ -2,14 +2,16 @@ package io.cacheport.table;
 
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import io.cacheport.sheet.Losses;
 import io.cacheport.sheet.SheetBuilder;
+import io.cacheport.sheet.SheetMigration;
 import io.cacheport.table.request.Intent;
 import java.util.ArrayList;
 import java.util.List;
 
 /** A table with a clock that the test moves. */
 final class TableUnderTest {
-    final Table table;
+    Table table;
     final List<String> departed = new ArrayList<>();
     long now;
 
@@ -17,6 +19,22 @@ final class TableUnderTest {
 
     TableUnderTest(SheetBuilder sheet) {
         table = new Table(sheet.build());
+    }
+
+    /** Goes on with a copy under another sheet, and returns what that would be refused for. */
+    List<String> changeTo(SheetBuilder sheet) {
+        SheetMigration migration = new SheetMigration(table.sheet(), sheet.build());
+        Losses losses = migration.losses();
+        NextTable next = new NextTable(migration.offered());
+        new Conversion(migration, losses, now)
+                .entries(
+                        TablePart.ENTRIES,
+                        table.parts(false).get(TablePart.ENTRIES).freeze(),
+                        (entry, times) -> next.add(
+                                TablePart.ENTRIES, new Contents.Frozen(List.of(entry.packed()), times.length, times)));
+        next.endAdding();
+        table = next.table();
+        return losses.refusals();
     }
 
     List<String> send(Intent intent, String json) {

@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.sheet.Sheet;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What the routes of a context show of their failure handlers, before any message has come. See {@link Undo}. */
 public final class FailureHandlers {
-    private record Writer(String cache, boolean mustSayUndo) {}
+    private record Writer(String cache, boolean saysUndo, boolean mustSayUndo) {}
 
     /** A step that sends to a fixed endpoint. */
     record Send(Processor step, String route, Endpoint endpoint, boolean isInHandler) {}
@@ -69,7 +70,7 @@ public final class FailureHandlers {
 
     /** Takes note of an endpoint that may write to a cache, and of its option {@code undo}. */
     public synchronized void addWriter(Endpoint endpoint, Sheet sheet, @Nullable Boolean undo) {
-        writers.put(endpoint, new Writer(sheet.name(), undo == null && Undo.hasNoDefault(sheet)));
+        writers.put(endpoint, new Writer(sheet.name(), undo != null, undo == null && Undo.hasNoDefault(sheet)));
         if (Boolean.TRUE.equals(undo)) {
             hasAny = true; // it may be in the route of a dead letter channel
         }
@@ -108,6 +109,28 @@ public final class FailureHandlers {
             started.remove(inHandler.route); // Camel does not stop the steps of a route that has failed to start
             throw new IllegalArgumentException("Route " + inHandler.route + ": " + Undo.question(handler.cache)
                     + ". If it only reads, send to the lookup port");
+        }
+    }
+
+    /**
+     * Checks that no route that has started would have a step that must say whether it is an undo, if its cache had a sheet.
+     *
+     * @throws IllegalArgumentException if one would
+     */
+    public synchronized void check(Sheet sheet) {
+        for (Set<Send> ofRoute : Undo.hasNoDefault(sheet) ? started.values() : List.<Set<Send>>of()) {
+            Send silent = null;
+            boolean hasOrdinary = false;
+            for (Send send : ofRoute) {
+                Writer writer = writers.get(send.endpoint);
+                if (writer != null && writer.cache.equals(sheet.name())) {
+                    hasOrdinary |= !send.isInHandler;
+                    silent = send.isInHandler && !writer.saysUndo ? send : silent;
+                }
+            }
+            if (silent != null && hasOrdinary) {
+                throw new IllegalArgumentException("Route " + silent.route + ": " + Undo.question(sheet.name()));
+            }
         }
     }
 

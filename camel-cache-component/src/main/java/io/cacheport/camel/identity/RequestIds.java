@@ -201,7 +201,9 @@ public final class RequestIds {
                 Place.mix(place.site() + PartHashes.keys(sheet, table.table().key(), request));
         // A sender's id may be reused for other values, which must not pass for a repeat.
         int asked = given == null ? PartHashes.amounts(sheet, request) : PartHashes.values(sheet, request);
-        Fingerprints fingerprints = new Fingerprints(asked, (int) orderOfSlots().hash());
+        // With its message, this names the part whatever its keys, which is all that is left after a change of key.
+        long where = orderOfSlots().hash() + place.site() + (hasOwnId() || given == null ? 0 : Place.nameOf(given));
+        Fingerprints fingerprints = new Fingerprints(asked, (int) where);
         int message = identity instanceof Identity.None ? 0 : CallId.Message.hashOf(message());
         // A named part counts its slots from the first, also when another part of this message has had the same id.
         long namer = hasOwnId() || given == null

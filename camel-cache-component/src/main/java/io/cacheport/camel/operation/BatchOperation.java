@@ -10,6 +10,8 @@ import io.cacheport.engine.ReplyBudget;
 import io.cacheport.engine.RunningTable;
 import io.cacheport.memory.Reservation;
 import io.cacheport.shard.LogCommand.RecordId;
+import io.cacheport.sheet.SheetMigration;
+import io.cacheport.table.Entry;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
@@ -54,14 +56,14 @@ public final class BatchOperation implements CacheOperation {
         }
     }
 
-    private final RunningTable table;
+    private RunningTable table;
     private final Port port;
     private final Exchange exchange;
     private final Place call;
     private final Delivery batch;
     private final List<Exchange> records;
-    private final TableMessage whole;
-    private final Function<Exchange, TableOperation> operations;
+    private TableMessage whole;
+    private Function<Exchange, TableOperation> operations;
 
     private final List<Row> rows = new ArrayList<>();
     private final BitSet settled = new BitSet();
@@ -110,6 +112,24 @@ public final class BatchOperation implements CacheOperation {
         }
         return new BatchOperation(
                 alone, call, batch, body.stream().map(Exchange.class::cast).toList(), operations);
+    }
+
+    /** Has the records that are not settled go to the table as it now runs. The rows so far take its sheet's form. */
+    public void goOnWith(Function<Exchange, TableOperation> next) {
+        TableOperation ofWhole = next.apply(exchange);
+        if (!ofWhole.table().equals(table)) {
+            SheetMigration migration =
+                    new SheetMigration(table.sheet(), ofWhole.table().sheet());
+            rows.replaceAll(row -> new Row(
+                    row.index(),
+                    row.action(),
+                    Entry.of(migration.convertWhatFits(row.entry())),
+                    row.ignored(),
+                    row.hint()));
+            table = ofWhole.table();
+            whole = ofWhole.message();
+            operations = next;
+        }
     }
 
     private static boolean isRecord(@Nullable Delivery delivery) {

@@ -174,6 +174,10 @@ public final class CommitCodecs {
                                     },
                                     in -> new Effect.Lease(
                                             FEED.read(in), in.readLong(), in.readLong(), in.readLong()))),
+                    entry(40, ChangeCodecs.BEGUN),
+                    entry(41, ChangeCodecs.ADVANCED),
+                    entry(42, ChangeCodecs.TAKEN),
+                    entry(43, ChangeCodecs.SETTLED),
                     entry(20, new Case<>(Effect.Repetition.class, Effect.Repetition::new)),
                     entry(
                             21,

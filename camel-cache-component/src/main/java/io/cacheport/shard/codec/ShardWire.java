@@ -118,8 +118,13 @@ public final class ShardWire {
                                 TEXT.write(out, abandon.detail());
                             },
                             in -> new Command.Abandon(in.readLong(), TEXT.read(in), TEXT.read(in))),
-                    single(Command.Adopt.class, SHEET, Command.Adopt::sheet, Command.Adopt::new),
-                    single(Command.CheckSheet.class, SHEET, Command.CheckSheet::sheet, Command.CheckSheet::new),
+                    new Case<>(Command.Peek.class, Command.Peek::new),
+                    ChangeWire.BEGIN,
+                    ChangeWire.ADVANCE,
+                    ChangeWire.GIVE,
+                    ChangeWire.TAKE,
+                    ChangeWire.COUNT_SURPLUS,
+                    ChangeWire.SETTLE,
                     single(LogCommand.Withdraw.class, CALL_ID, LogCommand.Withdraw::callId, LogCommand.Withdraw::new),
                     single(
                             LogCommand.ReleaseIds.class,
@@ -259,15 +264,10 @@ public final class ShardWire {
                                         out.writeLong(found.time());
                                     },
                                     in -> new Response.Found(ROWS.read(in), in.readLong())),
-                            new Case<>(
-                                    Response.Described.class,
-                                    (out, described) -> {
-                                        out.writeLong(described.epoch());
-                                        TEXT.write(out, described.sheet());
-                                        StoredCodecs.REPLACED_SHEETS.write(out, described.replaced());
-                                    },
-                                    in -> new Response.Described(
-                                            in.readLong(), TEXT.read(in), StoredCodecs.REPLACED_SHEETS.read(in))),
+                            ChangeWire.DESCRIBED,
+                            ChangeWire.PARCELS,
+                            ChangeWire.SURPLUS,
+                            new Case<>(Response.Changing.class, Response.Changing::new),
                             new Case<>(
                                     Response.Measured.class,
                                     (out, measured) -> {
@@ -281,6 +281,8 @@ public final class ShardWire {
                                         out.writeLong(measured.sequence());
                                         CommitCodecs.LATEST.source.write(out, measured.source());
                                         out.writeLong(measured.clearedAt());
+                                        out.writeLong(measured.epoch());
+                                        out.writeBoolean(measured.isChanging());
                                     },
                                     in -> new Response.Measured(
                                             in.readLong(),
@@ -292,7 +294,9 @@ public final class ShardWire {
                                             FEED.readOptional(in),
                                             in.readLong(),
                                             CommitCodecs.LATEST.source.read(in),
-                                            in.readLong())),
+                                            in.readLong(),
+                                            in.readLong(),
+                                            in.readBoolean())),
                             single(
                                     Response.AppliedEarlier.class,
                                     Codec.INT,

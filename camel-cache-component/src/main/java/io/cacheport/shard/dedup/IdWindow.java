@@ -79,10 +79,13 @@ final class IdWindow {
         return place;
     }
 
-    /** Makes any later call with one of these ids count as a repeat, whatever it asks. */
+    /** Makes any later call with one of these ids count as a repeat, whatever it asks. Parts keep theirs, by which they are matched. */
     void forgetFingerprints() {
         for (int age = 0; age < size; age++) {
-            ring[place(age) * WORDS + 2] = pack(CallId.Fingerprints.ANY.request(), CallId.Fingerprints.ANY.delivery());
+            if (!message(place(age)).isSplit()) {
+                ring[place(age) * WORDS + 2] =
+                        pack(CallId.Fingerprints.ANY.request(), CallId.Fingerprints.ANY.delivery());
+            }
         }
     }
 

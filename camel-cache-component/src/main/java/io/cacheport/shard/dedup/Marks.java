@@ -9,6 +9,7 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -84,8 +85,12 @@ final class Marks {
         if (block.isEmpty()) {
             return;
         }
-        long first = start + block.nextSetBit(0);
-        long last = start + block.length() - 1;
+        addRun(start + block.nextSetBit(0), start + block.length() - 1, reach);
+    }
+
+    private void addRun(long from, long to, int reach) {
+        long first = from;
+        long last = to;
         for (Map.Entry<Long, Long> near;
                 (near = runs.floorEntry(last + reach)) != null && near.getValue() >= first - reach; ) {
             runs.remove(near.getKey());
@@ -95,6 +100,20 @@ final class Marks {
         runs.put(first, last);
         if (isBounded && runs.size() > MOST_RUNS) {
             runs.put(runs.pollFirstEntry().getKey(), runs.pollFirstEntry().getValue());
+        }
+    }
+
+    /** Fills new marks with those of several shards. */
+    void addAll(List<Marks> others) {
+        TreeMap<Long, BitSet> all = new TreeMap<>();
+        for (Marks other : others) {
+            other.runs.forEach((first, last) -> addRun(first, last, 1));
+            other.blocks.forEach((start, block) ->
+                    all.computeIfAbsent(start, unused -> new BitSet()).or(block));
+        }
+        all.forEach(this::putBlock);
+        while (isBounded && blocks.size() > MOST_BLOCKS) {
+            fold(blocks.keySet().iterator().next(), BLOCK);
         }
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.Commit;
 import io.cacheport.shard.Effect;
+import io.cacheport.shard.Image;
 import io.cacheport.shard.RequestId;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.Uptime;
@@ -13,9 +14,13 @@ import io.cacheport.shard.codec.CommitCodecs;
 import io.cacheport.shard.codec.StoredCodecs;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
+import java.io.ByteArrayInputStream;
 import java.io.DataInput;
+import java.io.DataInputStream;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -56,7 +61,7 @@ public final class RequestLog {
     /** A larger reply stays behind when the shard moves, or it would take the room that is kept for the entries. */
     private static final long LARGEST_REPLY_MOVED = 8 << 20;
 
-    private final int shards;
+    private int shards;
     private final Uptime uptime;
     private final Map<String, SenderLog> sources = new HashMap<>();
     private long idBytes;
@@ -93,7 +98,7 @@ public final class RequestLog {
         if (source == null) {
             return null;
         }
-        int formerPlace = call.former() == null ? IdWindow.ABSENT : source.ids.find(call.former());
+        int formerPlace = source.findFormer(call);
         if (formerPlace != IdWindow.ABSENT) {
             return source.replyAt(formerPlace);
         }
@@ -291,7 +296,7 @@ public final class RequestLog {
             return;
         }
         edit(known, source -> {
-            int former = call.former() == null ? IdWindow.ABSENT : source.ids.find(call.former());
+            int former = source.findFormer(call);
             int place = former != IdWindow.ABSENT ? former : source.ids.find(call.id());
             if (place == IdWindow.ABSENT) {
                 if (call.kind().isNumbered()) {
@@ -333,22 +338,72 @@ public final class RequestLog {
         return idBytes;
     }
 
-    /** Drops all that depends on the order of fields, and keeps the ids. */
-    public void keepOnlyIds() {
+    /** Has a repeat be known by its id alone, as under another sheet the same message may ask something else. */
+    public void forgetFingerprints() {
+        sources.values().stream()
+                .filter(source -> source.kind.mayBeReused())
+                .forEach(source -> source.ids.forgetFingerprints());
+    }
+
+    /**
+     * Goes on beside a table that has been built anew. The replies go, as they have the old table's form. The store's own
+     * retries keep theirs, as the caller that asks again has that form too.
+     *
+     * @param ids what takes the place of its ids, as {@link #unionOf} gives it; or nothing, to keep them
+     */
+    public void carryOver(byte[] ids, int nextShards, boolean changesKey) {
+        shards = nextShards;
+        if (ids.length > 0) {
+            forgetAll();
+            readIds(ids);
+        }
         for (SenderLog source : sources.values()) {
-            if (source.kind.mayBeReused()) {
-                source.ids.forgetFingerprints();
-            }
-            while (!source.replies.isEmpty()) {
+            while (source.kind != CallId.Kind.CHANNEL && !source.replies.isEmpty()) {
                 edit(source, SenderLog::dropOldestReply);
+            }
+            if (changesKey) {
+                edit(source, SenderLog::outliveKey);
             }
         }
         sharedBytes = 0;
     }
 
+    /** Returns what {@link #writeIds} would write for a shard that had had the calls of several. */
+    public static byte[] unionOf(List<byte[]> ofShards) {
+        Map<String, List<SenderLog>> byName = new HashMap<>();
+        for (byte[] ids : ofShards) {
+            RequestLog log = new RequestLog(1, new Uptime());
+            log.readIds(ids);
+            log.sources.forEach((name, source) ->
+                    byName.computeIfAbsent(name, unused -> new ArrayList<>()).add(source));
+        }
+        RequestLog union = new RequestLog(1, new Uptime());
+        byName.forEach((name, logs) -> union.source(logs.get(0).kind, name).addAll(logs));
+        return Image.bytesOf(union::writeIds);
+    }
+
+    private void readIds(byte[] ids) {
+        try {
+            read(new DataInputStream(new ByteArrayInputStream(ids)), CommitCodecs.LATEST);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     public void write(DataOutput out) throws IOException {
-        out.writeInt(sources.size());
-        for (Map.Entry<String, SenderLog> named : sources.entrySet()) {
+        write(out, sources, true);
+    }
+
+    /** Writes the ids that any shard could be asked about: not the replies, nor the ids of the store's own retries. */
+    public void writeIds(DataOutput out) throws IOException {
+        Map<String, SenderLog> ofSenders = new HashMap<>(sources);
+        ofSenders.values().removeIf(source -> source.kind == CallId.Kind.CHANNEL);
+        write(out, ofSenders, false);
+    }
+
+    private void write(DataOutput out, Map<String, SenderLog> logs, boolean withReplies) throws IOException {
+        out.writeInt(logs.size());
+        for (Map.Entry<String, SenderLog> named : logs.entrySet()) {
             SenderLog source = named.getValue();
             StoredCodecs.CALL_KIND.write(out, source.kind);
             Codec.TEXT.write(out, named.getKey());
@@ -362,13 +417,14 @@ public final class RequestLog {
                 CommitCodecs.LATEST.message.write(out, source.ids.message(place));
             }
             List<Response.Applied> replies = source.replies.values().stream()
-                    .filter(kept -> kept.rowBytes() <= LARGEST_REPLY_MOVED)
+                    .filter(kept -> withReplies && kept.rowBytes() <= LARGEST_REPLY_MOVED)
                     .map(SenderLog.Kept::reply)
                     .toList();
             CommitCodecs.LATEST.applied.list().write(out, replies);
             if (source.kind.isNumbered()) {
                 source.marks.write(out);
             }
+            source.writePartsOfOtherKey(out);
         }
     }
 
@@ -389,6 +445,9 @@ public final class RequestLog {
             }
             if (source.kind.isNumbered()) {
                 source.marks.read(in);
+            }
+            if (forms.version > 1) {
+                source.readPartsOfOtherKey(in);
             }
             idBytes += source.idBytes();
             replyBytes += source.replyBytes();

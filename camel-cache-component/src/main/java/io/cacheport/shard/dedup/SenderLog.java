@@ -5,11 +5,16 @@ import io.cacheport.shard.CallId;
 import io.cacheport.shard.Commit;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.Uptime;
+import io.cacheport.shard.codec.StoredCodecs;
 import io.cacheport.table.Action;
 import io.cacheport.table.Change;
 import io.cacheport.table.Limits;
 import io.cacheport.table.Row;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -74,6 +79,12 @@ public final class SenderLog {
     /** Oldest first. */
     final Map<UUID, Kept> replies = new LinkedHashMap<>();
 
+    /**
+     * The ids of parts that were written under another key, by their message and their order in it. A part's id is made of
+     * the keys that it writes, so its repeat no longer has that id.
+     */
+    private final Map<Long, UUID> partsOfOtherKey = new HashMap<>(0);
+
     /** When it last had a call, by the {@link Uptime} of its shard. */
     long lastUsed;
 
@@ -124,6 +135,9 @@ public final class SenderLog {
 
     /** Forgets the oldest id, if this copy has any. It has none if it has tidied away a source that was silent. */
     void dropOldestId() {
+        if (ids.size() > 0 && !partsOfOtherKey.isEmpty()) {
+            partsOfOtherKey.remove(partAt(ids.place(0)));
+        }
         UUID dropped = ids.size() == 0 ? null : ids.dropOldest();
         if (dropped != null) {
             dropReply(dropped);
@@ -145,6 +159,64 @@ public final class SenderLog {
                 return;
             }
             dropOldestId();
+        }
+    }
+
+    /** Has the parts so far be known by their order too, as the table's key has changed. */
+    void outliveKey() {
+        for (int age = 0; age < ids.size(); age++) {
+            if (ids.message(ids.place(age)).isSplit()) {
+                partsOfOtherKey.put(partAt(ids.place(age)), ids.id(ids.place(age)));
+            }
+        }
+    }
+
+    private long partAt(int place) {
+        return partOf(ids.message(place), ids.fingerprints(place));
+    }
+
+    private static long partOf(CallId.Message message, CallId.Fingerprints fingerprints) {
+        return (long) message.hash() << Integer.SIZE | Integer.toUnsignedLong(fingerprints.delivery());
+    }
+
+    /** Returns the place of an earlier id of a call: that of release 0.2.0, or that under another key. */
+    int findFormer(CallId call) {
+        UUID former = partsOfOtherKey.isEmpty() || !call.flags().contains(CallId.Flag.SLOT)
+                ? null
+                : partsOfOtherKey.get(partOf(call.message(), call.fingerprints()));
+        int place = former == null ? IdWindow.ABSENT : ids.find(former);
+        return place != IdWindow.ABSENT || call.former() == null ? place : ids.find(call.former());
+    }
+
+    /** Fills a new log with the ids of several shards. Their newest stay the newest. */
+    void addAll(List<SenderLog> others) {
+        for (int newer = others.stream().mapToInt(log -> log.ids.size()).max().orElse(0) - 1; newer >= 0; newer--) {
+            for (SenderLog other : others) {
+                IdWindow theirs = other.ids;
+                int place = newer < theirs.size() ? theirs.place(theirs.size() - 1 - newer) : IdWindow.ABSENT;
+                if (place != IdWindow.ABSENT
+                        && ids.find(theirs.id(place)) == IdWindow.ABSENT
+                        && (theirs.count(place) >= 0 || ids.findForgotten(theirs.id(place)) == IdWindow.ABSENT)) {
+                    addId(theirs.id(place), theirs.fingerprints(place), theirs.count(place), theirs.message(place));
+                }
+            }
+        }
+        marks.addAll(others.stream().map(log -> log.marks).toList());
+        others.forEach(other -> partsOfOtherKey.putAll(other.partsOfOtherKey));
+        lastUsed = others.stream().mapToLong(log -> log.lastUsed).max().orElse(0);
+    }
+
+    void writePartsOfOtherKey(DataOutput out) throws IOException {
+        out.writeInt(partsOfOtherKey.size());
+        for (Map.Entry<Long, UUID> part : partsOfOtherKey.entrySet()) {
+            out.writeLong(part.getKey());
+            StoredCodecs.ID.write(out, part.getValue());
+        }
+    }
+
+    void readPartsOfOtherKey(DataInput in) throws IOException {
+        for (int left = in.readInt(); left > 0; left--) {
+            partsOfOtherKey.put(in.readLong(), StoredCodecs.ID.read(in));
         }
     }
 
@@ -222,7 +294,7 @@ public final class SenderLog {
         return HeapEstimates.SENDER_LOG
                 + ids.bytes()
                 + marks.bytes()
-                + (long) HeapEstimates.SPLIT_MESSAGE * splitMessages.size();
+                + (long) HeapEstimates.SPLIT_MESSAGE * (splitMessages.size() + partsOfOtherKey.size());
     }
 
     long replyBytes() {

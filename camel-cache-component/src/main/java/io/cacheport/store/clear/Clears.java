@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,7 +28,7 @@ public final class Clears implements AutoCloseable {
     private final Clock clock;
     private final ServerReports reports;
     private final Map<String, SignalledClears> signalled = new ConcurrentHashMap<>();
-    private final Map<String, TableClient> shared = new ConcurrentHashMap<>();
+    private final Map<String, Supplier<TableClient>> shared = new ConcurrentHashMap<>();
     private final BackgroundTasks.@Nullable Task checks;
 
     /**
@@ -47,7 +48,8 @@ public final class Clears implements AutoCloseable {
     }
 
     /** Returns the clears of a cache that is kept in a table whose shards all servers share. */
-    public CacheClears ofShared(String cache, TableClient table) {
+    public CacheClears ofShared(String cache, Supplier<TableClient> table) {
+        signalled.remove(cache);
         CommittedClears clears = new CommittedClears(cache, table, reports, board);
         shared.put(cache, table);
         reports.add(cache, clears::standing);
@@ -62,15 +64,23 @@ public final class Clears implements AutoCloseable {
      */
     public CacheClears ofOwn(String cache, Consumer<Boolean> clearOwnCopy) {
         SignalledClears clears = new SignalledClears(cache, clearOwnCopy, board, reports, clock);
+        shared.remove(cache);
         signalled.put(cache, clears);
         reports.add(cache, clears::standing);
         return clears;
     }
 
+    /** Takes no more part in the clears of a cache that has stopped. */
+    public void leave(String cache) {
+        shared.remove(cache);
+        signalled.remove(cache);
+        reports.remove(cache);
+    }
+
     private void outdateReplicas(String cache) {
-        TableClient table = shared.get(cache);
+        Supplier<TableClient> table = shared.get(cache);
         if (table != null) {
-            table.outdateReplicas();
+            table.get().outdateReplicas();
         }
     }
 

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class CommittedClears implements CacheClears {
     private final String cache;
-    private final TableClient table;
+    private final Supplier<TableClient> table;
     private final ServerReports reports;
     private final ClearBoard board;
     private final long startedAt;
@@ -26,23 +26,24 @@ final class CommittedClears implements CacheClears {
     /** The latest time that the shards have given. It stands in for a shard that is out of reach, or lost. */
     private final AtomicLong clearedAt = new AtomicLong();
 
-    CommittedClears(String cache, TableClient table, ServerReports reports, ClearBoard board) {
+    CommittedClears(String cache, Supplier<TableClient> table, ServerReports reports, ClearBoard board) {
         this.cache = cache;
         this.table = table;
         this.reports = reports;
         this.board = board;
-        this.startedAt = table.clock().millis();
-        this.clearedBeforeStart = table.clearedAt(startedAt);
+        this.startedAt = table.get().clock().millis();
+        this.clearedBeforeStart = table.get().clearedAt(startedAt);
     }
 
     ServerReport.Standing standing() {
-        return new ServerReport.Standing(startedAt, clearedBeforeStart, table.replicasClearedAt());
+        return new ServerReport.Standing(
+                startedAt, clearedBeforeStart, table.get().replicasClearedAt());
     }
 
     @Override
     public Answer<Long> request(@Nullable RequestId id, boolean forgetsIds, Supplier<Answer<Long>> clear) {
         Answer<Long> cleared = clear.get();
-        if (table.replicasClearedAt().isPresent()) {
+        if (table.get().replicasClearedAt().isPresent()) {
             board.announce(cache);
         }
         reports.post();
@@ -61,6 +62,6 @@ final class CommittedClears implements CacheClears {
     }
 
     private long clearedAt() {
-        return clearedAt.accumulateAndGet(table.clearedAt(0), Math::max);
+        return clearedAt.accumulateAndGet(table.get().clearedAt(0), Math::max);
     }
 }

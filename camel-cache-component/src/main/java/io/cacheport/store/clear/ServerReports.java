@@ -44,6 +44,10 @@ final class ServerReports {
         post();
     }
 
+    void remove(String cache) {
+        caches.remove(cache);
+    }
+
     /** Posts the report if it has changed, or would soon lapse. */
     synchronized void post() {
         if (stopped || !board.isShared()) {

@@ -72,15 +72,6 @@ public final class Store implements AutoCloseable {
         transports.equip(tasks, database);
     }
 
-    /**
-     * Checks that a cache could be opened with a sheet, and changes neither its entries nor its sheet.
-     *
-     * @throws SheetException if not
-     */
-    public void check(Sheet sheet) {
-        transports.check(sheet);
-    }
-
     /** Returns why some persistent cache takes no writes, or null if all do. */
     public @Nullable String databaseTrouble() {
         return transports.trouble();

@@ -6,7 +6,6 @@ import io.cacheport.shard.Position;
 import io.cacheport.shard.Restoration;
 import io.cacheport.shard.Shard;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.sheet.SheetException;
 import io.cacheport.store.RetryLater;
 import io.cacheport.store.StoreException;
 import java.util.function.Consumer;
@@ -23,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class DatabaseRecovery {
     private final Persistence persistence;
     private final ShardRows rows;
-    private final Sheet sheet;
+
     private final ShardHeader header;
     private final @Nullable Restoration restoration;
 
@@ -35,8 +34,9 @@ public final class DatabaseRecovery {
     public DatabaseRecovery(Persistence persistence, ShardRows rows, Sheet sheet, Position held) {
         this.persistence = persistence;
         this.rows = rows;
-        this.sheet = sheet;
-        this.header = checked(sheet, held, Persistence.call(held.history() == 0 ? rows::headOrNew : rows::head));
+
+        this.header =
+                checked(sheet, held, Persistence.call(held.history() == 0 ? () -> rows.headOrNew(sheet) : rows::head));
         persistence.checkFree(sheet.name(), header);
         if (held.compareTo(header.position()) >= 0) {
             restoration = null;
@@ -50,24 +50,16 @@ public final class DatabaseRecovery {
     }
 
     /**
-     * Checks that a stored shard could be given a sheet, by making the change in memory alone.
+     * Whether the database has a table that a start would take up, under a sheet's name.
      *
-     * @throws SheetException if not
      */
-    public static void check(Persistence persistence, ShardRows rows, Sheet sheet) {
-        ShardHeader header = Persistence.call(rows::head);
-        if (header == null) {
-            return;
-        }
-        persistence.checkFree(sheet.name(), header);
-        if (!Persistence.call(rows::hasSameSheet)) {
-            persistence.checkRoom(sheet.name(), header);
-            Restoration trial = Persistence.call(() -> rows.read(header));
-            if (trial != null) { // or else another server has just started the cache
-                trial.restartWith(
-                        sheet, persistence.inCluster(), persistence.clock().millis());
-            }
-        }
+    public static boolean hasPersistentTable(Persistence persistence, Sheet sheet) {
+        return Persistence.call(persistence.shard(sheet.name(), 0)::hasPersistentSheet);
+    }
+
+    /** Makes the database ready to keep a running shard that it has not kept so far. */
+    public static void adopt(ShardRows rows, Sheet sheet, long history) {
+        Persistence.call(() -> rows.restart(sheet, history));
     }
 
     /** Returns the shard's header, after checking that it has the same history as the copy. */
@@ -94,14 +86,12 @@ public final class DatabaseRecovery {
     /**
      * Fences earlier terms out, and returns the position that a copy must have reached.
      *
-     * @param startsAnew whether the cache is running nowhere, so that this server's sheet is put in force
+     * @param startsAnew whether the cache is running nowhere
      * @param install takes the shard, if it had to be read
-     * @throws SheetException if the stored entries can't be given that sheet
      */
     public Position begin(long term, boolean startsAnew, Consumer<Shard> install) {
         if (restoration != null && startsAnew) {
-            restoration.restartWith(
-                    sheet, persistence.inCluster(), persistence.clock().millis());
+            restoration.restart(rows.isFirst());
         }
         String holder = persistence.hold();
         ShardHeader fenced = Persistence.call(() -> rows.fence(header, holder, term));

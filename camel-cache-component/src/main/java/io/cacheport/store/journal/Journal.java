@@ -12,6 +12,7 @@ import io.cacheport.shard.CallId;
 import io.cacheport.shard.Command;
 import io.cacheport.shard.CopyCommand;
 import io.cacheport.shard.CopyScope;
+import io.cacheport.shard.Effect;
 import io.cacheport.shard.Position;
 import io.cacheport.shard.Response;
 import io.cacheport.sheet.Sheet;
@@ -136,6 +137,11 @@ public final class Journal implements Transport {
                 return response;
             }
             hasNewCommits = true;
+            if (response instanceof Response.Applied applied
+                    && applied.commit().effect() instanceof Effect.ChangeSettled settled
+                    && settled.switches()) {
+                isCheckpointDue = true; // so that the old table, and any values that were dropped, leave the database
+            }
             if (sequence != ALL && !isShared) {
                 latest.accumulateAndGet(sequence, Math::max);
             }

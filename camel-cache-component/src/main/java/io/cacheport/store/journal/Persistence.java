@@ -7,7 +7,6 @@ import io.cacheport.persist.DatabaseLease;
 import io.cacheport.persist.ShardHeader;
 import io.cacheport.persist.ShardRows;
 import io.cacheport.shard.ShardEnvironment;
-import io.cacheport.sheet.Sheet;
 import io.cacheport.store.ClusterLink;
 import io.cacheport.store.Retries;
 import io.cacheport.store.StoreException;
@@ -83,8 +82,8 @@ public final class Persistence implements AutoCloseable {
         return environment.inCluster();
     }
 
-    public ShardRows shard(Sheet sheet, int number) {
-        return database.shard(sheet, number);
+    public ShardRows shard(String cache, int number) {
+        return database.shard(cache, number);
     }
 
     /** Returns the chunks of a document cache. */

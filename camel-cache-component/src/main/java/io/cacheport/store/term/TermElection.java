@@ -17,6 +17,7 @@ import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,7 +50,7 @@ public final class TermElection {
     private static final Logger LOG = LoggerFactory.getLogger(TermElection.class);
 
     private final ClusterLink cluster;
-    private final Sheet sheet;
+    private final Supplier<Sheet> sheet;
     private final String shard;
     private final Function<Call, Response> send;
     private final @Nullable Function<Position, DatabaseRecovery> database;
@@ -62,7 +63,7 @@ public final class TermElection {
 
     public TermElection(
             ClusterLink cluster,
-            Sheet sheet,
+            Supplier<Sheet> sheet,
             String shard,
             Function<Call, Response> send,
             @Nullable Function<Position, DatabaseRecovery> database,
@@ -118,11 +119,12 @@ public final class TermElection {
 
     private Command claim(long term, TermPoll all, boolean mayGiveUp, @Nullable DatabaseRecovery recovery) {
         if (recovery == null) {
-            return new Command.Claim(sheet, term, all.members(), List.copyOf(all.known()), mayGiveUp || all.isWhole());
+            return new Command.Claim(
+                    sheet.get(), term, all.members(), List.copyOf(all.known()), mayGiveUp || all.isWhole());
         }
         boolean startsAnew = TermRecord.latestOf(all.known()).history() == 0;
         return new Command.Claim(
-                sheet, term, all.members(), List.of(), recovery.begin(term, startsAnew, install), false);
+                sheet.get(), term, all.members(), List.of(), recovery.begin(term, startsAnew, install), false);
     }
 
     @GuardedBy("oneAtATime")
@@ -130,7 +132,7 @@ public final class TermElection {
         if (begun.losses() > last.losses()) {
             LOG.error(
                     "Cache {} has lost a shard with the servers that held it, and goes on without what only they had",
-                    sheet.name());
+                    sheet.get().name());
         }
         TermPoll.take(cluster, new TermRegistry.Inquiry(shard, 0, begun));
         known = begun;
