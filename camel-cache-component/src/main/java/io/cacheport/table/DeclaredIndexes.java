@@ -39,24 +39,24 @@ final class DeclaredIndexes {
     }
 
     /** Takes out a slot that still holds an entry, and is about to hold another or none. */
-    void remove(int slot, Entry entry, boolean keyGoes) {
+    void remove(int slot, Entry entry, @Nullable Entry next) {
         for (ByField each : byField) {
             if (each.holds(entry)) {
                 each.index.remove(slot, entry);
             }
         }
-        if (match != null && (keyGoes || match.readsData())) {
+        if (match != null && (next == null || match.isMovedBy(entry, next))) {
             match.remove(entry);
         }
     }
 
-    void add(int slot, Entry entry, boolean keyIsNew) {
+    void add(int slot, Entry entry, @Nullable Entry before) {
         for (ByField each : byField) {
             if (each.holds(entry)) {
                 each.index.add(slot, entry);
             }
         }
-        if (match != null && (keyIsNew || match.readsData())) {
+        if (match != null && (before == null || match.isMovedBy(before, entry))) {
             match.add(slot, entry);
         }
     }

@@ -47,8 +47,8 @@ sealed interface MatchIndex permits MatchIndex.Floor, MatchIndex.Widening, Range
         };
     }
 
-    /** Whether the index must be told of updates, and not only of keys that come and go. */
-    default boolean readsData() {
+    /** Whether the index must be told of an update, and not only of keys that come and go. */
+    default boolean isMovedBy(Entry before, Entry after) {
         return false;
     }
 

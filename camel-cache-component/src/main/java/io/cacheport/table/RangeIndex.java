@@ -45,8 +45,8 @@ final class RangeIndex implements MatchIndex {
     }
 
     @Override
-    public boolean readsData() {
-        return true;
+    public boolean isMovedBy(Entry before, Entry after) {
+        return ends.compare(before, after) != 0;
     }
 
     @Override

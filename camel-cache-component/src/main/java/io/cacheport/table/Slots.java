@@ -151,7 +151,7 @@ final class Slots {
         valueBytes += length(bytes) - length(old);
         slackBytes += slack(bytes) - slack(old);
         if (old != null && !declared.isEmpty()) {
-            declared.remove(slot, new Entry(old), bytes == null);
+            declared.remove(slot, new Entry(old), bytes == null ? null : new Entry(bytes));
         }
         if (old != null && bytes == null) {
             unindex(slot, new Entry(old));
@@ -169,7 +169,7 @@ final class Slots {
             index(slot, new Entry(bytes));
         }
         if (bytes != null && !declared.isEmpty()) {
-            declared.add(slot, new Entry(bytes), old == null);
+            declared.add(slot, new Entry(bytes), old == null ? null : new Entry(old));
         }
     }
 

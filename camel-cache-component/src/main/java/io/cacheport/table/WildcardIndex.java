@@ -54,8 +54,8 @@ final class WildcardIndex implements MatchIndex {
     }
 
     @Override
-    public boolean readsData() {
-        return nearest != null && nearest.readsData();
+    public boolean isMovedBy(Entry before, Entry after) {
+        return nearest != null && nearest.isMovedBy(before, after);
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.cacheport.table.request;
 import io.cacheport.formula.Formula;
 import io.cacheport.formula.Operand;
 import io.cacheport.sheet.Field;
+import io.cacheport.sheet.Matching;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.Versioning;
 import io.cacheport.table.Entry;
@@ -13,7 +14,9 @@ import io.cacheport.value.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +30,9 @@ final class EntryRules {
     final EntryDraft values;
     /** The controls that the entry gives, except flags that are false. */
     final Set<Control> controls = EnumSet.noneOf(Control.class);
+
+    /** The date keys that the entry gives as timestamps, with their text. Only a lookup may do that. */
+    final Map<Field, String> timestamps = new LinkedHashMap<>();
 
     List<Integer> unset = List.of();
     Entry where = Entry.EMPTY;
@@ -45,6 +51,7 @@ final class EntryRules {
 
     void clear() {
         values.clear();
+        timestamps.clear();
         controls.clear();
         unset = List.of();
         where = Entry.EMPTY;
@@ -73,7 +80,7 @@ final class EntryRules {
                 || !unset.isEmpty()
                 || (sheet.dataFields().isEmpty() && controls.contains(Control.UNSET));
         return switch (intent) {
-            case ENRICH -> searchedBy > 0 ? search() : fullKey ? find(List.of()) : null;
+            case ENRICH -> searchedBy > 0 ? search() : fullKey || starsCompleteKey() ? find(List.of()) : null;
             // An answer with only unknown members may be a wrapper or an error, and must not be taken for a miss.
             case LOAD ->
                 values.keys() == 0
@@ -92,6 +99,17 @@ final class EntryRules {
             case KEY -> find(List.of());
             case INPUT, LOOKUP, DELETE -> byWhatIsGiven(fullKey, data);
         };
+    }
+
+    /** Puts a star in each wildcard field that has no value, as only a star fits none, and returns whether the key is then whole. */
+    private boolean starsCompleteKey() {
+        Matching matching = sheet.lookups().matching();
+        for (Field field : matching == null ? List.<Field>of() : matching.wildcards()) {
+            if (!values.has(field.position())) {
+                values.offer(field, Matching.ANY);
+            }
+        }
+        return values.keys() == sheet.keyFields().size();
     }
 
     /** A record that lacks one of the fields is passed over, as a search by the others would find too much. */

@@ -180,6 +180,7 @@ public final class RequestBuilder {
 
     private void takeBack(Field field) {
         entry.values.drop(field);
+        entry.timestamps.remove(field);
         entry.unset = entry.unset.stream()
                 .filter(position -> position != field.position())
                 .collect(Collectors.toList());
@@ -203,7 +204,11 @@ public final class RequestBuilder {
         if ((intent == Intent.ENRICH && text.isBlank()) || standsForNull(field, text)) {
             none(field);
         } else if (!entry.values.offer(field, text)) {
-            byte[] stored = read(field, text);
+            String day = field.dayLookedUpBy(text);
+            if (day != null) {
+                entry.timestamps.put(field, text);
+            }
+            byte[] stored = day != null ? day.getBytes(StandardCharsets.UTF_8) : read(field, text);
             if (stored == null) {
                 none(field);
             } else {
@@ -379,11 +384,22 @@ public final class RequestBuilder {
         }
         // After a fault, do not also report what the entry lacks: a misspelt name may be its key.
         Step step = faults.isEntryClean() ? entry.step() : null;
+        if (step != null && !entry.timestamps.isEmpty() && (step.writes() || intent == Intent.KEY)) {
+            entry.timestamps.forEach(this::refuseTimestamp);
+        }
         if (step != null && faults.isEmpty()) {
             keep(step);
         }
         faults.index++;
         startEntry();
+    }
+
+    /** Two writes of one day would otherwise overwrite each other unasked. */
+    private void refuseTimestamp(Field field, String text) {
+        invalid(
+                field,
+                ValueException.invalid("is " + Words.quote(text) + ", but a timestamp can only look up a date;"
+                        + " give the day, or give the field \"truncate\": \"day\" in the sheet"));
     }
 
     private void fix(Field field, String text) {
