@@ -173,9 +173,9 @@ public final class Engine implements AutoCloseable {
 
     @Override
     public void close() {
-        overhead.close();
         claims.values().forEach(Claims::close);
         caches.forEach(OpenCache::close);
+        overhead.close();
         clears.close();
         store.close();
     }

@@ -95,7 +95,7 @@ class CopiesTest {
         try (Routes a = server(members.get(0), "moved.db", none -> {}, wider);
                 Routes b = server(members.get(1), "moved.db", none -> {}, wider.data("x", FieldType.INT))) {
             b.ask("cache:moved", "{'k':1,'w':5,'x':6}");
-            assertThat(a.ask("cache:moved", "{'k':1}{'k':3}")).contains("{'k':1,'v':1,'w':5}", "{'k':3,'v':3}");
+            assertThat(a.ask("cache:moved", "{'k':1}{'k':3}")).contains("{'k':1,'v':1,'w':5,'x':6}", "{'k':3,'v':3}");
         }
     }
 

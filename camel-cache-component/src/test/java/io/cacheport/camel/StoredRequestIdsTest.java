@@ -161,12 +161,12 @@ class StoredRequestIdsTest {
         assertThat(storedIdsOf(new Identity.Numbered(7, 8)))
                 .containsExactly(
                         "836a3fd28f4ba89e|00000000-0000-0008-0000-000000000000|0|0",
-                        "83e0dd6418fe3ca8|00000000-0000-0008-8807-dd29715830f3|-1346584317|1452494897",
+                        "83e0dd6418fe3ca8|00000000-0000-0008-8807-dd29715830f3|-1346584317|1605492971",
                         "83e0dd6418fe3ca8|00000000-0000-0008-8902-d0c239d85aa7|0|0");
         assertThat(storedIdsOf(new Identity.Pending("é")))
                 .containsExactly(
                         "pending 66ddcd97-cfde-3bb2-b6fb-8a999b4bc76f|d41d8cd9-8f00-3204-a980-0998ecf8427e|0|0",
-                        "pending 66ddcd97-cfde-3bb2-b6fb-8a999b4bc76f|a3cb71f7-34b2-3650-8807-dd29715830f2|-1346584317|1452494897",
+                        "pending 66ddcd97-cfde-3bb2-b6fb-8a999b4bc76f|a3cb71f7-34b2-3650-8807-dd29715830f2|-1346584317|1605492971",
                         "pending 66ddcd97-cfde-3bb2-b6fb-8a999b4bc76f 5c1e97dcb34cda0|00000000-0001-86a0-0000-000000000000|0|0");
     }
 

@@ -4,7 +4,6 @@ import static io.cacheport.table.Messages.pairs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.argumentSet;
 
-import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
@@ -20,8 +19,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 class LineageTest {
     private static final Sheet SHEET = pairs().build();
     private static final Sheet PERSISTENT = pairs().persist().build();
-    private static final Sheet OTHER_KEY =
-            Sheet.named("pairs").key("other", FieldType.DATE).build();
+    private static final Sheet OTHER_KIND =
+            Sheet.named("t").kind(Sheet.Kind.DOCUMENTS).build();
 
     private record Counts(long history, long discardedWrites, long losses) {}
 
@@ -63,7 +62,7 @@ class LineageTest {
                 argumentSet("former heir", written(heir(copy(1, 2))), copy(1, 2, 1), new Counts(9, 0, 1)),
                 argumentSet("newer with a write", copy(2, 1), copy(1, 5, 5), new Counts(2, 0, 1)),
                 argumentSet("newer with a write, older with none", copy(2, 1), copy(1, 0), new Counts(2, 0, 0)),
-                argumentSet("newer with another key", copy(OTHER_KEY, 2, 0), copy(1, 5), new Counts(2, 0, 1)),
+                argumentSet("newer of another kind", copy(OTHER_KIND, 2, 0), copy(1, 5), new Counts(2, 0, 1)),
                 argumentSet("newer with no write", copy(1, 5), copy(2, 0, 0), new Counts(2, 0, 0)),
                 argumentSet("persistent", copy(PERSISTENT, 1, 2, 1), copy(PERSISTENT, 1, 6), new Counts(1, 0, 0)));
     }

@@ -202,7 +202,7 @@ class ClusterTest {
     }
 
     @Test
-    void aFieldAndAThresholdChangeServerByServerWithTheEntriesKept() {
+    void aServerThatStartsWithAnotherSheetChangesItForAllAndACallForTheOldOneChangesNothing() {
         Caller old = new Caller(members.get(0), pairs("rolling"));
         old.input("{'k':1,'v':1}{'k':2,'v':2}{'k':3,'v':3}");
 
@@ -217,21 +217,19 @@ class ClusterTest {
         assertThat(renewed.departed).containsExactly("evicted -,1,1");
         assertThat(renewed.input("{'k':2,'note':'x','$unset':['v']}")).containsExactly("updated x,2,-");
 
-        assertThat(old.input("{'k':2,'v':5}{'k':3}")).containsExactly("updated 2,5", "found 3,3");
-        old.input("{'k':2}");
-        old.input("{'k':4,'v':4}");
-        assertThat(renewed.all()).containsExactly("x,2,5", "-,4,4");
+        assertThatThrownBy(() -> old.input("{'k':2,'v':5}")).isInstanceOf(SheetChanged.class);
+        assertThat(renewed.all()).containsExactly("x,2,-", "-,3,3");
     }
 
     @Test
-    void aSheetThatDisagreesIsRefusedWithTheDifference() {
+    void aSheetThatTheEntriesDoNotFitIsRefused() {
         Caller first = new Caller(members.get(0), pairs("disputed"));
         first.input("{'k':1,'v':1}");
         assertThatThrownBy(() -> new Caller(
                         members.get(1),
                         Sheet.named("disputed").key("k", FieldType.INT).data("v", FieldType.DATE)))
                 .isInstanceOf(SheetException.class)
-                .hasMessageContaining("field \"v\" is date here, but int in the cluster");
+                .hasMessageContaining("\"v\" can't become date");
         assertThat(first.all()).containsExactly("1,1");
     }
 
