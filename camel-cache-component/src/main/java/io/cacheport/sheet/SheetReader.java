@@ -68,6 +68,7 @@ final class SheetReader {
         checkShards(fields);
         checkScope();
         checkRenames();
+        UrlTemplate.check(sheet, fields);
         sheet.throwFaults();
         return new Sheet(json, fields, formulas, options, location);
     }

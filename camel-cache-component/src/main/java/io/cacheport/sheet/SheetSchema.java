@@ -86,6 +86,9 @@ final class SheetSchema {
         if (value.isContainerNode()) {
             return value.isArray() ? "a list" : "an object";
         }
+        if (at.toString().matches("(?s)/(source|loader)/headers.*")) {
+            return "this value (not shown, as it may be a secret)";
+        }
         return value.isTextual() && at.toString().matches("/(source|loader)(/uri)?")
                 ? "this text (not shown, as it may hold a password)"
                 : value.toString();

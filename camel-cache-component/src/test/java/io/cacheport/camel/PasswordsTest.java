@@ -13,7 +13,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -68,9 +67,11 @@ class PasswordsTest {
                     assertThat(status.detail()).isNotBlank();
                     told.add(status.toString());
                 }
-                routes.component.addSheet(rates(name + "-loaded").loader(uri).build());
-                told.add(allOf(routes.send("cache:" + name + "-loaded", Map.of("code", "USD"), Map.of())
-                        .getException()));
+                told.add(allOf(catchThrowable(() -> {
+                    routes.component.addSheet(
+                            rates(name + "-loaded").loader(uri).build());
+                    routes.ask("cache:" + name + "-loaded", "{'code':'USD'}");
+                })));
             }
 
             assertThat(told.stream().flatMap(String::lines))

@@ -2,6 +2,7 @@ package io.cacheport.server.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cacheport.testing.Ports;
 import io.cacheport.testing.TestKafka;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -38,8 +39,9 @@ class RecipesIT {
     @MethodSource("recipes")
     void commandsPrintWhatThePageShows(String recipe) throws Exception {
         Map<String, String> paths = new HashMap<>();
+        int httpPort = Ports.free(); // a recipe may call its own server
         for (MatchResult file : FILE.matcher(recipe).results().toList()) {
-            String text = file.group(2);
+            String text = file.group(2).replace(":8080", ":" + httpPort);
             paths.put(
                     file.group(1),
                     rig.file(
@@ -60,7 +62,8 @@ class RecipesIT {
                 server = rig.server(
                                 "server",
                                 Rig.SMALL_JVM,
-                                command.group(1).substring(SERVE.length()).split(" ", -1))
+                                (command.group(1).substring(SERVE.length()) + " --http-port=" + httpPort)
+                                        .split(" ", -1))
                         .start()
                         .awaitReady();
             } else if (command.group(1).startsWith("kafka-")) {

@@ -142,19 +142,16 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
     /** Returns a server that has not started. It has a broker of its own, unless the arguments name one. */
     Node server(String name, List<String> jvm, String... arguments) {
         int jmsPort = Ports.free();
-        List<String> serve = List.of(
-                "-jar",
-                jar(),
-                "serve",
-                "--http-port=0",
-                "--jms-port=" + jmsPort,
-                "--data=work/" + name,
-                "--server-id=" + name);
+        List<String> serve =
+                List.of("-jar", jar(), "serve", "--jms-port=" + jmsPort, "--data=work/" + name, "--server-id=" + name);
+        boolean hasPort = Stream.of(arguments).anyMatch(argument -> argument.startsWith("--http-port"));
         return java(
                 name,
                 jmsPort,
                 jvm,
-                Stream.concat(serve.stream(), Stream.of(arguments)).toList());
+                Stream.of(serve, hasPort ? List.<String>of() : List.of("--http-port=0"), List.of(arguments))
+                        .flatMap(List::stream)
+                        .toList());
     }
 
     /** Returns a server for each cluster port. None has started. */

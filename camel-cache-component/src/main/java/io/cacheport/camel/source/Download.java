@@ -3,6 +3,8 @@ package io.cacheport.camel.source;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import io.cacheport.format.Format;
+import io.cacheport.format.common.Body;
 import io.cacheport.memory.Spool;
 import io.cacheport.time.Clock;
 import io.cacheport.time.Deadline;
@@ -12,6 +14,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
+import java.io.Reader;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -19,6 +22,7 @@ import java.net.URLDecoder;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -30,31 +34,45 @@ import org.jspecify.annotations.Nullable;
  * {@link HttpURLConnection}, as the newer client refuses a host with an underscore, which containers often have.
  */
 final class Download implements Closeable {
-    private static final Duration LONGEST_SILENCE = Duration.ofSeconds(30);
-    private static final Duration LONGEST = Duration.ofMinutes(10);
     private static final int MOST_REDIRECTS = 5;
     private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
 
+    /** How long a server may be silent, how long its answer may take, and how large that may be, also when unpacked. */
+    record Bounds(Duration silence, Duration longest, long bytes) {
+        /** A table may be as large as the disk. */
+        static final Bounds OF_A_TABLE = new Bounds(Duration.ofSeconds(30), Duration.ofMinutes(10), Long.MAX_VALUE);
+    }
+
+    /** The server has answered 404 or 204. */
+    static final class NoDocument extends IOException {
+        private static final long serialVersionUID = 1;
+
+        NoDocument(String message) {
+            super(message);
+        }
+    }
+
     private final Address address;
+    private final Bounds bounds;
     private final Spool file;
     private final @Nullable String contentType;
     private final boolean isGzip;
     private final boolean showsItsEnd;
 
     /** A URL without its user and password, which {@code login} keeps as they were written. */
-    private record Address(URI url, String origin, @Nullable String login) {
+    private record Address(URI url, String origin, @Nullable String login, Map<String, String> headers) {
         private static final Pattern PARTS =
                 Pattern.compile("(?i)(https?://)(?:([^/?#]*)@)?((?:[\\w.-]+|\\[[^]]+])(?::\\d{0,5})?)([/?#].*|)");
         private static final String MEND = "; write it as https://user:password@host:port/path,"
                 + " with %20 for a space, and %25, %2F, %3F and %23 for a password's %, /, ? and #";
 
-        static Address of(String text) throws IOException {
+        static Address of(String text, Map<String, String> headers) throws IOException {
             Matcher parts = PARTS.matcher(parse(text).toASCIIString());
             if (!parts.matches()) {
                 throw new IOException("the URL has no valid host and port" + MEND);
             }
             String origin = (parts.group(1) + parts.group(3)).toLowerCase(Locale.ROOT);
-            return new Address(parse(origin + parts.group(4)), origin, parts.group(2));
+            return new Address(parse(origin + parts.group(4)), origin, parts.group(2), headers);
         }
 
         private static URI parse(String text) throws IOException {
@@ -66,13 +84,15 @@ final class Download implements Closeable {
             }
         }
 
-        /** A password goes only to the server that it was given for. */
+        /** A password and headers go only to the server that they were given for. */
         Address redirectedTo(String location) throws IOException {
-            Address next = of(resolve(location));
+            Address next = of(resolve(location), Map.of());
             if (origin.startsWith("https:") && !next.origin.startsWith("https:")) {
                 throw new IOException(origin + " redirects to " + next.origin + ", which is not encrypted");
             }
-            return next.login == null && next.origin.equals(origin) ? new Address(next.url, origin, login) : next;
+            return next.origin.equals(origin)
+                    ? new Address(next.url, origin, next.login != null ? next.login : login, headers)
+                    : next;
         }
 
         /**
@@ -90,10 +110,11 @@ final class Download implements Closeable {
             return parse(document).resolve(parse(location)).toString();
         }
 
-        HttpURLConnection connection() throws IOException {
+        HttpURLConnection connection(Duration silence) throws IOException {
+            int millis = (int) Math.min(silence.toMillis(), Integer.MAX_VALUE);
             HttpURLConnection connection = (HttpURLConnection) url.toURL().openConnection();
-            connection.setConnectTimeout((int) LONGEST_SILENCE.toMillis());
-            connection.setReadTimeout((int) LONGEST_SILENCE.toMillis());
+            connection.setConnectTimeout(millis);
+            connection.setReadTimeout(millis);
             connection.setInstanceFollowRedirects(false); // it would not follow one from http to https
             connection.setUseCaches(false);
             connection.setRequestProperty("Accept", "*/*");
@@ -104,14 +125,16 @@ final class Download implements Closeable {
                 connection.setRequestProperty(
                         "Authorization", "Basic " + Base64.getEncoder().encodeToString(plain));
             }
+            headers.forEach(connection::setRequestProperty);
             return connection;
         }
     }
 
     /** Fetches a document. A user and password in the URL are sent by Basic authentication. */
-    Download(String url, Clock clock) throws IOException {
-        address = Address.of(url);
-        HttpURLConnection answer = follow(address);
+    Download(String url, Map<String, String> headers, Bounds bounds, Clock clock) throws IOException {
+        this.bounds = bounds;
+        address = Address.of(url, headers);
+        HttpURLConnection answer = follow(address, bounds.silence);
         try {
             String encoding =
                     requireNonNullElse(answer.getContentEncoding(), "identity").toLowerCase(Locale.ROOT);
@@ -124,16 +147,31 @@ final class Download implements Closeable {
             long length = isChunked ? -1 : answer.getContentLengthLong();
             showsItsEnd = isGzip || isChunked || length >= 0;
             contentType = answer.getContentType();
-            file = save(answer, length, clock.deadlineIn(LONGEST));
+            file = save(answer, length, clock.deadlineIn(bounds.longest));
         } finally {
             answer.disconnect();
         }
     }
 
-    private static HttpURLConnection follow(Address first) throws IOException {
+    /** Fetches a table, with no headers. */
+    Download(String url, Clock clock) throws IOException {
+        this(url, Map.of(), Bounds.OF_A_TABLE, clock);
+    }
+
+    /** Whether a truncated download would have been noticed. */
+    boolean showsItsEnd() {
+        return showsItsEnd;
+    }
+
+    /** Throws if a URL is faulty, and asks no server. */
+    static void check(String url) throws IOException {
+        Address.of(url, Map.of());
+    }
+
+    private static HttpURLConnection follow(Address first, Duration silence) throws IOException {
         Address at = first;
         for (int redirects = 0; ; redirects++) {
-            HttpURLConnection connection = at.connection();
+            HttpURLConnection connection = at.connection(silence);
             int status;
             try {
                 status = connection.getResponseCode();
@@ -147,7 +185,10 @@ final class Download implements Closeable {
             String location = connection.getHeaderField("Location");
             connection.disconnect();
             if (!REDIRECTS.contains(status) || location == null || redirects == MOST_REDIRECTS) {
-                throw new IOException(at.origin + " answers with the status " + status);
+                String failure = at.origin + " answers with the status " + status;
+                throw status == HttpURLConnection.HTTP_NOT_FOUND || status == HttpURLConnection.HTTP_NO_CONTENT
+                        ? new NoDocument(failure)
+                        : new IOException(failure);
             }
             at = at.redirectedTo(location);
         }
@@ -161,10 +202,12 @@ final class Download implements Closeable {
             long size = 0;
             for (int read = in.read(buffer); read >= 0; read = in.read(buffer)) {
                 if (Thread.currentThread().isInterrupted() || deadline.hasPassed()) {
-                    throw new InterruptedIOException("it was stopped, or took over ten minutes");
+                    throw new InterruptedIOException(
+                            "it was stopped, or took over " + bounds.longest.toSeconds() + " seconds");
                 }
                 out.write(buffer, 0, read);
                 size += read;
+                checkSize(size);
             }
             if (size < length) {
                 throw new IOException("it ends after " + size + " of " + length + " bytes");
@@ -173,6 +216,28 @@ final class Download implements Closeable {
         } catch (IOException e) {
             saved.close();
             throw new IOException(address.origin + " gives no whole answer", e);
+        }
+    }
+
+    private void checkSize(long size) throws IOException {
+        if (size > bounds.bytes) {
+            throw new IOException("the answer is over " + (bounds.bytes >> 20) + " MiB");
+        }
+    }
+
+    /** Returns its size as {@link #open} gives it, or throws as soon as that is past the bounds. */
+    long unpackedSize() throws IOException {
+        if (!isGzip) {
+            return file.size();
+        }
+        try (InputStream in = open()) {
+            byte[] buffer = new byte[8192];
+            long size = 0;
+            for (int read = in.read(buffer); read >= 0; read = in.read(buffer)) {
+                size += read;
+                checkSize(size);
+            }
+            return size;
         }
     }
 
@@ -187,11 +252,25 @@ final class Download implements Closeable {
     }
 
     /**
-     * Whether a truncated download would have been noticed. With no length, chunks or gzip, a broken connection looks
-     * like the end.
+     * Throws if its text may have been cut off. With no length, chunks or gzip, a broken connection looks like the end. A
+     * truncated JSON or XML document fails to parse, so those formats need no such check.
      */
-    boolean showsItsEnd() {
-        return showsItsEnd;
+    void checkWhole(Body body, Format format) throws IOException {
+        if (!showsItsEnd && format != Format.JSON && format != Format.XML && !endsLine(body)) {
+            throw new IOException("the download seems cut off, as it has no length and its last line has no end;"
+                    + " if it is whole, have the server end that line or send a Content-Length");
+        }
+    }
+
+    private static boolean endsLine(Body body) throws IOException {
+        char last = '\n';
+        char[] buffer = new char[8192];
+        try (Reader text = body.reader()) {
+            for (int read = text.read(buffer); read > 0; read = text.read(buffer)) {
+                last = buffer[read - 1];
+            }
+        }
+        return last == '\n' || last == '\r';
     }
 
     InputStream open() throws IOException {

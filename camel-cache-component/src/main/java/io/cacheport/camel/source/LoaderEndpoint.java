@@ -6,12 +6,14 @@ import io.cacheport.engine.Loader;
 import io.cacheport.format.common.FormatOptions;
 import io.cacheport.memory.Reservation;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.UrlTemplate;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Key;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Step;
 import io.cacheport.table.request.Intent;
 import io.cacheport.table.request.RequestBuilder;
+import io.cacheport.value.ValueException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,23 +22,67 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.stream.Collectors;
+import org.apache.camel.Endpoint;
 import org.apache.camel.Exchange;
+import org.apache.camel.support.CamelContextHelper;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Asks a Camel endpoint for entries. The request's body is a map of the key fields, or with a batch a list of those. The answer
- * is read as any message is.
+ * Asks a {@link WebLoader} or a Camel endpoint for entries. An endpoint's request is a map of the key fields, or with a batch a
+ * list of those. The answer is read as any message is.
  */
 public record LoaderEndpoint(LoadContext loads, Sheet sheet, String uri) implements Loader.Backend {
+    private static final Logger LOG = LoggerFactory.getLogger(LoaderEndpoint.class);
+
+    /**
+     * Checks the URI and the headers, and asks for no entry.
+     *
+     * @throws IllegalArgumentException if they are faulty
+     */
+    public void check() {
+        try {
+            WebLoader web = web();
+            if (web != null) {
+                web.checkAddress();
+            } else {
+                CamelContextHelper.getMandatoryEndpoint(loads.camel(), uri);
+            }
+        } catch (IOException | RuntimeException e) {
+            Exception fault = new UriSecrets(loads.camel(), uri).hideIn(e);
+            throw new IllegalArgumentException(sheet.name() + ": the loader is faulty: " + fault.getMessage(), fault);
+        }
+    }
+
+    /** Warns if it names a {@code direct:} route that is missing. That is no fault, as the route may be added later. */
+    public void warnOfMissingRoute() {
+        if (uri.startsWith("direct:")) {
+            String name = nameOf(loads.camel().getEndpoint(uri));
+            if (loads.camel().getRoutes().stream().noneMatch(route -> name.equals(nameOf(route.getEndpoint())))) {
+                LOG.warn(
+                        "Cache {} has the loader {}, but no route is from that; its misses will fail",
+                        sheet.name(),
+                        name);
+            }
+        }
+    }
+
+    private static String nameOf(Endpoint endpoint) {
+        return endpoint.getEndpointBaseUri().replace("://", ":");
+    }
+
+    /** Placeholders are resolved for each load, so that a secret can change. Returns null for a Camel endpoint. */
+    private @Nullable WebLoader web() {
+        String resolved = loads.camel().resolvePropertyPlaceholders(uri);
+        return UrlTemplate.isWeb(resolved) ? new WebLoader(loads, sheet, resolved) : null;
+    }
+
     @Override
     public Map<String, Step.Write> load(List<Entry> keys) {
-        boolean isBatch = sheet.loading().batch() > 0;
-        Object body = isBatch
-                ? keys.stream().map(key -> key.toMap(sheet)).collect(Collectors.toCollection(ArrayList::new))
-                : keys.get(0).toMap(sheet);
-        try {
-            return new EndpointCall(loads, sheet, uri)
-                    .ask(body, exchange -> isBatch ? batch(keys, read(exchange)) : single(keys, read(exchange)));
+        try (Reservation room = loads.budget().newReservation()) {
+            Exchange answer = askWeb(keys, room);
+            return answer != null ? single(keys, read(answer, room)) : askEndpoint(keys, room);
         } catch (EndpointCall.Failure e) {
             throw failure(keys, String.valueOf(e.getMessage()), e.getCause());
         } catch (Rejection | IOException e) {
@@ -44,23 +90,39 @@ public record LoaderEndpoint(LoadContext loads, Sheet sheet, String uri) impleme
         }
     }
 
+    /** Returns null if the loader is a Camel endpoint. */
+    private @Nullable Exchange askWeb(List<Entry> keys, Reservation room) {
+        try {
+            WebLoader web = web();
+            return web == null ? null : web.ask(keys.get(0), room);
+        } catch (IOException | IllegalArgumentException | ValueException e) {
+            Exception failure = new UriSecrets(loads.camel(), uri).hideIn(e);
+            throw failure(keys, String.valueOf(failure.getMessage()), failure.getCause());
+        }
+    }
+
+    private Map<String, Step.Write> askEndpoint(List<Entry> keys, Reservation room)
+            throws EndpointCall.Failure, IOException {
+        boolean isBatch = sheet.loading().batch() > 0;
+        Object body = isBatch
+                ? keys.stream().map(key -> key.toMap(sheet)).collect(Collectors.toCollection(ArrayList::new))
+                : keys.get(0).toMap(sheet);
+        return new EndpointCall(loads, sheet, uri)
+                .ask(body, answer -> isBatch ? batch(keys, read(answer, room)) : single(keys, read(answer, room)));
+    }
+
     @Override
     public ExecutorService threads() {
         return loads.threadsOf(sheet.name());
     }
 
-    private List<Step.Write> read(Exchange exchange) throws IOException {
-        try (Reservation reservation = loads.budget().newReservation()) {
-            TableMessage answer = new TableMessage(loads.mappers(), sheet, null, exchange);
-            return answer.isBlank()
-                    ? List.of()
-                    : answer
-                            .read(new RequestBuilder(sheet, Intent.LOAD), FormatOptions.NONE, reservation)
-                            .steps()
-                            .stream()
-                            .map(Step.Write.class::cast)
-                            .toList();
-        }
+    private List<Step.Write> read(Exchange exchange, Reservation room) throws IOException {
+        TableMessage answer = new TableMessage(loads.mappers(), sheet, null, exchange);
+        return answer.isBlank()
+                ? List.of()
+                : answer.read(new RequestBuilder(sheet, Intent.LOAD), FormatOptions.NONE, room).steps().stream()
+                        .map(Step.Write.class::cast)
+                        .toList();
     }
 
     /**
