@@ -255,12 +255,18 @@ public final class CacheComponent extends DefaultComponent {
         loaders.put(name, loader);
     }
 
-    /** Applies the rule for a sheet's loader to an endpoint's loader. That is possible only once the sheet is known. */
-    void refuseLoaderIfMatching(Sheet sheet) {
-        if (sheet.lookups().matching() != null) {
+    /** Applies the rules for a sheet's loader to an endpoint's loader. That is possible only once the sheet is known. */
+    void checkLoaderOption(Sheet sheet, String uri) {
+        try {
+            if (sheet.lookups().matching() != null) {
+
+                throw new IllegalArgumentException(
+                        "Cache " + sheet.name() + " has \"match\", which " + Matching.TAKES_NO_LOADER);
+            }
+            new LoaderEndpoint(running().loads(), sheet, uri).check();
+        } catch (IllegalArgumentException | SheetException e) {
             loaders.remove(sheet.name());
-            throw new IllegalArgumentException(
-                    "Cache " + sheet.name() + " has \"match\", which " + Matching.TAKES_NO_LOADER);
+            throw e;
         }
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.camel.operation.ObjectMappers;
 import io.cacheport.camel.source.LoadContext;
+import io.cacheport.camel.source.LoaderEndpoint;
 import io.cacheport.camel.source.SourceEndpoint;
 import io.cacheport.engine.Claims;
 import io.cacheport.engine.Engine;
@@ -129,6 +130,7 @@ final class ComponentRuntime {
             return running;
         }
         checkSource(sheet);
+        checkLoader(sheet);
         OpenCache opened = engine().open(sheet);
         Cache cache =
                 sheet.kind() == Sheet.Kind.TABLE ? new TableCache(opened, routes) : new DocumentCache(opened, routes);
@@ -158,6 +160,7 @@ final class ComponentRuntime {
         return underLockOf(sheet.name(), () -> {
             component.users().check(sheet);
             checkSource(sheet);
+            checkLoader(sheet);
             Cache cache = byName.get(sheet.name());
             if (cache != null) {
                 return cache.open().change(sheet, isDryRun);
@@ -234,9 +237,18 @@ final class ComponentRuntime {
         }
     }
 
-    /** Loads the tables that have a source, and keeps them and any later ones fresh. */
+    /** The loaders of a start are checked at its end, when the beans and components that they name are there. */
+    private void checkLoader(Sheet sheet) {
+        if (keepsSourcesFresh && component.loader(sheet) instanceof LoaderEndpoint loader) {
+            loader.check();
+            loader.warnOfMissingRoute();
+        }
+    }
+
+    /** Checks the loaders. Then loads the tables that have a source, and keeps them and any later ones fresh. */
     void loadSources() {
         keepsSourcesFresh = true;
+        byName.values().forEach(cache -> checkLoader(cache.sheet()));
         for (Cache cache : byName.values()) {
             cache.open().run(running -> {
                 SourceRefresher source = running instanceof RunningTable table ? table.source() : null;

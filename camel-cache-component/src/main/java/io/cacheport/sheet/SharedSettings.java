@@ -29,7 +29,7 @@ final class SharedSettings {
     private static final ObjectWriter SORTING = SheetText.MAPPER.writer().with(JsonNodeFeature.WRITE_PROPERTIES_SORTED);
     private static final List<String> OWN_IN_SHEET = List.of("$schema", "description", "input");
     private static final List<String> OWN_IN_FIELD = List.of("description", "from", "format", "ifEmpty", "optional");
-    private static final List<String> OWN_IN_LOADER = List.of("uri", "batch", "timeout");
+    private static final List<String> OWN_IN_LOADER = List.of("uri", "batch", "timeout", "headers", "records");
 
     private static final List<String> RULES = List.of("scope", "persist", "update", "checks", "threshold", "migrate");
 

@@ -244,6 +244,15 @@ class WebLoaderTest {
             'loader':'http://127.0.0.1/rates'                                  | no place for the key field "currency"
             'loader':'http://127.0.0.1/rates#{currency}'                       | no place for the key field
             'loader':'http://ann:hunter2@{currency}/'                          | a field in its host
+            'loader':'{{base}}/{curency}'                                      | did you mean "currency"
+            'loader':'{{base}}/{currency}/{rate}'                              | {rate}, which is no key field
+            'loader':'{{base}}{currency}'                                      | a field in its host
+            'loader':'{{base}}/%2{currency}?token=hunter2'                     | faulty URL
+            'loader':'http://127.0.0.1:port/{currency}'                        | no valid host and port
+            'loader':{'uri':'{{base}}/{currency}','batch':10}                  | loader.batch is not for a URL
+            'loader':'{{missing}}/{currency}'                                  | missing
+            'loader':'drect:load'                                              | drect
+            'loader':'direct:load?timeot=1'                                    | timeot
             'loader':'http:{currency}'                                         | has no host
             """)
     void aFaultyUriOrHeaderIsRefusedBeforeAnyMessage(String member, String told) {
@@ -251,5 +260,17 @@ class WebLoaderTest {
                 .contains(told)
                 .doesNotContain(SECRET);
         assertThat(requests).isEmpty();
+    }
+
+    @Test
+    void aFaultyLoaderStopsTheStartAndAFaultyOptionItsRoute() {
+        assertThatThrownBy(() -> new Routes(rates("'loader':'drect:load',")))
+                .hasStackTraceContaining("the loader is faulty");
+
+        String cache = cache("");
+        assertThatThrownBy(() -> routes.add(
+                        route -> route.from("direct:faulty").to(cache + "?loader=" + urlOf(server) + "/rates")))
+                .hasStackTraceContaining("no place for the key field");
+        assertThat(rate(cache, "USD")).isNull();
     }
 }

@@ -6,6 +6,7 @@ import io.cacheport.engine.Loader;
 import io.cacheport.format.common.FormatOptions;
 import io.cacheport.memory.Reservation;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetException;
 import io.cacheport.sheet.UrlTemplate;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Key;
@@ -39,7 +40,7 @@ public record LoaderEndpoint(LoadContext loads, Sheet sheet, String uri) impleme
     /**
      * Checks the URI and the headers, and asks for no entry.
      *
-     * @throws IllegalArgumentException if they are faulty
+     * @throws SheetException if they are faulty
      */
     public void check() {
         try {
@@ -50,8 +51,8 @@ public record LoaderEndpoint(LoadContext loads, Sheet sheet, String uri) impleme
                 CamelContextHelper.getMandatoryEndpoint(loads.camel(), uri);
             }
         } catch (IOException | RuntimeException e) {
-            Exception fault = new UriSecrets(loads.camel(), uri).hideIn(e);
-            throw new IllegalArgumentException(sheet.name() + ": the loader is faulty: " + fault.getMessage(), fault);
+            String fault = new UriSecrets(loads.camel(), uri).hideIn(String.valueOf(e.getMessage()));
+            throw new SheetException(List.of(sheet.name() + ": the loader is faulty: " + fault));
         }
     }
 
