@@ -47,8 +47,6 @@ public sealed interface Step {
         return false;
     }
 
-    /** Returns the same step for a table whose fields are in another order. */
-    Step rearranged(FieldOrder order);
 
     /** Carries the step out. */
     void runIn(Transaction transaction);
@@ -81,11 +79,6 @@ public sealed interface Step {
                     && entry.hasAll(sheet.fields().size());
         }
 
-        @Override
-        public Step rearranged(FieldOrder order) {
-            return new Write(
-                    index, order.of(entry), unset.stream().map(order::of).toList(), options.rearranged(order));
-        }
 
         @Override
         public void runIn(Transaction transaction) {
@@ -120,10 +113,6 @@ public sealed interface Step {
             return true;
         }
 
-        @Override
-        public Step rearranged(FieldOrder order) {
-            return new WriteOver((Write) write.rearranged(order), base == null ? null : order.of(base));
-        }
 
         @Override
         public void runIn(Transaction transaction) {
@@ -142,10 +131,6 @@ public sealed interface Step {
             return false;
         }
 
-        @Override
-        public Step rearranged(FieldOrder order) {
-            return new Find(index, order.of(entry), ignored);
-        }
 
         @Override
         public void runIn(Transaction transaction) {
@@ -164,10 +149,6 @@ public sealed interface Step {
             return true;
         }
 
-        @Override
-        public Step rearranged(FieldOrder order) {
-            return new Delete(index, order.of(entry), ignored, options.rearranged(order));
-        }
 
         @Override
         public void runIn(Transaction transaction) {
@@ -201,10 +182,6 @@ public sealed interface Step {
             return true;
         }
 
-        @Override
-        public Step rearranged(FieldOrder order) {
-            return new DeleteThrough((Delete) delete.rearranged(order), base == null ? null : order.of(base));
-        }
 
         @Override
         public void runIn(Transaction transaction) {
@@ -219,10 +196,6 @@ public sealed interface Step {
             return deletes;
         }
 
-        @Override
-        public Step rearranged(FieldOrder order) {
-            return new Where(index, order.of(entry), deletes);
-        }
 
         @Override
         public void runIn(Transaction transaction) {
@@ -242,10 +215,6 @@ public sealed interface Step {
             return deletes;
         }
 
-        @Override
-        public Step rearranged(FieldOrder order) {
-            return this;
-        }
 
         @Override
         public void runIn(Transaction transaction) {
@@ -275,10 +244,6 @@ public sealed interface Step {
             return true;
         }
 
-        @Override
-        public Step rearranged(FieldOrder order) {
-            return new Swap(index, order.of(entry), expected == null ? null : order.of(expected), deadline);
-        }
 
         @Override
         public void runIn(Transaction transaction) {
@@ -307,10 +272,6 @@ public sealed interface Step {
             return true;
         }
 
-        @Override
-        public Step rearranged(FieldOrder order) {
-            return new Watch(index, order.of(entry), token);
-        }
 
         @Override
         public void runIn(Transaction transaction) {
@@ -341,10 +302,6 @@ public sealed interface Step {
             return true;
         }
 
-        @Override
-        public Step rearranged(FieldOrder order) {
-            return new Fill(index, order.of(entry), exists, life, token);
-        }
 
         @Override
         public void runIn(Transaction transaction) {

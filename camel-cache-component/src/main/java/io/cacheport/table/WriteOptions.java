@@ -10,15 +10,4 @@ import org.jspecify.annotations.Nullable;
  */
 public record WriteOptions(@Nullable Condition condition, long life) {
     public static final WriteOptions NONE = new WriteOptions(null, 0);
-
-    WriteOptions rearranged(FieldOrder order) {
-        return condition == null
-                ? this
-                : new WriteOptions(
-                        new Condition(
-                                condition.present(),
-                                order.of(condition.values()),
-                                condition.lacking().stream().map(order::of).toList()),
-                        life);
-    }
 }
