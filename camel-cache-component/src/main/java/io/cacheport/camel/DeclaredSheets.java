@@ -87,7 +87,7 @@ final class DeclaredSheets {
             ComponentRuntime running = runtime();
             if (before == null) {
                 if (running != null && starts) {
-                    running.open(sheet, component.portRoutes(name));
+                    running.change(sheet, false);
                 }
             } else if (running != null && (again || !before.equals(sheet))) {
                 running.change(sheet, false);
