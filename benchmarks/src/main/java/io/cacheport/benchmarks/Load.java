@@ -39,6 +39,8 @@ public enum Load {
     WRITE_MAP_OF_TWO(1),
     /** One lookup. */
     LOOKUP(1),
+    /** One lookup, among 1,000,000 entries. */
+    LOOKUP_IN_A_MILLION(1),
     /** One lookup, in CSV. */
     LOOKUP_IN_CSV(1),
     /** One lookup, in XML. */
@@ -75,6 +77,14 @@ public enum Load {
     ADDRESS(1),
     /** The same among 1,000,000 entries. */
     ADDRESS_IN_A_MILLION(1),
+    /** A lookup that only the second of four patterns of wildcards fits, among 10,000 entries. */
+    WILDCARD(1),
+    /** The same among 1,000,000 entries. */
+    WILDCARD_IN_A_MILLION(1),
+    /** A lookup of a number, among 10,000 nested ranges. */
+    RANGE(1),
+    /** The same among 1,000,000 entries. */
+    RANGE_IN_A_MILLION(1),
     /** A lookup by sku, with 10 matches among 10,000 entries. */
     PARTIAL(1),
     /** The same among 1,000,000 entries. */
@@ -97,7 +107,13 @@ public enum Load {
 
     int keys() {
         return switch (this) {
-            case PARTIAL_IN_A_MILLION, NEAR_IN_A_MILLION, ADDRESS_IN_A_MILLION, THOUSAND_IN_A_MILLION -> 1_000_000;
+            case LOOKUP_IN_A_MILLION,
+                    WILDCARD_IN_A_MILLION,
+                    RANGE_IN_A_MILLION,
+                    PARTIAL_IN_A_MILLION,
+                    NEAR_IN_A_MILLION,
+                    ADDRESS_IN_A_MILLION,
+                    THOUSAND_IN_A_MILLION -> 1_000_000;
             default -> Work.KEYS;
         };
     }
@@ -118,6 +134,8 @@ public enum Load {
         return switch (this) {
             case THOUSAND_WIDE -> Work.wideSheet();
             case ADDRESS, ADDRESS_IN_A_MILLION -> Work.networkSheet();
+            case WILDCARD, WILDCARD_IN_A_MILLION -> Work.wildcardSheet();
+            case RANGE, RANGE_IN_A_MILLION -> Work.rangeSheet();
             default -> Work.sheet();
         };
     }
@@ -125,7 +143,12 @@ public enum Load {
     /** Returns the write that puts a key in the table at the start. */
     String firstWrite(int key) {
         String write = Work.write(key, key);
-        return this == ADDRESS || this == ADDRESS_IN_A_MILLION ? Work.addressed(write, ".0/24") : write;
+        return switch (this) {
+            case ADDRESS, ADDRESS_IN_A_MILLION -> Work.addressed(write, ".0/24");
+            case WILDCARD, WILDCARD_IN_A_MILLION -> Work.starred(write);
+            case RANGE, RANGE_IN_A_MILLION -> Work.ranged(write);
+            default -> write;
+        };
     }
 
     List<?> messages() {
@@ -152,6 +175,9 @@ public enum Load {
             case NEAR, NEAR_IN_A_MILLION -> ofRandomKeys(Work::nearLookup);
             case PARTIAL, PARTIAL_IN_A_MILLION -> ofRandomKeys(Work::partialLookup);
             case ADDRESS, ADDRESS_IN_A_MILLION -> ofRandomKeys(key -> Work.addressed(Work.lookup(key), ".7"));
+            case LOOKUP_IN_A_MILLION -> ofRandomKeys(Work::lookup);
+            case WILDCARD, WILDCARD_IN_A_MILLION -> ofRandomKeys(Work::wildcardLookup);
+            case RANGE, RANGE_IN_A_MILLION -> ofRandomKeys(Work::rangeLookup);
             case WHERE -> ofRandomKeys(Work::whereLookup);
             case ORDINARY_KEYS -> adds("Ab");
             case COLLIDING_KEYS -> adds("BB");

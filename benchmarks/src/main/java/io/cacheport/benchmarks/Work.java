@@ -45,6 +45,22 @@ final class Work {
         return afterSku(Sheet.named("prices").key("sku", FieldType.IP).match(Matching.Kind.NETWORK));
     }
 
+    static SheetBuilder wildcardSheet() {
+        return afterRegion(Sheet.named("prices")
+                .key("sku", FieldType.STRING)
+                .match(Matching.Kind.WILDCARD)
+                .key("region", FieldType.STRING)
+                .match(Matching.Kind.WILDCARD));
+    }
+
+    static SheetBuilder rangeSheet() {
+        return afterSku(Sheet.named("prices")
+                        .key("sku", FieldType.LONG)
+                        .match(Matching.Kind.FLOOR)
+                        .through("last"))
+                .data("last", FieldType.LONG);
+    }
+
     static SheetBuilder indexedSheet() {
         return Sheet.named("prices")
                 .key("sku", FieldType.STRING)
@@ -56,8 +72,11 @@ final class Work {
     }
 
     private static SheetBuilder afterSku(SheetBuilder sheet) {
-        return sheet.key("region", FieldType.STRING)
-                .data("name", FieldType.STRING)
+        return afterRegion(sheet.key("region", FieldType.STRING));
+    }
+
+    private static SheetBuilder afterRegion(SheetBuilder sheet) {
+        return sheet.data("name", FieldType.STRING)
                 .data("price", FieldType.DECIMAL)
                 .data("stock", FieldType.INT);
     }
@@ -138,6 +157,29 @@ final class Work {
             int number = Integer.parseInt(sku.group(1));
             return (number >> 16) + "." + (number >> 8 & 0xff) + "." + (number & 0xff) + ending;
         });
+    }
+
+    /** Returns a write for the {@link #wildcardSheet}: the first sku and the last region become stars. */
+    static String starred(String write) {
+        return write.replace("SKU-100000", "*").replace("\"ZA\"", "\"*\"");
+    }
+
+    static String wildcardLookup(int key) {
+        return "{" + sku(key) + ",\"region\":\"XX\"}";
+    }
+
+    /** Returns a write for the {@link #rangeSheet}. The ranges nest like the marks of a ruler, and the first holds them all. */
+    static String ranged(String write) {
+        return SKU.matcher(write).replaceAll(sku -> {
+            int number = Integer.parseInt(sku.group(1));
+            long length = number == 100_000 ? Integer.MAX_VALUE : 10L * Integer.lowestOneBit(number) - 5;
+            return number + "0\",\"last\":\"" + (10L * number + length);
+        });
+    }
+
+    /** Returns a lookup that, half of the time, lies past the end of the last range to start. */
+    static String rangeLookup(int key) {
+        return SKU.matcher(lookup(key)).replaceAll("$17");
     }
 
     static String notLatin(String message) {
