@@ -3,6 +3,7 @@ package io.cacheport.engine;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
+import io.cacheport.sheet.SimpleFolding;
 import io.cacheport.store.StoreException;
 import io.cacheport.store.TableClient;
 import io.cacheport.store.hazelcast.Store;
@@ -109,10 +110,11 @@ public final class Claims {
         if (ids.scope() == Sheet.Scope.NODE) {
             sheet.scope(Sheet.Scope.NODE);
         }
-        return sheet.data("token", FieldType.STRING)
+        Sheet claims = sheet.data("token", FieldType.STRING)
                 .shards(ids.shards())
                 .expireAfterWrite(lease)
                 .build();
+        return SimpleFolding.isIn(ids) ? SimpleFolding.of(claims) : claims;
     }
 
     /** Claims an id, unless it is claimed. */

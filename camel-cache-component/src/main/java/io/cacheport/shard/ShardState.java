@@ -383,7 +383,7 @@ final class ShardState {
     }
 
     static ShardState read(DataInput in, CommitCodecs forms) throws IOException {
-        ShardState state = new ShardState(StoredCodecs.SHEET.read(in));
+        ShardState state = new ShardState(forms.sheet.read(in));
         state.position = StoredCodecs.POSITION.read(in);
         state.epoch = in.readLong();
         state.lineage.read(in);

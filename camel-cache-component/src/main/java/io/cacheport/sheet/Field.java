@@ -3,6 +3,7 @@ package io.cacheport.sheet;
 import com.fasterxml.jackson.core.SerializableString;
 import com.fasterxml.jackson.core.io.SerializedString;
 import io.cacheport.formula.Operand;
+import io.cacheport.value.CaseFolding;
 import io.cacheport.value.Dates;
 import io.cacheport.value.NodePath;
 import io.cacheport.value.Text;
@@ -24,7 +25,7 @@ public final class Field {
     private final TimeFormat format;
     private final @Nullable String compute;
     private final @Nullable NodePath from;
-    private final boolean ignoresCase;
+    private final @Nullable CaseFolding folding;
     private final @Nullable String ifEmpty;
     private final boolean optional;
 
@@ -36,7 +37,7 @@ public final class Field {
             TimeFormat format,
             @Nullable String compute,
             @Nullable NodePath from,
-            boolean ignoresCase,
+            @Nullable CaseFolding folding,
             @Nullable String ifEmpty,
             boolean optional) {
         this.position = position;
@@ -48,7 +49,7 @@ public final class Field {
         this.format = format;
         this.compute = compute;
         this.from = from;
-        this.ignoresCase = ignoresCase;
+        this.folding = folding;
         this.ifEmpty = ifEmpty;
         this.optional = optional;
     }
@@ -95,7 +96,12 @@ public final class Field {
 
     /** Whether it is a key field whose text is compared without regard to case. */
     public boolean ignoresCase() {
-        return ignoresCase;
+        return folding != null;
+    }
+
+    /** Returns how the field ignores case, if it does. */
+    public @Nullable CaseFolding folding() {
+        return folding;
     }
 
     /** Returns the value to store where a row leaves this key field empty, or null if the sheet gives none. */

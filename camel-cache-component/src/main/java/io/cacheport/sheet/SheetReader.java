@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.cacheport.formula.Formula;
 import io.cacheport.formula.FormulaCompiler;
 import io.cacheport.formula.Operand;
+import io.cacheport.value.CaseFolding;
 import io.cacheport.value.NodePath;
 import io.cacheport.value.TimeFormat;
 import io.cacheport.value.ValueException;
@@ -162,8 +163,11 @@ final class SheetReader {
         if (key && compute != null) {
             sheet.fault(at + "/compute", "is for data fields; a key is given, not computed");
         }
-        boolean ignoresCase = member.path("ignoreCase").asBoolean();
-        if (ignoresCase && (!key || type != FieldType.STRING)) {
+        JsonNode ignoreCase = member.path("ignoreCase");
+        CaseFolding folding = ignoreCase.asText().equals(SimpleFolding.WORD)
+                ? CaseFolding.SIMPLE
+                : ignoreCase.asBoolean() ? CaseFolding.FULL : null;
+        if (folding != null && (!key || type != FieldType.STRING)) {
             sheet.fault(at + "/ignoreCase", "is for key fields of the type string; take it out");
         }
         boolean optional = member.path("optional").asBoolean();
@@ -187,7 +191,7 @@ final class SheetReader {
                 format != null ? format : new TimeFormat(null, input.zone(), period),
                 compute,
                 sheet.read(at + "/from", sheet.hasLiteralPaths() ? NodePath::literal : NodePath::parse),
-                ignoresCase,
+                folding,
                 member.path("ifEmpty").textValue(),
                 optional);
         sheet.read(at + "/ifEmpty", text -> {

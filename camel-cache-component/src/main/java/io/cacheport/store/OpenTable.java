@@ -7,6 +7,7 @@ import io.cacheport.shard.Response.Described;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
 import io.cacheport.sheet.SheetMigration;
+import io.cacheport.sheet.SimpleFolding;
 import io.cacheport.store.change.Settlement;
 import io.cacheport.store.change.SheetChange;
 import io.cacheport.store.change.Survey;
@@ -57,6 +58,7 @@ final class OpenTable {
     private volatile @Nullable TableClient client;
     private volatile @Nullable Described inForce;
     private volatile boolean isOwnOffered;
+    private volatile boolean isFoldingChosen;
     private volatile Deadline nextLook;
 
     @GuardedBy("following")
@@ -94,11 +96,32 @@ final class OpenTable {
             return null;
         }
         new SheetMigration(latest.sheet(), own).checkKind();
+        chooseFolding(latest, survey);
         if (isDueAtStart(latest)) {
             return survey.isWhole() ? latest.sheet() : null;
         }
         sheetToRunWith(latest);
         return null;
+    }
+
+    /** A table that has the {@link SimpleFolding} must open, so it keeps that if its keys can't take the full one. */
+    private void chooseFolding(Described latest, Survey survey) {
+        if (isFoldingChosen
+                || !survey.isWhole()
+                || !SimpleFolding.isIn(latest.sheet())
+                || !SimpleFolding.wouldChange(own)) {
+            return;
+        }
+        try {
+            previewStart();
+        } catch (SheetException e) {
+            own = SimpleFolding.of(own);
+            LOG.warn(
+                    "Cache {} goes on ignoring case character by character, until a start finds this mended: {}",
+                    own,
+                    e.getMessage());
+        }
+        isFoldingChosen = true;
     }
 
     /** Throws {@link SheetException} if a cache of another kind has the name. */
@@ -142,6 +165,7 @@ final class OpenTable {
         Described latest = survey.latest();
         if (latest != null) {
             new SheetMigration(latest.sheet(), own).checkKind();
+            chooseFolding(latest, survey);
         }
         if (latest != null && survey.isWhole() && isDueAtStart(latest)) {
             log(new SheetChange(settlement, own, clock).run(this::isDueAtStart, false));

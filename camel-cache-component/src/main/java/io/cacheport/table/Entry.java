@@ -66,10 +66,11 @@ public final class Entry implements Formula.Values {
     /** Returns the stored text of the field at this position. */
     @Override
     public @Nullable String text(int field) {
-        return text(span(field));
+        return textAt(span(field));
     }
 
-    private @Nullable String text(long span) {
+    @Nullable
+    String textAt(long span) {
         return span == ABSENT ? null : new String(bytes, from(span), to(span) - from(span), UTF_8);
     }
 
@@ -80,7 +81,7 @@ public final class Entry implements Formula.Values {
         @Nullable String[] texts = new String[fields];
         for (int field = 0, at = 0; field < fields; field++) {
             long span = spanAt(at);
-            texts[field] = text(span);
+            texts[field] = textAt(span);
             at = after(at, span);
         }
         return texts;

@@ -1,8 +1,11 @@
 package io.cacheport.table;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.value.CaseFolding;
 import io.cacheport.value.Words;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
@@ -19,6 +22,7 @@ public final class Key implements Comparator<Entry> {
     private final List<Field> fields;
     private final int[] positions;
     private final FieldType[] types;
+    private final int[] foldedPositions;
     private final boolean foldsCase;
     private final int lastPosition;
 
@@ -32,7 +36,11 @@ public final class Key implements Comparator<Entry> {
         this.positions = fields.stream().mapToInt(Field::position).toArray();
         this.types = fields.stream().map(Field::type).toArray(FieldType[]::new);
         this.lastPosition = Arrays.stream(positions).max().orElse(0);
-        this.foldsCase = fields.stream().anyMatch(Field::ignoresCase);
+        this.foldedPositions = fields.stream()
+                .filter(Field::ignoresCase)
+                .mapToInt(Field::position)
+                .toArray();
+        this.foldsCase = foldedPositions.length > 0;
     }
 
     /** Returns a key of every field of a sheet. */
@@ -45,25 +53,50 @@ public final class Key implements Comparator<Entry> {
         return new Key(List.of(field));
     }
 
-    /** Returns the entry as it is compared: with the fields that ignore case in lower case. */
+    /** Returns the entry as it is compared, with the fields that ignore case folded. Its later fields may be left out. */
     private Entry folded(Entry entry) {
         if (!foldsCase) {
             return entry;
         }
-        @Nullable String[] values = entry.texts(lastPosition + 1);
-        for (Field field : fields) {
-            String text = values[field.position()];
-            if (text != null && field.ignoresCase()) {
-                values[field.position()] = foldCase(text);
+        byte @Nullable [] lower = null;
+        for (int position : foldedPositions) {
+            long span = entry.span(position);
+            for (int at = Entry.from(span); at < Entry.to(span); at++) {
+                byte letter = entry.bytes[at];
+                if (letter < 0) {
+                    return foldedBeyondAscii(entry);
+                }
+                if (letter >= 'A' && letter <= 'Z') {
+                    lower = lower != null ? lower : Arrays.copyOf(entry.bytes, lengthIn(entry));
+                    lower[at] = (byte) (letter - 'A' + 'a');
+                }
             }
+        }
+        return lower == null ? entry : new Entry(lower);
+    }
+
+    /** Returns how many of an entry's bytes it takes to hold these fields. */
+    private int lengthIn(Entry entry) {
+        int at = 0;
+        for (int field = 0; field <= lastPosition && at < entry.size(); field++) {
+            at = Entry.after(at, entry.spanAt(at));
+        }
+        return at;
+    }
+
+    private Entry foldedBeyondAscii(Entry entry) {
+        @Nullable String[] values = new String[lastPosition + 1];
+        for (Field field : fields) {
+            String text = entry.text(field.position());
+            values[field.position()] = text == null ? null : folded(field, text);
         }
         return Entry.of(values);
     }
 
-    static String foldCase(String text) {
-        StringBuilder lower = new StringBuilder(text.length());
-        text.codePoints().forEach(c -> lower.appendCodePoint(Character.toLowerCase(Character.toUpperCase(c))));
-        return lower.toString();
+    /** Returns a field's text as it is compared. */
+    static String folded(Field field, String text) {
+        CaseFolding folding = field.folding();
+        return folding == null ? text : folding.fold(text);
     }
 
     /** Returns an entry that is written over a stored one, with the stored spelling of the fields that ignore case. */
@@ -171,7 +204,7 @@ public final class Key implements Comparator<Entry> {
     /** Compares two values that lie anywhere in their entries, as values of one field. */
     static int compare(Field field, Entry first, long x, Entry second, long y) {
         if (field.ignoresCase()) {
-            return Arrays.compareUnsigned(folded(first, x), folded(second, y));
+            return Arrays.compareUnsigned(folded(field, first, x), folded(field, second, y));
         }
         FieldType type = field.type();
         int xEnd = type.keyEnd(first.bytes, Entry.from(x), Entry.to(x));
@@ -179,10 +212,8 @@ public final class Key implements Comparator<Entry> {
         return type.compare(first.bytes, Entry.from(x), xEnd, second.bytes, Entry.from(y), yEnd);
     }
 
-    private static byte[] folded(Entry entry, long span) {
-        return foldCase(new String(
-                        entry.bytes, Entry.from(span), Entry.to(span) - Entry.from(span), StandardCharsets.UTF_8))
-                .getBytes(StandardCharsets.UTF_8);
+    private static byte[] folded(Field field, Entry entry, long span) {
+        return folded(field, requireNonNull(entry.textAt(span))).getBytes(StandardCharsets.UTF_8);
     }
 
     /** Returns text that is equal for two entries exactly when their keys are, to stand for the key in a map. */

@@ -25,7 +25,7 @@ sealed interface MatchIndex permits MatchIndex.Floor, MatchIndex.Widening, Range
     }
 
     private static MatchIndex of(Sheet sheet, Matching.Nearest nearest, Slots slots) {
-        int field = nearest.field().position();
+        Field field = nearest.field();
         return switch (nearest.kind()) {
             case WILDCARD -> throw new IllegalArgumentException("A wildcard has no nearest value");
             case FLOOR -> {
@@ -106,21 +106,26 @@ sealed interface MatchIndex permits MatchIndex.Floor, MatchIndex.Widening, Range
 
     /** Counts the entries of each length, and looks up the value truncated to each of those lengths, longest first. */
     final class Widening implements MatchIndex {
-        private final int field;
+        private final Field field;
         private final Slots slots;
         private final ToIntFunction<String> lengthOf;
         private final Function<String, IntFunction<String>> cutsOf;
         private final TreeMap<Integer, Integer> counts = new TreeMap<>();
 
-        Widening(int field, Slots slots, ToIntFunction<String> lengthOf, Function<String, IntFunction<String>> cutsOf) {
+        Widening(
+                Field field,
+                Slots slots,
+                ToIntFunction<String> lengthOf,
+                Function<String, IntFunction<String>> cutsOf) {
             this.field = field;
             this.slots = slots;
             this.lengthOf = lengthOf;
             this.cutsOf = cutsOf;
         }
 
+        /** Folding may change a text's length, so it is the folded text that is measured and cut. */
         private String value(Entry entry) {
-            return requireNonNull(entry.text(field));
+            return Key.folded(field, requireNonNull(entry.text(field.position())));
         }
 
         @Override
@@ -141,7 +146,7 @@ sealed interface MatchIndex permits MatchIndex.Floor, MatchIndex.Widening, Range
             for (Integer length = counts.floorKey(lengthOf.applyAsInt(value));
                     length != null;
                     length = counts.lowerKey(length)) {
-                int slot = slots.find(fullKey.with(field, cuts.apply(length)));
+                int slot = slots.find(fullKey.with(field.position(), cuts.apply(length)));
                 if (slot != KeyIndex.NONE && isLive.test(slot)) {
                     return slot;
                 }

@@ -63,7 +63,9 @@ public final class NextTable {
     private void check(Contents contents, Entry entry, boolean isNew) {
         int slot = contents.slots.find(entry);
         if (isNew && slot != KeyIndex.NONE) {
-            throw refusal("two stored entries would get the key " + key.describe(entry)
+            String first = key.describe(contents.slots.entry(slot));
+            throw refusal("two stored entries would get the key " + first
+                    + (first.equals(key.describe(entry)) ? "" : ", which equals " + key.describe(entry))
                     + "; delete one of them first, or keep a key that tells them apart");
         }
         Field taken = contents.slots.declared.taken(entry, slot);

@@ -11,7 +11,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class FieldTypeTest {
     private static Field field(FieldType type) {
-        return new Field(0, "f", type, false, TimeFormat.NONE, null, null, false, null, false);
+        return new Field(0, "f", type, false, TimeFormat.NONE, null, null, null, null, false);
     }
 
     @ParameterizedTest

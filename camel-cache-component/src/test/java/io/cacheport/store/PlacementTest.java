@@ -23,7 +23,8 @@ class PlacementTest {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             'type':'string'                     | 'A'                                    | 991328614
             'type':'string'                     | 'longer than seven bytes, é😀'         | 711580610
-            'type':'string','ignoreCase':true   | 'Straße ẞ ÉÇ İı ΣΟΦΟΣς ǅ K Ж 𐐀'        | 911602397
+            'type':'string','ignoreCase':'simple'| 'Straße ẞ ÉÇ İı ΣΟΦΟΣς ǅ K Ж 𐐀'        | 911602397
+            'type':'string','ignoreCase':true   | 'Straße ẞ ÉÇ İı ΣΟΦΟΣς ǅ K Ж 𐐀'        | 516208192
             'type':'int'                        | -7                                     | 163360173
             'type':'long'                       | 9007199254740993                       | 962412929
             'type':'decimal'                    | 12.500                                 | 320924288
@@ -35,7 +36,7 @@ class PlacementTest {
             'type':'ip'                         | '2001:DB8:0::1'                        | 573673661
             """)
     void aKeyKeepsItsShard(String field, String value, int shard) {
-        Sheet sheet = Sheet.parse(("{'name':'t','fields':[{'name':'a','key':true," + field
+        Sheet sheet = Sheet.stored(("{'name':'t','fields':[{'name':'a','key':true," + field
                         + "},{'name':'v','type':'int'},{'name':'b','key':true,'type':'string'}]}")
                 .replace('\'', '"'));
         String message = "{'a':" + value + ",'b':'B','v':1}";

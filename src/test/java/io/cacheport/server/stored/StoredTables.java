@@ -10,6 +10,7 @@ import io.cacheport.camel.SheetFiles;
 import io.cacheport.server.Server;
 import io.cacheport.server.Servers;
 import io.cacheport.server.http.Web;
+import io.cacheport.sheet.SimpleFolding;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -49,9 +50,14 @@ final class StoredTables {
         }
     }
 
+    /** Another folding of case would move keys and number their changes anew; see {@link StoredFoldingTest}. */
     private static Server start(Path folder, List<String> options) throws Exception {
         return Servers.start(
-                folder, SheetFiles.read(List.of(TABLES.resolve("sheets"))), options.toArray(String[]::new));
+                folder,
+                SheetFiles.read(List.of(TABLES.resolve("sheets"))).stream()
+                        .map(SimpleFolding::of)
+                        .toList(),
+                options.toArray(String[]::new));
     }
 
     private static List<String> exports(Server server) {

@@ -27,6 +27,8 @@ import io.cacheport.shard.Position;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.TopicPosition;
 import io.cacheport.shard.codec.Codec.Case;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SimpleFolding;
 import io.cacheport.table.Action;
 import io.cacheport.table.Change;
 import io.cacheport.table.ChangeKind;
@@ -67,6 +69,9 @@ public final class CommitCodecs {
     public final Codec<Response.Applied> applied = Codec.of(this::writeApplied, this::readApplied);
 
     public final int version;
+
+    /** The form of a sheet. */
+    public final Codec<Sheet> sheet = Codec.of(SHEET::write, this::readSheet);
 
     public final Codec<CallId.Message> message = Codec.of(
             (out, message) -> {
@@ -112,7 +117,7 @@ public final class CommitCodecs {
                                         out.writeLong(succession.termName());
                                     },
                                     in -> new Effect.Succession(
-                                            SHEET.read(in),
+                                            sheet.read(in),
                                             in.readLong(),
                                             in.readLong(),
                                             in.readLong(),
@@ -146,7 +151,7 @@ public final class CommitCodecs {
                                     source,
                                     Effect.Abandonment::source,
                                     Effect.Abandonment::new)),
-                    entry(7, single(Effect.Adoption.class, SHEET, Effect.Adoption::sheet, Effect.Adoption::new)),
+                    entry(7, single(Effect.Adoption.class, sheet, Effect.Adoption::sheet, Effect.Adoption::new)),
                     entry(
                             8,
                             single(Effect.Withdrawal.class, callId, Effect.Withdrawal::callId, Effect.Withdrawal::new)),
@@ -218,6 +223,10 @@ public final class CommitCodecs {
     /** Makes the forms of a version, to read what an earlier release has stored. */
     public CommitCodecs(int version) {
         this.version = version;
+    }
+
+    private Sheet readSheet(DataInput in) throws IOException {
+        return version == 1 ? SimpleFolding.of(SHEET.read(in)) : SHEET.read(in);
     }
 
     private void writeCallId(DataOutput out, CallId call) throws IOException {
