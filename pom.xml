@@ -33,6 +33,7 @@
     <assertj.version>3.27.6</assertj.version>
     <awaitility.version>4.4.0</awaitility.version>
     <camel.version>4.22.3</camel.version>
+    <fastexcel.version>0.20.2</fastexcel.version>
     <errorprone.version>2.42.0</errorprone.version>
     <evalex.version>3.5.0</evalex.version>
     <hazelcast.version>5.7.0</hazelcast.version>

@@ -52,18 +52,19 @@ class ArchitectureTest {
         "formula,        value com.ezylang",
         "sheet,          value formula com.fasterxml com.networknt",
         "table,          value formula sheet memory",
-        "format,         value sheet table com.fasterxml com.ctc org.codehaus.stax2 org.apache.commons de.siegmar",
+        "format,         value sheet table memory org.dhatim com.fasterxml com.ctc org.codehaus.stax2 org.apache.commons de.siegmar",
         "format.common,  value sheet table com.fasterxml com.ctc org.codehaus.stax2 org.apache.commons.io",
         "format.json,    value sheet table io.cacheport.format.common com.fasterxml",
         "format.xml,     value sheet table io.cacheport.format.common com.fasterxml com.ctc org.codehaus.stax2",
         "format.csv,     value sheet table io.cacheport.format.common com.fasterxml org.apache.commons.csv de.siegmar",
         "format.objects, value sheet table io.cacheport.format.common io.cacheport.format.json com.fasterxml",
+        "format.file,    value sheet table memory format org.apache.commons.io org.dhatim",
         "infer,          value sheet table format com.fasterxml",
         "shard,          time value sheet table memory",
         "persist,        time sheet table shard jdbc",
         "store,          time value sheet table memory shard persist com.hazelcast",
         "documents,      time value sheet table memory shard store com.fasterxml",
-        "engine,         time value sheet table memory shard store documents io.cacheport.format.json",
+        "engine,         time value sheet table memory shard store documents io.cacheport.format.json io.cacheport.format.common",
         "camel,          time value sheet table memory shard store documents engine jdbc format org.apache.camel org.apache.kafka com.hazelcast com.fasterxml org.w3c org.springframework"
     })
     void aPackageUsesOnlyWhatLiesBelowIt(String name, String allowed) {

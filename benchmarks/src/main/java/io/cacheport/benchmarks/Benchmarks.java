@@ -31,6 +31,7 @@ public final class Benchmarks {
         LargeTables tables = new LargeTables(report);
         groups.put("replace", tables::replace);
         groups.put("source", tables::source);
+        groups.put("workbook", tables::workbook);
         groups.put("heap", tables::heap);
         Transports transports = new Transports(report);
         groups.put("jms", transports::jms);

@@ -1,5 +1,6 @@
 package io.cacheport.benchmarks;
 
+import org.apache.camel.ProducerTemplate;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -52,6 +53,29 @@ record LargeTables(Report report) {
                 "Loading a million entries from a CSV source (" + Report.round(median(loads))
                         + " s): time against a `replace` in JSON",
                 median(loads) / median(replaces),
+                "×");
+    }
+
+    void workbook() throws Exception {
+        int rows = Integer.getInteger("workbook.rows", 500_000);
+        Workbooks table = new Workbooks(Work.message(0, rows, key -> Work.write(key, key)));
+        byte[] csv = table.csv();
+        byte[] xlsx = table.xlsx();
+        double[] ofCsv = new double[ROUNDS];
+        double[] ofXlsx = new double[ROUNDS];
+        try (Rig rig = new Rig(Peer.CACHEPORT, Load.THOUSAND);
+                ProducerTemplate sender = rig.caches.getCamelContext().createProducerTemplate()) {
+            for (int round = 0; round < ROUNDS; round++) {
+                rig.clear();
+                ofCsv[round] = seconds(() -> sender.sendBody("cache:prices:replace?format=csv", csv));
+                rig.clear();
+                ofXlsx[round] = seconds(() -> sender.sendBody("cache:prices:replace", xlsx));
+            }
+        }
+        report.figure(
+                "`replace` with a workbook of " + Report.round(rows) + " rows (" + Report.round(median(ofXlsx))
+                        + " s): time against the same CSV",
+                median(ofXlsx) / median(ofCsv),
                 "×");
     }
 

@@ -72,6 +72,7 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
         case "replyformat":
         case "replyFormat": target.setReplyFormat(property(camelContext, io.cacheport.format.Format.class, value)); return true;
         case "sheet": target.setSheet(property(camelContext, java.lang.String.class, value)); return true;
+        case "tab": target.getTable().setTab(property(camelContext, java.lang.String.class, value)); return true;
         case "toheader":
         case "toHeader": target.setToHeader(property(camelContext, java.lang.String.class, value)); return true;
         case "tovariable":
@@ -135,6 +136,7 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
         case "replyformat":
         case "replyFormat": return io.cacheport.format.Format.class;
         case "sheet": return java.lang.String.class;
+        case "tab": return java.lang.String.class;
         case "toheader":
         case "toHeader": return java.lang.String.class;
         case "tovariable":
@@ -199,6 +201,7 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
         case "replyformat":
         case "replyFormat": return target.getReplyFormat();
         case "sheet": return target.getSheet();
+        case "tab": return target.getTable().getTab();
         case "toheader":
         case "toHeader": return target.getToHeader();
         case "tovariable":

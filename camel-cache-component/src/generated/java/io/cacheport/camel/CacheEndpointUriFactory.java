@@ -24,7 +24,7 @@ public class CacheEndpointUriFactory extends org.apache.camel.support.component.
     private static final Set<String> ENDPOINT_IDENTITY_PROPERTY_NAMES;
     private static final Map<String, String> MULTI_VALUE_PREFIXES;
     static {
-        Set<String> props = new HashSet<>(37);
+        Set<String> props = new HashSet<>(38);
         props.add("allowEmpty");
         props.add("apiOnly");
         props.add("bridgeErrorHandler");
@@ -58,6 +58,7 @@ public class CacheEndpointUriFactory extends org.apache.camel.support.component.
         props.add("records");
         props.add("replyFormat");
         props.add("sheet");
+        props.add("tab");
         props.add("toHeader");
         props.add("toVariable");
         props.add("typedReply");

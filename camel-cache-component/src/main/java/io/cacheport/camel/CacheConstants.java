@@ -98,6 +98,10 @@ public final class CacheConstants {
     @Metadata(label = "producer", javaType = "String", description = "The option onMiss, for this message.")
     public static final String ON_MISS = "CamelCacheOnMiss";
 
+    /** Read: the option {@code tab}, for one message. */
+    @Metadata(label = "producer", javaType = "String", description = "The option tab, for this message.")
+    public static final String TAB = "CamelCacheTab";
+
     /** Read: the option {@code allowEmpty}, for one message. */
     @Metadata(label = "producer", javaType = "Boolean", description = "The option allowEmpty, for this message.")
     public static final String ALLOW_EMPTY = "CamelCacheAllowEmpty";

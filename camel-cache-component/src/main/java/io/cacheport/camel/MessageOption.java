@@ -12,6 +12,8 @@ import org.apache.camel.Message;
 public enum MessageOption {
     /** Where the message's entries or records are: a path such as /order/lines. */
     RECORDS(CacheConstants.RECORDS, Port.INPUT, Port.LOOKUP, Port.DELETE, Port.PUT, Port.REPLACE, Port.ENRICH),
+    /** The worksheet to read, if the message is a workbook that has data in several. */
+    TAB(CacheConstants.TAB, Port.INPUT, Port.LOOKUP, Port.DELETE, Port.PUT, Port.REPLACE),
     /** On enrich: FIELD:PATH pairs, with commas between, that say where a record has the key fields or indexed fields that it is looked up by. */
     JOIN(CacheConstants.JOIN, Port.ENRICH),
     /** On enrich: the member or element that takes the data; for a table, what the new columns start with. */

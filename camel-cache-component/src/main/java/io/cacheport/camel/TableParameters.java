@@ -56,6 +56,11 @@ public final class TableParameters {
     private @Nullable Boolean allowEmpty;
 
     @UriParam(
+            label = "producer,tables",
+            description = "The worksheet to read, if the message is a workbook that has data in several.")
+    private @Nullable String tab;
+
+    @UriParam(
             label = "producer",
             description =
                     "On clear: whether to forget request ids and offsets too, so that a replay rebuilds the cache.",
@@ -117,6 +122,7 @@ public final class TableParameters {
         for (MessageOption option : MessageOption.values()) {
             Object value = switch (option) {
                 case RECORDS -> records;
+                case TAB -> tab;
                 case JOIN -> join;
                 case INTO -> into;
                 case FIELDS -> fields;
@@ -215,6 +221,14 @@ public final class TableParameters {
 
     public void setForgetIds(@Nullable Boolean forgetIds) {
         this.forgetIds = forgetIds;
+    }
+
+    public @Nullable String getTab() {
+        return tab;
+    }
+
+    public void setTab(@Nullable String tab) {
+        this.tab = tab;
     }
 
     public @Nullable Boolean getAllowEmpty() {

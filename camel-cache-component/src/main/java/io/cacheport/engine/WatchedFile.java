@@ -3,9 +3,11 @@ package io.cacheport.engine;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.cacheport.format.common.Packing;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -86,6 +88,7 @@ final class WatchedFile {
             file.position(Math.max(attributes.size() - 2, 0)).read(end);
             boolean endsLine = end.get(1) == '\n' || end.get(1) == '\r' || (end.get(0) == '\n' && end.get(1) == 0);
             endsLine |= "]}>".indexOf(end.get(1)) >= 0; // JSON and XML show by themselves whether they are whole
+            endsLine |= Packing.of(Channels.newInputStream(file.position(0))) != Packing.NONE; // and so do archives
             return new Stamp(
                     attributes.size(), attributes.lastModifiedTime().toMillis(), attributes.fileKey(), endsLine);
         } catch (IOException e) {

@@ -1,5 +1,7 @@
 package io.cacheport.format;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.cacheport.format.common.Body;
 import io.cacheport.format.common.FormatOptions;
 import io.cacheport.format.common.FormattedMessage;
@@ -81,7 +83,7 @@ public enum Format {
         Format named = named(contentType, fileName);
         int mark = body.firstMark();
         if (named == CSV || named == TSV) {
-            return mark == '{' || mark == '[' || mark == '<' ? named.unlessPlainlyOther(body) : named;
+            return mark == '{' || mark == '[' || mark == '<' ? requireNonNullElse(plainly(body), named) : named;
         }
         if (mark == '<' || mark == '{' || mark == '[') {
             return mark == '<' ? XML : JSON;
@@ -97,8 +99,11 @@ public enum Format {
         return of(contentType, named(null, fileName) != null ? fileName : ".txt", body);
     }
 
-    /** A table's first column may be called {@code [id]} or {@code <DATE>}, so its first character is not enough. */
-    private Format unlessPlainlyOther(Body body) {
+    /**
+     * Returns JSON or XML if a body plainly is that. A table's first column may be called {@code [id]} or {@code <DATE>}, so
+     * its first character is not enough.
+     */
+    public static @Nullable Format plainly(Body body) {
         CharBuffer start = CharBuffer.allocate(START_CHARACTERS);
         try (Reader reader = body.reader()) {
             for (int c = reader.read(); c >= 0 && start.hasRemaining(); c = reader.read()) {
@@ -107,12 +112,12 @@ public enum Format {
                 }
             }
         } catch (IOException e) {
-            return this; // reading the message will say what is wrong with it
+            return null; // reading the message will say what is wrong with it
         }
         start.flip();
         return JSON_START.matcher(start).lookingAt()
                 ? JSON
-                : XML_START.matcher(start).lookingAt() ? XML : this;
+                : XML_START.matcher(start).lookingAt() ? XML : null;
     }
 
     /** Returns the format that a content type or else a file's extension names, if either does. */

@@ -31,8 +31,6 @@ record Column(
         @Nullable String note) {
     private static final Pattern INTEGER = Pattern.compile("0|-?[1-9]\\d{0,17}");
     private static final Pattern DECIMAL = Pattern.compile("-?(0|[1-9]\\d{0,17})(\\.\\d{1,40})?");
-    private static final Pattern DECIMAL_COMMA = Pattern.compile("-?(0|[1-9]\\d{0,17})(,\\d{1,40})?");
-    private static final Pattern THOUSANDS_COMMA = Pattern.compile("[^,]*(,\\d{3})?");
     private static final Pattern BOOLEAN = Pattern.compile("(?i)true|false");
     private static final Pattern NO_TIME_OR_ZONE = Pattern.compile("[^:Z+]*");
     private static final Pattern YEAR_LAST = Pattern.compile("\\d\\d?([-/.])\\d\\d?\\1\\d{4}");
@@ -42,19 +40,17 @@ record Column(
      * Finds a column's type.
      *
      * @param mayBeNumber whether the file's format allows the values to be numbers
-     * @param hasDecimalComma whether the format could read a number with a decimal comma
      */
-    static Column of(String name, List<@Nullable String> values, boolean mayBeNumber, boolean hasDecimalComma) {
+    static Column of(String name, List<@Nullable String> values, boolean mayBeNumber, Commas commas) {
         List<String> given = values.stream().filter(Objects::nonNull).distinct().toList();
+        List<String> numbers = mayBeNumber ? commas.plain(given) : given;
         FieldType type = FieldType.STRING;
         if (given.isEmpty()) {
             return new Column(name, type, null, values, false, null);
         }
-        if (mayBeNumber && all(given, INTEGER)) {
-            type = given.stream().allMatch(value -> value.length() <= 9) ? FieldType.INT : FieldType.LONG;
-        } else if (mayBeNumber
-                && (all(given, DECIMAL)
-                        || (hasDecimalComma && all(given, DECIMAL_COMMA) && !all(given, THOUSANDS_COMMA)))) {
+        if (mayBeNumber && all(numbers, INTEGER)) {
+            type = numbers.stream().allMatch(value -> value.length() <= 9) ? FieldType.INT : FieldType.LONG;
+        } else if (mayBeNumber && all(numbers, DECIMAL)) {
             type = FieldType.DECIMAL;
         } else if (mayBeNumber && all(given, BOOLEAN)) {
             type = FieldType.BOOLEAN;

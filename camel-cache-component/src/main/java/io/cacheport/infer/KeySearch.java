@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  */
 final class KeySearch {
     private static final Pattern NAMED_AS_KEY =
-            Pattern.compile("(?i)(.*[-_ @])?(id|key|code|sku|no|number)|.*[a-z](?-i:Id|Code)");
+            Pattern.compile("(?i)\\$name|(.*[-_ @/'])?(id|key|code|sku|no|number)('].*)?|.*[a-z](?-i:Id|Code)");
     private static final int MOST_TRIED_IN_PAIRS = 12;
 
     /** For each record, the number of its group among those that some columns can't tell apart. */
@@ -40,10 +40,10 @@ final class KeySearch {
     /** The columns that could be key fields, the likeliest first. */
     private final List<Column> candidates;
 
-    KeySearch(List<Column> columns, int records) {
+    KeySearch(List<Column> columns, List<Column> allowed, int records) {
         none = new Groups(new int[records], 1);
         distinct = groups(columns).count;
-        candidates = columns.stream()
+        candidates = allowed.stream()
                 .filter(Column::mayBeKey)
                 .sorted(Comparator.comparingLong(Column::gaps)
                         .thenComparing(
@@ -59,7 +59,8 @@ final class KeySearch {
         return groups;
     }
 
-    private boolean isUnique(List<Column> key) {
+    /** Whether some columns tell all the records apart. */
+    boolean isUnique(List<Column> key) {
         return !key.isEmpty() && groups(key).count == distinct;
     }
 

@@ -9,6 +9,8 @@ import io.cacheport.format.common.Body;
 import io.cacheport.format.common.FormatOptions;
 import io.cacheport.format.common.Sample;
 import io.cacheport.format.csv.CsvSample;
+import io.cacheport.format.file.Unpacked;
+import io.cacheport.format.file.Unpacking;
 import io.cacheport.format.json.JsonSample;
 import io.cacheport.format.xml.XmlSample;
 import io.cacheport.sheet.FieldType;
@@ -21,10 +23,12 @@ import io.cacheport.table.request.Control;
 import io.cacheport.table.request.RequestBuilder;
 import io.cacheport.value.Json;
 import io.cacheport.value.NodePath;
+import io.cacheport.value.PathStep;
 import io.cacheport.value.ValueException;
 import io.cacheport.value.Words;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -66,20 +70,34 @@ public final class SheetInference {
      * @throws ValueException if the file is not a table. The message is meant to follow the file's name
      */
     public static String of(String fileName, Body body, @Nullable String source) throws IOException {
-        try {
-            return new SheetInference(Format.ofDocument(null, fileName, body), body).infer(fileName, source);
-        } catch (CharacterCodingException e) {
-            throw ValueException.invalid(
-                    "is not in " + ((Body.Bytes) body).charset() + "; name its charset, as in --charset windows-1252");
+        return of(fileName, body, source, Unpacking.of(null, true, bytes -> {}));
+    }
+
+    /** As {@link #of(String, Body, String)}, with the worksheet and the limit of a file that needs unpacking. */
+    public static String of(String fileName, Body body, @Nullable String source, Unpacking how) throws IOException {
+        try (Unpacked file = new Unpacked(body, null, fileName, how)) {
+            try {
+                file.unpack();
+                Charset charset = body instanceof Body.Bytes bytes ? bytes.declared() : null;
+                return new SheetInference(file.format(null), file.body())
+                        .infer(Unpacked.withoutGzip(fileName), source, charset, how.tab() == null ? null : file.tab());
+            } catch (CharacterCodingException e) {
+                throw ValueException.invalid("is not in " + ((Body.Bytes) file.body()).charset()
+                        + "; name its charset, as in --charset windows-1252");
+            }
         }
     }
 
-    private String infer(String fileName, @Nullable String source) throws IOException {
-        List<Column> columns = columns();
-        List<Column> key = new KeySearch(columns, sample.size()).find();
+    private String infer(String fileName, @Nullable String source, @Nullable Charset charset, @Nullable String tab)
+            throws IOException {
+        List<Column> all = columns();
+        List<Column> key = key(all);
         if (key.isEmpty()) {
             throw ValueException.invalid(sample.size() == 0 ? "has no entries" : "has no column that could be a key");
         }
+        List<Column> columns = all.stream()
+                .filter(column -> !isSpare(column) || key.contains(column))
+                .toList();
         String name = fileName.replaceFirst("\\.[^.]*$", "").replaceAll("[^A-Za-z0-9_-]+", "-");
         sheet.put("name", name.isEmpty() ? "table" : name.substring(0, Math.min(name.length(), 200)));
         Set<String> taken = new HashSet<>();
@@ -90,6 +108,9 @@ public final class SheetInference {
         if (sample.records() != null && source == null) {
             notes.add("Send the file with the option records set to " + sample.records() + ".");
         }
+        if (tab != null && source == null) {
+            notes.add("Send the file with the option tab set to " + tab + ".");
+        }
         if (!notes.isEmpty()) {
             sheet.put("description", String.join(" ", notes));
         }
@@ -98,11 +119,23 @@ public final class SheetInference {
             sheet.set("input", input);
         }
         if (source != null) {
-            describeSource(sheet.putObject("source").put("uri", source));
+            describeSource(sheet.putObject("source").put("uri", source), charset, tab);
         }
         String text = laidOut();
         tryOut(text);
         return text;
+    }
+
+    /** Takes values from deeper in the records only if the columns have no key without them. */
+    private List<Column> key(List<Column> all) {
+        List<Column> own = all.stream().filter(column -> !isSpare(column)).toList();
+        KeySearch search = new KeySearch(all, own, sample.size());
+        List<Column> key = search.find();
+        return search.isUnique(key) || own.size() == all.size() ? key : new KeySearch(all, all, sample.size()).find();
+    }
+
+    private boolean isSpare(Column column) {
+        return sample.spare().contains(column.name());
     }
 
     /** A text counts as null only if that gives some column a better type, and loses no value of another column. */
@@ -139,21 +172,49 @@ public final class SheetInference {
             columns.add(
                     sample.structured().contains(name)
                             ? new Column(name, FieldType.JSON, null, values, false, null)
-                            : Column.of(name, values, mayBeNumber, sample.mayHaveDecimalCommas()));
+                            : Column.of(name, values, mayBeNumber, commas()));
         });
         return columns;
     }
 
+    private Commas commas() {
+        if (format == Format.JSON || format == Format.XML || body.isPairs()) {
+            return Commas.NONE;
+        }
+        boolean isBetweenCells =
+                !sample.mayHaveDecimalCommas() && sample.columns().size() > 1;
+        return isBetweenCells || body instanceof Body.Grid ? Commas.GROUP : Commas.GROUP_OR_MARK;
+    }
+
+    /** Names a field after what its path picks, or else after the path's steps. */
+    private static String nameFor(NodePath path) {
+        if (path.equals(NodePath.SELF) || path.equals(NodePath.OWN_NAME)) {
+            return path.equals(NodePath.SELF) ? "value" : "key";
+        }
+        PathStep.Test test = path.steps().get(0).test();
+        return test != null
+                ? test.value()
+                : path.steps().stream().map(step -> tidy(step.name())).collect(Collectors.joining("_"));
+    }
+
+    private static String tidy(String name) {
+        return name.replaceAll("\\s+", " ").replaceFirst("^[$_@\\s]+", "").strip();
+    }
+
+    /** Whether a record has a member of this name, which would also give a field that had it. */
+    private boolean isMember(String name) {
+        return sample.columns().keySet().stream()
+                .anyMatch(column -> !sample.paths().containsKey(column)
+                        && Words.fold(tidy(column)).equals(Words.fold(name)));
+    }
+
     private ObjectNode field(Column column, boolean isKey, Set<String> taken) {
-        String plain = column.name().equals(".")
-                ? "value"
-                : column.name()
-                        .replaceAll("\\s+", " ")
-                        .replaceFirst("^[$_@\\s]+", "")
-                        .strip();
+        NodePath path =
+                column.name().equals(".") ? NodePath.SELF : sample.paths().get(column.name());
+        String plain = tidy(path != null ? nameFor(path) : column.name());
         String stem = plain.isEmpty() ? "column" : plain;
         String name = stem;
-        for (int twin = 2; !taken.add(Words.fold(name)); twin++) {
+        for (int twin = 2; (path != null && isMember(name)) || !taken.add(Words.fold(name)); twin++) {
             name = stem + " " + twin;
         }
         boolean hasGaps = isKey && column.gaps() > 0;
@@ -164,8 +225,7 @@ public final class SheetInference {
             field.put("key", true);
         }
         if (!name.equals(column.name().strip())) {
-            String from =
-                    column.name().equals(".") ? "." : NodePath.of(column.name()).toString();
+            String from = (path != null ? path : NodePath.of(column.name())).toString();
             // At the start of a path, these would be taken for JSONPath or Simple.
             field.put("from", from.matches("(?s)\\$[.\\[{].*") ? "./" + from : from);
         }
@@ -219,12 +279,15 @@ public final class SheetInference {
         });
     }
 
-    private void describeSource(ObjectNode source) {
+    private void describeSource(ObjectNode source, @Nullable Charset charset, @Nullable String tab) {
         if (sample.records() != null) {
             source.put("records", sample.records().toString());
         }
-        if (body instanceof Body.Bytes bytes && bytes.declared() != null) {
-            source.put("charset", bytes.declared().name());
+        if (tab != null) {
+            source.put("tab", tab);
+        }
+        if (charset != null) {
+            source.put("charset", charset.name());
         }
     }
 

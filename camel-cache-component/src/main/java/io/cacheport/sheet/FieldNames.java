@@ -68,7 +68,7 @@ public final class FieldNames {
 
     /** Returns the name that stands for a path. A table has no depth, so there a path is just the name of a column. */
     static String nameOf(NodePath path) {
-        return path.isName() ? path.steps().get(0) : path.toString();
+        return path.isName() ? path.steps().get(0).name() : path.toString();
     }
 
     private void add(Field field, NodePath path) {

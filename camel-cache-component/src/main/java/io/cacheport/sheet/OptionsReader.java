@@ -85,6 +85,7 @@ record OptionsReader(SheetText sheet) {
                         sheet.read(
                                 "/source/records",
                                 sheet.hasLiteralPaths() ? NodePath::literalOfRecords : NodePath::ofRecords),
+                        json.path("tab").textValue(),
                         json.path("format").textValue(),
                         sheet.read("/source/charset", OptionsReader::charset),
                         json.path("allowEmpty").asBoolean(),

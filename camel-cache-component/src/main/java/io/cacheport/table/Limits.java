@@ -10,6 +10,9 @@ public final class Limits {
     /** The most bytes in a whole table that waits on disk to be read, as the body of a request or a stream does. */
     public static final long TABLE_BYTES = 16L << 30;
 
+    /** The most bytes that an archive or a workbook with a whole table may unpack to. Any other has a message's limit. */
+    public static final long UNPACKED_BYTES = 1L << 30;
+
     /** The most bytes in a document, or in the documents of one reply. */
     public static final int DOCUMENT_BYTES = 256 << 20;
 

@@ -132,8 +132,8 @@ $                       | /
 $[*]                    | /
 .lines[]                | /lines
 lines[0]                | /lines
-/order/lines/*          | /order/lines
-/Order/Line[@kind='a']  | /Order/Line
+$.order.*               | /order/*
+/Order/Line[@kind]      | /Order/Line
 //Line                  | /.../Line
 $..lines                | /.../lines
 /.../lines              | /.../lines
@@ -154,7 +154,7 @@ ${body.lines}           | /lines
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"$.who.id", "who[*]/id", "who/id/text()", "who[@kind='a']/id"})
+    @ValueSource(strings = {"$.who.id", "who[*]/id", "who/id/text()", "who[@kind]/id"})
     void thePathOfAFieldInAnotherSpellingIsRefusedWithOurs(String theirs) {
         assertThat(fault("cache:people:enrich", "{}", Map.of(CacheConstants.JOIN, "id:" + theirs))
                         .reason())

@@ -3,6 +3,7 @@ package io.cacheport.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.cacheport.testing.PackedFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -194,5 +195,13 @@ class WatchedFileTest {
         file.look();
 
         assertThat(file.isCutShort()).isTrue();
+    }
+
+    @Test
+    void anArchiveIsNotJudgedByItsLastByte() throws IOException {
+        stamp(Files.write(path, PackedFiles.gzip(table(4999))));
+
+        assertThat(isFinishedAfter(31)).isTrue();
+        assertThat(file.isCutShort()).isFalse();
     }
 }

@@ -7,10 +7,14 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import de.siegmar.fastcsv.reader.CsvReader;
+import io.cacheport.format.common.Body;
 import io.cacheport.format.common.FormatOptions;
 import io.cacheport.format.common.FormattedMessage;
 import io.cacheport.format.common.TextCollector;
+import io.cacheport.format.file.Unpacked;
+import io.cacheport.format.file.Unpacking;
 import io.cacheport.infer.SheetInference;
+import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldNames;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
@@ -19,20 +23,25 @@ import io.cacheport.table.Row;
 import io.cacheport.table.Table;
 import io.cacheport.table.request.Intent;
 import io.cacheport.table.request.RequestBuilder;
+import io.cacheport.testing.PackedFiles;
 import io.cacheport.value.NodePath;
 import io.cacheport.value.ValueException;
 import java.io.IOException;
 import java.io.StringReader;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import javax.xml.stream.XMLInputFactory;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
+import org.dhatim.fastexcel.Worksheet;
 
 /**
  * The target of the fuzzers. An input's first byte picks a reader, and the rest is what that reads. It throws unless
@@ -42,6 +51,17 @@ public final class FuzzTarget {
     private static final int SHEET = 32;
     private static final int FORMULA = 33;
     private static final int INFER = 34;
+    private static final int PATH = 35;
+    private static final int PROPERTIES = 36;
+    private static final int PACKED = 37;
+
+    /** The content is rows of a worksheet, as a changed byte of a whole workbook would only break its checksum. */
+    private static final int WORKSHEET = 38;
+
+    private static final byte[] WORKBOOK = PackedFiles.workbook(book -> {
+        Worksheet tab = PackedFiles.tab(book, "a", List.of("id", "part", "day"), List.of(1, "a", LocalDate.EPOCH));
+        tab.range(1, 1, 2, 1).merge();
+    });
     private static final List<Format> FORMATS = List.of(Format.JSON, Format.XML, Format.CSV, Format.TSV);
     private static final List<Use> USES = List.of(
             new Use(Intent.INPUT, false),
@@ -69,6 +89,11 @@ public final class FuzzTarget {
               'day':'31/01/2027','at':'2027-01-31T10:30:00+01:00','tags':{'a':[1.0,null]},'spec':'a<b c=\\'d\\'/>'},
              {'id':2,'part':'a','text':'\\u0001'}]""";
 
+    private static final List<String> NESTED_MESSAGES = List.of(
+            json(
+                    "{'order':{'lines':[{'id':1,'part':'a','host':{'ip':'::1'},'into':{'text':1},'$ttl':'PT1S','$if':{'id':1}}],'part':'a','seen':1}}"),
+            "<order><lines id='1' text=''><part>a</part><host><ip>10.0.0.0/8</ip></host><into><flag/></into></lines><part>a</part><seen>1</seen></order>");
+
     private FuzzTarget() {}
 
     /** Returns a good input or two for each reader. */
@@ -94,20 +119,16 @@ public final class FuzzTarget {
                         </c:Cache>""", "<?xml version='1.1'?><Cache><All/></Cache>"),
                 List.of(table, controls),
                 List.of(table.replace(',', '\t')));
-        List<String> nested = List.of(
-                json(
-                        "{'order':{'lines':[{'id':1,'part':'a','host':{'ip':'::1'},'into':{'text':1},'$ttl':'PT1S','$if':{'id':1}}],'part':'a','seen':1}}"),
-                "<order><lines id='1' text=''><part>a</part><host><ip>10.0.0.0/8</ip></host><into><flag/></into></lines><part>a</part><seen>1</seen></order>");
         List<byte[]> seeds = new ArrayList<>();
         for (int reader = 0; reader < SHEET; reader++) {
             int format = reader / USES.size();
             for (String message : USES.get(reader % USES.size()).isNested && format < 2
-                    ? List.of(nested.get(format))
+                    ? List.of(NESTED_MESSAGES.get(format))
                     : byFormat.get(format)) {
                 seeds.add(((char) reader + message).getBytes(UTF_8));
             }
         }
-        Stream.concat(nested.stream(), Stream.of(table, controls, json(STORED)))
+        Stream.concat(NESTED_MESSAGES.stream(), Stream.of(table, controls, json(STORED)))
                 .forEach(file -> seeds.add(((char) INFER + file).getBytes(UTF_8)));
         seeds.add(((char) SHEET + EVERYTHING.toJson()).getBytes(UTF_8));
         seeds.add(((char) SHEET + json("""
@@ -119,6 +140,18 @@ public final class FuzzTarget {
                 "IF(_stored.amount == null || text != \"a\" && !flag, MAX(amount, 1e3), ABS(id) ^ 2)")) {
             seeds.add(((char) FORMULA + formula).getBytes(UTF_8));
         }
+        seeds.add(((char) PATH + "/order/*[part='a']/../$name").getBytes(UTF_8));
+        seeds.add(((char) PATH + "/order/lines[@id=\"1\"]/*/ip").getBytes(UTF_8));
+        seeds.add(((char) PROPERTIES + "# a\n1 = b\\\n c\\u00e4\r2:").getBytes(UTF_8));
+        for (byte[] file : List.of(PackedFiles.gzip(table), PackedFiles.zip("a.csv", table))) {
+            seeds.add(ByteBuffer.allocate(file.length + 1)
+                    .put((byte) PACKED)
+                    .put(file)
+                    .array());
+        }
+        seeds.add(((char) WORKSHEET + """
+                <row r="3"><c r="A3"><f t="shared" si="0" ref="A3:A4">A2+1</f><v>2</v></c><c t="s"><v>3</v></c>
+                <c s="1"><v>46024.5</v></c></row><row><c><v>3</v></c><c t="inlineStr"><is><t>_x000D_</t></is></c></row>""").getBytes(UTF_8));
         return seeds;
     }
 
@@ -136,12 +169,18 @@ public final class FuzzTarget {
         if (input.length == 0) {
             return;
         }
-        int reader = Math.floorMod(input[0], INFER + 1);
+        int reader = Math.floorMod(input[0], WORKSHEET + 1);
         byte[] content = Arrays.copyOfRange(input, 1, input.length);
         if (reader < SHEET) {
             message(FORMATS.get(reader / USES.size()), USES.get(reader % USES.size()), content);
         } else if (reader == INFER) {
             infer(content);
+        } else if (reader == PATH) {
+            path(new String(content, UTF_8));
+        } else if (reader > PATH) {
+            file(
+                    reader == PROPERTIES ? "fuzz.properties" : "fuzz",
+                    reader == WORKSHEET ? PackedFiles.withRows(WORKBOOK, new String(content, UTF_8)) : content);
         } else {
             sheet(reader == SHEET ? content : computing(new String(content, UTF_8)));
         }
@@ -198,6 +237,38 @@ public final class FuzzTarget {
             return;
         }
         Sheet.parse(sheet);
+    }
+
+    private static void file(String name, byte[] content) throws IOException, XMLStreamException {
+        RequestBuilder request = builder(new Use(Intent.REPLACE, false));
+        try (Unpacked file = new Unpacked(
+                TableFixture.bytes(content, null), null, name, new Unpacking(null, 1 << 20, bytes -> {}))) {
+            file.unpack(request);
+            file.read(request, null, FormatOptions.NONE);
+        } catch (Rejection rejection) {
+            parse(Format.JSON, Format.JSON.open(EVERYTHING, new Body.Text("")).rejection(rejection.faults()));
+        }
+    }
+
+    /** Uses a path both for the records and for a key field. */
+    private static void path(String text) throws IOException {
+        for (int format = 0; format < NESTED_MESSAGES.size(); format++) {
+            for (boolean isOfRecords : List.of(true, false)) {
+                try {
+                    Map<Field, NodePath> join =
+                            isOfRecords ? Map.of() : Map.of(EVERYTHING.field("part"), NodePath.parse(text));
+                    FORMATS.get(format)
+                            .open(
+                                    EVERYTHING,
+                                    new Body.Text(NESTED_MESSAGES.get(format)),
+                                    isOfRecords ? FormatOptions.at(NodePath.ofRecords(text)) : NESTED)
+                            .read(new RequestBuilder(
+                                    EVERYTHING, Intent.PUT, new FieldNames(EVERYTHING.fields(), join)));
+                } catch (ValueException | Rejection e) {
+                    Objects.requireNonNull(e.getMessage());
+                }
+            }
+        }
     }
 
     private static byte[] computing(String formula) {

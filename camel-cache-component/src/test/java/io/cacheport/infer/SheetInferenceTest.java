@@ -1,10 +1,21 @@
 package io.cacheport.infer;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.cacheport.format.TableFixture;
 import io.cacheport.format.common.Body;
+import io.cacheport.format.common.FormatOptions;
+import io.cacheport.format.file.Unpacked;
+import io.cacheport.format.file.Unpacking;
+import io.cacheport.sheet.Sheet;
+import io.cacheport.table.request.Intent;
+import io.cacheport.table.request.RequestBuilder;
+import io.cacheport.testing.PackedFiles;
 import java.io.IOException;
+import java.time.LocalDate;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -132,5 +143,70 @@ Ort,Zahl;Oslo,1;Bergen,2                       | true  | false
     @Test
     void columnsWhoseNamesAreOnlySignsGetNamesOfTheirOwn() throws IOException {
         assertThat(infer("t.csv", "id,$,_\nA,1,2\nB,3,4\n")).contains("'name': 'column'", "'name': 'column 2'");
+    }
+
+    /** Returns the entries that a file gives under its own sheet. */
+    private static String loaded(String name, byte[] content) throws IOException {
+        Body body = TableFixture.bytes(content, null);
+        Sheet sheet = Sheet.parse(SheetInference.of(name, body, "file:" + name));
+        TableFixture table = new TableFixture(sheet);
+        RequestBuilder request = new RequestBuilder(sheet, Intent.PUT);
+        try (Unpacked file = new Unpacked(body, null, name, Unpacking.of(null, true, bytes -> {}))) {
+            file.unpack(request);
+            table.apply(file.read(request, null, FormatOptions.at(sheet.source().records())));
+        }
+        return table.entries();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+json | {'hooks':['192.0.2.0/24']}                       | {'value':'192.0.2.0/24'}
+json | [3,4]                                            | {'value':3} {'value':4}
+json | {'ok':true,'a':['x'],'b':['1','2','3','4']}      | {'value':'1'} {'value':'2'} {'value':'3'} {'value':'4'}
+json | {'a':['x'],'b':['x','y']}                        | {'key':'a','value':'x'} {'key':'b','value':'x'} {'key':'b','value':'y'}
+json | {'A':'Kettle'}                                   | {'key':'A','value':'Kettle'}
+json | {'base':'EUR','r':{'1':1.5,'2':2,'3':2}}         | {'key':'1','value':1.5} {'key':'2','value':2} {'key':'3','value':2}
+json | {'A':{'key':1},'B':{'key':1}}                    | {'key 2':'A','key':1} {'key 2':'B','key':1}
+json | {'id':1,'tags':['a','b']}                        | {'id':1,'tags':['a','b']}
+json | [{'m':{'id':1},'n':5},{'m':{'id':2},'n':5}]      | {'m':{'id':1},'m_id':1,'n':5} {'m':{'id':2},'m_id':2,'n':5}
+xml  | <l><ip>a</ip><ip>b</ip></l>                      | {'value':'a'} {'value':'b'}
+xml  | <l><r><m><id>1</id></m><n>5</n></r><r><m><id>2</id></m><n>5</n></r></l> | {'m_id':1,'n':5} {'m_id':2,'n':5}
+xml  | <e><d time='2026-01-02'><c currency='USD' rate='1.1'/><c currency='CHF' rate='0.9'/></d><d time='2026-01-05'><c currency='USD' rate='1.2'/></d></e> | {'currency':'CHF','rate':0.9,'time':'2026-01-02'} {'currency':'USD','rate':1.1,'time':'2026-01-02'} {'currency':'USD','rate':1.2,'time':'2026-01-05'}
+xml  | <l><Row><V Ref='code'><S>EUR</S></V><V Ref='n'><S>1</S></V></Row><Row><V Ref='code'><S>USD</S></V></Row></l> | {'code':'EUR','n':1} {'code':'USD'}
+csv  | Price list,,~,,~sku,name,price~A,x,1~B,,         | {'sku':'A','name':'x','price':1} {'sku':'B'}
+csv  | Prices,in EUR~~sku,price~A,1~B,2                 | {'sku':'A','price':1} {'sku':'B','price':2}
+csv  | Source,WDI,~~Updated,2024-01-01,~~Name,Code,1960,1961,~Aruba,ABW,,,~Chad,TCD,1,2, | {'Name':'Aruba','Code':'ABW'} {'Name':'Chad','Code':'TCD','1960':1,'1961':2}
+csv  | Blocked~~id~A~B                                  | {'id':'A'} {'id':'B'}
+csv  | sku,price~~A,1~~B,2~C,3                          | {'sku':'A','price':1} {'sku':'B','price':2} {'sku':'C','price':3}
+csv  | AD,~AE,x~AF,y                                    | {'column1':'AD'} {'column1':'AE','column2':'x'} {'column1':'AF','column2':'y'}
+csv  | 1,a,,~2,b,c,d~3,e,f,g                            | {'column1':1,'column2':'a'} {'column1':2,'column2':'b','column3':'c','column4':'d'} {'column1':3,'column2':'e','column3':'f','column4':'g'}
+csv  | AD,andorra,~AE,Emirates,x~AF,Afghanistan,        | {'column1':'AD','column2':'andorra'} {'column1':'AE','column2':'Emirates','column3':'x'} {'column1':'AF','column2':'Afghanistan'}
+csv  | id,n~A,'6,718'~B,776                             | {'id':'A','n':6718} {'id':'B','n':776}
+csv  | id;n~A;6,718~B;776                               | {'id':'A','n':'6,718'} {'id':'B','n':'776'}
+csv  | id;n~A;6.718,50~B;1.776                          | {'id':'A','n':6718.50} {'id':'B','n':1776}
+properties | KG=KGM~01=1,000                            | {'key':'01','value':'1,000'} {'key':'KG','value':'KGM'}
+""")
+    void aSheetLoadsTheWholeOfItsSample(String extension, String content, String entries) throws IOException {
+        assertThat(loaded(
+                        "t." + extension,
+                        TableFixture.json(content).replace('~', '\n').getBytes(UTF_8)))
+                .isEqualTo(entries);
+    }
+
+    @Test
+    void aWorkbookAndAnArchiveAreReadAsTheirTables() throws IOException {
+        byte[] workbook = PackedFiles.workbook(book -> PackedFiles.tab(
+                book,
+                "a",
+                List.of("Prices"),
+                List.of(),
+                List.of("sku", "price", "since"),
+                List.of("007", 19.9, LocalDate.of(2026, 1, 2)),
+                List.of("008", 2)));
+
+        assertThat(loaded("t.xlsx", workbook))
+                .isEqualTo("{'sku':'007','price':19.9,'since':'2026-01-02'} {'sku':'008','price':2}");
+        assertThat(SheetInference.of("units.csv.gz", TableFixture.bytes(PackedFiles.gzip("id,n\nA,1\n"), null), null))
+                .contains("\"name\": \"units\"", "\"int\"");
     }
 }

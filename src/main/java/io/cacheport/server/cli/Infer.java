@@ -1,6 +1,7 @@
 package io.cacheport.server.cli;
 
 import io.cacheport.format.common.Body;
+import io.cacheport.format.file.Unpacking;
 import io.cacheport.infer.SheetInference;
 import io.cacheport.server.Failure;
 import io.cacheport.table.Limits;
@@ -16,7 +17,9 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
-@Command(name = "infer", description = "Prints a property sheet for a sample file in CSV, TSV, JSON or XML.")
+@Command(
+        name = "infer",
+        description = "Prints a property sheet for a sample file in CSV, TSV, JSON, XML, .xlsx or .properties.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 final class Infer implements Callable<Integer> {
     @ParentCommand
@@ -31,6 +34,9 @@ final class Infer implements Callable<Integer> {
             converter = MessageCommand.Charsets.class,
             description = "The charset of the file. Default: UTF-8.")
     private @Nullable Charset charset;
+
+    @Option(names = "--tab", paramLabel = "NAME", description = "The worksheet, in a workbook with data in several.")
+    private @Nullable String tab;
 
     @Option(names = "--source", description = "Make the file the sheet's source. Save the sheet in the current folder.")
     private boolean source;
@@ -48,7 +54,8 @@ final class Infer implements Callable<Integer> {
             main.out.print(SheetInference.of(
                     file.getFileName().toString(),
                     new Body.Bytes(() -> Files.newInputStream(file), charset),
-                    source ? "file:" + file : null));
+                    source ? "file:" + file : null,
+                    Unpacking.of(tab, true, bytes -> {})));
             return Main.OK;
         } catch (ValueException e) {
             throw new Failure(file + " " + e.getMessage(), e);

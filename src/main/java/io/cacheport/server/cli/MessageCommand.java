@@ -56,6 +56,9 @@ abstract class MessageCommand implements Callable<Integer> {
             description = "Where the entries or records are, such as /order/lines.")
     private @Nullable String records;
 
+    @Option(names = "--tab", paramLabel = "NAME", description = "The worksheet, in a workbook with data in several.")
+    private @Nullable String tab;
+
     @Option(
             names = "--join",
             paramLabel = "FIELD:PATH,...",
@@ -118,6 +121,7 @@ abstract class MessageCommand implements Callable<Integer> {
         for (MessageOption option : MessageOption.values()) {
             Object value = switch (option) {
                 case RECORDS -> records;
+                case TAB -> tab;
                 case JOIN -> join;
                 case INTO -> into;
                 case FIELDS -> fields;

@@ -2,6 +2,7 @@ package io.cacheport.server.cli;
 
 import io.cacheport.camel.Port;
 import io.cacheport.format.Format;
+import io.cacheport.format.file.Unpacked;
 import io.cacheport.server.Failure;
 import io.cacheport.value.Words;
 import java.io.IOException;
@@ -68,10 +69,10 @@ record MessageFile(Port port, String name) {
     /** Returns what the extension and the charset say, if they say anything. */
     @Nullable
     String contentType(@Nullable Charset charset) {
-        Format named = Format.named(null, name);
-        String type = named != null
-                ? named.contentType()
-                : Words.fold(name).endsWith(".txt") ? Format.TSV.contentType() : null;
+        String inner = Unpacked.withoutGzip(name);
+        Format named = Words.fold(inner).endsWith(".txt") ? Format.TSV : Format.named(null, inner);
+        String type =
+                named != null ? named.contentType() : Unpacked.hasPropertiesName(inner) ? Unpacked.PROPERTIES : null;
         return charset == null ? type : Objects.requireNonNullElse(type, "text/plain") + "; charset=" + charset.name();
     }
 

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.cacheport.format.Format;
 import io.cacheport.format.common.Body;
+import io.cacheport.format.file.Unpacking;
 import io.cacheport.infer.SheetInference;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
@@ -75,7 +76,8 @@ final class SheetOperations {
         try {
             Body sample = new Body.Bytes(
                     request.body().bytes().source(), Text.charset(request.header(Exchange.CONTENT_TYPE), null));
-            return HttpReply.of(200, Format.JSON, SheetInference.of(file, sample, null));
+            Unpacking how = new Unpacking(request.parameter("tab"), SAMPLE_BYTES, bytes -> {});
+            return HttpReply.of(200, Format.JSON, SheetInference.of(file, sample, null, how));
         } catch (ValueException e) {
             throw new HttpRefusal(
                     400,

@@ -9,7 +9,9 @@ import io.cacheport.server.Durations;
 import io.cacheport.server.ServeOptions;
 import io.cacheport.server.Server;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.testing.PackedFiles;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.PrintStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -144,10 +146,32 @@ class CommandLineTest {
             assertThat(rejected.status()).isEqualTo(1);
             assertThat(rejected.out()).contains("unknown-field", "{\"cleared\":3}");
 
+            Run packed = run(environment, "send", "prices", "put:" + twoTabs(), "--tab=New");
+            assertThat(packed.out()).contains("\"price\":19.9");
+
             run(environment, "send", "prises", MESSAGES + "add.json").failedWithOneLine("no cache", "prises");
             run("serve", PRICES, "--jms-port=0", "--http-port=0", "--data=" + folder)
                     .failedWithOneLine("--data");
         }
+    }
+
+    private Path twoTabs() throws IOException {
+        return Files.write(folder.resolve("book.xlsx"), PackedFiles.workbook(book -> {
+            PackedFiles.tab(book, "Old", List.of("sku"));
+            PackedFiles.tab(book, "New", List.of("sku", "region", "price"), List.of("007", "EU", 19.9));
+        }));
+    }
+
+    @Test
+    void aSheetIsInferredForAWorksheetOrProperties() throws Exception {
+        run("infer", twoTabs().toString()).failedWithOneLine("\"Old\", \"New\"", "tab");
+        assertThat(run("infer", twoTabs().toString(), "--tab=New", "--source").out())
+                .contains("\"tab\": \"New\"", "decimal");
+
+        Path units = Files.write(folder.resolve("units.properties.gz"), PackedFiles.gzip("KG=KGM\n"));
+        Path sheet = Files.writeString(
+                folder.resolve("units.json"), run("infer", units.toString()).out());
+        assertThat(run("apply", sheet.toString(), "put:" + units).out()).contains("{\"key\":\"KG\",\"value\":\"KGM\"}");
     }
 
     @Test

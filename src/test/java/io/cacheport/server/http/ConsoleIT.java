@@ -12,6 +12,7 @@ import io.cacheport.server.ServeOptions;
 import io.cacheport.server.Server;
 import io.cacheport.server.access.Logins;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.testing.PackedFiles;
 import jakarta.jms.JMSContext;
 import java.io.IOException;
 import java.net.URLEncoder;
@@ -381,6 +382,21 @@ class ConsoleIT {
         browser.click("Send");
 
         see("#reply tbody td", "added|Café|EU");
+    }
+
+    @Test
+    void aWorkbookOrPropertiesAreDroppedAsAnyFileIs() throws IOException {
+        byte[] workbook = PackedFiles.workbook(
+                book -> PackedFiles.tab(book, "a", List.of("sku", "region", "price"), List.of("W", "EU", 19.9)));
+        open("admin", "#prices/try");
+        browser.drop(Files.write(folder.resolve("new.xlsx"), workbook), ".ports label:has([value=put])");
+        see("#reply", "1 added", "19.9");
+
+        open("admin", "#rates/try");
+        browser.drop(
+                Files.writeString(folder.resolve("rates.properties"), "EUR=1.10\n"),
+                ".ports label:has([value=lookup])");
+        see("#reply", "1 found");
     }
 
     @Test

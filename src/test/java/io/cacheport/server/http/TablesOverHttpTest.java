@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.cacheport.testing.PackedFiles;
 import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -62,6 +63,17 @@ class TablesOverHttpTest {
         return IntStream.range(0, count)
                 .mapToObj(i -> "{\"sku\":\"%06d\",\"region\":\"E&U\",\"price\":1.10}\n".formatted(i))
                 .collect(Collectors.joining());
+    }
+
+    @Test
+    void anArchiveNeedsNoContentTypeAndIsAnsweredInJson() {
+        HttpResponse<String> reply = web.send(
+                "POST",
+                "/caches/prices/put",
+                BodyPublishers.ofByteArray(PackedFiles.gzip("sku,region,price\nA,EU,9.50\n")));
+
+        assertThat(header(reply, "Content-Type")).isEqualTo("application/json");
+        assertThat(reply.body()).contains(A);
     }
 
     @ParameterizedTest

@@ -11,6 +11,8 @@ import io.cacheport.format.Format;
 import io.cacheport.format.common.Body;
 import io.cacheport.format.common.FormatOptions;
 import io.cacheport.format.common.FormattedMessage;
+import io.cacheport.format.file.Unpacked;
+import io.cacheport.format.file.Unpacking;
 import io.cacheport.format.objects.JavaObjects;
 import io.cacheport.format.objects.ObjectMessage;
 import io.cacheport.memory.Reservation;
@@ -53,6 +55,8 @@ public final class TableMessage {
     private @Nullable Body body;
     private long bodyBytes;
     private boolean answersInJson;
+    private boolean wasUnpacked;
+    private @Nullable String tab;
     private @Nullable Format format;
     private @Nullable FormattedMessage message;
     private @Nullable ObjectMessage objects;
@@ -86,6 +90,9 @@ public final class TableMessage {
         }
         if (isText) {
             Body content = body();
+            if (Unpacked.isNeeded(content, contentType(), endpointFormat() == null ? fileName() : null)) {
+                return readUnpacked(content, request, reservation);
+            }
             // A new table goes to the shards as it is read.
             if (request.intent() != Intent.REPLACE && !reservation.growForBody(bodyBytes)) {
                 throw StoreException.busy();
@@ -94,6 +101,30 @@ public final class TableMessage {
         }
         Bodies.keepOneShotObjects(exchange.getMessage(), sheet.name(), isLimited());
         return objects().read(request);
+    }
+
+    private Request readUnpacked(Body content, RequestBuilder request, Reservation reservation) throws IOException {
+        wasUnpacked = true;
+        long before = reservation.bytes();
+        Unpacking how = Unpacking.of(tab, request.isLimited(), bytes -> {
+            if (!reservation.growTo(Math.min(before + bytes, reservation.most()))) {
+                throw StoreException.busy();
+            }
+        });
+        try (Unpacked file = new Unpacked(content, contentType(), fileName(), how)) {
+            file.unpack(request);
+            reservation.shrinkTo(before); // a workbook's texts are on disk by now
+            if (request.intent() != Intent.REPLACE && !reservation.growForBody(file.size())) {
+                throw StoreException.busy();
+            }
+            message(content); // which settles the format of the reply
+            return file.read(request, endpointFormat(), options);
+        }
+    }
+
+    /** Names the worksheet to read, if the message is a workbook. */
+    void readTab(@Nullable String name) {
+        tab = name;
     }
 
     public boolean isBlank() throws IOException {
@@ -170,9 +201,8 @@ public final class TableMessage {
         if (wantsObjects()) {
             return false;
         }
-        Format suggested =
-                Format.named(header(Exchange.CONTENT_TYPE, String.class), header(Exchange.FILE_NAME, String.class));
-        return formatOfReply() != format || (suggested != null && suggested != format);
+        Format suggested = Format.named(contentType(), fileName());
+        return wasUnpacked || formatOfReply() != format || (suggested != null && suggested != format);
     }
 
     private FormattedMessage replying() {
@@ -210,15 +240,23 @@ public final class TableMessage {
 
     private FormattedMessage message(Body content) {
         if (message == null) {
-            format = endpoint != null && endpoint.format() != null
-                    ? endpoint.format()
-                    : Format.of(
-                            header(Exchange.CONTENT_TYPE, String.class),
-                            header(Exchange.FILE_NAME, String.class),
-                            content);
+            Format asked = endpointFormat();
+            format = asked != null ? asked : Format.of(contentType(), fileName(), content);
             message = format.open(sheet, content, options);
         }
         return message;
+    }
+
+    private @Nullable Format endpointFormat() {
+        return endpoint == null ? null : endpoint.format();
+    }
+
+    private @Nullable String contentType() {
+        return header(Exchange.CONTENT_TYPE, String.class);
+    }
+
+    private @Nullable String fileName() {
+        return header(Exchange.FILE_NAME, String.class);
     }
 
     private <T> @Nullable T header(String name, Class<T> type) {

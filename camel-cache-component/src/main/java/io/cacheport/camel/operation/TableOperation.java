@@ -4,6 +4,7 @@ import io.cacheport.camel.Bodies;
 import io.cacheport.camel.CacheConstants;
 import io.cacheport.camel.CacheReply;
 import io.cacheport.camel.LookupPage;
+import io.cacheport.camel.MessageOption;
 import io.cacheport.camel.Port;
 import io.cacheport.camel.TransportContext;
 import io.cacheport.camel.identity.Delivery;
@@ -126,6 +127,7 @@ public final class TableOperation implements CacheOperation {
         hasOwnOptions = true; // so that the option headers are removed even if optionsFor rejects them
         options = message.hasOurHeaders() ? plan.optionsFor(exchange.getMessage()) : plan.options();
         hasOwnOptions = options.given() != plan.options().given();
+        message.readTab(options.given().get(MessageOption.TAB));
     }
 
     @Override

@@ -131,7 +131,7 @@ public record TableOptions(
             throw ValueException.invalid("needs a name after a field's colon, but has " + Words.quote(text)
                     + "; to set a field deeper in a record, use the option into or records");
         }
-        return path.steps().get(0);
+        return path.steps().get(0).name();
     }
 
     /**
@@ -151,7 +151,7 @@ public record TableOptions(
 
     private static Map<Field, NodePath> join(String text, Sheet sheet) {
         Map<Field, NodePath> paths = new LinkedHashMap<>();
-        for (String pair : text.split(",", -1)) {
+        for (String pair : NodePath.splitAtCommas(text)) {
             String[] parts = pair.split(":", 2);
             if (parts.length < 2) {
                 throw ValueException.expected(

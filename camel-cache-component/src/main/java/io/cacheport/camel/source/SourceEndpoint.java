@@ -9,6 +9,9 @@ import io.cacheport.engine.Topic;
 import io.cacheport.format.Format;
 import io.cacheport.format.common.Body;
 import io.cacheport.format.common.FormatOptions;
+import io.cacheport.format.common.Packing;
+import io.cacheport.format.file.Unpacked;
+import io.cacheport.format.file.Unpacking;
 import io.cacheport.jdbc.Connector;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SourceSettings;
@@ -155,12 +158,16 @@ public final class SourceEndpoint implements SourceOrigin {
         try (Download download = new Download(uri, loads.clock())) {
             Body body = bodyOf(download::open, download.contentType());
             Format format = formatOf(body, download.contentType(), download.name());
-            // A truncated JSON or XML document fails to parse, so those formats need no such check.
-            if (!download.showsItsEnd() && format != Format.JSON && format != Format.XML && !endsLine(body)) {
+            // A truncated archive, or JSON or XML document, fails to parse, so those need no such check.
+            boolean showsItsEnd = download.showsItsEnd()
+                    || format == Format.JSON
+                    || format == Format.XML
+                    || Packing.of(body) != Packing.NONE;
+            if (!showsItsEnd && !endsLine(body)) {
                 throw new IOException("the download seems cut off, as it has no length and its last line has no end;"
                         + " if it is whole, have the server end that line or send a Content-Length");
             }
-            readText(request, body, format);
+            readFile(request, body, download.contentType(), download.name());
         }
     }
 
@@ -189,8 +196,7 @@ public final class SourceEndpoint implements SourceOrigin {
             text = new Body.Bytes(bytes.source(), source.charset());
         }
         String contentType = message.getHeader(Exchange.CONTENT_TYPE, String.class);
-        return readText(
-                request, text, formatOf(text, contentType, message.getHeader(Exchange.FILE_NAME, String.class)));
+        return readFile(request, text, contentType, message.getHeader(Exchange.FILE_NAME, String.class));
     }
 
     private Request readObjects(RequestBuilder request, Object objects) throws IOException {
@@ -201,21 +207,35 @@ public final class SourceEndpoint implements SourceOrigin {
     }
 
     private void readBytes(RequestBuilder request, Body.Opener bytes, String name) throws IOException {
-        Body body = bodyOf(bytes, null);
-        readText(request, body, formatOf(body, null, name));
+        readFile(request, bodyOf(bytes, null), null, name);
     }
 
     private Body bodyOf(Body.Opener bytes, @Nullable String contentType) {
         return new Body.Bytes(bytes, source.charset() != null ? source.charset() : Text.charset(contentType, null));
     }
 
-    private Format formatOf(Body body, @Nullable String contentType, @Nullable String name) {
-        return source.format() != null
-                ? Words.constant(Format.class, source.format())
-                : Format.ofDocument(contentType, name, body);
+    private @Nullable Format givenFormat() {
+        return source.format() == null ? null : Words.constant(Format.class, source.format());
     }
 
-    private Request readText(RequestBuilder request, Body body, Format format) throws IOException {
-        return format.open(sheet, body, FormatOptions.at(source.records())).read(request);
+    private Format formatOf(Body body, @Nullable String contentType, @Nullable String name) {
+        Format given = givenFormat();
+        return given != null ? given : Format.ofDocument(contentType, name, body);
+    }
+
+    private Request readFile(RequestBuilder request, Body body, @Nullable String contentType, @Nullable String name)
+            throws IOException {
+        // A format that the sheet gives counts for more than a name that ends in .properties.
+        try (Unpacked file = source.format() != null
+                ? new Unpacked(body, null, null, unpacking())
+                : new Unpacked(body, contentType, name, unpacking())) {
+            file.unpack(request);
+            return file.read(request, givenFormat(), FormatOptions.at(source.records()));
+        }
+    }
+
+    /** One load runs at a time, and a workbook's texts take at most as much heap as a message, so none is reserved. */
+    private Unpacking unpacking() {
+        return Unpacking.of(source.tab(), false, bytes -> {});
     }
 }

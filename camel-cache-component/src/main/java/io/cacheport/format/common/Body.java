@@ -23,6 +23,11 @@ public sealed interface Body {
     /** Returns the first visible ASCII character, or -1. For bytes, this does not need their charset. */
     int firstMark();
 
+    /** Whether it is a {@link Grid} of names and values. */
+    default boolean isPairs() {
+        return false;
+    }
+
     /** Opens bytes from their start. */
     interface Opener {
         /** Returns a stream that the caller closes. */
@@ -59,11 +64,51 @@ public sealed interface Body {
     }
 
     /**
+     * Cells that have been taken out of a workbook or of properties, and written as CSV in UTF-8. Each row is on the line of
+     * its number, and each cell is in quotes, so there is nothing to guess.
+     *
+     * @param isPairs whether every row is a name and a value, with no header
+     */
+    record Grid(Opener source, boolean isPairs) implements Body {
+        /** Code points that Unicode sets aside for a program's own use. */
+        private static final char LINE_FEED = '\ufdd0';
+
+        private static final char RETURN = '\ufdd1';
+
+        /** Whether a cell's text would come back as it was. */
+        public static boolean canHold(String cell) {
+            return cell.indexOf(LINE_FEED) < 0 && cell.indexOf(RETURN) < 0;
+        }
+
+        /** Returns a cell as it is written, with stand-ins for its line breaks. */
+        public static String onOneLine(String cell) {
+            return cell.replace('\n', LINE_FEED).replace('\r', RETURN);
+        }
+
+        /** Returns a cell as it was before it was written. */
+        public static String restored(String cell) {
+            return cell.replace(LINE_FEED, '\n').replace(RETURN, '\r');
+        }
+
+        @Override
+        public Reader reader() throws IOException {
+            return new InputStreamReader(source.open(), StandardCharsets.UTF_8);
+        }
+
+        @Override
+        public int firstMark() {
+            return new Bytes(source, null).firstMark();
+        }
+    }
+
+    /**
      * A body of bytes.
      *
      * @param declared the charset that the message names, if it does
      */
     record Bytes(Opener source, @Nullable Charset declared) implements Body {
+        /** What follows this byte is packed, and says nothing of the format. */
+        private static final byte GZIP_START = 0x1f;
 
         @Override
         public int firstMark() {
@@ -71,7 +116,7 @@ public sealed interface Body {
                 byte[] buffer = new byte[256];
                 for (int read = in.read(buffer); read > 0; read = in.read(buffer)) {
                     for (int i = 0; i < read; i++) {
-                        if (buffer[i] > ' ') {
+                        if (buffer[i] > ' ' || buffer[i] == GZIP_START) {
                             return buffer[i];
                         }
                     }

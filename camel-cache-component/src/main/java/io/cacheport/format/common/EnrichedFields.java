@@ -81,8 +81,8 @@ public final class EnrichedFields {
             return this;
         }
         Map<Field, String> local = new HashMap<>(otherNames);
-        local.replaceAll(
-                (field, name) -> NodePath.of(name).withoutPrefixes().steps().get(0));
+        local.replaceAll((field, name) ->
+                NodePath.of(name).withoutPrefixes().steps().get(0).name());
         return new EnrichedFields(fields, local, isList);
     }
 }

@@ -41,10 +41,10 @@ public final class MessageRejections {
         return request.reject(
                 Code.MISSING_DATA,
                 "\"records\" is " + Words.quote(records.toString()) + ", but there is no "
-                        + Words.quote(records.steps().get(level)) + " in "
+                        + Words.quote(records.steps().get(level).toString()) + " in "
                         + (level == 0
                                 ? "the body's root"
-                                : Words.quote(records.steps().get(level - 1))));
+                                : Words.quote(records.steps().get(level - 1).toString())));
     }
 
     /** Returns the rejection of a message whose {@code records} path looks like a misspelling of a path that it has. */

@@ -1,6 +1,7 @@
 package io.cacheport.format.common;
 
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Moves once through a document that is a tree: JSON's members, or XML's elements and attributes. The reader is always
@@ -21,12 +22,23 @@ public interface NodeReader<E extends Exception> {
         void visit(String name) throws E;
     }
 
+    /** What to do with a value that has no members, where a record may be one. */
+    interface PlainVisitor {
+        /**
+         * Returns whether the value is taken as a record.
+         *
+         * @param text the value, or null for none
+         * @param isText whether the format says that it is text, whatever it looks like
+         */
+        boolean visit(@Nullable String text, boolean isText, boolean isInList);
+    }
+
     /**
      * Visits the node if it has members, or else each such item of a list. At the start of a document, that is each of its roots.
      *
-     * @param strict whether any other value but null is a fault
+     * @param strict whether any other value but null is a fault, unless {@code plain} takes it
      */
-    void forEachObject(boolean strict, Visitor<E> visitor) throws E;
+    void forEachObject(boolean strict, Visitor<E> visitor, @Nullable PlainVisitor plain) throws E;
 
     /** Visits the members of a node that has some. */
     void forEachMember(MemberVisitor<E> visitor) throws E;
@@ -34,6 +46,6 @@ public interface NodeReader<E extends Exception> {
     /** Passes over the node. */
     void skip() throws E;
 
-    /** Gives a sink the values that some paths lead to from the node. */
-    void collect(PathTree paths, Consumer<PathTree.Found> sink) throws E;
+    /** Gives a sink the values that some paths lead to from the node, which has a name. */
+    void collect(String name, PathTree paths, Consumer<PathTree.Found> sink) throws E;
 }

@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  * A file's records as text, read with no sheet.
  *
  * @param columns the values under each name, one for each record; null where it has none
+ * @param paths the paths of the columns that are not a record's own members, by their names
+ * @param spare the columns of values that lie deeper in a record, for a key that the others can't give
  * @param structured the names whose values are JSON lists or objects
  * @param textual the names that have a value which the format itself says is text
  * @param leftOut the names of members that are not a single value, and so have no column
@@ -20,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record Sample(
         Map<String, List<@Nullable String>> columns,
+        Map<String, NodePath> paths,
+        Set<String> spare,
         Set<String> structured,
         Set<String> textual,
         Set<String> leftOut,

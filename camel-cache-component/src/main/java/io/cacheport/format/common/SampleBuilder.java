@@ -5,6 +5,7 @@ import io.cacheport.value.NodePath;
 import io.cacheport.value.ValueException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,10 +19,15 @@ public final class SampleBuilder {
     /** Each record has a place in every column, and inferring copies those a few times. */
     private static final long MOST_VALUES = Math.min(20_000_000, Limits.HEAP_BYTES / 24);
 
+    private static final int MOST_SPARE = 24;
+
     private final Map<String, List<@Nullable String>> columns = new LinkedHashMap<>();
     private final Set<String> structured = new HashSet<>();
     private final Set<String> textual = new HashSet<>();
     private final Set<String> leftOut = new TreeSet<>();
+    private final Map<String, NodePath> paths = new HashMap<>();
+    private final Set<String> spare = new HashSet<>();
+    private final Set<String> repeated = new HashSet<>();
     private int count;
 
     /** Gives the record under way a value. If it has one under that name already, the first counts. */
@@ -32,6 +38,27 @@ public final class SampleBuilder {
         if (column.size() == count) {
             column.add(value == null || value.isEmpty() ? null : value);
         }
+    }
+
+    /** Gives the record under way the value of a path, and returns the name of its column. */
+    public String add(NodePath path, @Nullable String value) {
+        String name = path.toString();
+        paths.put(name, path);
+        add(name, value);
+        return name;
+    }
+
+    /** As {@link #add(NodePath, String)}, for a value that is needed only if it is part of the key. */
+    public String addSpare(NodePath path, @Nullable String value) {
+        String name = path.toString();
+        // A key is in every record, so the first shows all that could be one.
+        if (spare.contains(name) || (count == 0 && spare.size() < MOST_SPARE && !columns.containsKey(name))) {
+            if (!spare.add(name) && columns.getOrDefault(name, List.of()).size() > count) {
+                repeated.add(name);
+            }
+            add(path, value);
+        }
+        return name;
     }
 
     /** Notes that a name has a value that is a list or an object. */
@@ -62,13 +89,20 @@ public final class SampleBuilder {
 
     private void checkSize() {
         if ((long) count * columns.size() > MOST_VALUES || columns.size() > 16_384) {
-            throw ValueException.tooLarge("has too many records or names for this heap; give a smaller sample");
+            throw tooLarge();
         }
+    }
+
+    /** Returns the fault of a sample that the heap can't hold. */
+    public static ValueException tooLarge() {
+        return ValueException.tooLarge("has too many records or names for this heap; give a smaller sample");
     }
 
     /** Returns the sample. */
     public Sample build(
             @Nullable NodePath records, @Nullable String comment, FirstRow firstRow, boolean mayHaveDecimalCommas) {
-        return new Sample(columns, structured, textual, leftOut, records, comment, firstRow, mayHaveDecimalCommas);
+        columns.keySet().removeAll(repeated);
+        return new Sample(
+                columns, paths, spare, structured, textual, leftOut, records, comment, firstRow, mayHaveDecimalCommas);
     }
 }

@@ -25,6 +25,8 @@ final class CsvBody implements Closeable {
     /** A column name that any repeated header would have too. */
     private final String telltale;
 
+    private final boolean isPairs;
+
     final CsvRows rows;
     private int @Nullable [] sources;
     private boolean isUnderHeader = true;
@@ -32,6 +34,7 @@ final class CsvBody implements Closeable {
     CsvBody(CsvHeader header, Body body, RequestBuilder request) throws IOException {
         this.header = header;
         this.request = request;
+        this.isPairs = body.isPairs();
         this.telltale = header.names().stream()
                 .filter(name -> request.names().match(name) != null)
                 .findFirst()
@@ -53,6 +56,9 @@ final class CsvBody implements Closeable {
         while (rows.next()) {
             if (rows.isBlank()) {
                 continue;
+            }
+            if (isPairs) {
+                return true;
             }
             boolean isLayout = (isUnderHeader && isRule(rows.cells())) || isRowCount(rows.cells());
             isUnderHeader = !isLayout && isHeader(rows.cells());

@@ -81,7 +81,7 @@ final class CsvEntries {
                     last.addAll(rows.cells());
                     lastLine = rows.line();
                 }
-                if (!keysOnly && entries > 2 && isTotal(last, entries - 1)) {
+                if (!keysOnly && !body.isPairs() && entries > 2 && isTotal(last, entries - 1)) {
                     throw MessageRejections.malformed(
                             request,
                             lastLine,

@@ -33,7 +33,8 @@ final class CsvNumbers {
         this.request = request;
         this.header = header;
         this.body = body;
-        this.pointOnly = header.separator() == ',' && header.names().size() > 1;
+        this.pointOnly = body instanceof Body.Grid
+                || (header.separator() == ',' && header.names().size() > 1);
     }
 
     private static Pattern spelling(String mark, String otherMark) {
@@ -56,6 +57,10 @@ final class CsvNumbers {
         String text = tidy(cell);
         boolean point = WITH_POINT.matcher(text).matches();
         boolean comma = WITH_COMMA.matcher(text).matches();
+        if (pointOnly && comma && !point && body instanceof Body.Grid) {
+            throw ValueException.invalid("is the text " + Words.quote(cell) + "; make it a number, or write "
+                    + Words.quote(withComma(text)));
+        }
         if (pointOnly && comma && !point) {
             throw ValueException.invalid("is " + Words.quote(cell) + ", but with commas between cells the decimal mark"
                     + " is a point; write " + Words.quote(withComma(text)) + ", or put ; between cells");

@@ -63,7 +63,7 @@ final class CsvRows implements Closeable {
     }
 
     private CsvReader<Cells> open() throws IOException {
-        String comment = dialect.comment;
+        String comment = body instanceof Body.Grid ? null : dialect.comment;
         CsvReaderBuilder parser = parser().commentStrategy(
                         comment == null ? CommentStrategy.NONE : CommentStrategy.READ)
                 .commentCharacter(comment == null ? '#' : comment.charAt(0));
@@ -102,6 +102,12 @@ final class CsvRows implements Closeable {
      */
     boolean next() throws IOException {
         while (nextLine()) {
+            if (body instanceof Body.Grid) {
+                cells.texts.replaceAll(Body.Grid::restored);
+                if (isCommentInCell()) {
+                    continue;
+                }
+            }
             String rest = cells.comment;
             String comment = dialect.comment;
             if (rest != null && comment != null && rest.startsWith(comment.substring(1))) {
@@ -119,6 +125,13 @@ final class CsvRows implements Closeable {
             return true;
         }
         return false;
+    }
+
+    private boolean isCommentInCell() {
+        return dialect.comment != null
+                && !body.isPairs()
+                && !cells.texts.isEmpty()
+                && cells.texts.get(0).startsWith(dialect.comment);
     }
 
     private boolean nextLine() throws IOException {

@@ -6,24 +6,32 @@ import io.cacheport.format.common.FirstRow;
 import io.cacheport.format.common.MessageRejections;
 import io.cacheport.format.common.Sample;
 import io.cacheport.format.common.SampleBuilder;
+import io.cacheport.table.Limits;
+import io.cacheport.value.NodePath;
 import io.cacheport.value.ValueException;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.util.AbstractList;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a table with no sheet. Its header is the first row that is as wide as most, unless that looks like the others. */
 public final class CsvSample {
+    private static final int CELL_BYTES = 48;
+
     private CsvSample() {}
 
     /** Reads a body. */
     public static Sample read(Body body, char usual) throws IOException {
-        String comment = commentOf(body);
+        String comment = body instanceof Body.Grid ? null : commentOf(body);
         char separator = HeaderSearch.widestSeparator(body, comment, usual);
         List<List<String>> rows = new ArrayList<>();
+        BitSet afterBlank = new BitSet();
         boolean padded = false;
+        long cells = 0;
         try (CsvRows all = new CsvRows(
                 body,
                 new CsvRows.Dialect(separator, false, comment),
@@ -31,7 +39,13 @@ public final class CsvSample {
                 MessageRejections.LONGEST_VALUE)) {
             try {
                 while (all.next()) {
-                    if (!all.isBlank() && !CsvBody.isRule(all.cells()) && !CsvBody.isRowCount(all.cells())) {
+                    if (all.isBlank()) {
+                        afterBlank.set(rows.size());
+                    } else if (body.isPairs() || !(CsvBody.isRule(all.cells()) || CsvBody.isRowCount(all.cells()))) {
+                        cells += all.cells().size();
+                        if (cells * CELL_BYTES > 2 * Limits.HEAP_BYTES) {
+                            throw SampleBuilder.tooLarge();
+                        }
                         padded |= rows.isEmpty() && HeaderSearch.isPadded(all);
                         rows.add(
                                 padded
@@ -47,7 +61,13 @@ public final class CsvSample {
                         "is no table: a quote in line " + all.line() + " is not closed, or stands inside a cell");
             }
         }
-        List<List<String>> table = rows.subList(titleRows(rows), rows.size());
+        if (body.isPairs()) {
+            return pairs(rows);
+        }
+        if (body instanceof Body.Grid) {
+            widen(rows);
+        }
+        List<List<String>> table = rows.subList(TitleGuess.rowsOf(rows, afterBlank), rows.size());
         FirstRow firstRow = HeaderGuess.of(table, table.size() < rows.size());
         boolean hasHeader = firstRow.isHeader();
         CsvHeader header = new CsvHeader(
@@ -71,6 +91,32 @@ public final class CsvSample {
             }
         }
         return sample.build(null, comment, firstRow, separator != ',');
+    }
+
+    private static Sample pairs(List<List<String>> rows) {
+        SampleBuilder sample = new SampleBuilder();
+        for (List<String> row : rows) {
+            sample.markTextual(sample.add(NodePath.OWN_NAME, row.get(0)));
+            sample.add(NodePath.SELF, row.get(1));
+            sample.endRecord();
+        }
+        return sample.build(null, null, FirstRow.HEADER, false);
+    }
+
+    /** A worksheet leaves out the empty cells at the end of a row, which its CSV would have. */
+    private static void widen(List<List<String>> rows) {
+        int width = rows.stream().mapToInt(List::size).max().orElse(0);
+        rows.replaceAll(row -> new AbstractList<>() {
+            @Override
+            public String get(int column) {
+                return column < row.size() ? row.get(column) : "";
+            }
+
+            @Override
+            public int size() {
+                return width;
+            }
+        });
     }
 
     /** A header or a key may start with a hash too, so a comment is a hash with a space or nothing after it. */
@@ -98,25 +144,6 @@ public final class CsvSample {
 
     static int width(List<String> row) {
         return (int) row.stream().filter(cell -> !cell.isBlank()).count();
-    }
-
-    private static int titleRows(List<List<String>> rows) {
-        int usual = rows.stream()
-                .skip(Math.min(rows.size() / 2, 100))
-                .limit(100)
-                .mapToInt(CsvSample::width)
-                .min()
-                .orElse(0);
-        int title = 0;
-        while (title < rows.size() - 1
-                && (width(rows.get(title))
-                                < Math.min(usual, rows.get(rows.size() - 1).size() - 1)
-                        || (width(rows.get(title)) == 1
-                                && usual > 1
-                                && !rows.get(title).get(0).isBlank()))) {
-            title++;
-        }
-        return title;
     }
 
     private static List<String> numbered(List<List<String>> table) {

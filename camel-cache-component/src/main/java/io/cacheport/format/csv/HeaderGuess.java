@@ -111,19 +111,7 @@ final class HeaderGuess {
                         .anyMatch(row -> CsvSample.width(row) > table.get(0).size())) {
             return FirstRow.ENTRY;
         }
-        List<String> first = table.get(0);
-        List<List<String>> rows = table.stream()
-                .filter(row -> !row.equals(first))
-                .limit(ROWS_COMPARED)
-                .toList();
-        List<Column> columns = IntStream.range(0, first.size())
-                .mapToObj(at -> Column.of(
-                        first.get(at).strip(),
-                        rows.stream()
-                                .filter(row -> at < row.size())
-                                .map(row -> row.get(at).strip())
-                                .toList()))
-                .toList();
+        List<Column> columns = columns(table);
         if (columns.stream().anyMatch(Column::startsWithValue)) {
             return columns.stream().anyMatch(column -> column.hasWordAboveValues() || column.hasNameOnTop())
                     ? FirstRow.LIKELY_ENTRY
@@ -134,8 +122,35 @@ final class HeaderGuess {
                     ? FirstRow.LIKELY_HEADER
                     : FirstRow.HEADER;
         }
+        Column last = columns.get(columns.size() - 1);
+        if (last.top.isEmpty() && last.below.stream().anyMatch(cell -> !cell.isEmpty())) {
+            return FirstRow.LIKELY_ENTRY; // a header would name that column
+        }
         boolean isApart = hasTitle || columns.stream().anyMatch(column -> column.standsOut() || column.hasNameOnTop());
         return isApart ? FirstRow.LIKELY_HEADER : FirstRow.LIKELY_ENTRY;
+    }
+
+    /** Whether the first of some rows is a header by a sign that an entry hardly ever has. */
+    static boolean isPlainHeader(List<List<String>> table) {
+        FirstRow guess = of(table, false);
+        return guess == FirstRow.HEADER
+                || (guess == FirstRow.LIKELY_HEADER && columns(table).stream().anyMatch(Column::hasNameOnTop));
+    }
+
+    private static List<Column> columns(List<List<String>> table) {
+        List<String> first = table.get(0);
+        List<List<String>> rows = table.stream()
+                .filter(row -> !row.equals(first))
+                .limit(ROWS_COMPARED)
+                .toList();
+        return IntStream.range(0, first.size())
+                .mapToObj(at -> Column.of(
+                        first.get(at).strip(),
+                        rows.stream()
+                                .filter(row -> at < row.size())
+                                .map(row -> row.get(at).strip())
+                                .toList()))
+                .toList();
     }
 
     private static boolean isAddress(String cell) {

@@ -12,6 +12,7 @@ import io.cacheport.table.Rejection;
 import io.cacheport.table.request.Control;
 import io.cacheport.table.request.Intent;
 import io.cacheport.table.request.RequestBuilder;
+import io.cacheport.value.NodePath;
 import io.cacheport.value.Words;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -89,6 +90,9 @@ final class HeaderSearch {
      */
     static @Nullable CsvHeader find(RequestBuilder request, Body body, char usual) throws IOException {
         HeaderSearch search = new HeaderSearch(request, body);
+        if (body.isPairs()) {
+            return new CsvHeader(0, search.dialect(',', false), search.pairNames(), List.of(), false);
+        }
         for (char separator : separators(body, usual).toCharArray()) {
             int skipped = search.best != null && search.best.isFull() && request.takesOtherFields() ? -1 : 0;
             for (int tries = 0; tries < BROKEN_TITLES && skipped >= 0 && !search.isCertain; tries++) {
@@ -96,6 +100,23 @@ final class HeaderSearch {
             }
         }
         return search.result(usual);
+    }
+
+    /** Returns the columns of properties: the fields that ask for a name and a value, or else the only ones there are. */
+    private List<String> pairNames() {
+        if (sheet.input().columns().size() == 2) {
+            return sheet.input().columns();
+        }
+        List<Field> data = sheet.dataFields().stream()
+                .filter(field -> field.compute() == null)
+                .toList();
+        return List.of(pairName(NodePath.OWN_NAME, sheet.keyFields(), "key"), pairName(NodePath.SELF, data, "value"));
+    }
+
+    private String pairName(NodePath path, List<Field> fields, String otherwise) {
+        return request.names().match(path.toString()) != null
+                ? path.toString()
+                : fields.size() == 1 ? fields.get(0).name() : otherwise;
     }
 
     private @Nullable CsvHeader result(char usual) throws IOException {
@@ -166,6 +187,9 @@ final class HeaderSearch {
 
     /** Excel reads and writes {@code sep=;} as a first line. */
     private static String separators(Body body, char usual) throws IOException {
+        if (body instanceof Body.Grid) {
+            return ",";
+        }
         char[] start = new char[5];
         try (var reader = body.reader()) {
             for (int i = 0; i < start.length; i++) {

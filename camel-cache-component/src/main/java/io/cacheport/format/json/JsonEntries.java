@@ -78,7 +78,7 @@ public final class JsonEntries {
         Control control = deeper == null ? request.control(name) : null;
         if (deeper != null) {
             parser.nextToken();
-            new JsonNodes(parser, request).collect(deeper, found -> found.giveTo(request));
+            new JsonNodes(parser, request).collect(name, deeper, found -> found.giveTo(request));
         } else if (control != null) {
             readControl(control, parser.nextToken());
         }

@@ -45,6 +45,7 @@ public final class JsonMessage implements FormattedMessage {
     private final Sheet sheet;
     private final Body body;
     private final FormatOptions options;
+    private @Nullable RecordWalker walker;
     private long @Nullable [] recordEnds;
 
     public JsonMessage(Sheet sheet, Body body, FormatOptions options) {
@@ -56,9 +57,8 @@ public final class JsonMessage implements FormattedMessage {
     @Override
     public Request read(RequestBuilder request) throws IOException {
         RecordWalker records = new RecordWalker(request, options.records());
-        if (records.looksOutside()) {
-            parse(request, parser -> records.gather(new JsonNodes(parser, request)));
-        }
+        walker = records;
+        records.<IOException>gather(pass -> parse(request, parser -> pass.through(new JsonNodes(parser, request))));
         RecordEnds ends = request.intent() == Intent.ENRICH ? new RecordEnds(sheet, options) : null;
         parse(
                 request,
@@ -140,8 +140,7 @@ public final class JsonMessage implements FormattedMessage {
             }
             RequestBuilder request = new RequestBuilder(sheet, Intent.ENRICH);
             try (JsonParser parser = parser()) {
-                new RecordWalker(request, options.records())
-                        .revisit(new JsonNodes(parser, request), () -> splice.setNext(parser));
+                Objects.requireNonNull(walker).revisit(new JsonNodes(parser, request), () -> splice.setNext(parser));
             }
             return splice.finish();
         }

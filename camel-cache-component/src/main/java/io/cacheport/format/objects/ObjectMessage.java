@@ -11,6 +11,7 @@ import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.util.ClassUtil;
 import io.cacheport.format.common.EnrichmentData;
 import io.cacheport.format.common.FormatOptions;
+import io.cacheport.format.common.PlainRecords;
 import io.cacheport.format.common.TextCollector;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldNames;
@@ -20,6 +21,7 @@ import io.cacheport.table.Fault.Code;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
 import io.cacheport.table.Row;
+import io.cacheport.table.request.Control;
 import io.cacheport.table.request.Intent;
 import io.cacheport.table.request.Layout;
 import io.cacheport.table.request.RequestBuilder;
@@ -28,6 +30,7 @@ import io.cacheport.value.NodePath;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,6 +49,8 @@ public final class ObjectMessage {
 
     /** The objects to enrich, kept because an iterator gives them only once. */
     private final List<@Nullable Object> kept = new ArrayList<>();
+
+    private boolean hasObjects;
 
     ObjectMessage(
             Sheet sheet,
@@ -73,8 +78,21 @@ public final class ObjectMessage {
         if (request.intent() == Intent.ENRICH) {
             paths.refuseStreams(request);
         }
+        PlainRecords plain = PlainRecords.of(request);
+        if (plain.isNamed()) {
+            paths.visitNulls();
+        }
         try {
             ObjectPaths.RecordVisitor reading = (given, around) -> {
+                if (ObjectPaths.isPlainValue(given)) {
+                    int lists = around.isEmpty() && !given.equals(body) ? 1 : paths.listsAround();
+                    entries.add(
+                            lists <= 1 && plain.takes(given instanceof NullNode, lists == 1, hasObjects)
+                                    ? plainEntry(given, plain.fieldFor(lists == 1), around, request)
+                                    : given);
+                    return given;
+                }
+                hasObjects = true;
                 Object record = given instanceof SqlValues row
                         ? row.entryFor(request.names(), sheet.input().zone())
                         : given;
@@ -124,7 +142,24 @@ public final class ObjectMessage {
         if (names.paths().isEmpty()) {
             return members != null ? members : record;
         }
-        Map<Object, @Nullable Object> entry = members != null ? members : records.allMembers(record);
+        return withPaths(members != null ? members : records.allMembers(record), record, around, request);
+    }
+
+    private Object plainEntry(Object value, @Nullable Field field, List<Object> around, RequestBuilder request)
+            throws IOException {
+        Map<Object, @Nullable Object> entry = new LinkedHashMap<>();
+        if (field == null) {
+            request.passOver(NodePath.SELF.toString());
+        } else {
+            entry.put(request.names().nameOf(field), value);
+        }
+        return withPaths(entry, value, around, request);
+    }
+
+    private Object withPaths(
+            Map<Object, @Nullable Object> entry, Object record, List<Object> around, RequestBuilder request)
+            throws IOException {
+        FieldNames names = request.names();
         for (Map.Entry<Field, NodePath> path : names.paths().entrySet()) {
             List<@Nullable Object> values = paths.values(
                     path.getValue(), record, around, path.getKey().type() == FieldType.JSON, request::passOver);
@@ -138,12 +173,15 @@ public final class ObjectMessage {
 
     /** Whether a member is there only to hold the start of a path. */
     private boolean startsPath(Map.Entry<Object, @Nullable Object> member, NodePath path, FieldNames names) {
-        if (path.steps().isEmpty() || !path.steps().get(0).equals(member.getKey()) || path.up() > 0) {
+        String name = String.valueOf(member.getKey());
+        if (path.steps().isEmpty() || !path.steps().get(0).leadsTo(name) || path.up() > 0) {
             return false;
         }
-        FieldNames.Match match = names.match(path.steps().get(0));
+        FieldNames.Match match = names.match(name);
         return match == null
-                || (match.field().type() != FieldType.JSON
+                ? Control.named(name) == null
+                : (match.field().type() != FieldType.JSON
+                        && !match.fit().isFrom()
                         && mapper.valueToTree(member.getValue()).isContainerNode());
     }
 

@@ -5,8 +5,10 @@ import io.cacheport.format.common.EnrichmentData;
 import io.cacheport.format.common.FormatOptions;
 import io.cacheport.format.common.FormattedMessage;
 import io.cacheport.format.common.MessageRejections;
+import io.cacheport.format.common.PlainRecords;
 import io.cacheport.format.common.RecordWalker;
 import io.cacheport.format.common.TextCollector;
+import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Fault.Code;
@@ -40,6 +42,7 @@ public final class XmlMessage implements FormattedMessage {
     private final XMLInputFactory readers = Xml.readers(Json.DEEPEST, MessageRejections.LONGEST_VALUE);
     private Body body;
     private FormatOptions options;
+    private @Nullable RecordWalker walker;
     private QName root = new QName("Cache");
 
     private interface XmlWriting {
@@ -75,7 +78,7 @@ public final class XmlMessage implements FormattedMessage {
                 && (options.into() != null || !request.names().equals(sheet.keyNames()));
         if (isShaped && !XmlEntries.is(in, "Cache")) {
             options = new FormatOptions(
-                    new NodePath(true, 0, List.of(in.getLocalName())), options.into(), options.fields(), true);
+                    NodePath.ofRoot(List.of(in.getLocalName())), options.into(), options.fields(), true);
         } else if (options.into() != null) {
             throw request.reject(Code.INVALID_VALUE, "a <Cache> takes its data in each <Data>; leave \"into\" out");
         } else {
@@ -91,12 +94,15 @@ public final class XmlMessage implements FormattedMessage {
             throw request.reject(Code.INVALID_VALUE, "in XML, \"records\" starts with the name of the root element");
         }
         RecordWalker records = RecordWalker.ofXml(request, path);
-        if (records.looksOutside()) {
-            parse(request, in -> records.gather(new XmlNodes(in, request)));
-        }
+        walker = records;
+        records.<XMLStreamException>gather(pass -> parse(request, in -> pass.through(new XmlNodes(in, request))));
+        // Elements of one name are a list. Under *, a plain element is a name and a value.
+        Field key = path.steps().get(path.steps().size() - 1).isAny()
+                ? null
+                : PlainRecords.of(request).key();
         parse(request, in -> {
             XmlNodes nodes = new XmlNodes(in, request);
-            records.read(nodes, () -> nodes.readRecord(records.ownPaths()));
+            records.read(nodes, () -> nodes.readRecord(records.ownPaths(), key));
         });
     }
 
@@ -213,8 +219,8 @@ public final class XmlMessage implements FormattedMessage {
     }
 
     private String enrich(XMLStreamReader in, EnrichmentData data, boolean asJson) throws XMLStreamException {
-        if (options.records() != null) {
-            XmlRecordEnrichment copy = new XmlRecordEnrichment(sheet, in, options, data);
+        if (walker != null) {
+            XmlRecordEnrichment copy = new XmlRecordEnrichment(sheet, in, walker, options, data);
             return asJson ? copy.asJson() : copy.asXml();
         }
         XmlEnrichment copy = new XmlEnrichment(sheet, in, data);

@@ -47,7 +47,8 @@ public final class XmlNames {
         return !Character.isSurrogate(c) && (first ? XmlChars.is10NameStartChar(c) : XmlChars.is10NameChar(c));
     }
 
-    static String field(String element) {
+    /** Returns a name, or a worksheet's text, with each code replaced by its character. */
+    public static String field(String element) {
         return element.contains("_x")
                 ? CODE.matcher(element)
                         .replaceAll(code ->

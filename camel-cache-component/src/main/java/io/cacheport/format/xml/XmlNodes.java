@@ -12,14 +12,19 @@ import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldNames;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.table.request.RequestBuilder;
+import io.cacheport.value.Xml;
 import java.util.function.Consumer;
 import javax.xml.XMLConstants;
+import javax.xml.namespace.QName;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
 import org.jspecify.annotations.Nullable;
 
 /** XML as a tree, whose members are elements and attributes by their local names. It starts at the root element. */
 final class XmlNodes implements NodeReader<XMLStreamException> {
+    /** Is put around the value of an {@code xml} field while that is copied, as the writer escapes no text outside an element. */
+    private static final QName AROUND = new QName("v");
+
     private final XMLStreamReader in;
     private final RequestBuilder request;
     private boolean atDocument = true;
@@ -34,7 +39,8 @@ final class XmlNodes implements NodeReader<XMLStreamException> {
     }
 
     @Override
-    public void forEachObject(boolean strict, Visitor<XMLStreamException> visitor) throws XMLStreamException {
+    public void forEachObject(boolean strict, Visitor<XMLStreamException> visitor, @Nullable PlainVisitor plain)
+            throws XMLStreamException {
         if (attribute == null) {
             visitor.visit();
         }
@@ -86,17 +92,25 @@ final class XmlNodes implements NodeReader<XMLStreamException> {
         }
     }
 
-    /** Gives the request the children and attributes of the element that the reader is at the start of. */
-    void readRecord(PathTree paths) throws XMLStreamException {
+    /**
+     * Gives the request the children and attributes of the element that the reader is at the start of.
+     *
+     * @param key the field that takes its text if it has nothing else, or null
+     */
+    void readRecord(PathTree paths, @Nullable Field key) throws XMLStreamException {
         request.atLine(in.getLocation().getLineNumber());
-        collect(paths, true, found -> found.giveTo(request), name -> {
+        Field plain = in.getAttributeCount() == 0 ? key : null;
+        String text = collect(paths, true, plain != null, found -> found.giveTo(request), name -> {
             Field field = request.field(name);
             if (field == null) {
                 skip();
             } else {
-                read(field, text -> request.value(field, text));
+                read(field, given -> request.value(field, given));
             }
         });
+        if (plain != null && text != null && !text.isBlank() && request.field(plain, FieldNames.Fit.FROM) != null) {
+            request.value(plain, text);
+        }
     }
 
     /** Reads the node as a field's value, and gives that to a sink unless it is empty or not a single value. */
@@ -119,44 +133,76 @@ final class XmlNodes implements NodeReader<XMLStreamException> {
     }
 
     @Override
-    public void collect(PathTree paths, Consumer<PathTree.Found> sink) throws XMLStreamException {
-        collect(paths, false, sink, name -> {
-            request.passOver(name);
+    public void collect(String name, PathTree paths, Consumer<PathTree.Found> sink) throws XMLStreamException {
+        PathTree.Item item = paths.item(name, sink);
+        collect(paths, false, false, item, other -> {
+            request.passOver(other);
             skip();
         });
+        item.end();
     }
 
     /**
      * Collects from the node. A record may have text beside its children. Any other element with children is not a
-     * single value.
+     * single value. Returns the text of an element that has no children, if that is wanted.
      */
-    private void collect(
-            PathTree paths, boolean isRecord, Consumer<PathTree.Found> sink, MemberVisitor<XMLStreamException> others)
+    private @Nullable String collect(
+            PathTree paths,
+            boolean isRecord,
+            boolean wantsText,
+            Consumer<PathTree.Found> sink,
+            MemberVisitor<XMLStreamException> others)
             throws XMLStreamException {
         MemberVisitor<XMLStreamException> members = name -> {
             PathTree deeper = paths.child(name);
             if (deeper == null) {
                 others.visit(name);
             } else {
-                collect(deeper, sink);
+                collect(name, deeper, sink);
             }
         };
         String text = attribute;
+        String content = attribute;
+        boolean hasChildren = false;
         if (text == null) {
             forEachAttribute(members);
-            StringBuilder own = paths.leaves().isEmpty() ? null : new StringBuilder();
+            StringBuilder own = paths.leaves().isEmpty() && !wantsText ? null : new StringBuilder();
             if (paths.hasLeaf(FieldType.XML)) {
-                text = content();
-            } else if (forEachChild(members, own)) {
-                text = isRecord && own != null ? own.toString().strip() : null;
+                content = content();
+                hasChildren = collectAgain(content, paths, sink, own);
             } else {
-                text = own == null ? null : own.toString();
+                hasChildren = forEachChild(members, own);
             }
+            text = own == null || (hasChildren && !isRecord)
+                    ? null
+                    : hasChildren ? own.toString().strip() : own.toString();
         }
-        for (FieldNames.Match leaf : paths.leaves()) {
+        for (PathTree.Leaf leaf : paths.leaves()) {
+            String given = leaf.is(FieldType.XML) ? content : text;
             sink.accept(new PathTree.Found(
-                    leaf, text == null || isEmpty(text) ? null : text, text == null ? "holds elements" : null));
+                    leaf, given == null || isEmpty(given) ? null : given, given == null ? "holds elements" : null));
         }
+        return hasChildren ? null : text;
+    }
+
+    /** Follows the other paths into the children that an {@code xml} field has taken. Returns whether there are any. */
+    private boolean collectAgain(
+            String content, PathTree paths, Consumer<PathTree.Found> sink, @Nullable StringBuilder own)
+            throws XMLStreamException {
+        if (!paths.hasChildren() && paths.leaves().size() == 1) {
+            return true;
+        }
+        XmlNodes again = new XmlNodes(Xml.open(content), request);
+        return again.forEachChild(
+                name -> {
+                    PathTree deeper = paths.child(name);
+                    if (deeper == null) {
+                        again.skip();
+                    } else {
+                        again.collect(name, deeper, sink);
+                    }
+                },
+                own);
     }
 
     /** Reads to the end of an element, and returns its text, or null if it holds elements. */
@@ -180,7 +226,9 @@ final class XmlNodes implements NodeReader<XMLStreamException> {
 
     /** Reads the value of an {@code xml} field, without the layout and comments that lie around its elements. */
     private String content() throws XMLStreamException {
-        XmlOutput value = new XmlOutput(TextCollector.unlimited());
+        TextCollector written = TextCollector.unlimited();
+        XmlOutput value = new XmlOutput(written);
+        value.start(AROUND, AROUND.getLocalPart());
         boolean hasText = false;
         for (int depth = 0; in.next() != END_ELEMENT || depth > 0; ) {
             hasText |= depth == 0 && isText(in) && !in.isWhiteSpace();
@@ -195,7 +243,8 @@ final class XmlNodes implements NodeReader<XMLStreamException> {
                 throw MessageRejections.tooLong(request);
             }
         }
-        String content = value.finish().toString();
+        value.catchUp();
+        String content = written.toString().substring("<v>".length());
         return hasText ? content : content.strip();
     }
 

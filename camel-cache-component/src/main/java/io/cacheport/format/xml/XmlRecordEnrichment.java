@@ -25,13 +25,16 @@ import org.jspecify.annotations.Nullable;
 final class XmlRecordEnrichment {
     private final Sheet sheet;
     private final XMLStreamReader in;
+    private final RecordWalker walker;
     private final FormatOptions options;
     private final EnrichmentData enrichment;
     private final XmlPlaces places;
 
-    XmlRecordEnrichment(Sheet sheet, XMLStreamReader in, FormatOptions options, EnrichmentData enrichment) {
+    XmlRecordEnrichment(
+            Sheet sheet, XMLStreamReader in, RecordWalker walker, FormatOptions options, EnrichmentData enrichment) {
         this.sheet = sheet;
         this.in = in;
+        this.walker = walker;
         this.options = options;
         this.enrichment = enrichment;
         this.places = new XmlPlaces(sheet, in, enrichment);
@@ -80,7 +83,7 @@ final class XmlRecordEnrichment {
             reader.next();
         }
         RequestBuilder request = new RequestBuilder(sheet, Intent.ENRICH);
-        RecordWalker.ofXml(request, requireNonNull(options.records())).revisit(new XmlNodes(reader, request), visitor);
+        walker.revisit(new XmlNodes(reader, request), visitor);
     }
 
     /** Copies the element that the reader is at the start of, with data in it or in its child of a name. */

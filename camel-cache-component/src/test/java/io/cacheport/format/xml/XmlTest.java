@@ -221,4 +221,15 @@ class XmlTest {
                 .isEqualTo(message.replace(">0<", ">3<")
                         .formatted(A_EU, "<price>9.50</price>", "<Data><price>9.50</price><stock>3</stock></Data>"));
     }
+
+    @Test
+    void anXmlFieldMayHoldOnlyTextOrNothing() throws IOException {
+        TableFixture table = new TableFixture(TableFixture.TYPES);
+
+        table.send(Format.XML, Intent.PUT, TableFixture.cache("<id>1</id>", "<spec>a &amp; b</spec>"));
+        table.send(Format.XML, Intent.PUT, TableFixture.cache("<id>2</id>", "<spec/>"));
+        table.send(Format.XML, Intent.PUT, TableFixture.cache("<id>3</id>", "<spec>&lt;a/&gt;<b/></spec>"));
+
+        assertThat(table.entries()).isEqualTo("{'id':1,'spec':'a &amp; b'} {'id':2} {'id':3,'spec':'&lt;a/><b/>'}");
+    }
 }

@@ -41,7 +41,7 @@ export const draftOf = (user, sheet) => kept(user, sheet, 'try', {
 /** Makes a file the message. For a table, plain text is read as CSV, or as TSV if that has been chosen. */
 export async function attach(sheet, draft, file, charset) {
   const inUtf8 = await textOf(file, 'UTF-8', LARGEST_TO_READ);
-  const format = formatOf(inUtf8, null, file.name);
+  const format = formatOf(inUtf8, null, file.name.replace(/\.gz$/i, ''));
   // Text in another charset is next to never valid UTF-8, so a choice that was made for an earlier file gives way.
   draft.charset = charset ?? (/[^\0-\x7f]/.test(inUtf8 ?? '') ? 'UTF-8' : draft.charset);
   draft.format = formatsOf(sheet).includes(format) ? format : draft.format === 'TSV' ? 'TSV' : 'CSV';
@@ -78,7 +78,8 @@ function contentTypeOf(sheet, {file, text, format, charset}) {
   const {type} = FORMATS[format];
   if (!isTable(sheet)) return file?.type ?? type;
   if (!file) return `${type}; charset=UTF-8`;
-  return text === '' && charset === 'UTF-8' ? type : `${type}; charset=${charset}`;
+  const ofFile = /\.properties(\.gz)?$/i.test(file.name) ? 'text/x-java-properties' : type;
+  return text === '' && charset === 'UTF-8' ? ofFile : `${ofFile}; charset=${charset}`;
 }
 
 /** Until an answer has come, the same message keeps its id, so that sending it again writes nothing twice. */
