@@ -115,6 +115,19 @@ public final class Documents {
         this.grace = grace;
         chunks = opened;
         Sheet before = table.sheetToReplace();
+        boolean carries = before != null && before.isPersistent() != sheet.isPersistent();
+        if (before != null && carries) {
+            CacheTable old = tables.heads(sheet, before);
+            try {
+                table.checkStart();
+                carryChunks(old.start(rows -> {}, next -> {}), sheet);
+            } catch (RuntimeException e) {
+                table.close();
+                throw e;
+            } finally {
+                old.close();
+            }
+        }
         heads = table.start(
                 rows -> {
                     expired.accept(rows.size());
@@ -122,8 +135,8 @@ public final class Documents {
                 },
                 next -> {});
         writer = new DocumentWriter(heads, chunks);
-        if (before != null && before.isPersistent() != isPersistent()) {
-            carryChunks(sheet);
+        if (carries && isPersistent()) {
+            carryChunks(heads, sheet);
         }
     }
 
@@ -147,17 +160,17 @@ public final class Documents {
         boolean carries = !isDryRun && next.isPersistent() != isPersistent();
         if (carries) {
             table.change(sheetOfHeads(next), true);
-            carryChunks(next);
+            carryChunks(heads, next);
         }
         List<String> done = table.change(sheetOfHeads(next), isDryRun);
         if (carries && next.isPersistent()) {
-            carryChunks(next);
+            carryChunks(heads, next);
         }
         return done;
     }
 
-    private void carryChunks(Sheet next) {
-        List<DocumentHead> all = allHeads(Collectors.toList());
+    private void carryChunks(TableClient from, Sheet next) {
+        List<DocumentHead> all = allHeads(from, Collectors.toList());
         if (next.isPersistent()) {
             chunks.store(database(), all);
         } else if (!chunks.load(database(), all)) {
@@ -371,7 +384,11 @@ public final class Documents {
     }
 
     private <A, R> R allHeads(Collector<DocumentHead, A, R> collector) {
-        return heads.snapshot(
+        return allHeads(heads, collector);
+    }
+
+    private static <A, R> R allHeads(TableClient from, Collector<DocumentHead, A, R> collector) {
+        return from.snapshot(
                 0,
                 Collector.<Page, A, R>of(
                         collector.supplier(),

@@ -123,7 +123,11 @@ public final class OpenCache {
         RunningCache before = running();
         RunningCache next = before.under(client, given);
         if (!next.equals(before)) {
-            prepare.accept(next);
+            try {
+                prepare.accept(next);
+            } catch (RuntimeException e) {
+                LOG.error("Cache {} has a new sheet, under which this server can't read its source", name, e);
+            }
             running = next;
             next.takeOverFrom(before);
             charge(next.sheet());
@@ -196,10 +200,17 @@ public final class OpenCache {
      */
     public List<String> change(Sheet sheet, boolean isDryRun) {
         new SheetMigration(running().sheet(), sheet).checkKind();
-        if (!charge(sheet)) {
+        long more = Math.max(bytesOf(sheet) - bytesOf(running().sheet()), 0);
+        if (more > 0 && !overhead.take(more)) {
             throw new SheetException(List.of(Overhead.refusal(name, bytesOf(sheet))));
         }
-        List<String> done = running().change(table(), sheet, isDryRun);
+        List<String> done;
+        try {
+            done = running().change(table(), sheet, isDryRun);
+        } finally {
+            overhead.release(more);
+            charge(running().sheet());
+        }
         if (!isDryRun) {
             given = sheet;
             if (sheet.kind() == Sheet.Kind.DOCUMENTS) {

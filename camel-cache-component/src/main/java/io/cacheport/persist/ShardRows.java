@@ -117,25 +117,6 @@ public final class ShardRows {
         return head(session).orElseThrow();
     }
 
-    /** Whether the shard is stored, and its checkpoint has a persistent sheet. Only the first piece is read. */
-    public boolean hasPersistentSheet() {
-        return head() != null
-                && database.inTransaction(session -> {
-                    try (ResultSet piece = session.query(
-                            "SELECT content FROM cacheport_checkpoints" + SHARD
-                                    + " AND piece = 0 AND place = (SELECT checkpoint FROM cacheport_shards" + SHARD
-                                    + ")",
-                            cache,
-                            shard,
-                            cache,
-                            shard)) {
-                        return StoredForm.readSheet(new BlobRows.Input(piece)).isPersistent();
-                    } catch (IOException e) {
-                        return true; // what is damaged is not to be overwritten
-                    }
-                });
-    }
-
     /** Reads the shard as of a header, and writes nothing. Returns null if the header has changed meanwhile. */
     public @Nullable Restoration read(ShardHeader header) {
         try {

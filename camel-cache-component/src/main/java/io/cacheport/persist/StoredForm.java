@@ -4,7 +4,6 @@ import io.cacheport.shard.Response;
 import io.cacheport.shard.Restoration;
 import io.cacheport.shard.codec.CommitCodecs;
 import io.cacheport.shard.codec.StoredCodecs;
-import io.cacheport.sheet.Sheet;
 import java.io.DataInputStream;
 import java.io.DataOutput;
 import java.io.EOFException;
@@ -75,12 +74,6 @@ final class StoredForm {
     static Restoration readCheckpoint(InputStream pieces) throws IOException {
         PushbackInputStream in = new PushbackInputStream(pieces);
         return new Restoration(new DataInputStream(in), readVersion(in));
-    }
-
-    static Sheet readSheet(InputStream firstPiece) throws IOException {
-        PushbackInputStream in = new PushbackInputStream(firstPiece);
-        readVersion(in);
-        return Restoration.sheetOf(new DataInputStream(in));
     }
 
     static void writeCommit(DataOutput out, Response.Applied commit) throws IOException {

@@ -1,7 +1,6 @@
 package io.cacheport.shard;
 
 import io.cacheport.shard.codec.CommitCodecs;
-import io.cacheport.shard.codec.StoredCodecs;
 import io.cacheport.sheet.Sheet;
 import java.io.DataInput;
 import java.io.IOException;
@@ -20,9 +19,9 @@ public final class Restoration {
         state = ShardState.read(image, forms);
     }
 
-    /** Reads only the sheet, with which an image of every version begins. */
-    public static Sheet sheetOf(DataInput image) throws IOException {
-        return StoredCodecs.SHEET.read(image);
+    /** Returns the sheet in force so far. */
+    public Sheet sheet() {
+        return state.table().sheet();
     }
 
     /** Returns a history that begins now. */

@@ -126,20 +126,33 @@ public final class SheetMigration {
      * @throws SheetException if not
      */
     public void checkKeeping(long entries) {
-        if (current.isPersistent() && !offered.isPersistent()) {
-            checkMayEvict("without \"persist\", the next stop ends the table", entries);
+        if (current.isPersistent() && !offered.isPersistent() && entries > 0) {
+            checkMayEvict("without \"persist\", the next stop ends the table, which would remove " + entries
+                    + " stored " + (entries == 1 ? "entry" : "entries"));
         }
     }
 
+    /** Whether the table goes from all servers to each, or back. */
+    public boolean changesOwner() {
+        return (current.scope() == Sheet.Scope.NODE) != (offered.scope() == Sheet.Scope.NODE);
+    }
+
     /**
-     * Checks that the offered sheet lets so many entries go.
+     * Checks that the offered sheet lets go of the entries that the servers share, or of any that each may have.
      *
      * @throws SheetException if not
      */
-    public void checkMayEvict(String cause, long entries) {
-        if (entries > 0 && !asked.evict()) {
-            throw new SheetException(List.of(offered.name() + ": " + cause + ", which would remove " + entries
-                    + " stored " + (entries == 1 ? "entry" : "entries") + "; keep the old setting" + adviceToEvict()));
+    public void checkMayStartEmpty(long sharedEntries) {
+        if (sharedEntries > 0 || current.scope() == Sheet.Scope.NODE) {
+            checkMayEvict(
+                    "a change to or from \"scope\": \"node\" starts the table empty, which would remove all entries");
+        }
+    }
+
+    private void checkMayEvict(String loss) {
+        if (!asked.evict()) {
+            throw new SheetException(
+                    List.of(offered.name() + ": " + loss + "; keep the old setting" + adviceToEvict()));
         }
     }
 

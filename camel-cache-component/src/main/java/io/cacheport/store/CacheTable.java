@@ -2,7 +2,6 @@ package io.cacheport.store;
 
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
-import io.cacheport.sheet.SheetMigration;
 import io.cacheport.table.Row;
 import java.time.Instant;
 import java.util.List;
@@ -21,18 +20,18 @@ import org.slf4j.LoggerFactory;
 public final class CacheTable {
     private static final Logger LOG = LoggerFactory.getLogger(CacheTable.class);
 
-    private final Sheet first;
     private final OpenTable shared;
 
     /** Null outside a cluster, where every table is this server's own. */
     private final @Nullable Function<Sheet, OpenTable> openOwn;
 
     private volatile @Nullable OpenTable own;
+    private volatile @Nullable Sheet refused;
     private volatile Consumer<List<Row>> departures = departed -> {};
     private volatile Consumer<TableClient> listener = next -> {};
 
-    CacheTable(Sheet first, OpenTable shared, @Nullable Function<Sheet, OpenTable> openOwn) {
-        this.first = first;
+    CacheTable(OpenTable shared, @Nullable Function<Sheet, OpenTable> openOwn) {
+
         this.shared = shared;
         this.openOwn = openOwn;
     }
@@ -52,7 +51,6 @@ public final class CacheTable {
      * @throws SheetException if not
      */
     public void checkStart() {
-        checkScope(shared.sheetToReplace(), first, null);
         shared.previewStart();
     }
 
@@ -66,9 +64,6 @@ public final class CacheTable {
     public TableClient start(Consumer<List<Row>> leaving, Consumer<TableClient> told) {
         departures = leaving;
         try {
-            if (isOwn(first)) {
-                checkScope(shared.sheetToReplace(), first, null);
-            }
             follow(shared.start(leaving, this::follow));
         } catch (RuntimeException e) {
             close();
@@ -108,13 +103,21 @@ public final class CacheTable {
             own = opened;
             listener.accept(opened.client());
         } else {
-            try {
-                before.change(sheet, false);
-            } catch (SheetException e) {
+            changeOwn(before, sheet);
+        }
+    }
+
+    private void changeOwn(OpenTable ofServer, Sheet sheet) {
+        try {
+            ofServer.change(sheet, false);
+        } catch (SheetException e) {
+            if (!sheet.equals(refused)) {
                 LOG.warn(
-                        "This server's own table of {} can't take the cluster's new sheet; clear it, and restart",
+                        "This server's own entries of {} don't fit the cluster's new sheet, so it keeps the old one"
+                                + " until they are mended or cleared",
                         sheet);
             }
+            refused = sheet;
         }
     }
 
@@ -134,10 +137,15 @@ public final class CacheTable {
         shared.follow(() -> true);
     }
 
-    /** Does so for a table whose own calls would not show one. */
+    /** Does so for a table whose own calls would not show one, and tries again any that its own table has refused. */
     public void followIfOwn() {
-        if (own != null) {
+        OpenTable ofServer = own;
+        if (ofServer != null) {
             follow();
+            Sheet sheet = shared.client().sheet();
+            if (isOwn(sheet) && !sheet.equals(ofServer.client().sheet())) {
+                changeOwn(ofServer, sheet);
+            }
         }
     }
 
@@ -149,24 +157,11 @@ public final class CacheTable {
      */
     public List<String> change(Sheet sheet, boolean isDryRun) {
         OpenTable ofServer = own;
-        Sheet before = client().sheet();
-        checkScope(before, sheet, client());
+
         List<String> ofOwn = ofServer != null && isOwn(sheet) ? ofServer.change(sheet, true) : null;
-        if (!isDryRun && isOwn(before) != isOwn(sheet)) {
-            shared.client().clear(null);
-        }
+
         List<String> done = shared.change(sheet, isDryRun);
         return ofOwn != null ? ofOwn : done;
-    }
-
-    /** One table can't be made of each server's, nor each server's of one. */
-    private void checkScope(@Nullable Sheet before, Sheet sheet, @Nullable TableClient entries) {
-        if (before != null && isOwn(before) != isOwn(sheet)) {
-            new SheetMigration(before, sheet)
-                    .checkMayEvict(
-                            "a change to or from \"scope\": \"node\" starts the table empty",
-                            entries != null ? entries.size().entries() : shared.entries());
-        }
     }
 
     /** Lets go of the table. Its entries end only if they are this server's alone. */

@@ -132,11 +132,6 @@ final class OpenTable {
         }
     }
 
-    /** Counts the entries of the shards that are in reach. */
-    long entries() {
-        return survey().entries();
-    }
-
     private boolean isDueAtStart(Described latest) {
         return transports.isLocal()
                 ? !latest.sheet().equals(own)
@@ -286,9 +281,12 @@ final class OpenTable {
         client = next;
         boolean isNews = latest != null && (known == null || known.version() != latest.version());
         if (before != null && (isNews || !next.equals(before))) {
-            listener.accept(next);
-            if (!next.equals(before)) {
-                before.supersede();
+            try {
+                listener.accept(next);
+            } finally {
+                if (!next.equals(before)) {
+                    before.supersede();
+                }
             }
         }
     }

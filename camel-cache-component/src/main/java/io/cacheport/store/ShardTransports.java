@@ -16,7 +16,9 @@ import io.cacheport.store.journal.Journal;
 import io.cacheport.store.journal.Persistence;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ConcurrentNavigableMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -40,7 +42,8 @@ public final class ShardTransports {
     private final TransportFactory factory;
     private final String name;
     private final Home home;
-    private final List<Link> links = new CopyOnWriteArrayList<>();
+    private final ConcurrentNavigableMap<Integer, Link> links = new ConcurrentSkipListMap<>();
+    private final AtomicInteger kept = new AtomicInteger();
 
     /** Held while a link is opened or rebuilt, which may read the database. */
     private final ReentrantLock lock = new ReentrantLock();
@@ -72,27 +75,41 @@ public final class ShardTransports {
         return sheet;
     }
 
-    boolean isLocal() {
+    /** Whether the shards are in this server alone. */
+    public boolean isLocal() {
         return home == Home.LOCAL;
     }
 
     /** Returns the way to a shard, and makes the shard if there is none. */
     public Transport of(int shard) {
-        if (shard >= links.size()) {
+        Link link;
+        while ((link = links.get(shard)) == null) {
             locked(() -> {
-                while (shard >= links.size()) {
-                    links.add(new Link(links.size()));
+                if (!links.containsKey(shard)) {
+                    links.put(shard, new Link(shard));
                 }
             });
         }
-        return links.get(shard);
+        return link;
+    }
+
+    /** Has the ways to so many shards last, as some client may use them. */
+    public void keep(int shards) {
+        kept.accumulateAndGet(shards, Math::max);
+    }
+
+    /** Closes the ways to the shards that only a change has needed, which was not made. */
+    public void closeSpares() {
+        locked(() -> List.copyOf(links.tailMap(kept.get()).keySet())
+                .forEach(shard -> requireNonNull(links.remove(shard)).close()));
     }
 
     /** Suits the ways to a sheet that a shard has in force. */
     public void suit(Sheet inForce) {
         sheet = inForce;
-        if (!links.stream().allMatch(link -> link.suits(false))) {
-            locked(() -> links.forEach(link -> link.suit(isTryingDatabase)));
+        keep(inForce.shards());
+        if (!links.values().stream().allMatch(link -> link.suits(false))) {
+            locked(() -> links.values().forEach(link -> link.suit(isTryingDatabase)));
         }
     }
 
@@ -139,7 +156,7 @@ public final class ShardTransports {
     void close() {
         locked(() -> {
             closed = true;
-            links.forEach(Link::close);
+            links.values().forEach(Link::close);
         });
     }
 

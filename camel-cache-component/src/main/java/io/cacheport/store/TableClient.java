@@ -65,6 +65,7 @@ public final class TableClient {
         this.sheet = sheet;
         this.key = new Key(sheet);
         this.table = table;
+        transports.keep(sheet.shards());
         this.shards = IntStream.range(0, sheet.shards())
                 .mapToObj(shard ->
                         new ShardClient(sheet, table, transports.of(shard), departures, calls.readers(), clock))

@@ -101,7 +101,6 @@ public final class TransportFactory implements AutoCloseable {
         return ready != null
                 ? ready
                 : new CacheTable(
-                        sheet,
                         open(sheet, sheet.name(), Home.CLUSTER, false),
                         environment.inCluster() ? own -> open(own, own.name(), Home.LOCAL, false) : null);
     }
@@ -114,7 +113,7 @@ public final class TransportFactory implements AutoCloseable {
     /** Opens a table in memory whose entries are not worth waiting for, should their copies be out of reach. */
     public TableClient openDisposableTable(Sheet sheet, String name) {
         Home home = sheet.scope() == Sheet.Scope.NODE ? Home.LOCAL : Home.DISPOSABLE;
-        return new CacheTable(sheet, open(sheet, name, home, true), null).start(departed -> {}, next -> {});
+        return new CacheTable(open(sheet, name, home, true), null).start(departed -> {}, next -> {});
     }
 
     /**
@@ -136,7 +135,7 @@ public final class TransportFactory implements AutoCloseable {
                 ofName.close();
             }
         }
-        return new CacheTable(heads, open(heads, headsOf(documents.name()), Home.CLUSTER, true), null);
+        return new CacheTable(open(heads, headsOf(documents.name()), Home.CLUSTER, true), null);
     }
 
     private OpenTable open(Sheet sheet, String name, Home inCluster, boolean keepsClient) {

@@ -112,15 +112,6 @@ public final class Entry implements Formula.Values {
         return values;
     }
 
-    /** Returns the entry whose field {@code i} is this one's field {@code sources[i]}. */
-    Entry rearranged(int[] sources) {
-        Packer packer = new Packer();
-        for (int source : sources) {
-            packer.add(bytes, span(source));
-        }
-        return packer.entry();
-    }
-
     /** Returns this entry, with the stored one's values for the fields that it lacks. */
     public Entry over(Entry stored) {
         if (covers(stored)) {

@@ -47,7 +47,6 @@ public sealed interface Step {
         return false;
     }
 
-
     /** Carries the step out. */
     void runIn(Transaction transaction);
 
@@ -78,7 +77,6 @@ public sealed interface Step {
                     && options.condition() == null
                     && entry.hasAll(sheet.fields().size());
         }
-
 
         @Override
         public void runIn(Transaction transaction) {
@@ -113,7 +111,6 @@ public sealed interface Step {
             return true;
         }
 
-
         @Override
         public void runIn(Transaction transaction) {
             transaction.writeOver(write, base);
@@ -131,7 +128,6 @@ public sealed interface Step {
             return false;
         }
 
-
         @Override
         public void runIn(Transaction transaction) {
             transaction.find(this);
@@ -148,7 +144,6 @@ public sealed interface Step {
         public boolean writes() {
             return true;
         }
-
 
         @Override
         public void runIn(Transaction transaction) {
@@ -182,7 +177,6 @@ public sealed interface Step {
             return true;
         }
 
-
         @Override
         public void runIn(Transaction transaction) {
             transaction.deleteThrough(delete, base);
@@ -195,7 +189,6 @@ public sealed interface Step {
         public boolean writes() {
             return deletes;
         }
-
 
         @Override
         public void runIn(Transaction transaction) {
@@ -214,7 +207,6 @@ public sealed interface Step {
         public boolean writes() {
             return deletes;
         }
-
 
         @Override
         public void runIn(Transaction transaction) {
@@ -244,7 +236,6 @@ public sealed interface Step {
             return true;
         }
 
-
         @Override
         public void runIn(Transaction transaction) {
             if (transaction.now() <= deadline && Objects.equals(transaction.stored(this), expected)) {
@@ -271,7 +262,6 @@ public sealed interface Step {
         public boolean writes() {
             return true;
         }
-
 
         @Override
         public void runIn(Transaction transaction) {
@@ -301,7 +291,6 @@ public sealed interface Step {
         public boolean writes() {
             return true;
         }
-
 
         @Override
         public void runIn(Transaction transaction) {

@@ -154,6 +154,24 @@ class ChangedSheetInClusterTest {
     }
 
     @Test
+    void aStartWithAnotherScopeAsksFirstAndNoEntryComesBackWithTheOldScope() {
+        try (Routes first = start(pairs("scopes"))) {
+            first.ask("cache:scopes", THREE);
+            assertThatThrownBy(() -> start(pairs("scopes").scope(Sheet.Scope.NODE)))
+                    .hasMessageContaining("starts the table empty");
+            assertThat(first.size("scopes")).isEqualTo(3);
+
+            start(pairs("scopes").scope(Sheet.Scope.NODE).migrateEvict()).close();
+            assertThatThrownBy(() -> start(pairs("scopes").threshold(9)))
+                    .hasMessageContaining("starts the table empty");
+            first.component.putInForce(pairs("scopes").scope(Sheet.Scope.NODE).build());
+            first.component.putInForce(pairs("scopes").migrateEvict().build());
+
+            assertThat(first.size("scopes")).isZero();
+        }
+    }
+
+    @Test
     void aServerThatIsFirstBackAfterAllHaveStoppedKeepsTheStoredSheetIfThatHasReplacedItsOwn() {
         SheetBuilder old = pairs("cold").threshold(1).migrateEvict().persist();
         startOn(null, old).close();

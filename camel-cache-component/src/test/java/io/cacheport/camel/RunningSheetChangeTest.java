@@ -250,6 +250,8 @@ class RunningSheetChangeTest {
 
         put(pairs().shards(2).migrateEvict());
         assertThat(routes.size(name)).isEqualTo(3);
+        put(pairs().persist().shards(2));
+        put(pairs().shards(2).migrateEvict());
         routes.ask(uri + ":clear", "");
         routes.component.removeCache(name);
 

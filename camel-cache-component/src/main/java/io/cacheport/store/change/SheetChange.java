@@ -88,6 +88,14 @@ public final class SheetChange {
      * @throws StoreException if a shard can't be reached, or stays busy. The change is then whole or absent
      */
     public List<String> run(Predicate<Described> isWanted, boolean isDryRun) {
+        try {
+            return runInItsTurn(isWanted, isDryRun);
+        } finally {
+            transports.closeSpares();
+        }
+    }
+
+    private List<String> runInItsTurn(Predicate<Described> isWanted, boolean isDryRun) {
         Deadline patience = clock.deadlineIn(PATIENCE);
         for (int attempts = 0; attempts < MOST_ATTEMPTS; ) {
             Survey survey = Survey.take(transports, sheet.shards(), settlement);
@@ -134,13 +142,18 @@ public final class SheetChange {
         losses.clear();
         ofShards.forEach(each -> losses.computeIfAbsent(each.current(), unused -> each.losses()));
         migration.checkKeeping(survey.entries());
+        // One table can't be made of each server's, nor each server's of one.
+        boolean startsEmpty = !transports.isLocal() && migration.changesOwner();
+        if (startsEmpty) {
+            migration.checkMayStartEmpty(survey.entries());
+        }
         transports.checkSuits(sheet);
 
         Participants shards = new Participants(
                 new ChangePlan(
                         ChangePlan.versionAfter(inForce.version(), clock.millis()),
                         sheet,
-                        !ofShards.stream().allMatch(SheetMigration::keepsLayout),
+                        startsEmpty || !ofShards.stream().allMatch(SheetMigration::keepsLayout),
                         ofShards.stream().anyMatch(SheetMigration::changesKey),
                         Math.max(ofShards.size(), sheet.shards()),
                         inForce.replaced().after(inForce.sheet(), sheet)),
@@ -151,11 +164,12 @@ public final class SheetChange {
         try {
             boolean moves = ofShards.stream().anyMatch(SheetMigration::movesEntries);
             begin(shards, survey, ofShards.size(), moves, patience);
-            TableCopy copy = shards.plan.copies() ? copy(shards, ofShards, moves) : null;
+            TableCopy copy = shards.plan.copies() ? copy(shards, ofShards, moves, startsEmpty) : null;
             if (isDryRun) {
                 count(shards);
             } else {
                 seal(shards, copy);
+                transports.keep(sheet.shards());
                 isSettled = settlement.settle(change, Wish.SWITCH, false) == Settlement.Ending.SWITCHED;
                 if (!isSettled) {
                     throw new Participants.Disturbed();
@@ -189,14 +203,15 @@ public final class SheetChange {
         }
     }
 
-    private TableCopy copy(Participants shards, List<SheetMigration> ofShards, boolean moves) {
+    private TableCopy copy(Participants shards, List<SheetMigration> ofShards, boolean moves, boolean startsEmpty) {
         long now = clock.millis();
         TableCopy copy = new TableCopy(
                 shards,
                 ofShards.stream()
                         .map(each -> new Conversion(each, requireNonNull(losses.get(each.current())), now))
                         .toList(),
-                moves);
+                moves,
+                startsEmpty);
         copy.copyEntries(() -> !refusals().isEmpty());
         refuseLosses();
         return copy;

@@ -89,6 +89,7 @@ final class TableCopy {
     private final Sheet sheet;
     private final Key key;
     private final boolean moves;
+    private final boolean startsEmpty;
     private final List<Source> sources;
     private final Map<TablePart, Map<Integer, Batch>> batches = new EnumMap<>(TablePart.class);
     private long waitingEntries;
@@ -99,12 +100,14 @@ final class TableCopy {
      *
      * @param conversions one for each shard of the old sheet
      * @param moves whether entries may go to other shards
+     * @param startsEmpty whether no entry is carried over
      */
-    TableCopy(Participants shards, List<Conversion> conversions, boolean moves) {
+    TableCopy(Participants shards, List<Conversion> conversions, boolean moves, boolean startsEmpty) {
         this.shards = shards;
         this.sheet = shards.plan.sheet();
         this.key = new Key(sheet);
         this.moves = moves;
+        this.startsEmpty = startsEmpty;
         this.sources = IntStream.range(0, conversions.size())
                 .mapToObj(shard -> new Source(shard, conversions.get(shard)))
                 .toList();
@@ -130,8 +133,8 @@ final class TableCopy {
 
     private boolean copyPiece(Source source, BooleanSupplier isRefused) {
         Parcel.Entries piece = source.next(Parcel.Entries.class);
-        if (piece == null) {
-            return false;
+        if (piece == null || startsEmpty) {
+            return piece != null;
         }
         Map<Integer, Batch> byShard = batches.computeIfAbsent(piece.part(), unused -> new TreeMap<>());
         source.conversion.entries(piece.part(), piece.frozen(), (entry, times) -> {
@@ -181,9 +184,9 @@ final class TableCopy {
         return most;
     }
 
-    private static Map<Integer, List<Change>> divide(Source source, Parcel.Moment moment) {
+    private Map<Integer, List<Change>> divide(Source source, Parcel.Moment moment) {
         Map<Integer, List<Change>> byShard = new TreeMap<>();
-        for (Change change : moment.changes()) {
+        for (Change change : startsEmpty ? List.<Change>of() : moment.changes()) {
             for (Change converted : source.conversion.change(change)) {
                 byShard.computeIfAbsent(source.targetOf(converted.entry()), unused -> new ArrayList<>())
                         .add(converted);

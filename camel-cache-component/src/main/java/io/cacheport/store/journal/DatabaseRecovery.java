@@ -49,12 +49,16 @@ public final class DatabaseRecovery {
         }
     }
 
-    /**
-     * Whether the database has a table that a start would take up, under a sheet's name.
-     *
-     */
+    /** Whether the database has a table that a start would take up, under a sheet's name. It reads the first shard. */
     public static boolean hasPersistentTable(Persistence persistence, Sheet sheet) {
-        return Persistence.call(persistence.shard(sheet.name(), 0)::hasPersistentSheet);
+        ShardRows rows = persistence.shard(sheet.name(), 0);
+        ShardHeader header = Persistence.call(rows::head);
+        if (header == null) {
+            return false;
+        }
+        persistence.checkRoom(sheet.name(), header);
+        Restoration stored = Persistence.call(() -> rows.read(header));
+        return stored == null || stored.sheet().isPersistent(); // only a table that is in use changes while it is read
     }
 
     /** Makes the database ready to keep a running shard that it has not kept so far. */
