@@ -149,6 +149,16 @@ class TablePortsTest {
     }
 
     @Test
+    void aReplaceThatWouldDeleteTooMuchIs409() {
+        String table = "{\"id\":8,\"email\":\"bo@example.org\"}";
+
+        assertThat(web.post("/caches/customers/replace?maxDeletes=50%25", table).statusCode())
+                .isEqualTo(409);
+        assertThat(web.post("/caches/customers/replace?maxDeletes=1", table).body())
+                .contains("\"deleted\":1");
+    }
+
+    @Test
     void replaceAnswersInJsonWhateverItWasSent() throws Exception {
         HttpResponse<String> reply =
                 web.with("Content-Type", "text/csv").post("/caches/customers/replace", "id,email\n8,bo@example.org\n");

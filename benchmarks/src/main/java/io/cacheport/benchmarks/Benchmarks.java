@@ -25,6 +25,7 @@ public final class Benchmarks {
         groups.put("documents", inProcess::documents);
         groups.put("cluster", inProcess::cluster);
         groups.put("keys", inProcess::keys);
+        groups.put("codes", new CodeLookups(report)::run);
         groups.put("persist", inProcess::persist);
         groups.put("stored-documents", new StoredDocuments(report)::run);
         groups.put("kafka", new KafkaCases(report)::run);

@@ -59,6 +59,8 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
         case "lookuptype":
         case "lookupType": target.setLookupType(property(camelContext, io.cacheport.documents.LookupType.class, value)); return true;
         case "matches": target.getTable().setMatches(property(camelContext, java.lang.String.class, value)); return true;
+        case "maxdeletes":
+        case "maxDeletes": target.getTable().setMaxDeletes(property(camelContext, java.lang.String.class, value)); return true;
         case "onmiss":
         case "onMiss": target.getTable().setOnMiss(property(camelContext, java.lang.String.class, value)); return true;
         case "onreject":
@@ -123,6 +125,8 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
         case "lookuptype":
         case "lookupType": return io.cacheport.documents.LookupType.class;
         case "matches": return java.lang.String.class;
+        case "maxdeletes":
+        case "maxDeletes": return java.lang.String.class;
         case "onmiss":
         case "onMiss": return java.lang.String.class;
         case "onreject":
@@ -188,6 +192,8 @@ public class CacheEndpointConfigurer extends PropertyConfigurerSupport implement
         case "lookuptype":
         case "lookupType": return target.getLookupType();
         case "matches": return target.getTable().getMatches();
+        case "maxdeletes":
+        case "maxDeletes": return target.getTable().getMaxDeletes();
         case "onmiss":
         case "onMiss": return target.getTable().getOnMiss();
         case "onreject":

@@ -24,7 +24,7 @@ public class CacheEndpointUriFactory extends org.apache.camel.support.component.
     private static final Set<String> ENDPOINT_IDENTITY_PROPERTY_NAMES;
     private static final Map<String, String> MULTI_VALUE_PREFIXES;
     static {
-        Set<String> props = new HashSet<>(38);
+        Set<String> props = new HashSet<>(39);
         props.add("allowEmpty");
         props.add("apiOnly");
         props.add("bridgeErrorHandler");
@@ -48,6 +48,7 @@ public class CacheEndpointUriFactory extends org.apache.camel.support.component.
         props.add("loader");
         props.add("lookupType");
         props.add("matches");
+        props.add("maxDeletes");
         props.add("name");
         props.add("onMiss");
         props.add("onReject");

@@ -106,6 +106,10 @@ public final class CacheConstants {
     @Metadata(label = "producer", javaType = "Boolean", description = "The option allowEmpty, for this message.")
     public static final String ALLOW_EMPTY = "CamelCacheAllowEmpty";
 
+    /** Read: the option {@code maxDeletes}, for one message. */
+    @Metadata(label = "producer", javaType = "String", description = "The option maxDeletes, for this message.")
+    public static final String MAX_DELETES = "CamelCacheMaxDeletes";
+
     /** Read: the option {@code forgetIds}, for one message. */
     @Metadata(label = "producer", javaType = "Boolean", description = "The option forgetIds, for this message.")
     public static final String FORGET_IDS = "CamelCacheForgetIds";

@@ -28,6 +28,8 @@ public enum MessageOption {
     ON_MISS(CacheConstants.ON_MISS, Port.GET, Port.ENRICH),
     /** On replace: whether a message with no entries empties the table. */
     ALLOW_EMPTY(CacheConstants.ALLOW_EMPTY, Port.REPLACE),
+    /** On replace: the most entries that it may delete, as a number or a share such as 10%. */
+    MAX_DELETES(CacheConstants.MAX_DELETES, Port.REPLACE),
     /** On clear: whether to forget request ids and offsets too, so that a replay rebuilds the cache. It is for documents too. */
     FORGET_IDS(CacheConstants.FORGET_IDS, Port.CLEAR),
     /** Whether a reply in CSV or TSV puts an apostrophe before a value that a spreadsheet would run. */

@@ -57,6 +57,11 @@ public final class TableParameters {
 
     @UriParam(
             label = "producer,tables",
+            description = "On replace: the most entries that it may delete, as a number or a share such as 10%.")
+    private @Nullable String maxDeletes;
+
+    @UriParam(
+            label = "producer,tables",
             description = "The worksheet to read, if the message is a workbook that has data in several.")
     private @Nullable String tab;
 
@@ -128,6 +133,7 @@ public final class TableParameters {
                 case FIELDS -> fields;
                 case MATCHES -> matches;
                 case DEFAULTS -> null; // an endpoint's defaults are expressions
+                case MAX_DELETES -> maxDeletes;
                 case ON_MISS -> onMiss;
                 case ALLOW_EMPTY -> allowEmpty;
                 case FORGET_IDS -> forgetIds;
@@ -189,6 +195,14 @@ public final class TableParameters {
 
     public void setMatches(@Nullable String matches) {
         this.matches = matches;
+    }
+
+    public @Nullable String getMaxDeletes() {
+        return maxDeletes;
+    }
+
+    public void setMaxDeletes(@Nullable String maxDeletes) {
+        this.maxDeletes = maxDeletes;
     }
 
     public @Nullable String getDefault() {

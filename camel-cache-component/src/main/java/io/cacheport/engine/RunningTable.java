@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cacheport.shard.FeedKind;
 import io.cacheport.shard.RequestId;
+import io.cacheport.sheet.DeleteLimit;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Answer;
 import io.cacheport.store.CacheTable;
@@ -103,10 +104,13 @@ public final class RunningTable extends RunningCache {
      * @param message gives a request its entries, and builds it
      * @throws Rejection if they can't be
      */
-    public Answer<Replaced> replace(Reading message, boolean allowEmpty, @Nullable RequestId id) throws IOException {
+    public Answer<Replaced> replace(
+            Reading message, boolean allowEmpty, @Nullable DeleteLimit maxDeletes, @Nullable RequestId id)
+            throws IOException {
         try (Replacement replacement = table.replacement(id)) {
             replacement.begin(Duration.ofSeconds(30));
             message.read(RequestBuilder.ofTable(sheet(), false, replacement::add));
+            replacement.limitDeletes(maxDeletes);
             Answer<Replaced> counts = replacement.finish(allowEmpty);
             if (!counts.isRepeat()) {
                 count(counts.value());

@@ -7,12 +7,15 @@ import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
 import io.cacheport.sheet.SheetException;
+import io.cacheport.table.Fault;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A new table that would delete too much is refused whole. */
@@ -40,6 +43,37 @@ class MaxDeletesTest {
                 .collect(Collectors.joining());
     }
 
+    @ParameterizedTest
+    @CsvSource({"one,0,0", "one,3,3", "one,10%,2", "four,3,3", "four,10%,2", "four,14.9%,2", "four,15%,3"})
+    void theLimitHoldsForTheWholeTableAndARefusalChangesNothing(String cache, String limit, int most) {
+        String replace = "cache:" + cache + ":replace";
+        String limited = replace + "?maxDeletes=" + limit + "&onReject=throw";
+        routes.ask(replace, table(0, 20, 0));
+        String before = routes.export(cache);
+
+        assertThatThrownBy(() -> routes.ask(limited, table(most + 1, 99, 1)))
+                .isInstanceOfSatisfying(
+                        CacheRejectedException.class, e -> assertThat(e.code()).isEqualTo(Fault.Code.CONFLICT))
+                .hasMessageContainingAll("delete " + (most + 1) + " of 20", limit);
+
+        assertThat(routes.export(cache)).isEqualTo(before);
+        assertThat(routes.ask(limited, table(most, 99, 1))).contains("'deleted':" + most + "}");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"one", "four"})
+    void aRepeatIsAnsweredThoughItWouldNowDeleteTooMuch(String cache) {
+        String replace = "cache:" + cache + ":replace";
+        Map<String, Object> headers = Map.of(CacheConstants.REQUEST_ID, "monday", CacheConstants.MAX_DELETES, 1);
+        routes.ask(replace, table(0, 20, 0));
+        assertThatThrownBy(() -> routes.ask(replace, table(2, 20, 0), headers)).hasMessageContaining("maxDeletes");
+        String first = routes.ask(replace, table(1, 20, 0), headers);
+        routes.ask("cache:" + cache, table(20, 30, 0));
+
+        assertThat(routes.ask(replace, table(1, 20, 0), headers)).isEqualTo(first);
+        assertThat(routes.size(cache)).isEqualTo(29);
+    }
+
     @Test
     void aSourceThatHasLostTooMuchLeavesTheTableAsItIs() {
         source.set(table(3, 20, 1));
@@ -54,6 +88,9 @@ class MaxDeletesTest {
     @ParameterizedTest
     @ValueSource(strings = {"-1", "1.5", "101%", "%", "some"})
     void aLimitIsANumberOrAShare(String limit) {
+        assertThatThrownBy(() ->
+                        routes.ask("cache:one:replace", table(0, 1, 0), Map.of(CacheConstants.MAX_DELETES, limit)))
+                .hasMessageContainingAll("maxDeletes", limit);
         assertThatThrownBy(() -> sheet("a")
                         .source("direct:table")
                         .set("source.maxDeletes", limit)

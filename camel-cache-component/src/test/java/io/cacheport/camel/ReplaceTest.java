@@ -88,6 +88,17 @@ class ReplaceTest {
     }
 
     @Test
+    void deletesAreCountedOnEveryServersShards() {
+        one.ask("cache:spread:replace?format=csv", table(0, 40, 1));
+
+        assertThatThrownBy(() -> other.ask("cache:spread:replace?format=csv&maxDeletes=10%", table(5, 40, 2)))
+                .hasMessageContaining("delete 5 of 40");
+        assertThat(other.ask("cache:spread:replace?format=csv&maxDeletes=10%", table(4, 40, 2)))
+                .isEqualTo("{'added':0,'updated':36,'unchanged':0,'deleted':4}");
+        one.ask("cache:spread:clear", "");
+    }
+
+    @Test
     void aStreamThatBreaksOffIsNotTakenForTheWholeTableWhenItIsTriedAgain() {
         one.ask("cache:whole:replace?format=csv", table(0, 3, 1));
         InputStream failsOnce = new BulkInputStream() {

@@ -103,6 +103,12 @@ abstract class MessageCommand implements Callable<Integer> {
     private @Nullable Boolean allowEmpty;
 
     @Option(
+            names = {"--maxDeletes", "--max-deletes"},
+            paramLabel = "LIMIT",
+            description = "For replace: the most entries that it may delete, as a number or a share.")
+    private @Nullable String maxDeletes;
+
+    @Option(
             names = {"--forgetIds", "--forget-ids"},
             arity = "0",
             description = "For clear: forget request ids and offsets too.")
@@ -127,6 +133,7 @@ abstract class MessageCommand implements Callable<Integer> {
                 case FIELDS -> fields;
                 case MATCHES -> matches;
                 case DEFAULTS -> defaults == null ? null : MessageOption.defaults(defaults);
+                case MAX_DELETES -> maxDeletes;
                 case ON_MISS -> onMiss;
                 case ALLOW_EMPTY -> allowEmpty;
                 case FORGET_IDS -> forgetIds;

@@ -286,7 +286,10 @@ public final class TableOperation implements CacheOperation {
                 exchange,
                 table,
                 id -> table.replace(
-                        request -> message.read(request, options.format(), reservation), options.allowEmpty(), id));
+                        request -> message.read(request, options.format(), reservation),
+                        options.allowEmpty(),
+                        options.maxDeletes(),
+                        id));
     }
 
     private Answer<Replaced> refresh() {

@@ -7,6 +7,7 @@ import io.cacheport.camel.MessageOption;
 import io.cacheport.camel.Port;
 import io.cacheport.format.common.EnrichedFields;
 import io.cacheport.format.common.FormatOptions;
+import io.cacheport.sheet.DeleteLimit;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Entry;
@@ -39,6 +40,7 @@ public record TableOptions(
         Entry defaults,
         boolean rejectsMisses,
         boolean allowEmpty,
+        @Nullable DeleteLimit maxDeletes,
         boolean forgetIds) {
     /**
      * Reads options.
@@ -79,6 +81,7 @@ public record TableOptions(
                 defaults == null ? Entry.EMPTY : Defaults.ofMessage(defaults, fields.all(), sheet),
                 "reject".equals(read(given, MessageOption.ON_MISS, text -> oneOf(text, "keep", "reject"))),
                 "true".equals(read(given, MessageOption.ALLOW_EMPTY, text -> oneOf(text, "true", "false"))),
+                read(given, MessageOption.MAX_DELETES, DeleteLimit::parse),
                 "true".equals(read(given, MessageOption.FORGET_IDS, text -> oneOf(text, "true", "false"))));
     }
 
