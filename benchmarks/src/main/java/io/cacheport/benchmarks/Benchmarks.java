@@ -28,6 +28,7 @@ public final class Benchmarks {
         groups.put("codes", new CodeLookups(report)::run);
         groups.put("persist", inProcess::persist);
         groups.put("stored-documents", new StoredDocuments(report)::run);
+        groups.put("sheets", new SheetChanges(report)::run);
         groups.put("kafka", new KafkaCases(report)::run);
         LargeTables tables = new LargeTables(report);
         groups.put("replace", tables::replace);

@@ -48,8 +48,7 @@ final class DatabaseTables {
     }
 
     /**
-     * Brings the tables to this release's version, in the transaction of a shard's first write. Until then the release
-     * that wrote them can still use them, as after a start that was refused.
+     * Brings the tables to this release's version, in the transaction of a shard's first write. 
      */
     static void upgrade(Session session) throws SQLException {
         int format = format(session);

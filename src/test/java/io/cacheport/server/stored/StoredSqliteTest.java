@@ -45,14 +45,14 @@ class StoredSqliteTest {
     }
 
     @Test
-    void aStartThatIsRefusedLeavesTheDatabaseToTheReleaseThatWroteIt(@TempDir Path folder) throws Exception {
-        Path file = Fixtures.gunzip("tables-1/sqlite.db.gz", folder.resolve("data/tables.db"));
+    void aStartThatIsRefusedLeavesADatabaseOfVersion1Whole(@TempDir Path folder) throws Exception {
+        Fixtures.gunzip("tables-1/sqlite.db.gz", folder.resolve("data/tables.db"));
         Sheet otherKey =
                 Sheet.named("totals").key("id", FieldType.INT).persist().build();
 
-        assertThatThrownBy(() -> Servers.start(folder, List.of(otherKey))).hasStackTraceContaining("the key is id");
+        assertThatThrownBy(() -> Servers.start(folder, List.of(otherKey))).hasStackTraceContaining("has no value for the key field \"id\"");
 
-        assertThat(version(file)).isOne();
+        StoredTables.check(folder);
     }
 
     private static int version(Path file) throws SQLException {
