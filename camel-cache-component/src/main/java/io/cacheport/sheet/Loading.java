@@ -1,5 +1,6 @@
 package io.cacheport.sheet;
 
+import io.cacheport.value.NodePath;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -11,10 +12,12 @@ import org.jspecify.annotations.Nullable;
  * @param rememberMisses how long a miss is remembered
  * @param refreshAfter the age from which a lookup has its entry loaded again
  * @param staleIfError how long an expired entry is served while the loader fails
+ * @param records where in an answer the entries are
  */
 public record Loading(
         int batch,
         Duration timeout,
         @Nullable Duration rememberMisses,
         @Nullable Duration refreshAfter,
-        @Nullable Duration staleIfError) {}
+        @Nullable Duration staleIfError,
+        @Nullable NodePath records) {}

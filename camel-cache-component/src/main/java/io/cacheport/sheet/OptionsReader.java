@@ -110,7 +110,8 @@ record OptionsReader(SheetText sheet) {
                 requireNonNullElse(sheet.span("/loader/timeout"), USUAL_TIMEOUT),
                 sheet.span("/loader/rememberMisses"),
                 sheet.span("/loader/refreshAfter"),
-                staleIfError);
+                staleIfError,
+                sheet.read("/loader/records", NodePath::ofRecords));
     }
 
     private List<EntryCheck> checks(List<Field> fields) {

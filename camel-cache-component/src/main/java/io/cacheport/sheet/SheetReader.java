@@ -70,6 +70,8 @@ final class SheetReader {
         checkScope();
         checkRenames();
         UrlTemplate.check(sheet, fields);
+        RequestHeaders.LOADER.check(sheet);
+        RequestHeaders.SOURCE.check(sheet);
         sheet.throwFaults();
         return new Sheet(json, fields, formulas, options, location);
     }

@@ -31,6 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Loaders and sources that call real HTTP servers on loopback. */
 class WebLoaderTest {
     private static final String SECRET = "hunter2";
+    private static final String HEADERS = "'headers':{'X-Api-Key':'key {{secret}}'}";
 
     private static final AtomicInteger caches = new AtomicInteger();
 
@@ -116,13 +117,13 @@ class WebLoaderTest {
     }
 
     @Test
-    void aMissIsFetchedOnce() {
-        String cache = cache("'loader':{'uri':'{{base}}/rates/{currency}'},");
+    void aMissIsFetchedOnceWithItsHeaders() {
+        String cache = cache("'loader':{'uri':'{{base}}/rates/{currency}'," + HEADERS + "},");
 
         assertThat(rate(cache, "USD")).hasToString("1.10");
         assertThat(rate(cache, "USD")).hasToString("1.10");
 
-        assertThat(requests).containsExactly("GET /rates/USD");
+        assertThat(requests).containsExactly("GET /rates/USD with key " + SECRET);
     }
 
     @Test
@@ -179,14 +180,6 @@ class WebLoaderTest {
         assertThat(rate(cache("'loader':'{{base}}/rates?of={currency}',"), key)).hasToString("1.10");
     }
 
-    @ParameterizedTest
-    @ValueSource(ints = {404, 204})
-    void notFoundIsAMiss(int status) {
-        answer(status, "");
-
-        assertThat(rate(cache("'loader':'{{base}}/{currency}',"), "USD")).isNull();
-    }
-
     @Test
     void anEmptyKeyAsksForNoList() {
         routes.send(cache("'loader':'{{base}}/rates/{currency}',"), Map.of("currency", ""), Map.of());
@@ -196,22 +189,76 @@ class WebLoaderTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            200 | {'data':{'rate':1.10},'rate':9}      | 1.10
+            200 | {'data':[{'rate':1.10}]}             | 1.10
+            200 | <data><rate>1.10</rate></data>       | 1.10
+            200 | {'data':null}                        | null
+            200 | {'data':[]}                          | null
+            404 | {'data':{'rate':1.10}}               | null
+            204 | ""                                   | null
+            """)
+    void recordsIsThePathToTheEntryAndNotFoundIsAMiss(int status, String body, String rate) {
+        answer(status, body);
+
+        assertThat(String.valueOf(rate(cache("'loader':{'uri':'{{base}}/{currency}','records':'/data'},"), "USD")))
+                .isEqualTo(rate);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             401 | {'data':{'rate':1.10}}    | status 401
             500 | {'data':{'rate':1.10}}    | status 500
-            200 | {'error':'over quota'}    | no entry
+            200 | {'error':'over quota'}    | /data
             200 | {'data':{'rate':1.1       | no entry
             200 | <html>Sign in</html>      | no entry
             """)
     void anyOtherAnswerFailsIsNotRememberedAndShowsNoSecret(int status, String body, String told) {
-        String cache = cache("'loader':{'uri':'{{base}}/{currency}?token=sesame','rememberMisses':'PT1H'},");
+        String cache = cache("'loader':{'uri':'{{base}}/{currency}?token=sesame','records':'/data',"
+                + "'rememberMisses':'PT1H'," + HEADERS + "},");
         answer(status, body);
 
         assertThat(allOf(catchThrowable(() -> rate(cache, "USD"))))
                 .contains("the loader failed for currency=\"USD\"", told)
                 .doesNotContain(SECRET, "sesame");
 
-        answer(200, "{'rate':1.10}");
+        answer(200, "{'data':{'rate':1.10}}");
         assertThat(rate(cache, "USD")).hasToString("1.10");
+    }
+
+    @Test
+    void headersFollowARedirectOnlyWithinTheirServer() {
+        HttpHandler found = service;
+        Map<String, String> moves =
+                Map.of("/USD", "/moved", "/moved", urlOf(otherServer) + "/other", "/other", urlOf(server) + "/back");
+        service = call -> {
+            String location = moves.get(call.getRequestURI().getPath());
+            if (location == null) {
+                found.handle(call);
+            } else {
+                call.getResponseHeaders().set("Location", location);
+                send(call, 302, new byte[0]);
+            }
+        };
+
+        assertThat(rate(cache("'loader':{'uri':'{{base}}/{currency}'," + HEADERS + "},"), "USD"))
+                .hasToString("1.10");
+
+        assertThat(requests)
+                .containsExactly(
+                        "GET /USD with key " + SECRET, "GET /moved with key " + SECRET, "GET /other", "GET /back");
+    }
+
+    @Test
+    void aSourceSendsItsHeadersAndKeepsThemUnresolved() {
+        answer(200, "[{'currency':'USD','rate':1.10}]");
+        String cache = cache("'source':{'uri':'{{base}}/rates'," + HEADERS + "},");
+
+        assertThat(rate(cache, "USD")).hasToString("1.10");
+
+        assertThat(requests).containsExactly("GET /rates with key " + SECRET);
+        assertThat(routes.component.cache(cache.substring(6)).sheetInForce().toJson())
+                .contains("{{secret}}")
+                .doesNotContain(SECRET);
     }
 
     @ParameterizedTest
@@ -243,17 +290,23 @@ class WebLoaderTest {
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             'loader':'http://127.0.0.1/rates'                                  | no place for the key field "currency"
             'loader':'http://127.0.0.1/rates#{currency}'                       | no place for the key field
-            'loader':'http://ann:hunter2@{currency}/'                          | a field in its host
             'loader':'{{base}}/{curency}'                                      | did you mean "currency"
             'loader':'{{base}}/{currency}/{rate}'                              | {rate}, which is no key field
             'loader':'{{base}}{currency}'                                      | a field in its host
+            'loader':'http://ann:hunter2@{currency}/'                          | a field in its host
             'loader':'{{base}}/%2{currency}?token=hunter2'                     | faulty URL
             'loader':'http://127.0.0.1:port/{currency}'                        | no valid host and port
+            'loader':'http:{currency}'                                         | has no host
             'loader':{'uri':'{{base}}/{currency}','batch':10}                  | loader.batch is not for a URL
             'loader':'{{missing}}/{currency}'                                  | missing
             'loader':'drect:load'                                              | drect
             'loader':'direct:load?timeot=1'                                    | timeot
-            'loader':'http:{currency}'                                         | has no host
+            'loader':{'uri':'direct:load','headers':{}}                        | is for an http: or https: URL
+            'loader':{'uri':'{{base}}/{currency}','headers':'A: hunter2'}      | loader.headers must be an object
+            'loader':{'uri':'{{base}}/{currency}','headers':{'A: hunter2':''}} | a name that no header can have
+            'loader':{'uri':'{{base}}/{currency}','headers':{'Host':'a'}}      | client's own
+            'loader':{'uri':'{{base}}/{currency}','headers':{'A':'{{twoLines}}'}} | loader.headers.A has a line break
+            'source':{'uri':'{{base}}','headers':{'A':'hunter2 {{missing}}'}}  | source.headers.A has a placeholder
             """)
     void aFaultyUriOrHeaderIsRefusedBeforeAnyMessage(String member, String told) {
         assertThat(allOf(catchThrowable(() -> cache(member + ","))))

@@ -150,6 +150,20 @@ class RolesOverHttpTest {
     }
 
     @Test
+    void nobodySeesTheValueOfAHeader() throws IOException {
+        site.caches.addSheet(Sheet.parse("""
+                {"name": "keyed", "fields": [{"name": "k", "type": "int", "key": true}],
+                 "loader": {"uri": "http://127.0.0.1/{k}", "headers": {"X-Api-Key": "hunter2"}}}"""));
+
+        for (String role : List.of("read", "admin")) {
+            assertThat(web.as(role).get("/caches/keyed/sheet").body())
+                    .contains("X-Api-Key")
+                    .doesNotContain("hunter2");
+            assertThat(web.as(role).get("/caches/keyed").body()).doesNotContain("hunter2");
+        }
+    }
+
+    @Test
     void onlyAdminSeesALoadersEndpoint() {
         assertThat(web.as("write").get("/caches/totals/sheet").body())
                 .doesNotContain("1234")

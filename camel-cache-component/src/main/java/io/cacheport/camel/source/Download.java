@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.cacheport.format.Format;
 import io.cacheport.format.common.Body;
+import io.cacheport.format.common.Packing;
 import io.cacheport.memory.Spool;
 import io.cacheport.time.Clock;
 import io.cacheport.time.Deadline;
@@ -153,16 +154,6 @@ final class Download implements Closeable {
         }
     }
 
-    /** Fetches a table, with no headers. */
-    Download(String url, Clock clock) throws IOException {
-        this(url, Map.of(), Bounds.OF_A_TABLE, clock);
-    }
-
-    /** Whether a truncated download would have been noticed. */
-    boolean showsItsEnd() {
-        return showsItsEnd;
-    }
-
     /** Throws if a URL is faulty, and asks no server. */
     static void check(String url) throws IOException {
         Address.of(url, Map.of());
@@ -253,10 +244,14 @@ final class Download implements Closeable {
 
     /**
      * Throws if its text may have been cut off. With no length, chunks or gzip, a broken connection looks like the end. A
-     * truncated JSON or XML document fails to parse, so those formats need no such check.
+     * truncated archive, or JSON or XML document, fails to parse, so those need no such check.
      */
     void checkWhole(Body body, Format format) throws IOException {
-        if (!showsItsEnd && format != Format.JSON && format != Format.XML && !endsLine(body)) {
+        if (!showsItsEnd
+                && format != Format.JSON
+                && format != Format.XML
+                && Packing.of(body) == Packing.NONE
+                && !endsLine(body)) {
             throw new IOException("the download seems cut off, as it has no length and its last line has no end;"
                     + " if it is whole, have the server end that line or send a Content-Length");
         }

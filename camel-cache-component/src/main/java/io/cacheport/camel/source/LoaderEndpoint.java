@@ -121,7 +121,13 @@ public record LoaderEndpoint(LoadContext loads, Sheet sheet, String uri) impleme
         TableMessage answer = new TableMessage(loads.mappers(), sheet, null, exchange);
         return answer.isBlank()
                 ? List.of()
-                : answer.read(new RequestBuilder(sheet, Intent.LOAD), FormatOptions.NONE, room).steps().stream()
+                : answer
+                        .read(
+                                new RequestBuilder(sheet, Intent.LOAD),
+                                FormatOptions.at(sheet.loading().records()),
+                                room)
+                        .steps()
+                        .stream()
                         .map(Step.Write.class::cast)
                         .toList();
     }

@@ -9,24 +9,26 @@ import io.cacheport.engine.Topic;
 import io.cacheport.format.Format;
 import io.cacheport.format.common.Body;
 import io.cacheport.format.common.FormatOptions;
-import io.cacheport.format.common.Packing;
 import io.cacheport.format.file.Unpacked;
 import io.cacheport.format.file.Unpacking;
 import io.cacheport.jdbc.Connector;
+import io.cacheport.sheet.RequestHeaders;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SourceSettings;
+import io.cacheport.sheet.UrlTemplate;
 import io.cacheport.store.StoreException;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
 import io.cacheport.table.request.Layout;
 import io.cacheport.table.request.RequestBuilder;
 import io.cacheport.value.Text;
+import io.cacheport.value.ValueException;
 import io.cacheport.value.Words;
 import java.io.IOException;
-import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -71,6 +73,16 @@ public final class SourceEndpoint implements SourceOrigin {
             Exception fault = secrets.hideIn(e);
             throw new IllegalArgumentException(sheet.name() + ": source.uri is faulty: " + fault.getMessage(), fault);
         }
+        try {
+            headers();
+        } catch (ValueException e) {
+            throw new IllegalArgumentException(sheet.name() + ": " + e.getMessage(), e);
+        }
+    }
+
+    /** They are resolved for each load, so that a secret can change. */
+    private Map<String, String> headers() {
+        return RequestHeaders.SOURCE.resolve(sheet, context::resolvePropertyPlaceholders);
     }
 
     /** Kafka's classes are optional, so none is loaded before this check. */
@@ -139,7 +151,7 @@ public final class SourceEndpoint implements SourceOrigin {
             readBytes(request, () -> Files.newInputStream(file), file.toString());
         } else if (uri.startsWith("classpath:")) {
             readBytes(request, () -> ResourceHelper.resolveMandatoryResourceAsInputStream(context, uri), uri);
-        } else if (uri.startsWith("http:") || uri.startsWith("https:")) {
+        } else if (UrlTemplate.isWeb(uri)) {
             readDownload(request);
         } else if (uri.startsWith("sql:")) {
             try (SqlRows rows = new SqlRows(
@@ -155,31 +167,12 @@ public final class SourceEndpoint implements SourceOrigin {
     }
 
     private void readDownload(RequestBuilder request) throws IOException {
-        try (Download download = new Download(uri, loads.clock())) {
+        try (Download download = new Download(uri, headers(), Download.Bounds.OF_A_TABLE, loads.clock())) {
             Body body = bodyOf(download::open, download.contentType());
             Format format = formatOf(body, download.contentType(), download.name());
-            // A truncated archive, or JSON or XML document, fails to parse, so those need no such check.
-            boolean showsItsEnd = download.showsItsEnd()
-                    || format == Format.JSON
-                    || format == Format.XML
-                    || Packing.of(body) != Packing.NONE;
-            if (!showsItsEnd && !endsLine(body)) {
-                throw new IOException("the download seems cut off, as it has no length and its last line has no end;"
-                        + " if it is whole, have the server end that line or send a Content-Length");
-            }
+            download.checkWhole(body, format);
             readFile(request, body, download.contentType(), download.name());
         }
-    }
-
-    private static boolean endsLine(Body body) throws IOException {
-        char last = '\n';
-        char[] buffer = new char[8192];
-        try (Reader text = body.reader()) {
-            for (int read = text.read(buffer); read > 0; read = text.read(buffer)) {
-                last = buffer[read - 1];
-            }
-        }
-        return last == '\n' || last == '\r';
     }
 
     private Request readAnswer(RequestBuilder request, Exchange answer) throws IOException {
