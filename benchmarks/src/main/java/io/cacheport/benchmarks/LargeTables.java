@@ -1,12 +1,12 @@
 package io.cacheport.benchmarks;
 
-import org.apache.camel.ProducerTemplate;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
 import java.util.Arrays;
+import org.apache.camel.ProducerTemplate;
 
 /** The cases that work on a whole table of a million entries, in this JVM. Each time is a median of five, after two to warm up. */
 record LargeTables(Report report) {

@@ -65,7 +65,10 @@ record SheetChanges(Report report) {
             for (int from = 0; from < ENTRIES; from += 10_000) {
                 template.sendBody(
                         "cache:prices",
-                        Work.message(from, from + 10_000, key -> "{\"sku\":\"S" + key + "\",\"note\":\"in stock\",\"stock\":1}"));
+                        Work.message(
+                                from,
+                                from + 10_000,
+                                key -> "{\"sku\":\"S" + key + "\",\"note\":\"in stock\",\"stock\":1}"));
             }
             under(template, () -> caches.addSheet(next).addSheet(first));
 
@@ -74,7 +77,8 @@ record SheetChanges(Report report) {
             Waits changing = under(template, () -> caches.addSheet(next));
 
             report.figure(what + ": the change", (double) (System.nanoTime() - start) / 1e9, " s");
-            report.figure(what + ": the longest write", (double) changing.writes[changing.writes.length - 1] / 1e9, " s");
+            report.figure(
+                    what + ": the longest write", (double) changing.writes[changing.writes.length - 1] / 1e9, " s");
             report.figure(
                     what + ": the p99 of lookups, against before", changing.p99OfLookups() / idle.p99OfLookups(), "×");
         }
@@ -85,7 +89,8 @@ record SheetChanges(Report report) {
         ExecutorService threads = Executors.newFixedThreadPool(2);
         try {
             CompletableFuture<long[]> lookups = CompletableFuture.supplyAsync(
-                    () -> time(isOver, key -> template.sendBody("cache:prices", "{\"sku\":\"S" + key + "\"}")), threads);
+                    () -> time(isOver, key -> template.sendBody("cache:prices", "{\"sku\":\"S" + key + "\"}")),
+                    threads);
             CompletableFuture<long[]> writes = CompletableFuture.supplyAsync(
                     () -> time(
                             isOver, key -> template.sendBody("cache:prices", "{\"sku\":\"S" + key + "\",\"stock\":2}")),

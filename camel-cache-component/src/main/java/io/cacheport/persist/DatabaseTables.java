@@ -48,7 +48,7 @@ final class DatabaseTables {
     }
 
     /**
-     * Brings the tables to this release's version, in the transaction of a shard's first write. 
+     * Brings the tables to this release's version, in the transaction of a shard's first write.
      */
     static void upgrade(Session session) throws SQLException {
         int format = format(session);

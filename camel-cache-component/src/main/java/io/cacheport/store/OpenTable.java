@@ -59,6 +59,7 @@ final class OpenTable {
     private volatile @Nullable Described inForce;
     private volatile boolean isOwnOffered;
     private volatile boolean isFoldingChosen;
+    private volatile boolean isFoldingForced;
     private volatile Deadline nextLook;
 
     @GuardedBy("following")
@@ -116,12 +117,18 @@ final class OpenTable {
             previewStart();
         } catch (SheetException e) {
             own = SimpleFolding.of(own);
-            LOG.warn(
-                    "Cache {} goes on ignoring case character by character, until a start finds this mended: {}",
-                    own,
-                    e.getMessage());
+            isFoldingForced = true;
+            warnOfFolding(e);
         }
         isFoldingChosen = true;
+    }
+
+    private void warnOfFolding(SheetException refusal) {
+        LOG.warn(
+                "Cache {} goes on ignoring case character by character, until a start or a change of its sheet finds"
+                        + " this mended: {}",
+                own,
+                refusal.getMessage());
     }
 
     /** Throws {@link SheetException} if a cache of another kind has the name. */
@@ -193,8 +200,30 @@ final class OpenTable {
         return latest == null || latest.since() == 0 ? openedAt : Instant.ofEpochMilli(latest.since());
     }
 
-    /** Does as {@link SheetChange#run}, and takes up the new sheet. */
+    /**
+     * Does as {@link SheetChange#run}, and takes up the new sheet. A table whose start had to keep the simple folding tries
+     * the full one again, and takes the rest of the sheet without it if need be.
+     */
     List<String> change(Sheet sheet, boolean isDryRun) {
+        try {
+            List<String> done = changeTo(sheet, isDryRun);
+            if (!isDryRun) {
+                isFoldingForced = false;
+            }
+            return done;
+        } catch (SheetException e) {
+            if (!isFoldingForced || !SimpleFolding.isIn(sheetOfShards()) || !SimpleFolding.wouldChange(sheet)) {
+                throw e;
+            }
+            List<String> done = changeTo(SimpleFolding.of(sheet), isDryRun);
+            if (!isDryRun) {
+                warnOfFolding(e);
+            }
+            return done;
+        }
+    }
+
+    private List<String> changeTo(Sheet sheet, boolean isDryRun) {
         SheetChange change = new SheetChange(settlement, sheet, clock);
         if (isDryRun) {
             return change.run(any -> true, true);

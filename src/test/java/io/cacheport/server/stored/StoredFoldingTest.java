@@ -6,6 +6,9 @@ import io.cacheport.camel.SheetFiles;
 import io.cacheport.server.Server;
 import io.cacheport.server.Servers;
 import io.cacheport.server.http.Web;
+import io.cacheport.sheet.Sheet;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -33,6 +36,31 @@ class StoredFoldingTest {
                 findsAll(Web.at(server.httpUrl()), cache, RESPELT);
             }
         }
+    }
+
+    @Test
+    void aTableThatKeepsTheSimpleFoldingTakesAnotherChangeWhileItRuns(@TempDir Path folder) throws Exception {
+        Fixtures.gunzip("folding-1/sqlite.db.gz", folder.resolve("data/tables.db"));
+
+        try (Server server = start(folder)) {
+            Web web = Web.at(server.httpUrl());
+            for (String cache : List.of("one-pair", "spread-pair")) {
+                Sheet wider = withField(cache, "{'name':'w','type':'int'}");
+                assertThat(server.caches().preview(wider).changes()).containsExactly("the field \"w\" is added");
+                server.caches().addSheet(wider);
+                assertThat(web.get("/caches/" + cache + "/sheet").body()).contains("\"w\"", "simple");
+                findsAll(web, cache, KEYS);
+
+                assertThat(send(web, cache + "/delete", "strasse")).contains("deleted");
+                server.caches().addSheet(withField(cache, "{'name':'x','type':'int'}"));
+                findsAll(web, cache, RESPELT);
+            }
+        }
+    }
+
+    private static Sheet withField(String cache, String field) throws IOException {
+        String text = Files.readString(Fixtures.FOLDER.resolve("folding-1/sheets/" + cache + ".json"));
+        return Sheet.parse(text.replace("}]}", "}," + field.replace('\'', '"') + "]}"));
     }
 
     @Test

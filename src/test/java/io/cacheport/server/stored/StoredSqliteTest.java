@@ -50,7 +50,8 @@ class StoredSqliteTest {
         Sheet otherKey =
                 Sheet.named("totals").key("id", FieldType.INT).persist().build();
 
-        assertThatThrownBy(() -> Servers.start(folder, List.of(otherKey))).hasStackTraceContaining("has no value for the key field \"id\"");
+        assertThatThrownBy(() -> Servers.start(folder, List.of(otherKey)))
+                .hasStackTraceContaining("has no value for the key field \"id\"");
 
         StoredTables.check(folder);
     }
