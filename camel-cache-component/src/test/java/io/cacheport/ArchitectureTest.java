@@ -214,7 +214,7 @@ class ArchitectureTest {
                 .resideOutsideOfPackage("io.cacheport.time")
                 .and()
                 .haveNameNotMatching(
-                        ".*\\.(CacheComponent|CachePlugin|MemoryBudget|Cluster|MemberMemory|HazelcastInternals)")
+                        ".*\\.(CacheComponent|CachePlugin|MemoryBudget|Cluster|MemberMemory|HazelcastMembership|HazelcastInternals)")
                 .should()
                 .accessField(Clock.class, "SYSTEM")
                 .check(LIBRARY);

@@ -95,24 +95,35 @@ public final class ServeOptions {
     String keystorePassword = "";
 
     @Option(
+            names = "--cluster-host",
+            paramLabel = "ADDRESS",
+            description =
+                    "The address on which this server meets the others. Default: its own in --join, or with --join database 127.0.0.1.")
+    @Nullable
+    String clusterHost;
+
+    @Option(
             names = "--cluster-port",
             paramLabel = "PORT",
-            description = "The port on which this server meets the others. Default, with --join: 5701.")
+            description =
+                    "The port on which this server meets the others. Default: 5701, or with --join database a free one.")
     @Nullable
     Integer clusterPort;
 
     @Option(
             names = "--join",
-            paramLabel = "HOST:PORT",
+            paramLabel = "database|HOST:PORT",
             split = "\\s*,\\s*",
             splitSynopsisLabel = ",",
-            description = "The cluster address of every server, this one too.")
+            description =
+                    "The word database, to share the caches through --database. Or the cluster address of every server, this one too.")
     List<String> join = new ArrayList<>();
 
     @Option(
             names = "--cluster-size",
             paramLabel = "N",
-            description = "How many servers there are; caches answer where most are present. Default: as in --join.")
+            description =
+                    "How many servers there are at first; caches answer where most are present. Default: as in --join.")
     @Nullable
     Integer clusterSize;
 
@@ -126,7 +137,8 @@ public final class ServeOptions {
     @Option(
             names = "--server-id",
             paramLabel = "NAME",
-            description = "What this server is called in the status of a clear. Default: its Hazelcast address.")
+            description =
+                    "What this server is called in its cluster, and in the status of a clear. Default: its cluster address.")
     @Nullable
     String serverId;
 
@@ -179,12 +191,12 @@ public final class ServeOptions {
 
     /** Whether other servers may share this one's caches. */
     boolean hasPeers() {
-        return joinsByAddress() || hazelcast != null;
+        return joinsByOptions() || hazelcast != null;
     }
 
     /** Whether the options themselves say how to join a cluster, rather than a Hazelcast configuration file. */
-    boolean joinsByAddress() {
-        return clusterPort != null || !join.isEmpty();
+    boolean joinsByOptions() {
+        return clusterPort != null || clusterHost != null || !join.isEmpty();
     }
 
     @Nullable

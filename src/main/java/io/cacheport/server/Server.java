@@ -17,6 +17,7 @@ import io.cacheport.server.jms.RetryTokens;
 import io.cacheport.server.jms.SigningKeys;
 import io.cacheport.server.port.PortClient;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.store.hazelcast.ClusterMember;
 import io.cacheport.time.Clock;
 import java.io.IOException;
 import java.net.Inet6Address;
@@ -31,6 +32,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import javax.sql.DataSource;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Component;
 import org.apache.camel.impl.DefaultCamelContext;
@@ -157,13 +159,13 @@ public final class Server implements AutoCloseable {
     }
 
     private void startCaches() throws Exception {
-        caches.setDataSource(ServerDatabase.of(options));
-        HazelcastInstance hazelcast = ClusterMembership.start(options);
-        if (hazelcast != null) {
-            parts.push(hazelcast::shutdown);
-            ClusterMembership.awaitMajority(hazelcast, clock);
+        DataSource database = ServerDatabase.of(options);
+        caches.setDataSource(database);
+        ClusterMember member = ClusterMembership.start(options, database, clock);
+        if (member != null) {
+            stopLater(member).awaitServing(clock);
+            caches.setHazelcastInstance(member.hazelcast());
         }
-        caches.setHazelcastInstance(hazelcast);
         caches.setServerId(options.serverId);
         caches.deferSources();
         parts.push(caches::stop);

@@ -23,7 +23,7 @@ final class ServerDatabase {
     /** Returns the database. The URL is never shown, as it may hold a password. */
     static DataSource of(ServeOptions options) {
         String url = options.database;
-        if (url != null && url.startsWith(POSTGRESQL)) {
+        if (url != null && isPostgresql(options)) {
             PGSimpleDataSource source = new PGSimpleDataSource();
             source.setConnectTimeout(5);
             // Unlike a login timeout, this ends the thread that is logging in to a silent server.
@@ -63,6 +63,10 @@ final class ServerDatabase {
                         ? url
                         : SQLITE + options.data.resolve(FILE).toAbsolutePath().toUri());
         return source;
+    }
+
+    static boolean isPostgresql(ServeOptions options) {
+        return options.database != null && options.database.startsWith(POSTGRESQL);
     }
 
     /** Returns where the database is, without the URL's options. */

@@ -27,10 +27,15 @@ public class CacheComponentConfigurer extends PropertyConfigurerSupport implemen
         case "autowiredEnabled": target.setAutowiredEnabled(property(camelContext, boolean.class, value)); return true;
         case "bridgeerrorhandler":
         case "bridgeErrorHandler": target.setBridgeErrorHandler(property(camelContext, boolean.class, value)); return true;
+        case "clusterhost":
+        case "clusterHost": target.setClusterHost(property(camelContext, java.lang.String.class, value)); return true;
+        case "clusterport":
+        case "clusterPort": target.setClusterPort(property(camelContext, java.lang.Integer.class, value)); return true;
         case "datasource":
         case "dataSource": target.setDataSource(property(camelContext, javax.sql.DataSource.class, value)); return true;
         case "hazelcastinstance":
         case "hazelcastInstance": target.setHazelcastInstance(property(camelContext, com.hazelcast.core.HazelcastInstance.class, value)); return true;
+        case "join": target.setJoin(property(camelContext, java.lang.String.class, value)); return true;
         case "lazystartproducer":
         case "lazyStartProducer": target.setLazyStartProducer(property(camelContext, boolean.class, value)); return true;
         case "serverid":
@@ -53,10 +58,15 @@ public class CacheComponentConfigurer extends PropertyConfigurerSupport implemen
         case "autowiredEnabled": return boolean.class;
         case "bridgeerrorhandler":
         case "bridgeErrorHandler": return boolean.class;
+        case "clusterhost":
+        case "clusterHost": return java.lang.String.class;
+        case "clusterport":
+        case "clusterPort": return java.lang.Integer.class;
         case "datasource":
         case "dataSource": return javax.sql.DataSource.class;
         case "hazelcastinstance":
         case "hazelcastInstance": return com.hazelcast.core.HazelcastInstance.class;
+        case "join": return java.lang.String.class;
         case "lazystartproducer":
         case "lazyStartProducer": return boolean.class;
         case "serverid":
@@ -75,10 +85,15 @@ public class CacheComponentConfigurer extends PropertyConfigurerSupport implemen
         case "autowiredEnabled": return target.isAutowiredEnabled();
         case "bridgeerrorhandler":
         case "bridgeErrorHandler": return target.isBridgeErrorHandler();
+        case "clusterhost":
+        case "clusterHost": return target.getClusterHost();
+        case "clusterport":
+        case "clusterPort": return target.getClusterPort();
         case "datasource":
         case "dataSource": return target.getDataSource();
         case "hazelcastinstance":
         case "hazelcastInstance": return target.getHazelcastInstance();
+        case "join": return target.getJoin();
         case "lazystartproducer":
         case "lazyStartProducer": return target.isLazyStartProducer();
         case "serverid":

@@ -10,7 +10,10 @@ import io.cacheport.sheet.Matching;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
 import io.cacheport.store.StoreException;
+import io.cacheport.store.hazelcast.ClusterMember;
 import io.cacheport.store.hazelcast.Store;
+import io.cacheport.store.roster.Retirement;
+import io.cacheport.store.roster.ServerList;
 import io.cacheport.time.Clock;
 import io.cacheport.value.Words;
 import java.util.Arrays;
@@ -52,8 +55,27 @@ public final class CacheComponent extends DefaultComponent {
     private @Nullable HazelcastInstance hazelcastInstance;
 
     @Metadata(
+            label = "cluster",
+            description =
+                    "How the instances of this application share their caches. With database, they find each other in the dataSource, a PostgreSQL, which decides who serves. Or list the HOST:PORT of every instance, with commas between, of which a majority serves. It takes precedence over hazelcastInstance.")
+    private @Nullable String join;
+
+    @Metadata(
+            label = "cluster",
+            description =
+                    "The address on which this instance listens for the others. By default its own in join, or with join=database loopback.")
+    private @Nullable String clusterHost;
+
+    @Metadata(
+            label = "cluster",
+            description =
+                    "The port on which this instance listens for the others. By default 5701, or with join=database a free one.")
+    private @Nullable Integer clusterPort;
+
+    @Metadata(
             label = "advanced",
-            description = "What this server is called in the status of a clear. By default, its Hazelcast address.")
+            description =
+                    "What this server is called in the status of a clear and, with join, in its cluster. By default, its Hazelcast address.")
     private @Nullable String serverId;
 
     @Metadata(
@@ -164,6 +186,20 @@ public final class CacheComponent extends DefaultComponent {
     public boolean hasLostStore() {
         ComponentRuntime running = runtime;
         return running != null && running.hasLostStore();
+    }
+
+    /** Returns the servers that share the caches, with their agreed number. */
+    public ServerList servers() {
+        return running().store().servers(serverId);
+    }
+
+    /**
+     * Stops counting a server that has stopped for good, so that a majority is one of the rest.
+     *
+     * @throws StoreException if too few servers are present to agree on that
+     */
+    public Retirement retire(String id) {
+        return running().store().retire(id, serverId);
     }
 
     ComponentRuntime running() {
@@ -294,6 +330,9 @@ public final class CacheComponent extends DefaultComponent {
                     CachePlugin.class.getName());
         }
         sheets = sheets != null ? sheets : property("sheets");
+        join = join != null ? join : property("join");
+        clusterHost = clusterHost != null ? clusterHost : property("cluster-host");
+        clusterPort = clusterPort != null ? clusterPort : JoinSettings.port(property("cluster-port"));
         serverId = serverId != null ? serverId : property("server-id");
         String bean = hazelcastInstance != null ? null : property("hazelcast-instance");
         if (bean != null) {
@@ -353,6 +392,10 @@ public final class CacheComponent extends DefaultComponent {
     }
 
     private Store openStore() {
+        ClusterMember member = JoinSettings.start(this);
+        if (member != null) {
+            return Store.on(member, budget, clock);
+        }
         return hazelcastInstance == null
                 ? Store.onPrivateMember(budget, clock)
                 : Store.on(hazelcastInstance, budget, clock);
@@ -392,6 +435,30 @@ public final class CacheComponent extends DefaultComponent {
 
     public void setHazelcastInstance(@Nullable HazelcastInstance hazelcastInstance) {
         this.hazelcastInstance = hazelcastInstance;
+    }
+
+    public @Nullable String getJoin() {
+        return join;
+    }
+
+    public void setJoin(@Nullable String join) {
+        this.join = join;
+    }
+
+    public @Nullable String getClusterHost() {
+        return clusterHost;
+    }
+
+    public void setClusterHost(@Nullable String clusterHost) {
+        this.clusterHost = clusterHost;
+    }
+
+    public @Nullable Integer getClusterPort() {
+        return clusterPort;
+    }
+
+    public void setClusterPort(@Nullable Integer clusterPort) {
+        this.clusterPort = clusterPort;
     }
 
     public boolean isTracking() {

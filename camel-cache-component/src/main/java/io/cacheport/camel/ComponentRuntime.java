@@ -284,6 +284,10 @@ final class ComponentRuntime {
         return started;
     }
 
+    Store store() {
+        return engine().store();
+    }
+
     boolean hasLostStore() {
         Engine started = engine;
         return started != null && !started.store().isRunning() && !closed;

@@ -36,6 +36,8 @@ import java.util.List;
  *   <tr><td>2<td>0.3.0<td>Tags for feeds and for a table's parts, a flag for split messages, a commit's room for its id and the calls that it takes back, the sheets that were replaced, a change of sheet that is under way, the parts that were written under another key, the time of the last clear, whether a clear forgets ids, and a source's position in its topic.
  * </table>
  *
+ * <p>Version 2 also has the tables of {@link ServerRows}, if its servers join through the database.
+ *
  * <p>A document's head is an ordinary entry, which has a version of its own for itself and its {@link ChunkRows}. See
  * {@code documents.DocumentHead}.
  *

@@ -9,7 +9,6 @@ import com.hazelcast.config.Config;
 import com.hazelcast.config.JavaSerializationFilterConfig;
 import com.hazelcast.config.JoinConfig;
 import com.hazelcast.config.ListenerConfig;
-import com.hazelcast.config.MapConfig;
 import com.hazelcast.config.SerializationConfig;
 import com.hazelcast.config.ServerSocketEndpointConfig;
 import com.hazelcast.config.SplitBrainProtectionConfig;
@@ -17,18 +16,16 @@ import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.splitbrainprotection.SplitBrainProtectionOn;
 import io.cacheport.store.hazelcast.GreetingWatch;
-import io.cacheport.store.hazelcast.HazelcastInternals;
-import io.cacheport.store.hazelcast.Majority;
 import io.cacheport.store.hazelcast.MapCheck;
-import io.cacheport.time.Clock;
+import io.cacheport.store.hazelcast.SplitGuard;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
 /** Hazelcast configurations under which the cache keeps its promises. None looks for peers by itself or phones home. */
@@ -75,7 +72,10 @@ public final class Cluster {
                 .setProperty("hazelcast.health.monitoring.level", "OFF");
         config.getMetricsConfig().setEnabled(false);
         config.getListenerConfigs().clear();
-        config.getMapConfigs().values().forEach(map -> map.setStatisticsEnabled(false));
+        config.getSplitBrainProtectionConfigs().clear();
+        config.getMapConfigs()
+                .values()
+                .forEach(map -> map.setStatisticsEnabled(false).setSplitBrainProtectionName(null));
         // A member must have a socket. With no way to join and no endpoint for clients, nobody can use this one.
         ServerSocketEndpointConfig endpoint =
                 new ServerSocketEndpointConfig().setPort(0).setPortAutoIncrement(false);
@@ -91,7 +91,7 @@ public final class Cluster {
      * @param bind the address to listen on
      * @param port the port to listen on
      * @param join every member's {@code host:port}
-     * @param size how many members hold data when all are up; caches answer only where a majority is present
+     * @param size how many members hold data at first; caches answer only where a majority is present
      */
     public static Config member(InetAddress bind, int port, List<String> join, int size) {
         Config config = prepare(new Config(), size).setClusterName("cacheport");
@@ -110,13 +110,13 @@ public final class Cluster {
     }
 
     /**
-     * Starts a member or a client from a user's XML or YAML file, as {@link #prepare} leaves it.
+     * Starts a member or a client from a user's XML or YAML file. A client's is {@linkplain #prepare(ClientConfig) prepared}.
      *
-     * @param size for a member, how many there are when all are up
+     * @param forMember prepares the configuration of a member
      */
-    public static HazelcastInstance start(Path file, int size) throws IOException {
+    public static HazelcastInstance start(Path file, UnaryOperator<Config> forMember) throws IOException {
         if (!CLIENT_FILE.matcher(Files.readString(file)).find()) {
-            return Hazelcast.newHazelcastInstance(prepare(Config.loadFromFile(file.toFile()), size));
+            return Hazelcast.newHazelcastInstance(forMember.apply(Config.loadFromFile(file.toFile())));
         }
         ClientConfig config = file.toString().endsWith(".xml")
                 ? new XmlClientConfigBuilder(file.toFile()).build()
@@ -129,7 +129,7 @@ public final class Cluster {
      * heartbeats unless others are set, and protection against a split and a frozen member. It turns off Hazelcast's
      * shutdown hook, which would end the member before Camel has finished its messages.
      *
-     * @param size how many members hold data when all are up
+     * @param size how many members hold data at first; the cluster raises that as others join
      */
     public static Config prepare(Config config, int size) {
         DEFAULTS.forEach(config.getProperties()::putIfAbsent);
@@ -153,15 +153,14 @@ public final class Cluster {
                 .noneMatch(listener -> listener.getImplementation() instanceof GreetingWatch)) {
             config.addListenerConfig(new ListenerConfig(new GreetingWatch()));
         }
-        if (size > 1) {
-            Duration heartbeat = Duration.ofSeconds(HazelcastInternals.heartbeatSeconds(config));
-            config.addSplitBrainProtectionConfig(new SplitBrainProtectionConfig(Majority.NAME, true, size / 2 + 1)
-                    .setFunctionImplementation(new Majority(size / 2 + 1, heartbeat, Clock.SYSTEM))
-                    .setProtectOn(SplitBrainProtectionOn.READ_WRITE));
-        }
+        // Hazelcast wants a minimum of at least two, which the guard does not go by.
+        config.addSplitBrainProtectionConfig(
+                new SplitBrainProtectionConfig(SplitGuard.NAME, true, Math.max(size / 2 + 1, 2))
+                        .setFunctionClassName(SplitGuard.class.getName())
+                        .setProtectOn(SplitBrainProtectionOn.READ_WRITE));
         for (String name : List.of("cacheport.*", MapCheck.SHARDS)) {
-            MapConfig map = MapCheck.needed(name);
-            config.getMapConfigs().putIfAbsent(name, size > 1 ? map.setSplitBrainProtectionName(Majority.NAME) : map);
+            config.getMapConfigs()
+                    .putIfAbsent(name, MapCheck.needed(name).setSplitBrainProtectionName(SplitGuard.NAME));
         }
         return config;
     }
@@ -188,13 +187,13 @@ public final class Cluster {
         }
     }
 
-    /** Whether a member or client may use the caches now: false for a member that sees no majority of its cluster. */
+    /** Whether a member or client may use the caches now: false for a member on a side that may not serve. */
     public static boolean hasMajority(HazelcastInstance hazelcast) {
         return !isMember(hazelcast)
-                || !hazelcast.getConfig().getSplitBrainProtectionConfigs().containsKey(Majority.NAME)
+                || !SplitGuard.isIn(hazelcast.getConfig())
                 || hazelcast
                         .getSplitBrainProtectionService()
-                        .getSplitBrainProtection(Majority.NAME)
+                        .getSplitBrainProtection(SplitGuard.NAME)
                         .hasMinimumSize();
     }
 
@@ -202,8 +201,14 @@ public final class Cluster {
         return hazelcast.getLocalEndpoint() instanceof Member;
     }
 
-    /** Returns how many members a member is set up to expect. */
+    /** Returns how many members a member is set up to expect. Without {@link #prepare}, its protection gives their majority. */
     public static int sizeOf(HazelcastInstance member) {
-        return Integer.parseInt(member.getConfig().getProperties().getProperty(SIZE, "1"));
+        String size = member.getConfig().getProperties().getProperty(SIZE);
+        SplitBrainProtectionConfig protection =
+                member.getConfig().getSplitBrainProtectionConfigs().get(SplitGuard.NAME);
+        if (size != null) {
+            return Integer.parseInt(size);
+        }
+        return protection == null ? 1 : 2 * protection.getMinimumClusterSize() - 1;
     }
 }

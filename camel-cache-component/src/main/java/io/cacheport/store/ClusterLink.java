@@ -6,6 +6,7 @@ import io.cacheport.shard.Shard;
 import io.cacheport.store.term.TermRegistry;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that a server's protocols ask of its cluster. Hazelcast implements it in the product, and a fake in the
@@ -26,10 +27,14 @@ public interface ClusterLink {
     /**
      * The answers of the members that hold data.
      *
-     * @param members who was present, as {@link Membership#name} names them
+     * @param members who was present, as {@link Membership#admittedSide} names them
      * @param statements each waits for one member's answer, and throws {@link RetryLater} if none comes
+     * @param witness likewise for the database that decides who serves, if there is one
      */
-    record Answers(long members, List<Supplier<TermRegistry.Statement>> statements) {}
+    record Answers(
+            long members,
+            List<Supplier<TermRegistry.Statement>> statements,
+            @Nullable Supplier<TermRegistry.Statement> witness) {}
 
     /** What an exception from a call says of the cluster. */
     enum Failure {
@@ -49,7 +54,7 @@ public interface ClusterLink {
     /** Whether this server's member or client has not shut down. */
     boolean isRunning();
 
-    /** Whether this server sees a majority of the members. */
+    /** Whether this server is on a side that may serve. */
     boolean hasMajority();
 
     /** Returns the way to a shard's owner. */

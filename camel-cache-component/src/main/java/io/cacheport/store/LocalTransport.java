@@ -49,7 +49,7 @@ final class LocalTransport implements Journal.Owner {
     private static StoreException takenOver(@Nullable Throwable cause) {
         return new StoreException(
                 StoreException.Kind.MISCONFIGURED,
-                "Another server has taken this one's caches over in the database; stop one of the two, and give each a database of its own",
+                "Another server has taken this one's caches over in the database; stop one of the two, or let them share their caches: give each join=database (--join database)",
                 cause);
     }
 

@@ -8,10 +8,13 @@ import org.jspecify.annotations.Nullable;
  * simulation.
  */
 public interface Membership {
-    /** What {@link #lapses} returns while the member hears from no majority. */
+    /** What {@link #lapses} returns while the member may not serve, as when it hears from no majority. */
     long LAPSED = -1;
 
-    /** Returns a number that rises after any time in which the member heard from no majority, or {@link #LAPSED}. */
+    /** What {@link #admittedSide} returns for members that may not serve. */
+    long NOT_ADMITTED = 0;
+
+    /** Returns a number that rises after any time in which the member might not serve, or {@link #LAPSED}. */
     long lapses();
 
     /** Returns the member's id. It gets a new one when it rejoins after a split. */
@@ -20,13 +23,10 @@ public interface Membership {
     /** Returns a number that rises as members come and go. */
     int listVersion();
 
-    /** Returns a number that depends only on the ids of the present members. */
-    long name();
+    /** Returns a number that depends only on who the present members are, or {@link #NOT_ADMITTED} if they may not serve. */
+    long admittedSide();
 
-    /** Whether the present members are a majority of {@link #size}. */
-    boolean listsMajority();
-
-    /** Returns how many members hold data when all are up. */
+    /** Returns how many members may hold data, present or not. */
     int size();
 
     /** Whether the member has yet to merge the copies that it held while it was cut off. */

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 /** Repeats a call to the cluster, with backoff and jitter, while the cluster is recovering from a change. */
 public final class Retries {
     public static final String SHUT_DOWN = "Hazelcast has shut down";
-    public static final String NO_MAJORITY = "this server does not see a majority of its cluster";
+    public static final String NO_MAJORITY =
+            "this server does not see a majority of its cluster, or the database has given it no leave to serve";
 
     /** Well inside the time for which a shard remembers a numbered call. */
     private static final Duration PATIENCE = Duration.ofSeconds(30);

@@ -12,6 +12,7 @@ import io.cacheport.memory.MemoryBudget;
 import io.cacheport.shard.RequestId;
 import io.cacheport.store.Cluster;
 import io.cacheport.store.hazelcast.Store;
+import io.cacheport.store.roster.Retirement;
 import io.cacheport.testing.Ports;
 import io.cacheport.time.Clock;
 import java.io.IOException;
@@ -78,6 +79,11 @@ class SharedDocumentsTest {
 
         first.getLifecycleService().terminate();
         assertThat(held(firstHeap)).isZero();
+        Store survivors = Store.on(client, clientHeap, Clock.SYSTEM);
+        await().atMost(Duration.ofMinutes(1))
+                .ignoreExceptions()
+                .until(() -> survivors.retire(join.get(0), null) == Retirement.RETIRED);
+        assertThat(survivors.servers(null).size()).isOne();
 
         assertThat(early.equals(onClient.read("early", true, clientHeap.newReservation())
                         .data()))

@@ -10,6 +10,11 @@ enum Fault {
     /** A server freezes, as in a long garbage collection. */
     PAUSE {
         @Override
+        boolean isPossibleIn(World world) {
+            return world.isPersistent || world.maySilenceServers();
+        }
+
+        @Override
         Runnable strike(World world, Server victim) {
             world.scheduler.pause(victim.member.machine);
             return () -> world.scheduler.resume(victim.member.machine);
@@ -21,7 +26,7 @@ enum Fault {
         Runnable strike(World world, Server victim) {
             int side = world.scheduler.random.nextInt(1, Integer.MAX_VALUE);
             int one = victim.member.address;
-            int other = world.scheduler.oneIn(2) ? one : world.scheduler.random.nextInt(world.size);
+            int other = world.scheduler.oneIn(2) ? one : world.scheduler.anyOf(world.servers()).member.address;
             world.trace.add("the other side has " + one + " and " + other);
             IntStream.of(one, other).forEach(address -> world.cluster.network.move(address, side));
             return () -> IntStream.of(one, other).forEach(address -> world.cluster.network.move(address, 0));
@@ -123,14 +128,14 @@ enum Fault {
     DATABASE_AWAY {
         @Override
         boolean isPossibleIn(World world) {
-            return world.isPersistent;
+            return world.usesDatabase() && world.maySilenceServers();
         }
 
         @Override
         Runnable strike(World world, Server victim) {
             int[] cut = world.scheduler.oneIn(2)
                     ? new int[] {victim.member.address}
-                    : IntStream.range(0, world.size).toArray();
+                    : IntStream.range(0, World.ADDRESSES).toArray();
             IntStream.of(cut).forEach(address -> world.database.outages[address]++);
             return () -> IntStream.of(cut).forEach(address -> world.database.outages[address]--);
         }
@@ -139,13 +144,121 @@ enum Fault {
     DATABASE_FLAKY {
         @Override
         boolean isPossibleIn(World world) {
-            return world.isPersistent;
+            return world.usesDatabase() && world.maySilenceServers();
         }
 
         @Override
         Runnable strike(World world, Server victim) {
             world.database.lossFaults++;
             return () -> world.database.lossFaults--;
+        }
+    },
+
+    /** A server loses both the others and the database that decides who serves. */
+    ISOLATED {
+        @Override
+        boolean isPossibleIn(World world) {
+            return world.joining == Joining.DATABASE && world.maySilenceServers();
+        }
+
+        @Override
+        Runnable strike(World world, Server victim) {
+            int address = victim.member.address;
+            world.cluster.network.move(address, world.scheduler.random.nextInt(1, Integer.MAX_VALUE));
+            world.database.outages[address]++;
+            return () -> {
+                world.cluster.network.move(address, 0);
+                world.database.outages[address]--;
+            };
+        }
+
+        @Override
+        Duration lengthIn(World world) {
+            return world.scheduler.between(5000, 15_000);
+        }
+    },
+
+    /** One or two servers are added, on the victim's side of any split. */
+    GROW {
+        @Override
+        boolean isPossibleIn(World world) {
+            return world.joining != Joining.FIXED && world.cluster.inService.size() < World.ADDRESSES;
+        }
+
+        @Override
+        Runnable strike(World world, Server victim) {
+            int[] added = IntStream.range(0, World.ADDRESSES)
+                    .filter(address -> !world.cluster.inService.contains(address))
+                    .limit(world.scheduler.oneIn(2) ? 1 : 2)
+                    .toArray();
+            for (int address : added) {
+                world.cluster.network.moveBeside(address, victim.member.address);
+                world.start(address);
+            }
+            return () -> IntStream.of(added).forEach(address -> world.cluster.network.move(address, 0));
+        }
+    },
+
+    /** The two oldest servers are cut off from all that have joined since. */
+    FOUNDERS_CUT_OFF {
+        @Override
+        boolean isPossibleIn(World world) {
+            return world.joining != Joining.FIXED && world.cluster.inService.size() > 3;
+        }
+
+        @Override
+        Runnable strike(World world, Server victim) {
+            int side = world.scheduler.random.nextInt(1, Integer.MAX_VALUE);
+            IntStream.of(0, 1).forEach(address -> world.cluster.network.move(address, side));
+            return () -> IntStream.of(0, 1).forEach(address -> world.cluster.network.move(address, 0));
+        }
+
+        @Override
+        Duration lengthIn(World world) {
+            return world.scheduler.between(5000, 15_000);
+        }
+    },
+
+    /** A server is killed for good, and retired. */
+    SHRINK {
+        @Override
+        boolean isPossibleIn(World world) {
+            return world.joining != Joining.FIXED
+                    && world.cluster.inService.size() > world.size
+                    && world.cluster.isWhole()
+                    && world.survivesKill()
+                    && world.servers().stream()
+                            .map(server -> server.member)
+                            .allMatch(member -> member.decider != null
+                                    && member.decider.whyWaiting(member.side()) == null
+                                    && member.size() == world.cluster.inService.size());
+        }
+
+        @Override
+        Runnable strike(World world, Server victim) {
+            world.kill(victim);
+            world.cluster.inService.remove(victim.member.address);
+            world.retire(victim);
+            return () -> {};
+        }
+    },
+
+    /** A server is retired that is only cut off, and comes back. */
+    RETIRED_ALIVE {
+        @Override
+        boolean isPossibleIn(World world) {
+            return world.joining != Joining.FIXED && world.cluster.isWhole();
+        }
+
+        @Override
+        Runnable strike(World world, Server victim) {
+            world.retire(victim);
+            return SPLIT.strike(world, victim);
+        }
+
+        @Override
+        Duration lengthIn(World world) {
+            return world.scheduler.between(5000, 15_000);
         }
     };
 

@@ -27,6 +27,9 @@ final class FeedsMissNothing implements Check, FeedDispatcher.Routes {
     /** The greatest total of each account that a member's copy has ever had. */
     private final Map<Member, Map<String, Long>> reached = new HashMap<>();
 
+    /** The greatest totals that a lone survivor has served. It has no backup to wait for. */
+    private final Map<String, Long> reachedAlone = new HashMap<>();
+
     FeedsMissNothing(World world, Sheet sheet) {
         this.world = world;
         this.sheet = sheet;
@@ -76,9 +79,10 @@ final class FeedsMissNothing implements Check, FeedDispatcher.Routes {
         String account = row.entry().text(0);
         Check.that(
                 reached.values().stream()
-                                .filter(had -> had.getOrDefault(account, 0L) >= total)
-                                .count()
-                        > 1,
+                                        .filter(had -> had.getOrDefault(account, 0L) >= total)
+                                        .count()
+                                > 1
+                        || total <= reachedAlone.getOrDefault(account, 0L),
                 "%s: change %d, %s, is given out before a backup has it",
                 sheet.name(),
                 row.sequence(),
@@ -90,6 +94,11 @@ final class FeedsMissNothing implements Check, FeedDispatcher.Routes {
         for (Copies.Copy copy : copies.all()) {
             Map<String, Long> had = reached.computeIfAbsent(copy.member(), member -> new HashMap<>());
             copy.totals().forEach((account, total) -> had.merge(account, total, Math::max));
+            if (world.joining == Joining.DATABASE
+                    && copy.member().known.ids().size() == 1
+                    && copies.serving().contains(copy)) {
+                copy.totals().forEach((account, total) -> reachedAlone.merge(account, total, Math::max));
+            }
         }
         Copies.Copy serving = copies.servingLatestTerm();
         if (serving != null) {

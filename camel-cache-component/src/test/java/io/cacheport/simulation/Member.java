@@ -1,16 +1,15 @@
 package io.cacheport.simulation;
 
-import com.hazelcast.cluster.Address;
-import com.hazelcast.cluster.impl.MemberImpl;
-import com.hazelcast.version.MemberVersion;
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.shard.Shard;
 import io.cacheport.shard.ShardEnvironment;
 import io.cacheport.store.Membership;
+import io.cacheport.store.RetryLater;
 import io.cacheport.store.ShardSlot;
-import io.cacheport.store.hazelcast.Majority;
+import io.cacheport.store.roster.Decider;
+import io.cacheport.store.roster.Peer;
+import io.cacheport.store.roster.Side;
 import io.cacheport.store.term.TermRegistry;
-import java.net.InetAddress;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -18,17 +17,12 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 
-/** A fake Hazelcast member: its list of members, its heartbeats and its copies. Its registry and majority are real. */
+/** A fake Hazelcast member: its list of members, its heartbeats and its copies. Its registry and its decider are real. */
 final class Member implements Membership {
     static final Duration HEARTBEAT = Duration.ofSeconds(1);
 
     /** A member for as long as it stays on one side of a cluster. */
     record Id(Member member, UUID uuid) {
-        com.hazelcast.cluster.Member asSeenBy(Member observer) {
-            Address address = new Address(InetAddress.getLoopbackAddress(), member.address);
-            return new MemberImpl(address, MemberVersion.UNKNOWN, member.equals(observer), uuid);
-        }
-
         @Override
         public String toString() {
             return member.machine.name;
@@ -37,6 +31,7 @@ final class Member implements Membership {
 
     final int address;
     final Machine machine;
+    final Peer peer;
     final TermRegistry registry = new TermRegistry(this);
     final ShardEnvironment host;
     final Map<String, Shard> copies = new TreeMap<>();
@@ -51,24 +46,28 @@ final class Member implements Membership {
     /** What Hazelcast's split-brain protection last found. It is out of date when a member wakes. */
     boolean hasMajority;
 
+    /** Null until the database has answered, if that decides. */
+    Decider decider;
+
+    boolean hasServed;
     int mergesLeft;
     String clusterName;
 
     private final Scheduler scheduler;
-    private final int size;
-    private final Majority majority;
+    private final Network network;
     private final Map<Id, Long> heard = new HashMap<>();
     private long lastBeat;
 
-    Member(Scheduler scheduler, int address, int size, List<String> shards) {
+    Member(Scheduler scheduler, Network network, int address, Joining joining, List<String> shards) {
         this.scheduler = scheduler;
         this.address = address;
-        this.size = size;
+        this.network = network;
         this.machine = scheduler.boot(String.valueOf((char) ('A' + address)));
         this.host =
                 new ShardEnvironment(new MemoryBudget(1 << 30), true, new SimulatedClock(scheduler), registry::view);
-        this.majority = new Majority(size / 2 + 1, HEARTBEAT, host.clock());
         takeNewId();
+        String seat = joining == Joining.DATABASE ? id.uuid.toString() : machine.name;
+        this.peer = new Peer(seat, machine.name, machine.name, true);
         this.agreed = MemberList.of(id, shards);
         this.known = agreed;
     }
@@ -89,7 +88,7 @@ final class Member implements Membership {
     }
 
     /** Sends its heartbeats. After a pause it excuses the others' silence, as Hazelcast does when the clock jumps. */
-    void beat(Network network) {
+    void beat() {
         if (scheduler.now() - lastBeat > 2 * HEARTBEAT.toNanos()) {
             heard.clear();
         }
@@ -106,7 +105,9 @@ final class Member implements Membership {
     private void hear(Id sender) {
         if (known.ids().contains(sender)) {
             heard.put(sender, scheduler.now());
-            majority.onHeartbeat(sender.asSeenBy(this), 0);
+            if (decider != null) {
+                decider.hear(sender.member.peer.seat());
+            }
             checkMajority();
         }
     }
@@ -119,8 +120,31 @@ final class Member implements Membership {
     }
 
     private void checkMajority() {
-        hasMajority = majority.apply(
-                known.ids().stream().map(each -> each.asSeenBy(this)).toList());
+        if (decider != null) {
+            decider.tick();
+            hasMajority = lapses() != LAPSED && decider.admits(side());
+            hasServed |= hasMajority;
+        }
+    }
+
+    Side side() {
+        return new SimulatedSide(scheduler, network, this, known.ids());
+    }
+
+    /** Has its decider confer from now on. */
+    void decideBy(Decider chosen) {
+        decider = chosen;
+        scheduler.start(machine, () -> {
+            while (true) {
+                try {
+                    chosen.confer(side());
+                } catch (RetryLater e) {
+                    scheduler.sleep(scheduler.between(0, 100));
+                }
+                checkMajority();
+                scheduler.sleep(scheduler.between(100, 600));
+            }
+        });
     }
 
     MemberList.Placement placementOf(String shard) {
@@ -161,7 +185,7 @@ final class Member implements Membership {
 
     @Override
     public long lapses() {
-        return majority.lapses();
+        return decider == null ? LAPSED : decider.lapses();
     }
 
     @Override
@@ -175,20 +199,13 @@ final class Member implements Membership {
     }
 
     @Override
-    public long name() {
-        return known.ids().stream()
-                .mapToLong(each -> each.uuid.getLeastSignificantBits())
-                .reduce(0, (a, b) -> a ^ b);
-    }
-
-    @Override
-    public boolean listsMajority() {
-        return known.ids().size() > size / 2;
+    public long admittedSide() {
+        return decider != null && decider.admits(side()) ? side().name() : NOT_ADMITTED;
     }
 
     @Override
     public int size() {
-        return size;
+        return decider == null ? 0 : decider.size(side());
     }
 
     @Override

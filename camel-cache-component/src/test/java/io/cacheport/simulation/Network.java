@@ -31,6 +31,10 @@ final class Network {
         sides[address] = side;
     }
 
+    void moveBeside(int address, int other) {
+        sides[address] = sides[other];
+    }
+
     boolean connects(Member one, Member other) {
         return sides[one.address] == sides[other.address];
     }

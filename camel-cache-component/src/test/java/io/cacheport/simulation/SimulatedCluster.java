@@ -5,6 +5,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 
 /**
  * Does for the members what Hazelcast's masters do: lets them join, drops the silent, places and moves copies, and
@@ -20,17 +22,20 @@ final class SimulatedCluster {
     final Network network;
     final List<String> shards;
 
+    /** The addresses whose servers are running, or will be again. */
+    final Set<Integer> inService = new TreeSet<>();
+
     private final Scheduler scheduler;
     private final Trace trace;
-    private final int size;
+    private final Joining joining;
     private final List<Member> members = new ArrayList<>();
 
-    SimulatedCluster(Scheduler scheduler, Trace trace, int size, List<String> shards) {
+    SimulatedCluster(Scheduler scheduler, Trace trace, Joining joining, List<String> shards) {
         this.scheduler = scheduler;
         this.trace = trace;
-        this.size = size;
+        this.joining = joining;
         this.shards = shards;
-        this.network = new Network(scheduler, size);
+        this.network = new Network(scheduler, World.ADDRESSES);
     }
 
     /** Returns the members that are alive. */
@@ -41,22 +46,22 @@ final class SimulatedCluster {
 
     /** Whether all members are up, in touch, and done with merging. */
     boolean isWhole() {
-        return members().size() == size
+        return members().size() == inService.size()
                 && isInTouch(members.get(0))
-                && members.get(0).agreed.ids().size() == size
+                && members.get(0).agreed.ids().size() == inService.size()
                 && members.stream().noneMatch(Member::isMerging);
     }
 
     /** Starts a member, which joins any that it reaches. */
     Member start(int address) {
-        Member member = new Member(scheduler, address, size, shards);
+        Member member = new Member(scheduler, network, address, joining, shards);
         members().stream()
                 .filter(other -> other.machine.isAwake() && network.connects(member, other))
                 .max(Comparator.comparingInt(other -> other.agreed.ids().size()))
                 .ifPresent(other -> join(member, other));
         members.add(member);
         scheduler.every(Member.HEARTBEAT, member.machine, () -> {
-            member.beat(network);
+            member.beat();
             dropSilent(member);
         });
         scheduler.every(Duration.ofMillis(300), member.machine, () -> {

@@ -174,11 +174,14 @@ record SimulatedLink(Scheduler scheduler, Network network, Member member) implem
                 return call.reply.get();
             });
         }
-        return new Answers(member.name(), statements);
+        return new Answers(member.side().name(), statements, member.decider.witness(member.side(), inquiry));
     }
 
     @Override
     public String agreeOnName(String proposed) {
+        if (member.decider.clusterName() != null) {
+            return member.decider.clusterName();
+        }
         if (!member.hasMajority) {
             throw new NoMajority();
         }

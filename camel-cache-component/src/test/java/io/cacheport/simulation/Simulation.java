@@ -33,16 +33,21 @@ final class Simulation {
 
     /** Runs a seed. If a check fails, the error names the seed and the event, and shows what led up to it. */
     static Result run(long seed, int faults) throws SQLException {
-        return run(seed, faults, false);
+        return run(seed, Joining.FIXED, faults, false);
+    }
+
+    /** Runs a seed in which servers come and go. */
+    static Result run(long seed, Joining joining, int faults) throws SQLException {
+        return run(seed, joining, faults, false);
     }
 
     /** Runs a seed with persistent documents in place of the tables. */
     static Result runDocuments(long seed, int faults) throws SQLException {
-        return run(seed, faults, true);
+        return run(seed, Joining.FIXED, faults, true);
     }
 
-    private static Result run(long seed, int faults, boolean isForDocuments) throws SQLException {
-        try (World world = new World(seed, isForDocuments)) {
+    private static Result run(long seed, Joining joining, int faults, boolean isForDocuments) throws SQLException {
+        try (World world = new World(seed, joining, isForDocuments)) {
             if (isForDocuments) {
                 world.checks.add(new DocumentsStayWhole(world));
             }
@@ -77,8 +82,10 @@ final class Simulation {
     private void awaitServers() {
         world.eventually(
                 "every server to open its tables",
-                () -> world.servers().stream()
-                        .allMatch(server -> world.sheets.stream().allMatch(sheet -> server.table(sheet) != null)));
+                () -> world.servers().size() == world.cluster.inService.size()
+                        && world.servers().stream()
+                                .allMatch(server ->
+                                        world.sheets.stream().allMatch(sheet -> server.table(sheet) != null)));
     }
 
     /** Events come in bursts, so counting a few after a pause tends to end in the midst of some exchange. */

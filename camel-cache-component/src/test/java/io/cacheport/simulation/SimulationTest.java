@@ -35,6 +35,20 @@ class SimulationTest {
         Simulation.runDocuments(seed, FAULTS);
     }
 
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
+    @Tag("slow")
+    void aMajorityKeepsThosePromisesWhileServersAreAddedAndRetired(long seed) throws SQLException {
+        Simulation.run(seed, Joining.RESIZED, FAULTS);
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
+    @Tag("slow")
+    void aDatabaseKeepsThosePromisesForAnyNumberOfServers(long seed) throws SQLException {
+        Simulation.run(seed, Joining.DATABASE, FAULTS);
+    }
+
     @ParameterizedTest
     @ValueSource(longs = {1, 2})
     @Tag("slow")

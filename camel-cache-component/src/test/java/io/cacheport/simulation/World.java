@@ -1,8 +1,17 @@
 package io.cacheport.simulation;
 
+import io.cacheport.persist.Database;
+import io.cacheport.persist.DatabaseException;
+import io.cacheport.persist.ServerRows;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
+import io.cacheport.store.roster.DatabaseDecider;
+import io.cacheport.store.roster.Decider;
+import io.cacheport.store.roster.MajorityDecider;
+import io.cacheport.store.roster.RosterStorage;
+import io.cacheport.store.roster.Rosters;
+import io.cacheport.time.Clock;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -10,16 +19,24 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 
 /** The servers of one run, with their cluster, their network and their database. */
 final class World implements AutoCloseable {
+    /** The most servers that a cluster grows to. */
+    static final int ADDRESSES = 6;
+
     final Scheduler scheduler;
     final Trace trace;
 
     /** Where the senders and the faults run. It never fails. */
     final Machine outside;
 
+    final Joining joining;
+
+    /** How many servers there are at first. */
     final int size;
+
     final boolean isPersistent;
     final List<Sheet> sheets;
     final SimulatedCluster cluster;
@@ -28,22 +45,42 @@ final class World implements AutoCloseable {
 
     private final Map<String, Copies> copies = new TreeMap<>();
     private final List<Server> servers = new ArrayList<>();
+    private final Map<Integer, Disk> disks = new TreeMap<>();
+
+    private static final class Disk implements RosterStorage {
+        private Rosters saved;
+
+        @Override
+        public Rosters load() {
+            return saved;
+        }
+
+        @Override
+        public void save(Rosters rosters) {
+            saved = rosters;
+        }
+    }
 
     /** Makes a world with two tables, or else with only the shards of a persistent document cache. */
-    World(long seed, boolean isForDocuments) throws SQLException {
+    World(long seed, Joining joining, boolean isForDocuments) throws SQLException {
+        this.joining = joining;
         scheduler = new Scheduler(seed);
         outside = scheduler.boot("outside");
-        size = seed % 3 == 0 ? 5 : 3;
+        size = switch (joining) {
+            case FIXED -> seed % 3 == 0 ? 5 : 3;
+            case RESIZED -> 3;
+            case DATABASE -> 2;
+        };
         isPersistent = isForDocuments || seed % 2 == 0;
         sheets = isForDocuments
                 ? List.of()
                 : List.of(totals("plain", Sheet.Scope.CLUSTER), totals("replicated", Sheet.Scope.REPLICATED));
-        database = new SimulatedDatabase(scheduler, size);
+        database = new SimulatedDatabase(scheduler, ADDRESSES);
         trace = new Trace(scheduler);
         cluster = new SimulatedCluster(
                 scheduler,
                 trace,
-                size,
+                joining,
                 isForDocuments
                         ? DocumentsStayWhole.SHARDS
                         : sheets.stream().map(Copies::shardOf).toList());
@@ -63,6 +100,10 @@ final class World implements AutoCloseable {
         return (isPersistent ? sheet.persist() : sheet).build();
     }
 
+    boolean usesDatabase() {
+        return isPersistent || joining == Joining.DATABASE;
+    }
+
     Copies copiesOf(Sheet sheet) {
         return copies.get(sheet.name());
     }
@@ -79,11 +120,78 @@ final class World implements AutoCloseable {
         return open.isEmpty() ? null : scheduler.anyOf(open);
     }
 
+    /** Starts a server, as soon as it could not be taken for the first of a new cluster. */
     void start(int address) {
+        cluster.inService.add(address);
+        if (joining != Joining.DATABASE) {
+            startNow(address);
+            return;
+        }
+        scheduler.start(outside, () -> {
+            scheduler.await(() -> database.lossFaults == 0
+                    && IntStream.of(database.outages).sum() == 0
+                    && (isPersistent || servers.stream().allMatch(server -> server.member.machine.isAwake())));
+            startNow(address);
+        });
+    }
+
+    /**
+     * Whether servers may lose the database, or freeze with tables in memory. As the manual says, a newcomer that reaches no
+     * other server then takes them for dead.
+     */
+    boolean maySilenceServers() {
+        return joining != Joining.DATABASE || servers.stream().allMatch(server -> server.member.hasServed);
+    }
+
+    private Decider deciderOf(Member member) {
+        Clock clock = member.host.clock();
+        while (joining == Joining.DATABASE) {
+            try {
+                return new DatabaseDecider(
+                        member.peer, new ServerRows(new Database(database.sourceFor(member.address), clock)), clock);
+            } catch (DatabaseException e) {
+                scheduler.sleep(Duration.ofSeconds(1));
+            }
+        }
+        return new MajorityDecider(
+                member.peer.seat(),
+                member.address < size ? size : ADDRESSES, // the first servers are never told of the later ones
+                member.registry,
+                disks.computeIfAbsent(member.address, unused -> new Disk()),
+                Member.HEARTBEAT,
+                clock);
+    }
+
+    /** Has any other server retire one, and tries again until that has worked, or it is running. */
+    void retire(Server retired) {
+        scheduler.after(scheduler.between(1000, 7000), outside, () -> {
+            List<Server> others = servers.stream()
+                    .filter(server -> server.member.address != retired.member.address && server.member.decider != null)
+                    .toList();
+            if (others.isEmpty()) {
+                return;
+            }
+            Member asked = scheduler.anyOf(others).member;
+            scheduler.start(asked.machine, () -> {
+                if (!Server.succeeds(() -> trace.add(asked.id + " finds " + retired.member.id + " "
+                        + asked.decider.retire(asked.side(), retired.member.peer.id())))) {
+                    retire(retired);
+                }
+            });
+        });
+    }
+
+    private void startNow(int address) {
         Server server = new Server(scheduler, cluster.network, cluster.start(address), database.sourceFor(address));
         servers.add(server);
         trace.add(server.member.id + " starts");
+        if (joining != Joining.DATABASE) {
+            server.member.decideBy(deciderOf(server.member));
+        }
         scheduler.start(server.member.machine, () -> {
+            if (joining == Joining.DATABASE) {
+                server.member.decideBy(deciderOf(server.member));
+            }
             for (Sheet sheet : sheets) {
                 server.open(sheet);
                 checks.forEach(check -> check.onOpen(server, sheet));

@@ -74,11 +74,31 @@ class ConfigurationTest {
                 return super.loadClass(name, resolve);
             }
         };
-        try (Members members = new Members(
-                1, config -> config.setClassLoader(withoutOurs).getMapConfigs().clear())) {
+        try (Members members = new Members(1, config -> unprepare(config.setClassLoader(withoutOurs)))) {
             assertThatThrownBy(() -> new Caller(members.client(), pairs()))
                     .isInstanceOf(StoreException.class)
                     .hasMessageContainingAll("127.0.0.1", "lacks Cacheport's classes", "class path");
+        }
+    }
+
+    private static void unprepare(Config config) {
+        config.getMapConfigs().clear();
+        config.getSplitBrainProtectionConfigs().clear();
+    }
+
+    @Test
+    void aMemberWithNoProtectionAgainstASplitStopsTheStartThereAndOnAClient() {
+        try (Members members = new Members(1, ConfigurationTest::unprepare)) {
+            for (HazelcastInstance hazelcast : List.of(members.get(0), members.client())) {
+                assertThatThrownBy(() -> new Caller(hazelcast, pairs()))
+                        .isInstanceOf(StoreException.class)
+                        .hasMessageContainingAll("no protection against a split", "Cluster.prepare", "join=database");
+            }
+            HazelcastInstance careless = members.client(
+                    config -> config.getProperties().remove("hazelcast.client.operation.fail.on.indeterminate.state"));
+            assertThatThrownBy(() -> new Caller(careless, pairs()))
+                    .isInstanceOf(StoreException.class)
+                    .hasMessageContainingAll("a backup has stalled", "Cluster.prepare");
         }
     }
 
@@ -138,8 +158,10 @@ class ConfigurationTest {
                 .split("```yaml\n(?=hazelcast:)", 2)[1]
                 .split("```", 2)[0];
         try (Members members = new Members(1, config -> {
-            config.getMapConfigs().clear();
-            config.getMapConfigs().putAll(Config.loadFromString(yaml).getMapConfigs());
+            Config documented = Config.loadFromString(yaml);
+            unprepare(config);
+            config.getMapConfigs().putAll(documented.getMapConfigs());
+            config.getSplitBrainProtectionConfigs().putAll(documented.getSplitBrainProtectionConfigs());
         })) {
             Caller caller = new Caller(members.client(), pairs());
             caller.input("{'k':1,'v':'a'}");

@@ -7,6 +7,7 @@ import com.hazelcast.client.config.ClientConfig;
 import com.hazelcast.config.Config;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
+import io.cacheport.store.hazelcast.Deciders;
 import io.cacheport.store.hazelcast.HazelcastInternals;
 import io.cacheport.store.hazelcast.MapCheck;
 import io.cacheport.store.hazelcast.ShardValue;
@@ -59,6 +60,7 @@ public final class Members implements AutoCloseable {
                 .until(() -> live.stream()
                         .allMatch(member -> member.getCluster().getMembers().size() == live.size()
                                 && Cluster.hasMajority(member)
+                                && Deciders.isSeated(member)
                                 && member.getPartitionService().isClusterSafe()));
     }
 

@@ -11,6 +11,7 @@ import com.hazelcast.internal.cluster.impl.ClusterServiceImpl;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
+import io.cacheport.store.hazelcast.Deciders;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -23,8 +24,7 @@ class SplitBrainTest {
     void ofTwoSidesThatBothWroteTheLongerHistoryWinsAndTheWritesThatItLacksAreCounted() {
         // Only a cluster with no protection lets the test write on the cut-off side for as long as it likes.
         try (Members members = new Members(3, config -> {
-            config.getMapConfigs().values().forEach(map -> map.setSplitBrainProtectionName(null));
-            config.getSplitBrainProtectionConfigs().clear();
+            Deciders.admitEverySide(config, 3);
             config.setProperty("hazelcast.merge.first.run.delay.seconds", "9999");
         })) {
             HazelcastInstance owner = members.get(2);

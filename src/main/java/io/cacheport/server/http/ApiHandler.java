@@ -116,6 +116,8 @@ final class ApiHandler {
             case SEND_MESSAGE -> messages.post(request);
             case CHECK_SHEET -> SheetOperations.check(request);
             case INFER_SHEET -> SheetOperations.infer(request);
+            case LIST_SERVERS -> ServerOperations.list(client.caches());
+            case RETIRE_SERVER -> ServerOperations.retire(client.caches(), request);
             case SHOW_USER -> StatusOperations.user(request);
             case HEALTH -> health.show(request);
             case METRICS -> meters.scrape();

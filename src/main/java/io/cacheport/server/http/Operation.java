@@ -24,6 +24,8 @@ enum Operation {
     SEND_MESSAGE("POST", "/caches/{name}/{port}", Role.READ),
     CHECK_SHEET("POST", "/sheets/check", Role.READ),
     INFER_SHEET("POST", "/sheets/infer", Role.READ),
+    LIST_SERVERS("GET", "/servers", Role.READ),
+    RETIRE_SERVER("DELETE", "/servers/{id}", Role.ADMIN),
     SHOW_USER("GET", "/user", Role.READ),
     HEALTH("GET", "/health", null),
     METRICS("GET", "/metrics", Role.READ),

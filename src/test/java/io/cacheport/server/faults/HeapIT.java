@@ -151,6 +151,7 @@ class HeapIT {
 
         Web second = servers.get(1).start().awaitReady().web();
         servers.get(0).kill();
+        Node.retire(second, servers.get(0));
         assertThat(size(second, "things")).isEqualTo(size);
     }
 }

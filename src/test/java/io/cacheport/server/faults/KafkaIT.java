@@ -189,6 +189,7 @@ class KafkaIT {
         send(4000);
         soon().until(() -> total(second, "records") >= moment);
         first.kill();
+        Node.retire(second.web(), first);
 
         checkEachCountedOnce(second);
     }

@@ -120,6 +120,7 @@ class MemoryIT {
 
         servers.get(1).start().awaitReady();
         servers.get(0).kill();
+        Node.retire(servers.get(1).web(), servers.get(0));
 
         Client client = rig.client(servers.get(1));
         for (int number : added) {

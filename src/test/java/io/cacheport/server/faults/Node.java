@@ -10,6 +10,7 @@ import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
@@ -27,11 +28,24 @@ final class Node {
         this.name = name;
         this.folder = folder;
         this.jmsPort = jmsPort;
-        this.command = command;
+        this.command = new ArrayList<>(command);
     }
 
     String url() {
         return "tcp://127.0.0.1:" + jmsPort;
+    }
+
+    /** Has the process started by a command that replaces itself with it. */
+    Node runBy(String... launcher) {
+        command.addAll(0, List.of(launcher));
+        return this;
+    }
+
+    /** Has a server retire another that has ended, as soon as it has missed that. */
+    static void retire(Web survivor, Node ended) {
+        await(ended.name + " to be retired")
+                .atMost(Rig.PATIENCE)
+                .until(() -> survivor.delete("/servers/" + ended.name).statusCode() == 200);
     }
 
     Node start() throws IOException {

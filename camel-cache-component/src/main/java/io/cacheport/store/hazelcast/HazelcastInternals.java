@@ -27,6 +27,7 @@ import com.hazelcast.map.impl.recordstore.Storage;
 import com.hazelcast.spi.exception.SilentException;
 import com.hazelcast.spi.properties.ClusterProperty;
 import com.hazelcast.spi.properties.HazelcastProperties;
+import com.hazelcast.splitbrainprotection.HeartbeatAware;
 import io.cacheport.store.Cluster;
 import io.cacheport.store.StoreException;
 import io.cacheport.time.Clock;
@@ -60,6 +61,8 @@ public final class HazelcastInternals {
                 valuesOf(hazelcast, MapCheck.SHARDS);
                 liveConfig(hazelcast, MapCheck.SHARDS);
                 memberListVersion(hazelcast);
+                hasJoined(hazelcast);
+                reviewProtection(hazelcast);
                 awaitsBackup(hazelcast, "");
                 closeUngreeted(hazelcast, Duration.ofDays(1));
             }
@@ -126,6 +129,17 @@ public final class HazelcastInternals {
     /** Returns a number that rises as members come and go. */
     static int memberListVersion(HazelcastInstance member) {
         return node(member).getClusterService().getMemberListVersion();
+    }
+
+    /** Whether a member has joined or founded a cluster. Until then it lists itself alone. */
+    static boolean hasJoined(HazelcastInstance member) {
+        return node(member).getClusterService().isJoined();
+    }
+
+    /** Has a member ask its split-brain protections now, rather than at the next heartbeat. */
+    static void reviewProtection(HazelcastInstance member) {
+        ((HeartbeatAware) member.getSplitBrainProtectionService())
+                .onHeartbeat(member.getCluster().getLocalMember(), 0);
     }
 
     /**

@@ -13,31 +13,26 @@ import io.cacheport.shard.Response;
 import io.cacheport.shard.Shard;
 import io.cacheport.store.Cluster;
 import io.cacheport.store.ClusterLink;
-import io.cacheport.store.RetryLater;
+import io.cacheport.store.roster.Decider;
 import io.cacheport.store.term.TermRegistry;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** A cluster as a Hazelcast member or client reaches it. A call to a shard is one entry-processor call. */
 final class HazelcastLink implements ClusterLink {
     private static final String NAMES = "cacheport.names";
-    private static final long INQUIRY_SECONDS = 2;
 
     private final HazelcastInstance hazelcast;
     private final boolean isPrivate;
+    private final @Nullable Decider decider;
     private final Set<String> checkedMaps = ConcurrentHashMap.newKeySet();
 
     /** Takes a member or a client. The maps of the private member need no check, as we have configured it. */
     HazelcastLink(HazelcastInstance hazelcast, boolean isPrivate) {
         this.hazelcast = hazelcast;
         this.isPrivate = isPrivate;
+        this.decider = HazelcastMembership.deciderOf(hazelcast);
     }
 
     /**
@@ -92,35 +87,19 @@ final class HazelcastLink implements ClusterLink {
 
     @Override
     public Answers askEveryMember(TermRegistry.Inquiry inquiry) {
-        Set<Member> members = hazelcast.getCluster().getMembers();
-        List<Member> holders =
-                members.stream().filter(member -> !member.isLiteMember()).toList();
-        if (holders.isEmpty()) {
-            throw new RetryLater("no member holds data");
-        }
-        List<Supplier<TermRegistry.Statement>> statements = new ArrayList<>();
-        hazelcast
-                .getExecutorService(MemberTask.EXECUTOR)
-                .submitToMembers(new InquiryTask(inquiry), holders)
-                .forEach((member, reply) -> statements.add(() -> await(member, reply)));
-        return new Answers(HazelcastMembership.nameOf(members), statements);
-    }
-
-    private static TermRegistry.Statement await(Member member, Future<InquiryTask.Reply> reply) {
-        try {
-            return reply.get(INQUIRY_SECONDS, TimeUnit.SECONDS).value();
-        } catch (ExecutionException | TimeoutException e) {
-            throw new RetryLater("member " + member.getAddress() + " does not answer"
-                    + (e.getCause() == null ? "" : ": " + e.getCause().getMessage()));
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new RetryLater("interrupted");
-        }
+        HazelcastSide side = HazelcastSide.of(hazelcast);
+        return new Answers(
+                side.name(),
+                side.askAll(new InquiryTask(inquiry)),
+                decider == null ? null : decider.witness(side, inquiry));
     }
 
     @Override
     public String agreeOnName(String proposed) {
-        return requireNonNullElse(this.<String, String>map(NAMES).putIfAbsent("", proposed), proposed);
+        String given = decider == null ? null : decider.clusterName();
+        return given != null
+                ? given
+                : requireNonNullElse(this.<String, String>map(NAMES).putIfAbsent("", proposed), proposed);
     }
 
     @Override

@@ -80,12 +80,12 @@ public final class MapCheck extends MemberTask<String> implements Callable<MapCh
                 faultOfLiveMap(member(), value())));
     }
 
-    /** Returns what is wrong with a map as a member has made it, and the mend; or null if nothing is. */
+    /** Returns what is wrong with a map as a member has made and guards it, and the mend; or null if nothing is. */
     static @Nullable String faultOfLiveMap(HazelcastInstance member, String map) {
         MapConfig live = HazelcastInternals.liveConfig(member, map);
         String wrong = live == null ? "" : faults(map, live);
         return wrong.isEmpty()
-                ? null
+                ? SplitGuard.faultOf(member)
                 : "Hazelcast member " + member.getCluster().getLocalMember().getAddress() + " has made map " + map
                         + " with " + wrong
                         + ", as happens when members restart under a client. Put the settings of the cacheport maps in the members' own configuration and restart them;"

@@ -6,6 +6,7 @@ import com.hazelcast.core.HazelcastException;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.nio.serialization.HazelcastSerializationException;
 import io.cacheport.store.StoreException;
+import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -21,12 +22,16 @@ final class MapSetup {
 
     public static void prepare(HazelcastInstance hazelcast, Member member, String map) {
         MapCheck.Finding finding = check(hazelcast, member, map);
-        if (!finding.faults().isEmpty() && !finding.configName().equals(map)) {
+        if (finding.liveFault() == null
+                && !finding.faults().isEmpty()
+                && !finding.configName().equals(map)) {
 
             try {
                 hazelcast
                         .getConfig()
-                        .addMapConfig(MapCheck.needed(map).setSplitBrainProtectionName(finding.protection()));
+                        .addMapConfig(MapCheck.needed(map)
+                                .setSplitBrainProtectionName(
+                                        Objects.requireNonNullElse(finding.protection(), SplitGuard.NAME)));
             } catch (InvalidConfigurationException e) {
                 throw new StoreException(
                         StoreException.Kind.MISCONFIGURED,
@@ -35,6 +40,9 @@ final class MapSetup {
             }
             finding = check(hazelcast, member, map);
         }
+        if (finding.liveFault() != null) {
+            throw new StoreException(StoreException.Kind.MISCONFIGURED, finding.liveFault());
+        }
         if (!finding.faults().isEmpty()) {
             throw new StoreException(
                     StoreException.Kind.MISCONFIGURED,
@@ -42,9 +50,6 @@ final class MapSetup {
                             + ", through its map configuration \"" + finding.configName()
                             + "\". Narrow that name, or pass the member's"
                             + " Config through io.cacheport.store.Cluster.prepare");
-        }
-        if (finding.liveFault() != null) {
-            throw new StoreException(StoreException.Kind.MISCONFIGURED, finding.liveFault());
         }
     }
 

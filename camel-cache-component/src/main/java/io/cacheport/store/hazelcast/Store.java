@@ -10,9 +10,12 @@ import io.cacheport.sheet.SheetException;
 import io.cacheport.store.Cluster;
 import io.cacheport.store.ClusterLink;
 import io.cacheport.store.Retries;
+import io.cacheport.store.StoreException;
 import io.cacheport.store.TableClient;
 import io.cacheport.store.TransportFactory;
 import io.cacheport.store.clear.ClearBoard;
+import io.cacheport.store.roster.Retirement;
+import io.cacheport.store.roster.ServerList;
 import io.cacheport.table.Row;
 import io.cacheport.time.BackgroundTasks;
 import io.cacheport.time.Clock;
@@ -27,12 +30,9 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** A Hazelcast member or client, checked and made ready to hold caches. */
 public final class Store implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Store.class);
 
     private static final int PROBE_SECONDS = 2;
 
@@ -41,7 +41,11 @@ public final class Store implements AutoCloseable {
     private final HazelcastLink cluster;
     private final TransportFactory transports;
 
-    private Store(HazelcastInstance hazelcast, ShardEnvironment environment) {
+    /** The member that the store has started to join a cluster, if it has. */
+    private final @Nullable ClusterMember joined;
+
+    private Store(HazelcastInstance hazelcast, ShardEnvironment environment, @Nullable ClusterMember joined) {
+        this.joined = joined;
         HazelcastInternals.check(hazelcast);
         this.hazelcast = hazelcast;
         this.environment = environment;
@@ -54,17 +58,34 @@ public final class Store implements AutoCloseable {
 
     /** Starts a member that nobody can join or connect to. It and its entries end when the store is closed. */
     public static Store onPrivateMember(MemoryBudget budget, Clock clock) {
-        return new Store(Cluster.privateMember(), new ShardEnvironment(budget, false, clock));
+        return new Store(Cluster.privateMember(), new ShardEnvironment(budget, false, clock), null);
     }
 
     /** Uses someone else's member or client, which closing the store leaves running and as it is. */
     public static Store on(HazelcastInstance hazelcast, MemoryBudget budget, Clock clock) {
-        Store store = new Store(hazelcast, new ShardEnvironment(budget, true, clock));
         if (HazelcastInternals.hidesStalledBackups(hazelcast)) {
-            LOG.warn(
-                    "This Hazelcast client reports success when a backup has stalled; pass its ClientConfig through io.cacheport.store.Cluster.prepare");
+            throw new StoreException(
+                    StoreException.Kind.MISCONFIGURED,
+                    "This Hazelcast client reports success when a backup has stalled, so a split could lose a write. Pass its"
+                            + " ClientConfig through io.cacheport.store.Cluster.prepare, or set its property"
+                            + " hazelcast.client.operation.fail.on.indeterminate.state to true");
         }
-        return store;
+        return new Store(hazelcast, new ShardEnvironment(budget, true, clock), null);
+    }
+
+    /** Waits until a member may serve, and takes it over. It leaves its cluster when the store is closed. */
+    public static Store on(ClusterMember member, MemoryBudget budget, Clock clock) {
+        try {
+            member.awaitServing(clock);
+            return new Store(member.hazelcast(), new ShardEnvironment(budget, true, clock), member);
+        } catch (InterruptedException e) {
+            member.close();
+            Thread.currentThread().interrupt();
+            throw new StoreException(StoreException.Kind.UNAVAILABLE, "Interrupted while waiting for the cluster", e);
+        } catch (RuntimeException e) {
+            member.close();
+            throw e;
+        }
     }
 
     /** Gives the store what persistent and replicated tables need, before any is opened. */
@@ -108,6 +129,21 @@ public final class Store implements AutoCloseable {
     /** Returns how many members the cluster has. */
     public int members() {
         return cluster.members();
+    }
+
+    /** Returns the servers of the cluster. A server that is alone goes by {@code serverId}, if that is given. */
+    public ServerList servers(@Nullable String serverId) {
+        return isAlone()
+                ? new ServerList(1, List.of(new ServerList.Server(serverId != null ? serverId : address(), null, true)))
+                : RosterTasks.servers(hazelcast);
+    }
+
+    /** Stops counting a server that has stopped. */
+    public Retirement retire(String id, @Nullable String serverId) {
+        if (isAlone()) {
+            return servers(serverId).servers().get(0).id().equals(id) ? Retirement.RUNNING : Retirement.UNKNOWN;
+        }
+        return RosterTasks.retire(hazelcast, id);
     }
 
     /** Returns the address of the member or client. */
@@ -197,6 +233,8 @@ public final class Store implements AutoCloseable {
         transports.close();
         if (isAlone()) {
             hazelcast.getLifecycleService().terminate();
+        } else if (joined != null) {
+            joined.close();
         }
     }
 }

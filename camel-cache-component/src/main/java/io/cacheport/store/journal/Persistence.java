@@ -105,7 +105,7 @@ public final class Persistence implements AutoCloseable {
             throw new StoreException(
                     StoreException.Kind.MISCONFIGURED,
                     cache
-                            + ": another server or cluster is running with this cache in the same database; stop that one, or give each a database of its own");
+                            + ": another server or cluster is running with this cache in the same database; stop that one, or let them share their caches: give each join=database (--join database)");
         }
     }
 

@@ -27,8 +27,7 @@ import org.slf4j.LoggerFactory;
  * promotes whatever backup it finds, begins a lost partition empty, and lets a member that is back serve before its
  * merge is done.
  *
- * <p>So a copy serves only within a term, and a term ends when its owner sees a member come or go, or has heard from no
- * majority for a moment. The next caller then begins another:
+ * <p>So a copy serves only within a term, and a term ends when its owner sees a member come or go, or has lost the right to serve for a moment. The next caller then begins another:
  *
  * <ol>
  *   <li>Every member promises not to grant the new term to anyone else, and says what the shard's latest term was.
@@ -37,8 +36,8 @@ import org.slf4j.LoggerFactory;
  *   <li>The copy opens, if the cluster is still the same.
  * </ol>
  *
- * <p>Caches answer only on a majority, and two majorities share a member, so the first step learns of every term in
- * which a write was acknowledged. A copy that was left behind has an earlier term, and is refused; so is a blank copy.
+ * <p>Two sides that may serve share a member or a database, as their {@link io.cacheport.store.roster.Decider} ensures, so
+ * the first step learns of every term in which a write was acknowledged. A copy that was left behind has an earlier term, and is refused; so is a blank copy.
  * The shard is then unavailable until a merge brings the right copy back, and the merge keeps the later term. It is
  * given up for lost only by a clear, or when every member is back and none is still merging.
  *

@@ -16,15 +16,16 @@ import java.util.stream.Stream;
  *
  * @param members who they are, as a {@link ClusterView} names them
  * @param present how many of them hold data
- * @param size how many they are set up to be
+ * @param size how many may hold data, present or not
+ * @param isWitnessed whether a database has answered too, which forgets servers that have gone
  * @param promised the greatest term that any had promised before it was asked
  * @param known what each knows of the shard
  */
-public record TermPoll(long members, int present, int size, long promised, Set<TermRecord> known) {
+public record TermPoll(long members, int present, int size, boolean isWitnessed, long promised, Set<TermRecord> known) {
     /**
      * Asks every member.
      *
-     * @throws RetryLater if one does not answer, or is still merging what it held when it was cut off
+     * @throws RetryLater if one does not answer, does not admit the same side, or is still merging what it held when it was cut off
      * @throws StoreException if one keeps shards in a way that can't work
      */
     public static TermPoll take(ClusterLink cluster, TermRegistry.Inquiry inquiry) {
@@ -32,7 +33,9 @@ public record TermPoll(long members, int present, int size, long promised, Set<T
         int size = 0;
         long promised = 0;
         Set<TermRecord> known = new HashSet<>();
-        for (Supplier<TermRegistry.Statement> answer : answers.statements()) {
+        for (Supplier<TermRegistry.Statement> answer : Stream.concat(
+                        answers.statements().stream(), Stream.ofNullable(answers.witness()))
+                .toList()) {
             TermRegistry.Statement statement = answer.get();
             if (statement.isMerging()) {
                 throw new RetryLater("a server that was cut off is rejoining");
@@ -40,11 +43,15 @@ public record TermPoll(long members, int present, int size, long promised, Set<T
             if (statement.mapFault() != null) {
                 throw new StoreException(StoreException.Kind.MISCONFIGURED, statement.mapFault());
             }
+            if (statement.admittedSide() != answers.members()) {
+                throw new RetryLater("the servers do not agree yet that they may serve");
+            }
             size = Math.max(size, statement.size());
             promised = Math.max(promised, statement.promised());
-            known.add(statement.known());
+            known.addAll(statement.known());
         }
-        return new TermPoll(answers.members(), answers.statements().size(), size, promised, known);
+        return new TermPoll(
+                answers.members(), answers.statements().size(), size, answers.witness() != null, promised, known);
     }
 
     /** Returns this poll with the caller's own record of the shard added. */
@@ -53,12 +60,14 @@ public record TermPoll(long members, int present, int size, long promised, Set<T
                 members,
                 present,
                 size,
+                isWitnessed,
                 promised,
                 Stream.concat(known.stream(), Stream.of(own)).collect(Collectors.toSet()));
     }
 
     /** Whether every member is back that may hold a copy of the shard. */
     public boolean isWhole() {
-        return present >= Math.max(size, TermRecord.latestOf(known).members());
+        return present >= size
+                && (isWitnessed || present >= TermRecord.latestOf(known).members());
     }
 }

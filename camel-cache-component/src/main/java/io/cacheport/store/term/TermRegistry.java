@@ -5,7 +5,9 @@ import io.cacheport.shard.ClusterView;
 import io.cacheport.shard.TermRecord;
 import io.cacheport.shard.codec.Codec;
 import io.cacheport.store.Membership;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
@@ -33,10 +35,11 @@ public final class TermRegistry {
                 .versioned();
     }
 
-    /** What a member had promised and known before an inquiry, and the member's state. */
+    /** What a member had promised and known before an inquiry, and the member's state as {@link Membership} gives it. */
     public record Statement(
             long promised,
-            TermRecord known,
+            List<TermRecord> known,
+            long admittedSide,
             int size,
             boolean isMerging,
             @Nullable String mapFault) {
@@ -44,14 +47,16 @@ public final class TermRegistry {
         public static final Codec<Statement> CODEC = Codec.<Statement>of(
                         (out, statement) -> {
                             out.writeLong(statement.promised);
-                            TermRecord.CODEC.write(out, statement.known);
+                            TermRecord.CODEC.list().write(out, statement.known);
+                            out.writeLong(statement.admittedSide);
                             out.writeInt(statement.size);
                             out.writeBoolean(statement.isMerging);
                             Codec.TEXT.writeOptional(out, statement.mapFault);
                         },
                         in -> new Statement(
                                 in.readLong(),
-                                TermRecord.CODEC.read(in),
+                                TermRecord.CODEC.list().read(in),
+                                in.readLong(),
                                 in.readInt(),
                                 in.readBoolean(),
                                 Codec.TEXT.readOptional(in)))
@@ -68,6 +73,10 @@ public final class TermRegistry {
 
     @GuardedBy("this")
     private final Map<String, TermRecord> records = new HashMap<>();
+
+    /** What other members have known. It is kept apart, as an earlier history among {@link #records} may stand for a loss. */
+    @GuardedBy("this")
+    private final Map<String, TermRecord> inherited = new HashMap<>();
 
     private final AtomicLong stamps = new AtomicLong(ClusterView.NO_MAJORITY);
     private final AtomicReference<@Nullable Seen> seen = new AtomicReference<>();
@@ -89,8 +98,9 @@ public final class TermRegistry {
         if (last != null && last.listVersion == version && last.lapses == lapses && last.self.equals(self)) {
             return last.view;
         }
-        long stamp = member.listsMajority() ? stamps.incrementAndGet() : ClusterView.NO_MAJORITY;
-        seen.compareAndSet(last, new Seen(version, self, lapses, new ClusterView(member.name(), stamp)));
+        long side = member.admittedSide();
+        long stamp = side != Membership.NOT_ADMITTED ? stamps.incrementAndGet() : ClusterView.NO_MAJORITY;
+        seen.compareAndSet(last, new Seen(version, self, lapses, new ClusterView(side, stamp)));
         return view(); // the list may have changed while it was read
     }
 
@@ -100,6 +110,36 @@ public final class TermRegistry {
         TermRecord known = records.getOrDefault(inquiry.shard, TermRecord.NONE);
         promises.put(inquiry.shard, Math.max(promised, Math.max(inquiry.term, inquiry.begun.term())));
         records.put(inquiry.shard, known.latest(inquiry.begun));
-        return new Statement(promised, known, member.size(), member.isMerging(), member.mapFault());
+        return new Statement(
+                promised,
+                List.of(known, latest(inquiry.shard, known)),
+                member.admittedSide(),
+                member.size(),
+                member.isMerging(),
+                member.mapFault());
+    }
+
+    @GuardedBy("this")
+    private TermRecord latest(String shard, TermRecord own) {
+        return own.latest(inherited.getOrDefault(shard, TermRecord.NONE));
+    }
+
+    /** Returns all that the member has promised and knows, as one inquiry for each shard. */
+    public synchronized List<Inquiry> all() {
+        List<Inquiry> all = new ArrayList<>();
+        for (Map.Entry<String, Long> promise : promises.entrySet()) {
+            String shard = promise.getKey();
+            all.add(new Inquiry(
+                    shard, promise.getValue(), latest(shard, records.getOrDefault(shard, TermRecord.NONE))));
+        }
+        return all;
+    }
+
+    /** Takes on {@link #all} that another member has promised and knows. */
+    public synchronized void inherit(List<Inquiry> all) {
+        for (Inquiry each : all) {
+            promises.merge(each.shard, each.term, Math::max);
+            inherited.merge(each.shard, each.begun, TermRecord::latest);
+        }
     }
 }
