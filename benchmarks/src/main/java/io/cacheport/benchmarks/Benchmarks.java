@@ -24,6 +24,8 @@ public final class Benchmarks {
         groups.put("formats", inProcess::formats);
         groups.put("documents", inProcess::documents);
         groups.put("cluster", inProcess::cluster);
+        groups.put("shards", inProcess::shards);
+        groups.put("totals", new LargeTotals(report)::run);
         groups.put("keys", inProcess::keys);
         groups.put("codes", new CodeLookups(report)::run);
         groups.put("persist", inProcess::persist);

@@ -110,13 +110,19 @@ final class InProcess {
 
     void cluster() throws RunnerException {
         compare("Cluster, 1,000 entries a message", Load.CLUSTER, Peer.CACHEPORT, Peer.STOCK, Peer.HAND);
-        compare(
-                "Cluster, 100 writes to 16 shards",
-                new Run(Load.CLUSTER_WRITES, Peer.SHARDED),
-                new Run(Load.CLUSTER_WRITES, Peer.CACHEPORT),
-                "one shard");
         compare("Cluster, one lookup", Load.CLUSTER_LOOKUP, Peer.CACHEPORT, Peer.NEAR_CACHE);
         compare("Cluster, one lookup on a replica", Load.CLUSTER_LOOKUP, Peer.REPLICATED, Peer.NEAR_CACHE);
+    }
+
+    void shards() throws RunnerException {
+        onShards("Cluster, 100 writes to 16 shards", Load.CLUSTER_WRITES, Peer.SHARDED, Peer.CACHEPORT);
+        onShards("The same with a total", Load.CLUSTER_WRITES, Peer.SHARDED_TOTAL, Peer.TOTAL);
+        onShards("Cluster, a total on one shard of 16", Load.CLUSTER_WRITE, Peer.SHARDED_TOTAL, Peer.TOTAL);
+        onShards("The same without a cluster", Load.WRITE, Peer.SHARDED_TOTAL, Peer.TOTAL);
+    }
+
+    private void onShards(String what, Load load, Peer sharded, Peer whole) throws RunnerException {
+        compare(what, new Run(load, sharded), new Run(load, whole), "one shard");
     }
 
     void keys() throws RunnerException {

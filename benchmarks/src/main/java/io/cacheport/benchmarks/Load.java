@@ -69,6 +69,8 @@ public enum Load {
     CLUSTER_LOOKUP(1),
     /** 100 writes, from a client of three members. */
     CLUSTER_WRITES(100),
+    /** One write, from a client of three members. */
+    CLUSTER_WRITE(1),
     /** A lookup that only a match finds, among 10,000 entries. */
     NEAR(1),
     /** The same among 1,000,000 entries. */
@@ -127,7 +129,7 @@ public enum Load {
     }
 
     int members() {
-        return this == CLUSTER || this == CLUSTER_LOOKUP || this == CLUSTER_WRITES ? 3 : 1;
+        return this == CLUSTER || this == CLUSTER_LOOKUP || this == CLUSTER_WRITES || this == CLUSTER_WRITE ? 3 : 1;
     }
 
     SheetBuilder sheet() {
@@ -160,7 +162,7 @@ public enum Load {
             case THOUSAND_NOT_LATIN -> each(Work.messages(entries, 0.5), Work::notLatin);
             case THOUSAND_IN_A_MILLION -> Work.messages(entries, 0.5, keys());
             case THOUSAND_WITH_IF -> each(Work.messages(entries, 0.5), Work::conditional);
-            case THOUSAND_WRITES, WRITE, WRITE_OF_SIXTEEN, CLUSTER_WRITES -> Work.messages(entries, 1);
+            case THOUSAND_WRITES, WRITE, WRITE_OF_SIXTEEN, CLUSTER_WRITES, CLUSTER_WRITE -> Work.messages(entries, 1);
             case WRITE_MAP, WRITE_MAP_OF_TWO -> each(Work.messages(1, 1), Forms::map);
             case LOOKUP, CLUSTER_LOOKUP -> Work.messages(1, 0);
             case LOOKUP_IN_CSV -> each(Work.messages(1, 0), Forms::csv);

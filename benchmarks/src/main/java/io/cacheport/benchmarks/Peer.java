@@ -59,6 +59,8 @@ public enum Peer {
     REPLICATED,
     /** The cache in 16 shards. */
     SHARDED,
+    /** The cache in 16 shards, with a running total. */
+    SHARDED_TOTAL,
     /** The cache, finding the greatest sku of a region that is not above the one asked for. */
     FLOOR_MATCH,
     /** The cache, finding the longest sku of a region that starts the one asked for. */
@@ -129,6 +131,7 @@ public enum Peer {
             case PERSISTENT -> route.to(rig.cache(sheet.persist()));
             case REPLICATED -> route.to(rig.cache(sheet.scope(Sheet.Scope.REPLICATED)));
             case SHARDED -> route.to(rig.cache(sheet.shards(16)));
+            case SHARDED_TOTAL -> route.to(rig.cache(withTotal(sheet).shards(16)));
             case FLOOR_MATCH -> route.to(rig.cache(Work.sheet(Matching.Kind.FLOOR)));
             case PREFIX_MATCH -> route.to(rig.cache(Work.sheet(Matching.Kind.PREFIX)));
             case REDIS -> route.process(rig.grid.redis());

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -216,15 +217,15 @@ public record CallId(
         return UUID.nameUUIDFromBytes(text.getBytes(UTF_8));
     }
 
-    /** Returns the id of a call that only forgets what this one takes back. Each sending of the request gets the same. */
-    public CallId forForgetting() {
-        return new CallId(
-                kind, source, hash("forget " + id), fingerprints, attempt, message, null, null, flags, undoes);
-    }
-
-    /** Returns this without the calls that it takes back. */
-    public CallId withoutUndoes() {
-        return new CallId(kind, source, id, fingerprints, attempt, message, former, given, flags, List.of());
+    /** Returns this so that it also takes back {@linkplain #forTheRest the rest} of each call that it takes back. */
+    public CallId undoingTheRestToo() {
+        if (undoes.isEmpty()) {
+            return this;
+        }
+        List<CallId> all = undoes.stream()
+                .flatMap(undone -> Stream.of(undone, undone.forTheRest()))
+                .toList();
+        return new CallId(kind, source, id, fingerprints, attempt, message, former, given, flags, all);
     }
 
     /** Returns the id of the call that carries what this one left undone. Each sending of the request gets the same. */

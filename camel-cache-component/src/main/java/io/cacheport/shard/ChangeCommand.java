@@ -54,10 +54,7 @@ public sealed interface ChangeCommand extends Command {
                 context.limit().check(bytes, shard.table().packedBytes());
             }
             Response response = shard.commit(
-                    context,
-                    new Effect.ChangeBegun(plan, bytes, context.now()),
-                    0,
-                    () -> shard.table().sweep(context.now()));
+                    context, new Effect.ChangeBegun(plan, bytes, context.now()), 0, () -> shard.sweep(context.now()));
             if (gives && plan.copies()) {
                 requireNonNull(shard.change()).openOutbox(shard.table());
             }
@@ -77,6 +74,11 @@ public sealed interface ChangeCommand extends Command {
             PendingChange change = undecided(shard, version);
             if (change == null || change.parcels() != parcels) {
                 return new Response.SnapshotGone();
+            }
+            if (phase == Phase.FENCED) {
+                // Shards are fenced in the order in which a transaction takes them, so none waits for one that is
+                // fenced.
+                shard.prepared().awaitAll();
             }
             int leases = change.plan.copies() ? shard.feeds().leases(context.now()) : 0;
             return shard.commit(context, new Effect.ChangeAdvanced(phase, context.now()), leases, List::of);

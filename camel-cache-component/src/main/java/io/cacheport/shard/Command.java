@@ -27,7 +27,8 @@ public sealed interface Command
                 TopicCommand,
                 CopyCommand,
                 LogCommand,
-                ChangeCommand {
+                ChangeCommand,
+                TwoPhaseCommand {
     /** Whether the shard may change, so that the command must have it alone and its backup must follow. */
     boolean changes();
 
@@ -69,6 +70,11 @@ public sealed interface Command
     /** Answers it while it {@link #waitsFor} a change, and changes nothing. */
     default Response whileWaiting(ShardState shard, CommandContext context) {
         return new Response.Changing();
+    }
+
+    /** Whether it is carried out although the heap has no room for its entries or its id. */
+    default boolean mayOverdraw() {
+        return false;
     }
 
     /** Returns the feed that must deliver some rows first, if any. */
@@ -222,10 +228,11 @@ public sealed interface Command
 
         @Override
         public Response run(ShardState shard, CommandContext context) {
+            shard.prepared().awaitKeys(request);
             if (!changes) {
                 return new Response.Found(shard.table().look(request, context.now()), context.now());
             }
-            Outcome outcome = shard.table().apply(request, context.now(), context.limit());
+            Outcome outcome = shard.apply(request, context);
             int count = Change.countWrites(outcome.changes());
             boolean unmet = count == 0
                     && request.steps().size() == 1
@@ -302,6 +309,7 @@ public sealed interface Command
 
         @Override
         public Response run(ShardState shard, CommandContext context) {
+            shard.prepared().awaitAll();
             return shard.commit(
                     context, new Effect.Clearance(forgetsIds), shard.table().size(context.now()), List::of);
         }
@@ -386,6 +394,7 @@ public sealed interface Command
             if (!shard.stagingLease().builds(name)) {
                 return new Response.Occupied();
             }
+            shard.prepared().awaitAll();
             Replaced counts =
                     shard.table().prepareSwap(shard.stagingLease().writes().sinceLoadBegan(), context.now());
             int entries = Math.toIntExact(counts.added() + counts.updated() + counts.unchanged());
@@ -414,8 +423,7 @@ public sealed interface Command
     record Sweep() implements Update {
         @Override
         public Response run(ShardState shard, CommandContext context) {
-            return shard.commit(
-                    context, new Effect.Upkeep(), 0, () -> shard.table().sweep(context.now()));
+            return shard.commit(context, new Effect.Upkeep(), 0, () -> shard.sweep(context.now()));
         }
     }
 
@@ -449,7 +457,7 @@ public sealed interface Command
                     shard.losses(),
                     shard.stagingLease().isAbandoned(context.now())
                             ? 0
-                            : shard.table().millisUntilSweep(context.now()),
+                            : shard.prepared().millisUntilDue(shard.table().millisUntilSweep(context.now())),
                     shard.feeds().of(FeedKind.CHANGES).size(),
                     full == null || full.isOrphan(context.now()) ? null : full.kind,
                     shard.position().sequence(),
@@ -474,6 +482,7 @@ public sealed interface Command
 
         @Override
         public Response run(ShardState shard, CommandContext context) {
+            shard.prepared().awaitOverdue();
             return new Response.Paged(shard.table().page(after, limit, context.now()));
         }
     }
@@ -487,6 +496,7 @@ public sealed interface Command
 
         @Override
         public Response run(ShardState shard, CommandContext context) {
+            shard.prepared().awaitOverdue();
             return shard.snapshots().page(name, from, () -> shard.table().snapshot(context.now()));
         }
     }

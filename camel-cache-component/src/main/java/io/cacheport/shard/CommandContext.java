@@ -26,4 +26,12 @@ record CommandContext(
     CommandContext withoutId() {
         return new CommandContext(now, limit, hasRoomForIds, null, view);
     }
+
+    CommandContext withId(CallId other) {
+        return new CommandContext(now, limit, hasRoomForIds, other, view);
+    }
+
+    CommandContext withoutLimit() {
+        return new CommandContext(now, Table.GrowthLimit.NONE, hasRoomForIds, callId, view);
+    }
 }

@@ -139,9 +139,13 @@ final class CommitLog {
     /** Returns a commit without its reply and its id. */
     static Response.Applied forReplica(Response.Applied applied) {
         Commit commit = applied.commit();
-        Effect effect = commit.effect() instanceof Effect.FeedNote || commit.effect() instanceof Effect.ChangeStep
-                ? new Effect.Upkeep()
-                : commit.effect() instanceof Effect.RecordsApplied ? new Effect.Write() : commit.effect();
+        Effect effect = commit.effect();
+        if (effect instanceof Effect.FeedNote
+                || effect instanceof Effect.RecordsApplied
+                || effect instanceof Effect.ChangeStep
+                || effect instanceof Effect.TwoPhase) {
+            effect = effect.isWrite() ? new Effect.Write() : new Effect.Upkeep();
+        }
         return new Response.Applied(
                 List.of(),
                 0,

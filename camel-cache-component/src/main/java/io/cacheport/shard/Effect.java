@@ -282,4 +282,53 @@ public sealed interface Effect {
             shard.feeds().of(kind).lease(reader, time, delivered);
         }
     }
+
+    /** A part of a message for several shards was prepared or settled. */
+    sealed interface TwoPhase extends Effect {}
+
+    /** A part was prepared. The commit's own changes are only what had expired. */
+    record Prepared(PreparedPart part) implements TwoPhase {
+        @Override
+        public void applyTo(ShardState shard) {
+            shard.prepared().add(part);
+        }
+    }
+
+    /**
+     * The commit's changes are those of a prepared part.
+     *
+     * @param others if this commit decides the transaction, the shards that have its other parts
+     * @param finished the decisions that no shard needs any more
+     */
+    record Committed(long transaction, List<Integer> others, List<Long> finished) implements TwoPhase {
+        @Override
+        public void applyTo(ShardState shard) {
+            shard.prepared().remove(transaction);
+            shard.prepared().forget(finished);
+            if (!others.isEmpty()) {
+                shard.prepared().decide(transaction, others);
+            }
+        }
+
+        @Override
+        public boolean isWrite() {
+            return true;
+        }
+    }
+
+    /** A prepared part was dropped. */
+    record Aborted(long transaction) implements TwoPhase {
+        @Override
+        public void applyTo(ShardState shard) {
+            shard.prepared().remove(transaction);
+        }
+    }
+
+    /** Every shard has committed its part of these transactions, so their decisions were forgotten. */
+    record Finished(List<Long> transactions) implements TwoPhase {
+        @Override
+        public void applyTo(ShardState shard) {
+            shard.prepared().forget(transactions);
+        }
+    }
 }

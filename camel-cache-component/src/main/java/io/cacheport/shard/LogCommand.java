@@ -33,8 +33,7 @@ public sealed interface LogCommand extends Command {
     }
 
     /**
-     * Does no more than its call's id says. It uses the id up, for a request that its sender's id has shown to be a repeat,
-     * or forgets the calls that the id takes back.
+     * Only uses its call's id up, for a request that its sender's id has shown to be a repeat.
      */
     record Remember() implements LogCommand {
         @Override
@@ -81,6 +80,7 @@ public sealed interface LogCommand extends Command {
 
         @Override
         public Response run(ShardState shard, CommandContext context) {
+            shard.prepared().awaitKeys(request);
             BitSet repeats = new BitSet();
             List<RecordId> fresh = new ArrayList<>(records.size());
             for (RecordId record : records) {
@@ -95,8 +95,7 @@ public sealed interface LogCommand extends Command {
                     : request.steps().stream()
                             .filter(step -> !repeats.get(step.index()))
                             .toList();
-            Outcome outcome =
-                    shard.table().apply(new Request(steps, request.replyRoom()), context.now(), context.limit());
+            Outcome outcome = shard.apply(new Request(steps, request.replyRoom()), context);
             Effect effect = fresh.isEmpty() ? new Effect.Upkeep() : Effect.RecordsApplied.of(fresh);
             effect.applyTo(shard);
             return shard.commit(context, effect, outcome, Change.countWrites(outcome.changes()));

@@ -157,4 +157,35 @@ public sealed interface Response {
     /** A piece of the image of a shard at a position. */
     @SuppressWarnings("ArrayRecordComponent") // it is passed on, and never compared
     record Piece(Position position, byte[] bytes, boolean hasMore) implements Response {}
+
+    /**
+     * A message for several shards holds what the call needs, or others have waited for longer. Nothing changed.
+     *
+     * @param overdue that message's part, if the caller may settle it
+     */
+    record Held(Unsettled.@Nullable Part overdue) implements Response {}
+
+    /** The id of the part to prepare has been applied. Nothing changed. */
+    record KnownId() implements Response {}
+
+    /** How many others are ahead in the line for held keys. */
+    record InLine(int ahead) implements Response {}
+
+    /** Whether the shard has the room that was asked for. */
+    record Room(boolean isEnough) implements Response {}
+
+    /**
+     * What a shard has of messages for several shards.
+     *
+     * @param prepared how many parts hold keys
+     * @param parts those of them that are overdue
+     * @param decisions the decisions that are overdue to be forgotten
+     */
+    record Unsettled(int prepared, List<Part> parts, List<Decision> decisions) implements Response {
+        /** A prepared part, and the shard that decides on it. */
+        public record Part(long transaction, int decider) {}
+
+        /** A transaction that is committed, and the other shards that have a part of it. */
+        public record Decision(long transaction, List<Integer> others) {}
+    }
 }

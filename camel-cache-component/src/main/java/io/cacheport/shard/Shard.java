@@ -123,12 +123,10 @@ public final class Shard implements Account.Holder {
             if (behind != null) {
                 return new Response.Behind(behind.kind, behind.isOrphan(context.now()));
             }
-            if (call.id() != null
-                    && !context.hasRoomForIds()
-                    && state.requestLog().isFullFor(call.id())) {
-                throw full("it remembers too many files or rows that have failed or were not moved away; "
-                        + "let those succeed and move, or raise -Xmx");
+            if (!command.mayOverdraw()) {
+                state.checkRoomForId(call.id(), context);
             }
+            state.prepared().awaitId(call.id());
             Position before = state.position();
             Response response = command.run(state, context);
             if (response instanceof Response.Applied applied) {
@@ -137,6 +135,8 @@ public final class Shard implements Account.Holder {
             return response;
         } catch (Rejection e) {
             return new Response.Refused(e.faults());
+        } catch (KeysHeld e) {
+            return e.response;
         } catch (MoreRoomNeeded e) {
             return new Response.NeedsRoom(e.size());
         } finally {
@@ -202,12 +202,13 @@ public final class Shard implements Account.Holder {
     private void checkRoom(ShardEnvironment environment, long growth, long packedTable) {
         long packed = packedWith(packedTable);
         if (packed > MOST_PACKED_BYTES) {
-            throw full(
+            throw state.full(
                     "its shard would be too large to move to another server; delete entries, or give it more shards");
         }
         if (growth > environment.room(packed)) {
-            throw full("the caches have used their share of the heap; delete entries, set a threshold or an expiry, "
-                    + (mayMove ? "use more shards, " : "") + "or raise -Xmx");
+            throw state.full(
+                    "the caches have used their share of the heap; delete entries, set a threshold or an expiry, "
+                            + (mayMove ? "use more shards, " : "") + "or raise -Xmx");
         }
     }
 
@@ -220,10 +221,6 @@ public final class Shard implements Account.Holder {
                         + state.requestLog().packedBytes()
                         + state.feeds().packedBytes()
                 : 0;
-    }
-
-    private Rejection full(String why) {
-        return new Rejection(Fault.Code.CACHE_FULL, state.name() + " is full: " + why);
     }
 
     /**

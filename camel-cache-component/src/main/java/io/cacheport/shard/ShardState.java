@@ -6,7 +6,10 @@ import io.cacheport.shard.codec.TableImage;
 import io.cacheport.shard.dedup.RequestLog;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Change;
+import io.cacheport.table.Fault;
 import io.cacheport.table.Outcome;
+import io.cacheport.table.Rejection;
+import io.cacheport.table.Request;
 import io.cacheport.table.Table;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -29,6 +32,7 @@ final class ShardState {
     private Feeds feeds;
     private final CommitLog commitLog;
     private final Snapshots snapshots;
+    private final PreparedParts prepared;
     private final Uptime uptime;
     private final ServingPermit permit = new ServingPermit();
     private final Lineage lineage = new Lineage();
@@ -47,7 +51,12 @@ final class ShardState {
     private long clearedAt;
 
     ShardState(Sheet sheet) {
-        this(new Table(sheet), new RequestLog(sheet.shards(), new Uptime()));
+        this(new Table(sheet), new RequestLog(sharersOfIds(sheet), new Uptime()));
+    }
+
+    /** All messages may be for one total, so a shard that computes remembers as many ids as a whole table does. */
+    private static int sharersOfIds(Sheet sheet) {
+        return sheet.formulas().isEmpty() ? sheet.shards() : 1;
     }
 
     private ShardState(Table table, RequestLog requestLog) {
@@ -58,6 +67,7 @@ final class ShardState {
         uptime = requestLog.uptime();
         commitLog = new CommitLog(table.sheet(), uptime);
         snapshots = new Snapshots(uptime);
+        prepared = new PreparedParts(this::table, uptime);
     }
 
     Uptime uptime() {
@@ -70,6 +80,33 @@ final class ShardState {
 
     RequestLog requestLog() {
         return requestLog;
+    }
+
+    PreparedParts prepared() {
+        return prepared;
+    }
+
+    /** Carries out a request, unless it would disturb a prepared part. */
+    Outcome apply(Request request, CommandContext context) {
+        return prepared.isEmpty()
+                ? table.apply(request, context.now(), context.limit())
+                : table.applyUnless(request, context.now(), context.limit(), prepared::awaitChanges);
+    }
+
+    /** Removes what has expired. That waits while parts are prepared, as they may build on those entries. */
+    List<Change> sweep(long now) {
+        return prepared.isEmpty() ? table.sweep(now) : List.of();
+    }
+
+    void checkRoomForId(@Nullable CallId id, CommandContext context) {
+        if (id != null && !context.hasRoomForIds() && requestLog.isFullFor(id)) {
+            throw full("it remembers too many files or rows that have failed or were not moved away; "
+                    + "let those succeed and move, or raise -Xmx");
+        }
+    }
+
+    Rejection full(String why) {
+        return new Rejection(Fault.Code.CACHE_FULL, name() + " is full: " + why);
     }
 
     StagingLease stagingLease() {
@@ -175,7 +212,7 @@ final class ShardState {
             Parcel.Rest rest = sealed.rest();
             loadedAt = rest.loadedAt();
             clearedAt = rest.clearedAt();
-            requestLog.carryOver(rest.ids(), plan.sheet().shards(), plan.changesKey());
+            requestLog.carryOver(rest.ids(), sharersOfIds(plan.sheet()), plan.changesKey());
         }
         requestLog.forgetFingerprints();
         source = new LoadState(loadedAt, 0, 0, "", "", null); // the source may give other entries under this sheet
@@ -213,6 +250,7 @@ final class ShardState {
         }
         epoch = succession.epoch();
         lineage.succeed(succession);
+        prepared.endLeases();
         feeds.all.forEach(Feed::changeOwner);
     }
 
@@ -295,6 +333,7 @@ final class ShardState {
                 + requestLog.idBytes()
                 + feeds.bytes()
                 + (change == null ? 0 : change.bytes())
+                + prepared.bytes()
                 + stagingLease.writes().bytes();
     }
 
@@ -314,7 +353,8 @@ final class ShardState {
     /** Returns the first commit of a term, for a shard that has no other copy. It is yet to be {@link #record}ed. */
     Response.Applied resume(long term, CommandContext context) {
         position = new Position(position.history(), term, position.sequence());
-        return commit(context, new Effect.Upkeep(), 0, () -> table.sweep(context.now()));
+        prepared.endLeases();
+        return commit(context, new Effect.Upkeep(), 0, () -> sweep(context.now()));
     }
 
     /** Prepares a shard that has been read from its database for a cache that is running nowhere. */
@@ -354,6 +394,7 @@ final class ShardState {
             out.writeLong(clearedAt);
             StoredCodecs.REPLACED_SHEETS.write(out, replacedSheets);
             out.writeLong(version);
+            (scope == CopyScope.TABLE ? new PreparedParts(this::table, uptime) : prepared).write(out);
         });
         (scope == CopyScope.TABLE ? new Feeds(table) : feeds).addTo(image);
         TableImage.add(image, table.parts(scope == CopyScope.WHOLE));
@@ -393,6 +434,7 @@ final class ShardState {
         state.clearedAt = forms.version == 1 ? 0 : in.readLong();
         state.replacedSheets = forms.version == 1 ? ReplacedSheets.NONE : StoredCodecs.REPLACED_SHEETS.read(in);
         state.version = forms.version == 1 ? 0 : in.readLong();
+        state.prepared.read(in, forms);
         state.feeds.read(in, forms.version);
         TableImage.read(in, forms.version, state.table);
         if (forms.version > 1 && in.readBoolean()) {

@@ -74,6 +74,7 @@ public sealed interface TopicCommand extends Command {
             if (!from.equals(before.topic()) || !shard.stagingLease().isFree(context.now())) {
                 return new Response.Occupied();
             }
+            shard.prepared().awaitAll();
             List<String> faults = new ArrayList<>();
             List<Change> changes = shard.table().applyEach(records, context.now(), context.limit(), faults::add);
             Effect effect = new Effect.Advanced(new LoadState(

@@ -82,7 +82,6 @@ record LookupsReader(SheetText sheet, List<Field> fields) {
                     "is for a key field" + (field.type() == needed ? "" : " of the type " + needed)
                             + "; take it out, or change the field");
         }
-        needOneShard(at + "/match");
         if (sheet.json().has("loader")) {
             sheet.fault(at + "/match", Matching.TAKES_NO_LOADER);
         }

@@ -104,7 +104,8 @@ public final class Losses {
         Threshold threshold = migration.offered().threshold();
         return threshold == null
                 ? ""
-                : evicted.describe("a threshold of " + threshold.entries() + " would remove", "entry", "entries");
+                : evicted.describe(
+                        threshold.describe("a", migration.offered().shards()) + " would remove", "entry", "entries");
     }
 
     /** A count of entries, and the first of them. */

@@ -42,6 +42,9 @@ final class SharedSettings {
         settings.put("scope", Words.of(sheet.scope()));
         settings.put("persist", show(sheet.isPersistent()));
         settings.put("shards", show(sheet.shards()));
+        // The whole key is left out, as it was before there was a choice.
+        boolean isByWholeKey = sheet.shards() == 1 || sheet.shardBy().equals(sheet.keyFields());
+        settings.put("shardBy", isByWholeKey ? ABSENT : sheet.shardBy().toString());
         settings.put("update", Words.of(sheet.update()));
         settings.put("expire.afterWrite", show(sheet.expireAfterWrite()));
         settings.put("expire.afterAccess", show(sheet.expireAfterAccess()));

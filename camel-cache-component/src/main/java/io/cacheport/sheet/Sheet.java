@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -252,6 +253,25 @@ public final class Sheet {
     /** Returns how many parts the cache is spread over. */
     public int shards() {
         return json.path("shards").asInt(1);
+    }
+
+    /**
+     * Returns the key fields that choose an entry's shard, in the sheet's order. Unless the sheet names them, they are
+     * those that match exactly, or the whole key if none does.
+     */
+    public List<Field> shardBy() {
+        List<@Nullable Field> named = new ArrayList<>();
+        json.path("shardBy").forEach(fieldName -> named.add(field(fieldName.asText())));
+        List<Field> chosen = keyFields.stream()
+                .filter(field -> named.isEmpty() ? matchesExactly(field) : named.contains(field))
+                .toList();
+        return chosen.isEmpty() ? keyFields : chosen;
+    }
+
+    /** Whether a lookup finds only entries that have just the value that it gives a key field. */
+    public boolean matchesExactly(Field field) {
+        Matching matching = lookups().matching();
+        return matching == null || matching.isExact(field);
     }
 
     /** Returns the endpoint that is asked on a miss, if there is one. */

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.cacheport.value.Words;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.List;
 
 /**
  * Builds a {@link Sheet} in Java.
@@ -190,6 +191,12 @@ public final class SheetBuilder {
     /** Spreads the cache over this many parts. */
     public SheetBuilder shards(int shards) {
         json.put("shards", shards);
+        return this;
+    }
+
+    /** Names the key fields that choose an entry's shard. */
+    public SheetBuilder shardBy(String... keyFields) {
+        List.of(keyFields).forEach(json.putArray("shardBy")::add);
         return this;
     }
 

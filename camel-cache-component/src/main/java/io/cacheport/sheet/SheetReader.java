@@ -82,6 +82,7 @@ final class SheetReader {
                 "/threshold",
                 "/update",
                 "/shards",
+                "/shardBy",
                 "/loader",
                 "/source",
                 "/version",
@@ -243,14 +244,23 @@ final class SheetReader {
     }
 
     private void checkShards(List<Field> fields) {
-        if (json.path("shards").asInt() <= 1) {
+        for (int place = 0; place < json.path("shardBy").size(); place++) {
+            String name = json.path("shardBy").path(place).asText();
+            if (fields.stream()
+                    .noneMatch(
+                            field -> field.isKey() && Words.fold(field.name()).equals(Words.fold(name)))) {
+                sheet.fault(
+                        "/shardBy/" + place,
+                        "is " + Words.quote(name) + ", which is no key field; name some of "
+                                + fields.stream().filter(Field::isKey).toList());
+            }
+        }
+        int shards = json.path("shards").asInt();
+        if (shards <= 1) {
             return;
         }
-        if (json.has("threshold")) {
-            sheet.fault("/shards", "must be 1 with a \"threshold\", which would not be exact; take one of them out");
-        }
-        if (fields.stream().anyMatch(field -> field.compute() != null)) {
-            sheet.fault("/shards", "must be 1 with \"compute\", which would not be atomic; take one of them out");
+        if (json.at("/threshold/entries").asInt(shards) < shards) {
+            sheet.fault("/shards", "is more than the threshold, which is divided between the shards; take fewer");
         }
         if (json.path("scope").asText().equals("node")) {
             sheet.fault("/shards", "must be 1 with \"scope\": \"node\", which is not spread; take one of them out");

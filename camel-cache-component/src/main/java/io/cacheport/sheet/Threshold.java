@@ -8,6 +8,16 @@ package io.cacheport.sheet;
  */
 public record Threshold(int entries, Remove remove) {
 
+    /** Returns the most entries that each of so many shards holds. */
+    public int shareOf(int shards) {
+        return entries / shards;
+    }
+
+    /** Returns {@code a threshold of 100}, with the share of each shard if there are several. */
+    public String describe(String article, int shards) {
+        return article + " threshold of " + entries + (shards == 1 ? "" : " (" + shareOf(shards) + " in each shard)");
+    }
+
     /** The ways to make room. */
     public enum Remove {
         /** The entry added longest ago. Updates don't count. */

@@ -5,6 +5,7 @@ import io.cacheport.shard.Response;
 import io.cacheport.shard.Shard;
 import io.cacheport.store.term.TermRegistry;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -59,6 +60,9 @@ public interface ClusterLink {
 
     /** Returns the way to a shard's owner. */
     Owner ownerOf(String shard);
+
+    /** Has the owners of several shards each {@linkplain Owner#run run} a call, and returns the responses that come. */
+    Map<String, Response> runAll(Map<String, Call> byShard);
 
     /** Has every member's {@link TermRegistry} answer an inquiry. */
     Answers askEveryMember(TermRegistry.Inquiry inquiry);

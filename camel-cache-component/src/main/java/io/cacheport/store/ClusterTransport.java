@@ -1,5 +1,7 @@
 package io.cacheport.store;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import io.cacheport.shard.Call;
 import io.cacheport.shard.CopyCommand;
 import io.cacheport.shard.Position;
@@ -20,6 +22,7 @@ final class ClusterTransport implements Journal.Owner {
     private final ClusterLink cluster;
     private final Retries retries;
     private final ClusterLink.Owner owner;
+    private final String key;
     private final boolean isDisposable;
     private final TermElection election;
 
@@ -40,6 +43,7 @@ final class ClusterTransport implements Journal.Owner {
         this.isDisposable = isDisposable;
         this.cluster = cluster;
         this.retries = retries;
+        this.key = key;
         this.owner = cluster.ownerOf(key);
         this.election = new TermElection(cluster, sheet, key, this::executeOnce, database, owner::install);
     }
@@ -60,6 +64,12 @@ final class ClusterTransport implements Journal.Owner {
             }
             return response;
         });
+    }
+
+    @Override
+    public Supplier<Response> enlist(Call call, CallBatch batch) {
+        batch.add(cluster, key, call);
+        return () -> requireNonNullElseGet(batch.responseOf(key), () -> send(call));
     }
 
     @Override

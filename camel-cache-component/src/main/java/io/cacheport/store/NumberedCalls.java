@@ -22,7 +22,27 @@ final class NumberedCalls implements Transport {
 
     @Override
     public Response send(Call call) {
-        Response response = identified(call);
+        return backedUp(call, identified(call));
+    }
+
+    @Override
+    public Supplier<Response> enlist(Call call, CallBatch batch) {
+        if (!needsNumber(call)) {
+            Supplier<Response> rest = shard.enlist(call, batch);
+            return () -> backedUp(call, rest.get());
+        }
+        CallId.Channel channel = takeChannel();
+        Supplier<Response> rest = shard.enlist(numbered(call, channel), batch);
+        return () -> {
+            try {
+                return backedUp(call, rest.get());
+            } finally {
+                idle.addFirst(channel);
+            }
+        };
+    }
+
+    private Response backedUp(Call call, Response response) {
         if (response instanceof Response.AppliedEarlier) {
             // A repeat normally sends its commit to the backup again. This commit was dropped with its reply, so wait
             // for the backup instead.
@@ -32,15 +52,26 @@ final class NumberedCalls implements Transport {
         return response;
     }
 
+    private static boolean needsNumber(Call call) {
+        return call.command().changes() && call.id() == null;
+    }
+
+    private CallId.Channel takeChannel() {
+        CallId.Channel unused = idle.pollFirst();
+        return unused != null ? unused : new CallId.Channel();
+    }
+
+    private static Call numbered(Call call, CallId.Channel channel) {
+        return new Call(call.command(), call.epoch(), channel.next(), call.isFromFeed(), call.needsSource());
+    }
+
     private Response identified(Call call) {
-        if (!call.command().changes() || call.id() != null) {
+        if (!needsNumber(call)) {
             return shard.send(call);
         }
-        CallId.Channel unused = idle.pollFirst();
-        CallId.Channel channel = unused != null ? unused : new CallId.Channel();
+        CallId.Channel channel = takeChannel();
         try {
-            return shard.send(
-                    new Call(call.command(), call.epoch(), channel.next(), call.isFromFeed(), call.needsSource()));
+            return shard.send(numbered(call, channel));
         } finally {
             idle.addFirst(channel);
         }

@@ -12,9 +12,9 @@ import io.cacheport.shard.TopicPosition.Skips;
 import io.cacheport.shard.dedup.Fingerprint;
 import io.cacheport.sheet.DeleteLimit;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.store.sharding.Placement;
 import io.cacheport.store.sharding.ShardRouter;
 import io.cacheport.table.Fault;
-import io.cacheport.table.Key;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Replaced;
 import io.cacheport.table.Request;
@@ -54,7 +54,7 @@ public final class Replacement implements AutoCloseable {
     private static final Duration LOOK_AGAIN = Duration.ofMillis(20);
 
     private final Sheet sheet;
-    private final Key key;
+    private final Placement placement;
     private final Clock clock;
     private final List<ShardClient> shards;
     private final @Nullable RequestId id;
@@ -77,7 +77,7 @@ public final class Replacement implements AutoCloseable {
         this.clock = clock;
         this.nextHeartbeat = clock.deadlineIn(HEARTBEAT);
         this.sheet = sheet;
-        this.key = new Key(sheet);
+        this.placement = new Placement(sheet);
         this.shards = shards;
         this.id = id;
         shards.forEach(shard -> batches.add(new ArrayList<>()));
@@ -115,7 +115,7 @@ public final class Replacement implements AutoCloseable {
      * @throws Rejection if this entry, or an earlier one of its batch, can't be in the table
      */
     public void add(StagedEntry staged) {
-        batches.get(ShardRouter.shardOf(staged.entry(), key, shards.size())).add(staged);
+        batches.get(placement.shardOf(staged.entry())).add(staged);
         if (id != null) {
             fingerprint.add(staged.entry());
         }
@@ -155,7 +155,7 @@ public final class Replacement implements AutoCloseable {
             if (step == null) {
                 skips = skips.plus(record.describe());
             } else {
-                steps.get(ShardRouter.shardOf(step.entry(), key, shards.size())).add(step);
+                steps.get(placement.shardOf(step.entry())).add(step);
             }
         }
         for (int shard = 0; shard < shards.size(); shard++) {

@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -79,7 +80,7 @@ final class Replica implements Transport {
     @Override
     public Response send(Call call) {
         if (call.command().changes() || call.id() != null) {
-            return change(call);
+            return change(() -> owner.send(call));
         }
         Fresh usable = fresh;
         if (usable != null && call.command() instanceof Command.Apply && usable.missedChanges == missedChanges.get()) {
@@ -93,11 +94,20 @@ final class Replica implements Transport {
         return owner.send(call);
     }
 
-    private Response change(Call call) {
+    @Override
+    public Supplier<Response> enlist(Call call, CallBatch batch) {
+        if (!call.command().changes() && call.id() == null) {
+            return () -> send(call);
+        }
+        Supplier<Response> rest = owner.enlist(call, batch);
+        return () -> change(rest);
+    }
+
+    private Response change(Supplier<Response> call) {
         boolean isInCopy = false;
         long cleared = 0;
         try {
-            Response response = owner.send(call);
+            Response response = call.get();
             if (response instanceof Response.Applied applied) {
                 Shard current = copy;
                 isInCopy = current != null && current.followAsReplica(applied, environment);

@@ -10,6 +10,7 @@ import io.cacheport.shard.FeedKind;
 import io.cacheport.shard.LoadState;
 import io.cacheport.shard.LogCommand;
 import io.cacheport.shard.Response;
+import io.cacheport.shard.TwoPhaseCommand;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.feed.FeedReaders;
 import io.cacheport.store.feed.FeedWait;
@@ -87,12 +88,37 @@ public final class ShardClient {
      * @throws ReplyForgotten if it is a repeat that can't be answered
      */
     public Receipt apply(Request request, @Nullable CallId id) {
+        return call(applying(request, id), id, response -> receipt(response, id));
+    }
+
+    /** As the other {@code apply}, with a first try in a batch. Once that is sent, the result does the rest. */
+    public Supplier<Receipt> apply(Request request, @Nullable CallId id, CallBatch batch) {
+        return enlist(applying(request, id), id, response -> receipt(response, id), batch);
+    }
+
+    private static Function<View, Command> applying(Request request, @Nullable CallId id) {
         // Only a message that writes has an id. Its part for this shard may be all lookups, and must use the id up too.
         boolean writes = id != null || request.writes();
-        return call(
-                known -> new Command.Apply(request, writes || known.lookupsChange),
-                id,
-                response -> receipt(response, id));
+        return known -> new Command.Apply(request, writes || known.lookupsChange);
+    }
+
+    /** As {@code apply}, although the heap has no room. */
+    public Receipt overdraw(Request request, @Nullable CallId id) {
+        return call(known -> new TwoPhaseCommand.Overdraw(request), id, response -> receipt(response, id));
+    }
+
+    /** Puts a command into a batch. Once that is sent, the result gives the response as it is. */
+    public Supplier<Response> enlist(Command command, CallBatch batch) {
+        return enlist(
+                known -> command,
+                null,
+                response -> {
+                    if (response instanceof Response.Applied applied) {
+                        announce(applied.commit());
+                    }
+                    return response;
+                },
+                batch);
     }
 
     Receipt applyRecords(Request request, List<LogCommand.RecordId> writing) {
@@ -115,14 +141,18 @@ public final class ShardClient {
 
     /** Returns what a call was answered, or null if the shard does not know it. Throws as {@link #apply} does. */
     public @Nullable Receipt recall(CallId id, ReplyRoom room) {
-        return call(
-                        known -> new Command.Recall(room),
-                        id,
-                        response -> response instanceof Response.UnknownId
-                                ? Optional.<Receipt>empty()
-                                : Optional.of(receipt(response, id)))
-                .filter(Receipt::isRepeat)
-                .orElse(null);
+        return recall(id, room, new CallBatch()).get().orElse(null);
+    }
+
+    /** As the other {@code recall}, with a first try in a batch. */
+    public Supplier<Optional<Receipt>> recall(CallId id, ReplyRoom room, CallBatch batch) {
+        return enlist(
+                known -> new Command.Recall(room),
+                id,
+                response -> response instanceof Response.UnknownId
+                        ? Optional.empty()
+                        : Optional.of(receipt(response, id)).filter(Receipt::isRepeat),
+                batch);
     }
 
     /** Runs a command that takes no entries and answers no rows, and returns its count. */
@@ -273,15 +303,36 @@ public final class ShardClient {
     }
 
     private <T> T call(Function<View, Command> command, @Nullable CallId id, Function<Response, T> result) {
-        boolean needsSource = sheet.source() != null && readers.role() != FeedReaders.Role.AWAITED_LOAD;
         while (true) {
             View known = known();
-            Response response = send(new Call(command.apply(known), known.epoch, id, false, needsSource));
+            Response response = send(callOf(command, known, id));
             if (!(response instanceof Response.Stale)) {
                 return result.apply(response);
             }
             refresh(known);
         }
+    }
+
+    private Call callOf(Function<View, Command> command, View known, @Nullable CallId id) {
+        boolean needsSource = sheet.source() != null && readers.role() != FeedReaders.Role.AWAITED_LOAD;
+        return new Call(command.apply(known), known.epoch, id, false, needsSource);
+    }
+
+    private <T> Supplier<T> enlist(
+            Function<View, Command> command, @Nullable CallId id, Function<Response, T> result, CallBatch batch) {
+        Supplier<Response> rest = transport.enlist(callOf(command, known(), id), batch);
+        return () -> {
+            Response response = rest.get();
+            return mustBeSentAgain(response) ? call(command, id, result) : result.apply(checked(response));
+        };
+    }
+
+    /** Whether a response is one that {@link #call} waits out. */
+    private static boolean mustBeSentAgain(Response response) {
+        return response instanceof Response.Stale
+                || response instanceof Response.Behind
+                || response instanceof Response.Changing
+                || response instanceof Response.Unloaded;
     }
 
     private View known() {
@@ -311,6 +362,10 @@ public final class ShardClient {
             table.awaitChange();
             response = sourceWait.send(call);
         }
+        return checked(response);
+    }
+
+    private Response checked(Response response) {
         if (response instanceof Response.Refused refused) {
             throw new Rejection(refused.faults());
         }
@@ -333,7 +388,7 @@ public final class ShardClient {
         return transport.isSynced();
     }
 
-    void outdateReplica() {
+    public void outdateReplica() {
         transport.outdateReplica();
     }
 

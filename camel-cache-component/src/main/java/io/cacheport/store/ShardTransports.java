@@ -14,6 +14,8 @@ import io.cacheport.sheet.SheetException;
 import io.cacheport.store.journal.DatabaseRecovery;
 import io.cacheport.store.journal.Journal;
 import io.cacheport.store.journal.Persistence;
+import io.cacheport.store.sharding.HeldKeysWait;
+import io.cacheport.store.sharding.TransactionRecovery;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentNavigableMap;
@@ -44,6 +46,7 @@ public final class ShardTransports {
     private final Home home;
     private final ConcurrentNavigableMap<Integer, Link> links = new ConcurrentSkipListMap<>();
     private final AtomicInteger kept = new AtomicInteger();
+    private final TransactionRecovery recovery;
 
     /** Held while a link is opened or rebuilt, which may read the database. */
     private final ReentrantLock lock = new ReentrantLock();
@@ -59,6 +62,8 @@ public final class ShardTransports {
         this.factory = factory;
         this.name = name;
         this.home = home;
+        this.recovery = new TransactionRecovery(
+                sheet.name(), (shard, command) -> of(shard).send(new Call(command)));
         // A running table may be persistent while this server's sheet is not, or the other way round.
         this.sheet = home == Home.CLUSTER
                         && factory.retries()
@@ -214,6 +219,7 @@ public final class ShardTransports {
 
         private Transport open(boolean withJournal, boolean isNewToDatabase) {
             Transport next = withJournal ? journal(isNewToDatabase) : owner(null);
+            next = new HeldKeysWait(next, number, recovery, factory.clock());
             boolean withReplica = wantsReplica();
             if (home != Home.LOCAL) {
                 next = new NumberedCalls(next);
@@ -269,6 +275,11 @@ public final class ShardTransports {
         @Override
         public Response send(Call call) {
             return way.send(call);
+        }
+
+        @Override
+        public Supplier<Response> enlist(Call call, CallBatch batch) {
+            return way.enlist(call, batch);
         }
 
         @Override

@@ -1,7 +1,5 @@
 package io.cacheport.store;
 
-import static java.util.Objects.requireNonNull;
-
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.Command;
 import io.cacheport.shard.FeedKind;
@@ -72,7 +70,12 @@ public final class TableClient {
                 .toList();
         this.isLocal = transports.isLocal();
         this.calls = calls;
-        this.router = new ShardRouter(sheet, shards, calls);
+        this.router = new ShardRouter(
+                sheet, shards, calls, clock, id -> table.client().withdraw(id));
+    }
+
+    private void withdraw(CallId id) {
+        shards.forEach(shard -> shard.ask(new LogCommand.Withdraw(id), null));
     }
 
     /** Takes note of which epoch each shard has for the sheet in force. */
@@ -206,17 +209,9 @@ public final class TableClient {
                 : apply(new Request(lookups, room), null, 0).rows();
     }
 
-    /** Returns the one shard that has all the entries of a request, or -1 if it has none, several or part of a key. */
+    /** Returns the one shard that has all the entries of a request, or -1 if it has none, or no one shard can answer it. */
     public int shardOf(Request request) {
-        int found = -1;
-        for (Step step : request.steps()) {
-            int shard = key.isIn(step.entry()) ? ShardRouter.shardOf(step.entry(), key, shards.size()) : -1;
-            if (shard < 0 || (found >= 0 && shard != found)) {
-                return -1;
-            }
-            found = shard;
-        }
-        return found;
+        return router.placement().shardOf(request);
     }
 
     /** Has a shard carry out records of a batch, as {@link LogCommand.ApplyRecords} says. A {@link #sync} must follow. */
@@ -286,9 +281,7 @@ public final class TableClient {
         if (shards.size() == 1) {
             return shards.get(0).apply(request, call);
         }
-        return id != null && id.isDelivery()
-                ? router.deliver(request, requireNonNull(call))
-                : router.apply(request, call);
+        return router.apply(request, call, id != null && id.isDelivery());
     }
 
     /**
@@ -302,7 +295,7 @@ public final class TableClient {
 
     /** Returns a reader's way to the shards, for a table that follows a topic. */
     public TopicClient topic() {
-        return new TopicClient(key, shards);
+        return new TopicClient(router.placement(), shards);
     }
 
     /** Returns what its calls know of this server's routes on its feeds. */
@@ -389,9 +382,23 @@ public final class TableClient {
         shards.forEach(ShardClient::outdateReplica);
     }
 
-    /** Frees the entries that have expired. */
+    /** Frees the entries that have expired, and settles the messages for several shards that their senders have left. */
     public Swept sweep() {
-        return shards.stream().map(ShardClient::sweep).reduce(Swept::and).orElseThrow();
+        List<Swept> swept = shards.stream().map(ShardClient::sweep).toList();
+        for (int shard = 0; shard < shards.size(); shard++) {
+            if (shards.size() > 1 && swept.get(shard).millisUntilNext() == 0) {
+                settle(shard);
+            }
+        }
+        return swept.stream().reduce(Swept::and).orElseThrow();
+    }
+
+    /**
+     * Settles a shard's parts of messages for several shards that their senders have left, and returns whether it then has
+     * no such part, not even of a message that is under way.
+     */
+    public boolean settle(int shard) {
+        return router.settle(shard);
     }
 
     /** Returns how much the table holds. */

@@ -7,9 +7,8 @@ import io.cacheport.shard.LoadState;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.TopicCommand;
 import io.cacheport.shard.TopicPosition;
-import io.cacheport.store.sharding.ShardRouter;
+import io.cacheport.store.sharding.Placement;
 import io.cacheport.table.Change;
-import io.cacheport.table.Key;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
 import io.cacheport.table.Step;
@@ -23,15 +22,15 @@ import java.util.function.Consumer;
  * between two of them. It is for one thread.
  */
 public final class TopicClient {
-    private final Key key;
+    private final Placement placement;
     private final List<ShardClient> shards;
     private final long reader = ThreadLocalRandom.current().nextLong();
 
     /** Each shard's state, as this reader last saw it. */
     private final List<LoadState> states = new ArrayList<>();
 
-    TopicClient(Key key, List<ShardClient> shards) {
-        this.key = key;
+    TopicClient(Placement placement, List<ShardClient> shards) {
+        this.placement = placement;
         this.shards = shards;
     }
 
@@ -74,7 +73,7 @@ public final class TopicClient {
         TopicPosition.Skips unread = TopicPosition.Skips.NONE;
         for (TopicRecord record : records) {
             Step step = record.step();
-            int shard = step == null ? 0 : ShardRouter.shardOf(step.entry(), key, shards.size());
+            int shard = step == null ? 0 : placement.shardOf(step.entry());
             if (record.offset() < positions.get(shard).offset(record.partition())) {
                 continue;
             }

@@ -14,6 +14,11 @@ public interface Transport {
      */
     Response send(Call call);
 
+    /** Puts the first try of a call into a batch, if it can. Once that is sent, the result does the rest of {@link #send}. */
+    default Supplier<Response> enlist(Call call, CallBatch batch) {
+        return () -> send(call);
+    }
+
     /**
      * Returns once the database has the writes that were answered without it.
      *

@@ -143,7 +143,7 @@ public final class TransportFactory implements AutoCloseable {
         return new OpenTable(
                 new ShardTransports(this, sheet, name, home),
                 sheet,
-                new ShardCalls(home == Home.LOCAL ? null : tasks, new FeedReaders()),
+                new ShardCalls(home == Home.LOCAL ? null : tasks, new FeedReaders(), sheet.isPersistent()),
                 environment.clock(),
                 keepsClient);
     }

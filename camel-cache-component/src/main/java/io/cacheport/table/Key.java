@@ -43,6 +43,11 @@ public final class Key implements Comparator<Entry> {
         this.foldsCase = foldedPositions.length > 0;
     }
 
+    /** Returns a key of the fields that choose an entry's shard. */
+    public static Key ofShardBy(Sheet sheet) {
+        return new Key(sheet.shardBy());
+    }
+
     /** Returns a key of every field of a sheet. */
     public static Key ofAll(Sheet sheet) {
         return new Key(sheet.fields());

@@ -1,5 +1,7 @@
 package io.cacheport.table;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cacheport.sheet.Field;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -139,8 +141,9 @@ public final class Staging {
             throw rejection(
                     staged,
                     Fault.Code.TOO_LARGE,
-                    "there are more entries than the threshold of " + rules.mostEntries()
-                            + "; raise that, or take it out");
+                    "there are more entries than "
+                            + requireNonNull(rules.sheet().threshold())
+                                    .describe("the", rules.sheet().shards()) + "; raise that, or take it out");
         }
     }
 

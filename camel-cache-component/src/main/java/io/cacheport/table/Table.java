@@ -58,6 +58,11 @@ public final class Table {
         return TableRules.of(sheet).lookupsChange();
     }
 
+    /** Returns the key of the sheet in force. */
+    public Key key() {
+        return key;
+    }
+
     /** Returns the sheet in force. */
     public Sheet sheet() {
         return rules.sheet();
@@ -92,14 +97,47 @@ public final class Table {
      * @throws MoreRoomNeeded if the reply would fit a larger room
      */
     public Outcome apply(Request request, long now, GrowthLimit limit) {
-        return apply(request, now, limit, null);
+        return apply(request, now, limit, null, changes -> {});
     }
 
-    private Outcome apply(Request request, long now, GrowthLimit limit, @Nullable Consumer<String> skipped) {
+    /** As {@link #apply}, but first shows the changes to a veto, which undoes them by throwing. */
+    public Outcome applyUnless(Request request, long now, GrowthLimit limit, Consumer<List<Change>> veto) {
+        return apply(request, now, limit, null, veto);
+    }
+
+    /** Returns what {@link #apply} would do, or throws as that would, and leaves the entries as they are. */
+    public Outcome rehearse(Request request, long now, GrowthLimit limit) {
+        Runnable check = growthCheck(limit);
+        Transaction transaction = beginChange(request, now);
+        try {
+            transaction.editor.expire();
+            transaction.run(request.steps(), check);
+            request.steps().forEach(step -> step.tell(loads));
+            return transaction.outcome();
+        } finally {
+            rollBack();
+            compact();
+        }
+    }
+
+    /** Makes the changes of a rehearsal, whose keys nothing has touched since, and returns them as they were made. */
+    public List<Change> redo(List<Change> rehearsed, long now) {
+        rehearsed.forEach(change -> loads.disturb(change.entry()));
+        return change(Request.NOTHING, now, transaction -> rehearsed.forEach(transaction.editor::replay))
+                .changes();
+    }
+
+    private Outcome apply(
+            Request request,
+            long now,
+            GrowthLimit limit,
+            @Nullable Consumer<String> skipped,
+            Consumer<List<Change>> veto) {
         Runnable check = growthCheck(limit);
         Outcome outcome = change(request, now, transaction -> {
             transaction.editor.expire();
             transaction.run(request.steps(), check, skipped);
+            veto.accept(transaction.editor.changes);
         });
         for (Step step : request.steps()) {
             step.tell(loads);
@@ -124,7 +162,7 @@ public final class Table {
      * @param skipped is told the key and the fault of each
      */
     public List<Change> applyEach(Request request, long now, GrowthLimit limit, Consumer<String> skipped) {
-        return apply(request, now, limit, skipped).changes();
+        return apply(request, now, limit, skipped, changes -> {}).changes();
     }
 
     /** As {@link #applyEach}, on the table that is being built. */
@@ -160,12 +198,16 @@ public final class Table {
         return new Transaction(rules, key, contents, tombstones, loads, request, now);
     }
 
-    private Outcome change(Request request, long now, Consumer<Transaction> work) {
+    private Transaction beginChange(Request request, long now) {
         contents.forgetTimesAfter(now);
         if (!tombstones.isOff()) {
             tombstones.tidy(now);
         }
-        Transaction transaction = begin(request, now);
+        return begin(request, now);
+    }
+
+    private Outcome change(Request request, long now, Consumer<Transaction> work) {
+        Transaction transaction = beginChange(request, now);
         Outcome outcome;
         try {
             work.accept(transaction);

@@ -27,7 +27,7 @@ record TableRules(
         Remove remove = threshold == null ? Remove.LEAST_RECENTLY_ADDED : threshold.remove();
         return new TableRules(
                 sheet,
-                threshold == null ? Integer.MAX_VALUE : threshold.entries(),
+                threshold == null ? Integer.MAX_VALUE : threshold.shareOf(sheet.shards()),
                 remove,
                 sheet.update() == Sheet.Update.MERGE,
                 remove == Remove.LEAST_RECENTLY_ACCESSED || sheet.expireAfterAccess() != null,

@@ -14,6 +14,7 @@ import io.cacheport.shard.LoadState;
 import io.cacheport.shard.Parcel;
 import io.cacheport.shard.PendingChange;
 import io.cacheport.shard.Position;
+import io.cacheport.shard.PreparedPart;
 import io.cacheport.shard.ReplacedSheets;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.Shard;
@@ -69,6 +70,7 @@ final class SampleShard {
         add(new Effect.Lease(FeedKind.CHANGES, 51, 52, 2));
         add(new Effect.Unfollowing(FeedKind.EVICTED));
         addRecordsAndFiles();
+        addTransactions();
         addChanges();
         add(new Effect.Upkeep());
     }
@@ -100,6 +102,22 @@ final class SampleShard {
         for (PendingChange.Phase phase : EnumSet.range(PendingChange.Phase.COPYING, PendingChange.Phase.SEALED)) {
             add(new Effect.ChangeAdvanced(phase, TIME + 103));
         }
+    }
+
+    private void addTransactions() {
+        Entry entry = Entry.of("prepared", "1");
+        Commit promised = new Commit(
+                Position.NONE,
+                TIME,
+                id(CallId.Kind.SENDER, 9),
+                Commit.IdRoom.KEEPS_ALL,
+                new Effect.Write(),
+                List.of(new Change(ChangeKind.ADDED, entry, null)));
+        add(new Effect.Prepared(new PreparedPart(
+                91, 92, 93, new Response.Applied(List.of(new Row(0, Action.ADDED, entry)), 1, promised))));
+        add(new Effect.Committed(94, List.of(95, 96), List.of(97L)));
+        add(new Effect.Aborted(98));
+        add(new Effect.Finished(List.of(99L)));
     }
 
     private void addRecordsAndFiles() {

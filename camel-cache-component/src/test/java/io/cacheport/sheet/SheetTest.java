@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import io.cacheport.table.Messages;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -96,14 +97,14 @@ class SheetTest {
             ],'threshold':{'entries':1.5}                               | must be a whole number
             ],'expire':{'afterWrite':'10m'}                             | such as PT30S
             ],'expire':{'afterAccess':'PT0S'}                           | must be from a millisecond
-            ],'shards':2,'threshold':{'entries':1}                      | would not be exact
+            ],'shards':2,'threshold':{'entries':1}                      | is more than the threshold
             ],'shards':2,'scope':'node'                                 | is not spread
             ],'kind':'documents'                                        | fields is for tables
             ],'loader':'load'                                           | such as direct:load-price
             ],'name':'again'                                            | Duplicate field
             ] 'update':'merge'                                          | this is not JSON
             ]}{                                                         | a file holds one sheet
-            ,{'name':'c','type':'int','compute':'v'}],'shards':2        | would not be atomic
+            ],'shards':2,'shardBy':['v']                                | which is no key field
             ,{'name':'_c','type':'int'}]                                | does not start with $ or _
             ,{'name':'c','type':'json','key':true}]                     | can't be "json" in a key field
             ,{'name':'c','type':'int','key':'true'}]                    | must be true or false
@@ -180,5 +181,18 @@ class SheetTest {
                         "the field \"k\" changes from int to long",
                         "the field \"w\" is added",
                         "the field \"v\" is taken out"));
+    }
+
+    @Test
+    void serversShareWhatChoosesTheShardAndAnotherChoiceMovesEntries() {
+        Sheet byWholeKey = Messages.prices().shards(4).build();
+        Sheet spelledOut = Messages.prices().shards(4).shardBy("region", "sku").build();
+        Sheet bySku = Messages.prices().shards(4).shardBy("sku").build();
+
+        assertThat(SheetMigration.hashOf(byWholeKey))
+                .isEqualTo(SheetMigration.hashOf(spelledOut))
+                .isNotEqualTo(SheetMigration.hashOf(bySku));
+        assertThat(new SheetMigration(byWholeKey, bySku).movesEntries()).isTrue();
+        assertThat(new SheetMigration(byWholeKey, bySku).keepsLayout()).isFalse();
     }
 }

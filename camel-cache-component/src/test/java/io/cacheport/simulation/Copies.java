@@ -9,7 +9,6 @@ import io.cacheport.shard.ShardEnvironment;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Messages;
-import io.cacheport.table.Row;
 import io.cacheport.table.request.Intent;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,8 +30,13 @@ final class Copies {
     private long latestTerm;
 
     Copies(SimulatedCluster cluster, Sheet sheet) {
+        this(cluster, sheet, shardOf(sheet));
+    }
+
+    /** Looks at one of several shards. */
+    Copies(SimulatedCluster cluster, Sheet sheet, String key) {
         this.cluster = cluster;
-        this.key = shardOf(sheet);
+        this.key = key;
         this.readAll = new Command.Apply(Messages.request(sheet, Intent.LOOKUP, "{'$all':true}"), false);
     }
 
@@ -68,8 +72,9 @@ final class Copies {
         ShardEnvironment anyTerm = new ShardEnvironment(member.host.budget(), true, member.host.clock());
         long epoch = ((Response.Described) shard.run(new Call(new Command.Describe()), anyTerm)).epoch();
         Map<String, Long> totals = new TreeMap<>();
-        for (Row row : ((Response.Found) shard.run(new Call(readAll, epoch, null), anyTerm)).rows()) {
-            totals.put(row.entry().text(0), totalOf(row.entry()));
+        // A copy with an overdue part of a transaction answers no lookup.
+        if (shard.run(new Call(readAll, epoch, null), anyTerm) instanceof Response.Found found) {
+            found.rows().forEach(row -> totals.put(row.entry().text(0), totalOf(row.entry())));
         }
         return new Copy(member, shard, position, totals);
     }

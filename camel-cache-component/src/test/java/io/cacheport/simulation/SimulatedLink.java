@@ -10,7 +10,9 @@ import io.cacheport.store.ShardSlot;
 import io.cacheport.store.term.TermRegistry;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -52,6 +54,23 @@ record SimulatedLink(Scheduler scheduler, Network network, Member member) implem
                 });
             }
         };
+    }
+
+    /** The calls run side by side, so any of them may be lost, or come late. */
+    @Override
+    public Map<String, Response> runAll(Map<String, Call> byShard) {
+        Map<String, Response> responses = new HashMap<>();
+        List<String> underWay = new ArrayList<>(byShard.keySet());
+        byShard.forEach((shard, call) -> scheduler.start(member.machine, () -> {
+            try {
+                responses.put(shard, ownerOf(shard).run(call));
+            } catch (RetryLater | NoMajority e) {
+                responses.remove(shard);
+            }
+            underWay.remove(shard);
+        }));
+        scheduler.await(underWay::isEmpty);
+        return responses;
     }
 
     private Outcome<Response> runOn(Member owner, String shard, Call call) {

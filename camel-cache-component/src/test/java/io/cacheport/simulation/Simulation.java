@@ -33,22 +33,30 @@ final class Simulation {
 
     /** Runs a seed. If a check fails, the error names the seed and the event, and shows what led up to it. */
     static Result run(long seed, int faults) throws SQLException {
-        return run(seed, Joining.FIXED, faults, false);
+        return run(seed, Joining.FIXED, faults, World.Subject.TABLES);
     }
 
     /** Runs a seed in which servers come and go. */
     static Result run(long seed, Joining joining, int faults) throws SQLException {
-        return run(seed, joining, faults, false);
+        return run(seed, joining, faults, World.Subject.TABLES);
     }
 
     /** Runs a seed with persistent documents in place of the tables. */
     static Result runDocuments(long seed, int faults) throws SQLException {
-        return run(seed, Joining.FIXED, faults, true);
+        return run(seed, Joining.FIXED, faults, World.Subject.DOCUMENTS);
     }
 
-    private static Result run(long seed, Joining joining, int faults, boolean isForDocuments) throws SQLException {
-        try (World world = new World(seed, joining, isForDocuments)) {
-            if (isForDocuments) {
+    /** Runs a seed with transfers between several shards. */
+    static Result runTransfers(long seed, int faults) throws SQLException {
+        return run(seed, Joining.FIXED, faults, World.Subject.TRANSFERS);
+    }
+
+    private static Result run(long seed, Joining joining, int faults, World.Subject subject) throws SQLException {
+        try (World world = new World(seed, joining, subject)) {
+            if (subject == World.Subject.TRANSFERS) {
+                world.checks.add(new TransfersStayWhole(world));
+            }
+            if (subject == World.Subject.DOCUMENTS) {
                 world.checks.add(new DocumentsStayWhole(world));
             }
             try {

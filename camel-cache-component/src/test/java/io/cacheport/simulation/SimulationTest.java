@@ -38,6 +38,13 @@ class SimulationTest {
     @ParameterizedTest(name = "seed {0}")
     @MethodSource("seeds")
     @Tag("slow")
+    void transfersBetweenShardsStayWholeThroughFaults(long seed) throws SQLException {
+        Simulation.runTransfers(seed, FAULTS);
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
+    @Tag("slow")
     void aMajorityKeepsThosePromisesWhileServersAreAddedAndRetired(long seed) throws SQLException {
         Simulation.run(seed, Joining.RESIZED, FAULTS);
     }

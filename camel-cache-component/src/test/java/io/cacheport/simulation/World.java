@@ -61,9 +61,19 @@ final class World implements AutoCloseable {
         }
     }
 
-    /** Makes a world with two tables, or else with only the shards of a persistent document cache. */
-    World(long seed, Joining joining, boolean isForDocuments) throws SQLException {
+    /** What the servers of a world keep. */
+    enum Subject {
+        /** Two tables of one shard. */
+        TABLES,
+        /** A persistent document cache. */
+        DOCUMENTS,
+        /** A table of several shards. */
+        TRANSFERS
+    }
+
+    World(long seed, Joining joining, Subject subject) throws SQLException {
         this.joining = joining;
+        boolean isForDocuments = subject == Subject.DOCUMENTS;
         scheduler = new Scheduler(seed);
         outside = scheduler.boot("outside");
         size = switch (joining) {
@@ -72,7 +82,7 @@ final class World implements AutoCloseable {
             case DATABASE -> 2;
         };
         isPersistent = isForDocuments || seed % 2 == 0;
-        sheets = isForDocuments
+        sheets = subject != Subject.TABLES
                 ? List.of()
                 : List.of(totals("plain", Sheet.Scope.CLUSTER), totals("replicated", Sheet.Scope.REPLICATED));
         database = new SimulatedDatabase(scheduler, ADDRESSES);
@@ -83,7 +93,13 @@ final class World implements AutoCloseable {
                 joining,
                 isForDocuments
                         ? DocumentsStayWhole.SHARDS
-                        : sheets.stream().map(Copies::shardOf).toList());
+                        : subject == Subject.TRANSFERS
+                                ? TransfersStayWhole.SHARD_NAMES
+                                : sheets.stream().map(Copies::shardOf).toList());
+        if (subject == Subject.TRANSFERS) {
+            Sheet ledger = TransfersStayWhole.sheet(false, false);
+            cluster.shards.forEach(shard -> copies.put(shard, new Copies(cluster, ledger, shard)));
+        }
         sheets.forEach(sheet -> copies.put(sheet.name(), new Copies(cluster, sheet)));
         scheduler.afterEachEvent(() -> {
             copies.values().forEach(Copies::refresh);

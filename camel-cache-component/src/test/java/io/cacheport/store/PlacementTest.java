@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.store.sharding.Placement;
 import io.cacheport.store.sharding.ShardRouter;
 import io.cacheport.table.Key;
 import io.cacheport.table.Messages;
@@ -41,12 +42,12 @@ class PlacementTest {
                 .replace('\'', '"'));
         String message = "{'a':" + value + ",'b':'B','v':1}";
 
-        assertThat(ShardRouter.shardOf(
+        assertThat(Placement.shardOf(
                         Messages.request(sheet, Intent.PUT, message)
                                 .steps()
                                 .get(0)
                                 .entry(),
-                        new Key(sheet),
+                        Key.ofShardBy(sheet),
                         SHARDS))
                 .isEqualTo(shard);
     }

@@ -112,7 +112,7 @@ class ShardsTest {
     }
 
     @Test
-    void cachesShareOneBudgetAndAFullOneSaysWhichEntriesWentIn() {
+    void cachesShareOneBudgetAndAFullOneTakesNoEntryOfAMessage() {
         Caller spread = open(grid("spread").shards(4));
         Caller other = open(grid("other"));
         String message = IntStream.range(0, 40)
@@ -125,9 +125,7 @@ class ShardsTest {
                     .faults()
                     .get(0);
             assertThat(fault.code()).isEqualTo(Fault.Code.CACHE_FULL);
-            assertThat(fault.reason())
-                    .contains(spread.all().size() + " entries went in: "
-                            + spread.all().get(0).split(",", 2)[0]);
+            assertThat(spread.all()).isEmpty();
             assertThat(catchThrowableOfType(Rejection.class, () -> other.input(message)))
                     .hasMessageContaining("is full");
         } finally {
@@ -145,12 +143,12 @@ class ShardsTest {
                 .collect(Collectors.joining());
         try (Account ballast = budget.open(BALLAST)) {
             ballast.add(budget.roomAlone() - 20_000);
-            assertThatThrownBy(() -> caller.input(message, "id")).hasMessageContaining("entries went in");
+            assertThatThrownBy(() -> caller.input(message, "id")).hasMessageContaining("is full");
         }
 
         assertThat(caller.input(message.replace("'v':1", "'v':2"), "id"))
                 .hasSize(400)
-                .allMatch(row -> row.endsWith(",2"));
+                .allMatch(row -> row.startsWith("added") && row.endsWith(",2"));
     }
 
     @ParameterizedTest

@@ -5,14 +5,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.cacheport.memory.HeapEstimates;
+import io.cacheport.memory.MemoryBudget;
+import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Matching;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
 import io.cacheport.sheet.Threshold.Remove;
+import io.cacheport.store.TableClient;
+import io.cacheport.store.hazelcast.Store;
 import io.cacheport.table.reply.MoreRoomNeeded;
 import io.cacheport.table.reply.ReplyRoom;
 import io.cacheport.table.request.Intent;
+import io.cacheport.time.FakeClock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,10 +27,25 @@ import java.util.StringJoiner;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
+import net.jqwik.api.lifecycle.AfterContainer;
+import net.jqwik.api.lifecycle.BeforeContainer;
 
 /** Holds the table against {@link Model}, through failed messages, indexes that come and go, a backup and a move. */
 class TableModelTest {
     private static final List<String> FIELDS = List.of("a", "b", "c", "x", "y");
+
+    private static final FakeClock clock = new FakeClock(0);
+    private static Store store;
+
+    @BeforeContainer
+    static void openStore() {
+        store = Store.onPrivateMember(MemoryBudget.ofJvm(), clock);
+    }
+
+    @AfterContainer
+    static void closeStore() {
+        store.close();
+    }
 
     @Property(tries = 300, seed = "20270101")
     void theTableDoesWhatTheModelDoes(
@@ -44,7 +64,7 @@ class TableModelTest {
                 random.nextInt(3) == 0,
                 random.nextInt(3) == 0,
                 random.nextInt(3) == 0);
-        Sheet sheet = sheet(rules);
+        Sheet sheet = builder(rules).build();
         Model model = new Model(rules);
         Table table = new Table(sheet);
         Table backup = new Table(sheet);
@@ -91,6 +111,67 @@ class TableModelTest {
         model.expire(Integer.MAX_VALUE);
         departed.addAll(Messages.show(sheet, Change.departures(table.sweep(Integer.MAX_VALUE))));
         assertThat(departed).containsExactlyInAnyOrderElementsOf(model.departed);
+    }
+
+    /** A threshold and a unique index go by one shard's entries, so these tables have neither. */
+    @Property(tries = 100, seed = "20270102")
+    void aTableOfSeveralShardsDoesWhatTheModelDoes(@ForAll @IntRange(min = 2, max = 9) int shards, @ForAll long seed) {
+        Random random = new Random(seed * 0x9e3779b97f4a7c15L);
+        Model.Rules rules = new Model.Rules(
+                100_000,
+                Remove.LEAST_RECENTLY_ADDED,
+                random.nextBoolean(),
+                random.nextBoolean() ? 40 * Model.TICK : 0,
+                0,
+                random.nextInt(3) == 0 ? 50 * Model.TICK : 0,
+                random.nextInt(3) == 0,
+                random.nextBoolean() ? null : List.of(Matching.Kind.values()).get(random.nextInt(3)),
+                random.nextBoolean(),
+                random.nextInt(3) == 0,
+                random.nextInt(3) == 0,
+                false);
+        SheetBuilder builder = builder(rules).shards(shards);
+        String[] shardBy = FIELDS.stream()
+                .limit(Model.KEYS)
+                .filter(field -> random.nextInt(4) == 0)
+                .toArray(String[]::new);
+        Sheet sheet = (shardBy.length == 0 ? builder : builder.shardBy(shardBy)).build();
+        Model model = new Model(rules);
+        TableClient table = store.open(sheet, departed -> {});
+        long start = clock.millis();
+
+        for (long now = 0; now < 150 * Model.TICK; now = clock.millis() - start) {
+            Model before = model.copy();
+            model.expire(now);
+            Intent intent = random.nextInt(6) == 0 ? Intent.DELETE : random.nextInt(4) == 0 ? Intent.PUT : Intent.INPUT;
+            StringBuilder json = new StringBuilder();
+            List<String> expected = new ArrayList<>();
+            try {
+                for (int entries = 1 + random.nextInt(8); entries > 0; entries--) {
+                    expected.addAll(addEntry(json, intent, model, rules, random, now));
+                }
+            } catch (Model.Refusal e) {
+                expected = List.of(e.getMessage());
+                model = before;
+                model.expire(now);
+            }
+            Request request = Messages.request(sheet, intent, json.toString());
+            RequestId id = random.nextBoolean() ? null : new RequestId("id " + random.nextLong(), null);
+            for (int sendings = id == null || !request.writes() ? 1 : 2; sendings > 0; sendings--) {
+                assertThat(answerOf(table, sheet, request, id)).as("%s", json).isEqualTo(expected);
+            }
+            assertThat(show(sheet, table.page(null, 1000).entries())).isEqualTo(model.byKey());
+            clock.pause(Duration.ofMillis((long) random.nextInt(4) * Model.TICK));
+        }
+        table.close();
+    }
+
+    private static List<String> answerOf(TableClient table, Sheet sheet, Request request, RequestId id) {
+        try {
+            return Messages.show(sheet, table.apply(request, id).rows());
+        } catch (Rejection e) {
+            return List.of(e.code().toString());
+        }
     }
 
     /** Gives the request one byte too little for its reply, which a copy of the table has measured. */
@@ -174,7 +255,7 @@ class TableModelTest {
                 .toString();
     }
 
-    private static Sheet sheet(Model.Rules rules) {
+    private static SheetBuilder builder(Model.Rules rules) {
         SheetBuilder sheet = Sheet.named("model")
                 .threshold(rules.threshold(), rules.remove())
                 .update(rules.merge() ? Sheet.Update.MERGE : Sheet.Update.REPLACE);
@@ -216,7 +297,7 @@ class TableModelTest {
         if (rules.livesByY()) {
             sheet.expireField("y");
         }
-        return sheet.build();
+        return sheet;
     }
 
     private static List<String> show(Sheet sheet, List<Entry> entries) {

@@ -17,8 +17,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Counting once would be wrong for both sides. The handler's write would apply in the first failed delivery alone, and
  * the writes that it has taken back would be repeats ever after. So an undo has an id that no other delivery has, and its
  * commit makes the shard forget the ids of those writes. A crash leaves both or neither: either the writes stand and their
- * redelivery is a repeat, or they are gone and it applies them again. A table of several shards has no such commit. It
- * forgets first, which is safe because it computes nothing.
+ * redelivery is a repeat, or they are gone and it applies them again. On several shards, that commit is a transaction of them all.
  *
  * <p><b>Which writes.</b> Those of the innermost {@link WriteScope} around the handler that has written to the cache. A
  * handler's own writes are in no scope. An undo that follows another in the same handler finds nothing left to forget, and

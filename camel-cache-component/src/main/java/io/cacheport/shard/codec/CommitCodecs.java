@@ -183,6 +183,10 @@ public final class CommitCodecs {
                     entry(41, ChangeCodecs.ADVANCED),
                     entry(42, ChangeCodecs.TAKEN),
                     entry(43, ChangeCodecs.SETTLED),
+                    entry(60, TwoPhaseCodecs.prepared(applied)),
+                    entry(61, TwoPhaseCodecs.COMMITTED),
+                    entry(62, TwoPhaseCodecs.ABORTED),
+                    entry(63, TwoPhaseCodecs.FINISHED),
                     entry(20, new Case<>(Effect.Repetition.class, Effect.Repetition::new)),
                     entry(
                             21,

@@ -19,6 +19,8 @@ import io.cacheport.shard.LogCommand;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.TermRecord;
 import io.cacheport.shard.TopicCommand;
+import io.cacheport.shard.TwoPhaseCommand.Overdraw;
+import io.cacheport.shard.TwoPhaseCommand.Prepare;
 import io.cacheport.shard.codec.Codec.Case;
 import java.util.List;
 
@@ -40,6 +42,27 @@ public final class ShardWire {
                     },
                     in -> new LogCommand.RecordId(in.readInt(), TEXT.read(in), in.readLong()))
             .list();
+
+    private static final Case<Prepare> PREPARE = new Case<>(
+            Prepare.class,
+            (out, prepare) -> {
+                out.writeLong(prepare.transaction());
+                out.writeInt(prepare.decider());
+                out.writeLong(prepare.leaseMillis());
+                TableWire.REQUEST.write(out, prepare.request());
+                CommitCodecs.LATEST.callId.writeOptional(out, prepare.id());
+                out.writeBoolean(prepare.waits());
+            },
+            in -> new Prepare(
+                    in.readLong(),
+                    in.readInt(),
+                    in.readLong(),
+                    TableWire.REQUEST.read(in),
+                    CommitCodecs.LATEST.callId.readOptional(in),
+                    in.readBoolean()));
+
+    private static final Case<Overdraw> OVERDRAW =
+            single(Overdraw.class, TableWire.REQUEST, Overdraw::request, Overdraw::new);
 
     private static final Codec<Command> COMMAND = Codec.sealed(
             Command.class,
@@ -169,6 +192,14 @@ public final class ShardWire {
                             Command.Clear.class,
                             (out, clear) -> out.writeBoolean(clear.forgetsIds()),
                             in -> new Command.Clear(in.readBoolean())),
+                    PREPARE,
+                    TwoPhaseWire.COMMIT,
+                    TwoPhaseWire.ABORT,
+                    TwoPhaseWire.FINISH,
+                    TwoPhaseWire.LIST_UNSETTLED,
+                    TwoPhaseWire.STAND_IN_LINE,
+                    TwoPhaseWire.HAS_ROOM,
+                    OVERDRAW,
                     new Case<>(Command.Sweep.class, Command.Sweep::new),
                     new Case<>(Command.Describe.class, Command.Describe::new),
                     new Case<>(
@@ -375,6 +406,11 @@ public final class ShardWire {
                                         out.writeLong(counted.entries());
                                     },
                                     in -> new Response.WouldDelete(in.readLong(), in.readLong())),
+                            TwoPhaseWire.HELD,
+                            TwoPhaseWire.UNSETTLED,
+                            TwoPhaseWire.KNOWN_ID,
+                            TwoPhaseWire.IN_LINE,
+                            TwoPhaseWire.ROOM,
                             new Case<>(Response.UnknownId.class, Response.UnknownId::new),
                             new Case<>(Response.AwaitsBackup.class, Response.AwaitsBackup::new),
                             new Case<>(Response.Occupied.class, Response.Occupied::new),

@@ -3,6 +3,7 @@ package io.cacheport.shard.dedup;
 import io.cacheport.memory.HeapEstimates;
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.Commit;
+import io.cacheport.shard.Effect;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.Uptime;
 import io.cacheport.shard.codec.StoredCodecs;
@@ -52,6 +53,9 @@ public final class SenderLog {
                     + (call == null
                             ? 0
                             : (long) HeapEstimates.UNDONE_CALL * call.undoes().size());
+            if (reply.commit().effect() instanceof Effect.Prepared prepared) {
+                rows += prepared.part().bytes();
+            }
             long shared = 0;
             for (Row row : reply.rows()) {
                 shared += row.action() == Action.DELETED || row.action() == Action.MISSED

@@ -8,7 +8,7 @@ import io.cacheport.shard.Response;
 import io.cacheport.shard.dedup.RequestLog;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
-import io.cacheport.store.sharding.ShardRouter;
+import io.cacheport.store.sharding.Placement;
 import io.cacheport.table.Action;
 import io.cacheport.table.Change;
 import io.cacheport.table.ChangeRow;
@@ -61,7 +61,7 @@ final class TableCopy {
         }
 
         int targetOf(Entry entry) {
-            return !moves ? shard : key.isIn(entry) ? ShardRouter.shardOf(entry, key, sheet.shards()) : 0;
+            return !moves ? shard : key.isIn(entry) ? placement.shardOf(entry) : 0;
         }
     }
 
@@ -88,6 +88,7 @@ final class TableCopy {
     private final Participants shards;
     private final Sheet sheet;
     private final Key key;
+    private final Placement placement;
     private final boolean moves;
     private final boolean startsEmpty;
     private final List<Source> sources;
@@ -106,6 +107,7 @@ final class TableCopy {
         this.shards = shards;
         this.sheet = shards.plan.sheet();
         this.key = new Key(sheet);
+        this.placement = new Placement(sheet);
         this.moves = moves;
         this.startsEmpty = startsEmpty;
         this.sources = IntStream.range(0, conversions.size())

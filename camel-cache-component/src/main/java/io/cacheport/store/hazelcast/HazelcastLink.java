@@ -15,6 +15,7 @@ import io.cacheport.store.Cluster;
 import io.cacheport.store.ClusterLink;
 import io.cacheport.store.roster.Decider;
 import io.cacheport.store.term.TermRegistry;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -83,6 +84,11 @@ final class HazelcastLink implements ClusterLink {
                 shards.executeOnKey(shard, new ShardInstall(copy));
             }
         };
+    }
+
+    @Override
+    public Map<String, Response> runAll(Map<String, Call> byShard) {
+        return MemberCalls.runAll(hazelcast, () -> map(MapCheck.SHARDS), byShard);
     }
 
     @Override

@@ -16,6 +16,7 @@ import io.cacheport.shard.Effect;
 import io.cacheport.shard.Position;
 import io.cacheport.shard.Response;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.store.CallBatch;
 import io.cacheport.store.ImagePieces;
 import io.cacheport.store.StoreException;
 import io.cacheport.store.Transport;
@@ -120,35 +121,55 @@ public final class Journal implements Transport {
 
     @Override
     public Response send(Call call) {
-        boolean isAwaited =
-                call.command().isAwaited() || (call.id() != null && call.id().kind() != CallId.Kind.CHANNEL);
-        if (isAwaited) {
+        if (isAwaited(call)) {
             checkWritable();
+        }
+        while (true) {
+            long term = stored.term();
+            Response response = shard.send(call);
+            if (holds(call, response, term)) {
+                return response;
+            }
+        }
+    }
+
+    @Override
+    public Supplier<Response> enlist(Call call, CallBatch batch) {
+        if (isAwaited(call)) {
+            checkWritable();
+        }
+        long term = stored.term();
+        Supplier<Response> rest = shard.enlist(call, batch);
+        return () -> {
+            Response response = rest.get();
+            return holds(call, response, term) ? response : send(call);
+        };
+    }
+
+    private static boolean isAwaited(Call call) {
+        return call.command().isAwaited() || (call.id() != null && call.id().kind() != CallId.Kind.CHANNEL);
+    }
+
+    /** Waits for the database as far as a call needs to, and returns false if the term is no longer that of the call. */
+    private boolean holds(Call call, Response response, long term) {
+        long sequence = sequenceToStore(response);
+        if (sequence == 0) {
+            return true;
+        }
+        hasNewCommits = true;
+        if (response instanceof Response.Applied applied
+                && applied.commit().effect() instanceof Effect.ChangeSettled settled
+                && settled.switches()) {
+            isCheckpointDue = true; // so that the old table, and any values that were dropped, leave the database
+        }
+        if (sequence != ALL && !isShared) {
+            latest.accumulateAndGet(sequence, Math::max);
         }
         // A shared shard may lose a commit with its term, which only the wait of the call itself can put right.
         boolean syncsLater = !isShared
                 && (call.command().syncsLater()
                         || (call.id() != null && call.id().flags().contains(CallId.Flag.SYNCS_LATER)));
-        while (true) {
-            long term = stored.term();
-            Response response = shard.send(call);
-            long sequence = sequenceToStore(response);
-            if (sequence == 0) {
-                return response;
-            }
-            hasNewCommits = true;
-            if (response instanceof Response.Applied applied
-                    && applied.commit().effect() instanceof Effect.ChangeSettled settled
-                    && settled.switches()) {
-                isCheckpointDue = true; // so that the old table, and any values that were dropped, leave the database
-            }
-            if (sequence != ALL && !isShared) {
-                latest.accumulateAndGet(sequence, Math::max);
-            }
-            if (!isAwaited || syncsLater || await(sequence) == term) {
-                return response;
-            }
-        }
+        return !isAwaited(call) || syncsLater || await(sequence) == term;
     }
 
     @Override

@@ -1,70 +1,94 @@
 package io.cacheport.store.sharding;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.LogCommand;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Receipt;
 import io.cacheport.store.ShardClient;
-import io.cacheport.table.Entry;
 import io.cacheport.table.Key;
 import io.cacheport.table.Request;
 import io.cacheport.table.Step;
+import io.cacheport.time.Clock;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Spreads requests over the shards of a cache: a full key goes to its shard, and a partial key to all of them.
+ * Spreads requests over the shards of a cache: a step that gives the {@code shardBy} fields goes to their shard, and any
+ * other to all of them.
  *
- * <p>Each shard commits by itself, so whatever could refuse a request that writes is checked first. The request's id
- * always goes first to the same shard, whatever the request asks, so a reused id is refused there. Unless the request's
- * own entries give the size of its reply, it is rehearsed on every shard, which measures the reply and changes nothing.
- * After that, only a heap that fills on the way can refuse it. Then the shards that have committed forget the id, and
- * the refusal says which entries went in.
+ * <p>A write to several shards is a {@link ShardedTransaction}. So is one that takes others back, as every shard must forget
+ * their ids in the same instant. Two kinds do without, and each shard applies its part at once. One is a loader's answers,
+ * which belong to no message. The other is whole entries, in a table with no formulas, checks or versions, while there
+ * is {@link AmpleRoom}. Nothing can reject those, and applying them again does no harm. If such a message fails midway, its
+ * retry applies the rest.
  *
- * <p>A redelivery may have other keys than the first delivery, which lead to other shards. So when the first shard
- * knows the id, every shard is asked what it answered. The entries that no shard has answered are those that the
- * earlier deliveries did not reach. They go as a request of their own, whose id is the same for every delivery.
- *
- * <p>The calls that a request takes back may be on any shard, so every shard forgets them before the request is sent.
+ * <p>Each shard that applies a part remembers the request's id. An id that is not an offset or a part's number also goes
+ * to a shard that the id itself chooses, whatever the request asks. So a reused id is refused there, and a redelivery is
+ * recognised though it has other keys. Then the shards are asked what they answered. If only the id's own shard knows it, the
+ * earlier delivery died before it wrote anything, and this one starts afresh.
  */
 public final class ShardRouter {
-    /** Part of the stored form: another seed would send keys to other shards. */
-    private static final long SEED = 0x63616368_65706f72L;
-
     private final Sheet sheet;
     private final Key key;
+    private final Placement placement;
     private final List<ShardClient> shards;
     private final ShardCalls calls;
+    private final Clock clock;
+    private final Consumer<CallId> withdrawUnderNewSheet;
+    private final AmpleRoom ampleRoom;
+    private final TransactionRecovery recovery;
+    private final Map<Integer, Queue<Long>> finishedByDecider = new ConcurrentHashMap<>();
 
-    public ShardRouter(Sheet sheet, List<ShardClient> shards, ShardCalls calls) {
+    /** {@code withdrawUnderNewSheet} has the shards of a later sheet forget an id. */
+    public ShardRouter(
+            Sheet sheet,
+            List<ShardClient> shards,
+            ShardCalls calls,
+            Clock clock,
+            Consumer<CallId> withdrawUnderNewSheet) {
+        this.withdrawUnderNewSheet = withdrawUnderNewSheet;
         this.sheet = sheet;
         this.key = new Key(sheet);
+        this.placement = new Placement(sheet);
         this.shards = shards;
         this.calls = calls;
+        this.clock = clock;
+        this.ampleRoom = new AmpleRoom(calls, clock);
+        this.recovery = new TransactionRecovery(
+                sheet.name(), (shard, command) -> shards.get(shard).ask(command, null));
     }
 
-    /** Returns the number of the shard that holds a full key. */
-    public static int shardOf(Entry entry, Key key, int shards) {
-        return shards == 1 ? 0 : Math.floorMod(key.hash(entry, SEED), shards);
+    public Placement placement() {
+        return placement;
     }
 
     /** Returns the shards in the order in which a call with this id goes to them. */
     public static int[] order(@Nullable CallId id, int shards) {
-        int first = id == null || !isChecked(id)
-                ? 0
-                : Math.floorMod(id.forReply().id().hashCode(), shards);
+        int first = firstFor(id, shards);
         return IntStream.range(first, first + shards)
                 .map(shard -> shard % shards)
                 .toArray();
     }
 
+    private static int firstFor(@Nullable CallId id, int shards) {
+        return id == null || !isChecked(id)
+                ? 0
+                : Math.floorMod(id.forReply().id().hashCode(), shards);
+    }
+
     /** Nobody can reuse a numbered id, so only the shards that have its steps are called. */
-    private static boolean isChecked(CallId id) {
+    static boolean isChecked(CallId id) {
         return !id.forReply().kind().isNumbered();
     }
 
@@ -73,51 +97,90 @@ public final class ShardRouter {
         return divide(request, id).shards();
     }
 
-    public Receipt apply(Request request, @Nullable CallId id) {
-        ShardedRequest sharded = divide(request, id);
-        return request.writes() ? ShardedWrite.run(sharded, calls) : ShardedReply.lookUp(sharded, calls);
+    /** Settles the transactions that are overdue on a shard, and returns whether none then holds keys there. */
+    public boolean settle(int shard) {
+        return recovery.settleOverdue(shard);
     }
 
-    /** Carries out a request that writes, and that a queue may have delivered before with other entries. */
-    public Receipt deliver(Request request, CallId id) {
-        if (!id.undoes().isEmpty()) {
-            shards.forEach(shard -> shard.ask(new LogCommand.Remember(), id.forForgetting()));
-            return deliver(request, id.withoutUndoes());
+    /**
+     * Carries out a request.
+     *
+     * @param isDelivery whether a queue may have delivered it before with other entries
+     */
+    public Receipt apply(Request request, @Nullable CallId id, boolean isDelivery) {
+        if (id == null || (!isChecked(id) && id.undoes().isEmpty())) {
+            int only = placement.shardOf(request);
+            if (only != Placement.SEVERAL) {
+                return shards.get(only).apply(request, id);
+            }
         }
-        ShardedRequest sharded = divide(request, id);
-        if (!isChecked(id)) {
-            return ShardedWrite.run(sharded, calls);
+        if (!request.writes()) {
+            return ShardedReply.lookUp(divide(request, id), calls);
         }
-        ShardedRedelivery redelivery = new ShardedRedelivery(sharded, id);
-        int[] order = order(id, shards.size());
-        if (!redelivery.recall(shards.get(order[0]))) {
-            return ShardedWrite.run(sharded, calls);
+        ShardedRequest sharded = divide(request, id == null || computes() ? id : id.undoingTheRestToo());
+        boolean mayDiffer = isDelivery && sharded.hasCheckedId();
+        Receipt receipt = needsTransaction(sharded)
+                ? ShardedTransaction.run(
+                        sharded,
+                        calls,
+                        decider -> finishedByDecider.computeIfAbsent(decider, any -> new ConcurrentLinkedQueue<>()),
+                        clock.deadlineIn(HeldKeysWait.PATIENCE))
+                : new ShardedWrite(sharded, calls, ampleRoom, withdrawUnderNewSheet).run(mayDiffer);
+        return receipt != null ? receipt : repeat(sharded, requireNonNull(id), mayDiffer);
+    }
+
+    private boolean computes() {
+        return !sheet.formulas().isEmpty();
+    }
+
+    private boolean needsTransaction(ShardedRequest request) {
+        return request.undoes()
+                || (request.isSpread()
+                        && request.whole().isSendersChange()
+                        && !(request.answersItself() && ampleRoom.isThereFor(request)));
+    }
+
+    /** Answers a request whose id some shard knows. */
+    private Receipt repeat(ShardedRequest request, CallId id, boolean mayDiffer) {
+        // Release 0.2.0 may have left any write to several shards half done, but it had no formulas on several.
+        boolean mayBeHalfDone = request.isSpread() && !computes() && !request.undoes();
+        if (mayBeHalfDone && !mayDiffer) {
+            return requireNonNull(new ShardedWrite(request, calls, ampleRoom, withdrawUnderNewSheet).run(false));
         }
-        for (int i = 1; i < order.length; i++) {
-            redelivery.recall(shards.get(order[i]));
+        ShardedRedelivery earlier = ShardedRedelivery.recall(request, id, calls, mayDiffer);
+        if (mayBeHalfDone) {
+            return earlier.finish(rest -> apply(rest, id.forTheRest(), true));
         }
-        return redelivery.finish(rest -> deliver(rest, id.forTheRest()));
+        if (earlier.hasWritten()) {
+            return earlier.answer();
+        }
+        request.shards().get(0).ask(new LogCommand.Withdraw(id), null);
+        return apply(request.whole(), id, mayDiffer);
     }
 
     private ShardedRequest divide(Request request, @Nullable CallId id) {
-        List<List<Step>> byShard =
-                shards.stream().<List<Step>>map(shard -> new ArrayList<>()).toList();
-        BitSet partialKeys = new BitSet();
+        List<List<Step>> byShard = new ArrayList<>(shards.size());
+        shards.forEach(shard -> byShard.add(new ArrayList<>()));
+        BitSet onEveryShard = new BitSet();
         for (Step step : request.steps()) {
-            if (key.isIn(step.entry())) {
-                byShard.get(shardOf(step.entry(), key, shards.size())).add(step);
+            int shard = placement.shardOf(step);
+            if (shard != Placement.SEVERAL) {
+                byShard.get(shard).add(step);
             } else {
                 byShard.forEach(part -> part.add(step));
-                partialKeys.set(step.index());
+                onEveryShard.set(step.index());
             }
         }
         Map<ShardClient, List<Step>> parts = new LinkedHashMap<>();
-        for (int shard : order(id, shards.size())) {
-            boolean checksId = id != null && isChecked(id) && parts.isEmpty();
-            if (checksId || !byShard.get(shard).isEmpty()) {
+        int first = firstFor(id, shards.size());
+        for (int place = 0; place < shards.size(); place++) {
+            int shard = (first + place) % shards.size();
+            boolean needsId =
+                    id != null && ((place == 0 && isChecked(id)) || !id.undoes().isEmpty());
+            if (needsId || !byShard.get(shard).isEmpty()) {
                 parts.put(shards.get(shard), byShard.get(shard));
             }
         }
-        return new ShardedRequest(sheet, key, request, id, parts, partialKeys);
+        return new ShardedRequest(sheet, key, shards, request, id, parts, onEveryShard);
     }
 }

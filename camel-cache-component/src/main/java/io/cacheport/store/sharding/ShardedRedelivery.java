@@ -10,6 +10,7 @@ import io.cacheport.table.Step;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 
 /**
@@ -25,27 +26,73 @@ final class ShardedRedelivery {
     private int count;
     private boolean isForgotten;
     private boolean isRepeat = true;
+    private boolean hasWritten;
 
-    ShardedRedelivery(ShardedRequest request, CallId id) {
+    private ShardedRedelivery(ShardedRequest request, CallId id) {
         this.request = request;
         this.id = id;
     }
 
-    /** Asks a shard what it has answered, and returns whether an earlier delivery has reached it. */
-    boolean recall(ShardClient shard) {
-        try {
-            Receipt receipt = shard.recall(id, request.roomToOverdraw());
-            if (receipt == null) {
-                unreached.add(shard);
-                return false;
-            }
-            add(receipt);
-        } catch (ReplyForgotten e) {
-            count += e.count();
-            isForgotten = true;
-            request.stepsOf(shard).forEach(step -> answered.set(step.index()));
+    /**
+     * Asks the request's shards what they have answered.
+     *
+     * @param mayDiffer whether an earlier delivery may have had other keys, so that other shards may have the missing rows
+     */
+    static ShardedRedelivery recall(ShardedRequest request, CallId id, ShardCalls calls, boolean mayDiffer) {
+        ShardedRedelivery earlier = new ShardedRedelivery(request, id);
+        earlier.recall(request.shards(), calls);
+        if (mayDiffer && !earlier.isAllAnswered()) {
+            earlier.recall(
+                    request.allShards().stream()
+                            .filter(shard -> !request.parts().containsKey(shard))
+                            .toList(),
+                    calls);
         }
-        return true;
+        return earlier;
+    }
+
+    private void recall(List<ShardClient> shards, ShardCalls calls) {
+        ShardClient checking = request.hasCheckedId() ? request.shards().get(0) : null;
+        for (ShardCalls.Outcome<Optional<Receipt>> outcome : calls.make(
+                shards,
+                (shard, batch) -> shard.recall(id, request.roomToOverdraw(), batch),
+                ReplyForgotten.class::isInstance)) {
+            ShardClient shard = outcome.shard();
+            try {
+                Receipt receipt = outcome.get().orElse(null);
+                if (receipt == null) {
+                    unreached.add(shard);
+                } else {
+                    add(receipt);
+                    hasWritten |= !shard.equals(checking) || !receipt.rows().isEmpty();
+                }
+            } catch (ReplyForgotten e) {
+                count += e.count();
+                boolean hadSteps = !shard.equals(checking)
+                        || e.count() > 0
+                        || !request.stepsOf(shard).isEmpty();
+                isForgotten |= hadSteps;
+                hasWritten |= hadSteps;
+                request.stepsOf(shard).forEach(step -> answered.set(step.index()));
+            }
+        }
+    }
+
+    private boolean isAllAnswered() {
+        return request.whole().steps().stream().allMatch(step -> answered.get(step.index()));
+    }
+
+    /** Whether an earlier delivery has come further than the check of its id. */
+    boolean hasWritten() {
+        return hasWritten;
+    }
+
+    /** Returns the answer to a request that has been applied whole. */
+    Receipt answer() {
+        if (isForgotten || !isAllAnswered()) {
+            throw new ReplyForgotten(count);
+        }
+        return new Receipt(request.merge(rows), count, 0, 0, true);
     }
 
     private void add(Receipt receipt) {
@@ -56,14 +103,15 @@ final class ShardedRedelivery {
     }
 
     /**
-     * Does what is left to do once every shard has been asked, and returns the answer to the whole request.
+     * Does what is left of a request that may be half done, and returns the answer to all of it. The entries that no shard
+     * has answered go as a request of their own, whose id is the same for every delivery.
      *
      * @param deliverRest carries out the steps with a full key that no shard has answered
      */
     Receipt finish(Function<Request, Receipt> deliverRest) {
         List<Step> rest = unanswered();
         List<Step> partial = request.whole().steps().stream()
-                .filter(step -> request.partialKeys().get(step.index()))
+                .filter(step -> request.onEveryShard().get(step.index()))
                 .toList();
         // A partial key goes to every shard, and the shards that know the id have applied it already.
         if (!partial.isEmpty()) {
@@ -85,13 +133,13 @@ final class ShardedRedelivery {
     private List<Step> unanswered() {
         List<Step> steps = request.whole().steps();
         if (isForgotten
-                && request.partialKeys().isEmpty()
+                && request.onEveryShard().isEmpty()
                 && count >= steps.stream().filter(Step::writes).count()) {
             return List.of();
         }
         return steps.stream()
                 .filter(step ->
-                        !answered.get(step.index()) && !request.partialKeys().get(step.index()))
+                        !answered.get(step.index()) && !request.onEveryShard().get(step.index()))
                 .toList();
     }
 }

@@ -7,6 +7,7 @@ import io.cacheport.store.ShardClient;
 import io.cacheport.table.Action;
 import io.cacheport.table.Limits;
 import io.cacheport.table.Row;
+import io.cacheport.table.Step;
 import io.cacheport.table.reply.MoreRoomNeeded;
 import io.cacheport.table.reply.ReplyBuilder;
 import io.cacheport.table.reply.ReplyRoom;
@@ -40,16 +41,26 @@ final class ShardedReply {
         return new Receipt(rows, 0, 0, 0, false);
     }
 
-    /** Returns the size of the reply to a request that writes. Each shard undoes its part. */
-    static ReplySize rehearse(ShardedRequest request, ShardCalls calls) {
-        return new ShardedReply(request, request.whole().replyRoom().rehearsal())
-                .collect(calls)
-                .size();
+    /** Throws unless the reply to a request that writes fits its room. If need be it is rehearsed, which changes nothing. */
+    static void checkFits(ShardedRequest request, ShardCalls calls) {
+        List<Step> steps = request.whole().steps();
+        ReplyRoom room = request.whole().replyRoom();
+        if (request.answersItself()) {
+            ReplyBuilder reply = new ReplyBuilder(request.sheet().name(), room, steps.size());
+            steps.forEach(step -> reply.add(new Row(step.index(), Action.ADDED, step.entry())));
+            reply.build();
+            return;
+        }
+        ReplySize size =
+                new ShardedReply(request, room.rehearsal()).collect(calls).size();
+        if (room.heapFor(size) > room.bytes()) {
+            throw new MoreRoomNeeded(size);
+        }
     }
 
     private ReplyBuilder collect(ShardCalls calls) {
         List<ShardClient> shards = request.shards();
-        if (calls.mayOverlap() && shards.size() > 1 && request.sheet().scope() != Sheet.Scope.REPLICATED) {
+        if (calls.areRemote() && shards.size() > 1 && request.sheet().scope() != Sheet.Scope.REPLICATED) {
             callAtOnce(shards, calls);
         } else {
             shards.forEach(shard -> add(() -> callAlone(shard)));
@@ -68,9 +79,9 @@ final class ShardedReply {
      */
     private void callAtOnce(List<ShardClient> shards, ShardCalls calls) {
         long share = Math.floorDiv(reply.left(), shards.size());
-        for (ShardCalls.Outcome outcome : calls.make(
+        for (ShardCalls.Outcome<Receipt> outcome : calls.make(
                 shards,
-                shard -> request.applyOn(shard, room.holding(share)),
+                (shard, batch) -> request.enlistOn(shard, room.holding(share), batch),
                 e -> e instanceof MoreRoomNeeded || e instanceof ReplyForgotten)) {
             boolean callsAgain = outcome.thrown() instanceof MoreRoomNeeded && reply.left() > share;
             add(() -> callsAgain ? callAlone(outcome.shard()) : outcome.get());

@@ -2,6 +2,7 @@ package io.cacheport.store.sharding;
 
 import io.cacheport.shard.CallId;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.store.CallBatch;
 import io.cacheport.store.Receipt;
 import io.cacheport.store.ShardClient;
 import io.cacheport.table.Action;
@@ -12,24 +13,26 @@ import io.cacheport.table.Step;
 import io.cacheport.table.reply.ReplyRoom;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A request that {@link ShardRouter} has divided among shards.
  *
+ * @param allShards the shards of the table, by their number
  * @param parts the steps for each shard that is called, in the order of the calls
- * @param partialKeys the indexes of the steps that have part of a key, and so are in every part
+ * @param onEveryShard the indexes of the steps that no one shard can answer, and so are in every part
  */
 record ShardedRequest(
         Sheet sheet,
         Key key,
+        List<ShardClient> allShards,
         Request whole,
         @Nullable CallId id,
         Map<ShardClient, List<Step>> parts,
-        BitSet partialKeys) {
+        BitSet onEveryShard) {
 
     List<ShardClient> shards() {
         return List.copyOf(parts.keySet());
@@ -37,6 +40,44 @@ record ShardedRequest(
 
     List<Step> stepsOf(ShardClient shard) {
         return parts.getOrDefault(shard, List.of());
+    }
+
+    /** Whether more than one shard has steps. */
+    boolean isSpread() {
+        int withSteps = 0;
+        for (List<Step> part : parts.values()) {
+            withSteps += part.isEmpty() ? 0 : 1;
+        }
+        return withSteps > 1;
+    }
+
+    /** Whether its first shard is the one that its id chooses. */
+    boolean hasCheckedId() {
+        return id != null && ShardRouter.isChecked(id);
+    }
+
+    boolean undoes() {
+        return id != null && !id.undoes().isEmpty();
+    }
+
+    /** Whether every step {@link Step#answersItself}, so that only a full heap can refuse it. */
+    boolean answersItself() {
+        for (Step step : whole.steps()) {
+            if (!step.answersItself(sheet)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Whether it is a conditional step that has written nothing, and so must leave its id free. */
+    boolean isUnmet(int written) {
+        return written == 0 && whole.steps().size() == 1 && whole.steps().get(0).isConditional();
+    }
+
+    /** As {@link #applyOn}, with a first try in a batch. */
+    Supplier<Receipt> enlistOn(ShardClient shard, ReplyRoom room, CallBatch batch) {
+        return shard.apply(new Request(stepsOf(shard), room), id, batch);
     }
 
     /** Has a shard carry out its part. */
@@ -51,17 +92,17 @@ record ShardedRequest(
 
     /** Puts rows in the order that one shard would have given, with a miss only where every shard missed. */
     List<Row> merge(List<Row> rows) {
-        rows.sort(Comparator.comparingInt(Row::index).thenComparing(this::matchesFirst));
+        rows.sort((a, b) -> a.index() != b.index() ? Integer.compare(a.index(), b.index()) : matchesFirst(a, b));
         List<Row> merged = new ArrayList<>(rows.size());
         for (Row row : rows) {
-            boolean isPartialMiss = row.action() == Action.MISSED && partialKeys.get(row.index());
+            boolean isPartialMiss = row.action() == Action.MISSED && onEveryShard.get(row.index());
             if (!isPartialMiss
                     || merged.isEmpty()
                     || merged.get(merged.size() - 1).index() != row.index()) {
                 merged.add(row);
             }
         }
-        return merged;
+        return BestMatch.among(merged, this);
     }
 
     private int matchesFirst(Row a, Row b) {

@@ -7,27 +7,26 @@ import io.cacheport.shard.LogCommand;
 import io.cacheport.store.Receipt;
 import io.cacheport.store.ReplyForgotten;
 import io.cacheport.store.ShardClient;
-import io.cacheport.table.Action;
+import io.cacheport.store.SheetChanged;
+import io.cacheport.store.SlotTaken;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
+import io.cacheport.table.Request;
 import io.cacheport.table.Row;
-import io.cacheport.table.Step;
 import io.cacheport.table.reply.MoreRoomNeeded;
-import io.cacheport.table.reply.ReplyBuilder;
 import io.cacheport.table.reply.ReplyRoom;
-import io.cacheport.table.reply.ReplySize;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
-import java.util.StringJoiner;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A request that writes to several shards, and what they have answered. {@link ShardRouter} describes the protocol. */
+/** A write that each shard applies at once and by itself. {@link ShardRouter} says which writes may go so. */
 final class ShardedWrite {
-    private static final int LONGEST_LIST = 2000;
-
     private final ShardedRequest request;
     private final ShardCalls calls;
+    private final AmpleRoom ampleRoom;
+    private final Consumer<CallId> withdrawUnderNewSheet;
+    private final ReplyRoom room;
     private final List<Row> rows = new ArrayList<>();
     private final List<ShardClient> committed = new ArrayList<>();
     private Receipt last = new Receipt(List.of(), 0, 0, 0, false);
@@ -35,113 +34,103 @@ final class ShardedWrite {
     private boolean isForgotten;
     private @Nullable RuntimeException refusal;
 
-    private ShardedWrite(ShardedRequest request, ShardCalls calls) {
+    ShardedWrite(
+            ShardedRequest request, ShardCalls calls, AmpleRoom ampleRoom, Consumer<CallId> withdrawUnderNewSheet) {
+        this.withdrawUnderNewSheet = withdrawUnderNewSheet;
         this.request = request;
         this.calls = calls;
-    }
-
-    static Receipt run(ShardedRequest request, ShardCalls calls) {
-        return new ShardedWrite(request, calls).write();
-    }
-
-    private Receipt write() {
-        boolean isSpread = request.parts().values().stream()
-                        .filter(part -> !part.isEmpty())
-                        .count()
-                > 1;
-        if (isSpread) {
-            checkReplyFits();
-        }
-        // Others may have written since the rehearsal. By now it is better to exceed the reservation than to stop
+        this.ampleRoom = ampleRoom;
+        // Others may have written since the reply was measured. It is better to exceed the reservation than to stop
         // halfway.
-        ReplyRoom room = isSpread ? request.roomToOverdraw() : request.whole().replyRoom();
+        this.room =
+                request.isSpread() ? request.roomToOverdraw() : request.whole().replyRoom();
+    }
+
+    /**
+     * Applies the request on the shards that do not know its id.
+     *
+     * @param stopsAtRepeat whether to return null, with nothing applied, if the first shard knows it
+     */
+    @Nullable
+    Receipt run(boolean stopsAtRepeat) {
+        if (request.isSpread()) {
+            ShardedReply.checkFits(request, calls);
+        }
         List<ShardClient> shards = request.shards();
-        int checkingId = request.id() == null ? 0 : 1;
-        call(shards.subList(0, checkingId), room);
+        int checkingId = request.hasCheckedId() ? 1 : 0;
+        call(shards.subList(0, checkingId));
         if (refusal == null) {
-            call(shards.subList(checkingId, shards.size()), room);
+            if (stopsAtRepeat && committed.isEmpty()) {
+                return null;
+            }
+            call(shards.subList(checkingId, shards.size()));
+        }
+        boolean isRepeat = committed.stream().allMatch(this::hasNoSteps);
+        CallId id = request.id();
+        if (refusal instanceof SheetChanged) {
+            if (id != null && !isRepeat) {
+                // The new shards may all have been given the id, though only some of the entries are in.
+                withdrawUnderNewSheet.accept(id);
+            }
+        } else if (refusal != null || request.isUnmet(count)) {
+            withdrawId();
         }
         if (refusal != null) {
-            // If the reply needs more room, only the shard that checks the id can have committed, and it had no steps.
-            withdrawId();
-            throw refusal instanceof Rejection e && (e.code() != Fault.Code.ID_REUSED || count > 0)
-                    ? withEntriesApplied(e)
-                    : refusal;
+            throw refusal;
         }
         if (isForgotten) {
             throw new ReplyForgotten(count);
         }
-        return new Receipt(request.merge(rows), count, last.version(), last.time(), committed.isEmpty());
+        return new Receipt(request.merge(rows), count, last.version(), last.time(), isRepeat);
     }
 
-    /** Throws unless the whole reply fits its room. Changes nothing. */
-    private void checkReplyFits() {
-        List<Step> steps = request.whole().steps();
-        ReplyRoom room = request.whole().replyRoom();
-        if (steps.stream().allMatch(step -> step.answersItself(request.sheet()))) {
-            ReplyBuilder reply = new ReplyBuilder(request.sheet().name(), room, steps.size());
-            steps.forEach(step -> reply.add(new Row(step.index(), Action.ADDED, step.entry())));
-            reply.build();
-            return;
-        }
-        ReplySize size = ShardedReply.rehearse(request, calls);
-        if (room.heapFor(size) > room.bytes()) {
-            throw new MoreRoomNeeded(size);
+    private boolean hasNoSteps(ShardClient shard) {
+        return request.stepsOf(shard).isEmpty();
+    }
+
+    private void call(List<ShardClient> shards) {
+        if (!shards.isEmpty()) {
+            calls.make(
+                            shards,
+                            (shard, batch) -> request.enlistOn(shard, room, batch),
+                            e -> e instanceof ReplyForgotten || e instanceof Rejection || e instanceof SheetChanged)
+                    .forEach(this::add);
         }
     }
 
-    private void call(List<ShardClient> shards, ReplyRoom room) {
-        calls.make(shards, shard -> request.applyOn(shard, room), ReplyForgotten.class::isInstance)
-                .forEach(this::add);
-    }
-
-    private void add(ShardCalls.Outcome outcome) {
+    private void add(ShardCalls.Outcome<Receipt> outcome) {
         try {
-            Receipt receipt = outcome.get();
+            Receipt receipt = receiptOf(outcome);
             rows.addAll(receipt.rows());
             count += receipt.count();
-            last = request.stepsOf(outcome.shard()).isEmpty() ? last : receipt;
+            last = hasNoSteps(outcome.shard()) ? last : receipt;
             if (!receipt.isRepeat()) {
                 committed.add(outcome.shard());
             }
         } catch (ReplyForgotten e) {
             count += e.count();
-            isForgotten = true;
-        } catch (MoreRoomNeeded | Rejection e) {
+            isForgotten |= !hasNoSteps(outcome.shard());
+        } catch (MoreRoomNeeded | Rejection | SlotTaken | SheetChanged e) {
             refusal = requireNonNullElse(refusal, e);
         }
     }
 
+    private Receipt receiptOf(ShardCalls.Outcome<Receipt> outcome) {
+        if (outcome.thrown() instanceof Rejection e
+                && e.code() == Fault.Code.CACHE_FULL
+                && request.isSpread()
+                && request.whole().isSendersChange()) {
+            ampleRoom.doubt();
+            return outcome.shard().overdraw(new Request(request.stepsOf(outcome.shard()), room), request.id());
+        }
+        return outcome.get();
+    }
+
+    /** Frees the id on the shard that has only checked it. */
     private void withdrawId() {
         CallId id = request.id();
         if (id != null) {
-            committed.forEach(shard -> shard.ask(new LogCommand.Withdraw(id), null));
+            committed.stream().filter(this::hasNoSteps).forEach(shard -> shard.ask(new LogCommand.Withdraw(id), null));
         }
-    }
-
-    /** Adds to a shard's refusal which entries the others have applied. */
-    private Rejection withEntriesApplied(Rejection refused) {
-        BitSet applied = new BitSet();
-        rows.stream().filter(row -> row.action().isWriteOrDelete()).forEach(row -> applied.set(row.index()));
-        String which = applied.isEmpty()
-                ? "No entry went in"
-                : applied.cardinality() + " entries went in: " + ranges(applied)
-                        + (request.whole().steps().stream().anyMatch(Step::hasCondition)
-                                ? ". Send only the others again"
-                                : ". Sending the whole message again does no harm");
-        return new Rejection(refused.code(), refused.getMessage() + ". " + which);
-    }
-
-    private static String ranges(BitSet indexes) {
-        StringJoiner ranges = new StringJoiner(", ");
-        for (int from = indexes.nextSetBit(0); from >= 0; ) {
-            if (ranges.length() > LONGEST_LIST) {
-                return ranges + " and more (look the rest up to see)";
-            }
-            int to = indexes.nextClearBit(from);
-            ranges.add(to == from + 1 ? Integer.toString(from) : from + "-" + (to - 1));
-            from = indexes.nextSetBit(to);
-        }
-        return ranges.toString();
     }
 }

@@ -1,0 +1,92 @@
+package io.cacheport.store.hazelcast;
+
+import com.hazelcast.map.IMap;
+import io.cacheport.shard.Call;
+import io.cacheport.shard.Response;
+import io.cacheport.shard.codec.Codec;
+import io.cacheport.shard.codec.ShardWire;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Carries calls to the member that owns their shards, which makes them all at once and waits for their backups.
+ * Hazelcast's own calls for several keys would return without waiting for those.
+ */
+final class CallsTask extends MemberTask<Map<String, Call>> implements Callable<CallsTask.Reply> {
+    /** These tasks wait for backups, and must not hold up the inquiries that begin a term. */
+    static final String CALLS_EXECUTOR = "cacheport.calls";
+
+    private static final Logger LOG = LoggerFactory.getLogger(CallsTask.class);
+    private static final Codec<Map<String, Call>> CALLS = byShard(ShardWire.CALL);
+    private static final Codec<Map<String, Response>> RESPONSES = byShard(ShardWire.RESPONSE);
+
+    CallsTask() {
+        this(null);
+    }
+
+    CallsTask(@Nullable Map<String, Call> calls) {
+        super(CALLS, calls);
+    }
+
+    @Override
+    public Reply call() {
+        IMap<String, ShardValue> shards = member().getMap(MapCheck.SHARDS);
+        HazelcastInternals.failOnStalledBackups(shards);
+        return new Reply(runAll(shards, value()));
+    }
+
+    /** Makes calls at once, and returns the responses of those that have not failed. */
+    static Map<String, Response> runAll(IMap<String, ShardValue> shards, Map<String, Call> calls) {
+        Map<String, Supplier<Response>> underWay = new HashMap<>();
+        calls.forEach((shard, call) -> {
+            ShardProcessor processor = ShardProcessor.of(call);
+            CompletableFuture<ShardProcessor.@Nullable Result> result =
+                    shards.submitToKey(shard, processor).toCompletableFuture();
+            underWay.put(shard, () -> processor.response(result.join()));
+        });
+        Map<String, Response> responses = new HashMap<>();
+        underWay.forEach((shard, response) -> {
+            try {
+                responses.put(shard, response.get());
+            } catch (CompletionException e) {
+                LOG.debug("The call to shard {} is left to be retried by itself", shard, e);
+            }
+        });
+        return responses;
+    }
+
+    private static <T> Codec<Map<String, T>> byShard(Codec<T> each) {
+        return Codec.of(
+                (out, values) -> {
+                    out.writeInt(values.size());
+                    for (Map.Entry<String, T> value : values.entrySet()) {
+                        Codec.TEXT.write(out, value.getKey());
+                        each.write(out, value.getValue());
+                    }
+                },
+                in -> {
+                    Map<String, T> values = new HashMap<>();
+                    for (int left = in.readInt(); left > 0; left--) {
+                        values.put(Codec.TEXT.read(in), each.read(in));
+                    }
+                    return values;
+                });
+    }
+
+    static final class Reply extends Encoded<Map<String, Response>> {
+        Reply() {
+            this(null);
+        }
+
+        Reply(@Nullable Map<String, Response> responses) {
+            super(RESPONSES, responses);
+        }
+    }
+}

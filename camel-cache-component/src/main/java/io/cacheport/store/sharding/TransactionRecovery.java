@@ -1,0 +1,53 @@
+package io.cacheport.store.sharding;
+
+import io.cacheport.shard.Command;
+import io.cacheport.shard.Response;
+import io.cacheport.shard.Response.Unsettled;
+import io.cacheport.shard.TwoPhaseCommand;
+import io.cacheport.store.StoreException;
+import java.util.List;
+import java.util.function.BiFunction;
+
+/**
+ * Settles the messages for several shards that their senders have left. Any server may, and at any time, as
+ * {@link ShardedTransaction} explains.
+ *
+ * @param shards asks the shard with a number
+ */
+public record TransactionRecovery(String cache, BiFunction<Integer, Command, Response> shards) {
+    /**
+     * Has a shard commit or drop a part, as the transaction's deciding shard says.
+     *
+     * @param mayGiveUp whether to give up that shard if its copies are out of reach
+     */
+    void settle(int shard, Unsettled.Part part, boolean mayGiveUp) {
+        long transaction = part.transaction();
+        if (TwoPhaseCommand.isCommitted(ask(part.decider(), new TwoPhaseCommand.AbortPart(transaction, mayGiveUp)))) {
+            ask(shard, new TwoPhaseCommand.CommitPart(transaction));
+        } else if (shard != part.decider()) {
+            ask(shard, new TwoPhaseCommand.AbortPart(transaction, false));
+        }
+    }
+
+    /** Settles what is overdue on a shard, and returns whether it then has no prepared part. */
+    boolean settleOverdue(int shard) {
+        Unsettled unsettled = (Unsettled) ask(shard, new TwoPhaseCommand.ListUnsettled());
+        unsettled.parts().forEach(part -> settle(shard, part, false));
+        for (Unsettled.Decision decision : unsettled.decisions()) {
+            decision.others().forEach(other -> ask(other, new TwoPhaseCommand.CommitPart(decision.transaction())));
+            ask(shard, new TwoPhaseCommand.Finish(List.of(decision.transaction())));
+        }
+        return unsettled.prepared() == unsettled.parts().size();
+    }
+
+    private Response ask(int shard, Command command) {
+        Response response = shards.apply(shard, command);
+        if (response instanceof Response.Missing) {
+            throw new StoreException(
+                    StoreException.Kind.UNAVAILABLE,
+                    cache + ": an earlier message holds these keys until a shard that is out of reach is back;"
+                            + " if it will not be, a clear gives it up");
+        }
+        return response;
+    }
+}
