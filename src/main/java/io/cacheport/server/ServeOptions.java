@@ -74,6 +74,9 @@ public final class ServeOptions {
     /** How many request queues may have a connection at a time, however large the heap. Tests lower it. */
     int mostReaders = Integer.MAX_VALUE;
 
+    /** How often the sheet files are looked at. Tests that look by themselves lengthen it. */
+    Duration sheetLook = Duration.ofSeconds(1);
+
     @Option(
             names = "--users",
             paramLabel = "FILE",

@@ -4,6 +4,7 @@ import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.camel.Cache;
 import io.cacheport.camel.CacheComponent;
 import io.cacheport.camel.Port;
+import io.cacheport.camel.SheetFiles;
 import io.cacheport.server.access.Keystore;
 import io.cacheport.server.access.Users;
 import io.cacheport.server.broker.BrokerClient;
@@ -16,18 +17,26 @@ import io.cacheport.server.jms.JmsPorts;
 import io.cacheport.server.jms.RetryTokens;
 import io.cacheport.server.jms.SigningKeys;
 import io.cacheport.server.port.PortClient;
+import io.cacheport.server.sheets.FollowedSheets;
+import io.cacheport.server.threads.ThreadPools;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.store.StoreException;
 import io.cacheport.store.hazelcast.ClusterMember;
 import io.cacheport.time.Clock;
+import io.cacheport.time.PooledTasks;
 import java.io.IOException;
 import java.net.Inet6Address;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -48,22 +57,38 @@ public final class Server implements AutoCloseable {
     private final Clock clock;
     private final ServeOptions options;
     private final CamelContext context;
+    private final FollowedSheets followed;
     private final String brokerUrl;
     private final String httpUrl;
     private final List<Supplier<List<String>>> healthChecks = new CopyOnWriteArrayList<>();
 
-    /** Starts a server, and returns when its ports take messages. If that fails, nothing is left running. */
+    /**
+     * Starts a server of sheets that have no files, and returns when its ports take messages. If that fails, nothing is
+     * left running.
+     */
     public Server(List<Sheet> sheets, ServeOptions options) throws Exception {
-        this(sheets, options, Clock.SYSTEM, record -> {});
+        this(sheets, List.of(), options, Clock.SYSTEM, record -> {});
     }
 
     /**
-     * Starts a server whose process may halt for want of heap.
+     * Starts a server that follows sheet files, and whose process may halt for want of heap.
      *
      * @param clock is for the ports; the caches have their component's
      * @param beforeHalt receives the task to run before such a halt
      */
-    public Server(List<Sheet> sheets, ServeOptions options, Clock clock, Consumer<Runnable> beforeHalt)
+    public static Server following(
+            List<Path> filesOrFolders, ServeOptions options, Clock clock, Consumer<Runnable> beforeHalt)
+            throws Exception {
+        return new Server(SheetFiles.read(filesOrFolders), filesOrFolders, options, clock, beforeHalt);
+    }
+
+    /** The sheets have been read from the files and folders, unless there are none of those. */
+    Server(
+            List<Sheet> sheets,
+            List<Path> filesOrFolders,
+            ServeOptions options,
+            Clock clock,
+            Consumer<Runnable> beforeHalt)
             throws Exception {
         this.clock = clock;
         this.options = options;
@@ -81,6 +106,7 @@ public final class Server implements AutoCloseable {
             // The broker, HTTP and Hazelcast each take a second or so to start, so they do it side by side.
             BrokerClient broker;
             Predicate<String> hasMessages;
+            Supplier<List<String>> keptQueues = List::of;
             CompletableFuture<?> brokerStarted;
             if (options.broker == null) {
                 EmbeddedBroker embedded = stopLater(
@@ -88,6 +114,7 @@ public final class Server implements AutoCloseable {
                 healthChecks.add(embedded::troubles);
                 hasMessages = embedded::hasMessages;
                 brokerStarted = CompletableFuture.runAsync(embedded::start, Server::inNewThread);
+                keptQueues = embedded::queuesOfCaches;
                 parts.push(() -> brokerStarted.exceptionally(reported -> null).join());
                 broker = stopLater(embedded.inProcess(clock));
                 brokerUrl = "tcp://" + authority(jmsAddress) + (keystore == null ? "" : "?sslEnabled=true");
@@ -112,6 +139,7 @@ public final class Server implements AutoCloseable {
             UserRoutes routes = new UserRoutes(context, options.routes);
             startCaches();
             brokerStarted.join();
+            overhead.admitQueues(keptQueues.get());
             HttpApi http = listening.join();
             httpUrl = (keystore == null ? "http://" : "https://")
                     + authority(new InetSocketAddress(options.bind, http.port()));
@@ -119,12 +147,15 @@ public final class Server implements AutoCloseable {
             SigningKeys signingKeys = new SigningKeys(options.data, caches.getHazelcastInstance());
             inNewThread(signingKeys::share);
             RetryTokens tokens = new RetryTokens(signingKeys);
-            http.serve(context, client, new ErrorQueues(broker, tokens), this::troubles);
 
             CrashSuspects suspects = new CrashSuspects(options.data);
             beforeHalt.accept(suspects::record);
             JmsPorts jms = stopLater(
                     new JmsPorts(context, client, broker, options.outputTtl, options.firstPause, suspects, tokens));
+            ServedCaches served = new ServedCaches(client, overhead, jms, http);
+            followed = new FollowedSheets(
+                    caches, filesOrFolders, filesOrFolders.isEmpty() ? List.of() : sheets, served::start, served::stop);
+            http.serve(context, client, new ErrorQueues(broker, tokens), followed, this::troubles);
             jms.declareAllBut(options.broker == null ? sheets : List.of());
 
             healthChecks.add(client::troubles);
@@ -140,10 +171,26 @@ public final class Server implements AutoCloseable {
             jms.open(Math.min(overhead.readerPlaces(), options.mostReaders), hasMessages);
             parts.push(http::shut);
             http.open();
+            followSheets();
         } catch (Exception e) {
             stopParts(e);
             throw e;
         }
+    }
+
+    private void followSheets() {
+        ScheduledExecutorService timer = ThreadPools.timer("SheetTimer");
+        ExecutorService worker = ThreadPools.elastic("Sheets");
+        new PooledTasks(timer, worker, StoreException.class).every(options.sheetLook, followed::look);
+        parts.push(() -> {
+            timer.shutdownNow();
+            worker.shutdown();
+            worker.awaitTermination(1, TimeUnit.MINUTES); // a change is whole or absent also if it is cut off
+        });
+    }
+
+    FollowedSheets sheets() {
+        return followed;
     }
 
     private static void inNewThread(Runnable start) {

@@ -40,8 +40,9 @@ class ArchitectureTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             .cli     | server access broker jms port
-            ''       | access broker http jms port
-            .http    | access broker jms port threads
+            ''       | access broker http jms port sheets threads
+            .http    | access broker jms port sheets threads
+            .sheets  | broker port
             .jms     | access broker port threads
             .broker  | access threads
             .port    | ''

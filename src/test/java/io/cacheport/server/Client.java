@@ -35,6 +35,10 @@ public final class Client implements AutoCloseable {
         return new Client(new ActiveMQConnectionFactory(url));
     }
 
+    public static Client core(String url, String user, String password) {
+        return new Client(new ActiveMQConnectionFactory(url, user, password));
+    }
+
     public static Client amqp(String url) {
         return new Client(new JmsConnectionFactory(url.replace("tcp:", "amqp:")));
     }

@@ -34,7 +34,7 @@ public final class FlakyTotals implements AutoCloseable {
     }
 
     FlakyTotals(ServeOptions options) throws Exception {
-        server = new Server(List.of(Servers.example("totals")), options, Clock.SYSTEM, beforeHalt::set);
+        server = new Server(List.of(Servers.example("totals")), List.of(), options, Clock.SYSTEM, beforeHalt::set);
         RouteBuilder.addRoutes(
                 server.context(),
                 routes -> routes.from("cache:totals:output").process(exchange -> {

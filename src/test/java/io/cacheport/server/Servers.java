@@ -23,7 +23,7 @@ public final class Servers {
 
     /** Starts one for a test that would otherwise wait: its ports go by the clock, and it is {@link #hasty}. */
     static Server start(Path folder, List<Sheet> sheets, Clock clock, String... options) throws Exception {
-        return new Server(sheets, hasty(options(folder, options)), clock, record -> {});
+        return new Server(sheets, List.of(), hasty(options(folder, options)), clock, record -> {});
     }
 
     static ServeOptions options(Path folder, String... options) {

@@ -1,7 +1,6 @@
 package io.cacheport.server.cli;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.cacheport.camel.SheetFiles;
 import io.cacheport.server.ServeOptions;
 import io.cacheport.server.Server;
 import io.cacheport.time.Clock;
@@ -25,7 +24,10 @@ final class Serve implements Callable<Integer> {
     @ParentCommand
     private Main main;
 
-    @Parameters(arity = "1..*", paramLabel = "SHEET_OR_DIR", description = "Property sheets, or folders of them.")
+    @Parameters(
+            arity = "1..*",
+            paramLabel = "SHEET_OR_DIR",
+            description = "Property sheets, or folders of them. Their changes are followed.")
     private List<Path> sheets;
 
     @Mixin
@@ -55,8 +57,7 @@ final class Serve implements Callable<Integer> {
 
     private int serve() {
         try (Watchdog watchdog = new Watchdog(main.err);
-                Server server =
-                        new Server(SheetFiles.read(sheets), options, Clock.SYSTEM, watchdog::beforeHaltForHeap)) {
+                Server server = Server.following(sheets, options, Clock.SYSTEM, watchdog::beforeHaltForHeap)) {
             synchronized (stopAsked) {
                 starting = false;
             }

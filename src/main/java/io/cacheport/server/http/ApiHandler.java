@@ -4,6 +4,7 @@ import io.cacheport.server.access.Role;
 import io.cacheport.server.jms.ErrorQueues;
 import io.cacheport.server.port.PortClient;
 import io.cacheport.server.port.PortResult;
+import io.cacheport.server.sheets.FollowedSheets;
 import io.cacheport.time.Clock;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpMethod;
@@ -24,17 +25,26 @@ final class ApiHandler {
     private final MessageOperations messages;
     private final EntryOperations entries;
     private final ErrorOperations errors;
+    private final FollowedSheets sheets;
     private final Health health;
     private final Meters meters;
     private final Semaphore bodyBytes = new Semaphore(RequestBody.MOST_IN_HEAP_OF_ALL);
 
-    ApiHandler(PortClient client, Bulkheads bulkheads, ErrorQueues errors, Health health, Meters meters, Clock clock) {
+    ApiHandler(
+            PortClient client,
+            Bulkheads bulkheads,
+            ErrorQueues errors,
+            FollowedSheets sheets,
+            Health health,
+            Meters meters,
+            Clock clock) {
         this.clock = clock;
         this.client = client;
         this.bulkheads = bulkheads;
         this.messages = new MessageOperations(client);
         this.entries = new EntryOperations(messages);
         this.errors = new ErrorOperations(errors);
+        this.sheets = sheets;
         this.health = health;
         this.meters = meters;
     }
@@ -66,7 +76,7 @@ final class ApiHandler {
         ReplyWriter writer = new ReplyWriter(context, request.reservation(), bulkheads.lane(lane + " replies"), clock);
         Future<Void> received = switch (operation) {
             case SEND_MESSAGE -> MessageOperations.receive(request);
-            case CHECK_SHEET -> SheetOperations.receive(request);
+            case CHECK_SHEET, PUT_SHEET -> SheetOperations.receive(request);
             case INFER_SHEET -> SheetOperations.receiveSample(request);
             default -> Future.succeededFuture();
         };
@@ -100,14 +110,15 @@ final class ApiHandler {
 
     private HttpReply answer(Operation operation, ApiRequest request) throws IOException {
         return switch (operation) {
-            case LIST_CACHES -> StatusOperations.list(client.caches().caches(), request.isAdmin());
-            case SHOW_CACHE -> StatusOperations.show(request.cache(), request.isAdmin());
+            case LIST_CACHES -> StatusOperations.list(client.caches(), sheets, request.isAdmin());
+            case SHOW_CACHE -> StatusOperations.show(request.cache(), sheets, request.isAdmin());
             case CLEAR_CACHE -> messages.clear(request);
             case FIND_ENTRIES -> entries.find(request);
             case EXPORT_ENTRIES -> EntryOperations.export(request);
             case LIST_DOCUMENTS -> EntryOperations.documents(request);
             case READ_DOCUMENT -> messages.read(request);
             case SHOW_SHEET -> SheetOperations.show(request);
+            case PUT_SHEET -> SheetUpload.put(request, sheets);
             case BROWSE_ERRORS -> errors.browse(request);
             case READ_ERROR -> errors.download(request);
             case RETRY_ERROR -> errors.retry(request);

@@ -80,8 +80,12 @@ final class ApiRequest {
         return context.request().getHeader(name);
     }
 
+    String cacheName() {
+        return requireNonNull(context.pathParam("name"));
+    }
+
     Cache cache() {
-        String name = requireNonNull(context.pathParam("name"));
+        String name = cacheName();
         try {
             return caches.cache(name);
         } catch (SheetException noSheet) {

@@ -3,10 +3,12 @@ package io.cacheport.server.http;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.cacheport.camel.Cache;
 import io.cacheport.server.access.Keystore;
 import io.cacheport.server.access.Users;
 import io.cacheport.server.jms.ErrorQueues;
 import io.cacheport.server.port.PortClient;
+import io.cacheport.server.sheets.FollowedSheets;
 import io.cacheport.time.Clock;
 import io.cacheport.time.Deadline;
 import io.vertx.core.Vertx;
@@ -125,13 +127,18 @@ public final class HttpApi implements AutoCloseable {
      *
      * @param troubles says what keeps the server's other parts from taking messages, and is asked only while this is open
      */
-    public void serve(CamelContext context, PortClient client, ErrorQueues errors, Supplier<List<String>> troubles)
+    public void serve(
+            CamelContext context,
+            PortClient client,
+            ErrorQueues errors,
+            FollowedSheets sheets,
+            Supplier<List<String>> troubles)
             throws Exception {
         this.client = client;
         router.route()
                 .handler(request ->
                         UserRouteEngine.reserveForBody(request, client.caches().budget()));
-        new ApiHandler(client, bulkheads, errors, new Health(context, troubles), meters, clock).addTo(router);
+        new ApiHandler(client, bulkheads, errors, sheets, new Health(context, troubles), meters, clock).addTo(router);
 
         UserRouteEngine engine = new UserRouteEngine(port);
         String name = engine.routerName();
@@ -142,6 +149,16 @@ public final class HttpApi implements AutoCloseable {
 
         context.addStartupListener(
                 (started, already) -> client.caches().caches().forEach(meters::watch));
+    }
+
+    /** Adds the meters of a cache that has started since the context did. */
+    public void watch(Cache cache) {
+        meters.watch(cache);
+    }
+
+    /** Drops the meters of a cache that has stopped. */
+    public void forget(String cache) {
+        meters.forget(cache);
     }
 
     /** Starts to take requests. The Camel context must have started. */

@@ -14,6 +14,7 @@ enum Operation {
     LIST_DOCUMENTS("GET", "/caches/{name}/documents", Role.READ),
     READ_DOCUMENT("GET", "/caches/{name}/documents/{key}", Role.READ),
     SHOW_SHEET("GET", "/caches/{name}/sheet", Role.READ),
+    PUT_SHEET("PUT", "/caches/{name}/sheet", Role.ADMIN),
     BROWSE_ERRORS("GET", "/caches/{name}/errors", Role.WRITE),
     READ_ERROR("GET", "/caches/{name}/errors/{id}", Role.WRITE),
     /** The message's port decides the role. */
@@ -66,8 +67,9 @@ enum Operation {
         return pattern.matcher(requestPath).matches();
     }
 
+    /** Whether it is for a cache that must be running. */
     boolean isOfACache() {
-        return path.contains("{name}");
+        return path.contains("{name}") && this != PUT_SHEET;
     }
 
     /** Returns the path as Vert.x writes it. A key is the whole rest of it, so that its slashes need no escape. */

@@ -4,33 +4,43 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.cacheport.camel.Cache;
+import io.cacheport.camel.CacheComponent;
 import io.cacheport.camel.SourceStatus;
 import io.cacheport.camel.TableCache;
 import io.cacheport.engine.Counter;
 import io.cacheport.server.access.User;
+import io.cacheport.server.sheets.FollowedSheets;
+import io.cacheport.server.sheets.SheetStatus;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.Threshold;
 import io.cacheport.store.ServerStatus;
 import io.cacheport.store.Size;
 import io.cacheport.value.Words;
-import java.util.List;
 import java.util.Objects;
 
 /** The status of the caches, and who is asking. */
 final class StatusOperations {
     private StatusOperations() {}
 
-    static HttpReply list(List<Cache> caches, boolean forAdmin) {
+    static HttpReply list(CacheComponent caches, FollowedSheets sheets, boolean forAdmin) {
         ArrayNode all = JsonNodeFactory.instance.arrayNode();
-        caches.forEach(cache -> all.add(status(cache, forAdmin)));
+        for (Cache cache : caches.caches()) {
+            try {
+                all.add(status(cache, sheets, forAdmin));
+            } catch (RuntimeException e) {
+                if (caches.caches().contains(cache)) { // or else it has just stopped
+                    throw e;
+                }
+            }
+        }
         return HttpReply.json(200, all);
     }
 
-    static HttpReply show(Cache cache, boolean forAdmin) {
-        return HttpReply.json(200, status(cache, forAdmin));
+    static HttpReply show(Cache cache, FollowedSheets sheets, boolean forAdmin) {
+        return HttpReply.json(200, status(cache, sheets, forAdmin));
     }
 
-    private static ObjectNode status(Cache cache, boolean forAdmin) {
+    private static ObjectNode status(Cache cache, FollowedSheets sheets, boolean forAdmin) {
         Sheet sheet = cache.sheetInForce();
         Size size = cache.size();
         Threshold threshold = sheet.threshold();
@@ -63,6 +73,11 @@ final class StatusOperations {
         } else {
             json.putNull("source");
         }
+        SheetStatus file = sheets.status(sheet.name());
+        json.putObject("sheet")
+                .put("inForceSince", cache.sheetInForceSince().toString())
+                .put("error", forAdmin ? file.detail() : file.error())
+                .put("differsFromFile", file.differsFromFile());
         json.put("persist", sheet.isPersistent());
         json.put("changesBehind", cache instanceof TableCache table ? table.changesBehind() : 0);
         ArrayNode servers = json.putArray("servers");

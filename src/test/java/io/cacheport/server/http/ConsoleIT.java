@@ -13,6 +13,7 @@ import io.cacheport.server.Server;
 import io.cacheport.server.access.Logins;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.testing.PackedFiles;
+import io.cacheport.time.Clock;
 import jakarta.jms.JMSContext;
 import java.io.IOException;
 import java.net.URLEncoder;
@@ -168,6 +169,29 @@ class ConsoleIT {
             browser.press(TAB);
         }
         assertThat(browser.texts(":focus")).containsExactly(words);
+    }
+
+    @Test
+    void thePageFollowsASheetsFileAndShowsWhyOneIsNotInForce() throws Exception {
+        Path sheets = Files.createDirectory(folder.resolve("sheets"));
+        Path file = Files.writeString(sheets.resolve("prices.json"), Site.PRICES.toJson());
+        ServeOptions options = ServeOptions.parse("--jms-port=0", "--http-port=0", "--data=" + folder.resolve("other"));
+        try (Server following = Server.following(List.of(sheets), options, Clock.SYSTEM, record -> {})) {
+            Web.at(following.httpUrl()).post("/caches/prices/input", ENTRY.formatted("A", "EU"));
+            browser.open(following.httpUrl() + "/#prices/entries");
+            see("thead", "stock");
+
+            Files.writeString(
+                    file, Site.PRICES.toJson().replace("}],", "},{\"name\":\"colour\",\"type\":\"string\"}],"));
+            see("thead", "colour");
+
+            Files.writeString(file, "{");
+            Files.writeString(sheets.resolve("files.json"), Site.FILES.toJson());
+            browser.click("Overview");
+            see(".troubles", "goes on with the sheet that it had", "prices.json");
+            see("#caches", "files");
+            open("admin", "#prices"); // or the page would go on asking a server that has stopped
+        }
     }
 
     @Test

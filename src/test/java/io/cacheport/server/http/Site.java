@@ -7,6 +7,7 @@ import io.cacheport.server.jms.ErrorQueues;
 import io.cacheport.server.jms.RetryTokens;
 import io.cacheport.server.jms.SigningKeys;
 import io.cacheport.server.port.PortClient;
+import io.cacheport.server.sheets.FollowedSheets;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.time.Clock;
 import java.net.InetAddress;
@@ -44,6 +45,7 @@ final class Site implements AutoCloseable {
                 camel,
                 new PortClient(camel, Clock.SYSTEM),
                 new ErrorQueues(noBroker, new RetryTokens(new SigningKeys(Path.of("target"), null))),
+                new FollowedSheets(caches, List.of(), List.of(), caches::addSheet, caches::removeCache),
                 () -> troubles);
         web = Web.at(api.port());
     }

@@ -27,10 +27,12 @@ const tabs = VIEWS.map(view => h('a', {}, view.title));
 let links = new Map();
 let user;
 let leaving = new AbortController();
+/** The sheet that the view was drawn with. */
+let shown = null;
 
 function route() {
   const [asked, viewId] = location.hash.slice(1).split('/');
-  const name = asked || [...links.keys()][0];
+  const name = asked || ([...links.keys()][0] ?? '');
   const view = VIEWS.find(each => each.id === viewId) ?? VIEWS[0];
   leaving.abort();
   const {signal} = leaving = new AbortController();
@@ -43,10 +45,14 @@ function route() {
   part('tabs').hidden = !links.has(name);
   fill(part('description'));
   fill(part('view'));
+  shown = null;
   showView(async () => {
+    if (links.size === 0) return notice('This server has no cache.', 'bad');
     if (!links.has(name)) return notice(`This server has no cache “${name}”. Choose one from the list.`, 'bad');
+    const {since} = links.get(name);
     const sheet = await json(`caches/${name}/sheet`);
     if (signal.aborted) return null;
+    shown = {name, since, text: JSON.stringify(sheet)};
     fill(part('description'), sheet.description);
     return view.draw({sheet, user, signal});
   });
@@ -70,13 +76,24 @@ function showCaches(caches) {
     links = new Map(caches.map(cache => [cache.name, cacheLink(cache.name)]));
     fill(part('caches'), [...links.values()].map(link => h('li', {}, link.element)));
   }
-  for (const {name, size, threshold, lostShards, unavailableShards} of caches) {
+  for (const {name, size, threshold, sheet, lostShards, unavailableShards} of caches) {
     const link = links.get(name);
-    const mark = unavailableShards > 0 ? 'unavailable' : lostShards > 0 && 'lost';
+    const mark = unavailableShards > 0 ? 'unavailable' : lostShards > 0 ? 'lost' : sheet.error && 'sheet';
+    link.since = sheet.inForceSince;
     update(link.size, mark && [h('span', {class: 'badge bad'}, mark), ' '], count(size));
     Object.assign(link.gauge, {hidden: !threshold, max: threshold ?? 1, value: size});
   }
   if (areOthers) route();
+}
+
+/** Draws the view again if its sheet has changed. A restart gives a new time too, and must leave the view alone. */
+async function followSheet() {
+  const drawn = shown;
+  const since = links.get(drawn?.name)?.since;
+  if (!drawn || since === drawn.since) return;
+  const text = JSON.stringify(await json(`caches/${drawn.name}/sheet`));
+  drawn.since = since;
+  if (shown === drawn && text !== drawn.text) route();
 }
 
 async function refresh() {
@@ -88,6 +105,7 @@ async function refresh() {
     }
     if (!document.hidden || links.size === 0) {
       showCaches(await poll());
+      await followSheet();
       part('trouble').hidden = true;
     }
   } catch (error) {

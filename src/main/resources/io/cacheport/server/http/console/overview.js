@@ -54,8 +54,11 @@ const chartsOf = sheet => [
   ]},
 ];
 
-function troublesOf({lostShards, unavailableShards}) {
+function troublesOf({sheet, lostShards, unavailableShards}) {
   return [
+    sheet.error
+      ? notice(`The cache goes on with the sheet that it had. ${sheet.error}`, 'bad')
+      : sheet.differsFromFile && notice('The cluster has another sheet in force than this server’s file has.', 'warn'),
     unavailableShards > 0 && notice(`Out of reach: ${plural(unavailableShards, 'shard')}. ` +
       'What they hold is left out here, and their messages wait until their servers are back.', 'bad'),
     lostShards > 0 && notice(`Lost with the servers that held them: ${plural(lostShards, 'shard')}. ` +

@@ -98,7 +98,7 @@ export function sheetForm({sheet: running, user}) {
       h('div', {class: 'controls'},
         filePicker('Infer from a file…', infer), labelled('Its charset', charset), h('span', {class: 'muted hint'}, 'Or drop one here.')),
       inferred, editor, verdict,
-      h('footer', {}, h('span', {class: 'muted'}, 'A server reads its sheets when it starts.'), save)), infer),
+      h('footer', {}, h('span', {class: 'muted'}, 'The server follows its sheet files.'), save)), infer),
     h('div', {class: 'stack'}, card('Sample message', null, message), card('File', null, file)));
 }
 

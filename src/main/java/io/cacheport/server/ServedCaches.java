@@ -1,0 +1,37 @@
+package io.cacheport.server;
+
+import io.cacheport.camel.Cache;
+import io.cacheport.server.http.HttpApi;
+import io.cacheport.server.jms.JmsPorts;
+import io.cacheport.server.port.PortClient;
+import io.cacheport.sheet.Sheet;
+
+/** Starts and stops a cache of a running server, with its heap, its queues and its meters. One call follows another. */
+record ServedCaches(PortClient client, ServerOverhead overhead, JmsPorts jms, HttpApi http) {
+
+    /** What can fail comes before the cache starts. A sheet that is refused leaves no queues behind. */
+    void start(Sheet sheet) {
+        client.caches().preview(sheet);
+        overhead.admit(sheet);
+        try {
+            jms.declare(sheet);
+            client.caches().putInForce(sheet);
+        } catch (RuntimeException e) {
+            overhead.release(sheet);
+            throw e;
+        }
+        Cache cache = client.caches().cache(sheet.name());
+        http.watch(cache);
+        jms.serve(cache);
+    }
+
+    /** The cache goes first, as it may refuse. A message that is under way then fails once, and stays on its queue. */
+    void stop(String name) {
+        Sheet sheet = client.caches().cache(name).sheet();
+        client.caches().removeCache(name);
+        jms.leave(name);
+        http.forget(name);
+        client.forget(name);
+        overhead.release(sheet);
+    }
+}
