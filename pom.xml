@@ -49,7 +49,7 @@
     <errorprone.options>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/(generated|generated-sources)/.*</errorprone.options>
     <format.files>**/java/**/*.java</format.files>
     <!-- Test JVMs are short-lived: the optimising compiler would cost them more than it gives back. -->
-    <test.jvm>-XX:TieredStopAtLevel=1 -Xmx1g</test.jvm>
+    <test.jvm>-XX:TieredStopAtLevel=1 -Xms1g -Xmx1g -XX:MetaspaceSize=256m</test.jvm>
     <!-- Tests wait for much of their time, so three JVMs are needed to keep two cores busy. -->
     <test.forks>3</test.forks>
     <test.skippedTags>slow</test.skippedTags>

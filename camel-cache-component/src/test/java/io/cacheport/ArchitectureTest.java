@@ -240,7 +240,7 @@ class ArchitectureTest {
 
     @Test
     void whatIsStoredDependsOnNoWireFormAndOnNoOrderOfConstantsOrCases() {
-        String wire = ".*\\.(ShardWire|TableWire)(\\$.*)?";
+        String wire = ".*\\.\\w+Wire(\\$.*)?";
         noClasses()
                 .that()
                 .resideInAnyPackage("io.cacheport.shard..", "io.cacheport.persist")

@@ -1,5 +1,6 @@
 package io.cacheport.camel;
 
+import java.util.ArrayList;
 import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.camel.identity.PlaceTracker;
 import io.cacheport.camel.source.LoaderEndpoint;
@@ -168,7 +169,17 @@ public final class CacheComponent extends DefaultComponent {
 
     /** Returns every cache that has a sheet, by name, started if need be. */
     public List<Cache> caches() {
-        return declared.names().stream().map(this::cache).toList();
+        List<Cache> caches = new ArrayList<>();
+        for (String name : declared.names()) {
+            try {
+                caches.add(cache(name));
+            } catch (SheetException e) {
+                if (declared.names().contains(name)) { // or else it has just been removed
+                    throw e;
+                }
+            }
+        }
+        return List.copyOf(caches);
     }
 
     /**
@@ -179,7 +190,11 @@ public final class CacheComponent extends DefaultComponent {
     public Cache cache(String name) {
         ComponentRuntime running = running();
         Cache cache = running.get(name);
-        return cache != null ? cache : running.open(declared.of(name), portRoutes(name));
+        if (cache != null) {
+            return cache;
+        }
+        // Only a name that has had a sheet gets a lock.
+        return running.open(declared.of(name).name(), () -> declared.of(name));
     }
 
     /** Whether the Hazelcast member or client has shut down under the running caches. Only a restart mends that. */

@@ -106,8 +106,12 @@ final class ComponentRuntime {
         return byName.get(name);
     }
 
-    Cache open(Sheet sheet, PortRoutes routes) {
-        return underLockOf(sheet.name(), () -> openOnce(sheet, routes));
+    /** Returns a cache, started if need be. Its sheet is asked for only now, as the cache may just have been removed. */
+    Cache open(String name, Supplier<Sheet> sheet) {
+        return underLockOf(name, () -> {
+            Cache running = byName.get(name);
+            return running != null ? running : start(sheet.get());
+        });
     }
 
     private <T> T underLockOf(String name, Supplier<T> work) {
@@ -124,11 +128,8 @@ final class ComponentRuntime {
         }
     }
 
-    private Cache openOnce(Sheet sheet, PortRoutes routes) {
-        Cache running = byName.get(sheet.name());
-        if (running != null) {
-            return running;
-        }
+    private Cache start(Sheet sheet) {
+        PortRoutes routes = component.portRoutes(sheet.name());
         checkSource(sheet);
         checkLoader(sheet);
         OpenCache opened = engine().open(sheet);
@@ -168,7 +169,7 @@ final class ComponentRuntime {
             if (isDryRun) {
                 engine().preview(sheet);
             } else {
-                openOnce(sheet, component.portRoutes(sheet.name()));
+                start(sheet);
             }
             return List.of("the cache starts");
         });
@@ -177,9 +178,10 @@ final class ComponentRuntime {
     /**
      * Stops a cache, if it is running.
      *
+     * @param forget drops its sheet, before any message can start it again
      * @throws SheetException if a route uses it, or its entries would end with it
      */
-    void remove(String name) {
+    void remove(String name, Runnable forget) {
         underLockOf(name, () -> {
             component.users().checkUnused(name);
             Cache cache = byName.remove(name);
@@ -194,6 +196,7 @@ final class ComponentRuntime {
                 byName.put(name, requireNonNull(cache));
                 throw e;
             }
+            forget.run();
             if (cache != null) {
                 engine().close(cache.open());
             }

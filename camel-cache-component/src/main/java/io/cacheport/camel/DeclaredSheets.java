@@ -107,17 +107,12 @@ final class DeclaredSheets {
 
     void remove(String name) {
         synchronized (lockOf(name)) {
-            Sheet sheet = of(name);
+            of(name);
             ComponentRuntime running = component.runningOrNull();
-            byName.remove(name); // first, so that no message starts the cache again
-            try {
-                if (running != null) {
-                    running.remove(name);
-                }
-            } catch (RuntimeException e) {
-                byName.put(name, sheet);
-                throw e;
+            if (running != null) {
+                running.remove(name, () -> byName.remove(name));
             }
+            byName.remove(name);
             lastRead.keySet().removeIf(at -> at.name.equals(name));
         }
     }

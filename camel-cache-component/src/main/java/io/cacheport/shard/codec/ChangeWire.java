@@ -12,19 +12,10 @@ import io.cacheport.shard.ChangeCommand;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.Response.Described;
 import io.cacheport.shard.codec.Codec.Case;
-import java.util.Map;
 
 /** The wire forms of the commands and responses of a change of sheet. */
 final class ChangeWire {
-    private static final Codec<ChangeCommand.Wish> WISH = Codec.taggedConstant(
-            ChangeCommand.Wish.class,
-            Map.of(
-                    0,
-                    ChangeCommand.Wish.SWITCH,
-                    1,
-                    ChangeCommand.Wish.GIVE_UP,
-                    2,
-                    ChangeCommand.Wish.GIVE_UP_IF_SILENT));
+    private static final Codec<ChangeCommand.Wish> WISH = Codec.constant(ChangeCommand.Wish.values());
 
     static final Case<ChangeCommand.Begin> BEGIN = new Case<>(
             ChangeCommand.Begin.class,
