@@ -1,6 +1,5 @@
 package io.cacheport.camel;
 
-import java.util.ArrayList;
 import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.camel.identity.PlaceTracker;
 import io.cacheport.camel.source.LoaderEndpoint;
@@ -17,6 +16,7 @@ import io.cacheport.store.roster.Retirement;
 import io.cacheport.store.roster.ServerList;
 import io.cacheport.time.Clock;
 import io.cacheport.value.Words;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
