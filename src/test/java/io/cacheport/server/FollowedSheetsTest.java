@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.cacheport.server.access.Logins;
 import io.cacheport.server.http.Web;
+import io.cacheport.sheet.Sheet;
 import io.cacheport.time.Clock;
 import jakarta.jms.JMSConsumer;
 import java.io.IOException;
@@ -313,6 +314,22 @@ class FollowedSheetsTest {
                 .isEqualTo(200);
         assertThat(put("loaded/sheet", sheet("loaded", "w", "")).statusCode()).isEqualTo(200);
         assertRefused("loaded", sheet("loaded", "w", loader), 409, "loader");
+    }
+
+    @Test
+    void aSheetThatWasShownWithHiddenHeadersCanBePutBack() throws IOException {
+        String loader = "'loader':{'uri':'http://127.0.0.1/{k}','headers':{'A':'hunter2','B':'{{unset:b}}'}},";
+        Path file = write(sheets.resolve("keyed.json"), sheet("keyed", "v", loader));
+        look(UNTIL_READ);
+        String shown = web.get("/caches/keyed/sheet").body();
+
+        HttpResponse<String> reply = put("keyed/sheet", shown.replace("\"v\"", "\"w\""));
+
+        assertThat(reply.body()).contains("is added").doesNotContain("hunter2");
+        assertThat(Sheet.read(file).toJson()).isEqualTo(sheet("keyed", "w", loader));
+        assertRefused("keyed", shown.replace("\"A\"", "\"C\""), 409, "loader");
+        assertRefused("keyed", shown.replace("/{k}", "/other/{k}"), 409, "loader");
+        assertRefused("copied", shown.replace("keyed", "copied"), 409, "loader");
     }
 
     private static void assertRefused(String name, String sheet, int status, String reason) {

@@ -2,7 +2,6 @@ package io.cacheport.server.http;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -30,14 +29,7 @@ final class SheetOperations {
     private SheetOperations() {}
 
     static HttpReply show(ApiRequest request) throws IOException {
-        ObjectNode sheet =
-                new ObjectMapper().readValue(request.cache().sheetInForce().toJson(), ObjectNode.class);
-        // A header's value is a secret, which nobody sees.
-        for (String part : List.of("loader", "source")) {
-            if (sheet.path(part).get("headers") instanceof ObjectNode headers) {
-                headers.properties().forEach(header -> header.setValue(headers.textNode("{{hidden}}")));
-            }
-        }
+        ObjectNode sheet = HiddenHeaders.hide(request.cache().sheetInForce());
         // An endpoint may have a password anywhere in it, so only admins see it. A placeholder keeps the sheet valid.
         for (String part : request.isAdmin() ? List.<String>of() : List.of("loader", "source")) {
             if (sheet.get(part) instanceof ObjectNode settings) {

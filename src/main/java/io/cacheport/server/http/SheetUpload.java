@@ -1,7 +1,6 @@
 package io.cacheport.server.http;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.cacheport.server.broker.BrokerException;
@@ -11,7 +10,6 @@ import io.cacheport.sheet.SheetException;
 import io.cacheport.value.Words;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +38,7 @@ final class SheetUpload {
         Sheet sheet = read(content, request.cacheName());
         ObjectNode reply = JsonNodeFactory.instance.objectNode().put(DRY_RUN, isDryRun);
         try {
-            sheets.put(sheet.name(), content, isDryRun, inForce -> guard(inForce, sheet))
+            sheets.put(sheet.name(), isDryRun, inForce -> textToWrite(inForce, sheet, content))
                     .forEach(reply.putArray("changes")::add);
         } catch (SheetException e) {
             return HttpReply.error(409, String.join("\n", e.faults()));
@@ -79,6 +77,12 @@ final class SheetUpload {
         return sheet;
     }
 
+    private static byte[] textToWrite(@Nullable Sheet inForce, Sheet sent, byte[] content) {
+        byte[] text = inForce == null ? content : HiddenHeaders.restore(sent, content, inForce);
+        guard(inForce, read(text, sent.name()));
+        return text;
+    }
+
     private static void guard(@Nullable Sheet inForce, Sheet sheet) {
         for (String member : REACHING_OUT) {
             JsonNode wanted = memberOf(sheet, member);
@@ -90,10 +94,6 @@ final class SheetUpload {
     }
 
     private static @Nullable JsonNode memberOf(Sheet sheet, String member) {
-        try {
-            return new ObjectMapper().readTree(sheet.toJson()).get(member);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return HiddenHeaders.jsonOf(sheet).get(member);
     }
 }

@@ -23,6 +23,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -223,18 +224,17 @@ public final class FollowedSheets {
     /**
      * Writes a sheet's file and puts the sheet in force, or only rehearses that.
      *
-     * @param guard refuses the sheet, given the one in force if there is one
+     * @param text gives the sheet's text, or refuses it, given the sheet in force if there is one
      * @return what changes, in sentences
      * @throws SheetException if it is refused; nothing has changed then
      * @throws RuntimeException if the store or the broker is away; if the file has been written, it is tried again
      */
-    public synchronized List<String> put(
-            String name, byte[] content, boolean isDryRun, Consumer<@Nullable Sheet> guard) {
+    public synchronized List<String> put(String name, boolean isDryRun, Function<@Nullable Sheet, byte[]> text) {
         Followed followed = byName.getOrDefault(name, new Followed());
         if (!followed.isRunning) {
             checkIsNew(name);
         }
-        guard.accept(followed.isRunning ? caches.cache(name).sheet() : null);
+        byte[] content = text.apply(followed.isRunning ? caches.cache(name).sheet() : null);
         Path path = pathFor(name);
         Sheet sheet = Sheet.read(content, path.toString());
         List<String> changes = caches.preview(sheet).changes();
