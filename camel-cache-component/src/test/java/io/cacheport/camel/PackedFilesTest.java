@@ -6,11 +6,15 @@ import static io.cacheport.testing.PackedFiles.workbook;
 import static io.cacheport.testing.PackedFiles.zip;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpServer;
 import io.cacheport.format.TableFixture;
+import io.cacheport.memory.MemoryBudget;
+import io.cacheport.memory.Reservation;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Fault;
+import io.cacheport.testing.PackedFiles;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -20,7 +24,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
+import org.apache.camel.builder.RouteBuilder;
+import org.apache.camel.impl.DefaultCamelContext;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -84,6 +92,37 @@ class PackedFilesTest {
                 .containsExactly(Fault.Code.TOO_LARGE);
         assertThat(routes.send("cache:units:enrich", TWO_TABS, Map.of()).getException())
                 .hasMessageContaining("can't be given back");
+    }
+
+    @Test
+    void aSourceWaitsForTheHeapOfAWorkbooksTexts() throws Exception {
+        byte[] file = PackedFiles.edited(
+                TWO_TABS, "xl/sharedStrings.xml", xml -> xml.replace("</sst>", "<si/>".repeat(200_000) + "</sst>"));
+        MemoryBudget budget = new MemoryBudget(256 << 20);
+        AtomicBoolean hasWaited = new AtomicBoolean();
+        CamelContext context = new DefaultCamelContext();
+        try (Reservation other = budget.newReservation()) {
+            CacheComponent caches =
+                    new CacheComponent(budget).addSheet(units("units", ",'source':{'uri':'direct:units','tab':'New'}"));
+            context.addComponent("cache", caches);
+            RouteBuilder.addRoutes(
+                    context,
+                    on -> on.from("direct:units").setBody(exchange -> {
+                        other.growTo(budget.mostToReserve() - (4 << 20));
+                        // Whoever has to wait for heap audits the budget.
+                        budget.addAuditor(() -> {
+                            hasWaited.set(true);
+                            other.shrinkTo(0);
+                        });
+                        return file;
+                    }));
+            context.start();
+
+            await().until(() -> caches.cache("units").size().entries() == 1);
+            assertThat(hasWaited).isTrue();
+        } finally {
+            context.stop();
+        }
     }
 
     @Test

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.cacheport.format.Format;
 import io.cacheport.format.common.Body;
 import io.cacheport.format.common.Packing;
+import io.cacheport.format.file.Gzip;
 import io.cacheport.memory.Spool;
 import io.cacheport.time.Clock;
 import io.cacheport.time.Deadline;
@@ -27,7 +28,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -269,7 +269,7 @@ final class Download implements Closeable {
     }
 
     InputStream open() throws IOException {
-        return isGzip ? new GZIPInputStream(file.open(), 64 << 10) : file.open();
+        return isGzip ? Gzip.open(file.open()) : file.open();
     }
 
     @Override

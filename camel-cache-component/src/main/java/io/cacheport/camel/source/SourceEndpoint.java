@@ -12,6 +12,7 @@ import io.cacheport.format.common.FormatOptions;
 import io.cacheport.format.file.Unpacked;
 import io.cacheport.format.file.Unpacking;
 import io.cacheport.jdbc.Connector;
+import io.cacheport.memory.Reservation;
 import io.cacheport.sheet.RequestHeaders;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SourceSettings;
@@ -219,16 +220,21 @@ public final class SourceEndpoint implements SourceOrigin {
     private Request readFile(RequestBuilder request, Body body, @Nullable String contentType, @Nullable String name)
             throws IOException {
         // A format that the sheet gives counts for more than a name that ends in .properties.
-        try (Unpacked file = source.format() != null
-                ? new Unpacked(body, null, null, unpacking())
-                : new Unpacked(body, contentType, name, unpacking())) {
+        try (Reservation texts = loads.budget().newReservation();
+                Unpacked file = source.format() != null
+                        ? new Unpacked(body, null, null, unpacking(texts))
+                        : new Unpacked(body, contentType, name, unpacking(texts))) {
             file.unpack(request);
+            texts.shrinkTo(0); // a workbook's texts are on disk by now
             return file.read(request, givenFormat(), FormatOptions.at(source.records()));
         }
     }
 
-    /** One load runs at a time, and a workbook's texts take at most as much heap as a message, so none is reserved. */
-    private Unpacking unpacking() {
-        return Unpacking.of(source.tab(), false, bytes -> {});
+    private Unpacking unpacking(Reservation texts) {
+        return Unpacking.of(source.tab(), false, bytes -> {
+            if (!texts.growTo(Math.min(bytes, texts.most()))) {
+                throw StoreException.busy();
+            }
+        });
     }
 }

@@ -2,6 +2,7 @@ package io.cacheport.format.common;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.cacheport.value.ValueException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -74,6 +75,26 @@ public sealed interface Body {
         private static final char LINE_FEED = '\ufdd0';
 
         private static final char RETURN = '\ufdd1';
+
+        private static final String NO_RESULT = "\ufdd2";
+
+        /** Returns the text of a cell whose formula has no saved result. That is a fault only if the cell is needed. */
+        public static String withoutResult(String address) {
+            return NO_RESULT + address;
+        }
+
+        /**
+         * Checks a cell that is needed.
+         *
+         * @throws ValueException if it has no value to give. The message is meant to follow the file's name
+         */
+        public void checkResult(String cell) {
+            if (cell.startsWith(NO_RESULT)) {
+                throw ValueException.invalid(
+                        "has a formula with no saved result, in " + cell.substring(NO_RESULT.length())
+                                + "; have a spreadsheet program calculate it, and save it");
+            }
+        }
 
         /** Whether a cell's text would come back as it was. */
         public static boolean canHold(String cell) {

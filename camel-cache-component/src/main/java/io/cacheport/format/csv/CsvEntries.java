@@ -60,14 +60,13 @@ final class CsvEntries {
 
     void readAll() throws IOException {
         readHeader();
-        boolean isEntry = isEntry(header.above());
-        if (isEntry || mayBeRowToStore(header.above())) {
+        if ((isEntry(header.above()) && !isBelowTitle()) || mayBeRowToStore(header.above())) {
             throw MessageRejections.malformed(
                     request,
                     header.line(),
                     1,
                     "the header comes after a row that looks like an entry; move it to the top"
-                            + (isEntry ? "" : ", or if that row is a title, put a blank line below it"));
+                            + (header.touchesAbove() ? ", or if that row is a title, put a blank line below it" : ""));
         }
         try (CsvBody below = new CsvBody(header, body, request)) {
             CsvRows rows = below.rows;
@@ -98,6 +97,7 @@ final class CsvEntries {
         request.laidOutAs(Layout.COLUMNS).atLine(Math.max(header.line(), 1));
         for (int column = 0; column < fields.length; column++) {
             String name = header.name(column);
+            checkResult(name);
             if (Words.fold(name).isEmpty()) {
                 continue;
             }
@@ -138,6 +138,19 @@ final class CsvEntries {
             named++;
         }
         return named > 2 || (named == 2 && typed > 0);
+    }
+
+    /** A title such as {@code Prices,2026} looks like an entry. It is the only such row, and has a blank one below it. */
+    private boolean isBelowTitle() throws IOException {
+        int entries = 0;
+        try (CsvRows rows = new CsvRows(body, header.dialect(), fields.length, MessageRejections.LONGEST_VALUE)) {
+            while (rows.next() && rows.line() < header.line()) {
+                entries += isEntry(rows.cells()) ? 1 : 0;
+            }
+        } catch (CsvParseException e) {
+            return false;
+        }
+        return entries == 1 && !header.touchesAbove();
     }
 
     /** On put and replace, a row as wide as the header and right above it is too likely to be an entry to skip. */
@@ -194,6 +207,9 @@ final class CsvEntries {
             String cell = column < cells.size() ? cells.get(column) : "";
             Field field = fields[column];
             Control control = controls[column];
+            if (field != null || control != null) {
+                checkResult(cell);
+            }
             if (field != null && cell.isEmpty()) {
                 request.none(field);
             } else if (field != null) {
@@ -205,6 +221,16 @@ final class CsvEntries {
             }
         }
         request.endEntry();
+    }
+
+    private void checkResult(String cell) {
+        if (body instanceof Body.Grid grid) {
+            try {
+                grid.checkResult(cell);
+            } catch (ValueException e) {
+                throw request.reject(Code.MALFORMED, "the file " + e.getMessage());
+            }
+        }
     }
 
     private String unguarded(String cell) {

@@ -68,6 +68,9 @@ public final class CsvSample {
             widen(rows);
         }
         List<List<String>> table = rows.subList(TitleGuess.rowsOf(rows, afterBlank), rows.size());
+        if (body instanceof Body.Grid grid) {
+            table.forEach(row -> row.forEach(grid::checkResult));
+        }
         FirstRow firstRow = HeaderGuess.of(table, table.size() < rows.size());
         boolean hasHeader = firstRow.isHeader();
         CsvHeader header = new CsvHeader(

@@ -7,6 +7,7 @@ import java.math.RoundingMode;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -46,6 +47,13 @@ record CellFormat(Kind kind, String pattern, int decimals, boolean showsSeconds)
     private static final Pattern ELAPSED = Pattern.compile("(?i)\\[(h+|m+|s+)]");
     private static final Pattern DECIMALS = Pattern.compile("\\.(0+)");
 
+    /** Zeros that are part of a time, as in {@code h:00} and {@code ss.000}. */
+    private static final Pattern ZEROS_OF_A_TIME = Pattern.compile("0*:00|s[.,]0+");
+
+    private static final Pattern ISO =
+            Pattern.compile("(\\d{4}-\\d\\d-\\d\\d)?T?(?:(\\d\\d):(\\d\\d):(\\d\\d(?:\\.\\d{1,40})?))?Z?");
+    private static final LocalDate START_OF_1904 = LocalDate.of(1904, 1, 1);
+
     /** Reads a format. The built-in dates and times of East Asia and Thailand have an id, but no code. */
     static CellFormat of(int id, @Nullable String code) {
         if (code != null && code.length() <= LONGEST_CODE) {
@@ -68,21 +76,23 @@ record CellFormat(Kind kind, String pattern, int decimals, boolean showsSeconds)
                 pattern.append(literal);
             } else if (token.group().length() == 1) {
                 signs.append(token.group());
-                pattern.append(token.group().replace('0', DIGIT));
+                pattern.append(token.group().replace('0', DIGIT).replace("#", ""));
             }
         }
         String plain = signs.toString().toLowerCase(Locale.ROOT).replaceAll("general|standard|am/pm|a/p", "");
         boolean hasTime = plain.contains("h") || plain.contains("s");
         boolean hasDate = plain.contains("y") || plain.contains("d") || (plain.contains("m") && !hasTime);
-        if (isElapsed || hasDate || hasTime) {
+        // Beside the places of digits, letters are a unit that has no quotes, as in 0.00 USD.
+        boolean hasDigits = ZEROS_OF_A_TIME.matcher(plain).replaceAll("").matches("(?s).*[0#].*");
+        if (isElapsed || (!hasDigits && (hasDate || hasTime))) {
             Kind kind = isElapsed ? Kind.DURATION : !hasDate ? Kind.TIME : hasTime ? Kind.DATE_AND_TIME : Kind.DATE;
             return new CellFormat(kind, "", 0, plain.contains("s"));
         }
-        if (plain.matches("[-+ ()/]*+(0[-+ ()/]*+){2,}")) {
+        if (plain.matches("#*+[-+ ()/]*+(0[-+ ()/]*+){2,}")) {
             return new CellFormat(Kind.CODE, pattern.toString(), 0, false);
         }
         Matcher decimals = DECIMALS.matcher(plain);
-        boolean isScaled = plain.contains("%") || plain.contains("e") || plain.endsWith(",");
+        boolean isScaled = plain.matches("(?s).*(%|e[-+0]).*") || plain.endsWith(",");
         return new CellFormat(
                 Kind.NUMBER,
                 "",
@@ -102,6 +112,26 @@ record CellFormat(Kind kind, String pattern, int decimals, boolean showsSeconds)
         return days < 0 || days >= DAYS_TO_YEAR_10000
                 ? number(stored)
                 : time(Math.round(days * DAY_MILLIS), countsFrom1904);
+    }
+
+    /** Returns a date or time that a cell holds in ISO-8601, as {@link #text} would give its number. */
+    String textOfIso(String stored) {
+        Matcher parts = ISO.matcher(stored);
+        if (stored.isEmpty() || !parts.matches()) {
+            return stored;
+        }
+        String day = parts.group(1);
+        boolean hasClock = parts.group(2) != null;
+        long millis = day == null ? 0 : ChronoUnit.DAYS.between(START_OF_1904, LocalDate.parse(day)) * DAY_MILLIS;
+        if (hasClock) {
+            millis += (Long.parseLong(parts.group(2)) * 60 + Long.parseLong(parts.group(3))) * 60_000
+                    + Math.round(Double.parseDouble(parts.group(4)) * 1000);
+        }
+        Kind shown = switch (kind) {
+            case DATE, DATE_AND_TIME, TIME -> kind;
+            default -> hasClock ? Kind.DATE_AND_TIME : Kind.DATE;
+        };
+        return new CellFormat(day == null ? Kind.TIME : shown, "", 0, showsSeconds).time(millis, true);
     }
 
     private String number(BigDecimal stored) {
@@ -125,14 +155,14 @@ record CellFormat(Kind kind, String pattern, int decimals, boolean showsSeconds)
     }
 
     private String time(long millis, boolean countsFrom1904) {
-        long days = millis / DAY_MILLIS;
-        LocalTime time = LocalTime.ofNanoOfDay(millis % DAY_MILLIS * 1_000_000);
+        long days = Math.floorDiv(millis, DAY_MILLIS);
+        LocalTime time = LocalTime.ofNanoOfDay(Math.floorMod(millis, DAY_MILLIS) * 1_000_000);
         String clock = showsSeconds || kind == Kind.DATE_AND_TIME
                 ? DateTimeFormatter.ISO_LOCAL_TIME.format(time)
                 : time.toString();
         // The usual system counts a 29 February 1900, which never was, as its day 60.
         LocalDate date = countsFrom1904
-                ? LocalDate.of(1904, 1, 1).plusDays(days)
+                ? START_OF_1904.plusDays(days)
                 : LocalDate.of(1899, 12, 31).plusDays(days < 60 ? days : days - 1);
         return switch (kind) {
             case DATE -> date.toString();

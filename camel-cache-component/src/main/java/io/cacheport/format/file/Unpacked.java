@@ -17,7 +17,6 @@ import io.cacheport.value.ValueException;
 import io.cacheport.value.Words;
 import java.io.Closeable;
 import java.io.EOFException;
-import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -30,7 +29,6 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
-import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
 import java.util.zip.ZipFile;
@@ -141,36 +139,15 @@ public final class Unpacked implements Closeable {
         Packing packing = Packing.of(body);
         if (packing == Packing.COMPOUND) {
             throw ValueException.invalid(
-                    "is an .xls workbook, or one with a password;" + " save it as .xlsx with no password, or as CSV");
+                    "is an .xls workbook, or one with a password; save it as .xlsx with no password, or as CSV");
         } else if (packing == Packing.ZIP) {
             unzip((Body.Bytes) body, isInArchive);
         } else if (packing == Packing.GZIP) {
             Body.Opener packed = ((Body.Bytes) body).source();
-            Body.Opener content = () -> gunzip(packed.open());
+            Body.Opener content = () -> Gzip.open(packed.open());
             refuseIfNested(isInArchive);
             measure(content);
             goOnWith(content, name == null ? null : withoutGzip(name));
-        }
-    }
-
-    private static InputStream gunzip(InputStream packed) throws IOException {
-        try {
-            return new GZIPInputStream(new Joined(packed), BUFFER);
-        } catch (IOException e) {
-            packed.close();
-            throw e;
-        }
-    }
-
-    /** Java 17 reads the next member of a gzip only if the stream says that bytes are available, which not all do. */
-    private static final class Joined extends FilterInputStream {
-        Joined(InputStream in) {
-            super(in);
-        }
-
-        @Override
-        public int available() {
-            return 1;
         }
     }
 
@@ -182,8 +159,7 @@ public final class Unpacked implements Closeable {
 
     private void unzip(Body.Bytes bytes, boolean isInArchive) throws IOException {
         // A zip lists its files at its end, so it can't be read as a stream.
-        Path file = Files.createTempFile("cacheport-", ".zip");
-        opened.push(() -> Files.deleteIfExists(file));
+        Path file = temporaryZip();
         try (InputStream in = bytes.source().open();
                 OutputStream out = Files.newOutputStream(file)) {
             in.transferTo(out);
@@ -208,6 +184,12 @@ public final class Unpacked implements Closeable {
             contentType = null;
         }
         goOnWith(content, entry.getName());
+    }
+
+    private Path temporaryZip() throws IOException {
+        Path file = Files.createTempFile("cacheport-", ".zip");
+        opened.push(() -> Files.deleteIfExists(file));
+        return file;
     }
 
     private static ZipEntry onlyFile(ZipFile zip) {
@@ -268,7 +250,11 @@ public final class Unpacked implements Closeable {
         }
         WorkbookSurvey survey = new WorkbookSurvey(zip, how);
         how.reserve().accept(survey.heapBytes());
-        layOut(false, grid -> tab = Worksheets.copy(file, survey, how.tab(), grid));
+        Path readable = survey.isStrict() ? temporaryZip() : file;
+        if (survey.isStrict()) {
+            StrictWorkbook.copy(zip, readable);
+        }
+        layOut(false, grid -> tab = Worksheets.copy(readable, survey, how.tab(), grid));
     }
 
     private interface Rows {

@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
  * A first pass through a workbook's parts, which holds none of their cells.
  *
  * <p>The reader of cells has no limits: it keeps every shared string, style and range of a formula, and makes a row as wide
- * as any address asks. So this pass refuses what would not fit. It also finds the two things that the reader does not
- * tell: merged cells, and formulas that have no saved result.
+ * as any address asks. So this pass refuses what would not fit. It also finds what the reader does not tell:
+ * merged cells, formulas that have no saved result, and whether the workbook is a {@link StrictWorkbook}.
  */
 final class WorkbookSurvey {
     private static final int MOST_PARTS = 10_000;
@@ -36,7 +36,7 @@ final class WorkbookSurvey {
     private static final int MOST_COLUMNS = 1 << 14;
 
     /** The most characters in a row, a shared string or a tag. Each is copied several times on its way. */
-    private static final int LONGEST = MessageRejections.LONGEST_VALUE / 8;
+    static final int LONGEST = MessageRejections.LONGEST_VALUE / 8;
 
     /** The reader compares each cell with every array formula above it. This many comparisons take some seconds. */
     private static final long MOST_COMPARISONS = 500_000_000;
@@ -52,9 +52,8 @@ final class WorkbookSurvey {
         final List<Merge> merges = new ArrayList<>();
         boolean hasValues;
 
-        /** The address of the first formula that has no saved result. */
-        @Nullable
-        String unsaved;
+        /** Whether a formula has no saved result. */
+        boolean lacksResults;
     }
 
     private final Unpacking how;
@@ -64,6 +63,8 @@ final class WorkbookSurvey {
     private final Map<String, String> targets = new HashMap<>();
 
     private boolean hasStyles;
+    private boolean isStrict;
+    private boolean isUncalculated;
     private long sharedStrings;
     private long lastStringUsed = -1;
     private long size;
@@ -100,7 +101,7 @@ final class WorkbookSurvey {
         }
     }
 
-    private static boolean isXml(String name) {
+    static boolean isXml(String name) {
         return name.matches("(?is).*\\.(xml|rels)");
     }
 
@@ -165,7 +166,7 @@ final class WorkbookSurvey {
         private final XMLStreamReader in;
         private final Part part;
         private final boolean isWorkbookLinks;
-        private @Nullable String address;
+        private boolean isText;
         private boolean isKept;
         private boolean isFormula;
         private boolean hasResult;
@@ -198,7 +199,10 @@ final class WorkbookSurvey {
         private void start(String name) {
             switch (name) {
                 case "c" -> startCell();
-                case "v", "t" -> isInValue = true;
+                case "v", "t" -> {
+                    isInValue = true;
+                    hasResult |= isText; // a formula whose result is text may have an empty one
+                }
                 case "f" -> startFormula();
                 case "row" -> startRow();
                 case "si" -> {
@@ -208,7 +212,12 @@ final class WorkbookSurvey {
                     keep(ITEM_BYTES);
                 }
                 case "mergeCell" -> merge(attribute("ref"));
-                case "xf", "numFmt", "sheet" -> keepAttributes();
+                case "xf", "numFmt" -> keepAttributes();
+                case "sheet" -> {
+                    keepAttributes();
+                    isStrict |= in.getAttributeValue(StrictWorkbook.LINKS, "id") != null;
+                }
+                case "calcPr" -> isUncalculated = attribute("fullCalcOnLoad").matches("1|true");
                 case "Relationship" -> link();
                 case "Override" -> declare(attribute("ContentType"), attribute("PartName"));
                 default -> {}
@@ -236,15 +245,16 @@ final class WorkbookSurvey {
         }
 
         private void startCell() {
-            address = in.getAttributeValue(null, "r");
+            String address = in.getAttributeValue(null, "r");
             width = Math.max(width, address == null ? 0 : columnOf(address));
             characters++;
             isFormula = false;
             String type = attribute("t");
             isShared = type.equals("s");
             sharedIndex = 0;
-            // A formula whose result is text may have an empty one.
-            hasResult = type.equals("str");
+            isText = type.equals("str");
+            isStrict |= type.equals("d");
+            hasResult = false;
             comparisons += arrays;
             if (comparisons > MOST_COMPARISONS) {
                 throw ValueException.tooLarge("has too many array formulas; paste their values, or save it as CSV");
@@ -281,9 +291,7 @@ final class WorkbookSurvey {
             isInValue = false;
             if (name.equals("c")) {
                 part.hasValues |= hasResult || isFormula;
-                if (isFormula && !hasResult && part.unsaved == null) {
-                    part.unsaved = address == null ? "a cell" : address;
-                }
+                part.lacksResults |= isFormula && !hasResult;
             } else if (name.equals("si") || name.equals("f")) {
                 isKept = false;
             }
@@ -347,6 +355,15 @@ final class WorkbookSurvey {
     Part part(@Nullable String id) {
         String name = targets.get(id);
         return name == null ? null : parts.get(name.toLowerCase(Locale.ROOT));
+    }
+
+    boolean isStrict() {
+        return isStrict;
+    }
+
+    /** Whether the program that wrote the workbook has left its formulas for the next one to calculate. */
+    boolean isUncalculated() {
+        return isUncalculated;
     }
 
     boolean hasStyles() {

@@ -1,5 +1,6 @@
 package io.cacheport.format.file;
 
+import io.cacheport.format.common.Body;
 import io.cacheport.format.file.WorkbookSurvey.Merge;
 import io.cacheport.format.file.WorkbookSurvey.Part;
 import io.cacheport.format.xml.XmlNames;
@@ -32,12 +33,16 @@ final class Worksheets {
     private record Span(String text, int lastRow) {}
 
     private final boolean countsFrom1904;
+    private final boolean isUncalculated;
+    private final boolean lacksResults;
     private final Map<String, CellFormat> formats = new HashMap<>();
     private final Queue<Merge> merges = new PriorityQueue<>(Comparator.comparingInt(Merge::firstRow));
     private final Map<Integer, Span> spans = new HashMap<>();
     private final List<String> cells = new ArrayList<>();
 
-    private Worksheets(ReadableWorkbook workbook, Part part) {
+    private Worksheets(ReadableWorkbook workbook, Part part, boolean isUncalculated) {
+        this.isUncalculated = isUncalculated;
+        lacksResults = part.lacksResults;
         countsFrom1904 = workbook.isDate1904();
         merges.addAll(part.merges);
     }
@@ -49,12 +54,8 @@ final class Worksheets {
             List<Sheet> all = workbook.getSheets().toList();
             Sheet chosen = tab != null ? named(all, tab) : onlyWithData(all, survey);
             Part part = partOf(chosen, survey);
-            if (part.unsaved != null) {
-                throw ValueException.invalid("has a formula with no saved result, in " + part.unsaved + " of the tab "
-                        + Words.quote(chosen.getName()) + "; open it in a spreadsheet program, and save it");
-            }
             try (Stream<Row> rows = chosen.openStream()) {
-                new Worksheets(workbook, part).copy(rows.iterator(), grid);
+                new Worksheets(workbook, part, survey.isUncalculated()).copy(rows.iterator(), grid);
             }
             return chosen.getName();
         } catch (ValueException e) {
@@ -116,7 +117,11 @@ final class Worksheets {
             number = Math.max(row.getRowNum(), number + 1); // a row need not give its number
             cells.clear();
             for (Cell cell : row) {
-                if (cell != null && cell.getValue() != null) {
+                if (cell != null && lacksResult(cell)) {
+                    set(
+                            cell.getColumnIndex(),
+                            Body.Grid.withoutResult(cell.getAddress().toString()));
+                } else if (cell != null && cell.getValue() != null) {
                     set(cell.getColumnIndex(), text(cell));
                 }
             }
@@ -125,6 +130,12 @@ final class Worksheets {
                 grid.row(number, cells);
             }
         }
+    }
+
+    /** XlsxWriter, which calculates nothing, saves 0 for each formula. */
+    private boolean lacksResult(Cell cell) {
+        return cell.getFormula() != null
+                && (cell.getValue() == null ? lacksResults : isUncalculated && "0".equals(cell.getRawValue()));
     }
 
     private void set(int column, String text) {
@@ -139,16 +150,22 @@ final class Worksheets {
     private String text(Cell cell) {
         Object value = cell.getValue();
         if (value instanceof BigDecimal number) {
-            Integer id = cell.getDataFormatId();
-            String code = cell.getDataFormatString();
-            return formats.computeIfAbsent(
-                            code != null ? code : "\0" + id, unused -> CellFormat.of(id == null ? 0 : id, code))
-                    .text(number, countsFrom1904);
+            return formatOf(cell).text(number, countsFrom1904);
+        }
+        if (value instanceof String text && text.startsWith(StrictWorkbook.DATE_MARK)) {
+            return formatOf(cell).textOfIso(text.substring(StrictWorkbook.DATE_MARK.length()));
         }
         if (value instanceof Boolean flag) {
             return flag ? "TRUE" : "FALSE";
         }
         return XmlNames.field(cell.getText()); // a text, or an error such as #N/A; it is escaped as XML names are
+    }
+
+    private CellFormat formatOf(Cell cell) {
+        Integer id = cell.getDataFormatId();
+        String code = cell.getDataFormatString();
+        return formats.computeIfAbsent(
+                code != null ? code : "\0" + id, unused -> CellFormat.of(id == null ? 0 : id, code));
     }
 
     /** Cells that are merged down a column show their value beside each of their rows. */

@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cacheport.format.TableFixture;
 import io.cacheport.format.common.FormatOptions;
+import io.cacheport.infer.SheetInference;
 import io.cacheport.table.Fault;
 import io.cacheport.table.request.Intent;
 import io.cacheport.table.request.RequestBuilder;
@@ -67,10 +68,7 @@ class UnpackedTest {
                 gzip(csv),
                 gzip(TableFixture.json(KETTLE)),
                 gzip(ONE_ROW),
-                ByteBuffer.allocate(head.length + tail.length)
-                        .put(head)
-                        .put(tail)
-                        .array(),
+                joined(head, tail),
                 zip("a/units.properties", "A=Kettle"),
                 zip(Map.of("units.xlsx", ONE_ROW)),
                 zip(Map.of("a/", new byte[0], "a/u.csv", csv.getBytes(UTF_8), "__MACOSX/a/._u.csv", new byte[9])));
@@ -98,6 +96,25 @@ class UnpackedTest {
         assertRefused(
                 withRows(HEADER_ONLY, "<row><c t='s'><v>99</v></c></row>"), Fault.Code.MALFORMED, "save it again");
         assertRefused(withRows(HEADER_ONLY, "<row><c r='ZZZZZZ2'/></row>"), Fault.Code.MALFORMED, "ZZZZZZ2");
+    }
+
+    @Test
+    void aGzipIsNotReadJustAsFarAsItsLastWholeMember() throws IOException {
+        byte[] head = gzip("code,text\nA,Kettle\n");
+        byte[] tail = gzip("B,Pot\n");
+        for (int kept = 1; kept < tail.length; kept++) {
+            assertRefused(joined(head, Arrays.copyOf(tail, kept)), Fault.Code.MALFORMED, "cut off");
+        }
+        assertRefused(joined(head, "B,Pot\n".getBytes(UTF_8)), Fault.Code.MALFORMED, "damaged");
+        assertRefused(joined(joined(head, new byte[70_000]), tail), Fault.Code.MALFORMED, "damaged");
+        assertThat(load(joined(joined(head, gzip("")), new byte[512]))).isEqualTo(KETTLE);
+    }
+
+    private static byte[] joined(byte[] head, byte[] tail) {
+        return ByteBuffer.allocate(head.length + tail.length)
+                .put(head)
+                .put(tail)
+                .array();
     }
 
     @Test
@@ -140,6 +157,12 @@ class UnpackedTest {
 21345678            | 00000\\-0000             | 02134-5678
 7                   | "SKU-"0000               | SKU-0007
 5                   | 0 "days"                 | 5
+19.9                | #,##0.00 DKK             | 19.90
+19.9                | EUR 0.00                 | 19.90
+3                   | 0 pcs                    | 3
+7                   | #000                     | 007
+0.001               | mm:ss.0                  | 00:01:26.4
+0.375               | h:00                     | 09:00
 0.19                | 0%                       | 0.19
 4.0063813339310E+12 | General                  | 4006381333931
 1234567890123456789 | General                  | 1234567890123456789
@@ -199,6 +222,92 @@ class UnpackedTest {
                         "{'code':'A','text':'0.3'} {'code':'B','text':'b\\r'} {'code':'C'} {'code':'D','text':'#N/A'}");
         assertRefused(
                 withRows(HEADER_ONLY, row.formatted("A", "", "<v/>")), Fault.Code.MALFORMED, "no saved result, in B2");
+        assertRefused(
+                withRows(HEADER_ONLY, row.formatted("A", "t='str'", "")),
+                Fault.Code.MALFORMED,
+                "no saved result, in B2");
+    }
+
+    @Test
+    void theZeroThatAWriterPutsForAFormulaThatItHasNotCalculatedIsNoResult() throws IOException {
+        byte[] zero = withRows(HEADER_ONLY, "<row><c><v>0</v></c><c r='B2'><f>1+1</f><v>0</v></c></row>");
+
+        assertThat(load(zero)).isEqualTo("{'code':'0','text':'0'}");
+        assertRefused(
+                edited(
+                        zero,
+                        "xl/workbook.xml",
+                        xml -> xml.replace("</workbook>", "<calcPr fullCalcOnLoad='1'/></workbook>")),
+                Fault.Code.MALFORMED,
+                "no saved result, in B2");
+    }
+
+    @Test
+    void aFormulaNeedsNoResultInAColumnThatNoFieldTakes() throws IOException {
+        byte[] file = workbook(book -> tab(book, "a", List.of("code", "text", "sum"), List.of("A", "Kettle"))
+                .formula(1, 2, "1+1"));
+        byte[] inHeader = workbook(book -> tab(book, "a", List.of("code", "", "text"), List.of("A", "x", "Kettle"))
+                .formula(0, 1, "1+1"));
+
+        assertThat(load(file)).isEqualTo(KETTLE);
+        assertRefused(inHeader, Fault.Code.MALFORMED, "no saved result, in B1");
+        assertThatThrownBy(() -> SheetInference.of("a.xlsx", TableFixture.bytes(file, null), null))
+                .hasMessageContaining("no saved result, in C2");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+2026-01-02                        | General          | 2026-01-02
+2026-01-02T00:00:00.000Z          | dd.mm.yyyy       | 2026-01-02
+1850-01-02T09:29:59.9999999999990 | yyyy-mm-dd hh:mm | 1850-01-02 09:30:00
+09:30:00                          | h:mm             | 09:30
+PT36H                             | [h]:mm           | PT36H
+""")
+    void aDateThatIsSavedAsTextGivesWhatItsNumberWould(String saved, String format, String text) throws IOException {
+        byte[] file = workbook(book -> tab(book, "a", List.of("code", "text"), List.of("<&>", 77))
+                .style(1, 1)
+                .format(format)
+                .set());
+
+        assertThat(load(edited(
+                        file,
+                        "xl/worksheets/sheet1.xml",
+                        xml -> xml.replaceFirst("t=\"n\"><v>77", "t='d'><v>" + saved))))
+                .isEqualTo("{'code':'<&>','text':'" + text + "'}");
+    }
+
+    @Test
+    void aStrictWorkbookIsRead() throws IOException {
+        byte[] file = edited(
+                ONE_ROW,
+                "xl/workbook.xml",
+                xml -> xml.replace(
+                        "http://schemas.openxmlformats.org/officeDocument/2006/relationships",
+                        "http://purl.oclc.org/ooxml/officeDocument/relationships"));
+
+        assertThat(load(file)).isEqualTo(KETTLE);
+    }
+
+    @Test
+    void aTitleThatCouldBeAnEntryIsToldByTheBlankRowBelowIt() throws IOException {
+        String prices = "{'name':'sku','type':'string','key':true},{'name':'price','type':'decimal'}";
+        List<byte[]> files = List.of(
+                gzip("Prices,2026\n\nsku,price\nA,1.5\nB,2\n"),
+                workbook(book -> tab(
+                        book,
+                        "a",
+                        List.of("Prices", 2026),
+                        List.of(),
+                        List.of("sku", "price"),
+                        List.of("A", 1.5),
+                        List.of("B", 2))));
+        for (byte[] file : files) {
+            assertThat(load(prices, file, "a.csv", null)).isEqualTo("{'sku':'A','price':1.5} {'sku':'B','price':2}");
+            assertThat(SheetInference.of("a.csv", TableFixture.bytes(file, null), null))
+                    .contains("\"sku\"", "\"price\"");
+        }
+        assertThatThrownBy(() -> load(prices, gzip("A,1\nB,2\n\nsku,price\nC,3\n"), "a.csv", null))
+                .hasMessageContaining("looks like an entry");
     }
 
     @Test
