@@ -1,14 +1,18 @@
 package io.cacheport.server;
 
 import static io.cacheport.server.http.Web.json;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.cacheport.server.access.Logins;
 import io.cacheport.server.http.Web;
+import io.cacheport.server.sheets.FollowedSheets;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.store.StoreException;
 import io.cacheport.time.Clock;
 import jakarta.jms.JMSConsumer;
 import java.io.IOException;
@@ -18,7 +22,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Queue;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -330,6 +337,72 @@ class FollowedSheetsTest {
         assertRefused("keyed", shown.replace("\"A\"", "\"C\""), 409, "loader");
         assertRefused("keyed", shown.replace("/{k}", "/other/{k}"), 409, "loader");
         assertRefused("copied", shown.replace("keyed", "copied"), 409, "loader");
+    }
+
+    @Test
+    void aFileThatComesBackFaultyOrSlowlyStopsNothing() throws Exception {
+        Path file = running("back", "'persist':true,");
+        Files.delete(file);
+        look(UNTIL_GONE - 1);
+
+        write(file, "{\"name\":\"ba");
+        look(UNTIL_GONE + 1);
+
+        assertThat(entries("back")).isEqualTo(ENTRY);
+        assertThat(status("back").path("error").asText()).contains("back.json");
+    }
+
+    @Test
+    void onlyAnAdminIsToldWhyAFileIsRefused() throws Exception {
+        Path file = running("discreet", "");
+
+        write(file, sheet("discreet", "v", "'loader':'nowhere:rates?key=hunter2',"));
+        look(UNTIL_READ);
+
+        assertThat(status("discreet").path("error").asText()).contains("nowhere");
+        assertThat(web.as("read").get("/caches/discreet").body())
+                .doesNotContain("nowhere", "hunter2")
+                .contains("an admin is told why");
+    }
+
+    @Test
+    void putFindsAFileThatHasBeenRenamedSinceTheLastLook() throws Exception {
+        Path file = running("hasty", "");
+        Path moved = Files.move(file, sheets.resolve("hasty-v2.json"));
+
+        assertThat(put("hasty/sheet", renamed("hasty", "")).statusCode()).isEqualTo(200);
+
+        assertThat(file).doesNotExist();
+        assertThat(moved).hasContent(renamed("hasty", ""));
+    }
+
+    @Test
+    void aSheetThatMeetsAnOutageIsTriedAgainAtEachLook(@TempDir Path own) throws Exception {
+        Queue<RuntimeException> outages = new ArrayDeque<>(List.of(
+                new StoreException(StoreException.Kind.UNAVAILABLE, "the database is away"),
+                new StoreException(StoreException.Kind.BUSY, "the table is busy")));
+        Consumer<Sheet> starter = sheet -> {
+            if (!outages.isEmpty()) {
+                throw outages.remove();
+            }
+            server.caches().putInForce(sheet);
+        };
+        FollowedSheets followed =
+                new FollowedSheets(server.caches(), List.of(own), List.of(), starter, server.caches()::removeCache);
+        String text = sheet("patient", "v", "");
+
+        assertThatThrownBy(() -> followed.put("patient", false, inForce -> text.getBytes(UTF_8)))
+                .hasMessage("the database is away");
+        assertThat(own.resolve("patient.json")).hasContent(text);
+        assertThat(followed.status("patient").detail()).contains("tried again", "the database is away");
+        followed.look();
+        followed.look();
+        assertThat(followed.status("patient").detail()).contains("tried again", "the table is busy");
+
+        followed.look();
+
+        assertThat(followed.status("patient").error()).isNull();
+        assertThat(web.get("/caches/patient/sheet").body()).isEqualTo(text);
     }
 
     private static void assertRefused(String name, String sheet, int status, String reason) {

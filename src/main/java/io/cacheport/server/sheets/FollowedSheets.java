@@ -136,9 +136,10 @@ public final class FollowedSheets {
                 LOG.info("{} has stopped, as no file has its sheet", name);
             }
             byName.remove(name);
+            watched.forget(name);
             return SheetStatus.IN_STEP;
         } catch (RuntimeException e) {
-            return SheetStatus.refused("No file has the sheet of " + name + ", but the cache goes on: " + reason(e));
+            return SheetStatus.withoutFile(name, reason(e));
         }
     }
 
@@ -161,7 +162,7 @@ public final class FollowedSheets {
                 followed.refused = file;
                 return SheetStatus.refused(reason(e));
             } catch (RuntimeException e) {
-                return waiting(e);
+                return SheetStatus.waiting(reason(e));
             }
         }
         followed.taken = file;
@@ -171,10 +172,6 @@ public final class FollowedSheets {
     private static String clash(String name, List<SheetFile> files) {
         return files.get(1).path() + ": the name " + Words.quote(name) + " is also in "
                 + files.get(0).path() + "; keep one of them";
-    }
-
-    private static SheetStatus waiting(RuntimeException outage) {
-        return SheetStatus.refused("The sheet's file is not in force yet, and is tried again: " + reason(outage));
     }
 
     /** Throws a {@link SheetException} if nothing has changed, and anything else if it is worth another try. */
@@ -235,6 +232,7 @@ public final class FollowedSheets {
             checkIsNew(name);
         }
         byte[] content = text.apply(followed.isRunning ? caches.cache(name).sheet() : null);
+        watched.catchUp(); // or a file that has just been made or renamed would get a twin
         Path path = pathFor(name);
         Sheet sheet = Sheet.read(content, path.toString());
         List<String> changes = caches.preview(sheet).changes();
@@ -269,7 +267,7 @@ public final class FollowedSheets {
             }
             throw e;
         } catch (RuntimeException e) {
-            status = waiting(e);
+            status = SheetStatus.waiting(reason(e));
             outage = e;
         }
         watched.wrote(file);

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
  * How a cache stands to its file.
  *
  * @param error why what became of the file has changed nothing, if so
- * @param detail the same for an admin, as a fault may quote a password
+ * @param detail the same with its reason, for an admin, as that may quote an endpoint, a password or a hidden document's key
  * @param differsFromFile whether the sheet in force is another than the file's, as when another server has changed it
  */
 public record SheetStatus(@Nullable String error, @Nullable String detail, boolean differsFromFile) {
@@ -14,10 +14,24 @@ public record SheetStatus(@Nullable String error, @Nullable String detail, boole
     static final SheetStatus REPLACED = new SheetStatus(null, null, true);
 
     static SheetStatus refused(String reason) {
-        return new SheetStatus(reason, reason, true);
+        return of("The sheet's file is refused", reason);
     }
 
     static SheetStatus faulty(String fault) {
-        return new SheetStatus("The sheet's file is faulty; an admin is told why", fault, true);
+        return of("The sheet's file is faulty", fault);
+    }
+
+    static SheetStatus waiting(String outage) {
+        String state = "The sheet's file is not in force yet, and is tried again";
+        return of(state, state + ": " + outage);
+    }
+
+    static SheetStatus withoutFile(String cache, String reason) {
+        String state = "No file has the sheet of " + cache + ", but the cache goes on";
+        return of(state, state + ": " + reason);
+    }
+
+    private static SheetStatus of(String state, String detail) {
+        return new SheetStatus(state + "; an admin is told why", detail, true);
     }
 }

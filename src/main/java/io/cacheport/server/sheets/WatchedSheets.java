@@ -12,6 +12,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -49,6 +50,9 @@ final class WatchedSheets {
     private final List<Path> loneFiles;
     private final Map<Path, Watch> watches = new LinkedHashMap<>();
 
+    /** Where each cache's file was when it went. What comes back there is for that cache until it names another. */
+    private final Map<String, Path> gone = new HashMap<>();
+
     /** Takes the paths, and what a start has found there. */
     WatchedSheets(List<Path> filesOrFolders, List<Sheet> found) {
         folders = filesOrFolders.stream().filter(Files::isDirectory).toList();
@@ -63,7 +67,22 @@ final class WatchedSheets {
     }
 
     private Watch watchOf(Path path) {
-        return watches.computeIfAbsent(path, unused -> new Watch());
+        return watches.computeIfAbsent(path, this::newWatch);
+    }
+
+    private Watch newWatch(Path path) {
+        Watch watch = new Watch();
+        gone.forEach((cache, place) -> {
+            if (place.equals(path)) {
+                watch.file = new SheetFile(path, cache, null, null, path + ": has yet to be read");
+            }
+        });
+        return watch;
+    }
+
+    /** Forgets where the file of a cache that has stopped was. */
+    void forget(String cache) {
+        gone.remove(cache);
     }
 
     @Nullable
@@ -100,7 +119,19 @@ final class WatchedSheets {
                 }
             }
         }
+        for (SheetFile file : files()) {
+            if (file.cache() != null && !present.contains(file.path())) {
+                gone.put(file.cache(), file.path());
+            }
+        }
         watches.keySet().retainAll(present);
+        files().forEach(file -> gone.remove(file.cache()));
+    }
+
+    /** Reads at once what has changed, as the next two looks would. */
+    void catchUp() {
+        look();
+        look();
     }
 
     private void look(Path path, Set<Path> present) {
