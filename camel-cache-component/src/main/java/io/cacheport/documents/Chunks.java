@@ -119,7 +119,7 @@ final class Chunks {
             return timeBefore + TimeUnit.NANOSECONDS.toMillis(lastSentNanos - beganNanos + patienceNanos);
         }
 
-        /** Stores the chunks of a head that is in place, if the cache has become persistent since the upload began. */
+        /** Stores its chunks, if the cache has become persistent since the upload began. */
         void follow(DocumentHead head) {
             DurableChunks now = durable.get();
             if (database == null && now != null) {

@@ -86,6 +86,7 @@ final class DocumentWriter {
     private Documents.Saved putInPlace(
             DocumentHead head, Chunks.Upload upload, Receipt before, Function<Step, Receipt> ask) {
         for (Entry old = found(before); ; ) {
+            upload.follow(head);
             Receipt receipt = ask.apply(new Step.Swap(0, head.toEntry(), old, upload.deadline(before.time())));
             if (receipt.isRepeat()) {
                 upload.discard();

@@ -77,8 +77,15 @@ public record CallId(
      *
      * @param hash 31 bits of a hash of its identity
      * @param isSplit whether it may make any number of calls, as in a split or a loop
+     * @param shards how many shards each apply a part of this call by themselves, or 0 if this one only checks its id. By
+     *     that, a change of shards tells a call that was applied from one that stopped halfway
      */
-    public record Message(int hash, boolean isSplit) {
+    public record Message(int hash, boolean isSplit, int shards) {
+        /** A message whose call is applied whole, or not at all. */
+        public Message(int hash, boolean isSplit) {
+            this(hash, isSplit, 1);
+        }
+
         static final Message NONE = new Message(0, false);
 
         /** Returns the {@link #hash} of a message's identity. */
@@ -197,6 +204,22 @@ public record CallId(
     /** Returns the one of its ids under which its reply is kept. */
     public CallId forReply() {
         return given != null ? given : this;
+    }
+
+    /** Returns this as one of so many {@linkplain Message#shards parts}. */
+    public CallId onShards(int shards) {
+        Message part = new Message(message.hash(), message.isSplit(), shards);
+        return new CallId(
+                kind,
+                source,
+                id,
+                fingerprints,
+                attempt,
+                part,
+                former,
+                given == null ? null : given.onShards(shards),
+                flags,
+                undoes);
     }
 
     /** Returns this without the id that its sender gave. */

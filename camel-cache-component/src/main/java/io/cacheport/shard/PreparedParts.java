@@ -116,6 +116,11 @@ final class PreparedParts {
         transactions.forEach(decisions::remove);
     }
 
+    /** Forgets every decision, at a change of sheet. No shard has a part then, and some may be about to go. */
+    void forgetAll() {
+        decisions.clear();
+    }
+
     /** Lets anybody settle the parts at once, as their senders may have gone with the last term. */
     void endLeases() {
         List.copyOf(parts.values()).forEach(holding -> add(holding.part, 0));

@@ -95,12 +95,16 @@ public final class Shard implements Account.Holder {
             if (view != null && !state.permit().isOpen(view) && !command.opensTerm()) {
                 return new Response.Unclaimed(state.position());
             }
-            // The log comes first: a call that was applied under an earlier sheet must not be told to try again.
-            Response known = call.id() == null ? null : state.requestLog().recall(call.id(), state.name());
+            // A channel's call that was applied under an earlier sheet must not be told to try again, as it would come
+            // with a new number. Any other keeps its id, and needs the new sheet to find its shard and read its reply.
+            boolean isStale = call.epoch() != state.epoch() && !command.suitsAnyEpoch();
+            Response known = call.id() == null || (isStale && call.id().kind() != CallId.Kind.CHANNEL)
+                    ? null
+                    : state.requestLog().recall(call.id(), state.name());
             if (known != null) {
                 return known instanceof Response.Applied first ? command.repeat(state, first) : known;
             }
-            if (call.epoch() != state.epoch() && !command.suitsAnyEpoch()) {
+            if (isStale) {
                 return new Response.Stale();
             }
             CommandContext context = new CommandContext(

@@ -215,6 +215,7 @@ final class ShardState {
             requestLog.carryOver(rest.ids(), sharersOfIds(plan.sheet()), plan.changesKey());
         }
         requestLog.forgetFingerprints();
+        prepared.forgetAll();
         source = new LoadState(loadedAt, 0, 0, "", "", null); // the source may give other entries under this sheet
         commitLog.keepFor(plan.sheet());
         replacedSheets = plan.replaced();

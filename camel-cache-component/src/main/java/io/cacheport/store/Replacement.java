@@ -227,7 +227,7 @@ public final class Replacement implements AutoCloseable {
                     sheet.name()
                             + ": there are no entries, so the table is kept; to empty it, set \"allowEmpty\" to true");
         }
-        CallId call = id == null ? null : CallId.of(id, asked);
+        CallId call = id == null ? null : CallId.of(id, asked).onShards(shards.size());
         if (maxDeletes != null) {
             checkDeletes(maxDeletes, call);
         }

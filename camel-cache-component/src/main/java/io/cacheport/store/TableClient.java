@@ -70,12 +70,7 @@ public final class TableClient {
                 .toList();
         this.isLocal = transports.isLocal();
         this.calls = calls;
-        this.router = new ShardRouter(
-                sheet, shards, calls, clock, id -> table.client().withdraw(id));
-    }
-
-    private void withdraw(CallId id) {
-        shards.forEach(shard -> shard.ask(new LogCommand.Withdraw(id), null));
+        this.router = new ShardRouter(sheet, shards, calls, clock);
     }
 
     /** Takes note of which epoch each shard has for the sheet in force. */
@@ -329,24 +324,11 @@ public final class TableClient {
      * @param forgetsIds whether every other request id and offset goes too
      */
     public Answer<Long> clear(@Nullable RequestId id, boolean forgetsIds) {
-        CallId call = id == null ? null : CallId.of(id, forgetsIds ? 1 : 0);
+        CallId call = id == null ? null : CallId.of(id, forgetsIds ? 1 : 0).onShards(shards.size());
         long cleared = 0;
         boolean isRepeat = true;
         for (int shard : ShardRouter.order(call, shards.size())) {
-            Answer<Integer> ofShard;
-            try {
-                ofShard = shards.get(shard).update(new Command.Clear(forgetsIds), call);
-            } catch (SheetChanged e) {
-                if (isRepeat) {
-                    throw e;
-                }
-                // The shards that were not cleared may have been given the id by those that were.
-                cleared += table.client().clear(null, forgetsIds).value();
-                if (id != null) {
-                    table.client().clear(id, forgetsIds);
-                }
-                return new Answer<>(cleared, false);
-            }
+            Answer<Integer> ofShard = shards.get(shard).update(new Command.Clear(forgetsIds), call);
             cleared += ofShard.value();
             isRepeat &= ofShard.isRepeat();
         }

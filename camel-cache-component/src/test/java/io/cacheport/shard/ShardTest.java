@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.shard.codec.Codec;
 import io.cacheport.shard.codec.ShardWire;
+import io.cacheport.shard.dedup.RequestLog;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
@@ -33,6 +34,8 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Function;
@@ -262,6 +265,48 @@ class ShardTest {
         copy.write("{'account':'a','amount':1}", channel.next());
 
         assertThat(copy.send(Intent.INPUT, "{'account':'a','amount':1}", first)).isInstanceOf(Response.Stale.class);
+    }
+
+    @Test
+    void aRepeatUnderAnotherSheetIsSentBackUnlessItWouldReturnWithANewId() {
+        Copy copy = new Copy(Messages.totals());
+        String entry = "{'account':'a','amount':1}";
+        Command add = new Command.Apply(Messages.request(copy.sheet, Intent.INPUT, entry), true);
+        CallId numbered = new CallId.Channel().next();
+        CallId chosen = new CallId(
+                CallId.Kind.SENDER, "s", new UUID(1, 1), CallId.Fingerprints.ANY, 0, new CallId.Message(1, false));
+        copy.write(entry, numbered);
+        copy.write(entry, chosen);
+
+        assertThat(copy.shard.run(new Call(add, 7, numbered), host)).isInstanceOf(Response.Applied.class);
+        assertThat(copy.shard.run(new Call(add, 7, chosen), host)).isInstanceOf(Response.Stale.class);
+    }
+
+    @Test
+    void newShardsGetTheIdOfACallThatHasReachedAllItsShardsAndOfNoOther() {
+        List<RequestLog> logs = List.of(new RequestLog(2, new Uptime()), new RequestLog(2, new Uptime()));
+        Map<String, int[]> shardsOfParts = Map.of(
+                "whole", new int[] {2, 2}, "halfway", new int[] {2}, "checked", new int[] {0}, "single", new int[] {0, 1
+                });
+        shardsOfParts.forEach((name, parts) -> {
+            for (int shard = 0; shard < parts.length; shard++) {
+                CallId id = CallId.of(new RequestId(name, null), 0).onShards(parts[shard]);
+                Commit commit =
+                        new Commit(Position.NONE, 0, id, Commit.IdRoom.KEEPS_ALL, new Effect.Write(), List.of());
+                logs.get(shard).record(new Response.Applied(List.of(), 0, commit));
+            }
+        });
+        RequestLog next = new RequestLog(3, new Uptime());
+
+        next.carryOver(
+                RequestLog.unionOf(
+                        logs.stream().map(log -> Image.bytesOf(log::writeIds)).toList()),
+                3,
+                false);
+
+        assertThat(shardsOfParts.keySet())
+                .filteredOn(name -> next.recall(CallId.of(new RequestId(name, null), 0), "pairs") != null)
+                .containsExactlyInAnyOrder("whole", "single");
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.cacheport.simulation;
 
 import io.cacheport.shard.ShardEnvironment;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.store.CacheTable;
 import io.cacheport.store.StoreException;
 import io.cacheport.store.TableClient;
 import io.cacheport.store.TransportFactory;
@@ -18,7 +19,7 @@ final class Server {
     final TransportFactory transports;
 
     private final Scheduler scheduler;
-    private final Map<String, TableClient> tables = new HashMap<>();
+    private final Map<String, CacheTable> tables = new HashMap<>();
 
     Server(Scheduler scheduler, Network network, Member member, DataSource database) {
         this.scheduler = scheduler;
@@ -33,14 +34,22 @@ final class Server {
 
     /** Opens a table, and tries again for as long as that fails, as a supervisor would start the server again. */
     TableClient open(Sheet sheet) {
-        while (!succeeds(() -> tables.put(sheet.name(), transports.openTable(sheet, departed -> {})))) {
+        while (!succeeds(() -> {
+            CacheTable table = transports.table(sheet);
+            table.start(departed -> {}, next -> {});
+            tables.put(sheet.name(), table);
+        })) {
             scheduler.sleep(Duration.ofSeconds(1));
         }
-        return tables.get(sheet.name());
+        return table(sheet);
     }
 
     /** Returns null if the table is not open yet. */
     TableClient table(Sheet sheet) {
+        return tables.containsKey(sheet.name()) ? cacheTable(sheet).client() : null;
+    }
+
+    CacheTable cacheTable(Sheet sheet) {
         return tables.get(sheet.name());
     }
 

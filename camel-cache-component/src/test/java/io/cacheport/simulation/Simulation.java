@@ -51,10 +51,19 @@ final class Simulation {
         return run(seed, Joining.FIXED, faults, World.Subject.TRANSFERS);
     }
 
+    /** Runs a seed with those transfers, on a table whose sheet keeps changing. */
+    static Result runChanges(long seed, int faults) throws SQLException {
+        return run(seed, Joining.FIXED, faults, World.Subject.CHANGES);
+    }
+
     private static Result run(long seed, Joining joining, int faults, World.Subject subject) throws SQLException {
         try (World world = new World(seed, joining, subject)) {
-            if (subject == World.Subject.TRANSFERS) {
-                world.checks.add(new TransfersStayWhole(world));
+            if (subject.hasLedger()) {
+                TransfersStayWhole transfers = new TransfersStayWhole(world);
+                if (subject == World.Subject.CHANGES) {
+                    world.checks.add(new SheetsChangeWhole(world, transfers.sheet));
+                }
+                world.checks.add(transfers);
             }
             if (subject == World.Subject.DOCUMENTS) {
                 world.checks.add(new DocumentsStayWhole(world));

@@ -45,6 +45,13 @@ class SimulationTest {
     @ParameterizedTest(name = "seed {0}")
     @MethodSource("seeds")
     @Tag("slow")
+    void aSheetChangesWholeThroughFaultsAndLosesNoTransfer(long seed) throws SQLException {
+        Simulation.runChanges(seed, FAULTS);
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
+    @Tag("slow")
     void aMajorityKeepsThosePromisesWhileServersAreAddedAndRetired(long seed) throws SQLException {
         Simulation.run(seed, Joining.RESIZED, FAULTS);
     }

@@ -40,7 +40,7 @@ final class TransfersStayWhole implements Check {
     private record Transfer(String receipt, String from, String to, int amount) {}
 
     private final World world;
-    private final Sheet sheet;
+    final Sheet sheet;
     private final List<Sender> senders;
     private final Map<String, Transfer> transfers = new HashMap<>();
     private final Set<String> answered = new HashSet<>();
@@ -59,19 +59,24 @@ final class TransfersStayWhole implements Check {
     }
 
     static Sheet sheet(boolean isPersistent, boolean isReplicated) {
-        SheetBuilder sheet = Sheet.named("ledger")
-                .key("account", FieldType.STRING)
-                .data("amount", FieldType.INT)
+        return sheet(isPersistent, isReplicated, false, false).shards(SHARDS).build();
+    }
+
+    /** All the ledger's sheets have its fields in the same places. */
+    static SheetBuilder sheet(boolean isPersistent, boolean isReplicated, boolean ignoresCase, boolean hasIndex) {
+        SheetBuilder sheet = Sheet.named("ledger").key("account", FieldType.STRING);
+        (ignoresCase ? sheet.ignoreCase() : sheet).data("amount", FieldType.INT);
+        (hasIndex ? sheet.index() : sheet)
                 .computed("total", FieldType.INT, "COALESCE(_cacheValue, 0) + amount")
                 .check("total >= 0", "no overdraft")
-                .scope(isReplicated ? Sheet.Scope.REPLICATED : Sheet.Scope.CLUSTER)
-                .shards(SHARDS);
-        return (isPersistent ? sheet.persist() : sheet).build();
+                .scope(isReplicated ? Sheet.Scope.REPLICATED : Sheet.Scope.CLUSTER);
+        return isPersistent ? sheet.persist() : sheet;
     }
 
     @Override
     public void onStart(Server server) {
-        server.tasks.every(Duration.ofSeconds(5), server.open(sheet)::sweep);
+        server.open(sheet);
+        server.tasks.every(Duration.ofSeconds(5), () -> server.table(sheet).sweep());
     }
 
     @Override
@@ -191,7 +196,7 @@ final class TransfersStayWhole implements Check {
     }
 
     private void read(TableClient table, Map<String, Long> totals) {
-        for (int shard = 0; shard < SHARDS; shard++) {
+        for (int shard = 0; shard < table.shards(); shard++) {
             Check.that(table.settle(shard), "shard %d still has a prepared part", shard);
         }
         table.apply(request("{'$all':true}"), null)

@@ -68,7 +68,13 @@ final class World implements AutoCloseable {
         /** A persistent document cache. */
         DOCUMENTS,
         /** A table of several shards. */
-        TRANSFERS
+        TRANSFERS,
+        /** The same, under one sheet after another. */
+        CHANGES;
+
+        boolean hasLedger() {
+            return this == TRANSFERS || this == CHANGES;
+        }
     }
 
     World(long seed, Joining joining, Subject subject) throws SQLException {
@@ -93,10 +99,10 @@ final class World implements AutoCloseable {
                 joining,
                 isForDocuments
                         ? DocumentsStayWhole.SHARDS
-                        : subject == Subject.TRANSFERS
+                        : subject.hasLedger()
                                 ? TransfersStayWhole.SHARD_NAMES
                                 : sheets.stream().map(Copies::shardOf).toList());
-        if (subject == Subject.TRANSFERS) {
+        if (subject.hasLedger()) {
             Sheet ledger = TransfersStayWhole.sheet(false, false);
             cluster.shards.forEach(shard -> copies.put(shard, new Copies(cluster, ledger, shard)));
         }

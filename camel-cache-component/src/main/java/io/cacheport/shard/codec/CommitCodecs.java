@@ -77,6 +77,7 @@ public final class CommitCodecs {
             (out, message) -> {
                 out.writeInt(message.hash());
                 out.writeBoolean(message.isSplit());
+                out.writeShort(message.shards());
             },
             this::readMessage);
 
@@ -291,7 +292,9 @@ public final class CommitCodecs {
 
     private CallId.Message readMessage(DataInput in) throws IOException {
         int hash = in.readInt();
-        return version == 1 ? new CallId.Message(Math.abs(hash), hash < 0) : new CallId.Message(hash, in.readBoolean());
+        return version == 1
+                ? new CallId.Message(Math.abs(hash), hash < 0)
+                : new CallId.Message(hash, in.readBoolean(), in.readShort());
     }
 
     private LoadState readSource(DataInput in) throws IOException {

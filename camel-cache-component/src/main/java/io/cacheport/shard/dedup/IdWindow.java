@@ -23,6 +23,9 @@ final class IdWindow {
     private final long seed = ThreadLocalRandom.current().nextLong() | 1;
     private long[] ring = {};
 
+    /** For each place, its message's number of shards. */
+    private short[] shards = {};
+
     /** For each hash, the place of one id plus one; and for each place, that of the next id with its hash. */
     private int[] firstByHash = {0};
 
@@ -58,7 +61,7 @@ final class IdWindow {
 
     CallId.Message message(int place) {
         int packed = (int) (ring[place * WORDS + 3] >>> 32);
-        return new CallId.Message(packed >>> 1, (packed & 1) != 0);
+        return new CallId.Message(packed >>> 1, (packed & 1) != 0, shards[place]);
     }
 
     /** Returns the place of an id, or {@link #ABSENT}. */
@@ -116,6 +119,7 @@ final class IdWindow {
         ring[place * WORDS + 1] = id.getLeastSignificantBits();
         ring[place * WORDS + 2] = pack(fingerprints.request(), fingerprints.delivery());
         ring[place * WORDS + 3] = pack(message.hash() << 1 | (message.isSplit() ? 1 : 0), count);
+        shards[place] = (short) message.shards();
     }
 
     private static long pack(int high, int low) {
@@ -129,10 +133,13 @@ final class IdWindow {
         }
         int capacity = Math.min(Math.max(size * 2, FIRST_CAPACITY), most);
         long[] grown = new long[capacity * WORDS];
+        short[] grownShards = new short[capacity];
         for (int age = 0; age < size; age++) {
             System.arraycopy(ring, place(age) * WORDS, grown, age * WORDS, WORDS);
+            grownShards[age] = shards[place(age)];
         }
         ring = grown;
+        shards = grownShards;
         oldest = 0;
         firstByHash = new int[capacity];
         nextByPlace = new int[capacity];
@@ -167,6 +174,6 @@ final class IdWindow {
     }
 
     long bytes() {
-        return 8L * ring.length + 8L * nextByPlace.length;
+        return 8L * ring.length + 10L * nextByPlace.length;
     }
 }

@@ -27,7 +27,6 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -396,8 +395,7 @@ public final class RequestLog {
     }
 
     /**
-     * Writes the ids that any shard could be asked about: not the replies, nor the ids of the store's own retries. An id that
-     * has changed nothing here is left out, as this shard may only have checked it for a write that never came.
+     * Writes the ids that any shard could be asked about: not the replies, nor the ids of the store's own retries.
      */
     public void writeIds(DataOutput out) throws IOException {
         Map<String, SenderLog> ofSenders = new HashMap<>(sources);
@@ -412,12 +410,9 @@ public final class RequestLog {
             StoredCodecs.CALL_KIND.write(out, source.kind);
             Codec.TEXT.write(out, named.getKey());
             out.writeLong(source.idleMillis(uptime.nanos()));
-            int[] places = IntStream.range(0, source.ids.size())
-                    .map(source.ids::place)
-                    .filter(place -> withReplies || source.ids.count(place) != 0)
-                    .toArray();
-            out.writeInt(places.length);
-            for (int place : places) {
+            out.writeInt(source.ids.size());
+            for (int age = 0; age < source.ids.size(); age++) {
+                int place = source.ids.place(age);
                 StoredCodecs.ID.write(out, source.ids.id(place));
                 StoredCodecs.FINGERPRINTS.write(out, source.ids.fingerprints(place));
                 out.writeInt(source.ids.count(place));

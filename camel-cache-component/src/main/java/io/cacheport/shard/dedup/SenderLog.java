@@ -192,22 +192,38 @@ public final class SenderLog {
         return place != IdWindow.ABSENT || call.former() == null ? place : ids.find(call.former());
     }
 
-    /** Fills a new log with the ids of several shards. Their newest stay the newest. */
+    /**
+     * Fills a new log with the ids of several shards. Their newest stay the newest. A call that has not reached all its
+     * shards is left out, so that its retry is applied. Only whole entries go shard by shard, which may be written twice.
+     */
     void addAll(List<SenderLog> others) {
+        Map<UUID, Integer> partsSeen = new HashMap<>();
         for (int newer = others.stream().mapToInt(log -> log.ids.size()).max().orElse(0) - 1; newer >= 0; newer--) {
             for (SenderLog other : others) {
-                IdWindow theirs = other.ids;
-                int place = newer < theirs.size() ? theirs.place(theirs.size() - 1 - newer) : IdWindow.ABSENT;
-                if (place != IdWindow.ABSENT
-                        && ids.find(theirs.id(place)) == IdWindow.ABSENT
-                        && (theirs.count(place) >= 0 || ids.findForgotten(theirs.id(place)) == IdWindow.ABSENT)) {
-                    addId(theirs.id(place), theirs.fingerprints(place), theirs.count(place), theirs.message(place));
+                if (newer < other.ids.size()) {
+                    addFrom(other.ids, other.ids.place(other.ids.size() - 1 - newer), partsSeen);
                 }
             }
         }
         marks.addAll(others.stream().map(log -> log.marks).toList());
         others.forEach(other -> partsOfOtherKey.putAll(other.partsOfOtherKey));
         lastUsed = others.stream().mapToLong(log -> log.lastUsed).max().orElse(0);
+    }
+
+    private void addFrom(IdWindow theirs, int place, Map<UUID, Integer> partsSeen) {
+        UUID id = theirs.id(place);
+        CallId.Message message = theirs.message(place);
+        boolean isWanted = theirs.count(place) < 0
+                ? ids.findForgotten(id) == IdWindow.ABSENT
+                : message.shards() == 1
+                        || (message.shards() > 1 && partsSeen.merge(id, 1, Integer::sum) == message.shards());
+        if (isWanted && ids.find(id) == IdWindow.ABSENT) {
+            addId(
+                    id,
+                    theirs.fingerprints(place),
+                    theirs.count(place),
+                    new CallId.Message(message.hash(), message.isSplit()));
+        }
     }
 
     void writePartsOfOtherKey(DataOutput out) throws IOException {

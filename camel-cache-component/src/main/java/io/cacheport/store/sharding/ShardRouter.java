@@ -19,7 +19,6 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,19 +44,12 @@ public final class ShardRouter {
     private final List<ShardClient> shards;
     private final ShardCalls calls;
     private final Clock clock;
-    private final Consumer<CallId> withdrawUnderNewSheet;
+
     private final AmpleRoom ampleRoom;
     private final TransactionRecovery recovery;
     private final Map<Integer, Queue<Long>> finishedByDecider = new ConcurrentHashMap<>();
 
-    /** {@code withdrawUnderNewSheet} has the shards of a later sheet forget an id. */
-    public ShardRouter(
-            Sheet sheet,
-            List<ShardClient> shards,
-            ShardCalls calls,
-            Clock clock,
-            Consumer<CallId> withdrawUnderNewSheet) {
-        this.withdrawUnderNewSheet = withdrawUnderNewSheet;
+    public ShardRouter(Sheet sheet, List<ShardClient> shards, ShardCalls calls, Clock clock) {
         this.sheet = sheet;
         this.key = new Key(sheet);
         this.placement = new Placement(sheet);
@@ -125,7 +117,7 @@ public final class ShardRouter {
                         calls,
                         decider -> finishedByDecider.computeIfAbsent(decider, any -> new ConcurrentLinkedQueue<>()),
                         clock.deadlineIn(HeldKeysWait.PATIENCE))
-                : new ShardedWrite(sharded, calls, ampleRoom, withdrawUnderNewSheet).run(mayDiffer);
+                : new ShardedWrite(sharded, calls, ampleRoom).run(mayDiffer);
         return receipt != null ? receipt : repeat(sharded, requireNonNull(id), mayDiffer);
     }
 
@@ -145,7 +137,7 @@ public final class ShardRouter {
         // Release 0.2.0 may have left any write to several shards half done, but it had no formulas on several.
         boolean mayBeHalfDone = request.isSpread() && !computes() && !request.undoes();
         if (mayBeHalfDone && !mayDiffer) {
-            return requireNonNull(new ShardedWrite(request, calls, ampleRoom, withdrawUnderNewSheet).run(false));
+            return requireNonNull(new ShardedWrite(request, calls, ampleRoom).run(false));
         }
         ShardedRedelivery earlier = ShardedRedelivery.recall(request, id, calls, mayDiffer);
         if (mayBeHalfDone) {

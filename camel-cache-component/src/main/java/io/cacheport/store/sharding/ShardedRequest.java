@@ -44,11 +44,21 @@ record ShardedRequest(
 
     /** Whether more than one shard has steps. */
     boolean isSpread() {
+        return shardsWithSteps() > 1;
+    }
+
+    private int shardsWithSteps() {
         int withSteps = 0;
         for (List<Step> part : parts.values()) {
             withSteps += part.isEmpty() ? 0 : 1;
         }
-        return withSteps > 1;
+        return withSteps;
+    }
+
+    /** Returns the id for a shard that applies its part by itself. */
+    @Nullable
+    CallId idOn(ShardClient shard) {
+        return id == null ? null : id.onShards(stepsOf(shard).isEmpty() ? 0 : shardsWithSteps());
     }
 
     /** Whether its first shard is the one that its id chooses. */
@@ -77,12 +87,12 @@ record ShardedRequest(
 
     /** As {@link #applyOn}, with a first try in a batch. */
     Supplier<Receipt> enlistOn(ShardClient shard, ReplyRoom room, CallBatch batch) {
-        return shard.apply(new Request(stepsOf(shard), room), id, batch);
+        return shard.apply(new Request(stepsOf(shard), room), idOn(shard), batch);
     }
 
     /** Has a shard carry out its part. */
     Receipt applyOn(ShardClient shard, ReplyRoom room) {
-        return shard.apply(new Request(stepsOf(shard), room), id);
+        return shard.apply(new Request(stepsOf(shard), room), idOn(shard));
     }
 
     /** Returns all the room that the caller could get, for calls that must not stop halfway for lack of room. */

@@ -10,6 +10,7 @@ import io.cacheport.shard.TwoPhaseCommand;
 import io.cacheport.store.Receipt;
 import io.cacheport.store.ReplyForgotten;
 import io.cacheport.store.ShardClient;
+import io.cacheport.store.SheetChanged;
 import io.cacheport.store.StoreException;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
@@ -140,6 +141,15 @@ final class ShardedTransaction {
             }
             rows = vote == Vote.PREPARED ? request.merge(reply.build()) : null;
             return rows;
+        } catch (StoreException e) {
+            // What a shard says of its own call, such as that it will be stored later, is not true of the message.
+            throw e.kind() != StoreException.Kind.UNAVAILABLE || e instanceof SheetChanged
+                    ? e
+                    : new StoreException(
+                            e.kind(),
+                            request.sheet() + " has a shard that can't take its part of the message now."
+                                    + " Nothing was applied; send it again",
+                            e);
         } finally {
             if (rows == null) {
                 abort();
@@ -220,8 +230,13 @@ final class ShardedTransaction {
             abort();
             return null;
         }
-        calls.ask(shards.subList(1, shards.size()), new TwoPhaseCommand.CommitPart(name));
-        toForget.add(name);
+        try {
+            calls.ask(shards.subList(1, shards.size()), new TwoPhaseCommand.CommitPart(name));
+            toForget.add(name);
+        } catch (StoreException e) {
+            // The message is safe, and a sender that was told otherwise would send it again.
+            LOG.debug("The parts of a decided message to {} are left to be settled", request.sheet(), e);
+        }
         return decision instanceof Response.Applied applied
                 ? new Receipt(
                         rows,

@@ -7,7 +7,6 @@ import io.cacheport.shard.LogCommand;
 import io.cacheport.store.Receipt;
 import io.cacheport.store.ReplyForgotten;
 import io.cacheport.store.ShardClient;
-import io.cacheport.store.SheetChanged;
 import io.cacheport.store.SlotTaken;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
@@ -17,7 +16,6 @@ import io.cacheport.table.reply.MoreRoomNeeded;
 import io.cacheport.table.reply.ReplyRoom;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A write that each shard applies at once and by itself. {@link ShardRouter} says which writes may go so. */
@@ -25,7 +23,7 @@ final class ShardedWrite {
     private final ShardedRequest request;
     private final ShardCalls calls;
     private final AmpleRoom ampleRoom;
-    private final Consumer<CallId> withdrawUnderNewSheet;
+
     private final ReplyRoom room;
     private final List<Row> rows = new ArrayList<>();
     private final List<ShardClient> committed = new ArrayList<>();
@@ -34,9 +32,7 @@ final class ShardedWrite {
     private boolean isForgotten;
     private @Nullable RuntimeException refusal;
 
-    ShardedWrite(
-            ShardedRequest request, ShardCalls calls, AmpleRoom ampleRoom, Consumer<CallId> withdrawUnderNewSheet) {
-        this.withdrawUnderNewSheet = withdrawUnderNewSheet;
+    ShardedWrite(ShardedRequest request, ShardCalls calls, AmpleRoom ampleRoom) {
         this.request = request;
         this.calls = calls;
         this.ampleRoom = ampleRoom;
@@ -66,13 +62,7 @@ final class ShardedWrite {
             call(shards.subList(checkingId, shards.size()));
         }
         boolean isRepeat = committed.stream().allMatch(this::hasNoSteps);
-        CallId id = request.id();
-        if (refusal instanceof SheetChanged) {
-            if (id != null && !isRepeat) {
-                // The new shards may all have been given the id, though only some of the entries are in.
-                withdrawUnderNewSheet.accept(id);
-            }
-        } else if (refusal != null || request.isUnmet(count)) {
+        if (refusal != null || request.isUnmet(count)) {
             withdrawId();
         }
         if (refusal != null) {
@@ -93,7 +83,7 @@ final class ShardedWrite {
             calls.make(
                             shards,
                             (shard, batch) -> request.enlistOn(shard, room, batch),
-                            e -> e instanceof ReplyForgotten || e instanceof Rejection || e instanceof SheetChanged)
+                            e -> e instanceof ReplyForgotten || e instanceof Rejection)
                     .forEach(this::add);
         }
     }
@@ -110,7 +100,7 @@ final class ShardedWrite {
         } catch (ReplyForgotten e) {
             count += e.count();
             isForgotten |= !hasNoSteps(outcome.shard());
-        } catch (MoreRoomNeeded | Rejection | SlotTaken | SheetChanged e) {
+        } catch (MoreRoomNeeded | Rejection | SlotTaken e) {
             refusal = requireNonNullElse(refusal, e);
         }
     }
@@ -121,7 +111,8 @@ final class ShardedWrite {
                 && request.isSpread()
                 && request.whole().isSendersChange()) {
             ampleRoom.doubt();
-            return outcome.shard().overdraw(new Request(request.stepsOf(outcome.shard()), room), request.id());
+            return outcome.shard()
+                    .overdraw(new Request(request.stepsOf(outcome.shard()), room), request.idOn(outcome.shard()));
         }
         return outcome.get();
     }

@@ -34,8 +34,11 @@ public record TransactionRecovery(String cache, BiFunction<Integer, Command, Res
         Unsettled unsettled = (Unsettled) ask(shard, new TwoPhaseCommand.ListUnsettled());
         unsettled.parts().forEach(part -> settle(shard, part, false));
         for (Unsettled.Decision decision : unsettled.decisions()) {
-            decision.others().forEach(other -> ask(other, new TwoPhaseCommand.CommitPart(decision.transaction())));
-            ask(shard, new TwoPhaseCommand.Finish(List.of(decision.transaction())));
+            // The list came from the heap. This answer comes only once the backup and the database have the decision.
+            if (TwoPhaseCommand.isCommitted(ask(shard, new TwoPhaseCommand.AbortPart(decision.transaction(), false)))) {
+                decision.others().forEach(other -> ask(other, new TwoPhaseCommand.CommitPart(decision.transaction())));
+                ask(shard, new TwoPhaseCommand.Finish(List.of(decision.transaction())));
+            }
         }
         return unsettled.prepared() == unsettled.parts().size();
     }
