@@ -260,6 +260,20 @@ class FollowedSheetsTest {
     }
 
     @Test
+    void aRemovedFileStopsACacheThatItsSourceWouldFillAgain() throws Exception {
+        Path source = write(folder.resolve("fed.csv"), "k,v\na,1\n");
+        Path file = write(sheets.resolve("fed.json"), sheet("fed", "v", "'source':{'uri':'file:" + source + "'},"));
+        look(UNTIL_READ);
+        await().atMost(Duration.ofMinutes(1))
+                .untilAsserted(() -> assertThat(entries("fed")).isEqualTo(ENTRY));
+
+        Files.delete(file);
+        look(UNTIL_GONE);
+
+        assertThat(web.get("/caches/fed").statusCode()).isEqualTo(404);
+    }
+
+    @Test
     void putWritesTheFileAndPutsTheSheetInForceButADryRunDoesNeither() throws Exception {
         Path file = running("sent", "");
         Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));

@@ -186,7 +186,10 @@ final class ComponentRuntime {
             component.users().checkUnused(name);
             Cache cache = byName.remove(name);
             try {
-                long entries = cache == null ? 0 : cache.open().entriesOfThisServer();
+                // A source has its table's entries, and would refill it after a clear, so it could never be removed.
+                long entries = cache == null || cache.sheet().source() != null
+                        ? 0
+                        : cache.open().entriesOfThisServer();
                 if (entries > 0) {
                     throw new SheetException(List.of(name + " can't be removed, as its "
                             + (entries == 1 ? "entry is" : entries + " entries are")

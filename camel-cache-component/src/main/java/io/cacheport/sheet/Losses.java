@@ -97,7 +97,7 @@ public final class Losses {
     }
 
     private String ofExpiry() {
-        return expiring.describe("the new expiry would remove", "entry", "entries");
+        return expiring.describe("at once or in time, the new expiry would remove", "entry", "entries");
     }
 
     private String ofThreshold() {
