@@ -2,6 +2,7 @@ package io.cacheport.server.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.cacheport.camel.CacheComponent;
 import io.cacheport.server.Postgresql;
@@ -61,11 +62,8 @@ class JoinDatabaseIT {
 
         pods.get(0).stop();
         assertThat(senders.get(1).requestBody("cache:kept", ONE, String.class)).contains("\"total\":21}");
-        assertThat(pods.get(1)
-                        .getComponent("cache", CacheComponent.class)
-                        .servers()
-                        .size())
-                .isOne();
+        CacheComponent survivor = pods.get(1).getComponent("cache", CacheComponent.class);
+        await().atMost(Rig.PATIENCE).untilAsserted(() -> assertThat(survivor.servers().size()).isOne());
     }
 
     @Test
@@ -91,8 +89,9 @@ class JoinDatabaseIT {
         assertThat(servers.get(0).stop()).isZero();
         Adder both = rig.closeLater(new Adder(last.web(), "memory", "kept"));
         both.awaitProgress();
-        assertThat(Web.json(last.web().get("/servers")).findValuesAsText("id"))
-                .containsExactlyInAnyOrder("frozen", "last");
+        // The list is as old as the server's last beat.
+        await().atMost(Rig.PATIENCE).untilAsserted(() -> assertThat(Web.json(last.web().get("/servers")).findValuesAsText("id"))
+                .containsExactlyInAnyOrder("frozen", "last"));
 
         frozen.pause();
         both.awaitProgress();

@@ -41,11 +41,12 @@ import org.slf4j.LoggerFactory;
  * <p>Two sides that serve in turn may share no member. So the database is a witness in every poll for a term: it keeps the
  * promises and records as a member does, and refuses a side that lacks a seated or leased server. A copy that was left
  * behind is thus known for what it is, and its shard is given up only when every server that has served is present or
- * forgotten. A side in which none has served is a restart of the whole cluster, and clears those records.
+ * forgotten, which takes a minute of silence. Only a restart of the whole cluster clears those records: every server that
+ * has served has left, is forgotten, or has a closed port. Silence alone is not enough, as a frozen server still has its copies.
  *
  * <p>While the database is away, a lease goes on for as long as its server hears every other that had a row, since none of
- * those can then take over. A newcomer can, if it reaches the database and none of them. It can't tell them from dead
- * servers, and the other choice would be to stop every lookup whenever the database restarts.
+ * those can then take over. A newcomer can, if it reaches the database and none of them: persistent shards at once, and
+ * the others when it has forgotten them. The other choice would be to stop every lookup whenever the database restarts.
  */
 public final class DatabaseDecider implements Decider {
     private static final Logger LOG = LoggerFactory.getLogger(DatabaseDecider.class);
@@ -111,8 +112,20 @@ public final class DatabaseDecider implements Decider {
     @Override
     public void confer(Side side) {
         if (isDue(side)) {
-            beat(side.seats());
+            Map<String, Long> silent = silentAt(clock.nanos());
+            beat(side.seats(), silent, ended(side, silent.keySet()));
         }
+    }
+
+    /**
+     * Returns the seats of all that have served if each has ended, and else none. A probe may take seconds, so only a server
+     * that has never had a lease makes any.
+     */
+    private Set<String> ended(Side side, Set<String> silent) {
+        List<ServerRow> served = rows.values().stream().filter(ServerRow::hasServed).toList();
+        boolean haveEnded = served.stream().allMatch(row -> silent.contains(row.seat()) && !row.seat().equals(self.seat()))
+                && served.stream().map(ServerRow::address).allMatch(at -> at.equals(self.address()) || side.findsClosed(at));
+        return haveEnded ? served.stream().map(ServerRow::seat).collect(Collectors.toSet()) : Set.of();
     }
 
     private synchronized boolean isDue(Side side) {
@@ -123,20 +136,20 @@ public final class DatabaseDecider implements Decider {
 
     /** Tells the database of this server before it looks for the others. So of two that start at once, one finds the other. */
     public void announce() {
-        beat(Set.of());
+        beat(Set.of(), Map.of(), Set.of());
     }
 
-    private void beat(Set<String> present) {
+    private void beat(Set<String> present, Map<String, Long> silent, Set<String> ended) {
         long sent = clock.nanos();
         try {
-            ServerRows.Outcome outcome = database.change(prepare(present, sent));
+            ServerRows.Outcome outcome = database.change(prepare(present, silent, ended, sent));
             accept(outcome, present, sent);
         } catch (DatabaseException e) {
             fail(e);
         }
     }
 
-    private synchronized Seating prepare(Set<String> present, long now) {
+    private synchronized Seating prepare(Set<String> present, Map<String, Long> silent, Set<String> ended, long now) {
         lastSent = now;
         ServerRow last = rows.get(self.seat());
         return new Seating(
@@ -150,7 +163,8 @@ public final class DatabaseDecider implements Decider {
                         last != null && last.hasServed(),
                         Duration.ZERO),
                 present,
-                silentAt(now),
+                silent,
+                ended,
                 last != null && !last.isSeated() ? last.beat() : 0,
                 now - undisputedAt >= SILENCE.toNanos());
     }

@@ -13,10 +13,11 @@ import java.util.Set;
  * @param self the server's row, should the database have none
  * @param present the seats of its side; none if it is joining or leaving
  * @param silent the last beat of each server that has made no other for longer than a lease
+ * @param ended the seats of silent servers whose processes are known to have ended
  * @param stoppedAt this server's last beat if that told it to stop serving, or else 0
  * @param hasWaited whether a larger side has had its time to take the seats
  */
-record Seating(ServerRow self, Set<String> present, Map<String, Long> silent, long stoppedAt, boolean hasWaited)
+record Seating(ServerRow self, Set<String> present, Map<String, Long> silent, Set<String> ended, long stoppedAt, boolean hasWaited)
         implements ServerRows.Change {
     /** For this long, a server that went without a word may still come back with copies that no other has. */
     static final Duration REMEMBERED = Duration.ofMinutes(1);
@@ -50,7 +51,7 @@ record Seating(ServerRow self, Set<String> present, Map<String, Long> silent, lo
         if (!seated.isEmpty() && !seated.contains(self.seat())) {
             return false;
         }
-        boolean isNew = rows.values().stream().noneMatch(row -> row.hasServed() && present.contains(row.seat()));
+        boolean isNew = rows.values().stream().allMatch(row -> !row.hasServed() || (isGone(row) && ended.contains(row.seat())));
         boolean prevails =
                 hasWaited || 2 * seated.stream().filter(present::contains).count() >= seated.size();
         rows.replaceAll((seat, row) -> row.seated(present.contains(seat) || (row.isSeated() && !prevails)));

@@ -13,8 +13,10 @@ import io.cacheport.time.FakeClock;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -27,11 +29,18 @@ class DatabaseDeciderTest {
     private final FakeClock clock = new FakeClock(0);
     private final Map<String, Database> connections = new HashMap<>();
     private final Map<String, DatabaseDecider> deciders = new HashMap<>();
+    private final Set<String> closed = new HashSet<>();
 
     @TempDir
     Path folder;
 
-    private record Letters(String word) implements Side {
+    private final class Letters implements Side {
+        private final String word;
+
+        Letters(String word) {
+            this.word = word;
+        }
+
         @Override
         public long name() {
             return word.hashCode();
@@ -52,7 +61,7 @@ class DatabaseDeciderTest {
 
         @Override
         public boolean findsClosed(String address) {
-            throw new UnsupportedOperationException();
+            return closed.contains(address);
         }
     }
 
@@ -138,8 +147,33 @@ class DatabaseDeciderTest {
         assertThat(serving()).containsExactly("B");
         assertThat(testimony("B", TermRecord.NONE).known()).containsExactly(TERM);
 
+        closed.addAll(List.of("A:1", "B:1"));
         pass(5, "C");
         assertThat(serving()).containsExactly("C");
         assertThat(testimony("C", TermRecord.NONE).known()).containsExactly(TermRecord.NONE);
+    }
+
+    @Test
+    void aNewcomerBeginsNoShardEmptyThatASilentServerMayStillHold() {
+        pass(2, "AB");
+        testimony("AB", TERM);
+
+        closed.add("A:1");
+        pass(5, "C");
+
+        assertThat(serving()).containsExactly("C");
+        assertThat(testimony("C", TermRecord.NONE).known()).containsExactly(TERM);
+        assertThat(testimony("C", TermRecord.NONE).size()).isGreaterThan(1);
+    }
+
+    @Test
+    void aServerThatIsRestartedOnItsOwnPortKnowsThatItsLastRunHasEnded() {
+        pass(2, "A");
+        testimony("A", TERM);
+
+        deciders.put("B", start(new Peer("B", "B", "A:1", true)));
+        pass(5, "B");
+
+        assertThat(testimony("B", TermRecord.NONE).known()).containsExactly(TermRecord.NONE);
     }
 }
