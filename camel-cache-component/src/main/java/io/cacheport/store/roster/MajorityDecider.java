@@ -36,7 +36,8 @@ import org.slf4j.LoggerFactory;
  * every report also carries the terms: whoever knows a roster as agreed knows all terms that began before it.
  *
  * <p>A retired server that comes back is a newcomer. A server with no {@link RosterStorage} starts from the size that it is
- * set up with, so a majority of that size that restarts out of the others' reach founds a cluster of its own.
+ * set up with, so a majority of that size that restarts out of the others' reach founds a cluster of its own. Such a server may
+ * also have voted for a roster that it has forgotten, so at first its own vote does not make a majority of a smaller one.
  */
 public final class MajorityDecider implements Decider {
     private static final Logger LOG = LoggerFactory.getLogger(MajorityDecider.class);
@@ -59,7 +60,11 @@ public final class MajorityDecider implements Decider {
     /** Where each server was last seen. */
     private final Map<String, String> addresses = new ConcurrentHashMap<>();
 
+    private final Roster founding;
     private volatile Rosters known;
+
+    /** Whether this server knows all that it has voted for: from its storage, or from a side that could tell it. */
+    private volatile boolean remembers;
 
     /** The side for which nothing was left to do, and until when that is trusted. Only {@link #confer} uses them. */
     private long settledSide;
@@ -86,7 +91,9 @@ public final class MajorityDecider implements Decider {
         this.lease = new ServingLease(heartbeat, clock);
         this.settledUntil = clock.deadlineIn(Duration.ZERO);
         Rosters saved = storage.load();
-        this.known = saved != null && saved.latest().version() > 0 ? saved : Rosters.agreed(Roster.founding(size));
+        this.founding = Roster.founding(size);
+        this.known = saved != null && saved.latest().version() > 0 ? saved : Rosters.agreed(founding);
+        this.remembers = known.latest().version() > 0;
         synchronized (this) {
             renew();
         }
@@ -119,7 +126,17 @@ public final class MajorityDecider implements Decider {
     @Override
     public boolean admits(Side side) {
         Set<String> present = side.seats();
-        return known.all().stream().allMatch(roster -> roster.hasMajorityIn(present));
+        return isInformed(present) && known.all().stream().allMatch(roster -> roster.hasMajorityIn(present));
+    }
+
+    /** Whether no later roster can have been agreed with this server's vote, without some of these servers knowing it. */
+    private boolean isInformed(Set<String> present) {
+        if (remembers || founding.hasMajorityIn(present)) {
+            return true;
+        }
+        Roster agreed = known.agreed();
+        return present.containsAll(agreed.ids())
+                || agreed.hasMajorityIn(present.stream().filter(id -> !id.equals(seat)).toList());
     }
 
     @Override
@@ -169,6 +186,9 @@ public final class MajorityDecider implements Decider {
         }
         side.peers().forEach(peer -> addresses.put(peer.seat(), peer.address()));
         exchange(side, known);
+        if (admits(side)) {
+            remembers = true;
+        }
         addresses
                 .keySet()
                 .removeIf(id ->
@@ -187,7 +207,7 @@ public final class MajorityDecider implements Decider {
 
     private boolean mayChange(Side side, @Nullable String stopped) {
         Set<String> present = side.seats();
-        return known.all().stream().allMatch(roster -> roster.mayBeChangedBy(present, stopped));
+        return isInformed(present) && known.all().stream().allMatch(roster -> roster.mayBeChangedBy(present, stopped));
     }
 
     /** Takes the second and the third step, for a roster that seats all of a side. */
@@ -244,6 +264,9 @@ public final class MajorityDecider implements Decider {
 
     private String lack(Side side) {
         Roster roster = known.latest();
+        if (roster.hasMajorityIn(side.seats()) && !isInformed(side.seats())) {
+            return side.seats().size() + " servers are present, but this one is set up for " + founding.seats().size();
+        }
         return roster.voters(side.seats()).size() + " of " + roster.seats().size() + " servers are present"
                 + (roster.version() == 0 ? "" : " (the cluster has " + String.join(", ", roster.ids()) + ")");
     }

@@ -141,6 +141,42 @@ class MajorityDeciderTest {
     }
 
     @Test
+    void aServerThatHasForgottenTheGrowthGivesNoMajorityToOneThatMissedIt() throws IOException {
+        start("ABC", 3);
+        meet("ABC");
+        start("DE", 5);
+        meet("ABDE");
+        Files.delete(folder.resolve("A"));
+        start("A", 5);
+
+        assertThat(meet("BDE")).isTrue();
+        assertThat(meet("CA")).isFalse();
+        assertThat(deciders.get("A").whyWaiting(side("CA"))).contains("set up for 5");
+        assertThat(meet("CAB")).isTrue();
+    }
+
+    @Test
+    void aServerThatHasForgottenTheShrinkingCountsOnceItHasMetTheRest() throws IOException {
+        start("ABC", 3);
+        meet("ABC");
+        Files.delete(folder.resolve("A"));
+        start("A", 9);
+
+        assertThat(meet("BCA")).isTrue();
+        assertThat(meet("BA")).isTrue();
+    }
+
+    @Test
+    void threeServersWithNoIdsGrowToFiveAndOutvoteTwo() {
+        start("abcde", 3);
+        meet("abc");
+        meet("abcde");
+
+        assertThat(meet("ab")).isFalse();
+        assertThat(meet("cde")).isTrue();
+    }
+
+    @Test
     void newcomersGiveAMinorityNoMajority() {
         start("ABC", 3);
         meet("ABC");
