@@ -122,9 +122,14 @@ public final class DatabaseDecider implements Decider {
      * that has never had a lease makes any.
      */
     private Set<String> ended(Side side, Set<String> silent) {
-        List<ServerRow> served = rows.values().stream().filter(ServerRow::hasServed).toList();
-        boolean haveEnded = served.stream().allMatch(row -> silent.contains(row.seat()) && !row.seat().equals(self.seat()))
-                && served.stream().map(ServerRow::address).allMatch(at -> at.equals(self.address()) || side.findsClosed(at));
+        List<ServerRow> served =
+                rows.values().stream().filter(ServerRow::hasServed).toList();
+        boolean haveEnded = served.stream()
+                        .allMatch(row ->
+                                silent.contains(row.seat()) && !row.seat().equals(self.seat()))
+                && served.stream()
+                        .map(ServerRow::address)
+                        .allMatch(at -> at.equals(self.address()) || side.findsClosed(at));
         return haveEnded ? served.stream().map(ServerRow::seat).collect(Collectors.toSet()) : Set.of();
     }
 

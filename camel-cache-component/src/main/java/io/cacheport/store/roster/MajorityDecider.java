@@ -136,7 +136,8 @@ public final class MajorityDecider implements Decider {
         }
         Roster agreed = known.agreed();
         return present.containsAll(agreed.ids())
-                || agreed.hasMajorityIn(present.stream().filter(id -> !id.equals(seat)).toList());
+                || agreed.hasMajorityIn(
+                        present.stream().filter(id -> !id.equals(seat)).toList());
     }
 
     @Override
@@ -265,7 +266,8 @@ public final class MajorityDecider implements Decider {
     private String lack(Side side) {
         Roster roster = known.latest();
         if (roster.hasMajorityIn(side.seats()) && !isInformed(side.seats())) {
-            return side.seats().size() + " servers are present, but this one is set up for " + founding.seats().size();
+            return side.seats().size() + " servers are present, but this one is set up for "
+                    + founding.seats().size();
         }
         return roster.voters(side.seats()).size() + " of " + roster.seats().size() + " servers are present"
                 + (roster.version() == 0 ? "" : " (the cluster has " + String.join(", ", roster.ids()) + ")");

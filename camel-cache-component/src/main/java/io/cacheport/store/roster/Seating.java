@@ -17,7 +17,13 @@ import java.util.Set;
  * @param stoppedAt this server's last beat if that told it to stop serving, or else 0
  * @param hasWaited whether a larger side has had its time to take the seats
  */
-record Seating(ServerRow self, Set<String> present, Map<String, Long> silent, Set<String> ended, long stoppedAt, boolean hasWaited)
+record Seating(
+        ServerRow self,
+        Set<String> present,
+        Map<String, Long> silent,
+        Set<String> ended,
+        long stoppedAt,
+        boolean hasWaited)
         implements ServerRows.Change {
     /** For this long, a server that went without a word may still come back with copies that no other has. */
     static final Duration REMEMBERED = Duration.ofMinutes(1);
@@ -51,7 +57,8 @@ record Seating(ServerRow self, Set<String> present, Map<String, Long> silent, Se
         if (!seated.isEmpty() && !seated.contains(self.seat())) {
             return false;
         }
-        boolean isNew = rows.values().stream().allMatch(row -> !row.hasServed() || (isGone(row) && ended.contains(row.seat())));
+        boolean isNew =
+                rows.values().stream().allMatch(row -> !row.hasServed() || (isGone(row) && ended.contains(row.seat())));
         boolean prevails =
                 hasWaited || 2 * seated.stream().filter(present::contains).count() >= seated.size();
         rows.replaceAll((seat, row) -> row.seated(present.contains(seat) || (row.isSeated() && !prevails)));
