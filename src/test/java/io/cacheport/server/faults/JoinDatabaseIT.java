@@ -63,11 +63,12 @@ class JoinDatabaseIT {
         pods.get(0).stop();
         assertThat(senders.get(1).requestBody("cache:kept", ONE, String.class)).contains("\"total\":21}");
         CacheComponent survivor = pods.get(1).getComponent("cache", CacheComponent.class);
-        await().atMost(Rig.PATIENCE).untilAsserted(() -> assertThat(survivor.servers().size()).isOne());
+        await().atMost(Rig.PATIENCE)
+                .untilAsserted(() -> assertThat(survivor.servers().size()).isOne());
     }
 
     @Test
-    void serversLoseNoWriteToADeployAFreezeAnOutageOrAKill() throws Exception {
+    void serversLoseNoWriteToADeployAnOutageAFreezeOrAKill() throws Exception {
         Postgresql database = Postgresql.newDatabase();
         String[] arguments = {
             Adder.sheet(rig, "memory", false),
@@ -90,19 +91,24 @@ class JoinDatabaseIT {
         Adder both = rig.closeLater(new Adder(last.web(), "memory", "kept"));
         both.awaitProgress();
         // The list is as old as the server's last beat.
-        await().atMost(Rig.PATIENCE).untilAsserted(() -> assertThat(Web.json(last.web().get("/servers")).findValuesAsText("id"))
-                .containsExactlyInAnyOrder("frozen", "last"));
+        for (Node server : List.of(frozen, last)) {
+            await().atMost(Rig.PATIENCE)
+                    .untilAsserted(() -> assertThat(
+                                    Web.json(server.web().get("/servers")).findValuesAsText("id"))
+                            .containsExactlyInAnyOrder("frozen", "last"));
+        }
+
+        // Before the freeze, as a shard that is still moving after that would need the database.
+        database.goAway();
+        Rig.letPass(Duration.ofSeconds(4)); // longer than a lease
+        memory.awaitProgress();
+        database.comeBack();
+        kept.awaitProgress();
 
         frozen.pause();
         both.awaitProgress();
         frozen.resume();
         memory.awaitProgress();
-        kept.awaitProgress();
-
-        database.goAway();
-        Rig.letPass(Duration.ofSeconds(4)); // longer than a lease
-        memory.awaitProgress();
-        database.comeBack();
         kept.awaitProgress();
 
         frozen.kill();
