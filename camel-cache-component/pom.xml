@@ -402,6 +402,9 @@
                 <include>io/cacheport/store/StoreException.java</include>
                 <include>io/cacheport/store/Size.java</include>
                 <include>io/cacheport/store/ServerStatus.java</include>
+                <include>io/cacheport/store/roster/package-info.java</include>
+                <include>io/cacheport/store/roster/ServerList.java</include>
+                <include>io/cacheport/store/roster/Retirement.java</include>
                 <include>io/cacheport/camel/package-info.java</include>
                 <include>io/cacheport/camel/CacheComponent.java</include>
                 <include>io/cacheport/camel/CacheEndpoint.java</include>
@@ -418,6 +421,7 @@
                 <include>io/cacheport/camel/Port.java</include>
                 <include>io/cacheport/camel/OnReject.java</include>
                 <include>io/cacheport/camel/SourceStatus.java</include>
+                <include>io/cacheport/camel/SheetPreview.java</include>
                 <include>io/cacheport/camel/CacheIdempotentRepository.java</include>
               </sourceFileIncludes>
             </configuration>

@@ -3,10 +3,7 @@ package io.cacheport.camel;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.hazelcast.core.HazelcastInstance;
-import io.cacheport.memory.MemoryBudget;
-import io.cacheport.store.Insides;
-import io.cacheport.store.hazelcast.Store;
-import io.cacheport.time.Clock;
+import io.cacheport.store.Members;
 import java.lang.management.ManagementFactory;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
@@ -21,9 +18,9 @@ class MonitoringTest {
 
     @Test
     void theHealthCheckSaysWhyTheCachesAreNotReady() {
-        try (Store store = Store.onPrivateMember(MemoryBudget.ofJvm(), Clock.SYSTEM);
-                Routes routes = new Routes(Insides.member(store), builder -> {}, Routes.PRICES)) {
-            HazelcastInstance member = Insides.member(store);
+        try (Members members = new Members(1);
+                Routes routes = new Routes(members.get(0), builder -> {}, Routes.PRICES)) {
+            HazelcastInstance member = members.get(0);
             HealthCheck check = HealthCheckHelper.getHealthCheck(routes.context, "cache");
             assertThat(check.isReadiness()).isTrue();
             assertThat(check.call().getState()).isEqualTo(HealthCheck.State.UP);

@@ -100,7 +100,7 @@ class SheetTest {
             ],'shards':2,'threshold':{'entries':1}                      | is more than the threshold
             ],'shards':2,'scope':'node'                                 | is not spread
             ],'kind':'documents'                                        | fields is for tables
-            ],'loader':'load'                                           | such as direct:load-price
+            ],'loader':'load'                                           | or direct:load-price
             ],'name':'again'                                            | Duplicate field
             ] 'update':'merge'                                          | this is not JSON
             ]}{                                                         | a file holds one sheet

@@ -23,7 +23,7 @@ class StoredSheetsTest {
                 ",'compute':'RETIRED(k)'}]",
                 ",'format':'dd/MM'}]",
                 "}],'checks':[{'rule':'k >'}]",
-                "}],'shards':2,'threshold':{'entries':5}",
+                "}],'shards':2,'shardBy':['v']",
                 "}],'input':{'zone':'Retired/Zone'}"
             })
     void aStoredSheetOpensThoughARuleRefusesItNow(String more) {

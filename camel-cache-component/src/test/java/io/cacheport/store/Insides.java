@@ -26,8 +26,4 @@ public final class Insides {
                         new ClearRequestValue(
                                 new ClearRequest(List.of(new ClearRequest.Clear("token", "token", 0, false)), 0)));
     }
-
-    public static HazelcastInstance member(Store store) {
-        return store.hazelcast();
-    }
 }
