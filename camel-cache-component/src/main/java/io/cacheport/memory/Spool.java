@@ -5,12 +5,14 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.Closeable;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.Path;
 
 /**
  * Bytes that wait on disk, so that they take no heap. One writer appends them, and any number of readers then read
@@ -28,7 +30,34 @@ public final class Spool implements Closeable {
 
     /** Makes an empty spool in {@code java.io.tmpdir}. */
     public Spool() throws IOException {
-        file = FileChannel.open(Files.createTempFile("cacheport-", ".spool"), READ, WRITE, DELETE_ON_CLOSE);
+        file = FileChannel.open(newFile(), READ, WRITE, DELETE_ON_CLOSE);
+    }
+
+    private static Path newFile() throws IOException {
+        return Files.createTempFile("cacheport-", ".spool");
+    }
+
+    /** Writes some bytes. */
+    public interface Content {
+        void writeTo(OutputStream out) throws IOException;
+    }
+
+    /** Opens a file, and holds it open. */
+    public interface Opener<T> {
+        T open(File file) throws IOException;
+    }
+
+    /** Spools bytes for a library that opens only files by name. The name is gone as soon as the library has the file. */
+    public static <T> T byName(Content content, Opener<T> opener) throws IOException {
+        Path file = newFile();
+        try {
+            try (OutputStream out = Files.newOutputStream(file)) {
+                content.writeTo(out);
+            }
+            return opener.open(file.toFile());
+        } finally {
+            Files.deleteIfExists(file);
+        }
     }
 
     /** Returns a stream that appends, with no buffer. Closing it leaves the spool open. */

@@ -8,10 +8,9 @@ import java.io.BufferedOutputStream;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Collections;
 import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
@@ -34,8 +33,8 @@ final class StrictWorkbook {
 
     private StrictWorkbook() {}
 
-    static void copy(ZipFile zip, Path target) throws IOException {
-        try (ZipOutputStream copy = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(target)))) {
+    static void copy(ZipFile zip, OutputStream target) throws IOException {
+        try (ZipOutputStream copy = new ZipOutputStream(new BufferedOutputStream(target))) {
             copy.setLevel(Deflater.BEST_SPEED);
             Writer out = new BufferedWriter(new OutputStreamWriter(copy, UTF_8));
             for (ZipEntry entry : Collections.list(zip.entries())) {

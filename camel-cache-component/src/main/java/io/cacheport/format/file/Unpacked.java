@@ -19,10 +19,7 @@ import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.charset.CharacterCodingException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -159,12 +156,14 @@ public final class Unpacked implements Closeable {
 
     private void unzip(Body.Bytes bytes, boolean isInArchive) throws IOException {
         // A zip lists its files at its end, so it can't be read as a stream.
-        Path file = temporaryZip();
-        try (InputStream in = bytes.source().open();
-                OutputStream out = Files.newOutputStream(file)) {
-            in.transferTo(out);
-        }
-        ZipFile zip = new ZipFile(file.toFile(), ISO_8859_1); // for names that are not marked as UTF-8
+        Spool.Content file = out -> {
+            try (InputStream in = bytes.source().open()) {
+                in.transferTo(out);
+            }
+        };
+        // The charset is for names that are not marked as UTF-8.
+        ZipFile zip =
+                Spool.byName(file, named -> new ZipFile(named, ZipFile.OPEN_READ | ZipFile.OPEN_DELETE, ISO_8859_1));
         opened.push(zip);
         if (zip.getEntry("[Content_Types].xml") != null) {
             readWorkbook(file, zip);
@@ -184,12 +183,6 @@ public final class Unpacked implements Closeable {
             contentType = null;
         }
         goOnWith(content, entry.getName());
-    }
-
-    private Path temporaryZip() throws IOException {
-        Path file = Files.createTempFile("cacheport-", ".zip");
-        opened.push(() -> Files.deleteIfExists(file));
-        return file;
     }
 
     private static ZipEntry onlyFile(ZipFile zip) {
@@ -240,7 +233,7 @@ public final class Unpacked implements Closeable {
         unwrap(true);
     }
 
-    private void readWorkbook(Path file, ZipFile zip) throws IOException {
+    private void readWorkbook(Spool.Content file, ZipFile zip) throws IOException {
         try {
             // The reader is optional, so none of its classes is loaded before this check.
             Class.forName("org.dhatim.fastexcel.reader.ReadableWorkbook", false, Unpacked.class.getClassLoader());
@@ -250,10 +243,7 @@ public final class Unpacked implements Closeable {
         }
         WorkbookSurvey survey = new WorkbookSurvey(zip, how);
         how.reserve().accept(survey.heapBytes());
-        Path readable = survey.isStrict() ? temporaryZip() : file;
-        if (survey.isStrict()) {
-            StrictWorkbook.copy(zip, readable);
-        }
+        Spool.Content readable = survey.isStrict() ? out -> StrictWorkbook.copy(zip, out) : file;
         layOut(false, grid -> tab = Worksheets.copy(readable, survey, how.tab(), grid));
     }
 

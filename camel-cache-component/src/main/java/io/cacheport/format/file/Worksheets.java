@@ -4,11 +4,11 @@ import io.cacheport.format.common.Body;
 import io.cacheport.format.file.WorkbookSurvey.Merge;
 import io.cacheport.format.file.WorkbookSurvey.Part;
 import io.cacheport.format.xml.XmlNames;
+import io.cacheport.memory.Spool;
 import io.cacheport.value.ValueException;
 import io.cacheport.value.Words;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -48,9 +48,10 @@ final class Worksheets {
     }
 
     /** Copies the worksheet of a name, or else the one that has data, and returns its name. */
-    static String copy(Path file, WorkbookSurvey survey, @Nullable String tab, GridWriter grid) throws IOException {
-        try (ReadableWorkbook workbook =
-                new ReadableWorkbook(file.toFile(), new ReadingOptions(survey.hasStyles(), false))) {
+    static String copy(Spool.Content file, WorkbookSurvey survey, @Nullable String tab, GridWriter grid)
+            throws IOException {
+        try (ReadableWorkbook workbook = Spool.byName(
+                file, named -> new ReadableWorkbook(named, new ReadingOptions(survey.hasStyles(), false)))) {
             List<Sheet> all = workbook.getSheets().toList();
             Sheet chosen = tab != null ? named(all, tab) : onlyWithData(all, survey);
             Part part = partOf(chosen, survey);
