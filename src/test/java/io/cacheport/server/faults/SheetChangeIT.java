@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
@@ -32,13 +33,14 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /**
  * Payments of 1 come over HTTP, JMS and Kafka while the sheet of their persistent total changes. Each kind of change is
- * made twice, by file and by PUT, and a kill strikes one of the two.
+ * made twice, by file and by PUT. A restart costs most of the time, so the lone server is killed in two kinds of change, and
+ * the cluster's in the other two, each once by file and once by PUT. The next {@code fault.seed} swaps them.
  */
 class SheetChangeIT {
     private static final TestKafka KAFKA = TestKafka.broker();
 
     /** Enough for a change to take a while. */
-    private static final int DORMANT_ACCOUNTS = 30_000;
+    private static final int DORMANT_ACCOUNTS = 10_000;
 
     private record Version(String formula, String total, String migrate, int shards, int keys) {
         String text() {
@@ -59,12 +61,16 @@ class SheetChangeIT {
             new Version(SUM, "sum", "\"rename\": {\"total\": \"sum\"}", 1, 1),
             new Version(SUM, "paid", "\"rename\": {\"sum\": \"paid\"}", 1, 1),
             new Version(SUM, "paid", "", 1, 2),
-            new Version(SUM, "paid", "", 1, 3));
+            new Version(SUM, "paid", "", 1, 3),
+            new Version(SUM, "paid", "", 3, 3),
+            new Version(SUM, "paid", "", 2, 3));
+
+    private static final long SEED = Long.getLong("fault.seed", 1);
 
     @RegisterExtension
     final Rig rig = new Rig();
 
-    private final Random random = new Random(Long.getLong("fault.seed", 1));
+    private final Random random = new Random(SEED);
     private final String topic = KAFKA.newTopic(2);
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final AtomicInteger overHttp = new AtomicInteger();
@@ -77,7 +83,7 @@ class SheetChangeIT {
     private final AtomicInteger outages = new AtomicInteger();
 
     private static ConditionFactory soon() {
-        return await().atMost(Rig.PATIENCE).pollInterval(Duration.ofMillis(10));
+        return await().atMost(Rig.PATIENCE).pollInterval(Duration.ofMillis(50));
     }
 
     private static String payment(int account, String via) {
@@ -107,7 +113,7 @@ class SheetChangeIT {
         Path file = fileOf("server");
         Node server = rig.server("server", Rig.SMALL_JVM, arguments("server", file));
 
-        changeUnderTraffic(server.start().awaitReady(), file, server);
+        changeUnderTraffic(server.start().awaitReady(), file, server, SEED % 2 == 0);
     }
 
     @Test
@@ -124,12 +130,12 @@ class SheetChangeIT {
         first.start().awaitReady();
         second.start().awaitReady();
 
-        changeUnderTraffic(first, file, second);
+        changeUnderTraffic(first, file, second, SEED % 2 != 0);
 
         assertThat(status(second).path("differsFromFile").asBoolean()).isTrue();
     }
 
-    private void changeUnderTraffic(Node changer, Path file, Node payee) throws Exception {
+    private void changeUnderTraffic(Node changer, Path file, Node payee, boolean killsInOddKinds) throws Exception {
         rig.closeLater(threads::shutdownNow);
         paidAt = payee.web();
         String dormant = IntStream.range(100, 100 + DORMANT_ACCOUNTS)
@@ -138,12 +144,19 @@ class SheetChangeIT {
         assertThat(paidAt.post("/caches/totals/input", dormant).statusCode()).isEqualTo(200);
         startSenders();
 
-        for (int next = 1; next < VERSIONS.size(); next += 2) {
-            boolean putsFirst = random.nextBoolean();
-            change(changer, file, VERSIONS.get(next), putsFirst);
-            awaitInForce(VERSIONS.get(next), changer, payee);
-            changeAndKill(changer, file, VERSIONS.get(next + 1), !putsFirst, payee);
-            awaitInForce(VERSIONS.get(next + 1), changer, payee);
+        boolean killsPut = random.nextBoolean();
+        for (int kind = 0; kind < VERSIONS.size() / 2; kind++) {
+            Version first = VERSIONS.get(2 * kind + 1);
+            Version second = VERSIONS.get(2 * kind + 2);
+            change(changer, file, first, !killsPut);
+            awaitInForce(first, changer, payee);
+            if ((kind % 2 == 1) == killsInOddKinds) {
+                changeAndKill(changer, file, second, killsPut, payee);
+                killsPut = !killsPut;
+            } else {
+                change(changer, file, second, killsPut);
+            }
+            awaitInForce(second, changer, payee);
         }
 
         isDone = true;
@@ -166,7 +179,8 @@ class SheetChangeIT {
             change(server, file, version, byPut);
             return null;
         });
-        soon().until(() -> changing.isDone() || Files.readString(file).equals(version.text()));
+        soon().pollInterval(Duration.ofMillis(10))
+                .until(() -> changing.isDone() || Files.readString(file).equals(version.text()));
         // A file is read one to two seconds after it was written.
         Rig.letPass(Duration.ofMillis(1 + (byPut ? random.nextInt(200) : 1000 + random.nextInt(1200))));
         if (changing.isDone()) {
@@ -188,7 +202,7 @@ class SheetChangeIT {
                     .isEqualTo(Sheet.parse(version.text()).toJson()));
         }
         soon().until(() -> !status(changer).path("differsFromFile").asBoolean(true));
-        assertThat(sum(payee, version, "earlier")).isEqualTo(DORMANT_ACCOUNTS);
+        assertThat(sums(payee, version)).containsEntry("earlier", (long) DORMANT_ACCOUNTS);
         awaitPayments();
     }
 
@@ -260,17 +274,19 @@ class SheetChangeIT {
         assertThat(jms.ask("cache.totals.input", "{\"account\":100}")).contains("found");
         KAFKA.awaitCommitted(topic, topic);
 
-        assertThat(sum(server, last, "http")).isEqualTo((long) sent.get(0));
-        assertThat(sum(server, last, "jms")).isEqualTo((long) sent.get(1));
-        assertThat(sum(server, last, "kafka")).isEqualTo(2L * sent.get(2));
+        assertThat(sums(server, last))
+                .containsEntry("http", (long) sent.get(0))
+                .containsEntry("jms", (long) sent.get(1))
+                .containsEntry("kafka", 2L * sent.get(2));
         assertThat(jms.count("cache.totals.output")).isEqualTo(sent.get(1));
     }
 
-    private static long sum(Node server, Version version, String via) throws IOException {
+    private static Map<String, Long> sums(Node server, Version version) throws IOException {
         HttpResponse<String> all = server.web().post("/caches/totals/lookup", "{\"$all\":true}");
         return Web.json(all).findValues("entry").stream()
-                .filter(entry -> entry.path("via").asText().equals(via))
-                .mapToLong(entry -> entry.path(version.total()).asLong())
-                .sum();
+                .collect(Collectors.toMap(
+                        entry -> entry.path("via").asText(),
+                        entry -> entry.path(version.total()).asLong(),
+                        Long::sum));
     }
 }
