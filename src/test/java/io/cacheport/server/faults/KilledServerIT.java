@@ -130,6 +130,7 @@ class KilledServerIT {
         rig.client(broker).ask("cache." + cache + ".input", "[]");
         servers.get(2).start().awaitReady();
         assertThat(quorum.stop()).isZero();
+        Node.retire(servers.get(0).web(), quorum);
         servers.get(1).start().awaitReady();
         return servers;
     }
