@@ -27,6 +27,10 @@ final class CallsTask extends MemberTask<Map<String, Call>> implements Callable<
     private static final Codec<Map<String, Call>> CALLS = byShard(ShardWire.CALL);
     private static final Codec<Map<String, Response>> RESPONSES = byShard(ShardWire.RESPONSE);
 
+    static {
+        HazelcastInternals.reuseCallbackThreads();
+    }
+
     CallsTask() {
         this(null);
     }

@@ -15,6 +15,7 @@ import com.hazelcast.internal.partition.impl.InternalPartitionServiceImpl;
 import com.hazelcast.internal.partition.impl.PartitionReplicaManager;
 import com.hazelcast.internal.server.ServerConnection;
 import com.hazelcast.internal.server.tcp.TcpServerConnection;
+import com.hazelcast.internal.util.ConcurrencyUtil;
 import com.hazelcast.map.IMap;
 import com.hazelcast.map.impl.MapContainer;
 import com.hazelcast.map.impl.MapService;
@@ -35,6 +36,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** All that we need of Hazelcast and that its public API lacks. {@link #check} tries each at start-up. */
@@ -49,6 +54,7 @@ public final class HazelcastInternals {
     static void check(HazelcastInstance hazelcast) {
         try {
             hidesStalledBackups(hazelcast);
+            ConcurrencyUtil.class.getMethod("setDefaultAsyncExecutor", Executor.class);
             MapProxyImpl.class.getMethod("setFailOnIndeterminateOperationState", boolean.class);
             TcpServerConnection.class.getMethod("getStartTime");
             TcpServerConnection.class.getMethod("isAcceptorSide");
@@ -71,6 +77,18 @@ public final class HazelcastInternals {
                     StoreException.Kind.MISCONFIGURED,
                     "Cacheport can't work with this release of Hazelcast; use 5.5 to 5.7",
                     e);
+        }
+    }
+
+    /**
+     * With two cores or fewer, Hazelcast starts a thread for the end of each asynchronous call, which costs more than the
+     * call. This has the JVM's instances use such threads again, unless the application has chosen an executor.
+     */
+    static void reuseCallbackThreads() {
+        Executor present = ConcurrencyUtil.getDefaultAsyncExecutor();
+        if (present.getClass().isHidden() && present.getClass().getNestHost() == ConcurrencyUtil.class) {
+            ConcurrencyUtil.setDefaultAsyncExecutor(
+                    new ThreadPoolExecutor(0, Integer.MAX_VALUE, 1, TimeUnit.SECONDS, new SynchronousQueue<>()));
         }
     }
 
