@@ -22,6 +22,7 @@ import io.cacheport.table.Entry;
 import io.cacheport.table.Messages;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.request.Intent;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -96,6 +97,23 @@ class ClusterTest {
                 assertThat(caller.table.firstReply(delivery)).hasSize(3);
             }
         }
+    }
+
+    @Test
+    void aMessageForManyShardsStartsNoThreadForEach() {
+        Caller caller = new Caller(members.get(0), pairs("spread").shards(16));
+        String entries = IntStream.range(0, 100)
+                .mapToObj(k -> "{'k':" + k + ",'v':1}")
+                .collect(Collectors.joining(",", "[", "]"));
+        caller.input(entries);
+        long before = ManagementFactory.getThreadMXBean().getTotalStartedThreadCount();
+
+        for (int message = 0; message < 50; message++) {
+            assertThat(caller.input(entries)).hasSize(100);
+        }
+
+        assertThat(ManagementFactory.getThreadMXBean().getTotalStartedThreadCount() - before)
+                .isLessThan(50 * 16 / 2);
     }
 
     @Test
