@@ -43,6 +43,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Errors and dead letters, worked over HTTP. */
+@Tag("slow")
 class ErrorQueuesTest {
     private static final String ERRORS = "/caches/totals/errors";
 
@@ -109,7 +110,6 @@ class ErrorQueuesTest {
     }
 
     @Test
-    @Tag("slow")
     void messagesThatTheBrokerHasPagedToDiskAreWorkedToo() throws Exception {
         try (Server server = serve(Servers.example("totals"));
                 Client client = Client.core(server.brokerUrl())) {
@@ -136,7 +136,6 @@ class ErrorQueuesTest {
     /** Behind another cache's dead letters, no consumer is offered those on disk. */
     @ParameterizedTest
     @CsvSource({"cache.totals.error, 0", "DLQ, 0", "DLQ, 30"})
-    @Tag("slow")
     void discardingAllLeavesWhatArrivesMeanwhile(String queue, int ofOthers) throws Exception {
         int port = ServeOptions.parse()
                 .claim(InetAddress.getLoopbackAddress(), 0, "--jms-port")
@@ -226,7 +225,6 @@ class ErrorQueuesTest {
     }
 
     @Test
-    @Tag("slow")
     void largePageWaitsForItsHeapAndAnyPageMayBeAskedFor() throws Exception {
         try (Server server = serve(Servers.example("totals"));
                 Client client = Client.core(server.brokerUrl())) {
@@ -295,7 +293,6 @@ class ErrorQueuesTest {
     }
 
     @Test
-    @Tag("slow")
     void deadLetterThatWasAppliedIsNotAppliedAgainAfterARestartAndAnExpiredOneIs() throws Exception {
         Sheet persistent = Sheet.parse(Servers.example("totals").toJson().replaceFirst("\\{", "{\"persist\": true,"));
         Path failing = Files.writeString(folder.resolve("fail.camel.yaml"), """

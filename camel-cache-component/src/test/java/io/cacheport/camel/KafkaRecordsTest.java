@@ -26,12 +26,14 @@ import org.apache.camel.model.RouteDefinition;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the records of a real broker are known by. */
+@Tag("slow")
 class KafkaRecordsTest {
     private static final String BATCHING = "&batching=true&maxPollRecords=7";
 

@@ -52,6 +52,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Transacted JMS routes whose last step fails at first, so that each message comes again. */
+@Tag("slow")
 class RedeliveryTest {
     private static final Broker broker = new Broker();
     private static final Routes routes = started(context -> {});
@@ -447,7 +448,6 @@ class RedeliveryTest {
     }
 
     @Test
-    @Tag("slow")
     void concurrentMessagesOfMorePartsThanAQueueRemembersCountOnce() {
         add(
                 routes,
