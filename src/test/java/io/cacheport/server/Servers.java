@@ -4,9 +4,9 @@ import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Cluster;
+import io.cacheport.store.hazelcast.ClusterMember;
 import io.cacheport.testing.Ports;
 import io.cacheport.time.Clock;
-import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;
 import java.util.List;
@@ -37,11 +37,13 @@ public final class Servers {
         return options;
     }
 
-    /** Starts a Hazelcast member that is a cluster of its own. */
-    public static HazelcastInstance loneMember() throws IOException {
+    /** Starts a Hazelcast member that is a cluster of its own, and waits until it serves, as a server does. */
+    public static HazelcastInstance loneMember() throws InterruptedException {
         int port = Ports.free();
-        return Hazelcast.newHazelcastInstance(
+        HazelcastInstance member = Hazelcast.newHazelcastInstance(
                 Cluster.member(InetAddress.getLoopbackAddress(), port, List.of("127.0.0.1:" + port), 1));
+        ClusterMember.of(member).awaitServing(Clock.SYSTEM);
+        return member;
     }
 
     static Sheet example(String name) {

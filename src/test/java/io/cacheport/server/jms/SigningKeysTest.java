@@ -16,7 +16,7 @@ class SigningKeysTest {
     private Path folder;
 
     /** Starts servers in turn in a new cluster, and returns the keys that each then has. */
-    private List<List<String>> start(String... servers) throws IOException {
+    private List<List<String>> start(String... servers) throws IOException, InterruptedException {
         HazelcastInstance cluster = Servers.loneMember();
         try {
             SigningKeys[] started = new SigningKeys[servers.length];
@@ -31,7 +31,7 @@ class SigningKeysTest {
     }
 
     @Test
-    void aClusterKeepsItsKeyWhicheverServerStartsFirst() throws IOException {
+    void aClusterKeepsItsKeyWhicheverServerStartsFirst() throws IOException, InterruptedException {
         List<List<String>> first = start("a", "b");
         List<String> keys = first.get(0);
 
