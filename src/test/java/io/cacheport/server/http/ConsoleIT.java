@@ -2,7 +2,6 @@ package io.cacheport.server.http;
 
 import static io.cacheport.server.http.Browser.ENTER;
 import static io.cacheport.server.http.Browser.ESCAPE;
-import static io.cacheport.server.http.Browser.TAB;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,13 +9,10 @@ import static org.awaitility.Awaitility.await;
 
 import io.cacheport.server.ServeOptions;
 import io.cacheport.server.Server;
-import io.cacheport.server.access.Logins;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.testing.PackedFiles;
 import io.cacheport.time.Clock;
-import jakarta.jms.JMSContext;
 import java.io.IOException;
-import java.net.URLEncoder;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,15 +20,10 @@ import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 import org.apache.camel.builder.RouteBuilder;
-import org.awaitility.core.ThrowingRunnable;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -40,8 +31,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The console in Chromium, on a real server. It leaves a picture of each view in {@code target/console}. */
-class ConsoleIT {
-    private static final String MARKUP = "<img src=x onerror=alert(1)>";
+class ConsoleIT extends ConsoleFixture {
     private static final String ENTRY = "{\"sku\":\"%s\",\"region\":\"%s\",\"price\":19.90}\n";
 
     private static final Sheet LEDGER = Sheet.parse("""
@@ -50,27 +40,14 @@ class ConsoleIT {
               {"name": "total", "type": "decimal", "compute": "COALESCE(_cacheValue, 0) + amount"}]}""");
 
     private static final AtomicBoolean ROUTES_FAIL = new AtomicBoolean();
-    private static Path folder;
-    private static Server server;
-    private static Browser browser;
-    private static Web web;
 
     @BeforeAll
     static void start() throws Exception {
-        // Not a @TempDir: its removal fails the run if a process of the browser still writes there.
-        folder = Files.createTempDirectory(Path.of("target").toAbsolutePath(), "browser");
         Files.writeString(folder.resolve("rates.csv"), "currency,rate\nEUR,1.10\n");
         Sheet rates = Sheet.parse("""
         {"name": "rates", "source": {"uri": "file:%s"},
          "fields": [{"name": "currency", "type": "string", "key": true}, {"name": "rate", "type": "decimal"}]}""".formatted(folder.resolve("rates.csv")));
-        server = new Server(
-                List.of(Site.PRICES, Site.FILES, Site.TOTALS, LEDGER, rates),
-                ServeOptions.parse(
-                        "--jms-port=0",
-                        "--http-port=0",
-                        "--data=" + folder.resolve("data"),
-                        "--server-id=first",
-                        "--users=" + Logins.write(folder.resolve("users"))));
+        serve(Site.PRICES, Site.FILES, Site.TOTALS, LEDGER, rates);
         RouteBuilder.addRoutes(
                 server.context(),
                 routes -> Stream.of("changes", "output")
@@ -81,24 +58,10 @@ class ConsoleIT {
                                                 .getBody(String.class)
                                                 .contains("stuck-" + port))
                                 .throwException(IllegalStateException.class, "booking is down")));
-        web = Web.at(server.httpUrl()).as("admin");
-        browser = new Browser(folder);
-    }
-
-    @AfterAll
-    static void stop() {
-        try {
-            if (browser != null) {
-                browser.close();
-            }
-        } finally {
-            server.close();
-        }
     }
 
     @BeforeEach
     void fill() {
-        browser.look(1280, 800, false);
         ROUTES_FAIL.set(false);
         web.delete("/caches/prices");
         web.post(
@@ -106,69 +69,6 @@ class ConsoleIT {
                 IntStream.range(0, 60)
                         .mapToObj(i -> ENTRY.formatted("A" + (10 + i / 2), i % 2 == 0 ? "EU" : "US"))
                         .collect(Collectors.joining()));
-    }
-
-    /** The browser logs whatever the page's policy blocks, such as a request to another host, and every script error. */
-    @AfterEach
-    void thePageRanCleanAndMadeNoMarkupOfText() {
-        assertThat(browser.texts("main img")).isEmpty();
-        assertThat(browser.complaints()).allMatch(line -> line.contains("responded with a status of 4"));
-    }
-
-    /** A browser keeps one login for each origin, so the reader comes by another name. */
-    private static void open(String user, String place) {
-        String login = user + ":" + URLEncoder.encode(Logins.password(user), UTF_8);
-        browser.open("http://" + login + (user.equals("read") ? "@localhost:" : "@127.0.0.1:")
-                + web.base().getPort() + "/" + place);
-    }
-
-    private static void soon(ThrowingRunnable assertion) {
-        await().atMost(Browser.PATIENCE).untilAsserted(assertion);
-    }
-
-    private static void see(String selector, String... texts) {
-        soon(() -> assertThat(String.join("|", browser.texts(selector))).contains(texts));
-    }
-
-    private static int status(String cache, String member) {
-        return Web.json(web.get("/caches/" + cache)).path(member).asInt();
-    }
-
-    private static void screenshot(String name) {
-        browser.screenshot(Path.of("target", "console", name + ".png"));
-    }
-
-    private static void chooseFile(String name, String text, Charset charset) throws IOException {
-        browser.keys(
-                "[type=file]",
-                Files.writeString(folder.resolve(name), text, charset).toString());
-    }
-
-    private static void overJms(Consumer<JMSContext> sender) {
-        try (ActiveMQConnectionFactory factory = new ActiveMQConnectionFactory(server.brokerUrl());
-                JMSContext jms = factory.createContext("write", Logins.password("write"))) {
-            sender.accept(jms);
-        }
-    }
-
-    private static void awaitErrors(String cache, int count) {
-        soon(() -> assertThat(Web.json(web.get("/caches/" + cache + "/errors?$limit=1"))
-                        .path("size")
-                        .asInt())
-                .isEqualTo(count));
-    }
-
-    private static void whileTheServerIsAway(Runnable steps) {
-        browser.run("window.real = fetch; window.fetch = () => Promise.reject(new TypeError('away'))");
-        steps.run();
-        browser.run("window.fetch = real");
-    }
-
-    private static void tabTo(String words) {
-        for (int presses = 0; presses < 30 && !browser.texts(":focus").contains(words); presses++) {
-            browser.press(TAB);
-        }
-        assertThat(browser.texts(":focus")).containsExactly(words);
     }
 
     @Test
