@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.store.Membership;
+import io.cacheport.store.term.TermRegistry;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Messages;
 import io.cacheport.table.Request;
@@ -15,6 +17,7 @@ import io.cacheport.table.request.Intent;
 import io.cacheport.time.FakeClock;
 import java.time.Duration;
 import java.util.List;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -275,5 +278,34 @@ class TermsTest {
 
     private static long unclaimedIn(Response response) {
         return ((Response.Unclaimed) response).position().term();
+    }
+
+    @Test
+    void aLossIsCountedAlthoughItsOnlyWitnessRejoinsBetweenAPollAndItsRegistration() {
+        TermRegistry witness = new TermRegistry(new LoneMember());
+        Copy killed = new Copy();
+        witness.answer(new TermRegistry.Inquiry("pairs/0", 0, killed.serve(7, TermRecord.NONE)));
+        clock.advance(Duration.ofSeconds(1));
+        Copy anew = new Copy();
+        witness.answer(new TermRegistry.Inquiry("pairs/0", 0, anew.serve(1, TermRecord.NONE)));
+
+        for (long term = 8; term < 10; term++) {
+            List<TermRecord> known = witness.answer(new TermRegistry.Inquiry("pairs/0", term, TermRecord.NONE))
+                    .known();
+            anew.run(new Command.Claim(anew.sheet, term, MEMBERS, known, false));
+            anew.run(new Command.Open(term));
+
+            assertThat(anew.measure().losses()).isOne();
+            TermRecord begun = new TermRecord(anew.shard.position().history(), term, 1, 3);
+            witness.answer(new TermRegistry.Inquiry("pairs/0", 0, begun));
+        }
+    }
+
+    private record LoneMember(
+            long lapses, UUID self, int listVersion, long admittedSide, int size, boolean isMerging, String mapFault)
+            implements Membership {
+        LoneMember() {
+            this(0, new UUID(0, 0), 1, MEMBERS, 3, false, null);
+        }
     }
 }

@@ -109,7 +109,7 @@ public final class TermRegistry {
         long promised = promises.getOrDefault(inquiry.shard, 0L);
         TermRecord known = records.getOrDefault(inquiry.shard, TermRecord.NONE);
         promises.put(inquiry.shard, Math.max(promised, Math.max(inquiry.term, inquiry.begun.term())));
-        records.put(inquiry.shard, known.latest(inquiry.begun));
+        (hidesLoss(inquiry.begun, known) ? inherited : records).merge(inquiry.shard, inquiry.begun, TermRecord::latest);
         return new Statement(
                 promised,
                 List.of(known, latest(inquiry.shard, known)),
@@ -117,6 +117,14 @@ public final class TermRegistry {
                 member.size(),
                 member.isMerging(),
                 member.mapFault());
+    }
+
+    /**
+     * Whether a term is of a later history that has not counted the end of the one that this member knew. A member that
+     * rejoins between a poll and its registration is told of such a term, and may be the only witness of the loss.
+     */
+    private static boolean hidesLoss(TermRecord begun, TermRecord known) {
+        return known.history() != 0 && begun.history() > known.history() && begun.losses() <= known.losses();
     }
 
     @GuardedBy("this")
