@@ -105,6 +105,18 @@ final class FaultyCluster {
         }
     }
 
+    /** Waits until a server serves on a side with so many servers. */
+    void awaitServers(int server, int count) {
+        await(count + " servers")
+                .atMost(Rig.PATIENCE)
+                .ignoreExceptions()
+                .until(() -> Web.json(servers.get(server).web().get("/caches"))
+                                .required(0)
+                                .required("servers")
+                                .size()
+                        == count);
+    }
+
     /** Returns a figure of each cache's status, as a server has it. */
     Map<String, Long> status(int server, String figure) throws IOException {
         Map<String, Long> figures = new TreeMap<>();

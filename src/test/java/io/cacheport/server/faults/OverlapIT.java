@@ -110,14 +110,15 @@ class OverlapIT {
     void whatAMinorityWithBothCopiesAcknowledgedIsThereAfterTheMerge() throws Exception {
         FaultyCluster cluster = new FaultyCluster(rig, Rig.SMALL_JVM, 5, 20, 1);
 
-        // Shards are placed by chance, so a pair may hold both copies of none.
+        // Hazelcast places shards unevenly, and anew after each round: about one pair in three holds both copies of
+        // none.
         AtomicLong unavailable = new AtomicLong();
-        for (int pair = 1; pair < 5 && unavailable.get() == 0; pair++) {
-            Set<Integer> minority = Set.of(0, pair);
-            int other = pair % 4 + 1;
+        for (int round = 0; round < 15 && unavailable.get() == 0; round++) {
+            Set<Integer> minority = Set.of(round % 5, (round + 1) % 5);
+            int other = (round + 2) % 5;
             cluster.round(minority + " are cut off together", traffic -> {
                 cluster.network.split(minority);
-                Rig.letPass(UNTIL_DROPPED);
+                cluster.awaitServers(other, 3);
                 unavailable.set(sum(await().atMost(Rig.PATIENCE)
                         .ignoreExceptions()
                         .until(() -> cluster.status(other, "unavailableShards"), Objects::nonNull)));
