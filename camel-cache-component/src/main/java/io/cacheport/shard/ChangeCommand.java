@@ -12,27 +12,7 @@ import org.jspecify.annotations.Nullable;
  * What the coordinator of a change of sheet asks of a shard. All but {@link Begin} name the change by its version, and are
  * answered {@link Response.SnapshotGone} if the shard no longer has what they need.
  */
-public sealed interface ChangeCommand extends Command {
-    @Override
-    default boolean changes() {
-        return true;
-    }
-
-    @Override
-    default boolean isAwaited() {
-        return changes();
-    }
-
-    @Override
-    default boolean suitsAnyEpoch() {
-        return true;
-    }
-
-    @Override
-    default boolean waitsFor(PendingChange change) {
-        return false;
-    }
-
+public sealed interface ChangeCommand extends CoordinatorCommand {
     /**
      * Begins a change, unless another is under way or a new table is being built.
      *
@@ -69,12 +49,19 @@ public sealed interface ChangeCommand extends Command {
      * @param parcels how many the shard has been given
      */
     record Advance(long version, Phase phase, int parcels) implements ChangeCommand {
+        /** Only the seal is a promise, and the database takes all earlier commits with it. */
+        @Override
+        public boolean syncsLater() {
+            return phase != Phase.SEALED;
+        }
+
         @Override
         public Response run(ShardState shard, CommandContext context) {
             PendingChange change = undecided(shard, version);
             if (change == null || change.parcels() != parcels) {
                 return new Response.SnapshotGone();
             }
+            change.checkCopy();
             if (phase == Phase.FENCED) {
                 // Shards are fenced in the order in which a transaction takes them, so none waits for one that is
                 // fenced.
@@ -105,12 +92,19 @@ public sealed interface ChangeCommand extends Command {
 
     /** Adds a parcel to the shard's copy. {@code number} counts them, so that a shard that has missed one says so. */
     record Take(long version, int number, Parcel parcel) implements ChangeCommand {
+        /** Entries are stored as they come, or writers would wait for them at the seal. */
+        @Override
+        public boolean syncsLater() {
+            return !(parcel instanceof Parcel.Entries);
+        }
+
         @Override
         public Response run(ShardState shard, CommandContext context) {
             PendingChange change = undecided(shard, version);
             if (change == null || change.parcels() != number) {
                 return new Response.SnapshotGone();
             }
+            change.checkCopy();
             if (change.hasUsedItsRoom()) {
                 context.limit().check(parcel.bytes(), shard.table().packedBytes());
             }
@@ -132,7 +126,7 @@ public sealed interface ChangeCommand extends Command {
             if (change == null) {
                 return new Response.SnapshotGone();
             }
-            PendingChange.Copy copy = change.copy();
+            PendingCopy copy = change.copy();
             Table table = copy == null ? shard.table() : copy.table();
             return new Response.Surplus(table.surplusUnder(change.plan.sheet(), context.now()), table.oldest());
         }

@@ -27,8 +27,7 @@ public sealed interface Command
                 TopicCommand,
                 CopyCommand,
                 LogCommand,
-                ChangeCommand,
-                TwoPhaseCommand {
+                CoordinatorCommand {
     /** Whether the shard may change, so that the command must have it alone and its backup must follow. */
     boolean changes();
 

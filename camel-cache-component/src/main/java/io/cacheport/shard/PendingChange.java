@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.cacheport.shard.codec.ChangeCodecs;
 import io.cacheport.shard.codec.CommitCodecs;
-import io.cacheport.shard.codec.TableImage;
-import io.cacheport.table.NextTable;
 import io.cacheport.table.Table;
 import java.io.DataInput;
 import java.io.IOException;
@@ -33,13 +31,6 @@ public final class PendingChange {
         DECIDED
     }
 
-    /** The table and the feeds that will take the place of the shard's. */
-    record Copy(NextTable next, Feeds feeds) {
-        Table table() {
-            return next.table();
-        }
-    }
-
     final ChangePlan plan;
 
     /** The room that is kept for the copy from the beginning, so that no change runs out of it halfway. */
@@ -48,18 +39,14 @@ public final class PendingChange {
     private Phase phase = Phase.COPYING;
     private long heardAt;
     private int parcels;
-    private @Nullable Copy copy;
-    private Parcel.@Nullable Rest rest;
+    private @Nullable PendingCopy copy;
     private @Nullable Outbox outbox;
 
     PendingChange(ChangePlan plan, long reservedBytes, long now) {
         this.plan = plan;
         this.reservedBytes = reservedBytes;
         this.heardAt = now;
-        if (plan.copies()) {
-            NextTable next = new NextTable(plan.sheet());
-            copy = new Copy(next, new Feeds(next.table()));
-        }
+        this.copy = plan.copies() ? new PendingCopy(plan.sheet()) : null;
     }
 
     Phase phase() {
@@ -89,17 +76,24 @@ public final class PendingChange {
     void decide() {
         phase = Phase.DECIDED;
         copy = null;
-        rest = null;
         outbox = null;
     }
 
     @Nullable
-    Copy copy() {
+    PendingCopy copy() {
         return copy;
     }
 
-    Parcel.Rest rest() {
-        return requireNonNull(rest);
+    /** Throws {@link io.cacheport.table.Rejection} if the parcels so far can't be in one table. */
+    void checkCopy() {
+        if (copy != null) {
+            copy.check();
+        }
+    }
+
+    /** Whether its copy has been refused, so that it can only be given up. */
+    boolean isRefused() {
+        return copy != null && !copy.unpack();
     }
 
     /** Returns how many parcels it has taken. */
@@ -108,19 +102,7 @@ public final class PendingChange {
     }
 
     void take(Parcel parcel) {
-        Copy target = requireNonNull(copy);
-        if (parcel instanceof Parcel.Entries entries) {
-            target.next.add(entries.part(), entries.frozen());
-        } else if (parcel instanceof Parcel.EndOfEntries) {
-            target.next.endAdding();
-        } else if (parcel instanceof Parcel.Changes changes) {
-            changes.moments().forEach(moment -> target.next.catchUp(moment.changes(), moment.time()));
-        } else if (parcel instanceof Parcel.Rest all) {
-            rest = all;
-            all.feeds().forEach(head -> target.feeds.of(head.kind()).begin(head));
-        } else if (parcel instanceof Parcel.Rows rows) {
-            rows.rows().forEach(target.feeds.of(rows.kind())::append);
-        }
+        requireNonNull(copy).add(parcel);
         parcels++;
     }
 
@@ -144,19 +126,15 @@ public final class PendingChange {
     }
 
     long bytes() {
-        return copy == null ? 0 : Math.max(heldBytes(), reservedBytes) + (outbox == null ? 0 : outbox.bytes());
+        return copy == null ? 0 : Math.max(copy.bytes(), reservedBytes) + (outbox == null ? 0 : outbox.bytes());
     }
 
     boolean hasUsedItsRoom() {
-        return heldBytes() > reservedBytes;
-    }
-
-    private long heldBytes() {
-        return copy == null ? 0 : copy.table().bytes() + copy.feeds.bytes() + (rest == null ? 0 : rest.bytes());
+        return copy != null && copy.bytes() > reservedBytes;
     }
 
     long packedBytes() {
-        return copy == null ? 0 : copy.table().packedBytes() + copy.feeds.packedBytes();
+        return copy == null ? 0 : copy.packedBytes();
     }
 
     void addTo(Image image) {
@@ -166,11 +144,9 @@ public final class PendingChange {
             out.writeLong(heardAt);
             ChangeCodecs.PHASE.write(out, phase);
             out.writeInt(parcels);
-            ChangeCodecs.REST.writeOptional(out, rest);
         });
         if (copy != null) {
-            copy.feeds.addTo(image);
-            TableImage.add(image, copy.table().parts(false));
+            copy.addTo(image);
         }
     }
 
@@ -178,14 +154,12 @@ public final class PendingChange {
         PendingChange change = new PendingChange(ChangeCodecs.PLAN.read(in), in.readLong(), in.readLong());
         change.phase = ChangeCodecs.PHASE.read(in);
         change.parcels = in.readInt();
-        change.rest = ChangeCodecs.REST.readOptional(in);
+
         if (change.phase == Phase.DECIDED) {
             change.decide();
         }
-        Copy copy = change.copy;
-        if (copy != null) {
-            copy.feeds.read(in, forms.version);
-            TableImage.read(in, forms.version, copy.table());
+        if (change.copy != null) {
+            change.copy.read(in, forms);
         }
         return change;
     }

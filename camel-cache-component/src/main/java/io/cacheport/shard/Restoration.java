@@ -4,6 +4,7 @@ import io.cacheport.shard.codec.CommitCodecs;
 import io.cacheport.sheet.Sheet;
 import java.io.DataInput;
 import java.io.IOException;
+import java.util.Optional;
 
 /** A shard that is being restored from an image and the commits that followed it. */
 public final class Restoration {
@@ -51,6 +52,7 @@ public final class Restoration {
         }
         if (ahead == 1) {
             state.record(state.replay(applied));
+            Optional.ofNullable(state.pendingCopy()).ifPresent(PendingCopy::unpack);
         }
     }
 

@@ -80,6 +80,7 @@ public final class Shard implements Account.Holder {
             response = runLocked(call, environment);
         }
         if (call.command().changes()) {
+            unpackAfter(response);
             environment.budget().trimSpare();
         }
         return response;
@@ -148,6 +149,24 @@ public final class Shard implements Account.Holder {
                 updateAccount(); // also what was undone may have grown the table
             }
             held.unlock();
+        }
+    }
+
+    /** Unpacks the parcel that a commit has queued, if any, outside the lock. */
+    private void unpackAfter(Response response) {
+        if (!(response instanceof Response.Applied applied
+                && applied.commit().effect() instanceof Effect.ParcelTaken)) {
+            return;
+        }
+        PendingCopy copy;
+        lock.readLock().lock();
+        try {
+            copy = state.pendingCopy();
+        } finally {
+            lock.readLock().unlock();
+        }
+        if (copy != null) {
+            copy.unpack();
         }
     }
 
@@ -242,6 +261,7 @@ public final class Shard implements Account.Holder {
                 updateAccount();
             }
         });
+        unpackAfter(applied);
         environment.budget().trimSpare();
         return next.compareTo(position()) <= 0;
     }

@@ -174,6 +174,12 @@ final class ShardState {
         return version;
     }
 
+    /** Returns the table that a change of sheet is building, if any. */
+    @Nullable
+    PendingCopy pendingCopy() {
+        return change == null ? null : change.copy();
+    }
+
     /** Returns the shard's part in the change of sheet that is under way, if any. */
     @Nullable
     PendingChange change() {
@@ -201,7 +207,7 @@ final class ShardState {
     /** The one way in which a shard gets another sheet. A sweep must follow. */
     private void switchTo(PendingChange sealed) {
         ChangePlan plan = sealed.plan;
-        PendingChange.Copy copy = sealed.copy();
+        PendingCopy copy = sealed.copy();
         long loadedAt = source.loadedAt();
         if (copy == null) {
             table.takeRules(plan.sheet());
@@ -209,7 +215,7 @@ final class ShardState {
             table = copy.table();
             feeds = copy.feeds();
             stagingLease = new StagingLease(table);
-            Parcel.Rest rest = sealed.rest();
+            Parcel.Rest rest = copy.rest();
             loadedAt = rest.loadedAt();
             clearedAt = rest.clearedAt();
             requestLog.carryOver(rest.ids(), sharersOfIds(plan.sheet()), plan.changesKey());
@@ -399,7 +405,8 @@ final class ShardState {
         });
         (scope == CopyScope.TABLE ? new Feeds(table) : feeds).addTo(image);
         TableImage.add(image, table.parts(scope == CopyScope.WHOLE));
-        PendingChange pending = scope == CopyScope.TABLE ? null : change;
+        // No later commit depends on a change that has been refused.
+        PendingChange pending = scope == CopyScope.TABLE || (change != null && change.isRefused()) ? null : change;
         image.add(out -> out.writeBoolean(pending != null));
         if (pending != null) {
             pending.addTo(image);

@@ -11,27 +11,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What a message for several shards asks of each. {@code ShardedTransaction} describes the protocol. */
-public sealed interface TwoPhaseCommand extends Command {
-    @Override
-    default boolean changes() {
-        return true;
-    }
-
-    @Override
-    default boolean isAwaited() {
-        return changes();
-    }
-
-    @Override
-    default boolean suitsAnyEpoch() {
-        return true;
-    }
-
-    @Override
-    default boolean waitsFor(PendingChange change) {
-        return false;
-    }
-
+public sealed interface TwoPhaseCommand extends CoordinatorCommand {
     /** Whether the answer to a {@link CommitPart} or an {@link AbortPart} says that the transaction is committed. */
     static boolean isCommitted(Response response) {
         return response instanceof Response.Applied applied
