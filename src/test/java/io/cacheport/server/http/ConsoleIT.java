@@ -98,7 +98,8 @@ class ConsoleIT extends ConsoleFixture {
     void theOverviewFollowsTheCacheAndClearsOnlyWhenTheAnswerIsYes() {
         open("admin", "#prices");
         see(".figures", "Entries60of 100,000");
-        see("tbody", "first", "requested");
+        see("tbody", "first");
+        assertThat(browser.texts("tbody td:last-child").get(0)).doesNotContain("Not since");
         web.post("/caches/prices/input", ENTRY.formatted("B", "EU"));
         see(".chart .u-legend", "held61", "threshold100K", "lookups found", "writes");
         assertThat(browser.texts("canvas")).hasSize(3);

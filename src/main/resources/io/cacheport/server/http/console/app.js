@@ -6,7 +6,7 @@ import {entries} from './entries.js';
 import {errors} from './errors.js';
 import {ignoreStrayFiles} from './files.js';
 import {latestInto} from './latest.js';
-import {poll} from './live.js';
+import {poll, promptly} from './live.js';
 import {overview} from './overview.js';
 import {send} from './send.js';
 import {sheetForm} from './sheet.js';
@@ -46,12 +46,12 @@ function route() {
   fill(part('description'));
   fill(part('view'));
   shown = null;
-  showView(async () => {
+  showView(async (isLatest, asking) => {
     if (links.size === 0) return notice('This server has no cache.', 'bad');
     if (!links.has(name)) return notice(`This server has no cache “${name}”. Choose one from the list.`, 'bad');
     const {since} = links.get(name);
-    const sheet = await json(`caches/${name}/sheet`);
-    if (signal.aborted) return null;
+    const sheet = await json(`caches/${name}/sheet`, {signal: asking});
+    if (!isLatest()) return null;
     shown = {name, since, text: JSON.stringify(sheet)};
     fill(part('description'), sheet.description);
     return view.draw({sheet, user, signal});
@@ -91,7 +91,7 @@ async function followSheet() {
   const drawn = shown;
   const since = links.get(drawn?.name)?.since;
   if (!drawn || since === drawn.since) return;
-  const text = JSON.stringify(await json(`caches/${drawn.name}/sheet`));
+  const text = JSON.stringify(await promptly(`caches/${drawn.name}/sheet`));
   drawn.since = since;
   if (shown === drawn && text !== drawn.text) route();
 }
@@ -100,7 +100,7 @@ async function refresh() {
   try {
     if (!JSON.rawJSON) throw new Error('This browser is too old to show numbers exactly. Please update it.');
     if (!user) {
-      user = await json('user');
+      user = await promptly('user');
       fill(part('user'), user.name ? [user.name, h('span', {class: 'badge'}, user.role)] : 'No login: this machine only');
     }
     if (!document.hidden || links.size === 0) {

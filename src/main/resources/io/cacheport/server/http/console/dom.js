@@ -55,17 +55,24 @@ export const table = (label, columns, rows) =>
       h('thead', {}, h('tr', {}, columns.map(column => column instanceof Node ? column : h('th', {}, column)))),
       h('tbody', {}, rows)));
 
+let dialogs = 0;
+
+/** Opens a dialog and returns it. It leaves the page when it is closed, and an aborted `signal` closes it. */
+export function modal(title, {signal, ...attributes}, ...children) {
+  const id = `dialog-${++dialogs}`;
+  const dialog = h('dialog', {'aria-labelledby': id, ...attributes}, h('h2', {id}, title), children);
+  dialog.addEventListener('close', () => dialog.remove());
+  signal?.addEventListener('abort', () => dialog.close());
+  document.body.append(dialog);
+  dialog.showModal();
+  return dialog;
+}
+
 /** Asks before something that can't be undone, and resolves to whether the answer is yes. */
 export const confirmed = (question, consequence, yes) => new Promise(resolve => {
-  const dialog = h('dialog', {'aria-labelledby': 'question', onclose: () => {
-    dialog.remove();
-    resolve(dialog.returnValue === yes);
-  }},
-    h('h2', {id: 'question'}, question),
+  const dialog = modal(question, {onclose: () => resolve(dialog.returnValue === yes)},
     h('p', {}, consequence),
     h('div', {class: 'actions'},
       button('Cancel', () => dialog.close(), {autofocus: true}),
       button(yes, () => dialog.close(yes), {class: 'danger solid'})));
-  document.body.append(dialog);
-  dialog.showModal();
 });

@@ -5,12 +5,33 @@ import {button, card, form, h, input, labelled, notice, select, table} from './d
 import {download} from './files.js';
 import {kept} from './kept.js';
 import {latestInto} from './latest.js';
+import {afterPoll, historyOf} from './live.js';
 import {pager} from './pager.js';
 import {documentText, entryTable, plainText, why} from './rows.js';
 import {bytes} from './words.js';
 
-export const entries = ({sheet, user}) =>
-  (sheet.kind === 'documents' ? documents : tableEntries)(sheet, kept(user, sheet, 'entries', {typed: {}}));
+export const entries = ({sheet, user, signal}) =>
+  (sheet.kind === 'documents' ? documents : tableEntries)({sheet, user, signal}, stateOf(user, sheet));
+
+/** A page's cursor and a filter are of no use once the sheet has other fields. */
+function stateOf(user, sheet) {
+  const state = kept(user, sheet, 'entries', {});
+  const fields = JSON.stringify(sheet.fields ?? []);
+  return state.fields === fields ? state : Object.assign(state, {fields, typed: {}, trail: undefined, filter: undefined});
+}
+
+/** Reads a list again when all that it shows may have gone: after a restart, a clear or a load of the source. */
+function reloadWhenRenewed(list, sheet, signal) {
+  const renewal = () => {
+    const status = historyOf(sheet.name).at(-1);
+    return `${status.sheet.inForceSince} ${status.lastCleared} ${status.source?.loadedAt}`;
+  };
+  let seen = renewal();
+  afterPoll(() => {
+    if (renewal() !== seen) list.reload();
+    seen = renewal();
+  }, {signal});
+}
 
 /** A box whose text is kept under its name. */
 const box = (state, name, attributes) => input({
@@ -19,7 +40,7 @@ const box = (state, name, attributes) => input({
   ...attributes,
 });
 
-function tableEntries(sheet, state) {
+function tableEntries({sheet, signal}, state) {
   const names = sheet.fields.filter(field => field.key || field.index).map(field => field.name);
   const list = pager(`caches/${sheet.name}/entries`, state, ({ok, text}) => {
     if (!ok) return {size: 0, content: JSON.parse(text).map(fault => notice(fault.reason, 'bad'))};
@@ -27,6 +48,7 @@ function tableEntries(sheet, state) {
     return {size: rows.length, content: rows.length > 0 ? entryTable(sheet, rows) : h('p', {class: 'empty'}, 'No entries.')};
   });
   const find = () => list.start(Object.entries(state.typed).filter(([name, value]) => names.includes(name) && value !== ''));
+  reloadWhenRenewed(list, sheet, signal);
   return card('Entries', h('a', {class: 'button', href: url(`caches/${sheet.name}/export`), download: true}, 'Export all'),
     h('div', {class: 'toolbar'},
       form({class: 'controls', role: 'search'}, find,
@@ -35,7 +57,7 @@ function tableEntries(sheet, state) {
     list.results);
 }
 
-function documents(sheet, state) {
+function documents({sheet, signal}, state) {
   const key = box(state, 'key', {required: true});
   const lookupType = select(['equals', 'like'], state.lookupType, {onchange: () => state.lookupType = lookupType.value});
   const found = h('div', {role: 'status'});
@@ -63,6 +85,7 @@ function documents(sheet, state) {
       ? table('Documents', ['Key', 'Type', h('th', {class: 'number'}, 'Size'), h('td')], listed.map(row))
       : h('p', {class: 'empty'}, 'No documents. Only those that were saved with readFromApi are shown here.')};
   });
+  reloadWhenRenewed(list, sheet, signal);
   return card('Documents', null,
     h('div', {class: 'toolbar'},
       form({class: 'controls', role: 'search'}, find, labelled('Key', key), labelled('Match', lookupType), h('button', {class: 'solid'}, 'Find')),

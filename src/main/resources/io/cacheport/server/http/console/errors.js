@@ -5,22 +5,28 @@ import {button, card, carefulButton, confirmed, h, labelled, notice, select, tim
 import {download} from './files.js';
 import {charsetOf, extensionFor, formatOf} from './formats.js';
 import {kept} from './kept.js';
-import {latestInto} from './latest.js';
 import {attach, draftOf, portsOf} from './message.js';
+import {noticeBoard} from './notices.js';
 import {pager} from './pager.js';
 import {plainText, why} from './rows.js';
 import {count, plural} from './words.js';
 
-export function errors({sheet, user}) {
+/** So many of the newest errors are searched for a message that has come back. */
+const NEWEST = 10;
+
+export function errors({sheet, user, signal}) {
   if (!may(user, 'write')) {
     return card('Errors', null,
       h('p', {class: 'empty'}, 'The error queue holds other senders’ messages, so it takes the role write.'));
   }
   const path = `caches/${sheet.name}/errors`;
   const state = kept(user, sheet, 'errors', {order: 'oldest'});
-  const outcome = h('div', {role: 'status'});
-  const show = latestInto(outcome);
-  const change = work => show(() => work().then(words => notice(words, 'good')).finally(list.reload));
+  const board = noticeBoard();
+  const show = board.announce;
+  const change = work => show(() => work().finally(list.reload));
+  const newest = async () => (await json(`${path}?$order=newest&$limit=${NEWEST}`)).messages;
+  /** The message that was retried last, and the time of the newest error before that. */
+  let retried;
 
   async function fileOf(message) {
     const {body} = await respond(`${path}/${message.id}`);
@@ -43,13 +49,24 @@ export function errors({sheet, user}) {
   });
 
   const retry = message => change(async () => {
+    const [last = message] = await newest();
     await json(`${path}/${message.id}/retry`, {method: 'POST'});
-    return `The message is back on the queue of ${message.port}. If it fails again, it returns to this list.`;
+    retried = {message, after: Date.parse(last.time)};
+    return notice(`The message is back on the queue of ${message.port}. If it fails again, it returns to this list.`, 'good');
   });
+
+  /** A message that fails again gets a new id and the last place, which may be on another page. */
+  async function lookForReturn() {
+    const sought = retried;
+    const again = sought && (await newest().catch(() => [])).find(each => Date.parse(each.time) > sought.after && isCopy(each, sought.message));
+    if (!again || retried !== sought) return;
+    retried = undefined;
+    board.say(`The message has failed again, and is now the newest in this list. ${again.reason}`, 'bad');
+  }
 
   async function discard(target, question, consequence) {
     if (!await confirmed(question, consequence, 'Discard')) return;
-    change(async () => `Discarded ${count((await json(target, {method: 'DELETE'})).discarded)}.`);
+    change(async () => notice(`Discarded ${count((await json(target, {method: 'DELETE'})).discarded)}.`, 'good'));
   }
   const discardOne = message => discard(`${path}/${message.id}`, 'Discard this message?', 'It can’t be brought back.');
   const discardAll = () => discard(path, `Discard all errors of ${sheet.name}?`, 'Its dead letters go too. They can’t be brought back.');
@@ -68,14 +85,16 @@ export function errors({sheet, user}) {
 
   const list = pager(path, state, ({text}) => {
     const {queue, size, deadLetters, messages} = JSON.parse(text);
-    return {size: messages.length, content: messages.length === 0
+    lookForReturn();
+    return {size: messages.length, total: size, content: messages.length === 0
       ? h('p', {class: 'empty'}, `Nothing waits on ${queue}. A rejection over HTTP goes to its caller only.`)
       : [
         h('p', {class: 'muted'},
           `${plural(size - deadLetters, 'message')} on `, h('code', {}, queue), `, and ${plural(deadLetters, 'dead letter')}.`),
-        h('ol', {class: 'errors'}, messages.map(message => h('li', {}, describe(message), message.id && actionsOn(message)))),
+        h('ol', {class: 'errors'}, messages.map(message => h('li', {'data-row': message.id}, describe(message), message.id && actionsOn(message)))),
       ]};
   });
+  list.follow(signal);
   const order = select(['oldest', 'newest'], state.order, {name: 'order', onchange: () => {
     state.order = order.value;
     list.start([['$order', state.order]]);
@@ -83,8 +102,10 @@ export function errors({sheet, user}) {
   return card('Errors',
     h('div', {class: 'actions'},
       button('Refresh', list.reload), may(user, 'admin') && button('Discard all…', discardAll, {class: 'danger'})),
-    h('div', {class: 'toolbar'}, labelled('First', order), list.buttons), outcome, list.results);
+    h('div', {class: 'toolbar'}, labelled('First', order), list.buttons), list.results, board.element);
 }
+
+const isCopy = (one, other) => ['port', 'correlationId', 'body'].every(member => one[member] === other[member]);
 
 /** Writes options as a query that can be read: only what would change its meaning is escaped. */
 const asTyped = options =>

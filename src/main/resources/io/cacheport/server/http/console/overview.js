@@ -4,7 +4,8 @@ import {json, may, request} from './api.js';
 import {chart} from './chart.js';
 import {button, card, confirmed, h, notice, table, time, update} from './dom.js';
 import {latestInto} from './latest.js';
-import {afterPoll, historyOf, perSecond} from './live.js';
+import {afterPoll, historyOf, perSecond, promptly} from './live.js';
+import {noticeBoard} from './notices.js';
 import {why} from './rows.js';
 import {bytes, count, plural} from './words.js';
 
@@ -16,7 +17,7 @@ export function overview({sheet, user, signal}) {
   const troubles = h('div', {class: 'stack troubles'});
   const figures = h('dl', {class: 'figures'});
   const lastLoad = h('div', {id: 'source', class: 'stack'});
-  const servers = table('Servers', ['Server', 'Cleared at', 'Cause'], []);
+  const servers = table('Servers', ['Server', 'Last cleared'], []);
 
   function draw() {
     const history = historyOf(sheet.name);
@@ -25,7 +26,7 @@ export function overview({sheet, user, signal}) {
     update(troubles, troublesOf(status)).hidden = !troubles.hasChildNodes();
     update(figures, figuresOf(status, history.some(each => each.changesBehind > 0)));
     update(lastLoad, lastLoadOf(status.source));
-    update(servers.querySelector('tbody'), status.servers.map(serverRow));
+    update(servers.querySelector('tbody'), status.servers.map(server => serverRow(server, status.lastCleared)));
   }
 
   draw();
@@ -33,7 +34,7 @@ export function overview({sheet, user, signal}) {
   return [
     troubles,
     figures,
-    sheet.source && sourceCard(sheet, user, lastLoad),
+    sheet.source && sourceCard(sheet, user, lastLoad, signal),
     h('div', {class: 'charts'}, charts.map(({title, element}) => card(title, null, element))),
     clearCard(sheet, user, servers),
   ];
@@ -84,29 +85,49 @@ function figuresOf(status, wasBehind) {
 }
 
 function clearCard({name}, user, servers) {
-  const outcome = h('div', {role: 'status'});
-  const show = latestInto(outcome);
+  const board = noticeBoard();
   async function clear() {
     if (!await confirmed(`Clear ${name}?`, 'This empties the cache on every server, and can’t be undone.', 'Clear')) return;
-    show(async () => notice(`Cleared ${count((await json(`caches/${name}`, {method: 'DELETE'})).cleared)}.`, 'good'));
+    board.announce(async () => notice(`Cleared ${count((await json(`caches/${name}`, {method: 'DELETE'})).cleared)}.`, 'good'));
   }
-  return card('Last clear on each server', may(user, 'admin') && button('Clear cache…', clear, {class: 'danger'}), outcome, servers);
+  return card('Last clear on each server', may(user, 'admin') && button('Clear cache…', clear, {class: 'danger'}), servers, board.element);
 }
 
-const serverRow = ({serverId, clearedAt, cause}) =>
-  h('tr', {}, h('td', {class: 'value'}, serverId), h('td', {}, time(clearedAt)), h('td', {}, h('span', {class: 'badge'}, cause)));
+/** A start clears neither a persistent table nor one that other servers hold. */
+const serverRow = ({serverId, clearedAt, cause}, lastCleared) =>
+  h('tr', {}, h('td', {class: 'value'}, serverId), h('td', {}, cause === 'requested'
+    ? time(clearedAt)
+    : [lastCleared && [time(lastCleared), '. '], h('span', {class: 'muted'}, 'Not since it started, on ', time(clearedAt))]));
 
-function sourceCard(sheet, user, lastLoad) {
+const lastLoadIn = ({source}) => `${source?.loadedAt} ${source?.error}`;
+
+/** The outcome of Refresh goes as soon as a later status tells of another load, so that the card never tells two stories. */
+function sourceCard(sheet, user, lastLoad, signal) {
   const outcome = h('div', {role: 'status'});
   const show = latestInto(outcome);
-  const refresh = () => show(async () => {
-    const {ok, text} = await request(`caches/${sheet.name}/refresh`, {method: 'POST'});
-    const answer = JSON.parse(text);
-    return ok
-      ? notice(`Loaded: ${Object.entries(answer).map(([action, entries]) => `${count(entries)} ${action}`).join(', ')}.`, 'good')
-      : answer.map(why);
+  let told;
+  const refresh = () => show(async isLatest => {
+    told = undefined;
+    try {
+      return await load(sheet);
+    } finally {
+      const state = await promptly(`caches/${sheet.name}`).then(lastLoadIn, () => null);
+      if (isLatest()) told = {state, at: performance.now()};
+    }
   });
+  afterPoll(() => {
+    const status = historyOf(sheet.name).at(-1);
+    if (status.asked > told?.at && lastLoadIn(status) !== told.state) show(async () => told = undefined);
+  }, {signal});
   return card('Source', may(user, 'write') && button('Refresh', refresh), lastLoad, outcome);
+}
+
+async function load(sheet) {
+  const {ok, text} = await request(`caches/${sheet.name}/refresh`, {method: 'POST'});
+  const answer = JSON.parse(text);
+  return ok
+    ? notice(`Loaded: ${Object.entries(answer).map(([action, entries]) => `${count(entries)} ${action}`).join(', ')}.`, 'good')
+    : answer.map(why);
 }
 
 const lastLoadOf = source => source && [
