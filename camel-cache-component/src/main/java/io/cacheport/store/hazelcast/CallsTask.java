@@ -1,5 +1,6 @@
 package io.cacheport.store.hazelcast;
 
+import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.map.IMap;
 import io.cacheport.shard.Call;
 import io.cacheport.shard.Response;
@@ -8,7 +9,6 @@ import io.cacheport.shard.codec.ShardWire;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -43,17 +43,18 @@ final class CallsTask extends MemberTask<Map<String, Call>> implements Callable<
     public Reply call() {
         IMap<String, ShardValue> shards = member().getMap(MapCheck.SHARDS);
         HazelcastInternals.failOnStalledBackups(shards);
-        return new Reply(runAll(shards, value()));
+        return new Reply(runAll(member(), shards, value()));
     }
 
     /** Makes calls at once, and returns the responses of those that have not failed. */
-    static Map<String, Response> runAll(IMap<String, ShardValue> shards, Map<String, Call> calls) {
+    static Map<String, Response> runAll(
+            HazelcastInstance hazelcast, IMap<String, ShardValue> shards, Map<String, Call> calls) {
         Map<String, Supplier<Response>> underWay = new HashMap<>();
         calls.forEach((shard, call) -> {
             ShardProcessor processor = ShardProcessor.of(call);
-            CompletableFuture<ShardProcessor.@Nullable Result> result =
-                    shards.submitToKey(shard, processor).toCompletableFuture();
-            underWay.put(shard, () -> processor.response(result.join()));
+            Supplier<ShardProcessor.@Nullable Result> result =
+                    HazelcastInternals.submit(hazelcast, shards, shard, processor);
+            underWay.put(shard, () -> processor.response(result.get()));
         });
         Map<String, Response> responses = new HashMap<>();
         underWay.forEach((shard, response) -> {

@@ -13,9 +13,11 @@ import com.hazelcast.internal.partition.InternalPartitionService;
 import com.hazelcast.internal.partition.PartitionReplica;
 import com.hazelcast.internal.partition.impl.InternalPartitionServiceImpl;
 import com.hazelcast.internal.partition.impl.PartitionReplicaManager;
+import com.hazelcast.internal.serialization.Data;
 import com.hazelcast.internal.server.ServerConnection;
 import com.hazelcast.internal.server.tcp.TcpServerConnection;
 import com.hazelcast.internal.util.ConcurrencyUtil;
+import com.hazelcast.map.EntryProcessor;
 import com.hazelcast.map.IMap;
 import com.hazelcast.map.impl.MapContainer;
 import com.hazelcast.map.impl.MapService;
@@ -36,10 +38,13 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** All that we need of Hazelcast and that its public API lacks. {@link #check} tries each at start-up. */
@@ -56,6 +61,7 @@ public final class HazelcastInternals {
             hidesStalledBackups(hazelcast);
             ConcurrencyUtil.class.getMethod("setDefaultAsyncExecutor", Executor.class);
             MapProxyImpl.class.getMethod("setFailOnIndeterminateOperationState", boolean.class);
+            MapProxyImpl.class.getMethod("executeOnKeyInternal", Object.class, EntryProcessor.class);
             TcpServerConnection.class.getMethod("getStartTime");
             TcpServerConnection.class.getMethod("isAcceptorSide");
             RecordStore.class.getMethod("getOwnedEntryCost");
@@ -90,6 +96,22 @@ public final class HazelcastInternals {
             ConcurrencyUtil.setDefaultAsyncExecutor(
                     new ThreadPoolExecutor(0, Integer.MAX_VALUE, 1, TimeUnit.SECONDS, new SynchronousQueue<>()));
         }
+    }
+
+    /**
+     * Submits an entry processor, and returns what waits for its result, or throws {@link CompletionException}. On a member,
+     * {@code submitToKey} would also wake a pooled thread for each result, to complete a future that nobody needs.
+     */
+    static <V, R> Supplier<@Nullable R> submit(
+            HazelcastInstance hazelcast,
+            IMap<String, V> map,
+            String key,
+            EntryProcessor<String, V, @Nullable R> processor) {
+        if (map instanceof MapProxyImpl<?, ?> onMember) {
+            CompletableFuture<Data> result = onMember.executeOnKeyInternal(key, processor);
+            return () -> node(hazelcast).getSerializationService().toObject(result.join());
+        }
+        return map.submitToKey(key, processor).toCompletableFuture()::join;
     }
 
     /** Whether this is a client that reports a write as done when its backup has not answered. */

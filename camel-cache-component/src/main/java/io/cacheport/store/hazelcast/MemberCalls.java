@@ -49,7 +49,7 @@ final class MemberCalls {
                             .submitToMember(new CallsTask(its), owner));
                 }
             });
-            responses.putAll(CallsTask.runAll(shards.get(), direct));
+            responses.putAll(CallsTask.runAll(hazelcast, shards.get(), direct));
             for (Future<CallsTask.Reply> reply : replies) {
                 responses.putAll(await(reply));
             }
