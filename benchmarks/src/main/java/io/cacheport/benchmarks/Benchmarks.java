@@ -20,6 +20,7 @@ public final class Benchmarks {
         groups.put("shapes", inProcess::shapes);
         groups.put("features", inProcess::features);
         groups.put("singles", inProcess::singles);
+        groups.put("routes", inProcess::routes);
         groups.put("enrich", inProcess::enrich);
         groups.put("formats", inProcess::formats);
         groups.put("documents", inProcess::documents);

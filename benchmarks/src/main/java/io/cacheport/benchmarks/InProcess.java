@@ -79,12 +79,26 @@ final class InProcess {
         compare("One lookup by `get`", Load.HEADERS, Peer.GET, Peer.CAFFEINE_GET);
         compare("One write of a `Map`", Load.WRITE_MAP, Peer.CACHEPORT, Peer.CAFFEINE_PUT);
         compare("The same from two threads", Load.WRITE_MAP_OF_TWO, Peer.CACHEPORT, Peer.CAFFEINE_PUT);
+        compare("One write with a request id", Load.WRITE_MAP_WITH_ID, Peer.CACHEPORT, Peer.CAFFEINE_PUT);
         compare("One total", Load.WRITE_MAP, Peer.TOTAL, Peer.CAFFEINE_PUT);
         compare(
                 "One call of `cache()`",
                 new Run(Load.HEADERS, Peer.FUNCTION),
                 new Run(Load.WRITE_MAP, Peer.CAFFEINE_PUT),
                 "caffeine put");
+    }
+
+    void routes() throws RunnerException {
+        compare(
+                "A choice and a split of ten, which can reach no cache",
+                new Run(Load.TEN_MAPS, Peer.CLOSED_ROUTE),
+                new Run(Load.TEN_MAPS, Peer.CLOSED_ROUTE_ALONE),
+                "no library");
+        compare(
+                "The same with a processor, which could",
+                new Run(Load.TEN_MAPS, Peer.OPEN_ROUTE),
+                new Run(Load.TEN_MAPS, Peer.OPEN_ROUTE_ALONE),
+                "no library");
     }
 
     void enrich() throws RunnerException {

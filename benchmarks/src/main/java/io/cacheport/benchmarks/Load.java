@@ -37,6 +37,10 @@ public enum Load {
     WRITE_MAP(1),
     /** One write as a map, from each of two threads. */
     WRITE_MAP_OF_TWO(1),
+    /** One write as a map, with a request id that is new each time. */
+    WRITE_MAP_WITH_ID(1),
+    /** A list of ten writes, as maps. */
+    TEN_MAPS(10),
     /** One lookup. */
     LOOKUP(1),
     /** One lookup, among 1,000,000 entries. */
@@ -97,6 +101,9 @@ public enum Load {
     ORDINARY_KEYS(100_000),
     /** The same, of keys that have one {@code hashCode}. */
     COLLIDING_KEYS(100_000);
+
+    /** A body that is sent with a new request id each time. */
+    record WithId(Object body) {}
 
     /** A message that has no body. */
     record Headers(Map<String, Object> values) {}
@@ -164,6 +171,8 @@ public enum Load {
             case THOUSAND_WITH_IF -> each(Work.messages(entries, 0.5), Work::conditional);
             case THOUSAND_WRITES, WRITE, WRITE_OF_SIXTEEN, CLUSTER_WRITES, CLUSTER_WRITE -> Work.messages(entries, 1);
             case WRITE_MAP, WRITE_MAP_OF_TWO -> each(Work.messages(1, 1), Forms::map);
+            case WRITE_MAP_WITH_ID -> each(Work.messages(1, 1), json -> new WithId(Forms.map(json)));
+            case TEN_MAPS -> each(Work.messages(entries, 1), Forms::maps);
             case LOOKUP, CLUSTER_LOOKUP -> Work.messages(1, 0);
             case LOOKUP_IN_CSV -> each(Work.messages(1, 0), Forms::csv);
             case LOOKUP_IN_XML -> each(Work.messages(1, 0), Forms::xml);

@@ -1,6 +1,8 @@
 package io.cacheport.benchmarks;
 
 import static io.cacheport.camel.CacheFunction.cache;
+import static org.apache.camel.builder.Builder.body;
+import static org.apache.camel.builder.Builder.constant;
 import static org.apache.camel.builder.Builder.header;
 
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -17,6 +19,7 @@ import java.time.Duration;
 import java.util.Locale;
 import org.apache.camel.Exchange;
 import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.model.SplitDefinition;
 import org.apache.camel.support.builder.ExpressionBuilder;
 
 /** The ways to do the work. Each is a route from {@code direct:work}. */
@@ -65,6 +68,14 @@ public enum Peer {
     FLOOR_MATCH,
     /** The cache, finding the longest sku of a region that starts the one asked for. */
     PREFIX_MATCH,
+    /** A choice and a split that can reach no cache, in a context that has one. */
+    CLOSED_ROUTE,
+    /** The same without the library. */
+    CLOSED_ROUTE_ALONE,
+    /** A choice and a split with a processor, which could call a cache. */
+    OPEN_ROUTE,
+    /** The same without the library. */
+    OPEN_ROUTE_ALONE,
     /** Jackson, and one pipeline of calls to Redis. */
     REDIS,
     /** Jackson and camel-hazelcast with a near cache. A message of one entry is not split. */
@@ -134,6 +145,11 @@ public enum Peer {
             case SHARDED_TOTAL -> route.to(rig.cache(withTotal(sheet).shards(16)));
             case FLOOR_MATCH -> route.to(rig.cache(Work.sheet(Matching.Kind.FLOOR)));
             case PREFIX_MATCH -> route.to(rig.cache(Work.sheet(Matching.Kind.PREFIX)));
+            case CLOSED_ROUTE, OPEN_ROUTE -> {
+                rig.cache(sheet);
+                chooseAndSplit(route, this == OPEN_ROUTE);
+            }
+            case CLOSED_ROUTE_ALONE, OPEN_ROUTE_ALONE -> chooseAndSplit(route, this == OPEN_ROUTE_ALONE);
             case REDIS -> route.process(rig.grid.redis());
             case NEAR_CACHE -> new StockRoutes(rig, route).nearCache();
             case STOCK -> new StockRoutes(rig, route).entries();
@@ -148,6 +164,21 @@ public enum Peer {
 
     String label() {
         return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    }
+
+    private static void chooseAndSplit(RouteDefinition route, boolean hasProcessor) {
+        SplitDefinition split = route.choice()
+                .when(header("kind").isEqualTo("bulk"))
+                .setHeader("lane", constant("slow"))
+                .otherwise()
+                .setHeader("lane", constant("fast"))
+                .end()
+                .split(body());
+        if (hasProcessor) {
+            split.process(exchange -> exchange.getMessage().setHeader("seen", true));
+        } else {
+            split.setHeader("seen", constant(true));
+        }
     }
 
     private static SheetBuilder withTotal(SheetBuilder sheet) {

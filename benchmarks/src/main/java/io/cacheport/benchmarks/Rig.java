@@ -3,6 +3,7 @@ package io.cacheport.benchmarks;
 import static java.util.Objects.requireNonNull;
 
 import io.cacheport.camel.CacheComponent;
+import io.cacheport.camel.CacheConstants;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
 import java.io.IOException;
@@ -34,6 +35,7 @@ final class Rig implements AutoCloseable {
     private final Endpoint work;
     private final Load load;
     private @Nullable Path source;
+    private long ids;
 
     Rig(Peer peer, Load load) throws Exception {
         this.load = load;
@@ -88,7 +90,10 @@ final class Rig implements AutoCloseable {
         return requireNonNull(
                 message instanceof Load.Headers headers
                         ? template.requestBodyAndHeaders(work, null, headers.values())
-                        : template.requestBody(work, message),
+                        : message instanceof Load.WithId once
+                                ? template.requestBodyAndHeader(
+                                        work, once.body(), CacheConstants.REQUEST_ID, "order-" + ++ids)
+                                : template.requestBody(work, message),
                 "The route has no answer");
     }
 

@@ -17,8 +17,13 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import org.apache.camel.Exchange;
+import org.apache.camel.builder.Builder;
+import org.apache.camel.builder.RouteBuilder;
+import org.apache.camel.model.SplitDefinition;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -40,6 +45,29 @@ class CountingOptionsTest {
             pairs("own").scope(Sheet.Scope.NODE).build(),
             Sheet.parse(json("{'name':'files','kind':'documents'}")));
 
+    /** Adds a route with a choice and a split, and returns whether a message gets a place in it. */
+    private static boolean followsParts(
+            Consumer<RouteBuilder> before, Consumer<SplitDefinition> inSplit, Map<String, Object> headers) {
+        String from = "direct:" + UUID.randomUUID();
+        routes.add(on -> {
+            before.accept(on);
+            SplitDefinition split = on.from(from)
+                    .choice()
+                    .when(on.header("kind").isEqualTo("a"))
+                    .log("${body}")
+                    .otherwise()
+                    .setHeader("lane", on.simple("${header.kind}"))
+                    .end()
+                    .split()
+                    .tokenize(",");
+            split.setProperty("seen", on.constant(true));
+            inSplit.accept(split);
+        });
+        Exchange sent = routes.send(from, "a,b", headers);
+        assertThat(sent.getException()).isNull();
+        return sent.getProperty("CamelCachePlace") != null;
+    }
+
     private static SheetBuilder pairs(String name) {
         return Sheet.named(name).key("k", FieldType.INT).data("v", FieldType.STRING);
     }
@@ -48,6 +76,51 @@ class CountingOptionsTest {
         Exchange sent = to.send(uri, ENTRY, Map.of(REQUEST_ID, id));
         assertThat(sent.getException()).isNull();
         return sent.getMessage().getHeader(REPEAT) != null;
+    }
+
+    @Test
+    void aRouteThatCanReachNoCacheFollowsOnlyAMessageThatHasAnId() {
+        assertThat(followsParts(on -> {}, split -> split.to("log:parts?level=OFF"), Map.of()))
+                .isFalse();
+        assertThat(followsParts(on -> on.errorHandler(on.noErrorHandler()), split -> {}, Map.of()))
+                .isFalse();
+        assertThat(followsParts(on -> {}, split -> {}, Map.of(REQUEST_ID, "a"))).isTrue();
+    }
+
+    @Test
+    void aStepThatCouldReachACacheOrGiveAnIdHasItsRouteFollowed() {
+        List<Consumer<SplitDefinition>> steps = List.of(
+                split -> split.process(exchange -> {}),
+                split -> split.filter(Builder.header("never")).to("direct:elsewhere"),
+                split -> split.choice()
+                        .when(Builder.header("never"))
+                        .stop()
+                        .otherwise()
+                        .process(exchange -> {}),
+                split -> split.filter(Builder.header("never")).toD("${header.never}"),
+                split -> split.filter(exchange -> false).stop(),
+                split -> split.filter(Builder.header("kind").isEqualTo(Builder.method(String.class, "valueOf(1)")))
+                        .stop(),
+                split -> split.setBody(Builder.simple("${body.trim()}")),
+                split -> split.log("${body.trim()}"),
+                split -> split.setHeader(REQUEST_ID, Builder.body()),
+                split -> split.onPrepare(exchange -> {}),
+                split -> split.aggregationStrategy((first, next) -> next),
+                split -> split.doTry().stop().doCatch(Exception.class).to("cache:tried"));
+
+        assertThat(steps).allMatch(step -> followsParts(on -> {}, step, Map.of()));
+    }
+
+    @Test
+    void aHandlerThatCouldReachACacheHasItsRoutesFollowed() {
+        List<Consumer<RouteBuilder>> handlers = List.of(
+                on -> on.onException(Exception.class).to("cache:tried"),
+                on -> on.onCompletion().process(exchange -> {}),
+                on -> on.intercept().process(exchange -> {}),
+                on -> on.errorHandler(on.deadLetterChannel("cache:tried")),
+                on -> on.errorHandler(on.defaultErrorHandler().onRedelivery(exchange -> {})));
+
+        assertThat(handlers).allMatch(handler -> followsParts(handler, split -> {}, Map.of()));
     }
 
     @Test

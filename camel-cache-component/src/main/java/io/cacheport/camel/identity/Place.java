@@ -3,9 +3,8 @@ package io.cacheport.camel.identity;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import java.util.HashMap;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
 import org.apache.camel.Exchange;
 import org.apache.camel.spi.UnitOfWork;
@@ -39,6 +38,9 @@ import org.jspecify.annotations.Nullable;
  * stays on the exchange until a step comes that is not inside, or that it has already had.
  *
  * <p><b>Failure handlers.</b> A place knows whether it is in one, and the {@link WriteScope} that it is in. See {@link Undo}.
+ *
+ * <p><b>Before there is an id,</b> an exchange needs a place only where it could yet be given one inside a step. So it has
+ * none in a route's plain steps, and none at all in a route that is {@linkplain RouteReach closed}.
  *
  * <p><b>Aggregators</b> make a new message. Its place starts afresh, without the id of whichever message it was built on.
  */
@@ -142,9 +144,12 @@ public final class Place {
     private volatile boolean hasFailed;
     private volatile boolean isStartedOver;
 
-    /** How often each step has been entered from here. Copies of an exchange share it, on any threads. */
+    /**
+     * The name of each step that has been entered from here, followed by how often. A count of 0 marks the end. Copies of an
+     * exchange share it, on any threads.
+     */
     @GuardedBy("this")
-    private @Nullable Map<Long, Integer> entries;
+    private long @Nullable [] entries;
 
     /** Makes the start of a message: in a route, or for a record of a batch at the place that the batch has come to. */
     private Place(
@@ -338,10 +343,23 @@ public final class Place {
     }
 
     private synchronized int count(long name, boolean isRetry) {
-        if (entries == null) {
-            entries = new HashMap<>();
+        long[] counts = entries != null ? entries : new long[4];
+        int at = indexOf(counts, name);
+        entries = at < counts.length ? counts : Arrays.copyOf(counts, 2 * at);
+        entries[at] = name;
+        if (!isRetry || entries[at + 1] == 0) {
+            entries[at + 1]++;
         }
-        return entries.merge(name, 1, (before, one) -> isRetry ? before : before + 1);
+        return (int) entries[at + 1];
+    }
+
+    /** Returns where a step's name is, or would be added. */
+    private static int indexOf(long[] counts, long name) {
+        int at = 0;
+        while (at < counts.length && counts[at + 1] != 0 && counts[at] != name) {
+            at += 2;
+        }
+        return at;
     }
 
     /** Takes an exchange into those of a step's tries that it is not in yet. */
@@ -398,7 +416,11 @@ public final class Place {
     }
 
     private synchronized boolean hasEntered(long name) {
-        return entries != null && entries.containsKey(name);
+        if (entries == null) {
+            return false;
+        }
+        int at = indexOf(entries, name);
+        return at < entries.length && entries[at + 1] != 0;
     }
 
     /** Numbers the steps from here as at first, for work that is done over. */

@@ -14,6 +14,7 @@ import org.apache.camel.NamedNode;
 import org.apache.camel.PooledExchange;
 import org.apache.camel.Processor;
 import org.apache.camel.spi.InterceptStrategy;
+import org.apache.camel.spi.WrapAwareProcessor;
 import org.apache.camel.support.processor.DelegateAsyncProcessor;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class PlaceTracker implements InterceptStrategy {
     private final RouteNode.Names names = new RouteNode.Names();
     private final FailureHandlers handlers = new FailureHandlers();
+
     private final Sagas sagas = new Sagas();
     private final CopyOnWriteArrayList<DeliveryResolver> resolvers =
             new CopyOnWriteArrayList<>(List.of(new JmsDeliveries(), new FileDeliveries()));
@@ -31,6 +33,9 @@ public final class PlaceTracker implements InterceptStrategy {
     private final BooleanSupplier isWanted;
 
     private volatile boolean hasTaps;
+
+    /** Whether a send to any endpoint may be diverted, also in a route that does not show it. */
+    private volatile boolean divertsSends;
 
     private PlaceTracker(boolean isLate, BooleanSupplier isWanted) {
         this.isLate = isLate;
@@ -97,8 +102,16 @@ public final class PlaceTracker implements InterceptStrategy {
             context.getCamelContextExtension().getInterceptStrategies().remove(this);
             return target;
         }
+        NamedNode top = definition;
+        while (top.getParent() != null) {
+            top = top.getParent();
+            if (top.getShortName().equals("interceptSendToEndpoint")) {
+                divertsSends = true;
+            }
+        }
         return new Tracked(
                 step,
+                RouteReach.isClosed(context, top),
                 new Place.Role(isInHandler, opensScope, null),
                 FailureHandlers.sendOf(requireNonNullElse(nextTarget, target), isInHandler),
                 sagas.follow(context, definition, target));
@@ -155,16 +168,29 @@ public final class PlaceTracker implements InterceptStrategy {
         return delivery != null || copies || RequestIds.given(exchange) != null ? follow(exchange, delivery) : null;
     }
 
-    private final class Tracked extends DelegateAsyncProcessor {
+    /** Camel puts a wrapper of its own around any interceptor that does not say what it wraps. */
+    private final class Tracked extends DelegateAsyncProcessor implements WrapAwareProcessor {
         private final RouteNode step;
+        private final boolean isInClosedRoute;
         private final Place.Role role;
         private final FailureHandlers.@Nullable Send send;
 
-        Tracked(RouteNode step, Place.Role role, FailureHandlers.@Nullable Send send, Processor target) {
+        Tracked(
+                RouteNode step,
+                boolean isInClosedRoute,
+                Place.Role role,
+                FailureHandlers.@Nullable Send send,
+                Processor target) {
             super(target);
             this.step = step;
             this.role = role;
             this.send = send;
+            this.isInClosedRoute = isInClosedRoute;
+        }
+
+        @Override
+        public Processor getWrapped() {
+            return processor;
         }
 
         @Override
@@ -186,6 +212,17 @@ public final class PlaceTracker implements InterceptStrategy {
         @Override
         public boolean process(Exchange exchange, AsyncCallback callback) {
             Place current = placeOf(exchange);
+            // The route's first step has found no id, and none can have been given since.
+            return current == null && isClosed() && !step.isAtTop()
+                    ? processor.process(exchange, callback)
+                    : processFrom(current, exchange, callback);
+        }
+
+        private boolean isClosed() {
+            return isInClosedRoute && !divertsSends;
+        }
+
+        private boolean processFrom(@Nullable Place current, Exchange exchange, AsyncCallback callback) {
             if (current != null && current.isEnded() && !step.isOnCompletion()) {
                 callback.done(true);
                 return true;
@@ -254,7 +291,9 @@ public final class PlaceTracker implements InterceptStrategy {
             }
             if (place == null) {
                 Delivery delivery = deliveryOf(exchange);
-                if (delivery == null && step.isPlain() && (step.sendsToCache() || RequestIds.given(exchange) == null)) {
+                if (delivery == null
+                        && (step.isPlain() || isClosed())
+                        && (step.sendsToCache() || RequestIds.given(exchange) == null)) {
                     return null;
                 }
                 place = follow(exchange, delivery);
