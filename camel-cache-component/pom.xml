@@ -396,6 +396,7 @@
                 <include>io/cacheport/table/Fault.java</include>
                 <include>io/cacheport/format/package-info.java</include>
                 <include>io/cacheport/format/Format.java</include>
+                <include>io/cacheport/format/ExportFormat.java</include>
                 <include>io/cacheport/format/MessageSchemas.java</include>
                 <include>io/cacheport/store/package-info.java</include>
                 <include>io/cacheport/store/Cluster.java</include>
@@ -408,6 +409,7 @@
                 <include>io/cacheport/camel/package-info.java</include>
                 <include>io/cacheport/camel/CacheComponent.java</include>
                 <include>io/cacheport/camel/CacheEndpoint.java</include>
+                <include>io/cacheport/camel/MissedKey.java</include>
                 <include>io/cacheport/camel/CacheConstants.java</include>
                 <include>io/cacheport/camel/CacheFunction.java</include>
                 <include>io/cacheport/camel/CacheReply.java</include>

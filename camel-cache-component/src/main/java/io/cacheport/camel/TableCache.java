@@ -4,6 +4,7 @@ import io.cacheport.camel.operation.ExportStream;
 import io.cacheport.engine.Cursors;
 import io.cacheport.engine.OpenCache;
 import io.cacheport.engine.RunningTable;
+import io.cacheport.format.ExportFormat;
 import io.cacheport.shard.LoadState;
 import io.cacheport.shard.TopicPosition;
 import io.cacheport.sheet.Sheet;
@@ -59,10 +60,26 @@ public final class TableCache extends Cache {
      * a snapshot of one instant.
      */
     public InputStream export() {
+        return export(ExportFormat.JSONL);
+    }
+
+    /**
+     * Streams every entry as {@link #export()} does, in any format. The first read of a workbook fails if the table has more
+     * rows or longer values than a spreadsheet holds.
+     */
+    public InputStream export(ExportFormat format) {
         return run(running -> {
             running.awaitSource();
-            return new ExportStream(running);
+            return new ExportStream(running, format);
         });
+    }
+
+    /** Returns up to {@code limit} of the keys that this server has most often missed, and that the table still lacks. */
+    public List<MissedKey> misses(int limit) {
+        return run(running -> running.stillMissed(limit).stream()
+                .map(count -> new MissedKey(
+                        count.key().toMap(running.sheet()), count.times(), Instant.ofEpochMilli(count.lastMillis())))
+                .toList());
     }
 
     /** Asks the store for the status of loading from the sheet's source. Returns null if the sheet has no source. */

@@ -1,8 +1,7 @@
 package io.cacheport.engine;
 
-import io.cacheport.format.json.JsonRows;
+import io.cacheport.format.common.ExportWriter;
 import io.cacheport.memory.BulkInputStream;
-import io.cacheport.memory.Spool;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.TableClient;
 import io.cacheport.table.Page;
@@ -10,105 +9,105 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
+import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Collector;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Every entry of a table as JSON Lines, under one sheet. The first read fetches them all, each shard as of one instant. A
- * large table waits in a private temporary file. So a slow reader holds no heap, and no shard waits.
+ * Every entry of a table as a file, under one sheet. The first read fetches them all, each shard as of one instant. A
+ * large table waits in a private temporary file, and is formatted as it is read. So a slow reader holds no heap, and no
+ * shard waits.
  */
 public final class Export extends BulkInputStream {
-    private static final int MOST_IN_HEAP = 1 << 20;
-
     private final OpenCache cache;
-    private @Nullable Deque<InputStream> shards;
+    private final ExportWriter.Opener format;
+    private final List<SpooledShard> shards = new ArrayList<>();
+    private final ByteArrayOutputStream written = new ByteArrayOutputStream();
+    private InputStream unread = InputStream.nullInputStream();
+    private Iterator<Page> pages = Collections.emptyIterator();
+    private @Nullable ExportWriter writer;
+    private boolean isEnded;
 
     /** Starts an export. Nothing is fetched yet. */
-    public Export(RunningTable cache) {
+    public Export(RunningTable cache, ExportWriter.Opener format) {
         this.cache = cache.cache();
+        this.format = format;
     }
 
     @Override
     public int read(byte[] buffer, int offset, int length) throws IOException {
-        if (shards == null) {
-            shards = cache.run(running -> fetch(((RunningTable) running).table()));
-        }
-        int read = -1;
-        while (!shards.isEmpty() && (read = shards.getFirst().read(buffer, offset, length)) < 0) {
-            shards.removeFirst().close();
+        int read;
+        while ((read = unread.read(buffer, offset, length)) < 0 && !isEnded) {
+            if (writer == null) {
+                writer = begin();
+            } else if (pages.hasNext()) {
+                writer.write(pages.next());
+            } else {
+                writer.end();
+                close();
+            }
+            unread = new ByteArrayInputStream(written.toByteArray());
+            written.reset();
         }
         return read;
     }
 
-    private static Deque<InputStream> fetch(TableClient table) {
-        List<Lines> all = new ArrayList<>();
+    private ExportWriter begin() throws IOException {
         try {
-            for (int shard = 0; shard < table.shards(); shard++) {
-                Lines lines = new Lines(table.sheet());
-                all.add(lines);
-                table.snapshot(shard, Collector.<Page, Lines>of(lines::restart, Lines::add, (first, second) -> first));
-            }
+            Sheet sheet = cache.run(running -> fetch(((RunningTable) running).table()));
+            pages = allPages();
+            return format.open(sheet, this::allPages, written);
         } catch (RuntimeException e) {
-            all.forEach(Lines::restart);
+            discard();
             throw e;
         }
-        return new ArrayDeque<>(all.stream().map(Lines::open).toList());
+    }
+
+    private Sheet fetch(TableClient table) {
+        discard();
+        for (int shard = 0; shard < table.shards(); shard++) {
+            SpooledShard entries = new SpooledShard(table.sheet());
+            shards.add(entries);
+            table.snapshot(
+                    shard,
+                    Collector.<Page, SpooledShard>of(entries::discard, SpooledShard::add, (first, second) -> first));
+        }
+        return table.sheet();
+    }
+
+    /** A stream's {@code flatMap} would read a whole shard into the heap before it gave the first page. */
+    private Iterator<Page> allPages() {
+        Iterator<SpooledShard> rest = List.copyOf(shards).iterator();
+        return new Iterator<>() {
+            private Iterator<Page> ofShard = Collections.emptyIterator();
+
+            @Override
+            public boolean hasNext() {
+                while (!ofShard.hasNext() && rest.hasNext()) {
+                    ofShard = rest.next().iterator();
+                }
+                return ofShard.hasNext();
+            }
+
+            @Override
+            public Page next() {
+                return ofShard.next();
+            }
+        };
+    }
+
+    private void discard() {
+        shards.forEach(SpooledShard::discard);
+        shards.clear();
     }
 
     @Override
-    public void close() throws IOException {
-        for (InputStream shard : shards == null ? List.<InputStream>of() : shards) {
-            shard.close();
-        }
-        shards = new ArrayDeque<>();
-    }
-
-    /** One shard's lines. If a reader never closes the export, the garbage collector closes the spool. */
-    private static final class Lines {
-        private final Sheet sheet;
-        private final ByteArrayOutputStream lines = new ByteArrayOutputStream();
-        private @Nullable Spool file;
-
-        Lines(Sheet sheet) {
-            this.sheet = sheet;
-        }
-
-        void add(Page page) {
-            try {
-                JsonRows.writeLines(sheet, page, lines);
-                if (file == null && lines.size() > MOST_IN_HEAP / sheet.shards()) {
-                    file = new Spool();
-                }
-                if (file != null) {
-                    lines.writeTo(file.output());
-                    lines.reset();
-                }
-            } catch (IOException e) {
-                throw new UncheckedIOException(
-                        "The export of " + sheet.name() + " can't be written to the temporary folder", e);
-            }
-        }
-
-        Lines restart() {
-            try {
-                if (file != null) {
-                    file.close();
-                }
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-            file = null;
-            lines.reset();
-            return this;
-        }
-
-        InputStream open() {
-            return file == null ? new ByteArrayInputStream(lines.toByteArray()) : file.openOnce();
-        }
+    public void close() {
+        isEnded = true;
+        unread = InputStream.nullInputStream();
+        discard();
     }
 }

@@ -3,7 +3,6 @@ package io.cacheport.engine;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Key;
-import io.cacheport.time.Clock;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
@@ -16,20 +15,17 @@ final class MissLog {
     private static final long PERIOD_MILLIS = TimeUnit.SECONDS.toMillis(10);
 
     private final Sheet sheet;
-    private final Clock clock;
     private final AtomicLong period = new AtomicLong();
     private final AtomicLong misses = new AtomicLong();
 
-    MissLog(Sheet sheet, Clock clock) {
-        this.clock = clock;
+    MissLog(Sheet sheet) {
         this.sheet = sheet;
     }
 
-    void missed(Entry key) {
+    void missed(Entry key, long now) {
         if (!LOG.isInfoEnabled()) {
             return;
         }
-        long now = clock.millis();
         long began = period.get();
         if (Math.abs(now - began) >= PERIOD_MILLIS && period.compareAndSet(began, now)) {
             long unlogged = misses.getAndSet(0) - LINES;

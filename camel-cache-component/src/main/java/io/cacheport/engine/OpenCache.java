@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.documents.Documents;
 import io.cacheport.memory.HeapEstimates;
+import io.cacheport.memory.MemoryBudget;
 import io.cacheport.memory.Overhead;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
@@ -50,6 +51,7 @@ public final class OpenCache {
 
     final RepeatLog repeatLog;
     final Releases releases;
+    final MemoryBudget budget;
     private final String name;
     private final Clears ofServer;
     private final BackgroundTasks sweeps;
@@ -72,6 +74,7 @@ public final class OpenCache {
         this.ofServer = ofServer;
         this.sweeps = sweeps;
         this.overhead = overhead;
+        this.budget = store.budget();
         this.repeatLog = new RepeatLog(name, store.clock());
         this.releases = new Releases(
                 name,

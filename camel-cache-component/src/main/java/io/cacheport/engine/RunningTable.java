@@ -12,14 +12,17 @@ import io.cacheport.store.Replacement;
 import io.cacheport.store.Size;
 import io.cacheport.store.Swept;
 import io.cacheport.store.TableClient;
+import io.cacheport.table.Action;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Replaced;
 import io.cacheport.table.Request;
 import io.cacheport.table.Row;
+import io.cacheport.table.Step;
 import io.cacheport.table.request.RequestBuilder;
 import io.cacheport.time.BackgroundTasks;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,6 +38,7 @@ public final class RunningTable extends RunningCache {
     private final Map<FeedKind, FeedDispatcher> dispatchers;
     private final Loader loader;
     private final MissLog missLog;
+    private final MissCounts missCounts;
     private volatile @Nullable SourceRefresher refresher;
     private volatile @Nullable FeedKind fullFeed;
 
@@ -47,7 +51,8 @@ public final class RunningTable extends RunningCache {
         this.table = table;
         this.dispatchers = dispatchers;
         this.loader = new Loader(table.sheet(), table);
-        this.missLog = new MissLog(table.sheet(), table.clock());
+        this.missLog = new MissLog(table.sheet());
+        this.missCounts = new MissCounts(table.sheet(), cache.budget);
     }
 
     @Override
@@ -58,6 +63,7 @@ public final class RunningTable extends RunningCache {
     @Override
     void takeOverFrom(RunningCache before) {
         ((RunningTable) before).stopLoading();
+        ((RunningTable) before).missCounts.close();
         dispatchers.values().forEach(dispatcher -> dispatcher.moveTo(this));
     }
 
@@ -183,6 +189,7 @@ public final class RunningTable extends RunningCache {
         int adds = 0;
         int updates = 0;
         int deletes = 0;
+        long now = 0;
         for (Row row : rows) {
             switch (row.action()) {
                 case FOUND -> hits++;
@@ -190,8 +197,12 @@ public final class RunningTable extends RunningCache {
                 case UPDATED -> updates++;
                 case DELETED -> deletes++;
                 case MISSED -> {
+                    now = misses == 0 ? table.clock().millis() : now;
                     misses++;
-                    missLog.missed(row.entry());
+                    missLog.missed(row.entry(), now);
+                    if (!onlyWrites) {
+                        missCounts.missed(row.entry(), now);
+                    }
                 }
                 default -> {}
             }
@@ -201,6 +212,23 @@ public final class RunningTable extends RunningCache {
         count(Counter.ADDS, adds);
         count(Counter.UPDATES, updates);
         count(Counter.DELETES, deletes);
+    }
+
+    /** Returns the keys that were missed most. Each is looked up again, as any server may have written it since. */
+    public List<MissCounts.Count> stillMissed(int limit) {
+        List<MissCounts.Count> missing = new ArrayList<>();
+        for (MissCounts.Count count : missCounts.counts()) {
+            if (missing.size() >= limit) {
+                break;
+            }
+            Request lookup = Request.of(new Step.Find(0, count.key(), List.of()));
+            if (table.apply(lookup, null).rows().get(0).action() == Action.MISSED) {
+                missing.add(count);
+            } else {
+                missCounts.forget(count.key());
+            }
+        }
+        return missing;
     }
 
     /** Returns the table itself, which counts nothing and asks no loader. */
@@ -225,6 +253,7 @@ public final class RunningTable extends RunningCache {
 
     @Override
     long sweep() {
+        missCounts.settle();
         Swept swept = table.sweep();
         fullFeed = swept.fullFeed();
         return swept.fullFeed() == null
@@ -240,6 +269,7 @@ public final class RunningTable extends RunningCache {
     @Override
     void close() {
         stopLoading();
+        missCounts.close();
         dispatchers.values().forEach(FeedDispatcher::close);
     }
 }

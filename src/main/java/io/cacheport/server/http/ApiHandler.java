@@ -115,6 +115,7 @@ final class ApiHandler {
             case CLEAR_CACHE -> messages.clear(request);
             case FIND_ENTRIES -> entries.find(request);
             case EXPORT_ENTRIES -> EntryOperations.export(request);
+            case LIST_MISSES -> EntryOperations.misses(request);
             case LIST_DOCUMENTS -> EntryOperations.documents(request);
             case READ_DOCUMENT -> messages.read(request);
             case SHOW_SHEET -> SheetOperations.show(request);

@@ -3,35 +3,42 @@ package io.cacheport.server.http;
 import static io.cacheport.server.http.ApiRequest.CURSOR;
 import static io.cacheport.server.http.ApiRequest.LIMIT;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
 import io.cacheport.camel.DocumentCache;
 import io.cacheport.camel.LookupPage;
+import io.cacheport.camel.MissedKey;
 import io.cacheport.camel.TableCache;
+import io.cacheport.format.ExportFormat;
 import io.cacheport.format.Format;
 import io.cacheport.memory.HeapEstimates;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Limits;
+import io.cacheport.table.Rejection;
 import io.cacheport.value.Json;
 import io.cacheport.value.Words;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
 import java.io.StringWriter;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
-/** What a cache holds: entries looked up, a page at a time, or exported; and the keys of documents. */
+/** What a cache holds: entries looked up, a page at a time, or exported; the keys that it lacks; and the keys of documents. */
 final class EntryOperations {
     private static final Set<String> PAGING = Set.of(LIMIT, CURSOR);
     private static final int DEFAULT_LIMIT = 100;
-    private static final int MOST_DOCUMENTS = 1000;
+    private static final int MOST_LISTED = 1000;
 
     private final MessageOperations messages;
 
@@ -123,7 +130,7 @@ final class EntryOperations {
 
     static HttpReply documents(ApiRequest request) {
         DocumentCache cache = (DocumentCache) request.cache(Sheet.Kind.DOCUMENTS);
-        int limit = request.number(LIMIT, 1, MOST_DOCUMENTS, DEFAULT_LIMIT);
+        int limit = request.number(LIMIT, 1, MOST_LISTED, DEFAULT_LIMIT);
         reservePage(request);
         List<DocumentCache.Listed> found = cache.readableFromApi(request.parameter(CURSOR), limit + 1);
         ArrayNode json = JsonNodeFactory.instance.arrayNode();
@@ -143,13 +150,53 @@ final class EntryOperations {
                         found.get(limit - 1).key());
     }
 
+    static HttpReply misses(ApiRequest request) {
+        TableCache cache = (TableCache) request.cache(Sheet.Kind.TABLE);
+        int limit = request.number(LIMIT, 1, MOST_LISTED, DEFAULT_LIMIT);
+        reservePage(request);
+        ArrayNode json = JsonNodeFactory.instance.arrayNode();
+        for (MissedKey missed : cache.misses(limit)) {
+            ObjectNode row = json.addObject();
+            ObjectNode key = row.putObject("key");
+            missed.key().forEach((name, value) -> key.putRawValue(name, new RawValue(asJson(value))));
+            row.put("count", missed.count()).put("last", missed.last().toString());
+        }
+        return HttpReply.json(200, json);
+    }
+
+    private static String asJson(Object value) {
+        if (value instanceof BigDecimal decimal) {
+            return decimal.toPlainString();
+        }
+        return value instanceof Number || value instanceof Boolean ? value.toString() : Json.quote(value.toString());
+    }
+
     static HttpReply export(ApiRequest request) throws IOException {
         TableCache cache = (TableCache) request.cache(Sheet.Kind.TABLE);
+        ExportFormat format = exportFormat(request);
         reservePage(request);
-        return HttpReply.stream("application/x-ndjson", withFirstPage(cache.export()))
-                .with(
-                        "Content-Disposition",
-                        "attachment; filename=\"" + cache.sheet().name() + ".jsonl\"");
+        try {
+            return HttpReply.stream(format.contentType(), withFirstPage(cache.export(format)))
+                    .with(
+                            "Content-Disposition",
+                            "attachment; filename=\"" + cache.sheet().name() + "." + format.extension() + '"');
+        } catch (Rejection doesNotFit) {
+            throw new HttpRefusal(400, String.valueOf(doesNotFit.getMessage()));
+        }
+    }
+
+    private static ExportFormat exportFormat(ApiRequest request) {
+        String name = requireNonNullElse(request.parameter("format"), "jsonl");
+        String escapes = requireNonNullElse(request.parameter("escapeFormulas"), "true");
+        if (!escapes.matches("(?i)true|false")) {
+            throw new HttpRefusal(400, "escapeFormulas must be true or false, but is " + Words.quote(escapes));
+        }
+        return switch (Words.fold(name)) {
+            case "jsonl" -> ExportFormat.JSONL;
+            case "csv" -> Boolean.parseBoolean(escapes) ? ExportFormat.CSV : ExportFormat.PLAIN_CSV;
+            case "xlsx" -> ExportFormat.XLSX;
+            default -> throw new HttpRefusal(400, "format must be jsonl, csv or xlsx, but is " + Words.quote(name));
+        };
     }
 
     /**

@@ -11,6 +11,7 @@ enum Operation {
     CLEAR_CACHE("DELETE", "/caches/{name}", Role.ADMIN),
     FIND_ENTRIES("GET", "/caches/{name}/entries", Role.READ),
     EXPORT_ENTRIES("GET", "/caches/{name}/export", Role.READ),
+    LIST_MISSES("GET", "/caches/{name}/misses", Role.WRITE),
     LIST_DOCUMENTS("GET", "/caches/{name}/documents", Role.READ),
     READ_DOCUMENT("GET", "/caches/{name}/documents/{key}", Role.READ),
     SHOW_SHEET("GET", "/caches/{name}/sheet", Role.READ),

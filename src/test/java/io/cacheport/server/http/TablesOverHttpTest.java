@@ -7,6 +7,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Sheet;
 import io.cacheport.testing.PackedFiles;
 import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
@@ -407,5 +409,68 @@ class TablesOverHttpTest {
                         .get("/caches/prices/entries")
                         .body())
                 .isEqualTo("[]");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"jsonl, application/x-ndjson", "csv, text/csv", "xlsx, application/vnd.openxmlformats"})
+    void replaceTakesALongExportBackUnchanged(String format, String contentType) {
+        web.post(INPUT, entries(4000));
+
+        HttpResponse<byte[]> export = web.send(
+                "GET",
+                "/caches/prices/export?format=" + format,
+                BodyPublishers.noBody(),
+                HttpResponse.BodyHandlers.ofByteArray());
+
+        assertThat(header(export, "Content-Type")).startsWith(contentType);
+        assertThat(header(export, "Content-Disposition")).endsWith("\"prices." + format + '"');
+        assertThat(web.with("Content-Type", header(export, "Content-Type"))
+                        .send("POST", "/caches/prices/replace", BodyPublishers.ofByteArray(export.body()))
+                        .body())
+                .isEqualTo("{\"added\":0,\"updated\":0,\"unchanged\":4000,\"deleted\":0}");
+    }
+
+    @Test
+    void anExportInCsvEscapesUnlessToldNotTo() {
+        web.post(INPUT, A);
+
+        assertThat(web.get("/caches/prices/export?format=csv").body())
+                .isEqualTo("\ufeffsku,region,price,stock,$escaped\r\nA,EU,'9.50,,\r\n");
+        assertThat(web.get("/caches/prices/export?format=csv&escapeFormulas=false")
+                        .body())
+                .isEqualTo("sku,region,price,stock\r\nA,EU,9.50,\r\n");
+        assertThat(web.get("/caches/prices/export?format=xls").body()).contains("must be jsonl, csv or xlsx");
+    }
+
+    @Test
+    void aValueThatNoWorkbookHoldsIsRefusedBeforeAnythingIsSent() {
+        site.caches.addSheet(Sheet.named("notes")
+                .key("k", FieldType.INT)
+                .data("note", FieldType.STRING)
+                .build());
+        web.post("/caches/notes/input", "{\"k\":7,\"note\":\"" + "x".repeat(32_768) + "\"}");
+
+        HttpResponse<String> refusal = web.get("/caches/notes/export?format=xlsx");
+        web.delete("/caches/notes");
+        site.caches.removeCache("notes");
+
+        assertThat(refusal.statusCode()).isEqualTo(400);
+        assertThat(json(refusal).path("error").asText()).contains("\"note\" of k=\"7\" has over 32,767", "jsonl");
+    }
+
+    @Test
+    void missesAreListedWithTheirKeysInTheirTypes() {
+        site.caches.addSheet(Sheet.named("rates")
+                .key("day", FieldType.DATE)
+                .key("band", FieldType.DECIMAL)
+                .data("rate", FieldType.INT)
+                .build());
+        web.get("/caches/rates/entries?day=2027-01-31&band=0.00000010");
+
+        String misses = web.get("/caches/rates/misses").body();
+        site.caches.removeCache("rates");
+
+        assertThat(misses)
+                .startsWith("[{\"key\":{\"day\":\"2027-01-31\",\"band\":0.00000010},\"count\":1,\"last\":\"20");
     }
 }

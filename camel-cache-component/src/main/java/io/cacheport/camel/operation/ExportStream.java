@@ -2,6 +2,7 @@ package io.cacheport.camel.operation;
 
 import io.cacheport.engine.Export;
 import io.cacheport.engine.RunningTable;
+import io.cacheport.format.ExportFormat;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -16,16 +17,23 @@ import org.apache.camel.util.IOHelper;
 @SuppressWarnings("UnsynchronizedOverridesSynchronized") // read by one thread at a time, as any body is
 public final class ExportStream extends FilterInputStream implements StreamCache {
     private final RunningTable cache;
+    private final ExportFormat format;
 
+    /** Starts an export as JSON Lines. */
     public ExportStream(RunningTable cache) {
-        super(new Export(cache));
+        this(cache, ExportFormat.JSONL);
+    }
+
+    public ExportStream(RunningTable cache, ExportFormat format) {
+        super(new Export(cache, format.writer()));
+        this.format = format;
         this.cache = cache;
     }
 
     @Override
     public void reset() {
         IOHelper.close(in);
-        in = new Export(cache);
+        in = new Export(cache, format.writer());
     }
 
     @Override
@@ -35,7 +43,7 @@ public final class ExportStream extends FilterInputStream implements StreamCache
 
     @Override
     public StreamCache copy(Exchange exchange) {
-        return new ExportStream(cache);
+        return new ExportStream(cache, format);
     }
 
     @Override

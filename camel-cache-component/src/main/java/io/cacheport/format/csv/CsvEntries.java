@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** Feeds a request from the rows below a header. */
 final class CsvEntries {
     private static final Pattern BETWEEN_NAMES = Pattern.compile("[,;]");
-    private static final Pattern TOTAL = Pattern.compile("(?i)\\s*(grand )?(totals?|sum)\\s*:?\\s*");
+    static final Pattern TOTAL = Pattern.compile("(?i)\\s*(grand )?(totals?|sum)\\s*:?\\s*");
 
     private final Sheet sheet;
     private final CsvHeader header;
@@ -39,6 +39,9 @@ final class CsvEntries {
     /** Whether the table is a reply that was sent back, whose cells may have formula guards. */
     private final boolean hasGuards;
 
+    /** Whether the table is an export that has {@link Escapes}. */
+    private final boolean hasEscapes;
+
     private final CsvNumbers numbers;
     private final @Nullable Field[] fields;
     private final @Nullable Control[] controls;
@@ -48,6 +51,7 @@ final class CsvEntries {
 
     CsvEntries(CsvHeader header, Body body, RequestBuilder request, FormatOptions options) {
         this.hasGuards = options.escapeFormulas() && CsvReply.isHeader(header.names());
+        this.hasEscapes = Escapes.areIn(header.names());
         this.sheet = request.sheet();
         this.header = header;
         this.body = body;
@@ -212,10 +216,12 @@ final class CsvEntries {
             }
             if (field != null && cell.isEmpty()) {
                 request.none(field);
+            } else if (field != null && hasEscapes && Escapes.isEscaped(cell)) {
+                readEscaped(field, Escapes.unescape(cell), column);
             } else if (field != null) {
                 readValue(field, unguarded(cell), column);
             } else if (control != null) {
-                readControl(control, cell);
+                readControl(control, hasEscapes ? Escapes.unescape(cell) : cell);
             } else if (!keysOnly && !passedOver.get(column) && !cell.isBlank()) {
                 unnamed(column);
             }
@@ -242,6 +248,15 @@ final class CsvEntries {
             request.value(field, spelled(field, cell, column));
         } catch (ValueException e) {
             request.invalid(field, e);
+        }
+    }
+
+    /** An export's decimal mark is a point, whatever the spreadsheet has made of the numbers that were not escaped. */
+    private void readEscaped(Field field, String value, int column) throws IOException {
+        if (value.contains(",")) {
+            readValue(field, value, column);
+        } else {
+            request.value(field, value);
         }
     }
 

@@ -18,9 +18,19 @@ record CsvHeader(int line, CsvRows.Dialect dialect, List<String> names, List<Str
         return dialect.separator();
     }
 
-    /** Returns the name that a column stands for. A reply that has been sent back has formula guards on some names. */
+    /**
+     * Returns the name that a column stands for. A reply that has been sent back has formula guards on some names, and an
+     * export may have escapes, and a column that only says so.
+     */
     String name(int column) {
-        return CsvReply.isHeader(names) ? CsvOutput.unguarded(names.get(column)) : names.get(column);
+        String cell = names.get(column);
+        if (cell.equals(Escapes.COLUMN)) {
+            return "";
+        }
+        if (Escapes.isEscaped(cell) && Escapes.areIn(names)) {
+            return Escapes.unescape(cell);
+        }
+        return CsvReply.isHeader(names) ? CsvOutput.unguarded(cell) : cell;
     }
 
     /**

@@ -54,7 +54,7 @@ final class HeaderSearch {
         long width() {
             long width = 0;
             for (String name : header.names()) {
-                width += name.isBlank() ? 0 : 1;
+                width += name.isBlank() || name.equals(Escapes.COLUMN) ? 0 : 1;
             }
             return width;
         }
