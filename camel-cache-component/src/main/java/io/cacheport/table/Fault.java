@@ -1,7 +1,11 @@
 package io.cacheport.table;
 
+import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.value.Words;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,9 +15,31 @@ import org.jspecify.annotations.Nullable;
  * @param code the kind of fault
  * @param field the faulty field, if there is one
  * @param reason the place, the value and the mend, for a person
+ * @param missed for {@link Code#NOT_FOUND}, the values that were looked up, as text by field name; else empty
  */
 public record Fault(
-        @Nullable Integer index, Code code, @Nullable String field, String reason) {
+        @Nullable Integer index, Code code, @Nullable String field, String reason, Map<String, String> missed) {
+
+    /** Makes a fault that is no miss. */
+    public Fault(@Nullable Integer index, Code code, @Nullable String field, String reason) {
+        this(index, code, field, reason, Map.of());
+    }
+
+    /** Returns the fault of a lookup that has found no entry with some values. */
+    public static Fault ofMiss(Sheet sheet, int index, Entry asked) {
+        Map<String, String> missed = new LinkedHashMap<>();
+        for (Field field : sheet.fields()) {
+            missed.compute(field.name(), (name, none) -> asked.text(field.position()));
+        }
+        String reason = of(
+                        sheet,
+                        index,
+                        Code.NOT_FOUND,
+                        null,
+                        "there is no entry for " + Key.ofAll(sheet).describe(asked))
+                .reason;
+        return new Fault(index, Code.NOT_FOUND, null, reason, Collections.unmodifiableMap(missed));
+    }
 
     /** Returns the fault of one entry of a message to a cache. */
     public static Fault of(Sheet sheet, int index, Code code, @Nullable String field, String reason) {

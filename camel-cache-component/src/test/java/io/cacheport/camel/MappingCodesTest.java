@@ -267,6 +267,16 @@ join=ours:unit&fields=code:unit                     | {'unit':'KGM'}            
                 .isEqualTo(Fault.Code.NOT_FOUND);
     }
 
+    @Test
+    void aMissThatIsRejectedGivesWhatWasLookedUpWhole() {
+        String code = "L\\\"B".repeat(100);
+
+        assertThat(fault(MAP_UNIT + "&onMiss=reject", "{'unit':'" + code + "'}", Map.of())
+                        .missed())
+                .containsEntry("code", "L\"B".repeat(100))
+                .containsOnlyKeys("partner", "code");
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
 get?key.partner=A&default=x                    | default is for get with field

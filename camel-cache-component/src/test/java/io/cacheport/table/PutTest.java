@@ -60,6 +60,18 @@ class PutTest {
     }
 
     @Test
+    void anEntryWithAConditionMayRestoreATotalAndSoMoveItToAnotherKey() {
+        TableUnderTest totals = new TableUnderTest(Messages.totals());
+        totals.put("{'account':'a','amount':2}{'account':'a','amount':3}");
+        String move =
+                "{'account':'a','$delete':true,'$if':{'total':5}}{'account':'b','amount':3,'total':5,'$if':'absent'}";
+
+        assertThat(totals.put(move)).containsExactly("deleted a,3,5", "added b,3,5");
+        assertThat(fault(totals, move).code()).isEqualTo(Code.CONFLICT);
+        assertThat(totals.put("{'account':'b','amount':1,'$if':'present'}")).containsExactly("updated b,1,6");
+    }
+
+    @Test
     void otherMembersArePassedOverUnlessOneLooksLikeAFieldThatTheEntryLacks() {
         assertThat(prices.put("{'sku':'A','region':'EU','__deleted':'false','$id':{'a':[1]},'prise':2,'price':1}"))
                 .containsExactly("added A,EU,1,-");

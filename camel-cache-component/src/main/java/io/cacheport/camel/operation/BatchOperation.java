@@ -52,7 +52,7 @@ public final class BatchOperation implements CacheOperation {
         public Fault inBatch() {
             Fault first = faults.get(0);
             String place = "Record " + index + " of the batch" + (origin == null ? "" : " (" + origin + ")");
-            return new Fault(index, first.code(), first.field(), place + ": " + first.reason());
+            return new Fault(index, first.code(), first.field(), place + ": " + first.reason(), first.missed());
         }
     }
 

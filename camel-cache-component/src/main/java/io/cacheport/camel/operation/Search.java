@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What {@code get} and {@code enrich} look an entry up by.
@@ -95,20 +94,16 @@ public record Search(FieldNames names, List<Field> fields, boolean matchesAll) {
             int first = next;
             next = endOfRecord(rows, first, index);
             Row row = next > first ? rows.get(first) : null;
-            if (row == null || row.action() == Action.MISSED) {
-                faults.add(Fault.of(sheet, index, Fault.Code.NOT_FOUND, null, whyMissed(sheet, row)));
+            if (row == null) {
+                String lack = fields.isEmpty() ? "the full key is not given" : "not all of " + fields + " are given";
+                faults.add(Fault.of(sheet, index, Fault.Code.NOT_FOUND, null, lack));
+            } else if (row.action() == Action.MISSED) {
+                faults.add(Fault.ofMiss(sheet, index, row.entry()));
             }
         }
         if (!faults.isEmpty()) {
             throw new Rejection(faults);
         }
-    }
-
-    private String whyMissed(Sheet sheet, @Nullable Row row) {
-        if (row != null) {
-            return "there is no entry for " + Key.ofAll(sheet).describe(row.entry());
-        }
-        return fields.isEmpty() ? "the full key is not given" : "not all of " + fields + " are given";
     }
 
     /** Returns the place after the rows of a record, which start at {@code first} if it has any. */

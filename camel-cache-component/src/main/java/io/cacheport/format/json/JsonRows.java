@@ -20,6 +20,7 @@ import java.io.OutputStream;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 
 /** Writes rows, faults and entries as JSON in UTF-8. Streams are left open. */
@@ -156,6 +157,13 @@ public final class JsonRows {
                     json.writeStringField("field", fault.field());
                 }
                 json.writeStringField("reason", fault.reason());
+                if (!fault.missed().isEmpty()) {
+                    json.writeObjectFieldStart("missed");
+                    for (Map.Entry<String, String> value : fault.missed().entrySet()) {
+                        json.writeStringField(value.getKey(), value.getValue());
+                    }
+                    json.writeEndObject();
+                }
                 json.writeEndObject();
             }
             json.writeEndArray();

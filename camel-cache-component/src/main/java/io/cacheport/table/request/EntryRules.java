@@ -172,7 +172,12 @@ final class EntryRules {
         return this;
     }
 
+    /** Another system's row must not reset a total by chance, but one with an {@code $if} knows what it overwrites. */
     private Step put() {
+        if (controls.contains(Control.IF)) {
+            checkComputedFields();
+            return allowing(Control.UNSET, Control.IF, Control.TTL).write();
+        }
         for (Formula formula : sheet.formulas()) {
             if (isNamed(formula)) {
                 faults.add(
@@ -182,7 +187,7 @@ final class EntryRules {
                                 + " is computed, so put can't give it; leave it out, or reset it on the input port");
             }
         }
-        return allowing(Control.UNSET, Control.IF, Control.TTL).write();
+        return allowing(Control.UNSET, Control.TTL).write();
     }
 
     private boolean isNamed(Formula formula) {
