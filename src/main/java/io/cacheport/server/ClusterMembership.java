@@ -18,7 +18,7 @@ final class ClusterMembership {
 
     private ClusterMembership() {}
 
-    /** Returns null for a server that is alone, and so leaves it to the component to start a private member. */
+    /** Returns null for a server that is alone. */
     static @Nullable ClusterMember start(ServeOptions options, DataSource database, Clock clock) throws IOException {
         boolean joins = options.joinsByOptions();
         if (options.clusterSize != null && options.clusterSize < 1) {

@@ -103,7 +103,7 @@ public final class Server implements AutoCloseable {
             ServerOverhead overhead = stopLater(new ServerOverhead(caches.budget(), options.broker == null));
             sheets.forEach(overhead::admit);
 
-            // The broker, HTTP and Hazelcast each take a second or so to start, so they do it side by side.
+            // The broker, HTTP and the caches each take a second or so to start, so they do it side by side.
             BrokerClient broker;
             Predicate<String> hasMessages;
             Supplier<List<String>> keptQueues = List::of;

@@ -7,6 +7,7 @@ import com.hazelcast.core.Hazelcast;
 import io.cacheport.server.http.Web;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.StoreException;
+import io.cacheport.testing.Ports;
 import io.cacheport.testing.SkippingClock;
 import jakarta.jms.Message;
 import java.net.http.HttpResponse;
@@ -51,7 +52,8 @@ class OutcomesTest {
                         table("failing"),
                         table("refusing"),
                         Sheet.parse("{\"name\":\"files\",\"kind\":\"documents\"}")),
-                clock);
+                clock,
+                "--cluster-port=" + Ports.free()); // only a member can lose a chunk
         RouteBuilder.addRoutes(server.context(), routes -> {
             routes.errorHandler(routes.noErrorHandler());
             routes.from("cache:a:output").setBody(routes.constant("nonsense")).to("cache:b");

@@ -1,5 +1,7 @@
 package io.cacheport.camel;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.camel.identity.PlaceTracker;
 import io.cacheport.camel.source.LoaderEndpoint;
@@ -9,9 +11,11 @@ import io.cacheport.shard.FeedKind;
 import io.cacheport.sheet.Matching;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
+import io.cacheport.store.LoneStore;
+import io.cacheport.store.Store;
 import io.cacheport.store.StoreException;
 import io.cacheport.store.hazelcast.ClusterMember;
-import io.cacheport.store.hazelcast.Store;
+import io.cacheport.store.hazelcast.HazelcastStore;
 import io.cacheport.store.roster.Retirement;
 import io.cacheport.store.roster.ServerList;
 import io.cacheport.time.Clock;
@@ -52,7 +56,7 @@ public final class CacheComponent extends DefaultComponent {
             autowired = true,
             description =
                     "The Hazelcast member or client that holds the caches. It is neither shut down"
-                            + " nor cleared when the component stops. By default it is the one bean of that type. With none, a private member is started, whose entries end with the component.")
+                            + " nor cleared when the component stops. By default it is the one bean of that type. With none, entries are in the heap, and end with the component.")
     private @Nullable HazelcastInstance hazelcastInstance;
 
     @Metadata(
@@ -76,7 +80,7 @@ public final class CacheComponent extends DefaultComponent {
     @Metadata(
             label = "advanced",
             description =
-                    "What this server is called in the status of a clear and, with join, in its cluster. By default, its Hazelcast address.")
+                    "What this server is called in the status of a clear and, with join, in its cluster. By default, its address in the cluster, or else local.")
     private @Nullable String serverId;
 
     @Metadata(
@@ -205,7 +209,8 @@ public final class CacheComponent extends DefaultComponent {
 
     /** Returns the servers that share the caches, with their agreed number. */
     public ServerList servers() {
-        return running().store().servers(serverId);
+        Store store = running().store();
+        return store.servers(requireNonNullElse(serverId, store.defaultServerId()));
     }
 
     /**
@@ -214,7 +219,8 @@ public final class CacheComponent extends DefaultComponent {
      * @throws StoreException if too few servers are present to agree on that
      */
     public Retirement retire(String id) {
-        return running().store().retire(id, serverId);
+        Store store = running().store();
+        return store.retire(id, requireNonNullElse(serverId, store.defaultServerId()));
     }
 
     ComponentRuntime running() {
@@ -409,11 +415,11 @@ public final class CacheComponent extends DefaultComponent {
     private Store openStore() {
         ClusterMember member = JoinSettings.start(this);
         if (member != null) {
-            return Store.on(member, budget, clock);
+            return HazelcastStore.on(member, budget, clock);
         }
         return hazelcastInstance == null
-                ? Store.onPrivateMember(budget, clock)
-                : Store.on(hazelcastInstance, budget, clock);
+                ? new LoneStore(budget, clock)
+                : HazelcastStore.on(hazelcastInstance, budget, clock);
     }
 
     Clock clock() {

@@ -1,7 +1,7 @@
 package io.cacheport.camel;
 
 import io.cacheport.engine.Engine;
-import io.cacheport.store.hazelcast.Store;
+import io.cacheport.store.Store;
 import java.util.List;
 import java.util.Map;
 import org.apache.camel.health.HealthCheckResultBuilder;

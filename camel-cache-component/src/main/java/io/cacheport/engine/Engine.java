@@ -6,9 +6,9 @@ import io.cacheport.shard.FeedKind;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
 import io.cacheport.store.CacheTable;
+import io.cacheport.store.Store;
 import io.cacheport.store.StoreException;
 import io.cacheport.store.clear.Clears;
-import io.cacheport.store.hazelcast.Store;
 import io.cacheport.time.BackgroundTasks;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -39,7 +39,7 @@ public final class Engine implements AutoCloseable {
     /**
      * Takes over a store.
      *
-     * @param serverId what this server is called in the status of a clear, if not its address
+     * @param serverId what this server is called in the status of a clear, if not by the store's default
      * @param tasks runs the sweeps, feeds, sources and clears, and the upkeep of the database and replicas
      * @param database where persistent tables are kept, if anywhere
      */
@@ -50,8 +50,8 @@ public final class Engine implements AutoCloseable {
         this.sourceLooks = tasks.limitedTo(PERIODIC_THREADS);
         this.store = store;
         this.overhead = new Overhead(store.budget());
-        this.clears =
-                new Clears(store.openClearBoard(), serverId != null ? serverId : store.address(), store.clock(), tasks);
+        this.clears = new Clears(
+                store.openClearBoard(), serverId != null ? serverId : store.defaultServerId(), store.clock(), tasks);
     }
 
     public Store store() {

@@ -10,7 +10,6 @@ import com.hazelcast.config.JavaSerializationFilterConfig;
 import com.hazelcast.config.JoinConfig;
 import com.hazelcast.config.ListenerConfig;
 import com.hazelcast.config.SerializationConfig;
-import com.hazelcast.config.ServerSocketEndpointConfig;
 import com.hazelcast.config.SplitBrainProtectionConfig;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
@@ -24,7 +23,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
@@ -63,27 +61,6 @@ public final class Cluster {
             "hazelcast.partition.migration.chunks.max.migrating.data.in.mb", "8");
 
     private Cluster() {}
-
-    public static HazelcastInstance privateMember() {
-        Config config = prepare(new Config(), 1)
-                .setClusterName("cacheport-private-" + UUID.randomUUID())
-                .setProperty("hazelcast.partition.count", "17")
-                .setProperty("hazelcast.io.output.thread.count", "1")
-                .setProperty("hazelcast.health.monitoring.level", "OFF");
-        config.getMetricsConfig().setEnabled(false);
-        config.getListenerConfigs().clear();
-        config.getSplitBrainProtectionConfigs().clear();
-        config.getMapConfigs()
-                .values()
-                .forEach(map -> map.setStatisticsEnabled(false).setSplitBrainProtectionName(null));
-        // A member must have a socket. With no way to join and no endpoint for clients, nobody can use this one.
-        ServerSocketEndpointConfig endpoint =
-                new ServerSocketEndpointConfig().setPort(0).setPortAutoIncrement(false);
-        endpoint.getInterfaces().setEnabled(true).addInterface("127.0.0.1");
-        config.setProperty("hazelcast.socket.bind.any", "false");
-        config.getAdvancedNetworkConfig().setEnabled(true).setMemberEndpointConfig(endpoint);
-        return Hazelcast.newHazelcastInstance(config);
-    }
 
     /**
      * Returns the configuration of a member that finds its peers over TCP.

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs calls on the caller's thread, on a shard that no other server sees and that never moves: that of a
- * {@code "scope": "node"} cache, or any on the private member. No answer can be lost on the way, so nothing is retried.
+ * {@code "scope": "node"} cache, or any on a server with no cluster. No answer can be lost on the way, so nothing is retried.
  */
 final class LocalTransport implements Journal.Owner {
     private final Shard shard;

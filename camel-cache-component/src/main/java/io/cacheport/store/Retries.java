@@ -69,18 +69,10 @@ public final class Retries {
     }
 
     private boolean mayRecover() {
-        return environment.inCluster()
-                && cluster.isRunning()
-                && !Thread.currentThread().isInterrupted();
+        return cluster.isRunning() && !Thread.currentThread().isInterrupted();
     }
 
-    void checkRunning() {
-        if (!cluster.isRunning()) {
-            throw unreachable(SHUT_DOWN, null);
-        }
-    }
-
-    private static StoreException unreachable(String why, @Nullable Throwable cause) {
+    static StoreException unreachable(String why, @Nullable Throwable cause) {
         return new StoreException(StoreException.Kind.UNAVAILABLE, "The store can't be reached: " + why, cause);
     }
 }

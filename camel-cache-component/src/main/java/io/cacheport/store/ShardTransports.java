@@ -242,7 +242,7 @@ public final class ShardTransports {
                     ? LocalTransport.resume(local, database, factory.environment())
                     : local != null ? local : new Shard(sheet);
             local = shard;
-            return new LocalTransport(shard, factory.environment(), factory.retries()::checkRunning);
+            return new LocalTransport(shard, factory.environment(), factory::checkRunning);
         }
 
         private Journal journal(boolean isNewToDatabase) {

@@ -7,7 +7,6 @@ import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
 import io.cacheport.store.ShardTransports.Home;
 import io.cacheport.store.feed.FeedReaders;
-import io.cacheport.store.hazelcast.Store;
 import io.cacheport.store.journal.Persistence;
 import io.cacheport.store.journal.StoredChunks;
 import io.cacheport.store.sharding.ShardCalls;
@@ -24,11 +23,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens a server's tables, and has what their {@link ShardTransports} share. */
 public final class TransportFactory implements AutoCloseable {
+    static final String STOPPED = "the caches have been stopped";
+
     /** However many persistent shards there are, their upkeep takes no more threads than this. */
     private static final int UPKEEP_THREADS = 8;
 
-    private final ClusterLink cluster;
-    private final Retries retries;
+    private final @Nullable ClusterLink cluster;
+    private final @Nullable Retries retries;
     private final ShardEnvironment environment;
     private final Map<Sheet, CacheTable> prepared = new ConcurrentHashMap<>();
 
@@ -36,11 +37,17 @@ public final class TransportFactory implements AutoCloseable {
     private volatile @Nullable BackgroundTasks upkeep;
     private volatile @Nullable DataSource dataSource;
     private volatile @Nullable Persistence persistence;
+    private volatile boolean closed;
 
-    /** Makes a factory. {@code jitter} spreads the retries, and must be safe for several threads. */
-    public TransportFactory(ClusterLink cluster, ShardEnvironment environment, RandomGenerator jitter) {
+    /**
+     * Makes a factory.
+     *
+     * @param cluster null for a server that has none
+     * @param jitter spreads the retries, and must be safe for several threads
+     */
+    public TransportFactory(@Nullable ClusterLink cluster, ShardEnvironment environment, RandomGenerator jitter) {
         this.cluster = cluster;
-        this.retries = new Retries(cluster, environment, jitter);
+        this.retries = cluster == null ? null : new Retries(cluster, environment, jitter);
         this.environment = environment;
     }
 
@@ -52,7 +59,7 @@ public final class TransportFactory implements AutoCloseable {
     }
 
     public Retries retries() {
-        return retries;
+        return requireNonNull(retries);
     }
 
     /** Returns the clock of this server. */
@@ -61,7 +68,17 @@ public final class TransportFactory implements AutoCloseable {
     }
 
     ClusterLink cluster() {
-        return cluster;
+        return requireNonNull(cluster);
+    }
+
+    boolean isRunning() {
+        return cluster == null ? !closed : cluster.isRunning();
+    }
+
+    void checkRunning() {
+        if (!isRunning()) {
+            throw Retries.unreachable(cluster == null ? STOPPED : Retries.SHUT_DOWN, null);
+        }
     }
 
     ShardEnvironment environment() {
@@ -174,10 +191,18 @@ public final class TransportFactory implements AutoCloseable {
                         sheet.name()
                                 + " has \"persist\": true, but no database; set the component's option dataSource to a PostgreSQL or SQLite");
             }
-            open = new Persistence(cluster, retries, environment, database, requireNonNull(tasks));
+            open = new Persistence(this::agreeOnName, this::isLastServer, environment, database, requireNonNull(tasks));
             persistence = open;
         }
         return open;
+    }
+
+    private String agreeOnName(String proposed) {
+        return cluster == null ? proposed : retries().call(() -> cluster().agreeOnName(proposed));
+    }
+
+    private boolean isLastServer() {
+        return cluster == null || (cluster.isRunning() && cluster.members() == 1);
     }
 
     /** Returns why some persistent cache takes no writes, or null if all do. */
@@ -193,5 +218,6 @@ public final class TransportFactory implements AutoCloseable {
         if (open != null) {
             open.close();
         }
+        closed = true;
     }
 }

@@ -33,14 +33,15 @@ class LifecycleTest {
     private static final String ADD = "{'sku':'A','region':'EU','price':9.50}";
 
     @Test
-    void stoppingEndsThePrivateMemberAndItsEntries() {
+    void aComponentWithNoClusterStartsNoHazelcastAndItsEntriesEndWithIt() {
         var before = Hazelcast.getAllHazelcastInstances();
         try (Routes routes = new Routes(PRICES)) {
             routes.ask("cache:prices", ADD);
             assertThat(routes.size("prices")).isEqualTo(1);
 
-            routes.component.stop();
             assertThat(Hazelcast.getAllHazelcastInstances()).isEqualTo(before);
+
+            routes.component.stop();
 
             routes.component.start();
             assertThat(routes.ask("cache:prices", "{'$all':true}")).isEqualTo("[]");

@@ -16,7 +16,7 @@ import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.impl.DefaultCamelContext;
 import org.sqlite.SQLiteDataSource;
 
-/** A started Camel context with some caches, on a private member unless it is given one. */
+/** A started Camel context with some caches, in its own heap unless it is given a member. */
 final class Routes implements AutoCloseable {
     static final Sheet PRICES = example("prices");
 

@@ -15,7 +15,7 @@ import io.cacheport.store.Answer;
 import io.cacheport.store.Insides;
 import io.cacheport.store.Members;
 import io.cacheport.store.StoreException;
-import io.cacheport.store.hazelcast.Store;
+import io.cacheport.store.hazelcast.HazelcastStore;
 import io.cacheport.table.Fault.Code;
 import io.cacheport.table.Rejection;
 import io.cacheport.time.Clock;
@@ -50,14 +50,14 @@ class ChunksTest {
     private static final int MB = 1_000_000;
     private static final MemoryBudget budget = new MemoryBudget(1 << 30);
     private static Members members;
-    private static Store store;
+    private static HazelcastStore store;
     private static Documents documents;
     private static IMap<String, byte[]> chunks;
 
     @BeforeAll
     static void start() {
         members = new Members(1);
-        store = Store.on(members.get(0), budget, Clock.SYSTEM);
+        store = HazelcastStore.on(members.get(0), budget, Clock.SYSTEM);
         documents = new Documents(FILES, store, expired -> {});
         chunks = Insides.chunks(store, "files");
     }

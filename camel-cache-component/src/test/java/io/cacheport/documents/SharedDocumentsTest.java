@@ -11,7 +11,8 @@ import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.shard.RequestId;
 import io.cacheport.store.Cluster;
-import io.cacheport.store.hazelcast.Store;
+import io.cacheport.store.Store;
+import io.cacheport.store.hazelcast.HazelcastStore;
 import io.cacheport.store.roster.Retirement;
 import io.cacheport.testing.Ports;
 import io.cacheport.time.Clock;
@@ -51,14 +52,14 @@ class SharedDocumentsTest {
         MemoryBudget firstHeap = new MemoryBudget(1 << 30);
         MemoryBudget secondHeap = new MemoryBudget(1 << 30);
         MemoryBudget clientHeap = new MemoryBudget(1 << 30);
-        Documents onFirst = new Documents(FILES, Store.on(first, firstHeap, Clock.SYSTEM), expired -> {});
+        Documents onFirst = new Documents(FILES, HazelcastStore.on(first, firstHeap, Clock.SYSTEM), expired -> {});
         String early = "e".repeat(4 * MB);
         String late = "l".repeat(4 * MB);
         RequestId id = new RequestId("1", null);
         onFirst.save("early", Content.text(early, "text/plain"), 1, true, id);
 
         HazelcastInstance second = member(join);
-        Store.on(second, secondHeap, Clock.SYSTEM);
+        HazelcastStore.on(second, secondHeap, Clock.SYSTEM);
         await().atMost(Duration.ofMinutes(1)).until(() -> {
             return first.getPartitionService().isClusterSafe() && held(secondHeap) >= 4 * MB;
         });
@@ -67,7 +68,7 @@ class SharedDocumentsTest {
         config.getNetworkConfig().setAddresses(join);
         HazelcastInstance client = HazelcastClient.newHazelcastClient(config);
         started.add(0, client);
-        Documents onClient = new Documents(FILES, Store.on(client, clientHeap, Clock.SYSTEM), expired -> {});
+        Documents onClient = new Documents(FILES, HazelcastStore.on(client, clientHeap, Clock.SYSTEM), expired -> {});
         onClient.save("late", Content.text(late, null), 1, false, null);
         onClient.save("gone", Content.text(late, null), 1, false, null);
         assertThat(onClient.delete("g%", LookupType.LIKE, null).value()).isEqualTo(1);
@@ -79,7 +80,7 @@ class SharedDocumentsTest {
 
         first.getLifecycleService().terminate();
         assertThat(held(firstHeap)).isZero();
-        Store survivors = Store.on(client, clientHeap, Clock.SYSTEM);
+        Store survivors = HazelcastStore.on(client, clientHeap, Clock.SYSTEM);
         await().atMost(Duration.ofMinutes(1))
                 .ignoreExceptions()
                 .until(() -> survivors.retire(join.get(0), null) == Retirement.RETIRED);

@@ -10,7 +10,7 @@ import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Members;
 import io.cacheport.store.StoreException;
-import io.cacheport.store.hazelcast.Store;
+import io.cacheport.store.hazelcast.HazelcastStore;
 import io.cacheport.time.Clock;
 import io.cacheport.time.PooledTasks;
 import java.time.Duration;
@@ -45,7 +45,7 @@ class ClaimsTest {
     private Claims claimsOn(HazelcastInstance server) {
         return new Claims(
                 SEEN,
-                Store.on(server, new MemoryBudget(1L << 30), Clock.SYSTEM),
+                HazelcastStore.on(server, new MemoryBudget(1L << 30), Clock.SYSTEM),
                 new PooledTasks(timer, workers, StoreException.class),
                 LEASE);
     }

@@ -5,7 +5,7 @@ import io.cacheport.memory.MemoryBudget;
 import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
-import io.cacheport.store.hazelcast.Store;
+import io.cacheport.store.hazelcast.HazelcastStore;
 import io.cacheport.table.Messages;
 import io.cacheport.table.request.Intent;
 import io.cacheport.time.Clock;
@@ -19,7 +19,7 @@ final class Caller {
     final List<String> departed = new CopyOnWriteArrayList<>();
 
     Caller(HazelcastInstance hazelcast, SheetBuilder sheet) {
-        this(Store.on(hazelcast, MemoryBudget.ofJvm(), Clock.SYSTEM), sheet);
+        this(HazelcastStore.on(hazelcast, MemoryBudget.ofJvm(), Clock.SYSTEM), sheet);
     }
 
     Caller(Store store, SheetBuilder builder) {

@@ -6,21 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import com.hazelcast.client.HazelcastClient;
-import com.hazelcast.client.config.ClientConfig;
 import com.hazelcast.config.Config;
 import com.hazelcast.config.InMemoryFormat;
 import com.hazelcast.config.MapConfig;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
-import io.cacheport.memory.MemoryBudget;
 import io.cacheport.store.hazelcast.MapCheck;
-import io.cacheport.store.hazelcast.Store;
-import io.cacheport.time.Clock;
 import java.io.IOException;
 import java.io.Serializable;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
@@ -173,19 +167,9 @@ class ConfigurationTest {
     }
 
     @Test
-    void thePrivateMemberTakesNoClientAndNoSerialisedJava() {
-        try (Store store = Store.onPrivateMember(MemoryBudget.ofJvm(), Clock.SYSTEM)) {
-            HazelcastInstance member = store.hazelcast();
-            InetSocketAddress address = member.getCluster().getLocalMember().getSocketAddress();
-            assertThat(address.getAddress().isLoopbackAddress()).isTrue();
-
-            ClientConfig client = Cluster.prepare(new ClientConfig())
-                    .setClusterName(member.getConfig().getClusterName());
-            client.getNetworkConfig().addAddress("127.0.0.1:" + address.getPort());
-            client.getConnectionStrategyConfig().getConnectionRetryConfig().setClusterConnectTimeoutMillis(1);
-            assertThatThrownBy(() -> HazelcastClient.newHazelcastClient(client))
-                    .isInstanceOf(IllegalStateException.class);
-
+    void aPreparedMemberReadsNoSerialisedJava() {
+        try (Members members = new Members(1)) {
+            HazelcastInstance member = members.get(0);
             member.getMap("other").set("gadget", new Gadget(1));
             assertThatThrownBy(() -> member.getMap("other").get("gadget")).hasStackTraceContaining("is not allowed");
         }

@@ -5,15 +5,15 @@ import com.hazelcast.map.IMap;
 import io.cacheport.store.clear.ClearRequest;
 import io.cacheport.store.hazelcast.ClearRequestValue;
 import io.cacheport.store.hazelcast.HazelcastClearBoard;
+import io.cacheport.store.hazelcast.HazelcastStore;
 import io.cacheport.store.hazelcast.MapCheck;
-import io.cacheport.store.hazelcast.Store;
 import java.util.List;
 
 /** What tests of other packages may see of a store. */
 public final class Insides {
     private Insides() {}
 
-    public static IMap<String, byte[]> chunks(Store store, String cache) {
+    public static IMap<String, byte[]> chunks(HazelcastStore store, String cache) {
         return store.map(MapCheck.CHUNKS + cache);
     }
 

@@ -7,7 +7,6 @@ import io.cacheport.memory.MemoryBudget;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
-import io.cacheport.store.hazelcast.Store;
 import io.cacheport.time.FakeClock;
 import io.cacheport.time.FakeTasks;
 import java.nio.file.Path;
@@ -39,7 +38,7 @@ class JournalTest {
     @Test
     void aTableThatHasFailedToOpenLeavesNoTroubleBehind(@TempDir Path folder) throws SQLException {
         database.setUrl("jdbc:sqlite:" + folder.resolve("tables.db"));
-        try (Store store = Store.onPrivateMember(new MemoryBudget(1 << 30), clock)) {
+        try (Store store = new LoneStore(new MemoryBudget(1 << 30), clock)) {
             store.equip(new FakeTasks(clock), database);
             Caller first = new Caller(store, pairs("first"));
             sql("CREATE TRIGGER full BEFORE INSERT ON cacheport_commits BEGIN SELECT RAISE(ABORT, 'disk full'); END");

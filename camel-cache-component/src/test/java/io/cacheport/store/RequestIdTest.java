@@ -8,7 +8,6 @@ import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
-import io.cacheport.store.hazelcast.Store;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.request.Intent;
@@ -23,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class RequestIdTest {
     @AutoClose
-    private static final Store store = Store.onPrivateMember(MemoryBudget.ofJvm(), Clock.SYSTEM);
+    private static final Store store = new LoneStore(MemoryBudget.ofJvm(), Clock.SYSTEM);
 
     private static SheetBuilder pairs(String name) {
         return Sheet.named(name).key("k", FieldType.INT).data("v", FieldType.STRING);

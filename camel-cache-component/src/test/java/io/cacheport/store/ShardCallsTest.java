@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.store.hazelcast.Store;
+import io.cacheport.store.hazelcast.HazelcastStore;
 import io.cacheport.table.Messages;
 import io.cacheport.table.Request;
 import io.cacheport.table.reply.MoreRoomNeeded;
@@ -38,7 +38,7 @@ class ShardCallsTest {
     private final ExecutorService workers = Executors.newCachedThreadPool();
 
     private Caller filled(String name) {
-        Store store = Store.on(members.get(0), MemoryBudget.ofJvm(), Clock.SYSTEM);
+        Store store = HazelcastStore.on(members.get(0), MemoryBudget.ofJvm(), Clock.SYSTEM);
         store.equip(new PooledTasks(timer, workers, StoreException.class), null);
         Caller caller = new Caller(
                 store,

@@ -8,7 +8,6 @@ import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
-import io.cacheport.store.hazelcast.Store;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Messages;
 import io.cacheport.table.Rejection;
@@ -33,7 +32,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Totals, checks and a threshold on several shards. */
 class ShardedTotalsTest {
     @AutoClose
-    private static final Store store = Store.onPrivateMember(MemoryBudget.ofJvm(), Clock.SYSTEM);
+    private static final Store store = new LoneStore(MemoryBudget.ofJvm(), Clock.SYSTEM);
 
     @AutoClose("shutdownNow")
     private final ExecutorService threads = Executors.newCachedThreadPool();

@@ -10,7 +10,6 @@ import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
-import io.cacheport.store.hazelcast.Store;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Messages;
@@ -41,7 +40,7 @@ class ShardsTest {
     private static final MemoryBudget budget = new MemoryBudget(1 << 30);
 
     @AutoClose
-    private static final Store store = Store.onPrivateMember(budget, Clock.SYSTEM);
+    private static final Store store = new LoneStore(budget, Clock.SYSTEM);
 
     /** A table that is collected gives its heap back, which would make room in the midst of another test. */
     private static final List<Caller> opened = new ArrayList<>();

@@ -12,8 +12,9 @@ import io.cacheport.sheet.Matching;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
 import io.cacheport.sheet.Threshold.Remove;
+import io.cacheport.store.LoneStore;
+import io.cacheport.store.Store;
 import io.cacheport.store.TableClient;
-import io.cacheport.store.hazelcast.Store;
 import io.cacheport.table.reply.MoreRoomNeeded;
 import io.cacheport.table.reply.ReplyRoom;
 import io.cacheport.table.request.Intent;
@@ -39,7 +40,7 @@ class TableModelTest {
 
     @BeforeContainer
     static void openStore() {
-        store = Store.onPrivateMember(MemoryBudget.ofJvm(), clock);
+        store = new LoneStore(MemoryBudget.ofJvm(), clock);
     }
 
     @AfterContainer

@@ -61,7 +61,7 @@ final class Demo implements Callable<Integer> {
         try (Server server = new Server(sheets, options);
                 BrokerClient broker = new BrokerClient(server.brokerUrl(), Clock.SYSTEM);
                 JMSContext jms = broker.connectionFactory().createContext()) {
-            main.out.println("The caches prices and totals are in Hazelcast, behind a broker at " + server.brokerUrl());
+            main.out.println("The caches prices and totals are behind a broker at " + server.brokerUrl());
             for (Scene scene : SCENES) {
                 show(scene, jms);
             }

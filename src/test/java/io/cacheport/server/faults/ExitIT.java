@@ -46,13 +46,12 @@ class ExitIT {
         return server;
     }
 
-    @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void serverWhoseHazelcastHasDiedExitsWith2(boolean inCluster) throws Exception {
+    @Test
+    void serverWhoseHazelcastHasDiedExitsWith2() throws Exception {
         Node server = serverThatRuns(
                 "- bean: {beanType: com.hazelcast.core.Hazelcast, method: shutdownAll}",
                 "-XX:+UseSerialGC",
-                inCluster ? "--cluster-port=" + Ports.free() : "--output-ttl=1d");
+                "--cluster-port=" + Ports.free());
 
         assertThat(server.awaitExit()).isEqualTo(2);
         assertThat(server.log()).contains("Hazelcast has shut down");

@@ -19,11 +19,11 @@ import org.jspecify.annotations.Nullable;
 public final class ChunkMap implements ChunkHeap {
     private static final int REMOVED_AT_ONCE = 256;
 
-    private final Store store;
+    private final HazelcastStore store;
     private final String cache;
     private final IMap<String, byte[]> map;
 
-    ChunkMap(Store store, String cache) {
+    ChunkMap(HazelcastStore store, String cache) {
         this.store = store;
         this.cache = cache;
         this.map = store.map(MapCheck.CHUNKS + cache);
@@ -47,9 +47,7 @@ public final class ChunkMap implements ChunkHeap {
 
     @Override
     public boolean isWhole() {
-        if (store.isAlone()) {
-            return true;
-        }
+
         TermPoll poll = store.call(() -> TermPoll.take(
                 store.cluster(),
                 new TermRegistry.Inquiry(

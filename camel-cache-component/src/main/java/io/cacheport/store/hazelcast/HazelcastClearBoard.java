@@ -33,7 +33,7 @@ public final class HazelcastClearBoard implements ClearBoard {
     private static final Logger LOG = LoggerFactory.getLogger(HazelcastClearBoard.class);
     private static final long REPORT_SECONDS = 7;
 
-    private final Store store;
+    private final HazelcastStore store;
     private final IMap<String, ClearRequestValue> requests;
 
     /** Keyed by a random name that a server picks at each start. */
@@ -44,7 +44,7 @@ public final class HazelcastClearBoard implements ClearBoard {
     private final String reportKey = UUID.randomUUID().toString();
     private final List<UUID> listeners = new CopyOnWriteArrayList<>();
 
-    HazelcastClearBoard(Store store) {
+    HazelcastClearBoard(HazelcastStore store) {
         this.store = store;
         this.requests = store.map(REQUESTS);
         this.reports = store.map("cacheport.servers");
@@ -53,7 +53,7 @@ public final class HazelcastClearBoard implements ClearBoard {
 
     @Override
     public boolean isShared() {
-        return !store.isAlone();
+        return true;
     }
 
     @Override

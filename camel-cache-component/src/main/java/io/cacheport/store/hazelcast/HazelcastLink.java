@@ -25,14 +25,14 @@ final class HazelcastLink implements ClusterLink {
     private static final String NAMES = "cacheport.names";
 
     private final HazelcastInstance hazelcast;
-    private final boolean isPrivate;
+
     private final @Nullable Decider decider;
     private final Set<String> checkedMaps = ConcurrentHashMap.newKeySet();
 
-    /** Takes a member or a client. The maps of the private member need no check, as we have configured it. */
-    HazelcastLink(HazelcastInstance hazelcast, boolean isPrivate) {
+    /** Takes a member or a client.   */
+    HazelcastLink(HazelcastInstance hazelcast) {
         this.hazelcast = hazelcast;
-        this.isPrivate = isPrivate;
+
         this.decider = HazelcastMembership.deciderOf(hazelcast);
     }
 
@@ -41,7 +41,7 @@ final class HazelcastLink implements ClusterLink {
      * keep its entries until they are removed, with a backup.
      */
     <K, V> IMap<K, V> map(String name) {
-        if (!isPrivate && !checkedMaps.contains(name)) {
+        if (!checkedMaps.contains(name)) {
             for (Member member : hazelcast.getCluster().getMembers()) {
                 if (!member.isLiteMember()) {
                     MapSetup.prepare(hazelcast, member, name);

@@ -7,8 +7,6 @@ import io.cacheport.persist.DatabaseLease;
 import io.cacheport.persist.ShardHeader;
 import io.cacheport.persist.ShardRows;
 import io.cacheport.shard.ShardEnvironment;
-import io.cacheport.store.ClusterLink;
-import io.cacheport.store.Retries;
 import io.cacheport.store.StoreException;
 import io.cacheport.time.BackgroundTasks;
 import io.cacheport.time.Clock;
@@ -16,7 +14,9 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -29,8 +29,8 @@ import org.slf4j.LoggerFactory;
 public final class Persistence implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Persistence.class);
 
-    private final ClusterLink cluster;
-    private final Retries retries;
+    private final UnaryOperator<String> agreement;
+    private final BooleanSupplier isLastServer;
     private final ShardEnvironment environment;
     private final Database database;
     private final DatabaseLease lease;
@@ -44,14 +44,20 @@ public final class Persistence implements AutoCloseable {
     private final AtomicInteger losses = new AtomicInteger();
     private volatile boolean holdsAny;
 
+    /**
+     * Connects.
+     *
+     * @param agreement takes a name that this server proposes, and returns the one that its cluster has
+     * @param isLastServer whether no other server goes by that name
+     */
     public Persistence(
-            ClusterLink cluster,
-            Retries retries,
+            UnaryOperator<String> agreement,
+            BooleanSupplier isLastServer,
             ShardEnvironment environment,
             DataSource source,
             BackgroundTasks tasks) {
-        this.cluster = cluster;
-        this.retries = retries;
+        this.agreement = agreement;
+        this.isLastServer = isLastServer;
         this.environment = environment;
         this.database = call(() -> new Database(source, environment.clock()));
         this.lease = new DatabaseLease(database);
@@ -96,7 +102,7 @@ public final class Persistence implements AutoCloseable {
      * off can't get.
      */
     private String name() {
-        return environment.inCluster() ? retries.call(() -> cluster.agreeOnName(ownName)) : ownName;
+        return agreement.apply(ownName);
     }
 
     /** Throws if another running server or cluster holds a shard. */
@@ -211,9 +217,7 @@ public final class Persistence implements AutoCloseable {
     public void close() {
         heartbeat.stop();
         try {
-            if (holdsAny
-                    && trouble() == null
-                    && (!environment.inCluster() || (cluster.isRunning() && cluster.members() == 1))) {
+            if (holdsAny && trouble() == null && isLastServer.getAsBoolean()) {
                 lease.withdraw(name());
             }
         } catch (DatabaseException | StoreException e) {

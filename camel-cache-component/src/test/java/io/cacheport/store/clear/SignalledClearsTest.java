@@ -10,7 +10,7 @@ import io.cacheport.shard.RequestId;
 import io.cacheport.store.Answer;
 import io.cacheport.store.Members;
 import io.cacheport.store.StoreException;
-import io.cacheport.store.hazelcast.Store;
+import io.cacheport.store.hazelcast.HazelcastStore;
 import io.cacheport.time.Clock;
 import io.cacheport.time.PooledTasks;
 import java.util.List;
@@ -38,7 +38,8 @@ class SignalledClearsTest {
 
     private CacheClears subscribe(HazelcastInstance hazelcast, String cache, Consumer<Boolean> clearOwnCopy) {
         return new Clears(
-                        Store.on(hazelcast, MemoryBudget.ofJvm(), Clock.SYSTEM).openClearBoard(),
+                        HazelcastStore.on(hazelcast, MemoryBudget.ofJvm(), Clock.SYSTEM)
+                                .openClearBoard(),
                         "server",
                         Clock.SYSTEM,
                         new PooledTasks(timer, timer, StoreException.class))
