@@ -5,6 +5,7 @@ import io.cacheport.engine.DeliveryGroup;
 import io.cacheport.format.common.LongText;
 import io.cacheport.memory.Reservation;
 import io.cacheport.table.Rejection;
+import java.util.function.Consumer;
 import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
 
@@ -18,38 +19,45 @@ import org.jspecify.annotations.Nullable;
  * @param page the page that a lookup is cut to. Such a lookup counts no hit or miss
  * @param takesLongText whether the reply may be a {@link LongText} in place of a string
  * @param rejection what the transport has found wrong with the message. The cache then rejects it unread
+ * @param ignored is told each name in the message that no field takes, as often as it comes
  */
 public record TransportContext(
         Reservation reservation,
         @Nullable DeliveryGroup group,
         @Nullable LookupPage page,
         boolean takesLongText,
-        @Nullable Rejection rejection) {
+        @Nullable Rejection rejection,
+        @Nullable Consumer<String> ignored) {
     private static final String PROPERTY = "CamelCacheTransport";
 
     /** Makes a context that has only a reservation. */
     public TransportContext(Reservation reservation) {
-        this(reservation, null, null, false, null);
+        this(reservation, null, null, false, null, null);
     }
 
     /** Returns this context with a delivery group. */
     public TransportContext inGroup(@Nullable DeliveryGroup joined) {
-        return new TransportContext(reservation, joined, page, takesLongText, rejection);
+        return new TransportContext(reservation, joined, page, takesLongText, rejection, ignored);
     }
 
     /** Returns this context with a page. */
     public TransportContext forPage(@Nullable LookupPage wanted) {
-        return new TransportContext(reservation, group, wanted, takesLongText, rejection);
+        return new TransportContext(reservation, group, wanted, takesLongText, rejection, ignored);
     }
 
     /** Returns this context for a transport that can send a {@link LongText}. */
     public TransportContext takingLongText() {
-        return new TransportContext(reservation, group, page, true, rejection);
+        return new TransportContext(reservation, group, page, true, rejection, ignored);
     }
 
     /** Returns this context with a rejection. */
     public TransportContext rejecting(Rejection found) {
-        return new TransportContext(reservation, group, page, takesLongText, found);
+        return new TransportContext(reservation, group, page, takesLongText, found, ignored);
+    }
+
+    /** Returns this context for a transport that tells its sender which names were ignored. */
+    public TransportContext noting(Consumer<String> names) {
+        return new TransportContext(reservation, group, page, takesLongText, rejection, names);
     }
 
     /** Hands this context to the first cache step that the exchange reaches. */

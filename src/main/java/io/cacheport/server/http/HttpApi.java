@@ -229,7 +229,7 @@ public final class HttpApi implements AutoCloseable {
         if (context.request().getHeader("Expect") != null) {
             response.putHeader("Connection", "close"); // the body was not asked for, and may never come
         }
-        reply.sendTo(response.setChunked(false));
+        (RefusalPage.isFor(context.request()) ? RefusalPage.of(reply) : reply).sendTo(response.setChunked(false));
     }
 
     /**

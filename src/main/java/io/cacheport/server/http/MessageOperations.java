@@ -96,18 +96,25 @@ final class MessageOperations {
             }
             passOnDefaults(request, headers);
         }
+        IgnoredNames ignored = new IgnoredNames();
         Format format = replyFormat(request, request.body().bytes());
         if (accepted(request) != null || request.body().isTooLarge()) {
             headers.put(CacheConstants.REPLY_FORMAT, format);
         }
         PortResult.Answered reply =
-                send(request, port, format, transport(request).takingLongText(), message -> {
+                send(request, port, format, transport(request).takingLongText().noting(ignored), message -> {
                     message.getHeaders().putAll(headers);
                     message.setBody(content(request));
                 });
-        return port == Port.READ
-                ? document(cache, reply)
-                : answer(port.answersWithCounts() ? Format.JSON : format, reply);
+        return switch (port) {
+            case READ -> document(cache, reply);
+            // Enriched records do not show which of them were missed.
+            case ENRICH ->
+                answer(format, reply)
+                        .with("Cacheport-Hits", String.valueOf(reply.hits()))
+                        .with("Cacheport-Misses", String.valueOf(reply.misses()));
+            default -> ignored.addTo(answer(port.answersWithCounts() ? Format.JSON : format, reply));
+        };
     }
 
     HttpReply clear(ApiRequest request) throws IOException {

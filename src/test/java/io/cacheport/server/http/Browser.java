@@ -144,7 +144,8 @@ final class Browser implements AutoCloseable {
     }
 
     void choose(String select, String option) {
-        post(element("xpath", "//select[@name='" + select + "']/option[.='" + option + "']") + "/click", Map.of());
+        String path = "//select[@name='%s']/option[.='%2$s' or @value='%2$s']".formatted(select, option);
+        post(element("xpath", path) + "/click", Map.of());
     }
 
     /** Replaces what a box holds, key by key. */
@@ -160,6 +161,15 @@ final class Browser implements AutoCloseable {
     void press(String key) {
         List<Object> stroke = List.of(Map.of("type", "keyDown", "value", key), Map.of("type", "keyUp", "value", key));
         post(session + "/actions", Map.of("actions", List.of(Map.of("type", "key", "id", "keys", "actions", stroke))));
+    }
+
+    /** Sends what a keyboard does while Enter stays down, after its first stroke. */
+    void holdEnter() {
+        Map<String, Object> enter = Map.of("key", "Enter", "windowsVirtualKeyCode", 13);
+        for (int repeat = 0; repeat < 5; repeat++) {
+            dispatch("Input.dispatchKeyEvent", enter, Map.of("type", "keyDown", "text", "\r", "autoRepeat", true));
+        }
+        dispatch("Input.dispatchKeyEvent", enter, Map.of("type", "keyUp"));
     }
 
     void drop(Path file, String selector) {

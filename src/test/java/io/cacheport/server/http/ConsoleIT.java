@@ -579,6 +579,7 @@ class ConsoleIT extends ConsoleFixture {
         browser.type("textarea", "{\"account\":\"once\",\"amount\":10}");
         browser.doubleClick("button.solid");
         see("#reply tbody td", "once|10|10");
+        browser.click("Send");
 
         browser.run("""
         const real = fetch;
@@ -586,12 +587,13 @@ class ConsoleIT extends ConsoleFixture {
           window.fetch = real;
           throw new TypeError('cut off');
         });""");
-        browser.click("Send");
+        browser.click("Apply it again");
         see("#reply", "does not answer", "it counts once");
         browser.reload();
         browser.click("Send");
         see("#reply tbody td", "once|10|20");
         browser.click("Send");
+        browser.click("Apply it again");
         see("#reply tbody td", "once|10|30");
     }
 

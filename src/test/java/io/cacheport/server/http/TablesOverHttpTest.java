@@ -473,4 +473,30 @@ class TablesOverHttpTest {
         assertThat(misses)
                 .startsWith("[{\"key\":{\"day\":\"2027-01-31\",\"band\":0.00000010},\"count\":1,\"last\":\"20");
     }
+
+    @Test
+    void aReplyNamesWhatNoFieldTookWithinTheRoomOfAHeader() {
+        Web csv = web.with("Content-Type", "text/csv");
+        String table = "sku,region,price,stock,net weight\nA,EU,1,2,3\n";
+        assertThat(Web.header(csv.post("/caches/prices/replace", table), "Cacheport-Ignored"))
+                .isEqualTo("net%20weight");
+        assertThat(csv.post("/caches/prices/enrich", table).headers().map())
+                .doesNotContainKey("Cacheport-Ignored")
+                .containsEntry("Cacheport-Hits", List.of("1"))
+                .containsEntry("Cacheport-Misses", List.of("0"));
+
+        web.post("/caches/prices/put", "{\"sku\":\"=1\",\"region\":\"EU\"}");
+        String export = web.get("/caches/prices/export?format=csv").body();
+        assertThat(csv.post("/caches/prices/put", export).headers().map()).doesNotContainKey("Cacheport-Ignored");
+
+        for (String stem : List.of("n", "\\r\\n" + "語".repeat(100))) {
+            StringBuilder wide = new StringBuilder("{\"sku\":\"A\",\"region\":\"EU\",\"stock\":1");
+            for (int member = 0; member < 50; member++) {
+                wide.append(",\"").append(member).append(stem).append("\":1");
+            }
+            assertThat(Web.header(web.post("/caches/prices/put", wide + "}"), "Cacheport-Ignored"))
+                    .matches("0[\\w%]+(, [\\w%]+){1,11}, \\.{3}")
+                    .hasSizeLessThan(2100);
+        }
+    }
 }

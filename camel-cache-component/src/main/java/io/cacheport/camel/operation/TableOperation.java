@@ -239,7 +239,7 @@ public final class TableOperation implements CacheOperation {
         if (!plan.expressions().isEmpty()) {
             request.fixing(plan.expressions().values(exchange, mappers.javaObjects()));
         }
-        return message.read(request, options.format(), reservation);
+        return message.read(request.notingIgnored(transport.ignored()), options.format(), reservation);
     }
 
     /** Reads the one entry of a put with the option {@code data}. */
@@ -286,7 +286,8 @@ public final class TableOperation implements CacheOperation {
                 exchange,
                 table,
                 id -> table.replace(
-                        request -> message.read(request, options.format(), reservation),
+                        request ->
+                                message.read(request.notingIgnored(transport.ignored()), options.format(), reservation),
                         options.allowEmpty(),
                         options.maxDeletes(),
                         id));

@@ -24,6 +24,11 @@ public sealed interface Body {
     /** Returns the first visible ASCII character, or -1. For bytes, this does not need their charset. */
     int firstMark();
 
+    /** Whether it starts with a byte-order mark, and names no other charset that a copy of it might be written in. */
+    default boolean isMarked() throws IOException {
+        return false;
+    }
+
     /** Whether it is a {@link Grid} of names and values. */
     default boolean isPairs() {
         return false;
@@ -50,6 +55,11 @@ public sealed interface Body {
         /** Returns the text without a byte-order mark. */
         public String pastMark() {
             return text.substring(markLength());
+        }
+
+        @Override
+        public boolean isMarked() {
+            return markLength() > 0;
         }
 
         private int markLength() {
@@ -152,6 +162,13 @@ public sealed interface Body {
         public Charset charset() throws IOException {
             try (BOMInputStream in = pastMark()) {
                 return charsetOf(in);
+            }
+        }
+
+        @Override
+        public boolean isMarked() throws IOException {
+            try (BOMInputStream in = pastMark()) {
+                return in.hasBOM() && (declared == null || declared.equals(StandardCharsets.UTF_8));
             }
         }
 

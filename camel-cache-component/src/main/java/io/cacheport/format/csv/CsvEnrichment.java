@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 record CsvEnrichment(
         RequestBuilder request, CsvHeader header, Body body, FormatOptions options, EnrichmentData enrichment) {
 
-    /** Keeps the title, separator, line ends, quotes and decimal mark. A row with a list of matches comes once for each. */
+    /** Keeps the byte-order mark, title, separator, line ends, quotes and decimal mark. A row with a list of matches comes once for each. */
     String asCsv() throws IOException {
         List<String> names = new ArrayList<>(header.names());
         List<@Nullable Field> columns = new ArrayList<>();
@@ -42,6 +42,9 @@ record CsvEnrichment(
         }
         boolean decimalComma = new CsvNumbers(header, body, request).usesComma();
         TextCollector out = TextCollector.limited(request.sheet());
+        if (body.isMarked()) {
+            out.write('\ufeff'); // without it, Excel reads the machine's own charset
+        }
         LineDelimiter lineEnd = copyTitle(out);
         try (CsvBody entries = new CsvBody(header, body, request);
                 CsvWriter csv = CsvOutput.writer(out, header.separator(), lineEnd, entries.rows::isQuoted)) {

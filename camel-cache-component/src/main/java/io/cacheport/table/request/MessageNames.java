@@ -11,8 +11,10 @@ import io.cacheport.value.Words;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The names that a whole message has given. Names that the sheet lacks are passed over, so a renamed column looks like a field
@@ -28,6 +30,7 @@ final class MessageNames {
     private Layout layout = Layout.MEMBERS;
     private boolean namesData;
     private boolean writes;
+    private @Nullable Consumer<String> ignored;
 
     /** The first few names that matched no field, kept only where a fault may have to show them. */
     private Set<String> others = Set.of();
@@ -45,6 +48,11 @@ final class MessageNames {
     /** The rows of a query are read as objects, and stay columns. */
     void laidOutAs(Layout given) {
         layout = layout == Layout.COLUMNS ? layout : given;
+    }
+
+    /** A record to enrich keeps its other names, so none of those is ignored. */
+    void noteIgnored(@Nullable Consumer<String> listener) {
+        ignored = intent == Intent.ENRICH ? null : listener;
     }
 
     void named(Field field) {
@@ -67,6 +75,9 @@ final class MessageNames {
 
     /** Notes a name, at any depth, that matches no field. */
     void other(String name) {
+        if (ignored != null) {
+            ignored.accept(name);
+        }
         boolean mayBeShown =
                 intent == Intent.REPLACE || (intent == Intent.PUT && !namesData) || layout == Layout.COLUMNS;
         if (mayBeShown && others.size() <= MOST_NAMES_SHOWN) {

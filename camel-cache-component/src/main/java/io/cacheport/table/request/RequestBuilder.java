@@ -143,6 +143,12 @@ public final class RequestBuilder {
         return this;
     }
 
+    /** Has a listener told each name that no field takes, and returns this builder. */
+    public RequestBuilder notingIgnored(@Nullable Consumer<String> listener) {
+        message.noteIgnored(listener);
+        return this;
+    }
+
     /** Notes a name that was met on the way to a field's value, and that no path continues with. */
     public void passOver(String name) {
         message.other(name);

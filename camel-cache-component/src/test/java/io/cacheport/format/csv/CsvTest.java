@@ -13,6 +13,7 @@ import io.cacheport.table.Fault.Code;
 import io.cacheport.table.request.Intent;
 import java.io.IOException;
 import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -248,6 +249,19 @@ class CsvTest {
         assertThat(copy.entries()).isEqualTo("{'id':1,'+/-':2}");
         assertThat(copy.send(CSV, Intent.ENRICH, "index,action,id,'+/-\n0,missed,1,\n"))
                 .isEqualTo("index,action,id,'+/-\n0,missed,1,2\n");
+    }
+
+    @Test
+    void enrichKeepsAByteOrderMarkUnlessTheReplyMayBeWrittenInACharsetThatHasNone() throws IOException {
+        String table = "\ufeffsku,region\nÄ,EU\n";
+        String enriched = "sku,region,price,stock\nÄ,EU,,\n";
+        byte[] bytes = table.getBytes(StandardCharsets.UTF_8);
+
+        assertThat(prices.send(CSV, Intent.ENRICH, table)).isEqualTo("\ufeff" + enriched);
+        assertThat(prices.send(CSV, Intent.ENRICH, TableFixture.bytes(bytes, null)))
+                .isEqualTo("\ufeff" + enriched);
+        assertThat(prices.send(CSV, Intent.ENRICH, TableFixture.bytes(bytes, StandardCharsets.ISO_8859_1)))
+                .isEqualTo(enriched);
     }
 
     @Test

@@ -14,7 +14,7 @@ const noAnswer = () => {
   throw new Unavailable('The server does not answer.');
 };
 
-/** Returns {ok, body, nextQuery}, with a blob as the body, also for a rejection. Any other failure is thrown, in the server's words. */
+/** Returns {ok, body, headers, nextQuery}, with a blob as the body, also for a rejection. Any other failure is thrown, in the server's words. */
 export async function respond(path, options) {
   const response = await fetch(url(path), options).catch(noAnswer);
   const body = await response.blob().catch(noAnswer);
@@ -24,7 +24,7 @@ export async function respond(path, options) {
     if (text.startsWith('{')) throw new Failure(JSON.parse(text).error);
     if (!REJECTED.includes(response.status)) throw new Failure(`The server answered ${response.status}.`);
   }
-  return {ok: response.ok, body, nextQuery: response.headers.get('Link')?.match(/\?([^>]*)>/)[1]};
+  return {ok: response.ok, body, headers: response.headers, nextQuery: response.headers.get('Link')?.match(/\?([^>]*)>/)[1]};
 }
 
 /** As `respond`, with `text` in place of the body. */

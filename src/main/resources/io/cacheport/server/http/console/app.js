@@ -1,7 +1,7 @@
 // The frame of the console: the list of caches, the tabs, and the view that the address names, as #CACHE/VIEW.
 
 import {json} from './api.js';
-import {fill, h, notice, update} from './dom.js';
+import {fill, h, ignoreHeldEnter, notice, update} from './dom.js';
 import {entries} from './entries.js';
 import {errors} from './errors.js';
 import {ignoreStrayFiles} from './files.js';
@@ -117,4 +117,5 @@ async function refresh() {
 fill(part('tabs'), tabs);
 addEventListener('hashchange', () => links.size > 0 && route());
 ignoreStrayFiles();
+ignoreHeldEnter();
 refresh();

@@ -31,9 +31,24 @@ export const labelled = (text, control) => h('label', {class: 'field'}, h('span'
 
 export const button = (text, onclick, attributes = {}) => h('button', {type: 'button', onclick, ...attributes}, text);
 
-/** A button that takes a double click for one: its work may well be done before the second. */
-export const carefulButton = (text, onclick, attributes) =>
-  button(text, event => event.detail > 1 ? event.preventDefault() : onclick?.(), attributes);
+/** After so long, a request may be hanging, and the user may ask again. */
+export const SLOW_MILLIS = 4000;
+
+/** A button that takes a double click for one, as its work may well be done before the second, and no press while that work is under way. */
+export function carefulButton(text, onclick, attributes) {
+  let isAtWork = false;
+  return button(text, async event => {
+    if (event.detail > 1 || isAtWork) return event.preventDefault();
+    const work = onclick?.();
+    isAtWork = true;
+    await Promise.race([work, new Promise(resolve => setTimeout(resolve, SLOW_MILLIS))]).finally(() => isAtWork = false);
+  }, attributes);
+}
+
+/** A key that is held would press a button or submit a form many times a second, and answer the question that follows. */
+export const ignoreHeldEnter = () => addEventListener('keydown', event => {
+  if (event.repeat && event.key === 'Enter' && !event.target.matches('textarea')) event.preventDefault();
+}, true);
 
 export const input = (attributes = {}) => h('input', {autocomplete: 'off', spellcheck: 'false', ...attributes});
 

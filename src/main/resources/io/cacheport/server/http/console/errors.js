@@ -3,9 +3,9 @@
 import {json, may, respond} from './api.js';
 import {button, card, carefulButton, confirmed, h, labelled, notice, select, time} from './dom.js';
 import {download} from './files.js';
-import {charsetOf, extensionFor, formatOf} from './formats.js';
+import {extensionFor, formatOf} from './formats.js';
 import {kept} from './kept.js';
-import {attach, draftOf, portsOf} from './message.js';
+import {draftOf, portsOf, startMending} from './message.js';
 import {noticeBoard} from './notices.js';
 import {pager} from './pager.js';
 import {plainText, why} from './rows.js';
@@ -40,11 +40,7 @@ export function errors({sheet, user, signal}) {
   });
 
   const mend = message => show(async () => {
-    const draft = draftOf(user, sheet);
-    const file = await fileOf(message);
-    const {key = '', readFromApi, ...options} = message.options;
-    await attach(sheet, draft, file, charsetOf(file.type));
-    Object.assign(draft, {port: message.port, key, readFromApi: readFromApi === 'true', options: asTyped(options), reply: undefined});
+    await startMending(sheet, draftOf(user, sheet), await fileOf(message), message);
     location.hash = `#${sheet.name}/try`;
   });
 
@@ -106,10 +102,6 @@ export function errors({sheet, user, signal}) {
 }
 
 const isCopy = (one, other) => ['port', 'correlationId', 'body'].every(member => one[member] === other[member]);
-
-/** Writes options as a query that can be read: only what would change its meaning is escaped. */
-const asTyped = options =>
-  Object.entries(options).map(([name, value]) => `${name}=${`${value}`.replace(/[%&+]/g, encodeURIComponent)}`).join('&');
 
 const describe = message => [
   why({code: message.code ?? 'dead letter', reason: message.reason}),

@@ -40,6 +40,21 @@ export function charsetOf(contentType) {
   return CHARSETS.find(charset => charset.toLowerCase() === named.toLowerCase()) ?? named;
 }
 
+/** Returns the charset that a blob's byte-order mark names, if it has one. */
+export async function markOf(blob) {
+  const start = new Uint8Array(await blob.slice(0, 3).arrayBuffer());
+  return Object.keys(BYTE_ORDER_MARKS).find(charset => BYTE_ORDER_MARKS[charset].every((byte, at) => start[at] === byte));
+}
+
+/** Returns a text behind the byte-order mark of a charset, as a part of a blob. */
+export function marked(text, charset) {
+  const whole = `\ufeff${text}`;
+  if (charset === 'UTF-8') return whole;
+  const units = new DataView(new ArrayBuffer(2 * whole.length));
+  for (let at = 0; at < whole.length; at++) units.setUint16(2 * at, whole.charCodeAt(at), charset === 'UTF-16LE');
+  return units;
+}
+
 /**
  * Returns the text of a blob, or of its first so many bytes; or null if it is no text in the charset. As on the server, a
  * byte-order mark comes before the charset.
@@ -47,8 +62,7 @@ export function charsetOf(contentType) {
 export async function textOf(blob, charset, most = blob.size) {
   try {
     const content = new Uint8Array(await blob.slice(0, most).arrayBuffer());
-    const [marked] = Object.entries(BYTE_ORDER_MARKS).find(([, mark]) => mark.every((byte, at) => content[at] === byte)) ?? [];
-    const text = new TextDecoder(marked ?? charset, {fatal: true}).decode(content, {stream: most < blob.size});
+    const text = new TextDecoder(await markOf(blob) ?? charset, {fatal: true}).decode(content, {stream: most < blob.size});
     return text.includes('\0') ? null : text;
   } catch {
     return null;

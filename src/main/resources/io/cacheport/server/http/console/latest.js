@@ -1,10 +1,8 @@
 // Shows the outcome of work that takes a while, such as a request.
 
 import {Unavailable} from './api.js';
-import {button, fill, notice} from './dom.js';
+import {button, fill, notice, SLOW_MILLIS} from './dom.js';
 import {afterPoll} from './live.js';
-
-const SLOW_MILLIS = 4000;
 
 /**
  * Returns a function that fills an element with what `work(isLatest, signal)` gives, or with why it failed, unless later work

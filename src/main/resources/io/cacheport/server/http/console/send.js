@@ -2,33 +2,43 @@
 
 import {may} from './api.js';
 import {button, card, carefulButton, confirmed, fill, form, h, input, labelled, select} from './dom.js';
-import {filePicker, takingFiles} from './files.js';
+import {download, filePicker, takingFiles} from './files.js';
 import {CHARSETS} from './formats.js';
-import {attach, draftOf, formatsOf, isTable, portsOf, post, preview} from './message.js';
+import {
+  attach, choose, draftOf, formatsOf, isAsLastSent, isTable, LARGEST_TO_EDIT, portsOf, post, preview, putAway, settle, write,
+} from './message.js';
 import {failure, PENDING, replyTo, showReply} from './reply.js';
 import {bytes} from './words.js';
 
-/** The drafts that are on their way, each with the promise of its end. */
+/** The drafts that are on their way, each with the promise of its `end`, and a way to `abort` it. */
 const sendings = new Map();
 
 export function send({sheet, user, signal}) {
   const draft = draftOf(user, sheet);
-  const bound = (name, event = 'oninput') => ({name, [event]: ({target}) => draft[name] = target.value});
+  const set = (name, value) => {
+    choose(draft, name, value);
+    drawSettings();
+  };
+  const bound = (name, event = 'oninput') => ({name, [event]: ({target}) => set(name, target.value)});
 
-  const ports = portsOf(sheet).map(port => portChoice(port, may(user, port.role), draft, sendFile));
+  const ports = portsOf(sheet).map(port => portChoice(port, may(user, port.role), name => set('port', name), sendFile));
   const format = select(formatsOf(sheet), draft.format, bound('format', 'onchange'));
-  const charset = select([...new Set([...CHARSETS, draft.charset])], draft.charset, {name: 'charset', onchange: async () => {
+  const key = input(bound('key'));
+  const options = input({placeholder: isTable(sheet) ? 'records=/lines' : 'parseOnly=rows', ...bound('options')});
+  const readFromApi = input({name: 'readFromApi', type: 'checkbox', onchange: () => set('readFromApi', readFromApi.checked)});
+  const charset = select([...new Set([...CHARSETS, draft.charset])], draft.charset, {name: 'charset', onchange: () => {
     draft.charset = charset.value;
-    if (draft.file) await preview(draft);
-    draw();
+    reading = preview(draft).then(draw);
   }});
+  const charsetField = labelled('Charset of this file', charset);
   const message = h('textarea', {
     rows: 8,
     wrap: 'off',
     spellcheck: 'false',
+    onbeforeinput: () => wasAllSelected = message.selectionEnd - message.selectionStart === message.value.length,
     oninput: () => {
-      Object.assign(draft, {text: message.value, file: undefined, fileName: undefined});
-      drawFile();
+      write(draft, message.value, wasAllSelected);
+      drawSettings();
     },
     onkeydown: ({key, ctrlKey, metaKey, repeat}) => key === 'Enter' && (ctrlKey || metaKey) && !repeat && message.form.requestSubmit(),
   });
@@ -36,84 +46,104 @@ export function send({sheet, user, signal}) {
   const attached = h('p', {id: 'file', class: 'notice'});
   const submit = carefulButton('Send', null, {type: 'submit', class: 'solid'});
   const reply = h('div', {id: 'reply', class: 'stack', 'aria-live': 'polite'});
+  let wasAllSelected;
+  let reading;
 
-  function drawFile() {
-    const {file, fileName, text} = draft;
+  function drawSettings() {
+    const {file, text} = draft;
+    Object.entries({format, charset, key, options}).forEach(([name, control]) => control.value = draft[name]);
+    readFromApi.checked = draft.readFromApi;
+    ports.forEach(({control}) => control.checked = control.value === draft.port);
     editor.hidden = Boolean(file) && text === '';
+    charsetField.hidden = !file || !isTable(sheet);
     // A document's file is saved with its own type.
     format.disabled = Boolean(file) && !isTable(sheet);
-    fill(attached, file
-      ? [h('span', {}, 'The message is the file ', h('strong', {}, file.name), ` (${bytes(file.size)}).`),
-        button('✕', removeFile, {class: 'quiet', 'aria-label': 'Remove the file'})]
-      : fileName && text === '' ? `Choose ${fileName} again: the page has been loaded anew.` : null);
-    attached.hidden = !attached.hasChildNodes();
-  }
-
-  function removeFile() {
-    Object.assign(draft, {file: undefined, fileName: undefined, text: ''});
-    draw();
+    attached.hidden = !fill(attached, aboutFile(draft, () => {
+      putAway(draft);
+      draw();
+      message.focus();
+    })).hasChildNodes();
   }
 
   function draw() {
     if (signal.aborted) return;
     message.value = draft.text ??= '';
-    format.value = draft.format;
-    charset.value = draft.charset;
-    ports.forEach(({control}) => control.checked = control.value === draft.port);
-    drawFile();
+    drawSettings();
     drawReply();
   }
 
-  function drawReply() {
-    const isSending = sendings.has(draft);
-    fill(submit, isSending ? 'Sending…' : 'Send').ariaDisabled = isSending;
-    fill(reply, showReply(sheet, draft.reply, !editor.hidden && (line => selectLine(message, line)))).toggleAttribute('aria-busy', isSending);
+  function drawReply(...above) {
+    fill(reply, above, showReply(sheet, draft.reply, !editor.hidden && (line => selectLine(message, line))))
+      .toggleAttribute('aria-busy', sendings.has(draft));
   }
 
+  /** A key that is pressed twice may well find the first answer there already, so only a button of its own writes the same again. */
+  async function sendUnlessApplied() {
+    await reading;
+    if (!draft.last?.hasWritten || !isAsLastSent(sheet, draft)) return sendDraft();
+    drawReply(h('p', {class: 'notice warn toolbar'}, 'This message has been applied, so it was not sent again.',
+      carefulButton('Apply it again', () => {
+        submit.focus();
+        sendDraft();
+      }, {id: 'again'})));
+    reply.firstChild.scrollIntoView({block: 'nearest'});
+  }
+
+  /** A message that is on its way may be sent again, as its request may hang. It keeps its id then. */
   async function sendDraft() {
-    if (sendings.has(draft) || !await isMeant(sheet, draft)) return;
+    if (!await isMeant(sheet, draft)) return;
+    if (isAsLastSent(sheet, draft)) sendings.get(draft)?.abort();
     const sent = {...draft};
+    const sending = new AbortController();
     draft.reply = PENDING;
-    sendings.set(draft, post(sheet, draft)
-      .then(answer => replyTo(sheet, sent, answer))
-      .catch(failure)
-      .then(outcome => {
-        draft.reply = outcome;
+    sendings.set(draft, sending);
+    sending.end = post(sheet, draft, sending.signal)
+      .then(async answer => ({isAnswered: true, isAccepted: answer.ok, outcome: await replyTo(sheet, sent, answer)}))
+      .catch(error => ({outcome: failure(error)}))
+      .then(({isAnswered, isAccepted, outcome}) => {
+        if (sendings.get(draft) !== sending) return;
         sendings.delete(draft);
-      }));
+        draft.reply = outcome;
+        if (isAnswered) settle(sheet, draft, {isAccepted, hasWritten: outcome.hasWritten});
+      });
     drawReply();
-    await sendings.get(draft);
+    await sending.end;
+    drawSettings();
     drawReply();
     reply.firstChild.scrollIntoView({block: 'nearest'});
   }
 
-  /** A file is rows to store unless its port has been named, and input would look up those that lack part of their key. */
-  async function sendFile(file, port = draft.port === 'input' ? 'put' : draft.port) {
-    if (sendings.has(draft)) return;
-    draft.port = port;
-    await attach(sheet, draft, file);
+  async function sendFile(file, port) {
+    await attach(sheet, draft, file, port && {port});
     draw();
     if (isTable(sheet)) sendDraft(); // a document would go under the key of the last one
   }
 
   draw();
-  sendings.get(draft)?.then(drawReply);
+  sendings.get(draft)?.end.then(() => drawReply());
   return h('div', {class: 'columns narrow-wide'},
-    takingFiles(card('Message', null, form({class: 'stack'}, sendDraft,
+    takingFiles(card('Message', null, form({class: 'stack'}, () => void sendUnlessApplied(),
       h('fieldset', {class: 'ports'}, h('legend', {}, 'Port'), ports),
-      !isTable(sheet) && h('div', {class: 'controls'},
-        labelled('Key', input({value: draft.key, ...bound('key')})),
-        h('label', {class: 'check'},
-          input({type: 'checkbox', checked: draft.readFromApi, onchange: ({target}) => draft.readFromApi = target.checked}),
-          'readFromApi')),
+      !isTable(sheet) && h('div', {class: 'controls'}, labelled('Key', key), h('label', {class: 'check'}, readFromApi, 'readFromApi')),
       attached, editor,
-      h('div', {class: 'controls'}, labelled('Format', format), isTable(sheet) && labelled('Charset of a file', charset)),
-      labelled('Options',
-        input({value: draft.options, placeholder: isTable(sheet) ? 'records=/lines' : 'parseOnly=rows', ...bound('options')})),
+      h('div', {class: 'controls'}, labelled('Format', format), charsetField),
+      labelled('Options', options),
       h('div', {class: 'controls'},
         submit, filePicker('Send a file…', sendFile),
         h('span', {class: 'muted hint'}, 'Or drop one here. This is the real cache.')))), sendFile),
     card('Reply', null, reply));
+}
+
+/** Says what the message is, if it is not just the typed text, and why the editor does not show it. */
+function aboutFile({file, fileName, text, isMending, isAccepted}, putAway) {
+  const closing = (label, ...words) => [h('span', {}, words), button('✕', putAway, {class: 'quiet', 'aria-label': label})];
+  if (!file && fileName && text === '') return `Choose ${fileName} again: the page has been loaded anew.`;
+  if (!file) return isMending && !isAccepted && closing('Stop mending', 'You are mending a rejected message, with its port and options.');
+  const whyHidden = file.size > LARGEST_TO_EDIT ? `too large to edit here, where the most is ${bytes(LARGEST_TO_EDIT)}` : 'not text in the chosen charset';
+  return closing('Remove the file', 'The message is the file ', h('strong', {}, file.name), ` (${bytes(file.size)}).`,
+    text === '' && file.size > 0 && [` It is ${whyHidden}. `, isMending && !isAccepted
+      ? [button('Download it', () => download(file.name, file), {class: 'link'}), ', mend it in another program, and drop it here.']
+      : 'To change it, use another program, and choose it again.']);
 }
 
 function selectLine(textarea, number) {
@@ -132,8 +162,8 @@ function isMeant(sheet, {port, fileName = 'the message'}) {
   return confirmed(`Delete from ${sheet.name}?`, `${doomed} is deleted.`, 'Delete');
 }
 
-function portChoice(port, allowed, draft, sendFile) {
-  const radio = input({type: 'radio', name: 'port', value: port.name, disabled: !allowed, onchange: () => draft.port = port.name});
+function portChoice(port, allowed, pick, sendFile) {
+  const radio = input({type: 'radio', name: 'port', value: port.name, disabled: !allowed, onchange: () => pick(port.name)});
   return takingFiles(
     h('label', {}, radio, h('strong', {}, port.name), h('small', {}, allowed ? port.does : `Takes the role ${port.role}`)),
     file => allowed && sendFile(file, port.name));
