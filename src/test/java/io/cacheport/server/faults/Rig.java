@@ -41,8 +41,9 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
     private static final boolean TIMED = System.getProperty("timed") != null;
 
     /** Many JVMs share a few cores here, and the optimising compiler would take most of them. */
-    static final List<String> SMALL_JVM_WITH_ALL_PARTITIONS =
-            List.of("-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+    static final String QUICK_COMPILER = "-XX:TieredStopAtLevel=1";
+
+    static final List<String> SMALL_JVM_WITH_ALL_PARTITIONS = List.of("-Xmx256m", "-XX:+UseSerialGC");
 
     /**
      * Whenever a member comes or goes, Hazelcast moves its 271 partitions one at a time, though nearly all are empty. So
@@ -120,6 +121,7 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
     Node java(String name, int jmsPort, List<String> jvm, List<String> arguments) {
         List<String> command = new ArrayList<>();
         command.add(JAVA);
+        command.add(QUICK_COMPILER);
         command.add("-XX:+ExitOnOutOfMemoryError");
         command.add("-Djava.io.tmpdir=" + folder.resolve("work"));
         command.add("-XX:SharedArchiveFile=" + ClassArchive.FILE);

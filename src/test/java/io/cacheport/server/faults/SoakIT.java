@@ -40,10 +40,7 @@ class SoakIT {
                      "fields": [{"name": "k", "type": "int", "key": true}, {"name": "v", "type": "int"}]}""".formatted(cache)));
         }
         // The collector and Hazelcast have threads for each core.
-        server = rig.server(
-                        "server",
-                        List.of("-Xmx512m", "-XX:TieredStopAtLevel=1", "-XX:ActiveProcessorCount=2"),
-                        sheets.toArray(String[]::new))
+        server = rig.server("server", List.of("-Xmx512m", "-XX:ActiveProcessorCount=2"), sheets.toArray(String[]::new))
                 .start()
                 .awaitReady();
         web = server.web();
