@@ -148,7 +148,7 @@ final class ComponentRuntime {
     void check(Collection<Sheet> sheets) {
         if (!sheets.isEmpty()) {
             sheets.forEach(this::checkSource);
-            engine().check(sheets, component.users()::check);
+            engine().check(sheets);
         }
     }
 
@@ -279,7 +279,8 @@ final class ComponentRuntime {
                     store.get(),
                     serverId,
                     new PooledTasks(timer, workers, StoreException.class),
-                    component.getDataSource());
+                    component.getDataSource(),
+                    component.users()::check);
             engine = started;
             HealthCheckRegistry checks = HealthCheckRegistry.get(context);
             if (checks != null) {

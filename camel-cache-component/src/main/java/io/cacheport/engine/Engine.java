@@ -28,6 +28,7 @@ public final class Engine implements AutoCloseable {
     private static final int PERIODIC_THREADS = 4;
 
     private final Store store;
+    private final Consumer<Sheet> routes;
     private final Clears clears;
     private final Overhead overhead;
     private final BackgroundTasks tasks;
@@ -42,16 +43,28 @@ public final class Engine implements AutoCloseable {
      * @param serverId what this server is called in the status of a clear, if not by the store's default
      * @param tasks runs the sweeps, feeds, sources and clears, and the upkeep of the database and replicas
      * @param database where persistent tables are kept, if anywhere
+     * @param routes throws {@link SheetException} for a sheet that would break a route of this server's
      */
-    public Engine(Store store, @Nullable String serverId, BackgroundTasks tasks, @Nullable DataSource database) {
+    public Engine(
+            Store store,
+            @Nullable String serverId,
+            BackgroundTasks tasks,
+            @Nullable DataSource database,
+            Consumer<Sheet> routes) {
         store.equip(tasks, database);
         this.tasks = tasks;
         this.sweeps = tasks.limitedTo(PERIODIC_THREADS);
         this.sourceLooks = tasks.limitedTo(PERIODIC_THREADS);
         this.store = store;
+        this.routes = routes;
         this.overhead = new Overhead(store.budget());
         this.clears = new Clears(
-                store.openClearBoard(), serverId != null ? serverId : store.defaultServerId(), store.clock(), tasks);
+                store.openClearBoard(),
+                serverId != null ? serverId : store.defaultServerId(),
+                routes,
+                store.clock(),
+                tasks);
+        store.transports().askBeforeChanges(clears::propose);
     }
 
     public Store store() {
@@ -86,17 +99,16 @@ public final class Engine implements AutoCloseable {
     /**
      * Checks that all these caches could be started, before any is given its sheet.
      *
-     * @param ofChange checks a sheet that would take the place of another
      * @throws SheetException with the faults of them all
      */
-    public void check(Collection<Sheet> sheets, Consumer<Sheet> ofChange) {
+    public void check(Collection<Sheet> sheets) {
         List<String> faults = new ArrayList<>();
         List<CacheTable> changing = new ArrayList<>();
         for (Sheet sheet : sheets) {
             collect(faults, () -> {
                 CacheTable table = prepare(sheet);
                 if (table.sheetToReplace() != null) {
-                    ofChange.accept(sheet);
+                    routes.accept(sheet);
                     changing.add(table);
                 }
             });

@@ -134,6 +134,17 @@ public final class ShardTransports {
     }
 
     /**
+     * Checks that the other servers' routes would work with a sheet. No route uses a table of our own, such as the heads.
+     *
+     * @throws SheetException if not
+     */
+    public void checkSuitsOtherServers(Sheet next) {
+        if (home == Home.CLUSTER && name.equals(next.name())) {
+            factory.askOtherServers(next);
+        }
+    }
+
+    /**
      * Stores the shards of a table that is to become persistent, in place of any rows of its name. A stored table counts
      * only once its stored sheet says {@code persist}, so a kill on the way leaves nothing that a restart would take up.
      */

@@ -37,6 +37,7 @@ public final class TransportFactory implements AutoCloseable {
     private volatile @Nullable BackgroundTasks upkeep;
     private volatile @Nullable DataSource dataSource;
     private volatile @Nullable Persistence persistence;
+    private volatile Consumer<Sheet> otherServers = sheet -> {};
     private volatile boolean closed;
 
     /**
@@ -56,6 +57,15 @@ public final class TransportFactory implements AutoCloseable {
         tasks = background;
         upkeep = background.limitedTo(UPKEEP_THREADS);
         dataSource = database;
+    }
+
+    /** Says how the other servers are asked before a sheet that they share is changed. That throws if one refuses. */
+    public void askBeforeChanges(Consumer<Sheet> others) {
+        otherServers = others;
+    }
+
+    void askOtherServers(Sheet next) {
+        otherServers.accept(next);
     }
 
     public Retries retries() {

@@ -9,7 +9,9 @@ import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
 import io.cacheport.store.Members;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -126,6 +128,30 @@ class ChangedSheetInClusterTest {
 
             assertThat(first.ask("cache:follow", "{'k':2}")).contains("'k':2,'w':2");
             assertThat(first.ask("cache:follow", "{'k':2,'given':7}")).contains("'w':7");
+        }
+    }
+
+    @Test
+    void aRouteOfAnotherServerRefusesAChangeThatWouldBreakItUntilThatServerStops() {
+        SheetBuilder renamed = Sheet.named("asked").key("k", INT).data("w", INT).migrateRename("v", "w");
+        try (Routes changing = start(pairs("asked"))) {
+            changing.ask("cache:asked", THREE);
+            try (Routes other = start(pairs("asked"))) {
+                other.add(on -> on.from("direct:v").to("cache:asked:get?key=${body}&field=v"));
+
+                assertThat(List.<ThrowingCallable>of(
+                                () -> changing.component.preview(renamed.build()),
+                                () -> changing.component.addSheet(renamed.build()),
+                                () -> start(renamed).close()))
+                        .allSatisfy(change -> assertThatThrownBy(change)
+                                .hasMessageContainingAll("On server ", "a route would break", "field=v"));
+                changing.component.addSheet(pairs("asked").data("more", INT).build());
+
+                assertThat(other.ask("direct:v", "2")).isEqualTo("2");
+            }
+            changing.component.addSheet(renamed.build());
+
+            assertThat(changing.ask("cache:asked", "{'k':2}")).contains("'w':2");
         }
     }
 

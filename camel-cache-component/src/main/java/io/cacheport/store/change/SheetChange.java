@@ -148,6 +148,9 @@ public final class SheetChange {
             migration.checkMayStartEmpty(survey.entries());
         }
         transports.checkSuits(sheet);
+        if (!inForce.sheet().equals(sheet)) {
+            transports.checkSuitsOtherServers(sheet);
+        }
 
         Participants shards = new Participants(
                 new ChangePlan(

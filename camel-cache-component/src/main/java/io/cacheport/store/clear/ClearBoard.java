@@ -21,7 +21,10 @@ public interface ClearBoard extends AutoCloseable {
     /** Tells a listener of each new request. It may miss some. */
     void onRequest(Runnable listener);
 
-    /** Tells the servers that a cache's shared shards have been cleared. Nothing is kept, and some may not hear. */
+    /**
+     * Tells the servers that a cache's shared shards have been cleared, or that a report proposes a sheet for it. Nothing is
+     * kept, and some may not hear.
+     */
     void announce(String cache);
 
     /** Tells a listener the name of each cache that is announced. */

@@ -1,11 +1,15 @@
 package io.cacheport.store.clear;
 
+import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetException;
+import io.cacheport.store.StoreException;
 import io.cacheport.store.TableClient;
 import io.cacheport.time.BackgroundTasks;
 import io.cacheport.time.Clock;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +22,7 @@ import org.slf4j.LoggerFactory;
  * <p>Where servers share a cache's shards, a clear is a commit: see {@link CommittedClears}. Only a cache with
  * {@code "scope": "node"} has no commits to follow, and needs the tokens of {@link SignalledClears}. A server hears of a
  * new token at once, and also looks on a timer in case it was paused or cut off. The same timer renews its report, from
- * which any server can tell its status.
+ * which any server can tell its status, and which carries its part in the {@link SheetProposals}.
  */
 public final class Clears implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Clears.class);
@@ -26,7 +30,9 @@ public final class Clears implements AutoCloseable {
 
     private final ClearBoard board;
     private final Clock clock;
+    private final SheetProposals proposals;
     private final ServerReports reports;
+    private final AtomicBoolean hasHeardNews = new AtomicBoolean();
     private final Map<String, SignalledClears> signalled = new ConcurrentHashMap<>();
     private final Map<String, Supplier<TableClient>> shared = new ConcurrentHashMap<>();
     private final BackgroundTasks.@Nullable Task checks;
@@ -35,15 +41,22 @@ public final class Clears implements AutoCloseable {
      * Takes over a board.
      *
      * @param serverId what this server is called in its status
+     * @param routes throws {@link SheetException} for a sheet that would break a route of this server's
      */
-    public Clears(ClearBoard board, String serverId, Clock clock, BackgroundTasks tasks) {
+    public Clears(ClearBoard board, String serverId, Consumer<Sheet> routes, Clock clock, BackgroundTasks tasks) {
         this.board = board;
         this.clock = clock;
-        this.reports = new ServerReports(board, serverId, clock);
+        this.proposals = new SheetProposals(board, clock, routes);
+        this.reports = new ServerReports(board, serverId, proposals, clock);
         this.checks = board.isShared() ? tasks.every(CHECK, this::check) : null;
-        if (checks != null) {
-            board.onRequest(checks::nudge);
+        BackgroundTasks.Task task = checks;
+        if (task != null) {
+            board.onRequest(task::nudge);
             board.onAnnouncement(this::outdateReplicas);
+            board.onAnnouncement(cache -> {
+                hasHeardNews.set(true);
+                task.nudge();
+            });
         }
     }
 
@@ -77,6 +90,16 @@ public final class Clears implements AutoCloseable {
         reports.remove(cache);
     }
 
+    /**
+     * Asks the other servers that run a cache whether their routes would work with another sheet.
+     *
+     * @throws SheetException if one would not
+     * @throws StoreException if a server does not answer
+     */
+    public void propose(Sheet sheet) {
+        proposals.propose(sheet, reports::post);
+    }
+
     private void outdateReplicas(String cache) {
         Supplier<TableClient> table = shared.get(cache);
         if (table != null) {
@@ -88,6 +111,9 @@ public final class Clears implements AutoCloseable {
         try {
             if (!signalled.isEmpty()) {
                 board.lastRequests().forEach(this::follow);
+            }
+            if (hasHeardNews.getAndSet(false)) {
+                proposals.answer();
             }
             reports.post();
         } catch (RuntimeException e) {

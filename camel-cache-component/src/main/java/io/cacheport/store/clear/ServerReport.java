@@ -1,18 +1,25 @@
 package io.cacheport.store.clear;
 
 import io.cacheport.shard.codec.Codec;
+import io.cacheport.shard.codec.StoredCodecs;
+import io.cacheport.sheet.Sheet;
 import io.cacheport.store.ServerStatus;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/** What one live server says of itself: its id, and its standing in each cache by name. */
-public record ServerReport(String serverId, Map<String, Standing> caches) {
+/**
+ * What one live server says of itself: its id, its standing in each cache by name, and its part in the
+ * {@link SheetProposals}, by their numbers.
+ */
+public record ServerReport(
+        String serverId, Map<String, Standing> caches, Map<Long, Sheet> proposals, Map<Long, List<String>> objections) {
     public static final Codec<ServerReport> CODEC = Codec.of(ServerReport::write, ServerReport::read);
 
     /**
@@ -34,6 +41,11 @@ public record ServerReport(String serverId, Map<String, Standing> caches) {
         });
     }
 
+    /** Whether its server runs a cache, and has neither made nor answered a proposal for that. */
+    boolean owesAnswer(long proposal, String cache) {
+        return caches.containsKey(cache) && !proposals.containsKey(proposal) && !objections.containsKey(proposal);
+    }
+
     private static void write(DataOutput out, ServerReport report) throws IOException {
         Codec.TEXT.write(out, report.serverId);
         out.writeInt(report.caches.size());
@@ -47,18 +59,38 @@ public record ServerReport(String serverId, Map<String, Standing> caches) {
                 out.writeLong(standing.copyClearedAt.getAsLong());
             }
         }
+        writeNumbered(out, report.proposals, StoredCodecs.SHEET);
+        writeNumbered(out, report.objections, Codec.TEXT.list());
+    }
+
+    private static <T> void writeNumbered(DataOutput out, Map<Long, T> byNumber, Codec<T> codec) throws IOException {
+        out.writeInt(byNumber.size());
+        for (Map.Entry<Long, T> each : byNumber.entrySet()) {
+            out.writeLong(each.getKey());
+            codec.write(out, each.getValue());
+        }
     }
 
     private static ServerReport read(DataInput in) throws IOException {
-        ServerReport report = new ServerReport(Codec.TEXT.read(in), new HashMap<>());
+        String serverId = Codec.TEXT.read(in);
+        Map<String, Standing> caches = new HashMap<>();
         for (int left = in.readInt(); left > 0; left--) {
-            report.caches.put(
+            caches.put(
                     Codec.TEXT.read(in),
                     new Standing(
                             in.readLong(),
                             in.readLong(),
                             in.readBoolean() ? OptionalLong.of(in.readLong()) : OptionalLong.empty()));
         }
-        return report;
+        return new ServerReport(
+                serverId, caches, readNumbered(in, StoredCodecs.SHEET), readNumbered(in, Codec.TEXT.list()));
+    }
+
+    private static <T> Map<Long, T> readNumbered(DataInput in, Codec<T> codec) throws IOException {
+        Map<Long, T> byNumber = new HashMap<>();
+        for (int left = in.readInt(); left > 0; left--) {
+            byNumber.put(in.readLong(), codec.read(in));
+        }
+        return byNumber;
     }
 }

@@ -19,6 +19,7 @@ final class ServerReports {
 
     private final ClearBoard board;
     private final String serverId;
+    private final SheetProposals proposals;
     private final Clock clock;
     private final Map<String, Supplier<ServerReport.Standing>> caches = new ConcurrentHashMap<>();
 
@@ -31,9 +32,10 @@ final class ServerReports {
     @GuardedBy("this")
     private boolean stopped;
 
-    ServerReports(ClearBoard board, String serverId, Clock clock) {
+    ServerReports(ClearBoard board, String serverId, SheetProposals proposals, Clock clock) {
         this.board = board;
         this.serverId = serverId;
+        this.proposals = proposals;
         this.clock = clock;
         this.renewal = clock.deadlineIn(RENEWAL);
     }
@@ -64,7 +66,7 @@ final class ServerReports {
     private ServerReport own() {
         Map<String, ServerReport.Standing> standings = new HashMap<>();
         caches.forEach((cache, standing) -> standings.put(cache, standing.get()));
-        return new ServerReport(serverId, standings);
+        return new ServerReport(serverId, standings, proposals.own(), proposals.objections());
     }
 
     /**

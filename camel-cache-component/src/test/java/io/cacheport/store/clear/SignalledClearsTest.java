@@ -41,6 +41,7 @@ class SignalledClearsTest {
                         HazelcastStore.on(hazelcast, MemoryBudget.ofJvm(), Clock.SYSTEM)
                                 .openClearBoard(),
                         "server",
+                        sheet -> {},
                         Clock.SYSTEM,
                         new PooledTasks(timer, timer, StoreException.class))
                 .ofOwn(cache, clearOwnCopy);
