@@ -1,5 +1,9 @@
 package io.cacheport.server;
 
+import org.apache.activemq.artemis.api.core.client.ClientSessionFactory;
+import org.apache.activemq.artemis.api.core.client.ClientSession;
+import org.apache.activemq.artemis.api.core.ActiveMQSecurityException;
+import org.apache.activemq.artemis.api.core.SimpleString;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -67,6 +71,8 @@ class AccessTest {
         SSLContext tls = makeKey();
         Path users = Logins.write(folder.resolve("users"));
         Logins.add(users, "other", Role.READ);
+        Logins.add(users, "clerk", "none", "prices=write");
+        Logins.add(users, "barred", "admin", "prices=none");
         server = Servers.start(
                 folder,
                 List.of(Servers.example("prices")),
@@ -166,18 +172,52 @@ class AccessTest {
     void eachDestinationTakesItsRoleOrAHigherOne(String action, String name, String least) {
         for (Role role : Role.values()) {
             try (JMSContext jms = as(role.toString(), "core")) {
-                boolean let = isLet(() -> {
-                    switch (action) {
-                        case "send" -> jms.createProducer().send(jms.createQueue(name), "[]");
-                        case "receive" ->
-                            jms.createConsumer(jms.createQueue(name), "unset = 1")
-                                    .close();
-                        default -> jms.createConsumer(jms.createTopic(name)).close();
-                    }
-                });
-
-                assertThat(let).as(role.toString()).isEqualTo(!least.equals("nobody") && role.includes(Role.of(least)));
+                assertThat(isLet(jms, action, name))
+                        .as(role.toString())
+                        .isEqualTo(!least.equals("nobody") && role.includes(Role.of(least)));
             }
+        }
+    }
+
+    private static boolean isLet(JMSContext jms, String action, String name) {
+        return isLet(() -> {
+            switch (action) {
+                case "send" -> jms.createProducer().send(jms.createQueue(name), "[]");
+                case "receive" -> jms.createConsumer(jms.createQueue(name), "unset = 1").close();
+                default -> jms.createConsumer(jms.createTopic(name)).close();
+            }
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource(textBlock = """
+            send,      cache.prices.input,   true,  false
+            send,      cache.prices.lookup,  true,  false
+            send,      cache.prices.clear,   false, false
+            receive,   cache.prices.output,  true,  false
+            receive,   cache.prices.error,   true,  false
+            subscribe, cache.prices.evicted, true,  false
+            receive,   DLQ,                  false, false
+            send,      orders,               false, true""")
+    void aRoleForACacheHoldsForItsDestinationsAlone(String action, String name, boolean forClerk, boolean forBarred) {
+        try (JMSContext clerk = as("clerk", "core");
+                JMSContext barred = as("barred", "core")) {
+            assertThat(isLet(clerk, action, name)).isEqualTo(forClerk);
+            assertThat(isLet(barred, action, name)).isEqualTo(forBarred);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"core", "amqp"})
+    void aUserOfOneCacheIsAnsweredAndHasNoReplySentToAnother(String protocol) throws Exception {
+        try (JMSContext jms = as("clerk", protocol)) {
+            Destination own = jms.createTemporaryQueue();
+            ask(jms, own, ASK);
+
+            assertThat(jms.createConsumer(own).receive(PATIENCE_MILLIS).getBody(String.class))
+                    .contains("missed");
+            assertThat(isLet(() -> ask(jms, jms.createQueue("cache.totals.output"), ASK)))
+                    .isFalse();
         }
     }
 
@@ -227,6 +267,30 @@ class AccessTest {
             jms.createConsumer(jms.createQueue("reply.read")).close();
 
             assertThat(isLet(() -> jms.createConsumer(jms.createQueue(queue)))).isFalse();
+        }
+    }
+
+    @Test
+    void theBrokerDoesNotSayWhatAHiddenCachesQueueHolds() throws Exception {
+        SimpleString errors = SimpleString.of("cache.prices.error");
+        try (ClientSessionFactory connection = core.getServerLocator().createSessionFactory();
+                ClientSession barred =
+                        connection.createSession("barred", Logins.password("barred"), false, true, true, false, 0)) {
+            assertThatThrownBy(() -> barred.queueQuery(errors)).isInstanceOf(ActiveMQSecurityException.class);
+            assertThatThrownBy(() -> barred.addressQuery(errors)).isInstanceOf(ActiveMQSecurityException.class);
+            assertThat(barred.queueQuery(SimpleString.of("cache.other.error")).isExists())
+                    .isFalse();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"core", "amqp"})
+    void theBrokerRefusesAHiddenCacheAsItDoesOneThatDoesNotExist(String protocol) {
+        try (JMSContext jms = as("none", protocol)) {
+            for (String action : List.of("send", "receive")) {
+                assertThat(isLet(jms, action, "cache.prices.output")).isFalse();
+                assertThat(isLet(jms, action, "cache.absent.output")).isFalse();
+            }
         }
     }
 
@@ -285,6 +349,7 @@ class AccessTest {
     @CsvSource(delimiter = '|', textBlock = """
             read  | lookup | --cacert | 0 | missed
             read  | input  | --cacert | 2 | takes the role write
+            barred | lookup | --cacert | 2 | has no role for cache.prices
             other | lookup | --cacert | 2 | does not let you in
             read  | lookup | --tls    | 2 | --cacert
             read  | lookup | plain    | 2 | --cacert""")
@@ -292,7 +357,7 @@ class AccessTest {
         Path message = Files.writeString(folder.resolve("ask.json"), ASK);
 
         String output = run(
-                Map.of("CACHEPORT_PASSWORD", Logins.password("read")),
+                Map.of("CACHEPORT_PASSWORD", Logins.password(user.equals("other") ? "read" : user)),
                 status,
                 "send",
                 "prices",
@@ -331,14 +396,16 @@ class AccessTest {
         InputStream keyboard = System.in;
         System.setIn(new ByteArrayInputStream("bö b's secret\r\n".getBytes(UTF_8)));
         try {
-            assertThat(run(Map.of(), 0, "user", "add", users, "bob", "Write")).contains("Added bob");
+            assertThat(run(Map.of(), 0, "user", "add", users, "bob", "Write", "--cache", "prices=read", "--cache=a=none"))
+.contains("Added bob, with the role write,a=none,prices=read");
+            assertThat(run(Map.of(), 2, "user", "add", users, "bob", "none", "--cache", "prices")).contains("write CACHE=ROLE");
             assertThat(run(Map.of(), 2, "user", "add", users, "bob", "root")).contains("read, write or admin");
         } finally {
             System.setIn(keyboard);
         }
         Web bob = web.as("bob", "bö b's secret");
         CLOCK.skip(Duration.ofSeconds(1));
-        assertThat(bob.get("/user").body()).contains("write");
+        assertThat(bob.get("/user").body()).contains("\"role\":\"write\",\"caches\":{\"prices\":\"read\"}");
 
         assertThat(run(Map.of(), 0, "user", "remove", users, "bob")).contains("Removed bob");
         CLOCK.skip(Duration.ofSeconds(1));

@@ -6,6 +6,8 @@ import java.util.Arrays;
 
 /** What a user may do. Each role includes those before it. Its {@code toString} is the word that users type. */
 public enum Role {
+    /** Does nothing, and does not see the cache. */
+    NONE,
     /** Looks at caches, and sends to {@code lookup} and {@code read}. */
     READ,
     /** Also sends to every other port but {@code clear}, and sees other senders' replies and errors. */
@@ -22,7 +24,7 @@ public enum Role {
         return Arrays.stream(values())
                 .filter(role -> role.toString().equals(Words.fold(word)))
                 .findAny()
-                .orElseThrow(() -> new AccessException(Words.quote(word) + " is no role; use read, write or admin"));
+                .orElseThrow(() -> new AccessException(Words.quote(word) + " is no role; use none, read, write or admin"));
     }
 
     /** Returns the least role that may send to a port. */

@@ -18,7 +18,8 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /**
- * The file that names a server's users: a line of {@code NAME:ROLE:HASH} for each, and comments after {@code #}. Every
+ * The file that names a server's users: a line of {@code NAME:ROLE:HASH} for each, and comments after {@code #}. The role
+ * may be followed by {@code ,CACHE=ROLE} for single caches. Every
  * method throws {@link AccessException} with the place and the mend if it can't do its job.
  */
 public final class UsersFile {
@@ -40,7 +41,7 @@ public final class UsersFile {
         this.rounds = rounds;
     }
 
-    /** Adds a user, or gives one a new role and password. Returns whether the user is new. */
+    /** Adds a user, or gives one new roles and a new password. Returns whether the user is new. */
     public boolean add(User user, String password) {
         checkName(user.name());
         if (password.length() < SHORTEST_PASSWORD) {
@@ -49,7 +50,7 @@ public final class UsersFile {
         String hash = PasswordHash.of(password, rounds).text();
         List<String> lines = new ArrayList<>(Files.exists(path) ? lines() : List.of());
         boolean known = lines.removeIf(line -> isOf(user.name(), line));
-        lines.add(user.name() + ":" + user.role() + ":" + hash);
+        lines.add(user.name() + ":" + user.roles() + ":" + hash);
         write(lines);
         return !known;
     }
@@ -113,7 +114,8 @@ public final class UsersFile {
         // The hash first: where it is missing, the other parts may be a password, and must not be quoted.
         PasswordHash password = PasswordHash.parse(parts[2]);
         checkName(parts[0]);
-        return new Credential(new User(parts[0], Role.of(parts[1])), password);
+        List<String> roles = List.of(parts[1].split(",", -1));
+        return new Credential(User.of(parts[0], roles.get(0), roles.subList(1, roles.size())), password);
     }
 
     /**

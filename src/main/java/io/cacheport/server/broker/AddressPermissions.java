@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** What each role may do at each address of the embedded broker. */
 final class AddressPermissions {
     private static final String REPLIES_OF = "reply.";
-    private static final Pattern OF_A_CACHE = Pattern.compile("cache\\.[^.]+\\.([a-z]+)");
+    private static final Pattern OF_A_CACHE = Pattern.compile("cache\\.([^.]+)\\.([a-z]+)");
 
     /** Management, notifications, mirrors and federation; and wildcards, which would stand for a cache's queues too. */
     private static final Pattern RESERVED = Pattern.compile("activemq\\..*|\\$.*|.*[#*].*", Pattern.DOTALL);
@@ -33,21 +33,28 @@ final class AddressPermissions {
     }
 
     private boolean atAddress(User user, CheckType action, String address) {
-        if (RESERVED.matcher(address).matches() || isManagement(action)) {
+        if (RESERVED.matcher(address).matches() || isManagement(action) || !user.hasAnywhere(Role.READ)) {
             return false;
         }
         boolean writes = user.role().includes(Role.WRITE);
         if (address.startsWith("cache.")) {
-            return atPort(user.role(), action, address);
+            return atPort(user, action, address);
         }
         if (address.equals(Queues.DEAD_LETTERS)) {
-            return writes && takes(action);
+            return user.hasEverywhere(Role.WRITE) && takes(action); // it has the messages of every cache
         }
         if (isPrivate(address)) {
             // Whoever answers a request must be able to send here.
             return action == CheckType.SEND ? writes : owns(user, address) || claims(action, address);
         }
         return writes;
+    }
+
+    /** Whether a user may ask if a queue or an address exists, and how many messages it has. */
+    static boolean allowQuery(User user, String target) {
+        return Arrays.stream(target.split(CompositeAddress.SEPARATOR, -1))
+                .map(OF_A_CACHE::matcher)
+                .allMatch(name -> !name.matches() || user.sees(name.group(1)));
     }
 
     /** A reply is sent with the server's rights, so a sender may ask for it only where they have rights themselves. */
@@ -67,9 +74,9 @@ final class AddressPermissions {
                         || (isPrivate(address) && !isTemporary(queue)));
     }
 
-    private static boolean atPort(Role role, CheckType action, String address) {
+    private static boolean atPort(User user, CheckType action, String address) {
         Matcher name = OF_A_CACHE.matcher(address);
-        String word = name.matches() ? name.group(1) : "";
+        String word = name.matches() ? name.group(2) : "";
         Port port = Arrays.stream(Port.values())
                 .filter(each -> each.toString().equals(word))
                 .findAny()
@@ -77,6 +84,7 @@ final class AddressPermissions {
         if (port == null) {
             return false;
         }
+        Role role = user.roleFor(name.group(1));
         if (!port.givesOut()) {
             return action == CheckType.SEND && role.includes(Role.toSendTo(port));
         }

@@ -1,5 +1,12 @@
 package io.cacheport.server.broker;
 
+import org.apache.activemq.artemis.core.protocol.core.impl.wireformat.ActiveMQExceptionMessage;
+import org.apache.activemq.artemis.core.protocol.core.impl.wireformat.SessionBindingQueryMessage;
+import org.apache.activemq.artemis.core.protocol.core.impl.wireformat.SessionQueueQueryMessage;
+import org.apache.activemq.artemis.core.protocol.core.CoreRemotingConnection;
+import org.apache.activemq.artemis.core.protocol.core.Channel;
+import org.apache.activemq.artemis.core.protocol.core.Packet;
+import org.apache.activemq.artemis.api.core.Interceptor;
 import io.cacheport.server.access.User;
 import io.cacheport.server.access.Users;
 import io.cacheport.value.Words;
@@ -47,6 +54,7 @@ final class BrokerSecurity implements ActiveMQSecurityManager5 {
                 .setClusterPassword(security.serverPassword)
                 .registerBrokerPlugin(security.new ReplyToCheck());
         broker.setSecurityManager(security);
+        broker.getServiceRegistry().addIncomingInterceptor(new QueryCheck());
         return security;
     }
 
@@ -88,6 +96,25 @@ final class BrokerSecurity implements ActiveMQSecurityManager5 {
     @Override
     public boolean validateUserAndRole(String name, String password, Set<Role> roles, CheckType action) {
         return false;
+    }
+
+    /** Refuses a Core client's questions about a hidden cache's queues, which Artemis would answer for any login. */
+    private static final class QueryCheck implements Interceptor {
+        @Override
+        public boolean intercept(Packet packet, RemotingConnection connection) {
+            SimpleString target = packet instanceof SessionQueueQueryMessage query
+                    ? query.getQueueName()
+                    : packet instanceof SessionBindingQueryMessage query ? query.getAddress() : null;
+            User user = target == null ? null : userOf(connection.getSubject());
+            if (user == null || AddressPermissions.allowQuery(user, String.valueOf(target))) {
+                return true;
+            }
+            Channel channel = ((CoreRemotingConnection) connection).getChannel(packet.getChannelID(), -1);
+            channel.confirm(packet);
+            channel.send(new ActiveMQExceptionMessage(
+                    new ActiveMQSecurityException(user.name() + " has no role for " + target)));
+            return false;
+        }
     }
 
     /** Checks where a message wants its reply, which Artemis never asks a security manager. */

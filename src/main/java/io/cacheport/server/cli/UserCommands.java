@@ -1,9 +1,12 @@
 package io.cacheport.server.cli;
 
+import static java.util.Objects.requireNonNullElse;
+import org.jspecify.annotations.Nullable;
+import java.util.List;
+import picocli.CommandLine.Option;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cacheport.server.Failure;
-import io.cacheport.server.access.Role;
 import io.cacheport.server.access.User;
 import io.cacheport.server.access.UsersFile;
 import java.io.BufferedReader;
@@ -24,16 +27,18 @@ final class UserCommands {
 
     @Command(
             name = "add",
-            description = "Adds a user, or sets one's role and password. A running server follows.",
+            description = "Adds a user, or sets all of one's roles and the password. A running server follows.",
             footer = "%nThe password is asked for on a terminal, or else is the first line of standard input.")
     void add(
             @Parameters(paramLabel = "FILE", description = "The users file; it is made if need be.") Path file,
             @Parameters(paramLabel = "NAME", description = "The user.") String name,
-            @Parameters(paramLabel = "ROLE", description = "read, write or admin.") String role)
+            @Parameters(paramLabel = "ROLE", description = "none, read, write or admin.") String role,
+            @Option(names = "--cache", paramLabel = "CACHE=ROLE", description = "A role for one cache, in place of ROLE. May be repeated.")
+            @Nullable List<String> caches)
             throws IOException {
-        User user = new User(name, Role.of(role));
+        User user = User.of(name, role, requireNonNullElse(caches, List.of()));
         boolean added = new UsersFile(file).add(user, password(name));
-        main.err.println((added ? "Added " : "Changed ") + name + ", with the role " + user.role() + ", in " + file);
+        main.err.println((added ? "Added " : "Changed ") + name + ", with the role " + user.roles() + ", in " + file);
     }
 
     @Command(name = "remove", description = "Removes a user. A running server follows.")

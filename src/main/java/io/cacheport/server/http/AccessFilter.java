@@ -1,5 +1,6 @@
 package io.cacheport.server.http;
 
+import io.cacheport.value.Words;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cacheport.server.access.Role;
@@ -41,15 +42,43 @@ final class AccessFilter implements Handler<RoutingContext> {
         return request.get(USER);
     }
 
+    /** Refuses a user whose own role is too low, whatever roles they have for single caches. */
     static void require(RoutingContext request, Role needed) {
+        User user = loggedIn(request);
+        if (!user.role().includes(needed)) {
+            throw tooLow(user, needed);
+        }
+    }
+
+    /** Refuses a user who has a role for no cache. */
+    static void requireAnywhere(RoutingContext request, Role needed) {
+        User user = loggedIn(request);
+        if (!user.hasAnywhere(needed)) {
+            throw tooLow(user, needed);
+        }
+    }
+
+    /** The refusal does not name the role that the user has, which would tell a hidden cache from one that does not exist. */
+    static void require(RoutingContext request, Role needed, String cache) {
+        User user = loggedIn(request);
+        if (!user.roleFor(cache).includes(needed)) {
+            throw new HttpRefusal(
+                    403,
+                    "This takes the role " + needed + " for " + Words.quote(cache) + ", which " + user.name()
+                            + " does not have");
+        }
+    }
+
+    private static User loggedIn(RoutingContext request) {
         User user = user(request);
         if (user == null) {
             throw logInFirst();
         }
-        if (!user.role().includes(needed)) {
-            throw new HttpRefusal(
-                    403, "This takes the role " + needed + ", but " + user.name() + " has " + user.role());
-        }
+        return user;
+    }
+
+    private static HttpRefusal tooLow(User user, Role needed) {
+        return new HttpRefusal(403, "This takes the role " + needed + ", but " + user.name() + " has " + user.role());
     }
 
     @Override

@@ -61,12 +61,9 @@ final class ApiHandler {
 
     /** Runs on the event loop. */
     private void accept(Operation operation, RoutingContext context) {
-        Role role = operation.role();
-        if (role != null) {
-            AccessFilter.require(context, role);
-        }
         RequestBody body = new RequestBody(context, bodyBytes, bulkheads.lane("request bodies"));
         ApiRequest request = new ApiRequest(context, client.caches(), body, client.newReservation());
+        authorize(operation, request);
         String lane = lane(operation, request);
         if (bulkheads.isFull(lane)) {
             throw new HttpRefusal(HttpReply.tryAgain(503, "Too many such requests are waiting; try again"));
@@ -85,6 +82,24 @@ final class ApiHandler {
                     body.discard();
                     context.fail(failure);
                 });
+    }
+
+    private static void authorize(Operation operation, ApiRequest request) {
+        Role role = operation.role();
+        if (role == null) {
+            return;
+        }
+        AccessFilter.requireAnywhere(request.context(), Role.READ);
+        if (operation.isOfACache()) {
+            request.cache(); // first, so that a hidden cache is answered as one that does not exist
+        }
+        if (operation.namesACache()) {
+            request.require(role);
+        } else if (operation.isOfTheCluster()) {
+            AccessFilter.require(request.context(), role);
+        } else {
+            AccessFilter.requireAnywhere(request.context(), role);
+        }
     }
 
     /** Each port of each cache has a lane, as on JMS it has a queue. */
@@ -110,7 +125,7 @@ final class ApiHandler {
 
     private HttpReply answer(Operation operation, ApiRequest request) throws IOException {
         return switch (operation) {
-            case LIST_CACHES -> StatusOperations.list(client.caches(), sheets, request.isAdmin());
+            case LIST_CACHES -> StatusOperations.list(client.caches(), sheets, request.user());
             case SHOW_CACHE -> StatusOperations.show(request.cache(), sheets, request.isAdmin());
             case CLEAR_CACHE -> messages.clear(request);
             case FIND_ENTRIES -> entries.find(request);
@@ -132,7 +147,7 @@ final class ApiHandler {
             case RETIRE_SERVER -> ServerOperations.retire(client.caches(), request);
             case SHOW_USER -> StatusOperations.user(request);
             case HEALTH -> health.show(request);
-            case METRICS -> meters.scrape();
+            case METRICS -> meters.scrape(request.user());
             case OPENAPI -> StaticFiles.openApi();
             case CONSOLE -> StaticFiles.console();
             case CONSOLE_FILE -> StaticFiles.consoleFile(request);

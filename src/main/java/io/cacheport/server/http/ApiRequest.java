@@ -71,8 +71,9 @@ final class ApiRequest {
         }
     }
 
+    /** Refuses a user who lacks a role for the cache that the path names. */
     void require(Role role) {
-        AccessFilter.require(context, role);
+        AccessFilter.require(context, role, cacheName());
     }
 
     @Nullable
@@ -86,13 +87,22 @@ final class ApiRequest {
 
     Cache cache() {
         String name = cacheName();
+        if (!user().sees(name)) {
+            throw noCache(name);
+        }
         try {
             return caches.cache(name);
         } catch (SheetException noSheet) {
-            List<String> names =
-                    caches.caches().stream().map(cache -> cache.sheet().name()).toList();
-            throw new HttpRefusal(404, "There is no cache " + Words.quote(name) + "; " + Words.didYouMean(name, names));
+            throw noCache(name);
         }
+    }
+
+    private HttpRefusal noCache(String name) {
+        List<String> names = caches.caches().stream()
+                .map(cache -> cache.sheet().name())
+                .filter(user()::sees)
+                .toList();
+        return new HttpRefusal(404, "There is no cache " + Words.quote(name) + (names.isEmpty() ? "" : "; " + Words.didYouMean(name, names)));
     }
 
     /** Returns the cache, for an operation that only one kind has. */
@@ -187,7 +197,8 @@ final class ApiRequest {
         return requireNonNull(AccessFilter.user(context));
     }
 
+    /** Whether the user is an admin of the cache that the path names. */
     boolean isAdmin() {
-        return user().role() == Role.ADMIN;
+        return user().roleFor(cacheName()) == Role.ADMIN;
     }
 }

@@ -1,5 +1,7 @@
 package io.cacheport.server.http;
 
+import io.cacheport.server.access.User;
+import io.cacheport.server.access.Role;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -20,7 +22,7 @@ final class Health {
         this.ownTroubles = ownTroubles;
     }
 
-    /** A probe needs no login, but seeing the reasons does, as they may name hosts. */
+    /** A probe needs no login, but seeing the reasons takes one that may read every cache, as they may name hosts and caches. */
     HttpReply show(ApiRequest request) {
         Stream<String> ofCamel = HealthCheckHelper.invokeReadiness(camel, "full").stream()
                 .filter(result -> result.getCheck().isEnabled() && result.getState() != HealthCheck.State.UP)
@@ -29,7 +31,8 @@ final class Health {
         List<String> troubles =
                 Stream.concat(ofCamel, ownTroubles.get().stream()).toList();
         ObjectNode json = JsonNodeFactory.instance.objectNode().put("status", troubles.isEmpty() ? "UP" : "DOWN");
-        if (!troubles.isEmpty() && AccessFilter.user(request.context()) != null) {
+        User user = AccessFilter.user(request.context());
+        if (!troubles.isEmpty() && user != null && user.hasEverywhere(Role.READ)) {
             ArrayNode reasons = json.putArray("reasons");
             troubles.forEach(reasons::add);
         }

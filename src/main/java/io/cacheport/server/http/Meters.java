@@ -1,5 +1,10 @@
 package io.cacheport.server.http;
 
+import java.util.stream.Collectors;
+import java.util.regex.Pattern;
+import java.util.regex.Matcher;
+import io.cacheport.server.access.User;
+import io.cacheport.server.access.Role;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cacheport.camel.Cache;
@@ -29,6 +34,8 @@ final class Meters implements AutoCloseable {
                     50, 100, 250, 500, 1_000, 2_500, 5_000, 10_000, 25_000, 100_000, 250_000, 1_000_000, 10_000_000)
             .mapToObj(micros -> Duration.ofNanos(micros * 1000))
             .toArray(Duration[]::new);
+
+    private static final Pattern OF_A_CACHE = Pattern.compile("[{,]cache=\"([^\"]*)\"");
 
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
 
@@ -109,11 +116,20 @@ final class Meters implements AutoCloseable {
         }
     }
 
-    HttpReply scrape() {
-        return HttpReply.of(
-                200,
-                "text/plain; version=0.0.4; charset=utf-8",
-                registry.scrape().getBytes(UTF_8));
+    HttpReply scrape(User user) {
+        String text = registry.scrape()
+                .lines()
+                .filter(line -> isShown(line, user))
+                .collect(Collectors.joining("\n", "", "\n"));
+        return HttpReply.of(200, "text/plain; version=0.0.4; charset=utf-8", text.getBytes(UTF_8));
+    }
+
+    /** A figure with no cache is the JVM's, and goes by the user's own role. */
+    private static boolean isShown(String line, User user) {
+        Matcher cache = OF_A_CACHE.matcher(line);
+        return cache.find()
+                ? user.sees(cache.group(1))
+                : line.startsWith("#") || user.role().includes(Role.READ);
     }
 
     @Override

@@ -70,7 +70,17 @@ enum Operation {
 
     /** Whether it is for a cache that must be running. */
     boolean isOfACache() {
-        return path.contains("{name}") && this != PUT_SHEET;
+        return namesACache() && this != PUT_SHEET;
+    }
+
+    /** Whether it goes by the user's role for one cache. */
+    boolean namesACache() {
+        return path.contains("{name}");
+    }
+
+    /** Whether it concerns every cache, so that no role for a single one allows it. */
+    boolean isOfTheCluster() {
+        return this == LIST_SERVERS || this == RETIRE_SERVER;
     }
 
     /** Returns the path as Vert.x writes it. A key is the whole rest of it, so that its slashes need no escape. */

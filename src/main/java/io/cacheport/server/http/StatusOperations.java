@@ -1,5 +1,6 @@
 package io.cacheport.server.http;
 
+import io.cacheport.server.access.Role;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -22,11 +23,14 @@ import java.util.Objects;
 final class StatusOperations {
     private StatusOperations() {}
 
-    static HttpReply list(CacheComponent caches, FollowedSheets sheets, boolean forAdmin) {
+    static HttpReply list(CacheComponent caches, FollowedSheets sheets, User user) {
         ArrayNode all = JsonNodeFactory.instance.arrayNode();
         for (Cache cache : caches.caches()) {
             try {
-                all.add(status(cache, sheets, forAdmin));
+                String name = cache.sheet().name();
+                if (user.sees(name)) {
+                    all.add(status(cache, sheets, user.roleFor(name) == Role.ADMIN));
+                }
             } catch (RuntimeException e) {
                 if (caches.caches().contains(cache)) { // or else it has just stopped
                     throw e;
@@ -92,11 +96,15 @@ final class StatusOperations {
 
     static HttpReply user(ApiRequest request) {
         User user = request.user();
-        return HttpReply.json(
-                200,
-                JsonNodeFactory.instance
-                        .objectNode()
-                        .put("name", user.name().isEmpty() ? null : user.name())
-                        .put("role", user.role().toString()));
+        ObjectNode json = JsonNodeFactory.instance
+                .objectNode()
+                .put("name", user.name().isEmpty() ? null : user.name())
+                .put("role", user.role().toString());
+        user.caches().forEach((cache, role) -> {
+            if (user.sees(cache)) {
+                json.withObjectProperty("caches").put(cache, role.toString());
+            }
+        });
+        return HttpReply.json(200, json);
     }
 }

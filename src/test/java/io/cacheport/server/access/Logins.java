@@ -1,5 +1,6 @@
 package io.cacheport.server.access;
 
+import java.util.List;
 import java.nio.file.Path;
 
 /** A users file with a user for each role, named after it. The hashes are quick ones, which the file format allows. */
@@ -19,5 +20,10 @@ public final class Logins {
 
     public static void add(Path file, String name, Role role) {
         new UsersFile(file, 10).add(new User(name, role), password(name));
+    }
+
+    /** Adds a user with roles for single caches, each as {@code CACHE=ROLE}. */
+    public static void add(Path file, String name, String role, String... ofCaches) {
+        new UsersFile(file, 10).add(User.of(name, role, List.of(ofCaches)), password(name));
     }
 }

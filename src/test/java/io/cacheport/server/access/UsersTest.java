@@ -1,5 +1,6 @@
 package io.cacheport.server.access;
 
+import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -121,5 +122,19 @@ class UsersTest {
                 .hasMessageContaining("is no user name");
         assertThatThrownBy(() -> file.add(new User("bob", Role.READ), "short"))
                 .hasMessageContaining("at least 8 characters");
+    }
+
+    @Test
+    void rolesForSingleCachesAreReadAsTypedAndAFaultyOneIsNamed() throws IOException {
+        String ann = Files.readString(path);
+        Files.writeString(path, ann.replace(":write:", ": None , prices = Write:"));
+        assertThat(file.accounts(file.lines(), fault -> {}).get("ann").user())
+                .isEqualTo(new User("ann", Role.NONE, Map.of("prices", Role.WRITE)));
+
+        Files.writeString(
+                path, ann.replace(":write:", ":read,prices:") + ann.replace(":write:", ":read,a=read,a=none:"));
+        assertThatThrownBy(() -> new Users(file, Clock.SYSTEM))
+                .hasMessageContainingAll(
+                        "users:1: \"prices\" is no role for a cache", "users:2: The cache a is given a role twice");
     }
 }

@@ -99,10 +99,10 @@ abstract class ConsoleFixture {
         assertThat(browser.complaints()).allMatch(line -> line.contains("responded with a status of 4"));
     }
 
-    /** A browser keeps one login for each origin, so the reader comes by another name. */
+    /** A browser keeps one login for each origin, so a reader or a clerk comes by another name. A class may have one of the two. */
     static void open(String user, String place) {
         String login = user + ":" + URLEncoder.encode(Logins.password(user), UTF_8);
-        browser.open("http://" + login + (user.equals("read") ? "@localhost:" : "@127.0.0.1:")
+        browser.open("http://" + login + (user.equals("read") || user.equals("clerk") ? "@localhost:" : "@127.0.0.1:")
                 + web.base().getPort() + "/" + place);
     }
 

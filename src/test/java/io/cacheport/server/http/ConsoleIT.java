@@ -741,13 +741,14 @@ class ConsoleIT extends ConsoleFixture {
     void aReaderIsOfferedOnlyWhatAReaderMay() {
         open("read", "#prices");
         see("h2", "Last clear");
-        assertThat(browser.texts("main button")).isEmpty();
+        assertThat(browser.texts("main button:not(.board *)")).isEmpty();
 
         browser.click("Try it");
         see(".ports", "Takes the role write");
         assertThat(browser.texts(".ports label:has(:enabled) strong")).containsExactly("lookup");
 
-        browser.click("Errors");
+        assertThat(browser.texts("#tabs a[hidden]")).contains("Errors");
+        open("read", "#prices/errors");
         see(".empty", "takes the role write");
     }
 

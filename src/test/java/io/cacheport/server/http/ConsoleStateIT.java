@@ -1,5 +1,6 @@
 package io.cacheport.server.http;
 
+import io.cacheport.server.access.Logins;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cacheport.server.ServeOptions;
@@ -22,9 +23,28 @@ class ConsoleStateIT extends ConsoleFixture {
     @BeforeAll
     static void start() throws Exception {
         rates = Files.writeString(folder.resolve("rates.csv"), GOOD_RATES);
-        serve(Site.PRICES, Sheet.parse("""
+        Logins.add(folder.resolve("users"), "clerk", "none", "prices=admin", "rates=read");
+        serve(Site.PRICES, Site.FILES, Sheet.parse("""
                 {"name": "rates", "source": {"uri": "file:%s"}, "fields": [
                   {"name": "currency", "type": "string", "key": true}, {"name": "rate", "type": "decimal"}]}""".formatted(rates)));
+    }
+
+    @Test
+    void aUserSeesOnlyTheirCachesAndIsOfferedWhatTheyMayDoWithEach() {
+        open("clerk", "#prices");
+        see("main button", "Clear cache");
+        assertThat(browser.texts("#caches .name")).containsExactlyInAnyOrder("prices", "rates");
+        assertThat(browser.texts("#user .badge")).containsExactly("admin");
+        assertThat(browser.texts("#tabs a[hidden]")).isEmpty();
+
+        browser.run("location.hash = '#rates'");
+        see("h2", "Source");
+        assertThat(browser.texts("main button:not(.board *)")).isEmpty();
+        assertThat(browser.texts("#user .badge")).containsExactly("read");
+        assertThat(browser.texts("#tabs a[hidden]")).contains("Errors");
+
+        browser.run("location.hash = '#files'");
+        see("#view", "This server has no cache “files”");
     }
 
     @Test

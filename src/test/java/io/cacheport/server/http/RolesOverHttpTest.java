@@ -37,7 +37,11 @@ class RolesOverHttpTest {
 
     @BeforeAll
     static void start(@TempDir Path folder) throws Exception {
-        site = new Site(new Users(new UsersFile(Logins.write(folder.resolve("users"))), Clock.SYSTEM));
+        Path users = Logins.write(folder.resolve("users"));
+        Logins.add(users, "clerk", "none", "prices=write");
+        Logins.add(users, "owner", "read", "totals=admin");
+        Logins.add(users, "barred", "admin", "totals=none", "prices=read");
+        site = new Site(new Users(new UsersFile(users), Clock.SYSTEM));
         RouteBuilder.addRoutes(
                 site.camel,
                 routes -> routes.from("platform-http:/own")
@@ -224,8 +228,79 @@ class RolesOverHttpTest {
                         assertThat(status != 403)
                                 .as(path + " as " + role)
                                 .isEqualTo(role.includes(
-                                        Role.of(operation.path("x-role").asText("read"))));
+                                        Role.of(operation.path("x-role").asText(path.equals("/health") ? "none" : "read"))));
                     }
                 }));
+    }
+
+    @ParameterizedTest
+    @CsvSource(textBlock = """
+            clerk,  POST,   /caches/prices/input,  200
+            clerk,  GET,    /caches/prices/misses, 200
+            clerk,  DELETE, /caches/prices,        403
+            clerk,  PUT,    /caches/totals/sheet,  403
+            clerk,  POST,   /sheets/check,         200
+            clerk,  GET,    /,                     200
+            clerk,  GET,    /servers,              403
+            clerk,  GET,    /own,                  403
+            owner,  POST,   /caches/prices/input,  403
+            owner,  PUT,    /caches/prices/sheet,  403
+            owner,  PUT,    /caches/totals/sheet,  400
+            owner,  DELETE, /servers/other,        403
+            barred, POST,   /caches/prices/lookup, 200
+            barred, POST,   /caches/prices/input,  403
+            barred, POST,   /caches/prices/clear,  403
+            barred, PUT,    /caches/totals/sheet,  403
+            barred, GET,    /caches/%74otals,      404""")
+    void aRoleForACacheTakesThePlaceOfTheUsersOwnThereAlone(String user, String method, String path, int status) {
+        assertThat(web.as(user)
+                        .send(method, path, BodyPublishers.ofString("[]"))
+                        .statusCode())
+                .isEqualTo(status);
+    }
+
+    @Test
+    void anAdminOfOneCacheSeesItsLoader() {
+        assertThat(web.as("owner").get("/caches/totals/sheet").body()).contains("1234");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"clerk", "barred"})
+    void aHiddenCacheIsAnsweredAsOneThatDoesNotExistAndIsNamedNowhere(String name) {
+        Web user = web.as(name);
+        for (Operation operation : Operation.values()) {
+            String path = operation.path().replace("{port}", "lookup");
+            if (operation.isOfACache()) {
+                HttpResponse<String> hidden = ask(user, operation, path.replace("{name}", "totals"));
+                HttpResponse<String> absent = ask(user, operation, path.replace("{name}", "Totals"));
+
+                assertThat(hidden.statusCode()).as(path).isEqualTo(404);
+                assertThat(hidden.body().replace("totals", "Totals")).isEqualTo(absent.body());
+            } else if (operation.method().equals("GET") && operation != Operation.OPENAPI) {
+                assertThat(ask(user, operation, path).body()).as(path).doesNotContain("totals");
+            }
+        }
+        assertThat(user.get("/caches").body()).contains("prices");
+        assertThat(user.get("/metrics").body()).contains("cacheport_size{cache=\"prices\"}");
+    }
+
+    private static HttpResponse<String> ask(Web user, Operation operation, String path) {
+        return user.send(operation.method(), path.replaceAll("[{}]", ""), BodyPublishers.ofString("[]"));
+    }
+
+    @Test
+    void whatIsOfTheWholeServerIsKeptFromAUserOfOneCache() {
+        site.troubles = List.of("totals has fallen behind");
+        try {
+            assertThat(web.as("owner").get("/health").body()).contains("totals");
+            assertThat(web.as("clerk").get("/health").body()).isEqualTo("{\"status\":\"DOWN\"}");
+            assertThat(web.as("barred").get("/health").body()).isEqualTo("{\"status\":\"DOWN\"}");
+        } finally {
+            site.troubles = List.of();
+        }
+        assertThat(web.as("clerk").get("/metrics").body()).doesNotContain("\njvm_");
+        assertThat(web.as("owner").get("/metrics").body()).contains("\njvm_");
+        assertThat(web.as("clerk").get("/user").body())
+                .isEqualTo("{\"name\":\"clerk\",\"role\":\"none\",\"caches\":{\"prices\":\"write\"}}");
     }
 }

@@ -1,6 +1,6 @@
 // The frame of the console: the list of caches, the tabs, and the view that the address names, as #CACHE/VIEW.
 
-import {json} from './api.js';
+import {json, may} from './api.js';
 import {fill, h, ignoreHeldEnter, notice, update} from './dom.js';
 import {entries} from './entries.js';
 import {errors} from './errors.js';
@@ -13,11 +13,12 @@ import {sheetForm} from './sheet.js';
 import {count} from './words.js';
 
 // A view takes {sheet, user, signal}, and returns its content. The signal tells it when it is left.
+// The user's role is the one for that cache. A view with a role has a tab only for those who have it.
 const VIEWS = [
   {id: 'overview', title: 'Overview', draw: overview},
   {id: 'entries', title: 'Entries', draw: entries},
   {id: 'try', title: 'Try it', draw: send},
-  {id: 'errors', title: 'Errors', draw: errors},
+  {id: 'errors', title: 'Errors', draw: errors, role: 'write'},
   {id: 'sheet', title: 'Property sheet', draw: sheetForm},
 ];
 
@@ -25,7 +26,7 @@ const part = id => document.getElementById(id);
 const showView = latestInto(part('view'), {retries: true});
 const tabs = VIEWS.map(view => h('a', {}, view.title));
 let links = new Map();
-let user;
+let login;
 let leaving = new AbortController();
 /** The sheet that the view was drawn with. */
 let shown = null;
@@ -34,13 +35,18 @@ function route() {
   const [asked, viewId] = location.hash.slice(1).split('/');
   const name = asked || ([...links.keys()][0] ?? '');
   const view = VIEWS.find(each => each.id === viewId) ?? VIEWS[0];
+  const user = {name: login.name, role: new Map(Object.entries(login.caches ?? {})).get(name) ?? login.role};
   leaving.abort();
   const {signal} = leaving = new AbortController();
 
   document.title = `${name} · ${view.title} · Cacheport`;
   fill(part('title'), name);
   links.forEach((link, cache) => point(link.element, `#${cache}/${view.id}`, cache === name));
-  VIEWS.forEach((each, i) => point(tabs[i], `#${name}/${each.id}`, each === view));
+  VIEWS.forEach((each, i) => {
+    point(tabs[i], `#${name}/${each.id}`, each === view);
+    tabs[i].hidden = !may(user, each.role ?? 'read');
+  });
+  fill(part('user'), user.name ? [user.name, h('span', {class: 'badge'}, user.role)] : 'No login: this machine only');
   links.get(name)?.element.scrollIntoView({block: 'nearest', inline: 'nearest'});
   part('tabs').hidden = !links.has(name);
   fill(part('description'));
@@ -83,7 +89,7 @@ function showCaches(caches) {
     update(link.size, mark && [h('span', {class: 'badge bad'}, mark), ' '], count(size));
     Object.assign(link.gauge, {hidden: !threshold, max: threshold ?? 1, value: size});
   }
-  if (areOthers) route();
+  if (areOthers || !part('user').hasChildNodes()) route();
 }
 
 /** Draws the view again if its sheet has changed. A restart gives a new time too, and must leave the view alone. */
@@ -99,10 +105,7 @@ async function followSheet() {
 async function refresh() {
   try {
     if (!JSON.rawJSON) throw new Error('This browser is too old to show numbers exactly. Please update it.');
-    if (!user) {
-      user = await promptly('user');
-      fill(part('user'), user.name ? [user.name, h('span', {class: 'badge'}, user.role)] : 'No login: this machine only');
-    }
+    login ??= await promptly('user');
     if (!document.hidden || links.size === 0) {
       showCaches(await poll());
       await followSheet();
