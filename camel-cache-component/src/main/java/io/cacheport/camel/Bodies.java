@@ -24,6 +24,8 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.AbstractCollection;
+import java.util.AbstractMap;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
@@ -58,6 +60,10 @@ public final class Bodies {
 
     /** Whether a body is text or bytes, or nothing, rather than Java objects that stand for entries. */
     public static boolean isText(@Nullable Object body) {
+        // Asking an object for an interface that it lacks is slow, and there are many to ask for.
+        if (body instanceof AbstractMap || body instanceof AbstractCollection) {
+            return false;
+        }
         return body == null
                 || isCharacters(body)
                 || body instanceof byte[]
@@ -253,6 +259,9 @@ public final class Bodies {
      * @throws Rejection if the body has too many entries
      */
     public static void keepOneShotObjects(Message message, String cache, boolean isMessage) {
+        if (message.getBody() instanceof AbstractMap) {
+            return;
+        }
         Object source = message.getBody() instanceof BaseStream<?, ?> stream ? stream.iterator() : message.getBody();
         if (source instanceof Iterator<?> rest && !(source instanceof Iterable<?>)) {
             List<@Nullable Object> items = new ArrayList<>();

@@ -11,11 +11,9 @@ import io.cacheport.camel.identity.RejectionStop;
 import io.cacheport.camel.operation.BatchOperation;
 import io.cacheport.camel.operation.CacheOperation;
 import io.cacheport.camel.operation.DocumentOperation;
-import io.cacheport.camel.operation.ObjectMappers;
 import io.cacheport.camel.operation.TableOperation;
-import io.cacheport.camel.operation.TablePlan;
 import io.cacheport.engine.Counter;
-import io.cacheport.engine.Loader;
+import io.cacheport.engine.OpenCache;
 import io.cacheport.engine.RunningCache;
 import io.cacheport.engine.RunningDocuments;
 import io.cacheport.engine.RunningTable;
@@ -128,7 +126,7 @@ final class CacheProducer extends DefaultProducer {
     }
 
     /** Has the cache apply a message. A delivery that waits out a failure runs it again. */
-    private final class Sending implements DeliveryWait.Attempt<IOException> {
+    private final class Sending implements DeliveryWait.Attempt<IOException>, OpenCache.Work<Applied, IOException> {
         private final Cache cache;
         private final Exchange exchange;
         private final TransportContext transport;
@@ -143,7 +141,7 @@ final class CacheProducer extends DefaultProducer {
 
         @Override
         public void run() throws IOException {
-            if (endpoint.getPort() != Port.EXPORT) {
+            if (feedsOutput(cache)) {
                 cache.portRoutes().checkNotSuspended(Port.OUTPUT);
             }
             if (takeProperty(exchange, UNDELIVERED) instanceof Applied earlier
@@ -152,10 +150,11 @@ final class CacheProducer extends DefaultProducer {
                 applied = earlier;
                 return;
             }
-            applied = cache.open().run(this::applyUnder);
+            applied = cache.open().run(this);
         }
 
-        private Applied applyUnder(RunningCache running) throws IOException {
+        @Override
+        public Applied under(RunningCache running) throws IOException {
             if (operation instanceof BatchOperation batch) {
                 batch.goOnWith(tableOperations(cache, (RunningTable) running, transport));
             } else {
@@ -180,6 +179,9 @@ final class CacheProducer extends DefaultProducer {
 
     private CacheOperation operationOn(
             Cache cache, RunningCache running, Exchange exchange, TransportContext transport) {
+        if (running instanceof RunningTable table && Place.deliveryOf(exchange) == null) {
+            return tableOperation(cache, table, exchange, transport); // only a consumer makes batches
+        }
         return running instanceof RunningTable table
                 ? BatchOperation.of(exchange, tableOperations(cache, table, transport))
                 : new DocumentOperation(
@@ -191,19 +193,31 @@ final class CacheProducer extends DefaultProducer {
 
     private Function<Exchange, TableOperation> tableOperations(
             Cache cache, RunningTable table, TransportContext transport) {
+        return message -> tableOperation(cache, table, message, transport);
+    }
+
+    private TableOperation tableOperation(
+            Cache cache, RunningTable table, Exchange message, TransportContext transport) {
         CacheComponent component = endpoint.getComponent();
-        ObjectMappers mappers = component.running().mappers();
-        TablePlan plan = endpoint.step(table.sheet());
-        Loader.Backend loader = component.loader(table.sheet());
-        boolean hasPortRoutes = cache.portRoutes().hasRoutes();
-        return message -> new TableOperation(table, plan, loader, hasPortRoutes, mappers, message, transport);
+        return new TableOperation(
+                table,
+                endpoint.step(table.sheet()),
+                component.loader(table.sheet()),
+                cache.portRoutes().hasRoutes(),
+                component.running().mappers(),
+                message,
+                transport);
+    }
+
+    private boolean feedsOutput(Cache cache) {
+        return cache.portRoutes().hasRoutes() && endpoint.getPort() != Port.EXPORT;
     }
 
     private void deliver(Cache cache, Exchange exchange, Applied applied) throws Exception {
         CacheOperation operation = applied.operation;
         List<Fault> untaken;
         try {
-            if (endpoint.getPort() != Port.EXPORT) {
+            if (feedsOutput(cache)) {
                 cache.portRoutes().pass(Port.OUTPUT, exchange, copy -> {
                     answer(operation, copy.getMessage(), applied.reply);
                     label(copy.getMessage());
@@ -321,13 +335,11 @@ final class CacheProducer extends DefaultProducer {
                 });
     }
 
-    /** Sets the headers that say what a message did, and removes a mark of a repeat that an earlier step has left. */
+    /** Sets the headers that say what a message did. */
     private static void report(CacheOperation operation, Message message) {
         operation.report(message);
         if (operation.isRepeat()) {
             message.setHeader(CacheConstants.REPEAT, true);
-        } else if (message.hasHeaders()) {
-            message.removeHeader(CacheConstants.REPEAT);
         }
     }
 
@@ -351,8 +363,10 @@ final class CacheProducer extends DefaultProducer {
         message.setHeader(CacheConstants.PORT, endpoint.getPort().toString());
     }
 
+    /** Removes the headers that were meant for this step, and the marks that an earlier one has left. */
     private static void useUpHeaders(CacheOperation operation, Message message) {
-        if (message.hasHeaders()) {
+        if (MessageOption.hasOurHeaders(message)) {
+            message.removeHeader(CacheConstants.REPEAT);
             message.removeHeader(CacheConstants.REPLY_FORMAT);
             message.removeHeader(CacheConstants.ERROR_CODE);
             message.removeHeader(CacheConstants.ERROR);

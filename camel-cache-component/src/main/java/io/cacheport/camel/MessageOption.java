@@ -43,6 +43,7 @@ public enum MessageOption {
             Port.ENRICH,
             Port.EVICTED);
 
+    private static final MessageOption[] ALL = values();
     private static final String PREFIX = "CamelCache";
     private static final int CAMEL = "Camel".length();
 
@@ -64,6 +65,24 @@ public enum MessageOption {
                 if (name.regionMatches(true, CAMEL, PREFIX, CAMEL, PREFIX.length() - CAMEL)
                         && name.regionMatches(true, 0, PREFIX, 0, CAMEL)) {
                     return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    /** Whether a message gives any option. Most that have headers of Cacheport's have only an id, or an earlier step's counts. */
+    public static boolean isAnyIn(Message message) {
+        if (message.hasHeaders()) {
+            for (String name : message.getHeaders().keySet()) {
+                for (MessageOption option : ALL) {
+                    // They all start alike, so the last letter is compared first.
+                    int last = name.length() - 1;
+                    if (last == option.header.length() - 1
+                            && name.regionMatches(true, last, option.header, last, 1)
+                            && name.equalsIgnoreCase(option.header)) {
+                        return true;
+                    }
                 }
             }
         }

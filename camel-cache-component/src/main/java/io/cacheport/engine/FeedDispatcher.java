@@ -25,6 +25,13 @@ public final class FeedDispatcher {
     private static final Logger LOG = LoggerFactory.getLogger(FeedDispatcher.class);
     private static final Duration RENEWAL = Duration.ofSeconds(2);
     private static final Duration DRAIN = Duration.ofSeconds(5);
+
+    /**
+     * The pause after a delivery that has caught up, in which rows gather for the next. Without it, each of a stream of writes
+     * would wake this thread, and compete with it for the shard. A row that comes after a quiet time does not wait.
+     */
+    private static final Duration LINGER = Duration.ofMillis(1);
+
     private static final int NO_SHARD = -1;
 
     /** The state of a server's routes on a port. */
@@ -59,6 +66,9 @@ public final class FeedDispatcher {
     private final ReentrantLock lease = new ReentrantLock();
     private volatile View view;
     private volatile boolean closed;
+
+    /** Whether a shard had more rows than a batch takes, in this round of the delivery task. */
+    private volatile boolean isBehind;
 
     @GuardedBy("lease")
     private @Nullable FeedClient holder;
@@ -103,7 +113,11 @@ public final class FeedDispatcher {
 
     private void deliverAll() {
         for (boolean more = true; more && !closed; ) {
+            isBehind = false;
             more = forEachShard(this::deliver);
+            if (more && !isBehind) {
+                clock.pause(LINGER);
+            }
         }
     }
 
@@ -135,12 +149,16 @@ public final class FeedDispatcher {
             }
             return false;
         }
-        if (waiting(current, shard) == 0 || readiness != Readiness.READY || !current.feed.hold(shard)) {
+        int waiting = waiting(current, shard);
+        if (waiting == 0 || readiness != Readiness.READY || !current.feed.hold(shard)) {
             return false;
         }
         long delivered = 0;
         try {
             List<ChangeRow> rows = current.feed.read(shard);
+            if (rows.size() < waiting) {
+                isBehind = true;
+            }
             hold(current.feed, shard); // not before, as a renewal publishes rows that may not be safe yet
             if (!rows.isEmpty() && current.feed.deliver(() -> routes.take(current.sheet, shard, rows))) {
                 delivered = rows.get(rows.size() - 1).sequence();

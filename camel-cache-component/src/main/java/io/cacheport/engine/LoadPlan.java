@@ -26,12 +26,6 @@ final class LoadPlan {
     private final Key key;
     private final Request request;
 
-    /** Whether every write is judged against the stored entry, by its version or a check. */
-    private final boolean judgesWrites;
-
-    /** Whether a field that a write leaves out is kept, or computed, from the stored entry. */
-    private final boolean keepsOrComputes;
-
     /** The identity of each step's key, or null for a partial key. */
     private final List<@Nullable String> identities;
 
@@ -53,9 +47,7 @@ final class LoadPlan {
         this.sheet = sheet;
         this.key = key;
         this.request = request;
-        this.judgesWrites = sheet.versioning() != null || !sheet.checks().isEmpty();
-        this.keepsOrComputes =
-                sheet.update() == Sheet.Update.MERGE || !sheet.formulas().isEmpty();
+
         this.deletedMatches = new PartialKeys(key);
         this.identities = new ArrayList<>(request.steps().size());
         for (Step step : request.steps()) {
@@ -75,8 +67,24 @@ final class LoadPlan {
         }
     }
 
+    /**
+     * Returns a request's lookups of full keys if all its changes are writes that need no entry, or else null. If those
+     * lookups all hit, the request needs nothing, and no plan has to follow its keys.
+     */
+    static @Nullable List<Step> lookupsAmongOverwrites(Sheet sheet, Key key, Request request) {
+        List<Step> lookups = new ArrayList<>();
+        for (Step step : request.steps()) {
+            if (step instanceof Step.Find && key.isIn(step.entry())) {
+                lookups.add(step);
+            } else if (step.writes() && (!(step instanceof Step.Write) || needsEntry(sheet, step))) {
+                return null;
+            }
+        }
+        return lookups;
+    }
+
     private void planChange(Step step, String identity) {
-        boolean needsEntry = step.hasCondition() || (step instanceof Step.Write write && dependsOnEntry(write));
+        boolean needsEntry = needsEntry(sheet, step);
         boolean builds = needsEntry && !superseded.contains(identity);
         if (builds) {
             lookups.putIfAbsent(identity, new Step.Find(step.index(), key.of(step.entry()), List.of()));
@@ -90,11 +98,19 @@ final class LoadPlan {
         }
     }
 
-    private boolean dependsOnEntry(Step.Write write) {
-        return judgesWrites || (keepsOrComputes && leavesFieldsOut(write));
+    private static boolean needsEntry(Sheet sheet, Step change) {
+        boolean judgesWrites = sheet.versioning() != null || !sheet.checks().isEmpty();
+        boolean keepsOrComputes =
+                sheet.update() == Sheet.Update.MERGE || !sheet.formulas().isEmpty();
+        return change.hasCondition()
+                || (change instanceof Step.Write write
+                        && (judgesWrites || (keepsOrComputes && leavesFieldsOut(sheet, write))));
     }
 
-    private boolean leavesFieldsOut(Step.Write write) {
+    private static boolean leavesFieldsOut(Sheet sheet, Step.Write write) {
+        if (write.entry().hasAll(sheet.fields().size())) {
+            return false;
+        }
         for (Field field : sheet.dataFields()) {
             if (!write.entry().has(field.position()) && !write.unset().contains(field.position())) {
                 return true;

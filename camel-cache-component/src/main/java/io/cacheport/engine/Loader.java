@@ -85,8 +85,7 @@ public final class Loader {
         Request ready = request.writes() ? loadedFor(request, loaded, source) : request;
         Receipt receipt = apply.apply(ready);
         List<Row> rows = receipt.rows();
-        if (loaded.isEmpty()
-                && rows.stream().noneMatch(row -> row.action() == Action.MISSED || row.hint() == LoaderHint.REFRESH)) {
+        if (loaded.isEmpty() && !anyNeedsLoad(rows)) {
             return new Answered(receipt);
         }
         BitSet lookups = new BitSet();
@@ -115,11 +114,17 @@ public final class Loader {
      * {@code loaded}.
      */
     private Request loadedFor(Request request, Map<String, KeyLoads.Loaded> loaded, Backend source) {
+        List<Step> lookups = LoadPlan.lookupsAmongOverwrites(sheet, key, request);
+        List<Row> misses = lookups == null ? null : missesIn(lookUp(lookups));
+        if (misses != null && misses.isEmpty()) {
+            return request;
+        }
         LoadPlan plan = new LoadPlan(sheet, key, request);
-        List<Step> lookups = plan.lookups();
-        List<Row> rows = lookups.isEmpty()
-                ? List.of()
-                : table.apply(new Request(lookups), null).rows();
+        List<Row> rows = misses == null
+                ? lookUp(plan.lookups())
+                : misses.stream()
+                        .filter(row -> plan.isLookedUpFirst(key.identity(row.entry())))
+                        .toList();
         Map<String, KeyLoads.Loaded> entries = new HashMap<>();
         for (Row row : rows) {
             if (row.action() == Action.FOUND && plan.buildsOnEntries()) {
@@ -140,6 +145,31 @@ public final class Loader {
                     }
                 });
         return plan.over(entries);
+    }
+
+    private List<Row> lookUp(List<Step> lookups) {
+        return lookups.isEmpty()
+                ? List.of()
+                : table.apply(new Request(lookups), null).rows();
+    }
+
+    private static List<Row> missesIn(List<Row> rows) {
+        List<Row> misses = new ArrayList<>(0);
+        for (Row row : rows) {
+            if (row.action() == Action.MISSED) {
+                misses.add(row);
+            }
+        }
+        return misses;
+    }
+
+    private static boolean anyNeedsLoad(List<Row> rows) {
+        for (Row row : rows) {
+            if (row.action() == Action.MISSED || row.hint() == LoaderHint.REFRESH) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /**

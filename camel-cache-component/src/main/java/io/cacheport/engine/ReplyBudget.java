@@ -7,7 +7,6 @@ import io.cacheport.store.Receipt;
 import io.cacheport.store.StoreException;
 import io.cacheport.store.TableClient;
 import io.cacheport.table.Request;
-import io.cacheport.table.Step;
 import io.cacheport.table.reply.MoreRoomNeeded;
 import io.cacheport.table.reply.ReplyRoom;
 import io.cacheport.table.reply.ReplySize;
@@ -47,8 +46,8 @@ public record ReplyBudget(Reservation reservation, int rowMarkup) {
     Receipt runBy(TableClient table, Request request, Function<Request, Receipt> sending) {
         int steps = request.steps().size();
         long values = 0;
-        for (Step step : request.steps()) {
-            values += step.entry().size();
+        for (int i = 0; i < steps; i++) {
+            values += request.steps().get(i).entry().size();
         }
         long taken = rowMarkup == 0 ? 0 : 2 * values + (long) steps * HeapEstimates.STEP;
         ReplyRoom room =

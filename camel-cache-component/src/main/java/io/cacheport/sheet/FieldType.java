@@ -1,6 +1,7 @@
 package io.cacheport.sheet;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cacheport.value.Addresses;
 import io.cacheport.value.Dates;
@@ -98,6 +99,21 @@ public enum FieldType {
     /** Returns stored text as the Java value of this type: an {@code Integer}, a {@code LocalDate}, and so on. */
     public Object toJava(String stored) {
         return toJava.apply(stored);
+    }
+
+    /** Does as {@link #toJava(String)} for text in UTF-8, and makes no string of a short number. */
+    public Object toJava(byte[] stored, int from, int to) {
+        if (shape == Shape.PLAIN_NUMBER && to - from <= Numbers.DIGITS_IN_A_LONG) {
+            long digits = Numbers.unscaled(stored, from, to);
+            return switch (this) {
+                case SHORT -> Short.valueOf((short) digits);
+                case INT -> Integer.valueOf((int) digits);
+                case LONG -> Long.valueOf(digits);
+                default -> BigDecimal.valueOf(digits, Numbers.scale(stored, from, to));
+            };
+        }
+        String text = new String(stored, from, to - from, UTF_8);
+        return this == STRING ? text : toJava(text);
     }
 
     /** Returns stored text as a JSON value. */

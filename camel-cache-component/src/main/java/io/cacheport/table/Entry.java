@@ -52,7 +52,7 @@ public final class Entry implements Formula.Values {
     }
 
     /** Whether each of the first {@code fields} fields has a value. */
-    boolean hasAll(int fields) {
+    public boolean hasAll(int fields) {
         for (int field = 0, at = 0; field < fields; field++) {
             long span = spanAt(at);
             if (span == ABSENT) {
@@ -107,9 +107,15 @@ public final class Entry implements Formula.Values {
         List<Field> fields = sheet.fields();
         forEach(fields.size(), (position, utf8, offset, count) -> {
             Field field = fields.get(position);
-            values.put(field.name(), field.type().toJava(new String(utf8, offset, count, UTF_8)));
+            values.put(field.name(), field.type().toJava(utf8, offset, offset + count));
         });
         return values;
+    }
+
+    /** Returns a field's value as a new Java object. */
+    public @Nullable Object value(Field field) {
+        long span = span(field.position());
+        return span == ABSENT ? null : field.type().toJava(bytes, from(span), to(span));
     }
 
     /** Returns this entry, with the stored one's values for the fields that it lacks. */

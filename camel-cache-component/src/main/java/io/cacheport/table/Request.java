@@ -6,7 +6,8 @@ import java.util.List;
 /**
  * A valid message: its steps take effect in order, and all or none.
  *
- * @param steps the steps, by ascending index
+ * @param steps the steps, by ascending index. Loops on a message's path count through them, as that path is too deep for
+ *     the compiler to do away with an iterator
  * @param replyRoom how large its reply may be
  * @param passedOver how many records of the message make no step, such as records to enrich that lack their key
  */
@@ -31,8 +32,8 @@ public record Request(List<Step> steps, ReplyRoom replyRoom, int passedOver) {
 
     /** Whether any step is more than a lookup. */
     public boolean writes() {
-        for (Step step : steps) {
-            if (step.writes()) {
+        for (int i = 0; i < steps.size(); i++) {
+            if (steps.get(i).writes()) {
                 return true;
             }
         }
@@ -41,8 +42,8 @@ public record Request(List<Step> steps, ReplyRoom replyRoom, int passedOver) {
 
     /** Whether the request has steps, and none is a lookup. */
     public boolean onlyWrites() {
-        for (Step step : steps) {
-            if (!step.writes()) {
+        for (int i = 0; i < steps.size(); i++) {
+            if (!steps.get(i).writes()) {
                 return false;
             }
         }
@@ -51,8 +52,8 @@ public record Request(List<Step> steps, ReplyRoom replyRoom, int passedOver) {
 
     /** Whether any step {@link Step#isSendersChange}. */
     public boolean isSendersChange() {
-        for (Step step : steps) {
-            if (step.isSendersChange()) {
+        for (int i = 0; i < steps.size(); i++) {
+            if (steps.get(i).isSendersChange()) {
                 return true;
             }
         }

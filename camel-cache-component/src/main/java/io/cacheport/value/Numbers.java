@@ -7,6 +7,9 @@ import java.util.regex.Pattern;
 
 /** Reads numbers into their stored text, and compares that text without parsing it. */
 public final class Numbers {
+    /** How many digits always fit a {@code long}. */
+    public static final int DIGITS_IN_A_LONG = 18;
+
     private static final int MAX_DIGITS = 1000;
     private static final int MAX_EXPONENT = 1000;
 
@@ -112,6 +115,20 @@ public final class Numbers {
         int longer = (wholeEnd(a, aFrom, aTo) - aFrom) - (wholeEnd(b, bFrom, bTo) - bFrom);
         int magnitude = longer != 0 ? longer : Arrays.compare(a, aFrom, aTo, b, bFrom, bTo);
         return negative ? -magnitude : magnitude;
+    }
+
+    /** Returns a stored number that has no exponent, and at most {@link #DIGITS_IN_A_LONG} digits, without its point. */
+    public static long unscaled(byte[] text, int from, int to) {
+        long digits = 0;
+        for (int at = from; at < to; at++) {
+            digits = text[at] >= '0' ? digits * 10 + (text[at] - '0') : digits;
+        }
+        return text[from] == '-' ? -digits : digits;
+    }
+
+    /** Returns how many digits follow the point of a stored number that has no exponent. */
+    public static int scale(byte[] text, int from, int to) {
+        return Math.max(to - wholeEnd(text, from, to) - 1, 0);
     }
 
     private static int wholeEnd(byte[] text, int from, int to) {

@@ -89,6 +89,17 @@ class LoaderTest {
     }
 
     @Test
+    void amongWholeWritesOnlyTheKeysThatAreLookedUpFirstAreLoaded() {
+        String write = "{'sku':'A','region':'EU','price':2,'stock':1}";
+        String other = ASK.replace("'A'", "'B'");
+        assertThat(routes.ask("cache:prices", write + ASK + other + other + write.replace("'A'", "'B'")))
+                .contains("'index':3,'action':'found','entry':{'sku':'B','region':'EU','stock':7}")
+                .doesNotContain("missed");
+        assertThat(routes.ask("cache:prices", other + write + ASK)).doesNotContain("missed");
+        assertThat(asked).containsExactly(Map.of("sku", "B", "region", "EU"));
+    }
+
+    @Test
     void noAnswerIsAMiss() {
         Stream.of(null, "", "[]", List.of(), Map.of("sku", "A")).forEach(nothing -> {
             source = () -> nothing;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.cacheport.value.TimeFormat;
 import io.cacheport.value.ValueException;
+import java.nio.charset.StandardCharsets;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -26,6 +27,9 @@ class FieldTypeTest {
             DOUBLE    | 2e23                         | 2.0E23                   | Double
             DECIMAL   | 19.90                        | 19.90                    | BigDecimal
             DECIMAL   | 12345678901234567.89         | 12345678901234567.89     | BigDecimal
+            DECIMAL   | 999999999999999999           | 999999999999999999       | BigDecimal
+            DECIMAL   | 9999999999999999999          | 9999999999999999999      | BigDecimal
+            DECIMAL   | 0.00                         | 0.00                     | BigDecimal
             DECIMAL   | -.50                         | -0.50                    | BigDecimal
             DECIMAL   | 1.5E3                        | 1500                     | BigDecimal
             DATE      | 2028-02-29                   | 2028-02-29               | LocalDate
@@ -37,6 +41,8 @@ class FieldTypeTest {
         assertThat(field(type).read(given)).isEqualTo(stored);
         assertThat(field(type).read(stored)).isEqualTo(stored);
         assertThat(type.toJava(stored).getClass().getSimpleName()).isEqualTo(javaType);
+        byte[] amidOthers = ("-" + stored + ".9").getBytes(StandardCharsets.UTF_8);
+        assertThat(type.toJava(amidOthers, 1, amidOthers.length - 2)).isEqualTo(type.toJava(stored));
     }
 
     @ParameterizedTest

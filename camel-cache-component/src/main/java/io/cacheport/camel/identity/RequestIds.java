@@ -337,9 +337,8 @@ public final class RequestIds {
 
     /** Returns the delivery of a message that a queue's reader sends straight to a cache, naming its queue and its id. */
     static @Nullable Delivery vouchedFor(Exchange exchange) {
-        String queue = header(exchange, CacheConstants.REQUEST_QUEUE);
-        String id =
-                queue == null || exchange.getFromRouteId() != null ? null : header(exchange, CacheConstants.REQUEST_ID);
+        String queue = exchange.getFromRouteId() != null ? null : header(exchange, CacheConstants.REQUEST_QUEUE);
+        String id = queue == null ? null : header(exchange, CacheConstants.REQUEST_ID);
         return queue == null || id == null ? null : new QueuedDelivery(id, queue, id);
     }
 

@@ -6,6 +6,7 @@ import io.cacheport.camel.TableParameters;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
+import io.cacheport.table.EntryMap;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Row;
@@ -89,9 +90,12 @@ public record TablePlan(
      * @throws Rejection if one of those is wrong
      */
     TableOptions optionsFor(Message message) {
+        if (!MessageOption.isAnyIn(message)) {
+            return options;
+        }
         Map<MessageOption, String> given = null;
         MessageOption[] wanted = optionsInHeaders();
-        for (int i = 0; i < wanted.length && message.hasHeaders(); i++) {
+        for (int i = 0; i < wanted.length; i++) {
             String text = message.getHeader(wanted[i].header(), String.class);
             if (text != null) {
                 given = given != null ? given : new HashMap<>(options.given());
@@ -135,9 +139,6 @@ public record TablePlan(
         if (row.action() == Action.MISSED) {
             return null;
         }
-        String text = field == null ? null : row.entry().text(field.position());
-        return field == null
-                ? row.entry().toMap(sheet)
-                : text == null ? null : field.type().toJava(text);
+        return field == null ? new EntryMap(sheet, row.entry()) : row.entry().value(field);
     }
 }

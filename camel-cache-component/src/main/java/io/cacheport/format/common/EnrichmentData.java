@@ -8,7 +8,6 @@ import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Row;
 import io.cacheport.value.Words;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -16,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What the {@code enrich} port found, record by record. */
 public final class EnrichmentData {
+    final NameMemo<Field> names;
+
     private final BitSet positions = new BitSet();
     private final Sheet sheet;
     private final @Nullable String into;
@@ -36,6 +37,7 @@ public final class EnrichmentData {
         this.into = into;
         this.fields = sheet.fields().size();
         this.wanted = wanted;
+        this.names = new NameMemo<>(wanted::named);
         wanted.all().forEach(field -> positions.set(field.position()));
         this.rows = rows;
     }
@@ -80,13 +82,13 @@ public final class EnrichmentData {
     }
 
     private FoundData dataOf(Entry entry) {
-        @Nullable String[] stored = new String[fields];
-        entry.forEach(positions.length(), (position, utf8, offset, count) -> {
-            if (positions.get(position)) {
-                stored[position] = new String(utf8, offset, count, StandardCharsets.UTF_8);
-            }
-        });
-        return new FoundData(this, stored);
+        long[] spans = new long[fields];
+        for (int position = 0, at = 0; position < fields; position++) {
+            long span = entry.spanAt(at);
+            spans[position] = positions.get(position) ? span : Entry.ABSENT;
+            at = Entry.after(at, span);
+        }
+        return new FoundData(this, entry.packed(), spans);
     }
 
     /** Returns the place in the message of the record that {@link #next} was last called for. */

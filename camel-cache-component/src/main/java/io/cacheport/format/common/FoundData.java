@@ -1,7 +1,9 @@
 package io.cacheport.format.common;
 
 import io.cacheport.sheet.Field;
+import io.cacheport.table.Entry;
 import io.cacheport.table.Rejection;
+import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 
 /** The stored values to set on one record, and which of them have been written into it so far. */
@@ -12,19 +14,21 @@ public final class FoundData {
     }
 
     private final EnrichmentData enrichment;
-    private final @Nullable String[] stored;
+    private final byte[] utf8;
+    private final long[] spans;
     private final boolean[] isTaken;
 
-    /** Takes the stored text of the fields to set by position, with null for every other field. */
-    FoundData(EnrichmentData enrichment, @Nullable String[] stored) {
+    /** Takes an entry's bytes, and by position the spans of the fields to set. Every other field is {@link Entry#ABSENT}. */
+    FoundData(EnrichmentData enrichment, byte[] utf8, long[] spans) {
         this.enrichment = enrichment;
-        this.stored = stored;
-        this.isTaken = new boolean[stored.length];
+        this.utf8 = utf8;
+        this.spans = spans;
+        this.isTaken = new boolean[spans.length];
     }
 
     /** Returns the same values, with none taken. */
     public FoundData anew() {
-        return new FoundData(enrichment, stored);
+        return new FoundData(enrichment, utf8, spans);
     }
 
     /** Returns the fields that are set, and their names. */
@@ -34,8 +38,8 @@ public final class FoundData {
 
     /** Whether every value has been taken, or there was none. */
     public boolean isUsedUp() {
-        for (int position = 0; position < stored.length; position++) {
-            if (stored[position] != null && !isTaken[position]) {
+        for (int position = 0; position < spans.length; position++) {
+            if (spans[position] != Entry.ABSENT && !isTaken[position]) {
                 return false;
             }
         }
@@ -47,8 +51,26 @@ public final class FoundData {
         if (field == null) {
             return null;
         }
+        long span = takeSpan(field);
+        return span == Entry.ABSENT
+                ? null
+                : new String(utf8, Entry.from(span), Entry.to(span) - Entry.from(span), StandardCharsets.UTF_8);
+    }
+
+    /** Does as {@link #take}, but gives a new Java object. */
+    public @Nullable Object takeValue(Field field) {
+        long span = takeSpan(field);
+        return span == Entry.ABSENT ? null : field.type().toJava(utf8, Entry.from(span), Entry.to(span));
+    }
+
+    private long takeSpan(Field field) {
         isTaken[field.position()] = true;
-        return stored[field.position()];
+        return spans[field.position()];
+    }
+
+    /** Does as {@link EnrichedFields#named}, for the member at a place of the record. */
+    public @Nullable Field named(int place, String member) {
+        return enrichment.names.at(place, member);
     }
 
     /** Whether a field has been taken. */

@@ -10,7 +10,7 @@ import com.fasterxml.jackson.databind.ser.BeanPropertyWriter;
 import com.fasterxml.jackson.databind.ser.PropertyWriter;
 import com.fasterxml.jackson.databind.ser.std.BeanSerializerBase;
 import com.fasterxml.jackson.databind.ser.std.StdSerializer;
-import io.cacheport.format.common.EnrichedFields;
+import io.cacheport.format.common.FoundData;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldNames;
 import io.cacheport.sheet.FieldType;
@@ -19,7 +19,6 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -28,14 +27,14 @@ import org.jspecify.annotations.Nullable;
 /** Reads the members of a caller's record, and says which field each stands for. */
 final class JavaRecords {
     private final ObjectMapper mapper;
-    private final Set<Class<?>> plainTypes;
+    private final Class<?>[] plainTypes;
     private final Map<Class<?>, Map<String, String>> javaNames = new ConcurrentHashMap<>();
 
     JavaRecords(ObjectMapper mapper) {
         this.mapper = mapper;
         this.plainTypes = Stream.of(String.class, Integer.class, Long.class, Boolean.class, BigDecimal.class)
                 .filter(this::isWrittenAsUsual)
-                .collect(Collectors.toUnmodifiableSet());
+                .toArray(Class<?>[]::new);
     }
 
     /**
@@ -58,7 +57,12 @@ final class JavaRecords {
 
     /** Whether a type is a string, number or boolean that the application writes as Jackson does. */
     boolean isPlain(Class<?> type) {
-        return plainTypes.contains(type);
+        for (Class<?> plain : plainTypes) {
+            if (plain == type) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Returns a value's {@code toString} if the field can read that as it is, or else null. */
@@ -116,11 +120,11 @@ final class JavaRecords {
     }
 
     @Nullable
-    Field field(EnrichedFields fields, Object record, @Nullable Object member) {
+    Field field(FoundData data, Object record, int place, @Nullable Object member) {
         String name = String.valueOf(member);
-        Field field = fields.named(name);
+        Field field = data.named(place, name);
         String inJava = field != null ? null : javaNames(record).get(name);
-        return inJava == null ? field : fields.named(inJava);
+        return inJava == null ? field : data.fields().named(inJava);
     }
 
     /** Returns a record's members without the values that give no field, or null if only its serializer knows them. */

@@ -12,6 +12,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import io.cacheport.format.common.MessageRejections;
+import io.cacheport.format.common.NameMemo;
 import io.cacheport.format.common.PathTree;
 import io.cacheport.format.json.JsonEntries;
 import io.cacheport.format.json.JsonMessage;
@@ -48,6 +49,7 @@ final class ObjectEntries {
     private final RequestBuilder request;
     private final ObjectMapper mapper;
     private final JavaRecords records;
+    private @Nullable NameMemo<FieldNames.Match> matches;
     private @Nullable Batch batch;
     private long bytes;
     private int index;
@@ -66,8 +68,10 @@ final class ObjectEntries {
     Map<?, ?> begin(Map<?, ?> record) throws IOException {
         flush();
         Map<@Nullable Object, @Nullable Object> others = null;
+        int place = 0;
         for (Map.Entry<?, ?> member : record.entrySet()) {
-            if (!(member.getKey() instanceof String name && give(name, member.getValue(), others == null))) {
+            if (!(member.getKey() instanceof String name
+                    && give(name, match(place++, name), member.getValue(), others == null))) {
                 others = others != null ? others : new LinkedHashMap<>();
                 others.put(member.getKey(), member.getValue());
             }
@@ -79,8 +83,17 @@ final class ObjectEntries {
         return others;
     }
 
-    private boolean give(String name, @Nullable Object value, boolean isInTurn) {
-        FieldNames.Match match = request.names().match(name);
+    private FieldNames.@Nullable Match match(int place, String name) {
+        if (index == 0) {
+            return request.names().match(name); // the message may have no second record
+        }
+        if (matches == null) {
+            matches = new NameMemo<>(request.names()::match);
+        }
+        return matches.at(place, name);
+    }
+
+    private boolean give(String name, FieldNames.@Nullable Match match, @Nullable Object value, boolean isInTurn) {
         if (match == null || !isInTurn) {
             return match == null
                     && request.intent() == Intent.ENRICH

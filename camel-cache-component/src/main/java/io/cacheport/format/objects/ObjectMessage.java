@@ -17,6 +17,7 @@ import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldNames;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.table.EntryMap;
 import io.cacheport.table.Fault.Code;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
@@ -45,11 +46,14 @@ public final class ObjectMessage {
     private final RecordCopier copier;
 
     private final FormatOptions options;
-    private final ObjectPaths paths;
+
+    /** Null until the message has anything but plain maps at its top. */
+    private @Nullable ObjectPaths paths;
 
     /** The objects to enrich, kept because an iterator gives them only once. */
     private final List<@Nullable Object> kept = new ArrayList<>();
 
+    private @Nullable PlainRecords plain;
     private boolean hasObjects;
 
     ObjectMessage(
@@ -60,7 +64,7 @@ public final class ObjectMessage {
             JavaRecords records,
             RecordCopier copier) {
         this.options = options;
-        this.paths = new ObjectPaths(records, copier, requireNonNullElse(options.records(), NodePath.ROOT));
+
         this.sheet = sheet;
         this.body = body instanceof Optional<?> optional && optional.isPresent() ? optional.get() : body;
         this.mapper = mapper;
@@ -75,56 +79,93 @@ public final class ObjectMessage {
      */
     public Request read(RequestBuilder request) throws IOException {
         ObjectEntries entries = new ObjectEntries(request.laidOutAs(Layout.OBJECTS), mapper, records);
-        if (request.intent() == Intent.ENRICH) {
-            paths.refuseStreams(request);
-        }
-        PlainRecords plain = PlainRecords.of(request);
-        if (plain.isNamed()) {
-            paths.visitNulls();
-        }
         try {
-            ObjectPaths.RecordVisitor reading = (given, around) -> {
-                if (ObjectPaths.isPlainValue(given)) {
-                    int lists = around.isEmpty() && !given.equals(body) ? 1 : paths.listsAround();
-                    entries.add(
-                            lists <= 1 && plain.takes(given instanceof NullNode, lists == 1, hasObjects)
-                                    ? plainEntry(given, plain.fieldFor(lists == 1), around, request)
-                                    : given);
-                    return given;
-                }
-                hasObjects = true;
-                Object record = given instanceof SqlValues row
-                        ? row.entryFor(request.names(), sheet.input().zone())
-                        : given;
-                // A map of the application's own class may have annotations.
-                Object rest = record instanceof Map<?, ?> map
-                                && ClassUtil.isJDKClass(map.getClass())
-                                && request.names().paths().isEmpty()
-                        ? entries.begin(map)
-                        : record;
-                if (rest != null) {
-                    entries.add(entryOf(rest, around, request));
-                }
-                return given;
-            };
-            Iterator<?> several = ObjectPaths.items(body);
-            for (Iterator<?> all = several != null ? several : List.of(body).iterator(); all.hasNext(); ) {
-                Object root = all.next();
-                if (request.intent() == Intent.ENRICH) {
-                    kept.add(root);
-                }
-                if (root == null || root instanceof NullNode || Optional.empty().equals(root)) {
-                    entries.add(null);
-                } else {
-                    paths.forEachRecord(root, reading);
-                }
+            Iterator<?> several = isPlainMap(body) ? null : ObjectPaths.items(body);
+            if (several == null) {
+                readRoot(body, entries, request);
+            }
+            while (several != null && several.hasNext()) {
+                readRoot(several.next(), entries, request);
             }
             entries.finish();
         } catch (JsonProcessingException | StackOverflowError e) {
             throw unreadable(request, e); // wrappers that hold each other overflow the stack without nesting any JSON
         }
-        paths.checkFound(request);
+        if (paths != null) {
+            paths.checkFound(request);
+        }
         return request.build();
+    }
+
+    /** A map of the application's own class may have annotations. */
+    private static boolean isPlainMap(@Nullable Object value) {
+        return value instanceof Map
+                && (value.getClass() == LinkedHashMap.class
+                        || value instanceof EntryMap
+                        || ClassUtil.isJDKClass(value.getClass()));
+    }
+
+    /** Whether a root is itself the one record under it, so that there is no path to follow. */
+    private boolean isRecord(@Nullable Object root) {
+        return options.records() == null && isPlainMap(root);
+    }
+
+    private ObjectPaths paths() {
+        if (paths == null) {
+            paths = new ObjectPaths(records, copier, requireNonNullElse(options.records(), NodePath.ROOT));
+        }
+        return paths;
+    }
+
+    private void readRoot(@Nullable Object root, ObjectEntries entries, RequestBuilder request) throws IOException {
+        if (request.intent() == Intent.ENRICH) {
+            kept.add(root);
+        }
+        if (root == null || root instanceof NullNode || Optional.empty().equals(root)) {
+            entries.add(null);
+        } else if (isRecord(root)) {
+            readObject(root, List.of(), entries, request);
+        } else {
+            readUnder(root, entries, request);
+        }
+    }
+
+    private void readUnder(Object root, ObjectEntries entries, RequestBuilder request) throws IOException {
+        if (plain == null) {
+            plain = PlainRecords.of(request);
+            if (request.intent() == Intent.ENRICH) {
+                paths().refuseStreams(request);
+            }
+            if (plain.isNamed()) {
+                paths().visitNulls();
+            }
+        }
+        PlainRecords values = plain;
+        paths().forEachRecord(root, (given, around) -> {
+            if (ObjectPaths.isPlainValue(given)) {
+                int lists = around.isEmpty() && !given.equals(body) ? 1 : paths().listsAround();
+                entries.add(
+                        lists <= 1 && values.takes(given instanceof NullNode, lists == 1, hasObjects)
+                                ? plainEntry(given, values.fieldFor(lists == 1), around, request)
+                                : given);
+            } else {
+                readObject(given, around, entries, request);
+            }
+            return given;
+        });
+    }
+
+    private void readObject(Object given, List<Object> around, ObjectEntries entries, RequestBuilder request)
+            throws IOException {
+        hasObjects = true;
+        Object record = given instanceof SqlValues row
+                ? row.entryFor(request.names(), sheet.input().zone())
+                : given;
+        Object rest =
+                isPlainMap(record) && request.names().paths().isEmpty() ? entries.begin((Map<?, ?>) record) : record;
+        if (rest != null) {
+            entries.add(entryOf(rest, around, request));
+        }
     }
 
     /**
@@ -161,8 +202,8 @@ public final class ObjectMessage {
             throws IOException {
         FieldNames names = request.names();
         for (Map.Entry<Field, NodePath> path : names.paths().entrySet()) {
-            List<@Nullable Object> values = paths.values(
-                    path.getValue(), record, around, path.getKey().type() == FieldType.JSON, request::passOver);
+            List<@Nullable Object> values = paths().values(
+                            path.getValue(), record, around, path.getKey().type() == FieldType.JSON, request::passOver);
             entry.entrySet().removeIf(member -> startsPath(member, path.getValue(), names));
             if (!values.isEmpty()) {
                 entry.put(path.getValue().toString(), values.size() == 1 ? values.get(0) : values);
@@ -204,15 +245,17 @@ public final class ObjectMessage {
     public Object enriched(List<Row> rows) throws IOException {
         EnrichmentData enrichment = new EnrichmentData(sheet, options, rows);
         String into = options.into();
+        ObjectPaths.RecordVisitor copying = (record, around) -> into == null
+                ? copier.with(record, enrichment.next())
+                : enrichment.fields().isList()
+                        ? copier.withList(sheet, record, into, enrichment.nextMatches())
+                        : copier.withIn(sheet, record, into, enrichment.next());
         List<@Nullable Object> enriched = new ArrayList<>(kept.size());
         for (Object root : kept) {
-            enriched.add(paths.forEachRecord(
-                    requireNonNull(root),
-                    (record, around) -> into == null
-                            ? copier.with(record, enrichment.next())
-                            : enrichment.fields().isList()
-                                    ? copier.withList(sheet, record, into, enrichment.nextMatches())
-                                    : copier.withIn(sheet, record, into, enrichment.next())));
+            enriched.add(
+                    isRecord(root)
+                            ? copying.visit(requireNonNull(root), List.of())
+                            : paths().forEachRecord(requireNonNull(root), copying));
         }
         return kept.size() == 1 && kept.get(0) == body
                 ? requireNonNull(enriched.get(0))

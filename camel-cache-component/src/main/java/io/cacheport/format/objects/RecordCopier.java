@@ -63,16 +63,21 @@ final class RecordCopier {
 
         Map<Object, @Nullable Object> members = records.allMembers(record);
 
+        int place = 0;
         for (Map.Entry<Object, @Nullable Object> member : members.entrySet()) {
-            Field field = records.field(data.fields(), record, member.getKey());
-            String stored = data.take(field);
-            if (field != null && stored != null) {
+            Field field = records.field(data, record, place++, member.getKey());
+            Object value = field == null ? null : data.takeValue(field);
+            if (field != null && value != null) {
                 checkPlace(field, String.valueOf(member.getKey()), member.getValue(), data);
-                member.setValue(field.type().toJava(stored));
+                member.setValue(value);
             }
         }
-        data.takeRest((field, stored) ->
-                members.put(data.fields().nameOf(field), field.type().toJava(stored)));
+        for (Field field : data.fields().all()) {
+            Object value = data.isTaken(field) ? null : data.takeValue(field);
+            if (value != null) {
+                members.put(data.fields().nameOf(field), value);
+            }
+        }
         return record instanceof ObjectNode ? mapper.valueToTree(members) : members;
     }
 
@@ -104,8 +109,9 @@ final class RecordCopier {
     /** Returns null unless the record's class has a place for each field. */
     private @Nullable Object copyWith(Object record, FoundData data) throws JsonMappingException {
         Map<Field, BeanPropertyDefinition> places = new HashMap<>();
+        int order = 0;
         for (BeanPropertyDefinition property : settable(record)) {
-            Field field = records.field(data.fields(), record, property.getName());
+            Field field = records.field(data, record, order++, property.getName());
             if (field != null) {
                 places.put(field, property);
             }

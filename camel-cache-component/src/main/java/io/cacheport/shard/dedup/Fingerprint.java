@@ -7,14 +7,7 @@ import io.cacheport.table.Entry;
 import io.cacheport.table.Step;
 import io.cacheport.table.WriteOptions;
 import io.cacheport.value.Sha256;
-import java.io.BufferedOutputStream;
-import java.io.DataOutput;
-import java.io.DataOutputStream;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.util.List;
 
@@ -26,30 +19,84 @@ import java.util.List;
  * it only where it has a value that no earlier request had.
  */
 public final class Fingerprint {
+    private static final byte[] STEPS = start("steps");
+
+    /** Making a digest takes longer than digesting one entry. */
+    private static final ThreadLocal<MessageDigest> OF_STEPS = ThreadLocal.withInitial(Sha256::start);
+
     private final MessageDigest digest;
 
     /** Starts with the words that say what kind of request it is. */
     public Fingerprint(String request) {
         digest = Sha256.start();
-        digest.update((request.length() + " " + request).getBytes(UTF_8));
+        digest.update(start(request));
+    }
+
+    private static byte[] start(String request) {
+        return (request.length() + " " + request).getBytes(UTF_8);
     }
 
     /** Returns the fingerprint of steps {@linkplain Step#asSent as they were sent}. */
     public static long of(List<Step> steps) {
-        Fingerprint fingerprint = new Fingerprint("steps");
-        OutputStream digesting = new DigestOutputStream(OutputStream.nullOutputStream(), fingerprint.digest);
-        try (DataOutputStream out = new DataOutputStream(new BufferedOutputStream(digesting, 512))) {
-            out.writeInt(steps.size());
-            for (Step step : steps) {
-                write(out, step);
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        MessageDigest digest = OF_STEPS.get();
+        digest.reset();
+        Output out = new Output(digest);
+        out.write(STEPS);
+        out.writeInt(steps.size());
+        for (Step step : steps) {
+            write(out, step);
         }
-        return fingerprint.finish();
+        out.flush();
+        return finish(digest);
     }
 
-    private static void write(DataOutput out, Step step) throws IOException {
+    /** Gathers small values for a digest, which takes long over each that it is given. Numbers are big-endian. */
+    private static final class Output {
+        private final MessageDigest digest;
+        private final ByteBuffer buffer = ByteBuffer.allocate(128);
+
+        Output(MessageDigest digest) {
+            this.digest = digest;
+        }
+
+        void writeByte(int value) {
+            withRoom(1).put((byte) value);
+        }
+
+        void writeBoolean(boolean value) {
+            writeByte(value ? 1 : 0);
+        }
+
+        void writeInt(int value) {
+            withRoom(Integer.BYTES).putInt(value);
+        }
+
+        void writeLong(long value) {
+            withRoom(Long.BYTES).putLong(value);
+        }
+
+        void write(byte[] bytes) {
+            if (withRoom(bytes.length).remaining() >= bytes.length) {
+                buffer.put(bytes);
+            } else {
+                digest.update(bytes);
+            }
+        }
+
+        private ByteBuffer withRoom(int bytes) {
+            if (buffer.remaining() < bytes) {
+                flush();
+            }
+            return buffer;
+        }
+
+        void flush() {
+            digest.update(buffer.array(), 0, buffer.position());
+            buffer.clear();
+        }
+    }
+
+    private static void write(Output out, Step step) {
         if (step instanceof Step.Write write) {
             begin(out, 0, step);
             writePositions(out, write.unset());
@@ -81,13 +128,13 @@ public final class Fingerprint {
         }
     }
 
-    private static void begin(DataOutput out, int tag, Step step) throws IOException {
+    private static void begin(Output out, int tag, Step step) {
         out.writeByte(tag);
         out.writeInt(step.index());
         write(out, step.entry().packed());
     }
 
-    private static void write(DataOutput out, WriteOptions options) throws IOException {
+    private static void write(Output out, WriteOptions options) {
         Condition condition = options.condition();
         boolean isPlain = condition == null && options.life() == 0;
         out.writeBoolean(isPlain);
@@ -103,21 +150,21 @@ public final class Fingerprint {
         out.writeLong(options.life());
     }
 
-    private static void writePositions(DataOutput out, List<Integer> positions) throws IOException {
+    private static void writePositions(Output out, List<Integer> positions) {
         out.writeInt(positions.size());
         for (int position : positions) {
             out.writeInt(position);
         }
     }
 
-    private static void writeNames(DataOutput out, List<String> names) throws IOException {
+    private static void writeNames(Output out, List<String> names) {
         out.writeInt(names.size());
         for (String name : names) {
             write(out, name.getBytes(UTF_8));
         }
     }
 
-    private static void write(DataOutput out, byte[] bytes) throws IOException {
+    private static void write(Output out, byte[] bytes) {
         out.writeInt(bytes.length);
         out.write(bytes);
     }
@@ -135,6 +182,10 @@ public final class Fingerprint {
 
     /** Returns the fingerprint, once. */
     public long finish() {
+        return finish(digest);
+    }
+
+    private static long finish(MessageDigest digest) {
         return ByteBuffer.wrap(digest.digest()).getLong();
     }
 }

@@ -8,16 +8,22 @@ import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.module.SimpleModule;
+import io.cacheport.format.common.FormatOptions;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Action;
+import io.cacheport.table.Entry;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
+import io.cacheport.table.Row;
 import io.cacheport.table.request.Intent;
+import io.cacheport.table.request.RequestBuilder;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 
 /** A map gives what the same values give in any other object. */
@@ -45,6 +51,22 @@ class MapsTest {
                         .steps())
                 .map(step -> step.entry().text(0))
                 .containsExactly("x", "x");
+    }
+
+    @Test
+    void eachRecordIsReadAndEnrichedByItsOwnNames() throws IOException {
+        List<Map<String, Object>> records = List.of(
+                Map.of("k", "1"),
+                new TreeMap<>(Map.of("k", "2", "x", 0)),
+                new TreeMap<>(Map.of("A", 0, "K", "3")),
+                new TreeMap<>(Map.of("c", 0, "k", "4")));
+        ObjectMessage message = new JavaObjects(new ObjectMapper()).open(SHEET, records, FormatOptions.NONE);
+        List<Row> rows = message.read(new RequestBuilder(SHEET, Intent.ENRICH)).steps().stream()
+                .map(step -> new Row(
+                        step.index(), Action.FOUND, Entry.of("any", step.entry().text(0))))
+                .toList();
+
+        assertThat(message.enriched(rows)).hasToString("[{k=1, a=1}, {k=2, x=0, a=2}, {A=3, K=3}, {c=0, k=4, a=4}]");
     }
 
     @Test
