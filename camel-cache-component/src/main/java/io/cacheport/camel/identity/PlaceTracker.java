@@ -213,9 +213,8 @@ public final class PlaceTracker implements InterceptStrategy {
         public boolean process(Exchange exchange, AsyncCallback callback) {
             Place current = placeOf(exchange);
             // The route's first step has found no id, and none can have been given since.
-            return current == null && isClosed() && !step.isAtTop()
-                    ? processor.process(exchange, callback)
-                    : processFrom(current, exchange, callback);
+            boolean needsNoPlace = current == null && isClosed() && !step.isAtTop();
+            return needsNoPlace ? processor.process(exchange, callback) : processFrom(current, exchange, callback);
         }
 
         private boolean isClosed() {
