@@ -102,6 +102,7 @@ public final class Engine implements AutoCloseable {
      * @throws SheetException with the faults of them all
      */
     public void check(Collection<Sheet> sheets) {
+        checkBeforeUpgrade(sheets);
         List<String> faults = new ArrayList<>();
         List<CacheTable> changing = new ArrayList<>();
         for (Sheet sheet : sheets) {
@@ -122,6 +123,22 @@ public final class Engine implements AutoCloseable {
         }
     }
 
+    /** The mend for a refusal may need the earlier release, which would refuse a database whose tables have been opened. */
+    private void checkBeforeUpgrade(Collection<Sheet> sheets) {
+        List<Sheet> stored = sheets.stream()
+                .filter(sheet -> sheet.isPersistent() && sheet.kind() == Sheet.Kind.TABLE)
+                .toList();
+        if (stored.isEmpty() || !store.transports().wouldUpgrade(stored.get(0))) {
+            return;
+        }
+        List<String> faults = new ArrayList<>();
+        stored.forEach(sheet -> collect(faults, () -> store.transports().rehearseStart(sheet)));
+        // If another server has started meanwhile, the copies may be of different instants.
+        if (!faults.isEmpty() && store.transports().wouldUpgrade(stored.get(0))) {
+            throw new SheetException(faults);
+        }
+    }
+
     private CacheTable prepare(Sheet sheet) {
         return store.transports()
                 .prepare(sheet, sheet.kind() == Sheet.Kind.TABLE ? null : Documents.sheetOfHeads(sheet));
@@ -133,6 +150,12 @@ public final class Engine implements AutoCloseable {
      * @throws SheetException if not
      */
     public void preview(Sheet sheet) {
+        long bytes = OpenCache.bytesOf(sheet);
+        if (!overhead.take(bytes)) {
+            throw new SheetException(List.of(Overhead.refusal(sheet.name(), bytes)));
+        }
+        overhead.release(bytes);
+        checkBeforeUpgrade(List.of(sheet));
         CacheTable table = prepare(sheet);
         try {
             table.checkStart();

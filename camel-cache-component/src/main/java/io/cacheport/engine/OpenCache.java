@@ -148,7 +148,7 @@ public final class OpenCache {
                 : ofServer.ofShared(name, () -> running().shards());
     }
 
-    private static long bytesOf(Sheet sheet) {
+    static long bytesOf(Sheet sheet) {
         return HeapEstimates.CACHE + sheet.shards() * HeapEstimates.SHARD;
     }
 

@@ -81,6 +81,11 @@ public final class Database implements AutoCloseable {
         StoredForm.checkReadable(format);
     }
 
+    /** Whether it is still as an earlier release has left it, which the first write of a shard will end. */
+    public boolean isOfEarlierRelease() {
+        return inTransaction(DatabaseTables::format) < StoredForm.VERSION;
+    }
+
     /** Returns the rows of one shard. */
     public ShardRows shard(String cache, int number) {
         return new ShardRows(this, cache, number);

@@ -35,6 +35,8 @@ public final class ShardTransports {
     enum Home {
         /** In this server alone. */
         LOCAL,
+        /** In this server alone, as copies of the stored shards. Nothing that is done with them is stored. */
+        REHEARSAL,
         /** In the cluster. */
         CLUSTER,
         /** In the cluster, and given up as soon as their copies are out of reach. */
@@ -82,7 +84,7 @@ public final class ShardTransports {
 
     /** Whether the shards are in this server alone. */
     public boolean isLocal() {
-        return home == Home.LOCAL;
+        return home == Home.LOCAL || home == Home.REHEARSAL;
     }
 
     /** Returns the way to a shard, and makes the shard if there is none. */
@@ -201,6 +203,9 @@ public final class ShardTransports {
             }
             this.number = number;
             this.key = TransportFactory.keyOf(name, number);
+            if (home == Home.REHEARSAL) {
+                local = DatabaseRecovery.copyOf(factory.persistence(sheet), sheet, number);
+            }
             this.way = open(isStored(sheet), false);
         }
 
@@ -209,7 +214,7 @@ public final class ShardTransports {
         }
 
         private boolean wantsReplica() {
-            return home != Home.LOCAL && sheet.scope() == Sheet.Scope.REPLICATED;
+            return !isLocal() && sheet.scope() == Sheet.Scope.REPLICATED;
         }
 
         void suit(boolean keepsJournal) {
@@ -229,10 +234,10 @@ public final class ShardTransports {
         }
 
         private Transport open(boolean withJournal, boolean isNewToDatabase) {
-            Transport next = withJournal ? journal(isNewToDatabase) : owner(null);
+            Transport next = withJournal && home != Home.REHEARSAL ? journal(isNewToDatabase) : owner(null);
             next = new HeldKeysWait(next, number, recovery, factory.clock());
             boolean withReplica = wantsReplica();
-            if (home != Home.LOCAL) {
+            if (!isLocal()) {
                 next = new NumberedCalls(next);
             }
             if (withReplica) {
@@ -245,7 +250,7 @@ public final class ShardTransports {
         }
 
         private Journal.Owner owner(@Nullable Function<Position, DatabaseRecovery> database) {
-            if (home != Home.LOCAL) {
+            if (!isLocal()) {
                 return new ClusterTransport(
                         factory.cluster(), factory.retries(), () -> sheet, key, database, home == Home.DISPOSABLE);
             }
@@ -264,10 +269,10 @@ public final class ShardTransports {
             }
             Journal.Owner owner = owner(held -> new DatabaseRecovery(persistence, rows, sheet, held));
             try {
-                if (isNewToDatabase && home != Home.LOCAL) {
+                if (isNewToDatabase && !isLocal()) {
                     owner.beginTerm();
                 }
-                return new Journal(owner, persistence, rows, sheet, home != Home.LOCAL, factory.upkeep());
+                return new Journal(owner, persistence, rows, sheet, !isLocal(), factory.upkeep());
             } catch (RuntimeException e) {
                 owner.close();
                 throw e;
@@ -275,7 +280,7 @@ public final class ShardTransports {
         }
 
         private long history() {
-            if (home == Home.LOCAL) {
+            if (isLocal()) {
                 return requireNonNull(local).beginHistory(factory.clock().millis());
             }
             return ((Response.Reached) way.send(new Call(new CopyCommand.ReadPosition())))

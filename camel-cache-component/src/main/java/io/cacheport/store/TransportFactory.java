@@ -114,6 +114,32 @@ public final class TransportFactory implements AutoCloseable {
         return table;
     }
 
+    /** Whether opening a table would take its database from an earlier release's version to this one's, for good. */
+    public boolean wouldUpgrade(Sheet persistent) {
+        return persistence(persistent).isOfEarlierRelease();
+    }
+
+    /**
+     * Checks that a persistent table which runs nowhere could start with a sheet, and writes nothing to the database.
+     *
+     * @throws SheetException if not
+     */
+    public void rehearseStart(Sheet sheet) {
+        OpenTable copy = new OpenTable(
+                new ShardTransports(this, sheet, sheet.name(), Home.REHEARSAL),
+                sheet,
+                new ShardCalls(null, new FeedReaders(), true),
+                environment.clock(),
+                false);
+        try {
+            if (copy.sheetToReplace() != null) {
+                copy.previewStart();
+            }
+        } finally {
+            copy.close();
+        }
+    }
+
     /** Closes a table that has been prepared, and is not wanted after all. */
     public void discard(Sheet sheet) {
         CacheTable table = prepared.remove(sheet);

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetException;
 import io.cacheport.store.StoreException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -53,10 +54,13 @@ class ManyCachesTest {
     }
 
     private static Cache open(String name, int shards, boolean persists) {
-        return caches.addSheet(Sheet.parse("""
+        return caches.addSheet(sheet(name, shards, persists)).cache(name);
+    }
+
+    private static Sheet sheet(String name, int shards, boolean persists) {
+        return Sheet.parse("""
                         {"name": "%s", "shards": %d, "persist": %b, "fields": [
-                          {"name": "k", "type": "string", "key": true}, {"name": "v", "type": "string"}]}""".formatted(name, shards, persists)))
-                .cache(name);
+                          {"name": "k", "type": "string", "key": true}, {"name": "v", "type": "string"}]}""".formatted(name, shards, persists));
     }
 
     @Test
@@ -79,6 +83,9 @@ class ManyCachesTest {
     void aCacheThatHasNoRoomIsRefusedAndOneThatHasIsCharged() {
         long room = budget.roomAlone();
 
+        assertThatThrownBy(() -> caches.preview(sheet("wide", 1024, false)))
+                .isInstanceOf(SheetException.class)
+                .hasMessageContaining("no room to open wide");
         assertThatThrownBy(() -> open("wide", 1024, false))
                 .isInstanceOf(StoreException.class)
                 .hasMessageContainingAll("no room to open wide", "raise -Xmx");

@@ -45,14 +45,16 @@ class StoredSqliteTest {
     }
 
     @Test
-    void aStartThatIsRefusedLeavesADatabaseOfVersion1Whole(@TempDir Path folder) throws Exception {
-        Fixtures.gunzip("tables-1/sqlite.db.gz", folder.resolve("data/tables.db"));
+    void aStartThatIsRefusedLeavesADatabaseOfVersion1WholeAndOfThatVersion(@TempDir Path folder) throws Exception {
+        Path file = Fixtures.gunzip("tables-1/sqlite.db.gz", folder.resolve("data/tables.db"));
         Sheet otherKey =
                 Sheet.named("totals").key("id", FieldType.INT).persist().build();
+        Sheet fresh = Sheet.named("fresh").kind(Sheet.Kind.DOCUMENTS).persist().build();
 
-        assertThatThrownBy(() -> Servers.start(folder, List.of(otherKey)))
+        assertThatThrownBy(() -> Servers.start(folder, List.of(fresh, otherKey)))
                 .hasStackTraceContaining("has no value for the key field \"id\"");
 
+        assertThat(version(file)).isOne();
         StoredTables.check(folder);
     }
 

@@ -61,6 +61,22 @@ public final class DatabaseRecovery {
         return stored == null || stored.sheet().isPersistent(); // only a table that is in use changes while it is read
     }
 
+    /** Returns a shard as a start would restore it, and writes nothing. It is blank if none is stored, or one is in use. */
+    public static Shard copyOf(Persistence persistence, Sheet sheet, int number) {
+        ShardRows rows = persistence.shard(sheet.name(), number);
+        ShardHeader header = Persistence.call(rows::head);
+        if (header == null) {
+            return new Shard(sheet);
+        }
+        persistence.checkRoom(sheet.name(), header);
+        Restoration stored = Persistence.call(() -> rows.read(header));
+        if (stored == null) {
+            return new Shard(sheet);
+        }
+        stored.restart(rows.isFirst());
+        return stored.finish();
+    }
+
     /** Makes the database ready to keep a running shard that it has not kept so far. */
     public static void adopt(ShardRows rows, Sheet sheet, long history) {
         Persistence.call(() -> rows.restart(sheet, history));

@@ -88,6 +88,11 @@ public final class Persistence implements AutoCloseable {
         return environment.inCluster();
     }
 
+    /** See {@link Database#isOfEarlierRelease}. */
+    public boolean isOfEarlierRelease() {
+        return call(database::isOfEarlierRelease);
+    }
+
     public ShardRows shard(String cache, int number) {
         return database.shard(cache, number);
     }
