@@ -1,9 +1,5 @@
 package io.cacheport.server;
 
-import org.apache.activemq.artemis.api.core.client.ClientSessionFactory;
-import org.apache.activemq.artemis.api.core.client.ClientSession;
-import org.apache.activemq.artemis.api.core.ActiveMQSecurityException;
-import org.apache.activemq.artemis.api.core.SimpleString;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -37,6 +33,10 @@ import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 import org.apache.activemq.artemis.api.config.ActiveMQDefaultConfiguration;
+import org.apache.activemq.artemis.api.core.ActiveMQSecurityException;
+import org.apache.activemq.artemis.api.core.SimpleString;
+import org.apache.activemq.artemis.api.core.client.ClientSession;
+import org.apache.activemq.artemis.api.core.client.ClientSessionFactory;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 import org.apache.qpid.jms.JmsConnectionFactory;
 import org.junit.jupiter.api.AfterAll;
@@ -183,7 +183,8 @@ class AccessTest {
         return isLet(() -> {
             switch (action) {
                 case "send" -> jms.createProducer().send(jms.createQueue(name), "[]");
-                case "receive" -> jms.createConsumer(jms.createQueue(name), "unset = 1").close();
+                case "receive" ->
+                    jms.createConsumer(jms.createQueue(name), "unset = 1").close();
                 default -> jms.createConsumer(jms.createTopic(name)).close();
             }
         });
@@ -396,9 +397,20 @@ class AccessTest {
         InputStream keyboard = System.in;
         System.setIn(new ByteArrayInputStream("bö b's secret\r\n".getBytes(UTF_8)));
         try {
-            assertThat(run(Map.of(), 0, "user", "add", users, "bob", "Write", "--cache", "prices=read", "--cache=a=none"))
-.contains("Added bob, with the role write,a=none,prices=read");
-            assertThat(run(Map.of(), 2, "user", "add", users, "bob", "none", "--cache", "prices")).contains("write CACHE=ROLE");
+            assertThat(run(
+                            Map.of(),
+                            0,
+                            "user",
+                            "add",
+                            users,
+                            "bob",
+                            "Write",
+                            "--cache",
+                            "prices=read",
+                            "--cache=a=none"))
+                    .contains("Added bob, with the role write,a=none,prices=read");
+            assertThat(run(Map.of(), 2, "user", "add", users, "bob", "none", "--cache", "prices"))
+                    .contains("write CACHE=ROLE");
             assertThat(run(Map.of(), 2, "user", "add", users, "bob", "root")).contains("read, write or admin");
         } finally {
             System.setIn(keyboard);

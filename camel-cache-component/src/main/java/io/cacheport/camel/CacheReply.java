@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.time.Instant;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;
@@ -74,7 +75,11 @@ public final class CacheReply extends AbstractList<CacheRow> implements RandomAc
                     null,
                     change.sequence(),
                     before == null ? null : before.toMap(sheet),
-                    change.loaded());
+                    change.loaded(),
+                    change.stamp().time() == 0
+                            ? null
+                            : Instant.ofEpochMilli(change.stamp().time()),
+                    change.stamp().user());
         }
         Row row = rows.get(position);
         return new CacheRow(row.index(), row.action(), row.entry().toMap(sheet), row.ignored(), null);

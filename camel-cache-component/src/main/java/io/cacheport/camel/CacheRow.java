@@ -2,6 +2,7 @@ package io.cacheport.camel;
 
 import io.cacheport.table.Action;
 import io.cacheport.table.Fault;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param sequence on {@code changes} and {@code evicted}: the row's number among those of its shard and port
  * @param before on {@code changes}: the entry that an update replaced
  * @param loaded on {@code changes}: whether a loader or the source made the change, and no sender
+ * @param time on {@code changes}: when the change was made
+ * @param user on {@code changes}: who made it, if that is known
  */
 public record CacheRow(
         @Nullable Integer index,
@@ -26,7 +29,9 @@ public record CacheRow(
         @Nullable Fault fault,
         @Nullable Long sequence,
         @Nullable Map<String, Object> before,
-        boolean loaded) {
+        boolean loaded,
+        @Nullable Instant time,
+        @Nullable String user) {
     /** A row of the reply to a message. */
     public CacheRow(
             @Nullable Integer index,
@@ -34,6 +39,6 @@ public record CacheRow(
             Map<String, Object> entry,
             List<String> ignored,
             @Nullable Fault fault) {
-        this(index, action, entry, ignored, fault, null, null, false);
+        this(index, action, entry, ignored, fault, null, null, false, null, null);
     }
 }

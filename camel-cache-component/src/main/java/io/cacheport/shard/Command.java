@@ -290,7 +290,12 @@ public sealed interface Command
     }
 
     /** Removes every entry. */
-    record Clear(boolean forgetsIds) implements Update {
+    record Clear(boolean forgetsIds, @Nullable String user) implements Update {
+        /** A clear of no user's. */
+        public Clear(boolean forgetsIds) {
+            this(forgetsIds, null);
+        }
+
         @Override
         public boolean isAwaited() {
             return true;
@@ -310,7 +315,10 @@ public sealed interface Command
         public Response run(ShardState shard, CommandContext context) {
             shard.prepared().awaitAll();
             return shard.commit(
-                    context, new Effect.Clearance(forgetsIds), shard.table().size(context.now()), List::of);
+                    context.by(user),
+                    new Effect.Clearance(forgetsIds),
+                    shard.table().size(context.now()),
+                    List::of);
         }
     }
 
@@ -377,7 +385,13 @@ public sealed interface Command
             long name,
             boolean isFromSource,
             long checksum,
-            @Nullable TopicPosition topic) implements Update {
+            @Nullable TopicPosition topic,
+            @Nullable String user) implements Update {
+        /** A swap of no user's. */
+        public Replace(long name, boolean isFromSource, long checksum, @Nullable TopicPosition topic) {
+            this(name, isFromSource, checksum, topic, null);
+        }
+
         @Override
         public boolean isAwaited() {
             return true;
@@ -398,7 +412,7 @@ public sealed interface Command
                     shard.table().prepareSwap(shard.stagingLease().writes().sinceLoadBegan(), context.now());
             int entries = Math.toIntExact(counts.added() + counts.updated() + counts.unchanged());
             return shard.commit(
-                    context,
+                    context.by(user),
                     new Effect.Replacement(counts, context.now(), isFromSource, checksum, topic),
                     entries,
                     () -> shard.table().sweep(context.now()));

@@ -14,9 +14,16 @@ import org.jspecify.annotations.Nullable;
  * @param idRoom how the request log makes room for that id
  * @param effect what it did to the shard as a whole
  * @param changes what it then did to entries, in order
+ * @param user who sent the message, if it changed entries and that is known
  */
 public record Commit(
-        Position position, long time, @Nullable CallId callId, IdRoom idRoom, Effect effect, List<Change> changes) {
+        Position position,
+        long time,
+        @Nullable CallId callId,
+        IdRoom idRoom,
+        Effect effect,
+        List<Change> changes,
+        @Nullable String user) {
     /** How a window of ids takes one more. The owner decides, so that every copy remembers the same ids. */
     public enum IdRoom {
         /** The commit has no id. */
@@ -29,6 +36,12 @@ public record Commit(
         DROPS_OLDEST
     }
 
+    /** A commit of no user's. */
+    public Commit(
+            Position position, long time, @Nullable CallId callId, IdRoom idRoom, Effect effect, List<Change> changes) {
+        this(position, time, callId, idRoom, effect, changes, null);
+    }
+
     /** Whether this commit was made by an earlier sending of the call with this id. */
     public boolean isEarlierThan(@Nullable CallId call) {
         return call != null && callId != null && callId.attempt() != call.attempt();
@@ -36,6 +49,6 @@ public record Commit(
 
     /** Returns the same commit with a fuller or shorter form of its effect and changes. */
     Commit with(Effect otherEffect, List<Change> otherChanges) {
-        return new Commit(position, time, callId, idRoom, otherEffect, otherChanges);
+        return new Commit(position, time, callId, idRoom, otherEffect, otherChanges, user);
     }
 }

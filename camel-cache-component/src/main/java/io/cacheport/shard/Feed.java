@@ -6,13 +6,16 @@ import io.cacheport.table.Change;
 import io.cacheport.table.ChangeRow;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Limits;
+import io.cacheport.table.Stamp;
 import java.io.DataInput;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rows of one port that no route has taken yet. They are part of the shard's state, so the backup and the database
@@ -49,6 +52,7 @@ public final class Feed {
     private final FeedRows rows = new FeedRows();
     private Standing standing = Standing.NEVER_FOLLOWED;
     private long nextSequence = 1;
+    private Stamp stamp = Stamp.NONE;
 
     /** Only rows before this sequence number may be given out: they were there when the lease was last taken. */
     private long published;
@@ -88,13 +92,19 @@ public final class Feed {
         return rows.bytes() > mostBytes;
     }
 
+    void stamp(long time, @Nullable String user) {
+        if (time != stamp.time() || !Objects.equals(user, stamp.user())) {
+            stamp = new Stamp(time, user);
+        }
+    }
+
     void add(Change change, boolean loaded) {
         add(change, loaded, false);
     }
 
     /** Adds the row that says that every entry was removed. */
     void addClear() {
-        rows.add(new ChangeRow(nextSequence++, Action.CLEARED, Entry.EMPTY, null, false), false);
+        rows.add(new ChangeRow(nextSequence++, Action.CLEARED, Entry.EMPTY, null, false, stamp), false);
     }
 
     /** Adds one of the rows that describe a whole new table. A written entry is shared with that table. */
@@ -110,7 +120,8 @@ public final class Feed {
                             change.kind().action(),
                             change.entry(),
                             change.before(),
-                            loaded && !change.isDeparture()),
+                            loaded && !change.isDeparture(),
+                            loaded || change.isDeparture() ? stamp.withoutUser() : stamp),
                     isShared);
         }
     }
@@ -222,14 +233,14 @@ public final class Feed {
         image.add(rows.size(), (out, row) -> StoredCodecs.CHANGE_ROW.write(out, frozen.next()));
     }
 
-    void read(DataInput in) throws IOException {
+    void read(DataInput in, int version) throws IOException {
         standing = StoredCodecs.FEED_STANDING.read(in);
         nextSequence = in.readLong();
         published = in.readLong();
         reader = in.readLong();
         leasedAt = in.readLong();
         for (int left = in.readInt(); left > 0; left--) {
-            rows.add(StoredCodecs.CHANGE_ROW.read(in), false);
+            rows.add((version == 1 ? StoredCodecs.UNSTAMPED_ROW : StoredCodecs.CHANGE_ROW).read(in), false);
         }
     }
 }

@@ -4,6 +4,7 @@ import io.cacheport.memory.HeapEstimates;
 import io.cacheport.table.Action;
 import io.cacheport.table.ChangeRow;
 import io.cacheport.table.Entry;
+import io.cacheport.table.Stamp;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -21,12 +22,15 @@ import java.util.Map;
 final class FeedRows implements Iterable<ChangeRow> {
 
     private static final int ROWS_WORTH_SHRINKING = 1000;
+    private static final int KINDS_OF_A_STAMP_BYTES = 96;
     private static final byte[] NO_ENTRY = {};
 
     /** What many rows have in common. {@code isShared} says that the table has the row's entry too. */
-    private record Kind(Action action, boolean loaded, boolean isShared) {}
+    private record Kind(Action action, boolean loaded, boolean isShared, Stamp stamp) {}
 
+    /** The kinds of the rows with the latest stamp. */
     private final Map<Kind, Kind> knownKinds = new HashMap<>();
+
     private Deque<Kind> kinds = new ArrayDeque<>(0);
     private Deque<byte[]> entries = new ArrayDeque<>(0);
     private Deque<byte[]> befores = new ArrayDeque<>(0);
@@ -43,7 +47,12 @@ final class FeedRows implements Iterable<ChangeRow> {
         if (kinds.isEmpty()) {
             firstSequence = row.sequence();
         }
-        kinds.add(knownKinds.computeIfAbsent(new Kind(row.action(), row.loaded(), isShared), kind -> kind));
+        if (kinds.isEmpty() || !kinds.getLast().stamp.equals(row.stamp())) {
+            knownKinds.clear();
+            heapBytes += heapOf(row.stamp());
+        }
+        kinds.add(
+                knownKinds.computeIfAbsent(new Kind(row.action(), row.loaded(), isShared, row.stamp()), kind -> kind));
         entries.add(row.entry().packed());
         befores.add(row.before() == null ? NO_ENTRY : row.before().packed());
         bytes += row.bytes();
@@ -58,6 +67,9 @@ final class FeedRows implements Iterable<ChangeRow> {
             ChangeRow row = row(firstSequence++, kind, entries.removeFirst(), befores.removeFirst());
             bytes -= row.bytes();
             heapBytes -= heapOf(row, kind.isShared);
+            if (kinds.isEmpty() || !kinds.getFirst().stamp.equals(kind.stamp)) {
+                heapBytes -= heapOf(kind.stamp);
+            }
         }
         if (wasLarge && size() <= ROWS_WORTH_SHRINKING) { // a deque never shrinks
             kinds = new ArrayDeque<>(kinds);
@@ -72,7 +84,13 @@ final class FeedRows implements Iterable<ChangeRow> {
                 kind.action,
                 Entry.ofPacked(entry),
                 before.length == 0 ? null : Entry.ofPacked(before),
-                kind.loaded);
+                kind.loaded,
+                kind.stamp);
+    }
+
+    /** A stamp is charged once for each run of rows that have it. */
+    private static long heapOf(Stamp stamp) {
+        return KINDS_OF_A_STAMP_BYTES + stamp.userBytes();
     }
 
     private static long heapOf(ChangeRow row, boolean isShared) {

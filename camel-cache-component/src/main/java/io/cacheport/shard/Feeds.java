@@ -63,10 +63,16 @@ final class Feeds {
                 limit.check(growth + HeapEstimates.FEED_ROW * rows, packed + growth + staging.packedBytes());
     }
 
+    /** Says when and by whom the rows that follow were made. A commit's effect makes its rows before the commit exists. */
+    void stamp(long time, @Nullable String user) {
+        changes.stamp(time, user);
+    }
+
     void record(Commit commit) {
         if (!changes.isFollowed() && !evicted.isFollowed()) {
             return;
         }
+        stamp(commit.time(), commit.user());
         changes.noteTime(commit.time());
         evicted.noteTime(commit.time());
         boolean loaded = !commit.effect().isWrite();
@@ -137,7 +143,7 @@ final class Feeds {
         for (FeedKind kind : version == 1
                 ? List.of(FeedKind.CHANGES, FeedKind.EVICTED)
                 : StoredCodecs.FEED.list().read(in)) {
-            of(kind).read(in);
+            of(kind).read(in, version);
         }
     }
 

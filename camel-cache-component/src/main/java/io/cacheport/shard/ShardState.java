@@ -272,6 +272,7 @@ final class ShardState {
 
     /** Applies an effect, makes the changes that follow from it, and returns the commit of both. */
     Response.Applied commit(CommandContext context, Effect effect, int count, Supplier<List<Change>> changes) {
+        feeds.stamp(context.now(), context.user());
         effect.applyTo(this);
         return commit(context, effect, new Outcome(List.of(), changes.get()), count);
     }
@@ -279,7 +280,8 @@ final class ShardState {
     /** Returns the commit of what has just been done to the table. It is yet to be {@link #record}ed. */
     Response.Applied commit(CommandContext context, Effect effect, Outcome outcome, int count) {
         Commit.IdRoom idRoom = requestLog.roomFor(context.callId(), context.hasRoomForIds());
-        Commit commit = new Commit(position.next(), context.now(), context.callId(), idRoom, effect, outcome.changes());
+        Commit commit = new Commit(
+                position.next(), context.now(), context.callId(), idRoom, effect, outcome.changes(), context.user());
         return new Response.Applied(outcome.rows(), count, commit);
     }
 
@@ -287,7 +289,7 @@ final class ShardState {
     Response.Applied replay(Response.Applied applied) {
         Commit commit = applied.commit();
         permit.end();
-
+        feeds.stamp(commit.time(), commit.user());
         commit.effect().applyTo(this);
         return applied.with(table.replay(commit.changes(), commit.time()));
     }
@@ -368,6 +370,7 @@ final class ShardState {
     void restart(boolean isFirstShard) {
         if (isFirstShard && !table.sheet().isPersistent()) {
             // It was stored on its way into the database or out of it, and has had no promise to keep since.
+            feeds.stamp(latestCommitTime, null);
             new Effect.Clearance(true).applyTo(this);
             change = null;
         }

@@ -55,12 +55,13 @@ class ChangesTest {
             routes.ask("cache:pairs:clear", "");
         }
         assertThat(seen)
+                .map(rows -> rows.replaceAll("\"time\":\"20[-\\d]+T[\\d:.]+Z\"", "TIME"))
                 .containsExactly(
                         Routes.json(
-                                "[{'index':0,'action':'added','entry':{'k':1,'v':'a'},'sequence':1},"
-                                        + "{'index':1,'action':'updated','entry':{'k':1,'v':'b'},'before':{'k':1,'v':'a'},'sequence':2},"
-                                        + "{'index':2,'action':'evicted','entry':{'k':1,'v':'b'},'sequence':3},{'index':3,'action':'added','entry':{'k':2,'v':'c'},'sequence':4}]"),
-                        Routes.json("[{'index':0,'action':'cleared','entry':{},'sequence':5}]"));
+                                "[{'index':0,'action':'added','entry':{'k':1,'v':'a'},'sequence':1,TIME},"
+                                        + "{'index':1,'action':'updated','entry':{'k':1,'v':'b'},'before':{'k':1,'v':'a'},'sequence':2,TIME},"
+                                        + "{'index':2,'action':'evicted','entry':{'k':1,'v':'b'},'sequence':3,TIME},{'index':3,'action':'added','entry':{'k':2,'v':'c'},'sequence':4,TIME}]"),
+                        Routes.json("[{'index':0,'action':'cleared','entry':{},'sequence':5,TIME}]"));
     }
 
     @Test

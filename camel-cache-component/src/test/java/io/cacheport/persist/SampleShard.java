@@ -31,6 +31,7 @@ import io.cacheport.table.LoaderHint;
 import io.cacheport.table.Replaced;
 import io.cacheport.table.Row;
 import io.cacheport.table.StagedEntry;
+import io.cacheport.table.Stamp;
 import io.cacheport.table.TablePart;
 import io.cacheport.time.FakeClock;
 import java.util.ArrayList;
@@ -97,7 +98,9 @@ final class SampleShard {
                                 101,
                                 102),
                         new Parcel.Rows(
-                                FeedKind.CHANGES, List.of(new ChangeRow(99, Action.UPDATED, updated, entry, false))))
+                                FeedKind.CHANGES,
+                                List.of(new ChangeRow(
+                                        99, Action.UPDATED, updated, entry, false, new Stamp(TIME, "ann")))))
                 .forEach(parcel -> add(new Effect.ParcelTaken(parcel)));
         for (PendingChange.Phase phase : EnumSet.range(PendingChange.Phase.COPYING, PendingChange.Phase.SEALED)) {
             add(new Effect.ChangeAdvanced(phase, TIME + 103));
@@ -206,8 +209,14 @@ final class SampleShard {
 
     private void add(CallId id, Commit.IdRoom room, Effect effect, List<Row> rows, Change... changes) {
         int sequence = commits.size() + 1;
-        Commit commit =
-                new Commit(new Position(71, 72, sequence), TIME + 100L * sequence, id, room, effect, List.of(changes));
+        Commit commit = new Commit(
+                new Position(71, 72, sequence),
+                TIME + 100L * sequence,
+                id,
+                room,
+                effect,
+                List.of(changes),
+                effect.isWrite() ? "bö" : null);
         commits.add(new Response.Applied(rows, changes.length, commit));
     }
 

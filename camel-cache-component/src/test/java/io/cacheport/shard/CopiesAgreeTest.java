@@ -14,6 +14,7 @@ import io.cacheport.table.Entry;
 import io.cacheport.table.Messages;
 import io.cacheport.table.Request;
 import io.cacheport.table.StagedEntry;
+import io.cacheport.table.Stamp;
 import io.cacheport.table.request.Intent;
 import io.cacheport.time.Clock;
 import java.io.ByteArrayInputStream;
@@ -143,8 +144,10 @@ class CopiesAgreeTest {
         ShardEnvironment host = host(true);
         Shard owner = new Shard(sheet);
         List<Shard> followers = new ArrayList<>(List.of(new Shard(sheet)));
+        List<Stamp> stamps = new ArrayList<>();
         Consumer<Command> run = command -> {
             Response.Applied applied = (Response.Applied) owner.run(new Call(command, 0, null), host);
+            stamps.add(new Stamp(applied.commit().time(), applied.commit().user()));
             followers.forEach(follower -> follower.follow(sent(ShardWire.BACKUP, applied), host));
         };
 
@@ -154,7 +157,7 @@ class CopiesAgreeTest {
         run.accept(new Command.Apply(Messages.request(sheet, Intent.PUT, "{'k':2,'v':1}"), true));
         followers.add(sent(Shard.CODEC, owner));
         run.accept(new Command.Stage(7, List.of(new StagedEntry(0, 0, Entry.of("3", "1"), 0))));
-        run.accept(new Command.Replace(7, false, 0, null));
+        run.accept(new Command.Replace(7, false, 0, null, "ann"));
         followers.add(sent(Shard.CODEC, owner));
         run.accept(new FeedCommand.Hold(FeedKind.CHANGES, 1));
 
@@ -166,9 +169,10 @@ class CopiesAgreeTest {
             assertThat(entries.page().entries()).containsExactly(Entry.of("2", "1"), Entry.of("3", "1"));
             assertThat(fed.rows())
                     .containsExactly(
-                            new ChangeRow(1, Action.ADDED, Entry.of("2", "1"), null, false),
-                            new ChangeRow(2, Action.DELETED, Entry.of("1", "1"), null, false),
-                            new ChangeRow(3, Action.ADDED, Entry.of("3", "1"), null, false));
+                            new ChangeRow(1, Action.ADDED, Entry.of("2", "1"), null, false, stamps.get(3)),
+                            new ChangeRow(2, Action.DELETED, Entry.of("1", "1"), null, false, stamps.get(5)),
+                            new ChangeRow(3, Action.ADDED, Entry.of("3", "1"), null, false, stamps.get(5)));
+            assertThat(stamps.get(5).user()).isEqualTo("ann");
         }
     }
 }

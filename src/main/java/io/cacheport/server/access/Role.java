@@ -24,7 +24,8 @@ public enum Role {
         return Arrays.stream(values())
                 .filter(role -> role.toString().equals(Words.fold(word)))
                 .findAny()
-                .orElseThrow(() -> new AccessException(Words.quote(word) + " is no role; use none, read, write or admin"));
+                .orElseThrow(
+                        () -> new AccessException(Words.quote(word) + " is no role; use none, read, write or admin"));
     }
 
     /** Returns the least role that may send to a port. */

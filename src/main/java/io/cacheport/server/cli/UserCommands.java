@@ -1,10 +1,7 @@
 package io.cacheport.server.cli;
 
-import static java.util.Objects.requireNonNullElse;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import picocli.CommandLine.Option;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import io.cacheport.server.Failure;
 import io.cacheport.server.access.User;
@@ -15,7 +12,10 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
@@ -33,8 +33,12 @@ final class UserCommands {
             @Parameters(paramLabel = "FILE", description = "The users file; it is made if need be.") Path file,
             @Parameters(paramLabel = "NAME", description = "The user.") String name,
             @Parameters(paramLabel = "ROLE", description = "none, read, write or admin.") String role,
-            @Option(names = "--cache", paramLabel = "CACHE=ROLE", description = "A role for one cache, in place of ROLE. May be repeated.")
-            @Nullable List<String> caches)
+            @Option(
+                            names = "--cache",
+                            paramLabel = "CACHE=ROLE",
+                            description = "A role for one cache, in place of ROLE. May be repeated.")
+                    @Nullable
+                    List<String> caches)
             throws IOException {
         User user = User.of(name, role, requireNonNullElse(caches, List.of()));
         boolean added = new UsersFile(file).add(user, password(name));

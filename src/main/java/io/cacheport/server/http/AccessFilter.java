@@ -1,11 +1,11 @@
 package io.cacheport.server.http;
 
-import io.cacheport.value.Words;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cacheport.server.access.Role;
 import io.cacheport.server.access.User;
 import io.cacheport.server.access.Users;
+import io.cacheport.value.Words;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
 import io.vertx.core.WorkerExecutor;

@@ -102,7 +102,10 @@ final class ApiRequest {
                 .map(cache -> cache.sheet().name())
                 .filter(user()::sees)
                 .toList();
-        return new HttpRefusal(404, "There is no cache " + Words.quote(name) + (names.isEmpty() ? "" : "; " + Words.didYouMean(name, names)));
+        return new HttpRefusal(
+                404,
+                "There is no cache " + Words.quote(name)
+                        + (names.isEmpty() ? "" : "; " + Words.didYouMean(name, names)));
     }
 
     /** Returns the cache, for an operation that only one kind has. */

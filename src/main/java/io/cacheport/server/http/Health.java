@@ -1,10 +1,10 @@
 package io.cacheport.server.http;
 
-import io.cacheport.server.access.User;
-import io.cacheport.server.access.Role;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.cacheport.server.access.Role;
+import io.cacheport.server.access.User;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;

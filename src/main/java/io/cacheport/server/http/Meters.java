@@ -1,16 +1,13 @@
 package io.cacheport.server.http;
 
-import java.util.stream.Collectors;
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
-import io.cacheport.server.access.User;
-import io.cacheport.server.access.Role;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cacheport.camel.Cache;
 import io.cacheport.camel.SourceStatus;
 import io.cacheport.camel.TableCache;
 import io.cacheport.engine.Counter;
+import io.cacheport.server.access.Role;
+import io.cacheport.server.access.User;
 import io.cacheport.store.Size;
 import io.cacheport.store.StoreException;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -26,6 +23,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
 /** The Micrometer meters of the caches, and their text for Prometheus. */

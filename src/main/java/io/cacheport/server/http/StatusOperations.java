@@ -1,6 +1,5 @@
 package io.cacheport.server.http;
 
-import io.cacheport.server.access.Role;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -9,6 +8,7 @@ import io.cacheport.camel.CacheComponent;
 import io.cacheport.camel.SourceStatus;
 import io.cacheport.camel.TableCache;
 import io.cacheport.engine.Counter;
+import io.cacheport.server.access.Role;
 import io.cacheport.server.access.User;
 import io.cacheport.server.sheets.FollowedSheets;
 import io.cacheport.server.sheets.SheetStatus;

@@ -1,7 +1,7 @@
 package io.cacheport.server.access;
 
-import java.util.List;
 import java.nio.file.Path;
+import java.util.List;
 
 /** A users file with a user for each role, named after it. The hashes are quick ones, which the file format allows. */
 public final class Logins {

@@ -69,11 +69,15 @@ class RecipesIT {
             } else if (command.group(1).startsWith("kafka-")) {
                 actAsKafkasTool(List.of(command.group(1).split(" ", -1)), paths);
             } else {
-                assertThat(run(command.group(1), server))
+                assertThat(withoutTimes(run(command.group(1), server)))
                         .as(command.group(1))
-                        .isEqualTo(command.group(2).strip());
+                        .isEqualTo(withoutTimes(command.group(2).strip()));
             }
         }
+    }
+
+    private static String withoutTimes(String output) {
+        return output.replaceAll("\"time\":\"\\d{4}-[-\\d:.T]+Z\"", "\"time\":TIME");
     }
 
     /** The build has Kafka's clients, but not its scripts. */

@@ -1,10 +1,10 @@
 package io.cacheport.server.http;
 
-import io.cacheport.server.access.Logins;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cacheport.server.ServeOptions;
 import io.cacheport.server.Server;
+import io.cacheport.server.access.Logins;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.testing.Ports;
 import java.io.IOException;

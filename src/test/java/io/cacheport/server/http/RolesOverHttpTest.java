@@ -227,8 +227,8 @@ class RolesOverHttpTest {
                                 .isTrue();
                         assertThat(status != 403)
                                 .as(path + " as " + role)
-                                .isEqualTo(role.includes(
-                                        Role.of(operation.path("x-role").asText(path.equals("/health") ? "none" : "read"))));
+                                .isEqualTo(role.includes(Role.of(
+                                        operation.path("x-role").asText(path.equals("/health") ? "none" : "read"))));
                     }
                 }));
     }

@@ -79,7 +79,7 @@ final class StoredTables {
         while (rows.size() < expected.size()) {
             String message = routes.receiveBody("seda:" + feed, 60_000, String.class);
             assertThat(message).as("more of %s than %s", feed, rows).isNotNull();
-            JSON.readTree(message).forEach(row -> rows.add(((ObjectNode) row).without("index")));
+            JSON.readTree(message).forEach(row -> rows.add(((ObjectNode) row).without(List.of("index", "time"))));
         }
         rows.sort(Comparator.comparing(row -> row.path("shard").asInt()));
         assertThat(rows).isNotEmpty().isEqualTo(expected);

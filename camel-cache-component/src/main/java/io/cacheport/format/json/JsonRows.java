@@ -13,11 +13,13 @@ import io.cacheport.table.Fault;
 import io.cacheport.table.Limits;
 import io.cacheport.table.Page;
 import io.cacheport.table.Row;
+import io.cacheport.table.Stamp;
 import io.cacheport.value.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +39,8 @@ public final class JsonRows {
     private static final byte[] SEQUENCE = ",\"sequence\":".getBytes(UTF_8);
     private static final byte[] SHARD = ",\"shard\":".getBytes(UTF_8);
     private static final byte[] LOADED = ",\"loaded\":true".getBytes(UTF_8);
+    private static final byte[] TIME = ",\"time\":".getBytes(UTF_8);
+    private static final byte[] USER = ",\"user\":".getBytes(UTF_8);
     private static final byte[][] ACTIONS = Arrays.stream(Action.values())
             .map(action -> (",\"action\":\"" + action + "\",\"entry\":{").getBytes(UTF_8))
             .toArray(byte[][]::new);
@@ -129,6 +133,13 @@ public final class JsonRows {
             }
             if (row.loaded()) {
                 json.add(LOADED);
+            }
+            Stamp stamp = row.stamp();
+            if (stamp.time() != 0) {
+                json.add(TIME).addText(Instant.ofEpochMilli(stamp.time()).toString());
+            }
+            if (stamp.user() != null) {
+                json.add(USER).addText(stamp.user());
             }
             json.add('}').add(',');
         }

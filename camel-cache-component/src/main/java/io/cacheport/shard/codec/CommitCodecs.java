@@ -338,6 +338,7 @@ public final class CommitCodecs {
             callId.write(out, commit.callId());
         }
         effect.write(out, commit.effect());
+        TEXT.writeOptional(out, commit.user());
     }
 
     private static boolean tellsOf(Row row, Change change) {
@@ -368,6 +369,8 @@ public final class CommitCodecs {
         long time = in.readLong();
         Commit.IdRoom idRoom = ID_ROOM.read(in);
         CallId call = idRoom == Commit.IdRoom.NO_ID ? null : callId.read(in);
-        return new Response.Applied(rows, count, new Commit(position, time, call, idRoom, effect.read(in), changes));
+        Effect done = effect.read(in);
+        String user = version == 1 ? null : TEXT.readOptional(in);
+        return new Response.Applied(rows, count, new Commit(position, time, call, idRoom, done, changes, user));
     }
 }

@@ -127,12 +127,14 @@ public final class ShardWire {
                                 out.writeBoolean(replace.isFromSource());
                                 out.writeLong(replace.checksum());
                                 StoredCodecs.TOPIC_POSITION.writeOptional(out, replace.topic());
+                                TEXT.writeOptional(out, replace.user());
                             },
                             in -> new Command.Replace(
                                     in.readLong(),
                                     in.readBoolean(),
                                     in.readLong(),
-                                    StoredCodecs.TOPIC_POSITION.readOptional(in))),
+                                    StoredCodecs.TOPIC_POSITION.readOptional(in),
+                                    TEXT.readOptional(in))),
                     new Case<>(
                             Command.Abandon.class,
                             (out, abandon) -> {
@@ -190,8 +192,11 @@ public final class ShardWire {
                                     TEXT.read(in))),
                     new Case<>(
                             Command.Clear.class,
-                            (out, clear) -> out.writeBoolean(clear.forgetsIds()),
-                            in -> new Command.Clear(in.readBoolean())),
+                            (out, clear) -> {
+                                out.writeBoolean(clear.forgetsIds());
+                                TEXT.writeOptional(out, clear.user());
+                            },
+                            in -> new Command.Clear(in.readBoolean(), TEXT.readOptional(in))),
                     PREPARE,
                     TwoPhaseWire.COMMIT,
                     TwoPhaseWire.ABORT,

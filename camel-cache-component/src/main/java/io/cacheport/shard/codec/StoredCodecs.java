@@ -20,6 +20,7 @@ import io.cacheport.table.LoaderHint;
 import io.cacheport.table.Replaced;
 import io.cacheport.table.Row;
 import io.cacheport.table.StagedEntry;
+import io.cacheport.table.Stamp;
 import io.cacheport.table.TablePart;
 import java.util.List;
 import java.util.Map;
@@ -229,7 +230,8 @@ public final class StoredCodecs {
                     in -> new Row(in.readInt(), ACTION.read(in), ENTRY.read(in), NAMES.read(in), ADVICE.read(in)))
             .list();
 
-    public static final Codec<ChangeRow> CHANGE_ROW = Codec.of(
+    /** A feed's row in version 1, and the start of one since. */
+    public static final Codec<ChangeRow> UNSTAMPED_ROW = Codec.of(
             (out, row) -> {
                 out.writeLong(row.sequence());
                 ACTION.write(out, row.action());
@@ -238,7 +240,20 @@ public final class StoredCodecs {
                 out.writeBoolean(row.loaded());
             },
             in -> new ChangeRow(
-                    in.readLong(), ACTION.read(in), ENTRY.read(in), ENTRY.readOptional(in), in.readBoolean()));
+                    in.readLong(),
+                    ACTION.read(in),
+                    ENTRY.read(in),
+                    ENTRY.readOptional(in),
+                    in.readBoolean(),
+                    Stamp.NONE));
+
+    public static final Codec<ChangeRow> CHANGE_ROW = Codec.of(
+            (out, row) -> {
+                UNSTAMPED_ROW.write(out, row);
+                out.writeLong(row.stamp().time());
+                TEXT.writeOptional(out, row.stamp().user());
+            },
+            in -> UNSTAMPED_ROW.read(in).stamped(new Stamp(in.readLong(), TEXT.readOptional(in))));
 
     private StoredCodecs() {}
 }
