@@ -180,6 +180,7 @@ class ConsoleIT extends ConsoleFixture {
         assertThat(browser.texts("tbody td:nth-child(2)")).hasSize(5).containsOnly("US");
 
         browser.click("Export all");
+        browser.click("JSON Lines");
         soon(() -> assertThat(folder.resolve("prices.jsonl"))
                 .content()
                 .isEqualTo(web.get("/caches/prices/export").body()));

@@ -7,6 +7,7 @@ import {errors} from './errors.js';
 import {ignoreStrayFiles} from './files.js';
 import {latestInto} from './latest.js';
 import {poll, promptly} from './live.js';
+import {missing} from './missing.js';
 import {overview} from './overview.js';
 import {send} from './send.js';
 import {sheetForm} from './sheet.js';
@@ -17,6 +18,7 @@ import {count} from './words.js';
 const VIEWS = [
   {id: 'overview', title: 'Overview', draw: overview},
   {id: 'entries', title: 'Entries', draw: entries},
+  {id: 'missing', title: 'Missing keys', draw: missing, role: 'write', isForTables: true},
   {id: 'try', title: 'Try it', draw: send},
   {id: 'errors', title: 'Errors', draw: errors, role: 'write'},
   {id: 'sheet', title: 'Property sheet', draw: sheetForm},
@@ -34,7 +36,8 @@ let shown = null;
 function route() {
   const [asked, viewId] = location.hash.slice(1).split('/');
   const name = asked || ([...links.keys()][0] ?? '');
-  const view = VIEWS.find(each => each.id === viewId) ?? VIEWS[0];
+  const views = VIEWS.filter(each => !each.isForTables || links.get(name)?.isTable);
+  const view = views.find(each => each.id === viewId) ?? VIEWS[0];
   const user = {name: login.name, role: new Map(Object.entries(login.caches ?? {})).get(name) ?? login.role};
   leaving.abort();
   const {signal} = leaving = new AbortController();
@@ -44,7 +47,7 @@ function route() {
   links.forEach((link, cache) => point(link.element, `#${cache}/${view.id}`, cache === name));
   VIEWS.forEach((each, i) => {
     point(tabs[i], `#${name}/${each.id}`, each === view);
-    tabs[i].hidden = !may(user, each.role ?? 'read');
+    tabs[i].hidden = !views.includes(each) || !may(user, each.role ?? 'read');
   });
   fill(part('user'), user.name ? [user.name, h('span', {class: 'badge'}, user.role)] : 'No login: this machine only');
   links.get(name)?.element.scrollIntoView({block: 'nearest', inline: 'nearest'});
@@ -82,10 +85,10 @@ function showCaches(caches) {
     links = new Map(caches.map(cache => [cache.name, cacheLink(cache.name)]));
     fill(part('caches'), [...links.values()].map(link => h('li', {}, link.element)));
   }
-  for (const {name, size, threshold, sheet, lostShards, unavailableShards} of caches) {
+  for (const {name, kind, size, threshold, sheet, lostShards, unavailableShards} of caches) {
     const link = links.get(name);
     const mark = unavailableShards > 0 ? 'unavailable' : lostShards > 0 ? 'lost' : sheet.error && 'sheet';
-    link.since = sheet.inForceSince;
+    Object.assign(link, {since: sheet.inForceSince, isTable: kind === 'table'});
     update(link.size, mark && [h('span', {class: 'badge bad'}, mark), ' '], count(size));
     Object.assign(link.gauge, {hidden: !threshold, max: threshold ?? 1, value: size});
   }

@@ -2,6 +2,7 @@
 
 import {json, may, respond} from './api.js';
 import {button, card, carefulButton, confirmed, h, labelled, notice, select, time} from './dom.js';
+import {entryForm} from './entry.js';
 import {download} from './files.js';
 import {extensionFor, formatOf} from './formats.js';
 import {kept} from './kept.js';
@@ -9,6 +10,7 @@ import {draftOf, portsOf, startMending} from './message.js';
 import {noticeBoard} from './notices.js';
 import {pager} from './pager.js';
 import {plainText, why} from './rows.js';
+import {entryWith, keyOf} from './values.js';
 import {count, plural} from './words.js';
 
 /** So many of the newest errors are searched for a message that has come back. */
@@ -57,6 +59,8 @@ export function errors({sheet, user, signal}) {
     const again = sought && (await newest().catch(() => [])).find(each => Date.parse(each.time) > sought.after && isCopy(each, sought.message));
     if (!again || retried !== sought) return;
     retried = undefined;
+    added.clear();
+    list.reload();
     board.say(`The message has failed again, and is now the newest in this list. ${again.reason}`, 'bad');
   }
 
@@ -67,15 +71,35 @@ export function errors({sheet, user, signal}) {
   const discardOne = message => discard(`${path}/${message.id}`, 'Discard this message?', 'It can’t be brought back.');
   const discardAll = () => discard(path, `Discard all errors of ${sheet.name}?`, 'Its dead letters go too. They can’t be brought back.');
 
+  /** The keys that have been added here, so that a message with several misses leads to each in turn. */
+  const added = new Set();
+  const stillMissed = message =>
+    [...new Set(message.faults.filter(fault => fault.missed).map(fault => JSON.stringify(fault.missed)))].filter(key => !added.has(key));
+
+  function addMissed(message) {
+    const [key] = stillMissed(message);
+    const goOn = async news => {
+      added.add(key);
+      await list.reload();
+      const left = stillMissed(message).length;
+      board.say(`${news} ${left > 0 ? `The message lacks ${plural(left, 'more key')}.` : 'Now retry the message.'}`);
+      list.results.querySelector(`[data-row="${CSS.escape(message.id)}"] .solid`)?.focus();
+    };
+    entryForm(sheet, {given: entryWith(Object.entries(JSON.parse(key))), signal}, entry => goOn(`Added ${keyOf(sheet, entry)}.`));
+  }
+
   function actionsOn(message) {
+    const lacksEntry = stillMissed(message).length > 0;
+    const isReady = !lacksEntry && message.faults.some(fault => fault.missed);
     // A dead letter may have been applied, and a mended copy would be applied again.
     const canMend = message.body != null && message.code && portsOf(sheet).some(port => port.name === message.port);
     const canRetry = message.port && (message.port !== 'clear' || may(user, 'admin'));
-    const action = (words, act) => carefulButton(words, () => act(message));
+    const action = (words, act, isNext) => carefulButton(words, () => act(message), {class: isNext && 'solid'});
     return h('div', {class: 'actions'},
+      lacksEntry && action('Add the missing entry', addMissed, true),
       action('Download', save),
       canMend && action('Mend in Try it', mend),
-      canRetry && action('Retry', retry),
+      canRetry && action('Retry', retry, isReady),
       may(user, 'admin') && action('Discard…', discardOne));
   }
 

@@ -79,6 +79,6 @@ export function pager(path, state, read) {
   return {
     results, reload, start, follow,
     buttons: h('div', {class: 'actions pager'},
-      place, h('label', {class: 'check muted'}, 'Per page', pageSize), h('div', {class: 'actions'}, previous, next)),
+      h('label', {class: 'check muted'}, 'Per page', pageSize), h('div', {class: 'actions'}, place, previous, next)),
   };
 }

@@ -2,6 +2,7 @@
 
 import {button, fill, h, table} from './dom.js';
 import {charsetOf, textOf} from './formats.js';
+import {keyOf} from './values.js';
 import {bytes, count} from './words.js';
 
 const NUMBERS = ['short', 'int', 'long', 'float', 'double', 'decimal'];
@@ -13,7 +14,7 @@ const LONGEST_TEXT = 100_000;
 export const fold = name => name.trim().toLowerCase();
 const cut = (text, length) => text.length > length ? `${text.slice(0, length)}…` : text;
 const align = field => NUMBERS.includes(field.type) ? 'number' : '';
-const heading = field => h('th', {class: align(field)}, field.name, field.key && h('span', {class: 'key'}, 'key'));
+export const heading = field => h('th', {class: align(field)}, field.name, field.key && h('span', {class: 'key'}, 'key'));
 
 /** The value that an entry gives a field, whatever the case of its name. */
 function text(entry, field) {
@@ -22,7 +23,7 @@ function text(entry, field) {
   return cut(typeof value === 'string' ? value : JSON.stringify(value) ?? '', LONGEST_CELL);
 }
 
-function cell(entry, field) {
+export function valueCell(entry, field) {
   const value = text(entry, field);
   return h('td', {class: `value ${align(field)} ${value.length > LONGEST_UNBROKEN_CELL ? 'long' : ''}`}, value);
 }
@@ -33,8 +34,11 @@ export const plainText = content => h('pre', {tabindex: 0}, cut(content, LONGEST
 export const documentText = async blob =>
   await textOf(blob, charsetOf(blob.type)) ?? `The document is ${bytes(blob.size)}, and not text. Download it from the list of documents.`;
 
-export const entryTable = (sheet, rows) =>
-  table('Entries', sheet.fields.map(heading), rows.map(row => h('tr', {}, sheet.fields.map(field => cell(row.entry, field)))));
+/** `toolsFor` gives the buttons of an entry, if there are any. */
+export const entryTable = (sheet, rows, toolsFor) =>
+  table('Entries', [...sheet.fields.map(heading), ...toolsFor ? [h('td', {class: 'tools'})] : []], rows.map(({entry}) =>
+    h('tr', {'data-row': keyOf(sheet, entry)},
+      sheet.fields.map(field => valueCell(entry, field)), toolsFor && h('td', {class: 'tools'}, toolsFor(entry)))));
 
 export const rowTable = (sheet, rows) =>
   table('Reply', ['Index', 'Action', ...sheet.fields.map(heading)], rows.map(row =>
@@ -42,7 +46,7 @@ export const rowTable = (sheet, rows) =>
       h('td', {}, JSON.stringify(row.index)),
       h('td', {}, h('span', {class: `badge ${row.action}`}, row.action),
         row.ignored && h('small', {}, `ignored: ${row.ignored.join(', ')}`)),
-      sheet.fields.map(field => cell(row.entry, field)))));
+      sheet.fields.map(field => valueCell(row.entry, field)))));
 
 const reason = fault => [h('span', {class: 'badge rejected'}, fault.code), ' ', fault.reason];
 
@@ -78,6 +82,6 @@ const isAbout = (fault, column) => fault.field != null && fold(fault.field) === 
 
 function markedCell(entry, column, faults) {
   const fault = faults.find(each => isAbout(each, column));
-  const element = cell(entry, column);
+  const element = valueCell(entry, column);
   return fault ? fill(element, h('mark', {title: fault.reason}, element.textContent || '✕')) : element;
 }
