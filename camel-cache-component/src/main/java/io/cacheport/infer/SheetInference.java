@@ -75,6 +75,15 @@ public final class SheetInference {
 
     /** As {@link #of(String, Body, String)}, with the worksheet and the limit of a file that needs unpacking. */
     public static String of(String fileName, Body body, @Nullable String source, Unpacking how) throws IOException {
+        return withRecords(fileName, body, source, how).sheet();
+    }
+
+    /** The text of a sheet, and the option {@code records} if its file needs that to load. */
+    public record Inferred(String sheet, @Nullable NodePath records) {}
+
+    /** As {@link #of(String, Body, String, Unpacking)}, for a caller that goes on to load the file. */
+    public static Inferred withRecords(String fileName, Body body, @Nullable String source, Unpacking how)
+            throws IOException {
         try (Unpacked file = new Unpacked(body, null, fileName, how)) {
             try {
                 file.unpack();
@@ -88,7 +97,7 @@ public final class SheetInference {
         }
     }
 
-    private String infer(String fileName, @Nullable String source, @Nullable Charset charset, @Nullable String tab)
+    private Inferred infer(String fileName, @Nullable String source, @Nullable Charset charset, @Nullable String tab)
             throws IOException {
         List<Column> all = columns();
         List<Column> key = key(all);
@@ -123,7 +132,7 @@ public final class SheetInference {
         }
         String text = laidOut();
         tryOut(text);
-        return text;
+        return new Inferred(text, sample.records());
     }
 
     /** Takes values from deeper in the records only if the columns have no key without them. */

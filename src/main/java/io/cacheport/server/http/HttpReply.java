@@ -103,6 +103,11 @@ record HttpReply(int status, Map<String, String> headers, Object body) {
         return new HttpReply(status, more, body);
     }
 
+    /** Spells any text so that it can be in a header. */
+    static String percentEncoded(String text) {
+        return URLEncoder.encode(text, UTF_8).replace("+", "%20");
+    }
+
     /** Adds the link to the next page of a path with a query. */
     HttpReply withNext(String path, List<Map.Entry<String, String>> query, int limit, String cursor) {
         return with(

@@ -1,8 +1,5 @@
 package io.cacheport.server.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.net.URLEncoder;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -35,6 +32,6 @@ final class IgnoredNames implements Consumer<String> {
 
     private static String encoded(String name) {
         String cut = name.length() > LONGEST_NAME ? name.substring(0, LONGEST_NAME) + "…" : name;
-        return URLEncoder.encode(cut, UTF_8).replace("+", "%20");
+        return HttpReply.percentEncoded(cut);
     }
 }

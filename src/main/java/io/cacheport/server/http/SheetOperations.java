@@ -75,7 +75,13 @@ final class SheetOperations {
             Body sample = new Body.Bytes(
                     request.body().bytes().source(), Text.charset(request.header(Exchange.CONTENT_TYPE), null));
             Unpacking how = new Unpacking(request.parameter("tab"), SAMPLE_BYTES, bytes -> {});
-            return HttpReply.of(200, Format.JSON, SheetInference.of(file, sample, null, how));
+            SheetInference.Inferred inferred = SheetInference.withRecords(file, sample, null, how);
+            HttpReply reply = HttpReply.of(200, Format.JSON, inferred.sheet());
+            return inferred.records() == null
+                    ? reply
+                    : reply.with(
+                            "Cacheport-Records",
+                            HttpReply.percentEncoded(inferred.records().toString()));
         } catch (ValueException e) {
             throw new HttpRefusal(
                     400,

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The files that are served from the jar: the console, its chart library and the OpenAPI description. */
+/** The files that are served from the jar: the console, its chart library, the schema of its sheet form, and the OpenAPI description. */
 final class StaticFiles {
     private static final String CHARTS = "/META-INF/resources/webjars/uplot/1.6.30/dist/";
     private static final Pattern FILE = Pattern.compile("(?:[a-z]+|(uPlot)\\.[a-z]+)\\.(js|css|svg)");
@@ -29,6 +29,9 @@ final class StaticFiles {
 
     static HttpReply consoleFile(ApiRequest request) throws IOException {
         String name = requireNonNull(request.context().pathParam("file"));
+        if (name.equals("schema.json")) {
+            return resource("/io/cacheport/sheet/cache.schema.json", HttpReply.JSON);
+        }
         Matcher file = FILE.matcher(name);
         if (!file.matches()) {
             throw missing(name);

@@ -235,12 +235,13 @@ public final class FollowedSheets {
         watched.catchUp(); // or a file that has just been made or renamed would get a twin
         Path path = pathFor(name);
         Sheet sheet = Sheet.read(content, path.toString());
-        List<String> changes = caches.preview(sheet).changes();
+        List<String> changes = new ArrayList<>(caches.preview(sheet).changes());
         try {
             if ((Files.exists(path) && !Files.isRegularFile(path))
                     || !Files.isWritable(SheetWriter.target(path).resolveSibling(""))) {
                 throw refusal(path + " can't be written; change the sheet where that file comes from");
             }
+            SheetWriter.lossOfComments(path, content).ifPresent(changes::add);
             if (!isDryRun) {
                 writeAndPutInForce(followed, new SheetFile(path, name, ByteBuffer.wrap(content), sheet, ""), content);
             }

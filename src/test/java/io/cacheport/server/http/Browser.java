@@ -128,7 +128,10 @@ final class Browser implements AutoCloseable {
         String path =
                 "//*[self::button or self::a or self::strong or self::summary][not(@disabled or @aria-disabled='true')][normalize-space()='"
                         + words + "']";
-        post(element("xpath", path) + "/click", Map.of());
+        String element = element("xpath", path);
+        // WebDriver would take what lies behind a bar at the window's edge to be in sight.
+        run("document.evaluate(arguments[0], document).iterateNext()?.scrollIntoView({block: 'nearest'})", path);
+        post(element + "/click", Map.of());
     }
 
     /** Clicks twice, as slowly as people do. */

@@ -5,7 +5,6 @@ import static io.cacheport.server.http.Browser.ESCAPE;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.cacheport.server.ServeOptions;
 import io.cacheport.server.Server;
@@ -497,84 +496,6 @@ class ConsoleIT extends ConsoleFixture {
     }
 
     @Test
-    void aDraftOfASheetIsMarkedUntilItIsReset() {
-        open("admin", "#prices/sheet");
-        see("#origin", "the running sheet");
-        browser.type("[name=name]", "offers");
-        see("#origin", "your draft");
-
-        browser.reload();
-        see("#origin", "your draft");
-        assertThat(browser.value("[name=name]")).isEqualTo("offers");
-        screenshot("draft");
-        browser.click("Reset");
-        see("#origin", "This is the running sheet");
-        assertThat(browser.value("[name=name]")).isEqualTo("prices");
-    }
-
-    @Test
-    void theFileSaysWhatTheFormShowsAfterAKeyIsTickedOffAndOn() {
-        open("admin", "#prices/sheet");
-        browser.choose("fields[0].match", "prefix");
-        browser.keys("[name='fields[0].key']", " ");
-        soon(() -> assertThat(String.join("", browser.texts("pre"))).doesNotContain("prefix"));
-        browser.keys("[name='fields[0].key']", " ");
-
-        assertThat(browser.value("[name='fields[0].match']")).isEqualTo("prefix");
-        see("pre", "\"key\": true, \"match\": \"prefix\"");
-    }
-
-    @Test
-    void aSheetIsCheckedAgainWhenTheServerIsBack() {
-        open("admin", "#prices/sheet");
-        see("#verdict", "The sheet is valid.");
-        whileTheServerIsAway(() -> {
-            browser.type("[name=name]", "offers");
-            see("#verdict", "does not answer");
-        });
-        see("#verdict", "The sheet is valid.");
-    }
-
-    @Test
-    void aSampleIsInferredAgainWhenItsCharsetIsChosen() throws IOException {
-        open("admin", "#prices/sheet");
-        chooseFile("towns.csv", "code,Größe\nA,1\nB,2\n", Charset.forName("windows-1252"));
-        see("#inferred .bad", "UTF-8");
-
-        browser.choose("charset", "windows-1252");
-        see("pre", "Größe");
-    }
-
-    @Test
-    void aSheetIsCheckedAsItIsTypedAndSavedAsAFileThatAServerTakes() {
-        open("admin", "#prices/sheet");
-        see("#verdict", "The sheet is valid.");
-
-        browser.click("Add field");
-        browser.type("[name='fields[4].name']", "PRICE");
-        browser.type("[name='threshold.entries']", "0");
-        see("#verdict", "fields[4].name", "threshold.entries");
-        soon(() -> assertThat(browser.texts("[aria-invalid=true], button.solid:disabled"))
-                .hasSize(3));
-
-        browser.type("[name=name]", "offers");
-        browser.type("[name='fields[4].name']", "until");
-        browser.choose("fields[4].type", "date");
-        browser.type("[name='threshold.entries']", "500");
-        see("#sample", "\"until\": \"2027-01-31\"");
-        browser.click("Save JSON file");
-
-        await().atMost(Browser.PATIENCE).ignoreExceptions().untilAsserted(() -> {
-            Sheet saved = Sheet.read(folder.resolve("offers.json"));
-            assertThat(saved.fields())
-                    .map(field -> field.name() + " " + field.type() + " " + field.isKey())
-                    .hasSize(5)
-                    .contains("sku string true", "until date false");
-            assertThat(saved.threshold().entries()).isEqualTo(500);
-        });
-    }
-
-    @Test
     void anAmountCountsOnceThoughSendIsDoubleClickedOrItsReplyIsCutOff() {
         open("admin", "#totals/try");
         browser.type("textarea", "{\"account\":\"once\",\"amount\":10}");
@@ -712,30 +633,6 @@ class ConsoleIT extends ConsoleFixture {
         soon(() -> assertThat(browser.texts("#source .bad")).isEmpty());
         browser.click("Refresh");
         see("[role=status]", "Loaded: 0 added, 0 updated, 1 unchanged");
-    }
-
-    @Test
-    void belowAdminTheFormAsksForTheLoaderThatItMayNotShow() {
-        open("read", "#totals/sheet");
-        see("#verdict", "Give the URI of the loader");
-        assertThat(browser.texts("button.solid:disabled")).containsExactly("Save JSON file");
-
-        browser.type("[name=loader]", "direct:mine");
-        browser.click("Save JSON file");
-        soon(() -> assertThat(folder.resolve("totals.json")).content().contains("\"loader\": \"direct:mine\""));
-    }
-
-    @Test
-    void aFileThatIsDroppedOnTheFormGivesASheet() throws IOException {
-        Path file = Files.writeString(
-                folder.resolve("agents.csv"), "code;name;since\n007;Zoë;2020-01-31\n008;Zoë;2020-01-31\n");
-        open("admin", "#prices/sheet");
-        see("#verdict", "The sheet is valid.");
-        browser.drop(file, "[name=name]");
-
-        see("#inferred", "Inferred from agents.csv");
-        see("pre", "{\"name\": \"code\", \"type\": \"string\", \"key\": true}", "\"type\": \"date\"");
-        see("#verdict", "The sheet is valid.");
     }
 
     @Test

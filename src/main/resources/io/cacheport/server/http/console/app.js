@@ -24,6 +24,9 @@ const VIEWS = [
   {id: 'sheet', title: 'Property sheet', draw: sheetForm},
 ];
 
+/** In place of a cache's name, which can't have a plus. */
+const NEW = '+new';
+
 const part = id => document.getElementById(id);
 const showView = latestInto(part('view'), {retries: true});
 const tabs = VIEWS.map(view => h('a', {}, view.title));
@@ -42,8 +45,10 @@ function route() {
   leaving.abort();
   const {signal} = leaving = new AbortController();
 
-  document.title = `${name} · ${view.title} · Cacheport`;
-  fill(part('title'), name);
+  document.title = name === NEW ? 'New cache · Cacheport' : `${name} · ${view.title} · Cacheport`;
+  fill(part('title'), name === NEW ? 'New cache' : name);
+  point(part('new-cache'), `#${NEW}`, name === NEW);
+  part('new-cache').hidden = !may(login, 'admin');
   links.forEach((link, cache) => point(link.element, `#${cache}/${view.id}`, cache === name));
   VIEWS.forEach((each, i) => {
     point(tabs[i], `#${name}/${each.id}`, each === view);
@@ -56,6 +61,7 @@ function route() {
   fill(part('view'));
   shown = null;
   showView(async (isLatest, asking) => {
+    if (name === NEW) return sheetForm({user});
     if (links.size === 0) return notice('This server has no cache.', 'bad');
     if (!links.has(name)) return notice(`This server has no cache “${name}”. Choose one from the list.`, 'bad');
     const {since} = links.get(name);
@@ -121,7 +127,7 @@ async function refresh() {
 }
 
 fill(part('tabs'), tabs);
-addEventListener('hashchange', () => links.size > 0 && route());
+addEventListener('hashchange', () => part('user').hasChildNodes() && route());
 ignoreStrayFiles();
 ignoreHeldEnter();
 refresh();

@@ -9,8 +9,8 @@ export function download(name, content) {
 }
 
 /** Returns a button that has a file chosen, and hands it to `take`. */
-export function filePicker(words, take) {
-  const picker = input({type: 'file', hidden: true, onchange: () => {
+export function filePicker(words, take, name) {
+  const picker = input({type: 'file', name, hidden: true, onchange: () => {
     take(picker.files[0]);
     picker.value = '';
   }});

@@ -6,8 +6,6 @@ const VALUES = {
   xml: '"<any>XML</any>"', ip: '"192.0.2.7"',
 };
 
-export const TYPES = Object.keys(VALUES);
-
 /** Leaves out computed fields, as a write that gives one computes nothing, unless there is no other data. */
 export function sample(sheet) {
   if (sheet.kind === 'documents') return '{"any": "document"}';
