@@ -9,7 +9,6 @@ import io.cacheport.store.TableClient;
 import io.cacheport.table.Request;
 import io.cacheport.table.reply.MoreRoomNeeded;
 import io.cacheport.table.reply.ReplyRoom;
-import io.cacheport.table.reply.ReplySize;
 import java.time.Duration;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +51,7 @@ public record ReplyBudget(Reservation reservation, int rowMarkup) {
         long taken = rowMarkup == 0 ? 0 : 2 * values + (long) steps * HeapEstimates.STEP;
         ReplyRoom room =
                 new ReplyRoom(0, Math.min(reservation.most(), MOST_BYTES) - taken, rowMarkup, !table.isLocal());
-        long needed = room.heapFor(new ReplySize(steps, 0, values, 0, 0, false));
+        long needed = room.leastFor(steps, values);
         reservation.growTo(
                 Math.min((long) steps * AMPLE_BYTES_PER_STEP + values * AMPLE_BYTES_PER_BYTE, MOST_AMPLE_BYTES),
                 Duration.ZERO);

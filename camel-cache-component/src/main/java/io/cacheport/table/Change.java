@@ -27,8 +27,8 @@ public record Change(ChangeKind kind, Entry entry, @Nullable Entry before, long 
     /** Returns how many of some changes are writes or deletes. */
     public static int countWrites(List<Change> changes) {
         int count = 0;
-        for (Change change : changes) {
-            count += change.kind.isWriteOrDelete() ? 1 : 0;
+        for (int i = 0; i < changes.size(); i++) {
+            count += changes.get(i).kind.isWriteOrDelete() ? 1 : 0;
         }
         return count;
     }

@@ -105,8 +105,8 @@ final class DeclaredIndexes {
 
     long bytes() {
         long bytes = match == null ? 0 : match.bytes();
-        for (ByField each : byField) {
-            bytes += each.index.bytes();
+        for (int i = 0; i < byField.size(); i++) {
+            bytes += byField.get(i).index.bytes();
         }
         return bytes;
     }

@@ -124,6 +124,9 @@ public final class Indexes {
     /** Returns the heap that the indexes take. */
     public long bytes() {
         long bytes = sorted == null ? 0 : sorted.bytes();
+        if (byPart.isEmpty()) {
+            return bytes;
+        }
         for (Part part : byPart.values()) {
             bytes += part.index.bytes();
         }

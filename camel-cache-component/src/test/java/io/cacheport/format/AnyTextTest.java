@@ -7,6 +7,8 @@ import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.NamedCsvRecord;
 import io.cacheport.format.common.Body;
 import io.cacheport.format.common.FormatOptions;
+import io.cacheport.sheet.Field;
+import io.cacheport.sheet.FieldNames;
 import io.cacheport.table.Row;
 import io.cacheport.table.request.Intent;
 import io.cacheport.table.request.RequestBuilder;
@@ -67,6 +69,42 @@ class AnyTextTest {
         return table.apply(Format.JSON
                 .open(table.sheet, new Body.Text(JSON.writeValueAsString(sent)))
                 .read(new RequestBuilder(table.sheet, Intent.PUT)));
+    }
+
+    @Test
+    void aValueIsReadWholeWhateverItsLength() throws IOException {
+        for (int length : new int[] {1, 63, 64, 65, 255, 256, 257, 2}) {
+            String text = "y".repeat(length);
+            String entry = "{'a':'" + text + "','id':'k','b':'" + text + "z','c':'" + text + "'}";
+            table.send(Format.CSV, "a,id,b,c\nx,k,x,x\n" + text + ",k," + text + "z," + text);
+            assertThat(table.entries()).isEqualTo(entry);
+
+            table.ask("{'id':'k','a':'x','b':'x'}");
+            table.send(Format.XML, TableFixture.cache("<id>k</id>", "<a>" + text + "</a><b>" + text + "<!-- -->z</b>"));
+            assertThat(table.entries()).isEqualTo(entry);
+        }
+    }
+
+    @Test
+    void aBlankValueIsNothingToEnrichByInAnyFormat() throws IOException {
+        Map<Format, String> messages = Map.of(
+                Format.JSON,
+                "{\"a\":\" \"}",
+                Format.CSV,
+                "a,other\n\" \",1",
+                Format.XML,
+                TableFixture.cache("<a> </a>", ""));
+        List<Field> by = List.of(table.sheet.field("a"));
+        for (Map.Entry<Format, String> message : messages.entrySet()) {
+            RequestBuilder request =
+                    new RequestBuilder(table.sheet, Intent.ENRICH, new FieldNames(by, Map.of())).searchingBy(by);
+            assertThat(message.getKey()
+                            .open(table.sheet, new Body.Text(message.getValue()))
+                            .read(request)
+                            .passedOver())
+                    .as(message.getValue())
+                    .isEqualTo(1);
+        }
     }
 
     private String text() {

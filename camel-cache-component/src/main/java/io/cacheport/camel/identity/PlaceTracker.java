@@ -71,8 +71,8 @@ public final class PlaceTracker implements InterceptStrategy {
     }
 
     private @Nullable Delivery deliveryOf(Exchange exchange) {
-        for (DeliveryResolver resolver : resolvers) {
-            Delivery delivery = resolver.of(exchange);
+        for (int i = 0; i < resolvers.size(); i++) {
+            Delivery delivery = resolvers.get(i).of(exchange);
             if (delivery != null) {
                 return delivery;
             }

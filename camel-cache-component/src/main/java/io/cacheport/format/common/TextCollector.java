@@ -75,12 +75,18 @@ public final class TextCollector extends Writer {
         last[at] = (char) character;
     }
 
-    /** Copies a stored value that is all ASCII, with no string made of it. */
-    public void writeAscii(byte[] ascii, int offset, int count) {
-        int at = reserve(count);
+    /** Copies a stored value between some markup, with no string made of it. The value must be all ASCII. */
+    public void writeAscii(char[] before, byte[] utf8, int offset, int count, char[] after) {
+        int at = reserve(before.length + count + after.length);
         char[] to = last;
+        for (char c : before) {
+            to[at++] = c;
+        }
         for (int i = 0; i < count; i++) {
-            to[at + i] = (char) ascii[offset + i];
+            to[at++] = (char) utf8[offset + i];
+        }
+        for (char c : after) {
+            to[at++] = c;
         }
     }
 

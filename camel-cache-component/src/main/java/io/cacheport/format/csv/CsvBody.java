@@ -85,10 +85,10 @@ final class CsvBody implements Closeable {
                 && ROW_COUNT.matcher(cells.get(0)).matches();
     }
 
-    private boolean isHeader(List<String> cells) {
-        boolean mayBe = cells.get(0).startsWith("\ufeff");
+    private boolean isHeader(CellTexts cells) {
+        boolean mayBe = cells.firstMark(0) == '\ufeff' && cells.get(0).startsWith("\ufeff");
         for (int column = 0; column < cells.size() && !mayBe; column++) {
-            mayBe = cells.get(column).strip().equalsIgnoreCase(telltale);
+            mayBe = cells.spells(column, telltale);
         }
         if (!mayBe || cells.size() < 2) {
             return false;

@@ -18,7 +18,6 @@ import io.cacheport.value.ValueException;
 import io.cacheport.value.Words;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -75,13 +74,12 @@ final class CsvEntries {
         try (CsvBody below = new CsvBody(header, body, request)) {
             CsvRows rows = below.rows;
             try {
-                List<String> last = new ArrayList<>();
+                CellTexts last = new CellTexts();
                 int lastLine = 0;
                 int entries = 0;
                 for (; below.next(); entries++) {
                     readRow(rows);
-                    last.clear();
-                    last.addAll(rows.cells());
+                    last.copy(rows.cells());
                     lastLine = rows.line();
                 }
                 if (!keysOnly && !body.isPairs() && entries > 2 && isTotal(last, entries - 1)) {
@@ -203,20 +201,26 @@ final class CsvEntries {
 
     private void readRow(CsvRows row) throws IOException {
         request.atLine(row.line());
-        List<String> cells = row.cells();
+        CellTexts cells = row.cells();
         if (row.overflows()) {
             unnamed(fields.length);
         }
         for (int column = 0; column < fields.length; column++) {
-            String cell = column < cells.size() ? cells.get(column) : "";
             Field field = fields[column];
+            if (field != null && cells.length(column) == 0) {
+                request.none(field);
+                continue;
+            }
+            if (field != null && isAsSpelled(field, cells, column)) {
+                request.value(field, cells.characters(), cells.start(column), cells.length(column));
+                continue;
+            }
+            String cell = column < cells.size() ? cells.get(column) : "";
             Control control = controls[column];
             if (field != null || control != null) {
                 checkResult(cell);
             }
-            if (field != null && cell.isEmpty()) {
-                request.none(field);
-            } else if (field != null && hasEscapes && Escapes.isEscaped(cell)) {
+            if (field != null && hasEscapes && Escapes.isEscaped(cell)) {
                 readEscaped(field, Escapes.unescape(cell), column);
             } else if (field != null) {
                 readValue(field, unguarded(cell), column);
@@ -227,6 +231,16 @@ final class CsvEntries {
             }
         }
         request.endEntry();
+    }
+
+    /** Whether a cell needs no string, as its characters are just what a message in any format would give. */
+    private boolean isAsSpelled(Field field, CellTexts cells, int column) {
+        return !hasGuards
+                && !hasEscapes
+                && !(body instanceof Body.Grid)
+                && cells.isInPlace(column)
+                && (!field.type().isNumber()
+                        || numbers.isPlain(cells.characters(), cells.start(column), cells.length(column)));
     }
 
     private void checkResult(String cell) {

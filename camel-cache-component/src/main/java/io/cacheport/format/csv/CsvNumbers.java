@@ -51,7 +51,7 @@ final class CsvNumbers {
      * @throws ValueException if the cell could be read as two different numbers, or its decimal mark is not the file's
      */
     String plain(String cell, int column) throws IOException {
-        if (isPlain(cell)) {
+        if (isPlain(cell.toCharArray(), 0, cell.length())) {
             return cell;
         }
         String text = tidy(cell);
@@ -75,9 +75,10 @@ final class CsvNumbers {
         return point ? withPoint(text) : comma ? withComma(text) : cell;
     }
 
-    private boolean isPlain(String cell) {
-        for (int i = 0; i < cell.length(); i++) {
-            char c = cell.charAt(i);
+    /** Whether {@link #plain} would return a cell as it is. */
+    boolean isPlain(char[] cell, int offset, int length) {
+        for (int i = offset; i < offset + length; i++) {
+            char c = cell[i];
             if ((c < '0' || c > '9') && c != '-' && !(c == '.' && pointOnly)) {
                 return false;
             }

@@ -10,6 +10,7 @@ import io.cacheport.format.common.PlainCharacters;
 import io.cacheport.format.common.TextCollector;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
+import io.cacheport.table.Entry;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Row;
 import java.io.IOException;
@@ -20,10 +21,12 @@ import org.jspecify.annotations.Nullable;
 final class CsvReply {
     private static final String INDEX = "index";
     private static final String ACTION = "action";
+    private static final char[] NOTHING = {};
     private static final PlainCharacters PLAIN = new PlainCharacters(",\"");
 
     private final TextCollector out;
     private final char separator;
+    private final char[] beforeCell;
     private final FormatOptions options;
 
     /** A record that is never ended, so that each cell given to it comes out after a separator. */
@@ -37,6 +40,7 @@ final class CsvReply {
     CsvReply(TextCollector out, char separator, FormatOptions options) {
         this.out = out;
         this.separator = separator;
+        this.beforeCell = new char[] {separator};
         this.options = options;
         this.quoting = CsvOutput.writer(out, separator, LineDelimiter.LF, column -> false)
                 .writeRecord()
@@ -56,10 +60,11 @@ final class CsvReply {
         if (ignored) {
             cell("ignored");
         }
+        Entry.ValueSink<RuntimeException> values = this::value;
         for (Row row : rows) {
             begin(row.index(), row.action());
             cells = 0;
-            row.entry().forEach(fields, this::value);
+            row.entry().forEach(fields, values);
             skipTo(fields);
             if (ignored) {
                 cell(String.join(", ", row.ignored()));
@@ -94,8 +99,7 @@ final class CsvReply {
         skipTo(position);
         cells++;
         if (count > 0 && !CsvOutput.mayBeFormula((char) utf8[offset]) && PLAIN.hasAll(utf8, offset, count)) {
-            out.write(separator);
-            out.writeAscii(utf8, offset, count);
+            out.writeAscii(beforeCell, utf8, offset, count, NOTHING);
         } else {
             cell(new String(utf8, offset, count, UTF_8));
         }

@@ -10,7 +10,6 @@ import io.cacheport.format.common.Body;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
@@ -183,7 +182,7 @@ final class CsvRows implements Closeable {
     }
 
     /** Returns the cells of the row, until the next is read. */
-    List<String> cells() {
+    CellTexts cells() {
         return cells.texts;
     }
 
@@ -208,7 +207,7 @@ final class CsvRows implements Closeable {
     private static final class Cells extends AbstractBaseCsvCallbackHandler<Cells> {
         private final int width;
         private final boolean trim;
-        private final List<String> texts = new ArrayList<>();
+        private final CellTexts texts = new CellTexts();
         private final BitSet quoted = new BitSet();
         private boolean overflows;
         private boolean blank;
@@ -238,14 +237,19 @@ final class CsvRows implements Closeable {
 
         @Override
         protected void handleField(int column, char[] buffer, int offset, int length, boolean inQuotes) {
-            String text = length == 0 ? "" : new String(buffer, offset, length);
-            if (column < width) {
-                texts.add(trim && !inQuotes ? text.strip() : text);
-                quoted.set(column, inQuotes);
-                blank &= text.isBlank();
-            } else {
-                overflows |= !text.isBlank();
+            if (column >= width) {
+                overflows |= !new String(buffer, offset, length).isBlank();
+                return;
             }
+            if (trim && !inQuotes) {
+                texts.add(new String(buffer, offset, length).strip());
+            } else {
+                texts.add(buffer, offset, length);
+            }
+            if (inQuotes) {
+                quoted.set(column);
+            }
+            blank = blank && texts.firstMark(texts.size() - 1) < 0;
         }
 
         @Override

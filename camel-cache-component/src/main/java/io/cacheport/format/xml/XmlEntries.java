@@ -14,11 +14,13 @@ import io.cacheport.table.request.Intent;
 import io.cacheport.table.request.RequestBuilder;
 import io.cacheport.value.Words;
 import java.util.List;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import javax.xml.namespace.QName;
 import javax.xml.stream.Location;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
+import org.jspecify.annotations.Nullable;
 
 /** Feeds a request from a {@code Cache} element. */
 final class XmlEntries {
@@ -56,12 +58,12 @@ final class XmlEntries {
             throw misplaced(SHAPE + ", or name the path of its entries in \"records\"");
         }
         while (nextChild()) {
-            atThisLine();
+            int line = atThisLine();
             if (is(in, "CacheEntry")) {
-                readEntry();
+                readEntry(line);
             } else if (is(in, "All")) {
                 String flag = nodes.isNil() ? "false" : "true";
-                String text = nodes.text();
+                String text = Objects.toString(nodes.text(), null);
                 Controls.read(request, Control.ALL, text == null ? "elements" : text.isBlank() ? flag : text);
             } else {
                 throw misplaced("<CacheEntry> or <All/>");
@@ -70,8 +72,7 @@ final class XmlEntries {
         }
     }
 
-    private void readEntry() throws XMLStreamException {
-        int line = in.getLocation().getLineNumber();
+    private void readEntry(int line) throws XMLStreamException {
         readAttributes();
         while (nextChild()) {
             boolean keys = is(in, "Keys") || is(in, "Key");
@@ -119,22 +120,22 @@ final class XmlEntries {
         if (field == null) {
             nodes.skip();
         } else {
-            nodes.read(field, text -> give(field, text, inKeys));
+            give(field, nodes.read(field), inKeys);
         }
     }
 
-    private void give(Field field, String text, boolean inKeys) {
-        if (field.isKey() != inKeys && !keysOnly) {
+    private void give(Field field, @Nullable CharSequence text, boolean inKeys) {
+        if (text != null && field.isKey() != inKeys && !keysOnly) {
             String mend = field.isKey() ? "key field; put it in <Keys>" : "data field; put it in <Data>";
             request.fault(Code.INVALID_VALUE, field.name(), Words.quote(field.name()) + " is a " + mend);
         } else {
-            request.value(field, text);
+            nodes.give(field, text);
         }
     }
 
     private boolean nextChild() throws XMLStreamException {
-        while (in.next() != END_ELEMENT) {
-            if (in.isStartElement()) {
+        for (int event = in.next(); event != END_ELEMENT; event = in.next()) {
+            if (event == START_ELEMENT) {
                 return true;
             }
             if (XmlNodes.isText(in) && !in.isWhiteSpace()) {
@@ -149,8 +150,10 @@ final class XmlEntries {
         return in.getLocalName().equalsIgnoreCase(name);
     }
 
-    private void atThisLine() {
-        request.atLine(in.getLocation().getLineNumber());
+    private int atThisLine() {
+        int line = in.getLocation().getLineNumber();
+        request.atLine(line);
+        return line;
     }
 
     private Rejection misplaced(String expected) throws XMLStreamException {

@@ -13,6 +13,7 @@ import io.cacheport.sheet.FieldNames;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.table.request.RequestBuilder;
 import io.cacheport.value.Xml;
+import java.nio.CharBuffer;
 import java.util.function.Consumer;
 import javax.xml.XMLConstants;
 import javax.xml.namespace.QName;
@@ -29,6 +30,9 @@ final class XmlNodes implements NodeReader<XMLStreamException> {
     private final RequestBuilder request;
     private boolean atDocument = true;
     private final StringBuilder value = new StringBuilder();
+
+    /** Most values are one short text, which needs no string. */
+    private final CharBuffer shortValue = CharBuffer.allocate(64);
 
     /** The value of the attribute that the reader is at, or null. */
     private @Nullable String attribute;
@@ -70,8 +74,14 @@ final class XmlNodes implements NodeReader<XMLStreamException> {
     /** Reads to the end of an element, adding its own text to a buffer if there is one, and returns whether it holds elements. */
     private boolean forEachChild(MemberVisitor<XMLStreamException> visitor, @Nullable StringBuilder text)
             throws XMLStreamException {
+        in.next();
+        return fromThisChild(visitor, text);
+    }
+
+    private boolean fromThisChild(MemberVisitor<XMLStreamException> visitor, @Nullable StringBuilder text)
+            throws XMLStreamException {
         boolean any = false;
-        while (in.next() != END_ELEMENT) {
+        for (int event = in.getEventType(); event != END_ELEMENT; event = in.next()) {
             if (in.isStartElement()) {
                 any = true;
                 visitor.visit(XmlNames.field(in.getLocalName()));
@@ -105,7 +115,7 @@ final class XmlNodes implements NodeReader<XMLStreamException> {
             if (field == null) {
                 skip();
             } else {
-                read(field, given -> request.value(field, given));
+                give(field, read(field));
             }
         });
         if (plain != null && text != null && !text.isBlank() && request.field(plain, FieldNames.Fit.FROM) != null) {
@@ -113,17 +123,30 @@ final class XmlNodes implements NodeReader<XMLStreamException> {
         }
     }
 
-    /** Reads the node as a field's value, and gives that to a sink unless it is empty or not a single value. */
-    void read(Field field, Consumer<String> sink) throws XMLStreamException {
-        String text = attribute != null
+    /**
+     * Reads the node as a field's value, which is good until the next is read. If it is empty or not a single value, tells the request
+     * so and returns null.
+     */
+    @Nullable
+    CharSequence read(Field field) throws XMLStreamException {
+        CharSequence text = attribute != null
                 ? attribute
                 : isNil() ? nothing() : field.type() == FieldType.XML ? content() : text();
         if (text == null) {
             request.invalid(field, PathTree.notOneValue(field, "holds elements"));
         } else if (isEmpty(text)) {
             request.none(field);
-        } else {
-            sink.accept(text);
+            return null;
+        }
+        return text;
+    }
+
+    /** Gives the request what {@link #read} has returned. */
+    void give(Field field, @Nullable CharSequence text) {
+        if (text instanceof CharBuffer inPlace) {
+            request.value(field, inPlace.array(), 0, inPlace.limit());
+        } else if (text != null) {
+            request.value(field, text.toString());
         }
     }
 
@@ -207,14 +230,26 @@ final class XmlNodes implements NodeReader<XMLStreamException> {
 
     /** Reads to the end of an element, and returns its text, or null if it holds elements. */
     @Nullable
-    String text() throws XMLStreamException {
+    CharSequence text() throws XMLStreamException {
         value.setLength(0);
-        return forEachChild(name -> skip(), value) ? null : value.toString();
+        if (in.next() == CHARACTERS && in.getTextLength() <= shortValue.capacity()) {
+            System.arraycopy(in.getTextCharacters(), in.getTextStart(), shortValue.array(), 0, in.getTextLength());
+            shortValue.limit(in.getTextLength());
+            if (in.next() == END_ELEMENT) {
+                return shortValue;
+            }
+            value.append(shortValue);
+        }
+        return fromThisChild(name -> skip(), value) ? null : value.toString();
     }
 
     /** A pretty-printer may put the two tags of an empty element on two lines. */
-    private static boolean isEmpty(String text) {
-        return text.isEmpty() || (text.isBlank() && text.contains("\n"));
+    private static boolean isEmpty(CharSequence text) {
+        if (text.isEmpty()) {
+            return true;
+        }
+        String whole = Character.isWhitespace(text.charAt(0)) ? text.toString() : null;
+        return whole != null && whole.isBlank() && whole.contains("\n");
     }
 
     boolean isNil() {

@@ -7,6 +7,7 @@ import io.cacheport.format.common.TextCollector;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
+import io.cacheport.table.Entry;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Row;
@@ -39,7 +40,17 @@ final class XmlReply {
     private @Nullable Tag unopened;
 
     /** The markup of an element in the root's namespace. */
-    private record Tag(String start, String end, String empty) {}
+    private static final class Tag {
+        final char[] start;
+        final char[] end;
+        final char[] empty;
+
+        Tag(String name) {
+            start = ("<" + name + ">").toCharArray();
+            end = ("</" + name + ">").toCharArray();
+            empty = ("<" + name + "/>").toCharArray();
+        }
+    }
 
     XmlReply(Sheet sheet, QName root, TextCollector text) throws XMLStreamException {
         this.sheet = sheet;
@@ -104,8 +115,7 @@ final class XmlReply {
     }
 
     private Tag tag(String name) {
-        String prefixed = root.getPrefix().isEmpty() ? name : root.getPrefix() + ":" + name;
-        return new Tag("<" + prefixed + ">", "</" + prefixed + ">", "<" + prefixed + "/>");
+        return new Tag(root.getPrefix().isEmpty() ? name : root.getPrefix() + ":" + name);
     }
 
     private Tag tag(Field field) {
@@ -117,22 +127,25 @@ final class XmlReply {
         return tag;
     }
 
-    private void write(String markup) {
-        text.write(markup, 0, markup.length());
+    private void write(char[] markup) {
+        text.write(markup, 0, markup.length);
     }
 
     private void group(Tag tag, boolean ofKeys, Row row) throws XMLStreamException {
         List<Field> fields = ofKeys ? sheet.keyFields() : sheet.dataFields();
+        Entry entry = row.entry();
         unopened = tag;
-        row.entry()
-                .forEach(
-                        fields.isEmpty() ? 0 : fields.get(fields.size() - 1).position() + 1,
-                        (position, utf8, offset, count) -> {
-                            Field field = sheet.fields().get(position);
-                            if (field.isKey() == ofKeys) {
-                                value(row, field, utf8, offset, count);
-                            }
-                        });
+        for (int position = 0, at = 0, next = 0; next < fields.size(); position++) {
+            long span = entry.spanAt(at);
+            at = Entry.after(at, span);
+            Field field = fields.get(next);
+            if (field.position() == position) {
+                next++;
+                if (span != Entry.ABSENT) {
+                    value(row, field, entry.packed(), Entry.from(span), Entry.to(span) - Entry.from(span));
+                }
+            }
+        }
         write(unopened != null ? tag.empty : tag.end);
     }
 
@@ -148,14 +161,14 @@ final class XmlReply {
             unopened = null;
         }
         Tag tag = tag(field);
-        write(tag.start);
         if (stored == null) {
-            text.writeAscii(utf8, offset, count);
+            text.writeAscii(tag.start, utf8, offset, count, tag.end);
         } else {
+            write(tag.start);
             out.value(field, stored);
             out.catchUp();
+            write(tag.end);
         }
-        write(tag.end);
     }
 
     /** Returns why XML can't carry a stored value, or null if it can. */

@@ -85,7 +85,7 @@ public final class ReplyBuilder {
      */
     public List<Row> build() {
         if (outgrown == null
-                && room.heapFor(ReplySize.atMost(rows.size(), values, largest)) > room.bytes()
+                && room.mostFor(rows.size(), values, largest) > room.bytes()
                 && room.heapFor(size()) > room.bytes()) {
             add(ReplySize.NONE);
         }

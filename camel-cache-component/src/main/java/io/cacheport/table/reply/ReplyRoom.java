@@ -28,17 +28,26 @@ public record ReplyRoom(long bytes, long most, int rowMarkup, boolean travels, b
 
     /** Returns the heap that a reply takes at its peak. Text is there twice for a moment: in pieces, and joined. */
     public long heapFor(ReplySize size) {
-        long rows = size.rows() * HeapEstimates.MESSAGE_ENTRY + (travels ? 2 * size.values() : 0);
+        return heapFor(size.rows(), size.values(), size.escapes(), size.largest(), size.wide());
+    }
+
+    private long heapFor(long rows, long values, long escapes, long largest, boolean wide) {
+        long ofRows = rows * HeapEstimates.MESSAGE_ENTRY + (travels ? 2 * values : 0);
         if (rowMarkup == 0) {
-            return rows + (travels ? 0 : size.values());
+            return ofRows + (travels ? 0 : values);
         }
-        long characters = size.values() + size.escapes() + size.rows() * rowMarkup;
-        return rows + characters * (size.wide() ? 4 : 2) + size.largest() * COPIES_OF_THE_LARGEST;
+        long characters = values + escapes + rows * rowMarkup;
+        return ofRows + characters * (wide ? 4 : 2) + largest * COPIES_OF_THE_LARGEST;
     }
 
     /** Returns the least heap that rows with this many bytes of values take. */
-    long leastFor(long rows, long values) {
-        return heapFor(new ReplySize(rows, 0, values, 0, 0, false));
+    public long leastFor(long rows, long values) {
+        return heapFor(rows, values, 0, 0, false);
+    }
+
+    /** Returns the most that they take, if the largest has so many. */
+    long mostFor(long rows, long values, long largest) {
+        return heapFor(rows, values, values * ReplySize.LONGEST_ESCAPE, largest * (ReplySize.LONGEST_ESCAPE + 1), true);
     }
 
     /** Returns this room with another number of bytes held. */

@@ -19,7 +19,7 @@ public record ReplySize(long rows, long misses, long values, long escapes, long 
     public static final ReplySize NONE = new ReplySize(0, 0, 0, 0, 0, false);
 
     /** What a control character gains in JSON, and no character gains more in any format. */
-    private static final int LONGEST_ESCAPE = 5;
+    static final int LONGEST_ESCAPE = 5;
 
     private static final int FIRST_WIDE_LEAD_BYTE = 0xc4;
     private static final byte[] ESCAPES = new byte[256];
@@ -49,11 +49,6 @@ public record ReplySize(long rows, long misses, long values, long escapes, long 
                 escapes,
                 entry.size() + escapes,
                 highest >= FIRST_WIDE_LEAD_BYTE);
-    }
-
-    /** Returns an upper bound on the size of rows with this many bytes of values. */
-    static ReplySize atMost(long rows, long values, long largest) {
-        return new ReplySize(rows, 0, values, values * LONGEST_ESCAPE, largest * (LONGEST_ESCAPE + 1), true);
     }
 
     ReplySize plus(ReplySize other) {

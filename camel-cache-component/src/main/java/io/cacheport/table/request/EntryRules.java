@@ -14,7 +14,6 @@ import io.cacheport.value.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -32,7 +31,7 @@ final class EntryRules {
     final Set<Control> controls = EnumSet.noneOf(Control.class);
 
     /** The date keys that the entry gives as timestamps, with their text. Only a lookup may do that. */
-    final Map<Field, String> timestamps = new LinkedHashMap<>();
+    Map<Field, String> timestamps = Map.of();
 
     List<Integer> unset = List.of();
     Entry where = Entry.EMPTY;
@@ -51,7 +50,7 @@ final class EntryRules {
 
     void clear() {
         values.clear();
-        timestamps.clear();
+        timestamps = Map.of();
         controls.clear();
         unset = List.of();
         where = Entry.EMPTY;
@@ -152,6 +151,13 @@ final class EntryRules {
 
     /** Notes a fault for each control that the entry gives and that is not allowed here. */
     private EntryRules allowing(Control... allowed) {
+        if (!controls.isEmpty()) {
+            refuseAllBut(allowed);
+        }
+        return this;
+    }
+
+    private void refuseAllBut(Control[] allowed) {
         for (Control control : controls) {
             if (!Arrays.asList(allowed).contains(control)) {
                 faults.add(
@@ -169,7 +175,6 @@ final class EntryRules {
                                 + "; take it out");
             }
         }
-        return this;
     }
 
     /** Another system's row must not reset a total by chance, but one with an {@code $if} knows what it overwrites. */
@@ -200,6 +205,9 @@ final class EntryRules {
      * only for a restore, which names every computed field.
      */
     private void checkComputedFields() {
+        if (sheet.formulas().isEmpty()) {
+            return;
+        }
         Formula named = null;
         Formula leftOut = null;
         for (Formula formula : sheet.formulas()) {
@@ -234,7 +242,8 @@ final class EntryRules {
     }
 
     private Step write() {
-        for (int position : unset) {
+        for (int i = 0; i < unset.size(); i++) {
+            int position = unset.get(i);
             if (values.has(position)) {
                 String name = sheet.fields().get(position).name();
                 faults.add(Code.INVALID_VALUE, name, Words.quote(name) + " is both given and unset; keep one");

@@ -153,7 +153,8 @@ final class GivenNames {
 
     /** Notes the names that look like typos of a field that the entry lacks. */
     void checkSlips() {
-        for (String name : suspects) {
+        for (int i = 0; i < suspects.size(); i++) {
+            String name = suspects.get(i);
             List<Field> lacking = near(name).stream()
                     .filter(field -> !has(field) && field.compute() == null)
                     .toList();

@@ -21,6 +21,7 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -186,7 +187,9 @@ public final class RequestBuilder {
 
     private void takeBack(Field field) {
         entry.values.drop(field);
-        entry.timestamps.remove(field);
+        if (!entry.timestamps.isEmpty()) {
+            entry.timestamps.remove(field);
+        }
         entry.unset = entry.unset.stream()
                 .filter(position -> position != field.position())
                 .collect(Collectors.toList());
@@ -212,6 +215,7 @@ public final class RequestBuilder {
         } else if (!entry.values.offer(field, text)) {
             String day = field.dayLookedUpBy(text);
             if (day != null) {
+                entry.timestamps = entry.timestamps.isEmpty() ? new LinkedHashMap<>() : entry.timestamps;
                 entry.timestamps.put(field, text);
             }
             byte[] stored = day != null ? day.getBytes(StandardCharsets.UTF_8) : read(field, text);
@@ -251,7 +255,8 @@ public final class RequestBuilder {
      * Gives a field's value from a parser's buffer. A value that is already in stored form is never made into a string.
      */
     public void value(Field field, char[] text, int offset, int length) {
-        if (!nulls.isEmpty() || !entry.values.offer(field, text, offset, length)) {
+        boolean mayBeNone = !nulls.isEmpty() || (intent == Intent.ENRICH && (length == 0 || text[offset] <= ' '));
+        if (mayBeNone || !entry.values.offer(field, text, offset, length)) {
             value(field, new String(text, offset, length));
         }
     }
