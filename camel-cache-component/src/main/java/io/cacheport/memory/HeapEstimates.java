@@ -33,6 +33,9 @@ public final class HeapEstimates {
     /** A slot's place in one expiry order. */
     public static final int SLOT_LIFETIME = 22;
 
+    /** A slot's count of uses, its place in the window, and the history of four evicted keys. */
+    public static final int SLOT_FREQUENCY = 56;
+
     /** The most that a slot takes in an index for a partial key. */
     public static final int INDEX_SLOT = 36;
 

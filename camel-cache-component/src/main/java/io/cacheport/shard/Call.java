@@ -21,4 +21,8 @@ public record Call(Command command, long epoch, @Nullable CallId id, boolean isF
     public Call(Command command) {
         this(command, 0, null);
     }
+
+    Call with(Command other) {
+        return new Call(other, epoch, id, isFromFeed, needsSource);
+    }
 }

@@ -128,7 +128,7 @@ public sealed interface ChangeCommand extends CoordinatorCommand {
             }
             PendingCopy copy = change.copy();
             Table table = copy == null ? shard.table() : copy.table();
-            return new Response.Surplus(table.surplusUnder(change.plan.sheet(), context.now()), table.oldest());
+            return new Response.Surplus(table.surplusUnder(change.plan.sheet(), context.now()), table.firstToGoUnder(change.plan.sheet()));
         }
     }
 

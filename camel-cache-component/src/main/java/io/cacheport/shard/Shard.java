@@ -89,6 +89,15 @@ public final class Shard implements Account.Holder {
     private Response runLocked(Call call, ShardEnvironment environment) {
         Command command = call.command();
         Lock held = acquire(command.changes() ? lock.writeLock() : lock.readLock());
+        if (state.change() != null
+                && command instanceof Command.Apply lookup
+                && !lookup.changes()
+                && call.epoch() == state.epoch()
+                && Table.lookupsChange(state.table().sheet(), true)) {
+            // The table's copy under the next sheet follows its changes, which the caller does not know.
+            held.unlock();
+            return runLocked(call.with(new Command.Apply(lookup.request(), true)), environment);
+        }
         try {
             ClusterView view =
                     environment.view() == null ? null : environment.view().get();

@@ -71,6 +71,8 @@ final class SharedSettings {
     static Map<String, Object> ofLayout(Sheet sheet) {
         Map<String, Object> settings = of(sheet);
         settings.keySet().removeAll(RULES);
+        Threshold threshold = sheet.threshold();
+        settings.put("counts of uses", threshold != null && threshold.countsUses());
         return settings;
     }
 

@@ -285,12 +285,12 @@ final class SheetReader {
                     "/persist",
                     "can't be true with \"scope\": \"node\", which gives each server another table; take one of them out");
         }
-        boolean lookupsChange = json.at("/threshold/remove").asText().equals("least-recently-accessed")
-                || json.path("expire").has("afterAccess");
-        if (scope.equals("replicated") && lookupsChange) {
+        String remove = json.at("/threshold/remove").asText();
+        boolean removesByAccess = remove.endsWith("-accessed");
+        if (scope.equals("replicated") && (removesByAccess || json.path("expire").has("afterAccess"))) {
             sheet.fault(
                     "/scope",
-                    "can't be \"replicated\" with \"least-recently-accessed\" or \"afterAccess\", as a copy counts no accesses; take one of them out");
+                    "can't be \"replicated\" with \"" + (removesByAccess ? remove : "afterAccess") + "\", as a copy counts no accesses; take one of them out");
         }
     }
 }

@@ -13,6 +13,11 @@ public record Threshold(int entries, Remove remove) {
         return entries / shards;
     }
 
+    /** Whether the table keeps a count of each entry's uses. */
+    public boolean countsUses() {
+        return remove == Remove.LEAST_FREQUENTLY_ACCESSED;
+    }
+
     /** Returns {@code a threshold of 100}, with the share of each shard if there are several. */
     public String describe(String article, int shards) {
         return article + " threshold of " + entries + (shards == 1 ? "" : " (" + shareOf(shards) + " in each shard)");
@@ -26,6 +31,8 @@ public record Threshold(int entries, Remove remove) {
         LEAST_RECENTLY_UPDATED,
         /** The entry written or found longest ago. */
         LEAST_RECENTLY_ACCESSED,
+        /** An entry that has lately been written or found least often. A scan removes only its own entries. */
+        LEAST_FREQUENTLY_ACCESSED,
         /** Every entry. */
         ALL
     }

@@ -48,6 +48,7 @@ public final class ShardClient {
     private final Sheet sheet;
     private final OpenTable table;
     private final Transport transport;
+    private final boolean isLocal;
     private final Consumer<List<Row>> departures;
     private final FeedReaders readers;
     private final SourceWait sourceWait;
@@ -62,19 +63,21 @@ public final class ShardClient {
             Sheet sheet,
             OpenTable table,
             Transport transport,
+            boolean isLocal,
             Consumer<List<Row>> departures,
             FeedReaders readers,
             Clock clock) {
         this.sheet = sheet;
         this.table = table;
         this.transport = transport;
+        this.isLocal = isLocal;
         this.departures = departures;
         this.readers = readers;
         this.sourceWait = new SourceWait(sheet.name(), new FeedWait(sheet.name(), transport, readers, clock), clock);
     }
 
     void takeUp(Response.@Nullable Described shard) {
-        view = shard == null ? null : new View(shard.epoch(), Table.lookupsChange(shard.sheet()));
+        view = shard == null ? null : new View(shard.epoch(), Table.lookupsChange(shard.sheet(), !isLocal || shard.sheet().isPersistent()));
     }
 
     void supersede() {

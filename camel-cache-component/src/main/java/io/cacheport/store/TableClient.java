@@ -66,7 +66,7 @@ public final class TableClient {
         transports.keep(sheet.shards());
         this.shards = IntStream.range(0, sheet.shards())
                 .mapToObj(shard ->
-                        new ShardClient(sheet, table, transports.of(shard), departures, calls.readers(), clock))
+                        new ShardClient(sheet, table, transports.of(shard), transports.isLocal(), departures, calls.readers(), clock))
                 .toList();
         this.isLocal = transports.isLocal();
         this.calls = calls;

@@ -1,5 +1,6 @@
 package io.cacheport.table;
 
+import io.cacheport.sheet.Threshold;
 import io.cacheport.memory.HeapEstimates;
 import io.cacheport.sheet.Life;
 import io.cacheport.sheet.Sheet;
@@ -12,13 +13,19 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Entries, the order in which the threshold would remove them, and when each expires. */
+/**
+ * Entries, the order in which the threshold would remove them, and when each expires.
+ *
+ * <p>Lookups run side by side and yet {@link #count} their accesses. So that method, and the others that read the order or
+ * the counts beside a lookup, hold this object's monitor.
+ */
 public final class Contents {
 
     /**
      * Entries as of one instant, in the order in which {@link #restore} takes them.
      *
-     * @param timesPerEntry how many elements of {@code times} belong to each entry
+     * @param timesPerEntry how many elements of {@code times} belong to each entry: the start of each lifetime, its weight if
+     *     uses are counted, and its own deadline if any entry has one
      */
     @SuppressWarnings("ArrayRecordComponent") // millions of boxes would double its heap
     public record Frozen(List<byte[]> entries, int timesPerEntry, long[] times) {}
@@ -36,6 +43,9 @@ public final class Contents {
 
     final Slots slots;
     final SlotOrder removal = new SlotOrder(false);
+
+    /** If present, it chooses what the threshold removes, and {@link #removal} is the order of adding. */
+    private final @Nullable Frequencies frequencies;
 
     /** Leaves out the slots that have a deadline of their own. */
     private final @Nullable Lifetime afterWrite;
@@ -63,7 +73,8 @@ public final class Contents {
     /** Makes the contents of a table. */
     Contents(Sheet sheet, Key key) {
         this(
-                new Slots(key, sheet),
+                key,
+                sheet,
                 sheet.expireAfterWrite(),
                 sheet.expireAfterAccess(),
                 Life.of(sheet).afterAdd(),
@@ -73,17 +84,22 @@ public final class Contents {
 
     /** Makes contents whose entries all last the same time. */
     Contents(Key key, Duration span) {
-        this(new Slots(key, null), span, null, null, null, null);
+        this(key, null, span, null, null, null, null);
     }
 
     private Contents(
-            Slots slots,
+            Key key,
+            @Nullable Sheet sheet,
             @Nullable Duration afterWrite,
             @Nullable Duration afterAccess,
             @Nullable Duration afterAdd,
             @Nullable Duration refreshAfter,
             @Nullable LifeField lifeField) {
-        this.slots = slots;
+        this.slots = new Slots(key, sheet);
+        Threshold threshold = sheet == null ? null : sheet.threshold();
+        this.frequencies = sheet != null && threshold != null && threshold.countsUses()
+                ? new Frequencies(key, slots, threshold.shareOf(sheet.shards()))
+                : null;
         this.afterWrite = Lifetime.of(afterWrite);
         this.afterAccess = Lifetime.of(afterAccess);
         this.untilRefresh = Lifetime.of(refreshAfter);
@@ -108,6 +124,9 @@ public final class Contents {
             }
         }
         setDeadline(slot, life == 0 ? ExpiryHeap.NONE : now + life);
+        if (frequencies != null) {
+            frequencies.use(slot);
+        }
     }
 
     private void setDeadline(int slot, long deadline) {
@@ -140,14 +159,66 @@ public final class Contents {
         return deadlines.of(slot) == ExpiryHeap.NONE ? 0 : Math.max(deadlines.of(slot) - now, 1);
     }
 
-    void found(int slot, long now) {
+    /** Records an access, under a sheet whose threshold or expiry goes by accesses. */
+    void found(int slot, long now, TableRules rules) {
+        if (rules.lookupsReorder()) {
+            removal.touch(slot, now);
+        }
+        if (frequencies != null) {
+            frequencies.use(slot);
+        }
         if (afterAccess != null) {
             afterAccess.since.touch(slot, now);
         }
     }
 
+    /** Records the accesses of a message that has changed nothing else, while others may be looking up. */
+    synchronized void count(SlotList accessed, long now, TableRules rules) {
+        for (int i = 0; i < accessed.size(); i++) {
+            found(accessed.get(i), now, rules);
+            commitOrders();
+        }
+    }
+
+    /** Returns the slot that is to make room for a new entry. */
+    int victim() {
+        return frequencies == null ? removal.oldest() : frequencies.victim();
+    }
+
+    /** Returns the slots that a lower threshold, with these rules, would remove first. */
+    synchronized SlotList firstToGo(int count, TableRules rules) {
+        Frequencies uses = rules.countsUses() ? frequencies : null;
+        SlotList first = new SlotList();
+        for (int slot = removal.oldest();
+                slot != SlotOrder.END && (uses != null || first.size() < count);
+                slot = removal.after(slot)) {
+            first.add(slot);
+        }
+        if (uses != null) {
+            first.sort((a, b) -> Integer.compare(uses.weight(a), uses.weight(b)));
+            first.keep(count);
+        }
+        return first;
+    }
+
+    void takeRules(TableRules rules) {
+        if (frequencies != null) {
+            frequencies.resize(rules.mostEntries());
+        }
+    }
+
+    Entry evict(int slot) {
+        if (frequencies != null) {
+            frequencies.evicting(slot);
+        }
+        return remove(slot);
+    }
+
     Entry remove(int slot) {
         Entry entry = slots.entry(slot);
+        if (frequencies != null) {
+            frequencies.remove(slot);
+        }
         slots.set(slot, null);
         removal.remove(slot);
         for (Lifetime lifetime : lifetimes) {
@@ -178,7 +249,7 @@ public final class Contents {
 
     /** Returns the times that {@link #restore} takes, for an entry that has these in other contents. A lifetime that those lack starts now. */
     long[] timesFrom(Contents other, long[] theirTimes, long now) {
-        long[] times = new long[lifetimes.length + 1];
+        long[] times = new long[placeOfDeadline() + 1];
         @Nullable Lifetime[] ours = everyKind();
         @Nullable Lifetime[] theirs = other.everyKind();
         for (int kind = 0, from = 0, to = 0; kind < ours.length; kind++) {
@@ -187,8 +258,11 @@ public final class Contents {
                 times[to++] = start;
             }
         }
-        int deadline = other.lifetimes.length;
-        times[lifetimes.length] = theirTimes.length > deadline ? theirTimes[deadline] : ExpiryHeap.NONE;
+        if (frequencies != null && other.frequencies != null) {
+            times[lifetimes.length] = theirTimes[other.lifetimes.length];
+        }
+        int deadline = other.placeOfDeadline();
+        times[placeOfDeadline()] = theirTimes.length > deadline ? theirTimes[deadline] : ExpiryHeap.NONE;
         return times;
     }
 
@@ -251,15 +325,18 @@ public final class Contents {
                 + deadlines.bytes()
                 + fieldEnds.bytes()
                 + (long) slots.size() * HeapEstimates.ENTRY_ARRAY
-                + (long) slots.paidFor() * (HeapEstimates.SLOT + HeapEstimates.SLOT_LIFETIME * lifetimes.length);
+                + slots.paidFor() * slotBytes();
+    }
+
+    private long slotBytes() {
+        return HeapEstimates.SLOT
+                + (long) HeapEstimates.SLOT_LIFETIME * lifetimes.length
+                + (frequencies == null ? 0 : HeapEstimates.SLOT_FREQUENCY);
     }
 
     /** Estimates the heap that one more entry would take. */
     long bytesFor(Entry entry) {
-        return entry.size()
-                + HeapEstimates.ENTRY_ARRAY
-                + HeapEstimates.SLOT
-                + (long) HeapEstimates.SLOT_LIFETIME * lifetimes.length;
+        return entry.size() + HeapEstimates.ENTRY_ARRAY + slotBytes();
     }
 
     long packedBytes() {
@@ -317,9 +394,16 @@ public final class Contents {
 
     void commit() {
         slots.commit();
-        removal.commit();
         deadlines.commit();
         fieldEnds.commit();
+        commitOrders();
+    }
+
+    private void commitOrders() {
+        removal.commit();
+        if (frequencies != null) {
+            frequencies.commit();
+        }
         for (Lifetime lifetime : lifetimes) {
             lifetime.since.commit();
         }
@@ -328,6 +412,9 @@ public final class Contents {
     void rollBack() {
         slots.rollBack();
         removal.rollBack();
+        if (frequencies != null) {
+            frequencies.rollBack();
+        }
         deadlines.rollBack();
         fieldEnds.rollBack();
         for (Lifetime lifetime : lifetimes) {
@@ -336,7 +423,7 @@ public final class Contents {
     }
 
     /** Returns all live entries as one page. It copies only the references, as entries never change. */
-    Page snapshot(long now) {
+    synchronized Page snapshot(long now) {
         List<byte[]> live = new ArrayList<>(slots.size());
         List<Long> lives = new ArrayList<>(0);
         for (int slot = removal.oldest(); slot != SlotOrder.END; slot = removal.after(slot)) {
@@ -361,20 +448,30 @@ public final class Contents {
         return new Page(entries, lives, false);
     }
 
-    /** Returns how many times each entry has: one for each lifetime, and its own deadline if any entry has one. */
     private int timesPerEntry() {
-        return lifetimes.length + (deadlines.isEmpty() ? 0 : 1);
+        return placeOfDeadline() + (deadlines.isEmpty() ? 0 : 1);
+    }
+
+    private int placeOfDeadline() {
+        return lifetimes.length + (frequencies == null ? 0 : 1);
+    }
+
+    /** Returns one of the times that a slot has in a {@link Frozen}. */
+    private long time(int slot, int place) {
+        if (place < lifetimes.length) {
+            return lifetimes[place].since.stamp(slot);
+        }
+        return frequencies != null && place == lifetimes.length ? frequencies.weight(slot) : deadlines.of(slot);
     }
 
     /** Returns every entry, expired or not, with its times. It copies only the references, as entries never change. */
-    public Frozen freeze() {
+    public synchronized Frozen freeze() {
         int each = timesPerEntry();
         List<byte[]> entries = new ArrayList<>(slots.size());
         long[] times = new long[slots.size() * each];
         for (int slot = removal.oldest(); slot != SlotOrder.END; slot = removal.after(slot)) {
             for (int i = 0; i < each; i++) {
-                times[entries.size() * each + i] =
-                        i < lifetimes.length ? lifetimes[i].since.stamp(slot) : deadlines.of(slot);
+                times[entries.size() * each + i] = time(slot, i);
             }
             entries.add(slots.entry(slot).bytes);
         }
@@ -388,7 +485,10 @@ public final class Contents {
         for (int i = 0; i < lifetimes.length; i++) {
             lifetimes[i].since.touch(slot, times[i]);
         }
-        setDeadline(slot, times.length > lifetimes.length ? times[lifetimes.length] : ExpiryHeap.NONE);
+        if (frequencies != null) {
+            frequencies.restore(slot, times[lifetimes.length]);
+        }
+        setDeadline(slot, times.length > placeOfDeadline() ? times[placeOfDeadline()] : ExpiryHeap.NONE);
         commit();
     }
 
@@ -401,12 +501,11 @@ public final class Contents {
 
     /** Copies these contents into empty ones of the same kind, and returns the copy. */
     Contents copyTo(Contents empty) {
-        long[] times = new long[lifetimes.length + 1];
+        long[] times = new long[placeOfDeadline() + 1];
         for (int slot = removal.oldest(); slot != SlotOrder.END; slot = removal.after(slot)) {
-            for (int i = 0; i < lifetimes.length; i++) {
-                times[i] = lifetimes[i].since.stamp(slot);
+            for (int i = 0; i < times.length; i++) {
+                times[i] = time(slot, i);
             }
-            times[lifetimes.length] = deadlines.of(slot);
             empty.restore(slots.entry(slot), times);
         }
         empty.endRestore();

@@ -1,6 +1,6 @@
 package io.cacheport.table;
 
-import io.cacheport.sheet.Threshold;
+import org.jspecify.annotations.Nullable;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -12,6 +12,9 @@ final class Editor {
     private final Tombstones tombstones;
     private final long now;
     final List<Change> changes = new ArrayList<>(0);
+
+    /** If present, accesses are only gathered here, and the table is left as it is. */
+    private @Nullable SlotList deferred;
 
     Editor(TableRules rules, Contents contents, Tombstones tombstones, long now) {
         this.rules = rules;
@@ -27,12 +30,28 @@ final class Editor {
         }
     }
 
-    /** Brings the table down to this many entries, as the threshold says. */
-    void evictTo(int most) {
-        int target = slots.size() > most && rules.remove() == Threshold.Remove.ALL ? 0 : most;
-        while (slots.size() > target) {
-            remove(contents.removal.oldest(), ChangeKind.EVICTED);
+    /** Makes room for one more entry, as the threshold says. */
+    void makeRoom() {
+        for (int left = rules.surplus(slots.size(), 1); left > 0; left--) {
+            remove(contents.victim(), ChangeKind.EVICTED);
         }
+    }
+
+    /** Removes what is over a threshold that has been lowered. */
+    void evictSurplus() {
+        int surplus = rules.surplus(slots.size(), 0);
+        if (surplus > 0) {
+            SlotList first = contents.firstToGo(surplus, rules);
+            for (int i = 0; i < first.size(); i++) {
+                remove(first.get(i), ChangeKind.EVICTED);
+            }
+        }
+    }
+
+    /** Has accesses gathered from now on, for the caller to {@link Contents#count}. */
+    SlotList deferAccesses() {
+        deferred = new SlotList();
+        return deferred;
     }
 
     /** Makes another table's change. */
@@ -75,12 +94,13 @@ final class Editor {
 
     Entry access(int slot) {
         Entry entry = slots.entry(slot);
-        if (rules.lookupsChange()) {
-            if (rules.lookupsReorder()) {
-                contents.removal.touch(slot, now);
+        if (deferred != null) {
+            deferred.add(slot);
+        } else if (rules.countsAccesses()) {
+            contents.found(slot, now, rules);
+            if (rules.recordsAccesses()) {
+                changes.add(new Change(ChangeKind.ACCESSED, entry, null));
             }
-            contents.found(slot, now);
-            changes.add(new Change(ChangeKind.ACCESSED, entry, null));
         }
         return entry;
     }
@@ -89,7 +109,7 @@ final class Editor {
         if (kind == ChangeKind.EXPIRED) {
             tombstones.noteExpiry(slots.entry(slot), contents.end(slot));
         }
-        Entry entry = contents.remove(slot);
+        Entry entry = kind == ChangeKind.EVICTED ? contents.evict(slot) : contents.remove(slot);
         changes.add(new Change(kind, entry, null));
         return entry;
     }

@@ -23,6 +23,11 @@ final class SlotList {
         return slots[position];
     }
 
+    /** Drops all but the first so many. */
+    void keep(int count) {
+        size = Math.min(size, count);
+    }
+
     /** Sorts, keeping equal slots in their order. The JDK sorts by a comparator only what it has boxed. */
     void sort(IntBinaryOperator comparator) {
         sort(0, size, new int[size / 2], comparator);

@@ -17,11 +17,10 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The table: a state machine with no clock, thread or lock of its own. A call that throws changes nothing, and one that
+ * The table: a state machine with no clock or thread of its own. A call that throws changes nothing, and one that
  * changes something returns its {@link Change}s, which another table can replay.
  *
- * <p>{@link #look} and the methods that only ask change nothing at all, so any number of threads may be in them at
- * once.
+ * <p>{@link #look} and the methods that only ask change no entry, so any number of threads may be in them at once.
  */
 public final class Table {
     /** Says whether a table may grow. */
@@ -53,9 +52,16 @@ public final class Table {
         contents = new Contents(sheet, key);
     }
 
-    /** Whether a lookup changes a table with this sheet, by counting as an access. */
-    public static boolean lookupsChange(Sheet sheet) {
-        return TableRules.of(sheet).lookupsChange();
+    /**
+     * Whether a lookup in a table with this sheet must be {@linkplain #apply applied} as a change. Otherwise {@link #look}
+     * counts its accesses in passing.
+     *
+     * @param isFollowed whether another copy follows the table's changes, and must come to the same order of access
+     */
+    public static boolean lookupsChange(Sheet sheet, boolean isFollowed) {
+        Threshold threshold = sheet.threshold();
+        return sheet.expireAfterAccess() != null
+                || (isFollowed && threshold != null && threshold.remove() == Threshold.Remove.LEAST_RECENTLY_ACCESSED);
     }
 
     /** Returns the key of the sheet in force. */
@@ -69,23 +75,30 @@ public final class Table {
     }
 
     /**
-     * Answers a request that does not write, on a table whose lookups change nothing.
+     * Answers a request that does not write, on a table whose lookups {@linkplain #lookupsChange are no changes}.
      *
      * @throws MoreRoomNeeded or {@link Rejection} if the reply would outgrow its room
      */
     public List<Row> look(Request request, long now) {
         Transaction transaction = begin(request, now);
-        transaction.run(request.steps(), () -> {});
-        return transaction.outcome().rows();
+        SlotList accessed = rules.countsAccesses() ? transaction.editor.deferAccesses() : null;
+        List<Row> rows = answer(transaction, request);
+        if (accessed != null) {
+            contents.count(accessed, now, rules);
+        }
+        return rows;
     }
 
-    /** Does as {@link #look} on any table, and counts no access. Only one thread may be in it. */
+    /** Does as {@link #look} on any table, and counts no access. */
     public List<Row> glance(Request request, long now) {
-        try {
-            return look(request, now);
-        } finally {
-            rollBack();
-        }
+        Transaction transaction = begin(request, now);
+        transaction.editor.deferAccesses();
+        return answer(transaction, request);
+    }
+
+    private static List<Row> answer(Transaction transaction, Request request) {
+        transaction.run(request.steps(), () -> {});
+        return transaction.outcome().rows();
     }
 
     /**
@@ -182,7 +195,7 @@ public final class Table {
     public List<Change> sweep(long now) {
         return change(Request.NOTHING, now, transaction -> {
                     transaction.editor.expire();
-                    transaction.editor.evictTo(rules.mostEntries());
+                    transaction.editor.evictSurplus();
                 })
                 .changes();
     }
@@ -244,21 +257,20 @@ public final class Table {
     /** Puts the table under a sheet that {@linkplain SheetMigration#keepsLayout keeps its layout}. A sweep must follow. */
     public void takeRules(Sheet next) {
         rules = TableRules.of(next);
+        contents.takeRules(rules);
     }
 
     /** Returns how many entries the threshold of a sheet would remove. */
     public long surplusUnder(Sheet next, long now) {
-        TableRules theirs = TableRules.of(next);
-        int size = size(now);
-        return size <= theirs.mostEntries()
-                ? 0
-                : size - (theirs.remove() == Threshold.Remove.ALL ? 0 : theirs.mostEntries());
+        return TableRules.of(next).surplus(size(now), 0);
     }
 
-    /** Returns the entry that a threshold would remove first, or an empty one. */
-    public Entry oldest() {
-        int slot = contents.removal.oldest();
-        return slot == SlotOrder.END ? Entry.EMPTY : contents.slots.entry(slot);
+    /** Returns the entry that the threshold of a sheet would remove first, or an empty one if it has room for all. */
+    public Entry firstToGoUnder(Sheet next) {
+        TableRules theirs = TableRules.of(next);
+        return theirs.surplus(contents.slots.size(), 0) == 0
+                ? Entry.EMPTY
+                : contents.slots.entry(contents.firstToGo(1, theirs).get(0));
     }
 
     /** Changes a table that nobody uses yet. Unlike a request's, the time may be earlier than that of some entries. */
@@ -432,7 +444,7 @@ public final class Table {
         return indexes().page(after, limit, slot -> !contents.isExpired(slot, now));
     }
 
-    /** Returns the entries as they are now, in the order in which the threshold would remove them. */
+    /** Returns the entries as they are now, in the order of adding, or else of the threshold's recency. */
     public Page snapshot(long now) {
         return contents.snapshot(now);
     }

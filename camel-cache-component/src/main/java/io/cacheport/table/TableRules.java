@@ -17,7 +17,7 @@ record TableRules(
         int mostEntries,
         Remove remove,
         boolean merges,
-        boolean lookupsChange,
+        boolean recordsAccesses,
         @Nullable Key version,
         @Nullable RangeEnds ranges) {
 
@@ -76,6 +76,21 @@ record TableRules(
             }
         }
         return null;
+    }
+
+    /** Returns how many of a table's entries the threshold removes, so that it has room for so many more. */
+    int surplus(int size, int more) {
+        int over = size - (mostEntries - more);
+        return over <= 0 ? 0 : remove == Remove.ALL ? size : over;
+    }
+
+    /** Whether a lookup counts as an access. Only some accesses are recorded as changes, for other copies to follow. */
+    boolean countsAccesses() {
+        return recordsAccesses || countsUses();
+    }
+
+    boolean countsUses() {
+        return remove == Remove.LEAST_FREQUENTLY_ACCESSED;
     }
 
     boolean updatesReorder() {

@@ -188,7 +188,7 @@ final class Transaction {
         // An entry whose end has passed takes no live entry's room, and later steps do not build on it.
         boolean hasEnded = contents.endsAtOnce(entry, life, now);
         if (slot == KeyIndex.NONE && !hasEnded) {
-            editor.evictTo(rules.mostEntries() - 1);
+            editor.makeRoom();
         }
         answer(step, editor.put(slot, entry, life), entry);
         if (hasEnded) {

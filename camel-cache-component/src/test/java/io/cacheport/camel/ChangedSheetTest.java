@@ -1,5 +1,7 @@
 package io.cacheport.camel;
 
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import static io.cacheport.sheet.FieldType.DATE;
 import static io.cacheport.sheet.FieldType.DECIMAL;
 import static io.cacheport.sheet.FieldType.FLOAT;
@@ -76,6 +78,27 @@ class ChangedSheetTest {
         assertRefused(with("b"), "leaving out \"a\" would delete 2 stored values", "k=\"1\"", "\"drop\": [\"a\"]");
         assertThat(run(with("a"))).isEqualTo("{'k':1,'a':'x'} {'k':2,'a':'y'} {'k':3,'$unset':['a']}");
         assertThat(run(with("b").migrateDrop("a"))).contains("'k':2").doesNotContain("'x'", "'y'");
+    }
+
+    @Test
+    void theMostUsedEntriesOutlastScansRestartsAndOtherShards() {
+        String favourites = "{'k':1}{'k':2}{'k':3}";
+        run(with("a"), favourites);
+        for (int start : new int[] {1, 2, 3}) {
+            int shards = start < 3 ? 2 : 4;
+            SheetBuilder sheet = with("a").shards(shards);
+            try (Routes routes = start(sheet.threshold(20 * shards, Threshold.Remove.LEAST_FREQUENTLY_ACCESSED))) {
+                assertThat(routes.ask("cache:t", favourites.repeat(20))).doesNotContain("missed");
+                // The condition has the shards hold their keys first, and so choose what to evict in a rehearsal.
+                routes.ask(
+                        "cache:t",
+                        IntStream.range(100, 300)
+                                .mapToObj(k -> "{'k':" + (k + 1000 * start) + ",'a':'x','$if':'absent'}")
+                                .collect(Collectors.joining()));
+                assertThat(routes.size("t")).isEqualTo(20 * shards);
+                assertThat(routes.ask("cache:t", favourites)).doesNotContain("missed");
+            }
+        }
     }
 
     @Test

@@ -96,7 +96,7 @@ class ShardTest {
 
         Response send(Intent intent, String json, CallId id) {
             Request request = Messages.request(sheet, intent, json);
-            return run(new Command.Apply(request, request.writes() || Table.lookupsChange(sheet)), id);
+            return run(new Command.Apply(request, request.writes() || Table.lookupsChange(sheet, true)), id);
         }
 
         Response.Applied write(String json, CallId id) {
@@ -307,6 +307,39 @@ class ShardTest {
         assertThat(shardsOfParts.keySet())
                 .filteredOn(name -> next.recall(CallId.of(new RequestId(name, null), 0), "pairs") != null)
                 .containsExactlyInAnyOrder("whole", "single");
+    }
+
+    @Test
+    void theCountsOfUsesMoveWithTheShardAndItsBackupFollowsItsEvictions() {
+        SheetBuilder sheet = pairs().threshold(10, Remove.LEAST_FREQUENTLY_ACCESSED);
+        Copy first = new Copy(sheet);
+        Copy backup = new Copy(sheet);
+        backup.shard.follow(first.write(entries(0, 10, "x"), null), host);
+        first.find("{'k':0}{'k':1}".repeat(10));
+
+        Copy moved = first.moved();
+        for (int pass = 0; pass < 3; pass++) {
+            backup.shard.follow(moved.write(entries(100, 10, "x"), null), host);
+        }
+
+        assertThat(moved.oldestFirst()).hasSize(10).contains("0,x", "1,x").doesNotContain("2,x");
+        assertThat(backup.oldestFirst()).isEqualTo(moved.oldestFirst());
+    }
+
+    @Test
+    void aLookupInOrderOfAccessIsACommitOnlyWhileTheNextSheetsTableFollows() {
+        Copy copy = new Copy(pairs().threshold(3, Remove.LEAST_RECENTLY_ACCESSED));
+        copy.write(entries(0, 3, "x"), null);
+        Command lookup = new Command.Apply(Messages.request(copy.sheet, Intent.LOOKUP, "{'k':0}"), false);
+        assertThat(copy.run(lookup, null)).isInstanceOf(Response.Found.class);
+        assertThat(copy.oldestFirst()).containsExactly("1,x", "2,x", "0,x");
+
+        copy.run(
+                new ChangeCommand.Begin(new ChangePlan(1, copy.sheet, true, false, 1, ReplacedSheets.NONE), 0, true),
+                null);
+
+        assertThat(((Response.Applied) copy.run(lookup, null)).commit().changes())
+                .hasSize(1);
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.cacheport.table;
 
+import java.util.function.Supplier;
 import io.cacheport.sheet.Matching;
 import io.cacheport.sheet.Threshold.Remove;
 import java.util.ArrayList;
@@ -79,6 +80,9 @@ final class Model {
     private final List<Deleted> deletes = new ArrayList<>();
     private long ticks;
 
+    /** Names the entry that has been used least often. Which that is, is the table's own choice. */
+    Supplier<String> leastUsed;
+
     Model(Rules rules) {
         this.rules = rules;
     }
@@ -154,7 +158,9 @@ final class Model {
                         ? now + values.get(Y) * SECOND
                         : rules.afterWrite > 0 ? now + rules.afterWrite : Long.MAX_VALUE;
         if (old == null && ends > now && items.size() == rules.threshold) {
+            String chosen = rules.remove == Remove.LEAST_FREQUENTLY_ACCESSED ? leastUsed.get() : null;
             oldestFirst().stream()
+                    .filter(item -> chosen == null || chosen.equals(show(item.values)))
                     .limit(rules.remove == Remove.ALL ? items.size() : 1)
                     .forEach(item -> depart(item, "evicted"));
         }
@@ -235,7 +241,7 @@ final class Model {
                 .sorted(Comparator.comparingLong(item -> switch (rules.remove) {
                     case LEAST_RECENTLY_UPDATED -> item.written;
                     case LEAST_RECENTLY_ACCESSED -> item.accessed;
-                    case LEAST_RECENTLY_ADDED, ALL -> item.added;
+                    case LEAST_RECENTLY_ADDED, LEAST_FREQUENTLY_ACCESSED, ALL -> item.added;
                 }))
                 .toList();
     }

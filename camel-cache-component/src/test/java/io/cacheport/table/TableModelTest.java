@@ -1,5 +1,6 @@
 package io.cacheport.table;
 
+import java.util.function.Supplier;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -78,6 +79,7 @@ class TableModelTest {
             StringBuilder json = new StringBuilder();
             List<String> expected = new ArrayList<>();
             Model.Refusal refusal = null;
+            model.leastUsed = lastEvicted(table, intent, json, now);
             try {
                 for (int entries = 1 + random.nextInt(8); entries > 0; entries--) {
                     expected.addAll(addEntry(json, intent, model, rules, random, now));
@@ -97,7 +99,15 @@ class TableModelTest {
                 continue;
             }
             failAtLastRow(table, request, now);
-            Outcome outcome = table.apply(request, now, Table.GrowthLimit.NONE);
+            Outcome outcome;
+            if (request.writes() || Table.lookupsChange(sheet, false) || random.nextBoolean()) {
+                outcome = table.apply(request, now, Table.GrowthLimit.NONE);
+            } else {
+                // A table that is not followed counts accesses in passing. The backup is given them by a rehearsal.
+                List<Change> changes = table.rehearse(request, now, Table.GrowthLimit.NONE).changes();
+                outcome = new Outcome(table.look(request, now), changes);
+                table.sweep(now);
+            }
             departed.addAll(Messages.show(sheet, Change.departures(outcome.changes())));
 
             assertThat(Messages.show(sheet, outcome.rows())).as("%s", json).isEqualTo(expected);
@@ -167,6 +177,16 @@ class TableModelTest {
         table.close();
     }
 
+    /** Rehearses a message as far as it has been written. If a rehearsal left a trace, the next one would choose otherwise. */
+    private static Supplier<String> lastEvicted(Table table, Intent intent, StringBuilder json, long now) {
+        return () -> table.rehearse(Messages.request(table.sheet(), intent, json.toString()), now, Table.GrowthLimit.NONE)
+                .changes().stream()
+                .filter(change -> change.kind() == ChangeKind.EVICTED)
+                .map(change -> Messages.show(table.sheet(), change.entry()))
+                .reduce((earlier, later) -> later)
+                .orElseThrow();
+    }
+
     private static List<String> answerOf(TableClient table, Sheet sheet, Request request, RequestId id) {
         try {
             return Messages.show(sheet, table.apply(request, id).rows());
@@ -175,9 +195,9 @@ class TableModelTest {
         }
     }
 
-    /** Gives the request one byte too little for its reply, which a copy of the table has measured. */
+    /** Gives the request one byte too little for its reply, which a rehearsal has measured. */
     private static void failAtLastRow(Table table, Request request, long now) {
-        long reply = copy(table).apply(request, now, Table.GrowthLimit.NONE).rows().stream()
+        long reply = table.rehearse(request, now, Table.GrowthLimit.NONE).rows().stream()
                 .mapToLong(row -> row.entry().size() + HeapEstimates.MESSAGE_ENTRY)
                 .sum();
         Request cramped = new Request(request.steps(), new ReplyRoom(reply - 1, reply, 0, false));

@@ -39,7 +39,7 @@ final class TableUnderTest {
 
     List<String> send(Intent intent, String json) {
         Request request = Messages.request(table.sheet(), intent, json);
-        Outcome outcome = request.writes() || Table.lookupsChange(table.sheet())
+        Outcome outcome = request.writes() || Table.lookupsChange(table.sheet(), false)
                 ? table.apply(request, now, (growth, packed) -> {
                     if (growth > room) {
                         throw new Rejection(Fault.Code.CACHE_FULL, "no room");

@@ -3,7 +3,7 @@
 import {button, h, input, labelled, select, table} from './dom.js';
 import {TYPES} from './sample.js';
 
-const REMOVE = ['least-recently-added', 'least-recently-updated', 'least-recently-accessed', 'all'];
+const REMOVE = ['least-recently-added', 'least-recently-updated', 'least-recently-accessed', 'least-frequently-accessed', 'all'];
 const MATCHES = {equal: undefined, floor: 'floor', prefix: 'prefix', network: 'network'};
 const INDEXES = {'no index': undefined, index: true, 'unique index': 'unique'};
 
