@@ -21,6 +21,7 @@ public final class Benchmarks {
         groups.put("features", inProcess::features);
         groups.put("singles", inProcess::singles);
         groups.put("routes", inProcess::routes);
+        groups.put("hits", new HitRates(report)::run);
         groups.put("enrich", inProcess::enrich);
         groups.put("formats", inProcess::formats);
         groups.put("documents", inProcess::documents);

@@ -76,6 +76,7 @@ final class InProcess {
         compare("One lookup of a `Map`", Load.LOOKUP_MAP, Peer.CACHEPORT, Peer.CAFFEINE_GET);
         compare("The same from two threads", Load.LOOKUP_MAP_OF_TWO, Peer.CACHEPORT, Peer.CAFFEINE_GET);
         compare("The same under `least-recently-accessed`", Load.LOOKUP_MAP, Peer.BY_ACCESS, Peer.CAFFEINE_GET);
+        compare("The same under `least-frequently-accessed`", Load.LOOKUP_MAP, Peer.BY_FREQUENCY, Peer.CAFFEINE_GET);
         compare("One lookup by `get`", Load.HEADERS, Peer.GET, Peer.CAFFEINE_GET);
         compare("One write of a `Map`", Load.WRITE_MAP, Peer.CACHEPORT, Peer.CAFFEINE_PUT);
         compare("The same from two threads", Load.WRITE_MAP_OF_TWO, Peer.CACHEPORT, Peer.CAFFEINE_PUT);

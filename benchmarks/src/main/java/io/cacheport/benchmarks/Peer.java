@@ -32,6 +32,8 @@ public enum Peer {
     TOTAL,
     /** The cache with a threshold that would remove the least recently accessed. */
     BY_ACCESS,
+    /** The same with the least frequently accessed. */
+    BY_FREQUENCY,
     /** The cache with a loader, which is never asked. */
     LOADER,
     /** The cache with a route on {@code changes} that takes each batch as text. */
@@ -102,6 +104,8 @@ public enum Peer {
                 route.to(rig.cache(
                         withTotal(sheet).threshold(Work.KEYS * 9 / 10).expireAfterWrite(Duration.ofMinutes(10))));
             case TOTAL -> route.to(rig.cache(withTotal(sheet)));
+            case BY_FREQUENCY ->
+                route.to(rig.cache(sheet.threshold(2 * Work.KEYS, Threshold.Remove.LEAST_FREQUENTLY_ACCESSED)));
             case BY_ACCESS ->
                 route.to(rig.cache(sheet.threshold(2 * Work.KEYS, Threshold.Remove.LEAST_RECENTLY_ACCESSED)));
             case LOADER -> {

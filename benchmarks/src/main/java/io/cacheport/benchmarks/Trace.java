@@ -33,23 +33,23 @@ enum Trace {
     int[] keys(int size) {
         Random random = new Random(size + ordinal());
         IntSupplier skewed = this == MILDLY_SKEWED ? zipf(50 * size, 0.7, random) : zipf(20 * size, 0.9, random);
-        IntUnaryOperator key =
-                switch (this) {
-                    case SKEWED, MILDLY_SKEWED -> at -> skewed.getAsInt();
-                    case TIGHT_LOOP -> at -> at % (size + size / 10);
-                    case WIDE_LOOP -> at -> at % (3 * size);
-                    case LOOP_AMID_SKEW -> at -> at % 2 == 0 ? skewed.getAsInt() : OTHERS + at / 2 % (2 * size);
-                    case SCANS -> at -> at % (8 * size) < 5 * size ? skewed.getAsInt() : OTHERS + at;
-                    case PHASES -> at -> at / (15 * size) * 20 * size + skewed.getAsInt();
-                    case NEWS -> at -> at / 20 - skewed.getAsInt();
-                    case DRIFT -> at -> at / 10 + (int) (random.nextGaussian() * size / 2);
-                };
+        IntUnaryOperator key = switch (this) {
+            case SKEWED, MILDLY_SKEWED -> at -> skewed.getAsInt();
+            case TIGHT_LOOP -> at -> at % (size + size / 10);
+            case WIDE_LOOP -> at -> at % (3 * size);
+            case LOOP_AMID_SKEW -> at -> at % 2 == 0 ? skewed.getAsInt() : OTHERS + at / 2 % (2 * size);
+            case SCANS -> at -> at % (8 * size) < 5 * size ? skewed.getAsInt() : OTHERS + at;
+            case PHASES -> at -> at / (15 * size) * 20 * size + skewed.getAsInt();
+            case NEWS -> at -> at / 20 - skewed.getAsInt();
+            case DRIFT -> at -> at / 10 + (int) (random.nextGaussian() * size / 2);
+        };
         return IntStream.range(0, Math.max(100 * size, 100_000)).map(key).toArray();
     }
 
     private static IntSupplier zipf(int keys, double exponent, Random random) {
-        double[] upTo =
-                IntStream.rangeClosed(1, keys).mapToDouble(rank -> Math.pow(rank, -exponent)).toArray();
+        double[] upTo = IntStream.rangeClosed(1, keys)
+                .mapToDouble(rank -> Math.pow(rank, -exponent))
+                .toArray();
         for (int rank = 1; rank < keys; rank++) {
             upTo[rank] += upTo[rank - 1];
         }

@@ -128,7 +128,8 @@ public sealed interface ChangeCommand extends CoordinatorCommand {
             }
             PendingCopy copy = change.copy();
             Table table = copy == null ? shard.table() : copy.table();
-            return new Response.Surplus(table.surplusUnder(change.plan.sheet(), context.now()), table.firstToGoUnder(change.plan.sheet()));
+            return new Response.Surplus(
+                    table.surplusUnder(change.plan.sheet(), context.now()), table.firstToGoUnder(change.plan.sheet()));
         }
     }
 

@@ -287,10 +287,12 @@ final class SheetReader {
         }
         String remove = json.at("/threshold/remove").asText();
         boolean removesByAccess = remove.endsWith("-accessed");
-        if (scope.equals("replicated") && (removesByAccess || json.path("expire").has("afterAccess"))) {
+        if (scope.equals("replicated")
+                && (removesByAccess || json.path("expire").has("afterAccess"))) {
             sheet.fault(
                     "/scope",
-                    "can't be \"replicated\" with \"" + (removesByAccess ? remove : "afterAccess") + "\", as a copy counts no accesses; take one of them out");
+                    "can't be \"replicated\" with \"" + (removesByAccess ? remove : "afterAccess")
+                            + "\", as a copy counts no accesses; take one of them out");
         }
     }
 }

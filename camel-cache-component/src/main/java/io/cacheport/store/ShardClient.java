@@ -77,7 +77,12 @@ public final class ShardClient {
     }
 
     void takeUp(Response.@Nullable Described shard) {
-        view = shard == null ? null : new View(shard.epoch(), Table.lookupsChange(shard.sheet(), !isLocal || shard.sheet().isPersistent()));
+        view = shard == null
+                ? null
+                : new View(
+                        shard.epoch(),
+                        Table.lookupsChange(
+                                shard.sheet(), !isLocal || shard.sheet().isPersistent()));
     }
 
     void supersede() {

@@ -65,8 +65,8 @@ public final class TableClient {
         this.table = table;
         transports.keep(sheet.shards());
         this.shards = IntStream.range(0, sheet.shards())
-                .mapToObj(shard ->
-                        new ShardClient(sheet, table, transports.of(shard), transports.isLocal(), departures, calls.readers(), clock))
+                .mapToObj(shard -> new ShardClient(
+                        sheet, table, transports.of(shard), transports.isLocal(), departures, calls.readers(), clock))
                 .toList();
         this.isLocal = transports.isLocal();
         this.calls = calls;

@@ -1,9 +1,9 @@
 package io.cacheport.table;
 
-import io.cacheport.sheet.Threshold;
 import io.cacheport.memory.HeapEstimates;
 import io.cacheport.sheet.Life;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.Threshold;
 import java.time.Duration;
 import java.util.AbstractList;
 import java.util.ArrayList;

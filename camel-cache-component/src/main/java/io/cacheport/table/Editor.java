@@ -1,8 +1,8 @@
 package io.cacheport.table;
 
-import org.jspecify.annotations.Nullable;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The few ways in which a table changes. Each is recorded as a {@link Change}, so that another table can replay it. */
 final class Editor {

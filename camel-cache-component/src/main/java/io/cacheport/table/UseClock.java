@@ -22,9 +22,8 @@ final class UseClock {
 
     /** What the lighter of two weights adds to the heavier, by the gap between them. */
     private static final int[] GAINS = IntStream.range(0, 16 * ONE / GAIN_STEP)
-            .map(gap -> (int) (ONE
-                    * StrictMath.log1p(StrictMath.pow(2, -(gap + 0.5) * GAIN_STEP / ONE))
-                    / StrictMath.log(2)))
+            .map(gap -> (int)
+                    (ONE * StrictMath.log1p(StrictMath.pow(2, -(gap + 0.5) * GAIN_STEP / ONE)) / StrictMath.log(2)))
             .toArray();
 
     /** The half-lives that have passed, with 48 bits after the point. */

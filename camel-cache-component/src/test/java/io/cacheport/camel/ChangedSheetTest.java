@@ -1,7 +1,5 @@
 package io.cacheport.camel;
 
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import static io.cacheport.sheet.FieldType.DATE;
 import static io.cacheport.sheet.FieldType.DECIMAL;
 import static io.cacheport.sheet.FieldType.FLOAT;
@@ -22,6 +20,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.camel.builder.LambdaRouteBuilder;
 import org.junit.jupiter.api.Test;

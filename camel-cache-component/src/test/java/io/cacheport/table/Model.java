@@ -1,6 +1,5 @@
 package io.cacheport.table;
 
-import java.util.function.Supplier;
 import io.cacheport.sheet.Matching;
 import io.cacheport.sheet.Threshold.Remove;
 import java.util.ArrayList;
@@ -8,6 +7,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 

@@ -1,6 +1,5 @@
 package io.cacheport.table;
 
-import java.util.function.Supplier;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -26,6 +25,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.StringJoiner;
+import java.util.function.Supplier;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -104,7 +104,8 @@ class TableModelTest {
                 outcome = table.apply(request, now, Table.GrowthLimit.NONE);
             } else {
                 // A table that is not followed counts accesses in passing. The backup is given them by a rehearsal.
-                List<Change> changes = table.rehearse(request, now, Table.GrowthLimit.NONE).changes();
+                List<Change> changes =
+                        table.rehearse(request, now, Table.GrowthLimit.NONE).changes();
                 outcome = new Outcome(table.look(request, now), changes);
                 table.sweep(now);
             }
@@ -179,8 +180,10 @@ class TableModelTest {
 
     /** Rehearses a message as far as it has been written. If a rehearsal left a trace, the next one would choose otherwise. */
     private static Supplier<String> lastEvicted(Table table, Intent intent, StringBuilder json, long now) {
-        return () -> table.rehearse(Messages.request(table.sheet(), intent, json.toString()), now, Table.GrowthLimit.NONE)
-                .changes().stream()
+        return () -> table
+                .rehearse(Messages.request(table.sheet(), intent, json.toString()), now, Table.GrowthLimit.NONE)
+                .changes()
+                .stream()
                 .filter(change -> change.kind() == ChangeKind.EVICTED)
                 .map(change -> Messages.show(table.sheet(), change.entry()))
                 .reduce((earlier, later) -> later)
