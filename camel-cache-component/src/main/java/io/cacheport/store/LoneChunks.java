@@ -43,7 +43,7 @@ final class LoneChunks implements ChunkHeap, Account.Holder {
     }
 
     private static long weight(byte[] chunk) {
-        return HeapEstimates.CHUNK + chunk.length;
+        return (long) HeapEstimates.CHUNK + chunk.length;
     }
 
     @Override

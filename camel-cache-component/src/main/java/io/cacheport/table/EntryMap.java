@@ -11,8 +11,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An entry as a caller's own map, which makes only the values that are asked for. Any other use turns it into what {@link
- * Entry#toMap} gives, so it may be changed, and is serialised as that. Like any map, it may be read by several threads.
+ * An entry as a caller's own map, which makes only the values that are asked for. Any other use turns it into what {@code
+ * Entry.toMap} gives, so it may be changed, and is serialised as that. Like any map, it may be read by several threads.
  *
  * <p>It is public so that an expression can call its methods by reflection.
  */
