@@ -63,7 +63,7 @@ export const SECTIONS = [
     member('threshold.entries', 'Threshold', 'The most entries that it holds.', {applies: isTable, placeholder: 'no limit'}),
     member('threshold.remove', 'When full, remove', null, {applies: sheet => sheet.threshold?.entries !== undefined, words: {
       'least-recently-added': 'The oldest entry', 'least-recently-updated': 'The longest unchanged',
-      'least-recently-accessed': 'The longest unused', 'least-frequently-accessed': 'An entry that is seldom used', 'least-frequently-accessed': 'The least often used', all: 'All entries',
+      'least-recently-accessed': 'The longest unused', 'least-frequently-accessed': 'The least often used', all: 'All entries',
     }}),
   ]},
   {title: 'Expiry', members: [
