@@ -58,7 +58,9 @@ public final class PendingChange {
         return phase.compareTo(wanted) >= 0 && phase != Phase.DECIDED;
     }
 
+    /** Throws as {@link #checkCopy} does, so that a backup whose copy has failed follows no seal. */
     void advance(Phase next, long now) {
+        checkCopy();
         phase = next.compareTo(phase) > 0 ? next : phase;
         heardAt = now;
     }

@@ -6,6 +6,7 @@ import io.cacheport.shard.codec.ChangeCodecs;
 import io.cacheport.shard.codec.CommitCodecs;
 import io.cacheport.shard.codec.TableImage;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Fault;
 import io.cacheport.table.NextTable;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Table;
@@ -31,6 +32,9 @@ final class PendingCopy {
     /** Why the entries can't be in one table, once a parcel has shown that. */
     private @Nullable Rejection refusal;
 
+    /** Stays set if a refusal or a full heap stops a parcel halfway. Its commit stands, so nothing else shows that. */
+    private boolean lacksPartOfAParcel;
+
     private volatile long bytes;
     private volatile long packedBytes;
 
@@ -47,14 +51,16 @@ final class PendingCopy {
     /** Puts the queued parcels into the table. Returns false if they can't be in one, and the copy is of no use. */
     synchronized boolean unpack() {
         try {
-            for (Parcel parcel; refusal == null && (parcel = queued.poll()) != null; ) {
+            for (Parcel parcel; !lacksPartOfAParcel && (parcel = queued.poll()) != null; ) {
+                lacksPartOfAParcel = true;
                 unpack(parcel);
+                lacksPartOfAParcel = false;
             }
         } catch (Rejection e) {
             refusal = e;
         }
         measure();
-        return refusal == null;
+        return !lacksPartOfAParcel;
     }
 
     private void unpack(Parcel parcel) {
@@ -80,7 +86,12 @@ final class PendingCopy {
     /** Unpacks, and throws {@link Rejection} if the entries can't be in one table. */
     void check() {
         if (!unpack()) {
-            throw requireNonNull(refusal);
+            throw refusal != null
+                    ? refusal
+                    : new Rejection(
+                            Fault.Code.CONFLICT,
+                            next.table().sheet().name()
+                                    + ": the new table could not be built; try again, or raise -Xmx");
         }
     }
 

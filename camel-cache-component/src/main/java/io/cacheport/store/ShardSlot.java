@@ -8,6 +8,7 @@ import io.cacheport.shard.Position;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.Shard;
 import io.cacheport.shard.ShardEnvironment;
+import io.cacheport.table.Rejection;
 import org.jspecify.annotations.Nullable;
 
 /** The place where a member keeps its copy of a shard, for the length of one operation as its owner or its backup. */
@@ -59,7 +60,7 @@ public abstract class ShardSlot {
     }
 
     /**
-     * Follows a commit as the backup. Returns false if the backup lacks an earlier commit, and so needs a whole copy.
+     * Follows a commit as the backup. Returns false if the backup lacks an earlier commit or its effect, and so needs a whole copy.
      */
     public final boolean follow(Response.Applied next, ShardEnvironment environment) {
         Shard copy = get();
@@ -74,8 +75,12 @@ public abstract class ShardSlot {
             return false;
         }
         track(copy);
-        if (!copy.follow(next, environment)) {
-            return false;
+        try {
+            if (!copy.follow(next, environment)) {
+                return false;
+            }
+        } catch (Rejection e) {
+            return false; // it has failed to build the table of a new sheet
         }
         set(copy);
         return true;

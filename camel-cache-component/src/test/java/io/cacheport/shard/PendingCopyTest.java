@@ -2,10 +2,12 @@ package io.cacheport.shard;
 
 import static io.cacheport.table.Messages.pairs;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.shard.PendingChange.Phase;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.store.ShardSlot;
 import io.cacheport.table.Contents;
 import io.cacheport.table.Entry;
 import io.cacheport.table.TablePart;
@@ -15,6 +17,7 @@ import java.io.DataInputStream;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -47,5 +50,50 @@ class PendingCopyTest {
         assertThat(Stream.of(owner, backup, moved))
                 .extracting(copy -> copy.run(seal, host).getClass().getSimpleName())
                 .containsExactly(sealed, sealed, sealedAfterMove);
+    }
+
+    /** A parcel that lacks its times stands in for a heap that runs out. */
+    @Test
+    void aBackupThatFailsToUnpackAParcelDoesNotFollowTheSeal() {
+        Shard owner = new Shard(sheet);
+        Shard backup = new Shard(sheet);
+        ChangePlan plan = new ChangePlan(VERSION, sheet, true, true, 1, ReplacedSheets.NONE);
+        backup.follow(commit(owner, new ChangeCommand.Begin(plan, 0, false)), host);
+        List<byte[]> entries = List.of(Entry.of("a", "1").packed());
+        Parcel whole = new Parcel.Entries(TablePart.ENTRIES, new Contents.Frozen(entries, 0, new long[0]));
+        Parcel failing = new Parcel.Entries(TablePart.ENTRIES, new Contents.Frozen(entries, 1, new long[0]));
+        commit(owner, new ChangeCommand.Take(VERSION, 0, whole));
+        assertThatThrownBy(() -> commit(backup, new ChangeCommand.Take(VERSION, 0, failing)))
+                .isInstanceOf(IndexOutOfBoundsException.class);
+
+        ChangeCommand seal = new ChangeCommand.Advance(VERSION, Phase.SEALED, 1);
+        Response.Applied sealed = commit(owner, seal);
+
+        assertThat(slotOf(backup).follow(sealed, host)).isFalse();
+        assertThat(backup.run(new Call(seal), host)).isInstanceOf(Response.Refused.class);
+    }
+
+    private static ShardSlot slotOf(Shard held) {
+        return new ShardSlot() {
+            @Override
+            protected Shard get() {
+                return held;
+            }
+
+            @Override
+            protected void set(Shard copy) {}
+
+            @Override
+            protected void track(Shard copy) {}
+
+            @Override
+            protected boolean awaitsBackup() {
+                return false;
+            }
+        };
+    }
+
+    private Response.Applied commit(Shard shard, Command step) {
+        return (Response.Applied) shard.run(new Call(step), host);
     }
 }
