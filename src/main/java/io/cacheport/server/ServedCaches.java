@@ -1,6 +1,7 @@
 package io.cacheport.server;
 
 import io.cacheport.camel.Cache;
+import io.cacheport.camel.SheetPreview;
 import io.cacheport.server.http.HttpApi;
 import io.cacheport.server.jms.JmsPorts;
 import io.cacheport.server.port.PortClient;
@@ -9,9 +10,14 @@ import io.cacheport.sheet.Sheet;
 /** Starts and stops a cache of a running server, with its heap, its queues and its meters. One call follows another. */
 record ServedCaches(PortClient client, ServerOverhead overhead, JmsPorts jms, HttpApi http) {
 
+    /** Finds out whether a cache could start, with all that the server adds to it. */
+    SheetPreview preview(Sheet sheet) {
+        return overhead.asIfAdmitted(sheet, () -> client.caches().preview(sheet));
+    }
+
     /** What can fail comes before the cache starts. A sheet that is refused leaves no queues behind. */
     void start(Sheet sheet) {
-        client.caches().preview(sheet);
+        preview(sheet);
         overhead.admit(sheet);
         try {
             jms.declare(sheet);

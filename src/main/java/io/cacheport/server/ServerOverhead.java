@@ -6,9 +6,11 @@ import io.cacheport.memory.MemoryBudget;
 import io.cacheport.memory.Overhead;
 import io.cacheport.server.broker.Queues;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.sheet.SheetException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** Charges the budget for what the server adds to each cache: its meters, its queues and their readers. */
 final class ServerOverhead implements AutoCloseable {
@@ -41,21 +43,44 @@ final class ServerOverhead implements AutoCloseable {
         if (caches.contains(sheet.name())) {
             return;
         }
-        List<String> newQueues = Queues.ports(sheet).stream()
-                .map(port -> Queues.of(sheet.name(), port))
-                .filter(queue -> embedsBroker && !queues.contains(queue))
-                .toList();
-        int withIt = readers + Port.takingMessages(sheet.kind()).size();
-        long bytes = HeapEstimates.SERVED_CACHE
-                + bytesOf(withIt)
-                - bytesOf(readers)
-                + newQueues.size() * HeapEstimates.BROKER_QUEUE;
+        long bytes = bytesToAdmit(sheet);
         if (!overhead.take(bytes)) {
             throw new Failure(Overhead.refusal(sheet.name(), bytes));
         }
         caches.add(sheet.name());
-        queues.addAll(newQueues);
-        readers = withIt;
+        queues.addAll(newQueues(sheet));
+        readers += Port.takingMessages(sheet.kind()).size();
+    }
+
+    /**
+     * Does some work while a new cache is charged for, and then gives all of that back.
+     *
+     * @throws SheetException if the heap has no room for it
+     */
+    <T> T asIfAdmitted(Sheet sheet, Supplier<T> work) {
+        long bytes = bytesToAdmit(sheet);
+        if (!overhead.take(bytes)) {
+            throw new SheetException(List.of(Overhead.refusal(sheet.name(), bytes)));
+        }
+        try {
+            return work.get();
+        } finally {
+            overhead.release(bytes);
+        }
+    }
+
+    private long bytesToAdmit(Sheet sheet) {
+        return HeapEstimates.SERVED_CACHE
+                + bytesOf(readers + Port.takingMessages(sheet.kind()).size())
+                - bytesOf(readers)
+                + newQueues(sheet).size() * HeapEstimates.BROKER_QUEUE;
+    }
+
+    private List<String> newQueues(Sheet sheet) {
+        return Queues.ports(sheet).stream()
+                .map(port -> Queues.of(sheet.name(), port))
+                .filter(queue -> embedsBroker && !queues.contains(queue))
+                .toList();
     }
 
     /** Gives back what a cache took, but for its queues, which stay in the broker. */

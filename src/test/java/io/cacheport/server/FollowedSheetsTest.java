@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.cacheport.memory.HeapEstimates;
+import io.cacheport.memory.Overhead;
 import io.cacheport.server.access.Logins;
 import io.cacheport.server.http.Web;
 import io.cacheport.server.sheets.FollowedSheets;
@@ -391,6 +393,26 @@ class FollowedSheetsTest {
     }
 
     @Test
+    void aDryRunRefusesANewCacheWhoseQueuesHaveNoRoomAndTakesNoneItself() {
+        String text = sheet("cramped", "v", "");
+        try (Overhead others = new Overhead(server.caches().budget())) {
+            for (long bytes = 1L << 40; bytes > 0; bytes /= 2) {
+                others.take(bytes);
+            }
+            others.release(HeapEstimates.CACHE + HeapEstimates.SHARD + HeapEstimates.SERVED_CACHE);
+
+            HttpResponse<String> refused = put("cramped/sheet?dryRun=true", text);
+            assertThat(refused.statusCode()).isEqualTo(409);
+            assertThat(refused.body()).contains("no room to open cramped");
+
+            others.release(1 << 20);
+            for (int round = 0; round < 12; round++) {
+                assertThat(put("cramped/sheet?dryRun=true", text).statusCode()).isEqualTo(200);
+            }
+        }
+    }
+
+    @Test
     void aSheetThatMeetsAnOutageIsTriedAgainAtEachLook(@TempDir Path own) throws Exception {
         Queue<RuntimeException> outages = new ArrayDeque<>(List.of(
                 new StoreException(StoreException.Kind.UNAVAILABLE, "the database is away"),
@@ -402,7 +424,7 @@ class FollowedSheetsTest {
             server.caches().putInForce(sheet);
         };
         FollowedSheets followed =
-                new FollowedSheets(server.caches(), List.of(own), List.of(), starter, server.caches()::removeCache);
+                new FollowedSheets(server.caches(), List.of(own), List.of(), server.caches()::preview, starter, server.caches()::removeCache);
         String text = sheet("patient", "v", "");
 
         assertThatThrownBy(() -> followed.put("patient", false, inForce -> text.getBytes(UTF_8)))

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.camel.CacheComponent;
+import io.cacheport.camel.SheetPreview;
 import io.cacheport.server.broker.BrokerException;
 import io.cacheport.server.port.PortClient;
 import io.cacheport.sheet.Sheet;
@@ -58,6 +59,7 @@ public final class FollowedSheets {
     }
 
     private final CacheComponent caches;
+    private final Function<Sheet, SheetPreview> previewer;
     private final Consumer<Sheet> starter;
     private final Consumer<String> stopper;
     private final Map<String, SheetStatus> statuses = new ConcurrentHashMap<>();
@@ -76,6 +78,7 @@ public final class FollowedSheets {
      * Begins where a start has left off.
      *
      * @param started the sheets that the start has read from those paths
+     * @param previewer finds out whether a new cache could start
      * @param starter starts a new cache with its ports, or throws and changes nothing
      * @param stopper stops one in the same way
      */
@@ -83,9 +86,11 @@ public final class FollowedSheets {
             CacheComponent caches,
             List<Path> filesOrFolders,
             List<Sheet> started,
+            Function<Sheet, SheetPreview> previewer,
             Consumer<Sheet> starter,
             Consumer<String> stopper) {
         this.caches = caches;
+        this.previewer = previewer;
         this.starter = starter;
         this.stopper = stopper;
         this.watched = new WatchedSheets(filesOrFolders, started);
@@ -235,7 +240,7 @@ public final class FollowedSheets {
         watched.catchUp(); // or a file that has just been made or renamed would get a twin
         Path path = pathFor(name);
         Sheet sheet = Sheet.read(content, path.toString());
-        List<String> changes = new ArrayList<>(caches.preview(sheet).changes());
+        List<String> changes = new ArrayList<>((followed.isRunning ? caches.preview(sheet) : previewer.apply(sheet)).changes());
         try {
             if ((Files.exists(path) && !Files.isRegularFile(path))
                     || !Files.isWritable(SheetWriter.target(path).resolveSibling(""))) {
