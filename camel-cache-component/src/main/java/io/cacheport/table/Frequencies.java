@@ -226,7 +226,7 @@ final class Frequencies {
     }
 
     private int bucketOf(int hash) {
-        return (int) (Integer.toUnsignedLong(hash) * (history.length() / BUCKET) >>> 32) * BUCKET;
+        return (int) ((Integer.toUnsignedLong(hash) * (history.length() / BUCKET)) >>> 32) * BUCKET;
     }
 
     private static int tagOf(int hash) {
