@@ -95,7 +95,7 @@ class ChangedSheetTest {
                         IntStream.range(100, 300)
                                 .mapToObj(k -> "{'k':" + (k + 1000 * start) + ",'a':'x','$if':'absent'}")
                                 .collect(Collectors.joining()));
-                assertThat(routes.size("t")).isEqualTo(20 * shards);
+                assertThat(routes.size("t")).isEqualTo(20L * shards);
                 assertThat(routes.ask("cache:t", favourites)).doesNotContain("missed");
             }
         }
