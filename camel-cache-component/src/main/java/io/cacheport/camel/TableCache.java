@@ -4,6 +4,7 @@ import io.cacheport.camel.operation.ExportStream;
 import io.cacheport.engine.Cursors;
 import io.cacheport.engine.OpenCache;
 import io.cacheport.engine.RunningTable;
+import io.cacheport.engine.SearchPage;
 import io.cacheport.format.ExportFormat;
 import io.cacheport.shard.LoadState;
 import io.cacheport.shard.TopicPosition;
@@ -25,8 +26,9 @@ public final class TableCache extends Cache {
      *
      * @param rows a {@code found} row for each
      * @param next the cursor of the next page, safe in a URL, or null if this is the last
+     * @param total how many entries there are on all pages
      */
-    public record EntryPage(CacheReply rows, @Nullable String next) {}
+    public record EntryPage(CacheReply rows, @Nullable String next, long total) {}
 
     TableCache(OpenCache cache, PortRoutes portRoutes) {
         super(cache, portRoutes);
@@ -40,19 +42,32 @@ public final class TableCache extends Cache {
      * @throws IllegalArgumentException if the cursor does not belong to this cache
      */
     public EntryPage page(@Nullable String cursor, int limit) {
+        return search("", cursor, limit);
+    }
+
+    /**
+     * As {@link #page}, for the entries that have each word of a text in some value, in any letter case. It reads the
+     * whole table, so it is for people and not for messages.
+     */
+    public EntryPage search(String text, @Nullable String cursor, int limit) {
         if (limit < 1) {
             throw new IllegalArgumentException("A page must have room for an entry, but the limit is " + limit);
         }
-        return run(running -> page(running, cursor, limit));
+        return run(running -> search(running, text, cursor, limit));
     }
 
-    private static EntryPage page(RunningTable running, @Nullable String cursor, int limit) {
+    private static EntryPage search(RunningTable running, String text, @Nullable String cursor, int limit) {
         Sheet sheet = running.sheet();
         running.awaitSource();
-        Page page = running.table().page(cursor == null ? null : Cursors.read(sheet, cursor), limit);
+        SearchPage matches =
+                SearchPage.of(running.table(), text, cursor == null ? null : Cursors.read(sheet, cursor), limit);
+        Page page = matches.page();
         List<Row> rows = new ArrayList<>();
         page.entries().forEach(entry -> rows.add(new Row(rows.size(), Action.FOUND, entry)));
-        return new EntryPage(CacheReply.ofRows(sheet, rows), page.hasMore() ? Cursors.write(sheet, page.last()) : null);
+        return new EntryPage(
+                CacheReply.ofRows(sheet, rows),
+                page.hasMore() ? Cursors.write(sheet, page.last()) : null,
+                matches.total());
     }
 
     /**

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import io.cacheport.engine.SearchPage;
 import io.cacheport.memory.Account;
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.shard.RequestId;
@@ -94,6 +95,26 @@ class ShardsTest {
             assertThat(other.table.clear(null).value())
                     .isEqualTo(one.table.size().entries());
         }
+    }
+
+    @Test
+    void aSearchFindsEachWordInAnyFieldAndCaseOnAllShardsAndCountsThem() {
+        Caller streets = open(Sheet.named("streets")
+                .key("k", FieldType.INT)
+                .data("name", FieldType.STRING)
+                .shards(4));
+        streets.input(
+                "{'k':17,'name':'Hauptstraße'}{'k':1,'name':'7 STRASSE'}{'k':2,'name':'Strasse'}{'k':70,'name':'strasse'}{'k':7,'name':'Weg'}");
+
+        SearchPage first = SearchPage.of(streets.table, " 7  Straße", null, 2);
+        SearchPage last =
+                SearchPage.of(streets.table, " 7  Straße", first.page().last(), 2);
+
+        assertThat(show(streets, first.page().entries())).containsExactly("1,7 STRASSE", "17,Hauptstraße");
+        assertThat(show(streets, last.page().entries())).containsExactly("70,strasse");
+        assertThat(List.of(first.total(), last.total())).containsOnly(3L);
+        assertThat(SearchPage.of(streets.table, "17haupt", null, 2).total()).isZero();
+        assertThat(SearchPage.of(streets.table, " ", null, 2).total()).isEqualTo(5);
     }
 
     private static List<String> paged(Caller caller) {

@@ -33,10 +33,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** What a cache holds: entries looked up, a page at a time, or exported; the keys that it lacks; and the keys of documents. */
 final class EntryOperations {
-    private static final Set<String> PAGING = Set.of(LIMIT, CURSOR);
+    private static final String SEARCH = "$search";
+    private static final Set<String> PAGING = Set.of(LIMIT, CURSOR, SEARCH);
     private static final int DEFAULT_LIMIT = 100;
     private static final int MOST_LISTED = 1000;
 
@@ -63,11 +65,15 @@ final class EntryOperations {
     private static HttpReply page(ApiRequest request, TableCache cache) {
         int limit = request.number(LIMIT, 1, Limits.ROWS, DEFAULT_LIMIT);
         reservePage(request);
-        TableCache.EntryPage page = withCursor(() -> cache.page(request.parameter(CURSOR), limit));
+        TableCache.EntryPage page = withCursor(() -> cache.search(search(request), request.parameter(CURSOR), limit));
         String text = page.rows().toString();
         request.reservation().shrinkTo((long) Character.BYTES * text.length());
         HttpReply rows = HttpReply.of(200, Format.JSON, text);
-        return page.next() == null ? rows : linked(rows, cache, List.of(), limit, page.next());
+        return paged(rows, request, limit, page.next(), page.total());
+    }
+
+    private static String search(ApiRequest request) {
+        return requireNonNullElse(request.parameter(SEARCH), "");
     }
 
     private static void reservePage(ApiRequest request) {
@@ -78,12 +84,12 @@ final class EntryOperations {
             throws IOException {
         int limit = request.number(LIMIT, 1, Limits.ROWS, Limits.ROWS);
         String cursor = request.parameter(CURSOR);
-        LookupPage page = cursor == null && limit == Limits.ROWS
-                ? null
-                : withCursor(() -> new LookupPage(cache.sheet(), cursor, limit));
+        LookupPage page =
+                cursor == null && limit == Limits.ROWS && search(request).isEmpty()
+                        ? null
+                        : withCursor(() -> new LookupPage(cache.sheet(), search(request), cursor, limit));
         HttpReply rows = HttpReply.of(200, Format.JSON, messages.lookUp(request, entry(cache.sheet(), fields), page));
-        String next = page == null ? null : page.next();
-        return next == null ? rows : linked(rows, cache, fields, limit, next);
+        return page == null ? rows : paged(rows, request, limit, page.next(), page.total());
     }
 
     private static <T> T withCursor(Supplier<T> reading) {
@@ -123,9 +129,14 @@ final class EntryOperations {
         }
     }
 
-    private static HttpReply linked(
-            HttpReply rows, TableCache cache, List<Map.Entry<String, String>> fields, int limit, String cursor) {
-        return rows.withNext("/caches/" + cache.sheet().name() + "/entries", fields, limit, cursor);
+    private static HttpReply paged(HttpReply rows, ApiRequest request, int limit, @Nullable String next, long total) {
+        Sheet sheet = request.cache().sheet();
+        List<Map.Entry<String, String>> filter = request.query().stream()
+                .filter(parameter ->
+                        isForTheEntry(sheet, parameter.getKey()) || SEARCH.equalsIgnoreCase(parameter.getKey()))
+                .toList();
+        HttpReply counted = rows.with("X-Total-Count", Long.toString(total));
+        return next == null ? counted : counted.withNext("/caches/" + sheet.name() + "/entries", filter, limit, next);
     }
 
     static HttpReply documents(ApiRequest request) {

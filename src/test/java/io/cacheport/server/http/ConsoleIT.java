@@ -172,6 +172,7 @@ class ConsoleIT extends ConsoleFixture {
         browser.click("Previous");
         see(".pager", "26 to 50");
 
+        browser.click("Look up by key");
         browser.type("label:nth-of-type(2) input", "US" + ENTER);
         see(".pager", "1 to 25");
         browser.click("Next");
@@ -575,6 +576,7 @@ class ConsoleIT extends ConsoleFixture {
     void pagingThroughMatchesCountsNoHits() {
         int hits = status("prices", "hits");
         open("admin", "#prices/entries");
+        browser.click("Look up by key");
         browser.type("label:nth-of-type(2) input", "US" + ENTER);
         soon(() -> assertThat(browser.texts("tbody td:nth-child(2)")).containsOnly("US"));
         browser.click("Next");

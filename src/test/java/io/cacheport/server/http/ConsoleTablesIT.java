@@ -2,11 +2,14 @@ package io.cacheport.server.http;
 
 import static io.cacheport.server.http.Browser.ENTER;
 import static io.cacheport.server.http.Browser.TAB;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cacheport.sheet.Sheet;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
@@ -87,7 +90,7 @@ class ConsoleTablesIT extends ConsoleFixture {
         see(".complaint", "not JSON");
         type("more", "");
         type("constructor", MARKUP + ENTER + ENTER);
-        see(".pager", "1 to 2");
+        see(".pager", "1 to 2 of 2");
         assertThat(stored("kinds"))
                 .endsWith("{'id':7,'price':1.50,'gross':3.00,'active':true,'constructor':'" + MARKUP + "'}");
 
@@ -95,7 +98,7 @@ class ConsoleTablesIT extends ConsoleFixture {
         press("Edit 9007199254740993");
         browser.keys("dialog .danger", ENTER);
         browser.click("Delete");
-        see(".pager", "1 to 1");
+        see(".pager", "1 to 1 of 1");
         assertThat(stored("kinds")).startsWith("{'id':7,");
     }
 
@@ -181,8 +184,36 @@ class ConsoleTablesIT extends ConsoleFixture {
         web.post("/caches/stock/put", "{\"sku\":\"B\",\"lsn\":1}");
         web.post("/caches/stock/refresh", "");
         open("read", "#stock/entries");
-        see(".pager", "1 to 1");
-        assertThat(browser.texts("main button")).containsOnly("Find", "Previous", "Next", "✕");
+        see(".pager", "1 to 1 of 1");
+        assertThat(browser.texts("main button")).containsOnly("Search", "Find", "Previous", "Next", "✕");
+    }
+
+    @Test
+    void entriesAreSearchedCountedAndExportedForASpreadsheet() {
+        web.delete("/caches/prices");
+        put(
+                "prices",
+                IntStream.range(0, 120)
+                        .mapToObj(i ->
+                                "{'sku':'S%03d','region':'%s','price':19.90}".formatted(i, i % 2 == 0 ? "Köln" : "US"))
+                        .collect(Collectors.joining()));
+        open("admin", "#prices/entries");
+        see(".pager", "1 to 25 of 120");
+
+        browser.type("[name=search]", "KÖL 19.9" + ENTER);
+        see(".pager", "1 to 25 of 60");
+        browser.choose("pageSize", "50");
+        see(".pager", "1 to 50 of 60");
+        browser.click("Next");
+        see(".pager", "51 to 60 of 60");
+
+        browser.click("Export all");
+        screenshot("export");
+        browser.click("CSV");
+        soon(() -> assertThat(folder.resolve("prices.csv")).content(UTF_8).contains("S118,Köln,", "S119,US,"));
+        browser.click("Export all");
+        browser.click("Excel workbook");
+        soon(() -> assertThat(folder.resolve("prices.xlsx")).isNotEmptyFile());
     }
 
     @Test

@@ -227,6 +227,20 @@ class TablesOverHttpTest {
         assertThat(pages.subList(0, 3)).allMatch(page -> page.contains("\"price\":1.10"));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"", "&region=E%26U"})
+    void theLinksKeepASearchAndEachPageHasTheTotal(String lookup) {
+        web.post(INPUT, entries(30));
+
+        HttpResponse<String> first = web.get("/caches/prices/entries?$search=00001+e%26u&$limit=8" + lookup);
+        String link = header(first, "Link");
+        HttpResponse<String> last = web.get(link.substring(1, link.indexOf('>')));
+
+        assertThat(json(last).findValuesAsText("sku")).containsExactly("000017", "000018", "000019");
+        assertThat(List.of(header(first, "X-Total-Count"), header(last, "X-Total-Count")))
+                .containsOnly("11");
+    }
+
     @Test
     void aLargeMessageOfUnknownLengthGoesInAndIsExportedAsAStream() {
         String lines = entries(50_000);

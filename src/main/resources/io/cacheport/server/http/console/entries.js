@@ -1,4 +1,4 @@
-// A table's entries, a page at a time: added, edited, deleted and exported.
+// A table's entries, a page at a time: searched, added, edited, deleted and exported.
 
 import {may, url} from './api.js';
 import {documents} from './documents.js';
@@ -12,6 +12,7 @@ import {entryTable} from './rows.js';
 import {keyOf, rowsOf} from './values.js';
 import {writerOf} from './writes.js';
 
+const SEARCH = '$search';
 const EXPORTS = {xlsx: 'Excel workbook', csv: 'CSV', jsonl: 'JSON Lines'};
 
 export const entries = view => (isTable(view.sheet) ? tableEntries : documents)(view);
@@ -43,12 +44,13 @@ function tableEntries({sheet, user, signal}) {
     carefulButton('Delete…', () => remove(entry), {class: 'quiet danger', 'aria-label': `Delete ${keyOf(sheet, entry)}`}),
   ];
 
-  const list = pager(`caches/${sheet.name}/entries`, state, ({ok, text}) => {
+  const list = pager(`caches/${sheet.name}/entries`, state, ({ok, text, headers}) => {
     if (!ok) return {size: 0, content: JSON.parse(text).map(fault => notice(plainly(fault), 'bad'))};
     const rows = rowsOf(sheet, text).filter(row => row.action === 'found');
     const none = state.filter.length > 0 ? 'No entry matches.' : 'No entries.';
     return {
       size: rows.length,
+      total: Number(headers.get('X-Total-Count')),
       content: rows.length > 0 ? entryTable(sheet, rows, mayWrite && toolsFor) : h('p', {class: 'empty'}, none),
     };
   });
@@ -64,13 +66,21 @@ function tableEntries({sheet, user, signal}) {
     board.element);
 }
 
+/** A search finds words anywhere. The fields find what a lookup would, with its ranges and wildcards. */
 function filters(sheet, state, list) {
   const names = sheet.fields.filter(field => field.key || field.index).map(field => field.name);
   const find = () => void list.start(Object.entries(state.typed).filter(([, value]) => value.trim() !== ''));
-  return h('div', {class: 'toolbar'},
-    form({class: 'controls', role: 'search'}, find,
-      names.map(name => labelled(name, box(state, name, {placeholder: 'any'}))), h('button', {}, 'Find')),
-    list.buttons);
+  const search = box(state, SEARCH, {type: 'search', name: 'search', placeholder: 'Search all fields', 'aria-label': 'Search all fields'});
+  search.addEventListener('input', () => search.value === '' && find());
+  return [
+    h('div', {class: 'toolbar'},
+      form({class: 'controls search', role: 'search'}, find, search, h('button', {}, 'Search')),
+      list.buttons),
+    h('details', {class: 'filters', open: names.some(name => Object.hasOwn(state.typed, name) && state.typed[name] !== '')},
+      h('summary', {}, 'Look up by key'),
+      form({class: 'controls'}, find,
+        names.map(name => labelled(name, box(state, name, {placeholder: 'any'}))), h('button', {}, 'Find'))),
+  ];
 }
 
 function exportMenu({name}) {
