@@ -3,26 +3,18 @@ package io.cacheport.table;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.value.LazyMap;
 import java.io.Serial;
-import java.io.Serializable;
-import java.util.AbstractMap;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * An entry as a caller's own map, which makes only the values that are asked for. Any other use turns it into what {@code
- * Entry.toMap} gives, so it may be changed, and is serialised as that. Like any map, it may be read by several threads.
- *
- * <p>It is public so that an expression can call its methods by reflection.
- */
-public final class EntryMap extends AbstractMap<String, Object> implements Serializable {
+/** An entry's values by field name, in the sheet's order and without nulls. */
+public final class EntryMap extends LazyMap<String, Object> {
     @Serial
     private static final long serialVersionUID = 1;
 
     private final transient Sheet sheet;
     private final transient io.cacheport.table.Entry entry;
-    private transient volatile @Nullable Map<String, Object> whole;
 
     /** Shows an entry of a sheet. */
     public EntryMap(Sheet sheet, io.cacheport.table.Entry entry) {
@@ -31,40 +23,13 @@ public final class EntryMap extends AbstractMap<String, Object> implements Seria
     }
 
     @Override
-    public @Nullable Object get(@Nullable Object name) {
-        Field field = whole == null && name instanceof String text ? sheet.field(text) : null;
-        // A JSON value can be changed in place, so it must be the same object each time.
-        return field == null || !field.name().equals(name) || field.type() == FieldType.JSON
-                ? whole().get(name)
-                : entry.value(field);
+    protected @Nullable Object peek(@Nullable Object name) {
+        Field field = name instanceof String text ? sheet.field(text) : null;
+        return field != null && field.name().equals(name) && field.type() != FieldType.JSON ? entry.value(field) : null;
     }
 
     @Override
-    public boolean containsKey(@Nullable Object name) {
-        return whole().containsKey(name);
-    }
-
-    @Override
-    public @Nullable Object put(String name, Object value) {
-        return whole().put(name, value);
-    }
-
-    @Override
-    public Set<Map.Entry<String, Object>> entrySet() {
-        return whole().entrySet();
-    }
-
-    private synchronized Map<String, Object> whole() {
-        Map<String, Object> made = whole;
-        if (made == null) {
-            made = entry.toMap(sheet);
-            whole = made;
-        }
-        return made;
-    }
-
-    @Serial
-    private Object writeReplace() {
-        return whole();
+    protected Map<String, Object> make() {
+        return entry.toMap(sheet);
     }
 }

@@ -152,8 +152,8 @@ public final class Table {
             transaction.run(request.steps(), check, skipped);
             veto.accept(transaction.editor.changes);
         });
-        for (Step step : request.steps()) {
-            step.tell(loads);
+        for (int i = 0; i < request.steps().size(); i++) {
+            request.steps().get(i).tell(loads);
         }
         return outcome;
     }
@@ -234,7 +234,9 @@ public final class Table {
             throw e;
         }
         contents.commit();
-        tombstones.parts().forEach(Contents::commit);
+        if (!tombstones.isOff()) {
+            tombstones.parts().forEach(Contents::commit);
+        }
         compact();
         if (staging != null && outcome.changes().stream().anyMatch(change -> change.kind() != ChangeKind.ACCESSED)) {
             staging.disturb();
@@ -389,7 +391,8 @@ public final class Table {
     /** Returns the indexes that would serve a request. It depends on nothing but the sheet. */
     public Set<Integer> indexesFor(Request request) {
         Set<Integer> wanted = Set.of();
-        for (Step step : request.steps()) {
+        for (int i = 0; i < request.steps().size(); i++) {
+            Step step = request.steps().get(i);
             int subset = step instanceof Step.Where ? indexes().forWhere(step.entry()) : key.subsetIn(step.entry());
             if (subset != 0 && (step instanceof Step.Where || !key.isWhole(subset))) {
                 wanted = wanted.isEmpty() ? new HashSet<>() : wanted;

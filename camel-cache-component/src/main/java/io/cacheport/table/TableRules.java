@@ -66,7 +66,8 @@ record TableRules(
     /** Returns why an entry, which takes the place of a stored one, breaks a check; or null if it keeps them all. */
     @Nullable
     String brokenCheck(Entry entry, Entry stored) {
-        for (EntryCheck check : sheet.checks()) {
+        for (int i = 0; i < sheet.checks().size(); i++) {
+            EntryCheck check = sheet.checks().get(i);
             try {
                 if (!"true".equals(check.rule().evaluate(entry, stored))) {
                     return check.message();
@@ -105,15 +106,15 @@ record TableRules(
     Entry written(Step.Write write, Entry stored) {
         Entry entry = write.entry();
         Entry kept = merges ? stored : Entry.EMPTY;
-        if (computes(write)) {
+        if (!sheet.formulas().isEmpty() && computes(write)) {
             for (Formula formula : sheet.formulas()) {
                 String value = compute(formula, entry, stored, write.index());
                 entry = entry.with(formula.field().position(), value);
                 kept = value == null ? kept.with(formula.field().position(), null) : kept;
             }
         }
-        for (int field : write.unset()) {
-            kept = kept.with(field, null);
+        for (int i = 0; i < write.unset().size(); i++) {
+            kept = kept.with(write.unset().get(i), null);
         }
         return entry.over(kept);
     }
@@ -126,7 +127,7 @@ record TableRules(
                 return false;
             }
         }
-        return !sheet.formulas().isEmpty();
+        return true;
     }
 
     private @Nullable String compute(Formula formula, Entry given, Entry stored, int index) {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What the {@code enrich} port found, record by record. */
 public final class EnrichmentData {
-    final NameMemo<Field> names;
+    private final NameMemo<Field> names;
 
     private final BitSet positions = new BitSet();
     private final Sheet sheet;
@@ -81,7 +81,25 @@ public final class EnrichmentData {
         return dataOf(Entry.EMPTY);
     }
 
-    private FoundData dataOf(Entry entry) {
+    /** Does as {@link EnrichedFields#named}, for the member at a place of a record. */
+    public @Nullable Field named(int place, String member) {
+        return names.at(place, member);
+    }
+
+    /** Whether an entry has any of the fields that are set. */
+    public boolean hasData(Entry entry) {
+        for (int position = 0, at = 0; position < fields && at < entry.size(); position++) {
+            long span = entry.spanAt(at);
+            if (span != Entry.ABSENT && positions.get(position)) {
+                return true;
+            }
+            at = Entry.after(at, span);
+        }
+        return false;
+    }
+
+    /** Returns the stored data to set from an entry. */
+    public FoundData dataOf(Entry entry) {
         long[] spans = new long[fields];
         for (int position = 0, at = 0; position < fields; position++) {
             long span = entry.spanAt(at);

@@ -70,7 +70,7 @@ public final class FoundData {
 
     /** Does as {@link EnrichedFields#named}, for the member at a place of the record. */
     public @Nullable Field named(int place, String member) {
-        return enrichment.names.at(place, member);
+        return enrichment.named(place, member);
     }
 
     /** Whether a field has been taken. */

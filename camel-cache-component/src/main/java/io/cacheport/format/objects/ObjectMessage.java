@@ -17,7 +17,7 @@ import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldNames;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.table.EntryMap;
+import io.cacheport.table.Entry;
 import io.cacheport.table.Fault.Code;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
@@ -27,6 +27,7 @@ import io.cacheport.table.request.Intent;
 import io.cacheport.table.request.Layout;
 import io.cacheport.table.request.RequestBuilder;
 import io.cacheport.value.Json;
+import io.cacheport.value.LazyMap;
 import io.cacheport.value.NodePath;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -98,10 +99,10 @@ public final class ObjectMessage {
     }
 
     /** A map of the application's own class may have annotations. */
-    private static boolean isPlainMap(@Nullable Object value) {
+    static boolean isPlainMap(@Nullable Object value) {
         return value instanceof Map
                 && (value.getClass() == LinkedHashMap.class
-                        || value instanceof EntryMap
+                        || value instanceof LazyMap
                         || ClassUtil.isJDKClass(value.getClass()));
     }
 
@@ -252,14 +253,21 @@ public final class ObjectMessage {
                         : copier.withIn(sheet, record, into, enrichment.next());
         List<@Nullable Object> enriched = new ArrayList<>(kept.size());
         for (Object root : kept) {
+            // An array may be of a certain class of maps, and the class of a copy must then fit it.
             enriched.add(
-                    isRecord(root)
-                            ? copying.visit(requireNonNull(root), List.of())
+                    root instanceof Map<?, ?> map && isRecord(map) && into == null && !(body instanceof Object[])
+                            ? withData(map, enrichment)
                             : paths().forEachRecord(requireNonNull(root), copying));
         }
         return kept.size() == 1 && kept.get(0) == body
                 ? requireNonNull(enriched.get(0))
                 : ObjectPaths.like(body, enriched);
+    }
+
+    private Object withData(Map<?, ?> record, EnrichmentData enrichment) throws IOException {
+        Entry found = enrichment.nextEntry();
+        EnrichedMap copy = enrichment.hasData(found) ? EnrichedMap.of(record, enrichment, found) : null;
+        return copy != null ? copy : copier.with(record, enrichment.dataOf(found));
     }
 
     /**

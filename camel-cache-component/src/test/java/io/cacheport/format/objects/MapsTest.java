@@ -20,10 +20,12 @@ import io.cacheport.table.request.Intent;
 import io.cacheport.table.request.RequestBuilder;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** A map gives what the same values give in any other object. */
@@ -67,6 +69,20 @@ class MapsTest {
                 .toList();
 
         assertThat(message.enriched(rows)).hasToString("[{k=1, a=1}, {k=2, x=0, a=2}, {A=3, K=3}, {c=0, k=4, a=4}]");
+    }
+
+    @Test
+    void anEnrichedCopyIsApartFromItsRecordAndCanBeChanged() throws IOException {
+        Map<String, Object> record = new HashMap<>(Map.of("k", "1"));
+        ObjectMessage message = new JavaObjects(new ObjectMapper()).open(SHEET, record, FormatOptions.NONE);
+        message.read(new RequestBuilder(SHEET, Intent.ENRICH));
+        Map<?, ?> copy = (Map<?, ?>) message.enriched(List.of(new Row(0, Action.FOUND, Entry.of("1", "2", "3"))));
+        record.put("k", "changed");
+
+        assertThat(Stream.of("k", "a", "b", "A").<Object>map(copy::get)).containsExactly("1", 2, 3L, null);
+        copy.remove("a");
+        assertThat(copy.get("a")).isNull();
+        assertThat(copy).hasToString("{k=1, b=3}");
     }
 
     @Test
