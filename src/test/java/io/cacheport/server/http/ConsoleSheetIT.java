@@ -279,6 +279,7 @@ class ConsoleSheetIT extends ConsoleFixture {
         see(".changes", "would remove 1");
         browser.click("Let them go…");
         see(".changes", "\"phone\" is renamed to \"mobile\"", "\"fax\" would delete", "1 comment");
+        assertThat(browser.texts(".changes li")).noneMatch(change -> change.contains("{"));
         screenshot("apply-change");
         assertThat(web.get("/caches/people/entries?id=1").body()).contains("\"fax\":\"9\"");
         browser.click("Apply");
@@ -292,7 +293,7 @@ class ConsoleSheetIT extends ConsoleFixture {
     @Test
     void aFieldKeepsItsValuesWhenItIsRenamedThereAndBackAndAgain() {
         web.post("/caches/notes/put", "{\"id\":1,\"a\":\"kept\"}");
-        for (String name : List.of("b", "c", "b", "c")) {
+        for (String name : List.of("b", "a", "b")) {
             open("admin", "#notes/sheet");
             browser.type("[name='fields[1].name']", name);
             applyAndSee("notes runs with this sheet");

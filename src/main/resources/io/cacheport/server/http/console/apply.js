@@ -13,6 +13,7 @@ import {plural} from './words.js';
 /** Cuts a refusal that `migrate` would lift into what would be lost, and the field if it is a field's values. */
 const LOSS = /^[\w-]+: (.*); (?:keep|raise) .*"migrate": \{(?:"drop": \[(".*")]|"evict": true)}$/;
 
+const isLoss = change => / would (delete|remove) /.test(change);
 const sentence = words => `${words[0].toUpperCase()}${words.slice(1)}.`;
 
 /** Resolves when the dialog has closed, to the sheet as it was applied if all has been done. A `table` is the {file, charset, options} of rows to load. */
@@ -25,7 +26,6 @@ export const apply = (draft, table) => new Promise(resolve => {
   const withRows = input({type: 'checkbox', name: 'withRows', checked: true});
   const close = button('Cancel', () => dialog.close(), {autofocus: true});
   const put = (query, signal) => json(`caches/${sheet.name}/sheet${query}`, {method: 'PUT', body: fileOf(sheet), signal});
-  const message = {key: '', options: asTyped(table?.options ?? {}), port: 'put'};
   let isDone = false;
 
   function offer(...buttons) {
@@ -41,11 +41,12 @@ export const apply = (draft, table) => new Promise(resolve => {
       return {refusal: error.message.split('\n')};
     });
     if (refusal) return refused(refusal);
-    const isLossy = changes.some(change => / would (delete|remove) /.test(change));
-    offer(carefulButton('Apply', putInForce, {class: isLossy ? 'danger solid' : 'solid'}));
+    // The other lines say what migrate does.
+    const told = changes.filter(change => changes.length === 1 || !change.startsWith('migrate changes '));
+    offer(carefulButton('Apply', putInForce, {class: told.some(isLoss) ? 'danger solid' : 'solid'}));
     return [
       h('p', {class: 'muted'}, changes.length > 0 ? 'Nothing has changed yet. If you apply it:' : 'The cache has this sheet already.'),
-      h('ul', {class: 'changes'}, changes.map(change => h('li', {}, sentence(change)))),
+      h('ul', {class: 'changes'}, told.map(change => h('li', {class: isLoss(change) && 'loss'}, sentence(change)))),
       isNew && !sheet.persist && !sheet.source && !sheet.loader && notice('Its entries are only in memory, and a restart loses them. ' +
         'To keep them, tick “Keep it over a restart” under “Storage and size”.', 'warn'),
       table && h('label', {class: 'check'}, withRows, `Then load the rows of ${table.file.name}`),
@@ -76,6 +77,7 @@ export const apply = (draft, table) => new Promise(resolve => {
     fill(results, h('p', {class: 'muted'}, 'Applying it…')).focus(); // a second press must not close the dialog
     try {
       await put('');
+      fill(dialog.querySelector('h2'), 'Applied');
       const loaded = table && withRows.checked ? await load() : null;
       isDone = loaded?.kind !== 'faults';
       await listed(sheet.name);
@@ -89,7 +91,9 @@ export const apply = (draft, table) => new Promise(resolve => {
   });
 
   async function load() {
-    if (!message.file) await attach(sheet, message, table.file, {charset: table.charset});
+    // The message outlasts this dialog, and so does its request id.
+    const message = table.message ??= {key: '', options: asTyped(table.options), port: 'put'};
+    await attach(sheet, message, table.file, {charset: table.charset});
     return replyTo(sheet, message, await post(sheet, message));
   }
 
