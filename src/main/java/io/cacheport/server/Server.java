@@ -154,7 +154,12 @@ public final class Server implements AutoCloseable {
                     new JmsPorts(context, client, broker, options.outputTtl, options.firstPause, suspects, tokens));
             ServedCaches served = new ServedCaches(client, overhead, jms, http);
             followed = new FollowedSheets(
-                    caches, filesOrFolders, filesOrFolders.isEmpty() ? List.of() : sheets, served::preview, served::start, served::stop);
+                    caches,
+                    filesOrFolders,
+                    filesOrFolders.isEmpty() ? List.of() : sheets,
+                    served::preview,
+                    served::start,
+                    served::stop);
             http.serve(context, client, new ErrorQueues(broker, tokens), followed, this::troubles);
             jms.declareAllBut(options.broker == null ? sheets : List.of());
 

@@ -423,8 +423,13 @@ class FollowedSheetsTest {
             }
             server.caches().putInForce(sheet);
         };
-        FollowedSheets followed =
-                new FollowedSheets(server.caches(), List.of(own), List.of(), server.caches()::preview, starter, server.caches()::removeCache);
+        FollowedSheets followed = new FollowedSheets(
+                server.caches(),
+                List.of(own),
+                List.of(),
+                server.caches()::preview,
+                starter,
+                server.caches()::removeCache);
         String text = sheet("patient", "v", "");
 
         assertThatThrownBy(() -> followed.put("patient", false, inForce -> text.getBytes(UTF_8)))

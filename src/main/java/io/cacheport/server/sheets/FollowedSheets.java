@@ -240,7 +240,8 @@ public final class FollowedSheets {
         watched.catchUp(); // or a file that has just been made or renamed would get a twin
         Path path = pathFor(name);
         Sheet sheet = Sheet.read(content, path.toString());
-        List<String> changes = new ArrayList<>((followed.isRunning ? caches.preview(sheet) : previewer.apply(sheet)).changes());
+        List<String> changes =
+                new ArrayList<>((followed.isRunning ? caches.preview(sheet) : previewer.apply(sheet)).changes());
         try {
             if ((Files.exists(path) && !Files.isRegularFile(path))
                     || !Files.isWritable(SheetWriter.target(path).resolveSibling(""))) {

@@ -45,7 +45,8 @@ final class Site implements AutoCloseable {
                 camel,
                 new PortClient(camel, Clock.SYSTEM),
                 new ErrorQueues(noBroker, new RetryTokens(new SigningKeys(Path.of("target"), null))),
-                new FollowedSheets(caches, List.of(), List.of(), caches::preview, caches::addSheet, caches::removeCache),
+                new FollowedSheets(
+                        caches, List.of(), List.of(), caches::preview, caches::addSheet, caches::removeCache),
                 () -> troubles);
         web = Web.at(api.port());
     }
