@@ -66,10 +66,14 @@ record TableRules(
     /** Returns why an entry, which takes the place of a stored one, breaks a check; or null if it keeps them all. */
     @Nullable
     String brokenCheck(Entry entry, Entry stored) {
-        for (int i = 0; i < sheet.checks().size(); i++) {
-            EntryCheck check = sheet.checks().get(i);
+        List<EntryCheck> checks = sheet.checks();
+        // Unpacking costs more than one check's walks.
+        Formula.Values values = checks.size() > 1 ? unpack(entry) : entry;
+        Formula.Values before = checks.size() > 1 ? unpack(stored) : stored;
+        for (int i = 0; i < checks.size(); i++) {
+            EntryCheck check = checks.get(i);
             try {
-                if (!"true".equals(check.rule().evaluate(entry, stored))) {
+                if (!"true".equals(check.rule().evaluate(values, before))) {
                     return check.message();
                 }
             } catch (ValueException e) {
@@ -104,33 +108,45 @@ record TableRules(
 
     /** Returns the entry as a write leaves it: merged or replaced, less what is unset, and with its fields computed. */
     Entry written(Step.Write write, Entry stored) {
-        Entry entry = write.entry();
-        Entry kept = merges ? stored : Entry.EMPTY;
-        if (!sheet.formulas().isEmpty() && computes(write)) {
-            for (Formula formula : sheet.formulas()) {
-                String value = compute(formula, entry, stored, write.index());
-                entry = entry.with(formula.field().position(), value);
-                kept = value == null ? kept.with(formula.field().position(), null) : kept;
-            }
+        if (sheet.formulas().isEmpty() && write.unset().isEmpty()) {
+            return merges ? write.entry().over(stored) : write.entry();
         }
-        for (int i = 0; i < write.unset().size(); i++) {
-            kept = kept.with(write.unset().get(i), null);
+        Unpacked given = unpack(write.entry());
+        Unpacked before = unpack(stored);
+        List<Formula> formulas = computes(given, write.unset()) ? sheet.formulas() : List.of();
+        for (Formula formula : formulas) {
+            given.set(formula.field().position(), compute(formula, given, before, write.index()));
         }
-        return entry.over(kept);
+        Unpacked kept = merges ? before : unpack(Entry.EMPTY);
+        for (Formula formula : formulas) {
+            kept.set(formula.field().position(), null);
+        }
+        for (int field : write.unset()) {
+            kept.set(field, null);
+        }
+        return given.over(kept);
+    }
+
+    private Unpacked unpack(Entry entry) {
+        return new Unpacked(entry, sheet.fields().size());
     }
 
     /** A write that gives or unsets a computed field is a reset or a restore, and computes nothing. */
-    private boolean computes(Step.Write write) {
+    private boolean computes(Unpacked given, List<Integer> unset) {
         for (Formula formula : sheet.formulas()) {
-            int field = formula.field().position();
-            if (write.entry().has(field) || write.unset().contains(field)) {
+            if (given.has(formula.field().position())) {
+                return false;
+            }
+        }
+        for (int field : unset) {
+            if (sheet.fields().get(field).compute() != null) {
                 return false;
             }
         }
         return true;
     }
 
-    private @Nullable String compute(Formula formula, Entry given, Entry stored, int index) {
+    private @Nullable String compute(Formula formula, Unpacked given, Unpacked stored, int index) {
         try {
             return formula.evaluate(given, stored);
         } catch (ValueException e) {
