@@ -51,7 +51,19 @@ public final class Content {
 
     /** Takes text, which comes back as a string. */
     public static Content text(String text, @Nullable String contentType) {
-        return characters(Form.TEXT, new MediaType(contentType), () -> new StringReader(text), 0, text.length());
+        // A string encodes its own pieces many times faster than a writer does.
+        Pour pour = sink -> {
+            for (int from = 0, to; from < text.length(); from = to) {
+                to = Math.min(from + BUFFER, text.length());
+                to += to < text.length() && Character.isHighSurrogate(text.charAt(to - 1)) ? 1 : 0;
+                sink.write(Unicode.utf8(text.substring(from, to), "the document"));
+            }
+        };
+        return new Content(
+                Form.TEXT,
+                new MediaType(contentType),
+                pour,
+                parseOnly -> part(Form.TEXT, () -> new StringReader(text), parseOnly));
     }
 
     /** Takes bytes, which come back as an array. */
