@@ -150,6 +150,25 @@ public enum FieldType {
         };
     }
 
+    /**
+     * Returns a number that is lower only for a value that {@link #compare} finds lower. Its high bits say most.
+     *
+     * @param shared how many bytes all the values in question start with alike
+     */
+    public long abbreviate(byte[] stored, int from, int to, int shared) {
+        return switch (shape) {
+            case TEXT, LITERAL -> {
+                long word = 0;
+                for (int i = 0; i < Long.BYTES; i++) {
+                    word = word << 8 | (i < to - from - shared ? stored[from + shared + i] & 0xff : 0);
+                }
+                yield word ^ Long.MIN_VALUE;
+            }
+            case PLAIN_NUMBER -> Numbers.abbreviate(stored, from, to);
+            case ADDRESS, FLOATING_NUMBER -> 0;
+        };
+    }
+
     private static double floating(byte[] stored, int from, int to) {
         return Double.parseDouble(new String(stored, from, to - from, US_ASCII));
     }

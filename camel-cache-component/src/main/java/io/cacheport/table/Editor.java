@@ -1,6 +1,7 @@
 package io.cacheport.table;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -112,6 +113,21 @@ final class Editor {
         Entry entry = kind == ChangeKind.EVICTED ? contents.evict(slot) : contents.remove(slot);
         changes.add(new Change(kind, entry, null));
         return entry;
+    }
+
+    /**
+     * Deletes entries, and records that in the order given. They leave in the order of their slots, which is that of the
+     * table's arrays, and so spares most cache misses.
+     */
+    void deleteAll(SlotList matches) {
+        int[] doomed = matches.toArray();
+        for (int slot : doomed) {
+            changes.add(new Change(ChangeKind.DELETED, slots.entry(slot), null));
+        }
+        Arrays.sort(doomed);
+        for (int slot : doomed) {
+            contents.remove(slot);
+        }
     }
 
     void noteAbsence(Entry absent) {

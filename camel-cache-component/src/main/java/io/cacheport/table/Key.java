@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -204,6 +205,36 @@ public final class Key implements Comparator<Entry> {
             }
         }
         return 0;
+    }
+
+    /**
+     * Returns a number for each of some entries, so that an entry with a lower number has a lower key. It stands for the first
+     * of their fields in which they differ.
+     */
+    long[] abbreviate(int count, IntFunction<Entry> entries) {
+        Entry first = folded(entries.apply(0));
+        int field = positions.length - 1;
+        int shared = Integer.MAX_VALUE;
+        for (int at = 1; at < count; at++) {
+            Entry other = folded(entries.apply(at));
+            for (int i = 0; i <= field; i++) {
+                long x = first.span(positions[i]);
+                long y = other.span(positions[i]);
+                int differs = Arrays.mismatch(
+                        first.bytes, Entry.from(x), end(i, first, x), other.bytes, Entry.from(y), end(i, other, y));
+                if (differs >= 0) {
+                    shared = i < field ? differs : Math.min(shared, differs);
+                    field = i;
+                }
+            }
+        }
+        long[] numbers = new long[count];
+        for (int at = 0; at < count; at++) {
+            Entry entry = folded(entries.apply(at));
+            long span = entry.span(positions[field]);
+            numbers[at] = types[field].abbreviate(entry.bytes, Entry.from(span), end(field, entry, span), shared);
+        }
+        return numbers;
     }
 
     /** Compares two values that lie anywhere in their entries, as values of one field. */

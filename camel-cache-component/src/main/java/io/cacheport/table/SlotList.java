@@ -23,6 +23,10 @@ final class SlotList {
         return slots[position];
     }
 
+    int[] toArray() {
+        return Arrays.copyOf(slots, size);
+    }
+
     /** Drops all but the first so many. */
     void keep(int count) {
         size = Math.min(size, count);

@@ -118,7 +118,7 @@ final class Slots {
     }
 
     void sortByKey(SlotList slots) {
-        slots.sort((a, b) -> key.compare(entry(a), entry(b)));
+        KeySort.sort(slots, key, this::entry);
     }
 
     /** Stores an entry with a new key, and returns its slot. */

@@ -7,6 +7,7 @@ import io.cacheport.memory.HeapEstimates;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.reply.ReplyBuilder;
+import io.cacheport.table.reply.ReplySize;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +31,7 @@ final class Transaction {
     private final ReplyBuilder reply;
     final Editor editor;
     private int hashOfStep;
+    private boolean isLastStep;
 
     /** The entry that this request has left under each key that a loader knows, by the key's identity. */
     private @Nullable Map<String, @Nullable Entry> writtenOver;
@@ -84,6 +86,7 @@ final class Transaction {
             }
             for (int i = 0; i < hashes.length; i++) {
                 hashOfStep = hashes[i];
+                isLastStep = start + i == steps.size() - 1;
                 try {
                     steps.get(start + i).runIn(this);
                 } catch (Rejection e) {
@@ -335,13 +338,23 @@ final class Transaction {
         // Rows that can't fit will only be measured, so they need no sorting.
         if (values + (long) live.size() * HeapEstimates.MESSAGE_ENTRY <= reply.left()) {
             slots.sortByKey(live);
+        } else if (isLastStep && live.size() > 0) {
+            // Nor need they be deleted and put back, as no later step will look for them.
+            for (int i = 0; i < live.size(); i++) {
+                reply.add(ReplySize.of(action, slots.entry(live.get(i))));
+            }
+            return true;
         }
         for (int i = 0; i < live.size(); i++) {
             int slot = live.get(i);
-            Entry entry = action == Action.DELETED
-                    ? editor.remove(slot, ChangeKind.DELETED)
-                    : isAccess ? editor.access(slot) : slots.entry(slot);
-            answer(step, action, entry, ignored);
+            answer(
+                    step,
+                    action,
+                    isAccess && action != Action.DELETED ? editor.access(slot) : slots.entry(slot),
+                    ignored);
+        }
+        if (action == Action.DELETED) {
+            editor.deleteAll(live);
         }
         return live.size() > 0;
     }

@@ -117,6 +117,18 @@ public final class Numbers {
         return negative ? -magnitude : magnitude;
     }
 
+    /** Returns a number that never falls as a stored one rises: the length of its whole part, then its first 14 characters. */
+    public static long abbreviate(byte[] text, int from, int to) {
+        boolean negative = text[from] == '-';
+        int start = negative ? from + 1 : from;
+        long word = Math.min(wholeEnd(text, from, to) - start, Byte.MAX_VALUE);
+        int end = word == Byte.MAX_VALUE ? start : to;
+        for (int at = start; at < start + 14; at++) {
+            word = word << 4 | (at < end ? text[at] & 0xf : 0);
+        }
+        return negative ? -word : word;
+    }
+
     /** Returns a stored number that has no exponent, and at most {@link #DIGITS_IN_A_LONG} digits, without its point. */
     public static long unscaled(byte[] text, int from, int to) {
         long digits = 0;

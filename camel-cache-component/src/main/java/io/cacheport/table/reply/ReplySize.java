@@ -31,7 +31,7 @@ public record ReplySize(long rows, long misses, long values, long escapes, long 
     }
 
     /** Measures one row, byte by byte. */
-    static ReplySize of(Action action, Entry entry) {
+    public static ReplySize of(Action action, Entry entry) {
         long escapes = 0;
         int highest = 0;
         for (int at = 0; at < entry.size(); ) {

@@ -1,0 +1,68 @@
+package io.cacheport.table;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Sheet;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Abbreviated keys give the order that comparing the keys gives. */
+class KeySortTest {
+    private static final List<String> PIECES = List.of("", "a", "A", "\0", "é", "É", "a long stretch in common");
+
+    private final Random random = new Random(1);
+
+    @ParameterizedTest
+    @EnumSource(names = {"STRING", "LONG", "DECIMAL", "DOUBLE", "TIMESTAMP", "BOOLEAN"})
+    void slotsComeInKeyOrder(FieldType type) {
+        Sheet sheet = Sheet.named("t")
+                .key("a", type)
+                .key("b", FieldType.STRING)
+                .ignoreCase()
+                .key("c", type)
+                .data("v", FieldType.INT)
+                .build();
+        Key key = new Key(sheet);
+        for (int firsts : new int[] {1, 4, 1000}) {
+            List<String> values =
+                    Stream.generate(() -> value(type)).limit(firsts).toList();
+            List<Entry> entries = Stream.generate(() -> Entry.of(
+                            sheet.fields().get(0).read(values.get(random.nextInt(firsts))),
+                            text(2),
+                            sheet.fields().get(2).read(value(type))))
+                    .limit(2000)
+                    .toList();
+            SlotList slots = new SlotList();
+            IntStream.range(0, entries.size()).forEach(slots::add);
+
+            KeySort.sort(slots, key, entries::get);
+
+            assertThat(Arrays.stream(slots.toArray()).mapToObj(entries::get).toList())
+                    .isEqualTo(entries.stream().sorted(key).toList());
+        }
+    }
+
+    private String value(FieldType type) {
+        long number = (random.nextLong() >> random.nextInt(64)) + (random.nextBoolean() ? 0 : 1L << 50);
+        return switch (type) {
+            case STRING -> text(5);
+            case LONG -> Long.toString(number);
+            case TIMESTAMP -> Instant.ofEpochMilli(number % 4000 * 250).toString();
+            case BOOLEAN -> Boolean.toString(number > 0);
+            default -> BigDecimal.valueOf(number, random.nextInt(20)).toPlainString();
+        };
+    }
+
+    private String text(int pieces) {
+        return random.ints(pieces, 0, PIECES.size()).mapToObj(PIECES::get).collect(Collectors.joining("", "k", ""));
+    }
+}
