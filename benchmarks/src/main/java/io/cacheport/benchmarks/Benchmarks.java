@@ -25,6 +25,7 @@ public final class Benchmarks {
         groups.put("enrich", inProcess::enrich);
         groups.put("formats", inProcess::formats);
         groups.put("documents", inProcess::documents);
+        groups.put("member", inProcess::member);
         groups.put("cluster", inProcess::cluster);
         groups.put("shards", inProcess::shards);
         groups.put("totals", new LargeTotals(report)::run);
@@ -39,6 +40,8 @@ public final class Benchmarks {
         groups.put("source", tables::source);
         groups.put("workbook", tables::workbook);
         groups.put("heap", tables::heap);
+        groups.put("deletes", new LargeDeletes(report)::run);
+        groups.put("wide", new WideSheets(report)::run);
         Transports transports = new Transports(report);
         groups.put("jms", transports::jms);
         groups.put("http", transports::http);

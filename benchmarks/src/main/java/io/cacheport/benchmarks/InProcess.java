@@ -123,6 +123,11 @@ final class InProcess {
         compare("Saving and reading a document of 1 MB", Load.LARGE_DOCUMENT, Peer.DOCUMENTS, Peer.STOCK_DOCUMENTS);
     }
 
+    void member() throws RunnerException {
+        compare("One lookup on an application's own member", Load.MEMBER_LOOKUP, Peer.CACHEPORT, Peer.STOCK);
+        compare("One write there, with no other member", Load.MEMBER_WRITE, Peer.CACHEPORT, Peer.STOCK);
+    }
+
     void cluster() throws RunnerException {
         compare("Cluster, 1,000 entries a message", Load.CLUSTER, Peer.CACHEPORT, Peer.STOCK, Peer.HAND);
         compare("Cluster, one lookup", Load.CLUSTER_LOOKUP, Peer.CACHEPORT, Peer.NEAR_CACHE);

@@ -75,6 +75,10 @@ public enum Load {
     CLUSTER_WRITES(100),
     /** One write, from a client of three members. */
     CLUSTER_WRITE(1),
+    /** One lookup, on an application's own member. */
+    MEMBER_LOOKUP(1),
+    /** One write there. */
+    MEMBER_WRITE(1),
     /** A lookup that only a match finds, among 10,000 entries. */
     NEAR(1),
     /** The same among 1,000,000 entries. */
@@ -135,6 +139,11 @@ public enum Load {
         };
     }
 
+    /** Whether the cache is given a Hazelcast member or client. */
+    boolean bringsHazelcast() {
+        return members() > 1 || this == MEMBER_LOOKUP || this == MEMBER_WRITE;
+    }
+
     int members() {
         return this == CLUSTER || this == CLUSTER_LOOKUP || this == CLUSTER_WRITES || this == CLUSTER_WRITE ? 3 : 1;
     }
@@ -169,11 +178,12 @@ public enum Load {
             case THOUSAND_NOT_LATIN -> each(Work.messages(entries, 0.5), Work::notLatin);
             case THOUSAND_IN_A_MILLION -> Work.messages(entries, 0.5, keys());
             case THOUSAND_WITH_IF -> each(Work.messages(entries, 0.5), Work::conditional);
-            case THOUSAND_WRITES, WRITE, WRITE_OF_SIXTEEN, CLUSTER_WRITES, CLUSTER_WRITE -> Work.messages(entries, 1);
+            case THOUSAND_WRITES, WRITE, MEMBER_WRITE, WRITE_OF_SIXTEEN, CLUSTER_WRITES, CLUSTER_WRITE ->
+                Work.messages(entries, 1);
             case WRITE_MAP, WRITE_MAP_OF_TWO -> each(Work.messages(1, 1), Forms::map);
             case WRITE_MAP_WITH_ID -> each(Work.messages(1, 1), json -> new WithId(Forms.map(json)));
             case TEN_MAPS -> each(Work.messages(entries, 1), Forms::maps);
-            case LOOKUP, CLUSTER_LOOKUP -> Work.messages(1, 0);
+            case LOOKUP, MEMBER_LOOKUP, CLUSTER_LOOKUP -> Work.messages(1, 0);
             case LOOKUP_IN_CSV -> each(Work.messages(1, 0), Forms::csv);
             case LOOKUP_IN_XML -> each(Work.messages(1, 0), Forms::xml);
             case LOOKUP_MAP, LOOKUP_MAP_OF_TWO -> each(Work.messages(1, 0), Forms::map);

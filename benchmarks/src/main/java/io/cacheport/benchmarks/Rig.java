@@ -75,7 +75,7 @@ final class Rig implements AutoCloseable {
     /** Sets up a cache, and returns its URI. */
     String cache(SheetBuilder builder) throws IOException {
         Sheet sheet = builder.build();
-        caches.addSheet(sheet).setHazelcastInstance(grid.isCluster() ? grid.hazelcast() : null);
+        caches.addSheet(sheet).setHazelcastInstance(load.bringsHazelcast() ? grid.hazelcast() : null);
         if (sheet.isPersistent()) {
             SQLiteDataSource database = new SQLiteDataSource();
             database.setUrl("jdbc:sqlite:" + grid.folder().resolve("tables.db"));

@@ -2,7 +2,9 @@ package io.cacheport.shard;
 
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.time.Clock;
+import java.util.Objects;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +23,12 @@ public record ShardEnvironment(
     /** The environment of shards that only this server sees. */
     public ShardEnvironment(MemoryBudget budget, boolean inCluster, Clock clock) {
         this(budget, inCluster, clock, null);
+    }
+
+    /** Returns a member's environment with a view that is amended each time that it is asked for. */
+    public ShardEnvironment seenAs(UnaryOperator<ClusterView> amendment) {
+        Supplier<ClusterView> own = Objects.requireNonNull(view);
+        return new ShardEnvironment(budget, inCluster, clock, () -> amendment.apply(own.get()));
     }
 
     /**

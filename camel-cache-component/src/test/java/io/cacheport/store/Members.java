@@ -53,6 +53,14 @@ public final class Members implements AutoCloseable {
         live.add(Hazelcast.newHazelcastInstance(config));
     }
 
+    /** Grows the cluster by one member. */
+    void add() {
+        int port = Ports.free();
+        ports.add(port);
+        start(port);
+        settle();
+    }
+
     /** Waits until the live members all see each other, and every partition has its backup. */
     public void settle() {
         await().atMost(Duration.ofSeconds(60))

@@ -9,6 +9,8 @@ import com.hazelcast.instance.EndpointQualifier;
 import com.hazelcast.instance.impl.HazelcastInstanceImpl;
 import com.hazelcast.instance.impl.HazelcastInstanceProxy;
 import com.hazelcast.instance.impl.Node;
+import com.hazelcast.instance.impl.NodeState;
+import com.hazelcast.internal.partition.InternalPartition;
 import com.hazelcast.internal.partition.InternalPartitionService;
 import com.hazelcast.internal.partition.PartitionReplica;
 import com.hazelcast.internal.partition.impl.InternalPartitionServiceImpl;
@@ -76,6 +78,8 @@ public final class HazelcastInternals {
                 hasJoined(hazelcast);
                 reviewProtection(hazelcast);
                 awaitsBackup(hazelcast, "");
+                Object unused = ownedValue(hazelcast, MapCheck.SHARDS, "").get();
+                isAlone(hazelcast);
                 closeUngreeted(hazelcast, Duration.ofDays(1));
             }
         } catch (LinkageError | ClassCastException | NoSuchMethodException e) {
@@ -145,6 +149,30 @@ public final class HazelcastInternals {
             }
         }
         return values;
+    }
+
+    /**
+     * Returns what gives the very object that a map has for a key, while a running member owns that key and is not handing it
+     * over. Any thread may ask.
+     */
+    static Supplier<@Nullable Object> ownedValue(HazelcastInstance member, String map, String key) {
+        Node node = node(member);
+        Data data = node.getSerializationService().toData(key);
+        int id = node.getPartitionService().getPartitionId(data);
+        MapServiceContext maps = maps(member);
+        return () -> {
+            InternalPartition partition = node.getPartitionService().getPartition(id, false);
+            RecordStore<?> records =
+                    node.getState() == NodeState.ACTIVE && partition.isLocal() && !partition.isMigrating()
+                            ? maps.getExistingRecordStore(id, map)
+                            : null;
+            return records != null && records.getStorage().get(data) instanceof Record<?> held ? held.getValue() : null;
+        };
+    }
+
+    /** Whether a member lists no other, not even one without data. */
+    static boolean isAlone(HazelcastInstance member) {
+        return node(member).getClusterService().getSize() == 1;
     }
 
     /** Returns the heap taken by a member's binary maps whose names have this prefix, as owner or as backup. */

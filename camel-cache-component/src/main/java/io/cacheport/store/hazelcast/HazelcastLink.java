@@ -72,9 +72,14 @@ final class HazelcastLink implements ClusterLink {
     @Override
     public Owner ownerOf(String shard) {
         IMap<String, ShardValue> shards = map(MapCheck.SHARDS);
+        OwnShard own = Cluster.isMember(hazelcast) ? new OwnShard(hazelcast, shard) : null;
         return new Owner() {
             @Override
             public Response run(Call call) {
+                Response direct = own == null ? null : own.run(call);
+                if (direct != null) {
+                    return direct;
+                }
                 ShardProcessor processor = ShardProcessor.of(call);
                 return processor.response(shards.executeOnKey(shard, processor));
             }

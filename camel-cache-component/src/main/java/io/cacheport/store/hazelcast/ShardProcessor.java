@@ -32,9 +32,13 @@ public sealed class ShardProcessor extends MemberTask<Call>
         super(ShardWire.CALL, call);
     }
 
-    /** Any call with an id may turn out to be a repeat, which is backed up again. */
     public static ShardProcessor of(Call call) {
-        return call.command().changes() || call.id() != null ? new ShardProcessor(call) : new WithoutBackup(call);
+        return needsBackup(call) ? new ShardProcessor(call) : new WithoutBackup(call);
+    }
+
+    /** Any call with an id may turn out to be a repeat, which is backed up again. */
+    static boolean needsBackup(Call call) {
+        return call.command().changes() || call.id() != null;
     }
 
     @Override
