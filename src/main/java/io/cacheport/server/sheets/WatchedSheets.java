@@ -33,12 +33,12 @@ final class WatchedSheets {
     /** A table that is dropped into the folder by mistake must not be parsed. */
     private static final int MOST_BYTES = 1 << 20;
 
-    private record Stamp(
+    private record FileState(
             long size, FileTime modified, @Nullable Object identity) {}
 
     private static final class Watch {
         @Nullable
-        Stamp seen;
+        FileState seen;
 
         boolean isRead;
 
@@ -154,8 +154,8 @@ final class WatchedSheets {
         }
     }
 
-    private static Stamp stampOf(BasicFileAttributes attributes) {
-        return new Stamp(attributes.size(), attributes.lastModifiedTime(), attributes.fileKey());
+    private static FileState stampOf(BasicFileAttributes attributes) {
+        return new FileState(attributes.size(), attributes.lastModifiedTime(), attributes.fileKey());
     }
 
     private void read(Path path, BasicFileAttributes attributes) throws IOException {
