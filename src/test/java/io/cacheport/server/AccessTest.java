@@ -10,6 +10,8 @@ import io.cacheport.server.access.Logins;
 import io.cacheport.server.access.Role;
 import io.cacheport.server.cli.Main;
 import io.cacheport.server.http.Web;
+import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Sheet;
 import io.cacheport.testing.SkippingClock;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.Destination;
@@ -35,6 +37,7 @@ import javax.net.ssl.TrustManagerFactory;
 import org.apache.activemq.artemis.api.config.ActiveMQDefaultConfiguration;
 import org.apache.activemq.artemis.api.core.ActiveMQSecurityException;
 import org.apache.activemq.artemis.api.core.SimpleString;
+import org.apache.activemq.artemis.api.core.client.ClientMessage;
 import org.apache.activemq.artemis.api.core.client.ClientSession;
 import org.apache.activemq.artemis.api.core.client.ClientSessionFactory;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
@@ -73,10 +76,24 @@ class AccessTest {
         Logins.add(users, "other", Role.READ);
         Logins.add(users, "clerk", "none", "prices=write");
         Logins.add(users, "barred", "admin", "prices=none");
+        Path routes = Files.writeString(folder.resolve("routes.yaml"), """
+                - from: {uri: "cache:codes:changes", steps: [to: "cache:history:put"]}
+                - from: {uri: "jms:codes", steps: [to: "cache:codes:put"]}
+                - from: {uri: "jms:forward", steps: [to: "jms:cache.codes.put"]}
+                - from: {uri: "platform-http:/codes", steps: [to: "cache:codes:put"]}
+                """);
+        Sheet codes = Sheet.named("codes")
+                .key("code", FieldType.STRING)
+                .data("n", FieldType.INT)
+                .build();
+        Sheet history = Sheet.parse("""
+                {"name": "history", "fields": [{"name": "code", "type": "string", "key": true, "from": "entry/code"},
+                  {"name": "action", "type": "string"}, {"name": "user", "type": "string", "optional": true}]}""");
         server = Servers.start(
                 folder,
-                List.of(Servers.example("prices")),
+                List.of(Servers.example("prices"), codes, history),
                 CLOCK,
+                "--routes=" + routes,
                 "--users=" + users,
                 "--keystore=" + keystore,
                 "--keystore-password=" + SECRET);
@@ -293,6 +310,97 @@ class AccessTest {
                 assertThat(isLet(jms, action, "cache.absent.output")).isFalse();
             }
         }
+    }
+
+    private static String code(String code) {
+        return "{\"code\":\"" + code + "\",\"n\":1}";
+    }
+
+    /** Waits for the change of a code, and returns its user. */
+    private static String userOf(String code) {
+        return await().atMost(Duration.ofMillis(PATIENCE_MILLIS))
+                .until(
+                        () -> Web.json(web.as("read").get("/caches/history/entries?code=" + code))
+                                .path(0),
+                        row -> row.path("action").asText().equals("found"))
+                .at("/entry/user")
+                .asText("nobody");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"core, 0", "core, 300000", "amqp, 0", "amqp, 300000"})
+    void aChangeIsOfItsSendersLoginWhateverTheMessageClaims(String protocol, int padding) throws Exception {
+        try (JMSContext jms = as("write", protocol)) {
+            for (String queue : List.of("cache.codes.put", "codes")) {
+                jms.createProducer()
+                        .setProperty("CamelCacheUser", "admin")
+                        .setProperty("cacheUser", "admin")
+                        .setProperty("JMSXUserID", "admin")
+                        .send(jms.createQueue(queue), " ".repeat(padding) + code(queue + protocol + padding));
+            }
+        }
+
+        assertThat(userOf("cache.codes.put" + protocol + padding)).isEqualTo("write");
+        assertThat(userOf("codes" + protocol + padding)).isEqualTo("nobody");
+    }
+
+    @Test
+    void noSenderSetsThePropertyThatTheBrokerVouchesFor() throws Exception {
+        String property = "_AMQ_cacheport:sender";
+        try (ClientSessionFactory connection = core.getServerLocator().createSessionFactory();
+                ClientSession session =
+                        connection.createSession("write", Logins.password("write"), false, true, true, false, 0)) {
+            for (String queue : List.of("cache.codes.put", "forward")) {
+                ClientMessage forged = session.createMessage(ClientMessage.TEXT_TYPE, true);
+                forged.getBodyBuffer().writeNullableSimpleString(SimpleString.of(code("forged-" + queue)));
+                session.createProducer(queue).send(forged.putStringProperty(property, "admin"));
+            }
+        }
+        JmsConnectionFactory lax = new JmsConnectionFactory(amqp.getRemoteURI());
+        lax.setSslContext(web.client().sslContext());
+        lax.setValidatePropertyNames(false);
+        try (JMSContext jms = lax.createContext("write", Logins.password("write"))) {
+            Message forged = jms.createTextMessage(code("forged-amqp"));
+            forged.setStringProperty(property, "admin");
+            jms.createProducer().send(jms.createQueue("cache.codes.put"), forged);
+
+            assertThatThrownBy(() -> jms.createProducer().send(jms.createQueue("forward"), forged))
+                    .hasStackTraceContaining("is the server's own");
+        }
+
+        assertThat(userOf("forged-cache.codes.put")).isEqualTo("write");
+        assertThat(userOf("forged-forward")).isEqualTo("nobody");
+        assertThat(userOf("forged-amqp")).isEqualTo("write");
+    }
+
+    @Test
+    void aChangeOverHttpIsOfItsLoginWhateverTheRequestClaims() {
+        Web forger = web.as("write").with("CamelCacheUser", "admin").with("Content-Type", "application/json");
+        forger.post("/caches/codes/put?CamelCacheUser=admin", code("api"));
+        forger.post("/codes?CamelCacheUser=admin", code("route"));
+
+        assertThat(userOf("api")).isEqualTo("write");
+        assertThat(userOf("route")).isEqualTo("nobody");
+    }
+
+    @Test
+    void aRetriedChangeIsOfTheUserWhoRetries() {
+        try (JMSContext jms = as("write", "core")) {
+            jms.createProducer()
+                    .send(jms.createQueue("cache.codes.put"), "{\"code\":\"late\",\"n\":2,\"$if\":\"present\"}");
+        }
+        String id = await().atMost(Duration.ofMillis(PATIENCE_MILLIS))
+                .until(
+                        () -> Web.json(web.as("write").get("/caches/codes/errors"))
+                                .at("/messages/0/id")
+                                .asText(),
+                        text -> !text.isEmpty());
+        web.as("write").post("/caches/codes/put", code("late"));
+
+        web.as("admin").post("/caches/codes/errors/" + id + "/retry", "");
+
+        await().atMost(Duration.ofMillis(PATIENCE_MILLIS))
+                .until(() -> userOf("late").equals("admin"));
     }
 
     @Test

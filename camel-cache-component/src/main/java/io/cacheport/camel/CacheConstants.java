@@ -16,6 +16,14 @@ public final class CacheConstants {
                     "Makes a message safe to repeat: each of its writes is applied once, and answered the same again. A JMS message needs none.")
     public static final String REQUEST_ID = "CamelCacheRequestId";
 
+    /** Read: who makes the message's changes. */
+    @Metadata(
+            label = "producer",
+            javaType = "String",
+            description =
+                    "Who makes the message's changes, for the rows of the changes port. The server gives the login.")
+    public static final String USER = "CamelCacheUser";
+
     /** Read: the queue that would redeliver the message. */
     @Metadata(
             label = "producer",

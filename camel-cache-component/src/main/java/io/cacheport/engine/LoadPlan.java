@@ -151,6 +151,6 @@ final class LoadPlan {
                 steps.set(place, new Step.DeleteThrough(delete, followed.contains(identity) ? base : null));
             }
         }
-        return new Request(steps, request.replyRoom());
+        return request.with(steps, request.replyRoom());
     }
 }

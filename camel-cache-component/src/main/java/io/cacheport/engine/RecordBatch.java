@@ -12,7 +12,9 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Applies the records of a batch with one call and one commit for each shard, though each is a message of its own.
@@ -42,6 +44,9 @@ public final class RecordBatch {
     private final Map<Integer, List<Waiting>> byShard = new TreeMap<>();
     private final Map<String, Long> lastOffsets = new HashMap<>();
 
+    /** Whose records wait. A commit has one user. */
+    private @Nullable String user;
+
     public RecordBatch(RunningTable running, ReplyBudget reply, Outcomes outcomes) {
         this.running = running;
         this.table = running.table();
@@ -68,6 +73,10 @@ public final class RecordBatch {
         if (shard < 0 || steps.size() < request.steps().size()) {
             return false;
         }
+        if (!Objects.equals(user, request.user())) {
+            flush();
+            user = request.user();
+        }
         // After a rebalance a batch may have a record again, and a shard knows that only from an earlier call.
         Long before = lastOffsets.put(id.partition(), id.offset());
         if (before != null && before >= id.offset()) {
@@ -92,7 +101,7 @@ public final class RecordBatch {
                 writing.add(record.id);
             }
         }
-        Request request = requestOf(records);
+        Request request = requestOf(records).by(user);
         List<Row> rows;
         try {
             rows = reply.runBy(table, request, sized -> table.applyRecords(shard, sized, writing))

@@ -60,7 +60,7 @@ public record ReplyBudget(Reservation reservation, int rowMarkup) {
                 throw StoreException.busy();
             }
             try {
-                return sending.apply(new Request(request.steps(), room.holding(reservation.bytes() - taken)));
+                return sending.apply(request.with(request.steps(), room.holding(reservation.bytes() - taken)));
             } catch (MoreRoomNeeded e) {
                 needed = room.heapFor(e.size());
             }

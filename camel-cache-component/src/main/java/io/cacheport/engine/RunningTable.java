@@ -111,12 +111,17 @@ public final class RunningTable extends RunningCache {
      * @throws Rejection if they can't be
      */
     public Answer<Replaced> replace(
-            Reading message, boolean allowEmpty, @Nullable DeleteLimit maxDeletes, @Nullable RequestId id)
+            Reading message,
+            boolean allowEmpty,
+            @Nullable DeleteLimit maxDeletes,
+            @Nullable RequestId id,
+            @Nullable String user)
             throws IOException {
         try (Replacement replacement = table.replacement(id)) {
             replacement.begin(Duration.ofSeconds(30));
             message.read(RequestBuilder.ofTable(sheet(), false, replacement::add));
             replacement.limitDeletes(maxDeletes);
+            replacement.sentBy(user);
             Answer<Replaced> counts = replacement.finish(allowEmpty);
             if (!counts.isRepeat()) {
                 count(counts.value());
@@ -139,7 +144,12 @@ public final class RunningTable extends RunningCache {
 
     @Override
     public Answer<Long> clear(@Nullable RequestId id, boolean forgetsIds) {
-        Answer<Long> cleared = super.clear(id, forgetsIds);
+        return clear(id, forgetsIds, null);
+    }
+
+    /** As the other {@code clear}, by a user. */
+    public Answer<Long> clear(@Nullable RequestId id, boolean forgetsIds, @Nullable String user) {
+        Answer<Long> cleared = counted(clears().request(id, forgetsIds, () -> table.clear(id, forgetsIds, user)));
         SourceRefresher source = refresher;
         if (source != null) {
             source.reload();

@@ -237,7 +237,7 @@ public sealed interface Command
                     && request.steps().size() == 1
                     && request.steps().get(0).isConditional();
             Effect effect = !unmet && request.isSendersChange() ? new Effect.Write() : new Effect.Upkeep();
-            return shard.commit(unmet ? context.withoutId() : context, effect, outcome, count);
+            return shard.commit(unmet ? context.withoutId() : context.by(request.user()), effect, outcome, count);
         }
 
         /** Lookups go on, at the price of their accesses. */

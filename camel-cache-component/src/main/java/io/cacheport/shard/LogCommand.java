@@ -98,7 +98,7 @@ public sealed interface LogCommand extends Command {
             Outcome outcome = shard.apply(new Request(steps, request.replyRoom()), context);
             Effect effect = fresh.isEmpty() ? new Effect.Upkeep() : Effect.RecordsApplied.of(fresh);
             effect.applyTo(shard);
-            return shard.commit(context, effect, outcome, Change.countWrites(outcome.changes()));
+            return shard.commit(context.by(request.user()), effect, outcome, Change.countWrites(outcome.changes()));
         }
     }
 

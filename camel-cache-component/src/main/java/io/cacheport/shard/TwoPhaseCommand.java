@@ -93,7 +93,8 @@ public sealed interface TwoPhaseCommand extends CoordinatorCommand {
                     .dropWhile(change -> change.kind() == ChangeKind.EXPIRED)
                     .toList();
             Commit.IdRoom idRoom = id == null ? Commit.IdRoom.NO_ID : Commit.IdRoom.KEEPS_ALL;
-            Commit promised = new Commit(Position.NONE, context.now(), id, idRoom, new Effect.Write(), changes);
+            Commit promised =
+                    new Commit(Position.NONE, context.now(), id, idRoom, new Effect.Write(), changes, request.user());
             PreparedPart part = new PreparedPart(
                     transaction,
                     decider,
@@ -126,10 +127,11 @@ public sealed interface TwoPhaseCommand extends CoordinatorCommand {
             Effect effect = new Effect.Committed(transaction, others, finished);
             effect.applyTo(shard);
             CallId id = part.id();
+            CommandContext ofSender = context.by(part.outcome().commit().user());
             return id == null
-                    ? shard.commit(context, effect, new Outcome(List.of(), changes), 1)
+                    ? shard.commit(ofSender, effect, new Outcome(List.of(), changes), 1)
                     : shard.commit(
-                            context.withId(id),
+                            ofSender.withId(id),
                             effect,
                             new Outcome(part.outcome().rows(), changes),
                             part.outcome().count());

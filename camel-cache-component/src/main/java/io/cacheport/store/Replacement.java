@@ -70,6 +70,7 @@ public final class Replacement implements AutoCloseable {
     private int waitingEntries;
     private long waitingBytes;
     private @Nullable DeleteLimit maxDeletes;
+    private @Nullable String user;
     private String error = "";
     private String detail = "";
 
@@ -203,7 +204,12 @@ public final class Replacement implements AutoCloseable {
      * @throws Rejection if it has no entries and must have some, would delete too many, or its id is another message's
      */
     public Answer<Replaced> finish(boolean allowEmpty) {
-        return finish(allowEmpty, shard -> new Command.Replace(name, false, 0, null), fingerprint.finish());
+        return finish(allowEmpty, shard -> new Command.Replace(name, false, 0, null, user), fingerprint.finish());
+    }
+
+    /** Says who has sent the new table. */
+    public void sentBy(@Nullable String sender) {
+        user = sender;
     }
 
     /** As {@link #finish(boolean)}, for a load of the source, whose file has this checksum if it is one. */

@@ -324,11 +324,16 @@ public final class TableClient {
      * @param forgetsIds whether every other request id and offset goes too
      */
     public Answer<Long> clear(@Nullable RequestId id, boolean forgetsIds) {
+        return clear(id, forgetsIds, null);
+    }
+
+    /** As the other {@code clear}, by a user. */
+    public Answer<Long> clear(@Nullable RequestId id, boolean forgetsIds, @Nullable String user) {
         CallId call = id == null ? null : CallId.of(id, forgetsIds ? 1 : 0).onShards(shards.size());
         long cleared = 0;
         boolean isRepeat = true;
         for (int shard : ShardRouter.order(call, shards.size())) {
-            Answer<Integer> ofShard = shards.get(shard).update(new Command.Clear(forgetsIds), call);
+            Answer<Integer> ofShard = shards.get(shard).update(new Command.Clear(forgetsIds, user), call);
             cleared += ofShard.value();
             isRepeat &= ofShard.isRepeat();
         }

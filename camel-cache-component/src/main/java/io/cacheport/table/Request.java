@@ -2,6 +2,7 @@ package io.cacheport.table;
 
 import io.cacheport.table.reply.ReplyRoom;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A valid message: its steps take effect in order, and all or none.
@@ -10,10 +11,20 @@ import java.util.List;
  *     the compiler to do away with an iterator
  * @param replyRoom how large its reply may be
  * @param passedOver how many records of the message make no step, such as records to enrich that lack their key
+ * @param user who has sent it, if that is known
  */
-public record Request(List<Step> steps, ReplyRoom replyRoom, int passedOver) {
+public record Request(
+        List<Step> steps,
+        ReplyRoom replyRoom,
+        int passedOver,
+        @Nullable String user) {
 
     static final Request NOTHING = new Request(List.of());
+
+    /** A request of no user's. */
+    public Request(List<Step> steps, ReplyRoom replyRoom, int passedOver) {
+        this(steps, replyRoom, passedOver, null);
+    }
 
     /** A request with a step for every entry. */
     public Request(List<Step> steps, ReplyRoom replyRoom) {
@@ -28,6 +39,16 @@ public record Request(List<Step> steps, ReplyRoom replyRoom, int passedOver) {
     /** A request of one step. */
     public static Request of(Step step) {
         return new Request(List.of(step));
+    }
+
+    /** Returns this request as a user's, unless that is null. */
+    public Request by(@Nullable String sender) {
+        return sender == null ? this : new Request(steps, replyRoom, passedOver, sender);
+    }
+
+    /** Returns a request of the same user's that stands for this one, or for a part of it. */
+    public Request with(List<Step> otherSteps, ReplyRoom otherRoom) {
+        return new Request(otherSteps, otherRoom, 0, user);
     }
 
     /** Whether any step is more than a lookup. */

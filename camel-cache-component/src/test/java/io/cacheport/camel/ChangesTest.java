@@ -1,5 +1,6 @@
 package io.cacheport.camel;
 
+import static java.util.stream.Collectors.counting;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -12,6 +13,7 @@ import io.cacheport.store.StoreException;
 import io.cacheport.table.Action;
 import io.cacheport.table.Messages;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,6 +23,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.camel.Exchange;
 import org.apache.camel.Route;
@@ -265,5 +268,62 @@ class ChangesTest {
             routes.ask("cache:pairs", "{'k':1,'v':'" + "x".repeat(17 << 20) + "'}");
             await().until(() -> routes.size("pairs") == 2);
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 4})
+    void aRowSaysWhenAndByWhomOnEveryPortThatWrites(int shards) {
+        List<CacheRow> rows = new CopyOnWriteArrayList<>();
+        String several =
+                IntStream.range(0, 8).mapToObj(k -> "{'k':" + k + ",'v':'a'}").collect(Collectors.joining());
+        Instant start = Instant.now().minusMillis(1);
+        try (Routes routes = new Routes(
+                on -> on.from("cache:pairs:changes?typedReply=true")
+                        .process(exchange -> rows.addAll(exchange.getMessage().getBody(CacheReply.class))),
+                pairs().set("shards", shards).build())) {
+            routes.ask("cache:pairs", several, by("input"));
+            // A condition that may fail has the shards agree first.
+            routes.ask("cache:pairs:put", several.replace("'a'", "'b','$if':'present'"), by("put"));
+            routes.ask("cache:pairs", "{'k':1,'v':'c'}");
+            routes.ask("cache:pairs:delete", "{'k':1}", by("delete"));
+            routes.ask("cache:pairs:replace", "{'k':2,'v':'d'}", by("replace"));
+            routes.ask("cache:pairs:clear", "", by("clear"));
+        }
+
+        assertThat(rows.stream().collect(Collectors.groupingBy(row -> row.user() + " " + row.action(), counting())))
+                .isEqualTo(Map.of(
+                        "input added", 8L,
+                        "put updated", 8L,
+                        "null updated", 1L,
+                        "delete deleted", 1L,
+                        "replace updated", 1L,
+                        "replace deleted", 6L,
+                        "clear cleared", (long) shards));
+        assertThat(rows).allSatisfy(row -> assertThat(row.time()).isAfter(start));
+    }
+
+    private static Map<String, Object> by(String user) {
+        return Map.of(CacheConstants.USER, user);
+    }
+
+    @Test
+    void whatALoaderOrTheThresholdDoesIsNoUsersChange() {
+        try (Routes routes = new Routes(
+                on -> {
+                    on.from("direct:load").setBody(on.constant("{\"v\":\"loaded\"}"));
+                    on.from("cache:pairs:changes?typedReply=true")
+                            .process(exchange -> exchange.getMessage()
+                                    .getBody(CacheReply.class)
+                                    .forEach(row -> seen.add(row.action() + " " + row.user())));
+                },
+                pairs().threshold(1).set("loader", "direct:load").build())) {
+            routes.ask("cache:pairs", "{'k':1}", by("ann"));
+            routes.ask("cache:pairs:put", "{'k':2,'v':'a'}", by("ann"));
+
+            assertThatThrownBy(() -> routes.ask("cache:pairs:put", "{'k':2,'v':'b'}", by("x".repeat(257))))
+                    .hasMessageContaining("up to 256 characters");
+        }
+
+        assertThat(seen).containsExactly("added null", "evicted null", "added ann");
     }
 }

@@ -105,6 +105,27 @@ class KafkaBatchesTest {
     }
 
     @Test
+    void aRecordsChangeIsOfItsOwnUserOrElseOfItsBatchs() throws Exception {
+        List<String> users = new CopyOnWriteArrayList<>();
+        routes.add(on -> on.from("cache:balances:changes?typedReply=true")
+                .process(rows -> rows.getMessage().getBody(CacheReply.class).forEach(row -> users.add(row.user()))));
+        send(payment(0), payment(1), payment(2));
+
+        read(
+                true,
+                route -> route.setHeader(CacheConstants.USER)
+                        .constant("ann")
+                        .process(batch -> ((Exchange)
+                                        batch.getMessage().getBody(List.class).get(1))
+                                .getMessage()
+                                .setHeader(CacheConstants.USER, "bob"))
+                        .to(BALANCES));
+
+        soon().until(() -> users.size() == 3);
+        assertThat(users).containsExactly("ann", "bob", "ann");
+    }
+
+    @Test
     void aReplayedRecordIsAnsweredWithItsEntryAsItStandsAloneOrInABatch() throws Exception {
         send(payment(0), payment(1));
         read(false, route -> route.to(BALANCES));

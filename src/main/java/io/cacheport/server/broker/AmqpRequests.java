@@ -51,6 +51,7 @@ final class AmqpRequests implements ActiveMQServerMessagePlugin {
         try {
             Message core =
                     toCore(amqp instanceof AMQPLargeMessage large ? new AmqpSections(large) : new AmqpSections(amqp));
+            SenderNames.carryOver(amqp, core);
             // With no queue left in its context, the original is discarded.
             context.clear().setReusable(false);
             RoutingContext substitute = new RoutingContextImpl(context.getTransaction())

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 /** Holds the embedded broker's clients to their logins and their {@link AddressPermissions}. */
 final class BrokerSecurity implements ActiveMQSecurityManager5 {
     /** The server's own login. No user can have a name with a colon in it. */
-    private static final String SERVER = "cacheport:server";
+    static final String SERVER = "cacheport:server";
 
     private final String serverPassword = UUID.randomUUID().toString();
     private final Users users;
@@ -53,6 +53,7 @@ final class BrokerSecurity implements ActiveMQSecurityManager5 {
                 .setClusterUser(SERVER)
                 .setClusterPassword(security.serverPassword)
                 .registerBrokerPlugin(security.new ReplyToCheck());
+        broker.getConfiguration().registerBrokerPlugin(new SenderNames());
         broker.setSecurityManager(security);
         broker.getServiceRegistry().addIncomingInterceptor(new QueryCheck());
         return security;

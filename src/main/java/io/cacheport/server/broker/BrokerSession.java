@@ -80,6 +80,18 @@ public final class BrokerSession implements AutoCloseable {
         return session;
     }
 
+    /** Returns the login of a request's sender. Only an embedded broker that has users vouches for one. */
+    public @Nullable String senderOf(ClientMessage request) {
+        return BrokerSecurity.SERVER.equals(user) ? request.getStringProperty(SenderNames.PROPERTY) : null;
+    }
+
+    /** Marks a request that the server sends as a user's. */
+    public void sendAs(String sender, ClientMessage request) {
+        if (BrokerSecurity.SERVER.equals(user)) {
+            request.putStringProperty(SenderNames.PROPERTY, sender);
+        }
+    }
+
     /** Returns the clock of its client. */
     public Clock clock() {
         return clock;

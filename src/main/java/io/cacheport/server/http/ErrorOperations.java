@@ -81,16 +81,20 @@ record ErrorOperations(ErrorQueues queues) {
     HttpReply retry(ApiRequest request) throws IOException {
         return atBroker(
                 request,
-                sheet -> counted(request, "retried", queues.retry(sheet, id(request), kept -> {
-                    Port port = kept.port();
-                    if (port == null) {
-                        throw new HttpRefusal(
-                                409,
-                                "The message names no port of " + sheet.name() + "; download it, and send it yourself");
-                    }
-                    request.require(Role.toSendTo(port));
-                    return port;
-                })));
+                sheet -> counted(
+                        request,
+                        "retried",
+                        queues.retry(sheet, id(request), request.user().name(), kept -> {
+                            Port port = kept.port();
+                            if (port == null) {
+                                throw new HttpRefusal(
+                                        409,
+                                        "The message names no port of " + sheet.name()
+                                                + "; download it, and send it yourself");
+                            }
+                            request.require(Role.toSendTo(port));
+                            return port;
+                        })));
     }
 
     HttpReply discard(ApiRequest request) throws IOException {

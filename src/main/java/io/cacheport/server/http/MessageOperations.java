@@ -80,7 +80,7 @@ final class MessageOperations {
     HttpReply post(ApiRequest request) throws IOException {
         Cache cache = request.cache();
         Port port = request.port();
-        Map<String, Object> headers = requestId(request);
+        Map<String, Object> headers = sender(request);
         String contentType = contentType(request);
         if (contentType != null) {
             headers.put(Exchange.CONTENT_TYPE, contentType);
@@ -118,7 +118,7 @@ final class MessageOperations {
     }
 
     HttpReply clear(ApiRequest request) throws IOException {
-        Map<String, Object> headers = requestId(request);
+        Map<String, Object> headers = sender(request);
         passOn(request, MessageOption.FORGET_IDS, headers);
         return answer(Format.JSON, sendEmpty(request, Port.CLEAR, headers));
     }
@@ -207,6 +207,15 @@ final class MessageOperations {
 
     private static CharSequence text(PortResult.Answered reply) {
         return (CharSequence) requireNonNull(reply.body());
+    }
+
+    /** Returns the headers that say whose message it is. */
+    private static Map<String, Object> sender(ApiRequest request) {
+        Map<String, Object> headers = requestId(request);
+        if (!request.user().name().isEmpty()) {
+            headers.put(CacheConstants.USER, request.user().name());
+        }
+        return headers;
     }
 
     /** An id is prefixed with its user's name. Otherwise one user could get another's replies, or block their writes. */

@@ -98,15 +98,17 @@ public final class ErrorQueues {
     /**
      * Moves a message back to its port's queue, and returns false if none has the id.
      *
+     * @param user who asks, and so makes the changes that come of it
      * @param allowed gives the port of a message, or throws if it may not go there
      */
-    public boolean retry(Sheet sheet, String id, Function<KeptMessage, Port> allowed)
+    public boolean retry(Sheet sheet, String id, String user, Function<KeptMessage, Port> allowed)
             throws ActiveMQException, IOException {
         try (BrokerSession session = broker.connect()) {
             return remove(session, sheet, id, kept -> {
                 String queue = Queues.of(sheet.name(), allowed.apply(kept));
                 ClientMessage request = session.newMessage(true);
                 kept.envelope.copyTo(request, Map.of(Envelope.RETRY_TOKEN, tokenOf(kept, session, queue)), List.of());
+                session.sendAs(user, request);
                 kept.payload.copyTo(request);
                 session.send(queue, RoutingType.ANYCAST, request);
             });

@@ -168,7 +168,7 @@ final class RequestProcessor {
             MessageIdentity identity = identify(session, message.getMessageID(), request);
             boolean isRetry = identity.equals(lastFailed);
             PortResult result = suspects.admit(queue, identity)
-                    ? apply(request, identity, reservation, group)
+                    ? apply(request, identity, session.senderOf(message), reservation, group)
                     : new PortResult.Failed(
                             PortResult.Cause.UNANSWERABLE,
                             new IllegalStateException(
@@ -213,11 +213,18 @@ final class RequestProcessor {
     }
 
     private PortResult apply(
-            JmsRequest request, MessageIdentity identity, Reservation reservation, @Nullable DeliveryGroup group)
+            JmsRequest request,
+            MessageIdentity identity,
+            @Nullable String sender,
+            Reservation reservation,
+            @Nullable DeliveryGroup group)
             throws IOException {
         return client.send(name, port, "", new TransportContext(reservation).inGroup(group), message -> {
             message.setHeader(CacheConstants.REQUEST_QUEUE, identity.source());
             message.setHeader(CacheConstants.REQUEST_ID, identity.id());
+            if (sender != null) {
+                message.setHeader(CacheConstants.USER, sender);
+            }
             request.fill(message);
         });
     }

@@ -1,6 +1,7 @@
 package io.cacheport.server.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.cacheport.testing.Ports;
 import io.cacheport.testing.TestKafka;
@@ -14,6 +15,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -24,6 +26,7 @@ class RecipesIT {
     private static final Pattern FILE = Pattern.compile("(?ms)^`([\\w.]+)`:\n\n```\\w+\n(.*?)^```");
     private static final Pattern COMMAND = Pattern.compile("(?m)^\\$ (.*)\n((?:[^$`].*\n)*)");
     private static final String SERVE = "./cacheport serve ";
+    private static final String FILLED_BY_A_FEED = "/caches/history/";
     private static final String BROKER = "localhost:9092";
 
     @RegisterExtension
@@ -37,7 +40,7 @@ class RecipesIT {
 
     @ParameterizedTest
     @MethodSource("recipes")
-    void commandsPrintWhatThePageShows(String recipe) throws Exception {
+    void commandsPrintWhatThePageShows(String recipe) throws Throwable {
         Map<String, String> paths = new HashMap<>();
         int httpPort = Ports.free(); // a recipe may call its own server
         for (MatchResult file : FILE.matcher(recipe).results().toList()) {
@@ -69,9 +72,15 @@ class RecipesIT {
             } else if (command.group(1).startsWith("kafka-")) {
                 actAsKafkasTool(List.of(command.group(1).split(" ", -1)), paths);
             } else {
-                assertThat(withoutTimes(run(command.group(1), server)))
+                Node serving = server;
+                ThrowingRunnable printsWhatIsShown = () -> assertThat(withoutTimes(run(command.group(1), serving)))
                         .as(command.group(1))
                         .isEqualTo(withoutTimes(command.group(2).strip()));
+                if (command.group(1).contains(FILLED_BY_A_FEED)) {
+                    await().atMost(Rig.PATIENCE).untilAsserted(printsWhatIsShown);
+                } else {
+                    printsWhatIsShown.run();
+                }
             }
         }
     }
@@ -98,8 +107,13 @@ class RecipesIT {
         ProcessBuilder shell = new ProcessBuilder(
                         "sh",
                         "-c",
-                        command.replace(":8080", ":" + server.web().base().getPort())
+                        command.replace(
+                                        ":8080",
+                                        server == null
+                                                ? ""
+                                                : ":" + server.web().base().getPort())
                                 .replace("./cacheport", "\"$JAVA\" -jar \"$JAR\""))
+                .directory(output.getParent().toFile())
                 .redirectOutput(output.toFile())
                 .redirectError(ProcessBuilder.Redirect.DISCARD);
         shell.environment()
@@ -109,7 +123,7 @@ class RecipesIT {
                         "JAR",
                         Rig.jar(),
                         "CACHEPORT_JMS_PORT",
-                        "" + server.jmsPort,
+                        server == null ? "" : "" + server.jmsPort,
                         "no_proxy",
                         "localhost"));
         shell.start().onExit().get(Rig.PATIENCE.toSeconds(), TimeUnit.SECONDS);

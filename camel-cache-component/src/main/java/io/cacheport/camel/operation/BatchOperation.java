@@ -179,6 +179,7 @@ public final class BatchOperation implements CacheOperation {
         String partition =
                 partitions.computeIfAbsent(numbered.stream(), unused -> RequestIds.partitionOf(numbered, call));
         RecordId id = new RecordId(index, partition, numbered.number());
+        operation.readUser(exchange.getMessage());
         Request request = operation.request(reservation);
         boolean hasJoined = together.add(id, request);
         if (hasJoined && request.writes()) {
@@ -189,6 +190,7 @@ public final class BatchOperation implements CacheOperation {
 
     private void sendAlone(int index, Reservation reservation) throws IOException {
         TableOperation operation = operationAt(index);
+        operation.readUser(exchange.getMessage());
         Object reply = operation.answer(reservation);
         if (port == Port.ENRICH) {
             records.get(index).getMessage().setBody(reply);

@@ -28,6 +28,7 @@ import io.cacheport.table.Row;
 import io.cacheport.table.request.Intent;
 import io.cacheport.table.request.RequestBuilder;
 import io.cacheport.value.ValueException;
+import io.cacheport.value.Words;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -39,6 +40,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A message to a table. */
 public final class TableOperation implements CacheOperation {
+    private static final int LONGEST_USER = 256;
+
     private final RunningTable table;
     private final Sheet sheet;
     private final Loader.@Nullable Backend loader;
@@ -54,6 +57,7 @@ public final class TableOperation implements CacheOperation {
     private int passedOver;
     private boolean isRepeat;
     private @Nullable Delivery delivery;
+    private @Nullable String user;
 
     /**
      * Takes a message.
@@ -113,13 +117,14 @@ public final class TableOperation implements CacheOperation {
     Request request(Reservation reservation) throws IOException {
         readOptions();
         return read(
-                switch (plan.port()) {
-                    case LOOKUP -> Intent.LOOKUP;
-                    case PUT -> Intent.PUT;
-                    case DELETE -> Intent.DELETE;
-                    default -> Intent.INPUT;
-                },
-                reservation);
+                        switch (plan.port()) {
+                            case LOOKUP -> Intent.LOOKUP;
+                            case PUT -> Intent.PUT;
+                            case DELETE -> Intent.DELETE;
+                            default -> Intent.INPUT;
+                        },
+                        reservation)
+                .by(user);
     }
 
     @SuppressWarnings("ReferenceEquality") // a message that gives no option has the endpoint's own
@@ -127,7 +132,22 @@ public final class TableOperation implements CacheOperation {
         hasOwnOptions = true; // so that the option headers are removed even if optionsFor rejects them
         options = message.hasOurHeaders() ? plan.optionsFor(exchange.getMessage()) : plan.options();
         hasOwnOptions = options.given() != plan.options().given();
+        if (message.hasOurHeaders()) {
+            readUser(exchange.getMessage());
+        }
         message.readTab(options.given().get(MessageOption.TAB));
+    }
+
+    /** Takes the user that a message names, if any. A record's own takes the place of its batch's. */
+    void readUser(Message from) {
+        String name = from.getHeader(CacheConstants.USER, String.class);
+        if (name != null && name.length() > LONGEST_USER) {
+            throw new Rejection(
+                    Fault.Code.INVALID_VALUE,
+                    sheet.name() + ": the header " + CacheConstants.USER + " is " + Words.quote(name)
+                            + "; give a name of up to " + LONGEST_USER + " characters");
+        }
+        user = name == null || name.isBlank() ? user : name;
     }
 
     @Override
@@ -139,7 +159,8 @@ public final class TableOperation implements CacheOperation {
         return switch (plan.port()) {
             case CLEAR ->
                 message.counts(Map.of(
-                        "cleared", take(RequestIds.send(exchange, table, id -> table.clear(id, options.forgetIds())))));
+                        "cleared",
+                        take(RequestIds.send(exchange, table, id -> table.clear(id, options.forgetIds(), user)))));
             case EXPORT -> new ExportStream(table);
             case INPUT -> reply(Intent.INPUT, reservation);
             case LOOKUP -> reply(Intent.LOOKUP, reservation);
@@ -190,7 +211,7 @@ public final class TableOperation implements CacheOperation {
 
     /** Reads the message and has the table answer it with rows. Returns what was read. */
     private Request apply(Intent intent, Reservation reservation) throws IOException {
-        Request request = read(intent, reservation);
+        Request request = read(intent, reservation).by(user);
         ReplyBudget reply = new ReplyBudget(reservation, plan.makesItsEntry() ? 0 : message.rowMarkup());
         LookupPage page = transport.page();
         if (intent == Intent.LOOKUP && page != null) {
@@ -290,7 +311,8 @@ public final class TableOperation implements CacheOperation {
                                 message.read(request.notingIgnored(transport.ignored()), options.format(), reservation),
                         options.allowEmpty(),
                         options.maxDeletes(),
-                        id));
+                        id,
+                        user));
     }
 
     private Answer<Replaced> refresh() {

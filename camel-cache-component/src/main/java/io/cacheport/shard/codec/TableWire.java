@@ -136,8 +136,9 @@ final class TableWire {
             (out, request) -> {
                 STEPS.write(out, request.steps());
                 REPLY_ROOM.write(out, request.replyRoom());
+                Codec.TEXT.writeOptional(out, request.user());
             },
-            in -> new Request(STEPS.read(in), REPLY_ROOM.read(in)));
+            in -> new Request(STEPS.read(in), REPLY_ROOM.read(in)).by(Codec.TEXT.readOptional(in)));
 
     static final Codec<List<Fault>> FAULTS = Codec.<Fault>of(
                     (out, fault) -> {

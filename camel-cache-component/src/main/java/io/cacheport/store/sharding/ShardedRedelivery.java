@@ -115,10 +115,10 @@ final class ShardedRedelivery {
                 .toList();
         // A partial key goes to every shard, and the shards that know the id have applied it already.
         if (!partial.isEmpty()) {
-            unreached.forEach(shard -> add(shard.apply(new Request(partial, request.roomToOverdraw()), id)));
+            unreached.forEach(shard -> add(shard.apply(request.whole().with(partial, request.roomToOverdraw()), id)));
         }
         if (!rest.isEmpty()) {
-            add(deliverRest.apply(new Request(rest, request.roomToOverdraw())));
+            add(deliverRest.apply(request.whole().with(rest, request.roomToOverdraw())));
         }
         if (isForgotten) {
             throw new ReplyForgotten(count);

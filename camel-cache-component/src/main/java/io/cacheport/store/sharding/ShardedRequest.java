@@ -42,6 +42,10 @@ record ShardedRequest(
         return parts.getOrDefault(shard, List.of());
     }
 
+    Request partOf(ShardClient shard, ReplyRoom room) {
+        return whole.with(stepsOf(shard), room);
+    }
+
     /** Whether more than one shard has steps. */
     boolean isSpread() {
         return shardsWithSteps() > 1;
@@ -87,12 +91,12 @@ record ShardedRequest(
 
     /** As {@link #applyOn}, with a first try in a batch. */
     Supplier<Receipt> enlistOn(ShardClient shard, ReplyRoom room, CallBatch batch) {
-        return shard.apply(new Request(stepsOf(shard), room), idOn(shard), batch);
+        return shard.apply(partOf(shard, room), idOn(shard), batch);
     }
 
     /** Has a shard carry out its part. */
     Receipt applyOn(ShardClient shard, ReplyRoom room) {
-        return shard.apply(new Request(stepsOf(shard), room), idOn(shard));
+        return shard.apply(partOf(shard, room), idOn(shard));
     }
 
     /** Returns all the room that the caller could get, for calls that must not stop halfway for lack of room. */

@@ -166,7 +166,7 @@ final class ShardedTransaction {
                                 name,
                                 numbers.get(0),
                                 leaseMillis,
-                                new Request(request.stepsOf(shard), room),
+                                request.partOf(shard, room),
                                 request.id(),
                                 some.size() == 1),
                         batch),

@@ -10,7 +10,6 @@ import io.cacheport.store.ShardClient;
 import io.cacheport.store.SlotTaken;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
-import io.cacheport.table.Request;
 import io.cacheport.table.Row;
 import io.cacheport.table.reply.MoreRoomNeeded;
 import io.cacheport.table.reply.ReplyRoom;
@@ -111,8 +110,7 @@ final class ShardedWrite {
                 && request.isSpread()
                 && request.whole().isSendersChange()) {
             ampleRoom.doubt();
-            return outcome.shard()
-                    .overdraw(new Request(request.stepsOf(outcome.shard()), room), request.idOn(outcome.shard()));
+            return outcome.shard().overdraw(request.partOf(outcome.shard(), room), request.idOn(outcome.shard()));
         }
         return outcome.get();
     }
