@@ -70,16 +70,7 @@ public final class Connector {
     }
 
     /**
-     * Returns a connection, which any thread may use and the caller must {@linkplain #discard discard}.
-     *
-     * @throws SQLTimeoutException if there is none in time
-     */
-    public Connection connect(DataSource source) throws SQLException {
-        return borrow(source).connection();
-    }
-
-    /**
-     * Returns a connection that can go back to its pool.
+     * Returns a connection, which any thread may use. The caller closes the loan, or {@linkplain #discard discards} its connection.
      *
      * @throws SQLTimeoutException if there is none in time
      */

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
@@ -39,14 +40,12 @@ public final class ChunkRows {
     public ChunkRows(Database database, String cache) {
         this.database = database;
         this.cache = cache;
-        try {
-            database.inTransaction(session -> session.first(row -> true, "SELECT 1" + RANGE, cache, 0L, 0, 0));
-        } catch (DatabaseException e) {
-            if (e.kind() != DatabaseException.Kind.AWAY) {
-                throw e;
-            }
-            database.inTransaction(this::create); // if the failure had another cause, this fails too
-        }
+        database.readOrCreate(
+                session -> {
+                    session.first(row -> true, "SELECT 1" + RANGE, cache, 0L, 0, 0);
+                    return Optional.of(true);
+                },
+                this::create);
     }
 
     private boolean create(Session session) throws SQLException {

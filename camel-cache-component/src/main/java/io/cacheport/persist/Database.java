@@ -5,6 +5,7 @@ import io.cacheport.time.Deadline;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
@@ -68,17 +69,31 @@ public final class Database implements AutoCloseable {
     }
 
     private void checkFormat() {
-        int format;
-        try {
-            format = inTransaction(DatabaseTables::format);
-        } catch (DatabaseException e) {
-            if (e.kind() != DatabaseException.Kind.AWAY) {
-                throw e;
+        StoredForm.checkReadable(readOrCreate(
+                session -> Optional.of(DatabaseTables.format(session)),
+                session -> DatabaseTables.create(session, dialect())));
+    }
+
+    /**
+     * Reads from a table that may be missing, and else makes it. Both use one connection, as a failed transaction would
+     * lose its own, of which a pool warns. If the read has failed for another reason, the making fails too.
+     */
+    <T> T readOrCreate(Work<Optional<T>> read, Work<T> create) {
+        return inTransaction(session -> {
+            try {
+                Optional<T> found = read.run(session);
+                if (found.isPresent()) {
+                    return found.get();
+                }
+            } catch (SQLException e) {
+                if (dialect().failure(e).kind() != DatabaseException.Kind.AWAY) {
+                    throw e;
+                }
+                session.rollback();
+                session.begin(dialect().transactionSettings());
             }
-            // If the failure was not caused by missing tables, this fails too.
-            format = inTransaction(session -> DatabaseTables.create(session, dialect()));
-        }
-        StoredForm.checkReadable(format);
+            return create.run(session);
+        });
     }
 
     /** Whether it is still as an earlier release has left it, which the first write of a shard will end. */

@@ -50,13 +50,7 @@ public final class ServerRows {
     /** Makes the tables unless they are there. */
     public ServerRows(Database database) {
         this.database = database;
-        Optional<String> name;
-        try {
-            name = database.inTransaction(ServerRows::name);
-        } catch (DatabaseException e) {
-            name = Optional.empty(); // if missing tables were not the cause, making them fails too
-        }
-        this.clusterName = name.orElseGet(() -> database.inTransaction(this::create));
+        this.clusterName = database.readOrCreate(ServerRows::name, this::create);
     }
 
     private static Optional<String> name(Session session) throws SQLException {

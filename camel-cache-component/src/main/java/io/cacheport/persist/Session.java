@@ -24,13 +24,19 @@ final class Session {
         T read(ResultSet row) throws SQLException;
     }
 
+    private final Connector.Loan loan;
     private final Connection connection;
+    private final boolean usuallyAutoCommits;
     private final Map<String, PreparedStatement> statements = new HashMap<>();
     private final AtomicLong answers = new AtomicLong();
     private List<String> unsent = List.of();
 
-    Session(Connection connection) {
-        this.connection = connection;
+    /** Readies a connection for transactions. */
+    Session(Connector.Loan loan, Dialect dialect) throws SQLException {
+        this.loan = loan;
+        this.connection = loan.connection();
+        this.usuallyAutoCommits = connection.getAutoCommit();
+        dialect.prepare(connection);
     }
 
     /** Returns how many statements the database has answered. Any thread may ask. */
@@ -106,6 +112,21 @@ final class Session {
         connection.commit();
     }
 
+    void rollback() throws SQLException {
+        connection.rollback();
+    }
+
+    /** Returns a sound connection between two transactions to its pool, as it came. A pool warns of one that is cut. */
+    void giveBack() {
+        try {
+            connection.setAutoCommit(usuallyAutoCommits);
+            loan.close();
+        } catch (SQLException e) {
+            LOG.debug("A connection to the database had ended already", e);
+            Connector.discard(connection);
+        }
+    }
+
     /** Cuts the connection, and so fails the thread that is using it. */
     void abort() {
         try {
@@ -115,7 +136,7 @@ final class Session {
         }
     }
 
-    /** Closes the connection, rolling back what is not committed. */
+    /** Closes the connection for good, rolling back what is not committed. */
     void close() {
         try {
             connection.rollback();

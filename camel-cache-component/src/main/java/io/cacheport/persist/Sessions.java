@@ -2,11 +2,11 @@ package io.cacheport.persist;
 
 import io.cacheport.jdbc.Connector;
 import io.cacheport.time.Clock;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.function.Consumer;
 import javax.sql.DataSource;
 
 /** The few connections that a server keeps open between its transactions. */
@@ -24,15 +24,15 @@ final class Sessions implements AutoCloseable {
     Sessions(DataSource source, Clock clock) throws SQLException {
         this.connector = new Connector(Duration.ofSeconds(10), LONGEST_SILENCE, clock);
         this.source = source;
-        Connection connection = connector.connect(source);
+        Connector.Loan loan = connector.borrow(source);
         try {
-            dialect = Dialect.of(connection);
+            dialect = Dialect.of(loan.connection());
         } catch (SQLException | RuntimeException e) {
-            Connector.discard(connection);
+            Connector.discard(loan.connection());
             throw e;
         }
         try {
-            idle.add(prepare(connection));
+            idle.add(prepare(loan));
         } catch (SQLException e) {
             throw dialect.failure(e);
         }
@@ -40,15 +40,14 @@ final class Sessions implements AutoCloseable {
 
     Session take() throws SQLException {
         Session session = idle.pollFirst();
-        return session != null ? session : prepare(connector.connect(source));
+        return session != null ? session : prepare(connector.borrow(source));
     }
 
-    private Session prepare(Connection connection) throws SQLException {
+    private Session prepare(Connector.Loan loan) throws SQLException {
         try {
-            dialect.prepare(connection);
-            return new Session(connection);
+            return new Session(loan, dialect);
         } catch (SQLException | RuntimeException e) {
-            Connector.discard(connection);
+            Connector.discard(loan.connection());
             throw e;
         }
     }
@@ -56,19 +55,23 @@ final class Sessions implements AutoCloseable {
     /** Takes back a session whose transaction has committed. */
     void keep(Session session) {
         if (idle.size() >= dialect.connections) {
-            session.close();
+            session.giveBack();
             return;
         }
         idle.addFirst(session);
         if (closed) {
-            closeIdle();
+            drain(Session::giveBack);
         }
     }
 
     /** Closes the idle sessions, as whatever broke one connection has most likely broken all. */
     void closeIdle() {
+        drain(Session::close);
+    }
+
+    private void drain(Consumer<Session> end) {
         for (Session session = idle.poll(); session != null; session = idle.poll()) {
-            session.close();
+            end.accept(session);
         }
     }
 
@@ -79,6 +82,6 @@ final class Sessions implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
-        closeIdle();
+        drain(Session::giveBack);
     }
 }

@@ -34,8 +34,9 @@ class ConnectorTest {
 
         TransactionStatus transaction = transactions.getTransaction(null);
         application.update("INSERT INTO orders VALUES (1)");
-        try (Connection ours =
-                new Connector(LONG, LONG, Clock.SYSTEM).connect(new TransactionAwareDataSourceProxy(database))) {
+        try (Connection ours = new Connector(LONG, LONG, Clock.SYSTEM)
+                .borrow(new TransactionAwareDataSourceProxy(database))
+                .connection()) {
             ours.setAutoCommit(false);
             ours.commit();
         }
@@ -61,7 +62,7 @@ class ConnectorTest {
         Connector connector = new Connector(Duration.ofMillis(10), LONG, Clock.SYSTEM);
 
         for (int attempt = 0; attempt < 40; attempt++) {
-            assertThatThrownBy(() -> connector.connect(silent)).isInstanceOf(SQLTimeoutException.class);
+            assertThatThrownBy(() -> connector.borrow(silent)).isInstanceOf(SQLTimeoutException.class);
         }
         answer.complete(true);
 
@@ -69,6 +70,6 @@ class ConnectorTest {
                 .hasSize(16)
                 .allSatisfy(connection -> assertThat(connection.isClosed()).isTrue()));
         await().ignoreExceptions()
-                .untilAsserted(() -> connector.connect(database).close());
+                .untilAsserted(() -> connector.borrow(database).close());
     }
 }

@@ -88,6 +88,9 @@ final class SimulatedDatabase implements AutoCloseable {
                 case "prepareStatement" -> {
                     return prepare((String) arguments[0]);
                 }
+                case "getAutoCommit" -> {
+                    return !isSetUp;
+                }
                 case "setAutoCommit" -> isSetUp = !(boolean) arguments[0];
                 case "commit" -> commit();
                 case "rollback" -> rollBack();

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import com.zaxxer.hikari.HikariDataSource;
 import io.cacheport.camel.CacheComponent;
 import io.cacheport.camel.CacheConstants;
 import io.cacheport.server.Postgresql;
@@ -15,6 +16,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -108,6 +110,28 @@ class DatabaseIT {
         tasks.forEach(task -> running.add(threads.submit(task)));
         for (Future<?> task : running) {
             task.get(Rig.PATIENCE.toSeconds(), TimeUnit.SECONDS);
+        }
+    }
+
+    @Test
+    void aFirstStartAndAStopBreakNoConnectionOfTheApplicationsPool() throws Exception {
+        List<Connection> made = new CopyOnWriteArrayList<>();
+        try (HikariDataSource pool = new HikariDataSource()) {
+            pool.setDataSource(
+                    new DriverManagerDataSource(Postgresql.newDatabase().url()) {
+                        @Override
+                        public Connection getConnection() throws SQLException {
+                            Connection connection = super.getConnection();
+                            made.add(connection);
+                            return connection;
+                        }
+                    });
+            try (Application application = new Application(pool)) {
+                application.add("first");
+            }
+            assertThat(made)
+                    .isNotEmpty()
+                    .allSatisfy(connection -> assertThat(connection.isClosed()).isFalse());
         }
     }
 
