@@ -3,7 +3,6 @@ package io.cacheport.store.hazelcast;
 import static java.util.Objects.requireNonNullElse;
 
 import com.hazelcast.config.Config;
-import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastException;
 import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.persist.Database;
@@ -117,7 +116,7 @@ public final class ClusterMember implements AutoCloseable {
 
     private static HazelcastInstance start(Config config, JoinOptions options) {
         try {
-            return Hazelcast.newHazelcastInstance(config);
+            return MemberLog.start(config);
         } catch (HazelcastException e) {
             throw new StoreException(
                     StoreException.Kind.MISCONFIGURED,
