@@ -42,6 +42,7 @@
     <jspecify.version>1.0.1</jspecify.version>
     <junit.version>5.14.5</junit.version>
     <kafka.version>4.3.2</kafka.version>
+    <micrometer.version>1.17.3</micrometer.version>
     <postgresql.version>42.7.15</postgresql.version>
     <slf4j.version>2.0.20</slf4j.version>
     <sqlite.version>3.54.1.0</sqlite.version>

@@ -13,6 +13,11 @@
   <name>Cacheport :: Camel component</name>
   <description>An exact lookup table for Camel routes, held in Hazelcast</description>
 
+  <properties>
+    <!-- A fixed time for the jar's entries, so that every build of a commit makes the same bytes. -->
+    <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.camel</groupId>
@@ -156,6 +161,12 @@
       <optional>true</optional>
     </dependency>
     <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <version>${micrometer.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka_2.13</artifactId>
       <scope>test</scope>
@@ -227,6 +238,20 @@
           </execution>
         </executions>
       </plugin>
+      <!-- Quarkus finds a library's classes by this index. -->
+      <plugin>
+        <groupId>io.smallrye</groupId>
+        <artifactId>jandex-maven-plugin</artifactId>
+        <version>3.2.7</version>
+        <executions>
+          <execution>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>jandex</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
 
@@ -258,20 +283,6 @@
                 <phase>prepare-package</phase>
                 <goals>
                   <goal>generate-postcompile</goal>
-                </goals>
-              </execution>
-            </executions>
-          </plugin>
-          <!-- Quarkus finds a library's classes by this index. -->
-          <plugin>
-            <groupId>io.smallrye</groupId>
-            <artifactId>jandex-maven-plugin</artifactId>
-            <version>3.2.7</version>
-            <executions>
-              <execution>
-                <phase>prepare-package</phase>
-                <goals>
-                  <goal>jandex</goal>
                 </goals>
               </execution>
             </executions>

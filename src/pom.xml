@@ -115,7 +115,7 @@
     <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-registry-prometheus</artifactId>
-      <version>1.17.3</version>
+      <version>${micrometer.version}</version>
     </dependency>
     <dependency>
       <groupId>org.webjars.npm</groupId>

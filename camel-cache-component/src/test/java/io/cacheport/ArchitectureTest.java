@@ -65,7 +65,7 @@ class ArchitectureTest {
         "store,          time value sheet table memory shard persist com.hazelcast",
         "documents,      time value sheet table memory shard store com.fasterxml",
         "engine,         time value sheet table memory shard store documents io.cacheport.format.json io.cacheport.format.common",
-        "camel,          time value sheet table memory shard store documents engine jdbc format org.apache.camel org.apache.kafka com.hazelcast com.fasterxml org.w3c org.springframework"
+        "camel,          time value sheet table memory shard store documents engine jdbc format org.apache.camel org.apache.kafka com.hazelcast com.fasterxml org.w3c org.springframework io.micrometer"
     })
     void aPackageUsesOnlyWhatLiesBelowIt(String name, String allowed) {
         Stream<String> named = Stream.ofNullable(allowed)
@@ -140,13 +140,24 @@ class ArchitectureTest {
     }
 
     @Test
-    void onlyTheClassesThatItsEndpointsLoadNeedTheOptionalCamelSql() {
+    void onlyThreeClassesNeedTheOptionalCamelSqlAndSpring() {
         noClasses()
                 .that()
-                .haveNameNotMatching(".*\\.(ExactSqlRows|SqlDeliveries)(\\$.*)?")
+                .haveNameNotMatching(".*\\.(ExactSqlRows|SqlDeliveries|SpringProperties)(\\$.*)?")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("org.apache.camel.component.sql..", "org.springframework..")
+                .check(LIBRARY);
+    }
+
+    @Test
+    void onlyOneClassNeedsTheOptionalMicrometer() {
+        noClasses()
+                .that()
+                .doNotHaveSimpleName("CacheMeters")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("io.micrometer..")
                 .check(LIBRARY);
     }
 

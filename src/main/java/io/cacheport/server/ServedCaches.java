@@ -2,13 +2,12 @@ package io.cacheport.server;
 
 import io.cacheport.camel.Cache;
 import io.cacheport.camel.SheetPreview;
-import io.cacheport.server.http.HttpApi;
 import io.cacheport.server.jms.JmsPorts;
 import io.cacheport.server.port.PortClient;
 import io.cacheport.sheet.Sheet;
 
-/** Starts and stops a cache of a running server, with its heap, its queues and its meters. One call follows another. */
-record ServedCaches(PortClient client, ServerOverhead overhead, JmsPorts jms, HttpApi http) {
+/** Starts and stops a cache of a running server, with its heap and its queues. One call follows another. */
+record ServedCaches(PortClient client, ServerOverhead overhead, JmsPorts jms) {
 
     /** Finds out whether a cache could start, with all that the server adds to it. */
     SheetPreview preview(Sheet sheet) {
@@ -27,7 +26,6 @@ record ServedCaches(PortClient client, ServerOverhead overhead, JmsPorts jms, Ht
             throw e;
         }
         Cache cache = client.caches().cache(sheet.name());
-        http.watch(cache);
         jms.serve(cache);
     }
 
@@ -36,7 +34,6 @@ record ServedCaches(PortClient client, ServerOverhead overhead, JmsPorts jms, Ht
         Sheet sheet = client.caches().cache(name).sheet();
         client.caches().removeCache(name);
         jms.leave(name);
-        http.forget(name);
         client.forget(name);
         overhead.release(sheet);
     }

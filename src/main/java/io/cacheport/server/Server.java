@@ -152,7 +152,7 @@ public final class Server implements AutoCloseable {
             beforeHalt.accept(suspects::record);
             JmsPorts jms = stopLater(
                     new JmsPorts(context, client, broker, options.outputTtl, options.firstPause, suspects, tokens));
-            ServedCaches served = new ServedCaches(client, overhead, jms, http);
+            ServedCaches served = new ServedCaches(client, overhead, jms);
             followed = new FollowedSheets(
                     caches,
                     filesOrFolders,

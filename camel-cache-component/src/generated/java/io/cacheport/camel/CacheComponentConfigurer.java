@@ -38,6 +38,7 @@ public class CacheComponentConfigurer extends PropertyConfigurerSupport implemen
         case "join": target.setJoin(property(camelContext, java.lang.String.class, value)); return true;
         case "lazystartproducer":
         case "lazyStartProducer": target.setLazyStartProducer(property(camelContext, boolean.class, value)); return true;
+        case "persist": target.setPersist(property(camelContext, boolean.class, value)); return true;
         case "serverid":
         case "serverId": target.setServerId(property(camelContext, java.lang.String.class, value)); return true;
         case "sheets": target.setSheets(property(camelContext, java.lang.String.class, value)); return true;
@@ -48,7 +49,7 @@ public class CacheComponentConfigurer extends PropertyConfigurerSupport implemen
 
     @Override
     public String[] getAutowiredNames() {
-        return new String[]{"hazelcastInstance"};
+        return new String[]{"dataSource", "hazelcastInstance"};
     }
 
     @Override
@@ -69,6 +70,7 @@ public class CacheComponentConfigurer extends PropertyConfigurerSupport implemen
         case "join": return java.lang.String.class;
         case "lazystartproducer":
         case "lazyStartProducer": return boolean.class;
+        case "persist": return boolean.class;
         case "serverid":
         case "serverId": return java.lang.String.class;
         case "sheets": return java.lang.String.class;
@@ -96,6 +98,7 @@ public class CacheComponentConfigurer extends PropertyConfigurerSupport implemen
         case "join": return target.getJoin();
         case "lazystartproducer":
         case "lazyStartProducer": return target.isLazyStartProducer();
+        case "persist": return target.isPersist();
         case "serverid":
         case "serverId": return target.getServerId();
         case "sheets": return target.getSheets();

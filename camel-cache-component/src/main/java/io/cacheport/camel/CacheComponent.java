@@ -35,7 +35,6 @@ import org.apache.camel.StartupListener;
 import org.apache.camel.spi.Metadata;
 import org.apache.camel.spi.annotations.Component;
 import org.apache.camel.support.DefaultComponent;
-import org.apache.camel.support.EndpointHelper;
 import org.apache.camel.util.PropertiesHelper;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -84,9 +83,15 @@ public final class CacheComponent extends DefaultComponent {
     private @Nullable String serverId;
 
     @Metadata(
+            autowired = true,
             description =
-                    "The PostgreSQL or SQLite database that keeps the tables whose sheets have persist. A few of its connections are held open.")
+                    "The PostgreSQL or SQLite database that keeps the tables whose sheets have persist. By default it is the one bean of that type. A few of its connections are then held open.")
     private @Nullable DataSource dataSource;
+
+    @Metadata(
+            defaultValue = "true",
+            description = "With false, every cache is kept in memory alone, whatever its sheet says. For unit tests.")
+    private boolean persist = true;
 
     @Metadata(
             label = "advanced",
@@ -340,49 +345,24 @@ public final class CacheComponent extends DefaultComponent {
         declared.declare(name, location);
     }
 
-    /** Spring Boot binds {@code camel.component.*} only through a starter, but Camel can see its properties. */
     @Override
     protected void doInit() throws Exception {
         super.doInit();
+        ComponentProperties.bind(this);
         if (tracks() && places().isLate()) {
             LOG.warn(
                     "Camel did not load {} before it built its routes, so redelivered messages may be applied again;"
                             + " keep META-INF/services in a merged jar, or call its load method first",
                     CachePlugin.class.getName());
         }
-        sheets = sheets != null ? sheets : property("sheets");
-        join = join != null ? join : property("join");
-        clusterHost = clusterHost != null ? clusterHost : property("cluster-host");
-        clusterPort = clusterPort != null ? clusterPort : JoinSettings.port(property("cluster-port"));
-        serverId = serverId != null ? serverId : property("server-id");
-        String bean = hazelcastInstance != null ? null : property("hazelcast-instance");
-        if (bean != null) {
-            hazelcastInstance =
-                    EndpointHelper.resolveReferenceParameter(getCamelContext(), bean, HazelcastInstance.class);
-        }
-        String database = dataSource != null ? null : property("data-source");
-        if (database != null) {
-            dataSource = EndpointHelper.resolveReferenceParameter(getCamelContext(), database, DataSource.class);
-        }
     }
 
-    /** A property that names a bean, or turns autowiring off, takes precedence over autowiring by type. */
+    /** Camel autowires a component before it is initialised, and so before its properties are bound. */
     @Override
     public boolean isAutowiredEnabled() {
         return super.isAutowiredEnabled()
                 && (getCamelContext() == null
-                        || (!"false".equalsIgnoreCase(property("autowired-enabled"))
-                                && property("hazelcast-instance") == null));
-    }
-
-    private @Nullable String property(String option) {
-        return property(getCamelContext(), option);
-    }
-
-    static @Nullable String property(CamelContext context, String option) {
-        return context.getPropertiesComponent()
-                .resolveProperty("camel.component.cache." + option)
-                .orElse(null);
+                        || !"false".equalsIgnoreCase(ComponentProperties.get(getCamelContext(), "autowired-enabled")));
     }
 
     @Override
@@ -392,12 +372,19 @@ public final class CacheComponent extends DefaultComponent {
             SheetFiles.read(getCamelContext(), sheets).forEach(sheet -> declared.add(sheet, false, false));
         }
         declared.noteStart();
+        if (!persist) {
+            LOG.info("The option persist is false, so no cache is kept in a database");
+        }
         runtime = new ComponentRuntime(this, this::openStore, serverId);
         running().check(declared.all());
         caches();
         getCamelContext().addStartupListener(new StartupListener() {
             @Override
             public void onCamelContextStarted(CamelContext context, boolean alreadyStarted) {
+                ComponentRuntime running = runtime;
+                if (running != null) {
+                    running.startMeters();
+                }
                 if (alreadyStarted) {
                     onCamelContextFullyStarted(context, true);
                 }
@@ -490,6 +477,15 @@ public final class CacheComponent extends DefaultComponent {
     public void setTracking(boolean tracking) {
         this.tracking = tracking;
         places = null;
+    }
+
+    public boolean isPersist() {
+        return persist;
+    }
+
+    /** Set it before the component starts. */
+    public void setPersist(boolean persist) {
+        this.persist = persist;
     }
 
     public @Nullable String getServerId() {

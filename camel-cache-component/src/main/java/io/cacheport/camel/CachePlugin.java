@@ -50,7 +50,7 @@ public final class CachePlugin implements ContextServicePlugin {
 
     /** Whether no component has turned {@code tracking} off. There may be none yet, so its property is asked too. */
     static boolean tracks(CamelContext context) {
-        return !"false".equalsIgnoreCase(CacheComponent.property(context, "tracking"))
+        return !"false".equalsIgnoreCase(ComponentProperties.get(context, "tracking"))
                 && context.getComponentNames().stream()
                         .noneMatch(name ->
                                 context.hasComponent(name) instanceof CacheComponent caches && !caches.isTracking());

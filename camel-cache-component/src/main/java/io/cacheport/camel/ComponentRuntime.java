@@ -30,6 +30,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
@@ -62,6 +63,7 @@ final class ComponentRuntime {
     @GuardedBy("this")
     private @Nullable HealthCheck healthCheck;
 
+    private volatile @Nullable CacheMeters meters;
     private volatile Duration silenceOfSources = Duration.ofMinutes(10);
     private volatile boolean closed;
     private volatile boolean keepsSourcesFresh;
@@ -139,6 +141,7 @@ final class ComponentRuntime {
                 next -> giveSource(next, keepsSourcesFresh), () -> engine().soon(() -> component.announce(cache)));
         giveSource(opened.running(), false);
         byName.put(sheet.name(), cache);
+        withMeters(found -> found.add(cache));
         Stream.of(FeedKind.values())
                 .forEach(kind -> component.feedRoutes(sheet.name(), kind).follow());
         return cache;
@@ -201,10 +204,26 @@ final class ComponentRuntime {
             }
             forget.run();
             if (cache != null) {
+                withMeters(found -> found.remove(name));
                 engine().close(cache.open());
             }
             return true;
         });
+    }
+
+    /** Gives the caches meters from now on, if the application has Micrometer and a registry. */
+    void startMeters() {
+        if (meters == null && context.getClassResolver().resolveClass(CacheMeters.REGISTRY_CLASS) != null) {
+            meters = CacheMeters.of(context);
+            withMeters(found -> byName.values().forEach(found::add));
+        }
+    }
+
+    private void withMeters(Consumer<CacheMeters> work) {
+        CacheMeters found = meters;
+        if (found != null) {
+            work.accept(found);
+        }
     }
 
     FeedDispatcher follow(TableCache table, FeedKind kind, FeedDispatcher.Routes routes) {
@@ -324,6 +343,7 @@ final class ComponentRuntime {
             checks.unregister(healthCheck);
         }
 
+        withMeters(found -> byName.keySet().forEach(found::remove));
         context.getExecutorServiceManager().shutdownNow(timer);
         loads.close();
         Engine started = engine;

@@ -36,7 +36,7 @@ final class DeclaredSheets {
     }
 
     Collection<Sheet> all() {
-        return byName.values();
+        return byName.values().stream().map(this::toRun).toList();
     }
 
     /**
@@ -52,7 +52,12 @@ final class DeclaredSheets {
                     + "add ?sheet=file:" + name
                     + ".json to one of its endpoints, or set the component's sheets option"));
         }
-        return sheet;
+        return toRun(sheet);
+    }
+
+    /** The option {@code persist} may be set after a sheet has been given, so it is applied only when the sheet is used. */
+    private Sheet toRun(Sheet sheet) {
+        return component.isPersist() || !sheet.isPersistent() ? sheet : sheet.inMemory();
     }
 
     /** Takes the sheets that an endpoint of a cache names. Their caches start when they are first used. */
@@ -87,10 +92,10 @@ final class DeclaredSheets {
             ComponentRuntime running = runtime();
             if (before == null) {
                 if (running != null && starts) {
-                    running.change(sheet, false);
+                    running.change(toRun(sheet), false);
                 }
             } else if (running != null && (again || !before.equals(sheet))) {
-                running.change(sheet, false);
+                running.change(toRun(sheet), false);
             } else if (!before.equals(sheet)) {
                 throw new SheetException(
                         List.of("Two different sheets are named " + Words.quote(name) + "; rename one of them"));
@@ -101,7 +106,7 @@ final class DeclaredSheets {
 
     SheetPreview preview(Sheet sheet) {
         synchronized (lockOf(sheet.name())) {
-            return new SheetPreview(component.running().change(sheet, true));
+            return new SheetPreview(component.running().change(toRun(sheet), true));
         }
     }
 

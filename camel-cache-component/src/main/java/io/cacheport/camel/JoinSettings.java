@@ -43,15 +43,6 @@ final class JoinSettings {
         return ClusterMember.byDatabase(options, database, component.getServerId(), component.clock());
     }
 
-    /** Reads {@code clusterPort} from a property. */
-    static @Nullable Integer port(@Nullable String text) {
-        try {
-            return text == null ? null : Integer.valueOf(text.strip());
-        } catch (NumberFormatException e) {
-            throw wrong("clusterPort must be a number, but is \"" + text + "\"");
-        }
-    }
-
     private static StoreException wrong(String message) {
         return new StoreException(StoreException.Kind.MISCONFIGURED, message);
     }

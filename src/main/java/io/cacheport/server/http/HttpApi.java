@@ -3,7 +3,6 @@ package io.cacheport.server.http;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.cacheport.camel.Cache;
 import io.cacheport.server.access.Keystore;
 import io.cacheport.server.access.Users;
 import io.cacheport.server.jms.ErrorQueues;
@@ -147,18 +146,7 @@ public final class HttpApi implements AutoCloseable {
         component.setEngine(engine);
         context.addComponent("platform-http", component);
 
-        context.addStartupListener(
-                (started, already) -> client.caches().caches().forEach(meters::watch));
-    }
-
-    /** Adds the meters of a cache that has started since the context did. */
-    public void watch(Cache cache) {
-        meters.watch(cache);
-    }
-
-    /** Drops the meters of a cache that has stopped. */
-    public void forget(String cache) {
-        meters.forget(cache);
+        meters.offerTo(context);
     }
 
     /** Starts to take requests. The Camel context must have started. */
