@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cacheport.format.ExportFormat;
+import io.cacheport.format.common.Body;
+import io.cacheport.format.file.Unpacking;
+import io.cacheport.infer.SheetInference;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.Threshold;
@@ -146,6 +149,18 @@ class ExportTest {
         assertComesBack(
                 Sheet.parse(Routes.json(sheet.replace("$K", "{'name':'k','type':'string','key':true}"))),
                 Routes.json(lines));
+    }
+
+    @Test
+    void theSheetThatIsInferredFromAnExportHasItsFieldsAndTheirTypes() throws IOException {
+        String export = "code,price,$escaped\r\n'007,'19.90,\r\n'008,1.5,\r\n";
+
+        Sheet sheet = Sheet.parse(
+                SheetInference.of("codes.csv", new Body.Text(export), null, new Unpacking(null, 1 << 20, bytes -> {})));
+
+        assertThat(sheet.fields())
+                .map(field -> field.name() + " " + field.type())
+                .containsExactly("code string", "price decimal");
     }
 
     @Test

@@ -146,7 +146,8 @@ class CopiesAgreeTest {
         List<Shard> followers = new ArrayList<>(List.of(new Shard(sheet)));
         List<Stamp> stamps = new ArrayList<>();
         Consumer<Command> run = command -> {
-            Response.Applied applied = (Response.Applied) owner.run(new Call(command, 0, null), host);
+            Response.Applied applied =
+                    (Response.Applied) owner.run(sent(ShardWire.CALL, new Call(command, 0, null)), host);
             stamps.add(new Stamp(applied.commit().time(), applied.commit().user()));
             followers.forEach(follower -> follower.follow(sent(ShardWire.BACKUP, applied), host));
         };
@@ -154,7 +155,8 @@ class CopiesAgreeTest {
         run.accept(new Command.Apply(Messages.request(sheet, Intent.PUT, "{'k':1,'v':1}"), true));
         run.accept(new FeedCommand.Follow(FeedKind.CHANGES, false));
         run.accept(new Command.BeginStaging(7, owner.position().sequence()));
-        run.accept(new Command.Apply(Messages.request(sheet, Intent.PUT, "{'k':2,'v':1}"), true));
+        run.accept(new Command.Apply(
+                Messages.request(sheet, Intent.PUT, "{'k':2,'v':1}").by("bob"), true));
         followers.add(sent(Shard.CODEC, owner));
         run.accept(new Command.Stage(7, List.of(new StagedEntry(0, 0, Entry.of("3", "1"), 0))));
         run.accept(new Command.Replace(7, false, 0, null, "ann"));
@@ -172,6 +174,7 @@ class CopiesAgreeTest {
                             new ChangeRow(1, Action.ADDED, Entry.of("2", "1"), null, false, stamps.get(3)),
                             new ChangeRow(2, Action.DELETED, Entry.of("1", "1"), null, false, stamps.get(5)),
                             new ChangeRow(3, Action.ADDED, Entry.of("3", "1"), null, false, stamps.get(5)));
+            assertThat(stamps.get(3).user()).isEqualTo("bob");
             assertThat(stamps.get(5).user()).isEqualTo("ann");
         }
     }

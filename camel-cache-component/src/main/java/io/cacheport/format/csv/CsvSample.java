@@ -64,6 +64,9 @@ public final class CsvSample {
         if (body.isPairs()) {
             return pairs(rows);
         }
+        if (!rows.isEmpty() && Escapes.areIn(rows.get(0))) {
+            unescape(rows);
+        }
         if (body instanceof Body.Grid) {
             widen(rows);
         }
@@ -94,6 +97,15 @@ public final class CsvSample {
             }
         }
         return sample.build(null, comment, firstRow, separator != ',');
+    }
+
+    /** Gives an export's cells the values that they stand for, and drops the column that says to. */
+    private static void unescape(List<List<String>> rows) {
+        int mark = rows.get(0).indexOf(Escapes.COLUMN);
+        rows.replaceAll(row -> IntStream.range(0, row.size())
+                .filter(column -> column != mark)
+                .mapToObj(column -> Escapes.unescape(row.get(column)))
+                .toList());
     }
 
     private static Sample pairs(List<List<String>> rows) {
