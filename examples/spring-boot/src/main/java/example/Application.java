@@ -1,27 +1,21 @@
 package example;
 
-import java.math.BigDecimal;
-import java.util.List;
-import java.util.Map;
 import org.apache.camel.builder.RouteBuilder;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 
-/** Adds a price and looks it up. */
+/** Keeps each account's total of the payments on a topic. */
 @SpringBootApplication
 public class Application extends RouteBuilder {
-    record Price(String sku, BigDecimal price) {}
-
     public static void main(String[] args) {
         SpringApplication.run(Application.class, args);
     }
 
     @Override
     public void configure() {
-        from("timer:once?repeatCount=1")
-                .setBody(constant(List.of(new Price("A", new BigDecimal("9.50")), Map.of("sku", "A"))))
-                .to("cache:prices")
-                .convertBodyTo(String.class)
-                .log("${body}");
+        // The route's id is part of what a record is known by, so it must stay.
+        from("{{shop.payments}}").routeId("payments").to("cache:balances");
+
+        from("cache:balances:error").routeId("rejected").log("A payment was rejected: ${header.CamelCacheError}");
     }
 }
