@@ -217,7 +217,7 @@ final class CacheProducer extends DefaultProducer {
         CacheOperation operation = applied.operation;
         List<Fault> untaken;
         try {
-            if (feedsOutput(cache)) {
+            if (feedsOutput(cache) && !operation.isDryRun()) {
                 cache.portRoutes().pass(Port.OUTPUT, exchange, copy -> {
                     answer(operation, copy.getMessage(), applied.reply);
                     label(copy.getMessage());
@@ -327,7 +327,7 @@ final class CacheProducer extends DefaultProducer {
                         () -> cache.portRoutes().checkNotSuspended(Port.ERROR))) {
             return false;
         }
-        cache.running().count(Counter.REJECTIONS, 1);
+        cache.running().count(Counter.REJECTIONS, operation.isDryRun() ? 0 : 1);
         return !isThrown
                 && cache.portRoutes().pass(Port.ERROR, exchange, copy -> {
                     blame(operation, copy.getMessage(), rejected);

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param group the messages that are acknowledged together with this one
  * @param page the page that a lookup is cut to. Such a lookup counts no hit or miss
  * @param takesLongText whether the reply may be a {@link LongText} in place of a string
+ * @param isDryRun whether a {@code replace} only answers what it would do. No route hears of it, and it is not counted
  * @param rejection what the transport has found wrong with the message. The cache then rejects it unread
  * @param ignored is told each name in the message that no field takes, as often as it comes
  */
@@ -26,38 +27,44 @@ public record TransportContext(
         @Nullable DeliveryGroup group,
         @Nullable LookupPage page,
         boolean takesLongText,
+        boolean isDryRun,
         @Nullable Rejection rejection,
         @Nullable Consumer<String> ignored) {
     private static final String PROPERTY = "CamelCacheTransport";
 
     /** Makes a context that has only a reservation. */
     public TransportContext(Reservation reservation) {
-        this(reservation, null, null, false, null, null);
+        this(reservation, null, null, false, false, null, null);
     }
 
     /** Returns this context with a delivery group. */
     public TransportContext inGroup(@Nullable DeliveryGroup joined) {
-        return new TransportContext(reservation, joined, page, takesLongText, rejection, ignored);
+        return new TransportContext(reservation, joined, page, takesLongText, isDryRun, rejection, ignored);
     }
 
     /** Returns this context with a page. */
     public TransportContext forPage(@Nullable LookupPage wanted) {
-        return new TransportContext(reservation, group, wanted, takesLongText, rejection, ignored);
+        return new TransportContext(reservation, group, wanted, takesLongText, isDryRun, rejection, ignored);
     }
 
     /** Returns this context for a transport that can send a {@link LongText}. */
     public TransportContext takingLongText() {
-        return new TransportContext(reservation, group, page, true, rejection, ignored);
+        return new TransportContext(reservation, group, page, true, isDryRun, rejection, ignored);
+    }
+
+    /** Returns this context for a dry run, or for a real one. */
+    public TransportContext asDryRun(boolean isDry) {
+        return new TransportContext(reservation, group, page, takesLongText, isDry, rejection, ignored);
     }
 
     /** Returns this context with a rejection. */
     public TransportContext rejecting(Rejection found) {
-        return new TransportContext(reservation, group, page, takesLongText, found, ignored);
+        return new TransportContext(reservation, group, page, takesLongText, isDryRun, found, ignored);
     }
 
     /** Returns this context for a transport that tells its sender which names were ignored. */
     public TransportContext noting(Consumer<String> names) {
-        return new TransportContext(reservation, group, page, takesLongText, rejection, names);
+        return new TransportContext(reservation, group, page, takesLongText, isDryRun, rejection, names);
     }
 
     /** Hands this context to the first cache step that the exchange reaches. */

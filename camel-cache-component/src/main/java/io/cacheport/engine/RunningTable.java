@@ -14,6 +14,7 @@ import io.cacheport.store.Swept;
 import io.cacheport.store.TableClient;
 import io.cacheport.table.Action;
 import io.cacheport.table.Rejection;
+import io.cacheport.table.ReplacePreview;
 import io.cacheport.table.Replaced;
 import io.cacheport.table.Request;
 import io.cacheport.table.Row;
@@ -118,9 +119,7 @@ public final class RunningTable extends RunningCache {
             @Nullable String user)
             throws IOException {
         try (Replacement replacement = table.replacement(id)) {
-            replacement.begin(Duration.ofSeconds(30));
-            message.read(RequestBuilder.ofTable(sheet(), false, replacement::add));
-            replacement.limitDeletes(maxDeletes);
+            stage(message, maxDeletes, replacement);
             replacement.sentBy(user);
             Answer<Replaced> counts = replacement.finish(allowEmpty);
             if (!counts.isRepeat()) {
@@ -128,6 +127,21 @@ public final class RunningTable extends RunningCache {
             }
             return counted(counts);
         }
+    }
+
+    /** Returns what {@link #replace} would do now, or throws as that would, and leaves the table as it is. */
+    public ReplacePreview previewReplace(Reading message, boolean allowEmpty, @Nullable DeleteLimit maxDeletes)
+            throws IOException {
+        try (Replacement replacement = table.replacement(null)) {
+            stage(message, maxDeletes, replacement);
+            return replacement.preview(allowEmpty);
+        }
+    }
+
+    private void stage(Reading message, @Nullable DeleteLimit maxDeletes, Replacement replacement) throws IOException {
+        replacement.begin(Duration.ofSeconds(30));
+        message.read(RequestBuilder.ofTable(sheet(), false, replacement::add));
+        replacement.limitDeletes(maxDeletes);
     }
 
     /** Reads a message. */

@@ -367,16 +367,15 @@ public sealed interface Command
         }
     }
 
-    /** Asks how many entries a {@link Replace} with a new table would delete. */
-    record CountDeletes(long name) implements Query {
+    /** Asks what a {@link Replace} with a new table would do. */
+    record PreviewReplace(long name) implements Query {
         @Override
         public Response run(ShardState shard, CommandContext context) {
             if (!shard.stagingLease().builds(name)) {
                 return new Response.Occupied();
             }
-            return new Response.WouldDelete(
-                    shard.table().countDeletes(shard.stagingLease().writes().sinceLoadBegan(), context.now()),
-                    shard.table().size(context.now()));
+            return new Response.WouldReplace(
+                    shard.table().previewSwap(shard.stagingLease().writes().sinceLoadBegan(), context.now()));
         }
     }
 

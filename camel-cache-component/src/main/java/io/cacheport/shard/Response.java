@@ -6,6 +6,7 @@ import io.cacheport.table.ChangeRow;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Page;
+import io.cacheport.table.ReplacePreview;
 import io.cacheport.table.Row;
 import io.cacheport.table.reply.ReplySize;
 import java.util.List;
@@ -55,8 +56,8 @@ public sealed interface Response {
     /** A page of entries. */
     record Paged(Page page) implements Response {}
 
-    /** How many of its entries the shard would lose to a new table. */
-    record WouldDelete(long deletes, long entries) implements Response {}
+    /** What a new table would do to the shard's entries. */
+    record WouldReplace(ReplacePreview preview) implements Response {}
 
     /**
      * The shard's sheet.

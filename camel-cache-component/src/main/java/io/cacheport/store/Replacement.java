@@ -16,6 +16,7 @@ import io.cacheport.store.sharding.Placement;
 import io.cacheport.store.sharding.ShardRouter;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
+import io.cacheport.table.ReplacePreview;
 import io.cacheport.table.Replaced;
 import io.cacheport.table.Request;
 import io.cacheport.table.StagedEntry;
@@ -225,17 +226,25 @@ public final class Replacement implements AutoCloseable {
                 LOAD);
     }
 
-    private Answer<Replaced> finish(boolean allowEmpty, IntFunction<Command> swap, long asked) {
-        flush();
-        if (entries == 0 && !allowEmpty) {
-            throw new Rejection(
-                    Fault.Code.MISSING_DATA,
-                    sheet.name()
-                            + ": there are no entries, so the table is kept; to empty it, set \"allowEmpty\" to true");
+    /**
+     * Returns what {@link #finish(boolean)} would do now, and leaves the table as it is.
+     *
+     * @throws Rejection as that would
+     */
+    public ReplacePreview preview(boolean allowEmpty) {
+        endEntries(allowEmpty);
+        ReplacePreview preview = compare();
+        if (maxDeletes != null) {
+            checkDeletes(maxDeletes, preview.counts(), null);
         }
+        return preview;
+    }
+
+    private Answer<Replaced> finish(boolean allowEmpty, IntFunction<Command> swap, long asked) {
+        endEntries(allowEmpty);
         CallId call = id == null ? null : CallId.of(id, asked).onShards(shards.size());
         if (maxDeletes != null) {
-            checkDeletes(maxDeletes, call);
+            checkDeletes(maxDeletes, compare().counts(), call);
         }
         Answer<Replaced> answer = askAll(swap, call);
         if (answer == null) {
@@ -244,17 +253,31 @@ public final class Replacement implements AutoCloseable {
         return answer;
     }
 
-    private void checkDeletes(DeleteLimit limit, @Nullable CallId call) {
-        long deletes = 0;
-        long stored = 0;
+    private void endEntries(boolean allowEmpty) {
+        flush();
+        if (entries == 0 && !allowEmpty) {
+            throw new Rejection(
+                    Fault.Code.MISSING_DATA,
+                    sheet.name()
+                            + ": there are no entries, so the table is kept; to empty it, set \"allowEmpty\" to true");
+        }
+    }
+
+    private ReplacePreview compare() {
+        ReplacePreview all = ReplacePreview.NONE;
         for (ShardClient shard : shards) {
-            if (!(shard.ask(new Command.CountDeletes(name), null) instanceof Response.WouldDelete counted)) {
+            if (!(shard.ask(new Command.PreviewReplace(name), null) instanceof Response.WouldReplace part)) {
                 throw ousted();
             }
-            deletes += counted.deletes();
-            stored += counted.entries();
+            all = all.plus(part.preview());
             keepAlive();
         }
+        return all;
+    }
+
+    private void checkDeletes(DeleteLimit limit, Replaced counts, @Nullable CallId call) {
+        long deletes = counts.deleted();
+        long stored = deletes + counts.updated() + counts.unchanged();
         if (!limit.allows(deletes, stored) && !wasAccepted(call)) {
             throw new Rejection(
                     Fault.Code.CONFLICT,

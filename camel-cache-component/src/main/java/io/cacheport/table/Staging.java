@@ -6,7 +6,9 @@ import io.cacheport.sheet.Field;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /**
  * A table that is being built, a batch at a time, to take the place of a live one. Each entry is compared with the live
@@ -198,6 +200,24 @@ public final class Staging {
                 sink.accept(new Change(ChangeKind.UPDATED, entry, live.slots.entry(old)));
             }
         }
+    }
+
+    /** Returns what {@link #finish} and the swap would do, and changes nothing. */
+    ReplacePreview preview(Contents live, Tombstones tombstones, List<Entry> newerKeys, long now) {
+        Set<String> newer = newerKeys.stream().map(key::identity).collect(Collectors.toSet());
+        ReplacePreview.Tally tally = new ReplacePreview.Tally();
+        differences(live, now, change -> {
+            Entry entry = change.entry();
+            boolean isOutdated = switch (change.kind()) {
+                case DELETED -> !newer.isEmpty() && newer.contains(key.identity(entry));
+                case ADDED -> rules.version() != null && rules.isStale(entry, tombstones.delete(entry, now));
+                default -> rules.isOlder(entry, requireNonNull(change.before()));
+            };
+            if (!isOutdated) {
+                tally.accept(change);
+            }
+        });
+        return tally.of(live.size(now));
     }
 
     private void compare(int slot, Contents live, Tombstones tombstones, List<Entry> staying, long now) {

@@ -340,19 +340,9 @@ public final class Table {
         return requireNonNull(staging).finish(contents, tombstones, newerKeys, now);
     }
 
-    /** Counts the entries that {@link #swap} would delete now. Unlike {@link #prepareSwap}, it changes nothing. */
-    public long countDeletes(List<Entry> newerKeys, long now) {
-        Slots next = requireNonNull(staging).contents().slots;
-        SlotList lacking = contents.slots.select(entry -> next.find(entry) == KeyIndex.NONE);
-        long deletes = 0;
-        for (int i = 0; i < lacking.size(); i++) {
-            deletes += contents.isExpired(lacking.get(i), now) ? 0 : 1;
-        }
-        return deletes
-                - newerKeys.stream()
-                        .filter(newer ->
-                                next.find(newer) == KeyIndex.NONE && contents.findLive(newer, now) != KeyIndex.NONE)
-                        .count();
+    /** Returns what {@link #swap} would do now. Unlike {@link #prepareSwap}, it changes nothing. */
+    public ReplacePreview previewSwap(List<Entry> newerKeys, long now) {
+        return requireNonNull(staging).preview(contents, tombstones, newerKeys, now);
     }
 
     /** Gives a sink what {@link #swap} would do now to the entries that have not expired.  */

@@ -8,20 +8,33 @@ import io.cacheport.engine.SearchPage;
 import io.cacheport.memory.Account;
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.shard.RequestId;
+import io.cacheport.shard.Response;
+import io.cacheport.shard.codec.ShardWire;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
+import io.cacheport.table.Change;
+import io.cacheport.table.ChangeKind;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Messages;
 import io.cacheport.table.Page;
 import io.cacheport.table.Rejection;
+import io.cacheport.table.ReplacePreview;
+import io.cacheport.table.Replaced;
 import io.cacheport.table.Request;
+import io.cacheport.table.StagedEntry;
 import io.cacheport.table.Step;
 import io.cacheport.table.reply.MoreRoomNeeded;
 import io.cacheport.table.reply.ReplyRoom;
 import io.cacheport.table.request.Intent;
 import io.cacheport.time.Clock;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -115,6 +128,45 @@ class ShardsTest {
         assertThat(List.of(first.total(), last.total())).containsOnly(3L);
         assertThat(SearchPage.of(streets.table, "17haupt", null, 2).total()).isZero();
         assertThat(SearchPage.of(streets.table, " ", null, 2).total()).isEqualTo(5);
+    }
+
+    @Test
+    void aPreviewChangesNothingAndCountsAsTheReplaceDoesAmongVersionsAndLaterWrites() throws IOException {
+        Caller caller = open(Sheet.named("previewed")
+                .key("k", FieldType.INT)
+                .data("v", FieldType.INT)
+                .set("version.field", "v")
+                .shards(4));
+        caller.input("{'k':1,'v':5}{'k':2,'v':5}{'k':3,'v':5}{'k':4,'v':5}");
+        caller.send(Intent.DELETE, "{'k':5,'v':5}", null);
+
+        try (Replacement replacement = caller.table.replacement(null)) {
+            replacement.begin(Duration.ZERO);
+            caller.input("{'k':0,'v':5}");
+            List<String> before = caller.all();
+            for (int k = 2; k < 156; k++) {
+                replacement.add(new StagedEntry(k, 0, Entry.of("" + k, "" + (k == 2 ? 6 : k == 3 ? 5 : 4)), 0));
+            }
+            ReplacePreview preview = replacement.preview(false);
+
+            assertThat(caller.all()).isEqualTo(before);
+            assertThat(preview.examples())
+                    .hasSize(102)
+                    .startsWith(
+                            new Change(ChangeKind.DELETED, Entry.of("1", "5"), null),
+                            new Change(ChangeKind.UPDATED, Entry.of("2", "6"), Entry.of("2", "5")));
+            assertThat(preview.counts())
+                    .isEqualTo(new Replaced(150, 1, 3, 1))
+                    .isEqualTo(replacement.finish(false).value());
+            assertCrossesTheWire(new Response.WouldReplace(preview));
+        }
+    }
+
+    private static void assertCrossesTheWire(Response response) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        ShardWire.RESPONSE.write(new DataOutputStream(bytes), response);
+        assertThat(ShardWire.RESPONSE.read(new DataInputStream(new ByteArrayInputStream(bytes.toByteArray()))))
+                .isEqualTo(response);
     }
 
     private static List<String> paged(Caller caller) {

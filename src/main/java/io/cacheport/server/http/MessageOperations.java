@@ -36,6 +36,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class MessageOperations {
     private static final String DEFAULT = "default.";
+    private static final String DRY_RUN = "dryRun";
+    private static final Pattern LIKE_DRY_RUN = Pattern.compile("(?i)\\$?dry[-_]?run");
     private static final String FORM = "application/x-www-form-urlencoded";
 
     /**
@@ -80,6 +82,7 @@ final class MessageOperations {
     HttpReply post(ApiRequest request) throws IOException {
         Cache cache = request.cache();
         Port port = request.port();
+        checkDryRun(request, port);
         Map<String, Object> headers = sender(request);
         String contentType = contentType(request);
         if (contentType != null) {
@@ -101,11 +104,12 @@ final class MessageOperations {
         if (accepted(request) != null || request.body().isTooLarge()) {
             headers.put(CacheConstants.REPLY_FORMAT, format);
         }
-        PortResult.Answered reply =
-                send(request, port, format, transport(request).takingLongText().noting(ignored), message -> {
-                    message.getHeaders().putAll(headers);
-                    message.setBody(content(request));
-                });
+        TransportContext transport =
+                transport(request).takingLongText().noting(ignored).asDryRun("true".equals(request.parameter(DRY_RUN)));
+        PortResult.Answered reply = send(request, port, format, transport, message -> {
+            message.getHeaders().putAll(headers);
+            message.setBody(content(request));
+        });
         return switch (port) {
             case READ -> document(cache, reply);
             // Enriched records do not show which of them were missed.
@@ -117,7 +121,23 @@ final class MessageOperations {
         };
     }
 
+    /** Other parameters that the server does not know are passed over, but a slip in this one would change the cache. */
+    private static void checkDryRun(ApiRequest request, Port port) {
+        for (Map.Entry<String, String> parameter : request.query()) {
+            if (LIKE_DRY_RUN.matcher(parameter.getKey()).matches()
+                    && (port != Port.REPLACE
+                            || !parameter.getKey().equalsIgnoreCase(DRY_RUN)
+                            || !parameter.getValue().matches("true|false"))) {
+                throw new HttpRefusal(
+                        400,
+                        "The query has " + Words.quote(parameter.toString())
+                                + "; only the port replace has a dry run, with dryRun=true");
+            }
+        }
+    }
+
     HttpReply clear(ApiRequest request) throws IOException {
+        checkDryRun(request, Port.CLEAR);
         Map<String, Object> headers = sender(request);
         passOn(request, MessageOption.FORGET_IDS, headers);
         return answer(Format.JSON, sendEmpty(request, Port.CLEAR, headers));

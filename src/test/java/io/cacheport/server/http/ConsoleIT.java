@@ -223,15 +223,14 @@ class ConsoleIT extends ConsoleFixture {
 
         browser.click("replace");
         browser.click("Send");
-        see("dialog[open]", "Replace all of prices?");
-        assertThat(status("prices", "size")).isEqualTo(59);
-        browser.click("Replace");
+        see("dialog[open]", "Replace all of prices?", "missing-data");
+        browser.click("Cancel");
         see("#reply", "missing-data", "price");
         assertThat(status("prices", "size")).isEqualTo(59);
 
         Path whole = Files.writeString(file.resolveSibling("new.csv"), "sku,region,price,stock\nnew,EU,1.50,2\n");
         browser.keys("[type=file]", whole.toString());
-        see("dialog[open]", "Replace all of prices?");
+        see("dialog[open]", "Added1Changed0Deleted59");
         browser.click("Replace");
         see("#reply", "\"deleted\":59");
     }

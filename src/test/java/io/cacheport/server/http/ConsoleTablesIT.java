@@ -6,6 +6,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cacheport.sheet.Sheet;
+import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Collectors;
@@ -128,6 +130,7 @@ class ConsoleTablesIT extends ConsoleFixture {
     @Test
     void aTotalIsEditedAndMovedWithoutBeingAddedTo() {
         put("sums", "{'account':'a','amount':10}{'account':'a','amount':10}{'account':'b','amount':1}");
+        browser.look(360, 800, true);
         open("admin", "#sums/entries");
 
         press("Edit a");
@@ -137,6 +140,7 @@ class ConsoleTablesIT extends ConsoleFixture {
         press("Edit a");
         type("account", "b" + ENTER);
         see("dialog", "another entry has this key");
+        screenshot("entry-360");
         assertThat(stored("sums")).contains("{'account':'a',", "{'account':'b','amount':1,'total':1}");
         type("total", "25");
         type("account", "c" + ENTER);
@@ -145,6 +149,7 @@ class ConsoleTablesIT extends ConsoleFixture {
         browser.click("Add entry");
         type("account", "d" + TAB + "4" + ENTER);
         see(".board", "Added d");
+        screenshot("added-360");
         assertThat(stored("sums").lines())
                 .containsExactlyInAnyOrder(
                         "{'account':'b','amount':1,'total':1}",
@@ -214,6 +219,34 @@ class ConsoleTablesIT extends ConsoleFixture {
         browser.click("Export all");
         browser.click("Excel workbook");
         soon(() -> assertThat(folder.resolve("prices.xlsx")).isNotEmptyFile());
+        browser.drop(folder.resolve("prices.xlsx"), ".card");
+        see("dialog", "Unchanged120", "has just these entries already");
+    }
+
+    @Test
+    void aDroppedFileShowsWhatItWouldDoAndDeletesNoMoreThanItShowed() throws IOException {
+        put("towns", "{'id':0,'town':'Gone'}{'id':1,'town':'Lodz'}{'id':2,'town':'T2'}");
+        String more =
+                IntStream.range(2, 5000).mapToObj(i -> i + ",T" + i + ",\n").collect(Collectors.joining());
+        Path file = Files.writeString(
+                folder.resolve("towns.csv"), "id,town,remark\n1,Łódź,\n" + more, Charset.forName("windows-1250"));
+        open("admin", "#towns/entries");
+        see("tbody", "Gone");
+
+        for (int round = 0; round < 2; round++) {
+            browser.drop(file, ".card");
+            see("dialog", "Choose its charset");
+            browser.choose("charsetOfTable", "windows-1250");
+            see("dialog .figures", "Added4,997Changed1Deleted" + (1 + round) + "Unchanged1");
+            see("dialog", "Gone", "Lodz → Łódź", "“remark”");
+            assertThat(status("towns", "size")).isEqualTo(3 + round);
+            screenshot("replace");
+            put("towns", "{'id':-1,'town':'Meanwhile'}");
+            browser.click("Replace");
+            see(".board", round == 0 ? "Nothing was replaced" : "4,997 added, 1 changed, 2 deleted, 1 unchanged");
+        }
+        see(".pager", "of 4,999");
+        see("tbody", "Łódź");
     }
 
     @Test

@@ -143,6 +143,10 @@ class TablesOverHttpTest {
             GET  | /caches/prices/entries?$cursor=x | 400 | start from the first page
             GET  | /caches/prices/entries?sku=A&$cursor=1 | 400 | start from the first page
             GET  | /caches/prices/entries?sku=%FF  | 400 | percent-encode it in UTF-8
+            POST | /caches/prices/put?dryRun=true  | 400 | only the port replace has a dry run
+            POST | /caches/prices/replace?dry_run=true | 400 | with dryRun=true
+            POST | /caches/prices/replace?dryRun=1 | 400 | with dryRun=true
+            DELETE | /caches/prices?dryRun=true    | 400 | only the port replace has a dry run
             GET  | /caches/prices/errors           | 503 | The broker can't be reached""")
     void aWrongRequestIsToldTheMend(String method, String path, int status, String reason) {
         HttpResponse<String> reply = web.send(method, path, BodyPublishers.ofString(A));
@@ -239,6 +243,34 @@ class TablesOverHttpTest {
         assertThat(json(last).findValuesAsText("sku")).containsExactly("000017", "000018", "000019");
         assertThat(List.of(header(first, "X-Total-Count"), header(last, "X-Total-Count")))
                 .containsOnly("11");
+    }
+
+    @Test
+    void aDryRunOfReplaceSaysWhatWouldChangeAndLeavesNoTrace() throws Exception {
+        web.post(INPUT, A + A.replace("EU", "US"));
+        List<Object> replies = new CopyOnWriteArrayList<>();
+        RouteBuilder.addRoutes(
+                site.camel,
+                routes -> routes.from("cache:prices:output").routeId("replies").process(replies::add));
+        String status = web.get("/caches/prices").body();
+        Web csv = web.with("Content-Type", "text/csv");
+        String dryRun = "/caches/prices/replace?dryRun=true";
+        String table = "sku;region;price;stock\nA;EU;9.5;\nB;EU;;1\n";
+        try {
+            assertThat(csv.post(dryRun, table).body()).isEqualTo("""
+                    {"added":1,"updated":1,"unchanged":0,"deleted":1,"examples":[\
+                    {"index":0,"action":"deleted","entry":{"sku":"A","region":"US","price":9.50}},\
+                    {"index":1,"action":"updated","entry":{"sku":"A","region":"EU","price":9.5},"before":%s},\
+                    {"index":2,"action":"added","entry":{"sku":"B","region":"EU","stock":1}}]}""".formatted(A));
+            assertThat(csv.post(dryRun + "&maxDeletes=0", table).statusCode()).isEqualTo(409);
+            assertThat(csv.post(dryRun, table + "B;EU;;2\n").body()).contains("duplicate-key");
+
+            assertThat(web.get("/caches/prices").body()).isEqualTo(status);
+            assertThat(replies).isEmpty();
+        } finally {
+            site.camel.getRouteController().stopRoute("replies");
+            site.camel.removeRoute("replies");
+        }
     }
 
     @Test

@@ -33,6 +33,11 @@ public sealed interface CacheOperation permits TableOperation, DocumentOperation
     /** Whether an earlier delivery has made its writes. */
     boolean isRepeat();
 
+    /** Whether it only asks what a message would do. */
+    default boolean isDryRun() {
+        return false;
+    }
+
     /** Tells a message what this one has found and missed, whether it was answered or rejected. */
     default void report(Message message) {}
 

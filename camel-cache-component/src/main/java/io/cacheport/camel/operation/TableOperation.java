@@ -16,6 +16,7 @@ import io.cacheport.engine.ReplyBudget;
 import io.cacheport.engine.RunningTable;
 import io.cacheport.engine.SourceRefresher;
 import io.cacheport.format.common.LongText;
+import io.cacheport.format.json.JsonRows;
 import io.cacheport.memory.Reservation;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Answer;
@@ -168,7 +169,7 @@ public final class TableOperation implements CacheOperation {
             case PUT -> reply(Intent.PUT, reservation);
             case GET -> get(reservation);
             case ENRICH -> message.enriched(lookUp(reservation));
-            case REPLACE -> counts(replace(reservation));
+            case REPLACE -> isDryRun() ? previewReplace(reservation) : counts(replace(reservation));
             case REFRESH -> counts(refresh());
             case SAVE, READ, OUTPUT, ERROR, EVICTED, CHANGES ->
                 throw new IllegalStateException("A table takes no messages on " + plan.port());
@@ -302,17 +303,19 @@ public final class TableOperation implements CacheOperation {
     }
 
     private Answer<Replaced> replace(Reservation reservation) throws IOException {
-        Bodies.spoolOneShotStream(exchange, sheet.name());
+        RunningTable.Reading entries = wholeTable(reservation);
         return RequestIds.send(
-                exchange,
-                table,
-                id -> table.replace(
-                        request ->
-                                message.read(request.notingIgnored(transport.ignored()), options.format(), reservation),
-                        options.allowEmpty(),
-                        options.maxDeletes(),
-                        id,
-                        user));
+                exchange, table, id -> table.replace(entries, options.allowEmpty(), options.maxDeletes(), id, user));
+    }
+
+    private String previewReplace(Reservation reservation) throws IOException {
+        return JsonRows.preview(
+                sheet, table.previewReplace(wholeTable(reservation), options.allowEmpty(), options.maxDeletes()));
+    }
+
+    private RunningTable.Reading wholeTable(Reservation reservation) throws IOException {
+        Bodies.spoolOneShotStream(exchange, sheet.name());
+        return request -> message.read(request.notingIgnored(transport.ignored()), options.format(), reservation);
     }
 
     private Answer<Replaced> refresh() {
@@ -353,6 +356,11 @@ public final class TableOperation implements CacheOperation {
     @Override
     public boolean isRepeat() {
         return isRepeat;
+    }
+
+    @Override
+    public boolean isDryRun() {
+        return transport.isDryRun();
     }
 
     @Override

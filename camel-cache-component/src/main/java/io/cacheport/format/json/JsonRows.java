@@ -7,11 +7,14 @@ import io.cacheport.format.common.TextCollector;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
+import io.cacheport.table.Change;
 import io.cacheport.table.ChangeRow;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Limits;
 import io.cacheport.table.Page;
+import io.cacheport.table.ReplacePreview;
+import io.cacheport.table.Replaced;
 import io.cacheport.table.Row;
 import io.cacheport.table.Stamp;
 import io.cacheport.value.Json;
@@ -144,6 +147,27 @@ public final class JsonRows {
             json.add('}').add(',');
         }
         json.close(']').drainTo(out);
+    }
+
+    /** Returns the counts that {@code replace} would answer, with {@code examples} of its changes. */
+    public static String preview(Sheet sheet, ReplacePreview preview) throws IOException {
+        Replaced counts = preview.counts();
+        JsonBuffer json = new JsonBuffer(sheet, 256).add('{');
+        json.addText("added").add(':').addNumber(counts.added()).add(',');
+        json.addText("updated").add(':').addNumber(counts.updated()).add(',');
+        json.addText("unchanged").add(':').addNumber(counts.unchanged()).add(',');
+        json.addText("deleted").add(':').addNumber(counts.deleted()).add(',');
+        json.addText("examples").add(':').add('[');
+        for (int index = 0; index < preview.examples().size(); index++) {
+            Change change = preview.examples().get(index);
+            Entry before = change.before();
+            begin(index, change.kind().action(), change.entry(), json);
+            if (before != null) {
+                json.add(BEFORE).addValues(before).close('}');
+            }
+            json.add('}').add(',');
+        }
+        return json.close(']').add('}').toString();
     }
 
     /** Returns a rejection. */

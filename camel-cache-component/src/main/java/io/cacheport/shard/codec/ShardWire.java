@@ -207,10 +207,11 @@ public final class ShardWire {
                     OVERDRAW,
                     new Case<>(Command.Sweep.class, Command.Sweep::new),
                     new Case<>(Command.Describe.class, Command.Describe::new),
-                    new Case<>(
-                            Command.CountDeletes.class,
-                            (out, count) -> out.writeLong(count.name()),
-                            in -> new Command.CountDeletes(in.readLong())),
+                    single(
+                            Command.PreviewReplace.class,
+                            Codec.LONG,
+                            Command.PreviewReplace::name,
+                            Command.PreviewReplace::new),
                     new Case<>(Command.Measure.class, Command.Measure::new),
                     new Case<>(
                             FeedCommand.Peek.class,
@@ -404,13 +405,11 @@ public final class ShardWire {
                                     },
                                     in -> new Response.SlotTaken(
                                             StoredCodecs.FINGERPRINTS.readOptional(in), in.readInt())),
-                            new Case<>(
-                                    Response.WouldDelete.class,
-                                    (out, counted) -> {
-                                        out.writeLong(counted.deletes());
-                                        out.writeLong(counted.entries());
-                                    },
-                                    in -> new Response.WouldDelete(in.readLong(), in.readLong())),
+                            single(
+                                    Response.WouldReplace.class,
+                                    TableWire.REPLACE_PREVIEW,
+                                    Response.WouldReplace::preview,
+                                    Response.WouldReplace::new),
                             TwoPhaseWire.HELD,
                             TwoPhaseWire.UNSETTLED,
                             TwoPhaseWire.KNOWN_ID,

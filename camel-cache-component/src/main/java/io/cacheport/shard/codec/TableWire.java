@@ -5,10 +5,12 @@ import static io.cacheport.shard.codec.StoredCodecs.ENTRY;
 import static io.cacheport.shard.codec.StoredCodecs.NAMES;
 
 import io.cacheport.shard.codec.Codec.Case;
+import io.cacheport.table.Change;
 import io.cacheport.table.Condition;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Page;
+import io.cacheport.table.ReplacePreview;
 import io.cacheport.table.Request;
 import io.cacheport.table.Step;
 import io.cacheport.table.WriteOptions;
@@ -169,6 +171,23 @@ final class TableWire {
                 out.writeBoolean(page.hasMore());
             },
             in -> new Page(ENTRIES.read(in), Codec.LONG.list().read(in), in.readBoolean()));
+
+    /** Unlike a commit's changes, these come with the entries that they replace. */
+    private static final Codec<List<Change>> EXAMPLES = Codec.<Change>of(
+                    (out, change) -> {
+                        StoredCodecs.CHANGE_KIND.write(out, change.kind());
+                        ENTRY.write(out, change.entry());
+                        ENTRY.writeOptional(out, change.before());
+                    },
+                    in -> new Change(StoredCodecs.CHANGE_KIND.read(in), ENTRY.read(in), ENTRY.readOptional(in)))
+            .list();
+
+    static final Codec<ReplacePreview> REPLACE_PREVIEW = Codec.of(
+            (out, preview) -> {
+                StoredCodecs.REPLACED.write(out, preview.counts());
+                EXAMPLES.write(out, preview.examples());
+            },
+            in -> new ReplacePreview(StoredCodecs.REPLACED.read(in), EXAMPLES.read(in)));
 
     private TableWire() {}
 

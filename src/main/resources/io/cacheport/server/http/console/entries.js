@@ -1,15 +1,18 @@
-// A table's entries, a page at a time: searched, added, edited, deleted and exported.
+// A table's entries, a page at a time: searched, added, edited, deleted, exported and replaced.
 
 import {may, url} from './api.js';
 import {documents} from './documents.js';
 import {button, card, carefulButton, confirmed, form, h, labelled, notice} from './dom.js';
 import {caveatOf, entryForm, plainly} from './entry.js';
+import {filePicker, takingFiles} from './files.js';
 import {box, reloadWhenRenewed, stateOf} from './listing.js';
-import {isTable} from './message.js';
+import {attach, isTable, post} from './message.js';
 import {noticeBoard} from './notices.js';
 import {pager} from './pager.js';
+import {confirmReplace} from './replace.js';
 import {entryTable} from './rows.js';
 import {keyOf, rowsOf} from './values.js';
+import {tallyOf} from './words.js';
 import {writerOf} from './writes.js';
 
 const SEARCH = '$search';
@@ -39,6 +42,21 @@ function tableEntries({sheet, user, signal}) {
     });
   }
 
+  async function replaceWith(file) {
+    const draft = {port: 'replace', key: '', options: '', charset: 'UTF-8'};
+    await attach(sheet, draft, file);
+    const {options} = await confirmReplace(sheet, draft, signal);
+    if (!options) return;
+    board.announce(async () => {
+      const {ok, body} = await post(sheet, {...draft, options}).finally(list.reload);
+      const answer = JSON.parse(await body.text());
+      if (ok) return notice(`Replaced the table: ${tallyOf(answer)}.`, 'good');
+      return notice(answer[0].reason.includes('"maxDeletes"')
+        ? `Nothing was replaced: the table has gained entries meanwhile, which would be deleted too. Choose ${file.name} again to see them.`
+        : `Nothing was replaced. ${plainly(answer[0])}`, 'bad');
+    });
+  }
+
   const toolsFor = entry => [
     button('Edit', () => edit(entry), {class: 'quiet', 'aria-label': `Edit ${keyOf(sheet, entry)}`}),
     carefulButton('Delete…', () => remove(entry), {class: 'quiet danger', 'aria-label': `Delete ${keyOf(sheet, entry)}`}),
@@ -47,7 +65,8 @@ function tableEntries({sheet, user, signal}) {
   const list = pager(`caches/${sheet.name}/entries`, state, ({ok, text, headers}) => {
     if (!ok) return {size: 0, content: JSON.parse(text).map(fault => notice(plainly(fault), 'bad'))};
     const rows = rowsOf(sheet, text).filter(row => row.action === 'found');
-    const none = state.filter.length > 0 ? 'No entry matches.' : 'No entries.';
+    const none = state.filter.length > 0 ? 'No entry matches.'
+      : mayWrite ? 'No entries yet. Add one, or drop a CSV file or a workbook here.' : 'No entries.';
     return {
       size: rows.length,
       total: Number(headers.get('X-Total-Count')),
@@ -56,14 +75,15 @@ function tableEntries({sheet, user, signal}) {
   });
   reloadWhenRenewed(list, sheet, signal);
 
-  return card('Entries',
+  const content = card('Entries',
     h('div', {class: 'actions'},
       exportMenu(sheet),
-      mayWrite && button('Add entry', () => edit(), {class: 'solid'})),
+      mayWrite && [filePicker('Replace from a file…', replaceWith), button('Add entry', () => edit(), {class: 'solid'})]),
     mayWrite && caveatOf(sheet),
     filters(sheet, state, list),
     list.results,
     board.element);
+  return mayWrite ? takingFiles(content, replaceWith) : content;
 }
 
 /** A search finds words anywhere. The fields find what a lookup would, with its ranges and wildcards. */

@@ -109,9 +109,9 @@ function pathOf(sheet, {port, options, key, readFromApi}) {
 }
 
 /** Sends the message, and returns its answer as `respond` does, with how many entries were `evicted` meanwhile. */
-export async function post(sheet, draft, signal) {
+export async function post(sheet, draft, signal, options = draft.options) {
   const {port, file, text} = draft;
-  const path = pathOf(sheet, draft);
+  const path = pathOf(sheet, {...draft, options});
   const sending = sendingOf(sheet, draft);
   const headers = {'Content-Type': contentTypeOf(sheet, draft), 'Idempotency-Key': sending.id};
   const send = accept => respond(path, {method: 'POST', body: file ?? text, headers: {...headers, Accept: accept}, signal});

@@ -7,6 +7,7 @@ import {CHARSETS} from './formats.js';
 import {
   attach, choose, draftOf, formatsOf, isAsLastSent, isTable, LARGEST_TO_EDIT, portsOf, post, preview, putAway, settle, write,
 } from './message.js';
+import {confirmReplace} from './replace.js';
 import {failure, PENDING, replyTo, showReply} from './reply.js';
 import {bytes} from './words.js';
 
@@ -91,13 +92,16 @@ export function send({sheet, user, signal}) {
 
   /** A message that is on its way may be sent again, as its request may hang. It keeps its id then. */
   async function sendDraft() {
-    if (!await isMeant(sheet, draft)) return;
+    const {options: agreed, rejection} = await ask(sheet, draft, signal);
+    if (rejection) draft.reply = rejection;
+    if (draft.port === 'replace') draw(); // the preview lets the user choose a charset
+    if (agreed === undefined) return;
     if (isAsLastSent(sheet, draft)) sendings.get(draft)?.abort();
     const sent = {...draft};
     const sending = new AbortController();
     draft.reply = PENDING;
     sendings.set(draft, sending);
-    sending.end = post(sheet, draft, sending.signal)
+    sending.end = post(sheet, draft, sending.signal, agreed)
       .then(async answer => ({isAnswered: true, isAccepted: answer.ok, outcome: await replyTo(sheet, sent, answer)}))
       .catch(error => ({outcome: failure(error)}))
       .then(({isAnswered, isAccepted, outcome}) => {
@@ -154,12 +158,12 @@ function selectLine(textarea, number) {
   textarea.scrollTop = textarea.scrollHeight * (number - 1) / lines.length - textarea.clientHeight / 2;
 }
 
-/** Asks before a message that takes entries away. */
-function isMeant(sheet, {port, fileName = 'the message'}) {
-  if (port === 'replace') return confirmed(`Replace all of ${sheet.name}?`, `Every entry that ${fileName} lacks is deleted.`, 'Replace');
-  if (port !== 'delete') return true;
+/** Asks before a message that takes entries away. Resolves as `confirmReplace` does, and so has `options` if the answer is yes. */
+async function ask(sheet, draft, signal) {
+  const {port, options, fileName = 'the message'} = draft;
+  if (port === 'replace') return confirmReplace(sheet, draft, signal);
   const doomed = isTable(sheet) ? `Every entry that ${fileName} names` : 'Every document that the key names';
-  return confirmed(`Delete from ${sheet.name}?`, `${doomed} is deleted.`, 'Delete');
+  return port !== 'delete' || await confirmed(`Delete from ${sheet.name}?`, `${doomed} is deleted.`, 'Delete') ? {options} : {};
 }
 
 function portChoice(port, allowed, pick, sendFile) {

@@ -8,3 +8,7 @@ export function bytes(number) {
   const power = Math.min(3, Math.floor(Math.log2(Math.max(number, 1)) / 10));
   return power === 0 ? `${number} B` : `${(number / 1024 ** power).toFixed(1)} ${'KMG'[power - 1]}iB`;
 }
+
+/** Words the counts of a table that has been replaced. */
+export const tallyOf = counts =>
+  `${count(counts.added)} added, ${count(counts.updated)} changed, ${count(counts.deleted)} deleted, ${count(counts.unchanged)} unchanged`;
