@@ -7,7 +7,9 @@ import io.cacheport.memory.Account;
 import io.cacheport.shard.codec.Codec;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Fault;
+import io.cacheport.table.Presort;
 import io.cacheport.table.Rejection;
+import io.cacheport.table.Request;
 import io.cacheport.table.Table;
 import io.cacheport.table.reply.MoreRoomNeeded;
 import java.io.DataOutput;
@@ -73,7 +75,9 @@ public final class Shard implements Account.Holder {
         for (int index : call.command().indexes(table)) {
             buildIndex(index, table, call.epoch(), environment);
         }
-        Response response = runLocked(call, environment);
+        Response response = call.command() instanceof Command.Apply apply && Presort.mayHelp(table, apply.request())
+                ? runPresorted(call, apply.request(), table, environment)
+                : runLocked(call, environment);
         if (response instanceof Response.Refused refused
                 && refused.faults().get(0).code() == Fault.Code.CACHE_FULL) {
             environment.budget().audit();
@@ -84,6 +88,23 @@ public final class Shard implements Account.Holder {
             environment.budget().trimSpare();
         }
         return response;
+    }
+
+    /** Lookups and writes go on while the matches of a large delete are sorted. */
+    private Response runPresorted(Call call, Request request, Table table, ShardEnvironment environment) {
+        Presort matches;
+        lock.readLock().lock();
+        try {
+            matches = call.epoch() == state.epoch() && table.equals(state.table()) ? Presort.of(table, request) : null;
+        } finally {
+            lock.readLock().unlock();
+        }
+        try (matches) {
+            if (matches != null) {
+                matches.run();
+            }
+            return runLocked(call, environment);
+        }
     }
 
     private Response runLocked(Call call, ShardEnvironment environment) {

@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The few ways in which a table changes. Each is recorded as a {@link Change}, so that another table can replay it. */
 final class Editor {
+    /** How many keys are prefetched at a time. */
+    private static final int BLOCK = 128;
+
     private final TableRules rules;
     private final Contents contents;
     private final Slots slots;
@@ -125,8 +128,15 @@ final class Editor {
             changes.add(new Change(ChangeKind.DELETED, slots.entry(slot), null));
         }
         Arrays.sort(doomed);
-        for (int slot : doomed) {
-            contents.remove(slot);
+        for (int start = 0; start < doomed.length; start += BLOCK) {
+            int[] hashes = new int[Math.min(BLOCK, doomed.length - start)];
+            for (int i = 0; i < hashes.length; i++) {
+                hashes[i] = slots.byKey.hash(slots.entry(doomed[start + i]));
+            }
+            slots.byKey.prefetch(hashes);
+            for (int i = 0; i < hashes.length; i++) {
+                contents.remove(doomed[start + i]);
+            }
         }
     }
 

@@ -26,6 +26,9 @@ final class Slots {
     final Indexes indexes;
     final DeclaredIndexes declared;
 
+    /** Set and cleared without the shard's lock. It only saves time. */
+    volatile @Nullable Presort presort;
+
     /** Bare arrays, which saves an object and a cache miss for each entry. */
     private byte[] @Nullable [] entries = new byte[1][];
 
@@ -118,7 +121,12 @@ final class Slots {
     }
 
     void sortByKey(SlotList slots) {
-        KeySort.sort(slots, key, this::entry);
+        Presort ready = presort;
+        if (ready != null && slots.size() >= Presort.MANY) {
+            ready.sort(slots);
+        } else {
+            KeySort.sort(slots, key, this::entry);
+        }
     }
 
     /** Stores an entry with a new key, and returns its slot. */

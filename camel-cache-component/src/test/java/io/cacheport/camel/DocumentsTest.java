@@ -329,6 +329,16 @@ class DocumentsTest {
     }
 
     @Test
+    void aLongTextIsNotCutInsideACharacter() {
+        String text = "a" + "\ud83d\ude00".repeat(40_000);
+        assertThat(rejection(SAVE, text + "\ud83d", KEY, "k").code()).isEqualTo(Code.INVALID_VALUE);
+
+        save("k", text);
+
+        assertThat(read("k")).isEqualTo(text);
+    }
+
+    @Test
     void aKeyOfBytesIsTextOrIsRefused() {
         byte[] noText = {(byte) 0xff};
         String byOption = SAVE + "&key=${header.id}";

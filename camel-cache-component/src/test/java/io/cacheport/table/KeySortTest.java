@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.table.request.Intent;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.Arrays;
@@ -12,6 +13,7 @@ import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -49,6 +51,30 @@ class KeySortTest {
             assertThat(Arrays.stream(slots.toArray()).mapToObj(entries::get).toList())
                     .isEqualTo(entries.stream().sorted(key).toList());
         }
+    }
+
+    @Test
+    void aDeleteThatWasSortedBeforehandTakesInWhatHasHappenedSince() {
+        TableUnderTest table = new TableUnderTest(Messages.prices());
+        table.input(writes(Presort.MANY + 2000, 1));
+        String delete = "{'region':'EU','$match':true}";
+
+        try (Presort presort = Presort.of(table.table, Messages.request(table.table.sheet(), Intent.DELETE, delete))) {
+            table.delete(writes(500, 0));
+            table.input(writes(1000, 2) + "{'sku':'!','region':'EU','stock':3}{'sku':'z','region':'EU','stock':3}");
+            List<String> expected =
+                    table.all().stream().map(entry -> "deleted " + entry).toList();
+            presort.run();
+
+            assertThat(table.delete(delete)).hasSizeGreaterThan(Presort.MANY).isEqualTo(expected);
+        }
+        assertThat(table.all()).isEmpty();
+    }
+
+    private String writes(int count, int stock) {
+        return random.ints(count, 0, 100_000)
+                .mapToObj(sku -> "{'sku':'" + sku + "','region':'EU','stock':" + stock + "}")
+                .collect(Collectors.joining());
     }
 
     private String value(FieldType type) {

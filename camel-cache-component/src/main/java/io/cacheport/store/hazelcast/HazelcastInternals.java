@@ -155,6 +155,7 @@ public final class HazelcastInternals {
      * Returns what gives the very object that a map has for a key, while a running member owns that key and is not handing it
      * over. Any thread may ask.
      */
+    @SuppressWarnings("unchecked") // Hazelcast gives its storage as a raw type
     static Supplier<@Nullable Object> ownedValue(HazelcastInstance member, String map, String key) {
         Node node = node(member);
         Data data = node.getSerializationService().toData(key);
