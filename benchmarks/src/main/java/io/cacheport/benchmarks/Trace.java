@@ -31,7 +31,7 @@ enum Trace {
     private static final int OTHERS = 1 << 28;
 
     int[] keys(int size) {
-        Random random = new Random(size + ordinal());
+        Random random = new Random(size);
         IntSupplier skewed = this == MILDLY_SKEWED ? zipf(50 * size, 0.7, random) : zipf(20 * size, 0.9, random);
         IntUnaryOperator key = switch (this) {
             case SKEWED, MILDLY_SKEWED -> at -> skewed.getAsInt();
