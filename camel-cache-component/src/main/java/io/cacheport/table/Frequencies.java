@@ -3,7 +3,7 @@ package io.cacheport.table;
 /**
  * Chooses what {@code least-frequently-accessed} removes. Changes can be rolled back, and nothing is left to chance.
  *
- * <p>Each entry has a count of its uses, which halves whenever the table has had eight uses for each entry of its
+ * <p>Each entry has a count of its uses, which halves whenever the table has had six uses for each entry of its
  * threshold (as in LRFU). The counts of evicted keys are kept in a history, and a key that comes back goes on from there.
  *
  * <p>A new entry joins a <i>window</i> in order of recency (as in W-TinyLFU), so it is always stored. To make room, the
@@ -18,7 +18,7 @@ package io.cacheport.table;
  * <p>This is advice, not state: evictions are recorded as changes, so copies that count differently hold the same entries.
  */
 final class Frequencies {
-    private static final int HALF_LIFE_PER_ENTRY = 8;
+    private static final int HALF_LIFE_PER_ENTRY = 6;
     private static final int SAMPLE = 16;
 
     /** The history has a bucket of so many keys for each entry of the threshold. The least used key gives way. */
