@@ -108,9 +108,12 @@ final class HazelcastMembership implements Membership {
 
     private void conferUntilShutdown() {
         boolean served = false;
+        boolean hasStarted = false;
         while (member.getLifecycleService().isRunning()) {
             try {
-                if (served != mayServe()) {
+                // A review during the member's start would make the executor that Hazelcast then fails to register.
+                hasStarted = hasStarted || HazelcastInternals.hasJoined(member);
+                if (hasStarted && served != mayServe()) {
                     served = !served;
                     HazelcastInternals.reviewProtection(member);
                 }
