@@ -4,12 +4,17 @@
       uri: timer:once?repeatCount=1
       steps:
         - setBody:
-            constant: '[{"sku": "A", "price": 9.50}, {"sku": "A"}]'
-        - to: direct:prices
-        - log: "${body}"
+            expression:
+              constant:
+                expression: '[{"sku": "A", "price": 9.50}, {"sku": "A"}]'
+        - to:
+            uri: direct:prices
+        - log:
+            message: "${body}"
 - route:
     id: prices
     from:
       uri: direct:prices
       steps:
-        - to: cache:prices
+        - to:
+            uri: cache:prices
