@@ -15,6 +15,7 @@ import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
 import io.cacheport.table.request.Control;
+import io.cacheport.table.request.EntryShapes;
 import io.cacheport.table.request.RequestBuilder;
 import io.cacheport.value.ValueException;
 import io.cacheport.value.Words;
@@ -27,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
@@ -40,6 +42,7 @@ public final class EntryExpressions {
     private final Sheet sheet;
     private final Map<Field, Expression> fields = new TreeMap<>(Comparator.comparingInt(Field::position));
     private final Map<Control, Expression> controls = new EnumMap<>(Control.class);
+    private final List<Map.Entry<Field, Expression>> inOrder;
     private final @Nullable Expression data;
 
     /**
@@ -80,6 +83,7 @@ public final class EntryExpressions {
                     "the options must give the whole key and no other field: " + options(sheet.keyFields()));
         }
         given.getDataFields().forEach((name, text) -> addData(name, parse(context, text.toString()), port));
+        inOrder = List.copyOf(fields.entrySet());
     }
 
     /** Returns an option as a Simple expression. Whatever that yields is never evaluated again. */
@@ -141,15 +145,39 @@ public final class EntryExpressions {
         return fields.keySet();
     }
 
-    /** Returns a request of the one entry that they make. */
-    Request request(RequestBuilder request, Exchange exchange, JavaObjects objects) throws IOException {
-        for (Map.Entry<Field, Expression> field : fields.entrySet()) {
-            String text =
-                    text(sheet, field.getKey(), field.getValue().evaluate(exchange, Object.class), exchange, objects);
+    /**
+     * Returns a request of the one entry that they make.
+     *
+     * @param shapes what is known of such entries, if anything
+     */
+    Request request(
+            Supplier<RequestBuilder> rules, @Nullable EntryShapes shapes, Exchange exchange, JavaObjects objects)
+            throws IOException {
+        EntryShapes.Candidate entry = shapes == null || !controls.isEmpty() ? null : shapes.begin();
+        @Nullable String[] texts = new String[inOrder.size()];
+        for (int i = 0; i < texts.length; i++) {
+            Field field = inOrder.get(i).getKey();
+            texts[i] =
+                    text(sheet, field, inOrder.get(i).getValue().evaluate(exchange, Object.class), exchange, objects);
+            if (entry != null) {
+                entry.add(field, texts[i]);
+            }
+        }
+        Request known = entry == null ? null : entry.request();
+        if (known != null) {
+            return known;
+        }
+        Request read = read(texts, rules.get(), exchange);
+        return entry == null ? read : entry.learn(read);
+    }
+
+    private Request read(@Nullable String[] texts, RequestBuilder request, Exchange exchange) {
+        for (int i = 0; i < texts.length; i++) {
+            String text = texts[i];
             if (text == null) {
-                request.none(field.getKey());
+                request.none(inOrder.get(i).getKey());
             } else {
-                request.value(field.getKey(), text);
+                request.value(inOrder.get(i).getKey(), text);
             }
         }
         giveControls(exchange, request);

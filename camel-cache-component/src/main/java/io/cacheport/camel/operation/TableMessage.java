@@ -23,6 +23,7 @@ import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
 import io.cacheport.table.Row;
+import io.cacheport.table.request.EntryShapes;
 import io.cacheport.table.request.Intent;
 import io.cacheport.table.request.RequestBuilder;
 import io.cacheport.value.Words;
@@ -101,6 +102,16 @@ public final class TableMessage {
         }
         Bodies.keepOneShotObjects(exchange.getMessage(), sheet.name(), isLimited());
         return objects().read(request);
+    }
+
+    /** Returns the message as an entry that may have a known shape, or null if it must be {@linkplain #read read} anyway. */
+    EntryShapes.@Nullable Candidate candidate(TableOptions given, EntryShapes shapes) {
+        options = given.format();
+        return isText || askedFormat != null || options.records() != null
+                ? null
+                : mappers.javaObjects()
+                        .candidate(
+                                exchange.getMessage().getBody(), given.search().names(), shapes);
     }
 
     private Request readUnpacked(Body content, RequestBuilder request, Reservation reservation) throws IOException {

@@ -26,6 +26,7 @@ import io.cacheport.table.Rejection;
 import io.cacheport.table.Replaced;
 import io.cacheport.table.Request;
 import io.cacheport.table.Row;
+import io.cacheport.table.request.EntryShapes;
 import io.cacheport.table.request.Intent;
 import io.cacheport.table.request.RequestBuilder;
 import io.cacheport.value.ValueException;
@@ -236,14 +237,31 @@ public final class TableOperation implements CacheOperation {
     }
 
     private Request read(Intent intent, Reservation reservation) throws IOException {
-        Expression data = plan.expressions().data();
-        RequestBuilder request = new RequestBuilder(
-                        sheet, intent, options.search().names())
-                .searchingBy(options.search().fields());
-        if (plan.makesItsEntry() && data == null) {
-            return plan.expressions().request(request, exchange, mappers.javaObjects());
+        EntryShapes shapes = hasOwnOptions ? null : plan.shapes();
+        if (plan.makesItsEntry() && plan.expressions().data() == null) {
+            return plan.expressions().request(() -> builder(intent), shapes, exchange, mappers.javaObjects());
         }
         Object recordKey = delivery == null ? null : delivery.recordKey();
+        boolean isJustItsBody = recordKey == null
+                && intent != Intent.ENRICH
+                && plan.expressions().isEmpty();
+        EntryShapes.Candidate entry = shapes != null && isJustItsBody ? message.candidate(options, shapes) : null;
+        Request known = entry == null ? null : entry.request();
+        if (known != null) {
+            return known;
+        }
+        Request read = readInto(builder(intent), recordKey, reservation);
+        return entry == null ? read : entry.learn(read);
+    }
+
+    private RequestBuilder builder(Intent intent) {
+        return new RequestBuilder(sheet, intent, options.search().names())
+                .searchingBy(options.search().fields());
+    }
+
+    private Request readInto(RequestBuilder request, @Nullable Object recordKey, Reservation reservation)
+            throws IOException {
+        Expression data = plan.expressions().data();
         if (recordKey != null) {
             records().keyed(request, recordKey);
         }
@@ -251,7 +269,7 @@ public final class TableOperation implements CacheOperation {
             return readData(data.evaluate(exchange, Object.class), request, reservation);
         }
         if (isTombstone()
-                && RecordReader.usesKeys(intent)
+                && RecordReader.usesKeys(request.intent())
                 && exchange.getMessage().getBody() == null) {
             return RecordReader.tombstone(request);
         }

@@ -10,6 +10,7 @@ import io.cacheport.table.EntryMap;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Row;
+import io.cacheport.table.request.EntryShapes;
 import io.cacheport.value.ValueException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * What an endpoint's options make of a table's sheet. It is worked out at start-up, so that a wrong option stops that.
  *
  * @param field the field whose value is the result, in place of the entry
+ * @param shapes those of the messages that give no option of their own
  */
 public record TablePlan(
         Sheet sheet,
@@ -31,7 +33,8 @@ public record TablePlan(
         EntryExpressions expressions,
         TableOptions options,
         @Nullable Field field,
-        Defaults defaults) {
+        Defaults defaults,
+        EntryShapes shapes) {
     private static final MessageOption[] MESSAGE_OPTIONS = MessageOption.values();
 
     /** No sender reaches get, so a header that is not for it is meant for a later step. */
@@ -57,7 +60,8 @@ public record TablePlan(
                     expressions,
                     options,
                     result,
-                    new Defaults(port, given, options, result, context, sheet));
+                    new Defaults(port, given, options, result, context, sheet),
+                    new EntryShapes(sheet));
             if (field != null && !step.makesItsEntry()) {
                 throw ValueException.invalid("the option field is for get, and for put and delete with a key");
             }

@@ -1,5 +1,7 @@
 package io.cacheport.format.objects;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
@@ -10,16 +12,19 @@ import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import io.cacheport.format.common.FormatOptions;
 import io.cacheport.format.json.JsonMessage;
 import io.cacheport.sheet.Field;
+import io.cacheport.sheet.FieldNames;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Request;
+import io.cacheport.table.request.EntryShapes;
 import io.cacheport.table.request.Intent;
 import io.cacheport.table.request.RequestBuilder;
 import io.cacheport.value.Json;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Reads messages that are Java objects: a map, a record or a bean, or a list of those. */
@@ -53,6 +58,22 @@ public final class JavaObjects {
     /** Takes objects as a message. Nothing is read yet. */
     public ObjectMessage open(Sheet sheet, Object body, FormatOptions options) {
         return new ObjectMessage(sheet, body, options, mapper, records, copier);
+    }
+
+    /** Returns a body as an entry that may have a known shape, or null if it is not a map of just fields and plain values. */
+    public EntryShapes.@Nullable Candidate candidate(@Nullable Object body, FieldNames names, EntryShapes shapes) {
+        if (!ObjectMessage.isPlainMap(body) || !names.paths().isEmpty()) {
+            return null;
+        }
+        EntryShapes.Candidate entry = shapes.begin();
+        for (Map.Entry<?, ?> member : ((Map<?, ?>) requireNonNull(body)).entrySet()) {
+            FieldNames.Match match = member.getKey() instanceof String name ? names.match(name) : null;
+            Object value = member.getValue();
+            if (match == null || value == null || !entry.add(match.field(), records.plainText(match.field(), value))) {
+                return null;
+            }
+        }
+        return entry;
     }
 
     /**
