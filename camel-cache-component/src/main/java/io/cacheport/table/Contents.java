@@ -42,6 +42,8 @@ public final class Contents {
     }
 
     final Slots slots;
+
+    /** Lookups reorder it as they {@link #count}, so whoever runs beside them reads it only under this object's monitor. */
     final SlotOrder removal = new SlotOrder(false);
 
     /** If present, it chooses what the threshold removes, and {@link #removal} is the order of adding. */
@@ -185,15 +187,19 @@ public final class Contents {
         return frequencies == null ? removal.oldest() : frequencies.victim();
     }
 
+    /** Returns up to so many slots from the start of the {@link #removal} order, as of one instant. */
+    synchronized SlotList oldest(int most) {
+        SlotList oldest = new SlotList();
+        for (int slot = removal.oldest(); slot != SlotOrder.END && oldest.size() < most; slot = removal.after(slot)) {
+            oldest.add(slot);
+        }
+        return oldest;
+    }
+
     /** Returns the slots that a lower threshold, with these rules, would remove first. */
     synchronized SlotList firstToGo(int count, TableRules rules) {
         Frequencies uses = rules.countsUses() ? frequencies : null;
-        SlotList first = new SlotList();
-        for (int slot = removal.oldest();
-                slot != SlotOrder.END && (uses != null || first.size() < count);
-                slot = removal.after(slot)) {
-            first.add(slot);
-        }
+        SlotList first = oldest(uses == null ? count : slots.size());
         if (uses != null) {
             first.sort((a, b) -> Integer.compare(uses.weight(a), uses.weight(b)));
             first.keep(count);

@@ -186,7 +186,9 @@ public final class Staging {
 
     /** Gives a sink what the swap will do to the live entries that have not expired, deletes first. */
     void differences(Contents live, long now, Consumer<Change> sink) {
-        for (int slot = live.removal.oldest(); slot != SlotOrder.END; slot = live.removal.after(slot)) {
+        SlotList held = live.oldest(live.slots.size());
+        for (int i = 0; i < held.size(); i++) {
+            int slot = held.get(i);
             if (!live.isExpired(slot, now) && contents.slots.find(live.slots.entry(slot)) == KeyIndex.NONE) {
                 sink.accept(new Change(ChangeKind.DELETED, live.slots.entry(slot), null));
             }

@@ -10,6 +10,7 @@ import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Threshold.Remove;
 import io.cacheport.table.request.Intent;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -151,5 +152,20 @@ class FrequencyTest {
         hits(shared, loop(1000, 50, 1));
 
         assertThat(hits(shared, loop(0, 50, 1))).isOne();
+    }
+
+    @Test
+    void aLookupThatReordersTheTableHidesNoEntryFromThePreviewOfAReplace() {
+        TableUnderTest shared = tableOf(100, LEAST_RECENTLY_ACCESSED);
+        hits(shared, loop(0, 10, 1));
+        shared.table.beginStaging();
+        List<String> doomed = new ArrayList<>();
+
+        shared.table.differences(0, change -> {
+            doomed.add(change.entry().text(0));
+            shared.input("{'k':" + change.entry().text(0) + "}");
+        });
+
+        assertThat(doomed).containsExactly("0", "1", "2", "3", "4", "5", "6", "7", "8", "9");
     }
 }
