@@ -31,7 +31,7 @@ public record Threshold(int entries, Remove remove) {
         LEAST_RECENTLY_UPDATED,
         /** The entry written or found longest ago. */
         LEAST_RECENTLY_ACCESSED,
-        /** An entry that has lately been written or found least often. A scan removes only its own entries. */
+        /** An entry that has lately been written or found least often. A scan removes mostly its own entries. */
         LEAST_FREQUENTLY_ACCESSED,
         /** Every entry. */
         ALL

@@ -9,7 +9,7 @@ package io.cacheport.table;
  * <p>A new entry joins a <i>window</i> in order of recency (as in W-TinyLFU), so it is always stored. To make room, the
  * window's oldest entry, the <i>candidate</i>, meets a <i>rival</i>: the least used of the next 16 entries outside the
  * window, which a hand passes in turn. The candidate stays only if its count is the higher without the use that added it.
- * So a scan evicts only its own entries, and a loop that is larger than the table keeps a fixed part of itself.
+ * So a scan evicts little but its own entries, and a loop that is larger than the table keeps a fixed part of itself.
  *
  * <p>The window finds its own size by what either side would gain from more room (as in ARC). It grows when a candidate
  * that has lately lost is added again, and shrinks when a rival that has lately won is used. In a loop both happen equally
@@ -173,8 +173,12 @@ final class Frequencies {
      * chosen in a rehearsal or by another copy.
      */
     void evicting(int slot) {
-        if (slots.size() < capacity) {
-            return; // under another threshold, and the budget has not been charged for a history of this one's size
+        // Any other eviction comes of a change of threshold. Below this one, the budget has not been charged for a
+        // history.
+        // Above it, hardly any entry may be left outside the window, and the hand would pass every slot for each
+        // sample.
+        if (slots.size() != capacity) {
+            return;
         }
         long sample = sample();
         int rival = (int) sample;

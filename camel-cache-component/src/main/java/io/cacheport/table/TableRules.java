@@ -30,7 +30,7 @@ record TableRules(
                 threshold == null ? Integer.MAX_VALUE : threshold.shareOf(sheet.shards()),
                 remove,
                 sheet.update() == Sheet.Update.MERGE,
-                remove == Remove.LEAST_RECENTLY_ACCESSED || sheet.expireAfterAccess() != null,
+                Table.lookupsChange(sheet, true),
                 versioning == null ? null : Key.of(versioning.field()),
                 RangeEnds.of(sheet));
     }
