@@ -40,7 +40,7 @@ public final class HeapEstimates {
     public static final int INDEX_SLOT = 36;
 
     /** What a slot takes in the index in key order, while that is sorted. */
-    public static final int SORTED_INDEX_SLOT = 12;
+    public static final int SORTED_INDEX_SLOT = 20;
 
     /** What Hazelcast takes for a chunk of a document, beside its bytes. */
     public static final int CHUNK = 200;

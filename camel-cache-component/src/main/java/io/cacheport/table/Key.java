@@ -208,14 +208,14 @@ public final class Key implements Comparator<Entry> {
     }
 
     /**
-     * Returns a number for each of some entries, so that an entry with a lower number has a lower key. It stands for the first
-     * of their fields in which they differ.
+     * Gives each of a stretch of entries a number, so that an entry with a lower number has a lower key. It stands for the
+     * first of their fields in which they differ.
      */
-    long[] abbreviate(int count, IntFunction<Entry> entries) {
-        Entry first = folded(entries.apply(0));
+    void abbreviate(IntFunction<Entry> entries, int from, int to, long[] numbers) {
+        Entry first = folded(entries.apply(from));
         int field = positions.length - 1;
         int shared = Integer.MAX_VALUE;
-        for (int at = 1; at < count; at++) {
+        for (int at = from + 1; at < to; at++) {
             Entry other = folded(entries.apply(at));
             for (int i = 0; i <= field; i++) {
                 long x = first.span(positions[i]);
@@ -228,13 +228,11 @@ public final class Key implements Comparator<Entry> {
                 }
             }
         }
-        long[] numbers = new long[count];
-        for (int at = 0; at < count; at++) {
+        for (int at = from; at < to; at++) {
             Entry entry = folded(entries.apply(at));
             long span = entry.span(positions[field]);
             numbers[at] = types[field].abbreviate(entry.bytes, Entry.from(span), end(field, entry, span), shared);
         }
-        return numbers;
     }
 
     /** Compares two values that lie anywhere in their entries, as values of one field. */

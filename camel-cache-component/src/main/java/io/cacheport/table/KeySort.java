@@ -13,38 +13,49 @@ final class KeySort {
     /** Bounds the work on keys that are made to differ a few at a time. */
     private static final int MOST_LEVELS = 8;
 
-    private KeySort() {}
+    private final SlotList slots;
+    private final Key key;
+    private final IntFunction<Entry> entries;
 
-    static void sort(SlotList slots, Key key, IntFunction<Entry> entries) {
-        sort(slots, key, entries, MOST_LEVELS);
+    // All levels share these, so the heap that a sort takes does not depend on the keys.
+    private final long[] numbers;
+    private final int[] spare;
+
+    private KeySort(SlotList slots, Key key, IntFunction<Entry> entries) {
+        this.slots = slots;
+        this.key = key;
+        this.entries = entries;
+        numbers = new long[slots.size() <= FEW ? 0 : slots.size()];
+        spare = new int[slots.size()];
     }
 
-    private static void sort(SlotList slots, Key key, IntFunction<Entry> entries, int levels) {
-        int size = slots.size();
+    static void sort(SlotList slots, Key key, IntFunction<Entry> entries) {
+        new KeySort(slots, key, entries).sort(0, slots.size(), MOST_LEVELS);
+    }
+
+    private void sort(int from, int to, int levels) {
+        int size = to - from;
         if (size <= FEW || levels == 0) {
-            slots.sort((a, b) -> key.compare(entries.apply(a), entries.apply(b)));
+            slots.sort(from, to, spare, (a, b) -> key.compare(entries.apply(a), entries.apply(b)));
             return;
         }
-        // A slot's place in the list takes the low bits of its number.
+        // A slot's place in the stretch takes the low bits of its number.
         long places = Integer.highestOneBit(size) * 2L - 1;
-        long[] numbers = key.abbreviate(size, place -> entries.apply(slots.get(place)));
-        for (int place = 0; place < size; place++) {
-            numbers[place] = (numbers[place] & ~places) | place;
+        key.abbreviate(at -> entries.apply(slots.get(at)), from, to, numbers);
+        for (int at = from; at < to; at++) {
+            numbers[at] = (numbers[at] & ~places) | (at - from);
+            spare[at - from] = slots.get(at);
         }
-        Arrays.sort(numbers);
-        int[] unsorted = slots.toArray();
-        slots.keep(0);
-        SlotList run = new SlotList();
-        for (int at = 0; at < size; at++) {
-            run.add(unsorted[(int) (numbers[at] & places)]);
-            if (at + 1 == size || (numbers[at] & ~places) != (numbers[at + 1] & ~places)) {
-                if (run.size() > 1) {
-                    sort(run, key, entries, run.size() == size ? 0 : levels - 1);
+        Arrays.sort(numbers, from, to);
+        for (int at = from; at < to; at++) {
+            slots.set(at, spare[(int) (numbers[at] & places)]);
+        }
+        for (int start = from, end = from + 1; end <= to; end++) {
+            if (end == to || (numbers[start] & ~places) != (numbers[end] & ~places)) {
+                if (end - start > 1) {
+                    sort(start, end, end - start == size ? 0 : levels - 1);
                 }
-                for (int i = 0; i < run.size(); i++) {
-                    slots.add(run.get(i));
-                }
-                run.keep(0);
+                start = end;
             }
         }
     }

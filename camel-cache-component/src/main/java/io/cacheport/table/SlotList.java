@@ -23,6 +23,10 @@ final class SlotList {
         return slots[position];
     }
 
+    void set(int position, int slot) {
+        slots[position] = slot;
+    }
+
     int[] toArray() {
         return Arrays.copyOf(slots, size);
     }
@@ -37,7 +41,8 @@ final class SlotList {
         sort(0, size, new int[size / 2], comparator);
     }
 
-    private void sort(int from, int to, int[] firstHalf, IntBinaryOperator comparator) {
+    /** Sorts a stretch of the list. It overwrites {@code firstHalf}, which must have room for half of that. */
+    void sort(int from, int to, int[] firstHalf, IntBinaryOperator comparator) {
         if (to - from < 2) {
             return;
         }
