@@ -20,9 +20,12 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.apache.camel.Exchange;
+import org.apache.camel.builder.AdviceWith;
 import org.apache.camel.builder.Builder;
 import org.apache.camel.builder.RouteBuilder;
+import org.apache.camel.model.LogDefinition;
 import org.apache.camel.model.SplitDefinition;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
@@ -121,6 +124,62 @@ class CountingOptionsTest {
                 on -> on.errorHandler(on.defaultErrorHandler().onRedelivery(exchange -> {})));
 
         assertThat(handlers).allMatch(handler -> followsParts(handler, split -> {}, Map.of()));
+    }
+
+    /** Counts how often Camel, or anyone else, looks into it. */
+    public static final class WatchedLog extends LogDefinition {
+        private int looks;
+
+        WatchedLog() {
+            super("part");
+        }
+
+        @Override
+        public String getLogLanguage() {
+            looks++;
+            return super.getLogLanguage();
+        }
+    }
+
+    private static int looksAtOneStepOf(int steps, Consumer<SplitDefinition> last) {
+        WatchedLog watched = new WatchedLog();
+        followsParts(
+                on -> {},
+                split -> {
+                    split.addOutput(watched);
+                    IntStream.range(1, steps).forEach(step -> split.removeHeader("none"));
+                    last.accept(split);
+                },
+                Map.of());
+        return watched.looks;
+    }
+
+    @Test
+    void aRouteIsJudgedNoMoreOftenForHavingManySteps() {
+        assertThat(looksAtOneStepOf(20, split -> {})).isEqualTo(looksAtOneStepOf(1, split -> {}));
+        assertThat(looksAtOneStepOf(20, split -> split.process(exchange -> {})))
+                .isEqualTo(looksAtOneStepOf(1, split -> split.process(exchange -> {})));
+    }
+
+    @Test
+    void aRouteThatIsAdvisedToReachACacheIsFollowedFromThenOn() throws Exception {
+        routes.add(on -> on.from("direct:advised")
+                .routeId("advised")
+                .split()
+                .tokenize(",")
+                .removeHeader("none")
+                .id("inPart"));
+        List<Object> places = new CopyOnWriteArrayList<>();
+        AdviceWith.adviceWith(
+                routes.context,
+                "advised",
+                false,
+                advice -> advice.weaveById("inPart")
+                        .before()
+                        .process(part -> places.add(String.valueOf(part.getProperty("CamelCachePlace")))));
+        routes.send("direct:advised", "a,b", Map.of());
+
+        assertThat(places).hasSize(2).doesNotHaveDuplicates();
     }
 
     @Test

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Keeps the {@link Place} of exchanges up to date, around every step of every route of a Camel context. */
 public final class PlaceTracker implements InterceptStrategy {
     private final RouteNode.Names names = new RouteNode.Names();
+    private final RouteReach reach = new RouteReach();
     private final FailureHandlers handlers = new FailureHandlers();
 
     private final Sagas sagas = new Sagas();
@@ -111,7 +112,7 @@ public final class PlaceTracker implements InterceptStrategy {
         }
         return new Tracked(
                 step,
-                RouteReach.isClosed(context, top),
+                reach.isClosed(context, top, definition),
                 new Place.Role(isInHandler, opensScope, null),
                 FailureHandlers.sendOf(requireNonNullElse(nextTarget, target), isInHandler),
                 sagas.follow(context, definition, target));

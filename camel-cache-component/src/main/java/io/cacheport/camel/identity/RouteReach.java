@@ -2,9 +2,13 @@ package io.cacheport.camel.identity;
 
 import static io.cacheport.camel.identity.FailureHandlers.option;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.camel.BinaryPredicate;
@@ -55,10 +59,34 @@ final class RouteReach {
     /** What a route's definition refers to if it names no error handler. */
     private static final String NO_REFERENCE = "CamelDefaultErrorHandlerBuilder";
 
-    private RouteReach() {}
+    @GuardedBy("this")
+    private final Set<NamedNode> openRoutes = Collections.newSetFromMap(new WeakHashMap<>());
 
-    static boolean isClosed(CamelContext context, NamedNode top) {
-        return top instanceof NamedRoute && areClosed(option(top, "Outputs")) && hasPlainErrorHandler(context, top);
+    /**
+     * The steps of closed routes that Camel has yet to build. Judging a route for each of its steps would make a long one
+     * slow to start. A step that is not here is new, or is built again, so its route may have been changed.
+     */
+    @GuardedBy("this")
+    private final Set<NamedNode> unbuilt = Collections.newSetFromMap(new WeakHashMap<>());
+
+    /** Whether a step that Camel is building is in a closed route. */
+    synchronized boolean isClosed(CamelContext context, NamedNode top, NamedNode step) {
+        if (openRoutes.contains(top)) {
+            return false;
+        }
+        if (unbuilt.remove(step)) {
+            return true;
+        }
+        List<NamedNode> steps = new ArrayList<>();
+        if (top instanceof NamedRoute
+                && areClosed(option(top, "Outputs"), steps)
+                && hasPlainErrorHandler(context, top)) {
+            unbuilt.addAll(steps);
+            unbuilt.remove(step);
+            return true;
+        }
+        openRoutes.add(top);
+        return false;
     }
 
     private static boolean hasPlainErrorHandler(CamelContext context, NamedNode route) {
@@ -74,18 +102,20 @@ final class RouteReach {
     }
 
     /** Camel puts {@code onException}, {@code onCompletion} and interceptors among the steps of each route that has them. */
-    private static boolean areClosed(@Nullable Object steps) {
+    private static boolean areClosed(@Nullable Object steps, List<NamedNode> seen) {
         return steps instanceof List<?> all
                 && all.stream()
-                        .allMatch(step -> step instanceof NamedNode node && !hasHook(node) && isClosedStep(node));
+                        .allMatch(step -> step instanceof NamedNode node && isClosedStep(node, seen) && !hasHook(node));
     }
 
-    private static boolean isClosedStep(NamedNode step) {
+    private static boolean isClosedStep(NamedNode step, List<NamedNode> seen) {
+        seen.add(step);
         return switch (step.getShortName()) {
-            case "choice" -> areClosed(option(step, "WhenClauses")) && areClosed(options(step, List.of("Otherwise")));
-            case "multicast", "otherwise" -> areClosed(option(step, "Outputs"));
+            case "choice" ->
+                areClosed(option(step, "WhenClauses"), seen) && areClosed(options(step, List.of("Otherwise")), seen);
+            case "multicast", "otherwise" -> areClosed(option(step, "Outputs"), seen);
             case "filter", "loop", "split", "when" ->
-                isPlain(option(step, "Expression")) && areClosed(option(step, "Outputs"));
+                isPlain(option(step, "Expression")) && areClosed(option(step, "Outputs"), seen);
             case "setBody", "transform" -> isPlain(option(step, "Expression"));
             case "setHeader", "setProperty", "setVariable" ->
                 isPlainText(option(step, "Name")) && isPlain(option(step, "Expression"));
