@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cacheport.memory.HeapEstimates;
 import java.util.BitSet;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,18 +17,21 @@ public final class Presort implements AutoCloseable {
 
     private final Slots slots;
     private final Key key;
-    private final SlotList order;
+    private final SlotList matches;
 
-    /** What each slot of {@link #order} held. */
+    /** What each of the matches held. Nothing here has the table's size, as only the room of the reply is reserved. */
     private final byte[][] held;
+
+    /** The places in {@link #matches}, by key. */
+    private final SlotList order = new SlotList();
 
     private Presort(Slots slots, Key key, SlotList matches) {
         this.slots = slots;
         this.key = key;
-        this.order = matches;
-        this.held = new byte[slots.highest() + 1][];
+        this.matches = matches;
+        this.held = new byte[matches.size()][];
         for (int i = 0; i < matches.size(); i++) {
-            held[matches.get(i)] = slots.entry(matches.get(i)).bytes;
+            held[i] = slots.entry(matches.get(i)).bytes;
         }
     }
 
@@ -57,7 +61,8 @@ public final class Presort implements AutoCloseable {
 
     /** Sorts, with no need of a lock, and lets the table use the result until this is closed. */
     public void run() {
-        KeySort.sort(order, key, slot -> new Entry(held[slot]));
+        IntStream.range(0, held.length).forEach(order::add);
+        KeySort.sort(order, key, place -> new Entry(held[place]));
         slots.presort = this;
     }
 
@@ -69,11 +74,17 @@ public final class Presort implements AutoCloseable {
     /** Sorts any slots by key. */
     void sort(SlotList wanted) {
         BitSet unchanged = new BitSet();
+        for (int i = 0; i < held.length; i++) {
+            if (slots.holds(matches.get(i), held[i])) {
+                unchanged.set(matches.get(i));
+            }
+        }
+        BitSet sorted = new BitSet();
         SlotList others = new SlotList();
         for (int i = 0; i < wanted.size(); i++) {
             int slot = wanted.get(i);
-            if (slot < held.length && held[slot] == slots.entry(slot).bytes) {
-                unchanged.set(slot);
+            if (unchanged.get(slot)) {
+                sorted.set(slot);
             } else {
                 others.add(slot);
             }
@@ -84,8 +95,9 @@ public final class Presort implements AutoCloseable {
         for (int other = 0; other <= others.size(); other++) {
             int end = other == others.size() ? order.size() : placeOf(slots.entry(others.get(other)), at);
             for (; at < end; at++) {
-                if (unchanged.get(order.get(at))) {
-                    wanted.add(order.get(at));
+                int slot = matches.get(order.get(at));
+                if (sorted.get(slot)) {
+                    wanted.add(slot);
                 }
             }
             if (other < others.size()) {

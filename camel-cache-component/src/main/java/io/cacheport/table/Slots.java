@@ -67,6 +67,11 @@ final class Slots {
         return new Entry(requireNonNull(entries[slot]));
     }
 
+    /** Whether a slot has this very array as its entry. */
+    boolean holds(int slot, byte[] entry) {
+        return entries[slot] == entry;
+    }
+
     int size() {
         return size;
     }

@@ -2,9 +2,12 @@ package io.cacheport.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.management.ThreadMXBean;
+import io.cacheport.memory.HeapEstimates;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.request.Intent;
+import java.lang.management.ManagementFactory;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.Arrays;
@@ -69,6 +72,26 @@ class KeySortTest {
             assertThat(table.delete(delete)).hasSizeGreaterThan(Presort.MANY).isEqualTo(expected);
         }
         assertThat(table.all()).isEmpty();
+    }
+
+    /** Any number of deletes may wait for the lock, and only the room of their replies is reserved for them. */
+    @Test
+    void whatIsKeptForADeleteGrowsWithItsMatchesAndNotWithTheTable() {
+        Table table = new Table(Messages.prices().build());
+        Contents contents = table.parts(false).get(TablePart.ENTRIES);
+        for (int sku = 0; sku < 20 * Presort.MANY; sku++) {
+            contents.restore(Entry.of(Integer.toString(sku), sku % 20 == 0 ? "EU" : "US"), new long[0]);
+        }
+        Request delete = Messages.request(table.sheet(), Intent.DELETE, "{'region':'EU','$match':true}");
+        table.indexesFor(delete).forEach(table.indexes()::build);
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        assertThat(Presort.of(table, delete)).isNotNull();
+
+        long before = threads.getCurrentThreadAllocatedBytes();
+        Presort.of(table, delete);
+
+        assertThat(threads.getCurrentThreadAllocatedBytes() - before)
+                .isLessThan((long) Presort.MANY * HeapEstimates.MESSAGE_ENTRY);
     }
 
     private String writes(int count, int stock) {
