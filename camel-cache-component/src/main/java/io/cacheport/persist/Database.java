@@ -89,9 +89,9 @@ public final class Database implements AutoCloseable {
                 if (dialect().failure(e).kind() != DatabaseException.Kind.AWAY) {
                     throw e;
                 }
-                session.rollback();
-                session.begin(dialect().transactionSettings());
             }
+            session.rollback(); // also after a sound read, which would keep SQLite from waiting for another writer
+            session.begin(dialect().transactionSettings());
             return create.run(session);
         });
     }

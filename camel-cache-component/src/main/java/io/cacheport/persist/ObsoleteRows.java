@@ -2,6 +2,7 @@ package io.cacheport.persist;
 
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -42,8 +43,7 @@ final class ObsoleteRows {
         try {
             for (Range range : ranges) {
                 for (Range rest = range; rest.first() <= rest.last(); ) {
-                    Range batch = rest;
-                    rest = database.inLongTransaction(session -> deleteBatch(session, batch));
+                    rest = deleteBatch(rest);
                 }
             }
         } catch (DatabaseException e) {
@@ -51,36 +51,44 @@ final class ObsoleteRows {
         }
     }
 
-    /** Deletes the first rows of a range, and returns the rest of it. */
-    private Range deleteBatch(Session session, Range range) throws SQLException {
+    /** The first rows of a range: the last of them, and whether more may follow. */
+    private record Batch(long place, int piece, boolean isFull) {}
+
+    /**
+     * Deletes the first rows of a range, and returns the rest of it. It reads in a transaction of its own, as SQLite does
+     * not let one that has read wait for another writer.
+     */
+    private Range deleteBatch(Range range) {
         String from = " FROM " + range.table() + " WHERE cache = ? AND shard = ? AND place BETWEEN ? AND ?";
-        int count = 0;
-        long bytes = 0;
-        long place = 0;
-        int piece = 0;
+        Batch batch = database.inLongTransaction(session -> firstBatch(session, from, range))
+                .orElse(null);
+        if (batch != null) {
+            database.inLongTransaction(session -> session.update(
+                    "DELETE" + from + " AND (place, piece) <= (?, ?)",
+                    cache,
+                    shard,
+                    range.first(),
+                    batch.place,
+                    batch.place,
+                    batch.piece));
+        }
+        return new Range(range.table(), batch != null && batch.isFull ? batch.place : range.last() + 1, range.last());
+    }
+
+    private Optional<Batch> firstBatch(Session session, String from, Range range) throws SQLException {
+        Batch batch = null;
         try (ResultSet rows = session.query(
                 "SELECT place, piece, LENGTH(content)" + from + " ORDER BY place, piece LIMIT " + BATCH_ROWS,
                 cache,
                 shard,
                 range.first(),
                 range.last())) {
-            for (; bytes < BATCH_BYTES && rows.next(); count++) {
-                place = rows.getLong(1);
-                piece = rows.getInt(2);
+            long bytes = 0;
+            for (int count = 1; bytes < BATCH_BYTES && rows.next(); count++) {
                 bytes += rows.getLong(3);
+                batch = new Batch(rows.getLong(1), rows.getInt(2), count == BATCH_ROWS || bytes >= BATCH_BYTES);
             }
         }
-        if (count > 0) {
-            session.update(
-                    "DELETE" + from + " AND (place, piece) <= (?, ?)",
-                    cache,
-                    shard,
-                    range.first(),
-                    place,
-                    place,
-                    piece);
-        }
-        boolean isFull = count == BATCH_ROWS || bytes >= BATCH_BYTES;
-        return new Range(range.table(), isFull ? place : range.last() + 1, range.last());
+        return Optional.ofNullable(batch);
     }
 }

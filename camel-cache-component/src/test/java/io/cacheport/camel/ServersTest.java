@@ -60,6 +60,9 @@ class ServersTest {
             Cache cache = a.component.cache(sheet.name());
             try (Routes b = new Routes(client, none -> {}, sheet)) {
                 b.ask(uri, "{'k':1,'v':1}");
+                if (scope == Sheet.Scope.REPLICATED) { // a replica may be a second behind
+                    await().until(() -> a.ask(uri, "{'k':1}").contains("found"));
+                }
                 assertThat(a.ask(uri, "{'k':1}")).contains(scope == Sheet.Scope.NODE ? "missed" : "found");
                 assertThat(cache.lastCleared()).isNull();
                 assertThat(cache.servers())

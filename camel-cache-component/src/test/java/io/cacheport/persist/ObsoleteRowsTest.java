@@ -10,8 +10,12 @@ import io.cacheport.time.FakeClock;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -142,5 +146,22 @@ class ObsoleteRowsTest {
         shard.fence(shard.head(), "holder", 2);
         assertThat(places("cacheport_commits")).isEmpty();
         assertThat(places("cacheport_checkpoints")).isEqualTo("1");
+    }
+
+    @Test
+    void aDeleteWaitsForAnotherWriterOfSqliteRatherThanTakeItForSilence() throws Exception {
+        fill("cacheport_commits", 3, "n, 0", 10);
+        checkpointAt(3);
+        try (Connection other = source.getConnection();
+                Statement writer = other.createStatement()) {
+            writer.execute("BEGIN IMMEDIATE");
+            FutureTask<Boolean> released = new FutureTask<>(() -> writer.execute("COMMIT"));
+            CompletableFuture.delayedExecutor(200, TimeUnit.MILLISECONDS).execute(released);
+
+            shard.deleteSuperseded();
+            released.get();
+        }
+
+        assertThat(places("cacheport_commits")).isEmpty();
     }
 }
