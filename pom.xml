@@ -164,6 +164,8 @@
           <configuration>
             <argLine>${test.jvm} -XX:+UseSerialGC</argLine>
             <forkCount>${test.forks}</forkCount>
+            <!-- This order starts the longest classes early, so that no fork waits long for the others. -->
+            <runOrder>reversealphabetical</runOrder>
             <excludedGroups>${test.skippedTags}</excludedGroups>
           </configuration>
         </plugin>

@@ -97,7 +97,7 @@ public final class CacheComponent extends DefaultComponent {
             label = "advanced",
             defaultValue = "true",
             description =
-                    "Whether every step of every route is followed, so that a message that comes again counts once. Without it, only a given request id does, and not inside a split or loop.")
+                    "Whether messages are followed through the routes, so that a message that comes again counts once. Without it, only a given request id does, and not inside a split or loop.")
     private boolean tracking = true;
 
     private final MemoryBudget budget;

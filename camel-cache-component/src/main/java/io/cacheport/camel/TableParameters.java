@@ -90,7 +90,7 @@ public final class TableParameters {
     @UriParam(
             label = "producer,tables",
             description =
-                    "On put with a key: data.FIELD is a Simple expression that gives a data field, or a control such as $ttl.",
+                    "On put or delete with a key: data.FIELD is a Simple expression that gives a data field, or a control such as $ttl.",
             prefix = "data.",
             multiValue = true)
     private Map<String, Object> dataFields = Map.of();
