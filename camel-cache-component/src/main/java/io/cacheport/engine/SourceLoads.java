@@ -6,6 +6,7 @@ import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Answer;
 import io.cacheport.store.Replacement;
 import io.cacheport.store.feed.FeedReaders;
+import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Replaced;
 import io.cacheport.time.Clock;
@@ -119,7 +120,9 @@ final class SourceLoads {
             try (acting) {
                 return reader.read(replacement);
             } catch (Rejection | LoadException e) {
-                if (load.compareAndSet(own, null)) {
+                // A reused id is the sender's mistake, and says nothing of the source.
+                boolean isIdReused = e instanceof Rejection rejection && rejection.code() == Fault.Code.ID_REUSED;
+                if (load.compareAndSet(own, null) && !isIdReused) {
                     noteFailure(replacement, e);
                 }
                 throw e;

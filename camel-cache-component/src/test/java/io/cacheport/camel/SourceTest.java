@@ -144,6 +144,21 @@ class SourceTest {
         }
     }
 
+    @Test
+    void aRefreshUnderAnotherMessagesIdIsRejectedWithoutBlamingTheSource() throws IOException {
+        Map<String, Object> id = Map.of(CacheConstants.REQUEST_ID, "taken");
+        write(table(1));
+        try (Routes routes = Routes.withShortPauses(besideItsFile())) {
+            routes.ask("cache:rates:put", "{'code':'USD','rate':1}", id);
+
+            assertThatThrownBy(() -> routes.ask("cache:rates:refresh", "", id))
+                    .hasMessageContaining("used for another message");
+
+            assertThat(status(routes).error()).isNull();
+            assertThat(routes.size("rates")).isEqualTo(2);
+        }
+    }
+
     private static String table(int rows) {
         return IntStream.range(0, rows)
                 .mapToObj(row -> "C" + row + ",1.5\n")
