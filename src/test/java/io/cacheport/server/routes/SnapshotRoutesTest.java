@@ -131,6 +131,24 @@ class SnapshotRoutesTest {
         assertThat(Files.readString(file(), ISO_8859_1).equals(snapshot)).isTrue();
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void twoLinesWhoseKeysHaveBecomeEqualStopEveryStartRatherThanMerge(boolean persist) throws Exception {
+        Sheet folded = Sheet.parse(json("{'name':'totals','persist':" + persist + ",'fields':["
+                + "{'name':'account','type':'string','key':true,'ignoreCase':true},{'name':'total','type':'int'}]}"));
+        String snapshot = json("{'account':'Straße','total':1}\n{'account':'STRASSE','total':2}\n");
+        Files.createDirectories(file().getParent());
+        Files.writeString(file(), snapshot);
+
+        for (int start = 0; start < (persist ? 2 : 1); start++) {
+            assertThatThrownBy(() -> start("1h", folded).close())
+                    .hasMessageContaining("two lines with one key")
+                    .hasMessageContaining("account=\"Straße\"");
+        }
+
+        assertThat(Files.readString(file())).isEqualTo(snapshot);
+    }
+
     /** Returns a persistent sheet whose table has taken only part of the snapshot. */
     private Sheet partlyLoaded() throws IOException {
         Sheet persistent =
