@@ -29,6 +29,8 @@ final class Browser implements AutoCloseable {
 
     private static final String SELECT_ALL_AND_DELETE = "\ue009a\ue000\ue003";
     private static final Pattern STARTED = Pattern.compile("started successfully on port (\\d+)\\.");
+    private static final Pattern NOT_READY =
+            Pattern.compile("stale element reference|element not interactable|element click intercepted");
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private final Path folder;
@@ -128,10 +130,26 @@ final class Browser implements AutoCloseable {
         String path =
                 "//*[self::button or self::a or self::strong or self::summary][not(@disabled or @aria-disabled='true')][normalize-space()='"
                         + words + "']";
-        String element = element("xpath", path);
-        // WebDriver would take what lies behind a bar at the window's edge to be in sight.
-        run("document.evaluate(arguments[0], document).iterateNext()?.scrollIntoView({block: 'nearest'})", path);
-        post(element + "/click", Map.of());
+        whenReady(() -> {
+            String element = element("xpath", path);
+            // WebDriver would take what lies behind a bar at the window's edge to be in sight.
+            run("document.evaluate(arguments[0], document).iterateNext()?.scrollIntoView({block: 'nearest'})", path);
+            post(element + "/click", Map.of());
+        });
+    }
+
+    /**
+     * Finds and works an element again if the page has just drawn it anew, disabled it or covered it. WebDriver refuses
+     * such an action before any of it is done.
+     */
+    private static void whenReady(Runnable action) {
+        await().pollInSameThread()
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(100))
+                .atMost(PATIENCE)
+                .ignoreExceptionsMatching(
+                        e -> NOT_READY.matcher(String.valueOf(e.getMessage())).find())
+                .untilAsserted(action::run);
     }
 
     /** Clicks twice, as slowly as people do. */
@@ -148,7 +166,7 @@ final class Browser implements AutoCloseable {
 
     void choose(String select, String option) {
         String path = "//select[@name='%s']/option[.='%2$s' or @value='%2$s']".formatted(select, option);
-        post(element("xpath", path) + "/click", Map.of());
+        whenReady(() -> post(element("xpath", path) + "/click", Map.of()));
     }
 
     /** Replaces what a box holds, key by key. */
@@ -157,7 +175,7 @@ final class Browser implements AutoCloseable {
     }
 
     void keys(String selector, String keys) {
-        post(element("css selector", selector) + "/value", Map.of("text", keys));
+        whenReady(() -> post(element("css selector", selector) + "/value", Map.of("text", keys)));
     }
 
     /** Presses a key wherever the focus is. */

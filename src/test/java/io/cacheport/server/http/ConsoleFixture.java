@@ -149,6 +149,7 @@ abstract class ConsoleFixture {
     }
 
     static void tabTo(String words) {
+        soon(() -> assertThat(browser.texts("a:not([hidden]), button:enabled")).contains(words));
         for (int presses = 0; presses < 30 && !browser.texts(":focus").contains(words); presses++) {
             browser.press(TAB);
         }
