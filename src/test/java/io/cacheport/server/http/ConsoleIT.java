@@ -633,7 +633,7 @@ class ConsoleIT extends ConsoleFixture {
         Files.writeString(folder.resolve("rates.csv"), "currency,rate\nEUR,1.10\n");
         soon(() -> assertThat(browser.texts("#source .bad")).isEmpty());
         browser.click("Refresh");
-        see("[role=status]", "Loaded: 0 added, 0 updated, 1 unchanged");
+        see("[role=status]", "Loaded: 0 added, 0 changed, 0 deleted, 1 unchanged");
     }
 
     @Test

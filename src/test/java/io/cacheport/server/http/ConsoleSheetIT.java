@@ -302,6 +302,20 @@ class ConsoleSheetIT extends ConsoleFixture {
     }
 
     @Test
+    void anEntryThatIsBeingTypedOutlastsTheStartOfAnotherCache() throws IOException {
+        open("admin", "#prices/entries");
+        browser.click("Add entry");
+        browser.type("dialog [name=sku]", "half typed");
+
+        Files.writeString(sheets.resolve("later.json"), "{\"name\": \"later\", \"kind\": \"documents\"}");
+
+        see("#caches a[href='#later/entries']", "later");
+        assertThat(browser.run("return document.querySelector('dialog[open] [name=sku]')?.value")
+                        .asText())
+                .isEqualTo("half typed");
+    }
+
+    @Test
     void applySaysWhyASheetIsRefused() {
         open("admin", "#totals/sheet");
         browser.type("[name='loader.uri']", "direct:other");

@@ -125,6 +125,13 @@ class ConsoleTablesIT extends ConsoleFixture {
         browser.click("Delete");
         see(".board", "Nothing was deleted");
         see("main tbody td", "3.00|6");
+
+        press("Edit A · EU");
+        put("prices", "{'sku':'A','region':'EU','stock':7}");
+        type("price", "4.00" + ENTER);
+        see("dialog", "someone else");
+        browser.click("Cancel");
+        see("main tbody td", "3.00|7");
     }
 
     @Test

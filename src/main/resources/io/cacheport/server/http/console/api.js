@@ -39,4 +39,7 @@ export const json = async (path, options) => JSON.parse((await request(path, opt
 export const exactly = text =>
   JSON.parse(text, (name, value, context) => typeof value === 'number' ? JSON.rawJSON(context.source) : value);
 
+/** Not randomUUID, which a browser withholds from pages that come by plain HTTP from another host. */
+export const newRequestId = () => crypto.getRandomValues(new Uint32Array(4)).join('-');
+
 export const may = (user, role) => ROLES.indexOf(user.role) >= ROLES.indexOf(role);

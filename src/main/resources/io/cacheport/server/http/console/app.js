@@ -36,11 +36,20 @@ let leaving = new AbortController();
 /** The sheet that the view was drawn with. */
 let shown = null;
 
-function route() {
+/** Returns the cache and the view that the address names, and the views that such a cache has. */
+function place() {
   const [asked, viewId] = location.hash.slice(1).split('/');
   const name = asked || ([...links.keys()][0] ?? '');
   const views = VIEWS.filter(each => !each.isForTables || links.get(name)?.isTable);
-  const view = views.find(each => each.id === viewId) ?? VIEWS[0];
+  return {name, views, view: views.find(each => each.id === viewId) ?? VIEWS[0]};
+}
+
+function pointLinks({name, view}) {
+  links.forEach((link, cache) => point(link.element, `#${cache}/${view.id}`, cache === name));
+}
+
+function route() {
+  const {name, views, view} = place();
   const user = {name: login.name, role: new Map(Object.entries(login.caches ?? {})).get(name) ?? login.role};
   leaving.abort();
   const {signal} = leaving = new AbortController();
@@ -49,7 +58,7 @@ function route() {
   fill(part('title'), name === NEW ? 'New cache' : name);
   point(part('new-cache'), `#${NEW}`, name === NEW);
   part('new-cache').hidden = !may(login, 'admin');
-  links.forEach((link, cache) => point(link.element, `#${cache}/${view.id}`, cache === name));
+  pointLinks({name, view});
   VIEWS.forEach((each, i) => {
     point(tabs[i], `#${name}/${each.id}`, each === view);
     tabs[i].hidden = !views.includes(each) || !may(user, each.role ?? 'read');
@@ -84,8 +93,18 @@ function cacheLink(name) {
   return {size, gauge, element: h('a', {}, h('span', {class: 'name'}, name), size, gauge)};
 }
 
-/** The links are kept while the caches stay the same, so that one that has the focus keeps it. */
+/** All that the list of caches decides about the view. */
+function standing() {
+  const {name} = place();
+  return name === NEW ? NEW : `${name} ${links.get(name)?.isTable} ${links.size > 0}`;
+}
+
+/**
+ * The links are kept while the caches stay the same, so that one that has the focus keeps it. The view is kept while its own
+ * cache stays, as drawing it again would close a form that is being filled in.
+ */
 function showCaches(caches) {
+  const before = standing();
   const areOthers = caches.map(cache => cache.name).join() !== [...links.keys()].join();
   if (areOthers) {
     links = new Map(caches.map(cache => [cache.name, cacheLink(cache.name)]));
@@ -98,7 +117,8 @@ function showCaches(caches) {
     update(link.size, mark && [h('span', {class: 'badge bad'}, mark), ' '], count(size));
     Object.assign(link.gauge, {hidden: !threshold, max: threshold ?? 1, value: size});
   }
-  if (areOthers || !part('user').hasChildNodes()) route();
+  if (standing() !== before || !part('user').hasChildNodes()) route();
+  else if (areOthers) pointLinks(place());
 }
 
 /** Draws the view again if its sheet has changed. A restart gives a new time too, and must leave the view alone. */

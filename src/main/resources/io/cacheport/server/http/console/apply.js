@@ -2,7 +2,7 @@
 
 import {json, Unavailable} from './api.js';
 import {setAt} from './controls.js';
-import {button, carefulButton, fill, h, input, modal, notice} from './dom.js';
+import {button, carefulButton, fill, goTo, h, input, modal, notice} from './dom.js';
 import {latestInto} from './latest.js';
 import {afterPoll, historyOf} from './live.js';
 import {asTyped, attach, post} from './message.js';
@@ -49,7 +49,8 @@ export const apply = (draft, table) => new Promise(resolve => {
       h('ul', {class: 'changes'}, told.map(change => h('li', {class: isLoss(change) && 'loss'}, sentence(change)))),
       isNew && !sheet.persist && !sheet.source && !sheet.loader && notice('Its entries are only in memory, and a restart loses them. ' +
         'To keep them, tick “Keep it over a restart” under “Storage and size”.', 'warn'),
-      table && h('label', {class: 'check'}, withRows, `Then load the rows of ${table.file.name}`),
+      table && h('label', {class: 'check'}, withRows, `Then load the rows of ${table.file.name}`,
+        !isNew && ', over any entries that have their keys'),
     ];
   });
 
@@ -109,7 +110,7 @@ export const apply = (draft, table) => new Promise(resolve => {
   }
 
   const dialog = modal(isNew ? `Start the cache ${sheet.name}?` : `Change the sheet of ${sheet.name}?`, {class: 'applying', onclose: () => {
-    if (dialog.returnValue === 'entries') location.hash = `#${sheet.name}/entries`;
+    if (dialog.returnValue === 'entries') goTo(sheet.name, 'entries');
     resolve(isDone && sheet);
   }}, results, actions);
   rehearse();

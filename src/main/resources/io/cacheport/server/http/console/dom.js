@@ -23,6 +23,9 @@ export function update(element, ...children) {
   return next.isEqualNode(element) ? element : fill(element, [...next.childNodes]);
 }
 
+/** Goes to a view. Setting `location.hash` would tell Firefox's page nothing if it was opened with a login in its address. */
+export const goTo = (cache, view) => h('a', {href: `#${cache}/${view}`}).click();
+
 export const time = instant =>
   h('time', {datetime: instant, title: instant},
     new Date(instant).toLocaleString('en-GB', {dateStyle: 'medium', timeStyle: 'medium'}));

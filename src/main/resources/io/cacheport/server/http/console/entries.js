@@ -25,7 +25,7 @@ function tableEntries({sheet, user, signal}) {
   const mayWrite = may(user, 'write');
   const board = noticeBoard();
 
-  const edit = stored => entryForm(sheet, {stored, remove, signal}, entry => {
+  const edit = stored => entryForm(sheet, {stored, remove, outdated: list.reload, signal}, entry => {
     board.say(`${stored ? 'Saved' : 'Added'} ${keyOf(sheet, entry)}.`);
     list.reload();
   });

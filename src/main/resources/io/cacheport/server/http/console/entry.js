@@ -18,9 +18,10 @@ export function caveatOf(sheet) {
 
 /**
  * Opens the form for the entry that is `stored`, which `remove` deletes, or for a new one that starts as `given`. `saved` is told
- * the entry as it then stands.
+ * the entry as it then stands. `outdated` is called if the form is left unsaved after it has shown someone else's change.
  */
-export function entryForm(sheet, {stored, given = stored ?? entryWith([]), remove, signal}, saved) {
+export function entryForm(sheet, {stored, given = stored ?? entryWith([]), remove, outdated, signal}, saved) {
+  const listed = stored;
   const writer = writerOf(sheet);
   // A version that is too low is no rejection, so a new key could lose the entry: its delete would go through alone.
   const isKeyFixed = Boolean(stored && sheet.version);
@@ -86,7 +87,8 @@ export function entryForm(sheet, {stored, given = stored ?? entryWith([]), remov
     },
   };
 
-  const dialog = modal(stored ? `Edit an entry of ${sheet.name}` : `Add an entry to ${sheet.name}`, {class: 'entry', signal},
+  const dialog = modal(stored ? `Edit an entry of ${sheet.name}` : `Add an entry to ${sheet.name}`,
+    {class: 'entry', signal, onclose: () => !isSaved && stored !== listed && outdated()},
     form({class: 'stack'}, () => void save(),
       caveatOf(sheet),
       hasTotals(sheet) && notice(stored

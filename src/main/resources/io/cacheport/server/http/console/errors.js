@@ -1,7 +1,7 @@
 // What waits on a cache's error queue and among its dead letters: why, and what to do with it.
 
 import {json, may, respond} from './api.js';
-import {button, card, carefulButton, confirmed, h, labelled, notice, select, time} from './dom.js';
+import {button, card, carefulButton, confirmed, goTo, h, labelled, notice, select, time} from './dom.js';
 import {entryForm} from './entry.js';
 import {download} from './files.js';
 import {extensionFor, formatOf} from './formats.js';
@@ -25,10 +25,14 @@ export function errors({sheet, user, signal}) {
   const state = kept(user, sheet, 'errors', {order: 'oldest'});
   const board = noticeBoard();
   const show = board.announce;
-  const change = work => show(() => work().finally(list.reload));
   const newest = async () => (await json(`${path}?$order=newest&$limit=${NEWEST}`)).messages;
   /** The message that was retried last, and the time of the newest error before that. */
   let retried;
+
+  function change(work) {
+    retried = undefined; // or late news of an earlier retry would take the place of this outcome
+    return show(() => work().finally(list.reload));
+  }
 
   async function fileOf(message) {
     const {body} = await respond(`${path}/${message.id}`);
@@ -43,7 +47,7 @@ export function errors({sheet, user, signal}) {
 
   const mend = message => show(async () => {
     await startMending(sheet, draftOf(user, sheet), await fileOf(message), message);
-    location.hash = `#${sheet.name}/try`;
+    goTo(sheet.name, 'try');
   });
 
   const retry = message => change(async () => {

@@ -5,7 +5,7 @@
 //
 // A file, or a message that is being mended, brings settings with it. The user's `own` wait meanwhile, and return for the next message.
 
-import {json, may, respond} from './api.js';
+import {json, may, newRequestId, respond} from './api.js';
 import {requireUnchanged} from './files.js';
 import {charsetOf, formatOf, FORMATS, textOf} from './formats.js';
 import {kept} from './kept.js';
@@ -150,8 +150,7 @@ export const isAsLastSent = (sheet, draft) => draft.last?.traits === traitsOf(sh
 /** Until an answer has come, the same message keeps its id, so that sending it again writes nothing twice. */
 function sendingOf(sheet, draft) {
   if (!isAsLastSent(sheet, draft) || draft.last.isAnswered) {
-    // Not randomUUID, which a browser withholds from pages that come by plain HTTP from another host.
-    draft.last = {traits: traitsOf(sheet, draft), text: draft.text, id: crypto.getRandomValues(new Uint32Array(4)).join('-')};
+    draft.last = {traits: traitsOf(sheet, draft), text: draft.text, id: newRequestId()};
   }
   return draft.last;
 }

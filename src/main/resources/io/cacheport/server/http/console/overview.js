@@ -7,7 +7,7 @@ import {latestInto} from './latest.js';
 import {afterPoll, historyOf, perSecond, promptly} from './live.js';
 import {noticeBoard} from './notices.js';
 import {why} from './rows.js';
-import {bytes, count, plural} from './words.js';
+import {bytes, count, plural, tallyOf} from './words.js';
 
 const percent = (hits, misses) => hits + misses > 0 ? 100 * hits / (hits + misses) : null;
 const rate = (...counters) => (history, index) => perSecond(history, index, ...counters);
@@ -125,9 +125,7 @@ function sourceCard(sheet, user, lastLoad, signal) {
 async function load(sheet) {
   const {ok, text} = await request(`caches/${sheet.name}/refresh`, {method: 'POST'});
   const answer = JSON.parse(text);
-  return ok
-    ? notice(`Loaded: ${Object.entries(answer).map(([action, entries]) => `${count(entries)} ${action}`).join(', ')}.`, 'good')
-    : answer.map(why);
+  return ok ? notice(`Loaded: ${tallyOf(answer)}.`, 'good') : answer.map(why);
 }
 
 const lastLoadOf = source => source && [

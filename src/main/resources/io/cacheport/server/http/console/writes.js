@@ -1,6 +1,6 @@
 // Adds, changes and deletes one entry for a person. Each write has a condition, so it never undoes a change that they have not seen.
 
-import {request} from './api.js';
+import {newRequestId, request} from './api.js';
 import {asMembers, differing, keyFieldsOf, rowsOf} from './values.js';
 
 /** Whether a formula reads what is stored, so that working it out again would count something twice. */
@@ -57,7 +57,7 @@ export function writerOf(sheet) {
 
   /** Until an answer has come, the same message keeps its id, so a second press of a key writes nothing twice. */
   async function put(body, stored, entry) {
-    if (unanswered?.body !== body) unanswered = {body, id: crypto.getRandomValues(new Uint32Array(4)).join('-')};
+    if (unanswered?.body !== body) unanswered = {body, id: newRequestId()};
     const headers = {'Content-Type': 'application/json', 'Idempotency-Key': unanswered.id};
     const {ok, text} = await request(`caches/${sheet.name}/put`, {method: 'POST', body, headers});
     const rows = rowsOf(sheet, text);
