@@ -28,7 +28,7 @@ final class LargeTotals {
     private static final int SERVERS = 3;
 
     /** A total takes about 80 bytes, and a server alone may fill 60% of what it has beyond {@link #BASE_MEGABYTES}. */
-    private static final int HEAP_PER_TOTAL = 132;
+    private static final int HEAP_PER_TOTAL = 118;
 
     private static final int BASE_MEGABYTES = 48;
     private static final Duration PATIENCE = Duration.ofMinutes(15);
