@@ -19,14 +19,26 @@ import org.sqlite.SQLiteDataSource;
 
 /**
  * Renames a field of a million entries, or gives them other shards, while one thread looks up and another writes, each
- * every millisecond. The same change is made once before, and undone, to warm up.
+ * every millisecond. The change is made and undone once to warm up, and then several times, as one has too few
+ * lookups for a p99.
  */
 record SheetChanges(Report report) {
     private static final int ENTRIES = 1_000_000;
+    private static final int CHANGES = 8;
 
     /** The times of the lookups and of the writes, sorted. */
     @SuppressWarnings("ArrayRecordComponent") // it is never compared
     private record Waits(long[] lookups, long[] writes) {
+        Waits and(Waits other) {
+            return new Waits(merged(lookups, other.lookups), merged(writes, other.writes));
+        }
+
+        private static long[] merged(long[] some, long[] others) {
+            return LongStream.concat(LongStream.of(some), LongStream.of(others))
+                    .sorted()
+                    .toArray();
+        }
+
         double p99OfLookups() {
             return (double) lookups[lookups.length * 99 / 100];
         }
@@ -73,10 +85,16 @@ record SheetChanges(Report report) {
             under(template, () -> caches.addSheet(next).addSheet(first));
 
             Waits idle = under(template, () -> LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(5)));
-            long start = System.nanoTime();
-            Waits changing = under(template, () -> caches.addSheet(next));
+            Waits changing = new Waits(new long[0], new long[0]);
+            long nanos = 0;
+            for (int change = 0; change < CHANGES; change++) {
+                long start = System.nanoTime();
+                changing = changing.and(under(template, () -> caches.addSheet(next)));
+                nanos += System.nanoTime() - start;
+                caches.addSheet(first);
+            }
 
-            report.figure(what + ": the change", (double) (System.nanoTime() - start) / 1e9, " s");
+            report.figure(what + ": the change", (double) nanos / CHANGES / 1e9, " s");
             report.figure(
                     what + ": the longest write", (double) changing.writes[changing.writes.length - 1] / 1e9, " s");
             report.figure(
