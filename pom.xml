@@ -5,7 +5,7 @@
 
   <groupId>io.cacheport</groupId>
   <artifactId>cacheport-parent</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
 
   <name>Cacheport, for Apache Camel</name>

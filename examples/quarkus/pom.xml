@@ -37,7 +37,7 @@
     <dependency>
       <groupId>io.cacheport</groupId>
       <artifactId>camel-cache-component</artifactId>
-      <version>0.2.0</version>
+      <version>0.3.0</version>
     </dependency>
     <dependency>
       <groupId>org.apache.camel.quarkus</groupId>

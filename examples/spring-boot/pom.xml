@@ -22,7 +22,7 @@
     <dependency>
       <groupId>io.cacheport</groupId>
       <artifactId>camel-cache-component</artifactId>
-      <version>0.2.0</version>
+      <version>0.3.0</version>
     </dependency>
     <dependency>
       <groupId>org.apache.camel.springboot</groupId>
