@@ -1,9 +1,11 @@
 package io.cacheport.server.http;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.cacheport.testing.Ports;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -16,7 +18,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -28,7 +29,6 @@ final class Browser implements AutoCloseable {
     static final String ESCAPE = "\ue00c";
 
     private static final String SELECT_ALL_AND_DELETE = "\ue009a\ue000\ue003";
-    private static final Pattern STARTED = Pattern.compile("started successfully on port (\\d+)\\.");
     private static final Pattern NOT_READY =
             Pattern.compile("stale element reference|element not interactable|element click intercepted");
     private static final ObjectMapper JSON = new ObjectMapper();
@@ -43,14 +43,16 @@ final class Browser implements AutoCloseable {
     Browser(Path folder) throws IOException {
         this.folder = folder;
         Path log = folder.resolve("chromedriver.log");
-        driver = new ProcessBuilder(onPath("chromedriver"), "--port=0")
+        // On port 0 the driver takes one that is free for IPv6, and exits if it is taken for IPv4.
+        int port = Ports.free();
+        driver = new ProcessBuilder(onPath("chromedriver"), "--port=" + port)
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile())
                 .start();
         try {
-            Matcher started =
-                    await().atMost(PATIENCE).until(() -> STARTED.matcher(Files.readString(log)), Matcher::find);
-            web = Web.at(Integer.parseInt(started.group(1)));
+            await().atMost(PATIENCE)
+                    .untilAsserted(() -> assertThat(Files.readString(log)).contains("started successfully"));
+            web = Web.at(port);
             Map<String, Object> wanted = Map.of(
                     "goog:chromeOptions", Map.of("binary", onPath("chromium", "google-chrome"), "args", flags(folder)),
                     "goog:loggingPrefs", Map.of("browser", "SEVERE"),
