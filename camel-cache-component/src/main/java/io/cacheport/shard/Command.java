@@ -379,16 +379,27 @@ public sealed interface Command
         }
     }
 
-    /** Puts a new table in the place of the entries. The checksum and the topic are those of {@link LoadState}. */
+    /**
+     * Puts a new table in the place of the entries. The checksum and the topic are those of {@link LoadState}.
+     *
+     * @param deletes may refuse the swap, and so is given only to the shard that swaps first
+     */
     record Replace(
             long name,
             boolean isFromSource,
             long checksum,
             @Nullable TopicPosition topic,
-            @Nullable String user) implements Update {
-        /** A swap of no user's. */
+            @Nullable String user,
+            @Nullable DeleteCheck deletes)
+            implements Update {
+        /** A swap of no user's, with no limit. */
         public Replace(long name, boolean isFromSource, long checksum, @Nullable TopicPosition topic) {
-            this(name, isFromSource, checksum, topic, null);
+            this(name, isFromSource, checksum, topic, null, null);
+        }
+
+        /** Returns the same swap with a limit on its deletes. */
+        public Replace under(DeleteCheck limit) {
+            return new Replace(name, isFromSource, checksum, topic, user, limit);
         }
 
         @Override
@@ -409,6 +420,9 @@ public sealed interface Command
             shard.prepared().awaitAll();
             Replaced counts =
                     shard.table().prepareSwap(shard.stagingLease().writes().sinceLoadBegan(), context.now());
+            if (deletes != null) {
+                deletes.check(shard.name(), counts);
+            }
             int entries = Math.toIntExact(counts.added() + counts.updated() + counts.unchanged());
             return shard.commit(
                     context.by(user),

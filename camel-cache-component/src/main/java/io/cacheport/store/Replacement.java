@@ -2,6 +2,7 @@ package io.cacheport.store;
 
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.Command;
+import io.cacheport.shard.DeleteCheck;
 import io.cacheport.shard.Effect;
 import io.cacheport.shard.LoadState;
 import io.cacheport.shard.RequestId;
@@ -39,8 +40,8 @@ import org.slf4j.LoggerFactory;
  * A new table on its way to the shards, to take the place of their entries.
  *
  * <p>Each shard builds its part beside the live one, a batch at a time, and lookups go on between the batches. Whatever
- * could refuse the new table is found out on the way, so the swaps at the end, one for each shard, refuse nothing. (A
- * unique value may clash with a write that came meanwhile, but such a table has only one shard.) A shard builds one
+ * could refuse the new table is found out on the way, so of the swaps at the end, one for each shard, only the first can
+ * refuse it: for its deletes, or for a unique value that a write has taken meanwhile. A shard builds one
  * table at a time, and shards are taken in their order, so two replacements neither mix nor deadlock. If a server dies
  * on the way, the next replacement takes the shards over once they have heard nothing for a while.
  */
@@ -175,7 +176,10 @@ public final class Replacement implements AutoCloseable {
         return skips;
     }
 
-    /** Has the new table refused if it would delete more than a limit, counted over all shards just before their swaps. */
+    /**
+     * Has the new table refused if it would delete more than a limit. The first swap decides, with its own deletes and those
+     * that the other shards have counted just before. No later swap may refuse, as that would leave half a table.
+     */
     public void limitDeletes(@Nullable DeleteLimit limit) {
         maxDeletes = limit;
     }
@@ -205,7 +209,7 @@ public final class Replacement implements AutoCloseable {
      * @throws Rejection if it has no entries and must have some, would delete too many, or its id is another message's
      */
     public Answer<Replaced> finish(boolean allowEmpty) {
-        return finish(allowEmpty, shard -> new Command.Replace(name, false, 0, null, user), fingerprint.finish());
+        return finish(allowEmpty, shard -> new Command.Replace(name, false, 0, null, user, null), fingerprint.finish());
     }
 
     /** Says who has sent the new table. */
@@ -233,24 +237,33 @@ public final class Replacement implements AutoCloseable {
      */
     public ReplacePreview preview(boolean allowEmpty) {
         endEntries(allowEmpty);
-        ReplacePreview preview = compare();
+        ReplacePreview preview = compare(shards);
         if (maxDeletes != null) {
-            checkDeletes(maxDeletes, preview.counts(), null);
+            new DeleteCheck(maxDeletes, Replaced.NONE).check(sheet.name(), preview.counts());
         }
         return preview;
     }
 
-    private Answer<Replaced> finish(boolean allowEmpty, IntFunction<Command> swap, long asked) {
+    private Answer<Replaced> finish(boolean allowEmpty, IntFunction<Command.Replace> swap, long asked) {
         endEntries(allowEmpty);
         CallId call = id == null ? null : CallId.of(id, asked).onShards(shards.size());
-        if (maxDeletes != null) {
-            checkDeletes(maxDeletes, compare().counts(), call);
-        }
-        Answer<Replaced> answer = askAll(swap, call);
+        int first = ShardRouter.order(call, shards.size())[0];
+        Command.Replace firstSwap = limited(swap.apply(first), first);
+        Answer<Replaced> answer = askAll(shard -> shard == first ? firstSwap : swap.apply(shard), call);
         if (answer == null) {
             throw ousted();
         }
         return answer;
+    }
+
+    private Command.Replace limited(Command.Replace swap, int shard) {
+        DeleteLimit limit = maxDeletes;
+        if (limit == null) {
+            return swap;
+        }
+        List<ShardClient> others = new ArrayList<>(shards);
+        others.remove(shard);
+        return swap.under(new DeleteCheck(limit, compare(others).counts()));
     }
 
     private void endEntries(boolean allowEmpty) {
@@ -263,9 +276,9 @@ public final class Replacement implements AutoCloseable {
         }
     }
 
-    private ReplacePreview compare() {
+    private ReplacePreview compare(List<ShardClient> some) {
         ReplacePreview all = ReplacePreview.NONE;
-        for (ShardClient shard : shards) {
+        for (ShardClient shard : some) {
             if (!(shard.ask(new Command.PreviewReplace(name), null) instanceof Response.WouldReplace part)) {
                 throw ousted();
             }
@@ -273,28 +286,6 @@ public final class Replacement implements AutoCloseable {
             keepAlive();
         }
         return all;
-    }
-
-    private void checkDeletes(DeleteLimit limit, Replaced counts, @Nullable CallId call) {
-        long deletes = counts.deleted();
-        long stored = deletes + counts.updated() + counts.unchanged();
-        if (!limit.allows(deletes, stored) && !wasAccepted(call)) {
-            throw new Rejection(
-                    Fault.Code.CONFLICT,
-                    sheet.name() + ": the new table would delete " + deletes + " of " + stored
-                            + " entries, and \"maxDeletes\" is " + limit
-                            + ", so the table is kept; if they are to go, raise that");
-        }
-    }
-
-    /** Whether an earlier delivery has begun its swaps. Its repeat is never refused, whatever has been written since. */
-    private boolean wasAccepted(@Nullable CallId call) {
-        if (call == null) {
-            return false;
-        }
-        ShardClient first = shards.get(ShardRouter.order(call, shards.size())[0]);
-        Response earlier = first.ask(new Command.Recall(ReplyRoom.ROWS), call);
-        return earlier instanceof Response.Applied || earlier instanceof Response.AppliedEarlier;
     }
 
     /** Returns what an earlier load under this id was answered, or null unless it has reached every shard. */

@@ -9,6 +9,7 @@ import io.cacheport.sheet.SheetBuilder;
 import io.cacheport.sheet.SheetException;
 import io.cacheport.table.Fault;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -72,6 +73,28 @@ class MaxDeletesTest {
 
         assertThat(routes.ask(replace, table(1, 20, 0), headers)).isEqualTo(first);
         assertThat(routes.size(cache)).isEqualTo(29);
+    }
+
+    @Test
+    void anEntryThatIsWrittenJustBeforeTheSwapCounts() {
+        String replace = "cache:one:replace";
+        routes.ask(replace, table(0, 20, 0));
+        CompletableFuture<?> writer = CompletableFuture.runAsync(() -> {
+            for (int i = 0; i < 1000; i++) {
+                routes.ask("cache:one", table(20, 21, 0));
+                routes.ask("cache:one:delete", "{\"k\":20}");
+            }
+        });
+
+        while (!writer.isDone()) {
+            try {
+                assertThat(routes.ask(replace + "?maxDeletes=0&onReject=throw", table(0, 20, 0)))
+                        .contains("'deleted':0}");
+            } catch (CacheRejectedException e) {
+                assertThat(e).hasMessageContaining("delete 1 of 21");
+            }
+        }
+        writer.join();
     }
 
     @Test

@@ -6,12 +6,14 @@ import io.cacheport.memory.MemoryBudget;
 import io.cacheport.shard.codec.Codec;
 import io.cacheport.shard.codec.CommitCodecs;
 import io.cacheport.shard.codec.ShardWire;
+import io.cacheport.sheet.DeleteLimit;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Action;
 import io.cacheport.table.ChangeRow;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Messages;
+import io.cacheport.table.Replaced;
 import io.cacheport.table.Request;
 import io.cacheport.table.StagedEntry;
 import io.cacheport.table.Stamp;
@@ -159,7 +161,8 @@ class CopiesAgreeTest {
                 Messages.request(sheet, Intent.PUT, "{'k':2,'v':1}").by("bob"), true));
         followers.add(sent(Shard.CODEC, owner));
         run.accept(new Command.Stage(7, List.of(new StagedEntry(0, 0, Entry.of("3", "1"), 0))));
-        run.accept(new Command.Replace(7, false, 0, null, "ann"));
+        run.accept(new Command.Replace(
+                7, false, 0, null, "ann", new DeleteCheck(DeleteLimit.parse("100%"), new Replaced(1, 2, 3, 4))));
         followers.add(sent(Shard.CODEC, owner));
         run.accept(new FeedCommand.Hold(FeedKind.CHANGES, 1));
 

@@ -14,6 +14,7 @@ import io.cacheport.shard.CallId;
 import io.cacheport.shard.Command;
 import io.cacheport.shard.CopyCommand;
 import io.cacheport.shard.CopyScope;
+import io.cacheport.shard.DeleteCheck;
 import io.cacheport.shard.FeedCommand;
 import io.cacheport.shard.LogCommand;
 import io.cacheport.shard.Response;
@@ -22,6 +23,7 @@ import io.cacheport.shard.TopicCommand;
 import io.cacheport.shard.TwoPhaseCommand.Overdraw;
 import io.cacheport.shard.TwoPhaseCommand.Prepare;
 import io.cacheport.shard.codec.Codec.Case;
+import io.cacheport.sheet.DeleteLimit;
 import java.util.List;
 
 /** The wire forms of calls and responses. */
@@ -42,6 +44,13 @@ public final class ShardWire {
                     },
                     in -> new LogCommand.RecordId(in.readInt(), TEXT.read(in), in.readLong()))
             .list();
+
+    private static final Codec<DeleteCheck> DELETE_CHECK = Codec.of(
+            (out, check) -> {
+                TEXT.write(out, check.limit().toString());
+                StoredCodecs.REPLACED.write(out, check.elsewhere());
+            },
+            in -> new DeleteCheck(DeleteLimit.parse(TEXT.read(in)), StoredCodecs.REPLACED.read(in)));
 
     private static final Case<Prepare> PREPARE = new Case<>(
             Prepare.class,
@@ -128,13 +137,15 @@ public final class ShardWire {
                                 out.writeLong(replace.checksum());
                                 StoredCodecs.TOPIC_POSITION.writeOptional(out, replace.topic());
                                 TEXT.writeOptional(out, replace.user());
+                                DELETE_CHECK.writeOptional(out, replace.deletes());
                             },
                             in -> new Command.Replace(
                                     in.readLong(),
                                     in.readBoolean(),
                                     in.readLong(),
                                     StoredCodecs.TOPIC_POSITION.readOptional(in),
-                                    TEXT.readOptional(in))),
+                                    TEXT.readOptional(in),
+                                    DELETE_CHECK.readOptional(in))),
                     new Case<>(
                             Command.Abandon.class,
                             (out, abandon) -> {
