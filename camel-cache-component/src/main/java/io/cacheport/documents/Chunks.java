@@ -6,6 +6,7 @@ import io.cacheport.store.TableClient;
 import io.cacheport.table.Fault;
 import io.cacheport.table.Rejection;
 import io.cacheport.time.Clock;
+import io.cacheport.value.Words;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -120,10 +121,10 @@ final class Chunks {
         }
 
         /** Stores its chunks, if the cache has become persistent since the upload began. */
-        void follow(DocumentHead head) {
+        void storeIfNowPersistent(DocumentHead head) {
             DurableChunks now = durable.get();
             if (database == null && now != null) {
-                store(now, List.of(head));
+                store(now, List.of(head), () -> {});
             }
         }
 
@@ -183,31 +184,46 @@ final class Chunks {
         return chunks;
     }
 
-    /** Gives a database the chunks that it lacks of some heads. Those of a head that has just gone are left to be strays. */
-    void store(DurableChunks database, List<DocumentHead> heads) {
+    /**
+     * Gives a database the chunks that it lacks of some heads. It passes over a document that has just gone, or is lost.
+     *
+     * @throws StoreException if a chunk may only be out of reach
+     */
+    void store(DurableChunks database, List<DocumentHead> heads, Runnable progress) {
         Map<Long, Integer> stored = database.sets();
         for (DocumentHead head : heads) {
             for (int index = stored.getOrDefault(head.chunkSet(), 0); index < head.chunks(); index++) {
                 byte[] chunk = heap.get(ChunkSet.name(head.chunkSet(), index));
                 if (chunk == null) {
+                    if (!heap.isWhole()) {
+                        throw outOfReach(head.key());
+                    }
                     break;
                 }
                 database.insert(head.chunkSet(), index, List.of(chunk));
+                progress.run();
             }
         }
     }
 
     /** Gives the heap the chunks that it lacks of some heads, and returns false if it has no room. */
-    boolean load(DurableChunks database, List<DocumentHead> heads) {
+    boolean load(DurableChunks database, List<DocumentHead> heads, Runnable progress) {
         for (DocumentHead head : heads) {
             for (int index = 0; index < head.chunks(); index++) {
                 String name = ChunkSet.name(head.chunkSet(), index);
                 if (heap.get(name) == null && !restore(database, head, index).isEmpty() && heap.get(name) == null) {
                     return false;
                 }
+                progress.run();
             }
         }
         return true;
+    }
+
+    static StoreException outOfReach(String key) {
+        return new StoreException(
+                StoreException.Kind.UNAVAILABLE,
+                "Part of document " + Words.quote(key) + " is on servers that are out of reach");
     }
 
     /** Whether a chunk that is missing from now on is lost, and not just out of reach. */

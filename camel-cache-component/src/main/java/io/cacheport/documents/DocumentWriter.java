@@ -15,7 +15,6 @@ import io.cacheport.table.Row;
 import io.cacheport.table.Step;
 import java.io.IOException;
 import java.util.List;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +47,7 @@ final class DocumentWriter {
             throw Documents.noData();
         }
         long fingerprint = first.fingerprint();
-        Function<Step, Receipt> ask = step -> heads.apply(Request.of(step), id, fingerprint);
+
         try {
             // Detect a repeat before anything is uploaded. The swap detects a repeat that overtakes this call.
             if (id != null && heads.hasApplied(id, fingerprint)) {
@@ -68,7 +67,7 @@ final class DocumentWriter {
                         content.form(),
                         readFromApi,
                         content.type().header());
-                return putInPlace(head, upload, before, ask);
+                return putInPlace(head, upload, before, id, fingerprint);
             } catch (Rejection | IOException e) {
                 upload.discard(); // after any other failure the head may be in place, and only a sweep can tell
                 throw e;
@@ -84,16 +83,15 @@ final class DocumentWriter {
     }
 
     private Documents.Saved putInPlace(
-            DocumentHead head, Chunks.Upload upload, Receipt before, Function<Step, Receipt> ask) {
+            DocumentHead head, Chunks.Upload upload, Receipt before, @Nullable RequestId id, long fingerprint) {
         for (Entry old = found(before); ; ) {
-            upload.follow(head);
-            Receipt receipt = ask.apply(new Step.Swap(0, head.toEntry(), old, upload.deadline(before.time())));
+            Request swap = Request.of(new Step.Swap(0, head.toEntry(), old, upload.deadline(before.time())));
+            Receipt receipt = heads.applyAfter(() -> upload.storeIfNowPersistent(head), swap, id, fingerprint);
             if (receipt.isRepeat()) {
                 upload.discard();
                 return Documents.Saved.BEFORE;
             }
             if (receipt.count() > 0) {
-                upload.follow(head);
                 chunks.discard(Stream.ofNullable(old).map(DocumentHead::of));
                 return old == null ? Documents.Saved.ADDED : Documents.Saved.UPDATED;
             }

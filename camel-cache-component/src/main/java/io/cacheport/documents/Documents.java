@@ -18,6 +18,7 @@ import io.cacheport.store.Store;
 import io.cacheport.store.StoreException;
 import io.cacheport.store.TableClient;
 import io.cacheport.store.TransportFactory;
+import io.cacheport.store.change.Attachments;
 import io.cacheport.table.Action;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Fault.Code;
@@ -114,20 +115,7 @@ public final class Documents {
         Chunks opened = new Chunks(heap, () -> isPersistent() ? database() : null, grace, clock);
         this.grace = grace;
         chunks = opened;
-        Sheet before = table.sheetToReplace();
-        boolean carries = before != null && before.isPersistent() != sheet.isPersistent();
-        if (before != null && carries) {
-            CacheTable old = tables.heads(sheet, before);
-            try {
-                table.checkStart();
-                carryChunks(old.start(rows -> {}, next -> {}), sheet);
-            } catch (RuntimeException e) {
-                table.close();
-                throw e;
-            } finally {
-                old.close();
-            }
-        }
+        table.attach(new ChunksOfHeads(sheet.name()));
         heads = table.start(
                 rows -> {
                     expired.accept(rows.size());
@@ -135,9 +123,6 @@ public final class Documents {
                 },
                 next -> {});
         writer = new DocumentWriter(heads, chunks);
-        if (carries && isPersistent()) {
-            carryChunks(heads, sheet);
-        }
     }
 
     private boolean isPersistent() {
@@ -152,30 +137,29 @@ public final class Documents {
         return requireNonNull(database.get());
     }
 
-    /**
-     * Puts a sheet in force, as {@link CacheTable#change} does. If that changes {@code persist}, the chunks are carried over
-     * before their heads, and once more for the saves that came in between.
-     */
+    /** Puts a sheet in force, as {@link CacheTable#change} does. */
     public List<String> change(Sheet next, boolean isDryRun) {
-        boolean carries = !isDryRun && next.isPersistent() != isPersistent();
-        if (carries) {
-            table.change(sheetOfHeads(next), true);
-            carryChunks(heads, next);
-        }
-        List<String> done = table.change(sheetOfHeads(next), isDryRun);
-        if (carries && next.isPersistent()) {
-            carryChunks(heads, next);
-        }
-        return done;
+        return table.change(sheetOfHeads(next), isDryRun);
     }
 
-    private void carryChunks(TableClient from, Sheet next) {
-        List<DocumentHead> all = allHeads(from, Collectors.toList());
-        if (next.isPersistent()) {
-            chunks.store(database(), all);
-        } else if (!chunks.load(database(), all)) {
-            throw new SheetException(
-                    List.of(next + ": the heap has no room for all its documents; keep \"persist\", or raise -Xmx"));
+    private final class ChunksOfHeads implements Attachments {
+        private final String cache;
+
+        ChunksOfHeads(String cache) {
+            this.cache = cache;
+        }
+
+        @Override
+        public void store(List<Entry> entries, Runnable progress) {
+            chunks.store(database(), entries.stream().map(DocumentHead::of).toList(), progress);
+        }
+
+        @Override
+        public void load(List<Entry> entries, Runnable progress) {
+            if (!chunks.load(database(), entries.stream().map(DocumentHead::of).toList(), progress)) {
+                throw new SheetException(List.of(
+                        cache + ": the heap has no room for all its documents; keep \"persist\", or raise -Xmx"));
+            }
         }
     }
 
@@ -235,9 +219,7 @@ public final class Documents {
                                 + "; save it again, or delete it");
             }
             if (head.equals(incomplete) && !chunks.areWithinReach()) {
-                throw new StoreException(
-                        StoreException.Kind.UNAVAILABLE,
-                        "Part of document " + Words.quote(key) + " is on servers that are out of reach");
+                throw Chunks.outOfReach(key);
             }
             if (head.heapToRead() > room.most()) {
                 throw new StoreException(
@@ -384,11 +366,7 @@ public final class Documents {
     }
 
     private <A, R> R allHeads(Collector<DocumentHead, A, R> collector) {
-        return allHeads(heads, collector);
-    }
-
-    private static <A, R> R allHeads(TableClient from, Collector<DocumentHead, A, R> collector) {
-        return from.snapshot(
+        return heads.snapshot(
                 0,
                 Collector.<Page, A, R>of(
                         collector.supplier(),

@@ -39,8 +39,8 @@ import java.util.stream.IntStream;
  * <p>A save or delete does not wait for the second rule. It retires the old set, and the next sweep deletes many
  * at once. What a server had retired or half saved when it died, the others or its next life find as {@link Strays}.
  *
- * <p>There is one exception, while a running cache is given {@code persist}: a save at that moment may have its head stored a
- * little before its chunks. See {@link Documents#change}.
+ * <p>The first rule also holds while a running cache gains {@code persist}. The change of sheet stores the chunks of every
+ * head while swaps wait, just before it switches. A saver whose swap comes after the switch stores its own chunks first.
  *
  * <p>The heap keeps a copy of each chunk, so that a read needs no database. A copy that is missing, as after a restart or
  * the loss of two servers, is read from here again.

@@ -2,6 +2,7 @@ package io.cacheport.store;
 
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
+import io.cacheport.store.change.Attachments;
 import io.cacheport.table.Row;
 import java.time.Instant;
 import java.util.List;
@@ -71,6 +72,11 @@ public final class CacheTable {
         }
         listener = told;
         return client();
+    }
+
+    /** Says what the entries name outside the table. Call this before {@link #start}, which may change the sheet. */
+    public void attach(Attachments named) {
+        shared.attach(named);
     }
 
     /** Gives another listener the place of that of {@link #start}. */

@@ -8,6 +8,7 @@ import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
 import io.cacheport.sheet.SheetMigration;
 import io.cacheport.sheet.SimpleFolding;
+import io.cacheport.store.change.Attachments;
 import io.cacheport.store.change.Settlement;
 import io.cacheport.store.change.SheetChange;
 import io.cacheport.store.change.Survey;
@@ -78,6 +79,10 @@ final class OpenTable {
         this.openedAt = Instant.ofEpochMilli(clock.millis());
         this.nextLook = clock.deadlineIn(Duration.ZERO);
         this.nextMend = nextLook;
+    }
+
+    void attach(Attachments named) {
+        transports.attach(named);
     }
 
     private Survey survey() {

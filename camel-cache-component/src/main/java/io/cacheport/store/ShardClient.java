@@ -99,6 +99,17 @@ public final class ShardClient {
         return call(applying(request, id), id, response -> receipt(response, id));
     }
 
+    /** See {@link TableClient#applyAfter}. */
+    Receipt applyAfter(Runnable preparation, Request request, @Nullable CallId id) {
+        return call(
+                known -> {
+                    preparation.run();
+                    return applying(request, id).apply(known);
+                },
+                id,
+                response -> receipt(response, id));
+    }
+
     /** As the other {@code apply}, with a first try in a batch. Once that is sent, the result does the rest. */
     public Supplier<Receipt> apply(Request request, @Nullable CallId id, CallBatch batch) {
         return enlist(applying(request, id), id, response -> receipt(response, id), batch);

@@ -11,6 +11,7 @@ import io.cacheport.shard.Response;
 import io.cacheport.shard.Shard;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
+import io.cacheport.store.change.Attachments;
 import io.cacheport.store.journal.DatabaseRecovery;
 import io.cacheport.store.journal.Journal;
 import io.cacheport.store.journal.Persistence;
@@ -55,6 +56,7 @@ public final class ShardTransports {
 
     private volatile Sheet sheet;
 
+    private volatile @Nullable Attachments attachments;
     private volatile boolean isTryingDatabase;
 
     private volatile boolean closed;
@@ -80,6 +82,15 @@ public final class ShardTransports {
     /** Returns the latest sheet that is known to be in force. */
     public Sheet sheet() {
         return sheet;
+    }
+
+    /** Returns what the entries name outside the table, if anything. */
+    public @Nullable Attachments attachments() {
+        return attachments;
+    }
+
+    void attach(Attachments named) {
+        attachments = named;
     }
 
     /** Whether the shards are in this server alone. */

@@ -280,6 +280,14 @@ public final class TableClient {
     }
 
     /**
+     * Does the same in a table of one shard, after a preparation that depends on {@link CacheTable#sheetOfShards}. If
+     * another sheet comes into force before the request is applied, the preparation is run again.
+     */
+    public Receipt applyAfter(Runnable preparation, Request request, @Nullable RequestId id, long fingerprint) {
+        return shards.get(0).applyAfter(preparation, request, id == null ? null : CallId.of(id, fingerprint));
+    }
+
+    /**
      * Returns a new table to replace this one's entries with, which the caller begins and closes.
      *
      * @param id makes the replacing safe to repeat

@@ -3,6 +3,7 @@ package io.cacheport.store.change;
 import io.cacheport.shard.Call;
 import io.cacheport.shard.ChangeCommand;
 import io.cacheport.shard.ChangePlan;
+import io.cacheport.shard.Command;
 import io.cacheport.shard.Parcel;
 import io.cacheport.shard.PendingChange.Phase;
 import io.cacheport.shard.Response;
@@ -11,10 +12,15 @@ import io.cacheport.sheet.SheetException;
 import io.cacheport.store.ShardTransports;
 import io.cacheport.store.StoreException;
 import io.cacheport.table.Change;
+import io.cacheport.table.Entry;
 import io.cacheport.table.Fault;
+import io.cacheport.table.Page;
 import io.cacheport.time.Clock;
 import io.cacheport.time.Deadline;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,6 +74,19 @@ final class Participants {
     void hand(int shard, Parcel parcel) {
         send(shard, new ChangeCommand.Take(plan.version(), parcels[shard], parcel));
         parcels[shard]++;
+    }
+
+    /** Returns the entries of the first shard, as of one instant. */
+    List<Entry> entriesOfFirst(long epoch) {
+        long name = ThreadLocalRandom.current().nextLong();
+        List<Entry> entries = new ArrayList<>();
+        Page page;
+        do {
+            Call read = new Call(new Command.ReadSnapshot(name, entries.size()), epoch, null);
+            page = ((Response.Paged) send(0, read)).page();
+            entries.addAll(page.entries());
+        } while (page.hasMore());
+        return entries;
     }
 
     Response send(int shard, ChangeCommand command) {

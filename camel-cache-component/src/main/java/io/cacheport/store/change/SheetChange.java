@@ -40,6 +40,7 @@ import org.slf4j.LoggerFactory;
  *       the changes since, until few are left. A change of rules alone, such as a formula or the threshold, copies nothing.
  *   <li><b>Drain.</b> What takes several calls, such as the delivery of a feed's rows, is given 5 s to end.
  *   <li><b>Fence.</b> Writes wait. The last changes, the ids and the undelivered rows are copied, and losses are counted.
+ *       A table that gains {@code persist} has its last {@link Attachments} stored.
  *   <li><b>Seal.</b> Each shard promises to switch.
  *   <li><b>Decide.</b> The first shard switches. That one commit is the change. The others are told.
  * </ol>
@@ -171,7 +172,8 @@ public final class SheetChange {
             if (isDryRun) {
                 count(shards);
             } else {
-                seal(shards, copy);
+                Runnable storeLatest = moveAttachments(shards, inForce);
+                seal(shards, copy, storeLatest);
                 transports.keep(sheet.shards());
                 isSettled = settlement.settle(change, Wish.SWITCH, false) == Settlement.Ending.SWITCHED;
                 if (!isSettled) {
@@ -220,7 +222,22 @@ public final class SheetChange {
         return copy;
     }
 
-    private void seal(Participants shards, @Nullable TableCopy copy) {
+    /** Moves the attachments while writes go on, and returns what is left to do once they wait. */
+    private Runnable moveAttachments(Participants shards, Described inForce) {
+        Attachments attachments = transports.attachments();
+        if (attachments == null || inForce.sheet().isPersistent() == sheet.isPersistent()) {
+            return () -> {};
+        }
+        if (!sheet.isPersistent()) {
+            attachments.load(shards.entriesOfFirst(inForce.epoch()), shards::keepAlive);
+            return () -> {}; // later writes put theirs in the heap themselves
+        }
+        Runnable store = () -> attachments.store(shards.entriesOfFirst(inForce.epoch()), shards::keepAlive);
+        store.run();
+        return store;
+    }
+
+    private void seal(Participants shards, @Nullable TableCopy copy, Runnable whileFenced) {
         if (sheet.isPersistent()) {
             transports.beginTrialOfDatabase(shards.plan.span(), shards::keepAlive);
         }
@@ -235,6 +252,7 @@ public final class SheetChange {
             copy.finish();
         }
         count(shards);
+        whileFenced.run();
         shards.advance(Phase.SEALED);
     }
 
