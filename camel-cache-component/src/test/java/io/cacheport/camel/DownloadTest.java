@@ -64,6 +64,10 @@ class DownloadTest {
         return "HTTP/1.1 200 OK\r\nConnection: close\r\n" + headers + "\r\n" + body;
     }
 
+    private static String sized(String body) {
+        return ok("Content-Length: " + body.length() + "\r\n", body);
+    }
+
     private static String moved(String location) {
         return "HTTP/1.1 302 Found\r\nConnection: close\r\nLocation: " + location + "\r\n\r\n";
     }
@@ -87,7 +91,7 @@ class DownloadTest {
     @Test
     void aDownloadThatIsCutLeavesTheOldTable() throws IOException {
         String packed = gzip("sku,price\nA,19.5\n");
-        answers.add(ok("", TABLE));
+        answers.add(sized(TABLE));
         try (Routes routes = prices("127.0.0.1")) {
             for (String cut : List.of(
                     ok("", CUT),
@@ -110,8 +114,52 @@ class DownloadTest {
     }
 
     @Test
+    void aDownloadWithNoLengthThatIsCutBetweenTwoEntriesLeavesTheOldTable() {
+        String json = "{\"sku\":\"A\",\"price\":1}";
+        answers.add(sized(TABLE));
+        try (Routes routes = prices("127.0.0.1")) {
+            for (List<String> parts : List.of(
+                    List.of("sku,price\nA,1\n", "B,2\n"),
+                    List.of("sku,price\r\nA,1\r", "\nB,2\r\n"),
+                    List.of(json + "\n", json.replace('A', 'B')),
+                    List.of(json, "\n" + json.replace('A', 'B')))) {
+                answers.addAll(List.of(ok("", parts.get(0)), ok("", String.join("", parts))));
+                assertThatThrownBy(() -> routes.ask("cache:prices:refresh", ""), "%s", parts)
+                        .hasStackTraceContaining("send a Content-Length");
+                assertThat(routes.export("prices")).isEqualTo("{'sku':'A','price':1999.99}");
+            }
+        }
+    }
+
+    @Test
+    void aDownloadWithNoLengthIsTakenIfASecondHasAsManyLines() {
+        answers.addAll(List.of(ok("", TABLE), ok("", "sku,price\nA,5\n")));
+        try (Routes routes = prices("127.0.0.1")) {
+            assertThat(routes.export("prices")).isEqualTo("{'sku':'A','price':1999.99}");
+        }
+    }
+
+    @Test
+    void aLoadersAnswerThatIsCutBeforeItsEntryIsNoMiss() {
+        String csv = "Content-Type: text/csv\r\n";
+        String json = ok("", "{\"price\":5}");
+        answers.addAll(List.of(ok(csv, "sku,price\n"), ok(csv, TABLE), ok("", ""), json, json));
+        try (Routes routes = new Routes(Sheet.named("prices")
+                .key("sku", FieldType.STRING)
+                .data("price", FieldType.DECIMAL)
+                .loader("http://127.0.0.1:" + server.getLocalPort() + "/prices/{sku}")
+                .build())) {
+            String get = "cache:prices:get?key=A&field=price";
+            assertThatThrownBy(() -> routes.ask(get, "")).hasStackTraceContaining("send a Content-Length");
+            assertThatThrownBy(() -> routes.ask(get, "")).hasStackTraceContaining("send a Content-Length");
+            assertThat(routes.ask(get, "")).isEqualTo("5");
+            assertThat(requests).hasSize(5);
+        }
+    }
+
+    @Test
     void aDownloadThatShowsItsEndNeedsNoLineBreakThere() throws IOException {
-        answers.add(ok("", TABLE));
+        answers.add(sized(TABLE));
         try (Routes routes = prices("127.0.0.1")) {
             int price = 0;
             for (String whole : List.of(
@@ -132,7 +180,7 @@ class DownloadTest {
     void aHostMayHaveAnUnderscoreAndOnlyThatHostGetsThePassword() {
         ProxySelector usual = ProxySelector.getDefault();
         ProxySelector.setDefault(ProxySelector.of((InetSocketAddress) server.getLocalSocketAddress()));
-        answers.addAll(List.of(moved("/new"), moved("http://other.invalid/prices"), ok("", TABLE)));
+        answers.addAll(List.of(moved("/new"), moved("http://other.invalid/prices"), sized(TABLE)));
         try (Routes routes = prices("a:b%40+@price_list.invalid")) {
             assertThat(routes.size("prices")).isEqualTo(1);
             assertThat(requests.subList(0, 2))
@@ -147,7 +195,7 @@ class DownloadTest {
 
     @Test
     void aRedirectThatHasOnlyAQueryKeepsThePath() {
-        answers.addAll(List.of(moved("?real=1"), moved("?real=2"), moved("#top"), ok("", TABLE)));
+        answers.addAll(List.of(moved("?real=1"), moved("?real=2"), moved("#top"), sized(TABLE)));
         try (Routes routes = prices("127.0.0.1")) {
             assertThat(routes.size("prices")).isEqualTo(1);
             assertThat(requests)

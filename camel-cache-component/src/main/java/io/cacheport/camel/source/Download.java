@@ -55,6 +55,7 @@ final class Download implements Closeable {
 
     private final Address address;
     private final Bounds bounds;
+    private final Clock clock;
     private final Spool file;
     private final @Nullable String contentType;
     private final boolean isGzip;
@@ -133,8 +134,13 @@ final class Download implements Closeable {
 
     /** Fetches a document. A user and password in the URL are sent by Basic authentication. */
     Download(String url, Map<String, String> headers, Bounds bounds, Clock clock) throws IOException {
+        this(Address.of(url, headers), bounds, clock);
+    }
+
+    private Download(Address address, Bounds bounds, Clock clock) throws IOException {
+        this.address = address;
         this.bounds = bounds;
-        address = Address.of(url, headers);
+        this.clock = clock;
         HttpURLConnection answer = follow(address, bounds.silence);
         try {
             String encoding =
@@ -244,17 +250,48 @@ final class Download implements Closeable {
 
     /**
      * Throws if its text may have been cut off. With no length, chunks or gzip, a broken connection looks like the end. A
-     * truncated archive, or JSON or XML document, fails to parse, so those need no such check.
+     * truncated archive, XML document or JSON array fails to parse, but lines don't. So a table's last line must have its end,
+     * and a second download must have as many lines. The values in them may have changed meanwhile.
      */
     void checkWhole(Body body, Format format) throws IOException {
-        if (!showsItsEnd
-                && format != Format.JSON
-                && format != Format.XML
-                && Packing.of(body) == Packing.NONE
-                && !endsLine(body)) {
+        if (showsItsEnd || format == Format.XML || Packing.of(body) != Packing.NONE) {
+            return;
+        }
+        if (format == Format.JSON && body.firstMark() == '[') {
+            return;
+        }
+        if (format != Format.JSON && !endsLine(body)) {
             throw new IOException("the download seems cut off, as it has no length and its last line has no end;"
                     + " if it is whole, have the server end that line or send a Content-Length");
         }
+        try (Download again = new Download(address, bounds, clock)) {
+            long first = countLines();
+            long second = again.countLines();
+            if (first != second) {
+                throw new IOException("the download seems cut off, as it has no length, and had " + first
+                        + " lines and then " + second + "; if both are whole, have the server send a Content-Length");
+            }
+        }
+    }
+
+    /** Counts the lines that are not empty. */
+    private long countLines() throws IOException {
+        long lines = 0;
+        long size = 0;
+        boolean isInLine = false;
+        byte[] buffer = new byte[8192];
+        try (InputStream in = open()) {
+            for (int read = in.read(buffer); read >= 0; read = in.read(buffer)) {
+                size += read;
+                checkSize(size);
+                for (int i = 0; i < read; i++) {
+                    boolean isText = buffer[i] != '\n' && buffer[i] != '\r';
+                    lines += isText && !isInLine ? 1 : 0;
+                    isInLine = isText;
+                }
+            }
+        }
+        return lines;
     }
 
     private static boolean endsLine(Body body) throws IOException {

@@ -66,7 +66,11 @@ final class WebLoader {
                 throw StoreException.busy();
             }
             Body body = new Body.Bytes(download::open, Text.charset(download.contentType(), null));
-            download.checkWhole(body, Format.of(download.contentType(), null, body));
+            Format format = Format.of(download.contentType(), null, body);
+            // The answer is one entry, and a JSON object that is cut off fails to parse.
+            if (format != Format.JSON || body.firstMark() != '{') {
+                download.checkWhole(body, format);
+            }
             try (InputStream in = download.open()) {
                 answer.getMessage().setBody(in.readAllBytes());
             }
