@@ -410,12 +410,29 @@ class KafkaCommitsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void noOffsetIsCommittedPastARecordThatIsStillInAQueue(boolean isPart) throws Exception {
+    @ValueSource(strings = {"whole", "part", "toD", "placeholder", "tap", "tap to a queue", "tap in a batch"})
+    void noOffsetIsCommittedPastARecordThatIsStillInAQueueOrAWireTap(String way) throws Exception {
         CountDownLatch release = new CountDownLatch(1);
         start(builder -> {
-            var route = builder.from(payments.uri("g")).id(ROUTE);
-            (isPart ? route.split(builder.body().tokenize("\n")) : route).to("seda:book");
+            builder.getContext().getPropertiesComponent().addInitialProperty("queue", "seda:book");
+            String options = way.equals("tap in a batch") ? "&batching=true&maxPollRecords=1" : "";
+            var route = builder.from(payments.uri("g") + options).id(ROUTE);
+            var lines = builder.body().tokenize("\n");
+            switch (way) {
+                case "whole" -> route.to("seda:book");
+                case "part" -> route.split(lines).to("seda:book");
+                case "toD" -> route.split(lines).toD("seda:${header.queue}book");
+                case "placeholder" -> route.split(lines).to("{{queue}}");
+                case "tap" -> route.wireTap("direct:tapped");
+                case "tap to a queue" -> route.wireTap("{{queue}}");
+                default ->
+                    route.split(builder.body())
+                            .setBody(part ->
+                                    ((Exchange) part.getIn().getBody()).getIn().getBody())
+                            .wireTap("direct:tapped");
+            }
+            // A stop would wait for a copy that stayed on the tap's own thread.
+            builder.from("direct:tapped").to("seda:book");
             builder.from("seda:book?concurrentConsumers=2&pollTimeout=20")
                     .process(exchange -> {
                         if (exchange.getIn().getBody(String.class).equals(payment(3))) {
@@ -429,8 +446,9 @@ class KafkaCommitsTest {
 
         stopRoute();
 
-        assertThat(payments.committed("g")).isEqualTo(3);
+        long committed = payments.committed("g");
         release.countDown();
+        assertThat(committed).isEqualTo(3);
         routes.context.getRouteController().startRoute(ROUTE);
         payments.awaitCommitted("g");
         assertThat(total(routes)).isEqualTo(10);

@@ -36,14 +36,6 @@ public interface Delivery {
     /** Takes note that it is about to write to a cache. */
     default void wrote(RunningCache cache) {}
 
-    /** Takes note that one of its exchanges is about to go to a queue in memory, and so may outlast the others. */
-    default void handOff(Exchange exchange) {
-        Runnable end = exchange.getUnitOfWork() == null ? null : hold();
-        if (end != null) {
-            new Hold(end).endWith(exchange);
-        }
-    }
-
     /** Takes note of a copy that runs apart from the rest, and returns what to run when it ends, if that matters. */
     default @Nullable Runnable hold() {
         return null;

@@ -9,15 +9,28 @@ import org.jspecify.annotations.Nullable;
  * A {@linkplain Delivery#hold hold} that ends with an exchange. A {@code seda} queue takes it over by itself. A wire tap does
  * not, so there it waits in a property for the first step that the tapped copy comes to.
  */
-final class Hold extends SynchronizationAdapter {
+public final class Hold extends SynchronizationAdapter {
     private static final String TAPPED = "CamelCacheTapped";
 
     private final Runnable end;
     private final AtomicBoolean isTaken = new AtomicBoolean();
     private final AtomicBoolean hasEnded = new AtomicBoolean();
 
-    Hold(Runnable end) {
+    private Hold(Runnable end) {
         this.end = end;
+    }
+
+    /** Has the end of a hold run when an exchange completes. */
+    public static void untilDone(Exchange exchange, Runnable end) {
+        new Hold(end).endWith(exchange);
+    }
+
+    /** Holds a delivery for an exchange that is about to go to a queue in memory, and so may outlast the others. */
+    static void beforeQueue(Delivery delivery, Exchange exchange) {
+        Runnable end = exchange.getUnitOfWork() == null ? null : delivery.hold();
+        if (end != null) {
+            untilDone(exchange, end);
+        }
     }
 
     /** Holds a delivery for the copy that a wire tap is about to make of an exchange. */
@@ -45,7 +58,7 @@ final class Hold extends SynchronizationAdapter {
         }
     }
 
-    void endWith(Exchange exchange) {
+    private void endWith(Exchange exchange) {
         if (isTaken.compareAndSet(false, true)) {
             exchange.getExchangeExtension().addOnCompletion(this);
         }
@@ -53,6 +66,7 @@ final class Hold extends SynchronizationAdapter {
 
     @Override
     public void onDone(Exchange exchange) {
+        // A completion handler that sends to a queue hands over completions that have fired.
         if (hasEnded.compareAndSet(false, true)) {
             end.run();
         }

@@ -246,7 +246,7 @@ public final class PlaceTracker implements InterceptStrategy {
             }
             Delivery delivery = outer.delivery();
             if (delivery != null && step.enqueues()) {
-                delivery.handOff(exchange);
+                Hold.beforeQueue(delivery, exchange);
             }
             Hold tap = delivery != null && step.tapsHere() ? Hold.beforeTap(delivery, exchange) : null;
             return processor.process(exchange, isSync -> {

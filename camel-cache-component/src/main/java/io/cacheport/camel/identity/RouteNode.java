@@ -7,10 +7,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
-import java.util.regex.Pattern;
 import org.apache.camel.CamelContext;
 import org.apache.camel.NamedNode;
 import org.apache.camel.NamedRoute;
+import org.apache.camel.support.EndpointHelper;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,7 +47,9 @@ record RouteNode(
         boolean isPlain,
         boolean sendsToCache) {
 
-    private static final Pattern TAP_HERE = Pattern.compile("wireTap\\[(direct|seda|cache):");
+    private static final Set<String> SENDING = Set.of("to", "toD", "wireTap");
+    private static final Set<String> QUEUES = Set.of("disruptor", "seda");
+    private static final Set<String> ENDPOINTS_HERE = Set.of("cache", "direct", "disruptor", "seda");
     private static final Set<String> TRY_PARTS = Set.of("doTry", "doCatch", "doFinally");
     private static final Set<String> GATHERING = Set.of("multicast", "recipientList", "split");
     private static final Set<String> PLAIN = Set.of(
@@ -89,7 +91,11 @@ record RouteNode(
             String holderType = holder == null ? "" : holder.getShortName();
             NamedNode split = holderType.equals("split") ? holder : null;
             NamedNode aggregator = holderType.equals("aggregate") ? holder : null;
-            Place.Guard guard = handsOff(node)
+            String scheme = schemeOf(context, node);
+            boolean isTap = node.getShortName().equals("wireTap");
+            boolean enqueues = !isTap && QUEUES.contains(scheme);
+            // Such a copy runs apart from the step, so no doTry around that would catch the copy's failure.
+            Place.Guard guard = isTap || enqueues
                     ? Place.Guard.ERROR_HANDLER
                     : holderType.equals("onException") && tries.isEmpty() ? Place.Guard.HANDLING : null;
             boolean sendsToCache = uri(node).startsWith("cache:");
@@ -103,9 +109,8 @@ record RouteNode(
                     aggregator,
                     GATHERING.contains(node.getShortName()),
                     node.getShortName().equals("loop"),
-                    enqueues(node),
-                    node.getShortName().equals("wireTap")
-                            && TAP_HERE.matcher(node.getLabel()).lookingAt(),
+                    enqueues,
+                    isTap && ENDPOINTS_HERE.contains(scheme),
                     holderType.equals("onCompletion"),
                     isAtTop,
                     isPlain,
@@ -153,12 +158,16 @@ record RouteNode(
                 : "";
     }
 
-    /** Whether its copy runs apart from it, so that no {@code doTry} around it would catch that copy's failure. */
-    private static boolean handsOff(NamedNode node) {
-        return node.getShortName().equals("wireTap") || enqueues(node);
-    }
-
-    private static boolean enqueues(NamedNode node) {
-        return uri(node).startsWith("seda:") || uri(node).startsWith("disruptor:");
+    /** Returns the scheme of the endpoint that a step sends to, or an empty text if its definition shows none. */
+    private static String schemeOf(CamelContext context, NamedNode node) {
+        if (!SENDING.contains(node.getShortName())) {
+            return "";
+        }
+        String uri = node.getLabel().replaceFirst("^\\w+\\[", "");
+        // The label hides passwords, which may break a placeholder.
+        if (uri.startsWith("{{") && FailureHandlers.option(node, "Uri") instanceof String written) {
+            uri = EndpointHelper.resolveEndpointUriPropertyPlaceholders(context, written);
+        }
+        return uri == null ? "" : uri.substring(0, Math.max(0, uri.indexOf(':')));
     }
 }

@@ -96,8 +96,8 @@ final class BatchDelivery extends KafkaDelivery {
         }
 
         @Override
-        public void handOff(Exchange exchange) {
-            BatchDelivery.this.handOff(exchange);
+        public @Nullable Runnable hold() {
+            return BatchDelivery.this.hold();
         }
 
         @Override

@@ -1,11 +1,11 @@
 package io.cacheport.camel.kafka;
 
 import io.cacheport.camel.identity.Delivery;
+import io.cacheport.camel.identity.Hold;
 import io.cacheport.engine.RunningCache;
 import io.cacheport.store.StoreException;
 import java.util.Map;
 import org.apache.camel.Exchange;
-import org.apache.camel.support.SynchronizationAdapter;
 import org.jspecify.annotations.Nullable;
 
 /** What a Kafka consumer hands to its route in one exchange. It is settled when nothing holds it any longer. */
@@ -13,7 +13,7 @@ abstract sealed class KafkaDelivery implements Delivery permits RecordDelivery, 
     private final Intake intake;
     private final Ledger.Round round;
 
-    /** The polling thread's turn, and each completion that has not fired. The ledger guards this and {@link #inFlight}. */
+    /** The polling thread's turn, and each {@link Hold} that has not ended. The ledger guards this and {@link #inFlight}. */
     int holds = 2;
 
     Ledger.@Nullable InFlight inFlight;
@@ -33,14 +33,16 @@ abstract sealed class KafkaDelivery implements Delivery permits RecordDelivery, 
     /** Makes it the polling thread's current delivery, which stays unsettled until its exchange completes. */
     final void begin(Exchange exchange) {
         intake.ledger().begin(this);
-        exchange.getExchangeExtension().addOnCompletion(new Completion());
+        Hold.untilDone(exchange, this::endHold);
     }
 
     @Override
-    public final void handOff(Exchange exchange) {
-        if (exchange.getUnitOfWork() != null && intake.ledger().hold(this)) {
-            exchange.getExchangeExtension().addOnCompletion(new Completion());
-        }
+    public final @Nullable Runnable hold() {
+        return intake.ledger().hold(this) ? this::endHold : null;
+    }
+
+    private void endHold() {
+        intake.ledger().release(this);
     }
 
     @Override
@@ -75,25 +77,5 @@ abstract sealed class KafkaDelivery implements Delivery permits RecordDelivery, 
     @Override
     public final boolean isGivenUp() {
         return round.isOver() && intake.ledger().giveUpUnlessSettled(this);
-    }
-
-    /** Ends one hold. A {@code seda} queue takes it over with the exchange. */
-    private final class Completion extends SynchronizationAdapter {
-        private volatile boolean hasFired;
-
-        @Override
-        public void onDone(Exchange exchange) {
-            // A completion handler that sends to a queue hands over completions that have fired.
-            if (!hasFired) {
-                hasFired = true;
-                intake.ledger().release(KafkaDelivery.this);
-            }
-        }
-
-        /** Comes after the routes' own completion handlers, which may write. */
-        @Override
-        public int getOrder() {
-            return LOWEST;
-        }
     }
 }
