@@ -1,6 +1,9 @@
 package io.cacheport.server.faults;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.cacheport.server.Client;
 import jakarta.jms.JMSConsumer;
@@ -20,6 +23,9 @@ class GroupKillIT {
     private static final int BACKLOG = 2000;
     private static final int MOST_KILLS = 8;
 
+    /** A word of every reply, as Artemis sends it. */
+    private static final String REPLY = new String("action".getBytes(UTF_16LE), ISO_8859_1);
+
     @RegisterExtension
     final Rig rig = new Rig();
 
@@ -35,7 +41,8 @@ class GroupKillIT {
     void groupThatComesAgainIsAppliedOnceAndItsLookupsSeeNoLaterWrite() throws Exception {
         Node broker = rig.broker();
         String sheet = rig.file("totals.json", Tally.TOTAL.sheet("totals", "\"persist\": true, "));
-        Node server = rig.server("server", Rig.SMALL_JVM, sheet, "--broker=" + broker.url());
+        SilentLine line = rig.closeLater(new SilentLine(broker));
+        Node server = rig.server("server", Rig.SMALL_JVM, sheet, "--broker=" + line.url());
         Client client = rig.client(broker);
         server.start().awaitReady();
         sendBacklog(client);
@@ -49,11 +56,16 @@ class GroupKillIT {
             takeReplies(client, expected.size()); // messages that come again go alone, so a group needs new ones
             sendBacklog(client);
             takeReplies(client, 200);
-            // Replies come as a group commits, so a kill at once would meet the next group at its start.
-            Rig.letPass(Duration.ofMillis(random.nextInt(5, 20)));
+            line.fallSilentAfter(REPLY);
+            sendBacklog(client); // in case the server has answered them all already
+            await().atMost(Rig.PATIENCE).until(line::isSilent);
+            Rig.letPass(Duration.ofSeconds(2)); // the server stores its group, and waits for the commit
             server.kill();
+            line.hangUp();
+            line.recover();
             unanswered = appliedButNotAnswered(client, sheet);
         }
+
         assertThat(unanswered).as("the writes of the group that was cut short").isGreaterThan(1);
 
         server.start();

@@ -13,8 +13,8 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
 /**
- * Carries connections to a PostgreSQL, and can fall silent. It then still accepts connections, but reads nothing and
- * closes nothing. A connection that has met the silence stays so for good, as after a failover.
+ * Carries connections to a PostgreSQL or a broker, and can fall silent. It then still accepts connections, but reads
+ * nothing and closes nothing. A connection that has met the silence stays so for good, as after a failover.
  */
 final class SilentLine implements AutoCloseable {
     private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
@@ -27,22 +27,33 @@ final class SilentLine implements AutoCloseable {
     private volatile String lastWords;
     private volatile boolean isSilent;
 
-    SilentLine(String url) throws IOException {
-        this.url = url;
-        this.port = URI.create(url.substring("jdbc:".length())).getPort();
+    /** Without TLS, the driver has no time limit of its own; and with no prepared statements, it sends the text of each. */
+    SilentLine(String jdbcUrl) throws IOException {
+        this(
+                jdbcUrl + "&sslmode=disable&prepareThreshold=0",
+                URI.create(jdbcUrl.substring("jdbc:".length())).getPort());
+    }
+
+    SilentLine(Node broker) throws IOException {
+        this(broker.url(), broker.jmsPort);
+    }
+
+    private SilentLine(String url, int port) throws IOException {
+        this.url = url.replaceFirst(":" + port, ":" + listener.getLocalPort());
+        this.port = port;
         threads.execute(this::accept);
     }
 
-    /**
-     * Returns the database's URL by way of this line. Without TLS, the driver has no time limit of its own; and with no
-     * prepared statements, it sends the text of each.
-     */
+    /** Returns the URL by way of this line. */
     String url() {
-        return url.replace(":" + port + "/", ":" + listener.getLocalPort() + "/")
-                + "&sslmode=disable&prepareThreshold=0";
+        return url;
     }
 
-    /** Falls silent once a client has sent this text. The database still gets it. */
+    boolean isSilent() {
+        return isSilent;
+    }
+
+    /** Falls silent once a client has sent this text. The other end still gets it. */
     void fallSilentAfter(String text) {
         lastWords = text;
     }
@@ -67,10 +78,10 @@ final class SilentLine implements AutoCloseable {
         try {
             while (true) {
                 Socket client = listener.accept();
-                Socket database = new Socket(LOOPBACK, port);
-                sockets.addAll(Set.of(client, database));
-                threads.execute(() -> carry(client, database));
-                threads.execute(() -> carry(database, client));
+                Socket server = new Socket(LOOPBACK, port);
+                sockets.addAll(Set.of(client, server));
+                threads.execute(() -> carry(client, server));
+                threads.execute(() -> carry(server, client));
             }
         } catch (IOException closed) {
             threads.shutdown();
