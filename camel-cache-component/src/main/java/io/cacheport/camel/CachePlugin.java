@@ -8,6 +8,8 @@ import io.cacheport.time.Clock;
 import java.util.Objects;
 import org.apache.camel.CamelContext;
 import org.apache.camel.spi.ContextServicePlugin;
+import org.apache.camel.spi.OnCamelContextInitialized;
+import org.apache.camel.support.LifecycleStrategySupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +33,20 @@ public final class CachePlugin implements ContextServicePlugin {
             }
             return endpoint;
         });
+        context.addLifecycleStrategy(
+                LifecycleStrategySupport.adapt((OnCamelContextInitialized) CachePlugin::addIfConfigured));
+    }
+
+    /**
+     * Camel Main and Quarkus make a component that has properties. Spring Boot would wait for the first message if no route
+     * names it, and until then check no property, load no table and join no cluster.
+     */
+    private static void addIfConfigured(CamelContext context) {
+        if (!ComponentProperties.namesInSpring(context).isEmpty()
+                && !hasCaches(context)
+                && context.getRegistry().findByType(CacheComponent.class).isEmpty()) {
+            context.getComponent("cache");
+        }
     }
 
     /** A route may first need the component when a record has come, and its consumer must have its gate by then. */

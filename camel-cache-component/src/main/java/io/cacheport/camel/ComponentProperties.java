@@ -62,9 +62,7 @@ final class ComponentProperties {
      */
     static void bind(CacheComponent component) {
         CamelContext context = component.getCamelContext();
-        if (context.getClassResolver().resolveClass(SpringProperties.ENVIRONMENT_CLASS) != null) {
-            SpringProperties.names(context).forEach(ComponentProperties::checkName);
-        }
+        namesInSpring(context).forEach(ComponentProperties::checkName);
         for (Option option : OPTIONS) {
             String value = get(context, option.key());
             if (value != null && hasDefault(component, option)) {
@@ -73,10 +71,21 @@ final class ComponentProperties {
         }
     }
 
+    /** Returns the component's properties that a Spring application has, as they were written. */
+    static List<String> namesInSpring(CamelContext context) {
+        if (context.getClassResolver().resolveClass(SpringProperties.ENVIRONMENT_CLASS) == null) {
+            return List.of();
+        }
+        return SpringProperties.names(context).stream()
+                .filter(name -> name.replace('_', '.').regionMatches(true, 0, PREFIX, 0, PREFIX.length()))
+                .toList();
+    }
+
     /** Spring takes {@code server-id}, {@code serverId} and, from the environment, {@code SERVER_ID} for one name. */
     private static void checkName(String property) {
-        if (!property.replace('_', '.').regionMatches(true, 0, PREFIX, 0, PREFIX.length())) {
-            return;
+        if (property.endsWith("]")) {
+            throw new IllegalArgumentException(
+                    property + " is part of a list; give one text, with commas between its values");
         }
         String key = property.substring(PREFIX.length());
         if (OPTIONS.stream().noneMatch(option -> option.name().equalsIgnoreCase(key.replaceAll("[-_]", "")))) {

@@ -18,7 +18,9 @@ final class JoinSettings {
     static @Nullable ClusterMember start(CacheComponent component) {
         String join = component.getJoin();
         if (join == null || join.isBlank()) {
-            if (component.getClusterHost() != null || component.getClusterPort() != null) {
+            // A unit test turns persist and join off, and inherits the application's other options.
+            boolean hasAddress = component.getClusterHost() != null || component.getClusterPort() != null;
+            if (hasAddress && component.isPersist()) {
                 throw wrong(
                         "clusterHost and clusterPort need the option join; set it to database, or list every server");
             }

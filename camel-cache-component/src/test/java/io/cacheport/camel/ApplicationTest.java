@@ -8,6 +8,7 @@ import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,7 @@ import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.apache.camel.CamelContext;
 import org.apache.camel.console.DevConsole;
+import org.apache.camel.impl.DefaultCamelContext;
 import org.apache.camel.spring.spi.ApplicationContextBeanRepository;
 import org.apache.camel.support.DefaultRegistry;
 import org.apache.camel.support.PluginHelper;
@@ -126,6 +128,60 @@ class ApplicationTest {
         assertThatThrownBy(() -> Routes.with(springProperty(name), PRICES))
                 .hasStackTraceContaining(
                         name + " is no option of the cache component; did you mean \"" + meant + "\"?");
+    }
+
+    @Test
+    void aListInYamlIsToldToBecomeOneText() {
+        assertThatThrownBy(() -> Routes.with(springProperty("camel.component.cache.sheets[0]"), PRICES))
+                .hasStackTraceContaining("camel.component.cache.sheets[0] is part of a list; give one text");
+    }
+
+    @Test
+    void inSpringTheCachesStartWithTheApplicationThoughNoRouteNamesThem() throws Exception {
+        Path sheet = Files.writeString(folder.resolve("prices.json"), PRICES.toJson());
+        MeterRegistry meters = new SimpleMeterRegistry();
+        try (CamelContext context = new DefaultCamelContext()) {
+            springProperty("camel.component.cache.sheets")
+                    .andThen(property("sheets", "file:" + sheet))
+                    .accept(context);
+            context.getRegistry().bind("meters", meters);
+
+            context.start();
+
+            assertThat(meters.find("cacheport.size").gauges()).hasSize(1);
+        }
+    }
+
+    @Test
+    void aMisspeltSpringPropertyStopsTheStartThoughNoRouteNamesACache() throws Exception {
+        try (CamelContext context = new DefaultCamelContext()) {
+            springProperty("camel.component.cache.sheet").accept(context);
+
+            assertThatThrownBy(context::start).hasStackTraceContaining("did you mean \"sheets\"?");
+        }
+    }
+
+    @Test
+    void aComponentUnderAnotherNameGetsNoTwin() throws Exception {
+        try (CamelContext context = new DefaultCamelContext()) {
+            springProperty("camel.component.cache.sheets").accept(context);
+            context.getRegistry().bind("tables", new CacheComponent());
+
+            context.start();
+
+            assertThat(context.hasComponent("cache")).isNull();
+        }
+    }
+
+    @Test
+    void aUnitTestNeedOnlyEmptyJoinToStartNoCluster() {
+        Consumer<CamelContext> deployed =
+                property("cluster-host", "127.0.0.1").andThen(property("cluster-port", "5701"));
+
+        try (Routes routes =
+                Routes.with(deployed.andThen(property("persist", "false")).andThen(property("join", "")), PRICES)) {
+            assertThat(routes.ask("cache:prices", ADD)).contains("added");
+        }
     }
 
     @ParameterizedTest
