@@ -1,10 +1,6 @@
 package example;
 
-import io.cacheport.camel.CacheReply;
-import io.cacheport.camel.CacheRow;
-import io.cacheport.table.Action;
 import java.math.BigDecimal;
-import java.util.Map;
 import org.apache.camel.ProducerTemplate;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -21,8 +17,6 @@ class Balances {
 
     @GetMapping("/balances/{account}")
     BigDecimal total(@PathVariable String account) {
-        CacheRow row = camel.requestBody("cache:balances", Map.of("account", account), CacheReply.class)
-                .get(0);
-        return row.action() == Action.FOUND ? (BigDecimal) row.entry().get("total") : BigDecimal.ZERO;
+        return camel.requestBody("cache:balances:get?key=${body}&field=total&default=0", account, BigDecimal.class);
     }
 }
