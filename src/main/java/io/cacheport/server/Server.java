@@ -98,6 +98,9 @@ public final class Server implements AutoCloseable {
 
             InetSocketAddress httpAddress = options.httpAddress();
             Users users = options.readUsers(clock);
+            if (users != null) {
+                users.setCaches(sheets.stream().map(Sheet::name).toList()); // before the broker lets anybody in
+            }
             Keystore keystore = options.openKeystore();
 
             ServerOverhead overhead = stopLater(new ServerOverhead(caches.budget(), options.broker == null));
@@ -152,7 +155,7 @@ public final class Server implements AutoCloseable {
             beforeHalt.accept(suspects::record);
             JmsPorts jms = stopLater(
                     new JmsPorts(context, client, broker, options.outputTtl, options.firstPause, suspects, tokens));
-            ServedCaches served = new ServedCaches(client, overhead, jms);
+            ServedCaches served = new ServedCaches(client, overhead, jms, users);
             followed = new FollowedSheets(
                     caches,
                     filesOrFolders,
@@ -173,6 +176,7 @@ public final class Server implements AutoCloseable {
 
             parts.push(jms::shut);
             caches.caches().forEach(cache -> overhead.admit(cache.sheet())); // a route may bring a sheet of its own
+            served.tellUsers();
             jms.open(Math.min(overhead.readerPlaces(), options.mostReaders), hasMessages);
             parts.push(http::shut);
             http.open();

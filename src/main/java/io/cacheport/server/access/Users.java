@@ -10,8 +10,12 @@ import io.cacheport.value.Sha256;
 import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -34,14 +38,25 @@ public final class Users {
     private final UsersFile file;
     private final Clock clock;
     private final byte[] salt = UUID.randomUUID().toString().getBytes(UTF_8);
-    private final Map<Credential, byte[]> proven = new ConcurrentHashMap<>();
+    private final Map<PasswordHash, byte[]> proven = new ConcurrentHashMap<>();
     private final Object hashing = new Object();
 
     @GuardedBy("this")
     private List<String> lines;
 
     @GuardedBy("this")
+    private Map<String, Credential> asWritten;
+
+    /** The accounts in force, with the roles of {@link MistypedCaches}. */
+    @GuardedBy("this")
     private Map<String, Credential> accounts;
+
+    /** Null until the server has said which caches it has. */
+    @GuardedBy("this")
+    private @Nullable Set<String> caches;
+
+    @GuardedBy("this")
+    private Set<String> warnings = Set.of();
 
     @GuardedBy("this")
     private Deadline nextRead;
@@ -57,7 +72,8 @@ public final class Users {
         this.clock = clock;
         this.nextRead = clock.deadlineIn(FRESH);
         this.lines = file.lines();
-        this.accounts = file.accounts(lines, faults::add);
+        this.asWritten = file.accounts(lines, faults::add);
+        this.accounts = asWritten;
         if (!faults.isEmpty()) {
             throw new AccessException(String.join("\n", faults));
         }
@@ -66,11 +82,34 @@ public final class Users {
         }
     }
 
+    /** Takes the names of the server's caches. A new one must be among them before it starts. */
+    public synchronized void setCaches(Collection<String> names) {
+        caches = new TreeSet<>(names);
+        guardAccounts();
+    }
+
+    @GuardedBy("this")
+    private void guardAccounts() {
+        Map<String, Credential> guarded = new HashMap<>();
+        Set<String> found = new TreeSet<>();
+        for (Credential account : asWritten.values()) {
+            User user = caches == null ? account.user() : MistypedCaches.guard(account.user(), caches, found::add);
+            guarded.put(user.name(), new Credential(user, account.password()));
+        }
+        for (String warning : found) {
+            if (!warnings.contains(warning)) {
+                LOG.warn("{}: {}", file, warning);
+            }
+        }
+        accounts = guarded;
+        warnings = found;
+    }
+
     /** Returns the user at once if this very login has passed {@link #logIn} before, else null. */
     public @Nullable User recall(String name, String password) {
         Credential account = account(name);
         byte[] digest = digest(password);
-        return account != null && MessageDigest.isEqual(digest, proven.get(account)) ? account.user() : null;
+        return account != null && MessageDigest.isEqual(digest, proven.get(account.password())) ? account.user() : null;
     }
 
     /** Returns the user, or null if the name or the password is wrong. It may take a second. */
@@ -90,7 +129,7 @@ public final class Users {
             if (account == null || !right) {
                 return null;
             }
-            proven.put(account, digest(password));
+            proven.put(account.password(), digest(password));
             return account.user();
         }
     }
@@ -116,8 +155,12 @@ public final class Users {
         }
         if (!now.equals(lines)) {
             lines = now;
-            accounts = file.accounts(now, fault -> LOG.warn("{}. Until then the line is left out", fault));
-            proven.keySet().retainAll(accounts.values());
+            asWritten = file.accounts(now, fault -> LOG.warn("{}. Until then the line is left out", fault));
+            proven.keySet()
+                    .retainAll(asWritten.values().stream()
+                            .map(Credential::password)
+                            .toList());
+            guardAccounts();
         }
     }
 
