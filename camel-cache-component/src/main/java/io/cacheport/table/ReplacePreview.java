@@ -3,15 +3,17 @@ package io.cacheport.table;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.zip.CRC32C;
 
 /**
  * What replacing a table would do to its entries.
  *
  * @param examples some of the changes of each kind: deletes, then updates, then adds
+ * @param checksum of all the changes, in any order. It differs after a write that the new table would undo
  */
-public record ReplacePreview(Replaced counts, List<Change> examples) {
+public record ReplacePreview(Replaced counts, List<Change> examples, long checksum) {
     /** No entries. */
-    public static final ReplacePreview NONE = new ReplacePreview(Replaced.NONE, List.of());
+    public static final ReplacePreview NONE = new ReplacePreview(Replaced.NONE, List.of(), 0);
 
     private static final List<ChangeKind> KINDS = List.of(ChangeKind.DELETED, ChangeKind.UPDATED, ChangeKind.ADDED);
     private static final int MOST_OF_A_KIND = 100;
@@ -22,7 +24,7 @@ public record ReplacePreview(Replaced counts, List<Change> examples) {
         Tally both = new Tally();
         examples.forEach(both);
         other.examples.forEach(both);
-        return new ReplacePreview(counts.plus(other.counts), both.examples());
+        return new ReplacePreview(counts.plus(other.counts), both.examples(), checksum + other.checksum);
     }
 
     /** Counts changes, and keeps the first of each kind that are small enough. */
@@ -31,6 +33,7 @@ public record ReplacePreview(Replaced counts, List<Change> examples) {
         private final long[] bytes = new long[KINDS.size()];
         private final List<List<Change>> kept =
                 KINDS.stream().<List<Change>>map(kind -> new ArrayList<>()).toList();
+        private long checksum;
 
         @Override
         public void accept(Change change) {
@@ -38,10 +41,22 @@ public record ReplacePreview(Replaced counts, List<Change> examples) {
             Entry before = change.before();
             long size = change.entry().size() + (before == null ? 0L : before.size());
             counts[kind]++;
+            checksum += checksumOf(change);
             if (kept.get(kind).size() < MOST_OF_A_KIND && bytes[kind] + size <= BYTES_OF_A_KIND) {
                 kept.get(kind).add(change);
                 bytes[kind] += size;
             }
+        }
+
+        /** Only the entry that would be lost counts, as a new one may have the time in a computed field. */
+        private static long checksumOf(Change change) {
+            Entry lost = change.kind() == ChangeKind.DELETED ? change.entry() : change.before();
+            if (lost == null) {
+                return 1;
+            }
+            CRC32C sum = new CRC32C();
+            sum.update(lost.packed());
+            return sum.getValue();
         }
 
         private List<Change> examples() {
@@ -53,7 +68,8 @@ public record ReplacePreview(Replaced counts, List<Change> examples) {
             long deleted = counts[KINDS.indexOf(ChangeKind.DELETED)];
             long updated = counts[KINDS.indexOf(ChangeKind.UPDATED)];
             long added = counts[KINDS.indexOf(ChangeKind.ADDED)];
-            return new ReplacePreview(new Replaced(added, updated, stored - deleted - updated, deleted), examples());
+            return new ReplacePreview(
+                    new Replaced(added, updated, stored - deleted - updated, deleted), examples(), checksum);
         }
     }
 }

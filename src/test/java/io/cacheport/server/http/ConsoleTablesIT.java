@@ -38,11 +38,14 @@ class ConsoleTablesIT extends ConsoleFixture {
               {"name": "ours", "type": "string"}]}""");
     private static final Sheet TOWNS = Sheet.parse("""
             {"name": "towns", "fields": [{"name": "id", "type": "int", "key": true}, {"name": "town", "type": "string"}]}""");
+    private static final Sheet PAIR = Sheet.parse("""
+            {"name": "pair", "threshold": {"entries": 2, "remove": "least-recently-added"},
+             "fields": [{"name": "id", "type": "int", "key": true}, {"name": "name", "type": "string"}]}""");
 
     @BeforeAll
     static void start() throws Exception {
         Path source = Files.writeString(folder.resolve("stock.csv"), "sku,left,lsn\nA,1,5\n");
-        serve(Site.PRICES, KINDS, SUMS, RULES, CODES, TOWNS, Sheet.parse("""
+        serve(Site.PRICES, KINDS, SUMS, RULES, CODES, TOWNS, PAIR, Sheet.parse("""
                 {"name": "stock", "source": {"uri": "file:%s"}, "version": {"field": "lsn"}, "fields": [
                   {"name": "sku", "type": "string", "key": true}, {"name": "left", "type": "int"}, {"name": "lsn", "type": "long"}]}""".formatted(source)));
     }
@@ -132,6 +135,22 @@ class ConsoleTablesIT extends ConsoleFixture {
         see("dialog", "someone else");
         browser.click("Cancel");
         see("main tbody td", "3.00|7");
+    }
+
+    @Test
+    void anEntryIsAddedToAFullTableOnlyAfterAWarning() {
+        put("pair", "{'id':1,'name':'Ann'}");
+        open("admin", "#pair/entries");
+        browser.click("Add entry");
+        put("pair", "{'id':2,'name':'Bob'}");
+
+        type("id", "3" + ENTER);
+        see("dialog", "the table is full");
+        assertThat(stored("pair")).contains("Ann");
+        browser.click("Save");
+
+        see(".board", "Added 3", "evicted 1 entry");
+        assertThat(stored("pair")).doesNotContain("Ann");
     }
 
     @Test
@@ -231,7 +250,7 @@ class ConsoleTablesIT extends ConsoleFixture {
     }
 
     @Test
-    void aDroppedFileShowsWhatItWouldDoAndDeletesNoMoreThanItShowed() throws IOException {
+    void aDroppedFileShowsWhatItWouldDoAndShowsItAgainIfTheTableHasChanged() throws IOException {
         put("towns", "{'id':0,'town':'Gone'}{'id':1,'town':'Lodz'}{'id':2,'town':'T2'}");
         String more =
                 IntStream.range(2, 5000).mapToObj(i -> i + ",T" + i + ",\n").collect(Collectors.joining());
@@ -240,18 +259,25 @@ class ConsoleTablesIT extends ConsoleFixture {
         open("admin", "#towns/entries");
         see("tbody", "Gone");
 
-        for (int round = 0; round < 2; round++) {
-            browser.drop(file, ".card");
-            see("dialog", "Choose its charset");
-            browser.choose("charsetOfTable", "windows-1250");
-            see("dialog .figures", "Added4,997Changed1Deleted" + (1 + round) + "Unchanged1");
-            see("dialog", "Gone", "Lodz → Łódź", "“remark”");
-            assertThat(status("towns", "size")).isEqualTo(3 + round);
-            screenshot("replace");
-            put("towns", "{'id':-1,'town':'Meanwhile'}");
-            browser.click("Replace");
-            see(".board", round == 0 ? "Nothing was replaced" : "4,997 added, 1 changed, 2 deleted, 1 unchanged");
-        }
+        browser.drop(file, ".card");
+        see("dialog", "Choose its charset");
+        browser.choose("charsetOfTable", "windows-1250");
+        see("dialog .figures", "Added4,997Changed1Deleted1Unchanged1");
+        see("dialog", "Gone", "Lodz → Łódź", "“remark”");
+        screenshot("replace");
+
+        put("towns", "{'id':1,'town':'Edited'}");
+        browser.click("Replace");
+        see("dialog", "Nothing was replaced", "Edited → Łódź");
+
+        put("towns", "{'id':-1,'town':'Meanwhile'}");
+        browser.click("Replace");
+        see("dialog", "Nothing was replaced", "Meanwhile");
+        assertThat(status("towns", "size")).isEqualTo(4);
+
+        put("towns", "{'id':1,'town':'Busy'}");
+        browser.click("Replace without another look");
+        see(".board", "4,997 added, 1 changed, 2 deleted, 1 unchanged");
         see(".pager", "of 4,999");
         see("tbody", "Łódź");
     }

@@ -257,7 +257,8 @@ class TablesOverHttpTest {
         String dryRun = "/caches/prices/replace?dryRun=true";
         String table = "sku;region;price;stock\nA;EU;9.5;\nB;EU;;1\n";
         try {
-            assertThat(csv.post(dryRun, table).body()).isEqualTo("""
+            assertThat(csv.post(dryRun, table).body().replaceFirst("\"checksum\":\"\\w+\",", ""))
+                    .isEqualTo("""
                     {"added":1,"updated":1,"unchanged":0,"deleted":1,"examples":[\
                     {"index":0,"action":"deleted","entry":{"sku":"A","region":"US","price":9.50}},\
                     {"index":1,"action":"updated","entry":{"sku":"A","region":"EU","price":9.5},"before":%s},\
@@ -271,6 +272,20 @@ class TablesOverHttpTest {
             site.camel.getRouteController().stopRoute("replies");
             site.camel.removeRoute("replies");
         }
+    }
+
+    @Test
+    void theChecksumOfADryRunTellsOfAnEditThatItsCountsAndExamplesDoNotShow() {
+        String dryRun = "/caches/prices/replace?dryRun=true&allowEmpty=true";
+        web.post(INPUT, entries(150));
+        JsonNode before = json(web.post(dryRun, "[]"));
+        assertThat(json(web.post(dryRun, "[]"))).isEqualTo(before);
+
+        web.post(INPUT, entries(150).lines().toList().get(149).replace("1.10", "2.20"));
+
+        JsonNode after = json(web.post(dryRun, "[]"));
+        assertThat(after.path("examples")).isEqualTo(before.path("examples"));
+        assertThat(after.path("checksum")).isNotEqualTo(before.path("checksum"));
     }
 
     @Test

@@ -157,6 +157,10 @@ public final class JsonRows {
         json.addText("updated").add(':').addNumber(counts.updated()).add(',');
         json.addText("unchanged").add(':').addNumber(counts.unchanged()).add(',');
         json.addText("deleted").add(':').addNumber(counts.deleted()).add(',');
+        json.addText("checksum")
+                .add(':')
+                .addText(Long.toHexString(preview.checksum()))
+                .add(',');
         json.addText("examples").add(':').add('[');
         for (int index = 0; index < preview.examples().size(); index++) {
             Change change = preview.examples().get(index);

@@ -186,8 +186,9 @@ final class TableWire {
             (out, preview) -> {
                 StoredCodecs.REPLACED.write(out, preview.counts());
                 EXAMPLES.write(out, preview.examples());
+                out.writeLong(preview.checksum());
             },
-            in -> new ReplacePreview(StoredCodecs.REPLACED.read(in), EXAMPLES.read(in)));
+            in -> new ReplacePreview(StoredCodecs.REPLACED.read(in), EXAMPLES.read(in), in.readLong()));
 
     private TableWire() {}
 

@@ -25,8 +25,8 @@ function tableEntries({sheet, user, signal}) {
   const mayWrite = may(user, 'write');
   const board = noticeBoard();
 
-  const edit = stored => entryForm(sheet, {stored, remove, outdated: list.reload, signal}, entry => {
-    board.say(`${stored ? 'Saved' : 'Added'} ${keyOf(sheet, entry)}.`);
+  const edit = stored => entryForm(sheet, {stored, remove, outdated: list.reload, signal}, (news, tone) => {
+    board.say(news, tone);
     list.reload();
   });
 

@@ -5,7 +5,8 @@ import {button, carefulButton, form, h, modal, notice, table} from './dom.js';
 import {fieldBox} from './inputs.js';
 import {latestInto} from './latest.js';
 import {entryTable, fold, valueCell} from './rows.js';
-import {differing, entryWith} from './values.js';
+import {differing, entryWith, keyOf} from './values.js';
+import {count, evictionWarning} from './words.js';
 import {hasTotals, writerOf} from './writes.js';
 
 /** Says why a change by hand may not last, or not reach everybody. */
@@ -18,7 +19,7 @@ export function caveatOf(sheet) {
 
 /**
  * Opens the form for the entry that is `stored`, which `remove` deletes, or for a new one that starts as `given`. `saved` is told
- * the entry as it then stands. `outdated` is called if the form is left unsaved after it has shown someone else's change.
+ * the news, and its tone. `outdated` is called if the form is left unsaved after it has shown someone else's change.
  */
 export function entryForm(sheet, {stored, given = stored ?? entryWith([]), remove, outdated, signal}, saved) {
   const listed = stored;
@@ -32,26 +33,29 @@ export function entryForm(sheet, {stored, given = stored ?? entryWith([]), remov
   const show = latestInto(outcome);
   const typed = () => entryWith(boxes.map(box => [box.field.name, box.text()]));
   let isSaved = false;
+  let mayEvict = false;
 
   async function save() {
     const entry = typed();
     if (stored && differing(sheet.fields, stored, entry).length === 0) return dialog.close();
-    const opened = stored;
+    const [opened, wasWarned] = [stored, mayEvict];
     await show(async isLatest => {
       const faults = faultsOfJson(sheet, entry);
-      const result = faults.length > 0 ? {kind: 'rejected', faults} : await writer.save(stored, entry).catch(unanswered);
-      if (result.kind === 'done') return finish(result.entry);
+      const result = faults.length > 0 ? {kind: 'rejected', faults} : await writer.save(stored, entry, {mayEvict}).catch(unanswered);
+      if (result.kind === 'done') return finish(result);
       if (!isLatest()) return null;
       boxes.forEach(box => box.complain(null));
       return explanations[result.kind](result);
     });
-    if (stored !== opened) outcome.focus(); // or a second Enter would save over their change unseen
+    if (stored !== opened || mayEvict !== wasWarned) outcome.focus(); // or a second Enter would pass the warning unseen
     (dialog.querySelector('.field:has([aria-invalid])') ?? outcome).scrollIntoView({block: 'nearest'});
   }
 
-  function finish(entry) {
+  function finish({entry, evicted}) {
+    const news = `${listed ? 'Saved' : 'Added'} ${keyOf(sheet, entry)}.`;
+    const warning = evictionWarning(sheet, evicted);
     dialog.close();
-    if (!isSaved) saved(entry);
+    if (!isSaved) saved(warning ? `${news} ${warning}` : news, warning ? 'warn' : 'good');
     isSaved = true;
   }
 
@@ -72,6 +76,11 @@ export function entryForm(sheet, {stored, given = stored ?? entryWith([]), remov
           'The form has taken their values, except where you have typed your own. Check it, and press Save again.', 'warn'),
         comparison(differing(sheet.fields, before, theirs), before, theirs, typed()),
       ];
+    },
+    full() {
+      mayEvict = true;
+      return notice(`Nothing was saved: the table is full, as it holds at most ${count(sheet.threshold.entries)}. A new entry evicts ` +
+        `${sheet.threshold.remove === 'all' ? 'all the others' : 'another'}. To add it all the same, press Save again.`, 'warn');
     },
     taken: ({theirs}) => [
       notice('Nothing was saved: another entry has this key. Choose another key, or edit that entry.', 'warn'),

@@ -10,7 +10,7 @@ import {draftOf, portsOf, startMending} from './message.js';
 import {noticeBoard} from './notices.js';
 import {pager} from './pager.js';
 import {plainText, why} from './rows.js';
-import {entryWith, keyOf} from './values.js';
+import {entryWith} from './values.js';
 import {count, plural} from './words.js';
 
 /** So many of the newest errors are searched for a message that has come back. */
@@ -82,14 +82,14 @@ export function errors({sheet, user, signal}) {
 
   function addMissed(message) {
     const [key] = stillMissed(message);
-    const goOn = async news => {
+    const goOn = async (news, tone) => {
       added.add(key);
       await list.reload();
       const left = stillMissed(message).length;
-      board.say(`${news} ${left > 0 ? `The message lacks ${plural(left, 'more key')}.` : 'Now retry the message.'}`);
+      board.say(`${news} ${left > 0 ? `The message lacks ${plural(left, 'more key')}.` : 'Now retry the message.'}`, tone);
       list.results.querySelector(`[data-row="${CSS.escape(message.id)}"] .solid`)?.focus();
     };
-    entryForm(sheet, {given: entryWith(Object.entries(JSON.parse(key))), signal}, entry => goOn(`Added ${keyOf(sheet, entry)}.`));
+    entryForm(sheet, {given: entryWith(Object.entries(JSON.parse(key))), signal}, goOn);
   }
 
   function actionsOn(message) {

@@ -18,8 +18,8 @@ export function missing({sheet, user, signal}) {
   const results = h('div');
   const show = latestInto(results, {retries: true});
 
-  const add = key => entryForm(sheet, {given: key, signal}, entry => {
-    board.say(`Added ${keyOf(sheet, entry)}.`);
+  const add = key => entryForm(sheet, {given: key, signal}, (news, tone) => {
+    board.say(news, tone);
     reload();
   });
 

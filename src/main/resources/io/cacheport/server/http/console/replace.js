@@ -20,8 +20,9 @@ function optionsWith({options}, name, value) {
 }
 
 /**
- * Resolves to {options} if the user agrees, with which the draft deletes no more entries than they were shown. Otherwise it
- * resolves to {rejection}, which is the reply if the draft was rejected. The user may choose the draft's charset meanwhile.
+ * Resolves to {options} if the user agrees and a second look finds the same changes. With those options the draft deletes no more
+ * entries than they were shown. Otherwise it resolves to {rejection}, which is the reply if the draft was rejected. The user may
+ * choose the draft's charset meanwhile.
  */
 export const confirmReplace = (sheet, draft, signal) => new Promise(resolve => {
   const results = h('div', {class: 'stack', 'aria-live': 'polite'}, h('p', {class: 'empty'}, 'Comparing it with the table…'));
@@ -33,11 +34,16 @@ export const confirmReplace = (sheet, draft, signal) => new Promise(resolve => {
   }});
   const tab = input({name: 'tab', value: new URLSearchParams(draft.options).get('tab'), onchange: () => compare()});
   const [charsetField, tabField] = [labelled('Charset of the file', charset), labelled('Worksheet', tab)];
-  const replace = carefulButton('Replace', () => dialog.close('Replace'), {class: 'danger solid'});
-  let agreed, rejection;
+  const cancel = button('Cancel', () => dialog.close(), {autofocus: true});
+  const replace = carefulButton('Replace', () => compare(checksum), {class: 'danger solid'});
+  // A table that senders keep writing would never look the same twice.
+  const replaceAnyway = carefulButton('Replace without another look', () => dialog.close('Replace'), {class: 'danger'});
+  let agreed, checksum, rejection;
 
-  const compare = () => show(async (isLatest, asking) => {
-    replace.disabled = true;
+  /** Shows what the draft would do. If that has the checksum that the user has `accepted`, the dialog closes instead. */
+  const compare = accepted => show(async (isLatest, asking) => {
+    if (accepted) cancel.focus(); // the button that has the focus is about to lose it
+    replace.disabled = replaceAnyway.hidden = true;
     const options = tab.value === '' ? draft.options : optionsWith(draft, 'tab', tab.value);
     const trial = {...draft, options: optionsWith({options}, 'dryRun', true)};
     const answer = await post(sheet, trial, asking);
@@ -51,8 +57,12 @@ export const confirmReplace = (sheet, draft, signal) => new Promise(resolve => {
     }
     const counts = JSON.parse(text);
     agreed = optionsWith({options}, 'maxDeletes', counts.deleted);
+    checksum = counts.checksum;
+    if (checksum === accepted) return dialog.close('Replace');
     replace.disabled = false;
+    replaceAnyway.hidden = !accepted;
     return [
+      accepted && notice('Nothing was replaced: the table has changed since you were shown this. Check it, and press Replace again.', 'warn'),
       figures(counts),
       warningsOf(sheet, answer).map(words => notice(words, 'warn')),
       examples(sheet, counts, rowsOf(sheet, membersOf(text).get('examples'))),
@@ -68,7 +78,7 @@ export const confirmReplace = (sheet, draft, signal) => new Promise(resolve => {
       caveatOf(sheet),
       h('div', {class: 'controls choices'}, charsetField, tabField),
       results,
-      h('div', {class: 'actions'}, button('Cancel', () => dialog.close(), {autofocus: true}), replace)));
+      h('div', {class: 'actions'}, cancel, replaceAnyway, replace)));
   compare();
 });
 

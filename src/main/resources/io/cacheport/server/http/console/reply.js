@@ -7,7 +7,7 @@ import {download} from './files.js';
 import {extensionFor, formatOf, isTabular, marked, markOf, textOf} from './formats.js';
 import {isTable, LARGEST_TO_READ} from './message.js';
 import {documentText, faultTable, plainText, rowTable} from './rows.js';
-import {bytes, count, plural} from './words.js';
+import {bytes, count, evictionWarning, plural} from './words.js';
 
 const MOST_ROWS = 500;
 const WRITES = ['added', 'updated', 'deleted'];
@@ -31,8 +31,7 @@ export function warningsOf(sheet, {headers, evicted}) {
   const ignored = headers.get('Cacheport-Ignored')?.split(', ').map(name => name === '...' ? 'and more' : `“${decodeURIComponent(name)}”`);
   return [
     ignored && `Ignored, as the table has no field for ${ignored.length > 1 ? 'them' : 'it'}: ${ignored.join(', ')}.`,
-    evicted > 0 && `The table holds at most ${count(sheet.threshold.entries)}, and has meanwhile evicted ${
-      count(evicted)} ${evicted === 1 ? 'entry' : 'entries'}. To keep more, raise the threshold in its property sheet.`,
+    evictionWarning(sheet, evicted),
   ].filter(Boolean);
 }
 

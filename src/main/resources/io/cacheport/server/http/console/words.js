@@ -12,3 +12,7 @@ export function bytes(number) {
 /** Words the counts of a table that has been replaced. */
 export const tallyOf = counts =>
   `${count(counts.added)} added, ${count(counts.updated)} changed, ${count(counts.deleted)} deleted, ${count(counts.unchanged)} unchanged`;
+
+/** Tells of the entries that a table has evicted during a write, if there are any. */
+export const evictionWarning = (sheet, evicted) => evicted > 0 && `The table holds at most ${count(sheet.threshold.entries)}, ` +
+  `and has meanwhile evicted ${count(evicted)} ${evicted === 1 ? 'entry' : 'entries'}. To keep more, raise the threshold in its property sheet.`;

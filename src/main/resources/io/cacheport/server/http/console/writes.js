@@ -1,6 +1,6 @@
 // Adds, changes and deletes one entry for a person. Each write has a condition, so it never undoes a change that they have not seen.
 
-import {newRequestId, request} from './api.js';
+import {json, newRequestId, request} from './api.js';
 import {asMembers, differing, keyFieldsOf, rowsOf} from './values.js';
 
 /** Whether a formula reads what is stored, so that working it out again would count something twice. */
@@ -46,7 +46,8 @@ async function nowOf(sheet, stored) {
 /**
  * Returns `save` and `remove`. Each resolves to an outcome, whose `kind` is one of these:
  *
- * - `done`, with the `entry`;
+ * - `done`, with the `entry`, and after a save with how many entries were `evicted` meanwhile;
+ * - `full`, if a new entry would evict another and `mayEvict` is not given;
  * - `overtaken`, with `theirs`, unless they have deleted it;
  * - `taken`, with the entry that has the new key as `theirs`;
  * - `stale`, as its version is too low;
@@ -75,8 +76,17 @@ export function writerOf(sheet) {
       : {kind: 'taken', theirs: await lookUp(sheet, entry)};
   }
 
+  /** One of several shards may be full before the table is, so the evictions are counted too. */
+  async function save(stored, entry, {mayEvict}) {
+    const status = () => json(`caches/${sheet.name}`);
+    const before = sheet.threshold && await status();
+    if (before && before.size >= before.threshold && !stored && !mayEvict) return {kind: 'full'};
+    const outcome = await put(saving(sheet, stored, entry), stored, entry);
+    return before && outcome.kind === 'done' ? {...outcome, evicted: (await status()).evictions - before.evictions} : outcome;
+  }
+
   return {
-    save: (stored, entry) => put(saving(sheet, stored, entry), stored, entry),
+    save,
     remove: stored => put(deletion(sheet, stored), stored),
   };
 }
