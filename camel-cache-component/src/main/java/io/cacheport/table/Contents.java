@@ -220,6 +220,10 @@ public final class Contents {
         return remove(slot);
     }
 
+    void removeAll(SlotList doomed) {
+        slots.emptyAll(doomed, this::remove);
+    }
+
     Entry remove(int slot) {
         Entry entry = slots.entry(slot);
         if (frequencies != null) {

@@ -1,21 +1,17 @@
 package io.cacheport.table;
 
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.ArrayList;
 import org.jspecify.annotations.Nullable;
 
 /** The few ways in which a table changes. Each is recorded as a {@link Change}, so that another table can replay it. */
 final class Editor {
-    /** How many keys are prefetched at a time. */
-    private static final int BLOCK = 128;
-
     private final TableRules rules;
     private final Contents contents;
     private final Slots slots;
     private final Tombstones tombstones;
     private final long now;
-    final List<Change> changes = new ArrayList<>(0);
+    List<Change> changes = new ArrayList<>(0);
 
     /** If present, accesses are only gathered here, and the table is left as it is. */
     private @Nullable SlotList deferred;
@@ -118,26 +114,12 @@ final class Editor {
         return entry;
     }
 
-    /**
-     * Deletes entries, and records that in the order given. They leave in the order of their slots, which is that of the
-     * table's arrays, and so spares most cache misses.
-     */
-    void deleteAll(SlotList matches) {
-        int[] doomed = matches.toArray();
-        for (int slot : doomed) {
-            changes.add(new Change(ChangeKind.DELETED, slots.entry(slot), null));
-        }
-        Arrays.sort(doomed);
-        for (int start = 0; start < doomed.length; start += BLOCK) {
-            int[] hashes = new int[Math.min(BLOCK, doomed.length - start)];
-            for (int i = 0; i < hashes.length; i++) {
-                hashes[i] = slots.byKey.hash(slots.entry(doomed[start + i]));
-            }
-            slots.byKey.prefetch(hashes);
-            for (int i = 0; i < hashes.length; i++) {
-                contents.remove(doomed[start + i]);
-            }
-        }
+    /** Deletes entries, records that in the order given, and returns them packed. */
+    byte[][] deleteAll(SlotList matches) {
+        byte[][] deleted = slots.packed(matches);
+        changes = EntryRun.append(changes, deleted, entry -> new Change(ChangeKind.DELETED, entry, null));
+        contents.removeAll(matches);
+        return deleted;
     }
 
     void noteAbsence(Entry absent) {

@@ -3,6 +3,7 @@ package io.cacheport.table;
 import java.util.Arrays;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
 
 /**
  * Finds the slots whose entries share the values of some key fields.
@@ -13,6 +14,9 @@ import java.util.function.IntFunction;
 final class KeyIndex {
     /** No slot. Slots are numbered from 1. */
     static final int NONE = 0;
+
+    /** A pass gets through about so many cells in the time that it takes to find and remove one. */
+    private static final int CELLS_PER_REMOVAL = 32;
 
     private final Key key;
     private final IntFunction<Entry> entries;
@@ -115,6 +119,30 @@ final class KeyIndex {
         }
     }
 
+    /** Whether so many slots leave sooner by {@link #retain} than one by one. */
+    boolean isPassQuicker(int leaving) {
+        return leaving > cells.length / CELLS_PER_REMOVAL;
+    }
+
+    /** Takes all other slots out of a unique index, in one pass that reads no entry and needs no heap. */
+    void retain(IntPredicate stays) {
+        int mask = cells.length - 1;
+        int start = 0;
+        while (cells[start] != 0) {
+            start++;
+        }
+        // No search crosses an empty cell. So from one on, each cell can only move back to where the pass has been.
+        for (int at = (start + 1) & mask; at != start; at = (at + 1) & mask) {
+            long cell = cells[at];
+            cells[at] = 0;
+            if (cell != 0 && stays.test((int) cell)) {
+                place(cell);
+            } else if (cell != 0) {
+                values--;
+            }
+        }
+    }
+
     /** Returns the cell of the probe's value, or the empty cell where it belongs. */
     private int cellOf(Entry probe, int hash) {
         int mask = cells.length - 1;
@@ -143,16 +171,21 @@ final class KeyIndex {
     private void grow() {
         long[] old = cells;
         cells = new long[old.length * 2];
-        int mask = cells.length - 1;
         for (long cell : old) {
             if (cell != 0) {
-                int at = hashIn(cell) & mask;
-                while (cells[at] != 0) {
-                    at = (at + 1) & mask;
-                }
-                cells[at] = cell;
+                place(cell);
             }
         }
+    }
+
+    /** Stores the cell of a value that has no other. */
+    private void place(long cell) {
+        int mask = cells.length - 1;
+        int at = hashIn(cell) & mask;
+        while (cells[at] != 0) {
+            at = (at + 1) & mask;
+        }
+        cells[at] = cell;
     }
 
     private static long cell(int hash, int slot) {

@@ -29,10 +29,7 @@ public final class Presort implements AutoCloseable {
         this.slots = slots;
         this.key = key;
         this.matches = matches;
-        this.held = new byte[matches.size()][];
-        for (int i = 0; i < matches.size(); i++) {
-            held[i] = slots.entry(matches.get(i)).bytes;
-        }
+        this.held = slots.packed(matches);
     }
 
     /** Whether a request is a lone delete by part of the key, with room for a large reply. It needs no lock. */

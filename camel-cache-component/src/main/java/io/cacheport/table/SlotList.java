@@ -2,6 +2,7 @@ package io.cacheport.table;
 
 import java.util.Arrays;
 import java.util.function.IntBinaryOperator;
+import java.util.function.IntConsumer;
 
 /** A list of slot numbers, with no object for each. */
 final class SlotList {
@@ -27,8 +28,10 @@ final class SlotList {
         slots[position] = slot;
     }
 
-    int[] toArray() {
-        return Arrays.copyOf(slots, size);
+    void forEach(IntConsumer visitor) {
+        for (int i = 0; i < size; i++) {
+            visitor.accept(slots[i]);
+        }
     }
 
     /** Drops all but the first so many. */

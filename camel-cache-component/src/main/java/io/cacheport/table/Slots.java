@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.cacheport.sheet.Sheet;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.function.IntConsumer;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +46,9 @@ final class Slots {
     private int[] free = new int[0];
     private int freeCount;
 
+    /** While {@link #emptyAll} runs, the key index may keep slots that have been emptied, and must not be searched. */
+    private boolean keyIndexLags;
+
     // Each slot changed since the last commit, and what it held before.
     private int[] changed = new int[8];
     private byte[] @Nullable [] before = new byte[8][];
@@ -65,6 +70,15 @@ final class Slots {
 
     Entry entry(int slot) {
         return new Entry(requireNonNull(entries[slot]));
+    }
+
+    /** Returns the entries of some slots, with no object for each. */
+    byte[][] packed(SlotList slots) {
+        byte[][] packed = new byte[slots.size()][];
+        for (int i = 0; i < packed.length; i++) {
+            packed[i] = requireNonNull(entries[slots.get(i)]);
+        }
+        return packed;
     }
 
     /** Whether a slot has this very array as its entry. */
@@ -156,6 +170,28 @@ final class Slots {
     }
 
     /**
+     * Has a remover empty each of some slots. If they are many, they go in the order of their numbers, which is that of the
+     * table's arrays, and then leave the key index in one pass. That spares most cache misses.
+     */
+    void emptyAll(SlotList doomed, IntConsumer remover) {
+        if (!byKey.isPassQuicker(doomed.size())) {
+            doomed.forEach(remover);
+            return;
+        }
+        BitSet inOrder = new BitSet(highest + 1);
+        doomed.forEach(inOrder::set);
+        IntPredicate isFilled = slot -> entries[slot] != null;
+        keyIndexLags = true;
+        try {
+            inOrder.stream().forEach(remover);
+        } finally {
+            // Also if the heap has run out half way, as a rollback needs an index of just the filled slots.
+            keyIndexLags = false;
+            byKey.retain(isFilled);
+        }
+    }
+
+    /**
      * Filling a slot pops the free list. That is safe because {@link #add} takes the top slot, and a rollback refills
      * slots in reverse order.
      */
@@ -194,7 +230,9 @@ final class Slots {
     }
 
     private void unindex(int slot, Entry entry) {
-        byKey.remove(slot, entry);
+        if (!keyIndexLags) {
+            byKey.remove(slot, entry);
+        }
         indexes.remove(slot, entry, true);
         if (freeCount == free.length) {
             free = Arrays.copyOf(free, roomFor(freeCount));

@@ -345,16 +345,12 @@ final class Transaction {
             }
             return true;
         }
-        for (int i = 0; i < live.size(); i++) {
-            int slot = live.get(i);
-            answer(
-                    step,
-                    action,
-                    isAccess && action != Action.DELETED ? editor.access(slot) : slots.entry(slot),
-                    ignored);
-        }
         if (action == Action.DELETED) {
-            editor.deleteAll(live);
+            reply.addAll(editor.deleteAll(live), entry -> new Row(step.index(), action, entry, ignored, LoaderHint.NONE));
+        } else {
+            for (int i = 0; i < live.size(); i++) {
+                answer(step, action, isAccess ? editor.access(live.get(i)) : slots.entry(live.get(i)), ignored);
+            }
         }
         return live.size() > 0;
     }

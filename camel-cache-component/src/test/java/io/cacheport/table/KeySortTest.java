@@ -10,7 +10,7 @@ import io.cacheport.table.request.Intent;
 import java.lang.management.ManagementFactory;
 import java.math.BigDecimal;
 import java.time.Instant;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
@@ -51,8 +51,9 @@ class KeySortTest {
 
             KeySort.sort(slots, key, entries::get);
 
-            assertThat(Arrays.stream(slots.toArray()).mapToObj(entries::get).toList())
-                    .isEqualTo(entries.stream().sorted(key).toList());
+            List<Entry> sorted = new ArrayList<>();
+            slots.forEach(slot -> sorted.add(entries.get(slot)));
+            assertThat(sorted).isEqualTo(entries.stream().sorted(key).toList());
         }
     }
 

@@ -1,10 +1,13 @@
 package io.cacheport.table.reply;
 
+import io.cacheport.table.Entry;
+import io.cacheport.table.EntryRun;
 import io.cacheport.table.Limits;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.Row;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class ReplyBuilder {
     private final String cache;
     private final ReplyRoom room;
-    private final ArrayList<Row> rows;
+    private List<Row> rows;
     private long values;
     private int largest;
 
@@ -40,8 +43,31 @@ public final class ReplyBuilder {
             return;
         }
         rows.add(row);
-        values += row.entry().size();
-        largest = Math.max(largest, row.entry().size());
+        noteValues(row.entry().size());
+        checkRoom();
+    }
+
+    /** As {@link #add(Row)} for each packed entry, but a row may be made only when it is read. */
+    public void addAll(byte[][] entries, Function<Entry, Row> rowOf) {
+        if (outgrown != null) {
+            for (byte[] entry : entries) {
+                add(rowOf.apply(Entry.ofPacked(entry)));
+            }
+            return;
+        }
+        rows = EntryRun.append(rows, entries, rowOf);
+        for (byte[] entry : entries) {
+            noteValues(entry.length);
+        }
+        checkRoom();
+    }
+
+    private void noteValues(int bytes) {
+        values += bytes;
+        largest = Math.max(largest, bytes);
+    }
+
+    private void checkRoom() {
         if (left() < 0) {
             add(ReplySize.NONE);
         }
@@ -50,7 +76,7 @@ public final class ReplyBuilder {
     /** Adds rows that did not fit, by their size alone. */
     public void add(ReplySize more) {
         outgrown = size().plus(more);
-        rows.clear();
+        rows = List.of();
         if (room.heapFor(outgrown) > room.most()) {
             throw Limits.replyTooLarge(cache);
         }
