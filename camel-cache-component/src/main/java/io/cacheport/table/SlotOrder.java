@@ -11,7 +11,6 @@ final class SlotOrder {
     static final int END = 0;
 
     private static final int UNLINKED = -1;
-    private static final int SMALL_JOURNAL = 4096;
 
     private int[] next = {END};
     private int[] previous = {END};
@@ -19,13 +18,8 @@ final class SlotOrder {
     /** Empty in an order that keeps no times. */
     private long[] stamps;
 
-    /**
-     * The undo log. Each change since the last commit has two numbers: the slot packed with its predecessor, and its
-     * stamp.
-     */
-    private long[] journal = new long[16];
-
-    private int journalLength;
+    /** Each change has the slot packed with its predecessor, and its stamp. */
+    private final UndoLog log = new UndoLog();
 
     SlotOrder(boolean timed) {
         stamps = new long[timed ? 1 : 0];
@@ -65,11 +59,7 @@ final class SlotOrder {
     }
 
     void remove(int slot) {
-        if (journalLength == journal.length) {
-            journal = Arrays.copyOf(journal, journalLength * 2);
-        }
-        journal[journalLength++] = (long) previous[slot] << 32 | slot;
-        journal[journalLength++] = stamp(slot);
+        log.add((long) previous[slot] << 32 | slot, stamp(slot));
         unlink(slot);
     }
 
@@ -92,22 +82,18 @@ final class SlotOrder {
     }
 
     void commit() {
-        journalLength = 0;
-        if (journal.length > SMALL_JOURNAL) {
-            journal = new long[SMALL_JOURNAL];
-        }
+        log.commit();
     }
 
     void rollBack() {
-        for (int at = journalLength - 2; at >= 0; at -= 2) {
-            int slot = (int) journal[at];
-            int before = (int) (journal[at] >> 32);
+        log.rollBack((place, stamp) -> {
+            int slot = (int) place;
+            int before = (int) (place >> 32);
             unlink(slot);
             if (before != UNLINKED) {
-                link(slot, before, journal[at + 1]);
+                link(slot, before, stamp);
             }
-        }
-        commit();
+        });
     }
 
     /** Caps every time at {@code latest}. That is not rolled back. */
