@@ -1,7 +1,7 @@
 package io.cacheport.table;
 
-import java.util.List;
 import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The few ways in which a table changes. Each is recorded as a {@link Change}, so that another table can replay it. */
@@ -25,7 +25,9 @@ final class Editor {
     }
 
     void expire() {
-        for (int slot = contents.anyExpired(now); slot != SlotOrder.END; slot = contents.anyExpired(now)) {
+        for (int slot = contents.lifetimes.anyExpired(now);
+                slot != SlotOrder.END;
+                slot = contents.lifetimes.anyExpired(now)) {
             remove(slot, ChangeKind.EXPIRED);
         }
     }
@@ -107,7 +109,7 @@ final class Editor {
 
     Entry remove(int slot, ChangeKind kind) {
         if (kind == ChangeKind.EXPIRED) {
-            tombstones.noteExpiry(slots.entry(slot), contents.end(slot));
+            tombstones.noteExpiry(slots.entry(slot), contents.lifetimes.end(slot));
         }
         Entry entry = kind == ChangeKind.EVICTED ? contents.evict(slot) : contents.remove(slot);
         changes.add(new Change(kind, entry, null));

@@ -108,7 +108,7 @@ public final class Staging {
             }
             return;
         }
-        int old = live.findLive(entry, now);
+        int old = live.lifetimes.findLive(entry, now);
         Entry stored = old == KeyIndex.NONE ? Entry.EMPTY : live.slots.entry(old);
         check(staged, stored);
         int slot = put(entry.equals(stored) ? stored : entry, staged.life(), now);
@@ -170,7 +170,7 @@ public final class Staging {
      * @throws Rejection if this table gives a newer entry's unique value to another entry
      */
     Replaced finish(Contents live, Tombstones tombstones, List<Entry> newerKeys, long now) {
-        if (counted != contents.slots.size() || rules.version() != null || live.anyExpired(now) != SlotOrder.END) {
+        if (counted != contents.slots.size() || rules.version() != null || live.lifetimes.anyExpired(now) != SlotOrder.END) {
             updated = 0;
             unchanged = 0;
             counted = 0;
@@ -189,13 +189,13 @@ public final class Staging {
         SlotList held = live.oldest(live.slots.size());
         for (int i = 0; i < held.size(); i++) {
             int slot = held.get(i);
-            if (!live.isExpired(slot, now) && contents.slots.find(live.slots.entry(slot)) == KeyIndex.NONE) {
+            if (!live.lifetimes.isExpired(slot, now) && contents.slots.find(live.slots.entry(slot)) == KeyIndex.NONE) {
                 sink.accept(new Change(ChangeKind.DELETED, live.slots.entry(slot), null));
             }
         }
         for (int slot = contents.removal.oldest(); slot != SlotOrder.END; slot = contents.removal.after(slot)) {
             Entry entry = contents.slots.entry(slot);
-            int old = live.findLive(entry, now);
+            int old = live.lifetimes.findLive(entry, now);
             if (old == KeyIndex.NONE) {
                 sink.accept(new Change(ChangeKind.ADDED, entry, null));
             } else if (!entry.equals(live.slots.entry(old))) {
@@ -224,7 +224,7 @@ public final class Staging {
 
     private void compare(int slot, Contents live, Tombstones tombstones, List<Entry> staying, long now) {
         Entry entry = contents.slots.entry(slot);
-        int old = live.findLive(entry, now);
+        int old = live.lifetimes.findLive(entry, now);
         Entry stored = old == KeyIndex.NONE ? Entry.EMPTY : live.slots.entry(old);
         if (old == KeyIndex.NONE && rules.isStale(entry, tombstones.delete(entry, now))) {
             contents.remove(slot);
@@ -244,7 +244,7 @@ public final class Staging {
 
     /** Adds the live entry of a key, if there is one and this table has none. */
     private void keep(Entry fullKey, Contents live, long now) {
-        int old = live.findLive(fullKey, now);
+        int old = live.lifetimes.findLive(fullKey, now);
         if (old == KeyIndex.NONE || contents.slots.find(fullKey) != KeyIndex.NONE) {
             return;
         }
@@ -259,7 +259,7 @@ public final class Staging {
                             + " must be unique, but the new table has it for another key than the newer entry "
                             + key.describe(stored) + "; load a later table, or delete that entry");
         }
-        put(stored, live.lifeLeft(old, now), now);
+        put(stored, live.lifetimes.lifeLeft(old, now), now);
         count(stored, stored);
     }
 }

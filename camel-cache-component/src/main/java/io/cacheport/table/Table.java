@@ -212,7 +212,7 @@ public final class Table {
     }
 
     private Transaction beginChange(Request request, long now) {
-        contents.forgetTimesAfter(now);
+        contents.lifetimes.forgetTimesAfter(now);
         if (!tombstones.isOff()) {
             tombstones.tidy(now);
         }
@@ -352,9 +352,9 @@ public final class Table {
 
     /** Gives a sink the entries whose time is up, and that nothing has removed yet. */
     public void expired(long now, Consumer<Change> sink) {
-        if (contents.anyExpired(now) != SlotOrder.END) {
+        if (contents.lifetimes.anyExpired(now) != SlotOrder.END) {
             contents.slots.forEach(slot -> {
-                if (contents.isExpired(slot, now)) {
+                if (contents.lifetimes.isExpired(slot, now)) {
                     sink.accept(new Change(ChangeKind.EXPIRED, contents.slots.entry(slot), null));
                 }
             });
@@ -371,7 +371,7 @@ public final class Table {
         prepareSwap(newerKeys, now);
         before.run();
         Contents next = requireNonNull(staging).contents();
-        next.startAt(now, contents);
+        next.lifetimes.startAt(now, contents.lifetimes);
         contents = next;
         staging = null;
         tombstones.clear(false);
@@ -399,9 +399,9 @@ public final class Table {
 
     /** Returns the milliseconds for which a sweep would find nothing to do, whatever is written meanwhile. */
     public long millisUntilSweep(long now) {
-        long soonest = contents.millisUntilSweep(now);
+        long soonest = contents.lifetimes.millisUntilSweep(now);
         for (Contents part : tombstones.parts()) {
-            soonest = Math.min(soonest, part.millisUntilSweep(now));
+            soonest = Math.min(soonest, part.lifetimes.millisUntilSweep(now));
         }
         return soonest;
     }
@@ -434,7 +434,7 @@ public final class Table {
      * access.
      */
     public Page page(@Nullable Entry after, int limit, long now) {
-        return indexes().page(after, limit, slot -> !contents.isExpired(slot, now));
+        return indexes().page(after, limit, slot -> !contents.lifetimes.isExpired(slot, now));
     }
 
     /** Returns the entries as they are now, in the order of adding, or else of the threshold's recency. */

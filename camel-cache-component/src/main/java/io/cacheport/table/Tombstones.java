@@ -69,7 +69,7 @@ final class Tombstones {
 
     private @Nullable Entry find(TablePart kind, Entry fullKey, long now) {
         Contents tombstones = byKind.get(kind);
-        int slot = tombstones == null ? KeyIndex.NONE : tombstones.findLive(fullKey, now);
+        int slot = tombstones == null ? KeyIndex.NONE : tombstones.lifetimes.findLive(fullKey, now);
         return tombstones == null || slot == KeyIndex.NONE ? null : tombstones.slots.entry(slot);
     }
 
@@ -129,8 +129,8 @@ final class Tombstones {
     /** Drops the tombstones that have expired. Every copy of a table does that for itself. */
     void tidy(long now) {
         byKind.replaceAll((kind, tombstones) -> {
-            tombstones.forgetTimesAfter(now);
-            for (int slot = tombstones.anyExpired(now); slot != SlotOrder.END; slot = tombstones.anyExpired(now)) {
+            tombstones.lifetimes.forgetTimesAfter(now);
+            for (int slot = tombstones.lifetimes.anyExpired(now); slot != SlotOrder.END; slot = tombstones.lifetimes.anyExpired(now)) {
                 tombstones.remove(slot);
             }
             tombstones.commit();

@@ -23,7 +23,7 @@ final class Transaction {
     private final TableRules rules;
     private final Sheet sheet;
     private final Key key;
-    private final Contents contents;
+    private final Lifetimes lifetimes;
     private final Slots slots;
     private final Tombstones tombstones;
     private final PendingLoads loads;
@@ -47,7 +47,7 @@ final class Transaction {
         this.rules = rules;
         this.sheet = rules.sheet();
         this.key = key;
-        this.contents = contents;
+        this.lifetimes = contents.lifetimes;
         this.slots = contents.slots;
         this.tombstones = tombstones;
         this.loads = loads;
@@ -189,7 +189,7 @@ final class Transaction {
                     "another entry has " + Key.of(taken).describe(entry) + ", which must be unique");
         }
         // An entry whose end has passed takes no live entry's room, and later steps do not build on it.
-        boolean hasEnded = contents.endsAtOnce(entry, life, now);
+        boolean hasEnded = lifetimes.endsAtOnce(entry, life, now);
         if (slot == KeyIndex.NONE && !hasEnded) {
             editor.makeRoom();
         }
@@ -209,7 +209,7 @@ final class Transaction {
         if (!key.isIn(probe)) {
             search(find, Action.FOUND, find.ignored());
         } else if (sheet.lookups().matching() != null) {
-            show(find, slots.declared.match(probe, slot -> !contents.isExpired(slot, now)));
+            show(find, slots.declared.match(probe, slot -> !lifetimes.isExpired(slot, now)));
         } else {
             show(find);
         }
@@ -217,7 +217,7 @@ final class Transaction {
 
     /** Answers a step as a lookup of just its full key. */
     void show(Step step) {
-        show(step, contents.ifLive(slotOf(step), now));
+        show(step, lifetimes.ifLive(slotOf(step), now));
     }
 
     private void show(Step step, int slot) {
@@ -228,7 +228,7 @@ final class Transaction {
                     : LoaderHint.NONE;
             reply.add(new Row(step.index(), Action.MISSED, step.entry(), List.of(), hint));
         } else {
-            LoaderHint hint = contents.isDueForRefresh(slot, now) ? LoaderHint.REFRESH : LoaderHint.NONE;
+            LoaderHint hint = lifetimes.isDueForRefresh(slot, now) ? LoaderHint.REFRESH : LoaderHint.NONE;
             reply.add(new Row(step.index(), Action.FOUND, editor.access(slot), List.of(), hint));
         }
     }
@@ -329,7 +329,7 @@ final class Transaction {
         SlotList live = new SlotList();
         long values = 0;
         for (int i = 0; i < matches.size(); i++) {
-            if (!contents.isExpired(matches.get(i), now)) {
+            if (!lifetimes.isExpired(matches.get(i), now)) {
                 live.add(matches.get(i));
                 values += slots.entry(matches.get(i)).size();
             }
@@ -346,7 +346,8 @@ final class Transaction {
             return true;
         }
         if (action == Action.DELETED) {
-            reply.addAll(editor.deleteAll(live), entry -> new Row(step.index(), action, entry, ignored, LoaderHint.NONE));
+            reply.addAll(
+                    editor.deleteAll(live), entry -> new Row(step.index(), action, entry, ignored, LoaderHint.NONE));
         } else {
             for (int i = 0; i < live.size(); i++) {
                 answer(step, action, isAccess ? editor.access(live.get(i)) : slots.entry(live.get(i)), ignored);
