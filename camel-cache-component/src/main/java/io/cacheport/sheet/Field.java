@@ -9,6 +9,7 @@ import io.cacheport.value.NodePath;
 import io.cacheport.value.Text;
 import io.cacheport.value.TimeFormat;
 import io.cacheport.value.ValueException;
+import io.cacheport.value.Words;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.util.function.Function;
@@ -62,6 +63,11 @@ public final class Field {
     /** Returns the name as the sheet spells it. */
     public String name() {
         return name;
+    }
+
+    /** Whether a name is the field's, whatever its letter case and surrounding spaces. */
+    boolean isNamed(String other) {
+        return Words.fold(name).equals(Words.fold(other));
     }
 
     /** Returns the name in the form that a JSON parser matches fastest. */

@@ -1,7 +1,6 @@
 package io.cacheport.sheet;
 
 import io.cacheport.value.ValueException;
-import io.cacheport.value.Words;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +35,7 @@ public record Life(@Nullable Duration afterAdd, @Nullable Field field) {
         sheet.read(
                 FIELD,
                 name -> fields.stream()
-                        .filter(field -> Words.fold(field.name()).equals(Words.fold(name)) && !field.isKey())
+                        .filter(field -> field.isNamed(name) && !field.isKey())
                         .filter(field -> field.type().isNumber() || field.type() == FieldType.TIMESTAMP)
                         .findAny()
                         .orElseThrow(() -> ValueException.expected(

@@ -107,8 +107,7 @@ record LookupsReader(SheetText sheet, List<Field> fields) {
                     "can't go with \"truncate\", which would move a time back into a range that has ended; take one of them out");
         }
         return fields.stream()
-                .filter(end ->
-                        Words.fold(end.name()).equals(Words.fold(name)) && !end.isKey() && end.type() == start.type())
+                .filter(end -> end.isNamed(name) && !end.isKey() && end.type() == start.type())
                 .findAny()
                 .orElseThrow(
                         () -> ValueException.expected("the name of a data field of the type " + start.type(), name));

@@ -7,7 +7,6 @@ import io.cacheport.formula.FormulaCompiler;
 import io.cacheport.formula.Operand;
 import io.cacheport.value.NodePath;
 import io.cacheport.value.ValueException;
-import io.cacheport.value.Words;
 import java.nio.charset.Charset;
 import java.time.DateTimeException;
 import java.time.Duration;
@@ -61,7 +60,7 @@ record OptionsReader(SheetText sheet) {
         Field field = sheet.read(
                 "/version/field",
                 name -> fields.stream()
-                        .filter(each -> Words.fold(each.name()).equals(Words.fold(name)))
+                        .filter(each -> each.isNamed(name))
                         .filter(each -> sheet.isStored() || mayBeVersion(each))
                         .findAny()
                         .orElseThrow(() -> ValueException.expected(

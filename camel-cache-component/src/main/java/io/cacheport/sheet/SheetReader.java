@@ -246,9 +246,7 @@ final class SheetReader {
     private void checkShards(List<Field> fields) {
         for (int place = 0; place < json.path("shardBy").size(); place++) {
             String name = json.path("shardBy").path(place).asText();
-            if (fields.stream()
-                    .noneMatch(
-                            field -> field.isKey() && Words.fold(field.name()).equals(Words.fold(name)))) {
+            if (fields.stream().noneMatch(field -> field.isKey() && field.isNamed(name))) {
                 sheet.fault(
                         "/shardBy/" + place,
                         "is " + Words.quote(name) + ", which is no key field; name some of "

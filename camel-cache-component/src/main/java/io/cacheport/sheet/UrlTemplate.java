@@ -93,7 +93,7 @@ public final class UrlTemplate {
 
     private static Field keyField(String name, List<Field> keyFields) {
         return keyFields.stream()
-                .filter(field -> Words.fold(field.name()).equals(Words.fold(name)))
+                .filter(field -> field.isNamed(name))
                 .findAny()
                 .orElseThrow(() -> ValueException.invalid("has {" + name + "}, which is no key field; "
                         + Words.didYouMean(

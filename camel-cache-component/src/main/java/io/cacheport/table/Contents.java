@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +25,16 @@ public final class Contents {
      *     uses are counted, and its own deadline if any entry has one
      */
     @SuppressWarnings("ArrayRecordComponent") // millions of boxes would double its heap
-    public record Frozen(List<byte[]> entries, int timesPerEntry, long[] times) {}
+    public record Frozen(List<byte[]> entries, int timesPerEntry, long[] times) {
+        /** Gives a sink each entry with its times, which are in an array that it must not keep. */
+        void forEach(BiConsumer<Entry, long[]> sink) {
+            long[] own = new long[timesPerEntry];
+            for (int place = 0; place < entries.size(); place++) {
+                System.arraycopy(times, place * own.length, own, 0, own.length);
+                sink.accept(new Entry(entries.get(place)), own);
+            }
+        }
+    }
 
     final Slots slots;
     final Lifetimes lifetimes;
@@ -50,6 +60,14 @@ public final class Contents {
         slots = new Slots(key, null);
         lifetimes = new Lifetimes(slots, span);
         frequencies = null;
+    }
+
+    /** Stores an entry with a new key, as written now, and returns its slot. */
+    int add(Entry entry, long now, long life) {
+        int slot = slots.add(entry);
+        removal.touch(slot, now);
+        written(slot, now, life);
+        return slot;
     }
 
     /** Records a write. A {@code life} other than 0 is the entry's own time to live. */
@@ -170,9 +188,7 @@ public final class Contents {
     }
 
     private long slotBytes() {
-        return HeapEstimates.SLOT
-                + lifetimes.slotBytes()
-                + (frequencies == null ? 0 : HeapEstimates.SLOT_FREQUENCY);
+        return HeapEstimates.SLOT + lifetimes.slotBytes() + (frequencies == null ? 0 : HeapEstimates.SLOT_FREQUENCY);
     }
 
     /** Estimates the heap that one more entry would take. */

@@ -35,17 +35,14 @@ public final class Conversion {
 
     /** Gives a sink each entry of a part with its times, which are in an array that it must not keep. */
     public void entries(TablePart part, Contents.Frozen piece, BiConsumer<Entry, long[]> sink) {
-        long[] times = new long[piece.timesPerEntry()];
         boolean changesExpiry = migration.changesExpiry();
-        for (int place = 0; place < piece.entries().size(); place++) {
-            System.arraycopy(piece.times(), place * times.length, times, 0, times.length);
-            Entry entry = Entry.ofPacked(piece.entries().get(place));
+        piece.forEach((entry, times) -> {
             if (part == TablePart.DELETES) {
                 Entry deleted = whatFits(entry);
                 if (key.isIn(deleted)) {
                     sink.accept(deleted, times);
                 }
-                continue;
+                return;
             }
             Entry next = stored(entry);
             long[] nextTimes = to.timesFrom(from, times, now);
@@ -53,7 +50,7 @@ public final class Conversion {
                 losses.addExpiry(entry, from.endOf(entry, times), to.endOf(next, nextTimes), now);
             }
             sink.accept(next, nextTimes);
-        }
+        });
     }
 
     /** Returns the changes that do to the new table what one has done to the old. */

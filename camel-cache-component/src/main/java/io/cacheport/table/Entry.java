@@ -31,7 +31,7 @@ public final class Entry implements Formula.Values {
         void accept(int field, byte[] utf8, int offset, int length) throws E;
     }
 
-    public final byte[] bytes;
+    final byte[] bytes;
 
     Entry(byte[] bytes) {
         this.bytes = bytes;

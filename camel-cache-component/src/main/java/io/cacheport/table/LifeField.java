@@ -4,13 +4,13 @@ import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Life;
 import io.cacheport.sheet.Sheet;
-import java.time.Duration;
+import io.cacheport.value.Spans;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** The data field of {@code expire.field}, which says when each entry ends. */
 record LifeField(Field field) {
-    private static final long LONGEST_MILLIS = Duration.ofDays(365_000).toMillis();
+    private static final long LONGEST_MILLIS = Spans.LONGEST.toMillis();
 
     static @Nullable LifeField of(Sheet sheet) {
         Field field = Life.of(sheet).field();

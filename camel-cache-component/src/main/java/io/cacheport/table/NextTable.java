@@ -26,17 +26,17 @@ public final class NextTable {
     /** Adds entries with their times, in the order in which the threshold would remove them. */
     public void add(TablePart part, Contents.Frozen piece) {
         Contents contents = table.parts(false).get(part);
-        long[] times = new long[piece.timesPerEntry()];
-        for (int place = 0; contents != null && place < piece.entries().size(); place++) {
-            System.arraycopy(piece.times(), place * times.length, times, 0, times.length);
-            Entry entry = Entry.ofPacked(piece.entries().get(place));
+        if (contents == null) {
+            return;
+        }
+        piece.forEach((entry, times) -> {
             if (part == TablePart.ENTRIES) {
                 check(contents, entry, true);
             } else if (contents.slots.find(entry) != KeyIndex.NONE) {
-                continue; // two deletes may have got one key
+                return; // two deletes may have got one key
             }
             contents.restore(entry, times);
-        }
+        });
     }
 
     /** Follows the last {@link #add}. */
@@ -51,13 +51,17 @@ public final class NextTable {
                 if (change.kind().isWrite()) {
                     check(contents, change.entry(), change.kind() == ChangeKind.ADDED);
                     editor.replay(change);
-                } else if (change.kind()
-                        == ChangeKind.ABSENCE_NOTED
-                        == (contents.slots.find(change.entry()) == KeyIndex.NONE)) {
+                } else if (stillApplies(change, contents)) {
                     editor.replay(change);
                 }
             }
         });
+    }
+
+    /** A note of absence needs its key to have no entry here. A removal or an access needs it to have one. */
+    private static boolean stillApplies(Change change, Contents contents) {
+        boolean isStored = contents.slots.find(change.entry()) != KeyIndex.NONE;
+        return change.kind() == ChangeKind.ABSENCE_NOTED ? !isStored : isStored;
     }
 
     private void check(Contents contents, Entry entry, boolean isNew) {

@@ -111,19 +111,12 @@ public final class Staging {
         int old = live.lifetimes.findLive(entry, now);
         Entry stored = old == KeyIndex.NONE ? Entry.EMPTY : live.slots.entry(old);
         check(staged, stored);
-        int slot = put(entry.equals(stored) ? stored : entry, staged.life(), now);
+        int slot = contents.add(entry.equals(stored) ? stored : entry, now, staged.life());
         if (slot >= places.length) {
             places = Arrays.copyOf(places, Slots.roomFor(slot));
         }
         places[slot] = staged.line() > 0 ? staged.line() : -staged.index() - 1;
         count(entry, stored);
-    }
-
-    private int put(Entry entry, long life, long now) {
-        int slot = contents.slots.add(entry);
-        contents.removal.touch(slot, now);
-        contents.written(slot, now, life);
-        return slot;
     }
 
     private void check(StagedEntry staged, Entry stored) {
@@ -170,7 +163,9 @@ public final class Staging {
      * @throws Rejection if this table gives a newer entry's unique value to another entry
      */
     Replaced finish(Contents live, Tombstones tombstones, List<Entry> newerKeys, long now) {
-        if (counted != contents.slots.size() || rules.version() != null || live.lifetimes.anyExpired(now) != SlotOrder.END) {
+        if (counted != contents.slots.size()
+                || rules.version() != null
+                || live.lifetimes.anyExpired(now) != SlotOrder.END) {
             updated = 0;
             unchanged = 0;
             counted = 0;
@@ -259,7 +254,7 @@ public final class Staging {
                             + " must be unique, but the new table has it for another key than the newer entry "
                             + key.describe(stored) + "; load a later table, or delete that entry");
         }
-        put(stored, live.lifetimes.lifeLeft(old, now), now);
+        contents.add(stored, now, live.lifetimes.lifeLeft(old, now));
         count(stored, stored);
     }
 }

@@ -93,9 +93,7 @@ final class Tombstones {
         Contents tombstones = byKind.get(kind);
         if (tombstones != null) {
             drop(kind, entry);
-            int slot = tombstones.slots.add(entry);
-            tombstones.removal.touch(slot, time);
-            tombstones.written(slot, time, 0);
+            tombstones.add(entry, time, 0);
         }
     }
 
@@ -130,7 +128,9 @@ final class Tombstones {
     void tidy(long now) {
         byKind.replaceAll((kind, tombstones) -> {
             tombstones.lifetimes.forgetTimesAfter(now);
-            for (int slot = tombstones.lifetimes.anyExpired(now); slot != SlotOrder.END; slot = tombstones.lifetimes.anyExpired(now)) {
+            for (int slot = tombstones.lifetimes.anyExpired(now);
+                    slot != SlotOrder.END;
+                    slot = tombstones.lifetimes.anyExpired(now)) {
                 tombstones.remove(slot);
             }
             tombstones.commit();

@@ -5,7 +5,8 @@ import java.time.Duration;
 
 /** Reads lengths of time. */
 public final class Spans {
-    private static final Duration LONGEST = Duration.ofDays(365_000);
+    /** The longest time that an entry or a setting may be given. */
+    public static final Duration LONGEST = Duration.ofDays(365_000);
 
     private Spans() {}
 

@@ -32,13 +32,14 @@ public record ReplySize(long rows, long misses, long values, long escapes, long 
 
     /** Measures one row, byte by byte. */
     public static ReplySize of(Action action, Entry entry) {
+        byte[] bytes = entry.packed();
         long escapes = 0;
         int highest = 0;
         for (int at = 0; at < entry.size(); ) {
             long span = entry.spanAt(at);
             for (int i = Entry.from(span); span != Entry.ABSENT && i < Entry.to(span); i++) {
-                escapes += ESCAPES[entry.bytes[i] & 0xff];
-                highest = Math.max(highest, entry.bytes[i] & 0xff);
+                escapes += ESCAPES[bytes[i] & 0xff];
+                highest = Math.max(highest, bytes[i] & 0xff);
             }
             at = Entry.after(at, span);
         }
