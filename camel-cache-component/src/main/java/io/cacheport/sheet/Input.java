@@ -19,4 +19,9 @@ public record Input(
         Set<String> nulls,
         @Nullable ZoneId zone,
         @Nullable String comment,
-        List<String> columns) {}
+        List<String> columns) {
+    /** Whether a field's text is one of the {@code nulls}. JSON has a null of its own. */
+    public boolean standsForNull(Field field, String text) {
+        return !nulls.isEmpty() && field.type() != FieldType.JSON && nulls.contains(text.strip());
+    }
+}

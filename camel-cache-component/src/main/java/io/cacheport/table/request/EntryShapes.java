@@ -43,22 +43,22 @@ public final class EntryShapes {
     /** The values of an entry that may have a known shape. */
     public final class Candidate {
         private final EntryDraft values = new EntryDraft(sheet.fields());
-        private boolean isPlain = sheet.input().nulls().isEmpty();
+        private boolean isPlain = true;
         private long shape;
 
         private Candidate() {}
 
         /** Takes a value, or null for anything else that the entry has, and returns whether it may still have a shape. */
         public boolean add(Field field, @Nullable String text) {
-            // Whether blank text is a value is for the rules to say.
-            isPlain = isPlain
-                    && text != null
-                    && !text.isBlank()
-                    && field.position() < Long.SIZE
-                    && !values.has(field.position())
-                    && values.offer(field, text);
+            boolean hasFreeBit = field.position() < Long.SIZE && !values.has(field.position());
+            isPlain = isPlain && hasFreeBit && text != null && isSurelyValue(field, text) && values.offer(field, text);
             shape |= 1L << field.position();
             return isPlain;
+        }
+
+        /** Whether blank text is a value depends on the port, and so is for the rules to say. */
+        private boolean isSurelyValue(Field field, String text) {
+            return !text.isBlank() && !sheet.input().standsForNull(field, text);
         }
 
         /** Returns the request of the entry, or null if the rules must read it. */

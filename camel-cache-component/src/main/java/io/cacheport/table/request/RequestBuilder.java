@@ -4,7 +4,7 @@ import io.cacheport.memory.HeapEstimates;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldNames;
 import io.cacheport.sheet.FieldNames.Fit;
-import io.cacheport.sheet.FieldType;
+import io.cacheport.sheet.Input;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Condition;
 import io.cacheport.table.Fault.Code;
@@ -45,7 +45,7 @@ public final class RequestBuilder {
     private final MessageNames message;
     private final GivenNames given;
     private final EntryRules entry;
-    private final Set<String> nulls;
+    private final Input input;
     private final Set<Control> namedControls = EnumSet.noneOf(Control.class);
     private final List<Step> steps = new ArrayList<>(1);
     private long heapBytes;
@@ -69,7 +69,7 @@ public final class RequestBuilder {
         this.message = new MessageNames(sheet, names, intent);
         this.given = new GivenNames(sheet, names, intent, faults, message);
         this.entry = new EntryRules(sheet, intent, faults, given);
-        this.nulls = sheet.input().nulls();
+        this.input = sheet.input();
     }
 
     /**
@@ -210,7 +210,7 @@ public final class RequestBuilder {
 
     /** Gives a field's value as the message spells it. For a {@code json} field, that is JSON text. */
     public void value(Field field, String text) {
-        if ((intent == Intent.ENRICH && text.isBlank()) || standsForNull(field, text)) {
+        if ((intent == Intent.ENRICH && text.isBlank()) || input.standsForNull(field, text)) {
             none(field);
         } else if (!entry.values.offer(field, text)) {
             String day = field.dayLookedUpBy(text);
@@ -225,10 +225,6 @@ public final class RequestBuilder {
                 entry.values.set(field, stored);
             }
         }
-    }
-
-    private boolean standsForNull(Field field, String text) {
-        return !nulls.isEmpty() && field.type() != FieldType.JSON && nulls.contains(text.strip());
     }
 
     private byte @Nullable [] read(Field field, String text) {
@@ -255,7 +251,8 @@ public final class RequestBuilder {
      * Gives a field's value from a parser's buffer. A value that is already in stored form is never made into a string.
      */
     public void value(Field field, char[] text, int offset, int length) {
-        boolean mayBeNone = !nulls.isEmpty() || (intent == Intent.ENRICH && (length == 0 || text[offset] <= ' '));
+        boolean mayBeNone =
+                !input.nulls().isEmpty() || (intent == Intent.ENRICH && (length == 0 || text[offset] <= ' '));
         if (mayBeNone || !entry.values.offer(field, text, offset, length)) {
             value(field, new String(text, offset, length));
         }

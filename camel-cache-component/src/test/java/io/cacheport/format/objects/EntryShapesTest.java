@@ -69,12 +69,12 @@ class EntryShapesTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            ``                | ``                                                     | ``                       | true
-            ,'from':'code'    | ``                                                     | 'version':{'field':'b'}  | true
-            ,'ifEmpty':'none' | ,{'name':'total','type':'long','compute':'b + 1'}      | ``                       | true
-            ``                | ``                                                     | 'input':{'nulls':['7']}  | false
+            ``                | ``                                                     | ``
+            ,'from':'code'    | ``                                                     | 'version':{'field':'b'}
+            ,'ifEmpty':'none' | ,{'name':'total','type':'long','compute':'b + 1'}      | ``
+            ``                | ``                                                     | 'input':{'nulls':['7']}
             """)
-    void anEntryOfAKnownShapeAsksWhatTheRulesWouldMakeOfIt(String ofKey, String fields, String more, boolean hasShapes)
+    void anEntryOfAKnownShapeAsksWhatTheRulesWouldMakeOfIt(String ofKey, String fields, String more)
             throws IOException {
         Sheet sheet = TableFixture.of(
                         "{'name':'a','type':'string'}, {'name':'k','type':'string','key':true" + ofKey
@@ -98,6 +98,6 @@ class EntryShapesTest {
                 }
             }
         }
-        assertThat(known > 100).isEqualTo(hasShapes);
+        assertThat(known).isGreaterThan(100);
     }
 }
