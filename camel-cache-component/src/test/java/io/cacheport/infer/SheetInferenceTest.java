@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SheetInferenceTest {
     private static String infer(String file, String content) throws IOException {
@@ -65,6 +66,27 @@ true;FALSE                      | boolean
                         "{'name': 'price', 'type': 'decimal'}",
                         "'type': 'date', 'format': 'dd/MM/yyyy'",
                         "'input': {'nulls': ['N/A'], 'zone': 'UTC'}");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"units.txt", "units.csv", "units"})
+    void propertiesUnderAnotherNameAreRefusedRatherThanTakenForKeys(String file) {
+        for (String lines : List.of("KG=KGM\nEA=PCE\n", "#Units\nBX = Box, large\n\nKG=KGM\nEA=\n")) {
+            assertThatThrownBy(() -> infer(file, lines)).hasMessageContainingAll("\"KG=KGM\"", ".properties");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "code\nKG=KGM\nEA=PCE\n",
+                "QQ==\nQUI=\n",
+                "/a?b=1\n/a?b=2\n",
+                "cn=Ann,1\ncn=Bo,2\n",
+                "\"a=1\"\n\"b=2\"\n"
+            })
+    void aTableMayHaveEqualsSignsInItsKeys(String table) throws IOException {
+        assertThat(infer("t.csv", table)).contains("'type': 'string', 'key': true");
     }
 
     @Test

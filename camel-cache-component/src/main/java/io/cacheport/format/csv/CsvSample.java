@@ -28,15 +28,13 @@ public final class CsvSample {
     public static Sample read(Body body, char usual) throws IOException {
         String comment = body instanceof Body.Grid ? null : commentOf(body);
         char separator = HeaderSearch.widestSeparator(body, comment, usual);
+        CsvRows.Dialect dialect = new CsvRows.Dialect(separator, false, comment);
+        PairLines.refuse(body, dialect);
         List<List<String>> rows = new ArrayList<>();
         BitSet afterBlank = new BitSet();
         boolean padded = false;
         long cells = 0;
-        try (CsvRows all = new CsvRows(
-                body,
-                new CsvRows.Dialect(separator, false, comment),
-                HeaderSearch.MOST_COLUMNS,
-                MessageRejections.LONGEST_VALUE)) {
+        try (CsvRows all = new CsvRows(body, dialect, HeaderSearch.MOST_COLUMNS, MessageRejections.LONGEST_VALUE)) {
             try {
                 while (all.next()) {
                     if (all.isBlank()) {

@@ -8,11 +8,13 @@ import io.cacheport.format.common.MessageRejections;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldNames;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Fault.Code;
 import io.cacheport.table.Rejection;
 import io.cacheport.table.request.Control;
 import io.cacheport.table.request.Intent;
 import io.cacheport.table.request.RequestBuilder;
 import io.cacheport.value.NodePath;
+import io.cacheport.value.ValueException;
 import io.cacheport.value.Words;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -38,8 +40,8 @@ final class HeaderSearch {
     /** How many unparsable lines to skip. A title need not be valid CSV, and may have a stray quote. */
     private static final int BROKEN_TITLES = 5;
 
-    private static final int MOST_ROWS = 200;
-    private static final int LONGEST_CELL = 64 << 10;
+    static final int MOST_ROWS = 200;
+    static final int LONGEST_CELL = 64 << 10;
     private static final String SEPARATORS = ",;\t|";
     private static final Pattern NUMBER_OR_DATE = Pattern.compile("\\s*[-+]?\\d[-\\d.,/:\\s]*");
 
@@ -130,15 +132,18 @@ final class HeaderSearch {
         if (!columns.isEmpty()
                 && !hasOwnHeader
                 && (best == null || !best.header.above().isEmpty() || best.known.size() < best.width())) {
-            return new CsvHeader(
-                    0,
-                    dialect(widestSeparator(body, sheet.input().comment(), usual), false),
-                    columns,
-                    List.of(),
-                    false);
+            CsvRows.Dialect dialect =
+                    dialect(widestSeparator(body, sheet.input().comment(), usual), false);
+            if (columns.size() > 1) {
+                refusePairs(dialect);
+            }
+            return new CsvHeader(0, dialect, columns, List.of(), false);
         }
-        if (best != null
-                && best.known.size() == 1
+        if (best == null) {
+            refusePairs(dialect(usual, false));
+            return null;
+        }
+        if (best.known.size() == 1
                 && best.hasValues()
                 && !best.startsBlock
                 && best.header.above().size() == best.header.names().size()) {
@@ -148,7 +153,18 @@ final class HeaderSearch {
                     1,
                     "the only row that names a field looks like data; start with a header, or name the columns in the sheet's \"input.columns\"");
         }
-        return best == null ? null : best.header;
+        return best.header;
+    }
+
+    /** Only put and replace would store a key that has no data. */
+    private void refusePairs(CsvRows.Dialect dialect) throws IOException {
+        if (request.intent() == Intent.PUT || request.intent() == Intent.REPLACE) {
+            try {
+                PairLines.refuse(body, dialect);
+            } catch (ValueException e) {
+                throw request.reject(Code.MALFORMED, "the file " + e.getMessage());
+            }
+        }
     }
 
     private CsvRows.Dialect dialect(char separator, boolean padded) {

@@ -11,6 +11,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.cacheport.format.Format;
 import io.cacheport.format.TableFixture;
 import io.cacheport.format.common.FormatOptions;
 import io.cacheport.infer.SheetInference;
@@ -361,6 +362,20 @@ PT36H                             | [h]:mm           | PT36H
                         "units.PROPERTIES.gz",
                         null))
                 .isEqualTo(entries);
+    }
+
+    @Test
+    void propertiesUnderAnotherNameAreNotStoredAsKeys() throws IOException {
+        String lines = "KG=KGM\nEA=PCE\n";
+        for (String input : List.of("", "'input':{'columns':['code','text']}")) {
+            Fault fault = TableFixture.fault(() -> TableFixture.of(UNITS, input).send(Format.TSV, Intent.PUT, lines));
+
+            assertThat(fault.code()).isEqualTo(Fault.Code.MALFORMED);
+            assertThat(fault.reason()).contains("\"KG=KGM\"", ".properties");
+        }
+        TableFixture list = TableFixture.of(UNITS, "'input':{'columns':['code']}");
+        list.send(Format.TSV, Intent.PUT, lines);
+        assertThat(list.entries()).isEqualTo("{'code':'EA=PCE'} {'code':'KG=KGM'}");
     }
 
     @Test
