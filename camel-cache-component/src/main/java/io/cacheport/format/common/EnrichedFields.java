@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.cacheport.sheet.Field;
+import io.cacheport.table.Entry;
 import io.cacheport.value.Json;
 import io.cacheport.value.NodePath;
 import io.cacheport.value.Words;
@@ -12,6 +13,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The fields that enriching sets on a record, and the name that each has there. */
@@ -20,6 +22,7 @@ public final class EnrichedFields {
     private final Map<Field, String> otherNames;
     private final boolean isList;
     private final Map<String, Field> byName = new HashMap<>();
+    private final @Nullable Field[] byPosition;
     private final byte[] @Nullable [] jsonMembers;
 
     /**
@@ -33,10 +36,12 @@ public final class EnrichedFields {
                 fields.stream().sorted(Comparator.comparingInt(Field::position)).toList();
         this.otherNames = otherNames;
         this.isList = isList;
-        this.jsonMembers =
-                new byte[fields.stream().mapToInt(Field::position).max().orElse(0) + 1][];
+        this.byPosition =
+                new Field[fields.stream().mapToInt(Field::position).max().orElse(0) + 1];
+        this.jsonMembers = new byte[byPosition.length][];
         for (Field field : fields) {
             String other = otherNames.get(field);
+            byPosition[field.position()] = field;
             byName.put(nameOf(field), field);
             byName.putIfAbsent(Words.fold(nameOf(field)), field);
             jsonMembers[field.position()] =
@@ -68,6 +73,21 @@ public final class EnrichedFields {
     public @Nullable Field named(String member) {
         Field exact = byName.get(member);
         return exact != null ? exact : byName.get(Words.fold(member));
+    }
+
+    /** Whether the field at a position of the sheet is one of these. */
+    boolean has(int position) {
+        return position < byPosition.length && byPosition[position] != null;
+    }
+
+    /** Puts an entry's values of some of these fields into a record, as new Java objects and in the sheet's order. */
+    public void putValues(Entry entry, Predicate<Field> wanted, Map<? super String, @Nullable Object> record) {
+        entry.forEach(byPosition.length, (position, utf8, offset, count) -> {
+            Field field = byPosition[position];
+            if (field != null && wanted.test(field)) {
+                record.put(nameOf(field), field.type().toJava(utf8, offset, offset + count));
+            }
+        });
     }
 
     /** As {@link Field#jsonMember}, for the name that the field at a position is set under. */

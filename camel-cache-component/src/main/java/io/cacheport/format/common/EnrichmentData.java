@@ -9,7 +9,6 @@ import io.cacheport.table.Rejection;
 import io.cacheport.table.Row;
 import io.cacheport.value.Words;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +16,6 @@ import org.jspecify.annotations.Nullable;
 public final class EnrichmentData {
     private final NameMemo<Field> names;
 
-    private final BitSet positions = new BitSet();
     private final Sheet sheet;
     private final @Nullable String into;
     private final int fields;
@@ -38,7 +36,7 @@ public final class EnrichmentData {
         this.fields = sheet.fields().size();
         this.wanted = wanted;
         this.names = new NameMemo<>(wanted::named);
-        wanted.all().forEach(field -> positions.set(field.position()));
+
         this.rows = rows;
     }
 
@@ -90,7 +88,7 @@ public final class EnrichmentData {
     public boolean hasData(Entry entry) {
         for (int position = 0, at = 0; position < fields && at < entry.size(); position++) {
             long span = entry.spanAt(at);
-            if (span != Entry.ABSENT && positions.get(position)) {
+            if (span != Entry.ABSENT && wanted.has(position)) {
                 return true;
             }
             at = Entry.after(at, span);
@@ -103,10 +101,10 @@ public final class EnrichmentData {
         long[] spans = new long[fields];
         for (int position = 0, at = 0; position < fields; position++) {
             long span = entry.spanAt(at);
-            spans[position] = positions.get(position) ? span : Entry.ABSENT;
+            spans[position] = wanted.has(position) ? span : Entry.ABSENT;
             at = Entry.after(at, span);
         }
-        return new FoundData(this, entry.packed(), spans);
+        return new FoundData(this, entry, spans);
     }
 
     /** Returns the place in the message of the record that {@link #next} was last called for. */

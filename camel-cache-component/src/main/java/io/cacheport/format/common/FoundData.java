@@ -4,6 +4,7 @@ import io.cacheport.sheet.Field;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Rejection;
 import java.nio.charset.StandardCharsets;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The stored values to set on one record, and which of them have been written into it so far. */
@@ -14,21 +15,21 @@ public final class FoundData {
     }
 
     private final EnrichmentData enrichment;
-    private final byte[] utf8;
+    private final Entry entry;
     private final long[] spans;
     private final boolean[] isTaken;
 
-    /** Takes an entry's bytes, and by position the spans of the fields to set. Every other field is {@link Entry#ABSENT}. */
-    FoundData(EnrichmentData enrichment, byte[] utf8, long[] spans) {
+    /** Takes an entry, and by position the spans of the fields to set. Every other field is {@link Entry#ABSENT}. */
+    FoundData(EnrichmentData enrichment, Entry entry, long[] spans) {
         this.enrichment = enrichment;
-        this.utf8 = utf8;
+        this.entry = entry;
         this.spans = spans;
         this.isTaken = new boolean[spans.length];
     }
 
     /** Returns the same values, with none taken. */
     public FoundData anew() {
-        return new FoundData(enrichment, utf8, spans);
+        return new FoundData(enrichment, entry, spans);
     }
 
     /** Returns the fields that are set, and their names. */
@@ -54,13 +55,14 @@ public final class FoundData {
         long span = takeSpan(field);
         return span == Entry.ABSENT
                 ? null
-                : new String(utf8, Entry.from(span), Entry.to(span) - Entry.from(span), StandardCharsets.UTF_8);
+                : new String(
+                        entry.packed(), Entry.from(span), Entry.to(span) - Entry.from(span), StandardCharsets.UTF_8);
     }
 
     /** Does as {@link #take}, but gives a new Java object. */
     public @Nullable Object takeValue(Field field) {
         long span = takeSpan(field);
-        return span == Entry.ABSENT ? null : field.type().toJava(utf8, Entry.from(span), Entry.to(span));
+        return span == Entry.ABSENT ? null : field.type().toJava(entry.packed(), Entry.from(span), Entry.to(span));
     }
 
     private long takeSpan(Field field) {
@@ -81,6 +83,11 @@ public final class FoundData {
     /** See {@link EnrichmentData#conflict}. */
     public Rejection conflict(Field field, String member, String what) {
         return enrichment.conflict(field, member, what);
+    }
+
+    /** Puts the values that have not been taken into a record, as new Java objects. */
+    public void putRest(Map<? super String, @Nullable Object> record) {
+        fields().putValues(entry, field -> !isTaken(field), record);
     }
 
     /** Takes the values that are left, in the order of their fields. */

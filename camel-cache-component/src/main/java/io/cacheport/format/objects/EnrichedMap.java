@@ -9,7 +9,6 @@ import java.io.Serial;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.ListIterator;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -63,18 +62,7 @@ public final class EnrichedMap extends LazyMap<@Nullable Object, @Nullable Objec
         for (int at = 0; at < members.size(); at += 2) {
             copy.put(members.get(at), members.get(at + 1));
         }
-        ListIterator<Field> wanted = fields.all().listIterator();
-        found.forEach(fields.all().get(fields.all().size() - 1).position() + 1, (position, utf8, offset, count) -> {
-            Field field = wanted.next();
-            while (field.position() < position) {
-                field = wanted.next();
-            }
-            if (field.position() == position) {
-                copy.put(fields.nameOf(field), field.type().toJava(utf8, offset, offset + count));
-            } else {
-                wanted.previous();
-            }
-        });
+        fields.putValues(found, field -> true, copy);
         return copy;
     }
 }

@@ -72,12 +72,7 @@ final class RecordCopier {
                 member.setValue(value);
             }
         }
-        for (Field field : data.fields().all()) {
-            Object value = data.isTaken(field) ? null : data.takeValue(field);
-            if (value != null) {
-                members.put(data.fields().nameOf(field), value);
-            }
-        }
+        data.putRest(members);
         return record instanceof ObjectNode ? mapper.valueToTree(members) : members;
     }
 
