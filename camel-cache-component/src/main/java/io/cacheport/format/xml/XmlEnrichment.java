@@ -10,9 +10,6 @@ import io.cacheport.format.common.FoundData;
 import io.cacheport.format.common.TextCollector;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.Sheet;
-import io.cacheport.table.Fault;
-import io.cacheport.table.Rejection;
-import java.util.List;
 import javax.xml.namespace.QName;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
@@ -38,25 +35,10 @@ final class XmlEnrichment {
         XmlOutput out = new XmlOutput(TextCollector.limited(sheet));
         out.copyEvent(in);
         while (nextChild(out)) {
-            copyEntry(writable(sheet, enrichment, enrichment.next()), out);
+            copyEntry(places.writable(enrichment.next()), out);
         }
         out.end();
         return out.finish().toString();
-    }
-
-    /**
-     * Returns data of the record under way.
-     *
-     * @throws Rejection if XML can't carry it
-     */
-    static FoundData writable(Sheet sheet, EnrichmentData enrichment, FoundData data) {
-        data.anew().takeRest((field, stored) -> {
-            Fault fault = XmlReply.unwritable(sheet, enrichment.index(), field, stored);
-            if (fault != null) {
-                throw new Rejection(List.of(fault));
-            }
-        });
-        return data;
     }
 
     private void copyEntry(FoundData data, XmlOutput out) throws XMLStreamException {
@@ -114,22 +96,6 @@ final class XmlEnrichment {
             records.endRecord();
         }
         return records.finish();
-    }
-
-    /** Returns the text of an element, or its markup if it holds elements. */
-    static String value(Sheet sheet, XMLStreamReader in) throws XMLStreamException {
-        StringBuilder text = new StringBuilder();
-        while (in.next() != END_ELEMENT) {
-            if (in.isStartElement()) {
-                XmlOutput markup = new XmlOutput(TextCollector.limited(sheet));
-                markup.text(text.toString());
-                markup.copyElement(in);
-                markup.copyContent(in);
-                return markup.finish().toString();
-            }
-            text.append(XmlNodes.isText(in) ? in.getText() : "");
-        }
-        return text.toString();
     }
 
     private boolean nextChild() throws XMLStreamException {

@@ -4,9 +4,14 @@ import static javax.xml.stream.XMLStreamConstants.END_ELEMENT;
 
 import io.cacheport.format.common.EnrichedJsonWriter;
 import io.cacheport.format.common.EnrichmentData;
+import io.cacheport.format.common.FoundData;
+import io.cacheport.format.common.TextCollector;
 import io.cacheport.sheet.Field;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.table.Fault;
+import io.cacheport.table.Rejection;
+import java.util.List;
 import javax.xml.namespace.QName;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
@@ -16,6 +21,21 @@ import javax.xml.stream.XMLStreamReader;
  * record's namespace or in none, and with no elements inside unless the field holds XML.
  */
 record XmlPlaces(Sheet sheet, XMLStreamReader in, EnrichmentData enrichment) {
+    /**
+     * Returns data of the record under way.
+     *
+     * @throws Rejection if XML can't carry it
+     */
+    FoundData writable(FoundData data) {
+        data.anew().takeRest((field, stored) -> {
+            Fault fault = XmlReply.unwritable(sheet, enrichment.index(), field, stored);
+            if (fault != null) {
+                throw new Rejection(List.of(fault));
+            }
+        });
+        return data;
+    }
+
     /** Copies the child that the reader is at the start of, with a value for its content. */
     void overwrite(QName record, Field field, String stored, XmlOutput out) throws XMLStreamException {
         out.copyStart(in, attribute -> attribute.equals(XmlOutput.NIL) ? "false" : null);
@@ -35,7 +55,23 @@ record XmlPlaces(Sheet sheet, XMLStreamReader in, EnrichmentData enrichment) {
         if (field != null) {
             drop(record, field);
         }
-        json.member(name, field != null ? "" : XmlEnrichment.value(sheet, in));
+        json.member(name, field != null ? "" : content());
+    }
+
+    /** Returns the text of an element, or its markup if it holds elements. */
+    private String content() throws XMLStreamException {
+        StringBuilder text = new StringBuilder();
+        while (in.next() != END_ELEMENT) {
+            if (in.isStartElement()) {
+                XmlOutput markup = new XmlOutput(TextCollector.limited(sheet));
+                markup.text(text.toString());
+                markup.copyElement(in);
+                markup.copyContent(in);
+                return markup.finish().toString();
+            }
+            text.append(XmlNodes.isText(in) ? in.getText() : "");
+        }
+        return text.toString();
     }
 
     /** Gives the attributes of the record that the reader is at the start of to a record in JSON. */

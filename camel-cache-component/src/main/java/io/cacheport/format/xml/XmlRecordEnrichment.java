@@ -67,7 +67,7 @@ final class XmlRecordEnrichment {
             if (enrichment.fields().isList()) {
                 setList(requireNonNull(options.into()), out);
             } else {
-                set(XmlEnrichment.writable(sheet, enrichment, enrichment.next()), options.into(), out);
+                set(places.writable(enrichment.next()), options.into(), out);
             }
             echo.isDealtWith = true;
         });
@@ -141,7 +141,7 @@ final class XmlRecordEnrichment {
             }
         }
         for (FoundData match : matches) {
-            add(record, into, XmlEnrichment.writable(sheet, enrichment, match), out);
+            add(record, into, places.writable(match), out);
         }
         out.end();
     }
