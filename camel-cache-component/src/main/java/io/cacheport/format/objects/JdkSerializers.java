@@ -146,7 +146,7 @@ final class JdkSerializers extends Serializers.Base {
      * Returns the date if the instant is a midnight. Any other instant falls on different days in different zones, so
      * it stays an instant, which the field refuses.
      */
-    private static Object dayStartingAt(Instant instant, ZoneId local) {
+    static Object dayStartingAt(Instant instant, ZoneId local) {
         return Stream.of(local, ZoneOffset.UTC)
                 .filter(zone -> LocalDate.ofInstant(instant, zone)
                         .atStartOfDay(zone)

@@ -7,14 +7,12 @@ import io.cacheport.sheet.FieldNames;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.value.Json;
 import java.time.LocalDateTime;
-import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A row that knows its values as {@link SqlColumns} reads them. */
@@ -49,7 +47,9 @@ public interface SqlValues {
             return items.stream().map(item -> fit(item, type, zone)).toList();
         }
         if (value instanceof OffsetDateTime time) {
-            return type == FieldType.DATE ? dayStartingAt(time, zone) : time.toInstant();
+            return type == FieldType.DATE
+                    ? JdkSerializers.dayStartingAt(time.toInstant(), requireNonNullElse(zone, time.getOffset()))
+                    : time.toInstant();
         }
         if (value instanceof LocalDateTime local) {
             // With no zone named, the writer may have meant UTC or the JVM's zone. Where those differ, the field
@@ -60,18 +60,5 @@ public interface SqlValues {
             return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(local) + (isUtc ? "Z" : "");
         }
         return value;
-    }
-
-    /**
-     * Returns the date if the time is a midnight. Any other time falls on different days in different zones, so it
-     * stays an instant, which the field refuses.
-     */
-    private static Object dayStartingAt(OffsetDateTime time, @Nullable ZoneId zone) {
-        return Stream.of(requireNonNullElse(zone, time.getOffset()), ZoneOffset.UTC)
-                .map(time::atZoneSameInstant)
-                .filter(there -> there.toLocalTime().equals(LocalTime.MIDNIGHT))
-                .<Object>map(there -> there.toLocalDate())
-                .findFirst()
-                .orElse(time.toInstant());
     }
 }
