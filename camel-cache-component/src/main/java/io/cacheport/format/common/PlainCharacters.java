@@ -11,6 +11,17 @@ public final class PlainCharacters {
         }
     }
 
+    /** Whether a text consists only of plain characters. */
+    public boolean hasAll(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            if (c >= isPlain.length || !isPlain[c]) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     /** Whether a stored value consists only of plain characters. */
     public boolean hasAll(byte[] utf8, int offset, int count) {
         for (int i = 0; i < count; i++) {

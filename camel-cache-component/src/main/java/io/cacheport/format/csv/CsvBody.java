@@ -35,12 +35,17 @@ final class CsvBody implements Closeable {
         this.header = header;
         this.request = request;
         this.isPairs = body.isPairs();
-        this.telltale = header.names().stream()
-                .filter(name -> request.names().match(name) != null)
-                .findFirst()
-                .orElse("$all")
-                .strip();
+        this.telltale = telltale(header, request);
         this.rows = new CsvRows(body, header.dialect(), header.names().size(), MessageRejections.LONGEST_VALUE);
+    }
+
+    private static String telltale(CsvHeader header, RequestBuilder request) {
+        for (String name : header.names()) {
+            if (request.names().match(name) != null) {
+                return name.strip();
+            }
+        }
+        return "$all";
     }
 
     /**
@@ -74,8 +79,11 @@ final class CsvBody implements Closeable {
 
     /** Whether a row is a horizontal rule. That takes two dashes or equals signs, as a lone dash may be a value. */
     static boolean isRule(List<String> cells) {
-        return cells.stream().allMatch(cell -> RULE.matcher(cell).matches())
-                && cells.stream().anyMatch(cell -> cell.contains("--") || cell.contains("=="));
+        boolean hasTwo = false;
+        for (String cell : cells) {
+            hasTwo |= cell.contains("--") || cell.contains("==");
+        }
+        return hasTwo && cells.stream().allMatch(cell -> RULE.matcher(cell).matches());
     }
 
     /** Whether a row is the row count that a database's shell prints under a result. */

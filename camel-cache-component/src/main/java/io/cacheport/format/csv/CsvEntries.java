@@ -157,11 +157,11 @@ final class CsvEntries {
 
     /** On put and replace, a row as wide as the header and right above it is too likely to be an entry to skip. */
     private boolean mayBeRowToStore(List<String> row) {
-        long filled = row.stream().filter(cell -> !cell.isBlank()).count();
+
         return (request.intent() == Intent.PUT || request.intent() == Intent.REPLACE)
                 && header.touchesAbove()
                 && row.size() == fields.length
-                && filled >= Math.min(fields.length, 2)
+                && CsvSample.width(row) >= Math.min(fields.length, 2)
                 && !Words.fold(row.get(0)).startsWith("sep=");
     }
 

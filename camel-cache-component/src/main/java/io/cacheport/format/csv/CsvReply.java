@@ -29,8 +29,8 @@ final class CsvReply {
     private final char[] beforeCell;
     private final FormatOptions options;
 
-    /** A record that is never ended, so that each cell given to it comes out after a separator. */
-    private final CsvWriter.CsvWriterRecord quoting;
+    /** A record that is never ended, so that each cell given to it comes out after a separator. Most replies need none. */
+    private CsvWriter.@Nullable CsvWriterRecord quoting;
 
     private final char[] digits = new char[11];
 
@@ -42,9 +42,7 @@ final class CsvReply {
         this.separator = separator;
         this.beforeCell = new char[] {separator};
         this.options = options;
-        this.quoting = CsvOutput.writer(out, separator, LineDelimiter.LF, column -> false)
-                .writeRecord()
-                .writeField(INDEX);
+        out.write(INDEX, 0, INDEX.length());
     }
 
     /** Whether a table with these columns is a reply. */
@@ -54,7 +52,10 @@ final class CsvReply {
 
     CharSequence rows(Sheet sheet, List<Row> rows) throws IOException {
         int fields = sheet.fields().size();
-        boolean ignored = rows.stream().anyMatch(row -> !row.ignored().isEmpty());
+        boolean ignored = false;
+        for (Row row : rows) {
+            ignored |= !row.ignored().isEmpty();
+        }
         cell(ACTION);
         sheet.fields().forEach(field -> cell(field.name()));
         if (ignored) {
@@ -112,6 +113,17 @@ final class CsvReply {
     }
 
     private void cell(@Nullable String value) {
-        quoting.writeField(CsvOutput.cell(value, options));
+        String cell = CsvOutput.cell(value, options);
+        if (PLAIN.hasAll(cell)) {
+            out.write(separator);
+            out.write(cell, 0, cell.length());
+            return;
+        }
+        if (quoting == null) {
+            quoting = CsvOutput.writer(out, separator, LineDelimiter.LF, column -> false)
+                    .writeRecord()
+                    .writeField("");
+        }
+        quoting.writeField(cell);
     }
 }
