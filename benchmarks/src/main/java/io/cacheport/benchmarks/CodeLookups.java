@@ -1,11 +1,11 @@
 package io.cacheport.benchmarks;
 
+import static io.cacheport.benchmarks.Rounds.median;
 import static org.apache.camel.builder.Builder.language;
 
 import io.cacheport.camel.CacheComponent;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -21,7 +21,7 @@ import org.apache.camel.impl.DefaultCamelContext;
  * both grow with the table, so that no index of one field is narrow. Each rate is a median of five rounds, after two to warm up.
  */
 record CodeLookups(Report report) {
-    private static final int ROUNDS = 7;
+
     private static final int LOOKUPS = 50_000;
     private static final int IN_GROUP = 10;
     private static final String BY_KEY = "key.partner=${header.partner}&key.code=${header.code}&field=ours";
@@ -73,9 +73,9 @@ record CodeLookups(Report report) {
                     new Case("of 10 matches, with `matches=all`", "direct:all", code -> IN_GROUP),
                     new Case("that misses, with `default`", "direct:default", code -> -1),
                     new Case("in the language `cache`", "direct:language", code -> code))) {
-                double[] ours = new double[ROUNDS];
-                double[] its = new double[ROUNDS];
-                for (int round = 0; round < ROUNDS; round++) {
+                double[] ours = new double[Rounds.COUNT];
+                double[] its = new double[Rounds.COUNT];
+                for (int round = 0; round < Rounds.COUNT; round++) {
                     ours[round] = rate(template, each, side);
                     its[round] = rate(template, exact, side);
                 }
@@ -101,9 +101,5 @@ record CodeLookups(Report report) {
             }
         }
         return LOOKUPS * 1e9 / (double) (System.nanoTime() - start);
-    }
-
-    private static double median(double[] rounds) {
-        return Arrays.stream(rounds).skip(2).sorted().skip(2).findFirst().orElseThrow();
     }
 }

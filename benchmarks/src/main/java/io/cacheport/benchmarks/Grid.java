@@ -19,9 +19,11 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.apache.camel.util.FileUtil;
+import org.sqlite.SQLiteDataSource;
 
-/** What a peer uses, started when asked for: one Hazelcast member, or a client of three, on loopback in this JVM; a Redis; a folder. */
+/** What a peer uses, started when asked for: one Hazelcast member, or a client of three, on loopback in this JVM; a Redis; a database; a folder. */
 final class Grid implements AutoCloseable {
     private final int members;
     private final Deque<Runnable> endings = new ArrayDeque<>();
@@ -47,6 +49,13 @@ final class Grid implements AutoCloseable {
         Path folder = Files.createTempDirectory(Path.of("benchmarks/target"), "data");
         endings.push(() -> FileUtil.removeDir(folder.toFile()));
         return folder;
+    }
+
+    /** Returns a new, empty database. */
+    DataSource sqlite() throws IOException {
+        SQLiteDataSource database = new SQLiteDataSource();
+        database.setUrl("jdbc:sqlite:" + folder().resolve("tables.db"));
+        return database;
     }
 
     Redis redis() throws IOException, InterruptedException {

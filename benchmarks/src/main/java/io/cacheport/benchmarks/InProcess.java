@@ -150,7 +150,8 @@ final class InProcess {
         inAMillion("`floor` match", Load.NEAR_IN_A_MILLION, Load.NEAR, Peer.FLOOR_MATCH);
         inAMillion("`prefix` match", Load.NEAR_IN_A_MILLION, Load.NEAR, Peer.PREFIX_MATCH);
         inAMillion("`network` match", Load.ADDRESS_IN_A_MILLION, Load.ADDRESS, Peer.CACHEPORT);
-        matches();
+        besideExact("Wildcard lookup", Load.WILDCARD, Load.WILDCARD_IN_A_MILLION);
+        besideExact("Lookup in nested ranges", Load.RANGE, Load.RANGE_IN_A_MILLION);
         compare(
                 "Keys with one `hashCode`",
                 new Run(Load.COLLIDING_KEYS, Peer.CACHEPORT),
@@ -158,12 +159,7 @@ final class InProcess {
                 "ordinary keys");
     }
 
-    private void matches() throws RunnerException {
-        beside("Wildcard lookup", Load.WILDCARD, Load.WILDCARD_IN_A_MILLION);
-        beside("Lookup in nested ranges", Load.RANGE, Load.RANGE_IN_A_MILLION);
-    }
-
-    private void beside(String what, Load few, Load many) throws RunnerException {
+    private void besideExact(String what, Load few, Load many) throws RunnerException {
         compare(what + ", 10,000 entries", new Run(few, Peer.CACHEPORT), new Run(Load.LOOKUP, Peer.CACHEPORT), "exact");
         compare(
                 what + ", a million entries",

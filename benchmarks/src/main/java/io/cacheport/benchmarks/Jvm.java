@@ -9,15 +9,14 @@ import java.util.List;
 
 /** Runs a class of the benchmarks' own class path in a fresh JVM. */
 final class Jvm {
+    static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
+
     private Jvm() {}
 
     static Process start(String main, String... arguments) throws IOException {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx2g",
-                "-cp",
-                System.getProperty("java.class.path"),
-                main));
+        List<String> command =
+                new ArrayList<>(List.of(JAVA, "-Xmx2g", "-cp", System.getProperty("java.class.path"), main));
         command.addAll(List.of(arguments));
         return new ProcessBuilder(command)
                 .redirectError(ProcessBuilder.Redirect.INHERIT)

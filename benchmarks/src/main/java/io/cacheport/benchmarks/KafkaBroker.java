@@ -1,8 +1,6 @@
 package io.cacheport.benchmarks;
 
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,11 +22,11 @@ final class KafkaBroker implements AutoCloseable {
     private static final int PARTITIONS = 4;
     private static final int FIRST_RECORDS = 100;
 
-    final String address = "127.0.0.1:" + freePort();
+    final String address = "127.0.0.1:" + Grid.freePort();
     private final Process process;
 
     KafkaBroker(Path folder) throws Exception {
-        String controller = "127.0.0.1:" + freePort();
+        String controller = "127.0.0.1:" + Grid.freePort();
         Path settings = Files.writeString(
                 folder.resolve("server.properties"), """
                 process.roles=broker,controller
@@ -45,12 +43,6 @@ final class KafkaBroker implements AutoCloseable {
         String file = settings.toString();
         Jvm.output("kafka.tools.StorageTool", "format", "-t", Uuid.randomUuid().toString(), "-c", file);
         process = Jvm.start("kafka.Kafka", file);
-    }
-
-    private static int freePort() throws IOException {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        }
     }
 
     /** Makes a topic with so many records. The value of each is made from its key. */

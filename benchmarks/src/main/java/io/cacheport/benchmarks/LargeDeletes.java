@@ -6,8 +6,6 @@ import io.cacheport.sheet.Sheet;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
-import org.apache.camel.ProducerTemplate;
-import org.apache.camel.impl.DefaultCamelContext;
 
 /** Deletes a million entries, which were added in no order, while another thread looks up every millisecond. */
 record LargeDeletes(Report report) {
@@ -17,31 +15,22 @@ record LargeDeletes(Report report) {
     private static final long STRIDE = 618_041;
 
     void run() throws Exception {
-        try (DefaultCamelContext context = new DefaultCamelContext()) {
-            context.addComponent(
-                    "cache",
-                    new CacheComponent()
-                            .addSheet(Sheet.named("prices")
-                                    .key("region", FieldType.STRING)
-                                    .key("sku", FieldType.STRING)
-                                    .data("stock", FieldType.INT)
-                                    .build()));
-            context.start();
-            ProducerTemplate template = context.createProducerTemplate();
-            for (int from = 0; from < ENTRIES; from += 10_000) {
-                template.sendBody(
-                        "cache:prices",
-                        Work.message(
-                                from,
-                                from + 10_000,
-                                key -> "{\"region\":\"EU\",\"sku\":\"S" + key * STRIDE % ENTRIES + "\",\"stock\":1}"));
-            }
+        Sheet sheet = Sheet.named("prices")
+                .key("region", FieldType.STRING)
+                .key("sku", FieldType.STRING)
+                .data("stock", FieldType.INT)
+                .build();
+        try (StartedCaches caches = new StartedCaches(new CacheComponent().addSheet(sheet))) {
+            caches.fill(
+                    "cache:prices",
+                    ENTRIES,
+                    key -> "{\"region\":\"EU\",\"sku\":\"S" + key * STRIDE % ENTRIES + "\",\"stock\":1}");
             CompletableFuture<Void> delete = CompletableFuture.runAsync(
-                    () -> template.sendBody("cache:prices:delete", "{\"region\":\"EU\",\"$match\":true}"));
+                    () -> caches.send("cache:prices:delete", "{\"region\":\"EU\",\"$match\":true}"));
             long longest = 0;
             while (!delete.isDone()) {
                 long start = System.nanoTime();
-                template.sendBody("cache:prices", "{\"region\":\"US\",\"sku\":\"S1\"}");
+                caches.send("cache:prices", "{\"region\":\"US\",\"sku\":\"S1\"}");
                 longest = Math.max(longest, System.nanoTime() - start);
                 LockSupport.parkNanos(Duration.ofMillis(1).toNanos());
             }

@@ -1,24 +1,24 @@
 package io.cacheport.benchmarks;
 
+import static io.cacheport.benchmarks.Rounds.median;
+
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
-import java.util.Arrays;
 import org.apache.camel.ProducerTemplate;
 
 /** The cases that work on a whole table of a million entries, in this JVM. Each time is a median of five, after two to warm up. */
 record LargeTables(Report report) {
     private static final int ENTRIES = 1_000_000;
-    private static final int ROUNDS = 7;
 
     void replace() throws Exception {
-        double[] adds = new double[ROUNDS];
-        double[] replaces = new double[ROUNDS];
-        double[] exports = new double[ROUNDS];
+        double[] adds = new double[Rounds.COUNT];
+        double[] replaces = new double[Rounds.COUNT];
+        double[] exports = new double[Rounds.COUNT];
         try (Rig rig = new Rig(Peer.CACHEPORT, Load.THOUSAND)) {
-            for (int round = 0; round < ROUNDS; round++) {
+            for (int round = 0; round < Rounds.COUNT; round++) {
                 rig.clear();
                 String added = table(0);
                 String changed = table(1);
@@ -35,12 +35,12 @@ record LargeTables(Report report) {
     }
 
     void source() throws Exception {
-        double[] replaces = new double[ROUNDS];
-        double[] loads = new double[ROUNDS];
+        double[] replaces = new double[Rounds.COUNT];
+        double[] loads = new double[Rounds.COUNT];
         String sent = table(0);
         String saved = Forms.csv(table(1));
         try (Rig rig = new Rig(Peer.SOURCED, Load.THOUSAND)) {
-            for (int round = 0; round < ROUNDS; round++) {
+            for (int round = 0; round < Rounds.COUNT; round++) {
                 replaces[round] = seconds(() -> rig.send("replace", sent));
                 Path next = Files.writeString(rig.source().resolveSibling("next"), saved);
                 Files.setLastModifiedTime(
@@ -61,11 +61,11 @@ record LargeTables(Report report) {
         Workbooks table = new Workbooks(Work.message(0, rows, key -> Work.write(key, key)));
         byte[] csv = table.csv();
         byte[] xlsx = table.xlsx();
-        double[] ofCsv = new double[ROUNDS];
-        double[] ofXlsx = new double[ROUNDS];
+        double[] ofCsv = new double[Rounds.COUNT];
+        double[] ofXlsx = new double[Rounds.COUNT];
         try (Rig rig = new Rig(Peer.CACHEPORT, Load.THOUSAND);
                 ProducerTemplate sender = rig.caches.getCamelContext().createProducerTemplate()) {
-            for (int round = 0; round < ROUNDS; round++) {
+            for (int round = 0; round < Rounds.COUNT; round++) {
                 rig.clear();
                 ofCsv[round] = seconds(() -> sender.sendBody("cache:prices:replace?format=csv", csv));
                 rig.clear();
@@ -86,11 +86,7 @@ record LargeTables(Report report) {
     private static double seconds(Runnable work) {
         long start = System.nanoTime();
         work.run();
-        return (double) (System.nanoTime() - start) / 1e9;
-    }
-
-    private static double median(double[] rounds) {
-        return Arrays.stream(rounds).skip(2).sorted().skip(2).findFirst().orElseThrow();
+        return Rounds.secondsSince(start);
     }
 
     void heap() throws Exception {

@@ -1,5 +1,7 @@
 package io.cacheport.benchmarks;
 
+import static io.cacheport.benchmarks.Rounds.secondsSince;
+
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import java.io.IOException;
@@ -145,9 +147,5 @@ final class LargeTotals {
             }
         }
         throw new IllegalStateException("The servers, whose logs are in benchmarks/target, answer " + trouble);
-    }
-
-    private static double secondsSince(long start) {
-        return (double) (System.nanoTime() - start) / 1e9;
     }
 }

@@ -18,7 +18,7 @@ record Launcher(Path folder) {
 
     Process start(String heap, String... arguments) throws IOException {
         List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                Jvm.JAVA,
                 "-Xmx" + heap,
                 "-jar",
                 Path.of("src/target/cacheport.jar").toAbsolutePath().toString()));

@@ -1,8 +1,9 @@
 package io.cacheport.benchmarks;
 
+import static io.cacheport.benchmarks.Rounds.secondsSince;
+
 import java.io.IOException;
 import java.nio.file.Files;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -16,8 +17,7 @@ record Processes(Report report) {
         for (int run = 0; run < seconds.length; run++) {
             seconds[run] = start(Launcher.inNewFolder());
         }
-        Arrays.sort(seconds);
-        report.figure("`serve`, start to first reply", seconds[seconds.length / 2], " s");
+        report.figure("`serve`, start to first reply", Rounds.medianOfAll(seconds), " s");
     }
 
     private static double start(Launcher launcher) throws Exception {
@@ -46,9 +46,7 @@ record Processes(Report report) {
     }
 
     private static double medianStart(Launcher launcher) throws Exception {
-        double[] seconds = {start(launcher), start(launcher), start(launcher)};
-        Arrays.sort(seconds);
-        return seconds[1];
+        return Rounds.medianOfAll(start(launcher), start(launcher), start(launcher));
     }
 
     void commands() throws Exception {
@@ -95,9 +93,5 @@ record Processes(Report report) {
                     command[0] + " failed: see " + launcher.folder().resolve("log"));
         }
         return secondsSince(start);
-    }
-
-    private static double secondsSince(long start) {
-        return (double) (System.nanoTime() - start) / 1e9;
     }
 }

@@ -17,7 +17,6 @@ import org.apache.camel.impl.DefaultCamelContext;
 import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.model.RoutesDefinition;
 import org.jspecify.annotations.Nullable;
-import org.sqlite.SQLiteDataSource;
 
 /** A peer's route, running. */
 final class Rig implements AutoCloseable {
@@ -77,9 +76,7 @@ final class Rig implements AutoCloseable {
         Sheet sheet = builder.build();
         caches.addSheet(sheet).setHazelcastInstance(load.bringsHazelcast() ? grid.hazelcast() : null);
         if (sheet.isPersistent()) {
-            SQLiteDataSource database = new SQLiteDataSource();
-            database.setUrl("jdbc:sqlite:" + grid.folder().resolve("tables.db"));
-            caches.setDataSource(database);
+            caches.setDataSource(grid.sqlite());
         }
         context.addComponent("cache", caches);
         from(FILL).to("cache:prices");

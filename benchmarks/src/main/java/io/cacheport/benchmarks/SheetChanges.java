@@ -4,6 +4,7 @@ import io.cacheport.camel.CacheComponent;
 import io.cacheport.sheet.FieldType;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetBuilder;
+import java.io.IOException;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -13,9 +14,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntConsumer;
 import java.util.stream.LongStream;
-import org.apache.camel.ProducerTemplate;
-import org.apache.camel.impl.DefaultCamelContext;
-import org.sqlite.SQLiteDataSource;
 
 /**
  * Renames a field of a million entries, or gives them other shards, while one thread looks up and another writes, each
@@ -64,32 +62,19 @@ record SheetChanges(Report report) {
     private void change(String what, int members, boolean persists, int shards) throws Exception {
         Sheet first = sheet("note", "remark", persists, 1);
         Sheet next = sheet("remark", "note", persists, shards);
+        CacheComponent caches = new CacheComponent().addSheet(first);
         try (Grid grid = new Grid(members);
-                DefaultCamelContext context = new DefaultCamelContext()) {
-            CacheComponent caches = new CacheComponent().addSheet(first);
-            caches.setHazelcastInstance(grid.isCluster() ? grid.hazelcast() : null);
-            SQLiteDataSource database = new SQLiteDataSource();
-            database.setUrl("jdbc:sqlite:" + grid.folder().resolve("tables.db"));
-            caches.setDataSource(database);
-            context.addComponent("cache", caches);
-            context.start();
-            ProducerTemplate template = context.createProducerTemplate();
-            for (int from = 0; from < ENTRIES; from += 10_000) {
-                template.sendBody(
-                        "cache:prices",
-                        Work.message(
-                                from,
-                                from + 10_000,
-                                key -> "{\"sku\":\"S" + key + "\",\"note\":\"in stock\",\"stock\":1}"));
-            }
-            under(template, () -> caches.addSheet(next).addSheet(first));
+                StartedCaches started = start(caches, grid)) {
+            started.fill(
+                    "cache:prices", ENTRIES, key -> "{\"sku\":\"S" + key + "\",\"note\":\"in stock\",\"stock\":1}");
+            under(started, () -> caches.addSheet(next).addSheet(first));
 
-            Waits idle = under(template, () -> LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(5)));
+            Waits idle = under(started, () -> LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(5)));
             Waits changing = new Waits(new long[0], new long[0]);
             long nanos = 0;
             for (int change = 0; change < CHANGES; change++) {
                 long start = System.nanoTime();
-                changing = changing.and(under(template, () -> caches.addSheet(next)));
+                changing = changing.and(under(started, () -> caches.addSheet(next)));
                 nanos += System.nanoTime() - start;
                 caches.addSheet(first);
             }
@@ -102,16 +87,20 @@ record SheetChanges(Report report) {
         }
     }
 
-    private static Waits under(ProducerTemplate template, Runnable work) {
+    private static StartedCaches start(CacheComponent caches, Grid grid) throws IOException {
+        caches.setHazelcastInstance(grid.isCluster() ? grid.hazelcast() : null);
+        caches.setDataSource(grid.sqlite());
+        return new StartedCaches(caches);
+    }
+
+    private static Waits under(StartedCaches started, Runnable work) {
         AtomicBoolean isOver = new AtomicBoolean();
         ExecutorService threads = Executors.newFixedThreadPool(2);
         try {
             CompletableFuture<long[]> lookups = CompletableFuture.supplyAsync(
-                    () -> time(isOver, key -> template.sendBody("cache:prices", "{\"sku\":\"S" + key + "\"}")),
-                    threads);
+                    () -> time(isOver, key -> started.send("cache:prices", "{\"sku\":\"S" + key + "\"}")), threads);
             CompletableFuture<long[]> writes = CompletableFuture.supplyAsync(
-                    () -> time(
-                            isOver, key -> template.sendBody("cache:prices", "{\"sku\":\"S" + key + "\",\"stock\":2}")),
+                    () -> time(isOver, key -> started.send("cache:prices", "{\"sku\":\"S" + key + "\",\"stock\":2}")),
                     threads);
             work.run();
             isOver.set(true);

@@ -2,23 +2,19 @@ package io.cacheport.benchmarks;
 
 import io.cacheport.camel.CacheComponent;
 import io.cacheport.sheet.Sheet;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.Statement;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.concurrent.Callable;
-import org.apache.camel.ProducerTemplate;
-import org.apache.camel.impl.DefaultCamelContext;
-import org.sqlite.SQLiteDataSource;
+import javax.sql.DataSource;
 
 /**
  * Overwrites a persistent document in SQLite, beside a plain blob that is synced in the same way. Each rate is a median
  * of five rounds, after two to warm up, and includes deleting what was replaced.
  */
 record StoredDocuments(Report report) {
-    private static final int ROUNDS = 7;
 
     void run() throws Exception {
         compare("1 KB", 1_000, 2_000);
@@ -29,56 +25,58 @@ record StoredDocuments(Report report) {
         byte[][] versions = {new byte[bytes], new byte[bytes]}; // SQLite does not write a page that is unchanged
         Random random = new Random(1);
         Arrays.stream(versions).forEach(random::nextBytes);
-        try (Grid grid = new Grid(1);
-                DefaultCamelContext context = new DefaultCamelContext();
-                Connection plain = sqlite(grid.folder().resolve("plain.db")).getConnection()) {
-            CacheComponent caches = new CacheComponent()
-                    .addSheet(Sheet.named("files")
-                            .kind(Sheet.Kind.DOCUMENTS)
-                            .persist()
-                            .build());
-            caches.setDataSource(sqlite(grid.folder().resolve("tables.db")));
-            context.addComponent("cache", caches);
-            context.start();
-            ProducerTemplate template = context.createProducerTemplate();
-            double ours = rate(savesARound, () -> {
-                for (int i = 0; i < savesARound; i++) {
-                    template.sendBody("cache:files:save?key=k", versions[i % 2]);
-                }
-                return template.requestBody("cache:files:clear", "");
-            });
+        try (Grid grid = new Grid(1)) {
+            report.compareRates(
+                    "Saving a persistent document of " + size,
+                    ofCache(grid.sqlite(), versions, savesARound),
+                    "a blob by JDBC",
+                    ofBlob(grid.sqlite(), versions, savesARound));
+        }
+    }
 
-            try (Statement statement = plain.createStatement()) {
-                statement.execute("PRAGMA journal_mode = WAL");
-                statement.execute("PRAGMA synchronous = FULL");
-                statement.execute("CREATE TABLE files (name VARCHAR PRIMARY KEY, content BLOB)");
-            }
-            try (PreparedStatement save = plain.prepareStatement("INSERT OR REPLACE INTO files VALUES ('k', ?)")) {
-                double its = rate(savesARound, () -> {
-                    for (int i = 0; i < savesARound; i++) {
+    private static double ofCache(DataSource database, byte[][] versions, int saves) throws Exception {
+        CacheComponent component = new CacheComponent()
+                .addSheet(Sheet.named("files")
+                        .kind(Sheet.Kind.DOCUMENTS)
+                        .persist()
+                        .build());
+        component.setDataSource(database);
+        try (StartedCaches caches = new StartedCaches(component)) {
+            return rate(saves, () -> {
+                for (int i = 0; i < saves; i++) {
+                    caches.send("cache:files:save?key=k", versions[i % 2]);
+                }
+                caches.send("cache:files:clear", "");
+                return true;
+            });
+        }
+    }
+
+    private static double ofBlob(DataSource database, byte[][] versions, int saves) throws Exception {
+        try (Connection connection = database.getConnection();
+                Statement statement = connection.createStatement()) {
+            statement.execute("PRAGMA journal_mode = WAL");
+            statement.execute("PRAGMA synchronous = FULL");
+            statement.execute("CREATE TABLE files (name VARCHAR PRIMARY KEY, content BLOB)");
+            try (PreparedStatement save = connection.prepareStatement("INSERT OR REPLACE INTO files VALUES ('k', ?)")) {
+                return rate(saves, () -> {
+                    for (int i = 0; i < saves; i++) {
                         save.setBytes(1, versions[i % 2]);
                         save.executeUpdate();
                     }
                     return true;
                 });
-                report.compareRates("Saving a persistent document of " + size, ours, "a blob by JDBC", its);
             }
         }
     }
 
-    private static SQLiteDataSource sqlite(Path file) {
-        SQLiteDataSource database = new SQLiteDataSource();
-        database.setUrl("jdbc:sqlite:" + file);
-        return database;
-    }
-
     private static double rate(int saves, Callable<?> round) throws Exception {
-        double[] rates = new double[ROUNDS];
-        for (int i = 0; i < ROUNDS; i++) {
+        double[] rates = new double[Rounds.COUNT];
+        for (int i = 0; i < Rounds.COUNT; i++) {
             long start = System.nanoTime();
             round.call();
-            rates[i] = saves * 1e9 / (double) (System.nanoTime() - start);
+            rates[i] = saves / Rounds.secondsSince(start);
         }
-        return Arrays.stream(rates).skip(2).sorted().skip(2).findFirst().orElseThrow();
+        return Rounds.median(rates);
     }
 }

@@ -1,7 +1,5 @@
 package io.cacheport.benchmarks;
 
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
@@ -17,9 +15,6 @@ import org.apache.kafka.streams.kstream.Materialized;
 
 /** The same jobs in Kafka Streams, with {@code exactly_once_v2} and its default store. A run prints its nanoseconds. */
 public final class StreamsPeer {
-    private static final ObjectMapper JSON =
-            new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
-
     private StreamsPeer() {}
 
     /** Takes the broker, the topic, how many records that has, and a folder for the state. */
@@ -59,7 +54,7 @@ public final class StreamsPeer {
 
     private static BigDecimal amountOf(String payment) {
         try {
-            return JSON.readTree(payment).required("amount").decimalValue();
+            return Forms.MAPPER.readTree(payment).required("amount").decimalValue();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -7,8 +7,6 @@ import io.cacheport.sheet.SheetBuilder;
 import java.util.Arrays;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.camel.ProducerTemplate;
-import org.apache.camel.impl.DefaultCamelContext;
 
 /** How the time for an entry grows with its sheet. The two sheets take turns, and each has the median of the later rounds. */
 record WideSheets(Report report) {
@@ -17,18 +15,15 @@ record WideSheets(Report report) {
     void run() throws Exception {
         int[] widths = {200, 800};
         long[][] times = new long[widths.length][ROUNDS];
-        try (DefaultCamelContext context = new DefaultCamelContext()) {
-            CacheComponent caches = new CacheComponent();
-            Arrays.stream(widths).forEach(fields -> caches.addSheet(sheet(fields)));
-            context.addComponent("cache", caches);
-            context.start();
-            ProducerTemplate template = context.createProducerTemplate();
+        CacheComponent component = new CacheComponent();
+        Arrays.stream(widths).forEach(fields -> component.addSheet(sheet(fields)));
+        try (StartedCaches caches = new StartedCaches(component)) {
             String[] messages =
                     Arrays.stream(widths).mapToObj(WideSheets::message).toArray(String[]::new);
             for (int round = 0; round < ROUNDS; round++) {
                 for (int i = 0; i < widths.length; i++) {
                     long start = System.nanoTime();
-                    template.sendBody("cache:wide" + widths[i], messages[i]);
+                    caches.send("cache:wide" + widths[i], messages[i]);
                     times[i][round] = System.nanoTime() - start;
                 }
             }
