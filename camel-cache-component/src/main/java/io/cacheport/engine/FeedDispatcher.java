@@ -53,12 +53,12 @@ public final class FeedDispatcher {
         boolean take(Sheet sheet, int shard, List<ChangeRow> rows);
     }
 
-    /** The feed, as seen under the sheet in force. */
-    private record View(Sheet sheet, FeedClient feed) {}
+    /** The feed under the sheet in force. A change to or from {@code "scope": "node"} makes it another table's. */
+    private record View(Sheet sheet, FeedClient feed, boolean isLocal) {}
 
     private final FeedKind kind;
     private final Routes routes;
-    private final boolean isLocal;
+
     private final Clock clock;
     private final Set<Integer> followed = ConcurrentHashMap.newKeySet();
     private final BackgroundTasks.Task delivery;
@@ -81,8 +81,7 @@ public final class FeedDispatcher {
         this.kind = kind;
         this.routes = routes;
         this.clock = table.clock();
-        this.isLocal = table.isLocal();
-        this.view = new View(sheet, table.feed(kind));
+        this.view = new View(sheet, table.feed(kind), table.isLocal());
         // This server's own writes wake the task at once. Polling covers the writes of servers that have no route, or
         // have died.
         this.delivery = tasks.every(Duration.ofMillis(kind == FeedKind.CHANGES ? 250 : 1000), this::deliverAll);
@@ -92,8 +91,10 @@ public final class FeedDispatcher {
     }
 
     /** Switches to the table that has taken over after a change of sheet. */
-    void moveTo(RunningTable table) {
-        view = new View(table.sheet(), table.table().feed(kind));
+    void moveTo(TableClient table) {
+        View next = new View(table.sheet(), table.feed(kind), table.isLocal());
+        next.feed.onNews(delivery::nudge);
+        view = next;
     }
 
     /** Looks for rows now, rather than at the next poll. */
@@ -103,7 +104,7 @@ public final class FeedDispatcher {
 
     /** Whether the rows are kept only in this server, and so must be delivered before it stops. */
     public boolean isLocal() {
-        return isLocal;
+        return view.isLocal;
     }
 
     /** Whether a delivery is running, or about to. */
@@ -201,7 +202,7 @@ public final class FeedDispatcher {
 
     /** Stops, once the rows that would be lost with this server have been delivered or a few seconds have passed. */
     void close() {
-        if (isLocal) {
+        if (isLocal()) {
             delivery.nudge();
             Deadline deadline = clock.deadlineIn(DRAIN);
             while (delivery.isBusy() && !deadline.hasPassed()) {

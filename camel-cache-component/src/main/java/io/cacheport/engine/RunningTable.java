@@ -65,7 +65,7 @@ public final class RunningTable extends RunningCache {
     void takeOverFrom(RunningCache before) {
         ((RunningTable) before).stopLoading();
         ((RunningTable) before).missCounts.close();
-        dispatchers.values().forEach(dispatcher -> dispatcher.moveTo(this));
+        dispatchers.values().forEach(dispatcher -> dispatcher.moveTo(table));
     }
 
     @Override
