@@ -114,7 +114,9 @@ final class Chunks {
         }
 
         /**
-         * Returns the deadline for storing the head, by the clock that read {@code timeBefore} before the upload began.
+         * Returns the deadline for storing the head, in the time of the table of heads.
+         *
+         * @param timeBefore that table's time just before the upload began
          */
         long deadline(long timeBefore) {
             return timeBefore + TimeUnit.NANOSECONDS.toMillis(lastSentNanos - beganNanos + patienceNanos);
@@ -249,7 +251,7 @@ final class Chunks {
         heap.remove(sets.stream().flatMap(ChunkSet::names).toList());
     }
 
-    /** Has the database follow what has been discarded. */
+    /** Deletes from the database the chunks that have been discarded. */
     void deleteDiscarded(TableClient heads) {
         DurableChunks database = durable.get();
         if (database != null) {

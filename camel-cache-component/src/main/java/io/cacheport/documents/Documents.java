@@ -64,7 +64,7 @@ public final class Documents {
     /** How long chunks that no head names are left alone: longer than the store goes on retrying a call. */
     private static final Duration GRACE = Duration.ofMinutes(1);
 
-    /** After a pass over every head of a large cache, the rest lasts this many times as long as the pass. */
+    /** The pause after a pass over every head is this many times as long as the pass. */
     private static final int REST_PER_WORK = 20;
 
     private static final int FEW_DOCUMENTS = 10_000;
@@ -79,6 +79,7 @@ public final class Documents {
         BEFORE
     }
 
+    /** The bytes of all documents, as last added up. */
     private record Census(long bytes, Deadline goodUntil) {}
 
     private final Duration grace;
@@ -90,7 +91,7 @@ public final class Documents {
     private final TableClient heads;
     private final DocumentWriter writer;
     private volatile Census census;
-    private volatile Deadline nextSearch;
+    private volatile Deadline nextSearchForStrays;
 
     /**
      * Opens a cache's documents.
@@ -108,8 +109,8 @@ public final class Documents {
     /** Opens a cache's documents on any cluster. {@code grace} is how long chunks that no head names are left alone. */
     public Documents(Sheet sheet, TransportFactory tables, ChunkHeap heap, LongConsumer expired, Duration grace) {
         clock = tables.clock();
-        nextSearch = clock.deadlineIn(Duration.ZERO);
-        census = new Census(0, nextSearch);
+        nextSearchForStrays = clock.deadlineIn(Duration.ZERO);
+        census = new Census(0, nextSearchForStrays);
         openDatabase = () -> new DurableChunks(tables.openChunks(sheet), grace, clock);
         table = tables.heads(sheet, DocumentHead.sheetFor(sheet));
         Chunks opened = new Chunks(heap, () -> isPersistent() ? database() : null, grace, clock);
@@ -306,7 +307,7 @@ public final class Documents {
         }
     }
 
-    /** It is stored with the request id, and so never changes. */
+    /** A database keeps this fingerprint with the request id, so how it is made must never change. */
     static long fingerprintOfDelete(String key, LookupType lookup) {
         return new Fingerprint("delete " + lookup + " " + key).finish();
     }
@@ -350,9 +351,9 @@ public final class Documents {
         long millis = heads.sweep().millisUntilNext();
         chunks.deleteDiscarded(heads);
         long start = clock.nanos();
-        if (nextSearch.hasPassed()) {
+        if (nextSearchForStrays.hasPassed()) {
             chunks.removeStrays(heads, this::namedSets);
-            nextSearch = clock.deadlineIn(restAfter(start).plus(grace.dividedBy(2)));
+            nextSearchForStrays = clock.deadlineIn(restAfter(start).plus(grace.dividedBy(2)));
         }
         return millis;
     }

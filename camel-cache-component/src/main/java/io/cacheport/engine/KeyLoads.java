@@ -105,9 +105,9 @@ final class KeyLoads {
     /**
      * Loads full keys, by their identity. It stops after a failure that has nothing to fall back on.
      *
-     * @param again whether to also load keys whose stored entry is due for a refresh
+     * @param isRefresh whether to also load keys whose stored entry is due for a refresh
      */
-    Map<String, Loaded> load(Map<String, Entry> keys, Loader.Backend source, boolean again) {
+    Map<String, Loaded> load(Map<String, Entry> keys, Loader.Backend source, boolean isRefresh) {
         Map<String, Loaded> results = new LinkedHashMap<>();
         Deque<Load> waiting = new ArrayDeque<>();
         keys.forEach((identity, wanted) -> waiting.add(new Load(identity, wanted)));
@@ -118,16 +118,20 @@ final class KeyLoads {
             while (ours.size() < atOnce && !waiting.isEmpty()) {
                 Load load = waiting.remove();
                 Load other = underWay.putIfAbsent(load.identity, load);
-                (other == null ? ours : others).add(other == null ? load : other);
+                if (other == null) {
+                    ours.add(load);
+                } else {
+                    others.add(other);
+                }
             }
-            run(ours, source, again);
+            run(ours, source, isRefresh);
             for (Load load : Stream.concat(ours.stream(), others.stream()).toList()) {
                 Loaded loaded = await(load);
                 if (loaded.overtaken && others.contains(load)) {
                     waiting.add(new Load(load.identity, load.key));
                 } else {
                     results.put(load.identity, loaded);
-                    failed |= loaded.failure != null && (loaded.entry == null || again);
+                    failed |= loaded.failure != null && (loaded.entry == null || isRefresh);
                 }
             }
         }
@@ -148,10 +152,10 @@ final class KeyLoads {
         }
     }
 
-    private void run(List<Load> loads, Loader.Backend source, boolean again) {
+    private void run(List<Load> loads, Loader.Backend source, boolean isRefresh) {
         long token = ThreadLocalRandom.current().nextLong();
         try {
-            store(ask(watch(loads, token, again), source), token);
+            store(ask(watch(loads, token, isRefresh), source), token);
         } catch (RuntimeException | Error e) {
             loads.forEach(load -> {
                 underWay.remove(load.identity, load);
@@ -167,13 +171,13 @@ final class KeyLoads {
     }
 
     /** Returns the loads that the table still has no answer for. */
-    private List<Load> watch(List<Load> loads, long token, boolean again) {
+    private List<Load> watch(List<Load> loads, long token, boolean isRefresh) {
         List<Step> steps = new ArrayList<>();
         loads.forEach(load -> steps.add(new Step.Watch(steps.size(), load.key, token)));
         List<Load> unanswered = new ArrayList<>();
         for (Row row : apply(steps)) {
             Load load = loads.get(row.index());
-            if (row.action() == Action.FOUND && !(again && row.hint() == LoaderHint.REFRESH)) {
+            if (row.action() == Action.FOUND && !(isRefresh && row.hint() == LoaderHint.REFRESH)) {
                 end(load, Loaded.of(row.entry()));
             } else if (row.hint() == LoaderHint.KNOWN_MISS) {
                 end(load, Loaded.of(null));

@@ -38,14 +38,14 @@ public final class OpenCache {
     private static final long SHORTEST_SWEEP_MILLIS = 250;
 
     /**
-     * An upper bound, as the clock may be changed meanwhile, or an entry be given its own time to live. A sweep is also how
-     * an idle server learns of a new sheet.
+     * No sweep is put off for longer, as the clock may be set meanwhile, or an entry be given its own time to live. A sweep is
+     * also how an idle server learns of a new sheet.
      */
     private static final long LONGEST_SWEEP_MILLIS = 5000;
 
     /** Work under one sheet. */
     public interface Work<T, E extends Exception> {
-        /** Does it. If this throws {@link SheetChanged}, it must be safe to do again. */
+        /** Does the work. If this throws {@link SheetChanged}, it must be safe to do again. */
         T under(RunningCache running) throws E;
     }
 
@@ -65,7 +65,9 @@ public final class OpenCache {
     private volatile Runnable announce = () -> {};
     private volatile boolean closed;
 
-    @GuardedBy("counts")
+    private final Object charging = new Object();
+
+    @GuardedBy("charging")
     private long chargedBytes;
 
     OpenCache(Sheet sheet, Store store, Clears ofServer, BackgroundTasks sweeps, Overhead overhead) {
@@ -113,9 +115,10 @@ public final class OpenCache {
     }
 
     /**
-     * Says what is to happen when another sheet comes into force. Neither may wait for a call to the cache.
+     * Sets two listeners for when another sheet comes into force. Neither may wait for a call to the cache.
      *
-     * @param before is given the cache under that sheet, before any message is
+     * @param before prepares the cache under that sheet, before any message reaches it
+     * @param after runs once messages do
      */
     public void onChange(Consumer<RunningCache> before, Runnable after) {
         prepare = before;
@@ -154,7 +157,7 @@ public final class OpenCache {
 
     /** A shard that a later sheet gives up stays open, so the charge never falls. */
     private boolean charge(Sheet sheet) {
-        synchronized (counts) {
+        synchronized (charging) {
             long more = Math.max(bytesOf(sheet) - chargedBytes, 0);
             boolean fits = more == 0 || overhead.take(more);
             chargedBytes += fits ? more : 0;
@@ -217,7 +220,7 @@ public final class OpenCache {
         if (!isDryRun) {
             given = sheet;
             if (sheet.kind() == Sheet.Kind.DOCUMENTS) {
-                takeOver(table().client()); // the heads' sheet has no description
+                takeOver(table().client()); // if only the description has changed, the table of heads has told nobody
             }
         }
         return done;
@@ -275,7 +278,7 @@ public final class OpenCache {
         if (opened != null) {
             opened.close();
         }
-        synchronized (counts) {
+        synchronized (charging) {
             overhead.release(chargedBytes);
             chargedBytes = 0;
         }
