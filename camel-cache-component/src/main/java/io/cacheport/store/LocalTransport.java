@@ -20,13 +20,13 @@ import org.jspecify.annotations.Nullable;
 final class LocalTransport implements Journal.Owner {
     private final Shard shard;
     private final ShardEnvironment environment;
-    private final Runnable checkRunning;
+    private final Deployment deployment;
     private volatile boolean isTakenOver;
 
-    LocalTransport(Shard shard, ShardEnvironment environment, Runnable checkRunning) {
+    LocalTransport(Shard shard, ShardEnvironment environment, Deployment deployment) {
         this.shard = shard;
         this.environment = environment;
-        this.checkRunning = checkRunning;
+        this.deployment = deployment;
         shard.charge(environment);
     }
 
@@ -66,7 +66,7 @@ final class LocalTransport implements Journal.Owner {
 
     @Override
     public Response send(Call call) {
-        checkRunning.run();
+        deployment.checkRunning();
         if (isTakenOver) {
             throw takenOver(null);
         }

@@ -12,13 +12,13 @@ import org.jspecify.annotations.Nullable;
 /** The chunks of a server that has no cluster. It keeps the very arrays that it is given, and hands those out. */
 final class LoneChunks implements ChunkHeap, Account.Holder {
     private final Map<String, byte[]> chunks = new ConcurrentHashMap<>();
-    private final TransportFactory server;
+    private final Deployment server;
     private final MemoryBudget budget;
     private final Account account;
 
-    LoneChunks(TransportFactory server) {
+    LoneChunks(Deployment server, MemoryBudget budget) {
         this.server = server;
-        this.budget = server.environment().budget();
+        this.budget = budget;
         this.account = budget.open(this);
     }
 

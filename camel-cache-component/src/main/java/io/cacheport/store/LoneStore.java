@@ -10,17 +10,17 @@ import io.cacheport.store.roster.ServerList;
 import io.cacheport.time.Clock;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The store of a server that has no cluster. It is plain heap, with no thread or socket, and ends when it is closed. */
 public final class LoneStore implements Store {
+    private final Deployment.Lone deployment = new Deployment.Lone();
     private final TransportFactory transports;
     private final Map<String, LoneChunks> chunks = new ConcurrentHashMap<>();
 
     public LoneStore(MemoryBudget budget, Clock clock) {
-        transports = new TransportFactory(null, new ShardEnvironment(budget, false, clock), new Random());
+        transports = new TransportFactory(deployment, new ShardEnvironment(budget, false, clock));
     }
 
     @Override
@@ -30,12 +30,12 @@ public final class LoneStore implements Store {
 
     @Override
     public boolean isRunning() {
-        return transports.isRunning();
+        return deployment.isRunning();
     }
 
     @Override
     public @Nullable String trouble() {
-        return isRunning() ? null : TransportFactory.STOPPED;
+        return isRunning() ? null : Deployment.Lone.STOPPED;
     }
 
     @Override
@@ -60,7 +60,7 @@ public final class LoneStore implements Store {
 
     @Override
     public ChunkHeap openChunks(Sheet documents) {
-        return chunks.computeIfAbsent(documents.name(), unused -> new LoneChunks(transports));
+        return chunks.computeIfAbsent(documents.name(), unused -> new LoneChunks(deployment, budget()));
     }
 
     @Override
@@ -71,6 +71,7 @@ public final class LoneStore implements Store {
     @Override
     public void close() {
         transports.close();
+        deployment.stop();
         chunks.values().forEach(LoneChunks::release);
     }
 }

@@ -1,5 +1,6 @@
 package io.cacheport.store;
 
+import io.cacheport.time.Clock;
 import io.cacheport.shard.ShardEnvironment;
 import java.time.Duration;
 import java.util.function.Supplier;
@@ -22,12 +23,13 @@ public final class Retries {
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(1);
 
     private final ClusterLink cluster;
-    private final ShardEnvironment environment;
+    private final Clock clock;
     private final RandomGenerator jitter;
 
-    Retries(ClusterLink cluster, ShardEnvironment environment, RandomGenerator jitter) {
+    /** {@code jitter} spreads the retries, and must be safe for several threads. */
+    public Retries(ClusterLink cluster, Clock clock, RandomGenerator jitter) {
         this.cluster = cluster;
-        this.environment = environment;
+        this.clock = clock;
         this.jitter = jitter;
     }
 
@@ -42,8 +44,8 @@ public final class Retries {
             try {
                 return call.get();
             } catch (RuntimeException e) {
-                firstFailure = failures == 0 ? environment.clock().nanos() : firstFailure;
-                pauseOrThrow(e, environment.clock().since(firstFailure));
+                firstFailure = failures == 0 ? clock.nanos() : firstFailure;
+                pauseOrThrow(e, clock.since(firstFailure));
             }
         }
     }
@@ -65,7 +67,7 @@ public final class Retries {
         }
         // The pauses grow, or the retries would take the cores from the moves that they are waiting for.
         long pause = Math.min(PAUSE.toNanos() + waited.toNanos() / 8, LONGEST_PAUSE.toNanos());
-        environment.clock().pause(Duration.ofNanos(jitter.nextLong(2 * pause)));
+        clock.pause(Duration.ofNanos(jitter.nextLong(2 * pause)));
     }
 
     private boolean mayRecover() {

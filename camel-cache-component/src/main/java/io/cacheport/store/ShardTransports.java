@@ -69,14 +69,13 @@ public final class ShardTransports {
         this.recovery = new TransactionRecovery(
                 sheet.name(), (shard, command) -> of(shard).send(new Call(command)));
         // A running table may be persistent while this server's sheet is not, or the other way round.
-        this.sheet = home == Home.CLUSTER
-                        && factory.retries()
-                                        .call(() -> factory.cluster()
-                                                .ownerOf(TransportFactory.keyOf(name, 0))
-                                                .run(new Call(new Command.Peek())))
-                                instanceof Response.Described running
-                ? running.sheet()
-                : sheet;
+        this.sheet = home == Home.CLUSTER ? runningSheetOr(factory.cluster(), name, sheet) : sheet;
+    }
+
+    private static Sheet runningSheetOr(Deployment.Clustered cluster, String name, Sheet own) {
+        String first = TransportFactory.keyOf(name, 0);
+        Response response = cluster.retries().call(() -> cluster.link().ownerOf(first).run(new Call(new Command.Peek())));
+        return response instanceof Response.Described running ? running.sheet() : own;
     }
 
     /** Returns the latest sheet that is known to be in force. */
@@ -262,14 +261,14 @@ public final class ShardTransports {
 
         private Journal.Owner owner(@Nullable Function<Position, DatabaseRecovery> database) {
             if (!isLocal()) {
-                return new ClusterTransport(
-                        factory.cluster(), factory.retries(), () -> sheet, key, database, home == Home.DISPOSABLE);
+                Deployment.Clustered cluster = factory.cluster();
+ return new ClusterTransport(cluster.link(), cluster.retries(), () -> sheet, key, database, home == Home.DISPOSABLE);
             }
             Shard shard = database != null
                     ? LocalTransport.resume(local, database, factory.environment())
                     : local != null ? local : new Shard(sheet);
             local = shard;
-            return new LocalTransport(shard, factory.environment(), factory::checkRunning);
+            return new LocalTransport(shard, factory.environment(), factory.deployment());
         }
 
         private Journal journal(boolean isNewToDatabase) {

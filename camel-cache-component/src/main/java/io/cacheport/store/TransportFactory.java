@@ -23,13 +23,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens a server's tables, and has what their {@link ShardTransports} share. */
 public final class TransportFactory implements AutoCloseable {
-    static final String STOPPED = "the caches have been stopped";
+    
 
     /** However many persistent shards there are, their upkeep takes no more threads than this. */
     private static final int UPKEEP_THREADS = 8;
 
-    private final @Nullable ClusterLink cluster;
-    private final @Nullable Retries retries;
+    private final Deployment deployment;
     private final ShardEnvironment environment;
     private final Map<Sheet, CacheTable> prepared = new ConcurrentHashMap<>();
 
@@ -38,17 +37,10 @@ public final class TransportFactory implements AutoCloseable {
     private volatile @Nullable DataSource dataSource;
     private volatile @Nullable Persistence persistence;
     private volatile Consumer<Sheet> otherServers = sheet -> {};
-    private volatile boolean closed;
+    
 
-    /**
-     * Makes a factory.
-     *
-     * @param cluster null for a server that has none
-     * @param jitter spreads the retries, and must be safe for several threads
-     */
-    public TransportFactory(@Nullable ClusterLink cluster, ShardEnvironment environment, RandomGenerator jitter) {
-        this.cluster = cluster;
-        this.retries = cluster == null ? null : new Retries(cluster, environment, jitter);
+    public TransportFactory(Deployment deployment, ShardEnvironment environment) {
+        this.deployment = deployment;
         this.environment = environment;
     }
 
@@ -68,27 +60,18 @@ public final class TransportFactory implements AutoCloseable {
         otherServers.accept(next);
     }
 
-    public Retries retries() {
-        return requireNonNull(retries);
-    }
-
     /** Returns the clock of this server. */
     public Clock clock() {
         return environment.clock();
     }
 
-    ClusterLink cluster() {
-        return requireNonNull(cluster);
+    Deployment deployment() {
+        return deployment;
     }
 
-    boolean isRunning() {
-        return cluster == null ? !closed : cluster.isRunning();
-    }
-
-    void checkRunning() {
-        if (!isRunning()) {
-            throw Retries.unreachable(cluster == null ? STOPPED : Retries.SHUT_DOWN, null);
-        }
+    /** Only a table whose {@link Home} is in a cluster may ask. */
+    Deployment.Clustered cluster() {
+        return (Deployment.Clustered) deployment;
     }
 
     ShardEnvironment environment() {
@@ -227,18 +210,10 @@ public final class TransportFactory implements AutoCloseable {
                         sheet.name()
                                 + " has \"persist\": true, but no database; set the component's option dataSource to a PostgreSQL or SQLite");
             }
-            open = new Persistence(this::agreeOnName, this::isLastServer, environment, database, requireNonNull(tasks));
+            open = new Persistence(deployment, environment, database, requireNonNull(tasks));
             persistence = open;
         }
         return open;
-    }
-
-    private String agreeOnName(String proposed) {
-        return cluster == null ? proposed : retries().call(() -> cluster().agreeOnName(proposed));
-    }
-
-    private boolean isLastServer() {
-        return cluster == null || (cluster.isRunning() && cluster.members() == 1);
     }
 
     /** Returns why some persistent cache takes no writes, or null if all do. */
@@ -254,6 +229,6 @@ public final class TransportFactory implements AutoCloseable {
         if (open != null) {
             open.close();
         }
-        closed = true;
+        
     }
 }

@@ -3,6 +3,8 @@ package io.cacheport.simulation;
 import io.cacheport.shard.ShardEnvironment;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.CacheTable;
+import io.cacheport.store.Deployment;
+import io.cacheport.store.Retries;
 import io.cacheport.store.StoreException;
 import io.cacheport.store.TableClient;
 import io.cacheport.store.TransportFactory;
@@ -25,10 +27,10 @@ final class Server {
         this.scheduler = scheduler;
         this.member = member;
         this.tasks = new SimulatedTasks(scheduler, member.machine);
+        SimulatedLink link = new SimulatedLink(scheduler, network, member);
         this.transports = new TransportFactory(
-                new SimulatedLink(scheduler, network, member),
-                new ShardEnvironment(member.host.budget(), true, member.host.clock()),
-                scheduler.random);
+                new Deployment.Clustered(link, new Retries(link, member.host.clock(), scheduler.random)),
+                new ShardEnvironment(member.host.budget(), true, member.host.clock()));
         transports.equip(tasks, database);
     }
 

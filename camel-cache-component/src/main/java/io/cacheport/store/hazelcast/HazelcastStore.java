@@ -8,6 +8,7 @@ import io.cacheport.shard.ShardEnvironment;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.Cluster;
 import io.cacheport.store.ClusterLink;
+import io.cacheport.store.Deployment;
 import io.cacheport.store.Retries;
 import io.cacheport.store.Store;
 import io.cacheport.store.StoreException;
@@ -33,6 +34,7 @@ public final class HazelcastStore implements Store {
     private final HazelcastInstance hazelcast;
 
     private final HazelcastLink cluster;
+    private final Retries retries;
     private final TransportFactory transports;
 
     /** The member that the store has started to join a cluster, if it has. */
@@ -44,7 +46,8 @@ public final class HazelcastStore implements Store {
         this.hazelcast = hazelcast;
 
         this.cluster = new HazelcastLink(hazelcast);
-        this.transports = new TransportFactory(cluster, environment, new Random());
+        this.retries = new Retries(cluster, environment.clock(), new Random());
+        this.transports = new TransportFactory(new Deployment.Clustered(cluster, retries), environment);
         if (Cluster.isMember(hazelcast)) {
             MemberMemory.install(hazelcast, environment);
         }
@@ -168,7 +171,7 @@ public final class HazelcastStore implements Store {
 
     /** See {@link Retries#call}. */
     <T> T call(Supplier<T> call) {
-        return transports.retries().call(call);
+        return retries.call(call);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.cacheport.store.journal;
 
+import io.cacheport.store.Deployment;
 import io.cacheport.persist.ChunkRows;
 import io.cacheport.persist.Database;
 import io.cacheport.persist.DatabaseException;
@@ -29,8 +30,7 @@ import org.slf4j.LoggerFactory;
 public final class Persistence implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Persistence.class);
 
-    private final UnaryOperator<String> agreement;
-    private final BooleanSupplier isLastServer;
+    private final Deployment deployment;
     private final ShardEnvironment environment;
     private final Database database;
     private final DatabaseLease lease;
@@ -44,20 +44,13 @@ public final class Persistence implements AutoCloseable {
     private final AtomicInteger losses = new AtomicInteger();
     private volatile boolean holdsAny;
 
-    /**
-     * Connects.
-     *
-     * @param agreement takes a name that this server proposes, and returns the one that its cluster has
-     * @param isLastServer whether no other server goes by that name
-     */
+    /** Connects. */
     public Persistence(
-            UnaryOperator<String> agreement,
-            BooleanSupplier isLastServer,
+            Deployment deployment,
             ShardEnvironment environment,
             DataSource source,
             BackgroundTasks tasks) {
-        this.agreement = agreement;
-        this.isLastServer = isLastServer;
+        this.deployment = deployment;
         this.environment = environment;
         this.database = call(() -> new Database(source, environment.clock()));
         this.lease = new DatabaseLease(database);
@@ -107,7 +100,7 @@ public final class Persistence implements AutoCloseable {
      * off can't get.
      */
     private String name() {
-        return agreement.apply(ownName);
+        return deployment.agreeOnName(ownName);
     }
 
     /** Throws if another running server or cluster holds a shard. */
@@ -222,7 +215,7 @@ public final class Persistence implements AutoCloseable {
     public void close() {
         heartbeat.stop();
         try {
-            if (holdsAny && trouble() == null && isLastServer.getAsBoolean()) {
+            if (holdsAny && trouble() == null && deployment.isLastServer()) {
                 lease.withdraw(name());
             }
         } catch (DatabaseException | StoreException e) {
