@@ -8,6 +8,7 @@ import io.cacheport.sheet.SheetException;
 import io.cacheport.store.CacheTable;
 import io.cacheport.store.Store;
 import io.cacheport.store.StoreException;
+import io.cacheport.store.UpgradeRehearsal;
 import io.cacheport.store.clear.Clears;
 import io.cacheport.time.BackgroundTasks;
 import java.time.Duration;
@@ -128,13 +129,14 @@ public final class Engine implements AutoCloseable {
         List<Sheet> stored = sheets.stream()
                 .filter(sheet -> sheet.isPersistent() && sheet.kind() == Sheet.Kind.TABLE)
                 .toList();
-        if (stored.isEmpty() || !store.transports().wouldUpgrade(stored.get(0))) {
+        UpgradeRehearsal rehearsal = new UpgradeRehearsal(store);
+        if (stored.isEmpty() || !rehearsal.isDue(stored.get(0))) {
             return;
         }
         List<String> faults = new ArrayList<>();
-        stored.forEach(sheet -> collect(faults, () -> store.transports().rehearseStart(sheet)));
+        stored.forEach(sheet -> collect(faults, () -> rehearsal.check(sheet)));
         // If another server has started meanwhile, the copies may be of different instants.
-        if (!faults.isEmpty() && store.transports().wouldUpgrade(stored.get(0))) {
+        if (!faults.isEmpty() && rehearsal.isDue(stored.get(0))) {
             throw new SheetException(faults);
         }
     }

@@ -17,13 +17,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import java.util.random.RandomGenerator;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** Opens a server's tables, and has what their {@link ShardTransports} share. */
 public final class TransportFactory implements AutoCloseable {
-    
 
     /** However many persistent shards there are, their upkeep takes no more threads than this. */
     private static final int UPKEEP_THREADS = 8;
@@ -37,7 +35,6 @@ public final class TransportFactory implements AutoCloseable {
     private volatile @Nullable DataSource dataSource;
     private volatile @Nullable Persistence persistence;
     private volatile Consumer<Sheet> otherServers = sheet -> {};
-    
 
     public TransportFactory(Deployment deployment, ShardEnvironment environment) {
         this.deployment = deployment;
@@ -95,32 +92,6 @@ public final class TransportFactory implements AutoCloseable {
         CacheTable table = heads == null ? table(sheet) : heads(sheet, heads);
         prepared.put(sheet, table);
         return table;
-    }
-
-    /** Whether opening a table would take its database from an earlier release's version to this one's, for good. */
-    public boolean wouldUpgrade(Sheet persistent) {
-        return persistence(persistent).isOfEarlierRelease();
-    }
-
-    /**
-     * Checks that a persistent table which runs nowhere could start with a sheet, and writes nothing to the database.
-     *
-     * @throws SheetException if not
-     */
-    public void rehearseStart(Sheet sheet) {
-        OpenTable copy = new OpenTable(
-                new ShardTransports(this, sheet, sheet.name(), Home.REHEARSAL),
-                sheet,
-                new ShardCalls(null, new FeedReaders(), true),
-                environment.clock(),
-                false);
-        try {
-            if (copy.sheetToReplace() != null) {
-                copy.previewStart();
-            }
-        } finally {
-            copy.close();
-        }
     }
 
     /** Closes a table that has been prepared, and is not wanted after all. */
@@ -229,6 +200,5 @@ public final class TransportFactory implements AutoCloseable {
         if (open != null) {
             open.close();
         }
-        
     }
 }
