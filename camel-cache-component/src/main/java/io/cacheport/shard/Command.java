@@ -23,8 +23,10 @@ public sealed interface Command
         permits Command.Update,
                 Command.Query,
                 Command.Apply,
-                FeedCommand,
-                TopicCommand,
+                TermCommand,
+ StagingCommand,
+ FeedCommand,
+ TopicCommand,
                 CopyCommand,
                 LogCommand,
                 CoordinatorCommand {
@@ -111,87 +113,6 @@ public sealed interface Command
         @Override
         default boolean changes() {
             return false;
-        }
-    }
-
-    /**
-     * Begins a term, if the copy has every write that was acknowledged. A blank copy becomes a new shard.
-     *
-     * @param sheet the sheet of a new shard
-     * @param term the term, which the members have promised to nobody else
-     * @param members those members, as a {@link ClusterView} names them
-     * @param known what each of them knows of the shard
-     * @param least how far a copy must have come to have every acknowledged write
-     * @param mayBeLost whether to go on from this copy even if it is blank or outdated, and count the shard as lost
-     */
-    record Claim(Sheet sheet, long term, long members, List<TermRecord> known, Position least, boolean mayBeLost)
-            implements Update {
-        /** The claim of a shard that the members alone know of. */
-        public Claim(Sheet sheet, long term, long members, List<TermRecord> known, boolean mayBeLost) {
-            this(sheet, term, members, known, TermRecord.latestOf(known).position(), mayBeLost);
-        }
-
-        @Override
-        public boolean suitsAnyEpoch() {
-            return true;
-        }
-
-        @Override
-        public boolean opensTerm() {
-            return true;
-        }
-
-        @Override
-        public Response run(ShardState shard, CommandContext context) {
-            ClusterView view = requireNonNull(context.view());
-            if (view.members() != members
-                    || view.stamp() == ClusterView.NO_MAJORITY
-                    || term <= shard.position().term()) {
-                return new Response.Unclaimed(shard.position());
-            }
-            boolean outdated = shard.position().compareTo(least) < 0;
-            if (outdated && !mayBeLost) {
-                return new Response.Missing();
-            }
-            shard.permit().claim(term, view);
-            return shard.beginTerm(context, term, known, outdated);
-        }
-    }
-
-    /** Lets the copy serve, now that every member has been told of the term that it has begun. */
-    record Open(long term) implements Update {
-        @Override
-        public boolean suitsAnyEpoch() {
-            return true;
-        }
-
-        @Override
-        public boolean opensTerm() {
-            return true;
-        }
-
-        @Override
-        public Response run(ShardState shard, CommandContext context) {
-            shard.permit().open(term, requireNonNull(context.view()));
-            return new Describe().run(shard, context);
-        }
-    }
-
-    /** Asks whichever copy the owner has for its sheet, even if that copy may not serve. It makes no shard. */
-    record Peek() implements Query {
-        @Override
-        public boolean suitsAnyEpoch() {
-            return true;
-        }
-
-        @Override
-        public boolean opensTerm() {
-            return true;
-        }
-
-        @Override
-        public Response run(ShardState shard, CommandContext context) {
-            return shard.describe(context.now());
         }
     }
 
@@ -319,129 +240,6 @@ public sealed interface Command
                     new Effect.Clearance(forgetsIds),
                     shard.table().size(context.now()),
                     List::of);
-        }
-    }
-
-    /**
-     * Begins a new table, if no other is being built.
-     *
-     * @param name what the caller calls the new table
-     * @param since the shard's latest commit when the load began, which may have had to wait for its turn
-     */
-    record BeginStaging(long name, long since) implements Update {
-        @Override
-        public boolean waitsFor(PendingChange change) {
-            return change.hasReached(PendingChange.Phase.COPYING);
-        }
-
-        /** The caller may hold earlier shards, and must keep those alive. */
-        @Override
-        public Response whileWaiting(ShardState shard, CommandContext context) {
-            return new Response.Occupied();
-        }
-
-        @Override
-        public Response run(ShardState shard, CommandContext context) {
-            if (!shard.stagingLease().isFree(context.now())) {
-                return new Response.Occupied();
-            }
-            // A shard that has been made anew meanwhile counts its commits from the start.
-            long known = Math.min(since, shard.position().sequence());
-            return shard.commit(context, new Effect.StagingBegun(name, context.now(), known), 0, List::of);
-        }
-    }
-
-    /**
-     * Adds entries to a new table, or with none shows that its caller is alive.
-     *
-     * @param name what the caller calls the new table
-     */
-    record Stage(long name, List<StagedEntry> batch) implements Update {
-        @Override
-        public Response run(ShardState shard, CommandContext context) {
-            if (!shard.stagingLease().builds(name)) {
-                return new Response.Occupied();
-            }
-            shard.table().checkRoom(batch, shard.feeds().besideSwap(context.limit(), batch));
-            return shard.commit(context, new Effect.Staged(name, context.now(), batch), 0, List::of);
-        }
-    }
-
-    /** Asks what a {@link Replace} with a new table would do. */
-    record PreviewReplace(long name) implements Query {
-        @Override
-        public Response run(ShardState shard, CommandContext context) {
-            if (!shard.stagingLease().builds(name)) {
-                return new Response.Occupied();
-            }
-            return new Response.WouldReplace(
-                    shard.table().previewSwap(shard.stagingLease().writes().sinceLoadBegan(), context.now()));
-        }
-    }
-
-    /**
-     * Puts a new table in the place of the entries. The checksum and the topic are those of {@link LoadState}.
-     *
-     * @param deletes may refuse the swap, and so is given only to the shard that swaps first
-     */
-    record Replace(
-            long name,
-            boolean isFromSource,
-            long checksum,
-            @Nullable TopicPosition topic,
-            @Nullable String user,
-            @Nullable DeleteCheck deletes)
-            implements Update {
-        /** A swap of no user's, with no limit. */
-        public Replace(long name, boolean isFromSource, long checksum, @Nullable TopicPosition topic) {
-            this(name, isFromSource, checksum, topic, null, null);
-        }
-
-        /** Returns the same swap with a limit on its deletes. */
-        public Replace under(DeleteCheck limit) {
-            return new Replace(name, isFromSource, checksum, topic, user, limit);
-        }
-
-        @Override
-        public boolean isAwaited() {
-            return true;
-        }
-
-        @Override
-        public @Nullable Feed heldUpBy(Feeds feeds, long now) {
-            return feeds.full();
-        }
-
-        @Override
-        public Response run(ShardState shard, CommandContext context) {
-            if (!shard.stagingLease().builds(name)) {
-                return new Response.Occupied();
-            }
-            shard.prepared().awaitAll();
-            Replaced counts =
-                    shard.table().prepareSwap(shard.stagingLease().writes().sinceLoadBegan(), context.now());
-            if (deletes != null) {
-                deletes.check(shard.name(), counts);
-            }
-            int entries = Math.toIntExact(counts.added() + counts.updated() + counts.unchanged());
-            return shard.commit(
-                    context.by(user),
-                    new Effect.Replacement(counts, context.now(), isFromSource, checksum, topic),
-                    entries,
-                    () -> shard.table().sweep(context.now()));
-        }
-    }
-
-    /** Gives a new table up. With an error, that was a load of the source that has failed. */
-    record Abandon(long name, String error, String detail) implements Update {
-        @Override
-        public Response run(ShardState shard, CommandContext context) {
-            if (!shard.stagingLease().builds(name)) {
-                return new Response.Occupied();
-            }
-            LoadState before = shard.source();
-            LoadState after = error.isEmpty() ? before : before.failed(context.now(), error, detail);
-            return shard.commit(context, new Effect.Abandonment(after), 0, List::of);
         }
     }
 

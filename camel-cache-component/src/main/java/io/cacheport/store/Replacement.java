@@ -1,5 +1,6 @@
 package io.cacheport.store;
 
+import io.cacheport.shard.StagingCommand;
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.Command;
 import io.cacheport.shard.DeleteCheck;
@@ -209,7 +210,7 @@ public final class Replacement implements AutoCloseable {
      * @throws Rejection if it has no entries and must have some, would delete too many, or its id is another message's
      */
     public Answer<Replaced> finish(boolean allowEmpty) {
-        return finish(allowEmpty, shard -> new Command.Replace(name, false, 0, null, user, null), fingerprint.finish());
+        return finish(allowEmpty, shard -> new StagingCommand.Replace(name, false, 0, null, user, null), fingerprint.finish());
     }
 
     /** Says who has sent the new table. */
@@ -219,14 +220,14 @@ public final class Replacement implements AutoCloseable {
 
     /** As {@link #finish(boolean)}, for a load of the source, whose file has this checksum if it is one. */
     public Answer<Replaced> finishLoad(boolean allowEmpty, long checksum) {
-        return finish(allowEmpty, shard -> new Command.Replace(name, true, checksum, null), LOAD);
+        return finish(allowEmpty, shard -> new StagingCommand.Replace(name, true, checksum, null), LOAD);
     }
 
     /** As {@link #finish(boolean)}, for a topic that has been read from its start up to a position. It may be empty. */
     public Answer<Replaced> finishTopic(TopicPosition reached) {
         return finish(
                 true,
-                shard -> new Command.Replace(name, true, 0, shard == 0 ? reached : reached.with(Skips.NONE)),
+                shard -> new StagingCommand.Replace(name, true, 0, shard == 0 ? reached : reached.with(Skips.NONE)),
                 LOAD);
     }
 
@@ -244,11 +245,11 @@ public final class Replacement implements AutoCloseable {
         return preview;
     }
 
-    private Answer<Replaced> finish(boolean allowEmpty, IntFunction<Command.Replace> swap, long asked) {
+    private Answer<Replaced> finish(boolean allowEmpty, IntFunction<StagingCommand.Replace> swap, long asked) {
         endEntries(allowEmpty);
         CallId call = id == null ? null : CallId.of(id, asked).onShards(shards.size());
         int first = ShardRouter.order(call, shards.size())[0];
-        Command.Replace firstSwap = limited(swap.apply(first), first);
+        StagingCommand.Replace firstSwap = limited(swap.apply(first), first);
         Answer<Replaced> answer = askAll(shard -> shard == first ? firstSwap : swap.apply(shard), call);
         if (answer == null) {
             throw ousted();
@@ -256,7 +257,7 @@ public final class Replacement implements AutoCloseable {
         return answer;
     }
 
-    private Command.Replace limited(Command.Replace swap, int shard) {
+    private StagingCommand.Replace limited(StagingCommand.Replace swap, int shard) {
         DeleteLimit limit = maxDeletes;
         if (limit == null) {
             return swap;
@@ -279,7 +280,7 @@ public final class Replacement implements AutoCloseable {
     private ReplacePreview compare(List<ShardClient> some) {
         ReplacePreview all = ReplacePreview.NONE;
         for (ShardClient shard : some) {
-            if (!(shard.ask(new Command.PreviewReplace(name), null) instanceof Response.WouldReplace part)) {
+            if (!(shard.ask(new StagingCommand.Preview(name), null) instanceof Response.WouldReplace part)) {
                 throw ousted();
             }
             all = all.plus(part.preview());
@@ -327,7 +328,7 @@ public final class Replacement implements AutoCloseable {
     public void close() {
         for (ShardClient shard : building) {
             try {
-                shard.ask(new Command.Abandon(name, error, detail), null);
+                shard.ask(new StagingCommand.Abandon(name, error, detail), null);
             } catch (StoreException e) {
                 LOG.debug("A shard of {} is left to give its new table up by itself", sheet.name(), e);
             }

@@ -1,5 +1,6 @@
 package io.cacheport.store;
 
+import io.cacheport.shard.StagingCommand;
 import io.cacheport.shard.Call;
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.Command;
@@ -218,15 +219,15 @@ public final class ShardClient {
         readers.tell(commit, !departed.isEmpty());
     }
 
-    /** Begins a new table, and returns false if the shard is building another. See {@link Command.BeginStaging}. */
+    /** Begins a new table, and returns false if the shard is building another. See {@link StagingCommand.Begin}. */
     boolean beginStaging(long name, long since) {
-        return !(ask(new Command.BeginStaging(name, since), null) instanceof Response.Occupied);
+        return !(ask(new StagingCommand.Begin(name, since), null) instanceof Response.Occupied);
     }
 
     /** Adds entries to a new table, and returns false if the shard is no longer building it. */
     boolean stage(long name, List<StagedEntry> batch) {
         return call(
-                known -> new Command.Stage(name, batch), null, response -> !(response instanceof Response.Occupied));
+                known -> new StagingCommand.Stage(name, batch), null, response -> !(response instanceof Response.Occupied));
     }
 
     /** Runs a command that takes no entries, and returns the response as it is. */

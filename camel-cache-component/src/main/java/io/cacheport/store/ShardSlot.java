@@ -1,13 +1,13 @@
 package io.cacheport.store;
 
 import io.cacheport.shard.Call;
-import io.cacheport.shard.Command;
 import io.cacheport.shard.Commit;
 import io.cacheport.shard.Effect;
 import io.cacheport.shard.Position;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.Shard;
 import io.cacheport.shard.ShardEnvironment;
+import io.cacheport.shard.TermCommand;
 import io.cacheport.table.Rejection;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +33,7 @@ public abstract class ShardSlot {
             return new Response.AwaitsBackup();
         }
         Shard copy = get();
-        if (copy == null && call.command() instanceof Command.Claim claim) {
+        if (copy == null && call.command() instanceof TermCommand.Claim claim) {
             copy = new Shard(claim.sheet());
         }
         Response answer = new Response.Unclaimed(Position.NONE);

@@ -2,6 +2,7 @@ package io.cacheport.store;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cacheport.shard.TermCommand;
 import io.cacheport.persist.ShardRows;
 import io.cacheport.shard.Call;
 import io.cacheport.shard.Command;
@@ -74,7 +75,7 @@ public final class ShardTransports {
 
     private static Sheet runningSheetOr(Deployment.Clustered cluster, String name, Sheet own) {
         String first = TransportFactory.keyOf(name, 0);
-        Response response = cluster.retries().call(() -> cluster.link().ownerOf(first).run(new Call(new Command.Peek())));
+        Response response = cluster.retries().call(() -> cluster.link().ownerOf(first).run(new Call(new TermCommand.Peek())));
         return response instanceof Response.Described running ? running.sheet() : own;
     }
 

@@ -112,20 +112,21 @@ class CopiesAgreeTest {
         BiFunction<Integer, String, Response> advance = (from, json) ->
                 run.apply(new TopicCommand.Advance(at.apply(from), at.apply(from + 1), records.apply(json), "", ""));
 
-        assertThat(run.apply(new Command.BeginStaging(7, 0))).isInstanceOf(Response.Applied.class);
+        assertThat(run.apply(new StagingCommand.Begin(7, 0))).isInstanceOf(Response.Applied.class);
         assertThat(run.apply(new TopicCommand.StageRecords(
                         7, records.apply("{'k':0}{'k':1,'v':1}{'k':2,'v':1}{'k':3,'v':1}"))))
                 .isInstanceOf(Response.Applied.class);
         copies.add(sent(Shard.CODEC, owner));
         assertThat(run.apply(new TopicCommand.StageRecords(7, records.apply("{'k':1,'v':2}{'k':2,'$delete':true}"))))
                 .isInstanceOf(Response.Applied.class);
-        assertThat(run.apply(new Command.Replace(7, true, 0, at.apply(6)))).isInstanceOf(Response.Applied.class);
+        assertThat(run.apply(new StagingCommand.Replace(7, true, 0, at.apply(6))))
+                .isInstanceOf(Response.Applied.class);
         assertThat(advance.apply(6, "{'k':3,'v':2}")).isInstanceOf(Response.Applied.class);
         assertThat(advance.apply(7, "{'k':3,'v':3}")).isInstanceOf(Response.Applied.class);
         copies.add(sent(Shard.CODEC, owner));
 
         assertThat(advance.apply(6, "{'k':3,'v':2}")).isInstanceOf(Response.Occupied.class);
-        assertThat(run.apply(new Command.BeginStaging(8, 0))).isInstanceOf(Response.Applied.class);
+        assertThat(run.apply(new StagingCommand.Begin(8, 0))).isInstanceOf(Response.Applied.class);
         assertThat(advance.apply(8, "{'k':3,'v':4}")).as("during a load").isInstanceOf(Response.Occupied.class);
         copies.add(owner);
         for (Shard copy : copies) {
@@ -156,12 +157,12 @@ class CopiesAgreeTest {
 
         run.accept(new Command.Apply(Messages.request(sheet, Intent.PUT, "{'k':1,'v':1}"), true));
         run.accept(new FeedCommand.Follow(FeedKind.CHANGES, false));
-        run.accept(new Command.BeginStaging(7, owner.position().sequence()));
+        run.accept(new StagingCommand.Begin(7, owner.position().sequence()));
         run.accept(new Command.Apply(
                 Messages.request(sheet, Intent.PUT, "{'k':2,'v':1}").by("bob"), true));
         followers.add(sent(Shard.CODEC, owner));
-        run.accept(new Command.Stage(7, List.of(new StagedEntry(0, 0, Entry.of("3", "1"), 0))));
-        run.accept(new Command.Replace(
+        run.accept(new StagingCommand.Stage(7, List.of(new StagedEntry(0, 0, Entry.of("3", "1"), 0))));
+        run.accept(new StagingCommand.Replace(
                 7, false, 0, null, "ann", new DeleteCheck(DeleteLimit.parse("100%"), new Replaced(1, 2, 3, 4))));
         followers.add(sent(Shard.CODEC, owner));
         run.accept(new FeedCommand.Hold(FeedKind.CHANGES, 1));

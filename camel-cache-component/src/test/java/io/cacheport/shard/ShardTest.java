@@ -200,25 +200,27 @@ class ShardTest {
                         0,
                         null),
                 timed);
-        first.run(new Call(new Command.BeginStaging(7, 0), 0, null), timed);
+        first.run(new Call(new StagingCommand.Begin(7, 0), 0, null), timed);
         first.run(
-                new Call(new Command.Stage(7, List.of(new StagedEntry(0, 0, Entry.of("1", "a"), 0))), 0, null), timed);
+                new Call(new StagingCommand.Stage(7, List.of(new StagedEntry(0, 0, Entry.of("1", "a"), 0))), 0, null),
+                timed);
         ByteArrayOutputStream packed = new ByteArrayOutputStream();
         Shard.CODEC.write(new DataOutputStream(packed), first);
         Shard moved = Shard.CODEC.read(new DataInputStream(new ByteArrayInputStream(packed.toByteArray())));
-        Call another = new Call(new Command.BeginStaging(8, 0), 0, null);
+        Call another = new Call(new StagingCommand.Begin(8, 0), 0, null);
 
         assertThat(moved.run(another, timed)).isEqualTo(new Response.Occupied());
         moved.run(
-                new Call(new Command.Stage(7, List.of(new StagedEntry(1, 0, Entry.of("2", "b"), 0))), 0, null), timed);
+                new Call(new StagingCommand.Stage(7, List.of(new StagedEntry(1, 0, Entry.of("2", "b"), 0))), 0, null),
+                timed);
         Response.Applied swapped =
-                (Response.Applied) moved.run(new Call(new Command.Replace(7, false, 0, null), 0, null), timed);
+                (Response.Applied) moved.run(new Call(new StagingCommand.Replace(7, false, 0, null), 0, null), timed);
         assertThat(swapped.commit().effect())
                 .isEqualTo(new Effect.Replacement(new Replaced(1, 0, 1, 1), 0, false, 0, null));
 
         now.set(31_000);
         assertThat(first.run(another, timed)).isInstanceOf(Response.Applied.class);
-        assertThat(first.run(new Call(new Command.Replace(7, false, 0, null), 0, null), timed))
+        assertThat(first.run(new Call(new StagingCommand.Replace(7, false, 0, null), 0, null), timed))
                 .isEqualTo(new Response.Occupied());
     }
 
@@ -499,9 +501,9 @@ class ShardTest {
             if (isFollowed) {
                 shard.run(new Call(new FeedCommand.Follow(FeedKind.CHANGES, false)), member);
             }
-            shard.run(new Call(new Command.BeginStaging(7, 0)), member);
+            shard.run(new Call(new StagingCommand.Begin(7, 0)), member);
 
-            assertThat(shard.run(new Call(new Command.Stage(7, batch)), member))
+            assertThat(shard.run(new Call(new StagingCommand.Stage(7, batch)), member))
                     .isInstanceOf(isFollowed ? Response.Refused.class : Response.Applied.class);
         }
     }

@@ -62,13 +62,13 @@ class TermsTest {
         }
 
         Response claim(long term, TermRecord known, boolean mayBeLost) {
-            return run(new Command.Claim(sheet, term, MEMBERS, List.of(known), mayBeLost));
+            return run(new TermCommand.Claim(sheet, term, MEMBERS, List.of(known), mayBeLost));
         }
 
         /** Begins and opens a term, and returns what the members would have registered. */
         TermRecord serve(long term, TermRecord known) {
             assertThat(claim(term, known, false)).isInstanceOf(Response.Applied.class);
-            run(new Command.Open(term));
+            run(new TermCommand.Open(term));
             return new TermRecord(shard.position().history(), term, measure().losses(), 3);
         }
 
@@ -114,7 +114,7 @@ class TermsTest {
         owner.claim(2, known, false);
         assertThat(unclaimedIn(owner.send("{'k':1}"))).isEqualTo(2);
         view = new ClusterView(MEMBERS, 3);
-        owner.run(new Command.Open(2));
+        owner.run(new TermCommand.Open(2));
         assertThat(unclaimedIn(owner.send("{'k':1}"))).isEqualTo(2);
 
         owner.serve(3, known);
@@ -129,7 +129,7 @@ class TermsTest {
         for (Copy outdated : List.of(owner, new Copy())) {
             assertThat(outdated.claim(3, later, false)).isEqualTo(new Response.Missing());
             outdated.claim(3, later, true);
-            outdated.run(new Command.Open(3));
+            outdated.run(new TermCommand.Open(3));
             assertThat(outdated.measure().losses()).isOne();
         }
         assertThat(owner.all()).containsExactly("found 1,both");
@@ -147,7 +147,7 @@ class TermsTest {
 
         for (Copy outdated : List.of(owner, new Copy())) {
             outdated.claim(3, later, true);
-            outdated.run(new Command.Open(3));
+            outdated.run(new TermCommand.Open(3));
             assertThat(lookUpSource(outdated)).isEqualTo(new Response.Unloaded(""));
             load(outdated);
             assertThat(lookUpSource(outdated)).isInstanceOf(Response.Found.class);
@@ -170,9 +170,9 @@ class TermsTest {
     }
 
     private static void load(Copy copy) {
-        copy.run(new Command.BeginStaging(7, 0));
-        copy.run(new Command.Stage(7, List.of(new StagedEntry(0, 0, Entry.of("1", "a"), 0))));
-        copy.run(new Command.Replace(7, true, 0, null));
+        copy.run(new StagingCommand.Begin(7, 0));
+        copy.run(new StagingCommand.Stage(7, List.of(new StagedEntry(0, 0, Entry.of("1", "a"), 0))));
+        copy.run(new StagingCommand.Replace(7, true, 0, null));
     }
 
     private Response lookUpSource(Copy copy) {
@@ -253,7 +253,7 @@ class TermsTest {
         TermRecord known = anew.serve(1, TermRecord.NONE);
 
         for (long term = 2; term <= 3; term++) {
-            anew.run(new Command.Claim(anew.sheet, term, MEMBERS, List.of(known, old), false));
+            anew.run(new TermCommand.Claim(anew.sheet, term, MEMBERS, List.of(known, old), false));
             assertThat(anew.measure().losses()).isOne();
         }
     }
@@ -270,8 +270,8 @@ class TermsTest {
 
         Copy merged = anew.meets(owner, true).meets(backup, true);
 
-        merged.run(new Command.Claim(merged.sheet, 3, MEMBERS, List.of(known, old), false));
-        merged.run(new Command.Open(3));
+        merged.run(new TermCommand.Claim(merged.sheet, 3, MEMBERS, List.of(known, old), false));
+        merged.run(new TermCommand.Open(3));
         assertThat(merged.all()).containsExactly("found 1,both", "found 2,later");
         assertThat(merged.measure().losses()).isZero();
     }
@@ -292,8 +292,8 @@ class TermsTest {
         for (long term = 8; term < 10; term++) {
             List<TermRecord> known = witness.answer(new TermRegistry.Inquiry("pairs/0", term, TermRecord.NONE))
                     .known();
-            anew.run(new Command.Claim(anew.sheet, term, MEMBERS, known, false));
-            anew.run(new Command.Open(term));
+            anew.run(new TermCommand.Claim(anew.sheet, term, MEMBERS, known, false));
+            anew.run(new TermCommand.Open(term));
 
             assertThat(anew.measure().losses()).isOne();
             TermRecord begun = new TermRecord(anew.shard.position().history(), term, 1, 3);

@@ -9,6 +9,8 @@ import static io.cacheport.shard.codec.StoredCodecs.POSITION;
 import static io.cacheport.shard.codec.StoredCodecs.ROWS;
 import static io.cacheport.shard.codec.StoredCodecs.SHEET;
 
+import io.cacheport.shard.StagingCommand;
+import io.cacheport.shard.TermCommand;
 import io.cacheport.shard.Call;
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.Command;
@@ -84,7 +86,7 @@ public final class ShardWire {
                             },
                             in -> new Command.Apply(TableWire.REQUEST.read(in), in.readBoolean())),
                     new Case<>(
-                            Command.Claim.class,
+                            TermCommand.Claim.class,
                             (out, claim) -> {
                                 SHEET.write(out, claim.sheet());
                                 out.writeLong(claim.term());
@@ -93,14 +95,14 @@ public final class ShardWire {
                                 POSITION.write(out, claim.least());
                                 out.writeBoolean(claim.mayBeLost());
                             },
-                            in -> new Command.Claim(
+                            in -> new TermCommand.Claim(
                                     SHEET.read(in),
                                     in.readLong(),
                                     in.readLong(),
                                     TermRecord.CODEC.list().read(in),
                                     POSITION.read(in),
                                     in.readBoolean())),
-                    single(Command.Open.class, Codec.LONG, Command.Open::term, Command.Open::new),
+                    single(TermCommand.Open.class, Codec.LONG, TermCommand.Open::term, TermCommand.Open::new),
                     new Case<>(
                             Command.ReadPage.class,
                             (out, read) -> {
@@ -116,21 +118,21 @@ public final class ShardWire {
                             },
                             in -> new Command.ReadSnapshot(in.readLong(), in.readInt())),
                     new Case<>(
-                            Command.Stage.class,
+                            StagingCommand.Stage.class,
                             (out, stage) -> {
                                 out.writeLong(stage.name());
                                 StoredCodecs.CANDIDATES.write(out, stage.batch());
                             },
-                            in -> new Command.Stage(in.readLong(), StoredCodecs.CANDIDATES.read(in))),
+                            in -> new StagingCommand.Stage(in.readLong(), StoredCodecs.CANDIDATES.read(in))),
                     new Case<>(
-                            Command.BeginStaging.class,
+                            StagingCommand.Begin.class,
                             (out, begin) -> {
                                 out.writeLong(begin.name());
                                 out.writeLong(begin.since());
                             },
-                            in -> new Command.BeginStaging(in.readLong(), in.readLong())),
+                            in -> new StagingCommand.Begin(in.readLong(), in.readLong())),
                     new Case<>(
-                            Command.Replace.class,
+                            StagingCommand.Replace.class,
                             (out, replace) -> {
                                 out.writeLong(replace.name());
                                 out.writeBoolean(replace.isFromSource());
@@ -139,7 +141,7 @@ public final class ShardWire {
                                 TEXT.writeOptional(out, replace.user());
                                 DELETE_CHECK.writeOptional(out, replace.deletes());
                             },
-                            in -> new Command.Replace(
+                            in -> new StagingCommand.Replace(
                                     in.readLong(),
                                     in.readBoolean(),
                                     in.readLong(),
@@ -147,14 +149,14 @@ public final class ShardWire {
                                     TEXT.readOptional(in),
                                     DELETE_CHECK.readOptional(in))),
                     new Case<>(
-                            Command.Abandon.class,
+                            StagingCommand.Abandon.class,
                             (out, abandon) -> {
                                 out.writeLong(abandon.name());
                                 TEXT.write(out, abandon.error());
                                 TEXT.write(out, abandon.detail());
                             },
-                            in -> new Command.Abandon(in.readLong(), TEXT.read(in), TEXT.read(in))),
-                    new Case<>(Command.Peek.class, Command.Peek::new),
+                            in -> new StagingCommand.Abandon(in.readLong(), TEXT.read(in), TEXT.read(in))),
+                    new Case<>(TermCommand.Peek.class, TermCommand.Peek::new),
                     ChangeWire.BEGIN,
                     ChangeWire.ADVANCE,
                     ChangeWire.GIVE,
@@ -219,10 +221,10 @@ public final class ShardWire {
                     new Case<>(Command.Sweep.class, Command.Sweep::new),
                     new Case<>(Command.Describe.class, Command.Describe::new),
                     single(
-                            Command.PreviewReplace.class,
+                            StagingCommand.Preview.class,
                             Codec.LONG,
-                            Command.PreviewReplace::name,
-                            Command.PreviewReplace::new),
+                            StagingCommand.Preview::name,
+                            StagingCommand.Preview::new),
                     new Case<>(Command.Measure.class, Command.Measure::new),
                     new Case<>(
                             FeedCommand.Peek.class,

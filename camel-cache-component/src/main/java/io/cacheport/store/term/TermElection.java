@@ -1,5 +1,6 @@
 package io.cacheport.store.term;
 
+import io.cacheport.shard.TermCommand;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.shard.Call;
 import io.cacheport.shard.Command;
@@ -105,7 +106,7 @@ public final class TermElection {
                         TermRecord.latestOf(all.known()),
                         new TermRecord(
                                 applied.commit().position().history(), term, succession.losses(), poll.present()));
-                response = send.apply(new Call(new Command.Open(term)));
+                response = send.apply(new Call(new TermCommand.Open(term)));
             }
             if (recovery != null && response instanceof Response.Missing) {
                 throw new RetryLater("a shard is being read from the database");
@@ -118,11 +119,11 @@ public final class TermElection {
 
     private Command claim(long term, TermPoll all, boolean mayGiveUp, @Nullable DatabaseRecovery recovery) {
         if (recovery == null) {
-            return new Command.Claim(
+            return new TermCommand.Claim(
                     sheet.get(), term, all.members(), List.copyOf(all.known()), mayGiveUp || all.isWhole());
         }
         boolean startsAnew = TermRecord.latestOf(all.known()).history() == 0;
-        return new Command.Claim(
+        return new TermCommand.Claim(
                 sheet.get(), term, all.members(), List.of(), recovery.begin(term, startsAnew, install), false);
     }
 
