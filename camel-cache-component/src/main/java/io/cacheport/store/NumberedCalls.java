@@ -12,12 +12,17 @@ import java.util.function.Supplier;
  * Gives an id to each call that changes a cluster's shard, unless the sender has given one. A call can be applied and
  * its answer lost, and is then retried under that id.
  */
-final class NumberedCalls implements Transport {
+final class NumberedCalls implements ForwardingTransport {
     private final Transport shard;
     private final Deque<CallId.Channel> idle = new ConcurrentLinkedDeque<>();
 
     NumberedCalls(Transport shard) {
         this.shard = shard;
+    }
+
+    @Override
+    public Transport delegate() {
+        return shard;
     }
 
     @Override
@@ -75,15 +80,5 @@ final class NumberedCalls implements Transport {
         } finally {
             idle.addFirst(channel);
         }
-    }
-
-    @Override
-    public <T> T confirmed(Supplier<T> look) {
-        return shard.confirmed(look);
-    }
-
-    @Override
-    public void close() {
-        shard.close();
     }
 }

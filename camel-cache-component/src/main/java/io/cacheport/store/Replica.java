@@ -34,7 +34,7 @@ import org.slf4j.LoggerFactory;
  *
  * <p>A clear leaves a gap in the owner's commits, as a new table does, and so the copy is dropped and made again.
  */
-final class Replica implements Transport {
+final class Replica implements ForwardingTransport {
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
     private static final Duration PERIOD = Duration.ofMillis(200);
     private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -75,6 +75,11 @@ final class Replica implements Transport {
         this.noRoomUntil = clock.deadlineIn(Duration.ZERO);
         this.environment = new ShardEnvironment(budget, false, new OwnersClock());
         this.following = tasks.every(PERIOD, this::catchUp);
+    }
+
+    @Override
+    public Transport delegate() {
+        return owner;
     }
 
     @Override

@@ -200,7 +200,7 @@ public final class ShardTransports {
     }
 
     /** The way to one shard. */
-    private final class Link implements Transport {
+    private final class Link implements ForwardingTransport {
         private final int number;
         private final String key;
         private @Nullable Shard local;
@@ -309,34 +309,9 @@ public final class ShardTransports {
             return way.enlist(call, batch);
         }
 
-        @Override
-        public void sync() {
-            way.sync();
-        }
-
-        @Override
-        public boolean isSynced() {
-            return way.isSynced();
-        }
-
-        @Override
-        public <T> T confirmed(Supplier<T> look) {
-            return way.confirmed(look);
-        }
-
-        @Override
-        public void outdateReplica() {
-            way.outdateReplica();
-        }
-
-        @Override
-        public OptionalLong replicaClearedAt() {
-            return way.replicaClearedAt();
-        }
-
-        @Override
-        public void close() {
-            way.close();
-        }
+    @Override
+    public Transport delegate() {
+        return way;
+    }
     }
 }

@@ -4,6 +4,7 @@ import io.cacheport.shard.Call;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.TwoPhaseCommand;
 import io.cacheport.store.CallBatch;
+import io.cacheport.store.ForwardingTransport;
 import io.cacheport.store.StoreException;
 import io.cacheport.store.Transport;
 import io.cacheport.time.Clock;
@@ -20,7 +21,7 @@ import org.slf4j.LoggerFactory;
  * @param number the number of the shard that it reaches
  */
 public record HeldKeysWait(Transport shard, int number, TransactionRecovery recovery, Clock clock)
-        implements Transport {
+        implements ForwardingTransport {
     static final Duration PATIENCE = Duration.ofSeconds(30);
 
     private static final Logger LOG = LoggerFactory.getLogger(HeldKeysWait.class);
@@ -30,6 +31,11 @@ public record HeldKeysWait(Transport shard, int number, TransactionRecovery reco
 
     private static final Duration PAUSE = Duration.ofNanos(200_000);
     private static final Duration LONGEST_PAUSE = Duration.ofMillis(100);
+
+    @Override
+    public Transport delegate() {
+        return shard;
+    }
 
     @Override
     public Response send(Call call) {
@@ -100,25 +106,5 @@ public record HeldKeysWait(Transport shard, int number, TransactionRecovery reco
                 StoreException.Kind.UNAVAILABLE,
                 cache + ": other messages for several shards have held these keys for " + PATIENCE.toSeconds()
                         + " s; send the message again");
-    }
-
-    @Override
-    public void sync() {
-        shard.sync();
-    }
-
-    @Override
-    public boolean isSynced() {
-        return shard.isSynced();
-    }
-
-    @Override
-    public <T> T confirmed(Supplier<T> look) {
-        return shard.confirmed(look);
-    }
-
-    @Override
-    public void close() {
-        shard.close();
     }
 }
