@@ -1,15 +1,10 @@
 package io.cacheport.shard;
 
-import static java.util.Objects.requireNonNull;
-
-import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Change;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Indexes;
 import io.cacheport.table.Outcome;
-import io.cacheport.table.Replaced;
 import io.cacheport.table.Request;
-import io.cacheport.table.StagedEntry;
 import io.cacheport.table.Table;
 import io.cacheport.table.reply.MoreRoomNeeded;
 import io.cacheport.table.reply.ReplyBuilder;
@@ -24,9 +19,9 @@ public sealed interface Command
                 Command.Query,
                 Command.Apply,
                 TermCommand,
- StagingCommand,
- FeedCommand,
- TopicCommand,
+                StagingCommand,
+                FeedCommand,
+                TopicCommand,
                 CopyCommand,
                 LogCommand,
                 CoordinatorCommand {
@@ -154,9 +149,7 @@ public sealed interface Command
             }
             Outcome outcome = shard.apply(request, context);
             int count = Change.countWrites(outcome.changes());
-            boolean unmet = count == 0
-                    && request.steps().size() == 1
-                    && request.steps().get(0).isConditional();
+            boolean unmet = request.isUnmet(count);
             Effect effect = !unmet && request.isSendersChange() ? new Effect.Write() : new Effect.Upkeep();
             return shard.commit(unmet ? context.withoutId() : context.by(request.user()), effect, outcome, count);
         }

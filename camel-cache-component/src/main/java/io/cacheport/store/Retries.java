@@ -1,7 +1,6 @@
 package io.cacheport.store;
 
 import io.cacheport.time.Clock;
-import io.cacheport.shard.ShardEnvironment;
 import java.time.Duration;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
@@ -74,7 +73,8 @@ public final class Retries {
         return cluster.isRunning() && !Thread.currentThread().isInterrupted();
     }
 
-    static StoreException unreachable(String why, @Nullable Throwable cause) {
+    /** Returns the failure of a call that has not got through. */
+    public static StoreException unreachable(String why, @Nullable Throwable cause) {
         return new StoreException(StoreException.Kind.UNAVAILABLE, "The store can't be reached: " + why, cause);
     }
 }

@@ -71,6 +71,11 @@ public record Request(
         return !steps.isEmpty();
     }
 
+    /** Whether this is one conditional step that has written nothing, and so must leave its request id free. */
+    public boolean isUnmet(int written) {
+        return written == 0 && steps.size() == 1 && steps.get(0).isConditional();
+    }
+
     /** Whether any step {@link Step#isSendersChange}. */
     public boolean isSendersChange() {
         for (int i = 0; i < steps.size(); i++) {

@@ -37,7 +37,8 @@ public final class Codec<T> {
 
     static final Codec<Integer> INT = of(DataOutput::writeInt, DataInput::readInt);
 
-    static final Codec<Long> LONG = of(DataOutput::writeLong, DataInput::readLong);
+    /** A number of eight bytes. */
+    public static final Codec<Long> LONG = of(DataOutput::writeLong, DataInput::readLong);
 
     /** Writes one value. */
     public interface Writer<T> {
@@ -168,6 +169,25 @@ public final class Codec<T> {
                         list.add(read(in));
                     }
                     return list;
+                });
+    }
+
+    /** Returns the form of a map from these to some values. The order of its entries is not kept. */
+    public <V> Codec<Map<T, V>> mapTo(Codec<V> values) {
+        return of(
+                (out, map) -> {
+                    out.writeInt(map.size());
+                    for (Map.Entry<T, V> entry : map.entrySet()) {
+                        write(out, entry.getKey());
+                        values.write(out, entry.getValue());
+                    }
+                },
+                in -> {
+                    Map<T, V> map = new HashMap<>();
+                    for (int left = in.readInt(); left > 0; left--) {
+                        map.put(read(in), values.read(in));
+                    }
+                    return map;
                 });
     }
 

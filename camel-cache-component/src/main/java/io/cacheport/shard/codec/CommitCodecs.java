@@ -198,10 +198,7 @@ public final class CommitCodecs {
                                     Effect.IdsReleased::new)),
                     entry(
                             22,
-                            new Case<>(
-                                    Effect.RecordsApplied.class,
-                                    CommitCodecs::writeRecords,
-                                    CommitCodecs::readRecords)),
+                            single(Effect.RecordsApplied.class, TEXT.mapTo(Codec.LONG.list()), Effect.RecordsApplied::offsets, Effect.RecordsApplied::new)),
                     entry(
                             12,
                             new Case<>(
@@ -267,22 +264,6 @@ public final class CommitCodecs {
         List<CallId> undoes = version == 1 ? List.of() : callId.list().read(in);
         return new CallId(
                 kind, source, id, fingerprints, attempt, of, former, given, flags.isEmpty() ? Set.of() : flags, undoes);
-    }
-
-    private static void writeRecords(DataOutput out, Effect.RecordsApplied records) throws IOException {
-        out.writeInt(records.offsets().size());
-        for (Map.Entry<String, List<Long>> partition : records.offsets().entrySet()) {
-            TEXT.write(out, partition.getKey());
-            Codec.LONG.list().write(out, partition.getValue());
-        }
-    }
-
-    private static Effect.RecordsApplied readRecords(DataInput in) throws IOException {
-        Map<String, List<Long>> offsets = new HashMap<>();
-        for (int left = in.readInt(); left > 0; left--) {
-            offsets.put(TEXT.read(in), Codec.LONG.list().read(in));
-        }
-        return new Effect.RecordsApplied(offsets);
     }
 
     /** Version 1 negated the hash of a split message. */

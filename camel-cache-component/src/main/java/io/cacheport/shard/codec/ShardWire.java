@@ -54,27 +54,6 @@ public final class ShardWire {
             },
             in -> new DeleteCheck(DeleteLimit.parse(TEXT.read(in)), StoredCodecs.REPLACED.read(in)));
 
-    private static final Case<Prepare> PREPARE = new Case<>(
-            Prepare.class,
-            (out, prepare) -> {
-                out.writeLong(prepare.transaction());
-                out.writeInt(prepare.decider());
-                out.writeLong(prepare.leaseMillis());
-                TableWire.REQUEST.write(out, prepare.request());
-                CommitCodecs.LATEST.callId.writeOptional(out, prepare.id());
-                out.writeBoolean(prepare.waits());
-            },
-            in -> new Prepare(
-                    in.readLong(),
-                    in.readInt(),
-                    in.readLong(),
-                    TableWire.REQUEST.read(in),
-                    CommitCodecs.LATEST.callId.readOptional(in),
-                    in.readBoolean()));
-
-    private static final Case<Overdraw> OVERDRAW =
-            single(Overdraw.class, TableWire.REQUEST, Overdraw::request, Overdraw::new);
-
     private static final Codec<Command> COMMAND = Codec.sealed(
             Command.class,
             List.of(
@@ -210,14 +189,14 @@ public final class ShardWire {
                                 TEXT.writeOptional(out, clear.user());
                             },
                             in -> new Command.Clear(in.readBoolean(), TEXT.readOptional(in))),
-                    PREPARE,
+                    TwoPhaseWire.PREPARE,
                     TwoPhaseWire.COMMIT,
                     TwoPhaseWire.ABORT,
                     TwoPhaseWire.FINISH,
                     TwoPhaseWire.LIST_UNSETTLED,
                     TwoPhaseWire.STAND_IN_LINE,
                     TwoPhaseWire.HAS_ROOM,
-                    OVERDRAW,
+                    TwoPhaseWire.OVERDRAW,
                     new Case<>(Command.Sweep.class, Command.Sweep::new),
                     new Case<>(Command.Describe.class, Command.Describe::new),
                     single(

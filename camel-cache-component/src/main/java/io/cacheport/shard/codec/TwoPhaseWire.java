@@ -11,11 +11,33 @@ import io.cacheport.shard.TwoPhaseCommand.CommitPart;
 import io.cacheport.shard.TwoPhaseCommand.Finish;
 import io.cacheport.shard.TwoPhaseCommand.HasRoom;
 import io.cacheport.shard.TwoPhaseCommand.ListUnsettled;
+import io.cacheport.shard.TwoPhaseCommand.Overdraw;
+import io.cacheport.shard.TwoPhaseCommand.Prepare;
 import io.cacheport.shard.TwoPhaseCommand.StandInLine;
 import io.cacheport.shard.codec.Codec.Case;
 
-/** The cases of {@link ShardWire} that messages for several shards add, but for those with steps. */
+/** The cases of {@link ShardWire} that messages for several shards add. */
 final class TwoPhaseWire {
+    static final Case<Prepare> PREPARE = new Case<>(
+            Prepare.class,
+            (out, prepare) -> {
+                out.writeLong(prepare.transaction());
+                out.writeInt(prepare.decider());
+                out.writeLong(prepare.leaseMillis());
+                TableWire.REQUEST.write(out, prepare.request());
+                CommitCodecs.LATEST.callId.writeOptional(out, prepare.id());
+                out.writeBoolean(prepare.waits());
+            },
+            in -> new Prepare(
+                    in.readLong(),
+                    in.readInt(),
+                    in.readLong(),
+                    TableWire.REQUEST.read(in),
+                    CommitCodecs.LATEST.callId.readOptional(in),
+                    in.readBoolean()));
+
+    static final Case<Overdraw> OVERDRAW = single(Overdraw.class, TableWire.REQUEST, Overdraw::request, Overdraw::new);
+
     static final Case<CommitPart> COMMIT = new Case<>(
             CommitPart.class,
             (out, commit) -> {

@@ -72,8 +72,7 @@ public final class ClusterMember implements AutoCloseable {
             @Nullable Integer size,
             @Nullable String id,
             @Nullable Path rosters) {
-        String host = own.getAddress().getHostAddress();
-        String address = (host.contains(":") ? "[" + host + "]" : host) + ":" + own.getPort();
+        String address = HazelcastSide.addressOf(own.getAddress().getHostAddress(), own.getPort());
         List<String> join = options.peers().isEmpty() ? List.of(address) : options.peers();
         Config config = Cluster.member(own.getAddress(), own.getPort(), join, requireNonNullElse(size, join.size()));
         // A member that listens on every address has none to be known by, until Hazelcast has picked one.

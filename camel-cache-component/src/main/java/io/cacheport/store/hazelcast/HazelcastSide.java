@@ -40,7 +40,7 @@ record HazelcastSide(HazelcastInstance hazelcast, Set<Member> members) implement
 
     static Peer peerOf(Member member) {
         Address at = member.getAddress();
-        String address = (at.getHost().contains(":") ? "[" + at.getHost() + "]" : at.getHost()) + ":" + at.getPort();
+        String address = addressOf(at.getHost(), at.getPort());
         String name = member.getAttribute(ID);
         String id = requireNonNullElse(name, address);
         return new Peer(requireNonNullElse(member.getAttribute(SEAT), id), id, address, name != null);
@@ -75,6 +75,10 @@ record HazelcastSide(HazelcastInstance hazelcast, Set<Member> members) implement
         } catch (IOException e) {
             return e instanceof ConnectException;
         }
+    }
+
+    static String addressOf(String host, int port) {
+        return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
     }
 
     static InetSocketAddress socketOf(String address) {

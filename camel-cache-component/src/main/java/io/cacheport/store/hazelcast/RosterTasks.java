@@ -4,8 +4,8 @@ import com.hazelcast.cluster.Member;
 import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.shard.codec.Codec;
 import io.cacheport.store.Cluster;
+import io.cacheport.store.Retries;
 import io.cacheport.store.RetryLater;
-import io.cacheport.store.StoreException;
 import io.cacheport.store.roster.Decider;
 import io.cacheport.store.roster.MajorityDecider;
 import io.cacheport.store.roster.Retirement;
@@ -43,8 +43,7 @@ final class RosterTasks {
                     client.getExecutorService(MemberTask.EXECUTOR).submitToMember(task, member),
                     ANSWER_SECONDS);
         } catch (RetryLater e) {
-            throw new StoreException(
-                    StoreException.Kind.UNAVAILABLE, "The store can't be reached: " + e.getMessage(), e);
+            throw Retries.unreachable(String.valueOf(e.getMessage()), e);
         }
     }
 

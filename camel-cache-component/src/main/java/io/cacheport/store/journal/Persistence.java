@@ -73,6 +73,14 @@ public final class Persistence implements AutoCloseable {
         }
     }
 
+    /** As {@link #call}, with no result. */
+    static void run(Runnable call) {
+        call(() -> {
+            call.run();
+            return true;
+        });
+    }
+
     Clock clock() {
         return environment.clock();
     }
@@ -158,10 +166,7 @@ public final class Persistence implements AutoCloseable {
     /** Makes a call to the database, and keeps note of whether the last such call has failed. */
     void watch(Object caller, Runnable call) {
         try {
-            call(() -> {
-                call.run();
-                return true;
-            });
+            run(call);
             if (troubles.remove(caller) != null && troubles.isEmpty()) {
                 LOG.info("The database takes writes again");
             }

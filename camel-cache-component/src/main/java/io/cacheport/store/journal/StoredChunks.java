@@ -17,7 +17,7 @@ public final class StoredChunks {
 
     /** See {@link ChunkRows#insert}. */
     public void insert(long set, int first, List<byte[]> chunks) {
-        run(() -> rows.insert(set, first, chunks));
+        Persistence.run(() -> rows.insert(set, first, chunks));
     }
 
     /** See {@link ChunkRows#read}. */
@@ -33,13 +33,6 @@ public final class StoredChunks {
 
     /** See {@link ChunkRows#delete}. */
     public void delete(Map<Long, Integer> sets) {
-        run(() -> rows.delete(sets));
-    }
-
-    private static void run(Runnable call) {
-        Persistence.call(() -> {
-            call.run();
-            return true;
-        });
+        Persistence.run(() -> rows.delete(sets));
     }
 }

@@ -84,11 +84,6 @@ record ShardedRequest(
         return true;
     }
 
-    /** Whether it is a conditional step that has written nothing, and so must leave its id free. */
-    boolean isUnmet(int written) {
-        return written == 0 && whole.steps().size() == 1 && whole.steps().get(0).isConditional();
-    }
-
     /** As {@link #applyOn}, with a first try in a batch. */
     Supplier<Receipt> enlistOn(ShardClient shard, ReplyRoom room, CallBatch batch) {
         return shard.apply(partOf(shard, room), idOn(shard), batch);

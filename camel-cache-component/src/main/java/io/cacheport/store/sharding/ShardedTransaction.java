@@ -215,7 +215,7 @@ final class ShardedTransaction {
 
     /** Returns null if another server has aborted the transaction first. */
     private @Nullable Receipt commit(List<Row> rows, IntFunction<Queue<Long>> finished) {
-        if (request.isUnmet(count)) {
+        if (request.whole().isUnmet(count)) {
             abort();
             return new Receipt(rows, 0, 0, 0, false);
         }

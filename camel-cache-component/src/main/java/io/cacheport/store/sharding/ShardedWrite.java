@@ -61,7 +61,7 @@ final class ShardedWrite {
             call(shards.subList(checkingId, shards.size()));
         }
         boolean isRepeat = committed.stream().allMatch(this::hasNoSteps);
-        if (refusal != null || request.isUnmet(count)) {
+        if (refusal != null || request.whole().isUnmet(count)) {
             withdrawId();
         }
         if (refusal != null) {
