@@ -16,8 +16,10 @@ import javax.sql.DataSource;
  * The database of a server's persistent tables. It keeps the few connections that it needs open, so its data source
  * need not be a pool. Every method throws {@link DatabaseException} if it fails.
  *
- * <p>But for a long transaction, which has 20, no caller waits more than 5 seconds for a database that says nothing, whether at connect, in a statement or at
- * commit. A thread that is blocked on a socket can't be interrupted, so a transaction over the network runs on another
+ * <p>No caller waits more than 5 seconds for a database that says nothing, whether at connect, in a statement or at
+ * commit. Only a {@linkplain #inLongTransaction long transaction} waits for 20.
+ *
+ * <p>A thread that is blocked on a socket can't be interrupted, so a transaction over the network runs on another
  * thread. A transaction that its caller has given up may still commit, which is no different from a commit whose answer
  * was lost.
  *

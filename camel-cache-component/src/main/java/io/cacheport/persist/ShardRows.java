@@ -130,8 +130,8 @@ public final class ShardRows {
     }
 
     private Restoration read(Session session, ShardHeader header) throws SQLException, IOException {
-        StoredForm.checkReadable(
-                DatabaseTables.format(session)); // a later release may have come since this server started
+        // A later release may have come since this server started.
+        StoredForm.checkReadable(DatabaseTables.format(session));
         try {
             Restoration restoration;
             try (ResultSet pieces = session.query(

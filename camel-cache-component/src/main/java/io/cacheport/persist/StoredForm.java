@@ -32,8 +32,13 @@ import java.util.List;
  *
  * <table>
  *   <caption>Versions</caption>
- *   <tr><td>1<td>0.2.0<td>It has no version byte. It starts with a count below 2<sup>24</sup>, so its first byte is 0. Its {@code ignoreCase} is the simple folding.
- *   <tr><td>2<td>0.3.0<td>Tags for feeds and for a table's parts, a flag for split messages, the time and user of a feed's row, a commit's user, its room for its id and the calls that it takes back, the sheets that were replaced, a change of sheet that is under way, the parts that were written under another key, the time of the last clear, whether a clear forgets ids, the parts and decisions of messages for several shards, and a source's position in its topic.
+ *   <tr><td>1<td>0.2.0<td>It has no version byte. It starts with a count below 2<sup>24</sup>, so its first byte is 0.
+ *       Its {@code ignoreCase} is the simple folding.
+ *   <tr><td>2<td>0.3.0<td>Tags for feeds and for a table's parts, a flag for split messages, the time and user of a feed's row,
+ *       a commit's user, its room for its id and the calls that it takes back, the sheets that were replaced,
+ *       a change of sheet that is under way, the parts that were written under another key, the time of the last clear,
+ *       whether a clear forgets ids, the parts and decisions of messages for several shards,
+ *       and a source's position in its topic.
  * </table>
  *
  * <p>Version 2 also has the tables of {@link ServerRows}, if its servers join through the database.

@@ -339,7 +339,7 @@ public final class Shard implements Account.Holder {
         });
     }
 
-    /** Charges this copy to a environment's budget, unless it has been. A copy that has just arrived is charged to none. */
+    /** Charges this copy to an environment's budget, unless it has been. A copy that has just arrived is charged to none. */
     public void charge(ShardEnvironment environment) {
         if (account == null) {
             locked(lock.writeLock(), () -> {

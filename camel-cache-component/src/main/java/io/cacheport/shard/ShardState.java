@@ -166,10 +166,6 @@ final class ShardState {
         return epoch;
     }
 
-    ReplacedSheets replacedSheets() {
-        return replacedSheets;
-    }
-
     long version() {
         return version;
     }

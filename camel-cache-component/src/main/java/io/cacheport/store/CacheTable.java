@@ -79,7 +79,7 @@ public final class CacheTable {
         shared.attach(named);
     }
 
-    /** Gives another listener the place of that of {@link #start}. */
+    /** Replaces the listener that {@link #start} was given. */
     public void onChange(Consumer<TableClient> told) {
         listener = told;
     }
@@ -143,7 +143,10 @@ public final class CacheTable {
         shared.follow(() -> true);
     }
 
-    /** Does so for a table whose own calls would not show one, and tries again any that its own table has refused. */
+    /**
+     * As {@link #follow()}, if this server has its own entries: calls to those never meet the shared sheet. It also tries
+     * again a sheet that those entries did not fit.
+     */
     public void followIfOwn() {
         OpenTable ofServer = own;
         if (ofServer != null) {

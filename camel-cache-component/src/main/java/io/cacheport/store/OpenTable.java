@@ -68,7 +68,7 @@ final class OpenTable {
 
     private volatile String whyMixed = "";
 
-    /** {@code keepsClient} is for a table of our own, whose fields never change. */
+    /** {@code keepsClient} has one client serve every sheet. It is for heads and claims, whose fields never change. */
     OpenTable(ShardTransports transports, Sheet own, ShardCalls calls, Clock clock, boolean keepsClient) {
         this.transports = transports;
         this.settlement = new Settlement(transports, departed -> departures.accept(departed));

@@ -1,6 +1,5 @@
 package io.cacheport.store;
 
-import io.cacheport.shard.StagingCommand;
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.Command;
 import io.cacheport.shard.DeleteCheck;
@@ -8,6 +7,7 @@ import io.cacheport.shard.Effect;
 import io.cacheport.shard.LoadState;
 import io.cacheport.shard.RequestId;
 import io.cacheport.shard.Response;
+import io.cacheport.shard.StagingCommand;
 import io.cacheport.shard.TopicCommand;
 import io.cacheport.shard.TopicPosition;
 import io.cacheport.shard.TopicPosition.Skips;
@@ -163,8 +163,8 @@ public final class Replacement implements AutoCloseable {
             }
         }
         for (int shard = 0; shard < shards.size(); shard++) {
-            Response response = shards.get(shard)
-                    .askWith(new Request(steps.get(shard)), part -> new TopicCommand.StageRecords(name, part));
+            Response response =
+                    shards.get(shard).ask(new TopicCommand.StageRecords(name, new Request(steps.get(shard))), null);
             if (response instanceof Response.Occupied) {
                 throw ousted();
             }
@@ -210,7 +210,10 @@ public final class Replacement implements AutoCloseable {
      * @throws Rejection if it has no entries and must have some, would delete too many, or its id is another message's
      */
     public Answer<Replaced> finish(boolean allowEmpty) {
-        return finish(allowEmpty, shard -> new StagingCommand.Replace(name, false, 0, null, user, null), fingerprint.finish());
+        return finish(
+                allowEmpty,
+                shard -> new StagingCommand.Replace(name, false, 0, null, user, null),
+                fingerprint.finish());
     }
 
     /** Says who has sent the new table. */

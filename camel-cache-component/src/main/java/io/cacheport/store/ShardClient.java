@@ -1,6 +1,5 @@
 package io.cacheport.store;
 
-import io.cacheport.shard.StagingCommand;
 import io.cacheport.shard.Call;
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.Command;
@@ -11,6 +10,7 @@ import io.cacheport.shard.FeedKind;
 import io.cacheport.shard.LoadState;
 import io.cacheport.shard.LogCommand;
 import io.cacheport.shard.Response;
+import io.cacheport.shard.StagingCommand;
 import io.cacheport.shard.TwoPhaseCommand;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.feed.FeedReaders;
@@ -227,10 +227,12 @@ public final class ShardClient {
     /** Adds entries to a new table, and returns false if the shard is no longer building it. */
     boolean stage(long name, List<StagedEntry> batch) {
         return call(
-                known -> new StagingCommand.Stage(name, batch), null, response -> !(response instanceof Response.Occupied));
+                known -> new StagingCommand.Stage(name, batch),
+                null,
+                response -> !(response instanceof Response.Occupied));
     }
 
-    /** Runs a command that takes no entries, and returns the response as it is. */
+    /** Runs a command that answers no rows, and returns the response as it is. */
     public Response ask(Command command, @Nullable CallId id) {
         Response response = call(known -> command, id, answer -> answer);
         if (response instanceof Response.Applied applied) {
@@ -240,11 +242,6 @@ public final class ShardClient {
             readers.nudge(FeedKind.EVICTED, applied.commit().effect() instanceof Effect.Replacement);
         }
         return response;
-    }
-
-    /** Runs a command that takes a request and answers no rows, and returns the response as it is. */
-    Response askWith(Request request, Function<Request, Command> command) {
-        return ask(command.apply(request), null);
     }
 
     public List<ChangeRow> rowsOf(FeedCommand.Read read) {

@@ -2,14 +2,13 @@ package io.cacheport.store;
 
 import static java.util.Objects.requireNonNull;
 
-import io.cacheport.shard.TermCommand;
 import io.cacheport.persist.ShardRows;
 import io.cacheport.shard.Call;
-import io.cacheport.shard.Command;
 import io.cacheport.shard.CopyCommand;
 import io.cacheport.shard.Position;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.Shard;
+import io.cacheport.shard.TermCommand;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
 import io.cacheport.store.change.Attachments;
@@ -19,7 +18,6 @@ import io.cacheport.store.journal.Persistence;
 import io.cacheport.store.sharding.HeldKeysWait;
 import io.cacheport.store.sharding.TransactionRecovery;
 import java.util.List;
-import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -75,7 +73,8 @@ public final class ShardTransports {
 
     private static Sheet runningSheetOr(Deployment.Clustered cluster, String name, Sheet own) {
         String first = TransportFactory.keyOf(name, 0);
-        Response response = cluster.retries().call(() -> cluster.link().ownerOf(first).run(new Call(new TermCommand.Peek())));
+        Response response =
+                cluster.retries().call(() -> cluster.link().ownerOf(first).run(new Call(new TermCommand.Peek())));
         return response instanceof Response.Described running ? running.sheet() : own;
     }
 
@@ -111,18 +110,18 @@ public final class ShardTransports {
         return link;
     }
 
-    /** Has the ways to so many shards last, as some client may use them. */
+    /** Keeps {@link #closeSpares} from closing the ways to the first so many shards, as some client may use them. */
     public void keep(int shards) {
         kept.accumulateAndGet(shards, Math::max);
     }
 
-    /** Closes the ways to the shards that only a change has needed, which was not made. */
+    /** Closes the ways to the further shards that a change of sheet has opened, if that change was not made. */
     public void closeSpares() {
         locked(() -> List.copyOf(links.tailMap(kept.get()).keySet())
                 .forEach(shard -> requireNonNull(links.remove(shard)).close()));
     }
 
-    /** Suits the ways to a sheet that a shard has in force. */
+    /** Adds or removes the journals and replicas, as the sheet that a shard has in force calls for. */
     public void suit(Sheet inForce) {
         sheet = inForce;
         keep(inForce.shards());
@@ -263,7 +262,8 @@ public final class ShardTransports {
         private Journal.Owner owner(@Nullable Function<Position, DatabaseRecovery> database) {
             if (!isLocal()) {
                 Deployment.Clustered cluster = factory.cluster();
- return new ClusterTransport(cluster.link(), cluster.retries(), () -> sheet, key, database, home == Home.DISPOSABLE);
+                return new ClusterTransport(
+                        cluster.link(), cluster.retries(), () -> sheet, key, database, home == Home.DISPOSABLE);
             }
             Shard shard = database != null
                     ? LocalTransport.resume(local, database, factory.environment())
@@ -309,9 +309,9 @@ public final class ShardTransports {
             return way.enlist(call, batch);
         }
 
-    @Override
-    public Transport delegate() {
-        return way;
-    }
+        @Override
+        public Transport delegate() {
+            return way;
+        }
     }
 }

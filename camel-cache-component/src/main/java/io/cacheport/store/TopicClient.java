@@ -118,8 +118,8 @@ public final class TopicClient {
             String detail,
             Consumer<List<Change>> changed) {
         TopicPosition from = requireNonNull(states.get(shard).topic());
-        Response response = shards.get(shard)
-                .askWith(new Request(steps), records -> new TopicCommand.Advance(from, to, records, error, detail));
+        Response response =
+                shards.get(shard).ask(new TopicCommand.Advance(from, to, new Request(steps), error, detail), null);
         if (response instanceof Response.Applied applied
                 && applied.commit().effect() instanceof Effect.Advanced advanced) {
             states.set(shard, advanced.source());

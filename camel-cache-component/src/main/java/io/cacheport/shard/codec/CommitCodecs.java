@@ -4,7 +4,6 @@ import static io.cacheport.shard.codec.Codec.TEXT;
 import static io.cacheport.shard.codec.Codec.single;
 import static io.cacheport.shard.codec.StoredCodecs.CALL_FLAG;
 import static io.cacheport.shard.codec.StoredCodecs.CALL_KIND;
-import static io.cacheport.shard.codec.StoredCodecs.CANDIDATES;
 import static io.cacheport.shard.codec.StoredCodecs.CHANGE;
 import static io.cacheport.shard.codec.StoredCodecs.FEED;
 import static io.cacheport.shard.codec.StoredCodecs.FINGERPRINTS;
@@ -15,6 +14,7 @@ import static io.cacheport.shard.codec.StoredCodecs.REPLACED;
 import static io.cacheport.shard.codec.StoredCodecs.ROWS;
 import static io.cacheport.shard.codec.StoredCodecs.SHEET;
 import static io.cacheport.shard.codec.StoredCodecs.SKIPS;
+import static io.cacheport.shard.codec.StoredCodecs.STAGED_ENTRIES;
 import static io.cacheport.shard.codec.StoredCodecs.TOPIC_POSITION;
 import static java.util.Map.entry;
 import static java.util.Objects.requireNonNull;
@@ -38,7 +38,6 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.EnumSet;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -130,9 +129,9 @@ public final class CommitCodecs {
                                     (out, staged) -> {
                                         out.writeLong(staged.name());
                                         out.writeLong(staged.time());
-                                        CANDIDATES.write(out, staged.batch());
+                                        STAGED_ENTRIES.write(out, staged.batch());
                                     },
-                                    in -> new Effect.Staged(in.readLong(), in.readLong(), CANDIDATES.read(in)))),
+                                    in -> new Effect.Staged(in.readLong(), in.readLong(), STAGED_ENTRIES.read(in)))),
                     entry(
                             5,
                             new Case<>(
@@ -198,7 +197,11 @@ public final class CommitCodecs {
                                     Effect.IdsReleased::new)),
                     entry(
                             22,
-                            single(Effect.RecordsApplied.class, TEXT.mapTo(Codec.LONG.list()), Effect.RecordsApplied::offsets, Effect.RecordsApplied::new)),
+                            single(
+                                    Effect.RecordsApplied.class,
+                                    TEXT.mapTo(Codec.LONG.list()),
+                                    Effect.RecordsApplied::offsets,
+                                    Effect.RecordsApplied::new)),
                     entry(
                             12,
                             new Case<>(
@@ -266,11 +269,12 @@ public final class CommitCodecs {
                 kind, source, id, fingerprints, attempt, of, former, given, flags.isEmpty() ? Set.of() : flags, undoes);
     }
 
-    /** Version 1 negated the hash of a split message. */
+    /** No clear of version 1 forgot ids. */
     private Effect.Clearance readClearance(DataInput in) throws IOException {
         return new Effect.Clearance(version >= 2 && in.readBoolean());
     }
 
+    /** Version 1 negated the hash of a split message. */
     private CallId.Message readMessage(DataInput in) throws IOException {
         int hash = in.readInt();
         return version == 1

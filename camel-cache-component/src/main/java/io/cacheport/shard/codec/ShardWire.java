@@ -9,8 +9,6 @@ import static io.cacheport.shard.codec.StoredCodecs.POSITION;
 import static io.cacheport.shard.codec.StoredCodecs.ROWS;
 import static io.cacheport.shard.codec.StoredCodecs.SHEET;
 
-import io.cacheport.shard.StagingCommand;
-import io.cacheport.shard.TermCommand;
 import io.cacheport.shard.Call;
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.Command;
@@ -20,10 +18,10 @@ import io.cacheport.shard.DeleteCheck;
 import io.cacheport.shard.FeedCommand;
 import io.cacheport.shard.LogCommand;
 import io.cacheport.shard.Response;
+import io.cacheport.shard.StagingCommand;
+import io.cacheport.shard.TermCommand;
 import io.cacheport.shard.TermRecord;
 import io.cacheport.shard.TopicCommand;
-import io.cacheport.shard.TwoPhaseCommand.Overdraw;
-import io.cacheport.shard.TwoPhaseCommand.Prepare;
 import io.cacheport.shard.codec.Codec.Case;
 import io.cacheport.sheet.DeleteLimit;
 import java.util.List;
@@ -100,9 +98,9 @@ public final class ShardWire {
                             StagingCommand.Stage.class,
                             (out, stage) -> {
                                 out.writeLong(stage.name());
-                                StoredCodecs.CANDIDATES.write(out, stage.batch());
+                                StoredCodecs.STAGED_ENTRIES.write(out, stage.batch());
                             },
-                            in -> new StagingCommand.Stage(in.readLong(), StoredCodecs.CANDIDATES.read(in))),
+                            in -> new StagingCommand.Stage(in.readLong(), StoredCodecs.STAGED_ENTRIES.read(in))),
                     new Case<>(
                             StagingCommand.Begin.class,
                             (out, begin) -> {

@@ -94,7 +94,7 @@ public final class StoredCodecs {
                     8,
                     ChangeKind.UPDATED_IN_FORM_1));
 
-    private static final Codec<LoaderHint> ADVICE = taggedConstant(
+    private static final Codec<LoaderHint> LOADER_HINT = taggedConstant(
             LoaderHint.class, Map.of(0, LoaderHint.NONE, 1, LoaderHint.REFRESH, 2, LoaderHint.KNOWN_MISS));
 
     static final Codec<TablePart> TABLE_PART = taggedConstant(
@@ -200,7 +200,7 @@ public final class StoredCodecs {
             },
             in -> new Change(CHANGE_KIND.read(in), ENTRY.read(in), null, in.readLong()));
 
-    static final Codec<List<StagedEntry>> CANDIDATES = Codec.<StagedEntry>of(
+    static final Codec<List<StagedEntry>> STAGED_ENTRIES = Codec.<StagedEntry>of(
                     (out, staged) -> {
                         out.writeInt(staged.index());
                         out.writeInt(staged.line());
@@ -225,9 +225,9 @@ public final class StoredCodecs {
                         ACTION.write(out, row.action());
                         ENTRY.write(out, row.entry());
                         NAMES.write(out, row.ignored());
-                        ADVICE.write(out, row.hint());
+                        LOADER_HINT.write(out, row.hint());
                     },
-                    in -> new Row(in.readInt(), ACTION.read(in), ENTRY.read(in), NAMES.read(in), ADVICE.read(in)))
+                    in -> new Row(in.readInt(), ACTION.read(in), ENTRY.read(in), NAMES.read(in), LOADER_HINT.read(in)))
             .list();
 
     /** A feed's row in version 1, and the start of one since. */

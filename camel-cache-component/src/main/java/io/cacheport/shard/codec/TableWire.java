@@ -32,7 +32,7 @@ final class TableWire {
             },
             in -> new Condition(in.readBoolean(), ENTRY.read(in), POSITIONS.read(in)));
 
-    private static final Codec<WriteOptions> TERMS = Codec.of(
+    private static final Codec<WriteOptions> WRITE_OPTIONS = Codec.of(
             (out, options) -> {
                 out.writeBoolean(options.equals(WriteOptions.NONE));
                 if (!options.equals(WriteOptions.NONE)) {
@@ -49,20 +49,23 @@ final class TableWire {
                                     Step.Write.class,
                                     (out, write) -> {
                                         POSITIONS.write(out, write.unset());
-                                        TERMS.write(out, write.options());
+                                        WRITE_OPTIONS.write(out, write.options());
                                     },
                                     in -> new Step.Write(
-                                            in.readInt(), ENTRY.read(in), POSITIONS.read(in), TERMS.read(in))),
+                                            in.readInt(), ENTRY.read(in), POSITIONS.read(in), WRITE_OPTIONS.read(in))),
                             step(
                                     Step.WriteOver.class,
                                     (out, over) -> {
                                         POSITIONS.write(out, over.write().unset());
-                                        TERMS.write(out, over.write().options());
+                                        WRITE_OPTIONS.write(out, over.write().options());
                                         ENTRY.writeOptional(out, over.base());
                                     },
                                     in -> new Step.WriteOver(
                                             new Step.Write(
-                                                    in.readInt(), ENTRY.read(in), POSITIONS.read(in), TERMS.read(in)),
+                                                    in.readInt(),
+                                                    ENTRY.read(in),
+                                                    POSITIONS.read(in),
+                                                    WRITE_OPTIONS.read(in)),
                                             ENTRY.readOptional(in))),
                             step(
                                     Step.Find.class,
@@ -72,10 +75,10 @@ final class TableWire {
                                     Step.Delete.class,
                                     (out, delete) -> {
                                         NAMES.write(out, delete.ignored());
-                                        TERMS.write(out, delete.options());
+                                        WRITE_OPTIONS.write(out, delete.options());
                                     },
                                     in -> new Step.Delete(
-                                            in.readInt(), ENTRY.read(in), NAMES.read(in), TERMS.read(in))),
+                                            in.readInt(), ENTRY.read(in), NAMES.read(in), WRITE_OPTIONS.read(in))),
                             step(
                                     Step.Where.class,
                                     (out, where) -> out.writeBoolean(where.deletes()),
@@ -116,11 +119,13 @@ final class TableWire {
                             step(
                                     Step.DeleteThrough.class,
                                     (out, through) -> {
-                                        TERMS.write(out, through.delete().options());
+                                        WRITE_OPTIONS.write(
+                                                out, through.delete().options());
                                         ENTRY.writeOptional(out, through.base());
                                     },
                                     in -> new Step.DeleteThrough(
-                                            new Step.Delete(in.readInt(), ENTRY.read(in), List.of(), TERMS.read(in)),
+                                            new Step.Delete(
+                                                    in.readInt(), ENTRY.read(in), List.of(), WRITE_OPTIONS.read(in)),
                                             ENTRY.readOptional(in)))))
             .list();
 

@@ -40,9 +40,9 @@ public final class HazelcastClearBoard implements ClearBoard {
     private final IMap<String, PostValue> reports;
 
     private final ITopic<String> announcements;
-    private final List<UUID> hearers = new CopyOnWriteArrayList<>();
+    private final List<UUID> announcementListeners = new CopyOnWriteArrayList<>();
     private final String reportKey = UUID.randomUUID().toString();
-    private final List<UUID> listeners = new CopyOnWriteArrayList<>();
+    private final List<UUID> requestListeners = new CopyOnWriteArrayList<>();
 
     HazelcastClearBoard(HazelcastStore store) {
         this.store = store;
@@ -78,7 +78,7 @@ public final class HazelcastClearBoard implements ClearBoard {
 
     @Override
     public void onRequest(Runnable listener) {
-        listeners.add(requests.addEntryListener(new Listener(listener), false));
+        requestListeners.add(requests.addEntryListener(new Listener(listener), false));
     }
 
     @Override
@@ -88,7 +88,8 @@ public final class HazelcastClearBoard implements ClearBoard {
 
     @Override
     public void onAnnouncement(Consumer<String> listener) {
-        hearers.add(announcements.addMessageListener(message -> listener.accept(message.getMessageObject())));
+        announcementListeners.add(
+                announcements.addMessageListener(message -> listener.accept(message.getMessageObject())));
     }
 
     @Override
@@ -121,8 +122,8 @@ public final class HazelcastClearBoard implements ClearBoard {
     @Override
     public void close() {
         try {
-            listeners.forEach(requests::removeEntryListener);
-            hearers.forEach(announcements::removeMessageListener);
+            requestListeners.forEach(requests::removeEntryListener);
+            announcementListeners.forEach(announcements::removeMessageListener);
             reports.delete(reportKey);
         } catch (HazelcastException | IllegalStateException e) {
             LOG.debug("This server can't withdraw its status, which will lapse", e);

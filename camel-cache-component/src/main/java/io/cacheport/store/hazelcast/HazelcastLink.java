@@ -29,7 +29,6 @@ final class HazelcastLink implements ClusterLink {
     private final @Nullable Decider decider;
     private final Set<String> checkedMaps = ConcurrentHashMap.newKeySet();
 
-    /** Takes a member or a client.   */
     HazelcastLink(HazelcastInstance hazelcast) {
         this.hazelcast = hazelcast;
 

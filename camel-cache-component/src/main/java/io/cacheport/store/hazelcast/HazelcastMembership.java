@@ -33,7 +33,7 @@ final class HazelcastMembership implements Membership {
     private final HazelcastInstance member;
     private final TermRegistry registry = new TermRegistry(this);
 
-    /** Null for a member with no {@link SplitGuard}: the private one, or one that will be refused. */
+    /** Null for a member with no {@link SplitGuard}, which will be refused. */
     private final @Nullable Decider decider;
 
     private final Thread conferring = new Thread(this::conferUntilShutdown, "CacheRoster");

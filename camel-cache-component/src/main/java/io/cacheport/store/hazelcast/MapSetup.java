@@ -20,7 +20,7 @@ final class MapSetup {
 
     private MapSetup() {}
 
-    public static void prepare(HazelcastInstance hazelcast, Member member, String map) {
+    static void prepare(HazelcastInstance hazelcast, Member member, String map) {
         MapCheck.Finding finding = check(hazelcast, member, map);
         if (finding.liveFault() == null
                 && !finding.faults().isEmpty()

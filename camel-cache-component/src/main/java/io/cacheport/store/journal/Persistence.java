@@ -1,6 +1,5 @@
 package io.cacheport.store.journal;
 
-import io.cacheport.store.Deployment;
 import io.cacheport.persist.ChunkRows;
 import io.cacheport.persist.Database;
 import io.cacheport.persist.DatabaseException;
@@ -8,6 +7,7 @@ import io.cacheport.persist.DatabaseLease;
 import io.cacheport.persist.ShardHeader;
 import io.cacheport.persist.ShardRows;
 import io.cacheport.shard.ShardEnvironment;
+import io.cacheport.store.Deployment;
 import io.cacheport.store.StoreException;
 import io.cacheport.time.BackgroundTasks;
 import io.cacheport.time.Clock;
@@ -15,9 +15,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -45,11 +43,7 @@ public final class Persistence implements AutoCloseable {
     private volatile boolean holdsAny;
 
     /** Connects. */
-    public Persistence(
-            Deployment deployment,
-            ShardEnvironment environment,
-            DataSource source,
-            BackgroundTasks tasks) {
+    public Persistence(Deployment deployment, ShardEnvironment environment, DataSource source, BackgroundTasks tasks) {
         this.deployment = deployment;
         this.environment = environment;
         this.database = call(() -> new Database(source, environment.clock()));
@@ -83,10 +77,6 @@ public final class Persistence implements AutoCloseable {
 
     Clock clock() {
         return environment.clock();
-    }
-
-    boolean inCluster() {
-        return environment.inCluster();
     }
 
     /** See {@link Database#isOfEarlierRelease}. */

@@ -108,8 +108,8 @@ final class ShardedTransaction {
     static @Nullable Receipt run(
             ShardedRequest request, ShardCalls calls, IntFunction<Queue<Long>> finished, Deadline deadline) {
         if (!request.onEveryShard().isEmpty()) {
-            ShardedReply.checkFits(
-                    request, calls); // or a delete that is far too large would first hold all its entries
+            // Otherwise a delete that is far too large would first hold all its entries.
+            ShardedReply.checkFits(request, calls);
         }
         long lease = LEASE_MILLIS + request.whole().steps().size() / STEPS_PER_MILLI;
         for (boolean isFirst = true; ; isFirst = false) {

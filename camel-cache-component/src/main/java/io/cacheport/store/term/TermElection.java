@@ -1,6 +1,5 @@
 package io.cacheport.store.term;
 
-import io.cacheport.shard.TermCommand;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.shard.Call;
 import io.cacheport.shard.Command;
@@ -8,6 +7,7 @@ import io.cacheport.shard.Effect;
 import io.cacheport.shard.Position;
 import io.cacheport.shard.Response;
 import io.cacheport.shard.Shard;
+import io.cacheport.shard.TermCommand;
 import io.cacheport.shard.TermRecord;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.store.ClusterLink;
@@ -28,7 +28,8 @@ import org.slf4j.LoggerFactory;
  * promotes whatever backup it finds, begins a lost partition empty, and lets a member that is back serve before its
  * merge is done.
  *
- * <p>So a copy serves only within a term, and a term ends when its owner sees a member come or go, or has lost the right to serve for a moment. The next caller then begins another:
+ * <p>So a copy serves only within a term, and a term ends when its owner sees a member come or go, or has lost the right to serve for
+ * a moment. The next caller then begins another:
  *
  * <ol>
  *   <li>Every member promises not to grant the new term to anyone else, and says what the shard's latest term was.
