@@ -1,6 +1,7 @@
 package io.cacheport.simulation;
 
 import io.cacheport.shard.Shard;
+import io.cacheport.store.roster.DatabaseDecider;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -52,13 +53,10 @@ final class SimulatedCluster {
                 && members.stream().noneMatch(Member::isMerging);
     }
 
-    /** Starts a member, which joins any that it reaches. */
+    /** Starts a member. Under a database it knows no addresses yet, and is to {@link #joinAny} once it does. */
     Member start(int address) {
         Member member = new Member(scheduler, network, address, joining, shards);
-        members().stream()
-                .filter(other -> other.machine.isAwake() && network.connects(member, other))
-                .max(Comparator.comparingInt(other -> other.agreed.ids().size()))
-                .ifPresent(other -> join(member, other));
+        joinAny(member);
         members.add(member);
         scheduler.every(Member.HEARTBEAT, member.machine, () -> {
             member.beat();
@@ -71,6 +69,22 @@ final class SimulatedCluster {
             }
         });
         return member;
+    }
+
+    /** Has a member that is still alone join the largest side that it finds and reaches. */
+    void joinAny(Member member) {
+        members().stream()
+                .filter(other -> member.agreed.ids().size() == 1 && !other.equals(member) && finds(member, other))
+                .filter(other -> other.machine.isAwake() && network.connects(member, other))
+                .max(Comparator.comparingInt(other -> other.agreed.ids().size()))
+                .ifPresent(other -> join(member, other));
+    }
+
+    /** Whether a member knows another's address. */
+    private boolean finds(Member member, Member other) {
+        return joining != Joining.DATABASE
+                || (member.decider instanceof DatabaseDecider decider
+                        && decider.addresses().contains(other.peer.address()));
     }
 
     private void join(Member joiner, Member host) {
@@ -149,12 +163,13 @@ final class SimulatedCluster {
         }
     }
 
-    /** Merges a member's side into one that is no smaller, if it reaches one. */
+    /** Merges a member's side into one that is no smaller, if it finds and reaches one. */
     private void mergeIntoAnother(Member member) {
         List<Member> side = member.agreed.members();
         members().stream()
                 .filter(other -> !other.sidesWith(member)
                         && other.agreed.ids().size() >= side.size()
+                        && (finds(member, other) || finds(other, member))
                         && network.connects(member, other)
                         && isInTouch(other))
                 .findFirst()

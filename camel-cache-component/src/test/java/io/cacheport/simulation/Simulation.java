@@ -4,6 +4,7 @@ import io.cacheport.sheet.Sheet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -56,7 +57,17 @@ final class Simulation {
         return run(seed, Joining.FIXED, faults, World.Subject.CHANGES);
     }
 
+    /** Runs a seed in which the servers lose their database for over a minute, and a new one starts that has it. */
+    static Result runNewcomerInOutage(long seed) throws SQLException {
+        return run(seed, Joining.DATABASE, World.Subject.TABLES, Simulation::startNewcomerInOutage);
+    }
+
     private static Result run(long seed, Joining joining, int faults, World.Subject subject) throws SQLException {
+        return run(seed, joining, subject, simulation -> simulation.strikeAtRandom(faults));
+    }
+
+    private static Result run(long seed, Joining joining, World.Subject subject, Consumer<Simulation> faults)
+            throws SQLException {
         try (World world = new World(seed, joining, subject)) {
             if (subject.hasLedger()) {
                 TransfersStayWhole transfers = new TransfersStayWhole(world);
@@ -80,20 +91,34 @@ final class Simulation {
         }
     }
 
-    private void run(int faults) {
+    private void run(Consumer<Simulation> faults) {
         IntStream.range(0, world.size).forEach(world::start);
         awaitServers();
         scheduler.sleep(Duration.ofSeconds(2)); // until the database knows that the feeds are followed
         world.checks.forEach(Check::start);
+        faults.accept(this);
+        world.trace.add("all is healed");
+        scheduler.sleep(SimulatedCluster.SILENCE); // a member may yet be dropped for its earlier silence
+        awaitServers();
+        world.checks.forEach(Check::afterHealing);
+    }
+
+    private void strikeAtRandom(int faults) {
         for (int i = 0; i < faults; i++) {
             awaitMoment();
             strike();
         }
         scheduler.await(() -> faultsUnderWay == 0);
-        world.trace.add("all is healed");
-        scheduler.sleep(SimulatedCluster.SILENCE); // a member may yet be dropped for its earlier silence
-        awaitServers();
-        world.checks.forEach(Check::afterHealing);
+    }
+
+    /** This is no {@link Fault}, as a split that overlapped it would lose the tables in memory, as the manual says. */
+    private void startNewcomerInOutage() {
+        IntStream.range(0, world.size).forEach(address -> world.database.outages[address]++);
+        scheduler.sleep(Duration.ofSeconds(65));
+        world.cluster.inService.add(world.size);
+        world.startNow(world.size);
+        scheduler.sleep(Duration.ofSeconds(15));
+        IntStream.range(0, world.size).forEach(address -> world.database.outages[address]--);
     }
 
     private void awaitServers() {

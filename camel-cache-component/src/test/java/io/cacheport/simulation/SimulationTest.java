@@ -63,6 +63,13 @@ class SimulationTest {
         Simulation.run(seed, Joining.DATABASE, FAULTS);
     }
 
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
+    @Tag("slow")
+    void aNewcomerFindsTheServersThatHaveLongBeenWithoutTheDatabase(long seed) throws SQLException {
+        Simulation.runNewcomerInOutage(seed);
+    }
+
     @ParameterizedTest
     @ValueSource(longs = {1, 2})
     @Tag("slow")

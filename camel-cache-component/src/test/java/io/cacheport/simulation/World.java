@@ -169,8 +169,10 @@ final class World implements AutoCloseable {
         Clock clock = member.host.clock();
         while (joining == Joining.DATABASE) {
             try {
-                return new DatabaseDecider(
+                DatabaseDecider decider = new DatabaseDecider(
                         member.peer, new ServerRows(new Database(database.sourceFor(member.address), clock)), clock);
+                decider.announce();
+                return decider;
             } catch (DatabaseException e) {
                 scheduler.sleep(Duration.ofSeconds(1));
             }
@@ -203,7 +205,8 @@ final class World implements AutoCloseable {
         });
     }
 
-    private void startNow(int address) {
+    /** Starts a server, whatever faults are under way. */
+    void startNow(int address) {
         Server server = new Server(scheduler, cluster.network, cluster.start(address), database.sourceFor(address));
         servers.add(server);
         trace.add(server.member.id + " starts");
@@ -213,6 +216,7 @@ final class World implements AutoCloseable {
         scheduler.start(server.member.machine, () -> {
             if (joining == Joining.DATABASE) {
                 server.member.decideBy(deciderOf(server.member));
+                cluster.joinAny(server.member);
             }
             for (Sheet sheet : sheets) {
                 server.open(sheet);

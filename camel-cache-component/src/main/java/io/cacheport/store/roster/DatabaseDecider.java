@@ -46,7 +46,8 @@ import org.slf4j.LoggerFactory;
  *
  * <p>While the database is away, a lease goes on for as long as its server hears every other that had a row, since none of
  * those can then take over. A newcomer can, if it reaches the database and none of them: persistent shards at once, and
- * the others when it has forgotten them. The other choice would be to stop every lookup whenever the database restarts.
+ * the others when it has forgotten them. Nothing tells such servers from ones that were killed with their machines. So the
+ * other choices would be to stop every lookup whenever the database restarts, or to wait for the dead for ever.
  */
 public final class DatabaseDecider implements Decider {
     private static final Logger LOG = LoggerFactory.getLogger(DatabaseDecider.class);
@@ -225,10 +226,13 @@ public final class DatabaseDecider implements Decider {
                 .toList();
     }
 
-    /** Returns where other servers may be listening. */
+    /**
+     * Returns where other servers may be listening. However long one has been silent, it may have lost only the database, and
+     * still be serving. A newcomer that did not look for it would forget it, and begin its tables empty.
+     */
     public List<String> addresses() {
         return rows.values().stream()
-                .filter(row -> !row.seat().equals(self.seat()) && row.quiet().compareTo(Seating.REMEMBERED) < 0)
+                .filter(row -> !row.seat().equals(self.seat()))
                 .map(ServerRow::address)
                 .toList();
     }

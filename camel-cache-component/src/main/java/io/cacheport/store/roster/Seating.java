@@ -26,7 +26,7 @@ record Seating(
         boolean hasWaited)
         implements ServerRows.Change {
     /** For this long, a server that went without a word may still come back with copies that no other has. */
-    static final Duration REMEMBERED = Duration.ofMinutes(1);
+    private static final Duration REMEMBERED = Duration.ofMinutes(1);
 
     @Override
     public boolean applyTo(Map<String, ServerRow> rows) {
