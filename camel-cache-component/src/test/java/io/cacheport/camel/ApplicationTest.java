@@ -140,7 +140,7 @@ class ApplicationTest {
     void inSpringTheCachesStartWithTheApplicationThoughNoRouteNamesThem() throws Exception {
         Path sheet = Files.writeString(folder.resolve("prices.json"), PRICES.toJson());
         MeterRegistry meters = new SimpleMeterRegistry();
-        try (CamelContext context = new DefaultCamelContext()) {
+        try (DefaultCamelContext context = new DefaultCamelContext()) {
             springProperty("camel.component.cache.sheets")
                     .andThen(property("sheets", "file:" + sheet))
                     .accept(context);
@@ -154,7 +154,7 @@ class ApplicationTest {
 
     @Test
     void aMisspeltSpringPropertyStopsTheStartThoughNoRouteNamesACache() throws Exception {
-        try (CamelContext context = new DefaultCamelContext()) {
+        try (DefaultCamelContext context = new DefaultCamelContext()) {
             springProperty("camel.component.cache.sheet").accept(context);
 
             assertThatThrownBy(context::start).hasStackTraceContaining("did you mean \"sheets\"?");
@@ -163,7 +163,7 @@ class ApplicationTest {
 
     @Test
     void aComponentUnderAnotherNameGetsNoTwin() throws Exception {
-        try (CamelContext context = new DefaultCamelContext()) {
+        try (DefaultCamelContext context = new DefaultCamelContext()) {
             springProperty("camel.component.cache.sheets").accept(context);
             context.getRegistry().bind("tables", new CacheComponent());
 
