@@ -2,7 +2,6 @@ package io.cacheport.store.journal;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.persist.Database;
 import io.cacheport.persist.DatabaseException;
 import io.cacheport.persist.ShardHeader;
@@ -75,6 +74,7 @@ public final class Journal implements Transport {
     private final Sheet sheet;
     private final Clock clock;
     private final boolean isShared;
+    private final StoreTurns turns;
     private final ReentrantLock checkpointing = new ReentrantLock();
     private final BackgroundTasks.Task upkeep;
 
@@ -83,9 +83,6 @@ public final class Journal implements Transport {
 
     /** Null if it must be read again. Only the caller whose turn it is uses it. */
     private @Nullable ShardHeader header;
-
-    @GuardedBy("this")
-    private boolean isStoring;
 
     /** The latest commit that a caller has been told of, if the shard is this server's alone. */
     private final AtomicLong latest = new AtomicLong();
@@ -108,6 +105,7 @@ public final class Journal implements Transport {
         this.sheet = sheet;
         this.clock = persistence.clock();
         this.isShared = isShared;
+        this.turns = new StoreTurns(clock, () -> stored.sequence());
         shard.send(new Call(new Command.Describe()));
         try {
             store(ALL, Database.PATIENCE);
@@ -256,7 +254,7 @@ public final class Journal implements Transport {
                     throw e;
                 }
             } finally {
-                endTurn();
+                turns.end();
                 // Only this caller waits. Left to a timer, the rows would pile up under heavy writes.
                 rows.deleteSuperseded();
             }
@@ -270,34 +268,13 @@ public final class Journal implements Transport {
         return e.getCause() instanceof DatabaseException cause && cause.kind() == DatabaseException.Kind.SILENT;
     }
 
-    /** Waits for the turn to store. Returns false if another caller has stored the commit meanwhile. */
     private boolean takeTurn(long sequence) {
-        clock.beforeBlocking(() -> !mustWait(sequence));
-        synchronized (this) {
-            try {
-                while (mustWait(sequence)) {
-                    wait();
-                }
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-                throw new StoreException(
-                        StoreException.Kind.UNAVAILABLE, "The wait for the database was interrupted", e);
-            }
-            if (stored.sequence() >= sequence) {
-                return false;
-            }
-            isStoring = true;
-            return true;
+        try {
+            return turns.take(sequence);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new StoreException(StoreException.Kind.UNAVAILABLE, "The wait for the database was interrupted", e);
         }
-    }
-
-    private synchronized boolean mustWait(long sequence) {
-        return stored.sequence() < sequence && isStoring;
-    }
-
-    private synchronized void endTurn() {
-        isStoring = false;
-        notifyAll();
     }
 
     /** Brings the database up to where the shard stands now, or further. */
