@@ -1,5 +1,6 @@
 package io.cacheport.camel;
 
+import io.cacheport.camel.identity.StableHash;
 import io.cacheport.camel.identity.Delivery;
 import io.cacheport.camel.identity.DeliveryWait;
 import io.cacheport.camel.identity.Place;
@@ -81,7 +82,7 @@ public final class CacheFunction extends ExpressionAdapter {
 
     private CacheFunction(String name, Expression key, List<Expression> expressions) {
         this.name = name;
-        this.nameOfStep = Place.nameOf(name);
+        this.nameOfStep = StableHash.of(name);
         this.key = key;
         this.expressions = expressions;
     }

@@ -1,5 +1,6 @@
 package io.cacheport.camel;
 
+import io.cacheport.camel.identity.StableHash;
 import static io.cacheport.camel.operation.CacheOperation.takeProperty;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -55,7 +56,7 @@ final class CacheProducer extends DefaultProducer {
     CacheProducer(CacheEndpoint endpoint) {
         super(endpoint);
         this.endpoint = endpoint;
-        this.nameOfStep = Place.nameOf(endpoint.getName());
+        this.nameOfStep = StableHash.of(endpoint.getName());
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.cacheport.camel;
 
+import io.cacheport.camel.identity.StableHash;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -172,6 +173,6 @@ class StoredRequestIdsTest {
 
     @Test
     void theNameOfACallToACacheNeverChanges() {
-        assertThat(Long.toHexString(Place.nameOf("prices"))).isEqualTo("9d1d711434822031");
+        assertThat(Long.toHexString(StableHash.of("prices"))).isEqualTo("9d1d711434822031");
     }
 }

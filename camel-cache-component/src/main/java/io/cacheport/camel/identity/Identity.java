@@ -21,7 +21,7 @@ public sealed interface Identity {
     /**
      * That of a record of a log, which may be replayed from its start. A cache remembers all.
      *
-     * @param stream a hash of the topic and the partition, as {@link Place#nameOf} makes one
+     * @param stream a hash of the topic and the partition, by {@link StableHash}
      * @param number the record's offset
      */
     record Numbered(long stream, long number) implements Identity {}

@@ -31,7 +31,7 @@ record Order(long hash, int weight, int largest, long level, boolean isInParts) 
     }
 
     private static long term(long level, int number) {
-        return Place.mix(level + Place.mix(number));
+        return StableHash.mix(level + StableHash.mix(number));
     }
 
     /** Whether it is early enough to be matched by its keys. Later writes are known by their order alone. */

@@ -20,8 +20,8 @@ final class PartHashes {
         long sum = 0;
         for (Step step : request.steps()) {
             if (step.writes()) {
-                sum += Place.mix(
-                        key.isIn(step.entry()) ? Place.nameOf(key.identity(step.entry())) : of(sheet, step, true));
+                sum += StableHash.mix(
+                        key.isIn(step.entry()) ? StableHash.of(key.identity(step.entry())) : of(sheet, step, true));
             }
         }
         return sum;
@@ -43,7 +43,7 @@ final class PartHashes {
     private static int of(Sheet sheet, Request request, boolean allValues) {
         long sum = 0;
         for (Step step : request.steps()) {
-            sum += step.writes() ? Place.mix(of(sheet, step, allValues)) : 0;
+            sum += step.writes() ? StableHash.mix(of(sheet, step, allValues)) : 0;
         }
         return (int) sum;
     }
@@ -54,16 +54,16 @@ final class PartHashes {
                 ? write.options().condition()
                 : step instanceof Step.Delete delete ? delete.options().condition() : null;
         if (condition != null) {
-            sum += Place.mix(
+            sum += StableHash.mix(
                     of(sheet, new Step.Write(0, condition.values(), condition.lacking(), WriteOptions.NONE), true)
                             + (condition.present() ? 1 : 2));
         }
         for (Field field : sheet.fields()) {
             if (step.entry().has(field.position())) {
                 String text = allValues || decides(sheet, field) ? step.entry().text(field.position()) : null;
-                sum += Place.mix(Place.nameOf(field.name()) + (text == null ? 0 : Place.mix(Place.nameOf(text))));
+                sum += StableHash.mix(StableHash.of(field.name()) + (text == null ? 0 : StableHash.mix(StableHash.of(text))));
             } else if (step instanceof Step.Write write && write.unset().contains(field.position())) {
-                sum -= Place.nameOf(field.name());
+                sum -= StableHash.of(field.name());
             }
         }
         return sum;

@@ -1,5 +1,6 @@
 package io.cacheport.camel.identity;
 
+import static io.cacheport.camel.identity.StableHash.mix;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
@@ -47,7 +48,7 @@ import org.jspecify.annotations.Nullable;
 public final class Place {
     private static final String CURRENT = "CamelCachePlace";
     private static final String FAILED = "CamelCacheFailedPlace";
-    private static final long COMPENSATION = nameOf("compensation");
+    private static final long COMPENSATION = StableHash.of("compensation");
 
     /** What a failure meets on its way out of a place. */
     public enum Guard {
@@ -316,7 +317,7 @@ public final class Place {
                 exchange, new Entering(node.name(), inner, requireNonNullElse(node.guard(), guard), id, null, role));
     }
 
-    /** Takes an exchange from here into a step's call to the cache that has this {@link #nameOf name}. */
+    /** Takes an exchange from here into a step's call to the cache whose name has this {@link StableHash}. */
     public Place enterCall(Exchange exchange, long name) {
         return enterCall(exchange, name, null);
     }
@@ -529,23 +530,6 @@ public final class Place {
     /** Returns a name with no spaces. It is empty for the first call to a cache of a message that came straight there. */
     String name() {
         return depth == 1 && number == 1 ? "" : new UUID(high, low).toString();
-    }
-
-    /** Returns the name of a step, from words that are the same in every JVM that has the route. */
-    public static long nameOf(String words) {
-        long name = 0;
-        for (int i = 0; i < words.length(); i++) {
-            name = mix(name + words.charAt(i));
-        }
-        return name;
-    }
-
-    /** SplitMix64. */
-    static long mix(long value) {
-        long mixed = value + 0x9e3779b97f4a7c15L;
-        mixed = (mixed ^ (mixed >>> 30)) * 0xbf58476d1ce4e5b9L;
-        mixed = (mixed ^ (mixed >>> 27)) * 0x94d049bb133111ebL;
-        return mixed ^ (mixed >>> 31);
     }
 
     @Override

@@ -113,7 +113,7 @@ public final class RequestIds {
             return undo.send(sending, false);
         }
         RequestId id = new RequestIds(exchange, place)
-                .id(keyOfId.isEmpty() ? "" : "+" + Long.toHexString(Place.nameOf(keyOfId)), null);
+                .id(keyOfId.isEmpty() ? "" : "+" + Long.toHexString(StableHash.of(keyOfId)), null);
         return Undo.sendUndoable(place, cache, keyOfUndo, id, sending);
     }
 
@@ -174,7 +174,7 @@ public final class RequestIds {
     }
 
     private static Origin originOf(Identity.Numbered record, Place place) {
-        return Origin.ofRecord(Place.mix(record.stream() + place.site()), record.number());
+        return Origin.ofRecord(StableHash.mix(record.stream() + place.site()), record.number());
     }
 
     private boolean hasOwnId() {
@@ -198,17 +198,17 @@ public final class RequestIds {
             RunningTable table, Request request, Function<@Nullable RequestId, Answer<T>> sending) {
         Sheet sheet = table.sheet();
         long keys =
-                Place.mix(place.site() + PartHashes.keys(sheet, table.table().key(), request));
+                StableHash.mix(place.site() + PartHashes.keys(sheet, table.table().key(), request));
         // A sender's id may be reused for other values, which must not pass for a repeat.
         int asked = given == null ? PartHashes.amounts(sheet, request) : PartHashes.values(sheet, request);
         // With its message, this names the part whatever its keys, which is all that is left after a change of key.
-        long where = orderOfSlots().hash() + place.site() + (hasOwnId() || given == null ? 0 : Place.nameOf(given));
+        long where = orderOfSlots().hash() + place.site() + (hasOwnId() || given == null ? 0 : StableHash.of(given));
         Fingerprints fingerprints = new Fingerprints(asked, (int) where);
         int message = identity instanceof Identity.None ? 0 : CallId.Message.hashOf(message());
         // A named part counts its slots from the first, also when another part of this message has had the same id.
         long namer = hasOwnId() || given == null
                 ? 0
-                : Place.nameOf(given) + order.hash() - orderOfSlots().hash();
+                : StableHash.of(given) + order.hash() - orderOfSlots().hash();
         String slots = Long.toHexString(keys) + "#";
         PartSlots.Cache<Answer<T>> cache = new PartSlots.Cache<>() {
             @Override

@@ -128,7 +128,7 @@ record RouteNode(
                 int count =
                         counts.computeIfAbsent(top, unused -> new HashMap<>()).merge(kind, 1, Integer::sum);
                 String words = nameOfRoute(top) + " " + kind + " " + count;
-                name = Place.nameOf(
+                name = StableHash.of(
                         top instanceof NamedRoute route && !hasId(route)
                                 ? twins.distinguish(context, route, words)
                                 : words);

@@ -1,5 +1,6 @@
 package io.cacheport.camel.kafka;
 
+import io.cacheport.camel.identity.StableHash;
 import io.cacheport.camel.identity.Place;
 import io.cacheport.store.StoreException;
 import java.time.Duration;
@@ -60,7 +61,7 @@ final class TopicId {
         long name() {
             long known = name;
             if (known == 0) {
-                known = Place.nameOf("kafka " + topic + " " + id() + " " + partition);
+                known = StableHash.of("kafka " + topic + " " + id() + " " + partition);
                 name = known;
             }
             return known;
