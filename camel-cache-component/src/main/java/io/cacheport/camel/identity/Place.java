@@ -30,10 +30,8 @@ import org.jspecify.annotations.Nullable;
  * which undoes whatever Camel has copied from a part onto its parent. A place holds a hash of its chain and not the
  * chain, so a message that circles for ever holds no more than one that has just come.
  *
- * <p><b>Retries.</b> An error handler runs a failed step again, which must not count as entering it again. A step that
- * fails leaves a note of Camel's redelivery counter. Once the counter is above that note, steps take the number that
- * they last had, up to the furthest step that has failed: a routing slip retries a whole sub-route. Each entry makes a
- * new place with no counts, so the steps inside a retried one are numbered as at first.
+ * <p><b>Retries.</b> An error handler runs a failed step again, which must not count as entering it again. See {@link
+ * FailedStep}. Each entry makes a new place with no counts, so the steps inside a retried one are numbered as at first.
  *
  * <p><b>Tries.</b> Camel calls no interceptor for {@code doTry} itself. So the first step inside enters its place, which
  * stays on the exchange until a step comes that is not inside, or that it has already had.
@@ -47,7 +45,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Place {
     private static final String CURRENT = "CamelCachePlace";
-    private static final String FAILED = "CamelCacheFailedPlace";
     private static final long COMPENSATION = StableHash.of("compensation");
 
     /** What a failure meets on its way out of a place. */
@@ -73,16 +70,6 @@ public final class Place {
         SENT,
         /** That of a part which a rejection has ended. See {@link RejectionStop}. */
         ENDED
-    }
-
-    /** The note that a failed step leaves. */
-    private record Failure(Place outer, long step, int number, int redeliveries) {
-        /** Below any counter, which inner error handlers may change meanwhile. */
-        static final int RETRYING = -1;
-
-        Failure at(int counter) {
-            return new Failure(outer, step, number, counter);
-        }
     }
 
     private record Run(Exchange exchange, @Nullable UnitOfWork work) {
@@ -120,7 +107,7 @@ public final class Place {
     private final int number;
 
     /** The later step whose failure has this one run again, if that is why it runs. */
-    private final @Nullable Failure ahead;
+    private final @Nullable FailedStep ahead;
 
     /** If this is a {@code doTry}, the place that it is in. */
     private final @Nullable Place aroundTry;
@@ -145,12 +132,9 @@ public final class Place {
     private volatile boolean hasFailed;
     private volatile boolean isStartedOver;
 
-    /**
-     * The name of each step that has been entered from here, followed by how often. A count of 0 marks the end. Copies of an
-     * exchange share it, on any threads.
-     */
+    /** The steps that have been entered from here, if any. Copies of an exchange share them, on any threads. */
     @GuardedBy("this")
-    private long @Nullable [] entries;
+    private @Nullable StepCounts entered;
 
     /** Makes the start of a message: in a route, or for a record of a batch at the place that the batch has come to. */
     private Place(
@@ -183,22 +167,6 @@ public final class Place {
         this.siblings = null;
     }
 
-    /**
-     * What a step is to an {@link Undo}.
-     *
-     * @param isInHandler whether it is itself part of a failure handler
-     * @param opensScope whether a handler inside it takes back only its writes
-     * @param undo the option of a call
-     */
-    record Role(
-            boolean isInHandler,
-            boolean opensScope,
-            @Nullable Boolean undo) {
-        static final Role NONE = new Role(false, false, null);
-        static final Role SCOPE = new Role(false, true, null);
-        static final Role HANDLER = new Role(true, false, null);
-    }
-
     /** How a place is entered. */
     private record Entering(
             long step,
@@ -206,10 +174,10 @@ public final class Place {
             Guard guard,
             @Nullable String id,
             @Nullable Object madeBy,
-            Role role) {}
+            UndoRole role) {}
 
     private Place(
-            Exchange exchange, Place outer, Entering entering, int number, boolean isRetry, @Nullable Failure ahead) {
+            Exchange exchange, Place outer, Entering entering, int number, boolean isRetry, @Nullable FailedStep ahead) {
         this.run = null;
         this.step = entering.step;
         this.number = number;
@@ -232,12 +200,12 @@ public final class Place {
         this.message = outer.message;
         this.ahead = ahead;
         this.aroundTry = kind == Kind.TRY ? outer : null;
-        this.isInHandler = outer.isInHandler || entering.role.isInHandler;
-        this.undo = entering.role.undo;
+        this.isInHandler = outer.isInHandler || entering.role.isInHandler();
+        this.undo = entering.role.undo();
         WriteScope around = outer.scopeOfStep(exchange, entering, number);
         this.scope = around == null
                 ? null
-                : madeBy != null ? around.part() : entering.role.opensScope ? around.inner() : around;
+                : madeBy != null ? around.part() : entering.role.opensScope() ? around.inner() : around;
         this.siblings = scope != null && madeBy == null && (kind == Kind.LOOP || kind == Kind.GATHERING)
                 ? new WriteScope.Siblings(scope)
                 : null;
@@ -249,7 +217,7 @@ public final class Place {
             return scope;
         }
         return kind == Kind.LOOP
-                ? siblings.round(entering.role.isInHandler ? 0 : number)
+                ? siblings.round(entering.role.isInHandler() ? 0 : number)
                 : siblings.branch(exchange.getExchangeId());
     }
 
@@ -289,7 +257,7 @@ public final class Place {
                 guard,
                 gathers ? idOnEntry : RequestIds.given(exchange),
                 split,
-                new Role(false, true, undo));
+                new UndoRole(false, true, undo));
         return new Place(exchange, this, part, index, false, null).putOn(exchange);
     }
 
@@ -303,12 +271,12 @@ public final class Place {
 
     /** Makes an exchange the compensation of the saga step whose place this is. */
     Place compensation(Exchange exchange, boolean isRetry) {
-        Entering handler = new Entering(COMPENSATION, Kind.STEP, Guard.ERROR_HANDLER, null, null, Role.HANDLER);
+        Entering handler = new Entering(COMPENSATION, Kind.STEP, Guard.ERROR_HANDLER, null, null, UndoRole.HANDLER);
         return new Place(exchange, this, handler, 1, isRetry, null).putOn(exchange);
     }
 
     /** Takes an exchange from here into a step of its route. */
-    Place enter(Exchange exchange, RouteNode node, Role role) {
+    Place enter(Exchange exchange, RouteNode node, UndoRole role) {
         Kind inner = node.gathersParts()
                 ? Kind.GATHERING
                 : node.isLoop() ? Kind.LOOP : node.sendsToCache() ? Kind.SENDING : Kind.STEP;
@@ -324,50 +292,34 @@ public final class Place {
 
     /** Does as {@link #enterCall(Exchange, long)} for a step that may have the option {@code undo}. */
     public Place enterCall(Exchange exchange, long name, @Nullable Boolean undo) {
-        Role role = undo == null ? Role.NONE : new Role(undo && Undo.isDeadLetter(exchange), false, undo);
+        UndoRole role = undo == null ? UndoRole.NONE : new UndoRole(undo && Undo.isDeadLetter(exchange), false, undo);
         return enter(
                 exchange, new Entering(name, kind == Kind.SENDING ? Kind.SENT : Kind.STEP, guard, null, null, role));
     }
 
     private Place enter(Exchange exchange, Entering entering) {
         long name = entering.step;
-        if (exchange.getProperty(FAILED) instanceof Failure failure && failure.outer.equals(this)) {
-            exchange.removeProperty(FAILED);
-            if (redeliveries(exchange) > failure.redeliveries) {
-                return (failure.step == name
-                                ? new Place(exchange, this, entering, failure.number, true, null)
-                                : new Place(exchange, this, entering, count(name, true), true, failure))
-                        .putOn(exchange);
-            }
+        FailedStep failed = FailedStep.takeFrom(exchange, this);
+        if (failed == null || !failed.isRetriedBy(exchange)) {
+            return new Place(exchange, this, entering, count(name, false), false, null).putOn(exchange);
         }
-        return new Place(exchange, this, entering, count(name, false), false, null).putOn(exchange);
+        return failed.step() == name
+                ? new Place(exchange, this, entering, failed.number(), true, null).putOn(exchange)
+                : new Place(exchange, this, entering, count(name, true), true, failed).putOn(exchange);
     }
 
     private synchronized int count(long name, boolean isRetry) {
-        long[] counts = entries != null ? entries : new long[4];
-        int at = indexOf(counts, name);
-        entries = at < counts.length ? counts : Arrays.copyOf(counts, 2 * at);
-        entries[at] = name;
-        if (!isRetry || entries[at + 1] == 0) {
-            entries[at + 1]++;
+        if (entered == null) {
+            entered = new StepCounts();
         }
-        return (int) entries[at + 1];
-    }
-
-    /** Returns where a step's name is, or would be added. */
-    private static int indexOf(long[] counts, long name) {
-        int at = 0;
-        while (at < counts.length && counts[at + 1] != 0 && counts[at] != name) {
-            at += 2;
-        }
-        return at;
+        return entered.enter(name, isRetry);
     }
 
     /** Takes an exchange into those of a step's tries that it is not in yet. */
     Place enterTries(Exchange exchange, List<Long> tries) {
         Place place = this;
         for (int next = isTry() ? tries.indexOf(step) + 1 : 0; next < tries.size(); next++) {
-            place = place.enter(exchange, new Entering(tries.get(next), Kind.TRY, Guard.TRY, null, null, Role.SCOPE));
+            place = place.enter(exchange, new Entering(tries.get(next), Kind.TRY, Guard.TRY, null, null, UndoRole.SCOPE));
         }
         return place;
     }
@@ -382,9 +334,12 @@ public final class Place {
             return this;
         }
         if (ahead != null) {
-            exchange.setProperty(FAILED, ahead.at(Failure.RETRYING));
-        } else if (exchange.getProperty(FAILED) instanceof Failure failure && failure.outer.equals(this)) {
-            exchange.setProperty(FAILED, new Failure(aroundTry, step, number, failure.redeliveries));
+            ahead.putBack(exchange, false);
+        } else {
+            FailedStep inside = FailedStep.takeFrom(exchange, this);
+            if (inside != null) {
+                new FailedStep(aroundTry, step, number, inside.redeliveries()).putOn(exchange);
+            }
         }
         return aroundTry.putOn(exchange).leaveEndedTries(exchange, tries, name);
     }
@@ -417,17 +372,13 @@ public final class Place {
     }
 
     private synchronized boolean hasEntered(long name) {
-        if (entries == null) {
-            return false;
-        }
-        int at = indexOf(entries, name);
-        return at < entries.length && entries[at + 1] != 0;
+        return entered != null && entered.has(name);
     }
 
     /** Numbers the steps from here as at first, for work that is done over. */
     public synchronized void startOver() {
-        isStartedOver = entries != null;
-        entries = null;
+        isStartedOver = entered != null;
+        entered = null;
     }
 
     /** Brings an exchange back here from the place that {@link #enter} gave it. */
@@ -439,18 +390,14 @@ public final class Place {
         if (inner.kind == Kind.GATHERING) {
             RejectionStop.clearFrom(exchange);
         } else if (kind == Kind.GATHERING && RejectionStop.liftFrom(exchange)) {
-            new Place(exchange, this, new Entering(0, Kind.ENDED, guard, null, null, Role.NONE), 0, false, null)
+            new Place(exchange, this, new Entering(0, Kind.ENDED, guard, null, null, UndoRole.NONE), 0, false, null)
                     .putOn(exchange);
         }
         if (inner.ahead != null) {
-            exchange.setProperty(FAILED, inner.ahead.at(failed ? redeliveries(exchange) : Failure.RETRYING));
+            inner.ahead.putBack(exchange, failed);
         } else if (failed) {
-            exchange.setProperty(FAILED, new Failure(this, inner.step, inner.number, redeliveries(exchange)));
+            FailedStep.note(exchange, this, inner.step, inner.number);
         }
-    }
-
-    private static int redeliveries(Exchange exchange) {
-        return exchange.getIn().getHeader(Exchange.REDELIVERY_COUNTER) instanceof Integer count ? count : 0;
     }
 
     private Place putOn(Exchange exchange) {
@@ -460,10 +407,7 @@ public final class Place {
 
     /** Whether this is the start of a message, and an exchange comes to a step that it has had, other than to retry it. */
     boolean isStartedAgain(Exchange exchange, long name) {
-        return run != null
-                && hasEntered(name)
-                && !(exchange.getProperty(FAILED) instanceof Failure failure
-                        && redeliveries(exchange) > failure.redeliveries);
+        return run != null && hasEntered(name) && !FailedStep.isRetried(exchange);
     }
 
     boolean isMadeBy(Object splitOrAggregator) {

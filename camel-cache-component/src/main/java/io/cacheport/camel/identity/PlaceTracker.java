@@ -113,7 +113,7 @@ public final class PlaceTracker implements InterceptStrategy {
         return new Tracked(
                 step,
                 reach.isClosed(context, top, definition),
-                new Place.Role(isInHandler, opensScope, null),
+                new UndoRole(isInHandler, opensScope, null),
                 FailureHandlers.sendOf(requireNonNullElse(nextTarget, target), isInHandler),
                 sagas.follow(context, definition, target));
     }
@@ -173,13 +173,13 @@ public final class PlaceTracker implements InterceptStrategy {
     private final class Tracked extends DelegateAsyncProcessor implements WrapAwareProcessor {
         private final RouteNode step;
         private final boolean isInClosedRoute;
-        private final Place.Role role;
+        private final UndoRole role;
         private final FailureHandlers.@Nullable Send send;
 
         Tracked(
                 RouteNode step,
                 boolean isInClosedRoute,
-                Place.Role role,
+                UndoRole role,
                 FailureHandlers.@Nullable Send send,
                 Processor target) {
             super(target);
