@@ -48,7 +48,7 @@ public final class FailureHandlers {
             isInHandler = switch (above.getShortName()) {
                 case "onException", "doCatch" -> true;
                 case "onCompletion" ->
-                    option(above, "OnFailureOnly") instanceof String text
+                    Definitions.option(above, "OnFailureOnly") instanceof String text
                             && Boolean.TRUE.equals(CamelContextHelper.parseBoolean(context, text));
                 default -> false;
             };
@@ -57,15 +57,6 @@ public final class FailureHandlers {
             hasAny = true;
         }
         return isInHandler;
-    }
-
-    /** Reads an option of a step by name, as Camel's versions differ in the types of their model. */
-    static @Nullable Object option(Object definition, String name) {
-        try {
-            return ObjectHelper.invokeMethodSafe("get" + name, definition);
-        } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException("This version of Camel has no option " + name + " on " + definition, e);
-        }
     }
 
     /** Takes note of an endpoint that may write to a cache, and of its option {@code undo}. */

@@ -103,16 +103,12 @@ public final class PlaceTracker implements InterceptStrategy {
             context.getCamelContextExtension().getInterceptStrategies().remove(this);
             return target;
         }
-        NamedNode top = definition;
-        while (top.getParent() != null) {
-            top = top.getParent();
-            if (top.getShortName().equals("interceptSendToEndpoint")) {
-                divertsSends = true;
-            }
+        if (Definitions.isInside(definition, "interceptSendToEndpoint")) {
+            divertsSends = true;
         }
         return new Tracked(
                 step,
-                reach.isClosed(context, top, definition),
+                reach.isClosed(context, definition),
                 new UndoRole(isInHandler, opensScope, null),
                 FailureHandlers.sendOf(requireNonNullElse(nextTarget, target), isInHandler),
                 sagas.follow(context, definition, target));

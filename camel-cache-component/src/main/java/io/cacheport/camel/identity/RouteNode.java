@@ -120,10 +120,7 @@ record RouteNode(
         private synchronized long name(CamelContext context, NamedNode node) {
             Long name = names.get(node);
             if (name == null) {
-                NamedNode top = node;
-                for (NamedNode above = node.getParent(); above != null; above = above.getParent()) {
-                    top = above;
-                }
+                NamedNode top = Definitions.outermost(node);
                 String kind = node.getShortName() + " " + uri(node);
                 int count =
                         counts.computeIfAbsent(top, unused -> new HashMap<>()).merge(kind, 1, Integer::sum);
@@ -165,7 +162,7 @@ record RouteNode(
         }
         String uri = node.getLabel().replaceFirst("^\\w+\\[", "");
         // The label hides passwords, which may break a placeholder.
-        if (uri.startsWith("{{") && FailureHandlers.option(node, "Uri") instanceof String written) {
+        if (uri.startsWith("{{") && Definitions.option(node, "Uri") instanceof String written) {
             uri = EndpointHelper.resolveEndpointUriPropertyPlaceholders(context, written);
         }
         return uri == null ? "" : uri.substring(0, Math.max(0, uri.indexOf(':')));

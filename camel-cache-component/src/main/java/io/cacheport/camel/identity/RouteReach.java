@@ -1,6 +1,6 @@
 package io.cacheport.camel.identity;
 
-import static io.cacheport.camel.identity.FailureHandlers.option;
+import static io.cacheport.camel.identity.Definitions.option;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.lang.reflect.Method;
@@ -70,7 +70,8 @@ final class RouteReach {
     private final Set<NamedNode> unbuilt = Collections.newSetFromMap(new WeakHashMap<>());
 
     /** Whether a step that Camel is building is in a closed route. */
-    synchronized boolean isClosed(CamelContext context, NamedNode top, NamedNode step) {
+    synchronized boolean isClosed(CamelContext context, NamedNode step) {
+        NamedNode top = Definitions.outermost(step);
         if (openRoutes.contains(top)) {
             return false;
         }

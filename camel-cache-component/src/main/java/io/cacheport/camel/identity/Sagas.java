@@ -48,12 +48,12 @@ final class Sagas {
      */
     private record Definition(@Nullable String compensation, boolean endsItself) {
         static Definition of(CamelContext context, NamedNode saga) {
-            Object action = FailureHandlers.option(saga, "Compensation");
+            Object action = Definitions.option(saga, "Compensation");
             // It is an element with a URI in Camel 4.18, and the URI itself in 4.22.
-            Object uri = action == null || action instanceof String ? action : FailureHandlers.option(action, "Uri");
+            Object uri = action == null || action instanceof String ? action : Definitions.option(action, "Uri");
             return new Definition(
                     uri == null ? null : context.getEndpoint(uri.toString()).getEndpointBaseUri(),
-                    !(FailureHandlers.option(saga, "CompletionMode") instanceof String mode
+                    !(Definitions.option(saga, "CompletionMode") instanceof String mode
                             && context.resolvePropertyPlaceholders(mode).equalsIgnoreCase("manual")));
         }
     }
