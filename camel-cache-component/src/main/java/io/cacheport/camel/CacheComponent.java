@@ -105,7 +105,7 @@ public final class CacheComponent extends DefaultComponent {
     private final DeclaredSheets declared = new DeclaredSheets(this);
     private final SheetUsers users = new SheetUsers(this);
     private final List<Consumer<Cache>> listeners = new CopyOnWriteArrayList<>();
-    private final Map<String, String> loaders = new ConcurrentHashMap<>();
+    private final DeclaredLoaders loaders = new DeclaredLoaders(this);
     private final Map<String, PortRoutes> portRoutes = new ConcurrentHashMap<>();
     private final Map<FeedOfCache, FeedRoutes> feedRoutes = new ConcurrentHashMap<>();
     private volatile @Nullable PlaceTracker places;
@@ -170,6 +170,10 @@ public final class CacheComponent extends DefaultComponent {
 
     void announce(Cache changed) {
         listeners.forEach(listener -> listener.accept(changed));
+    }
+
+    DeclaredLoaders loaders() {
+        return loaders;
     }
 
     SheetUsers users() {
@@ -277,15 +281,10 @@ public final class CacheComponent extends DefaultComponent {
         running().loadSources();
     }
 
-    Loader.@Nullable Backend loader(Sheet sheet) {
-        String uri = loaders.getOrDefault(sheet.name(), sheet.loader());
-        return uri == null ? null : new LoaderEndpoint(running().loads(), sheet, uri);
-    }
-
     @Override
     protected Endpoint createEndpoint(String uri, String remaining, Map<String, Object> parameters) throws Exception {
         String[] path = remaining.split(":", 2);
-        CacheEndpoint endpoint = new CacheEndpoint(uri, this, path[0], path.length == 1 ? Port.INPUT : port(path[1]));
+        CacheEndpoint endpoint = new CacheEndpoint(uri, this, path[0], path.length == 1 ? Port.INPUT : Port.named(path[1]));
         endpoint.getTable().setKeyFields(PropertiesHelper.extractProperties(parameters, "key."));
         endpoint.getTable().setDataFields(PropertiesHelper.extractProperties(parameters, "data."));
         endpoint.getTable().setDefaultFields(PropertiesHelper.extractProperties(parameters, "default."));
@@ -295,50 +294,9 @@ public final class CacheComponent extends DefaultComponent {
         }
         String loader = endpoint.getLoader();
         if (loader != null) {
-            declareLoader(endpoint.getName(), loader);
+            loaders.declare(endpoint.getName(), loader);
         }
         return endpoint;
-    }
-
-    /**
-     * Only current endpoints can conflict. Camel drops those of a removed route, so a route that is added again may
-     * name another loader.
-     */
-    private void declareLoader(String name, String loader) {
-        for (Endpoint endpoint : getCamelContext().getEndpoints()) {
-            if (endpoint instanceof CacheEndpoint other
-                    && equals(other.getComponent())
-                    && other.getName().equals(name)
-                    && other.getLoader() != null
-                    && !loader.equals(other.getLoader())) {
-                throw new IllegalArgumentException("Two endpoints give cache " + name + " different loaders; keep one");
-            }
-        }
-        loaders.put(name, loader);
-    }
-
-    /** Applies the rules for a sheet's loader to an endpoint's loader. That is possible only once the sheet is known. */
-    void checkLoaderOption(Sheet sheet, String uri) {
-        try {
-            if (sheet.lookups().matching() != null) {
-
-                throw new IllegalArgumentException(
-                        "Cache " + sheet.name() + " has \"match\", which " + Matching.TAKES_NO_LOADER);
-            }
-            new LoaderEndpoint(running().loads(), sheet, uri).check();
-        } catch (IllegalArgumentException | SheetException e) {
-            loaders.remove(sheet.name());
-            throw e;
-        }
-    }
-
-    private static Port port(String name) {
-        List<String> names = Arrays.stream(Port.values()).map(Port::toString).toList();
-        if (!names.contains(name)) {
-            throw new IllegalArgumentException(
-                    "A cache has no port " + Words.quote(name) + "; " + Words.didYouMean(name, names));
-        }
-        return Port.valueOf(name.toUpperCase(Locale.ROOT));
     }
 
     void declare(String name, String location) {

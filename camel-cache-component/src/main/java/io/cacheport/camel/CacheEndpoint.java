@@ -199,7 +199,7 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
                         "Cache " + name + " is a table; parseOnly, lookupType and apiOnly are options for documents");
             }
             if (loader != null) {
-                getComponent().checkLoaderOption(cache().sheet(), loader);
+                getComponent().loaders().checkOption(cache().sheet(), loader);
             }
             step = TablePlan.of(options(), table, getCamelContext(), cache().sheet());
         } else if (!table.suitDocuments()) {

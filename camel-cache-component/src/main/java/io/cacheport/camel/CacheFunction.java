@@ -252,7 +252,7 @@ public final class CacheFunction extends ExpressionAdapter {
         }
 
         private Row orLoaded(Row row, boolean toWrite) {
-            Loader.Backend source = caches.loader(sheet);
+            Loader.Backend source = caches.loaders().of(sheet);
             return source == null ? row : cache.load(row, source, toWrite);
         }
 

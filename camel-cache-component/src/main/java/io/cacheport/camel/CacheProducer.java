@@ -203,7 +203,7 @@ final class CacheProducer extends DefaultProducer {
         return new TableOperation(
                 table,
                 endpoint.step(table.sheet()),
-                component.loader(table.sheet()),
+                component.loaders().of(table.sheet()),
                 cache.portRoutes().hasRoutes(),
                 component.running().mappers(),
                 message,

@@ -264,7 +264,7 @@ final class ComponentRuntime {
 
     /** The loaders of a start are checked at its end, when the beans and components that they name are there. */
     private void checkLoader(Sheet sheet) {
-        if (keepsSourcesFresh && component.loader(sheet) instanceof LoaderEndpoint loader) {
+        if (keepsSourcesFresh && component.loaders().of(sheet) instanceof LoaderEndpoint loader) {
             loader.check();
             loader.warnOfMissingRoute();
         }

@@ -98,7 +98,7 @@ final class LookupExpression extends ExpressionAdapter {
                                 new TableOperation(
                                         (RunningTable) running,
                                         get.step(running.sheet()),
-                                        caches.loader(running.sheet()),
+                                        caches.loaders().of(running.sheet()),
                                         false,
                                         caches.running().mappers(),
                                         exchange,

@@ -48,6 +48,16 @@ public enum Port {
         this.onlyFor = onlyFor;
     }
 
+    /** Returns the port that an endpoint's URI names, or throws {@link IllegalArgumentException} if there is none. */
+    static Port named(String name) {
+        List<String> names = Arrays.stream(values()).map(Port::toString).toList();
+        if (!names.contains(name)) {
+            throw new IllegalArgumentException(
+                    "A cache has no port " + Words.quote(name) + "; " + Words.didYouMean(name, names));
+        }
+        return Words.constant(Port.class, name);
+    }
+
     /** Returns the ports that take messages for a kind of cache. A server has a queue and a URL for each. */
     public static List<Port> takingMessages(Kind kind) {
         return Arrays.stream(values())
