@@ -132,8 +132,7 @@ public final class Bodies {
         }
         if (body instanceof ByteBuffer buffer) {
             checkSize.accept(buffer.remaining());
-            byte[] bytes = new byte[buffer.remaining()];
-            buffer.get(buffer.position(), bytes);
+            byte[] bytes = copyOf(buffer);
             return () -> new ByteArrayInputStream(bytes);
         }
         if (body instanceof SpoolBody spooled) {
@@ -153,6 +152,13 @@ public final class Bodies {
                 message,
                 path != null ? Files.newInputStream(path) : requireNonNull(message.getBody(InputStream.class)),
                 checkSize);
+    }
+
+    /** Returns what is left in a buffer, whose position stays as it is. */
+    public static byte[] copyOf(ByteBuffer buffer) {
+        byte[] bytes = new byte[buffer.remaining()];
+        buffer.get(buffer.position(), bytes);
+        return bytes;
     }
 
     private static @Nullable Path path(@Nullable Object body) {

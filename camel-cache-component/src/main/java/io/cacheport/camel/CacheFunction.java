@@ -130,14 +130,10 @@ public final class CacheFunction extends ExpressionAdapter {
         boolean failed = true;
         delivery.beginCall();
         try {
-            AtomicReference<@Nullable Object> value = new AtomicReference<>();
-            failed = !DeliveryWait.run(
-                    call.delivery(), exchange, () -> value.set(evaluate(caches, cache, exchange, keyValue)));
-            if (failed) {
-                // Nothing may go on with a value that was not computed. The error handler passes over a rollback.
-                throw new RuntimeCamelException(new RollbackExchangeException(exchange));
-            }
-            return value.get();
+            Object value =
+                    DeliveryWait.evaluate(call.delivery(), exchange, () -> evaluate(caches, cache, exchange, keyValue));
+            failed = false;
+            return value;
         } finally {
             delivery.endCall();
             caller.comeBack(exchange, call, failed);
@@ -146,23 +142,11 @@ public final class CacheFunction extends ExpressionAdapter {
 
     private @Nullable Object evaluate(
             CacheComponent caches, TableCache cache, Exchange exchange, @Nullable Object keyValue) {
-        FeedReaders.Acting acting = FeedConsumer.actFor(exchange, cache);
-        try (acting) {
-            return cache.open()
-                    .run(running -> {
-                        checkSuits(running.sheet());
-                        RunningTable table = (RunningTable) running;
-                        table.awaitSource();
-                        return Optional.ofNullable(
-                                value(table.sheet(), new Evaluation(caches, table, exchange).run(keyValue)));
-                    })
-                    .orElse(null);
-        } catch (Rejection e) {
-            cache.running().count(Counter.REJECTIONS, 1);
-            throw new CacheRejectedException(cache.sheet(), e);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return cache.evaluate(exchange, table -> {
+            checkSuits(table.sheet());
+            table.awaitSource();
+            return value(table.sheet(), new Evaluation(caches, table, exchange).run(keyValue));
+        });
     }
 
     private void checkSuits(Sheet sheet) {

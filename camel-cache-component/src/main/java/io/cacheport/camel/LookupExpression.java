@@ -77,42 +77,29 @@ final class LookupExpression extends ExpressionAdapter {
     private @Nullable Object ask(Exchange exchange, Question question) {
         init(exchange.getContext());
         CacheEndpoint get = open();
-        AtomicReference<@Nullable Object> answer = new AtomicReference<>();
-        if (!DeliveryWait.run(Place.deliveryOf(exchange), exchange, () -> answer.set(ask(get, exchange, question)))) {
-            // Nothing may go on as if there were no entry. The error handler passes over a rollback.
-            throw new RuntimeCamelException(new RollbackExchangeException(exchange));
-        }
-        return answer.get();
+        return DeliveryWait.evaluate(Place.deliveryOf(exchange), exchange, () -> ask(get, exchange, question));
     }
 
     private static @Nullable Object ask(CacheEndpoint get, Exchange exchange, Question question) {
         CacheComponent caches = get.getComponent();
         TableCache cache = (TableCache) get.cache();
-        FeedReaders.Acting acting = FeedConsumer.actFor(exchange, cache);
-        try (acting;
-                Reservation reservation = caches.budget().newReservation()) {
+        try (Reservation reservation = caches.budget().newReservation()) {
             reservation.enter();
             try {
-                return cache.open()
-                        .run(running -> Optional.ofNullable(question.ask(
-                                new TableOperation(
-                                        (RunningTable) running,
-                                        get.step(running.sheet()),
-                                        caches.loaders().of(running.sheet()),
-                                        false,
-                                        caches.running().mappers(),
-                                        exchange,
-                                        new TransportContext(reservation)),
-                                reservation)))
-                        .orElse(null);
+                return cache.evaluate(exchange, table -> {
+                    TableOperation lookup = new TableOperation(
+                            table,
+                            get.step(table.sheet()),
+                            caches.loaders().of(table.sheet()),
+                            false,
+                            caches.running().mappers(),
+                            exchange,
+                            new TransportContext(reservation));
+                    return question.ask(lookup, reservation);
+                });
             } finally {
                 reservation.leave();
             }
-        } catch (Rejection e) {
-            cache.running().count(Counter.REJECTIONS, 1);
-            throw new CacheRejectedException(cache.sheet(), e);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         }
     }
 

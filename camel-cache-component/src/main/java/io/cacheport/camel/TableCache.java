@@ -1,5 +1,12 @@
 package io.cacheport.camel;
 
+import io.cacheport.engine.Counter;
+import io.cacheport.table.Rejection;
+import io.cacheport.store.feed.FeedReaders;
+import java.util.Optional;
+import java.io.UncheckedIOException;
+import java.io.IOException;
+import org.apache.camel.Exchange;
 import io.cacheport.camel.operation.ExportStream;
 import io.cacheport.engine.Cursors;
 import io.cacheport.engine.OpenCache;
@@ -127,5 +134,26 @@ public final class TableCache extends Cache {
     /** See {@link OpenCache#run}. */
     <T> T run(Function<RunningTable, T> work) {
         return open().run(running -> work.apply((RunningTable) running));
+    }
+
+    /** What an expression of a route asks a table. */
+    interface ExpressionCall {
+        @Nullable
+        Object ask(RunningTable table) throws IOException;
+    }
+
+    /** Runs an expression's call. There is no message to hand to the error port, so a rejection is thrown. */
+    @Nullable
+    Object evaluate(Exchange exchange, ExpressionCall call) {
+        FeedReaders.Acting acting = FeedConsumer.actFor(exchange, this);
+        try (acting) {
+            return open().run(running -> Optional.ofNullable(call.ask((RunningTable) running)))
+                    .orElse(null);
+        } catch (Rejection e) {
+            running().count(Counter.REJECTIONS, 1);
+            throw new CacheRejectedException(sheet(), e);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 }

@@ -1,5 +1,9 @@
 package io.cacheport.camel.identity;
 
+import org.apache.camel.RuntimeCamelException;
+import org.apache.camel.RollbackExchangeException;
+import java.util.function.Supplier;
+import java.util.concurrent.atomic.AtomicReference;
 import io.cacheport.store.StoreException;
 import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +49,19 @@ public final class DeliveryWait {
         }
         abandon(exchange);
         return false;
+    }
+
+    /**
+     * Does as {@link #run} for an expression, and returns its value. If the delivery gives up, nothing may go on with a value
+     * that was not computed. So this then throws a rollback, which the error handler passes over.
+     */
+    public static @Nullable Object evaluate(
+            @Nullable Delivery delivery, Exchange exchange, Supplier<@Nullable Object> expression) {
+        AtomicReference<@Nullable Object> value = new AtomicReference<>();
+        if (!run(delivery, exchange, () -> value.set(expression.get()))) {
+            throw new RuntimeCamelException(new RollbackExchangeException(exchange));
+        }
+        return value.get();
     }
 
     /** Ends an exchange whose message will come again. */

@@ -1,5 +1,6 @@
 package io.cacheport.camel.operation;
 
+import io.cacheport.camel.Bodies;
 import io.cacheport.format.Format;
 import io.cacheport.format.common.Body;
 import io.cacheport.format.common.FormatOptions;
@@ -80,11 +81,6 @@ public record RecordReader(
 
     /** Returns the content of a byte array or a buffer. */
     static byte[] bytes(Object value) {
-        if (value instanceof ByteBuffer buffer) {
-            byte[] bytes = new byte[buffer.remaining()];
-            buffer.get(buffer.position(), bytes);
-            return bytes;
-        }
-        return (byte[]) value;
+        return value instanceof ByteBuffer buffer ? Bodies.copyOf(buffer) : (byte[]) value;
     }
 }

@@ -1,5 +1,6 @@
 package io.cacheport.camel.source;
 
+import io.cacheport.camel.kafka.KafkaDeliveries;
 import static io.cacheport.camel.SheetFiles.pathOf;
 
 import io.cacheport.camel.Bodies;
@@ -88,7 +89,7 @@ public final class SourceEndpoint implements SourceOrigin {
 
     /** Kafka's classes are optional, so none is loaded before this check. */
     private Supplier<Topic> topicSource() {
-        if (context.getClassResolver().resolveClass("org.apache.camel.component.kafka.KafkaEndpoint") == null) {
+        if (context.getClassResolver().resolveClass(KafkaDeliveries.ENDPOINT_CLASS) == null) {
             throw new IllegalArgumentException(
                     "a topic is read with camel-kafka; add org.apache.camel:camel-kafka to the application");
         }
