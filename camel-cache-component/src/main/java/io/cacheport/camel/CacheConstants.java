@@ -4,7 +4,7 @@ import org.apache.camel.spi.Metadata;
 
 /**
  * The headers that a cache reads and sets. A header that a cache reads is removed, so it never affects a later step.
- * Only the request id and its queue last as long as the exchange.
+ * Only the request id, its queue and the user last as long as the exchange.
  */
 public final class CacheConstants {
 

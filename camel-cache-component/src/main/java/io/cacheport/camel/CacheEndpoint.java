@@ -140,7 +140,7 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
     private boolean once = true;
 
     private volatile @Nullable EndpointOptions options;
-    private volatile @Nullable TablePlan step;
+    private volatile @Nullable TablePlan plan;
 
     CacheEndpoint(String uri, CacheComponent component, String name, Port port) {
         super(uri, component);
@@ -201,7 +201,7 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
             if (loader != null) {
                 getComponent().loaders().checkOption(cache().sheet(), loader);
             }
-            step = TablePlan.of(options(), table, getCamelContext(), cache().sheet());
+            plan = TablePlan.of(options(), table, getCamelContext(), cache().sheet());
         } else if (!table.suitDocuments()) {
             throw new IllegalArgumentException(
                     "Cache " + name + " holds documents; take out the options that are for tables");
@@ -243,11 +243,11 @@ public final class CacheEndpoint extends DefaultEndpoint implements MultipleCons
 
     /** Returns the plan of this endpoint's options for the sheet in force, which may have changed since start-up. */
     @SuppressWarnings("ReferenceEquality") // the fields of an equal sheet are other objects
-    TablePlan step(Sheet running) {
-        TablePlan known = step;
+    TablePlan plan(Sheet running) {
+        TablePlan known = plan;
         if (known == null || known.sheet() != running) {
             known = TablePlan.of(options(), table, getCamelContext(), running);
-            step = known;
+            plan = known;
         }
         return known;
     }

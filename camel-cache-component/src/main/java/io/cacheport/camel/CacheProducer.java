@@ -202,7 +202,7 @@ final class CacheProducer extends DefaultProducer {
         CacheComponent component = endpoint.getComponent();
         return new TableOperation(
                 table,
-                endpoint.step(table.sheet()),
+                endpoint.plan(table.sheet()),
                 component.loaders().of(table.sheet()),
                 cache.portRoutes().hasRoutes(),
                 component.running().mappers(),

@@ -131,7 +131,7 @@ final class FeedConsumer extends DefaultConsumer implements ShutdownAware, Suspe
                 : format.open(
                                 sheet,
                                 new Body.Text(""),
-                                endpoint.step(endpoint.cache().sheet())
+                                endpoint.plan(endpoint.cache().sheet())
                                         .options()
                                         .format())
                         .reply(rows.rows())

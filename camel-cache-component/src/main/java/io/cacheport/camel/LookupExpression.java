@@ -89,7 +89,7 @@ final class LookupExpression extends ExpressionAdapter {
                 return cache.evaluate(exchange, table -> {
                     TableOperation lookup = new TableOperation(
                             table,
-                            get.step(table.sheet()),
+                            get.plan(table.sheet()),
                             caches.loaders().of(table.sheet()),
                             false,
                             caches.running().mappers(),

@@ -58,7 +58,7 @@ final class JmsDeliveries implements DeliveryResolver {
         }
     };
 
-    /** The made-up identities of messages that have failed, by how those look. Oldest first. */
+    /** The made-up identities of messages that have failed, by their route, id and body. Oldest first. */
     @GuardedBy("this")
     private final Map<String, Deque<String>> awaited = new LinkedHashMap<>();
 
@@ -147,14 +147,14 @@ final class JmsDeliveries implements DeliveryResolver {
 
     private String madeUp(Exchange exchange, String headers) {
         Object body = exchange.getIn().getBody();
-        Supplier<String> looks = () -> headers + " " + digest(body);
-        String earlier = Boolean.TRUE.equals(exchange.getIn().getHeader("JMSRedelivered")) ? claim(looks.get()) : null;
+        Supplier<String> appearance = () -> headers + " " + digest(body);
+        String earlier = Boolean.TRUE.equals(exchange.getIn().getHeader("JMSRedelivered")) ? claim(appearance.get()) : null;
         String identity = earlier != null ? earlier : UUID.randomUUID().toString();
         exchange.getExchangeExtension().addOnCompletion(new SynchronizationAdapter() {
             @Override
             public void onDone(Exchange done) {
                 if (done.isFailed() || done.isRollbackOnly() || done.isRollbackOnlyLast()) {
-                    await(looks.get(), identity);
+                    await(appearance.get(), identity);
                 }
             }
 
@@ -172,25 +172,25 @@ final class JmsDeliveries implements DeliveryResolver {
         return content instanceof byte[] bytes ? UUID.nameUUIDFromBytes(bytes).toString() : "";
     }
 
-    private synchronized void await(String looks, String identity) {
-        awaited.computeIfAbsent(looks, unused -> new ArrayDeque<>(1)).addLast(identity);
+    private synchronized void await(String appearance, String identity) {
+        awaited.computeIfAbsent(appearance, unused -> new ArrayDeque<>(1)).addLast(identity);
         if (++awaitedCount > MOST_AWAITED) {
             take(awaited.keySet().iterator().next(), Deque::removeFirst);
         }
     }
 
     /** An older one that looks the same has most likely gone to the dead letter queue. */
-    private synchronized @Nullable String claim(String looks) {
-        return take(looks, Deque::removeLast);
+    private synchronized @Nullable String claim(String appearance) {
+        return take(appearance, Deque::removeLast);
     }
 
-    private synchronized @Nullable String take(String looks, Function<Deque<String>, String> end) {
-        Deque<String> identities = awaited.get(looks);
+    private synchronized @Nullable String take(String appearance, Function<Deque<String>, String> end) {
+        Deque<String> identities = awaited.get(appearance);
         if (identities == null) {
             return null;
         }
         if (identities.size() == 1) {
-            awaited.remove(looks);
+            awaited.remove(appearance);
         }
         awaitedCount--;
         return end.apply(identities);

@@ -54,7 +54,7 @@ public record TablePlan(
             String field = given.getField();
             TableOptions options = TableOptions.read(given.given(), sheet, port, expressions.fields());
             Field result = field == null ? null : named(field, sheet);
-            TablePlan step = new TablePlan(
+            TablePlan plan = new TablePlan(
                     sheet,
                     endpoint,
                     expressions,
@@ -62,10 +62,10 @@ public record TablePlan(
                     result,
                     new Defaults(port, given, options, result, context, sheet),
                     new EntryShapes(sheet));
-            if (field != null && !step.makesItsEntry()) {
+            if (field != null && !plan.makesItsEntry()) {
                 throw ValueException.invalid("the option field is for get, and for put and delete with a key");
             }
-            return step;
+            return plan;
         } catch (ValueException e) {
             throw new IllegalArgumentException(sheet.name() + ": " + e.getMessage(), e);
         }
