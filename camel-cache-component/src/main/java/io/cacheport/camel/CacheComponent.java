@@ -4,11 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.hazelcast.core.HazelcastInstance;
 import io.cacheport.camel.identity.PlaceTracker;
-import io.cacheport.camel.source.LoaderEndpoint;
-import io.cacheport.engine.Loader;
 import io.cacheport.memory.MemoryBudget;
 import io.cacheport.shard.FeedKind;
-import io.cacheport.sheet.Matching;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
 import io.cacheport.store.LoneStore;
@@ -19,11 +16,8 @@ import io.cacheport.store.hazelcast.HazelcastStore;
 import io.cacheport.store.roster.Retirement;
 import io.cacheport.store.roster.ServerList;
 import io.cacheport.time.Clock;
-import io.cacheport.value.Words;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -284,7 +278,8 @@ public final class CacheComponent extends DefaultComponent {
     @Override
     protected Endpoint createEndpoint(String uri, String remaining, Map<String, Object> parameters) throws Exception {
         String[] path = remaining.split(":", 2);
-        CacheEndpoint endpoint = new CacheEndpoint(uri, this, path[0], path.length == 1 ? Port.INPUT : Port.named(path[1]));
+        CacheEndpoint endpoint =
+                new CacheEndpoint(uri, this, path[0], path.length == 1 ? Port.INPUT : Port.named(path[1]));
         endpoint.getTable().setKeyFields(PropertiesHelper.extractProperties(parameters, "key."));
         endpoint.getTable().setDataFields(PropertiesHelper.extractProperties(parameters, "data."));
         endpoint.getTable().setDefaultFields(PropertiesHelper.extractProperties(parameters, "default."));

@@ -1,6 +1,5 @@
 package io.cacheport.camel;
 
-import io.cacheport.camel.identity.StableHash;
 import static io.cacheport.camel.operation.CacheOperation.takeProperty;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -9,6 +8,7 @@ import io.cacheport.camel.identity.Delivery;
 import io.cacheport.camel.identity.DeliveryWait;
 import io.cacheport.camel.identity.Place;
 import io.cacheport.camel.identity.RejectionStop;
+import io.cacheport.camel.identity.StableHash;
 import io.cacheport.camel.operation.BatchOperation;
 import io.cacheport.camel.operation.CacheOperation;
 import io.cacheport.camel.operation.DocumentOperation;

@@ -35,7 +35,8 @@ final class DeclaredLoaders {
                     && other.getName().equals(cache)
                     && other.getLoader() != null
                     && !uri.equals(other.getLoader())) {
-                throw new IllegalArgumentException("Two endpoints give cache " + cache + " different loaders; keep one");
+                throw new IllegalArgumentException(
+                        "Two endpoints give cache " + cache + " different loaders; keep one");
             }
         }
         urisByCache.put(cache, uri);

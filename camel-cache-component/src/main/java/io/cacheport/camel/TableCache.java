@@ -1,13 +1,7 @@
 package io.cacheport.camel;
 
-import io.cacheport.engine.Counter;
-import io.cacheport.table.Rejection;
-import io.cacheport.store.feed.FeedReaders;
-import java.util.Optional;
-import java.io.UncheckedIOException;
-import java.io.IOException;
-import org.apache.camel.Exchange;
 import io.cacheport.camel.operation.ExportStream;
+import io.cacheport.engine.Counter;
 import io.cacheport.engine.Cursors;
 import io.cacheport.engine.OpenCache;
 import io.cacheport.engine.RunningTable;
@@ -16,14 +10,20 @@ import io.cacheport.format.ExportFormat;
 import io.cacheport.shard.LoadState;
 import io.cacheport.shard.TopicPosition;
 import io.cacheport.sheet.Sheet;
+import io.cacheport.store.feed.FeedReaders;
 import io.cacheport.table.Action;
 import io.cacheport.table.Page;
+import io.cacheport.table.Rejection;
 import io.cacheport.table.Row;
+import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
+import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
 
 /** A running cache of entries. */

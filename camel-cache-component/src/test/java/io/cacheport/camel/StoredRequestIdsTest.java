@@ -1,12 +1,12 @@
 package io.cacheport.camel;
 
-import io.cacheport.camel.identity.StableHash;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.cacheport.camel.identity.Identity;
 import io.cacheport.camel.identity.Place;
 import io.cacheport.camel.identity.RequestIds;
+import io.cacheport.camel.identity.StableHash;
 import io.cacheport.shard.CallId;
 import io.cacheport.shard.RequestId;
 import io.cacheport.sheet.Sheet;

@@ -1,11 +1,11 @@
 package io.cacheport.camel.identity;
 
-import org.apache.camel.RuntimeCamelException;
-import org.apache.camel.RollbackExchangeException;
-import java.util.function.Supplier;
-import java.util.concurrent.atomic.AtomicReference;
 import io.cacheport.store.StoreException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import org.apache.camel.Exchange;
+import org.apache.camel.RollbackExchangeException;
+import org.apache.camel.RuntimeCamelException;
 import org.jspecify.annotations.Nullable;
 
 /** Lets a delivery wait for its cache, where its consumer would log a failure and go on to the next message. */

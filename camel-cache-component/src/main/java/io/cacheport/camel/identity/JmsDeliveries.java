@@ -148,7 +148,8 @@ final class JmsDeliveries implements DeliveryResolver {
     private String madeUp(Exchange exchange, String headers) {
         Object body = exchange.getIn().getBody();
         Supplier<String> appearance = () -> headers + " " + digest(body);
-        String earlier = Boolean.TRUE.equals(exchange.getIn().getHeader("JMSRedelivered")) ? claim(appearance.get()) : null;
+        String earlier =
+                Boolean.TRUE.equals(exchange.getIn().getHeader("JMSRedelivered")) ? claim(appearance.get()) : null;
         String identity = earlier != null ? earlier : UUID.randomUUID().toString();
         exchange.getExchangeExtension().addOnCompletion(new SynchronizationAdapter() {
             @Override

@@ -61,7 +61,8 @@ final class PartHashes {
         for (Field field : sheet.fields()) {
             if (step.entry().has(field.position())) {
                 String text = allValues || decides(sheet, field) ? step.entry().text(field.position()) : null;
-                sum += StableHash.mix(StableHash.of(field.name()) + (text == null ? 0 : StableHash.mix(StableHash.of(text))));
+                sum += StableHash.mix(
+                        StableHash.of(field.name()) + (text == null ? 0 : StableHash.mix(StableHash.of(text))));
             } else if (step instanceof Step.Write write && write.unset().contains(field.position())) {
                 sum -= StableHash.of(field.name());
             }

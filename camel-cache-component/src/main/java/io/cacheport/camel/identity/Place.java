@@ -4,7 +4,6 @@ import static io.cacheport.camel.identity.StableHash.mix;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
 import org.apache.camel.Exchange;
@@ -177,7 +176,12 @@ public final class Place {
             UndoRole role) {}
 
     private Place(
-            Exchange exchange, Place outer, Entering entering, int number, boolean isRetry, @Nullable FailedStep ahead) {
+            Exchange exchange,
+            Place outer,
+            Entering entering,
+            int number,
+            boolean isRetry,
+            @Nullable FailedStep ahead) {
         this.run = null;
         this.step = entering.step;
         this.number = number;
@@ -319,7 +323,8 @@ public final class Place {
     Place enterTries(Exchange exchange, List<Long> tries) {
         Place place = this;
         for (int next = isTry() ? tries.indexOf(step) + 1 : 0; next < tries.size(); next++) {
-            place = place.enter(exchange, new Entering(tries.get(next), Kind.TRY, Guard.TRY, null, null, UndoRole.SCOPE));
+            place = place.enter(
+                    exchange, new Entering(tries.get(next), Kind.TRY, Guard.TRY, null, null, UndoRole.SCOPE));
         }
         return place;
     }

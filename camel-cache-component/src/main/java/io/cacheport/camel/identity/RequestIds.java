@@ -197,8 +197,8 @@ public final class RequestIds {
     private <T> Answer<T> sendToSlot(
             RunningTable table, Request request, Function<@Nullable RequestId, Answer<T>> sending) {
         Sheet sheet = table.sheet();
-        long keys =
-                StableHash.mix(place.site() + PartHashes.keys(sheet, table.table().key(), request));
+        long keys = StableHash.mix(
+                place.site() + PartHashes.keys(sheet, table.table().key(), request));
         // A sender's id may be reused for other values, which must not pass for a repeat.
         int asked = given == null ? PartHashes.amounts(sheet, request) : PartHashes.values(sheet, request);
         // With its message, this names the part whatever its keys, which is all that is left after a change of key.

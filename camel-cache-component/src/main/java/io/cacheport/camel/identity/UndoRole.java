@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  * @param opensScope whether a handler inside it takes back only its writes
  * @param undo the option of a call
  */
-record UndoRole(boolean isInHandler, boolean opensScope, @Nullable Boolean undo) {
+record UndoRole(
+        boolean isInHandler, boolean opensScope, @Nullable Boolean undo) {
     static final UndoRole NONE = new UndoRole(false, false, null);
     static final UndoRole SCOPE = new UndoRole(false, true, null);
     static final UndoRole HANDLER = new UndoRole(true, false, null);

@@ -1,7 +1,6 @@
 package io.cacheport.camel.kafka;
 
 import io.cacheport.camel.identity.StableHash;
-import io.cacheport.camel.identity.Place;
 import io.cacheport.store.StoreException;
 import java.time.Duration;
 import java.util.List;

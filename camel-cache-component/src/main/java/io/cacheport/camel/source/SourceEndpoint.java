@@ -1,9 +1,9 @@
 package io.cacheport.camel.source;
 
-import io.cacheport.camel.kafka.KafkaDeliveries;
 import static io.cacheport.camel.SheetFiles.pathOf;
 
 import io.cacheport.camel.Bodies;
+import io.cacheport.camel.kafka.KafkaDeliveries;
 import io.cacheport.engine.Renames;
 import io.cacheport.engine.SourceOrigin;
 import io.cacheport.engine.Topic;
