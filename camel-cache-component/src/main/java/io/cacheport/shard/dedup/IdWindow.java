@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The latest ids of one source, oldest first, each with its fingerprint and count. They lie in a ring of bare numbers,
  * as a map would take four times the heap, and a cache keeps its ids however empty it is.
+ *
+ * <p>Each id has a serial number, which rises by one. Ids with the same hash are chained by those numbers, newest first, as
+ * in zlib's window. A chain ends at the first number that has left the window, so dropping an id edits no chain.
  */
 final class IdWindow {
     static final int ABSENT = -1;
@@ -26,11 +29,12 @@ final class IdWindow {
     /** For each place, its message's number of shards. */
     private short[] shards = {};
 
-    /** For each hash, the place of one id plus one; and for each place, that of the next id with its hash. */
+    /** For each hash, the low half of its newest id's serial number; and for each place, that of the next id with its hash. */
     private int[] firstByHash = {0};
 
     private int[] nextByPlace = {};
     private int oldest;
+    private long oldestSerial = 1;
     private int size;
 
     boolean isFull() {
@@ -43,7 +47,13 @@ final class IdWindow {
 
     /** Returns the place of the id that has so many older ones. */
     int place(int age) {
-        return (oldest + age) % nextByPlace.length;
+        int place = oldest + age;
+        return place < nextByPlace.length ? place : place - nextByPlace.length;
+    }
+
+    /** Returns the serial number of the id at a place. Unlike its place, that stays when the window grows. */
+    long serial(int place) {
+        return oldestSerial + (place >= oldest ? place - oldest : place - oldest + nextByPlace.length);
     }
 
     UUID id(int place) {
@@ -66,20 +76,27 @@ final class IdWindow {
 
     /** Returns the place of an id, or {@link #ABSENT}. */
     int find(UUID id) {
-        int place = firstByHash[hash(id)] - 1;
-        while (place != ABSENT && (count(place) < 0 || !id(place).equals(id))) {
-            place = nextByPlace[place] - 1;
-        }
-        return place;
+        return find(id, false);
     }
 
     /** Returns the place of an id that has been forgotten, or {@link #ABSENT}. */
     int findForgotten(UUID id) {
-        int place = firstByHash[hash(id)] - 1;
-        while (place != ABSENT && (count(place) >= 0 || !id(place).equals(id))) {
-            place = nextByPlace[place] - 1;
+        return find(id, true);
+    }
+
+    /** A link that is billions of ids old may seem to be in the window. It leads only to other ids, and never in a circle. */
+    private int find(UUID id, boolean isForgotten) {
+        int newer = size;
+        int age = firstByHash[hash(id)] - (int) oldestSerial;
+        while (age >= 0 && age < newer) {
+            int place = place(age);
+            if (id(place).equals(id) && (count(place) < 0) == isForgotten) {
+                return place;
+            }
+            newer = age;
+            age = nextByPlace[place] - (int) oldestSerial;
         }
-        return place;
+        return ABSENT;
     }
 
     /** Makes any later call with one of these ids count as a repeat, whatever it asks. Parts keep theirs, by which they are matched. */
@@ -100,17 +117,18 @@ final class IdWindow {
     @Nullable
     UUID dropOldest() {
         UUID dropped = count(oldest) < 0 ? null : id(oldest);
-        unlink(oldest);
         oldest = place(1);
+        oldestSerial++;
         size--;
         return dropped;
     }
 
-    /** Adds an id to a window that is not full. */
-    void add(UUID id, CallId.Fingerprints fingerprints, int count, CallId.Message message) {
+    /** Adds an id to a window that is not full, and returns its place. */
+    int add(UUID id, CallId.Fingerprints fingerprints, int count, CallId.Message message) {
         int place = place(size++);
         set(place, id, fingerprints, count, message);
         link(place);
+        return place;
     }
 
     /** Writes an id to a place, which is a new one or that of the same id. */
@@ -151,21 +169,7 @@ final class IdWindow {
     private void link(int place) {
         int hash = hash(id(place));
         nextByPlace[place] = firstByHash[hash];
-        firstByHash[hash] = place + 1;
-    }
-
-    /** The oldest id is the last of its chain. */
-    private void unlink(int place) {
-        int hash = hash(id(place));
-        int before = firstByHash[hash] - 1;
-        if (before == place) {
-            firstByHash[hash] = 0;
-            return;
-        }
-        while (nextByPlace[before] - 1 != place) {
-            before = nextByPlace[before] - 1;
-        }
-        nextByPlace[before] = 0;
+        firstByHash[hash] = (int) serial(place);
     }
 
     private int hash(UUID id) {

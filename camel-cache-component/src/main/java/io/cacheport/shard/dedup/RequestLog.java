@@ -230,9 +230,9 @@ public final class RequestLog {
             } else if (room == Commit.IdRoom.DROPS_OLDEST && !call.kind().isPending()) {
                 source.dropOldestId();
             }
-            source.addId(call.id(), call.fingerprints(), count, call.message());
+            int place = source.addId(call.id(), call.fingerprints(), count, call.message());
             if (reply != null) {
-                source.keep(call.id(), reply);
+                source.keep(place, reply);
             }
         });
     }
@@ -304,7 +304,7 @@ public final class RequestLog {
                 }
             } else if (former != IdWindow.ABSENT || !isOfAnotherPart(call, source.ids.fingerprints(place))) {
                 source.ids.forget(place);
-                source.dropReply(source.ids.id(place));
+                source.dropReplyAt(place);
             }
         });
     }
@@ -358,7 +358,7 @@ public final class RequestLog {
             readIds(ids);
         }
         for (SenderLog source : sources.values()) {
-            while (source.kind != CallId.Kind.CHANNEL && !source.replies.isEmpty()) {
+            while (source.kind != CallId.Kind.CHANNEL && source.replies.size() > 0) {
                 edit(source, SenderLog::dropOldestReply);
             }
             if (changesKey) {
@@ -418,7 +418,7 @@ public final class RequestLog {
                 out.writeInt(source.ids.count(place));
                 CommitCodecs.LATEST.message.write(out, source.ids.message(place));
             }
-            List<Response.Applied> replies = source.replies.values().stream()
+            List<Response.Applied> replies = source.replies.stream()
                     .filter(kept -> withReplies && kept.rowBytes() <= LARGEST_REPLY_MOVED)
                     .map(SenderLog.Kept::reply)
                     .toList();
@@ -443,7 +443,11 @@ public final class RequestLog {
                         forms.message.read(in));
             }
             for (Response.Applied reply : forms.applied.list().read(in)) {
-                source.keep(requireNonNull(reply.commit().callId()).forReply().id(), SenderLog.Kept.of(reply));
+                int place = source.ids.find(
+                        requireNonNull(reply.commit().callId()).forReply().id());
+                if (place != IdWindow.ABSENT) {
+                    source.keep(place, SenderLog.Kept.of(reply));
+                }
             }
             if (source.kind.isNumbered()) {
                 source.marks.read(in);

@@ -80,8 +80,7 @@ public final class SenderLog {
     final IdWindow ids;
     final Marks marks;
 
-    /** Oldest first. */
-    final Map<UUID, Kept> replies = new LinkedHashMap<>();
+    final KeptReplies replies = new KeptReplies();
 
     /**
      * The ids of parts that were written under another key, by their message and their order in it. A part's id is made of
@@ -103,8 +102,6 @@ public final class SenderLog {
     private final int usualIds;
     private final int usualParts;
     private final int mostRowBytes;
-    private long rowBytes;
-    private long replyBytes;
 
     /** Makes the log of one of so many shards, which share the memory of one cache between them. */
     SenderLog(CallId.Kind kind, int shards) {
@@ -139,13 +136,14 @@ public final class SenderLog {
 
     /** Forgets the oldest id, if this copy has any. It has none if it has tidied away a source that was silent. */
     void dropOldestId() {
-        if (ids.size() > 0 && !partsOfOtherKey.isEmpty()) {
+        if (ids.size() == 0) {
+            return;
+        }
+        if (!partsOfOtherKey.isEmpty()) {
             partsOfOtherKey.remove(partAt(ids.place(0)));
         }
-        UUID dropped = ids.size() == 0 ? null : ids.dropOldest();
-        if (dropped != null) {
-            dropReply(dropped);
-        }
+        dropReplyAt(ids.place(0));
+        UUID dropped = ids.dropOldest();
         if (dropped != null && kind.isNumbered()) {
             marks.add(dropped.getMostSignificantBits());
         }
@@ -242,7 +240,7 @@ public final class SenderLog {
 
     /** Returns what a repeat of the id at a place of the window is answered. */
     Response replyAt(int place) {
-        Kept kept = replies.get(ids.id(place));
+        Kept kept = replies.get(ids.serial(place));
         return kept == null ? new Response.AppliedEarlier(ids.count(place)) : kept.reply();
     }
 
@@ -251,13 +249,13 @@ public final class SenderLog {
         return marks.contains(number) || ids.find(new UUID(number, 0)) != IdWindow.ABSENT;
     }
 
-    /** Adds an id, and pushes none out. It passes this heap's bound if the owner's was larger. */
-    void addId(UUID id, CallId.Fingerprints fingerprints, int count, CallId.Message message) {
+    /** Adds an id, pushes none out, and returns its place. It passes this heap's bound if the owner's was larger. */
+    int addId(UUID id, CallId.Fingerprints fingerprints, int count, CallId.Message message) {
         // A file that fails for ever has its writes taken back each time, and its window pushes nothing out.
         int forgotten = kind == CallId.Kind.PENDING ? ids.findForgotten(id) : IdWindow.ABSENT;
         if (forgotten != IdWindow.ABSENT) {
             ids.set(forgotten, id, fingerprints, count, message);
-            return;
+            return forgotten;
         }
         if (kind.mayBeReused()) {
             note(message);
@@ -267,7 +265,7 @@ public final class SenderLog {
             int most = kind.isNumbered() ? usualParts : MOST_IDS;
             ids.growUpTo(size < usualIds ? usualIds : size < most ? most : size + Math.max(FEWEST_IDS, size / 8));
         }
-        ids.add(id, fingerprints, count, message);
+        return ids.add(id, fingerprints, count, message);
     }
 
     /** A split message is let go once a window of whole calls, or enough other split messages, have followed it. */
@@ -285,25 +283,20 @@ public final class SenderLog {
         }
     }
 
-    void keep(UUID id, Kept kept) {
-        replies.put(id, kept);
-        rowBytes += kept.rowBytes;
-        replyBytes += kept.bytes;
-        while (rowBytes - kept.rowBytes > mostRowBytes) {
+    /** Keeps the reply of the id at a place of the window. */
+    void keep(int place, Kept kept) {
+        replies.put(ids.serial(place), kept);
+        while (replies.rowBytes() - kept.rowBytes > mostRowBytes) {
             dropOldestReply();
         }
     }
 
     void dropOldestReply() {
-        dropReply(replies.keySet().iterator().next());
+        replies.removeOldest();
     }
 
-    void dropReply(UUID id) {
-        Kept kept = replies.remove(id);
-        if (kept != null) {
-            rowBytes -= kept.rowBytes;
-            replyBytes -= kept.bytes;
-        }
+    void dropReplyAt(int place) {
+        replies.remove(ids.serial(place));
     }
 
     long idleMillis(long nanos) {
@@ -318,6 +311,6 @@ public final class SenderLog {
     }
 
     long replyBytes() {
-        return replyBytes;
+        return replies.bytes();
     }
 }
