@@ -208,6 +208,14 @@ ${body.lines}           | /lines
     }
 
     @Test
+    void aMissForLackOfWhatTheJoinLeavesOutNamesThatAndItsMend() {
+        Fault fault = fault("cache:prices:enrich?join=sku:product&onMiss=reject", "{'product':'A'}", Map.of());
+
+        assertThat(fault.code()).isEqualTo(Fault.Code.NOT_FOUND);
+        assertThat(fault.reason()).contains("[region]", "matches=all");
+    }
+
+    @Test
     void aTableThatHasNoColumnForPartOfTheKeyIsRefused() {
         Fault joined = fault("cache:prices:enrich?format=csv&join=sku:product", "item,region\nA,EU\n", Map.of());
 

@@ -95,8 +95,8 @@ public record Search(FieldNames names, List<Field> fields, boolean matchesAll) {
             next = endOfRecord(rows, first, index);
             Row row = next > first ? rows.get(first) : null;
             if (row == null) {
-                String lack = fields.isEmpty() ? "the full key is not given" : "not all of " + fields + " are given";
-                faults.add(Fault.of(sheet, index, Fault.Code.NOT_FOUND, null, lack));
+
+                faults.add(Fault.of(sheet, index, Fault.Code.NOT_FOUND, null, whatIsLacking(sheet)));
             } else if (row.action() == Action.MISSED) {
                 faults.add(Fault.ofMiss(sheet, index, row.entry()));
             }
@@ -104,6 +104,17 @@ public record Search(FieldNames names, List<Field> fields, boolean matchesAll) {
         if (!faults.isEmpty()) {
             throw new Rejection(faults);
         }
+    }
+
+    private String whatIsLacking(Sheet sheet) {
+        if (!fields.isEmpty()) {
+            return "not all of " + fields + " are given";
+        }
+        List<Field> unnamed = names.byOwnName();
+        return unnamed.isEmpty() || unnamed.size() == sheet.keyFields().size()
+                ? "the full key is not given"
+                : "the full key is not given; besides what the options name, a record needs " + unnamed
+                        + ", unless you set matches=all";
     }
 
     /** Returns the place after the rows of a record, which start at {@code first} if it has any. */
