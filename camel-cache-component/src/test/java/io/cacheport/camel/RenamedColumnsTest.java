@@ -4,9 +4,14 @@ import static io.cacheport.camel.Routes.json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.cacheport.format.Format;
+import io.cacheport.format.common.Body;
 import io.cacheport.format.objects.JavaObjects;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.table.Fault;
+import io.cacheport.table.request.Intent;
+import io.cacheport.table.request.RequestBuilder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -99,6 +104,9 @@ class RenamedColumnsTest {
         return Stream.of(
                 "code,value,bank\nUSD,2,x\n",
                 "code,bank\nUSD,x\n",
+                "[{'code':'USD','value':2,'bank':'x'}]",
+                "<r><e code='USD'><value>2</value><bank>x</bank></e></r>",
+                "<Cache><CacheEntry><Keys><code>USD</code></Keys><Data><value>2</value><bank>x</bank></Data></CacheEntry></Cache>",
                 List.of(Map.of("code", "USD", "value", 2, "bank", "x")),
                 List.of(new HalfRenamed("USD", 2, "x")));
     }
@@ -161,6 +169,39 @@ class RenamedColumnsTest {
             assertThat(send("areas" + port, "code,rate,bank\nUSD,1,Fed\n")).isNull();
             assertThat(send("anywhere" + port, renamed)).isNull();
         }
+    }
+
+    @Test
+    void aRenamedKeyMemberOfAWholeTableIsNotTakenForEmptyValues() {
+        String renamed = "{'code':'USD','rate':1,'bank':'Fed','zone':'US'}";
+
+        assertThat(send("areas:replace", renamed)).hasMessageContainingAll("\"area\"", "\"zone\"");
+        assertThat(send("areas:replace", USD)).isNull();
+        assertThat(send("areas:put", renamed)).isNull();
+        assertThat(send("anywhere:replace", renamed)).isNull();
+    }
+
+    @Test
+    void aWholeTableWithOtherNamesNeedsEachFieldInJustOneEntry() {
+        assertThat(send("one:replace", "[{'code':'CHF','bank':null,'note':1},{'code':'USD','rate':2}]"))
+                .isNull();
+        assertThat(routes.export("one")).contains("'CHF'", "{'code':'USD','rate':2}");
+    }
+
+    @Test
+    void aRecordOfATopicIsNoWholeTableAndMayLeaveAFieldOut() throws IOException {
+        Sheet rates = sheet("rates", RATES, "");
+        String value = json("{'code':'USD','rate':2,'note':1}");
+
+        assertThat(Format.JSON
+                        .open(rates, new Body.Text(value))
+                        .read(new RequestBuilder(rates, Intent.REPLACE))
+                        .steps())
+                .hasSize(1);
+        assertThat(new JavaObjects(new ObjectMapper())
+                        .read(rates, JavaObjects.of(value), Intent.REPLACE)
+                        .steps())
+                .hasSize(1);
     }
 
     @Test

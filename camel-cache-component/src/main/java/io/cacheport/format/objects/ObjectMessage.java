@@ -24,7 +24,6 @@ import io.cacheport.table.Request;
 import io.cacheport.table.Row;
 import io.cacheport.table.request.Control;
 import io.cacheport.table.request.Intent;
-import io.cacheport.table.request.Layout;
 import io.cacheport.table.request.RequestBuilder;
 import io.cacheport.value.Json;
 import io.cacheport.value.LazyMap;
@@ -79,7 +78,7 @@ public final class ObjectMessage {
      * @throws Rejection for anything that is wrong with the objects
      */
     public Request read(RequestBuilder request) throws IOException {
-        ObjectEntries entries = new ObjectEntries(request.laidOutAs(Layout.OBJECTS), mapper, records);
+        ObjectEntries entries = new ObjectEntries(request, mapper, records);
         try {
             Iterator<?> several = isPlainMap(body) ? null : ObjectPaths.items(body);
             if (several == null) {

@@ -28,6 +28,7 @@ final class MessageNames {
     private final Intent intent;
     private final boolean[] isNamed;
     private Layout layout = Layout.MEMBERS;
+    private boolean isWholeTable;
     private boolean namesData;
     private boolean writes;
     private @Nullable Consumer<String> ignored;
@@ -45,9 +46,13 @@ final class MessageNames {
         this.isNamed = new boolean[sheet.fields().size()];
     }
 
-    /** The rows of a query are read as objects, and stay columns. */
     void laidOutAs(Layout given) {
-        layout = layout == Layout.COLUMNS ? layout : given;
+        layout = given;
+    }
+
+    /** A record of a topic is read for the same intent as a whole table, but may leave out any field. */
+    void expectWholeTable() {
+        isWholeTable = true;
     }
 
     /** A record to enrich keeps its other names, so none of those is ignored. */
@@ -115,7 +120,7 @@ final class MessageNames {
 
     /** Requires the key columns. Otherwise a renamed key column would give every row its field's {@code ifEmpty}. */
     private void checkKey() {
-        if (layout == Layout.COLUMNS && !others.isEmpty()) {
+        if ((layout == Layout.COLUMNS || isWholeTable) && !others.isEmpty()) {
             require(sheet.keyFields(), Code.MISSING_KEY);
         }
     }
@@ -132,9 +137,8 @@ final class MessageNames {
     }
 
     private void checkData() {
-        boolean needsAll = intent == Intent.REPLACE
-                && (layout == Layout.COLUMNS || (layout == Layout.OBJECTS && !others.isEmpty()));
-        if (needsAll || (!namesData && !others.isEmpty())) {
+        boolean mayBeRenamed = !others.isEmpty() && (isWholeTable || !namesData);
+        if (mayBeRenamed || (layout == Layout.COLUMNS && intent == Intent.REPLACE)) {
             require(sheet.dataFields(), Code.MISSING_DATA);
         }
     }

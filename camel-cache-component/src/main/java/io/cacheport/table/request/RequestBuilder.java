@@ -80,6 +80,7 @@ public final class RequestBuilder {
     public static RequestBuilder ofTable(Sheet sheet, boolean isMessage, Consumer<StagedEntry> sink) {
         RequestBuilder builder = new RequestBuilder(sheet, Intent.REPLACE);
         builder.sink = sink;
+        builder.message.expectWholeTable();
         builder.isLimited = isMessage;
         return builder;
     }
