@@ -56,7 +56,7 @@ public final class Content {
             for (int from = 0, to; from < text.length(); from = to) {
                 to = Math.min(from + BUFFER, text.length());
                 to += to < text.length() && Character.isHighSurrogate(text.charAt(to - 1)) ? 1 : 0;
-                sink.write(Unicode.utf8(text.substring(from, to), "the document"));
+                sink.writeText(text.substring(from, to));
             }
         };
         return new Content(

@@ -1,6 +1,7 @@
 package io.cacheport.documents;
 
 import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
 
 /** Takes a document's bytes as they are to be stored. */
 abstract class DocumentSink extends OutputStream {
@@ -8,6 +9,12 @@ abstract class DocumentSink extends OutputStream {
 
     /** Notes that an item of the outermost list or object has ended. */
     void endItem() {}
+
+    /** Takes a piece of a string. Only the {@link FirstPass} checks it, as a string never changes. */
+    void writeText(String piece) {
+        byte[] bytes = piece.getBytes(StandardCharsets.UTF_8);
+        write(bytes, 0, bytes.length);
+    }
 
     @Override
     public final void write(int b) {

@@ -25,7 +25,25 @@ final class FirstPass extends DocumentSink {
     }
 
     @Override
+    void writeText(String piece) {
+        byte[] bytes = Unicode.utf8(piece, "the document");
+        if (bytes.length == piece.length()) {
+            take(bytes, 0, bytes.length);
+            characters += bytes.length; // all are ASCII
+        } else {
+            write(bytes, 0, bytes.length);
+        }
+    }
+
+    @Override
     public void write(byte[] bytes, int offset, int length) {
+        take(bytes, offset, length);
+        if (form == Form.TEXT) {
+            countCharacters(bytes, offset, length);
+        }
+    }
+
+    private void take(byte[] bytes, int offset, int length) {
         size += length;
         Documents.checkSize(size);
         if (size <= SMALL_BYTES) {
@@ -33,9 +51,6 @@ final class FirstPass extends DocumentSink {
         }
         if (fingerprint != null) {
             fingerprint.add(bytes, offset, length);
-        }
-        if (form == Form.TEXT) {
-            countCharacters(bytes, offset, length);
         }
     }
 
