@@ -72,11 +72,24 @@ final class LoadPlan {
      * lookups all hit, the request needs nothing, and no plan has to follow its keys.
      */
     static @Nullable List<Step> lookupsAmongOverwrites(Sheet sheet, Key key, Request request) {
-        List<Step> lookups = new ArrayList<>();
-        for (Step step : request.steps()) {
-            if (step instanceof Step.Find && key.isIn(step.entry())) {
-                lookups.add(step);
-            } else if (step.writes() && (!(step instanceof Step.Write) || needsEntry(sheet, step))) {
+        if (judgesWrites(sheet)) {
+            return null;
+        }
+        List<Step> steps = request.steps();
+        List<Step> lookups = new ArrayList<>(steps.size());
+        int fields = sheet.fields().size();
+        for (int i = 0; i < steps.size(); i++) {
+            Step step = steps.get(i);
+            if (step instanceof Step.Write write) {
+                // Most writes are whole and have no condition, which is quicker to see.
+                boolean isPlain =
+                        write.options().condition() == null && write.entry().hasAll(fields);
+                if (!isPlain && needsEntry(sheet, write)) {
+                    return null;
+                }
+            } else if (step instanceof Step.Find find && key.isIn(find.entry())) {
+                lookups.add(find);
+            } else if (step.writes()) {
                 return null;
             }
         }
@@ -98,13 +111,16 @@ final class LoadPlan {
         }
     }
 
+    private static boolean judgesWrites(Sheet sheet) {
+        return sheet.versioning() != null || !sheet.checks().isEmpty();
+    }
+
     private static boolean needsEntry(Sheet sheet, Step change) {
-        boolean judgesWrites = sheet.versioning() != null || !sheet.checks().isEmpty();
         boolean keepsOrComputes =
                 sheet.update() == Sheet.Update.MERGE || !sheet.formulas().isEmpty();
         return change.hasCondition()
                 || (change instanceof Step.Write write
-                        && (judgesWrites || (keepsOrComputes && leavesFieldsOut(sheet, write))));
+                        && (judgesWrites(sheet) || (keepsOrComputes && leavesFieldsOut(sheet, write))));
     }
 
     private static boolean leavesFieldsOut(Sheet sheet, Step.Write write) {
