@@ -6,10 +6,10 @@ import io.cacheport.table.ChangeRow;
 import io.cacheport.table.Entry;
 import io.cacheport.table.Stamp;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.Iterator;
-import java.util.Map;
+import java.util.List;
 
 /**
  * The rows of a {@link Feed}, oldest first, with numbers that rise by one.
@@ -28,8 +28,8 @@ final class FeedRows implements Iterable<ChangeRow> {
     /** What many rows have in common. {@code isShared} says that the table has the row's entry too. */
     private record Kind(Action action, boolean loaded, boolean isShared, Stamp stamp) {}
 
-    /** The kinds of the rows with the latest stamp. */
-    private final Map<Kind, Kind> knownKinds = new HashMap<>();
+    /** The kinds of the rows with the latest stamp. They are so few that a search is faster than a hash. */
+    private final List<Kind> knownKinds = new ArrayList<>();
 
     private Deque<Kind> kinds = new ArrayDeque<>(0);
     private Deque<byte[]> entries = new ArrayDeque<>(0);
@@ -51,12 +51,23 @@ final class FeedRows implements Iterable<ChangeRow> {
             knownKinds.clear();
             heapBytes += heapOf(row.stamp());
         }
-        kinds.add(
-                knownKinds.computeIfAbsent(new Kind(row.action(), row.loaded(), isShared, row.stamp()), kind -> kind));
+        kinds.add(kindOf(row, isShared));
         entries.add(row.entry().packed());
         befores.add(row.before() == null ? NO_ENTRY : row.before().packed());
         bytes += row.bytes();
         heapBytes += heapOf(row, isShared);
+    }
+
+    private Kind kindOf(ChangeRow row, boolean isShared) {
+        for (int i = 0; i < knownKinds.size(); i++) {
+            Kind known = knownKinds.get(i);
+            if (known.action == row.action() && known.loaded == row.loaded() && known.isShared == isShared) {
+                return known;
+            }
+        }
+        Kind kind = new Kind(row.action(), row.loaded(), isShared, row.stamp());
+        knownKinds.add(kind);
+        return kind;
     }
 
     /** Drops the rows up to a number. */
