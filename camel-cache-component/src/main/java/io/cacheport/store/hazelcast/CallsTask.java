@@ -24,8 +24,8 @@ final class CallsTask extends MemberTask<Map<String, Call>> implements Callable<
     static final String CALLS_EXECUTOR = "cacheport.calls";
 
     private static final Logger LOG = LoggerFactory.getLogger(CallsTask.class);
-    private static final Codec<Map<String, Call>> CALLS = byShard(ShardWire.CALL);
-    private static final Codec<Map<String, Response>> RESPONSES = byShard(ShardWire.RESPONSE);
+    private static final Codec<Map<String, Call>> CALLS = Codec.TEXT.mapTo(ShardWire.CALL);
+    private static final Codec<Map<String, Response>> RESPONSES = Codec.TEXT.mapTo(ShardWire.RESPONSE);
 
     static {
         HazelcastInternals.reuseCallbackThreads();
@@ -65,24 +65,6 @@ final class CallsTask extends MemberTask<Map<String, Call>> implements Callable<
             }
         });
         return responses;
-    }
-
-    private static <T> Codec<Map<String, T>> byShard(Codec<T> each) {
-        return Codec.of(
-                (out, values) -> {
-                    out.writeInt(values.size());
-                    for (Map.Entry<String, T> value : values.entrySet()) {
-                        Codec.TEXT.write(out, value.getKey());
-                        each.write(out, value.getValue());
-                    }
-                },
-                in -> {
-                    Map<String, T> values = new HashMap<>();
-                    for (int left = in.readInt(); left > 0; left--) {
-                        values.put(Codec.TEXT.read(in), each.read(in));
-                    }
-                    return values;
-                });
     }
 
     static final class Reply extends Encoded<Map<String, Response>> {

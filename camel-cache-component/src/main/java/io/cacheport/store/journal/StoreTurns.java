@@ -49,18 +49,16 @@ final class StoreTurns {
         } finally {
             lock.unlock();
         }
-        clock.beforeBlocking(() -> isStored(commit) || isFree());
+        clock.beforeBlocking(() -> mayGoOn(commit));
         lock.lock();
         try {
-            while (!isStored(commit)) {
-                if (isFree()) {
-                    isTaken = true;
-                    began = clock.nanos();
-                    return true;
-                }
-                await();
+            await(commit);
+            if (isStored(commit)) {
+                return false;
             }
-            return false;
+            isTaken = true;
+            began = clock.nanos();
+            return true;
         } finally {
             waiting.remove(Long.valueOf(commit));
             lock.unlock();
@@ -71,22 +69,24 @@ final class StoreTurns {
         return commit <= stored.getAsLong();
     }
 
-    private boolean isFree() {
-        return !isTaken && (waiting.size() >= expected || gathersUntil - clock.nanos() <= 0);
+    private boolean mayGoOn(long commit) {
+        return isStored(commit) || (!isTaken && (waiting.size() >= expected || gathersUntil - clock.nanos() <= 0));
     }
 
-    private void await() throws InterruptedException {
-        if (isTaken || isWatched) {
-            ended.await();
-            return;
-        }
-        isWatched = true;
-        try {
-            ended.awaitNanos(gathersUntil - clock.nanos());
-        } finally {
-            isWatched = false;
-            if (!isTaken) {
-                ended.signal(); // if this caller leaves, another must watch
+    private void await(long commit) throws InterruptedException {
+        while (!mayGoOn(commit)) {
+            if (isTaken || isWatched) {
+                ended.await();
+                continue;
+            }
+            isWatched = true;
+            try {
+                ended.awaitNanos(gathersUntil - clock.nanos());
+            } finally {
+                isWatched = false;
+                if (!isTaken) {
+                    ended.signal(); // if this caller leaves, another must watch
+                }
             }
         }
     }
