@@ -10,7 +10,7 @@ final class Chunker extends DocumentSink {
 
     private final int mostItems;
     private final Consumer<byte[]> chunks;
-    private final byte[] buffer = new byte[CHUNK_BYTES];
+    private byte[] buffer = {};
     private int filled;
     private int items;
     private long size;
@@ -69,11 +69,14 @@ final class Chunker extends DocumentSink {
         size += to - from;
         Documents.checkSize(size);
         for (int at = from; at < to; ) {
-            int length = Math.min(to - at, buffer.length - filled);
+            int length = Math.min(to - at, CHUNK_BYTES - filled);
+            if (filled + length > buffer.length) {
+                buffer = Arrays.copyOf(buffer, Math.min(Math.max(filled + length, 4 * buffer.length), CHUNK_BYTES));
+            }
             System.arraycopy(bytes, at, buffer, filled, length);
             filled += length;
             at += length;
-            if (filled == buffer.length) {
+            if (filled == CHUNK_BYTES) {
                 cut();
             }
         }

@@ -42,8 +42,8 @@ final class DocumentWriter {
             throws IOException {
         FirstPass first = new FirstPass(content.form(), id == null ? null : fingerprintOf(key, readFromApi));
         content.writeTo(first);
-        byte[] whole = first.whole();
-        if (whole != null && isJsonNull(content, whole)) {
+        List<byte[]> small = first.chunks();
+        if (small != null && small.size() == 1 && isJsonNull(content, small.get(0))) {
             throw Documents.noData();
         }
         long fingerprint = first.fingerprint();
@@ -56,7 +56,11 @@ final class DocumentWriter {
             Receipt before = heads.apply(Request.of(new Step.Find(0, Entry.of(key), List.of())), null);
             Chunks.Upload upload = chunks.newUpload(key);
             try {
-                upload(content, whole, first.size(), chunkSize, upload);
+                if (small != null) {
+                    small.forEach(upload::add);
+                } else {
+                    readAgain(content, first.size(), chunkSize, upload);
+                }
                 upload.flush();
                 DocumentHead head = new DocumentHead(
                         key,
@@ -115,14 +119,7 @@ final class DocumentWriter {
                 && new String(whole, UTF_8).strip().equals("null");
     }
 
-    private static void upload(Content content, byte @Nullable [] whole, int size, int chunkSize, Chunks.Upload upload)
-            throws IOException {
-        if (whole != null) {
-            if (size > 0) {
-                upload.add(whole);
-            }
-            return;
-        }
+    private static void readAgain(Content content, int size, int chunkSize, Chunks.Upload upload) throws IOException {
         boolean byItems = size > CUT_BY_ITEMS_OVER;
         Chunker chunker = new Chunker(
                 byItems ? chunkSize : Integer.MAX_VALUE, byItems && content.form() != Form.OBJECTS, upload::add);

@@ -2,18 +2,22 @@ package io.cacheport.documents;
 
 import io.cacheport.memory.HeapEstimates;
 import io.cacheport.shard.dedup.Fingerprint;
-import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A pass over a document before anything is stored. For a small one it is the only pass, and keeps its bytes. */
+/** A pass over a document before anything is stored. For a small one it is the only pass, and keeps its chunks. */
 final class FirstPass extends DocumentSink {
-    private static final int SMALL_BYTES = 64 << 10;
+    /** As much as any message may take without a reservation. */
+    private static final int SMALL_BYTES = 1 << 20;
+
     private static final long NOT_ASCII = 0x8080808080808080L;
 
     private final Form form;
     private final @Nullable Fingerprint fingerprint;
-    private final ByteArrayOutputStream start = new ByteArrayOutputStream();
+    private final List<byte[]> kept = new ArrayList<>();
+    private final Chunker start = new Chunker(Integer.MAX_VALUE, false, kept::add);
     private long size;
     private long characters;
     private boolean wide;
@@ -48,6 +52,8 @@ final class FirstPass extends DocumentSink {
         Documents.checkSize(size);
         if (size <= SMALL_BYTES) {
             start.write(bytes, offset, length);
+        } else {
+            kept.clear();
         }
         if (fingerprint != null) {
             fingerprint.add(bytes, offset, length);
@@ -73,9 +79,14 @@ final class FirstPass extends DocumentSink {
         return (int) size;
     }
 
-    /** Returns the whole document if it is small. */
-    byte @Nullable [] whole() {
-        return size <= SMALL_BYTES ? start.toByteArray() : null;
+    /** Returns all the chunks of the document if it is small. */
+    @Nullable
+    List<byte[]> chunks() {
+        if (size > SMALL_BYTES) {
+            return null;
+        }
+        start.finish();
+        return kept;
     }
 
     /**

@@ -42,7 +42,7 @@ class StoredDocumentsTest {
         FirstPass bytes = new FirstPass(Form.OBJECTS, null);
         StoredObjects.write(value, new ObjectMapper(), bytes);
 
-        assertThat(HexFormat.of().formatHex(bytes.whole())).isEqualTo(hex);
+        assertThat(HexFormat.of().formatHex(bytes.chunks().get(0))).isEqualTo(hex);
         assertThat(StoredObjects.read(HexFormat.of().parseHex(hex))).isEqualTo(value);
     }
 

@@ -24,7 +24,7 @@ class StoredObjectsTest {
     private static Object storeAndRead(Object value) throws IOException {
         FirstPass bytes = new FirstPass(Form.OBJECTS, null);
         StoredObjects.write(value, new ObjectMapper(), bytes);
-        return StoredObjects.read(bytes.whole());
+        return StoredObjects.read(bytes.chunks().get(0));
     }
 
     static List<Object> datesAndTimes() {
