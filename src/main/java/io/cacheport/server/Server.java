@@ -52,6 +52,17 @@ import org.jspecify.annotations.Nullable;
  * start.
  */
 public final class Server implements AutoCloseable {
+    /**
+     * The embedded broker, or someone else's.
+     *
+     * @param keptQueues the caches' queues that take this server's heap. It is complete once the broker has started
+     */
+    private record StartingBroker(
+            BrokerClient client,
+            String url,
+            Predicate<String> hasMessages,
+            CompletableFuture<List<String>> keptQueues) {}
+
     private final Deque<AutoCloseable> parts = new ArrayDeque<>();
     private final CacheComponent caches = new CacheComponent();
     private final Clock clock;
@@ -107,27 +118,11 @@ public final class Server implements AutoCloseable {
             sheets.forEach(overhead::admit);
 
             // The broker, HTTP and the caches each take a second or so to start, so they do it side by side.
-            BrokerClient broker;
-            Predicate<String> hasMessages;
-            Supplier<List<String>> keptQueues = List::of;
-            CompletableFuture<?> brokerStarted;
-            if (options.broker == null) {
-                EmbeddedBroker embedded = stopLater(
-                        new EmbeddedBroker(options.data, jmsAddress, sheets, users, keystore, caches.budget()));
-                healthChecks.add(embedded::troubles);
-                hasMessages = embedded::hasMessages;
-                brokerStarted = CompletableFuture.runAsync(embedded::start, Server::inNewThread);
-                keptQueues = embedded::queuesOfCaches;
-                parts.push(() -> brokerStarted.exceptionally(reported -> null).join());
-                broker = stopLater(embedded.inProcess(clock));
-                brokerUrl = "tcp://" + authority(jmsAddress) + (keystore == null ? "" : "?sslEnabled=true");
-            } else {
-                brokerStarted = CompletableFuture.completedFuture(null);
-                broker = stopLater(new BrokerClient(options.broker, clock));
-                brokerUrl = broker.toString();
-                hasMessages = queue -> true;
-            }
-
+            StartingBroker starting = options.broker == null
+                    ? embedBroker(jmsAddress, sheets, users, keystore)
+                    : useBroker(options.broker);
+            BrokerClient broker = starting.client();
+            brokerUrl = starting.url();
             CompletableFuture<HttpApi> listening =
                     CompletableFuture.supplyAsync(() -> listen(httpAddress, users, keystore), Server::inNewThread);
             parts.push(() -> listening
@@ -141,8 +136,7 @@ public final class Server implements AutoCloseable {
             sheets.forEach(caches::addSheet);
             UserRoutes routes = new UserRoutes(context, options.routes);
             startCaches();
-            brokerStarted.join();
-            overhead.admitQueues(keptQueues.get());
+            overhead.admitQueues(starting.keptQueues().join());
             HttpApi http = listening.join();
             httpUrl = (keystore == null ? "http://" : "https://")
                     + authority(new InetSocketAddress(options.bind, http.port()));
@@ -177,7 +171,7 @@ public final class Server implements AutoCloseable {
             parts.push(jms::shut);
             caches.caches().forEach(cache -> overhead.admit(cache.sheet())); // a route may bring a sheet of its own
             served.tellUsers();
-            jms.open(Math.min(overhead.readerPlaces(), options.mostReaders), hasMessages);
+            jms.open(Math.min(overhead.readerPlaces(), options.mostReaders), starting.hasMessages());
             parts.push(http::shut);
             http.open();
             followSheets();
@@ -185,6 +179,24 @@ public final class Server implements AutoCloseable {
             stopParts(e);
             throw e;
         }
+    }
+
+    private StartingBroker embedBroker(
+            InetSocketAddress address, List<Sheet> sheets, @Nullable Users users, @Nullable Keystore keystore) {
+        EmbeddedBroker embedded =
+                stopLater(new EmbeddedBroker(options.data, address, sheets, users, keystore, caches.budget()));
+        healthChecks.add(embedded::troubles);
+        CompletableFuture<List<String>> keptQueues = CompletableFuture.runAsync(embedded::start, Server::inNewThread)
+                .thenApply(started -> embedded.queuesOfCaches());
+        parts.push(() -> keptQueues.exceptionally(reported -> List.of()).join());
+        String url = "tcp://" + authority(address) + (keystore == null ? "" : "?sslEnabled=true");
+        return new StartingBroker(stopLater(embedded.inProcess(clock)), url, embedded::hasMessages, keptQueues);
+    }
+
+    private StartingBroker useBroker(String url) {
+        BrokerClient client = stopLater(new BrokerClient(url, clock));
+        return new StartingBroker(
+                client, client.toString(), queue -> true, CompletableFuture.completedFuture(List.of()));
     }
 
     private void followSheets() {
