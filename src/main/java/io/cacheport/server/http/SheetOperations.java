@@ -45,14 +45,21 @@ final class SheetOperations {
         return request.body().receive(SHEET_BYTES);
     }
 
-    static HttpReply check(ApiRequest request) throws IOException {
+    /** Returns the body that {@link #receive} has received. */
+    static byte[] text(ApiRequest request) throws IOException {
         if (request.body().isTooLarge()) {
-            throw new HttpRefusal(413, "A sheet to check must be under 256 KiB");
+            throw new HttpRefusal(413, "A sheet must be under 256 KiB");
         }
+        try (InputStream content = request.body().bytes().source().open()) {
+            return content.readAllBytes();
+        }
+    }
+
+    static HttpReply check(ApiRequest request) throws IOException {
         ObjectNode verdict = JsonNodeFactory.instance.objectNode();
         ArrayNode faults = verdict.putArray("faults");
-        try (InputStream content = request.body().bytes().source().open()) {
-            Sheet.read(content.readAllBytes(), "sheet");
+        try {
+            Sheet.read(text(request), "sheet");
         } catch (SheetException e) {
             e.faults().forEach(faults::add);
         }

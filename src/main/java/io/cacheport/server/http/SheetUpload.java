@@ -9,7 +9,6 @@ import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
 import io.cacheport.value.Words;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -28,13 +27,7 @@ final class SheetUpload {
 
     static HttpReply put(ApiRequest request, FollowedSheets sheets) throws IOException {
         boolean isDryRun = isDryRun(request);
-        if (request.body().isTooLarge()) {
-            throw new HttpRefusal(413, "A sheet must be under 256 KiB");
-        }
-        byte[] content;
-        try (InputStream body = request.body().bytes().source().open()) {
-            content = body.readAllBytes();
-        }
+        byte[] content = SheetOperations.text(request);
         Sheet sheet = read(content, request.cacheName());
         ObjectNode reply = JsonNodeFactory.instance.objectNode().put(DRY_RUN, isDryRun);
         try {
