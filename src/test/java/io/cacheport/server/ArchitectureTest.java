@@ -42,13 +42,14 @@ class ArchitectureTest {
             .cli     | server access broker jms port
             ''       | access broker http jms port sheets threads
             .http    | access broker jms port sheets threads
-            .sheets  | broker port
-            .jms     | access broker port threads
+            .sheets  | broker files port
+            .jms     | access broker files port threads
             .broker  | access threads
             .port    | ''
-            .access  | ''
+            .access  | files
+            .routes  | files
             .threads | ''
-            .routes  | ''""")
+            .files   | ''""")
     void packageUsesOnlyThoseBelowIt(String name, String below) {
         List<String> allowed = Stream.concat(
                         Stream.of(SERVER + name),

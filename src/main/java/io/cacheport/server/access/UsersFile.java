@@ -1,10 +1,12 @@
 package io.cacheport.server.access;
 
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardCopyOption.COPY_ATTRIBUTES;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 
+import io.cacheport.server.files.AtomicFiles;
 import io.cacheport.value.Words;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
@@ -16,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * The file that names a server's users: a line of {@code NAME:ROLE:HASH} for each, and comments after {@code #}. The role
@@ -124,17 +127,14 @@ public final class UsersFile {
      */
     private void write(List<String> lines) {
         try {
-            boolean exists = Files.exists(path);
-            Path target = exists ? path.toRealPath() : path.toAbsolutePath();
+            Path target = AtomicFiles.target(path);
             Path draft = Files.createTempFile(target.getParent(), ".users", null);
-            try {
-                if (exists) {
-                    Files.copy(target, draft, REPLACE_EXISTING, COPY_ATTRIBUTES);
-                }
-                Files.move(Files.write(draft, lines), target, ATOMIC_MOVE);
-            } finally {
-                Files.deleteIfExists(draft);
+            if (Files.exists(target)) {
+                Files.copy(target, draft, REPLACE_EXISTING, COPY_ATTRIBUTES); // for its owner, if root runs this
             }
+            String text =
+                    lines.stream().map(line -> line + System.lineSeparator()).collect(Collectors.joining());
+            AtomicFiles.replace(target, draft, new ByteArrayInputStream(text.getBytes(UTF_8)));
         } catch (NoSuchFileException e) {
             throw new AccessException(path + ": its folder does not exist", e);
         } catch (IOException e) {

@@ -1,15 +1,16 @@
 package io.cacheport.server.jms;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.map.IMap;
+import io.cacheport.server.files.AtomicFiles;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Collectors;
@@ -87,13 +88,8 @@ public final class SigningKeys {
         try {
             Path folder = Files.createDirectories(file.resolveSibling(""));
             Path draft = Files.createTempFile(folder, "retry", null);
-            try {
-                Files.move(
-                        Files.writeString(draft, keys, StandardOpenOption.SYNC), file, StandardCopyOption.ATOMIC_MOVE);
-                saved = keys;
-            } finally {
-                Files.deleteIfExists(draft);
-            }
+            AtomicFiles.replace(file, draft, new ByteArrayInputStream(keys.getBytes(UTF_8)));
+            saved = keys;
         } catch (IOException e) {
             LOG.warn(
                     "{} can't be written, so after a restart dead letters are safe to retry only over HTTP: {}",

@@ -1,19 +1,16 @@
 package io.cacheport.server.routes;
 
 import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.cacheport.server.files.AtomicFiles;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.function.Consumer;
 
 /**
@@ -40,28 +37,7 @@ public final class SnapshotFile {
         // Servers that share a folder take turns.
         try (FileChannel turn = FileChannel.open(file.resolveSibling(file.getFileName() + ".lock"), CREATE, WRITE)) {
             turn.lock();
-            try {
-                try (FileChannel out = FileChannel.open(part, CREATE, WRITE, TRUNCATE_EXISTING)) {
-                    export.transferTo(Channels.newOutputStream(out));
-                    out.force(true);
-                }
-                Files.move(part, file, StandardCopyOption.ATOMIC_MOVE);
-            } finally {
-                Files.deleteIfExists(part);
-            }
-        }
-        syncNames();
-    }
-
-    /**
-     * Syncs the folder, which is what makes a file's name durable. Windows can't open a folder, and does not need this.
-     */
-    private void syncNames() throws IOException {
-        Path folder = file.resolveSibling("");
-        if (folder.getFileSystem().supportedFileAttributeViews().contains("posix")) {
-            try (FileChannel names = FileChannel.open(folder, READ)) {
-                names.force(true);
-            }
+            AtomicFiles.replace(file, part, export);
         }
     }
 
@@ -91,13 +67,13 @@ public final class SnapshotFile {
     void beginLoad() throws IOException {
         if (Files.exists(file)) {
             Files.write(loadingMark(), new byte[0]);
-            syncNames();
+            AtomicFiles.syncName(loadingMark());
         }
     }
 
     void endLoad() throws IOException {
         if (Files.deleteIfExists(loadingMark())) {
-            syncNames();
+            AtomicFiles.syncName(loadingMark());
         }
     }
 

@@ -6,10 +6,12 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.cacheport.camel.CacheComponent;
 import io.cacheport.camel.SheetPreview;
 import io.cacheport.server.broker.BrokerException;
+import io.cacheport.server.files.AtomicFiles;
 import io.cacheport.server.port.PortClient;
 import io.cacheport.sheet.Sheet;
 import io.cacheport.sheet.SheetException;
 import io.cacheport.value.Words;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -22,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -244,10 +247,10 @@ public final class FollowedSheets {
                 new ArrayList<>((followed.isRunning ? caches.preview(sheet) : previewer.apply(sheet)).changes());
         try {
             if ((Files.exists(path) && !Files.isRegularFile(path))
-                    || !Files.isWritable(SheetWriter.target(path).resolveSibling(""))) {
+                    || !Files.isWritable(AtomicFiles.target(path).resolveSibling(""))) {
                 throw refusal(path + " can't be written; change the sheet where that file comes from");
             }
-            SheetWriter.lossOfComments(path, content).ifPresent(changes::add);
+            SheetComments.loss(path, content).ifPresent(changes::add);
             if (!isDryRun) {
                 writeAndPutInForce(followed, new SheetFile(path, name, ByteBuffer.wrap(content), sheet, ""), content);
             }
@@ -261,7 +264,7 @@ public final class FollowedSheets {
     private void writeAndPutInForce(Followed followed, SheetFile file, byte[] content) throws IOException {
         String name = requireNonNull(file.cache());
         byte[] before = Files.exists(file.path()) ? Files.readAllBytes(file.path()) : null;
-        SheetWriter.write(file.path(), content);
+        write(file.path(), content);
         SheetStatus status = SheetStatus.IN_STEP;
         RuntimeException outage = null;
         try {
@@ -270,7 +273,7 @@ public final class FollowedSheets {
             if (before == null) {
                 Files.delete(file.path());
             } else {
-                SheetWriter.write(file.path(), before);
+                write(file.path(), before);
             }
             throw e;
         } catch (RuntimeException e) {
@@ -283,6 +286,12 @@ public final class FollowedSheets {
         if (outage != null) {
             throw outage;
         }
+    }
+
+    private static void write(Path path, byte[] content) throws IOException {
+        Path file = AtomicFiles.target(path);
+        Path draft = file.resolveSibling("." + UUID.randomUUID() + ".part");
+        AtomicFiles.replace(file, draft, new ByteArrayInputStream(content));
     }
 
     /** A sheet's name has only letters, digits, hyphens and underscores, so it makes a plain file name. */
