@@ -11,7 +11,7 @@
 
   <artifactId>camel-cache-component</artifactId>
   <name>Cacheport :: Camel component</name>
-  <description>An exact lookup table for Camel routes, held in Hazelcast</description>
+  <description>An exact lookup table for Camel routes, on one server or several</description>
 
   <properties>
     <!-- A fixed time for the jar's entries, so that every build of a commit makes the same bytes. -->
