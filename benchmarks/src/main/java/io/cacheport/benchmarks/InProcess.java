@@ -202,7 +202,7 @@ final class InProcess {
                         .timeUnit(TimeUnit.MICROSECONDS)
                         .forks(1)
                         .threads(run.load.threads())
-                        .warmupIterations(run.load.members() > 1 || run.load.threads() > 1 ? 15 : 6)
+                        .warmupIterations(secondsOfWarmUp(run.load))
                         .warmupTime(TimeValue.seconds(1))
                         .measurementIterations(3)
                         .measurementTime(TimeValue.seconds(1))
@@ -219,5 +219,13 @@ final class InProcess {
                 micros.getPercentile(99));
         timings.put(run, timing);
         return timing;
+    }
+
+    /** The compiler needs longer where the load leaves it no core, and a cluster has far more code. */
+    private static int secondsOfWarmUp(Load load) {
+        if (load.members() > 1) {
+            return 35;
+        }
+        return load.threads() > 1 ? 15 : 6;
     }
 }
