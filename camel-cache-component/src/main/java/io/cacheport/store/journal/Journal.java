@@ -1,5 +1,6 @@
 package io.cacheport.store.journal;
 
+import static io.cacheport.store.journal.StoreTurns.ALL;
 import static java.util.Objects.requireNonNull;
 
 import io.cacheport.persist.Database;
@@ -54,7 +55,6 @@ public final class Journal implements Transport {
     private static final Duration SETTLING = Duration.ofSeconds(2);
 
     private static final Duration PAUSE = Duration.ofMillis(50);
-    private static final long ALL = Long.MAX_VALUE;
 
     /** Past this {@link ShardHeader#overgrowth}, writers wait for the checkpoint. */
     private static final int MOST_OVERGROWTH = 3;
@@ -239,7 +239,7 @@ public final class Journal implements Transport {
                         e.getCause());
     }
 
-    /** Returns once the database has a commit, or with {@link #ALL} every one that has been made. */
+    /** Returns once the database has a commit, or with {@link StoreTurns#ALL} every one that has been made. */
     private Position store(long sequence, Duration patience) {
         Deadline deadline = clock.deadlineIn(patience);
         while (takeTurn(sequence)) {

@@ -15,16 +15,20 @@ import java.util.function.LongSupplier;
  * the last, but waits no longer after that end than a turn takes. A sender that is alone never waits.
  */
 final class StoreTurns {
+    /** Stands for every commit that has been made. No other caller's turn stores that. */
+    static final long ALL = Long.MAX_VALUE;
+
     private final Clock clock;
     private final LongSupplier stored;
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition ended = lock.newCondition();
 
-    /** For each caller that needs a turn, the commit that it waits for. */
+    /** For each caller that needs a turn, the commit that it waits for. The lock guards this, and the fields below. */
     private final List<Long> waiting = new ArrayList<>();
 
     private boolean isTaken;
     private long began;
+    private long storedBefore;
     private long lastTook;
     private int expected;
     private long gathersUntil;
@@ -58,6 +62,7 @@ final class StoreTurns {
             }
             isTaken = true;
             began = clock.nanos();
+            storedBefore = stored.getAsLong();
             return true;
         } finally {
             waiting.remove(Long.valueOf(commit));
@@ -69,8 +74,13 @@ final class StoreTurns {
         return commit <= stored.getAsLong();
     }
 
+    /** A gathered turn goes to the last caller to come. So one that needs a turn of its own can't wait for that. */
     private boolean mayGoOn(long commit) {
-        return isStored(commit) || (!isTaken && (waiting.size() >= expected || gathersUntil - clock.nanos() <= 0));
+        return isStored(commit) || (!isTaken && (commit == ALL || hasGathered()));
+    }
+
+    private boolean hasGathered() {
+        return waiting.size() >= expected || gathersUntil - clock.nanos() <= 0;
     }
 
     private void await(long commit) throws InterruptedException {
@@ -91,7 +101,7 @@ final class StoreTurns {
         }
     }
 
-    /** Ends the turn, whether or not it has stored anything. */
+    /** Ends the turn. If it has stored nothing, nobody is answered and comes back, so the next begins at once. */
     void end() {
         lock.lock();
         try {
@@ -99,7 +109,7 @@ final class StoreTurns {
             // The shorter of two, as a turn that has met a checkpoint or an outage says nothing about the next.
             gathersUntil = now + Math.min(now - began, lastTook);
             lastTook = now - began;
-            expected = waiting.size() + 1;
+            expected = stored.getAsLong() > storedBefore ? waiting.size() + 1 : 0;
             waiting.removeIf(this::isStored);
             isTaken = false;
             ended.signalAll();

@@ -14,6 +14,8 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -39,7 +41,7 @@ class StoreTurnsTest {
         thread.start();
         await().pollInterval(Duration.ofMillis(5))
                 .forever()
-                .until(() -> thread.getState() != Thread.State.RUNNABLE && thread.getState() != Thread.State.BLOCKED);
+                .until(() -> hasTurn.isDone() || LockSupport.getBlocker(thread) instanceof Condition);
         assertThat(hasTurn).isNotDone();
         return new Caller(thread, hasTurn);
     }
@@ -82,6 +84,24 @@ class StoreTurnsTest {
         for (Caller caller : early) {
             assertThat(caller.hasTurn().get()).isFalse();
         }
+    }
+
+    @Test
+    void busySendersDoNotKeepOutACallerThatNeedsATurnOfItsOwn() throws Exception {
+        serveThree();
+        assertThat(turns.take(StoreTurns.ALL)).isTrue();
+    }
+
+    @Test
+    void afterATurnThatFailedTheNextBeginsAtOnce() throws Exception {
+        assertThat(turns.take(1)).isTrue();
+        storeUpTo(1);
+        assertThat(turns.take(2)).isTrue();
+        Caller other = waitingFor(3);
+
+        storeUpTo(1);
+
+        assertThat(other.hasTurn().get()).isTrue();
     }
 
     @Test
