@@ -6,7 +6,6 @@ import io.cacheport.server.access.Users;
 import io.cacheport.server.jms.JmsPorts;
 import io.cacheport.server.port.PortClient;
 import io.cacheport.sheet.Sheet;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Starts and stops a cache of a running server, with its heap and its queues. One call follows another. */
@@ -26,14 +25,13 @@ record ServedCaches(
         preview(sheet);
         overhead.admit(sheet);
         try {
-            tellUsers(sheet.name());
             jms.declare(sheet);
             client.caches().putInForce(sheet);
         } catch (RuntimeException e) {
             overhead.release(sheet);
-            tellUsers();
             throw e;
         }
+        tellUsers();
         Cache cache = client.caches().cache(sheet.name());
         jms.serve(cache);
     }
@@ -48,12 +46,12 @@ record ServedCaches(
         tellUsers();
     }
 
-    /** Has the users' roles checked against the running caches, and any that are about to start. */
-    void tellUsers(String... starting) {
+    /** Has the users' roles checked against the running caches. */
+    void tellUsers() {
         if (users != null) {
-            Stream<String> running =
-                    client.caches().caches().stream().map(cache -> cache.sheet().name());
-            users.setCaches(Stream.concat(running, Stream.of(starting)).toList());
+            users.setCaches(client.caches().caches().stream()
+                    .map(cache -> cache.sheet().name())
+                    .toList());
         }
     }
 }

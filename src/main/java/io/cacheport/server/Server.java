@@ -109,9 +109,6 @@ public final class Server implements AutoCloseable {
 
             InetSocketAddress httpAddress = options.httpAddress();
             Users users = options.readUsers(clock);
-            if (users != null) {
-                users.setCaches(sheets.stream().map(Sheet::name).toList()); // before the broker lets anybody in
-            }
             Keystore keystore = options.openKeystore();
 
             ServerOverhead overhead = stopLater(new ServerOverhead(caches.budget(), options.broker == null));

@@ -54,9 +54,7 @@ class FollowedSheetsTest {
         second = Files.createDirectory(folder.resolve("second"));
         write(sheets.resolve("loaded.json"), sheet("loaded", "v", "'loader':'log:secret?level=OFF',"));
         write(second.resolve("far.json"), sheet("far", "v", "'persist':true,"));
-        Path users = Logins.write(folder.resolve("users"));
-        Logins.add(users, "typist", "read", "laoded=none", "Salaries=none");
-        ServeOptions options = Servers.options(folder, "--users=" + users);
+        ServeOptions options = Servers.options(folder, "--users=" + Logins.write(folder.resolve("users")));
         options.sheetLook = Duration.ofDays(1);
         options.mostReaders = 30;
         server = Server.following(List.of(sheets, second), options, Clock.SYSTEM, record -> {});
@@ -121,16 +119,6 @@ class FollowedSheetsTest {
             assertThat(evicted.receiveBody(String.class, 60_000)).contains(ENTRY);
         }
         assertThat(web.get("/metrics").body()).contains("cacheport_adds_total{cache=\"fresh\"} 2");
-    }
-
-    @Test
-    void aCacheIsHiddenThoughItsNameInTheUsersFileHasASlipAlsoOneThatStartsLater() throws Exception {
-        Web typist = web.as("typist");
-        running("salaries", "");
-
-        assertThat(typist.get("/caches/far").statusCode()).isEqualTo(200);
-        assertThat(typist.get("/caches/loaded").statusCode()).isEqualTo(404);
-        assertThat(typist.get("/caches/salaries").statusCode()).isEqualTo(404);
     }
 
     @Test

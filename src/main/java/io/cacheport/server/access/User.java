@@ -4,6 +4,7 @@ import io.cacheport.value.Words;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -74,5 +75,15 @@ public record User(String name, Role role, Map<String, Role> caches) {
                 + caches.entrySet().stream()
                         .map(each -> "," + each.getKey() + "=" + each.getValue())
                         .collect(Collectors.joining());
+    }
+
+    /** Describes each of the user's roles that is for none of these caches. */
+    List<String> rolesOutside(Set<String> known) {
+        return caches.keySet().stream()
+                .filter(cache -> !known.contains(cache))
+                .map(cache -> name + " has the role " + caches.get(cache) + " for " + Words.quote(cache)
+                        + ", which is no cache of this server"
+                        + (known.isEmpty() ? "" : "; " + Words.didYouMean(cache, known)))
+                .toList();
     }
 }

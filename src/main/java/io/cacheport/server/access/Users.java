@@ -11,7 +11,6 @@ import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -38,16 +37,12 @@ public final class Users {
     private final UsersFile file;
     private final Clock clock;
     private final byte[] salt = UUID.randomUUID().toString().getBytes(UTF_8);
-    private final Map<PasswordHash, byte[]> proven = new ConcurrentHashMap<>();
+    private final Map<Credential, byte[]> proven = new ConcurrentHashMap<>();
     private final Object hashing = new Object();
 
     @GuardedBy("this")
     private List<String> lines;
 
-    @GuardedBy("this")
-    private Map<String, Credential> asWritten;
-
-    /** The accounts in force, with the roles of {@link MistypedCaches}. */
     @GuardedBy("this")
     private Map<String, Credential> accounts;
 
@@ -72,8 +67,7 @@ public final class Users {
         this.clock = clock;
         this.nextRead = clock.deadlineIn(FRESH);
         this.lines = file.lines();
-        this.asWritten = file.accounts(lines, faults::add);
-        this.accounts = asWritten;
+        this.accounts = file.accounts(lines, faults::add);
         if (!faults.isEmpty()) {
             throw new AccessException(String.join("\n", faults));
         }
@@ -82,26 +76,26 @@ public final class Users {
         }
     }
 
-    /** Takes the names of the server's caches. A new one must be among them before it starts. */
+    /** Takes the names of the server's caches, to check the roles against. */
     public synchronized void setCaches(Collection<String> names) {
         caches = new TreeSet<>(names);
-        guardAccounts();
+        reportUnknownCaches();
     }
 
+    /** A role for a name that is no cache may be a slip. It is no fault, as its cache may come later or run elsewhere. */
     @GuardedBy("this")
-    private void guardAccounts() {
-        Map<String, Credential> guarded = new HashMap<>();
+    private void reportUnknownCaches() {
         Set<String> found = new TreeSet<>();
-        for (Credential account : asWritten.values()) {
-            User user = caches == null ? account.user() : MistypedCaches.guard(account.user(), caches, found::add);
-            guarded.put(user.name(), new Credential(user, account.password()));
+        if (caches != null) {
+            for (Credential account : accounts.values()) {
+                found.addAll(account.user().rolesOutside(caches));
+            }
         }
         for (String warning : found) {
             if (!warnings.contains(warning)) {
                 LOG.warn("{}: {}", file, warning);
             }
         }
-        accounts = guarded;
         warnings = found;
     }
 
@@ -109,7 +103,7 @@ public final class Users {
     public @Nullable User recall(String name, String password) {
         Credential account = account(name);
         byte[] digest = digest(password);
-        return account != null && MessageDigest.isEqual(digest, proven.get(account.password())) ? account.user() : null;
+        return account != null && MessageDigest.isEqual(digest, proven.get(account)) ? account.user() : null;
     }
 
     /** Returns the user, or null if the name or the password is wrong. It may take a second. */
@@ -129,7 +123,7 @@ public final class Users {
             if (account == null || !right) {
                 return null;
             }
-            proven.put(account.password(), digest(password));
+            proven.put(account, digest(password));
             return account.user();
         }
     }
@@ -155,12 +149,9 @@ public final class Users {
         }
         if (!now.equals(lines)) {
             lines = now;
-            asWritten = file.accounts(now, fault -> LOG.warn("{}. Until then the line is left out", fault));
-            proven.keySet()
-                    .retainAll(asWritten.values().stream()
-                            .map(Credential::password)
-                            .toList());
-            guardAccounts();
+            accounts = file.accounts(now, fault -> LOG.warn("{}. Until then the line is left out", fault));
+            proven.keySet().retainAll(accounts.values());
+            reportUnknownCaches();
         }
     }
 

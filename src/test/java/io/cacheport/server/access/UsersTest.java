@@ -10,7 +10,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -113,34 +112,10 @@ class UsersTest {
     }
 
     @Test
-    void aSlipInACachesNameTakesRightsAwayAndGivesNone() {
-        SkippingClock clock = new SkippingClock();
-        Users users = new Users(file, clock);
-        users.setCaches(List.of("prices", "rates", "orders", "stock"));
-
-        file.add(
-                User.of(
-                        "ann",
-                        "write",
-                        List.of("prises=none", "rats=admin", "order=none", "orders=read", "stock2=none")),
-                "ann's secret");
-        clock.skip(Duration.ofSeconds(1));
-
-        assertThat(List.of("prices", "rates", "orders", "stock"))
-                .map(users.logIn("ann", "ann's secret")::roleFor)
-                .containsExactly(Role.NONE, Role.WRITE, Role.READ, Role.WRITE);
-    }
-
-    @Test
     void aNameThatIsNoCacheIsReportedWithTheNearest() {
-        List<String> warnings = new ArrayList<>();
+        User ann = User.of("ann", "read", List.of("salary=none", "prices=none"));
 
-        MistypedCaches.guard(
-                User.of("ann", "read", List.of("salary=none", "prices=none")),
-                Set.of("prices", "salaries"),
-                warnings::add);
-
-        assertThat(warnings)
+        assertThat(ann.rolesOutside(Set.of("prices", "salaries")))
                 .containsExactly(
                         "ann has the role none for \"salary\", which is no cache of this server; did you mean \"salaries\"?");
     }
