@@ -143,7 +143,8 @@ class DownloadTest {
     void aLoadersAnswerThatIsCutBeforeItsEntryIsNoMiss() {
         String csv = "Content-Type: text/csv\r\n";
         String json = ok("", "{\"price\":5}");
-        answers.addAll(List.of(ok(csv, "sku,price\n"), ok(csv, TABLE), ok("", ""), json, json));
+        answers.addAll(List.of(ok(csv, "sku,price\n"), ok(csv, TABLE), ok("", ""), json));
+        answers.addAll(List.of(ok(csv, TABLE), "HTTP/1.1 404 Not Found\r\nConnection: close\r\n\r\n", json));
         try (Routes routes = new Routes(Sheet.named("prices")
                 .key("sku", FieldType.STRING)
                 .data("price", FieldType.DECIMAL)
@@ -152,8 +153,9 @@ class DownloadTest {
             String get = "cache:prices:get?key=A&field=price";
             assertThatThrownBy(() -> routes.ask(get, "")).hasStackTraceContaining("send a Content-Length");
             assertThatThrownBy(() -> routes.ask(get, "")).hasStackTraceContaining("send a Content-Length");
+            assertThatThrownBy(() -> routes.ask(get, "")).hasStackTraceContaining("could not be repeated");
             assertThat(routes.ask(get, "")).isEqualTo("5");
-            assertThat(requests).hasSize(5);
+            assertThat(requests).hasSize(7);
         }
     }
 

@@ -271,6 +271,12 @@ final class Download implements Closeable {
                 throw new IOException("the download seems cut off, as it has no length, and had " + first
                         + " lines and then " + second + "; if both are whole, have the server send a Content-Length");
             }
+        } catch (NoDocument e) {
+            // A loader would take this for a miss.
+            throw new IOException(
+                    "the download has no length, and could not be repeated to check that it is whole;"
+                            + " have the server send a Content-Length",
+                    e);
         }
     }
 
