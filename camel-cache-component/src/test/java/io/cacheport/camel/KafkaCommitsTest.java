@@ -409,6 +409,23 @@ class KafkaCommitsTest {
         assertThat(total(routes)).isEqualTo(8);
     }
 
+    @Test
+    void aWireTapThatSendsNoCopyHoldsNoCommitBack() throws Exception {
+        start(builder -> {
+            builder.from(payments.uri("g"))
+                    .id(ROUTE)
+                    .wireTap("direct:tapped")
+                    .copy(false)
+                    .to(BALANCES);
+            builder.from("direct:tapped").stop();
+        });
+        payments.send(10);
+
+        payments.awaitCommitted("g");
+
+        assertThat(total(routes)).isEqualTo(10);
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"whole", "part", "toD", "placeholder", "tap", "tap to a queue", "tap in a batch"})
     void noOffsetIsCommittedPastARecordThatIsStillInAQueueOrAWireTap(String way) throws Exception {

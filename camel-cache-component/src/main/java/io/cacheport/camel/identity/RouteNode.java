@@ -110,11 +110,16 @@ record RouteNode(
                     GATHERING.contains(node.getShortName()),
                     node.getShortName().equals("loop"),
                     enqueues,
-                    isTap && ENDPOINTS_HERE.contains(scheme),
+                    isTap && ENDPOINTS_HERE.contains(scheme) && copies(node),
                     holderType.equals("onCompletion"),
                     isAtTop,
                     isPlain,
                     sendsToCache);
+        }
+
+        /** Without a copy, a tap sends a new exchange, which knows nothing of the delivery. */
+        private static boolean copies(NamedNode tap) {
+            return !"false".equals(Definitions.option(tap, "Copy"));
         }
 
         private synchronized long name(CamelContext context, NamedNode node) {

@@ -32,8 +32,8 @@ import org.slf4j.LoggerFactory;
  *
  * <p><b>Settled.</b> The {@link Ledger} follows each record. It is <i>unhanded</i> from its poll until the first step of its
  * route, which a stop or a batch that is not full may put off. It is then <i>current</i> until the polling thread moves on, and
- * <i>in flight</i> until its exchange completes, and any copy that a {@code seda} queue or a wire tap has taken. After that
- * it is settled, whether it succeeded or failed, as camel-kafka skips a failed record. A route that commits by hand answers for
+ * <i>in flight</i> until its exchange completes, and any copy that a {@code seda} queue or a wire tap to a route
+ * has taken. After that it is settled, whether it succeeded or failed, as camel-kafka skips a failed record. A route that commits by hand answers for
  * its own records in flight.
  *
  * <p><b>Given up.</b> A waiting write gives up when its route is suspended or stopped. Its record stays unsettled, and the

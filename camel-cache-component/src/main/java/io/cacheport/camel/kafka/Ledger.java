@@ -318,7 +318,7 @@ final class Ledger {
                 inFlight.forEach(delivery -> delivery.isReported = true);
                 LOG.warn(
                         "The Kafka record at {} has been under way for over a minute, and no later offset is committed"
-                                + " until its route ends. Look for a seda queue that nothing reads",
+                                + " until its route ends. Look for a seda queue or wireTap that no route reads",
                         oldest);
             }
         }
