@@ -12,6 +12,8 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermission;
+import java.util.Set;
 
 /** Replaces a file so that a reader, or a start after a crash, finds the old content or the new. */
 public final class AtomicFiles {
@@ -32,7 +34,7 @@ public final class AtomicFiles {
         try {
             try (FileChannel out = FileChannel.open(draft, CREATE, WRITE, TRUNCATE_EXISTING)) {
                 if (isPosix(file) && Files.exists(file)) {
-                    Files.setPosixFilePermissions(draft, Files.getPosixFilePermissions(file));
+                    copyPermissions(file, draft);
                 }
                 content.transferTo(Channels.newOutputStream(out));
                 out.force(true);
@@ -42,6 +44,14 @@ public final class AtomicFiles {
             Files.deleteIfExists(draft);
         }
         syncName(file);
+    }
+
+    /** Some shared mounts give all files the same permissions, and refuse to set any. */
+    private static void copyPermissions(Path from, Path to) throws IOException {
+        Set<PosixFilePermission> wanted = Files.getPosixFilePermissions(from);
+        if (!wanted.equals(Files.getPosixFilePermissions(to))) {
+            Files.setPosixFilePermissions(to, wanted);
+        }
     }
 
     /** Makes a file's new name or its deletion durable, by syncing its folder. Windows can't do that, and need not. */
