@@ -80,9 +80,13 @@ export function writerOf(sheet) {
   async function save(stored, entry, {mayEvict}) {
     const status = () => json(`caches/${sheet.name}`);
     const before = sheet.threshold && await status();
-    if (before && before.size >= before.threshold && !stored && !mayEvict) return {kind: 'full'};
-    const outcome = await put(saving(sheet, stored, entry), stored, entry);
-    return before && outcome.kind === 'done' ? {...outcome, evicted: (await status()).evictions - before.evictions} : outcome;
+    const body = saving(sheet, stored, entry);
+    const isNew = !stored && unanswered?.body !== body; // a save that got no answer may be what has filled the table
+    if (before && before.size >= before.threshold && isNew && !mayEvict) return {kind: 'full'};
+    const outcome = await put(body, stored, entry);
+    if (!before || outcome.kind !== 'done') return outcome;
+    const after = await status().catch(() => before); // the entry is saved all the same
+    return {...outcome, evicted: after.evictions - before.evictions};
   }
 
   return {
