@@ -1,6 +1,7 @@
 package io.cacheport.documents;
 
 import io.cacheport.memory.HeapEstimates;
+import io.cacheport.memory.Reservation;
 import io.cacheport.shard.dedup.Fingerprint;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -9,9 +10,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A pass over a document before anything is stored. For a small one it is the only pass, and keeps its chunks. */
 final class FirstPass extends DocumentSink {
-    /** As much as any message may take without a reservation. */
-    private static final int SMALL_BYTES = 1 << 20;
-
     private static final long NOT_ASCII = 0x8080808080808080L;
 
     private final Form form;
@@ -50,7 +48,7 @@ final class FirstPass extends DocumentSink {
     private void take(byte[] bytes, int offset, int length) {
         size += length;
         Documents.checkSize(size);
-        if (size <= SMALL_BYTES) {
+        if (size <= Reservation.UNCOUNTED) {
             start.write(bytes, offset, length);
         } else {
             kept.clear();
@@ -82,7 +80,7 @@ final class FirstPass extends DocumentSink {
     /** Returns all the chunks of the document if it is small. */
     @Nullable
     List<byte[]> chunks() {
-        if (size > SMALL_BYTES) {
+        if (size > Reservation.UNCOUNTED) {
             return null;
         }
         start.finish();

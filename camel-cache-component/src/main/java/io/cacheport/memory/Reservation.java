@@ -8,7 +8,9 @@ import org.jspecify.annotations.Nullable;
  * is not counted, so that a small message touches nothing shared.
  */
 public final class Reservation implements AutoCloseable {
-    private static final long UNCOUNTED = 1 << 20;
+    /** The bytes that any message may take without holding them. */
+    public static final long UNCOUNTED = 1 << 20;
+
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
     /** Reserve more than half, so that only one large message runs at a time and two can't deadlock. */

@@ -79,11 +79,17 @@ class BodiesTest {
     }
 
     @Test
-    void aDocumentThatChangesWhileItIsSavedFailsAndLeavesTheOldOne() {
+    void aLargeDocumentThatChangesWhileItIsSavedFailsAndLeavesTheOldOne() {
         reply("cache:files:save", "old", KEY);
-        Object body = Map.of("items", IntStream.range(0, 20_000).iterator());
+        Object body = Map.of("items", IntStream.range(0, 300_000).iterator());
         assertThat(routes.send("cache:files:save", body, KEY).getException()).isInstanceOf(IOException.class);
         assertThat(reply("cache:files:read", null, KEY)).isEqualTo("old");
+    }
+
+    @Test
+    void aSmallDocumentIsReadOnlyOnce() {
+        reply("cache:files:save", Map.of("items", IntStream.range(0, 3).iterator()), KEY);
+        assertThat(reply("cache:files:read", null, KEY)).isEqualTo(Map.of("items", List.of(0, 1, 2)));
     }
 
     @Test
