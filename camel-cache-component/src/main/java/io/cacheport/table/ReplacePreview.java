@@ -9,7 +9,7 @@ import java.util.zip.CRC32C;
  * What replacing a table would do to its entries.
  *
  * @param examples some of the changes of each kind: deletes, then updates, then adds
- * @param checksum of all the changes, in any order. It differs after a write that the new table would undo
+ * @param checksum of what it would overwrite or delete. It differs after a write that the new table would undo
  */
 public record ReplacePreview(Replaced counts, List<Change> examples, long checksum) {
     /** No entries. */
