@@ -241,7 +241,7 @@
         <format.files>examples/**/*.java</format.files>
       </properties>
     </profile>
-    <!-- Adds the tests that kill, split or wait long. The server's module adds its *IT classes under the same name. -->
+    <!-- Adds the tests that kill, split or take long. The server's module adds its *IT classes under the same name. -->
     <profile>
       <id>slow</id>
       <properties>

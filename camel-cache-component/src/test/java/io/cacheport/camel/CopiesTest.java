@@ -24,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What follows a shard's commits in a cluster: its database, its feed and its replicas. The servers are clients, and so outlive members. */
+@Tag("slow")
 class CopiesTest {
     @TempDir
     private static Path folder;
@@ -47,7 +48,6 @@ class CopiesTest {
     }
 
     @Test
-    @Tag("slow")
     void aShardWhoseCopiesBothDieComesBackFromTheDatabaseAndItsFeedGoesOn() {
         Mirror mirror = new Mirror();
         LambdaRouteBuilder following = on -> on.from("cache:both:changes").process(mirror);

@@ -38,6 +38,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.sqlite.SQLiteDataSource;
 
 /** A file counts once, with no request id, until it has been moved away. */
+@Tag("slow")
 class FileConsumerTest {
     private static final String ONE = Payments.of(1);
 
@@ -196,7 +197,6 @@ class FileConsumerTest {
     }
 
     @Test
-    @Tag("slow")
     void aFileThatCannotBeMovedCountsOnce() throws IOException {
         Path obstacle = Files.writeString(folder.resolve("done"), "not a folder");
         addLines(uri("move=../done"));

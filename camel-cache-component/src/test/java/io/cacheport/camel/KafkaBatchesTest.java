@@ -24,11 +24,13 @@ import org.apache.camel.Exchange;
 import org.apache.camel.model.RouteDefinition;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Batches that go straight to a port, and records with keys of their own, from a real broker. */
+@Tag("slow")
 class KafkaBatchesTest {
     private final PaymentTopic payments = new PaymentTopic(1);
     private final List<Exchange> ended = new CopyOnWriteArrayList<>();

@@ -21,12 +21,14 @@ import java.util.concurrent.Semaphore;
 import java.util.stream.IntStream;
 import org.apache.camel.builder.LambdaRouteBuilder;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Two servers, one a member and one a client, that share their caches. */
+@Tag("slow")
 class ServersTest {
     @AutoClose
     private static final Members members = new Members(1);

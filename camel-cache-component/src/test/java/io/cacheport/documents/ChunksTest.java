@@ -40,11 +40,13 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Large documents: how they are stored, and that nothing of them is ever half there or left behind. */
+@Tag("slow")
 class ChunksTest {
     static final Sheet FILES = Sheet.parse("{\"name\":\"files\",\"kind\":\"documents\"}");
     private static final int MB = 1_000_000;

@@ -43,6 +43,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Three members, which each test leaves whole. */
+@Tag("slow")
 class ClusterTest {
     @AutoClose
     private static final Members members = new Members(
@@ -61,7 +62,6 @@ class ClusterTest {
     }
 
     @Test
-    @Tag("slow")
     void theBackupTakesOverWithTheOwnersOrderTimesAndRequestIds() {
         SheetBuilder sheet =
                 counter("takeover").threshold(3, Remove.LEAST_RECENTLY_ACCESSED).expireAfterAccess(Duration.ofHours(1));
@@ -117,7 +117,6 @@ class ClusterTest {
     }
 
     @Test
-    @Tag("slow")
     void racingThreadsOnAMemberAndAClientAreEachCountedOnceThoughTheOwnerDies() throws Exception {
         HazelcastInstance owner = members.ownerOf("racing");
         List<Caller> callers = List.of(
@@ -148,7 +147,6 @@ class ClusterTest {
     }
 
     @Test
-    @Tag("slow")
     void aWriteIsNotAcknowledgedWhileItsBackupIsStalledAndIsAppliedOnce() throws Exception {
         HazelcastInstance owner = members.ownerOf("stalled");
         Caller caller = new Caller(owner, counter("stalled"));
@@ -171,7 +169,6 @@ class ClusterTest {
     }
 
     @Test
-    @Tag("slow")
     void noWriteIsAcknowledgedOnOneCopyWhileADeadBackupIsReplaced() throws Exception {
         HazelcastInstance owner = members.ownerOf("alone");
         Caller caller = new Caller(owner, counter("alone"));
@@ -252,7 +249,6 @@ class ClusterTest {
     }
 
     @Test
-    @Tag("slow")
     void aSnapshotOfManyPagesStartsAgainWhenItsOwnerDies() {
         HazelcastInstance owner = members.ownerOf("fetched");
         Caller caller = new Caller(members.otherThan(owner), pairs("fetched"));
@@ -287,7 +283,6 @@ class ClusterTest {
     }
 
     @Test
-    @Tag("slow")
     void aShardThatIsOutOfReachIsUnavailableAlsoToAServerThatStartsUntilAClearGivesItUp() {
         Caller caller = new Caller(members.get(0), pairs("away"));
         caller.input("{'k':1,'v':1}");

@@ -20,10 +20,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Version 1 of the sheet, the snapshot, the users file and the broker's data folder. */
+@Tag("slow")
 class StoredFilesTest {
     private static final long PATIENCE_MILLIS = 60_000;
 

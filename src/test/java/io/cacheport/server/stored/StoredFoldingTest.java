@@ -11,9 +11,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("slow")
 class StoredFoldingTest {
     private static final List<String> KEYS = List.of("Straße", "Mu\u0308ller", "İzmir", "Plain", "Maß", "Groß");
     private static final List<String> RESPELT = List.of("STRASSE", "MÜLLER", "i\u0307zmir", "PLAIN", "MASS", "gross");

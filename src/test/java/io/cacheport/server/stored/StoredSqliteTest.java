@@ -14,9 +14,11 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("slow")
 class StoredSqliteTest {
     @Test
     void aDatabaseOfVersion1AnswersAsTheReleaseThatWroteItDid(@TempDir Path folder) throws Exception {
