@@ -49,7 +49,7 @@
 
     <errorprone.options>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/(generated|generated-sources)/.*</errorprone.options>
     <format.files>**/java/**/*.java</format.files>
-    <!-- Test JVMs are short-lived: the optimising compiler would cost more than it gives back, as in Maven's own. -->
+    <!-- Test JVMs are short-lived: the optimising compiler would cost them more than it gives back. -->
     <test.jvm>-XX:TieredStopAtLevel=1 -Xms1g -Xmx1g -XX:MetaspaceSize=256m</test.jvm>
     <!-- Tests wait for much of their time, so three JVMs are needed to keep two cores busy. -->
     <test.forks>3</test.forks>
@@ -246,7 +246,6 @@
       <id>slow</id>
       <properties>
         <test.skippedTags/>
-        <test.forks>4</test.forks>
       </properties>
     </profile>
     <!-- On unless -Dquick is given, as the launcher does: users wait for a jar, not for our checks. -->
