@@ -44,6 +44,11 @@ public sealed interface CopyCommand extends Command {
     record ReadPiece(long name, int number) implements CopyCommand {
         @Override
         public Response run(ShardState shard, CommandContext context) {
+            return from(shard);
+        }
+
+        /** Needs no lock, as an image does not change. */
+        Response from(ShardState shard) {
             return shard.snapshots().piece(name, number);
         }
     }

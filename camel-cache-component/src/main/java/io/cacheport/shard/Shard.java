@@ -71,6 +71,10 @@ public final class Shard implements Account.Holder {
     /** Runs a call as the owner. */
     public Response run(Call call, ShardEnvironment environment) {
         charge(environment);
+        if (call.command() instanceof CopyCommand.ReadPiece read) {
+            // Under the lock, a writer would wait for the piece, and every lookup behind that writer.
+            return read.from(state);
+        }
         Table table = state.table();
         for (int index : call.command().indexes(table)) {
             buildIndex(index, table, call.epoch(), environment);
