@@ -6,7 +6,6 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.FileTime;
 import org.apache.camel.ProducerTemplate;
 
 /** The cases that work on a whole table of a million entries, in this JVM. Each time is a median of five, after two to warm up. */
@@ -43,15 +42,13 @@ record LargeTables(Report report) {
             for (int round = 0; round < Rounds.COUNT; round++) {
                 replaces[round] = seconds(() -> rig.send("replace", sent));
                 Path next = Files.writeString(rig.source().resolveSibling("next"), saved);
-                Files.setLastModifiedTime(
-                        next, FileTime.fromMillis(round)); // a file that is new is left alone for a second
                 Files.move(next, rig.source(), StandardCopyOption.ATOMIC_MOVE);
                 loads[round] = seconds(() -> rig.send("refresh", ""));
             }
         }
         report.figure(
-                "Loading a million entries from a CSV source (" + Report.round(median(loads))
-                        + " s): time against a `replace` in JSON",
+                "Loading a million entries from a CSV source, with the second for which its file must rest ("
+                        + Report.round(median(loads)) + " s): time against a `replace` in JSON",
                 median(loads) / median(replaces),
                 "×");
     }
